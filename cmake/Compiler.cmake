@@ -1,0 +1,32 @@
+# The language, warnings and code generation of every target.
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# -O3 is kept for the kernels. Debug information lets a debugger follow a replayed case.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2
+  -Wno-unused-parameter # callbacks have fixed signatures
+  -ffp-contract=off -fno-math-errno -fno-semantic-interposition
+  $<$<BOOL:${VC_WERROR}>:-Werror>)
+
+if(VC_SANITIZE)
+  add_compile_options(-fsanitize=${VC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${VC_SANITIZE})
+endif()
+
+# The instruction sets that the kernels are compiled for.
+set(VC_ISAS baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND VC_ISAS avx2 avx512)
+  set(VC_FLAGS_avx2 -DVC_BUILD_AVX2 -mavx2 -mfma -mbmi2)
+  set(VC_FLAGS_avx512 -DVC_BUILD_AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi2
+                      -mprefer-vector-width=512)
+endif()

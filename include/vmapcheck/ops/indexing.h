@@ -1,0 +1,14 @@
+/* Ops that read or write through tensors of indices. */
+#ifndef VMAPCHECK_OPS_INDEXING_H
+#define VMAPCHECK_OPS_INDEXING_H
+
+#include "../tensor.h"
+
+VC_API vc_tensor *vc_gather(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index);
+VC_API vc_tensor *vc_index_select(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index);
+VC_API vc_tensor *vc_scatter_add(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index,
+                                 vc_tensor *source);
+/* Its shape depends on the values, so it cannot be batched. */
+VC_API vc_tensor *vc_nonzero(vc_ctx *c, vc_tensor *self);
+
+#endif

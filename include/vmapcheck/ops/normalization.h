@@ -1,0 +1,12 @@
+/* Ops that rescale along axes. */
+#ifndef VMAPCHECK_OPS_NORMALIZATION_H
+#define VMAPCHECK_OPS_NORMALIZATION_H
+
+#include "../tensor.h"
+
+VC_API vc_tensor *vc_softmax(vc_ctx *c, vc_tensor *self, int64_t dim);
+/* `weight` and `bias` may be NULL. */
+VC_API vc_tensor *vc_layer_norm(vc_ctx *c, vc_tensor *input, vc_ints normalized_shape,
+                                vc_tensor *weight, vc_tensor *bias, double eps);
+
+#endif

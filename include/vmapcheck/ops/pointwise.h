@@ -1,0 +1,36 @@
+/* Ops on each element. Operands broadcast together and their dtypes are promoted. */
+#ifndef VMAPCHECK_OPS_POINTWISE_H
+#define VMAPCHECK_OPS_POINTWISE_H
+
+#include "../tensor.h"
+
+VC_API vc_tensor *vc_neg(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_abs(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_square(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_relu(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_sqrt(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_rsqrt(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_exp(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_log(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_tanh(vc_ctx *c, vc_tensor *self);
+
+VC_API vc_tensor *vc_add(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_sub(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_mul(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_div(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_maximum(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_eq(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_lt(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_add_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other);
+VC_API vc_tensor *vc_mul_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other);
+VC_API vc_tensor *vc_where(vc_ctx *c, vc_tensor *condition, vc_tensor *self, vc_tensor *other);
+
+/* Both make a row-major copy. */
+VC_API vc_tensor *vc_clone(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_to(vc_ctx *c, vc_tensor *self, vc_dtype dtype);
+
+/* In place: these update and return `self`. */
+VC_API vc_tensor *vc_add_(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+VC_API vc_tensor *vc_copy_(vc_ctx *c, vc_tensor *self, vc_tensor *source);
+
+#endif

@@ -1,0 +1,21 @@
+/* Ops that reduce, scan or sort along axes. */
+#ifndef VMAPCHECK_OPS_REDUCTION_H
+#define VMAPCHECK_OPS_REDUCTION_H
+
+#include "../tensor.h"
+
+typedef struct {
+  vc_tensor *values;
+  vc_tensor *indices;
+} vc_indexed;
+
+/* An empty list of axes means all of them. */
+VC_API vc_tensor *vc_sum(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim);
+VC_API vc_tensor *vc_mean(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim);
+VC_API vc_tensor *vc_amax(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim);
+
+VC_API vc_indexed vc_max(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim);
+VC_API vc_tensor *vc_cumsum(vc_ctx *c, vc_tensor *self, int64_t dim);
+VC_API vc_indexed vc_sort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending);
+
+#endif

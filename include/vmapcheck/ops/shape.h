@@ -1,0 +1,29 @@
+/* Views, joining and creation. */
+#ifndef VMAPCHECK_OPS_SHAPE_H
+#define VMAPCHECK_OPS_SHAPE_H
+
+#include "../tensor.h"
+
+/* Views of `self`. */
+VC_API vc_tensor *vc_permute(vc_ctx *c, vc_tensor *self, vc_ints dims);
+VC_API vc_tensor *vc_transpose(vc_ctx *c, vc_tensor *self, int64_t dim0, int64_t dim1);
+VC_API vc_tensor *vc_movedim(vc_ctx *c, vc_tensor *self, int64_t source, int64_t destination);
+VC_API vc_tensor *vc_squeeze(vc_ctx *c, vc_tensor *self, int64_t dim);
+VC_API vc_tensor *vc_unsqueeze(vc_ctx *c, vc_tensor *self, int64_t dim);
+VC_API vc_tensor *vc_expand(vc_ctx *c, vc_tensor *self, vc_ints size);
+VC_API vc_tensor *vc_select(vc_ctx *c, vc_tensor *self, int64_t dim, int64_t index);
+VC_API vc_tensor *vc_slice(vc_ctx *c, vc_tensor *self, int64_t dim, int64_t start, int64_t end,
+                           int64_t step);
+
+/* A view where the strides allow one, else a copy. */
+VC_API vc_tensor *vc_reshape(vc_ctx *c, vc_tensor *self, vc_ints shape);
+
+VC_API vc_tensor *vc_flip(vc_ctx *c, vc_tensor *self, vc_ints dims);
+VC_API vc_tensor *vc_cat(vc_ctx *c, vc_tensors tensors, int64_t dim);
+VC_API vc_tensor *vc_stack(vc_ctx *c, vc_tensors tensors, int64_t dim);
+
+VC_API vc_tensor *vc_full(vc_ctx *c, vc_ints size, vc_scalar value, vc_dtype dtype);
+/* 0, 1, ..., end - 1. */
+VC_API vc_tensor *vc_arange(vc_ctx *c, int64_t end, vc_dtype dtype);
+
+#endif

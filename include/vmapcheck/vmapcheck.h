@@ -1,0 +1,15 @@
+/* The runtime's whole API. To check another tensor library, see verify.h. */
+#ifndef VMAPCHECK_VMAPCHECK_H
+#define VMAPCHECK_VMAPCHECK_H
+
+#include "array.h"
+#include "context.h"
+#include "op.h"
+#include "ops.h"
+#include "plugin.h"
+#include "rule.h"
+#include "tensor.h"
+#include "value.h"
+#include "vmap.h"
+
+#endif

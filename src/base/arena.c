@@ -1,0 +1,81 @@
+#include "base/arena.h"
+
+#include <stdalign.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ALIGNMENT = 64, BLOCK_BYTES = 64 * 1024 };
+
+struct vc_arena_block {
+  vc_arena_block *previous;
+  size_t capacity;
+  alignas(ALIGNMENT) char bytes[];
+};
+
+static vc_arena_block *obtain_block(vc_arena *arena, size_t bytes) {
+  vc_arena_block *block = arena->spare;
+  if (block && bytes <= BLOCK_BYTES) {
+    arena->spare = block->previous;
+    return block;
+  }
+  size_t capacity = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+  block = aligned_alloc(ALIGNMENT, sizeof *block + capacity);
+  if (block)
+    block->capacity = capacity;
+  return block;
+}
+
+void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
+  if (bytes > PTRDIFF_MAX / 2)
+    return NULL;
+  bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+  vc_arena_mark *top = &arena->top;
+  if (!top->block || bytes > top->block->capacity - top->used) {
+    vc_arena_block *block = obtain_block(arena, bytes);
+    if (!block)
+      return NULL;
+    block->previous = top->block;
+    *top = (vc_arena_mark){block, 0};
+  }
+  void *start = top->block->bytes + top->used;
+  top->used += bytes;
+  return start;
+}
+
+void *vc_arena_zeroed(vc_arena *arena, size_t bytes) {
+  void *start = vc_arena_alloc(arena, bytes);
+  return start ? memset(start, 0, bytes) : NULL;
+}
+
+char *vc_arena_string(vc_arena *arena, const char *start, size_t length) {
+  char *copy = vc_arena_alloc(arena, length + 1);
+  if (copy) {
+    memcpy(copy, start, length);
+    copy[length] = '\0';
+  }
+  return copy;
+}
+
+void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {
+  while (arena->top.block != mark.block) {
+    vc_arena_block *block = arena->top.block;
+    arena->top.block = block->previous;
+    if (block->capacity == BLOCK_BYTES) {
+      block->previous = arena->spare;
+      arena->spare = block;
+    } else {
+      free(block);
+    }
+  }
+  arena->top.used = mark.used;
+}
+
+void vc_arena_free(vc_arena *arena) {
+  vc_arena_rewind(arena, (vc_arena_mark){0});
+  while (arena->spare) {
+    vc_arena_block *block = arena->spare;
+    arena->spare = block->previous;
+    free(block);
+  }
+}

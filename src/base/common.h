@@ -1,0 +1,13 @@
+/* Arithmetic that every folder needs. */
+#ifndef VC_BASE_COMMON_H
+#define VC_BASE_COMMON_H
+
+#include <stdint.h>
+
+#define VC_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+static inline int64_t vc_smaller(int64_t a, int64_t b) { return a < b ? a : b; }
+static inline int64_t vc_larger(int64_t a, int64_t b) { return a > b ? a : b; }
+static inline int64_t vc_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
+
+#endif

@@ -1,0 +1,22 @@
+/* Finding what a mistyped name may have meant. */
+#ifndef VC_BASE_NEAREST_H
+#define VC_BASE_NEAREST_H
+
+#include "base/text.h"
+
+enum { VC_NEAREST_COUNT = 3 };
+
+/* Start with {.wanted = name}, then offer each known name. */
+typedef struct {
+  const char *wanted;
+  const char *names[VC_NEAREST_COUNT];
+  int distances[VC_NEAREST_COUNT];
+  int count;
+} vc_nearest;
+
+/* Measures the distance to `spelling`, and remembers it as `name`, each name at most once. */
+void vc_nearest_offer(vc_nearest *nearest, const char *spelling, const char *name);
+/* Puts "; nearest: a, b, c", or nothing if no name was offered. */
+void vc_put_nearest(vc_writer *writer, const vc_nearest *nearest);
+
+#endif

@@ -1,0 +1,39 @@
+/* Writing text into a buffer of fixed size. Text that does not fit is cut, and ends in "...". */
+#ifndef VC_BASE_TEXT_H
+#define VC_BASE_TEXT_H
+
+#include <stdarg.h>
+
+#include <vmapcheck/array.h>
+#include <vmapcheck/value.h>
+
+typedef struct {
+  char *start;
+  size_t capacity;
+  size_t length;
+} vc_writer;
+
+/* Starts with the empty string. */
+vc_writer vc_writer_over(char *buffer, size_t capacity);
+#define VC_WRITER(buffer) vc_writer_over((buffer), sizeof(buffer))
+
+void vc_put(vc_writer *writer, const char *format, ...) VC_PRINTF(2, 3);
+void vc_put_list(vc_writer *writer, const char *format, va_list values) VC_PRINTF(2, 0);
+/* [2, 3] */
+void vc_put_ints(vc_writer *writer, vc_ints ints);
+/* f32[2, 3] */
+void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape);
+/* The shortest spelling that reads back as the same double, and not as an integer. */
+void vc_put_real(vc_writer *writer, double real);
+/* A value that holds no tensors, as Python spells it. */
+void vc_put_value(vc_writer *writer, vc_value value);
+
+/* A shape spelled out, for use within one expression: printf("%s", vc_spell_ints(shape).text). */
+typedef struct {
+  char text[128];
+} vc_spelling;
+
+vc_spelling vc_spell_ints(vc_ints ints);
+vc_spelling vc_spell_type(const vc_array *array);
+
+#endif

@@ -1,0 +1,3 @@
+#include "ops/library.h"
+
+const vc_op *const vc_convolution_ops[] = {NULL};

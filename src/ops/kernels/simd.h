@@ -1,0 +1,122 @@
+/* Vectors as wide as the instruction set that this file is being compiled for.
+ *
+ * They are the compiler's generic vectors, so + - * / and comparisons work on any processor. A
+ * comparison gives a mask: a vector of integers of the same width, all ones where it holds. */
+#ifndef VC_OPS_KERNELS_SIMD_H
+#define VC_OPS_KERNELS_SIMD_H
+
+#include <stdint.h>
+#include <string.h>
+
+#if defined(VC_BUILD_AVX512)
+#include <immintrin.h>
+#define VC_THIS_ISA(name) name##_avx512
+#define VC_VECTOR_BYTES 64
+#define VC_X86(operation) _mm512_##operation
+#elif defined(VC_BUILD_AVX2)
+#include <immintrin.h>
+#define VC_THIS_ISA(name) name##_avx2
+#define VC_VECTOR_BYTES 32
+#define VC_X86(operation) _mm256_##operation
+#else
+#define VC_THIS_ISA(name) name##_baseline
+#define VC_VECTOR_BYTES 16
+#endif
+
+#define VC_INLINE static inline __attribute__((always_inline, unused))
+
+/* A file of kernels for one dtype is included once for each, with VC_TYPE defined as f32, f64 and
+ * so on. It writes VC_TYPED(vc_vector) for vc_vector_f32. */
+#define VC_JOIN_EXPANDED(name, type) name##_##type
+#define VC_JOIN(name, type) VC_JOIN_EXPANDED(name, type)
+#define VC_TYPED(name) VC_JOIN(name, VC_TYPE)
+
+typedef uint8_t vc_element_boolean;
+typedef int8_t vc_element_i8;
+typedef int32_t vc_element_i32;
+typedef int64_t vc_element_i64;
+typedef float vc_element_f32;
+typedef double vc_element_f64;
+
+#define VC_DEFINE_VECTOR(type, mask_element)                                                       \
+  typedef vc_element_##type vc_vector_##type __attribute__((vector_size(VC_VECTOR_BYTES)));        \
+  typedef mask_element vc_mask_##type __attribute__((vector_size(VC_VECTOR_BYTES)));               \
+  enum { vc_width_##type = VC_VECTOR_BYTES / sizeof(vc_element_##type) };                          \
+  VC_INLINE vc_vector_##type vc_load_##type(const vc_element_##type *from) {                       \
+    vc_vector_##type vector;                                                                       \
+    memcpy(&vector, from, sizeof vector);                                                          \
+    return vector;                                                                                 \
+  }                                                                                                \
+  VC_INLINE void vc_store_##type(vc_element_##type *to, vc_vector_##type vector) {                 \
+    memcpy(to, &vector, sizeof vector);                                                            \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_splat_##type(vc_element_##type value) {                            \
+    return value - (vc_vector_##type){0};                                                          \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_blend_##type(vc_mask_##type mask, vc_vector_##type yes,            \
+                                             vc_vector_##type no) {                                \
+    return (vc_vector_##type)((mask & (vc_mask_##type)yes) | (~mask & (vc_mask_##type)no));        \
+  }
+
+VC_DEFINE_VECTOR(i32, int32_t)
+VC_DEFINE_VECTOR(i64, int64_t)
+VC_DEFINE_VECTOR(f32, int32_t)
+VC_DEFINE_VECTOR(f64, int64_t)
+
+/* vc_fma is a * b + c, fused where the instruction set can; the compiler never fuses by itself.
+ * The _first forms touch only the first `count` elements, at most a vector's, and load zeros for
+ * the rest. */
+#if defined(VC_BUILD_AVX512)
+#define VC_DEFINE_PARTIAL(type, suffix)                                                            \
+  VC_INLINE vc_vector_##type vc_load_first_##type(const vc_element_##type *from, int64_t count) {  \
+    return _mm512_maskz_loadu_##suffix(_bzhi_u32(~0U, (unsigned)count), from);                     \
+  }                                                                                                \
+  VC_INLINE void vc_store_first_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       int64_t count) {                                            \
+    _mm512_mask_storeu_##suffix(to, _bzhi_u32(~0U, (unsigned)count), vector);                      \
+  }
+#elif defined(VC_BUILD_AVX2)
+VC_INLINE __m256i vc_first_bytes(int64_t bytes) {
+  return (__m256i)((vc_vector_i32){0, 4, 8, 12, 16, 20, 24, 28} < (int32_t)bytes);
+}
+#define VC_DEFINE_PARTIAL(type, suffix)                                                            \
+  VC_INLINE vc_vector_##type vc_load_first_##type(const vc_element_##type *from, int64_t count) {  \
+    return _mm256_maskload_##suffix(from, vc_first_bytes(count * (int64_t)sizeof *from));          \
+  }                                                                                                \
+  VC_INLINE void vc_store_first_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       int64_t count) {                                            \
+    _mm256_maskstore_##suffix(to, vc_first_bytes(count *(int64_t)sizeof *to), vector);             \
+  }
+#else
+#define VC_DEFINE_PARTIAL(type, suffix)                                                            \
+  VC_INLINE vc_vector_##type vc_load_first_##type(const vc_element_##type *from, int64_t count) {  \
+    vc_vector_##type vector = {0};                                                                 \
+    for (int i = 0; i < count; i++)                                                                \
+      vector[i] = from[i];                                                                         \
+    return vector;                                                                                 \
+  }                                                                                                \
+  VC_INLINE void vc_store_first_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       int64_t count) {                                            \
+    for (int i = 0; i < count; i++)                                                                \
+      to[i] = vector[i];                                                                           \
+  }
+#endif
+
+VC_DEFINE_PARTIAL(f32, ps)
+VC_DEFINE_PARTIAL(f64, pd)
+
+#ifdef VC_X86
+#define VC_FMA(suffix, a, b, c) VC_X86(fmadd_##suffix)(a, b, c)
+#else
+#define VC_FMA(suffix, a, b, c) ((a) * (b) + (c))
+#endif
+
+VC_INLINE vc_vector_f32 vc_fma_f32(vc_vector_f32 a, vc_vector_f32 b, vc_vector_f32 c) {
+  return VC_FMA(ps, a, b, c);
+}
+
+VC_INLINE vc_vector_f64 vc_fma_f64(vc_vector_f64 a, vc_vector_f64 b, vc_vector_f64 c) {
+  return VC_FMA(pd, a, b, c);
+}
+
+#endif

@@ -1,0 +1,3 @@
+#include "ops/library.h"
+
+const vc_op *const vc_pointwise_ops[] = {NULL};
