@@ -10,12 +10,18 @@ VC_API vc_tensor *vc_transpose(vc_ctx *c, vc_tensor *self, int64_t dim0, int64_t
 VC_API vc_tensor *vc_movedim(vc_ctx *c, vc_tensor *self, int64_t source, int64_t destination);
 VC_API vc_tensor *vc_squeeze(vc_ctx *c, vc_tensor *self, int64_t dim);
 VC_API vc_tensor *vc_unsqueeze(vc_ctx *c, vc_tensor *self, int64_t dim);
+/* An extent of -1 keeps the one that `self` has. */
 VC_API vc_tensor *vc_expand(vc_ctx *c, vc_tensor *self, vc_ints size);
 VC_API vc_tensor *vc_select(vc_ctx *c, vc_tensor *self, int64_t dim, int64_t index);
 VC_API vc_tensor *vc_slice(vc_ctx *c, vc_tensor *self, int64_t dim, int64_t start, int64_t end,
                            int64_t step);
+/* The diagonal becomes the last axis. A positive `offset` lies above the main one. */
+VC_API vc_tensor *vc_diagonal(vc_ctx *c, vc_tensor *self, int64_t offset, int64_t dim1,
+                              int64_t dim2);
+/* Pieces of `split_size` along `dim`; the last may be shorter. */
+VC_API vc_tensors vc_split(vc_ctx *c, vc_tensor *self, int64_t split_size, int64_t dim);
 
-/* A view where the strides allow one, else a copy. */
+/* A view where the strides allow one, else a copy. One extent may be -1: whatever is left. */
 VC_API vc_tensor *vc_reshape(vc_ctx *c, vc_tensor *self, vc_ints shape);
 
 VC_API vc_tensor *vc_flip(vc_ctx *c, vc_tensor *self, vc_ints dims);

@@ -1,3 +1,7 @@
-#include "ops/library.h"
+#include "ops/shape/shape.h"
 
-const vc_op *const vc_shape_ops[] = {NULL};
+const vc_op *const vc_shape_ops[] = {
+    &vc_permute_op,   &vc_transpose_op, &vc_movedim_op, &vc_squeeze_op,
+    &vc_unsqueeze_op, &vc_expand_op,    &vc_select_op,  &vc_slice_op,
+    &vc_diagonal_op,  &vc_split_op,     &vc_reshape_op, NULL,
+};

@@ -1,0 +1,12 @@
+/* The descriptors of the shape family. */
+#ifndef VC_OPS_SHAPE_SHAPE_H
+#define VC_OPS_SHAPE_SHAPE_H
+
+#include "ops/library.h"
+
+extern const vc_op vc_permute_op, vc_transpose_op, vc_movedim_op;
+extern const vc_op vc_squeeze_op, vc_unsqueeze_op, vc_expand_op;
+extern const vc_op vc_select_op, vc_slice_op, vc_diagonal_op, vc_split_op;
+extern const vc_op vc_reshape_op;
+
+#endif

@@ -1,0 +1,32 @@
+#include "ops/shape/view.h"
+
+#include "base/array.h"
+
+static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
+  const vc_geometry *geometry = vc_op_data(call);
+  geometry->edit(c, call, view);
+  return !vc_failed(c);
+}
+
+void vc_infer_view(vc_ctx *c, vc_call *call) {
+  const vc_tensor *self = vc_tensor_arg(call, 0);
+  vc_ints shape = vc_shape(self);
+  /* With strides of zero, no edit moves off the one element. */
+  int64_t element = 0;
+  vc_array view;
+  view.data = &element;
+  view.dtype = vc_dtype_of(self);
+  view.rank = shape.count;
+  for (int axis = 0; axis < shape.count; axis++) {
+    view.shape[axis] = shape.items[axis];
+    view.strides[axis] = 0;
+  }
+  if (edit_view(c, call, &view))
+    vc_declare_result(call, view.dtype, vc_array_shape(&view));
+}
+
+void vc_view_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_array view = *vc_array_arg(call, 0);
+  if (edit_view(c, call, &view))
+    out[0] = vc_view_of(c, vc_tensor_arg(call, 0), &view);
+}
