@@ -1,0 +1,71 @@
+#include "base/scanner.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+/* Unlike isalpha, the same in every locale. */
+static bool starts_word(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+         character == '_';
+}
+
+static int word_length(const char *text) {
+  int length = 0;
+  while (length < INT_MAX && (starts_word(text[length]) || vc_is_digit(text[length])))
+    length++;
+  return length;
+}
+
+vc_slice vc_scan_word(vc_scanner *scanner) {
+  int length = starts_word(vc_scan_peek(scanner)) ? word_length(scanner->at) : 0;
+  vc_slice word = {scanner->at, length};
+  scanner->at += length;
+  return word;
+}
+
+bool vc_scan_require(vc_scanner *scanner, const char *token) {
+  if (vc_scan_take(scanner, token))
+    return true;
+  char quoted[32];
+  vc_writer writer = VC_WRITER(quoted);
+  vc_put(&writer, "'%s'", token);
+  return vc_scan_expected(scanner, quoted);
+}
+
+bool vc_scan_integer(vc_scanner *scanner, int64_t *integer) {
+  char first = vc_scan_peek(scanner);
+  if (!vc_is_digit(scanner->at[first == '-' || first == '+']))
+    return vc_scan_expected(scanner, "an integer");
+  char *end = NULL;
+  errno = 0;
+  *integer = strtoll(scanner->at, &end, 10);
+  if (errno == ERANGE)
+    return vc_scan_fail(scanner, scanner->at, "the integer does not fit in 64 bits");
+  scanner->at = end;
+  return true;
+}
+
+bool vc_scan_expected(vc_scanner *scanner, const char *wanted) {
+  unsigned char next = (unsigned char)vc_scan_peek(scanner);
+  const char *at = scanner->at;
+  if (next == '\0')
+    return vc_scan_fail(scanner, at, "expected %s, found the end", wanted);
+  if (next < ' ' || next > '~')
+    return vc_scan_fail(scanner, at, "expected %s, found the byte 0x%02X", wanted, next);
+  int length = word_length(at);
+  return vc_scan_fail(scanner, at, "expected %s, found '%.*s'", wanted, length ? length : 1, at);
+}
+
+bool vc_scan_fail(const vc_scanner *scanner, const char *where, const char *format, ...) {
+  scanner->error->kind = VC_ERROR_ARGUMENT;
+  vc_writer message = VC_WRITER(scanner->error->message);
+  if (scanner->line)
+    vc_put(&message, "column %td: ", where - scanner->line + 1);
+  va_list values;
+  va_start(values, format);
+  vc_put_list(&message, format, values);
+  va_end(values);
+  return false;
+}

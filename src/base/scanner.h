@@ -1,0 +1,59 @@
+/* Reading a string token by token. White space before a token is skipped. */
+#ifndef VC_BASE_SCANNER_H
+#define VC_BASE_SCANNER_H
+
+#include <string.h>
+
+#include <vmapcheck/api.h>
+
+/* A stretch of someone else's text. Print it with "%.*s". */
+typedef struct {
+  const char *start;
+  int length;
+} vc_slice;
+
+static inline bool vc_slices_equal(vc_slice a, vc_slice b) {
+  return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, (size_t)a.length) == 0);
+}
+
+static inline bool vc_slice_is(vc_slice slice, const char *text) {
+  return vc_slices_equal(slice, (vc_slice){text, (int)strlen(text)});
+}
+
+static inline bool vc_is_digit(char character) { return character >= '0' && character <= '9'; }
+
+typedef struct {
+  const char *at;
+  const char *line; /* what messages count columns from; NULL for messages without a column */
+  vc_error *error;
+} vc_scanner;
+
+/* Moves to the next token and gives its first character. */
+static inline char vc_scan_peek(vc_scanner *scanner) {
+  while (*scanner->at == ' ' || (*scanner->at >= '\t' && *scanner->at <= '\r'))
+    scanner->at++;
+  return *scanner->at;
+}
+
+/* Moves past `token` if it comes next. */
+static inline bool vc_scan_take(vc_scanner *scanner, const char *token) {
+  size_t length = strlen(token);
+  if (vc_scan_peek(scanner) != token[0] || strncmp(scanner->at, token, length) != 0)
+    return false;
+  scanner->at += length;
+  return true;
+}
+
+/* An identifier as in C; empty if none comes next. */
+vc_slice vc_scan_word(vc_scanner *scanner);
+
+/* These fail with VC_ERROR_ARGUMENT unless they find what they read. */
+bool vc_scan_require(vc_scanner *scanner, const char *token);
+bool vc_scan_integer(vc_scanner *scanner, int64_t *integer);
+
+/* Both return false. The first says "column 7: expected WANTED, found 'x'". */
+bool vc_scan_expected(vc_scanner *scanner, const char *wanted);
+bool vc_scan_fail(const vc_scanner *scanner, const char *where, const char *format, ...)
+    VC_PRINTF(3, 4);
+
+#endif

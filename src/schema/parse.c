@@ -1,0 +1,262 @@
+/* Recursive descent over the grammar in schema.h. */
+#include "schema/schema.h"
+
+#include "base/common.h"
+#include "base/error.h"
+
+typedef struct {
+  vc_scanner in;
+  vc_arena *arena;
+} parser;
+
+/* After any other name, a parenthesis opens an alias annotation. */
+static const struct {
+  const char *name;
+  int member_count; /* 0 for one or more */
+} generics[] = {{"Dict", 2}, {"Future", 1}, {"Await", 1}, {"RRef", 1}, {"Union", 0}};
+
+static void *new_node(parser *p, size_t bytes) {
+  void *node = vc_arena_zeroed(p->arena, bytes);
+  if (!node)
+    vc_error_out_of_memory(p->in.error);
+  return node;
+}
+
+static bool parse_word(parser *p, const char *wanted, vc_slice *word) {
+  *word = vc_scan_word(&p->in);
+  return word->length > 0 || vc_scan_expected(&p->in, wanted);
+}
+
+static bool close_list(parser *p) {
+  return vc_scan_take(&p->in, ")") || vc_scan_expected(&p->in, "',' or ')'");
+}
+
+/* The text from `start` to the end of the last token. */
+static vc_slice text_since(const parser *p, const char *start) {
+  const char *end = p->in.at;
+  while ((unsigned char)end[-1] <= ' ')
+    end--;
+  return (vc_slice){start, (int)(end - start)};
+}
+
+static bool parse_alias_sets(parser *p, const vc_alias_set **link) {
+  do {
+    vc_alias_set *set = new_node(p, sizeof *set);
+    if (!set)
+      return false;
+    if (vc_scan_take(&p->in, "*"))
+      set->name = (vc_slice){p->in.at - 1, 1};
+    else if (!parse_word(p, "the name of an alias set", &set->name))
+      return false;
+    *link = set;
+    link = &set->next;
+  } while (vc_scan_take(&p->in, "|"));
+  return true;
+}
+
+static bool parse_alias_if_any(parser *p, vc_type *type) {
+  char first = vc_scan_peek(&p->in);
+  if (first != '(' && first != '!')
+    return true;
+  p->in.at++;
+  vc_alias *alias = new_node(p, sizeof *alias);
+  if (!alias)
+    return false;
+  type->alias = alias;
+  if (first == '!') {
+    alias->written = true;
+    return true;
+  }
+  if (!parse_alias_sets(p, &alias->before))
+    return false;
+  alias->written = vc_scan_take(&p->in, "!");
+  if (vc_scan_take(&p->in, "->") && !parse_alias_sets(p, &alias->after))
+    return false;
+  return vc_scan_require(&p->in, ")");
+}
+
+static bool too_deep(parser *p) {
+  return vc_scan_fail(&p->in, p->in.at, "types nest more than %d deep", VC_SCHEMA_MAX_DEPTH);
+}
+
+/* A type, with the number of levels in it. A suffix adds a level above those already parsed, so
+ * counting on the way down is not enough to bound the tree. */
+typedef struct {
+  vc_type *type;
+  int height;
+} subtree;
+
+static bool parse_type(parser *p, int depth, subtree *tree);
+
+/* Goes on from the opening parenthesis. */
+static bool parse_members(parser *p, int depth, subtree *tree, int *count) {
+  const vc_type **link = &tree->type->members;
+  if (tree->type->kind == VC_TYPE_TUPLE && vc_scan_take(&p->in, ")"))
+    return true;
+  do {
+    subtree member;
+    if (!parse_type(p, depth + 1, &member))
+      return false;
+    *link = member.type;
+    link = &member.type->next;
+    tree->height = (int)vc_larger(tree->height, member.height + 1);
+    ++*count;
+  } while (vc_scan_take(&p->in, ","));
+  return close_list(p);
+}
+
+static bool parse_type_name(parser *p, vc_slice *name) {
+  if (!parse_word(p, "a type", name))
+    return false;
+  while (*p->in.at == '.') {
+    p->in.at++;
+    vc_slice part;
+    if (!parse_word(p, "the rest of the class's name", &part))
+      return false;
+    *name = text_since(p, name->start);
+  }
+  return true;
+}
+
+static bool parse_base_type(parser *p, int depth, subtree *tree) {
+  vc_type *type = tree->type;
+  int count = 0;
+  if (vc_scan_take(&p->in, "(")) {
+    type->kind = VC_TYPE_TUPLE;
+    return parse_members(p, depth, tree, &count);
+  }
+  if (!parse_type_name(p, &type->name))
+    return false;
+  for (int i = 0; i < VC_LENGTH(generics); i++) {
+    if (!vc_slice_is(type->name, generics[i].name))
+      continue;
+    type->kind = VC_TYPE_GENERIC;
+    if (!vc_scan_require(&p->in, "(") || !parse_members(p, depth, tree, &count))
+      return false;
+    int wanted = generics[i].member_count;
+    if (wanted != 0 && count != wanted)
+      return vc_scan_fail(&p->in, type->name.start, "%s takes %d type%s, not %d", generics[i].name,
+                          wanted, wanted == 1 ? "" : "s", count);
+  }
+  return true;
+}
+
+/* Goes on from the opening bracket. */
+static bool parse_list_suffix(parser *p, vc_type *list) {
+  if (vc_is_digit(vc_scan_peek(&p->in))) {
+    const char *start = p->in.at;
+    int64_t length = 0;
+    if (!vc_scan_integer(&p->in, &length))
+      return false;
+    if (length < 1 || length > VC_SCHEMA_MAX_LIST_LENGTH)
+      return vc_scan_fail(&p->in, start, "a list's length must be from 1 to %d",
+                          VC_SCHEMA_MAX_LIST_LENGTH);
+    list->list_length = (int)length;
+  }
+  return vc_scan_require(&p->in, "]") && parse_alias_if_any(p, list);
+}
+
+static bool parse_type(parser *p, int depth, subtree *tree) {
+  *tree = (subtree){new_node(p, sizeof(vc_type)), 0};
+  if (!tree->type)
+    return false;
+  if (depth > VC_SCHEMA_MAX_DEPTH)
+    return too_deep(p);
+  if (!parse_base_type(p, depth, tree) || !parse_alias_if_any(p, tree->type))
+    return false;
+  for (char suffix = vc_scan_peek(&p->in); suffix == '?' || suffix == '[';
+       suffix = vc_scan_peek(&p->in)) {
+    if (depth + tree->height == VC_SCHEMA_MAX_DEPTH)
+      return too_deep(p);
+    p->in.at++;
+    vc_type *outer = new_node(p, sizeof *outer);
+    if (!outer)
+      return false;
+    outer->kind = suffix == '?' ? VC_TYPE_OPTIONAL : VC_TYPE_LIST;
+    outer->members = tree->type;
+    *tree = (subtree){outer, tree->height + 1};
+    if (suffix == '[' && !parse_list_suffix(p, outer))
+      return false;
+  }
+  return true;
+}
+
+/* A list of arguments or results that is being added to. */
+typedef struct {
+  vc_schema_entries *entries;
+  const vc_schema_entry **link;
+  bool are_arguments;
+  bool keyword_only;
+} entry_list;
+
+static bool parse_entry(parser *p, entry_list *list) {
+  if (vc_scan_take(&p->in, "...")) {
+    list->entries->variadic = true;
+    return true;
+  }
+  const char *start = p->in.at;
+  if (list->are_arguments && !list->keyword_only && vc_scan_take(&p->in, "*")) {
+    list->keyword_only = true;
+    return true;
+  }
+
+  vc_schema_entry *entry = new_node(p, sizeof *entry);
+  subtree tree;
+  if (!entry || !parse_type(p, 0, &tree))
+    return false;
+  entry->type = tree.type;
+  entry->type_spelling = text_since(p, start);
+  entry->keyword_only = list->keyword_only;
+  *list->link = entry;
+  list->link = &entry->next;
+  list->entries->count++;
+
+  if (!list->are_arguments) {
+    entry->name = vc_scan_word(&p->in);
+    return true;
+  }
+  if (!parse_word(p, "the argument's name", &entry->name))
+    return false;
+  if (!vc_scan_take(&p->in, "="))
+    return true;
+  entry->default_value = vc_literal_read(&p->in, p->arena);
+  return entry->default_value != NULL;
+}
+
+static bool parse_entries(parser *p, bool are_arguments, vc_schema_entries *entries) {
+  entry_list list = {entries, &entries->first, are_arguments, false};
+  bool enclosed = vc_scan_peek(&p->in) == '(';
+  entries->start = p->in.at;
+  if (!enclosed && !are_arguments)
+    return parse_entry(p, &list);
+  if (!vc_scan_require(&p->in, "("))
+    return false;
+  if (vc_scan_take(&p->in, ")"))
+    return true;
+  do {
+    if (entries->variadic)
+      return vc_scan_fail(&p->in, p->in.at - 1, "nothing may follow '...'");
+    if (!parse_entry(p, &list))
+      return false;
+  } while (vc_scan_take(&p->in, ","));
+  return close_list(p);
+}
+
+static bool parse_op_name(parser *p, vc_schema *schema) {
+  if (!parse_word(p, "the op's name", &schema->name))
+    return false;
+  if (vc_scan_take(&p->in, "::")) {
+    schema->space = schema->name;
+    if (!parse_word(p, "the op's name", &schema->name))
+      return false;
+  }
+  return !vc_scan_take(&p->in, ".") || parse_word(p, "the overload's name", &schema->overload);
+}
+
+bool vc_schema_parse(const char *text, vc_arena *arena, vc_schema *schema, vc_error *error) {
+  parser p = {{.at = text, .line = text, .error = error}, arena};
+  *schema = (vc_schema){.space = {text, 0}, .overload = {text, 0}};
+  return parse_op_name(&p, schema) && parse_entries(&p, true, &schema->arguments) &&
+         vc_scan_require(&p.in, "->") && parse_entries(&p, false, &schema->results) &&
+         (vc_scan_peek(&p.in) == '\0' || vc_scan_expected(&p.in, "the end"));
+}

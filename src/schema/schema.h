@@ -1,0 +1,79 @@
+/* PyTorch's schema syntax as a tree. It records what was written, and gives no name a meaning.
+ *
+ *   schema     [word "::"] word ["." word] "(" arguments ")" "->" (result | "(" results ")")
+ *   argument   type word ["=" literal] | "*" | "..."
+ *   result     type [word] | "..."
+ *   type       base [alias] {"?" | "[" [integer] "]" [alias]}
+ *   base       word {"." word} | generic "(" types ")" | "(" types ")"
+ *   alias      "(" sets ["!"] ["->" sets] ")" | "!"
+ *   sets       (word | "*") {"|" (word | "*")}
+ */
+#ifndef VC_SCHEMA_SCHEMA_H
+#define VC_SCHEMA_SCHEMA_H
+
+#include "schema/literal.h"
+
+/* The most that N may be in int[N]. */
+enum { VC_SCHEMA_MAX_LIST_LENGTH = 1024 };
+
+typedef struct vc_alias_set vc_alias_set;
+struct vc_alias_set {
+  vc_slice name; /* a word, or the wildcard "*" */
+  const vc_alias_set *next;
+};
+
+/* (a|b! -> c) */
+typedef struct {
+  const vc_alias_set *before; /* NULL for a bare "!" */
+  const vc_alias_set *after;  /* NULL without the arrow */
+  bool written;
+} vc_alias;
+
+typedef enum {
+  VC_TYPE_NAMED,   /* Tensor, the variable t, the class __torch__.torch.classes.c10d.Work */
+  VC_TYPE_GENERIC, /* Dict(str, t), and Future, Await, RRef and Union likewise */
+  VC_TYPE_TUPLE,
+  VC_TYPE_LIST,
+  VC_TYPE_OPTIONAL,
+} vc_type_kind;
+
+typedef struct vc_type vc_type;
+struct vc_type {
+  vc_type_kind kind;
+  int list_length;        /* the N of int[N], else 0 */
+  vc_slice name;          /* of a named or generic type */
+  const vc_alias *alias;  /* or NULL */
+  const vc_type *members; /* the first; a list or an optional has just one */
+  const vc_type *next;    /* among the members of the enclosing type */
+};
+
+/* An argument or a result. */
+typedef struct vc_schema_entry vc_schema_entry;
+struct vc_schema_entry {
+  const vc_type *type;
+  vc_slice type_spelling;
+  vc_slice name;                   /* empty for a result that has none */
+  const vc_literal *default_value; /* or NULL */
+  bool keyword_only;
+  const vc_schema_entry *next;
+};
+
+typedef struct {
+  const char *start; /* where they begin in the text */
+  const vc_schema_entry *first;
+  int count;
+  bool variadic; /* they end in "..." */
+} vc_schema_entries;
+
+typedef struct {
+  vc_slice space; /* the namespace; may be empty */
+  vc_slice name;
+  vc_slice overload; /* may be empty */
+  vc_schema_entries arguments;
+  vc_schema_entries results;
+} vc_schema;
+
+/* The tree is the arena's, and points into `text`. An error gives the column and the cause. */
+bool vc_schema_parse(const char *text, vc_arena *arena, vc_schema *schema, vc_error *error);
+
+#endif
