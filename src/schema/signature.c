@@ -135,7 +135,6 @@ static bool lower_type(const vc_type *type, vc_parameter *parameter) {
 static bool lower_alias(const lowering *l, const vc_schema_entry *entry, vc_parameter *parameter,
                         vc_slice *set) {
   const char *where = entry->type_spelling.start;
-  *set = (vc_slice){where, 0};
   for (const vc_type *type = entry->type; type; type = type->members) {
     if (!type->alias)
       continue;
@@ -154,8 +153,10 @@ static bool lower_alias(const lowering *l, const vc_schema_entry *entry, vc_para
 
 static bool lower_entry(const lowering *l, const vc_schema_entry *entry, vc_parameter *parameter,
                         vc_slice *set) {
-  *parameter = (vc_parameter){.alias_of = -1, .has_default = entry->default_value != NULL};
+  *parameter =
+      (vc_parameter){.name = "", .alias_of = -1, .has_default = entry->default_value != NULL};
   vc_slice spelling = entry->type_spelling;
+  *set = (vc_slice){spelling.start, 0};
   if (!lower_type(entry->type, parameter))
     return vc_scan_fail(&l->in, spelling.start,
                         "the runtime has no type %.*s; it has Tensor, int, SymInt, Axis, lists of "
