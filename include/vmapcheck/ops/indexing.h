@@ -1,4 +1,6 @@
-/* Ops that read or write through tensors of indices. */
+/* Ops that read or write through tensors of indices.
+ *
+ * Indices are i64 or i32. One that is negative, or not below the extent, is a VC_ERROR_DATA. */
 #ifndef VMAPCHECK_OPS_INDEXING_H
 #define VMAPCHECK_OPS_INDEXING_H
 

@@ -24,6 +24,7 @@ VC_API vc_tensors vc_split(vc_ctx *c, vc_tensor *self, int64_t split_size, int64
 /* A view where the strides allow one, else a copy. One extent may be -1: whatever is left. */
 VC_API vc_tensor *vc_reshape(vc_ctx *c, vc_tensor *self, vc_ints shape);
 
+/* Copies. Joining promotes the dtypes. */
 VC_API vc_tensor *vc_flip(vc_ctx *c, vc_tensor *self, vc_ints dims);
 VC_API vc_tensor *vc_cat(vc_ctx *c, vc_tensors tensors, int64_t dim);
 VC_API vc_tensor *vc_stack(vc_ctx *c, vc_tensors tensors, int64_t dim);

@@ -1,7 +1,21 @@
 #include "ops/shape/shape.h"
 
 const vc_op *const vc_shape_ops[] = {
-    &vc_permute_op,   &vc_transpose_op, &vc_movedim_op, &vc_squeeze_op,
-    &vc_unsqueeze_op, &vc_expand_op,    &vc_select_op,  &vc_slice_op,
-    &vc_diagonal_op,  &vc_split_op,     &vc_reshape_op, NULL,
+    &vc_permute_op,
+    &vc_transpose_op,
+    &vc_movedim_op,
+    &vc_squeeze_op,
+    &vc_unsqueeze_op,
+    &vc_expand_op,
+    &vc_select_op,
+    &vc_slice_op,
+    &vc_diagonal_op,
+    &vc_split_op,
+    &vc_reshape_op,
+    &vc_flip_op,
+    &vc_cat_op,
+    &vc_stack_op,
+    &vc_full_op,
+    &vc_arange_op,
+    NULL,
 };

@@ -67,14 +67,10 @@ static void reshape_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_ints shape = vc_result_shape(call, 0);
   vc_array view;
   vc_array_init(&view, self->data, self->dtype, shape);
-  if (vc_array_is_row_major(self) || find_strides(self, &view)) {
+  if (vc_array_is_row_major(self) || find_strides(self, &view))
     out[0] = vc_view_of(c, vc_tensor_arg(call, 0), &view);
-    return;
-  }
-  vc_tensor *copy = vc_empty(c, self->dtype, vc_array_shape(self));
-  if (!vc_failed(c))
-    vc_array_copy(vc_array_of(c, copy), self);
-  out[0] = vc_reshape(c, copy, shape);
+  else
+    out[0] = vc_reshape(c, vc_clone(c, vc_tensor_arg(call, 0)), shape);
 }
 
 /* In front, the batch axis splits no run of a lane: the batch is a view whenever a lane is. */

@@ -7,6 +7,7 @@
 extern const vc_op vc_permute_op, vc_transpose_op, vc_movedim_op;
 extern const vc_op vc_squeeze_op, vc_unsqueeze_op, vc_expand_op;
 extern const vc_op vc_select_op, vc_slice_op, vc_diagonal_op, vc_split_op;
-extern const vc_op vc_reshape_op;
+extern const vc_op vc_reshape_op, vc_flip_op, vc_cat_op, vc_stack_op;
+extern const vc_op vc_full_op, vc_arange_op;
 
 #endif

@@ -6,14 +6,6 @@
 #include "ops/shape/shape.h"
 #include "ops/shape/view.h"
 
-/* Keeps `length` indices of an axis. An empty view stays where it is: its start may lie outside the
- * buffer. */
-static void narrow(vc_array *view, int axis, int64_t start, int64_t length) {
-  view->shape[axis] = length;
-  if (vc_array_count(view) > 0)
-    view->data = vc_array_offset(view, start * view->strides[axis]);
-}
-
 static void select_index(vc_ctx *c, const vc_call *call, vc_array *view) {
   if (!vc_require_rank(call, 0, 1, VC_MAX_RANK))
     return;
@@ -26,7 +18,7 @@ static void select_index(vc_ctx *c, const vc_call *call, vc_array *view) {
             extent);
     return;
   }
-  narrow(view, axis, index < 0 ? index + extent : index, 1);
+  vc_narrow_axis(view, axis, index < 0 ? index + extent : index, 1);
   vc_array_remove_axis(view, axis);
 }
 
@@ -72,7 +64,7 @@ static void slice(vc_ctx *c, const vc_call *call, vc_array *view) {
   int64_t extent = view->shape[axis];
   int64_t start = bound_arg(call, 2, extent, 0);
   int64_t end = bound_arg(call, 3, extent, extent);
-  narrow(view, axis, start, vc_divide_up(vc_larger(end - start, 0), step));
+  vc_narrow_axis(view, axis, start, vc_divide_up(vc_larger(end - start, 0), step));
   /* A step that is never taken may be large enough to overflow. */
   if (view->shape[axis] > 1)
     view->strides[axis] *= step;
@@ -110,8 +102,8 @@ static void diagonal(vc_ctx *c, const vc_call *call, vc_array *view) {
   int64_t first_row = -vc_larger(vc_smaller(offset, 0), -view->shape[rows]);
   int64_t first_column = vc_smaller(vc_larger(offset, 0), view->shape[columns]);
   int64_t length = vc_smaller(view->shape[rows] - first_row, view->shape[columns] - first_column);
-  narrow(view, rows, first_row, length);
-  narrow(view, columns, first_column, length);
+  vc_narrow_axis(view, rows, first_row, length);
+  vc_narrow_axis(view, columns, first_column, length);
   int64_t stride = length > 1 ? view->strides[rows] + view->strides[columns] : 0;
   vc_array_remove_axis(view, rows);
   vc_array_remove_axis(view, vc_position_without(columns, rows));
@@ -173,7 +165,7 @@ static void split_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   int axis = vc_axis_arg(call, 2, self->rank);
   for (int i = 0; i < vc_result_count(call); i++) {
     vc_array piece = *self;
-    narrow(&piece, axis, i * vc_int_arg(call, 1), vc_result_shape(call, i).items[axis]);
+    vc_narrow_axis(&piece, axis, i * vc_int_arg(call, 1), vc_result_shape(call, i).items[axis]);
     out[i] = vc_view_of(c, vc_tensor_arg(call, 0), &piece);
   }
 }

@@ -30,3 +30,10 @@ void vc_view_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   if (edit_view(c, call, &view))
     out[0] = vc_view_of(c, vc_tensor_arg(call, 0), &view);
 }
+
+void vc_narrow_axis(vc_array *view, int axis, int64_t start, int64_t length) {
+  view->shape[axis] = length;
+  /* An empty view stays where it is, since its start may lie outside the buffer. */
+  if (vc_array_count(view) > 0)
+    view->data = vc_array_offset(view, start * view->strides[axis]);
+}

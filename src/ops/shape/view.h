@@ -13,6 +13,9 @@ typedef struct {
 vc_infer_fn vc_infer_view;
 vc_kernel_fn vc_view_kernel;
 
+/* Keeps `length` indices of an axis, from `start`. */
+void vc_narrow_axis(vc_array *view, int axis, int64_t start, int64_t length);
+
 /* For rules: where the batch axis lies once a lane has lost, or gained, the logical `axis`. */
 static inline int vc_position_without(int position, int axis) {
   return position - (axis < position);

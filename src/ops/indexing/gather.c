@@ -1,0 +1,231 @@
+/* Reading through indices. index_select is a gather whose index is the same across the other axes,
+ * so one loop serves both. It is scalar: it waits on memory, and vector gathers measure slower. */
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/walk.h"
+#include "ops/indexing/indexing.h"
+#include "ops/parallel.h"
+
+enum { THREAD_THRESHOLD = 16384, GRAIN = 64 };
+
+/* The operands of the walk. */
+enum { OUT, INDEX, ORIGIN };
+
+typedef struct {
+  vc_walk walk;
+  vc_row_fn *row;
+  uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
+  int64_t step;    /* in bytes, from one index to the next */
+  atomic_bool out_of_range;
+} gathering;
+
+/* Inlined for each element size and for the usual steps, which the compiler then folds in. The
+ * result is row-major, so its rows are contiguous. */
+static inline __attribute__((always_inline)) bool pick(char *const *data, int64_t count,
+                                                       int64_t size, uint64_t extent, int64_t step,
+                                                       int64_t index_step, int64_t origin_step) {
+  char *out = data[OUT];
+  const char *indices = data[INDEX];
+  const char *origin = data[ORIGIN];
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < count; i++) {
+    int64_t index = *(const int64_t *)(indices + i * index_step);
+    if ((uint64_t)index >= extent)
+      return false;
+    memcpy(out + i * size, origin + i * origin_step + index * step, (size_t)size);
+  }
+  return true;
+}
+
+static inline __attribute__((always_inline)) void
+gather_row(char *const *data, const int64_t *steps, int64_t count, gathering *job, int64_t size) {
+  bool in_range;
+  if (steps[INDEX] == 0 && steps[ORIGIN] == size) /* one index for a whole contiguous row */
+    in_range = pick(data, 1, count * size, job->extent, job->step, 0, 0);
+  else if (steps[INDEX] == sizeof(int64_t) && steps[ORIGIN] == 0 && job->step == size)
+    in_range = pick(data, count, size, job->extent, size, sizeof(int64_t), 0);
+  else
+    in_range = pick(data, count, size, job->extent, job->step, steps[INDEX], steps[ORIGIN]);
+  if (!in_range)
+    job->out_of_range = true;
+}
+
+static void gather_row_1(char *const *data, const int64_t *steps, int64_t count, void *job) {
+  gather_row(data, steps, count, job, 1);
+}
+
+static void gather_row_4(char *const *data, const int64_t *steps, int64_t count, void *job) {
+  gather_row(data, steps, count, job, 4);
+}
+
+static void gather_row_8(char *const *data, const int64_t *steps, int64_t count, void *job) {
+  gather_row(data, steps, count, job, 8);
+}
+
+static void gather_range(int64_t begin, int64_t end, int thread, void *user) {
+  gathering *job = user;
+  vc_walk_rows(&job->walk, begin, end, job->row, job);
+}
+
+/* `index` broadcasts to the shape of the result, which is not empty. */
+static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_array *index) {
+  static vc_row_fn *const row_of_size[] = {
+      [1] = gather_row_1, [4] = gather_row_4, [8] = gather_row_8};
+  vc_array self = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SELF));
+  vc_array out = vc_ranked_array(c, result);
+  int axis = vc_axis_arg(call, VC_ARG_DIM, self.rank);
+  if (vc_failed(c))
+    return;
+  vc_array origins = vc_index_origins(&self, axis, &out);
+  int64_t size = vc_dtype_table[self.dtype].size;
+  gathering job = {.row = row_of_size[size],
+                   .extent = (uint64_t)self.shape[axis],
+                   .step = self.strides[axis] * size};
+  vc_walk_init(&job.walk, (const vc_array *[]){&out, index, &origins}, 3);
+  if (job.extent > 0)
+    vc_parallel_for(vc_threads_for(c, job.walk.count, THREAD_THRESHOLD), job.walk.count, GRAIN,
+                    gather_range, &job);
+  if (job.extent == 0 || job.out_of_range)
+    vc_require_indices_in_range(c, call);
+}
+
+static void gather_plainly(vc_ctx *c, const vc_call *call, vc_tensor *result,
+                           bool one_index_a_slice) {
+  if (!vc_require_indices_in_range(c, call))
+    return;
+  vc_array self = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SELF));
+  vc_array out = vc_ranked_array(c, result);
+  const vc_array *index = vc_array_arg(call, VC_ARG_INDEX);
+  int axis = vc_axis_arg(call, VC_ARG_DIM, self.rank);
+  for (int64_t i = 0, count = vc_array_count(&out); i < count; i++) {
+    int64_t chosen =
+        vc_read_int(index, one_index_a_slice ? i / out.strides[axis] % out.shape[axis] : i);
+    memcpy(vc_array_at(&out, i), vc_indexed_element(&self, &out, i, axis, chosen),
+           vc_dtype_size(self.dtype));
+  }
+}
+
+static void infer_gather(vc_ctx *c, vc_call *call) {
+  const vc_tensor *self = vc_tensor_arg(call, VC_ARG_SELF);
+  vc_require_dtype(call, VC_ARG_INDEX, VC_INDEX_DTYPES);
+  vc_require_index_within(c, call, VC_ARG_SELF, vc_axis_arg(call, VC_ARG_DIM, vc_rank(self)));
+  vc_declare_result(call, vc_dtype_of(self), vc_shape(vc_tensor_arg(call, VC_ARG_INDEX)));
+}
+
+static void gather_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(out[0]) == 0)
+    return;
+  vc_array index = vc_index_array(c, call);
+  gather(c, call, out[0], &index);
+}
+
+static void gather_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  gather_plainly(c, call, out[0], false);
+}
+
+const vc_op vc_gather_op = {
+    .schema = "vc::gather(Tensor self, Axis dim, Tensor index) -> Tensor",
+    .infer = infer_gather,
+    .kernel = gather_kernel,
+    .reference = gather_reference,
+    .rule = vc_rule_indexed,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES(
+        "[3, 4], 1, i64[3, 2] index(4)", "[3, 4], -2, i64[5, 2] index(3)",
+        "[5], 0, i32[7] index(5)", "[], 0, i64[] index(1)", "[], -1, i64[3] index(1)",
+        "[4], 0, i64[] index(4)", "[3, 4], 1, i64[0] index(4)",
+        "[3, 4], 2, i64[3, 2] index(4) -> axis_out_of_range",
+        "[3, 4], 0, i64[2] index(3) -> ranks_differ",
+        "[3, 4], 1, i64[5, 2] index(4) -> index_too_long", "[3], 0, f32[2] -> index_not_integer",
+        "[3], 0, i64[2] range(3, 5) -> index_out_of_range"),
+};
+
+vc_tensor *vc_gather(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index) {
+  return vc_apply(c, &vc_gather_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_operand(index)));
+}
+
+static void infer_index_select(vc_ctx *c, vc_call *call) {
+  const vc_tensor *self = vc_tensor_arg(call, VC_ARG_SELF);
+  int axis = vc_axis_arg(call, VC_ARG_DIM, vc_rank(self));
+  int64_t count = vc_count(vc_tensor_arg(call, VC_ARG_INDEX));
+  vc_require_dtype(call, VC_ARG_INDEX, VC_INDEX_DTYPES);
+  vc_require_rank(call, VC_ARG_INDEX, 0, 1);
+  if (vc_rank(self) > 0)
+    vc_declare_result(call, vc_dtype_of(self), vc_ints_replace(c, vc_shape(self), axis, count));
+  else if (count == 1)
+    vc_infer_like_first(c, call);
+  else
+    vc_fail(c, VC_ERROR_ARGUMENT, "index must have one element, since self has rank 0");
+}
+
+static void index_select_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(out[0]) == 0) {
+    vc_require_indices_in_range(c, call);
+    return;
+  }
+  vc_array index = vc_index_array(c, call);
+  int rank = vc_rank(out[0]);
+  for (int axis = vc_axis_arg(call, VC_ARG_DIM, rank) + 1; axis < rank; axis++)
+    vc_array_insert_axis(&index, index.rank, 1, 0);
+  gather(c, call, out[0], &index);
+}
+
+static void index_select_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  gather_plainly(c, call, out[0], true);
+}
+
+/* Each lane has its own indices and its own `self`. The result's batch axis leads. */
+static vc_tensor *select_within_lanes(vc_ctx *c, vc_batched self, int axis, vc_tensor *indices) {
+  vc_tensor *table = vc_move_batch(c, self, 0);
+  vc_ints shape = vc_ints_replace(c, vc_shape(table), axis + 1, vc_extent(indices, 1));
+  for (int i = 1; i < shape.count; i++)
+    if (i != axis + 1)
+      indices = vc_unsqueeze(c, indices, i);
+  return vc_gather(c, table, axis + 1, vc_expand(c, indices, shape));
+}
+
+static void index_select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_batched self = vc_ranked_batched_arg(c, call, VC_ARG_SELF);
+  vc_batched index = vc_ranked_batched_arg(c, call, VC_ARG_INDEX);
+  int axis = vc_axis_arg(call, VC_ARG_DIM, vc_lane_rank(self));
+  vc_ints shape = vc_result_shape(call, 0);
+  if (!vc_is_batched(index)) {
+    out[0].value = vc_index_select(c, self.value, vc_physical_axis(self, axis), index.value);
+    out[0].position = shape.count > 0 ? self.position : 0;
+  } else if (vc_is_batched(self) && vc_count(self.value) > 0) {
+    out[0] = (vc_batched){select_within_lanes(c, self, axis, vc_move_batch(c, index, 0)), 0};
+  } else {
+    /* gather would not test the indices into empty lanes, but those are all alike: one serves. */
+    if (vc_is_batched(self))
+      self.value =
+          vc_expand(c, vc_constant(c, vc_dtype_of(self.value), vc_int(0)), vc_lane_shape(c, self));
+    out[0] = (vc_batched){vc_index_select(c, self.value, axis, vc_fold_into(c, index, 0)), axis};
+  }
+  out[0].value =
+      vc_reshape(c, out[0].value, vc_ints_insert(c, shape, out[0].position, vc_batch_size(call)));
+}
+
+const vc_op vc_index_select_op = {
+    .schema = "vc::index_select(Tensor self, Axis dim, Tensor index) -> Tensor",
+    .infer = infer_index_select,
+    .kernel = index_select_kernel,
+    .reference = index_select_reference,
+    .rule = index_select_rule,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[3, 4], 0, i64[5] index(3)", "[2, 3, 4], -2, i32[5] index(3)",
+                          "[3, 4], 1, i64[] index(4)", "[], 0, i64[1] index(1)",
+                          "[3, 4], 1, i64[0] index(4)", "[0, 3], 1, i64[2] index(3)",
+                          "[3, 4], 2, i64[2] index(3) -> axis_out_of_range",
+                          "[4], 0, i64[2, 3] index(4) -> index_not_a_vector",
+                          "[], 0, i64[2] index(1) -> too_many_indices",
+                          "[3], 0, i64[2] range(-3, -1) -> index_out_of_range"),
+};
+
+vc_tensor *vc_index_select(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index) {
+  return vc_apply(c, &vc_index_select_op,
+                  VC_ARGS(vc_operand(self), vc_int(dim), vc_operand(index)));
+}

@@ -1,0 +1,172 @@
+/* Joining a list of tensors along an axis that they have, or along a new one. */
+#include "base/array.h"
+#include "base/text.h"
+#include "ops/shape/shape.h"
+#include "ops/shape/view.h"
+
+/* The dtype that holds every tensor of the list, which must not be empty. */
+static vc_dtype joined_dtype(vc_ctx *c, vc_tensors tensors) {
+  if (tensors.count == 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "tensors is empty");
+  vc_dtype dtype = VC_BOOL;
+  for (int i = 0; i < tensors.count; i++)
+    dtype = vc_promote(dtype, vc_dtype_of(tensors.items[i]));
+  return dtype;
+}
+
+/* Fails unless two items have one shape, but for the extent of `free_axis`, which may be -1. */
+static bool require_alike(vc_ctx *c, vc_tensors tensors, int item, int model, int free_axis) {
+  vc_ints shape = vc_shape(tensors.items[item]);
+  vc_ints wanted = vc_shape(tensors.items[model]);
+  bool alike = shape.count == wanted.count;
+  for (int axis = 0; alike && axis < shape.count; axis++)
+    alike = axis == free_axis || shape.items[axis] == wanted.items[axis];
+  if (!alike)
+    vc_fail(c, VC_ERROR_ARGUMENT, "tensors[%d] of shape %s does not fit tensors[%d] of shape %s",
+            item, vc_spell_ints(shape).text, model, vc_spell_ints(wanted).text);
+  return alike;
+}
+
+/* The first batch position in the list. The other items follow it, as views. */
+static int common_position(const vc_call *call) {
+  int position = VC_UNBATCHED;
+  for (int i = 0; position == VC_UNBATCHED && i < vc_tensors_arg(call, 0).count; i++)
+    position = vc_batched_item(call, 0, i).position;
+  return position;
+}
+
+/* PyTorch lets cat take the shape [0] beside tensors of any shape. */
+static bool is_placeholder(vc_ints shape) { return shape.count == 1 && shape.items[0] == 0; }
+
+static void infer_cat(vc_ctx *c, vc_call *call) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  vc_dtype dtype = joined_dtype(c, tensors);
+  if (vc_failed(c))
+    return;
+  int model = 0;
+  while (model + 1 < tensors.count && is_placeholder(vc_shape(tensors.items[model])))
+    model++;
+  vc_ints shape = vc_shape(tensors.items[model]);
+  if (shape.count == 0) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "tensors[%d] has rank 0, so no axis to join along", model);
+    return;
+  }
+  int axis = vc_axis_arg(call, 1, shape.count);
+  int64_t total = 0;
+  /* Past the limit, declaring the result fails. Stopping there keeps the sum from overflowing. */
+  for (int i = model; i < tensors.count && total <= VC_MAX_ELEMENTS; i++)
+    if (!is_placeholder(vc_shape(tensors.items[i])) && require_alike(c, tensors, i, model, axis))
+      total += vc_extent(tensors.items[i], axis);
+  vc_declare_result(call, dtype, vc_ints_replace(c, shape, axis, total));
+}
+
+static void copy_into(vc_ctx *c, vc_tensor *whole, const vc_array *part, vc_tensor *source) {
+  vc_scope_begin(c);
+  vc_copy_(c, vc_view_of(c, whole, part), source);
+  vc_scope_end(c);
+}
+
+static void cat_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  const vc_array *whole = vc_array_of(c, out[0]);
+  int axis = vc_axis_arg(call, 1, whole->rank);
+  int64_t start = 0;
+  for (int i = 0; i < tensors.count; i++) {
+    if (vc_count(tensors.items[i]) == 0)
+      continue;
+    vc_array part = *whole;
+    vc_narrow_axis(&part, axis, start, vc_extent(tensors.items[i], axis));
+    copy_into(c, out[0], &part, tensors.items[i]);
+    start += part.shape[axis];
+  }
+}
+
+static void cat_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  int count = vc_tensors_arg(call, 0).count;
+  vc_tensor **items = (vc_tensor **)vc_scratch(c, count, sizeof *items);
+  if (!items)
+    return;
+  vc_ints shape = vc_result_shape(call, 0);
+  int axis = vc_axis_arg(call, 1, shape.count);
+  int position = common_position(call);
+  for (int i = 0; i < count; i++) {
+    vc_batched item = vc_batched_item(call, 0, i);
+    /* With a batch axis, a placeholder would no longer pass for one. */
+    if (vc_lane_rank(item) != shape.count)
+      item = (vc_batched){vc_empty(c, vc_dtype_of(item.value), vc_ints_replace(c, shape, axis, 0)),
+                          VC_UNBATCHED};
+    items[i] = vc_move_batch(c, item, position);
+  }
+  out[0].value = vc_cat(c, (vc_tensors){items, count}, vc_new_physical_axis(position, axis));
+  out[0].position = position;
+}
+
+const vc_op vc_cat_op = {
+    .schema = "vc::cat(Tensor[] tensors, Axis dim=0) -> Tensor",
+    .infer = infer_cat,
+    .kernel = cat_kernel,
+    .rule = cat_rule,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("([2, 3], [4, 3])", "([2, 3], [2, 1], [2, 4]), -1", "([2, 3, 4],), 1",
+                          "(i32[3], [2])", "([3, 0], [3, 2]), 1", "([0], [2, 3]), 1",
+                          "([2, 3], [4, 5]) -> shapes_differ", "([2, 3], [3]) -> shapes_differ",
+                          "([], []) -> rank_too_low", "([2], [3]), 1 -> axis_out_of_range"),
+};
+
+vc_tensor *vc_cat(vc_ctx *c, vc_tensors tensors, int64_t dim) {
+  return vc_apply(c, &vc_cat_op, VC_ARGS(vc_operand_list(tensors), vc_int(dim)));
+}
+
+static void infer_stack(vc_ctx *c, vc_call *call) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  vc_dtype dtype = joined_dtype(c, tensors);
+  for (int i = 1; i < tensors.count; i++)
+    require_alike(c, tensors, i, 0, -1);
+  if (vc_failed(c))
+    return;
+  vc_ints shape = vc_shape(tensors.items[0]);
+  int axis = vc_axis_arg(call, 1, shape.count + 1);
+  vc_declare_result(call, dtype, vc_ints_insert(c, shape, axis, tensors.count));
+}
+
+static void stack_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  const vc_array *whole = vc_array_of(c, out[0]);
+  int axis = vc_axis_arg(call, 1, whole->rank);
+  for (int i = 0; i < tensors.count; i++) {
+    vc_array part = *whole;
+    vc_narrow_axis(&part, axis, i, 1);
+    vc_array_remove_axis(&part, axis);
+    copy_into(c, out[0], &part, tensors.items[i]);
+  }
+}
+
+static void stack_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  int count = vc_tensors_arg(call, 0).count;
+  vc_tensor **items = (vc_tensor **)vc_scratch(c, count, sizeof *items);
+  if (!items)
+    return;
+  int axis = vc_axis_arg(call, 1, vc_result_shape(call, 0).count);
+  int position = common_position(call);
+  for (int i = 0; i < count; i++)
+    items[i] = vc_move_batch(c, vc_batched_item(call, 0, i), position);
+  out[0].value = vc_stack(c, (vc_tensors){items, count}, vc_new_physical_axis(position, axis));
+  out[0].position = vc_position_with(position, axis);
+}
+
+const vc_op vc_stack_op = {
+    .schema = "vc::stack(Tensor[] tensors, Axis dim=0) -> Tensor",
+    .infer = infer_stack,
+    .kernel = stack_kernel,
+    .rule = stack_rule,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("([3, 4], [3, 4])", "([4], [4], [4]), -1", "([3, 4],), 1",
+                          "(i32[3], [3]), 1", "([], [])", "([0, 3], [0, 3]), -2",
+                          "([3], [4]) -> shapes_differ", "([3], [3]), 2 -> axis_out_of_range"),
+};
+
+vc_tensor *vc_stack(vc_ctx *c, vc_tensors tensors, int64_t dim) {
+  return vc_apply(c, &vc_stack_op, VC_ARGS(vc_operand_list(tensors), vc_int(dim)));
+}
