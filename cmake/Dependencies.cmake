@@ -1,8 +1,31 @@
 # The libraries that the project needs. `./dev` installs them on Debian and Ubuntu.
 
-find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+function(vc_require found what package)
+  if(NOT ${found})
+    message(FATAL_ERROR "${what} was not found. On Debian and Ubuntu, install ${package}, "
+                        "or let `./dev build` install all that is missing.")
+  endif()
+endfunction()
+
+find_package(OpenMP COMPONENTS C)
+vc_require(OpenMP_C_FOUND "OpenMP for this compiler" "libomp-dev (for clang)")
+
+find_package(PkgConfig)
+vc_require(PKG_CONFIG_FOUND pkg-config pkg-config)
+
+# Debian installs several builds of OpenBLAS side by side and defaults to the pthread one, whose
+# threads fight OpenMP's for the cores. Linking the OpenMP build from its own folder also puts that
+# folder on the run path. PKG_CONFIG_PATH, if set, still comes first.
+set(openmp_build "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp/pkgconfig")
+set(ENV{PKG_CONFIG_PATH} "$ENV{PKG_CONFIG_PATH}:${openmp_build}")
+pkg_check_modules(OPENBLAS IMPORTED_TARGET openblas)
+vc_require(OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
+
+pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
+vc_require(JANSSON_FOUND Jansson libjansson-dev)
+
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+vc_require(RANDOM123_INCLUDE_DIR Random123 librandom123-dev)
+
+# Only the tests need it.
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
