@@ -18,7 +18,7 @@ static const char *const type_codes[VC_DTYPE_COUNT] = {
 };
 
 /* No text that we can use has an escape, or anything but printable ASCII. */
-static bool read_quoted(vc_scanner *in, vc_slice *text) {
+static bool read_quoted(vc_scanner *in, vc_substring *text) {
   char quote = vc_scan_peek(in);
   if (quote != '\'' && quote != '"')
     return vc_scan_expected(in, "quoted text");
@@ -32,15 +32,15 @@ static bool read_quoted(vc_scanner *in, vc_slice *text) {
 static bool read_dtype(vc_scanner *in, vc_npy_header *header) {
   if (vc_scan_peek(in) == '[')
     return vc_scan_fail(in, in->at, "structured dtypes are not supported");
-  vc_slice text = {"", 0};
+  vc_substring text = {"", 0};
   if (!read_quoted(in, &text))
     return false;
-  vc_slice code = text;
+  vc_substring code = text;
   if (text.length > 0 && strchr("<>|=", text.start[0]))
-    code = (vc_slice){text.start + 1, text.length - 1};
+    code = (vc_substring){text.start + 1, text.length - 1};
   header->swapped = text.start[0] == SWAPPED_ORDER;
   for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
-    if (type_codes[dtype] && vc_slice_is(code, type_codes[dtype])) {
+    if (type_codes[dtype] && vc_substring_is(code, type_codes[dtype])) {
       header->dtype = (vc_dtype)dtype;
       return true;
     }
@@ -85,11 +85,11 @@ static const struct {
 } fields[] = {{"descr", read_dtype}, {"fortran_order", read_order}, {"shape", read_shape}};
 
 static bool read_field(vc_scanner *in, vc_npy_header *header, bool *seen) {
-  vc_slice key = {"", 0};
+  vc_substring key = {"", 0};
   if (!read_quoted(in, &key) || !vc_scan_require(in, ":"))
     return false;
   for (int i = 0; i < VC_LENGTH(fields); i++)
-    if (vc_slice_is(key, fields[i].key)) {
+    if (vc_substring_is(key, fields[i].key)) {
       seen[i] = true;
       return fields[i].read(in, header);
     }

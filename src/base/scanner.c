@@ -18,9 +18,9 @@ static int word_length(const char *text) {
   return length;
 }
 
-vc_slice vc_scan_word(vc_scanner *scanner) {
+vc_substring vc_scan_word(vc_scanner *scanner) {
   int length = starts_word(vc_scan_peek(scanner)) ? word_length(scanner->at) : 0;
-  vc_slice word = {scanner->at, length};
+  vc_substring word = {scanner->at, length};
   scanner->at += length;
   return word;
 }

@@ -10,14 +10,14 @@
 typedef struct {
   const char *start;
   int length;
-} vc_slice;
+} vc_substring;
 
-static inline bool vc_slices_equal(vc_slice a, vc_slice b) {
+static inline bool vc_substrings_equal(vc_substring a, vc_substring b) {
   return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, (size_t)a.length) == 0);
 }
 
-static inline bool vc_slice_is(vc_slice slice, const char *text) {
-  return vc_slices_equal(slice, (vc_slice){text, (int)strlen(text)});
+static inline bool vc_substring_is(vc_substring part, const char *text) {
+  return vc_substrings_equal(part, (vc_substring){text, (int)strlen(text)});
 }
 
 static inline bool vc_is_digit(char character) { return character >= '0' && character <= '9'; }
@@ -45,7 +45,7 @@ static inline bool vc_scan_take(vc_scanner *scanner, const char *token) {
 }
 
 /* An identifier as in C; empty if none comes next. */
-vc_slice vc_scan_word(vc_scanner *scanner);
+vc_substring vc_scan_word(vc_scanner *scanner);
 
 /* These fail with VC_ERROR_ARGUMENT unless they find what they read. */
 bool vc_scan_require(vc_scanner *scanner, const char *token);

@@ -22,10 +22,10 @@ static const struct {
 static bool read_word(vc_scanner *scanner, const char *word_start, vc_literal *literal) {
   const char *sign = scanner->at;
   scanner->at = word_start;
-  vc_slice word = vc_scan_word(scanner);
+  vc_substring word = vc_scan_word(scanner);
   literal->kind = VC_LITERAL_NAME;
   for (int i = 0; i < VC_LENGTH(keywords); i++)
-    if (vc_slice_is(word, keywords[i].word))
+    if (vc_substring_is(word, keywords[i].word))
       *literal = keywords[i].literal;
   if (word.length == 0 || (sign != word_start && literal->kind != VC_LITERAL_REAL)) {
     scanner->at = sign;
@@ -136,7 +136,7 @@ static vc_literal *read_literal(vc_scanner *scanner, vc_arena *arena, int depth)
     found = read_text(scanner, arena, literal);
   else
     found = read_number_or_word(scanner, literal);
-  literal->spelling = (vc_slice){start, (int)vc_smaller(scanner->at - start, INT_MAX)};
+  literal->spelling = (vc_substring){start, (int)vc_smaller(scanner->at - start, INT_MAX)};
   return found ? literal : NULL;
 }
 

@@ -22,11 +22,11 @@ typedef enum {
 typedef struct vc_literal vc_literal;
 struct vc_literal {
   vc_literal_kind kind;
-  vc_slice spelling;
+  vc_substring spelling;
   union {
     int64_t integer; /* a bool is 0 or 1 */
     double real;
-    vc_slice text; /* with its escapes undone */
+    vc_substring text; /* with its escapes undone */
     struct {
       const vc_literal *first;
       int count;

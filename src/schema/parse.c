@@ -22,7 +22,7 @@ static void *new_node(parser *p, size_t bytes) {
   return node;
 }
 
-static bool parse_word(parser *p, const char *wanted, vc_slice *word) {
+static bool parse_word(parser *p, const char *wanted, vc_substring *word) {
   *word = vc_scan_word(&p->in);
   return word->length > 0 || vc_scan_expected(&p->in, wanted);
 }
@@ -32,11 +32,11 @@ static bool close_list(parser *p) {
 }
 
 /* The text from `start` to the end of the last token. */
-static vc_slice text_since(const parser *p, const char *start) {
+static vc_substring text_since(const parser *p, const char *start) {
   const char *end = p->in.at;
   while ((unsigned char)end[-1] <= ' ')
     end--;
-  return (vc_slice){start, (int)(end - start)};
+  return (vc_substring){start, (int)(end - start)};
 }
 
 static bool parse_alias_sets(parser *p, const vc_alias_set **link) {
@@ -45,7 +45,7 @@ static bool parse_alias_sets(parser *p, const vc_alias_set **link) {
     if (!set)
       return false;
     if (vc_scan_take(&p->in, "*"))
-      set->name = (vc_slice){p->in.at - 1, 1};
+      set->name = (vc_substring){p->in.at - 1, 1};
     else if (!parse_word(p, "the name of an alias set", &set->name))
       return false;
     *link = set;
@@ -105,12 +105,12 @@ static bool parse_members(parser *p, int depth, subtree *tree, int *count) {
   return close_list(p);
 }
 
-static bool parse_type_name(parser *p, vc_slice *name) {
+static bool parse_type_name(parser *p, vc_substring *name) {
   if (!parse_word(p, "a type", name))
     return false;
   while (*p->in.at == '.') {
     p->in.at++;
-    vc_slice part;
+    vc_substring part;
     if (!parse_word(p, "the rest of the class's name", &part))
       return false;
     *name = text_since(p, name->start);
@@ -128,7 +128,7 @@ static bool parse_base_type(parser *p, int depth, subtree *tree) {
   if (!parse_type_name(p, &type->name))
     return false;
   for (int i = 0; i < VC_LENGTH(generics); i++) {
-    if (!vc_slice_is(type->name, generics[i].name))
+    if (!vc_substring_is(type->name, generics[i].name))
       continue;
     type->kind = VC_TYPE_GENERIC;
     if (!vc_scan_require(&p->in, "(") || !parse_members(p, depth, tree, &count))

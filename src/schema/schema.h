@@ -18,7 +18,7 @@ enum { VC_SCHEMA_MAX_LIST_LENGTH = 1024 };
 
 typedef struct vc_alias_set vc_alias_set;
 struct vc_alias_set {
-  vc_slice name; /* a word, or the wildcard "*" */
+  vc_substring name; /* a word, or the wildcard "*" */
   const vc_alias_set *next;
 };
 
@@ -41,7 +41,7 @@ typedef struct vc_type vc_type;
 struct vc_type {
   vc_type_kind kind;
   int list_length;        /* the N of int[N], else 0 */
-  vc_slice name;          /* of a named or generic type */
+  vc_substring name;      /* of a named or generic type */
   const vc_alias *alias;  /* or NULL */
   const vc_type *members; /* the first; a list or an optional has just one */
   const vc_type *next;    /* among the members of the enclosing type */
@@ -51,8 +51,8 @@ struct vc_type {
 typedef struct vc_schema_entry vc_schema_entry;
 struct vc_schema_entry {
   const vc_type *type;
-  vc_slice type_spelling;
-  vc_slice name;                   /* empty for a result that has none */
+  vc_substring type_spelling;
+  vc_substring name;               /* empty for a result that has none */
   const vc_literal *default_value; /* or NULL */
   bool keyword_only;
   const vc_schema_entry *next;
@@ -66,9 +66,9 @@ typedef struct {
 } vc_schema_entries;
 
 typedef struct {
-  vc_slice space; /* the namespace; may be empty */
-  vc_slice name;
-  vc_slice overload; /* may be empty */
+  vc_substring space; /* the namespace; may be empty */
+  vc_substring name;
+  vc_substring overload; /* may be empty */
   vc_schema_entries arguments;
   vc_schema_entries results;
 } vc_schema;

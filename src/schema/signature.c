@@ -36,15 +36,15 @@ static bool allocated(const lowering *l, const void *memory) {
   return memory != NULL;
 }
 
-static bool lower_text(const lowering *l, vc_slice slice, const char **text) {
-  *text = vc_arena_string(l->arena, slice.start, (size_t)slice.length);
+static bool lower_text(const lowering *l, vc_substring part, const char **text) {
+  *text = vc_arena_string(l->arena, part.start, (size_t)part.length);
   return allocated(l, *text);
 }
 
 static bool wrong_value(const lowering *l, const vc_literal *literal,
                         const vc_parameter *parameter) {
   bool takes_integers = parameter->is_list && parameter->type != VC_PARAMETER_TENSOR;
-  vc_slice found = literal->spelling;
+  vc_substring found = literal->spelling;
   return vc_scan_fail(&l->in, found.start, "`%s` takes %s%s, not %.*s", parameter->name,
                       takes_integers ? "a list of integers" : types[parameter->type].wanted,
                       parameter->optional ? " or None" : "", found.length, found.start);
@@ -123,7 +123,7 @@ static bool lower_type(const vc_type *type, vc_parameter *parameter) {
   parameter->is_list = unwrap(&type, VC_TYPE_LIST);
   parameter->item_optional = parameter->is_list && unwrap(&type, VC_TYPE_OPTIONAL);
   for (int i = 0; i < VC_LENGTH(types); i++)
-    if (type->kind == VC_TYPE_NAMED && vc_slice_is(type->name, types[i].name)) {
+    if (type->kind == VC_TYPE_NAMED && vc_substring_is(type->name, types[i].name)) {
       parameter->type = (vc_parameter_type)i;
       return (!parameter->is_list || types[i].has_lists) &&
              (!parameter->item_optional || i == VC_PARAMETER_TENSOR);
@@ -133,7 +133,7 @@ static bool lower_type(const vc_type *type, vc_parameter *parameter) {
 
 /* Finds the one alias set of a type that lower_type has taken; `set` stays empty without one. */
 static bool lower_alias(const lowering *l, const vc_schema_entry *entry, vc_parameter *parameter,
-                        vc_slice *set) {
+                        vc_substring *set) {
   const char *where = entry->type_spelling.start;
   for (const vc_type *type = entry->type; type; type = type->members) {
     if (!type->alias)
@@ -144,7 +144,7 @@ static bool lower_alias(const lowering *l, const vc_schema_entry *entry, vc_para
     const vc_alias_set *before = type->alias->before;
     if (!before)
       continue;
-    if (set->length > 0 || before->next || vc_slice_is(before->name, "*"))
+    if (set->length > 0 || before->next || vc_substring_is(before->name, "*"))
       return vc_scan_fail(&l->in, where, "a tensor may be in just one alias set, with a name");
     *set = before->name;
   }
@@ -152,11 +152,11 @@ static bool lower_alias(const lowering *l, const vc_schema_entry *entry, vc_para
 }
 
 static bool lower_entry(const lowering *l, const vc_schema_entry *entry, vc_parameter *parameter,
-                        vc_slice *set) {
+                        vc_substring *set) {
   *parameter =
       (vc_parameter){.name = "", .alias_of = -1, .has_default = entry->default_value != NULL};
-  vc_slice spelling = entry->type_spelling;
-  *set = (vc_slice){spelling.start, 0};
+  vc_substring spelling = entry->type_spelling;
+  *set = (vc_substring){spelling.start, 0};
   if (!lower_type(entry->type, parameter))
     return vc_scan_fail(&l->in, spelling.start,
                         "the runtime has no type %.*s; it has Tensor, int, SymInt, Axis, lists of "
@@ -185,7 +185,7 @@ static vc_parameter *new_parameters(const lowering *l, const vc_schema_entries *
 
 /* Also gives each argument's alias set. */
 static bool lower_arguments(const lowering *l, const vc_schema_entries *entries,
-                            vc_signature *signature, vc_slice *sets) {
+                            vc_signature *signature, vc_substring *sets) {
   vc_parameter *arguments = new_parameters(l, entries, "arguments");
   if (!arguments)
     return false;
@@ -194,10 +194,10 @@ static bool lower_arguments(const lowering *l, const vc_schema_entries *entries,
     if (!lower_entry(l, entry, &arguments[count], &sets[count]))
       return false;
     for (int i = 0; i < count; i++) {
-      if (vc_slice_is(entry->name, arguments[i].name))
+      if (vc_substring_is(entry->name, arguments[i].name))
         return vc_scan_fail(&l->in, entry->name.start, "two arguments are named `%s`",
                             arguments[i].name);
-      if (sets[count].length > 0 && vc_slices_equal(sets[count], sets[i]))
+      if (sets[count].length > 0 && vc_substrings_equal(sets[count], sets[i]))
         return vc_scan_fail(&l->in, sets[count].start, "`%s` and `%s` are in the same alias set",
                             arguments[i].name, arguments[count].name);
     }
@@ -208,12 +208,12 @@ static bool lower_arguments(const lowering *l, const vc_schema_entries *entries,
 }
 
 static bool link_result(const lowering *l, const vc_signature *signature,
-                        const vc_slice *argument_sets, vc_slice set, vc_parameter *result) {
+                        const vc_substring *argument_sets, vc_substring set, vc_parameter *result) {
   if (set.length == 0)
     return !result->written ||
            vc_scan_fail(&l->in, set.start, "a written result needs an alias set, as in Tensor(a!)");
   for (int i = 0; i < signature->argument_count; i++)
-    if (vc_slices_equal(set, argument_sets[i])) {
+    if (vc_substrings_equal(set, argument_sets[i])) {
       result->alias_of = i;
       return result->written == signature->arguments[i].written ||
              vc_scan_fail(&l->in, set.start, "`%s` and its result must both have '!', or neither",
@@ -224,7 +224,7 @@ static bool link_result(const lowering *l, const vc_signature *signature,
 }
 
 static bool lower_results(const lowering *l, const vc_schema_entries *entries,
-                          vc_signature *signature, const vc_slice *argument_sets) {
+                          vc_signature *signature, const vc_substring *argument_sets) {
   vc_parameter *result = new_parameters(l, entries, "results");
   if (!result)
     return false;
@@ -233,7 +233,7 @@ static bool lower_results(const lowering *l, const vc_schema_entries *entries,
   signature->results = result;
   signature->result_count = entries->count;
   for (const vc_schema_entry *entry = entries->first; entry; entry = entry->next, result++) {
-    vc_slice set = {0};
+    vc_substring set = {0};
     if (!lower_entry(l, entry, result, &set))
       return false;
     if (result->type != VC_PARAMETER_TENSOR || result->optional || result->item_optional ||
@@ -247,9 +247,10 @@ static bool lower_results(const lowering *l, const vc_schema_entries *entries,
 }
 
 static bool lower_name(const lowering *l, const vc_schema *schema, vc_signature *signature) {
-  vc_slice colons = {"::", schema->space.length > 0 ? 2 : 0};
-  vc_slice dot = {".", schema->overload.length > 0 ? 1 : 0};
-  const vc_slice parts[] = {schema->space, colons, schema->name, dot, schema->overload, {"", 1}};
+  vc_substring colons = {"::", schema->space.length > 0 ? 2 : 0};
+  vc_substring dot = {".", schema->overload.length > 0 ? 1 : 0};
+  const vc_substring parts[] = {schema->space, colons,           schema->name,
+                                dot,           schema->overload, {"", 1}};
   size_t bytes = 0;
   for (int i = 0; i < VC_LENGTH(parts); i++)
     bytes += (size_t)parts[i].length;
@@ -267,7 +268,7 @@ bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signa
   lowering l = {{.line = schema, .error = error}, arena};
   vc_arena tree_arena = {0};
   vc_schema tree;
-  vc_slice argument_sets[VC_MAX_PARAMETERS] = {0};
+  vc_substring argument_sets[VC_MAX_PARAMETERS] = {0};
   bool lowered = vc_schema_parse(schema, &tree_arena, &tree, error) &&
                  lower_name(&l, &tree, signature) &&
                  lower_arguments(&l, &tree.arguments, signature, argument_sets) &&
