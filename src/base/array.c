@@ -164,10 +164,12 @@ static void convert_row(char *const *data, const int64_t *steps, int64_t count, 
   const vc_dtype_info *wide = &vc_dtype_table[to];
   const vc_dtype_info *narrow = &vc_dtype_table[from];
   bool both_complex = wide->category == VC_CLASS_COMPLEX && narrow->category == VC_CLASS_COMPLEX;
+  /* An int64_t would turn the upper half of u64 into negative reals. */
+  bool by_integer = vc_dtype_is_discrete(from == VC_U64 ? to : from);
   for (int64_t i = 0; i < count; i++) {
     char *out = data[0] + i * steps[0];
     const char *in = data[1] + i * steps[1];
-    if (vc_dtype_is_discrete(from))
+    if (by_integer)
       vc_store_int(out, to, vc_load_int(in, from));
     else
       vc_store_real(out, to, vc_load_real(in, from));

@@ -168,6 +168,10 @@ void vc_store_real(void *element, vc_dtype dtype, double value) {
   case VC_BOOL:
     *(uint8_t *)element = value != 0;
     break;
+  case VC_U64:
+    *(uint64_t *)element =
+        value >= 0 && value < 0x1p64 ? (uint64_t)value : (uint64_t)vc_truncate(value);
+    break;
   default:
     vc_store_int(element, dtype, vc_truncate(value));
   }
