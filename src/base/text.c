@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,9 @@ static void mark_cut(vc_writer *writer) {
   while (at > 0 && ((unsigned char)writer->start[at] & 0xC0) == 0x80)
     at--;
   memcpy(writer->start + at, mark, sizeof mark);
+  /* The writer is now full, so that a later cut falls in the same place. */
+  writer->capacity = at + sizeof mark;
+  writer->length = writer->capacity - 1;
 }
 
 void vc_put_list(vc_writer *writer, const char *format, va_list values) {
@@ -53,6 +57,10 @@ void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
 }
 
 void vc_put_real(vc_writer *writer, double real) {
+  if (isnan(real)) { /* printf would show its sign, which means nothing */
+    vc_put(writer, "nan");
+    return;
+  }
   char digits[32];
   for (int precision = 15; precision <= 17; precision++) {
     snprintf(digits, sizeof digits, "%.*g", precision, real);
