@@ -1,6 +1,11 @@
 #include "ops/blas.h"
 
 #include <cblas.h>
+#include <f77blas.h>
+#include <math.h>
+#include <omp.h>
+
+#include "base/array.h"
 
 const char *vc_blas_kernel(void) { return openblas_get_corename(); }
 
@@ -9,4 +14,121 @@ const char *vc_blas_threading(void) {
   return threading == OPENBLAS_OPENMP   ? "OpenMP"
          : threading == OPENBLAS_THREAD ? "pthreads"
                                         : "sequential";
+}
+
+/* The OpenMP build follows the calling thread's limit. The pthreads build has only a limit for the
+ * whole process, which is not a library's to change. */
+static bool can_keep_to(int threads) {
+  return openblas_get_parallel() != OPENBLAS_THREAD || openblas_get_num_threads() <= threads;
+}
+
+/* Returns the limit that it replaced. */
+static int limit_threads(int threads) {
+  int earlier = omp_get_max_threads();
+  omp_set_num_threads(threads);
+  return earlier;
+}
+
+static bool fits(int64_t extent) { return extent >= 1 && extent <= INT_MAX; }
+
+/* An operand as BLAS takes it. `leading` is 0 where its strides are beyond BLAS. */
+typedef struct {
+  enum CBLAS_TRANSPOSE transpose;
+  blasint leading;
+} blas_layout;
+
+static blasint leading_stride(vc_matrices matrices, int64_t columns) {
+  bool rows_are_apart = matrices.row_stride >= columns && fits(matrices.row_stride);
+  return matrices.column_stride == 1 && rows_are_apart ? (blasint)matrices.row_stride : 0;
+}
+
+static blas_layout layout_of(vc_matrices matrices, int64_t rows, int64_t columns) {
+  blasint leading = leading_stride(matrices, columns);
+  if (leading)
+    return (blas_layout){CblasNoTrans, leading};
+  return (blas_layout){CblasTrans, leading_stride(vc_matrices_transposed(matrices), rows)};
+}
+
+bool vc_blas_can_multiply(const vc_matrix_run *run, int threads) {
+  return vc_dtype_is_float(run->dtype) && fits(run->rows) && fits(run->columns) &&
+         fits(run->depth) && layout_of(run->a, run->rows, run->depth).leading &&
+         layout_of(run->b, run->depth, run->columns).leading &&
+         leading_stride(run->out, run->columns) && can_keep_to(threads);
+}
+
+void vc_blas_multiply(const vc_matrix_run *run, int threads) {
+  blas_layout a = layout_of(run->a, run->rows, run->depth);
+  blas_layout b = layout_of(run->b, run->depth, run->columns);
+  blasint rows = (blasint)run->rows;
+  blasint columns = (blasint)run->columns;
+  blasint depth = (blasint)run->depth;
+  blasint out_leading = leading_stride(run->out, run->columns);
+  int earlier = limit_threads(threads);
+  for (int64_t i = 0; i < run->count; i++) {
+    vc_matrix_run item = vc_matrix_run_item(run, i);
+    if (run->dtype == VC_F32)
+      cblas_sgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1, item.a.data,
+                  a.leading, item.b.data, b.leading, 0, item.out.data, out_leading);
+    else
+      cblas_dgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1, item.a.data,
+                  a.leading, item.b.data, b.leading, 0, item.out.data, out_leading);
+  }
+  limit_threads(earlier);
+}
+
+/* For a dense matrix. Magnitudes whose sum overflows count as not finite. */
+static bool is_fit_for_lapack(const vc_array *matrix) {
+  int64_t length = matrix->shape[0];
+  if (!fits(length) || !fits(matrix->shape[1]))
+    return false;
+  for (int64_t i = 0; i < matrix->shape[1]; i++) {
+    const void *line = vc_array_offset(matrix, i * length);
+    if (!isfinite(matrix->dtype == VC_F32 ? cblas_sasum((blasint)length, line, 1)
+                                          : cblas_dasum((blasint)length, line, 1)))
+      return false;
+  }
+  return true;
+}
+
+/* LAPACK is column-major, so to it each `a` below is the transpose. */
+
+vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *pivots,
+                                 int threads) {
+  if (!can_keep_to(threads) || !is_fit_for_lapack(a) || !is_fit_for_lapack(b))
+    return VC_LAPACK_DECLINED;
+  blasint order = (blasint)b->shape[0];
+  blasint columns = (blasint)b->shape[1];
+  blasint *swaps = (blasint *)pivots;
+  blasint status = 0;
+  char transpose = 'T';
+  int earlier = limit_threads(threads);
+  if (a->dtype == VC_F32)
+    sgetrf_(&order, &order, a->data, &order, swaps, &status);
+  else
+    dgetrf_(&order, &order, a->data, &order, swaps, &status);
+  if (status == 0 && a->dtype == VC_F32)
+    sgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
+  else if (status == 0)
+    dgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
+  limit_threads(earlier);
+  if (status != 0)
+    return VC_LAPACK_BAD_PIVOT;
+  return is_fit_for_lapack(b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
+}
+
+vc_lapack_result vc_lapack_cholesky(const vc_array *a, int threads) {
+  if (!can_keep_to(threads) || !is_fit_for_lapack(a))
+    return VC_LAPACK_DECLINED;
+  blasint order = (blasint)a->shape[0];
+  blasint status = 0;
+  char triangle = 'U';
+  int earlier = limit_threads(threads);
+  if (a->dtype == VC_F32)
+    spotrf_(&triangle, &order, a->data, &order, &status);
+  else
+    dpotrf_(&triangle, &order, a->data, &order, &status);
+  limit_threads(earlier);
+  if (status != 0)
+    return VC_LAPACK_BAD_PIVOT;
+  return is_fit_for_lapack(a) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }

@@ -4,7 +4,9 @@
 
 #include "../tensor.h"
 
-/* `bias` may be NULL. */
+/* `input` is [images, channels, height, width], or a single image without the first axis. `weight`
+ * is [filters, channels / groups, height, width], and `bias` is [filters] or NULL. Each list gives
+ * the vertical value and then the horizontal, or one for both. */
 VC_API vc_tensor *vc_conv2d(vc_ctx *c, vc_tensor *input, vc_tensor *weight, vc_tensor *bias,
                             vc_ints stride, vc_ints padding, vc_ints dilation, int64_t groups);
 

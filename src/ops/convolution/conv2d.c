@@ -1,0 +1,141 @@
+/* conv2d: its arguments, their checks, and its descriptor. */
+#include <inttypes.h>
+
+#include "base/array.h"
+#include "ops/convolution/convolution.h"
+#include "ops/linalg/linalg.h"
+
+/* `axis` is -2 for the vertical and -1 for the horizontal. */
+static int64_t attribute_along(const vc_call *call, int index, int axis) {
+  vc_ints list = vc_ints_arg(call, index);
+  return list.items[list.count == 1 ? 0 : list.count + axis];
+}
+
+/* The upper limit keeps every index into the padded image from overflowing. */
+static bool require_pair(vc_ctx *c, const vc_call *call, int index, int64_t least) {
+  vc_ints list = vc_ints_arg(call, index);
+  if (list.count != 1 && list.count != 2)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s must have 1 or 2 items", vc_arg_name(call, index));
+  for (int i = 0; i < list.count; i++)
+    if (list.items[i] < least || list.items[i] > VC_MAX_ELEMENTS)
+      vc_fail(c, VC_ERROR_ARGUMENT, "%s must be from %" PRId64 " to 2^56", vc_arg_name(call, index),
+              least);
+  return !vc_failed(c);
+}
+
+/* It has no outputs if the filter does not fit. */
+static vc_window window_along(const vc_call *call, int axis) {
+  vc_window window = {
+      .inputs = vc_extent(vc_tensor_arg(call, VC_CONV_INPUT), axis),
+      .taps = vc_extent(vc_tensor_arg(call, VC_CONV_WEIGHT), axis),
+      .stride = attribute_along(call, VC_CONV_STRIDE, axis),
+      .padding = attribute_along(call, VC_CONV_PADDING, axis),
+      .dilation = attribute_along(call, VC_CONV_DILATION, axis),
+  };
+  int64_t padded = window.inputs + 2 * window.padding;
+  int64_t reach;
+  if (!__builtin_mul_overflow(window.taps - 1, window.dilation, &reach) && reach < padded)
+    window.outputs = (padded - 1 - reach) / window.stride + 1;
+  return window;
+}
+
+static int64_t infer_outputs(vc_ctx *c, const vc_call *call, int axis) {
+  const char *extent = axis == -2 ? "height" : "width";
+  vc_window window = window_along(call, axis);
+  if (window.inputs == 0 || window.taps == 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "the %s of %s is 0", extent, window.taps ? "input" : "weight");
+  else if (window.outputs == 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "the dilated %s of weight exceeds the padded %s of input", extent,
+            extent);
+  return window.outputs;
+}
+
+static bool require_channels(vc_ctx *c, const vc_call *call) {
+  const vc_tensor *weight = vc_tensor_arg(call, VC_CONV_WEIGHT);
+  const vc_tensor *bias = vc_tensor_arg(call, VC_CONV_BIAS);
+  int64_t channels = vc_extent(vc_tensor_arg(call, VC_CONV_INPUT), -3);
+  int64_t filters = vc_extent(weight, 0);
+  int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
+  if (groups < 1)
+    vc_fail(c, VC_ERROR_ARGUMENT, "groups must be positive");
+  else if (filters == 0 || filters % groups != 0)
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "weight has %" PRId64 " filters, which is not a positive multiple of groups", filters);
+  else if (channels != groups * vc_extent(weight, 1))
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "input has %" PRId64 " channels, but weight and groups call for %" PRId64, channels,
+            groups * vc_extent(weight, 1));
+  else if (bias && !vc_ints_equal(vc_shape(bias), VC_INTS(filters)))
+    vc_fail(c, VC_ERROR_ARGUMENT, "bias must have shape [%" PRId64 "]", filters);
+  return !vc_failed(c);
+}
+
+static void conv2d_infer(vc_ctx *c, vc_call *call) {
+  if (!vc_require_dtype(call, VC_CONV_INPUT, VC_FLOATS) ||
+      !vc_require_dtype_of_first(call, VC_CONV_WEIGHT) ||
+      (vc_has_arg(call, VC_CONV_BIAS) && !vc_require_dtype_of_first(call, VC_CONV_BIAS)) ||
+      !vc_require_rank(call, VC_CONV_INPUT, 3, 4) || !vc_require_rank(call, VC_CONV_WEIGHT, 4, 4) ||
+      !require_pair(c, call, VC_CONV_STRIDE, 1) || !require_pair(c, call, VC_CONV_PADDING, 0) ||
+      !require_pair(c, call, VC_CONV_DILATION, 1) || !require_channels(c, call))
+    return;
+  int64_t filters = vc_extent(vc_tensor_arg(call, VC_CONV_WEIGHT), 0);
+  int64_t height = infer_outputs(c, call, -2);
+  int64_t width = infer_outputs(c, call, -1);
+  vc_declare_matrices(call, vc_leading_shape(vc_tensor_arg(call, VC_CONV_INPUT), 3),
+                      VC_INTS(filters, height, width));
+}
+
+static vc_convolution describe(vc_ctx *c, const vc_call *call, vc_tensor *out) {
+  vc_convolution job = {
+      .input = *vc_array_arg(call, VC_CONV_INPUT),
+      .weight = *vc_array_arg(call, VC_CONV_WEIGHT),
+      .out = *vc_array_of(c, out),
+      .groups = vc_int_arg(call, VC_CONV_GROUPS),
+      .vertical = window_along(call, -2),
+      .horizontal = window_along(call, -1),
+  };
+  job.filters = job.weight.shape[0] / job.groups;
+  job.channels = job.weight.shape[1];
+  if (vc_has_arg(call, VC_CONV_BIAS))
+    job.bias = *vc_array_arg(call, VC_CONV_BIAS);
+  if (job.input.rank == 3) {
+    vc_array_insert_axis(&job.input, 0, 1, 0);
+    vc_array_insert_axis(&job.out, 0, 1, 0);
+  }
+  return job;
+}
+
+static void conv2d_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(out[0]) == 0)
+    return;
+  vc_convolution job = describe(c, call, out[0]);
+  if (vc_get_device(c) == VC_REF || job.channels == 0)
+    vc_convolve_plainly(&job);
+  else
+    vc_convolve(c, &job);
+}
+
+const vc_op vc_conv2d_op = {
+    .schema = "vc::conv2d(Tensor input, Tensor weight, Tensor? bias=None, int[2] stride=[1, 1], "
+              "int[2] padding=[0, 0], int[2] dilation=[1, 1], int groups=1) -> Tensor",
+    .infer = conv2d_infer,
+    .kernel = conv2d_kernel,
+    .rule = vc_convolution_rule,
+    .samples = VC_SAMPLES(
+        "[2, 5, 6], [4, 2, 3, 3], padding=[1, 1]", "[2, 3, 4, 5], [6, 3, 2, 1], [6]",
+        "[4, 3, 5], [6, 2, 1, 2], [6], groups=2",
+        "[2, 3, 5, 4], [6, 1, 2, 3], stride=[2, 1], padding=[1, 2], dilation=[1, 2], groups=3",
+        "[0, 2, 3, 3], [1, 2, 2, 2]", "[3, 4, 4], [2, 2, 3, 3] -> channel_mismatch",
+        "[4, 3, 3], [3, 2, 1, 1], groups=2 -> filters_not_divisible",
+        "[1, 2, 4], [2, 1, 3, 3] -> filter_too_large", "[4, 5], [2, 1, 3, 3] -> rank_too_low",
+        "[1, 3, 3], [2, 1, 2, 2], [1] -> bias_mismatch",
+        "[1, 3, 3], [2, 1, 2, 2], stride=[1, 0] -> stride_not_positive"),
+};
+
+vc_tensor *vc_conv2d(vc_ctx *c, vc_tensor *input, vc_tensor *weight, vc_tensor *bias,
+                     vc_ints stride, vc_ints padding, vc_ints dilation, int64_t groups) {
+  return vc_apply(c, &vc_conv2d_op,
+                  VC_ARGS(vc_operand(input), vc_operand(weight), vc_operand(bias),
+                          vc_int_list(stride), vc_int_list(padding), vc_int_list(dilation),
+                          vc_int(groups)));
+}

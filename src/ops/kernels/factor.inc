@@ -1,0 +1,150 @@
+/* Elimination on row-major matrices of vectors. Lanes never meet, so a bad pivot in one is only
+ * noted, and the rest go on. */
+
+/* In each lane, exchanges row k with the row that `pivot` names. Rows are `stride` apart. */
+static void VC_TYPED(exchange_rows)(VECTOR *column, int64_t stride, int64_t order, int64_t k,
+                                    VECTOR pivot, int64_t columns) {
+  VECTOR *top = column + k * stride;
+  for (int64_t i = k + 1; i < order; i++) {
+    MASK chosen = pivot == (ELEMENT)i;
+    VECTOR *row = column + i * stride;
+    for (int64_t j = 0; j < columns; j++) {
+      VECTOR displaced = top[j];
+      top[j] = BLEND(chosen, row[j], displaced);
+      row[j] = BLEND(chosen, displaced, row[j]);
+    }
+  }
+}
+
+VC_INLINE VECTOR VC_TYPED(magnitude_of)(VECTOR x) { return (VECTOR)((MASK)x & ~(MASK)SPLAT(-0.0F)); }
+
+/* The row, from k on, that has the largest magnitude in column k. */
+VC_INLINE VECTOR VC_TYPED(find_pivot)(const VECTOR *a, int64_t order, int64_t k) {
+  VECTOR pivot = SPLAT((ELEMENT)k);
+  VECTOR largest = VC_TYPED(magnitude_of)(a[k * order + k]);
+  for (int64_t i = k + 1; i < order; i++) {
+    VECTOR magnitude = VC_TYPED(magnitude_of)(a[i * order + k]);
+    MASK is_larger = magnitude > largest;
+    pivot = BLEND(is_larger, SPLAT((ELEMENT)i), pivot);
+    largest = BLEND(is_larger, magnitude, largest);
+  }
+  return pivot;
+}
+
+/* Leaves U on and above the diagonal, and below it the multiples of each pivot row that were added.
+ * Those are quotients, not products with a reciprocal, so that equal rows cancel exactly. Returns
+ * the lanes that are singular. */
+static MASK VC_TYPED(factor_lu)(VECTOR *a, VECTOR *pivots, int64_t order) {
+  MASK singular = {0};
+  for (int64_t k = 0; k < order; k++) {
+    pivots[k] = VC_TYPED(find_pivot)(a, order, k);
+    if (VC_TYPED(any_lane)(pivots[k] != (ELEMENT)k))
+      VC_TYPED(exchange_rows)(a + k, order, order, k, pivots[k], order - k);
+    const VECTOR *top = a + k * order;
+    singular |= top[k] == 0;
+    for (int64_t i = k + 1; i < order; i++) {
+      VECTOR *row = a + i * order;
+      VECTOR multiple = row[k] = -row[k] / top[k];
+      for (int64_t j = k + 1; j < order; j++)
+        row[j] = FMA(multiple, top[j], row[j]);
+    }
+  }
+  return singular;
+}
+
+/* Replaces a column, whose elements are `stride` apart, by the solution. */
+static void VC_TYPED(substitute)(const VECTOR *a, const VECTOR *pivots, int64_t order, VECTOR *x,
+                                 int64_t stride) {
+  for (int64_t k = 0; k < order; k++) {
+    if (VC_TYPED(any_lane)(pivots[k] != (ELEMENT)k))
+      VC_TYPED(exchange_rows)(x, stride, order, k, pivots[k], 1);
+    VECTOR known = x[k * stride];
+    for (int64_t i = k + 1; i < order; i++)
+      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
+  }
+  for (int64_t k = order - 1; k >= 0; k--) {
+    x[k * stride] /= a[k * order + k];
+    VECTOR known = -x[k * stride];
+    for (int64_t i = k - 1; i >= 0; i--)
+      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
+  }
+}
+
+static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *work) {
+  int64_t order = run->rows;
+  VECTOR *a = work;
+  VECTOR *pivots = a + order * order;
+  VECTOR *x = pivots + order;
+  for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
+    int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
+    if (matrix == 0 || run->a.step != 0) {
+      VC_TYPED(gather)(a, run->a, matrix, 0, order, order, lanes);
+      int64_t regular = VC_TYPED(lanes_before)(VC_TYPED(factor_lu)(a, pivots, order), lanes);
+      if (regular < lanes)
+        return matrix + regular;
+    }
+    for (int64_t column = 0; column < run->columns; column += VC_SOLVED_COLUMNS) {
+      int64_t columns = vc_smaller(run->columns - column, VC_SOLVED_COLUMNS);
+      VC_TYPED(gather)(x, run->b, matrix, column, order, columns, lanes);
+      for (int64_t j = 0; j < columns; j++)
+        VC_TYPED(substitute)(a, pivots, order, x + j, columns);
+      VC_TYPED(scatter)(x, run->out, matrix, column, order, columns, lanes);
+    }
+  }
+  return run->count;
+}
+
+/* With too few matrices to fill the lanes, each column is a problem of its own. Every element goes
+ * through the same arithmetic either way. */
+static int64_t VC_TYPED(solve)(const vc_matrix_run *run, void *work) {
+  if (run->count >= vc_smaller(run->columns, WIDTH))
+    return VC_TYPED(solve_across_matrices)(run, work);
+  for (int64_t matrix = 0; matrix < run->count; matrix++) {
+    vc_matrix_run by_columns = vc_matrix_run_item(run, matrix);
+    by_columns.count = run->columns;
+    by_columns.columns = 1;
+    by_columns.a.step = 0;
+    by_columns.b.step = run->b.column_stride;
+    by_columns.out.step = run->out.column_stride;
+    if (VC_TYPED(solve_across_matrices)(&by_columns, work) == 0)
+      return matrix;
+  }
+  return run->count;
+}
+
+/* Works a column at a time, whose rows do not wait for each other. Returns the lanes that are not
+ * positive definite. */
+static MASK VC_TYPED(factor_cholesky)(VECTOR *a, int64_t order) {
+  MASK failed = {0};
+  for (int64_t j = 0; j < order; j++) {
+    VECTOR *top = a + j * order;
+    VECTOR square = top[j];
+    for (int64_t k = 0; k < j; k++)
+      square = FMA(-top[k], top[k], square);
+    failed |= ~(square > 0);
+    top[j] = VC_TYPED(vc_sqrt)(square);
+    VECTOR reciprocal = 1 / top[j];
+    for (int64_t i = j + 1; i < order; i++) {
+      VECTOR *row = a + i * order;
+      VECTOR rest = row[j];
+      for (int64_t k = 0; k < j; k++)
+        rest = FMA(-row[k], top[k], rest);
+      row[j] = rest * reciprocal;
+      top[i] = (VECTOR){0};
+    }
+  }
+  return failed;
+}
+
+static int64_t VC_TYPED(cholesky)(const vc_matrix_run *run, void *work) {
+  int64_t order = run->rows;
+  for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
+    int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
+    VC_TYPED(gather)(work, run->a, matrix, 0, order, order, lanes);
+    int64_t definite = VC_TYPED(lanes_before)(VC_TYPED(factor_cholesky)(work, order), lanes);
+    if (definite < lanes)
+      return matrix + definite;
+    VC_TYPED(scatter)(work, run->out, matrix, 0, order, order, lanes);
+  }
+  return run->count;
+}

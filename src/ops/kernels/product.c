@@ -1,0 +1,64 @@
+#include "ops/kernels/product.h"
+
+#include "base/common.h"
+#include "ops/kernels/product_tiles.h"
+#include "ops/kernels/shorthand.h"
+#include "ops/kernels/shuffle.h"
+
+enum {
+  /* Small products go through the tiles in groups of about this many elements, which stay in the
+   * level-1 cache from one strip to the next. */
+  GROUP_ELEMENTS = 2048,
+  /* The rows of a that meet each panel of b, few enough to stay in the level-2 cache. */
+  BLOCK_ROWS = 240,
+  /* With this many, it pays to copy a panel whose rows are far apart. */
+  PACKING_ROWS = 48,
+  /* The fewest products that pay for working out permutations. */
+  PERMUTED_COUNT = 16,
+  /* A long dot product is summed in parts of this length, to limit the rounding error. */
+  DOT_PART = 4096,
+  /* The shortest row of integers that is worth a vector loop. */
+  LONG_INTEGER_ROW = 16,
+};
+
+/* The elements from the first of some matrices to the last, or INT64_MAX if they run backwards. */
+static int64_t span_of(vc_matrices matrices, int64_t count, int64_t rows, int64_t columns) {
+  if (matrices.step < 0 || matrices.row_stride < 0 || matrices.column_stride < 0)
+    return INT64_MAX;
+  return vc_matrix_offset(matrices, count - 1, rows - 1, columns - 1) + 1;
+}
+
+/* How many products fit, with each operand and the results in one vector of `width` elements. */
+static int64_t products_per_vector(const vc_matrix_run *run, int64_t width) {
+  int64_t count = 0;
+  while (count < run->count && (count + 1) * run->rows * run->columns <= width &&
+         span_of(run->a, count + 1, run->rows, run->depth) <= width &&
+         span_of(run->b, count + 1, run->depth, run->columns) <= width)
+    count++;
+  return count;
+}
+
+#define VC_TYPE f32
+#include "product.inc"
+#undef VC_TYPE
+#define VC_TYPE f64
+#include "product.inc"
+#undef VC_TYPE
+
+#define VC_TYPE i8
+#define UNSIGNED uint8_t
+#include "product_integers.inc"
+#define VC_TYPE i32
+#define UNSIGNED uint32_t
+#include "product_integers.inc"
+#define VC_TYPE i64
+#define UNSIGNED uint64_t
+#include "product_integers.inc"
+
+const vc_product_kernels VC_THIS_ISA(vc_products) = {{
+    [VC_I8] = choose_i8,
+    [VC_I32] = choose_i32,
+    [VC_I64] = choose_i64,
+    [VC_F32] = choose_f32,
+    [VC_F64] = choose_f64,
+}};

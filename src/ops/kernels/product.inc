@@ -1,0 +1,199 @@
+/* Products of floats: four kernels, and the choice between them. */
+
+/* Tiles, for any shape and strides. */
+
+static void VC_TYPED(pack_columns)(ELEMENT *to, int64_t stride, vc_matrices b, int64_t rows,
+                                   int64_t columns) {
+  for (int64_t row = 0; row < rows; row += WIDTH) {
+    int64_t height = vc_smaller(rows - row, WIDTH);
+    VECTOR block[VC_TYPED(vc_width)];
+#pragma GCC unroll 16
+    for (int i = 0; i < WIDTH; i++)
+      block[i] = LOAD_FIRST(AT(b, 0, row, vc_smaller(i, columns - 1)), height);
+    VC_TYPED(vc_transpose)(block);
+#pragma GCC unroll 16
+    for (int i = 0; i < WIDTH; i++)
+      STORE(to + (row + i) * stride, block[i]);
+  }
+}
+
+/* Copies the first matrix of b into rows of whole vectors. */
+static vc_matrices VC_TYPED(pack)(ELEMENT *to, vc_matrices b, int64_t rows, int64_t columns) {
+  int64_t stride = vc_divide_up(columns, WIDTH) * WIDTH;
+  if (b.column_stride == 1) {
+    for (int64_t row = 0; row < rows; row++)
+      for (int64_t column = 0; column < columns; column += WIDTH)
+        STORE(to + row * stride + column,
+              LOAD_FIRST(AT(b, 0, row, column), vc_smaller(columns - column, WIDTH)));
+  } else if (b.row_stride == 1 && rows * columns > 4 * WIDTH) {
+    for (int64_t column = 0; column < columns; column += WIDTH) {
+      vc_matrices part = b;
+      part.data = AT(b, 0, 0, column);
+      VC_TYPED(pack_columns)(to + column, stride, part, rows, columns - column);
+    }
+  } else {
+    for (int64_t row = 0; row < rows; row++)
+      for (int64_t column = 0; column < columns; column++)
+        to[row * stride + column] = *AT(b, 0, row, column);
+  }
+  return (vc_matrices){to, 0, stride, 1};
+}
+
+/* Multiplies as many matrices and rows as `panel` has, starting at `matrix` and `row`. */
+static void VC_TYPED(multiply_block)(const vc_matrix_run *run, vc_matrix_run *panel, int64_t matrix,
+                                     int64_t row, bool packs) {
+  VECTOR packed[VC_PANEL_DEPTH * VC_PANEL_VECTORS];
+  for (int64_t k = 0; k < run->depth; k += VC_PANEL_DEPTH) {
+    panel->depth = vc_smaller(run->depth - k, VC_PANEL_DEPTH);
+    panel->a.data = AT(run->a, matrix, row, k);
+    for (int64_t column = 0; column < run->columns; column += VC_PANEL_VECTORS * WIDTH) {
+      panel->columns = vc_smaller(run->columns - column, VC_PANEL_VECTORS * WIDTH);
+      panel->out.data = AT(run->out, matrix, row, column);
+      panel->b = run->b;
+      panel->b.data = AT(run->b, matrix, k, column);
+      if (packs)
+        panel->b = VC_TYPED(pack)((ELEMENT *)packed, panel->b, panel->depth, panel->columns);
+      VC_TYPED(vc_multiply_panel)(panel, k > 0);
+    }
+  }
+}
+
+static void VC_TYPED(multiply_tiles)(const vc_matrix_run *run) {
+  bool is_spread = run->b.row_stride > VC_PANEL_VECTORS * WIDTH;
+  bool packs = run->b.column_stride != 1 || (is_spread && run->rows >= PACKING_ROWS);
+  int64_t group = 1;
+  if (run->count > 1 && (!packs || run->b.step == 0))
+    group = vc_divide_up(GROUP_ELEMENTS, (run->rows + run->columns) * run->depth);
+  vc_matrix_run panel = *run;
+  for (int64_t matrix = 0; matrix < run->count; matrix += group) {
+    panel.count = vc_smaller(run->count - matrix, group);
+    for (int64_t row = 0; row < run->rows; row += BLOCK_ROWS) {
+      panel.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
+      VC_TYPED(multiply_block)(run, &panel, matrix, row, packs);
+    }
+  }
+}
+
+/* Dots, where b is one column, and it and the rows of a hold adjacent elements. */
+
+/* The elements of the result add up to the dot product. */
+VC_INLINE VECTOR VC_TYPED(short_dot)(const ELEMENT *a, const ELEMENT *b, int64_t depth) {
+  VECTOR sum = {0};
+  int64_t k = 0;
+  for (; k + WIDTH <= depth; k += WIDTH)
+    sum = FMA(LOAD(a + k), LOAD(b + k), sum);
+  return k == depth ? sum : FMA(LOAD_FIRST(a + k, depth - k), LOAD_FIRST(b + k, depth - k), sum);
+}
+
+static VECTOR VC_TYPED(long_dot)(const ELEMENT *a, const ELEMENT *b, int64_t depth) {
+  int64_t whole = depth - depth % (4 * WIDTH);
+  VECTOR total = VC_TYPED(short_dot)(a + whole, b + whole, depth - whole);
+  for (int64_t begin = 0; begin < whole; begin += DOT_PART) {
+    VECTOR sums[4] = {{0}};
+    for (int64_t k = begin, end = vc_smaller(begin + DOT_PART, whole); k < end; k += 4 * WIDTH)
+      for (int v = 0; v < 4; v++)
+        sums[v] = FMA(LOAD(a + k + v * WIDTH), LOAD(b + k + v * WIDTH), sums[v]);
+    total += (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  }
+  return total;
+}
+
+/* Element i of the result is the sum of the elements of vectors[i]. */
+VC_INLINE VECTOR VC_TYPED(sum_each)(VECTOR *vectors) {
+#pragma GCC unroll 4
+  for (int count = WIDTH / 2; count > 0; count /= 2)
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+      vectors[i] = VC_TYPED(vc_evens)(vectors[2 * i], vectors[2 * i + 1]) + VC_TYPED(vc_odds)(vectors[2 * i], vectors[2 * i + 1]);
+  return vectors[0];
+}
+
+/* The results of a run are adjacent, so a vector of them may span several matrices. */
+static void VC_TYPED(multiply_dots)(const vc_matrix_run *original) {
+  vc_matrix_run run = *original;
+  int64_t a = 0;
+  int64_t b = 0;
+  int64_t row = 0;
+  for (int64_t done = 0, total = run.count * run.rows; done < total; done += WIDTH) {
+    int64_t count = vc_smaller(total - done, WIDTH);
+    VECTOR sums[VC_TYPED(vc_width)];
+    for (int i = 0; i < count; i++) {
+      const ELEMENT *left = AT(run.a, 0, row, 0) + a;
+      const ELEMENT *right = (const ELEMENT *)run.b.data + b;
+      sums[i] = run.depth <= WIDTH      ? LOAD_FIRST(left, run.depth) * LOAD_FIRST(right, run.depth)
+                : run.depth < 8 * WIDTH ? VC_TYPED(short_dot)(left, right, run.depth)
+                                        : VC_TYPED(long_dot)(left, right, run.depth);
+      if (++row == run.rows) {
+        row = 0;
+        a += run.a.step;
+        b += run.b.step;
+      }
+    }
+    for (int64_t i = count; i < WIDTH; i++)
+      sums[i] = (VECTOR){0};
+    STORE_FIRST((ELEMENT *)run.out.data + done, VC_TYPED(sum_each)(sums), count);
+  }
+}
+
+/* Permutations, where whole products fit in a vector: each step of the sum brings the factors of
+ * every result into place at once. */
+
+static void VC_TYPED(multiply_permuted)(const vc_matrix_run *original) {
+  vc_matrix_run run = *original;
+  int64_t group = products_per_vector(&run, WIDTH);
+  int64_t results = run.rows * run.columns;
+  vc_permutation from_a[VC_TYPED(vc_width)] = {{0}};
+  vc_permutation from_b[VC_TYPED(vc_width)] = {{0}};
+  for (int place = 0; place < group * results; place++) {
+    int matrix = place / (int)results;
+    int row = place % (int)results / (int)run.columns;
+    int column = place % (int)run.columns;
+    for (int k = 0; k < run.depth; k++) {
+      vc_set_source(&from_a[k], sizeof(ELEMENT), place, vc_matrix_offset(run.a, matrix, row, k));
+      vc_set_source(&from_b[k], sizeof(ELEMENT), place, vc_matrix_offset(run.b, matrix, k, column));
+    }
+  }
+  for (int64_t matrix = 0; matrix < run.count;) {
+    group = vc_smaller(run.count - matrix, group);
+    int64_t a_span = span_of(run.a, group, run.rows, run.depth);
+    int64_t b_span = span_of(run.b, group, run.depth, run.columns);
+    for (; matrix + group <= run.count; matrix += group) {
+      VECTOR a = LOAD_FIRST(AT(run.a, matrix, 0, 0), a_span);
+      VECTOR b = LOAD_FIRST(AT(run.b, matrix, 0, 0), b_span);
+      VECTOR sum = {0};
+      for (int k = 0; k < run.depth; k++)
+        sum = FMA(VC_TYPED(vc_permute)(a, from_a[k]), VC_TYPED(vc_permute)(b, from_b[k]), sum);
+      STORE_FIRST(AT(run.out, matrix, 0, 0), sum, group * results);
+    }
+  }
+}
+
+/* Across the matrices, where each is one element on from the one before. */
+
+static void VC_TYPED(multiply_across)(const vc_matrix_run *original) {
+  vc_matrix_run run = *original;
+  for (int64_t matrix = 0; matrix < run.count; matrix += WIDTH) {
+    int64_t count = vc_smaller(run.count - matrix, WIDTH);
+    for (int64_t row = 0; row < run.rows; row++) {
+      for (int64_t column = 0; column < run.columns; column++) {
+        VECTOR sum = {0};
+        for (int64_t k = 0; k < run.depth; k++)
+          sum = FMA(LOAD_FIRST(AT(run.a, matrix, row, k), count),
+                    LOAD_FIRST(AT(run.b, matrix, k, column), count), sum);
+        for (int i = 0; i < count; i++)
+          *AT(run.out, matrix + i, row, column) = sum[i];
+      }
+    }
+  }
+}
+
+static vc_product_fn *VC_TYPED(choose)(const vc_matrix_run *run) {
+  if (run->count >= PERMUTED_COUNT && VC_VECTOR_BYTES > 16 && run->depth <= WIDTH &&
+      products_per_vector(run, WIDTH) * run->rows * run->columns >= run->depth)
+    return VC_TYPED(multiply_permuted);
+  if (run->columns == 1 && run->a.column_stride == 1 && run->b.row_stride == 1)
+    return VC_TYPED(multiply_dots);
+  if (run->a.step == 1 && run->b.step == 1 && run->columns < WIDTH && run->depth <= VC_PANEL_DEPTH)
+    return VC_TYPED(multiply_across);
+  return VC_TYPED(multiply_tiles);
+}

@@ -1,0 +1,24 @@
+/* What the ops of linear algebra share. */
+#ifndef VC_OPS_LINALG_LINALG_H
+#define VC_OPS_LINALG_LINALG_H
+
+#include <vmapcheck/vmapcheck.h>
+
+extern const vc_op vc_dot_op, vc_matmul_op, vc_linear_op, vc_solve_op, vc_cholesky_op;
+
+/* These fail as vc_require_dtype does. */
+bool vc_require_dtype_of_first(const vc_call *call, int index);
+bool vc_require_square(vc_ctx *c, const vc_call *call, int index);
+
+/* Declares a result like the first argument, whose shape is `leading` and then `trailing`. */
+void vc_declare_matrices(vc_call *call, vc_ints leading, vc_ints trailing);
+
+/* The shape of a tensor without its last `count` axes, or as many of those as it has. */
+vc_ints vc_leading_shape(const vc_tensor *tensor, int count);
+
+/* For rules: a view with the batch axis, if any, in front of `lane_rank` axes. */
+vc_tensor *vc_batch_in_front(vc_ctx *c, vc_batched tensor, int lane_rank);
+/* A view whose lanes have a new axis of extent 1, which is -1 or -2. */
+vc_batched vc_vector_as_matrix(vc_ctx *c, vc_batched tensor, int new_axis);
+
+#endif

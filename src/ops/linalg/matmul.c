@@ -1,0 +1,196 @@
+/* matmul, and the ops that are cases of it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/common.h"
+#include "ops/linalg/linalg.h"
+#include "ops/linalg/multiply.h"
+#include "ops/linalg/plain.h"
+
+/* A lane with this many columns fills the widest vector by itself. */
+enum { WIDE_LANE = 16 };
+
+static void matmul_infer(vc_ctx *c, vc_call *call) {
+  if (!vc_require_dtype(call, 0, VC_NUMBERS) || !vc_require_dtype_of_first(call, 1) ||
+      !vc_require_rank(call, 0, 1, VC_MAX_RANK) || !vc_require_rank(call, 1, 1, VC_MAX_RANK))
+    return;
+  const vc_tensor *a = vc_tensor_arg(call, 0);
+  const vc_tensor *b = vc_tensor_arg(call, 1);
+  int64_t depth = vc_extent(b, vc_rank(b) == 1 ? -1 : -2);
+  if (vc_extent(a, -1) != depth) {
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "the axes to sum over differ: %" PRId64 " in self, and %" PRId64 " in %s",
+            vc_extent(a, -1), depth, vc_arg_name(call, 1));
+    return;
+  }
+  int64_t trailing[2];
+  int count = 0;
+  if (vc_rank(a) > 1)
+    trailing[count++] = vc_extent(a, -2);
+  if (vc_rank(b) > 1)
+    trailing[count++] = vc_extent(b, -1);
+  vc_ints leading = vc_broadcast_shapes(c, vc_leading_shape(a, 2), vc_leading_shape(b, 2));
+  vc_declare_matrices(call, leading, (vc_ints){trailing, count});
+}
+
+static void dot_infer(vc_ctx *c, vc_call *call) {
+  if (vc_require_rank(call, 0, 1, 1) && vc_require_rank(call, 1, 1, 1))
+    matmul_infer(c, call);
+}
+
+static vc_matrix_batch products_of(const vc_call *call, const vc_array *result) {
+  vc_array a = *vc_array_arg(call, 0);
+  vc_array b = *vc_array_arg(call, 1);
+  vc_array out = *result;
+  if (b.rank == 1) {
+    vc_array_insert_axis(&b, 1, 1, 1);
+    vc_array_insert_axis(&out, out.rank, 1, 1);
+  }
+  if (a.rank == 1) {
+    vc_array_insert_axis(&a, 0, 1, 1);
+    vc_array_insert_axis(&out, out.rank - 1, 1, 1);
+  }
+  return vc_matrix_batch_of(&a, &b, &out);
+}
+
+static void matmul_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  const vc_array *result = vc_array_of(c, out[0]);
+  int64_t count = vc_array_count(result);
+  if (count == 0)
+    return;
+  vc_matrix_batch batch = products_of(call, result);
+  if (batch.run.depth == 0)
+    memset(result->data, 0, (size_t)count * vc_dtype_size(result->dtype));
+  else
+    vc_multiply_batch(c, &batch);
+}
+
+static void multiply_plainly(const vc_matrix_run *run, int thread, void *user) {
+  for (int64_t i = 0; i < run->count; i++) {
+    vc_matrix_run item = vc_matrix_run_item(run, i);
+    vc_plain_multiply(&item);
+  }
+}
+
+static void matmul_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(out[0]) == 0)
+    return;
+  vc_matrix_batch batch = products_of(call, vc_array_of(c, out[0]));
+  vc_for_each_run(&batch, 1, 1, multiply_plainly, NULL);
+}
+
+/* The lanes are the rows of one matrix. */
+static vc_batched vectors_times_shared(vc_ctx *c, vc_batched vectors, vc_tensor *shared) {
+  return (vc_batched){vc_matmul(c, vc_move_batch(c, vectors, 0), shared),
+                      vc_leading_shape(shared, 2).count};
+}
+
+/* The lanes lie side by side in one matrix. That may take a copy, which pays only where a lane is
+ * too narrow for the kernels and many rows will use it. */
+static bool pays_to_join_columns(const vc_tensor *shared, vc_batched matrices) {
+  int64_t columns = vc_extent(matrices.value, vc_physical_axis(matrices, -1));
+  return columns < WIDE_LANE && vc_extent(shared, -2) >= WIDE_LANE;
+}
+
+static vc_batched shared_times_matrices(vc_ctx *c, const vc_call *call) {
+  vc_batched matrices = vc_batched_arg(call, 1);
+  vc_tensor *joined = vc_fold_into(c, matrices, vc_lane_rank(matrices) - 1);
+  vc_tensor *product = vc_matmul(c, vc_tensor_arg(call, 0), joined);
+  return vc_unfold_from(c, product, vc_rank(product) - 1, vc_batch_size(call));
+}
+
+/* The batch is one more leading axis. The kernel merges it with the rows where `b` is shared. */
+static vc_batched lane_by_lane(vc_ctx *c, vc_batched a, vc_batched b) {
+  bool a_is_vector = vc_lane_rank(a) == 1;
+  bool b_is_vector = vc_lane_rank(b) == 1;
+  if (a_is_vector)
+    a = vc_vector_as_matrix(c, a, -2);
+  if (b_is_vector)
+    b = vc_vector_as_matrix(c, b, -1);
+  int rank = (int)vc_larger(vc_lane_rank(a), vc_lane_rank(b));
+  vc_tensor *product = vc_matmul(c, vc_batch_in_front(c, a, rank), vc_batch_in_front(c, b, rank));
+  if (a_is_vector)
+    product = vc_squeeze(c, product, -2);
+  if (b_is_vector)
+    product = vc_squeeze(c, product, -1);
+  return (vc_batched){product, 0};
+}
+
+static vc_tensor *transposed(vc_ctx *c, vc_tensor *tensor) {
+  return vc_rank(tensor) < 2 ? tensor : vc_transpose(c, tensor, -1, -2);
+}
+
+static void matmul_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_batched a = vc_batched_arg(call, 0);
+  vc_batched b = vc_batched_arg(call, 1);
+  if (!vc_is_batched(b) && vc_lane_rank(a) == 1)
+    out[0] = vectors_times_shared(c, a, b.value);
+  else if (!vc_is_batched(a) && vc_lane_rank(b) == 1)
+    out[0] = vectors_times_shared(c, b, transposed(c, a.value));
+  else if (!vc_is_batched(a) && pays_to_join_columns(a.value, b))
+    out[0] = shared_times_matrices(c, call);
+  else
+    out[0] = lane_by_lane(c, a, b);
+}
+
+static void linear_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_require_rank(call, 1, 1, 2);
+  out[0] = vc_matmul(c, vc_tensor_arg(call, 0), transposed(c, vc_tensor_arg(call, 1)));
+  if (!vc_has_arg(call, 2) || !vc_require_dtype_of_first(call, 2))
+    return;
+  vc_ints shape = vc_shape(out[0]);
+  out[0] = vc_add(c, out[0], vc_tensor_arg(call, 2));
+  if (!vc_ints_equal(vc_shape(out[0]), shape))
+    out[0] = vc_fail(c, VC_ERROR_ARGUMENT, "bias must broadcast to the shape of the product");
+}
+
+const vc_op vc_matmul_op = {
+    .schema = "vc::matmul(Tensor self, Tensor other) -> Tensor",
+    .infer = matmul_infer,
+    .kernel = matmul_kernel,
+    .reference = matmul_reference,
+    .rule = matmul_rule,
+    .dtypes = VC_NUMBERS,
+    .samples = VC_SAMPLES("[3, 4], [4, 5]", "[4], [4]", "[2, 3, 4], [4]", "[4], [2, 4, 5]",
+                          "[2, 1, 3, 4], [6, 4, 5]", "f32, i64: [17, 3], [4, 3, 2]",
+                          "[3, 0], [0, 2]", "[0, 3], [3, 2]", "[3, 4], [5, 2] -> inner_mismatch",
+                          "[2, 3, 4], [5, 4, 6] -> not_broadcastable", "[], [3] -> rank_too_low",
+                          "f32: [3, 4], f64[4, 5] -> mixed_dtypes"),
+};
+
+const vc_op vc_dot_op = {
+    .schema = "vc::dot(Tensor self, Tensor tensor) -> Tensor",
+    .infer = dot_infer,
+    .kernel = matmul_kernel,
+    .reference = matmul_reference,
+    .rule = matmul_rule,
+    .dtypes = VC_NUMBERS,
+    .samples = VC_SAMPLES("[16], [16]", "[5], [5]", "[1], [1]", "[0], [0]",
+                          "[3], [4] -> inner_mismatch", "[2, 3], [3] -> rank_too_high",
+                          "[], [] -> rank_too_low", "f32: [3], i64[3] -> mixed_dtypes"),
+};
+
+const vc_op vc_linear_op = {
+    .schema = "vc::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
+    .decompose = linear_decompose,
+    .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I64),
+    .samples = VC_SAMPLES("[3, 4], [5, 4], [5]", "[4], [5, 4]", "[2, 3, 4], [5, 4], []",
+                          "[3, 4], [4]", "[0, 4], [5, 4], [5]", "[3, 4], [4, 5] -> inner_mismatch",
+                          "[3, 4], [2, 5, 4] -> rank_too_high",
+                          "[4], [5, 4], [3, 5] -> bias_too_large",
+                          "f32: [3, 4], [5, 4], f64[5] -> mixed_dtypes"),
+};
+
+vc_tensor *vc_matmul(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_matmul_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+vc_tensor *vc_dot(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_dot_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+vc_tensor *vc_linear(vc_ctx *c, vc_tensor *input, vc_tensor *weight, vc_tensor *bias) {
+  return vc_apply(c, &vc_linear_op,
+                  VC_ARGS(vc_operand(input), vc_operand(weight), vc_operand(bias)));
+}
