@@ -5,6 +5,7 @@
 #include "../tensor.h"
 
 VC_API vc_tensor *vc_softmax(vc_ctx *c, vc_tensor *self, int64_t dim);
+VC_API vc_tensor *vc_log_softmax(vc_ctx *c, vc_tensor *self, int64_t dim);
 /* `weight` and `bias` may be NULL. */
 VC_API vc_tensor *vc_layer_norm(vc_ctx *c, vc_tensor *input, vc_ints normalized_shape,
                                 vc_tensor *weight, vc_tensor *bias, double eps);

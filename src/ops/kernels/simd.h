@@ -105,6 +105,18 @@ VC_INLINE __m256i vc_first_bytes(int64_t bytes) {
 VC_DEFINE_PARTIAL(f32, ps)
 VC_DEFINE_PARTIAL(f64, pd)
 
+#ifdef VC_X86 /* whose masked moves take any bits, and may alias any type */
+VC_INLINE vc_vector_i64 vc_load_first_i64(const vc_element_i64 *from, int64_t count) {
+  return (vc_vector_i64)vc_load_first_f64((const vc_element_f64 *)from, count);
+}
+
+VC_INLINE void vc_store_first_i64(vc_element_i64 *to, vc_vector_i64 vector, int64_t count) {
+  vc_store_first_f64((vc_element_f64 *)to, (vc_vector_f64)vector, count);
+}
+#else
+VC_DEFINE_PARTIAL(i64, )
+#endif
+
 #ifdef VC_X86
 #define VC_FMA(suffix, a, b, c) VC_X86(fmadd_##suffix)(a, b, c)
 #else

@@ -1,0 +1,92 @@
+/* Folding vectors, for one dtype. Callers pass `fold` and `term` as constants, which inlining
+ * turns into straight code. */
+
+VC_INLINE VECTOR VC_TYPED(identity)(vc_fold fold) {
+  return VC_TYPED(vc_splat)(fold == VC_FOLD_MAX ? VC_TYPED(vc_lowest) : 0);
+}
+
+VC_INLINE VECTOR VC_TYPED(combine)(vc_fold fold, VECTOR a, VECTOR b) {
+  return fold == VC_FOLD_MAX ? VC_TYPED(vc_greater)(a, b) : VC_TYPED(vc_plus)(a, b);
+}
+
+/* Folds each pair of neighbours: those of `a` into the low half, those of `b` into the high. */
+VC_INLINE VECTOR VC_TYPED(combine_pairs)(vc_fold fold, VECTOR a, VECTOR b) {
+  return VC_TYPED(combine)(fold, __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(0)),
+                           __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(1)));
+}
+
+/* The fold of all the elements, in every element. */
+VC_INLINE VECTOR VC_TYPED(fold_within)(vc_fold fold, VECTOR vector) {
+  for (int left = WIDTH; left > 1; left /= 2)
+    vector = VC_TYPED(combine_pairs)(fold, vector, vector);
+  return vector;
+}
+
+/* Element j of the result is the fold within vectors[j]. Together they take one step each, where
+ * one by one they would take log2(WIDTH). */
+VC_INLINE VECTOR VC_TYPED(fold_within_each)(vc_fold fold, VECTOR *vectors) {
+#pragma GCC unroll 4
+  for (int left = WIDTH / 2; left > 0; left /= 2)
+    for (int j = 0; j < left; j++)
+      vectors[j] = VC_TYPED(combine_pairs)(fold, vectors[2 * j], vectors[2 * j + 1]);
+  return vectors[0];
+}
+
+/* `vector`, with the identity after its first `count` elements. */
+VC_INLINE VECTOR VC_TYPED(keep_first)(vc_fold fold, VECTOR vector, int64_t count) {
+  MASK positions;
+  for (int i = 0; i < WIDTH; i++)
+    positions[i] = i;
+  return VC_TYPED(vc_blend)(positions < (int32_t)count, vector, VC_TYPED(identity)(fold));
+}
+
+/* What an element contributes to a fold. */
+typedef VECTOR VC_TYPED(term_fn)(VECTOR x, VECTOR centre);
+
+static inline VECTOR VC_TYPED(itself)(VECTOR x, VECTOR centre) { return x; }
+
+/* Folds term(x, centre) over `size` contiguous elements into a vector, element i into i % WIDTH.
+ * Working in blocks keeps the chains of additions short, and so the rounding error small. */
+VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, VC_TYPED(term_fn) * term, VECTOR centre,
+                                      const ELEMENT *from, int64_t size) {
+  enum { STEP = VC_CHAINS * WIDTH, BLOCK = 32 * STEP };
+  VECTOR total = VC_TYPED(identity)(fold);
+  int64_t i = 0;
+  while (i + STEP <= size) {
+    int64_t end = vc_smaller(i + BLOCK, size);
+    VECTOR chains[VC_CHAINS];
+    for (int k = 0; k < VC_CHAINS; k++)
+      chains[k] = term(VC_TYPED(vc_load)(from + i + k * WIDTH), centre);
+    for (i += STEP; i + STEP <= end; i += STEP)
+      for (int k = 0; k < VC_CHAINS; k++)
+        chains[k] = VC_TYPED(combine)(fold, chains[k],
+                                      term(VC_TYPED(vc_load)(from + i + k * WIDTH), centre));
+    VECTOR low = VC_TYPED(combine)(fold, chains[0], chains[1]);
+    VECTOR high = VC_TYPED(combine)(fold, chains[2], chains[3]);
+    total = VC_TYPED(combine)(fold, total, VC_TYPED(combine)(fold, low, high));
+  }
+  for (; i + WIDTH <= size; i += WIDTH)
+    total = VC_TYPED(combine)(fold, total, term(VC_TYPED(vc_load)(from + i), centre));
+  if (i == size)
+    return total;
+  VECTOR tail = term(VC_TYPED(vc_load_first)(from + i, size - i), centre);
+  return VC_TYPED(combine)(fold, total, VC_TYPED(keep_first)(fold, tail, size - i));
+}
+
+VC_INLINE VECTOR VC_TYPED(accumulate_plain)(vc_fold fold, const ELEMENT *from, int64_t size) {
+  return VC_TYPED(accumulate)(fold, VC_TYPED(itself), (VECTOR){0}, from, size);
+}
+
+/* Element j of the result is the fold of term(x, centres[j]) over the contiguous line j, of
+ * `count`, which is at most WIDTH. */
+VC_INLINE VECTOR VC_TYPED(fold_each)(vc_fold fold, VC_TYPED(term_fn) * term, VECTOR centres,
+                                     const ELEMENT *from, int64_t across, int64_t count,
+                                     int64_t length) {
+  VECTOR parts[VC_TYPED(vc_width)];
+  for (int j = 0; j < WIDTH; j++)
+    parts[j] = (VECTOR){0};
+  for (int64_t j = 0; j < count; j++)
+    parts[j] =
+        VC_TYPED(accumulate)(fold, term, VC_TYPED(vc_splat)(centres[j]), from + j * across, length);
+  return VC_TYPED(fold_within_each)(fold, parts);
+}

@@ -1,0 +1,88 @@
+/* The vector operations of the line kernels that must be spelt out for each dtype. */
+#ifndef VC_OPS_KERNELS_LINE_VECTORS_H
+#define VC_OPS_KERNELS_LINE_VECTORS_H
+
+#include <math.h>
+
+#include "base/common.h"
+#include "ops/kernels/lines.h"
+#include "ops/kernels/simd.h"
+
+_Static_assert(VC_VECTOR_BYTES <= VC_WIDEST_VECTOR, "a tile must fit the buffers");
+
+/* Short names for the templates. */
+#define ELEMENT VC_TYPED(vc_element)
+#define VECTOR VC_TYPED(vc_vector)
+#define MASK VC_TYPED(vc_mask)
+#define WIDTH ((int64_t)VC_TYPED(vc_width))
+
+/* This many independent sums hide the latency of an addition. */
+enum { VC_CHAINS = 4 };
+
+/* The indices that pick every other element of two vectors. */
+#define VC_ALTERNATE_2(first) (first), (first) + 2
+#define VC_ALTERNATE_4(first) VC_ALTERNATE_2(first), VC_ALTERNATE_2((first) + 4)
+#define VC_ALTERNATE_8(first) VC_ALTERNATE_4(first), VC_ALTERNATE_4((first) + 8)
+#define VC_ALTERNATE_16(first) VC_ALTERNATE_8(first), VC_ALTERNATE_8((first) + 16)
+#if VC_VECTOR_BYTES == 64
+#define VC_ALTERNATE_f32 VC_ALTERNATE_16
+#define VC_ALTERNATE_f64 VC_ALTERNATE_8
+#elif VC_VECTOR_BYTES == 32
+#define VC_ALTERNATE_f32 VC_ALTERNATE_8
+#define VC_ALTERNATE_f64 VC_ALTERNATE_4
+#else
+#define VC_ALTERNATE_f32 VC_ALTERNATE_4
+#define VC_ALTERNATE_f64 VC_ALTERNATE_2
+#endif
+#define VC_ALTERNATE_i64 VC_ALTERNATE_f64
+
+static const vc_element_f32 vc_lowest_f32 = -INFINITY;
+static const vc_element_f64 vc_lowest_f64 = -INFINITY;
+static const vc_element_i64 vc_lowest_i64 = INT64_MIN;
+
+/* Bit i is set where the mask's byte i is. */
+VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
+#if defined(VC_BUILD_AVX512)
+  return _mm512_movepi8_mask((__m512i)mask);
+#elif defined(VC_BUILD_AVX2)
+  return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
+#else
+  uint64_t bytes = 0;
+  for (int i = 0; i < vc_width_i32; i++)
+    bytes |= (uint64_t)(mask[i] & 0xF) << 4 * i;
+  return bytes;
+#endif
+}
+
+/* vc_plus wraps around for integers. vc_greater gives NaN if either operand is NaN. */
+#ifdef VC_X86
+#define VC_MAX_OR_SECOND(type, suffix, a, b) VC_X86(max_##suffix)(a, b)
+#else
+#define VC_MAX_OR_SECOND(type, suffix, a, b) vc_blend_##type((a) > (b), a, b)
+#endif
+
+#define VC_DEFINE_FLOAT_FOLDS(type, suffix)                                                        \
+  VC_INLINE vc_mask_##type vc_is_nan_##type(vc_vector_##type a) { return a != a; }                 \
+  VC_INLINE vc_vector_##type vc_plus_##type(vc_vector_##type a, vc_vector_##type b) {              \
+    return a + b;                                                                                  \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_greater_##type(vc_vector_##type a, vc_vector_##type b) {           \
+    return (vc_vector_##type)((vc_mask_##type)VC_MAX_OR_SECOND(type, suffix, a, b) |               \
+                              vc_is_nan_##type(a));                                                \
+  }
+
+VC_DEFINE_FLOAT_FOLDS(f32, ps)
+VC_DEFINE_FLOAT_FOLDS(f64, pd)
+
+VC_INLINE vc_mask_i64 vc_is_nan_i64(vc_vector_i64 a) { return (vc_mask_i64){0}; }
+
+VC_INLINE vc_vector_i64 vc_plus_i64(vc_vector_i64 a, vc_vector_i64 b) {
+  typedef uint64_t wrapping __attribute__((vector_size(VC_VECTOR_BYTES)));
+  return (vc_vector_i64)((wrapping)a + (wrapping)b);
+}
+
+VC_INLINE vc_vector_i64 vc_greater_i64(vc_vector_i64 a, vc_vector_i64 b) {
+  return vc_blend_i64(a > b, a, b);
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* Visiting every line along one axis of an array, for the ops that reduce, scan, sort or rescale.
+ */
+#ifndef VC_OPS_LINES_H
+#define VC_OPS_LINES_H
+
+#include <vmapcheck/op.h>
+
+#include "ops/kernels/lines.h"
+
+typedef struct {
+  const vc_line_kernels *kernels;
+  const void *settings;
+  const vc_array *in; /* f32, f64 or i64; at rank 0 it is one line of one element */
+  int axis;
+  /* These differ from `in` in shape at most along the axis. `out` may be a narrower integer. */
+  const vc_array *out;
+  const vc_array *indices; /* optional */
+  /* If not 0, lines are cut into pieces this long, each of which gives one element of `out`. */
+  int64_t piece_length;
+  int buffer_count;           /* how many of vc_lines.buffers the kernels use */
+  int64_t parallel_threshold; /* in elements of `in` */
+} vc_line_job;
+
+void vc_run_lines(vc_ctx *c, const vc_line_job *job);
+
+/* The tensor's memory, or for bools and small integers a copy as i64. */
+const vc_array *vc_widened(vc_ctx *c, vc_tensor *tensor);
+
+/* Bit i stands for axis i. */
+typedef unsigned vc_axis_set;
+
+static inline bool vc_has_axis(vc_axis_set axes, int axis) { return (axes >> axis & 1U) != 0; }
+
+/* The product of the extents of those axes. */
+int64_t vc_count_along(vc_ints shape, vc_axis_set axes);
+
+/* For reference kernels: element i of line j is at row-major position j * length + i. */
+typedef struct {
+  vc_array array;
+  int64_t count; /* 0 if the array is empty */
+  int64_t length;
+} vc_plain_lines;
+
+vc_plain_lines vc_lines_over(const vc_array *array, vc_axis_set axes);
+
+/* The axis that the second argument names in the first. */
+static inline int vc_line_axis(const vc_call *call) {
+  return vc_axis_arg(call, 1, vc_rank(vc_tensor_arg(call, 0)));
+}
+
+/* The lines of a tensor along that axis. */
+static inline vc_plain_lines vc_lines_of(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
+  return vc_lines_over(vc_array_of(c, tensor), 1U << vc_line_axis(call));
+}
+
+#endif

@@ -1,0 +1,131 @@
+/* Sorting along an axis, with the indices or without. */
+#include "ops/kernels/sort.h"
+#include "base/common.h"
+#include "ops/reduction/reduction.h"
+
+enum { PARALLEL_THRESHOLD = 8192 };
+
+static void infer_sort_values(vc_ctx *c, vc_call *call) {
+  vc_line_axis(call);
+  vc_infer_like_first(c, call);
+}
+
+static void infer_sort(vc_ctx *c, vc_call *call) {
+  infer_sort_values(c, call);
+  vc_declare_result(call, VC_I64, vc_shape(vc_tensor_arg(call, 0)));
+}
+
+static void sort_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  bool descending = vc_bool_arg(call, 2);
+  vc_run_lines(c,
+               &(vc_line_job){.kernels = VC_KERNELS(c, vc_sorts),
+                              .settings = &descending,
+                              .in = vc_widened(c, vc_tensor_arg(call, 0)),
+                              .axis = vc_line_axis(call),
+                              .out = vc_array_of(c, out[0]),
+                              .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,
+                              .buffer_count = 2,
+                              .parallel_threshold = PARALLEL_THRESHOLD});
+}
+
+typedef struct {
+  vc_plain_lines in;
+  bool descending;
+} ordering;
+
+static bool goes_before(const ordering *order, int64_t a, int64_t b) {
+  const vc_array *array = &order->in.array;
+  return order->descending ? vc_is_greater(array, a, b) : vc_is_greater(array, b, a);
+}
+
+/* Merges each pair of sorted runs of positions. */
+static void merge_runs(const ordering *order, const int64_t *from, int64_t *to, int64_t run) {
+  int64_t length = order->in.length;
+  for (int64_t begin = 0; begin < length; begin += 2 * run) {
+    int64_t middle = vc_smaller(begin + run, length);
+    int64_t end = vc_smaller(middle + run, length);
+    for (int64_t at = begin, left = begin, right = middle; at < end; at++) {
+      bool take_right =
+          left == middle || (right < end && goes_before(order, from[right], from[left]));
+      to[at] = from[take_right ? right++ : left++];
+    }
+  }
+}
+
+/* The positions of a line in sorted order. `room` holds twice the line's length. */
+static const int64_t *sorted_positions(const ordering *order, int64_t first, int64_t *room) {
+  int64_t *positions = room;
+  int64_t *spare = room + order->in.length;
+  for (int64_t i = 0; i < order->in.length; i++)
+    positions[i] = first + i;
+  for (int64_t run = 1; run < order->in.length; run *= 2) {
+    int64_t *merged = spare;
+    merge_runs(order, positions, merged, run);
+    spare = positions;
+    positions = merged;
+  }
+  return positions;
+}
+
+static void sort_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  ordering order = {vc_lines_of(c, call, vc_tensor_arg(call, 0)), vc_bool_arg(call, 2)};
+  bool with_indices = vc_result_count(call) > 1;
+  vc_array values = vc_lines_of(c, call, out[0]).array;
+  vc_array indices = with_indices ? vc_lines_of(c, call, out[1]).array : (vc_array){0};
+  int64_t length = order.in.length;
+  int64_t *room = order.in.count ? vc_scratch(c, 2 * length, sizeof *room) : NULL;
+  for (int64_t line = 0; room && line < order.in.count; line++) {
+    int64_t first = line * length;
+    const int64_t *positions = sorted_positions(&order, first, room);
+    for (int64_t i = 0; i < length; i++) {
+      vc_copy_element(&values, first + i, &order.in.array, positions[i]);
+      if (with_indices)
+        vc_write_int(&indices, first + i, positions[i] - first);
+    }
+  }
+}
+
+static const char *const samples[] = {
+    "[5, 19]",
+    "[4, 2, 3], 0, descending=True",
+    "[2, 5, 3], -2",
+    "[2, 7] range(0, 0), 1, True",
+    "[], 0",
+    "[3, 0]",
+    "[2, 3], 2 -> axis_out_of_range",
+    NULL,
+};
+
+const vc_op vc_sort_op = {
+    .schema = "vc::sort(Tensor self, Axis dim=-1, bool descending=False) -> (Tensor values, Tensor "
+              "indices)",
+    .infer = infer_sort,
+    .kernel = sort_kernel,
+    .reference = sort_reference,
+    .rule = vc_rule_along_axis,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = samples,
+};
+
+vc_indexed vc_sort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
+  vc_tensors results =
+      vc_apply_all(c, &vc_sort_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
+  return (vc_indexed){results.items[0], results.items[1]};
+}
+
+const vc_op vc_sort_values_op = {
+    .schema = "vc::sort.values(Tensor self, Axis dim=-1, bool descending=False) -> Tensor",
+    .infer = infer_sort_values,
+    .kernel = sort_kernel,
+    .reference = sort_reference,
+    .rule = vc_rule_along_axis,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = samples,
+};
+
+vc_tensor *vc_sort_values(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
+  return vc_apply(c, &vc_sort_values_op,
+                  VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
+}

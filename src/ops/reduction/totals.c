@@ -1,0 +1,130 @@
+/* Reductions over any set of axes. */
+#include <math.h>
+
+#include "base/common.h"
+#include "ops/reduction/reduction.h"
+
+typedef struct {
+  vc_fold fold;
+  double of_nothing;
+  /* The same fold, for the reference. */
+  long double (*combine_reals)(long double, long double);
+  int64_t (*combine_ints)(int64_t, int64_t);
+} total;
+
+static void total_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  const total *op = vc_op_data(call);
+  const vc_array *in = vc_widened(c, vc_tensor_arg(call, 0));
+  const vc_array *result = vc_array_of(c, out[0]);
+  double of_nothing = op->of_nothing;
+  if (vc_array_count(in) == 0)
+    vc_array_copy(result, &(vc_array){.data = &of_nothing, .dtype = VC_F64});
+  else
+    vc_fold_axes(c, op->fold, in, vc_reduced_axes(call), result);
+}
+
+static double total_of_reals(const total *op, const vc_plain_lines *in, int64_t first) {
+  long double value = vc_read(&in->array, first);
+  for (int64_t i = 1; i < in->length; i++)
+    value = op->combine_reals(value, vc_read(&in->array, first + i));
+  return (double)value;
+}
+
+static int64_t total_of_ints(const total *op, const vc_plain_lines *in, int64_t first) {
+  int64_t value = vc_read_int(&in->array, first);
+  for (int64_t i = 1; i < in->length; i++)
+    value = op->combine_ints(value, vc_read_int(&in->array, first + i));
+  return value;
+}
+
+static void total_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  const total *op = vc_op_data(call);
+  vc_plain_lines in = vc_lines_over(vc_array_arg(call, 0), vc_reduced_axes(call));
+  const vc_array *result = vc_array_of(c, out[0]);
+  for (int64_t line = 0, count = vc_array_count(result); line < count; line++) {
+    if (in.length == 0)
+      vc_write(result, line, op->of_nothing);
+    else if (vc_dtype_is_float(result->dtype))
+      vc_write(result, line, total_of_reals(op, &in, line * in.length));
+    else
+      vc_write_int(result, line, total_of_ints(op, &in, line * in.length));
+  }
+}
+
+static vc_tensor *reduce(vc_ctx *c, const vc_op *op, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return vc_apply(c, op, VC_ARGS(vc_operand(self), vc_int_list(dims), vc_bool(keepdim)));
+}
+
+#define SAMPLES_OVER_AXES                                                                          \
+  "[5, 19], [1]", "[2, 3, 4]", "[2, 3, 4], [0, -1], keepdim=True", "[3, 2, 5], [-2]",              \
+      "[3, 4], [], True", "[], [-1]", "[0, 3], [1]", "[2, 3], [2] -> axis_out_of_range",           \
+      "[2, 3], [1, -1] -> repeated_axis"
+
+static void infer_sum(vc_ctx *c, vc_call *call) {
+  vc_declare_reduced(call, vc_sum_dtype(vc_dtype_of(vc_tensor_arg(call, 0))));
+}
+
+static long double add_reals(long double a, long double b) { return a + b; }
+static int64_t add_ints(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
+
+const vc_op vc_sum_op = {
+    .schema = "vc::sum(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_sum,
+    .kernel = total_kernel,
+    .reference = total_reference,
+    .rule = vc_rule_reduction,
+    .data = &(const total){VC_FOLD_SUM, 0, add_reals, add_ints},
+    .dtypes = VC_ALL_DTYPES,
+    .samples = VC_SAMPLES(SAMPLES_OVER_AXES, "[3, 0], [1]"),
+};
+
+vc_tensor *vc_sum(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return reduce(c, &vc_sum_op, self, dims, keepdim);
+}
+
+static void infer_mean(vc_ctx *c, vc_call *call) {
+  if (vc_require_dtype(call, 0, VC_FLOATS))
+    vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
+}
+
+static void decompose_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  int64_t count = vc_count_along(vc_shape(self), vc_reduced_axes(call));
+  vc_tensor *sum = vc_sum(c, self, vc_ints_arg(call, 1), vc_bool_arg(call, 2));
+  out[0] = vc_div(c, sum, vc_constant(c, vc_dtype_of(self), vc_int(count)));
+}
+
+const vc_op vc_mean_op = {
+    .schema = "vc::mean(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_mean,
+    .decompose = decompose_mean,
+    .rule = vc_rule_reduction,
+    .samples = VC_SAMPLES(SAMPLES_OVER_AXES, "[3, 0], [1]", "i64[3] -> not_floating"),
+};
+
+vc_tensor *vc_mean(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return reduce(c, &vc_mean_op, self, dims, keepdim);
+}
+
+static void infer_amax(vc_ctx *c, vc_call *call) {
+  vc_require_candidates(c, call);
+  vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
+}
+
+static long double greater_real(long double a, long double b) { return a > b || isnan(a) ? a : b; }
+
+const vc_op vc_amax_op = {
+    .schema = "vc::amax(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_amax,
+    .kernel = total_kernel,
+    .reference = total_reference,
+    .rule = vc_rule_reduction,
+    .data = &(const total){VC_FOLD_MAX, -INFINITY, greater_real, vc_larger},
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES(SAMPLES_OVER_AXES, "[3, 0], [1] -> empty_axis"),
+};
+
+vc_tensor *vc_amax(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return reduce(c, &vc_amax_op, self, dims, keepdim);
+}
