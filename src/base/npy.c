@@ -41,7 +41,11 @@ static bool cut_off(const input *in, const char *part, size_t found, size_t want
 }
 
 static bool ran_short(const input *in, const char *part, size_t found, size_t wanted) {
-  return ferror(in->stream) ? cannot_read(in) : cut_off(in, part, found, wanted);
+  if (ferror(in->stream))
+    cannot_read(in);
+  else
+    cut_off(in, part, found, wanted);
+  return false;
 }
 
 static bool read_exactly(const input *in, const char *part, void *bytes, size_t count) {
@@ -86,8 +90,9 @@ static bool read_magic(const input *in) {
   if (memcmp(start, magic, found) == 0)
     return found == sizeof start || ran_short(in, "its magic string", found, sizeof start);
   bool is_zip = start[0] == 'P' && start[1] == 'K';
-  return vc_error_set(in->error, VC_ERROR_DATA, "%s: not a .npy file%s", in->path,
-                      is_zip ? " but a zip archive, such as .npz; unzip it first" : "");
+  vc_error_set(in->error, VC_ERROR_DATA, "%s: not a .npy file%s", in->path,
+               is_zip ? " but a zip archive, such as .npz; unzip it first" : "");
+  return false;
 }
 
 static bool read_header_length(const input *in, size_t *length) {

@@ -85,10 +85,10 @@ static void redirected_output_goes_on_from_where_it_is(void **state) {
   fflush(stdout);
   int usual = dup(STDOUT_FILENO);
   int log = open("log", O_WRONLY | O_APPEND);
-  dup2(log, STDOUT_FILENO);
+  assert_true(log >= 0 && dup2(log, STDOUT_FILENO) >= 0);
   vc_error error;
   bool written = vc_write_file("/dev/fd/1", write_text, "second", &error);
-  dup2(usual, STDOUT_FILENO);
+  assert_true(usual >= 0 && dup2(usual, STDOUT_FILENO) >= 0);
   close(usual);
   close(log);
   assert_true(written);
