@@ -2,7 +2,7 @@
  * turns into straight code. */
 
 VC_INLINE VECTOR VC_TYPED(identity)(vc_fold fold) {
-  return VC_TYPED(vc_splat)(fold == VC_FOLD_MAX ? VC_TYPED(vc_lowest) : 0);
+  return SPLAT(fold == VC_FOLD_MAX ? VC_TYPED(vc_lowest) : 0);
 }
 
 VC_INLINE VECTOR VC_TYPED(combine)(vc_fold fold, VECTOR a, VECTOR b) {
@@ -11,8 +11,7 @@ VC_INLINE VECTOR VC_TYPED(combine)(vc_fold fold, VECTOR a, VECTOR b) {
 
 /* Folds each pair of neighbours: those of `a` into the low half, those of `b` into the high. */
 VC_INLINE VECTOR VC_TYPED(combine_pairs)(vc_fold fold, VECTOR a, VECTOR b) {
-  return VC_TYPED(combine)(fold, __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(0)),
-                           __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(1)));
+  return VC_TYPED(combine)(fold, VC_TYPED(vc_evens)(a, b), VC_TYPED(vc_odds)(a, b));
 }
 
 /* The fold of all the elements, in every element. */
@@ -37,7 +36,7 @@ VC_INLINE VECTOR VC_TYPED(keep_first)(vc_fold fold, VECTOR vector, int64_t count
   MASK positions;
   for (int i = 0; i < WIDTH; i++)
     positions[i] = i;
-  return VC_TYPED(vc_blend)(positions < (int32_t)count, vector, VC_TYPED(identity)(fold));
+  return BLEND(positions < (int32_t)count, vector, VC_TYPED(identity)(fold));
 }
 
 /* What an element contributes to a fold. */
@@ -56,20 +55,19 @@ VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, VC_TYPED(term_fn) * term, VE
     int64_t end = vc_smaller(i + BLOCK, size);
     VECTOR chains[VC_CHAINS];
     for (int k = 0; k < VC_CHAINS; k++)
-      chains[k] = term(VC_TYPED(vc_load)(from + i + k * WIDTH), centre);
+      chains[k] = term(LOAD(from + i + k * WIDTH), centre);
     for (i += STEP; i + STEP <= end; i += STEP)
       for (int k = 0; k < VC_CHAINS; k++)
-        chains[k] = VC_TYPED(combine)(fold, chains[k],
-                                      term(VC_TYPED(vc_load)(from + i + k * WIDTH), centre));
+        chains[k] = VC_TYPED(combine)(fold, chains[k], term(LOAD(from + i + k * WIDTH), centre));
     VECTOR low = VC_TYPED(combine)(fold, chains[0], chains[1]);
     VECTOR high = VC_TYPED(combine)(fold, chains[2], chains[3]);
     total = VC_TYPED(combine)(fold, total, VC_TYPED(combine)(fold, low, high));
   }
   for (; i + WIDTH <= size; i += WIDTH)
-    total = VC_TYPED(combine)(fold, total, term(VC_TYPED(vc_load)(from + i), centre));
+    total = VC_TYPED(combine)(fold, total, term(LOAD(from + i), centre));
   if (i == size)
     return total;
-  VECTOR tail = term(VC_TYPED(vc_load_first)(from + i, size - i), centre);
+  VECTOR tail = term(LOAD_FIRST(from + i, size - i), centre);
   return VC_TYPED(combine)(fold, total, VC_TYPED(keep_first)(fold, tail, size - i));
 }
 
@@ -82,11 +80,10 @@ VC_INLINE VECTOR VC_TYPED(accumulate_plain)(vc_fold fold, const ELEMENT *from, i
 VC_INLINE VECTOR VC_TYPED(fold_each)(vc_fold fold, VC_TYPED(term_fn) * term, VECTOR centres,
                                      const ELEMENT *from, int64_t across, int64_t count,
                                      int64_t length) {
-  VECTOR parts[VC_TYPED(vc_width)];
+  VECTOR parts[WIDTH];
   for (int j = 0; j < WIDTH; j++)
     parts[j] = (VECTOR){0};
   for (int64_t j = 0; j < count; j++)
-    parts[j] =
-        VC_TYPED(accumulate)(fold, term, VC_TYPED(vc_splat)(centres[j]), from + j * across, length);
+    parts[j] = VC_TYPED(accumulate)(fold, term, SPLAT(centres[j]), from + j * across, length);
   return VC_TYPED(fold_within_each)(fold, parts);
 }

@@ -4,18 +4,17 @@
 
 /* As fold_each, and with the same bits, for WIDTH lines too short to repay a loop of their own. */
 VC_INLINE VECTOR VC_TYPED(fold_each_short)(vc_fold fold, const ELEMENT *from, vc_lines lines) {
-  VECTOR parts[VC_TYPED(vc_width)];
+  VECTOR parts[WIDTH];
   for (int j = 0; j < WIDTH; j++)
     parts[j] = VC_TYPED(identity)(fold);
   int64_t i = 0;
 #pragma GCC unroll 1
   for (; i + WIDTH <= lines.length; i += WIDTH)
     for (int j = 0; j < WIDTH; j++)
-      parts[j] =
-          VC_TYPED(combine)(fold, parts[j], VC_TYPED(vc_load)(from + j * lines.in.across + i));
+      parts[j] = VC_TYPED(combine)(fold, parts[j], LOAD(from + j * lines.in.across + i));
   int64_t rest = lines.length - i;
   for (int j = 0; rest > 0 && j < WIDTH; j++) {
-    VECTOR tail = VC_TYPED(vc_load_first)(from + j * lines.in.across + i, rest);
+    VECTOR tail = LOAD_FIRST(from + j * lines.in.across + i, rest);
     parts[j] = VC_TYPED(combine)(fold, parts[j], VC_TYPED(keep_first)(fold, tail, rest));
   }
   return VC_TYPED(fold_within_each)(fold, parts);
@@ -38,9 +37,9 @@ VC_INLINE void VC_TYPED(fold_layer)(vc_fold fold, VECTOR *totals, const ELEMENT 
                                     vc_strided in, int64_t count, int depth) {
   int64_t line = 0;
   for (; in.across == 1 && line + WIDTH <= count; line += WIDTH, totals++) {
-    VECTOR layer = VC_TYPED(vc_load)(from + line);
+    VECTOR layer = LOAD(from + line);
     for (int i = 1; i < depth; i++)
-      layer = VC_TYPED(combine)(fold, layer, VC_TYPED(vc_load)(from + line + i * in.along));
+      layer = VC_TYPED(combine)(fold, layer, LOAD(from + line + i * in.along));
     *totals = VC_TYPED(combine)(fold, *totals, layer);
   }
   for (; line < count; line += WIDTH, totals++) {
@@ -70,10 +69,11 @@ VC_INLINE void VC_TYPED(fold_across)(vc_fold fold, vc_lines lines) {
       VC_TYPED(fold_layer)(fold, totals, from + i * lines.in.along, lines.in, count, DEPTH);
     for (; i < lines.length; i++)
       VC_TYPED(fold_layer)(fold, totals, from + i * lines.in.along, lines.in, count, 1);
-    for (int64_t line = 0; line < count; line += WIDTH)
-      VC_TYPED(store_some)
-    (VC_TYPED(line_start)(lines.out, first + line), lines.out.across, totals[line / WIDTH],
-     VC_TYPED(filling)(line, count));
+    for (int64_t line = 0; line < count; line += WIDTH) {
+      ELEMENT *to = VC_TYPED(line_start)(lines.out, first + line);
+      int64_t part = VC_TYPED(filling)(line, count);
+      VC_TYPED(store_some)(to, lines.out.across, totals[line / WIDTH], part);
+    }
   }
 }
 
@@ -103,7 +103,7 @@ static void VC_TYPED(locate_max_in_tile)(const vc_lines *lines, int64_t first) {
   VECTOR greatest = VC_TYPED(accumulate_plain)(VC_FOLD_MAX, tile, lines->length * WIDTH);
   MASK chosen = {0};
   for (int32_t i = (int32_t)lines->length - 1; i >= 0; i--) {
-    MASK found = VC_TYPED(attains)(VC_TYPED(vc_load)(tile + i * WIDTH), greatest);
+    MASK found = VC_TYPED(attains)(LOAD(tile + i * WIDTH), greatest);
     chosen = (found & i) | (~found & chosen);
   }
   for (int64_t j = 0; j < VC_TYPED(filling)(first, lines->count); j++)

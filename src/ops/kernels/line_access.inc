@@ -29,31 +29,16 @@ __attribute__((noinline, unused)) static void VC_TYPED(scatter)(ELEMENT *to, int
 VC_INLINE VECTOR VC_TYPED(load_some)(const ELEMENT *from, int64_t stride, int64_t count) {
   if (stride != 1)
     return VC_TYPED(gather)(from, stride, count);
-  return count == WIDTH ? VC_TYPED(vc_load)(from) : VC_TYPED(vc_load_first)(from, count);
+  return count == WIDTH ? LOAD(from) : LOAD_FIRST(from, count);
 }
 
 VC_INLINE void VC_TYPED(store_some)(ELEMENT *to, int64_t stride, VECTOR vector, int64_t count) {
   if (stride != 1)
     VC_TYPED(scatter)(to, stride, vector, count);
   else if (count == WIDTH)
-    VC_TYPED(vc_store)(to, vector);
+    STORE(to, vector);
   else
-    VC_TYPED(vc_store_first)(to, vector, count);
-}
-
-VC_INLINE void VC_TYPED(transpose)(VECTOR *block) {
-#pragma GCC unroll 4
-  for (int round = 1; round < WIDTH; round *= 2) {
-    VECTOR next[VC_TYPED(vc_width)];
-    for (int j = 0; j < WIDTH / 2; j++) {
-      VECTOR a = block[2 * j];
-      VECTOR b = block[2 * j + 1];
-      next[j] = __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(0));
-      next[j + WIDTH / 2] = __builtin_shufflevector(a, b, VC_TYPED(VC_ALTERNATE)(1));
-    }
-    for (int j = 0; j < WIDTH; j++)
-      block[j] = next[j];
-  }
+    STORE_FIRST(to, vector, count);
 }
 
 /* The lines from `first` on, as a tile in the first buffer. */
@@ -65,19 +50,18 @@ __attribute__((unused)) static ELEMENT *VC_TYPED(load_tile)(const vc_lines *line
   int64_t length = lines->length;
   if (in.along != 1) {
     for (int64_t i = 0; i < length; i++)
-      VC_TYPED(vc_store)
-    (tile + i * WIDTH, VC_TYPED(load_some)(from + i * in.along, in.across, count));
+      STORE(tile + i * WIDTH, VC_TYPED(load_some)(from + i * in.along, in.across, count));
     return tile;
   }
   for (int64_t i = 0; i < length; i += WIDTH) {
     int64_t part = VC_TYPED(filling)(i, length);
-    VECTOR block[VC_TYPED(vc_width)];
+    VECTOR block[WIDTH];
     for (int j = 0; j < WIDTH; j++)
-      block[j] = j < count ? VC_TYPED(vc_load_first)(from + j * in.across + i, part) : (VECTOR){0};
-    VC_TYPED(transpose)(block);
+      block[j] = j < count ? LOAD_FIRST(from + j * in.across + i, part) : (VECTOR){0};
+    VC_TYPED(vc_transpose)(block);
     for (int j = 0; j < WIDTH; j++)
       if (j < part)
-        VC_TYPED(vc_store)(tile + (i + j) * WIDTH, block[j]);
+        STORE(tile + (i + j) * WIDTH, block[j]);
   }
   return tile;
 }
@@ -90,17 +74,18 @@ __attribute__((unused)) static void VC_TYPED(store_tile)(const vc_lines *lines, 
   int64_t count = VC_TYPED(filling)(first, lines->count);
   int64_t length = lines->length;
   if (out.along != 1) {
-    for (int64_t i = 0; i < length; i++)
-      VC_TYPED(store_some)
-    (to + i * out.along, out.across, VC_TYPED(vc_load)(tile + i * WIDTH), count);
+    for (int64_t i = 0; i < length; i++) {
+      VECTOR elements = LOAD(tile + i * WIDTH);
+      VC_TYPED(store_some)(to + i * out.along, out.across, elements, count);
+    }
     return;
   }
   for (int64_t i = 0; i < length; i += WIDTH) {
     int64_t part = VC_TYPED(filling)(i, length);
-    VECTOR block[VC_TYPED(vc_width)];
+    VECTOR block[WIDTH];
     for (int j = 0; j < WIDTH; j++)
-      block[j] = j < part ? VC_TYPED(vc_load)(tile + (i + j) * WIDTH) : (VECTOR){0};
-    VC_TYPED(transpose)(block);
+      block[j] = j < part ? LOAD(tile + (i + j) * WIDTH) : (VECTOR){0};
+    VC_TYPED(vc_transpose)(block);
     for (int j = 0; j < WIDTH; j++)
       if (j < count)
         VC_TYPED(store_some)(to + j * out.across + i, 1, block[j], part);

@@ -6,35 +6,21 @@
 
 #include "base/common.h"
 #include "ops/kernels/lines.h"
-#include "ops/kernels/simd.h"
+#include "ops/kernels/shorthand.h"
+#include "ops/kernels/shuffle.h"
 
 _Static_assert(VC_VECTOR_BYTES <= VC_WIDEST_VECTOR, "a tile must fit the buffers");
-
-/* Short names for the templates. */
-#define ELEMENT VC_TYPED(vc_element)
-#define VECTOR VC_TYPED(vc_vector)
-#define MASK VC_TYPED(vc_mask)
-#define WIDTH ((int64_t)VC_TYPED(vc_width))
 
 /* This many independent sums hide the latency of an addition. */
 enum { VC_CHAINS = 4 };
 
-/* The indices that pick every other element of two vectors. */
-#define VC_ALTERNATE_2(first) (first), (first) + 2
-#define VC_ALTERNATE_4(first) VC_ALTERNATE_2(first), VC_ALTERNATE_2((first) + 4)
-#define VC_ALTERNATE_8(first) VC_ALTERNATE_4(first), VC_ALTERNATE_4((first) + 8)
-#define VC_ALTERNATE_16(first) VC_ALTERNATE_8(first), VC_ALTERNATE_8((first) + 16)
 #if VC_VECTOR_BYTES == 64
-#define VC_ALTERNATE_f32 VC_ALTERNATE_16
-#define VC_ALTERNATE_f64 VC_ALTERNATE_8
+VC_DEFINE_SHUFFLES(i64, 8)
 #elif VC_VECTOR_BYTES == 32
-#define VC_ALTERNATE_f32 VC_ALTERNATE_8
-#define VC_ALTERNATE_f64 VC_ALTERNATE_4
+VC_DEFINE_SHUFFLES(i64, 4)
 #else
-#define VC_ALTERNATE_f32 VC_ALTERNATE_4
-#define VC_ALTERNATE_f64 VC_ALTERNATE_2
+VC_DEFINE_SHUFFLES(i64, 2)
 #endif
-#define VC_ALTERNATE_i64 VC_ALTERNATE_f64
 
 static const vc_element_f32 vc_lowest_f32 = -INFINITY;
 static const vc_element_f64 vc_lowest_f64 = -INFINITY;

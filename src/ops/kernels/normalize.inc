@@ -13,7 +13,7 @@ typedef struct {
   int64_t count;
   int64_t size; /* of a run */
   bool is_tile;
-  const ELEMENT *upcoming; /* `from` of the next group, to prefetch */
+  int64_t ahead; /* how many runs on the next group begins, or 0 if there is none to fetch */
 } VC_TYPED(group);
 
 #define GROUP VC_TYPED(group)
@@ -23,7 +23,7 @@ typedef void VC_TYPED(rescale_fn)(GROUP group, const vc_lines *lines);
 static void VC_TYPED(rescale_tiles)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
   for (int64_t first = 0; first < lines->count; first += WIDTH) {
     ELEMENT *tile = VC_TYPED(load_tile)(lines, first);
-    rescale((GROUP){tile, tile, 0, 0, 1, lines->length * WIDTH, true, tile}, lines);
+    rescale((GROUP){tile, tile, 0, 0, 1, lines->length * WIDTH, true, 0}, lines);
     VC_TYPED(store_tile)(lines, first);
   }
 }
@@ -31,10 +31,10 @@ static void VC_TYPED(rescale_tiles)(VC_TYPED(rescale_fn) * rescale, const vc_lin
 static void VC_TYPED(rescale_contiguous)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
   int64_t most = vc_smaller(vc_divide_up(GROUP_BYTES / sizeof(ELEMENT), lines->length), WIDTH);
   for (int64_t first = 0; first < lines->count; first += most) {
-    int64_t next = first + 2 * most <= lines->count ? first + most : first;
+    int64_t ahead = first + 2 * most <= lines->count ? most : 0;
     rescale((GROUP){VC_TYPED(line_start)(lines->in, first), VC_TYPED(line_start)(lines->out, first),
                     lines->in.across, lines->out.across, vc_smaller(lines->count - first, most),
-                    lines->length, false, VC_TYPED(line_start)(lines->in, next)},
+                    lines->length, false, ahead},
             lines);
   }
 }
@@ -42,11 +42,10 @@ static void VC_TYPED(rescale_contiguous)(VC_TYPED(rescale_fn) * rescale, const v
 static void VC_TYPED(rescale_copies)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
   ELEMENT *copy = lines->buffers[0];
   for (int64_t line = 0; line < lines->count; line++) {
-    rescale(
-        (GROUP){VC_TYPED(contiguous_line)(lines, line), copy, 0, 0, 1, lines->length, false, copy},
-        lines);
-    VC_TYPED(copy_line)
-    (VC_TYPED(line_start)(lines->out, line), lines->out.along, copy, 1, lines->length);
+    const ELEMENT *from = VC_TYPED(contiguous_line)(lines, line);
+    ELEMENT *to = VC_TYPED(line_start)(lines->out, line);
+    rescale((GROUP){from, copy, 0, 0, 1, lines->length, false, 0}, lines);
+    VC_TYPED(copy_line)(to, lines->out.along, copy, 1, lines->length);
   }
 }
 
@@ -78,7 +77,13 @@ static VECTOR VC_TYPED(maxima)(const GROUP *group) {
 
 /* A statistic, laid out to meet the vectors of one run. */
 VC_INLINE VECTOR VC_TYPED(for_run)(GROUP group, VECTOR statistics, int64_t run) {
-  return group.is_tile ? statistics : VC_TYPED(vc_splat)(statistics[run]);
+  return group.is_tile ? statistics : SPLAT(statistics[run]);
+}
+
+/* Asks for the next group's share of memory while this one keeps the processor busy. */
+VC_INLINE void VC_TYPED(fetch_ahead)(GROUP group, int64_t run, int64_t i) {
+  __builtin_prefetch(group.from + (run + group.ahead) * group.from_step + i, 0, 2);
+  __builtin_prefetch(group.to + (run + group.ahead) * group.to_step + i, 0, 2);
 }
 
 /* Stores term(x, its line's centre) for each element x, and gives the group of those results. */
@@ -89,14 +94,15 @@ VC_INLINE GROUP VC_TYPED(map)(GROUP group, VC_TYPED(term_fn) * term, VECTOR cent
     VECTOR centre = VC_TYPED(for_run)(group, centres, run);
     int64_t i = 0;
     for (; i + WIDTH <= group.size; i += WIDTH) {
-      __builtin_prefetch(group.upcoming + run * group.from_step + i, 0, 2);
-      VC_TYPED(vc_store)(to + i, term(VC_TYPED(vc_load)(from + i), centre));
+      VC_TYPED(fetch_ahead)(group, run, i);
+      STORE(to + i, term(LOAD(from + i), centre));
     }
     int64_t rest = group.size - i;
     if (rest > 0)
-      VC_TYPED(vc_store_first)(to + i, term(VC_TYPED(vc_load_first)(from + i, rest), centre), rest);
+      STORE_FIRST(to + i, term(LOAD_FIRST(from + i, rest), centre), rest);
   }
-  group.from = group.upcoming = group.to;
+  group.from = group.to;
+  group.ahead = 0;
   group.from_step = group.to_step;
   return group;
 }
@@ -108,7 +114,7 @@ static inline VECTOR VC_TYPED(squared_deviation)(VECTOR x, VECTOR centre) {
   return (x - centre) * (x - centre);
 }
 
-VC_INLINE VECTOR VC_TYPED(constant)(double value) { return VC_TYPED(vc_splat)((ELEMENT)value); }
+VC_INLINE VECTOR VC_TYPED(constant)(double value) { return SPLAT((ELEMENT)value); }
 
 /* exp(x - greatest), as 2^n exp(r) for a small r. Unlike vc_exp it need not handle overflow, and it
  * gives 0 for what would be subnormal, so it inlines and has no slow path for masked elements. */
@@ -118,13 +124,13 @@ static inline VECTOR VC_TYPED(exp_of_deviation)(VECTOR x, VECTOR greatest) {
   VECTOR shifter =
       VC_TYPED(constant)((double)(INT64_C(3) << (k.fraction_bits - 1)) + k.exponent_bias);
   x -= greatest;
-  VECTOR shifted = VC_TYPED(vc_fma)(x, VC_TYPED(constant)(M_LOG2E), shifter);
+  VECTOR shifted = FMA(x, VC_TYPED(constant)(M_LOG2E), shifter);
   VECTOR n = shifted - shifter;
-  VECTOR r = VC_TYPED(vc_fma)(n, VC_TYPED(constant)(-k.log2_high), x);
-  r = VC_TYPED(vc_fma)(n, VC_TYPED(constant)(-k.log2_low), r);
+  VECTOR r = FMA(n, VC_TYPED(constant)(-k.log2_high), x);
+  r = FMA(n, VC_TYPED(constant)(-k.log2_low), r);
   VECTOR series = VC_TYPED(constant)(inverse_factorials[k.degree]);
   for (int power = k.degree - 1; power >= 0; power--)
-    series = VC_TYPED(vc_fma)(series, r, VC_TYPED(constant)(inverse_factorials[power]));
+    series = FMA(series, r, VC_TYPED(constant)(inverse_factorials[power]));
   VECTOR result = series * (VECTOR)((VC_TYPED(bits))shifted << k.fraction_bits);
   return (VECTOR)((MASK)result & ~(x < (ELEMENT)k.least));
 }
@@ -145,8 +151,7 @@ static void VC_TYPED(log_softmax_group)(GROUP group, const vc_lines *lines) {
 
 /* The weights or biases for `count` elements of a run, from element `i` on. */
 VC_INLINE VECTOR VC_TYPED(parameters)(GROUP group, const ELEMENT *all, int64_t i, int64_t count) {
-  return group.is_tile ? VC_TYPED(vc_splat)(all[i / WIDTH])
-                       : VC_TYPED(load_some)(all + i, 1, count);
+  return group.is_tile ? SPLAT(all[i / WIDTH]) : VC_TYPED(load_some)(all + i, 1, count);
 }
 
 /* Finishes those elements of the group's first run. */
@@ -175,7 +180,7 @@ static void VC_TYPED(layer_norm_group)(GROUP group, const vc_lines *lines) {
     VECTOR scale = VC_TYPED(for_run)(group, scales, run);
     int64_t i = 0;
     for (; i + WIDTH <= group.size; i += WIDTH) {
-      __builtin_prefetch(group.upcoming + run * group.from_step + i, 0, 2);
+      VC_TYPED(fetch_ahead)(group, run, i);
       VC_TYPED(standardize)(one, settings, mean, scale, i, WIDTH);
     }
     if (i < group.size)

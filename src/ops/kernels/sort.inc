@@ -13,13 +13,6 @@ VC_INLINE MASK VC_TYPED(keys_of)(VECTOR x, MASK reversal, bool stable) {
   return ((~is_nan & keys) | (is_nan & VC_TYPED(last_key))) ^ reversal;
 }
 
-VC_INLINE void VC_TYPED(swap_where)(MASK mask, MASK *items, int64_t a, int64_t b) {
-  MASK first = items[a];
-  MASK difference = (first ^ items[b]) & mask;
-  items[b] ^= difference;
-  items[a] = first ^ difference;
-}
-
 /* Ties go by index, which makes the network stable. */
 VC_INLINE void VC_TYPED(put_in_order)(MASK *keys, MASK *indices, bool stable, int64_t a,
                                       int64_t b) {
@@ -28,9 +21,12 @@ VC_INLINE void VC_TYPED(put_in_order)(MASK *keys, MASK *indices, bool stable, in
   MASK lesser = VC_TYPED(lesser)(first, second);
   keys[a] = lesser;
   keys[b] = first ^ second ^ lesser;
-  if (stable)
-    VC_TYPED(swap_where)
-    ((first > second) | ((first == second) & (indices[a] > indices[b])), indices, a, b);
+  if (!stable)
+    return;
+  MASK swapped = (first > second) | ((first == second) & (indices[a] > indices[b]));
+  MASK difference = (indices[a] ^ indices[b]) & swapped;
+  indices[a] ^= difference;
+  indices[b] ^= difference;
 }
 
 /* Batcher's merge exchange, a network for any length. Each round orders the pairs `distance` apart
@@ -55,7 +51,7 @@ VC_INLINE MASK *VC_TYPED(load_keys)(const vc_lines *lines, int64_t first, bool s
   MASK *keys = lines->buffers[0];
   MASK reversal = VC_TYPED(reversal)(lines);
   for (int64_t i = 0, length = lines->length; i < length; i++)
-    keys[i] = VC_TYPED(keys_of)(VC_TYPED(vc_load)(tile + i * WIDTH), reversal, stable);
+    keys[i] = VC_TYPED(keys_of)(LOAD(tile + i * WIDTH), reversal, stable);
   return keys;
 }
 
@@ -71,9 +67,8 @@ static void VC_TYPED(sort_tile_values)(const vc_lines *lines, int64_t first) {
 /* Makes the input's element `index` the result's element `position`. */
 VC_INLINE void VC_TYPED(place)(const vc_lines *lines, int64_t line, int64_t position,
                                int64_t index) {
-  VC_TYPED(line_start)
-  (lines->out, line)[position * lines->out.along] =
-      VC_TYPED(line_start)(lines->in, line)[index * lines->in.along];
+  ELEMENT *to = VC_TYPED(line_start)(lines->out, line);
+  to[position * lines->out.along] = VC_TYPED(line_start)(lines->in, line)[index * lines->in.along];
   int64_t *indices = lines->indices.data;
   if (indices)
     indices[line * lines->indices.across + position * lines->indices.along] = index;
@@ -97,7 +92,7 @@ static void VC_TYPED(sort_line)(const vc_lines *lines, int64_t line) {
   MASK reversal = VC_TYPED(reversal)(lines);
   entry *entries = lines->buffers[0];
   for (int64_t i = 0; i < lines->length; i++) {
-    MASK key = VC_TYPED(keys_of)(VC_TYPED(vc_splat)(from[i * lines->in.along]), reversal, true);
+    MASK key = VC_TYPED(keys_of)(SPLAT(from[i * lines->in.along]), reversal, true);
     entries[i] = (entry){(uint64_t)key[0] ^ (UINT64_C(1) << (KEY_BITS - 1)), i};
   }
   radix_sort(entries, lines->buffers[1], lines->length, KEY_BITS);

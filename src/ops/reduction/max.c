@@ -90,6 +90,7 @@ const vc_op vc_argmax_op = {
     .schema = "vc::argmax(Tensor self, Axis? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_argmax,
     .decompose = decompose_argmax,
+    .rule = vc_rule_reduction,
     .dtypes = VC_NUMBERS,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(SAMPLES_ALONG_AXIS, "[2, 3, 4]", "[3, 2], keepdim=True",
