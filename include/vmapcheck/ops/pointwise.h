@@ -1,4 +1,7 @@
-/* Ops on each element. Operands broadcast together and their dtypes are promoted. */
+/* Ops on each element. Operands broadcast together and their dtypes are promoted.
+ *
+ * Integers wrap around; where the result is fractional, as in vc_div and vc_exp, they become f32.
+ * exp, log and tanh are within 4 ULP. vc_maximum and vc_relu pass NaN on. */
 #ifndef VMAPCHECK_OPS_POINTWISE_H
 #define VMAPCHECK_OPS_POINTWISE_H
 
@@ -25,11 +28,16 @@ VC_API vc_tensor *vc_add_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other);
 VC_API vc_tensor *vc_mul_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other);
 VC_API vc_tensor *vc_where(vc_ctx *c, vc_tensor *condition, vc_tensor *self, vc_tensor *other);
 
+/* self + alpha * other, and self - alpha * other. `alpha` has no say in the result's dtype. */
+VC_API vc_tensor *vc_add_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha);
+VC_API vc_tensor *vc_sub_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha);
+
 /* Both make a row-major copy. */
 VC_API vc_tensor *vc_clone(vc_ctx *c, vc_tensor *self);
 VC_API vc_tensor *vc_to(vc_ctx *c, vc_tensor *self, vc_dtype dtype);
 
-/* In place: these update and return `self`. */
+/* In place: these update and return `self`. An operand that overlaps it is read first. vc_copy_
+ * converts any dtype, but vc_add_ puts no float into an integer, and no number into a bool. */
 VC_API vc_tensor *vc_add_(vc_ctx *c, vc_tensor *self, vc_tensor *other);
 VC_API vc_tensor *vc_copy_(vc_ctx *c, vc_tensor *self, vc_tensor *source);
 

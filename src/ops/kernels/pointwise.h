@@ -1,0 +1,36 @@
+/* The loops of the pointwise ops: one for each formula and dtype of numbers. */
+#ifndef VC_OPS_KERNELS_POINTWISE_H
+#define VC_OPS_KERNELS_POINTWISE_H
+
+#include "base/dtype.h"
+#include "ops/isa.h"
+#include "ops/kernels/plane.h"
+
+enum { VC_FORMULA_INPUTS = 3 };
+
+typedef enum {
+  VC_NO_FORMULA,
+#define WITH_FLOATS 1
+#define FORMULA(name, expression) VC_FORMULA_##name,
+#include "ops/kernels/formulas.inc"
+#undef FORMULA
+#undef WITH_FLOATS
+  VC_FORMULA_COUNT
+} vc_formula;
+
+/* The result and the inputs are all of `dtype`, so a comparison gives 0 or 1 in it. */
+typedef struct {
+  vc_formula formula;
+  vc_dtype dtype;
+  int input_count;
+} vc_loop;
+
+typedef struct {
+  /* Fills planes[0], whose columns are adjacent. An input's columns are adjacent too or, with a
+   * step of 0, all one element. An input may be the result, but must not otherwise overlap it. */
+  void (*run)(const vc_loop *loop, const vc_plane *planes, int64_t columns, int64_t rows);
+} vc_pointwise_kernels;
+
+VC_DECLARE_KERNELS(vc_pointwise_kernels, vc_pointwise);
+
+#endif

@@ -1,0 +1,51 @@
+/* The loop of each formula for VC_TYPE. WRAPPING_ELEMENT is the type of that size whose overflow is
+ * defined, and WITH_FLOATS tells whether VC_TYPE is a float. */
+
+#define ELEMENT VC_TYPED(vc_element)
+#define VECTOR VC_TYPED(vc_vector)
+#define MASK VC_TYPED(vc_mask)
+#define UNALIGNED VC_TYPED(unaligned)
+#define WRAPPING VC_TYPED(wrapping)
+
+typedef ELEMENT UNALIGNED __attribute__((vector_size(VC_VECTOR_BYTES), aligned(1), may_alias));
+typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
+
+/* The words of formulas.inc. */
+#define ALL(value) VC_TYPED(vc_splat)(value)
+#define WRAP(a, operator, b) ((VECTOR)((WRAPPING)(a) operator(WRAPPING)(b)))
+#define NEGATE(a) ((VECTOR)(-(WRAPPING)(a)))
+#define CHOOSE(mask, yes, no) VC_TYPED(vc_blend)((MASK)(mask), yes, no)
+#define TRUTH(mask) CHOOSE(mask, ALL(1), ALL(0))
+#if WITH_FLOATS
+#define MAGNITUDE(a) ((VECTOR)((MASK)(a) & ~(MASK)ALL(-0.0F)))
+#define IS_NAN(a) ((a) != (a))
+#else
+#define MAGNITUDE(a) CHOOSE((a) < 0, NEGATE(a), a)
+#define IS_NAN(a) 0
+#endif
+
+#define READ(input, offset) (*(const UNALIGNED *)((input).data + ((offset) & (input).offset_mask)))
+
+/* The compiler drops the inputs that an expression does not use. */
+#define FORMULA(name, expression)                                                                  \
+  static void VC_TYPED(name##_loop)(char *out, const row_input *inputs, int64_t bytes) {           \
+    row_input first = inputs[0], second = inputs[1], third = inputs[2];                            \
+    for (int64_t offset = 0; offset < bytes; offset += VC_VECTOR_BYTES) {                          \
+      __attribute__((unused)) VECTOR a = READ(first, offset), b = READ(second, offset),            \
+                                     c = READ(third, offset);                                      \
+      *(UNALIGNED *)(out + offset) = (expression);                                                 \
+    }                                                                                              \
+  }
+#include "ops/kernels/formulas.inc"
+#undef FORMULA
+
+static vectors_fn *const VC_TYPED(loops)[VC_FORMULA_COUNT] = {
+#define FORMULA(name, expression) [VC_FORMULA_##name] = VC_TYPED(name##_loop),
+#include "ops/kernels/formulas.inc"
+#undef FORMULA
+};
+
+#undef IS_NAN
+#undef MAGNITUDE
+#undef WRAPPING_ELEMENT
+#undef VC_TYPE

@@ -1,0 +1,113 @@
+/* Arithmetic on two operands. */
+#include "ops/pointwise/family.h"
+
+static double add_real(const double *x) { return x[0] + x[1] * x[2]; }
+static int64_t add_integer(const int64_t *x) {
+  return (int64_t)((uint64_t)x[0] + (uint64_t)x[1] * (uint64_t)x[2]);
+}
+
+#define ADDITION VC_FORMULA_add_scaled, add_real, add_integer, .unscaled = VC_FORMULA_add
+
+const vc_op vc_add_op = {
+    .schema = "vc::add(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
+    VC_POINTWISE(ADDITION),
+    .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
+                          "i32[2], i32[2], alpha=0.5 -> float_alpha"),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_add(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_add_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+vc_tensor *vc_add_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha) {
+  return vc_apply(c, &vc_add_op, VC_ARGS(vc_operand(self), vc_operand(other), alpha));
+}
+
+const vc_op vc_add_scalar_op = {
+    .schema = "vc::add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
+    VC_POINTWISE(ADDITION),
+    .samples = VC_SAMPLES("[3, 4], 2", "[], -0.5", "[2, 0], 1", "[37], True",
+                          "[2, 1, 5], 300, alpha=-2", "i32[2], 1, alpha=0.5 -> float_alpha"),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_add_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other) {
+  return vc_apply(c, &vc_add_scalar_op, VC_ARGS(vc_operand(self), other));
+}
+
+const vc_op vc_add_in_place_op = {
+    .schema = "vc::add_(Tensor(a!) self, Tensor other, *, Scalar alpha=1) -> Tensor(a!)",
+    VC_POINTWISE_WITH(vc_infer_pointwise_in_place, ADDITION),
+    .samples = VC_SAMPLES("[3, 4], [3, 4]", "[], []", "[2, 3, 4], [3, 1]", "[0, 3], [3]",
+                          "[37], [], alpha=-3", "f32[2, 3], [3]", "i8[5], i64[5]",
+                          "[3], [2, 3] -> result_too_large", "[3], [4] -> shape_mismatch",
+                          "i32[3], f32[3] -> result_dtype"),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_add_(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_add_in_place_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+static double sub_real(const double *x) { return x[0] - x[1] * x[2]; }
+static int64_t sub_integer(const int64_t *x) {
+  return (int64_t)((uint64_t)x[0] - (uint64_t)x[1] * (uint64_t)x[2]);
+}
+
+const vc_op vc_sub_op = {
+    .schema = "vc::sub(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
+    VC_POINTWISE(VC_FORMULA_sub_scaled, sub_real, sub_integer, VC_TYPING_NUMBERS,
+                 .unscaled = VC_FORMULA_sub),
+    .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
+                          "[3], bool[3] -> bool_operand"),
+    .dtypes = VC_NUMBERS,
+};
+
+vc_tensor *vc_sub(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_sub_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+vc_tensor *vc_sub_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha) {
+  return vc_apply(c, &vc_sub_op, VC_ARGS(vc_operand(self), vc_operand(other), alpha));
+}
+
+static double mul_real(const double *x) { return x[0] * x[1]; }
+static int64_t mul_integer(const int64_t *x) { return (int64_t)((uint64_t)x[0] * (uint64_t)x[1]); }
+
+const vc_op vc_mul_op = {
+    .schema = "vc::mul(Tensor self, Tensor other) -> Tensor",
+    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY),
+    .samples = VC_SAMPLES(VC_PAIR_SAMPLES),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_mul(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_mul_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}
+
+const vc_op vc_mul_scalar_op = {
+    .schema = "vc::mul.Scalar(Tensor self, Scalar other) -> Tensor",
+    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY),
+    .samples = VC_SAMPLES("[3, 4], 2", "[], -0.5", "[2, 0], 3", "[37], True", "[2, 1, 5], 0"),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_mul_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other) {
+  return vc_apply(c, &vc_mul_scalar_op, VC_ARGS(vc_operand(self), other));
+}
+
+static double div_real(const double *x) { return x[0] / x[1]; }
+
+const vc_op vc_div_op = {
+    .schema = "vc::div(Tensor self, Tensor other) -> Tensor",
+    VC_POINTWISE(VC_FORMULA_div, div_real, .typing = VC_TYPING_FLOATING, .costly = true),
+    .samples = VC_SAMPLES("[3, 4], [3, 4] nonzero", "[], [] nonzero", "[2, 1, 4], [3, 1] nonzero",
+                          "[], [37] nonzero", "[0, 3], [3]", "[2, 3], i32[3] nonzero",
+                          "[5], [] range(0, 0)", "[3], [4] -> shape_mismatch"),
+    .dtypes = VC_ALL_DTYPES,
+};
+
+vc_tensor *vc_div(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_div_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+}

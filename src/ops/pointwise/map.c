@@ -1,0 +1,264 @@
+/* A formula's loop takes one dtype and adjacent or broadcast columns. An operand that it cannot
+ * take as it lies is staged: each of its tiles passes through a packed buffer. */
+#include "ops/pointwise/map.h"
+
+#include <vmapcheck/tensor.h>
+
+#include "base/array.h"
+#include "base/common.h"
+#include "ops/kernels/copy.h"
+#include "ops/parallel.h"
+#include "ops/pointwise/tiling.h"
+
+/* The number of elements from which a second thread pays. */
+enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 8192 };
+
+/* A thread has a buffer for each operand, and two for a conversion between strided tiles. */
+enum { SPARE_BUFFER = VC_WALK_OPERANDS, BUFFER_COUNT = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };
+
+typedef struct {
+  vc_walk walk;
+  vc_tiling tiling;
+  vc_dtype dtypes[VC_WALK_OPERANDS];
+  bool is_staged[VC_WALK_OPERANDS];
+  vc_loop loop;
+  const vc_pointwise_kernels *pointwise;
+  const vc_copy_kernels *copy;
+  char *buffers;
+  int64_t buffer_bytes;
+} map_job;
+
+/* An input that is broadcast across tiles is staged once. */
+typedef struct {
+  const char *data;
+  int64_t columns;
+  int64_t volume;
+} staged_tile;
+
+typedef struct {
+  const map_job *job;
+  int thread;
+  staged_tile staged[VC_WALK_OPERANDS];
+} map_worker;
+
+/* Where the elements of a tile lie. */
+typedef struct {
+  char *data;
+  vc_dtype dtype;
+  int64_t steps[VC_MAX_RANK];
+} tile_view;
+
+static int64_t size_of(vc_dtype dtype) { return vc_dtype_table[dtype].size; }
+
+static bool is_copy(const map_job *job) { return job->loop.formula == VC_NO_FORMULA; }
+
+static void view_operand(tile_view *view, const map_job *job, const vc_tile *tile, int k) {
+  view->data = tile->data[k];
+  view->dtype = job->dtypes[k];
+  for (int axis = 0; axis < tile->rank; axis++)
+    view->steps[axis] = job->walk.steps[axis][k];
+}
+
+static char *buffer_of(const map_worker *worker, int buffer) {
+  const map_job *job = worker->job;
+  return job->buffers + (worker->thread * BUFFER_COUNT + buffer) * job->buffer_bytes;
+}
+
+static void view_buffer(tile_view *view, char *buffer, vc_dtype dtype, const vc_tile *tile) {
+  view->data = buffer;
+  view->dtype = dtype;
+  view->steps[0] = size_of(dtype);
+  for (int axis = 1; axis < tile->rank; axis++)
+    view->steps[axis] = view->steps[axis - 1] * tile->extents[axis - 1];
+}
+
+static bool is_packed(const tile_view *view, const vc_tile *tile) {
+  int64_t step = size_of(view->dtype);
+  for (int axis = 0; axis < tile->rank; step *= tile->extents[axis++])
+    if (tile->extents[axis] > 1 && view->steps[axis] != step)
+      return false;
+  return true;
+}
+
+/* A tile is moved as planes over its first axis and the longest of the others. */
+static void move_tile(const map_job *job, const vc_tile *tile, const tile_view *to,
+                      const tile_view *from) {
+  int longest = 1;
+  for (int axis = 2; axis < tile->rank; axis++)
+    if (tile->extents[axis] > tile->extents[longest])
+      longest = axis;
+  vc_plane planes[] = {{to->data, to->steps[0], to->steps[longest]},
+                       {from->data, from->steps[0], from->steps[longest]}};
+  int64_t index[VC_MAX_RANK] = {0};
+  for (int axis = 0; axis < tile->rank;) {
+    job->copy->move[to->dtype](planes, tile->extents[0], tile->extents[longest]);
+    for (axis = 1; axis < tile->rank; axis++) {
+      bool carries = axis == longest || index[axis] + 1 == tile->extents[axis];
+      int64_t distance = carries ? -index[axis] : 1;
+      index[axis] += distance;
+      planes[0].data += distance * to->steps[axis];
+      planes[1].data += distance * from->steps[axis];
+      if (!carries)
+        break;
+    }
+  }
+}
+
+static void copy_tile(const map_worker *worker, const vc_tile *tile, const tile_view *to,
+                      const tile_view *from) {
+  const map_job *job = worker->job;
+  if (to->dtype == from->dtype) {
+    move_tile(job, tile, to, from);
+    return;
+  }
+  tile_view spare;
+  const char *source = from->data;
+  if (!is_packed(from, tile)) {
+    view_buffer(&spare, buffer_of(worker, SPARE_BUFFER), from->dtype, tile);
+    move_tile(job, tile, &spare, from);
+    source = spare.data;
+  }
+  view_buffer(&spare, buffer_of(worker, SPARE_BUFFER + 1), to->dtype, tile);
+  bool is_direct = is_packed(to, tile);
+  job->copy->convert_to[to->dtype](is_direct ? to->data : spare.data, source, from->dtype,
+                                   tile->volume);
+  if (!is_direct)
+    move_tile(job, tile, to, &spare);
+}
+
+static void copy_operand(const vc_tile *tile, void *user) {
+  const map_worker *worker = user;
+  tile_view to;
+  tile_view from;
+  view_operand(&to, worker->job, tile, 0);
+  view_operand(&from, worker->job, tile, 1);
+  copy_tile(worker, tile, &to, &from);
+}
+
+static bool needs_staging(const map_job *job, int k) {
+  if (job->dtypes[k] != job->loop.dtype)
+    return true;
+  int64_t column_step = job->walk.steps[0][k];
+  if (column_step != size_of(job->loop.dtype) && (column_step != 0 || k == 0))
+    return true;
+  for (int axis = 1; job->tiling.flat && axis < job->tiling.rank; axis++)
+    if (job->walk.steps[axis][k] != job->walk.steps[axis - 1][k] * job->tiling.extents[axis - 1])
+      return true;
+  return false;
+}
+
+/* Copies an input's tile into its buffer, or the result's out of it. */
+static void stage(const map_worker *worker, const vc_tile *tile, int k) {
+  tile_view operand;
+  tile_view buffer;
+  view_operand(&operand, worker->job, tile, k);
+  view_buffer(&buffer, buffer_of(worker, k), worker->job->loop.dtype, tile);
+  copy_tile(worker, tile, k == 0 ? &operand : &buffer, k == 0 ? &buffer : &operand);
+}
+
+static void stage_input(map_worker *worker, const vc_tile *tile, int k) {
+  staged_tile *held = &worker->staged[k];
+  if (held->data == tile->data[k] && held->columns == tile->extents[0] &&
+      held->volume == tile->volume)
+    return;
+  stage(worker, tile, k);
+  *held = (staged_tile){tile->data[k], tile->extents[0], tile->volume};
+}
+
+static void compute_tile(const vc_tile *tile, void *user) {
+  map_worker *worker = user;
+  const map_job *job = worker->job;
+  int64_t size = size_of(job->loop.dtype);
+  vc_plane planes[VC_WALK_OPERANDS];
+  for (int k = 0; k < job->walk.operand_count; k++) {
+    if (!job->is_staged[k]) {
+      planes[k] = (vc_plane){tile->data[k], job->walk.steps[0][k], job->walk.steps[1][k]};
+      continue;
+    }
+    planes[k] = (vc_plane){buffer_of(worker, k), size, size * tile->extents[0]};
+    if (k > 0)
+      stage_input(worker, tile, k);
+  }
+  if (job->tiling.flat)
+    job->pointwise->run(&job->loop, planes, tile->volume, 1);
+  else
+    job->pointwise->run(&job->loop, planes, tile->extents[0], tile->extents[1]);
+  if (job->is_staged[0])
+    stage(worker, tile, 0);
+}
+
+static void map_tiles(int64_t begin, int64_t end, int thread, void *user) {
+  const map_job *job = user;
+  map_worker worker = {.job = job, .thread = thread};
+  vc_walk_tiles(&job->walk, &job->tiling, begin, end, is_copy(job) ? copy_operand : compute_tile,
+                &worker);
+}
+
+/* Returns whether buffers are needed. */
+static bool plan_staging(map_job *job) {
+  if (is_copy(job))
+    return job->dtypes[0] != job->dtypes[1];
+  bool any = false;
+  for (int k = 0; k < job->walk.operand_count; k++) {
+    job->is_staged[k] = needs_staging(job, k);
+    any = any || job->is_staged[k];
+  }
+  return any;
+}
+
+static bool obtain_buffers(vc_ctx *c, map_job *job, int threads) {
+  int64_t bytes = job->tiling.volume * size_of(VC_F64);
+  job->buffer_bytes = vc_divide_up(bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
+  job->buffers = vc_scratch(c, (int64_t)threads * BUFFER_COUNT, (size_t)job->buffer_bytes);
+  return job->buffers != NULL;
+}
+
+void vc_map(vc_ctx *c, const vc_mapping *mapping) {
+  map_job job;
+  vc_walk_init(&job.walk, mapping->operands, mapping->count);
+  if (job.walk.count == 0)
+    return;
+  int64_t sizes[VC_WALK_OPERANDS];
+  for (int k = 0; k < mapping->count; k++) {
+    job.dtypes[k] = mapping->operands[k]->dtype;
+    sizes[k] = size_of(job.dtypes[k]);
+  }
+  /* Bools have no loops of their own. Converting an i8 back makes 1 + 1 true. */
+  job.loop = (vc_loop){mapping->formula, mapping->dtype == VC_BOOL ? VC_I8 : mapping->dtype,
+                       mapping->count - 1};
+  job.pointwise = VC_KERNELS(c, vc_pointwise);
+  job.copy = VC_KERNELS(c, vc_copy);
+  vc_plan_tiles(&job.tiling, &job.walk, sizes);
+  int threads = vc_threads_for(c, job.walk.count,
+                               mapping->costly ? COSTLY_THREAD_THRESHOLD : THREAD_THRESHOLD);
+  if (!plan_staging(&job) || obtain_buffers(c, &job, threads))
+    vc_parallel_for(threads, job.tiling.count, 1, map_tiles, &job);
+}
+
+static bool coincide(const vc_array *a, const vc_array *b) {
+  return a->data == b->data && a->dtype == b->dtype &&
+         vc_ints_equal(vc_array_shape(a), vc_array_shape(b)) &&
+         vc_ints_equal((vc_ints){a->strides, a->rank}, (vc_ints){b->strides, b->rank});
+}
+
+static const vc_array *snapshot(vc_ctx *c, const vc_array *array) {
+  const vc_array *copy = vc_array_of(c, vc_empty(c, array->dtype, vc_array_shape(array)));
+  if (!vc_failed(c))
+    vc_map(c, &(vc_mapping){.count = 2, .operands = {copy, array}});
+  return copy;
+}
+
+void vc_map_in_place(vc_ctx *c, const vc_mapping *mapping) {
+  vc_mapping safe = *mapping;
+  const vc_array *result = safe.operands[0];
+  for (int k = 1; k < safe.count; k++) {
+    const vc_array *input = safe.operands[k];
+    /* A formula's loop reads each element just before it writes it. */
+    if (safe.formula != VC_NO_FORMULA && coincide(input, result))
+      continue;
+    if (vc_spans_overlap(vc_array_span(input), vc_array_span(result)))
+      safe.operands[k] = snapshot(c, input);
+  }
+  if (!vc_failed(c))
+    vc_map(c, &safe);
+}

@@ -1,0 +1,120 @@
+#include "ops/pointwise/tiling.h"
+
+#include "base/common.h"
+
+/* In elements. */
+enum {
+  TILE_VOLUME = 2048, /* a buffer for each operand fits in the first cache */
+  SHORT_ROW = 64,
+  SMALL_PLANE = 128,
+  /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
+   * and the other side all that is read from each row of the rest. */
+  CROSSED_ROWS = 64,
+  CROSSED_VOLUME = 64 * 256,
+};
+
+/* The outer axis along which an input's elements are adjacent, if they are not along a row; or 0.
+ */
+static int find_crossing_axis(const vc_walk *walk, const int64_t *sizes) {
+  for (int k = 1; k < walk->operand_count; k++) {
+    if (walk->steps[0][k] == 0 || walk->steps[0][k] == sizes[k])
+      continue;
+    for (int axis = 1; axis < walk->rank; axis++)
+      if (walk->steps[axis][k] == sizes[k])
+        return axis;
+  }
+  return 0;
+}
+
+static void exchange(int64_t *a, int64_t *b) {
+  int64_t held = *a;
+  *a = *b;
+  *b = held;
+}
+
+static void make_second_axis(vc_walk *walk, int axis) {
+  exchange(&walk->shape[1], &walk->shape[axis]);
+  for (int k = 0; k < walk->operand_count; k++)
+    exchange(&walk->steps[1][k], &walk->steps[axis][k]);
+}
+
+static void add_second_axis(vc_walk *walk) {
+  walk->rank = 2;
+  walk->shape[1] = 1;
+  for (int k = 0; k < walk->operand_count; k++)
+    walk->steps[1][k] = 0;
+}
+
+static bool is_flat(const vc_walk *walk) {
+  return walk->count > SMALL_PLANE &&
+         (walk->shape[0] < SHORT_ROW || walk->shape[0] * walk->shape[1] < SMALL_PLANE);
+}
+
+/* Gives the tile as much of `axis` as keeps its volume within `limit`. */
+static void extend_tile(vc_tiling *tiling, const vc_walk *walk, int axis, int64_t limit) {
+  int64_t extent = walk->shape[axis];
+  bool fits = tiling->volume * extent <= limit; /* spares a tiny call the divisions */
+  tiling->extents[axis] = fits ? extent : limit / tiling->volume;
+  tiling->counts[axis] = fits ? 1 : vc_divide_up(extent, tiling->extents[axis]);
+  tiling->volume *= tiling->extents[axis];
+  tiling->count *= tiling->counts[axis];
+}
+
+void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
+  int crossing = find_crossing_axis(walk, sizes);
+  if (crossing > 1)
+    make_second_axis(walk, crossing);
+  if (walk->rank == 1)
+    add_second_axis(walk);
+  tiling->flat = is_flat(walk);
+  tiling->rank = 2;
+  tiling->volume = tiling->count = 1;
+  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_ROWS) {
+    extend_tile(tiling, walk, 1, CROSSED_ROWS);
+    extend_tile(tiling, walk, 0, CROSSED_VOLUME);
+  } else {
+    extend_tile(tiling, walk, 0, TILE_VOLUME);
+    extend_tile(tiling, walk, 1, TILE_VOLUME);
+  }
+  while (tiling->flat && tiling->rank < walk->rank && tiling->volume <= TILE_VOLUME / 2)
+    extend_tile(tiling, walk, tiling->rank++, TILE_VOLUME);
+  for (int axis = tiling->rank; axis < walk->rank; axis++) {
+    tiling->extents[axis] = 1;
+    tiling->counts[axis] = walk->shape[axis];
+    tiling->count *= walk->shape[axis];
+  }
+}
+
+/* `corner` is the index of the tile's first element. */
+static void locate_tile(vc_tile *tile, const vc_walk *walk, const vc_tiling *tiling,
+                        const int64_t *corner) {
+  tile->rank = tiling->rank;
+  tile->volume = 1;
+  for (int axis = 0; axis < tiling->rank; axis++) {
+    tile->extents[axis] = vc_smaller(tiling->extents[axis], walk->shape[axis] - corner[axis]);
+    tile->volume *= tile->extents[axis];
+  }
+  for (int k = 0; k < walk->operand_count; k++) {
+    int64_t offset = 0;
+    for (int axis = 0; axis < walk->rank; axis++)
+      offset += corner[axis] * walk->steps[axis][k];
+    tile->data[k] = walk->data[k] + offset;
+  }
+}
+
+void vc_walk_tiles(const vc_walk *walk, const vc_tiling *tiling, int64_t begin, int64_t end,
+                   vc_tile_fn *visit, void *user) {
+  int64_t corner[VC_MAX_RANK] = {0};
+  for (int64_t axis = 0, rest = begin; rest > 0; rest /= tiling->counts[axis++])
+    corner[axis] = rest % tiling->counts[axis] * tiling->extents[axis];
+  for (int64_t i = begin; i < end; i++) {
+    vc_tile tile;
+    locate_tile(&tile, walk, tiling, corner);
+    visit(&tile, user);
+    for (int axis = 0; axis < walk->rank; corner[axis++] = 0) {
+      corner[axis] += tiling->extents[axis];
+      if (corner[axis] < walk->shape[axis])
+        break;
+    }
+  }
+}
