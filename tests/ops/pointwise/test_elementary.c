@@ -1,0 +1,98 @@
+/* The bound that kernels/math.h states, held against libm's long double functions. */
+#include <float.h>
+#include <math.h>
+
+#include "base/array.h"
+#include "base/common.h"
+#include "support/testing.h"
+
+enum { ALLOWED_ULP = 4, POINTS = 20011 };
+
+static const struct {
+  const char *name;
+  vc_tensor *(*op)(vc_ctx *c, vc_tensor *self);
+  long double (*exact)(long double x);
+} functions[] = {{"exp", vc_exp, expl}, {"log", vc_log, logl}, {"tanh", vc_tanh, tanhl}};
+
+static const double special_values[] = {0.0,     -0.0,         INFINITY,     -INFINITY,     NAN,
+                                        1,       -1,           FLT_TRUE_MIN, -FLT_TRUE_MIN, FLT_MIN,
+                                        FLT_MAX, DBL_TRUE_MIN, DBL_MIN,      DBL_MAX};
+
+/* The special values; then in turn every binade of either sign, the whole range over which exp
+ * neither vanishes nor overflows, and the neighbourhoods of 0 and 1. */
+static double point(vc_dtype dtype, int i) {
+  if (i < VC_LENGTH(special_values))
+    return special_values[i];
+  double spread = 2.0 * i / POINTS - 1;
+  switch (i % 4) {
+  case 0:
+    return (i % 8 ? 1 : -1) * exp2(spread * (dtype == VC_F32 ? 150 : 1075));
+  case 1:
+    return spread * (dtype == VC_F32 ? 105 : 746);
+  case 2:
+    return spread * 4;
+  default:
+    return 1 + pow(spread, 5);
+  }
+}
+
+static vc_tensor *points(vc_ctx *c, vc_dtype dtype) {
+  vc_tensor *x = vc_empty(c, dtype, VC_INTS(POINTS));
+  for (int i = 0; i < POINTS; i++)
+    vc_write(vc_array_of(c, x), i, point(dtype, i));
+  return x;
+}
+
+static bool is_within_bound(double actual, long double exact, vc_dtype dtype) {
+  double rounded = dtype == VC_F32 ? (float)exact : (double)exact;
+  if (isnan(rounded))
+    return isnan(actual);
+  if (isinf(rounded) || exact == 0)
+    return actual == rounded && !signbit(actual) == !signbit(rounded);
+  double least_normal = dtype == VC_F32 ? FLT_MIN : DBL_MIN;
+  double ulp = ldexp(vc_dtype_table[dtype].epsilon, ilogb(fmax(fabs(rounded), least_normal)));
+  return fabsl(actual - exact) <= ALLOWED_ULP * ulp;
+}
+
+static void check_bound(vc_ctx *c, int function, vc_tensor *x) {
+  const vc_array *in = vc_array_of(c, x);
+  const vc_array *out = vc_array_of(c, functions[function].op(c, x));
+  for (int i = 0; i < POINTS; i++)
+    if (!is_within_bound(vc_read(out, i), functions[function].exact(vc_read(in, i)), in->dtype))
+      fail_msg("%s(%a) is %a in %s with %s", functions[function].name, vc_read(in, i),
+               vc_read(out, i), vc_dtype_name(in->dtype), vc_isa_name(vc_get_isa(c)));
+}
+
+/* Dropping the first element gives each of the rest other neighbours, and moves the tail. */
+static void check_shift(vc_ctx *c, int function, vc_tensor *x) {
+  const vc_array *whole = vc_array_of(c, functions[function].op(c, x));
+  const vc_array *rest =
+      vc_array_of(c, functions[function].op(c, vc_slice(c, x, 0, 1, POINTS - 9, 1)));
+  assert_memory_equal(vc_array_offset(whole, 1), rest->data,
+                      (size_t)rest->shape[0] * vc_dtype_size(rest->dtype));
+}
+
+static void check_each_function(vc_ctx *c, void (*check)(vc_ctx *c, int function, vc_tensor *x)) {
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    vc_tensor *x = points(c, dtype);
+    for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
+      for (int function = 0; function < VC_LENGTH(functions); function++)
+        check(c, function, x);
+  }
+}
+
+static void results_are_within_the_stated_bound(void **state) {
+  check_each_function(*state, check_bound);
+}
+
+static void bits_do_not_depend_on_position(void **state) {
+  check_each_function(*state, check_shift);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      context_test(results_are_within_the_stated_bound),
+      context_test(bits_do_not_depend_on_position),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

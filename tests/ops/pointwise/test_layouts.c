@@ -1,0 +1,233 @@
+/* The tuned path against the plain loop, over sizes, strides and dtypes. */
+#include "base/array.h"
+#include "base/common.h"
+#include "support/testing.h"
+
+typedef vc_tensor *unary_fn(vc_ctx *c, vc_tensor *self);
+typedef vc_tensor *binary_fn(vc_ctx *c, vc_tensor *self, vc_tensor *other);
+
+typedef struct {
+  unary_fn *unary;
+  binary_fn *binary;
+  vc_tensor *a;
+  vc_tensor *b;
+} operation;
+
+static vc_tensor *apply(vc_ctx *c, void *user) {
+  const operation *op = user;
+  return op->unary ? op->unary(c, op->a) : op->binary(c, op->a, op->b);
+}
+
+static void check_unary(vc_ctx *c, unary_fn *function, vc_tensor *a, double epsilons) {
+  operation op = {.unary = function, .a = a};
+  assert_cpu_matches_ref(c, apply, &op, epsilons);
+}
+
+static void check_binary(vc_ctx *c, binary_fn *function, vc_tensor *a, vc_tensor *b) {
+  operation op = {.binary = function, .a = a, .b = b};
+  assert_cpu_matches_ref(c, apply, &op, 0);
+}
+
+typedef enum {
+  ROW_MAJOR,
+  COLUMN_MAJOR,
+  LAST_TWO_SWAPPED,
+  PADDED,
+  STEPPED,
+  REVERSED,
+  ONE_ROW,
+  ONE_COLUMN,
+  SLIDING,
+  LAYOUT_COUNT
+} layout;
+
+/* Strides for a row-major `array` of rank 2 or more, which reach less than twice as far. */
+static void lay_out(vc_array *array, layout kind) {
+  int last = array->rank - 1;
+  for (int axis = 0; axis <= last; axis++) {
+    int64_t *stride = &array->strides[axis];
+    if (kind == COLUMN_MAJOR)
+      *stride = axis == 0 ? 1 : stride[-1] * array->shape[axis - 1];
+    else if (kind == LAST_TWO_SWAPPED && axis >= last - 1)
+      *stride = axis == last ? array->shape[last - 1] : 1;
+    else if (kind == STEPPED || (kind == PADDED && axis < last))
+      *stride *= 2;
+    else if (kind == REVERSED)
+      *stride = -*stride;
+    else if ((kind == ONE_ROW && axis == last - 1) || (kind == ONE_COLUMN && axis == last))
+      *stride = 0;
+    else if (kind == SLIDING)
+      *stride = 1;
+  }
+}
+
+static vc_tensor *view_in_layout(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind) {
+  vc_array array;
+  int64_t count = vc_array_init(&array, vc_array_of(c, buffer)->data, vc_dtype_of(buffer), shape);
+  lay_out(&array, kind);
+  array.data = vc_array_offset(&array, kind == REVERSED ? count - 1 : 0);
+  return vc_view_of(c, buffer, &array);
+}
+
+static vc_tensor *random_buffer(vc_ctx *c, vc_dtype dtype, vc_ints shape) {
+  return random_tensor(c, dtype, vc_ints_insert(c, shape, 0, 2), 7 + (uint64_t)dtype);
+}
+
+static vc_tensor *choose_the_smaller(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_where(c, vc_lt(c, a, b), a, b);
+}
+
+/* Doubling rounds nothing, so there is no room for a difference. */
+static vc_tensor *add_twice(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_add_scaled(c, a, b, vc_int(2));
+}
+
+static vc_tensor *subtract_twice(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_sub_scaled(c, a, b, vc_int(2));
+}
+
+static void each_op_either_side_of_each_vector_width(void **state) {
+  vc_ctx *c = *state;
+  unary_fn *const exact[] = {vc_neg, vc_abs, vc_square, vc_relu, vc_sqrt, vc_clone};
+  unary_fn *const rounded[] = {vc_rsqrt, vc_exp, vc_log, vc_tanh};
+  binary_fn *const binary[] = {vc_add, vc_sub, vc_mul,    vc_div,         vc_maximum,
+                               vc_eq,  vc_lt,  add_twice, subtract_twice, choose_the_smaller};
+  const int64_t counts[] = {1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 131};
+  for (vc_dtype dtype = VC_I8; dtype <= VC_F64; dtype++) {
+    for (int n = 0; n < VC_LENGTH(counts); n++) {
+      vc_tensor *a = random_tensor(c, dtype, VC_INTS(counts[n]), 1);
+      vc_tensor *b = random_tensor(c, dtype, VC_INTS(counts[n]), 2);
+      for (int i = 0; i < VC_LENGTH(exact); i++)
+        check_unary(c, exact[i], a, 0);
+      for (int i = 0; i < VC_LENGTH(rounded); i++)
+        check_unary(c, rounded[i], a, 4);
+      for (int i = 0; i < VC_LENGTH(binary); i++)
+        check_binary(c, binary[i], a, b);
+      check_binary(c, choose_the_smaller, a, vc_select(c, b, 0, 0));
+    }
+  }
+}
+
+static vc_tensor *to_dtype_of(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_to(c, a, vc_dtype_of(b));
+}
+
+static void each_pair_of_dtypes(void **state) {
+  vc_ctx *c = *state;
+  for (vc_dtype first = VC_BOOL; first <= VC_F64; first++) {
+    for (vc_dtype second = VC_BOOL; second <= VC_F64; second++) {
+      vc_tensor *a = random_tensor(c, first, VC_INTS(3, 67), 1);
+      vc_tensor *b = random_tensor(c, second, VC_INTS(67), 2);
+      check_binary(c, to_dtype_of, a, b);
+      check_binary(c, vc_add, a, b);
+      check_binary(c, choose_the_smaller, a, b);
+    }
+  }
+}
+
+/* Short rows, small planes, and either side of a transposed square and of each kind of tile. */
+static const struct {
+  int rank;
+  int64_t extents[4];
+} shapes[] = {{2, {3, 4}},       {2, {701, 3}},    {2, {3, 701}},    {2, {16, 16}},
+              {2, {15, 17}},     {2, {35, 63}},    {2, {33, 64}},    {2, {67, 65}},
+              {2, {2, 2049}},    {3, {250, 3, 3}}, {3, {5, 18, 33}}, {3, {2, 70, 19}},
+              {4, {90, 2, 3, 5}}};
+
+typedef void layout_check(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind);
+
+static void check_each_layout(vc_ctx *c, vc_dtype dtype, layout_check *check) {
+  for (int i = 0; i < VC_LENGTH(shapes); i++) {
+    vc_scope_begin(c);
+    vc_ints shape = {shapes[i].extents, shapes[i].rank};
+    vc_tensor *buffer = random_buffer(c, dtype, shape);
+    for (layout kind = ROW_MAJOR; kind < LAYOUT_COUNT; kind++)
+      check(c, buffer, shape, kind);
+    vc_scope_end(c);
+  }
+}
+
+static void check_clone(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind) {
+  check_unary(c, vc_clone, view_in_layout(c, buffer, shape, kind), 0);
+}
+
+static void copies_of_each_layout(void **state) {
+  check_each_layout(*state, VC_I8, check_clone);
+  check_each_layout(*state, VC_F32, check_clone);
+  check_each_layout(*state, VC_F64, check_clone);
+}
+
+static void check_subtraction(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind) {
+  check_binary(c, vc_sub, random_tensor(c, VC_F32, shape, 3),
+               view_in_layout(c, buffer, shape, kind));
+}
+
+static void inputs_of_each_layout(void **state) {
+  check_each_layout(*state, VC_F32, check_subtraction);
+  check_each_layout(*state, VC_I8, check_subtraction);
+}
+
+typedef struct {
+  binary_fn *function;
+  vc_tensor *buffer;
+  layout kind;
+  vc_tensor *source;
+} update;
+
+/* Gives the whole buffer, so that a stray write shows too. */
+static vc_tensor *apply_update(vc_ctx *c, void *user) {
+  const update *op = user;
+  vc_tensor *buffer = vc_clone(c, op->buffer);
+  op->function(c, view_in_layout(c, buffer, vc_shape(op->source), op->kind), op->source);
+  return buffer;
+}
+
+static void check_updates(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind) {
+  if (kind >= ONE_ROW) /* these overlap themselves */
+    return;
+  update op = {vc_add_, buffer, kind, random_tensor(c, VC_I64, shape, 4)};
+  assert_cpu_matches_ref(c, apply_update, &op, 0);
+  op = (update){vc_copy_, buffer, kind, random_tensor(c, VC_I32, shape, 5)};
+  assert_cpu_matches_ref(c, apply_update, &op, 0);
+}
+
+static void destinations_of_each_layout(void **state) {
+  check_each_layout(*state, VC_I32, check_updates);
+}
+
+static vc_tensor *add_to_the_next_row(vc_ctx *c, vc_tensor *a) {
+  vc_tensor *copy = vc_clone(c, a);
+  vc_add_(c, vc_slice(c, copy, 0, 1, INT64_MAX, 1), vc_slice(c, copy, 0, 0, -1, 1));
+  return copy;
+}
+
+static void either_side_of_the_thread_thresholds(void **state) {
+  vc_ctx *c = *state;
+  for (int64_t count = 8191; count <= 8192; count++)
+    check_unary(c, vc_tanh, random_tensor(c, VC_F32, VC_INTS(count), 1), 4);
+  for (int64_t count = 32767; count <= 32768; count++)
+    check_unary(c, vc_neg, random_tensor(c, VC_F32, VC_INTS(count), 1), 0);
+}
+
+static void threads_stage_their_own_tiles(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *a = random_tensor(c, VC_F32, VC_INTS(193, 259), 1);
+  check_binary(c, vc_sub, a, vc_transpose(c, random_tensor(c, VC_F32, VC_INTS(259, 193), 2), 0, 1));
+  check_binary(c, vc_lt, a, random_tensor(c, VC_I32, VC_INTS(259), 3));
+  check_binary(c, vc_sub, random_tensor(c, VC_F32, VC_INTS(23, 1, 16), 4),
+               random_tensor(c, VC_F32, VC_INTS(139, 16), 5));
+  check_unary(c, add_to_the_next_row, a, 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      context_test(each_op_either_side_of_each_vector_width),
+      context_test(each_pair_of_dtypes),
+      context_test(copies_of_each_layout),
+      context_test(inputs_of_each_layout),
+      context_test(destinations_of_each_layout),
+      context_test(either_side_of_the_thread_thresholds),
+      context_test(threads_stage_their_own_tiles),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
