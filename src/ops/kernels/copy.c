@@ -2,29 +2,8 @@
 
 #include "base/common.h"
 #include "ops/kernels/bytes.h"
-
-/* ZIP(a, b, width, first) is a[first], b[first], a[first + 1], b[first + 1] and so on. */
-#define ZIP_2(i, width) (i), (i) + (width)
-#define ZIP_4(i, width) ZIP_2(i, width), ZIP_2((i) + 1, width)
-#define ZIP_8(i, width) ZIP_4(i, width), ZIP_4((i) + 2, width)
-#define ZIP_16(i, width) ZIP_8(i, width), ZIP_8((i) + 4, width)
-#if defined(__clang__)
-#define ZIP(a, b, width, first) __builtin_shufflevector(a, b, VC_JOIN(ZIP, width)(first, width))
-#else
-#define ZIP(a, b, width, first)                                                                    \
-  __builtin_shuffle(a, b, (__typeof__(a)){VC_JOIN(ZIP, width)(first, width)})
-#endif
-
-#if VC_VECTOR_BYTES == 64
-#define WIDTH_i32 16
-#define WIDTH_i64 8
-#elif VC_VECTOR_BYTES == 32
-#define WIDTH_i32 8
-#define WIDTH_i64 4
-#else
-#define WIDTH_i32 4
-#define WIDTH_i64 2
-#endif
+#include "ops/kernels/shorthand.h"
+#include "ops/kernels/shuffle.h"
 
 enum {
   LONG_ROW = 2048,    /* from this many bytes, the C library's copy repays its call */
@@ -64,13 +43,13 @@ static vc_plane transposed(vc_plane plane) {
   return (vc_plane){plane.data, plane.row_step, plane.column_step};
 }
 
+/* Integers are moved as the floats of their size. */
 #define VC_TYPE i8
 #include "ops/kernels/copy.inc"
-#define VC_TYPE i32
-#define SIDE WIDTH_i32
+#define WITH_SQUARES
+#define VC_TYPE f32
 #include "ops/kernels/copy.inc"
-#define VC_TYPE i64
-#define SIDE WIDTH_i64
+#define VC_TYPE f64
 #include "ops/kernels/copy.inc"
 
 #define CONVERT(source, convert)                                                                   \
@@ -109,6 +88,6 @@ DEFINE_CONVERSIONS(f32, AS_IT_IS, AS_IT_IS)
 DEFINE_CONVERSIONS(f64, AS_IT_IS, AS_IT_IS)
 
 const vc_copy_kernels VC_THIS_ISA(vc_copy) = {
-    .move = {move_i8, move_i8, move_i32, move_i64, move_i32, move_i64},
+    .move = {move_i8, move_i8, move_f32, move_f64, move_f32, move_f64},
     .convert_to = {to_boolean, to_i8, to_i32, to_i64, to_f32, to_f64},
 };

@@ -1,11 +1,11 @@
 /* What each pointwise loop computes, as FORMULA(name, expression) of the input vectors a, b and c.
- * pointwise.inc defines the words in capitals. */
+ * pointwise.inc and shorthand.h define the words in capitals. */
 
 /* For every dtype of numbers. */
 FORMULA(neg, NEGATE(a))
 FORMULA(abs, MAGNITUDE(a))
 FORMULA(square, WRAP(a, *, a))
-FORMULA(relu, CHOOSE(a < 0, ALL(0), a))
+FORMULA(relu, CHOOSE(a < 0, SPLAT(0), a))
 FORMULA(add, WRAP(a, +, b))
 FORMULA(sub, WRAP(a, -, b))
 FORMULA(add_scaled, WRAP(a, +, WRAP(b, *, c)))

@@ -5,6 +5,7 @@
 
 #include "ops/kernels/bytes.h"
 #include "ops/kernels/math.h"
+#include "ops/kernels/shorthand.h"
 
 /* A broadcast element is read from a vector of its copies, at offsets that are masked to zero. One
  * loop then serves every mix of broadcast and adjacent inputs. */

@@ -1,9 +1,6 @@
 /* The loop of each formula for VC_TYPE. WRAPPING_ELEMENT is the type of that size whose overflow is
  * defined, and WITH_FLOATS tells whether VC_TYPE is a float. */
 
-#define ELEMENT VC_TYPED(vc_element)
-#define VECTOR VC_TYPED(vc_vector)
-#define MASK VC_TYPED(vc_mask)
 #define UNALIGNED VC_TYPED(unaligned)
 #define WRAPPING VC_TYPED(wrapping)
 
@@ -11,13 +8,12 @@ typedef ELEMENT UNALIGNED __attribute__((vector_size(VC_VECTOR_BYTES), aligned(1
 typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 
 /* The words of formulas.inc. */
-#define ALL(value) VC_TYPED(vc_splat)(value)
 #define WRAP(a, operator, b) ((VECTOR)((WRAPPING)(a) operator(WRAPPING)(b)))
 #define NEGATE(a) ((VECTOR)(-(WRAPPING)(a)))
-#define CHOOSE(mask, yes, no) VC_TYPED(vc_blend)((MASK)(mask), yes, no)
-#define TRUTH(mask) CHOOSE(mask, ALL(1), ALL(0))
+#define CHOOSE(mask, yes, no) BLEND((MASK)(mask), yes, no)
+#define TRUTH(mask) CHOOSE(mask, SPLAT(1), SPLAT(0))
 #if WITH_FLOATS
-#define MAGNITUDE(a) ((VECTOR)((MASK)(a) & ~(MASK)ALL(-0.0F)))
+#define MAGNITUDE(a) ((VECTOR)((MASK)(a) & ~(MASK)SPLAT(-0.0F)))
 #define IS_NAN(a) ((a) != (a))
 #else
 #define MAGNITUDE(a) CHOOSE((a) < 0, NEGATE(a), a)
