@@ -1,0 +1,89 @@
+#include "dispatch/bind.h"
+
+#include "tensor/context.h"
+
+static const struct {
+  const char *name;
+  vc_value_kind one;
+  vc_value_kind list;
+} types[] = {
+    [VC_PARAMETER_TENSOR] = {"Tensor", VC_VALUE_TENSOR, VC_VALUE_TENSORS},
+    [VC_PARAMETER_BOOL] = {"bool", VC_VALUE_BOOL, VC_VALUE_INTS},
+    [VC_PARAMETER_INT] = {"int", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_EXTENT] = {"SymInt", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_AXIS] = {"Axis", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_DTYPE] = {"ScalarType", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_REAL] = {"float", VC_VALUE_REAL, VC_VALUE_NONE},
+    [VC_PARAMETER_SCALAR] = {"Scalar", VC_VALUE_REAL, VC_VALUE_NONE},
+    [VC_PARAMETER_TEXT] = {"str", VC_VALUE_TEXT, VC_VALUE_NONE},
+};
+
+/* True if the value is, or has been made, of the parameter's type. */
+static bool coerce(const vc_parameter *parameter, vc_value *value) {
+  vc_parameter_type type = parameter->type;
+  if (value->kind == VC_VALUE_NONE)
+    return parameter->optional;
+  if (value->kind == (parameter->is_list ? types[type].list : types[type].one))
+    return true;
+  if (type == VC_PARAMETER_REAL && value->kind == VC_VALUE_INT) {
+    *value = vc_real((double)value->integer);
+    return true;
+  }
+  return type == VC_PARAMETER_SCALAR &&
+         (value->kind == VC_VALUE_INT || value->kind == VC_VALUE_BOOL);
+}
+
+static bool is_broken_list(const vc_value *value) {
+  if (value->kind == VC_VALUE_INTS)
+    return value->ints.count < 0 || (value->ints.count > 0 && !value->ints.items);
+  return value->kind == VC_VALUE_TENSORS &&
+         (value->tensors.count < 0 || (value->tensors.count > 0 && !value->tensors.items));
+}
+
+/* Gives the greatest level among the value's tensors. */
+static uint64_t check_value(vc_ctx *c, const vc_parameter *parameter, vc_value *value) {
+  if (!coerce(parameter, value) || is_broken_list(value)) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` must be of type %s%s%s", parameter->name,
+            types[parameter->type].name, parameter->is_list ? "[]" : "",
+            value->kind == VC_VALUE_NONE ? ", not None" : "");
+    return 0;
+  }
+  if (parameter->type == VC_PARAMETER_DTYPE && value->kind == VC_VALUE_INT)
+    vc_require_runtime_dtype(c, value->integer);
+  uint64_t level = 0;
+  vc_tensors tensors = vc_tensors_in(value);
+  for (int i = 0; i < tensors.count; i++) {
+    const vc_tensor *tensor = tensors.items[i];
+    if ((tensor || !parameter->item_optional) && vc_require_live(c, tensor, parameter->name) &&
+        tensor->level > level)
+      level = tensor->level;
+  }
+  return level;
+}
+
+vc_level *vc_bind(vc_ctx *c, const vc_signature *signature, const vc_value *args, int count,
+                  vc_value *bound) {
+  if (count > signature->argument_count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "it takes %d arguments, not %d", signature->argument_count,
+            count);
+  uint64_t serial = 0;
+  for (int i = 0; i < signature->argument_count; i++) {
+    const vc_parameter *parameter = &signature->arguments[i];
+    if (i < count) {
+      bound[i] = args[i];
+      uint64_t level = check_value(c, parameter, &bound[i]);
+      serial = level > serial ? level : serial;
+    } else if (parameter->has_default) {
+      bound[i] = parameter->default_value;
+    } else {
+      vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is missing", parameter->name);
+    }
+  }
+  if (serial == 0)
+    return NULL;
+  for (vc_level *level = c->level; level; level = level->outer)
+    if (level->serial == serial)
+      return level;
+  vc_fail(c, VC_ERROR_ARGUMENT, "a tensor is used after the vmap that it belongs to has ended");
+  return NULL;
+}

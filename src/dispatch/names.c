@@ -1,0 +1,68 @@
+#include "dispatch/names.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "tensor/context.h"
+
+/* From the most exact. */
+typedef enum { IN_FULL, NO_NAMESPACE, NO_VARIANT, NEITHER, SPELLING_COUNT } spelling;
+
+static vc_spelling spell(const vc_entry *entry, spelling how) {
+  const char *name = entry->signature.name;
+  const char *separator = strstr(name, "::");
+  if (separator && (how == NO_NAMESPACE || how == NEITHER))
+    name = separator + 2;
+  size_t length = how >= NO_VARIANT ? strcspn(name, ".") : strlen(name);
+  vc_spelling spelled;
+  vc_writer writer = VC_WRITER(spelled.text);
+  vc_put(&writer, "%.*s", (int)length, name);
+  return spelled;
+}
+
+bool vc_entry_matches(const vc_entry *entry, const char *pattern) {
+  for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
+    if (fnmatch(pattern, spell(entry, how).text, 0) == 0)
+      return true;
+  return strcmp(pattern, entry->signature.name) == 0;
+}
+
+void vc_fail_unknown_op(vc_ctx *c, const char *name) {
+  vc_nearest nearest = {.wanted = name};
+  for (int i = 0; i < c->registry->count; i++) {
+    const vc_entry *entry = c->registry->entries[i];
+    for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
+      vc_nearest_offer(&nearest, spell(entry, how).text, entry->signature.name);
+  }
+  char hint[VC_MESSAGE_SIZE];
+  vc_writer writer = VC_WRITER(hint);
+  vc_put_nearest(&writer, &nearest);
+  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, hint);
+}
+
+vc_entry *vc_find_entry(vc_ctx *c, const char *name) {
+  for (spelling how = IN_FULL; name && how < SPELLING_COUNT; how++) {
+    vc_entry *found = NULL;
+    for (int i = 0; i < c->registry->count; i++) {
+      vc_entry *entry = c->registry->entries[i];
+      if (strcmp(name, how == IN_FULL ? entry->signature.name : spell(entry, how).text) != 0)
+        continue;
+      if (found) {
+        vc_fail(c, VC_ERROR_ARGUMENT, "'%s' could be %s or %s", name, found->signature.name,
+                entry->signature.name);
+        return NULL;
+      }
+      found = entry;
+    }
+    if (found)
+      return found;
+  }
+  vc_fail_unknown_op(c, name ? name : "");
+  return NULL;
+}
+
+const vc_op *vc_find_op(vc_ctx *c, const char *name) {
+  const vc_entry *entry = vc_find_entry(c, name);
+  return entry ? entry->descriptor : NULL;
+}

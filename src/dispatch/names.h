@@ -1,0 +1,16 @@
+/* Finding ops by name. The namespace may be left out, and so may the variant. */
+#ifndef VC_DISPATCH_NAMES_H
+#define VC_DISPATCH_NAMES_H
+
+#include "dispatch/registry.h"
+
+/* The one op that `name` fits best. If there is none, or several, that is an error, and NULL. */
+vc_entry *vc_find_entry(vc_ctx *c, const char *name);
+
+/* Whether the pattern, a name that may hold * and ?, fits the op in any of those spellings. */
+bool vc_entry_matches(const vc_entry *entry, const char *pattern);
+
+/* Records that no op is called `name`, with the nearest names. */
+void vc_fail_unknown_op(vc_ctx *c, const char *name);
+
+#endif

@@ -1,0 +1,65 @@
+/* Loading a plugin from a shared library. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dispatch/registry.h"
+#include "tensor/context.h"
+
+/* By its full path, or dlopen would look for a bare file name in the system's directories. */
+static void *open_library(vc_ctx *c, const char *path) {
+  char *full_path = realpath(path, NULL);
+  if (!full_path) {
+    vc_fail(c, VC_ERROR_RESOURCE, "%s", strerror(errno));
+    return NULL;
+  }
+  void *handle = dlopen(full_path, RTLD_NOW | RTLD_LOCAL);
+  if (!handle) {
+    const char *cause = dlerror();
+    size_t length = strlen(full_path);
+    if (strncmp(cause, full_path, length) == 0 && strncmp(cause + length, ": ", 2) == 0)
+      cause += length + 2;
+    vc_fail(c, VC_ERROR_ARGUMENT, "it does not load as a shared library: %s", cause);
+  }
+  free(full_path);
+  return handle;
+}
+
+static bool is_loaded(const vc_registry *registry, const void *handle) {
+  for (const vc_library *library = registry->libraries; library; library = library->next)
+    if (library->handle == handle)
+      return true;
+  return false;
+}
+
+/* True if the registry has taken the handle over. */
+static bool adopt_library(vc_ctx *c, void *handle) {
+  const vc_plugin *plugin = dlsym(handle, "vmapcheck_plugin");
+  vc_library *library = vc_arena_alloc(&c->registry->memory, sizeof *library);
+  if (!plugin)
+    vc_fail(c, VC_ERROR_ARGUMENT, "it is no vmapcheck plugin: it has no table; see VC_PLUGIN");
+  else if (!library)
+    vc_fail_out_of_memory(c);
+  else
+    vc_register(c, plugin);
+  if (!library || vc_failed(c))
+    return false;
+  *library = (vc_library){handle, c->registry->libraries};
+  c->registry->libraries = library;
+  return true;
+}
+
+void vc_load_plugin(vc_ctx *c, const char *path) {
+  if (vc_failed(c) || !path) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "the plugin's path is NULL");
+    return;
+  }
+  void *handle = open_library(c, path);
+  if (handle && (is_loaded(c->registry, handle) || !adopt_library(c, handle)))
+    dlclose(handle);
+  if (vc_failed(c)) {
+    vc_error cause = vc_take_error(c);
+    vc_fail(c, cause.kind, "cannot load the plugin %s: %s", path, cause.message);
+  }
+}

@@ -1,0 +1,39 @@
+/* The ops that a context knows. */
+#ifndef VC_DISPATCH_REGISTRY_H
+#define VC_DISPATCH_REGISTRY_H
+
+#include <vmapcheck/plugin.h>
+
+#include "schema/signature.h"
+
+typedef struct {
+  const vc_op *descriptor; /* the address that callers know the op by */
+  vc_op op;                /* a copy at this release's size, with the rule now in force */
+  vc_signature signature;
+  int64_t rule_uses;
+  int64_t fallback_uses;
+} vc_entry;
+
+typedef struct vc_library {
+  void *handle;
+  struct vc_library *next;
+} vc_library;
+
+typedef struct vc_registry {
+  vc_entry **entries; /* in the order of registration */
+  int count;
+  vc_entry **slots; /* a hash table on the descriptor's address, at most a quarter full */
+  size_t slot_mask;
+  int64_t fallback_uses;
+  vc_library *libraries;
+  vc_arena memory;
+} vc_registry;
+
+/* NULL if memory is short. */
+vc_registry *vc_registry_new(void);
+void vc_registry_free(vc_registry *registry);
+
+/* NULL if the op is not registered. */
+vc_entry *vc_entry_of(const vc_registry *registry, const vc_op *op);
+
+#endif

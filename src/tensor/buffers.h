@@ -1,0 +1,38 @@
+/* The counted buffers behind tensors, and a bounded cache that reuses them. */
+#ifndef VC_TENSOR_BUFFERS_H
+#define VC_TENSOR_BUFFERS_H
+
+#include <vmapcheck/api.h>
+
+typedef struct vc_storage {
+  char *data;
+  size_t bytes;
+  int64_t references;
+  int size_class;
+  bool guarded;
+  /* The op whose view this stands in for: the fallback can only copy, so a write here would never
+   * reach the viewed tensor. */
+  const char *copied_view_of;
+  struct vc_storage *next_cached;
+} vc_storage;
+
+enum { VC_SIZE_CLASSES = 240 };
+
+/* All zeros is an empty cache with no limit. */
+typedef struct {
+  vc_storage *cached[VC_SIZE_CLASSES];
+  size_t cached_bytes;
+  size_t live_bytes;
+  size_t live_limit;
+  /* Fresh buffers are filled with VC_POISON_BYTE and have guard bytes on both sides. `overrun` is
+   * set when one is released with a guard overwritten. */
+  bool guarded;
+  bool overrun;
+} vc_buffers;
+
+/* One reference to `bytes` of memory, aligned for any vector, or NULL. */
+vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes);
+void vc_storage_release(vc_buffers *buffers, vc_storage *storage);
+void vc_buffers_trim(vc_buffers *buffers);
+
+#endif

@@ -1,0 +1,51 @@
+/* What a vc_ctx is. */
+#ifndef VC_TENSOR_CONTEXT_H
+#define VC_TENSOR_CONTEXT_H
+
+#include "tensor/scope.h"
+
+enum { VC_MAX_RESULTS = 32 }; /* in a schema; a Tensor[] may be longer */
+
+struct vc_ctx {
+  vc_device device;
+  vc_isa isa;
+  int threads;
+
+  vc_scope *scope; /* the current one */
+  vc_scope outermost;
+  int64_t unopened_scopes; /* begun while memory was short, and still to be ended */
+  vc_tensor **owned;       /* by all the open scopes, outermost first */
+  size_t owned_count;
+  size_t owned_capacity;
+  vc_tensor *spare_handles;
+  vc_arena handles;
+  vc_arena scratch;
+
+  /* Kept by dispatch/. */
+  struct vc_registry *registry;
+  struct vc_level *level; /* the innermost */
+  uint64_t last_level_serial;
+  bool shapes_only;    /* ops stop after infer */
+  bool error_names_op; /* the message has been given its op */
+
+  /* Kept by vmap/. */
+  const struct vc_fallback_switch *fallback;
+  const struct vc_call *rule_call;
+  struct vc_rule_probe *probe;
+  bool ignore_rules; /* every op takes the fallback, to show what rules are worth */
+
+  vc_tensor poison;
+  vc_tensor *poisons[VC_MAX_RESULTS]; /* the results of any op that failed */
+  vc_error error;
+  vc_buffers buffers;
+};
+
+/* A context that knows no ops, or NULL. */
+vc_ctx *vc_context_new(int threads);
+void vc_context_free(vc_ctx *c);
+
+vc_tensor *vc_fail_out_of_memory(vc_ctx *c);
+/* Records an error from base/ as vc_fail would. */
+vc_tensor *vc_fail_with(vc_ctx *c, const vc_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+/* What a vc_tensor is. Handles are counted; each scope holds one reference to those it owns. */
+#ifndef VC_TENSOR_HANDLE_H
+#define VC_TENSOR_HANDLE_H
+
+#include <vmapcheck/tensor.h>
+
+#include "tensor/buffers.h"
+
+typedef enum {
+  VC_HANDLE_LIVE,
+  VC_HANDLE_POISON,
+  VC_HANDLE_LEVEL_ENDED,
+  VC_HANDLE_SCOPE_ENDED, /* waiting to be reused */
+} vc_handle_state;
+
+/* A handle is plain, with storage; or belongs to a level, and wraps a handle of a lower one; or has
+ * neither, and is only a dtype and a shape. */
+struct vc_tensor {
+  vc_handle_state state;
+  int position; /* of the batch axis in `inner` */
+  int64_t references;
+  uint64_t level; /* the level's serial number, or 0 */
+  vc_storage *storage;
+  vc_tensor *inner; /* also links the handles that wait to be reused */
+  vc_array array;
+};
+
+/* A handle in the current scope that is only a dtype and a shape, or poison. */
+vc_tensor *vc_declare(vc_ctx *c, vc_dtype dtype, vc_ints shape);
+/* Gives such a handle a fresh buffer. */
+void vc_allocate(vc_ctx *c, vc_tensor *tensor);
+/* Makes such a handle a wrapper. */
+void vc_wrap(vc_tensor *tensor, uint64_t level, vc_tensor *inner, int position);
+
+/* The plain tensor under all wrappers. */
+const vc_tensor *vc_innermost(const vc_tensor *tensor);
+
+/* Fails, calling the tensor `name`, unless it can be used. */
+bool vc_require_live(vc_ctx *c, const vc_tensor *tensor, const char *name);
+/* Fails unless the runtime has tensors of this dtype. */
+bool vc_require_runtime_dtype(vc_ctx *c, int64_t dtype);
+
+#endif

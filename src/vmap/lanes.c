@@ -1,0 +1,118 @@
+#include "vmap/lanes.h"
+
+#include <inttypes.h>
+
+#include <vmapcheck/ops.h>
+
+#include "tensor/context.h"
+
+/* Returns the setting to restore. */
+static bool use_rules(vc_ctx *c) {
+  bool ignored = c->ignore_rules;
+  c->ignore_rules = false;
+  return ignored;
+}
+
+typedef struct {
+  const vc_call *call;
+  int64_t lane;
+  bool spare_inputs; /* writes go to a copy */
+} lane_choice;
+
+static vc_tensor *lane_of(vc_ctx *c, vc_tensor *logical, int argument, const void *user) {
+  const lane_choice *choice = user;
+  vc_batched tensor = vc_unwrap_batched(choice->call->level, logical);
+  bool ignored = use_rules(c);
+  vc_tensor *lane = tensor.value;
+  if (vc_is_batched(tensor))
+    lane = vc_select(c, lane, tensor.position, choice->lane);
+  if (choice->spare_inputs && choice->call->entry->signature.arguments[argument].written)
+    lane = vc_clone(c, lane);
+  c->ignore_rules = ignored;
+  return lane;
+}
+
+static vc_tensors apply_to(lane_choice choice) {
+  const vc_call *call = choice.call;
+  return vc_reapply(call->c, call, vc_map_tensors(call, call->logical_args, lane_of, &choice));
+}
+
+vc_tensors vc_apply_to_lane(const vc_call *call, int64_t lane) {
+  return apply_to((lane_choice){call, lane, false});
+}
+
+static int levels_from(const vc_level *level) {
+  int count = 0;
+  for (; level; level = level->outer)
+    count += level->handle == vc_batch_level_handle;
+  return count;
+}
+
+bool vc_name_failing_lane(const vc_call *call) {
+  vc_ctx *c = call->c;
+  const vc_batch_level *level = vc_level_of_rule(call);
+  bool named_op = c->error_names_op;
+  vc_error original = vc_take_error(c);
+  int64_t lane = 0;
+  for (; lane < level->size; lane++) {
+    vc_scope_begin(c);
+    apply_to((lane_choice){call, lane, true});
+    vc_scope_end(c);
+    if (vc_failed(c))
+      break;
+  }
+  if (c->error.kind != VC_ERROR_DATA) {
+    c->error = original;
+    c->error_names_op = named_op;
+    return false;
+  }
+  vc_extend_error(c, ", in lane %" PRId64, level->first_lane + lane);
+  if (levels_from(c->level) > 1)
+    vc_extend_error(c, " of vmap level %d", levels_from(&level->base));
+  return true;
+}
+
+vc_tensor *vc_take_lanes(vc_ctx *c, vc_batched tensor, int64_t begin, int64_t end) {
+  bool ignored = use_rules(c);
+  vc_tensor *lanes = vc_slice(c, tensor.value, tensor.position, begin, end, 1);
+  c->ignore_rules = ignored;
+  return lanes;
+}
+
+vc_tensor *vc_place_batch(vc_ctx *c, vc_batched tensor, int position, int64_t size) {
+  if (tensor.position == position)
+    return tensor.value;
+  bool ignored = use_rules(c);
+  vc_tensor *placed;
+  if (vc_is_batched(tensor)) {
+    placed = vc_movedim(c, tensor.value, tensor.position, position);
+  } else {
+    placed = vc_unsqueeze(c, tensor.value, position);
+    int axis = position < 0 ? position + vc_rank(placed) : position;
+    placed = vc_expand(c, placed, vc_ints_replace(c, vc_shape(placed), axis, size));
+  }
+  c->ignore_rules = ignored;
+  return placed;
+}
+
+/* Room for `size` lanes like those of `part`, batched at the same outer levels. */
+static vc_tensor *room_for(vc_ctx *c, vc_batched part, int64_t size) {
+  vc_ints shape = vc_ints_replace(c, vc_shape(part.value), part.position, size);
+  if (part.value->level == 0)
+    return vc_empty(c, vc_dtype_of(part.value), shape);
+  return vc_clone(c, vc_expand(c, vc_take_lanes(c, part, 0, 1), shape));
+}
+
+void vc_collect_lanes(vc_ctx *c, vc_tensor **whole, int64_t size, vc_batched part, int64_t begin) {
+  bool ignored = use_rules(c);
+  if (!*whole) {
+    vc_batched lanes = vc_is_batched(part) ? part : (vc_batched){vc_unsqueeze(c, part.value, 0), 0};
+    *whole = vc_keep(c, room_for(c, lanes, size));
+  }
+  vc_tensor *place = vc_is_batched(part)
+                         ? vc_take_lanes(c, (vc_batched){*whole, part.position}, begin,
+                                         begin + vc_extent(part.value, part.position))
+                         : vc_select(c, *whole, 0, begin);
+  vc_copy_(c, place, part.value);
+  c->ignore_rules = ignored;
+}

@@ -1,0 +1,31 @@
+/* The batching level. Its tensors wrap a physical tensor and the position of its batch axis. */
+#ifndef VC_VMAP_LEVEL_H
+#define VC_VMAP_LEVEL_H
+
+#include <vmapcheck/rule.h>
+
+#include "dispatch/level.h"
+
+typedef struct {
+  vc_level base;
+  int64_t size;
+  int64_t first_lane; /* of this chunk, in the whole batch */
+} vc_batch_level;
+
+vc_level_fn vc_batch_level_handle;
+
+/* The level of a call that a rule was given. Outside a rule that is an error, and gives NULL. */
+const vc_batch_level *vc_level_of_rule(const vc_call *call);
+
+vc_tensor *vc_wrap_batched(vc_ctx *c, const vc_level *level, vc_batched physical);
+vc_batched vc_unwrap_batched(const vc_level *level, vc_tensor *tensor);
+
+/* How a checker watches rules: set the context's `probe`. A rule's results are then passed on
+ * whatever their shape and dtype, so that the checker can say what is wrong with them. */
+typedef struct vc_rule_probe {
+  /* Optional. It is called before each rule with `out` NULL, and again with the rule's results. */
+  void (*observe)(const vc_call *call, const vc_batched *out, void *user);
+  void *user;
+} vc_rule_probe;
+
+#endif

@@ -1,0 +1,143 @@
+/* vc_vmap: entering and leaving a batching level, a chunk of lanes at a time. */
+#include <inttypes.h>
+
+#include <vmapcheck/vmap.h>
+
+#include "base/common.h"
+#include "tensor/context.h"
+#include "vmap/lanes.h"
+
+typedef struct {
+  vc_function function;
+  vc_vmap_options options;
+  vc_tensor *const *in;
+  int64_t size;
+} mapping;
+
+static int dim_at(const int *dims, int index) { return dims ? dims[index] : 0; }
+
+static bool is_within(int dim, int rank) { return dim >= -rank && dim < rank; }
+
+/* `dim` may be negative, but is within the tensor's rank. */
+static vc_batched batched_at(vc_tensor *tensor, int dim) {
+  return (vc_batched){tensor, dim < 0 && dim != VC_UNBATCHED ? dim + vc_rank(tensor) : dim};
+}
+
+/* The batch size that the inputs agree on. */
+static int64_t check_inputs(vc_ctx *c, const mapping *map) {
+  int first = -1;
+  int64_t size = 0;
+  for (int i = 0; i < map->function.input_count && !vc_failed(c); i++) {
+    vc_tensor *input = map->in[i];
+    int dim = dim_at(map->options.in_dims, i);
+    if ((!input && dim == VC_UNBATCHED) || !vc_require_live(c, input, "vmap: an input") ||
+        dim == VC_UNBATCHED)
+      continue;
+    if (!is_within(dim, vc_rank(input))) {
+      vc_fail(c, VC_ERROR_ARGUMENT, "vmap: in-dim %d is out of range for input %d, which is %s",
+              dim, i, vc_spell_type(&input->array).text);
+    } else if (first < 0) {
+      first = i;
+      size = vc_extent(input, dim);
+    } else if (vc_extent(input, dim) != size) {
+      vc_fail(c, VC_ERROR_ARGUMENT,
+              "vmap: batch sizes differ: input %d, %s, has %" PRId64 " lanes at in-dim %d, but "
+              "input %d, %s, has %" PRId64 " at in-dim %d",
+              first, vc_spell_type(&map->in[first]->array).text, size,
+              dim_at(map->options.in_dims, first), i, vc_spell_type(&input->array).text,
+              vc_extent(input, dim), dim);
+    }
+  }
+  if (first < 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: nothing is batched; give at least one input an in-dim");
+  return size;
+}
+
+static vc_tensor *leave_level(vc_ctx *c, const vc_batch_level *level, vc_tensor *output, int index,
+                              int dim) {
+  if (!output)
+    return vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the function did not set output %d", index);
+  if (!vc_require_live(c, output, "vmap: an output"))
+    return &c->poison;
+  vc_batched physical = vc_unwrap_batched(&level->base, output);
+  if (dim == VC_UNBATCHED && vc_is_batched(physical))
+    return vc_fail(c, VC_ERROR_ARGUMENT,
+                   "vmap: output %d depends on a batched input, so it needs an out-dim", index);
+  if (dim == VC_UNBATCHED)
+    return output;
+  int rank = vc_rank(output) + 1;
+  if (!is_within(dim, rank))
+    return vc_fail(c, VC_ERROR_ARGUMENT,
+                   "vmap: out-dim %d is out of range for output %d, whose lanes are %s", dim, index,
+                   vc_spell_type(&output->array).text);
+  return vc_place_batch(c, physical, dim < 0 ? dim + rank : dim, level->size);
+}
+
+/* Runs the function once, on the lanes from `begin` up to `end`. */
+static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end, vc_tensor **out) {
+  vc_function function = map->function;
+  vc_batch_level level = {.size = end - begin, .first_lane = begin};
+  vc_scope frame;
+  vc_frame_begin(c, &frame);
+  vc_level_push(c, &level.base, vc_batch_level_handle);
+  vc_tensor **in = vc_scratch(c, function.input_count, sizeof(vc_tensor *));
+  for (int i = 0; i < function.input_count && !vc_failed(c); i++) {
+    vc_batched input = batched_at(map->in[i], dim_at(map->options.in_dims, i));
+    if (vc_is_batched(input) && level.size < map->size)
+      input.value = vc_take_lanes(c, input, begin, end);
+    in[i] = vc_wrap_batched(c, &level.base, input);
+  }
+  for (int i = 0; i < function.output_count; i++)
+    out[i] = NULL;
+  if (!vc_failed(c))
+    function.run(c, in, out, function.user);
+  vc_frame_settle(c, &frame, VC_ERROR_ARGUMENT);
+  for (int i = 0; i < function.output_count && !vc_failed(c); i++)
+    out[i] = vc_keep(c, leave_level(c, &level, out[i], i, dim_at(map->options.out_dims, i)));
+  vc_level_pop(c);
+  vc_frame_end(c, &frame);
+}
+
+static void run_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
+  int count = map->function.output_count;
+  vc_tensor **parts = vc_scratch(c, 2 * (int64_t)count, sizeof(vc_tensor *));
+  if (!parts)
+    return;
+  vc_tensor **wholes = parts + count;
+  for (int i = 0; i < count; i++)
+    wholes[i] = NULL;
+  for (int64_t begin = 0; begin < map->size && !vc_failed(c); begin += map->options.chunk_size) {
+    vc_scope_begin(c);
+    run_lanes(c, map, begin, vc_smaller(begin + map->options.chunk_size, map->size), parts);
+    for (int i = 0; i < count && !vc_failed(c); i++) {
+      vc_batched part = batched_at(parts[i], dim_at(map->options.out_dims, i));
+      if (vc_is_batched(part))
+        vc_collect_lanes(c, &wholes[i], map->size, part, begin);
+      else if (!wholes[i])
+        wholes[i] = vc_keep(c, part.value);
+    }
+    vc_scope_end(c);
+  }
+  for (int i = 0; i < count; i++)
+    out[i] = wholes[i];
+}
+
+void vc_vmap(vc_ctx *c, vc_function function, vc_vmap_options options, vc_tensor *const *in,
+             vc_tensor **out) {
+  if (!function.run || (function.input_count > 0 && !in) || function.output_count < 0 ||
+      (function.output_count > 0 && !out)) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the function, its inputs or its outputs are missing");
+  } else if (options.chunk_size < 0) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the chunk size, %" PRId64 ", is negative",
+            options.chunk_size);
+  } else {
+    mapping map = {function, options, in, 0};
+    map.size = check_inputs(c, &map);
+    if (options.chunk_size > 0 && options.chunk_size < map.size)
+      run_chunks(c, &map, out);
+    else
+      run_lanes(c, &map, 0, map.size, out);
+  }
+  for (int i = 0; out && vc_failed(c) && i < function.output_count; i++)
+    out[i] = &c->poison;
+}
