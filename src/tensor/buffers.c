@@ -57,8 +57,7 @@ static vc_storage *obtain_block(vc_buffers *buffers, int size_class) {
 }
 
 vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes) {
-  if (bytes > SIZE_MAX / 8 ||
-      (buffers->live_limit && buffers->live_bytes + bytes > buffers->live_limit))
+  if (bytes > SIZE_MAX / 8)
     return NULL;
   int size_class = class_holding(DATA_OFFSET + bytes + VC_GUARD_BYTES);
   vc_storage *storage = obtain_block(buffers, size_class);

@@ -18,12 +18,11 @@ typedef struct vc_storage {
 
 enum { VC_SIZE_CLASSES = 240 };
 
-/* All zeros is an empty cache with no limit. */
+/* All zeros is an empty cache. */
 typedef struct {
   vc_storage *cached[VC_SIZE_CLASSES];
   size_t cached_bytes;
   size_t live_bytes;
-  size_t live_limit;
   /* Fresh buffers are filled with VC_POISON_BYTE and have guard bytes on both sides. `overrun` is
    * set when one is released with a guard overwritten. */
   bool guarded;
