@@ -39,8 +39,8 @@ static void add_specials(const vc_array *array) {
     vc_write(array, 7 * i + 3, specials[i < VC_LENGTH(specials) ? i : i % 4]);
 }
 
-static line_case lay_out(vc_ctx *c, along_fn *op, vc_tensor *values, line_sizes sizes, layout how) {
-  vc_array view = *vc_array_of(c, values);
+static line_case lay_out(vc_ctx *c, along_fn *op, vc_tensor *pool, line_sizes sizes, layout how) {
+  vc_array view = *vc_array_of(c, pool);
   int axis = how == COLUMNS || how == TRANSPOSED ? 0 : 1;
   int64_t along[] = {1, sizes.count, 1, -2, 0};
   int64_t across[] = {sizes.length, 1, sizes.length, -2 * sizes.length, 1};
@@ -54,10 +54,10 @@ static line_case lay_out(vc_ctx *c, along_fn *op, vc_tensor *values, line_sizes 
   return (line_case){op, vc_borrow(c, &view), axis};
 }
 
-static void check_layouts(vc_ctx *c, along_fn *op, vc_tensor *values, line_sizes sizes, layout end,
+static void check_layouts(vc_ctx *c, along_fn *op, vc_tensor *pool, line_sizes sizes, layout end,
                           double epsilons) {
   for (layout how = ROWS; how < end; how++) {
-    line_case test = lay_out(c, op, values, sizes, how);
+    line_case test = lay_out(c, op, pool, sizes, how);
     assert_cpu_matches_ref(c, compute, &test, epsilons);
   }
 }
@@ -65,22 +65,22 @@ static void check_layouts(vc_ctx *c, along_fn *op, vc_tensor *values, line_sizes
 void assert_lines_match_ref(vc_ctx *c, along_fn *op, vc_dtype dtype, bool with_specials,
                             double epsilons) {
   vc_scope_begin(c);
-  vc_tensor *values = random_tensor(c, dtype, VC_INTS(20000), 1);
+  vc_tensor *pool = random_tensor(c, dtype, VC_INTS(20000), 1);
   if (with_specials)
-    add_specials(vc_array_of(c, values));
+    add_specials(vc_array_of(c, pool));
   for (int i = 0; i < VC_LENGTH(small_sizes); i++)
-    check_layouts(c, op, values, small_sizes[i], LAYOUT_COUNT, epsilons);
+    check_layouts(c, op, pool, small_sizes[i], LAYOUT_COUNT, epsilons);
   for (int i = 0; i < VC_LENGTH(large_sizes); i++)
-    check_layouts(c, op, values, large_sizes[i], TRANSPOSED, epsilons);
+    check_layouts(c, op, pool, large_sizes[i], TRANSPOSED, epsilons);
   vc_scope_end(c);
 }
 
 void assert_lines_ignore_threads(vc_ctx *c, along_fn *op) {
   static const line_sizes sizes[] = {{2, 100003}, {37, 5407}, {13339, 15}};
-  vc_tensor *values = random_tensor(c, VC_F32, VC_INTS(200100), 2);
+  vc_tensor *pool = random_tensor(c, VC_F32, VC_INTS(200100), 2);
   for (int i = 0; i < VC_LENGTH(sizes); i++) {
     for (layout how = ROWS; how <= COLUMNS; how++) {
-      line_case test = lay_out(c, op, values, sizes[i], how);
+      line_case test = lay_out(c, op, pool, sizes[i], how);
       vc_scope_begin(c);
       vc_set_threads(c, 1);
       vc_tensor *alone = compute(c, &test);
