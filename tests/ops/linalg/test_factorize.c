@@ -1,0 +1,187 @@
+#include <math.h>
+
+#include "ops/linalg/operands.h"
+
+/* Either side of every vector width, and of the largest order that is factored across lanes. */
+static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 32, 33};
+
+/* Symmetric, and dominated by the diagonal. With `rotate`, the rows of each matrix are then rotated
+ * by a different amount, so that the lanes need different pivots. */
+static vc_tensor *well_conditioned(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order,
+                                   bool rotate) {
+  const vc_array *noise = vc_array_of(c, random_tensor(c, dtype, VC_INTS(count, order, order), 1));
+  vc_tensor *matrices = vc_empty(c, dtype, vc_array_shape(noise));
+  for (int64_t matrix = 0, position = 0; matrix < count; matrix++)
+    for (int64_t row = 0; row < order; row++)
+      for (int64_t j = 0; j < order; j++) {
+        int64_t i = rotate ? (row + matrix + 1) % order : row;
+        double value = vc_read(noise, (matrix * order + vc_larger(i, j)) * order + vc_smaller(i, j));
+        vc_write(vc_array_of(c, matrices), position++, i == j ? value + 4.0 * order : value);
+      }
+  return matrices;
+}
+
+static vc_tensor *solve(vc_ctx *c, void *user) {
+  vc_tensor *const *operands = user;
+  return vc_solve(c, operands[0], operands[1]);
+}
+
+static vc_tensor *lower_factor(vc_ctx *c, void *user) { return vc_cholesky(c, user, false); }
+static vc_tensor *upper_factor(vc_ctx *c, void *user) { return vc_cholesky(c, user, true); }
+
+static void solve_pivots_past_a_zero(void **state) {
+  vc_ctx *c = *state;
+  for (vc_device device = VC_CPU; device <= VC_REF; device++) {
+    vc_set_device(c, device);
+    vc_tensor *a = tensor_of(c, VC_F64, VC_INTS(3, 3), VALUES(0, 2, 1, 1, 1, 0, 4, 0, 2));
+    assert_tensor(c, vc_solve(c, a, tensor_of(c, VC_F64, VC_INTS(3), VALUES(7, 3, 10))), VC_F64,
+                  VC_INTS(3), VALUES(1, 2, 3));
+    vc_tensor *b = tensor_of(c, VC_F64, VC_INTS(3, 2), VALUES(7, 4, 3, 0, 10, 0));
+    assert_tensor(c, vc_solve(c, a, b), VC_F64, VC_INTS(3, 2), VALUES(1, -1, 2, 1, 3, 2));
+  }
+}
+
+static void b_holds_vectors_only_if_it_is_shaped_like_the_rows_of_a(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *a = tensor_of(c, VC_F32, VC_INTS(2, 2, 2), VALUES(1, 0, 0, 2, 4, 0, 0, 8));
+  vc_tensor *b = tensor_of(c, VC_F32, VC_INTS(2, 2), VALUES(8, 16, 24, 32));
+  assert_tensor(c, vc_solve(c, a, b), VC_F32, VC_INTS(2, 2), VALUES(8, 8, 6, 4));
+  assert_tensor(c, vc_solve(c, a, vc_unsqueeze(c, b, 0)), VC_F32, VC_INTS(2, 2, 2),
+                VALUES(8, 16, 12, 16, 2, 4, 3, 4));
+  assert_tensor(c, vc_solve(c, a, vc_select(c, b, 0, 0)), VC_F32, VC_INTS(2, 2),
+                VALUES(8, 8, 2, 2));
+}
+
+static void cholesky_reads_one_triangle_and_clears_the_other(void **state) {
+  vc_ctx *c = *state;
+  for (vc_device device = VC_CPU; device <= VC_REF; device++) {
+    vc_set_device(c, device);
+    vc_tensor *a = tensor_of(c, VC_F32, VC_INTS(3, 3), VALUES(4, NAN, 99, 2, 17, 99, -6, 5, 38));
+    assert_tensor(c, vc_cholesky(c, a, false), VC_F32, VC_INTS(3, 3),
+                  VALUES(2, 0, 0, 1, 4, 0, -3, 2, 5));
+    assert_tensor(c, vc_cholesky(c, vc_transpose(c, a, 0, 1), true), VC_F32, VC_INTS(3, 3),
+                  VALUES(2, 1, -3, 0, 4, 2, 0, 0, 5));
+  }
+}
+
+static void shapes_that_do_not_fit_are_rejected(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *square = counting_tensor(c, VC_F32, VC_INTS(3, 3));
+  vc_tensor *oblong = counting_tensor(c, VC_F32, VC_INTS(2, 3));
+  vc_solve(c, oblong, square);
+  assert_error(c, VC_ERROR_ARGUMENT, "A must be square");
+  vc_solve(c, square, oblong);
+  assert_error(c, VC_ERROR_ARGUMENT, "A has 3 rows, but B has 2");
+  vc_cholesky(c, oblong, false);
+  assert_error(c, VC_ERROR_ARGUMENT, "self must be square");
+  vc_cholesky(c, counting_tensor(c, VC_I32, VC_INTS(1, 1)), false);
+  assert_error(c, VC_ERROR_ARGUMENT, "i32");
+}
+
+static void check_both(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order, int64_t columns,
+                       layout kind) {
+  vc_scope_begin(c);
+  vc_tensor *system[] = {
+      laid_out(c, well_conditioned(c, dtype, count, order, true), kind),
+      laid_out(c, random_tensor(c, dtype, VC_INTS(count, order, columns), 2), kind)};
+  assert_cpu_matches_ref(c, solve, system, 16);
+  vc_tensor *definite = laid_out(c, well_conditioned(c, dtype, count, order, false), kind);
+  assert_cpu_matches_ref(c, lower_factor, definite, 16);
+  assert_cpu_matches_ref(c, upper_factor, definite, 16);
+  vc_scope_end(c);
+}
+
+static void every_order_matches_ref(void **state) {
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
+    for (int i = 0; i < VC_LENGTH(orders); i++) {
+      check_both(*state, dtype, 1, orders[i], 1, ROW_MAJOR);
+      check_both(*state, dtype, 5, orders[i], 2, TRANSPOSED);
+    }
+}
+
+static void every_count_matches_ref_on_any_strides(void **state) {
+  const int64_t counts[] = {2, 3, 4, 7, 8, 9, 15, 16, 17};
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
+    for (layout kind = ROW_MAJOR; kind < LAYOUT_COUNT; kind++) {
+      for (int i = 0; i < VC_LENGTH(counts); i++)
+        check_both(*state, dtype, counts[i], 5, 1, kind);
+      check_both(*state, dtype, 2, 3, 19, kind);
+      check_both(*state, dtype, 17, 3, 19, kind);
+      check_both(*state, dtype, 1, 35, 3, kind);
+    }
+}
+
+static void work_shared_between_threads_matches_ref(void **state) {
+  check_both(*state, VC_F32, 263, 8, 1, ROW_MAJOR);
+  check_both(*state, VC_F64, 7, 50, 2, ROW_MAJOR);
+  check_both(*state, VC_F64, 1, 130, 2, ROW_MAJOR);
+}
+
+static void the_first_bad_matrix_is_named_at_any_thread_count(void **state) {
+  vc_ctx *c = *state;
+  for (int64_t order = 16; order <= 40; order += 24) {
+    vc_tensor *a = well_conditioned(c, VC_F32, 70, order, false);
+    for (int64_t i = 0; i < order * order; i++) {
+      vc_write(vc_array_of(c, a), 37 * order * order + i, 1);
+      vc_write(vc_array_of(c, a), 69 * order * order + i, 1);
+    }
+    for (int threads = 1; threads <= 3; threads++) {
+      vc_set_threads(c, threads);
+      vc_solve(c, a, counting_tensor(c, VC_F32, VC_INTS(order)));
+      assert_error(c, VC_ERROR_DATA, "A is singular (matrix 37 of 70)");
+      vc_cholesky(c, a, false);
+      assert_error(c, VC_ERROR_DATA, "self is not positive definite (matrix 37 of 70)");
+    }
+  }
+}
+
+static void nan_is_treated_alike_at_every_order(void **state) {
+  vc_ctx *c = *state;
+  for (int i = 0; i < VC_LENGTH(orders); i++) {
+    int64_t order = orders[i];
+    vc_tensor *a = well_conditioned(c, VC_F64, 2, order, false);
+    vc_write(vc_array_of(c, a), order * order - 1, NAN);
+    vc_tensor *system[] = {a, vc_full(c, VC_INTS(order), vc_int(0), VC_F64)};
+    assert_true(isnan(vc_read(vc_array_of(c, solve(c, system)), 0)));
+    assert_cpu_matches_ref(c, solve, system, 0);
+    vc_cholesky(c, a, false);
+    assert_error(c, VC_ERROR_DATA, "not positive definite (matrix 0 of 2)");
+  }
+}
+
+static void solve_of(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_solve(c, in[0], in[1]);
+}
+
+static void cholesky_of(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_cholesky(c, in[0], true);
+}
+
+/* With every extent 3, physical shapes would often make matrices look like vectors. */
+static void the_rules_match_a_loop(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *single = well_conditioned(c, VC_F64, 3, 3, true);
+  vc_tensor *stacked = vc_reshape(c, well_conditioned(c, VC_F64, 9, 3, false), VC_INTS(3, 3, 3, 3));
+  for (int rank = 2; rank <= 5; rank++) {
+    vc_tensor *b = random_tensor(c, VC_F64, (vc_ints){VC_INTS(3, 3, 3, 3, 3).items, rank}, 2);
+    assert_rule_matches_loop(c, (vc_function){solve_of, 2, 1, NULL}, VC_TENSORS(single, b));
+    assert_rule_matches_loop(c, (vc_function){solve_of, 2, 1, NULL}, VC_TENSORS(stacked, b));
+  }
+  assert_rule_matches_loop(c, (vc_function){cholesky_of, 1, 1, NULL}, VC_TENSORS(stacked));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+context_test(solve_pivots_past_a_zero),
+context_test(b_holds_vectors_only_if_it_is_shaped_like_the_rows_of_a),
+context_test(cholesky_reads_one_triangle_and_clears_the_other),
+context_test(shapes_that_do_not_fit_are_rejected),
+context_test(every_order_matches_ref),
+context_test(every_count_matches_ref_on_any_strides),
+context_test(work_shared_between_threads_matches_ref),
+context_test(the_first_bad_matrix_is_named_at_any_thread_count),
+context_test(nan_is_treated_alike_at_every_order),
+context_test(the_rules_match_a_loop),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
