@@ -68,20 +68,6 @@ static void VC_TYPED(fill_with_bias)(const vc_matrix_run *run, const ELEMENT *bi
                   vc_smaller(run->columns - column, WIDTH));
 }
 
-static void VC_TYPED(multiply_patches)(const vc_matrix_run *run, bool accumulate) {
-  vc_matrix_run part = *run;
-  for (int64_t k = 0; k < run->depth; k += VC_PANEL_DEPTH) {
-    part.depth = vc_smaller(run->depth - k, VC_PANEL_DEPTH);
-    part.a.data = AT(run->a, 0, 0, k);
-    for (int64_t column = 0; column < run->columns; column += VC_PANEL_VECTORS * WIDTH) {
-      part.columns = vc_smaller(run->columns - column, VC_PANEL_VECTORS * WIDTH);
-      part.b.data = AT(run->b, 0, k, column);
-      part.out.data = AT(run->out, 0, 0, column);
-      VC_TYPED(vc_multiply_panel)(&part, accumulate || k > 0);
-    }
-  }
-}
-
 static void VC_TYPED(convolve_panel)(const vc_convolution *job, int64_t group, int64_t image,
                                      int64_t pixel, ELEMENT *patches) {
   int64_t pixels = vc_output_pixels(job);
@@ -103,7 +89,7 @@ static void VC_TYPED(convolve_panel)(const vc_convolution *job, int64_t group, i
   const ELEMENT *channels = (const ELEMENT *)job->input.data + image * job->input.strides[0] +
                             group * job->channels * job->input.strides[1];
   VC_TYPED(fill_patches)(job, patches, channels, pixel, run.columns);
-  VC_TYPED(multiply_patches)(&run, bias != NULL);
+  VC_TYPED(vc_multiply_tiles)(&run, bias != NULL);
 }
 
 static void VC_TYPED(convolve_panels)(const vc_convolution *job, int64_t begin, int64_t end,

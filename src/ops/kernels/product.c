@@ -6,13 +6,8 @@
 #include "ops/kernels/shuffle.h"
 
 enum {
-  /* Small products go through the tiles in groups of about this many elements, which stay in the
-   * level-1 cache from one strip to the next. */
-  GROUP_ELEMENTS = 2048,
-  /* The rows of a that meet each panel of b, few enough to stay in the level-2 cache. */
-  BLOCK_ROWS = 240,
-  /* With this many, it pays to copy a panel whose rows are far apart. */
-  PACKING_ROWS = 48,
+  /* The longest sum to take across matrices, which adds its terms one after another. */
+  ACROSS_DEPTH = 128,
   /* The fewest products that pay for working out permutations. */
   PERMUTED_COUNT = 16,
   /* A long dot product is summed in parts of this length, to limit the rounding error. */

@@ -2,76 +2,8 @@
 
 /* Tiles, for any shape and strides. */
 
-static void VC_TYPED(pack_columns)(ELEMENT *to, int64_t stride, vc_matrices b, int64_t rows,
-                                   int64_t columns) {
-  for (int64_t row = 0; row < rows; row += WIDTH) {
-    int64_t height = vc_smaller(rows - row, WIDTH);
-    VECTOR block[VC_TYPED(vc_width)];
-#pragma GCC unroll 16
-    for (int i = 0; i < WIDTH; i++)
-      block[i] = LOAD_FIRST(AT(b, 0, row, vc_smaller(i, columns - 1)), height);
-    VC_TYPED(vc_transpose)(block);
-#pragma GCC unroll 16
-    for (int i = 0; i < WIDTH; i++)
-      STORE(to + (row + i) * stride, block[i]);
-  }
-}
-
-/* Copies the first matrix of b into rows of whole vectors. */
-static vc_matrices VC_TYPED(pack)(ELEMENT *to, vc_matrices b, int64_t rows, int64_t columns) {
-  int64_t stride = vc_divide_up(columns, WIDTH) * WIDTH;
-  if (b.column_stride == 1) {
-    for (int64_t row = 0; row < rows; row++)
-      for (int64_t column = 0; column < columns; column += WIDTH)
-        STORE(to + row * stride + column,
-              LOAD_FIRST(AT(b, 0, row, column), vc_smaller(columns - column, WIDTH)));
-  } else if (b.row_stride == 1 && rows * columns > 4 * WIDTH) {
-    for (int64_t column = 0; column < columns; column += WIDTH) {
-      vc_matrices part = b;
-      part.data = AT(b, 0, 0, column);
-      VC_TYPED(pack_columns)(to + column, stride, part, rows, columns - column);
-    }
-  } else {
-    for (int64_t row = 0; row < rows; row++)
-      for (int64_t column = 0; column < columns; column++)
-        to[row * stride + column] = *AT(b, 0, row, column);
-  }
-  return (vc_matrices){to, 0, stride, 1};
-}
-
-/* Multiplies as many matrices and rows as `panel` has, starting at `matrix` and `row`. */
-static void VC_TYPED(multiply_block)(const vc_matrix_run *run, vc_matrix_run *panel, int64_t matrix,
-                                     int64_t row, bool packs) {
-  VECTOR packed[VC_PANEL_DEPTH * VC_PANEL_VECTORS];
-  for (int64_t k = 0; k < run->depth; k += VC_PANEL_DEPTH) {
-    panel->depth = vc_smaller(run->depth - k, VC_PANEL_DEPTH);
-    panel->a.data = AT(run->a, matrix, row, k);
-    for (int64_t column = 0; column < run->columns; column += VC_PANEL_VECTORS * WIDTH) {
-      panel->columns = vc_smaller(run->columns - column, VC_PANEL_VECTORS * WIDTH);
-      panel->out.data = AT(run->out, matrix, row, column);
-      panel->b = run->b;
-      panel->b.data = AT(run->b, matrix, k, column);
-      if (packs)
-        panel->b = VC_TYPED(pack)((ELEMENT *)packed, panel->b, panel->depth, panel->columns);
-      VC_TYPED(vc_multiply_panel)(panel, k > 0);
-    }
-  }
-}
-
 static void VC_TYPED(multiply_tiles)(const vc_matrix_run *run) {
-  bool is_spread = run->b.row_stride > VC_PANEL_VECTORS * WIDTH;
-  bool packs = run->b.column_stride != 1 || (is_spread && run->rows >= PACKING_ROWS);
-  int64_t group = 1;
-  if (run->count > 1 && (!packs || run->b.step == 0))
-    group = vc_divide_up(GROUP_ELEMENTS, (run->rows + run->columns) * run->depth);
-  vc_matrix_run panel = *run;
-  for (int64_t matrix = 0; matrix < run->count; matrix += group) {
-    panel.count = vc_smaller(run->count - matrix, group);
-    for (int64_t row = 0; row < run->rows; row += BLOCK_ROWS) {
-      panel.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
-      VC_TYPED(multiply_block)(run, &panel, matrix, row, packs);
-    }
-  }
+  VC_TYPED(vc_multiply_tiles)(run, false);
 }
 
 /* Dots, where b is one column, and it and the rows of a hold adjacent elements. */
@@ -193,7 +125,7 @@ static vc_product_fn *VC_TYPED(choose)(const vc_matrix_run *run) {
     return VC_TYPED(multiply_permuted);
   if (run->columns == 1 && run->a.column_stride == 1 && run->b.row_stride == 1)
     return VC_TYPED(multiply_dots);
-  if (run->a.step == 1 && run->b.step == 1 && run->columns < WIDTH && run->depth <= VC_PANEL_DEPTH)
+  if (run->a.step == 1 && run->b.step == 1 && run->columns < WIDTH && run->depth <= ACROSS_DEPTH)
     return VC_TYPED(multiply_across);
   return VC_TYPED(multiply_tiles);
 }

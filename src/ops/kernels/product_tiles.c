@@ -1,12 +1,26 @@
 #include "ops/kernels/product_tiles.h"
 
 #include "base/common.h"
+#include "ops/kernels/shorthand.h"
+#include "ops/kernels/shuffle.h"
 
-/* The height of the tallest tile of one vector, and of several. */
-enum { TALLEST = 8, TALLEST_WIDE = 6 };
+enum {
+  /* A panel is the part of b that stays in the level-1 cache while rows of a go by. It is as wide as
+   * the widest tile: AVX-512 has 32 registers, and the others 16. */
+  PANEL_VECTORS = VC_VECTOR_BYTES == 64 ? 4 : 2,
+  PANEL_DEPTH = 128,
+  /* The height of the tallest tile of one vector, and of several. */
+  TALLEST = 8,
+  TALLEST_WIDE = 6,
+  /* The rows of a that meet each panel, few enough to stay in the level-2 cache. */
+  BLOCK_ROWS = 240,
+  /* With this many, it pays to copy a panel whose rows are SPREAD_BYTES or more apart. */
+  PACKING_ROWS = 48,
+  SPREAD_BYTES = 512,
+};
 
-/* Multiplies the first run->rows rows, which are a multiple of the tile's height. */
-typedef void strip_fn(const vc_matrix_run *run, bool accumulate);
+/* The run gives the depth, the columns and the strides. */
+typedef void tile_fn(const vc_matrix_run *run, const void *a, const void *b, void *out, bool accumulate);
 
 /* Every tile that fits in the registers, as X(height, vectors). */
 #define SIX_HEIGHTS(X, vectors)                                                                    \

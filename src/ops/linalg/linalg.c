@@ -13,7 +13,7 @@ bool vc_require_square(vc_ctx *c, const vc_call *call, int index) {
   return !vc_failed(c);
 }
 
-void vc_declare_matrices(vc_call *call, vc_ints leading, vc_ints trailing) {
+void vc_declare_in_two_parts(vc_call *call, vc_ints leading, vc_ints trailing) {
   int64_t shape[VC_MAX_RANK + 2];
   int rank = 0;
   for (int i = 0; i < leading.count; i++)

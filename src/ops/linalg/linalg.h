@@ -10,8 +10,8 @@ extern const vc_op vc_dot_op, vc_matmul_op, vc_linear_op, vc_solve_op, vc_choles
 bool vc_require_dtype_of_first(const vc_call *call, int index);
 bool vc_require_square(vc_ctx *c, const vc_call *call, int index);
 
-/* Declares a result like the first argument, whose shape is `leading` and then `trailing`. */
-void vc_declare_matrices(vc_call *call, vc_ints leading, vc_ints trailing);
+/* Declares a result of the first argument's dtype, whose shape is `leading` and then `trailing`. */
+void vc_declare_in_two_parts(vc_call *call, vc_ints leading, vc_ints trailing);
 
 /* The shape of a tensor without its last `count` axes, or as many of those as it has. */
 vc_ints vc_leading_shape(const vc_tensor *tensor, int count);

@@ -31,7 +31,7 @@ static void matmul_infer(vc_ctx *c, vc_call *call) {
   if (vc_rank(b) > 1)
     trailing[count++] = vc_extent(b, -1);
   vc_ints leading = vc_broadcast_shapes(c, vc_leading_shape(a, 2), vc_leading_shape(b, 2));
-  vc_declare_matrices(call, leading, (vc_ints){trailing, count});
+  vc_declare_in_two_parts(call, leading, (vc_ints){trailing, count});
 }
 
 static void dot_infer(vc_ctx *c, vc_call *call) {

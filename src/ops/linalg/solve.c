@@ -24,7 +24,7 @@ static void solve_infer(vc_ctx *c, vc_call *call) {
     vc_fail(c, VC_ERROR_ARGUMENT, "A has %" PRId64 " rows, but B has %" PRId64, vc_extent(a, -1),
             trailing.items[0]);
   else
-    vc_declare_matrices(call, vc_broadcast_shapes(c, vc_leading_shape(a, 2), leading), trailing);
+    vc_declare_in_two_parts(call, vc_broadcast_shapes(c, vc_leading_shape(a, 2), leading), trailing);
 }
 
 static vc_lapack_result solve_with_lapack(const vc_matrix_run *run, double *work, int threads) {
