@@ -10,6 +10,8 @@ enum {
   ACROSS_DEPTH = 128,
   /* The fewest products that pay for working out permutations. */
   PERMUTED_COUNT = 16,
+  /* A dot of this many vectors is long, and keeps several sums going by itself. */
+  LONG_DOT_VECTORS = 8,
   /* A long dot product is summed in parts of this length, to limit the rounding error. */
   DOT_PART = 4096,
   /* The shortest row of integers that is worth a vector loop. */

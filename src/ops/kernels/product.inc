@@ -40,31 +40,49 @@ VC_INLINE VECTOR VC_TYPED(sum_each)(VECTOR *vectors) {
   return vectors[0];
 }
 
-/* The results of a run are adjacent, so a vector of them may span several matrices. */
-static void VC_TYPED(multiply_dots)(const vc_matrix_run *original) {
-  vc_matrix_run run = *original;
-  int64_t a = 0;
-  int64_t b = 0;
-  int64_t row = 0;
-  for (int64_t done = 0, total = run.count * run.rows; done < total; done += WIDTH) {
-    int64_t count = vc_smaller(total - done, WIDTH);
-    VECTOR sums[VC_TYPED(vc_width)];
-    for (int i = 0; i < count; i++) {
-      const ELEMENT *left = AT(run.a, 0, row, 0) + a;
-      const ELEMENT *right = (const ELEMENT *)run.b.data + b;
-      sums[i] = run.depth <= WIDTH      ? LOAD_FIRST(left, run.depth) * LOAD_FIRST(right, run.depth)
-                : run.depth < 8 * WIDTH ? VC_TYPED(short_dot)(left, right, run.depth)
-                                        : VC_TYPED(long_dot)(left, right, run.depth);
-      if (++row == run.rows) {
-        row = 0;
-        a += run.a.step;
-        b += run.b.step;
-      }
-    }
-    for (int64_t i = count; i < WIDTH; i++)
-      sums[i] = (VECTOR){0};
-    STORE_FIRST((ELEMENT *)run.out.data + done, VC_TYPED(sum_each)(sums), count);
+/* WIDTH short dots, side by side in registers. */
+VC_INLINE VECTOR VC_TYPED(short_dots)(const ELEMENT *a, int64_t a_step, const ELEMENT *b,
+                                      int64_t b_step, int64_t depth) {
+  VECTOR sums[VC_TYPED(vc_width)];
+  for (int i = 0; i < WIDTH; i++)
+    sums[i] = (VECTOR){0};
+  for (int64_t k = 0; k < depth; k += WIDTH) {
+    int64_t count = vc_smaller(depth - k, WIDTH);
+    const ELEMENT *left = a + k;
+    const ELEMENT *right = b + k;
+#pragma GCC unroll 16
+    for (int i = 0; i < WIDTH; i++)
+      sums[i] = FMA(LOAD_FIRST(left + i * a_step, count), LOAD_FIRST(right + i * b_step, count), sums[i]);
   }
+  return VC_TYPED(sum_each)(sums);
+}
+
+/* Both loops add in the same order, so a dot has the same bits in either. */
+static void VC_TYPED(dots)(ELEMENT *out, int64_t count, const ELEMENT *a, int64_t a_step,
+                           const ELEMENT *b, int64_t b_step, int64_t depth) {
+  bool is_short = depth < LONG_DOT_VECTORS * WIDTH;
+  int64_t done = 0;
+  for (; is_short && done + WIDTH <= count; done += WIDTH)
+    STORE(out + done, VC_TYPED(short_dots)(a + done * a_step, a_step, b + done * b_step, b_step, depth));
+  for (; done < count; done += WIDTH) {
+    int64_t some = vc_smaller(count - done, WIDTH);
+    VECTOR sums[VC_TYPED(vc_width)];
+    for (int i = 0; i < WIDTH; i++)
+      sums[i] = (VECTOR){0};
+    for (int64_t i = done; i < done + some; i++)
+      sums[i - done] = is_short ? VC_TYPED(short_dot)(a + i * a_step, b + i * b_step, depth)
+                                : VC_TYPED(long_dot)(a + i * a_step, b + i * b_step, depth);
+    STORE_FIRST(out + done, VC_TYPED(sum_each)(sums), some);
+  }
+}
+
+static void VC_TYPED(multiply_dots)(const vc_matrix_run *run) {
+  if (run->rows == 1) {
+    VC_TYPED(dots)(run->out.data, run->count, run->a.data, run->a.step, run->b.data, run->b.step, run->depth);
+    return;
+  }
+  for (int64_t matrix = 0; matrix < run->count; matrix++)
+    VC_TYPED(dots)(AT(run->out, matrix, 0, 0), run->rows, AT(run->a, matrix, 0, 0), run->a.row_stride, AT(run->b, matrix, 0, 0), 0, run->depth);
 }
 
 /* Permutations, where whole products fit in a vector: each step of the sum brings the factors of
