@@ -13,10 +13,10 @@ static uint64_t bits_at(const vc_matrix_run *run, vc_matrices matrix, int64_t ro
 static void multiply_element(const vc_matrix_run *run, int64_t row, int64_t column) {
   void *out = vc_matrix_at(run->out, run->dtype, 0, row, column);
   if (vc_dtype_is_float(run->dtype)) {
-    double sum = 0;
+    long double sum = 0; /* a long sum in double is less exact than the kernels that it judges */
     for (int64_t k = 0; k < run->depth; k++)
       sum += real_at(run, run->a, row, k) * real_at(run, run->b, k, column);
-    vc_store_real(out, run->dtype, sum);
+    vc_store_real(out, run->dtype, (double)sum);
   } else {
     uint64_t sum = 0;
     for (int64_t k = 0; k < run->depth; k++)
