@@ -50,29 +50,30 @@ static vectors_fn *const *const loops[VC_RUNTIME_DTYPE_COUNT] = {[VC_I8] = loops
 
 /* The tail goes through the same loop as the body, and so is rounded alike. `held` has the vectors
  * that broadcast inputs are read from. */
-VC_INLINE void run_tail(vectors_fn *compute, char *out, const row_input *inputs, int input_count,
+VC_INLINE void run_tail(vectors_fn *compute, char *out, row_input *inputs, int input_count,
                         vc_vector_i8 *held, int64_t offset, int64_t bytes) {
-  row_input padded[VC_FORMULA_INPUTS];
-  for (int k = 0; k < VC_FORMULA_INPUTS; k++) {
-    if (k < input_count && inputs[k].offset_mask != 0)
+  for (int k = 0; k < input_count; k++) {
+    if (inputs[k].offset_mask != 0)
       held[k] = vc_load_bytes(inputs[k].data + offset, bytes);
-    padded[k] = (row_input){(const char *)&held[k], 0};
+    inputs[k].data = (const char *)&held[k];
   }
   vc_vector_i8 result;
-  compute((char *)&result, padded, VC_VECTOR_BYTES);
+  compute((char *)&result, inputs, VC_VECTOR_BYTES);
   vc_store_bytes(out + offset, result, bytes);
 }
 
-static void run(const vc_loop *loop, const vc_plane *planes, int64_t columns, int64_t rows) {
+VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *planes,
+                        int64_t columns, int64_t rows) {
   vectors_fn *compute = loops[loop->dtype][loop->formula];
-  int input_count = loop->input_count;
-  int64_t size = vc_dtype_table[loop->dtype].size;
+  int64_t size = planes[0].column_step;
   int64_t tail = columns * size & (VC_VECTOR_BYTES - 1);
   int64_t body = columns * size - tail;
-  vc_vector_i8 held[VC_FORMULA_INPUTS] = {{0}};
+  vc_vector_i8 held[VC_FORMULA_INPUTS];
   row_input inputs[VC_FORMULA_INPUTS];
-  for (int k = 0; k < VC_FORMULA_INPUTS; k++)
+  for (int k = input_count; k < VC_FORMULA_INPUTS; k++) {
+    held[k] = vc_splat_i8(0);
     inputs[k] = (row_input){(const char *)&held[k], 0};
+  }
   for (int64_t row = 0; row < rows; row++) {
     for (int k = 0; k < input_count; k++) {
       inputs[k] = (row_input){vc_plane_at(planes[1 + k], 0, row), -1};
@@ -87,6 +88,16 @@ static void run(const vc_loop *loop, const vc_plane *planes, int64_t columns, in
     if (tail != 0)
       run_tail(compute, out, inputs, input_count, held, body, tail);
   }
+}
+
+/* A constant number of inputs unrolls the work done for each row. */
+static void run(const vc_loop *loop, const vc_plane *planes, int64_t columns, int64_t rows) {
+  if (loop->input_count == 1)
+    run_rows(loop, 1, planes, columns, rows);
+  else if (loop->input_count == 2)
+    run_rows(loop, 2, planes, columns, rows);
+  else
+    run_rows(loop, 3, planes, columns, rows);
 }
 
 const vc_pointwise_kernels VC_THIS_ISA(vc_pointwise) = {run};

@@ -52,8 +52,7 @@ vc_tensor *vc_to(vc_ctx *c, vc_tensor *self, vc_dtype dtype) {
 }
 
 static void infer_overwrite(vc_ctx *c, vc_call *call) {
-  vc_require_broadcast_to_first(c, call);
-  vc_infer_like_first(c, call);
+  vc_infer_overwrite(c, call, vc_shape(vc_tensor_arg(call, 1)));
 }
 
 static void overwrite_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {

@@ -5,72 +5,88 @@
 #include "base/walk.h"
 #include "ops/pointwise/map.h"
 
-/* The arguments that take part in promotion. */
-static int operand_count(const vc_call *call, const vc_pointwise *op) {
-  return vc_arg_count(call) - (op->unscaled != VC_NO_FORMULA);
+/* Read once, as most of the time of a tiny call goes on such things. */
+typedef struct {
+  const vc_pointwise *op;
+  int count;
+  int operand_count; /* those that take part in promotion */
+  vc_value items[VC_FORMULA_INPUTS];
+} arguments;
+
+static inline void read_arguments(arguments *args, const vc_call *call) {
+  args->op = vc_op_data(call);
+  args->count = vc_arg_count(call);
+  args->operand_count = args->count - (args->op->unscaled != VC_NO_FORMULA);
+  for (int i = 0; i < args->count; i++)
+    args->items[i] = vc_arg(call, i);
 }
 
-static vc_dtype computing_dtype(const vc_call *call, const vc_pointwise *op) {
-  vc_dtype dtype = op->typing == VC_TYPING_FLOATING ? VC_F32 : VC_BOOL;
-  for (int i = 0, count = operand_count(call, op); i < count; i++) {
-    vc_value arg = vc_arg(call, i);
-    dtype = arg.kind == VC_VALUE_TENSOR ? vc_promote(dtype, vc_dtype_of(arg.tensor))
-                                        : vc_promote_scalar(dtype, arg);
+static inline vc_dtype computing_dtype(const arguments *args) {
+  vc_dtype dtype = args->op->typing == VC_TYPING_FLOATING ? VC_F32 : VC_BOOL;
+  for (int i = 0; i < args->operand_count; i++) {
+    const vc_value *arg = &args->items[i];
+    dtype = arg->kind == VC_VALUE_TENSOR ? vc_promote(dtype, vc_dtype_of(arg->tensor))
+                                         : vc_promote_scalar(dtype, *arg);
   }
-  return dtype == VC_BOOL && op->typing == VC_TYPING_COUNTING ? VC_I64 : dtype;
+  return dtype == VC_BOOL && args->op->typing == VC_TYPING_COUNTING ? VC_I64 : dtype;
 }
 
-static void check_alpha(vc_ctx *c, vc_scalar alpha, vc_dtype dtype) {
-  if (alpha.kind == VC_VALUE_BOOL && dtype != VC_BOOL)
+static void check_alpha(vc_ctx *c, const vc_scalar *alpha, vc_dtype dtype) {
+  if (alpha->kind == VC_VALUE_BOOL && dtype != VC_BOOL)
     vc_fail(c, VC_ERROR_ARGUMENT, "alpha may be a bool only if the result is, and that is %s",
             vc_dtype_name(dtype));
-  if (alpha.kind == VC_VALUE_REAL && vc_dtype_is_discrete(dtype))
+  if (alpha->kind == VC_VALUE_REAL && vc_dtype_is_discrete(dtype))
     vc_fail(c, VC_ERROR_ARGUMENT, "alpha may be a float only if the result is, and that is %s",
             vc_dtype_name(dtype));
 }
 
-static vc_dtype check_result_dtype(vc_ctx *c, const vc_call *call) {
-  const vc_pointwise *op = vc_op_data(call);
-  if (op->typing == VC_TYPING_PREDICATE)
-    return VC_BOOL;
-  for (int i = 0; op->typing == VC_TYPING_NUMBERS && i < operand_count(call, op); i++)
-    if (vc_arg(call, i).kind == VC_VALUE_TENSOR)
+static inline vc_dtype check_result_dtype(vc_ctx *c, const vc_call *call, const arguments *args) {
+  vc_typing typing = args->op->typing;
+  for (int i = 0; typing == VC_TYPING_NUMBERS && i < args->operand_count; i++)
+    if (args->items[i].kind == VC_VALUE_TENSOR)
       vc_require_dtype(call, i, VC_NUMBERS);
-  vc_dtype dtype = computing_dtype(call, op);
-  if (op->unscaled != VC_NO_FORMULA)
-    check_alpha(c, vc_arg(call, operand_count(call, op)), dtype);
+  vc_dtype dtype = typing == VC_TYPING_PREDICATE ? VC_BOOL : computing_dtype(args);
+  if (args->operand_count < args->count)
+    check_alpha(c, &args->items[args->operand_count], dtype);
   return dtype;
 }
 
-static vc_ints broadcast_shape(vc_ctx *c, const vc_call *call) {
-  vc_ints shape = vc_shape(vc_tensor_arg(call, 0));
-  for (int i = 1, count = vc_arg_count(call); i < count; i++) {
-    vc_value arg = vc_arg(call, i);
-    if (arg.kind == VC_VALUE_TENSOR)
-      shape = vc_broadcast_shapes(c, shape, vc_shape(arg.tensor));
+static inline vc_ints broadcast_shape(vc_ctx *c, const arguments *args) {
+  vc_ints shape = vc_shape(args->items[0].tensor);
+  for (int i = 1; i < args->operand_count; i++) {
+    if (args->items[i].kind != VC_VALUE_TENSOR)
+      continue;
+    vc_ints other = vc_shape(args->items[i].tensor);
+    if (!vc_ints_equal(shape, other))
+      shape = vc_broadcast_shapes(c, shape, other);
   }
   return shape;
 }
 
 void vc_infer_pointwise(vc_ctx *c, vc_call *call) {
-  vc_dtype dtype = check_result_dtype(c, call);
-  vc_declare_result(call, dtype, broadcast_shape(c, call));
+  arguments args;
+  read_arguments(&args, call);
+  vc_dtype dtype = check_result_dtype(c, call, &args);
+  vc_declare_result(call, dtype, broadcast_shape(c, &args));
 }
 
-void vc_require_broadcast_to_first(vc_ctx *c, const vc_call *call) {
-  vc_ints shape = broadcast_shape(c, call);
-  if (!vc_ints_equal(shape, vc_shape(vc_tensor_arg(call, 0))))
+void vc_infer_overwrite(vc_ctx *c, vc_call *call, vc_ints shape) {
+  vc_ints own = vc_shape(vc_tensor_arg(call, 0));
+  vc_ints result = vc_broadcast_shapes(c, own, shape);
+  if (!vc_ints_equal(result, own))
     vc_fail(c, VC_ERROR_ARGUMENT, "self cannot hold a result of shape %s",
-            vc_spell_ints(shape).text);
+            vc_spell_ints(result).text);
+  vc_infer_like_first(c, call);
 }
 
 void vc_infer_pointwise_in_place(vc_ctx *c, vc_call *call) {
-  vc_dtype result = check_result_dtype(c, call);
-  vc_dtype self = vc_dtype_of(vc_tensor_arg(call, 0));
+  arguments args;
+  read_arguments(&args, call);
+  vc_dtype result = check_result_dtype(c, call, &args);
+  vc_dtype self = vc_dtype_of(args.items[0].tensor);
   if (vc_dtype_table[result].category > vc_dtype_table[self].category)
     vc_fail(c, VC_ERROR_ARGUMENT, "self cannot hold a result of dtype %s", vc_dtype_name(result));
-  vc_require_broadcast_to_first(c, call);
-  vc_infer_like_first(c, call);
+  vc_infer_overwrite(c, call, broadcast_shape(c, &args));
 }
 
 /* A Scalar as an array of rank 0. */
@@ -84,34 +100,41 @@ typedef struct {
   } element;
 } boxed_scalar;
 
-static const vc_array *input_array(vc_ctx *c, vc_value arg, vc_dtype dtype, boxed_scalar *box) {
-  if (arg.kind == VC_VALUE_TENSOR)
-    return vc_array_of(c, arg.tensor);
+static inline const vc_array *input_array(vc_ctx *c, const vc_value *arg, vc_dtype dtype,
+                                          boxed_scalar *box) {
+  if (arg->kind == VC_VALUE_TENSOR)
+    return vc_array_of(c, arg->tensor);
   vc_array_init(&box->array, &box->element, dtype, VC_NO_INTS);
-  if (arg.kind == VC_VALUE_REAL)
-    vc_store_real(&box->element, dtype, arg.real);
+  if (arg->kind == VC_VALUE_REAL)
+    vc_store_real(&box->element, dtype, arg->real);
   else
-    vc_store_int(&box->element, dtype, arg.integer);
+    vc_store_int(&box->element, dtype, arg->integer);
   return &box->array;
 }
 
-static bool is_in_place(const vc_call *call, vc_tensor **out) {
-  return out[0] == vc_tensor_arg(call, 0);
+static bool is_one(const vc_scalar *scalar) {
+  return scalar->kind == VC_VALUE_REAL ? scalar->real == 1 : scalar->integer == 1;
 }
 
 void vc_pointwise_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  const vc_pointwise *op = vc_op_data(call);
-  int input_count = vc_arg_count(call);
+  arguments args;
+  read_arguments(&args, call);
+  const vc_pointwise *op = args.op;
+  bool drops_alpha = args.operand_count < args.count && is_one(&args.items[args.operand_count]);
+  bool is_in_place = out[0] == args.items[0].tensor;
+  const vc_array *result = vc_array_of(c, out[0]);
   vc_mapping mapping = {
-      op->formula, computing_dtype(call, op), op->costly, 1, {vc_array_of(c, out[0])}};
-  if (op->unscaled != VC_NO_FORMULA && vc_real_arg(call, input_count - 1) == 1) {
-    mapping.formula = op->unscaled;
-    input_count--;
-  }
+      .formula = drops_alpha ? op->unscaled : op->formula,
+      .dtype =
+          is_in_place || op->typing == VC_TYPING_PREDICATE ? computing_dtype(&args) : result->dtype,
+      .costly = op->costly,
+      .count = 1 + args.count - drops_alpha,
+      .operands = {result},
+  };
   boxed_scalar boxes[VC_FORMULA_INPUTS];
-  for (int i = 0; i < input_count; i++)
-    mapping.operands[mapping.count++] = input_array(c, vc_arg(call, i), mapping.dtype, &boxes[i]);
-  if (is_in_place(call, out))
+  for (int i = 0; i < mapping.count - 1; i++)
+    mapping.operands[1 + i] = input_array(c, &args.items[i], mapping.dtype, &boxes[i]);
+  if (is_in_place)
     vc_map_in_place(c, &mapping);
   else
     vc_map(c, &mapping);
@@ -152,16 +175,17 @@ static void reference_row(char *const *data, const int64_t *steps, int64_t count
 }
 
 void vc_pointwise_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  const vc_pointwise *op = vc_op_data(call);
+  arguments args;
+  read_arguments(&args, call);
   /* In place, nothing is overwritten until all has been read. */
   vc_tensor *result =
-      is_in_place(call, out) ? vc_empty(c, vc_dtype_of(out[0]), vc_shape(out[0])) : out[0];
+      out[0] == args.items[0].tensor ? vc_empty(c, vc_dtype_of(out[0]), vc_shape(out[0])) : out[0];
   if (vc_failed(c))
     return;
-  reference_job job = {op, computing_dtype(call, op), vc_arg_count(call), {vc_array_of(c, result)}};
+  reference_job job = {args.op, computing_dtype(&args), args.count, {vc_array_of(c, result)}};
   boxed_scalar boxes[VC_FORMULA_INPUTS];
   for (int i = 0; i < job.input_count; i++)
-    job.operands[1 + i] = input_array(c, vc_arg(call, i), job.dtype, &boxes[i]);
+    job.operands[1 + i] = input_array(c, &args.items[i], job.dtype, &boxes[i]);
   vc_walk walk;
   vc_walk_init(&walk, job.operands, 1 + job.input_count);
   vc_walk_rows(&walk, 0, walk.count, reference_row, &job);

@@ -47,8 +47,8 @@ vc_kernel_fn vc_pointwise_reference;
   "[3, 4], [3, 4]", "[], []", "[2, 1, 4], [3, 1]", "[], [37]", "[0, 3], [3]", "[2, 3], i32[3]",    \
       "f64[5], []", "[3], [4] -> shape_mismatch"
 
-/* Fails unless the other tensors broadcast to the first. */
-void vc_require_broadcast_to_first(vc_ctx *c, const vc_call *call);
+/* Declares the first argument as the result, if values of `shape` broadcast to it. */
+void vc_infer_overwrite(vc_ctx *c, vc_call *call, vc_ints shape);
 
 extern const vc_op vc_neg_op, vc_abs_op, vc_square_op, vc_relu_op, vc_sqrt_op, vc_rsqrt_op,
     vc_exp_op, vc_log_op, vc_tanh_op;

@@ -213,7 +213,17 @@ static bool obtain_buffers(vc_ctx *c, map_job *job, int threads) {
   return job->buffers != NULL;
 }
 
-void vc_map(vc_ctx *c, const vc_mapping *mapping) {
+/* Bools have no loops of their own. Converting an i8 back makes 1 + 1 true. */
+static vc_loop loop_of(const vc_mapping *mapping) {
+  return (vc_loop){mapping->formula, mapping->dtype == VC_BOOL ? VC_I8 : mapping->dtype,
+                   mapping->count - 1};
+}
+
+static int64_t thread_threshold(const vc_mapping *mapping) {
+  return mapping->costly ? COSTLY_THREAD_THRESHOLD : THREAD_THRESHOLD;
+}
+
+static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   map_job job;
   vc_walk_init(&job.walk, mapping->operands, mapping->count);
   if (job.walk.count == 0)
@@ -223,16 +233,52 @@ void vc_map(vc_ctx *c, const vc_mapping *mapping) {
     job.dtypes[k] = mapping->operands[k]->dtype;
     sizes[k] = size_of(job.dtypes[k]);
   }
-  /* Bools have no loops of their own. Converting an i8 back makes 1 + 1 true. */
-  job.loop = (vc_loop){mapping->formula, mapping->dtype == VC_BOOL ? VC_I8 : mapping->dtype,
-                       mapping->count - 1};
+  job.loop = loop_of(mapping);
   job.pointwise = VC_KERNELS(c, vc_pointwise);
   job.copy = VC_KERNELS(c, vc_copy);
   vc_plan_tiles(&job.tiling, &job.walk, sizes);
-  int threads = vc_threads_for(c, job.walk.count,
-                               mapping->costly ? COSTLY_THREAD_THRESHOLD : THREAD_THRESHOLD);
+  int threads = vc_threads_for(c, job.walk.count, thread_threshold(mapping));
   if (!plan_staging(&job) || obtain_buffers(c, &job, threads))
     vc_parallel_for(threads, job.tiling.count, 1, map_tiles, &job);
+}
+
+/* The number of elements of a row-major array, or 0 for any other. */
+static int64_t row_major_count(const vc_array *array) {
+  int64_t count = 1;
+  for (int axis = array->rank - 1; axis >= 0; count *= array->shape[axis--])
+    if (array->strides[axis] != count && array->shape[axis] != 1)
+      return 0;
+  return count;
+}
+
+/* Planning tiles costs more than a small op's arithmetic, and is needless where each operand is one
+ * row or one element of the loop's dtype. Returns whether that is so. */
+static bool map_as_one_row(vc_ctx *c, const vc_mapping *mapping) {
+  vc_loop loop = loop_of(mapping);
+  const vc_array *result = mapping->operands[0];
+  vc_dtype dtype = loop.formula == VC_NO_FORMULA ? result->dtype : loop.dtype;
+  int64_t columns = row_major_count(result);
+  if (result->dtype != dtype || columns == 0 || columns >= thread_threshold(mapping))
+    return false;
+  vc_plane planes[VC_WALK_OPERANDS];
+  planes[0] = (vc_plane){result->data, size_of(dtype), 0};
+  for (int k = 1; k < mapping->count; k++) {
+    const vc_array *input = mapping->operands[k];
+    int64_t count = row_major_count(input);
+    if (input->dtype != dtype || (count != columns && count != 1))
+      return false;
+    planes[k] = (vc_plane){input->data, count == columns ? size_of(dtype) : 0, 0};
+  }
+  if (loop.formula == VC_NO_FORMULA)
+    VC_KERNELS(c, vc_copy)->move[dtype](planes, columns, 1);
+  else
+    VC_KERNELS(c, vc_pointwise)->run(&loop, planes, columns, 1);
+  return true;
+}
+
+void vc_map(vc_ctx *c, const vc_mapping *mapping) {
+  if (!map_as_one_row(c, mapping))
+    map_by_tiles(c, mapping);
 }
 
 static bool coincide(const vc_array *a, const vc_array *b) {
