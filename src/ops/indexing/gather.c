@@ -158,7 +158,7 @@ static void infer_index_select(vc_ctx *c, vc_call *call) {
   else if (count == 1)
     vc_infer_like_first(c, call);
   else
-    vc_fail(c, VC_ERROR_ARGUMENT, "index must have one element, since self has rank 0");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`index` must have one element, since `self` has rank 0");
 }
 
 static void index_select_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {

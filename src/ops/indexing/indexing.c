@@ -12,11 +12,11 @@ void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free
   if (vc_count(index) == 0)
     return;
   if (vc_larger(vc_rank(index), 1) != vc_larger(vc_rank(bounds), 1))
-    vc_fail(c, VC_ERROR_ARGUMENT, "index must have the rank of %s", vc_arg_name(call, other));
+    vc_fail(c, VC_ERROR_ARGUMENT, "`index` must have the rank of `%s`", vc_arg_name(call, other));
   for (int axis = 0; axis < vc_larger(vc_rank(index), 1); axis++)
     if (axis != free_axis && vc_extent(index, axis) > vc_extent(bounds, axis))
-      vc_fail(c, VC_ERROR_ARGUMENT, "index is longer than %s in axis %d", vc_arg_name(call, other),
-              axis);
+      vc_fail(c, VC_ERROR_ARGUMENT, "`index` is longer than `%s` in axis %d",
+              vc_arg_name(call, other), axis);
 }
 
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor) {

@@ -29,7 +29,7 @@ static void infer_full(vc_ctx *c, vc_call *call) {
   if (fits(value, dtype))
     vc_declare_result(call, dtype, vc_ints_arg(call, 0));
   else
-    vc_fail(c, VC_ERROR_ARGUMENT, "fill_value does not fit %s", vc_dtype_name(dtype));
+    vc_fail(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit %s", vc_dtype_name(dtype));
 }
 
 static void full_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -55,9 +55,9 @@ static void infer_arange(vc_ctx *c, vc_call *call) {
   int64_t end = vc_int_arg(call, 0);
   vc_dtype dtype = dtype_arg_or(call, 1, VC_I64);
   if (end < 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "end is negative");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`end` is negative");
   else if (dtype == VC_BOOL)
-    vc_fail(c, VC_ERROR_ARGUMENT, "dtype must be a number, not bool");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`dtype` must be a number, not bool");
   else
     vc_declare_result(call, dtype, VC_INTS(end));
 }

@@ -7,7 +7,7 @@
 /* The dtype that holds every tensor of the list, which must not be empty. */
 static vc_dtype joined_dtype(vc_ctx *c, vc_tensors tensors) {
   if (tensors.count == 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "tensors is empty");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`tensors` is empty");
   vc_dtype dtype = VC_BOOL;
   for (int i = 0; i < tensors.count; i++)
     dtype = vc_promote(dtype, vc_dtype_of(tensors.items[i]));
@@ -22,8 +22,9 @@ static bool require_alike(vc_ctx *c, vc_tensors tensors, int item, int model, in
   for (int axis = 0; alike && axis < shape.count; axis++)
     alike = axis == free_axis || shape.items[axis] == wanted.items[axis];
   if (!alike)
-    vc_fail(c, VC_ERROR_ARGUMENT, "tensors[%d] of shape %s does not fit tensors[%d] of shape %s",
-            item, vc_spell_ints(shape).text, model, vc_spell_ints(wanted).text);
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "`tensors[%d]` of shape %s does not fit `tensors[%d]` of shape %s", item,
+            vc_spell_ints(shape).text, model, vc_spell_ints(wanted).text);
   return alike;
 }
 
@@ -48,7 +49,7 @@ static void infer_cat(vc_ctx *c, vc_call *call) {
     model++;
   vc_ints shape = vc_shape(tensors.items[model]);
   if (shape.count == 0) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "tensors[%d] has rank 0, so no axis to join along", model);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`tensors[%d]` has rank 0, so no axis to join along", model);
     return;
   }
   int axis = vc_axis_arg(call, 1, shape.count);

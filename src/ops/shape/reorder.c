@@ -5,7 +5,7 @@
 
 static void permute(vc_ctx *c, const vc_call *call, vc_array *view) {
   if (vc_ints_arg(call, 1).count != view->rank) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "dims must name each of the %d axes of self", view->rank);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`dims` must name each of the %d axes of `self`", view->rank);
     return;
   }
   vc_ints axes = vc_axes_arg(call, 1, view->rank);

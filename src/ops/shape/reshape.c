@@ -23,7 +23,7 @@ static void infer_reshape(vc_ctx *c, vc_call *call) {
   int open_axis = wanted.count <= VC_MAX_RANK ? copy_known_extents(wanted, extents) : -1;
   const char *problem = vc_shape_problem(shape);
   if (problem) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "shape %s", problem);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`shape` %s", problem);
     return;
   }
   int64_t count = vc_count(self);
@@ -33,9 +33,9 @@ static void infer_reshape(vc_ctx *c, vc_call *call) {
   if (open_axis >= 0 && known > 0 && count % known == 0)
     extents[open_axis] = count / known;
   else if (known != count)
-    vc_fail(c, VC_ERROR_ARGUMENT, "shape does not fit the %" PRId64 " elements of self", count);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`shape` does not fit the %" PRId64 " elements of `self`", count);
   else if (open_axis >= 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "the -1 in shape could be any extent, since another is 0");
+    vc_fail(c, VC_ERROR_ARGUMENT, "the -1 in `shape` could be any extent, since another is 0");
   if (!vc_failed(c))
     vc_declare_result(call, vc_dtype_of(self), shape);
 }

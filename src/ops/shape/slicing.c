@@ -57,7 +57,7 @@ static int64_t bound_arg(const vc_call *call, int index, int64_t extent, int64_t
 static void slice(vc_ctx *c, const vc_call *call, vc_array *view) {
   int64_t step = vc_int_arg(call, 4);
   if (step <= 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "step must be positive");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`step` must be positive");
   if (!vc_require_rank(call, 0, 1, VC_MAX_RANK))
     return;
   int axis = vc_axis_arg(call, 1, view->rank);
@@ -95,7 +95,7 @@ static void diagonal(vc_ctx *c, const vc_call *call, vc_array *view) {
   int rows = vc_axis_arg(call, 2, view->rank);
   int columns = vc_axis_arg(call, 3, view->rank);
   if (rows == columns || vc_failed(c)) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "dim1 and dim2 must be different axes");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`dim1` and `dim2` must be different axes");
     return;
   }
   int64_t offset = vc_int_arg(call, 1);
@@ -147,9 +147,9 @@ static void infer_split(vc_ctx *c, vc_call *call) {
   int64_t size = vc_int_arg(call, 1);
   int64_t left = vc_extent(self, axis);
   if (size < 0 || (size == 0 && left > 0))
-    vc_fail(c, VC_ERROR_ARGUMENT, "split_size must be positive, or 0 for an empty axis");
+    vc_fail(c, VC_ERROR_ARGUMENT, "`split_size` must be positive, or 0 for an empty axis");
   else if (left > 0 && vc_divide_up(left, size) > MOST_PIECES)
-    vc_fail(c, VC_ERROR_ARGUMENT, "split_size makes more than %d pieces", MOST_PIECES);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`split_size` makes more than %d pieces", MOST_PIECES);
   vc_array piece;
   vc_array_init(&piece, NULL, vc_dtype_of(self), vc_shape(self));
   /* An empty axis gives one empty piece. */

@@ -72,7 +72,8 @@ static void expand(vc_ctx *c, const vc_call *call, vc_array *view) {
   vc_ints size = vc_ints_arg(call, 1);
   int added = size.count - view->rank;
   if (added < 0 || size.count > VC_MAX_RANK) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "size must have from %d to %d extents", view->rank, VC_MAX_RANK);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`size` must have from %d to %d extents", view->rank,
+            VC_MAX_RANK);
     return;
   }
   view->rank = size.count;
@@ -82,14 +83,14 @@ static void expand(vc_ctx *c, const vc_call *call, vc_array *view) {
     int64_t extent = old < 0 ? 1 : view->shape[old];
     int64_t wanted = old >= 0 && size.items[axis] == -1 ? extent : size.items[axis];
     if (wanted != extent && extent != 1)
-      vc_fail(c, VC_ERROR_ARGUMENT, "axis %d of self cannot expand from %" PRId64 " to %" PRId64,
+      vc_fail(c, VC_ERROR_ARGUMENT, "axis %d of `self` cannot expand from %" PRId64 " to %" PRId64,
               old, extent, wanted);
     view->strides[axis] = extent == 1 ? 0 : view->strides[old];
     view->shape[axis] = wanted;
   }
   const char *problem = vc_shape_problem(vc_array_shape(view));
   if (problem)
-    vc_fail(c, VC_ERROR_ARGUMENT, "size %s", problem);
+    vc_fail(c, VC_ERROR_ARGUMENT, "`size` %s", problem);
 }
 
 static void expand_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
