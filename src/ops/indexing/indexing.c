@@ -22,7 +22,7 @@ void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor) {
   vc_array array = *vc_array_of(c, tensor);
   if (array.rank == 0)
-    vc_array_insert_axis(&array, 0, 1, 0);
+    vc_array_insert_axis(&array, 0, 1, 1);
   return array;
 }
 
