@@ -82,7 +82,7 @@ static int choose_shared_axis(const vc_array *index, int axis, int threads) {
 }
 
 static void scatter_add_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_copy_(c, out[0], vc_tensor_arg(call, VC_ARG_SELF));
+  vc_copy_view(c, vc_array_of(c, out[0]), vc_array_arg(call, VC_ARG_SELF));
   vc_array index = vc_index_array(c, call);
   vc_array source = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SOURCE));
   vc_array sums = vc_ranked_array(c, out[0]);

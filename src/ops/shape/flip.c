@@ -1,6 +1,7 @@
 /* flip: a copy, as in PyTorch, though a view of negative strides lies behind it. */
 #include "base/array.h"
 #include "ops/shape/shape.h"
+#include "ops/shape/view.h"
 
 static void infer_flip(vc_ctx *c, vc_call *call) {
   vc_axes_arg(call, 1, vc_rank(vc_tensor_arg(call, 0)));
@@ -15,7 +16,7 @@ static void flip_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     view.data = vc_array_offset(&view, (view.shape[axis] - 1) * view.strides[axis]);
     view.strides[axis] = -view.strides[axis];
   }
-  vc_copy_(c, out[0], vc_view_of(c, vc_tensor_arg(call, 0), &view));
+  vc_copy_view(c, vc_array_of(c, out[0]), &view);
 }
 
 const vc_op vc_flip_op = {

@@ -61,12 +61,6 @@ static void infer_cat(vc_ctx *c, vc_call *call) {
   vc_declare_result(call, dtype, vc_ints_replace(c, shape, axis, total));
 }
 
-static void copy_into(vc_ctx *c, vc_tensor *whole, const vc_array *part, vc_tensor *source) {
-  vc_scope_begin(c);
-  vc_copy_(c, vc_view_of(c, whole, part), source);
-  vc_scope_end(c);
-}
-
 static void cat_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensors tensors = vc_tensors_arg(call, 0);
   const vc_array *whole = vc_array_of(c, out[0]);
@@ -77,7 +71,7 @@ static void cat_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
       continue;
     vc_array part = *whole;
     vc_narrow_axis(&part, axis, start, vc_extent(tensors.items[i], axis));
-    copy_into(c, out[0], &part, tensors.items[i]);
+    vc_copy_view(c, &part, vc_array_of(c, tensors.items[i]));
     start += part.shape[axis];
   }
 }
@@ -139,7 +133,7 @@ static void stack_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     vc_array part = *whole;
     vc_narrow_axis(&part, axis, i, 1);
     vc_array_remove_axis(&part, axis);
-    copy_into(c, out[0], &part, tensors.items[i]);
+    vc_copy_view(c, &part, vc_array_of(c, tensors.items[i]));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "ops/shape/view.h"
 
 #include "base/array.h"
+#include "ops/pointwise/map.h"
 
 static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
   const vc_geometry *geometry = vc_op_data(call);
@@ -36,4 +37,13 @@ void vc_narrow_axis(vc_array *view, int axis, int64_t start, int64_t length) {
   /* An empty view stays where it is, since its start may lie outside the buffer. */
   if (vc_array_count(view) > 0)
     view->data = vc_array_offset(view, start * view->strides[axis]);
+}
+
+void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source) {
+  if (vc_failed(c))
+    return;
+  if (vc_get_device(c) == VC_REF)
+    vc_array_copy(destination, source);
+  else
+    vc_map(c, &(vc_mapping){.count = 2, .operands = {destination, source}});
 }

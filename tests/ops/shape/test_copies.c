@@ -86,6 +86,20 @@ static void lists_may_mix_batched_and_unbatched_items(void **state) {
   assert_tensor(c, out[1], VC_I32, VC_INTS(2, 2, 3), VALUES(8, 0, 0, 9, 2, 1, 8, 1, 2, 9, 3, 3));
 }
 
+/* Parts of mixed layouts and dtypes, copied into strided parts of the result. */
+static vc_tensor *join_parts(vc_ctx *c, void *user) {
+  vc_tensor *x = user;
+  vc_tensor *columns = vc_transpose(c, vc_to(c, vc_transpose(c, x, 0, 1), VC_I8), 0, 1);
+  vc_tensor *wide = vc_cat(c, VC_TENSORS(x, columns), 1);
+  return vc_stack(c, VC_TENSORS(wide, vc_flip(c, wide, VC_INTS(0, 1))), -1);
+}
+
+static void tuned_copies_match_the_reference(void **state) {
+  vc_ctx *c = *state;
+  assert_cpu_matches_ref(c, join_parts, random_tensor(c, VC_F32, VC_INTS(3, 17), 1), 0);
+  assert_cpu_matches_ref(c, join_parts, random_tensor(c, VC_F32, VC_INTS(257, 263), 2), 0);
+}
+
 static void full_converts_its_value(void **state) {
   vc_ctx *c = *state;
   assert_tensor(c, vc_full(c, VC_INTS(2), vc_real(-2.5), VC_I32), VC_I32, VC_INTS(2),
@@ -135,6 +149,7 @@ int main(void) {
       context_test(joining_names_the_item_that_does_not_fit),
       context_test(joining_rejects_a_total_that_overflows),
       context_test(lists_may_mix_batched_and_unbatched_items),
+      context_test(tuned_copies_match_the_reference),
       context_test(full_converts_its_value),
       context_test(full_takes_its_dtype_from_the_value_by_default),
       context_test(full_rejects_a_value_that_does_not_fit),
