@@ -4,6 +4,7 @@
 
 #include "../tensor.h"
 
+/* A result of vc_softmax that is too small for a normal number may be 0. */
 VC_API vc_tensor *vc_softmax(vc_ctx *c, vc_tensor *self, int64_t dim);
 VC_API vc_tensor *vc_log_softmax(vc_ctx *c, vc_tensor *self, int64_t dim);
 /* `weight` and `bias` may be NULL. */

@@ -26,6 +26,21 @@ static void minus_infinity_masks_and_other_non_finite_values_spoil_their_line(vo
                 VALUES(0, 1, NAN, NAN, NAN, NAN, NAN, NAN));
 }
 
+/* Each by itself, down to where the result is no longer a normal number. */
+static void small_probabilities_keep_their_precision(void **state) {
+  vc_ctx *c = *state;
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++) {
+    for (int step = 0; step < 5660; step++) {
+      double x = -step / 8.0;
+      double sum = 1 + exp(x);
+      for (vc_dtype dtype = x > -87.3 ? VC_F32 : VC_F64; dtype <= VC_F64; dtype++) {
+        vc_tensor *pair = tensor_of(c, dtype, VC_INTS(2), VALUES(0, x));
+        assert_tensor(c, vc_softmax(c, pair, 0), dtype, VC_INTS(2), VALUES(1 / sum, exp(x) / sum));
+      }
+    }
+  }
+}
+
 static void rank_0_gives_1_and_empty_gives_empty(void **state) {
   vc_ctx *c = *state;
   assert_tensor(c, vc_softmax(c, vc_constant(c, VC_F32, vc_int(-5)), 0), VC_F32, VC_NO_INTS,
@@ -61,6 +76,7 @@ int main(void) {
       context_test(softmax_undoes_a_logarithm),
       context_test(large_values_do_not_overflow),
       context_test(minus_infinity_masks_and_other_non_finite_values_spoil_their_line),
+      context_test(small_probabilities_keep_their_precision),
       context_test(rank_0_gives_1_and_empty_gives_empty),
       context_test(integers_are_an_error),
       context_test(softmax_matches_the_reference),
