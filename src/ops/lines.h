@@ -17,8 +17,9 @@ typedef struct {
   const vc_array *indices; /* optional */
   /* If not 0, lines are cut into pieces this long, each of which gives one element of `out`. */
   int64_t piece_length;
-  int buffer_count;           /* how many of vc_lines.buffers the kernels use */
-  int64_t parallel_threshold; /* in elements of `in` */
+  int buffer_count; /* how many of vc_lines.buffers the kernels use */
+  /* In elements of `in`: each op names what takes one thread about 10 microseconds. */
+  int64_t parallel_threshold;
 } vc_line_job;
 
 void vc_run_lines(vc_ctx *c, const vc_line_job *job);

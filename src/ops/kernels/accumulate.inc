@@ -63,6 +63,7 @@ VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, VC_TYPED(term_fn) * term, VE
     VECTOR high = VC_TYPED(combine)(fold, chains[2], chains[3]);
     total = VC_TYPED(combine)(fold, total, VC_TYPED(combine)(fold, low, high));
   }
+#pragma GCC unroll 1
   for (; i + WIDTH <= size; i += WIDTH)
     total = VC_TYPED(combine)(fold, total, term(LOAD(from + i), centre));
   if (i == size)

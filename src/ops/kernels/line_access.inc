@@ -92,7 +92,7 @@ __attribute__((unused)) static void VC_TYPED(store_tile)(const vc_lines *lines, 
   }
 }
 
-/* Tiles pay where a line is strided, or too short to be worth a fold within a vector. */
+/* Tiles pay where a line is strided, or so short that its tail would be much of the work. */
 VC_INLINE bool VC_TYPED(prefers_tiles)(const vc_lines *lines) {
   return lines->length <= VC_LONGEST_TILE && (lines->in.along != 1 || lines->length < 3 * WIDTH);
 }

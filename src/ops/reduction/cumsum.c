@@ -1,8 +1,8 @@
 /* Running sums. As in PyTorch, those of f32 are kept in f64 and rounded as they are stored. */
-#include "ops/kernels/fold.h"
+#include "ops/kernels/scan.h"
 #include "ops/reduction/reduction.h"
 
-enum { PARALLEL_THRESHOLD = 32768 };
+enum { PARALLEL_THRESHOLD = 16384 };
 
 static void infer_cumsum(vc_ctx *c, vc_call *call) {
   vc_tensor *self = vc_tensor_arg(call, 0);
@@ -11,7 +11,7 @@ static void infer_cumsum(vc_ctx *c, vc_call *call) {
 }
 
 static void cumsum_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_run_lines(c, &(vc_line_job){.kernels = &VC_KERNELS(c, vc_folds)->running_sum,
+  vc_run_lines(c, &(vc_line_job){.kernels = VC_KERNELS(c, vc_running_sum),
                                  .in = vc_widened(c, vc_tensor_arg(call, 0)),
                                  .axis = vc_line_axis(call),
                                  .out = vc_array_of(c, out[0]),

@@ -45,7 +45,7 @@ void vc_fold_axes(vc_ctx *c, vc_fold fold, const vc_array *in, vc_axis_set axes,
     return;
   }
   vc_array rest = *in;
-  vc_line_job job = {.kernels = &VC_KERNELS(c, vc_folds)->fold[fold],
+  vc_line_job job = {.kernels = &(*VC_KERNELS(c, vc_folds))[fold],
                      .in = &rest,
                      .parallel_threshold = PARALLEL_THRESHOLD};
   for (;;) {

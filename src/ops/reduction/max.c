@@ -1,10 +1,10 @@
 /* The greatest element along an axis, and where it is. */
 #include <math.h>
 
-#include "ops/kernels/fold.h"
+#include "ops/kernels/locate.h"
 #include "ops/reduction/reduction.h"
 
-enum { PARALLEL_THRESHOLD = 65536 };
+enum { PARALLEL_THRESHOLD = 32768 };
 
 bool vc_is_greater(const vc_array *array, int64_t a, int64_t b) {
   if (!vc_dtype_is_float(array->dtype))
@@ -25,7 +25,7 @@ static void max_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   int axis = vc_line_axis(call);
   vc_array values = vc_with_kept_axes(vc_array_of(c, out[0]), self, 1U << axis);
   vc_array indices = vc_with_kept_axes(vc_array_of(c, out[1]), self, 1U << axis);
-  vc_run_lines(c, &(vc_line_job){.kernels = &VC_KERNELS(c, vc_folds)->locate_max,
+  vc_run_lines(c, &(vc_line_job){.kernels = VC_KERNELS(c, vc_locate_max),
                                  .in = vc_widened(c, vc_tensor_arg(call, 0)),
                                  .axis = axis,
                                  .out = &values,

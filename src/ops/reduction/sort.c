@@ -3,7 +3,7 @@
 #include "base/common.h"
 #include "ops/reduction/reduction.h"
 
-enum { PARALLEL_THRESHOLD = 8192 };
+enum { PARALLEL_THRESHOLD = 4096 };
 
 static void infer_sort_values(vc_ctx *c, vc_call *call) {
   vc_line_axis(call);

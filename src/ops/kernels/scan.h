@@ -1,0 +1,10 @@
+/* Kernels that give the running sums of each line. */
+#ifndef VC_OPS_KERNELS_SCAN_H
+#define VC_OPS_KERNELS_SCAN_H
+
+#include "ops/isa.h"
+#include "ops/kernels/lines.h"
+
+VC_DECLARE_KERNELS(vc_line_kernels, vc_running_sum);
+
+#endif
