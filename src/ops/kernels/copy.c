@@ -52,28 +52,28 @@ static vc_plane transposed(vc_plane plane) {
 #define VC_TYPE f64
 #include "ops/kernels/copy.inc"
 
-#define CONVERT(source, convert)                                                                   \
+#define CONVERT(type, source, prepare)                                                             \
   for (int64_t i = 0; i < count; i++)                                                              \
-    out[i] = convert(((const vc_element_##source *)from)[i]);                                      \
+    ((vc_element_##type *)to)[i] =                                                                 \
+        (vc_element_##type)prepare(((const vc_element_##source *)from)[i]);                        \
   return
 
-/* `from_integer` and `from_float` are applied before the cast. */
+/* `from_integer` and `from_float` prepare an element for the cast to `type`. */
 #define DEFINE_CONVERSIONS(type, from_integer, from_float)                                         \
   static void to_##type(void *restrict to, const void *restrict from, vc_dtype from_dtype,         \
                         int64_t count) {                                                           \
-    vc_element_##type *out = to;                                                                   \
     switch (from_dtype) {                                                                          \
     case VC_BOOL:                                                                                  \
     case VC_I8:                                                                                    \
-      CONVERT(i8, (vc_element_##type)from_integer);                                                \
+      CONVERT(type, i8, from_integer);                                                             \
     case VC_I32:                                                                                   \
-      CONVERT(i32, (vc_element_##type)from_integer);                                               \
+      CONVERT(type, i32, from_integer);                                                            \
     case VC_I64:                                                                                   \
-      CONVERT(i64, (vc_element_##type)from_integer);                                               \
+      CONVERT(type, i64, from_integer);                                                            \
     case VC_F32:                                                                                   \
-      CONVERT(f32, (vc_element_##type)from_float);                                                 \
+      CONVERT(type, f32, from_float);                                                              \
     default:                                                                                       \
-      CONVERT(f64, (vc_element_##type)from_float);                                                 \
+      CONVERT(type, f64, from_float);                                                              \
     }                                                                                              \
   }
 

@@ -5,7 +5,8 @@
 #include "base/walk.h"
 #include "ops/pointwise/map.h"
 
-/* Read once, as most of the time of a tiny call goes on such things. */
+/* A call's arguments, fetched once: on tiny tensors that costs more than the arithmetic. The first
+ * is always a tensor. */
 typedef struct {
   const vc_pointwise *op;
   int count;
@@ -17,7 +18,8 @@ static inline void read_arguments(arguments *args, const vc_call *call) {
   args->op = vc_op_data(call);
   args->count = vc_arg_count(call);
   args->operand_count = args->count - (args->op->unscaled != VC_NO_FORMULA);
-  for (int i = 0; i < args->count; i++)
+  args->items[0] = vc_arg(call, 0);
+  for (int i = 1; i < args->count; i++)
     args->items[i] = vc_arg(call, i);
 }
 

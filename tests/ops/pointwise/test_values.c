@@ -27,7 +27,7 @@ static void unary_ops_of_floats(void **state) {
   }
 }
 
-static void the_sign_of_zero_is_kept_track_of(void **state) {
+static void zeros_keep_their_signs_apart(void **state) {
   vc_ctx *c = *state;
   vc_tensor *zeros = VECTOR(VC_F32, 0.0, -0.0);
   vc_tensor *one = VECTOR(VC_F32, 1);
@@ -172,6 +172,8 @@ static void bad_arguments_are_named(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "alpha may be a float only if the result is, and that is i32");
   vc_add_scaled(c, reals, reals, vc_bool(true));
   assert_error(c, VC_ERROR_ARGUMENT, "alpha may be a bool only if the result is, and that is f32");
+  vc_to(c, reals, VC_F16);
+  assert_error(c, VC_ERROR_ARGUMENT, "dtype");
   vc_add_(c, integers, reals);
   assert_error(c, VC_ERROR_ARGUMENT, "self cannot hold a result of dtype f32");
   vc_add_(c, flags, integers);
@@ -206,7 +208,7 @@ static int open_reference_context(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       on_both_devices(unary_ops_of_floats),
-      on_both_devices(the_sign_of_zero_is_kept_track_of),
+      on_both_devices(zeros_keep_their_signs_apart),
       on_both_devices(binary_ops_in_each_dtype_of_numbers),
       on_both_devices(nan_passes_through_maximum_but_not_past_where),
       on_both_devices(integers_wrap_around),
