@@ -10,8 +10,8 @@
 #include "ops/parallel.h"
 #include "ops/pointwise/tiling.h"
 
-/* The number of elements from which a second thread pays. */
-enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 8192 };
+/* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
+enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 16384 };
 
 /* A thread has a buffer for each operand, and two for a conversion between strided tiles. */
 enum { SPARE_BUFFER = VC_WALK_OPERANDS, BUFFER_COUNT = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };

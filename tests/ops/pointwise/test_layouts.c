@@ -203,7 +203,7 @@ static vc_tensor *add_to_the_next_row(vc_ctx *c, vc_tensor *a) {
 
 static void either_side_of_the_thread_thresholds(void **state) {
   vc_ctx *c = *state;
-  for (int64_t count = 8191; count <= 8192; count++)
+  for (int64_t count = 16383; count <= 16384; count++)
     check_unary(c, vc_tanh, random_tensor(c, VC_F32, VC_INTS(count), 1), 4);
   for (int64_t count = 32767; count <= 32768; count++)
     check_unary(c, vc_neg, random_tensor(c, VC_F32, VC_INTS(count), 1), 0);

@@ -173,7 +173,7 @@ static void bad_arguments_are_named(void **state) {
   vc_add_scaled(c, reals, reals, vc_bool(true));
   assert_error(c, VC_ERROR_ARGUMENT, "alpha may be a bool only if the result is, and that is f32");
   vc_to(c, reals, VC_F16);
-  assert_error(c, VC_ERROR_ARGUMENT, "dtype");
+  assert_error(c, VC_ERROR_ARGUMENT, "not of f16");
   vc_add_(c, integers, reals);
   assert_error(c, VC_ERROR_ARGUMENT, "self cannot hold a result of dtype f32");
   vc_add_(c, flags, integers);
