@@ -33,17 +33,18 @@ static void make_filters_row_major(vc_ctx *c, vc_array *weight) {
 void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
   vc_matrix_run product = {.rows = convolution->filters,
                            .columns = vc_output_pixels(convolution),
-                           .depth = vc_filter_size(convolution)};
+                           .depth = convolution->channels * vc_filter_taps(convolution)};
   int64_t products = convolution->groups * convolution->out.shape[0];
   int64_t plane_bytes = product.columns * vc_dtype_table[convolution->out.dtype].size;
   int64_t panels = products * vc_divide_up(plane_bytes, VC_CONVOLUTION_PANEL_BYTES);
   int threads = (int)vc_smaller(vc_threads_for_products(c, &product, products), panels);
   panel_job job = {.convolution = *convolution, .kernels = VC_KERNELS(c, vc_convolutions)};
   make_filters_row_major(c, &job.convolution.weight);
-  job.patches = vc_scratch(c, product.depth, (size_t)threads * VC_PATCH_BYTES);
+  int64_t patch_rows = vc_channels_at_a_time(convolution) * vc_filter_taps(convolution);
+  job.patches = vc_scratch(c, patch_rows, (size_t)threads * VC_PATCH_BYTES);
   if (vc_failed(c))
     return;
-  job.patch_bytes = product.depth * VC_PATCH_BYTES;
+  job.patch_bytes = patch_rows * VC_PATCH_BYTES;
   vc_parallel_for(threads, panels, 1, convolve_range, &job);
 }
 

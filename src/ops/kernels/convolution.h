@@ -2,6 +2,7 @@
 #ifndef VC_OPS_KERNELS_CONVOLUTION_H
 #define VC_OPS_KERNELS_CONVOLUTION_H
 
+#include "base/common.h"
 #include "ops/isa.h"
 #include "ops/kernels/matrices.h"
 
@@ -39,15 +40,21 @@ typedef struct {
                                          int64_t end, void *patches);
 } vc_convolution_kernels;
 
-static inline int64_t vc_filter_size(const vc_convolution *convolution) {
-  return convolution->channels * convolution->vertical.taps * convolution->horizontal.taps;
+static inline int64_t vc_filter_taps(const vc_convolution *convolution) {
+  return convolution->vertical.taps * convolution->horizontal.taps;
+}
+
+/* Few enough that their patches stay in the level-1 cache. */
+static inline int64_t vc_channels_at_a_time(const vc_convolution *convolution) {
+  enum { MOST_PATCH_ROWS = 80 };
+  return vc_larger(MOST_PATCH_ROWS / vc_filter_taps(convolution), 1);
 }
 
 static inline int64_t vc_output_pixels(const vc_convolution *convolution) {
   return convolution->vertical.outputs * convolution->horizontal.outputs;
 }
 
-/* `patches` is room for this many bytes for each element of a filter. */
+/* `patches` is room for this many bytes for each tap of that many channels. */
 enum { VC_PATCH_BYTES = VC_CONVOLUTION_PANEL_BYTES + 64 };
 
 VC_DECLARE_KERNELS(vc_convolution_kernels, vc_convolutions);

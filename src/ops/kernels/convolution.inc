@@ -5,9 +5,8 @@
 
 /* Stores a vector for each channel: part of a row of the image, with zeros on either side. */
 VC_INLINE void VC_TYPED(copy_tap)(const vc_convolution *job, ELEMENT *to, const ELEMENT *from,
-                                  inside part) {
-  int64_t channels = job->channels;
-  int64_t to_next = job->vertical.taps * job->horizontal.taps * PATCH_STRIDE;
+                                  int64_t channels, inside part) {
+  int64_t to_next = vc_filter_taps(job) * PATCH_STRIDE;
   int64_t from_next = job->input.strides[1];
   int64_t spacing = part.count > 1 ? job->horizontal.stride * job->input.strides[3] : 1;
   if (spacing == 1) {
@@ -26,7 +25,7 @@ VC_INLINE void VC_TYPED(copy_tap)(const vc_convolution *job, ELEMENT *to, const 
 
 /* For at most WIDTH outputs in one row. */
 static void VC_TYPED(copy_patches)(const vc_convolution *job, ELEMENT *patches,
-                                   const ELEMENT *image, int64_t y, int64_t x, int64_t count) {
+                                   const ELEMENT *image, int64_t channels, int64_t y, int64_t x, int64_t count) {
   const int64_t *strides = job->input.strides;
   for (int64_t j = 0; j < job->horizontal.taps; j++) {
     int64_t start = input_index(&job->horizontal, x, j);
@@ -36,21 +35,21 @@ static void VC_TYPED(copy_patches)(const vc_convolution *job, ELEMENT *patches,
       int64_t row = input_index(&job->vertical, y, i);
       ELEMENT *to = patches + (i * job->horizontal.taps + j) * PATCH_STRIDE;
       if (part.count > 0 && row >= 0 && row < job->vertical.inputs)
-        VC_TYPED(copy_tap)(job, to, image + row * strides[2] + column * strides[3], part);
+        VC_TYPED(copy_tap)(job, to, image + row * strides[2] + column * strides[3], channels, part);
       else
-        VC_TYPED(copy_tap)(job, to, image, (inside){0, 0});
+        VC_TYPED(copy_tap)(job, to, image, channels, (inside){0, 0});
     }
   }
 }
 
 static void VC_TYPED(fill_patches)(const vc_convolution *job, ELEMENT *patches,
-                                   const ELEMENT *image, int64_t pixel, int64_t columns) {
+                                   const ELEMENT *image, int64_t channels, int64_t pixel, int64_t columns) {
   int64_t width = job->horizontal.outputs;
   int64_t y = pixel / width;
   int64_t x = pixel % width;
   for (int64_t column = 0; column < columns;) {
     int64_t count = vc_smaller(vc_smaller(columns - column, width - x), WIDTH);
-    VC_TYPED(copy_patches)(job, patches + column, image, y, x, count);
+    VC_TYPED(copy_patches)(job, patches + column, image, channels, y, x, count);
     column += count;
     x += count;
     if (x == width) {
@@ -76,7 +75,6 @@ static void VC_TYPED(convolve_panel)(const vc_convolution *job, int64_t group, i
       .count = 1,
       .rows = job->filters,
       .columns = vc_smaller(pixels - pixel, PANEL_COLUMNS),
-      .depth = vc_filter_size(job),
       .a = {(ELEMENT *)job->weight.data + filter * job->weight.strides[0], 0,
             job->weight.strides[0], 1},
       .b = {patches, 0, PATCH_STRIDE, 1},
@@ -86,10 +84,16 @@ static void VC_TYPED(convolve_panel)(const vc_convolution *job, int64_t group, i
   const ELEMENT *bias = job->bias.data;
   if (bias)
     VC_TYPED(fill_with_bias)(&run, bias + filter * job->bias.strides[0], job->bias.strides[0]);
-  const ELEMENT *channels = (const ELEMENT *)job->input.data + image * job->input.strides[0] +
-                            group * job->channels * job->input.strides[1];
-  VC_TYPED(fill_patches)(job, patches, channels, pixel, run.columns);
-  VC_TYPED(vc_multiply_tiles)(&run, bias != NULL);
+  const int64_t *strides = job->input.strides;
+  const ELEMENT *input = (const ELEMENT *)job->input.data + image * strides[0] + group * job->channels * strides[1];
+  int64_t block = vc_channels_at_a_time(job);
+  for (int64_t channel = 0; channel < job->channels; channel += block) {
+    int64_t channels = vc_smaller(job->channels - channel, block);
+    run.depth = channels * vc_filter_taps(job);
+    VC_TYPED(fill_patches)(job, patches, input + channel * strides[1], channels, pixel, run.columns);
+    VC_TYPED(vc_multiply_tiles)(&run, bias || channel > 0);
+    run.a.data = AT(run.a, 0, 0, run.depth);
+  }
 }
 
 static void VC_TYPED(convolve_panels)(const vc_convolution *job, int64_t begin, int64_t end,

@@ -1,4 +1,4 @@
-/* Factorisations of small matrices, with a matrix in each place of a vector. */
+/* Factorisations of small matrices: if there are many, with a matrix in each lane of a vector. */
 #ifndef VC_OPS_KERNELS_FACTOR_H
 #define VC_OPS_KERNELS_FACTOR_H
 
@@ -16,16 +16,18 @@ enum {
   VC_SOLVED_COLUMNS = 16, /* at a time */
 };
 
-/* A vector for each element of a matrix, of its pivots and of the columns being solved for. */
+/* A vector for each element of a matrix, of its pivots and of the columns being solved for, and then
+ * the vectors that hold the rows of one matrix. */
 static inline int64_t vc_factor_work_bytes(int64_t order) {
-  return order * (order + 1 + VC_SOLVED_COLUMNS) * VC_MOST_LANES * (int64_t)sizeof(float);
+  int64_t vectors = order * (order + 1 + VC_SOLVED_COLUMNS) + order * (order / 8 + 1);
+  return vectors * VC_MOST_LANES * (int64_t)sizeof(float);
 }
 
 /* Returns how many matrices come before the first that has a bad pivot. */
 typedef int64_t vc_factor_fn(const vc_matrix_run *run, void *work);
 
 typedef struct {
-  vc_factor_fn *across_lanes[VC_FACTOR_KIND_COUNT][VC_RUNTIME_DTYPE_COUNT];
+  vc_factor_fn *small[VC_FACTOR_KIND_COUNT][VC_RUNTIME_DTYPE_COUNT];
 } vc_factor_kernels;
 
 VC_DECLARE_KERNELS(vc_factor_kernels, vc_factors);

@@ -75,9 +75,13 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
   VECTOR *a = work;
   VECTOR *pivots = a + order * order;
   VECTOR *x = pivots + order;
+  ELEMENT *rows = (ELEMENT *)(x + order * VC_SOLVED_COLUMNS);
+  bool is_shared = run->a.step == 0;
+  if (is_shared && !VC_TYPED(factor_lu_by_rows)(a, pivots, run->a, order, rows))
+    return 0;
   for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
     int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
-    if (matrix == 0 || run->a.step != 0) {
+    if (!is_shared) {
       VC_TYPED(gather)(a, run->a, matrix, 0, order, order, lanes);
       int64_t regular = VC_TYPED(lanes_before)(VC_TYPED(factor_lu)(a, pivots, order), lanes);
       if (regular < lanes)
@@ -97,7 +101,7 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
 /* With too few matrices to fill the lanes, each column is a problem of its own. Every element goes
  * through the same arithmetic either way. */
 static int64_t VC_TYPED(solve)(const vc_matrix_run *run, void *work) {
-  if (run->count >= vc_smaller(run->columns, WIDTH))
+  if (!is_few(run, WIDTH) && run->count >= vc_smaller(run->columns, WIDTH))
     return VC_TYPED(solve_across_matrices)(run, work);
   for (int64_t matrix = 0; matrix < run->count; matrix++) {
     vc_matrix_run by_columns = vc_matrix_run_item(run, matrix);
@@ -136,7 +140,7 @@ static MASK VC_TYPED(factor_cholesky)(VECTOR *a, int64_t order) {
   return failed;
 }
 
-static int64_t VC_TYPED(cholesky)(const vc_matrix_run *run, void *work) {
+static int64_t VC_TYPED(cholesky_across_matrices)(const vc_matrix_run *run, void *work) {
   int64_t order = run->rows;
   for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
     int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
@@ -145,6 +149,17 @@ static int64_t VC_TYPED(cholesky)(const vc_matrix_run *run, void *work) {
     if (definite < lanes)
       return matrix + definite;
     VC_TYPED(scatter)(work, run->out, matrix, 0, order, order, lanes);
+  }
+  return run->count;
+}
+
+static int64_t VC_TYPED(cholesky)(const vc_matrix_run *run, void *work) {
+  if (!is_few(run, WIDTH))
+    return VC_TYPED(cholesky_across_matrices)(run, work);
+  for (int64_t matrix = 0; matrix < run->count; matrix++) {
+    vc_matrix_run item = vc_matrix_run_item(run, matrix);
+    if (!VC_TYPED(cholesky_by_rows)(&item, work))
+      return matrix;
   }
   return run->count;
 }

@@ -6,9 +6,8 @@
 #include "ops/parallel.h"
 
 enum {
-  /* The largest order that is factored across lanes. It does not depend on how many there are, so
-   * that a batch and a loop round alike, and find the same matrices singular. */
-  ACROSS_LANES_ORDER = 32,
+  /* The largest order for our own kernels. It does not depend on how many matrices there are, so that a batch and a loop round alike, and find the same ones singular. */
+  SMALL_ORDER = 64,
   /* The fewest elements in a batch that pay for a second thread. */
   THREAD_ELEMENTS = 1 << 13,
 };
@@ -16,7 +15,7 @@ enum {
 typedef struct {
   const vc_factorization *method;
   const vc_matrix_run *first_run;
-  vc_factor_fn *across_lanes; /* or NULL */
+  vc_factor_fn *kernel; /* NULL for large matrices, and on VC_REF */
   int lapack_threads;         /* 0 on VC_REF */
   char *work;
   int64_t work_bytes; /* for each thread */
@@ -42,7 +41,7 @@ static void factor_run(const vc_matrix_run *run, int thread, void *user) {
     return;
   void *work = job->work + thread * job->work_bytes;
   int64_t done =
-      job->across_lanes ? job->across_lanes(run, work) : factor_one_by_one(job, run, work);
+      job->kernel ? job->kernel(run, work) : factor_one_by_one(job, run, work);
   if (done == run->count)
     return;
   int64_t matrix_bytes = run->rows * run->columns * vc_dtype_table[run->dtype].size;
@@ -65,7 +64,7 @@ void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factor
   const vc_matrix_run *run = &batch->run;
   const vc_factor_kernels *kernels = VC_KERNELS(c, vc_factors);
   bool is_tuned = vc_get_device(c) == VC_CPU;
-  bool is_small = is_tuned && run->rows <= ACROSS_LANES_ORDER;
+  bool is_small = is_tuned && run->rows <= SMALL_ORDER;
   int64_t count = batch->walk.count;
   int64_t grain = is_small ? VC_MOST_LANES : 1;
   int64_t elements = run->rows * (run->rows + run->columns + 1);
@@ -75,7 +74,7 @@ void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factor
   factor_job job = {
       .method = method,
       .first_run = run,
-      .across_lanes = is_small ? kernels->across_lanes[method->kind][run->dtype] : NULL,
+      .kernel = is_small ? kernels->small[method->kind][run->dtype] : NULL,
       .lapack_threads = share_each ? threads : is_tuned,
       .work_bytes = is_small ? vc_factor_work_bytes(run->rows) : elements * (int64_t)sizeof(double),
   };

@@ -12,7 +12,7 @@
 /* Three ways to one result. `work` is room for as many doubles as a problem's `a`, `b` and one more
  * column hold. */
 typedef struct {
-  vc_factor_kind kind; /* the kernel that works across lanes, for small matrices */
+  vc_factor_kind kind; /* our own kernel, for small matrices */
   vc_lapack_result (*lapack)(const vc_matrix_run *run, double *work, int threads);
   bool (*plain)(const vc_matrix_run *run, double *work);
   const char *failure; /* what a bad pivot says of the argument */

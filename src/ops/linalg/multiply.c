@@ -16,7 +16,7 @@ enum {
   ROW_GRAIN = 24,
   COLUMN_GRAIN = 64,
   /* OpenBLAS's packing pays once every extent is this large. */
-  BLAS_EXTENT = 384,
+  BLAS_EXTENT = 512,
 };
 
 /* Computes b^T @ a^T in place of a @ b. For a result that is a vector, they are the same memory. */

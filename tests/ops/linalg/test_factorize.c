@@ -2,8 +2,8 @@
 
 #include "ops/linalg/operands.h"
 
-/* Either side of every vector width, and of the largest order that is factored across lanes. */
-static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 32, 33};
+/* Either side of every vector width, and of the largest order that does not go to LAPACK. */
+static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 64, 65};
 
 /* Symmetric, and dominated by the diagonal. With `rotate`, the rows of each matrix are then rotated
  * by a different amount, so that the lanes need different pivots. */
@@ -95,7 +95,7 @@ static void every_order_matches_ref(void **state) {
   for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
     for (int i = 0; i < VC_LENGTH(orders); i++) {
       check_both(*state, dtype, 1, orders[i], 1, ROW_MAJOR);
-      check_both(*state, dtype, 5, orders[i], 2, TRANSPOSED);
+      check_both(*state, dtype, orders[i] < 64 ? 5 : 2, orders[i], 2, TRANSPOSED);
     }
 }
 
@@ -107,19 +107,33 @@ static void every_count_matches_ref_on_any_strides(void **state) {
         check_both(*state, dtype, counts[i], 5, 1, kind);
       check_both(*state, dtype, 2, 3, 19, kind);
       check_both(*state, dtype, 17, 3, 19, kind);
-      check_both(*state, dtype, 1, 35, 3, kind);
+      check_both(*state, dtype, 1, 66, 3, kind);
     }
 }
 
 static void work_shared_between_threads_matches_ref(void **state) {
   check_both(*state, VC_F32, 263, 8, 1, ROW_MAJOR);
-  check_both(*state, VC_F64, 7, 50, 2, ROW_MAJOR);
+  check_both(*state, VC_F64, 4, 70, 2, ROW_MAJOR);
   check_both(*state, VC_F64, 1, 130, 2, ROW_MAJOR);
+}
+
+/* LAPACK, which takes the last order, rounds differently with each number of threads. */
+static void a_small_matrix_has_the_same_bits_alone_and_in_a_batch(void **state) {
+  vc_ctx *c = *state;
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
+    for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
+      for (int i = 0; i < VC_LENGTH(orders) - 1; i++) {
+        vc_tensor *a = random_tensor(c, dtype, VC_INTS(17, orders[i], orders[i]), 1);
+        vc_tensor *b = random_tensor(c, dtype, VC_INTS(orders[i]), 2);
+        assert_close(c, vc_solve(c, vc_select(c, a, 0, 3), b), vc_select(c, vc_solve(c, a, b), 0, 3), 0);
+        a = well_conditioned(c, dtype, 17, orders[i], false);
+        assert_close(c, lower_factor(c, vc_select(c, a, 0, 3)), vc_select(c, lower_factor(c, a), 0, 3), 0);
+      }
 }
 
 static void the_first_bad_matrix_is_named_at_any_thread_count(void **state) {
   vc_ctx *c = *state;
-  for (int64_t order = 16; order <= 40; order += 24) {
+  for (int64_t order = 16; order <= 66; order += 50) {
     vc_tensor *a = well_conditioned(c, VC_F32, 70, order, false);
     for (int64_t i = 0; i < order * order; i++) {
       vc_write(vc_array_of(c, a), 37 * order * order + i, 1);
@@ -179,7 +193,7 @@ context_test(shapes_that_do_not_fit_are_rejected),
 context_test(every_order_matches_ref),
 context_test(every_count_matches_ref_on_any_strides),
 context_test(work_shared_between_threads_matches_ref),
-context_test(the_first_bad_matrix_is_named_at_any_thread_count),
+context_test(a_small_matrix_has_the_same_bits_alone_and_in_a_batch), context_test(the_first_bad_matrix_is_named_at_any_thread_count),
 context_test(nan_is_treated_alike_at_every_order),
 context_test(the_rules_match_a_loop),
   };
