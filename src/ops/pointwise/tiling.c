@@ -9,8 +9,8 @@ enum {
   SMALL_PLANE = 128,
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
    * and the other side all that is read from each row of the rest. */
-  CROSSED_ROWS = 64,
-  CROSSED_VOLUME = 64 * 256,
+  CROSSED_ROWS = 128,
+  CROSSED_VOLUME = 128 * 256,
 };
 
 /* The outer axis along which an input's elements are adjacent, if they are not along a row; or 0.
