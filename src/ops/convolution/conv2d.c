@@ -82,7 +82,7 @@ static void conv2d_infer(vc_ctx *c, vc_call *call) {
   int64_t height = infer_outputs(c, call, -2);
   int64_t width = infer_outputs(c, call, -1);
   vc_declare_in_two_parts(call, vc_leading_shape(vc_tensor_arg(call, VC_CONV_INPUT), 3),
-                      VC_INTS(filters, height, width));
+                          VC_INTS(filters, height, width));
 }
 
 static vc_convolution describe(vc_ctx *c, const vc_call *call, vc_tensor *out) {

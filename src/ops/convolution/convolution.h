@@ -20,8 +20,8 @@ extern const vc_op vc_conv2d_op;
 
 vc_rule_fn vc_convolution_rule;
 
-/* Both fill job->out, which is not empty. */
-void vc_convolve(vc_ctx *c, const vc_convolution *job);
+/* Both fill the result, which is not empty. */
+void vc_convolve(vc_ctx *c, const vc_convolution *convolution);
 void vc_convolve_plainly(const vc_convolution *job);
 
 #endif

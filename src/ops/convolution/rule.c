@@ -12,7 +12,8 @@ static int channel_axis(const vc_call *call) { return vc_result_shape(call, 0).c
 /* Splits a lane's `axis` into groups, and the items of each. */
 static vc_batched split_groups(vc_ctx *c, vc_batched tensor, int axis, int64_t groups) {
   vc_tensor *value = vc_move_batch(c, tensor, 0);
-  vc_ints shape = vc_ints_replace(c, vc_shape(value), axis + 1, vc_extent(value, axis + 1) / groups);
+  vc_ints shape =
+      vc_ints_replace(c, vc_shape(value), axis + 1, vc_extent(value, axis + 1) / groups);
   return (vc_batched){vc_reshape(c, value, vc_ints_insert(c, shape, axis + 1, groups)), 0};
 }
 
@@ -29,9 +30,9 @@ static vc_tensor *fold_into_groups(vc_ctx *c, const vc_call *call, int index) {
 static vc_batched join_filters(vc_ctx *c, const vc_call *call) {
   int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
   int axis = channel_axis(call);
-  vc_tensor *joined =
-      convolve(c, call, vc_tensor_arg(call, VC_CONV_INPUT), fold_into_groups(c, call, VC_CONV_WEIGHT),
-               fold_into_groups(c, call, VC_CONV_BIAS), groups);
+  vc_tensor *joined = convolve(c, call, vc_tensor_arg(call, VC_CONV_INPUT),
+                               fold_into_groups(c, call, VC_CONV_WEIGHT),
+                               fold_into_groups(c, call, VC_CONV_BIAS), groups);
   vc_batched by_group = vc_unfold_from(c, joined, axis, groups);
   vc_batched by_lane = vc_unfold_from(c, by_group.value, axis + 1, vc_batch_size(call));
   /* The groups are now at `axis`, and the lanes next. Merge the former with the filters. */

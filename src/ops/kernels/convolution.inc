@@ -25,7 +25,8 @@ VC_INLINE void VC_TYPED(copy_tap)(const vc_convolution *job, ELEMENT *to, const 
 
 /* For at most WIDTH outputs in one row. */
 static void VC_TYPED(copy_patches)(const vc_convolution *job, ELEMENT *patches,
-                                   const ELEMENT *image, int64_t channels, int64_t y, int64_t x, int64_t count) {
+                                   const ELEMENT *image, int64_t channels, int64_t y, int64_t x,
+                                   int64_t count) {
   const int64_t *strides = job->input.strides;
   for (int64_t j = 0; j < job->horizontal.taps; j++) {
     int64_t start = input_index(&job->horizontal, x, j);
@@ -43,7 +44,8 @@ static void VC_TYPED(copy_patches)(const vc_convolution *job, ELEMENT *patches,
 }
 
 static void VC_TYPED(fill_patches)(const vc_convolution *job, ELEMENT *patches,
-                                   const ELEMENT *image, int64_t channels, int64_t pixel, int64_t columns) {
+                                   const ELEMENT *image, int64_t channels, int64_t pixel,
+                                   int64_t columns) {
   int64_t width = job->horizontal.outputs;
   int64_t y = pixel / width;
   int64_t x = pixel % width;
@@ -85,12 +87,14 @@ static void VC_TYPED(convolve_panel)(const vc_convolution *job, int64_t group, i
   if (bias)
     VC_TYPED(fill_with_bias)(&run, bias + filter * job->bias.strides[0], job->bias.strides[0]);
   const int64_t *strides = job->input.strides;
-  const ELEMENT *input = (const ELEMENT *)job->input.data + image * strides[0] + group * job->channels * strides[1];
+  const ELEMENT *input =
+      (const ELEMENT *)job->input.data + image * strides[0] + group * job->channels * strides[1];
   int64_t block = vc_channels_at_a_time(job);
   for (int64_t channel = 0; channel < job->channels; channel += block) {
     int64_t channels = vc_smaller(job->channels - channel, block);
     run.depth = channels * vc_filter_taps(job);
-    VC_TYPED(fill_patches)(job, patches, input + channel * strides[1], channels, pixel, run.columns);
+    const ELEMENT *planes = input + channel * strides[1];
+    VC_TYPED(fill_patches)(job, patches, planes, channels, pixel, run.columns);
     VC_TYPED(vc_multiply_tiles)(&run, bias || channel > 0);
     run.a.data = AT(run.a, 0, 0, run.depth);
   }
@@ -102,7 +106,7 @@ static void VC_TYPED(convolve_panels)(const vc_convolution *job, int64_t begin, 
   int64_t per_image = vc_divide_up(vc_output_pixels(job), PANEL_COLUMNS);
   for (int64_t panel = begin; panel < end; panel++) {
     int64_t plane = panel / per_image;
-    VC_TYPED(convolve_panel)(job, plane / images, plane % images,
-                             panel % per_image * PANEL_COLUMNS, patches);
+    int64_t pixel = panel % per_image * PANEL_COLUMNS;
+    VC_TYPED(convolve_panel)(job, plane / images, plane % images, pixel, patches);
   }
 }

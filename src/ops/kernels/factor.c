@@ -1,6 +1,7 @@
 #include "ops/kernels/factor.h"
 
 #include "base/common.h"
+#include "ops/kernels/line_vectors.h"
 #include "ops/kernels/math.h"
 #include "ops/kernels/shorthand.h"
 #include "ops/kernels/shuffle.h"

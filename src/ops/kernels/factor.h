@@ -16,8 +16,8 @@ enum {
   VC_SOLVED_COLUMNS = 16, /* at a time */
 };
 
-/* A vector for each element of a matrix, of its pivots and of the columns being solved for, and then
- * the vectors that hold the rows of one matrix. */
+/* A vector for each element of a matrix, of its pivots and of the columns being solved for, and
+ * then the vectors that hold the rows of one matrix. */
 static inline int64_t vc_factor_work_bytes(int64_t order) {
   int64_t vectors = order * (order + 1 + VC_SOLVED_COLUMNS) + order * (order / 8 + 1);
   return vectors * VC_MOST_LANES * (int64_t)sizeof(float);

@@ -16,7 +16,9 @@ static void VC_TYPED(exchange_rows)(VECTOR *column, int64_t stride, int64_t orde
   }
 }
 
-VC_INLINE VECTOR VC_TYPED(magnitude_of)(VECTOR x) { return (VECTOR)((MASK)x & ~(MASK)SPLAT(-0.0F)); }
+VC_INLINE VECTOR VC_TYPED(magnitude_of)(VECTOR x) {
+  return (VECTOR)((MASK)x & ~(MASK)SPLAT(-0.0F));
+}
 
 /* The row, from k on, that has the largest magnitude in column k. */
 VC_INLINE VECTOR VC_TYPED(find_pivot)(const VECTOR *a, int64_t order, int64_t k) {

@@ -88,9 +88,7 @@ static void VC_TYPED(scatter)(VECTOR *from, vc_matrices to, int64_t matrix, int6
   VC_TYPED(move_lanes)(VC_TYPED(scatter_line), from, to, rows, columns, lanes);
 }
 
-VC_INLINE bool VC_TYPED(any_lane)(MASK mask) {
-  return memcmp(&mask, &(MASK){0}, sizeof mask) != 0;
-}
+VC_INLINE bool VC_TYPED(any_lane)(MASK mask) { return vc_mask_bytes((vc_mask_i32)mask) != 0; }
 
 /* How many of the first `lanes` come before one that is set. */
 VC_INLINE int64_t VC_TYPED(lanes_before)(MASK mask, int64_t lanes) {

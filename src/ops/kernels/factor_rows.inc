@@ -20,7 +20,8 @@ VC_INLINE void VC_TYPED(add_row)(ELEMENT *row, ELEMENT multiple, const ELEMENT *
     STORE(row + j, FMA(SPLAT(multiple), LOAD(top + j), LOAD(row + j)));
 }
 
-/* Gives every lane of `a` and `pivots` what factor_lu would. Returns false for a singular matrix. */
+/* Gives every lane of `a` and `pivots` what factor_lu would. Returns false for a singular matrix.
+ */
 static bool VC_TYPED(factor_lu_by_rows)(VECTOR *a, VECTOR *pivots, vc_matrices from, int64_t order,
                                         ELEMENT *rows) {
   int64_t stride = VC_TYPED(padded)(order);

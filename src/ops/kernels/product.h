@@ -9,7 +9,8 @@
 typedef void vc_product_fn(const vc_matrix_run *run);
 
 typedef struct {
-  /* The best kernel for a run. It also takes some of the run's matrices, or some rows or columns of one, and gives the same bits for it. */
+  /* The best kernel for a run. It also takes some of the run's matrices, or some rows or columns of
+   * one, and gives the same bits for it. */
   vc_product_fn *(*choose[VC_RUNTIME_DTYPE_COUNT])(const vc_matrix_run *run);
 } vc_product_kernels;
 

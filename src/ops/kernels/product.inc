@@ -36,7 +36,8 @@ VC_INLINE VECTOR VC_TYPED(sum_each)(VECTOR *vectors) {
   for (int count = WIDTH / 2; count > 0; count /= 2)
 #pragma GCC unroll 8
     for (int i = 0; i < count; i++)
-      vectors[i] = VC_TYPED(vc_evens)(vectors[2 * i], vectors[2 * i + 1]) + VC_TYPED(vc_odds)(vectors[2 * i], vectors[2 * i + 1]);
+      vectors[i] = VC_TYPED(vc_evens)(vectors[2 * i], vectors[2 * i + 1]) +
+                   VC_TYPED(vc_odds)(vectors[2 * i], vectors[2 * i + 1]);
   return vectors[0];
 }
 
@@ -52,7 +53,8 @@ VC_INLINE VECTOR VC_TYPED(short_dots)(const ELEMENT *a, int64_t a_step, const EL
     const ELEMENT *right = b + k;
 #pragma GCC unroll 16
     for (int i = 0; i < WIDTH; i++)
-      sums[i] = FMA(LOAD_FIRST(left + i * a_step, count), LOAD_FIRST(right + i * b_step, count), sums[i]);
+      sums[i] =
+          FMA(LOAD_FIRST(left + i * a_step, count), LOAD_FIRST(right + i * b_step, count), sums[i]);
   }
   return VC_TYPED(sum_each)(sums);
 }
@@ -63,7 +65,8 @@ static void VC_TYPED(dots)(ELEMENT *out, int64_t count, const ELEMENT *a, int64_
   bool is_short = depth < LONG_DOT_VECTORS * WIDTH;
   int64_t done = 0;
   for (; is_short && done + WIDTH <= count; done += WIDTH)
-    STORE(out + done, VC_TYPED(short_dots)(a + done * a_step, a_step, b + done * b_step, b_step, depth));
+    STORE(out + done,
+          VC_TYPED(short_dots)(a + done * a_step, a_step, b + done * b_step, b_step, depth));
   for (; done < count; done += WIDTH) {
     int64_t some = vc_smaller(count - done, WIDTH);
     VECTOR sums[VC_TYPED(vc_width)];
@@ -78,11 +81,16 @@ static void VC_TYPED(dots)(ELEMENT *out, int64_t count, const ELEMENT *a, int64_
 
 static void VC_TYPED(multiply_dots)(const vc_matrix_run *run) {
   if (run->rows == 1) {
-    VC_TYPED(dots)(run->out.data, run->count, run->a.data, run->a.step, run->b.data, run->b.step, run->depth);
+    vc_matrices a = run->a;
+    vc_matrices b = run->b;
+    VC_TYPED(dots)(run->out.data, run->count, a.data, a.step, b.data, b.step, run->depth);
     return;
   }
-  for (int64_t matrix = 0; matrix < run->count; matrix++)
-    VC_TYPED(dots)(AT(run->out, matrix, 0, 0), run->rows, AT(run->a, matrix, 0, 0), run->a.row_stride, AT(run->b, matrix, 0, 0), 0, run->depth);
+  for (int64_t matrix = 0; matrix < run->count; matrix++) {
+    const ELEMENT *a = AT(run->a, matrix, 0, 0);
+    const ELEMENT *b = AT(run->b, matrix, 0, 0);
+    VC_TYPED(dots)(AT(run->out, matrix, 0, 0), run->rows, a, run->a.row_stride, b, 0, run->depth);
+  }
 }
 
 /* Permutations, where whole products fit in a vector: each step of the sum brings the factors of

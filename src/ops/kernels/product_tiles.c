@@ -5,8 +5,8 @@
 #include "ops/kernels/shuffle.h"
 
 enum {
-  /* A panel is the part of b that stays in the level-1 cache while rows of a go by. It is as wide as
-   * the widest tile: AVX-512 has 32 registers, and the others 16. */
+  /* A panel is the part of b that stays in the level-1 cache while rows of a go by. It is as wide
+   * as the widest tile: AVX-512 has 32 registers, and the others 16. */
   PANEL_VECTORS = VC_VECTOR_BYTES == 64 ? 4 : 2,
   PANEL_DEPTH = 128,
   /* The height of the tallest tile of one vector, and of several. */
@@ -20,7 +20,19 @@ enum {
 };
 
 /* The run gives the depth, the columns and the strides. */
-typedef void tile_fn(const vc_matrix_run *run, const void *a, const void *b, void *out, bool accumulate);
+typedef void tile_fn(const vc_matrix_run *run, const void *a, const void *b, void *out,
+                     bool accumulate);
+
+/* With sanitizers, a copy of the loops for each size of tile takes clang half a minute to build. */
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define COPIED_FOR_EACH_TILE static __attribute__((noinline))
+#pragma clang diagnostic ignored "-Wpass-failed" /* the loops cannot then be unrolled whole */
+#endif
+#endif
+#ifndef COPIED_FOR_EACH_TILE
+#define COPIED_FOR_EACH_TILE VC_INLINE
+#endif
 
 /* Every tile that fits in the registers, as X(height, vectors). */
 #define SIX_HEIGHTS(X, vectors)                                                                    \

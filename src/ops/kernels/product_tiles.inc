@@ -6,8 +6,9 @@ VC_INLINE void VC_TYPED(store_sum)(ELEMENT *to, VECTOR sum, int64_t count, bool 
     STORE_FIRST(to, accumulate ? LOAD_FIRST(to, count) + sum : sum, count);
 }
 
-VC_INLINE void VC_TYPED(tile)(const vc_matrix_run *run, const ELEMENT *a, const ELEMENT *b,
-                              ELEMENT *out, bool accumulate, int height, int vectors) {
+COPIED_FOR_EACH_TILE void VC_TYPED(tile)(const vc_matrix_run *run, const ELEMENT *a,
+                                         const ELEMENT *b, ELEMENT *out, bool accumulate,
+                                         int height, int vectors) {
   int64_t last = run->columns - (vectors - 1) * WIDTH;
   VECTOR sums[TALLEST][PANEL_VECTORS];
   for (int i = 0; i < height; i++)
@@ -29,14 +30,16 @@ VC_INLINE void VC_TYPED(tile)(const vc_matrix_run *run, const ELEMENT *a, const 
 #pragma GCC unroll 8
   for (int i = 0; i < height; i++)
 #pragma GCC unroll 4
-    for (int v = 0; v < vectors; v++)
-      VC_TYPED(store_sum)(out + i * out_stride + v * WIDTH, sums[i][v],
-                           v < vectors - 1 ? WIDTH : last, accumulate);
+    for (int v = 0; v < vectors; v++) {
+      int64_t count = v < vectors - 1 ? WIDTH : last;
+      VC_TYPED(store_sum)(out + i * out_stride + v * WIDTH, sums[i][v], count, accumulate);
+    }
 }
 
-#define DEFINE_TILE(height, vectors) \
-  static void VC_TYPED(tile_##height##_##vectors)(const vc_matrix_run *run, const void *a, const void *b, void *out, bool accumulate) { \
-    VC_TYPED(tile)(run, a, b, out, accumulate, height, vectors); \
+#define DEFINE_TILE(height, vectors)                                                               \
+  static void VC_TYPED(tile_##height##_##vectors)(const vc_matrix_run *run, const void *a,         \
+                                                  const void *b, void *out, bool accumulate) {     \
+    VC_TYPED(tile)(run, a, b, out, accumulate, height, vectors);                                   \
   }
 EACH_TILE(DEFINE_TILE)
 
@@ -48,7 +51,9 @@ static void VC_TYPED(multiply_panel)(const vc_matrix_run *run, bool accumulate) 
   int64_t height = vectors == 1 ? TALLEST : TALLEST_WIDE;
   for (int64_t matrix = 0; matrix < run->count; matrix++)
     for (int64_t row = 0; row < run->rows; row += height)
-      tiles[vectors][vc_smaller(run->rows - row, height)](run, AT(run->a, matrix, row, 0), AT(run->b, matrix, 0, 0), AT(run->out, matrix, row, 0), accumulate);
+      tiles[vectors][vc_smaller(run->rows - row, height)](run, AT(run->a, matrix, row, 0),
+                                                          AT(run->b, matrix, 0, 0),
+                                                          AT(run->out, matrix, row, 0), accumulate);
 }
 
 static void VC_TYPED(pack_columns)(ELEMENT *to, int64_t stride, vc_matrices b, int64_t rows,

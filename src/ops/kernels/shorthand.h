@@ -18,6 +18,7 @@
 #define FMA VC_TYPED(vc_fma)
 
 /* The address of an element of some vc_matrices. */
-#define AT(matrices, matrix, row, column) ((ELEMENT *)(matrices).data + vc_matrix_offset(matrices, matrix, row, column))
+#define AT(matrices, matrix, row, column)                                                          \
+  ((ELEMENT *)(matrices).data + vc_matrix_offset(matrices, matrix, row, column))
 
 #endif

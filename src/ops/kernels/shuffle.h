@@ -53,23 +53,23 @@ VC_INLINE vc_vector_f64 vc_permute_f64(vc_vector_f64 vector, vc_permutation perm
  *
  * vc_transpose takes a square of vectors. Parting the evens from the odds rotates the bits of each
  * element's index by one place, so after log2(width) rounds row and column have changed places. */
-#define VC_DEFINE_SHUFFLES(type, width) \
-  VC_INLINE vc_vector_##type vc_evens_##type(vc_vector_##type a, vc_vector_##type b) { \
-    return VC_EVERY_OTHER(type, width, a, b, 0); \
-  } \
-  VC_INLINE vc_vector_##type vc_odds_##type(vc_vector_##type a, vc_vector_##type b) { \
-    return VC_EVERY_OTHER(type, width, a, b, 1); \
-  } \
-  VC_INLINE void vc_transpose_##type(vc_vector_##type square[width]) { \
-    for (int round = 0; round < __builtin_ctz(width); round++) { \
-      vc_vector_##type parted[width]; \
-      for (int i = 0; i < (width) / 2; i++) { \
-        parted[i] = vc_evens_##type(square[2 * i], square[2 * i + 1]); \
-        parted[i + (width) / 2] = vc_odds_##type(square[2 * i], square[2 * i + 1]); \
-      } \
-      for (int i = 0; i < (width); i++) \
-        square[i] = parted[i]; \
-    } \
+#define VC_DEFINE_SHUFFLES(type, width)                                                            \
+  VC_INLINE vc_vector_##type vc_evens_##type(vc_vector_##type a, vc_vector_##type b) {             \
+    return VC_EVERY_OTHER(type, width, a, b, 0);                                                   \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_odds_##type(vc_vector_##type a, vc_vector_##type b) {              \
+    return VC_EVERY_OTHER(type, width, a, b, 1);                                                   \
+  }                                                                                                \
+  VC_INLINE void vc_transpose_##type(vc_vector_##type square[width]) {                             \
+    for (int round = 0; round < __builtin_ctz(width); round++) {                                   \
+      vc_vector_##type parted[width];                                                              \
+      for (int i = 0; i < (width) / 2; i++) {                                                      \
+        parted[i] = vc_evens_##type(square[2 * i], square[2 * i + 1]);                             \
+        parted[i + (width) / 2] = vc_odds_##type(square[2 * i], square[2 * i + 1]);                \
+      }                                                                                            \
+      for (int i = 0; i < (width); i++)                                                            \
+        square[i] = parted[i];                                                                     \
+    }                                                                                              \
   }
 
 #if VC_VECTOR_BYTES == 64

@@ -6,7 +6,8 @@
 #include "ops/parallel.h"
 
 enum {
-  /* The largest order for our own kernels. It does not depend on how many matrices there are, so that a batch and a loop round alike, and find the same ones singular. */
+  /* The largest order for our own kernels. It does not depend on how many matrices there are, so
+     that a batch and a loop round alike, and find the same ones singular. */
   SMALL_ORDER = 64,
   /* The fewest elements in a batch that pay for a second thread. */
   THREAD_ELEMENTS = 1 << 13,
@@ -16,7 +17,7 @@ typedef struct {
   const vc_factorization *method;
   const vc_matrix_run *first_run;
   vc_factor_fn *kernel; /* NULL for large matrices, and on VC_REF */
-  int lapack_threads;         /* 0 on VC_REF */
+  int lapack_threads;   /* 0 on VC_REF */
   char *work;
   int64_t work_bytes; /* for each thread */
   int64_t *failures;  /* for each thread, the row-major position of a matrix, or -1 */
@@ -40,8 +41,7 @@ static void factor_run(const vc_matrix_run *run, int thread, void *user) {
   if (job->failures[thread] >= 0)
     return;
   void *work = job->work + thread * job->work_bytes;
-  int64_t done =
-      job->kernel ? job->kernel(run, work) : factor_one_by_one(job, run, work);
+  int64_t done = job->kernel ? job->kernel(run, work) : factor_one_by_one(job, run, work);
   if (done == run->count)
     return;
   int64_t matrix_bytes = run->rows * run->columns * vc_dtype_table[run->dtype].size;

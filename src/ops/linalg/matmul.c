@@ -175,11 +175,11 @@ const vc_op vc_linear_op = {
     .schema = "vc::linear(Tensor input, Tensor weight, Tensor? bias=None) -> Tensor",
     .decompose = linear_decompose,
     .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I64),
-    .samples = VC_SAMPLES("[3, 4], [5, 4], [5]", "[4], [5, 4]", "[2, 3, 4], [5, 4], []",
-                          "[3, 4], [4]", "[0, 4], [5, 4], [5]", "[3, 4], [4, 5] -> inner_mismatch",
-                          "[3, 4], [2, 5, 4] -> rank_too_high",
-                          "[4], [5, 4], [3, 5] -> bias_too_large",
-                          "f32: [3, 4], [5, 4], f64[5] -> mixed_dtypes"),
+    .samples =
+        VC_SAMPLES("[3, 4], [5, 4], [5]", "[4], [5, 4]", "[2, 3, 4], [5, 4], []", "[3, 4], [4]",
+                   "[0, 4], [5, 4], [5]", "[3, 4], [4, 5] -> inner_mismatch",
+                   "[3, 4], [2, 5, 4] -> rank_too_high", "[4], [5, 4], [3, 5] -> bias_too_large",
+                   "f32: [3, 4], [5, 4], f64[5] -> mixed_dtypes"),
 };
 
 vc_tensor *vc_matmul(vc_ctx *c, vc_tensor *self, vc_tensor *other) {

@@ -42,7 +42,8 @@ static void swap_operands(vc_matrix_batch *batch) {
   }
 }
 
-/* Products that share b are one tall product, if the rows of a go on evenly from each to the next. */
+/* Products that share b are one tall product, if the rows of a go on evenly from each to the next.
+ */
 static void merge_run_into_rows(vc_matrix_batch *batch) {
   vc_matrix_run *run = &batch->run;
   if (run->count == 1 || run->b.step != 0)
@@ -130,7 +131,8 @@ void vc_multiply_batch(const vc_ctx *c, vc_matrix_batch *batch) {
   const vc_matrix_run *run = &batch->run;
   int threads = vc_threads_for_products(c, run, batch->walk.count);
   product_plan plan = {NULL, 1};
-  if (batch->walk.count < (int64_t)PRODUCTS_PER_THREAD * threads && batch->walk.count % threads != 0)
+  if (batch->walk.count < (int64_t)PRODUCTS_PER_THREAD * threads &&
+      batch->walk.count % threads != 0)
     plan.threads = vc_threads_for_products(c, run, 1);
   bool is_large = vc_smaller(run->depth, vc_smaller(run->rows, run->columns)) >= BLAS_EXTENT;
   if (!is_large || !vc_blas_can_multiply(run, plan.threads))

@@ -24,7 +24,8 @@ static void solve_infer(vc_ctx *c, vc_call *call) {
     vc_fail(c, VC_ERROR_ARGUMENT, "A has %" PRId64 " rows, but B has %" PRId64, vc_extent(a, -1),
             trailing.items[0]);
   else
-    vc_declare_in_two_parts(call, vc_broadcast_shapes(c, vc_leading_shape(a, 2), leading), trailing);
+    vc_declare_in_two_parts(call, vc_broadcast_shapes(c, vc_leading_shape(a, 2), leading),
+                            trailing);
 }
 
 static vc_lapack_result solve_with_lapack(const vc_matrix_run *run, double *work, int threads) {
@@ -85,7 +86,8 @@ static void solve_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   if (vectors)
     b = vc_vector_as_matrix(c, b, -1);
   int rank = (int)vc_larger(vc_lane_rank(a), vc_lane_rank(b));
-  vc_tensor *x = solve_for_matrices(c, vc_batch_in_front(c, a, rank), vc_batch_in_front(c, b, rank));
+  vc_tensor *x =
+      solve_for_matrices(c, vc_batch_in_front(c, a, rank), vc_batch_in_front(c, b, rank));
   out[0] = (vc_batched){vectors ? vc_squeeze(c, x, -1) : x, 0};
 }
 
@@ -94,13 +96,12 @@ const vc_op vc_solve_op = {
     .infer = solve_infer,
     .kernel = solve_kernel,
     .rule = solve_rule,
-    .samples = VC_SAMPLES("[4, 4] invertible, [4]", "[3, 3] invertible, [3, 2]",
-                          "[2, 3, 3] invertible, [2, 3]", "[2, 3, 3] invertible, [3]",
-                          "[2, 3, 3] invertible, [3, 4]", "[2, 3, 3] invertible, [5, 1, 3, 4]",
-                          "[0, 0], [0]", "[3, 3] range(0, 0), [3] -> singular",
-                          "[3, 4], [3] -> not_square", "[3, 3] invertible, [4, 3] -> row_mismatch",
-                          "[3], [3] -> rank_too_low",
-                          "f32: [3, 3] invertible, f64[3] -> mixed_dtypes"),
+    .samples = VC_SAMPLES(
+        "[4, 4] invertible, [4]", "[3, 3] invertible, [3, 2]", "[2, 3, 3] invertible, [2, 3]",
+        "[2, 3, 3] invertible, [3]", "[2, 3, 3] invertible, [3, 4]",
+        "[2, 3, 3] invertible, [5, 1, 3, 4]", "[0, 0], [0]", "[3, 3] range(0, 0), [3] -> singular",
+        "[3, 4], [3] -> not_square", "[3, 3] invertible, [4, 3] -> row_mismatch",
+        "[3], [3] -> rank_too_low", "f32: [3, 3] invertible, f64[3] -> mixed_dtypes"),
 };
 
 vc_tensor *vc_solve(vc_ctx *c, vc_tensor *a, vc_tensor *b) {

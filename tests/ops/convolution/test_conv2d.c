@@ -65,7 +65,8 @@ static void huge_attributes_take_no_memory(void **state) {
   const int64_t huge = INT64_C(1) << 56;
   vc_tensor *input = tensor_of(c, VC_F32, VC_INTS(1, 1, 1), VALUES(5));
   vc_tensor *weight = tensor_of(c, VC_F32, VC_INTS(1, 1, 1, 1), VALUES(2));
-  assert_tensor(c, vc_conv2d(c, input, weight, NULL, VC_INTS(huge), VC_INTS(huge), VC_INTS(huge), 1),
+  assert_tensor(c,
+                vc_conv2d(c, input, weight, NULL, VC_INTS(huge), VC_INTS(huge), VC_INTS(huge), 1),
                 VC_F32, VC_INTS(1, 3, 3), VALUES(0, 0, 0, 0, 10, 0, 0, 0, 0));
 }
 
@@ -113,8 +114,10 @@ static void every_width_matches_ref(void **state) {
 
 static void every_attribute_matches_ref_on_any_strides(void **state) {
   const attributes cases[] = {
-      {{1, 1}, {0, 0}, {1, 1}, 2}, {{2, 3}, {1, 4}, {1, 1}, 2},
-      {{1, 1}, {3, 19}, {2, 3}, 2}, {{3, 2}, {0, 5}, {3, 2}, 2},
+      {{1, 1}, {0, 0}, {1, 1}, 2},
+      {{2, 3}, {1, 4}, {1, 1}, 2},
+      {{1, 1}, {3, 19}, {2, 3}, 2},
+      {{3, 2}, {0, 5}, {3, 2}, 2},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++)
     for (layout kind = ROW_MAJOR; kind < LAYOUT_COUNT; kind++)
@@ -129,7 +132,8 @@ static void deep_filters_and_threads_match_ref(void **state) {
 static void padding_times_infinity_is_nan(void **state) {
   vc_ctx *c = *state;
   problem p = {tensor_of(c, VC_F32, VC_INTS(1, 1, 2), VALUES(1, 2)),
-               tensor_of(c, VC_F32, VC_INTS(1, 1, 1, 1), VALUES(INFINITY)), NULL,
+               tensor_of(c, VC_F32, VC_INTS(1, 1, 1, 1), VALUES(INFINITY)),
+               NULL,
                {{1, 1}, {0, 1}, {1, 1}, 1}};
   assert_tensor(c, convolve(c, &p), VC_F32, VC_INTS(1, 1, 4), VALUES(NAN, INFINITY, INFINITY, NAN));
   assert_cpu_matches_ref(c, convolve, &p, 0);
@@ -161,17 +165,17 @@ static void an_ensemble_of_none_has_the_shape_of_a_lane(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-context_test(values_agree_with_numpy),
-context_test(one_attribute_serves_both_axes),
-context_test(without_channels_only_the_bias_is_left),
-context_test(huge_attributes_take_no_memory),
-context_test(arguments_that_do_not_fit_are_rejected),
-context_test(every_width_matches_ref),
-context_test(every_attribute_matches_ref_on_any_strides),
-context_test(deep_filters_and_threads_match_ref),
-context_test(padding_times_infinity_is_nan),
-context_test(the_rule_matches_a_loop),
-context_test(an_ensemble_of_none_has_the_shape_of_a_lane),
+      context_test(values_agree_with_numpy),
+      context_test(one_attribute_serves_both_axes),
+      context_test(without_channels_only_the_bias_is_left),
+      context_test(huge_attributes_take_no_memory),
+      context_test(arguments_that_do_not_fit_are_rejected),
+      context_test(every_width_matches_ref),
+      context_test(every_attribute_matches_ref_on_any_strides),
+      context_test(deep_filters_and_threads_match_ref),
+      context_test(padding_times_infinity_is_nan),
+      context_test(the_rule_matches_a_loop),
+      context_test(an_ensemble_of_none_has_the_shape_of_a_lane),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

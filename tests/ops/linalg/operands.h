@@ -1,4 +1,5 @@
-/* For the tests of linear algebra and convolution: operands on odd strides, and a check of rules. */
+/* For the tests of linear algebra and convolution: operands on odd strides, and a check of rules.
+ */
 #ifndef VC_TESTS_OPS_LINALG_OPERANDS_H
 #define VC_TESTS_OPS_LINALG_OPERANDS_H
 

@@ -15,7 +15,8 @@ static vc_tensor *well_conditioned(vc_ctx *c, vc_dtype dtype, int64_t count, int
     for (int64_t row = 0; row < order; row++)
       for (int64_t j = 0; j < order; j++) {
         int64_t i = rotate ? (row + matrix + 1) % order : row;
-        double value = vc_read(noise, (matrix * order + vc_larger(i, j)) * order + vc_smaller(i, j));
+        double value =
+            vc_read(noise, (matrix * order + vc_larger(i, j)) * order + vc_smaller(i, j));
         vc_write(vc_array_of(c, matrices), position++, i == j ? value + 4.0 * order : value);
       }
   return matrices;
@@ -125,9 +126,11 @@ static void a_small_matrix_has_the_same_bits_alone_and_in_a_batch(void **state) 
       for (int i = 0; i < VC_LENGTH(orders) - 1; i++) {
         vc_tensor *a = random_tensor(c, dtype, VC_INTS(17, orders[i], orders[i]), 1);
         vc_tensor *b = random_tensor(c, dtype, VC_INTS(orders[i]), 2);
-        assert_close(c, vc_solve(c, vc_select(c, a, 0, 3), b), vc_select(c, vc_solve(c, a, b), 0, 3), 0);
+        assert_close(c, vc_solve(c, vc_select(c, a, 0, 3), b),
+                     vc_select(c, vc_solve(c, a, b), 0, 3), 0);
         a = well_conditioned(c, dtype, 17, orders[i], false);
-        assert_close(c, lower_factor(c, vc_select(c, a, 0, 3)), vc_select(c, lower_factor(c, a), 0, 3), 0);
+        assert_close(c, lower_factor(c, vc_select(c, a, 0, 3)),
+                     vc_select(c, lower_factor(c, a), 0, 3), 0);
       }
 }
 
@@ -186,16 +189,17 @@ static void the_rules_match_a_loop(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-context_test(solve_pivots_past_a_zero),
-context_test(b_holds_vectors_only_if_it_is_shaped_like_the_rows_of_a),
-context_test(cholesky_reads_one_triangle_and_clears_the_other),
-context_test(shapes_that_do_not_fit_are_rejected),
-context_test(every_order_matches_ref),
-context_test(every_count_matches_ref_on_any_strides),
-context_test(work_shared_between_threads_matches_ref),
-context_test(a_small_matrix_has_the_same_bits_alone_and_in_a_batch), context_test(the_first_bad_matrix_is_named_at_any_thread_count),
-context_test(nan_is_treated_alike_at_every_order),
-context_test(the_rules_match_a_loop),
+      context_test(solve_pivots_past_a_zero),
+      context_test(b_holds_vectors_only_if_it_is_shaped_like_the_rows_of_a),
+      context_test(cholesky_reads_one_triangle_and_clears_the_other),
+      context_test(shapes_that_do_not_fit_are_rejected),
+      context_test(every_order_matches_ref),
+      context_test(every_count_matches_ref_on_any_strides),
+      context_test(work_shared_between_threads_matches_ref),
+      context_test(a_small_matrix_has_the_same_bits_alone_and_in_a_batch),
+      context_test(the_first_bad_matrix_is_named_at_any_thread_count),
+      context_test(nan_is_treated_alike_at_every_order),
+      context_test(the_rules_match_a_loop),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -125,8 +125,8 @@ static void dots_of_every_length_match_ref(void **state) {
 
 /* Past the blocks of depth and rows, and shared between threads in each of the ways. */
 static const extents large[] = {
-    {1, 7, 128, 9},   {1, 7, 129, 9},  {1, 47, 5, 70},   {1, 241, 40, 70}, {1, 5, 130, 333},
-    {3, 50, 100, 90}, {1, 601, 70, 1}, {1201, 4, 4, 4},  {1301, 1, 16, 1}, {41, 17, 16, 18},
+    {1, 7, 128, 9},   {1, 7, 129, 9},  {1, 47, 5, 70},  {1, 241, 40, 70}, {1, 5, 130, 333},
+    {3, 50, 100, 90}, {1, 601, 70, 1}, {1201, 4, 4, 4}, {1301, 1, 16, 1}, {41, 17, 16, 18},
 };
 
 static void large_products_match_ref(void **state) {
@@ -177,9 +177,11 @@ static void products_for_openblas_are_associative(void **state) {
     vc_tensor *b = random_tensor(c, dtype, VC_INTS(514, 515), 2);
     vc_tensor *probe = random_tensor(c, dtype, VC_INTS(515, 2), 3);
     vc_tensor *expected = vc_matmul(c, a, vc_matmul(c, b, probe));
-    const layout layouts[][2] = {{ROW_MAJOR, TRANSPOSED}, {TRANSPOSED, ROW_MAJOR}, {STEPPED, REVERSED}};
+    const layout layouts[][2] = {
+        {ROW_MAJOR, TRANSPOSED}, {TRANSPOSED, ROW_MAJOR}, {STEPPED, REVERSED}};
     for (int i = 0; i < VC_LENGTH(layouts); i++) {
-      vc_tensor *product = vc_matmul(c, laid_out(c, a, layouts[i][0]), laid_out(c, b, layouts[i][1]));
+      vc_tensor *product =
+          vc_matmul(c, laid_out(c, a, layouts[i][0]), laid_out(c, b, layouts[i][1]));
       assert_close(c, vc_matmul(c, product, probe), expected, 32);
     }
   }
@@ -228,22 +230,22 @@ static void the_rule_matches_a_loop(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-context_test(every_pair_of_ranks_multiplies),
-context_test(an_empty_sum_is_zero),
-context_test(integers_wrap_around),
-context_test(linear_adds_bias_to_the_product_with_the_transpose),
-context_test(operands_that_do_not_fit_are_rejected),
-context_test(every_tile_matches_ref),
-context_test(every_kernel_matches_ref_on_any_strides),
-context_test(integer_kernels_match_ref),
-context_test(dots_of_every_length_match_ref),
-context_test(large_products_match_ref),
-context_test(the_thread_count_changes_no_bit),
-context_test(a_shared_operand_matches_ref),
-context_test(products_for_openblas_are_associative),
-context_test(openblas_declines_what_its_integers_cannot_hold),
-context_test(zero_times_infinity_is_nan_in_every_kernel),
-context_test(the_rule_matches_a_loop),
+      context_test(every_pair_of_ranks_multiplies),
+      context_test(an_empty_sum_is_zero),
+      context_test(integers_wrap_around),
+      context_test(linear_adds_bias_to_the_product_with_the_transpose),
+      context_test(operands_that_do_not_fit_are_rejected),
+      context_test(every_tile_matches_ref),
+      context_test(every_kernel_matches_ref_on_any_strides),
+      context_test(integer_kernels_match_ref),
+      context_test(dots_of_every_length_match_ref),
+      context_test(large_products_match_ref),
+      context_test(the_thread_count_changes_no_bit),
+      context_test(a_shared_operand_matches_ref),
+      context_test(products_for_openblas_are_associative),
+      context_test(openblas_declines_what_its_integers_cannot_hold),
+      context_test(zero_times_infinity_is_nan_in_every_kernel),
+      context_test(the_rule_matches_a_loop),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
