@@ -1,4 +1,4 @@
-/* The runtime's whole API. To check another tensor library, see verify.h. */
+/* The runtime's whole API. To check another tensor library, see subject.h. */
 #ifndef VMAPCHECK_VMAPCHECK_H
 #define VMAPCHECK_VMAPCHECK_H
 

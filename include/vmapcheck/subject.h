@@ -1,0 +1,152 @@
+/* What the engine checks. A subject runs one function on plain arrays, under a stack of batching
+ * levels; the engine knows nothing else about it. */
+#ifndef VMAPCHECK_SUBJECT_H
+#define VMAPCHECK_SUBJECT_H
+
+#include "array.h"
+#include "value.h"
+
+#define VC_MAX_INPUTS 64
+#define VC_MAX_LEVELS 2
+
+/* The values that an input may hold. docs/samples.md describes each. */
+enum {
+  VC_DOMAIN_POSITIVE = 1 << 0,
+  VC_DOMAIN_NONZERO = 1 << 1,
+  VC_DOMAIN_RANGE = 1 << 2,
+  VC_DOMAIN_INDEX = 1 << 3,
+  VC_DOMAIN_DISTINCT = 1 << 4,
+  VC_DOMAIN_SORTED = 1 << 5,
+  VC_DOMAIN_SYMMETRIC = 1 << 6,
+  VC_DOMAIN_LOWER = 1 << 7,
+  VC_DOMAIN_UPPER = 1 << 8,
+  VC_DOMAIN_POSITIVE_DEFINITE = 1 << 9,
+  VC_DOMAIN_INVERTIBLE = 1 << 10,
+};
+
+typedef struct {
+  unsigned words;
+  double low, high; /* for VC_DOMAIN_RANGE */
+  int64_t extent;   /* for VC_DOMAIN_INDEX */
+} vc_domain;
+
+/* One lane of a tensor argument. */
+typedef struct {
+  const char *name;
+  int argument; /* the same in every sample; the tensors of a list share one */
+  vc_dtype dtype;
+  int rank;
+  int64_t shape[VC_MAX_RANK];
+  vc_domain domain;
+  bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
+  bool never_batched;
+  bool written;
+} vc_input;
+
+typedef enum {
+  VC_ROLE_OTHER,
+  VC_ROLE_AXIS,
+  VC_ROLE_EXTENT,
+  VC_ROLE_DTYPE,
+  VC_ROLE_NUMBER, /* it enters the arithmetic */
+} vc_role;
+
+/* Any other argument that the engine may vary. */
+typedef struct {
+  const char *name;
+  int argument;
+  vc_role role;
+  vc_value value;
+  bool has_default;
+  vc_value default_value;
+} vc_attribute;
+
+typedef struct {
+  vc_input *inputs;
+  int input_count;
+  vc_attribute *attributes;
+  int attribute_count;
+  const char *error; /* the name of the error, if the function must reject this sample */
+  const void *user;  /* the subject's; the engine's variations of a sample keep it */
+} vc_sample;
+
+/* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
+ * extra argument that the function does not see. */
+typedef struct {
+  int64_t size;
+  const int *in_dims;
+  const int *out_dims;
+  int64_t chunk_size;
+} vc_batching;
+
+typedef struct {
+  const vc_sample *sample;
+  const vc_array *inputs;    /* physical; any writes must land in this memory */
+  const vc_batching *levels; /* outermost first */
+  int level_count;           /* 0 for the plain call */
+  /* Under vmap, how many outputs the plain call gave. If 0, only errors are asked for. */
+  int output_count;
+  bool no_fallback;
+  bool on_reference; /* on the untuned device */
+} vc_run;
+
+enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
+
+typedef struct {
+  vc_array array;
+  int alias;          /* the input whose memory it shares, or VC_NO_ALIAS */
+  int promised_alias; /* what the function's contract says of that, or VC_ANY_ALIAS */
+} vc_output;
+
+/* It starts as all zeros. What it points to must last until the subject is next called. */
+typedef struct {
+  vc_error_kind error;
+  const char *message;
+  const vc_output *outputs;
+  int output_count;
+  bool data_dependent; /* the outputs' shapes depend on the inputs' values */
+  bool overran;        /* memory of the subject's own was written out of bounds */
+  bool used_rule;      /* the function's own rule ran */
+  int64_t fallback_uses;
+} vc_outcome;
+
+/* The axes of the plan. docs/verify.md says what each exposes. */
+typedef enum {
+  VC_AXIS_POSITIONS,
+  VC_AXIS_IDLE_LEVEL,
+  VC_AXIS_BATCH_SIZES,
+  VC_AXIS_EMPTY_BATCH,
+  VC_AXIS_LAYOUTS,
+  VC_AXIS_EXTENTS,
+  VC_AXIS_RANKS,
+  VC_AXIS_ATTRIBUTES,
+  VC_AXIS_DTYPES,
+  VC_AXIS_NESTING,
+  VC_AXIS_CHUNKS,
+  VC_AXIS_POISON,
+  VC_AXIS_BAD_INDICES,
+  VC_AXIS_MASKING,
+  VC_AXIS_LEAKS,
+  VC_AXIS_WIDE_BATCH,
+  VC_AXIS_LARGE,
+  VC_AXIS_COUNT,
+} vc_axis;
+
+#define VC_AXIS_BIT(axis) (1U << (axis))
+
+typedef struct {
+  const char *name;
+  void *self;
+  int sample_count;
+  vc_dtypes dtypes;
+  unsigned axes_left_out;
+  bool exact;        /* nothing is rounded, so no difference is allowed */
+  bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
+
+  /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
+   * if the sample is not tried in that dtype, or if it has set an error. */
+  bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
+  void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
+} vc_subject;
+
+#endif

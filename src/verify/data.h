@@ -1,0 +1,19 @@
+/* The values of a scene's inputs. */
+#ifndef VC_VERIFY_DATA_H
+#define VC_VERIFY_DATA_H
+
+#include "verify/case.h"
+#include "verify/lanes.h"
+
+/* Each input's distinct lanes, the inner level's varying fastest. A lane's values depend on the
+ * seed and its number, so a smaller batch keeps them. */
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed, bool exact);
+
+/* Whether this kind of poison means anything for the input. */
+bool vc_poison_suits(vc_poison_kind kind, const vc_input *input);
+
+/* The same lanes with each float moved by a few units in the last place. */
+vc_lanes *vc_nudge_inputs(vc_workspace *space, const vc_sample *sample, const vc_lanes *inputs,
+                          uint64_t seed, int round);
+
+#endif

@@ -1,0 +1,20 @@
+/* Drawing the values of one lane from its domain. */
+#ifndef VC_VERIFY_DOMAIN_H
+#define VC_VERIFY_DOMAIN_H
+
+#include "verify/random.h"
+#include "verify/sample.h"
+
+enum {
+  VC_DOMAINS_SYMMETRIC = VC_DOMAIN_SYMMETRIC | VC_DOMAIN_POSITIVE_DEFINITE,
+  VC_DOMAINS_OF_MATRICES =
+      VC_DOMAINS_SYMMETRIC | VC_DOMAIN_LOWER | VC_DOMAIN_UPPER | VC_DOMAIN_INVERTIBLE,
+  /* Those that tie an element to others. */
+  VC_DOMAINS_STRUCTURED = VC_DOMAINS_OF_MATRICES | VC_DOMAIN_DISTINCT | VC_DOMAIN_SORTED,
+};
+
+/* Fills `values`, in row-major order. With `whole` they are small whole numbers, if the domain has
+ * any. */
+void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *values);
+
+#endif

@@ -1,0 +1,58 @@
+#include "verify/job.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "verify/supervisor.h"
+#include "verify/unit.h"
+
+static bool is_interrupted(const vc_job *job) { return job->interrupted && *job->interrupted; }
+
+static bool run_here(vc_ledger *ledger) {
+  const vc_job *job = ledger->job;
+  vc_checker *checker = calloc(1, sizeof *checker);
+  vc_watch *watch = calloc(1, sizeof *watch);
+  bool going = (checker && watch) || vc_error_out_of_memory(ledger->error);
+  for (int64_t number = 0; going && number < ledger->progress.units && !is_interrupted(job);
+       number++) {
+    int task = vc_ledger_task_of(ledger, number);
+    vc_unit unit =
+        vc_unit_at(&job->work.tasks[task], (int)(number - ledger->accounts[task].first_unit));
+    going = vc_ledger_enter(ledger, vc_ledger_is_settled(ledger, task)
+                                        ? vc_new_unit_result(number, 0, 0)
+                                        : vc_run_unit(checker, unit, number, watch));
+  }
+  if (checker)
+    vc_checker_free(checker);
+  free(checker);
+  free(watch);
+  return going;
+}
+
+bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error) {
+  double start = vc_now();
+  *findings = (vc_findings){0};
+  vc_ledger ledger;
+  bool ran = vc_ledger_open(&ledger, job, findings, error) &&
+             (job->workers > 0 ? vc_supervise(&ledger) : run_here(&ledger));
+  findings->interrupted = ledger.progress.units_done < ledger.progress.units;
+  ran = vc_ledger_close(&ledger) && ran;
+  findings->seconds = vc_now() - start;
+  return ran;
+}
+
+void vc_findings_free(vc_findings *findings) {
+  for (int i = 0; i < findings->summary_count; i++)
+    free(findings->summaries[i].failures);
+  free(findings->summaries);
+  *findings = (vc_findings){0};
+}
+
+int vc_subject_count(const vc_findings *findings) {
+  const vc_summary *summaries = findings->summaries;
+  int count = 0;
+  for (int i = 0; i < findings->summary_count; i++)
+    count += i == 0 || summaries[i].task->subject != summaries[i - 1].task->subject;
+  return count;
+}

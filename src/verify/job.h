@@ -1,0 +1,65 @@
+/* Running tasks to their summaries. */
+#ifndef VC_VERIFY_JOB_H
+#define VC_VERIFY_JOB_H
+
+#include <signal.h>
+#include <sys/types.h>
+
+#include "verify/summary.h"
+
+typedef struct {
+  const vc_task *tasks;
+  int task_count;
+} vc_work;
+
+/* What a worker is handed. The descriptors are its own to close. */
+typedef struct {
+  int board;   /* a file that it maps, shared with the supervisor */
+  int results; /* a pipe */
+  int seat;    /* its place on the board */
+} vc_worker_ticket;
+
+/* Starts a process that calls vc_serve with the same work. Gives -1 and sets errno on failure. */
+typedef pid_t vc_launcher(const vc_work *work, vc_worker_ticket ticket, void *user);
+
+/* By fork alone, so the supervisor must not have started any threads. */
+vc_launcher vc_launch_by_fork;
+
+/* A worker's whole life. Gives its exit status. */
+int vc_serve(const vc_work *work, vc_worker_ticket ticket);
+
+typedef struct {
+  int64_t units_done;
+  int64_t units;
+  int64_t cases;
+  int64_t failed;
+  const vc_task *task; /* of the latest unit */
+} vc_progress;
+
+typedef struct {
+  vc_work work;
+  int workers; /* 0 runs everything in this process, where a crash is fatal */
+  vc_launcher *launch;
+  double timeout;                                            /* for one case, in seconds */
+  int64_t memory_limit;                                      /* on a worker's growth, in bytes */
+  const volatile sig_atomic_t *interrupted;                  /* optional */
+  void (*progress)(const vc_progress *progress, void *user); /* optional */
+  void *user;
+} vc_job;
+
+typedef struct {
+  vc_summary *summaries; /* one for each task */
+  int summary_count;
+  vc_counts counts;
+  bool interrupted;
+  double seconds;
+} vc_findings;
+
+/* False if the job could not be run. Either way the findings are to be freed. */
+bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error);
+void vc_findings_free(vc_findings *findings);
+
+/* The tasks of one subject must be next to each other. */
+int vc_subject_count(const vc_findings *findings);
+
+#endif

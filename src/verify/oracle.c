@@ -1,0 +1,131 @@
+#include "verify/oracle.h"
+
+#include <string.h>
+
+typedef struct {
+  vc_workspace *space;
+  const vc_scene *scene;
+  vc_placed *placed[VC_MAX_INPUTS];
+  vc_array *slices;
+  vc_loop *loop;
+} looping;
+
+static void slice(const looping *state, int input, const int64_t *indices) {
+  const vc_array *whole = &state->placed[input]->by_lane;
+  vc_array *lane = &state->slices[input];
+  int front = 0;
+  int64_t offset = 0;
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    if (vc_is_batched_at(state->scene, level, input))
+      offset += indices[level] * whole->strides[front++];
+  lane->data = vc_array_offset(whole, offset);
+  lane->dtype = whole->dtype;
+  lane->rank = whole->rank - front;
+  for (int axis = 0; axis < lane->rank; axis++) {
+    lane->shape[axis] = whole->shape[front + axis];
+    lane->strides[axis] = whole->strides[front + axis];
+  }
+}
+
+static void fail(const looping *state, vc_error_kind kind, const char *message) {
+  size_t size = strlen(message) + 1;
+  state->loop->error = kind;
+  state->loop->message = memcpy(vc_take(state->space, 1, size), message, size);
+}
+
+static void expect(const looping *state, const vc_array *array, int promised_alias, int input) {
+  vc_loop *loop = state->loop;
+  vc_expected *result = &loop->results[loop->result_count++];
+  vc_lanes_init(state->space, &result->lanes, array->dtype, vc_array_shape(array),
+                loop->lanes[0] * loop->lanes[1]);
+  result->promised_alias = promised_alias;
+  result->written_input = input;
+}
+
+static void make_room(const looping *state, const vc_outcome *first) {
+  const vc_sample *sample = state->scene->sample;
+  vc_loop *loop = state->loop;
+  loop->results =
+      vc_take(state->space, first->output_count + sample->input_count, sizeof *loop->results);
+  loop->output_count = first->output_count;
+  for (int i = 0; i < first->output_count; i++)
+    expect(state, &first->outputs[i].array, first->outputs[i].promised_alias, -1);
+  for (int i = 0; i < sample->input_count; i++)
+    if (sample->inputs[i].written)
+      expect(state, &state->slices[i], VC_ANY_ALIAS, i);
+}
+
+/* False if the lane's results are not of the first lane's types. */
+static bool stack(const looping *state, const vc_outcome *outcome, int64_t lane) {
+  const vc_loop *loop = state->loop;
+  if (outcome->output_count != loop->output_count)
+    return false;
+  for (int i = 0; i < loop->result_count; i++) {
+    const vc_expected *result = &loop->results[i];
+    const vc_array *array =
+        i < loop->output_count ? &outcome->outputs[i].array : &state->slices[result->written_input];
+    vc_array place = vc_lane_array(&result->lanes, lane);
+    if (array->dtype != place.dtype ||
+        !vc_ints_equal(vc_array_shape(array), vc_array_shape(&place)))
+      return false;
+    vc_array_copy(&place, array);
+  }
+  return true;
+}
+
+/* Each lane starts from fresh inputs, even one that it shares with other lanes and writes to. */
+static void restore_inputs(const looping *state, bool only_written) {
+  const vc_sample *sample = state->scene->sample;
+  for (int i = 0; i < sample->input_count; i++) {
+    if (only_written && !sample->inputs[i].written)
+      continue;
+    vc_damage damage = vc_restore(state->placed[i]);
+    if (damage == VC_SURROUNDINGS_CHANGED)
+      fail(state, VC_ERROR_BAD_RULE, "it writes outside one of its inputs");
+    else if (damage == VC_ELEMENTS_CHANGED && !sample->inputs[i].written)
+      fail(state, VC_ERROR_BAD_RULE, "it overwrites an input that it is not declared to write to");
+  }
+}
+
+static void run_lane(const looping *state, const vc_subject *subject, int64_t lane) {
+  const vc_scene *scene = state->scene;
+  vc_loop *loop = state->loop;
+  int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
+  for (int i = 0; i < scene->sample->input_count; i++)
+    slice(state, i, indices);
+  vc_run run = {
+      .sample = scene->sample, .inputs = state->slices, .on_reference = scene->on_reference};
+  vc_outcome outcome = {0};
+  subject->run(subject->self, &run, &outcome);
+  loop->failing_lane = lane;
+  if (outcome.overran) {
+    fail(state, VC_ERROR_BAD_RULE, "it writes out of bounds");
+  } else if (outcome.error) {
+    fail(state, outcome.error, outcome.message ? outcome.message : "");
+  } else {
+    if (lane == 0)
+      make_room(state, &outcome);
+    loop->data_dependent = outcome.data_dependent || !stack(state, &outcome, lane);
+  }
+  restore_inputs(state, true);
+}
+
+void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
+                 const vc_lanes *inputs, const vc_placement *placements, vc_loop *loop) {
+  int input_count = scene->sample->input_count;
+  looping state;
+  state.space = space;
+  state.scene = scene;
+  state.slices = vc_take(space, input_count, sizeof(vc_array));
+  state.loop = loop;
+  *loop = (vc_loop){0};
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    loop->lanes[level] = scene->batched[level] ? vc_distinct_lanes(scene, level) : 1;
+  for (int i = 0; i < input_count; i++)
+    state.placed[i] = vc_place(space, scene, loop->lanes, i, &inputs[i],
+                               placements ? placements[i] : (vc_placement){{0}, VC_LAYOUT_PLAIN});
+  int64_t lane_count = loop->lanes[0] * loop->lanes[1];
+  for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)
+    run_lane(&state, subject, lane);
+  restore_inputs(&state, false);
+}

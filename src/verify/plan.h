@@ -1,0 +1,24 @@
+/* The plan: which cases a unit of work has. Each axis is a function that hands its cases to the
+ * checker. The product of positions is exhaustive. Each other axis is crossed with every set of
+ * batched inputs, and with a spread of positions. */
+#ifndef VC_VERIFY_PLAN_H
+#define VC_VERIFY_PLAN_H
+
+#include "verify/planner.h"
+
+/* Checks the unit that the checker has been reset to, and given the sample of. */
+void vc_follow_plan(vc_checker *checker);
+
+typedef void vc_axis_fn(vc_planner *planner);
+
+/* Ways of batching the sample. */
+vc_axis_fn vc_plan_positions, vc_plan_idle_level, vc_plan_batch_sizes, vc_plan_empty_batch,
+    vc_plan_wide_batch, vc_plan_nesting, vc_plan_chunks, vc_plan_layouts, vc_plan_leaks;
+
+/* Other values in it. */
+vc_axis_fn vc_plan_poison, vc_plan_bad_indices, vc_plan_masking;
+
+/* Other samples, derived from it. */
+vc_axis_fn vc_plan_extents, vc_plan_ranks, vc_plan_attributes, vc_plan_dtypes, vc_plan_large;
+
+#endif

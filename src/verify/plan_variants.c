@@ -1,0 +1,252 @@
+/* The axes that derive other samples from the unit's. The plain call says which are valid. */
+#include "base/common.h"
+#include "verify/plan.h"
+
+static vc_sample *copy_sample(const vc_planner *planner, const vc_sample *sample) {
+  return vc_sample_copy(&planner->checker->space, sample);
+}
+
+static bool is_accepted(const vc_planner *planner, const vc_sample *sample) {
+  return vc_probe(planner->checker, sample) == VC_PASS_NO_VALUES;
+}
+
+/* A `size` of 0 stands for the plain scene's. */
+static void sweep_variant(vc_planner *planner, const vc_sample *sample, int64_t size,
+                          int64_t most) {
+  for (int s = 0; s < planner->set_count; s++) {
+    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
+    scene.sizes[0] = size ? size : scene.sizes[0];
+    vc_sweep_scene(planner, &scene, most);
+  }
+}
+
+/* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
+static vc_sample *resized(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
+                          int64_t value) {
+  vc_sample *copy = copy_sample(planner, sample);
+  vc_extents extents = vc_extents_of(copy);
+  vc_resize(copy, &extents, chosen, value);
+  return vc_fits_plan(copy, 4) && is_accepted(planner, copy) ? copy : NULL;
+}
+
+/* Gives a size of their own to the fewest of some equal extents that the function ties together. */
+static vc_sample *untie(const vc_planner *planner, vc_sample *sample, vc_set equal) {
+  enum { MOST_PROBES = 40 };
+  int64_t unused = vc_plain_scene(sample, 0).sizes[0];
+  int count = __builtin_popcountll(equal);
+  int probes = 0;
+  for (int size = 1; size <= count / 2 && count <= 12; size++) {
+    for (vc_set set = equal & -equal; set != equal && probes < MOST_PROBES;
+         set = (set - equal) & equal) {
+      if (__builtin_popcountll(set) != size)
+        continue;
+      probes++;
+      vc_sample *untied = resized(planner, sample, set, unused);
+      if (untied)
+        return untied;
+    }
+  }
+  return NULL;
+}
+
+static void plan_different_extents(vc_planner *planner) {
+  vc_sample *first = copy_sample(planner, planner->sample);
+  vc_sample *sample = first;
+  vc_extents extents = vc_extents_of(sample);
+  for (int i = 0; i < extents.count; i++) {
+    vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
+    vc_sample *untied = __builtin_ctzll(equal) == i ? untie(planner, sample, equal) : NULL;
+    if (untied) {
+      sample = untied;
+      extents = vc_extents_of(sample);
+      i--; /* what is left of this size may come apart further */
+    }
+  }
+  if (sample != first)
+    sweep_variant(planner, sample, 0, planner->profile->sweep);
+}
+
+static void plan_equal_extents(vc_planner *planner) {
+  static const int64_t sizes[] = {3, 4, 2};
+  for (int k = 0; k < VC_LENGTH(sizes); k++) {
+    vc_sample *sample = copy_sample(planner, planner->sample);
+    vc_extents extents = vc_extents_of(sample);
+    if (extents.count == 0 ||
+        vc_extents_equal_to(&extents, *extents.at[0]) == vc_first(extents.count))
+      return; /* the batch sizes have covered it */
+    for (int i = 0; i < extents.count; i++)
+      vc_resize(sample, &extents, vc_extents_equal_to(&extents, *extents.at[i]), sizes[k]);
+    if (vc_fits_plan(sample, 4) && is_accepted(planner, sample)) {
+      sweep_variant(planner, sample, sizes[k], 2 * planner->profile->sweep);
+      return;
+    }
+  }
+}
+
+/* An extent of 1 is where a blanket squeeze goes wrong. */
+static void plan_unit_extent(vc_planner *planner) {
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  vc_extents extents = vc_extents_of(sample);
+  if (extents.count == 0)
+    return;
+  int64_t value = *extents.at[vc_random_below(&planner->random, extents.count)];
+  sample = resized(planner, sample, vc_extents_equal_to(&extents, value), 1);
+  if (sample)
+    sweep_variant(planner, sample, 0, planner->profile->sweep / 4);
+}
+
+void vc_plan_extents(vc_planner *planner) {
+  if (planner->subject->fixed_shapes)
+    return;
+  plan_different_extents(planner);
+  plan_equal_extents(planner);
+  plan_unit_extent(planner);
+}
+
+/* The batch is as long as the axis that went, so that it could pass for that axis. */
+static void plan_lower_rank(vc_planner *planner, vc_set inputs, int axes_to_drop) {
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  int64_t dropped = 0;
+  for (int i = 0; i < sample->input_count; i++) {
+    for (int k = 0; vc_in_set(inputs, i) && k < axes_to_drop && sample->inputs[i].rank > 0; k++) {
+      dropped = dropped ? dropped : vc_larger(sample->inputs[i].shape[0], 2);
+      vc_drop_axis(sample, i, 0);
+    }
+  }
+  vc_verdict verdict = dropped ? vc_probe(planner->checker, sample) : VC_SKIPPED;
+  if (verdict == VC_PASS_REJECTED ||
+      (verdict == VC_PASS_NO_VALUES && !planner->subject->fixed_shapes))
+    sweep_variant(planner, sample, vc_smaller(dropped, VC_LONG_BATCH), planner->profile->sweep / 4);
+}
+
+void vc_plan_ranks(vc_planner *planner) {
+  const vc_sample *sample = planner->sample;
+  for (int i = 0; i <= sample->input_count; i++) {
+    bool all = i == sample->input_count;
+    if (all && sample->input_count < 2)
+      break;
+    vc_set inputs = all ? vc_first(sample->input_count) : vc_only(i);
+    plan_lower_rank(planner, inputs, 1);
+    if ((all ? vc_greatest_rank(sample) : sample->inputs[i].rank) > 1)
+      plan_lower_rank(planner, inputs, VC_MAX_RANK);
+  }
+}
+
+/* False if there is no telling what else the attribute could be. */
+static bool vary(vc_sample *sample, int index, int choice) {
+  vc_attribute *attribute = &sample->attributes[index];
+  vc_value *value = &attribute->value;
+  if (attribute->role == VC_ROLE_AXIS)
+    return vc_respell_axes(sample, index, choice);
+  if (choice == 1 && value->kind == VC_VALUE_BOOL)
+    value->integer = !value->integer;
+  else if (choice == 0 || !vc_is_at_default(attribute) || attribute->role == VC_ROLE_DTYPE)
+    return false;
+  else if (value->kind == VC_VALUE_REAL)
+    value->real = value->real / 2 + 0.375;
+  else if (value->kind == VC_VALUE_INT && value->integer < INT_MAX)
+    value->integer++;
+  else
+    return false;
+  return true;
+}
+
+void vc_plan_attributes(vc_planner *planner) {
+  for (int i = 0; i < planner->sample->attribute_count; i++) {
+    for (int choice = 0; choice < 2; choice++) {
+      vc_sample *sample = copy_sample(planner, planner->sample);
+      if (vary(sample, i, choice) && is_accepted(planner, sample))
+        sweep_variant(planner, sample, 0, planner->profile->sweep);
+    }
+  }
+}
+
+/* Another of the subject's dtypes, each in turn. */
+static vc_dtype other_dtype(const vc_planner *planner, vc_dtype dtype, int turn) {
+  vc_dtypes others = planner->subject->dtypes & ~VC_DTYPE_BIT(dtype);
+  if (!others)
+    return dtype;
+  for (int skip = turn % __builtin_popcount(others); skip > 0; skip--)
+    others &= others - 1;
+  return (vc_dtype)__builtin_ctz(others);
+}
+
+static void plan_mixed_dtypes(vc_planner *planner, int input, vc_dtype dtype) {
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  sample->inputs[input].dtype = dtype;
+  if (vc_probe(planner->checker, sample) < VC_SKIPPED)
+    sweep_variant(planner, sample, 0, 2);
+}
+
+void vc_plan_dtypes(vc_planner *planner) {
+  const vc_sample *sample = planner->sample;
+  vc_set following = 0;
+  for (int i = 0; i < sample->input_count; i++)
+    following |= sample->inputs[i].fixed_dtype ? 0 : vc_only(i);
+  for (vc_set rest = following & (following - 1) ? following : 0; rest; rest &= rest - 1) {
+    int input = __builtin_ctzll(rest);
+    vc_dtype dtype = sample->inputs[input].dtype;
+    /* The two floats always meet, since that is where precision is lost unseen. */
+    vc_dtype twin = dtype == VC_F32 ? VC_F64 : dtype == VC_F64 ? VC_F32 : dtype;
+    vc_dtype other = other_dtype(planner, dtype, planner->checker->trial.unit.sample + input);
+    if (twin != dtype && vc_dtype_in(twin, planner->subject->dtypes))
+      plan_mixed_dtypes(planner, input, twin);
+    if (other != dtype && other != twin)
+      plan_mixed_dtypes(planner, input, other);
+  }
+}
+
+/* Large cases cost a thousand small ones. The first sample gets them with every set and dtype, and
+ * each other sample with one of each. */
+static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
+  bool every_set = planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
+  int chosen = (int)vc_random_below(&planner->random, planner->set_count);
+  for (int s = 0; s < planner->set_count; s++) {
+    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
+    scene.sizes[0] = size;
+    scene.on_reference = true;
+    if (every_set || s == chosen)
+      vc_sweep_scene(planner, &scene, 2);
+  }
+}
+
+static bool has_turn_at_large(const vc_planner *planner) {
+  vc_unit unit = planner->checker->trial.unit;
+  int dtype_count = __builtin_popcount(planner->subject->dtypes);
+  return planner->profile->large_everywhere || unit.sample == 0 ||
+         vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
+}
+
+/* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */
+static void plan_long_lanes(vc_planner *planner) {
+  static const int64_t lengths[] = {1031, 67};
+  enum { MOST_ELEMENTS = 1 << 14 };
+  vc_extents extents = vc_extents_of(copy_sample(planner, planner->sample));
+  for (int i = 0; i < extents.count; i++) {
+    vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
+    for (int k = 0; __builtin_ctzll(equal) == i && k < VC_LENGTH(lengths); k++) {
+      vc_sample *sample = copy_sample(planner, planner->sample);
+      vc_extents lengthened = vc_extents_of(sample);
+      vc_resize(sample, &lengthened, equal, lengths[k]);
+      if (vc_greatest_rank(sample) > 5 || vc_largest_lane(sample) > MOST_ELEMENTS)
+        continue;
+      if (is_accepted(planner, sample))
+        sweep_large(planner, sample, 3);
+      break;
+    }
+  }
+}
+
+void vc_plan_large(vc_planner *planner) {
+  /* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
+  enum { ELEMENTS = 140000, MOST_LANES = 70001 };
+  if (!has_turn_at_large(planner) || vc_largest_lane(planner->sample) == 0)
+    return;
+  if (!planner->subject->fixed_shapes)
+    plan_long_lanes(planner);
+  /* The fallback would only make the same small calls more often. */
+  int64_t size = vc_smaller(ELEMENTS / vc_largest_lane(planner->sample), MOST_LANES) | 1;
+  if (size > VC_LONG_BATCH &&
+      (planner->checker->counts.by_rule || !planner->checker->counts.by_fallback))
+    sweep_large(planner, planner->sample, size);
+}

@@ -1,0 +1,103 @@
+/* What checking gives. These hold no pointers, so a worker can send them as they are. */
+#ifndef VC_VERIFY_RESULT_H
+#define VC_VERIFY_RESULT_H
+
+#include "verify/traits.h"
+
+typedef struct {
+  /* Each case is counted in one of these five, and on one axis. */
+  int64_t compared;
+  int64_t no_values;
+  int64_t rejected;
+  int64_t skipped;
+  int64_t failed;
+  int64_t by_axis[VC_AXIS_COUNT];
+  /* The cases in which the function's own rule ran, and those in which a fallback did. */
+  int64_t by_rule;
+  int64_t by_fallback;
+  /* These count units of work. */
+  int64_t units;
+  int64_t units_without_inputs;
+  int64_t units_rejected; /* the sample is given as valid, but the plain call rejects it */
+  int64_t units_too_large;
+  int64_t units_capped;
+  int64_t units_given_up;
+  /* In the capped units: the choices of in-dims that there are, and those that were tried. */
+  double in_dims_possible;
+  double in_dims_tried;
+} vc_counts;
+
+static inline int64_t vc_passed_count(const vc_counts *counts) {
+  return counts->compared + counts->no_values + counts->rejected;
+}
+
+static inline int64_t vc_case_count(const vc_counts *counts) {
+  return vc_passed_count(counts) + counts->skipped + counts->failed;
+}
+
+void vc_add_counts(vc_counts *total, const vc_counts *part);
+
+typedef struct {
+  char label[48];
+  char text[1000];
+} vc_remark;
+
+enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };
+
+/* The failing cases that have one cause, and the smallest of them. */
+typedef struct {
+  vc_verdict verdict;
+  int64_t count;
+  vc_traits needs;  /* the special traits that shrinking could not take away */
+  vc_traits always; /* those of all the cases, and of any */
+  vc_traits sometimes;
+  int64_t size; /* of the smallest, for choosing between two */
+  char headline[96];
+  vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
+  int remark_count;
+  char finding[192]; /* from experiments on the smallest case */
+  char pattern[320]; /* from holding the failing cases against the passing ones */
+  char id[VC_ID_SIZE];
+} vc_failure;
+
+/* Whether a failure with these traits is taken for one more case of `known`. */
+static inline bool vc_has_same_cause(const vc_failure *known, vc_verdict verdict,
+                                     vc_traits traits) {
+  return vc_family_of(known->verdict) == vc_family_of(verdict) &&
+         vc_traits_include(traits, known->needs);
+}
+
+/* How many passing cases had these very traits. */
+typedef struct {
+  vc_traits traits;
+  int64_t count;
+} vc_tally;
+
+enum { VC_MOST_FAILURES = 16, VC_MOST_TALLIES = 4096 };
+
+/* In memory and on the wire, its failures and then its tallies follow it. */
+typedef struct {
+  size_t bytes; /* with them */
+  int64_t unit; /* its number in the whole run */
+  vc_counts counts;
+  bool stalled;
+  int failure_count;
+  int tally_count;
+  vc_argument_names names;
+  vc_error error; /* why the unit could not be run */
+} vc_unit_result;
+
+static inline size_t vc_unit_result_bytes(int failure_count, int tally_count) {
+  return sizeof(vc_unit_result) + (size_t)failure_count * sizeof(vc_failure) +
+         (size_t)tally_count * sizeof(vc_tally);
+}
+
+static inline vc_failure *vc_failures_of(const vc_unit_result *result) {
+  return (vc_failure *)(result + 1);
+}
+
+static inline vc_tally *vc_tallies_of(const vc_unit_result *result) {
+  return (vc_tally *)(vc_failures_of(result) + result->failure_count);
+}
+
+#endif

@@ -1,0 +1,145 @@
+#include "verify/rounding.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "verify/data.h"
+
+/* One nudge can miss by luck what a sum is sensitive to. This many do not. */
+enum { MOST_ROUNDS = 24 };
+
+struct vc_leeway {
+  double *noise;  /* for each lane, the largest of the three measures */
+  bool *unstable; /* for each part: a nudge flips it, or makes it infinite */
+};
+
+static double largest_finite(const vc_lanes *lanes, int64_t lane) {
+  double largest = 0;
+  for (int64_t i = 0; i < vc_part_count(lanes); i++) {
+    double magnitude = fabs(vc_part_value(lanes, lane, i));
+    largest = magnitude > largest && isfinite(magnitude) ? magnitude : largest;
+  }
+  return largest;
+}
+
+/* The results give the scale. Inputs count too where nudging them says nothing: if they are
+ * integers, which are rounded on the way to a float, or if they have cancelled to zero. */
+static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
+  double scale = largest_finite(result, lane);
+  bool cancelled = scale == 0;
+  for (int i = 0; i < rounding->scene->sample->input_count; i++) {
+    const vc_lanes *input = &rounding->inputs[i];
+    if (rounding->scene->sample->inputs[i].domain.words & VC_DOMAIN_INDEX)
+      continue;
+    if (cancelled || vc_dtype_is_discrete(input->first.dtype))
+      scale = fmax(scale,
+                   largest_finite(input, vc_input_lane(rounding->loop, rounding->scene, i, lane)));
+  }
+  return scale;
+}
+
+static void prepare(vc_rounding *rounding) {
+  const vc_loop *loop = rounding->loop;
+  if (rounding->leeways)
+    return;
+  rounding->leeways = vc_take(rounding->space, loop->result_count, sizeof *rounding->leeways);
+  for (int i = 0; i < loop->result_count; i++) {
+    const vc_lanes *result = &loop->results[i].lanes;
+    struct vc_leeway *leeway = &rounding->leeways[i];
+    int64_t parts = result->count * vc_part_count(result);
+    leeway->unstable = memset(vc_take(rounding->space, parts, sizeof(bool)), 0, (size_t)parts);
+    leeway->noise = vc_take(rounding->space, result->count, sizeof(double));
+    for (int64_t lane = 0; lane < result->count; lane++)
+      leeway->noise[lane] =
+          vc_dtype_table[result->first.dtype].epsilon * scale_of(rounding, result, lane);
+  }
+}
+
+static void absorb_result(struct vc_leeway *leeway, const vc_lanes *result, const vc_lanes *other) {
+  int64_t parts = vc_part_count(result);
+  bool discrete = vc_dtype_is_discrete(result->first.dtype);
+  for (int64_t lane = 0; lane < result->count; lane++) {
+    for (int64_t i = 0; i < parts; i++) {
+      double a = vc_part_value(result, lane, i);
+      double b = vc_part_value(other, lane, i);
+      if (discrete ? a != b : !isfinite(a) != !isfinite(b))
+        leeway->unstable[lane * parts + i] = true;
+      else if (isfinite(a))
+        leeway->noise[lane] = fmax(leeway->noise[lane], fabs(a - b));
+    }
+  }
+}
+
+static void absorb(vc_rounding *rounding, const vc_scene *scene, const vc_lanes *inputs) {
+  const vc_loop *loop = rounding->loop;
+  vc_loop other;
+  vc_run_loop(rounding->space, rounding->subject, scene, inputs, NULL, &other);
+  if (!vc_has_results(&other) || other.result_count != loop->result_count)
+    return;
+  for (int i = 0; i < loop->result_count; i++)
+    if (vc_part_count(&other.results[i].lanes) == vc_part_count(&loop->results[i].lanes))
+      absorb_result(&rounding->leeways[i], &loop->results[i].lanes, &other.results[i].lanes);
+}
+
+static vc_dtype wider_than(vc_dtype dtype) {
+  if (dtype == VC_F16 || dtype == VC_BF16)
+    return VC_F32;
+  return dtype == VC_F32 ? VC_F64 : dtype == VC_C64 ? VC_C128 : dtype;
+}
+
+static void measure_in_higher_precision(vc_rounding *rounding) {
+  vc_scene scene = *rounding->scene;
+  vc_sample *sample = vc_sample_copy(rounding->space, scene.sample);
+  vc_lanes *inputs = vc_take(rounding->space, sample->input_count, sizeof *inputs);
+  bool widened = false;
+  for (int i = 0; i < sample->input_count; i++) {
+    const vc_lanes *narrow = &rounding->inputs[i];
+    vc_input *input = &sample->inputs[i];
+    input->dtype = wider_than(input->dtype);
+    widened = widened || input->dtype != narrow->first.dtype;
+    vc_lanes_init(rounding->space, &inputs[i], input->dtype, vc_input_shape(input), narrow->count);
+    for (int64_t lane = 0; lane < narrow->count; lane++) {
+      vc_array from = vc_lane_array(narrow, lane);
+      vc_array to = vc_lane_array(&inputs[i], lane);
+      vc_array_copy(&to, &from);
+    }
+  }
+  scene.sample = sample;
+  if (widened && (rounding->subject->dtypes & (VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128))))
+    absorb(rounding, &scene, inputs);
+}
+
+static void measure_more(vc_rounding *rounding) {
+  vc_arena_mark mark = rounding->space->arena.top;
+  int round = rounding->rounds++;
+  if (round == 1)
+    measure_in_higher_precision(rounding);
+  else
+    absorb(rounding, rounding->scene,
+           vc_nudge_inputs(rounding->space, rounding->scene->sample, rounding->inputs,
+                           rounding->seed, round));
+  vc_arena_rewind(&rounding->space->arena, mark);
+}
+
+double vc_allowed_difference(vc_rounding *rounding, int result, int64_t lane) {
+  if (rounding->subject->exact)
+    return 0;
+  prepare(rounding);
+  return VC_ROUNDING_FACTOR * rounding->leeways[result].noise[lane];
+}
+
+bool vc_is_rounding(vc_rounding *rounding, int result, int64_t lane, int64_t part, double actual) {
+  if (rounding->subject->exact)
+    return false;
+  const vc_lanes *expected = &rounding->loop->results[result].lanes;
+  double difference = fabs(actual - vc_part_value(expected, lane, part));
+  bool discrete = vc_dtype_is_discrete(expected->first.dtype);
+  for (;; measure_more(rounding)) {
+    double allowed = vc_allowed_difference(rounding, result, lane);
+    if ((!discrete && difference <= allowed) ||
+        rounding->leeways[result].unstable[lane * vc_part_count(expected) + part])
+      return true;
+    if (rounding->rounds == MOST_ROUNDS)
+      return false;
+  }
+}

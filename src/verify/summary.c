@@ -1,0 +1,89 @@
+#include "verify/summary.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "verify/diagnosis.h"
+
+/* Of two cases with one cause: the one that needs less, then explains more, then is smaller. */
+static bool shows_better(const vc_failure *a, const vc_failure *b) {
+  if (!vc_traits_include(a->needs, b->needs) || !vc_traits_include(b->needs, a->needs))
+    return vc_traits_include(b->needs, a->needs);
+  if (!a->finding[0] != !b->finding[0])
+    return a->finding[0];
+  return a->verdict != b->verdict ? a->verdict < b->verdict : a->size < b->size;
+}
+
+static void absorb(vc_failure *kept, const vc_failure *other) {
+  int64_t count = kept->count + other->count;
+  vc_traits always = vc_traits_in_both(kept->always, other->always);
+  vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
+  if (shows_better(other, kept))
+    *kept = *other;
+  kept->count = count;
+  kept->always = always;
+  kept->sometimes = sometimes;
+}
+
+/* A failure that needs less than another of its family is taken to explain that one too. */
+static bool are_related(const vc_failure *a, const vc_failure *b) {
+  return vc_has_same_cause(a, b->verdict, b->needs) || vc_has_same_cause(b, a->verdict, a->needs);
+}
+
+static bool add_failure(vc_summary *summary, const vc_failure *failure) {
+  vc_failure *failures =
+      realloc(summary->failures, (size_t)(summary->failure_count + 1) * sizeof *failures);
+  if (!failures)
+    return false;
+  summary->failures = failures;
+  int home = summary->failure_count;
+  failures[summary->failure_count++] = *failure;
+  for (int i = home - 1; i >= 0; i--) {
+    if (!are_related(&failures[i], &failures[home]))
+      continue;
+    absorb(&failures[i], &failures[home]);
+    for (summary->failure_count--; home < summary->failure_count; home++)
+      failures[home] = failures[home + 1];
+    home = i;
+  }
+  return true;
+}
+
+static bool require_comparisons(vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  const vc_task *task = summary->task;
+  if (!summary->finished || !task->suite->needs_loop || counts->compared || counts->failed ||
+      counts->skipped || counts->units_too_large)
+    return true;
+  vc_failure failure = {.verdict = VC_FAIL_UNVERIFIED, .count = 1, .remark_count = 0};
+  snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
+  snprintf(failure.finding, sizeof failure.finding, "%s",
+           counts->units == 0       ? "it has no samples"
+           : counts->units_rejected ? "the plain call rejects the samples that are given as valid"
+                                    : "it needs a valid sample whose result is not empty");
+  summary->counts.failed++;
+  return add_failure(summary, &failure);
+}
+
+bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
+                  vc_summary *summary) {
+  *summary = (vc_summary){.task = task, .finished = true};
+  /* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
+   * any number of them. */
+  int counted = 0;
+  for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++) {
+    const vc_unit_result *unit = units[counted];
+    summary->finished = summary->finished && unit;
+    if (!unit)
+      continue;
+    stalls += unit->stalled;
+    vc_add_counts(&summary->counts, &unit->counts);
+    for (int i = 0; i < unit->failure_count; i++)
+      if (!add_failure(summary, &vc_failures_of(unit)[i]))
+        return false;
+  }
+  summary->counts.units_given_up += unit_count - counted;
+  for (int i = 0; i < summary->failure_count && !task->first_failure_only; i++)
+    vc_diagnose(&summary->failures[i], units, counted);
+  return require_comparisons(summary);
+}

@@ -1,0 +1,23 @@
+/* Joining the results of a task's units. The order is the plan's, never the workers'. */
+#ifndef VC_VERIFY_SUMMARY_H
+#define VC_VERIFY_SUMMARY_H
+
+#include "verify/result.h"
+#include "verify/task.h"
+
+/* A task is given up on once this many of its units have hung or run out of memory. */
+enum { VC_MOST_STALLS = 2 };
+
+typedef struct {
+  const vc_task *task;
+  bool finished; /* false if the run was interrupted first */
+  vc_counts counts;
+  vc_failure *failures; /* one for each cause; malloc'ed */
+  int failure_count;
+} vc_summary;
+
+/* A unit that did not finish is NULL. False if memory is short. */
+bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
+                  vc_summary *summary);
+
+#endif

@@ -1,0 +1,44 @@
+/* Trying cases: set a scene, which runs the loop, then run vmap in any number of arrangements. */
+#ifndef VC_VERIFY_TRIAL_H
+#define VC_VERIFY_TRIAL_H
+
+#include "verify/compare.h"
+#include "verify/verdict.h"
+#include "verify/watch.h"
+
+typedef struct {
+  vc_workspace space;
+  vc_unit unit;
+  vc_watch *watch;
+  bool exhausted; /* a stall or too many deaths: nothing more should be tried in this unit */
+
+  vc_case tried;
+  vc_lanes *inputs;
+  vc_placed *placements[VC_MAX_INPUTS]; /* those made so far in this scene */
+  vc_loop loop;
+  vc_rounding rounding;
+  vc_lanes *actual; /* vmap's results, lane by lane */
+
+  /* The evidence for the latest verdict. */
+  const vc_death *death;
+  vc_placed *placed[VC_MAX_INPUTS];
+  vc_outcome outcome;
+  vc_mismatch mismatch;
+  int damaged_input;
+  int64_t leaked_bytes;
+} vc_trial;
+
+/* Gives a failure if the plain call is broken, VC_SKIPPED if the scene cannot be batched within the
+ * limit on rank, VC_PASS_REJECTED if the loop rejects it, and otherwise VC_PASS_NO_VALUES. */
+vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene);
+
+/* After a scene that passed. */
+vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
+
+/* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
+void vc_run_vmap(vc_trial *trial);
+
+/* Sets the scene, and tries the arrangement. */
+vc_verdict vc_try_case(vc_trial *trial, const vc_case *tried);
+
+#endif

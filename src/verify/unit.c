@@ -1,0 +1,47 @@
+#include "verify/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "verify/plan.h"
+
+vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count) {
+  size_t bytes = vc_unit_result_bytes(failure_count, tally_count);
+  vc_unit_result *result = calloc(1, bytes);
+  if (result) {
+    result->bytes = bytes;
+    result->unit = number;
+    result->failure_count = failure_count;
+    result->tally_count = tally_count;
+  }
+  return result;
+}
+
+static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *error) {
+  const vc_subject *subject = unit.task->subject;
+  jmp_buf out_of_memory;
+  vc_checker_reset(checker, unit, watch, &out_of_memory);
+  checker->original = (vc_sample){0};
+  if (setjmp(out_of_memory))
+    vc_error_set(error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
+                 subject->name);
+  else if (subject->describe(subject->self, unit.sample, unit.dtype, &checker->original, error))
+    vc_follow_plan(checker);
+}
+
+vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
+  vc_error error = {VC_OK, ""};
+  check(checker, unit, watch, &error);
+  vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count);
+  if (!result)
+    return NULL;
+  result->counts = checker->counts;
+  result->stalled = checker->stalled;
+  result->error = error;
+  if (checker->counts.units)
+    vc_name_arguments(&result->names, &checker->original);
+  memcpy(vc_failures_of(result), checker->failures, checker->failure_count * sizeof(vc_failure));
+  memcpy(vc_tallies_of(result), checker->tallies, checker->tally_count * sizeof(vc_tally));
+  return result;
+}

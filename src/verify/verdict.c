@@ -1,0 +1,33 @@
+#include "verify/verdict.h"
+
+static const struct {
+  const char *name;
+  const char *headline;
+} verdicts[VC_VERDICT_COUNT] = {
+    [VC_PASS_COMPARED] = {"compared", "vmap agrees with the loop"},
+    [VC_PASS_NO_VALUES] = {"no_values", "vmap runs; no values were compared"},
+    [VC_PASS_REJECTED] = {"rejected", "the arguments are rejected, as they should be"},
+    [VC_SKIPPED] = {"skipped", "the function cannot be batched"},
+    [VC_FAIL_VALUES] = {"values", "wrong values"},
+    [VC_FAIL_SHAPE] = {"shape", "wrong shape"},
+    [VC_FAIL_RAISES] = {"raises", "vmap fails where the loop does not"},
+    [VC_FAIL_DTYPE] = {"dtype", "wrong dtype"},
+    [VC_FAIL_ACCEPTS] = {"accepts", "vmap accepts what the loop rejects"},
+    [VC_FAIL_NO_RULE] = {"no_rule", "no batching rule"},
+    [VC_FAIL_UNBATCHABLE] = {"unbatchable", "cannot be batched"},
+    [VC_FAIL_SHARED_WRITE] = {"shared_write", "lanes write to one unbatched tensor, with no error"},
+    [VC_FAIL_ALIAS] = {"alias", "the result's aliasing is not as promised"},
+    [VC_FAIL_OVERWRITE] = {"overwrite", "an input is overwritten"},
+    [VC_FAIL_OVERRUN] = {"overrun", "memory is written out of bounds"},
+    [VC_FAIL_LEAK] = {"leak", "memory leaks"},
+    [VC_FAIL_CRASH] = {"crash", "crashes"},
+    [VC_FAIL_HANG] = {"hang", "hangs"},
+    [VC_FAIL_MEMORY] = {"memory", "allocates without end"},
+    [VC_FAIL_PLAIN_CALL] = {"plain_call", "broken even without vmap"},
+    [VC_FAIL_SAMPLE] = {"sample", "a sample marked invalid is accepted"},
+    [VC_FAIL_UNVERIFIED] = {"unverified", "not verified: no case compared any values"},
+};
+
+const char *vc_verdict_name(vc_verdict verdict) { return verdicts[verdict].name; }
+
+const char *vc_verdict_headline(vc_verdict verdict) { return verdicts[verdict].headline; }
