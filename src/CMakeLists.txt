@@ -2,7 +2,7 @@
 function(vc_add_objects name)
   list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${patterns})
-  list(FILTER sources EXCLUDE REGEX "^ops/kernels/|^cli/main.c$")
+  list(FILTER sources EXCLUDE REGEX "^ops/kernels/")
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PRIVATE vc_headers)
 endfunction()
@@ -10,23 +10,47 @@ endfunction()
 add_library(vc_headers INTERFACE)
 target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" .)
 
-# The runtime.
 vc_add_objects(vc_base base)
-vc_add_objects(vc_runtime tensor schema dispatch vmap ops)
+
+# The runtime.
 set(runtime_libraries OpenMP::OpenMP_C PkgConfig::OPENBLAS m ${CMAKE_DL_LIBS})
+vc_add_objects(vc_runtime tensor schema dispatch vmap ops)
 target_link_libraries(vc_runtime PRIVATE ${runtime_libraries})
 set(runtime_objects $<TARGET_OBJECTS:vc_base> $<TARGET_OBJECTS:vc_runtime>)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS ops/kernels/*.c)
-if(kernel_sources)
-  foreach(isa IN LISTS VC_ISAS)
-    add_library(vc_kernels_${isa} OBJECT ${kernel_sources})
-    target_link_libraries(vc_kernels_${isa} PRIVATE vc_headers)
-    target_compile_options(vc_kernels_${isa} PRIVATE ${VC_FLAGS_${isa}} $<$<CONFIG:Release>:-O3>)
-    list(APPEND runtime_objects $<TARGET_OBJECTS:vc_kernels_${isa}>)
-  endforeach()
-endif()
+foreach(isa IN LISTS VC_ISAS)
+  add_library(vc_kernels_${isa} OBJECT ${kernel_sources})
+  target_link_libraries(vc_kernels_${isa} PRIVATE vc_headers)
+  target_compile_options(vc_kernels_${isa} PRIVATE ${VC_FLAGS_${isa}} $<$<CONFIG:Release>:-O3>)
+  list(APPEND runtime_objects $<TARGET_OBJECTS:vc_kernels_${isa}>)
+endforeach()
 
-# Everything, internal functions included, for the command and the tests.
-add_library(vc_internal STATIC ${runtime_objects})
-target_link_libraries(vc_internal PUBLIC vc_headers ${runtime_libraries})
+# The engine, which knows nothing of the runtime, and the code that joins the two.
+vc_add_objects(vc_engine verify report)
+target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
+target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
+vc_add_objects(vc_subjects subjects bench)
+target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON)
+
+set(all_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
+set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)
+
+# The library for programs that use vmap.
+add_library(vmapcheck_library SHARED ${runtime_objects})
+target_include_directories(vmapcheck_library PUBLIC "${PROJECT_SOURCE_DIR}/include")
+target_link_libraries(vmapcheck_library PRIVATE ${runtime_libraries})
+set_target_properties(vmapcheck_library PROPERTIES
+  OUTPUT_NAME vmapcheck LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# The command. It exports the public API, so a plugin needs no library to link with.
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(vmapcheck ${cli_sources} ${all_objects})
+target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(vmapcheck PRIVATE ${all_libraries})
+set_target_properties(vmapcheck PROPERTIES
+  ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# Everything but the command, internal functions included, for the tests.
+add_library(vc_internal STATIC EXCLUDE_FROM_ALL ${all_objects})
+target_link_libraries(vc_internal PUBLIC ${all_libraries})

@@ -70,6 +70,7 @@ static void infer(vc_ctx *c, vc_call *call) {
   (call->entry->op.infer ? call->entry->op.infer : infer_by_decomposition)(c, call);
   vc_frame_settle(c, frame, VC_ERROR_BAD_RULE);
   if (call->data_dependent) {
+    call->entry->data_dependent = true;
     if (c->shapes_only)
       vc_fail(c, VC_ERROR_UNBATCHABLE, "the shape of its result depends on the values");
     else if (signature->results[0].is_list)

@@ -12,6 +12,7 @@ typedef struct {
   vc_signature signature;
   int64_t rule_uses;
   int64_t fallback_uses;
+  bool data_dependent; /* set whenever infer finds it so */
 } vc_entry;
 
 typedef struct vc_library {

@@ -77,12 +77,16 @@ vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes) {
   return storage;
 }
 
+bool vc_storage_is_overrun(const vc_storage *storage) {
+  return storage && storage->guarded &&
+         !(vc_guard_is_intact(storage->data - VC_GUARD_BYTES) &&
+           vc_guard_is_intact(storage->data + storage->bytes));
+}
+
 void vc_storage_release(vc_buffers *buffers, vc_storage *storage) {
   if (--storage->references > 0)
     return;
-  if (storage->guarded && !(vc_guard_is_intact(storage->data - VC_GUARD_BYTES) &&
-                            vc_guard_is_intact(storage->data + storage->bytes)))
-    buffers->overrun = true;
+  buffers->overrun = buffers->overrun || vc_storage_is_overrun(storage);
   buffers->live_bytes -= storage->bytes;
   size_t bytes = class_bytes(storage->size_class);
   if (bytes > CACHE_BYTES) {

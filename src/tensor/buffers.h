@@ -32,6 +32,7 @@ typedef struct {
 /* One reference to `bytes` of memory, aligned for any vector, or NULL. */
 vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes);
 void vc_storage_release(vc_buffers *buffers, vc_storage *storage);
+bool vc_storage_is_overrun(const vc_storage *storage);
 void vc_buffers_trim(vc_buffers *buffers);
 
 #endif

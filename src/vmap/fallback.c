@@ -62,8 +62,8 @@ static vc_batched finish_result(vc_ctx *c, const vc_call *call, int index, vc_te
 void vc_rule_fallback(vc_ctx *c, const vc_call *call, vc_batched *out) {
   vc_entry *entry = call->entry;
   if (!is_enabled(c, entry)) {
-    vc_fail(c, VC_ERROR_NO_RULE, "%s has no batching rule%s, and the fallback is off",
-            entry->signature.name, entry->op.rule ? " for these in-dims" : "");
+    vc_fail(c, VC_ERROR_NO_RULE, "it has no batching rule%s, and the fallback is off",
+            entry->op.rule ? " for these in-dims" : "");
     return;
   }
   entry->fallback_uses++;

@@ -1,0 +1,139 @@
+#include "cli/command.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "report/json.h"
+#include "report/terminal.h"
+
+enum { MOST_OPTIONS = 32, FIRST_OPTION = 256 };
+
+vc_exit vc_cannot_run(const char *format, ...) {
+  char message[2 * VC_MESSAGE_SIZE];
+  vc_writer writer = VC_WRITER(message);
+  va_list values;
+  va_start(values, format);
+  vc_put_list(&writer, format, values);
+  va_end(values);
+  vc_terminal terminal = vc_terminal_on(stderr);
+  vc_show(&terminal, VC_RED, "vmapcheck: ");
+  vc_show(&terminal, VC_PLAIN, "%s", message);
+  vc_end_line(&terminal);
+  return VC_EXIT_CANNOT_RUN;
+}
+
+int vc_divert_output(void) {
+  fflush(stdout);
+  int saved = dup(STDOUT_FILENO);
+  if (saved >= 0)
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+  return saved;
+}
+
+void vc_restore_output(int saved) {
+  if (saved < 0)
+    return;
+  fflush(stdout);
+  dup2(saved, STDOUT_FILENO);
+  close(saved);
+}
+
+vc_exit vc_answer_in_json(json_t *document, vc_exit status) {
+  return vc_print_json(stdout, document) ? status : vc_cannot_run("out of memory");
+}
+
+static void print_help(const vc_command *command, const vc_option *options, int option_count) {
+  printf("Usage: vmapcheck %s [OPTION...] %s\n\n%c%s.\n\nOptions:\n", command->name,
+         command->operands, toupper(command->summary[0]), command->summary + 1);
+  for (const vc_option *option = options; option < options + option_count; option++) {
+    int width = printf("  --%s %s", option->name, option->value_name ? option->value_name : "");
+    printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
+  }
+  printf("\nExamples:\n%s", command->examples);
+}
+
+static bool set_integer(const vc_option *option, const char *value) {
+  char *end;
+  errno = 0;
+  *option->integer = strtoll(value, &end, 10);
+  if (end != value && !*end && !errno && *option->integer >= option->least &&
+      *option->integer <= option->most)
+    return true;
+  vc_cannot_run("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", option->name,
+                option->least, option->most, value);
+  return false;
+}
+
+static bool set_real(const vc_option *option, const char *value) {
+  char *end;
+  *option->real = strtod(value, &end);
+  if (end != value && !*end && *option->real > 0 && isfinite(*option->real))
+    return true;
+  vc_cannot_run("--%s takes a positive number, not '%s'", option->name, value);
+  return false;
+}
+
+static bool set_option(const vc_option *option, const char *value) {
+  if (option->integer)
+    return set_integer(option, value);
+  if (option->real)
+    return set_real(option, value);
+  if (option->words && option->words->count == VC_MOST_REPEATS) {
+    vc_cannot_run("--%s can be given at most %d times", option->name, VC_MOST_REPEATS);
+    return false;
+  }
+  if (option->words)
+    option->words->items[option->words->count++] = value;
+  else if (option->text)
+    *option->text = value;
+  else
+    *option->flag = true;
+  return true;
+}
+
+static void reject_option(const vc_invocation *invocation, const vc_option *options,
+                          int option_count) {
+  const char *command = invocation->command->name;
+  if (optopt >= FIRST_OPTION) {
+    const vc_option *option = &options[optopt - FIRST_OPTION];
+    vc_cannot_run("--%s %s", option->name, option->flag ? "takes no value" : "needs a value");
+  } else if (optopt) {
+    vc_cannot_run("%s has no option -%c; see `vmapcheck %s --help`", command, optopt, command);
+  } else {
+    const char *word = invocation->arguments[optind - 1];
+    vc_nearest nearest = {.wanted = word + strspn(word, "-")};
+    for (int i = 0; i < option_count; i++)
+      vc_nearest_offer(&nearest, options[i].name, options[i].name);
+    vc_cannot_run("%s has no option %s; the nearest is --%s", command, word, nearest.names[0]);
+  }
+}
+
+bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
+  struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+  for (int i = 0; i < option_count && i < MOST_OPTIONS; i++)
+    known[i + 1] = (struct option){
+        options[i].name, options[i].flag ? no_argument : required_argument, NULL, FIRST_OPTION + i};
+  invocation->status = VC_EXIT_CANNOT_RUN;
+  opterr = 0;
+  for (int found; (found = getopt_long(invocation->argument_count, invocation->arguments, "h",
+                                       known, NULL)) != -1;) {
+    if (found == 'h') {
+      print_help(invocation->command, options, option_count);
+      invocation->status = VC_EXIT_OK;
+    } else if (found == '?') {
+      reject_option(invocation, options, option_count);
+    }
+    if (found < FIRST_OPTION || !set_option(&options[found - FIRST_OPTION], optarg))
+      return false;
+  }
+  invocation->arguments += optind;
+  invocation->argument_count -= optind;
+  return true;
+}

@@ -1,0 +1,34 @@
+/* The ops that a command works on. These print their own errors. */
+#ifndef VC_CLI_LIBRARY_H
+#define VC_CLI_LIBRARY_H
+
+#include "cli/command.h"
+#include "subjects/op_subject.h"
+
+#define VC_PLUGIN_OPTION(target)                                                                   \
+  {                                                                                                \
+    "plugin", "LIB", "load ops and rules from a shared library; may be repeated",                  \
+        .words = (target)                                                                          \
+  }
+#define VC_JSON_OPTION(target)                                                                     \
+  { "json", NULL, "print one JSON object, and nothing else", .flag = (target) }
+
+/* A context with the plugins loaded, or NULL. */
+vc_ctx *vc_open_context(const vc_words *plugins);
+
+/* Prints the context's error. */
+vc_exit vc_cannot_run_for(vc_ctx *c);
+
+typedef struct {
+  vc_op_host host;
+  vc_op_subject *subjects; /* in the order of registration */
+  int count;
+} vc_selection;
+
+/* The ops that match any of the patterns, or all ops if there are none. A pattern that matches
+ * nothing is an error. The selection is to be closed either way. */
+bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const *patterns,
+                   int pattern_count);
+void vc_close_selection(vc_selection *selection);
+
+#endif

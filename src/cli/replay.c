@@ -1,0 +1,151 @@
+#include "verify/replay.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/common.h"
+#include "base/print.h"
+#include "cli/library.h"
+#include "dispatch/names.h"
+#include "report/findings.h"
+#include "tensor/handle.h"
+#include "verify/case_id.h"
+
+enum { SHOWN_CALLS = 8, SHOWN_ELEMENTS = 24 };
+
+typedef struct {
+  vc_terminal terminal;
+  const vc_entry *op;
+  int calls_left;
+} tracer;
+
+static void show_tensor(const tracer *t, const char *label, const char *name, vc_batched tensor) {
+  char text[1024];
+  vc_writer writer = VC_WRITER(text);
+  vc_put(&writer, "%s: %s", name, vc_spell_type(&tensor.value->array).text);
+  if (vc_is_batched(tensor))
+    vc_put(&writer, ", batch at %d", tensor.position);
+  else
+    vc_put(&writer, ", unbatched");
+  const vc_array *memory = &vc_innermost(tensor.value)->array;
+  if (memory != &tensor.value->array)
+    vc_put(&writer, ", in an outer batch %s", vc_spell_type(memory).text);
+  vc_put(&writer, ", strides %s = ", vc_spell_ints((vc_ints){memory->strides, memory->rank}).text);
+  vc_put_elements(&writer, memory, SHOWN_ELEMENTS);
+  vc_show_label(&t->terminal, label);
+  vc_show(&t->terminal, VC_PLAIN, "%s", text);
+  vc_end_line(&t->terminal);
+}
+
+static void show_argument(const tracer *t, const vc_call *call, int index) {
+  const vc_parameter *parameter = &call->entry->signature.arguments[index];
+  vc_tensors tensors = vc_tensors_in(&call->logical_args[index]);
+  for (int k = 0; k < tensors.count; k++)
+    if (tensors.items[k])
+      show_tensor(t, "received", parameter->name, vc_unwrap_batched(call->level, tensors.items[k]));
+  if (tensors.count > 0)
+    return;
+  char text[256];
+  vc_writer writer = VC_WRITER(text);
+  vc_put_attribute(&writer, parameter, call->args[index]);
+  vc_show_label(&t->terminal, "received");
+  vc_show(&t->terminal, VC_PLAIN, "%s", text);
+  vc_end_line(&t->terminal);
+}
+
+/* An op without a rule of its own shows those that it is made of. */
+static void trace_rule(const vc_call *call, const vc_batched *out, void *user) {
+  tracer *t = user;
+  if ((t->op->op.rule && call->entry != t->op) || t->calls_left == 0)
+    return;
+  vc_show(&t->terminal, VC_BOLD, "%s the %s of %s", out ? "out of" : "into",
+          call->entry->op.rule ? "rule" : "fallback", call->entry->signature.name);
+  vc_end_line(&t->terminal);
+  for (int i = 0; !out && i < vc_arg_count(call); i++)
+    show_argument(t, call, i);
+  for (int i = 0; out && i < vc_result_count(call); i++) {
+    char name[32];
+    snprintf(name, sizeof name, "out[%d]", i);
+    show_tensor(t, "returned", name, out[i]);
+  }
+  t->calls_left -= out != NULL;
+  /* The rule may be about to crash. */
+  fflush(t->terminal.stream);
+}
+
+static bool make_folder(const char *folder) {
+  struct stat status;
+  if (mkdir(folder, 0777) == 0 ||
+      (errno == EEXIST && stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))
+    return true;
+  vc_cannot_run("cannot make the folder %s: %s", folder, strerror(errno));
+  return false;
+}
+
+static vc_exit report(const char *name, const vc_failure *result, bool json) {
+  bool failed = vc_is_failure(result->verdict);
+  vc_exit status = failed ? VC_EXIT_FOUND : VC_EXIT_OK;
+  if (json)
+    return vc_answer_in_json(vc_failure_json(result), status);
+  vc_terminal terminal = vc_terminal_on(stdout);
+  vc_show(&terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
+  vc_show(&terminal, VC_PLAIN, "%s: %s", name, result->headline);
+  vc_end_line(&terminal);
+  vc_show_remarks(&terminal, result);
+  return status;
+}
+
+static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, bool json) {
+  if (folder && !make_folder(folder))
+    return VC_EXIT_CANNOT_RUN;
+  tracer t = {vc_terminal_on(json ? stderr : stdout), op->entry, SHOWN_CALLS};
+  op->host->probe = (vc_rule_probe){trace_rule, &t};
+  vc_failure result;
+  vc_error error;
+  int saved_output = json ? vc_divert_output() : -1;
+  bool ran = vc_replay(&op->subject, id, folder, &result, &error);
+  vc_restore_output(saved_output);
+  op->host->probe = (vc_rule_probe){0};
+  return ran ? report(op->subject.name, &result, json) : vc_cannot_run("%s", error.message);
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  vc_words plugins = {0};
+  const char *folder = NULL;
+  bool json = false;
+  const vc_option options[] = {
+      VC_PLUGIN_OPTION(&plugins),
+      {"save", "DIR", "write the inputs and both results there, as .npy files", .text = &folder},
+      VC_JSON_OPTION(&json),
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+    return invocation->status;
+  if (invocation->argument_count != 1)
+    return vc_cannot_run("replay takes one case id, as `verify` prints it");
+  const char *id = invocation->arguments[0];
+  char name[256];
+  snprintf(name, sizeof name, "%.*s", (int)vc_smaller((int64_t)vc_case_id_name_length(id), 255),
+           id);
+  vc_selection ops;
+  vc_exit status = VC_EXIT_CANNOT_RUN;
+  if (vc_select_ops(&ops, &plugins, (char *[]){name}, 1)) {
+    const vc_entry *entry = vc_find_entry(ops.host.c, name);
+    for (int i = 0; i < ops.count; i++)
+      if (ops.subjects[i].entry == entry)
+        status = replay(&ops.subjects[i], id, folder, json);
+    if (!entry)
+      vc_cannot_run_for(ops.host.c);
+  }
+  vc_close_selection(&ops);
+  return status;
+}
+
+const vc_command vc_replay_command = {
+    .name = "replay",
+    .operands = "ID",
+    .summary = "run one case again in this process, and show what its rule received and returned",
+    .examples = "  vmapcheck replay 'vc::cumsum/f32/s0/in=1/b=2/seed=1'\n"
+                "  gdb --args vmapcheck replay --plugin ./demo.so 'demo::center/f32/s0/in=0/b=2'\n",
+    .run = run,
+};

@@ -1,0 +1,58 @@
+#include "cli/running.h"
+
+#include <sched.h>
+
+#include "report/progress.h"
+
+/* The one thing that a signal handler can safely do is to set such a flag. */
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int number) { interruption = number; }
+
+static void catch_interruptions(void) {
+  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+    struct sigaction before;
+    /* nohup has asked for SIGHUP to be ignored. */
+    if (numbers[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
+        before.sa_handler == SIG_IGN)
+      continue;
+    sigaction(numbers[i],
+              &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART}, NULL);
+  }
+  /* If it was inherited as ignored, no worker's status could be had. */
+  signal(SIGCHLD, SIG_DFL);
+}
+
+void vc_honour_interruption(void) {
+  if (!interruption)
+    return;
+  signal(interruption, SIG_DFL);
+  raise(interruption);
+}
+
+vc_run_settings vc_default_run_settings(void) {
+  cpu_set_t cores;
+  int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return (vc_run_settings){.jobs = count, .timeout = 10, .memory_limit = 1024};
+}
+
+bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {
+  vc_progress_bar bar = {.terminal = vc_terminal_on(stderr)};
+  vc_job job = {.work = work,
+                .workers = (int)settings->jobs,
+                .launch = vc_launch_by_fork,
+                .timeout = settings->timeout,
+                .memory_limit = settings->memory_limit << 20,
+                .interrupted = &interruption,
+                .progress = vc_draw_progress,
+                .user = &bar};
+  catch_interruptions();
+  vc_error error;
+  bool ran = vc_run_job(&job, findings, &error);
+  vc_erase_progress(&bar);
+  if (!ran)
+    vc_cannot_run("%s", error.message);
+  return ran;
+}

@@ -1,0 +1,33 @@
+/* Running the engine from the command line: in workers, with progress, until interrupted. */
+#ifndef VC_CLI_RUNNING_H
+#define VC_CLI_RUNNING_H
+
+#include "cli/command.h"
+#include "verify/board.h"
+#include "verify/job.h"
+
+typedef struct {
+  int64_t jobs;
+  double timeout;
+  int64_t memory_limit; /* in MiB */
+} vc_run_settings;
+
+vc_run_settings vc_default_run_settings(void);
+
+/* clang-format off */
+#define VC_RUN_OPTIONS(settings)                                                                   \
+  {"jobs", "N", "worker processes (default: one for each core)",                                   \
+   .integer = &(settings)->jobs, .least = 1, .most = VC_MOST_WORKERS},                             \
+  {"timeout", "SECONDS", "the time limit on one case (default 10)",                                \
+   .real = &(settings)->timeout},                                                                  \
+  {"memory-limit", "MIB", "the limit on a worker's memory (default 1024)",                         \
+   .integer = &(settings)->memory_limit, .least = 16, .most = 1 << 30}
+/* clang-format on */
+
+/* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
+bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings);
+
+/* If a signal interrupted the work, ends the process by it, as the shell expects. */
+void vc_honour_interruption(void);
+
+#endif

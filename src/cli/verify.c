@@ -1,0 +1,121 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "cli/library.h"
+#include "cli/running.h"
+#include "report/findings.h"
+
+typedef struct {
+  vc_words plugins;
+  vc_words suite_names;
+  const char *profile_name;
+  int64_t seed;
+  bool no_fallback;
+  bool json;
+  vc_run_settings run;
+  /* From the names. */
+  unsigned suites;
+  const vc_profile *profile;
+} settings;
+
+static bool add_suite(settings *s, const char *name, size_t length) {
+  char known[512];
+  vc_writer writer = VC_WRITER(known);
+  unsigned named = length == strlen("all") && strncmp(name, "all", length) == 0 ? ~0U : 0;
+  for (int i = 0; i < VC_SUITE_COUNT; i++) {
+    vc_put(&writer, "%s, ", vc_suites[i].name);
+    if (length == strlen(vc_suites[i].name) && strncmp(name, vc_suites[i].name, length) == 0)
+      named = 1U << i;
+  }
+  if (!named)
+    vc_cannot_run("unknown suite '%.*s'; there are %sand all", (int)length, name, known);
+  s->suites |= named;
+  return named;
+}
+
+static bool resolve_names(settings *s) {
+  for (int i = 0; i < s->suite_names.count; i++) {
+    const char *name = s->suite_names.items[i];
+    do {
+      if (!add_suite(s, name, strcspn(name, ",")))
+        return false;
+      name += strcspn(name, ",");
+    } while (*name++);
+  }
+  s->suites = s->suites ? s->suites : 1U << VC_SUITE_VMAP_EXHAUSTIVE;
+  for (int i = 0; i < VC_PROFILE_COUNT; i++)
+    if (strcmp(s->profile_name, vc_profiles[i].name) == 0)
+      s->profile = &vc_profiles[i];
+  if (!s->profile)
+    vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", s->profile_name);
+  return s->profile;
+}
+
+static vc_exit report(const char *program, const settings *s, const vc_findings *findings) {
+  vc_exit status = findings->counts.failed ? VC_EXIT_FOUND : VC_EXIT_OK;
+  if (s->json)
+    return vc_answer_in_json(vc_findings_json(findings), status);
+  const char *replay[2 * VC_MOST_REPEATS + 3] = {program, "replay"};
+  for (int i = 0; i < s->plugins.count; i++) {
+    replay[2 + 2 * i] = "--plugin";
+    replay[3 + 2 * i] = s->plugins.items[i];
+  }
+  vc_terminal terminal = vc_terminal_on(stdout);
+  vc_show_findings(&terminal, findings, replay);
+  return status;
+}
+
+static vc_exit verify(const char *program, const settings *s, const vc_selection *ops) {
+  vc_task *tasks = calloc((size_t)ops->count * VC_SUITE_COUNT, sizeof *tasks);
+  if (!tasks)
+    return vc_cannot_run("out of memory");
+  vc_work work = {tasks, 0};
+  for (int op = 0; op < ops->count; op++)
+    for (int suite = 0; suite < VC_SUITE_COUNT; suite++)
+      if (s->suites >> suite & 1)
+        tasks[work.task_count++] = (vc_task){.subject = &ops->subjects[op].subject,
+                                             .suite = &vc_suites[suite],
+                                             .profile = s->profile,
+                                             .seed = (uint64_t)s->seed,
+                                             .no_fallback = s->no_fallback};
+  vc_findings findings;
+  vc_exit status =
+      vc_run_work(work, &s->run, &findings) ? report(program, s, &findings) : VC_EXIT_CANNOT_RUN;
+  vc_findings_free(&findings);
+  free(tasks);
+  return status;
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  settings s = {
+      .profile_name = "default", .seed = VC_DEFAULT_SEED, .run = vc_default_run_settings()};
+  const vc_option options[] = {
+      VC_PLUGIN_OPTION(&s.plugins),
+      {"suite", "NAMES", "vmap_exhaustive (default), op_has_batch_rule or all",
+       .words = &s.suite_names},
+      {"profile", "NAME", "quick, default or exhaustive", .text = &s.profile_name},
+      {"seed", "N", "for the values (default 1)", .integer = &s.seed, .most = INT64_MAX},
+      {"no-fallback", NULL, "fail where an op has no rule", .flag = &s.no_fallback},
+      VC_RUN_OPTIONS(&s.run),
+      VC_JSON_OPTION(&s.json),
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)) || !resolve_names(&s))
+    return invocation->status;
+  vc_selection ops;
+  bool selected =
+      vc_select_ops(&ops, &s.plugins, invocation->arguments, invocation->argument_count);
+  vc_exit status = selected ? verify(invocation->program, &s, &ops) : VC_EXIT_CANNOT_RUN;
+  vc_close_selection(&ops);
+  return status;
+}
+
+const vc_command vc_verify_command = {
+    .name = "verify",
+    .operands = "[OP...]",
+    .summary = "check batching rules against a loop over the lanes",
+    .examples = "  vmapcheck verify\n"
+                "  vmapcheck verify gather 'scatter*' --profile exhaustive\n"
+                "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n",
+    .run = run,
+};

@@ -1,0 +1,21 @@
+/* The results of `verify` and `replay`, as text and as JSON. */
+#ifndef VC_REPORT_FINDINGS_H
+#define VC_REPORT_FINDINGS_H
+
+#include <jansson.h>
+
+#include "report/terminal.h"
+#include "verify/job.h"
+
+/* The rows under a failure's headline. */
+void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure);
+
+/* `replay` has the words of the command that replays a case, up to its id, and ends in NULL. */
+void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
+                      const char *const *replay);
+
+/* NULL if memory is short. */
+json_t *vc_failure_json(const vc_failure *failure);
+json_t *vc_findings_json(const vc_findings *findings);
+
+#endif

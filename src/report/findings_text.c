@@ -1,0 +1,207 @@
+#include "report/findings.h"
+
+void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
+  for (int i = 0; i < failure->remark_count; i++) {
+    vc_show_label(terminal, failure->remarks[i].label);
+    vc_show(terminal, VC_PLAIN, "%s", failure->remarks[i].text);
+    vc_end_line(terminal);
+  }
+  const char *const diagnoses[] = {failure->finding, failure->pattern};
+  for (int i = 0; i < 2; i++) {
+    if (diagnoses[i][0]) {
+      vc_show(terminal, VC_YELLOW, "  %s", diagnoses[i]);
+      vc_end_line(terminal);
+    }
+  }
+}
+
+static void show_name(const vc_terminal *terminal, vc_ink ink, const vc_task *task) {
+  vc_show(terminal, ink, "%s", task->subject->name);
+  if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+    vc_show(terminal, VC_PLAIN, " [%s]", task->suite->name);
+}
+
+static void show_failure(const vc_terminal *terminal, const vc_summary *summary,
+                         const vc_failure *failure, const char *const *replay) {
+  vc_show(terminal, VC_RED, "FAIL ");
+  show_name(terminal, VC_BOLD, summary->task);
+  vc_show(terminal, VC_PLAIN, ": %s", failure->headline);
+  if (failure->id[0])
+    vc_show(terminal, VC_PLAIN, " (%s of %s cases)", vc_spell_count(failure->count).text,
+            vc_spell_count(vc_case_count(&summary->counts)).text);
+  vc_end_line(terminal);
+  vc_show_remarks(terminal, failure);
+  if (failure->id[0] && replay) {
+    vc_show_label(terminal, "replay");
+    for (; *replay; replay++) {
+      vc_show_quoted(terminal, *replay);
+      vc_show(terminal, VC_PLAIN, " ");
+    }
+    vc_show_quoted(terminal, failure->id);
+    vc_end_line(terminal);
+  }
+  vc_end_line(terminal);
+}
+
+static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
+  const struct {
+    int64_t count;
+    const char *what;
+  } kinds[] = {{counts->rejected, "were rejected by both sides"},
+               {counts->no_values, "had none to compare"},
+               {counts->skipped, "were skipped"},
+               {counts->failed, "failed"}};
+  vc_show_label(terminal, "cases");
+  vc_show(terminal, VC_PLAIN, "%s: %s compared values", vc_spell_count(vc_case_count(counts)).text,
+          vc_spell_count(counts->compared).text);
+  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+    if (kinds[i].count)
+      vc_show(terminal, VC_PLAIN, ", %s %s", vc_spell_count(kinds[i].count).text, kinds[i].what);
+  vc_end_line(terminal);
+}
+
+/* Either the axes that had cases, with their counts, or those that were not planned. */
+static void show_axes(const vc_terminal *terminal, const vc_findings *findings, bool covered) {
+  enum { PER_LINE = 4 };
+  unsigned planned = 0;
+  for (int i = 0; i < findings->summary_count; i++)
+    planned |= vc_task_axes(findings->summaries[i].task);
+  int shown = 0;
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
+    int64_t count = findings->counts.by_axis[axis];
+    if (covered ? count == 0 : (planned & VC_AXIS_BIT(axis)) != 0)
+      continue;
+    vc_show(terminal, VC_PLAIN, "%s", shown ? "," : "");
+    if (shown % (covered ? PER_LINE : 2 * PER_LINE) == 0) {
+      if (shown)
+        vc_end_line(terminal);
+      vc_show_label(terminal, shown ? "" : covered ? "covered" : "left out");
+    } else {
+      vc_show(terminal, VC_PLAIN, " ");
+    }
+    vc_show(terminal, VC_PLAIN, "%s%s%s", vc_axis_name(axis), covered ? " " : "",
+            covered ? vc_spell_count(count).text : "");
+    shown++;
+  }
+  if (shown)
+    vc_end_line(terminal);
+}
+
+/* Each of these puts what there is to say of a task, if anything. */
+typedef void note_fn(vc_writer *note, const vc_summary *summary);
+
+static void note_cap(vc_writer *note, const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  if (counts->units_capped)
+    vc_put(note, "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
+           counts->in_dims_tried, counts->in_dims_possible);
+}
+
+static void put_units(vc_writer *note, int64_t units, const char *what) {
+  if (units)
+    vc_put(note, "%s pair%s of sample and dtype %s", vc_spell_count(units).text, vc_plural(units),
+           what);
+}
+
+static void note_large_samples(vc_writer *note, const vc_summary *summary) {
+  put_units(note, summary->counts.units_too_large, "too large for this profile");
+}
+
+static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
+  put_units(note, summary->counts.units_rejected, "given as valid, but rejected even without vmap");
+}
+
+static void note_giving_up(vc_writer *note, const vc_summary *summary) {
+  put_units(note, summary->counts.units_given_up,
+            "not finished, since it kept hanging, crashing or running out of memory");
+}
+
+static void note_fallback(vc_writer *note, const vc_summary *summary) {
+  if (summary->counts.by_fallback)
+    vc_put(note, "%s cases went through the fallback, and so tested no rule",
+           vc_spell_count(summary->counts.by_fallback).text);
+}
+
+static void note_skips(vc_writer *note, const vc_summary *summary) {
+  if (summary->counts.skipped)
+    vc_put(note, "cannot be batched, since its shape depends on the values");
+}
+
+static void show_notes(const vc_terminal *terminal, const vc_findings *findings) {
+  static const struct {
+    const char *label;
+    note_fn *put;
+  } notes[] = {
+      {"capped", note_cap},    {"capped", note_large_samples},      {"fallback", note_fallback},
+      {"skipped", note_skips}, {"rejected", note_rejected_samples}, {"given up", note_giving_up}};
+  if (!findings->counts.units_capped && !findings->counts.units_too_large) {
+    vc_show_label(terminal, "capped");
+    vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
+    vc_end_line(terminal);
+  }
+  for (size_t n = 0; n < sizeof notes / sizeof *notes; n++) {
+    for (int i = 0; i < findings->summary_count; i++) {
+      char text[256];
+      vc_writer note = VC_WRITER(text);
+      notes[n].put(&note, &findings->summaries[i]);
+      if (note.length == 0)
+        continue;
+      vc_show_label(terminal, notes[n].label);
+      show_name(terminal, VC_PLAIN, findings->summaries[i].task);
+      vc_show(terminal, VC_PLAIN, ": %s", text);
+      vc_end_line(terminal);
+    }
+  }
+}
+
+static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
+  int ops = vc_subject_count(findings);
+  int failing = 0;
+  const vc_subject *last = NULL;
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_subject *subject = findings->summaries[i].task->subject;
+    if (findings->summaries[i].failure_count == 0 || subject == last)
+      continue;
+    vc_show(terminal, failing ? VC_PLAIN : VC_RED, "%s", failing ? ", " : "FAILED ");
+    vc_show(terminal, VC_PLAIN, "%s", subject->name);
+    failing++;
+    last = subject;
+  }
+  if (failing) {
+    vc_show(terminal, VC_PLAIN, " (%d of %d op%s)", failing, ops, vc_plural(ops));
+    vc_end_line(terminal);
+  }
+  if (findings->interrupted) {
+    int finished = 0;
+    for (int i = 0; i < findings->summary_count; i++)
+      finished += findings->summaries[i].finished;
+    vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
+    vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial", finished,
+            findings->summary_count);
+    vc_end_line(terminal);
+  } else if (!failing) {
+    vc_show(terminal, VC_GREEN, "PASSED ");
+    vc_show(terminal, VC_PLAIN, "%d op%s", ops, vc_plural(ops));
+    vc_end_line(terminal);
+  }
+}
+
+void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
+                      const char *const *replay) {
+  for (int i = 0; i < findings->summary_count; i++)
+    for (int k = 0; k < findings->summaries[i].failure_count; k++)
+      show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k], replay);
+  const vc_task *first = findings->summaries[0].task;
+  for (int i = 0;
+       i < findings->summary_count && findings->summaries[i].task->subject == first->subject; i++)
+    vc_show(terminal, VC_BOLD, "%s%s", i ? ", " : "", findings->summaries[i].task->suite->name);
+  vc_show(terminal, VC_PLAIN, "%s, profile %s, seed %llu, %.2f s",
+          first->no_fallback ? " without the fallback" : "", first->profile->name,
+          (unsigned long long)first->seed, findings->seconds);
+  vc_end_line(terminal);
+  show_cases(terminal, &findings->counts);
+  show_axes(terminal, findings, true);
+  show_axes(terminal, findings, false);
+  show_notes(terminal, findings);
+  show_verdict(terminal, findings);
+}

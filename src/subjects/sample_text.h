@@ -1,0 +1,30 @@
+/* Reading a sample in the notation of docs/samples.md. */
+#ifndef VC_SUBJECTS_SAMPLE_TEXT_H
+#define VC_SUBJECTS_SAMPLE_TEXT_H
+
+#include <vmapcheck/subject.h>
+
+#include "schema/signature.h"
+
+/* `tensor_counts` of an argument that is None. */
+enum { VC_ABSENT = -1 };
+
+/* What a vc_sample cannot say of an op's arguments. It is the sample's `user`. */
+typedef struct {
+  vc_dtypes dtypes; /* from the prefix, or all */
+  int tensor_counts[VC_MAX_PARAMETERS];
+  uint64_t holes[VC_MAX_PARAMETERS]; /* the items of a Tensor?[] that are None */
+} vc_sample_form;
+
+/* Tensors that name no dtype get `dtype`. Everything is allocated in the arena. An error gives the
+ * column and the cause. */
+bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtype dtype,
+                     vc_arena *arena, vc_sample *sample, vc_error *error);
+
+/* Fills `args` for the op. `tensors` has one for each of the sample's inputs, and `items` has room
+ * for VC_MAX_LIST_ITEMS. */
+enum { VC_MAX_LIST_ITEMS = 2 * VC_MAX_INPUTS };
+void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
+                    vc_tensor *const *tensors, vc_tensor **items, vc_value *args);
+
+#endif
