@@ -1,3 +1,21 @@
+# Each plugins/<name>.c, and each folder plugins/<name>/, is the module plugins/<name>.so.
+
+add_custom_target(test_plugins)
+file(GLOB plugin_paths CONFIGURE_DEPENDS plugins/*)
+list(FILTER plugin_paths EXCLUDE REGEX "\\.(h|inc|md)$")
+foreach(path IN LISTS plugin_paths)
+  get_filename_component(name "${path}" NAME_WE)
+  set(sources "${path}")
+  if(IS_DIRECTORY "${path}")
+    file(GLOB sources CONFIGURE_DEPENDS "${path}/*.c")
+  endif()
+  add_library(plugin_${name} MODULE ${sources})
+  target_include_directories(plugin_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  set_target_properties(plugin_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+  add_dependencies(test_plugins plugin_${name})
+endforeach()
+
 # Each <folder>/test_<name>.c is one cmocka program, known to CTest as <folder>/<name>.
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -7,11 +25,19 @@ target_link_libraries(vc_test_support PUBLIC vc_internal PkgConfig::CMOCKA)
 target_compile_definitions(vc_test_support PUBLIC VC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   VC_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
+# The tests in these folders load no plugin and run no command, so they link only what they call.
+set(self_contained "^(base|schema|tensor|vmap|ops)/")
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name "${source}")
   string(REPLACE "/" "_" target "test_${name}")
   add_executable(${target} "${source}")
+  if(NOT name MATCHES "${self_contained}")
+    target_link_libraries(${target} PRIVATE -Wl,--whole-archive vc_internal -Wl,--no-whole-archive)
+    set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
+    add_dependencies(${target} vmapcheck test_plugins)
+  endif()
   target_link_libraries(${target} PRIVATE vc_test_support)
   add_test(NAME "${name}" COMMAND ${target})
 endforeach()
