@@ -1,0 +1,29 @@
+/* Reading a user's text file line by line, however it was saved: UTF-8 or UTF-16, with or without
+ * a byte-order mark, and with lines that end in LF, CRLF or CR. */
+#ifndef VC_BASE_TEXT_FILE_H
+#define VC_BASE_TEXT_FILE_H
+
+#include <vmapcheck/api.h>
+
+/* All zeros is a file of no lines. */
+typedef struct {
+  const char *name; /* for messages */
+  char *text;
+  char *rest;
+  int line_number; /* of the line last given, from 1 */
+} vc_text_file;
+
+/* Reads all of `path`, which must outlast the file; "-" is standard input. The file is to be freed
+ * either way. */
+bool vc_text_file_read(vc_text_file *file, const char *path, vc_error *error);
+void vc_text_file_free(vc_text_file *file);
+
+/* The next line that is not blank, without the white space around it, or NULL. It may be edited,
+ * and lasts as long as the file. */
+char *vc_next_line(vc_text_file *file);
+
+/* Says "NAME:LINE: cause" of the line last given, and returns false. */
+bool vc_line_error(const vc_text_file *file, vc_error *error, const char *format, ...)
+    VC_PRINTF(3, 4);
+
+#endif
