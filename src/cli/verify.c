@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "cli/library.h"
+#include "cli/mutate.h"
 #include "cli/running.h"
 #include "report/findings.h"
 
@@ -12,6 +13,8 @@ typedef struct {
   const char *profile_name;
   int64_t seed;
   bool no_fallback;
+  bool mutate;
+  const char *equivalent_path;
   bool json;
   vc_run_settings run;
   /* From the names. */
@@ -52,17 +55,40 @@ static bool resolve_names(settings *s) {
   return s->profile;
 }
 
-static vc_exit report(const char *program, const settings *s, const vc_findings *findings) {
+static bool options_agree(const settings *s) {
+  const char *problem = NULL;
+  if (s->equivalent_path && !s->mutate)
+    problem = "--equivalent needs --mutate";
+  else if (s->mutate && s->suites != 1U << VC_SUITE_VMAP_EXHAUSTIVE)
+    problem = "--mutate runs the suite vmap_exhaustive alone; leave out --suite";
+  if (problem)
+    vc_cannot_run("%s", problem);
+  return !problem;
+}
+
+static vc_exit report(const settings *s, const vc_findings *findings, const char *const *replay) {
   vc_exit status = findings->counts.failed ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (s->json)
     return vc_answer_in_json(vc_findings_json(findings), status);
+  vc_terminal terminal = vc_terminal_on(stdout);
+  vc_show_findings(&terminal, findings, replay);
+  return status;
+}
+
+static vc_exit check(const char *program, const settings *s, const vc_selection *ops,
+                     vc_work work) {
   const char *replay[2 * VC_MOST_REPEATS + 3] = {program, "replay"};
   for (int i = 0; i < s->plugins.count; i++) {
     replay[2 + 2 * i] = "--plugin";
     replay[3 + 2 * i] = s->plugins.items[i];
   }
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_findings(&terminal, findings, replay);
+  if (s->mutate)
+    return vc_mutate(
+        &(vc_mutation_request){work, ops, s->equivalent_path, &s->run, replay, s->json});
+  vc_findings findings;
+  vc_exit status =
+      vc_run_work(work, &s->run, &findings) ? report(s, &findings, replay) : VC_EXIT_CANNOT_RUN;
+  vc_findings_free(&findings);
   return status;
 }
 
@@ -79,10 +105,7 @@ static vc_exit verify(const char *program, const settings *s, const vc_selection
                                              .profile = s->profile,
                                              .seed = (uint64_t)s->seed,
                                              .no_fallback = s->no_fallback};
-  vc_findings findings;
-  vc_exit status =
-      vc_run_work(work, &s->run, &findings) ? report(program, s, &findings) : VC_EXIT_CANNOT_RUN;
-  vc_findings_free(&findings);
+  vc_exit status = check(program, s, ops, work);
   free(tasks);
   return status;
 }
@@ -97,10 +120,14 @@ static vc_exit run(vc_invocation *invocation) {
       {"profile", "NAME", "quick, default or exhaustive", .text = &s.profile_name},
       {"seed", "N", "for the values (default 1)", .integer = &s.seed, .most = INT64_MAX},
       {"no-fallback", NULL, "fail where an op has no rule", .flag = &s.no_fallback},
+      {"mutate", NULL, "list the wrong rules that the samples would miss", .flag = &s.mutate},
+      {"equivalent", "FILE", "for --mutate: mutants that no sample can kill",
+       .text = &s.equivalent_path},
       VC_RUN_OPTIONS(&s.run),
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)) || !resolve_names(&s))
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)) || !resolve_names(&s) ||
+      !options_agree(&s))
     return invocation->status;
   vc_selection ops;
   bool selected =
@@ -116,6 +143,7 @@ const vc_command vc_verify_command = {
     .summary = "check batching rules against a loop over the lanes",
     .examples = "  vmapcheck verify\n"
                 "  vmapcheck verify gather 'scatter*' --profile exhaustive\n"
-                "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n",
+                "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n"
+                "  vmapcheck verify --mutate --plugin ./demo.so 'demo::*'\n",
     .run = run,
 };

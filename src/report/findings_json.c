@@ -12,15 +12,6 @@ json_t *vc_failure_json(const vc_failure *failure) {
                    vc_json_text(failure->pattern), "remarks", remarks);
 }
 
-/* Adds the members of `more`, with the same care as vc_json_append. */
-static json_t *join(json_t *object, json_t *more) {
-  bool joined = json_object_update(object, more) == 0;
-  json_decref(more);
-  if (!joined)
-    json_decref(object);
-  return joined ? object : NULL;
-}
-
 static json_t *with_counts(json_t *object, const vc_counts *counts) {
   const struct {
     const char *name;
@@ -38,7 +29,7 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"given_up", counts->units_given_up},
   };
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-    object = join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
+    object = vc_json_join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
   return object;
 }
 
@@ -49,8 +40,8 @@ static json_t *name_task(const vc_task *task) {
 json_t *vc_findings_json(const vc_findings *findings) {
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    axes = join(axes,
-                json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
+    axes = vc_json_join(
+        axes, json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
   json_t *results = json_array();
   json_t *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {
@@ -58,12 +49,12 @@ json_t *vc_findings_json(const vc_findings *findings) {
     results = vc_json_append(results, with_counts(name_task(summary->task), &summary->counts));
     for (int k = 0; k < summary->failure_count; k++)
       failures = vc_json_append(
-          failures, join(name_task(summary->task), vc_failure_json(&summary->failures[k])));
+          failures, vc_json_join(name_task(summary->task), vc_failure_json(&summary->failures[k])));
   }
   const vc_task *first = findings->summaries[0].task;
-  return join(with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
-              json_pack("{sf ss sI sb so so so}", "seconds", findings->seconds, "profile",
-                        first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
-                        findings->interrupted, "axes", axes, "failures", failures, "results",
-                        results));
+  return vc_json_join(
+      with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
+      json_pack("{sf ss sI sb so so so}", "seconds", findings->seconds, "profile",
+                first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
+                findings->interrupted, "axes", axes, "failures", failures, "results", results));
 }

@@ -23,6 +23,14 @@ json_t *vc_json_append(json_t *array, json_t *item) {
   return NULL;
 }
 
+json_t *vc_json_join(json_t *object, json_t *more) {
+  bool joined = json_object_update(object, more) == 0;
+  json_decref(more);
+  if (!joined)
+    json_decref(object);
+  return joined ? object : NULL;
+}
+
 bool vc_print_json(FILE *stream, json_t *document) {
   if (!document)
     return false;
