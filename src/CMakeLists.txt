@@ -5,6 +5,7 @@ function(vc_add_objects name)
   list(FILTER sources EXCLUDE REGEX "^ops/kernels/")
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PRIVATE vc_headers)
+  target_compile_options(${name} PRIVATE ${VC_LTO_COMPILE})
 endfunction()
 
 add_library(vc_headers INTERFACE)
@@ -40,6 +41,7 @@ set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)
 add_library(vmapcheck_library SHARED ${runtime_objects})
 target_include_directories(vmapcheck_library PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(vmapcheck_library PRIVATE ${runtime_libraries})
+target_link_options(vmapcheck_library PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck_library PROPERTIES
   OUTPUT_NAME vmapcheck LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
@@ -48,9 +50,11 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vmapcheck ${cli_sources} ${all_objects})
 target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vmapcheck PRIVATE ${all_libraries})
+target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 # Everything but the command, internal functions included, for the tests.
 add_library(vc_internal STATIC EXCLUDE_FROM_ALL ${all_objects})
 target_link_libraries(vc_internal PUBLIC ${all_libraries})
+target_link_options(vc_internal INTERFACE ${VC_NO_LTO_LINK})

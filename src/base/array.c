@@ -179,7 +179,23 @@ static void convert_row(char *const *data, const int64_t *steps, int64_t count, 
   }
 }
 
+/* The number of elements if both are row-major and of one shape and dtype, else 0. */
+static int64_t count_if_both_packed(const vc_array *a, const vc_array *b) {
+  if (a->dtype != b->dtype || a->rank != b->rank)
+    return 0;
+  int64_t count = 1;
+  for (int axis = a->rank - 1; axis >= 0; count *= a->shape[axis--])
+    if (a->shape[axis] != b->shape[axis] || a->strides[axis] != count || b->strides[axis] != count)
+      return 0;
+  return count;
+}
+
 void vc_array_copy(const vc_array *destination, const vc_array *source) {
+  int64_t packed = count_if_both_packed(destination, source);
+  if (packed > 0) {
+    memcpy(destination->data, source->data, (size_t)packed * vc_dtype_size(source->dtype));
+    return;
+  }
   vc_walk walk;
   vc_walk_init(&walk, (const vc_array *[]){destination, source}, 2);
   int64_t size = vc_dtype_table[source->dtype].size;

@@ -1,6 +1,5 @@
 #include "base/text.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,15 +43,40 @@ void vc_put(vc_writer *writer, const char *format, ...) {
   va_end(values);
 }
 
+void vc_put_text(vc_writer *writer, const char *text) {
+  char *at = writer->start + writer->length;
+  for (const char *last = writer->start + writer->capacity - 1; *text && at < last;)
+    *at++ = *text++;
+  *at = '\0';
+  writer->length = (size_t)(at - writer->start);
+  if (*text)
+    mark_cut(writer);
+}
+
+void vc_put_int(vc_writer *writer, int64_t value) {
+  char digits[sizeof "-9223372036854775808"];
+  char *at = digits + sizeof digits - 1;
+  *at = '\0';
+  uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+  do
+    *--at = (char)('0' + rest % 10);
+  while (rest /= 10);
+  if (value < 0)
+    *--at = '-';
+  vc_put_text(writer, at);
+}
+
 void vc_put_ints(vc_writer *writer, vc_ints ints) {
-  vc_put(writer, "[");
-  for (int i = 0; i < ints.count; i++)
-    vc_put(writer, "%s%" PRId64, i ? ", " : "", ints.items[i]);
-  vc_put(writer, "]");
+  vc_put_text(writer, "[");
+  for (int i = 0; i < ints.count; i++) {
+    vc_put_text(writer, i ? ", " : "");
+    vc_put_int(writer, ints.items[i]);
+  }
+  vc_put_text(writer, "]");
 }
 
 void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
-  vc_put(writer, "%s", vc_dtype_name(dtype));
+  vc_put_text(writer, vc_dtype_name(dtype));
   vc_put_ints(writer, shape);
 }
 
@@ -73,10 +97,10 @@ void vc_put_real(vc_writer *writer, double real) {
 void vc_put_value(vc_writer *writer, vc_value value) {
   switch (value.kind) {
   case VC_VALUE_BOOL:
-    vc_put(writer, "%s", value.integer ? "True" : "False");
+    vc_put_text(writer, value.integer ? "True" : "False");
     break;
   case VC_VALUE_INT:
-    vc_put(writer, "%" PRId64, value.integer);
+    vc_put_int(writer, value.integer);
     break;
   case VC_VALUE_REAL:
     vc_put_real(writer, value.real);
@@ -88,7 +112,7 @@ void vc_put_value(vc_writer *writer, vc_value value) {
     vc_put(writer, "'%s'", value.text);
     break;
   default:
-    vc_put(writer, "None");
+    vc_put_text(writer, "None");
   }
 }
 

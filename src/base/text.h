@@ -19,6 +19,10 @@ vc_writer vc_writer_over(char *buffer, size_t capacity);
 
 void vc_put(vc_writer *writer, const char *format, ...) VC_PRINTF(2, 3);
 void vc_put_list(vc_writer *writer, const char *format, va_list values) VC_PRINTF(2, 0);
+/* Several times as fast as vc_put, for the error messages that the engine provokes by the million.
+ */
+void vc_put_text(vc_writer *writer, const char *text);
+void vc_put_int(vc_writer *writer, int64_t value);
 /* [2, 3] */
 void vc_put_ints(vc_writer *writer, vc_ints ints);
 /* f32[2, 3] */

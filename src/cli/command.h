@@ -39,6 +39,7 @@ typedef struct {
   const char *operands; /* for the help */
   const char *summary;
   const char *examples;
+  bool has_workers;
   vc_exit (*run)(vc_invocation *invocation);
 } vc_command;
 

@@ -69,5 +69,6 @@ const vc_command vc_coverage_command = {
     .summary = "list which ops have rules, by running them with the fallback off",
     .examples = "  vmapcheck coverage\n"
                 "  vmapcheck coverage --plugin ./demo.so --missing\n",
+    .has_workers = true,
     .run = run,
 };

@@ -21,6 +21,12 @@ static void print_usage(FILE *stream) {
         stream);
 }
 
+static vc_exit start(const vc_command *command, int argc, char **argv) {
+  if (command->has_workers)
+    vc_restart_with_passive_threads(argv);
+  return command->run(&(vc_invocation){argv[0], command, argv + 1, argc - 1, VC_EXIT_OK});
+}
+
 static vc_exit run(int argc, char **argv) {
   if (argc < 2) {
     print_usage(stderr);
@@ -38,8 +44,7 @@ static vc_exit run(int argc, char **argv) {
   vc_nearest nearest = {.wanted = name};
   for (int i = 0; i < VC_LENGTH(commands); i++) {
     if (strcmp(name, commands[i]->name) == 0)
-      return commands[i]->run(
-          &(vc_invocation){argv[0], commands[i], argv + 1, argc - 1, VC_EXIT_OK});
+      return start(commands[i], argc, argv);
     vc_nearest_offer(&nearest, commands[i]->name, commands[i]->name);
   }
   return vc_cannot_run("unknown command '%s'; the nearest is %s", name, nearest.names[0]);

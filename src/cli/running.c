@@ -1,6 +1,8 @@
 #include "cli/running.h"
 
 #include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "report/progress.h"
 
@@ -30,6 +32,13 @@ void vc_honour_interruption(void) {
     return;
   signal(interruption, SIG_DFL);
   raise(interruption);
+}
+
+void vc_restart_with_passive_threads(char **argv) {
+  char self[PATH_MAX] = "";
+  if (!getenv("OMP_WAIT_POLICY") && readlink("/proc/self/exe", self, sizeof self - 1) > 0 &&
+      setenv("OMP_WAIT_POLICY", "passive", 0) == 0)
+    execv(self, argv);
 }
 
 vc_run_settings vc_default_run_settings(void) {

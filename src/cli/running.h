@@ -24,6 +24,11 @@ vc_run_settings vc_default_run_settings(void);
    .integer = &(settings)->memory_limit, .least = 16, .most = 1 << 30}
 /* clang-format on */
 
+/* Workers and their threads outnumber the cores, so a thread that spins while it waits holds up the
+ * one that it waits for. OpenMP reads its policy only as it loads: unless the user has set one,
+ * this starts the program again with a passive one. */
+void vc_restart_with_passive_threads(char **argv);
+
 /* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings);
 

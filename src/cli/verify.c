@@ -145,5 +145,6 @@ const vc_command vc_verify_command = {
                 "  vmapcheck verify gather 'scatter*' --profile exhaustive\n"
                 "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n"
                 "  vmapcheck verify --mutate --plugin ./demo.so 'demo::*'\n",
+    .has_workers = true,
     .run = run,
 };

@@ -66,15 +66,16 @@ vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes) {
   *storage = (vc_storage){.data = (char *)storage + DATA_OFFSET,
                           .bytes = bytes,
                           .references = 1,
-                          .size_class = size_class,
-                          .guarded = buffers->guarded};
+                          .size_class = size_class};
   buffers->live_bytes += bytes;
-  if (storage->guarded) {
-    memset(storage->data - VC_GUARD_BYTES, VC_GUARD_BYTE, VC_GUARD_BYTES);
-    memset(storage->data, VC_POISON_BYTE, bytes);
-    memset(storage->data + bytes, VC_GUARD_BYTE, VC_GUARD_BYTES);
-  }
   return storage;
+}
+
+void vc_storage_guard(vc_storage *storage) {
+  storage->guarded = true;
+  memset(storage->data - VC_GUARD_BYTES, VC_GUARD_BYTE, VC_GUARD_BYTES);
+  memset(storage->data, VC_POISON_BYTE, storage->bytes);
+  memset(storage->data + storage->bytes, VC_GUARD_BYTE, VC_GUARD_BYTES);
 }
 
 bool vc_storage_is_overrun(const vc_storage *storage) {

@@ -49,6 +49,8 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
     return;
   size_t bytes = (size_t)vc_array_count(&tensor->array) * vc_dtype_size(tensor->array.dtype);
   tensor->storage = vc_storage_obtain(&c->buffers, bytes);
+  if (tensor->storage && c->buffers.guarded)
+    vc_storage_guard(tensor->storage);
   if (tensor->storage)
     tensor->array.data = tensor->storage->data;
   else
@@ -56,11 +58,26 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
             vc_spell_type(&tensor->array).text, bytes);
 }
 
-void vc_wrap(vc_tensor *tensor, uint64_t level, vc_tensor *inner, int position) {
+vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner) {
+  vc_tensor *tensor = vc_failed(c) ? &c->poison : vc_new_handle(c);
+  if (tensor == &c->poison)
+    return tensor;
+  tensor->array = inner->array;
+  tensor->array.data = NULL;
   tensor->level = level;
   tensor->inner = inner;
-  tensor->position = position;
   inner->references++;
+  return tensor;
+}
+
+vc_tensor *vc_alias(vc_ctx *c, const vc_tensor *base) {
+  vc_tensor *tensor = vc_failed(c) ? &c->poison : vc_new_handle(c);
+  if (tensor == &c->poison)
+    return tensor;
+  tensor->array = base->array;
+  tensor->storage = base->storage;
+  tensor->storage->references++;
+  return tensor;
 }
 
 vc_tensor *vc_empty(vc_ctx *c, vc_dtype dtype, vc_ints shape) {

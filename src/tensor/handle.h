@@ -29,8 +29,10 @@ struct vc_tensor {
 vc_tensor *vc_declare(vc_ctx *c, vc_dtype dtype, vc_ints shape);
 /* Gives such a handle a fresh buffer. */
 void vc_allocate(vc_ctx *c, vc_tensor *tensor);
-/* Makes such a handle a wrapper. */
-void vc_wrap(vc_tensor *tensor, uint64_t level, vc_tensor *inner, int position);
+/* A handle of `level`, with the dtype and shape of the tensor that it wraps; or poison. */
+vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner);
+/* Another handle to a plain tensor, whose geometry the caller may then edit; or poison. */
+vc_tensor *vc_alias(vc_ctx *c, const vc_tensor *base);
 
 /* The plain tensor under all wrappers. */
 const vc_tensor *vc_innermost(const vc_tensor *tensor);

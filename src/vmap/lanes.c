@@ -4,6 +4,7 @@
 
 #include <vmapcheck/ops.h>
 
+#include "base/array.h"
 #include "tensor/context.h"
 
 /* Returns the setting to restore. */
@@ -79,9 +80,35 @@ vc_tensor *vc_take_lanes(vc_ctx *c, vc_batched tensor, int64_t begin, int64_t en
   return lanes;
 }
 
+/* No level has to see what is done to a plain tensor, so its view needs no op. */
+static vc_tensor *place_plainly(vc_ctx *c, vc_batched tensor, int position, int64_t size) {
+  vc_tensor *view = vc_alias(c, tensor.value);
+  if (vc_failed(c))
+    return view;
+  if (vc_is_batched(tensor))
+    vc_array_move_axis(&view->array, tensor.position, position);
+  else
+    vc_array_insert_axis(&view->array, position, size, 0);
+  return view;
+}
+
+static bool can_place_plainly(vc_batched tensor, int position, int64_t size) {
+  const vc_array *array = &tensor.value->array;
+  if (!tensor.value->storage || position < 0)
+    return false;
+  if (vc_is_batched(tensor))
+    return position < array->rank && tensor.position >= 0 && tensor.position < array->rank;
+  int64_t count;
+  return position <= array->rank && array->rank < VC_MAX_RANK &&
+         !__builtin_mul_overflow(vc_array_count(array), size, &count) && count > 0 &&
+         count <= VC_MAX_ELEMENTS;
+}
+
 vc_tensor *vc_place_batch(vc_ctx *c, vc_batched tensor, int position, int64_t size) {
   if (tensor.position == position)
     return tensor.value;
+  if (can_place_plainly(tensor, position, size))
+    return place_plainly(c, tensor, position, size);
   bool ignored = use_rules(c);
   vc_tensor *placed;
   if (vc_is_batched(tensor)) {

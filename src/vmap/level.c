@@ -13,15 +13,11 @@ const vc_batch_level *vc_level_of_rule(const vc_call *call) {
 vc_tensor *vc_wrap_batched(vc_ctx *c, const vc_level *level, vc_batched physical) {
   if (!vc_is_batched(physical))
     return physical.value;
-  const vc_array *array = &physical.value->array;
-  int64_t shape[VC_MAX_RANK];
-  int rank = 0;
-  for (int axis = 0; axis < array->rank; axis++)
-    if (axis != physical.position)
-      shape[rank++] = array->shape[axis];
-  vc_tensor *tensor = vc_declare(c, array->dtype, (vc_ints){shape, rank});
-  if (!vc_failed(c))
-    vc_wrap(tensor, level->serial, physical.value, physical.position);
+  vc_tensor *tensor = vc_wrap(c, level->serial, physical.value);
+  if (vc_failed(c))
+    return tensor;
+  tensor->position = physical.position;
+  vc_array_remove_axis(&tensor->array, physical.position);
   return tensor;
 }
 
