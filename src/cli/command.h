@@ -43,7 +43,7 @@ typedef struct {
   vc_exit (*run)(vc_invocation *invocation);
 } vc_command;
 
-extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command;
+extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command, vc_bench_command;
 
 struct vc_invocation {
   const char *program;

@@ -10,6 +10,7 @@ static const vc_command *const commands[] = {
     &vc_verify_command,
     &vc_replay_command,
     &vc_coverage_command,
+    &vc_bench_command,
 };
 
 static void print_usage(FILE *stream) {

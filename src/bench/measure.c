@@ -1,0 +1,65 @@
+#include "bench/measure.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "bench/check.h"
+#include "bench/methods.h"
+
+/* In seconds: a thousand times what it costs to read the clock. */
+static const double SHORTEST_READING = 50e-6;
+
+enum { FEWEST_READINGS = 3 };
+
+typedef struct {
+  const vc_batch_plan *plan;
+  vc_method method;
+  vc_tensor *const *in;
+} timed_call;
+
+static double seconds_for(vc_ctx *c, timed_call call, int64_t repeats) {
+  vc_tensor *out[VC_MAX_OUTPUTS];
+  double start = vc_now();
+  for (int64_t i = 0; i < repeats; i++) {
+    vc_scope_begin(c);
+    vc_run_batch(c, call.plan, call.method, call.in, out);
+    vc_scope_end(c);
+  }
+  return vc_now() - start;
+}
+
+static double best_seconds(vc_ctx *c, timed_call call, double budget) {
+  double deadline = vc_now() + budget;
+  seconds_for(c, call, 1); /* to warm up */
+  double best = INFINITY;
+  int64_t repeats = 1;
+  for (int64_t readings = 0;
+       (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);) {
+    double seconds = seconds_for(c, call, repeats);
+    if (seconds < SHORTEST_READING) {
+      repeats *= 2;
+    } else {
+      best = fmin(best, seconds / (double)repeats);
+      readings++;
+    }
+  }
+  return best;
+}
+
+void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
+  if (!vc_check_problem(c, problem, row))
+    return;
+  vc_scope_begin(c);
+  vc_tensor *in[VC_MAX_INPUTS];
+  vc_make_problem_inputs(c, problem, row->batch, in);
+  vc_batch_plan plan;
+  vc_plan_batch(c, problem, row->batch, in, &plan);
+  for (vc_method method = 0; method < VC_METHOD_COUNT; method++) {
+    vc_tensor *spared[VC_MAX_INPUTS];
+    vc_spare_inputs(c, problem, in, spared);
+    row->microseconds[method] = 1e6 * best_seconds(c, (timed_call){&plan, method, spared}, seconds);
+  }
+  vc_scope_end(c);
+  if (vc_failed(c))
+    vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
+}

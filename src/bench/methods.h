@@ -1,0 +1,36 @@
+/* The three ways to run a problem on a batch. */
+#ifndef VC_BENCH_METHODS_H
+#define VC_BENCH_METHODS_H
+
+#include "bench/problem.h"
+#include "report/bench.h"
+
+typedef struct {
+  vc_dtype dtype;
+  vc_ints shape; /* with the batch axes in front */
+  int updated;   /* the input that it is, if the function works in place; otherwise -1 */
+} vc_batch_output;
+
+/* What the author of a loop, or of a call to vmap, knows before it runs. */
+typedef struct {
+  vc_function function;
+  int64_t size;
+  int level_count;
+  int in_dims[VC_MAX_LEVELS][VC_MAX_INPUTS];
+  vc_batch_output outputs[VC_MAX_OUTPUTS];
+} vc_batch_plan;
+
+/* Learns the outputs by running the first lane of `in`, which it leaves as it is. The plan lasts to
+ * the end of the scope. */
+void vc_plan_batch(vc_ctx *c, const vc_problem *problem, int64_t size, vc_tensor *const *in,
+                   vc_batch_plan *plan);
+
+/* `out` has room for VC_MAX_OUTPUTS. */
+void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_tensor *const *in,
+                  vc_tensor **out);
+
+/* The same inputs, with a copy of each that the function writes to. */
+void vc_spare_inputs(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
+                     vc_tensor **spared);
+
+#endif

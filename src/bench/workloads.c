@@ -1,0 +1,111 @@
+#include "bench/workloads.h"
+
+#include <vmapcheck/ops.h>
+
+#include "base/common.h"
+
+static void add(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_add(c, in[0], in[1]);
+}
+
+static void hyperbolic_tangent(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_tanh(c, in[0]);
+}
+
+static void sum_of_rows(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_sum(c, in[0], VC_INTS(0), false);
+}
+
+static void dot(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_dot(c, in[0], in[1]);
+}
+
+static void softmax(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_softmax(c, in[0], -1);
+}
+
+static void layer_norm(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_layer_norm(c, in[0], vc_shape(in[0]), in[1], in[2], 1e-5);
+}
+
+static void sort(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_sort_values(c, in[0], -1, false);
+}
+
+static void gather(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_gather(c, in[0], 0, in[1]);
+}
+
+static void matmul(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_matmul(c, in[0], in[1]);
+}
+
+static void solve(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_solve(c, in[0], in[1]);
+}
+
+static void cholesky(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_cholesky(c, in[0], false);
+}
+
+static void padded_conv(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_conv2d(c, in[0], in[1], NULL, VC_INTS(1), VC_INTS(1), VC_INTS(1), 1);
+}
+
+static void mlp(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_matmul(c, vc_relu(c, vc_matmul(c, in[2], in[0])), in[1]);
+}
+
+static void attention(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *scores = vc_matmul(c, in[0], vc_transpose(c, in[1], 0, 1));
+  out[0] = vc_matmul(c, vc_softmax(c, vc_mul_scalar(c, scores, vc_real(0.125)), -1), in[2]);
+}
+
+static void distance(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_sqrt(c, vc_sum(c, vc_square(c, vc_sub(c, in[0], in[1])), VC_INTS(0), false));
+}
+
+/* The shape of one lane: of an input batched at 0, and of one that all lanes share. */
+#define EACH(...) .lane_shape = {__VA_ARGS__}
+#define SHARED(...) .lane_shape = {__VA_ARGS__}, .in_dim = VC_UNBATCHED
+#define POSITIVE_DEFINITE .domain = {.words = VC_DOMAIN_POSITIVE_DEFINITE}
+#define INDICES_BELOW(limit) .domain = {.words = VC_DOMAIN_INDEX, .extent = (limit)}
+
+const vc_workload vc_workloads[] = {
+    {"tiny_add", add, 3, {{EACH(4)}, {EACH(4)}}},
+    {"add_bias", add, 4096, {{EACH(256)}, {SHARED(256)}}},
+    {"add_mixed_dims", add, 1024, {{EACH(1024)}, {EACH(1024), .in_dim = 1}}},
+    {"tanh", hyperbolic_tangent, 4096, {{EACH(256)}}},
+    {"sum_middle", sum_of_rows, 256, {{EACH(64, 64), .in_dim = 1}}},
+    {"dot16", dot, 65536, {{EACH(16)}, {EACH(16)}}},
+    {"softmax", softmax, 4096, {{EACH(256)}}},
+    {"layer_norm", layer_norm, 4096, {{EACH(256)}, {SHARED(256)}, {SHARED(256)}}},
+    {"sort64", sort, 4096, {{EACH(64)}}},
+    {"gather", gather, 4096, {{EACH(256)}, {EACH(64), INDICES_BELOW(256)}}},
+    {"matvec_shared", matmul, 1024, {{SHARED(256, 256)}, {EACH(256)}}},
+    {"matmul4", matmul, 65536, {{EACH(4, 4)}, {EACH(4, 4)}}},
+    {"matmul16", matmul, 4096, {{EACH(16, 16)}, {EACH(16, 16)}}},
+    {"matmul64", matmul, 256, {{EACH(64, 64)}, {EACH(64, 64)}}},
+    {"solve8", solve, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}, {EACH(8)}}},
+    {"cholesky8", cholesky, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}}},
+    {"conv_ensemble", padded_conv, 64, {{EACH(8, 16, 16)}, {EACH(16, 8, 3, 3)}}},
+    {"mlp_ensemble", mlp, 32, {{EACH(128, 128)}, {EACH(128, 10)}, {SHARED(64, 128)}}},
+    {"attention", attention, 64, {{EACH(64, 64)}, {EACH(64, 64)}, {EACH(64, 64)}}},
+    {"pairwise_dist", distance, 256, {{EACH(16)}, {EACH(16), .level = 1}}},
+};
+
+static vc_problem_input describe(const vc_workload_input *input) {
+  vc_input lane = {.dtype = input->domain.words & VC_DOMAIN_INDEX ? VC_I64 : VC_F32,
+                   .domain = input->domain};
+  for (; lane.rank < VC_WORKLOAD_RANK && input->lane_shape[lane.rank]; lane.rank++)
+    lane.shape[lane.rank] = input->lane_shape[lane.rank];
+  return (vc_problem_input){lane, input->in_dim, input->level};
+}
+
+void vc_workload_problem(const vc_workload *workload, vc_problem *problem) {
+  *problem = (vc_problem){.run = workload->run, .run_to_compare = workload->run};
+  for (int i = 0; i < VC_WORKLOAD_INPUTS && workload->inputs[i].lane_shape[0]; i++) {
+    problem->inputs[problem->input_count++] = describe(&workload->inputs[i]);
+    problem->level_count = (int)vc_larger(problem->level_count, workload->inputs[i].level + 1);
+  }
+}

@@ -1,0 +1,163 @@
+#include "report/bench.h"
+
+#include <strings.h>
+
+#include "base/common.h"
+#include "base/scanner.h"
+#include "bench/isolate.h"
+#include "bench/machine.h"
+#include "cli/library.h"
+#include "report/json.h"
+
+enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
+
+typedef struct {
+  int64_t items[MOST_SIZES];
+  int count;
+} batch_sizes;
+
+typedef struct {
+  vc_words plugins;
+  batch_sizes sizes; /* none, unless --batch is given */
+  bool sweep;
+  int64_t threads; /* 0 for the default */
+  const char *isa;
+  vc_bench_budget budget;
+  bool json;
+} settings;
+
+static bool parse_sizes(const char *text, batch_sizes *sizes) {
+  vc_error error;
+  vc_scanner scanner = {.at = text, .error = &error};
+  do {
+    int64_t size;
+    if (sizes->count == MOST_SIZES || !vc_scan_integer(&scanner, &size) || size < 1 ||
+        size > LARGEST_BATCH)
+      return false;
+    sizes->items[sizes->count++] = size;
+  } while (vc_scan_take(&scanner, ","));
+  return vc_scan_peek(&scanner) == '\0';
+}
+
+static batch_sizes sweep_around(int64_t standard) {
+  const int64_t candidates[] = {standard / 64, standard / 8, standard, 4 * standard};
+  batch_sizes sizes = {{1}, 1};
+  for (int i = 0; i < VC_LENGTH(candidates); i++)
+    if (candidates[i] > sizes.items[sizes.count - 1])
+      sizes.items[sizes.count++] = candidates[i];
+  return sizes;
+}
+
+static batch_sizes sizes_for(const settings *s, const vc_target *target) {
+  if (s->sizes.count > 0)
+    return s->sizes;
+  if (target->op)
+    return (batch_sizes){{1, 8, 64, 512, 4096}, 5};
+  int64_t standard = target->workload->batch;
+  return s->sweep ? sweep_around(standard) : (batch_sizes){{standard}, 1};
+}
+
+static void choose_isa(vc_ctx *c, const char *name) {
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512; isa++) {
+    if (strcasecmp(name, vc_isa_name(isa)) != 0)
+      continue;
+    if (!vc_set_isa(c, isa))
+      vc_fail(c, VC_ERROR_ARGUMENT, "this processor lacks %s", name);
+    return;
+  }
+  vc_fail(c, VC_ERROR_ARGUMENT, "--isa takes %s, %s or %s, not '%s'", vc_isa_name(VC_ISA_BASELINE),
+          vc_isa_name(VC_ISA_AVX2), vc_isa_name(VC_ISA_AVX512), name);
+}
+
+typedef struct {
+  vc_terminal terminal;
+  int name_width;
+  json_t *rows;
+  bool has[VC_BENCH_STATUS_COUNT];
+} table;
+
+/* A sweep ends at the first size that cannot be timed. */
+static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *results) {
+  batch_sizes sizes = sizes_for(s, target);
+  for (int i = 0; i < sizes.count; i++) {
+    vc_bench_row row = {.name = target->name, .batch = sizes.items[i]};
+    vc_measure_in_child(c, target, s->budget, &row);
+    results->has[row.status] = true;
+    if (s->json)
+      results->rows = vc_json_append(results->rows, vc_bench_row_json(&row));
+    else
+      vc_show_bench_row(&results->terminal, &row, results->name_width);
+    if (row.status != VC_BENCH_TIMED)
+      return;
+  }
+}
+
+static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
+  table results = {.terminal = vc_terminal_on(stdout), .rows = s->json ? json_array() : NULL};
+  for (int i = 0; i < targets.count; i++)
+    results.name_width = (int)vc_larger(results.name_width, (int64_t)strlen(targets.items[i].name));
+  vc_machine machine = vc_describe_machine(c);
+  vc_terminal errors = vc_terminal_on(stderr);
+  vc_warn_of_machine(&errors, &machine);
+  if (!s->json)
+    vc_show_bench_header(&results.terminal, &machine, results.name_width);
+  for (int i = 0; i < targets.count && !ferror(stdout); i++)
+    sweep(c, s, &targets.items[i], &results);
+  vc_exit status = results.has[VC_BENCH_WRONG]   ? VC_EXIT_FOUND
+                   : results.has[VC_BENCH_ERROR] ? VC_EXIT_CANNOT_RUN
+                                                 : VC_EXIT_OK;
+  return s->json ? vc_answer_in_json(vc_bench_json(&machine, results.rows), status) : status;
+}
+
+static vc_exit open_and_bench(const settings *s, char *const *patterns, int pattern_count) {
+  vc_ctx *c = vc_open_context(&s->plugins);
+  if (!c)
+    return VC_EXIT_CANNOT_RUN;
+  if (s->threads)
+    vc_set_threads(c, (int)s->threads);
+  if (s->isa)
+    choose_isa(c, s->isa);
+  vc_targets targets = vc_choose_targets(c, patterns, pattern_count);
+  vc_exit status = vc_failed(c) ? vc_cannot_run_for(c) : bench(c, s, targets);
+  int saved_output = vc_divert_output();
+  vc_ctx_destroy(c);
+  vc_restore_output(saved_output);
+  return status;
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  settings s = {.budget = {.seconds = 0.2, .timeout = 60}};
+  const char *sizes = NULL;
+  const vc_option options[] = {
+      VC_PLUGIN_OPTION(&s.plugins),
+      {"batch", "N,N,...", "batch sizes (default: a workload's own; 1,8,64,512,4096 for an op)",
+       .text = &sizes},
+      {"sweep", NULL, "time each workload at sizes around its own", .flag = &s.sweep},
+      {"threads", "N", "the most threads that a kernel may use (default: one for each core)",
+       .integer = &s.threads, .least = 1, .most = MOST_THREADS},
+      {"isa", "NAME", "baseline, avx2 or avx512 (default: the widest there is)", .text = &s.isa},
+      {"time", "SECONDS", "how long to repeat each measurement (default 0.2)",
+       .real = &s.budget.seconds},
+      {"timeout", "SECONDS", "how much longer than its measurements a row may take (default 60)",
+       .real = &s.budget.timeout},
+      VC_JSON_OPTION(&s.json),
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+    return invocation->status;
+  if (sizes && s.sweep)
+    return vc_cannot_run("--batch and --sweep both choose the batch sizes; give one of them");
+  if (sizes && !parse_sizes(sizes, &s.sizes))
+    return vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'",
+                         MOST_SIZES, LARGEST_BATCH, sizes);
+  return open_and_bench(&s, invocation->arguments, invocation->argument_count);
+}
+
+const vc_command vc_bench_command = {
+    .name = "bench",
+    .operands = "[WORKLOAD or OP...]",
+    .summary = "time the rule, the fallback and the loop side by side",
+    .examples = "  vmapcheck bench\n"
+                "  vmapcheck bench --sweep dot16 'matmul*'\n"
+                "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n",
+    .run = run,
+};

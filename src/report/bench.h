@@ -1,0 +1,51 @@
+/* The times of the rule, the fallback and the loop, side by side. */
+#ifndef VC_REPORT_BENCH_H
+#define VC_REPORT_BENCH_H
+
+#include <jansson.h>
+
+#include "report/terminal.h"
+
+typedef enum { VC_BY_RULE, VC_BY_FALLBACK, VC_BY_LOOP, VC_METHOD_COUNT } vc_method;
+
+const char *vc_method_name(vc_method method);
+
+typedef enum {
+  VC_BENCH_TIMED,
+  VC_BENCH_SKIPPED, /* there is nothing to time */
+  VC_BENCH_WRONG,   /* vmap does not give what the loop gives */
+  VC_BENCH_ERROR,   /* it could not run */
+  VC_BENCH_STATUS_COUNT,
+} vc_bench_status;
+
+typedef struct {
+  const char *name;
+  int64_t batch;
+  vc_bench_status status;
+  double microseconds[VC_METHOD_COUNT]; /* for one call, if it was timed */
+  char note[VC_MESSAGE_SIZE];           /* why it was not, or a remark on the times */
+} vc_bench_row;
+
+void vc_bench_note(vc_bench_row *row, vc_bench_status status, const char *format, ...)
+    VC_PRINTF(3, 4);
+
+typedef struct {
+  vc_spelling cpu;
+  int threads;
+  const char *isa;
+  const char *blas_kernel;
+  const char *blas_threading;
+} vc_machine;
+
+/* Shows nothing if all is well. */
+void vc_warn_of_machine(const vc_terminal *terminal, const vc_machine *machine);
+
+/* `name_width` is the length of the longest name in the table. */
+void vc_show_bench_header(const vc_terminal *terminal, const vc_machine *machine, int name_width);
+void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int name_width);
+
+json_t *vc_bench_row_json(const vc_bench_row *row);
+/* Takes over `rows`, an array. */
+json_t *vc_bench_json(const vc_machine *machine, json_t *rows);
+
+#endif
