@@ -1,0 +1,137 @@
+#include <string.h>
+
+#include "base/common.h"
+#include "base/text.h"
+#include "support/command.h"
+
+#define bench(...) run_vmapcheck("bench", "--time", "1e-4", "--threads", "1", __VA_ARGS__)
+#define bench_plugin(...) bench("--plugin", TEST_PLUGIN("bench_ops"), __VA_ARGS__)
+
+/* Each row as name/batch/status. Only a row that was timed may have figures. */
+static void assert_rows(command *run, const char *expected) {
+  static const char *const figures[] = {"batched_us", "fallback_us", "loop_us", "speed_up"};
+  char rows[4096];
+  vc_writer writer = VC_WRITER(rows);
+  for (size_t i = 0; i < json_array_size(json_at(run, "workloads")); i++) {
+    json_t *row = json_array_get(json_at(run, "workloads"), i);
+    const char *status = json_string_value(json_object_get(row, "status"));
+    vc_put(&writer, "%s%s/%d/%s", i ? " " : "", json_string_value(json_object_get(row, "name")),
+           (int)json_integer_value(json_object_get(row, "batch")), status);
+    for (int k = 0; k < VC_LENGTH(figures); k++) {
+      json_t *figure = json_object_get(row, figures[k]);
+      assert_true(strcmp(status, "timed") == 0 ? json_real_value(figure) > 0
+                                               : json_is_null(figure));
+    }
+  }
+  assert_string_equal(rows, expected);
+}
+
+static void without_operands_it_runs_the_twenty_workloads(void **state) {
+  command *run = bench("--json", "--batch", "7");
+  assert_status(run, 0);
+  assert_int_equal(json_array_size(json_at(run, "workloads")), 20);
+  assert_string_equal(json_text_at(run, "workloads.19.name"), "pairwise_dist");
+}
+
+static void a_workload_has_one_size_and_an_op_a_sweep(void **state) {
+  assert_rows(bench("--json", "tiny_add", "neg", "tiny*"),
+              "tiny_add/3/timed vc::neg/1/timed vc::neg/8/timed vc::neg/64/timed "
+              "vc::neg/512/timed vc::neg/4096/timed");
+  assert_rows(bench("--json", "--sweep", "tiny_add"),
+              "tiny_add/1/timed tiny_add/3/timed tiny_add/12/timed");
+}
+
+static void a_workload_wins_a_name_that_an_op_has_too(void **state) {
+  assert_rows(bench("--json", "--batch", "2,5", "tanh", "vc::tanh"),
+              "tanh/2/timed tanh/5/timed vc::tanh/2/timed vc::tanh/5/timed");
+}
+
+static void the_header_names_the_machine_and_the_columns(void **state) {
+  command *run = bench("--isa", "baseline", "tiny_add");
+  assert_status(run, 0);
+  assert_contains(run->out, ", 1 thread, baseline; BLAS kernel ");
+  assert_contains(run->out, "batch         rule     fallback         loop  speed-up\ntiny_add ");
+}
+
+static void every_built_in_op_is_timed_or_says_why_not(void **state) {
+  command *run = bench("--batch", "7", "vc::*");
+  assert_status(run, 0);
+  assert_contains(run->out, "skipped: it takes no tensor");
+  assert_contains(run->out, "it cannot be batched");
+  assert_contains(run->out, "(in place)");
+  assert_contains(run->out, "(the rule gives a view; the others copy)");
+}
+
+static void an_op_without_a_rule_is_timed_and_marked(void **state) {
+  command *run = bench_plugin("--json", "--batch", "4", "no_rule", "no_valid_sample");
+  assert_status(run, 0);
+  assert_rows(run, "timed::no_rule/4/timed timed::no_valid_sample/4/skipped");
+  assert_contains(json_text_at(run, "workloads.0.note"), "no rule");
+}
+
+static void a_wrong_rule_gets_no_times_and_stops_no_other_op(void **state) {
+  command *run = bench_plugin("--json", "--batch", "1,20,30", "wrong", "mixes", "lazy_",
+                              "no_result", "wrong_for_many", "crashes", "exits", "tiny_add");
+  assert_status(run, 1);
+  assert_rows(run, "timed::wrong/1/wrong timed::mixes/1/wrong timed::lazy_/1/wrong "
+                   "timed::no_result/1/wrong "
+                   "timed::wrong_for_many/1/timed timed::wrong_for_many/20/wrong "
+                   "timed::crashes/1/wrong timed::exits/1/wrong "
+                   "tiny_add/1/timed tiny_add/20/timed tiny_add/30/timed");
+  assert_contains(bench_plugin("wrong")->out, "WRONG: in lane 0 of 7 the rule gives ");
+}
+
+static void results_that_are_not_unique_are_compared_in_canonical_form(void **state) {
+  assert_rows(bench_plugin("--json", "--batch", "4", "either_sign"), "timed::either_sign/4/timed");
+}
+
+static void what_cannot_run_is_an_error_of_its_own_row(void **state) {
+  command *run = bench_plugin("--json", "--batch", "2", "--timeout", "0.5", "refuses", "hangs");
+  assert_status(run, 2);
+  assert_rows(run, "timed::refuses/2/error timed::hangs/2/error");
+  assert_contains(json_text_at(run, "workloads.0.note"), "no value will do");
+  assert_contains(json_text_at(run, "workloads.1.note"), "--timeout");
+}
+
+static void what_a_plugin_prints_stays_out_of_the_json(void **state) {
+  command *run = bench_plugin("--json", "--batch", "2", "chatty");
+  assert_rows(run, "timed::chatty/2/timed");
+  assert_contains(run->err, "chatter");
+}
+
+static void bad_input_gets_one_message_and_no_report(void **state) {
+  static const char *const cases[][3] = {
+      {"--json", "dot61", "unknown op or workload 'dot61'; nearest: dot16"},
+      {"--json", "cumsun", "nearest: vc::cumsum"},
+      {"--json", "per_sample_grad", "needs derivatives"},
+      {"--isa", "mmx", "--isa takes baseline, avx2 or avx512, not 'mmx'"},
+      {"--batch", "0", "--batch takes"},
+      {"--batch", "1,", "--batch takes"},
+      {"--batch", "4x", "--batch takes"},
+      {"--batch", "99999999999999999999", "--batch takes"},
+      {"--batch=4", "--sweep", "give one of them"},
+  };
+  for (int i = 0; i < VC_LENGTH(cases); i++) {
+    command *run = bench(cases[i][0], cases[i][1]);
+    assert_status(run, 2);
+    assert_string_equal(run->out, "");
+    assert_contains(run->err, cases[i][2]);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(without_operands_it_runs_the_twenty_workloads),
+      cmocka_unit_test(a_workload_has_one_size_and_an_op_a_sweep),
+      cmocka_unit_test(a_workload_wins_a_name_that_an_op_has_too),
+      cmocka_unit_test(the_header_names_the_machine_and_the_columns),
+      cmocka_unit_test(every_built_in_op_is_timed_or_says_why_not),
+      cmocka_unit_test(an_op_without_a_rule_is_timed_and_marked),
+      cmocka_unit_test(a_wrong_rule_gets_no_times_and_stops_no_other_op),
+      cmocka_unit_test(results_that_are_not_unique_are_compared_in_canonical_form),
+      cmocka_unit_test(what_cannot_run_is_an_error_of_its_own_row),
+      cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
+      cmocka_unit_test(bad_input_gets_one_message_and_no_report),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
