@@ -39,7 +39,8 @@ VC_API bool vc_failed(const vc_ctx *c);
 VC_API vc_error vc_take_error(vc_ctx *c);
 /* Records an error unless there is one already. Within an op, the op's name and arguments are added
  * to the message. Returns poison. */
-VC_API vc_tensor *vc_fail(vc_ctx *c, vc_error_kind kind, const char *format, ...) VC_PRINTF(3, 4);
+VC_API vc_tensor *vc_fail(vc_ctx *c, vc_error_kind kind, const char *format, ...) VC_PRINTF(3, 4)
+    __attribute__((cold));
 
 /* A tensor lasts until the scope that it was made in ends. The context is the outermost scope, and
  * each kernel, rule and vmapped function has one of its own. */

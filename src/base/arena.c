@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64, BLOCK_BYTES = 64 * 1024 };
+enum { ALIGNMENT = VC_ARENA_ALIGNMENT, BLOCK_BYTES = 64 * 1024 };
 
 struct vc_arena_block {
   vc_arena_block *previous;
@@ -26,21 +26,15 @@ static vc_arena_block *obtain_block(vc_arena *arena, size_t bytes) {
   return block;
 }
 
-void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
+bool vc_arena_grow(vc_arena *arena, size_t bytes) {
   if (bytes > PTRDIFF_MAX / 2)
-    return NULL;
-  bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-  vc_arena_mark *top = &arena->top;
-  if (!top->block || bytes > top->block->capacity - top->used) {
-    vc_arena_block *block = obtain_block(arena, bytes);
-    if (!block)
-      return NULL;
-    block->previous = top->block;
-    *top = (vc_arena_mark){block, 0};
-  }
-  void *start = top->block->bytes + top->used;
-  top->used += bytes;
-  return start;
+    return false;
+  vc_arena_block *block = obtain_block(arena, (bytes / ALIGNMENT + 1) * ALIGNMENT);
+  if (!block)
+    return false;
+  block->previous = arena->top.block;
+  arena->top = (vc_arena_mark){block, block->bytes, block->capacity};
+  return true;
 }
 
 void *vc_arena_zeroed(vc_arena *arena, size_t bytes) {
@@ -57,8 +51,8 @@ char *vc_arena_string(vc_arena *arena, const char *start, size_t length) {
   return copy;
 }
 
-void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {
-  while (arena->top.block != mark.block) {
+void vc_arena_drop_blocks(vc_arena *arena, const vc_arena_block *last_kept) {
+  while (arena->top.block != last_kept) {
     vc_arena_block *block = arena->top.block;
     arena->top.block = block->previous;
     if (block->capacity == BLOCK_BYTES) {
@@ -68,7 +62,6 @@ void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {
       free(block);
     }
   }
-  arena->top.used = mark.used;
 }
 
 void vc_arena_free(vc_arena *arena) {

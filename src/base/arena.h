@@ -2,13 +2,17 @@
 #ifndef VC_BASE_ARENA_H
 #define VC_BASE_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+enum { VC_ARENA_ALIGNMENT = 64 };
 
 typedef struct vc_arena_block vc_arena_block;
 
 typedef struct {
   vc_arena_block *block;
-  size_t used;
+  char *next;
+  size_t room; /* from there to the end of the block; a multiple of the alignment */
 } vc_arena_mark;
 
 /* All zeros is an empty arena. */
@@ -17,13 +21,30 @@ typedef struct {
   vc_arena_block *spare; /* blocks given up by a rewind, for reuse */
 } vc_arena;
 
+/* The rare halves of the two inline functions. */
+bool vc_arena_grow(vc_arena *arena, size_t bytes);
+void vc_arena_drop_blocks(vc_arena *arena, const vc_arena_block *last_kept);
+
 /* Uninitialised and aligned to 64 bytes. These give NULL if memory is short. */
-void *vc_arena_alloc(vc_arena *arena, size_t bytes);
+static inline void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
+  vc_arena_mark *top = &arena->top;
+  if (bytes >= top->room && !vc_arena_grow(arena, bytes))
+    return NULL;
+  bytes = (bytes + VC_ARENA_ALIGNMENT - 1) / VC_ARENA_ALIGNMENT * VC_ARENA_ALIGNMENT;
+  void *start = top->next;
+  top->next += bytes;
+  top->room -= bytes;
+  return start;
+}
 void *vc_arena_zeroed(vc_arena *arena, size_t bytes);
 char *vc_arena_string(vc_arena *arena, const char *start, size_t length);
 
 /* Gives up all that was allocated since `mark` was the arena's top. */
-void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark);
+static inline void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {
+  if (arena->top.block != mark.block)
+    vc_arena_drop_blocks(arena, mark.block);
+  arena->top = mark;
+}
 void vc_arena_free(vc_arena *arena);
 
 #endif

@@ -1,6 +1,4 @@
 /* The path of every op: bind, infer, then a level or a kernel. */
-#include <string.h>
-
 #include "base/array.h"
 #include "base/common.h"
 #include "dispatch/bind.h"
@@ -40,7 +38,7 @@ void vc_run_decomposition(const vc_call *call, vc_tensor **out) {
 }
 
 static vc_tensor **blank_results(vc_ctx *c, int count) {
-  vc_tensor **out = vc_scratch(c, count, sizeof(vc_tensor *));
+  vc_tensor **out = vc_take_scratch(c, count, sizeof(vc_tensor *));
   for (int i = 0; out && i < count; i++)
     out[i] = NULL;
   return out;
@@ -183,14 +181,10 @@ vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int co
   int result_count = dispatch(c, entry, args, count);
   if (vc_failed(c))
     return poisoned_results(c, entry);
-  /* From the arena itself: vc_scratch could add a handle after the results. */
-  size_t bytes = (size_t)result_count * sizeof(vc_tensor *);
-  vc_tensor **results = vc_arena_alloc(&c->scratch, bytes);
-  if (!results) {
-    vc_fail_out_of_memory(c);
+  vc_tensor **results = vc_take_scratch(c, result_count, sizeof(vc_tensor *));
+  if (!results)
     return poisoned_results(c, entry);
-  }
-  if (bytes > 0)
-    memcpy(results, vc_latest_handles(c, result_count), bytes);
+  for (int i = 0; i < result_count; i++)
+    results[i] = vc_latest_handles(c, result_count)[i];
   return (vc_tensors){results, result_count};
 }

@@ -178,7 +178,7 @@ vc_value *vc_map_tensors(const vc_call *call, const vc_value *args, vc_tensor_ma
                          const void *user) {
   vc_ctx *c = call->c;
   int count = vc_arg_count(call);
-  vc_value *mapped = vc_scratch(c, count, sizeof *mapped);
+  vc_value *mapped = vc_take_scratch(c, count, sizeof *mapped);
   for (int i = 0; i < count && !vc_failed(c); i++) {
     mapped[i] = args[i];
     if (args[i].kind == VC_VALUE_TENSOR) {

@@ -45,6 +45,14 @@ vc_ctx *vc_context_new(int threads);
 void vc_context_free(vc_ctx *c);
 
 vc_tensor *vc_fail_out_of_memory(vc_ctx *c);
+/* vc_scratch for the short lists on every op's path. It never adds a handle. */
+static inline void *vc_take_scratch(vc_ctx *c, int count, size_t item_size) {
+  void *memory = vc_arena_alloc(&c->scratch, (size_t)count * item_size);
+  if (!memory)
+    vc_fail_out_of_memory(c);
+  return memory;
+}
+
 /* Records an error from base/ as vc_fail would. */
 vc_tensor *vc_fail_with(vc_ctx *c, const vc_error *error);
 

@@ -58,13 +58,17 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
             vc_spell_type(&tensor->array).text, bytes);
 }
 
-vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner) {
+vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner, int position) {
   vc_tensor *tensor = vc_failed(c) ? &c->poison : vc_new_handle(c);
   if (tensor == &c->poison)
     return tensor;
-  tensor->array = inner->array;
-  tensor->array.data = NULL;
+  tensor->array.dtype = inner->array.dtype;
+  tensor->array.rank = 0;
+  for (int axis = 0; axis < inner->array.rank; axis++)
+    if (axis != position)
+      tensor->array.shape[tensor->array.rank++] = inner->array.shape[axis];
   tensor->level = level;
+  tensor->position = position;
   tensor->inner = inner;
   inner->references++;
   return tensor;

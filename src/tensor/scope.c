@@ -165,12 +165,8 @@ void *vc_scratch(vc_ctx *c, int64_t count, size_t item_size) {
     vc_fail(c, VC_ERROR_RESOURCE, "scratch memory for %" PRId64 " items overflows", count);
     return NULL;
   }
-  if (bytes < LARGE_SCRATCH) {
-    void *memory = vc_arena_alloc(&c->scratch, (size_t)bytes);
-    if (!memory)
-      vc_fail_out_of_memory(c);
-    return memory;
-  }
+  if (bytes < LARGE_SCRATCH)
+    return vc_take_scratch(c, (int)bytes, 1);
   vc_tensor *holder = vc_empty(c, VC_I8, VC_INTS(bytes));
   return holder->storage ? holder->array.data : NULL;
 }

@@ -13,12 +13,7 @@ const vc_batch_level *vc_level_of_rule(const vc_call *call) {
 vc_tensor *vc_wrap_batched(vc_ctx *c, const vc_level *level, vc_batched physical) {
   if (!vc_is_batched(physical))
     return physical.value;
-  vc_tensor *tensor = vc_wrap(c, level->serial, physical.value);
-  if (vc_failed(c))
-    return tensor;
-  tensor->position = physical.position;
-  vc_array_remove_axis(&tensor->array, physical.position);
-  return tensor;
+  return vc_wrap(c, level->serial, physical.value, physical.position);
 }
 
 vc_batched vc_unwrap_batched(const vc_level *level, vc_tensor *tensor) {
@@ -89,7 +84,7 @@ static void observe(const vc_call *call, const vc_batched *results) {
 static void run_rule(const vc_batch_level *level, const vc_call *call, vc_rule_fn *rule,
                      vc_tensor **out) {
   vc_ctx *c = call->c;
-  vc_batched *results = vc_scratch(c, call->result_count, sizeof *results);
+  vc_batched *results = vc_take_scratch(c, call->result_count, sizeof *results);
   if (!results || vc_failed(c))
     return;
   for (int i = 0; i < call->result_count; i++)

@@ -7,19 +7,23 @@
 /* How a rule wants its tensors. */
 typedef struct {
   const vc_level *level;
-  int rank;     /* the greatest among the lanes */
-  int position; /* for the batch axis */
+  int rank;        /* the greatest among the lanes */
+  int position;    /* for the batch axis */
+  bool is_uniform; /* all have that rank, and are batched there */
 } arrangement;
 
 /* It keeps the position of the first batched tensor of full rank, so that one is not moved. */
 static arrangement survey(const vc_call *call) {
-  arrangement plan = {.level = call->level};
+  arrangement plan = {.level = call->level, .is_uniform = true};
   int keeper_rank = -1;
   for (int i = 0; vc_level_of_rule(call) && i < vc_arg_count(call); i++) {
     vc_tensors tensors = vc_tensors_in(&call->logical_args[i]);
     for (int k = 0; k < tensors.count; k++) {
       vc_batched tensor = vc_unwrap_batched(call->level, tensors.items[k]);
       int rank = vc_rank(tensors.items[k]);
+      plan.is_uniform =
+          plan.is_uniform && vc_is_batched(tensor) &&
+          (keeper_rank < 0 || (rank == plan.rank && tensor.position == plan.position));
       plan.rank = rank > plan.rank ? rank : plan.rank;
       if (vc_is_batched(tensor) && rank > keeper_rank) {
         keeper_rank = rank;
@@ -70,7 +74,8 @@ static vc_tensor *flatten(vc_ctx *c, vc_tensor *logical, int argument, const voi
 
 void vc_rule_pointwise(vc_ctx *c, const vc_call *call, vc_batched *out) {
   arrangement plan = survey(call);
-  call_once(c, call, arrange(call, align, &plan), plan.position, out);
+  call_once(c, call, plan.is_uniform ? call->args : arrange(call, align, &plan), plan.position,
+            out);
 }
 
 static bool is_axis(const vc_call *call, int index) {

@@ -80,7 +80,7 @@ static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end,
   vc_scope frame;
   vc_frame_begin(c, &frame);
   vc_level_push(c, &level.base, vc_batch_level_handle);
-  vc_tensor **in = vc_scratch(c, function.input_count, sizeof(vc_tensor *));
+  vc_tensor **in = vc_take_scratch(c, function.input_count, sizeof(vc_tensor *));
   for (int i = 0; i < function.input_count && !vc_failed(c); i++) {
     vc_batched input = batched_at(map->in[i], dim_at(map->options.in_dims, i));
     if (vc_is_batched(input) && level.size < map->size)
