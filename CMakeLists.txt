@@ -13,6 +13,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
+add_subdirectory(examples)
 
 if(CMOCKA_FOUND)
   enable_testing()
