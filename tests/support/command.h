@@ -7,7 +7,7 @@
 
 #include "support/testing.h"
 
-#define VMAPCHECK VC_BINARY_DIR "/vmapcheck"
+#define VMAPCHECK (VC_BINARY_DIR "/vmapcheck")
 #define DEMO_PLUGIN (VC_BINARY_DIR "/examples/demo.so")
 /* What tests/plugins/<name>.c, or the folder of that name, is built into. */
 #define TEST_PLUGIN(name) (VC_BINARY_DIR "/tests/plugins/" name ".so")
@@ -41,7 +41,7 @@ void await_output(command *run, const char *text);
 command *finish_command(command *run);
 
 #define run_program(...) finish_command(start_command(WORDS(__VA_ARGS__)))
-#define run_vmapcheck(...) run_program((VMAPCHECK), __VA_ARGS__)
+#define run_vmapcheck(...) run_program(VMAPCHECK, __VA_ARGS__)
 
 /* Shows both outputs if the exit status is another. */
 #define assert_status(run, expected) check_status(run, expected, __FILE__, __LINE__)
