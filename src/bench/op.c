@@ -3,7 +3,7 @@
 #include "base/dtype.h"
 #include "bench/measure.h"
 #include "subjects/op_subject.h"
-#include "subjects/sample_text.h"
+#include "subjects/sample_call.h"
 
 typedef struct {
   vc_entry *entry;
@@ -12,25 +12,13 @@ typedef struct {
 
 static void apply(vc_ctx *c, const op_call *call, bool canonical, vc_tensor *const *in,
                   vc_tensor **out) {
-  vc_entry *entry = call->entry;
-  vc_value args[VC_MAX_PARAMETERS];
-  vc_tensor *items[VC_MAX_LIST_ITEMS];
-  vc_sample_args(&call->sample, &entry->signature, in, items, args);
-  vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
+  vc_tensors results = vc_call_sample(c, call->entry, &call->sample, in, canonical);
   if (results.count > VC_MAX_OUTPUTS) {
     vc_fail(c, VC_ERROR_RESOURCE, "its sample has more than %d results", VC_MAX_OUTPUTS);
     return;
   }
   for (int i = 0; i < results.count; i++)
     out[i] = results.items[i];
-  if (canonical && entry->op.canonical && !vc_failed(c))
-    entry->op.canonical(c,
-                        &(vc_call){.c = c,
-                                   .entry = entry,
-                                   .args = args,
-                                   .results = (vc_tensor **)results.items,
-                                   .result_count = results.count},
-                        out);
 }
 
 static void run(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {

@@ -48,12 +48,7 @@ static void fail_unknown(vc_ctx *c, const char *pattern) {
   vc_nearest nearest = {.wanted = pattern};
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++)
     vc_nearest_offer(&nearest, vc_workloads[i].name, vc_workloads[i].name);
-  for (int i = 0; i < c->registry->count; i++) {
-    const char *name = c->registry->entries[i]->signature.name;
-    const char *separator = strrchr(name, ':');
-    vc_nearest_offer(&nearest, name, name);
-    vc_nearest_offer(&nearest, separator ? separator + 1 : name, name);
-  }
+  vc_offer_op_names(c->registry, &nearest);
   char hint[VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(hint);
   vc_put_nearest(&writer, &nearest);

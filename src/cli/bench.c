@@ -119,9 +119,7 @@ static vc_exit open_and_bench(const settings *s, char *const *patterns, int patt
     choose_isa(c, s->isa);
   vc_targets targets = vc_choose_targets(c, patterns, pattern_count);
   vc_exit status = vc_failed(c) ? vc_cannot_run_for(c) : bench(c, s, targets);
-  int saved_output = vc_divert_output();
-  vc_ctx_destroy(c);
-  vc_restore_output(saved_output);
+  vc_close_context(c);
   return status;
 }
 

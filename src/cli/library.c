@@ -20,8 +20,14 @@ vc_ctx *vc_open_context(const vc_words *plugins) {
   if (!vc_failed(c))
     return c;
   vc_cannot_run_for(c);
-  vc_ctx_destroy(c);
+  vc_close_context(c);
   return NULL;
+}
+
+void vc_close_context(vc_ctx *c) {
+  int saved_output = vc_divert_output();
+  vc_ctx_destroy(c);
+  vc_restore_output(saved_output);
 }
 
 static bool matches_any(const vc_entry *entry, char *const *patterns, int pattern_count) {
@@ -67,6 +73,6 @@ bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const
 void vc_close_selection(vc_selection *selection) {
   if (selection->host.c)
     vc_op_host_close(&selection->host);
-  vc_ctx_destroy(selection->host.c);
+  vc_close_context(selection->host.c);
   free(selection->subjects);
 }

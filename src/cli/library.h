@@ -13,8 +13,10 @@
 #define VC_JSON_OPTION(target)                                                                     \
   { "json", NULL, "print one JSON object, and nothing else", .flag = (target) }
 
-/* A context with the plugins loaded, or NULL. */
+/* A context with the plugins loaded, or NULL. What a plugin prints as it loads or unloads goes to
+ * standard error. */
 vc_ctx *vc_open_context(const vc_words *plugins);
+void vc_close_context(vc_ctx *c);
 
 /* Prints the context's error. */
 vc_exit vc_cannot_run_for(vc_ctx *c);

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "base/nearest.h"
 #include "tensor/context.h"
 
 /* From the most exact. */
@@ -28,13 +27,17 @@ bool vc_entry_matches(const vc_entry *entry, const char *pattern) {
   return strcmp(pattern, entry->signature.name) == 0;
 }
 
+void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
+  for (int i = 0; i < registry->count; i++) {
+    const vc_entry *entry = registry->entries[i];
+    for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
+      vc_nearest_offer(nearest, spell(entry, how).text, entry->signature.name);
+  }
+}
+
 void vc_fail_unknown_op(vc_ctx *c, const char *name) {
   vc_nearest nearest = {.wanted = name};
-  for (int i = 0; i < c->registry->count; i++) {
-    const vc_entry *entry = c->registry->entries[i];
-    for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
-      vc_nearest_offer(&nearest, spell(entry, how).text, entry->signature.name);
-  }
+  vc_offer_op_names(c->registry, &nearest);
   char hint[VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(hint);
   vc_put_nearest(&writer, &nearest);

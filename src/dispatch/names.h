@@ -2,6 +2,7 @@
 #ifndef VC_DISPATCH_NAMES_H
 #define VC_DISPATCH_NAMES_H
 
+#include "base/nearest.h"
 #include "dispatch/registry.h"
 
 /* The one op that `name` fits best. If there is none, or several, that is an error, and NULL. */
@@ -9,6 +10,8 @@ vc_entry *vc_find_entry(vc_ctx *c, const char *name);
 
 /* Whether the pattern, a name that may hold * and ?, fits the op in any of those spellings. */
 bool vc_entry_matches(const vc_entry *entry, const char *pattern);
+
+void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest);
 
 /* Records that no op is called `name`, with the nearest names. */
 void vc_fail_unknown_op(vc_ctx *c, const char *name);

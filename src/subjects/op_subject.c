@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "subjects/sample_call.h"
 #include "subjects/sample_text.h"
 #include "tensor/context.h"
 
@@ -54,30 +55,9 @@ typedef struct {
   int level;
 } invocation;
 
-static vc_tensors make_canonical(vc_ctx *c, vc_entry *entry, const vc_value *args,
-                                 vc_tensors results) {
-  vc_tensor **out = vc_scratch(c, results.count, sizeof(vc_tensor *));
-  if (!out || vc_failed(c))
-    return results;
-  for (int i = 0; i < results.count; i++)
-    out[i] = results.items[i];
-  vc_call call = {.c = c,
-                  .entry = entry,
-                  .args = args,
-                  .results = (vc_tensor **)results.items,
-                  .result_count = results.count};
-  entry->op.canonical(c, &call, out);
-  return (vc_tensors){out, results.count};
-}
-
 static vc_tensors call_op(vc_ctx *c, const invocation *state, vc_tensor *const *in) {
-  vc_entry *entry = state->op->entry;
-  vc_value args[VC_MAX_PARAMETERS];
-  vc_tensor *items[VC_MAX_LIST_ITEMS];
-  vc_sample_args(state->run->sample, &entry->signature, in, items, args);
-  vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
-  bool are_wanted = state->run->level_count == 0 || state->run->output_count > 0;
-  return entry->op.canonical && are_wanted ? make_canonical(c, entry, args, results) : results;
+  bool are_compared = state->run->level_count == 0 || state->run->output_count > 0;
+  return vc_call_sample(c, state->op->entry, state->run->sample, in, are_compared);
 }
 
 static bool is_idle(const vc_batching *level, int input_count) {

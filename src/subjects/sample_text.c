@@ -305,20 +305,3 @@ bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtype d
   read_dtype_prefix(&in);
   return read_arguments(&in) && read_error_name(&in, sample) && assemble(&in, sample);
 }
-
-void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
-                    vc_tensor *const *tensors, vc_tensor **items, vc_value *args) {
-  const vc_sample_form *form = sample->user;
-  for (int i = 0; i < sample->attribute_count; i++)
-    args[sample->attributes[i].argument] = sample->attributes[i].value;
-  for (int i = 0; i < signature->argument_count; i++) {
-    int count = form->tensor_counts[i];
-    if (count != VC_ABSENT && !signature->arguments[i].is_list) {
-      args[i] = vc_operand(*tensors++);
-    } else if (count != VC_ABSENT) {
-      args[i] = vc_operand_list((vc_tensors){items, count});
-      for (int k = 0; k < count; k++)
-        *items++ = form->holes[i] >> k & 1 ? NULL : *tensors++;
-    }
-  }
-}

@@ -6,6 +6,9 @@
 
 #include "schema/signature.h"
 
+/* In all the lists of a sample together, counting those that are None. */
+enum { VC_MAX_LIST_ITEMS = 2 * VC_MAX_INPUTS };
+
 /* `tensor_counts` of an argument that is None. */
 enum { VC_ABSENT = -1 };
 
@@ -20,11 +23,5 @@ typedef struct {
  * column and the cause. */
 bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtype dtype,
                      vc_arena *arena, vc_sample *sample, vc_error *error);
-
-/* Fills `args` for the op. `tensors` has one for each of the sample's inputs, and `items` has room
- * for VC_MAX_LIST_ITEMS. */
-enum { VC_MAX_LIST_ITEMS = 2 * VC_MAX_INPUTS };
-void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
-                    vc_tensor *const *tensors, vc_tensor **items, vc_value *args);
 
 #endif

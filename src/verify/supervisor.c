@@ -207,7 +207,6 @@ static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, do
     w->unit = watch->unit;
     w->attempt = watch->attempt;
     w->since = now;
-    return;
   }
   if (memory_of(w->pid) - s->own_memory > job->memory_limit) {
     sentence->verdict = VC_FAIL_MEMORY;
