@@ -2,12 +2,11 @@
 
 #include "tensor/context.h"
 
-/* A wrong rule would spoil all of a list of arguments, and is hardest to catch in the last of a
- * list of results. */
 static bool is_aimed_at_argument(const vc_mutant *mutant, int argument) {
   return mutant->fault->site == VC_AT_CALL || argument == mutant->index;
 }
 
+/* In a list of results, the last is the hardest to catch. */
 static bool is_aimed_at_result(const vc_mutant *mutant, const vc_call *call, int result) {
   bool is_list = call->entry->signature.results[0].is_list;
   return mutant->fault->site == VC_AT_CALL ||
@@ -88,6 +87,8 @@ void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *
                         .real_rule = op->entry->op.rule,
                         .fault = fault,
                         .index = index};
+  /* No fault needs these axes, and the first would be most of what a survivor costs. */
+  mutant->subject.axes_left_out |= VC_AXIS_BIT(VC_AXIS_LARGE) | VC_AXIS_BIT(VC_AXIS_LEAKS);
   mutant->subject.self = mutant;
   mutant->subject.describe = describe;
   mutant->subject.run = run_mutant;
