@@ -81,14 +81,20 @@ static void put_target(vc_writer *name, const vc_signature *signature, vc_site s
     vc_put(name, "(%d)", index);
 }
 
+/* A survivor goes through every axis that is not left out, and large cases cost the most. */
+static unsigned needless_axes(const vc_fault *fault) {
+  if (fault->shown_by)
+    return ~(VC_AXIS_BIT(VC_AXIS_POSITIONS) | VC_AXIS_BIT(fault->shown_by));
+  return VC_AXIS_BIT(VC_AXIS_LARGE) | VC_AXIS_BIT(VC_AXIS_LEAKS);
+}
+
 void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *fault, int index) {
   *mutant = (vc_mutant){.subject = op->subject,
                         .op = op,
                         .real_rule = op->entry->op.rule,
                         .fault = fault,
                         .index = index};
-  /* No fault needs these axes, and the first would be most of what a survivor costs. */
-  mutant->subject.axes_left_out |= VC_AXIS_BIT(VC_AXIS_LARGE) | VC_AXIS_BIT(VC_AXIS_LEAKS);
+  mutant->subject.axes_left_out |= needless_axes(fault);
   mutant->subject.self = mutant;
   mutant->subject.describe = describe;
   mutant->subject.run = run_mutant;

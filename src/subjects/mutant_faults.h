@@ -12,7 +12,7 @@ typedef enum { VC_AT_CALL, VC_AT_ARGUMENT, VC_AT_PAIR, VC_AT_RESULT } vc_site;
 /* Is given a batched tensor. What it returns may be wrong in any way but unsafe to read. */
 typedef vc_batched vc_spoil_fn(vc_ctx *c, vc_batched tensor);
 
-/* With none of the last four functions, a fault changes nothing. `index` is the number of the
+/* A fault without functions changes nothing. `index` is the number of the
  * argument or result, and 0 at VC_AT_CALL. */
 typedef struct {
   const char *name;
@@ -26,6 +26,8 @@ typedef struct {
   vc_spoil_fn *spoil_argument;
   vc_spoil_fn *spoil_result;
   void (*afterwards)(const vc_call *call, int index);
+  /* If not 0: the one axis, beside the positions, that is worth running. */
+  vc_axis shown_by;
 } vc_fault;
 
 extern const vc_fault vc_faults[];
