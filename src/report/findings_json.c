@@ -27,6 +27,7 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"by_fallback", counts->by_fallback},
       {"capped", counts->units_capped + counts->units_too_large},
       {"given_up", counts->units_given_up},
+      {"valid_but_rejected", counts->units_rejected},
   };
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
     object = vc_json_join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
