@@ -123,6 +123,8 @@ static vc_tensor *handle_over(vc_ctx *c, const vc_array *array) {
 }
 
 vc_tensor *vc_borrow(vc_ctx *c, const vc_array *array) {
+  if (!array || array->rank < 0 || array->rank > VC_MAX_RANK)
+    return vc_fail(c, VC_ERROR_ARGUMENT, "borrowing needs an array of rank 0 to %d", VC_MAX_RANK);
   vc_tensor *tensor = handle_over(c, array);
   if (vc_failed(c))
     return tensor;

@@ -31,6 +31,8 @@ static void an_impossible_shape_or_dtype_is_an_error(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "the shape [2, -1]");
   vc_empty(c, VC_F32, VC_INTS(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1));
   assert_error(c, VC_ERROR_ARGUMENT, "12");
+  vc_borrow(c, &(vc_array){.rank = 1000});
+  assert_error(c, VC_ERROR_ARGUMENT, "an array of rank 0 to 12");
   vc_empty(c, VC_F16, VC_INTS(2));
   assert_error(c, VC_ERROR_ARGUMENT, "not of f16");
 }
@@ -107,6 +109,12 @@ static void floats_that_fit_no_integer_convert_through_the_least_i64(void **stat
   assert_tensor(c, vc_to(c, x, VC_I8), VC_I8, VC_INTS(4), VALUES(0, 0, 44, -1));
 }
 
+static void an_alpha_that_does_not_fit_wraps(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_arange(c, 2, VC_I8);
+  assert_tensor(c, vc_add_scaled(c, x, x, vc_int(300)), VC_I8, VC_INTS(2), VALUES(0, 45));
+}
+
 static void assert_ints(vc_ints actual, vc_ints expected) {
   assert_int_equal(actual.count, expected.count);
   assert_memory_equal(actual.items, expected.items, (size_t)expected.count * sizeof(int64_t));
@@ -143,6 +151,7 @@ int main(void) {
       context_test(a_scalar_raises_only_the_category),
       context_test(rank_plays_no_part_in_promotion),
       context_test(floats_that_fit_no_integer_convert_through_the_least_i64),
+      context_test(an_alpha_that_does_not_fit_wraps),
       context_test(shapes_broadcast_from_the_end),
       context_test(lists_are_edited_within_their_bounds),
   };
