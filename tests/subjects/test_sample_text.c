@@ -86,23 +86,15 @@ static void each_domain_word_has_its_bit(void **state) {
   assert_int_equal(sample.inputs[1].domain.extent, 7);
 }
 
-static void a_list_is_rebuilt_with_its_holes(void **state) {
+static void a_list_remembers_its_holes(void **state) {
   parsed p;
   assert_true(try_parse(*state, "[1], 0, None, ([2], None, i8[3])", &p));
   assert_int_equal(p.sample.input_count, 3);
   assert_input(&p.sample.inputs[2], "others[2]: i8[3]");
-  vc_ctx *c = vc_ctx_create();
-  vc_tensor *tensors[] = {vc_arange(c, 1, VC_F64), vc_arange(c, 2, VC_F64), vc_arange(c, 3, VC_I8)};
-  vc_tensor *items[VC_MAX_LIST_ITEMS];
-  vc_value args[VC_MAX_PARAMETERS];
-  vc_sample_args(&p.sample, &p.signature, tensors, items, args);
-  assert_ptr_equal(args[0].tensor, tensors[0]);
-  assert_int_equal(args[2].kind, VC_VALUE_NONE);
-  assert_int_equal(args[3].tensors.count, 3);
-  assert_ptr_equal(args[3].tensors.items[0], tensors[1]);
-  assert_null(args[3].tensors.items[1]);
-  assert_ptr_equal(args[3].tensors.items[2], tensors[2]);
-  vc_ctx_destroy(c);
+  const vc_sample_form *form = p.sample.user;
+  assert_int_equal(form->tensor_counts[2], VC_ABSENT);
+  assert_int_equal(form->tensor_counts[3], 3);
+  assert_int_equal(form->holes[3], 1 << 1);
 }
 
 static void assert_rejected(vc_arena *arena, const char *text, const char *message) {
@@ -161,7 +153,7 @@ int main(void) {
       arena_test(named_arguments_end_up_in_the_order_of_the_schema),
       arena_test(a_prefix_narrows_the_dtypes_and_an_arrow_names_the_error),
       arena_test(each_domain_word_has_its_bit),
-      arena_test(a_list_is_rebuilt_with_its_holes),
+      arena_test(a_list_remembers_its_holes),
       arena_test(an_error_gives_the_column_and_the_cause),
       arena_test(a_sample_has_a_limited_number_of_tensors),
   };
