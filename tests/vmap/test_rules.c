@@ -17,29 +17,29 @@ static void run_form(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *use
 }
 
 /* The first `size` of three lanes. */
-static vc_tensor *loop(vc_ctx *c, call_form *form, vc_tensor **in, const int *dims, int size) {
+static vc_tensor *loop(vc_ctx *c, call_form form, vc_tensor **in, const int *dims, int size) {
   vc_tensor *results[3];
   for (int lane = 0; lane < 3; lane++) {
     vc_tensor *slices[2];
-    for (int i = 0; i < form->tensor_count; i++)
+    for (int i = 0; i < form.tensor_count; i++)
       slices[i] = dims[i] == VC_UNBATCHED ? in[i] : vc_select(c, in[i], dims[i], lane);
-    run_form(c, slices, &results[lane], form);
+    run_form(c, slices, &results[lane], &form);
   }
   return vc_slice(c, vc_stack(c, (vc_tensors){results, 3}, 0), 0, 0, size, 1);
 }
 
-static void compare_with_loop(vc_ctx *c, call_form *form, const vc_ints *shapes, const int *dims,
+static void compare_with_loop(vc_ctx *c, call_form form, const vc_ints *shapes, const int *dims,
                               int size) {
-  vc_tensor *whole[2];
+  vc_tensor *whole[2] = {NULL};
   vc_tensor *in[2];
-  for (int i = 0; i < form->tensor_count; i++) {
+  for (int i = 0; i < form.tensor_count; i++) {
     bool batched = dims[i] != VC_UNBATCHED;
     whole[i] =
         random_tensor(c, VC_I64, batched ? vc_ints_insert(c, shapes[i], dims[i], 3) : shapes[i], i);
     in[i] = batched ? vc_slice(c, whole[i], dims[i], 0, size, 1) : whole[i];
   }
   vc_tensor *out;
-  vc_vmap(c, (vc_function){run_form, form->tensor_count, 1, form},
+  vc_vmap(c, (vc_function){run_form, form.tensor_count, 1, &form},
           (vc_vmap_options){.in_dims = dims}, in, &out);
   assert_close(c, out, loop(c, form, whole, dims, size), 0);
 }
@@ -50,8 +50,8 @@ static void assert_batches(vc_ctx *c, call_form form, const vc_ints *shapes) {
   for (int first = -1; first <= shapes[0].count; first++) {
     for (int second = first < 0 ? 0 : -1; second <= last; second++) {
       int dims[] = {first < 0 ? VC_UNBATCHED : first, second < 0 ? VC_UNBATCHED : second};
-      compare_with_loop(c, &form, shapes, dims, 3);
-      compare_with_loop(c, &form, shapes, dims, 0);
+      compare_with_loop(c, form, shapes, dims, 3);
+      compare_with_loop(c, form, shapes, dims, 0);
     }
   }
 }
@@ -131,7 +131,7 @@ static void the_folding_rule_falls_back_only_for_the_other_tensors(void **state)
   assert_binary_batches(c, &op, shapes[0], shapes[1]);
   vc_set_fallback(c, NULL, false);
   call_form form = {.op = &op, .tensor_count = 2, .arg_count = 2};
-  compare_with_loop(c, &form, shapes, VC_DIMS(1, VC_UNBATCHED), 3);
+  compare_with_loop(c, form, shapes, VC_DIMS(1, VC_UNBATCHED), 3);
   vc_tensor *x = vc_full(c, VC_INTS(3, 2, 2), vc_int(1), VC_F32);
   vc_vmap(c, (vc_function){run_form, 2, 1, &form}, (vc_vmap_options){0}, VC_TENSORS(x, x).items,
           &x);
