@@ -45,7 +45,8 @@ typedef struct {
 
 typedef enum {
   VC_LAYOUT_PLAIN,
-  VC_LAYOUT_PERMUTED,
+  VC_LAYOUT_PERMUTED,   /* column-major */
+  VC_LAYOUT_TRANSPOSED, /* only the last two axes are */
   VC_LAYOUT_STEPPED,
   VC_LAYOUT_PADDED,
   VC_LAYOUT_OFFSET,

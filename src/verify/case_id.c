@@ -5,8 +5,8 @@
 #include "base/array.h"
 
 const char *vc_layout_name(vc_layout layout) {
-  static const char *const names[VC_LAYOUT_COUNT] = {"plain",  "permuted", "stepped",  "padded",
-                                                     "offset", "reversed", "broadcast"};
+  static const char *const names[VC_LAYOUT_COUNT] = {
+      "plain", "permuted", "transposed", "stepped", "padded", "offset", "reversed", "broadcast"};
   return names[layout];
 }
 

@@ -36,10 +36,10 @@ bool vc_poison_suits(vc_poison_kind kind, const vc_input *input) {
 }
 
 /* Huge floats dwarf the other lanes, yet a product of six stays finite in f32. Huge integers do not
- * fit a float's fraction: only data movement is trusted with more than an f64 holds. */
-static void make_huge(const vc_lanes *lanes, int64_t lane, bool exact) {
+ * fit the fraction of a float of their size. */
+static void make_huge(const vc_lanes *lanes, int64_t lane) {
   vc_dtype dtype = vc_part_dtype(lanes);
-  int bits = vc_dtype_size(dtype) == 4 ? 24 : exact ? 54 : 33;
+  int bits = vc_dtype_size(dtype) == 4 ? 24 : 54;
   for (int64_t i = 0; i < vc_part_count(lanes); i++) {
     char *part = vc_part_at(lanes, lane, i);
     if (vc_dtype_is_discrete(dtype))
@@ -72,12 +72,11 @@ static int64_t element_to_poison(const vc_scene *scene, const vc_input *input, u
   return vc_random_below(&random, vc_input_count(input));
 }
 
-static void poison_lane(const vc_scene *scene, const vc_lanes *lanes, int64_t lane, uint64_t seed,
-                        bool exact) {
+static void poison_lane(const vc_scene *scene, const vc_lanes *lanes, int64_t lane, uint64_t seed) {
   vc_poison poison = scene->poison;
   const vc_input *input = &scene->sample->inputs[poison.input];
   if (poison.kind == VC_POISON_HUGE) {
-    make_huge(lanes, lane, exact);
+    make_huge(lanes, lane);
     return;
   }
   bool all = poison.lane == VC_EVERY_LANE || poison.kind == VC_POISON_ZERO ||
@@ -111,7 +110,7 @@ static void draw_lane(const vc_scene *scene, int index, vc_random random, double
 }
 
 static void make_input(vc_workspace *space, const vc_scene *scene, int index, uint64_t seed,
-                       bool exact, vc_lanes *lanes) {
+                       vc_lanes *lanes) {
   const vc_input *input = &scene->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
                 vc_input_lanes(scene, 0, index) * vc_input_lanes(scene, 1, index));
@@ -125,14 +124,14 @@ static void make_input(vc_workspace *space, const vc_scene *scene, int index, ui
               lane);
     if (scene->poison.kind && scene->poison.input == index &&
         (scene->poison.lane == lane || scene->poison.lane == VC_EVERY_LANE))
-      poison_lane(scene, lanes, lane, seed, exact);
+      poison_lane(scene, lanes, lane, seed);
   }
 }
 
-vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed, bool exact) {
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed) {
   vc_lanes *inputs = vc_take(space, scene->sample->input_count, sizeof *inputs);
   for (int i = 0; i < scene->sample->input_count; i++)
-    make_input(space, scene, i, seed, exact, &inputs[i]);
+    make_input(space, scene, i, seed, &inputs[i]);
   return inputs;
 }
 

@@ -9,7 +9,8 @@
 static int64_t choose_strides(vc_array *array, vc_layout layout, vc_set repeated_axes) {
   int64_t stride = layout == VC_LAYOUT_STEPPED ? 2 : 1;
   for (int i = 0; i < array->rank; i++) {
-    int axis = layout == VC_LAYOUT_PERMUTED ? i : array->rank - 1 - i;
+    bool swapped = layout == VC_LAYOUT_TRANSPOSED && i < 2 && array->rank >= 2;
+    int axis = layout == VC_LAYOUT_PERMUTED ? i : array->rank - 1 - (swapped ? 1 - i : i);
     if (layout == VC_LAYOUT_BROADCAST && vc_in_set(repeated_axes, axis)) {
       array->strides[axis] = 0;
       continue;

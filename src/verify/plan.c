@@ -36,10 +36,9 @@ void vc_follow_plan(vc_checker *checker) {
   vc_planner planner;
   vc_planner_init(&planner, checker);
   planner.valid = vc_has_results(&checker->trial.loop);
-  unsigned wanted = vc_task_axes(task);
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT && !checker->stopped; axis++) {
     checker->axis = axis;
-    if ((wanted & VC_AXIS_BIT(axis)) && (planner.valid || axes[axis].for_invalid_samples))
+    if (vc_plans_axis(&planner, axis) && (planner.valid || axes[axis].for_invalid_samples))
       axes[axis].plan(&planner);
   }
 }

@@ -18,6 +18,11 @@ vc_axis_fn vc_plan_positions, vc_plan_idle_level, vc_plan_batch_sizes, vc_plan_e
 /* Other values in it. */
 vc_axis_fn vc_plan_poison, vc_plan_bad_indices, vc_plan_masking;
 
+/* One case of a derived sample, with one lane outside its domain, or else holding a NaN. */
+void vc_poison_variant(vc_planner *planner, const vc_sample *sample);
+/* One case in which `input` is zero in a lane, and so lends that lane none of its rounding. */
+void vc_silence_input(vc_planner *planner, const vc_sample *sample, int input);
+
 /* Other samples, derived from it. */
 vc_axis_fn vc_plan_extents, vc_plan_ranks, vc_plan_attributes, vc_plan_dtypes, vc_plan_large;
 

@@ -34,8 +34,7 @@ void vc_plan_positions(vc_planner *planner) {
       }
     }
   }
-  vc_set all = planner->sets[planner->set_count - 1];
-  if (capped || planner->set_count < ldexp(1, __builtin_popcountll(all)) - 1) {
+  if (capped || planner->set_count < ldexp(1, __builtin_popcountll(vc_batchable(planner))) - 1) {
     checker->counts.units_capped = 1;
     checker->counts.in_dims_possible = possible;
     checker->counts.in_dims_tried = tried;
@@ -96,7 +95,7 @@ void vc_plan_wide_batch(vc_planner *planner) {
 
 void vc_plan_nesting(vc_planner *planner) {
   static const int64_t odd_sizes[][2] = {{1, 2}, {2, 1}, {3, 3}, {0, 2}, {2, 0}};
-  bool empty_allowed = !(planner->subject->axes_left_out & VC_AXIS_BIT(VC_AXIS_EMPTY_BATCH));
+  bool empty_allowed = vc_plans_axis(planner, VC_AXIS_EMPTY_BATCH);
   int count = planner->set_count;
   /* Each set meets every other while there are few, and a few others after that. */
   int partners = (int)vc_smaller(count, vc_larger(4 * planner->profile->sweep / count, 2));
@@ -162,13 +161,22 @@ static void plan_broadcasts(vc_planner *planner, vc_set batched) {
     sweep_layout(planner, VC_LAYOUT_BROADCAST, free_rows);
 }
 
+/* Below rank 3, transposed is the same as permuted. */
+static vc_set inputs_suited_to(vc_layout layout, const vc_scene *scene) {
+  vc_set suited = 0;
+  for (int i = 0; i < scene->sample->input_count; i++)
+    if (layout != VC_LAYOUT_TRANSPOSED || vc_rank_at(scene, 0, i) > 2)
+      suited |= vc_only(i);
+  return suited;
+}
+
 void vc_plan_layouts(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
     if (!vc_enter_scene(planner->checker, &scene))
       continue;
     for (vc_layout layout = VC_LAYOUT_PERMUTED; layout < VC_LAYOUT_BROADCAST; layout++)
-      sweep_layout(planner, layout, vc_first(planner->sample->input_count));
+      sweep_layout(planner, layout, inputs_suited_to(layout, &scene));
     plan_broadcasts(planner, planner->sets[s]);
   }
 }

@@ -6,17 +6,42 @@
 /* The middle one has a neighbour on each side to spill into. */
 enum { LANES = 3, MIDDLE_LANE = 1 };
 
+static vc_scene poisoned_scene(const vc_sample *sample, vc_set batched, vc_poison poison) {
+  return (vc_scene){
+      .sample = sample, .level_count = 1, .sizes = {LANES}, .batched = {batched}, .poison = poison};
+}
+
 static void sweep_poisoned(vc_planner *planner, const vc_sample *sample, vc_set batched,
                            vc_poison poison, vc_masking masking) {
-  if (!vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
-    return;
-  vc_scene scene = {.sample = sample,
-                    .level_count = 1,
-                    .sizes = {LANES},
-                    .batched = {batched},
-                    .poison = poison,
-                    .masking = masking};
-  vc_sweep_scene(planner, &scene, vc_larger(planner->profile->sweep / 8, 2));
+  vc_scene scene = poisoned_scene(sample, batched, poison);
+  scene.masking = masking;
+  if (vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
+    vc_sweep_scene(planner, &scene, vc_larger(planner->profile->sweep / 8, 2));
+}
+
+/* False if there can be no such case. */
+static bool poison_once(vc_planner *planner, const vc_sample *sample, vc_poison_kind kind,
+                        int input) {
+  vc_set all = vc_batchable(planner);
+  vc_axis axis = kind < VC_POISON_MINUS_ONE ? VC_AXIS_POISON : VC_AXIS_BAD_INDICES;
+  if (!vc_plans_axis(planner, axis) || !vc_in_set(all, input) ||
+      !vc_poison_suits(kind, &sample->inputs[input]))
+    return false;
+  vc_scene scene = poisoned_scene(sample, all, (vc_poison){kind, input, MIDDLE_LANE});
+  vc_sweep_scene(planner, &scene, 1);
+  return true;
+}
+
+void vc_poison_variant(vc_planner *planner, const vc_sample *sample) {
+  static const vc_poison_kind kinds[] = {VC_POISON_EXTENT, VC_POISON_NEGATED, VC_POISON_NAN};
+  for (int k = 0; k < VC_LENGTH(kinds); k++)
+    for (int i = 0; i < sample->input_count; i++)
+      if (poison_once(planner, sample, kinds[k], (planner->turn + i) % sample->input_count))
+        return;
+}
+
+void vc_silence_input(vc_planner *planner, const vc_sample *sample, int input) {
+  poison_once(planner, sample, VC_POISON_ZERO, input);
 }
 
 /* An unbatched input has one lane, which all share. */

@@ -20,6 +20,19 @@ static void sweep_variant(vc_planner *planner, const vc_sample *sample, int64_t 
   }
 }
 
+/* A variant may take another branch of the rule, which the unit's own sample never brings to a
+ * batch of one lane or none, or to bad values. */
+static void cross_variant(vc_planner *planner, const vc_sample *sample) {
+  static const vc_axis axis_of_size[] = {VC_AXIS_EMPTY_BATCH, VC_AXIS_BATCH_SIZES};
+  vc_poison_variant(planner, sample);
+  for (int size = 0; size < VC_LENGTH(axis_of_size); size++) {
+    vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
+    scene.sizes[0] = size;
+    if (vc_plans_axis(planner, axis_of_size[size]))
+      vc_sweep_scene(planner, &scene, 1);
+  }
+}
+
 /* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
 static vc_sample *resized(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
                           int64_t value) {
@@ -91,8 +104,10 @@ static void plan_unit_extent(vc_planner *planner) {
     return;
   int64_t value = *extents.at[vc_random_below(&planner->random, extents.count)];
   sample = resized(planner, sample, vc_extents_equal_to(&extents, value), 1);
-  if (sample)
-    sweep_variant(planner, sample, 0, planner->profile->sweep / 4);
+  if (!sample)
+    return;
+  sweep_variant(planner, sample, 0, planner->profile->sweep / 4);
+  cross_variant(planner, sample);
 }
 
 void vc_plan_extents(vc_planner *planner) {
@@ -114,9 +129,11 @@ static void plan_lower_rank(vc_planner *planner, vc_set inputs, int axes_to_drop
     }
   }
   vc_verdict verdict = dropped ? vc_probe(planner->checker, sample) : VC_SKIPPED;
-  if (verdict == VC_PASS_REJECTED ||
-      (verdict == VC_PASS_NO_VALUES && !planner->subject->fixed_shapes))
+  bool valid = verdict == VC_PASS_NO_VALUES && !planner->subject->fixed_shapes;
+  if (valid || verdict == VC_PASS_REJECTED)
     sweep_variant(planner, sample, vc_smaller(dropped, VC_LONG_BATCH), planner->profile->sweep / 4);
+  if (valid && vc_greatest_rank(sample) == 0)
+    cross_variant(planner, sample);
 }
 
 void vc_plan_ranks(vc_planner *planner) {
@@ -151,14 +168,23 @@ static bool vary(vc_sample *sample, int index, int choice) {
   return true;
 }
 
+/* One attribute at a time, and then all at once, so that each pair of changes meets. */
 void vc_plan_attributes(vc_planner *planner) {
+  vc_sample *together = copy_sample(planner, planner->sample);
+  int changes = 0;
   for (int i = 0; i < planner->sample->attribute_count; i++) {
     for (int choice = 0; choice < 2; choice++) {
       vc_sample *sample = copy_sample(planner, planner->sample);
-      if (vary(sample, i, choice) && is_accepted(planner, sample))
-        sweep_variant(planner, sample, 0, planner->profile->sweep);
+      if (!vary(sample, i, choice) || !is_accepted(planner, sample))
+        continue;
+      sweep_variant(planner, sample, 0, planner->profile->sweep);
+      if (sample->attributes[i].role != VC_ROLE_AXIS)
+        cross_variant(planner, sample);
+      changes += vary(together, i, choice);
     }
   }
+  if (changes > 1 && is_accepted(planner, together))
+    sweep_variant(planner, together, 0, planner->profile->sweep / 4);
 }
 
 /* Another of the subject's dtypes, each in turn. */
@@ -174,8 +200,13 @@ static vc_dtype other_dtype(const vc_planner *planner, vc_dtype dtype, int turn)
 static void plan_mixed_dtypes(vc_planner *planner, int input, vc_dtype dtype) {
   vc_sample *sample = copy_sample(planner, planner->sample);
   sample->inputs[input].dtype = dtype;
-  if (vc_probe(planner->checker, sample) < VC_SKIPPED)
+  vc_verdict verdict = vc_probe(planner->checker, sample);
+  if (verdict < VC_SKIPPED)
     sweep_variant(planner, sample, 0, 2);
+  /* The coarser float's rounding would excuse rounding the finer ones as well. */
+  if (verdict == VC_PASS_NO_VALUES && vc_dtype_is_float(dtype) &&
+      vc_dtype_size(dtype) < vc_dtype_size(planner->checker->trial.unit.dtype))
+    vc_silence_input(planner, sample, input);
 }
 
 void vc_plan_dtypes(vc_planner *planner) {
@@ -198,14 +229,17 @@ void vc_plan_dtypes(vc_planner *planner) {
 
 /* Large cases cost a thousand small ones. The first sample gets them with every set and dtype, and
  * each other sample with one of each. */
+static bool is_large_in_full(const vc_planner *planner) {
+  return planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
+}
+
 static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
-  bool every_set = planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
   int chosen = (int)vc_random_below(&planner->random, planner->set_count);
   for (int s = 0; s < planner->set_count; s++) {
     vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
     scene.sizes[0] = size;
     scene.on_reference = true;
-    if (every_set || s == chosen)
+    if (is_large_in_full(planner) || s == chosen)
       vc_sweep_scene(planner, &scene, 2);
   }
 }
@@ -213,7 +247,7 @@ static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t si
 static bool has_turn_at_large(const vc_planner *planner) {
   vc_unit unit = planner->checker->trial.unit;
   int dtype_count = __builtin_popcount(planner->subject->dtypes);
-  return planner->profile->large_everywhere || unit.sample == 0 ||
+  return is_large_in_full(planner) ||
          vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
 }
 
@@ -237,16 +271,43 @@ static void plan_long_lanes(vc_planner *planner) {
   }
 }
 
-void vc_plan_large(vc_planner *planner) {
-  /* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
+/* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
+static int64_t large_batch_of(const vc_sample *sample) {
   enum { ELEMENTS = 140000, MOST_LANES = 70001 };
+  return vc_smaller(ELEMENTS / vc_largest_lane(sample), MOST_LANES) | 1;
+}
+
+/* With one even extent, the work would always divide evenly between two threads. */
+static void plan_odd_extents(vc_planner *planner) {
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  bool changed = false;
+  for (int i = 0; i < vc_extents_of(sample).count; i++) {
+    vc_extents extents = vc_extents_of(sample);
+    int64_t value = *extents.at[i];
+    vc_sample *odd =
+        value % 2 ? NULL
+                  : resized(planner, sample, vc_extents_equal_to(&extents, value), value + 1);
+    sample = odd ? odd : sample;
+    changed = changed || odd;
+  }
+  vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
+  scene.sizes[0] = large_batch_of(sample);
+  scene.on_reference = true;
+  if (changed && scene.sizes[0] > VC_LONG_BATCH)
+    vc_sweep_scene(planner, &scene, 1);
+}
+
+void vc_plan_large(vc_planner *planner) {
   if (!has_turn_at_large(planner) || vc_largest_lane(planner->sample) == 0)
     return;
   if (!planner->subject->fixed_shapes)
     plan_long_lanes(planner);
   /* The fallback would only make the same small calls more often. */
-  int64_t size = vc_smaller(ELEMENTS / vc_largest_lane(planner->sample), MOST_LANES) | 1;
-  if (size > VC_LONG_BATCH &&
-      (planner->checker->counts.by_rule || !planner->checker->counts.by_fallback))
+  if (planner->checker->counts.by_fallback && !planner->checker->counts.by_rule)
+    return;
+  int64_t size = large_batch_of(planner->sample);
+  if (size > VC_LONG_BATCH)
     sweep_large(planner, planner->sample, size);
+  if (!planner->subject->fixed_shapes && is_large_in_full(planner))
+    plan_odd_extents(planner);
 }

@@ -22,6 +22,14 @@ typedef struct {
 /* Chooses the sets: all that there are, or a spread of as many as the profile allows. */
 void vc_planner_init(vc_planner *planner, vc_checker *checker);
 
+static inline vc_set vc_batchable(const vc_planner *planner) {
+  return planner->sets[planner->set_count - 1];
+}
+
+static inline bool vc_plans_axis(const vc_planner *planner, vc_axis axis) {
+  return (vc_task_axes(planner->checker->trial.unit.task) & VC_AXIS_BIT(axis)) != 0;
+}
+
 /* A single level, with at least 2 lanes and no extent's number of them. */
 vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched);
 

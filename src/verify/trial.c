@@ -52,7 +52,7 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   if (!survives(trial))
     return VC_FAIL_PLAIN_CALL;
   uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;
-  trial->inputs = vc_make_inputs(&trial->space, scene, seed, subject->exact);
+  trial->inputs = vc_make_inputs(&trial->space, scene, seed);
   trial->rounding =
       (vc_rounding){&trial->space, subject, scene, trial->inputs, &trial->loop, seed, NULL, 0};
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
