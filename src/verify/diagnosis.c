@@ -20,6 +20,8 @@ static const char *const phrases[VC_TRAIT_LAYOUT] = {
     [VC_TRAIT_BAD_INDEX] = "when an index is negative or out of range",
     [VC_TRAIT_MIXED_DTYPES] = "when the dtypes differ",
     [VC_TRAIT_NEGATIVE_INDEX] = "when an index is negative",
+    [VC_TRAIT_POISONED] = "when a lane holds extreme values",
+    [VC_TRAIT_MANY_ELEMENTS] = "on large inputs",
     [VC_TRAIT_VAST_BATCH] = "in very large batches",
     [VC_TRAIT_BATCH_IS_EXTENT] = "when the batch size equals an extent",
     [VC_TRAIT_BOTH_LEVELS] = "when an argument is batched at two levels",
@@ -161,6 +163,18 @@ static vc_traits with_batching_spelled_out(vc_traits conditions, vc_traits alway
   return vc_traits_in_either(conditions, vc_traits_in_both(always, batching));
 }
 
+/* Shrinking has shown these to be needed, however few passing cases they rule out. */
+static vc_traits with_needs(const vc_failure *failure, vc_traits conditions,
+                            vc_unit_result *const *units, int unit_count) {
+  for (int bit = 0; bit < VC_TRAIT_FIRST_ORDINARY; bit++) {
+    int64_t lacking[VC_TRAIT_COUNT] = {0};
+    if (vc_has_trait(&failure->needs, bit) && vc_has_trait(&failure->always, bit))
+      count_passing(failure, conditions, units, unit_count, lacking);
+    vc_add_trait(&conditions, bit, lacking[bit] > 0);
+  }
+  return conditions;
+}
+
 void vc_diagnose(vc_failure *failure, vc_unit_result *const *units, int unit_count) {
   vc_traits conditions = {{0}};
   for (int i = 0; i < MOST_CONDITIONS; i++) {
@@ -169,11 +183,13 @@ void vc_diagnose(vc_failure *failure, vc_unit_result *const *units, int unit_cou
       break;
     vc_add_trait(&conditions, bit, true);
   }
+  conditions = with_needs(failure, conditions, units, unit_count);
   conditions = with_batching_spelled_out(conditions, failure->always);
   sentence text = {.writer = VC_WRITER(failure->pattern)};
-  for (int bit = 0; bit < 64; bit++)
-    if (vc_has_trait(&conditions, bit))
-      put_general(&text, bit);
+  /* A dtype reads best at the start. */
+  for (int bit = VC_TRAIT_DTYPE; bit < VC_TRAIT_DTYPE + 64; bit++)
+    if (vc_has_trait(&conditions, bit % 64))
+      put_general(&text, bit % 64);
   for (vc_argument_trait trait = 0; trait < VC_ARGUMENT_TRAITS; trait++)
     for (int argument = 0; argument < VC_TRACKED_ARGUMENTS; argument++)
       if (vc_has_trait(&conditions, vc_argument_bit(argument, trait)))

@@ -144,10 +144,22 @@ static bool copies_pass(vc_trial *trial, vc_failure *failure) {
                   "fails when the lanes differ; passes when they are copies");
 }
 
+/* Small whole numbers are so often equal that a wrong explanation could fit them. False if the
+ * case no longer fails either way. */
+static bool prefer_fractions(vc_trial *trial, vc_verdict verdict) {
+  vc_case shown = trial->tried;
+  vc_case fractional = shown;
+  fractional.scene.whole_numbers = false;
+  return vc_try_case(trial, &fractional) == verdict || vc_try_case(trial, &shown) == verdict;
+}
+
 void vc_find_out(vc_trial *trial, vc_failure *failure) {
   static bool (*const experiments[])(vc_trial *, vc_failure *) = {
       poison_spreads,     precision_is_lost, lanes_are_reordered,
       batch_is_misplaced, copies_pass,       NULL};
+  if ((failure->verdict != VC_FAIL_VALUES && failure->verdict != VC_FAIL_SHAPE) ||
+      !prefer_fractions(trial, failure->verdict))
+    return;
   if (failure->verdict == VC_FAIL_SHAPE)
     batch_is_misplaced(trial, failure);
   for (int i = 0; failure->verdict == VC_FAIL_VALUES && experiments[i]; i++)

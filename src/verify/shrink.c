@@ -66,6 +66,14 @@ static edit_result drop_option(const draft *d, int choice) {
   return edited_if(was_set);
 }
 
+/* The first lane still has a neighbour after it in a batch of 2. */
+static edit_result poison_first_lane(const draft *d, int choice) {
+  if (choice > 0 || d->scene->poison.lane <= 0)
+    return EXHAUSTED;
+  d->scene->poison.lane = 0;
+  return EDITED;
+}
+
 /* Ever smaller steps down from `value` towards 2. */
 static int64_t step_down(int64_t value, int step) {
   return step == 0 ? 2 : vc_larger(value - vc_larger(value >> step, 1), 2);
@@ -172,6 +180,20 @@ static edit_result fewer_elements(const draft *d, int choice) {
   return EDITED;
 }
 
+/* A batch size that must equal an extent can only shrink along with it. */
+static edit_result fewer_lanes_and_elements(const draft *d, int choice) {
+  if (choice >= STEPS)
+    return EXHAUSTED;
+  int64_t *size = &d->scene->sizes[0];
+  vc_extents extents = vc_extents_of(d->sample);
+  vc_set equal = vc_extents_equal_to(&extents, *size);
+  if (!equal || repeats_a_step(*size, choice))
+    return NOT_APPLICABLE;
+  *size = step_down(*size, choice);
+  vc_resize(d->sample, &extents, equal, *size);
+  return EDITED;
+}
+
 static edit_result whole_numbers(const draft *d, int choice) {
   if (choice > 0 || d->scene->whole_numbers)
     return EXHAUSTED;
@@ -248,10 +270,16 @@ vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing,
     edit_fn *edit;
     bool changes_shapes;
   } edits[] = {
-      {unnest, false},      {drop_option, false},
-      {fewer_lanes, false}, {simpler_placement, false},
-      {one_dtype, false},   {plainer_attribute, false},
-      {fewer_axes, true},   {fewer_elements, true},
+      {unnest, false},
+      {drop_option, false},
+      {poison_first_lane, false},
+      {fewer_lanes, false},
+      {simpler_placement, false},
+      {one_dtype, false},
+      {plainer_attribute, false},
+      {fewer_axes, true},
+      {fewer_elements, true},
+      {fewer_lanes_and_elements, true},
   };
   shrinker s = {.trial = trial, .space = space, .best = *failing, .verdict = verdict};
   for (bool improved = true; improved;) {

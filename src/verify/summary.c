@@ -25,9 +25,24 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   kept->sometimes = sometimes;
 }
 
+/* Some needs are different ways to one end: any poison shows that lanes affect each other, and
+ * either long lanes or many of them make an input large. */
+static bool need_alike(const vc_failure *a, const vc_failure *b) {
+  vc_traits shared = vc_traits_in_both(a->always, b->always);
+  vc_set alike = 0;
+  if (vc_has_trait(&shared, VC_TRAIT_POISONED) && a->finding[0] && b->finding[0])
+    alike |= vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED);
+  if (vc_has_trait(&shared, VC_TRAIT_MANY_ELEMENTS))
+    alike |= vc_only(VC_TRAIT_WIDE_BATCH) | vc_only(VC_TRAIT_LONG_LANES);
+  vc_traits either = {{alike}};
+  return vc_has_same_cause(a, b->verdict, vc_traits_in_either(b->needs, either)) &&
+         vc_has_same_cause(b, a->verdict, vc_traits_in_either(a->needs, either));
+}
+
 /* A failure that needs less than another of its family is taken to explain that one too. */
 static bool are_related(const vc_failure *a, const vc_failure *b) {
-  return vc_has_same_cause(a, b->verdict, b->needs) || vc_has_same_cause(b, a->verdict, a->needs);
+  return vc_has_same_cause(a, b->verdict, b->needs) || vc_has_same_cause(b, a->verdict, a->needs) ||
+         need_alike(a, b);
 }
 
 static bool add_failure(vc_summary *summary, const vc_failure *failure) {

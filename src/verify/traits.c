@@ -53,6 +53,7 @@ static void add_poison_traits(vc_traits *traits, const vc_scene *scene) {
   };
   vc_poison_kind kind = scene->poison.kind;
   vc_add_trait(traits, of_kind[kind], kind != VC_POISON_NONE);
+  vc_add_trait(traits, VC_TRAIT_POISONED, kind != VC_POISON_NONE);
   vc_add_trait(traits, VC_TRAIT_NEGATIVE_INDEX,
                kind == VC_POISON_MINUS_ONE || kind == VC_POISON_MINUS_EXTENT);
   vc_add_trait(traits, VC_TRAIT_MASKED, scene->masking != VC_MASK_NONE);
@@ -61,10 +62,15 @@ static void add_poison_traits(vc_traits *traits, const vc_scene *scene) {
 static void add_input_traits(vc_traits *traits, const vc_scene *scene, int index, vc_dtype dtype) {
   const vc_input *input = &scene->sample->inputs[index];
   bool batched = vc_in_set(vc_batched_anywhere(scene), index);
-  add_to_argument(traits, input->argument, batched ? VC_ARGUMENT_BATCHED : VC_ARGUMENT_UNBATCHED,
-                  true);
+  /* A rule sees one level at a time, so an input can be both. */
+  bool unbatched = !batched;
+  for (int level = 0; level < scene->level_count; level++)
+    unbatched = unbatched || (scene->batched[level] && !vc_is_batched_at(scene, level, index));
+  add_to_argument(traits, input->argument, VC_ARGUMENT_BATCHED, batched);
+  add_to_argument(traits, input->argument, VC_ARGUMENT_UNBATCHED, unbatched);
   add_to_argument(traits, input->argument, VC_ARGUMENT_RANK_ZERO, input->rank == 0);
-  vc_add_trait(traits, VC_TRAIT_SOME_UNBATCHED, !batched);
+  vc_add_trait(traits, VC_TRAIT_SOME_UNBATCHED, unbatched);
+  vc_add_trait(traits, VC_TRAIT_MANY_ELEMENTS, vc_input_count(input) * vc_lane_total(scene) > 1024);
   vc_add_trait(traits, VC_TRAIT_RANK_ZERO, input->rank == 0);
   vc_add_trait(traits, VC_TRAIT_RANKS_DIFFER, input->rank != scene->sample->inputs[0].rank);
   vc_add_trait(traits, VC_TRAIT_EMPTY_LANES, vc_input_count(input) == 0);
@@ -124,7 +130,11 @@ void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
     vc_add_trait(traits, VC_TRAIT_LAYOUT + layout, true);
     add_to_argument(traits, sample->inputs[i].argument, VC_ARGUMENT_STRIDED, true);
   }
-  vc_add_trait(traits, VC_TRAIT_CHUNKED, tried->arrangement.chunk_size > 0);
+  int64_t chunk_size = tried->arrangement.chunk_size;
+  vc_add_trait(traits, VC_TRAIT_CHUNKED, chunk_size > 0);
+  /* The last chunk is a batch like any other. */
+  vc_add_trait(traits, VC_TRAIT_ONE_LANE,
+               chunk_size > 0 && tried->scene.sizes[0] % chunk_size == 1);
 }
 
 vc_traits vc_special_traits(vc_traits traits) {
