@@ -22,6 +22,7 @@ enum {
   VC_DOMAIN_UPPER = 1 << 8,
   VC_DOMAIN_POSITIVE_DEFINITE = 1 << 9,
   VC_DOMAIN_INVERTIBLE = 1 << 10,
+  VC_DOMAIN_DRAWN = 1 << 11, /* by the subject's own `draw` */
 };
 
 typedef struct {
@@ -40,6 +41,7 @@ typedef struct {
   vc_domain domain;
   bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
   bool never_batched;
+  bool never_poisoned;
   bool written;
 } vc_input;
 
@@ -66,8 +68,9 @@ typedef struct {
   int input_count;
   vc_attribute *attributes;
   int attribute_count;
-  const char *error; /* the name of the error, if the function must reject this sample */
-  const void *user;  /* the subject's; the engine's variations of a sample keep it */
+  const char *error;       /* the name of the error, if the function must reject this sample */
+  bool has_own_comparison; /* the subject's `agrees` judges the values */
+  const void *user;        /* the subject's; the engine's variations of a sample keep it */
 } vc_sample;
 
 /* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
@@ -106,6 +109,7 @@ typedef struct {
   int output_count;
   bool data_dependent; /* the outputs' shapes depend on the inputs' values */
   bool overran;        /* memory of the subject's own was written out of bounds */
+  bool always_refused; /* the error is one that such a case gets whatever the function */
   bool used_rule;      /* the function's own rule ran */
   int64_t fallback_uses;
 } vc_outcome;
@@ -143,10 +147,24 @@ typedef struct {
   bool exact;        /* nothing is rounded, so no difference is allowed */
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
+  bool no_negative_strides;
+  bool takes_wider_floats; /* so the loop's own error can be measured */
+
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
    * if the sample is not tried in that dtype, or if it has set an error. */
   bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
   void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
+
+  /* The rest are optional. */
+
+  /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
+  void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
+  /* Judges one lane's outputs, which have the right shapes and dtypes. */
+  bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
+  /* Is shown the call that a failure is reported by, and must not make it. */
+  void (*witness)(void *self, const char *case_id, const vc_run *run);
+  /* Is called before the heap is measured for leaks. */
+  void (*collect_garbage)(void *self);
 } vc_subject;
 
 #endif

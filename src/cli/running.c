@@ -1,6 +1,7 @@
 #include "cli/running.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@
 static volatile sig_atomic_t interruption;
 
 static void note_interruption(int number) { interruption = number; }
+
+static bool is_interrupted(void *user) { return interruption != 0; }
 
 static void catch_interruptions(void) {
   static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
@@ -54,7 +57,7 @@ bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *fin
                 .launch = vc_launch_by_fork,
                 .timeout = settings->timeout,
                 .memory_limit = settings->memory_limit << 20,
-                .interrupted = &interruption,
+                .is_interrupted = is_interrupted,
                 .progress = vc_draw_progress,
                 .user = &bar};
   catch_interruptions();

@@ -43,6 +43,10 @@ json_t *vc_findings_json(const vc_findings *findings) {
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     axes = vc_json_join(
         axes, json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
+  json_t *left_out = json_array();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    if (!(vc_planned_axes(findings) & VC_AXIS_BIT(axis)))
+      left_out = vc_json_append(left_out, json_string(vc_axis_name(axis)));
   json_t *results = json_array();
   json_t *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {
@@ -55,7 +59,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
   const vc_task *first = findings->summaries[0].task;
   return vc_json_join(
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
-      json_pack("{sf ss sI sb so so so}", "seconds", findings->seconds, "profile",
+      json_pack("{sf ss sI sb so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
-                findings->interrupted, "axes", axes, "failures", failures, "results", results));
+                findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
+                "results", results));
 }

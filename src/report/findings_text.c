@@ -63,9 +63,7 @@ static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
 /* Either the axes that had cases, with their counts, or those that were not planned. */
 static void show_axes(const vc_terminal *terminal, const vc_findings *findings, bool covered) {
   enum { PER_LINE = 4 };
-  unsigned planned = 0;
-  for (int i = 0; i < findings->summary_count; i++)
-    planned |= vc_task_axes(findings->summaries[i].task);
+  unsigned planned = vc_planned_axes(findings);
   int shown = 0;
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
     int64_t count = findings->counts.by_axis[axis];
@@ -123,8 +121,13 @@ static void note_fallback(vc_writer *note, const vc_summary *summary) {
 }
 
 static void note_skips(vc_writer *note, const vc_summary *summary) {
-  if (summary->counts.skipped)
+  const vc_counts *counts = &summary->counts;
+  if (counts->skipped && summary->task->survey)
+    vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
+  else if (counts->skipped)
     vc_put(note, "cannot be batched, since its shape depends on the values");
+  else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
+    vc_put(note, "no case compared any values");
 }
 
 static void show_notes(const vc_terminal *terminal, const vc_findings *findings) {

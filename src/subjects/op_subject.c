@@ -168,14 +168,16 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
   const vc_op *op = &entry->op;
   const vc_parameter *result = &entry->signature.results[0];
   bool is_view = result->alias_of >= 0 && !result->written;
-  *subject = (vc_op_subject){.subject = {.name = entry->signature.name,
-                                         .self = subject,
-                                         .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
-                                         .exact = is_view || (op->flags & VC_OP_EXACT),
-                                         .describe = describe,
-                                         .run = run_op},
-                             .host = host,
-                             .entry = entry};
+  *subject = (vc_op_subject){
+      .subject = {.name = entry->signature.name,
+                  .self = subject,
+                  .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
+                  .exact = is_view || (op->flags & VC_OP_EXACT),
+                  .takes_wider_floats = !op->dtypes || vc_dtype_in(VC_F64, op->dtypes),
+                  .describe = describe,
+                  .run = run_op},
+      .host = host,
+      .entry = entry};
   error->kind = VC_OK;
   for (int *count = &subject->subject.sample_count; op->samples && op->samples[*count]; ++*count) {
     vc_sample sample;

@@ -73,25 +73,30 @@ static bool is_worth_shrinking(const vc_checker *checker, vc_verdict verdict) {
   return !trial->exhausted && verdict != VC_FAIL_SAMPLE && !trial->unit.task->first_failure_only;
 }
 
-/* Describes the trial's latest case, or a smaller one that fails in the same way. */
+static void describe(vc_checker *checker, vc_trial *trial, vc_verdict verdict,
+                     vc_failure *failure) {
+  const vc_case *shown = &trial->tried;
+  vc_explain(trial, verdict, failure);
+  failure->needs = vc_special_traits(vc_traits_in_both(failure->always, traits_of(checker, shown)));
+  failure->size = size_of(shown);
+  vc_writer id = VC_WRITER(failure->id);
+  vc_put_case_id(&id, trial->unit, &checker->original, shown);
+  if (verdict != VC_FAIL_PLAIN_CALL)
+    vc_call_witness(trial, failure->id);
+}
+
+/* Describes the trial's latest case, and then any smaller one that fails in the same way. */
 static void investigate(vc_checker *checker, vc_verdict verdict, vc_failure *failure) {
   vc_trial *shrinking = &checker->shrinking;
-  vc_case shown = checker->trial.tried;
-  vc_explain(&checker->trial, verdict, failure);
-  if (is_worth_shrinking(checker, verdict)) {
-    vc_case smallest = vc_shrink(shrinking, &checker->space, &shown, verdict);
-    /* One that does not fail again is not deterministic, and is shown as it was first seen. */
-    if (!shrinking->exhausted && vc_try_case(shrinking, &smallest) == verdict) {
-      shown = smallest;
-      vc_explain(shrinking, verdict, failure);
-      vc_find_out(shrinking, failure);
-    }
+  describe(checker, &checker->trial, verdict, failure);
+  if (!is_worth_shrinking(checker, verdict))
+    return;
+  vc_case smallest = vc_shrink(shrinking, &checker->space, &checker->trial.tried, verdict);
+  /* One that does not fail again is not deterministic, and is left as it was first seen. */
+  if (!shrinking->exhausted && vc_try_case(shrinking, &smallest) == verdict) {
+    describe(checker, shrinking, verdict, failure);
+    vc_find_out(shrinking, failure);
   }
-  failure->needs =
-      vc_special_traits(vc_traits_in_both(failure->always, traits_of(checker, &shown)));
-  failure->size = size_of(&shown);
-  vc_writer id = VC_WRITER(failure->id);
-  vc_put_case_id(&id, checker->trial.unit, &checker->original, &shown);
 }
 
 static void record_failure(vc_checker *checker, vc_verdict verdict, vc_traits traits) {

@@ -87,13 +87,19 @@ int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actua
   return -1;
 }
 
+/* A long batch's lane that repeats an earlier one, bit for bit, has been judged already. */
+static bool repeats_earlier_lane(const vc_rounding *rounding, const vc_lanes *actual,
+                                 int64_t lane) {
+  int64_t period = rounding->loop->lanes[0];
+  return rounding->scene->level_count == 1 && lane >= period &&
+         memcmp(vc_lane_data(actual, lane), vc_lane_data(actual, lane - period),
+                actual->lane_bytes) == 0;
+}
+
 bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first) {
   const vc_loop *loop = rounding->loop;
   for (int64_t lane = 0; lane < actual->count; lane++) {
-    /* A long batch's lane that repeats an earlier one, bit for bit, has been judged already. */
-    if (rounding->scene->level_count == 1 && lane >= loop->lanes[0] &&
-        memcmp(vc_lane_data(actual, lane), vc_lane_data(actual, lane - loop->lanes[0]),
-               actual->lane_bytes) == 0)
+    if (repeats_earlier_lane(rounding, actual, lane))
       continue;
     int64_t part =
         vc_compare_lane(rounding, result, actual, lane, vc_loop_lane(loop, rounding->scene, lane));
@@ -101,6 +107,32 @@ bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, v
       *first = (vc_mismatch){result, lane, part};
       return false;
     }
+  }
+  return true;
+}
+
+bool vc_subject_agrees(vc_rounding *rounding, const vc_lanes *actual, vc_mismatch *first) {
+  const vc_loop *loop = rounding->loop;
+  const vc_subject *subject = rounding->subject;
+  int count = loop->output_count;
+  vc_array *arrays = vc_take(rounding->space, 2 * (int64_t)count, sizeof *arrays);
+  for (int64_t lane = 0; count > 0 && lane < actual->count; lane++) {
+    int64_t loop_lane = vc_loop_lane(loop, rounding->scene, lane);
+    bool is_new = false;
+    for (int i = 0; i < count; i++) {
+      arrays[i] = vc_lane_array(&loop->results[i].lanes, loop_lane);
+      arrays[count + i] = vc_lane_array(&actual[i], lane);
+      is_new = is_new || !repeats_earlier_lane(rounding, &actual[i], lane);
+    }
+    if (!is_new || judging_of(rounding, loop_lane) != IN_FULL ||
+        subject->agrees(subject->self, arrays, arrays + count, count))
+      continue;
+    /* The first output that differs at all is the one to show. */
+    *first = (vc_mismatch){0, lane, 0};
+    for (int i = count - 1; i >= 0; i--)
+      if (memcmp(arrays[i].data, arrays[count + i].data, actual[i].lane_bytes) != 0)
+        first->result = i;
+    return false;
   }
   return true;
 }

@@ -29,4 +29,8 @@ int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actua
 /* Compares the whole batch. */
 bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first);
 
+/* The same for all the outputs, by the subject's own comparison. That may well take NaN for a
+ * difference, so it is spared the poisoned lanes. */
+bool vc_subject_agrees(vc_rounding *rounding, const vc_lanes *actual, vc_mismatch *first);
+
 #endif

@@ -13,7 +13,7 @@ bool vc_poison_suits(vc_poison_kind kind, const vc_input *input) {
   bool is_index = words & VC_DOMAIN_INDEX;
   bool discrete = vc_dtype_is_discrete(input->dtype);
   bool is_unsigned = discrete && vc_dtype_table[input->dtype].category != VC_CLASS_SIGNED;
-  if (vc_input_count(input) == 0)
+  if (vc_input_count(input) == 0 || input->never_poisoned)
     return false;
   switch (kind) {
   case VC_POISON_HUGE: /* an integer of fixed dtype may be a count, or a size */
@@ -110,7 +110,7 @@ static void draw_lane(const vc_scene *scene, int index, vc_random random, double
 }
 
 static void make_input(vc_workspace *space, const vc_scene *scene, int index, uint64_t seed,
-                       vc_lanes *lanes) {
+                       const vc_subject *subject, vc_lanes *lanes) {
   const vc_input *input = &scene->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
                 vc_input_lanes(scene, 0, index) * vc_input_lanes(scene, 1, index));
@@ -120,18 +120,24 @@ static void make_input(vc_workspace *space, const vc_scene *scene, int index, ui
   uint32_t base = vc_in_set(batched, index) ? 0 : ~(uint32_t)batched;
   for (int64_t lane = 0; lane < lanes->count; lane++) {
     uint32_t name = base + (vc_in_set(scene->equal_lanes, index) ? 0 : (uint32_t)lane);
-    draw_lane(scene, index, vc_random_stream(seed, DRAWING, (uint32_t)index, name), values, lanes,
-              lane);
+    vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
+    if (input->domain.words & VC_DOMAIN_DRAWN) {
+      vc_array array = vc_lane_array(lanes, lane);
+      subject->draw(subject->self, index, vc_random_bits(&random), &array);
+    } else {
+      draw_lane(scene, index, random, values, lanes, lane);
+    }
     if (scene->poison.kind && scene->poison.input == index &&
         (scene->poison.lane == lane || scene->poison.lane == VC_EVERY_LANE))
       poison_lane(scene, lanes, lane, seed);
   }
 }
 
-vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed) {
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed,
+                         const vc_subject *subject) {
   vc_lanes *inputs = vc_take(space, scene->sample->input_count, sizeof *inputs);
   for (int i = 0; i < scene->sample->input_count; i++)
-    make_input(space, scene, i, seed, &inputs[i]);
+    make_input(space, scene, i, seed, subject, &inputs[i]);
   return inputs;
 }
 

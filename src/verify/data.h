@@ -7,7 +7,8 @@
 
 /* Each input's distinct lanes, the inner level's varying fastest. A lane's values depend on the
  * seed and its number, so a smaller batch keeps them. */
-vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed);
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed,
+                         const vc_subject *subject);
 
 /* Whether this kind of poison means anything for the input. */
 bool vc_poison_suits(vc_poison_kind kind, const vc_input *input);

@@ -23,7 +23,7 @@ static double reach_of(const vc_input *input, bool whole) {
 static interval interval_of(const vc_input *input, bool whole) {
   const vc_domain *domain = &input->domain;
   bool discrete = vc_dtype_is_discrete(input->dtype);
-  if (domain->words & VC_DOMAIN_INDEX)
+  if ((domain->words & (VC_DOMAIN_INDEX | VC_DOMAIN_RANGE)) == VC_DOMAIN_INDEX)
     return (interval){0, (double)vc_larger(domain->extent - 1, 0), true};
   if (domain->words & VC_DOMAIN_RANGE) {
     interval wholes = {ceil(domain->low), floor(domain->high), true};
@@ -125,7 +125,10 @@ void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *
     values[i] = bell ? draw_bell(random) : draw_between(range, random);
 
   vc_dtype_class category = vc_dtype_table[input->dtype].category;
-  bool either_sign = (words & VC_DOMAIN_NONZERO) && !(words & VC_DOMAIN_POSITIVE) &&
+  for (int64_t i = 0; (words & VC_DOMAIN_NONZERO) && i < count; i++)
+    values[i] = values[i] != 0 ? values[i] : range.high != 0 ? range.high : range.low;
+  bool either_sign = (words & VC_DOMAIN_NONZERO) &&
+                     !(words & (VC_DOMAIN_POSITIVE | VC_DOMAIN_RANGE)) &&
                      category != VC_CLASS_BOOL && category != VC_CLASS_UNSIGNED;
   for (int64_t i = 0; either_sign && i < count; i++)
     values[i] = vc_random_bits(random) & 1 ? -values[i] : values[i];

@@ -10,7 +10,8 @@ enum {
   VC_DOMAINS_OF_MATRICES =
       VC_DOMAINS_SYMMETRIC | VC_DOMAIN_LOWER | VC_DOMAIN_UPPER | VC_DOMAIN_INVERTIBLE,
   /* Those that tie an element to others. */
-  VC_DOMAINS_STRUCTURED = VC_DOMAINS_OF_MATRICES | VC_DOMAIN_DISTINCT | VC_DOMAIN_SORTED,
+  VC_DOMAINS_STRUCTURED =
+      VC_DOMAINS_OF_MATRICES | VC_DOMAIN_DISTINCT | VC_DOMAIN_SORTED | VC_DOMAIN_DRAWN,
 };
 
 /* Fills `values`, in row-major order. With `whole` they are small whole numbers, if the domain has

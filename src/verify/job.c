@@ -7,14 +7,12 @@
 #include "verify/supervisor.h"
 #include "verify/unit.h"
 
-static bool is_interrupted(const vc_job *job) { return job->interrupted && *job->interrupted; }
-
 static bool run_here(vc_ledger *ledger) {
   const vc_job *job = ledger->job;
   vc_checker *checker = calloc(1, sizeof *checker);
   vc_watch *watch = calloc(1, sizeof *watch);
   bool going = (checker && watch) || vc_error_out_of_memory(ledger->error);
-  for (int64_t number = 0; going && number < ledger->progress.units && !is_interrupted(job);
+  for (int64_t number = 0; going && number < ledger->progress.units && !vc_is_interrupted(job);
        number++) {
     int task = vc_ledger_task_of(ledger, number);
     vc_unit unit =
@@ -55,4 +53,11 @@ int vc_subject_count(const vc_findings *findings) {
   for (int i = 0; i < findings->summary_count; i++)
     count += i == 0 || summaries[i].task->subject != summaries[i - 1].task->subject;
   return count;
+}
+
+unsigned vc_planned_axes(const vc_findings *findings) {
+  unsigned planned = 0;
+  for (int i = 0; i < findings->summary_count; i++)
+    planned |= vc_task_axes(findings->summaries[i].task);
+  return planned;
 }

@@ -2,7 +2,6 @@
 #ifndef VC_VERIFY_JOB_H
 #define VC_VERIFY_JOB_H
 
-#include <signal.h>
 #include <sys/types.h>
 
 #include "verify/summary.h"
@@ -25,6 +24,9 @@ typedef pid_t vc_launcher(const vc_work *work, vc_worker_ticket ticket, void *us
 /* By fork alone, so the supervisor must not have started any threads. */
 vc_launcher vc_launch_by_fork;
 
+/* Makes this process end when the supervisor does, and now if that has happened already. */
+void vc_bind_to_supervisor(pid_t supervisor);
+
 /* A worker's whole life. Gives its exit status. */
 int vc_serve(const vc_work *work, vc_worker_ticket ticket);
 
@@ -40,12 +42,17 @@ typedef struct {
   vc_work work;
   int workers; /* 0 runs everything in this process, where a crash is fatal */
   vc_launcher *launch;
-  double timeout;                                            /* for one case, in seconds */
-  int64_t memory_limit;                                      /* on a worker's growth, in bytes */
-  const volatile sig_atomic_t *interrupted;                  /* optional */
+  double timeout;       /* for one case, in seconds */
+  int64_t memory_limit; /* on a worker's growth, in bytes */
+  double startup;       /* the seconds that a worker may take over that, before its first case */
+  bool (*is_interrupted)(void *user);                        /* optional */
   void (*progress)(const vc_progress *progress, void *user); /* optional */
   void *user;
 } vc_job;
+
+static inline bool vc_is_interrupted(const vc_job *job) {
+  return job->is_interrupted && job->is_interrupted(job->user);
+}
 
 typedef struct {
   vc_summary *summaries; /* one for each task */
@@ -58,6 +65,9 @@ typedef struct {
 /* False if the job could not be run. Either way the findings are to be freed. */
 bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error);
 void vc_findings_free(vc_findings *findings);
+
+/* Those of any task. */
+unsigned vc_planned_axes(const vc_findings *findings);
 
 /* The tasks of one subject must be next to each other. */
 int vc_subject_count(const vc_findings *findings);

@@ -176,7 +176,8 @@ void vc_plan_layouts(vc_planner *planner) {
     if (!vc_enter_scene(planner->checker, &scene))
       continue;
     for (vc_layout layout = VC_LAYOUT_PERMUTED; layout < VC_LAYOUT_BROADCAST; layout++)
-      sweep_layout(planner, layout, inputs_suited_to(layout, &scene));
+      if (layout != VC_LAYOUT_REVERSED || !planner->subject->no_negative_strides)
+        sweep_layout(planner, layout, inputs_suited_to(layout, &scene));
     plan_broadcasts(planner, planner->sets[s]);
   }
 }

@@ -144,7 +144,8 @@ void vc_plan_ranks(vc_planner *planner) {
       break;
     vc_set inputs = all ? vc_first(sample->input_count) : vc_only(i);
     plan_lower_rank(planner, inputs, 1);
-    if ((all ? vc_greatest_rank(sample) : sample->inputs[i].rank) > 1)
+    if (!planner->subject->fixed_shapes &&
+        (all ? vc_greatest_rank(sample) : sample->inputs[i].rank) > 1)
       plan_lower_rank(planner, inputs, VC_MAX_RANK);
   }
 }

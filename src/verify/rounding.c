@@ -105,7 +105,7 @@ static void measure_in_higher_precision(vc_rounding *rounding) {
     }
   }
   scene.sample = sample;
-  if (widened && (rounding->subject->dtypes & (VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128))))
+  if (widened && rounding->subject->takes_wider_floats)
     absorb(rounding, &scene, inputs);
 }
 

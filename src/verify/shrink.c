@@ -231,7 +231,9 @@ typedef struct {
 } shrinker;
 
 static bool is_spent(const shrinker *s) {
-  return s->tries >= MOST_TRIES || s->crashes >= MOST_CRASHES || s->trial->exhausted;
+  return s->tries >= MOST_TRIES ||
+         s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->trial) / 2) ||
+         s->trial->exhausted;
 }
 
 static bool still_fails(shrinker *s, const vc_case *candidate) {

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -166,7 +167,7 @@ static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) 
     snprintf(failure->headline, sizeof failure->headline, "%s",
              vc_verdict_headline(death->verdict));
     snprintf(failure->finding, sizeof failure->finding,
-             "a worker was lost between cases, so none can be named: %s", death->cause);
+             "a worker was lost outside any case, so none can be named: %s", death->cause);
     result->counts = (vc_counts){.failed = 1, .units = 1, .units_given_up = 1};
     result->stalled = vc_is_stall(death->verdict);
   }
@@ -182,6 +183,7 @@ static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
   if (blameless)
     return abandon_unit(s, watch, &death);
   watch->deaths[watch->death_count++] = death;
+  watch->attempt = 0;
   return true;
 }
 
@@ -212,7 +214,7 @@ static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, do
     sentence->verdict = VC_FAIL_MEMORY;
     snprintf(sentence->cause, sizeof sentence->cause,
              "stopped at the memory limit of %" PRId64 " MiB", job->memory_limit >> 20);
-  } else if (now - w->since > job->timeout) {
+  } else if (now - w->since > job->timeout + (w->attempt == 0 ? job->startup : 0)) {
     sentence->verdict = VC_FAIL_HANG;
     snprintf(sentence->cause, sizeof sentence->cause, "stopped at the time limit of %g s",
              job->timeout);
@@ -265,7 +267,7 @@ static bool run_workers(supervisor *s) {
       return false;
   }
   while (is_staffed(s)) {
-    if (s->job->interrupted && *s->job->interrupted)
+    if (vc_is_interrupted(s->job))
       return true;
     if (!glance(s))
       return false;

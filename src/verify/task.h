@@ -39,6 +39,10 @@ typedef struct {
   const vc_profile *profile;
   uint64_t seed;
   bool no_fallback;
+  /* For a survey of many subjects: one that cannot be batched or verified does not fail. */
+  bool survey;
+  int most_crashes; /* before a unit is given up, where workers are slow to start; 0 for the usual
+                     */
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
 } vc_task;
 

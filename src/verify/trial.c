@@ -13,8 +13,8 @@ static bool needs_loop(const vc_trial *trial) { return trial->unit.task->suite->
 static bool survives(vc_trial *trial) {
   vc_watch *watch = trial->watch;
   trial->death = vc_attempt(watch);
-  if (trial->death &&
-      (vc_is_stall(trial->death->verdict) || trial->death == &watch->deaths[VC_MOST_DEATHS - 1]))
+  if (trial->death && (vc_is_stall(trial->death->verdict) ||
+                       trial->death - watch->deaths >= vc_most_crashes(trial) - 1))
     trial->exhausted = true;
   return !trial->death;
 }
@@ -52,7 +52,7 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   if (!survives(trial))
     return VC_FAIL_PLAIN_CALL;
   uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;
-  trial->inputs = vc_make_inputs(&trial->space, scene, seed);
+  trial->inputs = vc_make_inputs(&trial->space, scene, seed, subject);
   trial->rounding =
       (vc_rounding){&trial->space, subject, scene, trial->inputs, &trial->loop, seed, NULL, 0};
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
@@ -92,26 +92,45 @@ static vc_batching describe_level(vc_trial *trial, int level, int output_count) 
                        level == 0 ? arrangement->chunk_size : 0};
 }
 
-void vc_run_vmap(vc_trial *trial) {
+static void place_inputs(vc_trial *trial) {
+  for (int i = 0; i < trial->tried.scene.sample->input_count; i++)
+    trial->placed[i] = place(trial, i, trial->tried.arrangement.inputs[i]);
+}
+
+static vc_run describe_run(vc_trial *trial) {
   const vc_task *task = trial->unit.task;
   const vc_scene *scene = &trial->tried.scene;
-  vc_arena_mark mark = trial->space.arena.top;
   vc_array *inputs = vc_take(&trial->space, scene->sample->input_count, sizeof *inputs);
   for (int i = 0; i < scene->sample->input_count; i++)
     inputs[i] = trial->placed[i]->physical;
   int output_count = vc_has_results(&trial->loop) ? trial->loop.output_count : 0;
-  vc_batching levels[VC_MAX_LEVELS];
+  vc_batching *levels = vc_take(&trial->space, scene->level_count, sizeof *levels);
   for (int level = 0; level < scene->level_count; level++)
     levels[level] = describe_level(trial, level, output_count);
-  vc_run run = {.sample = scene->sample,
-                .inputs = inputs,
-                .levels = levels,
-                .level_count = scene->level_count,
-                .output_count = output_count,
-                .no_fallback = task->no_fallback || task->suite->no_fallback};
+  return (vc_run){.sample = scene->sample,
+                  .inputs = inputs,
+                  .levels = levels,
+                  .level_count = scene->level_count,
+                  .output_count = output_count,
+                  .no_fallback = task->no_fallback || task->suite->no_fallback};
+}
+
+void vc_run_vmap(vc_trial *trial) {
+  const vc_subject *subject = subject_of(trial);
+  vc_arena_mark mark = trial->space.arena.top;
+  vc_run run = describe_run(trial);
   trial->outcome = (vc_outcome){0};
-  task->subject->run(task->subject->self, &run, &trial->outcome);
+  subject->run(subject->self, &run, &trial->outcome);
   vc_arena_rewind(&trial->space.arena, mark);
+}
+
+void vc_call_witness(vc_trial *trial, const char *case_id) {
+  const vc_subject *subject = subject_of(trial);
+  if (!subject->witness)
+    return;
+  place_inputs(trial);
+  vc_run run = describe_run(trial);
+  subject->witness(subject->self, case_id, &run);
 }
 
 /* Whether lanes that may differ write to an input that they share. */
@@ -123,10 +142,25 @@ static bool lanes_share_a_write(const vc_scene *scene) {
   return false;
 }
 
-static vc_verdict judge_error(const vc_trial *trial) {
+/* A function may reject some layouts even without vmap, as one does that asks for a view. */
+static bool loop_rejects_own_slices(vc_trial *trial) {
+  const char *message = trial->outcome.message ? trial->outcome.message : "";
+  size_t size = strlen(message) + 1;
+  trial->outcome.message = memcpy(vc_take(&trial->space, 1, size), message, size);
+  vc_loop own;
+  vc_run_loop(&trial->space, subject_of(trial), &trial->tried.scene, trial->inputs,
+              trial->tried.arrangement.inputs, &own);
+  return vc_is_rejection(own.error);
+}
+
+static vc_verdict judge_error(vc_trial *trial) {
   const vc_scene *scene = &trial->tried.scene;
   vc_error_kind error = trial->outcome.error;
   bool refused = error == VC_ERROR_UNBATCHABLE;
+  if (trial->outcome.always_refused)
+    return VC_PASS_NO_VALUES;
+  if (trial->unit.task->survey && (refused || error == VC_ERROR_NO_RULE))
+    return VC_SKIPPED;
   if (error == VC_ERROR_NO_RULE)
     return VC_FAIL_NO_RULE;
   if (lanes_share_a_write(scene) && (refused || vc_is_rejection(error)))
@@ -135,7 +169,7 @@ static vc_verdict judge_error(const vc_trial *trial) {
     return refused ? VC_SKIPPED : VC_PASS_REJECTED;
   if (refused)
     return trial->loop.data_dependent ? VC_SKIPPED : VC_FAIL_UNBATCHABLE;
-  if (trial->loop.error && vc_is_rejection(error))
+  if (vc_is_rejection(error) && (trial->loop.error || loop_rejects_own_slices(trial)))
     return VC_PASS_REJECTED;
   /* With no lanes, a data error can only come from an unbatched input, and is not compared. */
   return error == VC_ERROR_DATA && vc_lane_total(scene) == 0 ? VC_PASS_NO_VALUES : VC_FAIL_RAISES;
@@ -208,9 +242,13 @@ static vc_verdict judge_results(vc_trial *trial) {
     return VC_FAIL_ALIAS;
   }
   gather_results(trial);
+  bool own_comparison = trial->tried.scene.sample->has_own_comparison;
+  if (own_comparison && !vc_subject_agrees(&trial->rounding, trial->actual, &trial->mismatch))
+    return VC_FAIL_VALUES;
   bool compared = false;
   for (int i = 0; i < loop->result_count; i++) {
-    if (!vc_lanes_agree(&trial->rounding, i, &trial->actual[i], &trial->mismatch))
+    if ((!own_comparison || i >= loop->output_count) &&
+        !vc_lanes_agree(&trial->rounding, i, &trial->actual[i], &trial->mismatch))
       return lanes_share_a_write(&trial->tried.scene) ? VC_FAIL_SHARED_WRITE : VC_FAIL_VALUES;
     compared = compared || (trial->actual[i].count > 0 && trial->actual[i].elements > 0);
   }
@@ -246,18 +284,24 @@ static vc_verdict restore_inputs(vc_trial *trial, vc_verdict verdict) {
   return verdict;
 }
 
+static int64_t heap_in_use(const vc_subject *subject) {
+  if (subject->collect_garbage)
+    subject->collect_garbage(subject->self);
+  return vc_heap_in_use();
+}
+
 /* A cache fills once, but a leak grows the heap in every round. A round is longer than the lists of
  * freed blocks that malloc counts as in use. */
 static bool leaks(vc_trial *trial) {
   enum { ROUNDS = 4, CALLS = 9 };
-  int64_t in_use = vc_heap_in_use();
+  int64_t in_use = heap_in_use(subject_of(trial));
   for (int round = 0; round < ROUNDS; round++) {
     int64_t before = in_use;
     for (int call = 0; call < CALLS; call++) {
       vc_run_vmap(trial);
       restore_inputs(trial, VC_PASS_NO_VALUES);
     }
-    in_use = vc_heap_in_use();
+    in_use = heap_in_use(subject_of(trial));
     trial->leaked_bytes = (in_use - before) / CALLS;
     if (in_use <= before)
       return false;
@@ -275,8 +319,7 @@ vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement) {
     if (judge_loop(trial) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }
-  for (int i = 0; i < sample->input_count; i++)
-    trial->placed[i] = place(trial, i, arrangement->inputs[i]);
+  place_inputs(trial);
   vc_run_vmap(trial);
   vc_verdict verdict = restore_inputs(trial, judge(trial));
   return !vc_is_failure(verdict) && arrangement->watch_heap && leaks(trial) ? VC_FAIL_LEAK

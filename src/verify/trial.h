@@ -28,6 +28,11 @@ typedef struct {
   int64_t leaked_bytes;
 } vc_trial;
 
+static inline int vc_most_crashes(const vc_trial *trial) {
+  int most = trial->unit.task->most_crashes;
+  return most > 0 && most < VC_MOST_DEATHS ? most : VC_MOST_DEATHS;
+}
+
 /* Gives a failure if the plain call is broken, VC_SKIPPED if the scene cannot be batched within the
  * limit on rank, VC_PASS_REJECTED if the loop rejects it, and otherwise VC_PASS_NO_VALUES. */
 vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene);
@@ -37,6 +42,9 @@ vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
 
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
 void vc_run_vmap(vc_trial *trial);
+
+/* Shows the latest case to the subject's `witness`. */
+void vc_call_witness(vc_trial *trial, const char *case_id);
 
 /* Sets the scene, and tries the arrangement. */
 vc_verdict vc_try_case(vc_trial *trial, const vc_case *tried);

@@ -1,5 +1,6 @@
 /* A worker process: it takes units from the board and sends their results down a pipe. */
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -69,6 +70,14 @@ int vc_serve(const vc_work *work, vc_worker_ticket ticket) {
   return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+void vc_bind_to_supervisor(pid_t supervisor) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != supervisor)
+    _exit(EXIT_FAILURE);
+  /* Its group is in the background, and may still have something to print. */
+  signal(SIGTTOU, SIG_IGN);
+}
+
 pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user) {
   static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGTERM, SIGHUP, 0};
   pid_t supervisor = getpid();
@@ -80,11 +89,8 @@ pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user
     setpgid(child, child);
   if (child != 0)
     return child;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != supervisor)
-    _exit(EXIT_FAILURE);
+  vc_bind_to_supervisor(supervisor);
   for (const int *number = fatal_signals; *number; number++)
     signal(*number, SIG_DFL);
-  signal(SIGTTOU, SIG_IGN);
   _exit(vc_serve(work, ticket));
 }
