@@ -12,6 +12,11 @@ set(VC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undef
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 
+if(SKBUILD)
+  add_subdirectory(python)
+  return()
+endif()
+
 add_subdirectory(src)
 add_subdirectory(examples)
 

@@ -1,0 +1,20 @@
+# The extension module, which `pip install` builds through scikit-build-core. It holds the engine
+# alone: in a process that has loaded PyTorch, a BLAS or OpenMP of ours would bind to PyTorch's.
+
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+
+file(GLOB sources CONFIGURE_DEPENDS engine/*.c ../src/base/*.c ../src/verify/*.c
+     ../src/report/findings_*.c ../src/report/json.c ../src/report/progress.c
+     ../src/report/terminal.c)
+python_add_library(_engine MODULE USE_SABI 3.10 WITH_SOABI ${sources})
+target_compile_definitions(_engine PRIVATE PY_SSIZE_T_CLEAN VC_VERSION="${PROJECT_VERSION}")
+target_include_directories(_engine PRIVATE ../include ../src)
+target_include_directories(_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}" ${JANSSON_INCLUDE_DIRS})
+
+# Jansson is linked in and hidden, so that a wheel needs nothing but the C library.
+find_library(JANSSON_ARCHIVE libjansson.a HINTS ${JANSSON_LIBRARY_DIRS})
+vc_require(JANSSON_ARCHIVE "Jansson's static library" libjansson-dev)
+target_link_libraries(_engine PRIVATE "${JANSSON_ARCHIVE}" m)
+target_link_options(_engine PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+
+install(TARGETS _engine DESTINATION vmapcheck)

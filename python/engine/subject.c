@@ -1,0 +1,150 @@
+#include "subject.h"
+
+#include <string.h>
+
+#include "arrays.h"
+#include "base/error.h"
+
+/* Refusal.ALWAYS */
+enum { ALWAYS_REFUSED = -1 };
+
+static void replace(PyObject **held, PyObject *object) {
+  Py_XDECREF(*held);
+  *held = object;
+}
+
+static bool resize(void *items, Py_ssize_t count, size_t item_size) {
+  void *resized = count < 0 ? NULL : PyMem_Realloc(*(void **)items, (size_t)count * item_size);
+  if (resized)
+    *(void **)items = resized;
+  else if (!PyErr_Occurred())
+    PyErr_NoMemory();
+  return resized;
+}
+
+static bool read_description(vc_python_subject *self, vc_sample *sample) {
+  PyObject *inputs;
+  int has_own_comparison;
+  if (!PyArg_ParseTuple(self->description, "Op", &inputs, &has_own_comparison) ||
+      !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
+    return false;
+  if (PyList_Size(inputs) > VC_MAX_INPUTS)
+    return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
+  *sample = (vc_sample){.inputs = self->inputs, .has_own_comparison = has_own_comparison};
+  for (; sample->input_count < PyList_Size(inputs); sample->input_count++)
+    if (!vc_read_input_spec(PyList_GetItem(inputs, sample->input_count),
+                            &self->inputs[sample->input_count]))
+      return false;
+  return true;
+}
+
+static bool describe(void *user, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
+  vc_python_subject *self = user;
+  if (!PyErr_Occurred())
+    replace(&self->description, PyObject_CallMethod(self->object, "describe", "i", index));
+  if (!PyErr_Occurred() && self->description != Py_None && read_description(self, sample))
+    return true;
+  return PyErr_Occurred() && vc_error_set(error, VC_ERROR_RESOURCE, "an exception was raised");
+}
+
+static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
+  PyObject *outputs;
+  int refusal;
+  int overran;
+  int fell_back;
+  if (!PyArg_ParseTuple(self->outcome, "isOpp", &refusal, &outcome->message, &outputs, &overran,
+                        &fell_back) ||
+      !resize(&self->outputs, PyList_Size(outputs), sizeof(vc_output)))
+    return false;
+  outcome->always_refused = refusal == ALWAYS_REFUSED;
+  outcome->error = outcome->always_refused ? VC_ERROR_UNBATCHABLE : (vc_error_kind)refusal;
+  outcome->overran = overran;
+  outcome->fallback_uses = fell_back;
+  outcome->outputs = self->outputs;
+  for (; outcome->output_count < PyList_Size(outputs); outcome->output_count++)
+    if (!vc_read_output_spec(PyList_GetItem(outputs, outcome->output_count),
+                             &self->outputs[outcome->output_count]))
+      return false;
+  return true;
+}
+
+static void run(void *user, const vc_run *call, vc_outcome *outcome) {
+  vc_python_subject *self = user;
+  if (!PyErr_Occurred())
+    replace(&self->outcome,
+            PyObject_CallMethod(self->object, "run", "NNi",
+                                vc_array_specs(call->inputs, call->sample->input_count),
+                                vc_level_specs(call), call->no_fallback));
+  if (PyErr_Occurred() || !read_outcome(self, outcome))
+    *outcome = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "", .always_refused = true};
+}
+
+static void draw(void *user, int input, uint64_t seed, const vc_array *lane) {
+  vc_python_subject *self = user;
+  memset(lane->data, 0, (size_t)vc_array_count(lane) * vc_dtype_size(lane->dtype));
+  if (!PyErr_Occurred())
+    Py_DecRef(PyObject_CallMethod(self->object, "draw", "iKN", input, (unsigned long long)seed,
+                                  vc_array_spec(lane)));
+}
+
+static bool agrees(void *user, const vc_array *loop, const vc_array *vmap, int output_count) {
+  vc_python_subject *self = user;
+  PyObject *answer = PyErr_Occurred() ? NULL
+                                      : PyObject_CallMethod(self->object, "agrees", "NN",
+                                                            vc_array_specs(loop, output_count),
+                                                            vc_array_specs(vmap, output_count));
+  bool differs = answer == Py_False;
+  Py_XDECREF(answer);
+  return !differs;
+}
+
+static void witness(void *user, const char *case_id, const vc_run *call) {
+  vc_python_subject *self = user;
+  if (!PyErr_Occurred())
+    Py_DecRef(PyObject_CallMethod(self->object, "witness", "sNNi", case_id,
+                                  vc_array_specs(call->inputs, call->sample->input_count),
+                                  vc_level_specs(call), call->no_fallback));
+}
+
+static void collect_garbage(void *user) {
+  vc_python_subject *self = user;
+  if (!PyErr_Occurred())
+    Py_DecRef(PyObject_CallMethod(self->object, "collect_garbage", NULL));
+}
+
+bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
+  *subject = (vc_python_subject){.subject = {.self = subject,
+                                             .fixed_shapes = true,
+                                             .describe = describe,
+                                             .run = run,
+                                             .draw = draw,
+                                             .agrees = agrees,
+                                             .witness = witness,
+                                             .collect_garbage = collect_garbage},
+                                 .object = Py_NewRef(object),
+                                 .introduction = PyObject_CallMethod(object, "introduce", NULL)};
+  vc_subject *known = &subject->subject;
+  int dtype;
+  int negative_strides;
+  int takes_wider_floats;
+  int costly;
+  if (!subject->introduction ||
+      !PyArg_ParseTuple(subject->introduction, "siiIppp", &known->name, &known->sample_count,
+                        &dtype, &known->axes_left_out, &negative_strides, &takes_wider_floats,
+                        &costly))
+    return false;
+  subject->costly = costly;
+  known->dtypes = VC_DTYPE_BIT(dtype);
+  known->no_negative_strides = !negative_strides;
+  known->takes_wider_floats = takes_wider_floats;
+  return true;
+}
+
+void vc_python_subject_clear(vc_python_subject *subject) {
+  Py_XDECREF(subject->object);
+  Py_XDECREF(subject->introduction);
+  Py_XDECREF(subject->description);
+  Py_XDECREF(subject->outcome);
+  PyMem_Free(subject->inputs);
+  PyMem_Free(subject->outputs);
+}

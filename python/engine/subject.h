@@ -1,0 +1,29 @@
+/* A vmapcheck._subject.Subject, presented to the engine.
+ *
+ * An exception from it is no verdict: it is Ctrl-C, or a mistake in the user's options. It stays
+ * set, every later call does nothing, and the job ends as interrupted. */
+#ifndef VC_PYTHON_SUBJECT_H
+#define VC_PYTHON_SUBJECT_H
+
+#include <Python.h>
+
+#include "verify/task.h"
+
+typedef struct {
+  vc_subject subject;
+  bool costly; /* a case takes milliseconds */
+  vc_profile profile;
+  PyObject *object;
+  /* What the engine's pointers lead into. */
+  PyObject *introduction;
+  PyObject *description;
+  PyObject *outcome;
+  vc_input *inputs;
+  vc_output *outputs;
+} vc_python_subject;
+
+/* It is to be cleared whether or not this succeeds. */
+bool vc_python_subject_init(vc_python_subject *subject, PyObject *object);
+void vc_python_subject_clear(vc_python_subject *subject);
+
+#endif

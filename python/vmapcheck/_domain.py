@@ -1,0 +1,151 @@
+"""The values that an argument may hold: as the user says, or as its example suggests."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._host import Host, is_inexact
+
+# In the order of the engine's bits.
+_WORDS = (
+    "positive",
+    "nonzero",
+    "range",
+    "index",
+    "distinct",
+    "sorted",
+    "symmetric",
+    "lower",
+    "upper",
+    "positive_definite",
+    "invertible",
+    "drawn",
+)
+_PLAIN_WORDS = tuple(word for word in _WORDS if word not in ("range", "index", "drawn"))
+
+
+@dataclass(frozen=True)
+class Domain:
+    """Where new values for an argument come from.
+
+    `words` are any of positive, nonzero, distinct, sorted, symmetric, lower, upper,
+    positive_definite and invertible, with spaces between. `range` is inclusive. `index` is the
+    extent that the argument indexes. With none of these, any value will do.
+    """
+
+    words: str = ""
+    range: tuple[float, float] | None = None
+    index: int | None = None
+
+    def __post_init__(self) -> None:
+        for word in self.words.split():
+            if word not in _PLAIN_WORDS:
+                raise ValueError(f"{word!r} is no domain; there are {', '.join(_PLAIN_WORDS)}")
+        if self.range is not None and not (
+            len(self.range) == 2 and 0 <= self.range[1] - self.range[0] < math.inf
+        ):
+            raise ValueError(f"a range is (low, high), both finite, not {self.range!r}")
+        if self.index is not None and self.index < 1:
+            raise ValueError(f"an index needs an extent of at least 1, not {self.index!r}")
+
+
+# Gives one lane, as a tensor or anything that NumPy takes, from a seeded generator.
+Generator = Callable[[np.random.Generator], Any]
+DomainLike = Domain | str | tuple[float, float] | Generator
+
+
+def normalize(domain: DomainLike) -> Domain | Generator:
+    if isinstance(domain, str):
+        return Domain("" if domain == "any" else domain)
+    if isinstance(domain, tuple):
+        return Domain(range=domain)
+    if isinstance(domain, Domain) or callable(domain):
+        return domain
+    raise TypeError(f"a domain is a Domain, words, (low, high) or a generator, not {domain!r}")
+
+
+def for_engine(domain: Domain | Generator) -> tuple[int, float, float, int]:
+    """The bits of its words, its bounds and its extent."""
+    if not isinstance(domain, Domain):
+        return 1 << _WORDS.index("drawn"), 0, 0, 0
+    words = domain.words.split()
+    words += ["range"] * (domain.range is not None) + ["index"] * (domain.index is not None)
+    low, high = domain.range or (0, 0)
+    return sum(1 << _WORDS.index(word) for word in set(words)), low, high, domain.index or 0
+
+
+def is_of_matrices(domain: Domain | Generator) -> bool:
+    matrix_words = _WORDS[_WORDS.index("symmetric") : _WORDS.index("invertible") + 1]
+    return isinstance(domain, Domain) and any(word in matrix_words for word in domain.words.split())
+
+
+def _is_positive_definite(matrices: NDArray[Any]) -> bool:
+    return bool(np.linalg.eigvalsh(matrices).min() > 0)
+
+
+def _matrix_words(values: NDArray[Any]) -> str:
+    if values.ndim < 2 or min(values.shape[-2:]) < 2 or np.ptp(np.abs(values)) == 0:
+        return ""
+    is_square = values.shape[-1] == values.shape[-2]
+    mirrored = np.conj(np.swapaxes(values, -1, -2))
+    if is_square and np.allclose(values, mirrored, rtol=1e-4, atol=1e-6 * np.abs(values).max()):
+        return "positive_definite" if _is_positive_definite(values) else "symmetric"
+    diagonal = np.diagonal(values, axis1=-2, axis2=-1)
+    kind = " positive invertible" if (diagonal.real > 0).all() else " invertible"
+    for word, triangle in (("lower", np.tril), ("upper", np.triu)):
+        if np.array_equal(values, triangle(values)):
+            return word + (kind if is_square and diagonal.all() else "")
+    return ""
+
+
+def _interval(low: float, high: float) -> Domain:
+    """The widest of the usual domains that surely holds values from `low` to `high`."""
+    if low == high == 0:
+        return Domain()
+    if high <= 0:
+        mirrored = _interval(-high, -low).range or (0.25, 4)
+        return Domain(range=(-mirrored[1], -mirrored[0]))
+    if low >= -1 and high <= 1:
+        return Domain(range=(0.05 if low >= 0 else -0.95, 0.95))
+    if low >= 1:
+        return Domain(range=(1.05, 5))
+    return Domain("positive" if low >= 0 else "")
+
+
+def _has_distinct_rows(values: NDArray[Any]) -> bool:
+    return values.ndim > 0 and values.shape[-1] > 1 and bool(np.diff(np.sort(values)).all())
+
+
+def _integer_domain(example: Host, extents: Iterable[int]) -> Domain:
+    low, high = int(example.data.min()), int(example.data.max())
+    words = "distinct" if _has_distinct_rows(example.data) else ""
+    if low < 0 < high and example.data.all():
+        return Domain("nonzero", range=(low, high))
+    if low < 0 or example.dtype not in ("i32", "i64"):
+        return Domain(range=(low, high))
+    extent = min((extent for extent in extents if extent > high), default=None)
+    if extent is None:
+        return Domain(range=(low, high))
+    # Lanes that all held the one index could not show a mix-up.
+    bounds = (low, high) if low < high else (min(low, 1), high) if high > 1 else (low, extent - 1)
+    return Domain(words, range=bounds, index=extent)
+
+
+def evident(example: Host, extents: Iterable[int]) -> Domain:
+    """The domain that an example suggests. Integers may index any of `extents`."""
+    if example.dtype == "bool" or example.data.size == 0:
+        return Domain()
+    if not is_inexact(example.dtype):
+        return _integer_domain(example, extents)
+    values = example.values.astype(np.complex128 if example.dtype[0] == "c" else np.float64)
+    finite = values[np.isfinite(values)]
+    words = _matrix_words(values) if finite.size == values.size else ""
+    if words or example.dtype[0] == "c" or finite.size == 0:
+        return Domain(words)
+    return _interval(float(finite.min()), float(finite.max()))

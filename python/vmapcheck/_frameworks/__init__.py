@@ -1,0 +1,31 @@
+"""The adapters. Each imports its framework, so none is loaded until its tensors are seen."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from functools import cache
+
+from .base import Framework
+
+# The module and class of each framework's tensors.
+_TENSOR_TYPES = {
+    "torch": ("torch", "Tensor"),
+    "jax": ("jax", "Array"),
+    "mlx": ("mlx.core", "array"),
+}
+NAMES = tuple(_TENSOR_TYPES)
+
+
+@cache
+def load(name: str) -> Framework:
+    adapter: Framework = importlib.import_module(f"{__name__}.{name}").Adapter()
+    return adapter
+
+
+def name_of(value: object) -> str | None:
+    """The framework that `value` is a tensor of."""
+    for name, (module, tensor_type) in _TENSOR_TYPES.items():
+        if isinstance(value, getattr(sys.modules.get(module), tensor_type, ())):
+            return name
+    return None

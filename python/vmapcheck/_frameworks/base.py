@@ -1,0 +1,116 @@
+"""What the checker needs of a framework."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any, ClassVar
+
+from .._host import Host, Staged
+
+Tensor = Any
+# A function of tensors alone, which gives a tuple of them.
+Flat = Callable[..., tuple[Tensor, ...]]
+
+
+class Refusal(IntEnum):
+    """Why a call raised. All but the last are the engine's kinds of error."""
+
+    ARGUMENT = 1
+    DATA = 2
+    NO_RULE = 3
+    UNBATCHABLE = 4
+    # The framework refuses such a case whatever the function, so it says nothing of this one.
+    ALWAYS = -1
+
+
+class Framework(ABC):
+    name: ClassVar[str]  # of its package
+    title: ClassVar[str]
+    # The axes of the plan that it cannot take, each with the reason.
+    left_out: ClassVar[Mapping[str, str]] = {}
+    negative_strides: ClassVar[bool] = False
+    # Tensors can be written to, and can share memory.
+    mutable: ClassVar[bool] = False
+    takes_f64: ClassVar[bool] = False
+    # Each new shape is compiled, so the plan keeps to few.
+    costly_shapes: ClassVar[bool] = False
+    # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
+    aborts_on_bad_values: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def is_tensor(self, value: object) -> bool: ...
+
+    @abstractmethod
+    def to_host(self, tensor: Tensor) -> Host:
+        """Its values, once computed. They may share its memory."""
+
+    @abstractmethod
+    def from_host(self, host: Host) -> Tensor:
+        """A fresh tensor."""
+
+    def from_staged(self, staged: Staged) -> Tensor:
+        """A tensor in the same layout; over the same memory, if tensors are mutable."""
+        return self.from_host(staged.host)
+
+    def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
+        """Gives a lane what `to_host` took from the example, such as the type of a random key."""
+        return tensor
+
+    def shares_memory(self, a: Tensor, b: Tensor) -> bool:
+        return False
+
+    @abstractmethod
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: Sequence[int | None],
+        out_dims: Sequence[int] | int,
+        chunk_size: int | None = None,
+    ) -> Flat: ...
+
+    def wait(self, tensors: Sequence[Tensor]) -> None:  # noqa: B027
+        """Returns once they have been computed."""
+
+    @abstractmethod
+    def classify(self, error: Exception) -> Refusal:
+        """For an exception from under vmap."""
+
+    @abstractmethod
+    def op_without_rule(self, error: Exception) -> str | None:
+        """The op that an exception says has no batching rule."""
+
+    @property
+    def has_fallback(self) -> bool:
+        return False
+
+    @contextmanager
+    def fallback(self, *, enabled: bool) -> Iterator[None]:
+        """Switches the slow fallback, and keeps it from warning."""
+        yield
+
+    @contextmanager
+    def state_preserved(self) -> Iterator[None]:
+        """Restores what calling a function may change, such as the state of random numbers."""
+        yield
+
+    def random_state(self) -> object:
+        """Something that compares unequal after random numbers have been drawn."""
+        return None
+
+    @abstractmethod
+    def vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]: ...
+
+    @abstractmethod
+    def jvp(
+        self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        """The tangents of the outputs."""

@@ -1,0 +1,118 @@
+"""PyTorch."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+
+from .._host import LONG_NAMES, Host, Staged, short_name
+from .base import Flat, Framework, Refusal, Tensor
+
+_functorch = torch._C._functorch
+
+_DTYPES = {
+    short: getattr(torch, long) for short, long in LONG_NAMES.items() if hasattr(torch, long)
+}
+
+_NO_RULE = re.compile(
+    r"(\S+) hit the vmap fallback which is currently disabled"
+    r"|Batching rule not implemented for ([\w:.]*\w)"
+    r"|You tried to vmap over (\w+), but it does not have vmap support"
+)
+_UNBATCHABLE = re.compile(
+    r"data-dependent control flow|calling \.item\(\)|dynamic shape|inplace arithmetic"
+    r"|is not possible because there exists a Tensor|vmap: .* is not possible"
+    r"|Cannot access data pointer|randomness error mode|We do not yet support|vmap: .*not support"
+)
+
+
+class Adapter(Framework):
+    name = "torch"
+    title = "PyTorch"
+    mutable = True
+    takes_f64 = True
+
+    @property
+    def version(self) -> str:
+        return str(torch.__version__)
+
+    def is_tensor(self, value: object) -> bool:
+        return isinstance(value, torch.Tensor)
+
+    def to_host(self, tensor: Tensor) -> Host:
+        dtype = short_name(tensor.dtype)
+        if tensor.layout is not torch.strided:
+            raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
+        if dtype == "bf16":
+            return Host(dtype, tensor.detach().view(torch.int16).numpy(force=True).view("u2"))
+        return Host(dtype, tensor.numpy(force=True))
+
+    def from_host(self, host: Host) -> Tensor:
+        if host.dtype == "bf16":
+            return torch.from_numpy(host.data.copy().view("i2")).view(torch.bfloat16)
+        return torch.from_numpy(host.data.copy())
+
+    def from_staged(self, staged: Staged) -> Tensor:
+        storage = torch.frombuffer(staged.buffer, dtype=_DTYPES[staged.dtype], offset=staged.START)
+        # Detached, it is no view: autograd treats it as it would a tensor of the user's.
+        return storage.as_strided(staged.shape, staged.strides, staged.offset).detach()
+
+    def shares_memory(self, a: Tensor, b: Tensor) -> bool:
+        return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: Sequence[int | None],
+        out_dims: Sequence[int] | int,
+        chunk_size: int | None = None,
+    ) -> Flat:
+        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
+        return torch.vmap(function, tuple(in_dims), out, chunk_size=chunk_size)
+
+    def classify(self, error: Exception) -> Refusal:
+        message = str(error)
+        if _UNBATCHABLE.search(message):
+            return Refusal.UNBATCHABLE
+        return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
+
+    def op_without_rule(self, error: Exception) -> str | None:
+        match = _NO_RULE.search(str(error))
+        return next(filter(None, match.groups())) if match else None
+
+    @property
+    def has_fallback(self) -> bool:
+        return True
+
+    @contextmanager
+    def fallback(self, *, enabled: bool) -> Iterator[None]:
+        was_enabled = _functorch._is_vmap_fallback_enabled()
+        _functorch._set_vmap_fallback_enabled(enabled)
+        try:
+            yield
+        finally:
+            _functorch._set_vmap_fallback_enabled(was_enabled)
+
+    @contextmanager
+    def state_preserved(self) -> Iterator[None]:
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+            yield
+
+    def random_state(self) -> object:
+        return torch.get_rng_state().numpy().tobytes()
+
+    def vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        return tuple(torch.func.vjp(function, *primals)[1](tuple(cotangents)))
+
+    def jvp(
+        self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        # Forward mode refuses a primal whose elements share memory, whatever the function.
+        dense = tuple(primal.clone() for primal in primals)
+        return tuple(torch.func.jvp(function, dense, tuple(tangents))[1])

@@ -1,0 +1,126 @@
+"""A user's function and example, as a function of tensors alone."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from . import _frameworks, _tree
+from ._frameworks.base import Framework, Tensor
+from ._host import is_inexact
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """One tensor among the positional arguments."""
+
+    name: str  # such as params['w']
+    argument: int
+    example: Tensor
+
+
+def name_of(fn: object) -> str:
+    while isinstance(fn, partial):
+        fn = fn.func
+    owner = getattr(fn, "__self__", None)
+    if isinstance(owner, type):  # such as an autograd.Function's apply
+        return owner.__name__
+    return str(getattr(fn, "_qualname", None) or getattr(fn, "__name__", type(fn).__name__))
+
+
+def _parameter_names(fn: Callable[..., Any], count: int) -> list[str]:
+    try:
+        # A custom op of PyTorch's keeps its signature on the function that it was made from.
+        parameters = inspect.signature(getattr(fn, "_init_fn", fn)).parameters.values()
+    except (TypeError, ValueError):
+        parameters = inspect.Signature().parameters.values()
+    names = [p.name for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    return [names[i] if i < len(names) else f"arg{i}" for i in range(count)]
+
+
+def _framework_name(args: Sequence[Any]) -> str:
+    found = {_frameworks.name_of(leaf) for _, leaf in _tree.leaves(tuple(args))}
+    names = sorted(filter(None, found))
+    if not names:
+        raise TypeError(
+            "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to "
+            "batch; keyword arguments and NumPy arrays stay unbatched"
+        )
+    if len(names) > 1:
+        raise TypeError(f"the arguments mix tensors of {' and '.join(names)}")
+    return names[0]
+
+
+class Function:
+    """Calling it with a tensor for each leaf gives the tensors among the result, as a tuple."""
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        args: Sequence[Any],
+        kwargs: Mapping[str, Any] | None = None,
+        name: str | None = None,
+    ) -> None:
+        if not callable(fn):
+            raise TypeError(f"the function to check must be callable, not {type(fn).__name__}")
+        self.fn = fn
+        self.args = tuple(args)
+        self.kwargs = dict(kwargs or {})
+        self.name = name or name_of(fn)
+        self._framework_name = _framework_name(args)
+
+    @property
+    def framework(self) -> Framework:
+        return _frameworks.load(self._framework_name)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return _parameter_names(self.fn, len(self.args))
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        return [
+            Leaf(self.parameters[index] + "".join(f"[{key!r}]" for key in keys), index, value)
+            for (index, *keys), value in _tree.leaves(self.args)
+            if self.framework.is_tensor(value)
+        ]
+
+    def result_tree(self, *tensors: Tensor) -> Any:
+        framework = self.framework
+        dressed = (framework.dress(t, leaf.example) for t, leaf in zip(tensors, self.leaves))
+        return self.fn(
+            *_tree.replace_leaves(self.args, framework.is_tensor, dressed), **self.kwargs
+        )
+
+    def __call__(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        is_tensor = self.framework.is_tensor
+        return tuple(
+            leaf for _, leaf in _tree.leaves(self.result_tree(*tensors)) if is_tensor(leaf)
+        )
+
+    def fresh_inputs(self) -> list[Tensor]:
+        """Copies of the example's tensors, which the function may write to."""
+        framework = self.framework
+        return [framework.from_host(framework.to_host(leaf.example)) for leaf in self.leaves]
+
+    def inexact(self, tensors: Sequence[Tensor]) -> list[int]:
+        """The places of those that hold floats or complex numbers."""
+        to_host = self.framework.to_host
+        return [i for i, tensor in enumerate(tensors) if is_inexact(to_host(tensor).dtype)]
+
+    def leaves_named(self, key: int | str) -> list[int]:
+        """The leaves of an argument, by its position or name, or one leaf by its own name."""
+        if isinstance(key, str) and key in self.parameters:
+            key = self.parameters.index(key)
+        found = [
+            i
+            for i, leaf in enumerate(self.leaves)
+            if key == leaf.argument or f"{leaf.name}[".startswith(f"{key}[")
+        ]
+        if not found:
+            known = ", ".join(leaf.name for leaf in self.leaves)
+            raise ValueError(f"{key!r} names no tensor argument of {self.name}; there are {known}")
+        return found

@@ -1,0 +1,132 @@
+"""Running the engine on Python subjects, here or in fresh interpreters."""
+
+from __future__ import annotations
+
+import json
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import _engine
+from ._engine import AXES, PROFILES
+from ._notes import Notebook
+from ._subject import Subject, axis_bits
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: str = "default"
+    seed: int = 1
+    no_fallback: bool = False
+    left_out: frozenset[str] = frozenset()
+    workers: int = 0  # 0 runs everything in this process
+    timeout: float = 30
+    memory_limit: int = 8 << 30
+    # For a survey of many functions: one that cannot be verified or batched is passed over.
+    survey: bool = False
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.profile not in PROFILES:
+            raise ValueError(f"unknown profile {self.profile!r}; there are {', '.join(PROFILES)}")
+        for axis in sorted(self.left_out - set(AXES)):
+            raise ValueError(f"unknown axis {axis!r}; there are {', '.join(AXES)}")
+        if not isinstance(self.seed, int) or not 0 <= self.seed < 1 << 63:
+            raise ValueError(
+                f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}"
+            )
+        if not self.timeout > 0:
+            raise ValueError(f"the timeout must be positive, not {self.timeout!r}")
+
+    def for_engine(self) -> tuple[object, ...]:
+        plan = PROFILES.index(self.profile), self.seed, axis_bits(self.left_out)
+        limits = self.workers, self.timeout, self.memory_limit
+        return *plan, *limits, self.no_fallback, self.survey, self.progress
+
+
+@dataclass(frozen=True)
+class Findings:
+    summary: dict[str, Any]  # as `vmapcheck verify --json` prints it
+    text: str
+    notes: Mapping[tuple[str, str], dict[str, str]]  # by subject and topic
+
+
+# It is sent to each worker, which must get the same subjects from it.
+SubjectMaker = Callable[[], Sequence[Subject]]
+
+
+class CannotSendError(TypeError):
+    def __init__(self, cause: BaseException) -> None:
+        super().__init__(
+            "isolate=True sends the function and its example to a fresh interpreter, and they "
+            f"cannot be sent: {type(cause).__name__}: {cause}. Define the function, and any custom "
+            "op that it uses, in a module that can be imported."
+        )
+
+
+def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
+    notebook = Notebook(folder / "notes")
+    for subject in subjects:
+        subject.notebook = notebook
+    return notebook
+
+
+def _launcher(make_subjects: SubjectMaker, settings: Settings, folder: Path) -> _engine.Launcher:
+    import cloudpickle  # noqa: PLC0415 - only isolation needs it
+
+    try:
+        job = cloudpickle.dumps(make_subjects)
+    except Exception as error:
+        raise CannotSendError(error) from error
+    (folder / "job").write_bytes(pickle.dumps((settings, job)))
+    environment = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(entry or os.getcwd() for entry in sys.path),
+        "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "passive"),
+    }
+
+    def launch(board: int, results: int, seat: int) -> int:
+        # A descriptor duplicated onto itself is inherited.
+        actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in (board, results)]
+        ticket = map(str, (folder, os.getpid(), board, results, seat))
+        command = [sys.executable, "-m", "vmapcheck._worker", *ticket]
+        return os.posix_spawn(
+            sys.executable, command, environment, file_actions=actions, setpgroup=0
+        )
+
+    return launch
+
+
+def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
+    subjects = make_subjects()
+    with tempfile.TemporaryDirectory(prefix="vmapcheck-") as name:
+        folder = Path(name)
+        notebook = _prepare(subjects, folder)
+        launch = _launcher(make_subjects, settings, folder) if settings.workers else None
+        try:
+            summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
+        finally:
+            if (folder / "error").exists():
+                raise pickle.loads((folder / "error").read_bytes()) from None  # noqa: S301
+        return Findings(json.loads(summary), text, notebook.read())
+
+
+def serve(folder: Path, board: int, results: int, seat: int) -> int:
+    """A worker's life. An exception that is no verdict is left for `run` to raise."""
+    settings, job = pickle.loads((folder / "job").read_bytes())  # noqa: S301
+    try:
+        try:
+            subjects = pickle.loads(job)()  # noqa: S301
+        except Exception as error:
+            raise CannotSendError(error) from error
+        _prepare(subjects, folder)
+        return _engine.serve(list(subjects), settings.for_engine(), board, results, seat)
+    except Exception as error:  # noqa: BLE001
+        kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
+        (folder / "error").write_bytes(pickle.dumps(kind(str(error))))
+        return 1

@@ -1,0 +1,135 @@
+"""What a check gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from textwrap import indent
+from typing import Any
+
+from ._frameworks.base import Framework
+from ._job import Findings, Settings
+
+# By the engine's name for each.
+_KINDS = {
+    "values": "values",
+    "shape": "shape",
+    "dtype": "dtype",
+    "raises": "error mismatch",
+    "accepts": "error mismatch",
+    "shared_write": "error mismatch",
+    "no_rule": "cannot be batched",
+    "unbatchable": "cannot be batched",
+    "alias": "aliasing",
+    "overwrite": "aliasing",
+    "overrun": "memory",
+    "leak": "memory",
+    "crash": "crash",
+    "hang": "crash",
+    "memory": "crash",
+    "plain_call": "crash",
+}
+
+
+@dataclass(frozen=True)
+class Failure:
+    """The failing cases that have one cause."""
+
+    function: str
+    kind: str  # docs/python.md lists them
+    headline: str
+    count: int
+    details: str  # the smallest case, both results and the diagnosis
+    script: str = field(repr=False)  # reproduces it without vmapcheck; empty if there is no case
+
+    def __str__(self) -> str:
+        cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.script else ""
+        lines = [f"FAIL {self.function}: {self.headline}{cases}", indent(self.details, "  ")]
+        if self.script:
+            lines += ["  This reproduces it without vmapcheck:", "", indent(self.script, "    ")]
+        return "\n".join(lines).rstrip()
+
+
+@dataclass(frozen=True)
+class Result:
+    """It is true if it is `ok`: values were compared, and no case failed."""
+
+    function: str
+    framework: str  # with its version
+    failures: tuple[Failure, ...]
+    cases: int
+    compared: int  # the cases that compared values
+    fallback_ops: tuple[str, ...]  # those seen to take PyTorch's slow fallback
+    left_out: Mapping[str, str]  # the axes of the plan that were not tried, each with the reason
+    notes: tuple[str, ...]
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        verdict = "PASSED" if self.ok else "FAILED"
+        lines = [
+            f"{verdict} {self.function} on {self.framework}: {self.cases:,} cases, "
+            f"{self.compared:,} compared values, {self.seconds:.2f} s"
+        ]
+        if self.fallback_ops:
+            ops = ", ".join(self.fallback_ops)
+            lines.append(f"  fallback   {ops} took the slow fallback, where no rule is tested")
+        reasons = dict.fromkeys(self.left_out.values())
+        for reason in reasons:
+            axes = ", ".join(axis for axis, why in self.left_out.items() if why == reason)
+            lines.append(f"  left out   {axes}: {reason}")
+        lines += [f"  note       {note}" for note in self.notes]
+        return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
+
+
+def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
+    """From one of the engine's failures."""
+    name = record["op"]
+    problems = findings.notes.get((name, "problem"))
+    if record["kind"] == "unverified" and problems:
+        kind, reason = next(iter(problems.items()))
+        return Failure(name, kind, "cannot be verified", 1, reason, "")
+    details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
+    details += filter(None, (record["finding"], record["pattern"]))
+    script = findings.notes.get((name, "script"), {}).get(record["id"], "")
+    kind = _KINDS.get(record["kind"], "unverified")
+    return Failure(name, kind, record["headline"], record["count"], "\n".join(details), script)
+
+
+def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
+    reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
+    reasons["extents"] = "the example's shapes are kept"
+    reasons["attributes"] = reasons["dtypes"] = "the example's are kept"
+    return reasons | dict(framework.left_out) | dict.fromkeys(sorted(settings.left_out), "as asked")
+
+
+def _on_topic(findings: Findings, topic: str) -> list[str]:
+    return sorted(
+        {key for (_, name), page in findings.notes.items() if name == topic for key in page}
+    )
+
+
+def result_of(name: str, framework: Framework, settings: Settings, findings: Findings) -> Result:
+    summary = findings.summary
+    notes = _on_topic(findings, "note")
+    if summary["capped"]:
+        notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
+    if summary["given_up"]:
+        notes.append("the check was cut short, since it kept crashing or hanging")
+    return Result(
+        function=name,
+        framework=f"{framework.title} {framework.version}",
+        failures=tuple(failure_of(record, findings) for record in summary["failures"]),
+        cases=summary["cases"],
+        compared=summary["compared"],
+        fallback_ops=tuple(_on_topic(findings, "fallback")),
+        left_out=_left_out(framework, settings, findings),
+        notes=tuple(notes),
+        seconds=summary["seconds"],
+    )

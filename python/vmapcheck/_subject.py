@@ -1,0 +1,228 @@
+"""A Python function, presented to the engine. The engine calls the public methods here."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from . import _domain, _script, _tree
+from ._case import Level, batch
+from ._domain import Domain, Generator
+from ._engine import AXES
+from ._example import ANY_ALIAS, Behaviour, UnverifiableError, alias_of, describe_error, study
+from ._frameworks.base import Framework, Refusal, Tensor
+from ._function import Function
+from ._host import DTYPE_NUMBERS, ArraySpec, Host, Staged, is_inexact
+from ._notes import Notebook
+
+Comparison = Callable[[Any, Any], object]
+
+# To the engine: name, argument, dtype, shape, domain, never batched, never poisoned, written.
+InputSpec = tuple[str, int, int, tuple[int, ...], tuple[int, float, float, int], bool, bool, bool]
+# To the engine: address, dtype, shape, strides in bytes, alias, promised alias.
+OutputSpec = tuple[int, int, tuple[int, ...], tuple[int, ...], int, int]
+# To the engine: the refusal or 0, its message, the outputs, overran, fell back.
+Outcome = tuple[int, str, list[OutputSpec], bool, bool]
+
+
+def axis_bits(names: Iterable[str]) -> int:
+    return sum(1 << AXES.index(name) for name in names)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A function on one example, with the user's options for each leaf."""
+
+    function: Function
+    pinned: frozenset[int] = frozenset()
+    domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
+    compare: Comparison | None = None
+
+
+class Subject:
+    """The samples of one function. They are made only where they run, which may be in a worker."""
+
+    notebook: Notebook  # set by whoever runs it
+
+    def __init__(
+        self,
+        name: str,
+        framework: Framework,
+        samples: Callable[[], Sequence[Sample]],
+        most_samples: int = 1,
+        dtype: str = "f32",
+        *,
+        costly: bool = False,
+    ) -> None:
+        self.name = name
+        self.framework = framework
+        self.sample_count = most_samples
+        self.dtype = DTYPE_NUMBERS[dtype]
+        self.costly = costly or framework.costly_shapes
+        self._make_samples = samples
+        self._samples: Sequence[Sample] | None = None
+        self._sample: Sample
+        self._behaviour: Behaviour
+        self._shapes: list[tuple[int, ...]] = []
+        self._alive: object = None  # what the engine is reading
+
+    def introduce(self) -> tuple[str, int, int, int, bool, bool, bool]:
+        framework = self.framework
+        abilities = axis_bits(framework.left_out), framework.negative_strides, framework.takes_f64
+        return self.name, self.sample_count, self.dtype, *abilities, self.costly
+
+    def _input_spec(self, index: int, examples: Sequence[Host]) -> InputSpec:
+        sample, example = self._sample, examples[index]
+        leaf = sample.function.leaves[index]
+        others = (n for other in examples if other is not example for n in other.data.shape)
+        domain = sample.domains.get(index) or _domain.evident(example, others)
+        is_fragile = self.framework.aborts_on_bad_values and (
+            not is_inexact(example.dtype) or _domain.is_of_matrices(domain)
+        )
+        return (
+            leaf.name,
+            leaf.argument,
+            DTYPE_NUMBERS[example.dtype],
+            example.data.shape,
+            _domain.for_engine(domain),
+            index in sample.pinned,
+            is_fragile or not isinstance(domain, Domain),
+            index in self._behaviour.written,
+        )
+
+    def describe(self, index: int) -> tuple[list[InputSpec], bool] | None:
+        """The sample's inputs, and whether it has its own comparison; None if it is not tried."""
+        try:
+            if self._samples is None:
+                self._samples = self._make_samples()
+            if index >= len(self._samples):
+                return None
+            self._sample = self._samples[index]
+            self._behaviour = study(self._sample.function)
+        except UnverifiableError as problem:
+            self.notebook.add(self.name, "problem", problem.kind, str(problem))
+            return None
+        examples = [self.framework.to_host(leaf.example) for leaf in self._sample.function.leaves]
+        self._shapes = [example.data.shape for example in examples]
+        inputs = [self._input_spec(i, examples) for i in range(len(examples))]
+        return inputs, self._sample.compare is not None
+
+    def draw(self, index: int, seed: int, spec: ArraySpec) -> None:
+        """Fills one lane of an input from the user's generator."""
+        generator = self._sample.domains[index]
+        assert not isinstance(generator, Domain)
+        lane = Staged(spec)
+        value = generator(np.random.default_rng(seed))
+        values = self.framework.to_host(value).values if self.framework.is_tensor(value) else value
+        drawn = Host.of(lane.dtype, values).data
+        if drawn.shape != self._shapes[index]:
+            name = self._sample.function.leaves[index].name
+            raise ValueError(
+                f"the generator for `{name}` gave the shape {drawn.shape}, "
+                f"but its example has {self._shapes[index]}"
+            )
+        # The engine also tries the example without its first axes.
+        lane.host.data[...] = np.resize(drawn, lane.shape)
+        lane.write_back()
+
+    def _attempt(
+        self, specs: Sequence[ArraySpec], levels: Sequence[Level], *, fallback: bool
+    ) -> tuple[list[OutputSpec] | Exception, bool]:
+        """The outputs or the exception, and whether the guards around the inputs held."""
+        framework, function = self.framework, self._sample.function
+        staged = [Staged(spec) for spec in specs]
+        inputs = [framework.from_staged(array) for array in staged]
+        result: list[OutputSpec] | Exception
+        try:
+            with framework.fallback(enabled=fallback):
+                outputs = batch(framework, function, levels)(*inputs)
+                framework.wait(outputs)
+            result = self._output_specs(outputs, inputs)
+        except Exception as error:  # noqa: BLE001 - any exception is the function's answer
+            result = error.with_traceback(None)
+        return result, all([array.write_back() for array in staged])  # noqa: C419 - each must run
+
+    def _output_specs(
+        self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
+    ) -> list[OutputSpec]:
+        hosts = [self.framework.to_host(output) for output in outputs]
+        self._alive = hosts, outputs, inputs
+        promised = self._behaviour.aliases
+        return [
+            (
+                host.data.__array_interface__["data"][0],
+                DTYPE_NUMBERS[host.dtype],
+                host.data.shape,
+                host.data.strides,
+                alias_of(self._sample.function, output, inputs),
+                promised[i] if i < len(promised) else ANY_ALIAS,
+            )
+            for i, (host, output) in enumerate(zip(hosts, outputs))
+        ]
+
+    def _refusal(self, error: Exception, specs: Sequence[ArraySpec], *, plain: bool) -> Refusal:
+        if not plain:
+            return self.framework.classify(error)
+        # The example's shapes are known to be valid, so with them only the values can be at fault.
+        return Refusal.DATA if [spec[2] for spec in specs] == self._shapes else Refusal.ARGUMENT
+
+    def run(
+        self, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
+    ) -> Outcome:
+        """With the fallback off at first, since only its absence can be seen reliably."""
+        framework = self.framework
+        may_fall_back = bool(levels) and framework.has_fallback and not no_fallback
+        pristine = [bytes(spec[0]) for spec in specs] if may_fall_back else []
+        result, intact = self._attempt(specs, levels, fallback=not levels)
+        missing = framework.op_without_rule(result) if isinstance(result, Exception) else None
+        fell_back = False
+        if missing and may_fall_back:
+            for spec, before in zip(specs, pristine):
+                spec[0][:] = before
+            result, intact = self._attempt(specs, levels, fallback=True)
+            fell_back = not isinstance(result, Exception)
+        if missing and fell_back:
+            self.notebook.add(self.name, "fallback", missing)
+        if not isinstance(result, Exception):
+            return 0, "", result, not intact, fell_back
+        refusal = self._refusal(result, specs, plain=not levels)
+        if missing and may_fall_back and any(size == 0 for size, *_ in levels):
+            refusal = Refusal.ALWAYS
+            self.notebook.add(
+                self.name, "note", "batch size 0 was not tried: the fallback refuses it"
+            )
+        return refusal, describe_error(result), [], not intact, fell_back
+
+    def agrees(self, loop: Sequence[ArraySpec], vmap: Sequence[ArraySpec]) -> bool:
+        """The user's comparison of one lane, on results shaped as the function returns them."""
+        framework, compare = self.framework, self._sample.compare
+        assert compare is not None
+        trees = [
+            _tree.replace_leaves(
+                self._behaviour.result,
+                framework.is_tensor,
+                (framework.from_host(Staged(spec).host) for spec in specs),
+            )
+            for specs in (loop, vmap)
+        ]
+        try:
+            verdict = compare(*trees)
+        except AssertionError:
+            return False
+        return verdict is None or bool(verdict)
+
+    def witness(
+        self, case_id: str, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
+    ) -> None:
+        """Writes the script for a failing case. It must not run the function, which may crash."""
+        staged = [Staged(spec) for spec in specs]
+        script = _script.write(self._sample.function, staged, levels, no_fallback=no_fallback)
+        self.notebook.add(self.name, "script", case_id, script)
+
+    def collect_garbage(self) -> None:
+        """The young generations hold what a few calls leave behind, and are quick to search."""
+        gc.collect(1)
