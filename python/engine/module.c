@@ -120,6 +120,10 @@ static bool run_job(session *s, vc_findings *findings) {
   if (waiting)
     PyEval_RestoreThread(waiting);
   vc_erase_progress(&s->bar);
+  /* What a long survey has found so far is worth having. */
+  if (ran && s->tasks->survey && findings->interrupted &&
+      PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+    PyErr_Clear();
   if (!ran && !PyErr_Occurred())
     PyErr_SetString(PyExc_RuntimeError, error.message);
   return !PyErr_Occurred();

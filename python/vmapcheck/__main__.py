@@ -1,0 +1,165 @@
+"""The command `python -m vmapcheck`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import _audit, _frameworks, _job
+from ._engine import AXES, PROFILES, VERSION
+
+_OK, _FOUND, _CANNOT_RUN = range(3)
+_MOST_COUNT = 1000
+
+_EXAMPLES = """examples:
+  python -m vmapcheck audit torch index_fill 'linalg.*' --scripts bugs
+  python -m vmapcheck audit jax --profile quick --json
+  python -m vmapcheck coverage torch --missing
+
+The exit status is 0 if all is well, 1 if a check failed and 2 if it could not run."""
+
+
+class _CannotRunError(Exception):
+    pass
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= _MOST_COUNT:
+        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 1 to {_MOST_COUNT}")
+    return int(text)
+
+
+def _add_audit_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ops", nargs="*", default=[], metavar="OP", help="names or patterns (default: all)")
+    add("--profile", choices=PROFILES, default="default", help="how much of the plan to follow")
+    add("--seed", type=int, default=1, metavar="N", help="for the values (default: 1)")
+    add(
+        "--samples",
+        type=_count,
+        default=4,
+        metavar="N",
+        help="the most to try for each op (default: 4)",
+    )
+    add(
+        "--skip",
+        action="append",
+        choices=AXES,
+        default=[],
+        metavar="AXIS",
+        help=f"leave out an axis of the plan; may be repeated. There are {', '.join(AXES)}",
+    )
+    add(
+        "--jobs",
+        type=_count,
+        default=len(os.sched_getaffinity(0)),
+        metavar="N",
+        help="worker processes (default: one for each core)",
+    )
+    add(
+        "--timeout",
+        type=float,
+        default=_job.Settings.timeout,
+        metavar="SECONDS",
+        help="the limit on one case (default: %(default)s)",
+    )
+    add("--scripts", type=Path, metavar="DIR", help="write each failure's standalone script here")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="python -m vmapcheck",
+        description="Checks the batching rules that PyTorch, JAX and MLX come with.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"vmapcheck {VERSION}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, run, add_options, summary in (
+        ("audit", _run_audit, _add_audit_options, "hold a framework's own rules against a loop"),
+    ):
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.add_argument("framework", choices=_frameworks.NAMES)
+        add_options(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object")
+        command.set_defaults(run=run)
+    return parser
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _parser()
+    # argparse takes a list of operands only in one piece, so those after an option are left over.
+    options, rest = parser.parse_known_args(arguments)
+    if rest and ("ops" not in options or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if rest:
+        options.ops = options.ops + rest
+    return options
+
+
+def _run_audit(options: argparse.Namespace) -> int:
+    try:
+        settings = _job.Settings(
+            profile=options.profile,
+            seed=options.seed,
+            left_out=frozenset(options.skip),
+            workers=options.jobs,
+            timeout=options.timeout,
+            survey=True,
+            progress=True,
+        )
+        names = _audit.select(options.framework, options.ops)
+    except (ValueError, LookupError) as error:
+        raise _CannotRunError(error) from error
+    if options.scripts:
+        options.scripts.mkdir(parents=True, exist_ok=True)
+    findings = _audit.run(options.framework, names, options.samples, settings)
+    if options.scripts:
+        _audit.write_scripts(findings, options.scripts)
+    summary, reasons = findings.summary, _audit.not_verified(findings)
+    if not (summary["compared"] or summary["failed"] or summary["interrupted"]):
+        why = "".join(f"\n  {name}: {reason}" for name, reason in reasons.items())
+        raise _CannotRunError(f"no case compared any values{why or ', as none can be batched'}")
+    if options.json:
+        print(json.dumps({**summary, "not_verified": reasons}))
+    else:
+        lines = [f"SKIP {name}: {reason}\n" for name, reason in reasons.items()]
+        print(*lines, "\n" * bool(lines), findings.text, sep="", end="")
+    if summary["interrupted"]:
+        raise KeyboardInterrupt
+    return _FOUND if summary["failed"] else _OK
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, ModuleNotFoundError) and error.name:
+        package = error.name.partition(".")[0]
+        return f"this needs {package}, which is not installed (pip install {package})"
+    return str(error)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parse(arguments)
+    try:
+        status: int = options.run(options)
+        sys.stdout.flush()
+    except (_CannotRunError, ImportError, OSError, RuntimeError) as error:
+        print(f"vmapcheck: {_explain(error)}", file=sys.stderr)
+        return _CANNOT_RUN
+    return status
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        # A shell stops its script only if the command died of the signal.
+        sys.stdout.flush()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGINT)

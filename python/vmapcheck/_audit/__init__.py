@@ -1,0 +1,97 @@
+"""Checking a framework's own batching rules.
+
+Each framework has a module here, whose `entries()` maps the name of a function to a maker of its
+samples. A maker runs only in a worker, gives the same samples each time, and puts the most
+telling ones first.
+"""
+
+from __future__ import annotations
+
+import difflib
+import importlib
+import re
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from pathlib import Path
+
+from .. import _frameworks, _job
+from .._example import UnverifiableError, describe_error
+from .._result import failure_of
+from .._subject import Sample, Subject
+
+SampleMaker = Callable[[], Sequence[Sample]]
+
+
+def _entries(framework: str) -> Mapping[str, SampleMaker]:
+    table: Mapping[str, SampleMaker] = importlib.import_module(f"{__name__}.{framework}").entries()
+    return table
+
+
+def _spellings(name: str) -> list[str]:
+    """The name, and the name without each of its leading modules."""
+    parts = name.split(".")
+    return [".".join(parts[start:]) for start in range(len(parts))]
+
+
+def _matches(names: Sequence[str], pattern: str) -> list[str]:
+    if found := [name for name in names if fnmatchcase(name, pattern)]:
+        return found
+    if found := [n for n in names if any(fnmatchcase(s, pattern) for s in _spellings(n))]:
+        return found
+    spelled = {spelling: name for name in reversed(names) for spelling in _spellings(name)}
+    nearest = dict.fromkeys(spelled[s] for s in difflib.get_close_matches(pattern, spelled))
+    hint = f"; the nearest are {', '.join(nearest)}" if nearest else ""
+    raise LookupError(f"no op matches {pattern!r}{hint}")
+
+
+def select(framework: str, patterns: Iterable[str]) -> list[str]:
+    """The names that match any pattern, or all if there is none. Raises `LookupError`."""
+    names = list(_entries(framework))
+    chosen = {name for pattern in patterns for name in _matches(names, pattern)}
+    return [name for name in names if name in chosen or not chosen]
+
+
+def _samples(make: SampleMaker) -> Sequence[Sample]:
+    try:
+        return make()
+    except UnverifiableError:
+        raise
+    except Exception as error:  # one function that this version lacks must not end the audit
+        reason = f"its samples cannot be made: {describe_error(error)}"
+        raise UnverifiableError("unverified", reason) from error
+
+
+def _subjects(framework: str, names: Sequence[str], most_samples: int) -> list[Subject]:
+    adapter, entries = _frameworks.load(framework), _entries(framework)
+    # Poisoned lanes, odd shapes and deprecated functions draw thousands of warnings.
+    warnings.simplefilter("ignore")
+    return [Subject(n, adapter, partial(_samples, entries[n]), most_samples) for n in names]
+
+
+def run(
+    framework: str, names: Sequence[str], most_samples: int, settings: _job.Settings
+) -> _job.Findings:
+    with warnings.catch_warnings():
+        return _job.run(partial(_subjects, framework, names, most_samples), settings)
+
+
+def not_verified(findings: _job.Findings) -> dict[str, str]:
+    """The functions for which no values were compared, of those that say why."""
+    return {
+        result["op"]: next(iter(problems.values()))
+        for result in findings.summary["results"]
+        if not result["compared"] and (problems := findings.notes.get((result["op"], "problem")))
+    }
+
+
+def write_scripts(findings: _job.Findings, folder: Path) -> None:
+    """One file for each failure that has a case. Its record in the summary gets the path."""
+    for number, record in enumerate(findings.summary["failures"], 1):
+        if script := failure_of(record, findings).script:
+            # The number keeps a file from shadowing a module that the scripts import.
+            stem = re.sub(r"\W+", "_", f"{number:03} {record['op']} {record['kind']}")
+            path = folder / f"{stem}.py"
+            path.write_text(script.rstrip() + "\n", encoding="utf-8")
+            record["script"] = str(path)
