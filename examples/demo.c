@@ -54,7 +54,7 @@ static double total_of(const vc_array *array) {
 }
 
 static void center_infer(vc_ctx *c, vc_call *call) {
-  if (vc_require_dtype(call, 0, VC_FLOATS))
+  if (vc_require_dtype(call, 0, VC_FLOATS) && vc_require_rank(call, 0, 1, VC_MAX_RANK))
     vc_infer_like_first(c, call);
 }
 

@@ -8,7 +8,7 @@
 #include "verify/shrink.h"
 
 static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {
-  trial->space.out_of_memory = out_of_memory;
+  vc_trial_escape_to(trial, out_of_memory);
   trial->unit = unit;
   trial->watch = watch;
   trial->exhausted = false;
@@ -41,8 +41,8 @@ void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_bu
 
 void vc_checker_free(vc_checker *checker) {
   vc_arena_free(&checker->space.arena);
-  vc_arena_free(&checker->trial.space.arena);
-  vc_arena_free(&checker->shrinking.space.arena);
+  vc_trial_free(&checker->trial);
+  vc_trial_free(&checker->shrinking);
 }
 
 static void tally(vc_checker *checker, const vc_traits *traits) {

@@ -67,7 +67,7 @@ static void sweep_at_size(vc_planner *planner, int64_t size, int64_t most) {
 }
 
 void vc_plan_batch_sizes(vc_planner *planner) {
-  vc_sample *sample = vc_sample_copy(&planner->checker->space, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   vc_extents extents = vc_extents_of(sample);
   sweep_at_size(planner, 1, planner->profile->sweep);
   for (int i = 0; i < extents.count; i++) {

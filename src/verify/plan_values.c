@@ -98,9 +98,9 @@ static void mask_by_attribute(vc_planner *planner, int index) {
   vc_value_kind kind = attribute->value.kind;
   if (attribute->role != VC_ROLE_NUMBER || (kind != VC_VALUE_REAL && kind != VC_VALUE_INT))
     return;
-  vc_sample *sample = vc_sample_copy(&planner->checker->space, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   sample->attributes[index].value = kind == VC_VALUE_REAL ? vc_real(0) : vc_int(0);
-  if (vc_probe(planner->checker, sample) != VC_PASS_NO_VALUES)
+  if (!vc_is_accepted(planner, sample))
     return;
   for (int input = 0; input < sample->input_count; input++)
     mask_input(planner, sample, input, VC_MASK_NONE);

@@ -2,14 +2,6 @@
 #include "base/common.h"
 #include "verify/plan.h"
 
-static vc_sample *copy_sample(const vc_planner *planner, const vc_sample *sample) {
-  return vc_sample_copy(&planner->checker->space, sample);
-}
-
-static bool is_accepted(const vc_planner *planner, const vc_sample *sample) {
-  return vc_probe(planner->checker, sample) == VC_PASS_NO_VALUES;
-}
-
 /* A `size` of 0 stands for the plain scene's. */
 static void sweep_variant(vc_planner *planner, const vc_sample *sample, int64_t size,
                           int64_t most) {
@@ -33,15 +25,6 @@ static void cross_variant(vc_planner *planner, const vc_sample *sample) {
   }
 }
 
-/* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
-static vc_sample *resized(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
-                          int64_t value) {
-  vc_sample *copy = copy_sample(planner, sample);
-  vc_extents extents = vc_extents_of(copy);
-  vc_resize(copy, &extents, chosen, value);
-  return vc_fits_plan(copy, 4) && is_accepted(planner, copy) ? copy : NULL;
-}
-
 /* Gives a size of their own to the fewest of some equal extents that the function ties together. */
 static vc_sample *untie(const vc_planner *planner, vc_sample *sample, vc_set equal) {
   enum { MOST_PROBES = 40 };
@@ -54,7 +37,7 @@ static vc_sample *untie(const vc_planner *planner, vc_sample *sample, vc_set equ
       if (__builtin_popcountll(set) != size)
         continue;
       probes++;
-      vc_sample *untied = resized(planner, sample, set, unused);
+      vc_sample *untied = vc_resized_variant(planner, sample, set, unused);
       if (untied)
         return untied;
     }
@@ -63,7 +46,7 @@ static vc_sample *untie(const vc_planner *planner, vc_sample *sample, vc_set equ
 }
 
 static void plan_different_extents(vc_planner *planner) {
-  vc_sample *first = copy_sample(planner, planner->sample);
+  vc_sample *first = vc_variant_of(planner, planner->sample);
   vc_sample *sample = first;
   vc_extents extents = vc_extents_of(sample);
   for (int i = 0; i < extents.count; i++) {
@@ -82,14 +65,14 @@ static void plan_different_extents(vc_planner *planner) {
 static void plan_equal_extents(vc_planner *planner) {
   static const int64_t sizes[] = {3, 4, 2};
   for (int k = 0; k < VC_LENGTH(sizes); k++) {
-    vc_sample *sample = copy_sample(planner, planner->sample);
+    vc_sample *sample = vc_variant_of(planner, planner->sample);
     vc_extents extents = vc_extents_of(sample);
     if (extents.count == 0 ||
         vc_extents_equal_to(&extents, *extents.at[0]) == vc_first(extents.count))
       return; /* the batch sizes have covered it */
     for (int i = 0; i < extents.count; i++)
       vc_resize(sample, &extents, vc_extents_equal_to(&extents, *extents.at[i]), sizes[k]);
-    if (vc_fits_plan(sample, 4) && is_accepted(planner, sample)) {
+    if (vc_fits_plan(sample, 4) && vc_is_accepted(planner, sample)) {
       sweep_variant(planner, sample, sizes[k], 2 * planner->profile->sweep);
       return;
     }
@@ -98,12 +81,12 @@ static void plan_equal_extents(vc_planner *planner) {
 
 /* An extent of 1 is where a blanket squeeze goes wrong. */
 static void plan_unit_extent(vc_planner *planner) {
-  vc_sample *sample = copy_sample(planner, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   vc_extents extents = vc_extents_of(sample);
   if (extents.count == 0)
     return;
   int64_t value = *extents.at[vc_random_below(&planner->random, extents.count)];
-  sample = resized(planner, sample, vc_extents_equal_to(&extents, value), 1);
+  sample = vc_resized_variant(planner, sample, vc_extents_equal_to(&extents, value), 1);
   if (!sample)
     return;
   sweep_variant(planner, sample, 0, planner->profile->sweep / 4);
@@ -120,7 +103,7 @@ void vc_plan_extents(vc_planner *planner) {
 
 /* The batch is as long as the axis that went, so that it could pass for that axis. */
 static void plan_lower_rank(vc_planner *planner, vc_set inputs, int axes_to_drop) {
-  vc_sample *sample = copy_sample(planner, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   int64_t dropped = 0;
   for (int i = 0; i < sample->input_count; i++) {
     for (int k = 0; vc_in_set(inputs, i) && k < axes_to_drop && sample->inputs[i].rank > 0; k++) {
@@ -156,13 +139,14 @@ static bool vary(vc_sample *sample, int index, int choice) {
   vc_value *value = &attribute->value;
   if (attribute->role == VC_ROLE_AXIS)
     return vc_respell_axes(sample, index, choice);
-  if (choice == 1 && value->kind == VC_VALUE_BOOL)
-    value->integer = !value->integer;
-  else if (choice == 0 || !vc_is_at_default(attribute) || attribute->role == VC_ROLE_DTYPE)
+  if (choice == 0)
     return false;
-  else if (value->kind == VC_VALUE_REAL)
+  bool is_untried = vc_is_at_default(attribute) && attribute->role != VC_ROLE_DTYPE;
+  if (value->kind == VC_VALUE_BOOL)
+    value->integer = !value->integer;
+  else if (is_untried && value->kind == VC_VALUE_REAL)
     value->real = value->real / 2 + 0.375;
-  else if (value->kind == VC_VALUE_INT && value->integer < INT_MAX)
+  else if (is_untried && value->kind == VC_VALUE_INT && value->integer < INT_MAX)
     value->integer++;
   else
     return false;
@@ -171,12 +155,12 @@ static bool vary(vc_sample *sample, int index, int choice) {
 
 /* One attribute at a time, and then all at once, so that each pair of changes meets. */
 void vc_plan_attributes(vc_planner *planner) {
-  vc_sample *together = copy_sample(planner, planner->sample);
+  vc_sample *together = vc_variant_of(planner, planner->sample);
   int changes = 0;
   for (int i = 0; i < planner->sample->attribute_count; i++) {
     for (int choice = 0; choice < 2; choice++) {
-      vc_sample *sample = copy_sample(planner, planner->sample);
-      if (!vary(sample, i, choice) || !is_accepted(planner, sample))
+      vc_sample *sample = vc_variant_of(planner, planner->sample);
+      if (!vary(sample, i, choice) || !vc_is_accepted(planner, sample))
         continue;
       sweep_variant(planner, sample, 0, planner->profile->sweep);
       if (sample->attributes[i].role != VC_ROLE_AXIS)
@@ -184,7 +168,7 @@ void vc_plan_attributes(vc_planner *planner) {
       changes += vary(together, i, choice);
     }
   }
-  if (changes > 1 && is_accepted(planner, together))
+  if (changes > 1 && vc_is_accepted(planner, together))
     sweep_variant(planner, together, 0, planner->profile->sweep / 4);
 }
 
@@ -199,7 +183,7 @@ static vc_dtype other_dtype(const vc_planner *planner, vc_dtype dtype, int turn)
 }
 
 static void plan_mixed_dtypes(vc_planner *planner, int input, vc_dtype dtype) {
-  vc_sample *sample = copy_sample(planner, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   sample->inputs[input].dtype = dtype;
   vc_verdict verdict = vc_probe(planner->checker, sample);
   if (verdict < VC_SKIPPED)
@@ -226,89 +210,4 @@ void vc_plan_dtypes(vc_planner *planner) {
     if (other != dtype && other != twin)
       plan_mixed_dtypes(planner, input, other);
   }
-}
-
-/* Large cases cost a thousand small ones. The first sample gets them with every set and dtype, and
- * each other sample with one of each. */
-static bool is_large_in_full(const vc_planner *planner) {
-  return planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
-}
-
-static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
-  int chosen = (int)vc_random_below(&planner->random, planner->set_count);
-  for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
-    scene.sizes[0] = size;
-    scene.on_reference = true;
-    if (is_large_in_full(planner) || s == chosen)
-      vc_sweep_scene(planner, &scene, 2);
-  }
-}
-
-static bool has_turn_at_large(const vc_planner *planner) {
-  vc_unit unit = planner->checker->trial.unit;
-  int dtype_count = __builtin_popcount(planner->subject->dtypes);
-  return is_large_in_full(planner) ||
-         vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
-}
-
-/* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */
-static void plan_long_lanes(vc_planner *planner) {
-  static const int64_t lengths[] = {1031, 67};
-  enum { MOST_ELEMENTS = 1 << 14 };
-  vc_extents extents = vc_extents_of(copy_sample(planner, planner->sample));
-  for (int i = 0; i < extents.count; i++) {
-    vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
-    for (int k = 0; __builtin_ctzll(equal) == i && k < VC_LENGTH(lengths); k++) {
-      vc_sample *sample = copy_sample(planner, planner->sample);
-      vc_extents lengthened = vc_extents_of(sample);
-      vc_resize(sample, &lengthened, equal, lengths[k]);
-      if (vc_greatest_rank(sample) > 5 || vc_largest_lane(sample) > MOST_ELEMENTS)
-        continue;
-      if (is_accepted(planner, sample))
-        sweep_large(planner, sample, 3);
-      break;
-    }
-  }
-}
-
-/* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
-static int64_t large_batch_of(const vc_sample *sample) {
-  enum { ELEMENTS = 140000, MOST_LANES = 70001 };
-  return vc_smaller(ELEMENTS / vc_largest_lane(sample), MOST_LANES) | 1;
-}
-
-/* With one even extent, the work would always divide evenly between two threads. */
-static void plan_odd_extents(vc_planner *planner) {
-  vc_sample *sample = copy_sample(planner, planner->sample);
-  bool changed = false;
-  for (int i = 0; i < vc_extents_of(sample).count; i++) {
-    vc_extents extents = vc_extents_of(sample);
-    int64_t value = *extents.at[i];
-    vc_sample *odd =
-        value % 2 ? NULL
-                  : resized(planner, sample, vc_extents_equal_to(&extents, value), value + 1);
-    sample = odd ? odd : sample;
-    changed = changed || odd;
-  }
-  vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
-  scene.sizes[0] = large_batch_of(sample);
-  scene.on_reference = true;
-  if (changed && scene.sizes[0] > VC_LONG_BATCH)
-    vc_sweep_scene(planner, &scene, 1);
-}
-
-void vc_plan_large(vc_planner *planner) {
-  if (!has_turn_at_large(planner) || vc_largest_lane(planner->sample) == 0)
-    return;
-  if (!planner->subject->fixed_shapes)
-    plan_long_lanes(planner);
-  /* The fallback would only make the same small calls more often. */
-  if (planner->checker->counts.by_fallback && !planner->checker->counts.by_rule)
-    return;
-  int64_t size = large_batch_of(planner->sample);
-  if (size > VC_LONG_BATCH)
-    sweep_large(planner, planner->sample, size);
-  if (!planner->subject->fixed_shapes && is_large_in_full(planner))
-    plan_odd_extents(planner);
 }

@@ -109,3 +109,19 @@ void vc_sweep_scene(vc_planner *planner, const vc_scene *scene, int64_t most) {
   if (vc_enter_scene(planner->checker, scene))
     vc_sweep(planner, (vc_arrangement){0}, most);
 }
+
+vc_sample *vc_variant_of(const vc_planner *planner, const vc_sample *sample) {
+  return vc_sample_copy(&planner->checker->space, sample);
+}
+
+bool vc_is_accepted(const vc_planner *planner, const vc_sample *sample) {
+  return vc_probe(planner->checker, sample) == VC_PASS_NO_VALUES;
+}
+
+vc_sample *vc_resized_variant(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
+                              int64_t value) {
+  vc_sample *copy = vc_variant_of(planner, sample);
+  vc_extents extents = vc_extents_of(copy);
+  vc_resize(copy, &extents, chosen, value);
+  return vc_fits_plan(copy, 4) && vc_is_accepted(planner, copy) ? copy : NULL;
+}

@@ -38,6 +38,14 @@ static inline bool vc_fits_plan(const vc_sample *sample, int64_t lanes) {
   return vc_largest_lane(sample) <= (INT64_C(1) << 22) / lanes;
 }
 
+/* A copy of a sample, to edit. It lasts as long as the unit. */
+vc_sample *vc_variant_of(const vc_planner *planner, const vc_sample *sample);
+/* Whether the plain call takes it. Asking leaves the current scene. */
+bool vc_is_accepted(const vc_planner *planner, const vc_sample *sample);
+/* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
+vc_sample *vc_resized_variant(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
+                              int64_t value);
+
 /* Of the scene that the checker is in. */
 double vc_position_count(const vc_planner *planner);
 int vc_out_dim_count(const vc_planner *planner, int level);

@@ -100,7 +100,7 @@ static bool replay(replaying *r, const char *id, vc_failure *result) {
 static bool replay_in_memory(replaying *r, const char *id, vc_failure *result) {
   jmp_buf out_of_memory;
   r->space.out_of_memory = &out_of_memory;
-  r->trial.space.out_of_memory = &out_of_memory;
+  vc_trial_escape_to(&r->trial, &out_of_memory);
   if (setjmp(out_of_memory))
     return vc_error_out_of_memory(r->error);
   return replay(r, id, result);
@@ -118,7 +118,7 @@ bool vc_replay(const vc_subject *subject, const char *id, const char *folder, vc
   *result = (vc_failure){.count = 1};
   bool ran = replay_in_memory(r, id, result);
   vc_arena_free(&r->space.arena);
-  vc_arena_free(&r->trial.space.arena);
+  vc_trial_free(&r->trial);
   free(r);
   return ran;
 }

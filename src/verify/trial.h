@@ -7,7 +7,8 @@
 #include "verify/watch.h"
 
 typedef struct {
-  vc_workspace space;
+  vc_workspace space;      /* lasts until the next scene */
+  vc_workspace case_space; /* and this until the next case */
   vc_unit unit;
   vc_watch *watch;
   bool exhausted; /* a stall or too many deaths: nothing more should be tried in this unit */
@@ -28,10 +29,21 @@ typedef struct {
   int64_t leaked_bytes;
 } vc_trial;
 
+static inline const vc_subject *vc_subject_of(const vc_trial *trial) {
+  return trial->unit.task->subject;
+}
+
+static inline bool vc_needs_loop(const vc_trial *trial) {
+  return trial->unit.task->suite->needs_loop;
+}
+
 static inline int vc_most_crashes(const vc_trial *trial) {
   int most = trial->unit.task->most_crashes;
   return most > 0 && most < VC_MOST_DEATHS ? most : VC_MOST_DEATHS;
 }
+
+void vc_trial_escape_to(vc_trial *trial, jmp_buf *out_of_memory);
+void vc_trial_free(vc_trial *trial);
 
 /* Gives a failure if the plain call is broken, VC_SKIPPED if the scene cannot be batched within the
  * limit on rank, VC_PASS_REJECTED if the loop rejects it, and otherwise VC_PASS_NO_VALUES. */

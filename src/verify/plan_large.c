@@ -1,0 +1,89 @@
+/* The axis that takes the unit's sample past the thresholds of tuned and threaded kernels. */
+#include "base/common.h"
+#include "verify/plan.h"
+
+/* Large cases cost a thousand small ones. The first sample gets them with every set and dtype, and
+ * each other sample with one of each. */
+static bool is_large_in_full(const vc_planner *planner) {
+  return planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
+}
+
+static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
+  int chosen = (int)vc_random_below(&planner->random, planner->set_count);
+  for (int s = 0; s < planner->set_count; s++) {
+    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
+    scene.sizes[0] = size;
+    scene.on_reference = true;
+    if (is_large_in_full(planner) || s == chosen)
+      vc_sweep_scene(planner, &scene, 2);
+  }
+}
+
+static bool has_turn_at_large(const vc_planner *planner) {
+  vc_unit unit = planner->checker->trial.unit;
+  int dtype_count = __builtin_popcount(planner->subject->dtypes);
+  return is_large_in_full(planner) ||
+         vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
+}
+
+/* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */
+static void plan_long_lanes(vc_planner *planner) {
+  static const int64_t lengths[] = {1031, 67};
+  enum { MOST_ELEMENTS = 1 << 14 };
+  vc_extents extents = vc_extents_of(vc_variant_of(planner, planner->sample));
+  for (int i = 0; i < extents.count; i++) {
+    vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
+    for (int k = 0; __builtin_ctzll(equal) == i && k < VC_LENGTH(lengths); k++) {
+      vc_sample *sample = vc_variant_of(planner, planner->sample);
+      vc_extents lengthened = vc_extents_of(sample);
+      vc_resize(sample, &lengthened, equal, lengths[k]);
+      if (vc_greatest_rank(sample) > 5 || vc_largest_lane(sample) > MOST_ELEMENTS)
+        continue;
+      if (vc_is_accepted(planner, sample))
+        sweep_large(planner, sample, 3);
+      break;
+    }
+  }
+}
+
+/* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
+static int64_t large_batch_of(const vc_sample *sample) {
+  enum { ELEMENTS = 140000, MOST_LANES = 70001 };
+  return vc_smaller(ELEMENTS / vc_largest_lane(sample), MOST_LANES) | 1;
+}
+
+/* With one even extent, the work would always divide evenly between two threads. */
+static void plan_odd_extents(vc_planner *planner) {
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
+  bool changed = false;
+  for (int i = 0; i < vc_extents_of(sample).count; i++) {
+    vc_extents extents = vc_extents_of(sample);
+    int64_t value = *extents.at[i];
+    vc_sample *odd =
+        value % 2
+            ? NULL
+            : vc_resized_variant(planner, sample, vc_extents_equal_to(&extents, value), value + 1);
+    sample = odd ? odd : sample;
+    changed = changed || odd;
+  }
+  vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
+  scene.sizes[0] = large_batch_of(sample);
+  scene.on_reference = true;
+  if (changed && scene.sizes[0] > VC_LONG_BATCH)
+    vc_sweep_scene(planner, &scene, 1);
+}
+
+void vc_plan_large(vc_planner *planner) {
+  if (!has_turn_at_large(planner) || vc_largest_lane(planner->sample) == 0)
+    return;
+  if (!planner->subject->fixed_shapes)
+    plan_long_lanes(planner);
+  /* The fallback would only make the same small calls more often. */
+  if (planner->checker->counts.by_fallback && !planner->checker->counts.by_rule)
+    return;
+  int64_t size = large_batch_of(planner->sample);
+  if (size > VC_LONG_BATCH)
+    sweep_large(planner, planner->sample, size);
+  if (!planner->subject->fixed_shapes && is_large_in_full(planner))
+    plan_odd_extents(planner);
+}
