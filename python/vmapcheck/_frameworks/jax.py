@@ -1,0 +1,114 @@
+"""JAX."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+import jax
+import numpy as np
+from jax.extend.core.primitives import convert_element_type_p
+
+from .._host import Host, short_name
+from .base import Flat, Framework, Refusal, Tensor
+
+_NO_RULE = re.compile(
+    r"Batching rule for '(.+?)' not implemented|vmap is only supported for the (\S+) primitive"
+)
+_PARTIAL_RULE = re.compile(r"vmap|batch", re.IGNORECASE)
+_NEEDS_VALUES = (
+    jax.errors.ConcretizationTypeError,
+    jax.errors.NonConcreteBooleanIndexError,
+    jax.errors.TracerArrayConversionError,
+    jax.errors.TracerIntegerConversionError,
+)
+_NEEDS_STATIC = re.compile(
+    r"sequences of concrete values|must be static integers|must have static start"
+)
+
+
+def _is_key(tensor: Tensor) -> bool:
+    return jax.dtypes.issubdtype(tensor.dtype, jax.dtypes.prng_key)
+
+
+def _bare(tensor: Tensor) -> Tensor:
+    """A typed key's bits, along a new last axis; any other array as it is."""
+    return jax.random.key_data(tensor) if _is_key(tensor) else tensor
+
+
+class Adapter(Framework):
+    name = "jax"
+    title = "JAX"
+    left_out: ClassVar[Mapping[str, str]] = {
+        "layouts": "a JAX array has no strides",
+        "chunks": "jax.vmap has no chunk size",
+        "leaks": "JAX's caches keep growing, whatever the function",
+    }
+    costly_shapes = True
+
+    @property
+    def version(self) -> str:
+        return jax.__version__
+
+    def is_tensor(self, value: object) -> bool:
+        return isinstance(value, jax.Array)
+
+    def to_host(self, tensor: Tensor) -> Host:
+        data = np.asarray(_bare(tensor))
+        dtype = short_name(data.dtype)
+        return Host(dtype, data.view("u2") if dtype == "bf16" else data)
+
+    def from_host(self, host: Host) -> Tensor:
+        # device_put compiles nothing, but may keep the memory that it is given.
+        data = host.data.copy()
+        return jax.device_put(data.view(jax.dtypes.bfloat16) if host.dtype == "bf16" else data)
+
+    def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
+        if _is_key(example):
+            return jax.random.wrap_key_data(tensor, impl=jax.random.key_impl(example))
+        if example.weak_type:
+            return convert_element_type_p.bind(
+                tensor, new_dtype=tensor.dtype, weak_type=True, sharding=None
+            )
+        return tensor
+
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: Sequence[int | None],
+        out_dims: Sequence[int] | int,
+        chunk_size: int | None = None,  # noqa: ARG002 - left out
+    ) -> Flat:
+        # The out-dims count the axis of a key's bits, so it has to be there under vmap.
+        def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:
+            return tuple(map(_bare, function(*tensors)))
+
+        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
+        return jax.vmap(giving_bits, tuple(in_dims), out)
+
+    def wait(self, tensors: Sequence[Tensor]) -> None:
+        for tensor in tensors:
+            tensor.block_until_ready()
+
+    def classify(self, error: Exception) -> Refusal:
+        message = str(error)
+        if isinstance(error, _NEEDS_VALUES) or _NEEDS_STATIC.search(message):
+            return Refusal.UNBATCHABLE
+        if isinstance(error, NotImplementedError) and _PARTIAL_RULE.search(message):
+            return Refusal.NO_RULE
+        return Refusal.ARGUMENT
+
+    def op_without_rule(self, error: Exception) -> str | None:
+        match = _NO_RULE.search(str(error))
+        return next(filter(None, match.groups())) if match else None
+
+    def vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        return tuple(jax.vjp(function, *primals)[1](tuple(cotangents)))
+
+    def jvp(
+        self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        return tuple(jax.jvp(function, tuple(primals), tuple(tangents))[1])

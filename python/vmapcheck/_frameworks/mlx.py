@@ -1,0 +1,112 @@
+"""MLX."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, ClassVar
+
+import mlx.core as mx
+import numpy as np
+
+from .._host import LONG_NAMES, Host, Staged, short_name
+from .base import Flat, Framework, Refusal, Tensor
+
+_DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
+    "bool": mx.bool_
+}
+_random: Any = mx.random  # its stubs lack `state`
+
+_NO_RULE = re.compile(
+    r"\[Primitive::vmap\] Not implemented for (\w+)"
+    r"|(\w+)(?:::| |\] )vmap\]? (?:is NYI|NYI|vmap over .* not yet supported)"
+    r"|\[(\w+)\] Cannot vmap primitive",
+    re.IGNORECASE,
+)
+_NEEDS_VALUES = "Attempting to eval an array during function transformations"
+
+
+class Adapter(Framework):
+    name = "mlx"
+    title = "MLX"
+    left_out: ClassVar[Mapping[str, str]] = {
+        "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
+        "bad_indices": "MLX leaves an index out of range undefined",
+        "chunks": "mx.vmap has no chunk size",
+    }
+    negative_strides = True
+    aborts_on_bad_values = True
+
+    @property
+    def version(self) -> str:
+        return str(getattr(mx, "__version__", ""))
+
+    def is_tensor(self, value: object) -> bool:
+        return isinstance(value, mx.array)
+
+    def to_host(self, tensor: Tensor) -> Host:
+        dtype = short_name(tensor.dtype)
+        bits = tensor.view(mx.uint16) if dtype == "bf16" else tensor
+        # An error that NumPy met while evaluating it would end the process.
+        mx.eval(bits)
+        return Host(dtype, np.asarray(bits))
+
+    def from_host(self, host: Host) -> Tensor:
+        if host.dtype == "bf16":
+            return mx.array(host.data.copy()).view(mx.bfloat16)
+        # Unless it is asked for, f64 becomes f32.
+        return mx.array(host.data.copy(), _DTYPES[host.dtype])
+
+    def from_staged(self, staged: Staged) -> Tensor:
+        host = staged.host
+        if host.data.flags.c_contiguous:
+            return self.from_host(host)
+        storage = self.from_host(Host(staged.dtype, staged.storage))
+        view = mx.as_strided(storage, staged.shape, staged.strides, staged.offset)
+        mx.eval(view)
+        return view
+
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: Sequence[int | None],
+        out_dims: Sequence[int] | int,
+        chunk_size: int | None = None,  # noqa: ARG002 - left out
+    ) -> Flat:
+        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
+        return mx.vmap(function, tuple(in_dims), out)
+
+    def wait(self, tensors: Sequence[Tensor]) -> None:
+        mx.eval(*tensors)
+
+    def classify(self, error: Exception) -> Refusal:
+        message = str(error)
+        if _NEEDS_VALUES in message:
+            return Refusal.UNBATCHABLE
+        return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
+
+    def op_without_rule(self, error: Exception) -> str | None:
+        match = _NO_RULE.search(str(error))
+        return next(filter(None, match.groups())) if match else None
+
+    @contextmanager
+    def state_preserved(self) -> Iterator[None]:
+        keys = list(_random.state)
+        try:
+            yield
+        finally:
+            _random.state[:] = keys
+
+    def random_state(self) -> object:
+        return [key.tolist() for key in _random.state]
+
+    def vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        return tuple(mx.vjp(function, list(primals), list(cotangents))[1])
+
+    def jvp(
+        self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        return tuple(mx.jvp(function, list(primals), list(tangents))[1])
