@@ -34,6 +34,7 @@ class Adapter(Framework):
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
         "bad_indices": "MLX leaves an index out of range undefined",
         "chunks": "mx.vmap has no chunk size",
+        "leaks": "mx.vmap itself loses some bytes with each call",
     }
     negative_strides = True
     aborts_on_bad_values = True
