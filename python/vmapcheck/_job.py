@@ -77,7 +77,7 @@ def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
 
 
 def _launcher(make_subjects: SubjectMaker, settings: Settings, folder: Path) -> _engine.Launcher:
-    import cloudpickle  # noqa: PLC0415 - only isolation needs it
+    import cloudpickle
 
     try:
         job = cloudpickle.dumps(make_subjects)
@@ -112,16 +112,16 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
             summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
         finally:
             if (folder / "error").exists():
-                raise pickle.loads((folder / "error").read_bytes()) from None  # noqa: S301
+                raise pickle.loads((folder / "error").read_bytes()) from None
         return Findings(json.loads(summary), text, notebook.read())
 
 
 def serve(folder: Path, board: int, results: int, seat: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
-    settings, job = pickle.loads((folder / "job").read_bytes())  # noqa: S301
+    settings, job = pickle.loads((folder / "job").read_bytes())
     try:
         try:
-            subjects = pickle.loads(job)()  # noqa: S301
+            subjects = pickle.loads(job)()
         except Exception as error:
             raise CannotSendError(error) from error
         _prepare(subjects, folder)

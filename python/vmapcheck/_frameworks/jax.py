@@ -78,7 +78,7 @@ class Adapter(Framework):
         function: Flat,
         in_dims: Sequence[int | None],
         out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,  # noqa: ARG002 - left out
+        chunk_size: int | None = None,
     ) -> Flat:
         # The out-dims count the axis of a key's bits, so it has to be there under vmap.
         def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:

@@ -73,7 +73,7 @@ class Adapter(Framework):
         function: Flat,
         in_dims: Sequence[int | None],
         out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,  # noqa: ARG002 - left out
+        chunk_size: int | None = None,
     ) -> Flat:
         out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
         return mx.vmap(function, tuple(in_dims), out)

@@ -6,13 +6,14 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
 from .._host import LONG_NAMES, Host, Staged, short_name
 from .base import Flat, Framework, Refusal, Tensor
 
-_functorch = torch._C._functorch
+_functorch: Any = torch._C._functorch  # its stub lacks some functions
 
 _DTYPES = {
     short: getattr(torch, long) for short, long in LONG_NAMES.items() if hasattr(torch, long)
