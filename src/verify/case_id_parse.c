@@ -80,7 +80,7 @@ static bool read_input(reader *in) {
          (!skip(in, ":") || read_int(in, 0, MOST_ELEMENTS, &input->domain.extent));
 }
 
-/* A value keeps the kind, and a list the length, that it has in the sample. */
+/* A value keeps the kind that it has in the sample, and a list its length unless it is emptied. */
 static bool read_value(reader *in, vc_attribute *attribute) {
   vc_value *value = &attribute->value;
   if (skip_word(in, "default")) {
@@ -95,6 +95,7 @@ static bool read_value(reader *in, vc_attribute *attribute) {
     return end != start;
   }
   if (value->kind == VC_VALUE_INTS) {
+    value->ints.count = at_field_end(in) ? 0 : value->ints.count;
     int64_t *items = vc_take(in->space, value->ints.count, sizeof *items);
     value->ints.items = items;
     return read_ints(in, ",", INT64_MIN, INT64_MAX, items, value->ints.count) == value->ints.count;
@@ -261,8 +262,12 @@ static bool read_unit(reader *in, vc_unit *unit, vc_sample *original, vc_error *
   const vc_subject *subject = in->task->subject;
   int64_t index;
   *unit = (vc_unit){.task = in->task};
-  if (!skip(in, "/") || !read_dtype(in, &unit->dtype) || !skip(in, "/s") ||
-      !read_int(in, 0, INT_MAX, &index) || !at_field_end(in))
+  const char *dtype = skip(in, "/") ? in->at : "";
+  if (*dtype && !read_dtype(in, &unit->dtype))
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "'%.*s' is no dtype; it should begin like %s/f32/s0/",
+                        (int)vc_smaller(in->at - dtype, 100), dtype, subject->name);
+  if (!skip(in, "/s") || !read_int(in, 0, INT_MAX, &index) || !at_field_end(in))
     return vc_error_set(error, VC_ERROR_ARGUMENT, "it should begin like %s/f32/s0/", subject->name);
   unit->sample = (int)index;
   error->kind = VC_OK;

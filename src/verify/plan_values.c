@@ -58,7 +58,22 @@ static void poison_lanes(vc_planner *planner, vc_poison_kind kind, bool each_lan
   }
 }
 
+/* Random floats are never equal, to each other or to a threshold. Small whole numbers often are. */
+static void plan_ties(vc_planner *planner) {
+  enum { TIED_LANES = 16 };
+  if (!vc_dtype_is_float(planner->checker->trial.unit.dtype) ||
+      !vc_fits_plan(planner->sample, TIED_LANES))
+    return;
+  for (int s = 0; s < planner->set_count; s++) {
+    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
+    scene.sizes[0] = TIED_LANES;
+    scene.whole_numbers = true;
+    vc_sweep_scene(planner, &scene, 1);
+  }
+}
+
 void vc_plan_poison(vc_planner *planner) {
+  plan_ties(planner);
   for (vc_poison_kind kind = VC_POISON_HUGE; kind < VC_POISON_MINUS_ONE; kind++)
     poison_lanes(planner, kind, kind == VC_POISON_HUGE || kind == VC_POISON_NAN,
                  kind == VC_POISON_NAN);

@@ -93,12 +93,25 @@ static void plan_unit_extent(vc_planner *planner) {
   cross_variant(planner, sample);
 }
 
+/* Lanes of no elements have no last one to select, and leave a reshape(-1) nothing to go by. */
+static void plan_empty_extents(vc_planner *planner) {
+  vc_extents extents = vc_extents_of(copy_sample(planner, planner->sample));
+  for (int i = 0; i < extents.count; i++) {
+    vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
+    vc_sample *sample =
+        __builtin_ctzll(equal) == i ? resized(planner, planner->sample, equal, 0) : NULL;
+    if (sample)
+      sweep_variant(planner, sample, 0, 2);
+  }
+}
+
 void vc_plan_extents(vc_planner *planner) {
   if (planner->subject->fixed_shapes)
     return;
   plan_different_extents(planner);
   plan_equal_extents(planner);
   plan_unit_extent(planner);
+  plan_empty_extents(planner);
 }
 
 /* The batch is as long as the axis that went, so that it could pass for that axis. */
@@ -119,6 +132,19 @@ static void plan_lower_rank(vc_planner *planner, vc_set inputs, int axes_to_drop
     cross_variant(planner, sample);
 }
 
+/* At a low rank, an axis counted from the wrong end may happen to be the right one. */
+static void plan_higher_rank(vc_planner *planner, vc_set inputs) {
+  enum { MOST_AXES = 4 };
+  if (planner->subject->fixed_shapes || vc_greatest_rank(planner->sample) >= MOST_AXES)
+    return;
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  int64_t unused = vc_plain_scene(sample, 0).sizes[0];
+  for (vc_set rest = inputs; rest; rest &= rest - 1)
+    vc_add_leading_axis(sample, __builtin_ctzll(rest), unused);
+  if (vc_fits_plan(sample, 4) && is_accepted(planner, sample))
+    sweep_variant(planner, sample, 0, 2);
+}
+
 void vc_plan_ranks(vc_planner *planner) {
   const vc_sample *sample = planner->sample;
   for (int i = 0; i <= sample->input_count; i++) {
@@ -126,6 +152,7 @@ void vc_plan_ranks(vc_planner *planner) {
     if (all && sample->input_count < 2)
       break;
     vc_set inputs = all ? vc_first(sample->input_count) : vc_only(i);
+    plan_higher_rank(planner, inputs);
     plan_lower_rank(planner, inputs, 1);
     if (!planner->subject->fixed_shapes &&
         (all ? vc_greatest_rank(sample) : sample->inputs[i].rank) > 1)
@@ -148,9 +175,31 @@ static bool vary(vc_sample *sample, int index, int choice) {
     value->real = value->real / 2 + 0.375;
   else if (is_untried && value->kind == VC_VALUE_INT && value->integer < INT_MAX)
     value->integer++;
+  else if (value->kind == VC_VALUE_INTS && value->ints.count > 0 &&
+           value->ints.items[value->ints.count - 1] < INT_MAX)
+    vc_editable_ints(attribute)[value->ints.count - 1]++;
   else
     return false;
   return true;
+}
+
+/* Sets the value for which a rule is likeliest to have a branch of its own: the default, or else
+ * the empty list of axes or a factor of 1. False if that changes nothing. */
+static bool make_special(vc_attribute *attribute) {
+  vc_value was = attribute->value;
+  if (attribute->has_default && !vc_is_at_default(attribute))
+    attribute->value = attribute->default_value;
+  else if (attribute->role == VC_ROLE_AXIS && was.kind == VC_VALUE_INTS)
+    attribute->value.ints.count = 0;
+  else if (was.kind == VC_VALUE_REAL)
+    attribute->value.real = 1;
+  return !vc_values_equal(was, attribute->value);
+}
+
+static void plan_special_value(vc_planner *planner, int index) {
+  vc_sample *sample = copy_sample(planner, planner->sample);
+  if (make_special(&sample->attributes[index]) && is_accepted(planner, sample))
+    sweep_variant(planner, sample, 0, 2);
 }
 
 /* One attribute at a time, and then all at once, so that each pair of changes meets. */
@@ -158,6 +207,7 @@ void vc_plan_attributes(vc_planner *planner) {
   vc_sample *together = vc_variant_of(planner, planner->sample);
   int changes = 0;
   for (int i = 0; i < planner->sample->attribute_count; i++) {
+    plan_special_value(planner, i);
     for (int choice = 0; choice < 2; choice++) {
       vc_sample *sample = vc_variant_of(planner, planner->sample);
       if (!vary(sample, i, choice) || !vc_is_accepted(planner, sample))

@@ -47,8 +47,7 @@ vc_ints vc_attribute_ints(const vc_attribute *attribute) {
   return attribute->value.kind == VC_VALUE_INTS ? attribute->value.ints : VC_NO_INTS;
 }
 
-/* A copy owns its lists, so they can be written to. */
-static int64_t *editable_ints(vc_attribute *attribute) {
+int64_t *vc_editable_ints(vc_attribute *attribute) {
   return (int64_t *)vc_attribute_ints(attribute).items;
 }
 
@@ -99,7 +98,7 @@ vc_extents vc_extents_of(vc_sample *sample) {
   for (int i = 0; i < sample->attribute_count; i++) {
     vc_attribute *attribute = &sample->attributes[i];
     if (attribute->role == VC_ROLE_EXTENT)
-      gather_extents(&extents, editable_ints(attribute), vc_attribute_ints(attribute).count);
+      gather_extents(&extents, vc_editable_ints(attribute), vc_attribute_ints(attribute).count);
   }
   return extents;
 }
@@ -133,9 +132,21 @@ void vc_drop_axis(vc_sample *sample, int input, int axis) {
           (size_t)(edited->rank - axis) * sizeof(int64_t));
   for (int i = 0; input == 0 && i < sample->attribute_count; i++) {
     vc_attribute *attribute = &sample->attributes[i];
-    int64_t *named = editable_ints(attribute);
+    int64_t *named = vc_editable_ints(attribute);
     for (int k = 0; attribute->role == VC_ROLE_AXIS && k < vc_attribute_ints(attribute).count; k++)
       named[k] += (named[k] < axis - rank) - (named[k] > axis);
+  }
+}
+
+void vc_add_leading_axis(vc_sample *sample, int input, int64_t extent) {
+  vc_input *edited = &sample->inputs[input];
+  memmove(&edited->shape[1], edited->shape, (size_t)edited->rank++ * sizeof(int64_t));
+  edited->shape[0] = extent;
+  for (int i = 0; input == 0 && i < sample->attribute_count; i++) {
+    vc_attribute *attribute = &sample->attributes[i];
+    int64_t *named = vc_editable_ints(attribute);
+    for (int k = 0; attribute->role == VC_ROLE_AXIS && k < vc_attribute_ints(attribute).count; k++)
+      named[k] += named[k] >= 0 && named[k] < VC_MAX_RANK;
   }
 }
 
@@ -144,7 +155,7 @@ bool vc_respell_axes(vc_sample *sample, int attribute, bool from_end) {
   if (edited->role != VC_ROLE_AXIS || sample->input_count == 0)
     return false;
   int64_t rank = vc_larger(sample->inputs[0].rank, 1);
-  int64_t *named = editable_ints(edited);
+  int64_t *named = vc_editable_ints(edited);
   bool changed = false;
   for (int k = 0; k < vc_attribute_ints(edited).count; k++) {
     /* An axis past the last, as for unsqueeze, counts in a rank one greater. */

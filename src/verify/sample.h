@@ -31,6 +31,8 @@ bool vc_is_at_default(const vc_attribute *attribute);
 
 /* A copy that can be edited. It expects no error, whatever the original did. */
 vc_sample *vc_sample_copy(vc_workspace *space, const vc_sample *sample);
+/* The items of vc_attribute_ints. Only a copy owns them. */
+int64_t *vc_editable_ints(vc_attribute *attribute);
 
 /* The first 64 extents above 1, in the inputs' shapes and in attributes. */
 typedef struct {
@@ -46,6 +48,8 @@ void vc_resize(vc_sample *sample, const vc_extents *extents, vc_set chosen, int6
 
 /* Removes an axis of one input. Attributes that name axes of the first input follow it. */
 void vc_drop_axis(vc_sample *sample, int input, int axis);
+/* The reverse, at the front. The input must have room for one more axis. */
+void vc_add_leading_axis(vc_sample *sample, int input, int64_t extent);
 /* Spells an attribute's axes from the end, or from the start. False if that changes nothing. */
 bool vc_respell_axes(vc_sample *sample, int attribute, bool from_end);
 

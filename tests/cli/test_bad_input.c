@@ -83,7 +83,7 @@ static void a_bad_sample_is_located(void **state) {
 static void replay_needs_one_id_of_a_known_op(void **state) {
   assert_refuses("replay takes one case id", "replay");
   assert_refuses("unknown op 'nge'", "replay", "nge/f32/s0/in=0/b=2");
-  assert_refuses("bad case id", "replay", "neg/f33/s0/in=0/b=2");
+  assert_refuses("bad case id: 'f33' is no dtype", "replay", "neg/f33/s0/in=0/b=2");
 }
 
 int main(void) {

@@ -33,8 +33,7 @@ static void what_poor_samples_never_reach_survives_at_any_number_of_workers(void
   for (int jobs = 1; jobs <= 2; jobs++) {
     command *run = mutate("sampled::poorly", "--json", "--jobs", jobs == 1 ? "1" : "2");
     assert_status(run, 1);
-    assert_survivors(run, "position_later position_earlier position_ignored(self) "
-                          "position_ignored(offset) first_lane(offset) strides_ignored(offset) "
+    assert_survivors(run, "position_ignored(offset) first_lane(offset) strides_ignored(offset) "
                           "overwritten(offset) refuses_unbatched(self) refuses_unbatched(offset) "
                           "dropped(offset) reset(sign) through_f32 refuses_empty");
   }
@@ -44,7 +43,7 @@ static void a_fault_in_the_values_is_killed_only_by_values(void **state) {
   assert_survivors(mutate("sampled::never", "--json"),
                    "unbatched lanes_rotated lane_repeated position_ignored(self) first_lane(self) "
                    "strides_ignored(self) reset(dim) axis_shifted(dim) negative_axis(dim) "
-                   "through_f32 nan_leaks refuses_empty past_128");
+                   "through_f32 nan_leaks past_128");
 }
 
 static void a_survivor_comes_with_a_hint(void **state) {
