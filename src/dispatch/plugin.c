@@ -1,14 +1,41 @@
 /* Loading a plugin from a shared library. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "dispatch/registry.h"
 #include "tensor/context.h"
 
+/* dlopen maps segments without checking that the file holds them, and then dies of SIGBUS. */
+static bool is_cut_off(const char *path) {
+  FILE *file = fopen(path, "rb");
+  if (!file)
+    return false;
+  struct stat status;
+  ElfW(Ehdr) header;
+  ElfW(Phdr) segment;
+  bool is_elf = fstat(fileno(file), &status) == 0 && fread(&header, sizeof header, 1, file) == 1 &&
+                memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                header.e_phentsize == sizeof segment &&
+                fseek(file, (long)header.e_phoff, SEEK_SET) == 0;
+  bool cut_off = false;
+  for (int i = 0; is_elf && !cut_off && i < header.e_phnum; i++)
+    cut_off = fread(&segment, sizeof segment, 1, file) != 1 ||
+              segment.p_offset + segment.p_filesz > (uint64_t)status.st_size;
+  fclose(file);
+  return cut_off;
+}
+
 /* By its full path, or dlopen would look for a bare file name in the system's directories. */
 static void *open_library(vc_ctx *c, const char *path) {
+  if (is_cut_off(path)) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "the file is cut off; build it again");
+    return NULL;
+  }
   char *full_path = realpath(path, NULL);
   if (!full_path) {
     vc_fail(c, VC_ERROR_RESOURCE, "%s", strerror(errno));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "support/command.h"
+#include "support/folder.h"
 
 static void check_refusal(const command *run, const char *text, const char *file, int line) {
   check_status(run, 2, file, line);
@@ -74,6 +75,11 @@ static void a_library_must_be_a_plugin_for_this_version(void **state) {
   }
 }
 
+static void a_cut_off_plugin_is_refused(void **state) {
+  assert_status(run_program("/bin/sh", "-c", "head -c 3000 \"$0\" > cut.so", DEMO_PLUGIN), 0);
+  assert_refuses("cut.so: the file is cut off", "verify", "--plugin", "cut.so");
+}
+
 static void a_bad_sample_is_located(void **state) {
   assert_refuses("column 5: 'postive' is no domain", "verify", "--plugin",
                  TEST_PLUGIN("bad_sample"), "bad::*");
@@ -94,6 +100,7 @@ int main(void) {
       cmocka_unit_test(a_pattern_must_match_something),
       cmocka_unit_test(a_bad_option_says_what_it_takes),
       cmocka_unit_test(a_library_must_be_a_plugin_for_this_version),
+      folder_test(a_cut_off_plugin_is_refused),
       cmocka_unit_test(a_bad_sample_is_located),
       cmocka_unit_test(replay_needs_one_id_of_a_known_op),
   };
