@@ -77,7 +77,9 @@ static void describe(vc_checker *checker, vc_trial *trial, vc_verdict verdict,
                      vc_failure *failure) {
   const vc_case *shown = &trial->tried;
   vc_explain(trial, verdict, failure);
-  failure->needs = vc_special_traits(vc_traits_in_both(failure->always, traits_of(checker, shown)));
+  /* The case shown fails too, so the diagnosis must not name a trait that it lacks. */
+  failure->always = vc_traits_in_both(failure->always, traits_of(checker, shown));
+  failure->needs = vc_special_traits(failure->always);
   failure->size = size_of(shown);
   vc_writer id = VC_WRITER(failure->id);
   vc_put_case_id(&id, trial->unit, &checker->original, shown);

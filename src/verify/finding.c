@@ -135,10 +135,10 @@ static bool lanes_are_reordered(vc_trial *trial, vc_failure *failure) {
 
 static bool copies_pass(vc_trial *trial, vc_failure *failure) {
   vc_case copies = trial->tried;
-  if (copies.scene.poison.kind || vc_lane_total(&copies.scene) < 2)
+  /* What fails only on whole numbers needs a tie, which copies could lack by chance. */
+  if (copies.scene.poison.kind || copies.scene.whole_numbers || vc_lane_total(&copies.scene) < 2)
     return false;
   copies.scene.equal_lanes = vc_batched_anywhere(&copies.scene);
-  copies.scene.whole_numbers = false;
   return vc_try_case(trial, &copies) == VC_PASS_COMPARED &&
          conclude(failure, "lanes affect each other",
                   "fails when the lanes differ; passes when they are copies");

@@ -63,6 +63,14 @@ static void a_cause_is_reported_once_with_what_its_cases_share(void **state) {
   }
 }
 
+static void a_rare_failure_is_not_put_down_to_what_its_cases_share_by_chance(void **state) {
+  add_wrong_op(*state, "wrong::counts_ties_as_less");
+  add_wrong_op(*state, "wrong::reverses_full_vectors");
+  const vc_summary *summaries = run_tasks(*state, 2);
+  assert_string_equal(summaries[0].failures->finding, "");
+  assert_string_equal(summaries[1].failures->pattern, "");
+}
+
 static void twice_wrong_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   vc_batched x = vc_batched_arg(call, 0);
   vc_tensor *rows = vc_reshape(c, vc_move_batch(c, x, 0), VC_INTS(vc_batch_size(call), -1));
@@ -108,6 +116,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       harness_test(a_failure_is_shrunk_to_its_smallest_case),
       harness_test(a_cause_is_reported_once_with_what_its_cases_share),
+      harness_test(a_rare_failure_is_not_put_down_to_what_its_cases_share_by_chance),
       harness_test(two_causes_are_reported_apart),
       harness_test(one_worker_and_two_find_the_same),
   };

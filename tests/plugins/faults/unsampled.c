@@ -20,6 +20,13 @@ static void assumes_vectors_rule(vc_ctx *c, const vc_call *call, vc_batched *out
 }
 FAULT(assumes_vectors, ON_ONE_TENSOR, .decompose = row_totals, .samples = VC_SAMPLES("[3]"));
 
+static void reverses_full_vectors_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *sums = sum_backwards(c, front(c, call, 0), -1, false);
+  bool reverses = is_wrong(call) && vc_batch_size(call) % 8 == 0;
+  out[0] = leading(reverses ? vc_flip(c, sums, VC_INTS(0)) : sums);
+}
+FAULT(reverses_full_vectors, ON_ONE_TENSOR, .decompose = row_totals, .samples = VC_SAMPLES("[3]"));
+
 static void totals(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_require_rank(call, 0, 1, 4);
   out[0] = vc_sum(c, vc_tensor_arg(call, 0), vc_ints_arg(call, 1), false);
