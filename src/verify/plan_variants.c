@@ -95,11 +95,11 @@ static void plan_unit_extent(vc_planner *planner) {
 
 /* Lanes of no elements have no last one to select, and leave a reshape(-1) nothing to go by. */
 static void plan_empty_extents(vc_planner *planner) {
-  vc_extents extents = vc_extents_of(copy_sample(planner, planner->sample));
+  vc_extents extents = vc_extents_of(vc_variant_of(planner, planner->sample));
   for (int i = 0; i < extents.count; i++) {
     vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
     vc_sample *sample =
-        __builtin_ctzll(equal) == i ? resized(planner, planner->sample, equal, 0) : NULL;
+        __builtin_ctzll(equal) == i ? vc_resized_variant(planner, planner->sample, equal, 0) : NULL;
     if (sample)
       sweep_variant(planner, sample, 0, 2);
   }
@@ -137,11 +137,11 @@ static void plan_higher_rank(vc_planner *planner, vc_set inputs) {
   enum { MOST_AXES = 4 };
   if (planner->subject->fixed_shapes || vc_greatest_rank(planner->sample) >= MOST_AXES)
     return;
-  vc_sample *sample = copy_sample(planner, planner->sample);
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
   int64_t unused = vc_plain_scene(sample, 0).sizes[0];
   for (vc_set rest = inputs; rest; rest &= rest - 1)
     vc_add_leading_axis(sample, __builtin_ctzll(rest), unused);
-  if (vc_fits_plan(sample, 4) && is_accepted(planner, sample))
+  if (vc_fits_plan(sample, 4) && vc_is_accepted(planner, sample))
     sweep_variant(planner, sample, 0, 2);
 }
 
@@ -197,8 +197,8 @@ static bool make_special(vc_attribute *attribute) {
 }
 
 static void plan_special_value(vc_planner *planner, int index) {
-  vc_sample *sample = copy_sample(planner, planner->sample);
-  if (make_special(&sample->attributes[index]) && is_accepted(planner, sample))
+  vc_sample *sample = vc_variant_of(planner, planner->sample);
+  if (make_special(&sample->attributes[index]) && vc_is_accepted(planner, sample))
     sweep_variant(planner, sample, 0, 2);
 }
 
