@@ -43,7 +43,6 @@ class Adapter(Framework):
     left_out: ClassVar[Mapping[str, str]] = {
         "layouts": "a JAX array has no strides",
         "chunks": "jax.vmap has no chunk size",
-        "leaks": "JAX's caches keep growing, whatever the function",
     }
     costly_shapes = True
 
