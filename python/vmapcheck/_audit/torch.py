@@ -1,0 +1,189 @@
+"""PyTorch's ops, on the samples of its own OpInfo table.
+
+Each sample becomes the source of a function of its tensors alone, so keyword tensors are batched
+too, and a failure's script holds the very function that was checked.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import torch
+from torch.testing._internal.common_methods_invocations import op_db
+
+from .._check import make_sample
+from .._domain import DomainLike
+from .._example import UnverifiableError
+from .._function import Function
+from .._host import SHORT_NAMES
+from .._subject import Sample
+from . import SampleMaker
+from ._torch_quirks import CALLS, DOMAINS, KEPT_INTEGERS, LEFT_OUT, UP_TO_SIGNS
+
+OpInfo = Any
+
+_DTYPES = (torch.float32, torch.int64, torch.complex64, torch.float64, torch.bool)
+_MOST_CANDIDATES = 200
+_MOST_SAMPLES = 64
+# Beyond these a sample is tried only if its op has no smaller one.
+_SMALL_ELEMENTS = 1000
+_FEW_IN_DIMS = 100
+# The plan grows fourfold with each tensor, so any further ones stay unbatched.
+_MOST_BATCHED = 3
+
+_LITERALS = (
+    *(bool, int, str, slice, type(None), type(...)),
+    *(torch.dtype, torch.layout, torch.memory_format),
+)
+
+
+class _UnspellableError(Exception):
+    """An argument that neither a script nor the engine can hold, such as a sparse tensor."""
+
+
+@dataclass
+class _Call:
+    tensors: list[torch.Tensor] = field(default_factory=list)
+    arguments: list[str] = field(default_factory=list)
+    keywords: list[str] = field(default_factory=list)
+
+    def spell(self, value: object) -> str:
+        """Its source, in which each tensor is a new parameter."""
+        if isinstance(value, torch.Tensor):
+            if value.layout is not torch.strided or str(value.dtype)[6:] not in SHORT_NAMES:
+                raise _UnspellableError
+            self.tensors.append(value.detach())
+            return f"x{len(self.tensors) - 1}"
+        if isinstance(value, (tuple, list)):
+            items = ", ".join(map(self.spell, value))
+            return (
+                f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            )
+        if isinstance(value, np.generic):
+            return self.spell(value.item())
+        if isinstance(value, torch.device):
+            return repr(str(value))
+        if isinstance(value, float):
+            return repr(value) if math.isfinite(value) else f"float('{value}')"
+        if isinstance(value, (complex, *_LITERALS)):
+            return repr(value)
+        raise _UnspellableError
+
+    @property
+    def elements(self) -> int:
+        return sum(tensor.numel() for tensor in self.tensors)
+
+    @property
+    def in_dims(self) -> int:
+        return math.prod(tensor.ndim + 2 for tensor in self.tensors[:_MOST_BATCHED])
+
+    @property
+    def features(self) -> set[object]:
+        ranks = tuple(min(tensor.ndim, 3) for tensor in self.tensors)
+        return {*enumerate(self.arguments), *self.keywords, ("ranks", ranks), *enumerate(ranks)}
+
+
+def _calls(op: OpInfo) -> Iterator[_Call]:
+    dtype = next((dtype for dtype in _DTYPES if op.supports_dtype(dtype, "cpu")), None)
+    if dtype is None:
+        raise UnverifiableError("unverified", "it takes none of the usual dtypes on the CPU")
+    for seed in (torch.manual_seed, random.seed, np.random.seed):
+        seed(0)
+    for sample in islice(op.sample_inputs("cpu", dtype), _MOST_CANDIDATES):
+        call = _Call()
+        try:
+            call.arguments = [call.spell(value) for value in (sample.input, *sample.args)]
+            call.keywords = [f"{key}={call.spell(value)}" for key, value in sample.kwargs.items()]
+        except _UnspellableError:
+            continue
+        if call.tensors:
+            yield call
+
+
+def _spread(calls: Sequence[_Call]) -> Iterator[_Call]:
+    """Small before large and full before empty; then each adds the most that is new."""
+    seen: set[object] = set()
+
+    def merit(call: _Call) -> tuple[float, ...]:
+        excess = max(1, call.elements / _SMALL_ELEMENTS, call.in_dims / _FEW_IN_DIMS)
+        is_full = all(tensor.numel() for tensor in call.tensors)
+        is_typical = bool(seen) or call.tensors[0].squeeze().ndim > 1
+        return is_full, -excess, is_typical, len(call.features - seen), -call.in_dims
+
+    remaining = list(calls)
+    while remaining:
+        best = remaining.pop(max(range(len(remaining)), key=lambda i: merit(remaining[i])))
+        seen |= best.features
+        yield best
+
+
+def _callee(op: OpInfo) -> str:
+    """The public function, where the table wraps it to seed it or to reorder its arguments."""
+    if isinstance(op.op, (torch._ops.OpOverload, torch._ops.OpOverloadPacket)):
+        return f"torch.ops.{op.op}"
+    name = op.name.removeprefix("torch.")
+    for path in (name, f"Tensor.{name}", f"Tensor.{name}_"):
+        if callable(reduce(lambda owner, part: getattr(owner, part, None), path.split("."), torch)):
+            return f"torch.{path}"
+    raise UnverifiableError("unverified", "it is no function of PyTorch's")
+
+
+def _source(op: OpInfo, call: _Call) -> str:
+    template = CALLS.get(op.full_name) or CALLS.get(op.name)
+    if template:
+        expression = template.format(*call.arguments, keywords=", ".join(call.keywords))
+    else:
+        expression = f"{_callee(op)}({', '.join(call.arguments + call.keywords)})"
+    if op.name in UP_TO_SIGNS:
+        expression = f"[factor.abs() for factor in {expression}]"
+    parameters = ", ".join(f"x{i}" for i in range(len(call.tensors)))
+    return f"import torch\n\n\ndef f({parameters}):\n    return {expression}\n"
+
+
+def _kept(example: torch.Tensor, generator: np.random.Generator) -> torch.Tensor:
+    return example
+
+
+def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
+    domains: dict[int | str, DomainLike] = {}
+    low, _ = bounds = getattr(op, "domain", (None, None))
+    if low is not None and call.tensors[0].is_floating_point():
+        domains[0] = (low + 0.05, (low + 5 if bounds[1] is None else bounds[1]) - 0.05)
+    for index, tensor in enumerate(call.tensors):
+        is_structure = op.name in KEPT_INTEGERS and tensor.dtype in (torch.int32, torch.int64)
+        # The time that a polynomial takes grows with its degree.
+        if is_structure or ("_polynomial_" in op.name and index == 1):
+            domains[index] = partial(_kept, tensor)
+        elif index in DOMAINS.get(op.name, {}):
+            domains[index] = DOMAINS[op.name][index]
+    return domains
+
+
+def _sample(op: OpInfo, call: _Call) -> Sample:
+    source = _source(op, call)
+    scope: dict[str, Any] = {}
+    exec(source, scope)  # noqa: S102
+    scope["f"].__vmapcheck_source__ = source
+    function = Function(scope["f"], call.tensors, name=op.full_name)
+    return make_sample(function, range(_MOST_BATCHED, len(call.tensors)), _domains(op, call))
+
+
+def _samples(op: OpInfo) -> list[Sample]:
+    reason = LEFT_OUT.get(op.full_name) or LEFT_OUT.get(op.name)
+    if reason or op.has_nondeterministic_output:
+        raise UnverifiableError("unverified", reason or "its values are undefined")
+    calls = list(_calls(op))
+    if not calls:
+        raise UnverifiableError("unverified", "it has no sample of dense tensors to batch")
+    return [_sample(op, call) for call in islice(_spread(calls), _MOST_SAMPLES)]
+
+
+def entries() -> Mapping[str, SampleMaker]:
+    return {op.full_name: partial(_samples, op) for op in op_db}
