@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from textwrap import indent
@@ -9,6 +10,8 @@ from typing import Any
 
 from ._frameworks.base import Framework
 from ._job import Findings, Settings
+
+_MOST_AXES_TO_SKIP = 2
 
 # By the engine's name for each.
 _KINDS = {
@@ -41,10 +44,19 @@ class Failure:
     count: int
     details: str  # the smallest case, both results and the diagnosis
     script: str = field(repr=False)  # reproduces it without vmapcheck; empty if there is no case
+    axes: tuple[str, ...] = ()  # of the plan, that its cases came from
+
+    def _advice(self) -> list[str]:
+        """How to live with a fault that only some corner of the plan shows."""
+        if not 0 < len(self.axes) <= _MOST_AXES_TO_SKIP or "positions" in self.axes:
+            return []
+        axes = self.axes[0] if len(self.axes) == 1 else list(self.axes)
+        return [f"  If such cases do not matter to you, skip={json.dumps(axes)} leaves them out."]
 
     def __str__(self) -> str:
         cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.script else ""
         lines = [f"FAIL {self.function}: {self.headline}{cases}", indent(self.details, "  ")]
+        lines += self._advice()
         if self.script:
             lines += ["  This reproduces it without vmapcheck:", "", indent(self.script, "    ")]
         return "\n".join(lines).rstrip()
@@ -99,7 +111,8 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     details += filter(None, (record["finding"], record["pattern"]))
     script = findings.notes.get((name, "script"), {}).get(record["id"], "")
     kind = _KINDS.get(record["kind"], "unverified")
-    return Failure(name, kind, record["headline"], record["count"], "\n".join(details), script)
+    text, axes = "\n".join(details), tuple(record["axes"])
+    return Failure(name, kind, record["headline"], record["count"], text, script, axes)
 
 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:

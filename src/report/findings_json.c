@@ -6,10 +6,14 @@ json_t *vc_failure_json(const vc_failure *failure) {
   for (int i = 0; i < failure->remark_count; i++)
     remarks = vc_json_append(remarks, json_pack("{ss so}", "label", failure->remarks[i].label,
                                                 "text", vc_json_text(failure->remarks[i].text)));
-  return json_pack("{ss ss sI so so so so}", "kind", vc_verdict_name(failure->verdict), "headline",
-                   failure->headline, "count", (json_int_t)failure->count, "id",
+  json_t *axes = json_array();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    if (failure->axes & VC_AXIS_BIT(axis))
+      axes = vc_json_append(axes, json_string(vc_axis_name(axis)));
+  return json_pack("{ss ss sI so so so so so}", "kind", vc_verdict_name(failure->verdict),
+                   "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks);
+                   vc_json_text(failure->pattern), "remarks", remarks, "axes", axes);
 }
 
 static json_t *with_counts(json_t *object, const vc_counts *counts) {

@@ -116,6 +116,9 @@ static void record_failure(vc_checker *checker, vc_verdict verdict, vc_traits tr
   failure->count++;
   failure->always = vc_traits_in_both(failure->always, traits);
   failure->sometimes = vc_traits_in_either(failure->sometimes, traits);
+  /* Other axes try a batch of no lanes only if that axis is planned. */
+  bool is_empty = vc_has_trait(&traits, VC_TRAIT_NO_LANES);
+  failure->axes |= VC_AXIS_BIT(is_empty ? VC_AXIS_EMPTY_BATCH : checker->axis);
   checker->counts.failed++;
   checker->stalled = checker->trial.death && vc_is_stall(checker->trial.death->verdict);
   checker->counts.units_given_up = checker->trial.exhausted || checker->shrinking.exhausted;

@@ -51,7 +51,8 @@ typedef struct {
   vc_traits needs;  /* the special traits that shrinking could not take away */
   vc_traits always; /* those of all the cases, and of any */
   vc_traits sometimes;
-  int64_t size; /* of the smallest, for choosing between two */
+  unsigned axes; /* of the plan, that the cases came from */
+  int64_t size;  /* of the smallest, for choosing between two */
   char headline[96];
   vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
   int remark_count;
