@@ -1,9 +1,22 @@
 """Checks the batching rules of PyTorch, JAX and MLX functions against a loop over the lanes."""
 
+from ._bench import Timing, bench
 from ._check import assert_batches, check
 from ._domain import Domain
 from ._engine import AXES
 from ._engine import VERSION as __version__  # noqa: N811
+from ._missing import missing_rules
 from ._result import Failure, Result
 
-__all__ = ["AXES", "Domain", "Failure", "Result", "__version__", "assert_batches", "check"]
+__all__ = [
+    "AXES",
+    "Domain",
+    "Failure",
+    "Result",
+    "Timing",
+    "__version__",
+    "assert_batches",
+    "bench",
+    "check",
+    "missing_rules",
+]

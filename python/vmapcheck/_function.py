@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -88,23 +88,40 @@ class Function:
             if self.framework.is_tensor(value)
         ]
 
-    def result_tree(self, *tensors: Tensor) -> Any:
+    def bound_to(self, *tensors: Tensor) -> Callable[[], Any]:
+        """The user's call, with these for its leaves and with copies of any keyword tensors."""
         framework = self.framework
         dressed = (framework.dress(t, leaf.example) for t, leaf in zip(tensors, self.leaves))
-        return self.fn(
-            *_tree.replace_leaves(self.args, framework.is_tensor, dressed), **self.kwargs
-        )
+        args = _tree.replace_leaves(self.args, framework.is_tensor, dressed)
+        return partial(self.fn, *args, **_tree.map_leaves(framework.expendable, self.kwargs))
+
+    def result_tree(self, *tensors: Tensor) -> Any:
+        return self.bound_to(*tensors)()
+
+    def tensors_in(self, tree: Any) -> tuple[Tensor, ...]:
+        is_tensor = self.framework.is_tensor
+        return tuple(leaf for _, leaf in _tree.leaves(tree) if is_tensor(leaf))
 
     def __call__(self, *tensors: Tensor) -> tuple[Tensor, ...]:
-        is_tensor = self.framework.is_tensor
-        return tuple(
-            leaf for _, leaf in _tree.leaves(self.result_tree(*tensors)) if is_tensor(leaf)
-        )
+        return self.tensors_in(self.result_tree(*tensors))
 
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""
         framework = self.framework
         return [framework.from_host(framework.to_host(leaf.example)) for leaf in self.leaves]
+
+    def fresh_batch(self, batched: Container[int], size: int) -> list[Tensor]:
+        """As `fresh_inputs`, with the leaves at these places repeated along a new first axis."""
+        framework = self.framework
+        hosts = [framework.to_host(leaf.example) for leaf in self.leaves]
+        return [
+            framework.from_host(host.repeated(size) if place in batched else host)
+            for place, host in enumerate(hosts)
+        ]
+
+    def leading_dims(self, batched: Container[int]) -> list[int | None]:
+        """The in-dims of such a batch."""
+        return [0 if place in batched else None for place in range(len(self.leaves))]
 
     def inexact(self, tensors: Sequence[Tensor]) -> list[int]:
         """The places of those that hold floats or complex numbers."""

@@ -76,6 +76,9 @@ class Host:
     def copy(self) -> Host:
         return Host(self.dtype, self.data.copy())
 
+    def repeated(self, count: int) -> Host:
+        return Host(self.dtype, np.broadcast_to(self.data, (count, *self.data.shape)))
+
     def equals(self, other: Host) -> bool:
         return (
             self.dtype == other.dtype

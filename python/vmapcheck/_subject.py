@@ -42,6 +42,10 @@ class Sample:
     domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
     compare: Comparison | None = None
 
+    @property
+    def batchable(self) -> list[int]:
+        return [i for i in range(len(self.function.leaves)) if i not in self.pinned]
+
 
 class Subject:
     """The samples of one function. They are made only where they run, which may be in a worker."""

@@ -63,6 +63,10 @@ class Framework(ABC):
         """Gives a lane what `to_host` took from the example, such as the type of a random key."""
         return tensor
 
+    def expendable(self, value: object) -> object:
+        """The value, or a copy if it is a tensor that a function could write to."""
+        return value
+
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         return False
 
@@ -85,6 +89,19 @@ class Framework(ABC):
     @abstractmethod
     def op_without_rule(self, error: Exception) -> str | None:
         """The op that an exception says has no batching rule."""
+
+    def ops_without_rules(
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    ) -> list[str]:
+        """As many as one call shows; by default the first. Any other error of vmap's is raised."""
+        try:
+            self.wait(self.vmap(function, in_dims, 0)(*inputs))
+        except Exception as error:
+            op = self.op_without_rule(error)
+            if op is None:
+                raise
+            return [op]
+        return []
 
     @property
     def has_fallback(self) -> bool:

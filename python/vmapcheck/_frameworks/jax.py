@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import ClassVar
 
 import jax
 import numpy as np
+from jax.extend.core import Jaxpr, jaxprs_in_params
 from jax.extend.core.primitives import convert_element_type_p
+from jax.interpreters import batching
 
 from .._host import Host, short_name
 from .base import Flat, Framework, Refusal, Tensor
@@ -26,6 +29,7 @@ _NEEDS_VALUES = (
 _NEEDS_STATIC = re.compile(
     r"sequences of concrete values|must be static integers|must have static start"
 )
+_RULE_REPLACES_BODY = ("custom_vmap_call", "pallas_call")
 
 
 def _is_key(tensor: Tensor) -> bool:
@@ -35,6 +39,22 @@ def _is_key(tensor: Tensor) -> bool:
 def _bare(tensor: Tensor) -> Tensor:
     """A typed key's bits, along a new last axis; any other array as it is."""
     return jax.random.key_data(tensor) if _is_key(tensor) else tensor
+
+
+def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Iterator[str]:
+    """Those that a batched value reaches. In a loop or a branch, any value is taken for batched."""
+    reached = {id(variable) for variable, batched in zip(jaxpr.invars, is_batched) if batched}
+    for equation in jaxpr.eqns:
+        operands = [id(variable) in reached for variable in equation.invars]
+        primitive, bodies = equation.primitive, list(jaxprs_in_params(equation.params))
+        if not any(operands):
+            continue
+        reached.update(map(id, equation.outvars))
+        if not bodies and primitive not in batching.fancy_primitive_batchers:
+            yield primitive.name
+        for body in bodies if primitive.name not in _RULE_REPLACES_BODY else ():
+            is_call = primitive.name == "jit"
+            yield from _primitives_without_rules(body, operands if is_call else repeat(True))
 
 
 class Adapter(Framework):
@@ -101,6 +121,19 @@ class Adapter(Framework):
     def op_without_rule(self, error: Exception) -> str | None:
         match = _NO_RULE.search(str(error))
         return next(filter(None, match.groups())) if match else None
+
+    def ops_without_rules(
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    ) -> list[str]:
+        first = super().ops_without_rules(function, inputs, in_dims)
+        if not first:
+            return []
+        lane = [tensor if dim is None else tensor[0] for tensor, dim in zip(inputs, in_dims)]
+        try:
+            jaxpr = jax.make_jaxpr(function)(*lane).jaxpr
+        except (NotImplementedError, *_NEEDS_VALUES):  # it can be run, but not traced
+            return first
+        return [*first, *_primitives_without_rules(jaxpr, (dim is not None for dim in in_dims))]
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

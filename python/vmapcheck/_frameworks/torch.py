@@ -6,9 +6,13 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import torch
+from torch.nn.modules.module import register_module_forward_pre_hook
+from torch.nn.parameter import is_lazy
 
 from .._host import LONG_NAMES, Host, Staged, short_name
 from .base import Flat, Framework, Refusal, Tensor
@@ -24,11 +28,51 @@ _NO_RULE = re.compile(
     r"|Batching rule not implemented for ([\w:.]*\w)"
     r"|You tried to vmap over (\w+), but it does not have vmap support"
 )
+_FELL_BACK = re.compile(r"not yet implemented the batching rule for ([\w:.]*\w)")
 _UNBATCHABLE = re.compile(
     r"data-dependent control flow|calling \.item\(\)|dynamic shape|inplace arithmetic"
     r"|is not possible because there exists a Tensor|vmap: .* is not possible"
     r"|Cannot access data pointer|randomness error mode|We do not yet support|vmap: .*not support"
+    r"|isn't supported yet|which is data-dependent|under vmap transform is not allowed"
+    r"|functorch transform|inside of vmap"
 )
+
+
+@contextmanager
+def _fallback_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Switches them on and collects them. The switch cannot be read, so a known op tries it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        torch.vmap(torch.histc)(torch.zeros(1, 1, dtype=torch.float32, device="cpu"))
+        was_on = bool(caught)
+        caught.clear()
+        _functorch._set_vmap_fallback_warning_enabled(True)
+        try:
+            yield caught
+        finally:
+            _functorch._set_vmap_fallback_warning_enabled(was_on)
+
+
+@contextmanager
+def _buffers_preserved() -> Iterator[None]:
+    """Restores the buffers of any module that runs, or one NaN lane would ruin its statistics."""
+    saved: WeakKeyDictionary[torch.nn.Module, list[tuple[Tensor, Tensor]]] = WeakKeyDictionary()
+
+    def save(module: torch.nn.Module, _: object) -> None:
+        if module not in saved:
+            saved[module] = [
+                (buffer, buffer.detach().clone())
+                for buffer in module.buffers(recurse=False)
+                if not (is_lazy(buffer) or _functorch.is_functorch_wrapped_tensor(buffer))
+            ]
+
+    with register_module_forward_pre_hook(save):
+        try:
+            yield
+        finally:
+            for buffer, before in chain.from_iterable(saved.values()):
+                if buffer.layout is torch.strided and not torch.equal(buffer, before):
+                    buffer.data.copy_(before)
 
 
 class Adapter(Framework):
@@ -48,6 +92,11 @@ class Adapter(Framework):
         dtype = short_name(tensor.dtype)
         if tensor.layout is not torch.strided:
             raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
+        if not tensor.is_cpu:
+            raise TypeError(
+                f"vmapcheck takes tensors on the CPU, not on {tensor.device}; to check another "
+                "device, move the arguments there and the results back inside the function"
+            )
         if dtype == "bf16":
             return Host(dtype, tensor.detach().view(torch.int16).numpy(force=True).view("u2"))
         return Host(dtype, tensor.numpy(force=True))
@@ -61,6 +110,9 @@ class Adapter(Framework):
         storage = torch.frombuffer(staged.buffer, dtype=_DTYPES[staged.dtype], offset=staged.START)
         # Detached, it is no view: autograd treats it as it would a tensor of the user's.
         return storage.as_strided(staged.shape, staged.strides, staged.offset).detach()
+
+    def expendable(self, value: object) -> object:
+        return value.clone() if isinstance(value, torch.Tensor) else value
 
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
@@ -85,6 +137,14 @@ class Adapter(Framework):
         match = _NO_RULE.search(str(error))
         return next(filter(None, match.groups())) if match else None
 
+    def ops_without_rules(
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    ) -> list[str]:
+        """The fallback names each op in a warning, and lets the call go on."""
+        with self.fallback(enabled=True), _fallback_warnings() as caught:
+            last = super().ops_without_rules(function, inputs, in_dims)
+        return [op for warning in caught for op in _FELL_BACK.findall(str(warning.message))] + last
+
     @property
     def has_fallback(self) -> bool:
         return True
@@ -100,7 +160,8 @@ class Adapter(Framework):
 
     @contextmanager
     def state_preserved(self) -> Iterator[None]:
-        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+        grad_mode = torch.set_grad_enabled(torch.is_grad_enabled())
+        with torch.random.fork_rng(devices=[]), grad_mode, _buffers_preserved():
             yield
 
     def random_state(self) -> object:
