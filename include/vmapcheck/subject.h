@@ -114,6 +114,22 @@ typedef struct {
   int64_t fallback_uses;
 } vc_outcome;
 
+/* What is wrong with a failing call. */
+typedef struct {
+  const char *verdict; /* as the JSON report names it */
+  const char *message; /* of vmap's error, or NULL */
+  bool loop_fails;
+  int output; /* the one at fault, or -1 */
+  int input;  /* the one that is damaged or wrongly written, or -1 */
+  int64_t leaked_bytes;
+
+  /* The first wrong value. */
+  int64_t lane;
+  double expected, actual;
+  double allowed; /* the difference that rounding explains, or -1 for integers and bools */
+  bool poisoned;  /* so what the loop does not give as finite may not count */
+} vc_evidence;
+
 /* The axes of the plan. docs/verify.md says what each exposes. */
 typedef enum {
   VC_AXIS_POSITIONS,
@@ -162,7 +178,7 @@ typedef struct {
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
   bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
   /* Is shown the call that a failure is reported by, and must not make it. */
-  void (*witness)(void *self, const char *case_id, const vc_run *run);
+  void (*witness)(void *self, const char *case_id, const vc_run *run, const vc_evidence *evidence);
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
 } vc_subject;

@@ -98,12 +98,22 @@ static bool agrees(void *user, const vc_array *loop, const vc_array *vmap, int o
   return !differs;
 }
 
-static void witness(void *user, const char *case_id, const vc_run *call) {
+static PyObject *evidence_spec(const vc_evidence *evidence) {
+  return Py_BuildValue(
+      "(syNiiLLdddN)", evidence->verdict, evidence->message ? evidence->message : "",
+      PyBool_FromLong(evidence->loop_fails), evidence->output, evidence->input,
+      (long long)evidence->leaked_bytes, (long long)evidence->lane, evidence->expected,
+      evidence->actual, evidence->allowed, PyBool_FromLong(evidence->poisoned));
+}
+
+static void witness(void *user, const char *case_id, const vc_run *call,
+                    const vc_evidence *evidence) {
   vc_python_subject *self = user;
   if (!PyErr_Occurred())
-    Py_DecRef(PyObject_CallMethod(self->object, "witness", "sNNi", case_id,
+    Py_DecRef(PyObject_CallMethod(self->object, "witness", "sNNiN", case_id,
                                   vc_array_specs(call->inputs, call->sample->input_count),
-                                  vc_level_specs(call), call->no_fallback));
+                                  vc_level_specs(call), call->no_fallback,
+                                  evidence_spec(evidence)));
 }
 
 static void collect_garbage(void *user) {

@@ -29,6 +29,7 @@ class Derivative(Function):
         self.mode = mode
         inputs = primal.fresh_inputs()
         outputs = primal(*primal.fresh_inputs())
+        self.primal_result = primal.result_tree(*primal.fresh_inputs())
         self.varied_inputs = primal.inexact(inputs)
         self.varied_outputs = primal.inexact(outputs)
         if not self.varied_inputs or not self.varied_outputs:

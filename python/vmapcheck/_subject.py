@@ -220,12 +220,24 @@ class Subject:
         return verdict is None or bool(verdict)
 
     def witness(
-        self, case_id: str, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
+        self,
+        case_id: str,
+        specs: Sequence[ArraySpec],
+        levels: Sequence[Level],
+        no_fallback: bool,
+        evidence: tuple[Any, ...],
     ) -> None:
         """Writes the script for a failing case. It must not run the function, which may crash."""
-        staged = [Staged(spec) for spec in specs]
-        script = _script.write(self._sample.function, staged, levels, no_fallback=no_fallback)
-        self.notebook.add(self.name, "script", case_id, script)
+        case = _script.Case(
+            function=self._sample.function,
+            behaviour=self._behaviour,
+            compare=self._sample.compare,
+            inputs=[Staged(spec) for spec in specs],
+            levels=levels,
+            no_fallback=no_fallback,
+            evidence=_script.Evidence(*evidence),
+        )
+        self.notebook.add(self.name, "script", case_id, _script.write(case))
 
     def collect_garbage(self) -> None:
         """The young generations hold what a few calls leave behind, and are quick to search."""

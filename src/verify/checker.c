@@ -84,7 +84,7 @@ static void describe(vc_checker *checker, vc_trial *trial, vc_verdict verdict,
   vc_writer id = VC_WRITER(failure->id);
   vc_put_case_id(&id, trial->unit, &checker->original, shown);
   if (verdict != VC_FAIL_PLAIN_CALL)
-    vc_call_witness(trial, failure->id);
+    vc_call_witness(trial, verdict, failure->id);
 }
 
 /* Describes the trial's latest case, and then any smaller one that fails in the same way. */

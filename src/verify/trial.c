@@ -123,13 +123,47 @@ void vc_run_vmap(vc_trial *trial) {
   vc_arena_rewind(&trial->space.arena, mark);
 }
 
-void vc_call_witness(vc_trial *trial, const char *case_id) {
+static void add_wrong_value(vc_trial *trial, vc_evidence *evidence) {
+  const vc_scene *scene = &trial->tried.scene;
+  vc_mismatch wrong = trial->mismatch;
+  const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
+  int64_t loop_lane = vc_loop_lane(&trial->loop, scene, wrong.lane);
+  evidence->lane = wrong.lane;
+  evidence->input = trial->loop.results[wrong.result].written_input;
+  evidence->poisoned = scene->poison.kind != VC_POISON_NONE;
+  if (vc_dtype_is_discrete(expected->first.dtype) || expected->elements == 0)
+    return;
+  evidence->expected = vc_part_value(expected, loop_lane, wrong.part);
+  evidence->actual = vc_part_value(&trial->actual[wrong.result], wrong.lane, wrong.part);
+  evidence->allowed = vc_allowed_difference(&trial->rounding, wrong.result, loop_lane);
+}
+
+static vc_evidence evidence_for(vc_trial *trial, vc_verdict verdict) {
+  bool of_a_result = verdict == VC_FAIL_VALUES || verdict == VC_FAIL_SHAPE ||
+                     verdict == VC_FAIL_DTYPE || verdict == VC_FAIL_ALIAS;
+  bool raised =
+      verdict == VC_FAIL_RAISES || verdict == VC_FAIL_NO_RULE || verdict == VC_FAIL_UNBATCHABLE;
+  int result = of_a_result ? trial->mismatch.result : -1;
+  vc_evidence evidence = {.verdict = vc_verdict_name(verdict),
+                          .message = raised ? trial->outcome.message : NULL,
+                          .loop_fails = trial->loop.error != 0,
+                          .output = result < trial->loop.output_count ? result : -1,
+                          .input = trial->death ? -1 : trial->damaged_input,
+                          .leaked_bytes = trial->leaked_bytes,
+                          .allowed = -1};
+  if (verdict == VC_FAIL_VALUES)
+    add_wrong_value(trial, &evidence);
+  return evidence;
+}
+
+void vc_call_witness(vc_trial *trial, vc_verdict verdict, const char *case_id) {
   const vc_subject *subject = vc_subject_of(trial);
   if (!subject->witness)
     return;
   place_inputs(trial);
   vc_run run = describe_run(trial);
-  subject->witness(subject->self, case_id, &run);
+  vc_evidence evidence = evidence_for(trial, verdict);
+  subject->witness(subject->self, case_id, &run, &evidence);
 }
 
 /* Damage explains wrong values better than they explain it, so it takes their place. */

@@ -56,7 +56,7 @@ vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
 void vc_run_vmap(vc_trial *trial);
 
 /* Shows the latest case to the subject's `witness`. */
-void vc_call_witness(vc_trial *trial, const char *case_id);
+void vc_call_witness(vc_trial *trial, vc_verdict verdict, const char *case_id);
 
 /* Sets the scene, and tries the arrangement. */
 vc_verdict vc_try_case(vc_trial *trial, const vc_case *tried);

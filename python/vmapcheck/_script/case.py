@@ -1,0 +1,39 @@
+"""What a script is written from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .._case import Level
+from .._example import Behaviour
+from .._function import Function
+from .._host import Staged
+
+
+class Evidence(NamedTuple):
+    """The engine's `vc_evidence`."""
+
+    verdict: str
+    message: bytes
+    loop_fails: bool
+    output: int
+    input: int
+    leaked_bytes: int
+    lane: int
+    expected: float
+    actual: float
+    allowed: float
+    poisoned: bool
+
+
+@dataclass(frozen=True)
+class Case:
+    function: Function
+    behaviour: Behaviour
+    compare: Callable[..., object] | None
+    inputs: Sequence[Staged]
+    levels: Sequence[Level]
+    no_fallback: bool
+    evidence: Evidence

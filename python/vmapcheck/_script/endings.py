@@ -1,0 +1,235 @@
+"""For each verdict, the last lines of a script: they fail until the fault is mended."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from .. import _tree
+from . import tensors
+from .case import Evidence
+from .spelling import at
+from .stage import INDICES, Stage
+from .values import Code
+
+Lines = Iterator[str]
+
+_MARGIN = 64  # elements on either side of an input that is watched for overruns
+_HANG_SECONDS = 30
+_MOST_BYTES = 8 << 30
+_LEAK_CALLS = 200
+
+
+def _wrong_lane(stage: Stage) -> list[int]:
+    sizes = [level[0] for level in stage.case.levels]
+    return [int(index) for index in np.unravel_index(stage.case.evidence.lane, sizes)]
+
+
+def _output_lane(stage: Stage, output: int, lane: Sequence[int]) -> str:
+    return "".join(
+        at(stage.out_dims(level)[output], i) for level, i in zip(stage.case.levels, lane)
+    )
+
+
+def _both(loop: str, vmap: str, shown: str = "") -> Lines:
+    """The loop is printed first, since vmap may not return."""
+    yield f"loop = {loop}"
+    yield f'print("loop:", loop{shown})'
+    yield f"vmap = {vmap}"
+    yield f'print("vmap:", vmap{shown})'
+
+
+def _tolerance(evidence: Evidence) -> float:
+    """What rounding may explain, in few digits if those still tell the wrong value from it."""
+    short = float(f"{evidence.allowed:.2g}")
+    return evidence.allowed if short >= abs(evidence.actual - evidence.expected) else short
+
+
+def _agreement(stage: Stage, vmap: str, loop: str) -> str:
+    arrays, evidence = stage.arrays, stage.case.evidence
+    if evidence.allowed < 0:
+        return f"assert ({vmap} == {loop}).all()"
+    finite = f"{arrays}.isfinite({loop})"
+    arguments = f"{vmap}, {loop}, rtol=0, atol={_tolerance(evidence)}"
+    if math.isfinite(evidence.expected) and evidence.poisoned:
+        return f"assert ({arrays}.isclose({arguments}) | ~{finite}).all()"
+    if math.isfinite(evidence.actual) and not math.isfinite(evidence.expected):
+        return f"assert ({finite} | ~{arrays}.isfinite({vmap})).all()"
+    return f"assert {arrays}.allclose({arguments}, equal_nan=True)"
+
+
+def _written_values(stage: Stage) -> Lines:
+    index = stage.case.evidence.input
+    name, lane = stage.names[index], stage.input_lane(index, _wrong_lane(stage))
+    yield f"loop = {name}.clone()"
+    depth = 0
+    for variable, (size, in_dims, *_) in zip(INDICES, stage.case.levels):
+        if in_dims[index] is not None:
+            yield f"{'    ' * depth}for {variable} in range({size}):"
+            depth += 1
+    yield "    " * depth + stage.plain(given={index: "loop" + stage.input_lane(index, INDICES)})
+    yield stage.vmap()
+    yield f'print("loop:", loop, "\\nvmap:", {name})'
+    yield _agreement(stage, name + lane, "loop" + lane)
+
+
+def _own_comparison(stage: Stage) -> Lines:
+    case, lane = stage.case, _wrong_lane(stage)
+    yield from _both(stage.plain(lane), stage.vmap())
+    picks = [f"[{i}]" * (len(stage.outputs) > 1) for i in stage.outputs]
+    sides = (
+        [Code(f"loop{pick}") for pick in picks],
+        [Code(f"vmap{pick}{_output_lane(stage, i, lane)}") for i, pick in enumerate(picks)],
+    )
+    is_tensor = case.function.framework.is_tensor
+    trees = [_tree.replace_leaves(case.behaviour.result, is_tensor, side) for side in sides]
+    compare, agrees = (
+        stage.writer.expression(case.compare, "compare"),
+        stage.program.fresh("agrees"),
+    )
+    yield f"{agrees} = ({compare})({stage.writer.arguments(trees, {})})"
+    yield f"assert {agrees} is None or {agrees}"
+
+
+def _values(stage: Stage) -> Lines:
+    if stage.case.evidence.input >= 0:
+        yield from _written_values(stage)
+    elif stage.uses_own_comparison:
+        yield from _own_comparison(stage)
+    else:
+        lane = _wrong_lane(stage)
+        pick = _output_lane(stage, 0, lane)
+        if any(size > tensors.LONG for size, *_ in stage.case.levels):
+            yield from _both(stage.plain(lane), stage.vmap() + pick)
+            yield _agreement(stage, "vmap", "loop")
+        else:
+            yield from _both(stage.stacked(), stage.vmap())
+            yield _agreement(stage, f"vmap{pick}", f"loop{pick}")
+
+
+def _attribute(stage: Stage) -> Lines:
+    """The verdicts "shape" and "dtype" are named as the attributes are."""
+    name = stage.case.evidence.verdict
+    if len(stage.outputs) > 1:
+        yield from _both(stage.listed(), stage.vmap())
+        yield "assert len(vmap) == len(loop[0])"
+    else:
+        yield from _both(stage.stacked(), stage.vmap(), f".{name}")
+        yield f"assert vmap.{name} == loop.{name}"
+
+
+def _attempt(side: str, call: str) -> Lines:
+    yield "try:"
+    yield f'    print("{side}:", {call})'
+    yield "except Exception as error:"
+    yield f'    print("{side}:", repr(error))'
+
+
+def _must_raise(stage: Stage) -> Lines:
+    if stage.case.evidence.loop_fails:
+        yield from _attempt("loop", stage.listed())
+        complaint = "vmap accepts what the loop rejects"
+    else:
+        complaint = "the lanes write to one unbatched tensor, and vmap does not refuse"
+    yield from _attempt("vmap", stage.vmap())
+    yield "else:"
+    yield f'    raise AssertionError("{complaint}")'
+
+
+def let_it_fail(stage: Stage) -> Lines:
+    """For a vmap that raises or crashes."""
+    evidence = stage.case.evidence
+    if not evidence.loop_fails:
+        yield f'print("loop:", {stage.listed()}, flush=True)'
+        yield f'print("vmap:", {stage.vmap()})'
+        return
+    yield from _attempt("loop", stage.listed())
+    yield from _attempt("vmap", stage.vmap())
+    if evidence.message:  # it must fail, but not for this reason
+        reason = evidence.message.decode(errors="ignore").partition(": ")[2]
+        yield f"    assert {reason!r} not in str(error)"
+
+
+def _hang(stage: Stage) -> Lines:
+    faulthandler = stage.program.module("faulthandler")
+    yield f"{faulthandler}.dump_traceback_later({_HANG_SECONDS}, exit=True)"
+    yield from let_it_fail(stage)
+    yield f"{faulthandler}.cancel_dump_traceback_later()"
+
+
+def _memory(stage: Stage) -> Lines:
+    resource = stage.program.module("resource")
+    yield f"{resource}.setrlimit({resource}.RLIMIT_DATA, ({_MOST_BYTES}, {_MOST_BYTES}))"
+    yield from _hang(stage)
+
+
+def _alias(stage: Stage) -> Lines:
+    promised = stage.case.behaviour.aliases[stage.case.evidence.output]
+    shares = stage.program.fresh("shares_memory")
+    yield f"vmap = {stage.vmap()}"
+    yield f"{shares} = lambda a: a.untyped_storage().data_ptr() == vmap.untyped_storage().data_ptr()"
+    found = f"[{', '.join(f'{shares}({name})' for name in stage.names)}]"
+    wanted = [index == promised for index in range(len(stage.names))]
+    yield f'print("the inputs that the result is a view of\\nloop: {wanted}\\nvmap:", {found})'
+    yield f"assert {found} == {wanted}"
+
+
+def _overwrite(stage: Stage) -> Lines:
+    name = stage.names[stage.case.evidence.input]
+    yield f"before = {name}.clone()"
+    yield stage.vmap()
+    yield f'print("before:", before, "\\nafter:", {name})'
+    yield f"torch.testing.assert_close({name}, before, rtol=0, atol=0, equal_nan=True)"
+
+
+def _overrun(stage: Stage) -> Lines:
+    """The inputs lie in larger buffers, whose other elements must stay as they are."""
+    program, buffers = stage.program, []
+    for name, staged in zip(stage.names, stage.case.inputs):
+        buffer = program.fresh(f"{name}_buffer")
+        filled = tensors.filled(program, staged.dtype, staged.storage.size + 2 * _MARGIN)
+        stage.inputs = {buffer: filled, **stage.inputs}
+        stage.inputs[name] = tensors.strided(program, staged, buffer, _MARGIN)
+        buffers.append((buffer, f"{staged.shape}, {staged.strides}, {staged.offset + _MARGIN}"))
+    yield stage.vmap()
+    for buffer, layout in buffers:
+        yield f"{buffer}.as_strided({layout}).fill_({tensors.FILLER})"
+        yield f'print("around the input:", {buffer})'
+        yield f"assert ({buffer} == {buffer}.new_tensor({tensors.FILLER})).all()"
+
+
+def _leak(stage: Stage) -> Lines:
+    program = stage.program
+    ctypes = program.module("ctypes")
+    program.definitions.append(
+        f"class Usage({ctypes}.Structure):\n"
+        f'    _fields_ = [("counts", {ctypes}.c_size_t * 10)]\n\n'
+        "def heap():  # the bytes in use, as glibc counts them\n"
+        f"    {program.module('gc')}.collect()\n"
+        f"    mallinfo2 = {ctypes}.CDLL(None).mallinfo2\n"
+        "    mallinfo2.restype = Usage\n"
+        "    return sum(mallinfo2().counts[i] for i in (4, 7))"
+    )
+    yield "for i in range(2):  # the first round fills caches"
+    yield "    before = heap()"
+    yield f"    for j in range({_LEAK_CALLS}):"
+    yield f"        {program.spelling.wait}({stage.vmap()})"
+    yield f'print("bytes lost with each call:", (heap() - before) / {_LEAK_CALLS})'
+    yield f"assert heap() - before < {stage.case.evidence.leaked_bytes * _LEAK_CALLS // 2}"
+
+
+ENDINGS: dict[str, Callable[[Stage], Lines]] = {
+    "values": _values,
+    "shape": _attribute,
+    "dtype": _attribute,
+    "accepts": _must_raise,
+    "shared_write": _must_raise,
+    "alias": _alias,
+    "overwrite": _overwrite,
+    "overrun": _overrun,
+    "leak": _leak,
+    "hang": _hang,
+    "memory": _memory,
+}

@@ -1,0 +1,92 @@
+"""The names, imports and definitions of a script."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import keyword
+import re
+import sys
+from itertools import count
+
+from .._frameworks.base import Framework
+from .spelling import ALIASES, SPELLINGS
+
+# The script's own code relies on these.
+_RESERVED = {
+    *dir(builtins),
+    *keyword.kwlist,
+    *ALIASES.values(),
+    *("torch", "jax", "nan", "inf", "i", "j", "loop", "vmap", "error", "before", "heap"),
+} - {"input"}
+
+
+class Program:
+    def __init__(self, framework: Framework) -> None:
+        self.framework = framework
+        self.spelling = SPELLINGS[framework.name]
+        self.imports: set[str] = set()
+        self.definitions: list[str] = []
+        self.known: dict[int, tuple[str, object]] = {}  # by id; holding the value keeps that unique
+        self._taken = set(_RESERVED)
+        self._modules: dict[str, str] = {}
+        self.arrays = self.module(self.spelling.arrays)
+        self.transforms = self.module(self.spelling.transforms)
+
+    def fresh(self, wish: str) -> str:
+        """A name that nothing else has."""
+        stem = re.sub(r"\W+", "_", wish).strip("_") or "value"
+        stem = stem if stem.isidentifier() else f"value{stem}"
+        names = (f"{stem}{number}" if number > 1 else stem for number in count(1))
+        name = next(name for name in names if name not in self._taken)
+        self._taken.add(name)
+        return name
+
+    def name(self, value: object, wish: str) -> str:
+        """The name of a value that is about to be defined."""
+        name = self.fresh(wish)
+        self.known[id(value)] = name, value
+        return name
+
+    def module(self, path: str) -> str:
+        """Imports it, and gives what the script calls it."""
+        for parent, alias in ALIASES.items():
+            if f"{path}.".startswith(f"{parent}."):
+                self.imports.add(f"import {parent} as {alias}")
+                return alias + path[len(parent) :]
+        root, dot, rest = path.partition(".")
+        if root not in self._modules:
+            self._modules[root] = root if root in ("torch", "jax") else self.fresh(root)
+        alias = self._modules[root]
+        self.imports.add(f"import {root}" if alias == root else f"import {root} as {alias}")
+        is_loaded_with_root = root == "torch" and not re.match(r"_|utils|.*\._", rest)
+        if rest and not is_loaded_with_root and path in sys.modules:
+            self.imports.add(f"import {path}")
+        return alias + dot + rest
+
+    def include(self, statements: str) -> None:
+        """Code that is to be used as it is, and so must come before any name is given out."""
+        tree = ast.parse(statements)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                self._taken.add(node.id)
+            elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+                self._taken.add(node.name)
+        lines = statements.splitlines()
+        for node in reversed(tree.body):
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                self.imports.add(ast.unparse(node))
+                self._taken.update(alias.asname for alias in node.names if alias.asname)
+                if (lines[node.lineno - 1]).strip() == ast.unparse(node):
+                    del lines[node.lineno - 1]
+        self.definitions.append("\n".join(lines).strip())
+
+    def preamble(self) -> str:
+        imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
+        text = "\n".join([f"# {self.framework.title} {self.framework.version}", *imports])
+        was_block = True
+        for definition in self.definitions:
+            is_block = "\n" in definition
+            text += "\n" * (1 + (is_block or was_block)) + definition
+            was_block = is_block
+        return text

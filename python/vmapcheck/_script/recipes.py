@@ -1,0 +1,213 @@
+"""How to rebuild the frameworks' own objects, with the rules that were registered on them.
+
+These read the live objects and not the statements that made them, whose variables may be long gone.
+"""
+
+from __future__ import annotations
+
+import ast
+import gc
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from copy import deepcopy
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from . import source
+from .source import UnwritableError
+
+if TYPE_CHECKING:
+    from .values import Writer
+
+
+def _captured(wrapper: Any) -> Any:
+    """The user's function inside a framework's wrapper, or the wrapper if it holds none."""
+    if isinstance(wrapper, FunctionType) and not source.is_users(wrapper):
+        for cell in wrapper.__closure__ or ():
+            if callable(cell.cell_contents):
+                return _captured(cell.cell_contents)
+    return wrapper
+
+
+def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
+    if source.is_library(op._init_fn.__module__):
+        writer.program.module(op._init_fn.__module__)
+        return f"torch.ops.{op._opoverload}"
+    name = writer.program.name(op, getattr(op._init_fn, "__name__", wish))
+    written = tuple(a.name for a in op._opoverload._schema.arguments if a.is_write)
+    options = f"{op._qualname!r}, mutates_args={written}, schema={op._schema!r}"
+    writer.decorate(f"torch.library.custom_op({options})", op._init_fn, name)
+    if op._backward_fn:
+        arguments = writer.arguments([op._backward_fn], {"setup_context": op._setup_context_fn})
+        writer.program.definitions.append(f"{name}.register_autograd({arguments})")
+    if op._vmap_fn:
+        writer.decorate(f"{name}.register_vmap", op._vmap_fn)
+    return name
+
+
+def _registrations(writer: Writer, qualified: str, user: FunctionType) -> None:
+    """Copies the statements that name an op made with `torch.library.define`."""
+    namespace, _, name = qualified.partition("::")
+    naming = re.compile(
+        rf"""['"]({namespace}::)?{name}['"(.]|\btorch\.ops\.{namespace}\.{name}\b"""
+    )
+    registering = re.compile(r"\.(define|impl|register_\w+)\(")
+    for node in source.statements_around(user):
+        heads = node.decorator_list if isinstance(node, ast.FunctionDef) else [node]
+        head = "".join(map(ast.unparse, heads))
+        is_simple = isinstance(node, (ast.FunctionDef, ast.Expr))
+        if is_simple and naming.search(head) and registering.search(head):
+            simple = source.Simplifier(user).visit(deepcopy(node))
+            writer.program.definitions.append(writer.linked(simple, user))
+
+
+def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = None) -> None:
+    """Defines what `torch.ops` must have under this name, unless PyTorch brings it."""
+    custom = sys.modules["torch"]._library.custom_ops.OPDEFS.get(qualified)
+    packet = sys.intern(qualified)
+    if custom is not None:
+        writer.expression(custom)
+    elif user and not qualified.startswith("aten::") and id(packet) not in writer.program.known:
+        writer.program.known[id(packet)] = repr(packet), packet
+        _registrations(writer, qualified, user)
+
+
+def _torch_op(writer: Writer, op: Any, wish: str) -> str:
+    need_torch_op(writer, "::".join(str(op).split(".")[:2]))
+    return f"torch.ops.{op}"
+
+
+def _torch_library(writer: Writer, library: Any, wish: str) -> str:
+    return writer.assign(library, wish, f"torch.library.Library({library.ns!r}, {library.kind!r})")
+
+
+def _torch_module(writer: Writer, module: Any, wish: str) -> str:
+    name = writer.blank(module, wish)
+    lines = [f"torch.nn.Module.__init__({name})"]
+    standard = vars(sys.modules["torch"].nn.Module())
+    own = {key: value for key, value in vars(module).items() if key not in standard}
+    members = {**own, **module._parameters, **module._buffers, **module._modules}
+    for key, member in members.items():
+        text = writer.expression(member, f"{name}_{key}")
+        if member is not None and key in module._parameters:
+            text = f"torch.nn.Parameter({text})"
+        is_named = key.isidentifier()
+        lines.append(
+            f"{name}.{key} = {text}" if is_named else f"{name}.add_module({key!r}, {text})"
+        )
+    writer.program.definitions += lines + [f"{name}.training = False"] * (not module.training)
+    return name
+
+
+def _torch_device(writer: Writer, device: Any, wish: str) -> str:
+    return f"torch.device({str(device)!r})"
+
+
+def _jax_custom_vmap(writer: Writer, function: Any, wish: str) -> str:
+    name = writer.program.name(function, wish)
+    writer.decorate(
+        f"{writer.program.module('jax')}.custom_batching.custom_vmap", function.fun, name
+    )
+    if function.vmap_rule:
+        writer.decorate(f"{name}.def_vmap", function.vmap_rule)
+    return name
+
+
+def _jax_custom_derivative(writer: Writer, function: Any, wish: str) -> str:
+    kind = type(function).__name__
+    arguments = writer.arguments([function.fun], {"nondiff_argnums": function.nondiff_argnums})
+    name = writer.assign(function, wish, f"jax.{kind}({arguments})")
+    rules = [function.jvp] if kind == "custom_jvp" else [function.fwd, function.bwd]
+    writer.program.definitions.append(f"{name}.def{kind[-3:]}({writer.arguments(rules, {})})")
+    return name
+
+
+def _jax_jit(writer: Writer, function: Any, wish: str) -> str:
+    options = {
+        key: getattr(function._jit_info, key) for key in ("static_argnums", "static_argnames")
+    }
+    static = {key: value for key, value in options.items() if value}
+    return f"jax.jit({writer.arguments([function.__wrapped__], static)})"
+
+
+def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
+    program, own = writer.program, vars(primitive)
+    core = program.module("jax.extend.core")
+    name = writer.assign(primitive, wish, f"{core}.Primitive({primitive.name!r})")
+    if primitive.multiple_results:
+        program.definitions.append(f"{name}.multiple_results = True")
+    for method in ("impl", "abstract_eval"):
+        if method in own:
+            rule = _captured(own[method]) if method == "abstract_eval" else own[method]
+            writer.decorate(f"{name}.def_{method}", rule)
+    batcher = sys.modules["jax"].interpreters.batching.fancy_primitive_batchers.get(primitive)
+    if batcher:
+        # JAX wraps a rule of the plain kind, and files it with those that are given the axis.
+        is_plain = "BatchersProxy" in getattr(batcher, "__qualname__", "")
+        table = f"{program.module('jax.interpreters.batching')}.{'fancy_' * (not is_plain)}"
+        rule = writer.expression(_captured(batcher) if is_plain else batcher)
+        program.definitions.append(f"{table}primitive_batchers[{name}] = {rule}")
+    return name
+
+
+def _mlx_role(rule: Any) -> str:
+    """MLX does not tell which rule is which, but the source or the parameters do."""
+    if len(inspect.signature(rule).parameters) == len(("primals", "cotangents", "outputs")):
+        return "vjp"
+    if source.has_def(rule):
+        pattern = rf"\.jvp(\({rule.__name__}\)|\s+def {rule.__name__}\(\w+, \w+\))"
+        decorators = getattr(source.definition_of(rule), "decorator_list", [])
+        marks = "".join(map(ast.unparse, decorators))
+        if ".jvp" in marks or (not marks and re.search(pattern, ast.unparse(source.file_of(rule)))):
+            return "jvp"
+    return "vmap"
+
+
+def _mlx_custom_function(writer: Writer, function: Any, wish: str) -> str:
+    parts = [part for part in gc.get_referents(function) if part is not type(function)]
+    if not parts:
+        raise UnwritableError
+    body, *rules = parts
+    name = writer.program.name(function, body.__name__ if source.has_def(body) else wish)
+    writer.decorate("mx.custom_function", body, name)
+    for rule in rules:
+        # It holds them in the order vjp, jvp, vmap.
+        role = _mlx_role(rule)
+        writer.decorate(
+            f"{name}.{'jvp' if role == 'vmap' and rule is not rules[-1] else role}", rule
+        )
+    return name
+
+
+def _mlx_module(writer: Writer, module: Any, wish: str) -> str:
+    name = writer.blank(module, wish)
+    writer.program.definitions += [
+        f"vars({name}).update({writer.expression(vars(module))})",
+        f"dict.update({name}, {writer.expression(dict(module))})",
+    ]
+    return name
+
+
+def _mlx_dtype(writer: Writer, dtype: Any, wish: str) -> str:
+    return str(dtype).replace("mlx.core", "mx").replace("bool", "bool_")
+
+
+# By the package and the name of a value's class, or of one of its bases.
+RECIPES: dict[tuple[str, str], Callable[[Writer, Any, str], str]] = {
+    ("torch", "CustomOpDef"): _torch_custom_op,
+    ("torch", "OpOverload"): _torch_op,
+    ("torch", "OpOverloadPacket"): _torch_op,
+    ("torch", "Library"): _torch_library,
+    ("torch", "Module"): _torch_module,
+    ("torch", "device"): _torch_device,
+    ("jax", "custom_vmap"): _jax_custom_vmap,
+    ("jax", "custom_jvp"): _jax_custom_derivative,
+    ("jax", "custom_vjp"): _jax_custom_derivative,
+    ("jax", "Primitive"): _jax_primitive,
+    ("jaxlib", "PjitFunction"): _jax_jit,
+    ("mlx", "custom_function"): _mlx_custom_function,
+    ("mlx", "Module"): _mlx_module,
+    ("mlx", "Dtype"): _mlx_dtype,
+}

@@ -1,0 +1,81 @@
+"""How each framework spells what a script needs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+# What these modules are imported as, by custom.
+ALIASES = {"jax.numpy": "jnp", "mlx.core": "mx", "numpy": "np"}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    arrays: str  # the module that has `stack`, `zeros` and the dtypes
+    transforms: str  # the module that has `vmap`
+    literal: str
+    dims: str  # as in `in_dims`
+    bool_name: str
+    implied_dtypes: tuple[str, ...]  # those that a literal has without being told
+    cast: str
+    derivatives: Mapping[str, str]
+    wait: str = ""
+    # Where the public functions are, the best known first.
+    namespaces: tuple[str, ...] = ()
+
+
+SPELLINGS = {
+    "torch": Spelling(
+        arrays="torch",
+        transforms="torch",
+        literal="tensor",
+        dims="dims",
+        bool_name="bool",
+        implied_dtypes=("bool", "i64", "f32"),
+        cast="to",
+        derivatives={
+            "vjp": "torch.func.vjp({function}, *{primals})[1]({vectors})",
+            "jvp": "torch.func.jvp({function}, tuple(map(torch.clone, {primals})), {vectors})[1]",
+        },
+        namespaces=("torch", "torch.nn.functional", "torch.linalg", "torch.special", "torch.fft"),
+    ),
+    "jax": Spelling(
+        arrays="jax.numpy",
+        transforms="jax",
+        literal="array",
+        dims="axes",
+        bool_name="bool_",
+        implied_dtypes=("bool",),
+        cast="astype",
+        derivatives={
+            "vjp": "jax.vjp({function}, *{primals})[1]({vectors})",
+            "jvp": "jax.jvp({function}, {primals}, {vectors})[1]",
+        },
+        wait="jax.block_until_ready",
+        namespaces=("jax.numpy", "jax", "jax.lax", "jax.nn", "jax.random", "jax.numpy.linalg"),
+    ),
+    "mlx": Spelling(
+        arrays="mlx.core",
+        transforms="mlx.core",
+        literal="array",
+        dims="axes",
+        bool_name="bool_",
+        implied_dtypes=("bool", "i32", "f32"),
+        cast="astype",
+        derivatives={
+            "vjp": "tuple(mx.vjp({function}, {primals}, {vectors})[1])",
+            "jvp": "tuple(mx.jvp({function}, {primals}, {vectors})[1])",
+        },
+        wait="mx.eval",
+        namespaces=("mlx.core",),
+    ),
+}
+
+
+def tuple_of(items: list[str]) -> str:
+    return f"({', '.join(items)}{',' * (len(items) == 1)})"
+
+
+def at(dim: int, index: object) -> str:
+    """The subscript that picks `index` along one axis."""
+    return f"[{':, ' * dim}{index}]" if dim >= 0 else f"[..., {index}{', :' * (-1 - dim)}]"

@@ -1,0 +1,202 @@
+"""What every script has: the function, its inputs, and the two ways of calling it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import _tree
+from .._case import Level
+from .._function import Function
+from .._host import Host
+from . import tensors
+from .case import Case
+from .program import Program
+from .spelling import at, tuple_of
+from .values import Code, Writer
+
+INDICES = "ij"  # of the lanes, at each level
+
+
+class Stage:
+    """The function takes the leaves. It gives the output at fault, or else all that it has."""
+
+    def __init__(self, case: Case) -> None:
+        self.case = case
+        self.program = program = Program(case.function.framework)
+        self.writer = Writer(program)
+        self.arrays = program.arrays
+        self.setup: list[str] = []
+        callee = self._callee(case.function.fn)
+        self.names = [program.fresh(leaf.name) for leaf in case.function.leaves]
+        self.inputs = {name: self._input(index) for index, name in enumerate(self.names)}
+        count = len(self._subscripts(case.behaviour.result))
+        is_singled_out = case.evidence.output >= 0 and not self.uses_own_comparison
+        self.outputs = [case.evidence.output] if is_singled_out else list(range(count))
+        self.function = self._define_function(callee)
+
+    @property
+    def uses_own_comparison(self) -> bool:
+        evidence = self.case.evidence
+        return self.case.compare is not None and evidence.verdict == "values" and evidence.input < 0
+
+    def _callee(self, fn: Any) -> str:
+        text = getattr(fn, "__vmapcheck_source__", None)
+        if isinstance(text, str):
+            self.program.include(text)
+            return "f"
+        text = self.writer.expression(fn)
+        is_name = all(part.isidentifier() for part in text.split("."))
+        return text if is_name else self.writer.assign(fn, "fn", text)
+
+    def _input(self, index: int) -> str:
+        staged = self.case.inputs[index]
+        if self.program.framework.mutable:
+            return tensors.strided(self.program, staged)
+        return tensors.literal(self.program, staged.host)
+
+    def _subscripts(self, result: object) -> list[tuple[str, Any]]:
+        """What leads from a result to each of its tensors, and that tensor."""
+        return [
+            ("".join(f"[{self.writer.expression(key)}]" for key in path), leaf)
+            for path, leaf in _tree.leaves(result)
+            if self.program.framework.is_tensor(leaf)
+        ]
+
+    def _body(self, call: str, result: object, chosen: Sequence[int], *, bare: bool) -> list[str]:
+        """Statements that return some of a call's tensors: in a tuple, unless one may be `bare`."""
+        subscripts = self._subscripts(result)
+        variable = call if len(chosen) == 1 else self.program.fresh("result")
+        items = [
+            f"jax.random.key_data({variable}{path})" if tensors.is_key(leaf) else variable + path
+            for path, leaf in (subscripts[index] for index in chosen)
+        ]
+        value = items[0] if bare and len(items) == 1 else tuple_of(items)
+        return [f"{variable} = {call}"] * (variable != call) + [f"return {value}"]
+
+    def _def(self, wish: str, parameters: Sequence[str], body: Sequence[str]) -> str:
+        name = self.program.fresh(wish)
+        header = f"def {name}({', '.join(parameters)}):"
+        self.program.definitions.append("\n    ".join([header, *body]))
+        return name
+
+    def _call(self, callee: str, function: Function) -> str:
+        leaves = (
+            Code(tensors.dressed(self.program, name, leaf.example))
+            for name, leaf in zip(self.names, function.leaves)
+        )
+        args = _tree.replace_leaves(function.args, function.framework.is_tensor, leaves)
+        return f"{callee}({self.writer.arguments(args, function.kwargs)})"
+
+    def _derivative_call(self, callee: str, derivative: Any) -> str:
+        names = self.names[: len(derivative.primal.leaves)]
+        varied = [names[index] for index in derivative.varied_inputs]
+        fixed = [name for name in names if name not in varied]
+        call = self._call(callee, derivative.primal)
+        body = self._body(call, derivative.primal_result, derivative.varied_outputs, bare=False)
+        primal = self._def("primal", varied + fixed, body)
+        if fixed:
+            primal = f"lambda {', '.join(varied)}: {primal}({', '.join(varied + fixed)})"
+        return self.program.spelling.derivatives[derivative.mode].format(
+            function=primal, primals=tuple_of(varied), vectors=tuple_of(self.names[len(names) :])
+        )
+
+    def _define_function(self, callee: str) -> str:
+        function = self.case.function
+        write = self._derivative_call if hasattr(function, "primal") else self._call
+        call = write(callee, function)
+        body = self._body(call, self.case.behaviour.result, self.outputs, bare=True)
+        if body == [f"return {callee}({', '.join(self.names)})"]:
+            return callee
+        return self._def("g" if callee == "f" else "f", self.names, body)
+
+    def out_dims(self, level: Level) -> list[int]:
+        """For each of the function's outputs."""
+        dims = level[2] or ()
+        return [dims[index] if index < len(dims) else 0 for index in self.outputs]
+
+    def _vmap(self, function: str, level: Level) -> str:
+        size, in_dims, _, chunk_size = level
+        arguments = ", ".join(self.names)
+        if all(dim is None for dim in in_dims):
+            function = f"lambda {arguments}, _: {function}({arguments})"
+            in_dims, arguments = (*in_dims, 0), f"{arguments}, {self.arrays}.zeros({size})"
+        dims, outs = self.program.spelling.dims, self.out_dims(level)
+        options = [function]
+        if set(in_dims) != {0}:
+            options.append(f"in_{dims}={in_dims}")
+        if any(outs):
+            options.append(f"out_{dims}={outs[0] if len(set(outs)) == 1 else tuple(outs)}")
+        if chunk_size:
+            options.append(f"chunk_size={chunk_size}")
+        return f"{self.program.transforms}.vmap({', '.join(options)})({arguments})"
+
+    def vmap(self) -> str:
+        """The batched call."""
+        function = self.function
+        outermost, *inner = self.case.levels
+        for level in reversed(inner):
+            function = self._def("inner", self.names, [f"return {self._vmap(function, level)}"])
+        return self._vmap(function, outermost)
+
+    def _made_up_lane(self, index: int) -> str:
+        """For an input that is batched at size 0: the example, in the shape of a lane."""
+        shape = list(self.case.inputs[index].shape)
+        for _, in_dims, *_ in self.case.levels:
+            if (dim := in_dims[index]) is not None:
+                del shape[dim]
+        example = self.program.framework.to_host(self.case.function.leaves[index].example)
+        lane = Host(example.dtype, np.resize(example.data, shape))
+        name = self.program.fresh(f"{self.names[index]}_lane")
+        self.setup.append(f"{name} = {tensors.literal(self.program, lane)}  # made up")
+        return name
+
+    def input_lane(self, index: int, lane: Sequence[object]) -> str:
+        """The subscripts that pick one lane of an input."""
+        dims = (level[1][index] for level in self.case.levels)
+        return "".join(at(dim, item) for dim, item in zip(dims, lane) if dim is not None)
+
+    def _argument(self, index: int, lane: Sequence[object]) -> str:
+        dims = [(size, in_dims[index]) for size, in_dims, *_ in self.case.levels]
+        text = self.names[index] + self.input_lane(index, lane)
+        if any(size == 0 and dim is not None for size, dim in dims):
+            text = self._made_up_lane(index)
+        if index in self.case.behaviour.written:
+            return f"{text}.clone()"
+        is_dense = tensors.is_plain(self.case.inputs[index]) and not any(dim for _, dim in dims)
+        return text if is_dense or not self.program.framework.mutable else f"{text}.contiguous()"
+
+    def plain(self, lane: Sequence[object] = INDICES, given: Mapping[int, str] = {}) -> str:
+        """The call on one lane, with the arguments that are `given` as they are."""
+        arguments = (given.get(i) or self._argument(i, lane) for i in range(len(self.names)))
+        return f"{self.function}({', '.join(arguments)})"
+
+    def stacked(self) -> str:
+        """What vmap should give, if the function has one output."""
+        text = self.plain()
+        for index, level in reversed(list(zip(INDICES, self.case.levels))):
+            size, (dim,) = level[0], self.out_dims(level)
+            lanes = f"[{text} for {index} in range({size or 1})]"
+            text = f"{self.arrays}.stack({lanes}{f', {dim}' * bool(dim)})"
+            text += at(dim, ":0") * (size == 0)
+        return text
+
+    def listed(self) -> str:
+        """The results of the distinct lanes."""
+        loops = (
+            f"for {index} in range({tensors.PERIOD if size > tensors.LONG else size or 1})"
+            for index, (size, *_) in zip(INDICES, self.case.levels)
+        )
+        return f"[{self.plain()} {' '.join(loops)}]"
+
+    def text(self, ending: Sequence[str]) -> str:
+        switches = []
+        if self.case.no_fallback and self.program.framework.has_fallback:
+            switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
+        if self.program.framework.name == "jax" and self.program.framework.takes_f64:
+            self.program.definitions.insert(0, 'jax.config.update("jax_enable_x64", True)')
+        inputs = [f"{name} = {text}" for name, text in self.inputs.items()] + self.setup
+        parts = self.program.preamble(), "\n".join(inputs), "\n".join([*switches, *ending])
+        return "\n\n".join(parts) + "\n"

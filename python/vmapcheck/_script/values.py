@@ -1,0 +1,321 @@
+"""Code that rebuilds a live value, along with all that it refers to."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import enum
+import inspect
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from copy import deepcopy
+from functools import partial, reduce
+from textwrap import indent
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from . import source, tensors
+from .program import Program
+from .recipes import RECIPES, need_torch_op
+from .source import UnwritableError
+from .spelling import tuple_of
+
+
+class Code(str):
+    """An expression that stands for itself."""
+
+    __slots__ = ()
+
+
+class _Linker(ast.NodeTransformer):
+    """Points the free names in a piece of a function's file at their values in the script."""
+
+    def __init__(self, writer: Writer, function: FunctionType, node: ast.AST) -> None:
+        self._writer = writer
+        self._function = function
+        visible = source.surroundings(function)
+        free = source.free_names(node) - {"__class__"}
+        self._values = {name: visible[name] for name in free if name in visible}
+
+    def _bind(self, name: str) -> str:
+        if name not in self._values:
+            return name
+        return self._writer.bind(name, self._values[name], self._function)
+
+    def _resolve(self, node: ast.AST) -> Any:
+        """The value of a dotted name that leads through modules only, or None."""
+        if isinstance(node, ast.Name):
+            return self._values.get(node.id)
+        owner = self._resolve(node.value) if isinstance(node, ast.Attribute) else None
+        return getattr(owner, node.attr, None) if isinstance(owner, ModuleType) else None  # type: ignore[attr-defined]
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        owner, value = self._resolve(node.value), self._resolve(node)
+        if value is None:
+            return self.generic_visit(node)
+        if type(owner).__name__ == "_OpNamespace":
+            need_torch_op(self._writer, f"{owner.name}::{node.attr}", self._function)
+        elif not source.is_library(owner.__name__):
+            return ast.Name(self._writer.bind(node.attr, value, self._function))
+        elif sys.modules.get(owner.__name__) is owner and "." in owner.__name__:
+            self._writer.program.module(owner.__name__)
+        return self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return ast.Name(self._bind(node.id))
+
+    def visit_Global(self, node: ast.Global) -> ast.AST:
+        return ast.Global([self._bind(name) for name in node.names])
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.Lambda) -> ast.AST:
+        outer = self._values
+        free = source.free_names(node)
+        self._values = {name: value for name, value in outer.items() if name in free}
+        self.generic_visit(node)
+        self._values = outer
+        return node
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        return self.visit_FunctionDef(node)
+
+
+def _public_namespaces(program: Program, value: object) -> Iterator[tuple[str, object]]:
+    yield from ((name, sys.modules.get(name)) for name in program.spelling.namespaces)
+    home = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0]
+    roots = {program.framework.name, home.lstrip("_")}
+    names = [n for n in list(sys.modules) if n.partition(".")[0] in roots and "._" not in n]
+    for name in sorted(filter(source.is_library, names), key=lambda n: (n.count("."), n)):
+        yield name, sys.modules[name]
+
+
+class Writer:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._constants: dict[tuple[str, str], str] = {}
+
+    def expression(self, value: Any, wish: str = "") -> str:
+        """If the value needs statements, they are added to the program, under the name `wish`."""
+        try:
+            return self._expression(value, wish)
+        except UnwritableError:
+            return self._gap(value, wish)
+
+    def _expression(self, value: Any, wish: str) -> str:
+        if id(value) in self.program.known:
+            return self.program.known[id(value)][0]
+        if (text := self._data(value)) is not None:
+            return text
+        wish = wish or str(getattr(value, "__name__", type(value).__name__.lower()))
+        if source.is_users(value):
+            return self._function(value, wish)
+        if (text := self._public_name(value)) is not None:
+            return text
+        for base in type(value).__mro__:
+            if recipe := RECIPES.get((base.__module__.partition(".")[0], base.__name__)):
+                return recipe(self, value, wish)
+        return self._object(value, wish)
+
+    def arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
+        named = (f"{key}={self.expression(value, key)}" for key, value in kwargs.items())
+        return ", ".join([*map(self.expression, args), *named])
+
+    def bind(self, name: str, value: Any, user: FunctionType) -> str:
+        """What the script calls a value that the function `user` knows as `name`."""
+        try:
+            text = self._expression(value, name)
+        except UnwritableError:
+            text = self._as_assigned(name, value, user) or self._gap(value, name)
+        is_dotted = all(part.isidentifier() for part in text.split("."))
+        if is_dotted and (callable(value) or isinstance(value, ModuleType) or "." not in text):
+            return text
+        if (name, text) not in self._constants:
+            self._constants[name, text] = self.assign(value, name, text)
+        return self._constants[name, text]
+
+    def assign(self, value: object, wish: str, text: str) -> str:
+        is_shared = isinstance(value, (int, float, str, tuple))  # with others that are unrelated
+        name = self.program.fresh(wish) if is_shared else self.program.name(value, wish)
+        self.program.definitions.append(f"{name} = {text}")
+        return name
+
+    def linked(self, node: ast.AST, function: FunctionType) -> str:
+        """A piece of the file that `function` is in."""
+        return ast.unparse(_Linker(self, function, node).visit(node))
+
+    def _as_assigned(self, name: str, value: object, user: FunctionType) -> str | None:
+        """As the source makes it, if it does so once, and from names that are still to be seen."""
+        found = [
+            node.value
+            for node in source.statements_around(user)
+            if isinstance(node, ast.Assign) and name in map(ast.unparse, node.targets)
+        ]
+        if len(found) != 1 or not source.is_in_sight(found[0], user, without=name):
+            return None
+        return self.assign(value, name, self.linked(deepcopy(found[0]), user))
+
+    def _gap(self, value: object, wish: str) -> str:
+        """An import from the user's own code, or else a line for them to complete."""
+        module, attribute = getattr(value, "__module__", ""), getattr(value, "__name__", "")
+        if source.is_importable(module) and getattr(sys.modules.get(module), attribute, 0) is value:
+            return f"{self.program.module(module)}.{attribute}"
+        what = attribute or f"the {type(value).__name__}"
+        return self.assign(value, wish or attribute, f"...  # FILL IN: no source found for {what}")
+
+    def _data(self, value: Any) -> str | None:
+        program = self.program
+        if isinstance(value, Code):
+            return value
+        if value is None or value is ... or type(value) in (bool, int, str, bytes, range):
+            return repr(value)
+        if type(value) in (float, complex):
+            return tensors.number(program, value)
+        if isinstance(value, (np.ndarray, np.generic)):
+            scalar = "[()]" * isinstance(value, np.generic)
+            return tensors.numpy_array(program, np.asarray(value)) + scalar
+        if program.framework.is_tensor(value):
+            values = tensors.literal(program, program.framework.to_host(value))
+            return tensors.dressed(program, values, value)
+        if isinstance(value, slice):
+            return f"slice({self.arguments((value.start, value.stop, value.step), {})})"
+        return self._container(value)
+
+    def _container(self, value: Any) -> str | None:
+        kind = type(value)
+        if isinstance(value, dict) and not callable(value):  # the modules of MLX are dicts
+            pairs = (f"{self.expression(k)}: {self.expression(v)}" for k, v in value.items())
+            text = f"{{{', '.join(pairs)}}}"
+        elif isinstance(value, (tuple, list, set, frozenset)):
+            items = [self.expression(item) for item in value]
+            if hasattr(kind, "_make"):
+                return f"{self.expression(kind)}({', '.join(items)})"
+            text = tuple_of(items) if isinstance(value, tuple) else f"[{', '.join(items)}]"
+        else:
+            return None
+        if kind in (dict, tuple, list) or kind.__name__ == "defaultdict":
+            return text
+        return f"{self.expression(kind)}({text})"
+
+    def _public_name(self, value: Any) -> str | None:
+        program = self.program
+        if isinstance(value, ModuleType):
+            return self._module(value)
+        own = getattr(value, "__name__", None)
+        if isinstance(own, str) and getattr(sys.modules["builtins"], own, None) is value:
+            return own
+        for path, namespace in _public_namespaces(program, value):
+            members = getattr(namespace, "__dict__", {})
+            names = [n for n, member in members.items() if member is value and n[0] != "_"]
+            if names:
+                return f"{program.module(path)}.{own if own in names else names[0]}"
+        for path, kind in (("torch", "Tensor"), ("mlx.core", "array")):
+            owner = getattr(sys.modules.get(path), kind, None)
+            if isinstance(own, str) and getattr(owner, own, None) is value:
+                return f"{program.module(path)}.{kind}.{own}"
+        module, qualified = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
+        found = reduce(lambda a, b: getattr(a, b, 0), qualified.split("."), sys.modules.get(module))
+        is_found = found is value and source.is_library(module)
+        return f"{program.module(module)}.{qualified}" if is_found else None
+
+    def _module(self, module: ModuleType) -> str:
+        if not source.is_importable(module.__name__):
+            raise UnwritableError
+        return self.program.module(module.__name__)
+
+    def _object(self, value: Any, wish: str) -> str:
+        if isinstance(value, partial):
+            arguments = self.arguments((value.func, *value.args), value.keywords)
+            return f"{self.program.module('functools')}.partial({arguments})"
+        if inspect.isroutine(value) and getattr(value, "__self__", None) is not None:
+            return f"{self.expression(value.__self__)}.{value.__name__}"
+        if isinstance(value, np.dtype):
+            return f"{self.program.module('numpy')}.dtype({value.name!r})"
+        if isinstance(value, enum.Enum):
+            return f"{self.expression(type(value))}.{value.name}"
+        if isinstance(value, type):
+            return self._class(value)
+        if source.is_users(wrapped := getattr(value, "__wrapped__", None)):
+            return self._decorated(value, wrapped)
+        if source.is_library(type(value).__module__) or not hasattr(value, "__dict__"):
+            raise UnwritableError
+        name = self.blank(value, wish)
+        self.program.definitions.append(f"vars({name}).update({self.expression(vars(value))})")
+        return name
+
+    def blank(self, value: object, wish: str) -> str:
+        """Defines an instance of the value's class, without initializing it."""
+        kind = self.expression(type(value))
+        return self.assign(value, wish, f"{kind}.__new__({kind})")
+
+    def definition(self, function: FunctionType, name: str, decorators: Iterable[str] = ()) -> str:
+        """A `def` of that name with those decorators, or a lambda as an expression."""
+        node = source.Simplifier(function).visit(source.definition_of(function))
+        node.name, node.decorator_list = "function", []
+        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+        _Linker(self, function, node).visit(node)
+        node.name, node.decorator_list = name, [ast.Name(text) for text in decorators]
+        node.args.defaults = [ast.Name(self.expression(v)) for v in function.__defaults__ or ()]
+        named = function.__kwdefaults__ or {}
+        node.args.kw_defaults = [
+            ast.Name(self.expression(named[arg.arg])) if arg.arg in named else None
+            for arg in node.args.kwonlyargs
+        ]
+        return ast.unparse(node)
+
+    def _function(self, function: FunctionType, wish: str) -> str:
+        if isinstance(source.definition_of(function), ast.Lambda):
+            return self.definition(function, "")
+        name = self.program.name(function, function.__code__.co_name or wish)
+        self.program.definitions.append(self.definition(function, name))
+        return name
+
+    def decorate(self, decorator: str, function: Any, name: str = "") -> None:
+        """Applies a decorator to a function, and binds the result to `name` if there is one."""
+        if source.has_def(function):
+            name = name or self.program.fresh(function.__code__.co_name.strip("_") or "rule")
+            text = self.definition(function, name, [decorator])
+        else:
+            text = f"{name} = " * bool(name) + f"{decorator}({self.expression(function)})"
+        self.program.definitions.append(text)
+
+    def _decorated(self, value: object, wrapped: FunctionType) -> str:
+        """A library's wrapper, which only the decorators in the source can tell how to make."""
+        nodes = getattr(source.definition_of(wrapped), "decorator_list", [])
+        if not nodes or not all(source.is_in_sight(node, wrapped) for node in nodes):
+            raise UnwritableError
+        name = self.program.name(value, wrapped.__name__)
+        decorators = [self.linked(node, wrapped) for node in nodes]
+        self.program.definitions.append(self.definition(wrapped, name, decorators))
+        return name
+
+    def _members(self, kind: type) -> Iterator[str]:
+        if dataclasses.is_dataclass(kind):
+            yield from (f"{field.name}: object" for field in dataclasses.fields(kind))
+        for name, member in vars(kind).items():
+            is_wrapped = isinstance(member, (staticmethod, classmethod, property))
+            function = getattr(member, "fget", None) or getattr(member, "__func__", member)
+            if source.has_def(function):
+                yield self.definition(function, name, [type(member).__name__] * is_wrapped)
+            elif not name.startswith(("__", "_abc_", "_backward_cls")):
+                text = self.expression(function)
+                yield f"{name} = {f'{type(member).__name__}({text})' if is_wrapped else text}"
+
+    def _class(self, kind: Any) -> str:
+        if source.is_library(kind.__module__):
+            raise UnwritableError
+        if hasattr(kind, "_make"):
+            maker = f"{self.program.module('collections')}.namedtuple"
+            return self.assign(kind, kind.__name__, f"{maker}({kind.__name__!r}, {kind._fields})")
+        if issubclass(kind, enum.Enum):
+            members = self.expression({member.name: member.value for member in kind})
+            maker = f"{self.program.module('enum')}.{'Int' * issubclass(kind, int)}Enum"
+            return self.assign(kind, kind.__name__, f"{maker}({kind.__name__!r}, {members})")
+        name = self.program.name(kind, kind.__name__)
+        bases = ", ".join(self.expression(base) for base in kind.__bases__ if base is not object)
+        header = f"class {name}({bases}):" if bases else f"class {name}:"
+        if dataclasses.is_dataclass(kind):
+            header = f"@{self.program.module('dataclasses')}.dataclass(unsafe_hash=True)\n{header}"
+        body = "\n".join(self._members(kind)) or "pass"
+        self.program.definitions.append(f"{header}\n{indent(body, '    ')}")
+        return name
