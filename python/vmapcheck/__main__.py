@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import _audit, _frameworks, _job
+from . import _audit, _coverage, _frameworks, _job
 from ._engine import AXES, PROFILES, VERSION
 
 _OK, _FOUND, _CANNOT_RUN = range(3)
@@ -71,6 +71,12 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
     add("--scripts", type=Path, metavar="DIR", help="write each failure's standalone script here")
 
 
+def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--missing", action="store_true", help="list only the ops without one, and exit 1 if any"
+    )
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m vmapcheck",
@@ -82,6 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, run, add_options, summary in (
         ("audit", _run_audit, _add_audit_options, "hold a framework's own rules against a loop"),
+        ("coverage", _run_coverage, _add_coverage_options, "list which ops have a rule"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         command.add_argument("framework", choices=_frameworks.NAMES)
@@ -133,6 +140,20 @@ def _run_audit(options: argparse.Namespace) -> int:
     if summary["interrupted"]:
         raise KeyboardInterrupt
     return _FOUND if summary["failed"] else _OK
+
+
+def _run_coverage(options: argparse.Namespace) -> int:
+    ops = _coverage.ops_of(options.framework)
+    if ops is None:
+        raise _CannotRunError(
+            f"{options.framework} keeps no list of its rules, so it can be asked only by running: "
+            f"python -m vmapcheck audit {options.framework}"
+        )
+    if options.json:
+        print(json.dumps(_coverage.as_json(ops, gaps_only=options.missing)))
+    else:
+        print(_coverage.as_text(ops, gaps_only=options.missing))
+    return _FOUND if options.missing and _coverage.gaps(ops) else _OK
 
 
 def _explain(error: Exception) -> str:
