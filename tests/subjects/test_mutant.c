@@ -52,21 +52,26 @@ static void the_wrapping_alone_changes_no_verdict(void **state) {
   vc_op_host_close(&host);
 }
 
+/* With sanitizers one mutant in four is run, and the ops take turns at which. */
+enum { STEP = SANITIZED ? 4 : 1 };
+
 /* Gives the number of the op's mutants that are listed, and adds those whose fate belies the list.
  */
-static int check_mutants_of(const vc_op_subject *op, const vc_equivalents *list, int *wrong) {
+static int check_mutants_of(const vc_op_subject *op, int first, const vc_equivalents *list,
+                            int *wrong) {
   int count = vc_make_mutants(op, NULL);
   vc_mutant *mutants = test_calloc((size_t)count + 1, sizeof *mutants);
   vc_task *tasks = test_calloc((size_t)count + 1, sizeof *tasks);
   vc_make_mutants(op, mutants);
-  for (int i = 0; i < count; i++)
-    tasks[i] = task_for(&mutants[i].subject, true);
-  vc_findings findings = run_tasks(tasks, count);
+  int task_count = 0;
+  for (int i = first; i < count; i += STEP)
+    tasks[task_count++] = task_for(&mutants[i].subject, true);
+  vc_findings findings = run_tasks(tasks, task_count);
   int listed = 0;
   for (int i = 0; i < count; i++) {
     bool is_listed = vc_find_equivalent(list, op->subject.name, mutants[i].name);
     listed += is_listed;
-    if (is_listed == (findings.summaries[i].counts.failed == 0))
+    if (i % STEP != first || is_listed == (findings.summaries[i / STEP].counts.failed == 0))
       continue;
     print_error("%s %s %s\n", op->subject.name, mutants[i].name,
                 is_listed ? "is listed as equivalent, but was killed" : "survived");
@@ -92,7 +97,7 @@ static void only_the_listed_mutants_of_built_in_rules_survive(void **state) {
     vc_op_subject op;
     assert_true(vc_op_subject_init(&op, &host, c->registry->entries[i], &error));
     if (op.entry->op.rule)
-      listed += check_mutants_of(&op, &list, &wrong);
+      listed += check_mutants_of(&op, i % STEP, &list, &wrong);
   }
   vc_op_host_close(&host);
   assert_int_equal(wrong, 0);

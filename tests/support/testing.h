@@ -10,6 +10,18 @@
 #include <cmocka.h>
 #include <vmapcheck/vmapcheck.h>
 
+/* A sanitizer makes each case many times as costly, so the long runs take a selection there. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SANITIZED 1
+#endif
+#endif
+#ifndef SANITIZED
+#define SANITIZED 0
+#endif
+
 /* A test whose *state is a fresh context with guarded buffers. It fails if it leaves an error on
  * the context or a guard overwritten. */
 #define context_test(test) cmocka_unit_test_setup_teardown(test, open_context, close_context)

@@ -12,18 +12,7 @@
 #include "support/command.h"
 #include "verify/job.h"
 
-/* A sanitizer makes each seed many times as costly. */
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SEED_COUNT 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SEED_COUNT 1
-#endif
-#endif
-#ifndef SEED_COUNT
-#define SEED_COUNT 20
-#endif
-
+enum { SEED_COUNT = SANITIZED ? 1 : 20 };
 enum { MOST_TASKS = 128 };
 
 typedef struct {
@@ -115,9 +104,9 @@ static inline const vc_summary *run_with_seed(harness *h, int workers, int seed)
 }
 
 /* Large sizes cost many times what all the other axes do, so a right subject meets them under one
- * of the seeds. */
+ * seed in twenty. */
 static inline void take_turns_at_large_sizes(vc_subject *subject, int index, int seed) {
-  subject->axes_left_out = (index + seed) % SEED_COUNT == 0 ? 0 : VC_AXIS_BIT(VC_AXIS_LARGE);
+  subject->axes_left_out = (index + seed) % 20 == 0 ? 0 : VC_AXIS_BIT(VC_AXIS_LARGE);
 }
 
 static inline void assert_passed(const vc_summary *summary) {
