@@ -1,7 +1,8 @@
 # The extension module, which `pip install` builds through scikit-build-core. It holds the engine
 # alone: in a process that has loaded PyTorch, a BLAS or OpenMP of ours would bind to PyTorch's.
 
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.SABIModule)
+find_package(Python 3.10 COMPONENTS Interpreter Development.SABIModule)
+vc_require(Python_FOUND "Python.h" python3-dev)
 
 file(GLOB sources CONFIGURE_DEPENDS engine/*.c ../src/base/*.c ../src/verify/*.c
      ../src/report/findings_*.c ../src/report/json.c ../src/report/progress.c
@@ -15,6 +16,8 @@ target_include_directories(_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}" ${J
 find_library(JANSSON_ARCHIVE libjansson.a HINTS ${JANSSON_LIBRARY_DIRS})
 vc_require(JANSSON_ARCHIVE "Jansson's static library" libjansson-dev)
 target_link_libraries(_engine PRIVATE "${JANSSON_ARCHIVE}" m)
-target_link_options(_engine PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map")
+target_link_options(_engine PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(_engine PROPERTIES LINK_DEPENDS "${exports}")
 
 install(TARGETS _engine DESTINATION vmapcheck)
