@@ -39,7 +39,7 @@ def _torch_status(name: str) -> tuple[str, str]:
     import torch
 
     files = dict(
-        re.findall(r"^(FuncTorch\w+).*?(\w+\.\w+):\d", torch._C._dispatch_dump(name), re.M)
+        re.findall(r"^(FuncTorch\w+).*?(\w+\.\w+):\d", torch._C._dispatch_dump(name), re.MULTILINE)
     )
     for key, status in _TORCH_KEYS.items():
         if torch._C._dispatch_has_kernel_for_dispatch_key(name, key):

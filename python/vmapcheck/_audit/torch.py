@@ -169,7 +169,7 @@ def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
 def _sample(op: OpInfo, call: _Call) -> Sample:
     source = _source(op, call)
     scope: dict[str, Any] = {}
-    exec(source, scope)  # noqa: S102
+    exec(source, scope)
     scope["f"].__vmapcheck_source__ = source
     function = Function(scope["f"], call.tensors, name=op.full_name)
     return make_sample(function, range(_MOST_BATCHED, len(call.tensors)), _domains(op, call))

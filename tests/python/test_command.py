@@ -1,0 +1,170 @@
+"""`python -m vmapcheck`. MLX serves wherever a worker is needed, since it is quick to import."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import vmapcheck
+from vmapcheck import _audit, _job
+from vmapcheck.__main__ import main
+
+COMMAND = (sys.executable, "-m", "vmapcheck")
+QUICKLY = ("--profile", "quick", "--jobs", "1", "--samples", "1")
+
+
+@pytest.fixture
+def run(capsys):
+    def status_and_output(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as ending:
+            status = ending.code
+        return status, *capsys.readouterr()
+
+    return status_and_output
+
+
+def test_version_is_the_packages(run):
+    assert run("--version") == (0, f"vmapcheck {vmapcheck.__version__}\n", "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("", "COMMAND"),
+        ("audit numpy", "invalid choice: 'numpy'"),
+        ("audit mlx --jobs 0", "'0' is no whole number"),
+        ("audit mlx --skip sizes", "invalid choice: 'sizes'"),
+        ("audit mlx --seed -1", "the seed must be"),
+        ("audit mlx --timeout 0", "the timeout must be positive"),
+        ("audit mlx --missing", "unrecognized arguments: --missing"),
+        ("coverage torch add", "unrecognized arguments: add"),
+        ("coverage mlx", "only by running: python -m vmapcheck audit mlx"),
+    ],
+)
+def test_what_cannot_run_exits_2(run, arguments, complaint):
+    status, out, err = run(*arguments.split())
+    assert (status, out) == (2, "") and complaint in err
+
+
+@pytest.mark.parametrize("command", ["audit", "coverage"])
+def test_a_missing_framework_gets_one_line(command):
+    program = (
+        "import runpy, sys; sys.modules['jax'] = None; "
+        "runpy.run_module('vmapcheck', run_name='__main__')"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", program, command, "jax"], capture_output=True, text=True, check=False
+    )
+    assert ended.returncode == 2
+    assert ended.stderr == "vmapcheck: this needs jax, which is not installed (pip install jax)\n"
+
+
+def test_an_unknown_op_gets_the_nearest_names(run):
+    pytest.importorskip("mlx.core")
+    status, _, err = run("audit", "mlx", "cumsun")
+    assert status == 2 and "no op matches 'cumsun'; the nearest are" in err and "cumsum" in err
+
+
+def test_an_audit_takes_patterns_on_either_side_of_options(run):
+    pytest.importorskip("mlx.core")
+    status, out, _ = run("audit", "mlx", "tan?", *QUICKLY, "--json", "exp")
+    summary = json.loads(out)
+    assert status == 0 and summary["compared"] > 0 and summary["failures"] == []
+    assert sorted(result["op"] for result in summary["results"]) == ["exp", "tanh"]
+
+
+def _children(pid):
+    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+
+
+def test_ctrl_c_leaves_a_partial_summary_and_no_process():
+    pytest.importorskip("mlx.core")
+    command = [*COMMAND, "audit", "mlx", "--jobs", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as audit:
+        while not (workers := _children(audit.pid)):
+            assert audit.poll() is None
+            time.sleep(0.02)
+        time.sleep(0.2)
+        audit.send_signal(signal.SIGINT)
+        out, _ = audit.communicate(timeout=60)
+    assert audit.returncode == -signal.SIGINT and "this summary is partial" in out
+    with pytest.raises(ProcessLookupError):
+        os.kill(workers[0], 0)
+
+
+def _audit_torch(*patterns, profile="quick", left_out=()):
+    pytest.importorskip("torch")
+    pytest.importorskip("expecttest")
+    settings = _job.Settings(profile=profile, left_out=frozenset(left_out), survey=True)
+    return _audit.run("torch", _audit.select("torch", patterns), 1, settings)
+
+
+def test_the_audit_finds_index_fills_spill_and_its_script_shows_it(tmp_path):
+    others = set(vmapcheck.AXES) - {"bad_indices"}
+    findings = _audit_torch("index_fill", profile="default", left_out=others)
+    _audit.write_scripts(findings, tmp_path)
+    failure = next(f for f in findings.summary["failures"] if f["kind"] == "values")
+    script = Path(failure["script"]).read_text()
+    assert "torch.index_fill(" in script and "import vmapcheck" not in script
+    with pytest.raises(AssertionError):
+        exec(script, {"__name__": "__main__"})
+
+
+def test_ops_that_opinfo_wraps_or_that_are_not_unique_pass():
+    findings = _audit_torch("where", "einsum", "mT", "linalg.eigh", "topk", "acos")
+    assert findings.summary["failures"] == []
+    assert [result["op"] for result in findings.summary["results"] if not result["compared"]] == []
+
+
+def test_ops_with_nothing_to_compare_are_passed_over_with_the_reason():
+    findings = _audit_torch("empty_like", "rand_like", "as_strided", "eye")
+    reasons = _audit.not_verified(findings)
+    assert findings.summary["failures"] == []
+    assert "undefined" in reasons["empty_like"] and "random" in reasons["rand_like"]
+    assert "layout" in reasons["as_strided"] and "no sample" in reasons["eye"]
+
+
+def _statuses(run, framework):
+    pytest.importorskip(framework)
+    status, out, _ = run("coverage", framework, "--json")
+    assert status == 0
+    return {op["name"]: op["status"] for op in json.loads(out)["ops"]}
+
+
+def test_a_composite_of_pytorchs_counts_only_if_vmap_decomposes_it(run):
+    expected = {
+        "aten::add.Tensor": "rule",
+        "aten::eye": "rule",
+        "aten::matmul": "composite",
+        "aten::histc": "fallback",
+        "aten::isclose": "fallback",
+        "aten::quantile": "fallback",
+        "aten::vander": "fallback",
+        "aten::nonzero": "unbatchable",
+        "aten::bincount": "unbatchable",
+    }
+    assert expected.items() <= _statuses(run, "torch").items()
+
+
+def test_structural_primitives_of_jaxs_need_no_rule(run):
+    expected = {
+        "add": "rule",
+        "iota": "rule",
+        "custom_jvp_call": "composite",
+        "cholesky_update": "fallback",
+    }
+    assert expected.items() <= _statuses(run, "jax").items()
+
+
+def test_missing_lists_only_the_gaps_and_exits_1(run):
+    pytest.importorskip("jax")
+    status, out, _ = run("coverage", "jax", "--missing")
+    names = [line.split()[0] for line in out.splitlines()]
+    assert status == 1 and "cholesky_update" in names and "add" not in names
