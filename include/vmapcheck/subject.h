@@ -69,6 +69,7 @@ typedef struct {
   vc_attribute *attributes;
   int attribute_count;
   const char *error;       /* the name of the error, if the function must reject this sample */
+  bool is_guess;           /* it is tried only if the plain call takes it */
   bool has_own_comparison; /* the subject's `agrees` judges the values */
   const void *user;        /* the subject's; the engine's variations of a sample keep it */
 } vc_sample;

@@ -157,6 +157,11 @@ static void show_notes(const vc_terminal *terminal, const vc_findings *findings)
   }
 }
 
+static bool is_skipped(const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  return !counts->compared && (summary->task->suite->needs_loop || counts->skipped);
+}
+
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
   int ops = vc_subject_count(findings);
   int failing = 0;
@@ -184,7 +189,14 @@ static void show_verdict(const vc_terminal *terminal, const vc_findings *finding
     vc_end_line(terminal);
   } else if (!failing) {
     vc_show(terminal, VC_GREEN, "PASSED ");
-    vc_show(terminal, VC_PLAIN, "%d op%s", ops, vc_plural(ops));
+    int skipped = 0;
+    for (int i = 0; i < findings->summary_count; i++) {
+      const vc_summary *summary = &findings->summaries[i];
+      skipped += summary->task->suite == findings->summaries[0].task->suite && is_skipped(summary);
+    }
+    vc_show(terminal, VC_PLAIN, "%d op%s", ops - skipped, vc_plural(ops - skipped));
+    if (skipped)
+      vc_show(terminal, VC_PLAIN, ", and %d skipped", skipped);
     vc_end_line(terminal);
   }
 }

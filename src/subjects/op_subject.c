@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "subjects/sample_call.h"
-#include "subjects/sample_text.h"
 #include "tensor/context.h"
 
 void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
@@ -31,12 +30,16 @@ void vc_op_host_close(vc_op_host *host) {
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   vc_op_subject *op = self;
   const vc_signature *signature = &op->entry->signature;
-  const char *text = op->entry->op.samples[index];
+  const vc_reform *reform =
+      index < op->own_sample_count ? NULL : &op->reforms[index - op->own_sample_count];
+  const char *text = op->entry->op.samples[reform ? reform->sample : index];
   vc_arena *memory = &op->host->sample_memory;
   vc_arena_rewind(memory, (vc_arena_mark){0});
   if (!vc_parse_sample(text, signature, dtype, memory, sample, error))
     return vc_error_set(error, error->kind, "sample %d of %s, \"%s\": %s", index, signature->name,
                         text, error->message);
+  if (reform && !vc_apply_reform(*reform, signature, memory, sample))
+    return vc_error_out_of_memory(error);
   vc_dtypes dtypes = op->subject.dtypes & ((const vc_sample_form *)sample->user)->dtypes;
   if (!dtypes)
     return vc_error_set(error, VC_ERROR_ARGUMENT,
@@ -179,10 +182,15 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
       .host = host,
       .entry = entry};
   error->kind = VC_OK;
-  for (int *count = &subject->subject.sample_count; op->samples && op->samples[*count]; ++*count) {
+  vc_form_survey survey = {0};
+  while (op->samples && op->samples[subject->own_sample_count]) {
+    int index = subject->own_sample_count++;
     vc_sample sample;
-    if (!describe(subject, *count, VC_F32, &sample, error) && error->kind)
+    if (!describe(subject, index, VC_F32, &sample, error) && error->kind)
       return false;
+    vc_survey_sample(&survey, &entry->signature, index, &sample);
   }
+  subject->subject.sample_count =
+      subject->own_sample_count + vc_missing_forms(&survey, subject->reforms);
   return true;
 }

@@ -4,6 +4,7 @@
 
 #include <vmapcheck/subject.h>
 
+#include "subjects/sample_forms.h"
 #include "vmap/level.h"
 
 /* What the subjects of one context share. Only one of them runs at a time, and what it has returned
@@ -24,6 +25,9 @@ typedef struct {
   vc_subject subject;
   vc_op_host *host;
   vc_entry *entry;
+  /* The subject's samples are the op's own, and then these. */
+  int own_sample_count;
+  vc_reform reforms[VC_MOST_REFORMS];
 } vc_op_subject;
 
 /* Fails if a sample does not parse. The op's own code is not run. */

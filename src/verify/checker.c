@@ -166,6 +166,8 @@ vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample) {
 
 bool vc_check_sample(vc_checker *checker) {
   const vc_sample *sample = &checker->original;
+  if (sample->is_guess)
+    return vc_probe(checker, sample) == VC_PASS_NO_VALUES;
   vc_verdict verdict = call_plainly(checker, sample);
   checker->counts.units_rejected = verdict == VC_PASS_REJECTED && !sample->error;
   if (verdict == VC_PASS_NO_VALUES && sample->error && checker->trial.unit.task->suite->needs_loop)

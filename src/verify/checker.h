@@ -30,7 +30,7 @@ void vc_checker_free(vc_checker *checker);
 /* How the plain call takes a sample: VC_PASS_NO_VALUES if it runs, VC_PASS_REJECTED, or worse. */
 vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample);
 
-/* Holds the unit's sample against what it says of itself. False if the plain call is broken. */
+/* Holds the unit's sample against what it says of itself. False if it is not to be tried. */
 bool vc_check_sample(vc_checker *checker);
 
 /* False if the scene's cases cannot be tried. */

@@ -27,6 +27,10 @@ static double largest_finite(const vc_lanes *lanes, int64_t lane) {
 static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
   double scale = largest_finite(result, lane);
   bool cancelled = scale == 0;
+  /* A huge lane can drive a result far into a tail, where no formula keeps its relative accuracy.
+   */
+  if (rounding->scene->poison.kind == VC_POISON_HUGE)
+    scale = fmax(scale, 1);
   for (int i = 0; i < rounding->scene->sample->input_count; i++) {
     const vc_lanes *input = &rounding->inputs[i];
     if (rounding->scene->sample->inputs[i].domain.words & VC_DOMAIN_INDEX)
@@ -115,9 +119,9 @@ static void measure_more(vc_rounding *rounding) {
   if (round == 1)
     measure_in_higher_precision(rounding);
   else
-    absorb(rounding, rounding->scene,
-           vc_nudge_inputs(rounding->space, rounding->scene->sample, rounding->inputs,
-                           rounding->seed, round));
+    absorb(
+        rounding, rounding->scene,
+        vc_nudge_inputs(rounding->space, rounding->scene, rounding->inputs, rounding->seed, round));
   vc_arena_rewind(&rounding->space->arena, mark);
 }
 

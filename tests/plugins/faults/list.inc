@@ -79,3 +79,8 @@ CAUGHT_AS(skips_unit_scale, ALIAS)
 CAUGHT_AS(drops_list_item, VALUES)
 CAUGHT_AS(counts_ties_as_less, VALUES)
 CAUGHT_AS(reverses_full_vectors, VALUES)
+CAUGHT_AS(miscounts_logarithms, VALUES)
+
+CAUGHT_AS(assumes_the_optional, VALUES)
+CAUGHT_AS(takes_none_for_zero, VALUES)
+CAUGHT_AS(assumes_two_items, VALUES)

@@ -85,3 +85,21 @@ static void counts_ties_as_less_rule(vc_ctx *c, const vc_call *call, vc_batched 
 }
 FAULT(counts_ties_as_less, "(Tensor self, Tensor other) -> Tensor", .decompose = less,
       .flags = VC_OP_EXACT, .samples = VC_SAMPLES("[3], [3]"));
+
+/* The two routes round differently, behind a logarithm that swallows small nudges. */
+static void geometric_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_require_dtype(call, 0, VC_FLOATS);
+  vc_require_rank(call, 0, 1, 1);
+  vc_tensor *logs = vc_log(c, vc_tensor_arg(call, 0));
+  out[0] = vc_exp(c, vc_div(c, vc_sum(c, logs, VC_NO_INTS, false),
+                            vc_constant(c, vc_dtype_of(logs), vc_int(vc_count(logs)))));
+}
+
+static void miscounts_logarithms_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *logs = vc_log(c, front(c, call, 0));
+  double count = (double)vc_extent(logs, is_wrong(call) ? 0 : 1);
+  out[0] =
+      leading(vc_exp(c, vc_mul_scalar(c, sum_backwards(c, logs, 1, false), vc_real(1 / count))));
+}
+FAULT(miscounts_logarithms, "(Tensor self) -> Tensor", .decompose = geometric_mean,
+      .samples = VC_SAMPLES("[5] positive"));
