@@ -77,7 +77,7 @@ def test_an_audit_takes_patterns_on_either_side_of_options(run):
     status, out, _ = run("audit", "mlx", "tan?", *QUICKLY, "--json", "exp")
     summary = json.loads(out)
     assert status == 0 and summary["compared"] > 0 and summary["failures"] == []
-    assert sorted(result["op"] for result in summary["results"]) == ["exp", "tanh"]
+    assert sorted(result["op"] for result in summary["results"]) == ["mx.exp", "mx.tanh"]
 
 
 def _children(pid):
