@@ -125,6 +125,8 @@ def _has_distinct_rows(values: NDArray[Any]) -> bool:
 def _integer_domain(example: Host, extents: Iterable[int]) -> Domain:
     low, high = int(example.data.min()), int(example.data.max())
     words = "distinct" if _has_distinct_rows(example.data) else ""
+    if example.dtype == "u32" and example.data.shape in ((2,), (4,)) and high == 0:
+        return Domain(range=(0, 2**32 - 1))  # the random key of seed 0, in JAX or MLX
     if low < 0 < high and example.data.all():
         return Domain("nonzero", range=(low, high))
     if low < 0 or example.dtype not in ("i32", "i64"):
