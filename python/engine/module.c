@@ -45,8 +45,10 @@ static bool read_settings(session *s, PyObject *settings, vc_task *task, unsigne
 
 static vc_task task_for(vc_python_subject *subject, vc_task task) {
   subject->profile = *task.profile;
-  if (subject->costly && task.profile != &vc_profiles[VC_PROFILE_EXHAUSTIVE])
+  if (subject->costly && task.profile != &vc_profiles[VC_PROFILE_EXHAUSTIVE]) {
     subject->profile.sweep = SHORT_SWEEP;
+    subject->profile.shrinks_by_halves = true;
+  }
   task.subject = &subject->subject;
   task.profile = &subject->profile;
   return task;

@@ -15,6 +15,7 @@ typedef struct {
   vc_sample *sample;
   vc_dtype dtype; /* the unit's */
   int input_count;
+  bool by_halves;
 } draft;
 
 /* Makes its `choice`th simplification. Choices are numbered from 0 until one is EXHAUSTED. */
@@ -91,7 +92,7 @@ static edit_result fewer_lanes(const draft *d, int choice) {
   if (choice / STEPS >= d->scene->level_count)
     return EXHAUSTED;
   int64_t *size = &d->scene->sizes[choice / STEPS];
-  if (repeats_a_step(*size, choice % STEPS))
+  if (repeats_a_step(*size, choice % STEPS) || (d->by_halves && choice % STEPS > 1))
     return NOT_APPLICABLE;
   *size = step_down(*size, choice % STEPS);
   return EDITED;
@@ -251,8 +252,12 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
     vc_case candidate = s->best;
     vc_sample *sample = vc_sample_copy(s->space, s->best.scene.sample);
     candidate.scene.sample = sample;
-    draft d = {&candidate.scene, &candidate.arrangement, sample, s->trial->unit.dtype,
-               sample->input_count};
+    draft d = {&candidate.scene,
+               &candidate.arrangement,
+               sample,
+               s->trial->unit.dtype,
+               sample->input_count,
+               s->trial->unit.task->profile->shrinks_by_halves};
     edit_result result = edit(&d, choice);
     if (result == EDITED && tidy(&d) && still_fails(s, &candidate)) {
       s->best = candidate;

@@ -19,11 +19,12 @@ extern const vc_suite vc_suites[VC_SUITE_COUNT];
 typedef struct {
   const char *name;
   unsigned axes;
-  int64_t largest_lane;  /* samples with more elements are left out */
-  int64_t most_in_dims;  /* of the full product, for each sample */
-  int most_sets;         /* of batched inputs */
-  int64_t sweep;         /* positions to try with each set on the other axes */
-  bool large_everywhere; /* large sizes for every sample, dtype and set, not a spread of them */
+  int64_t largest_lane;   /* samples with more elements are left out */
+  int64_t most_in_dims;   /* of the full product, for each sample */
+  int most_sets;          /* of batched inputs */
+  int64_t sweep;          /* positions to try with each set on the other axes */
+  bool large_everywhere;  /* large sizes for every sample, dtype and set, not a spread of them */
+  bool shrinks_by_halves; /* and no finer, where each new batch size is costly */
 } vc_profile;
 
 enum { VC_PROFILE_QUICK, VC_PROFILE_DEFAULT, VC_PROFILE_EXHAUSTIVE, VC_PROFILE_COUNT };
