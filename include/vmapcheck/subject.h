@@ -127,8 +127,8 @@ typedef struct {
   /* The first wrong value. */
   int64_t lane;
   double expected, actual;
-  double allowed; /* the difference that rounding explains, or -1 for integers and bools */
-  bool poisoned;  /* so what the loop does not give as finite may not count */
+  double allowed;  /* the difference that rounding explains, or -1 for integers and bools */
+  bool all_finite; /* the loop's values in that lane */
 } vc_evidence;
 
 /* The axes of the plan. docs/verify.md says what each exposes. */

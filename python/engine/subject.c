@@ -103,7 +103,7 @@ static PyObject *evidence_spec(const vc_evidence *evidence) {
       "(syNiiLLdddN)", evidence->verdict, evidence->message ? evidence->message : "",
       PyBool_FromLong(evidence->loop_fails), evidence->output, evidence->input,
       (long long)evidence->leaked_bytes, (long long)evidence->lane, evidence->expected,
-      evidence->actual, evidence->allowed, PyBool_FromLong(evidence->poisoned));
+      evidence->actual, evidence->allowed, PyBool_FromLong(evidence->all_finite));
 }
 
 static void witness(void *user, const char *case_id, const vc_run *call,

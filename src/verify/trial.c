@@ -1,5 +1,6 @@
 #include "verify/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "verify/data.h"
@@ -130,12 +131,14 @@ static void add_wrong_value(vc_trial *trial, vc_evidence *evidence) {
   int64_t loop_lane = vc_loop_lane(&trial->loop, scene, wrong.lane);
   evidence->lane = wrong.lane;
   evidence->input = trial->loop.results[wrong.result].written_input;
-  evidence->poisoned = scene->poison.kind != VC_POISON_NONE;
   if (vc_dtype_is_discrete(expected->first.dtype) || expected->elements == 0)
     return;
   evidence->expected = vc_part_value(expected, loop_lane, wrong.part);
   evidence->actual = vc_part_value(&trial->actual[wrong.result], wrong.lane, wrong.part);
   evidence->allowed = vc_allowed_difference(&trial->rounding, wrong.result, loop_lane);
+  evidence->all_finite = true;
+  for (int64_t i = 0; i < vc_part_count(expected); i++)
+    evidence->all_finite = evidence->all_finite && isfinite(vc_part_value(expected, loop_lane, i));
 }
 
 static vc_evidence evidence_for(vc_trial *trial, vc_verdict verdict) {

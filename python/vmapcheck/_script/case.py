@@ -25,7 +25,7 @@ class Evidence(NamedTuple):
     expected: float
     actual: float
     allowed: float
-    poisoned: bool
+    all_finite: bool
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _agreement(stage: Stage, vmap: str, loop: str) -> str:
         return f"assert ({vmap} == {loop}).all()"
     finite = f"{arrays}.isfinite({loop})"
     arguments = f"{vmap}, {loop}, rtol=0, atol={_tolerance(evidence)}"
-    if math.isfinite(evidence.expected) and evidence.poisoned:
+    if math.isfinite(evidence.expected) and not evidence.all_finite:
         return f"assert ({arrays}.isclose({arguments}) | ~{finite}).all()"
     if math.isfinite(evidence.actual) and not math.isfinite(evidence.expected):
         return f"assert ({finite} | ~{arrays}.isfinite({vmap})).all()"
@@ -138,10 +138,18 @@ def _must_raise(stage: Stage) -> Lines:
     yield f'    raise AssertionError("{complaint}")'
 
 
+def _lanes_share_a_write(stage: Stage) -> bool:
+    return any(
+        in_dims[index] is None and any(dim is not None for dim in in_dims)
+        for index in stage.case.behaviour.written
+        for _, in_dims, *_ in stage.case.levels
+    )
+
+
 def let_it_fail(stage: Stage) -> Lines:
     """For a vmap that raises or crashes."""
     evidence = stage.case.evidence
-    if not evidence.loop_fails:
+    if not evidence.loop_fails and not _lanes_share_a_write(stage):
         yield f'print("loop:", {stage.listed()}, flush=True)'
         yield f'print("vmap:", {stage.vmap()})'
         return
@@ -167,13 +175,15 @@ def _memory(stage: Stage) -> Lines:
 
 def _alias(stage: Stage) -> Lines:
     promised = stage.case.behaviour.aliases[stage.case.evidence.output]
-    shares = stage.program.fresh("shares_memory")
+    views = stage.program.fresh("views")
+    wanted = [name for index, name in enumerate(stage.names) if index == promised]
+    inputs = ", ".join(f"{name!r}: {name}" for name in stage.names)
+    address = "untyped_storage().data_ptr()"
     yield f"vmap = {stage.vmap()}"
-    yield f"{shares} = lambda a: a.untyped_storage().data_ptr() == vmap.untyped_storage().data_ptr()"
-    found = f"[{', '.join(f'{shares}({name})' for name in stage.names)}]"
-    wanted = [index == promised for index in range(len(stage.names))]
-    yield f'print("the inputs that the result is a view of\\nloop: {wanted}\\nvmap:", {found})'
-    yield f"assert {found} == {wanted}"
+    yield f"{views} = [name for name, tensor in {{{inputs}}}.items()"
+    yield f"    if tensor.{address} == vmap.{address}]"
+    yield f'print("the result is a view of\\nloop: {wanted}\\nvmap:", {views})'
+    yield f"assert {views} == {wanted}"
 
 
 def _overwrite(stage: Stage) -> Lines:

@@ -17,7 +17,7 @@ class Spelling:
     dims: str  # as in `in_dims`
     bool_name: str
     implied_dtypes: tuple[str, ...]  # those that a literal has without being told
-    cast: str
+    dense: str  # a tensor in the plain layout
     derivatives: Mapping[str, str]
     wait: str = ""
     # Where the public functions are, the best known first.
@@ -32,7 +32,7 @@ SPELLINGS = {
         dims="dims",
         bool_name="bool",
         implied_dtypes=("bool", "i64", "f32"),
-        cast="to",
+        dense="{}.contiguous()",
         derivatives={
             "vjp": "torch.func.vjp({function}, *{primals})[1]({vectors})",
             "jvp": "torch.func.jvp({function}, tuple(map(torch.clone, {primals})), {vectors})[1]",
@@ -46,7 +46,7 @@ SPELLINGS = {
         dims="axes",
         bool_name="bool_",
         implied_dtypes=("bool",),
-        cast="astype",
+        dense="{}",
         derivatives={
             "vjp": "jax.vjp({function}, *{primals})[1]({vectors})",
             "jvp": "jax.jvp({function}, {primals}, {vectors})[1]",
@@ -61,7 +61,7 @@ SPELLINGS = {
         dims="axes",
         bool_name="bool_",
         implied_dtypes=("bool", "i32", "f32"),
-        cast="astype",
+        dense="mx.contiguous({})",
         derivatives={
             "vjp": "tuple(mx.vjp({function}, {primals}, {vectors})[1])",
             "jvp": "tuple(mx.jvp({function}, {primals}, {vectors})[1])",

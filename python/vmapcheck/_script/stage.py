@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,7 +32,9 @@ class Stage:
         self.setup: list[str] = []
         callee = self._callee(case.function.fn)
         self.names = [program.fresh(leaf.name) for leaf in case.function.leaves]
-        self.inputs = {name: self._input(index) for index, name in enumerate(self.names)}
+        self.inputs = {
+            name: tensors.laid_out(program, staged) for name, staged in zip(self.names, case.inputs)
+        }
         count = len(self._subscripts(case.behaviour.result))
         is_singled_out = case.evidence.output >= 0 and not self.uses_own_comparison
         self.outputs = [case.evidence.output] if is_singled_out else list(range(count))
@@ -50,12 +53,6 @@ class Stage:
         text = self.writer.expression(fn)
         is_name = all(part.isidentifier() for part in text.split("."))
         return text if is_name else self.writer.assign(fn, "fn", text)
-
-    def _input(self, index: int) -> str:
-        staged = self.case.inputs[index]
-        if self.program.framework.mutable:
-            return tensors.strided(self.program, staged)
-        return tensors.literal(self.program, staged.host)
 
     def _subscripts(self, result: object) -> list[tuple[str, Any]]:
         """What leads from a result to each of its tensors, and that tensor."""
@@ -166,10 +163,13 @@ class Stage:
         if index in self.case.behaviour.written:
             return f"{text}.clone()"
         is_dense = tensors.is_plain(self.case.inputs[index]) and not any(dim for _, dim in dims)
-        return text if is_dense or not self.program.framework.mutable else f"{text}.contiguous()"
+        return text if is_dense else self.program.spelling.dense.format(text)
 
-    def plain(self, lane: Sequence[object] = INDICES, given: Mapping[int, str] = {}) -> str:
+    def plain(
+        self, lane: Sequence[object] = INDICES, given: Mapping[int, str] | None = None
+    ) -> str:
         """The call on one lane, with the arguments that are `given` as they are."""
+        given = given or {}
         arguments = (given.get(i) or self._argument(i, lane) for i in range(len(self.names)))
         return f"{self.function}({', '.join(arguments)})"
 
@@ -195,7 +195,7 @@ class Stage:
         switches = []
         if self.case.no_fallback and self.program.framework.has_fallback:
             switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
-        if self.program.framework.name == "jax" and self.program.framework.takes_f64:
+        if self.program.framework.name == "jax" and sys.modules["jax"].config.jax_enable_x64:
             self.program.definitions.insert(0, 'jax.config.update("jax_enable_x64", True)')
         inputs = [f"{name} = {text}" for name, text in self.inputs.items()] + self.setup
         parts = self.program.preamble(), "\n".join(inputs), "\n".join([*switches, *ending])

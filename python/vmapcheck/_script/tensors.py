@@ -89,18 +89,32 @@ def filled(program: Program, dtype: str, size: int) -> str:
     return f"torch.full(({size},), {FILLER}, dtype={dtype_name(program, dtype)})"
 
 
-def strided(program: Program, staged: Staged, storage: str = "", margin: int = 0) -> str:
-    """In its own layout, in PyTorch. `storage` has `margin` spare elements in front."""
-    if is_plain(staged) and not storage:
-        return literal(program, staged.host)
+def strided(program: Program, staged: Staged, storage: str, margin: int = 0) -> str:
+    """A view of PyTorch's in `storage`, which has `margin` spare elements in front."""
     distinct = tuple(slice(None if stride else 1) for stride in staged.strides)
     host = Host(staged.dtype, staged.host.data[(*distinct, ...)])
-    shape, text = host.data.shape, literal(program, host)
-    storage = storage or filled(program, staged.dtype, staged.storage.size)
-    text = (
-        f"{storage}.as_strided({shape}, {staged.strides}, {staged.offset + margin}).copy_({text})"
-    )
-    return text if shape == staged.shape else f"{text}.expand({staged.shape})"
+    layout = f"{host.data.shape}, {staged.strides}, {staged.offset + margin}"
+    text = f"{storage}.as_strided({layout}).copy_({literal(program, host)})"
+    return text if host.data.shape == staged.shape else f"{text}.expand({staged.shape})"
+
+
+def laid_out(program: Program, staged: Staged) -> str:
+    """As the framework's adapter hands it to the function."""
+    if program.framework.name == "torch" and not is_plain(staged):
+        return strided(program, staged, filled(program, staged.dtype, staged.storage.size))
+    if program.framework.name == "mlx" and not staged.host.data.flags.c_contiguous:
+        return _mlx_view(program, staged)
+    return literal(program, staged.host)
+
+
+def _mlx_view(program: Program, staged: Staged) -> str:
+    storage = Host.of(staged.dtype, np.full(staged.storage.size, FILLER))
+    size = storage.data.itemsize
+    strides = [stride * size for stride in staged.strides]
+    view = np.ndarray(staged.shape, storage.data.dtype, storage.data, staged.offset * size, strides)
+    view[...] = staged.host.data
+    layout = f"{staged.shape}, {staged.strides}, {staged.offset}"
+    return f"mx.as_strided({literal(program, storage)}, {layout})"
 
 
 def is_key(tensor: Any) -> bool:
@@ -113,4 +127,8 @@ def dressed(program: Program, text: str, example: Any) -> str:
     if is_key(example):
         implementation = str(sys.modules["jax"].random.key_impl(example))
         return f"{program.module('jax')}.random.wrap_key_data({text}, impl={implementation!r})"
+    if getattr(example, "weak_type", False):
+        convert = f"{program.module('jax.extend.core.primitives')}.convert_element_type_p.bind"
+        dtype = f"jnp.dtype({example.dtype.name!r})"
+        return f"{convert}({text}, new_dtype={dtype}, weak_type=True, sharding=None)"
     return text

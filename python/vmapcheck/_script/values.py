@@ -174,6 +174,8 @@ class Writer:
         if isinstance(value, (np.ndarray, np.generic)):
             scalar = "[()]" * isinstance(value, np.generic)
             return tensors.numpy_array(program, np.asarray(value)) + scalar
+        if getattr(value, "weak_type", False) is True and value.ndim == 0:
+            return f"{program.arrays}.array({tensors.number(program, value.item())})"
         if program.framework.is_tensor(value):
             values = tensors.literal(program, program.framework.to_host(value))
             return tensors.dressed(program, values, value)
