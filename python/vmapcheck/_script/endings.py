@@ -89,7 +89,8 @@ def _own_comparison(stage: Stage) -> Lines:
         stage.writer.expression(case.compare, "compare"),
         stage.program.fresh("agrees"),
     )
-    yield f"{agrees} = ({compare})({stage.writer.arguments(trees, {})})"
+    compare = compare if compare.isidentifier() else f"({compare})"
+    yield f"{agrees} = {compare}({stage.writer.arguments(trees, {})})"
     yield f"assert {agrees} is None or {agrees}"
 
 

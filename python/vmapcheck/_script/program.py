@@ -10,6 +10,7 @@ import sys
 from itertools import count
 
 from .._frameworks.base import Framework
+from .source import bound_names
 from .spelling import ALIASES, SPELLINGS
 
 # The script's own code relies on these.
@@ -19,6 +20,10 @@ _RESERVED = {
     *ALIASES.values(),
     *("torch", "jax", "nan", "inf", "i", "j", "loop", "vmap", "error", "before", "heap"),
 } - {"input"}
+_LOADED_WITH_ROOT = re.compile(
+    r"torch\.(_C|nn|linalg|fft|special|func|library|autograd|ops|testing)(\.[a-z]\w*)*"
+    r"|torch\._C\..*|jax\.(lax|nn|random)"
+)
 
 
 class Program:
@@ -59,26 +64,24 @@ class Program:
             self._modules[root] = root if root in ("torch", "jax") else self.fresh(root)
         alias = self._modules[root]
         self.imports.add(f"import {root}" if alias == root else f"import {root} as {alias}")
-        is_loaded_with_root = root == "torch" and not re.match(r"_|utils|.*\._", rest)
-        if rest and not is_loaded_with_root and path in sys.modules:
+        if rest and not _LOADED_WITH_ROOT.fullmatch(path) and path in sys.modules:
             self.imports.add(f"import {path}")
         return alias + dot + rest
 
     def include(self, statements: str) -> None:
         """Code that is to be used as it is, and so must come before any name is given out."""
         tree = ast.parse(statements)
-        for node in ast.walk(tree):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                self._taken.add(node.id)
-            elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-                self._taken.add(node.name)
         lines = statements.splitlines()
         for node in reversed(tree.body):
             if isinstance(node, (ast.Import, ast.ImportFrom)):
                 self.imports.add(ast.unparse(node))
                 self._taken.update(alias.asname for alias in node.names if alias.asname)
-                if (lines[node.lineno - 1]).strip() == ast.unparse(node):
+                if lines[node.lineno - 1] == ast.unparse(node):
                     del lines[node.lineno - 1]
+            else:
+                self._taken |= (
+                    {node.name} if isinstance(node, ast.FunctionDef) else bound_names(node)
+                )
         self.definitions.append("\n".join(lines).strip())
 
     def preamble(self) -> str:

@@ -35,7 +35,7 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
     if source.is_library(op._init_fn.__module__):
         writer.program.module(op._init_fn.__module__)
         return f"torch.ops.{op._opoverload}"
-    name = writer.program.name(op, getattr(op._init_fn, "__name__", wish))
+    name = writer.program.name(op, op._init_fn.__name__ if source.has_def(op._init_fn) else "op")
     written = tuple(a.name for a in op._opoverload._schema.arguments if a.is_write)
     options = f"{op._qualname!r}, mutates_args={written}, schema={op._schema!r}"
     writer.decorate(f"torch.library.custom_op({options})", op._init_fn, name)
@@ -135,7 +135,7 @@ def _jax_jit(writer: Writer, function: Any, wish: str) -> str:
 def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
     program, own = writer.program, vars(primitive)
     core = program.module("jax.extend.core")
-    name = writer.assign(primitive, wish, f"{core}.Primitive({primitive.name!r})")
+    name = writer.assign(primitive, f"{primitive.name}_p", f"{core}.Primitive({primitive.name!r})")
     if primitive.multiple_results:
         program.definitions.append(f"{name}.multiple_results = True")
     for method in ("impl", "abstract_eval"):

@@ -143,6 +143,19 @@ def free_names(node: ast.AST) -> set[str]:
     return names
 
 
+def bound_names(tree: ast.AST) -> set[str]:
+    """Those of its variables, parameters and definitions."""
+    names = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            names.add(node.name)
+    return names
+
+
 def is_in_sight(node: ast.AST, function: FunctionType, without: str = "") -> bool:
     """Whether the function can see every name that a piece of its file needs."""
     return free_names(node) <= {*surroundings(function), *dir(builtins)} - {without}

@@ -37,12 +37,18 @@ class _Linker(ast.NodeTransformer):
         self._function = function
         visible = source.surroundings(function)
         free = source.free_names(node) - {"__class__"}
+        self._locals = source.bound_names(node)
         self._values = {name: visible[name] for name in free if name in visible}
 
     def _bind(self, name: str) -> str:
         if name not in self._values:
             return name
-        return self._writer.bind(name, self._values[name], self._function)
+        return self._refer(name, self._values[name])
+
+    def _refer(self, name: str, value: object) -> str:
+        text = self._writer.bind(name, value, self._function)
+        is_hidden = text != name and text.partition(".")[0] in self._locals
+        return self._writer.constant(None, name, text) if is_hidden else text
 
     def _resolve(self, node: ast.AST) -> Any:
         """The value of a dotted name that leads through modules only, or None."""
@@ -58,7 +64,7 @@ class _Linker(ast.NodeTransformer):
         if type(owner).__name__ == "_OpNamespace":
             need_torch_op(self._writer, f"{owner.name}::{node.attr}", self._function)
         elif not source.is_library(owner.__name__):
-            return ast.Name(self._writer.bind(node.attr, value, self._function))
+            return ast.Name(self._refer(node.attr, value))
         elif sys.modules.get(owner.__name__) is owner and "." in owner.__name__:
             self._writer.program.module(owner.__name__)
         return self.generic_visit(node)
@@ -109,7 +115,7 @@ class Writer:
             return text
         wish = wish or str(getattr(value, "__name__", type(value).__name__.lower()))
         if source.is_users(value):
-            return self._function(value, wish)
+            return self._function(value)
         if (text := self._public_name(value)) is not None:
             return text
         for base in type(value).__mro__:
@@ -128,14 +134,22 @@ class Writer:
         except UnwritableError:
             text = self._as_assigned(name, value, user) or self._gap(value, name)
         is_dotted = all(part.isidentifier() for part in text.split("."))
-        if is_dotted and (callable(value) or isinstance(value, ModuleType) or "." not in text):
+        is_named = (
+            callable(value) or isinstance(value, ModuleType) or id(value) in self.program.known
+        )
+        if is_dotted and is_named:
             return text
+        return self.constant(value, name, text)
+
+    def constant(self, value: object, name: str, text: str) -> str:
+        """As `assign`, but only once."""
         if (name, text) not in self._constants:
             self._constants[name, text] = self.assign(value, name, text)
         return self._constants[name, text]
 
     def assign(self, value: object, wish: str, text: str) -> str:
-        is_shared = isinstance(value, (int, float, str, tuple))  # with others that are unrelated
+        # Python shares these between uses that have nothing to do with each other.
+        is_shared = value is None or isinstance(value, (int, float, str, tuple))
         name = self.program.fresh(wish) if is_shared else self.program.name(value, wish)
         self.program.definitions.append(f"{name} = {text}")
         return name
@@ -265,10 +279,10 @@ class Writer:
         ]
         return ast.unparse(node)
 
-    def _function(self, function: FunctionType, wish: str) -> str:
+    def _function(self, function: FunctionType) -> str:
         if isinstance(source.definition_of(function), ast.Lambda):
             return self.definition(function, "")
-        name = self.program.name(function, function.__code__.co_name or wish)
+        name = self.program.name(function, function.__code__.co_name)
         self.program.definitions.append(self.definition(function, name))
         return name
 
