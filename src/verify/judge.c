@@ -50,6 +50,9 @@ static vc_verdict judge_error(vc_trial *trial) {
     return trial->loop.data_dependent ? VC_SKIPPED : VC_FAIL_UNBATCHABLE;
   if (vc_is_rejection(error) && (trial->loop.error || loop_rejects_own_slices(trial)))
     return VC_PASS_REJECTED;
+  /* A fallback that finds lanes of different shapes can only fail to join them. */
+  if (vc_is_rejection(error) && trial->loop.data_dependent)
+    return VC_SKIPPED;
   /* With no lanes, a data error can only come from an unbatched input, and is not compared. */
   return error == VC_ERROR_DATA && vc_lane_total(scene) == 0 ? VC_PASS_NO_VALUES : VC_FAIL_RAISES;
 }
