@@ -174,10 +174,20 @@ class Subject:
         # The example's shapes are known to be valid, so with them only the values can be at fault.
         return Refusal.DATA if [spec[2] for spec in specs] == self._shapes else Refusal.ARGUMENT
 
+    def _repeats_a_write(self, levels: Sequence[Level]) -> bool:
+        """Each chunk calls the function anew, and so writes again to an unbatched input."""
+        return any(
+            chunk_size and in_dims[index] is None
+            for _, in_dims, _, chunk_size in levels
+            for index in self._behaviour.written
+        )
+
     def run(
         self, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
     ) -> Outcome:
         """With the fallback off at first, since only its absence can be seen reliably."""
+        if self._repeats_a_write(levels):
+            return Refusal.ALWAYS, "", [], False, False
         framework = self.framework
         may_fall_back = bool(levels) and framework.has_fallback and not no_fallback
         pristine = [bytes(spec[0]) for spec in specs] if may_fall_back else []

@@ -123,6 +123,17 @@ def test_ops_that_opinfo_wraps_or_that_are_not_unique_pass():
     assert [result["op"] for result in findings.summary["results"] if not result["compared"]] == []
 
 
+def test_lanes_of_different_shapes_are_no_fault_of_the_fallback():
+    summary = _audit_torch("bincount").summary
+    assert summary["failures"] == [] and summary["skipped"] > 0
+
+
+def test_a_running_mean_may_be_updated_once_for_each_chunk():
+    others = set(vmapcheck.AXES) - {"chunks"}
+    findings = _audit_torch("_native_batch_norm_legit", profile="default", left_out=others)
+    assert findings.summary["failures"] == []
+
+
 def test_ops_with_nothing_to_compare_are_passed_over_with_the_reason():
     findings = _audit_torch("empty_like", "rand_like", "as_strided", "eye")
     reasons = _audit.not_verified(findings)
