@@ -60,7 +60,10 @@ def _parse(text: str) -> ast.Module:
 
 
 def file_of(function: FunctionType) -> ast.Module:
-    return _parse("".join(linecache.getlines(function.__code__.co_filename, function.__globals__)))
+    filename = function.__code__.co_filename
+    if filename == "<dynamic-code>":  # cloudpickle has sent it to a worker
+        filename = function.__globals__.get("__file__", filename)
+    return _parse("".join(linecache.getlines(filename, function.__globals__)))
 
 
 def _starts(node: ast.AST, code: CodeType) -> bool:
@@ -69,7 +72,7 @@ def _starts(node: ast.AST, code: CodeType) -> bool:
     return (
         isinstance(node, ast.FunctionDef)
         and node.name == code.co_name
-        and (node.decorator_list or [node])[0].lineno == code.co_firstlineno
+        and min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno
     )
 
 

@@ -9,7 +9,7 @@ import inspect
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from functools import partial, reduce
+from functools import partial
 from textwrap import indent
 from types import FunctionType, ModuleType
 from typing import Any
@@ -17,8 +17,10 @@ from typing import Any
 import numpy as np
 
 from . import source, tensors
+from .linker import Linker
 from .program import Program
-from .recipes import RECIPES, need_torch_op
+from .public import public_name
+from .recipes import RECIPES
 from .source import UnwritableError
 from .spelling import tuple_of
 
@@ -27,73 +29,6 @@ class Code(str):
     """An expression that stands for itself."""
 
     __slots__ = ()
-
-
-class _Linker(ast.NodeTransformer):
-    """Points the free names in a piece of a function's file at their values in the script."""
-
-    def __init__(self, writer: Writer, function: FunctionType, node: ast.AST) -> None:
-        self._writer = writer
-        self._function = function
-        visible = source.surroundings(function)
-        free = source.free_names(node) - {"__class__"}
-        self._locals = source.bound_names(node)
-        self._values = {name: visible[name] for name in free if name in visible}
-
-    def _bind(self, name: str) -> str:
-        if name not in self._values:
-            return name
-        return self._refer(name, self._values[name])
-
-    def _refer(self, name: str, value: object) -> str:
-        text = self._writer.bind(name, value, self._function)
-        is_hidden = text != name and text.partition(".")[0] in self._locals
-        return self._writer.constant(None, name, text) if is_hidden else text
-
-    def _resolve(self, node: ast.AST) -> Any:
-        """The value of a dotted name that leads through modules only, or None."""
-        if isinstance(node, ast.Name):
-            return self._values.get(node.id)
-        owner = self._resolve(node.value) if isinstance(node, ast.Attribute) else None
-        return getattr(owner, node.attr, None) if isinstance(owner, ModuleType) else None  # type: ignore[attr-defined]
-
-    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        owner, value = self._resolve(node.value), self._resolve(node)
-        if value is None:
-            return self.generic_visit(node)
-        if type(owner).__name__ == "_OpNamespace":
-            need_torch_op(self._writer, f"{owner.name}::{node.attr}", self._function)
-        elif not source.is_library(owner.__name__):
-            return ast.Name(self._refer(node.attr, value))
-        elif sys.modules.get(owner.__name__) is owner and "." in owner.__name__:
-            self._writer.program.module(owner.__name__)
-        return self.generic_visit(node)
-
-    def visit_Name(self, node: ast.Name) -> ast.AST:
-        return ast.Name(self._bind(node.id))
-
-    def visit_Global(self, node: ast.Global) -> ast.AST:
-        return ast.Global([self._bind(name) for name in node.names])
-
-    def visit_FunctionDef(self, node: ast.FunctionDef | ast.Lambda) -> ast.AST:
-        outer = self._values
-        free = source.free_names(node)
-        self._values = {name: value for name, value in outer.items() if name in free}
-        self.generic_visit(node)
-        self._values = outer
-        return node
-
-    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
-        return self.visit_FunctionDef(node)
-
-
-def _public_namespaces(program: Program, value: object) -> Iterator[tuple[str, object]]:
-    yield from ((name, sys.modules.get(name)) for name in program.spelling.namespaces)
-    home = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0]
-    roots = {program.framework.name, home.lstrip("_")}
-    names = [n for n in list(sys.modules) if n.partition(".")[0] in roots and "._" not in n]
-    for name in sorted(filter(source.is_library, names), key=lambda n: (n.count("."), n)):
-        yield name, sys.modules[name]
 
 
 class Writer:
@@ -116,7 +51,7 @@ class Writer:
         wish = wish or str(getattr(value, "__name__", type(value).__name__.lower()))
         if source.is_users(value):
             return self._function(value)
-        if (text := self._public_name(value)) is not None:
+        if (text := public_name(self.program, value)) is not None:
             return text
         for base in type(value).__mro__:
             if recipe := RECIPES.get((base.__module__.partition(".")[0], base.__name__)):
@@ -156,7 +91,7 @@ class Writer:
 
     def linked(self, node: ast.AST, function: FunctionType) -> str:
         """A piece of the file that `function` is in."""
-        return ast.unparse(_Linker(self, function, node).visit(node))
+        return ast.unparse(Linker(self, function, node).visit(node))
 
     def _as_assigned(self, name: str, value: object, user: FunctionType) -> str | None:
         """As the source makes it, if it does so once, and from names that are still to be seen."""
@@ -213,38 +148,12 @@ class Writer:
             return text
         return f"{self.expression(kind)}({text})"
 
-    def _public_name(self, value: Any) -> str | None:
-        program = self.program
-        if isinstance(value, ModuleType):
-            return self._module(value)
-        own = getattr(value, "__name__", None)
-        if isinstance(own, str) and getattr(sys.modules["builtins"], own, None) is value:
-            return own
-        for path, namespace in _public_namespaces(program, value):
-            members = getattr(namespace, "__dict__", {})
-            names = [n for n, member in members.items() if member is value and n[0] != "_"]
-            if names:
-                return f"{program.module(path)}.{own if own in names else names[0]}"
-        for path, kind in (("torch", "Tensor"), ("mlx.core", "array")):
-            owner = getattr(sys.modules.get(path), kind, None)
-            if isinstance(own, str) and getattr(owner, own, None) is value:
-                return f"{program.module(path)}.{kind}.{own}"
-        module, qualified = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
-        found = reduce(lambda a, b: getattr(a, b, 0), qualified.split("."), sys.modules.get(module))
-        is_found = found is value and source.is_library(module)
-        return f"{program.module(module)}.{qualified}" if is_found else None
-
-    def _module(self, module: ModuleType) -> str:
-        if not source.is_importable(module.__name__):
-            raise UnwritableError
-        return self.program.module(module.__name__)
-
     def _object(self, value: Any, wish: str) -> str:
         if isinstance(value, partial):
             arguments = self.arguments((value.func, *value.args), value.keywords)
             return f"{self.program.module('functools')}.partial({arguments})"
-        if inspect.isroutine(value) and getattr(value, "__self__", None) is not None:
-            return f"{self.expression(value.__self__)}.{value.__name__}"
+        if (owner := getattr(value, "__self__", None)) is not None and inspect.isroutine(value):
+            return f"{self.expression(owner)}.{value.__name__}"
         if isinstance(value, np.dtype):
             return f"{self.program.module('numpy')}.dtype({value.name!r})"
         if isinstance(value, enum.Enum):
@@ -269,7 +178,7 @@ class Writer:
         node = source.Simplifier(function).visit(source.definition_of(function))
         node.name, node.decorator_list = "function", []
         node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
-        _Linker(self, function, node).visit(node)
+        Linker(self, function, node).visit(node)
         node.name, node.decorator_list = name, [ast.Name(text) for text in decorators]
         node.args.defaults = [ast.Name(self.expression(v)) for v in function.__defaults__ or ()]
         named = function.__kwdefaults__ or {}
