@@ -22,6 +22,9 @@ static double largest_finite(const vc_lanes *lanes, int64_t lane) {
   return largest;
 }
 
+/* Such as a random key, whose size says nothing of the results'. */
+static bool holds_bits(vc_dtype dtype) { return dtype == VC_U32 || dtype == VC_U64; }
+
 /* The results give the scale. Inputs count too where nudging them says nothing: if they are
  * integers, which are rounded on the way to a float, or if they have cancelled to zero. */
 static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
@@ -33,7 +36,8 @@ static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int6
     scale = fmax(scale, 1);
   for (int i = 0; i < rounding->scene->sample->input_count; i++) {
     const vc_lanes *input = &rounding->inputs[i];
-    if (rounding->scene->sample->inputs[i].domain.words & VC_DOMAIN_INDEX)
+    if (rounding->scene->sample->inputs[i].domain.words & VC_DOMAIN_INDEX ||
+        holds_bits(input->first.dtype))
       continue;
     if (cancelled || vc_dtype_is_discrete(input->first.dtype))
       scale = fmax(scale,
