@@ -72,7 +72,8 @@ def _starts(node: ast.AST, code: CodeType) -> bool:
     return (
         isinstance(node, ast.FunctionDef)
         and node.name == code.co_name
-        and min(part.lineno for part in (node, *node.decorator_list)) == code.co_firstlineno
+        and min([node.lineno, *(part.lineno for part in node.decorator_list)])
+        == code.co_firstlineno
     )
 
 
