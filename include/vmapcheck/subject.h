@@ -23,6 +23,8 @@ enum {
   VC_DOMAIN_POSITIVE_DEFINITE = 1 << 9,
   VC_DOMAIN_INVERTIBLE = 1 << 10,
   VC_DOMAIN_DRAWN = 1 << 11, /* by the subject's own `draw` */
+  /* The other words are a guess. Values are drawn by them, but poisoned and judged as if free. */
+  VC_DOMAIN_TENTATIVE = 1 << 12,
 };
 
 typedef struct {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,14 @@ _WORDS = (
     "positive_definite",
     "invertible",
     "drawn",
+    "tentative",
 )
-_PLAIN_WORDS = tuple(word for word in _WORDS if word not in ("range", "index", "drawn"))
+_PLAIN_WORDS = tuple(w for w in _WORDS if w not in ("range", "index", "drawn", "tentative"))
+
+# An example is no proof of a domain if normal noise would look like it more often than this.
+_BY_CHANCE = 0.002
+_NORMAL_REACH = 4
+_BOUNDS = (-1, 0, 1)  # of the usual domains
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,10 @@ class Domain:
             raise ValueError(f"an index needs an extent of at least 1, not {self.index!r}")
 
 
+class Tentative(Domain):
+    """A guess. New values keep to it, but a poisoned lane that leaves it is still judged."""
+
+
 # Gives one lane, as a tensor or anything that NumPy takes, from a seeded generator.
 Generator = Callable[[np.random.Generator], Any]
 DomainLike = Domain | str | tuple[float, float] | Generator
@@ -76,6 +87,7 @@ def for_engine(domain: Domain | Generator) -> tuple[int, float, float, int]:
         return 1 << _WORDS.index("drawn"), 0, 0, 0
     words = domain.words.split()
     words += ["range"] * (domain.range is not None) + ["index"] * (domain.index is not None)
+    words += ["tentative"] * isinstance(domain, Tentative)
     low, high = domain.range or (0, 0)
     return sum(1 << _WORDS.index(word) for word in set(words)), low, high, domain.index or 0
 
@@ -114,8 +126,17 @@ def _interval(low: float, high: float) -> Domain:
     if low >= -1 and high <= 1:
         return Domain(range=(0.05 if low >= 0 else -0.95, 0.95))
     if low >= 1:
-        return Domain(range=(1.05, 5))
+        # A function may subtract from large values, so those keep to their own range.
+        return Domain(range=(1.05, 5) if high <= 5 else (low, max(high, 1.25 * low)))
     return Domain("positive" if low >= 0 else "")
+
+
+def _chance_of_looking_alike(low: float, high: float, count: int) -> float:
+    """That so many normal values are all as positive, or as small, as those from low to high."""
+    below = NormalDist().cdf
+    floor = max((bound for bound in _BOUNDS if bound <= low), default=-math.inf)
+    ceiling = min((bound for bound in _BOUNDS if bound >= high and bound > floor), default=math.inf)
+    return (below(ceiling) - below(floor)) ** count
 
 
 def _has_distinct_rows(values: NDArray[Any]) -> bool:
@@ -150,4 +171,9 @@ def evident(example: Host, extents: Iterable[int]) -> Domain:
     words = _matrix_words(values) if finite.size == values.size else ""
     if words or example.dtype[0] == "c" or finite.size == 0:
         return Domain(words)
-    return _interval(float(finite.min()), float(finite.max()))
+    low, high = float(finite.min()), float(finite.max())
+    domain = _interval(low, high)
+    is_weak = max(-low, high) < _NORMAL_REACH and (
+        _chance_of_looking_alike(low, high, finite.size) > _BY_CHANCE
+    )
+    return Tentative(domain.words, domain.range) if is_weak and domain != Domain() else domain

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "verify/domain.h"
 
 int vc_out_dim(const vc_scene *scene, const vc_arrangement *arrangement, int level, int rank) {
   return (int)vc_smaller(arrangement->out_dims[level], rank + scene->level_count - 1 - level);
@@ -51,7 +52,7 @@ static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
     return poison.kind == VC_POISON_NAN ? FINITE_OR_NOT : WHERE_FINITE;
   if (vc_input_lane(rounding->loop, scene, poison.input, loop_lane) != poison.lane)
     return IN_FULL;
-  bool leaves_domain = scene->sample->inputs[poison.input].domain.words &&
+  bool leaves_domain = !vc_is_free(&scene->sample->inputs[poison.input]) &&
                        (poison.kind == VC_POISON_ZERO || poison.kind == VC_POISON_NEGATED);
   return leaves_domain ? NOT_AT_ALL : WHERE_FINITE;
 }

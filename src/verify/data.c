@@ -17,7 +17,7 @@ bool vc_poison_suits(vc_poison_kind kind, const vc_input *input) {
     return false;
   switch (kind) {
   case VC_POISON_HUGE: /* an integer of fixed dtype may be a count, or a size */
-    return !(words & VC_DOMAIN_RANGE) && !is_index &&
+    return (vc_is_free(input) || !(words & VC_DOMAIN_RANGE)) && !is_index &&
            (!discrete || (vc_dtype_size(input->dtype) >= 4 && !input->fixed_dtype));
   case VC_POISON_NAN:
   case VC_POISON_INFINITY:
@@ -93,7 +93,7 @@ static void draw_lane(const vc_scene *scene, int index, vc_random random, double
   const vc_input *input = &scene->sample->inputs[index];
   vc_dtype dtype = vc_part_dtype(lanes);
   int parts = input->dtype == dtype ? 1 : 2;
-  bool masked = scene->masking && index != scene->poison.input && !input->domain.words;
+  bool masked = scene->masking && index != scene->poison.input && vc_is_free(input);
   bool has_imaginary_part = !(input->domain.words & ~VC_DOMAIN_NONZERO);
   int64_t period = lanes->elements;
   if (vc_in_set(scene->equal_rows, index) && input->rank > 0 && period > 0)

@@ -1,6 +1,7 @@
 /* The axes that put troublesome values into the unit's sample. */
 #include "base/common.h"
 #include "verify/data.h"
+#include "verify/domain.h"
 #include "verify/plan.h"
 
 /* The middle one has a neighbour on each side to spill into. */
@@ -97,7 +98,7 @@ static void mask_by_other_inputs(vc_planner *planner, int input) {
   bool can_be_zero = false;
   bool can_be_true = false;
   for (int other = 0; other < sample->input_count; other++) {
-    bool is_free = other != input && !sample->inputs[other].domain.words;
+    bool is_free = other != input && vc_is_free(&sample->inputs[other]);
     can_be_zero = can_be_zero || is_free;
     can_be_true = can_be_true || (is_free && sample->inputs[other].dtype == VC_BOOL);
   }
