@@ -11,7 +11,6 @@ from typing import Any
 
 from ._check import Argument, make_sample
 from ._function import Function
-from ._missing import ops_without_rules
 
 _FEWEST_CALLS = 3
 _SECONDS_FOR_EACH = 0.1
@@ -97,5 +96,5 @@ def bench(
         warnings.simplefilter("ignore")
         loop_seconds = _time_loop(function, batched, batch_size)
         vmap_seconds = _time_vmap(function, batched, batch_size)
-        fallback_ops = tuple(sorted(set(ops_without_rules(function, batched))))
+        fallback_ops = tuple(sorted(set(function.without_rules(batched))))
     return Timing(function.name, batch_size, vmap_seconds, loop_seconds, fallback_ops)

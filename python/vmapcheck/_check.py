@@ -38,6 +38,8 @@ def make_sample(
     for leaf in function.leaves:
         if function.framework.to_host(leaf.example).data.ndim > _MOST_AXES:
             raise ValueError(f"`{leaf.name}` has more than {_MOST_AXES} axes")
+    if compare is not None and not callable(compare):
+        raise TypeError(f"compare is a function of the loop's result and vmap's, not {compare!r}")
     pinned = frozenset(i for key in _as_iterable(unbatched) for i in function.leaves_named(key))
     if len(pinned) == len(function.leaves):
         raise ValueError("every tensor is pinned as unbatched, so there is nothing to batch")

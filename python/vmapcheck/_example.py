@@ -93,8 +93,8 @@ def _written(function: Function, inputs: Sequence[Tensor]) -> frozenset[int]:
     return frozenset(
         index
         for index, (tensor, leaf) in enumerate(zip(inputs, function.leaves))
-        # A write may leave the example's values as they were, but PyTorch counts it.
-        if getattr(tensor, "_version", 0) or not to_host(tensor).equals(to_host(leaf.example))
+        if function.framework.counted_a_write(tensor)
+        or not to_host(tensor).equals(to_host(leaf.example))
     )
 
 

@@ -123,6 +123,11 @@ class Function:
         """The in-dims of such a batch."""
         return [0 if place in batched else None for place in range(len(self.leaves))]
 
+    def without_rules(self, batched: Container[int]) -> list[str]:
+        """The ops that lack a rule when these leaves are batched. Other errors are raised."""
+        inputs = self.fresh_batch(batched, 2)
+        return self.framework.ops_without_rules(self, inputs, self.leading_dims(batched))
+
     def inexact(self, tensors: Sequence[Tensor]) -> list[int]:
         """The places of those that hold floats or complex numbers."""
         to_host = self.framework.to_host

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import pickle
@@ -14,6 +15,7 @@ from typing import Any
 
 from . import _engine
 from ._engine import AXES, PROFILES
+from ._frameworks.base import Framework
 from ._notes import Notebook
 from ._subject import Subject, axis_bits
 
@@ -76,13 +78,22 @@ def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
     return notebook
 
 
-def _launcher(make_subjects: SubjectMaker, settings: Settings, folder: Path) -> _engine.Launcher:
+def _pack(make_subjects: SubjectMaker, framework: Framework) -> bytes:
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: object) -> object:
+            return framework.reduce(value) or super().reducer_override(value)
+
+    job = io.BytesIO()
     try:
-        job = cloudpickle.dumps(make_subjects)
+        Pickler(job).dump(make_subjects)
     except Exception as error:
         raise CannotSendError(error) from error
+    return job.getvalue()
+
+
+def _launcher(job: bytes, settings: Settings, folder: Path) -> _engine.Launcher:
     (folder / "job").write_bytes(pickle.dumps((settings, job)))
     environment = {
         **os.environ,
@@ -107,7 +118,9 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
     with tempfile.TemporaryDirectory(prefix="vmapcheck-") as name:
         folder = Path(name)
         notebook = _prepare(subjects, folder)
-        launch = _launcher(make_subjects, settings, folder) if settings.workers else None
+        launch = None
+        if settings.workers and subjects:
+            launch = _launcher(_pack(make_subjects, subjects[0].framework), settings, folder)
         try:
             summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
         finally:

@@ -10,7 +10,6 @@ from typing import Any
 from ._check import Argument, make_sample
 from ._function import Function
 
-_LANES = 2
 _MOST_FOR_EVERY_SET = 8
 
 
@@ -19,12 +18,6 @@ def _batched_sets(places: Sequence[int]) -> list[tuple[int, ...]]:
     count = len(places)
     sizes = range(count, 0, -1) if count <= _MOST_FOR_EVERY_SET else (count, count - 1, 1)
     return [chosen for size in sizes for chosen in combinations(places, size)]
-
-
-def ops_without_rules(function: Function, batched: Sequence[int]) -> list[str]:
-    """With the leaves at these places batched. Raises what vmap does, unless a rule is missing."""
-    inputs = function.fresh_batch(batched, _LANES)
-    return function.framework.ops_without_rules(function, inputs, function.leading_dims(batched))
 
 
 def missing_rules(
@@ -45,9 +38,9 @@ def missing_rules(
     everything, *subsets = _batched_sets(make_sample(function, unbatched).batchable)
     with framework.state_preserved():
         framework.wait(function(*function.fresh_inputs()))
-        missing = set(ops_without_rules(function, everything))
+        missing = set(function.without_rules(everything))
         for batched in subsets:
             # Some sets are rightly refused, as are those that write to an unbatched argument.
             with suppress(Exception):
-                missing.update(ops_without_rules(function, batched))
+                missing.update(function.without_rules(batched))
     return sorted(missing)

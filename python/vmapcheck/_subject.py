@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +73,7 @@ class Subject:
         self._sample: Sample
         self._behaviour: Behaviour
         self._shapes: list[tuple[int, ...]] = []
+        self._fallback_ops: set[str] = set()
         self._alive: object = None  # what the engine is reading
 
     def introduce(self) -> tuple[str, int, int, int, bool, bool, bool]:
@@ -182,6 +184,16 @@ class Subject:
             for index in self._behaviour.written
         )
 
+    def _note_fallback(self, first: str) -> None:
+        """With the fallback off a call stops at the first op, so the others are looked for once."""
+        if first in self._fallback_ops:
+            return
+        self._fallback_ops.add(first)
+        with suppress(Exception):
+            self._fallback_ops.update(self._sample.function.without_rules(self._sample.batchable))
+        for op in self._fallback_ops:
+            self.notebook.add(self.name, "fallback", op)
+
     def run(
         self, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
     ) -> Outcome:
@@ -200,7 +212,7 @@ class Subject:
             result, intact = self._attempt(specs, levels, fallback=True)
             fell_back = not isinstance(result, Exception)
         if missing and fell_back:
-            self.notebook.add(self.name, "fallback", missing)
+            self._note_fallback(missing)
         if not isinstance(result, Exception):
             return 0, "", result, not intact, fell_back
         refusal = self._refusal(result, specs, plain=not levels)
@@ -227,7 +239,9 @@ class Subject:
             verdict = compare(*trees)
         except AssertionError:
             return False
-        return verdict is None or bool(verdict)
+        if framework.is_tensor(verdict):
+            verdict = framework.to_host(verdict).data
+        return verdict is None or bool(np.all(np.asarray(verdict)))
 
     def witness(
         self,

@@ -67,6 +67,10 @@ class Framework(ABC):
         """The value, or a copy if it is a tensor that a function could write to."""
         return value
 
+    def counted_a_write(self, tensor: Tensor) -> bool:
+        """Whether it is known to have been written to, even if its values are as they were."""
+        return False
+
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         return False
 
@@ -116,6 +120,10 @@ class Framework(ABC):
     def state_preserved(self) -> Iterator[None]:
         """Restores what calling a function may change, such as the state of random numbers."""
         yield
+
+    def reduce(self, value: object) -> tuple[Any, ...] | None:
+        """As `__reduce__`, for one of its objects that pickle cannot otherwise send."""
+        return None
 
     def random_state(self) -> object:
         """Something that compares unequal after random numbers have been drawn."""

@@ -15,6 +15,7 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.nn.parameter import is_lazy
 
 from .._host import LONG_NAMES, Host, Staged, short_name
+from . import torch_pickling
 from .base import Flat, Framework, Refusal, Tensor
 
 _functorch: Any = torch._C._functorch  # its stub lacks some functions
@@ -114,6 +115,9 @@ class Adapter(Framework):
     def expendable(self, value: object) -> object:
         return value.clone() if isinstance(value, torch.Tensor) else value
 
+    def counted_a_write(self, tensor: Tensor) -> bool:
+        return not tensor.is_inference() and bool(tensor._version)
+
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
 
@@ -163,6 +167,9 @@ class Adapter(Framework):
         grad_mode = torch.set_grad_enabled(torch.is_grad_enabled())
         with torch.random.fork_rng(devices=[]), grad_mode, _buffers_preserved():
             yield
+
+    def reduce(self, value: object) -> tuple[Any, ...] | None:
+        return torch_pickling.reduce(value)
 
     def random_state(self) -> object:
         return torch.get_rng_state().numpy().tobytes()
