@@ -22,26 +22,22 @@ static double largest_finite(const vc_lanes *lanes, int64_t lane) {
   return largest;
 }
 
-/* Such as a random key, whose size says nothing of the results'. */
-static bool holds_bits(vc_dtype dtype) { return dtype == VC_U32 || dtype == VC_U64; }
-
 /* The results give the scale. Inputs count too where nudging them says nothing: if they are
  * integers, which are rounded on the way to a float, or if they have cancelled to zero. */
 static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
-  double scale = largest_finite(result, lane);
-  bool cancelled = scale == 0;
-  /* A huge lane can drive a result far into a tail, where no formula keeps its relative accuracy.
-   */
-  if (rounding->scene->poison.kind == VC_POISON_HUGE)
-    scale = fmax(scale, 1);
-  for (int i = 0; i < rounding->scene->sample->input_count; i++) {
-    const vc_lanes *input = &rounding->inputs[i];
-    if (rounding->scene->sample->inputs[i].domain.words & VC_DOMAIN_INDEX ||
-        holds_bits(input->first.dtype))
+  const vc_scene *scene = rounding->scene;
+  double own = largest_finite(result, lane);
+  /* A huge lane can drive a result into a tail, where no formula keeps its relative accuracy. */
+  double scale = scene->poison.kind == VC_POISON_HUGE ? fmax(own, 1) : own;
+  for (int i = 0; i < scene->sample->input_count; i++) {
+    const vc_input *input = &scene->sample->inputs[i];
+    bool discrete = vc_dtype_is_discrete(input->dtype);
+    if ((input->domain.words & VC_DOMAIN_INDEX) || (!discrete && own != 0))
       continue;
-    if (cancelled || vc_dtype_is_discrete(input->first.dtype))
-      scale = fmax(scale,
-                   largest_finite(input, vc_input_lane(rounding->loop, rounding->scene, i, lane)));
+    double size =
+        largest_finite(&rounding->inputs[i], vc_input_lane(rounding->loop, scene, i, lane));
+    /* An integer of fixed dtype may be a key or a seed, whose size says nothing of the results'. */
+    scale = fmax(scale, discrete && input->fixed_dtype ? fmin(size, 16 * fmax(own, 1)) : size);
   }
   return scale;
 }
