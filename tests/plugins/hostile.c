@@ -24,7 +24,8 @@ static void crashes_on_one_lane(vc_ctx *c, const vc_call *call) {
 
 static void aborts(vc_ctx *c, const vc_call *call) { abort(); }
 
-static void exits(vc_ctx *c, const vc_call *call) { exit(0); }
+/* At exit(), LeakSanitizer would blame what libomp abandons in a fork, and change the status. */
+static void exits(vc_ctx *c, const vc_call *call) { _exit(0); }
 
 static void hangs(vc_ctx *c, const vc_call *call) { sleep(MOST_SECONDS); }
 
