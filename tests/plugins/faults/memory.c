@@ -57,8 +57,18 @@ static int64_t count_done(vc_ctx *c, flaw kind, int64_t count) {
 }
 
 /* Like a cache that is never emptied, the leak stays reachable, so only its growth shows. */
+static void *chain;
+
+/* Unloading the plugin would make it a leak that LeakSanitizer sees too. */
+__attribute__((destructor)) static void free_chain(void) {
+  while (chain) {
+    void **link = chain;
+    chain = *link;
+    free(link);
+  }
+}
+
 static void leak(void) {
-  static void *chain;
   void **link = malloc(48);
   if (link) {
     *link = chain;
