@@ -99,7 +99,7 @@ def test_jax_lists_each_primitive_that_a_batched_value_reaches():
         return primitive.bind
 
     first, jitted, constant, covered = map(identity, ("first", "jitted", "constant", "covered"))
-    with_rule = jax.custom_batching.sequential_vmap(lambda x: covered(x))
+    with_rule = jax.custom_batching.sequential_vmap(lambda x: 2 * covered(x))
 
     def function(x):
         return jax.jit(lambda a, b: jitted(a) + constant(b))(with_rule(first(x)), 1.0)
