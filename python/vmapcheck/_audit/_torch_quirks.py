@@ -10,7 +10,7 @@ CALLS = {
     "einsum": "torch.einsum({1}, {0})",
     "H": "{0}.H",
     "linalg.pinv.singular": "torch.linalg.pinv({0} @ {1}.mT)",
-    "linalg.lstsq.grad_oriented": "torch.linalg.lstsq({0}, {1}, driver={2})[:2]",
+    "linalg.lstsq.grad_oriented": "torch.linalg.lstsq({0}, {1}, {keywords})[:2]",
     "mH": "{0}.mH",
     "mT": "{0}.mT",
     "nn.functional.embedding": "torch.nn.functional.embedding({1}, {0}, {keywords})",
@@ -50,6 +50,9 @@ KEPT_INTEGERS = frozenset(
         "searchsorted",
     }
 )
+
+# A NaN or an infinity is an invalid argument to their LAPACK routines, which may then crash.
+FINITE_ONLY = frozenset({"linalg.eigvals", "linalg.lstsq"})
 
 # For each tensor by its place. Which of several equal elements is chosen is not defined.
 DOMAINS: dict[str, dict[int, DomainLike]] = {

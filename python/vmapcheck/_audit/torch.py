@@ -9,9 +9,11 @@ from __future__ import annotations
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 from itertools import islice
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -25,7 +27,7 @@ from .._function import Function
 from .._host import SHORT_NAMES
 from .._subject import Sample
 from . import SampleMaker
-from ._torch_quirks import CALLS, DOMAINS, KEPT_INTEGERS, LEFT_OUT, UP_TO_SIGNS
+from ._torch_quirks import CALLS, DOMAINS, FINITE_ONLY, KEPT_INTEGERS, LEFT_OUT, UP_TO_SIGNS
 
 OpInfo = Any
 
@@ -130,8 +132,9 @@ def _callee(op: OpInfo) -> str:
         return f"torch.ops.{op.op}"
     name = op.name.removeprefix("torch.")
     for path in (name, f"Tensor.{name}", f"Tensor.{name}_"):
-        if callable(reduce(lambda owner, part: getattr(owner, part, None), path.split("."), torch)):
-            return f"torch.{path}"
+        with suppress(AttributeError):
+            if callable(attrgetter(path)(torch)):
+                return f"torch.{path}"
     raise UnverifiableError("unverified", "it is no function of PyTorch's")
 
 
@@ -151,7 +154,12 @@ def _kept(example: torch.Tensor, generator: np.random.Generator) -> torch.Tensor
     return example
 
 
+def _normal(example: torch.Tensor, generator: np.random.Generator) -> object:
+    return generator.standard_normal(tuple(example.shape))
+
+
 def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
+    """What a generator draws is never poisoned."""
     domains: dict[int | str, DomainLike] = {}
     low, _ = bounds = getattr(op, "domain", (None, None))
     if low is not None and call.tensors[0].is_floating_point():
@@ -161,6 +169,8 @@ def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
         # The time that a polynomial takes grows with its degree.
         if is_structure or ("_polynomial_" in op.name and index == 1):
             domains[index] = partial(_kept, tensor)
+        elif op.name in FINITE_ONLY:
+            domains[index] = partial(_normal, tensor)
         elif index in DOMAINS.get(op.name, {}):
             domains[index] = DOMAINS[op.name][index]
     return domains
