@@ -94,10 +94,15 @@ def _likeness(node: Any, code: CodeType) -> tuple[int, int]:
     return inside, node.col_offset
 
 
+@lru_cache(maxsize=16)
+def _definitions(file: ast.Module) -> list[Definition]:
+    return [node for node in ast.walk(file) if isinstance(node, (ast.FunctionDef, ast.Lambda))]
+
+
 def definition_of(function: FunctionType) -> Definition:
     """A copy, free to be changed."""
     code = function.__code__
-    found: list[Any] = [node for node in ast.walk(file_of(function)) if _starts(node, code)]
+    found: list[Any] = [node for node in _definitions(file_of(function)) if _starts(node, code)]
     if not found:
         raise UnwritableError
     best: Definition = max(found, key=lambda n: _likeness(n, code)) if found[1:] else found[0]
