@@ -123,8 +123,9 @@ def test_ops_that_opinfo_wraps_or_that_are_not_unique_pass():
     assert [result["op"] for result in findings.summary["results"] if not result["compared"]] == []
 
 
-def test_lanes_of_different_shapes_are_no_fault_of_the_fallback():
-    summary = _audit_torch("bincount").summary
+@pytest.mark.parametrize("name", ["bincount", "one_hot"])
+def test_a_shape_that_depends_on_the_values_is_no_fault(name):
+    summary = _audit_torch(name).summary
     assert summary["failures"] == [] and summary["skipped"] > 0
 
 

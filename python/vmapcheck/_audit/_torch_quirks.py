@@ -27,8 +27,11 @@ LEFT_OUT = {
     "as_strided": _READS_STORAGE,
     "as_strided_copy": _READS_STORAGE,
     "as_strided_scatter": _READS_STORAGE,
+    "normal": "it is random",
+    "pca_lowrank": "it is random",
     "resize_": _READS_STORAGE,
     "resize_as_": _READS_STORAGE,
+    "svd_lowrank": "it is random",
 }
 
 # Each column of their factors is unique only up to its sign or phase.

@@ -35,7 +35,7 @@ _UNBATCHABLE = re.compile(
     r"|is not possible because there exists a Tensor|vmap: .* is not possible"
     r"|Cannot access data pointer|randomness error mode|We do not yet support|vmap: .*not support"
     r"|isn't supported yet|which is data-dependent|under vmap transform is not allowed"
-    r"|functorch transform|inside of vmap"
+    r"|functorch transform|inside of vmap|When vmap-ing"
 )
 
 
