@@ -41,7 +41,9 @@ _OWN: Table = {
     "x: real[3,4], i: index4[1]": ["mx.slice(x, i, (1,), (3, 1))"],
     "x: real[4], i: index4[3], y: real[3]": ["at.maximum => x.at[i].maximum(y)"],
     "x: real[3,4], i: index4[3,1], y: real[3,1]": ["mx.put_along_axis(x, i, y, axis=1)"],
-    "x: real[3,4], y: real[2,4]": ["slice_update => (z := x * 1, z.__setitem__(slice(1, 3), y))[0]"],
+    "x: real[3,4], y: real[2,4]": [
+        "slice_update => (z := x * 1, z.__setitem__(slice(1, 3), y))[0]"
+    ],
     "a: invertible[3,3]": each("lu lu_factor", "a", "mx.linalg"),
     "a: lower[3,3]": each("tri_inv cholesky_inv", "a", "mx.linalg"),
     "a: lower[3,3], b: real[3,2]": ["mx.linalg.solve_triangular(a, b)"],

@@ -60,10 +60,12 @@ def _sample(framework: str, template: str, parameters: str, expression: str) -> 
         dtype, domain = _KINDS[kind]
         domains[name] = Domain(domain.words, domain.range, int(extent) if extent else None)
         shape = tuple(map(int, re.findall(r"\d+", extents)))
-        examples.append(_frameworks.load(framework).from_host(_example(dtype, shape, domains[name])))
+        examples.append(
+            _frameworks.load(framework).from_host(_example(dtype, shape, domains[name]))
+        )
     source = template.format(f"lambda {', '.join(domains)}: {expression}")
     scope: dict[str, Any] = {}
-    exec(source, scope)  # noqa: S102 - the text is the tables' own
+    exec(source, scope)
     scope["f"].__vmapcheck_source__ = source
     return make_sample(Function(scope["f"], examples), domains=domains)
 
