@@ -87,9 +87,11 @@ def keeps_a_stale_position(xp, wrong):
 
 @fault("positions", "values", VECTOR)
 def shifts_a_negative_axis(xp, wrong):
+    def on_lanes(x):
+        return xp.cumsum(x, axis + 1 if wrong else axis % (x.ndim - 1) + 1)
+
     axis = -1
-    shifted = axis + 1 if wrong or axis >= 0 else axis
-    return unary(xp, lambda x: xp.cumsum(x, axis), lambda x: xp.cumsum(x, shifted))
+    return unary(xp, lambda x: xp.cumsum(x, axis), on_lanes)
 
 
 @fault("positions", "shape", VECTOR)
@@ -205,9 +207,10 @@ def accepts_a_rank_that_the_op_rejects(xp, wrong):
     return unary(xp, lambda x: xp.swapaxes(x, 0, 0), lambda x: xp.swapaxes(x, axis, axis))
 
 
-@fault("positions", "values", MATRIX)
+@fault("positions", "values", VECTOR)
 def drops_an_attribute(xp, wrong):
-    return unary(xp, lambda x: xp.triu(x, k=1), lambda x: xp.triu(x) if wrong else xp.triu(x, k=1))
+    attributes = {} if wrong else {"decimals": 1}
+    return unary(xp, lambda x: xp.round(x, decimals=1), lambda x: xp.round(x, **attributes))
 
 
 @fault("positions", "dtype", VECTOR.astype(np.float16))
