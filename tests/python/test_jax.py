@@ -76,19 +76,6 @@ def test_lanes_must_not_share_a_typed_key(wrong):
     assert kinds(result) == ({"values"} if wrong else set())
 
 
-@pytest.mark.parametrize("wrong", [True, False])
-def test_a_rule_must_not_leak(x, wrong):
-    kept = []
-
-    def rule(x, dim):
-        if wrong:
-            kept.append(np.ones(1000))
-        return -x, dim
-
-    result = check(primitive(jnp.negative, rule), x, **only("leaks"))
-    assert kinds(result) == ({"memory"} if wrong else set())
-
-
 def test_a_weakly_typed_scalar_stays_weak(x):
     seen = set()
 

@@ -63,6 +63,7 @@ class Adapter(Framework):
     left_out: ClassVar[Mapping[str, str]] = {
         "layouts": "a JAX array has no strides",
         "chunks": "jax.vmap has no chunk size",
+        "leaks": "the heap drifts by tens of bytes a call under JAX, whatever the function",
     }
     costly_shapes = True
 
