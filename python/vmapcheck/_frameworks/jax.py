@@ -33,7 +33,7 @@ _RULE_REPLACES_BODY = ("custom_vmap_call", "pallas_call")
 
 
 def _is_key(tensor: Tensor) -> bool:
-    return jax.dtypes.issubdtype(tensor.dtype, jax.dtypes.prng_key)
+    return jax.numpy.issubdtype(tensor.dtype, jax.dtypes.prng_key)
 
 
 def _bare(tensor: Tensor) -> Tensor:
