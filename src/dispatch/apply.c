@@ -5,10 +5,11 @@
 #include "tensor/context.h"
 
 bool vc_require_result(vc_ctx *c, const vc_tensor *result, int index, const char *source) {
-  if (!result || result->state != VC_HANDLE_LIVE)
-    vc_fail(c, VC_ERROR_BAD_RULE, "the %s %s result %d%s", source,
-            result ? "returned" : "did not set", index, result ? " after its scope ended" : "");
-  return !vc_failed(c);
+  if (result && result->state == VC_HANDLE_LIVE)
+    return !vc_failed(c);
+  vc_fail(c, VC_ERROR_BAD_RULE, "the %s %s result %d%s", source,
+          result ? "returned" : "did not set", index, result ? " after its scope ended" : "");
+  return false;
 }
 
 static void check_results(const vc_call *call, vc_tensor *const *out, const char *source) {
@@ -16,7 +17,7 @@ static void check_results(const vc_call *call, vc_tensor *const *out, const char
     const vc_tensor *declared = call->results[i];
     if (call->data_dependent || out[i] == declared)
       continue;
-    if (out[i]->array.dtype != declared->array.dtype ||
+    if (vc_dtype_of(out[i]) != vc_dtype_of(declared) ||
         !vc_ints_equal(vc_shape(out[i]), vc_shape(declared)))
       vc_fail(call->c, VC_ERROR_BAD_RULE, "the %s returned %s as result %d, but infer declared %s",
               source, vc_spell_type(&out[i]->array).text, i, vc_spell_type(&declared->array).text);

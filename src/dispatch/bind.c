@@ -54,8 +54,9 @@ static uint64_t check_value(vc_ctx *c, const vc_parameter *parameter, vc_value *
   vc_tensors tensors = vc_tensors_in(value);
   for (int i = 0; i < tensors.count; i++) {
     const vc_tensor *tensor = tensors.items[i];
-    if ((tensor || !parameter->item_optional) && vc_require_live(c, tensor, parameter->name) &&
-        tensor->level > level)
+    if (tensor || !parameter->item_optional)
+      vc_require_live(c, tensor, parameter->name);
+    if (tensor && tensor->level > level)
       level = tensor->level;
   }
   return level;

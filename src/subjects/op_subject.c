@@ -148,7 +148,7 @@ static void run_op(void *self, const vc_run *run, vc_outcome *outcome) {
   int64_t rule_uses = op->entry->rule_uses;
   int64_t fallback_uses = c->registry->fallback_uses;
   op->entry->data_dependent = false;
-  vc_tensor *in[VC_MAX_INPUTS];
+  vc_tensor **in = op->host->inputs;
   for (int i = 0; i < run->sample->input_count; i++)
     in[i] = vc_borrow(c, &run->inputs[i]);
   invocation state = {.op = op, .run = run};

@@ -13,6 +13,7 @@ typedef struct {
   vc_ctx *c;
   vc_rule_probe probe;
   vc_arena sample_memory;
+  vc_tensor *inputs[VC_MAX_INPUTS];
   vc_error error;
   bool scope_is_open;
 } vc_op_host;

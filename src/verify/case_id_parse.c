@@ -279,7 +279,7 @@ static bool read_unit(reader *in, vc_unit *unit, vc_sample *original, vc_error *
 }
 
 static bool read_case(reader *in, vc_unit *unit, vc_case *parsed, vc_error *error) {
-  vc_sample original;
+  vc_sample original = {0};
   if (!read_unit(in, unit, &original, error))
     return false;
   in->sample = vc_sample_copy(in->space, &original);

@@ -135,6 +135,7 @@ static void record(vc_checker *checker, vc_verdict verdict) {
                verdict == VC_PASS_NO_VALUES && trial->unit.task->suite->needs_loop);
   counts->by_axis[checker->axis]++;
   counts->compared += verdict == VC_PASS_COMPARED;
+  counts->compared_on_guesses += verdict == VC_PASS_COMPARED && checker->original.is_guess;
   counts->no_values += verdict == VC_PASS_NO_VALUES;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;

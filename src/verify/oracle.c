@@ -5,7 +5,7 @@
 typedef struct {
   vc_workspace *space;
   const vc_scene *scene;
-  vc_placed *placed[VC_MAX_INPUTS];
+  vc_placed **placed;
   vc_array *slices;
   vc_loop *loop;
 } looping;
@@ -113,11 +113,11 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
 void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
                  const vc_lanes *inputs, const vc_placement *placements, vc_loop *loop) {
   int input_count = scene->sample->input_count;
-  looping state;
-  state.space = space;
-  state.scene = scene;
-  state.slices = vc_take(space, input_count, sizeof(vc_array));
-  state.loop = loop;
+  looping state = {.space = space,
+                   .scene = scene,
+                   .placed = vc_take(space, input_count, sizeof(vc_placed *)),
+                   .slices = vc_take(space, input_count, sizeof(vc_array)),
+                   .loop = loop};
   *loop = (vc_loop){0};
   for (int level = 0; level < VC_MAX_LEVELS; level++)
     loop->lanes[level] = scene->batched[level] ? vc_distinct_lanes(scene, level) : 1;

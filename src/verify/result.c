@@ -8,6 +8,7 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
   total->failed += part->failed;
   for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
     total->by_axis[axis] += part->by_axis[axis];
+  total->compared_on_guesses += part->compared_on_guesses;
   total->by_rule += part->by_rule;
   total->by_fallback += part->by_fallback;
   total->units += part->units;

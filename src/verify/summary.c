@@ -69,8 +69,9 @@ static bool add_failure(vc_summary *summary, const vc_failure *failure) {
 static bool require_comparisons(vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
-  if (!summary->finished || !task->suite->needs_loop || task->survey || counts->compared ||
-      counts->failed || counts->skipped || counts->units_too_large)
+  if (!summary->finished || !task->suite->needs_loop || task->survey ||
+      counts->compared > counts->compared_on_guesses || counts->failed || counts->skipped ||
+      counts->units_too_large)
     return true;
   vc_failure failure = {.verdict = VC_FAIL_UNVERIFIED, .count = 1, .remark_count = 0};
   snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));

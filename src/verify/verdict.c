@@ -25,7 +25,7 @@ static const struct {
     [VC_FAIL_MEMORY] = {"memory", "allocates without end"},
     [VC_FAIL_PLAIN_CALL] = {"plain_call", "broken even without vmap"},
     [VC_FAIL_SAMPLE] = {"sample", "a sample marked invalid is accepted"},
-    [VC_FAIL_UNVERIFIED] = {"unverified", "not verified: no case compared any values"},
+    [VC_FAIL_UNVERIFIED] = {"unverified", "not verified: no sample had any values compared"},
 };
 
 const char *vc_verdict_name(vc_verdict verdict) { return verdicts[verdict].name; }

@@ -51,13 +51,13 @@ static void a_cap_is_reported_and_exhaustive_lifts_it(void **state) {
   const vc_counts *counts = &run_tasks(h, 2)->counts;
   /* Each of 8 vectors is unbatched or has its batch at one of 2 positions. */
   assert_int_equal(counts->in_dims_possible, 6561 - 1);
-  assert_int_equal(counts->compared, 2 * counts->in_dims_tried);
+  assert_int_equal(counts->compared - counts->compared_on_guesses, 2 * counts->in_dims_tried);
   assert_report_contains(h, "of 6560 choices of in-dims were tried");
 
   task->profile = &vc_profiles[VC_PROFILE_EXHAUSTIVE];
   counts = &run_tasks(h, 2)->counts;
   assert_int_equal(counts->units_capped, 0);
-  assert_int_equal(counts->compared, 2 * 6560);
+  assert_int_equal(counts->compared - counts->compared_on_guesses, 2 * 6560);
 }
 
 static void quick_reports_the_large_samples_that_it_skips(void **state) {

@@ -105,7 +105,7 @@ static void join(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 
 /* Each item's position is taken from the last batched one before it. */
 static void carries_position_along_list_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
-  vc_tensor *joined = vc_move_batch(c, vc_batched_item(call, 0, 0), 0);
+  vc_tensor *joined = vc_clone(c, vc_move_batch(c, vc_batched_item(call, 0, 0), 0));
   int carried = VC_UNBATCHED;
   for (int i = 1; i < vc_tensors_arg(call, 0).count; i++) {
     vc_batched item = vc_batched_item(call, 0, i);
