@@ -155,12 +155,10 @@ static void restore_symmetry(const vc_lanes *lanes) {
                vc_dtype_size(lanes->first.dtype));
 }
 
-static void nudge(const vc_lanes *original, const vc_lanes *nudged, bool is_huge,
-                  vc_random random) {
+static void nudge(const vc_lanes *original, const vc_lanes *nudged, vc_random random) {
   vc_dtype dtype = vc_part_dtype(original);
-  /* The 16-bit types have too few digits to spare more than one step. The logarithm of a huge value
-   * swallows a small nudge, and yet passes its own rounding on. */
-  int64_t most_steps = vc_dtype_size(dtype) == 2 ? 1 : is_huge ? 8 : 2;
+  /* The 16-bit types have too few digits to spare more than one step. */
+  int64_t most_steps = vc_dtype_size(dtype) == 2 ? 1 : 2;
   for (int64_t i = 0; i < original->count * vc_part_count(original); i++) {
     double steps = (double)(vc_random_below(&random, 2 * most_steps + 1) - most_steps);
     double value = vc_part_value(original, 0, i) * (1 + steps * vc_dtype_table[dtype].epsilon);
@@ -168,18 +166,15 @@ static void nudge(const vc_lanes *original, const vc_lanes *nudged, bool is_huge
   }
 }
 
-vc_lanes *vc_nudge_inputs(vc_workspace *space, const vc_scene *scene, const vc_lanes *inputs,
+vc_lanes *vc_nudge_inputs(vc_workspace *space, const vc_sample *sample, const vc_lanes *inputs,
                           uint64_t seed, int round) {
-  const vc_sample *sample = scene->sample;
   vc_lanes *nudged = vc_take(space, sample->input_count, sizeof *nudged);
   for (int i = 0; i < sample->input_count; i++) {
     nudged[i] = inputs[i];
     if (vc_dtype_is_discrete(inputs[i].first.dtype))
       continue;
     nudged[i].first.data = vc_take(space, inputs[i].count, inputs[i].lane_bytes);
-    bool is_huge = scene->poison.kind == VC_POISON_HUGE && scene->poison.input == i;
-    nudge(&inputs[i], &nudged[i], is_huge,
-          vc_random_stream(seed, NUDGING, (uint32_t)i, (uint32_t)round));
+    nudge(&inputs[i], &nudged[i], vc_random_stream(seed, NUDGING, (uint32_t)i, (uint32_t)round));
     if (sample->inputs[i].domain.words & VC_DOMAINS_SYMMETRIC)
       restore_symmetry(&nudged[i]);
   }

@@ -22,13 +22,23 @@ static double largest_finite(const vc_lanes *lanes, int64_t lane) {
   return largest;
 }
 
+/* The plan makes a lane 2^20 times as large. A right rule that goes through logarithms then rounds
+ * numbers this large, in steps too coarse for a nudge to show; and a result may be driven into a
+ * tail, where no formula keeps its relative accuracy. */
+enum { HUGE_LOGARITHM = 14 };
+
+static bool is_huge_lane(const vc_rounding *rounding, int64_t lane) {
+  vc_poison poison = rounding->scene->poison;
+  return poison.kind == VC_POISON_HUGE &&
+         vc_input_lane(rounding->loop, rounding->scene, poison.input, lane) == poison.lane;
+}
+
 /* The results give the scale. Inputs count too where nudging them says nothing: if they are
  * integers, which are rounded on the way to a float, or if they have cancelled to zero. */
 static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
   const vc_scene *scene = rounding->scene;
   double own = largest_finite(result, lane);
-  /* A huge lane can drive a result into a tail, where no formula keeps its relative accuracy. */
-  double scale = scene->poison.kind == VC_POISON_HUGE ? fmax(own, 1) : own;
+  double scale = is_huge_lane(rounding, lane) ? HUGE_LOGARITHM * fmax(own, 1) : own;
   for (int i = 0; i < scene->sample->input_count; i++) {
     const vc_input *input = &scene->sample->inputs[i];
     bool discrete = vc_dtype_is_discrete(input->dtype);
@@ -119,9 +129,9 @@ static void measure_more(vc_rounding *rounding) {
   if (round == 1)
     measure_in_higher_precision(rounding);
   else
-    absorb(
-        rounding, rounding->scene,
-        vc_nudge_inputs(rounding->space, rounding->scene, rounding->inputs, rounding->seed, round));
+    absorb(rounding, rounding->scene,
+           vc_nudge_inputs(rounding->space, rounding->scene->sample, rounding->inputs,
+                           rounding->seed, round));
   vc_arena_rewind(&rounding->space->arena, mark);
 }
 
