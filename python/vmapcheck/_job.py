@@ -93,10 +93,13 @@ def _pack(make_subjects: SubjectMaker, framework: Framework) -> bytes:
     return job.getvalue()
 
 
-def _launcher(job: bytes, settings: Settings, folder: Path) -> _engine.Launcher:
+def _launcher(
+    job: bytes, framework: Framework, settings: Settings, folder: Path
+) -> _engine.Launcher:
     (folder / "job").write_bytes(pickle.dumps((settings, job)))
     environment = {
         **os.environ,
+        **framework.worker_environment(),
         "PYTHONPATH": os.pathsep.join(entry or os.getcwd() for entry in sys.path),
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "passive"),
     }
@@ -120,7 +123,8 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
         notebook = _prepare(subjects, folder)
         launch = None
         if settings.workers and subjects:
-            launch = _launcher(_pack(make_subjects, subjects[0].framework), settings, folder)
+            framework = subjects[0].framework
+            launch = _launcher(_pack(make_subjects, framework), framework, settings, folder)
         try:
             summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
         finally:

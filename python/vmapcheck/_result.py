@@ -115,6 +115,17 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     return Failure(name, kind, record["headline"], record["count"], text, script, axes)
 
 
+def _failures(findings: Findings) -> tuple[Failure, ...]:
+    """The engine lets a function pass whose every case it had to skip. A check does not."""
+    summary = findings.summary
+    reason = "no case compared any values, since its shapes depend on the values"
+    return tuple(failure_of(record, findings) for record in summary["failures"]) + tuple(
+        Failure(counts["op"], "cannot be batched", "cannot be batched", 1, reason, "")
+        for counts in summary["results"]
+        if not counts["compared"] and not counts["failed"]
+    )
+
+
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
     reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
     reasons["extents"] = "the example's shapes are kept"
@@ -138,7 +149,7 @@ def result_of(name: str, framework: Framework, settings: Settings, findings: Fin
     return Result(
         function=name,
         framework=f"{framework.title} {framework.version}",
-        failures=tuple(failure_of(record, findings) for record in summary["failures"]),
+        failures=_failures(findings),
         cases=summary["cases"],
         compared=summary["compared"],
         fallback_ops=tuple(_on_topic(findings, "fallback")),

@@ -16,7 +16,8 @@ static int64_t choose_strides(vc_array *array, vc_layout layout, vc_set repeated
       continue;
     }
     array->strides[axis] = layout == VC_LAYOUT_REVERSED ? -stride : stride;
-    stride = stride * array->shape[axis] + (layout == VC_LAYOUT_PADDED);
+    /* An empty axis counts as one, as in PyTorch, so that the others' strides stay ordinary. */
+    stride = stride * vc_larger(array->shape[axis], 1) + (layout == VC_LAYOUT_PADDED);
   }
   return stride;
 }

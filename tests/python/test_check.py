@@ -238,6 +238,11 @@ def test_a_check_that_compared_no_values_is_not_ok(function, options):
     assert not result.ok and result.compared == 0
 
 
+def test_a_function_whose_every_case_is_skipped_is_not_ok():
+    result = quick(lambda x: x[x > 0], torch.linspace(-3, 3, 400), skip=["idle_level", "layouts"])
+    assert not result.ok and result.failures[0].kind == "cannot be batched"
+
+
 def test_a_pass_through_the_fallback_says_so_and_may_be_forbidden():
     result = quick(torch.histc, X)
     assert result.ok and result.fallback_ops == ("aten::histc",)

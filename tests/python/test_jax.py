@@ -95,6 +95,16 @@ def test_f64_is_kept_where_it_is_enabled():
     assert seen == {"float64"}
 
 
+def test_f64_is_enabled_in_an_isolated_worker_too():
+    def needs_f64(x):
+        assert x.dtype == np.float64
+        return -x
+
+    with jax.enable_x64():
+        x = jax.device_put(VECTOR.astype(np.float64))
+        assert_batches(needs_f64, x, isolate=True, **only("positions"))
+
+
 def test_nested_arguments_and_a_constant_output(x):
     def layer(params):
         return {"y": params["w"] * params["b"][0], "constant": x}

@@ -121,6 +121,10 @@ class Framework(ABC):
         """Restores what calling a function may change, such as the state of random numbers."""
         yield
 
+    def worker_environment(self) -> Mapping[str, str]:
+        """The variables that give a fresh interpreter the settings that the example needs."""
+        return {}
+
     def reduce(self, value: object) -> tuple[Any, ...] | None:
         """As `__reduce__`, for one of its objects that pickle cannot otherwise send."""
         return None

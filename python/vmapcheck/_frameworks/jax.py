@@ -71,6 +71,9 @@ class Adapter(Framework):
     def version(self) -> str:
         return jax.__version__
 
+    def worker_environment(self) -> Mapping[str, str]:
+        return {"JAX_ENABLE_X64": str(jax.dtypes.canonicalize_dtype(np.float64) == np.float64)}
+
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, jax.Array)
 
