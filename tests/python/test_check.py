@@ -310,6 +310,7 @@ def test_global_settings_are_left_as_they_were(function):
     assert settings() == before
 
 
+@pytest.mark.usefixtures("ctrl_c_works")
 def test_ctrl_c_ends_a_check_at_once():
     before, calls = settings(), itertools.count(1)
 

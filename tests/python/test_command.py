@@ -84,6 +84,7 @@ def _children(pid):
     return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
+@pytest.mark.usefixtures("ctrl_c_works")
 def test_ctrl_c_leaves_a_partial_summary_and_no_process():
     pytest.importorskip("mlx.core")
     command = [*COMMAND, "audit", "mlx", "--jobs", "1"]
