@@ -14,7 +14,8 @@ from torch._library.custom_ops import OPDEFS, CustomOpDef
 
 def _imported(module: str, name: str) -> CustomOpDef:
     importlib.import_module(module)
-    return OPDEFS[name]
+    op: CustomOpDef = OPDEFS[name]
+    return op
 
 
 def _defined(name: str, schema: str, kernel: Callable[..., Any]) -> CustomOpDef:
