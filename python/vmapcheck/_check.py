@@ -13,6 +13,7 @@ from ._function import Function
 from ._host import is_inexact
 from ._result import Result, result_of
 from ._subject import Comparison, Sample, Subject
+from ._verbatim import Verbatim
 
 Argument = int | str
 
@@ -21,6 +22,8 @@ _MOST_AXES = 10  # the engine's 12, less two for the batch
 
 
 def _as_iterable(items: Any) -> Iterable[Any]:
+    if items is None:
+        return ()
     return (items,) if isinstance(items, (str, int)) else items
 
 
@@ -38,6 +41,8 @@ def make_sample(
     for leaf in function.leaves:
         if function.framework.to_host(leaf.example).data.ndim > _MOST_AXES:
             raise ValueError(f"`{leaf.name}` has more than {_MOST_AXES} axes")
+    if not isinstance(domains or {}, Mapping):
+        raise TypeError(f"domains maps arguments to domains, as in {{0: {domains!r}}}")
     if compare is not None and not callable(compare):
         raise TypeError(f"compare is a function of the loop's result and vmap's, not {compare!r}")
     pinned = frozenset(i for key in _as_iterable(unbatched) for i in function.leaves_named(key))
@@ -51,19 +56,17 @@ def make_sample(
     return Sample(function, pinned, chosen, compare)
 
 
-def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
-    function = sample.function
-    dtypes = [function.framework.to_host(leaf.example).dtype for leaf in function.leaves]
-    subject = partial(Subject, framework=function.framework, dtype=max(dtypes, key=is_inexact))
-    return [subject(function.name, samples=lambda: [sample])] + [
-        subject(
-            f"{mode} of {function.name}",
-            samples=partial(_derivatives.samples, sample, mode),
-            costly=True,
-        )
-        for mode in _derivatives.MODES
-        if grad
-    ]
+def _subjects(sample: Sample, *, verbatim: bool, grad: bool) -> Sequence[Subject]:
+    function, framework = sample.function, sample.function.framework
+    dtype = max((framework.to_host(leaf.example).dtype for leaf in function.leaves), key=is_inexact)
+    subjects = [Subject(function.name, framework, lambda: [sample], dtype=dtype)]
+    if verbatim:
+        subjects.append(Verbatim(sample, dtype))
+    for mode in _derivatives.MODES if grad else ():
+        samples = partial(_derivatives.samples, sample, mode)
+        name = f"{mode} of {function.name}"
+        subjects.append(Subject(name, framework, samples, dtype=dtype, costly=True))
+    return subjects
 
 
 def check(
@@ -114,7 +117,8 @@ def check(
     # Poisoned lanes and odd shapes draw warnings that are no news to the user.
     with function.framework.state_preserved(), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        findings = _job.run(partial(_subjects, sample, grad=grad), settings)
+        verbatim = "positions" not in settings.left_out
+        findings = _job.run(partial(_subjects, sample, verbatim=verbatim, grad=grad), settings)
     return result_of(function.name, function.framework, settings, findings)
 
 

@@ -17,6 +17,7 @@ from ._subject import Sample
 
 Mode = Literal["vjp", "jvp"]
 MODES: tuple[Mode, ...] = ("vjp", "jvp")
+NO_DERIVATIVE = "no derivative"
 
 
 class Derivative(Function):
@@ -71,6 +72,12 @@ def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
     except Exception as error:
         reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
         raise UnverifiableError("unverified", reason) from error
+    try:
+        derivative(*derivative.fresh_inputs())
+    except Exception as error:
+        title = derivative.framework.title
+        reason = f"{title} cannot take its {mode}, even without vmap: {describe_error(error)}"
+        raise UnverifiableError(NO_DERIVATIVE, reason) from error
     added = range(len(sample.function.leaves), len(derivative.leaves))
     domains = {**sample.domains, **dict.fromkeys(added, Domain())}
     return [replace(sample, function=derivative, domains=domains, compare=None)]

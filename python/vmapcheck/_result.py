@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
+from ._derivatives import NO_DERIVATIVE
 from ._frameworks.base import Framework
 from ._job import Findings, Settings
+from ._verbatim import SUFFIX
 
 _MOST_AXES_TO_SKIP = 2
 
@@ -119,11 +121,26 @@ def _failures(findings: Findings) -> tuple[Failure, ...]:
     """The engine lets a function pass whose every case it had to skip. A check does not."""
     summary = findings.summary
     reason = "no case compared any values, since its shapes depend on the values"
-    return tuple(failure_of(record, findings) for record in summary["failures"]) + tuple(
+    failures = tuple(failure_of(record, findings) for record in summary["failures"]) + tuple(
         Failure(counts["op"], "cannot be batched", "cannot be batched", 1, reason, "")
         for counts in summary["results"]
         if not counts["compared"] and not counts["failed"]
     )
+    again = {failure.function + SUFFIX for failure in failures}
+    return tuple(failure for failure in failures if failure.function not in again)
+
+
+def _excuse_one_mode(
+    failures: tuple[Failure, ...], framework: Framework
+) -> tuple[tuple[Failure, ...], list[str]]:
+    """Many functions have only a vjp or only a jvp. Gives the failures that remain, and notes."""
+    refused = [failure for failure in failures if failure.kind == NO_DERIVATIVE]
+    if len(refused) == 1 and not (
+        framework.jvp_needs_vjp and refused[0].function.startswith("vjp")
+    ):
+        rest = tuple(failure for failure in failures if failure not in refused)
+        return rest, [f"the {refused[0].function} was not checked: {refused[0].details}"]
+    return tuple(replace(f, kind="unverified") if f in refused else f for f in failures), []
 
 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
@@ -141,7 +158,8 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
 
 def result_of(name: str, framework: Framework, settings: Settings, findings: Findings) -> Result:
     summary = findings.summary
-    notes = _on_topic(findings, "note")
+    failures, notes = _excuse_one_mode(_failures(findings), framework)
+    notes += _on_topic(findings, "note")
     if summary["capped"]:
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
     if summary["given_up"]:
@@ -149,7 +167,7 @@ def result_of(name: str, framework: Framework, settings: Settings, findings: Fin
     return Result(
         function=name,
         framework=f"{framework.title} {framework.version}",
-        failures=_failures(findings),
+        failures=failures,
         cases=summary["cases"],
         compared=summary["compared"],
         fallback_ops=tuple(_on_topic(findings, "fallback")),

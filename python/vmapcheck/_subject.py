@@ -68,6 +68,7 @@ class Subject:
         self.sample_count = most_samples
         self.dtype = DTYPE_NUMBERS[dtype]
         self.costly = costly or framework.costly_shapes
+        self.left_out = set(framework.left_out)
         self._make_samples = samples
         self._samples: Sequence[Sample] | None = None
         self._sample: Sample
@@ -78,7 +79,7 @@ class Subject:
 
     def introduce(self) -> tuple[str, int, int, int, bool, bool, bool]:
         framework = self.framework
-        abilities = axis_bits(framework.left_out), framework.negative_strides, framework.takes_f64
+        abilities = axis_bits(self.left_out), framework.negative_strides, framework.takes_f64
         return self.name, self.sample_count, self.dtype, *abilities, self.costly
 
     def _input_spec(self, index: int, examples: Sequence[Host]) -> InputSpec:
@@ -227,6 +228,10 @@ class Subject:
         """The user's comparison of one lane, on results shaped as the function returns them."""
         framework, compare = self.framework, self._sample.compare
         assert compare is not None
+        pairs = [(Staged(a).host, Staged(b).host) for a, b in zip(loop, vmap)]
+        # The usual comparisons take NaN for a difference, even from itself.
+        if any(np.isnan(a.values).any() for a, _ in pairs) and all(a.equals(b) for a, b in pairs):
+            return True
         trees = [
             _tree.replace_leaves(
                 self._behaviour.result,

@@ -154,6 +154,12 @@ static bool prefer_fractions(vc_trial *trial, vc_verdict verdict) {
 }
 
 void vc_find_out(vc_trial *trial, vc_failure *failure) {
+  /* The experiments judge by rounding, which is not what found this failure. */
+  if (failure->verdict == VC_FAIL_VALUES && trial->tried.scene.sample->has_own_comparison) {
+    conclude(failure, vc_verdict_headline(failure->verdict),
+             "the given comparison rejects the results");
+    return;
+  }
   static bool (*const experiments[])(vc_trial *, vc_failure *) = {
       poison_spreads,     precision_is_lost, lanes_are_reordered,
       batch_is_misplaced, copies_pass,       NULL};

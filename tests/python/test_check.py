@@ -243,6 +243,41 @@ def test_a_function_whose_every_case_is_skipped_is_not_ok():
     assert not result.ok and result.failures[0].kind == "cannot be batched"
 
 
+def test_a_rule_that_is_wrong_only_on_the_examples_own_values_fails():
+    def clamping(x):
+        return (x.clamp(max=10) if torch._C._functorch.is_batchedtensor(x) else x).exp()
+
+    (failure,) = quick(clamping, torch.tensor([-12.0, 3, 15])).failures
+    assert (failure.function, failure.kind) == ("clamping on its example", "values")
+    assert quick(clamping, torch.tensor([-12.0, 3, 9]))
+
+
+def test_a_function_with_only_a_vjp_is_checked_and_a_note_says_so():
+    class Halve(torch.autograd.Function):
+        generate_vmap_rule = True
+        forward = staticmethod(lambda x: x / 2)
+        setup_context = staticmethod(lambda ctx, inputs, output: None)
+        backward = staticmethod(lambda ctx, cotangent: cotangent / 2)
+
+    result = quick(Halve.apply, X[0], grad=True)
+    assert result.ok and "the jvp of Halve was not checked" in str(result)
+
+
+def test_a_custom_op_that_pytorch_cannot_differentiate_is_not_ok():
+    @torch.library.custom_op("test_check::triple", mutates_args=())
+    def triple(x: torch.Tensor) -> torch.Tensor:
+        return 3 * x
+
+    triple.register_autograd(lambda ctx, cotangent: 3 * cotangent)
+    result = quick(triple, X[0], grad=True)
+    assert not result.ok and "PyTorch cannot take its vjp" in str(result)
+
+
+def test_a_comparison_is_spared_equal_nans_and_named_when_it_rejects():
+    assert quick(torch.log, X, compare=torch.allclose)
+    assert "the given comparison rejects" in str(quick(torch.sin, X, compare=lambda a, b: False))
+
+
 def test_a_pass_through_the_fallback_says_so_and_may_be_forbidden():
     result = quick(torch.histc, X)
     assert result.ok and result.fallback_ops == ("aten::histc",)

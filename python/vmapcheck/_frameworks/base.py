@@ -35,6 +35,8 @@ class Framework(ABC):
     # Tensors can be written to, and can share memory.
     mutable: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
+    # Where it cannot take the vjp of a custom op, its jvp may be silently zero.
+    jvp_needs_vjp: ClassVar[bool] = False
     # Each new shape is compiled, so the plan keeps to few.
     costly_shapes: ClassVar[bool] = False
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.

@@ -81,6 +81,7 @@ class Adapter(Framework):
     title = "PyTorch"
     mutable = True
     takes_f64 = True
+    jvp_needs_vjp = True
 
     @property
     def version(self) -> str:
