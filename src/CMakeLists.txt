@@ -32,7 +32,7 @@ vc_add_objects(vc_engine verify report)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
 vc_add_objects(vc_subjects subjects bench)
-target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON)
+target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
 
 set(all_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
 set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)

@@ -8,4 +8,9 @@
 
 vc_machine vc_describe_machine(const vc_ctx *c);
 
+/* Binds each of the context's threads to a core of its own, if there are enough. A new thread can
+ * start on its parent's core, and until the scheduler moves it each threaded call takes a time
+ * slice. */
+void vc_spread_threads(const vc_ctx *c);
+
 #endif

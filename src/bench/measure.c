@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "bench/check.h"
+#include "bench/machine.h"
 #include "bench/methods.h"
 
 /* In seconds: a thousand times what it costs to read the clock. */
@@ -47,6 +48,7 @@ static double best_seconds(vc_ctx *c, timed_call call, double budget) {
 }
 
 void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
+  vc_spread_threads(c);
   if (!vc_check_problem(c, problem, row))
     return;
   vc_scope_begin(c);
