@@ -9,6 +9,7 @@
 #include "plugin.h"
 #include "rule.h"
 #include "tensor.h"
+#include "trace.h"
 #include "value.h"
 #include "vmap.h"
 

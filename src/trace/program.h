@@ -1,0 +1,61 @@
+/* What a vc_program is: instructions in SSA form over numbered variables. Only a tracer makes one,
+ * and nothing changes it afterwards. */
+#ifndef VC_TRACE_PROGRAM_H
+#define VC_TRACE_PROGRAM_H
+
+#include <vmapcheck/subject.h>
+#include <vmapcheck/trace.h>
+
+#include "dispatch/looped.h"
+
+enum { VC_MOST_VARIABLES = 1 << 22 };
+
+typedef struct {
+  const char *name; /* NULL if it goes by a number */
+  vc_dtype dtype;
+  vc_ints shape;
+  vc_domain domain; /* of a parameter: the values to check and time it with */
+  int definer;      /* its instruction, or -1 for a parameter */
+  int last_use;     /* the last instruction to need it, or their count if it is returned */
+  int root;         /* the first variable whose memory it may share */
+  bool written;     /* of a root: some instruction writes to that memory */
+} vc_variable;
+
+typedef struct {
+  vc_entry *entry;     /* NULL for a constant */
+  vc_tensor *constant; /* a counted reference */
+  /* One for each of the op's parameters. The tensors in them only mark where the operands go. */
+  const vc_value *args;
+  const int *operands;
+  int operand_count;
+  int first_result;
+  int result_count;
+  vc_loops loops; /* none for an ordinary call */
+  int line;       /* in the program's file, or 0; a pass hands it on to what it makes of this one */
+} vc_instruction;
+
+struct vc_program {
+  vc_ctx *c;
+  const char *name;
+  const char *file;    /* for messages, or NULL */
+  int parameter_count; /* they are the first variables */
+  vc_variable *variables;
+  int variable_count;
+  vc_instruction *instructions;
+  int instruction_count;
+  const int *results;
+  int result_count;
+  vc_arena memory;
+};
+
+/* Whether anything in the program may write to the variable's memory. A caller may pass one tensor
+ * twice, so a write to any parameter counts for all of them. */
+static inline bool vc_is_mutated(const vc_program *program, int variable) {
+  return program->variables[program->variables[variable].root].written;
+}
+
+/* Whether that holds for any operand or result. Such an instruction must stay as and where it is.
+ */
+bool vc_touches_mutated(const vc_program *program, const vc_instruction *instruction);
+
+#endif
