@@ -12,6 +12,7 @@ static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf 
   trial->unit = unit;
   trial->watch = watch;
   trial->exhausted = false;
+  trial->known_to_leak = false;
 }
 
 static uint16_t *tally_slot(vc_checker *checker, const vc_traits *traits) {

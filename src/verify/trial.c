@@ -189,23 +189,33 @@ static int64_t heap_in_use(const vc_subject *subject) {
   return vc_heap_in_use();
 }
 
-/* A cache fills once, but a leak grows the heap in every round. A round is longer than the lists of
- * freed blocks that malloc counts as in use. */
-static bool leaks(vc_trial *trial) {
-  enum { ROUNDS = 4, CALLS = 9 };
-  int64_t in_use = heap_in_use(vc_subject_of(trial));
-  for (int round = 0; round < ROUNDS; round++) {
-    int64_t before = in_use;
-    for (int call = 0; call < CALLS; call++) {
-      vc_run_vmap(trial);
-      restore_inputs(trial, VC_PASS_NO_VALUES);
-    }
-    in_use = heap_in_use(vc_subject_of(trial));
-    trial->leaked_bytes = (in_use - before) / CALLS;
-    if (in_use <= before)
-      return false;
+static int64_t heap_growth_over(vc_trial *trial, int calls, int64_t *in_use) {
+  int64_t before = *in_use;
+  for (int call = 0; call < calls; call++) {
+    vc_run_vmap(trial);
+    restore_inputs(trial, VC_PASS_NO_VALUES);
   }
-  return true;
+  *in_use = heap_in_use(vc_subject_of(trial));
+  return *in_use - before;
+}
+
+/* A leak grows the heap in every round. So may a cache that is still filling, as malloc's lists of
+ * freed blocks do, which it counts as in use; but only a leak keeps its pace over a long run. */
+static bool leaks(vc_trial *trial) {
+  enum { ROUNDS = 4, CALLS = 9, LONG_RUN = 16 * CALLS };
+  int64_t in_use = heap_in_use(vc_subject_of(trial));
+  int64_t least = INT64_MAX;
+  for (int round = 0; round < ROUNDS; round++) {
+    int64_t growth = heap_growth_over(trial, CALLS, &in_use);
+    if (growth <= 0)
+      return false;
+    least = growth < least ? growth : least;
+  }
+  trial->leaked_bytes = least / CALLS;
+  if (!trial->known_to_leak)
+    trial->known_to_leak =
+        2 * heap_growth_over(trial, LONG_RUN, &in_use) >= least * (LONG_RUN / CALLS);
+  return trial->known_to_leak;
 }
 
 vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement) {

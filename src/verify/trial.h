@@ -27,6 +27,7 @@ typedef struct {
   vc_mismatch mismatch;
   int damaged_input;
   int64_t leaked_bytes;
+  bool known_to_leak; /* in this unit, so its further cases need no long run */
 } vc_trial;
 
 static inline const vc_subject *vc_subject_of(const vc_trial *trial) {

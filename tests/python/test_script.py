@@ -1,5 +1,6 @@
 """Each script is run: it must fail while a rule is wrong, and pass once that is mended."""
 
+import ctypes
 import dataclasses
 import functools
 import itertools
@@ -114,8 +115,8 @@ def write_past_the_end(x):
     return x * 2
 
 
-def keep_a_copy(x, kept=[]):  # noqa: B006 - the leak
-    kept.append(x.new_ones(1000))
+def lose_memory(x):
+    ctypes.pythonapi.PyMem_RawMalloc(ctypes.c_size_t(4096))
     return x * 2
 
 
@@ -135,7 +136,7 @@ WRONG_RULES = {
     "dtype": ("dtype", lambda x: x.double() * 2, ()),
     "overwritten input": ("aliasing", lambda x: x.mul_(2).clone(), ()),
     "overrun": ("memory", write_past_the_end, ()),
-    "leak": ("memory", keep_a_copy, ["leaks"]),
+    "leak": ("memory", lose_memory, ["leaks"]),
 }
 
 

@@ -1,7 +1,9 @@
 """Wrong rules of every kind on real custom ops, each caught from one ordinary example."""
 
+import ctypes
 import itertools
 import pickle
+from collections import deque
 
 import pytest
 
@@ -147,8 +149,8 @@ def past_the_end(_, in_dims, x):
     return 2 * x, in_dims[0]
 
 
-def leaking(_, in_dims, x, kept=[]):  # noqa: B006
-    kept.append(bytearray(4096))
+def leaking(_, in_dims, x):
+    ctypes.pythonapi.PyMem_RawMalloc(ctypes.c_size_t(4096))
     return 2 * x, in_dims[0]
 
 
@@ -268,6 +270,17 @@ def test_a_wrong_rule_is_caught(op, rule, kind, axis):
 def test_its_right_twin_passes(op):
     result = op.check(op.right_rule)
     assert result.ok and not result.fallback_ops, str(result)
+
+
+def test_a_cache_that_fills_slowly_is_no_leak():
+    cache = deque(maxlen=60)
+
+    def caching(_, in_dims, x):
+        cache.append(bytearray(4096))
+        return 2 * x, in_dims[0]
+
+    result = DOUBLE.check(caching, skip=set(vmapcheck.AXES) - {"leaks"})
+    assert result.ok, str(result)
 
 
 def test_a_dropped_keyword_is_caught():
