@@ -38,16 +38,9 @@ void vc_run_decomposition(const vc_call *call, vc_tensor **out) {
     vc_blame(call, "the decomposition of");
 }
 
-static vc_tensor **blank_results(vc_ctx *c, int count) {
-  vc_tensor **out = vc_take_scratch(c, count, sizeof(vc_tensor *));
-  for (int i = 0; out && i < count; i++)
-    out[i] = NULL;
-  return out;
-}
-
 static void infer_by_decomposition(vc_ctx *c, vc_call *call) {
   int count = call->entry->signature.result_count;
-  vc_tensor **out = blank_results(c, count);
+  vc_tensor **out = vc_tensor_slots(c, count);
   if (!out)
     return;
   bool was_shapes_only = c->shapes_only;
@@ -124,7 +117,7 @@ static void run_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 /* Gives the results, or NULL. */
 static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level) {
   infer(c, call);
-  vc_tensor **out = blank_results(c, call->result_count);
+  vc_tensor **out = vc_tensor_slots(c, call->result_count);
   if (vc_failed(c)) {
     vc_blame(call, "a call of");
     return NULL;
@@ -132,7 +125,7 @@ static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level) {
   if (c->shapes_only)
     return call->results;
   if (level)
-    level->handle(level, call, out);
+    level->transform->handle(level, call, out);
   else if (call->entry->op.kernel)
     run_kernel(c, call, out);
   else
@@ -188,4 +181,12 @@ vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int co
   for (int i = 0; i < result_count; i++)
     results[i] = vc_latest_handles(c, result_count)[i];
   return (vc_tensors){results, result_count};
+}
+
+vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args) {
+  bool was_shapes_only = c->shapes_only;
+  c->shapes_only = true;
+  vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
+  c->shapes_only = was_shapes_only;
+  return results;
 }

@@ -80,11 +80,5 @@ vc_level *vc_bind(vc_ctx *c, const vc_signature *signature, const vc_value *args
       vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is missing", parameter->name);
     }
   }
-  if (serial == 0)
-    return NULL;
-  for (vc_level *level = c->level; level; level = level->outer)
-    if (level->serial == serial)
-      return level;
-  vc_fail(c, VC_ERROR_ARGUMENT, "a tensor is used after the vmap that it belongs to has ended");
-  return NULL;
+  return vc_level_for(c, serial);
 }

@@ -173,23 +173,3 @@ vc_dtype vc_result_dtype(const vc_call *call, int index) {
 vc_ints vc_result_shape(const vc_call *call, int index) {
   return vc_shape(declared_result(call, index));
 }
-
-vc_value *vc_map_tensors(const vc_call *call, const vc_value *args, vc_tensor_map *map,
-                         const void *user) {
-  vc_ctx *c = call->c;
-  int count = vc_arg_count(call);
-  vc_value *mapped = vc_take_scratch(c, count, sizeof *mapped);
-  for (int i = 0; i < count && !vc_failed(c); i++) {
-    mapped[i] = args[i];
-    if (args[i].kind == VC_VALUE_TENSOR) {
-      mapped[i].tensor = map(c, args[i].tensor, i, user);
-    } else if (args[i].kind == VC_VALUE_TENSORS) {
-      vc_tensors list = args[i].tensors;
-      vc_tensor **items = vc_scratch(c, list.count, sizeof(vc_tensor *));
-      for (int k = 0; items && k < list.count; k++)
-        items[k] = list.items[k] ? map(c, list.items[k], i, user) : NULL;
-      mapped[i].tensors.items = items;
-    }
-  }
-  return vc_failed(c) ? NULL : mapped;
-}

@@ -36,6 +36,13 @@ typedef vc_tensor *vc_tensor_map(vc_ctx *c, vc_tensor *tensor, int argument, con
 vc_value *vc_map_tensors(const vc_call *call, const vc_value *args, vc_tensor_map *map,
                          const void *user);
 
+/* A call's operands: the tensors in its arguments, in order, without those that are None. In
+ * scratch memory; none after an error. */
+vc_tensors vc_operands_of(vc_ctx *c, const vc_signature *signature, const vc_value *args);
+/* A copy of `args` with other operands; NULL after an error. */
+vc_value *vc_with_operands(vc_ctx *c, const vc_signature *signature, const vc_value *args,
+                           vc_tensor *const *operands);
+
 /* dim=1 */
 void vc_put_attribute(vc_writer *writer, const vc_parameter *parameter, vc_value value);
 /* Adds the call to the context's error. The first call to be added is the op that failed, with its

@@ -4,22 +4,37 @@
 #define VC_DISPATCH_LEVEL_H
 
 #include "dispatch/call.h"
+#include "dispatch/looped.h"
 
 typedef struct vc_level vc_level;
 
 /* Sets out[] for a call that infer has passed, and blames the call for any error. */
 typedef void vc_level_fn(vc_level *level, const vc_call *call, vc_tensor **out);
 
+typedef void vc_looped_fn(vc_level *level, const vc_looped *call, vc_tensor **out);
+
+typedef struct {
+  vc_level_fn *handle;
+  vc_looped_fn *handle_looped;
+} vc_transform;
+
 /* A transform makes this the first member of its own state. */
 struct vc_level {
-  vc_level_fn *handle;
+  const vc_transform *transform;
   uint64_t serial; /* never reused, and greater for an inner level */
   vc_level *outer;
 };
 
-void vc_level_push(vc_ctx *c, vc_level *level, vc_level_fn *handle);
+void vc_level_push(vc_ctx *c, vc_level *level, const vc_transform *transform);
 /* Call it in the scope that owns the level's tensors, once their contents have been taken out. */
 void vc_level_pop(vc_ctx *c);
+
+/* Where an op goes if the greatest level among its tensors is `serial`: NULL for its kernel, and
+ * after an error. */
+vc_level *vc_level_for(vc_ctx *c, uint64_t serial);
+
+/* Like vc_apply_all, but the results are only dtypes and shapes. */
+vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args);
 
 /* Runs the op's decomposition, and holds its results against what infer declared. */
 void vc_run_decomposition(const vc_call *call, vc_tensor **out);

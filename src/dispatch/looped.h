@@ -26,4 +26,7 @@ typedef struct {
   vc_tensors lane_results; /* only dtypes and shapes */
 } vc_looped;
 
+/* A handle that is only the dtype and shape of a result of the whole call. */
+vc_tensor *vc_declare_looped_result(const vc_looped *call, int index);
+
 #endif

@@ -24,6 +24,7 @@ struct vc_ctx {
   /* Kept by dispatch/. */
   struct vc_registry *registry;
   struct vc_level *level; /* the innermost */
+  struct vc_level *stage; /* the innermost that takes every op, whatever its tensors */
   uint64_t last_level_serial;
   bool shapes_only;    /* ops stop after infer */
   bool error_names_op; /* the message has been given its op */
@@ -51,6 +52,14 @@ static inline void *vc_take_scratch(vc_ctx *c, int count, size_t item_size) {
   if (!memory)
     vc_fail_out_of_memory(c);
   return memory;
+}
+
+/* Room for `count` tensors, all NULL; or NULL. It never adds a handle. */
+static inline vc_tensor **vc_tensor_slots(vc_ctx *c, int count) {
+  vc_tensor **tensors = vc_take_scratch(c, count, sizeof(vc_tensor *));
+  for (int i = 0; tensors && i < count; i++)
+    tensors[i] = NULL;
+  return tensors;
 }
 
 /* Records an error from base/ as vc_fail would. */

@@ -11,7 +11,7 @@
 bool vc_require_live(vc_ctx *c, const vc_tensor *tensor, const char *name) {
   static const char *const problems[] = {
       [VC_HANDLE_POISON] = "is the result of a call that failed",
-      [VC_HANDLE_LEVEL_ENDED] = "is used after the vmap that it belongs to has ended",
+      [VC_HANDLE_LEVEL_ENDED] = "is used after the vmap or trace that it belongs to has ended",
       [VC_HANDLE_SCOPE_ENDED] = "is used after its scope has ended; see vc_keep",
   };
   if (tensor && tensor->state == VC_HANDLE_LIVE)
@@ -174,8 +174,9 @@ const vc_array *vc_array_of(vc_ctx *c, vc_tensor *tensor) {
     return &tensor->array;
   vc_fail(c, VC_ERROR_UNBATCHABLE, "the values of %s cannot be read %s",
           vc_spell_type(&tensor->array).text,
-          tensor->level ? "under vmap, where they differ from lane to lane"
-                        : "while only shapes are worked out");
+          tensor->inner   ? "under vmap, where they differ from lane to lane"
+          : tensor->level ? "while it is traced"
+                          : "while only shapes are worked out");
   return &nothing;
 }
 

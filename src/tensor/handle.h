@@ -13,16 +13,20 @@ typedef enum {
   VC_HANDLE_SCOPE_ENDED, /* waiting to be reused */
 } vc_handle_state;
 
-/* A handle is plain, with storage; or belongs to a level, and wraps a handle of a lower one; or has
- * neither, and is only a dtype and a shape. */
+/* A handle is plain, with storage; or belongs to a level, where it may wrap a handle of a lower
+ * one; or has neither, and is only a dtype and a shape. */
 struct vc_tensor {
   vc_handle_state state;
-  int position; /* of the batch axis in `inner` */
+  int position; /* of the batch axis in `inner`; under a tracer, the variable's number */
   int64_t references;
   uint64_t level; /* the level's serial number, or 0 */
   vc_storage *storage;
   vc_tensor *inner; /* also links the handles that wait to be reused */
   vc_array array;
+  struct {
+    uint64_t level; /* of the tracer that last made a constant of this tensor, or 0 */
+    int variable;
+  } captured;
 };
 
 /* A handle in the current scope that is only a dtype and a shape, or poison. */

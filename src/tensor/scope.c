@@ -11,7 +11,7 @@ enum {
   LARGE_SCRATCH = 16 * 1024,
 };
 
-static void release(vc_ctx *c, vc_tensor *tensor) {
+void vc_release(vc_ctx *c, vc_tensor *tensor) {
   while (tensor && --tensor->references == 0) {
     vc_tensor *inner = tensor->inner;
     if (tensor->storage)
@@ -51,6 +51,7 @@ vc_tensor *vc_new_handle(vc_ctx *c) {
   tensor->level = 0;
   tensor->storage = NULL;
   tensor->inner = NULL;
+  tensor->captured.level = 0;
   c->owned[c->owned_count++] = tensor;
   return tensor;
 }
@@ -66,6 +67,12 @@ static void give_to_parent(vc_ctx *c, size_t index) {
   c->owned[first] = tensor;
 }
 
+vc_tensor *vc_adopt(vc_ctx *c, vc_tensor *tensor) {
+  if (!make_room_for_handle(c))
+    return vc_fail_out_of_memory(c);
+  return c->owned[c->owned_count++] = vc_retain(tensor);
+}
+
 vc_tensor *vc_keep(vc_ctx *c, vc_tensor *tensor) {
   if (!tensor || tensor->state == VC_HANDLE_POISON || c->unopened_scopes > 0)
     return tensor;
@@ -73,10 +80,8 @@ vc_tensor *vc_keep(vc_ctx *c, vc_tensor *tensor) {
     return &c->poison;
   if (!c->scope->parent)
     return tensor;
-  if (!make_room_for_handle(c))
-    return vc_fail_out_of_memory(c);
-  tensor->references++;
-  c->owned[c->owned_count++] = tensor;
+  if (vc_adopt(c, tensor) != tensor)
+    return &c->poison;
   give_to_parent(c, c->owned_count - 1);
   return tensor;
 }
@@ -86,7 +91,7 @@ void vc_retire_level(vc_ctx *c, uint64_t level) {
     vc_tensor *tensor = c->owned[i];
     if (tensor->level != level)
       continue;
-    release(c, tensor->inner);
+    vc_release(c, tensor->inner);
     tensor->inner = NULL;
     tensor->state = VC_HANDLE_LEVEL_ENDED;
     give_to_parent(c, i);
@@ -106,7 +111,7 @@ static void enter(vc_ctx *c, vc_scope *scope, vc_arena_mark scratch, bool is_fra
 static void leave(vc_ctx *c) {
   vc_scope scope = *c->scope;
   while (c->owned_count > scope.first_owned)
-    release(c, c->owned[--c->owned_count]);
+    vc_release(c, c->owned[--c->owned_count]);
   c->fallback = scope.fallback;
   c->scope = scope.parent;
   vc_arena_rewind(&c->scratch, scope.scratch);

@@ -26,6 +26,16 @@ vc_tensor *vc_new_handle(vc_ctx *c);
 /* The `count` handles that the current scope gained last, valid until it gains another. */
 vc_tensor *const *vc_latest_handles(const vc_ctx *c, int count);
 
+/* A reference that belongs to no scope. The tensor must not be poison; NULL is released as nothing.
+ */
+static inline vc_tensor *vc_retain(vc_tensor *tensor) {
+  tensor->references++;
+  return tensor;
+}
+void vc_release(vc_ctx *c, vc_tensor *tensor);
+/* Gives the current scope a reference too, and returns the tensor, or poison. */
+vc_tensor *vc_adopt(vc_ctx *c, vc_tensor *tensor);
+
 /* Empties the current scope's handles of `level` and moves them to the parent scope, so that one
  * that escaped gives an error, rather than being reused for another tensor. */
 void vc_retire_level(vc_ctx *c, uint64_t level);

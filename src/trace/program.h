@@ -48,6 +48,8 @@ struct vc_program {
   vc_arena memory;
 };
 
+bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable);
+
 /* Whether anything in the program may write to the variable's memory. A caller may pass one tensor
  * twice, so a write to any parameter counts for all of them. */
 static inline bool vc_is_mutated(const vc_program *program, int variable) {

@@ -1,9 +1,9 @@
-/* The loop that stands in for a missing rule, and its switch. */
+/* The rule of an op that has none, and its switch. */
 #include <vmapcheck/vmap.h>
 
 #include "dispatch/names.h"
 #include "tensor/context.h"
-#include "vmap/lanes.h"
+#include "vmap/loop.h"
 
 /* A list in scratch memory, latest first. Each scope restores the head that it began with. */
 struct vc_fallback_switch {
@@ -35,46 +35,31 @@ int64_t vc_fallback_uses(vc_ctx *c, const char *op) {
   return entry ? entry->fallback_uses : 0;
 }
 
-static const vc_parameter *parameter_of(const vc_call *call, int result) {
-  return vc_result_parameter(&call->entry->signature, result);
-}
-
-static void run_lane(vc_ctx *c, const vc_call *call, int64_t lane, vc_batched *out) {
-  vc_tensors results = vc_apply_to_lane(call, lane);
-  for (int i = 0; i < results.count && !vc_failed(c); i++)
-    if (!parameter_of(call, i)->written)
-      vc_collect_lanes(c, &out[i].value, vc_batch_size(call),
-                       (vc_batched){results.items[i], VC_UNBATCHED}, lane);
-}
-
-static vc_batched finish_result(vc_ctx *c, const vc_call *call, int index, vc_tensor *collected) {
-  const vc_parameter *result = parameter_of(call, index);
-  if (result->written)
-    return vc_batched_arg(call, result->alias_of);
-  if (!collected)
-    collected = vc_empty(c, vc_result_dtype(call, index),
-                         vc_ints_insert(c, vc_result_shape(call, index), 0, 0));
-  if (result->alias_of >= 0 && !(call->entry->op.flags & VC_OP_MAY_COPY) && !vc_failed(c))
-    vc_innermost(collected)->storage->copied_view_of = call->entry->signature.name;
-  return (vc_batched){collected, 0};
-}
-
-void vc_rule_fallback(vc_ctx *c, const vc_call *call, vc_batched *out) {
-  vc_entry *entry = call->entry;
+bool vc_use_fallback(vc_ctx *c, vc_entry *entry) {
   if (!is_enabled(c, entry)) {
     vc_fail(c, VC_ERROR_NO_RULE, "it has no batching rule%s, and the fallback is off",
             entry->op.rule ? " for these in-dims" : "");
-    return;
+    return false;
   }
   entry->fallback_uses++;
   c->registry->fallback_uses++;
-  for (int i = 0; i < call->result_count; i++)
-    out[i].value = NULL;
-  for (int64_t lane = 0; lane < vc_batch_size(call) && !vc_failed(c); lane++) {
-    vc_scope_begin(c);
-    run_lane(c, call, lane, out);
-    vc_scope_end(c);
+  return true;
+}
+
+void vc_rule_fallback(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  const vc_batch_level *level = vc_level_of_rule(call);
+  if (!level || !vc_use_fallback(c, call->entry))
+    return;
+  const vc_signature *signature = &call->entry->signature;
+  vc_looped logical = {.c = c,
+                       .entry = call->entry,
+                       .args = call->logical_args,
+                       .operands = vc_operands_of(c, signature, call->logical_args),
+                       .lane_results = {call->results, call->result_count}};
+  vc_tensors results = vc_loop_over_level(level, &logical);
+  for (int i = 0; i < results.count; i++) {
+    const vc_parameter *result = vc_result_parameter(signature, i);
+    out[i] = result->written ? vc_batched_arg(call, result->alias_of)
+                             : (vc_batched){results.items[i], 0};
   }
-  for (int i = 0; i < call->result_count && !vc_failed(c); i++)
-    out[i] = finish_result(c, call, i, out[i].value);
 }

@@ -14,38 +14,31 @@ static bool use_rules(vc_ctx *c) {
   return ignored;
 }
 
+vc_tensor *vc_take_lane(vc_ctx *c, vc_batched tensor, int64_t lane) {
+  if (!vc_is_batched(tensor))
+    return tensor.value;
+  bool ignored = use_rules(c);
+  vc_tensor *taken = vc_select(c, tensor.value, tensor.position, lane);
+  c->ignore_rules = ignored;
+  return taken;
+}
+
 typedef struct {
   const vc_call *call;
   int64_t lane;
-  bool spare_inputs; /* writes go to a copy */
 } lane_choice;
 
-static vc_tensor *lane_of(vc_ctx *c, vc_tensor *logical, int argument, const void *user) {
+/* Writes go to a copy. */
+static vc_tensor *spare_lane(vc_ctx *c, vc_tensor *logical, int argument, const void *user) {
   const lane_choice *choice = user;
-  vc_batched tensor = vc_unwrap_batched(choice->call->level, logical);
-  bool ignored = use_rules(c);
-  vc_tensor *lane = tensor.value;
-  if (vc_is_batched(tensor))
-    lane = vc_select(c, lane, tensor.position, choice->lane);
-  if (choice->spare_inputs && choice->call->entry->signature.arguments[argument].written)
-    lane = vc_clone(c, lane);
-  c->ignore_rules = ignored;
-  return lane;
-}
-
-static vc_tensors apply_to(lane_choice choice) {
-  const vc_call *call = choice.call;
-  return vc_reapply(call->c, call, vc_map_tensors(call, call->logical_args, lane_of, &choice));
-}
-
-vc_tensors vc_apply_to_lane(const vc_call *call, int64_t lane) {
-  return apply_to((lane_choice){call, lane, false});
+  vc_tensor *lane = vc_take_lane(c, vc_unwrap_batched(choice->call->level, logical), choice->lane);
+  return choice->call->entry->signature.arguments[argument].written ? vc_clone(c, lane) : lane;
 }
 
 static int levels_from(const vc_level *level) {
   int count = 0;
   for (; level; level = level->outer)
-    count += level->handle == vc_batch_level_handle;
+    count += level->transform == &vc_batching_transform;
   return count;
 }
 
@@ -57,7 +50,8 @@ bool vc_name_failing_lane(const vc_call *call) {
   int64_t lane = 0;
   for (; lane < level->size; lane++) {
     vc_scope_begin(c);
-    apply_to((lane_choice){call, lane, true});
+    vc_reapply(c, call,
+               vc_map_tensors(call, call->logical_args, spare_lane, &(lane_choice){call, lane}));
     vc_scope_end(c);
     if (vc_failed(c))
       break;
@@ -107,7 +101,7 @@ static bool can_place_plainly(vc_batched tensor, int position, int64_t size) {
 vc_tensor *vc_place_batch(vc_ctx *c, vc_batched tensor, int position, int64_t size) {
   if (tensor.position == position)
     return tensor.value;
-  if (can_place_plainly(tensor, position, size))
+  if (!c->stage && can_place_plainly(tensor, position, size))
     return place_plainly(c, tensor, position, size);
   bool ignored = use_rules(c);
   vc_tensor *placed;

@@ -7,8 +7,8 @@
 
 #include "vmap/level.h"
 
-/* Calls the op of a rule's call on one lane. */
-vc_tensors vc_apply_to_lane(const vc_call *call, int64_t lane);
+/* An unbatched tensor is its own lane. */
+vc_tensor *vc_take_lane(vc_ctx *c, vc_batched tensor, int64_t lane);
 
 /* After a data error in a rule: replaces the error by that of the first lane that fails by itself,
  * and names the lane. False, with the error as it was, if none does. */

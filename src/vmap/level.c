@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "tensor/context.h"
 #include "vmap/lanes.h"
+#include "vmap/loop.h"
 
 const vc_batch_level *vc_level_of_rule(const vc_call *call) {
   if (!call->level)
@@ -26,20 +27,24 @@ static vc_tensor *physical_tensor(vc_ctx *c, vc_tensor *tensor, int argument, co
   return vc_unwrap_batched(level, tensor).value;
 }
 
-static void require_batchable(vc_ctx *c, const vc_level *level, const vc_call *call) {
-  const vc_signature *signature = &call->entry->signature;
-  if (call->data_dependent)
-    vc_fail(c, VC_ERROR_UNBATCHABLE,
-            "it cannot be batched: the shape of its result depends on the values, and so may "
-            "differ from lane to lane");
+void vc_require_batched_writes(vc_ctx *c, const vc_level *level, const vc_signature *signature,
+                               const vc_value *args) {
   for (int i = 0; i < signature->argument_count; i++) {
-    vc_tensors tensors = vc_tensors_in(&call->args[i]);
+    vc_tensors tensors = vc_tensors_in(&args[i]);
     for (int k = 0; signature->arguments[i].written && k < tensors.count; k++)
       if (tensors.items[k] && tensors.items[k]->level != level->serial)
         vc_fail(c, VC_ERROR_UNBATCHABLE,
                 "it cannot be batched: every lane would write to the same `%s`, which is unbatched",
                 signature->arguments[i].name);
   }
+}
+
+static void require_batchable(vc_ctx *c, const vc_level *level, const vc_call *call) {
+  if (call->data_dependent)
+    vc_fail(c, VC_ERROR_UNBATCHABLE,
+            "it cannot be batched: the shape of its result depends on the values, and so may "
+            "differ from lane to lane");
+  vc_require_batched_writes(c, level, &call->entry->signature, call->args);
 }
 
 static bool has_declared_type(const vc_batch_level *level, vc_batched result,
@@ -103,7 +108,7 @@ static void run_rule(const vc_batch_level *level, const vc_call *call, vc_rule_f
     out[i] = vc_wrap_batched(c, &level->base, results[i]);
 }
 
-void vc_batch_level_handle(vc_level *level, const vc_call *call, vc_tensor **out) {
+static void handle(vc_level *level, const vc_call *call, vc_tensor **out) {
   vc_ctx *c = call->c;
   vc_entry *entry = call->entry;
   vc_rule_fn *rule = c->ignore_rules ? NULL : entry->op.rule;
@@ -120,4 +125,12 @@ void vc_batch_level_handle(vc_level *level, const vc_call *call, vc_tensor **out
   run_rule((const vc_batch_level *)level, &physical, rule ? rule : vc_rule_fallback, out);
   if (vc_failed(c) && !(c->error.kind == VC_ERROR_DATA && vc_name_failing_lane(&physical)))
     vc_blame(call, rule ? "the rule of" : "the fallback of");
+}
+
+const vc_transform vc_batching_transform = {handle, vc_batch_level_loop};
+
+bool vc_is_only_vmap(const vc_level *level) {
+  while (level && level->transform == &vc_batching_transform)
+    level = level->outer;
+  return !level;
 }

@@ -12,13 +12,23 @@ typedef struct {
   int64_t first_lane; /* of this chunk, in the whole batch */
 } vc_batch_level;
 
-vc_level_fn vc_batch_level_handle;
+extern const vc_transform vc_batching_transform;
+
+/* Whether every level from this one outwards is a vmap. */
+bool vc_is_only_vmap(const vc_level *level);
 
 /* The level of a call that a rule was given. Outside a rule that is an error, and gives NULL. */
 const vc_batch_level *vc_level_of_rule(const vc_call *call);
 
 vc_tensor *vc_wrap_batched(vc_ctx *c, const vc_level *level, vc_batched physical);
 vc_batched vc_unwrap_batched(const vc_level *level, vc_tensor *tensor);
+
+/* Fails if an argument that the op writes to is not batched at this level. */
+void vc_require_batched_writes(vc_ctx *c, const vc_level *level, const vc_signature *signature,
+                               const vc_value *args);
+
+/* Fails if the fallback is off for the op; otherwise counts one use of it. */
+bool vc_use_fallback(vc_ctx *c, vc_entry *entry);
 
 /* How a checker watches rules: set the context's `probe`. A rule's results are then passed on
  * whatever their shape and dtype, so that the checker can say what is wrong with them. */

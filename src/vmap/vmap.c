@@ -1,11 +1,15 @@
 /* vc_vmap: entering and leaving a batching level, a chunk of lanes at a time. */
 #include <inttypes.h>
 
+#include <vmapcheck/ops.h>
 #include <vmapcheck/vmap.h>
 
 #include "base/common.h"
 #include "tensor/context.h"
+#include "vmap/function.h"
 #include "vmap/lanes.h"
+
+enum { MOST_JOINED_CHUNKS = 1 << 20 };
 
 typedef struct {
   vc_function function;
@@ -79,7 +83,7 @@ static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end,
   vc_batch_level level = {.size = end - begin, .first_lane = begin};
   vc_scope frame;
   vc_frame_begin(c, &frame);
-  vc_level_push(c, &level.base, vc_batch_level_handle);
+  vc_level_push(c, &level.base, &vc_batching_transform);
   vc_tensor **in = vc_take_scratch(c, function.input_count, sizeof(vc_tensor *));
   for (int i = 0; i < function.input_count && !vc_failed(c); i++) {
     vc_batched input = batched_at(map->in[i], dim_at(map->options.in_dims, i));
@@ -98,7 +102,30 @@ static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end,
   vc_frame_end(c, &frame);
 }
 
-static void run_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
+/* Writing each chunk into its place needs no room for them all, but other transforms take no writes
+ * or would only be cluttered by them. */
+static void join_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
+  int count = map->function.output_count;
+  int64_t chunk_size = map->options.chunk_size;
+  int64_t chunks = (map->size - 1) / chunk_size + 1;
+  if (chunks > MOST_JOINED_CHUNKS)
+    vc_fail(c, VC_ERROR_RESOURCE,
+            "vmap: under a trace or a derivative, there can be at most %d chunks",
+            MOST_JOINED_CHUNKS);
+  vc_tensor **parts = vc_failed(c) ? NULL : vc_scratch(c, chunks * count, sizeof(vc_tensor *));
+  for (int64_t k = 0; parts && k < chunks && !vc_failed(c); k++) {
+    run_lanes(c, map, k * chunk_size, vc_smaller((k + 1) * chunk_size, map->size), out);
+    for (int i = 0; i < count; i++)
+      parts[i * chunks + k] = out[i];
+  }
+  for (int i = 0; parts && i < count; i++) {
+    int dim = dim_at(map->options.out_dims, i);
+    if (dim != VC_UNBATCHED)
+      out[i] = vc_cat(c, (vc_tensors){&parts[i * chunks], (int)chunks}, dim);
+  }
+}
+
+static void collect_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
   int count = map->function.output_count;
   vc_tensor **parts = vc_scratch(c, 2 * (int64_t)count, sizeof(vc_tensor *));
   if (!parts)
@@ -124,20 +151,18 @@ static void run_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
 
 void vc_vmap(vc_ctx *c, vc_function function, vc_vmap_options options, vc_tensor *const *in,
              vc_tensor **out) {
-  if (!function.run || (function.input_count > 0 && !in) || function.output_count < 0 ||
-      (function.output_count > 0 && !out)) {
-    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the function, its inputs or its outputs are missing");
-  } else if (options.chunk_size < 0) {
+  mapping map = {function, options, in, 0};
+  if (options.chunk_size < 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the chunk size, %" PRId64 ", is negative",
             options.chunk_size);
-  } else {
-    mapping map = {function, options, in, 0};
+  if (vc_require_function(c, "vmap", function, in, out)) {
     map.size = check_inputs(c, &map);
-    if (options.chunk_size > 0 && options.chunk_size < map.size)
-      run_chunks(c, &map, out);
-    else
+    if (options.chunk_size == 0 || options.chunk_size >= map.size)
       run_lanes(c, &map, 0, map.size, out);
+    else if (vc_is_only_vmap(c->level))
+      collect_chunks(c, &map, out);
+    else
+      join_chunks(c, &map, out);
   }
-  for (int i = 0; out && vc_failed(c) && i < function.output_count; i++)
-    out[i] = &c->poison;
+  vc_poison_if_failed(c, out, function.output_count);
 }

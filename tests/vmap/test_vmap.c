@@ -219,10 +219,11 @@ static void use_after_the_level_is_an_error(void **state) {
   vc_vmap(c, (vc_function){leak, 1, 0, leaked}, defaults, &x, NULL);
   for (int i = 0; i < 2; i++) {
     vc_add(c, vc_neg(c, x), leaked[i]);
-    assert_error(c, VC_ERROR_ARGUMENT, "other is used after the vmap that it belongs to has ended");
+    assert_error(c, VC_ERROR_ARGUMENT,
+                 "other is used after the vmap or trace that it belongs to has ended");
     map(c, identity, (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)},
         VC_TENSORS(x, leaked[i]));
-    assert_error(c, VC_ERROR_ARGUMENT, "after the vmap that it belongs to has ended");
+    assert_error(c, VC_ERROR_ARGUMENT, "after the vmap or trace that it belongs to has ended");
   }
 }
 

@@ -1,0 +1,15 @@
+#include "dispatch/looped.h"
+
+#include "dispatch/call.h"
+#include "tensor/context.h"
+
+vc_tensor *vc_declare_looped_result(const vc_looped *call, int index) {
+  const vc_parameter *result = vc_result_parameter(&call->entry->signature, index);
+  vc_tensor *lane = call->lane_results.items[index];
+  vc_ints shape = vc_shape(lane);
+  if (result->written)
+    shape = vc_shape(call->args[result->alias_of].tensor);
+  for (int k = 0; k < call->loops.depth && !result->written; k++)
+    shape = vc_ints_insert(call->c, shape, k, call->loops.axes[k].size);
+  return vc_declare(call->c, vc_dtype_of(lane), shape);
+}
