@@ -25,6 +25,10 @@ enum {
   VC_DOMAIN_DRAWN = 1 << 11, /* by the subject's own `draw` */
   /* The other words are a guess. Values are drawn by them, but poisoned and judged as if free. */
   VC_DOMAIN_TENTATIVE = 1 << 12,
+
+  VC_DOMAINS_SYMMETRIC = VC_DOMAIN_SYMMETRIC | VC_DOMAIN_POSITIVE_DEFINITE,
+  VC_DOMAINS_OF_MATRICES =
+      VC_DOMAINS_SYMMETRIC | VC_DOMAIN_LOWER | VC_DOMAIN_UPPER | VC_DOMAIN_INVERTIBLE,
 };
 
 typedef struct {

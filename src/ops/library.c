@@ -1,4 +1,4 @@
-/* A context is born knowing the built-in ops, which register as a plugin's would. */
+/* A context is born knowing the built-in passes, and ops, which register as a plugin's would. */
 #include "ops/library.h"
 
 #include <omp.h>
@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "dispatch/registry.h"
 #include "tensor/context.h"
+#include "trace/passes/list.h"
 
 static const vc_op *const *const families[] = {
     vc_pointwise_ops, vc_reduction_ops, vc_normalization_ops, vc_shape_ops,
@@ -19,6 +20,7 @@ vc_ctx *vc_ctx_create(void) {
   c->registry = vc_registry_new();
   for (int i = 0; c->registry && i < VC_LENGTH(families); i++)
     vc_register(c, &(vc_plugin)VC_PLUGIN_TABLE(.ops = families[i]));
+  vc_register_passes(c, vc_trace_passes);
   if (c->registry && !vc_failed(c))
     return c;
   vc_ctx_destroy(c);

@@ -5,6 +5,7 @@
 #include "tensor/scope.h"
 
 enum { VC_MAX_RESULTS = 32 }; /* in a schema; a Tensor[] may be longer */
+enum { VC_MOST_PASSES = 16 };
 
 struct vc_ctx {
   vc_device device;
@@ -34,6 +35,10 @@ struct vc_ctx {
   const struct vc_call *rule_call;
   struct vc_rule_probe *probe;
   bool ignore_rules; /* every op takes the fallback, to show what rules are worth */
+
+  /* Kept by trace/. */
+  const struct vc_pass *passes[VC_MOST_PASSES];
+  int pass_count;
 
   vc_tensor poison;
   vc_tensor *poisons[VC_MAX_RESULTS]; /* the results of any op that failed */

@@ -1,0 +1,149 @@
+/* cse: an instruction that repeats an earlier one takes its results. Each is spelled as bytes, so
+ * that one description serves to hash and to compare, and reals are equal only bit for bit. */
+#include "base/array.h"
+#include "tensor/context.h"
+#include "trace/passes/list.h"
+
+/* Larger constants are not worth reading through. */
+enum { MOST_CONSTANT_ELEMENTS = 1024 };
+
+typedef struct {
+  char *bytes; /* NULL while the key is only measured */
+  size_t length;
+} key;
+
+static void add_bytes(key *k, const void *bytes, size_t count) {
+  if (k->bytes && count > 0)
+    memcpy(k->bytes + k->length, bytes, count);
+  k->length += count;
+}
+
+static void add_number(key *k, int64_t number) { add_bytes(k, &number, sizeof number); }
+
+static void add_list(key *k, const void *items, int64_t count, size_t item_size) {
+  add_number(k, count);
+  add_bytes(k, items, (size_t)count * item_size);
+}
+
+static void add_value(key *k, const vc_value *value) {
+  add_number(k, value->kind);
+  if (value->kind == VC_VALUE_BOOL || value->kind == VC_VALUE_INT)
+    add_number(k, value->integer);
+  else if (value->kind == VC_VALUE_REAL)
+    add_bytes(k, &value->real, sizeof value->real);
+  else if (value->kind == VC_VALUE_INTS)
+    add_list(k, value->ints.items, value->ints.count, sizeof(int64_t));
+  else if (value->kind == VC_VALUE_TEXT)
+    add_list(k, value->text, (int64_t)strlen(value->text), 1);
+  else if (value->kind == VC_VALUE_TENSORS) /* the marks, which tell where an item is None */
+    add_list(k, value->tensors.items, value->tensors.count, sizeof(vc_tensor *));
+}
+
+static void add_constant(key *k, const vc_tensor *constant) {
+  const vc_array *array = &constant->array;
+  add_number(k, array->dtype);
+  add_list(k, array->shape, array->rank, sizeof(int64_t));
+  for (int64_t i = 0, count = vc_count(constant); i < count; i++)
+    add_bytes(k, vc_array_at(array, i), (size_t)vc_dtype_size(array->dtype));
+}
+
+/* `first_equal` gives each variable the earliest that is known to equal it. */
+static void add_instruction(key *k, const vc_instruction *instruction, const int *first_equal) {
+  add_number(k, (intptr_t)instruction->entry);
+  if (instruction->constant) {
+    add_constant(k, instruction->constant);
+    return;
+  }
+  for (int i = 0; i < instruction->entry->signature.argument_count; i++)
+    add_value(k, &instruction->args[i]);
+  for (int i = 0; i < instruction->operand_count; i++)
+    add_number(k, first_equal[instruction->operands[i]]);
+  for (int i = 0; i < instruction->loops.depth; i++) {
+    add_number(k, instruction->loops.axes[i].size);
+    add_list(k, instruction->loops.axes[i].in_dims, instruction->operand_count, sizeof(int));
+  }
+}
+
+/* FNV-1a, with the well-mixed high half folded into the low. */
+static size_t hash_of(key k) {
+  uint64_t hash = UINT64_C(0xCBF29CE484222325);
+  for (size_t i = 0; i < k.length; i++)
+    hash = (hash ^ (unsigned char)k.bytes[i]) * UINT64_C(0x100000001B3);
+  return (size_t)(hash ^ hash >> 32);
+}
+
+typedef struct {
+  key key;
+  int first_result;
+} slot;
+
+/* The slot that holds the key, or the empty one where it belongs. */
+static slot *find_slot(slot *slots, size_t mask, key k) {
+  size_t at = hash_of(k) & mask;
+  while (slots[at].key.bytes &&
+         (slots[at].key.length != k.length || memcmp(slots[at].key.bytes, k.bytes, k.length) != 0))
+    at = (at + 1) & mask;
+  return &slots[at];
+}
+
+static bool may_merge(const vc_program *program, const vc_instruction *instruction) {
+  const vc_tensor *constant = instruction->constant;
+  if (constant)
+    return constant->storage && vc_count(constant) <= MOST_CONSTANT_ELEMENTS;
+  return !vc_touches_mutated(program, instruction);
+}
+
+static void find_repeats(vc_ctx *c, const vc_program *program, int *first_equal) {
+  size_t capacity = 2;
+  while (capacity < 2 * (size_t)program->instruction_count)
+    capacity *= 2;
+  slot *slots = vc_arena_zeroed(&c->scratch, capacity * sizeof *slots);
+  if (!slots)
+    vc_fail_out_of_memory(c);
+  for (int i = 0; slots && i < program->instruction_count; i++) {
+    const vc_instruction *instruction = &program->instructions[i];
+    if (!may_merge(program, instruction))
+      continue;
+    key k = {0};
+    add_instruction(&k, instruction, first_equal);
+    k = (key){vc_scratch(c, (int64_t)k.length, 1), 0};
+    if (!k.bytes)
+      return;
+    add_instruction(&k, instruction, first_equal);
+    slot *earliest = find_slot(slots, capacity - 1, k);
+    if (!earliest->key.bytes)
+      *earliest = (slot){k, instruction->first_result};
+    for (int result = 0; result < instruction->result_count; result++)
+      first_equal[instruction->first_result + result] = earliest->first_result + result;
+  }
+}
+
+static void reuse_or_execute(const vc_step *step, vc_tensor **out) {
+  const int *first_equal = step->user;
+  int first = step->instruction->first_result;
+  if (step->instruction->result_count == 0 || first_equal[first] == first) {
+    vc_execute(step, out);
+    return;
+  }
+  for (int i = 0; i < step->instruction->result_count; i++)
+    out[i] = step->values[first_equal[first + i]];
+}
+
+static vc_program *merge_repeats(vc_ctx *c, const vc_program *program,
+                                 const vc_literal *const *options) {
+  int *first_equal = vc_scratch(c, program->variable_count, sizeof *first_equal);
+  if (!first_equal)
+    return NULL;
+  for (int i = 0; i < program->variable_count; i++)
+    first_equal[i] = i;
+  vc_scope_begin(c);
+  find_repeats(c, program, first_equal);
+  vc_scope_end(c);
+  return vc_failed(c) ? NULL : vc_rewrite(c, program, reuse_or_execute, first_equal);
+}
+
+const vc_pass vc_cse_pass = {
+    .name = "cse",
+    .summary = "compute equal instructions, and equal small constants, only once",
+    .run = merge_repeats,
+};
