@@ -75,6 +75,14 @@ def test_the_wheel_is_typed_and_serves_every_supported_python(wheel):
     assert "-cp310-abi3-" in wheel.name
 
 
+def test_the_wheel_has_the_notices_of_what_is_linked_in(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = [name for name in archive.namelist() if ".dist-info/licenses/" in name]
+        notices = {Path(name).stem: archive.read(name) for name in names}
+    assert set(notices) == {"LICENSE", "Jansson", "Random123"}
+    assert b"Petri Lehtinen" in notices["Jansson"] and b"D. E. Shaw" in notices["Random123"]
+
+
 def test_a_wheel_from_the_sdist_installs_without_any_framework(wheel, tmp_path):
     extension = imported_from(wheel, tmp_path)
     assert extension.is_relative_to(tmp_path)
