@@ -112,3 +112,26 @@ def test_mlx_names_the_primitive():
     mx = pytest.importorskip("mlx.core")
     assert vmapcheck.missing_rules(mx.linalg.qr, mx.eye(2), kwargs={"stream": mx.cpu}) == ["QRF"]
     assert vmapcheck.missing_rules(mx.sin, mx.ones(3)) == []
+
+
+def test_mlx_lists_each_primitive_that_a_batched_value_reaches():
+    mx = pytest.importorskip("mlx.core")
+
+    def function(x, y):
+        _, upper = mx.linalg.qr(mx.pad(x, 1) + mx.eye(4), stream=mx.cpu)
+        return mx.linalg.lu_factor(upper, stream=mx.cpu)[0].sum() + mx.as_strided(y, (2,), (2,))
+
+    example = mx.eye(2), mx.ones(4)
+    assert vmapcheck.missing_rules(function, *example) == ["AsStrided", "LUF", "Pad", "QRF"]
+    assert vmapcheck.missing_rules(function, *example, unbatched="y") == ["LUF", "Pad", "QRF"]
+
+
+def test_each_mlx_probe_finds_its_primitive_behind_another():
+    mx = pytest.importorskip("mlx.core")
+    from vmapcheck._frameworks.mlx_graph import PROBE_SHAPE, PROBES
+
+    for name, probe in PROBES.items():
+        found = vmapcheck.missing_rules(
+            lambda x, probe: probe(mx.pad(x, 1)[1:-1, 1:-1]), mx.eye(PROBE_SHAPE[0]), probe
+        )
+        assert found == sorted({name, "Pad"})

@@ -12,6 +12,7 @@ import numpy as np
 
 from .._host import LONG_NAMES, Host, Staged, short_name
 from .base import Flat, Framework, Refusal, Tensor
+from .mlx_graph import PROBE_SHAPE, PROBES, primitives_between
 
 _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
     "bool": mx.bool_
@@ -90,6 +91,25 @@ class Adapter(Framework):
     def op_without_rule(self, error: Exception) -> str | None:
         match = _NO_RULE.search(str(error))
         return next(filter(None, match.groups())) if match else None
+
+    def ops_without_rules(
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    ) -> list[str]:
+        first = super().ops_without_rules(function, inputs, in_dims)
+        if not first:
+            return []
+        lane = [tensor if dim is None else tensor[0] for tensor, dim in zip(inputs, in_dims)]
+        mx.eval(*lane)
+        batched = [tensor for tensor, dim in zip(lane, in_dims) if dim is not None]
+        suspects = PROBES.keys() & primitives_between(batched, function(*lane))
+        return first + [name for name in suspects if self._lacks_rule(name)]
+
+    def _lacks_rule(self, primitive: str) -> bool:
+        try:
+            mx.vmap(PROBES[primitive])(mx.ones((2, *PROBE_SHAPE)))
+        except Exception as error:  # noqa: BLE001 - another version may refuse the probe itself
+            return self.op_without_rule(error) == primitive
+        return False
 
     @contextmanager
     def state_preserved(self) -> Iterator[None]:
