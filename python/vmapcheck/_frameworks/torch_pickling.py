@@ -50,6 +50,9 @@ def _reduce_custom_op(op: CustomOpDef) -> tuple[Any, ...]:
 
 
 def reduce(value: object) -> tuple[Any, ...] | None:
+    # cloudpickle sends this with any function that mentions it, and does not know it for a module.
+    if value is torch.ops:
+        return getattr, (torch, "ops")
     if isinstance(value, CustomOpDef):
         return _reduce_custom_op(value)
     if isinstance(value, (torch._ops.OpOverload, torch._ops.OpOverloadPacket)):
