@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from . import _derivatives, _domain, _job
 from ._domain import DomainLike
@@ -38,8 +38,9 @@ def make_sample(
             f"the example has {len(function.leaves)} tensors, and at most {_MOST_TENSORS} can be "
             "varied; pass the others by keyword"
         )
-    for leaf in function.leaves:
-        if function.framework.to_host(leaf.example).data.ndim > _MOST_AXES:
+    shapes = [function.framework.to_host(leaf.example).data.shape for leaf in function.leaves]
+    for leaf, shape in zip(function.leaves, shapes):
+        if len(shape) > _MOST_AXES:
             raise ValueError(f"`{leaf.name}` has more than {_MOST_AXES} axes")
     if not isinstance(domains or {}, Mapping):
         raise TypeError(f"domains maps arguments to domains, as in {{0: {domains!r}}}")
@@ -53,6 +54,8 @@ def make_sample(
         for key, domain in (domains or {}).items()
         for i in function.leaves_named(key)
     }
+    for i, domain in chosen.items():
+        _domain.require_fit(domain, function.leaves[i].name, shapes[i])
     return Sample(function, pinned, chosen, compare)
 
 
@@ -83,6 +86,7 @@ def check(
     grad: bool = False,
     isolate: bool = False,
     timeout: float = 30,
+    **unknown: NoReturn,
 ) -> Result:
     """Holds `vmap(fn)` against a loop over the lanes, on every way of batching its arguments.
 
@@ -104,6 +108,10 @@ def check(
         timeout: With `isolate`, the seconds that one case may take.
     """
     __tracebackhide__ = True
+    for name in unknown:
+        raise TypeError(
+            f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
+        )
     settings = _job.Settings(
         profile=profile,
         seed=seed,

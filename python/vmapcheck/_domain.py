@@ -30,6 +30,7 @@ _WORDS = (
     "tentative",
 )
 _PLAIN_WORDS = tuple(w for w in _WORDS if w not in ("range", "index", "drawn", "tentative"))
+_OF_SQUARES = ("symmetric", "positive_definite", "invertible")
 
 # An example is no proof of a domain if normal noise would look like it more often than this.
 _BY_CHANCE = 0.002
@@ -95,6 +96,19 @@ def for_engine(domain: Domain | Generator) -> tuple[int, float, float, int]:
 def is_of_matrices(domain: Domain | Generator) -> bool:
     matrix_words = _WORDS[_WORDS.index("symmetric") : _WORDS.index("invertible") + 1]
     return isinstance(domain, Domain) and any(word in matrix_words for word in domain.words.split())
+
+
+def require_fit(domain: Domain | Generator, name: str, shape: tuple[int, ...]) -> None:
+    """Raises unless an argument of this shape can be in the domain."""
+    is_matrix = len(shape) >= 2
+    for word in domain.words.split() if isinstance(domain, Domain) else ():
+        if word in ("lower", "upper") and not is_matrix:
+            needed = "a matrix"
+        elif word in _OF_SQUARES and not (is_matrix and shape[-1] == shape[-2]):
+            needed = "a square matrix"
+        else:
+            continue
+        raise ValueError(f"the domain {word!r} needs {needed}, but `{name}` has the shape {shape}")
 
 
 def _is_positive_definite(matrices: NDArray[Any]) -> bool:

@@ -66,6 +66,10 @@ class Function:
     ) -> None:
         if not callable(fn):
             raise TypeError(f"the function to check must be callable, not {type(fn).__name__}")
+        if not isinstance(kwargs, Mapping | None):
+            raise TypeError(
+                f"kwargs maps names to values, as in {{'dim': 1}}; it is not {kwargs!r}"
+            )
         self.fn = fn
         self.args = tuple(args)
         self.kwargs = dict(kwargs or {})

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +37,14 @@ class Settings:
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
             raise ValueError(f"unknown profile {self.profile!r}; there are {', '.join(PROFILES)}")
-        for axis in sorted(self.left_out - set(AXES)):
+        for axis in sorted(self.left_out - set(AXES), key=str):
             raise ValueError(f"unknown axis {axis!r}; there are {', '.join(AXES)}")
         if not isinstance(self.seed, int) or not 0 <= self.seed < 1 << 63:
             raise ValueError(
                 f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}"
             )
+        if not isinstance(self.timeout, Real):
+            raise TypeError(f"the timeout is a number of seconds, not {self.timeout!r}")
         if not self.timeout > 0:
             raise ValueError(f"the timeout must be positive, not {self.timeout!r}")
 
