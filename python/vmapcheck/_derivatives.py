@@ -16,6 +16,7 @@ from ._host import Host
 from ._subject import Sample
 
 Mode = Literal["vjp", "jvp"]
+Method = Literal["vjp", "taped_vjp", "jvp"]  # of the framework
 MODES: tuple[Mode, ...] = ("vjp", "jvp")
 NO_DERIVATIVE = "no derivative"
 
@@ -24,10 +25,11 @@ class Derivative(Function):
     """Its leaves are the function's, then a cotangent for each inexact output or a tangent for each
     inexact input."""
 
-    def __init__(self, primal: Function, mode: Mode) -> None:
+    def __init__(self, primal: Function, method: Method) -> None:
+        mode = method.removeprefix("taped_")
         super().__init__(primal.fn, primal.args, primal.kwargs, f"{mode} of {primal.name}")
         self.primal = primal
-        self.mode = mode
+        self.method = method
         inputs = primal.fresh_inputs()
         outputs = primal(*primal.fresh_inputs())
         self.primal_result = primal.result_tree(*primal.fresh_inputs())
@@ -60,24 +62,51 @@ class Derivative(Function):
             outputs = self.primal(*inputs)
             return tuple(outputs[i] for i in self.varied_outputs)
 
-        differentiate = self.framework.vjp if self.mode == "vjp" else self.framework.jvp
+        differentiate = getattr(self.framework, self.method)
         return differentiate(of_varied, [tensors[i] for i in self.varied_inputs], tensors[count:])
 
 
-def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
+def _derivative_of(function: Function, method: Method) -> Derivative:
     try:
-        derivative = Derivative(sample.function, mode)
+        return Derivative(function, method)
     except UnverifiableError:
         raise
     except Exception as error:
         reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
         raise UnverifiableError("unverified", reason) from error
+
+
+def _error_of(derivative: Derivative) -> Exception | None:
     try:
         derivative(*derivative.fresh_inputs())
-    except Exception as error:
-        title = derivative.framework.title
+    except Exception as error:  # noqa: BLE001 - any exception is the framework's answer
+        return error
+    return None
+
+
+def _needs_tape(function: Function) -> bool:
+    error = _error_of(_derivative_of(function, "vjp"))
+    return error is not None and function.framework.needs_taped_vjp(error)
+
+
+def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
+    function = sample.function
+    is_taped = _needs_tape(function)
+    if is_taped and mode == "jvp":
+        reason = "a torch.library.custom_op has no forward mode, and its jvp is silently zero"
+        raise UnverifiableError(NO_DERIVATIVE, reason)
+    derivative = _derivative_of(function, "taped_vjp" if is_taped else mode)
+    if error := _error_of(derivative):
+        title = function.framework.title
         reason = f"{title} cannot take its {mode}, even without vmap: {describe_error(error)}"
         raise UnverifiableError(NO_DERIVATIVE, reason) from error
-    added = range(len(sample.function.leaves), len(derivative.leaves))
-    domains = {**sample.domains, **dict.fromkeys(added, Domain())}
-    return [replace(sample, function=derivative, domains=domains, compare=None)]
+    count = len(function.leaves)
+    domains = {**sample.domains, **dict.fromkeys(range(count, len(derivative.leaves)), Domain())}
+    sample = replace(sample, function=derivative, domains=domains, compare=None)
+    if is_taped:
+        note = (
+            f"only the cotangents of the {derivative.name} were batched, through "
+            "torch.autograd.grad, since torch.func cannot differentiate a torch.library.custom_op"
+        )
+        sample = replace(sample, pinned=frozenset(range(count)), note=note)
+    return [sample]

@@ -130,14 +130,10 @@ def _failures(findings: Findings) -> tuple[Failure, ...]:
     return tuple(failure for failure in failures if failure.function not in again)
 
 
-def _excuse_one_mode(
-    failures: tuple[Failure, ...], framework: Framework
-) -> tuple[tuple[Failure, ...], list[str]]:
+def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...], list[str]]:
     """Many functions have only a vjp or only a jvp. Gives the failures that remain, and notes."""
     refused = [failure for failure in failures if failure.kind == NO_DERIVATIVE]
-    if len(refused) == 1 and not (
-        framework.jvp_needs_vjp and refused[0].function.startswith("vjp")
-    ):
+    if len(refused) == 1:
         rest = tuple(failure for failure in failures if failure not in refused)
         return rest, [f"the {refused[0].function} was not checked: {refused[0].details}"]
     return tuple(replace(f, kind="unverified") if f in refused else f for f in failures), []
@@ -158,7 +154,7 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
 
 def result_of(name: str, framework: Framework, settings: Settings, findings: Findings) -> Result:
     summary = findings.summary
-    failures, notes = _excuse_one_mode(_failures(findings), framework)
+    failures, notes = _excuse_one_mode(_failures(findings))
     notes += _on_topic(findings, "note")
     if summary["capped"]:
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")

@@ -42,6 +42,7 @@ class Sample:
     pinned: frozenset[int] = frozenset()
     domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
     compare: Comparison | None = None
+    note: str = ""  # what checking it leaves out
 
     @property
     def batchable(self) -> list[int]:
@@ -113,6 +114,8 @@ class Subject:
         except UnverifiableError as problem:
             self.notebook.add(self.name, "problem", problem.kind, str(problem))
             return None
+        if self._sample.note:
+            self.notebook.add(self.name, "note", self._sample.note)
         examples = [self.framework.to_host(leaf.example) for leaf in self._sample.function.leaves]
         self._shapes = [example.data.shape for example in examples]
         inputs = [self._input_spec(i, examples) for i in range(len(examples))]
@@ -171,11 +174,25 @@ class Subject:
             for i, (host, output) in enumerate(zip(hosts, outputs))
         ]
 
-    def _refusal(self, error: Exception, specs: Sequence[ArraySpec], *, plain: bool) -> Refusal:
-        if not plain:
-            return self.framework.classify(error)
-        # The example's shapes are known to be valid, so with them only the values can be at fault.
-        return Refusal.DATA if [spec[2] for spec in specs] == self._shapes else Refusal.ARGUMENT
+    def _has_example_ranks(self, specs: Sequence[ArraySpec], levels: Sequence[Level]) -> bool:
+        return all(
+            len(spec[2]) - sum(level[1][index] is not None for level in levels) == len(shape)
+            for index, (spec, shape) in enumerate(zip(specs, self._shapes))
+        )
+
+    def _refusal(
+        self, error: Exception, specs: Sequence[ArraySpec], levels: Sequence[Level]
+    ) -> Refusal:
+        framework = self.framework
+        # The example's shapes are known to be valid. With them, an axis too many is the batch's,
+        # and without vmap only the values can be at fault.
+        is_as_example = self._has_example_ranks(specs, levels)
+        if levels:
+            is_shared_write = is_as_example and framework.is_surplus_axis_in_write(error)
+            return Refusal.UNBATCHABLE if is_shared_write else framework.classify(error)
+        if framework.is_about_the_result(error):
+            return Refusal.ALWAYS
+        return Refusal.DATA if is_as_example else Refusal.ARGUMENT
 
     def _repeats_a_write(self, levels: Sequence[Level]) -> bool:
         """Each chunk calls the function anew, and so writes again to an unbatched input."""
@@ -216,7 +233,7 @@ class Subject:
             self._note_fallback(missing)
         if not isinstance(result, Exception):
             return 0, "", result, not intact, fell_back
-        refusal = self._refusal(result, specs, plain=not levels)
+        refusal = self._refusal(result, specs, levels)
         if missing and may_fall_back and any(size == 0 for size, *_ in levels):
             refusal = Refusal.ALWAYS
             self.notebook.add(

@@ -172,6 +172,11 @@ def test_a_failure_in_one_corner_says_how_to_leave_that_out():
         ({"seed": -1}, ValueError, "seed"),
         ({"skip": "empty"}, ValueError, "empty_batch"),
         ({"timeout": 0}, ValueError, "timeout"),
+        ({"timeout": "3"}, TypeError, "timeout is a number of seconds, not '3'"),
+        ({"kwargs": [1]}, TypeError, "kwargs maps names to values"),
+        ({"dim": 1}, TypeError, "no option 'dim'.*kwargs={'dim'"),
+        ({"domains": {0: "positive_definite"}}, ValueError, r"square matrix, but `x` has .*\(3,\)"),
+        ({"domains": {0: "lower"}}, ValueError, "'lower' needs a matrix"),
         ({"unbatched": "y"}, ValueError, "'y' names no tensor argument"),
         ({"unbatched": 0}, ValueError, "nothing to batch"),
         ({"domains": {0: "odd"}}, ValueError, "no domain"),
@@ -208,12 +213,18 @@ def test_a_bad_example_is_an_error(call, text):
         torch.nonzero,
         lambda x: x[x > 0],
         lambda x: torch.zeros(3).copy_(x),
+        lambda x: torch.zeros(3).add_(x),
+        lambda x: torch.zeros(()).add_(x[0]),
         lambda x: x * torch.allclose(x, x),
     ],
-    ids=["branch", "item", "nonzero", "mask", "write", "allclose"],
+    ids=["branch", "item", "nonzero", "mask", "write", "add", "add to a scalar", "allclose"],
 )
 def test_what_vmap_rightly_refuses_cannot_be_batched(function):
     assert set(kinds(quick(function, X))) == {"cannot be batched"}
+
+
+def test_a_write_that_a_rank_too_low_spoils_is_only_rejected():
+    assert vmapcheck.check(lambda x, y, z: z * x.clone().add_(y), X, X, X, unbatched=["x", "y"])
 
 
 def test_a_function_that_is_random_or_changes_is_reported_as_such():
@@ -263,12 +274,11 @@ def test_a_function_with_only_a_vjp_is_checked_and_a_note_says_so():
     assert result.ok and "the jvp of Halve was not checked" in str(result)
 
 
-def test_a_custom_op_that_pytorch_cannot_differentiate_is_not_ok():
+def test_a_custom_op_without_a_derivative_is_not_ok():
     @torch.library.custom_op("test_check::triple", mutates_args=())
     def triple(x: torch.Tensor) -> torch.Tensor:
         return 3 * x
 
-    triple.register_autograd(lambda ctx, cotangent: 3 * cotangent)
     result = quick(triple, X[0], grad=True)
     assert not result.ok and "PyTorch cannot take its vjp" in str(result)
 

@@ -110,6 +110,15 @@ def test_script_of_a_decorated_op_is_short_and_prints_both_sides(torch, capsys):
     assert "loop:" in printed and "vmap:" in printed
 
 
+def test_script_of_a_custom_ops_backward_takes_the_vjp_without_torch_func(torch):
+    backward = custom_op(torch, double, lambda x: x.flip(0) * 2)
+    forward = custom_op(torch, double, double)
+    forward.register_autograd(lambda ctx, cotangent: backward(cotangent))
+    script = scripts_of(forward, torch.tensor([1.0, -2.0]), grad=True)["values"]
+    assert "torch.autograd.grad" in script
+    assert_reproduces(script)
+
+
 def write_past_the_end(x):
     x.as_strided((1,), (1,), x.storage_offset() + x.numel()).fill_(7)
     return x * 2

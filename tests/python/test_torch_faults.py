@@ -2,12 +2,16 @@
 
 import ctypes
 import itertools
+import os
 import pickle
+import signal
+import time
 from collections import deque
 
 import pytest
 
 import vmapcheck
+from array_faults import only
 from vmapcheck import _frameworks, _job
 
 torch = pytest.importorskip("torch")
@@ -86,6 +90,17 @@ def add_all_rule(info, in_dims, xs, bias):
     return total + front(info, bias, in_dims[1]), 0
 
 
+def pick_rows(x, index):
+    lanes = torch.arange(len(x)).view(-1, *[1] * (index.dim() - 1))
+    return x[lanes, index]
+
+
+def add_noise(x, key):
+    """A counter-based generator: each element is a hash of the key and of its place."""
+    counters = (key * torch.tensor([3, 3 << 16])).sum(-1, keepdim=True) + torch.arange(3)
+    return x + counters * 2654435761 % 65521 / 65521
+
+
 DOUBLE = Op(UNARY, lambda x: 2 * x, lambda _, dims, x: (2 * x, dims[0]), randn(4, 5))
 CUMSUM = Op(
     "(Tensor x, int dim) -> Tensor",
@@ -120,6 +135,8 @@ ADD_ALL = Op(
     [randn(), randn()],
     randn(),
 )
+ROWS = Op(BINARY, lambda x, i: x[i], lanes_first(pick_rows), randn(4, 5), torch.tensor([3, 0]))
+ADD_NOISE = Op(BINARY, add_noise, lanes_first(add_noise), randn(3), torch.tensor([7, 12345]))
 OPS = {name: op for name, op in globals().items() if isinstance(op, Op)}
 
 
@@ -163,6 +180,11 @@ def first_lane_wins(info, in_dims, x, y):
 
 def through_numpy(_, in_dims, x):
     return torch.from_numpy(2 * x.numpy()), in_dims[0]
+
+
+def splits_a_shared_key(info, in_dims, x, key):
+    offsets = torch.arange(info.batch_size)[:, None] * (in_dims[1] is None)
+    return add_noise(front(info, x, in_dims[0]), front(info, key, in_dims[1]) + offsets), 0
 
 
 VALUES, SHAPE, ERROR = "values", "shape", "error mismatch"
@@ -243,6 +265,13 @@ FAULTS = {
     "assumes contiguous memory": (DOUBLE, as_if_contiguous, VALUES, "layouts"),
     "overwrites its input": (DOUBLE, lambda _, d, x: (x.mul_(2), d[0]), "aliasing", "positions"),
     "lets lanes share a write": (ADD_INTO, first_lane_wins, ERROR, "positions"),
+    "gives all lanes one key": (
+        ADD_NOISE,
+        lanes_first(lambda x, keys: add_noise(x, keys[:1])),
+        VALUES,
+        "positions",
+    ),
+    "draws anew from an unbatched key": (ADD_NOISE, splits_a_shared_key, VALUES, "positions"),
     "goes wrong on a large batch": (
         DOUBLE,
         lanes_first(lambda x: 2 * x + (x.numel() > 1 << 16)),
@@ -262,7 +291,7 @@ FAULTS = {
 
 @pytest.mark.parametrize(("op", "rule", "kind", "axis"), FAULTS.values(), ids=list(FAULTS))
 def test_a_wrong_rule_is_caught(op, rule, kind, axis):
-    result = op.check(rule, skip=set(vmapcheck.AXES) - {axis, "positions"})
+    result = op.check(rule, **only(axis))
     assert any(f.kind == kind and axis in f.axes for f in result.failures), str(result)
 
 
@@ -304,6 +333,97 @@ def test_the_aliasing_of_an_autograd_function_is_held_to_the_loop(forward, wrong
     vmapcheck.assert_batches(function_with(forward, lanes_first(forward)), randn(4))
     result = vmapcheck.check(function_with(forward, lanes_first(wrong)), randn(4), profile="quick")
     assert [failure.kind for failure in result.failures] == ["aliasing"]
+
+
+@pytest.mark.parametrize("wrong", [False, True])
+def test_a_rule_must_not_confuse_two_levels(wrong):
+    """The rule folds its level into the rows of its op, so an outer level meets the inner one."""
+
+    def rule(_info, in_dims, x):
+        x = x.movedim(in_dims[0], 0)
+        is_outer = x.dim() > 2
+        rows = x.transpose(0, 1) if wrong and is_outer else x
+        return op(rows.contiguous()).view(x.shape), 0
+
+    op = custom_op(UNARY, lambda x: x.cumsum(-1), rule)
+    result = vmapcheck.check(op, randn(3), **only("nesting"))
+    assert [(f.kind, f.axes) for f in result.failures] == [(VALUES, ("nesting",))] * wrong
+
+
+@pytest.mark.parametrize("wrong", [False, True])
+def test_a_rule_must_not_take_an_idle_level_for_its_own(wrong):
+    """PyTorch calls no rule for an idle level, but a function that unwraps by hand meets it."""
+    functorch = torch._C._functorch
+
+    def double(x):
+        if not functorch.is_batchedtensor(x):
+            return 2 * x
+        level = functorch.current_level() if wrong else functorch.maybe_get_level(x)
+        doubled = 2 * functorch.get_unwrapped(x)
+        return functorch._add_batch_dim(doubled, functorch.maybe_get_bdim(x), level)
+
+    result = vmapcheck.check(double, randn(3), **only("idle_level"))
+    assert {failure.axes for failure in result.failures} == ({("idle_level",)} if wrong else set())
+
+
+def test_an_op_that_breaks_its_contract_at_a_lower_rank_does_not_reject_that_rank():
+    with pytest.raises(RuntimeError, match="may not alias"):
+        custom_op(BINARY, ROWS.kernel, ROWS.right_rule)(randn(4, 5), torch.tensor(3))
+    assert ROWS.check(ROWS.right_rule, **only("ranks"))
+
+
+def test_an_op_that_breaks_its_contract_on_some_values_is_blamed_and_not_its_rule():
+    op = custom_op(UNARY, lambda x: 2 * x if x.any() else x, DOUBLE.right_rule)
+    (failure,) = vmapcheck.check(op, randn(3), **only("poison")).failures
+    assert failure.headline == "broken even without vmap"
+
+
+def square_with(backward_rule):
+    times = custom_op(BINARY, torch.mul, backward_rule)
+    square = custom_op(UNARY, torch.square, lanes_first(torch.square))
+    square.register_autograd(
+        lambda ctx, cotangent: times(2 * ctx.saved_tensors[0], cotangent),
+        setup_context=lambda ctx, inputs, output: ctx.save_for_backward(*inputs),
+    )
+    return square
+
+
+def test_grad_catches_a_wrong_rule_on_the_backward_of_a_custom_op():
+    square = square_with(lanes_first(lambda x, y: x * y.flip(0)))
+    result = vmapcheck.check(square, randn(3), grad=True, profile="quick")
+    assert [(f.function[:3], f.kind) for f in result.failures] == [("vjp", VALUES)]
+
+
+@pytest.mark.parametrize("mode", [torch.enable_grad, torch.no_grad, torch.inference_mode])
+def test_grad_passes_its_twin_and_says_what_it_left_out(mode):
+    square = square_with(MUL.right_rule)
+    with mode():
+        result = vmapcheck.assert_batches(
+            lambda x, unused: (square(x), torch.ones(2)),
+            randn(3),
+            randn(),
+            grad=True,
+            profile="quick",
+        )
+    assert "only the cotangents" in str(result) and "no forward mode" in str(result)
+
+
+def test_isolation_survives_a_rule_that_crashes_and_hangs(tmp_path):
+    """It crashes only once, since each fresh interpreter has to import PyTorch."""
+    has_crashed = tmp_path / "has_crashed"
+
+    def rule(_info, in_dims, x, y):
+        if in_dims == (0, None) and not has_crashed.exists():
+            has_crashed.touch()
+            os.kill(os.getpid(), signal.SIGSEGV)
+        if in_dims == (None, 0):
+            time.sleep(600)
+        return torch.ops.aten.mul(x, y), 0
+
+    op, options = function_with(lambda x, y: x * y, rule), {"isolate": True, "timeout": 1}
+    skip = set(vmapcheck.AXES) - {"positions"}
+    failures = vmapcheck.check(op, randn(), randn(), skip=skip, **options).failures
+    assert {(f.kind, f.headline) for f in failures} == {("crash", "crashes"), ("crash", "hangs")}
 
 
 def test_a_rule_that_calls_its_own_op_passes():

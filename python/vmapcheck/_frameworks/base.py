@@ -35,8 +35,6 @@ class Framework(ABC):
     # Tensors can be written to, and can share memory.
     mutable: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
-    # Where it cannot take the vjp of a custom op, its jvp may be silently zero.
-    jvp_needs_vjp: ClassVar[bool] = False
     # Each new shape is compiled, so the plan keeps to few.
     costly_shapes: ClassVar[bool] = False
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
@@ -92,6 +90,14 @@ class Framework(ABC):
     def classify(self, error: Exception) -> Refusal:
         """For an exception from under vmap."""
 
+    def is_about_the_result(self, error: Exception) -> bool:
+        """Whether it came after an op had accepted its arguments, for breaking its own contract."""
+        return False
+
+    def is_surplus_axis_in_write(self, error: Exception) -> bool:
+        """Whether it says that a value has more leading axes than the tensor it is written to."""
+        return False
+
     @abstractmethod
     def op_without_rule(self, error: Exception) -> str | None:
         """The op that an exception says has no batching rule."""
@@ -139,6 +145,16 @@ class Framework(ABC):
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]: ...
+
+    def needs_taped_vjp(self, error: Exception) -> bool:
+        """Whether an exception from `vjp` is about an op that only `taped_vjp` can go through."""
+        return False
+
+    def taped_vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        """As `vjp`, but only the cotangents can be batched."""
+        raise NotImplementedError
 
     @abstractmethod
     def jvp(

@@ -29,6 +29,9 @@ _NEEDS_VALUES = (
 _NEEDS_STATIC = re.compile(
     r"sequences of concrete values|must be static integers|must have static start"
 )
+_ABOUT_THE_RESULT = re.compile(
+    r"Incorrect output (shape|dtype) for return value|Mismatched number of outputs from callback"
+)
 _RULE_REPLACES_BODY = ("custom_vmap_call", "pallas_call")
 
 
@@ -121,6 +124,9 @@ class Adapter(Framework):
         if isinstance(error, NotImplementedError) and _PARTIAL_RULE.search(message):
             return Refusal.NO_RULE
         return Refusal.ARGUMENT
+
+    def is_about_the_result(self, error: Exception) -> bool:
+        return bool(_ABOUT_THE_RESULT.search(str(error)))
 
     def op_without_rule(self, error: Exception) -> str | None:
         match = _NO_RULE.search(str(error))

@@ -37,6 +37,11 @@ _UNBATCHABLE = re.compile(
     r"|isn't supported yet|which is data-dependent|under vmap transform is not allowed"
     r"|functorch transform|inside of vmap|When vmap-ing"
 )
+# custom_op starts so each complaint about what a kernel returned, and the dispatcher does the rest.
+_ABOUT_THE_RESULT = re.compile(r"^\S+ \(with implementation in |^Unable to cast .* to Tensor")
+_SURPLUS_AXIS = re.compile(
+    r"output with shape \[(.*)\] doesn't match the broadcast shape \[(\d+(, |(?=\])))+\1\]"
+)
 
 
 @contextmanager
@@ -81,7 +86,6 @@ class Adapter(Framework):
     title = "PyTorch"
     mutable = True
     takes_f64 = True
-    jvp_needs_vjp = True
 
     @property
     def version(self) -> str:
@@ -138,6 +142,12 @@ class Adapter(Framework):
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
 
+    def is_about_the_result(self, error: Exception) -> bool:
+        return bool(_ABOUT_THE_RESULT.search(str(error)))
+
+    def is_surplus_axis_in_write(self, error: Exception) -> bool:
+        return bool(_SURPLUS_AXIS.search(str(error)))
+
     def op_without_rule(self, error: Exception) -> str | None:
         match = _NO_RULE.search(str(error))
         return next(filter(None, match.groups())) if match else None
@@ -179,6 +189,19 @@ class Adapter(Framework):
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
         return tuple(torch.func.vjp(function, *primals)[1](tuple(cotangents)))
+
+    def needs_taped_vjp(self, error: Exception) -> bool:
+        return "must override the setup_context" in str(error)
+
+    def taped_vjp(
+        self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
+    ) -> tuple[Tensor, ...]:
+        with torch.inference_mode(False), torch.enable_grad():
+            # Under vmap `requires_grad_` is refused, even on a tensor that is not batched.
+            leaves = [torch.nn.Parameter(primal.clone()) for primal in primals]
+            outputs = function(*map(torch.clone, leaves))
+            outputs = tuple(y if y.requires_grad else torch.nn.Parameter(y) for y in outputs)
+            return torch.autograd.grad(outputs, leaves, cotangents, materialize_grads=True)
 
     def jvp(
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]

@@ -19,6 +19,7 @@ _RESERVED = {
     *keyword.kwlist,
     *ALIASES.values(),
     *("torch", "jax", "nan", "inf", "i", "j", "loop", "vmap", "error", "before", "heap"),
+    "taped_vjp",
 } - {"input"}
 _LOADED_WITH_ROOT = re.compile(
     r"torch\.(_C|nn|linalg|fft|special|func|library|autograd|ops|testing)(\.[a-z]\w*)*"

@@ -8,6 +8,13 @@ from dataclasses import dataclass
 # What these modules are imported as, by custom.
 ALIASES = {"jax.numpy": "jnp", "mlx.core": "mx", "numpy": "np"}
 
+TAPED_VJP = """\
+def taped_vjp(function, primals, cotangents):  # torch.func.vjp refuses a custom_op
+    leaves = [torch.nn.Parameter(primal.clone()) for primal in primals]
+    outputs = function(*map(torch.clone, leaves))
+    outputs = [y if y.requires_grad else torch.nn.Parameter(y) for y in outputs]
+    return torch.autograd.grad(outputs, leaves, cotangents, materialize_grads=True)"""
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -35,6 +42,7 @@ SPELLINGS = {
         dense="{}.contiguous()",
         derivatives={
             "vjp": "torch.func.vjp({function}, *{primals})[1]({vectors})",
+            "taped_vjp": "taped_vjp({function}, {primals}, {vectors})",
             "jvp": "torch.func.jvp({function}, tuple(map(torch.clone, {primals})), {vectors})[1]",
         },
         namespaces=("torch", "torch.nn.functional", "torch.linalg", "torch.special", "torch.fft"),

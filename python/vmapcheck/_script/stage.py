@@ -15,7 +15,7 @@ from .._host import Host
 from . import tensors
 from .case import Case
 from .program import Program
-from .spelling import at, tuple_of
+from .spelling import TAPED_VJP, at, tuple_of
 from .values import Code, Writer
 
 INDICES = "ij"  # of the lanes, at each level
@@ -96,7 +96,9 @@ class Stage:
         primal = self._def("primal", varied + fixed, body)
         if fixed:
             primal = f"lambda {', '.join(varied)}: {primal}({', '.join(varied + fixed)})"
-        return self.program.spelling.derivatives[derivative.mode].format(
+        if derivative.method == "taped_vjp":
+            self.program.definitions.append(TAPED_VJP)
+        return self.program.spelling.derivatives[derivative.method].format(
             function=primal, primals=tuple_of(varied), vectors=tuple_of(self.names[len(names) :])
         )
 
