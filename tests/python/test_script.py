@@ -366,6 +366,12 @@ def test_script_of_an_mlx_rule(mx):
     assert_reproduces(scripts_of(op, mx.array([1.0, -2]))["values"])
 
 
+def test_script_of_a_compiled_mlx_function(mx):
+    op = mx.custom_function(double)
+    op.vmap(lambda x, axis: (x * (3 if BROKEN else 2), axis))
+    assert_reproduces(scripts_of(mx.compile(op), mx.array([1.0, -2]))["values"])
+
+
 def test_script_of_an_mlx_derivative(mx):
     @mx.custom_function
     def op(x):

@@ -181,6 +181,14 @@ def _mlx_custom_function(writer: Writer, function: Any, wish: str) -> str:
     return name
 
 
+def _mlx_transformed(writer: Writer, function: Any, wish: str) -> str:
+    """Only `mx.compile` can be told from the other transforms, by its absent inputs and outputs."""
+    match gc.get_referents(function):
+        case [*_, None, None, body]:
+            return f"mx.compile({writer.expression(body)})"
+    raise UnwritableError
+
+
 def _mlx_module(writer: Writer, module: Any, wish: str) -> str:
     name = writer.blank(module, wish)
     writer.program.definitions += [
@@ -208,6 +216,7 @@ RECIPES: dict[tuple[str, str], Callable[[Writer, Any, str], str]] = {
     ("jax", "Primitive"): _jax_primitive,
     ("jaxlib", "PjitFunction"): _jax_jit,
     ("mlx", "custom_function"): _mlx_custom_function,
+    ("mlx", "gc_func"): _mlx_transformed,
     ("mlx", "Module"): _mlx_module,
     ("mlx", "Dtype"): _mlx_dtype,
 }
