@@ -172,6 +172,7 @@ typedef struct {
 
   bool no_negative_strides;
   bool takes_wider_floats; /* so the loop's own error can be measured */
+  int heap_drift;          /* bytes by which the heap may grow with each call, and be no leak */
 
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
    * if the sample is not tried in that dtype, or if it has set an error. */

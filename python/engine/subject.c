@@ -139,9 +139,9 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   int takes_wider_floats;
   int costly;
   if (!subject->introduction ||
-      !PyArg_ParseTuple(subject->introduction, "siiIppp", &known->name, &known->sample_count,
+      !PyArg_ParseTuple(subject->introduction, "siiIpppi", &known->name, &known->sample_count,
                         &dtype, &known->axes_left_out, &negative_strides, &takes_wider_floats,
-                        &costly))
+                        &costly, &known->heap_drift))
     return false;
   subject->costly = costly;
   known->dtypes = VC_DTYPE_BIT(dtype);

@@ -98,6 +98,10 @@ def is_of_matrices(domain: Domain | Generator) -> bool:
     return isinstance(domain, Domain) and any(word in matrix_words for word in domain.words.split())
 
 
+def is_constant(domain: Domain | Generator) -> bool:
+    return isinstance(domain, Domain) and domain.range is not None and len(set(domain.range)) == 1
+
+
 def require_fit(domain: Domain | Generator, name: str, shape: tuple[int, ...]) -> None:
     """Raises unless an argument of this shape can be in the domain."""
     is_matrix = len(shape) >= 2

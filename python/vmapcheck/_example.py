@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 
 import numpy as np
 
+from . import _tree
 from ._frameworks.base import Tensor
 from ._function import Function
 from ._host import DTYPE_NUMBERS, Host, Staged
@@ -98,6 +99,23 @@ def _written(function: Function, inputs: Sequence[Tensor]) -> frozenset[int]:
     )
 
 
+def _reject_hidden_tensors(function: Function, result: object) -> None:
+    """They would go uncompared, and a rule that is wrong in them would pass."""
+    for _, leaf in _tree.leaves(result):
+        members = (
+            [getattr(leaf, field.name, None) for field in fields(leaf)]
+            if is_dataclass(leaf)
+            else []
+        )
+        members += getattr(leaf, "__dict__", {}).values()
+        if not function.framework.is_tensor(leaf) and function.tensors_in(members):
+            raise UnverifiableError(
+                "unverified",
+                f"it returns tensors inside a {type(leaf).__name__}, where they cannot be "
+                "compared; return them in tuples, lists or dicts",
+            )
+
+
 def study(function: Function) -> Behaviour:
     framework = function.framework
     state = framework.random_state()
@@ -111,9 +129,10 @@ def study(function: Function) -> Behaviour:
             raise UnverifiableError("nondeterministic", reason)
     if framework.random_state() != state:
         raise UnverifiableError("nondeterministic", "it is random: it draws random numbers")
+    result = function.result_tree(*function.fresh_inputs())
+    _reject_hidden_tensors(function, result)
     written = _written(function, inputs) if framework.mutable else frozenset()
     if not any(np.size(result.data) for result in results) and not written:
         raise UnverifiableError("unverified", "it returns no tensor with values to compare")
     aliases = tuple(alias_of(function, output, inputs) for output in outputs)
-    result = function.result_tree(*function.fresh_inputs())
     return Behaviour(written, _promised_aliases(function, aliases), result)

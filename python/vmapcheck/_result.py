@@ -156,6 +156,12 @@ def result_of(name: str, framework: Framework, settings: Settings, findings: Fin
     summary = findings.summary
     failures, notes = _excuse_one_mode(_failures(findings))
     notes += _on_topic(findings, "note")
+    left_out = _left_out(framework, settings, findings)
+    if framework.heap_drift and "leaks" not in left_out:
+        notes.append(
+            f"a leak of up to {framework.heap_drift:,} bytes a call would pass, "
+            f"since {framework.title} itself loses some"
+        )
     if summary["capped"]:
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
     if summary["given_up"]:
@@ -167,7 +173,7 @@ def result_of(name: str, framework: Framework, settings: Settings, findings: Fin
         cases=summary["cases"],
         compared=summary["compared"],
         fallback_ops=tuple(_on_topic(findings, "fallback")),
-        left_out=_left_out(framework, settings, findings),
+        left_out=left_out,
         notes=tuple(notes),
         seconds=summary["seconds"],
     )

@@ -78,10 +78,17 @@ class Subject:
         self._fallback_ops: set[str] = set()
         self._alive: object = None  # what the engine is reading
 
-    def introduce(self) -> tuple[str, int, int, int, bool, bool, bool]:
+    def introduce(self) -> tuple[str, int, int, int, bool, bool, bool, int]:
         framework = self.framework
         abilities = axis_bits(self.left_out), framework.negative_strides, framework.takes_f64
-        return self.name, self.sample_count, self.dtype, *abilities, self.costly
+        return (
+            self.name,
+            self.sample_count,
+            self.dtype,
+            *abilities,
+            self.costly,
+            framework.heap_drift,
+        )
 
     def _input_spec(self, index: int, examples: Sequence[Host]) -> InputSpec:
         sample, example = self._sample, examples[index]
@@ -91,6 +98,9 @@ class Subject:
         is_fragile = self.framework.aborts_on_bad_values and (
             not is_inexact(example.dtype) or _domain.is_of_matrices(domain)
         )
+        if index not in sample.pinned | sample.domains.keys() and _domain.is_constant(domain):
+            note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
+            self.notebook.add(self.name, "note", f"{note}; `domains` can give it one")
         return (
             leaf.name,
             leaf.argument,

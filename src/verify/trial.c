@@ -207,7 +207,7 @@ static bool leaks(vc_trial *trial) {
   int64_t least = INT64_MAX;
   for (int round = 0; round < ROUNDS; round++) {
     int64_t growth = heap_growth_over(trial, CALLS, &in_use);
-    if (growth <= 0)
+    if (growth <= (int64_t)CALLS * vc_subject_of(trial)->heap_drift)
       return false;
     least = growth < least ? growth : least;
   }

@@ -1,3 +1,4 @@
+import dataclasses
 import os
 
 import numpy as np
@@ -137,3 +138,15 @@ def test_grad_finds_a_wrong_rule_that_only_the_vjp_uses(x):
 def test_a_custom_vmap_can_be_sent_to_a_fresh_interpreter(x):
     reversing = custom_vmap(lambda x: -x, lambda x: -x[::-1])
     assert kinds(check(reversing, x, isolate=True, **only("positions"))) == {"values"}
+
+
+def test_a_donated_keyword_argument_is_a_copy(x):
+    scale = jax.jit(lambda x, by: x * by, donate_argnames="by")
+    assert_batches(scale, x, kwargs={"by": x}, **only("positions"))
+    assert not x.is_deleted()
+
+
+def test_tensors_in_a_dataclass_do_not_pass_uncompared(x):
+    box = jax.tree_util.register_dataclass(dataclasses.make_dataclass("Box", ["content"]))
+    (failure,) = check(lambda x: (x, box(x)), x).failures
+    assert failure.kind == "unverified" and "inside a Box" in failure.details

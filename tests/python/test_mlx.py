@@ -1,3 +1,4 @@
+import ctypes
 import os
 
 import numpy as np
@@ -142,3 +143,30 @@ def test_isolation_survives_a_rule_that_ends_the_process():
 def test_the_result_says_what_mlx_leaves_undefined():
     result = assert_batches(mx.negative, mx.array(VECTOR))
     assert "undefined" in result.left_out["bad_indices"]
+
+
+@pytest.mark.parametrize("wrong", [True, False])
+def test_a_leak_is_told_from_what_mlx_itself_loses(wrong):
+    def rule(x, dim):
+        if wrong:
+            ctypes.pythonapi.PyMem_RawMalloc(ctypes.c_size_t(4096))
+        return -x, dim
+
+    result = check(custom_function(lambda x: -x, rule), mx.array(VECTOR), **only("leaks"))
+    assert kinds(result) == ({"memory"} if wrong else set())
+    assert "up to 1,024 bytes a call would pass" in str(result)
+
+
+def test_a_keyword_argument_that_is_written_to_is_a_copy():
+    def shift(x, *, by):
+        by += 1
+        return x + by
+
+    by = mx.array(2.0)
+    assert_batches(shift, mx.array(VECTOR), kwargs={"by": by}, profile="quick")
+    assert by.item() == 2
+
+
+def test_an_integer_that_cannot_be_varied_is_pointed_out():
+    assert "same in all lanes" in str(check(mx.negative, mx.array(42), profile="quick"))
+    assert not check(mx.negative, mx.array(42), profile="quick", domains={0: (0, 99)}).notes

@@ -39,6 +39,8 @@ class Framework(ABC):
     costly_shapes: ClassVar[bool] = False
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
     aborts_on_bad_values: ClassVar[bool] = False
+    # The bytes by which the heap may grow with each call, whatever the function.
+    heap_drift: ClassVar[int] = 0
 
     @property
     @abstractmethod
@@ -64,7 +66,7 @@ class Framework(ABC):
         return tensor
 
     def expendable(self, value: object) -> object:
-        """The value, or a copy if it is a tensor that a function could write to."""
+        """The value, or a copy if it is a tensor that a function could spoil."""
         return value
 
     def counted_a_write(self, tensor: Tensor) -> bool:

@@ -66,7 +66,7 @@ class Adapter(Framework):
     left_out: ClassVar[Mapping[str, str]] = {
         "layouts": "a JAX array has no strides",
         "chunks": "jax.vmap has no chunk size",
-        "leaks": "the heap drifts by tens of bytes a call under JAX, whatever the function",
+        "leaks": "JAX's caches may grow with each call of a right function, just as a leak would",
     }
     costly_shapes = True
 
@@ -98,6 +98,10 @@ class Adapter(Framework):
                 tensor, new_dtype=tensor.dtype, weak_type=True, sharding=None
             )
         return tensor
+
+    def expendable(self, value: object) -> object:
+        """A function may donate its argument, which deletes it."""
+        return jax.device_put(value, may_alias=False) if self.is_tensor(value) else value
 
     def vmap(
         self,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, ClassVar
 
 import mlx.core as mx
@@ -35,10 +36,10 @@ class Adapter(Framework):
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
         "bad_indices": "MLX leaves an index out of range undefined",
         "chunks": "mx.vmap has no chunk size",
-        "leaks": "mx.vmap itself loses some bytes with each call",
     }
     negative_strides = True
     aborts_on_bad_values = True
+    heap_drift = 1024  # mx.vmap itself loses about 50 bytes, and long graphs add noise
 
     @property
     def version(self) -> str:
@@ -68,6 +69,10 @@ class Adapter(Framework):
         view = mx.as_strided(storage, staged.shape, staged.strides, staged.offset)
         mx.eval(view)
         return view
+
+    def expendable(self, value: object) -> object:
+        """`+=` and item assignment change an array in place, but not a copy of it."""
+        return copy(value) if self.is_tensor(value) else value
 
     def vmap(
         self,

@@ -32,7 +32,7 @@ PROBES: Mapping[str, Callable[[Tensor], Tensor]] = {
     "BlockMaskedMM": lambda x: mx.block_masked_mm(x, x, 64, mx.array([[True]])),
     "Depends": lambda x: mx.depends([x], [x])[0],
     "GatherMM": lambda x: mx.gather_mm(x, x, mx.array([0]), mx.array([0])),
-    "GatherQMM": _quantized(lambda *operands: mx.gather_qmm(*operands, lhs_indices=mx.array([0]))),
+    "GatherQMM": _quantized(lambda x, w, s, b: mx.gather_qmm(x, w, s, b, mx.array([0]))),
     "LUF": lambda x: mx.linalg.lu_factor(x, stream=_CPU)[0],
     "Pad": lambda x: mx.pad(x, 1),
     "QRF": lambda x: mx.linalg.qr(x, stream=_CPU)[0],
