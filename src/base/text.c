@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,19 +81,55 @@ void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
   vc_put_ints(writer, shape);
 }
 
-void vc_put_real(vc_writer *writer, double real) {
-  if (isnan(real)) { /* printf would show its sign, which means nothing */
-    vc_put(writer, "nan");
-    return;
-  }
-  char digits[32];
-  for (int precision = 15; precision <= 17; precision++) {
-    snprintf(digits, sizeof digits, "%.*g", precision, real);
-    if (strtod(digits, NULL) == real)
+static bool reads_back(double read, double real, vc_dtype dtype) {
+  return (dtype == VC_F32 ? (float)read : read) == real;
+}
+
+/* Most numbers are a short integer over a power of ten. Both are exact, so their quotient rounds as
+ * their spelling does when it is read. This is ten times as fast as printf. */
+static bool put_plain_decimal(vc_writer *writer, double real, vc_dtype dtype) {
+  double size = fabs(real);
+  if (size != 0 && (size < 1e-4 || size >= (dtype == VC_F32 ? 1e7 : 1e15)))
+    return false;
+  for (int64_t scale = 1; size * (double)scale < 1e15; scale *= 10) {
+    int64_t digits = llrint(size * (double)scale);
+    if (reads_back((double)digits / (double)scale, size, dtype)) {
+      vc_put_text(writer, signbit(real) ? "-" : "");
+      vc_put_int(writer, digits / scale);
+      char fraction[sizeof "1000000000000000000"];
+      vc_writer padded = VC_WRITER(fraction);
+      vc_put_int(&padded, scale == 1 ? 10 : scale + digits % scale);
+      fraction[0] = '.'; /* in place of the 1 that kept the leading zeros */
+      vc_put_text(writer, fraction);
+      return true;
+    }
+    if (scale > INT64_MAX / 10)
       break;
   }
-  vc_put(writer, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
+  return false;
 }
+
+static void put_any_decimal(vc_writer *writer, double real, vc_dtype dtype) {
+  bool is_subnormal = fabs(real) < (dtype == VC_F32 ? FLT_MIN : DBL_MIN);
+  int precision = is_subnormal ? 1 : dtype == VC_F32 ? FLT_DIG : DBL_DIG;
+  char digits[40];
+  do
+    snprintf(digits, sizeof digits, "%.*g", precision, real);
+  while (!reads_back(strtod(digits, NULL), real, dtype) && precision++ < DBL_DECIMAL_DIG);
+  /* Both used the locale's decimal point, which may be a comma, or several bytes. */
+  int whole = (int)strspn(digits, "-0123456789");
+  const char *rest = digits + whole + strcspn(digits + whole, "e0123456789");
+  vc_put(writer, "%.*s%s%s", whole, digits, *rest == 'e' ? "" : ".", *rest ? rest : "0");
+}
+
+void vc_put_float(vc_writer *writer, double real, vc_dtype dtype) {
+  if (!isfinite(real))
+    vc_put_text(writer, isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
+  else if (!put_plain_decimal(writer, real, dtype))
+    put_any_decimal(writer, real, dtype);
+}
+
+void vc_put_real(vc_writer *writer, double real) { vc_put_float(writer, real, VC_F64); }
 
 void vc_put_value(vc_writer *writer, vc_value value) {
   switch (value.kind) {

@@ -27,8 +27,11 @@ void vc_put_int(vc_writer *writer, int64_t value);
 void vc_put_ints(vc_writer *writer, vc_ints ints);
 /* f32[2, 3] */
 void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape);
-/* The shortest spelling that reads back as the same double, and not as an integer. */
+/* The shortest spelling that reads back as the same double, and not as an integer, in any locale.
+ */
 void vc_put_real(vc_writer *writer, double real);
+/* The same for an f32 or f64, which is to be read as a double and then rounded. */
+void vc_put_float(vc_writer *writer, double real, vc_dtype dtype);
 /* A value that holds no tensors, as Python spells it. */
 void vc_put_value(vc_writer *writer, vc_value value);
 
