@@ -5,21 +5,15 @@
 
 #include "base/text.h"
 
-/* Unlike isalpha, the same in every locale. */
-static bool starts_word(char character) {
-  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-         character == '_';
-}
-
 static int word_length(const char *text) {
   int length = 0;
-  while (length < INT_MAX && (starts_word(text[length]) || vc_is_digit(text[length])))
+  while (length < INT_MAX && vc_is_word_character(text[length]))
     length++;
   return length;
 }
 
 vc_substring vc_scan_word(vc_scanner *scanner) {
-  int length = starts_word(vc_scan_peek(scanner)) ? word_length(scanner->at) : 0;
+  int length = vc_is_digit(vc_scan_peek(scanner)) ? 0 : word_length(scanner->at);
   vc_substring word = {scanner->at, length};
   scanner->at += length;
   return word;
@@ -60,6 +54,8 @@ bool vc_scan_expected(vc_scanner *scanner, const char *wanted) {
 
 bool vc_scan_fail(const vc_scanner *scanner, const char *where, const char *format, ...) {
   scanner->error->kind = VC_ERROR_ARGUMENT;
+  if (scanner->blamed)
+    *scanner->blamed = where;
   vc_writer message = VC_WRITER(scanner->error->message);
   if (scanner->line)
     vc_put(&message, "column %td: ", where - scanner->line + 1);

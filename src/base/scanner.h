@@ -22,10 +22,17 @@ static inline bool vc_substring_is(vc_substring part, const char *text) {
 
 static inline bool vc_is_digit(char character) { return character >= '0' && character <= '9'; }
 
+/* Unlike isalnum, the same in every locale. */
+static inline bool vc_is_word_character(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
+         character == '_' || vc_is_digit(character);
+}
+
 typedef struct {
   const char *at;
   const char *line; /* what messages count columns from; NULL for messages without a column */
   vc_error *error;
+  const char **blamed; /* if set, it is given the place of an error */
 } vc_scanner;
 
 /* Moves to the next token and gives its first character. */
@@ -39,6 +46,16 @@ static inline char vc_scan_peek(vc_scanner *scanner) {
 static inline bool vc_scan_take(vc_scanner *scanner, const char *token) {
   size_t length = strlen(token);
   if (vc_scan_peek(scanner) != token[0] || strncmp(scanner->at, token, length) != 0)
+    return false;
+  scanner->at += length;
+  return true;
+}
+
+/* The same for a whole word. */
+static inline bool vc_scan_take_word(vc_scanner *scanner, const char *word) {
+  size_t length = strlen(word);
+  if (vc_scan_peek(scanner) != word[0] || strncmp(scanner->at, word, length) != 0 ||
+      vc_is_word_character(scanner->at[length]))
     return false;
   scanner->at += length;
   return true;

@@ -277,12 +277,17 @@ bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signa
   return lowered;
 }
 
+bool vc_scan_value(vc_scanner *scanner, const vc_parameter *parameter, vc_arena *arena,
+                   vc_value *value) {
+  const vc_literal *literal = vc_literal_read(scanner, arena);
+  return literal && lower_value(&(lowering){*scanner, arena}, literal, parameter, value);
+}
+
 bool vc_signature_parse_value(const char **cursor, const vc_parameter *parameter, vc_arena *arena,
                               vc_value *value, vc_error *error) {
-  lowering l = {{.at = *cursor, .error = error}, arena};
-  const vc_literal *literal = vc_literal_read(&l.in, arena);
-  if (!literal || !lower_value(&l, literal, parameter, value))
+  vc_scanner scanner = {.at = *cursor, .error = error};
+  if (!vc_scan_value(&scanner, parameter, arena, value))
     return false;
-  *cursor = l.in.at;
+  *cursor = scanner.at;
   return true;
 }

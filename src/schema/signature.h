@@ -6,6 +6,7 @@
 #include <vmapcheck/value.h>
 
 #include "base/arena.h"
+#include "base/scanner.h"
 
 enum { VC_MAX_PARAMETERS = 32 };
 
@@ -51,5 +52,8 @@ bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signa
  * None, True, 3, -1.5e3, inf, nan, 'text', [1, 2] or, for a ScalarType, f32. */
 bool vc_signature_parse_value(const char **cursor, const vc_parameter *parameter, vc_arena *arena,
                               vc_value *value, vc_error *error);
+/* The same in the midst of other text. */
+bool vc_scan_value(vc_scanner *scanner, const vc_parameter *parameter, vc_arena *arena,
+                   vc_value *value);
 
 #endif

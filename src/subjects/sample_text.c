@@ -1,14 +1,13 @@
 #include "subjects/sample_text.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "base/common.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "schema/domain_text.h"
 
 typedef struct {
   const char *text;
@@ -87,45 +86,11 @@ static bool read_value(reader *in, const vc_parameter *parameter, vc_value *valu
   return fail(in, "%s", in->error->message);
 }
 
-static bool read_bounds(reader *in, unsigned word, vc_domain *domain) {
-  static const vc_parameter bound = {.name = "a bound", .type = VC_PARAMETER_REAL};
-  static const vc_parameter extent = {.name = "an extent", .type = VC_PARAMETER_INT};
-  vc_value low;
-  vc_value high;
-  if (word == VC_DOMAIN_INDEX) {
-    if (!expect(in, "(") || !read_value(in, &extent, &high))
-      return false;
-    domain->extent = high.integer;
-    return high.integer >= 0 ? expect(in, ")") : fail(in, "an extent cannot be negative");
-  }
-  if (!expect(in, "(") || !read_value(in, &bound, &low) || !expect(in, ",") ||
-      !read_value(in, &bound, &high))
-    return false;
-  domain->low = low.real;
-  domain->high = high.real;
-  if (!(low.real <= high.real) || !isfinite(high.real - low.real))
-    return fail(in, "a range runs from a finite bound to one that is not lower");
-  return expect(in, ")");
-}
-
 static bool read_domain(reader *in, vc_domain *domain) {
-  /* In the order of their bits. */
-  static const char *const words[] = {
-      "positive",  "nonzero",   "range", "index", "distinct",
-      "sorted",    "symmetric", "lower", "upper", "positive_definite",
-      "invertible"};
-  while (word_length(in) > 0) {
-    int i = 0;
-    while (i < VC_LENGTH(words) && !skip_word(in, words[i]))
-      i++;
-    if (i == VC_LENGTH(words))
-      return fail(in, "'%.*s' is no domain", (int)word_length(in), in->at);
-    unsigned word = 1U << i;
-    domain->words |= word;
-    if ((word & (VC_DOMAIN_RANGE | VC_DOMAIN_INDEX)) && !read_bounds(in, word, domain))
-      return false;
-  }
-  return true;
+  vc_scanner scanner = {.at = in->at, .line = in->text, .error = in->error};
+  bool was_read = vc_scan_domain(&scanner, in->arena, domain);
+  in->at = scanner.at;
+  return was_read;
 }
 
 static bool read_tensor(reader *in, int argument, const char *name) {

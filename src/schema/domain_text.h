@@ -1,0 +1,16 @@
+/* A tensor's domain in the words of docs/samples.md: `positive distinct`, `range(0, 1)`. */
+#ifndef VC_SCHEMA_DOMAIN_TEXT_H
+#define VC_SCHEMA_DOMAIN_TEXT_H
+
+#include <vmapcheck/subject.h>
+
+#include "base/text.h"
+#include "schema/signature.h"
+
+/* Adds to `domain` all the words that come next, if any do. */
+bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain);
+
+/* Puts a space before each word. */
+void vc_put_domain(vc_writer *writer, const vc_domain *domain);
+
+#endif
