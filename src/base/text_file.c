@@ -8,8 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* An endless stream is refused before it fills memory. */
-enum { FIRST_CAPACITY = 4096, MOST_MIB = 256 };
+enum { FIRST_CAPACITY = 4096 };
 
 static bool cannot_read(const vc_text_file *file, vc_error *error, const char *cause) {
   return vc_error_set(error, VC_ERROR_ARGUMENT, "cannot read %s: %s", file->name, cause);
@@ -17,7 +16,8 @@ static bool cannot_read(const vc_text_file *file, vc_error *error, const char *c
 
 /* Leaves room for a zero after the bytes. */
 static bool read_bytes(vc_text_file *file, FILE *stream, size_t *length, vc_error *error) {
-  for (size_t capacity = FIRST_CAPACITY; capacity <= (size_t)MOST_MIB << 20; capacity *= 2) {
+  for (size_t capacity = FIRST_CAPACITY; capacity <= (size_t)VC_TEXT_FILE_MOST_MIB << 20;
+       capacity *= 2) {
     char *text = realloc(file->text, capacity);
     if (!text)
       return vc_error_out_of_memory(error);
@@ -27,7 +27,7 @@ static bool read_bytes(vc_text_file *file, FILE *stream, size_t *length, vc_erro
       return !ferror(stream) || cannot_read(file, error, strerror(errno));
   }
   return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: it has %d MiB or more", file->name,
-                      MOST_MIB);
+                      VC_TEXT_FILE_MOST_MIB);
 }
 
 /* Which byte of a UTF-16 unit is the high one, or -1 if this is not UTF-16. Without a byte-order

@@ -5,6 +5,9 @@
 
 #include <vmapcheck/api.h>
 
+/* An endless stream is refused before it fills memory. */
+enum { VC_TEXT_FILE_MOST_MIB = 256 };
+
 /* All zeros is a file of no lines. */
 typedef struct {
   const char *name; /* for messages */

@@ -1,0 +1,275 @@
+/* A call: any loops, an op's name, and arguments as in Python. */
+#include "dispatch/names.h"
+#include "tensor/context.h"
+#include "trace/parser.h"
+#include "vmap/loop.h"
+
+/* Each adds an axis to the results. */
+enum { MOST_LOOPS = VC_MAX_RANK };
+
+typedef struct {
+  vc_loop_axis axes[MOST_LOOPS];
+  int dim_counts[MOST_LOOPS];
+  const char *dim_places[MOST_LOOPS];
+  int depth;
+} loop_nest;
+
+typedef struct {
+  vc_entry *entry;
+  vc_value values[VC_MAX_PARAMETERS];
+  uint32_t given; /* a bit for each */
+} arguments;
+
+static vc_substring scan_op_name(vc_parser *parser) {
+  vc_substring name = {vc_next_token(parser), 0};
+  for (const char *at = name.start; vc_is_word_character(*at) || *at == ':' || *at == '.'; at++)
+    name.length++;
+  parser->in.at += name.length;
+  return name;
+}
+
+/* Whether the op is called `name`, with or without a variant after that. */
+static bool is_variant_of(const vc_entry *entry, const char *name, size_t length) {
+  const char *full = entry->signature.name;
+  return strncmp(full, name, length) == 0 && (full[length] == '\0' || full[length] == '.');
+}
+
+/* A built-in op comes first, so that loading a plugin cannot change what a text means. */
+static vc_entry *look_up_op(vc_ctx *c, const char *name) {
+  if (strncmp(name, "::", 2) == 0)
+    return vc_find_entry(c, name + 2);
+  char own[sizeof VC_OWN_NAMESPACE + VC_LONGEST_NAME];
+  size_t length = (size_t)(stpcpy(stpcpy(own, VC_OWN_NAMESPACE), name) - own);
+  for (int i = 0; i < c->registry->count; i++)
+    if (is_variant_of(c->registry->entries[i], own, length))
+      return vc_find_entry(c, own);
+  return vc_find_entry(c, name);
+}
+
+static vc_entry *op_called(vc_parser *parser, vc_substring name) {
+  const vc_symbol *known = vc_find_symbol(&parser->ops, name);
+  if (known)
+    return known->meaning;
+  if (name.length == 0) {
+    vc_scan_expected(&parser->in, "the name of an op");
+    return NULL;
+  }
+  if (!vc_require_short_name(parser, name))
+    return NULL;
+  vc_name copy;
+  vc_copy_name(&copy, name);
+  vc_entry *entry = look_up_op(parser->c, copy.text);
+  if (entry && !vc_add_symbol(&parser->ops, name, entry))
+    vc_fail_out_of_memory(parser->c);
+  return vc_succeeded_at(parser, name.start) ? entry : NULL;
+}
+
+/* Arguments that do not fit an op are often meant for another variant of it. Returns false. */
+static bool mention_variants(vc_ctx *c, const vc_entry *entry) {
+  const char *name = entry->signature.name;
+  const char *lead = "; other variants: ";
+  for (int i = 0; i < c->registry->count; i++) {
+    const vc_entry *other = c->registry->entries[i];
+    if (other != entry && is_variant_of(other, name, strcspn(name, "."))) {
+      vc_extend_error(c, "%s%s", lead, other->signature.name);
+      lead = ", ";
+    }
+  }
+  return false;
+}
+
+/* Moves past `word =` if that comes next; the word is empty if it does not. */
+static vc_substring take_keyword(vc_scanner *in) {
+  vc_substring word = vc_scan_word(in);
+  if (word.length == 0 || !vc_scan_take(in, "=")) {
+    in->at = word.start;
+    word.length = 0;
+  }
+  return word;
+}
+
+static bool parse_operand_list(vc_parser *parser, const vc_parameter *parameter, vc_value *value) {
+  vc_tensor **items = NULL;
+  int count = 0;
+  for (; !vc_scan_take(&parser->in, "]"); count++) {
+    items = vc_with_room(parser, items, count, sizeof(vc_tensor *));
+    if (!items)
+      return false;
+    bool is_none = parameter->item_optional && vc_scan_take_word(&parser->in, "None");
+    items[count] = is_none ? NULL : vc_parse_variable(parser);
+    if (vc_failed(parser->c) || !vc_parse_separator(parser, ']'))
+      return false;
+  }
+  *value = vc_operand_list((vc_tensors){items, count});
+  return true;
+}
+
+static bool parse_operands(vc_parser *parser, const vc_entry *entry, const vc_parameter *parameter,
+                           vc_value *value) {
+  *value = vc_none();
+  if (parameter->optional && vc_scan_take_word(&parser->in, "None"))
+    return true;
+  if (parameter->is_list && vc_scan_take(&parser->in, "["))
+    return parse_operand_list(parser, parameter, value);
+  if (!parameter->is_list && vc_scan_peek(&parser->in) == '%') {
+    *value = vc_operand(vc_parse_variable(parser));
+    return value->kind == VC_VALUE_TENSOR;
+  }
+  vc_scan_fail(&parser->in, parser->in.at, "`%s` takes %s", parameter->name,
+               parameter->is_list ? "a list of variables, such as [%x, %y]"
+                                  : "a variable, such as %x");
+  return mention_variants(parser->c, entry);
+}
+
+static bool parse_attribute(vc_parser *parser, const vc_entry *entry, const vc_parameter *parameter,
+                            vc_value *value) {
+  vc_scanner *in = &parser->in;
+  const char *start = vc_next_token(parser);
+  if (*start == '%') {
+    vc_scan_fail(in, start, "`%s` takes a value written out, not a variable", parameter->name);
+    return mention_variants(parser->c, entry);
+  }
+  if (!vc_scan_value(in, parameter, &parser->c->scratch, value))
+    return false;
+  return value->kind != VC_VALUE_TEXT || !memchr(start, '\n', (size_t)(in->at - start)) ||
+         vc_scan_fail(in, start, "the text has no closing quote on its line");
+}
+
+/* -1 after an error. */
+static int argument_called(vc_parser *parser, const vc_entry *entry, vc_substring name) {
+  const vc_signature *signature = &entry->signature;
+  for (int i = 0; i < signature->argument_count; i++)
+    if (vc_substring_is(name, signature->arguments[i].name))
+      return i;
+  if (!vc_require_short_name(parser, name))
+    return -1;
+  vc_name wanted;
+  vc_copy_name(&wanted, name);
+  vc_nearest nearest = {.wanted = wanted.text};
+  for (int i = 0; i < signature->argument_count; i++)
+    vc_nearest_offer(&nearest, signature->arguments[i].name, signature->arguments[i].name);
+  char hint[VC_MESSAGE_SIZE];
+  vc_writer writer = VC_WRITER(hint);
+  vc_put_nearest(&writer, &nearest);
+  vc_scan_fail(&parser->in, name.start, "%s has no argument `%s`%s", signature->name, wanted.text,
+               hint);
+  mention_variants(parser->c, entry);
+  return -1;
+}
+
+/* `position` is that of the next argument without a name, or -1 once one has had a name. */
+static bool parse_argument(vc_parser *parser, arguments *args, int *position) {
+  const vc_signature *signature = &args->entry->signature;
+  vc_substring name = take_keyword(&parser->in);
+  if (name.length == 0 && *position < 0)
+    return vc_scan_expected(&parser->in, "NAME=VALUE, since an earlier argument has a name");
+  if (name.length == 0 && *position == signature->argument_count) {
+    vc_scan_fail(&parser->in, name.start, "%s takes %d argument%s", signature->name, *position,
+                 *position == 1 ? "" : "s");
+    return mention_variants(parser->c, args->entry);
+  }
+  int index = name.length ? argument_called(parser, args->entry, name) : *position;
+  if (index < 0)
+    return false;
+  *position = name.length ? -1 : index + 1;
+  const vc_parameter *parameter = &signature->arguments[index];
+  if (args->given >> index & 1)
+    return vc_scan_fail(&parser->in, name.start, "`%s` is given twice", parameter->name);
+  args->given |= UINT32_C(1) << index;
+  return (parameter->type == VC_PARAMETER_TENSOR ? parse_operands : parse_attribute)(
+      parser, args->entry, parameter, &args->values[index]);
+}
+
+static bool parse_arguments(vc_parser *parser, arguments *args) {
+  if (!vc_scan_require(&parser->in, "("))
+    return false;
+  args->given = 0;
+  for (int position = 0; !vc_scan_take(&parser->in, ")");)
+    if (!parse_argument(parser, args, &position) || !vc_parse_separator(parser, ')'))
+      return false;
+  const vc_signature *signature = &args->entry->signature;
+  for (int i = 0; i < signature->argument_count; i++) {
+    const vc_parameter *parameter = &signature->arguments[i];
+    if (args->given >> i & 1)
+      continue;
+    if (!parameter->has_default)
+      return vc_scan_fail(&parser->in, parser->in.at - 1, "%s needs the argument `%s`",
+                          signature->name, parameter->name);
+    args->values[i] = parameter->default_value;
+  }
+  return true;
+}
+
+static bool parse_loop_keyword(vc_parser *parser, const char *keyword) {
+  vc_substring name = take_keyword(&parser->in);
+  return name.length == 0 || vc_substring_is(name, keyword) ||
+         vc_scan_fail(&parser->in, name.start,
+                      "expected `%s`, as in loop(size=3, in_dims=[0, None])", keyword);
+}
+
+static bool parse_in_dim(vc_parser *parser, int *in_dim) {
+  const char *start = vc_next_token(parser);
+  int64_t axis = VC_UNBATCHED;
+  if (!vc_scan_take_word(&parser->in, "None") &&
+      (!vc_is_digit(*start) || !vc_scan_integer(&parser->in, &axis) || axis >= VC_MAX_RANK))
+    return vc_scan_fail(&parser->in, start, "expected None, or an axis from 0 to %d",
+                        VC_MAX_RANK - 1);
+  *in_dim = (int)axis;
+  return true;
+}
+
+static bool parse_loop(vc_parser *parser, loop_nest *loops) {
+  vc_scanner *in = &parser->in;
+  int64_t size = 0;
+  if (!vc_scan_require(in, "(") || !parse_loop_keyword(parser, "size") ||
+      !vc_scan_integer(in, &size) || !vc_scan_require(in, ",") ||
+      !parse_loop_keyword(parser, "in_dims") || !vc_scan_require(in, "["))
+    return false;
+  loops->dim_places[loops->depth] = in->at - 1;
+  int *in_dims = NULL;
+  int count = 0;
+  for (; !vc_scan_take(in, "]"); count++) {
+    in_dims = vc_with_room(parser, in_dims, count, sizeof *in_dims);
+    if (!in_dims || !parse_in_dim(parser, &in_dims[count]) || !vc_parse_separator(parser, ']'))
+      return false;
+  }
+  loops->dim_counts[loops->depth] = count;
+  loops->axes[loops->depth++] = (vc_loop_axis){size, in_dims};
+  return vc_scan_require(in, ")");
+}
+
+static bool require_a_dim_for_each_operand(vc_parser *parser, const loop_nest *loops,
+                                           const arguments *args) {
+  for (int k = 0; k < loops->depth; k++) {
+    int count = vc_operands_of(parser->c, &args->entry->signature, args->values).count;
+    if (vc_failed(parser->c))
+      return false;
+    if (loops->dim_counts[k] != count)
+      return vc_scan_fail(&parser->in, loops->dim_places[k],
+                          "`in_dims` needs an item for each tensor in the call: %d, not %d", count,
+                          loops->dim_counts[k]);
+  }
+  return true;
+}
+
+bool vc_parse_call(vc_parser *parser, vc_parsed_call *call) {
+  const char *start = vc_next_token(parser);
+  loop_nest loops;
+  loops.depth = 0;
+  vc_substring name = scan_op_name(parser);
+  for (; vc_substring_is(name, "loop"); name = scan_op_name(parser)) {
+    if (loops.depth == MOST_LOOPS)
+      return vc_scan_fail(&parser->in, name.start, "loops nest more than %d deep", MOST_LOOPS);
+    if (!parse_loop(parser, &loops))
+      return false;
+  }
+  arguments args;
+  args.entry = op_called(parser, name);
+  if (!args.entry || !parse_arguments(parser, &args) ||
+      !require_a_dim_for_each_operand(parser, &loops, &args))
+    return false;
+  call->entry = args.entry;
+  call->results =
+      vc_apply_looped(parser->c, args.entry, args.values, (vc_loops){loops.axes, loops.depth});
+  return vc_succeeded_at(parser, start);
+}

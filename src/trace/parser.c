@@ -1,0 +1,151 @@
+#include "trace/parser.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+#include "base/nearest.h"
+#include "tensor/context.h"
+
+static bool parse_version(vc_parser *parser) {
+  if (!vc_scan_take_word(&parser->in, "version"))
+    return true;
+  const char *place = vc_next_token(parser);
+  int64_t version = 0;
+  if (!vc_scan_integer(&parser->in, &version))
+    return false;
+  if (version > VC_TEXT_VERSION)
+    return vc_scan_fail(&parser->in, place,
+                        "this text is of version %" PRId64
+                        ", and this vmapcheck reads up to version %d; use a newer release",
+                        version, VC_TEXT_VERSION);
+  return version >= 1 || vc_scan_fail(&parser->in, place, "versions start at 1");
+}
+
+bool vc_parser_open(vc_parser *parser, vc_ctx *c, const char *path, const char *text) {
+  *parser = (vc_parser){.c = c, .path = path};
+  if (!path && !text)
+    vc_fail(c, VC_ERROR_ARGUMENT, "the program's text or path is NULL");
+  if (vc_failed(c))
+    return false;
+  vc_error error;
+  if (!(path ? vc_source_read(&parser->source, path, &error)
+             : vc_source_copy(&parser->source, text, &error))) {
+    vc_fail_with(c, &error);
+    return false;
+  }
+  parser->in =
+      (vc_scanner){.at = parser->source.file.text, .error = &c->error, .blamed = &parser->blamed};
+  return parse_version(parser);
+}
+
+vc_error vc_take_mistake(vc_parser *parser) {
+  vc_error error = vc_take_error(parser->c);
+  if (parser->blamed)
+    vc_source_locate(&parser->source, parser->blamed, &error);
+  parser->blamed = NULL;
+  return error;
+}
+
+void vc_parser_close(vc_parser *parser) {
+  if (parser->blamed) {
+    vc_error error = vc_take_mistake(parser);
+    vc_fail_with(parser->c, &error);
+  }
+  vc_symbols_free(&parser->ops);
+  vc_source_free(&parser->source);
+}
+
+bool vc_succeeded_at(vc_parser *parser, const char *place) {
+  if (!vc_failed(parser->c))
+    return true;
+  parser->blamed = place;
+  return false;
+}
+
+bool vc_parse_separator(vc_parser *parser, char closer) {
+  return vc_scan_take(&parser->in, ",") || vc_scan_peek(&parser->in) == closer ||
+         vc_scan_expected(&parser->in, closer == ')' ? "',' or ')'" : "',' or ']'");
+}
+
+void *vc_with_room(vc_parser *parser, void *items, int count, size_t item_size) {
+  /* The capacity is the next power of two, so it need not be kept. */
+  if (count & (count - 1))
+    return items;
+  if (count >= VC_MOST_VARIABLES) {
+    vc_scan_fail(&parser->in, vc_next_token(parser), "a list has at most %d items",
+                 VC_MOST_VARIABLES);
+    return NULL;
+  }
+  void *larger = vc_take_scratch(parser->c, count ? 2 * count : 1, item_size);
+  return larger && count ? memcpy(larger, items, (size_t)count * item_size) : larger;
+}
+
+bool vc_require_short_name(vc_parser *parser, vc_substring name) {
+  return name.length - (*name.start == '%') <= VC_LONGEST_NAME ||
+         vc_scan_fail(&parser->in, name.start, "a name has at most %d characters", VC_LONGEST_NAME);
+}
+
+void vc_copy_name(vc_name *copy, vc_substring name) {
+  memcpy(copy->text, name.start, (size_t)name.length);
+  copy->text[name.length] = '\0';
+}
+
+bool vc_parse_variable_name(vc_parser *parser, vc_substring *name) {
+  *name = (vc_substring){vc_next_token(parser), 1};
+  if (*name->start != '%')
+    return vc_scan_expected(&parser->in, "a variable, such as %x");
+  while (vc_is_word_character(name->start[name->length]))
+    name->length++;
+  parser->in.at += name->length;
+  if (name->length == 1)
+    return vc_scan_fail(&parser->in, parser->in.at, "expected letters, digits or _ after '%%'");
+  return vc_require_short_name(parser, *name);
+}
+
+static void unknown_variable(vc_parser *parser, vc_substring name) {
+  vc_name wanted;
+  vc_copy_name(&wanted, name);
+  vc_nearest nearest = {.wanted = wanted.text};
+  /* The latest first, since of those that are as near it is the likeliest. */
+  for (int i = parser->variables.count - 1; i >= 0; i--) {
+    vc_substring known = parser->variables.items[i].name;
+    const char *text = vc_arena_string(&parser->c->scratch, known.start, (size_t)known.length);
+    if (text)
+      vc_nearest_offer(&nearest, text, text);
+  }
+  char hint[VC_MESSAGE_SIZE];
+  vc_writer writer = VC_WRITER(hint);
+  vc_put_nearest(&writer, &nearest);
+  vc_scan_fail(&parser->in, name.start, "unknown variable %s%s", wanted.text, hint);
+}
+
+vc_tensor *vc_parse_variable(vc_parser *parser) {
+  vc_substring name;
+  if (!vc_parse_variable_name(parser, &name))
+    return NULL;
+  const vc_symbol *symbol = vc_find_symbol(&parser->variables, name);
+  if (!symbol)
+    unknown_variable(parser, name);
+  return symbol ? symbol->meaning : NULL;
+}
+
+bool vc_parse_type(vc_parser *parser, vc_array *type) {
+  vc_scanner *in = &parser->in;
+  vc_substring word = vc_scan_word(in);
+  if (!vc_dtype_from_name(word.start, (size_t)word.length, &type->dtype) ||
+      !vc_dtype_in(type->dtype, VC_ALL_DTYPES)) {
+    in->at = word.start;
+    return vc_scan_expected(in, "a type of bool, i8, i32, i64, f32 or f64, such as f32[2, 3]");
+  }
+  if (!vc_scan_take(in, "["))
+    return vc_scan_expected(in, "a shape, such as [2, 3], or [] for rank 0");
+  type->data = NULL;
+  for (type->rank = 0; !vc_scan_take(in, "]"); type->rank++) {
+    if (type->rank == VC_MAX_RANK)
+      return vc_scan_fail(in, in->at, "a shape has at most %d axes", VC_MAX_RANK);
+    if (!vc_scan_integer(in, &type->shape[type->rank]) || !vc_parse_separator(parser, ']'))
+      return false;
+  }
+  const char *problem = vc_shape_problem(vc_array_shape(type));
+  return !problem || vc_scan_fail(in, word.start, "the shape %s", problem);
+}

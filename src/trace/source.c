@@ -1,0 +1,178 @@
+#include "trace/source.h"
+
+#include <string.h>
+
+#include "base/common.h"
+#include "base/error.h"
+#include "base/text.h"
+
+enum {
+  FILLER = '\r',
+  /* In bytes. A message has room for these, and for a cause of twice the longest path. */
+  SHOWN_BEFORE = 70,
+  SHOWN_AFTER = 40,
+  SHOWN_OF_PATH = 160,
+};
+
+/* These give the place to go on from. */
+static char *blank_comment(char *at) {
+  size_t length = strcspn(at, "\r\n");
+  memset(at, FILLER, length);
+  return at + length;
+}
+
+static char *skip_quoted(char *at) {
+  char quote = *at++;
+  for (; *at && *at != '\r' && *at != '\n'; at++) {
+    if (*at == quote)
+      return at + 1;
+    at += *at == '\\' && (at[1] == quote || at[1] == '\\');
+  }
+  return at;
+}
+
+static char *blank_invisible(char *at) {
+  /* A byte-order mark, a no-break space, the end of a DOS file, and both line ends with a CR. */
+  static const char *const swaps[][2] = {{"\xEF\xBB\xBF", "\r\r\r"},
+                                         {"\xC2\xA0", " \r"},
+                                         {"\x1A", "\r"},
+                                         {"\r\n", "\r\n"},
+                                         {"\r", "\n"}};
+  for (int i = 0; i < VC_LENGTH(swaps); i++) {
+    size_t length = strlen(swaps[i][0]);
+    if (strncmp(at, swaps[i][0], length) == 0)
+      return mempcpy(at, swaps[i][1], length);
+  }
+  return at + 1;
+}
+
+static void prepare(vc_source *source) {
+  char *at = source->file.text;
+  while (*(at += strcspn(at, "#'\"\r\xEF\xC2\x1A"))) {
+    if (*at == '#')
+      at = blank_comment(at);
+    else
+      at = *at == '\'' || *at == '"' ? skip_quoted(at) : blank_invisible(at);
+  }
+  source->end = at;
+  source->counted = source->file.text;
+  source->line = 1;
+}
+
+bool vc_source_read(vc_source *source, const char *path, vc_error *error) {
+  if (!vc_text_file_read(&source->file, path, error))
+    return false;
+  prepare(source);
+  return true;
+}
+
+bool vc_source_copy(vc_source *source, const char *text, vc_error *error) {
+  size_t most = (size_t)VC_TEXT_FILE_MOST_MIB << 20;
+  source->file = (vc_text_file){.name = "<text>"};
+  if (strnlen(text, most) == most)
+    return vc_error_set(error, VC_ERROR_RESOURCE, "the text has %d MiB or more",
+                        VC_TEXT_FILE_MOST_MIB);
+  source->file.text = strdup(text);
+  if (!source->file.text)
+    return vc_error_out_of_memory(error);
+  prepare(source);
+  return true;
+}
+
+void vc_source_free(vc_source *source) { vc_text_file_free(&source->file); }
+
+static int count_line_ends(const char *from, const char *to) {
+  int count = 0;
+  for (; (from = memchr(from, '\n', (size_t)(to - from))); from++)
+    count++;
+  return count;
+}
+
+int vc_source_line(vc_source *source, const char *place) {
+  if (place >= source->counted)
+    source->line += count_line_ends(source->counted, place);
+  else
+    source->line -= count_line_ends(place, source->counted);
+  source->counted = place;
+  return source->line;
+}
+
+static bool continues_character(char byte) { return ((unsigned char)byte & 0xC0) == 0x80; }
+
+/* In bytes; 0 for a control character, or for what is not UTF-8. */
+static int printable_length(const char *at) {
+  unsigned char lead = (unsigned char)*at;
+  if (lead < 0x80)
+    return lead == '\t' || (lead >= ' ' && lead <= '~');
+  int length = lead < 0xC2 || lead > 0xF4 ? 0 : 2 + (lead >= 0xE0) + (lead >= 0xF0);
+  for (int i = 1; i < length; i++)
+    if (!continues_character(at[i]))
+      return 0;
+  return length;
+}
+
+static const char *next_character(const char *at) {
+  return at + vc_larger(printable_length(at), 1);
+}
+
+static int column_of(const char *line, const char *place) {
+  int column = 1;
+  for (const char *at = line; at < place; at = next_character(at))
+    column += *at != FILLER;
+  return column;
+}
+
+/* What takes as much room on a terminal. Most East Asian characters and emoji take two cells. */
+static const char *blank_as_wide_as(const char *at) {
+  unsigned char lead = (unsigned char)*at;
+  bool is_wide = printable_length(at) > 0 && ((lead >= 0xE3 && lead <= 0xED) || lead >= 0xF0);
+  return lead == '\t' ? "\t" : is_wide ? "  " : " ";
+}
+
+static void put_excerpt(vc_writer *writer, const char *line, const char *place) {
+  const char *end = place + strcspn(place, "\n");
+  while (end > place && strchr(" \t\r", end[-1]))
+    end--;
+  const char *first = place - vc_smaller(place - line, SHOWN_BEFORE);
+  while (first > line && first < place && continues_character(*first))
+    first++;
+  const char *last = place + vc_smaller(end - place, SHOWN_AFTER + SHOWN_BEFORE - (place - first));
+
+  vc_put_text(writer, first > line ? "\n..." : "\n");
+  for (const char *at = first; at < last; at = next_character(at)) {
+    int length = printable_length(at);
+    if (*at != FILLER)
+      vc_put(writer, "%.*s", length ? length : 1, length ? at : "?");
+  }
+  vc_put_text(writer, last < end ? "...\n" : "\n");
+  vc_put_text(writer, first > line ? "   " : "");
+  for (const char *at = first; at < place; at = next_character(at))
+    vc_put_text(writer, *at == FILLER ? "" : blank_as_wide_as(at));
+  vc_put_text(writer, "^");
+}
+
+static void put_path(vc_writer *writer, const char *path) {
+  const char *shown = path + vc_larger((int64_t)strlen(path) - SHOWN_OF_PATH, 0);
+  while (shown > path && continues_character(*shown))
+    shown++;
+  vc_put(writer, "%s%s", shown > path ? "..." : "", shown);
+}
+
+void vc_source_locate(vc_source *source, const char *place, vc_error *error) {
+  const char *text = source->file.text;
+  if (place == source->end) /* what is missing belongs right after the last token */
+    while (place > text && strchr(" \t\r\n", place[-1]))
+      place--;
+  const char *line = memrchr(text, '\n', (size_t)(place - text));
+  line = line ? line + 1 : text;
+
+  char excerpt[VC_MESSAGE_SIZE / 2];
+  vc_writer below = VC_WRITER(excerpt);
+  put_excerpt(&below, line, place);
+  char headline[VC_MESSAGE_SIZE];
+  vc_writer above = vc_writer_over(headline, sizeof headline - below.length);
+  put_path(&above, source->file.name);
+  vc_put(&above, ":%d:%d: %.*s", vc_source_line(source, place), column_of(line, place),
+         (int)strcspn(error->message, "\r\n"), error->message);
+  vc_error_set(error, error->kind, "%s%s", headline, excerpt);
+}

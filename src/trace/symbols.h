@@ -1,0 +1,28 @@
+/* A hash table of names in a source text. */
+#ifndef VC_TRACE_SYMBOLS_H
+#define VC_TRACE_SYMBOLS_H
+
+#include "base/scanner.h"
+
+typedef struct {
+  vc_substring name; /* where it first stands in the text */
+  uint32_t hash;
+  void *meaning;
+} vc_symbol;
+
+/* All zeros is an empty table. */
+typedef struct {
+  vc_symbol *items; /* in the order that they were added */
+  int count;
+  int *slots; /* positions in `items`, counted from 1; at least half of them are 0 */
+  uint32_t slot_count;
+} vc_symbols;
+
+/* NULL if there is none. It is valid until another is added. */
+const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name);
+/* The name must be new. False if memory is short. */
+bool vc_add_symbol(vc_symbols *symbols, vc_substring name, void *meaning);
+/* Leaves the table empty. */
+void vc_symbols_free(vc_symbols *symbols);
+
+#endif

@@ -1,0 +1,120 @@
+#include "trace/test_file.h"
+
+#include "base/common.h"
+#include "tensor/context.h"
+#include "trace/parser.h"
+
+/* A copy that lasts as long as the test. */
+static bool save_text(vc_parser *parser, const char *start, size_t length, const char **text) {
+  const char *copy = vc_arena_string(&parser->c->scratch, start, length);
+  if (copy)
+    *text = copy;
+  else
+    vc_fail_out_of_memory(parser->c);
+  return copy != NULL;
+}
+
+static bool parse_passes(vc_parser *parser, vc_program_test *test) {
+  const char *start = parser->in.at + strspn(parser->in.at, " \t\r");
+  size_t length = strcspn(start, "\n");
+  parser->in.at = start + length;
+  while (length > 0 && strchr(" \t\r", start[length - 1]))
+    length--;
+  return save_text(parser, start, length, &test->passes);
+}
+
+static bool parse_flag(vc_scanner *in, bool *flag) {
+  *flag = vc_scan_take_word(in, "True");
+  return *flag || vc_scan_take_word(in, "False") || vc_scan_expected(in, "True or False");
+}
+
+static bool parse_print(vc_parser *parser, vc_program_test *test) {
+  return parse_flag(&parser->in, &test->prints);
+}
+
+static bool parse_expect_failure(vc_parser *parser, vc_program_test *test) {
+  return parse_flag(&parser->in, &test->expects_failure);
+}
+
+static bool parse_func(vc_parser *parser, vc_program_test *test) {
+  test->program = vc_parse_function(parser);
+  return test->program != NULL;
+}
+
+static const struct {
+  const char *keyword;
+  bool (*parse)(vc_parser *parser, vc_program_test *test);
+} fields[] = {{"passes", parse_passes},
+              {"print", parse_print},
+              {"expect_failure", parse_expect_failure},
+              {"func", parse_func}};
+
+/* `given` has a bit for each field. */
+static bool parse_field(vc_parser *parser, vc_program_test *test, unsigned *given) {
+  const char *start = vc_next_token(parser);
+  for (int i = 0; i < VC_LENGTH(fields); i++) {
+    if (!vc_scan_take_word(&parser->in, fields[i].keyword))
+      continue;
+    if (*given >> i & 1)
+      return vc_scan_fail(&parser->in, start, "the test already has `%s`", fields[i].keyword);
+    *given |= 1U << i;
+    return fields[i].parse(parser, test);
+  }
+  return vc_scan_expected(&parser->in, "'passes', 'print', 'expect_failure', 'func' or '}'");
+}
+
+/* What follows `test`. */
+static bool parse_test(vc_parser *parser, vc_program_test *test) {
+  vc_substring name = vc_scan_word(&parser->in);
+  if (!vc_require_short_name(parser, name) ||
+      !save_text(parser, name.start, (size_t)name.length, &test->name))
+    return false;
+  if (!vc_scan_take(&parser->in, "{"))
+    return vc_scan_expected(&parser->in, "'{' after a name of letters, digits and _");
+  for (unsigned given = 0; !vc_scan_take(&parser->in, "}");)
+    if (!parse_field(parser, test, &given))
+      return false;
+  return test->program || vc_scan_fail(&parser->in, parser->in.at - 1, "the test has no `func`");
+}
+
+/* Braces cannot be trusted after a mistake. The next test is the next word `test` that begins a
+ * line or follows a closing brace. */
+static void skip_to_next_test(vc_scanner *in) {
+  while (*(in->at += strcspn(in->at, "\n}"))) {
+    in->at++;
+    vc_scan_peek(in);
+    vc_scanner ahead = *in;
+    if (vc_scan_take_word(&ahead, "test") && !strchr("=(:.", vc_scan_peek(&ahead)))
+      return;
+  }
+}
+
+static void visit_test(vc_parser *parser, vc_test_visitor *visit, void *user) {
+  const char *start = parser->in.at;
+  vc_program_test test = {
+      .name = "", .line = vc_source_line(&parser->source, start), .passes = "", .prints = true};
+  vc_scope_begin(parser->c);
+  if (vc_failed(parser->c) || !parse_test(parser, &test)) {
+    test.mistake = vc_take_mistake(parser);
+    vc_program_free(test.program);
+    test.program = NULL;
+    parser->in.at = start;
+    skip_to_next_test(&parser->in);
+  }
+  visit(&test, user);
+  vc_program_free(test.program);
+  vc_scope_end(parser->c);
+}
+
+bool vc_visit_tests(vc_ctx *c, const char *path, vc_test_visitor *visit, void *user) {
+  vc_parser parser;
+  vc_parser_open(&parser, c, path, NULL);
+  while (!vc_failed(c) && vc_scan_peek(&parser.in)) {
+    if (vc_scan_take_word(&parser.in, "test"))
+      visit_test(&parser, visit, user);
+    else
+      vc_scan_expected(&parser.in, "a test, as in `test NAME { func ... }`");
+  }
+  vc_parser_close(&parser);
+  return !vc_failed(c);
+}
