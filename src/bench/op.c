@@ -12,7 +12,8 @@ typedef struct {
 
 static void apply(vc_ctx *c, const op_call *call, bool canonical, vc_tensor *const *in,
                   vc_tensor **out) {
-  vc_tensors results = vc_call_sample(c, call->entry, &call->sample, in, canonical);
+  vc_tensors results =
+      vc_call_sample(c, call->entry, &call->sample, in, canonical ? VC_CALL_CANONICAL : 0);
   if (results.count > VC_MAX_OUTPUTS) {
     vc_fail(c, VC_ERROR_RESOURCE, "its sample has more than %d results", VC_MAX_OUTPUTS);
     return;

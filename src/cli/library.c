@@ -1,9 +1,11 @@
 #include "cli/library.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "dispatch/names.h"
 #include "tensor/context.h"
+#include "trace/text.h"
 
 vc_exit vc_cannot_run_for(vc_ctx *c) { return vc_cannot_run("%s", vc_take_error(c).message); }
 
@@ -44,6 +46,78 @@ static void require_match(vc_ctx *c, const char *pattern) {
   vc_fail_unknown_op(c, pattern);
 }
 
+/* Where ":FUNCTION" begins, or else the end; NULL if the operand names no .vc file. */
+static const char *end_of_path(const char *operand) {
+  const char *colon = strrchr(operand, ':');
+  const char *end = colon && !strpbrk(colon, "./") ? colon : operand + strlen(operand);
+  size_t length = (size_t)(end - operand);
+  bool is_file = length >= strlen(".vc") && strncmp(end - strlen(".vc"), ".vc", strlen(".vc")) == 0;
+  return is_file || (length == 1 && operand[0] == '-') ? end : NULL;
+}
+
+bool vc_names_program(const char *operand) { return end_of_path(operand) != NULL; }
+
+static char *scratch_text(vc_ctx *c, const char *start, int length, const char *suffix) {
+  size_t size = (size_t)length + strlen(suffix) + 2;
+  char *text = vc_scratch(c, (int64_t)size, 1);
+  if (text)
+    snprintf(text, size, "%.*s%s%s", length, start, *suffix ? ":" : "", suffix);
+  return text;
+}
+
+vc_program *vc_load_operand(vc_ctx *c, const char *operand) {
+  const char *end = end_of_path(operand);
+  if (!end || !*end)
+    return vc_load_program(c, operand, NULL);
+  const char *path = scratch_text(c, operand, (int)(end - operand), "");
+  return path ? vc_load_program(c, path, end + 1) : NULL;
+}
+
+/* Takes the program over. Subjects point to themselves, so they are made once none will move. */
+static void add_program(vc_selection *selection, vc_program *program) {
+  vc_op_subject *subjects =
+      program
+          ? realloc(selection->subjects, (size_t)(selection->program_count + 1) * sizeof *subjects)
+          : NULL;
+  if (!subjects) {
+    vc_fail_out_of_memory(selection->host.c);
+    vc_program_free(program);
+    return;
+  }
+  selection->subjects = subjects;
+  subjects[selection->program_count++].program = program;
+}
+
+static void add_programs(vc_selection *selection, const char *operand) {
+  if (*end_of_path(operand)) {
+    add_program(selection, vc_load_operand(selection->host.c, operand));
+    return;
+  }
+  vc_programs programs = vc_load_programs(selection->host.c, operand);
+  for (int i = 0; i < programs.count; i++) {
+    add_program(selection, programs.items[i]);
+    programs.items[i] = NULL;
+  }
+  vc_programs_free(programs);
+}
+
+static void make_subjects(vc_selection *selection, char *const *patterns, int pattern_count) {
+  vc_ctx *c = selection->host.c;
+  vc_error error = {VC_OK, ""};
+  for (; selection->count < selection->program_count && !error.kind; selection->count++) {
+    vc_op_subject *subject = &selection->subjects[selection->count];
+    const vc_program *program = subject->program;
+    const char *name = scratch_text(c, program->file, (int)strlen(program->file), program->name);
+    vc_program_subject_init(subject, &selection->host, program, name ? name : "", &error);
+  }
+  for (int i = 0; i < c->registry->count && !error.kind; i++)
+    if (matches_any(c->registry->entries[i], patterns, pattern_count))
+      vc_op_subject_init(&selection->subjects[selection->count++], &selection->host,
+                         c->registry->entries[i], &error);
+  if (error.kind)
+    vc_fail_with(c, &error);
+}
+
 bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const *patterns,
                    int pattern_count) {
   *selection = (vc_selection){0};
@@ -51,19 +125,22 @@ bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const
   if (!c)
     return false;
   vc_op_host_open(&selection->host, c);
-  for (int i = 0; i < pattern_count; i++)
-    require_match(c, patterns[i]);
-  selection->subjects = calloc((size_t)c->registry->count, sizeof *selection->subjects);
-  if (!selection->subjects)
-    vc_fail_out_of_memory(c);
-  for (int i = 0; i < c->registry->count && !vc_failed(c); i++) {
-    vc_entry *entry = c->registry->entries[i];
-    vc_error error;
-    if (matches_any(entry, patterns, pattern_count) &&
-        !vc_op_subject_init(&selection->subjects[selection->count++], &selection->host, entry,
-                            &error))
-      vc_fail_with(c, &error);
+  int saved_output = vc_divert_output();
+  for (int i = 0; i < pattern_count && !vc_failed(c); i++) {
+    if (vc_names_program(patterns[i]))
+      add_programs(selection, patterns[i]);
+    else
+      require_match(c, patterns[i]);
   }
+  vc_restore_output(saved_output);
+  size_t most = (size_t)selection->program_count + (size_t)c->registry->count;
+  vc_op_subject *subjects = realloc(selection->subjects, most * sizeof *subjects);
+  if (subjects)
+    selection->subjects = subjects;
+  else
+    vc_fail_out_of_memory(c);
+  if (subjects && !vc_failed(c))
+    make_subjects(selection, patterns, pattern_count);
   if (!vc_failed(c))
     return true;
   vc_cannot_run_for(c);
@@ -73,6 +150,8 @@ bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const
 void vc_close_selection(vc_selection *selection) {
   if (selection->host.c)
     vc_op_host_close(&selection->host);
+  for (int i = 0; i < selection->program_count; i++)
+    vc_program_free((vc_program *)selection->subjects[i].program);
   vc_close_context(selection->host.c);
   free(selection->subjects);
 }

@@ -1,4 +1,4 @@
-/* The ops that a command works on. These print their own errors. */
+/* The ops and programs that a command works on. These print their own errors. */
 #ifndef VC_CLI_LIBRARY_H
 #define VC_CLI_LIBRARY_H
 
@@ -21,14 +21,21 @@ void vc_close_context(vc_ctx *c);
 /* Prints the context's error. */
 vc_exit vc_cannot_run_for(vc_ctx *c);
 
+/* True for FILE.vc, FILE.vc:FUNCTION and "-". */
+bool vc_names_program(const char *operand);
+/* The one function that such an operand, or any other path, names. An error goes to the context. */
+vc_program *vc_load_operand(vc_ctx *c, const char *operand);
+
 typedef struct {
   vc_op_host host;
-  vc_op_subject *subjects; /* in the order of registration */
+  vc_op_subject *subjects; /* the programs, and then the ops in the order of registration */
   int count;
+  int program_count;
 } vc_selection;
 
-/* The ops that match any of the patterns, or all ops if there are none. A pattern that matches
- * nothing is an error. The selection is to be closed either way. */
+/* The ops that match any of the patterns, or all ops if there are none, and the functions of those
+ * that name programs. A pattern that matches nothing is an error. The selection is to be closed
+ * either way. */
 bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const *patterns,
                    int pattern_count);
 void vc_close_selection(vc_selection *selection);

@@ -9,6 +9,7 @@
 #include "cli/library.h"
 #include "dispatch/names.h"
 #include "report/findings.h"
+#include "subjects/derived.h"
 #include "tensor/handle.h"
 #include "verify/case_id.h"
 
@@ -29,10 +30,13 @@ static void show_tensor(const tracer *t, const char *label, const char *name, vc
   else
     vc_put(&writer, ", unbatched");
   const vc_array *memory = &vc_innermost(tensor.value)->array;
-  if (memory != &tensor.value->array)
+  if (vc_rank(tensor.value) != memory->rank)
     vc_put(&writer, ", in an outer batch %s", vc_spell_type(memory).text);
-  vc_put(&writer, ", strides %s = ", vc_spell_ints((vc_ints){memory->strides, memory->rank}).text);
-  vc_put_elements(&writer, memory, SHOWN_ELEMENTS);
+  if (vc_innermost(tensor.value)->storage) {
+    vc_put(&writer,
+           ", strides %s = ", vc_spell_ints((vc_ints){memory->strides, memory->rank}).text);
+    vc_put_elements(&writer, memory, SHOWN_ELEMENTS);
+  }
   vc_show_label(&t->terminal, label);
   vc_show(&t->terminal, VC_PLAIN, "%s", text);
   vc_end_line(&t->terminal);
@@ -54,10 +58,10 @@ static void show_argument(const tracer *t, const vc_call *call, int index) {
   vc_end_line(&t->terminal);
 }
 
-/* An op without a rule of its own shows those that it is made of. */
+/* A program, or an op without a rule of its own, shows those that it is made of. */
 static void trace_rule(const vc_call *call, const vc_batched *out, void *user) {
   tracer *t = user;
-  if ((t->op->op.rule && call->entry != t->op) || t->calls_left == 0)
+  if ((t->op && t->op->op.rule && call->entry != t->op) || t->calls_left == 0)
     return;
   vc_show(&t->terminal, VC_BOLD, "%s the %s of %s", out ? "out of" : "into",
           call->entry->op.rule ? "rule" : "fallback", call->entry->signature.name);
@@ -100,14 +104,36 @@ static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, boo
   if (folder && !make_folder(folder))
     return VC_EXIT_CANNOT_RUN;
   tracer t = {vc_terminal_on(json ? stderr : stdout), op->entry, SHOWN_CALLS};
-  op->host->probe = (vc_rule_probe){trace_rule, &t};
+
+  vc_task task = {.suite = vc_case_id_suite(id)};
+  vc_derived_subject derived;
+  vc_derive_subject(&task, op, &derived);
+  if (task.inapplicable)
+    return vc_cannot_run("%s does not apply to %s: %s", task.suite->name, op->subject.name,
+                         task.inapplicable);
   vc_failure result;
   vc_error error;
+  op->host->probe = (vc_rule_probe){trace_rule, &t};
   int saved_output = json ? vc_divert_output() : -1;
-  bool ran = vc_replay(&op->subject, id, folder, &result, &error);
+  bool ran = vc_replay(task.subject, id, folder, &result, &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
   return ran ? report(op->subject.name, &result, json) : vc_cannot_run("%s", error.message);
+}
+
+/* A name may select several, as `add` does `add.Scalar` too. */
+static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
+  if (ops->program_count > 1)
+    vc_cannot_run("%s has several functions; name one, as in %s", name,
+                  ops->subjects->subject.name);
+  if (ops->program_count > 0)
+    return ops->program_count == 1 ? ops->subjects : NULL;
+  const vc_entry *entry = vc_find_entry(ops->host.c, name);
+  for (int i = 0; i < ops->count; i++)
+    if (ops->subjects[i].entry == entry)
+      return &ops->subjects[i];
+  vc_cannot_run_for(ops->host.c);
+  return NULL;
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -124,19 +150,13 @@ static vc_exit run(vc_invocation *invocation) {
   if (invocation->argument_count != 1)
     return vc_cannot_run("replay takes one case id, as `verify` prints it");
   const char *id = invocation->arguments[0];
-  char name[256];
-  snprintf(name, sizeof name, "%.*s", (int)vc_smaller((int64_t)vc_case_id_name_length(id), 255),
-           id);
+  char name[VC_ID_SIZE];
+  snprintf(name, sizeof name, "%.*s",
+           (int)vc_smaller((int64_t)vc_case_id_name_length(id), VC_ID_SIZE), id);
   vc_selection ops;
-  vc_exit status = VC_EXIT_CANNOT_RUN;
-  if (vc_select_ops(&ops, &plugins, (char *[]){name}, 1)) {
-    const vc_entry *entry = vc_find_entry(ops.host.c, name);
-    for (int i = 0; i < ops.count; i++)
-      if (ops.subjects[i].entry == entry)
-        status = replay(&ops.subjects[i], id, folder, json);
-    if (!entry)
-      vc_cannot_run_for(ops.host.c);
-  }
+  vc_op_subject *subject =
+      vc_select_ops(&ops, &plugins, (char *[]){name}, 1) ? only_subject(&ops, name) : NULL;
+  vc_exit status = subject ? replay(subject, id, folder, json) : VC_EXIT_CANNOT_RUN;
   vc_close_selection(&ops);
   return status;
 }

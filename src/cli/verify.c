@@ -6,6 +6,7 @@
 #include "cli/mutate.h"
 #include "cli/running.h"
 #include "report/findings.h"
+#include "subjects/derived.h"
 
 typedef struct {
   vc_words plugins;
@@ -13,6 +14,7 @@ typedef struct {
   const char *profile_name;
   int64_t seed;
   bool no_fallback;
+  bool list_suites;
   bool mutate;
   const char *equivalent_path;
   bool json;
@@ -23,18 +25,17 @@ typedef struct {
 } settings;
 
 static bool add_suite(settings *s, const char *name, size_t length) {
+  const vc_suite *suite = vc_find_suite(name, length);
+  if (suite || (length == strlen("all") && strncmp(name, "all", length) == 0)) {
+    s->suites |= suite ? 1U << (suite - vc_suites) : ~0U;
+    return true;
+  }
   char known[512];
   vc_writer writer = VC_WRITER(known);
-  unsigned named = length == strlen("all") && strncmp(name, "all", length) == 0 ? ~0U : 0;
-  for (int i = 0; i < VC_SUITE_COUNT; i++) {
+  for (int i = 0; i < VC_SUITE_COUNT; i++)
     vc_put(&writer, "%s, ", vc_suites[i].name);
-    if (length == strlen(vc_suites[i].name) && strncmp(name, vc_suites[i].name, length) == 0)
-      named = 1U << i;
-  }
-  if (!named)
-    vc_cannot_run("unknown suite '%.*s'; there are %sand all", (int)length, name, known);
-  s->suites |= named;
-  return named;
+  vc_cannot_run("unknown suite '%.*s'; there are %sand all", (int)length, name, known);
+  return false;
 }
 
 static bool resolve_names(settings *s) {
@@ -82,6 +83,8 @@ static vc_exit check(const char *program, const settings *s, const vc_selection 
     replay[2 + 2 * i] = "--plugin";
     replay[3 + 2 * i] = s->plugins.items[i];
   }
+  if (s->mutate && ops->program_count > 0)
+    return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
   if (s->mutate)
     return vc_mutate(
         &(vc_mutation_request){work, ops, s->equivalent_path, &s->run, replay, s->json});
@@ -93,21 +96,31 @@ static vc_exit check(const char *program, const settings *s, const vc_selection 
 }
 
 static vc_exit verify(const char *program, const settings *s, const vc_selection *ops) {
-  vc_task *tasks = calloc((size_t)ops->count * VC_SUITE_COUNT, sizeof *tasks);
-  if (!tasks)
-    return vc_cannot_run("out of memory");
+  size_t most = (size_t)ops->count * VC_SUITE_COUNT;
+  vc_task *tasks = calloc(most, sizeof *tasks);
+  vc_derived_subject *subjects = calloc(most, sizeof *subjects);
   vc_work work = {tasks, 0};
-  for (int op = 0; op < ops->count; op++)
-    for (int suite = 0; suite < VC_SUITE_COUNT; suite++)
-      if (s->suites >> suite & 1)
-        tasks[work.task_count++] = (vc_task){.subject = &ops->subjects[op].subject,
-                                             .suite = &vc_suites[suite],
-                                             .profile = s->profile,
-                                             .seed = (uint64_t)s->seed,
-                                             .no_fallback = s->no_fallback};
-  vc_exit status = check(program, s, ops, work);
+  for (int op = 0; tasks && subjects && op < ops->count; op++) {
+    for (int suite = 0; suite < VC_SUITE_COUNT; suite++) {
+      if (!(s->suites >> suite & 1))
+        continue;
+      vc_task *task = &tasks[work.task_count];
+      *task = (vc_task){.suite = &vc_suites[suite],
+                        .profile = s->profile,
+                        .seed = (uint64_t)s->seed,
+                        .no_fallback = s->no_fallback};
+      vc_derive_subject(task, &ops->subjects[op], &subjects[work.task_count++]);
+    }
+  }
+  vc_exit status = work.task_count ? check(program, s, ops, work) : vc_cannot_run("out of memory");
+  free(subjects);
   free(tasks);
   return status;
+}
+
+static void list_suites(void) {
+  for (int i = 0; i < VC_SUITE_COUNT; i++)
+    printf("%-26s %s\n", vc_suites[i].name, vc_suites[i].summary);
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -115,8 +128,9 @@ static vc_exit run(vc_invocation *invocation) {
       .profile_name = "default", .seed = VC_DEFAULT_SEED, .run = vc_default_run_settings()};
   const vc_option options[] = {
       VC_PLUGIN_OPTION(&s.plugins),
-      {"suite", "NAMES", "vmap_exhaustive (default), op_has_batch_rule or all",
+      {"suite", "NAMES", "suites to run, or all (default vmap_exhaustive)",
        .words = &s.suite_names},
+      {"list-suites", NULL, "say what each suite compares", .flag = &s.list_suites},
       {"profile", "NAME", "quick, default or exhaustive", .text = &s.profile_name},
       {"seed", "N", "for the values (default 1)", .integer = &s.seed, .most = INT64_MAX},
       {"no-fallback", NULL, "fail where an op has no rule", .flag = &s.no_fallback},
@@ -129,6 +143,10 @@ static vc_exit run(vc_invocation *invocation) {
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)) || !resolve_names(&s) ||
       !options_agree(&s))
     return invocation->status;
+  if (s.list_suites) {
+    list_suites();
+    return VC_EXIT_OK;
+  }
   vc_selection ops;
   bool selected =
       vc_select_ops(&ops, &s.plugins, invocation->arguments, invocation->argument_count);
@@ -139,11 +157,12 @@ static vc_exit run(vc_invocation *invocation) {
 
 const vc_command vc_verify_command = {
     .name = "verify",
-    .operands = "[OP...]",
+    .operands = "[OP or FILE.vc...]",
     .summary = "check batching rules against a loop over the lanes",
     .examples = "  vmapcheck verify\n"
                 "  vmapcheck verify gather 'scatter*' --profile exhaustive\n"
                 "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n"
+                "  vmapcheck verify model.vc --suite all\n"
                 "  vmapcheck verify --mutate --plugin ./demo.so 'demo::*'\n",
     .has_workers = true,
     .run = run,

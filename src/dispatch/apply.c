@@ -115,7 +115,7 @@ static void run_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 }
 
 /* Gives the results, or NULL. */
-static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level) {
+static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level, bool decomposed) {
   infer(c, call);
   vc_tensor **out = vc_tensor_slots(c, call->result_count);
   if (vc_failed(c)) {
@@ -124,17 +124,17 @@ static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level) {
   }
   if (c->shapes_only)
     return call->results;
-  if (level)
-    level->transform->handle(level, call, out);
-  else if (call->entry->op.kernel)
-    run_kernel(c, call, out);
-  else
+  if (decomposed || (!level && !call->entry->op.kernel))
     vc_run_decomposition(call, out);
+  else if (level)
+    level->transform->handle(level, call, out);
+  else
+    run_kernel(c, call, out);
   return out;
 }
 
 /* On success the results are the current scope's latest handles, and their number is returned. */
-static int dispatch(vc_ctx *c, vc_entry *entry, const vc_value *args, int count) {
+static int dispatch(vc_ctx *c, vc_entry *entry, const vc_value *args, int count, bool decomposed) {
   if (!entry)
     vc_fail(c, VC_ERROR_ARGUMENT, "the op is not registered with this context; see vc_register");
   if (!entry || vc_failed(c))
@@ -151,7 +151,7 @@ static int dispatch(vc_ctx *c, vc_entry *entry, const vc_value *args, int count)
   call.args = bound;
   vc_scope frame;
   vc_frame_begin(c, &frame);
-  vc_tensor **out = vc_failed(c) ? NULL : evaluate(c, &call, level);
+  vc_tensor **out = vc_failed(c) ? NULL : evaluate(c, &call, level, decomposed);
   for (int i = 0; out && i < call.result_count && !vc_failed(c); i++)
     vc_keep(c, out[i]);
   vc_frame_end(c, &frame);
@@ -159,7 +159,7 @@ static int dispatch(vc_ctx *c, vc_entry *entry, const vc_value *args, int count)
 }
 
 vc_tensor *vc_apply(vc_ctx *c, const vc_op *op, const vc_value *args, int count) {
-  int result_count = dispatch(c, vc_entry_of(c->registry, op), args, count);
+  int result_count = dispatch(c, vc_entry_of(c->registry, op), args, count, false);
   if (result_count == 0 || vc_failed(c))
     return vc_fail(c, VC_ERROR_ARGUMENT, "the op returned an empty list; see vc_apply_all");
   return vc_latest_handles(c, result_count)[0];
@@ -170,9 +170,7 @@ static vc_tensors poisoned_results(vc_ctx *c, const vc_entry *entry) {
   return (vc_tensors){c->poisons, !entry ? 1 : is_list ? 0 : entry->signature.result_count};
 }
 
-vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int count) {
-  vc_entry *entry = vc_entry_of(c->registry, op);
-  int result_count = dispatch(c, entry, args, count);
+static vc_tensors gather_results(vc_ctx *c, const vc_entry *entry, int result_count) {
   if (vc_failed(c))
     return poisoned_results(c, entry);
   vc_tensor **results = vc_take_scratch(c, result_count, sizeof(vc_tensor *));
@@ -181,6 +179,15 @@ vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int co
   for (int i = 0; i < result_count; i++)
     results[i] = vc_latest_handles(c, result_count)[i];
   return (vc_tensors){results, result_count};
+}
+
+vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int count) {
+  vc_entry *entry = vc_entry_of(c->registry, op);
+  return gather_results(c, entry, dispatch(c, entry, args, count, false));
+}
+
+vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args) {
+  return gather_results(c, entry, dispatch(c, entry, args, entry->signature.argument_count, true));
 }
 
 vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args) {

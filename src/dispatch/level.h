@@ -33,6 +33,8 @@ void vc_level_pop(vc_ctx *c);
  * after an error. */
 vc_level *vc_level_for(vc_ctx *c, uint64_t serial);
 
+/* Like vc_apply_all, but through the decomposition, which the op must have. */
+vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args);
 /* Like vc_apply_all, but the results are only dtypes and shapes. */
 vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args);
 

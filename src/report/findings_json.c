@@ -1,5 +1,6 @@
 #include "report/findings.h"
 #include "report/json.h"
+#include "verify/suite_tally.h"
 
 json_t *vc_failure_json(const vc_failure *failure) {
   json_t *remarks = json_array();
@@ -42,6 +43,23 @@ static json_t *name_task(const vc_task *task) {
   return json_pack("{so ss}", "op", vc_json_text(task->subject->name), "suite", task->suite->name);
 }
 
+static json_t *suites_json(const vc_findings *findings) {
+  vc_suite_tally tallies[VC_SUITE_COUNT];
+  int count = vc_tally_suites(findings, tallies);
+  json_t *suites = json_array();
+  for (const vc_suite_tally *tally = tallies; tally < tallies + count; tally++) {
+    json_t *reasons = json_array();
+    for (int i = 0; i < tally->reason_count; i++)
+      reasons = vc_json_append(reasons, json_pack("{ss si}", "reason", tally->reasons[i].text,
+                                                  "ops", tally->reasons[i].count));
+    suites = vc_json_append(suites,
+                            json_pack("{ss si si sI so}", "name", tally->suite->name, "ops_passed",
+                                      tally->passed, "ops_failed", tally->failed, "cases",
+                                      (json_int_t)tally->cases, "not_applied", reasons));
+  }
+  return suites;
+}
+
 json_t *vc_findings_json(const vc_findings *findings) {
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
@@ -63,8 +81,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
   const vc_task *first = findings->summaries[0].task;
   return vc_json_join(
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
-      json_pack("{sf ss sI sb so so so so}", "seconds", findings->seconds, "profile",
+      json_pack("{sf ss sI sb so so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
                 findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
-                "results", results));
+                "results", results, "suites", suites_json(findings)));
 }

@@ -1,4 +1,5 @@
 #include "report/findings.h"
+#include "verify/suite_tally.h"
 
 void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
   for (int i = 0; i < failure->remark_count; i++) {
@@ -124,7 +125,7 @@ static void note_skips(vc_writer *note, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   if (counts->skipped && summary->task->survey)
     vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
-  else if (counts->skipped)
+  else if (counts->skipped && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
     vc_put(note, "cannot be batched, since its shape depends on the values");
   else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
     vc_put(note, "no case compared any values");
@@ -157,23 +158,68 @@ static void show_notes(const vc_terminal *terminal, const vc_findings *findings)
   }
 }
 
-static bool is_skipped(const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
-  return !counts->compared && (summary->task->suite->needs_loop || counts->skipped);
+/* A subject is skipped if no suite says anything of it. */
+static int skipped_subjects(const vc_findings *findings) {
+  const vc_summary *summaries = findings->summaries;
+  int skipped = 0;
+  bool all_skipped = true;
+  for (int i = 0; i < findings->summary_count; i++) {
+    all_skipped = all_skipped && vc_why_not_applied(&summaries[i]);
+    if (i + 1 < findings->summary_count &&
+        vc_share_subject(summaries[i].task, summaries[i + 1].task))
+      continue;
+    skipped += all_skipped;
+    all_skipped = true;
+  }
+  return skipped;
+}
+
+static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally, bool is_first) {
+  vc_show_label(terminal, is_first ? "suites" : "");
+  vc_show(terminal, VC_BOLD, "%s", tally->suite->name);
+  vc_show(terminal, VC_PLAIN, ": %d passed", tally->passed);
+  if (tally->failed)
+    vc_show(terminal, VC_RED, ", %d failed", tally->failed);
+  vc_show(terminal, VC_PLAIN, ", in %s cases", vc_spell_count(tally->cases).text);
+  vc_end_line(terminal);
+  for (int i = 0; i < tally->reason_count; i++) {
+    vc_show_label(terminal, "");
+    vc_show(terminal, VC_PLAIN, "  does not apply to %d: %s", tally->reasons[i].count,
+            tally->reasons[i].text);
+    vc_end_line(terminal);
+  }
+}
+
+/* The default suite alone needs no such table. */
+static void show_suites(const vc_terminal *terminal, const vc_findings *findings) {
+  vc_suite_tally tallies[VC_SUITE_COUNT];
+  int count = vc_tally_suites(findings, tallies);
+  if (count == 1)
+    vc_show(terminal, VC_BOLD, "%s", tallies->suite->name);
+  else
+    vc_show(terminal, VC_BOLD, "%d suites", count);
+  const vc_task *first = findings->summaries[0].task;
+  vc_show(terminal, VC_PLAIN, "%s, profile %s, seed %llu, %.2f s",
+          first->no_fallback ? " without the fallback" : "", first->profile->name,
+          (unsigned long long)first->seed, findings->seconds);
+  vc_end_line(terminal);
+  for (int i = 0; i < count; i++)
+    if (count > 1 || tallies->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+      show_suite(terminal, &tallies[i], i == 0);
 }
 
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
   int ops = vc_subject_count(findings);
   int failing = 0;
-  const vc_subject *last = NULL;
+  const vc_task *last = NULL;
   for (int i = 0; i < findings->summary_count; i++) {
-    const vc_subject *subject = findings->summaries[i].task->subject;
-    if (findings->summaries[i].failure_count == 0 || subject == last)
+    const vc_task *task = findings->summaries[i].task;
+    if (findings->summaries[i].failure_count == 0 || (last && vc_share_subject(task, last)))
       continue;
     vc_show(terminal, failing ? VC_PLAIN : VC_RED, "%s", failing ? ", " : "FAILED ");
-    vc_show(terminal, VC_PLAIN, "%s", subject->name);
+    vc_show(terminal, VC_PLAIN, "%s", task->subject->name);
     failing++;
-    last = subject;
+    last = task;
   }
   if (failing) {
     vc_show(terminal, VC_PLAIN, " (%d of %d op%s)", failing, ops, vc_plural(ops));
@@ -189,11 +235,7 @@ static void show_verdict(const vc_terminal *terminal, const vc_findings *finding
     vc_end_line(terminal);
   } else if (!failing) {
     vc_show(terminal, VC_GREEN, "PASSED ");
-    int skipped = 0;
-    for (int i = 0; i < findings->summary_count; i++) {
-      const vc_summary *summary = &findings->summaries[i];
-      skipped += summary->task->suite == findings->summaries[0].task->suite && is_skipped(summary);
-    }
+    int skipped = skipped_subjects(findings);
     vc_show(terminal, VC_PLAIN, "%d op%s", ops - skipped, vc_plural(ops - skipped));
     if (skipped)
       vc_show(terminal, VC_PLAIN, ", and %d skipped", skipped);
@@ -206,14 +248,7 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
   for (int i = 0; i < findings->summary_count; i++)
     for (int k = 0; k < findings->summaries[i].failure_count; k++)
       show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k], replay);
-  const vc_task *first = findings->summaries[0].task;
-  for (int i = 0;
-       i < findings->summary_count && findings->summaries[i].task->subject == first->subject; i++)
-    vc_show(terminal, VC_BOLD, "%s%s", i ? ", " : "", findings->summaries[i].task->suite->name);
-  vc_show(terminal, VC_PLAIN, "%s, profile %s, seed %llu, %.2f s",
-          first->no_fallback ? " without the fallback" : "", first->profile->name,
-          (unsigned long long)first->seed, findings->seconds);
-  vc_end_line(terminal);
+  show_suites(terminal, findings);
   show_cases(terminal, &findings->counts);
   show_axes(terminal, findings, true);
   show_axes(terminal, findings, false);

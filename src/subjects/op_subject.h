@@ -1,10 +1,11 @@
-/* One of the runtime's ops, presented to the engine. */
+/* One of the runtime's ops, or a program of them, presented to the engine. */
 #ifndef VC_SUBJECTS_OP_SUBJECT_H
 #define VC_SUBJECTS_OP_SUBJECT_H
 
 #include <vmapcheck/subject.h>
 
 #include "subjects/sample_forms.h"
+#include "trace/program.h"
 #include "vmap/level.h"
 
 /* What the subjects of one context share. Only one of them runs at a time, and what it has returned
@@ -22,16 +23,33 @@ typedef struct {
 void vc_op_host_open(vc_op_host *host, vc_ctx *c);
 void vc_op_host_close(vc_op_host *host);
 
+typedef struct vc_op_subject vc_op_subject;
+
+/* One of the engine's runs, as the runtime is making it. */
 typedef struct {
+  const vc_op_subject *subject;
+  const vc_run *run;
+} vc_running;
+
+/* Gives the outputs for the run's inputs. */
+typedef vc_tensors vc_evaluation(vc_ctx *c, const vc_running *running, vc_tensor *const *in);
+
+struct vc_op_subject {
   vc_subject subject;
   vc_op_host *host;
-  vc_entry *entry;
+  vc_entry *entry;           /* NULL for a program */
+  const vc_program *program; /* NULL for an op */
+  vc_evaluation *evaluate;   /* a suite may have its own */
+  bool promises_aliasing;    /* the outputs are views just where the schema says */
   /* The subject's samples are the op's own, and then these. */
   int own_sample_count;
   vc_reform reforms[VC_MOST_REFORMS];
-} vc_op_subject;
+};
 
 /* Fails if a sample does not parse. The op's own code is not run. */
 bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry, vc_error *error);
+/* The same for a program, whose one sample is its parameters. `name` must outlast the subject. */
+bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
+                             const char *name, vc_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 #include "subjects/sample_call.h"
 
-#include "dispatch/call.h"
+#include "dispatch/level.h"
 #include "subjects/sample_text.h"
 
 /* `items` is room for the items of lists. */
@@ -38,10 +38,14 @@ static vc_tensors make_canonical(vc_ctx *c, vc_entry *entry, const vc_value *arg
 }
 
 vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
-                          vc_tensor *const *tensors, bool to_compare) {
+                          vc_tensor *const *tensors, unsigned manner) {
   vc_value args[VC_MAX_PARAMETERS];
   vc_tensor *items[VC_MAX_LIST_ITEMS];
   fill_args(sample, &entry->signature, tensors, items, args);
-  vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
-  return to_compare && entry->op.canonical ? make_canonical(c, entry, args, results) : results;
+  vc_tensors results = manner & VC_CALL_DECOMPOSED ? vc_apply_decomposed(c, entry, args)
+                                                   : vc_apply_all(c, entry->descriptor, args,
+                                                                  entry->signature.argument_count);
+  return (manner & VC_CALL_CANONICAL) && entry->op.canonical
+             ? make_canonical(c, entry, args, results)
+             : results;
 }

@@ -6,9 +6,13 @@
 
 #include "dispatch/registry.h"
 
-/* `tensors` has one for each of the sample's inputs. Results that are `to_compare` are put in the
- * op's canonical form, if it has one. */
+enum {
+  VC_CALL_CANONICAL = 1 << 0, /* results are put in the op's canonical form, if it has one */
+  VC_CALL_DECOMPOSED = 1 << 1,
+};
+
+/* `tensors` has one for each of the sample's inputs. */
 vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
-                          vc_tensor *const *tensors, bool to_compare);
+                          vc_tensor *const *tensors, unsigned manner);
 
 #endif

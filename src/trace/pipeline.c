@@ -65,7 +65,7 @@ static bool fill_in_defaults(vc_ctx *c, const vc_scanner *scanner, vc_stage *sta
     if (!option->default_value)
       return vc_scan_fail(scanner, stage->spelling.start, "%s needs the option `%s`",
                           stage->pass->name, option->name);
-    vc_scanner of_default = {option->default_value, NULL, scanner->error};
+    vc_scanner of_default = {.at = option->default_value, .error = scanner->error};
     stage->options[i] = vc_read_pass_option(c, &of_default, option);
     if (!stage->options[i])
       return false;
@@ -110,7 +110,8 @@ static bool read_stages(vc_ctx *c, vc_scanner *scanner, const vc_stage **link) {
 bool vc_parse_pipeline(vc_ctx *c, const char *text, const vc_stage **pipeline) {
   vc_error error;
   *pipeline = NULL;
-  if (!vc_failed(c) && !read_stages(c, &(vc_scanner){text, text, &error}, pipeline))
+  if (!vc_failed(c) &&
+      !read_stages(c, &(vc_scanner){.at = text, .line = text, .error = &error}, pipeline))
     vc_fail(c, error.kind, "in the pipeline, %s", error.message);
   return !vc_failed(c);
 }

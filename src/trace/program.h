@@ -39,6 +39,7 @@ struct vc_program {
   const char *name;
   const char *file;    /* for messages, or NULL */
   int parameter_count; /* they are the first variables */
+  bool writes_parameter;
   vc_variable *variables;
   int variable_count;
   vc_instruction *instructions;
@@ -53,7 +54,9 @@ bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable);
 /* Whether anything in the program may write to the variable's memory. A caller may pass one tensor
  * twice, so a write to any parameter counts for all of them. */
 static inline bool vc_is_mutated(const vc_program *program, int variable) {
-  return program->variables[program->variables[variable].root].written;
+  int root = program->variables[variable].root;
+  return root < program->parameter_count ? program->writes_parameter
+                                         : program->variables[root].written;
 }
 
 /* Whether that holds for any operand or result. Such an instruction must stay as and where it is.

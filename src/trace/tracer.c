@@ -259,26 +259,19 @@ static void set_results(vc_tracer *tracer, vc_tensors results) {
   program->result_count = results.count;
 }
 
-static void share_writes_among_parameters(vc_program *program) {
-  bool written = false;
-  for (int i = 0; i < program->parameter_count; i++)
-    written = written || program->variables[i].written;
-  for (int i = 0; i < program->parameter_count; i++)
-    program->variables[i].written = written;
-}
-
 vc_program *vc_tracer_end(vc_tracer *tracer, vc_tensors results) {
   vc_ctx *c = tracer->c;
   vc_frame_settle(c, &tracer->frame, VC_ERROR_ARGUMENT);
-  if (!vc_failed(c)) {
+  vc_program *program = tracer->program;
+  if (!vc_failed(c))
     set_results(tracer, results);
-    share_writes_among_parameters(tracer->program);
-  }
+  for (int i = 0; !vc_failed(c) && i < program->parameter_count; i++)
+    program->writes_parameter = program->writes_parameter || program->variables[i].written;
   c->stage = tracer->outer_stage;
   vc_level_pop(c);
   vc_frame_end(c, &tracer->frame);
   if (!vc_failed(c))
-    return tracer->program;
-  vc_program_free(tracer->program);
+    return program;
+  vc_program_free(program);
   return NULL;
 }

@@ -19,6 +19,9 @@ void vc_put_case_id(vc_writer *writer, vc_unit unit, const vc_sample *original,
 /* The length of the subject's name, with which an id begins. */
 size_t vc_case_id_name_length(const char *id);
 
+/* The suite that it names, or the default one. */
+const vc_suite *vc_case_id_suite(const char *id);
+
 /* `task` comes with its subject, and is given the id's suite, seed and switch. */
 bool vc_parse_case_id(const char *id, vc_workspace *space, vc_task *task, vc_unit *unit,
                       vc_case *parsed, vc_error *error);

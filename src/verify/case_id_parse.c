@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/error.h"
+#include "base/scanner.h"
 #include "verify/case_id.h"
 #include "verify/data.h"
 
@@ -22,7 +23,29 @@ typedef struct {
   vc_arrangement *arrangement;
 } reader;
 
-size_t vc_case_id_name_length(const char *id) { return strcspn(id, "/"); }
+static bool starts_unit(const char *text) {
+  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++) {
+    const char *name = vc_dtype_name((vc_dtype)dtype);
+    if (strncmp(text, name, strlen(name)) == 0 && strncmp(text + strlen(name), "/s", 2) == 0)
+      return vc_is_digit(text[strlen(name) + 2]);
+  }
+  return false;
+}
+
+/* A name may be a path, so it ends at the slash before the dtype and the sample. */
+size_t vc_case_id_name_length(const char *id) {
+  for (const char *slash = strchr(id, '/'); slash; slash = strchr(slash + 1, '/'))
+    if (starts_unit(slash + 1))
+      return (size_t)(slash - id);
+  return strcspn(id, "/");
+}
+
+const vc_suite *vc_case_id_suite(const char *id) {
+  const char *field = strstr(id + vc_case_id_name_length(id), "/suite=");
+  const char *name = field ? field + strlen("/suite=") : "";
+  const vc_suite *suite = vc_find_suite(name, strcspn(name, "/"));
+  return suite ? suite : &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE];
+}
 
 static bool skip(reader *in, const char *text) {
   size_t length = strlen(text);
@@ -197,12 +220,8 @@ static bool read_masking(reader *in) {
 }
 
 static bool read_suite(reader *in) {
-  for (int i = 0; i < VC_SUITE_COUNT; i++) {
-    in->task->suite = &vc_suites[i];
-    if (skip_word(in, vc_suites[i].name))
-      return true;
-  }
-  return false;
+  in->task->suite = vc_find_suite(in->at, strcspn(in->at, "/"));
+  return in->task->suite && skip_word(in, in->task->suite->name);
 }
 
 static bool read_seed(reader *in) {

@@ -14,6 +14,21 @@ static vc_writer add_remark(vc_failure *failure, const char *label) {
   return VC_WRITER(remark->text);
 }
 
+static const char *reference_name(const vc_trial *trial) {
+  return vc_reference_name(trial->unit.task->suite);
+}
+
+static const char *candidate_name(const vc_trial *trial) {
+  return vc_candidate_name(trial->unit.task->suite);
+}
+
+static bool can_be_batched(const vc_sample *sample) {
+  for (int i = 0; i < sample->input_count; i++)
+    if (!sample->inputs[i].never_batched)
+      return true;
+  return false;
+}
+
 static void put_input(vc_writer *writer, const vc_case *tried, int index) {
   const vc_scene *scene = &tried->scene;
   const vc_input *input = &scene->sample->inputs[index];
@@ -23,7 +38,7 @@ static void put_input(vc_writer *writer, const vc_case *tried, int index) {
   if (placement->layout != VC_LAYOUT_PLAIN)
     vc_put(writer, " %s", vc_layout_name(placement->layout));
   if (!vc_in_set(vc_batched_anywhere(scene), index)) {
-    vc_put(writer, ", unbatched");
+    vc_put(writer, "%s", can_be_batched(scene->sample) ? ", unbatched" : "");
     return;
   }
   vc_put(writer, ", in-dim ");
@@ -49,6 +64,18 @@ static void put_poison(vc_writer *writer, const vc_scene *scene) {
     vc_put(writer, ", and the others %s", vc_masking_name(scene->masking));
 }
 
+static void put_batch(vc_writer *writer, const vc_case *tried) {
+  const vc_scene *scene = &tried->scene;
+  vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", scene->sizes[0]);
+  if (scene->level_count > 1)
+    vc_put(writer, " then %" PRId64, scene->sizes[1]);
+  for (int level = 0; level < scene->level_count; level++)
+    if (tried->arrangement.out_dims[0] || tried->arrangement.out_dims[1])
+      vc_put(writer, "%s%d", level ? " then " : ", out-dim ", tried->arrangement.out_dims[level]);
+  if (tried->arrangement.chunk_size)
+    vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
+}
+
 static void put_case(vc_writer *writer, const vc_case *tried) {
   const vc_scene *scene = &tried->scene;
   const vc_sample *sample = scene->sample;
@@ -67,14 +94,8 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
     else
       vc_put_value(writer, attribute->value);
   }
-  vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", scene->sizes[0]);
-  if (scene->level_count > 1)
-    vc_put(writer, " then %" PRId64, scene->sizes[1]);
-  for (int level = 0; level < scene->level_count; level++)
-    if (tried->arrangement.out_dims[0] || tried->arrangement.out_dims[1])
-      vc_put(writer, "%s%d", level ? " then " : ", out-dim ", tried->arrangement.out_dims[level]);
-  if (tried->arrangement.chunk_size)
-    vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
+  if (can_be_batched(sample))
+    put_batch(writer, tried);
   if (scene->poison.kind)
     put_poison(writer, scene);
 }
@@ -114,7 +135,9 @@ static void remark_on_values(const vc_trial *trial, vc_failure *failure) {
   int64_t loop_lane = vc_loop_lane(&trial->loop, scene, wrong.lane);
   int64_t element = wrong.part * expected->elements / vc_part_count(expected);
   char label[48];
-  if (scene->level_count == 1)
+  if (!can_be_batched(scene->sample))
+    snprintf(label, sizeof label, "result");
+  else if (scene->level_count == 1)
     snprintf(label, sizeof label, "lane %" PRId64, wrong.lane);
   else
     snprintf(label, sizeof label, "lane %" PRId64 ", %" PRId64, wrong.lane / scene->sizes[1],
@@ -123,9 +146,9 @@ static void remark_on_values(const vc_trial *trial, vc_failure *failure) {
   put_result_name(&writer, trial, wrong.result);
   if (element >= SHOWN_ELEMENTS)
     vc_put(&writer, "element %" PRId64 ": ", element);
-  vc_put(&writer, "loop ");
+  vc_put(&writer, "%s ", reference_name(trial));
   put_lane_or_element(&writer, expected, loop_lane, element);
-  vc_put(&writer, "   vmap ");
+  vc_put(&writer, "   %s ", candidate_name(trial));
   put_lane_or_element(&writer, &trial->actual[wrong.result], wrong.lane, element);
   remark_on_inputs(trial, loop_lane, failure);
 }
@@ -134,15 +157,15 @@ static void remark_on_type(const vc_trial *trial, vc_failure *failure) {
   int index = trial->mismatch.result;
   vc_writer writer = add_remark(failure, "result");
   if (index < 0) {
-    vc_put(&writer, "loop %d outputs   vmap %d", trial->loop.output_count,
-           trial->outcome.output_count);
+    vc_put(&writer, "%s %d outputs   %s %d", reference_name(trial), trial->loop.output_count,
+           candidate_name(trial), trial->outcome.output_count);
     return;
   }
   vc_array wanted;
   vc_expected_physical(&trial->tried, &trial->loop.results[index].lanes.first, &wanted);
   put_result_name(&writer, trial, index);
-  vc_put(&writer, "loop %s   vmap %s", vc_spell_type(&wanted).text,
-         vc_spell_type(&trial->outcome.outputs[index].array).text);
+  vc_put(&writer, "%s %s   %s %s", reference_name(trial), vc_spell_type(&wanted).text,
+         candidate_name(trial), vc_spell_type(&trial->outcome.outputs[index].array).text);
 }
 
 static void put_alias(vc_writer *writer, const vc_sample *sample, int alias) {
@@ -181,7 +204,7 @@ static void remark(vc_failure *failure, const char *label, const char *text) {
 }
 
 static void remark_on_rejection(const vc_trial *trial, vc_failure *failure) {
-  vc_writer writer = add_remark(failure, "loop");
+  vc_writer writer = add_remark(failure, reference_name(trial));
   vc_put(&writer, "fails in lane %" PRId64 ": %s", trial->loop.failing_lane, trial->loop.message);
   remark_on_inputs(trial, trial->loop.failing_lane, failure);
 }
@@ -213,18 +236,28 @@ static void remark_on_evidence(const vc_trial *trial, vc_verdict verdict, vc_fai
     break;
   default:
     if (trial->outcome.error)
-      remark(failure, "vmap", trial->outcome.message);
+      remark(failure, candidate_name(trial), trial->outcome.message);
   }
+}
+
+static void put_headline(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
+  vc_writer writer = VC_WRITER(failure->headline);
+  const char *relation = vc_verdict_relation(verdict);
+  if (relation && trial->unit.task->suite->candidate)
+    vc_put(&writer, "the %s %s the %s", candidate_name(trial), relation, reference_name(trial));
+  else
+    vc_put(&writer, "%s", vc_verdict_headline(verdict));
 }
 
 void vc_explain(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
   failure->verdict = verdict;
   failure->remark_count = 0;
-  snprintf(failure->headline, sizeof failure->headline, "%s", vc_verdict_headline(verdict));
+  put_headline(trial, verdict, failure);
   vc_writer writer = add_remark(failure, "smallest");
   put_case(&writer, &trial->tried);
   if (trial->death)
-    remark(failure, verdict == VC_FAIL_PLAIN_CALL ? "loop" : "vmap", trial->death->cause);
+    remark(failure, verdict == VC_FAIL_PLAIN_CALL ? reference_name(trial) : candidate_name(trial),
+           trial->death->cause);
   else
     remark_on_evidence(trial, verdict, failure);
 }

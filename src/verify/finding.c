@@ -164,7 +164,7 @@ void vc_find_out(vc_trial *trial, vc_failure *failure) {
       poison_spreads,     precision_is_lost, lanes_are_reordered,
       batch_is_misplaced, copies_pass,       NULL};
   if ((failure->verdict != VC_FAIL_VALUES && failure->verdict != VC_FAIL_SHAPE) ||
-      !prefer_fractions(trial, failure->verdict))
+      !vc_batched_anywhere(&trial->tried.scene) || !prefer_fractions(trial, failure->verdict))
     return;
   if (failure->verdict == VC_FAIL_SHAPE)
     batch_is_misplaced(trial, failure);

@@ -51,7 +51,7 @@ int vc_subject_count(const vc_findings *findings) {
   const vc_summary *summaries = findings->summaries;
   int count = 0;
   for (int i = 0; i < findings->summary_count; i++)
-    count += i == 0 || summaries[i].task->subject != summaries[i - 1].task->subject;
+    count += i == 0 || !vc_share_subject(summaries[i].task, summaries[i - 1].task);
   return count;
 }
 

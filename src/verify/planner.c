@@ -36,7 +36,9 @@ void vc_planner_init(vc_planner *planner, vc_checker *checker) {
     all |= sample->inputs[i].never_batched ? 0 : vc_only(i);
   double possible = ldexp(1, __builtin_popcountll(all));
   int most = planner->profile->most_sets;
-  planner->sets = vc_take(&checker->space, (int64_t)fmin(possible, most), sizeof(vc_set));
+  planner->sets = vc_take(&checker->space, (int64_t)fmin(possible, most + 1), sizeof(vc_set));
+  if (unit.task->suite->unbatched_too && all)
+    planner->sets[planner->set_count++] = 0;
   if (possible - 1 > most)
     spread_sets(planner, all);
   else

@@ -69,7 +69,7 @@ static bool add_failure(vc_summary *summary, const vc_failure *failure) {
 static bool require_comparisons(vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
-  if (!summary->finished || !task->suite->needs_loop || task->survey ||
+  if (!summary->finished || !task->suite->needs_loop || task->survey || task->inapplicable ||
       counts->compared > counts->compared_on_guesses || counts->failed || counts->skipped ||
       counts->units_too_large)
     return true;

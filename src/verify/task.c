@@ -1,5 +1,7 @@
 #include "verify/task.h"
 
+#include <string.h>
+
 #define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
 
 enum { ALL_AXES = AXIS(COUNT) - 1 };
@@ -15,7 +17,32 @@ const vc_suite vc_suites[VC_SUITE_COUNT] = {
                                     .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(BATCH_SIZES) |
                                             AXIS(EMPTY_BATCH) | AXIS(RANKS) | AXIS(ATTRIBUTES) |
                                             AXIS(NESTING)},
+    [VC_SUITE_MAKE_FX_EXHAUSTIVE] =
+        {.name = "make_fx_exhaustive",
+         .summary = "traced, printed, parsed and run, it equals the direct call",
+         .reference = "direct call",
+         .candidate = "program",
+         .needs_loop = true,
+         .unbatched_too = true,
+         .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(EMPTY_BATCH) | AXIS(RANKS) |
+                 AXIS(ATTRIBUTES) | AXIS(DTYPES) | AXIS(NESTING) | AXIS(CHUNKS) |
+                 AXIS(BAD_INDICES)},
+    [VC_SUITE_DECOMPOSITION] = {.name = "decomposition",
+                                .summary = "the kernel equals the decomposition",
+                                .reference = "kernel",
+                                .candidate = "decomposition",
+                                .needs_loop = true,
+                                .axes = AXIS(POSITIONS) | AXIS(LAYOUTS) | AXIS(EXTENTS) |
+                                        AXIS(RANKS) | AXIS(ATTRIBUTES) | AXIS(DTYPES) |
+                                        AXIS(POISON) | AXIS(BAD_INDICES) | AXIS(MASKING)},
 };
+
+const vc_suite *vc_find_suite(const char *name, size_t length) {
+  for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++)
+    if (strlen(suite->name) == length && strncmp(name, suite->name, length) == 0)
+      return suite;
+  return NULL;
+}
 
 const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
     [VC_PROFILE_QUICK] = {.name = "quick",
@@ -67,7 +94,9 @@ unsigned vc_task_axes(const vc_task *task) {
 }
 
 int vc_unit_count(const vc_task *task) {
-  return task->subject->sample_count * __builtin_popcount(task->subject->dtypes);
+  return task->inapplicable
+             ? 0
+             : task->subject->sample_count * __builtin_popcount(task->subject->dtypes);
 }
 
 vc_unit vc_unit_at(const vc_task *task, int index) {

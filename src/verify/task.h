@@ -8,13 +8,35 @@
 typedef struct {
   const char *name;
   const char *summary;
+  /* What reports call the subject's plain call and its call under levels; "loop" and "vmap" if
+   * NULL. */
+  const char *reference;
+  const char *candidate;
   bool no_fallback;
-  bool needs_loop; /* otherwise a case passes if it can be batched at all */
+  bool needs_loop;    /* otherwise a case passes if it can be batched at all */
+  bool unbatched_too; /* the plan also has cases in which no input is batched */
   unsigned axes;
 } vc_suite;
 
-enum { VC_SUITE_VMAP_EXHAUSTIVE, VC_SUITE_OP_HAS_BATCH_RULE, VC_SUITE_COUNT };
+typedef enum {
+  VC_SUITE_VMAP_EXHAUSTIVE,
+  VC_SUITE_OP_HAS_BATCH_RULE,
+  VC_SUITE_MAKE_FX_EXHAUSTIVE,
+  VC_SUITE_DECOMPOSITION,
+  VC_SUITE_COUNT,
+} vc_suite_id;
 extern const vc_suite vc_suites[VC_SUITE_COUNT];
+
+/* NULL if there is none of that name. */
+const vc_suite *vc_find_suite(const char *name, size_t length);
+
+static inline const char *vc_reference_name(const vc_suite *suite) {
+  return suite->reference ? suite->reference : "loop";
+}
+
+static inline const char *vc_candidate_name(const vc_suite *suite) {
+  return suite->candidate ? suite->candidate : "vmap";
+}
 
 typedef struct {
   const char *name;
@@ -39,6 +61,7 @@ typedef struct {
   const vc_suite *suite;
   const vc_profile *profile;
   uint64_t seed;
+  const char *inapplicable; /* why the suite does not apply to the subject, or NULL */
   bool no_fallback;
   /* For a survey of many subjects: one that cannot be batched or verified does not fail. */
   bool survey;
@@ -46,6 +69,11 @@ typedef struct {
                      */
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
 } vc_task;
+
+/* A subject that is derived for a suite has the name of the one that it comes from. */
+static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {
+  return a->subject->name == b->subject->name;
+}
 
 /* The axes that the suite, the profile and the subject all allow. */
 unsigned vc_task_axes(const vc_task *task);

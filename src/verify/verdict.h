@@ -46,5 +46,7 @@ static inline bool vc_is_stall(vc_verdict verdict) {
 /* One word, for programs, and a phrase, for people. */
 const char *vc_verdict_name(vc_verdict verdict);
 const char *vc_verdict_headline(vc_verdict verdict);
+/* Where that phrase names vmap and the loop: what to put between two other names. Else NULL. */
+const char *vc_verdict_relation(vc_verdict verdict);
 
 #endif

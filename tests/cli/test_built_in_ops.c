@@ -12,6 +12,15 @@ static void every_op_passes_without_the_fallback(void **state) {
   assert_int_equal(json_array_size(json_at(run, "failures")), 0);
 }
 
+static void every_op_passes_the_other_suites(void **state) {
+  command *run = run_vmapcheck("verify", "--json", "--suite", "make_fx_exhaustive,decomposition",
+                               "--profile", SANITIZED ? "quick" : "default");
+  assert_status(run, 0);
+  for (size_t i = 0; i < json_array_size(json_at(run, "suites")); i++)
+    assert_true(json_integer_value(
+                    json_object_get(json_array_get(json_at(run, "suites"), i), "ops_passed")) > 0);
+}
+
 /* Between them: promotion, indices, writes, views, lists, two results and a factorization. */
 static void ops_of_every_kind_pass_on_every_axis(void **state) {
   if (!SANITIZED)
@@ -24,6 +33,7 @@ static void ops_of_every_kind_pass_on_every_axis(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_op_passes_without_the_fallback),
+      cmocka_unit_test(every_op_passes_the_other_suites),
       cmocka_unit_test(ops_of_every_kind_pass_on_every_axis),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

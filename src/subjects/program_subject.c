@@ -1,0 +1,88 @@
+/* A program as a subject. Its types are fixed, so the engine varies only batching and values. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/error.h"
+#include "subjects/running.h"
+
+static int64_t count_of(const vc_variable *variable) {
+  int64_t count = 1;
+  for (int axis = 0; axis < variable->shape.count; axis++)
+    count *= variable->shape.items[axis];
+  return count;
+}
+
+static bool describe_input(const vc_variable *parameter, int index, vc_arena *memory,
+                           vc_input *input) {
+  char number[16];
+  snprintf(number, sizeof number, "%%%d", index);
+  *input = (vc_input){.name = parameter->name ? parameter->name
+                                              : vc_arena_string(memory, number, strlen(number)),
+                      .argument = index,
+                      .dtype = parameter->dtype,
+                      .rank = parameter->shape.count,
+                      .domain = parameter->domain,
+                      .fixed_dtype = true,
+                      .written = parameter->written};
+  for (int axis = 0; axis < input->rank; axis++)
+    input->shape[axis] = parameter->shape.items[axis];
+  return input->name;
+}
+
+static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
+  const vc_op_subject *subject = self;
+  const vc_program *program = subject->program;
+  vc_arena *memory = &subject->host->sample_memory;
+  vc_arena_rewind(memory, (vc_arena_mark){0});
+  *sample = (vc_sample){
+      .inputs = vc_arena_alloc(memory, (size_t)program->parameter_count * sizeof(vc_input)),
+      .input_count = program->parameter_count};
+  bool described = sample->inputs;
+  for (int i = 0; described && i < sample->input_count; i++)
+    described = describe_input(&program->variables[i], i, memory, &sample->inputs[i]);
+  return described || vc_error_out_of_memory(error);
+}
+
+/* The engine sizes its long batches by the inputs, which say little of a program's work. */
+static unsigned costly_axes(const vc_program *program) {
+  int64_t largest_input = 1;
+  double elements = 0;
+  for (int i = 0; i < program->variable_count; i++) {
+    if (i < program->parameter_count)
+      largest_input = vc_larger(largest_input, count_of(&program->variables[i]));
+    elements += (double)count_of(&program->variables[i]);
+  }
+  return (elements > 200 * (double)largest_input ? VC_AXIS_BIT(VC_AXIS_LARGE) : 0) |
+         (elements > 200000 ? VC_AXIS_BIT(VC_AXIS_WIDE_BATCH) : 0);
+}
+
+/* The dtype that its cases go by. */
+static vc_dtype main_dtype(const vc_program *program) {
+  for (int i = 0; i < program->parameter_count; i++)
+    if (vc_dtype_is_float(program->variables[i].dtype))
+      return program->variables[i].dtype;
+  return program->parameter_count > 0 ? program->variables[0].dtype : VC_F32;
+}
+
+bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
+                             const char *name, vc_error *error) {
+  *subject = (vc_op_subject){
+      .subject = {.name = name,
+                  .self = subject,
+                  .sample_count = 1,
+                  .dtypes = VC_DTYPE_BIT(main_dtype(program)),
+                  .axes_left_out = VC_AXIS_BIT(VC_AXIS_EXTENTS) | VC_AXIS_BIT(VC_AXIS_RANKS) |
+                                   VC_AXIS_BIT(VC_AXIS_ATTRIBUTES) | VC_AXIS_BIT(VC_AXIS_DTYPES) |
+                                   costly_axes(program),
+                  .fixed_shapes = true,
+                  .describe = describe,
+                  .run = vc_run_on_host},
+      .host = host,
+      .program = program,
+      .evaluate = vc_evaluate_directly};
+  return program->parameter_count <= VC_MAX_INPUTS ||
+         vc_error_set(error, VC_ERROR_ARGUMENT,
+                      "%s has %d parameters, but at most %d can be checked", name,
+                      program->parameter_count, VC_MAX_INPUTS);
+}

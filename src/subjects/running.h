@@ -1,0 +1,23 @@
+/* Making one of the engine's runs in the runtime. */
+#ifndef VC_SUBJECTS_RUNNING_H
+#define VC_SUBJECTS_RUNNING_H
+
+#include "subjects/op_subject.h"
+
+/* The `run` of a vc_op_subject: it has the subject's `evaluate` do the work. */
+void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome);
+
+/* The op or program, on one lane. */
+vc_evaluation vc_call_subject;
+
+/* `body` under the run's levels. */
+vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *body,
+                           vc_tensor *const *in);
+
+/* vc_call_subject under the run's levels. */
+vc_evaluation vc_evaluate_directly;
+
+/* Gives a vc_function's outputs, of which there are as many as the run asks for. */
+void vc_set_outputs(const vc_running *running, vc_tensors results, vc_tensor **out);
+
+#endif

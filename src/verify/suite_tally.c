@@ -1,0 +1,46 @@
+#include "verify/suite_tally.h"
+
+#include <string.h>
+
+const char *vc_why_not_applied(const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  const vc_task *task = summary->task;
+  if (task->inapplicable || counts->compared || counts->failed)
+    return task->inapplicable;
+  if (counts->skipped)
+    return task->survey ? "it cannot be batched" : "its shape depends on the values";
+  if (!task->suite->needs_loop)
+    return NULL;
+  return counts->units_too_large ? "its samples are too large for this profile"
+                                 : "no case compared any values";
+}
+
+static void add_reason(vc_suite_tally *tally, const char *text) {
+  int i = 0;
+  while (i < tally->reason_count && strcmp(tally->reasons[i].text, text) != 0)
+    i++;
+  if (i == VC_MOST_REASONS)
+    tally->reasons[--i].text = "other reasons";
+  else if (i == tally->reason_count)
+    tally->reasons[tally->reason_count++].text = text;
+  tally->reasons[i].count++;
+}
+
+int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE_COUNT]) {
+  int count = 0;
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    vc_suite_tally *tally = tallies;
+    while (tally < tallies + count && tally->suite != summary->task->suite)
+      tally++;
+    if (tally == tallies + count)
+      tallies[count++] = (vc_suite_tally){.suite = summary->task->suite};
+    const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
+    tally->cases += vc_case_count(&summary->counts);
+    tally->failed += summary->failure_count > 0;
+    tally->passed += summary->failure_count == 0 && summary->finished && !reason;
+    if (reason)
+      add_reason(tally, reason);
+  }
+  return count;
+}

@@ -1,0 +1,26 @@
+/* How the subjects fared, suite by suite. */
+#ifndef VC_VERIFY_SUITE_TALLY_H
+#define VC_VERIFY_SUITE_TALLY_H
+
+#include "verify/job.h"
+
+/* Why the task says nothing of its subject, or NULL. */
+const char *vc_why_not_applied(const vc_summary *summary);
+
+enum { VC_MOST_REASONS = 12 };
+
+typedef struct {
+  const vc_suite *suite;
+  int passed, failed; /* subjects */
+  int64_t cases;
+  struct {
+    const char *text;
+    int count;
+  } reasons[VC_MOST_REASONS]; /* why it did not apply to the others */
+  int reason_count;
+} vc_suite_tally;
+
+/* Fills one for each suite that was run, and gives how many that is. */
+int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE_COUNT]);
+
+#endif

@@ -1,0 +1,90 @@
+/* The suites that check a subject derived from the op's, and `verify` on a program. */
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "support/command.h"
+#include "support/folder.h"
+
+#define SUITES TEST_PLUGIN("suites")
+
+static const char *const suites[] = {"make_fx_exhaustive", "decomposition"};
+
+static void each_suite_catches_its_wrong_op_and_replays_it(void **state) {
+  for (size_t i = 0; i < sizeof suites / sizeof *suites; i++) {
+    char op[64];
+    snprintf(op, sizeof op, "wrong::%s", suites[i]);
+    assert_status(run_vmapcheck("verify", "--plugin", SUITES, op, "--profile", "quick"), 0);
+    command *run = run_vmapcheck("verify", "--plugin", SUITES, op, "--suite", suites[i], "--json");
+    assert_status(run, 1);
+    assert_string_equal(json_text_at(run, "failures.0.suite"), suites[i]);
+    assert_status(run_vmapcheck("replay", "--plugin", SUITES, json_text_at(run, "failures.0.id")),
+                  1);
+  }
+}
+
+static void a_right_op_passes_them_all(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", SUITES, "right::*", "--suite=all", "--json");
+  assert_status(run, 0);
+  for (size_t i = 0; i < json_array_size(json_at(run, "suites")); i++)
+    assert_int_equal(json_integer_value(
+                         json_object_get(json_array_get(json_at(run, "suites"), i), "ops_passed")),
+                     1);
+}
+
+static void a_failure_names_the_two_sides_of_its_suite(void **state) {
+  command *run =
+      run_vmapcheck("verify", "--plugin", SUITES, "wrong::decomposition", "--suite=decomposition");
+  assert_contains(run->out, "kernel ");
+  assert_contains(run->out, "   decomposition ");
+  assert_null(strstr(run->out, "vmap "));
+}
+
+static void the_summary_says_why_a_suite_does_not_apply(void **state) {
+  command *run =
+      run_vmapcheck("verify", "neg", "nonzero", "--suite=decomposition,make_fx_exhaustive");
+  assert_status(run, 0);
+  assert_contains(run->out, "does not apply to 2: it has no decomposition");
+  assert_contains(run->out, "does not apply to 1: its shape depends on the values");
+  assert_contains(run->out, "PASSED 1 op, and 1 skipped");
+}
+
+static void put_program(const char *path, const char *text) { put_file(path, text, strlen(text)); }
+
+static void a_program_is_verified_function_by_function(void **state) {
+  assert_int_equal(mkdir("f32", 0777), 0);
+  put_program("f32/two.vc", "func good(%x: f32[2, 3] positive, %i: i64[4] index(3)) {\n"
+                            "  %y = log(%x)\n  %z = index_select(%y, 1, %i)\n  return %z\n}\n"
+                            "func bad(%x: f64[3]) {\n  %y = demo::center(%x)\n  return %y\n}\n");
+  assert_status(run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f32/two.vc:good", "--suite=all"),
+                0);
+  command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f32/two.vc", "neg", "--json");
+  assert_status(run, 1);
+  assert_int_equal(json_int_at(run, "ops"), 3);
+  assert_string_equal(json_text_at(run, "failures.0.op"), "f32/two.vc:bad");
+  run = run_vmapcheck("replay", "--plugin", DEMO_PLUGIN, json_text_at(run, "failures.0.id"));
+  assert_status(run, 1);
+  assert_contains(run->out, "into the rule of demo::center");
+  assert_status(run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f32/two.vc:ugly"), 2);
+  assert_true(remove("f32/two.vc") == 0 && remove("f32") == 0);
+}
+
+static void a_program_may_write_to_a_parameter(void **state) {
+  put_program("step.vc",
+              "func step(%w: f32[3], %g: f32[3]) {\n  %0 = add_(%w, %g)\n  return %0\n}\n");
+  command *run = run_vmapcheck("verify", "step.vc", "--suite=all", "--json");
+  assert_status(run, 0);
+  assert_true(json_int_at(run, "compared") > 0 && json_int_at(run, "rejected") > 0);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_suite_catches_its_wrong_op_and_replays_it),
+      cmocka_unit_test(a_right_op_passes_them_all),
+      cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
+      cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),
+      folder_test(a_program_is_verified_function_by_function),
+      folder_test(a_program_may_write_to_a_parameter),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
