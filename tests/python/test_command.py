@@ -124,6 +124,10 @@ def test_ops_that_opinfo_wraps_or_that_are_not_unique_pass():
     assert [result["op"] for result in findings.summary["results"] if not result["compared"]] == []
 
 
+def test_a_sample_whose_result_is_empty_does_not_come_first():
+    assert _audit_torch("repeat").summary["compared"] > 0
+
+
 @pytest.mark.parametrize("name", ["bincount", "one_hot"])
 def test_a_shape_that_depends_on_the_values_is_no_fault(name):
     summary = _audit_torch(name).summary

@@ -185,6 +185,13 @@ def _sample(op: OpInfo, call: _Call) -> Sample:
     return make_sample(function, range(_MOST_BATCHED, len(call.tensors)), _domains(op, call))
 
 
+def _gives_no_values(sample: Sample) -> bool:
+    """As a pad that crops all away does. A sample that raises is left for the check to report."""
+    with suppress(Exception):
+        return not any(map(torch.numel, sample.function(*sample.function.fresh_inputs())))
+    return False
+
+
 def _samples(op: OpInfo) -> list[Sample]:
     reason = LEFT_OUT.get(op.full_name) or LEFT_OUT.get(op.name)
     if reason or op.has_nondeterministic_output:
@@ -192,7 +199,8 @@ def _samples(op: OpInfo) -> list[Sample]:
     calls = list(_calls(op))
     if not calls:
         raise UnverifiableError("unverified", "it has no sample of dense tensors to batch")
-    return [_sample(op, call) for call in islice(_spread(calls), _MOST_SAMPLES)]
+    samples = [_sample(op, call) for call in islice(_spread(calls), _MOST_SAMPLES)]
+    return sorted(samples, key=_gives_no_values)
 
 
 def entries() -> Mapping[str, SampleMaker]:
