@@ -1,6 +1,6 @@
 """JAX 0.10.2: jnp.linalg.svd never returns, on the CPU, for a matrix that holds an infinity.
 
-It needs no vmap, but under vmap one such lane stops the whole batch.
+It needs no vmap, but under vmap one such lane stops the whole batch. jnp.linalg.pinv calls it.
 """
 
 import faulthandler
