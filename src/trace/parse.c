@@ -72,7 +72,7 @@ static vc_program *read_one(vc_ctx *c, const char *path, const char *text, const
   vc_symbols names = {0};
   choice chosen = {name ? name : "main", NULL};
   if (vc_parser_open(&parser, c, path, text) && parse_functions(&parser, &names, choose, &chosen) &&
-      (name || names.count > 1) && strcmp(chosen.program->name, chosen.name) != 0)
+      chosen.program && (name || names.count > 1) && strcmp(chosen.program->name, chosen.name) != 0)
     no_such_function(&parser, &names, name);
   vc_symbols_free(&names);
   vc_parser_close(&parser);

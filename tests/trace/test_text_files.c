@@ -57,8 +57,7 @@ static void all_functions_load_in_order_and_print_to_a_stream(void **state) {
 static void places_are_the_same_however_the_file_was_saved(void **state) {
   static const char *const texts[] = {"func f() { # a\n\n ?\n", "func f() { # a\r\n\r\n ?\r\n",
                                       "func f() { # a\r\r ?\r\x1A",
-                                      "\xEF\xBB\xBF"
-                                      "func f() {\n\n\xEF\xBB\xBF\xC2\xA0?"};
+                                      "\357\273\277func f() {\n\n\xEF\xBB\xBF\xC2\xA0?"};
   vc_ctx *c = context_of(state);
   const char *expected = "a.vc:3:2: expected an instruction, such as %y = neg(%x), or 'return', "
                          "found '?'\n ?\n ^";
