@@ -196,12 +196,31 @@ static bool parse_results(vc_parser *parser, const declarations *types, vc_tenso
                       types->count, plural(types->count), count);
 }
 
+/* The tracer has the last word on the limit, but would take seconds and gigabytes to reach it. A
+ * variable outside parentheses is a definition. The count stops short wherever it could err. */
+static bool require_body_within_limit(vc_parser *parser) {
+  const char *at = parser->in.at;
+  if (parser->source.end - at < VC_MOST_VARIABLES)
+    return true;
+  int count = parser->variables.count;
+  for (int depth = 0; *(at += strcspn(at, "%()r{}'\"")) && !strchr("{}'\"", *at); at++) {
+    if (depth == 0 && strncmp(at, "return", strlen("return")) == 0)
+      break;
+    depth += (*at == '(') - (*at == ')');
+    if (*at == '%' && depth == 0 && ++count > VC_MOST_VARIABLES)
+      return vc_scan_fail(&parser->in, at, "a function has at most %d variables",
+                          VC_MOST_VARIABLES);
+  }
+  return true;
+}
+
 static bool parse_definition(vc_parser *parser, vc_tensors *results) {
   if (!parse_parameters(parser))
     return false;
   declarations types = {NULL, 0};
   bool has_types = vc_scan_take(&parser->in, "->");
-  if ((has_types && !parse_result_types(parser, &types)) || !vc_scan_require(&parser->in, "{"))
+  if ((has_types && !parse_result_types(parser, &types)) || !vc_scan_require(&parser->in, "{") ||
+      !require_body_within_limit(parser))
     return false;
   while (!vc_scan_take_word(&parser->in, "return"))
     if (!in_own_scope(parser, parse_instruction))

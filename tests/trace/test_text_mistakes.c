@@ -1,6 +1,7 @@
 /* What the parser says of text that is wrong. */
 #include "base/common.h"
 #include "base/text.h"
+#include "trace/program.h"
 #include "trace/text_checks.h"
 
 /* The instruction is on line 2, from column 1. */
@@ -144,6 +145,16 @@ static void text_past_a_limit_is_refused(void **state) {
   assert_contains(text_of(c, vc_parse_program(c, with_instruction(c, longest), NULL)), "yyy: i64");
 }
 
+static void too_many_variables_are_refused_before_any_is_traced(void **state) {
+  vc_ctx *c = *state;
+  assert_mistake(
+      c, repeated(c, "func f(%x: f32[]) { %y = unknown(%x) ", "%a,", VC_MOST_VARIABLES - 1, ""),
+      "a function has at most 4194304 variables");
+  assert_mistake(
+      c, repeated(c, "func f(%x: f32[]) { %y = unknown(%x) ", "%a,", VC_MOST_VARIABLES - 2, ""),
+      "unknown op");
+}
+
 static void text_cut_short_anywhere_is_a_mistake_with_a_place(void **state) {
   char text[] = "version 1 func f(%x: f32[2] range(0, 1) index(2)) -> (f32[2], i64[]) {\n"
                 "  %c: f32[1, 2] = const [[nan(0xFFC00000), -1.5e3]] # a comment\n"
@@ -167,6 +178,7 @@ int main(void) {
       context_test(a_long_line_is_cut_to_a_window),
       context_test(a_long_cause_leaves_room_for_the_caret),
       context_test(text_past_a_limit_is_refused),
+      context_test(too_many_variables_are_refused_before_any_is_traced),
       context_test(text_cut_short_anywhere_is_a_mistake_with_a_place),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
