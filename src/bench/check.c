@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include <vmapcheck/ops.h>
+
 #include "base/array.h"
 #include "bench/methods.h"
 
@@ -76,9 +78,12 @@ static void hold_against_loop(vc_ctx *c, const check *k, vc_method method, effec
   run(c, k, method, result);
   for (int i = 0; i < k->plan.function.output_count && !vc_failed(c); i++)
     require_same(c, method, k->loop.out[i], result->out[i]);
-  for (int i = 0; i < k->problem->input_count && !vc_failed(c); i++)
-    if (k->problem->inputs[i].lane.written)
-      require_same(c, method, k->loop.in[i], result->in[i]);
+  for (int i = 0; i < k->problem->input_count && !vc_failed(c); i++) {
+    int in_dim = k->problem->inputs[i].in_dim;
+    if (k->problem->inputs[i].lane.written && in_dim != VC_UNBATCHED)
+      require_same(c, method, vc_movedim(c, k->loop.in[i], in_dim, 0),
+                   vc_movedim(c, result->in[i], in_dim, 0));
+  }
 }
 
 static bool gives_view(const check *k, const effects *result) {

@@ -20,7 +20,7 @@ static vc_batch_output plan_output(vc_ctx *c, const vc_problem *problem, int64_t
   for (int level = 0; level < problem->level_count; level++)
     output.shape = vc_ints_insert(c, output.shape, 0, size);
   for (int i = 0; i < problem->input_count; i++)
-    if (problem->inputs[i].lane.written && vc_shares_storage(out, in[i]))
+    if (problem->inputs[i].lane.written && problem->inputs[i].in_dim == 0 && out == in[i])
       output.updated = i;
   return output;
 }

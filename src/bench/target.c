@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "bench/measure.h"
 #include "bench/op.h"
+#include "bench/program.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
@@ -55,17 +56,14 @@ static void fail_unknown(vc_ctx *c, const char *pattern) {
   vc_fail(c, VC_ERROR_ARGUMENT, "unknown op or workload '%.200s'%s", pattern, hint);
 }
 
-vc_targets vc_choose_targets(vc_ctx *c, char *const *patterns, int pattern_count) {
-  vc_targets targets = {vc_scratch(c, VC_WORKLOAD_COUNT + c->registry->count, sizeof(vc_target)),
-                        0};
-  if (!targets.items)
-    return targets;
-  if (pattern_count == 0)
-    add_workloads(&targets, "*");
-  for (int i = 0; i < pattern_count; i++)
-    if (!add_workloads(&targets, patterns[i]) && !add_ops(&targets, c->registry, patterns[i]))
-      fail_unknown(c, patterns[i]);
-  return targets;
+vc_targets vc_room_for_targets(vc_ctx *c, int program_count) {
+  int64_t room = (int64_t)VC_WORKLOAD_COUNT + c->registry->count + program_count;
+  return (vc_targets){vc_scratch(c, room, sizeof(vc_target)), 0};
+}
+
+void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
+  if (!vc_failed(c) && !add_workloads(targets, pattern) && !add_ops(targets, c->registry, pattern))
+    fail_unknown(c, pattern);
 }
 
 void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row) {
@@ -74,6 +72,12 @@ void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_be
     return;
   }
   vc_problem problem;
-  vc_workload_problem(target->workload, &problem);
-  vc_measure(c, &problem, seconds, row);
+  if (target->program)
+    vc_program_problem(c, target->program, target->in_dims, &problem);
+  else
+    vc_workload_problem(target->workload, &problem);
+  if (vc_failed(c))
+    vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
+  else
+    vc_measure(c, &problem, seconds, row);
 }

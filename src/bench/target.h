@@ -1,16 +1,19 @@
-/* What `bench` is asked to time: a workload, or an op on its first valid sample. */
+/* What `bench` is asked to time: a workload, an op on its first valid sample, or a program. */
 #ifndef VC_BENCH_TARGET_H
 #define VC_BENCH_TARGET_H
 
 #include "bench/workloads.h"
 #include "dispatch/registry.h"
 #include "report/bench.h"
+#include "trace/program.h"
 
-/* One of `workload` and `op` is set. */
+/* One of `workload`, `op` and `program` is set. */
 typedef struct {
   const char *name;
   const vc_workload *workload;
   vc_entry *op;
+  vc_program *program;
+  const int *in_dims; /* of the program */
 } vc_target;
 
 typedef struct {
@@ -18,10 +21,12 @@ typedef struct {
   int count;
 } vc_targets;
 
-/* What the patterns name, in their order and each once, or every workload if there are none. A
- * pattern that fits a workload names no op, and one that fits nothing is an error. The list lasts
- * to the end of the scope. */
-vc_targets vc_choose_targets(vc_ctx *c, char *const *patterns, int pattern_count);
+/* An empty list, with room for every workload and op, that lasts to the end of the scope. */
+vc_targets vc_room_for_targets(vc_ctx *c, int program_count);
+
+/* Adds those that the pattern names and the list lacks. A pattern that fits a workload names no op,
+ * and one that fits nothing is an error. */
+void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern);
 
 /* As vc_measure. */
 void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row);

@@ -7,6 +7,7 @@
 #include "bench/isolate.h"
 #include "bench/machine.h"
 #include "cli/library.h"
+#include "cli/program.h"
 #include "report/json.h"
 
 enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
@@ -20,6 +21,7 @@ typedef struct {
   vc_words plugins;
   batch_sizes sizes; /* none, unless --batch is given */
   bool sweep;
+  const char *in_dims;
   int64_t threads; /* 0 for the default */
   const char *isa;
   vc_bench_budget budget;
@@ -51,7 +53,7 @@ static batch_sizes sweep_around(int64_t standard) {
 static batch_sizes sizes_for(const settings *s, const vc_target *target) {
   if (s->sizes.count > 0)
     return s->sizes;
-  if (target->op)
+  if (!target->workload)
     return (batch_sizes){{1, 8, 64, 512, 4096}, 5};
   int64_t standard = target->workload->batch;
   return s->sweep ? sweep_around(standard) : (batch_sizes){{standard}, 1};
@@ -109,7 +111,30 @@ static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
   return s->json ? vc_answer_in_json(vc_bench_json(&machine, results.rows), status) : status;
 }
 
-static vc_exit open_and_bench(const settings *s, char *const *patterns, int pattern_count) {
+static void add_program(vc_ctx *c, const settings *s, vc_targets *targets, const char *operand) {
+  vc_program *program = vc_load_operand(c, operand);
+  if (program)
+    targets->items[targets->count++] = (vc_target){
+        operand, .program = program, .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
+}
+
+static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *operands, int count) {
+  int program_count = vc_count_programs(operands, count);
+  if (s->in_dims && program_count == 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "--in-dims is for a .vc file");
+  vc_targets targets = vc_room_for_targets(c, program_count);
+  if (count == 0)
+    vc_add_targets(c, &targets, "*");
+  for (int i = 0; i < count && !vc_failed(c); i++) {
+    if (vc_names_program(operands[i]))
+      add_program(c, s, &targets, operands[i]);
+    else
+      vc_add_targets(c, &targets, operands[i]);
+  }
+  return targets;
+}
+
+static vc_exit open_and_bench(const settings *s, char *const *operands, int operand_count) {
   vc_ctx *c = vc_open_context(&s->plugins);
   if (!c)
     return VC_EXIT_CANNOT_RUN;
@@ -117,8 +142,10 @@ static vc_exit open_and_bench(const settings *s, char *const *patterns, int patt
     vc_set_threads(c, (int)s->threads);
   if (s->isa)
     choose_isa(c, s->isa);
-  vc_targets targets = vc_choose_targets(c, patterns, pattern_count);
+  vc_targets targets = choose_targets(c, s, operands, operand_count);
   vc_exit status = vc_failed(c) ? vc_cannot_run_for(c) : bench(c, s, targets);
+  for (int i = 0; i < targets.count; i++)
+    vc_program_free(targets.items[i].program);
   vc_close_context(c);
   return status;
 }
@@ -128,8 +155,10 @@ static vc_exit run(vc_invocation *invocation) {
   const char *sizes = NULL;
   const vc_option options[] = {
       VC_PLUGIN_OPTION(&s.plugins),
-      {"batch", "N,N,...", "batch sizes (default: a workload's own; 1,8,64,512,4096 for an op)",
+      {"batch", "N,N,...", "batch sizes (default: a workload's own, or else 1,8,64,512,4096)",
        .text = &sizes},
+      {"batch-size", "N", "the same as --batch", .text = &sizes},
+      VC_IN_DIMS_OPTION(&s.in_dims, "0"),
       {"sweep", NULL, "time each workload at sizes around its own", .flag = &s.sweep},
       {"threads", "N", "the most threads that a kernel may use (default: one for each core)",
        .integer = &s.threads, .least = 1, .most = MOST_THREADS},
@@ -152,10 +181,11 @@ static vc_exit run(vc_invocation *invocation) {
 
 const vc_command vc_bench_command = {
     .name = "bench",
-    .operands = "[WORKLOAD or OP...]",
+    .operands = "[WORKLOAD, OP or FILE.vc...]",
     .summary = "time the rule, the fallback and the loop side by side",
     .examples = "  vmapcheck bench\n"
                 "  vmapcheck bench --sweep dot16 'matmul*'\n"
-                "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n",
+                "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n"
+                "  vmapcheck bench attend.vc --in-dims 0,None,None --batch-size 256\n",
     .run = run,
 };

@@ -53,7 +53,8 @@ static void print_help(const vc_command *command, const vc_option *options, int 
   printf("Usage: vmapcheck %s [OPTION...] %s\n\n%c%s.\n\nOptions:\n", command->name,
          command->operands, toupper(command->summary[0]), command->summary + 1);
   for (const vc_option *option = options; option < options + option_count; option++) {
-    int width = printf("  --%s %s", option->name, option->value_name ? option->value_name : "");
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+    width += printf("--%s %s", option->name, option->value_name ? option->value_name : "");
     printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
   }
   printf("\nExamples:\n%s", command->examples);
@@ -98,11 +99,20 @@ static bool set_option(const vc_option *option, const char *value) {
   return true;
 }
 
+/* What getopt gives for the long form of the option that `code` stands for. */
+static int long_code(const vc_option *options, int option_count, int code) {
+  for (int i = 0; code && i < option_count; i++)
+    if (options[i].letter == code)
+      return FIRST_OPTION + i;
+  return code;
+}
+
 static void reject_option(const vc_invocation *invocation, const vc_option *options,
                           int option_count) {
   const char *command = invocation->command->name;
-  if (optopt >= FIRST_OPTION) {
-    const vc_option *option = &options[optopt - FIRST_OPTION];
+  int code = long_code(options, option_count, optopt);
+  if (code >= FIRST_OPTION) {
+    const vc_option *option = &options[code - FIRST_OPTION];
     vc_cannot_run("--%s %s", option->name, option->flag ? "takes no value" : "needs a value");
   } else if (optopt) {
     vc_cannot_run("%s has no option -%c; see `vmapcheck %s --help`", command, optopt, command);
@@ -117,13 +127,20 @@ static void reject_option(const vc_invocation *invocation, const vc_option *opti
 
 bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
   struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
-  for (int i = 0; i < option_count && i < MOST_OPTIONS; i++)
+  char letters[2 * MOST_OPTIONS + 2];
+  vc_writer short_forms = VC_WRITER(letters);
+  vc_put_text(&short_forms, "h");
+  for (int i = 0; i < option_count && i < MOST_OPTIONS; i++) {
+    if (options[i].letter)
+      vc_put(&short_forms, "%c:", options[i].letter);
     known[i + 1] = (struct option){
         options[i].name, options[i].flag ? no_argument : required_argument, NULL, FIRST_OPTION + i};
+  }
   invocation->status = VC_EXIT_CANNOT_RUN;
   opterr = 0;
-  for (int found; (found = getopt_long(invocation->argument_count, invocation->arguments, "h",
+  for (int found; (found = getopt_long(invocation->argument_count, invocation->arguments, letters,
                                        known, NULL)) != -1;) {
+    found = long_code(options, option_count, found);
     if (found == 'h') {
       print_help(invocation->command, options, option_count);
       invocation->status = VC_EXIT_OK;

@@ -30,6 +30,7 @@ typedef struct {
   int64_t *integer;
   double *real;
   int64_t least, most; /* for an integer; a real must be positive */
+  char letter;         /* optional: a short form, for an option that takes a value */
 } vc_option;
 
 typedef struct vc_invocation vc_invocation;
@@ -44,6 +45,8 @@ typedef struct {
 } vc_command;
 
 extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command, vc_bench_command;
+
+extern const vc_command vc_run_command;
 
 struct vc_invocation {
   const char *program;

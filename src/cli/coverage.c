@@ -3,11 +3,18 @@
 #include <stdlib.h>
 
 #include "base/common.h"
+#include "bench/program.h"
 #include "cli/library.h"
+#include "cli/program.h"
 #include "cli/running.h"
+#include "subjects/program_coverage.h"
+
+enum { DEFAULT_BATCH = 64 };
 
 typedef struct {
   vc_words plugins;
+  const char *in_dims;
+  int64_t batch_size; /* 0 for the default */
   bool missing;
   bool json;
   vc_run_settings run;
@@ -44,10 +51,55 @@ static vc_exit cover(const settings *s, const vc_selection *ops) {
   return status;
 }
 
+static vc_exit report_on_program(const settings *s, const vc_program_coverage *coverage) {
+  bool has_gaps = vc_count_with_status(coverage, VC_STATUS_FALLBACK) > 0;
+  vc_exit status = s->missing && has_gaps ? VC_EXIT_FOUND : VC_EXIT_OK;
+  if (s->json)
+    return vc_answer_in_json(vc_program_coverage_json(coverage, s->missing), status);
+  vc_terminal terminal = vc_terminal_on(stdout);
+  vc_show_program_coverage(&terminal, coverage, s->missing);
+  return status;
+}
+
+static vc_exit cover_program(vc_ctx *c, const settings *s, const vc_program *program) {
+  const int *in_dims = vc_parse_in_dims(c, program, s->in_dims);
+  vc_problem problem;
+  vc_program_problem(c, program, in_dims, &problem);
+  vc_tensor *in[VC_MAX_INPUTS];
+  vc_make_problem_inputs(c, &problem, s->batch_size ? s->batch_size : DEFAULT_BATCH, in);
+  if (vc_failed(c))
+    return vc_cannot_run_for(c);
+  int saved_output = vc_divert_output();
+  vc_program_coverage coverage = vc_cover_program(c, program, in_dims, in);
+  vc_restore_output(saved_output);
+  vc_error error = vc_take_error(c);
+  const char *hint = error.kind == VC_ERROR_DATA
+                         ? "; the inputs are random, so a parameter may need a domain"
+                         : "";
+  vc_exit status =
+      error.kind ? vc_cannot_run("%s%s", error.message, hint) : report_on_program(s, &coverage);
+  vc_arena_free(&coverage.memory);
+  return status;
+}
+
+static vc_exit open_and_cover_program(const settings *s, const char *operand) {
+  vc_ctx *c = vc_open_context(&s->plugins);
+  if (!c)
+    return VC_EXIT_CANNOT_RUN;
+  vc_program *program = vc_load_operand(c, operand);
+  vc_exit status = program ? cover_program(c, s, program) : vc_cannot_run_for(c);
+  vc_program_free(program);
+  vc_close_context(c);
+  return status;
+}
+
 static vc_exit run(vc_invocation *invocation) {
   settings s = {.run = vc_default_run_settings()};
   const vc_option options[] = {
       VC_PLUGIN_OPTION(&s.plugins),
+      VC_IN_DIMS_OPTION(&s.in_dims, "0"),
+      {"batch-size", "N", "the lanes to run a file's function on (default 64)",
+       .integer = &s.batch_size, .least = 1, .most = 1 << 30},
       {"missing", NULL, "list only the ops that fall back, and exit 1 if any do",
        .flag = &s.missing},
       VC_RUN_OPTIONS(&s.run),
@@ -55,6 +107,12 @@ static vc_exit run(vc_invocation *invocation) {
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
     return invocation->status;
+  if (vc_count_programs(invocation->arguments, invocation->argument_count) > 0)
+    return invocation->argument_count == 1
+               ? open_and_cover_program(&s, invocation->arguments[0])
+               : vc_cannot_run("coverage takes either ops or one .vc file");
+  if (s.in_dims || s.batch_size)
+    return vc_cannot_run("--in-dims and --batch-size are for a .vc file");
   vc_selection ops;
   bool selected =
       vc_select_ops(&ops, &s.plugins, invocation->arguments, invocation->argument_count);
@@ -65,10 +123,11 @@ static vc_exit run(vc_invocation *invocation) {
 
 const vc_command vc_coverage_command = {
     .name = "coverage",
-    .operands = "[OP...]",
-    .summary = "list which ops have rules, by running them with the fallback off",
+    .operands = "[OP... or FILE.vc]",
+    .summary = "list which ops have rules, or where a function loops and copies under vmap",
     .examples = "  vmapcheck coverage\n"
-                "  vmapcheck coverage --plugin ./demo.so --missing\n",
+                "  vmapcheck coverage --plugin ./demo.so --missing\n"
+                "  vmapcheck coverage attend.vc --in-dims 0,None,None\n",
     .has_workers = true,
     .run = run,
 };

@@ -112,6 +112,8 @@ static void run_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   check_results(call, out, "kernel");
   if (vc_failed(c))
     vc_blame(call, "the kernel of");
+  else if (c->kernel_probe)
+    c->kernel_probe->observe(c->kernel_probe, call, out);
 }
 
 /* Gives the results, or NULL. */

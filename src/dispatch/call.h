@@ -19,6 +19,12 @@ struct vc_call {
   const vc_value *logical_args;
 };
 
+/* How a checker watches kernels: set the context's `kernel_probe` to the first member of its state.
+ * It is called after each kernel that succeeds. */
+typedef struct vc_kernel_probe {
+  void (*observe)(struct vc_kernel_probe *probe, const vc_call *call, vc_tensor *const *out);
+} vc_kernel_probe;
+
 /* The tensors in a value: none, one, or those of a list, where some may be NULL. */
 static inline vc_tensors vc_tensors_in(const vc_value *value) {
   if (value->kind == VC_VALUE_TENSOR)

@@ -5,8 +5,12 @@
 #include "base/common.h"
 #include "report/json.h"
 
+vc_ink vc_status_ink(vc_status status) {
+  static const vc_ink inks[VC_STATUS_COUNT] = {VC_GREEN, VC_GREEN, VC_RED, VC_YELLOW};
+  return inks[status];
+}
+
 void vc_show_coverage(const vc_terminal *terminal, const vc_findings *findings, bool gaps_only) {
-  static const vc_ink inks[VC_STATUS_COUNT] = {VC_GREEN, VC_GREEN, VC_RED, VC_DIM};
   int width = 0;
   for (int i = 0; i < findings->summary_count; i++)
     width = (int)vc_larger(width, (int64_t)strlen(findings->summaries[i].task->subject->name));
@@ -17,7 +21,7 @@ void vc_show_coverage(const vc_terminal *terminal, const vc_findings *findings, 
     if (gaps_only && op.status != VC_STATUS_FALLBACK)
       continue;
     vc_show(terminal, VC_PLAIN, "%-*s  ", width, op.name);
-    vc_show(terminal, inks[op.status], "%s", vc_status_name(op.status));
+    vc_show(terminal, vc_status_ink(op.status), "%s", vc_status_name(op.status));
     if (op.note[0])
       vc_show(terminal, VC_PLAIN, "  (%s)", op.note);
     vc_end_line(terminal);

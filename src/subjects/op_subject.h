@@ -52,4 +52,7 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
 bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
                              const char *name, vc_error *error);
 
+/* Its name is NULL if the parameter goes by a number. */
+vc_input vc_parameter_as_input(const vc_program *program, int index);
+
 #endif

@@ -13,20 +13,27 @@ static int64_t count_of(const vc_variable *variable) {
   return count;
 }
 
-static bool describe_input(const vc_variable *parameter, int index, vc_arena *memory,
+vc_input vc_parameter_as_input(const vc_program *program, int index) {
+  const vc_variable *parameter = &program->variables[index];
+  vc_input input = {.name = parameter->name,
+                    .argument = index,
+                    .dtype = parameter->dtype,
+                    .rank = parameter->shape.count,
+                    .domain = parameter->domain,
+                    .fixed_dtype = true,
+                    .written = parameter->written};
+  for (int axis = 0; axis < input.rank; axis++)
+    input.shape[axis] = parameter->shape.items[axis];
+  return input;
+}
+
+static bool describe_input(const vc_program *program, int index, vc_arena *memory,
                            vc_input *input) {
   char number[16];
   snprintf(number, sizeof number, "%%%d", index);
-  *input = (vc_input){.name = parameter->name ? parameter->name
-                                              : vc_arena_string(memory, number, strlen(number)),
-                      .argument = index,
-                      .dtype = parameter->dtype,
-                      .rank = parameter->shape.count,
-                      .domain = parameter->domain,
-                      .fixed_dtype = true,
-                      .written = parameter->written};
-  for (int axis = 0; axis < input->rank; axis++)
-    input->shape[axis] = parameter->shape.items[axis];
+  *input = vc_parameter_as_input(program, index);
+  if (!input->name)
+    input->name = vc_arena_string(memory, number, strlen(number));
   return input->name;
 }
 
@@ -40,7 +47,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
       .input_count = program->parameter_count};
   bool described = sample->inputs;
   for (int i = 0; described && i < sample->input_count; i++)
-    described = describe_input(&program->variables[i], i, memory, &sample->inputs[i]);
+    described = describe_input(program, i, memory, &sample->inputs[i]);
   return described || vc_error_out_of_memory(error);
 }
 

@@ -27,6 +27,7 @@ struct vc_ctx {
   struct vc_level *level; /* the innermost */
   struct vc_level *stage; /* the innermost that takes every op, whatever its tensors */
   uint64_t last_level_serial;
+  struct vc_kernel_probe *kernel_probe;
   bool shapes_only;    /* ops stop after infer */
   bool error_names_op; /* the message has been given its op */
 

@@ -9,7 +9,8 @@
 #include "tensor/context.h"
 
 static vc_problem problem_called(vc_ctx *c, char *name) {
-  vc_targets targets = vc_choose_targets(c, &name, 1);
+  vc_targets targets = vc_room_for_targets(c, 0);
+  vc_add_targets(c, &targets, name);
   assert_int_equal(targets.count, 1);
   vc_problem problem;
   vc_workload_problem(targets.items[0].workload, &problem);
@@ -79,7 +80,10 @@ static void each_method_nests_and_only_the_fallback_falls_back(void **state) {
 
 static void an_op_is_timed_without_leaving_anything_on_the_context(void **state) {
   vc_ctx *c = *state;
-  vc_targets targets = vc_choose_targets(c, (char *[]){"split", "add_", "max.dim", "cat"}, 4);
+  static const char *const names[] = {"split", "add_", "max.dim", "cat"};
+  vc_targets targets = vc_room_for_targets(c, 0);
+  for (int i = 0; i < 4; i++)
+    vc_add_targets(c, &targets, names[i]);
   assert_int_equal(targets.count, 4);
   size_t live_bytes = c->buffers.live_bytes;
   for (int i = 0; i < targets.count; i++) {

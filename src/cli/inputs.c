@@ -1,0 +1,163 @@
+#include "cli/inputs.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/array.h"
+#include "base/scanner.h"
+#include "cli/program.h"
+#include "dispatch/call.h"
+#include "report/terminal.h"
+#include "tensor/context.h"
+
+/* With N for the batch. */
+static void put_batched_type(vc_writer *writer, const vc_variable *lane, int in_dim) {
+  int rank = lane->shape.count + (in_dim != VC_UNBATCHED);
+  vc_put(writer, "%s[", vc_dtype_name(lane->dtype));
+  for (int axis = 0, lane_axis = 0; axis < rank; axis++) {
+    vc_put_text(writer, axis ? ", " : "");
+    if (axis == in_dim)
+      vc_put_text(writer, "N");
+    else
+      vc_put_int(writer, lane->shape.items[lane_axis++]);
+  }
+  vc_put_text(writer, "]");
+}
+
+static void add_signature(vc_ctx *c, const vc_program *program) {
+  char parameters[VC_MESSAGE_SIZE / 2];
+  vc_writer writer = VC_WRITER(parameters);
+  for (int i = 0; i < program->parameter_count; i++) {
+    vc_put(&writer, "%s%s: ", i ? ", " : "", vc_spell_parameter(program, i).text);
+    vc_put_type(&writer, program->variables[i].dtype, program->variables[i].shape);
+  }
+  vc_extend_error(c, "; the function is %s(%s)", program->name, parameters);
+}
+
+/* The parameter that NAME=PATH or %NAME=PATH is for, or -1. */
+static int parameter_named_in(const vc_program *program, const char *operand) {
+  const char *name = operand + (operand[0] == '%');
+  vc_substring given = {name, (int)strcspn(name, "=")};
+  for (int i = 0; name[given.length] && i < program->parameter_count; i++)
+    if (vc_substring_is(given, vc_spell_parameter(program, i).text + 1))
+      return i;
+  return -1;
+}
+
+/* A file may have '=' in its own name. */
+static bool names_unknown_parameter(const char *operand) {
+  return operand[strcspn(operand, "=/")] == '=' && access(operand, F_OK) != 0;
+}
+
+static void assign_named(vc_ctx *c, const vc_program *program, const char *operand,
+                         const char **paths) {
+  int index = parameter_named_in(program, operand);
+  if (index >= 0 && paths[index])
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s is given twice", vc_spell_parameter(program, index).text);
+  else if (index >= 0)
+    paths[index] = strchr(operand, '=') + 1;
+  else if (names_unknown_parameter(operand))
+    vc_fail(c, VC_ERROR_ARGUMENT, "no parameter is called '%.*s'", (int)strcspn(operand, "="),
+            operand);
+}
+
+static void assign_paths(vc_ctx *c, const vc_program *program, char *const *operands,
+                         int operand_count, const char **paths) {
+  int count = program->parameter_count;
+  for (int i = 0; i < count; i++)
+    paths[i] = NULL;
+  for (int k = 0; k < operand_count; k++)
+    assign_named(c, program, operands[k], paths);
+  if (operand_count > count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "there %s %d input%s for %d parameter%s",
+            operand_count == 1 ? "is" : "are", operand_count, vc_plural(operand_count), count,
+            vc_plural(count));
+  for (int i = 0, k = 0; i < count && !vc_failed(c); i++) {
+    while (k < operand_count && parameter_named_in(program, operands[k]) >= 0)
+      k++;
+    if (!paths[i] && k < operand_count)
+      paths[i] = operands[k++];
+    if (!paths[i])
+      vc_fail(c, VC_ERROR_ARGUMENT, "there is no input for %s",
+              vc_spell_parameter(program, i).text);
+  }
+  if (vc_failed(c))
+    add_signature(c, program);
+}
+
+static bool has_lanes_of(vc_array array, int in_dim, vc_ints shape) {
+  if (in_dim != VC_UNBATCHED && in_dim >= array.rank)
+    return false;
+  if (in_dim != VC_UNBATCHED)
+    vc_array_remove_axis(&array, in_dim);
+  return vc_ints_equal(vc_array_shape(&array), shape);
+}
+
+static void suggest_in_dim(vc_ctx *c, const vc_array *array, vc_ints shape) {
+  if (has_lanes_of(*array, VC_UNBATCHED, shape))
+    vc_extend_error(c, "; if all lanes share it, give it None in --in-dims");
+  for (int axis = 0; axis < array->rank; axis++) {
+    if (has_lanes_of(*array, axis, shape)) {
+      vc_extend_error(c, "; if its axis %d is the batch, give it %d in --in-dims", axis, axis);
+      return;
+    }
+  }
+}
+
+static void check_type(vc_ctx *c, const vc_program *program, int index, int in_dim,
+                       vc_inputs inputs) {
+  static const char *const numpy_names[VC_RUNTIME_DTYPE_COUNT] = {"bool",  "int8",    "int32",
+                                                                  "int64", "float32", "float64"};
+  const vc_variable *parameter = &program->variables[index];
+  const vc_array *array = vc_array_of(c, inputs.tensors[index]);
+  bool has_shape = has_lanes_of(*array, in_dim, parameter->shape);
+  if (has_shape && array->dtype == parameter->dtype)
+    return;
+  char wanted[256];
+  vc_writer writer = VC_WRITER(wanted);
+  put_batched_type(&writer, parameter, in_dim);
+  if (in_dim != VC_UNBATCHED)
+    vc_put(&writer, " for N lanes at in-dim %d", in_dim);
+  vc_fail(c, VC_ERROR_ARGUMENT, "%s holds %s, but %s needs %s", inputs.paths[index],
+          vc_spell_type(array).text, vc_spell_parameter(program, index).text, wanted);
+  if (array->dtype != parameter->dtype)
+    vc_extend_error(c, "; in NumPy, save it with .astype('%s')", numpy_names[parameter->dtype]);
+  if (!has_shape)
+    suggest_in_dim(c, array, parameter->shape);
+}
+
+static void check_batch_sizes(vc_ctx *c, const vc_program *program, const int *in_dims,
+                              vc_inputs inputs) {
+  int first = 0;
+  while (in_dims[first] == VC_UNBATCHED)
+    first++;
+  int64_t size = vc_extent(inputs.tensors[first], in_dims[first]);
+  for (int i = first + 1; i < program->parameter_count; i++)
+    if (in_dims[i] != VC_UNBATCHED && vc_extent(inputs.tensors[i], in_dims[i]) != size)
+      vc_fail(c, VC_ERROR_ARGUMENT,
+              "batch sizes differ: %" PRId64 " for %s (%s), but %" PRId64 " for %s (%s)", size,
+              vc_spell_parameter(program, first).text, inputs.paths[first],
+              vc_extent(inputs.tensors[i], in_dims[i]), vc_spell_parameter(program, i).text,
+              inputs.paths[i]);
+}
+
+vc_inputs vc_load_inputs(vc_ctx *c, const vc_program *program, const int *in_dims,
+                         char *const *operands, int operand_count) {
+  int count = program->parameter_count;
+  vc_inputs inputs = {vc_scratch(c, count, sizeof(char *)), vc_tensor_slots(c, count)};
+  if (vc_failed(c))
+    return inputs;
+  assign_paths(c, program, operands, operand_count, inputs.paths);
+  for (int i = 0; i < count && !vc_failed(c); i++) {
+    if (strcmp(inputs.paths[i], "-") == 0)
+      inputs.paths[i] = "/dev/stdin";
+    inputs.tensors[i] = vc_load_npy(c, inputs.paths[i]);
+    if (vc_failed(c))
+      vc_extend_error(c, " (the input for %s)", vc_spell_parameter(program, i).text);
+    else
+      check_type(c, program, i, in_dims ? in_dims[i] : VC_UNBATCHED, inputs);
+  }
+  if (in_dims && !vc_failed(c))
+    check_batch_sizes(c, program, in_dims, inputs);
+  return inputs;
+}

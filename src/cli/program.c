@@ -1,0 +1,110 @@
+#include "cli/program.h"
+
+#include "base/scanner.h"
+#include "cli/library.h"
+#include "report/terminal.h"
+#include "tensor/context.h"
+
+int vc_count_programs(char *const *operands, int count) {
+  int programs = 0;
+  for (int i = 0; i < count; i++)
+    programs += vc_names_program(operands[i]);
+  return programs;
+}
+
+vc_spelling vc_spell_parameter(const vc_program *program, int index) {
+  vc_spelling spelling;
+  vc_writer writer = VC_WRITER(spelling.text);
+  if (program->variables[index].name)
+    vc_put(&writer, "%%%s", program->variables[index].name);
+  else
+    vc_put(&writer, "%%%d", index);
+  return spelling;
+}
+
+/* The variables that an option gives axes to. */
+typedef struct {
+  const char *option;
+  const char *noun;
+  int count;
+  const int *variables; /* NULL for the parameters */
+} places;
+
+static bool scan_dim(vc_scanner *scanner, int *dim) {
+  *dim = VC_UNBATCHED;
+  if (vc_scan_take(scanner, "None") || vc_scan_take(scanner, "none"))
+    return true;
+  int64_t integer;
+  if (!vc_scan_integer(scanner, &integer) || integer < -INT16_MAX || integer > INT16_MAX)
+    return false;
+  *dim = (int)integer;
+  return true;
+}
+
+/* Stores no more than `capacity` items. Gives how many there are, or -1 for a mistake. */
+static int scan_dims(const char *text, int *dims, int capacity) {
+  vc_error error;
+  vc_scanner scanner = {.at = text, .error = &error};
+  const char *closer = vc_scan_take(&scanner, "[") ? "]" : vc_scan_take(&scanner, "(") ? ")" : NULL;
+  int count = 0;
+  do {
+    int dim;
+    if (!scan_dim(&scanner, &dim))
+      return -1;
+    if (count < capacity)
+      dims[count] = dim;
+    count++;
+  } while (vc_scan_take(&scanner, ","));
+  return (!closer || vc_scan_take(&scanner, closer)) && !vc_scan_peek(&scanner) ? count : -1;
+}
+
+static int from_zero(vc_ctx *c, const vc_program *program, places list, int index, int dim) {
+  const vc_variable *lane = &program->variables[list.variables ? list.variables[index] : index];
+  int rank = lane->shape.count + 1;
+  if (dim == VC_UNBATCHED)
+    return dim;
+  if (dim >= -rank && dim < rank)
+    return dim < 0 ? dim + rank : dim;
+  char described[256];
+  vc_writer writer = VC_WRITER(described);
+  if (list.variables)
+    vc_put(&writer, "result %d: ", index);
+  else
+    vc_put(&writer, "%s: ", vc_spell_parameter(program, index).text);
+  vc_put_type(&writer, lane->dtype, lane->shape);
+  vc_fail(c, VC_ERROR_ARGUMENT, "%s: the batch axis of %s can be from %d to %d, not %d",
+          list.option, described, -rank, rank - 1, dim);
+  return 0;
+}
+
+static const int *parse_dims(vc_ctx *c, const vc_program *program, places list, const char *text) {
+  int *dims = vc_scratch(c, list.count, sizeof *dims);
+  if (!dims)
+    return NULL;
+  int given = scan_dims(text ? text : "0", dims, list.count);
+  if (given < 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s takes axes or None, such as 0,None,-1, not '%s'", list.option,
+            text);
+  else if (given != 1 && given != list.count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s has %d items, but `%s` has %d %s%s", list.option, given,
+            program->name, list.count, list.noun, vc_plural(list.count));
+  for (int i = list.count - 1; i >= 0 && !vc_failed(c); i--)
+    dims[i] = from_zero(c, program, list, i, dims[given == 1 ? 0 : i]);
+  return vc_failed(c) ? NULL : dims;
+}
+
+const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text) {
+  places parameters = {"--in-dims", "parameter", program->parameter_count, NULL};
+  const int *dims = parse_dims(c, program, parameters, text);
+  for (int i = 0; dims && i < parameters.count; i++)
+    if (dims[i] != VC_UNBATCHED)
+      return dims;
+  vc_fail(c, VC_ERROR_ARGUMENT, "nothing is batched: `%s` has no parameter%s", program->name,
+          parameters.count ? " with an axis in --in-dims" : "s");
+  return NULL;
+}
+
+const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *text) {
+  places results = {"--out-dims", "result", program->result_count, program->results};
+  return parse_dims(c, program, results, text);
+}

@@ -1,0 +1,25 @@
+/* What the commands that take a .vc file share. Errors go to the context. */
+#ifndef VC_CLI_PROGRAM_H
+#define VC_CLI_PROGRAM_H
+
+#include "base/text.h"
+#include "trace/program.h"
+
+#define VC_IN_DIMS_OPTION(target, by_default)                                                      \
+  {                                                                                                \
+    "in-dims", "D,D,...", "each parameter's batch axis, or None (default: " by_default ")",        \
+        .text = (target)                                                                           \
+  }
+
+/* How many of the operands name a program. */
+int vc_count_programs(char *const *operands, int count);
+
+/* A batch axis for each parameter, or each result, from text such as "0,None,-1". One item stands
+ * for all, and NULL for "0". The axes are counted from 0, and last to the end of the scope. */
+const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text);
+const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *text);
+
+/* %x, or %0 */
+vc_spelling vc_spell_parameter(const vc_program *program, int index);
+
+#endif

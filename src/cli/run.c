@@ -1,0 +1,175 @@
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/common.h"
+#include "cli/inputs.h"
+#include "cli/library.h"
+#include "cli/program.h"
+#include "report/saved.h"
+#include "tensor/context.h"
+
+typedef struct {
+  vc_words plugins;
+  const char *function;
+  const char *in_dims; /* NULL for a plain call */
+  const char *out_dims;
+  int64_t chunk_size;
+  bool no_fallback;
+  vc_words outputs;
+  const char *folder;
+  bool json;
+} settings;
+
+static bool are_one_file(const char *a, const char *b) {
+  struct stat first;
+  struct stat second;
+  return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                               first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
+static const char *default_path(vc_ctx *c, const char *folder, int index) {
+  size_t length = strlen(folder);
+  size_t capacity = length + sizeof "/result2147483647.npy";
+  char *path = vc_scratch(c, (int64_t)capacity, 1);
+  if (!path)
+    return "";
+  snprintf(path, capacity, "%s%sresult%d.npy", folder,
+           length > 0 && folder[length - 1] != '/' ? "/" : "", index);
+  return path;
+}
+
+static void use_default_paths(vc_ctx *c, const settings *s, const vc_program *program,
+                              vc_inputs inputs, vc_saved *files) {
+  for (int i = 0; i < program->result_count; i++) {
+    files[i].path = default_path(c, s->folder ? s->folder : "", i);
+    for (int k = 0; k < program->parameter_count; k++)
+      if (are_one_file(files[i].path, inputs.paths[k]))
+        vc_fail(c, VC_ERROR_ARGUMENT,
+                "result %d would replace %s, the input for %s; use --output or --output-dir", i,
+                files[i].path, vc_spell_parameter(program, k).text);
+  }
+}
+
+static void use_given_paths(vc_ctx *c, const vc_words *paths, const vc_program *program,
+                            vc_saved *files) {
+  if (paths->count != program->result_count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` has %d result%s, but --output is given %d time%s",
+            program->name, program->result_count, vc_plural(program->result_count), paths->count,
+            vc_plural(paths->count));
+  for (int i = 0; i < paths->count && !vc_failed(c); i++) {
+    files[i].path = paths->items[i];
+    if (strcmp(files[i].path, "-") == 0)
+      vc_fail(c, VC_ERROR_ARGUMENT, "--output needs a file: standard output takes the report");
+    for (int k = 0; k < i; k++)
+      if (are_one_file(files[k].path, files[i].path) && !are_one_file(files[i].path, "/dev/null"))
+        vc_fail(c, VC_ERROR_ARGUMENT, "results %d and %d would both go to %s", k, i, files[i].path);
+  }
+}
+
+static void compute(vc_ctx *c, const settings *s, const vc_program *program,
+                    vc_vmap_options batching, vc_tensor *const *in, vc_tensor **out) {
+  int saved_output = vc_divert_output();
+  vc_set_fallback(c, NULL, !s->no_fallback);
+  if (batching.in_dims)
+    vc_vmap(c, vc_program_function(program), batching, in, out);
+  else
+    vc_run_program(c, program, in, out);
+  vc_restore_output(saved_output);
+}
+
+static void save(vc_ctx *c, const char *folder, vc_tensors results, vc_saved *files) {
+  if (folder && !vc_failed(c) && mkdir(folder, 0777) != 0 && errno != EEXIST)
+    vc_fail(c, VC_ERROR_RESOURCE, "%s: cannot make the folder: %s", folder, strerror(errno));
+  for (int i = 0; i < results.count && !vc_failed(c); i++) {
+    vc_save_npy(c, files[i].path, results.items[i]);
+    files[i].array = vc_array_of(c, results.items[i]);
+  }
+}
+
+/* A rule that is missing or wrong is a finding. Anything else kept the function from running. */
+static vc_exit report_failure(vc_ctx *c) {
+  bool found = c->error.kind == VC_ERROR_NO_RULE || c->error.kind == VC_ERROR_BAD_RULE;
+  vc_exit status = vc_cannot_run_for(c);
+  return found ? VC_EXIT_FOUND : status;
+}
+
+static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *program,
+                            char *const *operands, int operand_count) {
+  vc_vmap_options batching = {.chunk_size = s->chunk_size};
+  if (s->in_dims) {
+    batching.in_dims = vc_parse_in_dims(c, program, s->in_dims);
+    batching.out_dims = vc_parse_out_dims(c, program, s->out_dims);
+  }
+  int count = program->result_count;
+  vc_tensor **out = vc_tensor_slots(c, count);
+  vc_saved *files = vc_scratch(c, count, sizeof *files);
+  vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands, operand_count);
+  if (vc_failed(c))
+    return vc_cannot_run_for(c);
+  if (s->outputs.count > 0)
+    use_given_paths(c, &s->outputs, program, files);
+  else
+    use_default_paths(c, s, program, inputs, files);
+  compute(c, s, program, batching, inputs.tensors, out);
+  save(c, s->folder, (vc_tensors){out, count}, files);
+  if (vc_failed(c))
+    return report_failure(c);
+  if (s->json)
+    return vc_answer_in_json(vc_saved_json(files, count, vc_fallback_uses(c, NULL)), VC_EXIT_OK);
+  vc_terminal terminal = vc_terminal_on(stdout);
+  vc_show_saved(&terminal, files, count);
+  return VC_EXIT_OK;
+}
+
+static vc_exit open_and_run(const settings *s, char *const *operands, int operand_count) {
+  vc_ctx *c = vc_open_context(&s->plugins);
+  if (!c)
+    return VC_EXIT_CANNOT_RUN;
+  vc_program *program =
+      s->function ? vc_load_program(c, operands[0], s->function) : vc_load_operand(c, operands[0]);
+  vc_exit status =
+      program ? run_on_files(c, s, program, operands + 1, operand_count - 1) : vc_cannot_run_for(c);
+  vc_program_free(program);
+  vc_close_context(c);
+  return status;
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  settings s = {0};
+  const vc_option options[] = {
+      {"function", "NAME", "which function (default: the only one, or main)", .text = &s.function},
+      VC_IN_DIMS_OPTION(&s.in_dims, "no vmap"),
+      {"out-dims", "D,D,...", "each result's batch axis, or None (default: 0)",
+       .text = &s.out_dims},
+      {"chunk-size", "N", "the most lanes to run at a time (default: all)",
+       .integer = &s.chunk_size, .least = 1, .most = INT_MAX},
+      {"no-fallback", NULL, "exit 1 at an op that has no rule", .flag = &s.no_fallback},
+      {"output", "FILE", "where a result goes; give it once for each", .words = &s.outputs,
+       .letter = 'o'},
+      {"output-dir", "FOLDER", "otherwise, where result0.npy and so on go (default: .)",
+       .text = &s.folder},
+      VC_PLUGIN_OPTION(&s.plugins),
+      VC_JSON_OPTION(&s.json),
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+    return invocation->status;
+  if (invocation->argument_count == 0)
+    return vc_cannot_run("run needs a .vc file; see `vmapcheck run --help`");
+  if (!s.in_dims && (s.out_dims || s.chunk_size || s.no_fallback))
+    return vc_cannot_run("--out-dims, --chunk-size and --no-fallback need --in-dims");
+  if (s.folder && s.outputs.count > 0)
+    return vc_cannot_run("--output and --output-dir both place the results; give one of them");
+  return open_and_run(&s, invocation->arguments, invocation->argument_count);
+}
+
+const vc_command vc_run_command = {
+    .name = "run",
+    .operands = "FILE [[NAME=]INPUT.npy...]",
+    .summary = "run a function on .npy files, batched if in-dims are given",
+    .examples = "  vmapcheck run attend.vc q.npy keys.npy values.npy\n"
+                "  vmapcheck run attend.vc q=queries.npy k=keys.npy v=values.npy \\\n"
+                "      --in-dims 0,None,None -o answers.npy\n",
+    .run = run,
+};
