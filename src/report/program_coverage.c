@@ -83,8 +83,8 @@ static void show_summary(const vc_terminal *terminal, const vc_program_coverage 
           vc_plural(coverage->count));
   if (refusals)
     vc_show(terminal, VC_PLAIN, "%d cannot be batched, ", refusals);
-  vc_show(terminal, VC_PLAIN, "%d fall%s back and %d cop%s", loops, loops == 1 ? "s" : "", copiers,
-          copiers == 1 ? "ies" : "y");
+  vc_show(terminal, VC_PLAIN, "%d fall%s back and %d make%s copies", loops, loops == 1 ? "s" : "",
+          copiers, copiers == 1 ? "s" : "");
   if (copiers)
     vc_show(terminal, VC_PLAIN, " (%s bytes)", vc_spell_count(bytes_copied_in(coverage)).text);
   vc_end_line(terminal);

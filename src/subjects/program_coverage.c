@@ -4,7 +4,6 @@
 
 #include <vmapcheck/ops.h>
 
-#include "base/array.h"
 #include "subjects/copies.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
@@ -67,12 +66,18 @@ static bool is_own_result(const vc_step *step, vc_tensor *const *out, vc_copy co
   return false;
 }
 
+static bool has_repeats(const vc_array *array) {
+  for (int axis = 0; axis < array->rank; axis++)
+    if (array->strides[axis] == 0 && array->shape[axis] > 1)
+      return true;
+  return false;
+}
+
 static void charge_copies(const vc_step *step, survey *s, vc_tensor *const *out) {
   for (int i = 0; i < s->watch.count; i++) {
     vc_copy copy = s->watch.copies[i];
     if (!is_own_result(step, out, copy))
-      charge(step->c, s,
-             vc_array_overlaps_itself(&copy.source->array) ? VC_COST_REPEAT : VC_COST_COPY,
+      charge(step->c, s, has_repeats(&copy.source->array) ? VC_COST_REPEAT : VC_COST_COPY,
              copy.entry, vc_count(copy.result) * (int64_t)vc_dtype_size(vc_dtype_of(copy.result)));
   }
 }

@@ -52,7 +52,8 @@ static void missing_lists_only_the_instructions_that_fall_back(void **state) {
   assert_status(run, 1);
   assert_contains(run->out, "f.vc:5  fallback     %d: f32[2, 3] = status::indirect(%c)\n");
   assert_contains(run->out, "it calls status::fallback, which runs once for each lane\n");
-  assert_contains(run->out, "of 7 instructions, 1 cannot be batched, 3 fall back and 0 copy\n");
+  assert_contains(run->out,
+                  "of 7 instructions, 1 cannot be batched, 3 fall back and 0 make copies\n");
   assert_null(strstr(run->out, "status::rule"));
   assert_status(run_vmapcheck("coverage", ATTEND, "--missing"), 0);
 }
@@ -79,7 +80,7 @@ static void a_copy_that_spells_out_repeats_says_so(void **state) {
                              "return %y");
   command *run = run_vmapcheck("coverage", "f.vc", "--batch-size=100");
   assert_contains(run->out, "vc::reshape copies 4,800 bytes to repeat an operand\n");
-  assert_contains(run->out, "0 fall back and 1 copies (4,800 bytes)\n");
+  assert_contains(run->out, "0 fall back and 1 makes copies (4,800 bytes)\n");
 }
 
 static void the_result_that_an_instruction_asks_for_is_no_copy(void **state) {
