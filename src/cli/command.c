@@ -15,6 +15,26 @@
 
 enum { MOST_OPTIONS = 32, FIRST_OPTION = 256 };
 
+/* A mistake in a program ends with two more lines: its text, and a caret under the place. Gives the
+ * line end before them, or NULL. */
+static char *find_excerpt(char *message) {
+  char *caret = strrchr(message, '\n');
+  if (!caret || strcmp(caret + 1 + strspn(caret + 1, " \t"), "^") != 0)
+    return NULL;
+  return memrchr(message, '\n', (size_t)(caret - message));
+}
+
+/* Both lines have their tabs in the same places, so spaces keep the caret in line. */
+static void show_excerpt(const vc_terminal *terminal, const char *excerpt) {
+  for (const char *at = excerpt; *at; at += *at != '\0') {
+    int length = (int)strcspn(at, "\t\n");
+    vc_show(terminal, VC_PLAIN, "%.*s%s", length, at, at[length] == '\t' ? " " : "");
+    at += length;
+    if (*at != '\t')
+      vc_end_line(terminal);
+  }
+}
+
 vc_exit vc_cannot_run(const char *format, ...) {
   char message[2 * VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(message);
@@ -24,8 +44,12 @@ vc_exit vc_cannot_run(const char *format, ...) {
   va_end(values);
   vc_terminal terminal = vc_terminal_on(stderr);
   vc_show(&terminal, VC_RED, "vmapcheck: ");
-  vc_show(&terminal, VC_PLAIN, "%s", message);
+  const char *excerpt = find_excerpt(message);
+  vc_show(&terminal, VC_PLAIN, "%.*s",
+          (int)(excerpt ? excerpt - message : (ptrdiff_t)writer.length), message);
   vc_end_line(&terminal);
+  if (excerpt)
+    show_excerpt(&terminal, excerpt + 1);
   return VC_EXIT_CANNOT_RUN;
 }
 

@@ -7,8 +7,8 @@
 #include "cli/running.h"
 
 static const vc_command *const commands[] = {
-    &vc_verify_command, &vc_replay_command, &vc_coverage_command,
-    &vc_bench_command,  &vc_run_command,
+    &vc_verify_command, &vc_replay_command, &vc_coverage_command, &vc_bench_command,
+    &vc_run_command,    &vc_opt_command,    &vc_test_command,
 };
 
 static void print_usage(FILE *stream) {

@@ -28,11 +28,13 @@ bool vc_parser_open(vc_parser *parser, vc_ctx *c, const char *path, const char *
   if (vc_failed(c))
     return false;
   vc_error error;
-  if (!(path ? vc_source_read(&parser->source, path, &error)
-             : vc_source_copy(&parser->source, text, &error))) {
+  if (!(text ? vc_source_copy(&parser->source, text, &error)
+             : vc_source_read(&parser->source, path, &error))) {
     vc_fail_with(c, &error);
     return false;
   }
+  if (text && path)
+    parser->source.file.name = path;
   parser->in =
       (vc_scanner){.at = parser->source.file.text, .error = &c->error, .blamed = &parser->blamed};
   return parse_version(parser);

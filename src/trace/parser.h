@@ -24,7 +24,7 @@ typedef struct {
 
 /* parser.c */
 
-/* Starts on the file at `path` or, if that is NULL, on `text`, and reads the version. The parser
+/* Starts on `text` or, if that is NULL, on the file at `path`, and reads the version. The parser
  * must be closed either way, which gives any error its place. */
 bool vc_parser_open(vc_parser *parser, vc_ctx *c, const char *path, const char *text);
 void vc_parser_close(vc_parser *parser);

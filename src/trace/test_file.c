@@ -106,9 +106,10 @@ static void visit_test(vc_parser *parser, vc_test_visitor *visit, void *user) {
   vc_scope_end(parser->c);
 }
 
-bool vc_visit_tests(vc_ctx *c, const char *path, vc_test_visitor *visit, void *user) {
+bool vc_visit_tests(vc_ctx *c, const char *path, const char *text, vc_test_visitor *visit,
+                    void *user) {
   vc_parser parser;
-  vc_parser_open(&parser, c, path, NULL);
+  vc_parser_open(&parser, c, path, text);
   while (!vc_failed(c) && vc_scan_peek(&parser.in)) {
     if (vc_scan_take_word(&parser.in, "test"))
       visit_test(&parser, visit, user);

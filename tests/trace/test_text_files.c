@@ -105,7 +105,7 @@ static void describe_test(const vc_program_test *test, void *user) {
 static void assert_tests(vc_ctx *c, const char *text, bool readable, const char *expected) {
   char described[2000];
   vc_writer writer = VC_WRITER(described);
-  assert_int_equal(vc_visit_tests(c, file_with(text), describe_test, &writer), readable);
+  assert_int_equal(vc_visit_tests(c, file_with(text), NULL, describe_test, &writer), readable);
   assert_string_equal(described, expected);
 }
 
