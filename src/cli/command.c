@@ -118,7 +118,7 @@ static bool set_option(const vc_option *option, const char *value) {
     option->words->items[option->words->count++] = value;
   else if (option->text)
     *option->text = value;
-  else
+  else if (option->flag)
     *option->flag = true;
   return true;
 }

@@ -145,10 +145,10 @@ vc_inputs vc_load_inputs(vc_ctx *c, const vc_program *program, const int *in_dim
                          char *const *operands, int operand_count) {
   int count = program->parameter_count;
   vc_inputs inputs = {vc_scratch(c, count, sizeof(char *)), vc_tensor_slots(c, count)};
-  if (vc_failed(c))
+  if (!inputs.paths || !inputs.tensors || vc_failed(c))
     return inputs;
   assign_paths(c, program, operands, operand_count, inputs.paths);
-  for (int i = 0; i < count && !vc_failed(c); i++) {
+  for (int i = 0; i < count && inputs.paths[i] && !vc_failed(c); i++) {
     if (strcmp(inputs.paths[i], "-") == 0)
       inputs.paths[i] = "/dev/stdin";
     inputs.tensors[i] = vc_load_npy(c, inputs.paths[i]);

@@ -106,7 +106,7 @@ static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *prog
   vc_tensor **out = vc_tensor_slots(c, count);
   vc_saved *files = vc_scratch(c, count, sizeof *files);
   vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands, operand_count);
-  if (vc_failed(c))
+  if (!out || vc_failed(c))
     return vc_cannot_run_for(c);
   if (s->outputs.count > 0)
     use_given_paths(c, &s->outputs, program, files);
