@@ -20,9 +20,10 @@ static vc_batched split_groups(vc_ctx *c, vc_batched tensor, int axis, int64_t g
 /* One axis for the groups, then the lanes, then the filters of a group. */
 static vc_tensor *fold_into_groups(vc_ctx *c, const vc_call *call, int index) {
   vc_batched filters = vc_batched_arg(call, index);
-  if (!filters.value)
-    return NULL;
-  vc_batched grouped = split_groups(c, filters, 0, vc_int_arg(call, VC_CONV_GROUPS));
+  int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
+  if (!filters.value || groups == 1)
+    return vc_fold_into(c, filters, 0);
+  vc_batched grouped = split_groups(c, filters, 0, groups);
   return vc_fold_into(c, (vc_batched){vc_fold_into(c, grouped, 1), 0}, 0);
 }
 
@@ -30,9 +31,11 @@ static vc_tensor *fold_into_groups(vc_ctx *c, const vc_call *call, int index) {
 static vc_batched join_filters(vc_ctx *c, const vc_call *call) {
   int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
   int axis = channel_axis(call);
-  vc_tensor *joined = convolve(c, call, vc_tensor_arg(call, VC_CONV_INPUT),
-                               fold_into_groups(c, call, VC_CONV_WEIGHT),
-                               fold_into_groups(c, call, VC_CONV_BIAS), groups);
+  vc_tensor *weight = fold_into_groups(c, call, VC_CONV_WEIGHT);
+  vc_tensor *bias = fold_into_groups(c, call, VC_CONV_BIAS);
+  vc_tensor *joined = convolve(c, call, vc_tensor_arg(call, VC_CONV_INPUT), weight, bias, groups);
+  if (groups == 1)
+    return vc_unfold_from(c, joined, axis, vc_batch_size(call));
   vc_batched by_group = vc_unfold_from(c, joined, axis, groups);
   vc_batched by_lane = vc_unfold_from(c, by_group.value, axis + 1, vc_batch_size(call));
   /* The groups are now at `axis`, and the lanes next. Merge the former with the filters. */
@@ -43,10 +46,11 @@ static vc_batched join_filters(vc_ctx *c, const vc_call *call) {
 static vc_batched join_groups(vc_ctx *c, const vc_call *call) {
   int64_t lanes = vc_batch_size(call);
   int axis = channel_axis(call);
-  vc_tensor *joined = convolve(c, call, vc_fold_into(c, vc_batched_arg(call, VC_CONV_INPUT), axis),
-                               vc_fold_into(c, vc_batched_arg(call, VC_CONV_WEIGHT), 0),
-                               vc_fold_into(c, vc_batched_arg(call, VC_CONV_BIAS), 0),
-                               lanes * vc_int_arg(call, VC_CONV_GROUPS));
+  vc_tensor *input = vc_fold_into(c, vc_batched_arg(call, VC_CONV_INPUT), axis);
+  vc_tensor *weight = vc_fold_into(c, vc_batched_arg(call, VC_CONV_WEIGHT), 0);
+  vc_tensor *bias = vc_fold_into(c, vc_batched_arg(call, VC_CONV_BIAS), 0);
+  vc_tensor *joined =
+      convolve(c, call, input, weight, bias, lanes * vc_int_arg(call, VC_CONV_GROUPS));
   return vc_unfold_from(c, joined, axis, lanes);
 }
 

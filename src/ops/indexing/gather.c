@@ -204,8 +204,9 @@ static void index_select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
           vc_expand(c, vc_constant(c, vc_dtype_of(self.value), vc_int(0)), vc_lane_shape(c, self));
     out[0] = (vc_batched){vc_index_select(c, self.value, axis, vc_fold_into(c, index, 0)), axis};
   }
-  out[0].value =
-      vc_reshape(c, out[0].value, vc_ints_insert(c, shape, out[0].position, vc_batch_size(call)));
+  shape = vc_ints_insert(c, shape, out[0].position, vc_batch_size(call));
+  if (!vc_ints_equal(vc_shape(out[0].value), shape))
+    out[0].value = vc_reshape(c, out[0].value, shape);
 }
 
 const vc_op vc_index_select_op = {
