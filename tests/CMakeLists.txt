@@ -41,3 +41,12 @@ foreach(source IN LISTS test_sources)
   target_link_libraries(${target} PRIVATE vc_test_support)
   add_test(NAME "${name}" COMMAND ${target})
 endforeach()
+
+# Each programs/<name>.vc is a file of FileCheck tests, known to CTest as programs/<name>.
+
+file(GLOB program_tests CONFIGURE_DEPENDS programs/*.vc)
+foreach(path IN LISTS program_tests)
+  get_filename_component(name "${path}" NAME_WE)
+  add_test(NAME "programs/${name}"
+           COMMAND vmapcheck test --plugin "${PROJECT_BINARY_DIR}/examples/demo.so" "${path}")
+endforeach()

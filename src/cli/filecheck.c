@@ -64,9 +64,9 @@ bool vc_find_filecheck(char found[PATH_MAX]) {
     at += length;
   }
   if (best == 0)
-    vc_cannot_run("there is no FileCheck, FileCheck-N or filecheck on the PATH. Install one, with "
-                  "`apt install llvm` or `pip install filecheck`; or give --filecheck_binary PATH "
-                  "or --disable_filecheck");
+    vc_cannot_run("there is no FileCheck, FileCheck-N or filecheck on the PATH. Install LLVM's "
+                  "tools, as with `apt install llvm-14-tools`, or `pip install filecheck`; or give "
+                  "--filecheck_binary PATH or --disable_filecheck");
   return best > 0;
 }
 
