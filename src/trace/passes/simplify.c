@@ -76,7 +76,7 @@ static void plan_reorder(plan *view, const plan *operand, const view_op *op, con
                          int rank) {
   view->merged = operand->kind == REORDER;
   view->base = view->merged ? operand->base : view->base;
-  for (int8_t axis = 0; axis < rank; axis++)
+  for (int axis = 0; axis < rank; axis++)
     view->axes[axis] = (int8_t)(view->merged ? operand->axes[axis] : axis);
   if (rank > 0)
     op->reorder(args, rank, view->axes);
