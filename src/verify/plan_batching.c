@@ -53,7 +53,7 @@ void vc_plan_idle_level(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
     vc_scene idle_inner = nested_scene(planner, planner->sets[s], 2, 0, 3);
     vc_scene idle_outer = nested_scene(planner, 0, 3, planner->sets[s], 2);
-    vc_sweep_scene(planner, &idle_inner, planner->profile->sweep);
+    vc_sweep_scene(planner, &idle_inner, planner->sweep);
     vc_sweep_scene(planner, &idle_outer, 2);
   }
 }
@@ -69,18 +69,16 @@ static void sweep_at_size(vc_planner *planner, int64_t size, int64_t most) {
 void vc_plan_batch_sizes(vc_planner *planner) {
   vc_sample *sample = vc_variant_of(planner, planner->sample);
   vc_extents extents = vc_extents_of(sample);
-  sweep_at_size(planner, 1, planner->profile->sweep);
+  sweep_at_size(planner, 1, planner->sweep);
   for (int i = 0; i < extents.count; i++) {
     int64_t extent = *extents.at[i];
     if (__builtin_ctzll(vc_extents_equal_to(&extents, extent)) == i &&
         vc_fits_plan(planner->sample, extent))
-      sweep_at_size(planner, extent, planner->profile->sweep);
+      sweep_at_size(planner, extent, planner->sweep);
   }
 }
 
-void vc_plan_empty_batch(vc_planner *planner) {
-  sweep_at_size(planner, 0, planner->profile->sweep);
-}
+void vc_plan_empty_batch(vc_planner *planner) { sweep_at_size(planner, 0, planner->sweep); }
 
 void vc_plan_wide_batch(vc_planner *planner) {
   /* A prime, and past what 8 bits can count. */
@@ -89,7 +87,7 @@ void vc_plan_wide_batch(vc_planner *planner) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
     scene.sizes[0] = WIDE;
     scene.on_reference = true;
-    vc_sweep_scene(planner, &scene, vc_larger(planner->profile->sweep / 8, 2));
+    vc_sweep_scene(planner, &scene, vc_larger(planner->sweep / 8, 2));
   }
 }
 
@@ -98,8 +96,8 @@ void vc_plan_nesting(vc_planner *planner) {
   bool empty_allowed = vc_plans_axis(planner, VC_AXIS_EMPTY_BATCH);
   int count = planner->set_count;
   /* Each set meets every other while there are few, and a few others after that. */
-  int partners = (int)vc_smaller(count, vc_larger(4 * planner->profile->sweep / count, 2));
-  int64_t most = planner->profile->sweep / 4;
+  int partners = (int)vc_smaller(count, vc_larger(4 * planner->sweep / count, 2));
+  int64_t most = planner->sweep / 4;
   for (int s = 0; s < count; s++) {
     for (int k = 0; k < partners; k++) {
       int other = partners == count || k == 0 ? (s + k) % count
@@ -119,14 +117,16 @@ void vc_plan_chunks(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
     scene.sizes[0] = 3;
-    if (vc_enter_scene(planner->checker, &scene))
+    /* A write that involves no lane is made once for each chunk. */
+    if ((planner->sets[s] || !vc_sample_writes(planner->sample)) &&
+        vc_enter_scene(planner->checker, &scene))
       vc_sweep(planner, (vc_arrangement){.chunk_size = 2}, 2);
   }
 }
 
 /* Gives `layout` to each of the `candidates` alone, and then to all of them. */
 static void sweep_layout(vc_planner *planner, vc_layout layout, vc_set candidates) {
-  int64_t most = vc_larger(planner->profile->sweep / 8, 2);
+  int64_t most = vc_larger(planner->sweep / 8, 2);
   vc_arrangement together = {0};
   for (vc_set rest = candidates; rest; rest &= rest - 1) {
     vc_arrangement alone = {0};

@@ -17,7 +17,7 @@ static void sweep_poisoned(vc_planner *planner, const vc_sample *sample, vc_set 
   vc_scene scene = poisoned_scene(sample, batched, poison);
   scene.masking = masking;
   if (vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
-    vc_sweep_scene(planner, &scene, vc_larger(planner->profile->sweep / 8, 2));
+    vc_sweep_scene(planner, &scene, vc_larger(planner->sweep / 8, 2));
 }
 
 /* False if there can be no such case. */

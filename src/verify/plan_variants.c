@@ -59,7 +59,7 @@ static void plan_different_extents(vc_planner *planner) {
     }
   }
   if (sample != first)
-    sweep_variant(planner, sample, 0, planner->profile->sweep);
+    sweep_variant(planner, sample, 0, planner->sweep);
 }
 
 static void plan_equal_extents(vc_planner *planner) {
@@ -73,7 +73,7 @@ static void plan_equal_extents(vc_planner *planner) {
     for (int i = 0; i < extents.count; i++)
       vc_resize(sample, &extents, vc_extents_equal_to(&extents, *extents.at[i]), sizes[k]);
     if (vc_fits_plan(sample, 4) && vc_is_accepted(planner, sample)) {
-      sweep_variant(planner, sample, sizes[k], 2 * planner->profile->sweep);
+      sweep_variant(planner, sample, sizes[k], 2 * planner->sweep);
       return;
     }
   }
@@ -89,7 +89,7 @@ static void plan_unit_extent(vc_planner *planner) {
   sample = vc_resized_variant(planner, sample, vc_extents_equal_to(&extents, value), 1);
   if (!sample)
     return;
-  sweep_variant(planner, sample, 0, planner->profile->sweep / 4);
+  sweep_variant(planner, sample, 0, planner->sweep / 4);
   cross_variant(planner, sample);
 }
 
@@ -127,7 +127,7 @@ static void plan_lower_rank(vc_planner *planner, vc_set inputs, int axes_to_drop
   vc_verdict verdict = dropped ? vc_probe(planner->checker, sample) : VC_SKIPPED;
   bool valid = verdict == VC_PASS_NO_VALUES && !planner->subject->fixed_shapes;
   if (valid || verdict == VC_PASS_REJECTED)
-    sweep_variant(planner, sample, vc_smaller(dropped, VC_LONG_BATCH), planner->profile->sweep / 4);
+    sweep_variant(planner, sample, vc_smaller(dropped, VC_LONG_BATCH), planner->sweep / 4);
   if (valid && vc_greatest_rank(sample) == 0)
     cross_variant(planner, sample);
 }
@@ -212,14 +212,14 @@ void vc_plan_attributes(vc_planner *planner) {
       vc_sample *sample = vc_variant_of(planner, planner->sample);
       if (!vary(sample, i, choice) || !vc_is_accepted(planner, sample))
         continue;
-      sweep_variant(planner, sample, 0, planner->profile->sweep);
+      sweep_variant(planner, sample, 0, planner->sweep);
       if (sample->attributes[i].role != VC_ROLE_AXIS)
         cross_variant(planner, sample);
       changes += vary(together, i, choice);
     }
   }
   if (changes > 1 && vc_is_accepted(planner, together))
-    sweep_variant(planner, together, 0, planner->profile->sweep / 4);
+    sweep_variant(planner, together, 0, planner->sweep / 4);
 }
 
 /* Another of the subject's dtypes, each in turn. */

@@ -25,12 +25,15 @@ static void spread_sets(vc_planner *planner, vc_set all) {
 void vc_planner_init(vc_planner *planner, vc_checker *checker) {
   vc_unit unit = checker->trial.unit;
   const vc_sample *sample = &checker->original;
-  *planner = (vc_planner){.checker = checker,
-                          .subject = unit.task->subject,
-                          .profile = unit.task->profile,
-                          .sample = sample,
-                          .turn = unit.sample + (int)unit.dtype,
-                          .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
+  *planner =
+      (vc_planner){.checker = checker,
+                   .subject = unit.task->subject,
+                   .profile = unit.task->profile,
+                   .sweep = unit.task->suite->thinned ? vc_larger(unit.task->profile->sweep / 4, 4)
+                                                      : unit.task->profile->sweep,
+                   .sample = sample,
+                   .turn = unit.sample + (int)unit.dtype,
+                   .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
   vc_set all = 0;
   for (int i = 0; i < sample->input_count; i++)
     all |= sample->inputs[i].never_batched ? 0 : vc_only(i);

@@ -9,6 +9,7 @@ typedef struct {
   vc_checker *checker;
   const vc_subject *subject;
   const vc_profile *profile;
+  int64_t sweep;           /* the profile's, as the suite has it */
   const vc_sample *sample; /* the unit's */
   bool valid;              /* the plain call takes it */
   vc_set *sets;            /* of batched inputs; the last has all that can be */

@@ -24,6 +24,7 @@ const vc_suite vc_suites[VC_SUITE_COUNT] = {
          .candidate = "program",
          .needs_loop = true,
          .unbatched_too = true,
+         .thinned = true,
          .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(EMPTY_BATCH) | AXIS(RANKS) |
                  AXIS(ATTRIBUTES) | AXIS(DTYPES) | AXIS(NESTING) | AXIS(CHUNKS) |
                  AXIS(BAD_INDICES)},

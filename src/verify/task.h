@@ -15,6 +15,7 @@ typedef struct {
   bool no_fallback;
   bool needs_loop;    /* otherwise a case passes if it can be batched at all */
   bool unbatched_too; /* the plan also has cases in which no input is batched */
+  bool thinned;       /* beyond the product of positions, it tries a quarter as many of those */
   unsigned axes;
 } vc_suite;
 

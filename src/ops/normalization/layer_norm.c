@@ -96,6 +96,20 @@ static void layer_norm_reference(vc_ctx *c, const vc_call *call, vc_tensor **out
   }
 }
 
+static void decompose_layer_norm(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *input = vc_tensor_arg(call, INPUT);
+  vc_ints dims = VC_NO_INTS;
+  for (int axis = first_normalized_axis(call, input); axis < vc_rank(input); axis++)
+    dims = vc_ints_insert(c, dims, dims.count, axis);
+  vc_tensor *centred = vc_sub(c, input, vc_mean(c, input, dims, true));
+  vc_tensor *variance = vc_mean(c, vc_square(c, centred), dims, true);
+  out[0] = vc_mul(c, centred, vc_rsqrt(c, vc_add_scalar(c, variance, vc_arg(call, EPS))));
+  if (vc_has_arg(call, WEIGHT))
+    out[0] = vc_mul(c, out[0], vc_tensor_arg(call, WEIGHT));
+  if (vc_has_arg(call, BIAS))
+    out[0] = vc_add(c, out[0], vc_tensor_arg(call, BIAS));
+}
+
 /* A form that broadcasts against lanes of `rank` axes whose batch axis is first. */
 static vc_tensor *batch_first(vc_ctx *c, vc_batched tensor, int rank) {
   return vc_is_batched(tensor) ? vc_move_batch(c, vc_pad_lane_rank(c, tensor, rank), 0)
@@ -128,6 +142,7 @@ const vc_op vc_layer_norm_op = {
               "Tensor? bias=None, float eps=1e-05) -> Tensor",
     .infer = infer_layer_norm,
     .kernel = layer_norm_kernel,
+    .decompose = decompose_layer_norm,
     .reference = layer_norm_reference,
     .rule = layer_norm_rule,
     .samples =

@@ -46,6 +46,15 @@ static void softmax_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+static void decompose_softmax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  vc_ints dims = VC_INTS(vc_int_arg(call, 1));
+  vc_tensor *shifted = vc_count(self) ? vc_sub(c, self, vc_amax(c, self, dims, true)) : self;
+  vc_tensor *powers = vc_exp(c, shifted);
+  vc_tensor *total = vc_sum(c, powers, dims, true);
+  out[0] = is_logarithmic(call) ? vc_sub(c, shifted, vc_log(c, total)) : vc_div(c, powers, total);
+}
+
 static const char *const samples[] = {
     "[3, 37], 1",
     "[4, 2, 3], 0",
@@ -62,6 +71,7 @@ const vc_op vc_softmax_op = {
     .schema = "vc::softmax(Tensor self, Axis dim) -> Tensor",
     .infer = infer_softmax,
     .kernel = softmax_kernel,
+    .decompose = decompose_softmax,
     .reference = softmax_reference,
     .rule = vc_rule_along_axis,
     .samples = samples,
@@ -75,6 +85,7 @@ const vc_op vc_log_softmax_op = {
     .schema = "vc::log_softmax(Tensor self, Axis dim) -> Tensor",
     .infer = infer_softmax,
     .kernel = softmax_kernel,
+    .decompose = decompose_softmax,
     .reference = softmax_reference,
     .rule = vc_rule_along_axis,
     .samples = samples,

@@ -114,10 +114,15 @@ vc_indexed vc_sort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
   return (vc_indexed){results.items[0], results.items[1]};
 }
 
+static void decompose_sort_values(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_sort(c, vc_tensor_arg(call, 0), vc_int_arg(call, 1), vc_bool_arg(call, 2)).values;
+}
+
 const vc_op vc_sort_values_op = {
     .schema = "vc::sort.values(Tensor self, Axis dim=-1, bool descending=False) -> Tensor",
     .infer = infer_sort_values,
     .kernel = sort_kernel,
+    .decompose = decompose_sort_values,
     .reference = sort_reference,
     .rule = vc_rule_along_axis,
     .dtypes = VC_ALL_DTYPES,

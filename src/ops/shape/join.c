@@ -137,6 +137,14 @@ static void stack_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+static void decompose_stack(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  vc_tensor **items = (vc_tensor **)vc_scratch(c, tensors.count, sizeof *items);
+  for (int i = 0; items && i < tensors.count; i++)
+    items[i] = vc_unsqueeze(c, tensors.items[i], vc_int_arg(call, 1));
+  out[0] = vc_cat(c, (vc_tensors){items, tensors.count}, vc_int_arg(call, 1));
+}
+
 static void stack_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   int count = vc_tensors_arg(call, 0).count;
   vc_tensor **items = (vc_tensor **)vc_scratch(c, count, sizeof *items);
@@ -154,6 +162,7 @@ const vc_op vc_stack_op = {
     .schema = "vc::stack(Tensor[] tensors, Axis dim=0) -> Tensor",
     .infer = infer_stack,
     .kernel = stack_kernel,
+    .decompose = decompose_stack,
     .rule = stack_rule,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
