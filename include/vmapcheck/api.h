@@ -20,12 +20,13 @@
 
 typedef enum {
   VC_OK,
-  VC_ERROR_ARGUMENT,    /* shapes, dtypes or attributes that the op does not take */
-  VC_ERROR_DATA,        /* values that it does not take: a bad index, a singular matrix */
-  VC_ERROR_NO_RULE,     /* no batching rule, and the fallback is off */
-  VC_ERROR_UNBATCHABLE, /* no rule could exist */
-  VC_ERROR_RESOURCE,    /* memory or files */
-  VC_ERROR_BAD_RULE,    /* a rule or kernel broke its contract */
+  VC_ERROR_ARGUMENT,      /* shapes, dtypes or attributes that the op does not take */
+  VC_ERROR_DATA,          /* values that it does not take: a bad index, a singular matrix */
+  VC_ERROR_NO_RULE,       /* no batching rule, and the fallback is off */
+  VC_ERROR_UNBATCHABLE,   /* no rule could exist */
+  VC_ERROR_RESOURCE,      /* memory or files */
+  VC_ERROR_BAD_RULE,      /* a rule or kernel broke its contract */
+  VC_ERROR_NO_DERIVATIVE, /* no derivative rule, or none could exist */
 } vc_error_kind;
 
 #define VC_MESSAGE_SIZE 768

@@ -30,11 +30,21 @@ typedef void vc_decompose_fn(vc_ctx *c, const vc_call *call, vc_tensor **out);
  * some argument is batched. See rule.h. */
 typedef void vc_rule_fn(vc_ctx *c, const vc_call *call, vc_batched *out);
 
+/* Sets each out[i], which starts as NULL, to the tangent of that result, or to a tensor that
+ * broadcasts to it. It must be linear in the arguments' tangents, and use on them only ops that
+ * have a transpose or decompose into such. See derivative.h. */
+typedef void vc_jvp_fn(vc_ctx *c, const vc_call *call, vc_tensor **out);
+
+/* Passes the results' cotangents back to the arguments that the call is linear in. */
+typedef void vc_transpose_fn(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents);
+
 enum {
   /* Nothing is rounded, as when data is only moved or chosen: verify allows no difference. */
   VC_OP_EXACT = 1 << 0,
   /* The result is a view or a copy, as the strides allow, whatever the schema's (a) says. */
   VC_OP_MAY_COPY = 1 << 1,
+  /* Its derivative is on purpose not the true one, as for detach: verify takes no differences. */
+  VC_OP_SURROGATE_DERIVATIVE = 1 << 2,
 };
 
 typedef struct {
@@ -60,6 +70,10 @@ typedef struct {
   vc_decompose_fn *canonical;
   /* For functions that several ops share: see vc_op_data. */
   const void *data;
+  /* Optional. Without `jvp` the decomposition is differentiated; results that are no floats need
+   * neither. `transpose` is for a linear op that jvp rules apply to tangents. */
+  vc_jvp_fn *jvp;
+  vc_transpose_fn *transpose;
 } vc_op;
 
 #define VC_SAMPLES(...) ((const char *const[]){__VA_ARGS__, NULL})

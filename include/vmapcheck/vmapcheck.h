@@ -3,7 +3,9 @@
 #define VMAPCHECK_VMAPCHECK_H
 
 #include "array.h"
+#include "autodiff.h"
 #include "context.h"
+#include "derivative.h"
 #include "op.h"
 #include "ops.h"
 #include "plugin.h"

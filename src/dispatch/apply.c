@@ -75,7 +75,7 @@ static void infer(vc_ctx *c, vc_call *call) {
             call->result_count, signature->result_count);
 }
 
-static void require_writable(vc_ctx *c, const vc_tensor *tensor, const char *name) {
+static void begin_write(vc_ctx *c, const vc_tensor *tensor, const char *name) {
   if (vc_array_overlaps_itself(&tensor->array))
     vc_fail(c, VC_ERROR_ARGUMENT, "`%s` cannot be written to, since it overlaps itself", name);
   else if (tensor->storage && tensor->storage->copied_view_of)
@@ -83,6 +83,8 @@ static void require_writable(vc_ctx *c, const vc_tensor *tensor, const char *nam
             "`%s` cannot be written to: it should be a view, but %s has no batching rule, and the "
             "fallback made a copy",
             name, tensor->storage->copied_view_of);
+  else if (tensor->storage)
+    tensor->storage->writes++;
 }
 
 static void prepare_for_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -91,7 +93,7 @@ static void prepare_for_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) 
     vc_tensors tensors = vc_tensors_in(&call->args[i]);
     for (int k = 0; signature->arguments[i].written && k < tensors.count; k++)
       if (tensors.items[k])
-        require_writable(c, tensors.items[k], signature->arguments[i].name);
+        begin_write(c, tensors.items[k], signature->arguments[i].name);
   }
   for (int i = 0; i < call->result_count && !call->data_dependent; i++) {
     const vc_parameter *result = vc_result_parameter(signature, i);

@@ -17,6 +17,8 @@ struct vc_call {
   /* In a rule, `args` are physical, and these say where they came from. */
   const struct vc_level *level;
   const vc_value *logical_args;
+  /* In a derivative rule. */
+  const struct vc_differentials *differentials;
 };
 
 /* How a checker watches kernels: set the context's `kernel_probe` to the first member of its state.

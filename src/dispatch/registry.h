@@ -6,7 +6,7 @@
 
 #include "schema/signature.h"
 
-typedef struct {
+typedef struct vc_entry {
   const vc_op *descriptor; /* the address that callers know the op by */
   vc_op op;                /* a copy at this release's size, with the rule now in force */
   vc_signature signature;

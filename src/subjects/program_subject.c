@@ -21,7 +21,7 @@ vc_input vc_parameter_as_input(const vc_program *program, int index) {
                     .rank = parameter->shape.count,
                     .domain = parameter->domain,
                     .fixed_dtype = true,
-                    .written = parameter->written};
+                    .written = parameter->writes > 0};
   for (int axis = 0; axis < input.rank; axis++)
     input.shape[axis] = parameter->shape.items[axis];
   return input;

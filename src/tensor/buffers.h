@@ -8,6 +8,7 @@ typedef struct vc_storage {
   char *data;
   size_t bytes;
   int64_t references;
+  int64_t writes; /* by ops, in place; only a change in it means anything */
   int size_class;
   bool guarded;
   /* The op whose view this stands in for: the fallback can only copy, so a write here would never

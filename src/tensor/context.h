@@ -41,6 +41,9 @@ struct vc_ctx {
   const struct vc_pass *passes[VC_MOST_PASSES];
   int pass_count;
 
+  /* Kept by autodiff/. */
+  const struct vc_entry *differentiated; /* the op whose jvp rule is running */
+
   vc_tensor poison;
   vc_tensor *poisons[VC_MAX_RESULTS]; /* the results of any op that failed */
   vc_error error;

@@ -172,9 +172,10 @@ const vc_array *vc_array_of(vc_ctx *c, vc_tensor *tensor) {
     return &nothing;
   if (tensor->storage)
     return &tensor->array;
-  vc_fail(c, VC_ERROR_UNBATCHABLE, "the values of %s cannot be read %s",
-          vc_spell_type(&tensor->array).text,
-          tensor->inner   ? "under vmap, where they differ from lane to lane"
+  vc_fail(c, tensor->tangent ? VC_ERROR_NO_DERIVATIVE : VC_ERROR_UNBATCHABLE,
+          "the values of %s cannot be read %s", vc_spell_type(&tensor->array).text,
+          tensor->tangent ? "without losing its derivative; see vc_detach"
+          : tensor->inner ? "under vmap, where they differ from lane to lane"
           : tensor->level ? "while it is traced"
                           : "while only shapes are worked out");
   return &nothing;

@@ -21,7 +21,8 @@ struct vc_tensor {
   int64_t references;
   uint64_t level; /* the level's serial number, or 0 */
   vc_storage *storage;
-  vc_tensor *inner; /* also links the handles that wait to be reused */
+  vc_tensor *inner;   /* also links the handles that wait to be reused */
+  vc_tensor *tangent; /* under jvp, where `inner` is the primal */
   vc_array array;
   struct {
     uint64_t level; /* of the tracer that last made a constant of this tensor, or 0 */

@@ -14,6 +14,8 @@ enum {
 void vc_release(vc_ctx *c, vc_tensor *tensor) {
   while (tensor && --tensor->references == 0) {
     vc_tensor *inner = tensor->inner;
+    if (tensor->tangent)
+      vc_release(c, tensor->tangent);
     if (tensor->storage)
       vc_storage_release(&c->buffers, tensor->storage);
     tensor->state = VC_HANDLE_SCOPE_ENDED;
@@ -51,6 +53,7 @@ vc_tensor *vc_new_handle(vc_ctx *c) {
   tensor->level = 0;
   tensor->storage = NULL;
   tensor->inner = NULL;
+  tensor->tangent = NULL;
   tensor->captured.level = 0;
   c->owned[c->owned_count++] = tensor;
   return tensor;
@@ -92,7 +95,9 @@ void vc_retire_level(vc_ctx *c, uint64_t level) {
     if (tensor->level != level)
       continue;
     vc_release(c, tensor->inner);
+    vc_release(c, tensor->tangent);
     tensor->inner = NULL;
+    tensor->tangent = NULL;
     tensor->state = VC_HANDLE_LEVEL_ENDED;
     give_to_parent(c, i);
   }

@@ -18,12 +18,13 @@ typedef struct {
   int definer;      /* its instruction, or -1 for a parameter */
   int last_use;     /* the last instruction to need it, or their count if it is returned */
   int root;         /* the first variable whose memory it may share */
-  bool written;     /* of a root: some instruction writes to that memory */
+  int writes;       /* of a root: how many instructions write to that memory */
 } vc_variable;
 
 typedef struct {
-  vc_entry *entry;     /* NULL for a constant */
-  vc_tensor *constant; /* a counted reference */
+  vc_entry *entry;       /* NULL for a constant */
+  vc_tensor *constant;   /* a counted reference */
+  int64_t writes_before; /* vc_writes_to the constant, when it became one */
   /* One for each of the op's parameters. The tensors in them only mark where the operands go. */
   const vc_value *args;
   const int *operands;
@@ -32,6 +33,7 @@ typedef struct {
   int result_count;
   vc_loops loops; /* none for an ordinary call */
   int line;       /* in the program's file, or 0; a pass hands it on to what it makes of this one */
+  const vc_entry *origin; /* in a pullback: the op whose jvp rule made it */
 } vc_instruction;
 
 struct vc_program {
@@ -56,7 +58,7 @@ bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable);
 static inline bool vc_is_mutated(const vc_program *program, int variable) {
   int root = program->variables[variable].root;
   return root < program->parameter_count ? program->writes_parameter
-                                         : program->variables[root].written;
+                                         : program->variables[root].writes > 0;
 }
 
 /* Whether that holds for any operand or result. Such an instruction must stay as and where it is.

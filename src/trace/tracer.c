@@ -65,6 +65,7 @@ static bool add_instruction(vc_tracer *tracer, vc_instruction instruction) {
     return false;
   instruction.first_result = program->variable_count;
   instruction.line = tracer->line;
+  instruction.origin = tracer->origin;
   program->instructions = instructions;
   instructions[program->instruction_count++] = instruction;
   return true;
@@ -80,6 +81,19 @@ vc_tensor *vc_add_parameter(vc_tracer *tracer, const vc_variable *like) {
   return parameter;
 }
 
+int64_t vc_writes_to(vc_ctx *c, const vc_tensor *tensor) {
+  tensor = vc_innermost(tensor);
+  if (tensor->storage)
+    return tensor->storage->writes;
+  for (const vc_level *level = c->level; level; level = level->outer) {
+    if (level->serial == tensor->level) {
+      const vc_variable *variables = ((const vc_tracer *)level)->program->variables;
+      return variables[variables[tensor->position].root].writes;
+    }
+  }
+  return 0;
+}
+
 /* The tensor's variable, which is a constant if it comes from outside; 0 after an error. */
 static int variable_for(vc_tracer *tracer, vc_tensor *tensor) {
   vc_ctx *c = tracer->c;
@@ -92,7 +106,9 @@ static int variable_for(vc_tracer *tracer, vc_tensor *tensor) {
     return tensor->captured.variable;
   if (tensor->level > serial)
     vc_fail(c, VC_ERROR_ARGUMENT, "a tensor is used outside the vmap or trace that it belongs to");
-  if (!add_instruction(tracer, (vc_instruction){.constant = tensor, .result_count = 1}))
+  if (!add_instruction(tracer, (vc_instruction){.constant = tensor,
+                                                .writes_before = vc_writes_to(c, tensor),
+                                                .result_count = 1}))
     return 0;
   vc_retain(tensor);
   vc_tensor *declared = vc_declare(c, vc_dtype_of(tensor), vc_shape(tensor));
@@ -170,7 +186,7 @@ static void note_writes(vc_tracer *tracer, const vc_looped *call) {
                 "it cannot be traced: `%s` is a constant, which no program writes to; clone it",
                 signature->arguments[i].name);
       else if (root)
-        root->written = true;
+        root->writes++;
     }
   }
 }
@@ -182,7 +198,7 @@ static void note_alias(vc_tracer *tracer, const vc_value *viewed, vc_variable *r
     if (!tensors.items[k])
       continue;
     vc_variable *root = root_of(tracer, tensors.items[k]);
-    root->written = root->written || tensors.count > 1;
+    root->writes += tensors.count > 1;
     result->root = root->root;
   }
 }
@@ -229,12 +245,12 @@ static void record_call(vc_level *level, const vc_call *call, vc_tensor **out) {
     vc_blame(call, "the trace of");
 }
 
-static const vc_transform tracing = {record_call, record};
+const vc_transform vc_tracing = {record_call, record};
 
 void vc_tracer_begin(vc_ctx *c, vc_tracer *tracer, const char *name, const char *file) {
   *tracer = (vc_tracer){.c = c, .program = calloc(1, sizeof(vc_program)), .outer_stage = c->stage};
   vc_frame_begin(c, &tracer->frame);
-  vc_level_push(c, &tracer->level, &tracing);
+  vc_level_push(c, &tracer->level, &vc_tracing);
   c->stage = &tracer->level;
   if (!tracer->program) {
     vc_fail_out_of_memory(c);
@@ -266,7 +282,7 @@ vc_program *vc_tracer_end(vc_tracer *tracer, vc_tensors results) {
   if (!vc_failed(c))
     set_results(tracer, results);
   for (int i = 0; !vc_failed(c) && i < program->parameter_count; i++)
-    program->writes_parameter = program->writes_parameter || program->variables[i].written;
+    program->writes_parameter = program->writes_parameter || program->variables[i].writes > 0;
   c->stage = tracer->outer_stage;
   vc_level_pop(c);
   vc_frame_end(c, &tracer->frame);

@@ -11,12 +11,16 @@ typedef struct {
   vc_level level;
   vc_ctx *c;
   vc_program *program; /* NULL if memory was short */
-  int line;            /* for the instructions to come */
+  /* For the instructions to come. */
+  int line;
+  const vc_entry *origin;
   int variable_capacity;
   int instruction_capacity;
   vc_level *outer_stage;
   vc_scope frame;
 } vc_tracer;
+
+extern const vc_transform vc_tracing;
 
 /* Opens a scope, in which every op is recorded. `name` and `file`, which may be NULL, are copied.
  * It must be ended, even after an error. */
@@ -34,5 +38,8 @@ vc_tensor *vc_capture(vc_tracer *tracer, vc_tensor *tensor);
 int vc_variable_of(const vc_tracer *tracer, const vc_tensor *tensor);
 /* Gives that variable a copy of `name`, unless it has one. No two may be given the same. */
 void vc_name_variable(vc_tracer *tracer, const vc_tensor *tensor, const char *name);
+
+/* A count that changes whenever an op writes to the tensor's memory, or is traced doing so. */
+int64_t vc_writes_to(vc_ctx *c, const vc_tensor *tensor);
 
 #endif
