@@ -26,12 +26,22 @@ static void permute_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0] = (vc_batched){vc_permute(c, self.value, (vc_ints){axes, dims.count + 1}), self.position};
 }
 
+static void permute_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_ints axes = vc_axes_arg(call, 1, vc_rank(cotangents[0]));
+  int64_t inverse[VC_MAX_RANK];
+  for (int i = 0; i < axes.count; i++)
+    inverse[axes.items[i]] = i;
+  vc_pass_back(call, 0, vc_permute(c, cotangents[0], (vc_ints){inverse, axes.count}));
+}
+
 const vc_op vc_permute_op = {
     .schema = "vc::permute(Tensor(a) self, Axis[] dims) -> Tensor(a)",
     .infer = vc_infer_view,
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){permute},
     .rule = permute_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = permute_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples =
@@ -65,6 +75,8 @@ const vc_op vc_transpose_op = {
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){transpose},
     .rule = vc_rule_along_axis,
+    .jvp = vc_jvp_linear,
+    .transpose = vc_transpose_symmetric,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 4], 0, 1", "[2, 3, 4], -1, 0", "[2, 3, 4], 1, -2", "[0, 3], 1, 0",
@@ -97,12 +109,18 @@ static void movedim_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = vc_position_with(position, destination);
 }
 
+static void movedim_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_pass_back(call, 0, vc_movedim(c, cotangents[0], vc_int_arg(call, 2), vc_int_arg(call, 1)));
+}
+
 const vc_op vc_movedim_op = {
     .schema = "vc::movedim.int(Tensor(a) self, Axis source, Axis destination) -> Tensor(a)",
     .infer = vc_infer_view,
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){movedim},
     .rule = movedim_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = movedim_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(

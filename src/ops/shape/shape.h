@@ -2,6 +2,8 @@
 #ifndef VC_OPS_SHAPE_SHAPE_H
 #define VC_OPS_SHAPE_SHAPE_H
 
+#include <vmapcheck/derivative.h>
+
 #include "ops/library.h"
 
 extern const vc_op vc_permute_op, vc_transpose_op, vc_movedim_op;
@@ -9,5 +11,9 @@ extern const vc_op vc_squeeze_op, vc_unsqueeze_op, vc_expand_op;
 extern const vc_op vc_select_op, vc_slice_op, vc_diagonal_op, vc_split_op;
 extern const vc_op vc_reshape_op, vc_flip_op, vc_cat_op, vc_stack_op;
 extern const vc_op vc_full_op, vc_arange_op;
+
+/* Transposes of ops whose one tensor comes first: of one that is its own, and of one that keeps the
+ * elements in their order. */
+vc_transpose_fn vc_transpose_symmetric, vc_transpose_by_reshape;
 
 #endif

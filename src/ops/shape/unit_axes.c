@@ -29,6 +29,8 @@ const vc_op vc_squeeze_op = {
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){squeeze},
     .rule = squeeze_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = vc_transpose_by_reshape,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 1, 4], 1", "[1, 3, 1], -1", "[1], 0", "[3, 4], 0", "[1, 0], 0",
@@ -58,6 +60,8 @@ const vc_op vc_unsqueeze_op = {
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){unsqueeze},
     .rule = unsqueeze_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = vc_transpose_by_reshape,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 4], 1", "[3, 4], 0", "[3, 4], 2", "[3, 4], -1", "[0, 3], -3",
@@ -100,12 +104,19 @@ static void expand_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0] = (vc_batched){vc_expand(c, self.value, vc_ints_insert(c, size, position, -1)), position};
 }
 
+/* Passing back sums over whatever was broadcast. */
+static void expand_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_pass_back(call, 0, cotangents[0]);
+}
+
 const vc_op vc_expand_op = {
     .schema = "vc::expand(Tensor(a) self, SymInt[] size) -> Tensor(a)",
     .infer = vc_infer_view,
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){expand},
     .rule = expand_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = expand_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples =
