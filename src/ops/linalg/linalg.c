@@ -29,6 +29,10 @@ vc_ints vc_leading_shape(const vc_tensor *tensor, int count) {
   return shape;
 }
 
+vc_tensor *vc_transposed(vc_ctx *c, vc_tensor *tensor) {
+  return vc_rank(tensor) < 2 ? tensor : vc_transpose(c, tensor, -1, -2);
+}
+
 vc_tensor *vc_batch_in_front(vc_ctx *c, vc_batched tensor, int lane_rank) {
   if (!vc_is_batched(tensor))
     return tensor.value;

@@ -16,6 +16,9 @@ void vc_declare_in_two_parts(vc_call *call, vc_ints leading, vc_ints trailing);
 /* The shape of a tensor without its last `count` axes, or as many of those as it has. */
 vc_ints vc_leading_shape(const vc_tensor *tensor, int count);
 
+/* A view with the last two axes exchanged. A vector stays as it is. */
+vc_tensor *vc_transposed(vc_ctx *c, vc_tensor *tensor);
+
 /* For rules: a view with the batch axis, if any, in front of `lane_rank` axes. */
 vc_tensor *vc_batch_in_front(vc_ctx *c, vc_batched tensor, int lane_rank);
 /* A view whose lanes have a new axis of extent 1, which is -1 or -2. */

@@ -117,26 +117,64 @@ static vc_batched lane_by_lane(vc_ctx *c, vc_batched a, vc_batched b) {
   return (vc_batched){product, 0};
 }
 
-static vc_tensor *transposed(vc_ctx *c, vc_tensor *tensor) {
-  return vc_rank(tensor) < 2 ? tensor : vc_transpose(c, tensor, -1, -2);
-}
-
 static void matmul_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   vc_batched a = vc_batched_arg(call, 0);
   vc_batched b = vc_batched_arg(call, 1);
   if (!vc_is_batched(b) && vc_lane_rank(a) == 1)
     out[0] = vectors_times_shared(c, a, b.value);
   else if (!vc_is_batched(a) && vc_lane_rank(b) == 1)
-    out[0] = vectors_times_shared(c, b, transposed(c, a.value));
+    out[0] = vectors_times_shared(c, b, vc_transposed(c, a.value));
   else if (!vc_is_batched(a) && pays_to_join_columns(a.value, b))
     out[0] = shared_times_matrices(c, call);
   else
     out[0] = lane_by_lane(c, a, b);
 }
 
+/* Merges a leading axis, counted from the end, into the rows. */
+static vc_tensor *fold_into_rows(vc_ctx *c, vc_tensor *matrices, int axis) {
+  int rank = vc_rank(matrices);
+  return vc_fold_into(c, (vc_batched){matrices, rank + axis}, rank - 3);
+}
+
+/* x^T @ y, in the shape of `operand`. The axes that it was broadcast along become more rows, so
+ * that one product sums over them too. */
+static vc_tensor *sum_over_rows(vc_ctx *c, vc_tensor *x, vc_tensor *y, const vc_tensor *operand) {
+  int rank = (int)vc_larger(vc_rank(x), vc_rank(y));
+  for (int axis = -3, folded = 0; axis >= -rank; axis--) {
+    if (vc_extent(operand, axis) != 1 || vc_extent(x, axis + folded) == 1)
+      continue;
+    x = fold_into_rows(c, x, axis + folded);
+    y = fold_into_rows(c, y, axis + folded);
+    folded++;
+  }
+  vc_tensor *product = vc_matmul(c, vc_transposed(c, x), y);
+  return vc_ints_equal(vc_shape(product), vc_shape(operand))
+             ? product
+             : vc_reshape(c, product, vc_shape(operand));
+}
+
+static void matmul_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensor *a = vc_tensor_arg(call, 0);
+  vc_tensor *b = vc_tensor_arg(call, 1);
+  vc_tensor *cotangent = cotangents[0];
+  bool a_is_vector = vc_rank(a) == 1;
+  bool b_is_vector = vc_rank(b) == 1;
+  if (b_is_vector)
+    cotangent = vc_unsqueeze(c, cotangent, -1);
+  if (a_is_vector)
+    cotangent = vc_unsqueeze(c, cotangent, -2);
+  if (!vc_is_linear_arg(call, 0)) {
+    vc_tensor *rows = a_is_vector ? vc_unsqueeze(c, a, 0) : a;
+    vc_pass_back(call, 1, sum_over_rows(c, rows, cotangent, b));
+  } else if (!vc_is_linear_arg(call, 1)) {
+    vc_tensor *columns = b_is_vector ? vc_unsqueeze(c, b, 0) : vc_transposed(c, b);
+    vc_pass_back(call, 0, sum_over_rows(c, vc_transposed(c, cotangent), columns, a));
+  }
+}
+
 static void linear_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_require_rank(call, 1, 1, 2);
-  out[0] = vc_matmul(c, vc_tensor_arg(call, 0), transposed(c, vc_tensor_arg(call, 1)));
+  out[0] = vc_matmul(c, vc_tensor_arg(call, 0), vc_transposed(c, vc_tensor_arg(call, 1)));
   if (!vc_has_arg(call, 2) || !vc_require_dtype_of_first(call, 2))
     return;
   vc_ints shape = vc_shape(out[0]);
@@ -151,6 +189,8 @@ const vc_op vc_matmul_op = {
     .kernel = matmul_kernel,
     .reference = matmul_reference,
     .rule = matmul_rule,
+    .jvp = vc_jvp_multilinear,
+    .transpose = matmul_transpose,
     .dtypes = VC_NUMBERS,
     .samples = VC_SAMPLES("[3, 4], [4, 5]", "[4], [4]", "[2, 3, 4], [4]", "[4], [2, 4, 5]",
                           "[2, 1, 3, 4], [6, 4, 5]", "f32, i64: [17, 3], [4, 3, 2]",
@@ -165,6 +205,8 @@ const vc_op vc_dot_op = {
     .kernel = matmul_kernel,
     .reference = matmul_reference,
     .rule = matmul_rule,
+    .jvp = vc_jvp_multilinear,
+    .transpose = matmul_transpose,
     .dtypes = VC_NUMBERS,
     .samples = VC_SAMPLES("[16], [16]", "[5], [5]", "[1], [1]", "[0], [0]",
                           "[3], [4] -> inner_mismatch", "[2, 3], [3] -> rank_too_high",
