@@ -9,6 +9,7 @@
 
 VC_API vc_tensor *vc_neg(vc_ctx *c, vc_tensor *self);
 VC_API vc_tensor *vc_abs(vc_ctx *c, vc_tensor *self);
+VC_API vc_tensor *vc_sign(vc_ctx *c, vc_tensor *self); /* 0 for NaN */
 VC_API vc_tensor *vc_square(vc_ctx *c, vc_tensor *self);
 VC_API vc_tensor *vc_relu(vc_ctx *c, vc_tensor *self);
 VC_API vc_tensor *vc_sqrt(vc_ctx *c, vc_tensor *self);
@@ -31,6 +32,11 @@ VC_API vc_tensor *vc_where(vc_ctx *c, vc_tensor *condition, vc_tensor *self, vc_
 /* self + alpha * other, and self - alpha * other. `alpha` has no say in the result's dtype. */
 VC_API vc_tensor *vc_add_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha);
 VC_API vc_tensor *vc_sub_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar alpha);
+
+/* For floats: grad_output * (1 - output^2), and grad_output but 0 where self <= threshold. */
+VC_API vc_tensor *vc_tanh_backward(vc_ctx *c, vc_tensor *grad_output, vc_tensor *output);
+VC_API vc_tensor *vc_threshold_backward(vc_ctx *c, vc_tensor *grad_output, vc_tensor *self,
+                                        vc_scalar threshold);
 
 /* Both make a row-major copy. */
 VC_API vc_tensor *vc_clone(vc_ctx *c, vc_tensor *self);

@@ -4,6 +4,7 @@
 /* For every dtype of numbers. */
 FORMULA(neg, NEGATE(a))
 FORMULA(abs, MAGNITUDE(a))
+FORMULA(sign, CHOOSE(a < 0, SPLAT(-1), TRUTH(a > 0)))
 FORMULA(square, WRAP(a, *, a))
 FORMULA(relu, CHOOSE(a < 0, SPLAT(0), a))
 FORMULA(add, WRAP(a, +, b))
@@ -23,4 +24,6 @@ FORMULA(rsqrt, 1 / VC_TYPED(vc_sqrt)(a))
 FORMULA(exp, VC_TYPED(vc_exp)(a))
 FORMULA(log, VC_TYPED(vc_log)(a))
 FORMULA(tanh, VC_TYPED(vc_tanh)(a))
+FORMULA(tanh_backward, (1 - b) * (1 + b) * a)
+FORMULA(threshold_backward, CHOOSE(b <= c, SPLAT(0), a))
 #endif

@@ -96,18 +96,57 @@ static void layer_norm_reference(vc_ctx *c, const vc_call *call, vc_tensor **out
   }
 }
 
-static void decompose_layer_norm(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+/* The input with mean 0 and variance 1 along `dims`, and the factor that gave it that variance. */
+typedef struct {
+  vc_ints dims;
+  vc_tensor *values;
+  vc_tensor *scale;
+} standardized;
+
+static standardized standardize(vc_ctx *c, const vc_call *call) {
   vc_tensor *input = vc_tensor_arg(call, INPUT);
   vc_ints dims = VC_NO_INTS;
   for (int axis = first_normalized_axis(call, input); axis < vc_rank(input); axis++)
     dims = vc_ints_insert(c, dims, dims.count, axis);
   vc_tensor *centred = vc_sub(c, input, vc_mean(c, input, dims, true));
   vc_tensor *variance = vc_mean(c, vc_square(c, centred), dims, true);
-  out[0] = vc_mul(c, centred, vc_rsqrt(c, vc_add_scalar(c, variance, vc_arg(call, EPS))));
-  if (vc_has_arg(call, WEIGHT))
-    out[0] = vc_mul(c, out[0], vc_tensor_arg(call, WEIGHT));
+  vc_tensor *scale = vc_rsqrt(c, vc_add_scalar(c, variance, vc_arg(call, EPS)));
+  return (standardized){dims, vc_mul(c, centred, scale), scale};
+}
+
+static vc_tensor *weighted(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
+  return vc_has_arg(call, WEIGHT) ? vc_mul(c, tensor, vc_tensor_arg(call, WEIGHT)) : tensor;
+}
+
+static void decompose_layer_norm(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = weighted(c, call, standardize(c, call).values);
   if (vc_has_arg(call, BIAS))
     out[0] = vc_add(c, out[0], vc_tensor_arg(call, BIAS));
+}
+
+/* A shift or a stretch of a line changes nothing, so those parts of its tangent are taken out. The
+ * means are negated and added, which leaves reverse mode only them to negate. */
+static vc_tensor *standard_tangent(vc_ctx *c, standardized line, vc_tensor *tangent) {
+  vc_tensor *shift = vc_neg(c, vc_mean(c, tangent, line.dims, true));
+  vc_tensor *stretch = vc_neg(c, vc_mean(c, vc_mul(c, tangent, line.values), line.dims, true));
+  vc_tensor *rest = vc_add(c, vc_add(c, tangent, shift), vc_mul(c, stretch, line.values));
+  return vc_mul(c, rest, line.scale);
+}
+
+static void jvp_layer_norm(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *standard = NULL;
+  if (vc_tangent_arg(call, INPUT)) {
+    standardized line = standardize(c, call);
+    standard = line.values;
+    out[0] = weighted(c, call, standard_tangent(c, line, vc_tangent_arg(call, INPUT)));
+  }
+  if (vc_tangent_arg(call, WEIGHT)) {
+    if (!standard)
+      standard = vc_layer_norm(c, vc_tensor_arg(call, INPUT), vc_ints_arg(call, NORMALIZED_SHAPE),
+                               NULL, NULL, vc_real_arg(call, EPS));
+    out[0] = vc_add_derivatives(c, out[0], vc_mul(c, standard, vc_tangent_arg(call, WEIGHT)));
+  }
+  out[0] = vc_add_derivatives(c, out[0], vc_tangent_arg(call, BIAS));
 }
 
 /* A form that broadcasts against lanes of `rank` axes whose batch axis is first. */
@@ -145,6 +184,7 @@ const vc_op vc_layer_norm_op = {
     .decompose = decompose_layer_norm,
     .reference = layer_norm_reference,
     .rule = layer_norm_rule,
+    .jvp = jvp_layer_norm,
     .samples =
         VC_SAMPLES("[3, 37], [37], [37], [37]", "[2, 3, 4], [3, 4], [3, 4], [3, 4], eps=0.1",
                    "[5], [5]", "[2, 3, 5], [5], weight=[5]", "[3, 4], [3, 4], bias=[3, 4]",

@@ -55,6 +55,17 @@ static void decompose_softmax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = is_logarithmic(call) ? vc_sub(c, shifted, vc_log(c, total)) : vc_div(c, powers, total);
 }
 
+/* The logarithm's tangent is the argument's less its expected value. That is negated and added, as
+ * the transpose of a subtraction would negate every element and only then sum them. */
+static void jvp_softmax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *tangent = vc_tangent_arg(call, 0);
+  vc_tensor *result = vc_primal_result(call, 0);
+  vc_tensor *weights = is_logarithmic(call) ? vc_exp(c, result) : result;
+  vc_tensor *expected = vc_sum(c, vc_mul(c, tangent, weights), VC_INTS(vc_int_arg(call, 1)), true);
+  vc_tensor *centred = vc_add(c, tangent, vc_neg(c, expected));
+  out[0] = is_logarithmic(call) ? centred : vc_mul(c, centred, weights);
+}
+
 static const char *const samples[] = {
     "[3, 37], 1",
     "[4, 2, 3], 0",
@@ -74,6 +85,7 @@ const vc_op vc_softmax_op = {
     .decompose = decompose_softmax,
     .reference = softmax_reference,
     .rule = vc_rule_along_axis,
+    .jvp = jvp_softmax,
     .samples = samples,
 };
 
@@ -88,6 +100,7 @@ const vc_op vc_log_softmax_op = {
     .decompose = decompose_softmax,
     .reference = softmax_reference,
     .rule = vc_rule_along_axis,
+    .jvp = jvp_softmax,
     .samples = samples,
 };
 

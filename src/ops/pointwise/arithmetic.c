@@ -1,6 +1,20 @@
 /* Arithmetic on two operands. */
 #include "ops/pointwise/family.h"
 
+static vc_tensor *unchanged(vc_ctx *c, const vc_point *at, vc_tensor *d) { return d; }
+
+static vc_tensor *times_alpha(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_real_arg(at->call, 2) == 1 ? d : vc_mul_scalar(c, d, vc_arg(at->call, 2));
+}
+
+/* Two tangents take one pass through the op itself. */
+static void jvp_addition(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_tangent_arg(call, 0) && vc_tangent_arg(call, 1))
+    vc_jvp_linear(c, call, out);
+  else
+    vc_jvp_pointwise(c, call, out);
+}
+
 static double add_real(const double *x) { return x[0] + x[1] * x[2]; }
 static int64_t add_integer(const int64_t *x) {
   return (int64_t)((uint64_t)x[0] + (uint64_t)x[1] * (uint64_t)x[2]);
@@ -10,7 +24,9 @@ static int64_t add_integer(const int64_t *x) {
 
 const vc_op vc_add_op = {
     .schema = "vc::add(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
-    VC_POINTWISE(ADDITION),
+    VC_POINTWISE(ADDITION, .partials = {unchanged, times_alpha}),
+    .jvp = jvp_addition,
+    .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
                           "i32[2], i32[2], alpha=0.5 -> float_alpha"),
     .dtypes = VC_ALL_DTYPES,
@@ -26,7 +42,8 @@ vc_tensor *vc_add_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar
 
 const vc_op vc_add_scalar_op = {
     .schema = "vc::add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
-    VC_POINTWISE(ADDITION),
+    VC_POINTWISE(ADDITION, .partials = {unchanged}),
+    .jvp = vc_jvp_pointwise,
     .samples = VC_SAMPLES("[3, 4], 2", "[], -0.5", "[2, 0], 1", "[37], True",
                           "[2, 1, 5], 300, alpha=-2", "i32[2], 1, alpha=0.5 -> float_alpha"),
     .dtypes = VC_ALL_DTYPES,
@@ -54,11 +71,16 @@ static double sub_real(const double *x) { return x[0] - x[1] * x[2]; }
 static int64_t sub_integer(const int64_t *x) {
   return (int64_t)((uint64_t)x[0] - (uint64_t)x[1] * (uint64_t)x[2]);
 }
+static vc_tensor *sub_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_neg(c, times_alpha(c, at, d));
+}
 
 const vc_op vc_sub_op = {
     .schema = "vc::sub(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
     VC_POINTWISE(VC_FORMULA_sub_scaled, sub_real, sub_integer, VC_TYPING_NUMBERS,
-                 .unscaled = VC_FORMULA_sub),
+                 .unscaled = VC_FORMULA_sub, .partials = {unchanged, sub_by_other}),
+    .jvp = jvp_addition,
+    .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
                           "[3], bool[3] -> bool_operand"),
     .dtypes = VC_NUMBERS,
@@ -74,10 +96,24 @@ vc_tensor *vc_sub_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar
 
 static double mul_real(const double *x) { return x[0] * x[1]; }
 static int64_t mul_integer(const int64_t *x) { return (int64_t)((uint64_t)x[0] * (uint64_t)x[1]); }
+static vc_tensor *mul_by_self(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_mul(c, d, at->other);
+}
+static vc_tensor *mul_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_mul(c, d, at->self);
+}
+
+static void transpose_mul(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  if (vc_is_linear_arg(call, 0) != vc_is_linear_arg(call, 1))
+    vc_transpose_pointwise(c, call, cotangents);
+}
 
 const vc_op vc_mul_op = {
     .schema = "vc::mul(Tensor self, Tensor other) -> Tensor",
-    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY),
+    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY,
+                 .partials = {mul_by_self, mul_by_other}),
+    .jvp = vc_jvp_pointwise,
+    .transpose = transpose_mul,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES),
     .dtypes = VC_ALL_DTYPES,
 };
@@ -86,9 +122,16 @@ vc_tensor *vc_mul(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
   return vc_apply(c, &vc_mul_op, VC_ARGS(vc_operand(self), vc_operand(other)));
 }
 
+static vc_tensor *mul_scalar_partial(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_mul_scalar(c, d, vc_arg(at->call, 1));
+}
+
 const vc_op vc_mul_scalar_op = {
     .schema = "vc::mul.Scalar(Tensor self, Scalar other) -> Tensor",
-    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY),
+    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY,
+                 .partials = {mul_scalar_partial}),
+    .jvp = vc_jvp_pointwise,
+    .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES("[3, 4], 2", "[], -0.5", "[2, 0], 3", "[37], True", "[2, 1, 5], 0"),
     .dtypes = VC_ALL_DTYPES,
 };
@@ -98,10 +141,19 @@ vc_tensor *vc_mul_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other) {
 }
 
 static double div_real(const double *x) { return x[0] / x[1]; }
+static vc_tensor *div_by_self(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_div(c, d, at->other);
+}
+static vc_tensor *div_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
+  return vc_mul(c, vc_neg(c, d), vc_div(c, at->result, at->other));
+}
 
 const vc_op vc_div_op = {
     .schema = "vc::div(Tensor self, Tensor other) -> Tensor",
-    VC_POINTWISE(VC_FORMULA_div, div_real, .typing = VC_TYPING_FLOATING, .costly = true),
+    VC_POINTWISE(VC_FORMULA_div, div_real, .typing = VC_TYPING_FLOATING, .costly = true,
+                 .partials = {div_by_self, div_by_other}),
+    .jvp = vc_jvp_pointwise,
+    .transpose = vc_transpose_first,
     .samples = VC_SAMPLES("[3, 4], [3, 4] nonzero", "[], [] nonzero", "[2, 1, 4], [3, 1] nonzero",
                           "[], [37] nonzero", "[0, 3], [3]", "[2, 3], i32[3] nonzero",
                           "[5], [] range(0, 0)", "[3], [4] -> shape_mismatch"),

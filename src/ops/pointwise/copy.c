@@ -16,12 +16,18 @@ static void copy_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_array_copy(vc_array_of(c, out[0]), vc_array_arg(call, 0));
 }
 
+static void transpose_copy(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_pass_back(call, 0, cotangents[0]);
+}
+
 const vc_op vc_clone_op = {
     .schema = "vc::clone(Tensor self) -> Tensor",
     .infer = vc_infer_like_first,
     .kernel = copy_kernel,
     .reference = copy_reference,
     .rule = vc_rule_pointwise,
+    .jvp = vc_jvp_linear,
+    .transpose = transpose_copy,
     .samples = VC_SAMPLES("[3, 4]", "[]", "[37]", "[2, 0]", "[2, 1, 5]", "[17, 18]"),
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
@@ -41,6 +47,8 @@ const vc_op vc_to_op = {
     .kernel = copy_kernel,
     .reference = copy_reference,
     .rule = vc_rule_pointwise,
+    .jvp = vc_jvp_linear,
+    .transpose = transpose_copy,
     .samples = VC_SAMPLES("[3, 4], f64", "[], f32", "[37], i32", "[2, 0], f32", "[2, 1, 5], bool",
                           "[6], i8", "[2, 3], i64"),
     .dtypes = VC_ALL_DTYPES,

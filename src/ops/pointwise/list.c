@@ -4,6 +4,7 @@ const vc_op *const vc_pointwise_ops[] = {
     /* unary.c */
     &vc_neg_op,
     &vc_abs_op,
+    &vc_sign_op,
     &vc_square_op,
     &vc_relu_op,
     &vc_sqrt_op,
@@ -24,6 +25,9 @@ const vc_op *const vc_pointwise_ops[] = {
     &vc_lt_op,
     &vc_maximum_op,
     &vc_where_op,
+    /* backward.c */
+    &vc_tanh_backward_op,
+    &vc_threshold_backward_op,
     /* copy.c */
     &vc_clone_op,
     &vc_to_op,

@@ -39,6 +39,14 @@ void vc_require_candidates(vc_ctx *c, const vc_call *call) {
               axis);
 }
 
+vc_tensor *vc_restore_axes(vc_ctx *c, const vc_call *call, vc_tensor *reduced) {
+  int64_t extents[VC_MAX_RANK];
+  vc_ints shape = vc_shape(vc_tensor_arg(call, 0));
+  if (vc_rank(reduced) == shape.count)
+    return reduced;
+  return vc_reshape(c, reduced, reduce_shape(extents, shape, vc_reduced_axes(call), true));
+}
+
 vc_array vc_with_kept_axes(const vc_array *result, const vc_array *in, vc_axis_set axes) {
   int64_t extents[VC_MAX_RANK];
   vc_array kept;

@@ -36,12 +36,20 @@ static void cumsum_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+static void transpose_cumsum(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  int axis = vc_line_axis(call);
+  vc_tensor *from_end = vc_cumsum(c, vc_flip(c, cotangents[0], VC_INTS(axis)), axis);
+  vc_pass_back(call, 0, vc_flip(c, from_end, VC_INTS(axis)));
+}
+
 const vc_op vc_cumsum_op = {
     .schema = "vc::cumsum(Tensor self, Axis dim) -> Tensor",
     .infer = infer_cumsum,
     .kernel = cumsum_kernel,
     .reference = cumsum_reference,
     .rule = vc_rule_along_axis,
+    .jvp = vc_jvp_linear,
+    .transpose = transpose_cumsum,
     .dtypes = VC_ALL_DTYPES,
     .samples = VC_SAMPLES("[5, 19], 1", "[4, 2, 3], 0", "[2, 5, 3], -2", "[], 0", "[3, 0], 1",
                           "[2, 3], 2 -> axis_out_of_range"),

@@ -51,6 +51,13 @@ static void max_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   "[5, 19], 1", "[4, 2, 3], 0, keepdim=True", "[2, 5, 3] range(0, 0), -2", "[], -1", "[0, 3], 1",  \
       "[3, 0], 1 -> empty_axis", "[2, 3], -3 -> axis_out_of_range"
 
+static void jvp_max(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  int axis = vc_line_axis(call);
+  vc_tensor *indices = vc_restore_axes(c, call, vc_primal_result(call, 1));
+  vc_tensor *chosen = vc_gather(c, vc_tangent_arg(call, 0), axis, indices);
+  out[0] = vc_bool_arg(call, 2) ? chosen : vc_squeeze(c, chosen, axis);
+}
+
 const vc_op vc_max_op = {
     .schema =
         "vc::max.dim(Tensor self, Axis dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
@@ -58,6 +65,7 @@ const vc_op vc_max_op = {
     .kernel = max_kernel,
     .reference = max_reference,
     .rule = vc_rule_reduction,
+    .jvp = jvp_max,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(SAMPLES_ALONG_AXIS),

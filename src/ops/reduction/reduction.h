@@ -16,12 +16,14 @@ static inline vc_dtype vc_sum_dtype(vc_dtype dtype) {
   return vc_dtype_is_float(dtype) ? dtype : VC_I64;
 }
 
-/* These three are for a call with the arguments (self, dim, keepdim), where `dim` is an axis or a
+/* These four are for a call with the arguments (self, dim, keepdim), where `dim` is an axis or a
  * list of them. None and the empty list name every axis. */
 vc_axis_set vc_reduced_axes(const vc_call *call);
 void vc_declare_reduced(vc_call *call, vc_dtype dtype);
 /* Fails if a reduced axis is empty. */
 void vc_require_candidates(vc_ctx *c, const vc_call *call);
+/* A tensor of a result's shape, seen as if with keepdim. */
+vc_tensor *vc_restore_axes(vc_ctx *c, const vc_call *call, vc_tensor *reduced);
 
 /* A row-major result of reducing `in`, seen as if with keepdim. */
 vc_array vc_with_kept_axes(const vc_array *result, const vc_array *in, vc_axis_set axes);

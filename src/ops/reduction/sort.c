@@ -85,6 +85,10 @@ static void sort_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+static void jvp_sort(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_gather(c, vc_tangent_arg(call, 0), vc_line_axis(call), vc_primal_result(call, 1));
+}
+
 static const char *const samples[] = {
     "[5, 19]",
     "[4, 2, 3], 0, descending=True",
@@ -103,6 +107,7 @@ const vc_op vc_sort_op = {
     .kernel = sort_kernel,
     .reference = sort_reference,
     .rule = vc_rule_along_axis,
+    .jvp = jvp_sort,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = samples,

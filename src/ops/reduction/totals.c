@@ -67,12 +67,19 @@ static void infer_sum(vc_ctx *c, vc_call *call) {
 static long double add_reals(long double a, long double b) { return a + b; }
 static int64_t add_ints(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 
+static void transpose_sum(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensor *kept = vc_restore_axes(c, call, cotangents[0]);
+  vc_pass_back(call, 0, vc_expand(c, kept, vc_shape(vc_tensor_arg(call, 0))));
+}
+
 const vc_op vc_sum_op = {
     .schema = "vc::sum(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_sum,
     .kernel = total_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
+    .jvp = vc_jvp_linear,
+    .transpose = transpose_sum,
     .data = &(const total){VC_FOLD_SUM, 0, add_reals, add_ints},
     .dtypes = VC_ALL_DTYPES,
     .samples = VC_SAMPLES(SAMPLES_OVER_AXES, "[3, 0], [1]"),
@@ -113,12 +120,29 @@ static void infer_amax(vc_ctx *c, vc_call *call) {
 
 static long double greater_real(long double a, long double b) { return a > b || isnan(a) ? a : b; }
 
+/* The mean of the tangents of the greatest elements. A NaN has no equal, and passes itself on. */
+static void jvp_amax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  vc_ints dims = vc_ints_arg(call, 1);
+  bool keepdim = vc_bool_arg(call, 2);
+  vc_tensor *result = vc_primal_result(call, 0);
+  vc_tensor *loses = vc_lt(c, self, vc_restore_axes(c, call, result));
+  vc_tensor *length =
+      vc_constant(c, VC_I64, vc_int(vc_count_along(vc_shape(self), vc_reduced_axes(call))));
+  vc_tensor *winners = vc_sub(c, length, vc_sum(c, loses, dims, keepdim));
+  vc_tensor *zero = vc_constant(c, vc_dtype_of(self), vc_int(0));
+  vc_tensor *sum = vc_sum(c, vc_where(c, loses, zero, vc_tangent_arg(call, 0)), dims, keepdim);
+  vc_tensor *nan = vc_constant(c, vc_dtype_of(self), vc_real(NAN));
+  out[0] = vc_div(c, sum, vc_where(c, vc_eq(c, result, result), winners, nan));
+}
+
 const vc_op vc_amax_op = {
     .schema = "vc::amax(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_amax,
     .kernel = total_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
+    .jvp = jvp_amax,
     .data = &(const total){VC_FOLD_MAX, -INFINITY, greater_real, vc_larger},
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
