@@ -10,6 +10,9 @@ VC_API vc_tensor *vc_gather(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *
 VC_API vc_tensor *vc_index_select(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index);
 VC_API vc_tensor *vc_scatter_add(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index,
                                  vc_tensor *source);
+/* Adds alpha times slice i of `source` to slice index[i] of a copy of `self`. */
+VC_API vc_tensor *vc_index_add(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index,
+                               vc_tensor *source, vc_scalar alpha);
 /* Its shape depends on the values, so it cannot be batched. */
 VC_API vc_tensor *vc_nonzero(vc_ctx *c, vc_tensor *self);
 

@@ -20,6 +20,8 @@ VC_API vc_tensor *vc_diagonal(vc_ctx *c, vc_tensor *self, int64_t offset, int64_
                               int64_t dim2);
 /* Pieces of `split_size` along `dim`; the last may be shorter. */
 VC_API vc_tensors vc_split(vc_ctx *c, vc_tensor *self, int64_t split_size, int64_t dim);
+/* Derivatives of every order take the result for a constant. */
+VC_API vc_tensor *vc_detach(vc_ctx *c, vc_tensor *self);
 
 /* A view where the strides allow one, else a copy. One extent may be -1: whatever is left. */
 VC_API vc_tensor *vc_reshape(vc_ctx *c, vc_tensor *self, vc_ints shape);
@@ -28,6 +30,21 @@ VC_API vc_tensor *vc_reshape(vc_ctx *c, vc_tensor *self, vc_ints shape);
 VC_API vc_tensor *vc_flip(vc_ctx *c, vc_tensor *self, vc_ints dims);
 VC_API vc_tensor *vc_cat(vc_ctx *c, vc_tensors tensors, int64_t dim);
 VC_API vc_tensor *vc_stack(vc_ctx *c, vc_tensors tensors, int64_t dim);
+
+/* Copies of `self` in which that view holds `source`, which has the view's shape and any dtype. */
+VC_API vc_tensor *vc_select_scatter(vc_ctx *c, vc_tensor *self, vc_tensor *source, int64_t dim,
+                                    int64_t index);
+VC_API vc_tensor *vc_slice_scatter(vc_ctx *c, vc_tensor *self, vc_tensor *source, int64_t dim,
+                                   int64_t start, int64_t end, int64_t step);
+VC_API vc_tensor *vc_diagonal_scatter(vc_ctx *c, vc_tensor *self, vc_tensor *source, int64_t offset,
+                                      int64_t dim1, int64_t dim2);
+
+/* The matrices in the last two axes, with zeros above, or below, that diagonal. */
+VC_API vc_tensor *vc_tril(vc_ctx *c, vc_tensor *self, int64_t diagonal);
+VC_API vc_tensor *vc_triu(vc_ctx *c, vc_tensor *self, int64_t diagonal);
+/* Square matrices of zeros, of which vc_diagonal with the same arguments gives `self`. */
+VC_API vc_tensor *vc_diag_embed(vc_ctx *c, vc_tensor *self, int64_t offset, int64_t dim1,
+                                int64_t dim2);
 
 VC_API vc_tensor *vc_full(vc_ctx *c, vc_ints size, vc_scalar value, vc_dtype dtype);
 /* 0, 1, ..., end - 1. */

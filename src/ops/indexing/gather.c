@@ -125,12 +125,21 @@ static void gather_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   gather_plainly(c, call, out[0], false);
 }
 
+static void gather_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensor *zeros = vc_zeros_if_null(c, NULL, vc_tensor_arg(call, VC_ARG_SELF));
+  vc_pass_back(call, VC_ARG_SELF,
+               vc_scatter_add(c, zeros, vc_int_arg(call, VC_ARG_DIM),
+                              vc_tensor_arg(call, VC_ARG_INDEX), cotangents[0]));
+}
+
 const vc_op vc_gather_op = {
     .schema = "vc::gather(Tensor self, Axis dim, Tensor index) -> Tensor",
     .infer = infer_gather,
     .kernel = gather_kernel,
     .reference = gather_reference,
     .rule = vc_rule_indexed,
+    .jvp = vc_jvp_linear,
+    .transpose = gather_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(
@@ -148,17 +157,8 @@ vc_tensor *vc_gather(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index) 
 }
 
 static void infer_index_select(vc_ctx *c, vc_call *call) {
-  const vc_tensor *self = vc_tensor_arg(call, VC_ARG_SELF);
-  int axis = vc_axis_arg(call, VC_ARG_DIM, vc_rank(self));
-  int64_t count = vc_count(vc_tensor_arg(call, VC_ARG_INDEX));
-  vc_require_dtype(call, VC_ARG_INDEX, VC_INDEX_DTYPES);
-  vc_require_rank(call, VC_ARG_INDEX, 0, 1);
-  if (vc_rank(self) > 0)
-    vc_declare_result(call, vc_dtype_of(self), vc_ints_replace(c, vc_shape(self), axis, count));
-  else if (count == 1)
-    vc_infer_like_first(c, call);
-  else
-    vc_fail(c, VC_ERROR_ARGUMENT, "`index` must have one element, since `self` has rank 0");
+  vc_declare_result(call, vc_dtype_of(vc_tensor_arg(call, VC_ARG_SELF)),
+                    vc_selected_shape(c, call));
 }
 
 static void index_select_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -209,12 +209,21 @@ static void index_select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
     out[0].value = vc_reshape(c, out[0].value, shape);
 }
 
+static void index_select_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensor *zeros = vc_zeros_if_null(c, NULL, vc_tensor_arg(call, VC_ARG_SELF));
+  vc_pass_back(call, VC_ARG_SELF,
+               vc_index_add(c, zeros, vc_int_arg(call, VC_ARG_DIM),
+                            vc_tensor_arg(call, VC_ARG_INDEX), cotangents[0], vc_int(1)));
+}
+
 const vc_op vc_index_select_op = {
     .schema = "vc::index_select(Tensor self, Axis dim, Tensor index) -> Tensor",
     .infer = infer_index_select,
     .kernel = index_select_kernel,
     .reference = index_select_reference,
     .rule = index_select_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = index_select_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 4], 0, i64[5] index(3)", "[2, 3, 4], -2, i32[5] index(3)",

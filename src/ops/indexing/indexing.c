@@ -19,6 +19,17 @@ void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free
               vc_arg_name(call, other), axis);
 }
 
+vc_ints vc_selected_shape(vc_ctx *c, const vc_call *call) {
+  vc_ints shape = vc_shape(vc_tensor_arg(call, VC_ARG_SELF));
+  int axis = vc_axis_arg(call, VC_ARG_DIM, shape.count);
+  int64_t count = vc_count(vc_tensor_arg(call, VC_ARG_INDEX));
+  vc_require_dtype(call, VC_ARG_INDEX, VC_INDEX_DTYPES);
+  vc_require_rank(call, VC_ARG_INDEX, 0, 1);
+  if (shape.count == 0 && count != 1)
+    vc_fail(c, VC_ERROR_ARGUMENT, "`index` must have one element, since `self` has rank 0");
+  return shape.count > 0 ? vc_ints_replace(c, shape, axis, count) : shape;
+}
+
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor) {
   vc_array array = *vc_array_of(c, tensor);
   if (array.rank == 0)

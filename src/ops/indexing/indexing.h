@@ -5,9 +5,12 @@
 #ifndef VC_OPS_INDEXING_INDEXING_H
 #define VC_OPS_INDEXING_INDEXING_H
 
+#include <vmapcheck/derivative.h>
+
 #include "ops/library.h"
 
-extern const vc_op vc_gather_op, vc_index_select_op, vc_scatter_add_op, vc_nonzero_op;
+extern const vc_op vc_gather_op, vc_index_select_op, vc_scatter_add_op, vc_index_add_op,
+    vc_nonzero_op;
 
 enum { VC_ARG_SELF, VC_ARG_DIM, VC_ARG_INDEX, VC_ARG_SOURCE };
 
@@ -16,6 +19,8 @@ enum { VC_ARG_SELF, VC_ARG_DIM, VC_ARG_INDEX, VC_ARG_SOURCE };
 /* For infer. Fails unless `index` is empty, or has the rank of the tensor argument `other` and no
  * longer an extent, but for that of `free_axis`, which may be -1. */
 void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free_axis);
+/* For infer. Checks an `index` that names whole slices of `self`, and gives their joint shape. */
+vc_ints vc_selected_shape(vc_ctx *c, const vc_call *call);
 
 /* For kernels: a tensor's array, of rank 1 or more. The second gives `index`, as i64. */
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor);

@@ -138,12 +138,39 @@ static void infer_scatter_add(vc_ctx *c, vc_call *call) {
   vc_infer_like_first(c, call);
 }
 
+/* Appends zeros along each axis that is too short: `index` may cover only a corner of `src`. */
+static vc_tensor *pad_to(vc_ctx *c, vc_tensor *corner, vc_ints shape) {
+  if (vc_rank(corner) != shape.count) /* one has rank 0, and the other rank 1 */
+    corner = vc_reshape(c, corner, shape.count > 0 ? VC_INTS(1) : VC_NO_INTS);
+  for (int axis = 0; axis < shape.count && !vc_failed(c); axis++) {
+    if (vc_extent(corner, axis) == shape.items[axis])
+      continue;
+    vc_ints longer = vc_ints_replace(c, vc_shape(corner), axis, shape.items[axis]);
+    corner = vc_slice_scatter(c, vc_zeros_view(c, vc_dtype_of(corner), longer), corner, axis, 0,
+                              vc_extent(corner, axis), 1);
+  }
+  return corner;
+}
+
+static void scatter_add_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensor *index = vc_tensor_arg(call, VC_ARG_INDEX);
+  vc_pass_back(call, VC_ARG_SELF, cotangents[0]);
+  if (vc_count(index) == 0 || !vc_is_linear_arg(call, VC_ARG_SOURCE)) {
+    vc_pass_back(call, VC_ARG_SOURCE, NULL);
+    return;
+  }
+  vc_tensor *read = vc_gather(c, cotangents[0], vc_int_arg(call, VC_ARG_DIM), index);
+  vc_pass_back(call, VC_ARG_SOURCE, pad_to(c, read, vc_shape(vc_tensor_arg(call, VC_ARG_SOURCE))));
+}
+
 const vc_op vc_scatter_add_op = {
     .schema = "vc::scatter_add(Tensor self, Axis dim, Tensor index, Tensor src) -> Tensor",
     .infer = infer_scatter_add,
     .kernel = scatter_add_kernel,
     .reference = scatter_add_reference,
     .rule = vc_rule_indexed,
+    .jvp = vc_jvp_linear,
+    .transpose = scatter_add_transpose,
     .dtypes = VC_ALL_DTYPES,
     .samples = VC_SAMPLES(
         "[3, 4], 1, i64[3, 5] index(4), [3, 5]", "[3, 4], -2, i32[5, 2] index(3), [6, 7]",

@@ -36,6 +36,17 @@ static int common_position(const vc_call *call) {
   return position;
 }
 
+/* vc_jvp_linear would take an item of integers for an index, and keep its values. */
+static void join_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  vc_tensor **tangents = (vc_tensor **)vc_scratch(c, tensors.count, sizeof *tangents);
+  for (int i = 0; tangents && i < tensors.count; i++)
+    tangents[i] = vc_zeros_if_null(c, vc_tangent_item(call, 0, i), tensors.items[i]);
+  out[0] =
+      vc_apply(c, vc_call_op(call),
+               VC_ARGS(vc_operand_list((vc_tensors){tangents, tensors.count}), vc_arg(call, 1)));
+}
+
 /* PyTorch lets cat take the shape [0] beside tensors of any shape. */
 static bool is_placeholder(vc_ints shape) { return shape.count == 1 && shape.items[0] == 0; }
 
@@ -96,11 +107,27 @@ static void cat_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = position;
 }
 
+static void cat_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_tensors tensors = vc_tensors_arg(call, 0);
+  int axis = vc_axis_arg(call, 1, vc_rank(cotangents[0]));
+  int64_t start = 0;
+  for (int i = 0; i < tensors.count; i++) {
+    int64_t length =
+        is_placeholder(vc_shape(tensors.items[i])) ? 0 : vc_extent(tensors.items[i], axis);
+    bool is_needed = length > 0 && vc_is_linear_item(call, 0, i);
+    vc_pass_back_item(
+        call, 0, i, is_needed ? vc_slice(c, cotangents[0], axis, start, start + length, 1) : NULL);
+    start += length;
+  }
+}
+
 const vc_op vc_cat_op = {
     .schema = "vc::cat(Tensor[] tensors, Axis dim=0) -> Tensor",
     .infer = infer_cat,
     .kernel = cat_kernel,
     .rule = cat_rule,
+    .jvp = join_jvp,
+    .transpose = cat_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("([2, 3], [4, 3])", "([2, 3], [2, 1], [2, 4]), -1", "([2, 3, 4],), 1",
@@ -158,12 +185,20 @@ static void stack_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = vc_position_with(position, axis);
 }
 
+static void stack_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  for (int i = 0; i < vc_tensors_arg(call, 0).count; i++)
+    if (vc_is_linear_item(call, 0, i))
+      vc_pass_back_item(call, 0, i, vc_select(c, cotangents[0], vc_int_arg(call, 1), i));
+}
+
 const vc_op vc_stack_op = {
     .schema = "vc::stack(Tensor[] tensors, Axis dim=0) -> Tensor",
     .infer = infer_stack,
     .kernel = stack_kernel,
     .decompose = decompose_stack,
     .rule = stack_rule,
+    .jvp = join_jvp,
+    .transpose = stack_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("([3, 4], [3, 4])", "([4], [4], [4]), -1", "([3, 4],), 1",

@@ -10,10 +10,16 @@ extern const vc_op vc_permute_op, vc_transpose_op, vc_movedim_op;
 extern const vc_op vc_squeeze_op, vc_unsqueeze_op, vc_expand_op;
 extern const vc_op vc_select_op, vc_slice_op, vc_diagonal_op, vc_split_op;
 extern const vc_op vc_reshape_op, vc_flip_op, vc_cat_op, vc_stack_op;
+extern const vc_op vc_select_scatter_op, vc_slice_scatter_op, vc_diagonal_scatter_op;
+extern const vc_op vc_tril_op, vc_triu_op, vc_diag_embed_op, vc_detach_op;
 extern const vc_op vc_full_op, vc_arange_op;
 
 /* Transposes of ops whose one tensor comes first: of one that is its own, and of one that keeps the
  * elements in their order. */
 vc_transpose_fn vc_transpose_symmetric, vc_transpose_by_reshape;
+
+/* The transpose of a view of some elements: the op `overwrite` puts the cotangent among zeros. */
+void vc_transpose_view(vc_ctx *c, const vc_call *call, const vc_op *overwrite,
+                       vc_tensor *cotangent);
 
 #endif

@@ -6,11 +6,17 @@
 #include "ops/shape/shape.h"
 #include "ops/shape/view.h"
 
+/* The op that overwrites a view shares its geometry, and has `src` before the same attributes. */
+static int first_attribute(const vc_call *call) {
+  return vc_arg(call, 1).kind == VC_VALUE_TENSOR ? 2 : 1;
+}
+
 static void select_index(vc_ctx *c, const vc_call *call, vc_array *view) {
   if (!vc_require_rank(call, 0, 1, VC_MAX_RANK))
     return;
-  int axis = vc_axis_arg(call, 1, view->rank);
-  int64_t index = vc_int_arg(call, 2);
+  int first = first_attribute(call);
+  int axis = vc_axis_arg(call, first, view->rank);
+  int64_t index = vc_int_arg(call, first + 1);
   int64_t extent = view->shape[axis];
   if (index < -extent || index >= extent) {
     vc_fail(c, VC_ERROR_ARGUMENT,
@@ -29,12 +35,18 @@ static void select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = vc_position_without(self.position, axis);
 }
 
+static void select_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_transpose_view(c, call, &vc_select_scatter_op, cotangents[0]);
+}
+
 const vc_op vc_select_op = {
     .schema = "vc::select.int(Tensor(a) self, Axis dim, int index) -> Tensor(a)",
     .infer = vc_infer_view,
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){select_index},
     .rule = select_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = select_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 4], 0, 1", "[2, 3, 4], -2, -1", "[3, 4], 1, -4", "[4], 0, 3",
@@ -55,19 +67,24 @@ static int64_t bound_arg(const vc_call *call, int index, int64_t extent, int64_t
 }
 
 static void slice(vc_ctx *c, const vc_call *call, vc_array *view) {
-  int64_t step = vc_int_arg(call, 4);
+  int first = first_attribute(call);
+  int64_t step = vc_int_arg(call, first + 3);
   if (step <= 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "`step` must be positive");
   if (!vc_require_rank(call, 0, 1, VC_MAX_RANK))
     return;
-  int axis = vc_axis_arg(call, 1, view->rank);
+  int axis = vc_axis_arg(call, first, view->rank);
   int64_t extent = view->shape[axis];
-  int64_t start = bound_arg(call, 2, extent, 0);
-  int64_t end = bound_arg(call, 3, extent, extent);
+  int64_t start = bound_arg(call, first + 1, extent, 0);
+  int64_t end = bound_arg(call, first + 2, extent, extent);
   vc_narrow_axis(view, axis, start, vc_divide_up(vc_larger(end - start, 0), step));
   /* A step that is never taken may be large enough to overflow. */
   if (view->shape[axis] > 1)
     view->strides[axis] *= step;
+}
+
+static void slice_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_transpose_view(c, call, &vc_slice_scatter_op, cotangents[0]);
 }
 
 const vc_op vc_slice_op = {
@@ -77,6 +94,8 @@ const vc_op vc_slice_op = {
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){slice},
     .rule = vc_rule_along_axis,
+    .jvp = vc_jvp_linear,
+    .transpose = slice_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples =
@@ -92,13 +111,14 @@ vc_tensor *vc_slice(vc_ctx *c, vc_tensor *self, int64_t dim, int64_t start, int6
 }
 
 static void diagonal(vc_ctx *c, const vc_call *call, vc_array *view) {
-  int rows = vc_axis_arg(call, 2, view->rank);
-  int columns = vc_axis_arg(call, 3, view->rank);
+  int first = first_attribute(call);
+  int rows = vc_axis_arg(call, first + 1, view->rank);
+  int columns = vc_axis_arg(call, first + 2, view->rank);
   if (rows == columns || vc_failed(c)) {
     vc_fail(c, VC_ERROR_ARGUMENT, "`dim1` and `dim2` must be different axes");
     return;
   }
-  int64_t offset = vc_int_arg(call, 1);
+  int64_t offset = vc_int_arg(call, first);
   int64_t first_row = -vc_larger(vc_smaller(offset, 0), -view->shape[rows]);
   int64_t first_column = vc_smaller(vc_larger(offset, 0), view->shape[columns]);
   int64_t length = vc_smaller(view->shape[rows] - first_row, view->shape[columns] - first_column);
@@ -118,12 +138,18 @@ static void diagonal_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = self.position - (rows < self.position) - (columns < self.position);
 }
 
+static void diagonal_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_transpose_view(c, call, &vc_diagonal_scatter_op, cotangents[0]);
+}
+
 const vc_op vc_diagonal_op = {
     .schema = "vc::diagonal(Tensor(a) self, int offset=0, Axis dim1=0, Axis dim2=1) -> Tensor(a)",
     .infer = vc_infer_view,
     .kernel = vc_view_kernel,
     .data = &(const vc_geometry){diagonal},
     .rule = diagonal_rule,
+    .jvp = vc_jvp_linear,
+    .transpose = diagonal_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[3, 4]", "[3, 4], 2", "[2, 3, 4], -1, -1, 0", "[2, 3, 4], 1, 1, 2",
@@ -170,11 +196,23 @@ static void split_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+static void split_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  int count = vc_result_count(call);
+  vc_tensor **pieces = (vc_tensor **)vc_scratch(c, count, sizeof *pieces);
+  for (int i = 0; pieces && i < count; i++)
+    pieces[i] = cotangents[i]
+                    ? cotangents[i]
+                    : vc_zeros_view(c, vc_result_dtype(call, i), vc_result_shape(call, i));
+  vc_pass_back(call, 0, vc_cat(c, (vc_tensors){pieces, count}, vc_int_arg(call, 2)));
+}
+
 const vc_op vc_split_op = {
     .schema = "vc::split.Tensor(Tensor(a) self, int split_size, Axis dim=0) -> Tensor(a)[]",
     .infer = infer_split,
     .kernel = split_kernel,
     .rule = vc_rule_along_axis,
+    .jvp = vc_jvp_linear,
+    .transpose = split_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[6, 4], 3", "[3, 7], 3, 1", "[2, 5, 3], 4, -2", "[3], 5", "[0, 3], 0",

@@ -1,5 +1,7 @@
 #include "ops/shape/view.h"
 
+#include <vmapcheck/ops.h>
+
 #include "base/array.h"
 #include "ops/pointwise/map.h"
 
@@ -9,19 +11,21 @@ static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
   return !vc_failed(c);
 }
 
+void vc_init_stand_in(vc_array *view, const vc_tensor *like, int64_t *element) {
+  vc_ints shape = vc_shape(like);
+  view->data = element;
+  view->dtype = vc_dtype_of(like);
+  view->rank = shape.count;
+  for (int axis = 0; axis < shape.count; axis++) {
+    view->shape[axis] = shape.items[axis];
+    view->strides[axis] = 0;
+  }
+}
+
 void vc_infer_view(vc_ctx *c, vc_call *call) {
-  const vc_tensor *self = vc_tensor_arg(call, 0);
-  vc_ints shape = vc_shape(self);
-  /* With strides of zero, no edit moves off the one element. */
   int64_t element = 0;
   vc_array view;
-  view.data = &element;
-  view.dtype = vc_dtype_of(self);
-  view.rank = shape.count;
-  for (int axis = 0; axis < shape.count; axis++) {
-    view.shape[axis] = shape.items[axis];
-    view.strides[axis] = 0;
-  }
+  vc_init_stand_in(&view, vc_tensor_arg(call, 0), &element);
   if (edit_view(c, call, &view))
     vc_declare_result(call, view.dtype, vc_array_shape(&view));
 }
@@ -46,4 +50,8 @@ void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source
     vc_array_copy(destination, source);
   else
     vc_map(c, &(vc_mapping){.count = 2, .operands = {destination, source}});
+}
+
+vc_tensor *vc_zeros_view(vc_ctx *c, vc_dtype dtype, vc_ints shape) {
+  return vc_expand(c, vc_full(c, VC_NO_INTS, vc_int(0), dtype), shape);
 }

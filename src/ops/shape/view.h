@@ -10,6 +10,10 @@ typedef struct {
   void (*edit)(vc_ctx *c, const vc_call *call, vc_array *view);
 } vc_geometry;
 
+/* Makes `view` an array with the type of `like`, in which every index names `element`. No edit
+ * moves off that one, so infer can run any on it. */
+void vc_init_stand_in(vc_array *view, const vc_tensor *like, int64_t *element);
+
 vc_infer_fn vc_infer_view;
 vc_kernel_fn vc_view_kernel;
 
@@ -18,6 +22,9 @@ void vc_narrow_axis(vc_array *view, int axis, int64_t start, int64_t length);
 
 /* For kernels: vc_copy_ between arrays that share no memory, without the cost of a call. */
 void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source);
+
+/* Zeros that take the memory of one. */
+vc_tensor *vc_zeros_view(vc_ctx *c, vc_dtype dtype, vc_ints shape);
 
 /* For rules: where the batch axis lies once a lane has lost, or gained, the logical `axis`. */
 static inline int vc_position_without(int position, int axis) {
