@@ -78,6 +78,9 @@ typedef struct {
   bool is_guess;           /* it is tried only if the plain call takes it */
   bool has_own_comparison; /* the subject's `agrees` judges the values */
   const void *user;        /* the subject's; the engine's variations of a sample keep it */
+  /* Of what one lane makes on the way to its results, or 0 if that is not known. */
+  int64_t largest_intermediate; /* in elements */
+  double coarsest_epsilon;
 } vc_sample;
 
 /* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an

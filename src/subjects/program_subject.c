@@ -1,8 +1,10 @@
 /* A program as a subject. Its types are fixed, so the engine varies only batching and values. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "base/dtype.h"
 #include "base/error.h"
 #include "subjects/running.h"
 
@@ -37,6 +39,17 @@ static bool describe_input(const vc_program *program, int index, vc_arena *memor
   return input->name;
 }
 
+static void describe_intermediates(const vc_program *program, vc_sample *sample) {
+  for (int i = program->parameter_count; i < program->variable_count; i++) {
+    const vc_variable *variable = &program->variables[i];
+    sample->largest_intermediate = vc_larger(sample->largest_intermediate, count_of(variable));
+    int maker = program->variables[variable->root].definer;
+    if (maker >= 0 && !program->instructions[maker].constant)
+      sample->coarsest_epsilon =
+          fmax(sample->coarsest_epsilon, vc_dtype_table[variable->dtype].epsilon);
+  }
+}
+
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   const vc_op_subject *subject = self;
   const vc_program *program = subject->program;
@@ -45,6 +58,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   *sample = (vc_sample){
       .inputs = vc_arena_alloc(memory, (size_t)program->parameter_count * sizeof(vc_input)),
       .input_count = program->parameter_count};
+  describe_intermediates(program, sample);
   bool described = sample->inputs;
   for (int i = 0; described && i < sample->input_count; i++)
     described = describe_input(program, i, memory, &sample->inputs[i]);

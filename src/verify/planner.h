@@ -36,7 +36,8 @@ vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched);
 
 /* Whether so many lanes of the sample are a reasonable case. */
 static inline bool vc_fits_plan(const vc_sample *sample, int64_t lanes) {
-  return vc_largest_lane(sample) <= (INT64_C(1) << 22) / lanes;
+  int64_t most = (INT64_C(1) << 22) / lanes;
+  return vc_largest_lane(sample) <= most && sample->largest_intermediate <= most;
 }
 
 /* A copy of a sample, to edit. It lasts as long as the unit. */

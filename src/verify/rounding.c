@@ -63,9 +63,10 @@ static void prepare(vc_rounding *rounding) {
     int64_t parts = result->count * vc_part_count(result);
     leeway->unstable = memset(vc_take(rounding->space, parts, sizeof(bool)), 0, (size_t)parts);
     leeway->noise = vc_take(rounding->space, result->count, sizeof(double));
+    double epsilon = fmax(vc_dtype_table[result->first.dtype].epsilon,
+                          rounding->scene->sample->coarsest_epsilon);
     for (int64_t lane = 0; lane < result->count; lane++)
-      leeway->noise[lane] =
-          vc_dtype_table[result->first.dtype].epsilon * scale_of(rounding, result, lane);
+      leeway->noise[lane] = epsilon * scale_of(rounding, result, lane);
   }
 }
 

@@ -77,7 +77,8 @@ static bool require_comparisons(vc_summary *summary) {
   snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
   snprintf(failure.finding, sizeof failure.finding, "%s",
            counts->units == 0       ? "it has no samples"
-           : counts->units_rejected ? "the plain call rejects the samples that are given as valid"
+           : counts->units_rejected ? "the plain call rejects the samples that are given as valid; "
+                                      "an input may need a domain, such as index(n)"
                                     : "it needs a valid sample whose result is not empty");
   summary->counts.failed++;
   return add_failure(summary, &failure);

@@ -77,6 +77,25 @@ static void a_program_may_write_to_a_parameter(void **state) {
   assert_true(json_int_at(run, "compared") > 0 && json_int_at(run, "rejected") > 0);
 }
 
+static void a_program_rounds_as_its_coarsest_variable_does(void **state) {
+  put_program("mixed.vc", "func f(%x: f64[50], %w: f32[8, 50]) {\n  %0 = to(%x, f32)\n"
+                          "  %1 = matmul(%w, %0)\n  %2 = to(%1, f64)\n  return %2\n}\n");
+  assert_status(run_vmapcheck("verify", "mixed.vc", "--profile=quick"), 0);
+}
+
+static void a_large_intermediate_keeps_the_batches_short(void **state) {
+  put_program("outer.vc", "func f(%x: f32[400]) {\n  %0 = unsqueeze(%x, 1)\n"
+                          "  %1 = mul(%0, %x)\n  %2 = amax(%1)\n  return %2\n}\n");
+  assert_status(run_vmapcheck("verify", "outer.vc", "--memory-limit=128"), 0);
+}
+
+static void a_program_that_rejects_its_inputs_is_told_of_domains(void **state) {
+  put_program("root.vc", "func f(%a: f32[6, 6]) {\n  %0 = cholesky(%a)\n  return %0\n}\n");
+  command *run = run_vmapcheck("verify", "root.vc", "--profile=quick");
+  assert_status(run, 1);
+  assert_contains(run->out, "an input may need a domain");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_suite_catches_its_wrong_op_and_replays_it),
@@ -85,6 +104,9 @@ int main(void) {
       cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),
       folder_test(a_program_is_verified_function_by_function),
       folder_test(a_program_may_write_to_a_parameter),
+      folder_test(a_program_rounds_as_its_coarsest_variable_does),
+      folder_test(a_large_intermediate_keeps_the_batches_short),
+      folder_test(a_program_that_rejects_its_inputs_is_told_of_domains),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
