@@ -138,7 +138,8 @@ bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *pat
   vc_writer writer = VC_WRITER(check_file);
   FILE *copy = NULL;
   if (can_be_reread(path, text)) {
-    vc_put(&writer, "%s%s", *path == '-' ? "./" : "", path);
+    /* LLVM takes @NAME for a file of further arguments. */
+    vc_put(&writer, "%s%s", *path == '-' || *path == '@' ? "./" : "", path);
   } else if ((copy = plain_copy(text))) {
     vc_put(&writer, "/dev/fd/%d", fileno(copy));
   } else {

@@ -106,16 +106,27 @@ static void visit_test(vc_parser *parser, vc_test_visitor *visit, void *user) {
   vc_scope_end(parser->c);
 }
 
+static void skip_stray_text(vc_parser *parser, vc_error *first) {
+  if (first->kind == VC_OK) {
+    vc_scan_expected(&parser->in, "a test, as in `test NAME { func ... }`");
+    *first = vc_take_mistake(parser);
+  }
+  skip_to_next_test(&parser->in);
+}
+
 bool vc_visit_tests(vc_ctx *c, const char *path, const char *text, vc_test_visitor *visit,
                     void *user) {
   vc_parser parser;
   vc_parser_open(&parser, c, path, text);
+  vc_error first_stray = {VC_OK};
   while (!vc_failed(c) && vc_scan_peek(&parser.in)) {
     if (vc_scan_take_word(&parser.in, "test"))
       visit_test(&parser, visit, user);
     else
-      vc_scan_expected(&parser.in, "a test, as in `test NAME { func ... }`");
+      skip_stray_text(&parser, &first_stray);
   }
+  if (first_stray.kind != VC_OK)
+    vc_fail_with(c, &first_stray);
   vc_parser_close(&parser);
   return !vc_failed(c);
 }

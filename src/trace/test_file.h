@@ -17,7 +17,7 @@ typedef struct {
 /* The test lasts until this returns. */
 typedef void vc_test_visitor(const vc_program_test *test, void *user);
 
-/* Visits each test in turn, going on after one that has a mistake. False, with the error in the
+/* Visits each test in turn, going on after any mistake. False, with the first such error in the
  * context, if the file cannot be read or has a mistake outside any test. If `text` is
  * not NULL it is what the file holds, and `path` is only for messages. */
 bool vc_visit_tests(vc_ctx *c, const char *path, const char *text, vc_test_visitor *visit,

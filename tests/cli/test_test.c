@@ -151,8 +151,18 @@ static void what_cannot_run_exits_2(void **state) {
   assert_contains(run->err, "cannot run ./missing");
 }
 
+static void a_name_is_never_taken_for_an_option_of_filecheck(void **state) {
+  static const char *const names[] = {"-t.vc", "@t.vc"};
+  put_tests("--no-such-option");
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+    put_file(names[i], PASSING_FILE, strlen(PASSING_FILE));
+    assert_status(run_vmapcheck("test", "--", names[i]), 0);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      folder_test(a_name_is_never_taken_for_an_option_of_filecheck),
       folder_test(output_lies_between_markers),
       folder_test(an_unexpected_failure_dumps_the_program_as_it_stood_and_goes_on),
       folder_test(an_expected_failure_passes_without_a_dump),

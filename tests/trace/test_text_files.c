@@ -149,10 +149,11 @@ static void a_mistake_in_a_test_does_not_stop_later_ones(void **state) {
                "found the end\n");
 }
 
-static void a_mistake_outside_the_tests_stops_them(void **state) {
+static void a_mistake_between_tests_is_reported_after_them_all(void **state) {
   vc_ctx *c = context_of(state);
-  assert_tests(c, "test a { func f() { return } }\nfunc g() { return }", false,
-               "1 <a> <> print=1 failure=0 f\n");
+  assert_tests(
+      c, "test a { func f() { return } }\nfunc g() { return }\ntest b { func f() { return } }}",
+      false, "1 <a> <> print=1 failure=0 f\n3 <b> <> print=1 failure=0 f\n");
   assert_error(c, VC_ERROR_ARGUMENT, "a.vc:2:1: expected a test");
 }
 
@@ -177,7 +178,7 @@ int main(void) {
       file_test(a_decimal_comma_in_the_locale_changes_nothing),
       file_test(tests_have_optional_fields_in_any_order),
       file_test(a_mistake_in_a_test_does_not_stop_later_ones),
-      file_test(a_mistake_outside_the_tests_stops_them),
+      file_test(a_mistake_between_tests_is_reported_after_them_all),
       file_test(the_examples_in_the_docs_print_as_shown),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
