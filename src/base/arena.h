@@ -25,16 +25,22 @@ typedef struct {
 bool vc_arena_grow(vc_arena *arena, size_t bytes);
 void vc_arena_drop_blocks(vc_arena *arena, const vc_arena_block *last_kept);
 
-/* Uninitialised and aligned to 64 bytes. These give NULL if memory is short. */
-static inline void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
+/* Uninitialised, and NULL if memory is short. `alignment` is a power of two up to 64, and must be
+ * the same for all that comes from one arena. */
+static inline void *vc_arena_aligned(vc_arena *arena, size_t bytes, size_t alignment) {
   vc_arena_mark *top = &arena->top;
   if (bytes >= top->room && !vc_arena_grow(arena, bytes))
     return NULL;
-  bytes = (bytes + VC_ARENA_ALIGNMENT - 1) / VC_ARENA_ALIGNMENT * VC_ARENA_ALIGNMENT;
+  bytes = (bytes + alignment - 1) / alignment * alignment;
   void *start = top->next;
   top->next += bytes;
   top->room -= bytes;
   return start;
+}
+
+/* The same, aligned to 64 bytes. */
+static inline void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
+  return vc_arena_aligned(arena, bytes, VC_ARENA_ALIGNMENT);
 }
 void *vc_arena_zeroed(vc_arena *arena, size_t bytes);
 char *vc_arena_string(vc_arena *arena, const char *start, size_t length);

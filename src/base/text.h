@@ -43,4 +43,6 @@ typedef struct {
 vc_spelling vc_spell_ints(vc_ints ints);
 vc_spelling vc_spell_type(const vc_array *array);
 
+static inline const char *vc_plural(int64_t count) { return count == 1 ? "" : "s"; }
+
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/scanner.h"
 #include "cli/library.h"
-#include "report/terminal.h"
 #include "tensor/context.h"
 
 int vc_count_programs(char *const *operands, int count) {

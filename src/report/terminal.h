@@ -31,6 +31,4 @@ void vc_show_quoted(const vc_terminal *terminal, const char *word);
 /* 1,234,567 */
 vc_spelling vc_spell_count(int64_t count);
 
-static inline const char *vc_plural(int64_t count) { return count == 1 ? "" : "s"; }
-
 #endif

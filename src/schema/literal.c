@@ -29,7 +29,7 @@ static bool read_word(vc_scanner *scanner, const char *word_start, vc_literal *l
       *literal = keywords[i].literal;
   if (word.length == 0 || (sign != word_start && literal->kind != VC_LITERAL_REAL)) {
     scanner->at = sign;
-    return vc_scan_expected(scanner, "a value");
+    return vc_scan_expected(scanner, *sign == '(' ? "a value, with any list in [ ]" : "a value");
   }
   if (*sign == '-')
     literal->real = -literal->real;

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/text.h"
 
 typedef struct {
   vc_scanner in;
@@ -136,7 +137,7 @@ static bool parse_base_type(parser *p, int depth, subtree *tree) {
     int wanted = generics[i].member_count;
     if (wanted != 0 && count != wanted)
       return vc_scan_fail(&p->in, type->name.start, "%s takes %d type%s, not %d", generics[i].name,
-                          wanted, wanted == 1 ? "" : "s", count);
+                          wanted, vc_plural(wanted), count);
   }
   return true;
 }

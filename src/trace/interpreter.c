@@ -62,7 +62,8 @@ static void drop(machine *m, int variable) {
 }
 
 static void drop_if_last(machine *m, int variable, int instruction) {
-  if (!m->how.tracer && m->step.program->variables[variable].last_use == instruction)
+  bool may_look_back = m->how.tracer && m->how.step != vc_execute;
+  if (!may_look_back && m->step.program->variables[variable].last_use == instruction)
     drop(m, variable);
 }
 

@@ -25,7 +25,8 @@ vc_value *vc_step_args(const vc_step *step);
 typedef struct {
   vc_step_fn *step;
   void *user;
-  /* If set, it is handed names and lines, and a value stays in `values` past its last use. */
+  /* If set, it is handed names and lines, and a pass's own step finds a value in `values` past its
+   * last use. */
   vc_tracer *tracer;
 } vc_interpretation;
 

@@ -25,7 +25,7 @@ static bool add_next_name(vc_parser *parser, vc_symbols *names) {
     return vc_scan_fail(&parser->in, name.start, "the function %.*s is already defined, on line %d",
                         name.length, name.start,
                         vc_source_line(&parser->source, earlier->name.start));
-  if (!vc_add_symbol(names, name, NULL))
+  if (!vc_add_symbol(names, name, 0))
     vc_fail_out_of_memory(parser->c);
   return !vc_failed(parser->c);
 }

@@ -47,9 +47,10 @@ static vc_entry *look_up_op(vc_ctx *c, const char *name) {
 }
 
 static vc_entry *op_called(vc_parser *parser, vc_substring name) {
+  vc_entry *const *entries = parser->c->registry->entries;
   const vc_symbol *known = vc_find_symbol(&parser->ops, name);
   if (known)
-    return known->meaning;
+    return entries[known->meaning];
   if (name.length == 0) {
     vc_scan_expected(&parser->in, "the name of an op");
     return NULL;
@@ -59,7 +60,10 @@ static vc_entry *op_called(vc_parser *parser, vc_substring name) {
   vc_name copy;
   vc_copy_name(&copy, name);
   vc_entry *entry = look_up_op(parser->c, copy.text);
-  if (entry && !vc_add_symbol(&parser->ops, name, entry))
+  int place = 0;
+  while (entry && entries[place] != entry)
+    place++;
+  if (entry && !vc_add_symbol(&parser->ops, name, place))
     vc_fail_out_of_memory(parser->c);
   return vc_succeeded_at(parser, name.start) ? entry : NULL;
 }
@@ -115,9 +119,12 @@ static bool parse_operands(vc_parser *parser, const vc_entry *entry, const vc_pa
     *value = vc_operand(vc_parse_variable(parser));
     return value->kind == VC_VALUE_TENSOR;
   }
-  vc_scan_fail(&parser->in, parser->in.at, "`%s` takes %s", parameter->name,
+  vc_scanner ahead = parser->in;
+  bool is_call = vc_scan_word(&ahead).length > 0 && vc_scan_peek(&ahead) == '(';
+  vc_scan_fail(&parser->in, parser->in.at, "`%s` takes %s%s", parameter->name,
                parameter->is_list ? "a list of variables, such as [%x, %y]"
-                                  : "a variable, such as %x");
+                                  : "a variable, such as %x",
+               is_call ? "; calls do not nest" : "");
   return mention_variants(parser->c, entry);
 }
 
@@ -165,7 +172,7 @@ static bool parse_argument(vc_parser *parser, arguments *args, int *position) {
     return vc_scan_expected(&parser->in, "NAME=VALUE, since an earlier argument has a name");
   if (name.length == 0 && *position == signature->argument_count) {
     vc_scan_fail(&parser->in, name.start, "%s takes %d argument%s", signature->name, *position,
-                 *position == 1 ? "" : "s");
+                 vc_plural(*position));
     return mention_variants(parser->c, args->entry);
   }
   int index = name.length ? argument_called(parser, args->entry, name) : *position;

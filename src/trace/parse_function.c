@@ -16,8 +16,6 @@ typedef struct {
   int count;
 } declarations;
 
-static const char *plural(int count) { return count == 1 ? "" : "s"; }
-
 /* A blank one at the end of the list, or NULL. */
 static declaration *add_declaration(vc_parser *parser, declarations *list) {
   list->items = vc_with_room(parser, list->items, list->count, sizeof(declaration));
@@ -45,8 +43,7 @@ static bool is_numbered(vc_substring name) {
   return at == name.length;
 }
 
-/* The tensor is kept past the scope of its parameter or instruction. */
-static bool define(vc_parser *parser, vc_substring name, vc_tensor *tensor) {
+static bool define(vc_parser *parser, vc_substring name, const vc_tensor *tensor) {
   const vc_symbol *earlier = vc_find_symbol(&parser->variables, name);
   if (earlier)
     return vc_scan_fail(&parser->in, name.start, "%.*s is already defined, on line %d", name.length,
@@ -56,7 +53,7 @@ static bool define(vc_parser *parser, vc_substring name, vc_tensor *tensor) {
     vc_copy_name(&copy, name);
     vc_name_variable(&parser->tracer, tensor, copy.text + 1);
   }
-  if (!vc_add_symbol(&parser->variables, name, vc_keep(parser->c, tensor)))
+  if (!vc_add_symbol(&parser->variables, name, vc_variable_of(&parser->tracer, tensor)))
     vc_fail_out_of_memory(parser->c);
   return vc_succeeded_at(parser, name.start);
 }
@@ -108,8 +105,8 @@ static bool define_results(vc_parser *parser, const char *start, declarations ta
   int count = call.results.count;
   if (targets.count != count && !(targets.count == 0 && signature->results[0].written))
     return vc_scan_fail(&parser->in, start, "%s gives %d result%s, for %d variable%s",
-                        signature->name, count, plural(count), targets.count,
-                        plural(targets.count));
+                        signature->name, count, vc_plural(count), targets.count,
+                        vc_plural(targets.count));
   for (int i = 0; i < targets.count; i++) {
     const declaration *target = &targets.items[i];
     vc_tensor *result = call.results.items[i];
@@ -193,7 +190,7 @@ static bool parse_results(vc_parser *parser, const declarations *types, vc_tenso
     return vc_scan_expected(&parser->in, "',' or '}'");
   return !types || types->count == count ||
          vc_scan_fail(&parser->in, start, "the function declares %d result%s, but returns %d",
-                      types->count, plural(types->count), count);
+                      types->count, vc_plural(types->count), count);
 }
 
 /* The tracer has the last word on the limit, but would take seconds and gigabytes to reach it. A

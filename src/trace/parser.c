@@ -126,9 +126,12 @@ vc_tensor *vc_parse_variable(vc_parser *parser) {
   if (!vc_parse_variable_name(parser, &name))
     return NULL;
   const vc_symbol *symbol = vc_find_symbol(&parser->variables, name);
-  if (!symbol)
+  if (!symbol) {
     unknown_variable(parser, name);
-  return symbol ? symbol->meaning : NULL;
+    return NULL;
+  }
+  vc_tensor *tensor = vc_tensor_of_variable(&parser->tracer, symbol->meaning);
+  return vc_succeeded_at(parser, name.start) ? tensor : NULL;
 }
 
 bool vc_parse_type(vc_parser *parser, vc_array *type) {

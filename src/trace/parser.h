@@ -16,10 +16,10 @@ typedef struct {
   const char *path; /* NULL for a string */
   vc_scanner in;
   const char *blamed;
-  vc_symbols ops; /* entries, by each spelling met so far */
+  vc_symbols ops; /* places in the registry, by each spelling met so far */
   /* Of the function being read. */
   vc_tracer tracer;
-  vc_symbols variables; /* tensors */
+  vc_symbols variables; /* their numbers, since a handle for each would be most of the memory */
 } vc_parser;
 
 /* parser.c */
@@ -56,7 +56,7 @@ void vc_copy_name(vc_name *copy, vc_substring name);
 
 /* With its %. */
 bool vc_parse_variable_name(vc_parser *parser, vc_substring *name);
-/* The tensor of a variable that has been defined. */
+/* A tensor for a variable that has been defined. */
 vc_tensor *vc_parse_variable(vc_parser *parser);
 /* Sets all but the strides. */
 bool vc_parse_type(vc_parser *parser, vc_array *type);

@@ -101,7 +101,7 @@ const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, 
   bool is_list = value->kind == VC_LITERAL_LIST;
   if (is_list && value->list.count != count)
     vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is a list of %d, but the function has %d %s%s", name,
-            value->list.count, count, noun, count == 1 ? "" : "s");
+            value->list.count, count, noun, vc_plural(count));
   int *dims = vc_failed(c) ? NULL : vc_scratch(c, count, sizeof *dims);
   const vc_literal *item = is_list ? value->list.first : value;
   for (int i = 0; dims && i < count; i++, item = is_list ? item->next : item)

@@ -48,7 +48,7 @@ struct vc_program {
   int instruction_count;
   const int *results;
   int result_count;
-  vc_arena memory;
+  vc_arena memory; /* aligned only as a vc_value is */
 };
 
 bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable);

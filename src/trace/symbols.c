@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-/* FNV-1a. The last multiplication spreads names that differ only in their last digit. */
+#include "trace/hash.h"
+
 static uint32_t hash_of(vc_substring name) {
-  uint64_t hash = UINT64_C(0xCBF29CE484222325);
-  for (int i = 0; i < name.length; i++)
-    hash = (hash ^ (unsigned char)name.start[i]) * UINT64_C(0x100000001B3);
-  return (uint32_t)(hash * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+  return vc_hash_bytes(name.start, (size_t)name.length);
 }
 
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name) {
@@ -48,7 +46,7 @@ static bool grow(vc_symbols *symbols) {
   return true;
 }
 
-bool vc_add_symbol(vc_symbols *symbols, vc_substring name, void *meaning) {
+bool vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning) {
   if ((uint32_t)symbols->count == symbols->slot_count / 2 && !grow(symbols))
     return false;
   symbols->items[symbols->count] = (vc_symbol){name, hash_of(name), meaning};

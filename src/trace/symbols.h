@@ -7,7 +7,7 @@
 typedef struct {
   vc_substring name; /* where it first stands in the text */
   uint32_t hash;
-  void *meaning;
+  int meaning;
 } vc_symbol;
 
 /* All zeros is an empty table. */
@@ -21,7 +21,7 @@ typedef struct {
 /* NULL if there is none. It is valid until another is added. */
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name);
 /* The name must be new. False if memory is short. */
-bool vc_add_symbol(vc_symbols *symbols, vc_substring name, void *meaning);
+bool vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning);
 /* Leaves the table empty. */
 void vc_symbols_free(vc_symbols *symbols);
 

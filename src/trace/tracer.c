@@ -1,5 +1,6 @@
 #include "trace/tracer.h"
 
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,9 @@
 /* A copy that lasts as long as the program, or NULL. */
 static void *save(vc_tracer *tracer, const void *items, int64_t count, size_t item_size) {
   size_t bytes = (size_t)count * item_size;
-  void *copy = vc_failed(tracer->c) ? NULL : vc_arena_alloc(&tracer->program->memory, bytes);
+  void *copy = vc_failed(tracer->c)
+                   ? NULL
+                   : vc_arena_aligned(&tracer->program->memory, bytes, alignof(vc_value));
   if (!copy)
     vc_fail_out_of_memory(tracer->c);
   return copy && items && bytes > 0 ? memcpy(copy, items, bytes) : copy;
@@ -118,14 +121,20 @@ static int variable_for(vc_tracer *tracer, vc_tensor *tensor) {
   return tensor->captured.variable;
 }
 
-vc_tensor *vc_capture(vc_tracer *tracer, vc_tensor *tensor) {
-  int variable = variable_for(tracer, tensor);
-  vc_tensor *traced = vc_declare(tracer->c, vc_dtype_of(tensor), vc_shape(tensor));
+vc_tensor *vc_tensor_of_variable(vc_tracer *tracer, int variable) {
+  if (vc_failed(tracer->c))
+    return &tracer->c->poison;
+  const vc_variable *known = &tracer->program->variables[variable];
+  vc_tensor *traced = vc_declare(tracer->c, known->dtype, known->shape);
   if (!vc_failed(tracer->c)) {
     traced->level = tracer->level.serial;
     traced->position = variable;
   }
   return traced;
+}
+
+vc_tensor *vc_capture(vc_tracer *tracer, vc_tensor *tensor) {
+  return vc_tensor_of_variable(tracer, variable_for(tracer, tensor));
 }
 
 int vc_variable_of(const vc_tracer *tracer, const vc_tensor *tensor) {

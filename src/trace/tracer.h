@@ -36,7 +36,9 @@ vc_tensor *vc_capture(vc_tracer *tracer, vc_tensor *tensor);
 
 /* The variable under any wrappers of inner levels, or -1. It is in the tracer's program. */
 int vc_variable_of(const vc_tracer *tracer, const vc_tensor *tensor);
-/* Gives that variable a copy of `name`, unless it has one. No two may be given the same. */
+/* The reverse: a new handle in the current scope, or poison. */
+vc_tensor *vc_tensor_of_variable(vc_tracer *tracer, int variable);
+/* Gives the tensor's variable a copy of `name`, unless it has one. No two may be given the same. */
 void vc_name_variable(vc_tracer *tracer, const vc_tensor *tensor, const char *name);
 
 /* A count that changes whenever an op writes to the tensor's memory, or is traced doing so. */

@@ -16,6 +16,11 @@ static void allocations_are_aligned_and_separate(void **state) {
       assert_int_equal(blocks[i][at], i);
 }
 
+static void a_finer_alignment_packs_small_allocations(void **state) {
+  char *first = vc_arena_aligned(*state, 9, 8);
+  assert_ptr_equal(vc_arena_aligned(*state, 1, 8), first + 16);
+}
+
 static void a_rewind_keeps_what_came_before_and_reuses_the_rest(void **state) {
   vc_arena *arena = *state;
   const char *kept = vc_arena_string(arena, "kept, in part", 4);
@@ -41,6 +46,7 @@ static void an_impossible_size_gives_null_and_does_no_harm(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       arena_test(allocations_are_aligned_and_separate),
+      arena_test(a_finer_alignment_packs_small_allocations),
       arena_test(a_rewind_keeps_what_came_before_and_reuses_the_rest),
       arena_test(an_impossible_size_gives_null_and_does_no_harm),
   };

@@ -31,6 +31,8 @@ static void a_mistake_in_an_instruction_has_its_column_and_cause(void **state) {
       {"%y = sum(%i, keepdims=True)",
        ":2:14: vc::sum has no argument `keepdims`; nearest: keepdim"},
       {"%y = add(%i, 2)", ":2:14: `other` takes a variable, such as %x; other variants: vc::add."},
+      {"%y = neg(neg(%i))", ":2:10: `self` takes a variable, such as %x; calls do not nest"},
+      {"%y = reshape(%i, (2,))", ":2:18: expected a value, with any list in [ ], found '('"},
       {"%y = cat(%i)", ":2:10: `tensors` takes a list of variables"},
       {"%y = cat([%i, None])", ":2:15: expected a variable"},
       {"%y = softmax(%input, %i)", ":2:22: `dim` takes a value written out"},

@@ -2,6 +2,7 @@
  * that one description serves to hash and to compare, and reals are equal only bit for bit. */
 #include "base/array.h"
 #include "tensor/context.h"
+#include "trace/hash.h"
 #include "trace/passes/list.h"
 
 /* Larger constants are not worth reading through. */
@@ -64,14 +65,6 @@ static void add_instruction(key *k, const vc_instruction *instruction, const int
   }
 }
 
-/* FNV-1a, with the well-mixed high half folded into the low. */
-static size_t hash_of(key k) {
-  uint64_t hash = UINT64_C(0xCBF29CE484222325);
-  for (size_t i = 0; i < k.length; i++)
-    hash = (hash ^ (unsigned char)k.bytes[i]) * UINT64_C(0x100000001B3);
-  return (size_t)(hash ^ hash >> 32);
-}
-
 typedef struct {
   key key;
   int first_result;
@@ -79,7 +72,7 @@ typedef struct {
 
 /* The slot that holds the key, or the empty one where it belongs. */
 static slot *find_slot(slot *slots, size_t mask, key k) {
-  size_t at = hash_of(k) & mask;
+  size_t at = vc_hash_bytes(k.bytes, k.length) & mask;
   while (slots[at].key.bytes &&
          (slots[at].key.length != k.length || memcmp(slots[at].key.bytes, k.bytes, k.length) != 0))
     at = (at + 1) & mask;
