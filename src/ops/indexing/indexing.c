@@ -4,7 +4,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free_axis) {
   const vc_tensor *index = vc_tensor_arg(call, VC_ARG_INDEX);

@@ -6,7 +6,7 @@
 #include "base/walk.h"
 #include "ops/indexing/indexing.h"
 #include "ops/parallel.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 enum { THREAD_THRESHOLD = 16384 };
 

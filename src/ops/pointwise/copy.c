@@ -1,7 +1,7 @@
 /* Copies: to new memory, to another dtype, or over an existing tensor. */
 #include "base/array.h"
+#include "ops/map.h"
 #include "ops/pointwise/family.h"
-#include "ops/pointwise/map.h"
 
 static vc_mapping copying(vc_ctx *c, vc_tensor *to, const vc_array *from) {
   return (vc_mapping){.count = 2, .operands = {vc_array_of(c, to), from}};

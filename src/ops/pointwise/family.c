@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/walk.h"
-#include "ops/pointwise/map.h"
+#include "ops/map.h"
 
 /* A call's arguments, fetched once: on tiny tensors that costs more than the arithmetic. The first
  * is always a tensor. */

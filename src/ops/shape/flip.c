@@ -1,7 +1,7 @@
 /* flip: a copy, as in PyTorch, though a view of negative strides lies behind it. */
 #include "base/array.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 static void infer_flip(vc_ctx *c, vc_call *call) {
   vc_axes_arg(call, 1, vc_rank(vc_tensor_arg(call, 0)));

@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 /* The dtype that holds every tensor of the list, which must not be empty. */
 static vc_dtype joined_dtype(vc_ctx *c, vc_tensors tensors) {

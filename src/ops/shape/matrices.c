@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 static void infer_triangle(vc_ctx *c, vc_call *call) {
   vc_require_rank(call, 0, 2, VC_MAX_RANK);

@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 enum { SELF, SOURCE, MOST_ARGUMENTS = 6 };
 

@@ -1,7 +1,7 @@
 /* Views that put the axes in another order. */
 #include "base/array.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 static void permute(vc_ctx *c, const vc_call *call, vc_array *view) {
   if (vc_ints_arg(call, 1).count != view->rank) {

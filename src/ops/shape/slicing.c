@@ -4,7 +4,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 /* The op that overwrites a view shares its geometry, and has `src` before the same attributes. */
 static int first_attribute(const vc_call *call) {

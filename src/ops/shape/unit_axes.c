@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "ops/shape/shape.h"
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 static void squeeze(vc_ctx *c, const vc_call *call, vc_array *view) {
   int axis = vc_axis_arg(call, 1, view->rank);

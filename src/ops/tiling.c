@@ -1,4 +1,4 @@
-#include "ops/pointwise/tiling.h"
+#include "ops/tiling.h"
 
 #include "base/common.h"
 

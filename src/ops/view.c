@@ -1,9 +1,9 @@
-#include "ops/shape/view.h"
+#include "ops/view.h"
 
 #include <vmapcheck/ops.h>
 
 #include "base/array.h"
-#include "ops/pointwise/map.h"
+#include "ops/map.h"
 
 static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
   const vc_geometry *geometry = vc_op_data(call);

@@ -1,6 +1,6 @@
 /* Cutting a walk into tiles: boxes over its innermost axes, small enough to stay in cache. */
-#ifndef VC_OPS_POINTWISE_TILING_H
-#define VC_OPS_POINTWISE_TILING_H
+#ifndef VC_OPS_TILING_H
+#define VC_OPS_TILING_H
 
 #include "base/walk.h"
 

@@ -1,6 +1,6 @@
 /* A formula's loop takes one dtype and adjacent or broadcast columns. An operand that it cannot
  * take as it lies is staged: each of its tiles passes through a packed buffer. */
-#include "ops/pointwise/map.h"
+#include "ops/map.h"
 
 #include <vmapcheck/tensor.h>
 
@@ -8,7 +8,7 @@
 #include "base/common.h"
 #include "ops/kernels/copy.h"
 #include "ops/parallel.h"
-#include "ops/pointwise/tiling.h"
+#include "ops/tiling.h"
 
 /* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
 enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 16384 };

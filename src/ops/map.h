@@ -1,6 +1,6 @@
 /* Applying a formula to arrays of any strides and dtypes: the tuned path of every pointwise op. */
-#ifndef VC_OPS_POINTWISE_MAP_H
-#define VC_OPS_POINTWISE_MAP_H
+#ifndef VC_OPS_MAP_H
+#define VC_OPS_MAP_H
 
 #include "ops/kernels/pointwise.h"
 

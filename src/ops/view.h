@@ -1,7 +1,7 @@
 /* What views share. A view is one function that checks the arguments and edits the geometry of
  * `self`. The kernel runs it on the tensor, and infer on a stand-in of the logical shape. */
-#ifndef VC_OPS_SHAPE_VIEW_H
-#define VC_OPS_SHAPE_VIEW_H
+#ifndef VC_OPS_VIEW_H
+#define VC_OPS_VIEW_H
 
 #include <vmapcheck/rule.h>
 
