@@ -86,9 +86,13 @@ static vc_tensor *subtract_twice(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
   return vc_sub_scaled(c, a, b, vc_int(2));
 }
 
+static vc_tensor *relu_backward(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_threshold_backward(c, a, b, vc_int(0));
+}
+
 static void each_op_either_side_of_each_vector_width(void **state) {
   vc_ctx *c = *state;
-  unary_fn *const exact[] = {vc_neg, vc_abs, vc_square, vc_relu, vc_sqrt, vc_clone};
+  unary_fn *const exact[] = {vc_neg, vc_abs, vc_sign, vc_square, vc_relu, vc_sqrt, vc_clone};
   unary_fn *const rounded[] = {vc_rsqrt, vc_exp, vc_log, vc_tanh};
   binary_fn *const binary[] = {vc_add, vc_sub, vc_mul,    vc_div,         vc_maximum,
                                vc_eq,  vc_lt,  add_twice, subtract_twice, choose_the_smaller};
@@ -104,6 +108,11 @@ static void each_op_either_side_of_each_vector_width(void **state) {
       for (int i = 0; i < VC_LENGTH(binary); i++)
         check_binary(c, binary[i], a, b);
       check_binary(c, choose_the_smaller, a, vc_select(c, b, 0, 0));
+      if (dtype >= VC_F32) {
+        check_binary(c, relu_backward, a, b);
+        operation op = {.binary = vc_tanh_backward, .a = a, .b = b};
+        assert_cpu_matches_ref(c, apply, &op, 4);
+      }
     }
   }
 }

@@ -14,6 +14,7 @@ static void unary_ops_of_floats(void **state) {
     vc_tensor *x = VECTOR(dtype, -2, 0, 0.25, 4, NAN);
     assert_vector(vc_neg(c, x), dtype, 2, 0, -0.25, -4, NAN);
     assert_vector(vc_abs(c, x), dtype, 2, 0, 0.25, 4, NAN);
+    assert_vector(vc_sign(c, x), dtype, -1, 0, 1, 1, 0);
     assert_vector(vc_square(c, x), dtype, 4, 0, 0.0625, 16, NAN);
     assert_vector(vc_relu(c, x), dtype, 0, 0, 0.25, 4, NAN);
     assert_vector(vc_sqrt(c, x), dtype, NAN, 0, 0.5, 2, NAN);
@@ -24,6 +25,9 @@ static void unary_ops_of_floats(void **state) {
                   NAN);
     assert_vector(vc_tanh(c, x), dtype, -0.9640275800758169, 0, 0.24491866240370913,
                   0.999329299739067, NAN);
+    vc_tensor *grad = VECTOR(dtype, 2);
+    assert_vector(vc_tanh_backward(c, grad, x), dtype, -6, 2, 1.875, -30, NAN);
+    assert_vector(vc_threshold_backward(c, grad, x, vc_real(0.25)), dtype, 0, 0, 0, 2, 2);
   }
 }
 
