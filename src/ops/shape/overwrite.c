@@ -159,10 +159,11 @@ const vc_op vc_diagonal_scatter_op = {
     .transpose = overwrite_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
-    .samples = VC_SAMPLES("[3, 4], [3]", "[3, 4], i32[2], 2", "[2, 3, 4], [3, 2], -1, -1, 0",
-                          "[2, 3, 4], [2, 3], 1, 1, 2", "[3, 4], [0], -5", "[0, 3], [0]",
-                          "[3, 4], [4] -> shapes_differ", "[3, 4], [3], 0, 1, -1 -> repeated_axis",
-                          "[3], [3] -> axis_out_of_range"),
+    .samples =
+        VC_SAMPLES("[3, 4], [3]", "[3, 4], i32[2], 2", "[2, 3, 4], [3, 2], -1, -1, 0",
+                   "[2, 3, 4], [2, 3], 1, 1, 2", "[3, 3], [2], 1", "[3, 4], [0], -5", "[0, 3], [0]",
+                   "[3, 4], [4] -> shapes_differ", "[3, 4], [3], 0, 1, -1 -> repeated_axis",
+                   "[3], [3] -> axis_out_of_range"),
 };
 
 vc_tensor *vc_diagonal_scatter(vc_ctx *c, vc_tensor *self, vc_tensor *source, int64_t offset,

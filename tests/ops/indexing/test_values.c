@@ -126,8 +126,24 @@ static int open_reference(void **state) {
 #define on_both_devices(test)                                                                      \
   context_test(test), cmocka_unit_test_setup_teardown(test, open_reference, close_context)
 
+static void index_add_adds_scaled_slices(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = counting_tensor(c, VC_I32, VC_INTS(2, 2));
+  vc_tensor *index = tensor_of(c, VC_I64, VC_INTS(3), VALUES(1, 0, 1));
+  vc_tensor *rows = counting_tensor(c, VC_I32, VC_INTS(3, 2));
+  assert_tensor(c, vc_index_add(c, x, 0, index, rows, vc_int(10)), VC_I32, VC_INTS(2, 2),
+                VALUES(20, 31, 42, 63));
+  assert_tensor(c, vc_index_add(c, x, -1, index, vc_transpose(c, rows, 0, 1), vc_int(1)), VC_I32,
+                VC_INTS(2, 2), VALUES(2, 5, 5, 9));
+  vc_index_add(c, x, 1, index, rows, vc_int(1));
+  assert_error(c, VC_ERROR_ARGUMENT, "`source` must have the shape of `self`");
+  vc_index_add(c, x, 0, index, rows, vc_real(0.5));
+  assert_error(c, VC_ERROR_ARGUMENT, "`alpha` cannot scale i32");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      context_test(index_add_adds_scaled_slices),
       on_both_devices(gather_reads_along_one_axis),
       on_both_devices(index_select_takes_whole_slices),
       on_both_devices(scatter_add_sums_what_meets),

@@ -129,6 +129,44 @@ static void full_rejects_a_value_that_does_not_fit(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit f32");
 }
 
+static void scatters_overwrite_a_view_of_a_copy(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = counting_tensor(c, VC_I32, VC_INTS(2, 3));
+  vc_tensor *pair = tensor_of(c, VC_F32, VC_INTS(2), VALUES(7.5, 8));
+  vc_tensor *square = vc_stack(c, VC_TENSORS(pair, pair), 0);
+  assert_tensor(c, vc_select_scatter(c, x, pair, 1, -1), VC_I32, VC_INTS(2, 3),
+                VALUES(0, 1, 7, 3, 4, 8));
+  assert_tensor(c, vc_slice_scatter(c, x, square, -1, 0, 9, 2), VC_I32, VC_INTS(2, 3),
+                VALUES(7, 1, 8, 7, 4, 8));
+  assert_tensor(c, vc_diagonal_scatter(c, x, pair, 1, 0, 1), VC_I32, VC_INTS(2, 3),
+                VALUES(0, 7, 2, 3, 4, 8));
+  assert_tensor(c, x, VC_I32, VC_INTS(2, 3), VALUES(0, 1, 2, 3, 4, 5));
+  vc_select_scatter(c, x, pair, 0, 0);
+  assert_error(c, VC_ERROR_ARGUMENT, "`src` must have the shape [3]");
+}
+
+static void triangles_clear_the_other_side_even_of_nan(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = tensor_of(c, VC_F32, VC_INTS(2, 3), VALUES(1, 2, NAN, 4, 5, 6));
+  assert_tensor(c, vc_tril(c, x, 0), VC_F32, VC_INTS(2, 3), VALUES(1, 0, 0, 4, 5, 0));
+  assert_tensor(c, vc_tril(c, x, -1), VC_F32, VC_INTS(2, 3), VALUES(0, 0, 0, 4, 0, 0));
+  assert_tensor(c, vc_triu(c, x, 1), VC_F32, VC_INTS(2, 3), VALUES(0, 2, NAN, 0, 0, 6));
+  assert_close(c, vc_tril(c, x, INT64_MAX), x, 0);
+  assert_close(c, vc_triu(c, x, INT64_MIN), x, 0);
+  assert_close(c, vc_tril(c, x, INT64_MIN), vc_triu(c, x, INT64_MAX), 0);
+}
+
+static void diag_embed_puts_the_last_axis_on_a_diagonal(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = tensor_of(c, VC_I8, VC_INTS(2, 1), VALUES(7, 8));
+  assert_tensor(c, vc_diag_embed(c, x, 1, -2, -1), VC_I8, VC_INTS(2, 2, 2),
+                VALUES(0, 7, 0, 0, 0, 8, 0, 0));
+  assert_tensor(c, vc_diag_embed(c, x, 1, 2, 0), VC_I8, VC_INTS(2, 2, 2),
+                VALUES(0, 0, 0, 0, 7, 0, 8, 0));
+  vc_diag_embed(c, x, INT64_MIN, 1, 2);
+  assert_error(c, VC_ERROR_ARGUMENT, "`offset` is too large");
+}
+
 static void arange_counts_from_0(void **state) {
   vc_ctx *c = *state;
   assert_tensor(c, vc_arange(c, 4, VC_I64), VC_I64, VC_INTS(4), VALUES(0, 1, 2, 3));
@@ -153,6 +191,9 @@ int main(void) {
       context_test(full_converts_its_value),
       context_test(full_takes_its_dtype_from_the_value_by_default),
       context_test(full_rejects_a_value_that_does_not_fit),
+      context_test(scatters_overwrite_a_view_of_a_copy),
+      context_test(triangles_clear_the_other_side_even_of_nan),
+      context_test(diag_embed_puts_the_last_axis_on_a_diagonal),
       context_test(arange_counts_from_0),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
