@@ -49,6 +49,9 @@ typedef struct {
   bool never_batched;
   bool never_poisoned;
   bool written;
+  bool sets_scale;  /* the results are sums of terms of its size, which may cancel, as for a tangent
+                     */
+  int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
 } vc_input;
 
 typedef enum {
@@ -109,6 +112,13 @@ typedef struct {
   vc_array array;
   int alias;          /* the input whose memory it shares, or VC_NO_ALIAS */
   int promised_alias; /* what the function's contract says of that, or VC_ANY_ALIAS */
+  /* The rest are optional, and count only in the plain call. */
+  const char *name;
+  /* For each element in row-major order, how far vmap's may be from it. This takes the place of the
+   * allowance for rounding, and an element for which it is infinite is not judged. */
+  const double *leeway;
+  /* 1 + an input. At a level where that is unbatched, each of vmap's lanes holds the sum of all. */
+  int summed_like;
 } vc_output;
 
 /* It starts as all zeros. What it points to must last until the subject is next called. */
@@ -178,7 +188,8 @@ typedef struct {
   int heap_drift;          /* bytes by which the heap may grow with each call, and be no leak */
 
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
-   * if the sample is not tried in that dtype, or if it has set an error. */
+   * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
+   * the sample is not tried. */
   bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
   void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
 

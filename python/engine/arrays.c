@@ -97,6 +97,7 @@ bool vc_read_input_spec(PyObject *spec, vc_input *input) {
 }
 
 bool vc_read_output_spec(PyObject *spec, vc_output *output) {
+  *output = (vc_output){0};
   vc_array *array = &output->array;
   PyObject *address;
   PyObject *shape;

@@ -91,7 +91,7 @@ typedef void note_fn(vc_writer *note, const vc_summary *summary);
 
 static void note_cap(vc_writer *note, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
-  if (counts->units_capped)
+  if (counts->units_capped && !summary->task->suite->thinned)
     vc_put(note, "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
            counts->in_dims_tried, counts->in_dims_possible);
 }
@@ -181,6 +181,8 @@ static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally,
   if (tally->failed)
     vc_show(terminal, VC_RED, ", %d failed", tally->failed);
   vc_show(terminal, VC_PLAIN, ", in %s cases", vc_spell_count(tally->cases).text);
+  if (tally->capped && tally->suite->thinned)
+    vc_show(terminal, VC_PLAIN, "; in-dims capped for %d", tally->capped);
   vc_end_line(terminal);
   for (int i = 0; i < tally->reason_count; i++) {
     vc_show_label(terminal, "");

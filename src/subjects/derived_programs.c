@@ -58,4 +58,4 @@ static const char *lacks_either(const vc_op_subject *origin) {
 }
 
 const vc_derivation vc_decomposed = {
-    .evaluate = evaluate_decomposed, .objection = lacks_either, .unbatched = true};
+    .evaluate = evaluate_decomposed, .objection = lacks_either, .batched = VC_BATCH_NOTHING};

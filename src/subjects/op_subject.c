@@ -44,6 +44,7 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
                   .run = vc_run_on_host},
       .host = host,
       .entry = entry,
+      .call = vc_call_op_or_program,
       .evaluate = vc_evaluate_directly,
       .promises_aliasing = !(op->flags & VC_OP_MAY_COPY) && !op->canonical};
   error->kind = VC_OK;

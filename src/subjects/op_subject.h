@@ -15,6 +15,7 @@ typedef struct {
   vc_rule_probe probe;
   vc_arena sample_memory;
   vc_tensor *inputs[VC_MAX_INPUTS];
+  vc_output *notes; /* optional: what the latest run says of each output, beside its values */
   vc_error error;
   bool scope_is_open;
 } vc_op_host;
@@ -39,8 +40,10 @@ struct vc_op_subject {
   vc_op_host *host;
   vc_entry *entry;           /* NULL for a program */
   const vc_program *program; /* NULL for an op */
-  vc_evaluation *evaluate;   /* a suite may have its own */
-  bool promises_aliasing;    /* the outputs are views just where the schema says */
+  /* A suite may have its own of either. */
+  vc_evaluation *call;     /* on one lane */
+  vc_evaluation *evaluate; /* the whole run */
+  bool promises_aliasing;  /* the outputs are views just where the schema says */
   /* The subject's samples are the op's own, and then these. */
   int own_sample_count;
   vc_reform reforms[VC_MOST_REFORMS];

@@ -101,6 +101,7 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                   .run = vc_run_on_host},
       .host = host,
       .program = program,
+      .call = vc_call_op_or_program,
       .evaluate = vc_evaluate_directly};
   return program->parameter_count <= VC_MAX_INPUTS ||
          vc_error_set(error, VC_ERROR_ARGUMENT,

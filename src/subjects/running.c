@@ -23,7 +23,7 @@ void vc_op_host_close(vc_op_host *host) {
   vc_arena_free(&host->sample_memory);
 }
 
-vc_tensors vc_call_subject(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   const vc_program *program = running->subject->program;
   const vc_run *run = running->run;
   if (!program)
@@ -108,6 +108,7 @@ static void report_results(const vc_op_subject *op, const vc_run *run, vc_tensor
   vc_ctx *c = op->host->c;
   vc_output *outputs = vc_scratch(c, results.count, sizeof *outputs);
   for (int i = 0; outputs && i < results.count; i++) {
+    outputs[i] = op->host->notes ? op->host->notes[i] : (vc_output){0};
     outputs[i].array = *vc_array_of(c, results.items[i]);
     outputs[i].promised_alias = promised_alias(op, run->sample, i);
     outputs[i].alias = VC_NO_ALIAS;
@@ -125,6 +126,7 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
   vc_op_host *host = op->host;
   vc_ctx *c = host->c;
   drop_last_run(host);
+  host->notes = NULL;
   c->buffers.overrun = false;
   c->device = run->on_reference ? VC_REF : VC_CPU;
   vc_scope_begin(c);

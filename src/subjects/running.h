@@ -7,8 +7,13 @@
 /* The `run` of a vc_op_subject: it has the subject's `evaluate` do the work. */
 void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome);
 
-/* The op or program, on one lane. */
-vc_evaluation vc_call_subject;
+/* The `call` of a subject that no suite has derived. */
+vc_evaluation vc_call_op_or_program;
+
+static inline vc_tensors vc_call_subject(vc_ctx *c, const vc_running *running,
+                                         vc_tensor *const *in) {
+  return running->subject->call(c, running, in);
+}
 
 /* `body` under the run's levels. */
 vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *body,

@@ -64,6 +64,27 @@ static bool floats_match(double expected, double actual, judging how) {
          (how == WHERE_FINITE || (how == FINITE_OR_NOT && !isfinite(actual)));
 }
 
+static int64_t first_past_leeway(const vc_expected *expected, const vc_lanes *actual, int64_t lane,
+                                 int64_t loop_lane) {
+  const double *leeway = expected->leeway + loop_lane * actual->elements;
+  for (int64_t i = 0; i < vc_part_count(actual); i++) {
+    double allowed = leeway[i * actual->elements / vc_part_count(actual)];
+    double difference =
+        vc_part_value(&expected->lanes, loop_lane, i) - vc_part_value(actual, lane, i);
+    if (!isinf(allowed) && !(fabs(difference) <= allowed))
+      return i;
+  }
+  return -1;
+}
+
+bool vc_has_values_to_judge(const vc_expected *expected, const vc_lanes *actual) {
+  int64_t count = actual->count > 0 ? expected->lanes.count * expected->lanes.elements : 0;
+  for (int64_t i = 0; i < count; i++)
+    if (!expected->leeway || !isinf(expected->leeway[i]))
+      return true;
+  return false;
+}
+
 int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actual, int64_t lane,
                         int64_t loop_lane) {
   const vc_lanes *expected = &rounding->loop->results[result].lanes;
@@ -71,6 +92,8 @@ int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actua
   const char *got = vc_lane_data(actual, lane);
   if (memcmp(wanted, got, expected->lane_bytes) == 0)
     return -1;
+  if (rounding->loop->results[result].leeway)
+    return first_past_leeway(&rounding->loop->results[result], actual, lane, loop_lane);
   judging how = judging_of(rounding, loop_lane);
   vc_dtype dtype = vc_part_dtype(expected);
   size_t size = vc_dtype_size(dtype);

@@ -26,6 +26,8 @@ void vc_gather_lanes(const vc_scene *scene, const vc_array *by_lane, const vc_la
 int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actual, int64_t lane,
                         int64_t loop_lane);
 
+bool vc_has_values_to_judge(const vc_expected *expected, const vc_lanes *actual);
+
 /* Compares the whole batch. */
 bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first);
 

@@ -115,6 +115,8 @@ static void put_result_name(vc_writer *writer, const vc_trial *trial, int index)
   int input = trial->loop.results[index].written_input;
   if (input >= 0)
     vc_put(writer, "`%s` afterwards: ", trial->tried.scene.sample->inputs[input].name);
+  else if (trial->loop.results[index].name)
+    vc_put(writer, "%s: ", trial->loop.results[index].name);
   else if (trial->loop.output_count > 1)
     vc_put(writer, "output %d: ", index);
 }

@@ -132,7 +132,7 @@ static vc_verdict judge_results(vc_trial *trial) {
     if ((!own_comparison || i >= loop->output_count) &&
         !vc_lanes_agree(&trial->rounding, i, &trial->actual[i], &trial->mismatch))
       return lanes_share_a_write(&trial->tried.scene) ? VC_FAIL_SHARED_WRITE : VC_FAIL_VALUES;
-    compared = compared || (trial->actual[i].count > 0 && trial->actual[i].elements > 0);
+    compared = compared || vc_has_values_to_judge(&loop->results[i], &trial->actual[i]);
   }
   return compared ? VC_PASS_COMPARED : VC_PASS_NO_VALUES;
 }

@@ -27,19 +27,28 @@ static void slice(const looping *state, int input, const int64_t *indices) {
   }
 }
 
-static void fail(const looping *state, vc_error_kind kind, const char *message) {
-  size_t size = strlen(message) + 1;
-  state->loop->error = kind;
-  state->loop->message = memcpy(vc_take(state->space, 1, size), message, size);
+static const char *kept_text(const looping *state, const char *text) {
+  size_t size = strlen(text) + 1;
+  return memcpy(vc_take(state->space, 1, size), text, size);
 }
 
-static void expect(const looping *state, const vc_array *array, int promised_alias, int input) {
+static void fail(const looping *state, vc_error_kind kind, const char *message) {
+  state->loop->error = kind;
+  state->loop->message = kept_text(state, message);
+}
+
+static void expect(const looping *state, const vc_output *output, int written_input) {
   vc_loop *loop = state->loop;
   vc_expected *result = &loop->results[loop->result_count++];
-  vc_lanes_init(state->space, &result->lanes, array->dtype, vc_array_shape(array),
+  *result = (vc_expected){.promised_alias = output->promised_alias,
+                          .written_input = written_input,
+                          .name = output->name ? kept_text(state, output->name) : NULL,
+                          .summed_like = output->summed_like};
+  vc_lanes *lanes = &result->lanes;
+  vc_lanes_init(state->space, lanes, output->array.dtype, vc_array_shape(&output->array),
                 loop->lanes[0] * loop->lanes[1]);
-  result->promised_alias = promised_alias;
-  result->written_input = input;
+  if (output->leeway)
+    result->leeway = vc_take(state->space, lanes->count * lanes->elements, sizeof(double));
 }
 
 static void make_room(const looping *state, const vc_outcome *first) {
@@ -49,10 +58,10 @@ static void make_room(const looping *state, const vc_outcome *first) {
       vc_take(state->space, first->output_count + sample->input_count, sizeof *loop->results);
   loop->output_count = first->output_count;
   for (int i = 0; i < first->output_count; i++)
-    expect(state, &first->outputs[i].array, first->outputs[i].promised_alias, -1);
+    expect(state, &first->outputs[i], -1);
   for (int i = 0; i < sample->input_count; i++)
     if (sample->inputs[i].written)
-      expect(state, &state->slices[i], VC_ANY_ALIAS, i);
+      expect(state, &(vc_output){state->slices[i], .promised_alias = VC_ANY_ALIAS}, i);
 }
 
 /* False if the lane's results are not of the first lane's types. */
@@ -69,6 +78,9 @@ static bool stack(const looping *state, const vc_outcome *outcome, int64_t lane)
         !vc_ints_equal(vc_array_shape(array), vc_array_shape(&place)))
       return false;
     vc_array_copy(&place, array);
+    for (int64_t k = 0; result->leeway && k < result->lanes.elements; k++)
+      result->leeway[lane * result->lanes.elements + k] =
+          outcome->outputs[i].leeway ? outcome->outputs[i].leeway[k] : 0;
   }
   return true;
 }
@@ -110,6 +122,31 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   restore_inputs(state, true);
 }
 
+/* Gives each lane the sum over one level. The loop's lanes may stand for more, or for none. */
+static void sum_over_level(const looping *state, int level, const vc_lanes *lanes) {
+  const int64_t *counts = state->loop->lanes;
+  int64_t stride = level == 0 ? counts[1] : 1;
+  for (int64_t other = 0; other < counts[1 - level]; other++) {
+    int64_t first = level == 0 ? other : other * counts[1];
+    for (int64_t part = 0; part < vc_part_count(lanes); part++) {
+      double sum = 0;
+      for (int64_t i = 0; i < state->scene->sizes[level]; i++)
+        sum += vc_part_value(lanes, first + i % counts[level] * stride, part);
+      for (int64_t i = 0; i < counts[level]; i++)
+        vc_store_real(vc_part_at(lanes, first + i * stride, part), vc_part_dtype(lanes), sum);
+    }
+  }
+}
+
+static void sum_shared_lanes(const looping *state) {
+  const vc_loop *loop = state->loop;
+  for (const vc_expected *result = loop->results; result < loop->results + loop->output_count;
+       result++)
+    for (int level = 0; result->summed_like && level < state->scene->level_count; level++)
+      if (!vc_is_batched_at(state->scene, level, result->summed_like - 1))
+        sum_over_level(state, level, &result->lanes);
+}
+
 void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
                  const vc_lanes *inputs, const vc_placement *placements, vc_loop *loop) {
   int input_count = scene->sample->input_count;
@@ -128,4 +165,6 @@ void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene 
   for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)
     run_lane(&state, subject, lane);
   restore_inputs(&state, false);
+  if (vc_has_results(loop))
+    sum_shared_lanes(&state);
 }

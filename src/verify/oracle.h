@@ -10,6 +10,10 @@ typedef struct {
   vc_lanes lanes;
   int promised_alias;
   int written_input; /* -1 for an output; otherwise this is that input's state after the call */
+  /* As in vc_output. */
+  const char *name;
+  double *leeway; /* for all the lanes */
+  int summed_like;
 } vc_expected;
 
 typedef struct {

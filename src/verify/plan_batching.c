@@ -6,16 +6,24 @@
 #include "verify/plan.h"
 
 static double possible_in_dims(const vc_sample *sample) {
+  double positions[VC_MAX_INPUTS]; /* of an input, with those that are batched with it */
+  for (int i = 0; i < sample->input_count; i++) {
+    const vc_input *input = &sample->inputs[i];
+    positions[i] = input->never_batched || input->batched_with ? 0 : input->rank + 1;
+    if (input->batched_with > 0 && input->batched_with <= i)
+      positions[input->batched_with - 1] *= input->rank + 1;
+  }
   double count = 1;
   for (int i = 0; i < sample->input_count; i++)
-    count *= sample->inputs[i].never_batched ? 1 : sample->inputs[i].rank + 2;
+    count *= positions[i] + 1;
   return fmax(count - 1, 1);
 }
 
 void vc_plan_positions(vc_planner *planner) {
   vc_checker *checker = planner->checker;
   double possible = possible_in_dims(planner->sample);
-  int64_t most = planner->profile->most_in_dims;
+  int64_t most = checker->trial.unit.task->suite->thinned ? planner->profile->most_thinned_in_dims
+                                                          : planner->profile->most_in_dims;
   bool capped = possible > (double)most;
   double tried = 0;
   for (int s = 0; s < planner->set_count; s++) {
@@ -34,7 +42,7 @@ void vc_plan_positions(vc_planner *planner) {
       }
     }
   }
-  if (capped || planner->set_count < ldexp(1, __builtin_popcountll(vc_batchable(planner))) - 1) {
+  if (capped || !planner->has_every_set) {
     checker->counts.units_capped = 1;
     checker->counts.in_dims_possible = possible;
     checker->counts.in_dims_tried = tried;

@@ -36,7 +36,7 @@ void vc_planner_init(vc_planner *planner, vc_checker *checker) {
                    .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
   vc_set all = 0;
   for (int i = 0; i < sample->input_count; i++)
-    all |= sample->inputs[i].never_batched ? 0 : vc_only(i);
+    all |= sample->inputs[i].never_batched || sample->inputs[i].batched_with ? 0 : vc_only(i);
   double possible = ldexp(1, __builtin_popcountll(all));
   int most = planner->profile->most_sets;
   planner->sets = vc_take(&checker->space, (int64_t)fmin(possible, most + 1), sizeof(vc_set));
@@ -48,6 +48,12 @@ void vc_planner_init(vc_planner *planner, vc_checker *checker) {
     for (vc_set set = all & -all; set != all; set = (set - all) & all)
       planner->sets[planner->set_count++] = set;
   planner->sets[planner->set_count++] = all;
+  planner->has_every_set = possible - 1 <= most;
+  for (int s = 0; s < planner->set_count; s++)
+    for (int i = 0; i < sample->input_count; i++)
+      if (sample->inputs[i].batched_with &&
+          vc_in_set(planner->sets[s], sample->inputs[i].batched_with - 1))
+        planner->sets[s] |= vc_only(i);
 }
 
 vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched) {

@@ -14,6 +14,7 @@ typedef struct {
   bool valid;              /* the plain call takes it */
   vc_set *sets;            /* of batched inputs; the last has all that can be */
   int set_count;
+  bool has_every_set;
   /* Where a choice is not multiplied with the others, it takes turns, or is drawn. Neither depends
    * on the seed, so a seed changes the values and never the plan. */
   int turn;

@@ -42,6 +42,9 @@ static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int6
   for (int i = 0; i < scene->sample->input_count; i++) {
     const vc_input *input = &scene->sample->inputs[i];
     bool discrete = vc_dtype_is_discrete(input->dtype);
+    /* A gradient may be a sum over all the lanes. */
+    for (int64_t k = 0; input->sets_scale && k < rounding->inputs[i].count; k++)
+      scale = fmax(scale, largest_finite(&rounding->inputs[i], k));
     if ((input->domain.words & VC_DOMAIN_INDEX) || (!discrete && own != 0))
       continue;
     double size =

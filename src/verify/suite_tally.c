@@ -8,7 +8,9 @@ const char *vc_why_not_applied(const vc_summary *summary) {
   if (task->inapplicable || counts->compared || counts->failed)
     return task->inapplicable;
   if (counts->skipped)
-    return task->survey ? "it cannot be batched" : "its shape depends on the values";
+    return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;
+  if (counts->units == 0 && summary->why_untried[0])
+    return summary->why_untried;
   if (!task->suite->needs_loop)
     return NULL;
   return counts->units_too_large ? "its samples are too large for this profile"
@@ -37,6 +39,7 @@ int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE
       tallies[count++] = (vc_suite_tally){.suite = summary->task->suite};
     const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
     tally->cases += vc_case_count(&summary->counts);
+    tally->capped += summary->counts.units_capped > 0;
     tally->failed += summary->failure_count > 0;
     tally->passed += summary->failure_count == 0 && summary->finished && !reason;
     if (reason)

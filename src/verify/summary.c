@@ -70,6 +70,7 @@ static bool require_comparisons(vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey || task->inapplicable ||
+      (counts->units == 0 && summary->why_untried[0]) ||
       counts->compared > counts->compared_on_guesses || counts->failed || counts->skipped ||
       counts->units_too_large)
     return true;
@@ -96,6 +97,8 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
     if (!unit)
       continue;
     stalls += unit->stalled;
+    if (!summary->why_untried[0])
+      snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", unit->error.message);
     vc_add_counts(&summary->counts, &unit->counts);
     for (int i = 0; i < unit->failure_count; i++)
       if (!add_failure(summary, &vc_failures_of(unit)[i]))

@@ -1,67 +1,29 @@
 #include "verify/task.h"
 
-#include <string.h>
-
 #define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
 
 enum { ALL_AXES = AXIS(COUNT) - 1 };
-
-const vc_suite vc_suites[VC_SUITE_COUNT] = {
-    [VC_SUITE_VMAP_EXHAUSTIVE] = {.name = "vmap_exhaustive",
-                                  .summary = "vmap equals the loop",
-                                  .needs_loop = true,
-                                  .axes = ALL_AXES},
-    [VC_SUITE_OP_HAS_BATCH_RULE] = {.name = "op_has_batch_rule",
-                                    .summary = "vmap runs with the fallback off",
-                                    .no_fallback = true,
-                                    .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(BATCH_SIZES) |
-                                            AXIS(EMPTY_BATCH) | AXIS(RANKS) | AXIS(ATTRIBUTES) |
-                                            AXIS(NESTING)},
-    [VC_SUITE_MAKE_FX_EXHAUSTIVE] =
-        {.name = "make_fx_exhaustive",
-         .summary = "traced, printed, parsed and run, it equals the direct call",
-         .reference = "direct call",
-         .candidate = "program",
-         .needs_loop = true,
-         .unbatched_too = true,
-         .thinned = true,
-         .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(EMPTY_BATCH) | AXIS(RANKS) |
-                 AXIS(ATTRIBUTES) | AXIS(DTYPES) | AXIS(NESTING) | AXIS(CHUNKS) |
-                 AXIS(BAD_INDICES)},
-    [VC_SUITE_DECOMPOSITION] = {.name = "decomposition",
-                                .summary = "the kernel equals the decomposition",
-                                .reference = "kernel",
-                                .candidate = "decomposition",
-                                .needs_loop = true,
-                                .axes = AXIS(POSITIONS) | AXIS(LAYOUTS) | AXIS(EXTENTS) |
-                                        AXIS(RANKS) | AXIS(ATTRIBUTES) | AXIS(DTYPES) |
-                                        AXIS(POISON) | AXIS(BAD_INDICES) | AXIS(MASKING)},
-};
-
-const vc_suite *vc_find_suite(const char *name, size_t length) {
-  for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++)
-    if (strlen(suite->name) == length && strncmp(name, suite->name, length) == 0)
-      return suite;
-  return NULL;
-}
 
 const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
     [VC_PROFILE_QUICK] = {.name = "quick",
                           .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(LAYOUTS),
                           .largest_lane = 4096,
                           .most_in_dims = 4096,
+                          .most_thinned_in_dims = 256,
                           .most_sets = 63,
                           .sweep = 8},
     [VC_PROFILE_DEFAULT] = {.name = "default",
                             .axes = ALL_AXES,
                             .largest_lane = INT64_MAX,
                             .most_in_dims = 4096,
+                            .most_thinned_in_dims = 256,
                             .most_sets = 63,
                             .sweep = 16},
     [VC_PROFILE_EXHAUSTIVE] = {.name = "exhaustive",
                                .axes = ALL_AXES,
                                .largest_lane = INT64_MAX,
                                .most_in_dims = INT64_MAX,
+                               .most_thinned_in_dims = INT64_MAX,
                                .most_sets = 65535,
                                .sweep = 256,
                                .large_everywhere = true},

@@ -15,7 +15,7 @@ typedef struct {
   bool no_fallback;
   bool needs_loop;    /* otherwise a case passes if it can be batched at all */
   bool unbatched_too; /* the plan also has cases in which no input is batched */
-  bool thinned;       /* beyond the product of positions, it tries a quarter as many of those */
+  bool thinned;       /* its cases are costly, so it gets a smaller spread of positions */
   unsigned axes;
 } vc_suite;
 
@@ -24,6 +24,18 @@ typedef enum {
   VC_SUITE_OP_HAS_BATCH_RULE,
   VC_SUITE_MAKE_FX_EXHAUSTIVE,
   VC_SUITE_DECOMPOSITION,
+  VC_SUITE_GRAD,
+  VC_SUITE_VJP,
+  VC_SUITE_JVP,
+  VC_SUITE_VJPVJP,
+  VC_SUITE_JVPVJP,
+  VC_SUITE_VMAPVJP,
+  VC_SUITE_VJPVMAP,
+  VC_SUITE_VMAPJVP,
+  VC_SUITE_VMAPJVPALL,
+  VC_SUITE_VMAP_AUTOGRAD_GRAD,
+  VC_SUITE_VMAPVJP_HAS_BATCH_RULE,
+  VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE,
   VC_SUITE_COUNT,
 } vc_suite_id;
 extern const vc_suite vc_suites[VC_SUITE_COUNT];
@@ -42,8 +54,9 @@ static inline const char *vc_candidate_name(const vc_suite *suite) {
 typedef struct {
   const char *name;
   unsigned axes;
-  int64_t largest_lane;   /* samples with more elements are left out */
-  int64_t most_in_dims;   /* of the full product, for each sample */
+  int64_t largest_lane; /* samples with more elements are left out */
+  int64_t most_in_dims; /* of the full product, for each sample */
+  int64_t most_thinned_in_dims;
   int most_sets;          /* of batched inputs */
   int64_t sweep;          /* positions to try with each set on the other axes */
   bool large_everywhere;  /* large sizes for every sample, dtype and set, not a spread of them */
@@ -56,6 +69,9 @@ extern const vc_profile vc_profiles[VC_PROFILE_COUNT];
 const char *vc_axis_name(vc_axis axis);
 
 enum { VC_DEFAULT_SEED = 1 };
+
+/* A reason that a suite does not apply. */
+#define VC_DATA_DEPENDENT "its shape depends on the values"
 
 typedef struct {
   const vc_subject *subject;
