@@ -100,12 +100,23 @@ static void add_op(vc_ctx *c, const vc_op *descriptor, size_t op_size) {
   }
 }
 
-static void override_rules(vc_ctx *c, const vc_rule_override *rules) {
-  for (const vc_rule_override *rule = rules; rule && rule->op; rule++)
+static void check_overrides(vc_ctx *c, const vc_plugin *plugin) {
+  for (const vc_rule_override *rule = plugin->rules; rule && rule->op; rule++)
     if (vc_find_entry(c, rule->op) && !rule->rule)
       vc_fail(c, VC_ERROR_ARGUMENT, "the rule for %s is NULL", rule->op);
-  for (const vc_rule_override *rule = rules; rule && rule->op && !vc_failed(c); rule++)
+  for (const vc_derivative_override *given = plugin->derivatives; given && given->op; given++)
+    if (vc_find_entry(c, given->op) && !given->jvp && !given->transpose)
+      vc_fail(c, VC_ERROR_ARGUMENT, "the jvp and the transpose for %s are both NULL", given->op);
+}
+
+static void apply_overrides(vc_ctx *c, const vc_plugin *plugin) {
+  for (const vc_rule_override *rule = plugin->rules; rule && rule->op; rule++)
     vc_find_entry(c, rule->op)->op.rule = rule->rule;
+  for (const vc_derivative_override *given = plugin->derivatives; given && given->op; given++) {
+    vc_op *op = &vc_find_entry(c, given->op)->op;
+    op->jvp = given->jvp ? given->jvp : op->jvp;
+    op->transpose = given->transpose ? given->transpose : op->transpose;
+  }
 }
 
 static bool require_this_abi(vc_ctx *c, const vc_plugin *plugin) {
@@ -116,7 +127,7 @@ static bool require_this_abi(vc_ctx *c, const vc_plugin *plugin) {
         c, VC_ERROR_ARGUMENT,
         "the plugin has ABI version %u, and this vmapcheck has %d; rebuild it with these headers",
         (unsigned)plugin->abi_version, VC_ABI_VERSION);
-  else if (plugin->plugin_size < sizeof(vc_plugin) || plugin->op_size == 0)
+  else if (plugin->plugin_size < offsetof(vc_plugin, derivatives) || plugin->op_size == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "the plugin table gives no sizes; make it with VC_PLUGIN");
   return !vc_failed(c);
 }
@@ -132,8 +143,12 @@ void vc_register(vc_ctx *c, const vc_plugin *plugin) {
     vc_fail_out_of_memory(c);
   for (int i = 0; i < added && !vc_failed(c); i++)
     add_op(c, plugin->ops[i], plugin->op_size);
-  override_rules(c, plugin->rules);
+  vc_plugin whole = {0};
+  memcpy(&whole, plugin, plugin->plugin_size < sizeof whole ? plugin->plugin_size : sizeof whole);
+  check_overrides(c, &whole);
   if (vc_failed(c))
     c->registry->count = before;
+  else
+    apply_overrides(c, &whole);
   index_entries(c->registry);
 }
