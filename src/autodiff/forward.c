@@ -151,8 +151,10 @@ static void handle_looped(vc_level *level, const vc_looped *call, vc_tensor **ou
   vc_tensor **in = unwrap_all(c, level, call->operands);
   vc_tensor **parts = vc_tensor_slots(c, 2 * results);
   int *like = vc_scratch(c, 2 * ((int64_t)operands + results), sizeof *like);
-  if (!in || !parts || !like || !require_pure(c, &call->entry->signature))
+  if (!in || !parts || !like || !require_pure(c, &call->entry->signature)) {
+    vc_blame(&(vc_call){.c = c, .entry = call->entry}, "a loop of");
     return;
+  }
   for (int i = 0; i < 2 * (operands + results); i++)
     like[i] = i < 2 * operands ? i % operands : VC_IN_FRONT;
   vc_function lane = {push_lane, 2 * operands, 2 * results, (void *)call};

@@ -92,7 +92,12 @@ static void compute(vc_ctx *c, const char *name, void (*method)(vc_ctx *, jacobi
   vc_scope_begin(c);
   if (vc_require_function(c, name, j.function, j.in, j.jacobians))
     j.chosen = vc_chosen_inputs(c, name, j.function, j.in, j.chosen);
-  if (!vc_failed(c))
+  /* The caller may have the Jacobians overwrite the inputs, which are needed to the end. */
+  vc_tensor **in = vc_failed(c) ? NULL : vc_tensor_slots(c, j.function.input_count);
+  for (int i = 0; in && i < j.function.input_count; i++)
+    in[i] = j.in[i];
+  j.in = in;
+  if (in)
     method(c, &j);
   vc_scope_end(c);
   vc_poison_if_failed(c, j.jacobians, inputs * j.function.output_count);

@@ -37,6 +37,8 @@ static void record_linear_loop(vc_level *level, const vc_looped *call, vc_tensor
   ((vc_tracer *)level)->origin = call->c->differentiated;
   if (require_transpose(call->c, call->entry))
     vc_tracing.handle_looped(level, call, out);
+  else
+    vc_blame(&(vc_call){.c = call->c, .entry = call->entry}, "a loop of");
 }
 
 static vc_program *linearize(vc_ctx *c, vc_function function, vc_tensor *const *in, vc_ints chosen,
@@ -110,8 +112,10 @@ void vc_pull_back(vc_ctx *c, const vc_pullback *pullback, vc_tensor *const *cota
   if (!pullback || !cotangents || !gradients || pullback->program.c != c)
     vc_fail(c, VC_ERROR_ARGUMENT,
             "vjp: a pullback of this context, its cotangents or its gradients are missing");
-  if (!pullback || !cotangents || !gradients)
+  if (!pullback || !cotangents || !gradients) {
+    vc_poison_if_failed(c, gradients, pullback ? pullback->program.parameter_count : 0);
     return;
+  }
   const vc_program *program = &pullback->program;
   vc_scope_begin(c);
   if (!vc_failed(c)) {

@@ -27,6 +27,7 @@ const char *vc_error_kind_name(vc_error_kind kind) {
       [VC_ERROR_UNBATCHABLE] = "unbatchable",
       [VC_ERROR_RESOURCE] = "resource",
       [VC_ERROR_BAD_RULE] = "bad rule",
+      [VC_ERROR_NO_DERIVATIVE] = "no derivative",
   };
   return names[kind];
 }
