@@ -35,11 +35,19 @@ static void diff_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0].position = 0;
 }
 
+/* The op is linear, so its derivative is the differences of the tangent. Written with slices, which
+ * can be transposed, this one rule gives reverse mode too. */
+static void diff_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *tangent = vc_tangent_arg(call, 0);
+  out[0] = vc_sub(c, vc_slice(c, tangent, -1, 1, INT64_MAX, 1), vc_slice(c, tangent, -1, 0, -1, 1));
+}
+
 static const vc_op diff_op = {
     .schema = "demo::diff(Tensor x) -> Tensor",
     .infer = diff_infer,
     .kernel = diff_kernel,
     .rule = diff_rule,
+    .jvp = diff_jvp,
     /* Shapes to try. vmapcheck makes the values, and every way of batching them. */
     .samples = VC_SAMPLES("[3, 4]", "[5]", "[2, 0]", "[] -> no_last_axis"),
 };

@@ -3,6 +3,7 @@
 
 #include <omp.h>
 
+#include "autodiff/passes.h"
 #include "base/common.h"
 #include "dispatch/registry.h"
 #include "tensor/context.h"
@@ -21,6 +22,7 @@ vc_ctx *vc_ctx_create(void) {
   for (int i = 0; c->registry && i < VC_LENGTH(families); i++)
     vc_register(c, &(vc_plugin)VC_PLUGIN_TABLE(.ops = families[i]));
   vc_register_passes(c, vc_trace_passes);
+  vc_register_passes(c, vc_autodiff_passes);
   if (c->registry && !vc_failed(c))
     return c;
   vc_ctx_destroy(c);

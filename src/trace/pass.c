@@ -57,6 +57,14 @@ static bool is_ops(const vc_literal *value) {
   return value->kind == VC_LITERAL_NONE || is_list_of(value, is_text);
 }
 
+static bool is_parameter(const vc_literal *value) {
+  return is_count(value) || is_text(value) || value->kind == VC_LITERAL_NAME;
+}
+
+static bool is_parameters(const vc_literal *value) {
+  return value->kind == VC_LITERAL_NONE || (is_list_of(value, is_parameter) && value->list.first);
+}
+
 static const struct {
   bool (*fits)(const vc_literal *value);
   const char *description;
@@ -65,6 +73,7 @@ static const struct {
     [VC_PASS_COUNT] = {is_count, "a whole number from 0"},
     [VC_PASS_DIMS] = {is_dims, "an axis or None, or a list of those"},
     [VC_PASS_OPS] = {is_ops, "a list of quoted names of ops, such as ['mean']"},
+    [VC_PASS_PARAMETERS] = {is_parameters, "a list of parameters, such as [w, b] or [0, 2]"},
 };
 
 vc_entry *vc_option_op(vc_ctx *c, const vc_literal *item) {
@@ -107,4 +116,23 @@ const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, 
   for (int i = 0; dims && i < count; i++, item = is_list ? item->next : item)
     dims[i] = item->kind == VC_LITERAL_NONE ? VC_UNBATCHED : (int)item->integer;
   return dims;
+}
+
+static int64_t position_of(vc_ctx *c, const vc_literal *item, const vc_program *program) {
+  if (item->kind == VC_LITERAL_INT)
+    return item->integer;
+  vc_substring name = is_text(item) ? item->text : item->spelling;
+  for (int i = 0; i < program->parameter_count; i++)
+    if (program->variables[i].name && vc_substring_is(name, program->variables[i].name))
+      return i;
+  vc_fail(c, VC_ERROR_ARGUMENT, "it has no parameter %%%.*s", name.length, name.start);
+  return 0;
+}
+
+vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program) {
+  int64_t *positions = vc_scratch(c, list->list.count, sizeof *positions);
+  int count = 0;
+  for (const vc_literal *item = list->list.first; positions && item; item = item->next)
+    positions[count++] = position_of(c, item, program);
+  return (vc_ints){positions, count};
 }

@@ -9,10 +9,11 @@
 enum { VC_MOST_PASS_OPTIONS = 8 };
 
 typedef enum {
-  VC_PASS_FLAG,  /* True or False */
-  VC_PASS_COUNT, /* an integer from 0 */
-  VC_PASS_DIMS,  /* an axis or None, or a list of those */
-  VC_PASS_OPS,   /* a list of the names of ops, or None */
+  VC_PASS_FLAG,       /* True or False */
+  VC_PASS_COUNT,      /* an integer from 0 */
+  VC_PASS_DIMS,       /* an axis or None, or a list of those */
+  VC_PASS_OPS,        /* a list of the names of ops, or None */
+  VC_PASS_PARAMETERS, /* a list of their positions or names, or None */
 } vc_pass_option_type;
 
 typedef struct {
@@ -47,6 +48,8 @@ const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner, const vc_p
  * scratch memory; NULL after an error. */
 const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, int count,
                           const char *noun);
+/* The positions in a VC_PASS_PARAMETERS list, in scratch memory. An unknown name is an error. */
+vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program);
 /* The op that an item of a VC_PASS_OPS option names; NULL after an error. */
 vc_entry *vc_option_op(vc_ctx *c, const vc_literal *item);
 
