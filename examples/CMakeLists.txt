@@ -5,5 +5,7 @@ set_target_properties(demo PROPERTIES PREFIX "")
 # So that there is a plugin to try as soon as there is a command.
 add_dependencies(vmapcheck demo)
 
-add_executable(nearest nearest.c)
-target_link_libraries(nearest PRIVATE vmapcheck_library)
+foreach(program nearest clipped_gradients)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE vmapcheck_library)
+endforeach()

@@ -26,7 +26,7 @@ target_compile_definitions(vc_test_support PUBLIC VC_SOURCE_DIR="${PROJECT_SOURC
                                                   VC_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 # The tests in these folders load no plugin and run no command, so they link only what they call.
-set(self_contained "^(base|schema|tensor|vmap|ops)/")
+set(self_contained "^(base|schema|tensor|vmap|autodiff|ops)/")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(source IN LISTS test_sources)
@@ -36,7 +36,7 @@ foreach(source IN LISTS test_sources)
   if(NOT name MATCHES "${self_contained}")
     target_link_libraries(${target} PRIVATE -Wl,--whole-archive vc_internal -Wl,--no-whole-archive)
     set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
-    add_dependencies(${target} vmapcheck nearest test_plugins)
+    add_dependencies(${target} vmapcheck nearest clipped_gradients test_plugins)
   endif()
   target_link_libraries(${target} PRIVATE vc_test_support)
   add_test(NAME "${name}" COMMAND ${target})

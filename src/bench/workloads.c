@@ -1,5 +1,6 @@
 #include "bench/workloads.h"
 
+#include <vmapcheck/autodiff.h>
 #include <vmapcheck/ops.h>
 
 #include "base/common.h"
@@ -65,6 +66,15 @@ static void distance(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *use
   out[0] = vc_sqrt(c, vc_sum(c, vc_square(c, vc_sub(c, in[0], in[1])), VC_INTS(0), false));
 }
 
+static void squared_error(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *prediction = vc_matmul(c, vc_tanh(c, vc_matmul(c, in[2], in[0])), in[1]);
+  out[0] = vc_sum(c, vc_square(c, vc_sub(c, prediction, in[3])), VC_INTS(0), false);
+}
+
+static void weight_gradients(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_grad(c, (vc_function){squared_error, 4, 1, NULL}, in, VC_INTS(0, 1), NULL, out);
+}
+
 /* The shape of one lane: of an input batched at 0, and of one that all lanes share. */
 #define EACH(...) .lane_shape = {__VA_ARGS__}
 #define SHARED(...) .lane_shape = {__VA_ARGS__}, .in_dim = VC_UNBATCHED
@@ -92,6 +102,10 @@ const vc_workload vc_workloads[] = {
     {"mlp_ensemble", mlp, 32, {{EACH(128, 128)}, {EACH(128, 10)}, {SHARED(64, 128)}}},
     {"attention", attention, 64, {{EACH(64, 64)}, {EACH(64, 64)}, {EACH(64, 64)}}},
     {"pairwise_dist", distance, 256, {{EACH(16)}, {EACH(16), .level = 1}}},
+    {"per_sample_grad",
+     weight_gradients,
+     256,
+     {{SHARED(64, 64)}, {SHARED(64, 10)}, {EACH(64)}, {EACH(10)}}},
 };
 
 static vc_problem_input describe(const vc_workload_input *input) {

@@ -4,7 +4,7 @@
 
 #include "bench/problem.h"
 
-enum { VC_WORKLOAD_COUNT = 20, VC_WORKLOAD_INPUTS = 3, VC_WORKLOAD_RANK = 4 };
+enum { VC_WORKLOAD_COUNT = 21, VC_WORKLOAD_INPUTS = 4, VC_WORKLOAD_RANK = 4 };
 
 /* An f32 tensor, or an i64 one if it holds indices. */
 typedef struct {

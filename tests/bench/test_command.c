@@ -29,7 +29,7 @@ static void assert_rows(command *run, const char *expected) {
 static void without_operands_it_runs_the_twenty_workloads(void **state) {
   command *run = bench("--json", "--batch", "7");
   assert_status(run, 0);
-  assert_int_equal(json_array_size(json_at(run, "workloads")), 20);
+  assert_int_equal(json_array_size(json_at(run, "workloads")), 21);
   assert_string_equal(json_text_at(run, "workloads.19.name"), "pairwise_dist");
 }
 

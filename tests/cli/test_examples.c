@@ -1,4 +1,5 @@
 /* The examples do what their comments say. */
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -6,6 +7,7 @@
 #include "support/folder.h"
 
 #define NEAREST (VC_BINARY_DIR "/examples/nearest")
+#define CLIPPED_GRADIENTS (VC_BINARY_DIR "/examples/clipped_gradients")
 
 static void verify_finds_the_wrong_rule_and_no_other(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "demo::*");
@@ -69,6 +71,74 @@ static void the_program_reports_a_cut_off_file_and_writes_nothing(void **state) 
   assert_int_not_equal(access("labels.npy", F_OK), 0);
 }
 
+enum { SAMPLES = 6, FEATURES = 4, HIDDEN = 3, TARGETS = 2 };
+
+typedef struct {
+  double w1[FEATURES][HIDDEN], w2[HIDDEN][TARGETS];
+} weights;
+
+/* Backpropagation for one sample, written out. It gives the gradient's norm. */
+static double backpropagate(const weights *w, const double *x, const double *y, weights *gradient) {
+  double hidden[HIDDEN] = {0}, error[TARGETS] = {0}, squares = 0;
+  for (int h = 0; h < HIDDEN; h++) {
+    for (int f = 0; f < FEATURES; f++)
+      hidden[h] += x[f] * w->w1[f][h];
+    hidden[h] = tanh(hidden[h]);
+    for (int t = 0; t < TARGETS; t++)
+      error[t] += hidden[h] * w->w2[h][t];
+  }
+  for (int h = 0; h < HIDDEN; h++) {
+    double back = 0;
+    for (int t = 0; t < TARGETS; t++) {
+      gradient->w2[h][t] = 2 * (error[t] - y[t]) * hidden[h];
+      squares += pow(gradient->w2[h][t], 2);
+      back += 2 * (error[t] - y[t]) * w->w2[h][t] * (1 - hidden[h] * hidden[h]);
+    }
+    for (int f = 0; f < FEATURES; f++) {
+      gradient->w1[f][h] = x[f] * back;
+      squares += pow(gradient->w1[f][h], 2);
+    }
+  }
+  return sqrt(squares);
+}
+
+static void save_random(vc_ctx *c, const char *path, int64_t rows, int64_t columns, void *copy) {
+  vc_tensor *matrix =
+      random_tensor(c, VC_F64, VC_INTS(rows, columns), (uint64_t)(rows + 9 * columns));
+  vc_save_npy(c, path, matrix);
+  memcpy(copy, vc_array_of(c, matrix)->data, (size_t)(rows * columns) * sizeof(double));
+}
+
+static void clipped_gradients_are_those_of_a_loop(void **state) {
+  vc_ctx *c = vc_ctx_create();
+  weights w, gradient, mean = {0};
+  double x[SAMPLES][FEATURES], y[SAMPLES][TARGETS];
+  save_random(c, "w1.npy", FEATURES, HIDDEN, w.w1);
+  save_random(c, "w2.npy", HIDDEN, TARGETS, w.w2);
+  save_random(c, "x.npy", SAMPLES, FEATURES, x);
+  save_random(c, "y.npy", SAMPLES, TARGETS, y);
+  int clipped = 0;
+  for (int i = 0; i < SAMPLES; i++) {
+    double scale = fmin(1, 12 / backpropagate(&w, x[i], y[i], &gradient));
+    clipped += scale < 1;
+    for (int h = 0; h < HIDDEN; h++) {
+      for (int f = 0; f < FEATURES; f++)
+        mean.w1[f][h] += scale * gradient.w1[f][h] / SAMPLES;
+      for (int t = 0; t < TARGETS; t++)
+        mean.w2[h][t] += scale * gradient.w2[h][t] / SAMPLES;
+    }
+  }
+  assert_in_range(clipped, 1, SAMPLES - 1);
+  assert_status(run_program(CLIPPED_GRADIENTS, "12", "w1.npy", "w2.npy", "x.npy", "y.npy", "g1.npy",
+                            "g2.npy"),
+                0);
+  assert_close(c, vc_load_npy(c, "g1.npy"),
+               vc_from_values(c, VC_F64, VC_INTS(FEATURES, HIDDEN), mean.w1), 64);
+  assert_close(c, vc_load_npy(c, "g2.npy"),
+               vc_from_values(c, VC_F64, VC_INTS(HIDDEN, TARGETS), mean.w2), 64);
+  vc_ctx_destroy(c);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(verify_finds_the_wrong_rule_and_no_other),
@@ -77,6 +147,7 @@ int main(void) {
       folder_test(the_plugin_computes_what_it_says),
       folder_test(the_program_labels_each_point),
       folder_test(the_program_reports_a_cut_off_file_and_writes_nothing),
+      folder_test(clipped_gradients_are_those_of_a_loop),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
