@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,8 +17,10 @@ static bool cannot_read(const vc_text_file *file, vc_error *error, const char *c
 
 /* Leaves room for a zero after the bytes. */
 static bool read_bytes(vc_text_file *file, FILE *stream, size_t *length, vc_error *error) {
-  for (size_t capacity = FIRST_CAPACITY; capacity <= (size_t)VC_TEXT_FILE_MOST_MIB << 20;
-       capacity *= 2) {
+  size_t most = (size_t)VC_TEXT_FILE_MOST_MIB << 20;
+  struct stat status;
+  bool may_fit = fstat(fileno(stream), &status) != 0 || (size_t)status.st_size < most;
+  for (size_t capacity = FIRST_CAPACITY; may_fit && capacity <= most; capacity *= 2) {
     char *text = realloc(file->text, capacity);
     if (!text)
       return vc_error_out_of_memory(error);
