@@ -118,7 +118,7 @@ bool vc_visit_tests(vc_ctx *c, const char *path, const char *text, vc_test_visit
                     void *user) {
   vc_parser parser;
   vc_parser_open(&parser, c, path, text);
-  vc_error first_stray = {VC_OK};
+  vc_error first_stray = {.kind = VC_OK};
   while (!vc_failed(c) && vc_scan_peek(&parser.in)) {
     if (vc_scan_take_word(&parser.in, "test"))
       visit_test(&parser, visit, user);

@@ -274,9 +274,10 @@ static void set_results(vc_tracer *tracer, vc_tensors results) {
   vc_program *program = tracer->program;
   int *numbers = save(tracer, NULL, results.count, sizeof *numbers);
   for (int i = 0; numbers && i < results.count; i++) {
-    if (!results.items[i])
+    if (results.items[i])
+      numbers[i] = variable_for(tracer, results.items[i]);
+    else
       vc_fail(tracer->c, VC_ERROR_ARGUMENT, "the traced function did not set output %d", i);
-    numbers[i] = variable_for(tracer, results.items[i]);
   }
   for (int i = 0; numbers && i < results.count && !vc_failed(tracer->c); i++)
     program->variables[numbers[i]].last_use = program->instruction_count;

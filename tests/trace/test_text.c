@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "tensor/context.h"
 #include "trace/text_checks.h"
 #include "trace/tracer.h"
 
@@ -177,6 +178,24 @@ static void long_programs_and_lists_round_trip(void **state) {
   free(text);
 }
 
+static void parsing_and_batching_keep_no_handle_for_each_variable(void **state) {
+  enum { COUNT = 2000 };
+  vc_ctx *c = *state;
+  char *text = vc_scratch(c, COUNT, 32);
+  vc_writer writer = vc_writer_over(text, (size_t)COUNT * 32);
+  vc_put_text(&writer, "func f(%0: f32[1]) {");
+  for (int i = 1; i <= COUNT; i++)
+    vc_put(&writer, "%%%d = neg(%%%d)", i, i - 1);
+  vc_put(&writer, "return %%%d}", COUNT);
+  vc_program *lane = vc_parse_program(c, text, NULL);
+  assert_contains(text_of(c, vc_apply_passes(c, lane, "vmap(batch_size=2)")), "-> f32[2, 1]");
+  vc_program_free(lane);
+  int spare = 0;
+  for (const vc_tensor *handle = c->spare_handles; handle; handle = handle->inner)
+    spare++;
+  assert_in_range(spare, 1, 50);
+}
+
 static void one_of_many_functions_is_found(void **state) {
   enum { COUNT = SANITIZED ? 1000 : 10000 };
   vc_ctx *c = *state;
@@ -200,6 +219,7 @@ int main(void) {
       context_test(a_batched_constant_cannot_be_printed),
       context_test(an_earlier_error_is_passed_along),
       context_test(long_programs_and_lists_round_trip),
+      context_test(parsing_and_batching_keep_no_handle_for_each_variable),
       context_test(one_of_many_functions_is_found),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
