@@ -17,7 +17,7 @@ VC_API vc_tensor *vc_add_derivatives(vc_ctx *c, vc_tensor *a, vc_tensor *b);
  * that cannot do without, as cat cannot. */
 VC_API vc_tensor *vc_zeros_if_null(vc_ctx *c, vc_tensor *derivative, const vc_tensor *like);
 
-/* Stock rules. The op is linear in all its floating tensors together, as cat, where and sum are. */
+/* Stock rules. The op is linear in all its floating tensors together, as sum and gather are. */
 VC_API vc_jvp_fn vc_jvp_linear;
 /* It is linear in each of them alone, as mul and matmul are. */
 VC_API vc_jvp_fn vc_jvp_multilinear;

@@ -7,14 +7,6 @@ static vc_tensor *times_alpha(vc_ctx *c, const vc_point *at, vc_tensor *d) {
   return vc_real_arg(at->call, 2) == 1 ? d : vc_mul_scalar(c, d, vc_arg(at->call, 2));
 }
 
-/* Two tangents take one pass through the op itself. */
-static void jvp_addition(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  if (vc_tangent_arg(call, 0) && vc_tangent_arg(call, 1))
-    vc_jvp_linear(c, call, out);
-  else
-    vc_jvp_pointwise(c, call, out);
-}
-
 static double add_real(const double *x) { return x[0] + x[1] * x[2]; }
 static int64_t add_integer(const int64_t *x) {
   return (int64_t)((uint64_t)x[0] + (uint64_t)x[1] * (uint64_t)x[2]);
@@ -25,7 +17,7 @@ static int64_t add_integer(const int64_t *x) {
 const vc_op vc_add_op = {
     .schema = "vc::add(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
     VC_POINTWISE(ADDITION, .partials = {unchanged, times_alpha}),
-    .jvp = jvp_addition,
+    .jvp = vc_jvp_pointwise_linear,
     .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
                           "i32[2], i32[2], alpha=0.5 -> float_alpha"),
@@ -79,7 +71,7 @@ const vc_op vc_sub_op = {
     .schema = "vc::sub(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
     VC_POINTWISE(VC_FORMULA_sub_scaled, sub_real, sub_integer, VC_TYPING_NUMBERS,
                  .unscaled = VC_FORMULA_sub, .partials = {unchanged, sub_by_other}),
-    .jvp = jvp_addition,
+    .jvp = vc_jvp_pointwise_linear,
     .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
                           "[3], bool[3] -> bool_operand"),

@@ -92,7 +92,7 @@ const vc_op vc_where_op = {
     .schema = "vc::where(Tensor condition, Tensor self, Tensor other) -> Tensor",
     VC_POINTWISE_WITH(infer_where, VC_FORMULA_where, where_real, where_integer,
                       .typing = VC_TYPING_ANY, .partials = {NULL, where_by_self, where_by_other}),
-    .jvp = vc_jvp_linear,
+    .jvp = vc_jvp_pointwise_linear,
     .transpose = vc_transpose_pointwise,
     .samples =
         VC_SAMPLES("bool[3, 4], [3, 4], [3, 4]", "bool[], [], []", "bool[2, 1, 1], [3, 1], [4]",

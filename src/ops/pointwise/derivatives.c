@@ -24,6 +24,15 @@ void vc_jvp_pointwise(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
+/* If no tangent is missing, they all take one pass through the op itself. */
+void vc_jvp_pointwise_linear(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  const vc_pointwise *op = vc_op_data(call);
+  bool has_all = true;
+  for (int i = 0; i < VC_FORMULA_INPUTS; i++)
+    has_all = has_all && (!op->partials[i] || vc_tangent_arg(call, i));
+  (has_all ? vc_jvp_linear : vc_jvp_pointwise)(c, call, out);
+}
+
 void vc_transpose_pointwise(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
   const vc_pointwise *op = vc_op_data(call);
   vc_point at = point_of(call, NULL);

@@ -49,7 +49,8 @@ vc_kernel_fn vc_pointwise_reference;
 
 /* Rules made of the partials. */
 vc_jvp_fn vc_jvp_pointwise;
-/* The op is linear in all its floating tensors together, as add is. */
+/* The op is linear in all the arguments that have a partial together, as add and where are. */
+vc_jvp_fn vc_jvp_pointwise_linear;
 vc_transpose_fn vc_transpose_pointwise;
 /* It is linear in the first of its two tensors alone, as div is. */
 vc_transpose_fn vc_transpose_first;
