@@ -1,40 +1,12 @@
 /* Follows docs/tutorial.md, with its own code, and holds the command to what the page shows. */
-#include <stdio.h>
-#include <string.h>
+#include "support/page.h"
 
-#include "support/command.h"
-#include "support/folder.h"
-
-enum { PAGE_BYTES = 16384 };
-
-typedef struct {
-  char text[PAGE_BYTES];
-} snippet;
-
-/* The `index`th block that opens with `fence`. */
 static snippet block(const char *fence, int index) {
-  char page[PAGE_BYTES];
-  get_file(VC_SOURCE_DIR "/docs/tutorial.md", page, sizeof page);
-  const char *start = page;
-  for (int i = 0; i <= index; i++) {
-    start = strstr(start, fence);
-    assert_non_null(start);
-    start += strlen(fence);
-  }
-  snippet found;
-  snprintf(found.text, sizeof found.text, "%.*s", (int)(strstr(start, "```") - start), start);
-  return found;
-}
-
-static void compile(const char *source) {
-  put_file("center.c", source, strlen(source));
-  assert_status(run_program("/usr/bin/env", "cc", "-Wall", "-Werror", "-shared", "-fPIC", "-I",
-                            (VC_SOURCE_DIR "/include"), "center.c", "-o", "center.so"),
-                0);
+  return block_of(VC_SOURCE_DIR "/docs/tutorial.md", fence, index);
 }
 
 static void the_first_rule_fails_and_replays_as_shown(void **state) {
-  compile(block("```c\n", 0).text);
+  compile_library(block("```c\n", 0).text, "center.so");
   command *verified = run_vmapcheck("verify", "--plugin", "center.so", "my::center");
   assert_status(verified, 1);
   snippet shown = block("```text\n", 0);
@@ -56,7 +28,7 @@ static void assert_passes_with(const char *rule) {
   const char *rest = strstr(old_rule, "\n}\n") + strlen("\n}\n");
   char source[3 * PAGE_BYTES];
   snprintf(source, sizeof source, "%.*s%s%s", (int)(old_rule - first.text), first.text, rule, rest);
-  compile(source);
+  compile_library(source, "center.so");
   command *verified = run_vmapcheck("verify", "--plugin", "center.so", "my::center");
   assert_status(verified, 0);
   assert_contains(verified->out, block("```text\n", 2).text);
