@@ -125,6 +125,7 @@ typedef struct {
 typedef struct {
   vc_error_kind error;
   const char *message;
+  const char *lacking_rule; /* optional, with VC_ERROR_NO_RULE: the op that has none */
   const vc_output *outputs;
   int output_count;
   bool data_dependent; /* the outputs' shapes depend on the inputs' values */

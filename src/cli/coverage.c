@@ -7,6 +7,7 @@
 #include "cli/library.h"
 #include "cli/program.h"
 #include "cli/running.h"
+#include "subjects/derived.h"
 #include "subjects/program_coverage.h"
 
 enum { DEFAULT_BATCH = 64 };
@@ -20,33 +21,51 @@ typedef struct {
   vc_run_settings run;
 } settings;
 
-static vc_exit report(const settings *s, const vc_findings *findings) {
-  if (findings->interrupted)
-    return vc_cannot_run("interrupted");
+static vc_exit report(const settings *s, const vc_coverage *ops, int count) {
   vc_exit status = VC_EXIT_OK;
-  for (int i = 0; s->missing && i < findings->summary_count; i++)
-    if (vc_coverage_of(&findings->summaries[i]).status == VC_STATUS_FALLBACK)
+  for (int i = 0; s->missing && i < count; i++)
+    if (vc_has_gap(&ops[i]))
       status = VC_EXIT_FOUND;
   if (s->json)
-    return vc_answer_in_json(vc_coverage_json(findings, s->missing), status);
+    return vc_answer_in_json(vc_coverage_json(ops, count, s->missing), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_coverage(&terminal, findings, s->missing);
+  vc_show_coverage(&terminal, ops, count, s->missing);
+  return status;
+}
+
+static vc_exit conclude(const settings *s, const vc_selection *ops, const vc_findings *findings) {
+  if (findings->interrupted)
+    return vc_cannot_run("interrupted");
+  vc_coverage *covered = calloc((size_t)ops->count, sizeof *covered);
+  if (!covered)
+    return vc_cannot_run("out of memory");
+  for (int i = 0; i < ops->count; i++)
+    covered[i] = vc_coverage_of(&findings->summaries[(int64_t)i * VC_COVER_COUNT],
+                                ops->subjects[i].entry->op.jvp != NULL);
+  vc_exit status = report(s, covered, ops->count);
+  free(covered);
+  return status;
+}
+
+static vc_exit run_tasks(const settings *s, const vc_selection *ops, vc_work work) {
+  vc_findings findings;
+  bool ran = vc_run_work(work, &s->run, &findings);
+  vc_exit status = ran ? conclude(s, ops, &findings) : VC_EXIT_CANNOT_RUN;
+  vc_findings_free(&findings);
   return status;
 }
 
 static vc_exit cover(const settings *s, const vc_selection *ops) {
-  vc_task *tasks = calloc((size_t)ops->count, sizeof *tasks);
-  if (!tasks)
-    return vc_cannot_run("out of memory");
-  for (int i = 0; i < ops->count; i++)
-    tasks[i] = (vc_task){.subject = &ops->subjects[i].subject,
-                         .suite = &vc_suites[VC_SUITE_OP_HAS_BATCH_RULE],
-                         .profile = &vc_profiles[VC_PROFILE_DEFAULT],
-                         .seed = VC_DEFAULT_SEED};
-  vc_findings findings;
-  bool ran = vc_run_work((vc_work){tasks, ops->count}, &s->run, &findings);
-  vc_exit status = ran ? report(s, &findings) : VC_EXIT_CANNOT_RUN;
-  vc_findings_free(&findings);
+  int count = ops->count * VC_COVER_COUNT;
+  vc_task *tasks = calloc((size_t)count, sizeof *tasks);
+  vc_derived_subject *subjects = calloc((size_t)count, sizeof *subjects);
+  for (int i = 0; tasks && subjects && i < count; i++) {
+    tasks[i] = vc_coverage_task(i % VC_COVER_COUNT);
+    vc_derive_subject(&tasks[i], &ops->subjects[i / VC_COVER_COUNT], &subjects[i]);
+  }
+  vc_exit status = tasks && subjects ? run_tasks(s, ops, (vc_work){tasks, count})
+                                     : vc_cannot_run("out of memory");
+  free(subjects);
   free(tasks);
   return status;
 }
@@ -124,7 +143,8 @@ static vc_exit run(vc_invocation *invocation) {
 const vc_command vc_coverage_command = {
     .name = "coverage",
     .operands = "[OP... or FILE.vc]",
-    .summary = "list which ops have rules, or where a function loops and copies under vmap",
+    .summary = "list which ops have rules and derivatives, or where a function loops and copies "
+               "under vmap",
     .examples = "  vmapcheck coverage\n"
                 "  vmapcheck coverage --plugin ./demo.so --missing\n"
                 "  vmapcheck coverage attend.vc --in-dims 0,None,None\n",

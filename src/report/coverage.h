@@ -6,12 +6,11 @@
 
 #include "report/terminal.h"
 #include "verify/coverage.h"
-#include "verify/job.h"
 
 vc_ink vc_status_ink(vc_status status);
 
-/* The findings are those of the suite op_has_batch_rule. */
-void vc_show_coverage(const vc_terminal *terminal, const vc_findings *findings, bool gaps_only);
-json_t *vc_coverage_json(const vc_findings *findings, bool gaps_only);
+void vc_show_coverage(const vc_terminal *terminal, const vc_coverage *ops, int count,
+                      bool gaps_only);
+json_t *vc_coverage_json(const vc_coverage *ops, int count, bool gaps_only);
 
 #endif

@@ -7,17 +7,14 @@
 #include "tensor/context.h"
 #include "verify/sample.h"
 
-static const char *const in_place = "it writes in place";
-static const char *const no_float_input = "it takes no floats";
-
 const char *vc_why_no_derivative(const vc_op_subject *origin) {
   const vc_signature *signature = origin->entry ? &origin->entry->signature : NULL;
   for (int i = 0; signature && i < signature->argument_count; i++)
     if (signature->arguments[i].written)
-      return in_place;
+      return VC_IN_PLACE;
   if (origin->program && origin->program->writes_parameter)
-    return in_place;
-  return origin->subject.dtypes & VC_FLOATS ? NULL : no_float_input;
+    return VC_IN_PLACE;
+  return origin->subject.dtypes & VC_FLOATS ? NULL : VC_NO_FLOAT_INPUT;
 }
 
 /* A sample is surveyed on types alone. */
@@ -47,7 +44,7 @@ static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
 /* Any other error is left for the suite to find and report. */
 static const char *lack_of_derivative(vc_ctx *c, survey *s) {
   vc_program_free(vc_trace(c, (vc_function){push_forward, s->form->input_count, 0, s}, s->in));
-  return vc_take_error(c).kind == VC_ERROR_NO_DERIVATIVE ? "it has no derivative" : NULL;
+  return vc_take_error(c).kind == VC_ERROR_NO_DERIVATIVE ? VC_NO_DERIVATIVE : NULL;
 }
 
 static int float_count(vc_tensors tensors) {
@@ -60,7 +57,7 @@ static int float_count(vc_tensors tensors) {
 static const char *survey_sample(vc_ctx *c, survey *s) {
   const vc_sample *sample = s->running.run->sample;
   if (s->form->floats.count == 0)
-    return no_float_input;
+    return VC_NO_FLOAT_INPUT;
   s->in = vc_tensor_slots(c, sample->input_count);
   for (int i = 0; s->in && i < sample->input_count; i++)
     s->in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
@@ -72,7 +69,7 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   if (error)
     return error == VC_ERROR_UNBATCHABLE ? VC_DATA_DEPENDENT : "it has no valid sample";
   if (float_count(s->outputs) == 0)
-    return "it gives no floats";
+    return VC_NO_FLOAT_OUTPUT;
   if (sample->input_count + s->outputs.count + s->form->floats.count > VC_MAX_INPUTS)
     return "it has too many tensors";
   return lack_of_derivative(c, s);

@@ -128,6 +128,7 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
   drop_last_run(host);
   host->notes = NULL;
   c->buffers.overrun = false;
+  c->lacking_rule = NULL;
   c->device = run->on_reference ? VC_REF : VC_CPU;
   vc_scope_begin(c);
   host->scope_is_open = true;
@@ -152,5 +153,6 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
     host->error = vc_take_error(c);
     outcome->error = host->error.kind;
     outcome->message = host->error.message;
+    outcome->lacking_rule = c->lacking_rule;
   }
 }

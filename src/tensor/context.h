@@ -35,7 +35,8 @@ struct vc_ctx {
   const struct vc_fallback_switch *fallback;
   const struct vc_call *rule_call;
   struct vc_rule_probe *probe;
-  bool ignore_rules; /* every op takes the fallback, to show what rules are worth */
+  const char *lacking_rule; /* the last op to be refused the fallback */
+  bool ignore_rules;        /* every op takes the fallback, to show what rules are worth */
 
   /* Kept by trace/. */
   const struct vc_pass *passes[VC_MOST_PASSES];

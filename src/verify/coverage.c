@@ -2,10 +2,30 @@
 
 #include <string.h>
 
+#include "base/common.h"
+#include "verify/suite_tally.h"
+
 const char *vc_status_name(vc_status status) {
   static const char *const names[VC_STATUS_COUNT] = {"rule", "composite", "fallback",
                                                      "unbatchable"};
   return names[status];
+}
+
+const char *vc_derivative_status_name(vc_derivative_status status) {
+  static const char *const names[VC_DERIVATIVE_COUNT] = {"rule", "decomposition", "none",
+                                                         "not differentiable", "unknown"};
+  return names[status];
+}
+
+vc_task vc_coverage_task(int which) {
+  static const vc_suite_id suites[VC_COVER_COUNT] = {
+      [VC_COVER_OP] = VC_SUITE_OP_HAS_BATCH_RULE,
+      [VC_COVER_VJP] = VC_SUITE_VMAPVJP_HAS_BATCH_RULE,
+      [VC_COVER_JVP] = VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE};
+  return (vc_task){.suite = &vc_suites[suites[which]],
+                   .profile =
+                       &vc_profiles[which == VC_COVER_OP ? VC_PROFILE_DEFAULT : VC_PROFILE_QUICK],
+                   .seed = VC_DEFAULT_SEED};
 }
 
 static const vc_failure *failure_for_want_of_rule(const vc_summary *summary) {
@@ -13,13 +33,6 @@ static const vc_failure *failure_for_want_of_rule(const vc_summary *summary) {
     if (summary->failures[i].verdict == VC_FAIL_NO_RULE)
       return &summary->failures[i];
   return NULL;
-}
-
-/* A message about a missing rule begins with the op that lacks it. */
-static void name_culprit(vc_writer *note, const char *subject, const char *message) {
-  size_t length = strcspn(message, "( ");
-  if (length != strlen(subject) || strncmp(message, subject, length) != 0)
-    vc_put(note, "it calls %.*s, which falls back", (int)length, message);
 }
 
 static void describe_gap(const vc_summary *summary, const vc_failure *gap, vc_coverage *coverage) {
@@ -31,11 +44,11 @@ static void describe_gap(const vc_summary *summary, const vc_failure *gap, vc_co
            gap->pattern + sizeof "fails" - 1);
   else if (coverage->partial)
     vc_put(&note, "its rule covers only some in-dims, and not %s", gap->remarks[0].text);
-  else
-    name_culprit(&note, coverage->name, gap->remarks[gap->remark_count - 1].text);
+  else if (gap->lacking_rule[0] && strcmp(gap->lacking_rule, coverage->name) != 0)
+    vc_put(&note, "it calls %s, which falls back", gap->lacking_rule);
 }
 
-vc_coverage vc_coverage_of(const vc_summary *summary) {
+static vc_coverage batching_coverage(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   vc_coverage coverage = {.name = summary->task->subject->name, .status = VC_STATUS_RULE};
   vc_writer note = VC_WRITER(coverage.note);
@@ -60,5 +73,44 @@ vc_coverage vc_coverage_of(const vc_summary *summary) {
   if (summary->failure_count > 0)
     vc_put(&note, "%s%s; run `vmapcheck verify`", note.length ? "; " : "",
            summary->failures[0].headline);
+  return coverage;
+}
+
+static const char *op_lacking_rule(const vc_summary *summary) {
+  const vc_failure *gap = failure_for_want_of_rule(summary);
+  return gap ? gap->lacking_rule : NULL;
+}
+
+static bool has_run(const vc_summary *summary) {
+  return summary->counts.no_values > 0 || failure_for_want_of_rule(summary);
+}
+
+static vc_derivative_coverage not_applied(const char *reason) {
+  static const char *const inherent[] = {VC_IN_PLACE, VC_NO_FLOAT_INPUT, VC_NO_FLOAT_OUTPUT};
+  if (strcmp(reason, VC_NO_DERIVATIVE) == 0)
+    return (vc_derivative_coverage){.status = VC_DERIVATIVE_NONE, .note = ""};
+  vc_derivative_coverage coverage = {.status = VC_DERIVATIVE_UNKNOWN, .note = reason};
+  for (int i = 0; i < VC_LENGTH(inherent); i++)
+    if (strcmp(reason, inherent[i]) == 0)
+      coverage.status = VC_DERIVATIVE_NOT_DIFFERENTIABLE;
+  return coverage;
+}
+
+static vc_derivative_coverage derivative_coverage(const vc_summary *vjp, const vc_summary *jvp,
+                                                  bool has_jvp_rule) {
+  const char *reason = vc_why_not_applied(jvp);
+  if (!has_run(jvp))
+    return not_applied(reason ? reason : "no case ran without an error");
+  return (vc_derivative_coverage){.status = has_jvp_rule ? VC_DERIVATIVE_RULE
+                                                         : VC_DERIVATIVE_DECOMPOSITION,
+                                  .note = has_run(vjp) ? "" : "in forward mode only",
+                                  .vjp_lacks = op_lacking_rule(vjp),
+                                  .jvp_lacks = op_lacking_rule(jvp)};
+}
+
+vc_coverage vc_coverage_of(const vc_summary summaries[VC_COVER_COUNT], bool has_jvp_rule) {
+  vc_coverage coverage = batching_coverage(&summaries[VC_COVER_OP]);
+  coverage.derivative =
+      derivative_coverage(&summaries[VC_COVER_VJP], &summaries[VC_COVER_JVP], has_jvp_rule);
   return coverage;
 }

@@ -239,6 +239,9 @@ static void remark_on_evidence(const vc_trial *trial, vc_verdict verdict, vc_fai
   default:
     if (trial->outcome.error)
       remark(failure, candidate_name(trial), trial->outcome.message);
+    if (verdict == VC_FAIL_NO_RULE && trial->outcome.lacking_rule)
+      snprintf(failure->lacking_rule, sizeof failure->lacking_rule, "%s",
+               trial->outcome.lacking_rule);
   }
 }
 

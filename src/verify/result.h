@@ -55,6 +55,7 @@ typedef struct {
   unsigned axes; /* of the plan, that the cases came from */
   int64_t size;  /* of the smallest, for choosing between two */
   char headline[96];
+  char lacking_rule[96];              /* for VC_FAIL_NO_RULE: the op, if the subject says */
   vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
   int remark_count;
   char finding[192]; /* from experiments on the smallest case */

@@ -70,7 +70,11 @@ const char *vc_axis_name(vc_axis axis);
 
 enum { VC_DEFAULT_SEED = 1 };
 
-/* A reason that a suite does not apply. */
+/* Reasons that a suite does not apply. */
+#define VC_IN_PLACE "it writes in place"
+#define VC_NO_FLOAT_INPUT "it takes no floats"
+#define VC_NO_FLOAT_OUTPUT "it gives no floats"
+#define VC_NO_DERIVATIVE "it has no derivative"
 #define VC_DATA_DEPENDENT "its shape depends on the values"
 
 typedef struct {

@@ -37,6 +37,7 @@ int64_t vc_fallback_uses(vc_ctx *c, const char *op) {
 
 bool vc_use_fallback(vc_ctx *c, vc_entry *entry) {
   if (!is_enabled(c, entry)) {
+    c->lacking_rule = entry->signature.name;
     vc_fail(c, VC_ERROR_NO_RULE, "it has no batching rule%s, and the fallback is off",
             entry->op.rule ? " for these in-dims" : "");
     return false;

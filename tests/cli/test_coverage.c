@@ -3,6 +3,7 @@
 #include "support/command.h"
 
 #define STATUSES "--plugin", TEST_PLUGIN("statuses")
+#define SLOPES "--plugin", TEST_PLUGIN("derivative_statuses")
 
 static void each_op_gets_the_status_that_running_it_shows(void **state) {
   static const char *const cases[][3] = {
@@ -46,12 +47,44 @@ static void an_unbatchable_op_is_no_gap(void **state) {
   assert_null(strstr(run->out, "status::"));
 }
 
+static void each_derivative_gets_the_status_that_running_it_shows(void **state) {
+  static const char *const cases[][3] = {
+      {"slope::rule", "rule", ""},
+      {"slope::composite", "decomposition", ""},
+      {"slope::forward", "rule", "in forward mode only"},
+      {"slope::backward", "rule", ""},
+      {"slope::helper", "none", ""},
+      {"vc::argmax", "not differentiable", "it gives no floats"},
+      {"vc::arange", "not differentiable", "it takes no floats"},
+      {"vc::copy_", "not differentiable", "it writes in place"},
+  };
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    command *run = run_vmapcheck("coverage", SLOPES, cases[i][0], "--json");
+    assert_string_equal(json_text_at(run, "ops.0.derivative.status"), cases[i][1]);
+    assert_string_equal(json_text_at(run, "ops.0.derivative.note"), cases[i][2]);
+  }
+}
+
+static void a_backward_op_without_a_rule_is_a_gap_and_is_named(void **state) {
+  command *run = run_vmapcheck("coverage", SLOPES, "slope::backward", "--missing", "--json");
+  assert_status(run, 1);
+  assert_string_equal(json_text_at(run, "ops.0.status"), "rule");
+  assert_string_equal(json_text_at(run, "ops.0.derivative.vjp_lacks"), "slope::helper");
+  assert_true(json_is_null(json_at(run, "ops.0.derivative.jvp_lacks")));
+
+  run = run_vmapcheck("coverage", SLOPES, "slope::*");
+  assert_contains(run->out, "its vjp calls slope::helper, which falls back");
+  assert_contains(run->out, "derivatives: 3 rule, 1 decomposition, 1 none, 0 not differentiable");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_op_gets_the_status_that_running_it_shows),
       cmocka_unit_test(the_text_counts_each_status),
       cmocka_unit_test(missing_lists_only_the_gaps),
       cmocka_unit_test(an_unbatchable_op_is_no_gap),
+      cmocka_unit_test(each_derivative_gets_the_status_that_running_it_shows),
+      cmocka_unit_test(a_backward_op_without_a_rule_is_a_gap_and_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
