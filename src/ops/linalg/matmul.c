@@ -132,8 +132,11 @@ static void matmul_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
 
 /* Merges a leading axis, counted from the end, into the rows. */
 static vc_tensor *fold_into_rows(vc_ctx *c, vc_tensor *matrices, int axis) {
-  int rank = vc_rank(matrices);
-  return vc_fold_into(c, (vc_batched){matrices, rank + axis}, rank - 3);
+  vc_tensor *adjacent = axis == -3 ? matrices : vc_movedim(c, matrices, axis, -3);
+  int position = vc_rank(adjacent) - 3;
+  int64_t rows = vc_extent(adjacent, -3) * vc_extent(adjacent, -2);
+  vc_ints shape = vc_ints_remove(c, vc_shape(adjacent), position);
+  return vc_reshape(c, adjacent, vc_ints_replace(c, shape, position, rows));
 }
 
 /* x^T @ y, in the shape of `operand`. The axes that it was broadcast along become more rows, so
