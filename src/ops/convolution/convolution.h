@@ -1,4 +1,4 @@
-/* The parts of conv2d. */
+/* The parts of conv2d and conv_transpose2d. */
 #ifndef VC_OPS_CONVOLUTION_CONVOLUTION_H
 #define VC_OPS_CONVOLUTION_CONVOLUTION_H
 
@@ -14,14 +14,37 @@ enum {
   VC_CONV_PADDING,
   VC_CONV_DILATION,
   VC_CONV_GROUPS,
+  /* conv_transpose2d has its dilation last. */
+  VC_CONV_OUTPUT_PADDING = VC_CONV_DILATION,
+  VC_CONV_TRANSPOSED_DILATION = VC_CONV_GROUPS + 1,
 };
 
-extern const vc_op vc_conv2d_op;
+extern const vc_op vc_conv2d_op, vc_conv_transpose2d_op;
+
+static inline bool vc_is_conv_transpose(const vc_call *call) {
+  return vc_arg_count(call) > VC_CONV_TRANSPOSED_DILATION;
+}
+
+static inline int vc_dilation_index(const vc_call *call) {
+  return vc_is_conv_transpose(call) ? VC_CONV_TRANSPOSED_DILATION : VC_CONV_DILATION;
+}
+
+/* `axis` is -2 for the vertical and -1 for the horizontal. The window has no outputs if the
+ * arguments leave no room for any. */
+vc_window vc_window_along(const vc_call *call, int axis);
+
+/* The same op with the same geometry, on other tensors. */
+vc_tensor *vc_convolve_alike(vc_ctx *c, const vc_call *call, vc_tensor *input, vc_tensor *weight,
+                             vc_tensor *bias, int64_t groups);
 
 vc_rule_fn vc_convolution_rule;
+vc_jvp_fn vc_convolution_jvp;
+vc_transpose_fn vc_convolution_transpose;
 
-/* Both fill the result, which is not empty. */
+/* These fill the result, which is not empty. */
 void vc_convolve(vc_ctx *c, const vc_convolution *convolution);
 void vc_convolve_plainly(const vc_convolution *job);
+void vc_convolve_transposed(vc_ctx *c, const vc_convolution *convolution);
+void vc_convolve_transposed_plainly(const vc_convolution *job);
 
 #endif

@@ -1,4 +1,4 @@
-/* Computing a convolution: the tuned way, and the plain one that judges it. */
+/* Computing a convolution or its transpose: the tuned way, and the plain one that judges it. */
 #include "base/array.h"
 #include "base/common.h"
 #include "ops/convolution/convolution.h"
@@ -7,45 +7,62 @@
 
 typedef struct {
   vc_convolution convolution;
-  const vc_convolution_kernels *kernels;
+  vc_convolve_fn *kernel;
   char *patches;
   int64_t patch_bytes; /* for each thread */
-} panel_job;
+} shared_job;
 
 static void convolve_range(int64_t begin, int64_t end, int thread, void *user) {
-  const panel_job *job = user;
-  job->kernels->panels[job->convolution.out.dtype](&job->convolution, begin, end,
-                                                   job->patches + thread * job->patch_bytes);
+  const shared_job *job = user;
+  job->kernel(&job->convolution, begin, end, job->patches + thread * job->patch_bytes);
 }
 
-static void make_filters_row_major(vc_ctx *c, vc_array *weight) {
-  vc_array filter = *weight;
-  vc_array_remove_axis(&filter, 0);
-  if (vc_array_is_row_major(&filter))
+static void make_row_major_after(vc_ctx *c, vc_array *array, int leading_axes) {
+  vc_array rest = *array;
+  for (int i = 0; i < leading_axes; i++)
+    vc_array_remove_axis(&rest, 0);
+  if (vc_array_is_row_major(&rest))
     return;
-  vc_array original = *weight;
-  void *copy = vc_scratch(c, vc_array_count(weight), vc_dtype_size(weight->dtype));
-  vc_array_init(weight, copy, original.dtype, vc_array_shape(&original));
+  vc_array original = *array;
+  void *copy = vc_scratch(c, vc_array_count(array), vc_dtype_size(array->dtype));
+  vc_array_init(array, copy, original.dtype, vc_array_shape(&original));
   if (copy)
-    vc_array_copy(weight, &original);
+    vc_array_copy(array, &original);
+}
+
+/* `product` is the work for one group of one image, which the kernel does in `parts`. */
+static void share_parts(vc_ctx *c, shared_job *job, vc_matrix_run product, int64_t parts) {
+  const vc_convolution *convolution = &job->convolution;
+  int64_t products = convolution->groups * convolution->out.shape[0];
+  int threads = (int)vc_smaller(vc_threads_for_products(c, &product, products), products * parts);
+  make_row_major_after(c, &job->convolution.weight, 1);
+  int64_t patch_rows = vc_channels_at_a_time(convolution) * vc_filter_taps(convolution);
+  job->patches = vc_scratch(c, patch_rows, (size_t)threads * VC_PATCH_BYTES);
+  if (vc_failed(c))
+    return;
+  job->patch_bytes = patch_rows * VC_PATCH_BYTES;
+  vc_parallel_for(threads, products * parts, 1, convolve_range, job);
 }
 
 void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
+  vc_dtype dtype = convolution->out.dtype;
+  shared_job job = {.convolution = *convolution,
+                    .kernel = VC_KERNELS(c, vc_convolutions)->panels[dtype]};
   vc_matrix_run product = {.rows = convolution->filters,
                            .columns = vc_output_pixels(convolution),
                            .depth = convolution->channels * vc_filter_taps(convolution)};
-  int64_t products = convolution->groups * convolution->out.shape[0];
-  int64_t plane_bytes = product.columns * vc_dtype_table[convolution->out.dtype].size;
-  int64_t panels = products * vc_divide_up(plane_bytes, VC_CONVOLUTION_PANEL_BYTES);
-  int threads = (int)vc_smaller(vc_threads_for_products(c, &product, products), panels);
-  panel_job job = {.convolution = *convolution, .kernels = VC_KERNELS(c, vc_convolutions)};
-  make_filters_row_major(c, &job.convolution.weight);
-  int64_t patch_rows = vc_channels_at_a_time(convolution) * vc_filter_taps(convolution);
-  job.patches = vc_scratch(c, patch_rows, (size_t)threads * VC_PATCH_BYTES);
-  if (vc_failed(c))
-    return;
-  job.patch_bytes = patch_rows * VC_PATCH_BYTES;
-  vc_parallel_for(threads, panels, 1, convolve_range, &job);
+  int64_t plane_bytes = product.columns * vc_dtype_table[dtype].size;
+  share_parts(c, &job, product, vc_divide_up(plane_bytes, VC_CONVOLUTION_PANEL_BYTES));
+}
+
+void vc_convolve_transposed(vc_ctx *c, const vc_convolution *convolution) {
+  shared_job job = {.convolution = *convolution,
+                    .kernel = VC_KERNELS(c, vc_convolutions)->transposed[convolution->out.dtype]};
+  vc_matrix_run product = {.rows = convolution->filters * vc_filter_taps(convolution),
+                           .columns = vc_input_pixels(convolution),
+                           .depth = convolution->channels};
+  make_row_major_after(c, &job.convolution.input, 2);
+  share_parts(c, &job, product, vc_transposed_blocks(convolution));
 }
 
 static double element_at(const vc_array *array, int64_t i, int64_t j, int64_t row, int64_t column) {
@@ -71,12 +88,52 @@ static double apply_filter(const vc_convolution *job, int64_t image, int64_t fil
   return sum;
 }
 
-void vc_convolve_plainly(const vc_convolution *job) {
+/* An input of the transpose, and the tap that carries it to some output. */
+typedef struct {
+  int64_t input;
+  int64_t tap;
+} source;
+
+/* The first source of `output` from `tap` on. If there is none, its input is -1. */
+static source find_source(const vc_window *window, int64_t output, int64_t tap) {
+  int64_t padded = output + window->padding;
+  int64_t beyond_last_input = padded - (window->inputs - 1) * window->stride;
+  tap = vc_larger(tap, vc_divide_up(vc_larger(beyond_last_input, 0), window->dilation));
+  for (; tap < window->taps && tap * window->dilation <= padded; tap++)
+    if ((padded - tap * window->dilation) % window->stride == 0)
+      return (source){(padded - tap * window->dilation) / window->stride, tap};
+  return (source){-1, 0};
+}
+
+static double apply_transposed_filter(const vc_convolution *job, int64_t image, int64_t filter,
+                                      int64_t y, int64_t x) {
+  int64_t first_channel = filter / job->filters * job->channels;
+  double sum = job->bias.data ? vc_read(&job->bias, filter) : 0;
+  for (source row = find_source(&job->vertical, y, 0); row.input >= 0;
+       row = find_source(&job->vertical, y, row.tap + 1))
+    for (source column = find_source(&job->horizontal, x, 0); column.input >= 0;
+         column = find_source(&job->horizontal, x, column.tap + 1))
+      for (int64_t channel = first_channel; channel < first_channel + job->channels; channel++)
+        sum += element_at(&job->weight, channel, filter % job->filters, row.tap, column.tap) *
+               element_at(&job->input, image, channel, row.input, column.input);
+  return sum;
+}
+
+typedef double output_fn(const vc_convolution *job, int64_t image, int64_t filter, int64_t y,
+                         int64_t x);
+
+static void compute_each_output(const vc_convolution *job, output_fn *compute) {
   const vc_array *out = &job->out;
   int64_t position = 0;
   for (int64_t image = 0; image < out->shape[0]; image++)
     for (int64_t filter = 0; filter < out->shape[1]; filter++)
       for (int64_t y = 0; y < out->shape[2]; y++)
         for (int64_t x = 0; x < out->shape[3]; x++)
-          vc_write(out, position++, apply_filter(job, image, filter, y, x));
+          vc_write(out, position++, compute(job, image, filter, y, x));
+}
+
+void vc_convolve_plainly(const vc_convolution *job) { compute_each_output(job, apply_filter); }
+
+void vc_convolve_transposed_plainly(const vc_convolution *job) {
+  compute_each_output(job, apply_transposed_filter);
 }

@@ -1,4 +1,4 @@
 #include "ops/convolution/convolution.h"
 #include "ops/library.h"
 
-const vc_op *const vc_convolution_ops[] = {&vc_conv2d_op, NULL};
+const vc_op *const vc_convolution_ops[] = {&vc_conv2d_op, &vc_conv_transpose2d_op, NULL};

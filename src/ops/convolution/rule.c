@@ -1,12 +1,6 @@
 /* The batching rule of convolution: the lanes become more images, more filters or more groups. */
 #include "ops/convolution/convolution.h"
 
-static vc_tensor *convolve(vc_ctx *c, const vc_call *call, vc_tensor *input, vc_tensor *weight,
-                           vc_tensor *bias, int64_t groups) {
-  return vc_conv2d(c, input, weight, bias, vc_ints_arg(call, VC_CONV_STRIDE),
-                   vc_ints_arg(call, VC_CONV_PADDING), vc_ints_arg(call, VC_CONV_DILATION), groups);
-}
-
 static int channel_axis(const vc_call *call) { return vc_result_shape(call, 0).count - 3; }
 
 /* Splits a lane's `axis` into groups, and the items of each. */
@@ -31,9 +25,12 @@ static vc_tensor *fold_into_groups(vc_ctx *c, const vc_call *call, int index) {
 static vc_batched join_filters(vc_ctx *c, const vc_call *call) {
   int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
   int axis = channel_axis(call);
-  vc_tensor *weight = fold_into_groups(c, call, VC_CONV_WEIGHT);
+  vc_tensor *weight = vc_is_conv_transpose(call)
+                          ? vc_fold_into(c, vc_batched_arg(call, VC_CONV_WEIGHT), 1)
+                          : fold_into_groups(c, call, VC_CONV_WEIGHT);
   vc_tensor *bias = fold_into_groups(c, call, VC_CONV_BIAS);
-  vc_tensor *joined = convolve(c, call, vc_tensor_arg(call, VC_CONV_INPUT), weight, bias, groups);
+  vc_tensor *joined =
+      vc_convolve_alike(c, call, vc_tensor_arg(call, VC_CONV_INPUT), weight, bias, groups);
   if (groups == 1)
     return vc_unfold_from(c, joined, axis, vc_batch_size(call));
   vc_batched by_group = vc_unfold_from(c, joined, axis, groups);
@@ -50,7 +47,7 @@ static vc_batched join_groups(vc_ctx *c, const vc_call *call) {
   vc_tensor *weight = vc_fold_into(c, vc_batched_arg(call, VC_CONV_WEIGHT), 0);
   vc_tensor *bias = vc_fold_into(c, vc_batched_arg(call, VC_CONV_BIAS), 0);
   vc_tensor *joined =
-      convolve(c, call, input, weight, bias, lanes * vc_int_arg(call, VC_CONV_GROUPS));
+      vc_convolve_alike(c, call, input, weight, bias, lanes * vc_int_arg(call, VC_CONV_GROUPS));
   return vc_unfold_from(c, joined, axis, lanes);
 }
 
@@ -59,10 +56,12 @@ static vc_batched join_images(vc_ctx *c, const vc_call *call, vc_tensor *bias) {
   vc_tensor *weight = vc_tensor_arg(call, VC_CONV_WEIGHT);
   int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
   if (!vc_is_batched(input))
-    return (vc_batched){convolve(c, call, input.value, weight, bias, groups), VC_UNBATCHED};
+    return (vc_batched){vc_convolve_alike(c, call, input.value, weight, bias, groups),
+                        VC_UNBATCHED};
   if (vc_lane_rank(input) == 3)
-    return (vc_batched){convolve(c, call, vc_move_batch(c, input, 0), weight, bias, groups), 0};
-  vc_tensor *joined = convolve(c, call, vc_fold_into(c, input, 0), weight, bias, groups);
+    return (vc_batched){
+        vc_convolve_alike(c, call, vc_move_batch(c, input, 0), weight, bias, groups), 0};
+  vc_tensor *joined = vc_convolve_alike(c, call, vc_fold_into(c, input, 0), weight, bias, groups);
   return vc_unfold_from(c, joined, 0, vc_batch_size(call));
 }
 

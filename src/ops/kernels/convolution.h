@@ -7,7 +7,7 @@
 #include "ops/kernels/matrices.h"
 
 /* How a filter slides along one axis. Output i reads the inputs i * stride - padding + tap *
- * dilation, and zero where there is none. */
+ * dilation, and zero where there is none. In the transpose, input i is added to those outputs. */
 typedef struct {
   int64_t inputs;
   int64_t outputs;
@@ -19,10 +19,11 @@ typedef struct {
 
 /* For the kernels, no extent is 0. */
 typedef struct {
-  vc_array input;  /* [images, groups * channels, height, width] */
-  vc_array weight; /* [groups * filters, channels, height, width] */
-  vc_array bias;   /* [groups * filters]; its data is NULL if there is none */
-  vc_array out;    /* [images, groups * filters, height, width], row-major */
+  vc_array input; /* [images, groups * channels, height, width] */
+  vc_array
+      weight; /* [groups * filters, channels, ...]; transposed, [groups * channels, filters, ...] */
+  vc_array bias; /* [groups * filters]; its data is NULL if there is none */
+  vc_array out;  /* [images, groups * filters, height, width], row-major */
   int64_t groups;
   int64_t channels; /* in each group */
   int64_t filters;  /* in each group */
@@ -33,11 +34,15 @@ typedef struct {
 /* A panel is this many bytes of adjacent outputs, for every filter of one group of one image. */
 enum { VC_CONVOLUTION_PANEL_BYTES = 256 };
 
+/* Computes the parts from `begin` up to `end`, counted by group, then image, then position.
+ * `weight` must be row-major after its first axis. */
+typedef void vc_convolve_fn(const vc_convolution *convolution, int64_t begin, int64_t end,
+                            void *patches);
+
 typedef struct {
-  /* Computes the panels from `begin` up to `end`, counted by group, then image, then position.
-   * `weight` must be row-major after its first axis. */
-  void (*panels[VC_RUNTIME_DTYPE_COUNT])(const vc_convolution *convolution, int64_t begin,
-                                         int64_t end, void *patches);
+  vc_convolve_fn *panels[VC_RUNTIME_DTYPE_COUNT];
+  /* Its parts are blocks of whole output planes. The planes of `input` must be row-major. */
+  vc_convolve_fn *transposed[VC_RUNTIME_DTYPE_COUNT];
 } vc_convolution_kernels;
 
 static inline int64_t vc_filter_taps(const vc_convolution *convolution) {
@@ -48,6 +53,15 @@ static inline int64_t vc_filter_taps(const vc_convolution *convolution) {
 static inline int64_t vc_channels_at_a_time(const vc_convolution *convolution) {
   enum { MOST_PATCH_ROWS = 80 };
   return vc_larger(MOST_PATCH_ROWS / vc_filter_taps(convolution), 1);
+}
+
+/* For one group of one image. */
+static inline int64_t vc_transposed_blocks(const vc_convolution *convolution) {
+  return vc_divide_up(convolution->filters, vc_channels_at_a_time(convolution));
+}
+
+static inline int64_t vc_input_pixels(const vc_convolution *convolution) {
+  return convolution->vertical.inputs * convolution->horizontal.inputs;
 }
 
 static inline int64_t vc_output_pixels(const vc_convolution *convolution) {

@@ -29,11 +29,11 @@ static void VC_TYPED(copy_patches)(const vc_convolution *job, ELEMENT *patches,
                                    int64_t count) {
   const int64_t *strides = job->input.strides;
   for (int64_t j = 0; j < job->horizontal.taps; j++) {
-    int64_t start = input_index(&job->horizontal, x, j);
-    inside part = find_inside(&job->horizontal, start, count);
+    int64_t start = tap_index(&job->horizontal, x, j);
+    inside part = find_inside(&job->horizontal, job->horizontal.inputs, start, count);
     int64_t column = start + part.skipped * job->horizontal.stride;
     for (int64_t i = 0; i < job->vertical.taps; i++) {
-      int64_t row = input_index(&job->vertical, y, i);
+      int64_t row = tap_index(&job->vertical, y, i);
       ELEMENT *to = patches + (i * job->horizontal.taps + j) * PATCH_STRIDE;
       if (part.count > 0 && row >= 0 && row < job->vertical.inputs)
         VC_TYPED(copy_tap)(job, to, image + row * strides[2] + column * strides[3], channels, part);
