@@ -116,6 +116,25 @@ vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *
   return is_fit_for_lapack(b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }
 
+vc_lapack_result vc_lapack_solve_triangle(const vc_array *a, vc_matrix_part part, const vc_array *b,
+                                          int threads) {
+  if (!can_keep_to(threads) || !is_fit_for_lapack(a) || !is_fit_for_lapack(b))
+    return VC_LAPACK_DECLINED;
+  blasint order = (blasint)b->shape[0];
+  blasint columns = (blasint)b->shape[1];
+  enum CBLAS_UPLO triangle = part.kind == VC_UPPER_TRIANGLE ? CblasLower : CblasUpper;
+  enum CBLAS_DIAG diagonal = part.has_unit_diagonal ? CblasUnit : CblasNonUnit;
+  int earlier = limit_threads(threads);
+  if (a->dtype == VC_F32)
+    cblas_strsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
+                a->data, order, b->data, order);
+  else
+    cblas_dtrsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
+                a->data, order, b->data, order);
+  limit_threads(earlier);
+  return is_fit_for_lapack(b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
+}
+
 vc_lapack_result vc_lapack_cholesky(const vc_array *a, int threads) {
   if (!can_keep_to(threads) || !is_fit_for_lapack(a))
     return VC_LAPACK_DECLINED;

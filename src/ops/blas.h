@@ -23,6 +23,9 @@ typedef enum { VC_LAPACK_DONE, VC_LAPACK_BAD_PIVOT, VC_LAPACK_DECLINED } vc_lapa
  * `pivots` is room for an integer for each row. */
 vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *pivots,
                                  int threads);
+/* The same for a triangle of `a`. It declines a zero on the diagonal. */
+vc_lapack_result vc_lapack_solve_triangle(const vc_array *a, vc_matrix_part part, const vc_array *b,
+                                          int threads);
 /* Replaces the lower triangle of a dense row-major matrix by its Cholesky factor. */
 vc_lapack_result vc_lapack_cholesky(const vc_array *a, int threads);
 

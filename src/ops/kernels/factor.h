@@ -6,7 +6,7 @@
 #include "ops/kernels/matrices.h"
 
 typedef enum {
-  VC_FACTOR_SOLVE,    /* a @ out = b, with partial pivoting */
+  VC_FACTOR_SOLVE,    /* a @ out = b, with partial pivoting unless `a` is a triangle */
   VC_FACTOR_CHOLESKY, /* out @ out^T = a, with out lower triangular */
   VC_FACTOR_KIND_COUNT,
 } vc_factor_kind;

@@ -72,6 +72,20 @@ static void VC_TYPED(substitute)(const VECTOR *a, const VECTOR *pivots, int64_t 
   }
 }
 
+/* The same for a triangle, which needs no factoring. A zero on its diagonal is divided by. */
+static void VC_TYPED(substitute_triangle)(const VECTOR *a, vc_matrix_part part, int64_t order,
+                                          VECTOR *x, int64_t stride) {
+  bool is_lower = part.kind == VC_LOWER_TRIANGLE;
+  for (int64_t done = 0; done < order; done++) {
+    int64_t k = is_lower ? done : order - 1 - done;
+    if (!part.has_unit_diagonal)
+      x[k * stride] /= a[k * order + k];
+    VECTOR known = -x[k * stride];
+    for (int64_t i = is_lower ? k + 1 : 0; i < (is_lower ? order : k); i++)
+      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
+  }
+}
+
 static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *work) {
   int64_t order = run->rows;
   VECTOR *a = work;
@@ -79,12 +93,16 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
   VECTOR *x = pivots + order;
   ELEMENT *rows = (ELEMENT *)(x + order * VC_SOLVED_COLUMNS);
   bool is_shared = run->a.step == 0;
-  if (is_shared && !VC_TYPED(factor_lu_by_rows)(a, pivots, run->a, order, rows))
+  bool is_triangle = run->part.kind != VC_WHOLE_MATRIX;
+  if (is_shared && is_triangle)
+    VC_TYPED(gather)(a, run->a, 0, 0, order, order, 1);
+  else if (is_shared && !VC_TYPED(factor_lu_by_rows)(a, pivots, run->a, order, rows))
     return 0;
   for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
     int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
-    if (!is_shared) {
+    if (!is_shared)
       VC_TYPED(gather)(a, run->a, matrix, 0, order, order, lanes);
+    if (!is_shared && !is_triangle) {
       int64_t regular = VC_TYPED(lanes_before)(VC_TYPED(factor_lu)(a, pivots, order), lanes);
       if (regular < lanes)
         return matrix + regular;
@@ -93,7 +111,10 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
       int64_t columns = vc_smaller(run->columns - column, VC_SOLVED_COLUMNS);
       VC_TYPED(gather)(x, run->b, matrix, column, order, columns, lanes);
       for (int64_t j = 0; j < columns; j++)
-        VC_TYPED(substitute)(a, pivots, order, x + j, columns);
+        if (is_triangle)
+          VC_TYPED(substitute_triangle)(a, run->part, order, x + j, columns);
+        else
+          VC_TYPED(substitute)(a, pivots, order, x + j, columns);
       VC_TYPED(scatter)(x, run->out, matrix, column, order, columns, lanes);
     }
   }

@@ -12,6 +12,12 @@ typedef struct {
   int64_t column_stride;
 } vc_matrices;
 
+/* The part of a square matrix that counts. What lies in the rest makes no difference. */
+typedef struct {
+  enum { VC_WHOLE_MATRIX, VC_LOWER_TRIANGLE, VC_UPPER_TRIANGLE } kind;
+  bool has_unit_diagonal; /* a triangle's diagonal is taken to be ones */
+} vc_matrix_part;
+
 /* `count` problems, in each of which `a` is rows by depth, `b` depth by columns and `out` rows by
  * columns. */
 typedef struct {
@@ -23,6 +29,7 @@ typedef struct {
   vc_matrices a;
   vc_matrices b;
   vc_matrices out;
+  vc_matrix_part part; /* of `a`, in a system of equations */
 } vc_matrix_run;
 
 static inline int64_t vc_matrix_offset(vc_matrices matrices, int64_t matrix, int64_t row,

@@ -39,11 +39,28 @@ static void cholesky_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_factorize_batch(c, &batch, &method);
 }
 
+/* dL = L T, where T is the lower triangle of L^-1 dA L^-T with its diagonal halved. Only the
+ * symmetric part of dA is used, which makes the gradient symmetric, as PyTorch's is. */
+static void cholesky_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  bool upper = vc_bool_arg(call, 1);
+  vc_tensor *factor = vc_primal_result(call, 0);
+  vc_tensor *lower = upper ? vc_transposed(c, factor) : factor;
+  vc_tensor *tangent = vc_tangent_arg(call, 0);
+  vc_tensor *doubled = vc_add(c, tangent, vc_transposed(c, tangent));
+  vc_tensor *half_solved = vc_solve_triangular(c, lower, doubled, false, true, false);
+  vc_tensor *solved =
+      vc_solve_triangular(c, lower, vc_transposed(c, half_solved), false, true, false);
+  vc_tensor *quadrupled = vc_add(c, vc_tril(c, solved, 0), vc_tril(c, solved, -1));
+  vc_tensor *change = vc_matmul(c, vc_mul_scalar(c, lower, vc_real(0.25)), quadrupled);
+  out[0] = upper ? vc_transposed(c, change) : change;
+}
+
 const vc_op vc_cholesky_op = {
     .schema = "vc::cholesky(Tensor self, bool upper=False) -> Tensor",
     .infer = cholesky_infer,
     .kernel = cholesky_kernel,
     .rule = vc_rule_leading_axis,
+    .jvp = cholesky_jvp,
     .samples = VC_SAMPLES("[4, 4] positive_definite", "[2, 3, 3] positive_definite, upper=True",
                           "[1, 1] positive", "[0, 0]", "[0, 3, 3]",
                           "[3, 3] range(-2, -1) -> not_positive_definite", "[3, 4] -> not_square",

@@ -18,6 +18,9 @@ typedef struct {
   const char *failure; /* what a bad pivot says of the argument */
 } vc_factorization;
 
+/* For whole matrices and triangles alike. */
+extern const vc_factorization vc_solving;
+
 void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factorization *method);
 
 /* The first of some matrices, as an array. */

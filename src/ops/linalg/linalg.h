@@ -4,7 +4,8 @@
 
 #include <vmapcheck/vmapcheck.h>
 
-extern const vc_op vc_dot_op, vc_matmul_op, vc_linear_op, vc_solve_op, vc_cholesky_op;
+extern const vc_op vc_dot_op, vc_matmul_op, vc_linear_op, vc_solve_op, vc_solve_triangular_op,
+    vc_cholesky_op;
 
 /* These fail as vc_require_dtype does. */
 bool vc_require_dtype_of_first(const vc_call *call, int index);

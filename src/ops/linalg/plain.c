@@ -55,14 +55,26 @@ static bool eliminate(double *system, int64_t order, int64_t width) {
   return true;
 }
 
+/* A lower triangle becomes an upper one when equations and unknowns are both numbered backwards. */
+static int64_t renumbered(const vc_matrix_run *run, int64_t index) {
+  return run->part.kind == VC_LOWER_TRIANGLE ? run->rows - 1 - index : index;
+}
+
+static double system_at(const vc_matrix_run *run, int64_t row, int64_t column) {
+  if (column >= run->rows)
+    return real_at(run, run->b, renumbered(run, row), column - run->rows);
+  if (row == column && run->part.has_unit_diagonal)
+    return 1;
+  return real_at(run, run->a, renumbered(run, row), renumbered(run, column));
+}
+
 bool vc_plain_solve(const vc_matrix_run *run, double *work) {
   int64_t order = run->rows;
   int64_t width = order + run->columns;
   for (int64_t i = 0; i < order; i++)
     for (int64_t j = 0; j < width; j++)
-      work[i * width + j] =
-          j < order ? real_at(run, run->a, i, j) : real_at(run, run->b, i, j - order);
-  if (!eliminate(work, order, width))
+      work[i * width + j] = system_at(run, i, j);
+  if (run->part.kind == VC_WHOLE_MATRIX && !eliminate(work, order, width))
     return false;
   for (int64_t j = order; j < width; j++) {
     for (int64_t i = order - 1; i >= 0; i--) {
@@ -70,7 +82,8 @@ bool vc_plain_solve(const vc_matrix_run *run, double *work) {
       for (int64_t k = i + 1; k < order; k++)
         row[j] -= row[k] * work[k * width + j];
       row[j] /= row[i];
-      vc_store_real(vc_matrix_at(run->out, run->dtype, 0, i, j - order), run->dtype, row[j]);
+      vc_store_real(vc_matrix_at(run->out, run->dtype, 0, renumbered(run, i), j - order),
+                    run->dtype, row[j]);
     }
   }
   return true;

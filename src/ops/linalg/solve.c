@@ -38,14 +38,17 @@ static vc_lapack_result solve_with_lapack(const vc_matrix_run *run, double *work
   void *pivots = work + order * (order + run->columns);
   vc_array_copy(&factors, &a);
   vc_array_copy(&solution, &b);
-  vc_lapack_result result = vc_lapack_solve(&factors, &solution, pivots, threads);
+  vc_lapack_result result = run->part.kind == VC_WHOLE_MATRIX
+                                ? vc_lapack_solve(&factors, &solution, pivots, threads)
+                                : vc_lapack_solve_triangle(&factors, run->part, &solution, threads);
   vc_array_copy(&out, &solution);
   return result;
 }
 
+const vc_factorization vc_solving = {VC_FACTOR_SOLVE, solve_with_lapack, vc_plain_solve,
+                                     "A is singular"};
+
 static void solve_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  static const vc_factorization method = {VC_FACTOR_SOLVE, solve_with_lapack, vc_plain_solve,
-                                          "A is singular"};
   if (vc_count(out[0]) == 0)
     return;
   const vc_array *a = vc_array_arg(call, 0);
@@ -56,7 +59,7 @@ static void solve_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     vc_array_insert_axis(&result, result.rank, 1, 1);
   }
   vc_matrix_batch batch = vc_matrix_batch_of(a, &b, &result);
-  vc_factorize_batch(c, &batch, &method);
+  vc_factorize_batch(c, &batch, &vc_solving);
 }
 
 /* With at least the rank of `a`, `b` cannot be taken for vectors whatever its extents. */
@@ -91,11 +94,46 @@ static void solve_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   out[0] = (vc_batched){vectors ? vc_squeeze(c, x, -1) : x, 0};
 }
 
+static bool call_holds_vectors(const vc_call *call) {
+  return holds_vectors(vc_shape(vc_tensor_arg(call, 0)), vc_shape(vc_tensor_arg(call, 1)));
+}
+
+/* `tensor` is B, the solution, or a derivative of either. */
+static vc_tensor *as_matrices(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
+  return tensor && call_holds_vectors(call) ? vc_unsqueeze(c, tensor, -1) : tensor;
+}
+
+/* Broadcasting may have changed the shapes, so the call decides whether these were vectors. */
+static vc_tensor *solve_like(vc_ctx *c, const vc_call *call, vc_tensor *a, vc_tensor *matrices) {
+  vc_tensor *x = solve_for_matrices(c, a, matrices);
+  return call_holds_vectors(call) ? vc_squeeze(c, x, -1) : x;
+}
+
+/* From A X = B follows A dX = dB - dA X. */
+static void solve_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *a_tangent = vc_tangent_arg(call, 0);
+  vc_tensor *change = as_matrices(c, call, vc_tangent_arg(call, 1));
+  if (a_tangent) {
+    vc_tensor *negated = vc_neg(c, as_matrices(c, call, vc_primal_result(call, 0)));
+    change = vc_add_derivatives(c, change, vc_matmul(c, a_tangent, negated));
+  }
+  out[0] = solve_like(c, call, vc_tensor_arg(call, 0), change);
+}
+
+static void solve_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  if (vc_is_linear_arg(call, 0))
+    return;
+  vc_tensor *a = vc_transposed(c, vc_tensor_arg(call, 0));
+  vc_pass_back(call, 1, solve_like(c, call, a, as_matrices(c, call, cotangents[0])));
+}
+
 const vc_op vc_solve_op = {
     .schema = "vc::solve(Tensor A, Tensor B) -> Tensor",
     .infer = solve_infer,
     .kernel = solve_kernel,
     .rule = solve_rule,
+    .jvp = solve_jvp,
+    .transpose = solve_transpose,
     .samples = VC_SAMPLES(
         "[4, 4] invertible, [4]", "[3, 3] invertible, [3, 2]", "[2, 3, 3] invertible, [2, 3]",
         "[2, 3, 3] invertible, [3]", "[2, 3, 3] invertible, [3, 4]",

@@ -75,12 +75,70 @@ static void shapes_that_do_not_fit_are_rejected(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "A has 3 rows, but B has 2");
   vc_cholesky(c, oblong, false);
   assert_error(c, VC_ERROR_ARGUMENT, "self must be square");
+  vc_solve_triangular(c, counting_tensor(c, VC_F32, VC_INTS(3, 3)),
+                      counting_tensor(c, VC_F32, VC_INTS(3, 2)), true, false, false);
+  assert_error(c, VC_ERROR_ARGUMENT, "self has 3 columns, but B has 2");
   vc_cholesky(c, counting_tensor(c, VC_I32, VC_INTS(1, 1)), false);
   assert_error(c, VC_ERROR_ARGUMENT, "i32");
 }
 
-static void check_both(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order, int64_t columns,
-                       layout kind) {
+typedef struct {
+  vc_tensor *a, *b;
+  bool upper, left, unitriangular;
+} triangular_system;
+
+static vc_tensor *solve_triangle(vc_ctx *c, void *user) {
+  const triangular_system *system = user;
+  return vc_solve_triangular(c, system->a, system->b, system->upper, system->left,
+                             system->unitriangular);
+}
+
+static void solve_triangular_reads_only_its_triangle(void **state) {
+  vc_ctx *c = *state;
+  vc_ints square = VC_INTS(2, 2);
+  vc_tensor *lower = tensor_of(c, VC_F32, square, VALUES(2, NAN, 3, 4));
+  vc_tensor *unit_upper = tensor_of(c, VC_F32, square, VALUES(NAN, 3, NAN, NAN));
+  vc_tensor *b = tensor_of(c, VC_F32, square, VALUES(2, 4, 11, 18));
+  for (vc_device device = VC_CPU; device <= VC_REF; device++) {
+    vc_set_device(c, device);
+    assert_tensor(c, vc_solve_triangular(c, lower, b, false, true, false), VC_F32, square,
+                  VALUES(1, 2, 2, 3));
+    assert_tensor(c, vc_solve_triangular(c, lower, b, false, false, false), VC_F32, square,
+                  VALUES(-0.5, 1, -1.25, 4.5));
+    assert_tensor(c, vc_solve_triangular(c, unit_upper, b, true, true, true), VC_F32, square,
+                  VALUES(-31, -50, 11, 18));
+  }
+}
+
+static void a_zero_on_the_diagonal_of_a_triangle_is_divided_by(void **state) {
+  vc_ctx *c = *state;
+  for (int64_t order = 2; order <= 66; order += 64) {
+    vc_tensor *a = well_conditioned(c, VC_F64, 1, order, false);
+    vc_write(vc_array_of(c, a), order * order - 1, 0);
+    vc_tensor *b = random_tensor(c, VC_F64, VC_INTS(order, 1), 2);
+    const vc_array *x = vc_array_of(c, vc_solve_triangular(c, a, b, false, true, false));
+    assert_true(isfinite(vc_read(x, order - 2)));
+    assert_true(isinf(vc_read(x, order - 1)));
+  }
+}
+
+/* `a` is scaled so that a unit diagonal dominates it too, and is symmetric no more. */
+static void check_triangles(vc_ctx *c, vc_tensor *definite, vc_tensor *b, layout kind) {
+  vc_tensor *noise = random_tensor(c, vc_dtype_of(b), vc_shape(definite), 3);
+  vc_tensor *a = vc_mul_scalar(c, vc_add(c, definite, vc_tanh(c, noise)),
+                               vc_real(0.125 / (double)vc_extent(b, -2)));
+  triangular_system system = {.a = laid_out(c, a, kind)};
+  for (int flags = 0; flags < 8; flags++) {
+    system.upper = flags & 1;
+    system.left = flags & 2;
+    system.unitriangular = flags & 4;
+    system.b = system.left ? b : vc_transpose(c, b, -1, -2);
+    assert_cpu_matches_ref(c, solve_triangle, &system, 16);
+  }
+}
+
+static void check_all(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order, int64_t columns,
+                      layout kind) {
   vc_scope_begin(c);
   vc_tensor *system[] = {
       laid_out(c, well_conditioned(c, dtype, count, order, true), kind),
@@ -89,14 +147,15 @@ static void check_both(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order, 
   vc_tensor *definite = laid_out(c, well_conditioned(c, dtype, count, order, false), kind);
   assert_cpu_matches_ref(c, lower_factor, definite, 16);
   assert_cpu_matches_ref(c, upper_factor, definite, 16);
+  check_triangles(c, definite, system[1], kind);
   vc_scope_end(c);
 }
 
 static void every_order_matches_ref(void **state) {
   for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
     for (int i = 0; i < VC_LENGTH(orders); i++) {
-      check_both(*state, dtype, 1, orders[i], 1, ROW_MAJOR);
-      check_both(*state, dtype, orders[i] < 64 ? 5 : 2, orders[i], 2, TRANSPOSED);
+      check_all(*state, dtype, 1, orders[i], 1, ROW_MAJOR);
+      check_all(*state, dtype, orders[i] < 64 ? 5 : 2, orders[i], 2, TRANSPOSED);
     }
 }
 
@@ -105,17 +164,17 @@ static void every_count_matches_ref_on_any_strides(void **state) {
   for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
     for (layout kind = ROW_MAJOR; kind < LAYOUT_COUNT; kind++) {
       for (int i = 0; i < VC_LENGTH(counts); i++)
-        check_both(*state, dtype, counts[i], 5, 1, kind);
-      check_both(*state, dtype, 2, 3, 19, kind);
-      check_both(*state, dtype, 17, 3, 19, kind);
-      check_both(*state, dtype, 1, 66, 3, kind);
+        check_all(*state, dtype, counts[i], 5, 1, kind);
+      check_all(*state, dtype, 2, 3, 19, kind);
+      check_all(*state, dtype, 17, 3, 19, kind);
+      check_all(*state, dtype, 1, 66, 3, kind);
     }
 }
 
 static void work_shared_between_threads_matches_ref(void **state) {
-  check_both(*state, VC_F32, 263, 8, 1, ROW_MAJOR);
-  check_both(*state, VC_F64, 4, 70, 2, ROW_MAJOR);
-  check_both(*state, VC_F64, 1, 130, 2, ROW_MAJOR);
+  check_all(*state, VC_F32, 263, 8, 1, ROW_MAJOR);
+  check_all(*state, VC_F64, 4, 70, 2, ROW_MAJOR);
+  check_all(*state, VC_F64, 1, 130, 2, ROW_MAJOR);
 }
 
 /* LAPACK, which takes the last order, rounds differently with each number of threads. */
@@ -193,6 +252,8 @@ int main(void) {
       context_test(b_holds_vectors_only_if_it_is_shaped_like_the_rows_of_a),
       context_test(cholesky_reads_one_triangle_and_clears_the_other),
       context_test(shapes_that_do_not_fit_are_rejected),
+      context_test(solve_triangular_reads_only_its_triangle),
+      context_test(a_zero_on_the_diagonal_of_a_triangle_is_divided_by),
       context_test(every_order_matches_ref),
       context_test(every_count_matches_ref_on_any_strides),
       context_test(work_shared_between_threads_matches_ref),
