@@ -96,6 +96,20 @@ static vc_derivative_coverage not_applied(const char *reason) {
   return coverage;
 }
 
+static bool has_other_failure(const vc_summary *summary) {
+  for (int i = 0; i < summary->failure_count; i++)
+    if (summary->failures[i].verdict != VC_FAIL_NO_RULE)
+      return true;
+  return false;
+}
+
+static const char *derivative_note(const vc_summary *vjp, const vc_summary *jvp) {
+  if (!has_run(vjp))
+    return "in forward mode only";
+  bool fails = has_other_failure(vjp) || has_other_failure(jvp);
+  return fails ? "some cases fail; run `vmapcheck verify --suite all`" : "";
+}
+
 static vc_derivative_coverage derivative_coverage(const vc_summary *vjp, const vc_summary *jvp,
                                                   bool has_jvp_rule) {
   const char *reason = vc_why_not_applied(jvp);
@@ -103,7 +117,7 @@ static vc_derivative_coverage derivative_coverage(const vc_summary *vjp, const v
     return not_applied(reason ? reason : "no case ran without an error");
   return (vc_derivative_coverage){.status = has_jvp_rule ? VC_DERIVATIVE_RULE
                                                          : VC_DERIVATIVE_DECOMPOSITION,
-                                  .note = has_run(vjp) ? "" : "in forward mode only",
+                                  .note = derivative_note(vjp, jvp),
                                   .vjp_lacks = op_lacking_rule(vjp),
                                   .jvp_lacks = op_lacking_rule(jvp)};
 }
