@@ -28,7 +28,11 @@ static void cross_variant(vc_planner *planner, const vc_sample *sample) {
 /* Gives a size of their own to the fewest of some equal extents that the function ties together. */
 static vc_sample *untie(const vc_planner *planner, vc_sample *sample, vc_set equal) {
   enum { MOST_PROBES = 40 };
-  int64_t unused = vc_plain_scene(sample, 0).sizes[0];
+  /* Attributes count too: a size that one of them has would only make a new tie. */
+  vc_extents extents = vc_extents_of(sample);
+  int64_t unused = 2;
+  while (vc_extents_equal_to(&extents, unused))
+    unused++;
   int count = __builtin_popcountll(equal);
   int probes = 0;
   for (int size = 1; size <= count / 2 && count <= 12; size++) {
