@@ -101,11 +101,18 @@ static void decompose_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_div(c, sum, vc_constant(c, vc_dtype_of(self), vc_int(count)));
 }
 
+/* The mean of nothing is a constant, NaN. */
+static void jvp_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(vc_tensor_arg(call, 0)) > 0)
+    vc_jvp_linear(c, call, out);
+}
+
 const vc_op vc_mean_op = {
     .schema = "vc::mean(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_mean,
     .decompose = decompose_mean,
     .rule = vc_rule_reduction,
+    .jvp = jvp_mean,
     .samples = VC_SAMPLES(SAMPLES_OVER_AXES, "[3, 0], [1]", "i64[3] -> not_floating"),
 };
 
