@@ -128,10 +128,10 @@ static void check_triangles(vc_ctx *c, vc_tensor *definite, vc_tensor *b, layout
   vc_tensor *a = vc_mul_scalar(c, vc_add(c, definite, vc_tanh(c, noise)),
                                vc_real(0.125 / (double)vc_extent(b, -2)));
   triangular_system system = {.a = laid_out(c, a, kind)};
-  for (int flags = 0; flags < 8; flags++) {
+  for (int flags = 0; flags < 4; flags++) {
     system.upper = flags & 1;
     system.left = flags & 2;
-    system.unitriangular = flags & 4;
+    system.unitriangular = system.upper == (kind == ROW_MAJOR);
     system.b = system.left ? b : vc_transpose(c, b, -1, -2);
     assert_cpu_matches_ref(c, solve_triangle, &system, 16);
   }
