@@ -33,7 +33,9 @@ endif()
 
 # A tiny op spends its time in the API's small functions, so inlining across files saves a quarter
 # of it. The objects hold plain code as well, with which the many tests link quickly.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT VC_SANITIZE)
+option(VC_LTO "Optimise across files in gcc's release build; OFF relinks much faster" ON)
+if(VC_LTO AND CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_BUILD_TYPE STREQUAL "Release"
+   AND NOT VC_SANITIZE)
   set(VC_LTO_COMPILE -flto -ffat-lto-objects --param=max-inline-insns-auto=40)
   set(VC_LTO_LINK -flto=auto)
   set(VC_NO_LTO_LINK -fno-lto)
