@@ -46,6 +46,7 @@ typedef struct {
   int64_t shape[VC_MAX_RANK];
   vc_domain domain;
   bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
+  bool fixed_shape; /* the engine varies the other inputs around it */
   bool never_batched;
   bool never_poisoned;
   bool written;
@@ -104,6 +105,7 @@ typedef struct {
   int output_count;
   bool no_fallback;
   bool on_reference; /* on the untuned device */
+  bool is_probe;     /* a plain call that asks only whether the sample is taken */
 } vc_run;
 
 enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };

@@ -1,6 +1,7 @@
 #include "subjects/derived.h"
 
 #include "base/common.h"
+#include "base/dtype.h"
 #include "subjects/primal.h"
 
 static const vc_derivation *const derivations[VC_SUITE_COUNT][2] = {
@@ -24,6 +25,11 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   const vc_derived_layer *layer = self;
   const vc_derivation *derivation = layer->derivation;
   const vc_subject *origin = &layer->origin->subject;
+  /* f64 shows more, so f32 is for the first sample and for those that have no other dtype. */
+  bool prefers_f64 = derivation->added && (index > 0 || derivation->in_f64);
+  if (prefers_f64 && dtype == VC_F32 && vc_dtype_in(VC_F64, origin->dtypes) &&
+      origin->describe(origin->self, index, VC_F64, sample, error))
+    return false;
   if (!origin->describe(origin->self, index, dtype, sample, error))
     return false;
   int own_count = sample->input_count;
@@ -46,7 +52,7 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
   base->evaluate = derivation->evaluate ? derivation->evaluate : origin->evaluate;
   if (derivation->added) {
     base->subject.exact = false;
-    base->subject.dtypes &= derivation->in_f64 ? VC_DTYPE_BIT(VC_F64) : VC_FLOATS;
+    base->subject.dtypes &= VC_FLOATS;
     base->promises_aliasing = false;
   }
   return derivation->objection ? derivation->objection(origin) : NULL;

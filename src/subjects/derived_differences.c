@@ -19,6 +19,7 @@ typedef struct {
   vc_output *notes;
 } side;
 
+/* False if there is no more to do. */
 static bool open_side(side *s, vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   *s = (side){.c = c};
   vc_primal_init(&s->primal, running);
@@ -27,10 +28,10 @@ static bool open_side(side *s, vc_ctx *c, const vc_running *running, vc_tensor *
   vc_tensor **values = vc_tensor_slots(c, function.output_count);
   s->outputs = vc_tensor_slots(c, most);
   s->notes = running->run->level_count ? NULL : vc_output_notes(running, most);
-  s->point = (vc_point){function, in, values};
+  s->point = (vc_point){function, in, values, s->primal.sample.coarsest_epsilon};
   if (!vc_failed(c))
     function.run(c, in, values, function.user);
-  return !vc_failed(c);
+  return !vc_failed(c) && !running->run->is_probe;
 }
 
 static vc_tensors outputs_of(const side *s) {
@@ -96,10 +97,10 @@ static bool is_symmetric(const side *s, int index) {
          input->shape[input->rank - 1] == input->shape[input->rank - 2];
 }
 
-static void add_slopes(side *s, vc_tensor *const *cotangents, int index, const char *source) {
+static void add_slopes(side *s, vc_tensor *const *cotangents, int index) {
   int input = (int)s->primal.form->floats.items[index];
   add_reference(s, vc_slopes_by_element(s->c, &s->point, cotangents, input, is_symmetric(s, index)),
-                vc_output_name(s->c, "gradient of %s%s", float_input(s, index)->name, source));
+                vc_output_name(s->c, "gradient of %s", float_input(s, index)->name));
 }
 
 /* Within symmetric matrices, only the symmetric part of a gradient means anything. */
@@ -137,7 +138,7 @@ static vc_tensors call_grad(vc_ctx *c, const vc_running *running, vc_tensor *con
   for (int i = 0; weights && i < s.primal.form->floats.count && !vc_failed(c); i++) {
     vc_tensor *gradient = NULL;
     if (s.notes) {
-      add_slopes(&s, weights, i, "");
+      add_slopes(&s, weights, i);
     } else {
       vc_grad(c, loss, in, VC_INTS(s.primal.form->floats.items[i]), NULL, &gradient);
       add_gradient(&s, gradient, i);
@@ -146,30 +147,31 @@ static vc_tensors call_grad(vc_ctx *c, const vc_running *running, vc_tensor *con
   return outputs_of(&s);
 }
 
-static void add_gradients(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents,
-                          const char *source) {
+static void add_gradients(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents) {
   vc_tensor *gradients[VC_MAX_INPUTS];
   if (!s->notes)
     vc_pull_back(s->c, pullback, cotangents, gradients);
   for (int i = 0; i < s->primal.form->floats.count && !vc_failed(s->c); i++) {
     if (s->notes)
-      add_slopes(s, cotangents, i, source);
+      add_slopes(s, cotangents, i);
     else
       add_gradient(s, gradients[i], i);
   }
 }
 
 /* Adds the products of the elements of two tensors to `*sum`, and their rounding to `*leeway`. */
-static void add_products(vc_ctx *c, vc_tensor *a, vc_tensor *b, double *sum, double *leeway) {
+static void add_products(const side *s, vc_tensor *a, vc_tensor *b, double *sum, double *leeway) {
+  vc_ctx *c = s->c;
   for (int64_t i = 0; a && b && i < vc_count(a) && !vc_failed(c); i++) {
     double product = vc_read(vc_array_of(c, a), i) * vc_read(vc_array_of(c, b), i);
     *sum += product;
-    *leeway += fabs(product) * (vc_dtype_of(a) == VC_F64 ? 1e-10 : 1e-5);
+    *leeway += fabs(product) * (1e-10 + 100 * s->point.epsilon);
   }
 }
 
 /* <cotangent, jvp(tangent)> = <vjp(cotangent), tangent> holds for every element, and at kinks. */
-static void add_dot_product(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents) {
+static void add_dot_product(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents,
+                            const char *name) {
   vc_ctx *c = s->c;
   vc_ints floats = s->primal.form->floats;
   vc_tensor **tangents = tangents_of(s, -1);
@@ -182,15 +184,15 @@ static void add_dot_product(side *s, const vc_pullback *pullback, vc_tensor *con
   if (!tangents || !leeway || vc_failed(c))
     return;
   double sum = 0;
-  *leeway = 1e-10;
+  *leeway = 1e-10 + 100 * s->point.epsilon;
   for (int i = 0; s->notes && i < s->primal.form->output_count; i++)
-    add_products(c, cotangents[i], derivatives[i], &sum, leeway);
+    add_products(s, cotangents[i], derivatives[i], &sum, leeway);
   for (int i = 0; !s->notes && i < floats.count; i++)
-    add_products(c, derivatives[i], tangents[floats.items[i]], &sum, leeway);
+    add_products(s, derivatives[i], tangents[floats.items[i]], &sum, leeway);
   *leeway = isfinite(*leeway) ? *leeway : INFINITY;
   vc_slopes product = {vc_constant(c, VC_F64, vc_real(sum)), leeway};
   if (s->notes)
-    add_reference(s, product, "cotangent . jvp(tangent), against vjp(cotangent) . tangent");
+    add_reference(s, product, name);
   else
     s->outputs[s->count++] = product.slopes;
 }
@@ -203,14 +205,15 @@ static vc_tensors call_vjp(vc_ctx *c, const vc_running *running, vc_tensor *cons
     return outputs_of(&s);
   const vc_extension *form = s.primal.form;
   vc_pullback *pullback = s.notes ? NULL : vc_vjp(c, s.point.function, in, form->floats, NULL);
-  add_gradients(&s, pullback, cotangents, "");
+  add_gradients(&s, pullback, cotangents);
   for (int i = 0; form->first_tangent - form->input_count > 1 && i < form->output_count; i++) {
     vc_tensor *alone[VC_MAX_INPUTS] = {0};
     alone[i] = cotangents[i];
     if (alone[i])
-      add_gradients(&s, pullback, alone, vc_output_name(c, ", from output %d", i));
+      add_dot_product(&s, pullback, alone,
+                      vc_output_name(c, "the dot product with the jvp, for output %d alone", i));
   }
-  add_dot_product(&s, pullback, cotangents);
+  add_dot_product(&s, pullback, cotangents, "the dot product with the jvp");
   vc_pullback_free(pullback);
   return outputs_of(&s);
 }

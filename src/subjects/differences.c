@@ -5,28 +5,20 @@
 #include <vmapcheck/ops.h>
 
 #include "base/array.h"
-#include "base/dtype.h"
 #include "tensor/context.h"
 
 /* The function is taken at these multiples of the step, on either side of the point. */
 enum { PLACES = 4 };
 static const double places[PLACES] = {-2, -1, 1, 2};
 
-enum { MOST_ELEMENTS_TRIED = 48 };
+enum { MOST_ELEMENTS_TRIED = 16 };
 
 /* A slope may be off by this much of the largest, plus a multiple of its own estimated error. If
- * that is more than USELESS of the largest, it is not judged. */
+ * that is more than USELESS of the largest, there is taken to be a kink. */
 static const double TOLERANCE = 1e-6, ERROR_FACTOR = 8, USELESS = 1e-2, LEAST_SCALE = 1e-2;
 
-static double epsilon_of(const vc_point *point) {
-  double epsilon = vc_dtype_table[VC_F64].epsilon;
-  for (int i = 0; i < point->function.output_count; i++)
-    epsilon = fmax(epsilon, vc_dtype_table[vc_dtype_of(point->outputs[i])].epsilon);
-  return epsilon;
-}
-
 /* Where the errors of truncation and of rounding balance. */
-static double step_for(const vc_point *point) { return 2 * cbrt(epsilon_of(point)); }
+static double step_for(const vc_point *point) { return 2 * cbrt(point->epsilon); }
 
 /* `rises` are from the point to each place, and `size` is what their rounding goes by. On a smooth
  * stretch the two steps agree on the slope and on the bend; a kink upsets one or the other. */
@@ -35,7 +27,7 @@ static double estimate(const vc_point *point, const double *rises, double size, 
   double near = (rises[2] - rises[1]) / (2 * step);
   double far = (rises[3] - rises[0]) / (4 * step);
   double bend = 2 * (rises[2] + rises[1]) / step - (rises[3] + rises[0]) / (2 * step);
-  *error = fabs(near - far) + fabs(bend) + epsilon_of(point) * size / step;
+  *error = fabs(near - far) + fabs(bend) + point->epsilon * size / step;
   return (4 * near - far) / 3;
 }
 
@@ -47,17 +39,22 @@ static vc_slopes blank_slopes(vc_ctx *c, const vc_tensor *like) {
   return blank;
 }
 
-/* Turns each estimated error into the leeway. */
+/* Turns each estimated error into the leeway. One kink spoils all the slopes, since it need not
+ * show in each: among equal values, the middle one of a sort moves as smoothly as can be. */
 static void settle(vc_ctx *c, vc_slopes slopes) {
   const vc_array *array = vc_array_of(c, slopes.slopes);
   double scale = LEAST_SCALE;
   for (int64_t i = 0; i < vc_array_count(array); i++)
     if (ERROR_FACTOR * slopes.leeway[i] <= USELESS * fabs(vc_read(array, i)))
       scale = fmax(scale, fabs(vc_read(array, i)));
+  bool has_kink = !isfinite(scale);
   for (int64_t i = 0; i < vc_array_count(array); i++) {
     double allowed = TOLERANCE * scale + ERROR_FACTOR * slopes.leeway[i];
-    slopes.leeway[i] = allowed <= USELESS * scale && isfinite(scale) ? allowed : INFINITY;
+    has_kink = has_kink || (isfinite(allowed) && allowed > USELESS * scale);
+    slopes.leeway[i] = isfinite(allowed) ? allowed : INFINITY;
   }
+  for (int64_t i = 0; has_kink && i < vc_array_count(array); i++)
+    slopes.leeway[i] = INFINITY;
 }
 
 /* The outputs at `in`, or NULL if the function does not take those values. */

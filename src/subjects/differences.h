@@ -10,6 +10,7 @@ typedef struct {
   vc_function function;
   vc_tensor *const *in;
   vc_tensor *const *outputs; /* at `in` */
+  double epsilon;            /* of the coarsest dtype on the way to them */
 } vc_point;
 
 /* A row-major tensor of slopes, and for each the error that it may have. At a kink, a pole or the

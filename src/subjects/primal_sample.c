@@ -1,7 +1,9 @@
 /* Adding tangents and cotangents to a sample, or saying why it has no derivative. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/error.h"
 #include "subjects/primal.h"
 #include "tensor/context.h"
@@ -139,6 +141,11 @@ static void add_inputs(const vc_derived_layer *layer, const survey *s, vc_sample
   s->form->first_tangent = sample->input_count;
   if (derivation->added & VC_ADD_TANGENTS)
     add_tangents(memory, s, argument, derivation->batched == VC_BATCH_IN_PAIRS, sample);
+  for (int i = s->form->input_count; i < sample->input_count; i++)
+    sample->inputs[i].fixed_shape = s->form->is_elastic;
+  for (int i = 0; i < s->outputs.count; i++)
+    sample->coarsest_epsilon =
+        fmax(sample->coarsest_epsilon, vc_dtype_table[vc_dtype_of(s->outputs.items[i])].epsilon);
   sample->user = s->form;
 }
 

@@ -41,6 +41,7 @@ typedef struct {
   vc_masking masking;
   bool whole_numbers;
   bool on_reference; /* the loop runs on the untuned device */
+  bool is_probe;
 } vc_scene;
 
 typedef enum {

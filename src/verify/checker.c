@@ -154,7 +154,8 @@ static vc_verdict set_scene(vc_checker *checker, const vc_scene *scene) {
 }
 
 static vc_verdict call_plainly(vc_checker *checker, const vc_sample *sample) {
-  return set_scene(checker, &(vc_scene){.sample = sample, .level_count = 1, .sizes = {1}});
+  return set_scene(checker,
+                   &(vc_scene){.sample = sample, .level_count = 1, .sizes = {1}, .is_probe = true});
 }
 
 /* A variation that breaks the plain call is the plan's own invention, so it is dropped in silence,

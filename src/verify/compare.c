@@ -95,8 +95,7 @@ int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actua
   if (rounding->loop->results[result].leeway)
     return first_past_leeway(&rounding->loop->results[result], actual, lane, loop_lane);
   judging how = judging_of(rounding, loop_lane);
-  /* The lanes may be summed before an infinite factor or after it: (2 - 1) / 0, or 2 / 0 - 1 / 0.
-   */
+  /* Lanes may be summed before an infinite factor or after it: (2 - 1) / 0, or 2 / 0 - 1 / 0. */
   if (how == IN_FULL && rounding->loop->results[result].summed_like)
     how = FINITE_OR_NOT;
   vc_dtype dtype = vc_part_dtype(expected);

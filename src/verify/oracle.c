@@ -105,8 +105,10 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
   for (int i = 0; i < scene->sample->input_count; i++)
     slice(state, i, indices);
-  vc_run run = {
-      .sample = scene->sample, .inputs = state->slices, .on_reference = scene->on_reference};
+  vc_run run = {.sample = scene->sample,
+                .inputs = state->slices,
+                .on_reference = scene->on_reference,
+                .is_probe = scene->is_probe};
   vc_outcome outcome = {0};
   subject->run(subject->self, &run, &outcome);
   loop->failing_lane = lane;

@@ -151,11 +151,14 @@ static void plan_higher_rank(vc_planner *planner, vc_set inputs) {
 
 void vc_plan_ranks(vc_planner *planner) {
   const vc_sample *sample = planner->sample;
+  vc_set variable = 0;
+  for (int i = 0; i < sample->input_count; i++)
+    variable |= sample->inputs[i].fixed_shape ? 0 : vc_only(i);
   for (int i = 0; i <= sample->input_count; i++) {
     bool all = i == sample->input_count;
-    if (all && sample->input_count < 2)
-      break;
-    vc_set inputs = all ? vc_first(sample->input_count) : vc_only(i);
+    if (all ? __builtin_popcountll(variable) < 2 : !vc_in_set(variable, i))
+      continue;
+    vc_set inputs = all ? variable : vc_only(i);
     plan_higher_rank(planner, inputs);
     plan_lower_rank(planner, inputs, 1);
     if (!planner->subject->fixed_shapes &&

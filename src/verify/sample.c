@@ -94,7 +94,8 @@ static void gather_extents(vc_extents *extents, int64_t *items, int count) {
 vc_extents vc_extents_of(vc_sample *sample) {
   vc_extents extents = {.count = 0};
   for (int i = 0; i < sample->input_count; i++)
-    gather_extents(&extents, sample->inputs[i].shape, sample->inputs[i].rank);
+    if (!sample->inputs[i].fixed_shape)
+      gather_extents(&extents, sample->inputs[i].shape, sample->inputs[i].rank);
   for (int i = 0; i < sample->attribute_count; i++) {
     vc_attribute *attribute = &sample->attributes[i];
     if (attribute->role == VC_ROLE_EXTENT)
