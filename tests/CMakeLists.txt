@@ -42,6 +42,11 @@ foreach(source IN LISTS test_sources)
   add_test(NAME "${name}" COMMAND ${target})
 endforeach()
 
+# What the Python tests hold against PyTorch.
+
+add_executable(record_samples tools/record_samples.c)
+target_link_libraries(record_samples PRIVATE vc_internal)
+
 # Each programs/<name>.vc is a file of FileCheck tests, known to CTest as programs/<name>.
 
 file(GLOB program_tests CONFIGURE_DEPENDS programs/*.vc)

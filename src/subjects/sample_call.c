@@ -3,9 +3,8 @@
 #include "dispatch/level.h"
 #include "subjects/sample_text.h"
 
-/* `items` is room for the items of lists. */
-static void fill_args(const vc_sample *sample, const vc_signature *signature,
-                      vc_tensor *const *tensors, vc_tensor **items, vc_value *args) {
+void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
+                    vc_tensor *const *tensors, vc_tensor **items, vc_value *args) {
   const vc_sample_form *form = sample->user;
   for (int i = 0; i < sample->attribute_count; i++)
     args[sample->attributes[i].argument] = sample->attributes[i].value;
@@ -41,7 +40,7 @@ vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
                           vc_tensor *const *tensors, unsigned manner) {
   vc_value args[VC_MAX_PARAMETERS];
   vc_tensor *items[VC_MAX_LIST_ITEMS];
-  fill_args(sample, &entry->signature, tensors, items, args);
+  vc_sample_args(sample, &entry->signature, tensors, items, args);
   vc_tensors results = manner & VC_CALL_DECOMPOSED ? vc_apply_decomposed(c, entry, args)
                                                    : vc_apply_all(c, entry->descriptor, args,
                                                                   entry->signature.argument_count);

@@ -1,0 +1,104 @@
+"""What each of the runtime's ops is in PyTorch, and where the two differ on purpose."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+
+from conformance_calls import map_tensors, tensors_in
+
+aten = torch.ops.aten
+
+# The ops that no overload of their own name fits. Each takes the runtime's arguments by name.
+SPELLED_OUT = {
+    "sort": lambda self, dim, descending: self.sort(dim=dim, descending=descending, stable=True),
+    "sort.values": lambda self, dim, descending: (
+        self.sort(dim=dim, descending=descending, stable=True).values
+    ),
+}
+
+# Their values come from another generator, so only shapes, dtypes and rejections are compared.
+RANDOM = set()
+
+
+def _fits(schema, op):
+    theirs = {argument.name: argument for argument in schema.arguments}
+    shared = [name for name in theirs if name in op.is_tensor]
+    return (
+        shared == list(op.is_tensor)
+        and all(("Tensor" in str(theirs[name].type)) == op.is_tensor[name] for name in shared)
+        and all(a.has_default_value() for a in theirs.values() if a.name not in op.is_tensor)
+    )
+
+
+def _overloads(op):
+    """Those of torch.linalg come first, as its older namesakes are deprecated."""
+    name, _, variant = op.name.partition(".")
+    for packet in (getattr(aten, f"linalg_{name}", None), getattr(aten, name, None)):
+        for overload in sorted(packet.overloads() if packet else [], key=lambda o: o != variant):
+            yield getattr(packet, overload)
+
+
+def counterpart(op):
+    """A function of a call's arguments, and of the names of those that are at their default."""
+    if op.name in SPELLED_OUT:
+        return lambda arguments, _: SPELLED_OUT[op.name](**arguments)
+    overload = next((o for o in _overloads(op) if _fits(o._schema, op)), None)
+    if overload is None:
+        raise LookupError(f"no overload in torch.ops.aten fits {op.name}: add it to SPELLED_OUT")
+    has_default = {a.name for a in overload._schema.arguments if a.has_default_value()}
+
+    def call(arguments, defaulted):
+        """Leaving out what is at the runtime's default holds that default to PyTorch's."""
+        left_out = has_default.intersection(defaulted)
+        return overload(**{name: v for name, v in arguments.items() if name not in left_out})
+
+    return call
+
+
+# Results that are not unique. Each takes the arguments and the results, and gives what is.
+CANONICAL = {}
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A row of the table in docs/runtime.md. It is tried only on a call that disagrees."""
+
+    row: str  # its first cell
+    ops: tuple = ()  # on each of which it must occur; if there are none, on some op
+    # Either arguments on which PyTorch must agree after all, or a call that is not compared.
+    restate: Callable | None = None
+    excuses: Callable | None = None
+
+
+def _promoted(arguments):
+    operands = {name: value for name, value in arguments.items() if name != "condition"}
+    dtypes = [tensor.dtype for tensor in tensors_in(operands)]
+    if all(tensor.dim() for tensor in tensors_in(operands)):
+        return arguments
+    dtype = functools.reduce(torch.promote_types, dtypes)
+    return arguments | map_tensors(lambda tensor: tensor.to(dtype), operands)
+
+
+def _source_cut_to_index(arguments):
+    index, source = arguments["index"], torch.atleast_1d(arguments["src"])
+    corner = tuple(slice(extent) for extent in torch.atleast_1d(index).shape)
+    return arguments | {"src": source[corner].reshape(index.shape)}
+
+
+def _casts_non_finite_to_integer(call):
+    return call.draw == "not finite" and call.outputs and not call.outputs[0].is_floating_point()
+
+
+def _rejected_for(cause):
+    return lambda call: cause in (call.error or "")
+
+
+DIFFERENCES = [
+    Difference("promotion", restate=_promoted),
+    Difference("floats to integers", ("to", "copy_"), excuses=_casts_non_finite_to_integer),
+    Difference("index_add", ("index_add",), excuses=_rejected_for("`alpha` cannot scale")),
+    Difference("a larger src", ("scatter_add",), restate=_source_cut_to_index),
+    Difference("solve_triangular", ("solve_triangular",), excuses=_rejected_for("`B` must be of")),
+]
