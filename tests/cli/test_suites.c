@@ -5,31 +5,48 @@
 
 #include "support/command.h"
 #include "support/folder.h"
+#include "verify/task.h"
 
 #define SUITES TEST_PLUGIN("suites")
 
-static const char *const suites[] = {"make_fx_exhaustive", "decomposition"};
-
 static void each_suite_catches_its_wrong_op_and_replays_it(void **state) {
-  for (size_t i = 0; i < sizeof suites / sizeof *suites; i++) {
+  for (int i = VC_SUITE_VMAP_EXHAUSTIVE + 1; i < VC_SUITE_COUNT; i++) {
+    const char *suite = vc_suites[i].name;
     char op[64];
-    snprintf(op, sizeof op, "wrong::%s", suites[i]);
-    assert_status(run_vmapcheck("verify", "--plugin", SUITES, op, "--profile", "quick"), 0);
-    command *run = run_vmapcheck("verify", "--plugin", SUITES, op, "--suite", suites[i], "--json");
+    snprintf(op, sizeof op, "wrong::%s", suite);
+    command *run = run_vmapcheck("verify", "--plugin", SUITES, op, "--suite", suite, "--json");
     assert_status(run, 1);
-    assert_string_equal(json_text_at(run, "failures.0.suite"), suites[i]);
+    assert_string_equal(json_text_at(run, "failures.0.suite"), suite);
     assert_status(run_vmapcheck("replay", "--plugin", SUITES, json_text_at(run, "failures.0.id")),
                   1);
   }
 }
 
-static void a_right_op_passes_them_all(void **state) {
+static void only_its_own_suite_need_show_an_op_to_be_wrong(void **state) {
+  assert_status(run_vmapcheck("verify", "--plugin", SUITES, "wrong::*", "--profile=quick"), 0);
+  static const char *const passes[][2] = {
+      {"wrong::vjp", "jvp"},
+      {"wrong::vjpvjp", "grad,vjp,jvp"},
+      {"wrong::vjpvmap", "vjp,vmapvjp"},
+      {"wrong::vmapjvpall", "vmapjvp"},
+      {"wrong::vmapvjp_has_batch_rule", "vmapvjp,vmapjvpall_has_batch_rule"}};
+  for (size_t i = 0; i < sizeof passes / sizeof *passes; i++)
+    assert_status(
+        run_vmapcheck("verify", "--plugin", SUITES, passes[i][0], "--suite", passes[i][1]), 0);
+}
+
+static void a_wrong_derivative_is_shown_by_name(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", SUITES, "wrong::grad", "--suite=grad");
+  assert_contains(run->out, "gradient of x: differences ");
+}
+
+static void right_ops_pass_them_all(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", SUITES, "right::*", "--suite=all", "--json");
   assert_status(run, 0);
-  for (size_t i = 0; i < json_array_size(json_at(run, "suites")); i++)
-    assert_int_equal(json_integer_value(
-                         json_object_get(json_array_get(json_at(run, "suites"), i), "ops_passed")),
-                     1);
+  json_t *suites = json_at(run, "suites");
+  assert_int_equal(json_array_size(suites), 16);
+  for (size_t i = 0; i < json_array_size(suites); i++)
+    assert_true(json_integer_value(json_object_get(json_array_get(suites, i), "ops_passed")) > 0);
 }
 
 static void a_failure_names_the_two_sides_of_its_suite(void **state) {
@@ -47,6 +64,12 @@ static void the_summary_says_why_a_suite_does_not_apply(void **state) {
   assert_contains(run->out, "does not apply to 2: it has no decomposition");
   assert_contains(run->out, "does not apply to 1: its shape depends on the values");
   assert_contains(run->out, "PASSED 1 op, and 1 skipped");
+  run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "add_", "eq", "detach", "demo::total",
+                      "--suite=jvp");
+  assert_contains(run->out, "does not apply to 1: it writes in place");
+  assert_contains(run->out, "does not apply to 1: it gives no floats");
+  assert_contains(run->out, "does not apply to 1: it has no derivative");
+  assert_contains(run->out, "does not apply to 1: its derivative is on purpose not the true one");
 }
 
 static void put_program(const char *path, const char *text) { put_file(path, text, strlen(text)); }
@@ -99,7 +122,9 @@ static void a_program_that_rejects_its_inputs_is_told_of_domains(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_suite_catches_its_wrong_op_and_replays_it),
-      cmocka_unit_test(a_right_op_passes_them_all),
+      cmocka_unit_test(only_its_own_suite_need_show_an_op_to_be_wrong),
+      cmocka_unit_test(a_wrong_derivative_is_shown_by_name),
+      cmocka_unit_test(right_ops_pass_them_all),
       cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
       cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),
       folder_test(a_program_is_verified_function_by_function),
