@@ -1,8 +1,7 @@
 #include "ops/view.h"
 
-#include <vmapcheck/ops.h>
-
 #include "base/array.h"
+#include "ops/fill.h"
 #include "ops/map.h"
 
 static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
@@ -53,5 +52,5 @@ void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source
 }
 
 vc_tensor *vc_zeros_view(vc_ctx *c, vc_dtype dtype, vc_ints shape) {
-  return vc_expand(c, vc_full(c, VC_NO_INTS, vc_int(0), dtype), shape);
+  return vc_filled_view(c, dtype, shape, vc_int(0));
 }

@@ -11,6 +11,7 @@
 
 extern const vc_op vc_gather_op, vc_index_select_op, vc_scatter_add_op, vc_index_add_op,
     vc_nonzero_op;
+extern const vc_op vc_embedding_op, vc_one_hot_op;
 
 enum { VC_ARG_SELF, VC_ARG_DIM, VC_ARG_INDEX, VC_ARG_SOURCE };
 
@@ -21,6 +22,10 @@ enum { VC_ARG_SELF, VC_ARG_DIM, VC_ARG_INDEX, VC_ARG_SOURCE };
 void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free_axis);
 /* For infer. Checks an `index` that names whole slices of `self`, and gives their joint shape. */
 vc_ints vc_selected_shape(vc_ctx *c, const vc_call *call);
+
+static inline vc_tensor *vc_flattened(vc_ctx *c, vc_tensor *tensor) {
+  return vc_rank(tensor) == 1 ? tensor : vc_reshape(c, tensor, VC_INTS(vc_count(tensor)));
+}
 
 /* For kernels: a tensor's array, of rank 1 or more. The second gives `index`, as i64. */
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor);

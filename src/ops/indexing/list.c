@@ -1,5 +1,6 @@
 #include "ops/indexing/indexing.h"
 
 const vc_op *const vc_indexing_ops[] = {
-    &vc_gather_op, &vc_index_select_op, &vc_scatter_add_op, &vc_index_add_op, &vc_nonzero_op, NULL,
+    &vc_gather_op,  &vc_index_select_op, &vc_scatter_add_op, &vc_index_add_op,
+    &vc_nonzero_op, &vc_embedding_op,    &vc_one_hot_op,     NULL,
 };

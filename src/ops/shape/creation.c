@@ -1,35 +1,17 @@
-/* Ops that take no tensor. Nothing of theirs can be batched, so they need no rule. */
-#include <float.h>
-#include <math.h>
-
+/* Ops that read no values. Those that take no tensor have nothing to batch, and need no rule. */
 #include "base/array.h"
+#include "ops/fill.h"
 #include "ops/shape/shape.h"
 
 static vc_dtype dtype_arg_or(const vc_call *call, int index, vc_dtype if_none) {
   return vc_has_arg(call, index) ? vc_dtype_arg(call, index) : if_none;
 }
 
-/* Whether converting `value` loses no more than its fraction or its last digits. */
-static bool fits(vc_scalar value, vc_dtype dtype) {
-  bool is_real = value.kind == VC_VALUE_REAL;
-  if (dtype == VC_F32 && is_real)
-    return !isfinite(value.real) || fabs(value.real) <= FLT_MAX;
-  if (!vc_dtype_in(dtype, VC_INTEGERS))
-    return true;
-  if (is_real && !(value.real >= -0x1p63 && value.real < 0x1p63))
-    return false;
-  int64_t integer = is_real ? (int64_t)value.real : value.integer;
-  int64_t highest = INT64_MAX >> (64 - 8 * vc_dtype_size(dtype));
-  return integer >= -highest - 1 && integer <= highest;
-}
-
 static void infer_full(vc_ctx *c, vc_call *call) {
   vc_scalar value = vc_arg(call, 1);
   vc_dtype dtype = dtype_arg_or(call, 2, vc_promote_scalar(VC_BOOL, value));
-  if (fits(value, dtype))
-    vc_declare_result(call, dtype, vc_ints_arg(call, 0));
-  else
-    vc_fail(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit %s", vc_dtype_name(dtype));
+  vc_require_fit(c, call, 1, dtype);
+  vc_declare_result(call, dtype, vc_ints_arg(call, 0));
 }
 
 static void full_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -85,4 +67,53 @@ const vc_op vc_arange_op = {
 
 vc_tensor *vc_arange(vc_ctx *c, int64_t end, vc_dtype dtype) {
   return vc_apply(c, &vc_arange_op, VC_ARGS(vc_int(end), vc_int(dtype)));
+}
+
+static void infer_eye(vc_ctx *c, vc_call *call) {
+  vc_declare_result(call, dtype_arg_or(call, 2, VC_F32),
+                    VC_INTS(vc_int_arg(call, 0), vc_int_arg(call, 1)));
+}
+
+static void eye_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_copy_(c, out[0], vc_constant(c, vc_dtype_of(out[0]), vc_int(0)));
+  vc_copy_(c, vc_diagonal(c, out[0], 0, 0, 1), vc_constant(c, vc_dtype_of(out[0]), vc_int(1)));
+}
+
+const vc_op vc_eye_op = {
+    .schema = "vc::eye.m(SymInt n, SymInt m, *, ScalarType? dtype=None) -> Tensor",
+    .infer = infer_eye,
+    .kernel = eye_kernel,
+    .dtypes = VC_DTYPE_BIT(VC_F32),
+    .flags = VC_OP_EXACT,
+    .samples =
+        VC_SAMPLES("3, 4", "3, 2, dtype=bool", "0, 2, dtype=i64", "2, -1 -> negative_extent"),
+};
+
+vc_tensor *vc_eye(vc_ctx *c, int64_t n, int64_t m, vc_dtype dtype) {
+  return vc_apply(c, &vc_eye_op, VC_ARGS(vc_int(n), vc_int(m), vc_int(dtype)));
+}
+
+static void infer_zeros_like(vc_ctx *c, vc_call *call) {
+  const vc_tensor *self = vc_tensor_arg(call, 0);
+  vc_declare_result(call, dtype_arg_or(call, 1, vc_dtype_of(self)), vc_shape(self));
+}
+
+static void zeros_like_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_copy_(c, out[0], vc_constant(c, vc_dtype_of(out[0]), vc_int(0)));
+}
+
+/* Unlike those of full, these zeros are batched if `self` is, so each lane can write to its own. */
+const vc_op vc_zeros_like_op = {
+    .schema = "vc::zeros_like(Tensor self, *, ScalarType? dtype=None) -> Tensor",
+    .infer = infer_zeros_like,
+    .kernel = zeros_like_kernel,
+    .rule = vc_rule_pointwise,
+    .jvp = vc_jvp_zero,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[3, 4]", "[]", "[0, 3]", "[2], dtype=i32"),
+};
+
+vc_tensor *vc_zeros_like(vc_ctx *c, vc_tensor *self) {
+  return vc_apply(c, &vc_zeros_like_op, VC_ARGS(vc_operand(self)));
 }

@@ -4,8 +4,7 @@
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 
-/* The dtype that holds every tensor of the list, which must not be empty. */
-static vc_dtype joined_dtype(vc_ctx *c, vc_tensors tensors) {
+vc_dtype vc_joined_dtype(vc_ctx *c, vc_tensors tensors) {
   if (tensors.count == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "`tensors` is empty");
   vc_dtype dtype = VC_BOOL;
@@ -52,7 +51,7 @@ static bool is_placeholder(vc_ints shape) { return shape.count == 1 && shape.ite
 
 static void infer_cat(vc_ctx *c, vc_call *call) {
   vc_tensors tensors = vc_tensors_arg(call, 0);
-  vc_dtype dtype = joined_dtype(c, tensors);
+  vc_dtype dtype = vc_joined_dtype(c, tensors);
   if (vc_failed(c))
     return;
   int model = 0;
@@ -142,7 +141,7 @@ vc_tensor *vc_cat(vc_ctx *c, vc_tensors tensors, int64_t dim) {
 
 static void infer_stack(vc_ctx *c, vc_call *call) {
   vc_tensors tensors = vc_tensors_arg(call, 0);
-  vc_dtype dtype = joined_dtype(c, tensors);
+  vc_dtype dtype = vc_joined_dtype(c, tensors);
   for (int i = 1; i < tensors.count; i++)
     require_alike(c, tensors, i, 0, -1);
   if (vc_failed(c))

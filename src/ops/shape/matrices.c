@@ -102,3 +102,48 @@ vc_tensor *vc_diag_embed(vc_ctx *c, vc_tensor *self, int64_t offset, int64_t dim
   return vc_apply(c, &vc_diag_embed_op,
                   VC_ARGS(vc_operand(self), vc_int(offset), vc_int(dim1), vc_int(dim2)));
 }
+
+static void infer_block_diag(vc_ctx *c, vc_call *call) {
+  vc_tensors blocks = vc_tensors_arg(call, 0);
+  vc_dtype dtype = vc_joined_dtype(c, blocks);
+  int64_t rows = 0;
+  int64_t columns = 0;
+  /* Past the limit, declaring the result fails. Stopping there keeps the sums from overflowing. */
+  for (int i = 0; i < blocks.count && vc_larger(rows, columns) <= VC_MAX_ELEMENTS; i++) {
+    if (vc_rank(blocks.items[i]) > 2)
+      vc_fail(c, VC_ERROR_ARGUMENT, "`tensors[%d]` must have rank 2 or less", i);
+    rows += vc_extent(blocks.items[i], -2);
+    columns += vc_extent(blocks.items[i], -1);
+  }
+  vc_declare_result(call, dtype, VC_INTS(rows, columns));
+}
+
+static void decompose_block_diag(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors blocks = vc_tensors_arg(call, 0);
+  vc_tensor **bands = (vc_tensor **)vc_scratch(c, blocks.count, sizeof *bands);
+  int64_t left = 0;
+  int64_t right = vc_result_shape(call, 0).items[1];
+  for (int i = 0; bands && i < blocks.count; i++) {
+    int64_t columns = vc_extent(blocks.items[i], -1);
+    vc_tensor *matrix =
+        vc_reshape(c, blocks.items[i], VC_INTS(vc_extent(blocks.items[i], -2), columns));
+    right -= columns;
+    bands[i] = vc_pad(c, matrix, VC_INTS(left, right), "constant", 0);
+    left += columns;
+  }
+  out[0] = vc_cat(c, (vc_tensors){bands, blocks.count}, 0);
+}
+
+const vc_op vc_block_diag_op = {
+    .schema = "vc::block_diag(Tensor[] tensors) -> Tensor",
+    .infer = infer_block_diag,
+    .decompose = decompose_block_diag,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("([2, 3], [4, 1])", "f32, i8: (i32[3], [], [2, 2])", "([0, 3], [2, 0])",
+                          "([2, 3, 4],) -> rank_too_high"),
+};
+
+vc_tensor *vc_block_diag(vc_ctx *c, vc_tensors tensors) {
+  return vc_apply(c, &vc_block_diag_op, VC_ARGS(vc_operand_list(tensors)));
+}

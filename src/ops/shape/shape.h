@@ -12,7 +12,11 @@ extern const vc_op vc_select_op, vc_slice_op, vc_diagonal_op, vc_split_op;
 extern const vc_op vc_reshape_op, vc_flip_op, vc_cat_op, vc_stack_op;
 extern const vc_op vc_select_scatter_op, vc_slice_scatter_op, vc_diagonal_scatter_op;
 extern const vc_op vc_tril_op, vc_triu_op, vc_diag_embed_op, vc_detach_op;
-extern const vc_op vc_full_op, vc_arange_op;
+extern const vc_op vc_full_op, vc_arange_op, vc_eye_op, vc_zeros_like_op;
+extern const vc_op vc_unfold_op, vc_pad_op, vc_roll_op, vc_repeat_op, vc_block_diag_op;
+
+/* For infer: the dtype that holds every tensor of the list, which must not be empty. */
+vc_dtype vc_joined_dtype(vc_ctx *c, vc_tensors tensors);
 
 /* Transposes of ops whose one tensor comes first: of one that is its own, and of one that keeps the
  * elements in their order. */
