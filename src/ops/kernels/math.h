@@ -20,29 +20,59 @@
 #define VC_DEFINE_FROM_LIBM(name)                                                                  \
   VC_DEFINE_BY_ELEMENT(name, f32, name##f) VC_DEFINE_BY_ELEMENT(name, f64, name)
 
-/* The symbols follow the x86-64 vector function ABI: instruction set, width, then scalar name. */
+#define VC_DEFINE_BY_PAIR(name, type, function)                                                    \
+  VC_INLINE vc_vector_##type vc_##name##_##type(vc_vector_##type x, vc_vector_##type y) {          \
+    for (int i = 0; i < vc_width_##type; i++)                                                      \
+      x[i] = function(x[i], y[i]);                                                                 \
+    return x;                                                                                      \
+  }
+
+/* The symbols follow the x86-64 vector function ABI: instruction set, width, a v for each vector
+ * argument, then the scalar name. */
 #if defined(VC_BUILD_AVX512)
-#define VC_LIBMVEC_F32(name) "_ZGVeN16v_" #name "f"
-#define VC_LIBMVEC_F64(name) "_ZGVeN8v_" #name
+#define VC_LIBMVEC_F32 "_ZGVeN16"
+#define VC_LIBMVEC_F64 "_ZGVeN8"
 #elif defined(VC_BUILD_AVX2)
-#define VC_LIBMVEC_F32(name) "_ZGVdN8v_" #name "f"
-#define VC_LIBMVEC_F64(name) "_ZGVdN4v_" #name
+#define VC_LIBMVEC_F32 "_ZGVdN8"
+#define VC_LIBMVEC_F64 "_ZGVdN4"
 #endif
 
 /* libmvec has had every function of math.h that is wanted here since glibc 2.35. */
 #if defined(VC_LIBMVEC_F32) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235
+#define VC_SYMBOL(symbol) __asm__(symbol) __attribute__((const))
 #define VC_DEFINE_ELEMENTARY(name)                                                                 \
-  __attribute__((const))                                                                           \
-  vc_vector_f32 vc_##name##_f32(vc_vector_f32 x) __asm__(VC_LIBMVEC_F32(name));                    \
-  __attribute__((const))                                                                           \
-  vc_vector_f64 vc_##name##_f64(vc_vector_f64 x) __asm__(VC_LIBMVEC_F64(name));
+  vc_vector_f32 vc_##name##_f32(vc_vector_f32 x) VC_SYMBOL(VC_LIBMVEC_F32 "v_" #name "f");         \
+  vc_vector_f64 vc_##name##_f64(vc_vector_f64 x) VC_SYMBOL(VC_LIBMVEC_F64 "v_" #name);
+#define VC_DEFINE_ELEMENTARY_OF_TWO(name)                                                          \
+  vc_vector_f32 vc_##name##_f32(vc_vector_f32 x, vc_vector_f32 y)                                  \
+      VC_SYMBOL(VC_LIBMVEC_F32 "vv_" #name "f");                                                   \
+  vc_vector_f64 vc_##name##_f64(vc_vector_f64 x, vc_vector_f64 y)                                  \
+      VC_SYMBOL(VC_LIBMVEC_F64 "vv_" #name);
 #else
 #define VC_DEFINE_ELEMENTARY VC_DEFINE_FROM_LIBM
+#define VC_DEFINE_ELEMENTARY_OF_TWO(name)                                                          \
+  VC_DEFINE_BY_PAIR(name, f32, name##f) VC_DEFINE_BY_PAIR(name, f64, name)
 #endif
 
 VC_DEFINE_ELEMENTARY(exp)
+VC_DEFINE_ELEMENTARY(exp2)
+VC_DEFINE_ELEMENTARY(expm1)
 VC_DEFINE_ELEMENTARY(log)
+VC_DEFINE_ELEMENTARY(log2)
+VC_DEFINE_ELEMENTARY(log1p)
+VC_DEFINE_ELEMENTARY(sin)
+VC_DEFINE_ELEMENTARY(cos)
+VC_DEFINE_ELEMENTARY(tan)
+VC_DEFINE_ELEMENTARY(asin)
+VC_DEFINE_ELEMENTARY(acos)
+VC_DEFINE_ELEMENTARY(atan)
+VC_DEFINE_ELEMENTARY(sinh)
+VC_DEFINE_ELEMENTARY(cosh)
 VC_DEFINE_ELEMENTARY(tanh)
+VC_DEFINE_ELEMENTARY(erf)
+VC_DEFINE_ELEMENTARY(erfc)
+VC_DEFINE_ELEMENTARY_OF_TWO(pow)
+VC_DEFINE_ELEMENTARY_OF_TWO(atan2)
 
 /* Correctly rounded. The compiler makes one instruction of the loop. */
 VC_DEFINE_FROM_LIBM(sqrt)

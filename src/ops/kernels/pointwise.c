@@ -3,6 +3,8 @@
  * below. */
 #include "ops/kernels/pointwise.h"
 
+#include <float.h>
+
 #include "ops/kernels/bytes.h"
 #include "ops/kernels/math.h"
 #include "ops/kernels/shorthand.h"
@@ -17,6 +19,7 @@ typedef struct {
 /* There are always VC_FORMULA_INPUTS inputs to read. */
 typedef void vectors_fn(char *out, const row_input *inputs, int64_t bytes);
 
+#define WITH_INTEGERS (!WITH_FLOATS)
 #define WITH_FLOATS 0
 
 #define VC_TYPE i8

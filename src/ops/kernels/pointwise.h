@@ -8,13 +8,20 @@
 
 enum { VC_FORMULA_INPUTS = 3 };
 
+#define VC_SQRT_HALF 0.70710678118654752440
+/* The tanh form of gelu takes tanh(SCALE * (x + CUBIC * x^3)), where SCALE is sqrt(2 / pi). */
+#define VC_GELU_SCALE 0.79788456080286535588
+#define VC_GELU_CUBIC 0.044715
+
 typedef enum {
   VC_NO_FORMULA,
+#define WITH_INTEGERS 1
 #define WITH_FLOATS 1
 #define FORMULA(name, expression) VC_FORMULA_##name,
 #include "ops/kernels/formulas.inc"
 #undef FORMULA
 #undef WITH_FLOATS
+#undef WITH_INTEGERS
   VC_FORMULA_COUNT
 } vc_formula;
 

@@ -12,6 +12,8 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 #define NEGATE(a) ((VECTOR)(-(WRAPPING)(a)))
 #define CHOOSE(mask, yes, no) BLEND((MASK)(mask), yes, no)
 #define TRUTH(mask) CHOOSE(mask, SPLAT(1), SPLAT(0))
+#define GREATER(a, b) CHOOSE(((a) < (b)) | IS_NAN(b), b, a)
+#define CALL(function, ...) VC_TYPED(vc_##function)(__VA_ARGS__)
 #if WITH_FLOATS
 #define MAGNITUDE(a) ((VECTOR)((MASK)(a) & ~(MASK)SPLAT(-0.0F)))
 #define IS_NAN(a) ((a) != (a))
@@ -19,6 +21,8 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 #define MAGNITUDE(a) CHOOSE((a) < 0, NEGATE(a), a)
 #define IS_NAN(a) 0
 #endif
+
+#include "ops/kernels/formula_parts.inc"
 
 #define READ(input, offset) (*(const UNALIGNED *)((input).data + ((offset) & (input).offset_mask)))
 

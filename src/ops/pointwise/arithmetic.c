@@ -1,7 +1,5 @@
-/* Arithmetic on two operands. */
+/* Sums and products. */
 #include "ops/pointwise/family.h"
-
-static vc_tensor *unchanged(vc_ctx *c, const vc_point *at, vc_tensor *d) { return d; }
 
 static vc_tensor *times_alpha(vc_ctx *c, const vc_point *at, vc_tensor *d) {
   return vc_real_arg(at->call, 2) == 1 ? d : vc_mul_scalar(c, d, vc_arg(at->call, 2));
@@ -16,7 +14,7 @@ static int64_t add_integer(const int64_t *x) {
 
 const vc_op vc_add_op = {
     .schema = "vc::add(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
-    VC_POINTWISE(ADDITION, .partials = {unchanged, times_alpha}),
+    VC_POINTWISE(ADDITION, .partials = {vc_partial_of_one, times_alpha}),
     .jvp = vc_jvp_pointwise_linear,
     .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
@@ -34,7 +32,7 @@ vc_tensor *vc_add_scaled(vc_ctx *c, vc_tensor *self, vc_tensor *other, vc_scalar
 
 const vc_op vc_add_scalar_op = {
     .schema = "vc::add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor",
-    VC_POINTWISE(ADDITION, .partials = {unchanged}),
+    VC_POINTWISE(ADDITION, .partials = {vc_partial_of_one}),
     .jvp = vc_jvp_pointwise,
     .samples = VC_SAMPLES("[3, 4], 2", "[], -0.5", "[2, 0], 1", "[37], True",
                           "[2, 1, 5], 300, alpha=-2", "i32[2], 1, alpha=0.5 -> float_alpha"),
@@ -70,7 +68,7 @@ static vc_tensor *sub_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
 const vc_op vc_sub_op = {
     .schema = "vc::sub(Tensor self, Tensor other, *, Scalar alpha=1) -> Tensor",
     VC_POINTWISE(VC_FORMULA_sub_scaled, sub_real, sub_integer, VC_TYPING_NUMBERS,
-                 .unscaled = VC_FORMULA_sub, .partials = {unchanged, sub_by_other}),
+                 .unscaled = VC_FORMULA_sub, .partials = {vc_partial_of_one, sub_by_other}),
     .jvp = vc_jvp_pointwise_linear,
     .transpose = vc_transpose_pointwise,
     .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "[2, 3], [3], alpha=-3", "f32, f64: [4], [4], alpha=0.5",
@@ -100,18 +98,24 @@ static void transpose_mul(vc_ctx *c, const vc_call *call, vc_tensor *const *cota
     vc_transpose_pointwise(c, call, cotangents);
 }
 
-const vc_op vc_mul_op = {
-    .schema = "vc::mul(Tensor self, Tensor other) -> Tensor",
-    VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY,
-                 .partials = {mul_by_self, mul_by_other}),
-    .jvp = vc_jvp_pointwise,
-    .transpose = transpose_mul,
-    .samples = VC_SAMPLES(VC_PAIR_SAMPLES),
+VC_BINARY_OP(mul,
+             VC_POINTWISE(VC_FORMULA_mul, mul_real, mul_integer, .typing = VC_TYPING_ANY,
+                          .partials = {mul_by_self, mul_by_other}),
+             .jvp = vc_jvp_pointwise, .transpose = transpose_mul,
+             .samples = VC_SAMPLES(VC_PAIR_SAMPLES), .dtypes = VC_ALL_DTYPES);
+
+const vc_op vc_mul_in_place_op = {
+    .schema = "vc::mul_(Tensor(a!) self, Tensor other) -> Tensor(a!)",
+    VC_POINTWISE_WITH(vc_infer_pointwise_in_place, VC_FORMULA_mul, mul_real, mul_integer,
+                      .typing = VC_TYPING_ANY),
+    .samples =
+        VC_SAMPLES("[3, 4], [3, 4]", "[], []", "[2, 3, 4], [3, 1]", "[0, 3], [3]", "i8[5], i64[5]",
+                   "[3], [2, 3] -> result_too_large", "i32[3], f32[3] -> result_dtype"),
     .dtypes = VC_ALL_DTYPES,
 };
 
-vc_tensor *vc_mul(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
-  return vc_apply(c, &vc_mul_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+vc_tensor *vc_mul_(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
+  return vc_apply(c, &vc_mul_in_place_op, VC_ARGS(vc_operand(self), vc_operand(other)));
 }
 
 static vc_tensor *mul_scalar_partial(vc_ctx *c, const vc_point *at, vc_tensor *d) {
@@ -132,26 +136,39 @@ vc_tensor *vc_mul_scalar(vc_ctx *c, vc_tensor *self, vc_scalar other) {
   return vc_apply(c, &vc_mul_scalar_op, VC_ARGS(vc_operand(self), other));
 }
 
-static double div_real(const double *x) { return x[0] / x[1]; }
-static vc_tensor *div_by_self(vc_ctx *c, const vc_point *at, vc_tensor *d) {
-  return vc_div(c, d, at->other);
-}
-static vc_tensor *div_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
-  return vc_mul(c, vc_neg(c, d), vc_div(c, at->result, at->other));
+static void infer_addcmul(vc_ctx *c, vc_call *call) {
+  vc_dtype dtype = VC_BOOL;
+  vc_ints shape = VC_NO_INTS;
+  for (int i = 0; i < 3; i++) {
+    dtype = vc_promote(dtype, vc_dtype_of(vc_tensor_arg(call, i)));
+    shape = vc_broadcast_shapes(c, shape, vc_shape(vc_tensor_arg(call, i)));
+  }
+  if (dtype == VC_BOOL)
+    vc_fail(c, VC_ERROR_ARGUMENT, "the tensors must not all be bool");
+  vc_require_in_range(c, call, 3, dtype);
+  vc_declare_result(call, dtype, shape);
 }
 
-const vc_op vc_div_op = {
-    .schema = "vc::div(Tensor self, Tensor other) -> Tensor",
-    VC_POINTWISE(VC_FORMULA_div, div_real, .typing = VC_TYPING_FLOATING, .costly = true,
-                 .partials = {div_by_self, div_by_other}),
-    .jvp = vc_jvp_pointwise,
-    .transpose = vc_transpose_first,
-    .samples = VC_SAMPLES("[3, 4], [3, 4] nonzero", "[], [] nonzero", "[2, 1, 4], [3, 1] nonzero",
-                          "[], [37] nonzero", "[0, 3], [3]", "[2, 3], i32[3] nonzero",
-                          "[5], [] range(0, 0)", "[3], [4] -> shape_mismatch"),
-    .dtypes = VC_ALL_DTYPES,
+static void decompose_addcmul(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *value = vc_constant(c, vc_result_dtype(call, 0), vc_arg(call, 3));
+  vc_tensor *product = vc_mul(c, vc_mul(c, value, vc_tensor_arg(call, 1)), vc_tensor_arg(call, 2));
+  out[0] = vc_add(c, vc_tensor_arg(call, 0), product);
+}
+
+const vc_op vc_addcmul_op = {
+    .schema =
+        "vc::addcmul(Tensor self, Tensor tensor1, Tensor tensor2, *, Scalar value=1) -> Tensor",
+    .infer = infer_addcmul,
+    .decompose = decompose_addcmul,
+    .samples =
+        VC_SAMPLES("[3, 4], [3, 4], [3, 4]", "[], [], []", "[2, 1], [3], [], value=-2.5",
+                   "[0], [1], [0]", "f32: [3], i8[3], f64[3]", "[3], [3], [4] -> shape_mismatch",
+                   "bool[3], bool[3], bool[3] -> all_bool"),
+    .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32),
 };
 
-vc_tensor *vc_div(vc_ctx *c, vc_tensor *self, vc_tensor *other) {
-  return vc_apply(c, &vc_div_op, VC_ARGS(vc_operand(self), vc_operand(other)));
+vc_tensor *vc_addcmul(vc_ctx *c, vc_tensor *self, vc_tensor *tensor1, vc_tensor *tensor2,
+                      vc_scalar value) {
+  return vc_apply(c, &vc_addcmul_op,
+                  VC_ARGS(vc_operand(self), vc_operand(tensor1), vc_operand(tensor2), value));
 }

@@ -11,6 +11,15 @@ static vc_point point_of(const vc_call *call, vc_tensor *result) {
   return (vc_point){call, tensor_or_null(call, 0), tensor_or_null(call, 1), result};
 }
 
+vc_tensor *vc_promoted_arg(vc_ctx *c, const vc_point *at, int index) {
+  vc_value arg = vc_arg(at->call, index);
+  vc_dtype dtype = vc_dtype_of(at->result);
+  return arg.kind == VC_VALUE_TENSOR ? vc_as_dtype(c, arg.tensor, dtype)
+                                     : vc_constant(c, dtype, arg);
+}
+
+vc_tensor *vc_partial_of_one(vc_ctx *c, const vc_point *at, vc_tensor *d) { return d; }
+
 void vc_jvp_pointwise(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   const vc_pointwise *op = vc_op_data(call);
   vc_point at = point_of(call, vc_primal_result(call, 0));
@@ -18,8 +27,7 @@ void vc_jvp_pointwise(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     vc_tensor *tangent = op->partials[i] ? vc_tangent_arg(call, i) : NULL;
     if (!tangent)
       continue;
-    if (vc_dtype_of(tangent) != vc_dtype_of(at.result))
-      tangent = vc_to(c, tangent, vc_dtype_of(at.result));
+    tangent = vc_as_dtype(c, tangent, vc_dtype_of(at.result));
     out[0] = vc_add_derivatives(c, out[0], op->partials[i](c, &at, tangent));
   }
 }

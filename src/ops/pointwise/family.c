@@ -1,5 +1,8 @@
 #include "ops/pointwise/family.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "base/array.h"
 #include "base/text.h"
 #include "base/walk.h"
@@ -17,6 +20,10 @@ typedef struct {
 static inline void read_arguments(arguments *args, const vc_call *call) {
   args->op = vc_op_data(call);
   args->count = vc_arg_count(call);
+  if (args->op->variant) {
+    args->op = args->op->variant(call);
+    args->count--;
+  }
   args->operand_count = args->count - (args->op->unscaled != VC_NO_FORMULA);
   args->items[0] = vc_arg(call, 0);
   for (int i = 1; i < args->count; i++)
@@ -48,6 +55,8 @@ static inline vc_dtype check_result_dtype(vc_ctx *c, const vc_call *call, const 
     if (args->items[i].kind == VC_VALUE_TENSOR)
       vc_require_dtype(call, i, VC_NUMBERS);
   vc_dtype dtype = typing == VC_TYPING_PREDICATE ? VC_BOOL : computing_dtype(args);
+  if (vc_dtype_in(dtype, args->op->refuses))
+    vc_fail(c, VC_ERROR_ARGUMENT, "it is not defined for %s", vc_dtype_name(dtype));
   if (args->operand_count < args->count)
     check_alpha(c, &args->items[args->operand_count], dtype);
   return dtype;
@@ -70,6 +79,24 @@ void vc_infer_pointwise(vc_ctx *c, vc_call *call) {
   read_arguments(&args, call);
   vc_dtype dtype = check_result_dtype(c, call, &args);
   vc_declare_result(call, dtype, broadcast_shape(c, &args));
+}
+
+static bool is_in_range(vc_scalar scalar, vc_dtype dtype) {
+  if (dtype == VC_BOOL || dtype == VC_F64)
+    return true;
+  bool is_real = scalar.kind == VC_VALUE_REAL;
+  if (dtype == VC_F32)
+    return !is_real || !isfinite(scalar.real) || fabs(scalar.real) <= FLT_MAX;
+  int64_t most = INT64_MAX >> (64 - 8 * vc_dtype_table[dtype].size);
+  int64_t least = -most - 1;
+  return is_real ? scalar.real >= (double)least && scalar.real <= (double)most
+                 : scalar.integer >= least && scalar.integer <= most;
+}
+
+void vc_require_in_range(vc_ctx *c, const vc_call *call, int index, vc_dtype dtype) {
+  if (vc_has_arg(call, index) && !is_in_range(vc_arg(call, index), dtype))
+    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is beyond the range of %s", vc_arg_name(call, index),
+            vc_dtype_name(dtype));
 }
 
 void vc_infer_overwrite(vc_ctx *c, vc_call *call, vc_ints shape) {
