@@ -17,11 +17,14 @@ bool vc_require_differentiable(vc_ctx *c, const char *transform, const vc_tensor
 
 vc_ints vc_chosen_inputs(vc_ctx *c, const char *transform, vc_function function,
                          vc_tensor *const *in, vc_ints wrt) {
+  if (wrt.count < 0 || (wrt.count > 0 && !wrt.items)) {
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s: `wrt` is no list", transform);
+    return VC_NO_INTS;
+  }
   int count = wrt.count > 0 ? wrt.count : function.input_count;
   int64_t *chosen = vc_scratch(c, count, sizeof *chosen);
   bool *is_taken = vc_scratch(c, function.input_count, sizeof *is_taken);
-  if (wrt.count < 0 || (wrt.count > 0 && !wrt.items))
-    vc_fail(c, VC_ERROR_ARGUMENT, "%s: `wrt` is no list", transform);
+
   if (count == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "%s: the function has no inputs", transform);
   for (int i = 0; is_taken && i < function.input_count; i++)

@@ -80,7 +80,10 @@ static void run_rule(const vc_level *level, const vc_call *call, vc_tensor **out
   const vc_entry *enclosing = c->differentiated;
   vc_scope *frame = c->scope;
   c->differentiated = call->entry;
-  call->entry->op.jvp(c, call, out);
+  if (call->entry->op.jvp)
+    call->entry->op.jvp(c, call, out);
+  else
+    vc_fail(c, VC_ERROR_NO_DERIVATIVE, "it has no derivative rule");
   vc_frame_settle(c, frame, VC_ERROR_BAD_RULE);
   for (int i = 0; i < call->result_count; i++)
     out[i] = fit_tangent(c, level, out[i], call->results[i], i);
@@ -104,9 +107,7 @@ static void differentiate(const vc_level *level, const vc_call *call, vc_tensor 
     return;
   primal.results = (vc_tensor **)results.items;
   primal.result_count = results.count;
-  if (has_float(results) && !call->entry->op.jvp)
-    vc_fail(c, VC_ERROR_NO_DERIVATIVE, "it has no derivative rule");
-  else if (has_float(results))
+  if (has_float(results))
     run_rule(level, &primal, out);
   for (int i = 0; i < results.count; i++)
     out[i] = wrap(c, level, results.items[i], out[i]);
@@ -178,11 +179,12 @@ void vc_push_forward(vc_ctx *c, vc_function function, vc_tensor *const *in,
     function.run(c, duals, results, function.user);
   vc_frame_settle(c, &frame, VC_ERROR_ARGUMENT);
   for (int i = 0; i < function.output_count; i++) {
-    if (!vc_failed(c) && !results[i])
+    vc_tensor *result = results ? results[i] : NULL;
+    if (!result)
       vc_fail(c, VC_ERROR_ARGUMENT, "the differentiated function did not set output %d", i);
-    bool usable = !vc_failed(c) && vc_require_live(c, results[i], "an output");
-    out[i] = usable ? vc_keep(c, primal_of(&level, results[i])) : &c->poison;
-    out_tangents[i] = usable ? vc_keep(c, tangent_of(&level, results[i])) : &c->poison;
+    bool usable = result && !vc_failed(c) && vc_require_live(c, result, "an output");
+    out[i] = usable ? vc_keep(c, primal_of(&level, result)) : &c->poison;
+    out_tangents[i] = usable ? vc_keep(c, tangent_of(&level, result)) : &c->poison;
   }
   vc_level_pop(c);
   vc_frame_end(c, &frame);

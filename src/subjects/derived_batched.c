@@ -136,7 +136,8 @@ static void run_mapped_origin(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, 
 static vc_tensors lane_cotangents(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   const mapped_origin *mapped = (const mapped_origin *)running;
   vc_tensors outputs = call_origin(c, running, in);
-  vc_tensor **cotangents = vc_cotangents_for(c, &mapped->primal, in, outputs.items);
+  vc_tensor **cotangents =
+      outputs.items ? vc_cotangents_for(c, &mapped->primal, in, outputs.items) : NULL;
   for (int i = 0; cotangents && i < outputs.count; i++)
     cotangents[i] = cotangents[i] ? cotangents[i] : outputs.items[i];
   return cotangents ? (vc_tensors){cotangents, outputs.count} : none;

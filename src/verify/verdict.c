@@ -3,18 +3,16 @@
 static const struct {
   const char *name;
   const char *headline;
-  const char *relation;
 } verdicts[VC_VERDICT_COUNT] = {
-    [VC_PASS_COMPARED] = {"compared", "vmap agrees with the loop", "agrees with"},
+    [VC_PASS_COMPARED] = {"compared", "vmap agrees with the loop"},
     [VC_PASS_NO_VALUES] = {"no_values", "vmap runs; no values were compared"},
     [VC_PASS_REJECTED] = {"rejected", "the arguments are rejected, as they should be"},
     [VC_SKIPPED] = {"skipped", "the function cannot be batched"},
     [VC_FAIL_VALUES] = {"values", "wrong values"},
     [VC_FAIL_SHAPE] = {"shape", "wrong shape"},
-    [VC_FAIL_RAISES] = {"raises", "vmap fails where the loop does not", "fails, unlike"},
+    [VC_FAIL_RAISES] = {"raises", "vmap fails where the loop does not"},
     [VC_FAIL_DTYPE] = {"dtype", "wrong dtype"},
-    [VC_FAIL_ACCEPTS] = {"accepts", "vmap accepts what the loop rejects",
-                         "accepts what is rejected by"},
+    [VC_FAIL_ACCEPTS] = {"accepts", "vmap accepts what the loop rejects"},
     [VC_FAIL_NO_RULE] = {"no_rule", "no batching rule"},
     [VC_FAIL_UNBATCHABLE] = {"unbatchable", "cannot be batched"},
     [VC_FAIL_SHARED_WRITE] = {"shared_write", "lanes write to one unbatched tensor, with no error"},
@@ -34,4 +32,10 @@ const char *vc_verdict_name(vc_verdict verdict) { return verdicts[verdict].name;
 
 const char *vc_verdict_headline(vc_verdict verdict) { return verdicts[verdict].headline; }
 
-const char *vc_verdict_relation(vc_verdict verdict) { return verdicts[verdict].relation; }
+const char *vc_verdict_relation(vc_verdict verdict) {
+  static const char *const relations[VC_VERDICT_COUNT] = {[VC_PASS_COMPARED] = "agrees with",
+                                                          [VC_FAIL_RAISES] = "fails, unlike",
+                                                          [VC_FAIL_ACCEPTS] =
+                                                              "accepts what is rejected by"};
+  return relations[verdict];
+}
