@@ -30,6 +30,13 @@ vc_ints vc_selected_shape(vc_ctx *c, const vc_call *call) {
   return shape.count > 0 ? vc_ints_replace(c, shape, axis, count) : shape;
 }
 
+vc_tensor *vc_counted_from_zero(vc_ctx *c, vc_tensor *index, int64_t extent) {
+  vc_tensor *zero = vc_full(c, VC_NO_INTS, vc_int(0), VC_I64);
+  vc_tensor *from_end = vc_add(c, index, vc_full(c, VC_NO_INTS, vc_int(extent), VC_I64));
+  vc_tensor *if_negative = vc_where(c, vc_lt(c, from_end, zero), index, from_end);
+  return vc_where(c, vc_lt(c, index, zero), if_negative, index);
+}
+
 vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor) {
   vc_array array = *vc_array_of(c, tensor);
   if (array.rank == 0)
@@ -89,7 +96,7 @@ void vc_rule_indexed(vc_ctx *c, const vc_call *call, vc_batched *out) {
   if (vc_count(index.value) == 0)
     position = 0;
   for (int i = 0; i < vc_arg_count(call); i++)
-    if (i != VC_ARG_DIM)
+    if (args[i].kind == VC_VALUE_TENSOR)
       args[i] = vc_operand(vc_move_batch(c, vc_ranked_batched_arg(c, call, i), position));
   int axis = vc_axis_arg(call, VC_ARG_DIM, vc_lane_rank(self));
   args[VC_ARG_DIM] = vc_int(vc_new_physical_axis(position, axis));

@@ -1,4 +1,5 @@
-/* nonzero: a row of coordinates for each element that is not zero, in row-major order. */
+/* For each element that is not zero, in row-major order, nonzero gives a row of coordinates and
+ * masked_select the element of another tensor. */
 #include "ops/indexing/indexing.h"
 
 static void infer_nonzero(vc_ctx *c, vc_call *call) { vc_declare_data_dependent(call); }
@@ -38,4 +39,35 @@ const vc_op vc_nonzero_op = {
 
 vc_tensor *vc_nonzero(vc_ctx *c, vc_tensor *self) {
   return vc_apply(c, &vc_nonzero_op, VC_ARGS(vc_operand(self)));
+}
+
+static vc_ints masked_shape(vc_ctx *c, const vc_call *call) {
+  return vc_broadcast_shapes(c, vc_shape(vc_tensor_arg(call, 0)), vc_shape(vc_tensor_arg(call, 1)));
+}
+
+static void infer_masked_select(vc_ctx *c, vc_call *call) {
+  vc_require_dtype(call, 1, VC_DTYPE_BIT(VC_BOOL));
+  masked_shape(c, call);
+  vc_declare_data_dependent(call);
+}
+
+static void decompose_masked_select(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_ints shape = masked_shape(c, call);
+  vc_tensor *self = vc_flattened(c, vc_expand(c, vc_tensor_arg(call, 0), shape));
+  vc_tensor *mask = vc_flattened(c, vc_expand(c, vc_tensor_arg(call, 1), shape));
+  out[0] = vc_index_select(c, self, 0, vc_flattened(c, vc_nonzero(c, mask)));
+}
+
+const vc_op vc_masked_select_op = {
+    .schema = "vc::masked_select(Tensor self, Tensor mask) -> Tensor",
+    .infer = infer_masked_select,
+    .decompose = decompose_masked_select,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[3, 4], bool[3, 4]", "[3, 1], bool[4]", "[], bool[]", "[0, 3], bool[3]",
+                          "[3], bool[4] -> shapes_differ", "[3], i64[3] -> mask_not_bool"),
+};
+
+vc_tensor *vc_masked_select(vc_ctx *c, vc_tensor *self, vc_tensor *mask) {
+  return vc_apply(c, &vc_masked_select_op, VC_ARGS(vc_operand(self), vc_operand(mask)));
 }

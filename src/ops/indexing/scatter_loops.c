@@ -1,0 +1,166 @@
+/* The loops that write through indices. Only elements that differ along `dim` alone can meet in the
+ * result. Threads share out another axis, so those are always combined in rising order, by one
+ * thread. */
+#include <math.h>
+#include <stdatomic.h>
+
+#include "base/array.h"
+#include "base/common.h"
+#include "base/walk.h"
+#include "ops/indexing/indexing.h"
+#include "ops/parallel.h"
+#include "ops/view.h"
+
+enum { THREAD_THRESHOLD = 16384 };
+
+/* The operands of the walk. ORDER has no strides, which makes the order row-major whatever the
+ * layouts of the others. */
+enum { ORDER, INDEX, SOURCE, ORIGIN, OPERAND_COUNT };
+
+typedef struct {
+  vc_array operands[OPERAND_COUNT]; /* all of the shape of index */
+  int shared_axis;                  /* the one that threads divide */
+  uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
+  int64_t stride;  /* from one index to the next */
+  vc_row_fn *row;
+  atomic_bool out_of_range;
+} scattering;
+
+/* `COMBINED` is an expression in `old` and `term`. */
+#define DEFINE_SCATTER_ROW(name, type, COMBINED)                                                   \
+  static void name(char *const *data, const int64_t *steps, int64_t count, void *user) {           \
+    typedef type element;                                                                          \
+    scattering *job = user;                                                                        \
+    const uint64_t extent = job->extent;                                                           \
+    const int64_t stride = job->stride;                                                            \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+      int64_t index = *(const int64_t *)(data[INDEX] + i * steps[INDEX]);                          \
+      if ((uint64_t)index >= extent) {                                                             \
+        job->out_of_range = true;                                                                  \
+        return;                                                                                    \
+      }                                                                                            \
+      element *target = (element *)(data[ORIGIN] + i * steps[ORIGIN]) + index * stride;            \
+      element term = *(const element *)(data[SOURCE] + i * steps[SOURCE]);                         \
+      __attribute__((unused)) element old = *target;                                               \
+      *target = (element)(COMBINED);                                                               \
+    }                                                                                              \
+  }
+
+/* Integers are added and multiplied as unsigned, so that they wrap around. */
+#define DEFINE_SCATTER_ROWS(dtype, type, wrapping, IS_NAN)                                         \
+  DEFINE_SCATTER_ROW(last_##dtype, type, term)                                                     \
+  DEFINE_SCATTER_ROW(sum_##dtype, wrapping, old + term)                                            \
+  DEFINE_SCATTER_ROW(product_##dtype, wrapping, (old * term))                                      \
+  DEFINE_SCATTER_ROW(greatest_##dtype, type, term > old || (IS_NAN) ? term : old)                  \
+  DEFINE_SCATTER_ROW(least_##dtype, type, term < old || (IS_NAN) ? term : old)
+
+DEFINE_SCATTER_ROWS(i8, int8_t, uint8_t, false)
+DEFINE_SCATTER_ROWS(i32, int32_t, uint32_t, false)
+DEFINE_SCATTER_ROWS(i64, int64_t, uint64_t, false)
+DEFINE_SCATTER_ROWS(f32, float, float, isnan(term))
+DEFINE_SCATTER_ROWS(f64, double, double, isnan(term))
+
+/* Bools are bytes of 0 or 1, whose sum is the greatest. */
+static vc_row_fn *const scatter_rows[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
+    [VC_BOOL] = {last_i8, greatest_i8, least_i8, greatest_i8, least_i8},
+    [VC_I8] = {last_i8, sum_i8, product_i8, greatest_i8, least_i8},
+    [VC_I32] = {last_i32, sum_i32, product_i32, greatest_i32, least_i32},
+    [VC_I64] = {last_i64, sum_i64, product_i64, greatest_i64, least_i64},
+    [VC_F32] = {last_f32, sum_f32, product_f32, greatest_f32, least_f32},
+    [VC_F64] = {last_f64, sum_f64, product_f64, greatest_f64, least_f64},
+};
+
+static void scatter_range(int64_t begin, int64_t end, int thread, void *user) {
+  scattering *job = user;
+  vc_array parts[OPERAND_COUNT];
+  for (int k = 0; k < OPERAND_COUNT; k++) {
+    parts[k] = job->operands[k];
+    vc_narrow_axis(&parts[k], job->shared_axis, begin, end - begin);
+  }
+  vc_walk walk;
+  vc_walk_init(&walk,
+               (const vc_array *[]){&parts[ORDER], &parts[INDEX], &parts[SOURCE], &parts[ORIGIN]},
+               OPERAND_COUNT);
+  vc_walk_rows(&walk, 0, walk.count, job->row, job);
+}
+
+/* The outermost axis, other than `axis`, that has an index for each thread; failing that, the
+ * longest; failing that, `axis` itself. */
+static int choose_shared_axis(const vc_array *index, int axis, int threads) {
+  int chosen = axis;
+  int64_t longest = 1;
+  for (int i = 0; i < index->rank && longest < threads; i++) {
+    if (i != axis && index->shape[i] > longest) {
+      chosen = i;
+      longest = index->shape[i];
+    }
+  }
+  return chosen;
+}
+
+void vc_scatter_into(vc_ctx *c, const vc_call *call, vc_tensor *start, vc_combiner combiner,
+                     vc_tensor *result) {
+  vc_copy_view(c, vc_array_of(c, result), vc_array_of(c, start));
+  vc_array index = vc_index_array(c, call);
+  vc_array source = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SOURCE));
+  vc_array targets = vc_ranked_array(c, result);
+  int64_t count = vc_array_count(&index);
+  if (vc_failed(c) || count == 0)
+    return;
+  int axis = vc_axis_arg(call, VC_ARG_DIM, targets.rank);
+  int threads = vc_threads_for(c, count, THREAD_THRESHOLD);
+  scattering job = {
+      .operands = {index, index, source, vc_index_origins(&targets, axis, &index)},
+      .shared_axis = choose_shared_axis(&index, axis, threads),
+      .extent = (uint64_t)targets.shape[axis],
+      .stride = targets.strides[axis],
+      .row = scatter_rows[targets.dtype][combiner],
+  };
+  for (int i = 0; i < index.rank; i++) {
+    job.operands[ORDER].strides[i] = 0;
+    job.operands[SOURCE].shape[i] = index.shape[i];
+  }
+  if (job.extent > 0)
+    vc_parallel_for(job.shared_axis == axis ? 1 : threads, index.shape[job.shared_axis], 1,
+                    scatter_range, &job);
+  if (job.extent == 0 || job.out_of_range)
+    vc_require_indices_in_range(c, call);
+}
+
+static int64_t combine_integers(vc_combiner combiner, int64_t old, int64_t term) {
+  const int64_t results[] = {term, (int64_t)((uint64_t)old + (uint64_t)term),
+                             (int64_t)((uint64_t)old * (uint64_t)term), vc_larger(old, term),
+                             vc_smaller(old, term)};
+  return results[combiner];
+}
+
+static double combine_reals(vc_combiner combiner, double old, double term) {
+  if (combiner != VC_COMBINE_LAST && (isnan(old) || isnan(term)))
+    return old + term;
+  const double results[] = {term, old + term, old * term, old < term ? term : old,
+                            old > term ? term : old};
+  return results[combiner];
+}
+
+static void combine_plainly(vc_combiner combiner, void *target, const void *term, vc_dtype dtype) {
+  if (vc_dtype_is_discrete(dtype))
+    vc_store_int(target, dtype,
+                 combine_integers(combiner, vc_load_int(target, dtype), vc_load_int(term, dtype)));
+  else
+    vc_store_real(target, dtype,
+                  combine_reals(combiner, vc_load_real(target, dtype), vc_load_real(term, dtype)));
+}
+
+void vc_scatter_plainly(vc_ctx *c, const vc_call *call, vc_tensor *start, vc_combiner combiner,
+                        vc_tensor *result) {
+  if (!vc_require_indices_in_range(c, call))
+    return;
+  vc_array_copy(vc_array_of(c, result), vc_array_of(c, start));
+  vc_array index = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_INDEX));
+  vc_array source = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SOURCE));
+  vc_array targets = vc_ranked_array(c, result);
+  int axis = vc_axis_arg(call, VC_ARG_DIM, targets.rank);
+  for (int64_t i = 0, count = vc_array_count(&index); i < count; i++)
+    combine_plainly(combiner, vc_indexed_element(&targets, &index, i, axis, vc_read_int(&index, i)),
+                    vc_indexed_element(&source, &index, i, -1, 0), targets.dtype);
+}
