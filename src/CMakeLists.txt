@@ -16,6 +16,7 @@ vc_add_objects(vc_base base)
 # The runtime.
 set(runtime_libraries OpenMP::OpenMP_C PkgConfig::OPENBLAS m ${CMAKE_DL_LIBS})
 vc_add_objects(vc_runtime tensor schema dispatch vmap trace autodiff ops)
+target_include_directories(vc_runtime SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_runtime PRIVATE ${runtime_libraries})
 set(runtime_objects $<TARGET_OBJECTS:vc_base> $<TARGET_OBJECTS:vc_runtime>)
 

@@ -7,6 +7,7 @@
 #include "ops/linalg.h"
 #include "ops/normalization.h"
 #include "ops/pointwise.h"
+#include "ops/random.h"
 #include "ops/reduction.h"
 #include "ops/shape.h"
 

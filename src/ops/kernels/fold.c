@@ -11,5 +11,6 @@
 
 const vc_fold_kernels VC_THIS_ISA(vc_folds) = {
     [VC_FOLD_SUM] = VC_FOR_WIDE_DTYPES(sum),
+    [VC_FOLD_PRODUCT] = VC_FOR_WIDE_DTYPES(product),
     [VC_FOLD_MAX] = VC_FOR_WIDE_DTYPES(max),
 };

@@ -85,6 +85,9 @@ VC_INLINE void VC_TYPED(fold_lines)(vc_fold fold, const vc_lines *lines) {
 }
 
 static void VC_TYPED(sum)(const vc_lines *lines) { VC_TYPED(fold_lines)(VC_FOLD_SUM, lines); }
+static void VC_TYPED(product)(const vc_lines *lines) {
+  VC_TYPED(fold_lines)(VC_FOLD_PRODUCT, lines);
+}
 static void VC_TYPED(max)(const vc_lines *lines) { VC_TYPED(fold_lines)(VC_FOLD_MAX, lines); }
 
 #undef VC_TYPE

@@ -40,7 +40,7 @@ VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
 #endif
 }
 
-/* vc_plus wraps around for integers. vc_greater gives NaN if either operand is NaN. */
+/* vc_plus and vc_times wrap around for integers. vc_greater gives NaN if either operand is NaN. */
 #ifdef VC_X86
 #define VC_MAX_OR_SECOND(type, suffix, a, b) VC_X86(max_##suffix)(a, b)
 #else
@@ -52,6 +52,9 @@ VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
   VC_INLINE vc_vector_##type vc_plus_##type(vc_vector_##type a, vc_vector_##type b) {              \
     return a + b;                                                                                  \
   }                                                                                                \
+  VC_INLINE vc_vector_##type vc_times_##type(vc_vector_##type a, vc_vector_##type b) {             \
+    return a * b;                                                                                  \
+  }                                                                                                \
   VC_INLINE vc_vector_##type vc_greater_##type(vc_vector_##type a, vc_vector_##type b) {           \
     return (vc_vector_##type)((vc_mask_##type)VC_MAX_OR_SECOND(type, suffix, a, b) |               \
                               vc_is_nan_##type(a));                                                \
@@ -62,9 +65,14 @@ VC_DEFINE_FLOAT_FOLDS(f64, pd)
 
 VC_INLINE vc_mask_i64 vc_is_nan_i64(vc_vector_i64 a) { return (vc_mask_i64){0}; }
 
+typedef uint64_t vc_wrapping_vector __attribute__((vector_size(VC_VECTOR_BYTES)));
+
 VC_INLINE vc_vector_i64 vc_plus_i64(vc_vector_i64 a, vc_vector_i64 b) {
-  typedef uint64_t wrapping __attribute__((vector_size(VC_VECTOR_BYTES)));
-  return (vc_vector_i64)((wrapping)a + (wrapping)b);
+  return (vc_vector_i64)((vc_wrapping_vector)a + (vc_wrapping_vector)b);
+}
+
+VC_INLINE vc_vector_i64 vc_times_i64(vc_vector_i64 a, vc_vector_i64 b) {
+  return (vc_vector_i64)((vc_wrapping_vector)a * (vc_wrapping_vector)b);
 }
 
 VC_INLINE vc_vector_i64 vc_greater_i64(vc_vector_i64 a, vc_vector_i64 b) {

@@ -50,6 +50,6 @@ typedef struct {
   }
 
 /* The associative ways to combine two elements. */
-typedef enum { VC_FOLD_SUM, VC_FOLD_MAX, VC_FOLD_COUNT } vc_fold;
+typedef enum { VC_FOLD_SUM, VC_FOLD_PRODUCT, VC_FOLD_MAX, VC_FOLD_COUNT } vc_fold;
 
 #endif

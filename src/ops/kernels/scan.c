@@ -2,7 +2,7 @@
 
 #include "ops/kernels/line_vectors.h"
 
-/* What a running sum is kept in. */
+/* What a running sum or product is kept in. */
 typedef double running_f32;
 typedef double running_f64;
 typedef uint64_t running_i64;
@@ -15,3 +15,5 @@ typedef uint64_t running_i64;
 #include "ops/kernels/scan.inc"
 
 const vc_line_kernels VC_THIS_ISA(vc_running_sum) = VC_FOR_WIDE_DTYPES(running_sum);
+const vc_line_kernels VC_THIS_ISA(vc_running_product) = VC_FOR_WIDE_DTYPES(running_product);
+const vc_line_kernels VC_THIS_ISA(vc_running_max) = VC_FOR_WIDE_DTYPES(running_max);

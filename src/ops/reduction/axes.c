@@ -3,9 +3,10 @@
 
 vc_axis_set vc_reduced_axes(const vc_call *call) {
   int rank = vc_rank(vc_tensor_arg(call, 0));
-  if (vc_arg(call, 1).kind == VC_VALUE_INT)
-    return 1U << vc_axis_arg(call, 1, rank);
-  vc_ints named = vc_has_arg(call, 1) ? vc_axes_arg(call, 1, rank) : VC_NO_INTS;
+  int dim = strcmp(vc_arg_name(call, 1), "dim") == 0 ? 1 : 2;
+  if (vc_arg(call, dim).kind == VC_VALUE_INT)
+    return 1U << vc_axis_arg(call, dim, rank);
+  vc_ints named = vc_has_arg(call, dim) ? vc_axes_arg(call, dim, rank) : VC_NO_INTS;
   vc_axis_set axes = 0;
   for (int i = 0; i < named.count; i++)
     axes |= 1U << named.items[i];
@@ -27,7 +28,16 @@ void vc_declare_reduced(vc_call *call, vc_dtype dtype) {
   int64_t extents[VC_MAX_RANK];
   vc_ints shape = vc_shape(vc_tensor_arg(call, 0));
   vc_declare_result(call, dtype,
-                    reduce_shape(extents, shape, vc_reduced_axes(call), vc_bool_arg(call, 2)));
+                    reduce_shape(extents, shape, vc_reduced_axes(call), vc_keeps_axes(call)));
+}
+
+int64_t vc_reduced_count(const vc_call *call) {
+  return vc_count_along(vc_shape(vc_tensor_arg(call, 0)), vc_reduced_axes(call));
+}
+
+void vc_infer_float_reduction(vc_ctx *c, vc_call *call) {
+  if (vc_require_dtype(call, 0, VC_FLOATS))
+    vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
 }
 
 void vc_require_candidates(vc_ctx *c, const vc_call *call) {

@@ -1,4 +1,4 @@
-/* The greatest element along an axis, and where it is. */
+/* The greatest or least element along an axis, and where it is. */
 #include <math.h>
 
 #include "ops/kernels/locate.h"
@@ -14,7 +14,7 @@ bool vc_is_greater(const vc_array *array, int64_t a, int64_t b) {
   return left > right || (isnan(left) && !isnan(right));
 }
 
-static void infer_max(vc_ctx *c, vc_call *call) {
+static void infer_choice(vc_ctx *c, vc_call *call) {
   vc_require_candidates(c, call);
   vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
   vc_declare_reduced(call, VC_I64);
@@ -61,7 +61,7 @@ static void jvp_max(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 const vc_op vc_max_op = {
     .schema =
         "vc::max.dim(Tensor self, Axis dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
-    .infer = infer_max,
+    .infer = infer_choice,
     .kernel = max_kernel,
     .reference = max_reference,
     .rule = vc_rule_reduction,
@@ -72,12 +72,45 @@ const vc_op vc_max_op = {
 };
 
 vc_indexed vc_max(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim) {
-  vc_tensors results =
-      vc_apply_all(c, &vc_max_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(keepdim)));
-  return (vc_indexed){results.items[0], results.items[1]};
+  return vc_as_indexed(
+      vc_apply_all(c, &vc_max_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(keepdim))));
 }
 
-static void infer_argmax(vc_ctx *c, vc_call *call) {
+/* The lowest integer has no negative, but each has a complement. */
+vc_tensor *vc_reverse_order(vc_ctx *c, vc_tensor *self) {
+  vc_dtype dtype = vc_dtype_of(self);
+  if (dtype == VC_BOOL)
+    return vc_eq(c, self, vc_constant(c, dtype, vc_bool(false)));
+  return vc_dtype_is_float(dtype) ? vc_neg(c, self)
+                                  : vc_sub(c, vc_constant(c, dtype, vc_int(-1)), self);
+}
+
+#define FEW_SAMPLES_ALONG_AXIS                                                                     \
+  "[5, 7], 1", "[4, 2, 3], -3, keepdim=True", "[], -1", "[0, 3], 1", "[3, 0], 1 -> empty_axis"
+
+static void decompose_min(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *reversed = vc_reverse_order(c, vc_tensor_arg(call, 0));
+  vc_indexed greatest = vc_max(c, reversed, vc_int_arg(call, 1), vc_keeps_axes(call));
+  out[0] = vc_reverse_order(c, greatest.values);
+  out[1] = greatest.indices;
+}
+
+const vc_op vc_min_op = {
+    .schema =
+        "vc::min.dim(Tensor self, Axis dim, bool keepdim=False) -> (Tensor values, Tensor indices)",
+    .infer = infer_choice,
+    .decompose = decompose_min,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES(FEW_SAMPLES_ALONG_AXIS),
+};
+
+vc_indexed vc_min(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim) {
+  return vc_as_indexed(
+      vc_apply_all(c, &vc_min_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(keepdim))));
+}
+
+static void infer_index(vc_ctx *c, vc_call *call) {
   vc_require_dtype(call, 0, VC_NUMBERS);
   vc_require_candidates(c, call);
   vc_declare_reduced(call, VC_I64);
@@ -96,7 +129,7 @@ static void decompose_argmax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 
 const vc_op vc_argmax_op = {
     .schema = "vc::argmax(Tensor self, Axis? dim=None, bool keepdim=False) -> Tensor",
-    .infer = infer_argmax,
+    .infer = infer_index,
     .decompose = decompose_argmax,
     .rule = vc_rule_reduction,
     .dtypes = VC_NUMBERS,
@@ -107,4 +140,23 @@ const vc_op vc_argmax_op = {
 
 vc_tensor *vc_argmax(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim) {
   return vc_apply(c, &vc_argmax_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(keepdim)));
+}
+
+static void decompose_argmin(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *reversed = vc_reverse_order(c, vc_tensor_arg(call, 0));
+  out[0] =
+      vc_apply(c, &vc_argmax_op, VC_ARGS(vc_operand(reversed), vc_arg(call, 1), vc_arg(call, 2)));
+}
+
+const vc_op vc_argmin_op = {
+    .schema = "vc::argmin(Tensor self, Axis? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_index,
+    .decompose = decompose_argmin,
+    .dtypes = VC_NUMBERS,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES(FEW_SAMPLES_ALONG_AXIS, "[3, 2]", "bool[3], 0 -> not_a_number_type"),
+};
+
+vc_tensor *vc_argmin(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim) {
+  return vc_apply(c, &vc_argmin_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(keepdim)));
 }

@@ -10,7 +10,7 @@ static void infer_sort_values(vc_ctx *c, vc_call *call) {
   vc_infer_like_first(c, call);
 }
 
-static void infer_sort(vc_ctx *c, vc_call *call) {
+void vc_infer_by_indices(vc_ctx *c, vc_call *call) {
   infer_sort_values(c, call);
   vc_declare_result(call, VC_I64, vc_shape(vc_tensor_arg(call, 0)));
 }
@@ -85,7 +85,7 @@ static void sort_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
-static void jvp_sort(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+void vc_jvp_by_indices(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_gather(c, vc_tangent_arg(call, 0), vc_line_axis(call), vc_primal_result(call, 1));
 }
 
@@ -103,20 +103,19 @@ static const char *const samples[] = {
 const vc_op vc_sort_op = {
     .schema = "vc::sort(Tensor self, Axis dim=-1, bool descending=False) -> (Tensor values, Tensor "
               "indices)",
-    .infer = infer_sort,
+    .infer = vc_infer_by_indices,
     .kernel = sort_kernel,
     .reference = sort_reference,
     .rule = vc_rule_along_axis,
-    .jvp = jvp_sort,
+    .jvp = vc_jvp_by_indices,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples = samples,
 };
 
 vc_indexed vc_sort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
-  vc_tensors results =
-      vc_apply_all(c, &vc_sort_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
-  return (vc_indexed){results.items[0], results.items[1]};
+  return vc_as_indexed(
+      vc_apply_all(c, &vc_sort_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending))));
 }
 
 static void decompose_sort_values(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -138,4 +137,71 @@ const vc_op vc_sort_values_op = {
 vc_tensor *vc_sort_values(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
   return vc_apply(c, &vc_sort_values_op,
                   VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
+}
+
+static void infer_argsort(vc_ctx *c, vc_call *call) {
+  vc_line_axis(call);
+  vc_declare_result(call, VC_I64, vc_shape(vc_tensor_arg(call, 0)));
+}
+
+static void decompose_argsort(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_sort(c, vc_tensor_arg(call, 0), vc_int_arg(call, 1), vc_bool_arg(call, 2)).indices;
+}
+
+const vc_op vc_argsort_op = {
+    .schema = "vc::argsort(Tensor self, Axis dim=-1, bool descending=False) -> Tensor",
+    .infer = infer_argsort,
+    .decompose = decompose_argsort,
+    .dtypes = VC_DTYPE_BIT(VC_F32) | VC_DTYPE_BIT(VC_I32),
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[5, 7]", "[4, 2, 3], -3, descending=True", "[], 0", "[3, 0]",
+                          "[2, 3], 2 -> axis_out_of_range"),
+};
+
+vc_tensor *vc_argsort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending) {
+  return vc_apply(c, &vc_argsort_op, VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
+}
+
+static void infer_topk(vc_ctx *c, vc_call *call) {
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  int64_t k = vc_int_arg(call, 1);
+  int axis = vc_axis_arg(call, 2, vc_rank(self));
+  if (k < 0 || k > vc_extent(self, axis))
+    vc_fail(c, VC_ERROR_ARGUMENT, "`k` must be from 0 to the extent of axis %d", axis);
+  if (!vc_require_dtype(call, 0, VC_NUMBERS))
+    return;
+  vc_ints shape = vc_rank(self) ? vc_ints_replace(c, vc_shape(self), axis, k) : VC_NO_INTS;
+  vc_declare_result(call, vc_dtype_of(self), shape);
+  vc_declare_result(call, VC_I64, shape);
+}
+
+/* A copy, which lets go of the rest. As in PyTorch, rank 0 keeps its element whatever `k` is. */
+static vc_tensor *first_of(vc_ctx *c, vc_tensor *sorted, int64_t dim, int64_t k) {
+  return vc_rank(sorted) ? vc_clone(c, vc_slice(c, sorted, dim, 0, k, 1)) : sorted;
+}
+
+static void decompose_topk(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  int64_t k = vc_int_arg(call, 1);
+  int64_t dim = vc_int_arg(call, 2);
+  vc_indexed sorted = vc_sort(c, vc_tensor_arg(call, 0), dim, vc_bool_arg(call, 3));
+  out[0] = first_of(c, sorted.values, dim, k);
+  out[1] = first_of(c, sorted.indices, dim, k);
+}
+
+const vc_op vc_topk_op = {
+    .schema = "vc::topk(Tensor self, SymInt k, Axis dim=-1, bool largest=True, bool sorted=True) "
+              "-> (Tensor values, Tensor indices)",
+    .infer = infer_topk,
+    .decompose = decompose_topk,
+    .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32),
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[2, 7] distinct, 3", "[4, 3] distinct, 2, -2, largest=False",
+                          "[5] distinct, 1, sorted=False", "[], 1", "[3, 0], 0",
+                          "[2, 3], 4 -> k_too_large", "bool[3], 1 -> not_a_number_type"),
+};
+
+vc_indexed vc_topk(vc_ctx *c, vc_tensor *self, int64_t k, int64_t dim, bool largest, bool sorted) {
+  return vc_as_indexed(vc_apply_all(
+      c, &vc_topk_op,
+      VC_ARGS(vc_operand(self), vc_int(k), vc_int(dim), vc_bool(largest), vc_bool(sorted))));
 }

@@ -51,16 +51,12 @@ static void total_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   }
 }
 
-static vc_tensor *reduce(vc_ctx *c, const vc_op *op, vc_tensor *self, vc_ints dims, bool keepdim) {
-  return vc_apply(c, op, VC_ARGS(vc_operand(self), vc_int_list(dims), vc_bool(keepdim)));
-}
-
 #define SAMPLES_OVER_AXES                                                                          \
   "[5, 19], [1]", "[2, 3, 4]", "[2, 3, 4], [0, -1], keepdim=True", "[3, 2, 5], [-2]",              \
       "[3, 4], [], True", "[], [-1]", "[0, 3], [1]", "[2, 3], [2] -> axis_out_of_range",           \
       "[2, 3], [1, -1] -> repeated_axis"
 
-static void infer_sum(vc_ctx *c, vc_call *call) {
+static void infer_sum_or_prod(vc_ctx *c, vc_call *call) {
   vc_declare_reduced(call, vc_sum_dtype(vc_dtype_of(vc_tensor_arg(call, 0))));
 }
 
@@ -74,7 +70,7 @@ static void transpose_sum(vc_ctx *c, const vc_call *call, vc_tensor *const *cota
 
 const vc_op vc_sum_op = {
     .schema = "vc::sum(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
-    .infer = infer_sum,
+    .infer = infer_sum_or_prod,
     .kernel = total_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
@@ -86,17 +82,12 @@ const vc_op vc_sum_op = {
 };
 
 vc_tensor *vc_sum(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
-  return reduce(c, &vc_sum_op, self, dims, keepdim);
-}
-
-static void infer_mean(vc_ctx *c, vc_call *call) {
-  if (vc_require_dtype(call, 0, VC_FLOATS))
-    vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
+  return vc_reduce(c, &vc_sum_op, self, dims, keepdim);
 }
 
 static void decompose_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, 0);
-  int64_t count = vc_count_along(vc_shape(self), vc_reduced_axes(call));
+  int64_t count = vc_reduced_count(call);
   vc_tensor *sum = vc_sum(c, self, vc_ints_arg(call, 1), vc_bool_arg(call, 2));
   out[0] = vc_div(c, sum, vc_constant(c, vc_dtype_of(self), vc_int(count)));
 }
@@ -109,7 +100,7 @@ static void jvp_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 
 const vc_op vc_mean_op = {
     .schema = "vc::mean(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
-    .infer = infer_mean,
+    .infer = vc_infer_float_reduction,
     .decompose = decompose_mean,
     .rule = vc_rule_reduction,
     .jvp = jvp_mean,
@@ -117,10 +108,50 @@ const vc_op vc_mean_op = {
 };
 
 vc_tensor *vc_mean(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
-  return reduce(c, &vc_mean_op, self, dims, keepdim);
+  return vc_reduce(c, &vc_mean_op, self, dims, keepdim);
 }
 
-static void infer_amax(vc_ctx *c, vc_call *call) {
+static long double multiply_reals(long double a, long double b) { return a * b; }
+static int64_t multiply_ints(int64_t a, int64_t b) { return (int64_t)((uint64_t)a * (uint64_t)b); }
+
+/* A matrix with a row for each element of the result. `tensor` has the shape of `self`. */
+static vc_tensor *as_rows(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
+  vc_axis_set axes = vc_reduced_axes(call);
+  for (int axis = vc_rank(tensor) - 1, last = axis; axis >= 0; axis--)
+    if (vc_has_axis(axes, axis))
+      tensor = vc_movedim(c, tensor, axis, last--);
+  return vc_reshape(c, tensor,
+                    VC_INTS(vc_count(vc_primal_result(call, 0)), vc_reduced_count(call)));
+}
+
+/* Each partial is the product of the other elements. Dividing the result would fail at a zero. */
+static void jvp_prod(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_reduced_count(call) == 0)
+    return;
+  vc_tensor *rows = as_rows(c, call, vc_tensor_arg(call, 0));
+  vc_tensor *from_end = vc_products_before(c, vc_flip(c, rows, VC_INTS(1)), 1);
+  vc_tensor *others = vc_mul(c, vc_products_before(c, rows, 1), vc_flip(c, from_end, VC_INTS(1)));
+  vc_tensor *terms = vc_mul(c, others, as_rows(c, call, vc_tangent_arg(call, 0)));
+  out[0] = vc_reshape(c, vc_sum(c, terms, VC_INTS(1), false), vc_shape(vc_primal_result(call, 0)));
+}
+
+const vc_op vc_prod_op = {
+    .schema = "vc::prod(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_sum_or_prod,
+    .kernel = total_kernel,
+    .reference = total_reference,
+    .rule = vc_rule_reduction,
+    .jvp = jvp_prod,
+    .data = &(const total){VC_FOLD_PRODUCT, 1, multiply_reals, multiply_ints},
+    .dtypes = VC_ALL_DTYPES,
+    .samples = VC_SAMPLES(VC_FEW_SAMPLES_OVER_AXES, "[3, 2]", "[3, 0], [1]"),
+};
+
+vc_tensor *vc_prod(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return vc_reduce(c, &vc_prod_op, self, dims, keepdim);
+}
+
+static void infer_extreme(vc_ctx *c, vc_call *call) {
   vc_require_candidates(c, call);
   vc_declare_reduced(call, vc_dtype_of(vc_tensor_arg(call, 0)));
 }
@@ -134,8 +165,7 @@ static void jvp_amax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   bool keepdim = vc_bool_arg(call, 2);
   vc_tensor *result = vc_primal_result(call, 0);
   vc_tensor *loses = vc_lt(c, self, vc_restore_axes(c, call, result));
-  vc_tensor *length =
-      vc_constant(c, VC_I64, vc_int(vc_count_along(vc_shape(self), vc_reduced_axes(call))));
+  vc_tensor *length = vc_constant(c, VC_I64, vc_int(vc_reduced_count(call)));
   vc_tensor *winners = vc_sub(c, length, vc_sum(c, loses, dims, keepdim));
   vc_tensor *zero = vc_constant(c, vc_dtype_of(self), vc_int(0));
   vc_tensor *sum = vc_sum(c, vc_where(c, loses, zero, vc_tangent_arg(call, 0)), dims, keepdim);
@@ -145,7 +175,7 @@ static void jvp_amax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 
 const vc_op vc_amax_op = {
     .schema = "vc::amax(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
-    .infer = infer_amax,
+    .infer = infer_extreme,
     .kernel = total_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
@@ -157,5 +187,24 @@ const vc_op vc_amax_op = {
 };
 
 vc_tensor *vc_amax(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
-  return reduce(c, &vc_amax_op, self, dims, keepdim);
+  return vc_reduce(c, &vc_amax_op, self, dims, keepdim);
+}
+
+static void decompose_amin(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *reversed = vc_reverse_order(c, vc_tensor_arg(call, 0));
+  out[0] = vc_reverse_order(c, vc_amax(c, reversed, vc_ints_arg(call, 1), vc_keeps_axes(call)));
+}
+
+const vc_op vc_amin_op = {
+    .schema = "vc::amin(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_extreme,
+    .decompose = decompose_amin,
+    .dtypes = VC_ALL_DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples =
+        VC_SAMPLES(VC_FEW_SAMPLES_OVER_AXES, "[3, 2]", "[0, 3], [1]", "[3, 0], [1] -> empty_axis"),
+};
+
+vc_tensor *vc_amin(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return vc_reduce(c, &vc_amin_op, self, dims, keepdim);
 }

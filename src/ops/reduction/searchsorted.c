@@ -1,0 +1,150 @@
+/* searchsorted: where values would go in sorted lines. */
+#include "ops/reduction/reduction.h"
+
+enum { SEQUENCE, SELF, OUT_INT32, RIGHT, SIDE, SORTER };
+
+static bool side_is(const vc_call *call, const char *name) {
+  const char *side = vc_text_arg(call, SIDE);
+  return side && strcmp(side, name) == 0;
+}
+
+static vc_ints leading_shape(const vc_tensor *tensor) {
+  return (vc_ints){vc_shape(tensor).items, vc_rank(tensor) - 1};
+}
+
+static vc_dtype compared_dtype(const vc_call *call) {
+  return vc_promote(vc_dtype_of(vc_tensor_arg(call, SEQUENCE)),
+                    vc_dtype_of(vc_tensor_arg(call, SELF)));
+}
+
+static const char *problem_with(const vc_call *call) {
+  vc_tensor *sequence = vc_tensor_arg(call, SEQUENCE);
+  vc_tensor *sorter = vc_tensor_arg(call, SORTER);
+  if (vc_rank(sequence) > 1 &&
+      !vc_ints_equal(leading_shape(sequence), leading_shape(vc_tensor_arg(call, SELF))))
+    return "`sorted_sequence` must be a vector, or differ from `self` only along the last axis";
+  if (compared_dtype(call) == VC_BOOL)
+    return "`sorted_sequence` and `self` cannot both be bool";
+  if (vc_has_arg(call, SIDE) && !side_is(call, "left") && !side_is(call, "right"))
+    return "`side` must be 'left' or 'right'";
+  if (side_is(call, "left") && vc_bool_arg(call, RIGHT))
+    return "`side` and `right` contradict each other";
+  if (sorter &&
+      (vc_dtype_of(sorter) != VC_I64 || !vc_ints_equal(vc_shape(sorter), vc_shape(sequence))))
+    return "`sorter` must be i64, with the shape of `sorted_sequence`";
+  if (vc_bool_arg(call, OUT_INT32) && vc_extent(sequence, -1) >= INT32_MAX)
+    return "`sorted_sequence` is too long for `out_int32`";
+  return NULL;
+}
+
+static void infer_searchsorted(vc_ctx *c, vc_call *call) {
+  if (!vc_require_rank(call, SEQUENCE, 1, VC_MAX_RANK))
+    return;
+  const char *problem = problem_with(call);
+  if (problem)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s", problem);
+  else
+    vc_declare_result(call, vc_bool_arg(call, OUT_INT32) ? VC_I32 : VC_I64,
+                      vc_shape(vc_tensor_arg(call, SELF)));
+}
+
+typedef struct {
+  const vc_array *sequence, *values; /* row-major, and both i64 or both f64 */
+  bool right;
+} search;
+
+/* Whether a value goes before an element. As in PyTorch, it never does if either is NaN. */
+static bool goes_before(const search *job, int64_t value, int64_t element) {
+  if (job->values->dtype == VC_I64) {
+    int64_t a = ((const int64_t *)job->values->data)[value];
+    int64_t b = ((const int64_t *)job->sequence->data)[element];
+    return job->right ? a < b : a <= b;
+  }
+  double a = ((const double *)job->values->data)[value];
+  double b = ((const double *)job->sequence->data)[element];
+  return job->right ? a < b : a <= b;
+}
+
+static int64_t bisect(const search *job, int64_t value, int64_t first, int64_t length) {
+  int64_t low = 0;
+  for (int64_t high = length; low < high;) {
+    int64_t middle = low + (high - low) / 2;
+    if (goes_before(job, value, first + middle))
+      high = middle;
+    else
+      low = middle + 1;
+  }
+  return low;
+}
+
+/* The first conversion may round, as from i64 to f32. The second is exact. */
+static const vc_array *comparable(vc_ctx *c, vc_tensor *tensor, vc_dtype dtype) {
+  vc_tensor *promoted = vc_dtype_of(tensor) == dtype ? tensor : vc_to(c, tensor, dtype);
+  return vc_array_of(c, vc_to(c, promoted, vc_dtype_is_float(dtype) ? VC_F64 : VC_I64));
+}
+
+static void searchsorted_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *sequence = vc_tensor_arg(call, SEQUENCE);
+  vc_tensor *self = vc_tensor_arg(call, SELF);
+  if (vc_has_arg(call, SORTER))
+    sequence = vc_gather(c, sequence, -1, vc_tensor_arg(call, SORTER));
+  search job = {comparable(c, sequence, compared_dtype(call)),
+                comparable(c, self, compared_dtype(call)),
+                vc_bool_arg(call, RIGHT) || side_is(call, "right")};
+  const vc_array *result = vc_array_of(c, out[0]);
+  int64_t count = vc_failed(c) ? 0 : vc_count(self);
+  int64_t length = vc_extent(sequence, -1);
+  int64_t per_line = vc_rank(sequence) > 1 ? vc_extent(self, -1) : count;
+  vc_array flat;
+  vc_array_init(&flat, result->data, result->dtype, VC_INTS(count));
+  for (int64_t i = 0; i < count; i++)
+    vc_write_int(&flat, i, bisect(&job, i, i / per_line * length, length));
+}
+
+/* One vector serves values of any shape. A vector for each lane takes that lane's as one line. */
+static void searchsorted_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_batched sequence = vc_batched_arg(call, SEQUENCE);
+  vc_batched self = vc_batched_arg(call, SELF);
+  vc_batched sorter = vc_batched_arg(call, SORTER);
+  if (vc_lane_rank(sequence) > 1) {
+    vc_rule_leading_axis(c, call, out);
+    return;
+  }
+  vc_value *args = vc_copy_args(c, call);
+  if (!args)
+    return;
+  if (!vc_is_batched(sequence) && !vc_is_batched(sorter)) {
+    out[0] = (vc_batched){vc_reapply(c, call, args).items[0], self.position};
+    return;
+  }
+  vc_tensor *values = vc_move_batch(c, self, 0);
+  int64_t per_lane = vc_count_along(vc_result_shape(call, 0), ~0U);
+  args[SELF].tensor = vc_reshape(c, values, VC_INTS(vc_batch_size(call), per_lane));
+  args[SEQUENCE].tensor = vc_move_batch(c, sequence, 0);
+  if (sorter.value)
+    args[SORTER].tensor = vc_move_batch(c, sorter, 0);
+  out[0] = (vc_batched){vc_reshape(c, vc_reapply(c, call, args).items[0], vc_shape(values)), 0};
+}
+
+const vc_op vc_searchsorted_op = {
+    .schema =
+        "vc::searchsorted.Tensor(Tensor sorted_sequence, Tensor self, *, bool out_int32=False, "
+        "bool right=False, str? side=None, Tensor? sorter=None) -> Tensor",
+    .infer = infer_searchsorted,
+    .kernel = searchsorted_kernel,
+    .rule = searchsorted_rule,
+    .dtypes = VC_DTYPE_BIT(VC_F32) | VC_DTYPE_BIT(VC_I64),
+    .flags = VC_OP_EXACT,
+    .samples =
+        VC_SAMPLES("[7] sorted, [2, 3]", "[2, 5] sorted, i32[2, 4], right=True, out_int32=True",
+                   "i64: [6] sorted, [], side='right'", "f32: [4], [3], sorter=i64[4] index(4)",
+                   "f32: [0], [2]", "[2, 5], [3, 4] -> leading_axes_differ",
+                   "[3], [2], right=True, side='left' -> sides_contradict"),
+};
+
+vc_tensor *vc_searchsorted(vc_ctx *c, vc_tensor *sorted_sequence, vc_tensor *self, bool right,
+                           vc_tensor *sorter) {
+  return vc_apply(c, &vc_searchsorted_op,
+                  VC_ARGS(vc_operand(sorted_sequence), vc_operand(self), vc_bool(false),
+                          vc_bool(right), vc_none(), sorter ? vc_operand(sorter) : vc_none()));
+}

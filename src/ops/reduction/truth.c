@@ -1,0 +1,96 @@
+/* Reductions that ask only which elements are not zero. */
+#include "ops/reduction/reduction.h"
+
+#define DTYPES (VC_DTYPE_BIT(VC_BOOL) | VC_DTYPE_BIT(VC_I32) | VC_DTYPE_BIT(VC_F32))
+
+static void infer_count_nonzero(vc_ctx *c, vc_call *call) { vc_declare_reduced(call, VC_I64); }
+
+static void decompose_count_nonzero(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *flags = vc_to(c, vc_tensor_arg(call, 0), VC_BOOL);
+  out[0] = vc_sum(c, flags, vc_ints_arg(call, 1), vc_keeps_axes(call));
+}
+
+const vc_op vc_count_nonzero_op = {
+    .schema = "vc::count_nonzero(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_count_nonzero,
+    .decompose = decompose_count_nonzero,
+    .dtypes = DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES(VC_FEW_SAMPLES_OVER_AXES, "i32[3, 4] range(0, 1)", "[3, 0], [1]"),
+};
+
+vc_tensor *vc_count_nonzero(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return vc_reduce(c, &vc_count_nonzero_op, self, dims, keepdim);
+}
+
+/* In PyTorch's any and all, unlike its other reductions, the empty list names no axis. */
+static bool reduces_nothing(const vc_call *call) {
+  return vc_has_arg(call, 1) && vc_ints_arg(call, 1).count == 0;
+}
+
+static void infer_quantifier(vc_ctx *c, vc_call *call) {
+  if (reduces_nothing(call))
+    vc_declare_result(call, VC_BOOL, vc_shape(vc_tensor_arg(call, 0)));
+  else
+    vc_declare_reduced(call, VC_BOOL);
+}
+
+/* Whether more than `count` of the reduced elements are not zero. */
+static vc_tensor *more_than(vc_ctx *c, const vc_call *call, int64_t count) {
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  if (reduces_nothing(call))
+    return vc_to(c, self, VC_BOOL);
+  vc_tensor *found = vc_count_nonzero(c, self, vc_ints_arg(call, 1), vc_keeps_axes(call));
+  return vc_lt(c, vc_constant(c, VC_I64, vc_int(count)), found);
+}
+
+static vc_tensor *quantify(vc_ctx *c, const vc_op *op, vc_tensor *self, vc_ints dims,
+                           bool keepdim) {
+  vc_value dim = dims.count ? vc_int_list(dims) : vc_none();
+  return vc_apply(c, op, VC_ARGS(vc_operand(self), dim, vc_bool(keepdim)));
+}
+
+static const char *const quantifier_samples[] = {
+    "[7, 2], [1]",
+    "[2, 5, 1], [0, -1], keepdim=True",
+    "i32[3] range(0, 1)",
+    "[2, 3], []",
+    "[], [-1]",
+    "[3, 0], [1]",
+    "[2, 3], [2] -> axis_out_of_range",
+    NULL,
+};
+
+static void decompose_any(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = more_than(c, call, 0);
+}
+
+const vc_op vc_any_op = {
+    .schema = "vc::any.dims(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_quantifier,
+    .decompose = decompose_any,
+    .dtypes = DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = quantifier_samples,
+};
+
+vc_tensor *vc_any(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return quantify(c, &vc_any_op, self, dims, keepdim);
+}
+
+static void decompose_all(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = more_than(c, call, vc_reduced_count(call) - 1);
+}
+
+const vc_op vc_all_op = {
+    .schema = "vc::all.dims(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
+    .infer = infer_quantifier,
+    .decompose = decompose_all,
+    .dtypes = DTYPES,
+    .flags = VC_OP_EXACT,
+    .samples = quantifier_samples,
+};
+
+vc_tensor *vc_all(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
+  return quantify(c, &vc_all_op, self, dims, keepdim);
+}
