@@ -67,9 +67,9 @@ class Difference:
 
     row: str  # its first cell
     ops: tuple = ()  # on each of which it must occur; if there are none, on some op
-    # Either arguments on which PyTorch must agree after all, or a call that is not compared.
-    restate: Callable | None = None
-    excuses: Callable | None = None
+    # One of these two is set.
+    restate: Callable | None = None  # gives arguments on which PyTorch must agree after all
+    excuses: Callable | None = None  # takes the call and what is wrong with it
 
 
 def _promoted(arguments):
@@ -87,18 +87,25 @@ def _source_cut_to_index(arguments):
     return arguments | {"src": source[corner].reshape(index.shape)}
 
 
-def _casts_non_finite_to_integer(call):
+def _minus_infinity_as_plus(arguments):
+    base = arguments["self"]
+    return arguments | {"self": base.masked_fill(base.isneginf(), torch.inf)}
+
+
+def _casts_non_finite_to_integer(call, _):
     return call.draw == "not finite" and call.outputs and not call.outputs[0].is_floating_point()
 
 
-def _rejected_for(cause):
-    return lambda call: cause in (call.error or "")
+def _complaint(words):
+    return lambda _, problem: words in problem
 
 
 DIFFERENCES = [
     Difference("promotion", restate=_promoted),
     Difference("floats to integers", ("to", "copy_"), excuses=_casts_non_finite_to_integer),
-    Difference("index_add", ("index_add",), excuses=_rejected_for("`alpha` cannot scale")),
+    Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
+    Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),
+    Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),
     Difference("a larger src", ("scatter_add",), restate=_source_cut_to_index),
-    Difference("solve_triangular", ("solve_triangular",), excuses=_rejected_for("`B` must be of")),
+    Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
 ]

@@ -82,15 +82,17 @@ def disagreement(name, function, call, restate=dict):
     ) or compare_gradients(call, outputs, floats, tolerance)
 
 
-def explains(difference, name, function, call):
+def explains(difference, name, function, call, problem):
     if difference.ops and name not in difference.ops:
         return False
     if difference.excuses:
-        return difference.excuses(call)
+        return difference.excuses(call, problem)
     return disagreement(name, function, call, difference.restate) is None
 
 
+# What oneDNN makes of infinities depends on the processor.
 @functools.cache
+@torch.backends.mkldnn.flags(enabled=False)
 def examine(name):
     """The disagreements that nothing explains, and the differences that explain the rest."""
     op = recorded_ops()[name]
@@ -98,7 +100,8 @@ def examine(name):
     problems, occurred = [], set()
     for call in op.calls():
         if problem := disagreement(name, function, call):
-            known = next((d for d in DIFFERENCES if explains(d, name, function, call)), None)
+            fitting = (d for d in DIFFERENCES if explains(d, name, function, call, problem))
+            known = next(fitting, None)
             occurred.add(known)
             if not known:
                 problems.append(f"{call.sample}, {call.draw}: {problem}\ngiven {call.arguments}")
