@@ -4,8 +4,11 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "tensor/context.h"
 
 _Static_assert(sizeof(vc_bench_row) <= PIPE_BUF, "a row crosses the pipe in one piece");
 
@@ -60,4 +63,23 @@ void vc_measure_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget bud
   if (child > 0)
     await_child(child, ends[0], budget, row);
   close(ends[0]);
+}
+
+void vc_find_costs_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
+                            vc_bench_row *row) {
+  size_t bytes = (size_t)c->registry->count * sizeof *row->costs;
+  void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED) {
+    vc_bench_note(row, VC_BENCH_ERROR, "cannot share memory with a process: %s", strerror(errno));
+    return;
+  }
+  row->costs = shared;
+  vc_measure_in_child(c, target, budget, row);
+  row->costs =
+      row->status == VC_BENCH_TIMED ? vc_scratch(c, c->registry->count, sizeof *row->costs) : NULL;
+  if (row->costs)
+    memcpy(row->costs, shared, bytes);
+  else if (vc_failed(c))
+    vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
+  munmap(shared, bytes);
 }

@@ -15,4 +15,9 @@ typedef struct {
 void vc_measure_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
                          vc_bench_row *row);
 
+/* The same, and gives the row its `costs`, which last to the end of the scope. They are NULL
+ * unless it was timed. */
+void vc_find_costs_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
+                            vc_bench_row *row);
+
 #endif

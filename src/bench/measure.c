@@ -6,6 +6,8 @@
 #include "bench/check.h"
 #include "bench/machine.h"
 #include "bench/methods.h"
+#include "dispatch/registry.h"
+#include "tensor/context.h"
 
 /* In seconds: a thousand times what it costs to read the clock. */
 static const double SHORTEST_READING = 50e-6;
@@ -47,6 +49,29 @@ static double best_seconds(vc_ctx *c, timed_call call, double budget) {
   return best;
 }
 
+static void charge_one_call(vc_ctx *c, timed_call call, vc_fallback_cost *costs) {
+  vc_entry *const *entries = c->registry->entries;
+  for (int i = 0; i < c->registry->count; i++) {
+    entries[i]->fallback_uses = 0;
+    entries[i]->fallback_seconds = 0;
+  }
+  c->times_fallback = true;
+  seconds_for(c, call, 1);
+  c->times_fallback = false;
+  for (int i = 0; i < c->registry->count; i++) {
+    double best = costs[i].calls ? costs[i].microseconds : INFINITY;
+    costs[i] = (vc_fallback_cost){entries[i]->fallback_uses,
+                                  fmin(best, 1e6 * entries[i]->fallback_seconds)};
+  }
+}
+
+static void find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_cost *costs) {
+  double deadline = vc_now() + budget;
+  for (int64_t readings = 0; (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);
+       readings++)
+    charge_one_call(c, call, costs);
+}
+
 void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
   vc_spread_threads(c);
   if (!vc_check_problem(c, problem, row))
@@ -61,6 +86,8 @@ void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_r
     vc_spare_inputs(c, problem, in, spared);
     row->microseconds[method] = 1e6 * best_seconds(c, (timed_call){&plan, method, spared}, seconds);
   }
+  if (row->costs)
+    find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);
   vc_scope_end(c);
   if (vc_failed(c))
     vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);

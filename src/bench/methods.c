@@ -101,7 +101,7 @@ void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_ten
     run_loop(c, plan, in, out);
     return;
   }
-  c->ignore_rules = method == VC_BY_FALLBACK;
+  c->rules = method == VC_BY_FALLBACK ? VC_RULES_IGNORED : VC_RULES_IN_FORCE;
   map_level(c, in, out, &(nesting){plan, 0});
-  c->ignore_rules = false;
+  c->rules = VC_RULES_IN_FORCE;
 }

@@ -41,18 +41,20 @@ static bool find_valid_sample(const vc_subject *subject, vc_sample *sample, vc_e
   return false;
 }
 
-static void measure_call(vc_ctx *c, op_call *call, double seconds, vc_bench_row *row) {
+static void measure_call(vc_ctx *c, op_call *call, bool only_first, double seconds,
+                         vc_bench_row *row) {
   vc_problem problem = {.run = run,
                         .run_to_compare = run_to_compare,
                         .user = call,
                         .level_count = 1,
                         .input_count = call->sample.input_count};
   for (int i = 0; i < problem.input_count; i++)
-    problem.inputs[i].lane = call->sample.inputs[i];
+    problem.inputs[i] = (vc_problem_input){.lane = call->sample.inputs[i],
+                                           .in_dim = only_first && i > 0 ? VC_UNBATCHED : 0};
   vc_measure(c, &problem, seconds, row);
 }
 
-void vc_measure_op(vc_ctx *c, vc_entry *entry, double seconds, vc_bench_row *row) {
+void vc_measure_op(vc_ctx *c, vc_entry *entry, bool only_first, double seconds, vc_bench_row *row) {
   /* The host only reads samples. Opening it would bring guards and a probe into the times. */
   vc_op_host host = {.c = c};
   vc_op_subject op;
@@ -67,6 +69,6 @@ void vc_measure_op(vc_ctx *c, vc_entry *entry, double seconds, vc_bench_row *row
   else if (call.sample.input_count == 0)
     vc_bench_note(row, VC_BENCH_SKIPPED, "it takes no tensor, so there is nothing to batch");
   else
-    measure_call(c, &call, seconds, row);
+    measure_call(c, &call, only_first, seconds, row);
   vc_arena_free(&host.sample_memory);
 }

@@ -1,4 +1,4 @@
-/* Timing one op, on its first valid sample with every tensor batched at 0. */
+/* Timing one op, on its first valid sample with every tensor, or only the first, batched at 0. */
 #ifndef VC_BENCH_OP_H
 #define VC_BENCH_OP_H
 
@@ -6,6 +6,6 @@
 #include "report/bench.h"
 
 /* As vc_measure. */
-void vc_measure_op(vc_ctx *c, vc_entry *entry, double seconds, vc_bench_row *row);
+void vc_measure_op(vc_ctx *c, vc_entry *entry, bool only_first, double seconds, vc_bench_row *row);
 
 #endif

@@ -68,7 +68,7 @@ void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
 
 void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row) {
   if (target->op) {
-    vc_measure_op(c, target->op, seconds, row);
+    vc_measure_op(c, target->op, target->batches_only_first, seconds, row);
     return;
   }
   vc_problem problem;

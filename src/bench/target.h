@@ -13,7 +13,8 @@ typedef struct {
   const vc_workload *workload;
   vc_entry *op;
   vc_program *program;
-  const int *in_dims; /* of the program */
+  const int *in_dims;      /* of the program */
+  bool batches_only_first; /* of the op's tensors */
 } vc_target;
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
 } batch_sizes;
 
 typedef struct {
-  vc_words plugins;
+  vc_library_settings library;
   batch_sizes sizes; /* none, unless --batch is given */
   bool sweep;
   const char *in_dims;
@@ -135,7 +135,7 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
 }
 
 static vc_exit open_and_bench(const settings *s, char *const *operands, int operand_count) {
-  vc_ctx *c = vc_open_context(&s->plugins);
+  vc_ctx *c = vc_open_library(&s->library);
   if (!c)
     return VC_EXIT_CANNOT_RUN;
   if (s->threads)
@@ -154,7 +154,7 @@ static vc_exit run(vc_invocation *invocation) {
   settings s = {.budget = {.seconds = 0.2, .timeout = 60}};
   const char *sizes = NULL;
   const vc_option options[] = {
-      VC_PLUGIN_OPTION(&s.plugins),
+      VC_LIBRARY_OPTIONS(&s.library),
       {"batch", "N,N,...", "batch sizes (default: a workload's own, or else 1,8,64,512,4096)",
        .text = &sizes},
       {"batch-size", "N", "the same as --batch", .text = &sizes},

@@ -4,22 +4,19 @@
 
 #include "base/common.h"
 #include "bench/program.h"
-#include "cli/library.h"
+#include "cli/coverage.h"
 #include "cli/program.h"
-#include "cli/running.h"
 #include "subjects/derived.h"
 #include "subjects/program_coverage.h"
 
-enum { DEFAULT_BATCH = 64 };
+enum {
+  DEFAULT_BATCH = 64,
+  TIMEOUTS_FOR_TIMING = 6, /* --timeout is the limit on one case, and timing makes many calls */
+};
 
-typedef struct {
-  vc_words plugins;
-  const char *in_dims;
-  int64_t batch_size; /* 0 for the default */
-  bool missing;
-  bool json;
-  vc_run_settings run;
-} settings;
+static const double DEFAULT_SECONDS = 0.02;
+
+typedef vc_coverage_settings settings;
 
 static vc_exit report(const settings *s, const vc_coverage *ops, int count) {
   vc_exit status = VC_EXIT_OK;
@@ -42,7 +39,7 @@ static vc_exit conclude(const settings *s, const vc_selection *ops, const vc_fin
   for (int i = 0; i < ops->count; i++)
     covered[i] = vc_coverage_of(&findings->summaries[(int64_t)i * VC_COVER_COUNT],
                                 ops->subjects[i].entry->op.jvp != NULL);
-  vc_exit status = report(s, covered, ops->count);
+  vc_exit status = (s->rank ? vc_rank_ops : report)(s, covered, ops->count);
   free(covered);
   return status;
 }
@@ -85,7 +82,7 @@ static vc_exit cover_program(vc_ctx *c, const settings *s, const vc_program *pro
   vc_problem problem;
   vc_program_problem(c, program, in_dims, &problem);
   vc_tensor *in[VC_MAX_INPUTS];
-  vc_make_problem_inputs(c, &problem, s->batch_size ? s->batch_size : DEFAULT_BATCH, in);
+  vc_make_problem_inputs(c, &problem, s->batch_size, in);
   if (vc_failed(c))
     return vc_cannot_run_for(c);
   int saved_output = vc_divert_output();
@@ -102,42 +99,84 @@ static vc_exit cover_program(vc_ctx *c, const settings *s, const vc_program *pro
 }
 
 static vc_exit open_and_cover_program(const settings *s, const char *operand) {
-  vc_ctx *c = vc_open_context(&s->plugins);
+  vc_ctx *c = vc_open_library(&s->library);
   if (!c)
     return VC_EXIT_CANNOT_RUN;
   vc_program *program = vc_load_operand(c, operand);
-  vc_exit status = program ? cover_program(c, s, program) : vc_cannot_run_for(c);
+  vc_exit status = !program  ? vc_cannot_run_for(c)
+                   : s->rank ? vc_rank_in_program(c, s, program)
+                             : cover_program(c, s, program);
   vc_program_free(program);
   vc_close_context(c);
   return status;
 }
 
+static vc_exit open_and_cover_ops(const settings *s, char *const *patterns, int count) {
+  vc_selection ops;
+  vc_exit status = VC_EXIT_CANNOT_RUN;
+  if (vc_select_ops(&ops, &s->library, patterns, count))
+    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : cover(s, &ops);
+  vc_close_selection(&ops);
+  return status;
+}
+
+/* NULL if the options agree. Those that were not given are still 0. */
+static const char *conflict_in(const settings *s, bool has_program) {
+  bool times = s->rank || s->suggest;
+  if (s->suggest && (s->rank || s->missing))
+    return "--suggest is a report of its own; leave out --rank and --missing";
+  if (s->suggest && has_program)
+    return "--suggest takes ops; --rank names those that a .vc file needs";
+  if (s->profile && !s->suggest)
+    return "--profile is for --suggest";
+  if (s->budget.seconds > 0 && !times)
+    return "--time is for --rank and --suggest";
+  if (!has_program && (s->in_dims || (s->batch_size && !times)))
+    return "--in-dims and --batch-size are for a .vc file; --rank and --suggest take --batch-size "
+           "too";
+  return NULL;
+}
+
+static void fill_in_defaults(settings *s) {
+  s->batch_size = s->batch_size ? s->batch_size : DEFAULT_BATCH;
+  s->profile = s->profile ? s->profile : &vc_profiles[VC_PROFILE_DEFAULT];
+  s->budget.seconds = s->budget.seconds > 0 ? s->budget.seconds : DEFAULT_SECONDS;
+  s->budget.timeout = TIMEOUTS_FOR_TIMING * s->run.timeout;
+}
+
 static vc_exit run(vc_invocation *invocation) {
   settings s = {.run = vc_default_run_settings()};
+  const char *profile_name = NULL;
   const vc_option options[] = {
-      VC_PLUGIN_OPTION(&s.plugins),
+      VC_LIBRARY_OPTIONS(&s.library),
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
-      {"batch-size", "N", "the lanes to run a file's function on (default 64)",
+      {"batch-size", "N", "the lanes to run a file's function on, or to time an op on (default 64)",
        .integer = &s.batch_size, .least = 1, .most = 1 << 30},
       {"missing", NULL, "list only the ops that fall back, and exit 1 if any do",
        .flag = &s.missing},
+      {"rank", NULL, "order the ops that fall back by the time that it costs", .flag = &s.rank},
+      {"suggest", NULL, "find a stock rule for each op that has no rule", .flag = &s.suggest},
+      {"profile", "NAME", "for --suggest: quick, default or exhaustive", .text = &profile_name},
+      {"time", "SECONDS", "how long to repeat each measurement (default 0.02)",
+       .real = &s.budget.seconds},
       VC_RUN_OPTIONS(&s.run),
       VC_JSON_OPTION(&s.json),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
     return invocation->status;
-  if (vc_count_programs(invocation->arguments, invocation->argument_count) > 0)
-    return invocation->argument_count == 1
-               ? open_and_cover_program(&s, invocation->arguments[0])
-               : vc_cannot_run("coverage takes either ops or one .vc file");
-  if (s.in_dims || s.batch_size)
-    return vc_cannot_run("--in-dims and --batch-size are for a .vc file");
-  vc_selection ops;
-  bool selected =
-      vc_select_ops(&ops, &s.plugins, invocation->arguments, invocation->argument_count);
-  vc_exit status = selected ? cover(&s, &ops) : VC_EXIT_CANNOT_RUN;
-  vc_close_selection(&ops);
-  return status;
+  s.profile = profile_name ? vc_parse_profile(profile_name) : NULL;
+  if (profile_name && !s.profile)
+    return VC_EXIT_CANNOT_RUN;
+  bool has_program = vc_count_programs(invocation->arguments, invocation->argument_count) > 0;
+  const char *conflict = conflict_in(&s, has_program);
+  if (conflict)
+    return vc_cannot_run("%s", conflict);
+  fill_in_defaults(&s);
+  if (!has_program)
+    return open_and_cover_ops(&s, invocation->arguments, invocation->argument_count);
+  return invocation->argument_count == 1
+             ? open_and_cover_program(&s, invocation->arguments[0])
+             : vc_cannot_run("coverage takes either ops or one .vc file");
 }
 
 const vc_command vc_coverage_command = {
@@ -147,7 +186,9 @@ const vc_command vc_coverage_command = {
                "under vmap",
     .examples = "  vmapcheck coverage\n"
                 "  vmapcheck coverage --plugin ./demo.so --missing\n"
-                "  vmapcheck coverage attend.vc --in-dims 0,None,None\n",
+                "  vmapcheck coverage attend.vc --in-dims 0,None,None\n"
+                "  vmapcheck coverage --plugin ./demo.so --suggest 'demo::*'\n"
+                "  vmapcheck coverage attend.vc --rank --without-rule softmax\n",
     .has_workers = true,
     .run = run,
 };

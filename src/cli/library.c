@@ -9,6 +9,14 @@
 
 vc_exit vc_cannot_run_for(vc_ctx *c) { return vc_cannot_run("%s", vc_take_error(c).message); }
 
+static vc_ctx *unless_failed(vc_ctx *c) {
+  if (!vc_failed(c))
+    return c;
+  vc_cannot_run_for(c);
+  vc_close_context(c);
+  return NULL;
+}
+
 vc_ctx *vc_open_context(const vc_words *plugins) {
   vc_ctx *c = vc_ctx_create();
   if (!c) {
@@ -19,11 +27,7 @@ vc_ctx *vc_open_context(const vc_words *plugins) {
   for (int i = 0; i < plugins->count; i++)
     vc_load_plugin(c, plugins->items[i]);
   vc_restore_output(saved_output);
-  if (!vc_failed(c))
-    return c;
-  vc_cannot_run_for(c);
-  vc_close_context(c);
-  return NULL;
+  return unless_failed(c);
 }
 
 void vc_close_context(vc_ctx *c) {
@@ -44,6 +48,30 @@ static void require_match(vc_ctx *c, const char *pattern) {
     if (vc_entry_matches(c->registry->entries[i], pattern))
       return;
   vc_fail_unknown_op(c, pattern);
+}
+
+static void withhold_rules(vc_ctx *c, const char *pattern) {
+  require_match(c, pattern);
+  bool found = false;
+  for (int i = 0; i < c->registry->count; i++) {
+    vc_entry *entry = c->registry->entries[i];
+    if (!vc_entry_matches(entry, pattern))
+      continue;
+    if (entry->op.rule)
+      entry->withheld_rule = entry->op.rule;
+    entry->op.rule = NULL;
+    found = found || entry->withheld_rule;
+  }
+  if (!found)
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "--without-rule: '%.200s' has no rule to take away; see `vmapcheck coverage`", pattern);
+}
+
+vc_ctx *vc_open_library(const vc_library_settings *library) {
+  vc_ctx *c = vc_open_context(&library->plugins);
+  for (int i = 0; c && i < library->without_rules.count; i++)
+    withhold_rules(c, library->without_rules.items[i]);
+  return c ? unless_failed(c) : NULL;
 }
 
 /* Where ":FUNCTION" begins, or else the end; NULL if the operand names no .vc file. */
@@ -118,10 +146,10 @@ static void make_subjects(vc_selection *selection, char *const *patterns, int pa
     vc_fail_with(c, &error);
 }
 
-bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const *patterns,
-                   int pattern_count) {
+bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
+                   char *const *patterns, int pattern_count) {
   *selection = (vc_selection){0};
-  vc_ctx *c = vc_open_context(plugins);
+  vc_ctx *c = vc_open_library(library);
   if (!c)
     return false;
   vc_op_host_open(&selection->host, c);

@@ -18,6 +18,21 @@
 vc_ctx *vc_open_context(const vc_words *plugins);
 void vc_close_context(vc_ctx *c);
 
+typedef struct {
+  vc_words plugins;
+  vc_words without_rules; /* patterns for the ops whose rules are withheld */
+} vc_library_settings;
+
+/* clang-format off */
+#define VC_LIBRARY_OPTIONS(settings)                                                               \
+  VC_PLUGIN_OPTION(&(settings)->plugins),                                                          \
+  {"without-rule", "OP", "act as if this op's rule were not written; may be repeated",             \
+   .words = &(settings)->without_rules}
+/* clang-format on */
+
+/* As vc_open_context, and then withholds the rules. A pattern that fits none is an error. */
+vc_ctx *vc_open_library(const vc_library_settings *library);
+
 /* Prints the context's error. */
 vc_exit vc_cannot_run_for(vc_ctx *c);
 
@@ -36,8 +51,8 @@ typedef struct {
 /* The ops that match any of the patterns, or all ops if there are none, and the functions of those
  * that name programs. A pattern that matches nothing is an error. The selection is to be closed
  * either way. */
-bool vc_select_ops(vc_selection *selection, const vc_words *plugins, char *const *patterns,
-                   int pattern_count);
+bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
+                   char *const *patterns, int pattern_count);
 void vc_close_selection(vc_selection *selection);
 
 #endif

@@ -64,7 +64,7 @@ static void trace_rule(const vc_call *call, const vc_batched *out, void *user) {
   if ((t->op && t->op->op.rule && call->entry != t->op) || t->calls_left == 0)
     return;
   vc_show(&t->terminal, VC_BOLD, "%s the %s of %s", out ? "out of" : "into",
-          call->entry->op.rule ? "rule" : "fallback", call->entry->signature.name);
+          vc_rule_for(call) ? "rule" : "fallback", call->entry->signature.name);
   vc_end_line(&t->terminal);
   for (int i = 0; !out && i < vc_arg_count(call); i++)
     show_argument(t, call, i);
@@ -137,11 +137,11 @@ static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
 }
 
 static vc_exit run(vc_invocation *invocation) {
-  vc_words plugins = {0};
+  vc_library_settings library = {0};
   const char *folder = NULL;
   bool json = false;
   const vc_option options[] = {
-      VC_PLUGIN_OPTION(&plugins),
+      VC_LIBRARY_OPTIONS(&library),
       {"save", "DIR", "write the inputs and both results there, as .npy files", .text = &folder},
       VC_JSON_OPTION(&json),
   };
@@ -155,7 +155,7 @@ static vc_exit run(vc_invocation *invocation) {
            (int)vc_smaller((int64_t)vc_case_id_name_length(id), VC_ID_SIZE), id);
   vc_selection ops;
   vc_op_subject *subject =
-      vc_select_ops(&ops, &plugins, (char *[]){name}, 1) ? only_subject(&ops, name) : NULL;
+      vc_select_ops(&ops, &library, (char *[]){name}, 1) ? only_subject(&ops, name) : NULL;
   vc_exit status = subject ? replay(subject, id, folder, json) : VC_EXIT_CANNOT_RUN;
   vc_close_selection(&ops);
   return status;

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "report/progress.h"
@@ -13,7 +14,9 @@ static volatile sig_atomic_t interruption;
 
 static void note_interruption(int number) { interruption = number; }
 
-static bool is_interrupted(void *user) { return interruption != 0; }
+bool vc_was_interrupted(void) { return interruption != 0; }
+
+static bool is_interrupted(void *user) { return vc_was_interrupted(); }
 
 static void catch_interruptions(void) {
   static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
@@ -48,6 +51,14 @@ vc_run_settings vc_default_run_settings(void) {
   cpu_set_t cores;
   int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
   return (vc_run_settings){.jobs = count, .timeout = 10, .memory_limit = 1024};
+}
+
+const vc_profile *vc_parse_profile(const char *name) {
+  for (int i = 0; i < VC_PROFILE_COUNT; i++)
+    if (strcmp(name, vc_profiles[i].name) == 0)
+      return &vc_profiles[i];
+  vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", name);
+  return NULL;
 }
 
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {

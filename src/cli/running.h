@@ -29,8 +29,14 @@ vc_run_settings vc_default_run_settings(void);
  * this starts the program again with a passive one. */
 void vc_restart_with_passive_threads(char **argv);
 
+/* NULL, with the cause printed, if there is none of that name. */
+const vc_profile *vc_parse_profile(const char *name);
+
 /* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings);
+
+/* From the first work on, a signal only sets this, so whatever follows the work must ask. */
+bool vc_was_interrupted(void);
 
 /* If a signal interrupted the work, ends the process by it, as the shell expects. */
 void vc_honour_interruption(void);

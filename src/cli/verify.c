@@ -9,7 +9,7 @@
 #include "subjects/derived.h"
 
 typedef struct {
-  vc_words plugins;
+  vc_library_settings library;
   vc_words suite_names;
   const char *profile_name;
   int64_t seed;
@@ -48,11 +48,7 @@ static bool resolve_names(settings *s) {
     } while (*name++);
   }
   s->suites = s->suites ? s->suites : 1U << VC_SUITE_VMAP_EXHAUSTIVE;
-  for (int i = 0; i < VC_PROFILE_COUNT; i++)
-    if (strcmp(s->profile_name, vc_profiles[i].name) == 0)
-      s->profile = &vc_profiles[i];
-  if (!s->profile)
-    vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", s->profile_name);
+  s->profile = vc_parse_profile(s->profile_name);
   return s->profile;
 }
 
@@ -62,6 +58,8 @@ static bool options_agree(const settings *s) {
     problem = "--equivalent needs --mutate";
   else if (s->mutate && s->suites != 1U << VC_SUITE_VMAP_EXHAUSTIVE)
     problem = "--mutate runs the suite vmap_exhaustive alone; leave out --suite";
+  else if (s->mutate && s->library.without_rules.count > 0)
+    problem = "--mutate spoils the rules as they are written; leave out --without-rule";
   if (problem)
     vc_cannot_run("%s", problem);
   return !problem;
@@ -76,13 +74,20 @@ static vc_exit report(const settings *s, const vc_findings *findings, const char
   return status;
 }
 
+/* Gives the end of the words that it has set. */
+static const char **repeat_option(const char **words, const char *option, const vc_words *values) {
+  for (int i = 0; i < values->count; i++) {
+    *words++ = option;
+    *words++ = values->items[i];
+  }
+  return words;
+}
+
 static vc_exit check(const char *program, const settings *s, const vc_selection *ops,
                      vc_work work) {
-  const char *replay[2 * VC_MOST_REPEATS + 3] = {program, "replay"};
-  for (int i = 0; i < s->plugins.count; i++) {
-    replay[2 + 2 * i] = "--plugin";
-    replay[3 + 2 * i] = s->plugins.items[i];
-  }
+  const char *replay[4 * VC_MOST_REPEATS + 3] = {program, "replay"};
+  const char **end = repeat_option(replay + 2, "--plugin", &s->library.plugins);
+  repeat_option(end, "--without-rule", &s->library.without_rules);
   if (s->mutate && ops->program_count > 0)
     return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
   if (s->mutate)
@@ -127,7 +132,7 @@ static vc_exit run(vc_invocation *invocation) {
   settings s = {
       .profile_name = "default", .seed = VC_DEFAULT_SEED, .run = vc_default_run_settings()};
   const vc_option options[] = {
-      VC_PLUGIN_OPTION(&s.plugins),
+      VC_LIBRARY_OPTIONS(&s.library),
       {"suite", "NAMES", "suites to run, or all (default vmap_exhaustive)",
        .words = &s.suite_names},
       {"list-suites", NULL, "say what each suite compares", .flag = &s.list_suites},
@@ -149,7 +154,7 @@ static vc_exit run(vc_invocation *invocation) {
   }
   vc_selection ops;
   bool selected =
-      vc_select_ops(&ops, &s.plugins, invocation->arguments, invocation->argument_count);
+      vc_select_ops(&ops, &s.library, invocation->arguments, invocation->argument_count);
   vc_exit status = selected ? verify(invocation->program, &s, &ops) : VC_EXIT_CANNOT_RUN;
   vc_close_selection(&ops);
   return status;

@@ -7,11 +7,13 @@
 #include "schema/signature.h"
 
 typedef struct vc_entry {
-  const vc_op *descriptor; /* the address that callers know the op by */
-  vc_op op;                /* a copy at this release's size, with the rule now in force */
+  const vc_op *descriptor;   /* the address that callers know the op by */
+  vc_op op;                  /* a copy at this release's size, with the rule now in force */
+  vc_rule_fn *withheld_rule; /* taken out of `op`, to see what it is worth */
   vc_signature signature;
   int64_t rule_uses;
   int64_t fallback_uses;
+  double fallback_seconds;
   bool data_dependent; /* set whenever infer finds it so */
 } vc_entry;
 

@@ -56,8 +56,7 @@ void vc_show_bench_header(const vc_terminal *terminal, const vc_machine *machine
   vc_end_line(terminal);
 }
 
-/* About three significant digits, and no exponent. */
-static vc_spelling spell_figure(double figure) {
+vc_spelling vc_spell_figure(double figure) {
   if (figure >= 100)
     return vc_spell_count(llround(figure));
   vc_spelling spelling;
@@ -72,9 +71,9 @@ static double speed_up(const vc_bench_row *row) {
 
 static void show_times(const vc_terminal *terminal, const vc_bench_row *row) {
   for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
-    vc_show(terminal, VC_PLAIN, "%*s", TIME_WIDTH, spell_figure(row->microseconds[method]).text);
+    vc_show(terminal, VC_PLAIN, "%*s", TIME_WIDTH, vc_spell_figure(row->microseconds[method]).text);
   vc_show(terminal, speed_up(row) < 1 ? VC_YELLOW : VC_GREEN, "%*sx", SPEED_UP_WIDTH - 1,
-          spell_figure(speed_up(row)).text);
+          vc_spell_figure(speed_up(row)).text);
   if (row->note[0])
     vc_show(terminal, VC_DIM, "  (%s)", row->note);
 }

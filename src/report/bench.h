@@ -18,16 +18,26 @@ typedef enum {
   VC_BENCH_STATUS_COUNT,
 } vc_bench_status;
 
+/* What one op's fallback costs in one call of vmap. */
+typedef struct {
+  int64_t calls;
+  double microseconds;
+} vc_fallback_cost;
+
 typedef struct {
   const char *name;
   int64_t batch;
   vc_bench_status status;
   double microseconds[VC_METHOD_COUNT]; /* for one call, if it was timed */
   char note[VC_MESSAGE_SIZE];           /* why it was not, or a remark on the times */
+  vc_fallback_cost *costs; /* optional, to be filled in: one for each op of the registry */
 } vc_bench_row;
 
 void vc_bench_note(vc_bench_row *row, vc_bench_status status, const char *format, ...)
     VC_PRINTF(3, 4);
+
+/* About three significant digits, and no exponent. */
+vc_spelling vc_spell_figure(double figure);
 
 typedef struct {
   vc_spelling cpu;

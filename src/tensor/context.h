@@ -7,6 +7,12 @@
 enum { VC_MAX_RESULTS = 32 }; /* in a schema; a Tensor[] may be longer */
 enum { VC_MOST_PASSES = 16 };
 
+typedef enum {
+  VC_RULES_IN_FORCE,
+  VC_RULES_IGNORED,    /* every op takes the fallback, to show what rules are worth */
+  VC_RULES_AS_WRITTEN, /* those that are withheld too */
+} vc_rule_policy;
+
 struct vc_ctx {
   vc_device device;
   vc_isa isa;
@@ -36,7 +42,8 @@ struct vc_ctx {
   const struct vc_call *rule_call;
   struct vc_rule_probe *probe;
   const char *lacking_rule; /* the last op to be refused the fallback */
-  bool ignore_rules;        /* every op takes the fallback, to show what rules are worth */
+  vc_rule_policy rules;
+  bool times_fallback; /* each entry adds up its `fallback_seconds` */
 
   /* Kept by trace/. */
   const struct vc_pass *passes[VC_MOST_PASSES];

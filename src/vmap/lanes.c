@@ -7,19 +7,19 @@
 #include "base/array.h"
 #include "tensor/context.h"
 
-/* Returns the setting to restore. */
-static bool use_rules(vc_ctx *c) {
-  bool ignored = c->ignore_rules;
-  c->ignore_rules = false;
-  return ignored;
+/* The fallback is made of these ops, so they cannot take it. Returns the policy to restore. */
+static vc_rule_policy use_rules(vc_ctx *c) {
+  vc_rule_policy policy = c->rules;
+  c->rules = VC_RULES_AS_WRITTEN;
+  return policy;
 }
 
 vc_tensor *vc_take_lane(vc_ctx *c, vc_batched tensor, int64_t lane) {
   if (!vc_is_batched(tensor))
     return tensor.value;
-  bool ignored = use_rules(c);
+  vc_rule_policy policy = use_rules(c);
   vc_tensor *taken = vc_select(c, tensor.value, tensor.position, lane);
-  c->ignore_rules = ignored;
+  c->rules = policy;
   return taken;
 }
 
@@ -68,9 +68,9 @@ bool vc_name_failing_lane(const vc_call *call) {
 }
 
 vc_tensor *vc_take_lanes(vc_ctx *c, vc_batched tensor, int64_t begin, int64_t end) {
-  bool ignored = use_rules(c);
+  vc_rule_policy policy = use_rules(c);
   vc_tensor *lanes = vc_slice(c, tensor.value, tensor.position, begin, end, 1);
-  c->ignore_rules = ignored;
+  c->rules = policy;
   return lanes;
 }
 
@@ -103,7 +103,7 @@ vc_tensor *vc_place_batch(vc_ctx *c, vc_batched tensor, int position, int64_t si
     return tensor.value;
   if (!c->stage && can_place_plainly(tensor, position, size))
     return place_plainly(c, tensor, position, size);
-  bool ignored = use_rules(c);
+  vc_rule_policy policy = use_rules(c);
   vc_tensor *placed;
   if (vc_is_batched(tensor)) {
     placed = vc_movedim(c, tensor.value, tensor.position, position);
@@ -112,7 +112,7 @@ vc_tensor *vc_place_batch(vc_ctx *c, vc_batched tensor, int position, int64_t si
     int axis = position < 0 ? position + vc_rank(placed) : position;
     placed = vc_expand(c, placed, vc_ints_replace(c, vc_shape(placed), axis, size));
   }
-  c->ignore_rules = ignored;
+  c->rules = policy;
   return placed;
 }
 
@@ -125,7 +125,7 @@ static vc_tensor *room_for(vc_ctx *c, vc_batched part, int64_t size) {
 }
 
 void vc_collect_lanes(vc_ctx *c, vc_tensor **whole, int64_t size, vc_batched part, int64_t begin) {
-  bool ignored = use_rules(c);
+  vc_rule_policy policy = use_rules(c);
   if (!*whole) {
     vc_batched lanes = vc_is_batched(part) ? part : (vc_batched){vc_unsqueeze(c, part.value, 0), 0};
     *whole = vc_keep(c, room_for(c, lanes, size));
@@ -135,5 +135,5 @@ void vc_collect_lanes(vc_ctx *c, vc_tensor **whole, int64_t size, vc_batched par
                                          begin + vc_extent(part.value, part.position))
                          : vc_select(c, *whole, 0, begin);
   vc_copy_(c, place, part.value);
-  c->ignore_rules = ignored;
+  c->rules = policy;
 }

@@ -108,11 +108,19 @@ static void run_rule(const vc_batch_level *level, const vc_call *call, vc_rule_f
     out[i] = vc_wrap_batched(c, &level->base, results[i]);
 }
 
+vc_rule_fn *vc_rule_for(const vc_call *call) {
+  const vc_entry *entry = call->entry;
+  vc_rule_policy policy = call->c->rules;
+  if (policy == VC_RULES_IGNORED)
+    return NULL;
+  return !entry->op.rule && policy == VC_RULES_AS_WRITTEN ? entry->withheld_rule : entry->op.rule;
+}
+
 static void handle(vc_level *level, const vc_call *call, vc_tensor **out) {
   vc_ctx *c = call->c;
   vc_entry *entry = call->entry;
-  vc_rule_fn *rule = c->ignore_rules ? NULL : entry->op.rule;
-  if (!rule && entry->op.decompose && !c->ignore_rules) {
+  vc_rule_fn *rule = vc_rule_for(call);
+  if (!rule && entry->op.decompose && c->rules != VC_RULES_IGNORED) {
     vc_run_decomposition(call, out);
     return;
   }
@@ -121,7 +129,7 @@ static void handle(vc_level *level, const vc_call *call, vc_tensor **out) {
   physical.level = level;
   physical.logical_args = call->args;
   physical.args = vc_map_tensors(call, call->args, physical_tensor, level);
-  entry->rule_uses += rule != NULL;
+  entry->rule_uses += rule && rule == entry->op.rule;
   run_rule((const vc_batch_level *)level, &physical, rule ? rule : vc_rule_fallback, out);
   if (vc_failed(c) && !(c->error.kind == VC_ERROR_DATA && vc_name_failing_lane(&physical)))
     vc_blame(call, rule ? "the rule of" : "the fallback of");

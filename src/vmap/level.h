@@ -20,6 +20,9 @@ bool vc_is_only_vmap(const vc_level *level);
 /* The level of a call that a rule was given. Outside a rule that is an error, and gives NULL. */
 const vc_batch_level *vc_level_of_rule(const vc_call *call);
 
+/* The op's rule under the context's policy, or NULL. */
+vc_rule_fn *vc_rule_for(const vc_call *call);
+
 vc_tensor *vc_wrap_batched(vc_ctx *c, const vc_level *level, vc_batched physical);
 vc_batched vc_unwrap_batched(const vc_level *level, vc_tensor *tensor);
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "tensor/context.h"
 #include "vmap/lanes.h"
 
@@ -82,6 +83,16 @@ static vc_tensors run(const vc_looped *call) {
   return (vc_tensors){out, vc_failed(c) ? 0 : count};
 }
 
+/* A loop inside another is charged to the outer one. */
+static vc_tensors run_and_charge(const vc_looped *call) {
+  call->c->times_fallback = false;
+  double start = vc_now();
+  vc_tensors results = run(call);
+  call->entry->fallback_seconds += vc_now() - start;
+  call->c->times_fallback = true;
+  return results;
+}
+
 vc_tensors vc_loop_over_level(const vc_batch_level *level, const vc_looped *logical) {
   vc_ctx *c = logical->c;
   int count = logical->operands.count;
@@ -99,7 +110,9 @@ vc_tensors vc_loop_over_level(const vc_batch_level *level, const vc_looped *logi
   for (int i = 0; i < logical->loops.depth; i++)
     axes[i + 1] = logical->loops.axes[i];
   vc_looped physical = with_operands(logical, operands, (vc_loops){axes, logical->loops.depth + 1});
-  return vc_failed(c) ? (vc_tensors){NULL, 0} : run(&physical);
+  if (vc_failed(c))
+    return (vc_tensors){NULL, 0};
+  return c->times_fallback ? run_and_charge(&physical) : run(&physical);
 }
 
 void vc_batch_level_loop(vc_level *level, const vc_looped *call, vc_tensor **out) {

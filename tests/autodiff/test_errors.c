@@ -35,7 +35,7 @@ FUNCTION(add_in_place) { out[0] = vc_add_(c, vc_clone(c, in[0]), in[0]); }
 static void an_op_that_writes_in_place_is_named(void **state) {
   vc_ctx *c = *state;
   for (int i = 0; i < 2 * VC_LENGTH(modes); i++) {
-    c->ignore_rules = i % 2;
+    c->rules = i % 2 ? VC_RULES_IGNORED : VC_RULES_IN_FORCE;
     assert_refused(c, modes[i / 2], UNARY(add_in_place, NULL), VC_ERROR_NO_DERIVATIVE, "vc::add_",
                    "it writes to `self` in place");
   }

@@ -91,7 +91,7 @@ static void an_op_is_timed_without_leaving_anything_on_the_context(void **state)
     vc_measure_target(c, &targets.items[i], 1e-4, &row);
     assert_int_equal(row.status, VC_BENCH_TIMED);
     assert_int_equal(c->buffers.live_bytes, live_bytes);
-    assert_false(c->ignore_rules);
+    assert_int_equal(c->rules, VC_RULES_IN_FORCE);
   }
 }
 

@@ -1,0 +1,31 @@
+/* What the modes of `coverage` share. These print their own errors. */
+#ifndef VC_CLI_COVERAGE_H
+#define VC_CLI_COVERAGE_H
+
+#include "bench/isolate.h"
+#include "cli/library.h"
+#include "cli/running.h"
+#include "verify/coverage.h"
+
+/* A selection's context guards its buffers and watches its rules, so ops are timed in another that
+ * is opened from `library`. */
+typedef struct {
+  vc_library_settings library;
+  const char *in_dims;
+  int64_t batch_size;
+  const vc_profile *profile;
+  vc_bench_budget budget;
+  vc_run_settings run;
+  bool missing;
+  bool rank;
+  bool suggest;
+  bool json;
+} vc_coverage_settings;
+
+vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count);
+vc_exit vc_rank_in_program(vc_ctx *c, const vc_coverage_settings *s, vc_program *program);
+
+/* An op that has a decomposition in place of a rule is left alone unless the ops were `named`. */
+vc_exit vc_suggest_rules(const vc_coverage_settings *s, const vc_selection *ops, bool named);
+
+#endif
