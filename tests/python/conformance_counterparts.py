@@ -102,6 +102,7 @@ def _complaint(words):
 
 DIFFERENCES = [
     Difference("promotion", restate=_promoted),
+    Difference("ops in place", excuses=_complaint("it writes to `self` in place")),
     Difference("floats to integers", ("to", "copy_"), excuses=_casts_non_finite_to_integer),
     Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
     Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),

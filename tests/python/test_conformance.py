@@ -45,7 +45,7 @@ def pull_back(outputs, cotangents, inputs):
 
 def compare_gradients(call, outputs, inputs, tolerance):
     if call.gradients is None:
-        return call.gradient_error
+        return call.gradient_error and f"the runtime has no gradient: {call.gradient_error}"
     try:
         gradients = pull_back(outputs, call.cotangents, inputs)
     except REJECTIONS as error:

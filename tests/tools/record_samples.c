@@ -108,7 +108,7 @@ static void call_op(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
     out[i] = results.items[i];
 }
 
-/* There is a gradient for each floating input. Gives nothing for an op that has no derivative. */
+/* There is a gradient for each floating input, if some output is a float too. */
 static void record_gradients(vc_ctx *c, sample_call *call, vc_tensor *const *in, vc_tensors outputs,
                              vc_random *random, json_t *record) {
   int64_t floats[VC_MAX_INPUTS];
@@ -117,22 +117,24 @@ static void record_gradients(vc_ctx *c, sample_call *call, vc_tensor *const *in,
     if (vc_dtype_is_float(vc_dtype_of(in[i])))
       floats[wrt.count++] = i;
   vc_tensor *gradients[VC_MAX_INPUTS], **cotangents = vc_tensor_slots(c, outputs.count);
-  if (!cotangents || wrt.count == 0)
-    return;
-  for (int i = 0; i < outputs.count; i++)
+  bool gives_floats = false;
+  for (int i = 0; cotangents && i < outputs.count; i++) {
     cotangents[i] = draw_cotangent(c, outputs.items[i], random);
+    gives_floats |= cotangents[i] != NULL;
+  }
+  if (!gives_floats || wrt.count == 0)
+    return;
   call->output_count = outputs.count;
   vc_function function = {call_op, call->sample->input_count, outputs.count, call};
   vc_pullback *pullback = vc_vjp(c, function, in, wrt, NULL);
   vc_pull_back(c, pullback, cotangents, gradients);
   vc_pullback_free(pullback);
-  vc_error error = vc_take_error(c);
-  if (!error.kind) {
-    json_object_set_new(record, "cotangents", tensors_json(c, cotangents, outputs.count));
-    json_object_set_new(record, "gradients", tensors_json(c, gradients, wrt.count));
-  } else if (error.kind != VC_ERROR_NO_DERIVATIVE) {
-    json_object_set_new(record, "gradient_error", json_string(error.message));
+  if (vc_failed(c)) {
+    json_object_set_new(record, "gradient_error", json_string(vc_take_error(c).message));
+    return;
   }
+  json_object_set_new(record, "cotangents", tensors_json(c, cotangents, outputs.count));
+  json_object_set_new(record, "gradients", tensors_json(c, gradients, wrt.count));
 }
 
 static json_t *defaulted_json(const vc_sample *sample) {
