@@ -45,7 +45,7 @@ typedef struct {
 } vc_command;
 
 extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command, vc_bench_command;
-extern const vc_command vc_run_command, vc_opt_command, vc_test_command;
+extern const vc_command vc_run_command, vc_opt_command, vc_test_command, vc_ops_command;
 
 struct vc_invocation {
   const char *program;

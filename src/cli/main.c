@@ -8,7 +8,7 @@
 
 static const vc_command *const commands[] = {
     &vc_verify_command, &vc_replay_command, &vc_coverage_command, &vc_bench_command,
-    &vc_run_command,    &vc_opt_command,    &vc_test_command,
+    &vc_run_command,    &vc_opt_command,    &vc_test_command,     &vc_ops_command,
 };
 
 static void print_usage(FILE *stream) {

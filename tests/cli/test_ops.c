@@ -1,0 +1,59 @@
+#include "support/command.h"
+
+static void assert_fact(const char *plugin, const char *op, const char *fact, const char *text) {
+  command *run = run_vmapcheck("ops", "--json", "--plugin", plugin, op);
+  assert_status(run, 0);
+  assert_string_equal(json_string_value(json_object_get(json_at(run, "ops.0"), fact)), text);
+}
+
+static void an_op_is_listed_with_its_schema_dtypes_and_rules(void **state) {
+  assert_string_equal(run_vmapcheck("ops", "cumsum")->out,
+                      "vc::cumsum(Tensor self, Axis dim) -> Tensor\n"
+                      "  dtypes     bool i8 i32 i64 f32 f64\n"
+                      "  batching   vc_rule_along_axis\n"
+                      "  derivative vc_jvp_linear\n"
+                      "1 op\n");
+}
+
+static void each_way_of_batching_is_named(void **state) {
+  const char *plugin = TEST_PLUGIN("statuses");
+  assert_fact(plugin, "status::rule", "batching", "vc_rule_pointwise");
+  assert_fact(plugin, "status::partial", "batching", "own rule");
+  assert_fact(plugin, "status::composite", "batching", "decomposition");
+  assert_fact(plugin, "status::fallback", "batching", "fallback");
+  assert_fact(plugin, "status::unbatchable", "batching", "unbatchable");
+  assert_fact(plugin, "arange", "batching", "takes no tensors");
+}
+
+static void each_kind_of_derivative_is_named(void **state) {
+  const char *plugin = TEST_PLUGIN("derivative_statuses");
+  assert_fact(plugin, "slope::rule", "derivative", "own rule");
+  assert_fact(plugin, "slope::backward", "derivative", "vc_jvp_linear");
+  assert_fact(plugin, "slope::composite", "derivative", "decomposition");
+  assert_fact(plugin, "slope::helper", "derivative", "none");
+  assert_fact(plugin, "argmax", "derivative", "not differentiable");
+  assert_fact(plugin, "add_", "derivative", "not differentiable");
+}
+
+static void ops_come_in_order_of_name(void **state) {
+  command *run = run_vmapcheck("ops", "--json", "--plugin", DEMO_PLUGIN, "demo::*");
+  assert_string_equal(json_text_at(run, "ops.0.name"), "demo::center");
+  assert_string_equal(json_text_at(run, "ops.1.name"), "demo::diff");
+}
+
+static void a_request_that_makes_no_sense_is_refused(void **state) {
+  assert_status(run_vmapcheck("ops", "cumsun"), 2);
+  assert_status(run_vmapcheck("ops", "--json", "--markdown"), 2);
+  assert_status(run_vmapcheck("ops", (VC_SOURCE_DIR "/examples/attend.vc")), 2);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(an_op_is_listed_with_its_schema_dtypes_and_rules),
+      cmocka_unit_test(each_way_of_batching_is_named),
+      cmocka_unit_test(each_kind_of_derivative_is_named),
+      cmocka_unit_test(ops_come_in_order_of_name),
+      cmocka_unit_test(a_request_that_makes_no_sense_is_refused),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
