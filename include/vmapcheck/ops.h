@@ -5,6 +5,7 @@
 #include "ops/convolution.h"
 #include "ops/indexing.h"
 #include "ops/linalg.h"
+#include "ops/network.h"
 #include "ops/normalization.h"
 #include "ops/pointwise.h"
 #include "ops/random.h"

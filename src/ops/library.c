@@ -10,8 +10,8 @@
 #include "trace/passes/list.h"
 
 static const vc_op *const *const families[] = {
-    vc_pointwise_ops, vc_reduction_ops, vc_normalization_ops, vc_shape_ops,
-    vc_indexing_ops,  vc_linalg_ops,    vc_convolution_ops,   vc_random_ops,
+    vc_pointwise_ops, vc_reduction_ops,   vc_normalization_ops, vc_shape_ops,  vc_indexing_ops,
+    vc_linalg_ops,    vc_convolution_ops, vc_network_ops,       vc_random_ops,
 };
 
 vc_ctx *vc_ctx_create(void) {

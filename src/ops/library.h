@@ -11,6 +11,7 @@ extern const vc_op *const vc_shape_ops[];
 extern const vc_op *const vc_indexing_ops[];
 extern const vc_op *const vc_linalg_ops[];
 extern const vc_op *const vc_convolution_ops[];
+extern const vc_op *const vc_network_ops[];
 extern const vc_op *const vc_random_ops[];
 
 #endif

@@ -6,13 +6,12 @@
 #include "ops/convolution/convolution.h"
 #include "ops/linalg/linalg.h"
 
-static int64_t attribute_along(const vc_call *call, int index, int axis) {
+int64_t vc_attribute_along(const vc_call *call, int index, int axis) {
   vc_ints list = vc_ints_arg(call, index);
   return list.items[list.count == 1 ? 0 : list.count + axis];
 }
 
-/* The upper limit keeps every index into the padded image from overflowing. */
-static bool require_pair(vc_ctx *c, const vc_call *call, int index, int64_t least) {
+bool vc_require_pair(vc_ctx *c, const vc_call *call, int index, int64_t least) {
   vc_ints list = vc_ints_arg(call, index);
   if (list.count != 1 && list.count != 2)
     vc_fail(c, VC_ERROR_ARGUMENT, "%s must have 1 or 2 items", vc_arg_name(call, index));
@@ -23,8 +22,8 @@ static bool require_pair(vc_ctx *c, const vc_call *call, int index, int64_t leas
   return !vc_failed(c);
 }
 
-static void count_outputs(vc_window *window) {
-  int64_t padded = window->inputs + 2 * window->padding;
+void vc_count_outputs(vc_window *window, int64_t overhang) {
+  int64_t padded = window->inputs + 2 * window->padding + overhang;
   int64_t reach;
   if (!__builtin_mul_overflow(window->taps - 1, window->dilation, &reach) && reach < padded)
     window->outputs = (padded - 1 - reach) / window->stride + 1;
@@ -48,14 +47,14 @@ vc_window vc_window_along(const vc_call *call, int axis) {
   vc_window window = {
       .inputs = vc_extent(vc_tensor_arg(call, VC_CONV_INPUT), axis),
       .taps = vc_extent(vc_tensor_arg(call, VC_CONV_WEIGHT), axis),
-      .stride = attribute_along(call, VC_CONV_STRIDE, axis),
-      .padding = attribute_along(call, VC_CONV_PADDING, axis),
-      .dilation = attribute_along(call, vc_dilation_index(call), axis),
+      .stride = vc_attribute_along(call, VC_CONV_STRIDE, axis),
+      .padding = vc_attribute_along(call, VC_CONV_PADDING, axis),
+      .dilation = vc_attribute_along(call, vc_dilation_index(call), axis),
   };
   if (vc_is_conv_transpose(call))
-    count_transposed_outputs(&window, attribute_along(call, VC_CONV_OUTPUT_PADDING, axis));
+    count_transposed_outputs(&window, vc_attribute_along(call, VC_CONV_OUTPUT_PADDING, axis));
   else
-    count_outputs(&window);
+    vc_count_outputs(&window, 0);
   return window;
 }
 
@@ -65,7 +64,7 @@ static int64_t infer_outputs(vc_ctx *c, const vc_call *call, int axis) {
   vc_window window = vc_window_along(call, axis);
   if (window.inputs == 0 || window.taps == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "the %s of %s is 0", extent, window.taps ? "input" : "weight");
-  else if (is_transposed && attribute_along(call, VC_CONV_OUTPUT_PADDING, axis) >=
+  else if (is_transposed && vc_attribute_along(call, VC_CONV_OUTPUT_PADDING, axis) >=
                                 vc_larger(window.stride, window.dilation))
     vc_fail(c, VC_ERROR_ARGUMENT, "output_padding must be less than stride or dilation");
   else if (is_transposed && window.outputs == 0)
@@ -106,9 +105,10 @@ static void convolution_infer(vc_ctx *c, vc_call *call) {
       !vc_require_dtype_of_first(call, VC_CONV_WEIGHT) ||
       (vc_has_arg(call, VC_CONV_BIAS) && !vc_require_dtype_of_first(call, VC_CONV_BIAS)) ||
       !vc_require_rank(call, VC_CONV_INPUT, 3, 4) || !vc_require_rank(call, VC_CONV_WEIGHT, 4, 4) ||
-      !require_pair(c, call, VC_CONV_STRIDE, 1) || !require_pair(c, call, VC_CONV_PADDING, 0) ||
-      !require_pair(c, call, vc_dilation_index(call), 1) ||
-      (vc_is_conv_transpose(call) && !require_pair(c, call, VC_CONV_OUTPUT_PADDING, 0)))
+      !vc_require_pair(c, call, VC_CONV_STRIDE, 1) ||
+      !vc_require_pair(c, call, VC_CONV_PADDING, 0) ||
+      !vc_require_pair(c, call, vc_dilation_index(call), 1) ||
+      (vc_is_conv_transpose(call) && !vc_require_pair(c, call, VC_CONV_OUTPUT_PADDING, 0)))
     return;
   int64_t channels = infer_result_channels(c, call);
   int64_t height = infer_outputs(c, call, -2);

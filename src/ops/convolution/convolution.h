@@ -1,4 +1,4 @@
-/* The parts of conv2d and conv_transpose2d. */
+/* The parts of convolution and pooling. */
 #ifndef VC_OPS_CONVOLUTION_CONVOLUTION_H
 #define VC_OPS_CONVOLUTION_CONVOLUTION_H
 
@@ -19,7 +19,16 @@ enum {
   VC_CONV_TRANSPOSED_DILATION = VC_CONV_GROUPS + 1,
 };
 
-extern const vc_op vc_conv2d_op, vc_conv_transpose2d_op;
+extern const vc_op vc_conv2d_op, vc_conv_transpose2d_op, vc_conv1d_op, vc_max_pool2d_op,
+    vc_avg_pool2d_op;
+
+/* Requires a list of one or two items, from `least` up to a limit that keeps every index into the
+ * padded image from overflowing. */
+bool vc_require_pair(vc_ctx *c, const vc_call *call, int index, int64_t least);
+/* The item of such a list for the axis -2 or -1. */
+int64_t vc_attribute_along(const vc_call *call, int index, int axis);
+/* Sets `outputs`, if there is room for any. The last may reach `overhang` beyond the padding. */
+void vc_count_outputs(vc_window *window, int64_t overhang);
 
 static inline bool vc_is_conv_transpose(const vc_call *call) {
   return vc_arg_count(call) > VC_CONV_TRANSPOSED_DILATION;

@@ -1,8 +1,9 @@
 #include "ops/linalg/factorize.h"
 
-#include <inttypes.h>
+#include <limits.h>
 
 #include "base/common.h"
+#include "ops/linalg/linalg.h"
 #include "ops/parallel.h"
 
 enum {
@@ -53,11 +54,8 @@ static void report(vc_ctx *c, const factor_job *job, int threads, int64_t count)
   int thread = 0;
   while (thread < threads && job->failures[thread] < 0)
     thread++;
-  if (thread < threads && count == 1)
-    vc_fail(c, VC_ERROR_DATA, "%s", job->method->failure);
-  else if (thread < threads)
-    vc_fail(c, VC_ERROR_DATA, "%s (matrix %" PRId64 " of %" PRId64 ")", job->method->failure,
-            job->failures[thread], count);
+  if (thread < threads)
+    vc_refuse_matrix(c, job->method->failure, job->failures[thread], count);
 }
 
 void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factorization *method) {

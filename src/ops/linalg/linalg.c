@@ -1,5 +1,7 @@
 #include "ops/linalg/linalg.h"
 
+#include <inttypes.h>
+
 bool vc_require_dtype_of_first(const vc_call *call, int index) {
   return vc_require_dtype(call, index, VC_DTYPE_BIT(vc_dtype_of(vc_tensor_arg(call, 0))));
 }
@@ -11,6 +13,25 @@ bool vc_require_square(vc_ctx *c, const vc_call *call, int index) {
     vc_fail(c, VC_ERROR_ARGUMENT, "%s must be square on its last two axes",
             vc_arg_name(call, index));
   return !vc_failed(c);
+}
+
+bool vc_require_broadcast_to(vc_ctx *c, const vc_call *call, int index, const vc_tensor *target,
+                             const char *what) {
+  const vc_tensor *tensor = vc_tensor_arg(call, index);
+  bool fits = vc_rank(tensor) <= vc_rank(target);
+  for (int axis = -vc_rank(tensor); axis < 0; axis++)
+    fits &= vc_extent(tensor, axis) == 1 || vc_extent(tensor, axis) == vc_extent(target, axis);
+  if (!fits)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s must broadcast to the shape of %s", vc_arg_name(call, index),
+            what);
+  return !vc_failed(c);
+}
+
+void vc_refuse_matrix(vc_ctx *c, const char *cause, int64_t number, int64_t count) {
+  if (count == 1)
+    vc_fail(c, VC_ERROR_DATA, "%s", cause);
+  else
+    vc_fail(c, VC_ERROR_DATA, "%s (matrix %" PRId64 " of %" PRId64 ")", cause, number, count);
 }
 
 void vc_declare_in_two_parts(vc_call *call, vc_ints leading, vc_ints trailing) {

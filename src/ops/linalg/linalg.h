@@ -5,11 +5,18 @@
 #include <vmapcheck/vmapcheck.h>
 
 extern const vc_op vc_dot_op, vc_matmul_op, vc_linear_op, vc_solve_op, vc_solve_triangular_op,
-    vc_cholesky_op;
+    vc_cholesky_op, vc_mv_op, vc_mm_op, vc_bmm_op, vc_addmm_op, vc_outer_op, vc_cross_op,
+    vc_trace_op, vc_einsum_op, vc_inv_op, vc_det_op, vc_slogdet_op, vc_qr_op, vc_eigh_op, vc_svd_op;
 
 /* These fail as vc_require_dtype does. */
 bool vc_require_dtype_of_first(const vc_call *call, int index);
 bool vc_require_square(vc_ctx *c, const vc_call *call, int index);
+/* `what` names `target` in the message. */
+bool vc_require_broadcast_to(vc_ctx *c, const vc_call *call, int index, const vc_tensor *target,
+                             const char *what);
+
+/* A data error in one of `count` matrices, which `number` gives in row-major order. */
+void vc_refuse_matrix(vc_ctx *c, const char *cause, int64_t number, int64_t count);
 
 /* Declares a result of the first argument's dtype, whose shape is `leading` and then `trailing`. */
 void vc_declare_in_two_parts(vc_call *call, vc_ints leading, vc_ints trailing);

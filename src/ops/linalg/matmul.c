@@ -178,12 +178,9 @@ static void matmul_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *c
 static void linear_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_require_rank(call, 1, 1, 2);
   out[0] = vc_matmul(c, vc_tensor_arg(call, 0), vc_transposed(c, vc_tensor_arg(call, 1)));
-  if (!vc_has_arg(call, 2) || !vc_require_dtype_of_first(call, 2))
-    return;
-  vc_ints shape = vc_shape(out[0]);
-  out[0] = vc_add(c, out[0], vc_tensor_arg(call, 2));
-  if (!vc_ints_equal(vc_shape(out[0]), shape))
-    out[0] = vc_fail(c, VC_ERROR_ARGUMENT, "bias must broadcast to the shape of the product");
+  if (vc_has_arg(call, 2) && vc_require_dtype_of_first(call, 2) &&
+      vc_require_broadcast_to(c, call, 2, out[0], "the product"))
+    out[0] = vc_add(c, out[0], vc_tensor_arg(call, 2));
 }
 
 const vc_op vc_matmul_op = {
