@@ -10,8 +10,25 @@ from conformance_calls import map_tensors, tensors_in
 
 aten = torch.ops.aten
 
+
+def _constant(tensor):
+    return None if tensor is None else tensor.detach()
+
+
+def _batch_norm(running_mean, running_var, **rest):
+    statistics = _constant(running_mean), _constant(running_var)
+    return torch.nn.functional.batch_norm(rest.pop("input"), *statistics, **rest)
+
+
+def _class_loss(function):
+    return lambda self, target, weight, **rest: function(self, target, _constant(weight), **rest)
+
+
 # The ops that no overload of their own name fits. Each takes the runtime's arguments by name.
 SPELLED_OUT = {
+    "batch_norm": _batch_norm,
+    "cross_entropy": _class_loss(aten.cross_entropy_loss),
+    "nll_loss": _class_loss(aten.nll_loss_nd),
     "sort": lambda self, dim, descending: self.sort(dim=dim, descending=descending, stable=True),
     "sort.values": lambda self, dim, descending: (
         self.sort(dim=dim, descending=descending, stable=True).values
@@ -57,8 +74,24 @@ def counterpart(op):
     return call
 
 
+def _column_signs(matrices):
+    """Those of the largest elements, as a row."""
+    if matrices.numel() == 0:
+        return matrices.sum(-2, keepdim=True)
+    return matrices.gather(-2, matrices.abs().argmax(-2, keepdim=True)).sign()
+
+
+def _canonical_svd(_, u, s, vh):
+    left, right = _column_signs(u), _column_signs(vh.mT)
+    right[..., : s.shape[-1]] = left[..., : s.shape[-1]]
+    return u * left, s, vh * right.mT
+
+
 # Results that are not unique. Each takes the arguments and the results, and gives what is.
-CANONICAL = {}
+CANONICAL = {
+    "eigh": lambda _, values, vectors: (values, vectors * _column_signs(vectors)),
+    "svd": _canonical_svd,
+}
 
 
 @dataclass(frozen=True)
@@ -96,6 +129,20 @@ def _casts_non_finite_to_integer(call, _):
     return call.draw == "not finite" and call.outputs and not call.outputs[0].is_floating_point()
 
 
+def _has_constant_second(call):
+    """Whether the second floating tensor is one that PyTorch does not differentiate by."""
+    return call.arguments.get("running_mean", call.arguments.get("weight")) is not None
+
+
+def _factors_non_finite(call, _):
+    return not tensors_in(call.arguments)[0].isfinite().all()
+
+
+def _finite_query_if_no_keys(arguments):
+    query = arguments["query"]
+    return arguments | {"query": query if arguments["key"].numel() else query.nan_to_num(0, 0, 0)}
+
+
 def _complaint(words):
     return lambda _, problem: words in problem
 
@@ -109,4 +156,15 @@ DIFFERENCES = [
     Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),
     Difference("a larger src", ("scatter_add",), restate=_source_cut_to_index),
     Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
+    Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_factors_non_finite),
+    Difference(
+        "scaled_dot_product_attention",
+        ("scaled_dot_product_attention",),
+        restate=_finite_query_if_no_keys,
+    ),
+    Difference(
+        "batch_norm, nll_loss, cross_entropy",
+        ("batch_norm", "nll_loss", "cross_entropy"),
+        excuses=lambda call, problem: _has_constant_second(call) and "gradient 1 is\n" in problem,
+    ),
 ]
