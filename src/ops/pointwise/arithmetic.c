@@ -108,9 +108,8 @@ const vc_op vc_mul_in_place_op = {
     .schema = "vc::mul_(Tensor(a!) self, Tensor other) -> Tensor(a!)",
     VC_POINTWISE_WITH(vc_infer_pointwise_in_place, VC_FORMULA_mul, mul_real, mul_integer,
                       .typing = VC_TYPING_ANY),
-    .samples =
-        VC_SAMPLES("[3, 4], [3, 4]", "[], []", "[2, 3, 4], [3, 1]", "[0, 3], [3]", "i8[5], i64[5]",
-                   "[3], [2, 3] -> result_too_large", "i32[3], f32[3] -> result_dtype"),
+    .samples = VC_SAMPLES(VC_FEW_PAIR_SAMPLES("", ""), "i8[5], i64[5]",
+                          "[3], [2, 3] -> result_too_large", "i32[3], f32[3] -> result_dtype"),
     .dtypes = VC_ALL_DTYPES,
 };
 
@@ -161,8 +160,8 @@ const vc_op vc_addcmul_op = {
     .infer = infer_addcmul,
     .decompose = decompose_addcmul,
     .samples =
-        VC_SAMPLES("[3, 4], [3, 4], [3, 4]", "[], [], []", "[2, 1], [3], [], value=-2.5",
-                   "[0], [1], [0]", "f32: [3], i8[3], f64[3]", "[3], [3], [4] -> shape_mismatch",
+        VC_SAMPLES("[37], [37], [37]", "[], [], []", "[2, 1], [3], [], value=-2.5", "[0], [1], [0]",
+                   "f32: [3], i8[3], f64[3]", "[3], [3], [4] -> shape_mismatch",
                    "bool[3], bool[3], bool[3] -> all_bool"),
     .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32),
 };

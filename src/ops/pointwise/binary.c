@@ -36,10 +36,8 @@ const vc_op vc_pow_op = {
     .schema = "vc::pow(Tensor self, Tensor exponent) -> Tensor",
     VC_POINTWISE(POWER, .refuses = VC_ONLY_BOOL, .partials = {pow_by_self, pow_by_exponent}),
     .jvp = vc_jvp_pointwise,
-    .samples =
-        VC_SAMPLES("[3, 4] positive, [3, 4]", "[] positive, []", "[2, 1, 4] positive, [3, 1]",
-                   "[0, 3], [3]", "[37] nonzero, i32[37] range(-2, 3)", "i8[3] positive, [3]",
-                   "[3], [4] -> shape_mismatch", "bool[3], bool[3] -> all_bool"),
+    .samples = VC_SAMPLES(VC_FEW_PAIR_SAMPLES("positive", ""), "[9] nonzero, i32[] range(-2, 3)",
+                          "f64: i8[] positive, [3]", "bool[3], bool[3] -> all_bool"),
     .dtypes = VC_NUMBERS,
 };
 
@@ -86,8 +84,8 @@ static vc_tensor *atan2_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d) {
 VC_BINARY_OP(atan2,
              VC_POINTWISE(VC_FORMULA_atan2, atan2_real, .typing = VC_TYPING_FLOATING,
                           .costly = true, .partials = {atan2_by_self, atan2_by_other}),
-             .jvp = vc_jvp_pointwise, .samples = VC_SAMPLES(VC_PAIR_SAMPLES),
-             .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32));
+             .jvp = vc_jvp_pointwise,
+             .samples = VC_SAMPLES(VC_FEW_PAIR_SAMPLES("", ""), "i32[3], bool[]", "[], i8[3]"));
 
 static double logaddexp_real(const double *x) {
   if (isinf(x[0]) && x[0] == x[1])
@@ -110,7 +108,8 @@ VC_BINARY_OP(logaddexp,
              VC_POINTWISE(VC_FORMULA_logaddexp, logaddexp_real, .refuses = VC_NO_FLOATS,
                           .costly = true, .partials = {logaddexp_by_self, logaddexp_by_other}),
              .jvp = vc_jvp_pointwise,
-             .samples = VC_SAMPLES(VC_PAIR_SAMPLES, "i32[3], i32[3] -> not_floating"));
+             .samples = VC_SAMPLES(VC_FEW_PAIR_SAMPLES("", ""), "[], i8[3]",
+                                   "i32[3], i32[3] -> not_floating"));
 
 /* Starting from the nearer end makes both ends exact. */
 static double lerp_real(const double *x) {
@@ -139,7 +138,7 @@ const vc_op vc_lerp_op = {
                       .partials = {lerp_by_self, lerp_by_end, lerp_by_weight}),
     .jvp = vc_jvp_pointwise,
     .samples =
-        VC_SAMPLES("[3, 4], [3, 4], [3, 4]", "[], [], []", "[2, 1], [], [3]", "[0], [1], [0]",
+        VC_SAMPLES("[37], [37], [37]", "[], [], []", "[2, 1], [], [3]", "[0], [1], [0]",
                    "[3], [3], [4] -> shape_mismatch", "f32[3], f64[3], f32[3] -> dtype_mismatch",
                    "i32[3], i32[3], i32[3] -> not_floating"),
 };

@@ -4,9 +4,8 @@
 #include "ops/pointwise/family.h"
 
 /* Random floats are never equal; small integers often are. */
-static const char *const comparison_samples[] = {VC_PAIR_SAMPLES,
-                                                 "i32[4, 5] range(0, 2), i8[5] range(0, 2)",
-                                                 "[3] range(1, 1), i32[2, 3] range(0, 2)", NULL};
+static const char *const comparison_samples[] = {VC_FEW_PAIR_SAMPLES("range(0, 2)", "range(0, 2)"),
+                                                 "[] range(1, 1), i32[9] range(0, 2)", NULL};
 
 #define COMPARISON_OP(name, relation)                                                              \
   static double name##_real(const double *x) { return x[0] relation x[1]; }                        \
@@ -37,7 +36,9 @@ VC_BINARY_OP(gt, VC_POINTWISE_COMPOSITE(decompose_gt, .typing = VC_TYPING_PREDIC
 VC_BINARY_OP(ge, VC_POINTWISE_COMPOSITE(decompose_ge, .typing = VC_TYPING_PREDICATE),
              PREDICATE(comparison_samples));
 
-static const char *const class_samples[] = {VC_SINGLE_SAMPLES(""), NULL};
+/* About half of the last overflows to infinity. */
+static const char *const class_samples[] = {VC_SINGLE_SAMPLES(""), "f32[3, 5] range(0, 7e38)",
+                                            NULL};
 
 static void decompose_isnan(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_ne(c, vc_tensor_arg(call, 0), vc_tensor_arg(call, 0));

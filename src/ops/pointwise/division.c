@@ -62,15 +62,10 @@ static void checked_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
                      .refuses = VC_ONLY_BOOL, .costly = true),                                     \
       .samples = floored_samples, .dtypes = VC_NUMBERS
 
-static const char *const floored_samples[] = {"[3, 4], [3, 4] nonzero",
-                                              "[], [] nonzero",
-                                              "[2, 1, 4], [3, 1] nonzero",
-                                              "[0, 3], [3]",
-                                              "[37], i32[37] nonzero",
-                                              "f32, f64: [5], [] range(0, 0)",
-                                              "[3], [4] -> shape_mismatch",
-                                              "bool[3], bool[3] -> all_bool",
-                                              NULL};
+static const char *const floored_samples[] = {
+    VC_FEW_PAIR_SAMPLES("", "nonzero"), "[37], i32[] nonzero",
+    "f32, f64: [5], [] range(0, 0)",    "f64[5] range(2e7, 3e7), i8[] range(1, 1)",
+    "bool[3], bool[3] -> all_bool",     NULL};
 
 static double remainder_real(const double *x) {
   double rest = fmod(x[0], x[1]);

@@ -6,12 +6,13 @@
 #define LN_2 0.69314718055994530942
 #define TWO_OVER_SQRT_PI 1.12837916709551257390
 
-static const char *const anywhere[] = {VC_SINGLE_SAMPLES(""), NULL};
-static const char *const nonzero[] = {VC_SINGLE_SAMPLES("nonzero"), NULL};
+#define SAMPLES_IN(domain) VC_SINGLE_SAMPLES(domain), "i32[5] " domain, "bool[] " domain
+
+static const char *const anywhere[] = {SAMPLES_IN(""), NULL};
+static const char *const nonzero[] = {SAMPLES_IN("nonzero"), NULL};
 /* The last sample of these leaves the domain. */
-static const char *const positive[] = {VC_SINGLE_SAMPLES("positive"), "[6]", NULL};
-static const char *const within_one[] = {VC_SINGLE_SAMPLES("range(-0.9, 0.9)"), "[6] range(2, 3)",
-                                         NULL};
+static const char *const positive[] = {SAMPLES_IN("positive"), "[6]", NULL};
+static const char *const within_one[] = {SAMPLES_IN("range(-0.9, 0.9)"), "[6] range(2, 3)", NULL};
 
 /* `function` is the scalar form. `partial` is an expression of the derivative d, the operand x and
  * the result y. */
@@ -24,7 +25,7 @@ static const char *const within_one[] = {VC_SINGLE_SAMPLES("range(-0.9, 0.9)"), 
   VC_UNARY_OP(name,                                                                                \
               VC_POINTWISE(VC_FORMULA_##name, name##_real, .typing = VC_TYPING_FLOATING,           \
                            .costly = true, .partials = {name##_partial}),                          \
-              .jvp = vc_jvp_pointwise, .samples = (domain), .dtypes = VC_ALL_DTYPES)
+              .jvp = vc_jvp_pointwise, .samples = (domain))
 
 static double reciprocal(double x) { return 1 / x; }
 static double rsqrt_of(double x) { return 1 / sqrt(x); }

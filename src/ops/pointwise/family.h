@@ -98,7 +98,11 @@ vc_transpose_fn vc_transpose_first;
 
 /* Samples for an op of one tensor, given the words of its domain. */
 #define VC_SINGLE_SAMPLES(domain) "[3, 4] " domain, "[] " domain, "[37] " domain, "[2, 0]"
-/* Samples that suit most ops of two tensors. */
+/* The same for two, given the domain of each. The ops share one rule, so most need no more. */
+#define VC_FEW_PAIR_SAMPLES(first, second)                                                         \
+  "[3, 4] " first ", [4] " second, "[] " first ", [] " second, "[0], [1] " second,                 \
+      "[3], [4] -> shape_mismatch"
+/* For the ops that hold that rule to more ranks and kinds of broadcasting. */
 #define VC_PAIR_SAMPLES                                                                            \
   "[3, 4], [3, 4]", "[], []", "[2, 1, 4], [3, 1]", "[], [37]", "[0, 3], [3]", "[2, 3], i32[3]",    \
       "f64[5], []", "[3], [4] -> shape_mismatch"

@@ -1,19 +1,11 @@
 /* Logic on the bits of integers, and on whether elements are nonzero. */
 #include "ops/pointwise/family.h"
 
-static const char *const bitwise_samples[] = {
-    "[3, 4], [3, 4]",          "[], []",
-    "[2, 1, 4], [3, 1]",       "[0, 3], [3]",
-    "[37], i32[37]",           "[3], [4] -> shape_mismatch",
-    "[3], f32[3] -> floating", NULL};
+static const char *const bitwise_samples[] = {VC_FEW_PAIR_SAMPLES("", ""), "[37], i32[]",
+                                              "[3], f32[3] -> floating", NULL};
 
-static const char *const logical_samples[] = {"[3, 4], [3, 4]",
-                                              "[], []",
-                                              "[2, 1, 4], [3, 1]",
-                                              "[0, 3], [3]",
-                                              "f32[9] range(0.25, 0.5), i32[9] range(0, 1)",
-                                              "[3], [4] -> shape_mismatch",
-                                              NULL};
+static const char *const logical_samples[] = {VC_FEW_PAIR_SAMPLES("", ""),
+                                              "f32[] range(0.25, 0.5), i32[9] range(0, 1)", NULL};
 
 #define BITWISE .dtypes = VC_NO_FLOATS, .flags = VC_OP_EXACT
 #define LOGICAL(decomposition)                                                                     \

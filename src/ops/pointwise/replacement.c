@@ -79,16 +79,15 @@ static void decompose_masked_fill(vc_ctx *c, const vc_call *call, vc_tensor **ou
 }
 
 #define MASKED_FILL_SAMPLES                                                                        \
-  "[3, 4], bool[3, 4], 2", "[], bool[], -1.5", "[2, 3, 4], bool[3, 1], True",                      \
-      "[0, 3], bool[3], 0", "[3], i32[3], 1 -> mask_not_bool",                                     \
-      "i8[3], bool[3], 300 -> value_range"
+  "[3, 4], bool[4], 2", "[], bool[], -1.5", "[5], bool[], True", "[0], bool[1], 0",                \
+      "[3], i32[3], 1 -> mask_not_bool", "i8[3], bool[3], 300 -> value_range"
 
 const vc_op vc_masked_fill_op = {
     .schema = "vc::masked_fill(Tensor self, Tensor mask, Scalar value) -> Tensor",
     .infer = infer_masked_fill,
     .decompose = decompose_masked_fill,
     .samples =
-        VC_SAMPLES(MASKED_FILL_SAMPLES, "[3], bool[2, 3], 0", "[3], bool[4], 1 -> shape_mismatch"),
+        VC_SAMPLES(MASKED_FILL_SAMPLES, "[], bool[3], 0", "[3], bool[4], 1 -> shape_mismatch"),
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
 };
@@ -111,7 +110,7 @@ const vc_op vc_masked_fill_in_place_op = {
     .infer = infer_masked_fill_in_place,
     .kernel = masked_fill_in_place_kernel,
     .rule = vc_rule_pointwise,
-    .samples = VC_SAMPLES(MASKED_FILL_SAMPLES, "[3], bool[2, 3], 0 -> result_too_large"),
+    .samples = VC_SAMPLES(MASKED_FILL_SAMPLES, "[], bool[3], 0 -> result_too_large"),
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
 };

@@ -36,7 +36,8 @@ static int64_t minimum_integer(const int64_t *x) { return x[0] < x[1] ? x[0] : x
 VC_BINARY_OP(minimum,
              VC_POINTWISE(VC_FORMULA_minimum, minimum_real, minimum_integer,
                           .typing = VC_TYPING_ANY, .partials = {maximum_by_other, maximum_by_self}),
-             .jvp = vc_jvp_pointwise, .samples = VC_SAMPLES(VC_PAIR_SAMPLES),
+             .jvp = vc_jvp_pointwise,
+             .samples = VC_SAMPLES(VC_FEW_PAIR_SAMPLES("", ""), "[37], i32[]"),
              .dtypes = VC_ALL_DTYPES, .flags = VC_OP_EXACT);
 
 static double where_real(const double *x) { return x[0] != 0 ? x[1] : x[2]; }

@@ -70,13 +70,17 @@ static void round_on_cpu(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 
 static int64_t round_integer(const int64_t *x) { return x[0]; }
 
+/* Beyond 2^24, not every whole number is an f32. */
+static const char *const rounding_samples[] = {VC_SINGLE_SAMPLES(""), "f64[5] range(2e7, 3e7)",
+                                               "bool[3] -> bool_operand", NULL};
+
 #define ROUNDING_OP(name, function)                                                                \
   static double name##_real(const double *x) { return function(x[0]); }                            \
   VC_UNARY_OP(name,                                                                                \
               VC_POINTWISE_USING(vc_infer_pointwise, round_on_cpu, vc_pointwise_reference,         \
                                  VC_FORMULA_##name, name##_real, round_integer,                    \
                                  .typing = VC_TYPING_NUMBERS),                                     \
-              .jvp = vc_jvp_zero, .samples = number_samples, .dtypes = VC_NUMBERS,                 \
+              .jvp = vc_jvp_zero, .samples = rounding_samples, .dtypes = VC_NUMBERS,               \
               .flags = VC_OP_EXACT)
 
 ROUNDING_OP(floor, floor);

@@ -6,13 +6,18 @@
 #include "base/common.h"
 #include "support/testing.h"
 
-enum { ALLOWED_ULP = 4, POINTS = 20011 };
+enum { ALLOWED_ULP = 4, POINTS = 8009 };
 
 static const struct {
   const char *name;
   vc_tensor *(*op)(vc_ctx *c, vc_tensor *self);
   long double (*exact)(long double x);
-} functions[] = {{"exp", vc_exp, expl}, {"log", vc_log, logl}, {"tanh", vc_tanh, tanhl}};
+} functions[] = {{"exp", vc_exp, expl},    {"exp2", vc_exp2, exp2l}, {"expm1", vc_expm1, expm1l},
+                 {"log", vc_log, logl},    {"log2", vc_log2, log2l}, {"log1p", vc_log1p, log1pl},
+                 {"sin", vc_sin, sinl},    {"cos", vc_cos, cosl},    {"tan", vc_tan, tanl},
+                 {"asin", vc_asin, asinl}, {"acos", vc_acos, acosl}, {"atan", vc_atan, atanl},
+                 {"sinh", vc_sinh, sinhl}, {"cosh", vc_cosh, coshl}, {"tanh", vc_tanh, tanhl},
+                 {"erf", vc_erf, erfl}};
 
 static const double special_values[] = {0.0,     -0.0,         INFINITY,     -INFINITY,     NAN,
                                         1,       -1,           FLT_TRUE_MIN, -FLT_TRUE_MIN, FLT_MIN,

@@ -117,6 +117,49 @@ static void each_op_either_side_of_each_vector_width(void **state) {
   }
 }
 
+static vc_tensor *gelu(vc_ctx *c, vc_tensor *a) { return vc_gelu(c, a, "none"); }
+static vc_tensor *gelu_by_tanh(vc_ctx *c, vc_tensor *a) { return vc_gelu(c, a, "tanh"); }
+static vc_tensor *softplus(vc_ctx *c, vc_tensor *a) {
+  return vc_softplus(c, a, vc_int(2), vc_int(3));
+}
+static vc_tensor *lerp_by_start(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  return vc_lerp(c, a, b, a);
+}
+
+static void smooth_functions_in_whole_vectors_and_a_tail(void **state) {
+  vc_ctx *c = *state;
+  unary_fn *const unary[] = {vc_reciprocal, vc_sigmoid, vc_silu, gelu, gelu_by_tanh, softplus};
+  binary_fn *const binary[] = {vc_pow, vc_atan2, vc_logaddexp, lerp_by_start};
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    operation op = {.a = random_tensor(c, dtype, VC_INTS(131), 1),
+                    .b = random_tensor(c, dtype, VC_INTS(131), 2)};
+    for (int i = 0; i < VC_LENGTH(unary); i++)
+      check_unary(c, unary[i], op.a, 4);
+    for (int i = 0; i < VC_LENGTH(binary); i++) {
+      op.binary = binary[i];
+      assert_cpu_matches_ref(c, apply, &op, 4);
+    }
+  }
+}
+
+static void stepped_functions_in_whole_vectors_and_a_tail(void **state) {
+  vc_ctx *c = *state;
+  unary_fn *const unary[] = {vc_floor, vc_ceil, vc_round, vc_trunc, vc_isfinite};
+  binary_fn *const binary[] = {vc_minimum, vc_ne, vc_le, vc_floor_divide, vc_remainder};
+  binary_fn *const of_integers[] = {vc_pow, vc_bitwise_and, vc_bitwise_or, vc_bitwise_xor};
+  for (vc_dtype dtype = VC_I8; dtype <= VC_F64; dtype++) {
+    vc_tensor *a = random_tensor(c, dtype, VC_INTS(131), 1);
+    vc_tensor *b = random_tensor(c, dtype, VC_INTS(131), 2);
+    vc_masked_fill_(c, b, vc_logical_not(c, b), vc_int(-1));
+    for (int i = 0; i < VC_LENGTH(unary); i++)
+      check_unary(c, unary[i], a, 0);
+    for (int i = 0; i < VC_LENGTH(binary); i++)
+      check_binary(c, binary[i], a, b);
+    for (int i = 0; dtype < VC_F32 && i < VC_LENGTH(of_integers); i++)
+      check_binary(c, of_integers[i], a, b);
+  }
+}
+
 static vc_tensor *to_dtype_of(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
   return vc_to(c, a, vc_dtype_of(b));
 }
@@ -231,6 +274,8 @@ static void threads_stage_their_own_tiles(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(each_op_either_side_of_each_vector_width),
+      context_test(smooth_functions_in_whole_vectors_and_a_tail),
+      context_test(stepped_functions_in_whole_vectors_and_a_tail),
       context_test(each_pair_of_dtypes),
       context_test(copies_of_each_layout),
       context_test(inputs_of_each_layout),

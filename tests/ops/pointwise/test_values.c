@@ -41,6 +41,83 @@ static void zeros_keep_their_signs_apart(void **state) {
                 INFINITY);
 }
 
+static void rounding_at_ties_and_where_fractions_end(void **state) {
+  vc_ctx *c = *state;
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    double whole = dtype == VC_F32 ? 0x1p23 : 0x1p52;
+    vc_tensor *x = VECTOR(dtype, -2.5, -0.25, 0.5, 1.5, whole - 0.5, whole + 1, -INFINITY, NAN);
+    assert_close(c, vc_round(c, x), VECTOR(dtype, -2, 0, 0, 2, whole, whole + 1, -INFINITY, NAN),
+                 0);
+    assert_close(c, vc_floor(c, x),
+                 VECTOR(dtype, -3, -1, 0, 1, whole - 1, whole + 1, -INFINITY, NAN), 0);
+    assert_vector(vc_reciprocal(c, vc_ceil(c, VECTOR(dtype, -0.75, 0, 1.25))), dtype, -INFINITY,
+                  INFINITY, 0.5);
+    assert_vector(vc_reciprocal(c, vc_trunc(c, VECTOR(dtype, -0.75, 0.75, -2.5))), dtype, -INFINITY,
+                  INFINITY, -0.5);
+  }
+}
+
+static void infinities_and_nan_give_their_limits(void **state) {
+  vc_ctx *c = *state;
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    vc_tensor *x = VECTOR(dtype, -INFINITY, -1000, 1000, INFINITY, NAN);
+    vc_tensor *three = VECTOR(dtype, 3);
+    assert_vector(vc_isfinite(c, x), VC_BOOL, 0, 1, 1, 0, 0);
+    assert_vector(vc_isnan(c, x), VC_BOOL, 0, 0, 0, 0, 1);
+    assert_vector(vc_nan_to_num(c, x, vc_none(), vc_real(7), vc_real(-3)), dtype, -3, -1000, 1000,
+                  7, 0);
+    assert_vector(vc_clamp(c, x, vc_int(-1), vc_none()), dtype, -1, -1, 1000, INFINITY, NAN);
+    assert_vector(vc_minimum(c, three, x), dtype, -INFINITY, -1000, 3, 3, NAN);
+    assert_vector(vc_sigmoid(c, x), dtype, 0, 0, 1, 1, NAN);
+    assert_vector(vc_softplus(c, x, vc_int(1), vc_int(20)), dtype, 0, 0, 1000, INFINITY, NAN);
+    assert_vector(vc_logaddexp(c, x, three), dtype, 3, 3, 1000, INFINITY, NAN);
+    assert_vector(vc_logaddexp(c, x, x), dtype, -INFINITY, -1000 + log(2), 1000 + log(2), INFINITY,
+                  NAN);
+    assert_vector(vc_floor_divide(c, three, x), dtype, -1, -1, 0, 0, NAN);
+    assert_vector(vc_remainder(c, three, x), dtype, -INFINITY, -997, 3, 3, NAN);
+    assert_vector(vc_floor_divide(c, x, three), dtype, NAN, -334, 333, NAN, NAN);
+    assert_vector(vc_pow_scalar(c, x, vc_int(0)), dtype, 1, 1, 1, 1, 1);
+  }
+}
+
+static void floored_division_is_exact_and_never_traps(void **state) {
+  vc_ctx *c = *state;
+  assert_vector(vc_floor_divide(c, VECTOR(VC_F64, 1), VECTOR(VC_F64, 0.1)), VC_F64, 9);
+  const double least[] = {[VC_I8] = INT8_MIN, [VC_I32] = INT32_MIN, [VC_I64] = -0x1p63};
+  for (vc_dtype dtype = VC_I8; dtype <= VC_I64; dtype++) {
+    vc_tensor *a = VECTOR(dtype, 7, -7, 7, -7, least[dtype]);
+    vc_tensor *b = VECTOR(dtype, 2, 2, -2, -2, -1);
+    assert_vector(vc_floor_divide(c, a, b), dtype, 3, -4, -4, 3, least[dtype]);
+    assert_vector(vc_remainder(c, a, b), dtype, 1, 1, -1, -1, 0);
+  }
+}
+
+static void integers_divided_by_zero_are_a_data_error(void **state) {
+  vc_ctx *c = *state;
+  vc_floor_divide(c, VECTOR(VC_I32, 1), VECTOR(VC_I8, 1, 0));
+  assert_error(c, VC_ERROR_DATA, "integer division by zero");
+  vc_remainder(c, VECTOR(VC_I64, 1), VECTOR(VC_BOOL, 0));
+  assert_error(c, VC_ERROR_DATA, "integer division by zero");
+  vc_tensor *nothing = vc_empty(c, VC_I32, VC_INTS(0));
+  assert_close(c, vc_remainder(c, nothing, VECTOR(VC_I32, 0)), nothing, 0);
+}
+
+static void integer_powers_wrap_and_truncate(void **state) {
+  vc_ctx *c = *state;
+  assert_vector(vc_pow(c, VECTOR(VC_I8, 3, 0, 2, 1, -1, -1), VECTOR(VC_I8, 5, 0, -1, -3, -3, -128)),
+                VC_I8, -13, 1, 0, 1, -1, 1);
+}
+
+static void a_scalar_must_be_in_range(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = VECTOR(VC_I8, 1, 2);
+  assert_vector(vc_masked_fill(c, x, VECTOR(VC_BOOL, 1, 0), vc_int(-128)), VC_I8, -128, 2);
+  vc_masked_fill(c, x, VECTOR(VC_BOOL, 0), vc_real(-INFINITY));
+  assert_error(c, VC_ERROR_ARGUMENT, "`value` is beyond the range of i8");
+  vc_clamp(c, x, vc_none(), vc_int(128));
+  assert_error(c, VC_ERROR_ARGUMENT, "`max` is beyond the range of i8");
+}
+
 static void binary_ops_in_each_dtype_of_numbers(void **state) {
   vc_ctx *c = *state;
   for (vc_dtype dtype = VC_I8; dtype <= VC_F64; dtype++) {
@@ -213,6 +290,12 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       on_both_devices(unary_ops_of_floats),
       on_both_devices(zeros_keep_their_signs_apart),
+      on_both_devices(rounding_at_ties_and_where_fractions_end),
+      on_both_devices(infinities_and_nan_give_their_limits),
+      on_both_devices(floored_division_is_exact_and_never_traps),
+      on_both_devices(integers_divided_by_zero_are_a_data_error),
+      on_both_devices(integer_powers_wrap_and_truncate),
+      on_both_devices(a_scalar_must_be_in_range),
       on_both_devices(binary_ops_in_each_dtype_of_numbers),
       on_both_devices(nan_passes_through_maximum_but_not_past_where),
       on_both_devices(integers_wrap_around),
