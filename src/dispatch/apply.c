@@ -91,9 +91,14 @@ static void prepare_for_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) 
   const vc_signature *signature = &call->entry->signature;
   for (int i = 0; i < signature->argument_count; i++) {
     vc_tensors tensors = vc_tensors_in(&call->args[i]);
-    for (int k = 0; signature->arguments[i].written && k < tensors.count; k++)
-      if (tensors.items[k])
+    for (int k = 0; k < tensors.count; k++) {
+      if (tensors.items[k] && !tensors.items[k]->storage)
+        vc_fail(c, VC_ERROR_BAD_RULE,
+                "`%s` has only a dtype and a shape, as a transpose's linear arguments do",
+                signature->arguments[i].name);
+      else if (tensors.items[k] && signature->arguments[i].written)
         begin_write(c, tensors.items[k], signature->arguments[i].name);
+    }
   }
   for (int i = 0; i < call->result_count && !call->data_dependent; i++) {
     const vc_parameter *result = vc_result_parameter(signature, i);

@@ -96,6 +96,18 @@ static void a_malformed_rule_is_named(void **state) {
                  "cannot be transposed");
 }
 
+static void pass_argument(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  vc_pass_back(call, 0, vc_mul(c, cotangents[0], vc_tensor_arg(call, 0)));
+}
+
+static void a_transpose_cannot_compute_with_a_linear_argument(void **state) {
+  static const vc_op nosy =
+      DOUBLING("test::nosy(Tensor x) -> Tensor", .jvp = vc_jvp_linear, .transpose = pass_argument);
+  register_ops(*state, &nosy);
+  assert_refused(*state, by_vjp, UNARY(run_op, &nosy), VC_ERROR_BAD_RULE, "test::nosy",
+                 "`other` has only a dtype and a shape");
+}
+
 FUNCTION(square) { out[0] = vc_mul(c, in[0], in[0]); }
 FUNCTION(exponential) { out[0] = vc_exp(c, in[0]); }
 
@@ -227,6 +239,7 @@ int main(void) {
       context_test(reverse_mode_names_an_op_without_a_transpose),
       context_test(reverse_mode_names_an_op_whose_rule_is_not_linear),
       context_test(a_malformed_rule_is_named),
+      context_test(a_transpose_cannot_compute_with_a_linear_argument),
       context_test(a_saved_input_or_output_must_not_be_written_to),
       context_test(reading_a_value_would_lose_its_derivative),
       context_test(a_tensor_that_has_escaped_cannot_be_used),
