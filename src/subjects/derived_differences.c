@@ -1,5 +1,6 @@
 /* The suites that hold a derivative against central differences. A rule takes other branches when
- * an argument has no tangent, or a result no cotangent, so each is also tried alone. */
+ * an argument has no tangent, or a result no cotangent, so each is also tried alone, and each
+ * tangent is left out. */
 #include <math.h>
 
 #include <vmapcheck/ops.h>
@@ -24,11 +25,12 @@ static bool open_side(side *s, vc_ctx *c, const vc_running *running, vc_tensor *
   *s = (side){.c = c};
   vc_primal_init(&s->primal, running);
   vc_function function = s->primal.function;
-  int most = (s->primal.form->floats.count + 1) * (function.output_count + 1);
+  int most = (2 * s->primal.form->floats.count + 1) * (function.output_count + 1);
   vc_tensor **values = vc_tensor_slots(c, function.output_count);
   s->outputs = vc_tensor_slots(c, most);
   s->notes = running->run->level_count ? NULL : vc_output_notes(running, most);
-  s->point = (vc_point){function, in, values, s->primal.sample.coarsest_epsilon};
+  s->point = (vc_point){function, in, values, s->primal.sample.coarsest_epsilon,
+                        vc_is_derivative(s->primal.running.subject)};
   if (!vc_failed(c))
     function.run(c, in, values, function.user);
   return !vc_failed(c) && !running->run->is_probe;
@@ -47,17 +49,24 @@ static const vc_input *float_input(const side *s, int index) {
   return &s->primal.sample.inputs[s->primal.form->floats.items[index]];
 }
 
-/* The tangent of one floating input, or with -1 of all. */
-static vc_tensor **tangents_of(const side *s, int chosen) {
+/* The floating inputs that have a tangent: one, or all but that one. */
+typedef struct {
+  int input;
+  bool is_left_out;
+} choice;
+
+static const choice all_inputs = {-1, true};
+
+static vc_tensor **tangents_of(const side *s, choice chosen) {
   vc_ints floats = s->primal.form->floats;
   vc_tensor **tangents = vc_tensor_slots(s->c, s->primal.form->input_count);
   for (int i = 0; tangents && i < floats.count; i++)
-    if (chosen < 0 || i == chosen)
+    if ((i == chosen.input) != chosen.is_left_out)
       tangents[floats.items[i]] = vc_tangent_for(s->c, &s->primal, s->point.in, i);
   return tangents;
 }
 
-static void add_tangents(side *s, int chosen) {
+static void add_tangents(side *s, choice chosen) {
   vc_ctx *c = s->c;
   int count = s->primal.form->output_count;
   vc_tensor **tangents = tangents_of(s, chosen);
@@ -73,9 +82,11 @@ static void add_tangents(side *s, int chosen) {
     if (pushed[i])
       s->outputs[s->count++] = pushed[i];
     else if (s->notes && vc_dtype_is_float(vc_dtype_of(s->point.outputs[i])))
-      add_reference(s, *slopes++,
-                    vc_output_name(c, "tangent of output %d, from %s", i,
-                                   chosen < 0 ? "all inputs" : float_input(s, chosen)->name));
+      add_reference(
+          s, *slopes++,
+          vc_output_name(c, "tangent of output %d, from %s%s", i,
+                         chosen.input >= 0 && chosen.is_left_out ? "all inputs but " : "",
+                         chosen.input < 0 ? "all inputs" : float_input(s, chosen.input)->name));
   }
 }
 
@@ -84,10 +95,12 @@ static vc_tensors call_jvp(vc_ctx *c, const vc_running *running, vc_tensor *cons
   if (!open_side(&s, c, running, in))
     return outputs_of(&s);
   int floats = s.primal.form->floats.count;
-  for (int chosen = 0; chosen < floats; chosen++)
-    add_tangents(&s, chosen);
+  for (int i = 0; i < floats; i++)
+    add_tangents(&s, (choice){i, false});
   if (floats > 1)
-    add_tangents(&s, -1);
+    add_tangents(&s, all_inputs);
+  for (int i = 0; floats > 2 && i < floats; i++)
+    add_tangents(&s, (choice){i, true});
   return outputs_of(&s);
 }
 
@@ -174,7 +187,7 @@ static void add_dot_product(side *s, const vc_pullback *pullback, vc_tensor *con
                             const char *name) {
   vc_ctx *c = s->c;
   vc_ints floats = s->primal.form->floats;
-  vc_tensor **tangents = tangents_of(s, -1);
+  vc_tensor **tangents = tangents_of(s, all_inputs);
   vc_tensor *derivatives[VC_MAX_INPUTS];
   double *leeway = vc_scratch(c, 1, sizeof *leeway);
   if (s->notes)
@@ -210,10 +223,13 @@ static vc_tensors call_vjp(vc_ctx *c, const vc_running *running, vc_tensor *cons
     vc_tensor *alone[VC_MAX_INPUTS] = {0};
     alone[i] = cotangents[i];
     if (alone[i])
-      add_dot_product(&s, pullback, alone,
-                      vc_output_name(c, "the dot product with the jvp, for output %d alone", i));
+      add_dot_product(
+          &s, pullback, alone,
+          vc_output_name(
+              c, "the dot product for output %d alone, with the jvp in place of differences", i));
   }
-  add_dot_product(&s, pullback, cotangents, "the dot product with the jvp");
+  add_dot_product(&s, pullback, cotangents,
+                  "the dot product, with the jvp in place of differences");
   vc_pullback_free(pullback);
   return outputs_of(&s);
 }

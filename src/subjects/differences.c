@@ -1,5 +1,6 @@
 #include "subjects/differences.h"
 
+#include <float.h>
 #include <math.h>
 
 #include <vmapcheck/ops.h>
@@ -7,15 +8,22 @@
 #include "base/array.h"
 #include "tensor/context.h"
 
-/* The function is taken at these multiples of the step, on either side of the point. */
+/* The function is taken at these multiples of the step, on either side of the point. Their ratio is
+ * far from any simple fraction, so that a staircase of rounded values does not pass for a line. */
+#define FAR (1 + 1.4142135623730951)
 enum { PLACES = 4 };
-static const double places[PLACES] = {-2, -1, 1, 2};
+static const double places[PLACES] = {-FAR, -1, 1, FAR};
 
 enum { MOST_ELEMENTS_TRIED = 16 };
 
 /* A slope may be off by this much of the largest, plus a multiple of its own estimated error. If
  * that is more than USELESS of the largest, there is taken to be a kink. */
-static const double TOLERANCE = 1e-6, ERROR_FACTOR = 8, USELESS = 1e-2, LEAST_SCALE = 1e-2;
+static const double TOLERANCE = 1e-6, ERROR_FACTOR = 8, USELESS = 1e-2;
+
+/* A small slope may be what is left when numbers near 1 cancel, so the largest counts as at least
+ * USUAL_SCALE. Of a function that is itself small it may be less, but a rule still rounds numbers
+ * near 1, as in sigmoid(x) - 1. */
+static const double USUAL_SCALE = 1e-2, LEAST_SCALE = 1e-7;
 
 /* Where the errors of truncation and of rounding balance. */
 static double step_for(const vc_point *point) { return 2 * cbrt(point->epsilon); }
@@ -25,10 +33,10 @@ static double step_for(const vc_point *point) { return 2 * cbrt(point->epsilon);
 static double estimate(const vc_point *point, const double *rises, double size, double *error) {
   double step = step_for(point);
   double near = (rises[2] - rises[1]) / (2 * step);
-  double far = (rises[3] - rises[0]) / (4 * step);
-  double bend = 2 * (rises[2] + rises[1]) / step - (rises[3] + rises[0]) / (2 * step);
+  double far = (rises[3] - rises[0]) / (2 * FAR * step);
+  double bend = 2 * (rises[2] + rises[1] - (rises[3] + rises[0]) / (FAR * FAR)) / step;
   *error = fabs(near - far) + fabs(bend) + point->epsilon * size / step;
-  return (4 * near - far) / 3;
+  return (FAR * FAR * near - far) / (FAR * FAR - 1);
 }
 
 static vc_slopes blank_slopes(vc_ctx *c, const vc_tensor *like) {
@@ -39,14 +47,32 @@ static vc_slopes blank_slopes(vc_ctx *c, const vc_tensor *like) {
   return blank;
 }
 
+/* The largest slope whose estimated error is at most this fraction of it. */
+static double largest_known_to(const vc_array *slopes, const double *errors, double fraction) {
+  double largest = 0;
+  for (int64_t i = 0; i < vc_array_count(slopes); i++)
+    if (errors[i] <= fraction * fabs(vc_read(slopes, i)))
+      largest = fmax(largest, fabs(vc_read(slopes, i)));
+  return largest;
+}
+
+/* Small outputs may be remnants too, unless one of their slopes is known sharply. */
+static double least_scale(const vc_point *point, const vc_array *slopes, const double *errors) {
+  if (point->is_derivative || largest_known_to(slopes, errors, TOLERANCE) == 0)
+    return USUAL_SCALE;
+  double largest = 0;
+  for (int i = 0; i < point->function.output_count; i++)
+    for (int64_t k = 0; k < vc_count(point->outputs[i]); k++)
+      largest = fmax(largest, fabs(vc_read(&point->outputs[i]->array, k)));
+  return fmax(USUAL_SCALE * fmin(largest, 1), LEAST_SCALE);
+}
+
 /* Turns each estimated error into the leeway. One kink spoils all the slopes, since it need not
  * show in each: among equal values, the middle one of a sort moves as smoothly as can be. */
-static void settle(vc_ctx *c, vc_slopes slopes) {
+static void settle(vc_ctx *c, const vc_point *point, vc_slopes slopes) {
   const vc_array *array = vc_array_of(c, slopes.slopes);
-  double scale = LEAST_SCALE;
-  for (int64_t i = 0; i < vc_array_count(array); i++)
-    if (ERROR_FACTOR * slopes.leeway[i] <= USELESS * fabs(vc_read(array, i)))
-      scale = fmax(scale, fabs(vc_read(array, i)));
+  double scale = fmax(largest_known_to(array, slopes.leeway, USELESS / ERROR_FACTOR),
+                      least_scale(point, array, slopes.leeway));
   bool has_kink = !isfinite(scale);
   for (int64_t i = 0; i < vc_array_count(array); i++) {
     double allowed = TOLERANCE * scale + ERROR_FACTOR * slopes.leeway[i];
@@ -94,17 +120,27 @@ static bool outputs_around(vc_ctx *c, const vc_point *point, vc_tensor *const *d
   return true;
 }
 
-/* Adds `weight` times the rises of one element of an output, and gives its size if it has any. */
+/* The value of the lowest bit that is set in a finite number other than zero. */
+static double lowest_bit(double value) {
+  int exponent;
+  uint64_t digits = (uint64_t)ldexp(fabs(frexp(value, &exponent)), DBL_MANT_DIG);
+  return ldexp(1, exponent - DBL_MANT_DIG + __builtin_ctzll(digits));
+}
+
+/* Adds `weight` times the rises of one element of an output, and gives its size if it has any.
+ * After a cancellation that is the size of what cancelled, which shows in the bits that all the
+ * rises lack. */
 static double add_rises(const vc_point *point, vc_tensor **const *around, int output,
                         int64_t element, double weight, double *rises) {
   double here = vc_read(&point->outputs[output]->array, element);
-  bool moves = false;
+  double grain = INFINITY;
   for (int p = 0; p < PLACES; p++) {
     double rise = vc_read(&around[p][output]->array, element) - here;
     rises[p] += weight * rise;
-    moves = moves || rise != 0;
+    if (rise != 0)
+      grain = fmin(grain, isfinite(rise) ? lowest_bit(rise) : 0);
   }
-  return moves ? fabs(weight * here) : 0;
+  return isinf(grain) ? 0 : fabs(weight) * fmax(fabs(here), grain / point->epsilon);
 }
 
 void vc_slopes_along(vc_ctx *c, const vc_point *point, vc_tensor *const *directions,
@@ -117,12 +153,12 @@ void vc_slopes_along(vc_ctx *c, const vc_point *point, vc_tensor *const *directi
     *out = blank_slopes(c, point->outputs[i]);
     for (int64_t k = 0; is_defined && !vc_failed(c) && k < vc_count(out->slopes); k++) {
       double rises[PLACES] = {0};
-      add_rises(point, around, i, k, 1, rises);
-      double size = fabs(vc_read(&point->outputs[i]->array, k));
+      double size = fmax(add_rises(point, around, i, k, 1, rises),
+                         fabs(vc_read(&point->outputs[i]->array, k)));
       vc_write(&out->slopes->array, k, estimate(point, rises, size, &out->leeway[k]));
     }
     if (!vc_failed(c))
-      settle(c, *out);
+      settle(c, point, *out);
     out++;
   }
 }
@@ -168,6 +204,6 @@ vc_slopes vc_slopes_by_element(vc_ctx *c, const vc_point *point, vc_tensor *cons
     vc_scope_end(c);
   }
   if (!vc_failed(c))
-    settle(c, slopes);
+    settle(c, point, slopes);
   return slopes;
 }

@@ -11,6 +11,7 @@ typedef struct {
   vc_tensor *const *in;
   vc_tensor *const *outputs; /* at `in` */
   double epsilon;            /* of the coarsest dtype on the way to them */
+  bool is_derivative;        /* so its outputs say nothing of the size of what it computes with */
 } vc_point;
 
 /* A row-major tensor of slopes, and for each the error that it may have. At a kink, a pole or the

@@ -24,6 +24,10 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
 /* An objection: what the descriptor alone says against differentiating. */
 const char *vc_why_no_derivative(const vc_op_subject *origin);
 
+static inline bool vc_is_derivative(const vc_op_subject *origin) {
+  return origin->call != vc_call_op_or_program;
+}
+
 /* It points into itself, so it must stay where it is made. */
 typedef struct {
   vc_function function; /* on one lane of the origin's inputs */

@@ -46,7 +46,9 @@ static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
 /* Any other error is left for the suite to find and report. */
 static const char *lack_of_derivative(vc_ctx *c, survey *s) {
   vc_program_free(vc_trace(c, (vc_function){push_forward, s->form->input_count, 0, s}, s->in));
-  return vc_take_error(c).kind == VC_ERROR_NO_DERIVATIVE ? VC_NO_DERIVATIVE : NULL;
+  if (vc_take_error(c).kind != VC_ERROR_NO_DERIVATIVE)
+    return NULL;
+  return vc_is_derivative(s->running.subject) ? "it has no second derivative" : VC_NO_DERIVATIVE;
 }
 
 static int float_count(vc_tensors tensors) {
@@ -93,7 +95,7 @@ static int next_argument(const vc_sample *sample) {
 }
 
 static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
-  bool is_second = s->running.subject->call != vc_call_op_or_program;
+  bool is_second = vc_is_derivative(s->running.subject);
   for (int i = 0; i < s->outputs.count; i++) {
     const vc_tensor *output = s->outputs.items[i];
     if (!vc_dtype_is_float(vc_dtype_of(output)))

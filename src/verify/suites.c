@@ -15,6 +15,8 @@ enum {
 #define AGAINST_DIFFERENCES(suite, what, derivative)                                               \
   {                                                                                                \
     .name = (suite), .summary = (what), .reference = "differences", .candidate = (derivative),     \
+    .needed_sample = "differences need a sample whose result is not empty, away from kinks and "   \
+                     "poles, and whose slopes are not lost in rounding",                           \
     .needs_loop = true, .axes = VARIANTS                                                           \
   }
 #define AGAINST_THE_LOOP(suite, what)                                                              \

@@ -80,7 +80,8 @@ static bool require_comparisons(vc_summary *summary) {
            counts->units == 0       ? "it has no samples"
            : counts->units_rejected ? "the plain call rejects the samples that are given as valid; "
                                       "an input may need a domain, such as index(n)"
-                                    : "it needs a valid sample whose result is not empty");
+           : task->suite->needed_sample ? task->suite->needed_sample
+                                        : "it needs a valid sample whose result is not empty");
   summary->counts.failed++;
   return add_failure(summary, &failure);
 }

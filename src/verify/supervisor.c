@@ -167,7 +167,9 @@ static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) 
     snprintf(failure->headline, sizeof failure->headline, "%s",
              vc_verdict_headline(death->verdict));
     snprintf(failure->finding, sizeof failure->finding,
-             "a worker was lost outside any case, so none can be named: %s", death->cause);
+             "a worker was lost outside any case, as when infer or a jvp rule is first tried on a "
+             "sample's types: %s",
+             death->cause);
     result->counts = (vc_counts){.failed = 1, .units = 1, .units_given_up = 1};
     result->stalled = vc_is_stall(death->verdict);
   }

@@ -12,6 +12,7 @@ typedef struct {
    * NULL. */
   const char *reference;
   const char *candidate;
+  const char *needed_sample; /* to compare anything, if a result that is not empty will not do */
   bool no_fallback;
   bool needs_loop;    /* otherwise a case passes if it can be batched at all */
   bool unbatched_too; /* the plan also has cases in which no input is batched */

@@ -40,6 +40,30 @@ static void a_wrong_derivative_is_shown_by_name(void **state) {
   assert_contains(run->out, "gradient of x: differences ");
 }
 
+static void a_small_function_is_judged_at_its_own_scale(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", SUITES, "hard::tiny", "--suite=jvp,grad");
+  assert_contains(run->out, "[jvp]: wrong values");
+  assert_contains(run->out, "[grad]: wrong values");
+}
+
+static void slopes_that_are_lost_in_rounding_blame_no_rule(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", SUITES, "hard::cancelling", "--suite=grad");
+  assert_null(strstr(run->out, "wrong values"));
+  assert_contains(run->out, "slopes are not lost in rounding");
+}
+
+static void small_slopes_of_a_function_near_1_may_be_rounded(void **state) {
+  assert_status(run_vmapcheck("verify", "--plugin", SUITES, "hard::saturated",
+                              "--suite=grad,jvp,vjpvjp,jvpvjp"),
+                0);
+}
+
+static void each_tangent_is_left_out_in_turn(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", SUITES, "hard::pair", "--suite=jvp");
+  assert_status(run, 1);
+  assert_contains(run->out, "from all inputs but c");
+}
+
 static void right_ops_pass_them_all(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", SUITES, "right::*", "--suite=all", "--json");
   assert_status(run, 0);
@@ -70,6 +94,8 @@ static void the_summary_says_why_a_suite_does_not_apply(void **state) {
   assert_contains(run->out, "does not apply to 1: it gives no floats");
   assert_contains(run->out, "does not apply to 1: it has no derivative");
   assert_contains(run->out, "does not apply to 1: its derivative is on purpose not the true one");
+  run = run_vmapcheck("verify", "--plugin", SUITES, "wrong::vmapvjp", "--suite=vjpvjp");
+  assert_contains(run->out, "does not apply to 1: it has no second derivative");
 }
 
 static void put_program(const char *path, const char *text) { put_file(path, text, strlen(text)); }
@@ -124,6 +150,10 @@ int main(void) {
       cmocka_unit_test(each_suite_catches_its_wrong_op_and_replays_it),
       cmocka_unit_test(only_its_own_suite_need_show_an_op_to_be_wrong),
       cmocka_unit_test(a_wrong_derivative_is_shown_by_name),
+      cmocka_unit_test(a_small_function_is_judged_at_its_own_scale),
+      cmocka_unit_test(slopes_that_are_lost_in_rounding_blame_no_rule),
+      cmocka_unit_test(small_slopes_of_a_function_near_1_may_be_rounded),
+      cmocka_unit_test(each_tangent_is_left_out_in_turn),
       cmocka_unit_test(right_ops_pass_them_all),
       cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
       cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),

@@ -117,12 +117,59 @@ static void jvp_by_helper(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = by_helper(call, c, vc_tangent_arg(call, 0), times(c, vc_tensor_arg(call, 0), 2));
 }
 
+/* Values that are hard on differences. */
+
+static void tiny_square(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_mul_scalar(c, vc_square(c, vc_tensor_arg(call, 0)), vc_real(1e-10));
+}
+
+static void tiny_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  jvp(c, call, out);
+  out[0] = vc_mul_scalar(c, out[0], vc_real(1e-10));
+}
+
+static void cancelling_square(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_add_scalar(c, vc_square(c, vc_tensor_arg(call, 0)), vc_real(1e12));
+  out[0] = vc_add_scalar(c, out[0], vc_real(-1e12));
+}
+
+static void softmax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_softmax(c, vc_tensor_arg(call, 0), -1);
+}
+
+/* The sum of three tensors. */
+
+static void sum_of_three(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] =
+      vc_add(c, vc_add(c, vc_tensor_arg(call, 0), vc_tensor_arg(call, 1)), vc_tensor_arg(call, 2));
+}
+
+static void jvp_that_is_wrong_for_a_pair(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_tangent_arg(call, 0) && !vc_tangent_arg(call, 2))
+    out[0] = vc_tangent_arg(call, 0);
+  else
+    vc_jvp_linear(c, call, out);
+}
+
 #define AN(...) &(const vc_op)__VA_ARGS__
 
 VC_PLUGIN(.ops = VC_OPS(
               &reversing, &needing_both, &ruleless,
               AN(LINEAR("right::triple", transpose, .decompose = in_steps)),
               AN(POINTWISE("right::square", square, .jvp = jvp)),
+              AN(POINTWISE("right::tiny", tiny_square, .jvp = tiny_jvp)),
+              AN({.schema = "hard::saturated(Tensor x) -> Tensor",
+                  .decompose = softmax,
+                  .samples = VC_SAMPLES("[2] range(-50, 50)", "[3] range(-200, 200)")}),
+              AN(POINTWISE("hard::tiny", tiny_square, .jvp = forgetful_jvp)),
+              AN({.schema = "hard::cancelling(Tensor x) -> Tensor",
+                  .decompose = cancelling_square,
+                  .jvp = jvp,
+                  .samples = VC_SAMPLES("[2, 3] range(8, 9)")}),
+              AN({.schema = "hard::pair(Tensor a, Tensor b, Tensor c) -> Tensor",
+                  .decompose = sum_of_three,
+                  .jvp = jvp_that_is_wrong_for_a_pair,
+                  .samples = VC_SAMPLES("[3], [3], [3]")}),
               AN(OP("wrong::op_has_batch_rule", triple, .rule = NULL)),
               AN(OP("wrong::make_fx_exhaustive", triple, .rule = rule_that_spoils_its_constant)),
               AN(POINTWISE("wrong::decomposition", triple, .decompose = one_step_short)),
