@@ -40,7 +40,19 @@ static vc_tensors outputs_of(const side *s) {
   return (vc_tensors){s->outputs, vc_failed(s->c) ? 0 : s->count};
 }
 
+/* Then the inputs are empty, and the op may be at a pole that no difference shows, as a variance
+ * is. What is left of the second derivative is the jvp, which its own suite judges. */
+static bool is_empty_vjp(const vc_point *point) {
+  for (int i = 0; i < point->function.output_count; i++)
+    if (vc_count(point->outputs[i]) > 0)
+      return false;
+  return point->is_derivative;
+}
+
 static void add_reference(side *s, vc_slopes slopes, const char *name) {
+  for (int64_t i = 0; !vc_failed(s->c) && is_empty_vjp(&s->point) && i < vc_count(slopes.slopes);
+       i++)
+    slopes.leeway[i] = INFINITY;
   s->notes[s->count] = (vc_output){.name = name, .leeway = slopes.leeway};
   s->outputs[s->count++] = slopes.slopes;
 }

@@ -58,6 +58,10 @@ static void small_slopes_of_a_function_near_1_may_be_rounded(void **state) {
                 0);
 }
 
+static void a_variance_of_nothing_needs_no_second_derivative(void **state) {
+  assert_status(run_vmapcheck("verify", "var", "--suite=vjpvjp"), 0);
+}
+
 static void each_tangent_is_left_out_in_turn(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", SUITES, "hard::pair", "--suite=jvp");
   assert_status(run, 1);
@@ -153,6 +157,7 @@ int main(void) {
       cmocka_unit_test(a_small_function_is_judged_at_its_own_scale),
       cmocka_unit_test(slopes_that_are_lost_in_rounding_blame_no_rule),
       cmocka_unit_test(small_slopes_of_a_function_near_1_may_be_rounded),
+      cmocka_unit_test(a_variance_of_nothing_needs_no_second_derivative),
       cmocka_unit_test(each_tangent_is_left_out_in_turn),
       cmocka_unit_test(right_ops_pass_them_all),
       cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
