@@ -24,11 +24,46 @@ def _class_loss(function):
     return lambda self, target, weight, **rest: function(self, target, _constant(weight), **rest)
 
 
+def _prod(self, dim, keepdim):
+    """PyTorch's takes one axis at a time. The sum checks the axes, and has the result's shape."""
+    shape = self.sum(dim, keepdim).shape
+    for axis in dim or range(self.dim()):
+        self = self.prod(axis, keepdim=True)
+    return self.reshape(shape)
+
+
+def _count_nonzero(self, dim, keepdim):
+    return self.count_nonzero(dim).reshape(self.sum(dim, keepdim).shape)
+
+
+def _keyed(draw):
+    """PyTorch's draw in place of the runtime's, repeated for each key of an array."""
+
+    def call(key, **arguments):
+        if key.dtype != torch.int64 or key.shape[-1:] != (2,):
+            raise ValueError("no key")
+        return draw(key.shape[:-1], **arguments)
+
+    return call
+
+
 # The ops that no overload of their own name fits. Each takes the runtime's arguments by name.
 SPELLED_OUT = {
     "batch_norm": _batch_norm,
     "cross_entropy": _class_loss(aten.cross_entropy_loss),
     "nll_loss": _class_loss(aten.nll_loss_nd),
+    "prod": _prod,
+    "count_nonzero": _count_nonzero,
+    "argsort": lambda self, dim, descending: self.argsort(
+        dim=dim, descending=descending, stable=True
+    ),
+    "unique": aten._unique2,
+    "split_key": _keyed(lambda keys, count: torch.empty(*keys, count, 2, dtype=torch.int64)),
+    "rand": _keyed(lambda keys, size, dtype: torch.rand([*keys, *size], dtype=dtype)),
+    "randn": _keyed(lambda keys, size, dtype: torch.randn([*keys, *size], dtype=dtype)),
+    "bernoulli": _keyed(lambda keys, self: self.reshape(keys + self.shape[len(keys) :]).bernoulli()),
+    "dropout": _keyed(lambda _, input, p, train: torch.dropout(input, p, train)),
+    "randperm": _keyed(lambda keys, n: torch.randperm(n).expand(*keys, n)),
     "sort": lambda self, dim, descending: self.sort(dim=dim, descending=descending, stable=True),
     "sort.values": lambda self, dim, descending: (
         self.sort(dim=dim, descending=descending, stable=True).values
@@ -36,7 +71,7 @@ SPELLED_OUT = {
 }
 
 # Their values come from another generator, so only shapes, dtypes and rejections are compared.
-RANDOM = set()
+RANDOM = {"split_key", "rand", "randn", "bernoulli", "dropout", "randperm"}
 
 
 def _fits(schema, op):
