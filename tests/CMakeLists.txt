@@ -21,6 +21,7 @@ endforeach()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(vc_test_support STATIC ${support_sources})
 target_include_directories(vc_test_support PUBLIC .)
+target_include_directories(vc_test_support SYSTEM PUBLIC "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_test_support PUBLIC vc_internal PkgConfig::CMOCKA)
 target_compile_definitions(vc_test_support PUBLIC VC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   VC_BINARY_DIR="${PROJECT_BINARY_DIR}")

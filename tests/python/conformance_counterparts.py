@@ -36,6 +36,15 @@ def _count_nonzero(self, dim, keepdim):
     return self.count_nonzero(dim).reshape(self.sum(dim, keepdim).shape)
 
 
+def _unique(self, **options):
+    """PyTorch's has no gradient, so each value is worked out again as the mean of its copies."""
+    values, *rest = aten._unique2(self.detach(), **options)
+    if self.requires_grad:
+        inverse = self.detach().unique(return_inverse=True)[1].flatten()
+        values = values.scatter_reduce(0, inverse, self.flatten(), "mean", include_self=False)
+    return values, *rest
+
+
 def _keyed(draw):
     """PyTorch's draw in place of the runtime's, repeated for each key of an array."""
 
@@ -57,11 +66,13 @@ SPELLED_OUT = {
     "argsort": lambda self, dim, descending: self.argsort(
         dim=dim, descending=descending, stable=True
     ),
-    "unique": aten._unique2,
+    "unique": _unique,
     "split_key": _keyed(lambda keys, count: torch.empty(*keys, count, 2, dtype=torch.int64)),
     "rand": _keyed(lambda keys, size, dtype: torch.rand([*keys, *size], dtype=dtype)),
     "randn": _keyed(lambda keys, size, dtype: torch.randn([*keys, *size], dtype=dtype)),
-    "bernoulli": _keyed(lambda keys, self: self.reshape(keys + self.shape[len(keys) :]).bernoulli()),
+    "bernoulli": _keyed(
+        lambda keys, self: self.reshape(keys + self.shape[len(keys) :]).bernoulli()
+    ),
     "dropout": _keyed(lambda _, input, p, train: torch.dropout(input, p, train)),
     "randperm": _keyed(lambda keys, n: torch.randperm(n).expand(*keys, n)),
     "sort": lambda self, dim, descending: self.sort(dim=dim, descending=descending, stable=True),

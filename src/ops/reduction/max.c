@@ -80,7 +80,7 @@ vc_indexed vc_max(vc_ctx *c, vc_tensor *self, int64_t dim, bool keepdim) {
 vc_tensor *vc_reverse_order(vc_ctx *c, vc_tensor *self) {
   vc_dtype dtype = vc_dtype_of(self);
   if (dtype == VC_BOOL)
-    return vc_eq(c, self, vc_constant(c, dtype, vc_bool(false)));
+    return vc_logical_not(c, self);
   return vc_dtype_is_float(dtype) ? vc_neg(c, self)
                                   : vc_sub(c, vc_constant(c, dtype, vc_int(-1)), self);
 }

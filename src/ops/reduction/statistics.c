@@ -11,9 +11,7 @@ static vc_tensor *constant_like(vc_ctx *c, const vc_tensor *like, double value) 
 static vc_tensor *power_flat_at_zero(vc_ctx *c, vc_tensor *base, double exponent) {
   vc_tensor *is_zero = vc_eq(c, base, constant_like(c, base, 0));
   vc_tensor *safe = vc_where(c, is_zero, constant_like(c, base, 1), base);
-  vc_tensor *power = exponent == 0.5
-                         ? vc_sqrt(c, safe)
-                         : vc_exp(c, vc_mul_scalar(c, vc_log(c, safe), vc_real(exponent)));
+  vc_tensor *power = exponent == 0.5 ? vc_sqrt(c, safe) : vc_pow_scalar(c, safe, vc_real(exponent));
   return vc_where(c, is_zero, constant_like(c, base, pow(0, exponent)), power);
 }
 
@@ -126,8 +124,7 @@ static void infer_logsumexp(vc_ctx *c, vc_call *call) {
 /* What to subtract so that no exponential overflows. An infinity would give NaN. */
 static vc_tensor *finite_peak(vc_ctx *c, vc_tensor *self, vc_ints dims) {
   vc_tensor *peak = vc_amax(c, self, dims, true);
-  vc_tensor *is_finite = vc_lt(c, vc_abs(c, peak), constant_like(c, self, INFINITY));
-  return vc_where(c, is_finite, peak, constant_like(c, self, 0));
+  return vc_where(c, vc_isfinite(c, peak), peak, constant_like(c, self, 0));
 }
 
 static void decompose_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out) {

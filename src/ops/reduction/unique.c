@@ -13,7 +13,7 @@ static vc_tensor *run_starts(vc_ctx *c, vc_tensor *sorted) {
   vc_tensor *repeats =
       vc_eq(c, vc_slice(c, sorted, 0, 1, count, 1), vc_slice(c, sorted, 0, 0, -1, 1));
   vc_tensor *first = vc_full(c, VC_INTS(count > 0), vc_bool(true), VC_BOOL);
-  return vc_cat(c, VC_TENSORS(first, vc_reverse_order(c, repeats)), 0);
+  return vc_cat(c, VC_TENSORS(first, vc_logical_not(c, repeats)), 0);
 }
 
 /* A vector of `length` in which element i is the sum of the terms whose index is i. */
