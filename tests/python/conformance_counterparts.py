@@ -166,6 +166,13 @@ def _source_cut_to_index(arguments):
     return arguments | {"src": source[corner].reshape(index.shape)}
 
 
+def _self_out_of_its_groups(arguments):
+    if arguments["include_self"]:
+        return arguments
+    hidden = arguments["self"].scatter(arguments["dim"], arguments["index"], torch.nan)
+    return arguments | {"self": hidden}
+
+
 def _minus_infinity_as_plus(arguments):
     base = arguments["self"]
     return arguments | {"self": base.masked_fill(base.isneginf(), torch.inf)}
@@ -200,7 +207,12 @@ DIFFERENCES = [
     Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
     Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),
     Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),
-    Difference("a larger src", ("scatter_add",), restate=_source_cut_to_index),
+    Difference(
+        "a larger src",
+        ("scatter_add", "scatter.src", "scatter_reduce.two"),
+        restate=_source_cut_to_index,
+    ),
+    Difference("scatter_reduce", ("scatter_reduce.two",), restate=_self_out_of_its_groups),
     Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
     Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_factors_non_finite),
     Difference(

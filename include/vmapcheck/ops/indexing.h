@@ -38,7 +38,8 @@ VC_API vc_tensor *vc_index_put_(vc_ctx *c, vc_tensor *self, vc_tensors indices, 
  * names no row. */
 VC_API vc_tensor *vc_embedding(vc_ctx *c, vc_tensor *weight, vc_tensor *indices,
                                int64_t padding_idx);
-/* For each i64 of `self`, a new last axis of i64 zeros with a one at that index. */
+/* For each i64 of `self`, a new last axis of i64 zeros with a one at that index. A `num_classes` of
+ * -1 means one more than the highest, and cannot be batched. */
 VC_API vc_tensor *vc_one_hot(vc_ctx *c, vc_tensor *self, int64_t num_classes);
 
 /* Their shapes depend on the values, so they cannot be batched. */

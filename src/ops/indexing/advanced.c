@@ -143,7 +143,7 @@ const vc_op vc_index_op = {
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(
         "[3, 4], (i64[5] index(3),)",
-        "f64: [2, 3, 4], (None, i64[5, 1] index(3), i32[2] range(-4, 3))",
+        "f64: [2, 3, 4], (None, i64[5, 1] index(3), i32[6] range(-4, 3))",
         "f64: [2, 3, 4], (i64[5] range(-2, 1), None, i64[] index(4))",
         "f32: [3, 4], (None, i64[0] index(4))", "f32: [], (i64[] index(1),) -> too_many_indices",
         "f32: [3, 4], (i64[2] index(3), i64[5] index(4)) -> shapes_differ",

@@ -1,5 +1,7 @@
 /* From classes to vectors: rows of a table, or of the identity. */
-#include "ops/fill.h"
+#include <math.h>
+
+#include "base/array.h"
 #include "ops/indexing/indexing.h"
 #include "ops/view.h"
 
@@ -43,26 +45,37 @@ vc_tensor *vc_embedding(vc_ctx *c, vc_tensor *weight, vc_tensor *indices, int64_
                   VC_ARGS(vc_operand(weight), vc_operand(indices), vc_int(padding_idx)));
 }
 
+enum { CLASSES_FROM_VALUES = -1 };
+
 static void infer_one_hot(vc_ctx *c, vc_call *call) {
-  vc_ints shape = vc_shape(vc_tensor_arg(call, 0));
+  const vc_tensor *self = vc_tensor_arg(call, 0);
   int64_t classes = vc_int_arg(call, 1);
   vc_require_dtype(call, 0, VC_DTYPE_BIT(VC_I64));
-  if (classes <= 0)
-    vc_fail(c, VC_ERROR_ARGUMENT,
-            "`num_classes` must be positive: it is not taken from the values");
+  if (classes > 0)
+    vc_declare_result(call, VC_I64, vc_ints_insert(c, vc_shape(self), vc_rank(self), classes));
+  else if (classes == CLASSES_FROM_VALUES && vc_count(self) > 0)
+    vc_declare_data_dependent(call);
   else
-    vc_declare_result(call, VC_I64, vc_ints_insert(c, shape, shape.count, classes));
+    vc_fail(c, VC_ERROR_ARGUMENT, "`num_classes` must be positive, or -1 if `self` is not empty");
+}
+
+static int64_t class_count(vc_ctx *c, const vc_call *call) {
+  if (vc_int_arg(call, 1) != CLASSES_FROM_VALUES)
+    return vc_int_arg(call, 1);
+  double highest = vc_item(c, vc_amax(c, vc_tensor_arg(call, 0), VC_NO_INTS, false));
+  return (int64_t)fmin(fmax(highest, 0), (double)VC_MAX_ELEMENTS) + 1;
 }
 
 /* A comparison with arange would let a class that is out of range pass for none. */
 static void decompose_one_hot(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_tensor *classes = vc_unsqueeze(c, vc_tensor_arg(call, 0), -1);
-  vc_tensor *ones = vc_filled_view(c, VC_I64, vc_shape(classes), vc_int(1));
-  out[0] = vc_scatter_add(c, vc_zeros_view(c, VC_I64, vc_result_shape(call, 0)), -1, classes, ones);
+  vc_tensor *self = vc_tensor_arg(call, 0);
+  vc_ints shape = vc_ints_insert(c, vc_shape(self), vc_rank(self), class_count(c, call));
+  out[0] = vc_scatter_value(c, vc_zeros_view(c, VC_I64, shape), -1, vc_unsqueeze(c, self, -1),
+                            vc_int(1));
 }
 
 const vc_op vc_one_hot_op = {
-    .schema = "vc::one_hot(Tensor self, SymInt num_classes) -> Tensor",
+    .schema = "vc::one_hot(Tensor self, SymInt num_classes=-1) -> Tensor",
     .infer = infer_one_hot,
     .decompose = decompose_one_hot,
     .dtypes = VC_DTYPE_BIT(VC_I64),

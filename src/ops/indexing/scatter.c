@@ -115,12 +115,13 @@ const vc_op vc_scatter_op = {
     .transpose = scatter_transpose,
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
-    .samples = VC_SAMPLES(
-        "[3, 4], 1, i64[3, 2] index(4) distinct, [3, 2]",
-        "f32: [3, 4], -2, i32[1, 2] index(3), [1, 2]", "f64: [], 0, i64[] index(1), []",
-        "i32: [5], 0, i64[2] index(5) distinct, [3]", "f32: [3, 4], 1, i64[0] index(4), [2]",
-        "f32: [3], 0, i64[4] index(3), [2] -> index_too_long",
-        "f32: [3], 0, i64[2] range(-3, -1), [2] -> index_out_of_range"),
+    .samples =
+        VC_SAMPLES("[3, 4], 1, i64[3, 2] index(4) distinct, [3, 2]",
+                   "f32: [3, 4], -2, i32[1, 2] index(3), [1, 2]", "f64: [], 0, i64[] index(1), []",
+                   "f64, i32: [5], 0, i64[2] index(5) distinct, [3]",
+                   "f32: [3, 4], 1, i64[3, 0] index(4), [3, 0]",
+                   "f32: [3], 0, i64[4] index(3), [2] -> index_too_long",
+                   "f32: [3], 0, i64[2] range(-3, -1), [2] -> index_out_of_range"),
 };
 
 vc_tensor *vc_scatter(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *index,

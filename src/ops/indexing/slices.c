@@ -65,7 +65,7 @@ vc_tensor *vc_index_add(vc_ctx *c, vc_tensor *self, int64_t dim, vc_tensor *inde
 static void infer_index_fill(vc_ctx *c, vc_call *call) {
   const vc_tensor *self = vc_tensor_arg(call, VC_ARG_SELF);
   vc_axis_arg(call, VC_ARG_DIM, vc_rank(self));
-  vc_require_dtype(call, VC_ARG_INDEX, VC_INDEX_DTYPES);
+  vc_require_dtype(call, VC_ARG_INDEX, VC_DTYPE_BIT(VC_I64));
   vc_require_rank(call, VC_ARG_INDEX, 0, 1);
   vc_require_fit(c, call, VC_ARG_SOURCE, vc_dtype_of(self));
   vc_infer_like_first(c, call);

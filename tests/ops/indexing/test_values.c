@@ -141,6 +141,46 @@ static void index_add_adds_scaled_slices(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "`alpha` cannot scale i32");
 }
 
+static void put_at_1_1_0(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *index = tensor_of(c, VC_I64, VC_INTS(3), VALUES(1, -1, 0));
+  out[1] =
+      vc_index_put(c, vc_full(c, VC_INTS(2), vc_int(0), VC_F32), VC_TENSORS(index), in[0], false);
+  out[0] = vc_sum(c, out[1], VC_NO_INTS, false);
+}
+
+static void the_last_of_repeated_indices_wins_and_alone_gets_a_gradient(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *written = tensor_of(c, VC_F32, VC_INTS(3), VALUES(5, 6, 7)), *out[2], *gradient;
+  vc_grad(c, (vc_function){put_at_1_1_0, 1, 2, NULL}, &written, VC_NO_INTS, out, &gradient);
+  assert_tensor(c, out[1], VC_F32, VC_INTS(2), VALUES(7, 6));
+  assert_tensor(c, gradient, VC_F32, VC_INTS(3), VALUES(0, 1, 1));
+}
+
+static void product_of_three(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_scatter_reduce(c, vc_constant(c, VC_F64, vc_int(9)), 0,
+                             vc_full(c, VC_INTS(3), vc_int(0), VC_I64), in[0], "prod", false);
+}
+
+static void gradient_of_product(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_grad(c, (vc_function){product_of_three, 1, 1, NULL}, in, VC_NO_INTS, NULL, out);
+}
+
+static void a_scattered_product_has_its_second_derivatives_at_zeros(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *factors = tensor_of(c, VC_F64, VC_INTS(3), VALUES(0, 0, 4)), *gradient, *change;
+  vc_tensor *direction = tensor_of(c, VC_F64, VC_INTS(3), VALUES(1, 2, 3));
+  vc_jvp(c, (vc_function){gradient_of_product, 1, 1, NULL}, &factors, &direction, &gradient,
+         &change);
+  assert_tensor(c, change, VC_F64, VC_INTS(3), VALUES(8, 4, 0));
+}
+
+static void index_refuses_a_mask_and_says_what_to_use(void **state) {
+  vc_ctx *c = *state;
+  vc_index(c, counting_tensor(c, VC_F32, VC_INTS(2)),
+           VC_TENSORS(tensor_of(c, VC_BOOL, VC_INTS(2), VALUES(1, 0))));
+  assert_error(c, VC_ERROR_ARGUMENT, "use masked_select");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(index_add_adds_scaled_slices),
@@ -154,6 +194,9 @@ int main(void) {
       on_both_devices(indices_into_an_empty_tensor_are_tested_too),
       on_both_devices(shapes_and_dtypes_must_fit),
       on_both_devices(nonzero_lists_coordinates_in_row_major_order),
+      context_test(the_last_of_repeated_indices_wins_and_alone_gets_a_gradient),
+      context_test(a_scattered_product_has_its_second_derivatives_at_zeros),
+      context_test(index_refuses_a_mask_and_says_what_to_use),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
