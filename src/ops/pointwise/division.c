@@ -60,12 +60,11 @@ static void checked_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 #define FLOORED_DIVISION(...)                                                                      \
   VC_POINTWISE_USING(vc_infer_pointwise, checked_kernel, checked_reference, __VA_ARGS__,           \
                      .refuses = VC_ONLY_BOOL, .costly = true),                                     \
-      .samples = floored_samples, .dtypes = VC_NUMBERS
+      .dtypes = VC_NUMBERS
 
-static const char *const floored_samples[] = {
-    VC_FEW_PAIR_SAMPLES("", "nonzero"), "[37], i32[] nonzero",
-    "f32, f64: [5], [] range(0, 0)",    "f64[5] range(2e7, 3e7), i8[] range(1, 1)",
-    "bool[3], bool[3] -> all_bool",     NULL};
+#define FLOORED_SAMPLES                                                                            \
+  VC_FEW_PAIR_SAMPLES("", "nonzero"), "[37], i32[] nonzero", "f32, f64: [5], [] range(0, 0)",      \
+      "bool[3], bool[3] -> all_bool"
 
 static double remainder_real(const double *x) {
   double rest = fmod(x[0], x[1]);
@@ -84,7 +83,7 @@ static vc_tensor *remainder_by_other(vc_ctx *c, const vc_point *at, vc_tensor *d
 VC_BINARY_OP(remainder,
              FLOORED_DIVISION(VC_FORMULA_remainder, remainder_real, remainder_integer,
                               .partials = {vc_partial_of_one, remainder_by_other}),
-             .jvp = vc_jvp_pointwise);
+             .jvp = vc_jvp_pointwise, .samples = VC_SAMPLES(FLOORED_SAMPLES));
 
 static double floor_divide_real(const double *x) {
   if (x[1] == 0 || x[0] == 0)
@@ -101,4 +100,5 @@ static int64_t floor_divide_integer(const int64_t *x) {
 
 VC_BINARY_OP(floor_divide,
              FLOORED_DIVISION(VC_FORMULA_floor_divide, floor_divide_real, floor_divide_integer),
-             .jvp = vc_jvp_zero);
+             .jvp = vc_jvp_zero,
+             .samples = VC_SAMPLES(FLOORED_SAMPLES, "f64[5] range(2e7, 3e7), i8[] range(1, 1)"));
