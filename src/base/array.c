@@ -13,6 +13,9 @@ int64_t vc_array_count(const vc_array *array) {
 }
 
 void *vc_array_at(const vc_array *array, int64_t position) {
+  /* This test costs far less than the divisions. */
+  if (array->rank > 1 && vc_array_is_row_major(array))
+    return vc_array_offset(array, position);
   int64_t offset = 0;
   for (int axis = array->rank - 1; axis > 0; axis--) {
     offset += position % array->shape[axis] * array->strides[axis];
