@@ -189,7 +189,7 @@ static void products_for_openblas_are_associative(void **state) {
 
 static void openblas_declines_what_its_integers_cannot_hold(void **state) {
   const vc_matrices dense = {NULL, 0, 8, 1};
-  const vc_matrix_run run = {VC_F32, 1, 8, 8, 8, dense, dense, dense};
+  const vc_matrix_run run = {VC_F32, 1, 8, 8, 8, dense, dense, dense, {VC_WHOLE_MATRIX, false}};
   assert_true(vc_blas_can_multiply(&run, INT_MAX));
   vc_matrix_run tall = run;
   tall.rows = INT64_C(1) << 31;
