@@ -70,7 +70,7 @@ const vc_op vc_qr_op = {
     .kernel = vc_dense_kernel,
     .data = &(const vc_dense_method){solve_qr},
     .rule = qr_rule,
-    .samples = VC_SAMPLES("[4, 3]", "[2, 3, 4]", "[4, 2], mode='complete'", "[3, 2], mode='r'",
+    .samples = VC_SAMPLES("[4, 3]", "[2, 3, 4]", "[8, 4, 2], mode='complete'", "[3, 2], mode='r'",
                           "[2, 0], mode='complete'", "[3] -> rank_too_low",
                           "[2, 2], mode='full' -> unknown_mode", "i64[2, 2] -> not_floating"),
 };
@@ -115,8 +115,8 @@ const vc_op vc_eigh_op = {
     .data = &(const vc_dense_method){solve_eigh},
     .rule = vc_rule_leading_axis,
     .canonical = eigh_canonical,
-    .samples = VC_SAMPLES("[4, 4] symmetric", "[2, 3, 3], UPLO='U'", "[2, 2]", "[0, 0]",
-                          "[2, 3] -> not_square", "[3] -> rank_too_low",
+    .samples = VC_SAMPLES("f32: [4, 4] symmetric", "f64: [2, 3, 3], UPLO='U'", "f32: [2, 2]",
+                          "[0, 0]", "[2, 3] -> not_square", "[3] -> rank_too_low",
                           "[2, 2], UPLO='X' -> unknown_triangle"),
 };
 
@@ -160,6 +160,7 @@ static void svd_canonical(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[2] = vc_mul(c, out[2], vc_transposed(c, right));
 }
 
+/* Samples with full factors hold many matrices, or verify would make one 1,031 rows long. */
 const vc_op vc_svd_op = {
     .schema = "vc::svd(Tensor A, bool full_matrices=True) -> (Tensor U, Tensor S, Tensor Vh)",
     .infer = svd_infer,
@@ -167,7 +168,7 @@ const vc_op vc_svd_op = {
     .data = &(const vc_dense_method){solve_svd},
     .rule = vc_rule_leading_axis,
     .canonical = svd_canonical,
-    .samples = VC_SAMPLES("[5, 3], full_matrices=False", "[2, 3, 4]", "[3, 2]", "[2, 0]",
+    .samples = VC_SAMPLES("[5, 3], full_matrices=False", "[6, 3, 4]", "[8, 3, 2]", "[2, 0]",
                           "[3] -> rank_too_low", "i64[2, 2] -> not_floating"),
 };
 

@@ -67,7 +67,7 @@ const vc_op vc_scaled_dot_product_attention_op = {
               "Tensor? attn_mask=None, bool is_causal=False, *, float? scale=None) -> Tensor",
     .decompose = attention_decompose,
     .samples = VC_SAMPLES(
-        "[3, 4], [5, 4], [5, 2]", "f32: [2, 3, 4], [5, 4], [5, 1], is_causal=True, scale=0.25",
+        "f32: [3, 4], [5, 4], [5, 2]", "f32: [2, 3, 4], [5, 4], [5, 1], is_causal=True, scale=0.25",
         "f32: [4, 3], [2, 3], [2, 1], bool[4, 2]", "f64: [2, 3], [4, 3], [4, 1], [4]",
         "f32: [2, 3], [0, 3], [0, 4]", "f32: [2, 3], [4, 2], [4, 2] -> feature_mismatch",
         "f32: [3], [4, 3], [4, 2] -> rank_too_low"),

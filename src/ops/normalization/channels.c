@@ -117,7 +117,7 @@ const vc_op vc_batch_norm_op = {
     .infer = infer_batch_norm,
     .decompose = decompose_batch_norm,
     .samples = VC_SAMPLES(
-        "[4, 2, 3], None, None, [2], [2], training=True",
+        "f32: [4, 2, 3], None, None, [2], [2], training=True",
         "f32: [2, 3], [3], [3] positive, bias=[3], eps=0.1", "f64: [2, 3, 4], [3], [3] positive",
         "f32: [0, 2], None, None, training=True", "f32: [2, 3], None, None -> statistics_missing",
         "f32: [2, 3], [2], [2] positive -> statistics_shape_mismatch",
