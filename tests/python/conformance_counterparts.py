@@ -187,8 +187,9 @@ def _has_constant_second(call):
     return call.arguments.get("running_mean", call.arguments.get("weight")) is not None
 
 
-def _factors_non_finite(call, _):
-    return not tensors_in(call.arguments)[0].isfinite().all()
+def _underived_or_not_finite(call, problem):
+    matrices = tensors_in(call.arguments)[0]
+    return "it has no derivative rule" in problem or not matrices.isfinite().all()
 
 
 def _finite_query_if_no_keys(arguments):
@@ -214,7 +215,7 @@ DIFFERENCES = [
     ),
     Difference("scatter_reduce", ("scatter_reduce.two",), restate=_self_out_of_its_groups),
     Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
-    Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_factors_non_finite),
+    Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_underived_or_not_finite),
     Difference(
         "scaled_dot_product_attention",
         ("scaled_dot_product_attention",),
