@@ -121,10 +121,9 @@ def counterpart(op):
 
 
 def _column_signs(matrices):
-    """Those of the largest elements, as a row."""
-    if matrices.numel() == 0:
-        return matrices.sum(-2, keepdim=True)
-    return matrices.gather(-2, matrices.abs().argmax(-2, keepdim=True)).sign()
+    """Those of the projections on a direction to which no simple vector is orthogonal."""
+    direction = torch.arange(matrices.shape[-2], dtype=matrices.dtype).cos()
+    return (direction[None] @ matrices).sign()
 
 
 def _canonical_svd(_, u, s, vh):

@@ -26,11 +26,11 @@ static bool option_is(const vc_call *call, const char *text) {
   return strcmp(vc_text_arg(call, 1), text) == 0;
 }
 
-/* A row with the sign of the largest element of each column. */
+/* A row with the sign of each column's projection on one direction. Its elements are cosines, so
+ * that no column of simple ratios is orthogonal to it. */
 static vc_tensor *column_signs(vc_ctx *c, vc_tensor *matrices) {
-  if (vc_extent(matrices, -2) == 0)
-    return vc_sum(c, matrices, VC_INTS(-2), true);
-  return vc_sign(c, vc_gather(c, matrices, -2, vc_argmax(c, vc_abs(c, matrices), -2, true)));
+  vc_tensor *direction = vc_cos(c, vc_arange(c, vc_extent(matrices, -2), vc_dtype_of(matrices)));
+  return vc_sign(c, vc_matmul(c, vc_unsqueeze(c, direction, 0), matrices));
 }
 
 static void qr_infer(vc_ctx *c, vc_call *call) {
