@@ -1,12 +1,6 @@
-"""What each of the runtime's ops is in PyTorch, and where the two differ on purpose."""
-
-import functools
-from collections.abc import Callable
-from dataclasses import dataclass
+"""What each of the runtime's ops is in PyTorch."""
 
 import torch
-
-from conformance_calls import map_tensors, tensors_in
 
 aten = torch.ops.aten
 
@@ -132,97 +126,30 @@ def _canonical_svd(_, u, s, vh):
     return u * left, s, vh * right.mT
 
 
+def _canonical_qr(_, q, r):
+    """The diagonal of R is not negative."""
+    diagonal = r.diagonal(dim1=-2, dim2=-1)
+    signs = r.new_ones(r.shape[:-1])
+    signs[..., : diagonal.shape[-1]] = torch.where(diagonal < 0, -1, 1)
+    return q * signs[..., None, :] if q.numel() else q, r * signs[..., None]
+
+
+def _canonical_topk(arguments, values, indices):
+    """Any of the elements that tie may be chosen, but none twice, and unsorted in any order."""
+    dim = arguments["dim"]
+    chosen = arguments["self"].gather(dim, indices)
+    times_chosen = torch.zeros_like(arguments["self"]).scatter_add(
+        dim, indices, torch.ones_like(values)
+    )
+    if not arguments["sorted"]:
+        values, chosen = values.sort(dim).values, chosen.sort(dim).values
+    return values, chosen, times_chosen > 1
+
+
 # Results that are not unique. Each takes the arguments and the results, and gives what is.
 CANONICAL = {
     "eigh": lambda _, values, vectors: (values, vectors * _column_signs(vectors)),
     "svd": _canonical_svd,
+    "qr": _canonical_qr,
+    "topk": _canonical_topk,
 }
-
-
-@dataclass(frozen=True)
-class Difference:
-    """A row of the table in docs/runtime.md. It is tried only on a call that disagrees."""
-
-    row: str  # its first cell
-    ops: tuple = ()  # on each of which it must occur; if there are none, on some op
-    # One of these two is set.
-    restate: Callable | None = None  # gives arguments on which PyTorch must agree after all
-    excuses: Callable | None = None  # takes the call and what is wrong with it
-
-
-def _promoted(arguments):
-    operands = {name: value for name, value in arguments.items() if name != "condition"}
-    dtypes = [tensor.dtype for tensor in tensors_in(operands)]
-    if all(tensor.dim() for tensor in tensors_in(operands)):
-        return arguments
-    dtype = functools.reduce(torch.promote_types, dtypes)
-    return arguments | map_tensors(lambda tensor: tensor.to(dtype), operands)
-
-
-def _source_cut_to_index(arguments):
-    index, source = arguments["index"], torch.atleast_1d(arguments["src"])
-    corner = tuple(slice(extent) for extent in torch.atleast_1d(index).shape)
-    return arguments | {"src": source[corner].reshape(index.shape)}
-
-
-def _self_out_of_its_groups(arguments):
-    if arguments["include_self"]:
-        return arguments
-    hidden = arguments["self"].scatter(arguments["dim"], arguments["index"], torch.nan)
-    return arguments | {"self": hidden}
-
-
-def _minus_infinity_as_plus(arguments):
-    base = arguments["self"]
-    return arguments | {"self": base.masked_fill(base.isneginf(), torch.inf)}
-
-
-def _casts_non_finite_to_integer(call, _):
-    return call.draw == "not finite" and call.outputs and not call.outputs[0].is_floating_point()
-
-
-def _has_constant_second(call):
-    """Whether the second floating tensor is one that PyTorch does not differentiate by."""
-    return call.arguments.get("running_mean", call.arguments.get("weight")) is not None
-
-
-def _underived_or_not_finite(call, problem):
-    matrices = tensors_in(call.arguments)[0]
-    return "it has no derivative rule" in problem or not matrices.isfinite().all()
-
-
-def _finite_query_if_no_keys(arguments):
-    query = arguments["query"]
-    return arguments | {"query": query if arguments["key"].numel() else query.nan_to_num(0, 0, 0)}
-
-
-def _complaint(words):
-    return lambda _, problem: words in problem
-
-
-DIFFERENCES = [
-    Difference("promotion", restate=_promoted),
-    Difference("ops in place", excuses=_complaint("it writes to `self` in place")),
-    Difference("floats to integers", ("to", "copy_"), excuses=_casts_non_finite_to_integer),
-    Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
-    Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),
-    Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),
-    Difference(
-        "a larger src",
-        ("scatter_add", "scatter.src", "scatter_reduce.two"),
-        restate=_source_cut_to_index,
-    ),
-    Difference("scatter_reduce", ("scatter_reduce.two",), restate=_self_out_of_its_groups),
-    Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
-    Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_underived_or_not_finite),
-    Difference(
-        "scaled_dot_product_attention",
-        ("scaled_dot_product_attention",),
-        restate=_finite_query_if_no_keys,
-    ),
-    Difference(
-        "batch_norm, nll_loss, cross_entropy",
-        ("batch_norm", "nll_loss", "cross_entropy"),
-        excuses=lambda call, problem: _has_constant_second(call) and "gradient 1 is\n" in problem,
-    ),
-]

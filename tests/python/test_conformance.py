@@ -9,7 +9,8 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from conformance_calls import ROOT, map_tensors, recorded_ops, tensors_in  # noqa: E402
-from conformance_counterparts import CANONICAL, DIFFERENCES, RANDOM, counterpart  # noqa: E402
+from conformance_counterparts import CANONICAL, RANDOM, counterpart  # noqa: E402
+from conformance_differences import DIFFERENCES  # noqa: E402
 
 # Of the larger of an element and 1, which is the size of the inputs: sums of them may cancel.
 TOLERANCES = {torch.float32: 1e-5, torch.float64: 1e-12}
@@ -82,12 +83,25 @@ def disagreement(name, function, call, restate=dict):
     ) or compare_gradients(call, outputs, floats, tolerance)
 
 
+def without_gradients_by(constants, call):
+    names = [
+        name
+        for name, value in call.arguments.items()
+        for tensor in tensors_in({name: value})
+        if tensor.is_floating_point()
+    ]
+    pairs = zip(names, call.gradients)
+    return replace(call, gradients=[g * (name not in constants) for name, g in pairs])
+
+
 def explains(difference, name, function, call, problem):
     if difference.ops and name not in difference.ops:
         return False
     if difference.excuses:
         return difference.excuses(call, problem)
-    return disagreement(name, function, call, difference.restate) is None
+    if difference.constants and call.gradients:
+        call = without_gradients_by(difference.constants, call)
+    return disagreement(name, function, call, difference.restate or dict) is None
 
 
 # What oneDNN makes of infinities depends on the processor.

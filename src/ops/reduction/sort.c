@@ -195,9 +195,10 @@ const vc_op vc_topk_op = {
     .decompose = decompose_topk,
     .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32),
     .flags = VC_OP_EXACT,
-    .samples = VC_SAMPLES("[2, 7] distinct, 3", "[4, 3] distinct, 2, -2, largest=False",
-                          "[5] distinct, 1, sorted=False", "[], 1", "[3, 0], 0",
-                          "[2, 3], 4 -> k_too_large", "bool[3], 1 -> not_a_number_type"),
+    .samples =
+        VC_SAMPLES("[2, 7] distinct, 3", "[4, 3] distinct, 2, -2, largest=False",
+                   "[5] distinct, 1, sorted=False", "i32: [7] range(0, 2), 4", "[], 1", "[3, 0], 0",
+                   "[2, 3], 4 -> k_too_large", "bool[3], 1 -> not_a_number_type"),
 };
 
 vc_indexed vc_topk(vc_ctx *c, vc_tensor *self, int64_t k, int64_t dim, bool largest, bool sorted) {
