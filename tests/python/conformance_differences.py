@@ -65,12 +65,27 @@ def _complaint(words):
     return lambda _, problem: words in problem
 
 
+def _wrong_dtype_though_empty(call, problem):
+    is_empty = any(tensor.numel() == 0 for tensor in tensors_in(call.arguments))
+    return is_empty and "must be of" in problem
+
+
+_FLOATS_ONLY = (
+    "conv1d",
+    "conv2d",
+    "conv_transpose2d",
+    "avg_pool2d",
+    "tanh_backward",
+    "threshold_backward",
+)
 _BY_CONSTANTS = "batch_norm, nll_loss, cross_entropy"
 
 DIFFERENCES = [
     Difference("promotion", restate=_promoted),
     Difference("ops in place", excuses=_complaint("it writes to `self` in place")),
     Difference("floats to integers", ("to", "copy_"), excuses=_casts_non_finite_to_integer),
+    Difference("empty tensors", excuses=_wrong_dtype_though_empty),
+    Difference(", ".join(_FLOATS_ONLY), _FLOATS_ONLY, excuses=_complaint("must be of f32 or f64")),
     Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
     Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),
     Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),

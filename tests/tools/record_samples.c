@@ -202,6 +202,8 @@ static bool record_op(vc_op_host *host, vc_entry *entry) {
     fprintf(stderr, "%s\n", error.message);
     return false;
   }
+  /* In the dtypes that the op is not verified in, too, it must take just what PyTorch takes. */
+  op.subject.dtypes = VC_ALL_DTYPES;
   json_t *calls = json_array();
   for (int index = 0; index < op.subject.sample_count; index++)
     for (vc_dtype dtype = VC_BOOL; dtype <= VC_F64; dtype++)
