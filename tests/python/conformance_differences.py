@@ -97,7 +97,7 @@ DIFFERENCES = [
     Difference("scatter_reduce", ("scatter_reduce.two",), restate=_self_out_of_its_groups),
     Difference("solve_triangular", ("solve_triangular",), excuses=_complaint("`B` must be of")),
     Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_complaint("no derivative rule")),
-    Difference("qr, eigh, svd", ("qr", "eigh", "svd"), excuses=_factors_non_finite),
+    Difference("qr, eigh, svd", ("qr", "eigh"), excuses=_factors_non_finite),
     Difference(
         "scaled_dot_product_attention",
         ("scaled_dot_product_attention",),
