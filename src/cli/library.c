@@ -85,6 +85,11 @@ static const char *end_of_path(const char *operand) {
 
 bool vc_names_program(const char *operand) { return end_of_path(operand) != NULL; }
 
+bool vc_names_function(const char *operand) {
+  const char *end = end_of_path(operand);
+  return end && *end;
+}
+
 static char *scratch_text(vc_ctx *c, const char *start, int length, const char *suffix) {
   size_t size = (size_t)length + strlen(suffix) + 2;
   char *text = vc_scratch(c, (int64_t)size, 1);
@@ -94,9 +99,9 @@ static char *scratch_text(vc_ctx *c, const char *start, int length, const char *
 }
 
 vc_program *vc_load_operand(vc_ctx *c, const char *operand) {
-  const char *end = end_of_path(operand);
-  if (!end || !*end)
+  if (!vc_names_function(operand))
     return vc_load_program(c, operand, NULL);
+  const char *end = end_of_path(operand);
   const char *path = scratch_text(c, operand, (int)(end - operand), "");
   return path ? vc_load_program(c, path, end + 1) : NULL;
 }

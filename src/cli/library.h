@@ -38,7 +38,9 @@ vc_exit vc_cannot_run_for(vc_ctx *c);
 
 /* True for FILE.vc, FILE.vc:FUNCTION and "-". */
 bool vc_names_program(const char *operand);
-/* The one function that such an operand, or any other path, names. An error goes to the context. */
+/* True for FILE.vc:FUNCTION alone. */
+bool vc_names_function(const char *operand);
+/* The one function that an operand, or any other path, names. An error goes to the context. */
 vc_program *vc_load_operand(vc_ctx *c, const char *operand);
 
 typedef struct {

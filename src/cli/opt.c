@@ -115,8 +115,11 @@ static vc_exit optimize(const settings *s, vc_ctx *c, const char *path) {
   if (!vc_parse_pipeline(c, s->pipelines.count ? s->pipelines.items[0] : "", &pipeline))
     return vc_cannot_run_for(c);
   int saved_output = vc_divert_output();
-  vc_program *named = s->function ? vc_load_program(c, path, s->function) : NULL;
-  optimizer o = {s, c, s->function ? (vc_programs){&named, 1} : vc_load_programs(c, path),
+  bool takes_one = s->function || vc_names_function(path);
+  vc_program *named = s->function ? vc_load_program(c, path, s->function)
+                      : takes_one ? vc_load_operand(c, path)
+                                  : NULL;
+  optimizer o = {s, c, takes_one ? (vc_programs){&named, 1} : vc_load_programs(c, path),
                  json_array()};
   bool loaded = !vc_failed(c);
   transform(&o, pipeline);
@@ -124,7 +127,7 @@ static vc_exit optimize(const settings *s, vc_ctx *c, const char *path) {
   vc_exit status = !loaded ? vc_cannot_run_for(c) : vc_failed(c) ? report_failure(&o) : report(&o);
   json_decref(o.stages);
   vc_program_free(named);
-  if (!s->function)
+  if (!takes_one)
     vc_programs_free(o.programs);
   return status;
 }

@@ -21,6 +21,15 @@ static void every_function_goes_through_the_passes(void **state) {
   assert_string_equal(run->err, "");
 }
 
+static void a_function_can_be_named_after_a_colon(void **state) {
+  put_programs();
+  command *run = run_vmapcheck("opt", "in.vc:first", "--plugin", DEMO_PLUGIN);
+  assert_status(run, 0);
+  assert_contains(run->out, "func first(");
+  assert_null(strstr(run->out, "second"));
+  assert_status(run_vmapcheck("opt", "in.vc:third", "--plugin", DEMO_PLUGIN), 2);
+}
+
 static void one_function_can_be_written_to_a_file_and_read_again(void **state) {
   put_programs();
   command *run = opt("--plugin", DEMO_PLUGIN, "--function", "first", "-o", "out.vc");
@@ -90,6 +99,7 @@ static void the_passes_are_listed_with_their_options(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(every_function_goes_through_the_passes),
+      folder_test(a_function_can_be_named_after_a_colon),
       folder_test(one_function_can_be_written_to_a_file_and_read_again),
       folder_test(each_stage_is_shown_on_standard_error),
       folder_test(json_has_the_functions_and_the_stages),
