@@ -103,8 +103,15 @@ static bool has_other_failure(const vc_summary *summary) {
   return false;
 }
 
+static bool only_lacks_derivative(const vc_summary *summary) {
+  for (int i = 0; i < summary->failure_count; i++)
+    if (!summary->failures[i].lacks_derivative)
+      return false;
+  return true;
+}
+
 static const char *derivative_note(const vc_summary *vjp, const vc_summary *jvp) {
-  if (!has_run(vjp))
+  if (!has_run(vjp) && only_lacks_derivative(vjp))
     return "in forward mode only";
   bool fails = has_other_failure(vjp) || has_other_failure(jvp);
   return fails ? "some cases fail; run `vmapcheck verify --suite all`" : "";

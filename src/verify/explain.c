@@ -257,6 +257,7 @@ static void put_headline(const vc_trial *trial, vc_verdict verdict, vc_failure *
 void vc_explain(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
   failure->verdict = verdict;
   failure->remark_count = 0;
+  failure->lacks_derivative = !trial->death && trial->loop.error == VC_ERROR_NO_DERIVATIVE;
   put_headline(trial, verdict, failure);
   vc_writer writer = add_remark(failure, "smallest");
   put_case(&writer, &trial->tried);

@@ -58,8 +58,9 @@ typedef struct {
   char lacking_rule[96];              /* for VC_FAIL_NO_RULE: the op, if the subject says */
   vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
   int remark_count;
-  char finding[192]; /* from experiments on the smallest case */
-  char pattern[320]; /* from holding the failing cases against the passing ones */
+  bool lacks_derivative; /* the loop said that there is none */
+  char finding[192];     /* from experiments on the smallest case */
+  char pattern[320];     /* from holding the failing cases against the passing ones */
   char id[VC_ID_SIZE];
 } vc_failure;
 

@@ -53,6 +53,7 @@ static void each_derivative_gets_the_status_that_running_it_shows(void **state) 
       {"slope::composite", "decomposition", ""},
       {"slope::forward", "rule", "in forward mode only"},
       {"slope::backward", "rule", ""},
+      {"slope::crashing", "rule", "some cases fail; run `vmapcheck verify --suite all`"},
       {"slope::helper", "none", ""},
       {"vc::argmax", "not differentiable", "it gives no floats"},
       {"vc::arange", "not differentiable", "it takes no floats"},
@@ -74,7 +75,7 @@ static void a_backward_op_without_a_rule_is_a_gap_and_is_named(void **state) {
 
   run = run_vmapcheck("coverage", SLOPES, "slope::*");
   assert_contains(run->out, "its vjp calls slope::helper, which falls back");
-  assert_contains(run->out, "derivatives: 3 rule, 1 decomposition, 1 none, 0 not differentiable");
+  assert_contains(run->out, "derivatives: 4 rule, 1 decomposition, 1 none, 0 not differentiable");
 }
 
 int main(void) {

@@ -1,4 +1,6 @@
-/* Right ops, one for each thing that `coverage` can say of a derivative. */
+/* An op for each thing that `coverage` can say of a derivative. */
+#include <signal.h>
+
 #include "negation.h"
 
 static void negate_tangent(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -14,6 +16,10 @@ static void transpose_by_helper(vc_ctx *c, const vc_call *call, vc_tensor *const
                vc_apply(c, vc_find_op(c, "slope::helper"), VC_ARGS(vc_operand(cotangents[0]))));
 }
 
+static void transpose_by_crashing(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  raise(SIGABRT);
+}
+
 static const char *const samples[] = {"[2, 3]", NULL};
 
 #define NEGATION(name, ...)                                                                        \
@@ -27,4 +33,6 @@ VC_PLUGIN(.ops = VC_OPS(NEGATION("rule", .rule = vc_rule_pointwise, .jvp = negat
                         NEGATION("forward", .rule = vc_rule_pointwise, .jvp = vc_jvp_linear),
                         NEGATION("backward", .rule = vc_rule_pointwise, .jvp = vc_jvp_linear,
                                  .transpose = transpose_by_helper),
+                        NEGATION("crashing", .rule = vc_rule_pointwise, .jvp = vc_jvp_linear,
+                                 .transpose = transpose_by_crashing),
                         NEGATION("helper", .rule = NULL)));
