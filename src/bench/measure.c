@@ -49,27 +49,32 @@ static double best_seconds(vc_ctx *c, timed_call call, double budget) {
   return best;
 }
 
-static void charge_one_call(vc_ctx *c, timed_call call, vc_fallback_cost *costs) {
+/* Gives the seconds that the whole call took. */
+static double charge_one_call(vc_ctx *c, timed_call call, vc_fallback_cost *costs) {
   vc_entry *const *entries = c->registry->entries;
   for (int i = 0; i < c->registry->count; i++) {
     entries[i]->fallback_uses = 0;
     entries[i]->fallback_seconds = 0;
   }
   c->times_fallback = true;
-  seconds_for(c, call, 1);
+  double seconds = seconds_for(c, call, 1);
   c->times_fallback = false;
   for (int i = 0; i < c->registry->count; i++) {
     double best = costs[i].calls ? costs[i].microseconds : INFINITY;
     costs[i] = (vc_fallback_cost){entries[i]->fallback_uses,
                                   fmin(best, 1e6 * entries[i]->fallback_seconds)};
   }
+  return seconds;
 }
 
-static void find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_cost *costs) {
+/* Gives the best time of the whole in the same readings, so that the parts add up to no more. */
+static double find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_cost *costs) {
   double deadline = vc_now() + budget;
+  double best = INFINITY;
   for (int64_t readings = 0; (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);
        readings++)
-    charge_one_call(c, call, costs);
+    best = fmin(best, charge_one_call(c, call, costs));
+  return best;
 }
 
 void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
@@ -87,7 +92,8 @@ void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_r
     row->microseconds[method] = 1e6 * best_seconds(c, (timed_call){&plan, method, spared}, seconds);
   }
   if (row->costs)
-    find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);
+    row->microseconds[VC_BY_RULE] =
+        1e6 * find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);
   vc_scope_end(c);
   if (vc_failed(c))
     vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);

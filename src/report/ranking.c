@@ -1,6 +1,5 @@
 #include "report/ranking.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,9 +20,8 @@ void vc_sort_ranking(vc_ranking *ranking) {
   qsort(ranking->ops, (size_t)ranking->count, sizeof *ranking->ops, compare_costs);
 }
 
-/* The part and the whole are each the best of their own readings, so the part can be the larger. */
 static double share_of(const vc_ranking *ranking, const vc_ranked_op *op) {
-  return fmin(1, op->cost.microseconds / ranking->microseconds);
+  return op->cost.microseconds / ranking->microseconds;
 }
 
 static void show_op(const vc_terminal *terminal, const vc_ranking *ranking, const vc_ranked_op *op,

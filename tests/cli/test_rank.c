@@ -53,6 +53,7 @@ static void in_a_program_an_op_costs_all_of_its_batched_calls(void **state) {
   assert_true(real_at(run, "ops.0.fallback_us") >= 2 * SLEEP_OF_BATCH);
   assert_true(real_at(run, "total_us") >= 2 * SLEEP_OF_BATCH);
   assert_true(real_at(run, "ops.0.share") > real_at(run, "ops.1.share"));
+  assert_true(real_at(run, "ops.0.share") + real_at(run, "ops.1.share") <= 1);
 
   run = run_vmapcheck(RANK, BARE, "f.vc", "--in-dims", "0,None", "--without-rule", "add");
   assert_contains(run->out, "%  in 2 calls\n");
