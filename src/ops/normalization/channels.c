@@ -83,13 +83,24 @@ vc_tensor *vc_group_norm(vc_ctx *c, vc_tensor *input, int64_t num_groups, vc_ten
 
 enum { RUNNING_MEAN = 1, RUNNING_VAR, BATCH_WEIGHT, BATCH_BIAS, TRAINING, BATCH_EPS };
 
+static void require_variance(vc_ctx *c, const vc_call *call) {
+  bool training = vc_bool_arg(call, TRAINING);
+  double eps = vc_real_arg(call, BATCH_EPS);
+  if (training && vc_count_along(vc_shape(vc_tensor_arg(call, 0)), ~2U) == 1)
+    vc_fail(c, VC_ERROR_ARGUMENT, "training needs more than one value in each channel of input");
+  else if (eps < 0 || (training && eps == 0))
+    vc_fail(c, VC_ERROR_ARGUMENT, "eps must not be negative, nor 0 in training");
+}
+
 static void infer_batch_norm(vc_ctx *c, vc_call *call) {
   if (vc_has_arg(call, RUNNING_MEAN) != vc_has_arg(call, RUNNING_VAR))
     vc_fail(c, VC_ERROR_ARGUMENT, "running_mean and running_var must be given together");
   else if (!vc_has_arg(call, RUNNING_MEAN) && !vc_bool_arg(call, TRAINING))
     vc_fail(c, VC_ERROR_ARGUMENT, "running_mean and running_var are needed except in training");
-  if (require_channels(c, call, RUNNING_MEAN, BATCH_BIAS))
-    vc_infer_like_first(c, call);
+  if (!require_channels(c, call, RUNNING_MEAN, BATCH_BIAS))
+    return;
+  require_variance(c, call);
+  vc_infer_like_first(c, call);
 }
 
 static vc_tensor *channel_means(vc_ctx *c, vc_tensor *tensor) {
@@ -121,6 +132,8 @@ const vc_op vc_batch_norm_op = {
         "f32: [2, 3], [3], [3] positive, bias=[3], eps=0.1", "f64: [2, 3, 4], [3], [3] positive",
         "f32: [0, 2], None, None, training=True", "f32: [2, 3], None, None -> statistics_missing",
         "f32: [2, 3], [2], [2] positive -> statistics_shape_mismatch",
+        "f32: [1, 2], None, None, training=True -> one_value_per_channel",
+        "f32: [2, 3], None, None, training=True, eps=0.0 -> eps_not_positive",
         "f32: [3], None, None, training=True -> rank_too_low"),
 };
 
