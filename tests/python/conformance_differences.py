@@ -88,6 +88,8 @@ DIFFERENCES = [
     Difference(", ".join(_FLOATS_ONLY), _FLOATS_ONLY, excuses=_complaint("must be of f32 or f64")),
     Difference("floor_divide", ("floor_divide",), excuses=_complaint("PyTorch has no gradient")),
     Difference("pow.Tensor_Scalar", ("pow.Tensor_Scalar",), restate=_minus_infinity_as_plus),
+    Difference("lerp", ("lerp",), excuses=_complaint("`weight` must be of")),
+    Difference("no classes", ("nll_loss",), excuses=_complaint("out of range for extent 0")),
     Difference("index_add", ("index_add",), excuses=_complaint("`alpha` cannot scale")),
     Difference(
         "a larger src",

@@ -21,12 +21,18 @@ static vc_tensor *reduced(vc_ctx *c, vc_tensor *losses, vc_tensor *weights, int6
   return reduction == VC_LOSS_SUM ? total : vc_div(c, total, vc_sum(c, weights, VC_NO_INTS, false));
 }
 
+static vc_tensor *subtractable(vc_ctx *c, vc_tensor *tensor, vc_dtype dtype) {
+  return vc_dtype_of(tensor) == VC_BOOL ? vc_to(c, tensor, dtype) : tensor;
+}
+
 static void mse_loss_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, SELF);
   vc_tensor *target = vc_tensor_arg(call, TARGET);
-  if (!vc_dtype_is_float(vc_promote(vc_dtype_of(self), vc_dtype_of(target))))
+  vc_dtype dtype = vc_promote(vc_dtype_of(self), vc_dtype_of(target));
+  if (!vc_dtype_is_float(dtype))
     vc_fail(c, VC_ERROR_ARGUMENT, "self or target must be a float");
-  out[0] = reduced(c, vc_square(c, vc_sub(c, self, target)), NULL, vc_int_arg(call, MSE_REDUCTION));
+  vc_tensor *errors = vc_sub(c, subtractable(c, self, dtype), subtractable(c, target, dtype));
+  out[0] = reduced(c, vc_square(c, errors), NULL, vc_int_arg(call, MSE_REDUCTION));
 }
 
 const vc_op vc_mse_loss_op = {
@@ -34,7 +40,7 @@ const vc_op vc_mse_loss_op = {
     .decompose = mse_loss_decompose,
     .samples = VC_SAMPLES("[3, 4], [3, 4]", "[2, 1], [3], reduction=0", "[], []",
                           "[0, 2], [0, 2], reduction=2", "f32: [2], [3] -> not_broadcastable",
-                          "f32: i64[2], i64[2] -> not_floating"),
+                          "f32: [2], bool[2]", "f32: i64[2], i64[2] -> not_floating"),
 };
 
 vc_tensor *vc_mse_loss(vc_ctx *c, vc_tensor *self, vc_tensor *target, vc_loss_reduction reduction) {
@@ -150,7 +156,8 @@ const vc_op vc_nll_loss_op = {
               "int ignore_index=-100) -> Tensor",
     .decompose = nll_loss_decompose,
     .samples = VC_SAMPLES(CLASS_SAMPLES, "[6, 3], i64[6] index(3), [3] positive, ignore_index=1",
-                          "f32: [2, 3], i64[2] index(3), [2] -> weight_shape_mismatch"),
+                          "f32: [2, 3], i64[2] index(3), [2] -> weight_shape_mismatch",
+                          "f32: [2, 0], i64[2] range(-100, -100) -> no_class_to_pick"),
 };
 
 vc_tensor *vc_nll_loss(vc_ctx *c, vc_tensor *self, vc_tensor *target, vc_tensor *weight,

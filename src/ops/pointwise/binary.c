@@ -137,10 +137,10 @@ const vc_op vc_lerp_op = {
     VC_POINTWISE_WITH(infer_lerp, VC_FORMULA_lerp, lerp_real,
                       .partials = {lerp_by_self, lerp_by_end, lerp_by_weight}),
     .jvp = vc_jvp_pointwise,
-    .samples =
-        VC_SAMPLES("[37], [37], [37]", "[], [], []", "[2, 1], [], [3]", "[0], [1], [0]",
-                   "[3], [3], [4] -> shape_mismatch", "f32[3], f64[3], f32[3] -> dtype_mismatch",
-                   "i32[3], i32[3], i32[3] -> not_floating"),
+    .samples = VC_SAMPLES(
+        "[37], [37], [37]", "[], [], []", "[2, 1], [], [3]", "[0], [1], [0]",
+        "[3], [3], [4] -> shape_mismatch", "f32[3], f64[3], f32[3] -> dtype_mismatch",
+        "f32[3], f32[3], f64[] -> weight_dtype_mismatch", "i32[3], i32[3], i32[3] -> not_floating"),
 };
 
 vc_tensor *vc_lerp(vc_ctx *c, vc_tensor *self, vc_tensor *end, vc_tensor *weight) {
