@@ -1,7 +1,6 @@
 #include "bench/target.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #include "base/nearest.h"
 #include "bench/measure.h"
@@ -41,11 +40,6 @@ static bool add_ops(vc_targets *targets, const vc_registry *registry, const char
 }
 
 static void fail_unknown(vc_ctx *c, const char *pattern) {
-  if (strcmp(pattern, "per_sample_grad") == 0) {
-    vc_fail(c, VC_ERROR_ARGUMENT,
-            "the workload per_sample_grad needs derivatives, which the runtime does not have");
-    return;
-  }
   vc_nearest nearest = {.wanted = pattern};
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++)
     vc_nearest_offer(&nearest, vc_workloads[i].name, vc_workloads[i].name);

@@ -126,7 +126,8 @@ static void note_skips(vc_writer *note, const vc_summary *summary) {
   if (counts->skipped && summary->task->survey)
     vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
   else if (counts->skipped && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_put(note, "cannot be batched, since its shape depends on the values");
+    vc_put(note, "%scannot be batched, since its shape depends on the values",
+           counts->compared ? "with some arguments it " : "");
   else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
     vc_put(note, "no case compared any values");
 }

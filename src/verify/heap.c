@@ -16,3 +16,10 @@ int64_t vc_heap_in_use(void) {
   return 0;
 #endif
 }
+
+void vc_keep_freed_memory(void) {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}

@@ -2,10 +2,27 @@
 #include "base/common.h"
 #include "verify/plan.h"
 
-/* Large cases cost a thousand small ones. The first sample gets them with every set and dtype, and
- * each other sample with one of each. */
-static bool is_large_in_full(const vc_planner *planner) {
+/* Large cases cost a thousand small ones. The first sample gets them in every dtype, and in its
+ * first dtype with every set. Each other sample gets them in one dtype. */
+static bool takes_every_dtype(const vc_planner *planner) {
   return planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
+}
+
+static bool takes_every_set(const vc_planner *planner) {
+  vc_unit unit = planner->checker->trial.unit;
+  return planner->profile->large_everywhere ||
+         (unit.sample == 0 && unit.dtype == vc_unit_at(unit.task, 0).dtype);
+}
+
+/* The elements in a sample's largest input or result, or 0 if the plain call does not take it. */
+static int64_t largest_tensor(const vc_planner *planner, const vc_sample *sample) {
+  if (!vc_is_accepted(planner, sample))
+    return 0;
+  const vc_loop *loop = &planner->checker->trial.loop;
+  int64_t largest = vc_largest_lane(sample);
+  for (int i = 0; i < loop->result_count; i++)
+    largest = vc_larger(largest, loop->results[i].lanes.elements);
+  return largest;
 }
 
 static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
@@ -14,7 +31,7 @@ static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t si
     vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
     scene.sizes[0] = size;
     scene.on_reference = true;
-    if (is_large_in_full(planner) || s == chosen)
+    if (takes_every_set(planner) || s == chosen)
       vc_sweep_scene(planner, &scene, 2);
   }
 }
@@ -22,14 +39,14 @@ static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t si
 static bool has_turn_at_large(const vc_planner *planner) {
   vc_unit unit = planner->checker->trial.unit;
   int dtype_count = __builtin_popcount(planner->subject->dtypes);
-  return is_large_in_full(planner) ||
+  return takes_every_dtype(planner) ||
          vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
 }
 
 /* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */
 static void plan_long_lanes(vc_planner *planner) {
   static const int64_t lengths[] = {1031, 67};
-  enum { MOST_ELEMENTS = 1 << 14 };
+  enum { MOST_ELEMENTS = 1 << 14, MOST_RESULT_ELEMENTS = 1 << 16 };
   vc_extents extents = vc_extents_of(vc_variant_of(planner, planner->sample));
   for (int i = 0; i < extents.count; i++) {
     vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
@@ -39,7 +56,10 @@ static void plan_long_lanes(vc_planner *planner) {
       vc_resize(sample, &lengthened, equal, lengths[k]);
       if (vc_greatest_rank(sample) > 5 || vc_largest_lane(sample) > MOST_ELEMENTS)
         continue;
-      if (vc_is_accepted(planner, sample))
+      int64_t largest = largest_tensor(planner, sample);
+      if (largest > MOST_RESULT_ELEMENTS)
+        continue;
+      if (largest > 0)
         sweep_large(planner, sample, 3);
       break;
     }
@@ -47,9 +67,11 @@ static void plan_long_lanes(vc_planner *planner) {
 }
 
 /* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
-static int64_t large_batch_of(const vc_sample *sample) {
+static int64_t large_batch_of(const vc_planner *planner, const vc_sample *sample) {
   enum { ELEMENTS = 140000, MOST_LANES = 70001 };
-  return vc_smaller(ELEMENTS / vc_largest_lane(sample), MOST_LANES) | 1;
+  return vc_smaller(ELEMENTS / vc_larger(largest_tensor(planner, sample), vc_largest_lane(sample)),
+                    MOST_LANES) |
+         1;
 }
 
 /* With one even extent, the work would always divide evenly between two threads. */
@@ -67,7 +89,7 @@ static void plan_odd_extents(vc_planner *planner) {
     changed = changed || odd;
   }
   vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
-  scene.sizes[0] = large_batch_of(sample);
+  scene.sizes[0] = large_batch_of(planner, sample);
   scene.on_reference = true;
   if (changed && scene.sizes[0] > VC_LONG_BATCH)
     vc_sweep_scene(planner, &scene, 1);
@@ -81,9 +103,9 @@ void vc_plan_large(vc_planner *planner) {
   /* The fallback would only make the same small calls more often. */
   if (planner->checker->counts.by_fallback && !planner->checker->counts.by_rule)
     return;
-  int64_t size = large_batch_of(planner->sample);
+  int64_t size = large_batch_of(planner, planner->sample);
   if (size > VC_LONG_BATCH)
     sweep_large(planner, planner->sample, size);
-  if (!planner->subject->fixed_shapes && is_large_in_full(planner))
+  if (!planner->subject->fixed_shapes && takes_every_dtype(planner))
     plan_odd_extents(planner);
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "verify/board.h"
+#include "verify/heap.h"
 #include "verify/job.h"
 #include "verify/unit.h"
 
@@ -92,5 +93,6 @@ pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user
   vc_bind_to_supervisor(supervisor);
   for (const int *number = fatal_signals; *number; number++)
     signal(*number, SIG_DFL);
+  vc_keep_freed_memory();
   _exit(vc_serve(work, ticket));
 }

@@ -103,7 +103,6 @@ static void bad_input_gets_one_message_and_no_report(void **state) {
   static const char *const cases[][3] = {
       {"--json", "dot61", "unknown op or workload 'dot61'; nearest: dot16"},
       {"--json", "cumsun", "nearest: vc::cumsum"},
-      {"--json", "per_sample_grad", "needs derivatives"},
       {"--isa", "mmx", "--isa takes baseline, avx2 or avx512, not 'mmx'"},
       {"--batch", "0", "--batch takes"},
       {"--batch", "1,", "--batch takes"},

@@ -13,7 +13,7 @@ static void copy_first(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 #define COPYING_OP(text) (&(const vc_op){.schema = (text), .decompose = copy_first})
 
 static const vc_op *const odd_ops[] = {
-    COPYING_OP("demo::all(Tensor x, Tensor? y=None, Tensor? z=None, Tensor?[] items, "
+    COPYING_OP("demo::mix(Tensor x, Tensor? y=None, Tensor? z=None, Tensor?[] items, "
                "bool flag=False, int[] ints=[1], float real=0.0, Scalar scalar=1, "
                "ScalarType? dtype=None, str mode='mean', int? count=3) -> Tensor"),
     COPYING_OP("demo::neg(Tensor x) -> Tensor"),
@@ -59,12 +59,12 @@ static void every_kind_of_argument_round_trips(void **state) {
   assert_round_trip(
       with_odd_ops(state),
       "func f(%x: f32[2], %y: f32[]) -> f32[2] {\n"
-      "  %0: f32[2] = demo::all(%x, items=[])\n"
-      "  %1: f32[2] = demo::all(%x, %y, %x, [None, %y, %0], flag=True, ints=[], real=-0.0)\n"
-      "  %2: f32[2] = demo::all(%x, z=%y, items=[None], ints=[-9223372036854775808, 2])\n"
-      "  %3: f32[2] = demo::all(%x, items=[], real=1e-05, scalar=1.0, dtype=bool, count=None)\n"
-      "  %4: f32[2] = demo::all(%x, items=[], real=nan, scalar=True, mode='')\n"
-      "  %5: f32[2] = demo::all(%x, items=[], scalar=-inf, mode='it\\'s # \"\\\\\\012\\3037')\n"
+      "  %0: f32[2] = demo::mix(%x, items=[])\n"
+      "  %1: f32[2] = demo::mix(%x, %y, %x, [None, %y, %0], flag=True, ints=[], real=-0.0)\n"
+      "  %2: f32[2] = demo::mix(%x, z=%y, items=[None], ints=[-9223372036854775808, 2])\n"
+      "  %3: f32[2] = demo::mix(%x, items=[], real=1e-05, scalar=1.0, dtype=bool, count=None)\n"
+      "  %4: f32[2] = demo::mix(%x, items=[], real=nan, scalar=True, mode='')\n"
+      "  %5: f32[2] = demo::mix(%x, items=[], scalar=-inf, mode='it\\'s # \"\\\\\\012\\3037')\n"
       "  return %5\n"
       "}\n");
 }
@@ -96,14 +96,14 @@ static void loops_nest(void **state) {
 static void a_plugin_cannot_change_what_a_name_means(void **state) {
   assert_prints_as(with_odd_ops(state),
                    "func f(%x: f32[2]) { %0 = neg(%x) %1 = demo::neg(%x) %2 = ::neg(%x)\n"
-                   "%3, %4 = max(%x, 0) %5 = vc::loop(%x) %6 = all(%x, items=[]) return }",
+                   "%3, %4 = max(%x, 0) %5 = vc::loop(%x) %6 = mix(%x, items=[]) return }",
                    "func f(%x: f32[2]) -> () {\n"
                    "  %0: f32[2] = neg(%x)\n"
                    "  %1: f32[2] = demo::neg(%x)\n"
                    "  %2: f32[2] = ::neg(%x)\n"
                    "  %3: f32[], %4: i64[] = max.dim(%x, dim=0)\n"
                    "  %5: f32[2] = vc::loop(%x)\n"
-                   "  %6: f32[2] = demo::all(%x, items=[])\n"
+                   "  %6: f32[2] = demo::mix(%x, items=[])\n"
                    "  return\n"
                    "}\n");
 }
