@@ -1,4 +1,8 @@
 /* The suites that hold a derivative under vmap, or of vmap, against the loop. */
+#include <math.h>
+
+#include <vmapcheck/ops.h>
+
 #include "subjects/primal.h"
 #include "tensor/context.h"
 
@@ -41,12 +45,42 @@ static vc_tensors run_backward(vc_ctx *c, const vc_running *running, vc_tensor *
   return vc_failed(c) ? none : (vc_tensors){gradients, count};
 }
 
+static vc_tensors finish(vc_ctx *c, const forward_run *forward, vc_tensor *const *in) {
+  vc_tensors gradients = run_backward(c, &forward->running, in);
+  vc_pullback_free(forward->pullback);
+  return gradients;
+}
+
+/* Under a trace there are no values to tell by. */
+static bool is_all_nan(const vc_tensor *output) {
+  output = vc_innermost(output);
+  bool all = output->storage && vc_count(output) > 0;
+  for (int64_t i = 0; all && i < vc_count(output); i++)
+    all = isnan(vc_read(&output->array, i));
+  return all;
+}
+
+/* Where the function is undefined, as a mean of nothing is, its vjp may still come out as numbers,
+ * but their differences mean nothing. NaN in their place is not judged. */
+static vc_tensors call_vjp_where_defined(vc_ctx *c, const vc_running *running,
+                                         vc_tensor *const *in) {
+  forward_run forward;
+  run_forward(c, running, in, &forward);
+  bool is_defined = true;
+  for (int i = 0; i < forward.primal.form->output_count && !vc_failed(c); i++)
+    is_defined = is_defined && !is_all_nan(forward.outputs[i]);
+  vc_tensors gradients = finish(c, &forward, in);
+  vc_tensor **undefined = is_defined ? NULL : vc_tensor_slots(c, gradients.count);
+  for (int i = 0; undefined && i < gradients.count; i++)
+    undefined[i] =
+        vc_full(c, vc_shape(gradients.items[i]), vc_real(NAN), vc_dtype_of(gradients.items[i]));
+  return undefined ? (vc_tensors){undefined, gradients.count} : gradients;
+}
+
 static vc_tensors call_vjp(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   forward_run forward;
   run_forward(c, running, in, &forward);
-  vc_tensors gradients = run_backward(c, &forward.running, in);
-  vc_pullback_free(forward.pullback);
-  return gradients;
+  return finish(c, &forward, in);
 }
 
 static vc_tensors evaluate_vjp(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
@@ -59,8 +93,9 @@ static vc_tensors evaluate_vjp(vc_ctx *c, const vc_running *running, vc_tensor *
 const vc_derivation vc_its_vjp = {call_vjp, evaluate_vjp, vc_why_no_derivative,
                                   .added = VC_ADD_COTANGENTS};
 
-const vc_derivation vc_its_unbatched_vjp = {
-    call_vjp, NULL, vc_why_no_derivative, VC_ADD_COTANGENTS, VC_BATCH_NOTHING, .in_f64 = true};
+const vc_derivation vc_its_unbatched_vjp = {call_vjp_where_defined, NULL,
+                                            vc_why_no_derivative,   VC_ADD_COTANGENTS,
+                                            VC_BATCH_NOTHING,       .in_f64 = true};
 
 static vc_tensors evaluate_pullback(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   forward_run forward;

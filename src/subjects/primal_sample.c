@@ -145,6 +145,8 @@ static void add_inputs(const vc_derived_layer *layer, const survey *s, vc_sample
     add_tangents(memory, s, argument, derivation->batched == VC_BATCH_IN_PAIRS, sample);
   for (int i = s->form->input_count; i < sample->input_count; i++)
     sample->inputs[i].fixed_shape = s->form->is_elastic;
+  for (int i = 0; derivation->in_f64 && i < sample->input_count; i++)
+    sample->inputs[i].fixed_dtype = true;
   for (int i = 0; i < s->outputs.count; i++)
     sample->coarsest_epsilon =
         fmax(sample->coarsest_epsilon, vc_dtype_table[vc_dtype_of(s->outputs.items[i])].epsilon);

@@ -140,6 +140,7 @@ static void record(vc_checker *checker, vc_verdict verdict) {
   counts->no_values += verdict == VC_PASS_NO_VALUES;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
+  counts->skipped_as_given += verdict == VC_SKIPPED && checker->axis == VC_AXIS_POSITIONS;
   if (vc_is_failure(verdict))
     record_failure(checker, verdict, traits);
   else if (verdict != VC_SKIPPED)

@@ -61,10 +61,12 @@ static vc_coverage batching_coverage(const vc_summary *summary) {
     vc_put(&note, "it takes no tensors, so vmap leaves it as it is");
   } else if (counts->by_rule > 0) {
     coverage.status = VC_STATUS_RULE;
+  } else if (counts->no_values > 0 && counts->skipped_as_given == 0) {
+    coverage.status = VC_STATUS_COMPOSITE;
+    vc_put(&note, "%s",
+           counts->skipped ? "with some arguments its shape depends on the values" : "");
   } else if (counts->skipped > 0) {
     coverage.status = VC_STATUS_UNBATCHABLE;
-  } else if (counts->no_values > 0) {
-    coverage.status = VC_STATUS_COMPOSITE;
   } else {
     coverage.status = VC_STATUS_FALLBACK;
     vc_put(&note, "no rule was seen to work: %s",

@@ -5,6 +5,7 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
   total->no_values += part->no_values;
   total->rejected += part->rejected;
   total->skipped += part->skipped;
+  total->skipped_as_given += part->skipped_as_given;
   total->failed += part->failed;
   for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
     total->by_axis[axis] += part->by_axis[axis];

@@ -12,6 +12,7 @@ typedef struct {
   int64_t skipped;
   int64_t failed;
   int64_t by_axis[VC_AXIS_COUNT];
+  int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
   /* The cases in which the function's own rule ran, and those in which a fallback did. */
   int64_t by_rule;

@@ -5,7 +5,9 @@
 const char *vc_why_not_applied(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
-  if (task->inapplicable || counts->compared || counts->failed)
+  bool has_passes =
+      task->suite->needs_loop ? counts->compared : counts->no_values && !counts->skipped_as_given;
+  if (task->inapplicable || has_passes || counts->failed)
     return task->inapplicable;
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;

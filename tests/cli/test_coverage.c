@@ -78,8 +78,17 @@ static void a_backward_op_without_a_rule_is_a_gap_and_is_named(void **state) {
   assert_contains(run->out, "derivatives: 4 rule, 1 decomposition, 1 none, 0 not differentiable");
 }
 
+static void an_op_that_batches_with_some_arguments_is_not_unbatchable(void **state) {
+  command *run = run_vmapcheck("coverage", "one_hot", "--json");
+  assert_string_equal(
+      json_text_at(run_vmapcheck("coverage", "masked_select", "--json"), "ops.0.status"),
+      "unbatchable");
+  assert_string_equal(json_text_at(run, "ops.0.status"), "composite");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(an_op_that_batches_with_some_arguments_is_not_unbatchable),
       cmocka_unit_test(each_op_gets_the_status_that_running_it_shows),
       cmocka_unit_test(the_text_counts_each_status),
       cmocka_unit_test(missing_lists_only_the_gaps),
