@@ -56,3 +56,6 @@ foreach(path IN LISTS program_tests)
   add_test(NAME "programs/${name}"
            COMMAND vmapcheck test --plugin "${PROJECT_BINARY_DIR}/examples/demo.so" "${path}")
 endforeach()
+
+# The longest test starts first, so that the others run beside it.
+set_tests_properties(cli/built_in_ops PROPERTIES COST 1000)

@@ -173,7 +173,7 @@ static vc_tensors call_grad(vc_ctx *c, const vc_running *running, vc_tensor *con
 }
 
 static void add_gradients(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents) {
-  vc_tensor *gradients[VC_MAX_INPUTS];
+  vc_tensor *gradients[VC_MAX_INPUTS] = {0};
   if (!s->notes)
     vc_pull_back(s->c, pullback, cotangents, gradients);
   for (int i = 0; i < s->primal.form->floats.count && !vc_failed(s->c); i++) {

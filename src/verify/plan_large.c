@@ -69,9 +69,8 @@ static void plan_long_lanes(vc_planner *planner) {
 /* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
 static int64_t large_batch_of(const vc_planner *planner, const vc_sample *sample) {
   enum { ELEMENTS = 140000, MOST_LANES = 70001 };
-  return vc_smaller(ELEMENTS / vc_larger(largest_tensor(planner, sample), vc_largest_lane(sample)),
-                    MOST_LANES) |
-         1;
+  int64_t largest = vc_larger(largest_tensor(planner, sample), vc_largest_lane(sample));
+  return vc_smaller(largest > 0 ? ELEMENTS / largest : 0, MOST_LANES) | 1;
 }
 
 /* With one even extent, the work would always divide evenly between two threads. */

@@ -19,7 +19,7 @@ static void every_op_passes_every_suite(void **state) {
     skip();
   command *run = run_vmapcheck("verify", "--json", "--suite=all");
   assert_status(run, 0);
-  assert_true(json_int_at(run, "ops") >= 40);
+  assert_true(json_int_at(run, "ops") >= 150);
   assert_int_equal(json_int_at(run, "by_fallback"), 0);
   assert_int_equal(json_int_at(run, "given_up"), 0);
   assert_int_equal(json_int_at(run, "valid_but_rejected"), 0);

@@ -96,7 +96,8 @@ static void give_captured(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void
 
 static void writing_to_a_result_leaves_the_constants_alone(void **state) {
   vc_ctx *c = *state;
-  vc_program *program = vc_trace(c, (vc_function){give_captured, 0, 1, vc_arange(c, 2, VC_F32)}, NULL);
+  vc_program *program =
+      vc_trace(c, (vc_function){give_captured, 0, 1, vc_arange(c, 2, VC_F32)}, NULL);
   vc_add_(c, run_on(c, program, (vc_tensors){0}), vc_constant(c, VC_F32, vc_int(7)));
   assert_tensor(c, run_on(c, program, (vc_tensors){0}), VC_F32, VC_INTS(2), VALUES(0, 1));
   vc_program_free(program);

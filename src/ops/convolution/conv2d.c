@@ -189,8 +189,7 @@ const vc_op vc_conv_transpose2d_op = {
     .samples = VC_SAMPLES(
         "[2, 4, 5], [2, 1, 3, 3], stride=[2, 2], padding=[1, 1]", "[2, 3, 1, 5], [3, 4, 1, 1], [4]",
         "[4, 1, 5], [4, 3, 2, 1], [6], output_padding=[1, 0], groups=2, dilation=[2, 1]",
-        "[1, 6, 2, 4], [6, 1, 1, 3], stride=[3, 4], padding=[1, 2], output_padding=[2, 1], "
-        "groups=3, dilation=[1, 2]",
+        "[1, 6, 2, 4], [6, 1, 1, 3], None, [3, 4], [1, 2], [2, 1], groups=3, dilation=[1, 2]",
         "[0, 2, 3, 1], [2, 1, 1, 4]", "[3, 4, 4], [2, 3, 2, 2] -> channel_mismatch",
         "[3, 2, 2], [3, 2, 1, 1], groups=2 -> filters_not_divisible",
         "[1, 2, 4], [1, 2, 1, 3], padding=[1, 0] -> padding_too_large",

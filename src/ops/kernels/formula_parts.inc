@@ -23,7 +23,7 @@ static ELEMENT VC_TYPED(floored_quotient)(ELEMENT a, ELEMENT b) {
   if (b == 0)
     return a / b;
   ELEMENT rest = VC_TYPED(truncated_rest)(a, b);
-  double quotient = nearbyint((a - rest) / b) - VC_TYPED(rounded_up)(rest, b);
+  double quotient = nearbyint((double)((a - rest) / b)) - VC_TYPED(rounded_up)(rest, b);
   return (ELEMENT)copysign(quotient, a / b);
 }
 
