@@ -50,8 +50,7 @@ typedef struct {
   bool never_batched;
   bool never_poisoned;
   bool written;
-  bool sets_scale;  /* the results are sums of terms of its size, which may cancel, as for a tangent
-                     */
+  bool sets_scale;  /* the results sum terms of its size, which may cancel: a tangent does */
   int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
 } vc_input;
 
