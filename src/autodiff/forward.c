@@ -52,19 +52,11 @@ static bool require_pure(vc_ctx *c, const vc_signature *signature) {
   return !vc_failed(c);
 }
 
-static bool broadcasts_to(vc_ints from, vc_ints to) {
-  for (int back = 1; back <= from.count; back++)
-    if (back > to.count || (from.items[from.count - back] != 1 &&
-                            from.items[from.count - back] != to.items[to.count - back]))
-      return false;
-  return true;
-}
-
 static vc_tensor *fit_tangent(vc_ctx *c, const vc_level *level, vc_tensor *tangent,
                               const vc_tensor *result, int index) {
   if (!tangent || !is_float(result) || !vc_require_result(c, tangent, index, "jvp rule"))
     return NULL;
-  if (tangent->level >= level->serial || !broadcasts_to(vc_shape(tangent), vc_shape(result)))
+  if (tangent->level >= level->serial || !vc_broadcasts_to(vc_shape(tangent), vc_shape(result)))
     return vc_fail(c, VC_ERROR_BAD_RULE, "the jvp rule's %s is no tangent for result %d, %s",
                    vc_spell_type(&tangent->array).text, index, vc_spell_type(&result->array).text);
   if (vc_dtype_of(tangent) != vc_dtype_of(result))

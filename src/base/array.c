@@ -208,3 +208,11 @@ void vc_array_copy(const vc_array *destination, const vc_array *source) {
   else
     vc_walk_rows(&walk, 0, walk.count, convert_row, dtypes);
 }
+
+bool vc_broadcasts_to(vc_ints from, vc_ints to) {
+  for (int back = 1; back <= from.count; back++)
+    if (back > to.count || (from.items[from.count - back] != 1 &&
+                            from.items[from.count - back] != to.items[to.count - back]))
+      return false;
+  return true;
+}

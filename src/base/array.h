@@ -44,6 +44,8 @@ bool vc_spans_overlap(vc_span a, vc_span b);
 /* Whether two indices may name one element. Interleaved axes count as overlapping. */
 bool vc_array_overlaps_itself(const vc_array *array);
 
+bool vc_broadcasts_to(vc_ints from, vc_ints to);
+
 /* Copies, broadcasting `source` and converting its dtype. The two must not overlap. */
 void vc_array_copy(const vc_array *destination, const vc_array *source);
 

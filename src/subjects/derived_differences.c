@@ -246,18 +246,21 @@ static vc_tensors call_vjp(vc_ctx *c, const vc_running *running, vc_tensor *cons
   return outputs_of(&s);
 }
 
+static bool is_surrogate(const vc_entry *entry) {
+  return entry && (entry->op.flags & VC_OP_SURROGATE_DERIVATIVE);
+}
+
 static const char *why_no_differences(const vc_op_subject *origin) {
+  const char *const surrogate = "its derivative is on purpose not the true one";
   const char *const too_coarse = "differences need f64, which it does not take";
-  if (origin->entry && (origin->entry->op.flags & VC_OP_SURROGATE_DERIVATIVE))
-    return "its derivative is on purpose not the true one";
+  if (is_surrogate(origin->entry))
+    return surrogate;
   for (int i = 0; origin->program && i < origin->program->variable_count; i++)
     if (origin->program->variables[i].dtype == VC_F32)
       return too_coarse;
-  for (int i = 0; origin->program && i < origin->program->instruction_count; i++) {
-    const vc_entry *entry = origin->program->instructions[i].entry;
-    if (entry && (entry->op.flags & VC_OP_SURROGATE_DERIVATIVE))
-      return "its derivative is on purpose not the true one";
-  }
+  for (int i = 0; origin->program && i < origin->program->instruction_count; i++)
+    if (is_surrogate(origin->program->instructions[i].entry))
+      return surrogate;
   const char *reason = vc_why_no_derivative(origin);
   return reason || vc_dtype_in(VC_F64, origin->subject.dtypes) ? reason : too_coarse;
 }

@@ -6,13 +6,11 @@
 #include "base/common.h"
 #include "base/dtype.h"
 #include "base/error.h"
+#include "ops/lines.h"
 #include "subjects/running.h"
 
 static int64_t count_of(const vc_variable *variable) {
-  int64_t count = 1;
-  for (int axis = 0; axis < variable->shape.count; axis++)
-    count *= variable->shape.items[axis];
-  return count;
+  return vc_count_along(variable->shape, ~0U);
 }
 
 vc_input vc_parameter_as_input(const vc_program *program, int index) {

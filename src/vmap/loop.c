@@ -175,10 +175,11 @@ static vc_tensors infer_lane(const vc_looped *call) {
 }
 
 vc_tensors vc_apply_looped(vc_ctx *c, vc_entry *entry, const vc_value *args, vc_loops loops) {
+  if (loops.depth == 0)
+    return vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
   vc_looped call = {c, entry, args, vc_operands_of(c, &entry->signature, args), loops, {NULL, 0}};
-  if (loops.depth > 0)
-    call.lane_results = infer_lane(&call);
-  if (!c->shapes_only || loops.depth == 0)
+  call.lane_results = infer_lane(&call);
+  if (!c->shapes_only)
     return run(&call);
   vc_tensor **out = vc_tensor_slots(c, call.lane_results.count);
   for (int i = 0; i < call.lane_results.count && !vc_failed(c); i++)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -29,6 +30,9 @@ class Refusal(IntEnum):
 class Framework(ABC):
     name: ClassVar[str]  # of its package
     title: ClassVar[str]
+    # Its messages for a missing rule. The first group that matches is the op.
+    no_rule: ClassVar[re.Pattern[str]]
+    about_the_result: ClassVar[re.Pattern[str] | None] = None
     # The axes of the plan that it cannot take, each with the reason.
     left_out: ClassVar[Mapping[str, str]] = {}
     negative_strides: ClassVar[bool] = False
@@ -94,15 +98,16 @@ class Framework(ABC):
 
     def is_about_the_result(self, error: Exception) -> bool:
         """Whether it came after an op had accepted its arguments, for breaking its own contract."""
-        return False
+        return bool(self.about_the_result and self.about_the_result.search(str(error)))
 
     def is_surplus_axis_in_write(self, error: Exception) -> bool:
         """Whether it says that a value has more leading axes than the tensor it is written to."""
         return False
 
-    @abstractmethod
     def op_without_rule(self, error: Exception) -> str | None:
         """The op that an exception says has no batching rule."""
+        match = self.no_rule.search(str(error))
+        return next(filter(None, match.groups())) if match else None
 
     def ops_without_rules(
         self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]

@@ -63,6 +63,8 @@ def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Itera
 class Adapter(Framework):
     name = "jax"
     title = "JAX"
+    no_rule = _NO_RULE
+    about_the_result = _ABOUT_THE_RESULT
     left_out: ClassVar[Mapping[str, str]] = {
         "layouts": "a JAX array has no strides",
         "chunks": "jax.vmap has no chunk size",
@@ -128,13 +130,6 @@ class Adapter(Framework):
         if isinstance(error, NotImplementedError) and _PARTIAL_RULE.search(message):
             return Refusal.NO_RULE
         return Refusal.ARGUMENT
-
-    def is_about_the_result(self, error: Exception) -> bool:
-        return bool(_ABOUT_THE_RESULT.search(str(error)))
-
-    def op_without_rule(self, error: Exception) -> str | None:
-        match = _NO_RULE.search(str(error))
-        return next(filter(None, match.groups())) if match else None
 
     def ops_without_rules(
         self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]

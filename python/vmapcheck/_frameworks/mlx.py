@@ -32,6 +32,7 @@ _NEEDS_VALUES = "Attempting to eval an array during function transformations"
 class Adapter(Framework):
     name = "mlx"
     title = "MLX"
+    no_rule = _NO_RULE
     left_out: ClassVar[Mapping[str, str]] = {
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
         "bad_indices": "MLX leaves an index out of range undefined",
@@ -92,10 +93,6 @@ class Adapter(Framework):
         if _NEEDS_VALUES in message:
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
-
-    def op_without_rule(self, error: Exception) -> str | None:
-        match = _NO_RULE.search(str(error))
-        return next(filter(None, match.groups())) if match else None
 
     def ops_without_rules(
         self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]

@@ -84,6 +84,8 @@ def _buffers_preserved() -> Iterator[None]:
 class Adapter(Framework):
     name = "torch"
     title = "PyTorch"
+    no_rule = _NO_RULE
+    about_the_result = _ABOUT_THE_RESULT
     mutable = True
     takes_f64 = True
 
@@ -142,15 +144,8 @@ class Adapter(Framework):
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
 
-    def is_about_the_result(self, error: Exception) -> bool:
-        return bool(_ABOUT_THE_RESULT.search(str(error)))
-
     def is_surplus_axis_in_write(self, error: Exception) -> bool:
         return bool(_SURPLUS_AXIS.search(str(error)))
-
-    def op_without_rule(self, error: Exception) -> str | None:
-        match = _NO_RULE.search(str(error))
-        return next(filter(None, match.groups())) if match else None
 
     def ops_without_rules(
         self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]

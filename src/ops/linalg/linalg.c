@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/array.h"
+
 bool vc_require_dtype_of_first(const vc_call *call, int index) {
   return vc_require_dtype(call, index, VC_DTYPE_BIT(vc_dtype_of(vc_tensor_arg(call, 0))));
 }
@@ -17,11 +19,7 @@ bool vc_require_square(vc_ctx *c, const vc_call *call, int index) {
 
 bool vc_require_broadcast_to(vc_ctx *c, const vc_call *call, int index, const vc_tensor *target,
                              const char *what) {
-  const vc_tensor *tensor = vc_tensor_arg(call, index);
-  bool fits = vc_rank(tensor) <= vc_rank(target);
-  for (int axis = -vc_rank(tensor); axis < 0; axis++)
-    fits &= vc_extent(tensor, axis) == 1 || vc_extent(tensor, axis) == vc_extent(target, axis);
-  if (!fits)
+  if (!vc_broadcasts_to(vc_shape(vc_tensor_arg(call, index)), vc_shape(target)))
     vc_fail(c, VC_ERROR_ARGUMENT, "%s must broadcast to the shape of %s", vc_arg_name(call, index),
             what);
   return !vc_failed(c);
