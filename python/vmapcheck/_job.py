@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from . import _engine
 from ._engine import AXES, PROFILES
@@ -136,6 +136,34 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
         return Findings(json.loads(summary), text, notebook.read())
 
 
+def _leave_error(error: Exception, folder: Path) -> None:
+    """The file appears whole, since a worker can be killed at any time."""
+    kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
+    draft = folder / f"error-{os.getpid()}"
+    draft.write_bytes(pickle.dumps(kind(str(error))))
+    draft.replace(folder / "error")
+
+
+@dataclass(frozen=True)
+class _Watched:
+    """A subject whose exceptions are left at once: a worker is killed when it reports one."""
+
+    _subject: Subject
+    _folder: Path
+
+    def __getattr__(self, name: str) -> object:
+        member = getattr(self._subject, name)
+
+        def call(*args: object) -> object:
+            try:
+                return member(*args)
+            except Exception as error:
+                _leave_error(error, self._folder)
+                raise
+
+        return call if callable(member) else member
+
+
 def serve(folder: Path, board: int, results: int, seat: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
     settings, job = pickle.loads((folder / "job").read_bytes())
@@ -145,8 +173,8 @@ def serve(folder: Path, board: int, results: int, seat: int) -> int:
         except Exception as error:
             raise CannotSendError(error) from error
         _prepare(subjects, folder)
-        return _engine.serve(list(subjects), settings.for_engine(), board, results, seat)
+        watched = [cast(Subject, _Watched(subject, folder)) for subject in subjects]
+        return _engine.serve(watched, settings.for_engine(), board, results, seat)
     except Exception as error:  # noqa: BLE001
-        kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
-        (folder / "error").write_bytes(pickle.dumps(kind(str(error))))
+        _leave_error(error, folder)
         return 1

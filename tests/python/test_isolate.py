@@ -60,6 +60,19 @@ def test_an_exception_in_a_generator_comes_back(mx):
         isolated(mx, lambda: None, domains={0: lambda _: 1 / 0})
 
 
+def test_an_exception_comes_back_however_slowly_it_is_written_down(mx):
+    class SlowError(LookupError):
+        def __str__(self):
+            time.sleep(0.2)
+            return "slow"
+
+    def generator(_):
+        raise SlowError
+
+    with pytest.raises(LookupError, match="slow"):
+        isolated(mx, lambda: None, domains={0: generator})
+
+
 def test_a_function_that_cannot_be_sent_gets_a_clear_error(mx):
     lock = threading.Lock()
     with pytest.raises(TypeError, match=r"cannot be sent.*lock"):
