@@ -46,6 +46,7 @@ typedef struct {
 
 extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command, vc_bench_command;
 extern const vc_command vc_run_command, vc_opt_command, vc_test_command, vc_ops_command;
+extern const vc_command vc_select_command, vc_suggest_command, vc_merge_command, vc_schemas_command;
 
 struct vc_invocation {
   const char *program;

@@ -7,8 +7,9 @@
 #include "cli/running.h"
 
 static const vc_command *const commands[] = {
-    &vc_verify_command, &vc_replay_command, &vc_coverage_command, &vc_bench_command,
-    &vc_run_command,    &vc_opt_command,    &vc_test_command,     &vc_ops_command,
+    &vc_verify_command, &vc_replay_command,  &vc_coverage_command, &vc_bench_command,
+    &vc_run_command,    &vc_opt_command,     &vc_test_command,     &vc_ops_command,
+    &vc_select_command, &vc_suggest_command, &vc_merge_command,    &vc_schemas_command,
 };
 
 static void print_usage(FILE *stream) {
