@@ -60,6 +60,10 @@ typedef struct {
   vc_counts counts;
   bool interrupted;
   double seconds;
+  /* Both are 0 for a whole run. Otherwise this is shard `shard`, from 1, and a task that has units
+   * in other shards is not `finished`: what only all of them can show must not be judged. */
+  int shard;
+  int shard_count;
 } vc_findings;
 
 /* False if the job could not be run. Either way the findings are to be freed. */

@@ -1,0 +1,35 @@
+/* Reading what `verify --results` wrote back into findings. docs/sharding.md has the format. */
+#ifndef VC_REPORT_RESULTS_H
+#define VC_REPORT_RESULTS_H
+
+#include "base/text_file.h"
+#include "verify/job.h"
+
+/* All zeros is the results of no file. */
+typedef struct {
+  /* Set by vc_results_summarize. The subjects have names and dtypes, but cannot be called. */
+  vc_findings findings;
+  /* Set by the first file. */
+  const char *const *replay; /* as for vc_show_findings */
+  const char *expectations;  /* the text that the run was given with --expect, or NULL */
+  const char *expectations_name;
+  struct vc_gathering *gathering;
+} vc_results;
+
+/* Whether it starts as a results file does, of any version. */
+bool vc_is_results_text(const char *text);
+
+/* Adds the results of one run or shard, and keeps nothing of the file. Refuses one that is damaged
+ * or cut off, is of another plan than the first, or repeats a shard. */
+bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error);
+
+/* Fails, naming the shards that are missing, unless all have been added. */
+bool vc_results_require_all(const vc_results *results, vc_error *error);
+
+/* Once, after at least one file. With every shard, the findings are those of a single run. With
+ * fewer, they are as a shard's own: see vc_findings. */
+bool vc_results_summarize(vc_results *results, vc_error *error);
+
+void vc_results_free(vc_results *results);
+
+#endif
