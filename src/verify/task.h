@@ -89,7 +89,8 @@ typedef struct {
   bool survey;
   int most_crashes; /* before a unit is given up, where workers are slow to start; 0 for the usual
                      */
-  bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
+  bool first_failure_only;   /* only whether it fails is wanted: stop there, and do not shrink */
+  uint64_t selection_digest; /* of the cases that a selection has kept, or 0 without one */
 } vc_task;
 
 /* A subject that is derived for a suite has the name of the one that it comes from. */
