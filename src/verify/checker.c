@@ -37,6 +37,7 @@ void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_bu
   checker->counts = (vc_counts){0};
   checker->failure_count = 0;
   checker->tally_count = 0;
+  checker->grid.cell_count = 0;
   memset(checker->tally_slots, 0, sizeof checker->tally_slots);
 }
 
@@ -141,6 +142,10 @@ static void record(vc_checker *checker, vc_verdict verdict) {
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
   counts->skipped_as_given += verdict == VC_SKIPPED && checker->axis == VC_AXIS_POSITIONS;
+  /* A case that passes with nothing to compare says nothing of its in-dims. */
+  if (vc_is_failure(verdict) ||
+      verdict == (trial->unit.task->suite->needs_loop ? VC_PASS_COMPARED : VC_PASS_NO_VALUES))
+    vc_count_in_grid(&checker->grid, &trial->tried, vc_is_failure(verdict));
   if (vc_is_failure(verdict))
     record_failure(checker, verdict, traits);
   else if (verdict != VC_SKIPPED)

@@ -21,6 +21,7 @@ typedef struct {
   vc_tally tallies[VC_MOST_TALLIES];
   int tally_count;
   uint16_t tally_slots[2 * VC_MOST_TALLIES]; /* a hash table of places in `tallies`, plus 1 */
+  vc_grid grid;
 } vc_checker;
 
 /* Forgets the last unit. A new checker is all zeros. */

@@ -18,7 +18,7 @@ static bool run_here(vc_ledger *ledger) {
     vc_unit unit =
         vc_unit_at(&job->work.tasks[task], (int)(number - ledger->accounts[task].first_unit));
     going = vc_ledger_enter(ledger, vc_ledger_is_settled(ledger, task)
-                                        ? vc_new_unit_result(number, 0, 0)
+                                        ? vc_new_unit_result(number, 0, 0, 0)
                                         : vc_run_unit(checker, unit, number, watch));
   }
   if (checker)
@@ -41,8 +41,10 @@ bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error) {
 }
 
 void vc_findings_free(vc_findings *findings) {
-  for (int i = 0; i < findings->summary_count; i++)
+  for (int i = 0; i < findings->summary_count; i++) {
     free(findings->summaries[i].failures);
+    free(findings->summaries[i].grid);
+  }
   free(findings->summaries);
   *findings = (vc_findings){0};
 }

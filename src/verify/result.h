@@ -2,6 +2,7 @@
 #ifndef VC_VERIFY_RESULT_H
 #define VC_VERIFY_RESULT_H
 
+#include "verify/grid.h"
 #include "verify/traits.h"
 
 typedef struct {
@@ -80,7 +81,7 @@ typedef struct {
 
 enum { VC_MOST_FAILURES = 16, VC_MOST_TALLIES = 4096 };
 
-/* In memory and on the wire, its failures and then its tallies follow it. */
+/* In memory and on the wire, its failures, its tallies and then its cells follow it. */
 typedef struct {
   size_t bytes; /* with them */
   int64_t unit; /* its number in the whole run */
@@ -88,13 +89,15 @@ typedef struct {
   bool stalled;
   int failure_count;
   int tally_count;
+  int cell_count;
   vc_argument_names names;
-  vc_error error; /* why the unit could not be run */
+  vc_input_names input_names; /* of the cells' places */
+  vc_error error;             /* why the unit could not be run */
 } vc_unit_result;
 
-static inline size_t vc_unit_result_bytes(int failure_count, int tally_count) {
+static inline size_t vc_unit_result_bytes(int failure_count, int tally_count, int cell_count) {
   return sizeof(vc_unit_result) + (size_t)failure_count * sizeof(vc_failure) +
-         (size_t)tally_count * sizeof(vc_tally);
+         (size_t)tally_count * sizeof(vc_tally) + (size_t)cell_count * sizeof(vc_cell);
 }
 
 static inline vc_failure *vc_failures_of(const vc_unit_result *result) {
@@ -103,6 +106,10 @@ static inline vc_failure *vc_failures_of(const vc_unit_result *result) {
 
 static inline vc_tally *vc_tallies_of(const vc_unit_result *result) {
   return (vc_tally *)(vc_failures_of(result) + result->failure_count);
+}
+
+static inline vc_cell *vc_cells_of(const vc_unit_result *result) {
+  return (vc_cell *)(vc_tallies_of(result) + result->tally_count);
 }
 
 #endif

@@ -86,6 +86,17 @@ static bool require_comparisons(vc_summary *summary) {
   return add_failure(summary, &failure);
 }
 
+static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+  if (summary->failure_count == 0)
+    return true;
+  summary->grid = calloc(1, sizeof *summary->grid);
+  for (int i = 0; i < unit_count && summary->grid; i++)
+    if (units[i])
+      vc_add_to_grid(summary->grid, &units[i]->input_names, vc_cells_of(units[i]),
+                     units[i]->cell_count);
+  return summary->grid;
+}
+
 bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
                   vc_summary *summary) {
   *summary = (vc_summary){.task = task, .finished = true};
@@ -108,5 +119,5 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
   summary->counts.units_given_up += unit_count - counted;
   for (int i = 0; i < summary->failure_count && !task->first_failure_only; i++)
     vc_diagnose(&summary->failures[i], units, counted);
-  return require_comparisons(summary);
+  return add_grid(summary, units, counted) && require_comparisons(summary);
 }

@@ -14,6 +14,7 @@ typedef struct {
   vc_counts counts;
   vc_failure *failures; /* one for each cause; malloc'ed */
   int failure_count;
+  vc_grid *grid;        /* NULL unless a case failed; malloc'ed */
   char why_untried[96]; /* what the subject says of the first sample that it gives a reason for */
 } vc_summary;
 

@@ -112,7 +112,8 @@ static bool open_mail(supervisor *s, worker *w) {
   while (w->inbox_bytes - used >= sizeof header) {
     memcpy(&header, w->inbox + used, sizeof header);
     if (header.unit < 0 || header.unit >= s->ledger->progress.units ||
-        header.bytes != vc_unit_result_bytes(header.failure_count, header.tally_count))
+        header.bytes !=
+            vc_unit_result_bytes(header.failure_count, header.tally_count, header.cell_count))
       return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
     if (w->inbox_bytes - used < header.bytes)
       break;
@@ -160,7 +161,7 @@ static vc_death cause_of_death(const worker *w, int status) {
 
 /* For a unit whose workers die where no case can be blamed, as after damage to the heap. */
 static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) {
-  vc_unit_result *result = vc_new_unit_result(watch->unit, 1, 0);
+  vc_unit_result *result = vc_new_unit_result(watch->unit, 1, 0, 0);
   if (result) {
     vc_failure *failure = vc_failures_of(result);
     *failure = (vc_failure){.verdict = death->verdict, .count = 1};

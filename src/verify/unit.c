@@ -6,14 +6,16 @@
 #include "base/error.h"
 #include "verify/plan.h"
 
-vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count) {
-  size_t bytes = vc_unit_result_bytes(failure_count, tally_count);
+vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count,
+                                   int cell_count) {
+  size_t bytes = vc_unit_result_bytes(failure_count, tally_count, cell_count);
   vc_unit_result *result = calloc(1, bytes);
   if (result) {
     result->bytes = bytes;
     result->unit = number;
     result->failure_count = failure_count;
     result->tally_count = tally_count;
+    result->cell_count = cell_count;
   }
   return result;
 }
@@ -33,15 +35,19 @@ static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
 vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
   vc_error error = {VC_OK, ""};
   check(checker, unit, watch, &error);
-  vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count);
+  vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,
+                                              checker->grid.cell_count);
   if (!result)
     return NULL;
   result->counts = checker->counts;
   result->stalled = checker->stalled;
   result->error = error;
-  if (checker->counts.units)
+  if (checker->counts.units) {
     vc_name_arguments(&result->names, &checker->original);
+    vc_name_inputs(&result->input_names, &checker->original);
+  }
   memcpy(vc_failures_of(result), checker->failures, checker->failure_count * sizeof(vc_failure));
   memcpy(vc_tallies_of(result), checker->tallies, checker->tally_count * sizeof(vc_tally));
+  memcpy(vc_cells_of(result), checker->grid.cells, checker->grid.cell_count * sizeof(vc_cell));
   return result;
 }

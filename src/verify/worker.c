@@ -47,7 +47,7 @@ static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket t
     vc_unit unit = vc_unit_at(&work->tasks[task], (int)(number - first_of_task));
     /* A unit that has begun is finished, since it may come before those that settled the task. */
     vc_unit_result *result = board->settled[task] && watch->death_count == 0
-                                 ? vc_new_unit_result(number, 0, 0)
+                                 ? vc_new_unit_result(number, 0, 0, 0)
                                  : vc_run_unit(checker, unit, number, watch);
     bool sent = result && send_result(ticket.results, result);
     free(result);
