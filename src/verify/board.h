@@ -3,12 +3,14 @@
 #ifndef VC_VERIFY_BOARD_H
 #define VC_VERIFY_BOARD_H
 
+#include "verify/shard.h"
 #include "verify/watch.h"
 
 enum { VC_MOST_WORKERS = 256 };
 
 typedef struct {
   _Atomic int64_t next_unit;
+  vc_shard shard; /* the units of any other are to be passed over */
   vc_watch seats[VC_MOST_WORKERS];
   _Atomic bool settled[]; /* for each task: its remaining units are to be passed over */
 } vc_board;

@@ -12,11 +12,12 @@ static bool run_here(vc_ledger *ledger) {
   vc_checker *checker = calloc(1, sizeof *checker);
   vc_watch *watch = calloc(1, sizeof *watch);
   bool going = (checker && watch) || vc_error_out_of_memory(ledger->error);
-  for (int64_t number = 0; going && number < ledger->progress.units && !vc_is_interrupted(job);
+  for (int64_t number = 0; going && number < ledger->unit_count && !vc_is_interrupted(job);
        number++) {
+    if (!vc_shard_has(job->shard, number))
+      continue;
     int task = vc_ledger_task_of(ledger, number);
-    vc_unit unit =
-        vc_unit_at(&job->work.tasks[task], (int)(number - ledger->accounts[task].first_unit));
+    vc_unit unit = vc_ledger_unit(ledger, number);
     going = vc_ledger_enter(ledger, vc_ledger_is_settled(ledger, task)
                                         ? vc_new_unit_result(number, 0, 0, 0)
                                         : vc_run_unit(checker, unit, number, watch));

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "verify/shard.h"
 #include "verify/summary.h"
 
 typedef struct {
@@ -38,9 +39,17 @@ typedef struct {
   const vc_task *task; /* of the latest unit */
 } vc_progress;
 
+/* Is shown each unit's result once, as it arrives. False, with an error, ends the run. */
+typedef struct {
+  bool (*record)(void *self, vc_unit unit, const vc_unit_result *result, vc_error *error);
+  void *self;
+} vc_recorder;
+
 typedef struct {
   vc_work work;
-  int workers; /* 0 runs everything in this process, where a crash is fatal */
+  vc_shard shard;
+  vc_recorder recorder; /* optional */
+  int workers;          /* 0 runs everything in this process, where a crash is fatal */
   vc_launcher *launch;
   double timeout;       /* for one case, in seconds */
   int64_t memory_limit; /* on a worker's growth, in bytes */

@@ -11,11 +11,18 @@ bool vc_ledger_open(vc_ledger *ledger, const vc_job *job, vc_findings *findings,
   ledger->accounts = calloc((size_t)count + 1, sizeof *ledger->accounts);
   if (!findings->summaries || !ledger->accounts)
     return vc_error_out_of_memory(error);
-  for (int i = 0; i < count; i++)
-    ledger->accounts[i + 1].first_unit =
-        ledger->accounts[i].first_unit + vc_unit_count(&job->work.tasks[i]);
-  ledger->progress.units = ledger->accounts[count].first_unit;
-  ledger->results = calloc((size_t)ledger->progress.units + 1, sizeof(vc_unit_result *));
+  for (int i = 0; i < count; i++) {
+    struct vc_account *account = &ledger->accounts[i];
+    for (int left = vc_unit_count(&job->work.tasks[i]); left > 0; left--)
+      account->awaited += vc_shard_has(job->shard, ledger->unit_count++);
+    account[1].first_unit = ledger->unit_count;
+    ledger->progress.units += account->awaited;
+  }
+  if (job->shard.count > 1) {
+    findings->shard = job->shard.number;
+    findings->shard_count = job->shard.count;
+  }
+  ledger->results = calloc((size_t)ledger->unit_count + 1, sizeof(vc_unit_result *));
   if (!ledger->results)
     return vc_error_out_of_memory(error);
   findings->summary_count = count;
@@ -29,6 +36,12 @@ int vc_ledger_task_of(const vc_ledger *ledger, int64_t unit) {
     *(ledger->accounts[middle].first_unit <= unit ? &low : &high) = middle;
   }
   return low;
+}
+
+vc_unit vc_ledger_unit(const vc_ledger *ledger, int64_t unit) {
+  int task = vc_ledger_task_of(ledger, unit);
+  return vc_unit_at(&ledger->job->work.tasks[task],
+                    (int)(unit - ledger->accounts[task].first_unit));
 }
 
 bool vc_ledger_is_settled(const vc_ledger *ledger, int task) {
@@ -55,8 +68,10 @@ bool vc_ledger_enter(vc_ledger *ledger, vc_unit_result *result) {
     return vc_error_out_of_memory(ledger->error);
   int index = vc_ledger_task_of(ledger, result->unit);
   struct vc_account *account = &ledger->accounts[index];
-  /* A worker that died just after sending a result has had its unit run again. */
-  if (ledger->results[result->unit] || ledger->findings->summaries[index].task) {
+  /* A worker that died just after sending a result has had its unit run again, and one that was
+   * killed as it passed over another shard's unit has been blamed on that. */
+  if (ledger->results[result->unit] || ledger->findings->summaries[index].task ||
+      !vc_shard_has(ledger->job->shard, result->unit)) {
     free(result);
     return true;
   }
@@ -65,6 +80,10 @@ bool vc_ledger_enter(vc_ledger *ledger, vc_unit_result *result) {
     *ledger->error = result->error;
     return false;
   }
+  const vc_recorder *recorder = &ledger->job->recorder;
+  if (recorder->record && !recorder->record(recorder->self, vc_ledger_unit(ledger, result->unit),
+                                            result, ledger->error))
+    return false;
   account->stalls += result->stalled;
   account->failed = account->failed || result->counts.failed > 0;
   vc_progress *progress = &ledger->progress;
@@ -74,7 +93,7 @@ bool vc_ledger_enter(vc_ledger *ledger, vc_unit_result *result) {
   progress->task = &ledger->job->work.tasks[index];
   if (ledger->job->progress)
     ledger->job->progress(progress, ledger->job->user);
-  return ++account->received < vc_unit_count(progress->task) || settle(ledger, index);
+  return --account->awaited > 0 || settle(ledger, index);
 }
 
 bool vc_ledger_close(vc_ledger *ledger) {

@@ -9,9 +9,10 @@ typedef struct {
   const vc_job *job;
   vc_findings *findings;
   vc_unit_result **results; /* by the unit's number in the run */
+  int64_t unit_count;       /* in all shards */
   struct vc_account {
     int64_t first_unit;
-    int received;
+    int awaited;
     int stalls;
     bool failed;
   } * accounts; /* by task, and one more to mark the end */
@@ -25,6 +26,7 @@ bool vc_ledger_open(vc_ledger *ledger, const vc_job *job, vc_findings *findings,
 bool vc_ledger_enter(vc_ledger *ledger, vc_unit_result *result);
 
 int vc_ledger_task_of(const vc_ledger *ledger, int64_t unit);
+vc_unit vc_ledger_unit(const vc_ledger *ledger, int64_t unit);
 /* Whether the task's remaining units can make no difference. */
 bool vc_ledger_is_settled(const vc_ledger *ledger, int task);
 

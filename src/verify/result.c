@@ -1,23 +1,31 @@
 #include "verify/result.h"
 
+#include <stddef.h>
+
+const vc_count_field vc_count_fields[] = {
+    {"compared", offsetof(vc_counts, compared)},
+    {"no_values", offsetof(vc_counts, no_values)},
+    {"rejected", offsetof(vc_counts, rejected)},
+    {"skipped", offsetof(vc_counts, skipped)},
+    {"skipped_as_given", offsetof(vc_counts, skipped_as_given)},
+    {"failed", offsetof(vc_counts, failed)},
+    {"compared_on_guesses", offsetof(vc_counts, compared_on_guesses)},
+    {"by_rule", offsetof(vc_counts, by_rule)},
+    {"by_fallback", offsetof(vc_counts, by_fallback)},
+    {"units", offsetof(vc_counts, units)},
+    {"units_without_inputs", offsetof(vc_counts, units_without_inputs)},
+    {"units_rejected", offsetof(vc_counts, units_rejected)},
+    {"units_too_large", offsetof(vc_counts, units_too_large)},
+    {"units_capped", offsetof(vc_counts, units_capped)},
+    {"units_given_up", offsetof(vc_counts, units_given_up)},
+    {NULL, 0},
+};
+
 void vc_add_counts(vc_counts *total, const vc_counts *part) {
-  total->compared += part->compared;
-  total->no_values += part->no_values;
-  total->rejected += part->rejected;
-  total->skipped += part->skipped;
-  total->skipped_as_given += part->skipped_as_given;
-  total->failed += part->failed;
+  for (const vc_count_field *field = vc_count_fields; field->name; field++)
+    *vc_count_in(total, field) += *vc_count_in(part, field);
   for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
     total->by_axis[axis] += part->by_axis[axis];
-  total->compared_on_guesses += part->compared_on_guesses;
-  total->by_rule += part->by_rule;
-  total->by_fallback += part->by_fallback;
-  total->units += part->units;
-  total->units_without_inputs += part->units_without_inputs;
-  total->units_rejected += part->units_rejected;
-  total->units_too_large += part->units_too_large;
-  total->units_capped += part->units_capped;
-  total->units_given_up += part->units_given_up;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;
 }

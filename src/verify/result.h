@@ -38,6 +38,17 @@ static inline int64_t vc_case_count(const vc_counts *counts) {
   return vc_passed_count(counts) + counts->skipped + counts->failed;
 }
 
+/* The members above that are single whole numbers. Their names are part of the results format. */
+typedef struct {
+  const char *name;
+  size_t offset;
+} vc_count_field;
+extern const vc_count_field vc_count_fields[]; /* ends in one whose name is NULL */
+
+static inline int64_t *vc_count_in(const vc_counts *counts, const vc_count_field *field) {
+  return (int64_t *)((const char *)counts + field->offset);
+}
+
 void vc_add_counts(vc_counts *total, const vc_counts *part);
 
 typedef struct {

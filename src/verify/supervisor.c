@@ -111,7 +111,7 @@ static bool open_mail(supervisor *s, worker *w) {
   vc_unit_result header;
   while (w->inbox_bytes - used >= sizeof header) {
     memcpy(&header, w->inbox + used, sizeof header);
-    if (header.unit < 0 || header.unit >= s->ledger->progress.units ||
+    if (header.unit < 0 || header.unit >= s->ledger->unit_count ||
         header.bytes !=
             vc_unit_result_bytes(header.failure_count, header.tally_count, header.cell_count))
       return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
@@ -196,7 +196,7 @@ static bool replace(supervisor *s, int seat) {
   if (!collect_results(s, w))
     return false;
   vc_death death = cause_of_death(w, dismiss(w));
-  if (watch->unit >= s->ledger->progress.units)
+  if (watch->unit >= s->ledger->unit_count)
     return true;
   if (watch->unit < 0)
     return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
@@ -286,6 +286,7 @@ static bool with_board(supervisor *s) {
   s->board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->board_file, 0);
   if (s->board == MAP_FAILED)
     return fail_on_errno(s, "share memory with workers");
+  s->board->shard = s->job->shard;
   bool ran = run_workers(s);
   for (int seat = 0; seat < s->seat_count; seat++) {
     if (s->workers[seat].pid)

@@ -44,6 +44,8 @@ static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket t
       first_of_task += vc_unit_count(&work->tasks[task++]);
     if (task == work->task_count)
       return true;
+    if (!vc_shard_has(board->shard, number))
+      continue;
     vc_unit unit = vc_unit_at(&work->tasks[task], (int)(number - first_of_task));
     /* A unit that has begun is finished, since it may come before those that settled the task. */
     vc_unit_result *result = board->settled[task] && watch->death_count == 0
