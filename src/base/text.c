@@ -166,3 +166,12 @@ vc_spelling vc_spell_type(const vc_array *array) {
   vc_put_type(&writer, array->dtype, vc_array_shape(array));
   return spelling;
 }
+
+char *vc_encode_utf8(char *out, uint32_t code) {
+  static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+  int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  *out++ = (char)(leads[trailing] | code >> 6 * trailing);
+  while (trailing-- > 0)
+    *out++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
+  return out;
+}

@@ -43,6 +43,14 @@ typedef struct {
 vc_spelling vc_spell_ints(vc_ints ints);
 vc_spelling vc_spell_type(const vc_array *array);
 
+/* Writes up to four bytes, and gives their end. */
+char *vc_encode_utf8(char *out, uint32_t code);
+
+/* Of the LF, CRLF or CR at `text`; 0 if there is none. */
+static inline int vc_line_break_length(const char *text) {
+  return *text == '\r' ? 1 + (text[1] == '\n') : *text == '\n';
+}
+
 static inline const char *vc_plural(int64_t count) { return count == 1 ? "" : "s"; }
 
 #endif

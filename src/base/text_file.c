@@ -43,15 +43,6 @@ static int high_byte_of(const char *text, size_t length) {
   return memcmp(text, "\xFE\xFF", 2) == 0 || (!text[0] && text[1]) ? 0 : -1;
 }
 
-static char *put_utf8(char *out, uint32_t code) {
-  static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
-  int trailing = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-  *out++ = (char)(leads[trailing] | code >> 6 * trailing);
-  while (trailing-- > 0)
-    *out++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
-  return out;
-}
-
 static uint32_t unit_at(const char *text, size_t at, int high) {
   return (uint32_t)(unsigned char)text[at + high] << 8 | (unsigned char)text[at + 1 - high];
 }
@@ -68,7 +59,7 @@ static char *utf16_to_utf8(const char *text, size_t length, int high, char *out)
     } else if ((code & SURROGATE_MASK) == LEADING || (code & SURROGATE_MASK) == TRAILING) {
       return NULL;
     }
-    out = put_utf8(out, code);
+    out = vc_encode_utf8(out, code);
   }
   return length % 2 == 0 ? out : NULL;
 }
@@ -113,22 +104,28 @@ void vc_text_file_free(vc_text_file *file) {
   *file = (vc_text_file){0};
 }
 
-/* The length of the blank that begins or ends the line, or 0. Files that were joined have a
- * byte-order mark on later lines, pasted text has no-break spaces, and DOS ends with Ctrl-Z. */
-static size_t blank_length(const char *line, size_t length, bool at_end) {
-  static const char *const blanks[] = {" ", "\t", "\f", "\v", "\xEF\xBB\xBF", "\xC2\xA0", "\x1A"};
-  for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++) {
-    size_t size = strlen(blanks[i]);
-    if (size <= length && memcmp(line + (at_end ? length - size : 0), blanks[i], size) == 0)
+/* Files that were joined have a byte-order mark on later lines, pasted text has no-break spaces,
+ * and DOS ends with Ctrl-Z. */
+static const char *const blanks[] = {" ", "\t", "\f", "\v", "\xEF\xBB\xBF", "\xC2\xA0", "\x1A"};
+
+size_t vc_blank_length(const char *text) {
+  for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++)
+    if (*text == *blanks[i] && strncmp(text, blanks[i], strlen(blanks[i])) == 0)
+      return strlen(blanks[i]);
+  return 0;
+}
+
+static size_t last_blank_length(const char *line, size_t length) {
+  for (size_t size = 1; size <= length && size <= strlen("\xEF\xBB\xBF"); size++)
+    if (vc_blank_length(line + length - size) == size)
       return size;
-  }
   return 0;
 }
 
 static char *trim(char *line, size_t length) {
-  for (size_t size; (size = blank_length(line, length, false)) > 0; length -= size)
+  for (size_t size; (size = vc_blank_length(line)) > 0; length -= size)
     line += size;
-  for (size_t size; (size = blank_length(line, length, true)) > 0;)
+  for (size_t size; (size = last_blank_length(line, length)) > 0;)
     length -= size;
   line[length] = '\0';
   return line;
@@ -138,7 +135,7 @@ char *vc_next_line(vc_text_file *file) {
   while (file->rest && *file->rest) {
     char *line = file->rest;
     size_t length = strcspn(line, "\r\n");
-    file->rest += length + (strncmp(line + length, "\r\n", 2) == 0 ? 2 : line[length] != '\0');
+    file->rest += length + vc_line_break_length(line + length);
     file->line_number++;
     line = trim(line, length);
     if (*line)

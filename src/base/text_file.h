@@ -25,6 +25,9 @@ void vc_text_file_free(vc_text_file *file);
  * and lasts as long as the file. */
 char *vc_next_line(vc_text_file *file);
 
+/* Of the character at `text`, if it is white space within a line; otherwise 0. */
+size_t vc_blank_length(const char *text);
+
 /* Says "NAME:LINE: cause" of the line last given, and returns false. */
 bool vc_line_error(const vc_text_file *file, vc_error *error, const char *format, ...)
     VC_PRINTF(3, 4);
