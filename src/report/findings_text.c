@@ -34,11 +34,7 @@ static void show_failure(const vc_terminal *terminal, const vc_summary *summary,
   vc_show_remarks(terminal, failure);
   if (failure->id[0] && replay) {
     vc_show_label(terminal, "replay");
-    for (; *replay; replay++) {
-      vc_show_quoted(terminal, *replay);
-      vc_show(terminal, VC_PLAIN, " ");
-    }
-    vc_show_quoted(terminal, failure->id);
+    vc_show_command(terminal, replay, failure->id);
     vc_end_line(terminal);
   }
   vc_end_line(terminal);

@@ -6,11 +6,62 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/common.h"
+
 vc_terminal vc_terminal_on(FILE *stream) {
   const char *kind = getenv("TERM");
   const char *no_colour = getenv("NO_COLOR");
   bool interactive = isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
-  return (vc_terminal){stream, interactive, interactive && !(no_colour && *no_colour)};
+  return (vc_terminal){.stream = stream,
+                       .interactive = interactive,
+                       .colour = interactive && !(no_colour && *no_colour)};
+}
+
+static bool is_printable(uint32_t code) {
+  static const uint32_t unprintable[][2] = {
+      {0x00, 0x1F},     /* controls */
+      {0x7F, 0x9F},     /* more of them, with a one-character form of ESC [ */
+      {0x2028, 0x202E}, /* line breaks, and changes in the direction of writing */
+      {0x2066, 0x2069}, /* more such changes */
+      {0xD800, 0xDFFF}, /* surrogates */
+      {0xFFFE, 0xFFFF}, /* not allowed in XML */
+  };
+  for (int i = 0; i < VC_LENGTH(unprintable); i++)
+    if (code >= unprintable[i][0] && code <= unprintable[i][1])
+      return false;
+  return code <= 0x10FFFF;
+}
+
+/* The bytes of the first character, or 0 if it is not printable or not UTF-8. */
+static int printable_length(const unsigned char *text) {
+  static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (text[0] < 0x80)
+    return is_printable(text[0]);
+  if (text[0] < 0xC0 || text[0] >= 0xF8)
+    return 0;
+  int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
+  uint32_t code = text[0] & 0x7FU >> length;
+  for (int i = 1; i < length; i++) {
+    if ((text[i] & 0xC0) != 0x80)
+      return 0;
+    code = code << 6 | (text[i] & 0x3F);
+  }
+  return code >= least_code[length] && is_printable(code) ? length : 0;
+}
+
+static void write_safely(const vc_terminal *terminal, const char *text) {
+  static const char *const entities[UINT8_MAX + 1] = {
+      ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+  for (const unsigned char *at = (const unsigned char *)text; *at;) {
+    int length = printable_length(at);
+    if (length == 0)
+      fprintf(terminal->stream, "\\x%02x", *at);
+    else if (terminal->markup && entities[*at])
+      fputs(entities[*at], terminal->stream);
+    else
+      fwrite(at, 1, (size_t)length, terminal->stream);
+    at += length ? length : 1;
+  }
 }
 
 void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) {
@@ -25,12 +76,7 @@ void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) {
   bool inked = terminal->colour && ink != VC_PLAIN;
   if (inked)
     fprintf(terminal->stream, "\033[%sm", codes[ink]);
-  for (const char *at = text; *at; at++) {
-    if (iscntrl((unsigned char)*at))
-      fprintf(terminal->stream, "\\x%02x", (unsigned)*at);
-    else
-      fputc(*at, terminal->stream);
-  }
+  write_safely(terminal, text);
   if (inked)
     fputs("\033[0m", terminal->stream);
 }
@@ -46,13 +92,17 @@ void vc_show_quoted(const vc_terminal *terminal, const char *word) {
   for (const char *at = word; *at; at++)
     safe = safe && (isalnum((unsigned char)*at) || strchr("_-./+", *at));
   vc_show(terminal, VC_PLAIN, "%s", safe ? "" : "'");
-  for (const char *at = word; *at; at++) {
-    if (*at == '\'')
-      vc_show(terminal, VC_PLAIN, "'\\''");
-    else
-      vc_show(terminal, VC_PLAIN, "%c", *at);
+  for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+    vc_show(terminal, VC_PLAIN, "%.*s'\\''", (int)(quote - word), word);
+  vc_show(terminal, VC_PLAIN, "%s%s", word, safe ? "" : "'");
+}
+
+void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last) {
+  for (; *words; words++) {
+    vc_show_quoted(terminal, *words);
+    vc_show(terminal, VC_PLAIN, " ");
   }
-  vc_show(terminal, VC_PLAIN, "%s", safe ? "" : "'");
+  vc_show_quoted(terminal, last);
 }
 
 vc_spelling vc_spell_count(int64_t count) {

@@ -11,14 +11,15 @@ typedef struct {
   FILE *stream;
   bool interactive;
   bool colour;
+  bool markup; /* the text goes into XML or HTML, so what is special there becomes an entity */
 } vc_terminal;
 
 vc_terminal vc_terminal_on(FILE *stream);
 
 typedef enum { VC_PLAIN, VC_BOLD, VC_DIM, VC_RED, VC_GREEN, VC_YELLOW } vc_ink;
 
-/* Control characters are shown as escapes, so that a plugin's text cannot steer the terminal or
- * forge a line. Lines end with vc_end_line. */
+/* Control characters, and bytes that are not UTF-8, are shown as escapes, so that a plugin's text
+ * cannot steer the terminal or forge a line. Lines end with vc_end_line. */
 void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) VC_PRINTF(3, 4);
 void vc_end_line(const vc_terminal *terminal);
 
@@ -27,6 +28,8 @@ void vc_show_label(const vc_terminal *terminal, const char *label);
 
 /* One word of a shell command, quoted if it has to be. */
 void vc_show_quoted(const vc_terminal *terminal, const char *word);
+/* `words` ends in NULL, and `last` follows them. */
+void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last);
 
 /* 1,234,567 */
 vc_spelling vc_spell_count(int64_t count);
