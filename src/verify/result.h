@@ -6,12 +6,13 @@
 #include "verify/traits.h"
 
 typedef struct {
-  /* Each case is counted in one of these five, and on one axis. */
+  /* Each case is counted in one of these six, and on one axis. */
   int64_t compared;
   int64_t no_values;
   int64_t rejected;
   int64_t skipped;
   int64_t failed;
+  int64_t xfailed; /* a unit counts these as failed, and its summary tells them apart */
   int64_t by_axis[VC_AXIS_COUNT];
   int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
@@ -35,7 +36,7 @@ static inline int64_t vc_passed_count(const vc_counts *counts) {
 }
 
 static inline int64_t vc_case_count(const vc_counts *counts) {
-  return vc_passed_count(counts) + counts->skipped + counts->failed;
+  return vc_passed_count(counts) + counts->skipped + counts->failed + counts->xfailed;
 }
 
 /* The members above that are single whole numbers. Their names are part of the results format. */

@@ -91,6 +91,7 @@ typedef struct {
                      */
   bool first_failure_only;   /* only whether it fails is wanted: stop there, and do not shrink */
   uint64_t selection_digest; /* of the cases that a selection has kept, or 0 without one */
+  const struct vc_expectations *expectations; /* or NULL; the same for all tasks of a run */
 } vc_task;
 
 /* A subject that is derived for a suite has the name of the one that it comes from. */
