@@ -25,7 +25,7 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"cases", vc_case_count(counts)},
       {"passed", vc_passed_count(counts)},
       {"failed", counts->failed},
-      {"xfailed", 0},
+      {"xfailed", counts->xfailed},
       {"skipped", counts->skipped},
       {"compared", counts->compared},
       {"rejected", counts->rejected},

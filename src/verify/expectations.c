@@ -12,7 +12,7 @@ static bool names_op(const vc_expectation *entry, const char *name) {
     return false;
   vc_substring base = vc_without_variant(name);
   return spelled + length == base.start + base.length &&
-         (!entry->variant || strcmp(entry->variant, vc_variant_of(name)) == 0);
+         (!entry->variant || strcmp(entry->variant, vc_variant_name(name)) == 0);
 }
 
 static bool names_no_op(const vc_expectations *expectations, const vc_expectation *entry,

@@ -42,10 +42,8 @@ bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error) {
 }
 
 void vc_findings_free(vc_findings *findings) {
-  for (int i = 0; i < findings->summary_count; i++) {
-    free(findings->summaries[i].failures);
-    free(findings->summaries[i].grid);
-  }
+  for (int i = 0; i < findings->summary_count; i++)
+    vc_summary_free(&findings->summaries[i]);
   free(findings->summaries);
   *findings = (vc_findings){0};
 }

@@ -15,7 +15,7 @@ vc_substring vc_without_variant(const char *name) {
   return (vc_substring){name, (int)(dot ? (size_t)(dot - name) : strlen(name))};
 }
 
-const char *vc_variant_of(const char *name) {
+const char *vc_variant_name(const char *name) {
   const char *end = name + vc_without_variant(name).length;
   return *end ? end + 1 : end;
 }

@@ -12,6 +12,6 @@ const char *vc_without_namespace(const char *name);
 /* `vc::add`, of the same. */
 vc_substring vc_without_variant(const char *name);
 /* `Scalar`, or "" if there is none. */
-const char *vc_variant_of(const char *name);
+const char *vc_variant_name(const char *name);
 
 #endif

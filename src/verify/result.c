@@ -26,6 +26,7 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
     *vc_count_in(total, field) += *vc_count_in(part, field);
   for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
     total->by_axis[axis] += part->by_axis[axis];
+  total->xfailed += part->xfailed;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;
 }

@@ -7,8 +7,10 @@ const char *vc_why_not_applied(const vc_summary *summary) {
   const vc_task *task = summary->task;
   bool has_passes =
       task->suite->needs_loop ? counts->compared : counts->no_values && !counts->skipped_as_given;
-  if (task->inapplicable || has_passes || counts->failed)
+  if (task->inapplicable || has_passes || counts->failed || counts->xfailed)
     return task->inapplicable;
+  if (summary->skip)
+    return "an entry skips it";
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;
   if (counts->units == 0 && summary->why_untried[0])
@@ -43,7 +45,8 @@ int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE
     tally->cases += vc_case_count(&summary->counts);
     tally->capped += summary->counts.units_capped > 0;
     tally->failed += summary->failure_count > 0;
-    tally->passed += summary->failure_count == 0 && summary->finished && !reason;
+    tally->xfailed += summary->failure_count == 0 && summary->xfail_count > 0;
+    tally->passed += !summary->dtypes.failed && summary->finished && !reason;
     if (reason)
       add_reason(tally, reason);
   }

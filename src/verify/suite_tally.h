@@ -11,7 +11,7 @@ enum { VC_MOST_REASONS = 12 };
 
 typedef struct {
   const vc_suite *suite;
-  int passed, failed, capped; /* subjects */
+  int passed, failed, xfailed, capped; /* subjects */
   int64_t cases;
   struct {
     const char *text;

@@ -47,23 +47,45 @@ static bool are_related(const vc_failure *a, const vc_failure *b) {
          need_alike(a, b);
 }
 
-static bool add_failure(vc_summary *summary, const vc_failure *failure) {
-  vc_failure *failures =
-      realloc(summary->failures, (size_t)(summary->failure_count + 1) * sizeof *failures);
+static bool add_to_list(vc_failure **list, int *count, const vc_failure *failure) {
+  vc_failure *failures = realloc(*list, (size_t)(*count + 1) * sizeof *failures);
   if (!failures)
     return false;
-  summary->failures = failures;
-  int home = summary->failure_count;
-  failures[summary->failure_count++] = *failure;
+  *list = failures;
+  int home = *count;
+  failures[(*count)++] = *failure;
   for (int i = home - 1; i >= 0; i--) {
     if (!are_related(&failures[i], &failures[home]))
       continue;
     absorb(&failures[i], &failures[home]);
-    for (summary->failure_count--; home < summary->failure_count; home++)
+    for ((*count)--; home < *count; home++)
       failures[home] = failures[home + 1];
     home = i;
   }
   return true;
+}
+
+static vc_xfail *xfail_for(vc_summary *summary, const vc_expectation *entry) {
+  for (int i = 0; i < summary->xfail_count; i++)
+    if (summary->xfails[i].entry == entry)
+      return &summary->xfails[i];
+  vc_xfail *xfails = realloc(summary->xfails, (size_t)(summary->xfail_count + 1) * sizeof *xfails);
+  if (!xfails)
+    return NULL;
+  summary->xfails = xfails;
+  xfails[summary->xfail_count] = (vc_xfail){.entry = entry};
+  return &xfails[summary->xfail_count++];
+}
+
+/* An expected failure is never joined to another of the same cause, which it would hide. */
+static bool add_failure(vc_summary *summary, const vc_failure *failure,
+                        const vc_expectation *entry) {
+  if (!entry)
+    return add_to_list(&summary->failures, &summary->failure_count, failure);
+  summary->counts.failed -= failure->count;
+  summary->counts.xfailed += failure->count;
+  vc_xfail *xfail = xfail_for(summary, entry);
+  return xfail && add_to_list(&xfail->failures, &xfail->failure_count, failure);
 }
 
 static bool require_comparisons(vc_summary *summary) {
@@ -71,8 +93,8 @@ static bool require_comparisons(vc_summary *summary) {
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey || task->inapplicable ||
       (counts->units == 0 && summary->why_untried[0]) ||
-      counts->compared > counts->compared_on_guesses || counts->failed || counts->skipped ||
-      counts->units_too_large)
+      counts->compared > counts->compared_on_guesses || counts->failed || counts->xfailed ||
+      counts->skipped || counts->units_too_large || summary->skip)
     return true;
   vc_failure failure = {.verdict = VC_FAIL_UNVERIFIED, .count = 1, .remark_count = 0};
   snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
@@ -83,11 +105,12 @@ static bool require_comparisons(vc_summary *summary) {
            : task->suite->needed_sample ? task->suite->needed_sample
                                         : "it needs a valid sample whose result is not empty");
   summary->counts.failed++;
-  return add_failure(summary, &failure);
+  summary->dtypes.failed = VC_EVERY_DTYPE;
+  return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
 }
 
 static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
-  if (summary->failure_count == 0)
+  if (!summary->dtypes.failed)
     return true;
   summary->grid = calloc(1, sizeof *summary->grid);
   for (int i = 0; i < unit_count && summary->grid; i++)
@@ -97,27 +120,93 @@ static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit
   return summary->grid;
 }
 
+static vc_dtypes dtype_of(const vc_task *task, int unit) {
+  return VC_DTYPE_BIT(vc_unit_at(task, unit).dtype);
+}
+
+/* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
+ * any number of them. */
+static int units_that_count(vc_unit_result *const *units, int unit_count) {
+  int counted = 0;
+  for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++)
+    stalls += units[counted] && units[counted]->stalled;
+  return counted;
+}
+
+static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expectation *skip) {
+  summary->skip = summary->skip ? summary->skip : skip;
+  summary->skipped_units++;
+  summary->dtypes.skipped |= dtype;
+  summary->counts.skipped++;
+  summary->counts.by_axis[VC_AXIS_POSITIONS]++;
+}
+
+static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result *unit,
+                     bool may_stall) {
+  const vc_counts *counts = &unit->counts;
+  if (!summary->why_untried[0])
+    snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", unit->error.message);
+  vc_add_counts(&summary->counts, counts);
+  summary->dtypes.passed |= vc_passed_count(counts) ? dtype : 0;
+  summary->dtypes.failed |= counts->failed ? dtype : 0;
+  summary->dtypes.unfinished |= counts->units_too_large || counts->units_given_up ? dtype : 0;
+  bool may_be_expected = unit->failure_count > 0 && (may_stall || !unit->stalled);
+  const vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
+  for (int i = 0; i < unit->failure_count; i++)
+    if (!add_failure(summary, &vc_failures_of(unit)[i], xfail))
+      return false;
+  return true;
+}
+
+/* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
+ * has kept another from being checked. */
+static bool give_up_from(vc_summary *summary, int first, int unit_count) {
+  bool is_harmless = true;
+  for (int i = first; i < unit_count; i++) {
+    vc_dtypes dtype = dtype_of(summary->task, i);
+    summary->dtypes.unfinished |= dtype;
+    summary->counts.units_given_up++;
+    is_harmless =
+        is_harmless && (vc_find_xfail(summary->task, dtype) || vc_find_skip(summary->task, dtype));
+  }
+  return is_harmless;
+}
+
+static void diagnose(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+  for (int i = 0; i < summary->failure_count; i++)
+    vc_diagnose(&summary->failures[i], units, unit_count);
+  for (int i = 0; i < summary->xfail_count; i++)
+    for (int k = 0; k < summary->xfails[i].failure_count; k++)
+      vc_diagnose(&summary->xfails[i].failures[k], units, unit_count);
+}
+
 bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
                   vc_summary *summary) {
   *summary = (vc_summary){.task = task, .finished = true};
-  /* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
-   * any number of them. */
-  int counted = 0;
-  for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++) {
-    const vc_unit_result *unit = units[counted];
-    summary->finished = summary->finished && unit;
-    if (!unit)
+  if (unit_count == 0 && !task->inapplicable)
+    summary->skip = vc_find_skip(task, task->subject->dtypes);
+  int counted = units_that_count(units, unit_count);
+  bool may_stall = give_up_from(summary, counted, unit_count);
+  for (int i = 0; i < counted; i++) {
+    summary->finished = summary->finished && units[i];
+    if (!units[i])
       continue;
-    stalls += unit->stalled;
-    if (!summary->why_untried[0])
-      snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", unit->error.message);
-    vc_add_counts(&summary->counts, &unit->counts);
-    for (int i = 0; i < unit->failure_count; i++)
-      if (!add_failure(summary, &vc_failures_of(unit)[i]))
-        return false;
+    vc_dtypes dtype = dtype_of(task, i);
+    const vc_expectation *skip = vc_find_skip(task, dtype);
+    if (skip)
+      add_skipped_unit(summary, dtype, skip);
+    else if (!add_unit(summary, dtype, units[i], may_stall))
+      return false;
   }
-  summary->counts.units_given_up += unit_count - counted;
-  for (int i = 0; i < summary->failure_count && !task->first_failure_only; i++)
-    vc_diagnose(&summary->failures[i], units, counted);
+  if (!task->first_failure_only)
+    diagnose(summary, units, counted);
   return add_grid(summary, units, counted) && require_comparisons(summary);
+}
+
+void vc_summary_free(vc_summary *summary) {
+  for (int i = 0; i < summary->xfail_count; i++)
+    free(summary->xfails[i].failures);
+  free(summary->xfails);
+  free(summary->failures);
+  free(summary->grid);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "verify/expectations.h"
 #include "verify/plan.h"
 
 vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count,
@@ -33,6 +34,8 @@ static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
 }
 
 vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
+  if (vc_find_skip(unit.task, VC_DTYPE_BIT(unit.dtype)))
+    return vc_new_unit_result(number, 0, 0, 0);
   vc_error error = {VC_OK, ""};
   check(checker, unit, watch, &error);
   vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,
