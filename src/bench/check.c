@@ -110,9 +110,11 @@ static void check_vmap(vc_ctx *c, const check *k) {
   hold_against_loop(c, k, VC_BY_RULE, &result);
   if (vc_failed(c))
     return;
-  vc_bench_note(k->row, VC_BENCH_TIMED, "%s",
-                remark_on(k, &result, vc_fallback_uses(c, NULL) > fallback_uses));
-  hold_against_loop(c, k, VC_BY_FALLBACK, &result);
+  bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
+  vc_bench_note(k->row, VC_BENCH_TIMED, "%s", remark_on(k, &result, fell_back));
+  k->row->rule_computes = !fell_back && !gives_view(k, &result);
+  if (!k->row->request.omits[VC_BY_FALLBACK])
+    hold_against_loop(c, k, VC_BY_FALLBACK, &result);
 }
 
 /* Only where the loop works can an error of vmap's be the fault of a rule. */

@@ -5,8 +5,8 @@
 #include "bench/problem.h"
 #include "report/bench.h"
 
-/* True if all three agree at the row's batch size. Otherwise it gives the row its verdict. Either
- * way it leaves no error on the context. */
+/* True if they agree at the row's batch size; a fallback that will not be timed is left out.
+ * Otherwise it gives the row its verdict. Either way it leaves no error on the context. */
 bool vc_check_problem(vc_ctx *c, const vc_problem *problem, vc_bench_row *row);
 
 #endif

@@ -8,12 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/measure.h"
 #include "tensor/context.h"
 
 _Static_assert(sizeof(vc_bench_row) <= PIPE_BUF, "a row crosses the pipe in one piece");
 
 static unsigned time_limit(vc_bench_budget budget) {
-  return (unsigned)fmin(ceil(VC_METHOD_COUNT * budget.seconds + budget.timeout), INT_MAX);
+  return (unsigned)fmin(ceil(VC_MOST_MEASUREMENTS * budget.seconds + budget.timeout), INT_MAX);
 }
 
 static _Noreturn void be_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,

@@ -4,15 +4,17 @@
 
 #include "base/clock.h"
 #include "bench/check.h"
+#include "bench/limit.h"
 #include "bench/machine.h"
 #include "bench/methods.h"
+#include "bench/save.h"
 #include "dispatch/registry.h"
 #include "tensor/context.h"
 
 /* In seconds: a thousand times what it costs to read the clock. */
 static const double SHORTEST_READING = 50e-6;
 
-enum { FEWEST_READINGS = 3 };
+enum { FEWEST_READINGS = 3, SECOND_CHANCES = 2 };
 
 typedef struct {
   const vc_batch_plan *plan;
@@ -77,6 +79,14 @@ static double find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_
   return best;
 }
 
+static double microseconds_by(vc_ctx *c, const vc_problem *problem, timed_call call,
+                              double budget) {
+  vc_tensor *spared[VC_MAX_INPUTS];
+  vc_spare_inputs(c, problem, call.in, spared);
+  call.in = spared;
+  return 1e6 * best_seconds(c, call, budget);
+}
+
 void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
   vc_spread_threads(c);
   if (!vc_check_problem(c, problem, row))
@@ -86,11 +96,19 @@ void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_r
   vc_make_problem_inputs(c, problem, row->batch, in);
   vc_batch_plan plan;
   vc_plan_batch(c, problem, row->batch, in, &plan);
-  for (vc_method method = 0; method < VC_METHOD_COUNT; method++) {
-    vc_tensor *spared[VC_MAX_INPUTS];
-    vc_spare_inputs(c, problem, in, spared);
-    row->microseconds[method] = 1e6 * best_seconds(c, (timed_call){&plan, method, spared}, seconds);
-  }
+  for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
+    if (!row->request.omits[method])
+      row->microseconds[method] =
+          microseconds_by(c, problem, (timed_call){&plan, method, in}, seconds);
+  /* A busy moment must not put a rule on the list of slow ones. */
+  for (int i = 0; i < SECOND_CHANCES && vc_loses_to_fallback(row); i++)
+    row->microseconds[VC_BY_RULE] =
+        fmin(row->microseconds[VC_BY_RULE],
+             microseconds_by(c, problem, (timed_call){&plan, VC_BY_RULE, in}, seconds));
+  if (row->request.limit && problem->work)
+    row->limit = vc_find_limit(c, problem, &plan, in, seconds);
+  if (row->request.folder)
+    vc_save_batch(c, problem, &plan, in, row);
   if (row->costs)
     row->microseconds[VC_BY_RULE] =
         1e6 * find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);

@@ -30,10 +30,12 @@ static void run_to_compare(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, voi
   apply(c, user, true, in, out);
 }
 
-/* In f32 if the op takes that; otherwise in f64, or else the widest integer that it takes. */
-static bool find_valid_sample(const vc_subject *subject, vc_sample *sample, vc_error *error) {
-  static const vc_dtype preferred[VC_RUNTIME_DTYPE_COUNT] = {VC_F32, VC_F64, VC_I64,
-                                                             VC_I32, VC_I8,  VC_BOOL};
+/* In the float that is asked for if the op takes that; otherwise in the other, or else the widest
+ * integer that it takes. */
+static bool find_valid_sample(const vc_subject *subject, bool f64, vc_sample *sample,
+                              vc_error *error) {
+  const vc_dtype preferred[VC_RUNTIME_DTYPE_COUNT] = {
+      f64 ? VC_F64 : VC_F32, f64 ? VC_F32 : VC_F64, VC_I64, VC_I32, VC_I8, VC_BOOL};
   for (int index = 0; index < subject->sample_count; index++)
     for (int i = 0; i < VC_RUNTIME_DTYPE_COUNT; i++)
       if (subject->describe(subject->self, index, preferred[i], sample, error) && !sample->error)
@@ -61,7 +63,7 @@ void vc_measure_op(vc_ctx *c, vc_entry *entry, bool only_first, double seconds, 
   vc_error error;
   op_call call = {.entry = entry};
   bool found = vc_op_subject_init(&op, &host, entry, &error) &&
-               find_valid_sample(&op.subject, &call.sample, &error);
+               find_valid_sample(&op.subject, row->request.f64, &call.sample, &error);
   if (error.kind)
     vc_bench_note(row, VC_BENCH_ERROR, "%s", error.message);
   else if (!found)

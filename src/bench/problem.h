@@ -16,11 +16,18 @@ typedef struct {
   int level;  /* the vmap that batches it, from the outermost */
 } vc_problem_input;
 
+/* The least that one lane has to do. */
+typedef struct {
+  double flops;
+  double unread; /* the share of the first input that lies in cache lines which it may not need */
+} vc_lane_work;
+
 typedef struct {
   vc_lane_fn *run;
   vc_lane_fn *run_to_compare; /* the same, with results that are not unique made so */
   void *user;
-  int level_count; /* each level has the same batch size */
+  const vc_lane_work *work; /* NULL if it is not known */
+  int level_count;          /* each level has the same batch size */
   int input_count;
   vc_problem_input inputs[VC_MAX_INPUTS];
 } vc_problem;

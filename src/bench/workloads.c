@@ -80,32 +80,59 @@ static void weight_gradients(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, v
 #define SHARED(...) .lane_shape = {__VA_ARGS__}, .in_dim = VC_UNBATCHED
 #define POSITIVE_DEFINITE .domain = {.words = VC_DOMAIN_POSITIVE_DEFINITE}
 #define INDICES_BELOW(limit) .domain = {.words = VC_DOMAIN_INDEX, .extent = (limit)}
+/* The multiplications and additions in a product of two matrices. */
+#define PRODUCT(rows, inner, columns) ((rows) * (2 * (inner)-1) * (columns))
 
 const vc_workload vc_workloads[] = {
-    {"tiny_add", add, 3, {{EACH(4)}, {EACH(4)}}},
-    {"add_bias", add, 4096, {{EACH(256)}, {SHARED(256)}}},
-    {"add_mixed_dims", add, 1024, {{EACH(1024)}, {EACH(1024), .in_dim = 1}}},
-    {"tanh", hyperbolic_tangent, 4096, {{EACH(256)}}},
-    {"sum_middle", sum_of_rows, 256, {{EACH(64, 64), .in_dim = 1}}},
-    {"dot16", dot, 65536, {{EACH(16)}, {EACH(16)}}},
-    {"softmax", softmax, 4096, {{EACH(256)}}},
-    {"layer_norm", layer_norm, 4096, {{EACH(256)}, {SHARED(256)}, {SHARED(256)}}},
-    {"sort64", sort, 4096, {{EACH(64)}}},
-    {"gather", gather, 4096, {{EACH(256)}, {EACH(64), INDICES_BELOW(256)}}},
-    {"matvec_shared", matmul, 1024, {{SHARED(256, 256)}, {EACH(256)}}},
-    {"matmul4", matmul, 65536, {{EACH(4, 4)}, {EACH(4, 4)}}},
-    {"matmul16", matmul, 4096, {{EACH(16, 16)}, {EACH(16, 16)}}},
-    {"matmul64", matmul, 256, {{EACH(64, 64)}, {EACH(64, 64)}}},
-    {"solve8", solve, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}, {EACH(8)}}},
-    {"cholesky8", cholesky, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}}},
-    {"conv_ensemble", padded_conv, 64, {{EACH(8, 16, 16)}, {EACH(16, 8, 3, 3)}}},
-    {"mlp_ensemble", mlp, 32, {{EACH(128, 128)}, {EACH(128, 10)}, {SHARED(64, 128)}}},
-    {"attention", attention, 64, {{EACH(64, 64)}, {EACH(64, 64)}, {EACH(64, 64)}}},
-    {"pairwise_dist", distance, 256, {{EACH(16)}, {EACH(16), .level = 1}}},
+    {"tiny_add", add, 3, {{EACH(4)}, {EACH(4)}}, {.flops = 4}},
+    {"add_bias", add, 4096, {{EACH(256)}, {SHARED(256)}}, {.flops = 256}},
+    {"add_mixed_dims", add, 1024, {{EACH(1024)}, {EACH(1024), .in_dim = 1}}, {.flops = 1024}},
+    {"tanh", hyperbolic_tangent, 4096, {{EACH(256)}}, {.flops = 256}},
+    {"sum_middle", sum_of_rows, 256, {{EACH(64, 64), .in_dim = 1}}, {.flops = 63 * 64}},
+    {"dot16", dot, 65536, {{EACH(16)}, {EACH(16)}}, {.flops = 31}},
+    {"softmax", softmax, 4096, {{EACH(256)}}, {.flops = 5 * 256}},
+    {"layer_norm",
+     layer_norm,
+     4096,
+     {{EACH(256)}, {SHARED(256)}, {SHARED(256)}},
+     {.flops = 7 * 256}},
+    {"sort64", sort, 4096, {{EACH(64)}}, {.flops = 296 /* log2(64!) */}},
+    {"gather",
+     gather,
+     4096,
+     {{EACH(256)}, {EACH(64), INDICES_BELOW(256)}},
+     {.unread = 0.14 /* (31/32)^64, in f64 */}},
+    {"matvec_shared",
+     matmul,
+     1024,
+     {{SHARED(256, 256)}, {EACH(256)}},
+     {.flops = PRODUCT(256, 256, 1)}},
+    {"matmul4", matmul, 65536, {{EACH(4, 4)}, {EACH(4, 4)}}, {.flops = PRODUCT(4, 4, 4)}},
+    {"matmul16", matmul, 4096, {{EACH(16, 16)}, {EACH(16, 16)}}, {.flops = PRODUCT(16, 16, 16)}},
+    {"matmul64", matmul, 256, {{EACH(64, 64)}, {EACH(64, 64)}}, {.flops = PRODUCT(64, 64, 64)}},
+    {"solve8", solve, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}, {EACH(8)}}, {.flops = 308 + 120}},
+    {"cholesky8", cholesky, 8192, {{EACH(8, 8), POSITIVE_DEFINITE}}, {.flops = 204}},
+    {"conv_ensemble",
+     padded_conv,
+     64,
+     {{EACH(8, 16, 16)}, {EACH(16, 8, 3, 3)}},
+     {.flops = 2 * 16 * 8 * 46 * 46 /* 46 of a row's 48 taps miss the padding */}},
+    {"mlp_ensemble",
+     mlp,
+     32,
+     {{EACH(128, 128)}, {EACH(128, 10)}, {SHARED(64, 128)}},
+     {.flops = PRODUCT(64, 128, 128) + PRODUCT(64, 128, 10)}},
+    {"attention",
+     attention,
+     64,
+     {{EACH(64, 64)}, {EACH(64, 64)}, {EACH(64, 64)}},
+     {.flops = 2 * PRODUCT(64, 64, 64) + 5 * 64 * 64}},
+    {"pairwise_dist", distance, 256, {{EACH(16)}, {EACH(16), .level = 1}}, {.flops = 3 * 16}},
     {"per_sample_grad",
      weight_gradients,
      256,
-     {{SHARED(64, 64)}, {SHARED(64, 10)}, {EACH(64)}, {EACH(10)}}},
+     {{SHARED(64, 64)}, {SHARED(64, 10)}, {EACH(64)}, {EACH(10)}},
+     {.flops = PRODUCT(1, 64, 64) + 2 * PRODUCT(1, 64, 10) + PRODUCT(64, 1, 64 + 10)}},
 };
 
 static vc_problem_input describe(const vc_workload_input *input) {
@@ -117,7 +144,8 @@ static vc_problem_input describe(const vc_workload_input *input) {
 }
 
 void vc_workload_problem(const vc_workload *workload, vc_problem *problem) {
-  *problem = (vc_problem){.run = workload->run, .run_to_compare = workload->run};
+  *problem =
+      (vc_problem){.run = workload->run, .run_to_compare = workload->run, .work = &workload->work};
   for (int i = 0; i < VC_WORKLOAD_INPUTS && workload->inputs[i].lane_shape[0]; i++) {
     problem->inputs[problem->input_count++] = describe(&workload->inputs[i]);
     problem->level_count = (int)vc_larger(problem->level_count, workload->inputs[i].level + 1);

@@ -19,6 +19,7 @@ typedef struct {
   vc_lane_fn *run;
   int64_t batch;                                /* the standard size */
   vc_workload_input inputs[VC_WORKLOAD_INPUTS]; /* up to the first without a shape */
+  vc_lane_work work;
 } vc_workload;
 
 extern const vc_workload vc_workloads[VC_WORKLOAD_COUNT];

@@ -1,6 +1,8 @@
 #include "report/bench.h"
 
+#include <errno.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/common.h"
 #include "base/scanner.h"
@@ -25,6 +27,8 @@ typedef struct {
   int64_t threads; /* 0 for the default */
   const char *isa;
   vc_bench_budget budget;
+  const char *dtype;
+  vc_bench_request request;
   bool json;
 } settings;
 
@@ -37,6 +41,28 @@ static bool parse_sizes(const char *text, batch_sizes *sizes) {
         size > LARGEST_BATCH)
       return false;
     sizes->items[sizes->count++] = size;
+  } while (vc_scan_take(&scanner, ","));
+  return vc_scan_peek(&scanner) == '\0';
+}
+
+static bool take_method(vc_scanner *scanner, vc_bench_request *request) {
+  for (vc_method method = 0; method < VC_METHOD_COUNT; method++) {
+    if (vc_scan_take(scanner, vc_method_name(method))) {
+      request->omits[method] = false;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool parse_methods(const char *text, vc_bench_request *request) {
+  vc_error error;
+  vc_scanner scanner = {.at = text, .error = &error};
+  for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
+    request->omits[method] = true;
+  do {
+    if (!take_method(&scanner, request))
+      return false;
   } while (vc_scan_take(&scanner, ","));
   return vc_scan_peek(&scanner) == '\0';
 }
@@ -75,6 +101,8 @@ typedef struct {
   vc_terminal terminal;
   int name_width;
   json_t *rows;
+  json_t *losers; /* the rows of ops whose rule is slower than their fallback */
+  bool raced;     /* whether any row could have been one */
   bool has[VC_BENCH_STATUS_COUNT];
 } table;
 
@@ -82,9 +110,12 @@ typedef struct {
 static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *results) {
   batch_sizes sizes = sizes_for(s, target);
   for (int i = 0; i < sizes.count; i++) {
-    vc_bench_row row = {.name = target->name, .batch = sizes.items[i]};
+    vc_bench_row row = {.name = target->name, .batch = sizes.items[i], .request = s->request};
     vc_measure_in_child(c, target, s->budget, &row);
     results->has[row.status] = true;
+    results->raced |= target->op && vc_races_fallback(&row);
+    if (target->op && vc_loses_to_fallback(&row))
+      results->losers = vc_json_append(results->losers, vc_bench_row_json(&row));
     if (s->json)
       results->rows = vc_json_append(results->rows, vc_bench_row_json(&row));
     else
@@ -95,20 +126,30 @@ static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *
 }
 
 static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
-  table results = {.terminal = vc_terminal_on(stdout), .rows = s->json ? json_array() : NULL};
+  table results = {.terminal = vc_terminal_on(stdout),
+                   .rows = s->json ? json_array() : NULL,
+                   .losers = json_array()};
   for (int i = 0; i < targets.count; i++)
     results.name_width = (int)vc_larger(results.name_width, (int64_t)strlen(targets.items[i].name));
   vc_machine machine = vc_describe_machine(c);
   vc_terminal errors = vc_terminal_on(stderr);
   vc_warn_of_machine(&errors, &machine);
   if (!s->json)
-    vc_show_bench_header(&results.terminal, &machine, results.name_width);
+    vc_show_bench_header(&results.terminal, &machine, &s->request, results.name_width);
   for (int i = 0; i < targets.count && !ferror(stdout); i++)
     sweep(c, s, &targets.items[i], &results);
   vc_exit status = results.has[VC_BENCH_WRONG]   ? VC_EXIT_FOUND
                    : results.has[VC_BENCH_ERROR] ? VC_EXIT_CANNOT_RUN
                                                  : VC_EXIT_OK;
-  return s->json ? vc_answer_in_json(vc_bench_json(&machine, results.rows), status) : status;
+  if (s->json)
+    return vc_answer_in_json(vc_bench_json(&machine, &s->request, results.rows, results.losers),
+                             status);
+  if (!results.losers)
+    return vc_cannot_run("out of memory");
+  if (results.raced)
+    vc_show_losers(&results.terminal, results.losers, results.name_width);
+  json_decref(results.losers);
+  return status;
 }
 
 static void add_program(vc_ctx *c, const settings *s, vc_targets *targets, const char *operand) {
@@ -122,6 +163,9 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
   int program_count = vc_count_programs(operands, count);
   if (s->in_dims && program_count == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "--in-dims is for a .vc file");
+  if (s->dtype && program_count > 0)
+    vc_fail(c, VC_ERROR_ARGUMENT,
+            "--dtype is for workloads and ops; a .vc file gives its own types");
   vc_targets targets = vc_room_for_targets(c, program_count);
   if (count == 0)
     vc_add_targets(c, &targets, "*");
@@ -143,6 +187,9 @@ static vc_exit open_and_bench(const settings *s, char *const *operands, int oper
   if (s->isa)
     choose_isa(c, s->isa);
   vc_targets targets = choose_targets(c, s, operands, operand_count);
+  const char *folder = s->request.folder;
+  if (folder && !vc_failed(c) && mkdir(folder, 0777) != 0 && errno != EEXIST)
+    vc_fail(c, VC_ERROR_RESOURCE, "%s: cannot make the folder: %s", folder, strerror(errno));
   vc_exit status = vc_failed(c) ? vc_cannot_run_for(c) : bench(c, s, targets);
   for (int i = 0; i < targets.count; i++)
     vc_program_free(targets.items[i].program);
@@ -153,6 +200,7 @@ static vc_exit open_and_bench(const settings *s, char *const *operands, int oper
 static vc_exit run(vc_invocation *invocation) {
   settings s = {.budget = {.seconds = 0.2, .timeout = 60}};
   const char *sizes = NULL;
+  const char *methods = NULL;
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&s.library),
       {"batch", "N,N,...", "batch sizes (default: a workload's own, or else 1,8,64,512,4096)",
@@ -160,6 +208,13 @@ static vc_exit run(vc_invocation *invocation) {
       {"batch-size", "N", "the same as --batch", .text = &sizes},
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
       {"sweep", NULL, "time each workload at sizes around its own", .flag = &s.sweep},
+      {"dtype", "NAME", "f32 or f64, for workloads and ops (default f32)", .text = &s.dtype},
+      {"methods", "M,M,...", "which of rule, fallback and loop to time (default: all)",
+       .text = &methods},
+      {"limits", NULL, "show the least time that the machine allows each workload",
+       .flag = &s.request.limit},
+      {"save", "FOLDER", "write each row's inputs and results there, as .npy files",
+       .text = &s.request.folder},
       {"threads", "N", "the most threads that a kernel may use (default: one for each core)",
        .integer = &s.threads, .least = 1, .most = MOST_THREADS},
       {"isa", "NAME", "baseline, avx2 or avx512 (default: the widest there is)", .text = &s.isa},
@@ -176,6 +231,12 @@ static vc_exit run(vc_invocation *invocation) {
   if (sizes && !parse_sizes(sizes, &s.sizes))
     return vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'",
                          MOST_SIZES, LARGEST_BATCH, sizes);
+  if (methods && !parse_methods(methods, &s.request))
+    return vc_cannot_run(
+        "--methods takes rule, fallback or loop, or several, such as rule,loop, not '%s'", methods);
+  s.request.f64 = s.dtype && strcmp(s.dtype, "f64") == 0;
+  if (s.dtype && !s.request.f64 && strcmp(s.dtype, "f32") != 0)
+    return vc_cannot_run("--dtype takes f32 or f64, not '%s'", s.dtype);
   return open_and_bench(&s, invocation->arguments, invocation->argument_count);
 }
 
@@ -185,6 +246,7 @@ const vc_command vc_bench_command = {
     .summary = "time the rule, the fallback and the loop side by side",
     .examples = "  vmapcheck bench\n"
                 "  vmapcheck bench --sweep dot16 'matmul*'\n"
+                "  vmapcheck bench --methods rule --limits --dtype f64\n"
                 "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n"
                 "  vmapcheck bench attend.vc --in-dims 0,None,None --batch-size 256\n",
     .run = run,

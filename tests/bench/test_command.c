@@ -99,6 +99,33 @@ static void what_a_plugin_prints_stays_out_of_the_json(void **state) {
   assert_contains(run->err, "chatter");
 }
 
+static void methods_that_are_not_asked_for_have_no_figures(void **state) {
+  command *run = bench("--json", "--methods", "loop,rule", "tiny_add");
+  assert_true(json_real_value(json_at(run, "workloads.0.speed_up")) > 0);
+  assert_true(json_is_null(json_at(run, "workloads.0.fallback_us")));
+  assert_contains(bench("--methods", "rule", "tiny_add")->out, "-            -         -\n");
+  assert_status(bench_plugin("--methods", "rule", "wrong"), 1);
+}
+
+static void a_limit_counts_the_bytes_and_flops_of_the_whole_batch(void **state) {
+  command *run =
+      bench("--json", "--limits", "--dtype", "f64", "--batch", "3", "pairwise_dist", "neg");
+  assert_true(json_real_value(json_at(run, "workloads.0.limit.bytes")) == 8 * (2 * 3 * 16 + 3 * 3));
+  assert_true(json_real_value(json_at(run, "workloads.0.limit.flops")) == 3 * 3 * 48);
+  assert_true(json_real_value(json_at(run, "workloads.0.limit.us")) > 0);
+  assert_true(json_is_null(json_at(run, "workloads.1.limit")));
+}
+
+static void a_rule_that_is_slower_than_its_fallback_is_listed(void **state) {
+  command *run = bench_plugin("--json", "--batch", "8,64", "dawdles", "no_rule");
+  assert_status(run, 0);
+  assert_int_equal(json_array_size(json_at(run, "slower_than_fallback")), 1);
+  assert_string_equal(json_text_at(run, "slower_than_fallback.0.name"), "timed::dawdles");
+  assert_contains(bench_plugin("--batch", "64", "dawdles")->out,
+                  "slower than their fallback:\n  timed::dawdles  takes ");
+  assert_contains(bench("--batch", "512", "neg")->out, "\nNo rule is slower than its fallback");
+}
+
 static void bad_input_gets_one_message_and_no_report(void **state) {
   static const char *const cases[][3] = {
       {"--json", "dot61", "unknown op or workload 'dot61'; nearest: dot16"},
@@ -108,6 +135,11 @@ static void bad_input_gets_one_message_and_no_report(void **state) {
       {"--batch", "1,", "--batch takes"},
       {"--batch", "4x", "--batch takes"},
       {"--batch", "99999999999999999999", "--batch takes"},
+      {"--dtype", "f16", "--dtype takes f32 or f64, not 'f16'"},
+      {"--dtype=f64", "some.vc", "--dtype is for workloads and ops"},
+      {"--methods", "rule,", "--methods takes"},
+      {"--methods", "rules", "--methods takes"},
+      {"--save", "/dev/null/folder", "cannot make the folder"},
       {"--batch=4", "--sweep", "give one of them"},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++) {
@@ -130,6 +162,9 @@ int main(void) {
       cmocka_unit_test(results_that_are_not_unique_are_compared_in_canonical_form),
       cmocka_unit_test(what_cannot_run_is_an_error_of_its_own_row),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
+      cmocka_unit_test(methods_that_are_not_asked_for_have_no_figures),
+      cmocka_unit_test(a_limit_counts_the_bytes_and_flops_of_the_whole_batch),
+      cmocka_unit_test(a_rule_that_is_slower_than_its_fallback_is_listed),
       cmocka_unit_test(bad_input_gets_one_message_and_no_report),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -45,6 +45,11 @@ static void leave(vc_ctx *c, const vc_call *call, vc_batched *out) { _Exit(0); }
 
 static void hang(vc_ctx *c, const vc_call *call, vc_batched *out) { pause(); }
 
+static void dawdle(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  usleep(20000);
+  vc_rule_pointwise(c, call, out);
+}
+
 static void drop_sign(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_abs(c, out[0]);
 }
@@ -70,6 +75,7 @@ static const vc_op *const ops[] = {
     NEGATION("crashes", .rule = crash),
     NEGATION("exits", .rule = leave),
     NEGATION("hangs", .rule = hang),
+    NEGATION("dawdles", .rule = dawdle),
     NEGATION("either_sign", .rule = keep_sign, .canonical = drop_sign),
     UNARY("chatty", .kernel = negate_aloud, .samples = VC_SAMPLES("[3]")),
     UNARY("refuses", .kernel = refuse, .samples = VC_SAMPLES("[3]")),
