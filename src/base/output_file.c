@@ -69,7 +69,7 @@ static int replace(const char *path, const struct stat *old, contents source) {
   return problem;
 }
 
-static bool is_open_as(int descriptor, const struct stat *file) {
+bool vc_is_open_as(int descriptor, const struct stat *file) {
   struct stat open_file;
   return fstat(descriptor, &open_file) == 0 && open_file.st_dev == file->st_dev &&
          open_file.st_ino == file->st_ino;
@@ -82,7 +82,7 @@ static int write_file(const char *path, contents source) {
 
   /* With output redirected, /dev/stdout is a regular file that must go on from where it is. */
   for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-    if (is_open_as(descriptor, &old))
+    if (vc_is_open_as(descriptor, &old))
       return write_and_close(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), source);
   if (!S_ISREG(old.st_mode))
     return write_and_close(open(path, O_WRONLY | O_CLOEXEC), source);

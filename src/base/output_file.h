@@ -3,6 +3,7 @@
 #define VC_BASE_OUTPUT_FILE_H
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include <vmapcheck/api.h>
 
@@ -13,5 +14,7 @@ typedef void vc_contents_fn(FILE *stream, void *user);
  * permissions and the symbolic links to it. What cannot be replaced, such as a pipe, a device or
  * /dev/stdout, is written directly. */
 bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user, vc_error *error);
+
+bool vc_is_open_as(int descriptor, const struct stat *file);
 
 #endif

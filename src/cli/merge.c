@@ -1,9 +1,44 @@
-#include "cli/command.h"
+#include "base/common.h"
+#include "cli/conclusion.h"
+#include "report/results.h"
 
-static vc_exit run(vc_invocation *invocation) { return vc_cannot_run("merge is not supported"); }
+static bool add_file(vc_results *results, const char *path, vc_error *error) {
+  vc_text_file file;
+  bool added = vc_text_file_read(&file, path, error) && vc_results_add(results, &file, error);
+  vc_text_file_free(&file);
+  return added;
+}
 
-const vc_command vc_merge_command = {.name = "merge",
-                                     .operands = "",
-                                     .summary = "join the results of shards",
-                                     .examples = "",
-                                     .run = run};
+static vc_exit merge(vc_conclusion *conclusion, const vc_invocation *invocation,
+                     vc_results *results) {
+  vc_error error;
+  for (int i = 0; i < invocation->argument_count; i++)
+    if (!add_file(results, invocation->arguments[i], &error))
+      return vc_cannot_run("%s", error.message);
+  if (!vc_results_require_all(results, &error) || !vc_results_summarize(results, &error))
+    return vc_cannot_run("%s", error.message);
+  return vc_conclude(conclusion, &results->findings, results->replay);
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  vc_conclusion conclusion = {0};
+  const vc_option options[] = {VC_CONCLUSION_OPTIONS(&conclusion)};
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+    return invocation->status;
+  if (invocation->argument_count == 0)
+    return vc_cannot_run("merge needs the files that `verify --shard I/N --results FILE` wrote");
+  vc_results results = {0};
+  vc_exit status = merge(&conclusion, invocation, &results);
+  vc_results_free(&results);
+  return status;
+}
+
+const vc_command vc_merge_command = {
+    .name = "merge",
+    .operands = "RESULTS...",
+    .summary = "join the results of shards to the verdict of a single run",
+    .examples = "  vmapcheck verify --shard 1/2 --results shard-1.jsonl\n"
+                "  vmapcheck verify --shard 2/2 --results shard-2.jsonl\n"
+                "  vmapcheck merge shard-*.jsonl --junit report.xml\n",
+    .run = run,
+};

@@ -62,8 +62,14 @@ const vc_profile *vc_parse_profile(const char *name) {
 }
 
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {
+  return vc_run_in_workers((vc_job){.work = work}, settings, findings);
+}
+
+bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings *findings) {
   vc_progress_bar bar = {.terminal = vc_terminal_on(stderr)};
-  vc_job job = {.work = work,
+  vc_job job = {.work = part.work,
+                .shard = part.shard,
+                .recorder = part.recorder,
                 .workers = (int)settings->jobs,
                 .launch = vc_launch_by_fork,
                 .timeout = settings->timeout,

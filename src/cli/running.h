@@ -34,6 +34,8 @@ const vc_profile *vc_parse_profile(const char *name);
 
 /* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings);
+/* The same for a job that has its work, and may have a shard and a recorder. */
+bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings *findings);
 
 /* From the first work on, a signal only sets this, so whatever follows the work must ask. */
 bool vc_was_interrupted(void);

@@ -2,10 +2,12 @@
 #include "cli/choice.h"
 #include "cli/conclusion.h"
 #include "cli/mutate.h"
+#include "cli/sharding.h"
 
 typedef struct {
   vc_task_settings tasks;
   vc_choice choice;
+  vc_sharding sharding;
   vc_run_settings run;
   vc_conclusion conclusion;
   bool list_suites;
@@ -21,6 +23,8 @@ static bool options_agree(const settings *s) {
     problem = "--mutate runs the suite vmap_exhaustive alone; leave out --suite";
   else if (s->mutate && s->tasks.library.without_rules.count > 0)
     problem = "--mutate spoils the rules as they are written; leave out --without-rule";
+  else if (s->mutate && (s->sharding.shard_text || s->sharding.results_path))
+    problem = "--mutate has no results to merge; leave out --shard and --results";
   if (problem)
     vc_cannot_run("%s", problem);
   return !problem;
@@ -36,7 +40,7 @@ static vc_exit mutate(const settings *s, const vc_task_list *tasks) {
 static vc_exit verify(settings *s, vc_task_list *tasks) {
   vc_findings findings = {0};
   bool ran = vc_choose_cases(&s->choice, tasks, &s->run) &&
-             vc_run_work(vc_work_of(tasks), &s->run, &findings);
+             vc_run_shard(&s->sharding, tasks, &s->run, &findings);
   vc_exit status = ran ? vc_conclude(&s->conclusion, &findings, tasks->replay) : VC_EXIT_CANNOT_RUN;
   vc_findings_free(&findings);
   vc_close_choice(&s->choice);
@@ -54,6 +58,7 @@ static vc_exit run(vc_invocation *invocation) {
       VC_TASK_OPTIONS(&s.tasks),
       {"list-suites", NULL, "say what each suite compares", .flag = &s.list_suites},
       VC_CHOICE_OPTIONS(&s.choice),
+      VC_SHARDING_OPTIONS(&s.sharding),
       {"mutate", NULL, "list the wrong rules that the samples would miss", .flag = &s.mutate},
       {"equivalent", "FILE", "for --mutate: mutants that no sample can kill",
        .text = &s.equivalent_path},
@@ -61,7 +66,7 @@ static vc_exit run(vc_invocation *invocation) {
       VC_CONCLUSION_OPTIONS(&s.conclusion),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)) ||
-      !vc_resolve_task_names(&s.tasks) || !options_agree(&s))
+      !vc_resolve_task_names(&s.tasks) || !vc_resolve_shard(&s.sharding) || !options_agree(&s))
     return invocation->status;
   if (s.list_suites) {
     list_suites();
@@ -83,6 +88,7 @@ const vc_command vc_verify_command = {
                 "  vmapcheck verify gather 'scatter*' --profile exhaustive\n"
                 "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n"
                 "  vmapcheck verify model.vc --suite all\n"
+                "  vmapcheck verify --shard 2/7 --results shard-2.jsonl\n"
                 "  vmapcheck verify --mutate --plugin ./demo.so 'demo::*'\n",
     .has_workers = true,
     .run = run,

@@ -1,0 +1,31 @@
+/* A file that is written over a long time. It can be watched as PATH.partial, and takes the place
+ * of PATH only once it is complete. */
+#ifndef VC_BASE_GROWING_FILE_H
+#define VC_BASE_GROWING_FILE_H
+
+#include <limits.h>
+#include <stdio.h>
+
+#include <vmapcheck/api.h>
+
+#define VC_PARTIAL_SUFFIX ".partial"
+
+/* All zeros is a file that is closed. */
+typedef struct {
+  FILE *stream;
+  char path[PATH_MAX]; /* with symbolic links followed */
+  char partial_path[PATH_MAX + sizeof VC_PARTIAL_SUFFIX];
+} vc_growing_file;
+
+bool vc_is_partial_name(const char *path);
+
+/* Refuses what cannot be replaced, and a path that another process is writing. The file is to be
+ * closed either way. */
+bool vc_growing_file_open(vc_growing_file *file, const char *path, vc_error *error);
+/* Fails if anything put on the stream so far could not be written. */
+bool vc_growing_file_flush(vc_growing_file *file, vc_error *error);
+bool vc_growing_file_complete(vc_growing_file *file, vc_error *error);
+/* One that was not completed stays under its partial name. */
+void vc_growing_file_close(vc_growing_file *file);
+
+#endif

@@ -1,0 +1,101 @@
+#include "cli/sharding.h"
+
+#include <stdlib.h>
+
+#include "base/digest.h"
+#include "base/error.h"
+#include "base/scanner.h"
+#include "report/results/writer.h"
+
+/* Gives -1 if there are no digits, and stops growing once it is too large. */
+static int take_number(const char **text) {
+  int number = vc_is_digit(**text) ? 0 : -1;
+  for (; vc_is_digit(**text); ++*text)
+    number = number > VC_MOST_SHARDS ? number : 10 * number + (**text - '0');
+  return number;
+}
+
+bool vc_resolve_shard(vc_sharding *sharding) {
+  const char *text = sharding->shard_text ? sharding->shard_text : "1/1";
+  const char *at = text;
+  vc_shard shard = {take_number(&at), -1};
+  if (*at == '/') {
+    at++;
+    shard.count = take_number(&at);
+  }
+  sharding->shard = shard;
+  if (*at || shard.number < 0 || shard.count < 0)
+    vc_cannot_run("--shard takes I/N, such as 2/7, not '%s'", text);
+  else if (shard.count < 1 || shard.count > VC_MOST_SHARDS)
+    vc_cannot_run("--shard %s: the number of shards must be from 1 to %d", text, VC_MOST_SHARDS);
+  else if (shard.number < 1 || shard.number > shard.count)
+    vc_cannot_run("--shard %s: the shards are numbered from 1 to %d", text, shard.count);
+  else
+    return true;
+  return false;
+}
+
+/* Of all that an op declares. Its code is left out, since builds on two machines may differ. */
+static uint64_t digest_of_op(const vc_op *op) {
+  char facts[64];
+  snprintf(facts, sizeof facts, "%u %d%d%d%d%d%d", op->flags, !op->kernel, !op->decompose,
+           !op->rule, !op->canonical, !op->jvp, !op->transpose);
+  uint64_t digest = vc_digest_text(vc_digest_text(VC_EMPTY_DIGEST, op->schema), facts);
+  for (const char *const *sample = op->samples; sample && *sample; sample++)
+    digest = vc_digest_text(digest, *sample);
+  return digest;
+}
+
+static uint64_t digest_of_subject(const vc_op_subject *subject) {
+  if (!subject->program)
+    return digest_of_op(&subject->entry->op);
+  return vc_digest_text(VC_EMPTY_DIGEST, vc_program_text(subject->host->c, subject->program));
+}
+
+/* One for each task; malloc'ed, or NULL. */
+static uint64_t *digests_of(const vc_task_list *tasks) {
+  uint64_t *digests = calloc((size_t)tasks->count + 1, sizeof *digests);
+  const vc_op_subject *subject = tasks->ops.subjects;
+  for (int i = 0; digests && i < tasks->count; i++) {
+    while (subject->subject.name != tasks->tasks[i].subject->name)
+      subject++;
+    bool is_known = i > 0 && vc_share_subject(&tasks->tasks[i], &tasks->tasks[i - 1]);
+    digests[i] = is_known ? digests[i - 1] : digest_of_subject(subject);
+  }
+  return digests;
+}
+
+static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
+                         const vc_task_list *tasks, const vc_run_settings *run, vc_error *error) {
+  uint64_t *digests = digests_of(tasks);
+  if (!digests)
+    return vc_error_out_of_memory(error);
+  vc_results_header header = {.release = VC_VERSION,
+                              .work = vc_work_of(tasks),
+                              .digests = digests,
+                              .shard = sharding->shard,
+                              .replay = tasks->replay,
+                              .timeout = run->timeout,
+                              .memory_limit = run->memory_limit};
+  bool opened = vc_results_writer_open(writer, sharding->results_path, &header, error);
+  free(digests);
+  return opened;
+}
+
+bool vc_run_shard(const vc_sharding *sharding, const vc_task_list *tasks,
+                  const vc_run_settings *run, vc_findings *findings) {
+  vc_job job = {.work = vc_work_of(tasks), .shard = sharding->shard};
+  if (!sharding->results_path)
+    return vc_run_in_workers(job, run, findings);
+  vc_results_writer writer = {0};
+  job.recorder = vc_results_recorder(&writer);
+  vc_error error;
+  bool written = open_results(&writer, sharding, tasks, run, &error);
+  bool ran = written && vc_run_in_workers(job, run, findings);
+  if (ran && !findings->interrupted)
+    written = vc_results_writer_complete(&writer, findings->seconds, &error);
+  vc_results_writer_close(&writer);
+  if (!written)
+    vc_cannot_run("%s", error.message);
+  return ran && written;
+}

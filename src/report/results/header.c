@@ -1,0 +1,239 @@
+#include "report/results/header.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+
+enum { MOST_REPLAY_WORDS = 4096 };
+
+static json_t *digest_json(uint64_t digest) { return json_sprintf("%016" PRIx64, digest); }
+
+static json_t *dtype_names(vc_dtypes dtypes) {
+  json_t *names = json_array();
+  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
+    if (vc_dtype_in((vc_dtype)dtype, dtypes))
+      names = vc_json_append(names, json_string(vc_dtype_name((vc_dtype)dtype)));
+  return names;
+}
+
+static json_t *task_json(const vc_task *task, uint64_t digest) {
+  const vc_subject *subject = task->subject;
+  return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
+                   task->suite->name, "samples", subject->sample_count, "dtypes",
+                   dtype_names(subject->dtypes), "digest", digest_json(digest), "selection",
+                   task->selection_digest ? digest_json(task->selection_digest) : NULL,
+                   "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
+                   subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
+}
+
+static json_t *plan_json(const vc_results_header *header) {
+  const vc_task *first = header->work.tasks;
+  json_t *tasks = json_array();
+  for (int i = 0; i < header->work.task_count; i++)
+    tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
+  return json_pack("{ss ss sI sb so* so}", "vmapcheck", header->release, "profile",
+                   first->profile->name, "seed", (json_int_t)first->seed, "no_fallback",
+                   first->no_fallback, "expectations", vc_exact_text(header->expectations), "tasks",
+                   tasks);
+}
+
+static json_t *fingerprint_of(const json_t *plan) {
+  char *text = json_dumps(plan, JSON_COMPACT | JSON_SORT_KEYS);
+  json_t *fingerprint = text ? digest_json(vc_digest_text(VC_EMPTY_DIGEST, text)) : NULL;
+  free(text);
+  return fingerprint;
+}
+
+json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend) {
+  json_t *replay = json_array();
+  for (const char *const *word = header->replay; *word; word++)
+    replay = vc_json_append(replay, vc_exact_text(*word));
+  json_t *plan = plan_json(header);
+  return json_pack(
+      "{ss ss si si si so so sf sI so* so so}", "type", "header", "format", VC_RESULTS_FORMAT,
+      "version", VC_RESULTS_VERSION, "shard", header->shard.number, "shards", header->shard.count,
+      "fingerprint", fingerprint_of(plan), "replay", replay, "timeout", header->timeout,
+      "memory_limit", (json_int_t)header->memory_limit, "expectations_file",
+      vc_exact_text(header->expectations_name), "plan", plan, "traits", vc_legend_json(legend));
+}
+
+static const char *text_at(vc_reading *reading, const json_t *object, const char *key,
+                           vc_arena *memory) {
+  return vc_keep_text(reading, vc_member(reading, object, key, JSON_STRING), memory);
+}
+
+static uint64_t digest_at(vc_reading *reading, const json_t *object, const char *key) {
+  const char *text = json_string_value(vc_member(reading, object, key, JSON_STRING));
+  if (text && (strlen(text) != 16 || strspn(text, "0123456789abcdef") != 16))
+    vc_refuse(reading, "\"%s\" must be 16 hexadecimal digits", key);
+  return text ? strtoull(text, NULL, 16) : 0;
+}
+
+static vc_dtypes dtypes_at(vc_reading *reading, const json_t *object, const char *key) {
+  const json_t *names = vc_strings_at(reading, object, key, VC_DTYPE_COUNT);
+  vc_dtypes dtypes = 0;
+  for (size_t i = 0; i < json_array_size(names); i++) {
+    const char *name = json_string_value(json_array_get(names, i));
+    vc_dtype dtype;
+    if (vc_dtype_from_name(name, strlen(name), &dtype))
+      dtypes |= VC_DTYPE_BIT(dtype);
+    else
+      vc_refuse(reading, "unknown dtype '%s'", name);
+  }
+  return dtypes;
+}
+
+/* `task` comes with what all tasks share. */
+static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memory, vc_task *task,
+                      vc_subject *subject) {
+  const char *suite = vc_word_at(reading, object, "suite");
+  *subject =
+      (vc_subject){.name = text_at(reading, object, "op", memory),
+                   .sample_count = (int)vc_count_at(reading, object, "samples", VC_MOST_UNITS),
+                   .dtypes = dtypes_at(reading, object, "dtypes"),
+                   .axes_left_out = vc_axes_at(reading, object, "axes_left_out")};
+  task->subject = subject;
+  task->suite = vc_find_suite(suite, strlen(suite));
+  task->inapplicable = text_at(reading, object, "inapplicable", memory);
+  task->selection_digest = digest_at(reading, object, "selection");
+  if (!subject->name)
+    return vc_refuse(reading, "a task has no \"op\"");
+  return task->suite ? !reading->failed : vc_refuse(reading, "unknown suite '%s'", suite);
+}
+
+static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan) {
+  const char *profile = vc_word_at(reading, plan, "profile");
+  vc_task task = {.seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
+                  .no_fallback = vc_flag_at(reading, plan, "no_fallback")};
+  for (int i = 0; i < VC_PROFILE_COUNT; i++)
+    if (strcmp(profile, vc_profiles[i].name) == 0)
+      task.profile = &vc_profiles[i];
+  if (!task.profile)
+    vc_refuse(reading, "unknown profile '%s'", profile);
+  return task;
+}
+
+static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory,
+                       vc_results_header *header) {
+  vc_task shared = shared_by_tasks(reading, plan);
+  const json_t *list = vc_member(reading, plan, "tasks", JSON_ARRAY);
+  size_t count = json_array_size(list);
+  if (count == 0)
+    return vc_refuse(reading, "the plan has no tasks");
+  vc_task *tasks = vc_arena_alloc(memory, count * sizeof *tasks);
+  vc_subject *subjects = vc_arena_alloc(memory, count * sizeof *subjects);
+  uint64_t *digests = vc_arena_alloc(memory, count * sizeof *digests);
+  if (!tasks || !subjects || !digests)
+    return vc_lack_memory(reading);
+  int64_t units = 0;
+  for (size_t i = 0; i < count; i++) {
+    tasks[i] = shared;
+    digests[i] = digest_at(reading, json_array_get(list, i), "digest");
+    if (!read_task(reading, json_array_get(list, i), memory, &tasks[i], &subjects[i]))
+      return false;
+    /* See vc_share_subject. A suite that comes again is that of a namesake. */
+    if (i > 0 && tasks[i].suite != tasks[0].suite &&
+        strcmp(subjects[i].name, subjects[i - 1].name) == 0)
+      subjects[i].name = subjects[i - 1].name;
+    units += vc_unit_count(&tasks[i]);
+    if (units > VC_MOST_UNITS)
+      return vc_refuse(reading, "the plan has more than %d units", VC_MOST_UNITS);
+  }
+  header->work = (vc_work){tasks, (int)count};
+  header->digests = digests;
+  return true;
+}
+
+static const char *const *read_replay(vc_reading *reading, const json_t *line, vc_arena *memory) {
+  const json_t *list = vc_strings_at(reading, line, "replay", MOST_REPLAY_WORDS);
+  const char **words = vc_arena_zeroed(memory, (json_array_size(list) + 1) * sizeof *words);
+  if (!words)
+    vc_lack_memory(reading);
+  for (size_t i = 0; words && i < json_array_size(list); i++)
+    words[i] = vc_keep_text(reading, json_array_get(list, i), memory);
+  return words;
+}
+
+bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
+                    vc_results_header *header, vc_legend *legend) {
+  int64_t version = vc_number_at(reading, line, "version", 1, INT32_MAX);
+  if (version > VC_RESULTS_VERSION)
+    return vc_refuse(reading,
+                     "these results are in version %" PRId64
+                     " of the format, and this vmapcheck reads up to version %d; use a newer one",
+                     version, VC_RESULTS_VERSION);
+  const json_t *plan = vc_member(reading, line, "plan", JSON_OBJECT);
+  *header = (vc_results_header){0};
+  header->shard.count = (int)vc_number_at(reading, line, "shards", 1, VC_MOST_SHARDS);
+  header->shard.number = (int)vc_number_at(reading, line, "shard", 1, header->shard.count);
+  header->release = text_at(reading, plan, "vmapcheck", memory);
+  if (!header->release)
+    return vc_refuse(reading, "the header has no plan, or the plan no \"vmapcheck\"");
+  header->expectations = text_at(reading, plan, "expectations", memory);
+  header->expectations_name = text_at(reading, line, "expectations_file", memory);
+  if (header->expectations && !header->expectations_name)
+    return vc_refuse(reading, "\"expectations_file\" is missing");
+  header->replay = read_replay(reading, line, memory);
+  vc_read_legend(reading, line, "traits", legend);
+  return read_tasks(reading, plan, memory, header) && !reading->failed;
+}
+
+static bool texts_differ(const char *a, const char *b) {
+  return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+/* What of a task differs, given that its op and suite are the same, or NULL. */
+static const char *difference_in_task(const vc_results_header *first,
+                                      const vc_results_header *other, int index) {
+  const vc_task *a = &first->work.tasks[index];
+  const vc_task *b = &other->work.tasks[index];
+  if (first->digests[index] != other->digests[index] ||
+      a->subject->sample_count != b->subject->sample_count ||
+      a->subject->axes_left_out != b->subject->axes_left_out)
+    return "another schema, other samples or other rules";
+  if (a->selection_digest != b->selection_digest)
+    return "another selection of cases";
+  if (a->subject->dtypes != b->subject->dtypes || texts_differ(a->inapplicable, b->inapplicable))
+    return "other dtypes, or other skips";
+  return NULL;
+}
+
+static void put_difference_in_tasks(vc_writer *writer, const vc_results_header *first,
+                                    const vc_results_header *other) {
+  for (int i = 0; i < first->work.task_count && writer->length == 0; i++) {
+    const vc_task *a = &first->work.tasks[i];
+    const vc_task *b = &other->work.tasks[i];
+    const char *difference = difference_in_task(first, other, i);
+    if (a->suite != b->suite || texts_differ(a->subject->name, b->subject->name))
+      vc_put(writer, "it checks %s [%s] in place of %s [%s]", b->subject->name, b->suite->name,
+             a->subject->name, a->suite->name);
+    else if (difference)
+      vc_put(writer, "it has %s for %s [%s]", difference, b->subject->name, b->suite->name);
+  }
+}
+
+void vc_put_difference(vc_writer *writer, const vc_results_header *first,
+                       const vc_results_header *other) {
+  const vc_task *a = first->work.tasks;
+  const vc_task *b = other->work.tasks;
+  if (first->shard.count != other->shard.count)
+    vc_put(writer, "it is one of %d shard%s, not of %d", other->shard.count,
+           vc_plural(other->shard.count), first->shard.count);
+  else if (texts_differ(first->release, other->release))
+    vc_put(writer, "it is from vmapcheck %s, not %s", other->release, first->release);
+  else if (a->profile != b->profile)
+    vc_put(writer, "its profile is %s, not %s", b->profile->name, a->profile->name);
+  else if (a->seed != b->seed)
+    vc_put(writer, "its seed is %" PRIu64 ", not %" PRIu64, b->seed, a->seed);
+  else if (a->no_fallback != b->no_fallback)
+    vc_put(writer, "it ran %s --no-fallback", b->no_fallback ? "with" : "without");
+  else if (texts_differ(first->expectations, other->expectations))
+    vc_put(writer, "it ran with other expectations");
+  else if (first->work.task_count != other->work.task_count)
+    vc_put(writer, "it has %d pair%s of op and suite, not %d", other->work.task_count,
+           vc_plural(other->work.task_count), first->work.task_count);
+  else
+    put_difference_in_tasks(writer, first, other);
+}

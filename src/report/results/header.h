@@ -1,0 +1,37 @@
+/* The first line of a results file: the plan, which all shards share, and how this one was run. */
+#ifndef VC_REPORT_RESULTS_HEADER_H
+#define VC_REPORT_RESULTS_HEADER_H
+
+#include "report/results/legend.h"
+#include "verify/job.h"
+
+#define VC_RESULTS_FORMAT "vmapcheck-results"
+
+enum { VC_RESULTS_VERSION = 1, VC_MOST_UNITS = 10000000 };
+
+typedef struct {
+  /* The plan. The tasks have one profile, seed and `no_fallback`. */
+  const char *release; /* of vmapcheck */
+  vc_work work;
+  const uint64_t *digests;  /* for each task, of its subject's schema and samples */
+  const char *expectations; /* optional */
+  /* These may differ between shards. */
+  vc_shard shard;
+  const char *expectations_name;
+  const char *const *replay;
+  double timeout;
+  int64_t memory_limit; /* in MiB */
+} vc_results_header;
+
+/* NULL if memory is short. */
+json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend);
+
+/* All that the header points to is in `memory`. */
+bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
+                    vc_results_header *header, vc_legend *legend);
+
+/* Puts the first thing in which `other` has another plan, if there is one. */
+void vc_put_difference(vc_writer *writer, const vc_results_header *first,
+                       const vc_results_header *other);
+
+#endif
