@@ -31,18 +31,30 @@ static bool read_word(vc_scanner *scanner, const char *word_start, vc_literal *l
     scanner->at = sign;
     return vc_scan_expected(scanner, *sign == '(' ? "a value, with any list in [ ]" : "a value");
   }
+  /* PyTorch prints a device without quotes: cuda:0. */
+  if (literal->kind == VC_LITERAL_NAME && *scanner->at == ':' && vc_is_digit(scanner->at[1]))
+    scanner->at += 1 + strspn(scanner->at + 1, "0123456789");
   if (*sign == '-')
     literal->real = -literal->real;
   return true;
 }
 
-static bool read_real(vc_scanner *scanner, vc_literal *literal) {
+static bool read_real(vc_scanner *scanner, bool negative, vc_literal *literal) {
   /* The host program's locale may have a decimal comma. */
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   if (!plain)
     return vc_error_out_of_memory(scanner->error);
   char *end = NULL;
-  literal->real = strtod_l(scanner->at, &end, plain);
+  literal->real = (negative ? -1 : 1) * strtod_l(scanner->at, &end, plain);
+  /* PyTorch prints 2j as 0.+2.j. */
+  if (literal->real == 0 && (*end == '+' || *end == '-')) {
+    char *sum_end = NULL;
+    double imaginary = strtod_l(end, &sum_end, plain);
+    if (*sum_end == 'j') {
+      literal->real = imaginary;
+      end = sum_end;
+    }
+  }
   freelocale(plain);
   literal->kind = *end == 'j' ? VC_LITERAL_IMAGINARY : VC_LITERAL_REAL;
   scanner->at = end + (*end == 'j');
@@ -50,15 +62,25 @@ static bool read_real(vc_scanner *scanner, vc_literal *literal) {
 }
 
 static bool read_number_or_word(vc_scanner *scanner, vc_literal *literal) {
-  const char *at = scanner->at + (*scanner->at == '-' || *scanner->at == '+');
-  if (!vc_is_digit(at[*at == '.']))
-    return read_word(scanner, at, literal);
-  while (vc_is_digit(*at))
-    at++;
-  if (*at && strchr(".eEj", *at))
-    return read_real(scanner, literal);
+  bool negative = *scanner->at == '-';
+  const char *digits = scanner->at + (negative || *scanner->at == '+');
+  digits += strspn(digits, " \t");
+  if (!vc_is_digit(digits[*digits == '.']))
+    return read_word(scanner, digits, literal);
+  const char *end = digits + strspn(digits, "0123456789");
+  if (*end && strchr(".eEj", *end)) {
+    scanner->at = digits;
+    return read_real(scanner, negative, literal);
+  }
   literal->kind = VC_LITERAL_INT;
-  return vc_scan_integer(scanner, &literal->integer);
+  bool sign_is_apart = digits > scanner->at + 1;
+  if (sign_is_apart)
+    scanner->at = digits;
+  if (!vc_scan_integer(scanner, &literal->integer))
+    return false;
+  if (sign_is_apart && negative)
+    literal->integer = -literal->integer;
+  return true;
 }
 
 /* Reads what follows a backslash: a letter, or up to three octal digits. -1 if it is neither. */

@@ -8,6 +8,7 @@
 typedef struct {
   vc_scanner in;
   vc_arena *arena;
+  int bare_aliases;
 } parser;
 
 /* After any other name, a parenthesis opens an alias annotation. */
@@ -55,18 +56,25 @@ static bool parse_alias_sets(parser *p, const vc_alias_set **link) {
   return true;
 }
 
+/* PyTorch prints a bare "!" as "($0! -> )". Goes on from the dollar sign. */
+static bool parse_numbered_alias(parser *p) {
+  int64_t number = 0;
+  return vc_scan_integer(&p->in, &number) && vc_scan_require(&p->in, "!") &&
+         vc_scan_require(&p->in, "->") && vc_scan_require(&p->in, ")");
+}
+
 static bool parse_alias_if_any(parser *p, vc_type *type) {
   char first = vc_scan_peek(&p->in);
   if (first != '(' && first != '!')
     return true;
   p->in.at++;
-  vc_alias *alias = new_node(p, sizeof *alias);
+  vc_annotation *alias = new_node(p, sizeof *alias);
   if (!alias)
     return false;
   type->alias = alias;
-  if (first == '!') {
-    alias->written = true;
-    return true;
+  if (first == '!' || vc_scan_take(&p->in, "$")) {
+    *alias = (vc_annotation){.serial = ++p->bare_aliases, .written = true};
+    return first == '!' || parse_numbered_alias(p);
   }
   if (!parse_alias_sets(p, &alias->before))
     return false;
@@ -149,12 +157,13 @@ static bool parse_list_suffix(parser *p, vc_type *list) {
     int64_t length = 0;
     if (!vc_scan_integer(&p->in, &length))
       return false;
-    if (length < 1 || length > VC_SCHEMA_MAX_LIST_LENGTH)
-      return vc_scan_fail(&p->in, start, "a list's length must be from 1 to %d",
+    if (length > VC_SCHEMA_MAX_LIST_LENGTH)
+      return vc_scan_fail(&p->in, start, "a list's length must be at most %d",
                           VC_SCHEMA_MAX_LIST_LENGTH);
+    list->has_length = true;
     list->list_length = (int)length;
   }
-  return vc_scan_require(&p->in, "]") && parse_alias_if_any(p, list);
+  return vc_scan_require(&p->in, "]");
 }
 
 static bool parse_type(parser *p, int depth, subtree *tree) {
@@ -176,7 +185,7 @@ static bool parse_type(parser *p, int depth, subtree *tree) {
     outer->kind = suffix == '?' ? VC_TYPE_OPTIONAL : VC_TYPE_LIST;
     outer->members = tree->type;
     *tree = (subtree){outer, tree->height + 1};
-    if (suffix == '[' && !parse_list_suffix(p, outer))
+    if ((suffix == '[' && !parse_list_suffix(p, outer)) || !parse_alias_if_any(p, outer))
       return false;
   }
   return true;
@@ -196,7 +205,7 @@ static bool parse_entry(parser *p, entry_list *list) {
     return true;
   }
   const char *start = p->in.at;
-  if (list->are_arguments && !list->keyword_only && vc_scan_take(&p->in, "*")) {
+  if (list->are_arguments && vc_scan_take(&p->in, "*")) {
     list->keyword_only = true;
     return true;
   }
@@ -244,6 +253,7 @@ static bool parse_entries(parser *p, bool are_arguments, vc_schema_entries *entr
 }
 
 static bool parse_op_name(parser *p, vc_schema *schema) {
+  *schema = (vc_schema){.space = {p->in.at, 0}, .overload = {p->in.at, 0}};
   if (!parse_word(p, "the op's name", &schema->name))
     return false;
   if (vc_scan_take(&p->in, "::")) {
@@ -254,9 +264,12 @@ static bool parse_op_name(parser *p, vc_schema *schema) {
   return !vc_scan_take(&p->in, ".") || parse_word(p, "the overload's name", &schema->overload);
 }
 
+bool vc_schema_parse_name(const char *text, vc_schema *schema, vc_error *error) {
+  return parse_op_name(&(parser){.in = {.at = text, .line = text, .error = error}}, schema);
+}
+
 bool vc_schema_parse(const char *text, vc_arena *arena, vc_schema *schema, vc_error *error) {
-  parser p = {{.at = text, .line = text, .error = error}, arena};
-  *schema = (vc_schema){.space = {text, 0}, .overload = {text, 0}};
+  parser p = {{.at = text, .line = text, .error = error}, arena, 0};
   return parse_op_name(&p, schema) && parse_entries(&p, true, &schema->arguments) &&
          vc_scan_require(&p.in, "->") && parse_entries(&p, false, &schema->results) &&
          (vc_scan_peek(&p.in) == '\0' || vc_scan_expected(&p.in, "the end"));

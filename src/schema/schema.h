@@ -3,9 +3,9 @@
  *   schema     [word "::"] word ["." word] "(" arguments ")" "->" (result | "(" results ")")
  *   argument   type word ["=" literal] | "*" | "..."
  *   result     type [word] | "..."
- *   type       base [alias] {"?" | "[" [integer] "]" [alias]}
+ *   type       base [alias] {("?" | "[" [integer] "]") [alias]}
  *   base       word {"." word} | generic "(" types ")" | "(" types ")"
- *   alias      "(" sets ["!"] ["->" sets] ")" | "!"
+ *   alias      "(" sets ["!"] ["->" sets] ")" | "!" | "($" integer "! -> )"
  *   sets       (word | "*") {"|" (word | "*")}
  */
 #ifndef VC_SCHEMA_SCHEMA_H
@@ -26,8 +26,9 @@ struct vc_alias_set {
 typedef struct {
   const vc_alias_set *before; /* NULL for a bare "!" */
   const vc_alias_set *after;  /* NULL without the arrow */
+  int serial;                 /* a bare "!" is a set of its own: the first in a schema is 1 */
   bool written;
-} vc_alias;
+} vc_annotation;
 
 typedef enum {
   VC_TYPE_NAMED,   /* Tensor, the variable t, the class __torch__.torch.classes.c10d.Work */
@@ -40,11 +41,12 @@ typedef enum {
 typedef struct vc_type vc_type;
 struct vc_type {
   vc_type_kind kind;
-  int list_length;        /* the N of int[N], else 0 */
-  vc_substring name;      /* of a named or generic type */
-  const vc_alias *alias;  /* or NULL */
-  const vc_type *members; /* the first; a list or an optional has just one */
-  const vc_type *next;    /* among the members of the enclosing type */
+  bool has_length;
+  int list_length;            /* the N of int[N], else 0 */
+  vc_substring name;          /* of a named or generic type */
+  const vc_annotation *alias; /* or NULL */
+  const vc_type *members;     /* the first; a list or an optional has just one */
+  const vc_type *next;        /* among the members of the enclosing type */
 };
 
 /* An argument or a result. */
@@ -75,5 +77,7 @@ typedef struct {
 
 /* The tree is the arena's, and points into `text`. An error gives the column and the cause. */
 bool vc_schema_parse(const char *text, vc_arena *arena, vc_schema *schema, vc_error *error);
+/* Reads no further than the overload's name, and leaves the arguments and results empty. */
+bool vc_schema_parse_name(const char *text, vc_schema *schema, vc_error *error);
 
 #endif

@@ -1,0 +1,18 @@
+/* Whether one schema can stand in for another, by the rules in docs/schemas.md. */
+#ifndef VC_SCHEMA_COMPARE_H
+#define VC_SCHEMA_COMPARE_H
+
+#include "schema/schema.h"
+
+typedef struct vc_reason vc_reason;
+struct vc_reason {
+  const char *text; /* "argument 3 `dim` lost its default" */
+  const vc_reason *next;
+};
+
+/* Gives every reason why `newer` breaks the callers of `older`, an op of the same name; NULL if it
+ * is backward compatible. The reasons are the arena's. False if memory is short. */
+bool vc_schema_compare(const vc_schema *older, const vc_schema *newer, vc_arena *arena,
+                       const vc_reason **reasons);
+
+#endif
