@@ -32,5 +32,9 @@ set(ENV{PKG_CONFIG_PATH} "$ENV{PKG_CONFIG_PATH}:${openmp_build}")
 pkg_check_modules(OPENBLAS IMPORTED_TARGET openblas)
 vc_require(OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
 
+# Only the command needs it.
+pkg_check_modules(PCRE2 IMPORTED_TARGET libpcre2-8)
+vc_require(PCRE2_FOUND PCRE2 libpcre2-dev)
+
 # Only the tests need it.
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)

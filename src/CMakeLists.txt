@@ -50,7 +50,7 @@ set_target_properties(vmapcheck_library PROPERTIES
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vmapcheck ${cli_sources} ${all_objects})
 target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vmapcheck PRIVATE ${all_libraries})
+target_link_libraries(vmapcheck PRIVATE ${all_libraries} PkgConfig::PCRE2)
 target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,0 +1,107 @@
+#include "cli/pattern.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+/* PCRE2 counts steps afresh at each place in the text, so the time is limited as well. */
+enum { MOST_STEPS = 1000000, MOST_KIB = 64 * 1024, MOST_SECONDS = 2 };
+
+struct vc_pattern {
+  const char *source;
+  pcre2_code *code;
+  pcre2_match_context *limits;
+  pcre2_match_data *match;
+  double seconds;
+};
+
+static bool omits_lower_bound(const char *at) {
+  return at[0] == '{' && at[1] == ',' && at[2 + strspn(at + 2, "0123456789")] == '}';
+}
+
+/* Python's x{,3} is x{0,3}, where PCRE2 sees plain text. NULL if memory is short. */
+static char *respell(const char *source) {
+  char *spelling = malloc(2 * strlen(source) + 1);
+  if (!spelling)
+    return NULL;
+  char *out = spelling;
+  bool in_class = false;
+  for (const char *at = source; *at; at++) {
+    *out++ = *at;
+    if (*at == '\\' && at[1])
+      *out++ = *++at;
+    else if (*at == '[' || *at == ']')
+      in_class = *at == '[';
+    else if (!in_class && omits_lower_bound(at))
+      *out++ = '0';
+  }
+  *out = '\0';
+  return spelling;
+}
+
+static bool compile(vc_pattern *pattern, vc_error *error) {
+  char *spelling = respell(pattern->source);
+  if (!spelling)
+    return vc_error_out_of_memory(error);
+  int code = 0;
+  PCRE2_SIZE offset = 0;
+  pattern->code = pcre2_compile((PCRE2_SPTR)spelling, PCRE2_ZERO_TERMINATED, PCRE2_ALT_BSUX, &code,
+                                &offset, NULL);
+  free(spelling);
+  if (!pattern->code) {
+    PCRE2_UCHAR cause[256];
+    pcre2_get_error_message(code, cause, sizeof cause);
+    return vc_error_set(error, VC_ERROR_ARGUMENT, "bad pattern '%.200s': %s", pattern->source,
+                        (const char *)cause);
+  }
+  pattern->limits = pcre2_match_context_create(NULL);
+  pattern->match = pcre2_match_data_create(1, NULL);
+  if (!pattern->limits || !pattern->match)
+    return vc_error_out_of_memory(error);
+  pcre2_set_match_limit(pattern->limits, MOST_STEPS);
+  pcre2_set_heap_limit(pattern->limits, MOST_KIB);
+  return true;
+}
+
+vc_pattern *vc_pattern_compile(const char *source, vc_error *error) {
+  vc_pattern *pattern = malloc(sizeof *pattern);
+  if (!pattern) {
+    vc_error_out_of_memory(error);
+    return NULL;
+  }
+  *pattern = (vc_pattern){.source = source};
+  if (compile(pattern, error))
+    return pattern;
+  vc_pattern_free(pattern);
+  return NULL;
+}
+
+void vc_pattern_free(vc_pattern *pattern) {
+  if (!pattern)
+    return;
+  pcre2_match_data_free(pattern->match);
+  pcre2_match_context_free(pattern->limits);
+  pcre2_code_free(pattern->code);
+  free(pattern);
+}
+
+bool vc_pattern_search(vc_pattern *pattern, const char *text, bool *found, vc_error *error) {
+  double start = vc_now();
+  int code = pcre2_match(pattern->code, (PCRE2_SPTR)text, strlen(text), 0, 0, pattern->match,
+                         pattern->limits);
+  pattern->seconds += vc_now() - start;
+  *found = code >= 0;
+  if (code == PCRE2_ERROR_NOMEMORY)
+    return vc_error_out_of_memory(error);
+  if ((*found || code == PCRE2_ERROR_NOMATCH) && pattern->seconds <= MOST_SECONDS)
+    return true;
+  return vc_error_set(error, VC_ERROR_RESOURCE,
+                      "the pattern '%.200s' backtracks too much: the limit is %d steps and %d MiB "
+                      "for a match, and %d s in all",
+                      pattern->source, MOST_STEPS, MOST_KIB / 1024, MOST_SECONDS);
+}

@@ -1,0 +1,139 @@
+#include "cli/schemas_allow.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+enum { PATTERN, UNTIL, MOST_PARAMETERS = 4 };
+
+typedef struct {
+  const char *names[MOST_PARAMETERS];
+  int count;
+  int required;
+  int args;   /* the place of that parameter, or -1 */
+  int reason; /* likewise */
+} entry_form;
+
+static const entry_form allow_form = {{"pattern", "until", "args", "reason"}, 4, 1, 2, 3};
+static const entry_form dont_parse_form = {{"pattern", "until", "reason"}, 3, 1, -1, 2};
+/* The last item tells PyTorch that the op is outside its core set, and means nothing here. */
+static const entry_form pasted_form = {{"pattern", "until", "args", "not_core"}, 4, 2, 2, -1};
+
+/* Leaves the results as they are if the term is NULL. */
+static bool read_pattern(const vc_entries *entries, const vc_term *term, const char **source,
+                         vc_pattern **pattern, vc_error *error) {
+  if (!term)
+    return true;
+  if (!vc_term_string(entries, term, "a pattern", source, error))
+    return false;
+  vc_error cause;
+  *pattern = vc_pattern_compile(*source, &cause);
+  return *pattern || vc_term_error(entries, term, error, "%s", cause.message);
+}
+
+static bool read_allowance(const vc_entries *entries, const entry_form *form,
+                           vc_allowance *allowance, vc_error *error) {
+  const vc_parameters parameters = {form->names, form->count, form->required, form->count};
+  const vc_term *terms[MOST_PARAMETERS] = {0};
+  const char *arguments_source = NULL;
+  return vc_bind_entry(entries, allowance->entry, &parameters, terms, error) &&
+         read_pattern(entries, terms[PATTERN], &allowance->source, &allowance->pattern, error) &&
+         vc_term_date(entries, terms[UNTIL], &allowance->until, error) &&
+         read_pattern(entries, form->args < 0 ? NULL : terms[form->args], &arguments_source,
+                      &allowance->arguments, error) &&
+         vc_term_string(entries, form->reason < 0 ? NULL : terms[form->reason], "the reason",
+                        &allowance->reason, error);
+}
+
+/* NULL for what is no entry of this list. */
+static const entry_form *form_of(const vc_term *term) {
+  if (term->kind == VC_TERM_SEQUENCE)
+    return &pasted_form;
+  if (term->kind == VC_TERM_CALL && strcmp(term->text, "allow") == 0)
+    return &allow_form;
+  return term->kind == VC_TERM_CALL && strcmp(term->text, "dont_parse") == 0 ? &dont_parse_form
+                                                                             : NULL;
+}
+
+bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text, vc_date today,
+                         vc_error *error) {
+  *list = (vc_allow_list){0};
+  if (!vc_parse_entries(&list->entries, name, text, error))
+    return false;
+  vc_allowance **excuse_link = &list->excuses;
+  vc_allowance **skip_link = &list->skips;
+  bool in_skip_list = false;
+  for (const vc_term *term = list->entries.first; term; term = term->next) {
+    if (term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END)
+      in_skip_list = term->kind == VC_TERM_LIST && strcmp(term->text, "dont_parse_list") == 0;
+    if (term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END ||
+        term->kind == VC_TERM_COMMENT)
+      continue;
+    const entry_form *form = form_of(term);
+    if (!form)
+      return vc_term_error(&list->entries, term, error,
+                           "expected allow(...), dont_parse(...) or (pattern, date), found '%s'",
+                           term->text);
+    vc_allowance *allowance = vc_arena_alloc(&list->entries.arena, sizeof *allowance);
+    if (!allowance)
+      return vc_error_out_of_memory(error);
+    *allowance = (vc_allowance){.entry = term, .until = VC_NEVER};
+    bool skips = form == &dont_parse_form || (form == &pasted_form && in_skip_list);
+    *(skips ? skip_link : excuse_link) = allowance;
+    if (skips)
+      skip_link = &allowance->next;
+    else
+      excuse_link = &allowance->next;
+    if (!read_allowance(&list->entries, form, allowance, error))
+      return false;
+    allowance->expired = allowance->until < today;
+  }
+  return true;
+}
+
+static void free_patterns(const vc_allowance *allowance) {
+  for (; allowance; allowance = allowance->next) {
+    vc_pattern_free(allowance->pattern);
+    vc_pattern_free(allowance->arguments);
+  }
+}
+
+void vc_allow_list_free(vc_allow_list *list) {
+  free_patterns(list->excuses);
+  free_patterns(list->skips);
+  vc_entries_free(&list->entries);
+}
+
+static bool matches(const vc_allowance *allowance, const vc_schema_text *schema, bool *found,
+                    vc_error *error) {
+  if (!vc_pattern_search(allowance->pattern, schema->name, found, error))
+    return false;
+  if (!*found || !allowance->arguments)
+    return true;
+  return vc_pattern_search(allowance->arguments, schema->line, found, error) &&
+         (*found || vc_pattern_search(allowance->arguments, schema->printed, found, error));
+}
+
+static bool find(const vc_entries *entries, vc_allowance *allowance, const vc_schema_text *schema,
+                 const vc_allowance **first, vc_error *error) {
+  for (*first = NULL; allowance; allowance = allowance->next) {
+    bool found = false;
+    vc_error cause;
+    if (!allowance->expired && !matches(allowance, schema, &found, &cause))
+      return vc_term_error(entries, allowance->entry, error, "%s", cause.message);
+    allowance->used |= found;
+    if (found && !*first)
+      *first = allowance;
+  }
+  return true;
+}
+
+bool vc_find_excuse(vc_allow_list *list, const vc_schema_text *schema, const vc_allowance **first,
+                    vc_error *error) {
+  return find(&list->entries, list->excuses, schema, first, error);
+}
+
+bool vc_find_skip(vc_allow_list *list, const char *line, const vc_allowance **first,
+                  vc_error *error) {
+  return find(&list->entries, list->skips, &(vc_schema_text){line, line, line}, first, error);
+}
