@@ -9,6 +9,7 @@
 #include "op.h"
 #include "ops.h"
 #include "plugin.h"
+#include "prepared.h"
 #include "rule.h"
 #include "tensor.h"
 #include "trace.h"

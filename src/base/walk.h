@@ -5,7 +5,7 @@
 
 #include <vmapcheck/array.h>
 
-enum { VC_WALK_OPERANDS = 4 };
+enum { VC_WALK_OPERANDS = 8 };
 
 typedef struct {
   int operand_count;

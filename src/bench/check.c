@@ -104,9 +104,10 @@ static const char *remark_on(const check *k, const effects *by_rule, bool fell_b
   return gives_view(k, by_rule) ? "the rule gives a view; the others copy" : "";
 }
 
-static void check_vmap(vc_ctx *c, const check *k) {
+static void check_vmap(vc_ctx *c, check *k) {
   effects result;
   int64_t fallback_uses = vc_fallback_uses(c, NULL);
+  vc_prepare_batch(c, k->problem, k->in, &k->plan);
   hold_against_loop(c, k, VC_BY_RULE, &result);
   if (vc_failed(c))
     return;
@@ -138,6 +139,7 @@ static bool agrees_at(vc_ctx *c, const vc_problem *problem, int64_t batch, vc_be
   else if (planned) /* The lanes' results may differ in shape, which vmap would say. */
     run(c, &k, VC_BY_RULE, &k.loop);
   vc_error vmap_error = vc_take_error(c);
+  vc_prepared_free(k.plan.prepared);
   vc_scope_end(c);
   if (!loop_error.kind && !vmap_error.kind)
     return true;

@@ -96,6 +96,7 @@ void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_r
   vc_make_problem_inputs(c, problem, row->batch, in);
   vc_batch_plan plan;
   vc_plan_batch(c, problem, row->batch, in, &plan);
+  vc_prepare_batch(c, problem, in, &plan);
   for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
     if (!row->request.omits[method])
       row->microseconds[method] =
@@ -112,6 +113,7 @@ void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_r
   if (row->costs)
     row->microseconds[VC_BY_RULE] =
         1e6 * find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);
+  vc_prepared_free(plan.prepared);
   vc_scope_end(c);
   if (vc_failed(c))
     vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);

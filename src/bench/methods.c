@@ -49,15 +49,29 @@ typedef struct {
   int level;
 } nesting;
 
+static vc_lane_fn map_level;
+
+/* The function under the levels from `at` inwards. */
+static vc_function nested_from(nesting *at) {
+  vc_function function = at->plan->function;
+  if (at->level < at->plan->level_count) {
+    function.run = map_level;
+    function.user = at;
+  }
+  return function;
+}
+
 static void map_level(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const nesting *at = user;
-  nesting inner = {at->plan, at->level + 1};
-  vc_function function = at->plan->function;
-  if (inner.level < at->plan->level_count) {
-    function.run = map_level;
-    function.user = &inner;
-  }
-  vc_vmap(c, function, (vc_vmap_options){.in_dims = at->plan->in_dims[at->level]}, in, out);
+  vc_vmap(c, nested_from(&(nesting){at->plan, at->level + 1}),
+          (vc_vmap_options){.in_dims = at->plan->in_dims[at->level]}, in, out);
+}
+
+void vc_prepare_batch(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
+                      vc_batch_plan *plan) {
+  if (problem->is_prepared)
+    plan->prepared = vc_prepare(c, nested_from(&(nesting){plan, 1}),
+                                (vc_vmap_options){.in_dims = plan->in_dims[0]}, in);
 }
 
 static void run_lane(vc_ctx *c, const vc_batch_plan *plan, vc_tensor *const *in,
@@ -99,6 +113,10 @@ void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_ten
                   vc_tensor **out) {
   if (method == VC_BY_LOOP) {
     run_loop(c, plan, in, out);
+    return;
+  }
+  if (method == VC_BY_RULE && plan->prepared) {
+    vc_run_prepared(c, plan->prepared, in, out);
     return;
   }
   c->rules = method == VC_BY_FALLBACK ? VC_RULES_IGNORED : VC_RULES_IN_FORCE;

@@ -2,6 +2,8 @@
 #ifndef VC_BENCH_METHODS_H
 #define VC_BENCH_METHODS_H
 
+#include <vmapcheck/prepared.h>
+
 #include "bench/problem.h"
 #include "report/bench.h"
 
@@ -18,12 +20,17 @@ typedef struct {
   int level_count;
   int in_dims[VC_MAX_LEVELS][VC_MAX_INPUTS];
   vc_batch_output outputs[VC_MAX_OUTPUTS];
+  vc_prepared *prepared; /* optional, for VC_BY_RULE */
 } vc_batch_plan;
 
 /* Learns the outputs by running the first lane of `in`, which it leaves as it is. The plan lasts to
  * the end of the scope. */
 void vc_plan_batch(vc_ctx *c, const vc_problem *problem, int64_t size, vc_tensor *const *in,
                    vc_batch_plan *plan);
+
+/* Sets the plan's `prepared`, which the caller frees, if the problem is to run so. */
+void vc_prepare_batch(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
+                      vc_batch_plan *plan);
 
 /* `out` has room for VC_MAX_OUTPUTS. */
 void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_tensor *const *in,

@@ -28,6 +28,7 @@ typedef struct {
   void *user;
   const vc_lane_work *work; /* NULL if it is not known */
   int level_count;          /* each level has the same batch size */
+  bool is_prepared;         /* the rules run as a prepared function */
   int input_count;
   vc_problem_input inputs[VC_MAX_INPUTS];
 } vc_problem;

@@ -78,6 +78,7 @@ void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_be
     vc_workload_problem(target->workload, &problem);
   if (target->workload && row->request.f64)
     widen_to_f64(&problem);
+  problem.is_prepared = !row->request.unprepared && !row->costs;
   if (vc_failed(c))
     vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
   else

@@ -211,6 +211,8 @@ static vc_exit run(vc_invocation *invocation) {
       {"dtype", "NAME", "f32 or f64, for workloads and ops (default f32)", .text = &s.dtype},
       {"methods", "M,M,...", "which of rule, fallback and loop to time (default: all)",
        .text = &methods},
+      {"unprepared", NULL, "time workloads and functions by plain vmap, op after op",
+       .flag = &s.request.unprepared},
       {"limits", NULL, "show the least time that the machine allows each workload",
        .flag = &s.request.limit},
       {"save", "FOLDER", "write each row's inputs and results there, as .npy files",

@@ -158,6 +158,7 @@ bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
   if (!c)
     return false;
   vc_op_host_open(&selection->host, c);
+  selection->host.prepares = library->prepared;
   int saved_output = vc_divert_output();
   for (int i = 0; i < pattern_count && !vc_failed(c); i++) {
     if (vc_names_program(patterns[i]))

@@ -10,6 +10,11 @@
     "plugin", "LIB", "load ops and rules from a shared library; may be repeated",                  \
         .words = (target)                                                                          \
   }
+#define VC_PREPARED_OPTION(target)                                                                 \
+  {                                                                                                \
+    "prepared", NULL, "run the batch as a prepared function: in tiles, with fused ops",            \
+        .flag = (target)                                                                           \
+  }
 #define VC_JSON_OPTION(target)                                                                     \
   { "json", NULL, "print one JSON object, and nothing else", .flag = (target) }
 
@@ -21,6 +26,7 @@ void vc_close_context(vc_ctx *c);
 typedef struct {
   vc_words plugins;
   vc_words without_rules; /* patterns for the ops whose rules are withheld */
+  bool prepared;          /* for vc_select_ops: cases run as prepared functions */
 } vc_library_settings;
 
 /* clang-format off */

@@ -142,6 +142,7 @@ static vc_exit run(vc_invocation *invocation) {
   bool json = false;
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&library),
+      VC_PREPARED_OPTION(&library.prepared),
       {"save", "DIR", "write the inputs and both results there, as .npy files", .text = &folder},
       VC_JSON_OPTION(&json),
   };

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include <vmapcheck/prepared.h>
+
 #include "base/common.h"
 #include "cli/inputs.h"
 #include "cli/library.h"
@@ -17,6 +19,7 @@ typedef struct {
   const char *out_dims;
   int64_t chunk_size;
   bool no_fallback;
+  bool prepared;
   vc_words outputs;
   const char *folder;
   bool json;
@@ -72,10 +75,15 @@ static void compute(vc_ctx *c, const settings *s, const vc_program *program,
                     vc_vmap_options batching, vc_tensor *const *in, vc_tensor **out) {
   int saved_output = vc_divert_output();
   vc_set_fallback(c, NULL, !s->no_fallback);
-  if (batching.in_dims)
+  if (s->prepared) {
+    vc_prepared *prepared = vc_prepare(c, vc_program_function(program), batching, in);
+    vc_run_prepared(c, prepared, in, out);
+    vc_prepared_free(prepared);
+  } else if (batching.in_dims) {
     vc_vmap(c, vc_program_function(program), batching, in, out);
-  else
+  } else {
     vc_run_program(c, program, in, out);
+  }
   vc_restore_output(saved_output);
 }
 
@@ -146,6 +154,7 @@ static vc_exit run(vc_invocation *invocation) {
       {"chunk-size", "N", "the most lanes to run at a time (default: all)",
        .integer = &s.chunk_size, .least = 1, .most = INT_MAX},
       {"no-fallback", NULL, "exit 1 at an op that has no rule", .flag = &s.no_fallback},
+      VC_PREPARED_OPTION(&s.prepared),
       {"output", "FILE", "where a result goes; give it once for each", .words = &s.outputs,
        .letter = 'o'},
       {"output-dir", "FOLDER", "otherwise, where result0.npy and so on go (default: .)",
@@ -157,8 +166,8 @@ static vc_exit run(vc_invocation *invocation) {
     return invocation->status;
   if (invocation->argument_count == 0)
     return vc_cannot_run("run needs a .vc file; see `vmapcheck run --help`");
-  if (!s.in_dims && (s.out_dims || s.chunk_size || s.no_fallback))
-    return vc_cannot_run("--out-dims, --chunk-size and --no-fallback need --in-dims");
+  if (!s.in_dims && (s.out_dims || s.chunk_size || s.no_fallback || s.prepared))
+    return vc_cannot_run("--out-dims, --chunk-size, --prepared and --no-fallback need --in-dims");
   if (s.folder && s.outputs.count > 0)
     return vc_cannot_run("--output and --output-dir both place the results; give one of them");
   return open_and_run(&s, invocation->arguments, invocation->argument_count);

@@ -63,7 +63,8 @@ static void add_tasks(vc_task_list *list, const vc_task_settings *s, const vc_op
 bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invocation *invocation) {
   *list = (vc_task_list){.replay = {invocation->program, "replay"}};
   const char **end = repeat_option(list->replay + 2, "--plugin", &s->library.plugins);
-  repeat_option(end, "--without-rule", &s->library.without_rules);
+  end = repeat_option(end, "--without-rule", &s->library.without_rules);
+  *end = s->library.prepared ? "--prepared" : NULL;
   if (!vc_select_ops(&list->ops, &s->library, invocation->arguments, invocation->argument_count))
     return false;
   size_t most = (size_t)list->ops.count * VC_SUITE_COUNT;

@@ -26,6 +26,7 @@ vc_task_settings vc_default_task_settings(void);
    .words = &(settings)->suite_names},                                                             \
   {"profile", "NAME", "quick, default or exhaustive", .text = &(settings)->profile_name},          \
   {"seed", "N", "for the values (default 1)", .integer = &(settings)->seed, .most = INT64_MAX},    \
+  VC_PREPARED_OPTION(&(settings)->library.prepared),                                               \
   {"no-fallback", NULL, "fail where an op has no rule", .flag = &(settings)->no_fallback}
 /* clang-format on */
 
@@ -38,7 +39,7 @@ typedef struct {
   vc_derived_subject *subjects;
   int count;
   /* The words of the command that replays a case, up to its id, and then NULL. */
-  const char *replay[4 * VC_MOST_REPEATS + 3];
+  const char *replay[4 * VC_MOST_REPEATS + 4];
 } vc_task_list;
 
 /* For the invocation's operands. False, with the cause printed; to be closed either way. */

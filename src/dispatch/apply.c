@@ -104,7 +104,7 @@ static void prepare_for_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) 
     const vc_parameter *result = vc_result_parameter(signature, i);
     if (result->alias_of < 0) {
       out[i] = call->results[i];
-      vc_allocate(c, out[i]);
+      vc_allocate_result(c, out[i]);
     } else if (result->written && call->args[result->alias_of].kind == VC_VALUE_TENSOR) {
       out[i] = call->args[result->alias_of].tensor;
     }

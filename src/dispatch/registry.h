@@ -11,10 +11,11 @@ typedef struct vc_entry {
   vc_op op;                  /* a copy at this release's size, with the rule now in force */
   vc_rule_fn *withheld_rule; /* taken out of `op`, to see what it is worth */
   vc_signature signature;
-  int64_t rule_uses;
-  int64_t fallback_uses;
+  /* The threads of a prepared function share the registry, and its kernels may call anything. */
+  _Atomic int64_t rule_uses;
+  _Atomic int64_t fallback_uses;
   double fallback_seconds;
-  bool data_dependent; /* set whenever infer finds it so */
+  _Atomic bool data_dependent; /* set whenever infer finds it so */
 } vc_entry;
 
 typedef struct vc_library {
@@ -27,7 +28,7 @@ typedef struct vc_registry {
   int count;
   vc_entry **slots; /* a hash table on the descriptor's address, at most a quarter full */
   size_t slot_mask;
-  int64_t fallback_uses;
+  _Atomic int64_t fallback_uses;
   vc_library *libraries;
   vc_arena memory;
 } vc_registry;

@@ -21,6 +21,7 @@ vc_ctx *vc_ctx_create(void) {
   c->registry = vc_registry_new();
   for (int i = 0; c->registry && i < VC_LENGTH(families); i++)
     vc_register(c, &(vc_plugin)VC_PLUGIN_TABLE(.ops = families[i]));
+  c->fusion = &vc_pointwise_fusion;
   vc_register_passes(c, vc_trace_passes);
   vc_register_passes(c, vc_autodiff_passes);
   if (c->registry && !vc_failed(c))

@@ -14,4 +14,6 @@ extern const vc_op *const vc_convolution_ops[];
 extern const vc_op *const vc_network_ops[];
 extern const vc_op *const vc_random_ops[];
 
+extern const struct vc_fusion vc_pointwise_fusion;
+
 #endif

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/walk.h"
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 enum { IN, OUT, INDICES, OPERAND_COUNT };
 

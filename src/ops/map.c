@@ -7,16 +7,18 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "ops/kernels/copy.h"
-#include "ops/parallel.h"
 #include "ops/tiling.h"
+#include "tensor/parallel.h"
 
 /* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
 enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 16384 };
 
-/* A thread has a buffer for each operand, and two for a conversion between strided tiles. */
-enum { SPARE_BUFFER = VC_WALK_OPERANDS, BUFFER_COUNT = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };
+/* A thread has two buffers for a conversion between strided tiles, one for each operand, and then
+ * those of the links. */
+enum { SPARE_BUFFER, OPERAND_BUFFERS = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };
 
 typedef struct {
+  const vc_mapping *mapping;
   vc_walk walk;
   vc_tiling tiling;
   vc_dtype dtypes[VC_WALK_OPERANDS];
@@ -26,6 +28,7 @@ typedef struct {
   const vc_copy_kernels *copy;
   char *buffers;
   int64_t buffer_bytes;
+  int64_t buffer_count; /* for each thread */
 } map_job;
 
 /* An input that is broadcast across tiles is staged once. */
@@ -61,7 +64,7 @@ static void view_operand(tile_view *view, const map_job *job, const vc_tile *til
 
 static char *buffer_of(const map_worker *worker, int buffer) {
   const map_job *job = worker->job;
-  return job->buffers + (worker->thread * BUFFER_COUNT + buffer) * job->buffer_bytes;
+  return job->buffers + (worker->thread * job->buffer_count + buffer) * job->buffer_bytes;
 }
 
 static void view_buffer(tile_view *view, char *buffer, vc_dtype dtype, const vc_tile *tile) {
@@ -152,7 +155,7 @@ static void stage(const map_worker *worker, const vc_tile *tile, int k) {
   tile_view operand;
   tile_view buffer;
   view_operand(&operand, worker->job, tile, k);
-  view_buffer(&buffer, buffer_of(worker, k), worker->job->loop.dtype, tile);
+  view_buffer(&buffer, buffer_of(worker, OPERAND_BUFFERS + k), worker->job->loop.dtype, tile);
   copy_tile(worker, tile, k == 0 ? &operand : &buffer, k == 0 ? &buffer : &operand);
 }
 
@@ -165,6 +168,27 @@ static void stage_input(map_worker *worker, const vc_tile *tile, int k) {
   *held = (staged_tile){tile->data[k], tile->extents[0], tile->volume};
 }
 
+static void run_links(const map_worker *worker, const vc_plane *operands, int64_t columns,
+                      int64_t rows) {
+  const map_job *job = worker->job;
+  const vc_mapping *mapping = job->mapping;
+  int64_t size = size_of(job->loop.dtype);
+  for (const vc_link *link = mapping->links; link < mapping->links + mapping->link_count; link++) {
+    vc_plane planes[1 + VC_FORMULA_INPUTS];
+    for (int k = 0; k <= link->loop.input_count; k++) {
+      const vc_link_end *end = &link->ends[k];
+      if (end->kind == VC_LINK_OPERAND)
+        planes[k] = operands[end->index];
+      else if (end->kind == VC_LINK_CONSTANT)
+        planes[k] = (vc_plane){(char *)&end->constant, 0, 0};
+      else
+        planes[k] = (vc_plane){buffer_of(worker, OPERAND_BUFFERS + mapping->count + end->index),
+                               size, size * columns};
+    }
+    job->pointwise->run(&link->loop, planes, columns, rows);
+  }
+}
+
 static void compute_tile(const vc_tile *tile, void *user) {
   map_worker *worker = user;
   const map_job *job = worker->job;
@@ -175,14 +199,16 @@ static void compute_tile(const vc_tile *tile, void *user) {
       planes[k] = (vc_plane){tile->data[k], job->walk.steps[0][k], job->walk.steps[1][k]};
       continue;
     }
-    planes[k] = (vc_plane){buffer_of(worker, k), size, size * tile->extents[0]};
+    planes[k] = (vc_plane){buffer_of(worker, OPERAND_BUFFERS + k), size, size * tile->extents[0]};
     if (k > 0)
       stage_input(worker, tile, k);
   }
-  if (job->tiling.flat)
-    job->pointwise->run(&job->loop, planes, tile->volume, 1);
+  int64_t columns = job->tiling.flat ? tile->volume : tile->extents[0];
+  int64_t rows = job->tiling.flat ? 1 : tile->extents[1];
+  if (job->mapping->links)
+    run_links(worker, planes, columns, rows);
   else
-    job->pointwise->run(&job->loop, planes, tile->extents[0], tile->extents[1]);
+    job->pointwise->run(&job->loop, planes, columns, rows);
   if (job->is_staged[0])
     stage(worker, tile, 0);
 }
@@ -198,7 +224,7 @@ static void map_tiles(int64_t begin, int64_t end, int thread, void *user) {
 static bool plan_staging(map_job *job) {
   if (is_copy(job))
     return job->dtypes[0] != job->dtypes[1];
-  bool any = false;
+  bool any = job->mapping->links != NULL;
   for (int k = 0; k < job->walk.operand_count; k++) {
     job->is_staged[k] = needs_staging(job, k);
     any = any || job->is_staged[k];
@@ -209,7 +235,8 @@ static bool plan_staging(map_job *job) {
 static bool obtain_buffers(vc_ctx *c, map_job *job, int threads) {
   int64_t bytes = job->tiling.volume * size_of(VC_F64);
   job->buffer_bytes = vc_divide_up(bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
-  job->buffers = vc_scratch(c, (int64_t)threads * BUFFER_COUNT, (size_t)job->buffer_bytes);
+  job->buffer_count = OPERAND_BUFFERS + job->mapping->count + job->mapping->buffer_count;
+  job->buffers = vc_scratch(c, threads * job->buffer_count, (size_t)job->buffer_bytes);
   return job->buffers != NULL;
 }
 
@@ -225,6 +252,7 @@ static int64_t thread_threshold(const vc_mapping *mapping) {
 
 static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   map_job job;
+  job.mapping = mapping;
   vc_walk_init(&job.walk, mapping->operands, mapping->count);
   if (job.walk.count == 0)
     return;
@@ -277,7 +305,7 @@ static bool map_as_one_row(vc_ctx *c, const vc_mapping *mapping) {
 }
 
 void vc_map(vc_ctx *c, const vc_mapping *mapping) {
-  if (!map_as_one_row(c, mapping))
+  if (mapping->links || !map_as_one_row(c, mapping))
     map_by_tiles(c, mapping);
 }
 

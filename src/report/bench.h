@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
   bool omits[VC_METHOD_COUNT]; /* from the timing */
   bool f64;                    /* in place of f32, for a workload or an op */
+  bool unprepared;             /* a workload or a program runs by vc_vmap, as an op does */
   bool limit;
   const char *folder; /* optional: where to save the inputs and the results */
 } vc_bench_request;

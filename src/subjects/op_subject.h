@@ -18,6 +18,7 @@ typedef struct {
   vc_output *notes; /* optional: what the latest run says of each output, beside its values */
   vc_error error;
   bool scope_is_open;
+  bool prepares; /* the outermost vmap of a run is a prepared function */
 } vc_op_host;
 
 /* Gives the context guarded buffers, and at least two threads, so that threaded kernels run. */

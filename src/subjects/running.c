@@ -1,7 +1,10 @@
 #include "subjects/running.h"
 
+#include <vmapcheck/prepared.h>
+
 #include "subjects/sample_call.h"
 #include "tensor/context.h"
+#include "vmap/function.h"
 
 void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
   *host = (vc_op_host){.c = c};
@@ -52,6 +55,14 @@ static bool is_idle(const vc_batching *level, int input_count) {
   return true;
 }
 
+static void prepare_and_run(vc_ctx *c, vc_function function, vc_vmap_options options,
+                            vc_tensor *const *in, vc_tensor **out) {
+  vc_prepared *prepared = vc_prepare(c, function, options, in);
+  vc_run_prepared(c, prepared, in, out);
+  vc_prepared_free(prepared);
+  vc_poison_if_failed(c, out, function.output_count);
+}
+
 static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   descent *state = user;
   const vc_run *run = state->running->run;
@@ -71,9 +82,10 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
     tensors[count] = vc_empty(c, VC_I8, VC_INTS(level->size));
     in_dims[count++] = 0;
   }
-  state->level++;
-  vc_vmap(c, (vc_function){descend, count, run->output_count, state},
-          (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);
+  bool prepares = state->level++ == 0 && state->running->subject->host->prepares;
+  (prepares ? prepare_and_run : vc_vmap)(
+      c, (vc_function){descend, count, run->output_count, state},
+      (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);
   state->level--;
 }
 

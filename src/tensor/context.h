@@ -48,6 +48,8 @@ struct vc_ctx {
   /* Kept by trace/. */
   const struct vc_pass *passes[VC_MOST_PASSES];
   int pass_count;
+  const struct vc_fusion *fusion;
+  vc_tensor *destination; /* see vc_allocate_result */
 
   /* Kept by autodiff/. */
   const struct vc_entry *differentiated; /* the op whose jvp rule is running */

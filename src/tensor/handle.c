@@ -58,6 +58,19 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
             vc_spell_type(&tensor->array).text, bytes);
 }
 
+void vc_allocate_result(vc_ctx *c, vc_tensor *tensor) {
+  const vc_tensor *place = c->destination;
+  if (!place || vc_failed(c) || vc_dtype_of(place) != vc_dtype_of(tensor) ||
+      vc_count(place) != vc_count(tensor)) {
+    vc_allocate(c, tensor);
+    return;
+  }
+  c->destination = NULL;
+  tensor->array.data = place->array.data;
+  tensor->storage = place->storage;
+  tensor->storage->references++;
+}
+
 vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner, int position) {
   vc_tensor *tensor = vc_failed(c) ? &c->poison : vc_new_handle(c);
   if (tensor == &c->poison)

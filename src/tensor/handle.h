@@ -34,6 +34,9 @@ struct vc_tensor {
 vc_tensor *vc_declare(vc_ctx *c, vc_dtype dtype, vc_ints shape);
 /* Gives such a handle a fresh buffer. */
 void vc_allocate(vc_ctx *c, vc_tensor *tensor);
+/* The same for a kernel's result, which takes the context's `destination` if that is set and has
+ * the dtype and the number of elements. */
+void vc_allocate_result(vc_ctx *c, vc_tensor *tensor);
 /* A handle of `level` that is shaped like `inner`, less any axis at `position`; or poison. */
 vc_tensor *vc_wrap(vc_ctx *c, uint64_t level, vc_tensor *inner, int position);
 /* Another handle to a plain tensor, whose geometry the caller may then edit; or poison. */

@@ -89,16 +89,19 @@ static void take_step(machine *m, int index) {
     vc_extend_error(c, ", at %s:%d", program->file ? program->file : "line", instruction->line);
 }
 
-/* A caller may write to what it is given, which must not change the program. */
+vc_tensor *vc_hand_over(vc_ctx *c, const vc_program *program, int variable, vc_tensor *value) {
+  int definer = program->variables[program->variables[variable].root].definer;
+  bool is_constant = definer >= 0 && program->instructions[definer].constant;
+  return is_constant ? vc_clone(c, value) : vc_adopt(c, value);
+}
+
 static vc_tensor *hand_over(machine *m, int variable) {
   vc_ctx *c = m->step.c;
   const vc_program *program = m->step.program;
   vc_tensor *value = m->values[variable];
   if (!value)
     return vc_fail(c, VC_ERROR_BAD_RULE, "a result of `%s` has not been defined", program->name);
-  int definer = program->variables[program->variables[variable].root].definer;
-  bool is_constant = definer >= 0 && program->instructions[definer].constant;
-  return is_constant && !m->how.tracer ? vc_clone(c, value) : vc_adopt(c, value);
+  return m->how.tracer ? vc_adopt(c, value) : vc_hand_over(c, program, variable, value);
 }
 
 void vc_interpret(vc_ctx *c, const vc_program *program, vc_interpretation how, vc_tensor *const *in,

@@ -34,6 +34,10 @@ typedef struct {
 void vc_interpret(vc_ctx *c, const vc_program *program, vc_interpretation how, vc_tensor *const *in,
                   vc_tensor **out);
 
+/* The value of one of the program's results, for the current scope. A caller may write to it, so a
+ * constant is copied. */
+vc_tensor *vc_hand_over(vc_ctx *c, const vc_program *program, int variable, vc_tensor *value);
+
 /* A program with the same parameters, traced from what `step` does; or NULL. */
 vc_program *vc_rewrite(vc_ctx *c, const vc_program *program, vc_step_fn *step, void *user);
 

@@ -14,6 +14,9 @@ static inline bool vc_require_function(vc_ctx *c, const char *transform, vc_func
   return !vc_failed(c);
 }
 
+/* The batch size that the inputs agree on. It fails as vc_vmap would for these options. */
+int64_t vc_check_batch(vc_ctx *c, int input_count, vc_vmap_options options, vc_tensor *const *in);
+
 /* After an error, makes each of the `count` outputs poison. */
 static inline void vc_poison_if_failed(vc_ctx *c, vc_tensor **out, int count) {
   for (int i = 0; out && i < count && vc_failed(c); i++)

@@ -27,13 +27,15 @@ static vc_batched batched_at(vc_tensor *tensor, int dim) {
   return (vc_batched){tensor, dim < 0 && dim != VC_UNBATCHED ? dim + vc_rank(tensor) : dim};
 }
 
-/* The batch size that the inputs agree on. */
-static int64_t check_inputs(vc_ctx *c, const mapping *map) {
+int64_t vc_check_batch(vc_ctx *c, int input_count, vc_vmap_options options, vc_tensor *const *in) {
+  if (options.chunk_size < 0)
+    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the chunk size, %" PRId64 ", is negative",
+            options.chunk_size);
   int first = -1;
   int64_t size = 0;
-  for (int i = 0; i < map->function.input_count && !vc_failed(c); i++) {
-    vc_tensor *input = map->in[i];
-    int dim = dim_at(map->options.in_dims, i);
+  for (int i = 0; i < input_count && !vc_failed(c); i++) {
+    vc_tensor *input = in[i];
+    int dim = dim_at(options.in_dims, i);
     if ((!input && dim == VC_UNBATCHED) || !vc_require_live(c, input, "vmap: an input") ||
         dim == VC_UNBATCHED)
       continue;
@@ -47,9 +49,8 @@ static int64_t check_inputs(vc_ctx *c, const mapping *map) {
       vc_fail(c, VC_ERROR_ARGUMENT,
               "vmap: batch sizes differ: input %d, %s, has %" PRId64 " lanes at in-dim %d, but "
               "input %d, %s, has %" PRId64 " at in-dim %d",
-              first, vc_spell_type(&map->in[first]->array).text, size,
-              dim_at(map->options.in_dims, first), i, vc_spell_type(&input->array).text,
-              vc_extent(input, dim), dim);
+              first, vc_spell_type(&in[first]->array).text, size, dim_at(options.in_dims, first), i,
+              vc_spell_type(&input->array).text, vc_extent(input, dim), dim);
     }
   }
   if (first < 0)
@@ -152,11 +153,8 @@ static void collect_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
 void vc_vmap(vc_ctx *c, vc_function function, vc_vmap_options options, vc_tensor *const *in,
              vc_tensor **out) {
   mapping map = {function, options, in, 0};
-  if (options.chunk_size < 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "vmap: the chunk size, %" PRId64 ", is negative",
-            options.chunk_size);
   if (vc_require_function(c, "vmap", function, in, out)) {
-    map.size = check_inputs(c, &map);
+    map.size = vc_check_batch(c, function.input_count, options, in);
     if (options.chunk_size == 0 || options.chunk_size >= map.size)
       run_lanes(c, &map, 0, map.size, out);
     else if (vc_is_only_vmap(c->level))

@@ -3,7 +3,7 @@
 #include "base/common.h"
 #include "ops/convolution/convolution.h"
 #include "ops/linalg/multiply.h"
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 typedef struct {
   vc_convolution convolution;

@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "base/walk.h"
 #include "ops/indexing/indexing.h"
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 enum { THREAD_THRESHOLD = 16384, GRAIN = 64 };
 

@@ -8,8 +8,8 @@
 #include "base/common.h"
 #include "base/walk.h"
 #include "ops/indexing/indexing.h"
-#include "ops/parallel.h"
 #include "ops/view.h"
+#include "tensor/parallel.h"
 
 enum { THREAD_THRESHOLD = 16384 };
 

@@ -1,6 +1,6 @@
 #include "ops/linalg/batch.h"
 
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 static vc_matrices matrices_of(const vc_array *array, const vc_walk *walk, int operand) {
   int64_t step = walk->count > 1 ? walk->steps[0][operand] / vc_dtype_table[array->dtype].size : 0;

@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 #include "ops/linalg/linalg.h"
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 enum {
   /* The largest order for our own kernels. It does not depend on how many matrices there are, so

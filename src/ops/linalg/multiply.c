@@ -3,7 +3,7 @@
 #include "base/common.h"
 #include "ops/blas.h"
 #include "ops/kernels/product.h"
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 enum {
   /* Moving an element costs about as much as this many multiplications. */

@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "base/walk.h"
-#include "ops/map.h"
 
 /* A call's arguments, fetched once: on tiny tensors that costs more than the arithmetic. The first
  * is always a tensor. */
@@ -121,23 +120,22 @@ void vc_infer_pointwise_in_place(vc_ctx *c, vc_call *call) {
 /* A Scalar as an array of rank 0. */
 typedef struct {
   vc_array array;
-  union {
-    int32_t i32;
-    int64_t i64;
-    float f32;
-    double f64;
-  } element;
+  vc_element element;
 } boxed_scalar;
+
+void vc_store_scalar(vc_element *element, vc_dtype dtype, vc_scalar scalar) {
+  if (scalar.kind == VC_VALUE_REAL)
+    vc_store_real(element, dtype, scalar.real);
+  else
+    vc_store_int(element, dtype, scalar.integer);
+}
 
 static inline const vc_array *input_array(vc_ctx *c, const vc_value *arg, vc_dtype dtype,
                                           boxed_scalar *box) {
   if (arg->kind == VC_VALUE_TENSOR)
     return vc_array_of(c, arg->tensor);
   vc_array_init(&box->array, &box->element, dtype, VC_NO_INTS);
-  if (arg->kind == VC_VALUE_REAL)
-    vc_store_real(&box->element, dtype, arg->real);
-  else
-    vc_store_int(&box->element, dtype, arg->integer);
+  vc_store_scalar(&box->element, dtype, *arg);
   return &box->array;
 }
 
@@ -145,19 +143,33 @@ static bool is_one(const vc_scalar *scalar) {
   return scalar->kind == VC_VALUE_REAL ? scalar->real == 1 : scalar->integer == 1;
 }
 
+static inline vc_loop loop_in(const arguments *args, vc_dtype dtype) {
+  bool drops_alpha = args->operand_count < args->count && is_one(&args->items[args->operand_count]);
+  return (vc_loop){drops_alpha ? args->op->unscaled : args->op->formula, dtype,
+                   args->count - drops_alpha};
+}
+
+vc_loop vc_loop_of_call(const vc_call *call) {
+  arguments args;
+  read_arguments(&args, call);
+  return loop_in(&args, computing_dtype(&args));
+}
+
 void vc_pointwise_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   arguments args;
   read_arguments(&args, call);
   const vc_pointwise *op = args.op;
-  bool drops_alpha = args.operand_count < args.count && is_one(&args.items[args.operand_count]);
+
   bool is_in_place = out[0] == args.items[0].tensor;
   const vc_array *result = vc_array_of(c, out[0]);
+  vc_loop loop =
+      loop_in(&args, is_in_place || op->typing == VC_TYPING_PREDICATE ? computing_dtype(&args)
+                                                                      : result->dtype);
   vc_mapping mapping = {
-      .formula = drops_alpha ? op->unscaled : op->formula,
-      .dtype =
-          is_in_place || op->typing == VC_TYPING_PREDICATE ? computing_dtype(&args) : result->dtype,
+      .formula = loop.formula,
+      .dtype = loop.dtype,
       .costly = op->costly,
-      .count = 1 + args.count - drops_alpha,
+      .count = 1 + loop.input_count,
       .operands = {result},
   };
   boxed_scalar boxes[VC_FORMULA_INPUTS];
@@ -173,7 +185,7 @@ typedef struct {
   const vc_pointwise *op;
   vc_dtype dtype;
   int input_count;
-  const vc_array *operands[VC_WALK_OPERANDS];
+  const vc_array *operands[1 + VC_FORMULA_INPUTS];
 } reference_job;
 
 /* An input's value, once rounded to the dtype of the computation. */

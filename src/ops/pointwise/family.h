@@ -3,8 +3,8 @@
 #ifndef VC_OPS_POINTWISE_FAMILY_H
 #define VC_OPS_POINTWISE_FAMILY_H
 
-#include "ops/kernels/pointwise.h"
 #include "ops/library.h"
+#include "ops/map.h"
 
 /* How the dtype that an op computes in, and its result's, follow from the operands' promotion. */
 typedef enum {
@@ -52,6 +52,10 @@ vc_infer_fn vc_infer_pointwise;
 vc_infer_fn vc_infer_pointwise_in_place;
 vc_kernel_fn vc_pointwise_kernel;
 vc_kernel_fn vc_pointwise_reference;
+
+/* What vc_pointwise_kernel computes for a call. Its inputs are the first arguments. */
+vc_loop vc_loop_of_call(const vc_call *call);
+void vc_store_scalar(vc_element *element, vc_dtype dtype, vc_scalar scalar);
 
 /* The partial by an argument that is only added. */
 vc_partial_fn vc_partial_of_one;

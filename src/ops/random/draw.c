@@ -10,8 +10,8 @@
 
 #include "base/common.h"
 #include "base/dtype.h"
-#include "ops/parallel.h"
 #include "ops/random/random.h"
+#include "tensor/parallel.h"
 
 enum { PARALLEL_THRESHOLD = 1024 }; /* blocks */
 

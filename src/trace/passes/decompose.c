@@ -5,7 +5,7 @@
 #include "tensor/context.h"
 #include "trace/passes/list.h"
 
-enum { OPS };
+enum { OPS, KEEP_KERNELS };
 
 typedef struct op_list {
   const vc_entry *entry;
@@ -16,6 +16,7 @@ typedef struct {
   vc_level level;
   vc_tracer *tracer;
   bool takes_all;
+  bool keeps_kernels;
   const op_list *chosen;
   const op_list *expanding; /* an op that meets itself again stays a call, so this ends */
 } decomposer;
@@ -51,7 +52,7 @@ static void handle_call(vc_level *level, const vc_call *call, vc_tensor **out) {
   decomposer *d = (decomposer *)level;
   const vc_entry *entry = call->entry;
   if (entry->op.decompose && (d->takes_all || holds(d->chosen, entry)) &&
-      !holds(d->expanding, entry))
+      !(d->keeps_kernels && entry->op.kernel) && !holds(d->expanding, entry))
     expand(d, call, out);
   else
     d->tracer->level.transform->handle(&d->tracer->level, call, out);
@@ -80,7 +81,8 @@ static void decompose_step(const vc_step *step, vc_tensor **out) {
 
 static vc_program *decompose(vc_ctx *c, const vc_program *program,
                              const vc_literal *const *options) {
-  decomposer d = {.takes_all = options[OPS]->kind == VC_LITERAL_NONE};
+  decomposer d = {.takes_all = options[OPS]->kind == VC_LITERAL_NONE,
+                  .keeps_kernels = options[KEEP_KERNELS]->integer};
   for (const vc_literal *name = d.takes_all ? NULL : options[OPS]->list.first; name;
        name = name->next) {
     const vc_entry *entry = vc_option_op(c, name);
@@ -99,5 +101,6 @@ const vc_pass vc_decompose_pass = {
     .name = "decompose",
     .summary = "replace ops by their decompositions, to any depth",
     .run = decompose,
-    .options = {[OPS] = {"ops", VC_PASS_OPS, "None"}},
+    .options = {[OPS] = {"ops", VC_PASS_OPS, "None"},
+                [KEEP_KERNELS] = {"keep_kernels", VC_PASS_FLAG, "False"}},
 };

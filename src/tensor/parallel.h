@@ -1,6 +1,6 @@
 /* Sharing a loop between threads. */
-#ifndef VC_OPS_PARALLEL_H
-#define VC_OPS_PARALLEL_H
+#ifndef VC_TENSOR_PARALLEL_H
+#define VC_TENSOR_PARALLEL_H
 
 #include <vmapcheck/context.h>
 

@@ -1,4 +1,4 @@
-#include "ops/parallel.h"
+#include "tensor/parallel.h"
 
 #include <omp.h>
 

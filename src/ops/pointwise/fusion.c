@@ -1,0 +1,95 @@
+/* A chain of pointwise calls as one mapping, whose links hand tiles to each other in cache. */
+#include "trace/prepared/fusion.h"
+
+#include "ops/pointwise/family.h"
+
+/* A comparison can be a link, since its loop gives 0 or 1 in the dtype that it computes in. */
+static bool can_link(const vc_call *call, vc_dtype *dtype) {
+  if (call->entry->op.kernel != vc_pointwise_kernel)
+    return false;
+  *dtype = vc_loop_of_call(call).dtype;
+  return !vc_dtype_is_discrete(*dtype);
+}
+
+typedef struct {
+  vc_ctx *c;
+  const vc_call *calls;
+  vc_mapping mapping;
+  vc_link links[VC_MOST_LINKS];
+  int last_readers[VC_MOST_LINKS]; /* of each link's result */
+  int holders[VC_MOST_LINKS];      /* the link whose result each buffer was given last */
+} builder;
+
+/* The link before `reader` whose result the argument is, or -1. */
+static int find_maker(const builder *b, int reader, vc_value arg) {
+  for (int i = 0; i < reader && arg.kind == VC_VALUE_TENSOR; i++)
+    if (b->calls[i].results[0] == arg.tensor)
+      return i;
+  return -1;
+}
+
+static int add_leaf(vc_mapping *mapping, const vc_array *array) {
+  for (int k = 1; k < mapping->count; k++)
+    if (mapping->operands[k] == array)
+      return k;
+  mapping->operands[mapping->count] = array;
+  return mapping->count++;
+}
+
+static void connect_input(builder *b, int link, int index) {
+  vc_link_end *end = &b->links[link].ends[1 + index];
+  vc_value arg = vc_arg(&b->calls[link], index);
+  int maker = find_maker(b, link, arg);
+  if (maker >= 0) {
+    *end = b->links[maker].ends[0];
+  } else if (arg.kind == VC_VALUE_TENSOR) {
+    *end = (vc_link_end){.kind = VC_LINK_OPERAND,
+                         .index = add_leaf(&b->mapping, vc_array_of(b->c, arg.tensor))};
+  } else {
+    end->kind = VC_LINK_CONSTANT;
+    vc_store_scalar(&end->constant, b->mapping.dtype, arg);
+  }
+}
+
+/* A loop may write over an input, so a buffer is free for the last link that reads it. */
+static vc_link_end take_buffer(builder *b, int link) {
+  int buffer = 0;
+  while (buffer < b->mapping.buffer_count && b->last_readers[b->holders[buffer]] > link)
+    buffer++;
+  b->mapping.buffer_count += buffer == b->mapping.buffer_count;
+  b->holders[buffer] = link;
+  return (vc_link_end){.kind = VC_LINK_BUFFER, .index = buffer};
+}
+
+static void run(vc_ctx *c, const vc_call *calls, int count) {
+  builder b;
+  b.c = c;
+  b.calls = calls;
+  for (int i = 0; i < count; i++) {
+    b.links[i].loop = vc_loop_of_call(&calls[i]);
+    b.last_readers[i] = i;
+    for (int k = 0; k < b.links[i].loop.input_count; k++) {
+      int maker = find_maker(&b, i, vc_arg(&calls[i], k));
+      if (maker >= 0)
+        b.last_readers[maker] = i;
+    }
+  }
+  vc_loop last = vc_loop_of_call(&calls[count - 1]);
+  b.mapping = (vc_mapping){.formula = last.formula,
+                           .dtype = last.dtype,
+                           .costly = true,
+                           .count = 1,
+                           .operands = {vc_array_of(c, calls[count - 1].results[0])},
+                           .links = b.links,
+                           .link_count = count};
+  for (int i = 0; i < count; i++) {
+    for (int k = 0; k < b.links[i].loop.input_count; k++)
+      connect_input(&b, i, k);
+    b.links[i].ends[0] =
+        i + 1 < count ? take_buffer(&b, i) : (vc_link_end){.kind = VC_LINK_OPERAND};
+  }
+  if (!vc_failed(c))
+    vc_map(c, &b.mapping);
+}
+
+const vc_fusion vc_pointwise_fusion = {can_link, run};

@@ -1,0 +1,28 @@
+/* Running the lanes' stage of a schedule on tile after tile of a batch. */
+#ifndef VC_TRACE_PREPARED_TILES_H
+#define VC_TRACE_PREPARED_TILES_H
+
+#include "trace/prepared/schedule.h"
+
+/* A child context for each thread, kept from run to run for its cached buffers. */
+typedef struct {
+  vc_ctx **contexts;
+  int count;
+} vc_crew;
+
+void vc_crew_free(vc_crew *crew);
+
+typedef struct {
+  const vc_schedule
+      *schedule;     /* of the program for one tile, whose results have their lanes first */
+  int64_t size;      /* of the batch */
+  int64_t tile_size; /* no more than that */
+  int most_threads;  /* that may each hold a tile */
+  const int *in_dims;
+  vc_tensor *const *values; /* by variable: whole parameters, and what the shared stage has left */
+  vc_tensor *const *out; /* row-major tensors to fill, or NULL for a result that is not batched */
+} vc_tiled_run;
+
+void vc_run_tiles(vc_ctx *c, vc_crew *crew, const vc_tiled_run *run);
+
+#endif

@@ -1,0 +1,207 @@
+/* Prepared functions give what vmap gives, in less memory. */
+#include "support/testing.h"
+#include "tensor/context.h"
+#include "trace/prepared/prepared.h"
+
+static void layers(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *hidden = vc_tanh(c, vc_matmul(c, in[0], vc_exp(c, in[1])));
+  out[0] = vc_softmax(c, vc_mul_scalar(c, hidden, vc_real(0.5)), -1);
+}
+
+/* A value read twice, a comparison, scalars, a converted input and one of a smaller shape. */
+static void pointwise_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *sum = vc_add(c, in[0], vc_sigmoid(c, in[1]));
+  vc_tensor *scaled = vc_add_scaled(c, vc_mul(c, sum, sum), in[2], vc_int(-3));
+  out[0] =
+      vc_where(c, vc_lt(c, scaled, sum), vc_exp(c, scaled), vc_mul_scalar(c, sum, vc_real(0.1)));
+}
+
+static void long_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = in[0];
+  for (int i = 0; i < 30; i++)
+    out[0] = vc_sin(c, vc_add(c, out[0], vc_constant(c, VC_F32, vc_int(i))));
+}
+
+/* A transposed view of a kernel's result, that result itself, an input, and what no lane changes.
+ */
+static void odd_results(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[1] = vc_cumsum(c, vc_sort_values(c, in[0], 0, false), 1);
+  out[0] = vc_transpose(c, out[1], 0, 1);
+  out[2] = in[0];
+  out[3] = vc_neg(c, in[1]);
+  out[4] = vc_transpose(c, vc_exp(c, in[0]), 0, 1);
+}
+
+static void lookup(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_gather(c, vc_cumsum(c, in[0], 0), 0, in[1]);
+}
+
+static void add_in_place(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_add_(c, in[0], vc_cumsum(c, in[1], 0));
+}
+
+static vc_tensor *run_once(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *in) {
+  vc_tensor *result = NULL;
+  vc_run_prepared(c, prepared, in, &result);
+  return result;
+}
+
+/* Gives the prepared function, once it has equalled vmap and kept its bits at 1, 2 and 3 threads.
+ */
+static vc_prepared *hold_against_vmap(vc_ctx *c, vc_function function, vc_vmap_options options,
+                                      vc_tensor *const *in, double epsilons) {
+  vc_tensor *expected[5], *first[5], *again[5];
+  vc_vmap(c, function, options, in, expected);
+  vc_prepared *prepared = vc_prepare(c, function, options, in);
+  for (int threads = 1; threads <= 3; threads++) {
+    vc_set_threads(c, threads);
+    vc_run_prepared(c, prepared, in, threads == 1 ? first : again);
+    for (int i = 0; i < function.output_count; i++)
+      assert_close(c, first[i], threads == 1 ? expected[i] : again[i], threads == 1 ? epsilons : 0);
+  }
+  return prepared;
+}
+
+static void tiles_cover_a_batch_that_is_no_multiple_of_them(void **state) {
+  vc_ctx *c = *state;
+  for (int dim = 0; dim < 2; dim++) {
+    vc_tensor *in[] = {random_tensor(c, VC_F64, dim ? VC_INTS(7, 1009) : VC_INTS(1009, 7), 1),
+                       random_tensor(c, VC_F64, VC_INTS(7, 100), 2)};
+    vc_vmap_options options = {VC_DIMS(-2 + dim, VC_UNBATCHED), VC_DIMS(-1 + dim), 0};
+    vc_prepared *prepared =
+        hold_against_vmap(c, (vc_function){layers, 2, 1, NULL}, options, in, 16);
+    assert_in_range(prepared->tile_size, 2, 1009 / 3);
+    vc_prepared_free(prepared);
+  }
+}
+
+static void a_fused_chain_gives_the_same_bits_and_has_no_intermediates(void **state) {
+  vc_ctx *c = *state;
+  for (int dim = 0; dim < 2; dim++) {
+    for (int64_t width = 3; width <= 300; width *= 10) {
+      vc_tensor *in[] = {
+          random_tensor(c, VC_F32, dim ? VC_INTS(width, 263) : VC_INTS(263, width), 1),
+          random_tensor(c, VC_F32, VC_INTS(width), 2), random_tensor(c, VC_I8, VC_INTS(263), 3)};
+      vc_prepared *prepared =
+          hold_against_vmap(c, (vc_function){pointwise_chain, 3, 1, NULL},
+                            (vc_vmap_options){.in_dims = VC_DIMS(dim, VC_UNBATCHED, 0)}, in, 0);
+      assert_true(prepared->schedule.peak_bytes == 0);
+      vc_prepared_free(prepared);
+    }
+  }
+}
+
+static void a_chain_with_too_many_leaves_is_cut(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = random_tensor(c, VC_F32, VC_INTS(50, 37), 1);
+  vc_prepared_free(
+      hold_against_vmap(c, (vc_function){long_chain, 1, 1, NULL}, (vc_vmap_options){0}, &x, 0));
+}
+
+static void results_may_be_views_inputs_or_unbatched(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(23, 4, 5), 1),
+                     random_tensor(c, VC_F32, VC_INTS(3), 2)};
+  for (int64_t chunk_size = 0; chunk_size <= 5; chunk_size += 5) {
+    for (int unbatched = 0; unbatched < 2; unbatched++) {
+      vc_vmap_options options = {VC_DIMS(0, VC_UNBATCHED),
+                                 VC_DIMS(0, 2, 1, unbatched ? VC_UNBATCHED : 1, 0), chunk_size};
+      vc_prepared_free(
+          hold_against_vmap(c, (vc_function){odd_results, 2, 5, NULL}, options, in, 0));
+    }
+  }
+}
+
+static size_t bytes_held(const vc_ctx *c) {
+  return c->buffers.live_bytes + c->buffers.cached_bytes;
+}
+
+static void memory_beyond_the_result_does_not_grow_with_the_batch(void **state) {
+  vc_ctx *c = *state;
+  enum { LANES = 20000, RESULT_BYTES = LANES * 100 * 4 };
+  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(LANES, 7), 1),
+                     random_tensor(c, VC_F32, VC_INTS(7, 100), 2)};
+  vc_prepared *prepared = vc_prepare(c, (vc_function){layers, 2, 1, NULL},
+                                     (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)}, in);
+  vc_set_threads(c, 2);
+  size_t before = bytes_held(c);
+  run_once(c, prepared, in);
+  size_t after = bytes_held(c);
+  for (int i = 0; i < prepared->crew.count; i++)
+    after += bytes_held(prepared->crew.contexts[i]);
+  assert_in_range(after - before, RESULT_BYTES, RESULT_BYTES + (2 << 20));
+  vc_prepared_free(prepared);
+}
+
+static void a_data_error_names_the_lowest_lane(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(4000, 64), 1),
+                     vc_full(c, VC_INTS(4000, 2), vc_int(0), VC_I64)};
+  int64_t *indices = vc_array_of(c, in[1])->data;
+  indices[7990] = indices[3001] = 64;
+  vc_prepared *prepared =
+      vc_prepare(c, (vc_function){lookup, 2, 1, NULL}, (vc_vmap_options){0}, in);
+  vc_set_threads(c, 2);
+  run_once(c, prepared, in);
+  assert_error(c, VC_ERROR_DATA, "lane 1500");
+  indices[7990] = indices[3001] = 0;
+  assert_int_equal(vc_count(run_once(c, prepared, in)), 8000);
+  vc_prepared_free(prepared);
+}
+
+static void an_input_is_written_to_once(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {vc_full(c, VC_INTS(3, 1), vc_int(0), VC_I32),
+                     counting_tensor(c, VC_I32, VC_INTS(3, 1))};
+  vc_prepared *prepared = vc_prepare(c, (vc_function){add_in_place, 2, 1, NULL},
+                                     (vc_vmap_options){.chunk_size = 2}, in);
+  run_once(c, prepared, in);
+  assert_tensor(c, in[0], VC_I32, VC_INTS(3, 1), VALUES(0, 1, 2));
+  vc_prepared_free(prepared);
+}
+
+static void call_prepared(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *prepared) {
+  vc_run_prepared(c, prepared, in, out);
+}
+
+static void it_can_be_batched_again(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = random_tensor(c, VC_F32, VC_INTS(2, 3, 4), 1);
+  vc_prepared *prepared = vc_prepare(c, (vc_function){long_chain, 1, 1, NULL}, (vc_vmap_options){0},
+                                     (vc_tensor *[]){vc_select(c, x, 0, 0)});
+  vc_tensor *expected, *actual;
+  long_chain(c, &x, &expected, NULL);
+  vc_vmap(c, (vc_function){call_prepared, 1, 1, prepared}, (vc_vmap_options){0}, &x, &actual);
+  assert_close(c, actual, expected, 0);
+  vc_prepared_free(prepared);
+}
+
+static void mistakes_are_named(void **state) {
+  vc_ctx *c = *state;
+  vc_function function = {long_chain, 1, 1, NULL};
+  vc_tensor *x = vc_full(c, VC_INTS(2, 3), vc_int(0), VC_F32);
+  assert_null(vc_prepare(c, function, (vc_vmap_options){.in_dims = VC_DIMS(2)}, &x));
+  assert_error(c, VC_ERROR_ARGUMENT, "in-dim 2 is out of range");
+  assert_null(vc_prepare(c, function, (vc_vmap_options){.out_dims = VC_DIMS(-3)}, &x));
+  assert_error(c, VC_ERROR_ARGUMENT, "out-dim -3 is out of range");
+  vc_prepared *prepared = vc_prepare(c, function, (vc_vmap_options){0}, &x);
+  run_once(c, prepared, (vc_tensor *[]){vc_full(c, VC_INTS(4, 3), vc_int(0), VC_F32)});
+  assert_error(c, VC_ERROR_ARGUMENT,
+               "input 0 is f32[4, 3], but the function was prepared for f32[2, 3]");
+  vc_prepared_free(prepared);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      context_test(tiles_cover_a_batch_that_is_no_multiple_of_them),
+      context_test(a_fused_chain_gives_the_same_bits_and_has_no_intermediates),
+      context_test(a_chain_with_too_many_leaves_is_cut),
+      context_test(results_may_be_views_inputs_or_unbatched),
+      context_test(memory_beyond_the_result_does_not_grow_with_the_batch),
+      context_test(a_data_error_names_the_lowest_lane),
+      context_test(an_input_is_written_to_once),
+      context_test(it_can_be_batched_again),
+      context_test(mistakes_are_named),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
