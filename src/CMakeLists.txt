@@ -32,6 +32,15 @@ endforeach()
 vc_add_objects(vc_engine verify report)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
+
+# The HTML report holds its style sheet, as the bytes of an array.
+file(READ report/html.css style HEX)
+string(REGEX REPLACE "(..)" "0x\\1," style "${style}")
+file(CONFIGURE OUTPUT generated/html_style.inc CONTENT "${style}\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/html.css)
+set_source_files_properties(report/html.c PROPERTIES
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
 vc_add_objects(vc_subjects subjects bench)
 target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
 

@@ -94,8 +94,38 @@ static int write_file(const char *path, contents source) {
   return replace(target, &old, source);
 }
 
-bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user, vc_error *error) {
-  int problem = write_file(path, (contents){write_contents, user});
+static int try_creating_beside(const char *path) {
+  char temporary[PATH_MAX];
+  int descriptor = create_beside(path, temporary);
+  if (descriptor < 0)
+    return errno;
+  close(descriptor);
+  unlink(temporary);
+  return 0;
+}
+
+static int foresee_problem(const char *path) {
+  struct stat old;
+  if (stat(path, &old) != 0)
+    return errno == ENOENT && path[0] ? try_creating_beside(path) : errno;
+  if (S_ISDIR(old.st_mode))
+    return EISDIR;
+  if (!S_ISREG(old.st_mode) || vc_is_open_as(STDOUT_FILENO, &old) ||
+      vc_is_open_as(STDERR_FILENO, &old))
+    return 0;
+  char target[PATH_MAX];
+  return access(path, W_OK) == 0 && realpath(path, target) ? try_creating_beside(target) : errno;
+}
+
+static bool report(const char *path, int problem, vc_error *error) {
   return problem == 0 ||
          vc_error_set(error, VC_ERROR_RESOURCE, "%s: cannot write: %s", path, strerror(problem));
+}
+
+bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user, vc_error *error) {
+  return report(path, write_file(path, (contents){write_contents, user}), error);
+}
+
+bool vc_can_write_file(const char *path, vc_error *error) {
+  return report(path, foresee_problem(path), error);
 }

@@ -17,4 +17,7 @@ bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user,
 
 bool vc_is_open_as(int descriptor, const struct stat *file);
 
+/* Whether that is likely to succeed, for asking before long work. It changes nothing. */
+bool vc_can_write_file(const char *path, vc_error *error);
+
 #endif

@@ -28,7 +28,10 @@ static vc_exit run(vc_invocation *invocation) {
   if (invocation->argument_count == 0)
     return vc_cannot_run("merge needs the files that `verify --shard I/N --results FILE` wrote");
   vc_results results = {0};
-  vc_exit status = merge(&conclusion, invocation, &results);
+  vc_exit status = vc_open_reports(&conclusion.reports, NULL)
+                       ? merge(&conclusion, invocation, &results)
+                       : VC_EXIT_CANNOT_RUN;
+  vc_close_reports(&conclusion.reports);
   vc_results_free(&results);
   return status;
 }

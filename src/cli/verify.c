@@ -39,9 +39,11 @@ static vc_exit mutate(const settings *s, const vc_task_list *tasks) {
 
 static vc_exit verify(settings *s, vc_task_list *tasks) {
   vc_findings findings = {0};
-  bool ran = vc_choose_cases(&s->choice, tasks, &s->run) &&
+  bool ran = vc_open_reports(&s->conclusion.reports, &s->tasks.library) &&
+             vc_choose_cases(&s->choice, tasks, &s->run) &&
              vc_run_shard(&s->sharding, tasks, &s->run, &findings);
   vc_exit status = ran ? vc_conclude(&s->conclusion, &findings, tasks->replay) : VC_EXIT_CANNOT_RUN;
+  vc_close_reports(&s->conclusion.reports);
   vc_findings_free(&findings);
   vc_close_choice(&s->choice);
   return status;

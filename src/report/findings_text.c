@@ -22,8 +22,8 @@ static void show_name(const vc_terminal *terminal, vc_ink ink, const vc_task *ta
     vc_show(terminal, VC_PLAIN, " [%s]", task->suite->name);
 }
 
-static void show_failure(const vc_terminal *terminal, const vc_summary *summary,
-                         const vc_failure *failure, const char *const *replay) {
+void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
+                     const vc_failure *failure, const char *const *replay) {
   vc_show(terminal, VC_RED, "FAIL ");
   show_name(terminal, VC_BOLD, summary->task);
   vc_show(terminal, VC_PLAIN, ": %s", failure->headline);
@@ -246,7 +246,8 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
                       const char *const *replay) {
   for (int i = 0; i < findings->summary_count; i++)
     for (int k = 0; k < findings->summaries[i].failure_count; k++)
-      show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k], replay);
+      vc_show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k],
+                      replay);
   show_suites(terminal, findings);
   show_cases(terminal, &findings->counts);
   show_axes(terminal, findings, true);

@@ -1,0 +1,139 @@
+#include "cli/plots.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "bench/isolate.h"
+#include "bench/machine.h"
+#include "cli/program.h"
+#include "cli/running.h"
+#include "report/grade.h"
+#include "tensor/context.h"
+
+enum { MOST_PLOTS = 6, MOST_ATTEMPTS = 2 * MOST_PLOTS, MOST_SECONDS = 3 };
+
+typedef struct {
+  vc_ctx *c;
+  vc_timings *timings;
+  double deadline; /* for starting on a row, or 0 */
+  int attempts, plots;
+} session;
+
+static bool may_go_on(const session *s) {
+  return !vc_failed(s->c) && !vc_was_interrupted() && (!s->deadline || vc_now() < s->deadline);
+}
+
+static void sweep(session *s, const vc_target *target) {
+  static const int64_t sizes[] = {1, 8, 64, 512, 4096};
+  const vc_bench_budget budget = {.seconds = 0.005, .timeout = s->deadline ? 1 : 60};
+  s->attempts++;
+  for (int i = 0; i < VC_LENGTH(sizes) && may_go_on(s); i++) {
+    vc_bench_row row = {
+        .name = target->name, .batch = sizes[i], .request.omits[VC_BY_FALLBACK] = true};
+    vc_measure_in_child(s->c, target, budget, &row);
+    vc_error error;
+    if (!vc_timings_add(s->timings, &row, &error))
+      vc_fail_with(s->c, &error);
+    if (row.status != VC_BENCH_TIMED)
+      return;
+    s->plots += i == 0;
+  }
+}
+
+static void sweep_program(session *s, const char *operand) {
+  vc_program *program = vc_load_operand(s->c, operand);
+  if (program)
+    sweep(s, &(vc_target){operand, .program = program,
+                          .in_dims = vc_parse_in_dims(s->c, program, NULL)});
+  vc_program_free(program);
+}
+
+static bool open_session(session *s, vc_timings *timings, const vc_library_settings *library) {
+  /* A context of its own, since the one that verifies has guards that would be timed too. */
+  *s = (session){.c = vc_open_library(library), .timings = timings};
+  if (!s->c)
+    return false;
+  vc_machine machine = vc_describe_machine(s->c);
+  timings->cpu = machine.cpu;
+  timings->threads = machine.threads;
+  return true;
+}
+
+static bool close_session(session *s) {
+  bool failed = vc_failed(s->c);
+  if (failed)
+    vc_cannot_run_for(s->c);
+  vc_close_context(s->c);
+  return !failed;
+}
+
+bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
+                   const vc_words *patterns) {
+  session s;
+  if (!open_session(&s, timings, library))
+    return false;
+  vc_targets targets = vc_room_for_targets(s.c, 0);
+  for (int i = 0; i < patterns->count && may_go_on(&s); i++) {
+    if (vc_names_program(patterns->items[i]))
+      sweep_program(&s, patterns->items[i]);
+    else
+      vc_add_targets(s.c, &targets, patterns->items[i]);
+  }
+  for (int i = 0; i < targets.count; i++)
+    sweep(&s, &targets.items[i]);
+  return close_session(&s);
+}
+
+static void sweep_by_name(session *s, const char *name) {
+  if (s->plots == MOST_PLOTS || s->attempts == MOST_ATTEMPTS || !may_go_on(s))
+    return;
+  if (vc_names_program(name)) {
+    sweep_program(s, name);
+    /* One that came from a pipe cannot be read again, which is no reason to lose the report. */
+    if (vc_failed(s->c))
+      vc_take_error(s->c);
+    return;
+  }
+  const vc_registry *registry = s->c->registry;
+  for (int i = 0; i < registry->count; i++)
+    if (strcmp(registry->entries[i]->signature.name, name) == 0)
+      sweep(s, &(vc_target){name, .op = registry->entries[i]});
+}
+
+static bool is_built_in(const char *name) { return strncmp(name, "vc::", strlen("vc::")) == 0; }
+
+/* Nothing bounds the memory of a timed op, and one that hangs would use up the time. So whatever
+ * crashed, was given up on or is known to be broken is left alone. */
+static bool is_safe_to_time(vc_op_findings op) {
+  for (const vc_summary *summary = op.begin; summary < op.end; summary++)
+    if (summary->skip || summary->dtypes.unfinished || summary->xfail_count > 0)
+      return false;
+  return op.cases > 0 && op.grade != VC_GRADE_CRASHED;
+}
+
+/* Those that passed come first, since a wrong rule is not timed. */
+static void sweep_verified(session *s, const vc_findings *findings, bool built_in) {
+  for (int failing = 0; failing < 2; failing++)
+    VC_FOR_EACH_OP (op, findings)
+      if (is_built_in(op.name) == built_in && vc_has_details(op.grade) == failing &&
+          is_safe_to_time(op))
+        sweep_by_name(s, op.name);
+}
+
+bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
+                   const vc_findings *findings) {
+  static const char *const usual[] = {"vc::add",     "vc::sum",    "vc::matmul",
+                                      "vc::softmax", "vc::gather", "vc::conv2d"};
+  session s;
+  if (!open_session(&s, timings, library))
+    return false;
+  s.deadline = vc_now() + MOST_SECONDS;
+  sweep_verified(&s, findings, false);
+  if (vc_subject_count(findings) < s.c->registry->count)
+    sweep_verified(&s, findings, true);
+  else if (s.plots == 0)
+    for (int i = 0; i < VC_LENGTH(usual); i++)
+      sweep_by_name(&s, usual[i]);
+  return close_session(&s);
+}

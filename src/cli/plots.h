@@ -1,0 +1,18 @@
+/* Timing ops for a page's plots, each size in a process of its own. These print their own errors.
+ */
+#ifndef VC_CLI_PLOTS_H
+#define VC_CLI_PLOTS_H
+
+#include "cli/library.h"
+#include "report/timings.h"
+#include "verify/job.h"
+
+/* The ops, workloads and .vc functions that the patterns name, as for `bench`. */
+bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
+                   const vc_words *patterns);
+
+/* A few of those that were verified, in a few seconds at most. */
+bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
+                   const vc_findings *findings);
+
+#endif

@@ -1,0 +1,16 @@
+/* The parts of the page. A task is linked to as #task-N, by its place in the findings. */
+#ifndef VC_REPORT_HTML_PARTS_H
+#define VC_REPORT_HTML_PARTS_H
+
+#include "report/grade.h"
+#include "report/markup.h"
+#include "report/timings.h"
+
+/* A grade's sign, and then its name. */
+void vc_html_grade(FILE *page, vc_grade grade);
+
+void vc_html_matrix(FILE *page, const vc_findings *findings);
+void vc_html_grid(FILE *page, const vc_summary *summary);
+void vc_html_plots(FILE *page, const vc_timings *timings);
+
+#endif
