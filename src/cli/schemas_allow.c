@@ -133,7 +133,7 @@ bool vc_find_excuse(vc_allow_list *list, const vc_schema_text *schema, const vc_
   return find(&list->entries, list->excuses, schema, first, error);
 }
 
-bool vc_find_skip(vc_allow_list *list, const char *line, const vc_allowance **first,
-                  vc_error *error) {
+bool vc_find_dont_parse(vc_allow_list *list, const char *line, const vc_allowance **first,
+                        vc_error *error) {
   return find(&list->entries, list->skips, &(vc_schema_text){line, line, line}, first, error);
 }

@@ -41,7 +41,7 @@ typedef struct {
  * if a pattern reaches a limit. */
 bool vc_find_excuse(vc_allow_list *list, const vc_schema_text *schema, const vc_allowance **first,
                     vc_error *error);
-bool vc_find_skip(vc_allow_list *list, const char *line, const vc_allowance **first,
-                  vc_error *error);
+bool vc_find_dont_parse(vc_allow_list *list, const char *line, const vc_allowance **first,
+                        vc_error *error);
 
 #endif

@@ -185,7 +185,7 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
   for (const char *line; (line = next_schema(file));) {
     const vc_allowance *skip = NULL;
     vc_break *found = NULL;
-    if (!vc_find_skip(&check->allow_list, line, &skip, error) ||
+    if (!vc_find_dont_parse(&check->allow_list, line, &skip, error) ||
         (!skip && !is_unchanged(check, line) && !check_line(check, file, line, &found, error)))
       return false;
     ++*(skip ? &check->skipped : &check->checked);
