@@ -16,8 +16,9 @@ static bool cannot_read(const vc_text_file *file, vc_error *error, const char *c
 }
 
 /* Leaves room for a zero after the bytes. */
-static bool read_bytes(vc_text_file *file, FILE *stream, size_t *length, vc_error *error) {
-  size_t most = (size_t)VC_TEXT_FILE_MOST_MIB << 20;
+static bool read_bytes(vc_text_file *file, FILE *stream, int most_mib, size_t *length,
+                       vc_error *error) {
+  size_t most = (size_t)most_mib << 20;
   struct stat status;
   bool may_fit = fstat(fileno(stream), &status) != 0 || (size_t)status.st_size < most;
   for (size_t capacity = FIRST_CAPACITY; may_fit && capacity <= most; capacity *= 2) {
@@ -30,7 +31,7 @@ static bool read_bytes(vc_text_file *file, FILE *stream, size_t *length, vc_erro
       return !ferror(stream) || cannot_read(file, error, strerror(errno));
   }
   return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: it has %d MiB or more", file->name,
-                      VC_TEXT_FILE_MOST_MIB);
+                      most_mib);
 }
 
 /* Which byte of a UTF-16 unit is the high one, or -1 if this is not UTF-16. Without a byte-order
@@ -81,13 +82,17 @@ static bool decode(vc_text_file *file, size_t *length, vc_error *error) {
 }
 
 bool vc_text_file_read(vc_text_file *file, const char *path, vc_error *error) {
+  return vc_text_file_read_up_to(file, path, VC_TEXT_FILE_MOST_MIB, error);
+}
+
+bool vc_text_file_read_up_to(vc_text_file *file, const char *path, int most_mib, vc_error *error) {
   bool is_input = strcmp(path, "-") == 0;
   *file = (vc_text_file){.name = is_input ? "standard input" : path};
   FILE *stream = is_input ? stdin : fopen(path, "rb");
   if (!stream)
     return cannot_read(file, error, strerror(errno));
   size_t length = 0;
-  bool was_read = read_bytes(file, stream, &length, error);
+  bool was_read = read_bytes(file, stream, most_mib, &length, error);
   if (!is_input)
     fclose(stream);
   if (!was_read || !decode(file, &length, error))

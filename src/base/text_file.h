@@ -19,6 +19,8 @@ typedef struct {
 /* Reads all of `path`, which must outlast the file; "-" is standard input. The file is to be freed
  * either way. */
 bool vc_text_file_read(vc_text_file *file, const char *path, vc_error *error);
+/* The same with another limit, which is a power of two. */
+bool vc_text_file_read_up_to(vc_text_file *file, const char *path, int most_mib, vc_error *error);
 void vc_text_file_free(vc_text_file *file);
 
 /* The next line that is not blank, without the white space around it, or NULL. It may be edited,
