@@ -111,4 +111,12 @@ static inline int vc_rank_at(const vc_scene *scene, int level, int input) {
   return rank;
 }
 
+/* Whether the inputs stay within the limit on rank when they are batched. */
+static inline bool vc_inputs_fit(const vc_scene *scene) {
+  for (int i = 0; i < scene->sample->input_count; i++)
+    if (vc_rank_at(scene, 0, i) > VC_MAX_RANK)
+      return false;
+  return true;
+}
+
 #endif

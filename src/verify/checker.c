@@ -1,10 +1,12 @@
 #include "verify/checker.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "verify/case_id.h"
 #include "verify/explain.h"
 #include "verify/finding.h"
+#include "verify/scout.h"
 #include "verify/shrink.h"
 
 static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {
@@ -42,6 +44,9 @@ void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_bu
 }
 
 void vc_checker_free(vc_checker *checker) {
+  if (checker->walker)
+    vc_checker_free(checker->walker);
+  free(checker->walker);
   vc_arena_free(&checker->space.arena);
   vc_trial_free(&checker->trial);
   vc_trial_free(&checker->shrinking);
@@ -113,7 +118,8 @@ static void record_failure(vc_checker *checker, vc_verdict verdict, vc_traits tr
   } else if (failure == end) {
     checker->failure_count++;
     *failure = (vc_failure){.always = traits, .sometimes = traits};
-    investigate(checker, verdict, failure);
+    if (!checker->scout)
+      investigate(checker, verdict, failure);
   }
   failure->count++;
   failure->always = vc_traits_in_both(failure->always, traits);
@@ -187,6 +193,8 @@ bool vc_check_sample(vc_checker *checker) {
 }
 
 bool vc_enter_scene(vc_checker *checker, const vc_scene *scene) {
+  if (checker->scout)
+    return vc_scout_scene(checker->scout, scene);
   vc_verdict verdict = set_scene(checker, scene);
   if (vc_is_failure(verdict))
     record(checker, verdict);
@@ -196,6 +204,10 @@ bool vc_enter_scene(vc_checker *checker, const vc_scene *scene) {
 void vc_check(vc_checker *checker, const vc_arrangement *arrangement) {
   if (checker->stopped)
     return;
+  if (checker->scout) {
+    vc_scout_case(checker->scout, arrangement);
+    return;
+  }
   const vc_trial *trial = &checker->trial;
   vc_verdict verdict = vc_try(&checker->trial, arrangement);
   checker->counts.by_rule += !trial->death && trial->outcome.used_rule && !trial->outcome.error;

@@ -5,7 +5,7 @@
 #include "verify/result.h"
 #include "verify/trial.h"
 
-typedef struct {
+typedef struct vc_checker {
   vc_workspace space; /* lasts as long as the unit */
   vc_trial trial;
   vc_trial shrinking;
@@ -14,6 +14,8 @@ typedef struct {
   vc_traits scene_traits;
   bool stopped;
   bool stalled;
+  struct vc_scout *scout;    /* if set, it is shown the cases, and none is run */
+  struct vc_checker *walker; /* a second checker for a scout, made when it is first needed */
 
   vc_counts counts;
   vc_failure failures[VC_MOST_FAILURES];

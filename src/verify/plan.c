@@ -23,15 +23,19 @@ static const struct {
     [VC_AXIS_LARGE] = {vc_plan_large, false},
 };
 
-void vc_follow_plan(vc_checker *checker) {
+bool vc_begin_unit(vc_checker *checker) {
   const vc_task *task = checker->trial.unit.task;
   checker->counts.units = 1;
   checker->counts.units_without_inputs = checker->original.input_count == 0;
   if (vc_largest_lane(&checker->original) > task->profile->largest_lane) {
     checker->counts.units_too_large = 1;
-    return;
+    return false;
   }
-  if (!vc_check_sample(checker))
+  return vc_check_sample(checker);
+}
+
+void vc_follow_plan(vc_checker *checker) {
+  if (!vc_begin_unit(checker))
     return;
   vc_planner planner;
   vc_planner_init(&planner, checker);

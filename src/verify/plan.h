@@ -9,6 +9,9 @@
 /* Checks the unit that the checker has been reset to, and given the sample of. */
 void vc_follow_plan(vc_checker *checker);
 
+/* Its first step: counts the unit and checks its sample. False if it is to have no cases. */
+bool vc_begin_unit(vc_checker *checker);
+
 typedef void vc_axis_fn(vc_planner *planner);
 
 /* Ways of batching the sample. */

@@ -78,6 +78,8 @@ enum { VC_DEFAULT_SEED = 1 };
 #define VC_NO_DERIVATIVE "it has no derivative"
 #define VC_DATA_DEPENDENT "its shape depends on the values"
 
+struct vc_checker;
+
 typedef struct {
   const vc_subject *subject;
   const vc_suite *suite;
@@ -91,6 +93,10 @@ typedef struct {
                      */
   bool first_failure_only;   /* only whether it fails is wanted: stop there, and do not shrink */
   uint64_t selection_digest; /* of the cases that a selection has kept, or 0 without one */
+  bool drops_valid_cases;    /* a selection does, so the task may rightly compare nothing */
+  /* Optional: takes a unit in hand, in place of vc_follow_plan. */
+  void (*follow)(struct vc_checker *checker, void *follower);
+  void *follower;
   const struct vc_expectations *expectations; /* or NULL; the same for all tasks of a run */
 } vc_task;
 

@@ -44,11 +44,10 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   scene = &trial->tried.scene;
   trial->loop = (vc_loop){0};
   trial->outcome = (vc_outcome){0};
-  for (int i = 0; i < scene->sample->input_count; i++) {
+  for (int i = 0; i < scene->sample->input_count; i++)
     trial->placements[i] = NULL;
-    if (vc_rank_at(scene, 0, i) > VC_MAX_RANK)
-      return VC_SKIPPED;
-  }
+  if (!vc_inputs_fit(scene))
+    return VC_SKIPPED;
   if (!survives(trial))
     return VC_FAIL_PLAIN_CALL;
   uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;

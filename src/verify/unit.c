@@ -21,6 +21,13 @@ vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_
   return result;
 }
 
+static void follow(vc_checker *checker, const vc_task *task) {
+  if (task->follow)
+    task->follow(checker, task->follower);
+  else
+    vc_follow_plan(checker);
+}
+
 static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *error) {
   const vc_subject *subject = unit.task->subject;
   jmp_buf out_of_memory;
@@ -30,7 +37,7 @@ static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
     vc_error_set(error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
                  subject->name);
   else if (subject->describe(subject->self, unit.sample, unit.dtype, &checker->original, error))
-    vc_follow_plan(checker);
+    follow(checker, unit.task);
 }
 
 vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {

@@ -1,0 +1,42 @@
+/* The JSON of configurations and records. Jansson is too slow for a million records, and forgets
+ * where a value stood. This also takes what people and Python write: comments, single quotes, a
+ * comma after the last item, True, False, None, NaN and Infinity. */
+#ifndef VC_VERIFY_SELECTION_JSON_H
+#define VC_VERIFY_SELECTION_JSON_H
+
+#include "base/arena.h"
+#include "verify/selection_key.h"
+
+enum { VC_NODE_MOST_DEPTH = 200 };
+
+typedef enum {
+  VC_NODE_NULL,
+  VC_NODE_BOOL,
+  VC_NODE_INTEGER,
+  VC_NODE_REAL,
+  VC_NODE_STRING,
+  VC_NODE_LIST,
+  VC_NODE_OBJECT,
+} vc_node_kind;
+
+/* It may point into the text that it was read from. */
+typedef struct vc_node {
+  vc_node_kind kind;
+  int count;         /* of its items */
+  vc_substring name; /* in an object */
+  vc_substring text; /* of a scalar */
+  const char *place; /* where it, or its name, begins */
+  const struct vc_node *first;
+  const struct vc_node *next;
+} vc_node;
+
+/* Moves past white space and comments, and gives the next character. */
+char vc_skip_comments(vc_scanner *scanner);
+
+/* Reads one value, which must be all that is left. NULL on an error. */
+const vc_node *vc_read_node(vc_scanner *scanner, vc_arena *arena);
+
+/* Appends a value, as in selection_key.h. */
+vc_key vc_key_then_node(vc_key key, const vc_node *node);
+
+#endif
