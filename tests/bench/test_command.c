@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/text.h"
 #include "support/command.h"
+#include "support/folder.h"
 
 #define bench(...) run_vmapcheck("bench", "--time", "1e-4", "--threads", "1", __VA_ARGS__)
 #define bench_plugin(...) bench("--plugin", TEST_PLUGIN("bench_ops"), __VA_ARGS__)
@@ -126,6 +127,22 @@ static void a_rule_that_is_slower_than_its_fallback_is_listed(void **state) {
   assert_contains(bench("--batch", "512", "neg")->out, "\nNo rule is slower than its fallback");
 }
 
+static void inputs_and_results_are_saved_in_the_dtype_asked_for(void **state) {
+  assert_status(bench("--save", "data", "--dtype", "f64", "--batch", "5", "dot16", "neg"), 0);
+  static const char *const files[][2] = {
+      {"data/dot16-5-input1.npy", "(5, 16)"},
+      {"data/dot16-5-result0.npy", "(5,)"},
+      {"data/vc::neg-5-result0.npy", "(5,"},
+  };
+  for (int i = 0; i < VC_LENGTH(files); i++) {
+    char bytes[1 << 14];
+    get_file(files[i][0], bytes, sizeof bytes);
+    const char *header = bytes + 10; /* past the magic string, the version and the length */
+    assert_contains(header, "<f8");
+    assert_contains(header, files[i][1]);
+  }
+}
+
 static void bad_input_gets_one_message_and_no_report(void **state) {
   static const char *const cases[][3] = {
       {"--json", "dot61", "unknown op or workload 'dot61'; nearest: dot16"},
@@ -165,6 +182,7 @@ int main(void) {
       cmocka_unit_test(methods_that_are_not_asked_for_have_no_figures),
       cmocka_unit_test(a_limit_counts_the_bytes_and_flops_of_the_whole_batch),
       cmocka_unit_test(a_rule_that_is_slower_than_its_fallback_is_listed),
+      folder_test(inputs_and_results_are_saved_in_the_dtype_asked_for),
       cmocka_unit_test(bad_input_gets_one_message_and_no_report),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

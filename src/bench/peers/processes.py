@@ -1,0 +1,150 @@
+"""Running vmapcheck and the peers, each in a process of its own and only one at a time."""
+
+import json
+import os
+import platform
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from peers.outcome import ERROR, Outcome
+
+PEERS = {"PyTorch": "peers.with_torch", "JAX": "peers.with_jax", "MLX": "peers.with_mlx"}
+
+# Our results come from a cache of buffers in huge pages. These give malloc the same advantage:
+# without them a peer may pay for fresh pages from the kernel in every call.
+MALLOC_TUNABLES = {
+    "mmap_threshold": 32 << 20,
+    "trim_threshold": 1 << 30,
+    "top_pad": 64 << 20,
+    "hugetlb": 1,
+}
+
+# How each library is told to stay within an instruction set.
+ISA_CAPS = {
+    "baseline": {
+        "ATEN_CPU_CAPABILITY": "default",
+        "MKL_ENABLE_INSTRUCTIONS": "SSE4_2",
+        "ONEDNN_MAX_CPU_ISA": "SSE41",
+        "OPENBLAS_CORETYPE": "Nehalem",
+        "XLA_FLAGS": "--xla_cpu_max_isa=SSE4_2",
+    },
+    "avx2": {
+        "ATEN_CPU_CAPABILITY": "avx2",
+        "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+        "ONEDNN_MAX_CPU_ISA": "AVX2",
+        "OPENBLAS_CORETYPE": "Haswell",
+        "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
+    },
+    "avx512": {},
+}
+
+
+class CannotRunError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Settings:
+    command: Path  # vmapcheck
+    folder: Path  # of the inputs and our results
+    dtype: str
+    isa: str | None
+    seconds: float
+    torch_compile: bool
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def _common_environment(settings: Settings) -> dict[str, str]:
+    caps = ISA_CAPS[settings.isa] if settings.isa and platform.machine() == "x86_64" else {}
+    limits = ("OMP_NUM_THREADS", "OMP_THREAD_LIMIT", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+    return {**os.environ, **caps, **dict.fromkeys(limits, str(_cores()))}
+
+
+def _peer_environment(name: str, settings: Settings) -> dict[str, str]:
+    own = {
+        # Our threads are bound too.
+        "PyTorch": {"OMP_PROC_BIND": "true", "OMP_WAIT_POLICY": "active"},
+        "JAX": {"JAX_PLATFORMS": "cpu", "JAX_ENABLE_X64": str(settings.dtype == "f64")},
+    }
+    return {
+        **_common_environment(settings),
+        **own.get(name, {}),
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{k}={v}" for k, v in MALLOC_TUNABLES.items()),
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+    }
+
+
+def run_ours(settings: Settings, workload: str, *, save: bool) -> Any:
+    """Gives the JSON of `vmapcheck bench`."""
+    arguments = [str(settings.command), "bench", workload, "--json", "--methods=rule", "--limits"]
+    arguments += [f"--dtype={settings.dtype}", f"--time={settings.seconds}"]
+    arguments += [f"--threads={_cores()}"]
+    arguments += [f"--isa={settings.isa}"] if settings.isa else []
+    arguments += [f"--save={settings.folder}"] if save else []
+    run = subprocess.run(
+        arguments, env=_common_environment(settings), stdout=subprocess.PIPE, check=False
+    )
+    if not run.stdout:
+        raise CannotRunError(f"vmapcheck bench ended with status {run.returncode}")
+    return json.loads(run.stdout)
+
+
+class Peer:
+    """A process that is stopped between its turns, so that its idle threads cannot spin."""
+
+    def __init__(self, name: str, settings: Settings) -> None:
+        self.name = name
+        self.settings = settings
+        self._start()
+
+    def _start(self) -> None:
+        arguments = [PEERS[self.name], str(self.settings.folder), str(self.settings.torch_compile)]
+        self.process = subprocess.Popen(
+            [sys.executable, "-m", "peers.worker", *arguments],
+            env=_peer_environment(self.name, self.settings),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            # Should this process be killed, the kernel hangs up on a stopped group of its own.
+            process_group=0,
+        )
+
+    def _answer(self) -> Any:
+        """None if the process has ended."""
+        assert self.process.stdout
+        line = self.process.stdout.readline()
+        if not line:
+            return None
+        os.kill(self.process.pid, signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        return json.loads(line)
+
+    def await_import(self) -> str:
+        """Gives the peer's version."""
+        version = self._answer()
+        if version is None:
+            raise CannotRunError(f"{self.name} could not be imported")
+        return str(version)
+
+    def take_turn(self, workload: str) -> Outcome:
+        assert self.process.stdin
+        os.kill(self.process.pid, signal.SIGCONT)
+        self.process.stdin.write(json.dumps([workload, self.settings.seconds]).encode() + b"\n")
+        if answer := self._answer():
+            return Outcome(**answer)
+        status = self.process.wait()
+        self.close()
+        self._start()
+        self.await_import()
+        return Outcome(ERROR, note=f"its process ended with status {status}")
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.communicate()

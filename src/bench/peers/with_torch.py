@@ -1,0 +1,88 @@
+"""The workloads in PyTorch."""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import torch
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.nn import functional
+
+from peers.workloads import ATTENTION_SCALE, NORM_EPSILON, Array, Function, common_forms, join
+
+# A form that takes the fallback is timed like any other, and loses.
+warnings.filterwarnings("ignore", "There is a performance drop")
+
+VERSION = str(torch.__version__)
+vmap = torch.vmap
+
+
+def _fused_attention(q: Array, k: Array, v: Array) -> Array:
+    one_head = (q[None, None], k[None, None], v[None, None])
+    return functional.scaled_dot_product_attention(*one_head, scale=ATTENTION_SCALE)[0, 0]
+
+
+FORMS = join(
+    common_forms(
+        torch,
+        relu=torch.relu_,
+        softmax=partial(torch.softmax, dim=-1),
+        pad=partial(functional.pad, pad=(1, 1, 1, 1)),
+        grad=torch.func.grad,
+    ),
+    {
+        "dot16": {"dot": torch.dot},
+        "layer_norm": {
+            "layer_norm": lambda x, w, b: functional.layer_norm(x, x.shape, w, b, NORM_EPSILON)
+        },
+        "sort64": {
+            "sort": lambda x: x.sort().values,
+            "topk": lambda x: x.topk(len(x), largest=False).values,
+        },
+        "gather": {
+            "gather": lambda x, i: x.gather(0, i),
+            "index_select": lambda x, i: x.index_select(0, i),
+        },
+        "matvec_shared": {"linear": lambda a, x: functional.linear(x, a)},
+        "solve8": {
+            "solve": torch.linalg.solve,
+            "solve_ex": lambda a, b: torch.linalg.solve_ex(a, b)[0],
+        },
+        "cholesky8": {"cholesky_ex": lambda a: torch.linalg.cholesky_ex(a)[0]},
+        "conv_ensemble": {"conv2d": partial(functional.conv2d, padding=1)},
+        "attention": {"scaled_dot_product_attention": _fused_attention},
+        "pairwise_dist": {
+            "vector_norm": lambda a, b: torch.linalg.vector_norm(a - b),
+            "cdist": lambda a, b: torch.cdist(a[None], b[None])[0, 0],
+        },
+    },
+)
+
+
+def from_numpy(array: Array) -> Array:
+    return torch.from_numpy(array).clone()
+
+
+def to_numpy(tensor: Array) -> Array:
+    return tensor.numpy()
+
+
+def _eager(function: Function, inputs: list[Array]) -> Callable[[], Any]:
+    return partial(function, *inputs)
+
+
+def _traced(function: Function, inputs: list[Array]) -> Callable[[], Any]:
+    """The ops that vmap arrives at, without the cost of arriving at them again."""
+    graph = make_fx(lambda *arguments: function(*arguments))(*inputs)  # noqa: PLW0108
+    return partial(graph.forward, *inputs)
+
+
+def _compiled(function: Function, inputs: list[Array]) -> Callable[[], Any]:
+    return partial(torch.compile(function, dynamic=False, fullgraph=True), *inputs)
+
+
+MODES = {"eager": _eager, "make_fx": _traced}
+SLOW_TO_PREPARE = {"torch.compile": _compiled}
+# Entered around the calls, so that entering is not timed.
+calling = torch.inference_mode
