@@ -39,6 +39,11 @@ static int count_edits(const folded *a, const folded *b) {
   return edits[a->length][b->length];
 }
 
+int vc_edits_between(const char *a, const char *b) {
+  folded first = fold_case(a), second = fold_case(b);
+  return count_edits(&first, &second);
+}
+
 static bool holds(const folded *whole, const folded *part) {
   return part->length >= SHORTEST_PART && strstr(whole->text, part->text);
 }

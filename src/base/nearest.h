@@ -14,6 +14,9 @@ typedef struct {
   int count;
 } vc_nearest;
 
+/* Insertions, deletions, replacements and swaps of neighbours; case is ignored. */
+int vc_edits_between(const char *a, const char *b);
+
 /* Measures the distance to `spelling`, and remembers it as `name`, each name at most once. */
 void vc_nearest_offer(vc_nearest *nearest, const char *spelling, const char *name);
 /* Puts "; nearest: a, b, c", or nothing if no name was offered. */

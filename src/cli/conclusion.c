@@ -1,12 +1,50 @@
 #include "cli/conclusion.h"
 
 #include "report/findings.h"
+#include "report/proposals.h"
+#include "verify/standing.h"
+
+vc_exit vc_answer_with_proposals(vc_proposals *proposals, bool json) {
+  vc_settle_proposals(proposals);
+  vc_exit status = VC_EXIT_OK;
+  if (json)
+    status = vc_answer_in_json(vc_proposals_json(proposals), status);
+  else
+    vc_write_proposals(stdout, proposals);
+  fflush(stdout);
+  vc_terminal terminal = vc_terminal_on(stderr);
+  vc_show_unplaced(&terminal, proposals);
+  return status;
+}
+
+static void mention_other_failures(const vc_findings *findings) {
+  int count = 0;
+  for (int i = 0; i < findings->summary_count; i++)
+    for (int k = 0; k < findings->summaries[i].failure_count; k++)
+      count += findings->summaries[i].failures[k].verdict != VC_FAIL_NO_RULE;
+  if (count)
+    fprintf(stderr, "no missing rule explains %d other failure%s; leave out --dry-run to see why\n",
+            count, vc_plural(count));
+}
+
+static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
+  vc_proposals proposals = {0};
+  vc_exit status = vc_propose_for_findings(&proposals, findings, true)
+                       ? vc_answer_with_proposals(&proposals, json)
+                       : vc_cannot_run("out of memory");
+  vc_proposals_free(&proposals);
+  mention_other_failures(findings);
+  return status;
+}
 
 vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,
                     const char *const *replay) {
-  vc_exit status = findings->counts.failed ? VC_EXIT_FOUND : VC_EXIT_OK;
+  bool is_red = findings->counts.failed || vc_count_standing(findings, VC_ENTRY_STALE);
+  vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (!vc_write_reports(&conclusion->reports, findings, replay))
     status = VC_EXIT_CANNOT_RUN;
+  if (conclusion->dry_run)
+    return status == VC_EXIT_CANNOT_RUN ? status : list_missing_rules(findings, conclusion->json);
   if (conclusion->json)
     return vc_answer_in_json(vc_findings_json(findings), status);
   vc_terminal terminal = vc_terminal_on(stdout);

@@ -15,7 +15,11 @@ static vc_exit merge(vc_conclusion *conclusion, const vc_invocation *invocation,
   for (int i = 0; i < invocation->argument_count; i++)
     if (!add_file(results, invocation->arguments[i], &error))
       return vc_cannot_run("%s", error.message);
-  if (!vc_results_require_all(results, &error) || !vc_results_summarize(results, &error))
+  if (!vc_results_require_all(results, &error))
+    return vc_cannot_run("%s", error.message);
+  if (!vc_expect_of_results(&conclusion->expecting, results))
+    return VC_EXIT_CANNOT_RUN;
+  if (!vc_results_summarize(results, &error))
     return vc_cannot_run("%s", error.message);
   return vc_conclude(conclusion, &results->findings, results->replay);
 }
@@ -33,6 +37,7 @@ static vc_exit run(vc_invocation *invocation) {
                        : VC_EXIT_CANNOT_RUN;
   vc_close_reports(&conclusion.reports);
   vc_results_free(&results);
+  vc_close_expecting(&conclusion.expecting);
   return status;
 }
 

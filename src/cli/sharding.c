@@ -70,9 +70,14 @@ static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
   uint64_t *digests = digests_of(tasks);
   if (!digests)
     return vc_error_out_of_memory(error);
+  const vc_expectations *expectations = tasks->tasks[0].expectations;
   vc_results_header header = {.release = VC_VERSION,
                               .work = vc_work_of(tasks),
                               .digests = digests,
+                              .expectations = expectations->text,
+                              .expectations_name = expectations->source.name,
+                              .today = expectations->today,
+                              .op_names = tasks->op_names,
                               .shard = sharding->shard,
                               .replay = tasks->replay,
                               .timeout = run->timeout,

@@ -1,9 +1,145 @@
-#include "cli/command.h"
+#include <stdlib.h>
 
-static vc_exit run(vc_invocation *invocation) { return vc_cannot_run("suggest is not supported"); }
+#include "base/common.h"
+#include "base/error.h"
+#include "cli/conclusion.h"
+#include "cli/expecting.h"
+#include "report/proposals.h"
+#include "tensor/context.h"
+#include "verify/op_name.h"
+#include "verify/pytest_log.h"
 
-const vc_command vc_suggest_command = {.name = "suggest",
-                                       .operands = "",
-                                       .summary = "turn failures into lines for --expect",
-                                       .examples = "",
-                                       .run = run};
+typedef struct {
+  const char *ops_path;
+  vc_words plugins;
+  bool json;
+  /* The known ops, and what their names point into. */
+  vc_substring *ops;
+  int op_count;
+  vc_text_file ops_file;
+  vc_ctx *library;
+  vc_results results;
+  vc_proposals proposals;
+} suggesting;
+
+/* In a name that has a namespace, what follows a dot is a variant. In PyTorch's it is not. */
+static void add_op(suggesting *s, const char *name) {
+  const char *start = vc_without_namespace(name);
+  int length = start == name ? (int)strlen(name) : vc_without_variant(start).length;
+  s->ops[s->op_count++] = (vc_substring){start, length};
+}
+
+static bool read_ops(suggesting *s, vc_error *error) {
+  if (!vc_text_file_read(&s->ops_file, s->ops_path, error))
+    return false;
+  size_t most = 1;
+  for (const char *at = s->ops_file.text; *at; at++)
+    most += vc_line_break_length(at) == 1;
+  s->ops = calloc(most, sizeof *s->ops);
+  if (!s->ops)
+    return vc_error_out_of_memory(error);
+  for (char *line; (line = vc_next_line(&s->ops_file));) {
+    line += strspn(line, "'\"");
+    char *end = line + strcspn(line, "'\",#( \t");
+    const char *rest = end + strspn(end, "'\", \t");
+    if (*rest && *rest != '#' && *rest != '(')
+      return vc_line_error(&s->ops_file, error, "expected one op's name on the line");
+    *end = '\0';
+    if (*line)
+      add_op(s, line);
+  }
+  return s->op_count > 0 ||
+         vc_error_set(error, VC_ERROR_ARGUMENT, "%s: it names no op", s->ops_file.name);
+}
+
+static bool list_registry(suggesting *s, vc_error *error) {
+  const vc_registry *registry = s->library->registry;
+  s->ops = calloc((size_t)registry->count, sizeof *s->ops);
+  for (int i = 0; s->ops && i < registry->count; i++)
+    add_op(s, registry->entries[i]->signature.name);
+  return s->ops || vc_error_out_of_memory(error);
+}
+
+/* Where the text begins, if it does so with a brace. */
+static const char *json_in(const char *text) {
+  while (vc_blank_length(text) + (size_t)vc_line_break_length(text) > 0)
+    text += vc_blank_length(text) + (size_t)vc_line_break_length(text);
+  return *text == '{' ? text : NULL;
+}
+
+static bool read_file(suggesting *s, vc_text_file *file, vc_error *error) {
+  if (vc_is_results_text(file->text))
+    return vc_results_add(&s->results, file, error);
+  if (json_in(file->text))
+    return vc_propose_for_json(&s->proposals, file->name, json_in(file->text), error);
+  return vc_read_pytest_log(&s->proposals, file, s->ops, s->op_count) ||
+         vc_error_out_of_memory(error);
+}
+
+static bool read_files(suggesting *s, const vc_invocation *invocation, vc_error *error) {
+  bool read = s->ops_path ? read_ops(s, error) : list_registry(s, error);
+  for (int i = 0; read && i < invocation->argument_count; i++) {
+    vc_text_file file;
+    read = vc_text_file_read(&file, invocation->arguments[i], error) && read_file(s, &file, error);
+    vc_text_file_free(&file);
+  }
+  return read;
+}
+
+static bool propose_for_results(suggesting *s, vc_error *error) {
+  vc_error missing;
+  if (!vc_results_require_all(&s->results, &missing))
+    fprintf(stderr, "the suggestions are partial: %s\n", missing.message);
+  return vc_results_summarize(&s->results, error) &&
+         (vc_propose_for_findings(&s->proposals, &s->results.findings, false) ||
+          vc_error_out_of_memory(error));
+}
+
+static vc_exit suggest(suggesting *s, const vc_invocation *invocation, vc_expecting *expecting) {
+  vc_error error;
+  if (!read_files(s, invocation, &error))
+    return vc_cannot_run("%s", error.message);
+  if (s->results.gathering && !vc_expect_of_results(expecting, &s->results))
+    return VC_EXIT_CANNOT_RUN;
+  if (s->results.gathering && !propose_for_results(s, &error))
+    return vc_cannot_run("%s", error.message);
+  if (s->proposals.count + s->proposals.unplaced_count == 0)
+    fputs("nothing to suggest: found no failure that is not expected already\n", stderr);
+  return vc_answer_with_proposals(&s->proposals, s->json);
+}
+
+static vc_exit run(vc_invocation *invocation) {
+  suggesting s = {0};
+  const vc_option options[] = {
+      {"ops", "FILE", "the op names in a pytest log, one a line (default: the registry's)",
+       .text = &s.ops_path},
+      VC_PLUGIN_OPTION(&s.plugins),
+      VC_JSON_OPTION(&s.json),
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+    return invocation->status;
+  if (invocation->argument_count == 0)
+    return vc_cannot_run("suggest needs a file of results or a pytest log; - is standard input");
+  s.library = vc_open_context(&s.plugins);
+  if (!s.library)
+    return VC_EXIT_CANNOT_RUN;
+  vc_expecting expecting = {0};
+  vc_exit status = suggest(&s, invocation, &expecting);
+  vc_proposals_free(&s.proposals);
+  vc_results_free(&s.results);
+  vc_close_expecting(&expecting);
+  free(s.ops);
+  vc_text_file_free(&s.ops_file);
+  vc_close_context(s.library);
+  return status;
+}
+
+const vc_command vc_suggest_command = {
+    .name = "suggest",
+    .operands = "RESULTS...",
+    .summary = "turn failures into lines for --expect",
+    .examples = "  vmapcheck suggest results.jsonl >> known.txt\n"
+                "  vmapcheck verify --json | vmapcheck suggest -\n"
+                "  vmapcheck suggest pytest.log --ops ops.txt\n",
+    .run = run,
+};

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/running.h"
+#include "tensor/context.h"
 
 vc_task_settings vc_default_task_settings(void) {
   return (vc_task_settings){.profile_name = "default", .seed = VC_DEFAULT_SEED};
@@ -60,6 +61,17 @@ static void add_tasks(vc_task_list *list, const vc_task_settings *s, const vc_op
   }
 }
 
+static const char **list_op_names(const vc_selection *ops) {
+  const vc_registry *registry = ops->host.c->registry;
+  const char **names =
+      calloc((size_t)registry->count + (size_t)ops->program_count + 1, sizeof *names);
+  for (int i = 0; names && i < registry->count; i++)
+    names[i] = registry->entries[i]->signature.name;
+  for (int i = 0; names && i < ops->program_count; i++)
+    names[registry->count + i] = ops->subjects[i].subject.name;
+  return names;
+}
+
 bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invocation *invocation) {
   *list = (vc_task_list){.replay = {invocation->program, "replay"}};
   const char **end = repeat_option(list->replay + 2, "--plugin", &s->library.plugins);
@@ -70,7 +82,8 @@ bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invoc
   size_t most = (size_t)list->ops.count * VC_SUITE_COUNT;
   list->tasks = calloc(most, sizeof *list->tasks);
   list->subjects = calloc(most, sizeof *list->subjects);
-  if (!list->tasks || !list->subjects) {
+  list->op_names = list_op_names(&list->ops);
+  if (!list->tasks || !list->subjects || !list->op_names) {
     vc_cannot_run("out of memory");
     return false;
   }
@@ -82,5 +95,6 @@ bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invoc
 void vc_close_tasks(vc_task_list *list) {
   free(list->subjects);
   free(list->tasks);
+  free((void *)list->op_names);
   vc_close_selection(&list->ops);
 }

@@ -15,6 +15,13 @@ typedef struct {
   const char *equivalent_path;
 } settings;
 
+static bool lacks_fallback(const vc_task_settings *s) {
+  for (int i = 0; i < VC_SUITE_COUNT; i++)
+    if (s->suites >> i & 1 && vc_suites[i].no_fallback)
+      return true;
+  return s->no_fallback;
+}
+
 static bool options_agree(const settings *s) {
   const char *problem = NULL;
   if (s->equivalent_path && !s->mutate)
@@ -25,6 +32,10 @@ static bool options_agree(const settings *s) {
     problem = "--mutate spoils the rules as they are written; leave out --without-rule";
   else if (s->mutate && (s->sharding.shard_text || s->sharding.results_path))
     problem = "--mutate has no results to merge; leave out --shard and --results";
+  else if (s->mutate && (s->conclusion.expecting.path || s->conclusion.dry_run))
+    problem = "--mutate needs rules that pass; leave out --expect and --dry-run";
+  else if (s->conclusion.dry_run && !lacks_fallback(&s->tasks))
+    problem = "--dry-run lists the ops that lack a rule; add --no-fallback";
   if (problem)
     vc_cannot_run("%s", problem);
   return !problem;
@@ -39,12 +50,14 @@ static vc_exit mutate(const settings *s, const vc_task_list *tasks) {
 
 static vc_exit verify(settings *s, vc_task_list *tasks) {
   vc_findings findings = {0};
-  bool ran = vc_open_reports(&s->conclusion.reports, &s->tasks.library) &&
+  bool ran = vc_expect_of_tasks(&s->conclusion.expecting, tasks) &&
+             vc_open_reports(&s->conclusion.reports, &s->tasks.library) &&
              vc_choose_cases(&s->choice, tasks, &s->run) &&
              vc_run_shard(&s->sharding, tasks, &s->run, &findings);
   vc_exit status = ran ? vc_conclude(&s->conclusion, &findings, tasks->replay) : VC_EXIT_CANNOT_RUN;
   vc_close_reports(&s->conclusion.reports);
   vc_findings_free(&findings);
+  vc_close_expecting(&s->conclusion.expecting);
   vc_close_choice(&s->choice);
   return status;
 }
@@ -58,6 +71,8 @@ static vc_exit run(vc_invocation *invocation) {
   settings s = {.tasks = vc_default_task_settings(), .run = vc_default_run_settings()};
   const vc_option options[] = {
       VC_TASK_OPTIONS(&s.tasks),
+      {"dry-run", NULL, "with --no-fallback: print an xfail line for each, and exit 0",
+       .flag = &s.conclusion.dry_run},
       {"list-suites", NULL, "say what each suite compares", .flag = &s.list_suites},
       VC_CHOICE_OPTIONS(&s.choice),
       VC_SHARDING_OPTIONS(&s.sharding),
@@ -91,6 +106,7 @@ const vc_command vc_verify_command = {
                 "  vmapcheck verify --plugin ./demo.so 'demo::*' --profile quick\n"
                 "  vmapcheck verify model.vc --suite all\n"
                 "  vmapcheck verify --shard 2/7 --results shard-2.jsonl\n"
+                "  vmapcheck verify --expect known.txt\n"
                 "  vmapcheck verify --mutate --plugin ./demo.so 'demo::*'\n",
     .has_workers = true,
     .run = run,

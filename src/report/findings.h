@@ -18,6 +18,7 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
 
 /* NULL if memory is short. */
+json_t *vc_dtypes_json(vc_dtypes dtypes);
 json_t *vc_failure_json(const vc_failure *failure);
 json_t *vc_findings_json(const vc_findings *findings);
 

@@ -1,6 +1,14 @@
+#include "report/expectations.h"
 #include "report/findings.h"
 #include "report/json.h"
 #include "verify/suite_tally.h"
+
+json_t *vc_dtypes_json(vc_dtypes dtypes) {
+  json_t *names = json_array();
+  for (const char *name; (name = vc_take_dtype_name(&dtypes));)
+    names = vc_json_append(names, json_string(name));
+  return names;
+}
 
 json_t *vc_failure_json(const vc_failure *failure) {
   json_t *remarks = json_array();
@@ -11,10 +19,11 @@ json_t *vc_failure_json(const vc_failure *failure) {
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     if (failure->axes & VC_AXIS_BIT(axis))
       axes = vc_json_append(axes, json_string(vc_axis_name(axis)));
-  return json_pack("{ss ss sI so so so so so}", "kind", vc_verdict_name(failure->verdict),
+  return json_pack("{ss ss sI so so so so so so}", "kind", vc_verdict_name(failure->verdict),
                    "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks, "axes", axes);
+                   vc_json_text(failure->pattern), "remarks", remarks, "axes", axes, "dtypes",
+                   vc_dtypes_json(vc_failing_dtypes(failure)));
 }
 
 static json_t *with_counts(json_t *object, const vc_counts *counts) {
@@ -52,12 +61,36 @@ static json_t *suites_json(const vc_findings *findings) {
     for (int i = 0; i < tally->reason_count; i++)
       reasons = vc_json_append(reasons, json_pack("{ss si}", "reason", tally->reasons[i].text,
                                                   "ops", tally->reasons[i].count));
-    suites = vc_json_append(suites,
-                            json_pack("{ss si si sI so}", "name", tally->suite->name, "ops_passed",
-                                      tally->passed, "ops_failed", tally->failed, "cases",
-                                      (json_int_t)tally->cases, "not_applied", reasons));
+    suites = vc_json_append(suites, json_pack("{ss si si si sI so}", "name", tally->suite->name,
+                                              "ops_passed", tally->passed, "ops_failed",
+                                              tally->failed, "ops_xfailed", tally->xfailed, "cases",
+                                              (json_int_t)tally->cases, "not_applied", reasons));
   }
   return suites;
+}
+
+static json_t *xfails_json(const vc_findings *findings) {
+  json_t *list = json_array();
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    for (int x = 0; x < summary->xfail_count; x++) {
+      const vc_xfail *xfail = &summary->xfails[x];
+      for (int k = 0; k < xfail->failure_count; k++) {
+        json_t *item = vc_json_join(name_task(summary->task), vc_failure_json(&xfail->failures[k]));
+        list =
+            vc_json_append(list, vc_json_join(item, json_pack("{si}", "line", xfail->entry->line)));
+      }
+    }
+  }
+  return list;
+}
+
+static json_t *with_expectations(json_t *object, const vc_findings *findings) {
+  return vc_json_join(object, json_pack("{si si so so}", "stale",
+                                        vc_count_standing(findings, VC_ENTRY_STALE), "expired",
+                                        vc_count_standing(findings, VC_ENTRY_EXPIRED),
+                                        "expectations", vc_expectations_json(findings),
+                                        "expected_failures", xfails_json(findings)));
 }
 
 json_t *vc_findings_json(const vc_findings *findings) {
@@ -79,10 +112,11 @@ json_t *vc_findings_json(const vc_findings *findings) {
           failures, vc_json_join(name_task(summary->task), vc_failure_json(&summary->failures[k])));
   }
   const vc_task *first = findings->summaries[0].task;
-  return vc_json_join(
+  json_t *document = vc_json_join(
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
       json_pack("{sf ss sI sb so so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
                 findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
                 "results", results, "suites", suites_json(findings)));
+  return with_expectations(document, findings);
 }

@@ -1,3 +1,4 @@
+#include "report/expectations.h"
 #include "report/findings.h"
 #include "verify/suite_tally.h"
 
@@ -47,6 +48,7 @@ static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
   } kinds[] = {{counts->rejected, "were rejected by both sides"},
                {counts->no_values, "had none to compare"},
                {counts->skipped, "were skipped"},
+               {counts->xfailed, "failed as expected"},
                {counts->failed, "failed"}};
   vc_show_label(terminal, "cases");
   vc_show(terminal, VC_PLAIN, "%s: %s compared values", vc_spell_count(vc_case_count(counts)).text,
@@ -119,22 +121,50 @@ static void note_fallback(vc_writer *note, const vc_summary *summary) {
 
 static void note_skips(vc_writer *note, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
-  if (counts->skipped && summary->task->survey)
+  bool has_skips = counts->skipped > counts->units_excused;
+  if (has_skips && summary->task->survey)
     vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
-  else if (counts->skipped && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+  else if (has_skips && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
     vc_put(note, "%scannot be batched, since its shape depends on the values",
            counts->compared ? "with some arguments it " : "");
   else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
     vc_put(note, "no case compared any values");
 }
 
+static void put_source(vc_writer *note, const vc_summary *summary, const vc_expectation *entry) {
+  vc_put(note, "%s:%d%s%s", summary->task->expectations->source.name, entry->line,
+         *entry->reason ? ": " : "", entry->reason);
+}
+
+static void note_excuses(vc_writer *note, const vc_summary *summary) {
+  put_units(note, summary->counts.units_excused, "not run, ");
+  if (summary->skip) {
+    vc_put(note, "by ");
+    put_source(note, summary, summary->skip);
+  } else if (summary->counts.units_excused) {
+    vc_put(note, "by an entry that no longer applies");
+  }
+}
+
+static void note_xfails(vc_writer *note, const vc_summary *summary) {
+  for (int i = 0; i < summary->xfail_count; i++) {
+    vc_put(note, "%s%s, by ", i ? "; " : "", summary->xfails[i].failures[0].headline);
+    put_source(note, summary, summary->xfails[i].entry);
+  }
+}
+
 static void show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const struct {
     const char *label;
     note_fn *put;
-  } notes[] = {
-      {"capped", note_cap},    {"capped", note_large_samples},      {"fallback", note_fallback},
-      {"skipped", note_skips}, {"rejected", note_rejected_samples}, {"given up", note_giving_up}};
+  } notes[] = {{"capped", note_cap},
+               {"capped", note_large_samples},
+               {"fallback", note_fallback},
+               {"skipped", note_skips},
+               {"rejected", note_rejected_samples},
+               {"given up", note_giving_up},
+               {"skipped", note_excuses},
+               {"xfailed", note_xfails}};
   if (!findings->counts.units_capped && !findings->counts.units_too_large) {
     vc_show_label(terminal, "capped");
     vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
@@ -142,7 +172,7 @@ static void show_notes(const vc_terminal *terminal, const vc_findings *findings)
   }
   for (size_t n = 0; n < sizeof notes / sizeof *notes; n++) {
     for (int i = 0; i < findings->summary_count; i++) {
-      char text[256];
+      char text[1024];
       vc_writer note = VC_WRITER(text);
       notes[n].put(&note, &findings->summaries[i]);
       if (note.length == 0)
@@ -177,6 +207,8 @@ static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally,
   vc_show(terminal, VC_PLAIN, ": %d passed", tally->passed);
   if (tally->failed)
     vc_show(terminal, VC_RED, ", %d failed", tally->failed);
+  if (tally->xfailed)
+    vc_show(terminal, VC_YELLOW, ", %d failed as expected", tally->xfailed);
   vc_show(terminal, VC_PLAIN, ", in %s cases", vc_spell_count(tally->cases).text);
   if (tally->capped && tally->suite->thinned)
     vc_show(terminal, VC_PLAIN, "; in-dims capped for %d", tally->capped);
@@ -208,6 +240,7 @@ static void show_suites(const vc_terminal *terminal, const vc_findings *findings
 }
 
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
+  int stale = vc_show_stale_entries(terminal, findings);
   int ops = vc_subject_count(findings);
   int failing = 0;
   const vc_task *last = NULL;
@@ -232,12 +265,19 @@ static void show_verdict(const vc_terminal *terminal, const vc_findings *finding
     vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial", finished,
             findings->summary_count);
     vc_end_line(terminal);
+  } else if (!failing && stale) {
+    vc_show(terminal, VC_RED, "FAILED ");
+    vc_show(terminal, VC_PLAIN, "%d stale xfail%s", stale, vc_plural(stale));
+    vc_end_line(terminal);
   } else if (!failing) {
     vc_show(terminal, VC_GREEN, "PASSED ");
     int skipped = skipped_subjects(findings);
     vc_show(terminal, VC_PLAIN, "%d op%s", ops - skipped, vc_plural(ops - skipped));
     if (skipped)
       vc_show(terminal, VC_PLAIN, ", and %d skipped", skipped);
+    if (findings->counts.xfailed)
+      vc_show(terminal, VC_PLAIN, ", with %s case%s that failed as expected",
+              vc_spell_count(findings->counts.xfailed).text, vc_plural(findings->counts.xfailed));
     vc_end_line(terminal);
   }
 }
@@ -253,5 +293,6 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
   show_axes(terminal, findings, true);
   show_axes(terminal, findings, false);
   show_notes(terminal, findings);
+  vc_show_unused_entries(terminal, findings);
   show_verdict(terminal, findings);
 }

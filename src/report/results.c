@@ -31,6 +31,8 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
   results->replay = header->replay;
   results->expectations = header->expectations;
   results->expectations_name = header->expectations_name;
+  results->today = header->today;
+  results->op_names = header->op_names;
   return true;
 }
 
@@ -91,6 +93,12 @@ static bool enter_units(const vc_gathering *gathering, vc_ledger *ledger) {
       return false;
   }
   return true;
+}
+
+void vc_results_expect(vc_results *results, const vc_expectations *expectations) {
+  vc_work work = results->gathering->header.work;
+  for (int i = 0; i < work.task_count; i++)
+    ((vc_task *)work.tasks)[i].expectations = expectations;
 }
 
 bool vc_results_summarize(vc_results *results, vc_error *error) {

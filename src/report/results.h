@@ -13,6 +13,8 @@ typedef struct {
   const char *const *replay; /* as for vc_show_findings */
   const char *expectations;  /* the text that the run was given with --expect, or NULL */
   const char *expectations_name;
+  vc_date today;               /* that it was judged by, or 0 */
+  const char *const *op_names; /* as for vc_resolve_expectations */
   struct vc_gathering *gathering;
 } vc_results;
 
@@ -25,6 +27,9 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error);
 
 /* Fails, naming the shards that are missing, unless all have been added. */
 bool vc_results_require_all(const vc_results *results, vc_error *error);
+
+/* Optional, before the next. The expectations must outlast the findings. */
+void vc_results_expect(vc_results *results, const vc_expectations *expectations);
 
 /* Once, after at least one file. With every shard, the findings are those of a single run. With
  * fewer, they are as a shard's own: see vc_findings. */

@@ -16,14 +16,14 @@ static bool names_op(const vc_expectation *entry, const char *name) {
 }
 
 static bool names_no_op(const vc_expectations *expectations, const vc_expectation *entry,
-                        const char *const *names, int name_count, vc_error *error) {
+                        const char *const *names, vc_error *error) {
   char wanted[256];
   vc_writer writer = VC_WRITER(wanted);
   vc_put(&writer, "%s", entry->op);
   if (entry->variant && *entry->variant)
     vc_put(&writer, ".%s", entry->variant);
   vc_nearest nearest = {.wanted = wanted};
-  for (int i = 0; i < name_count; i++) {
+  for (int i = 0; names[i]; i++) {
     vc_nearest_offer(&nearest, names[i], names[i]);
     vc_nearest_offer(&nearest, vc_without_namespace(names[i]), names[i]);
   }
@@ -36,15 +36,15 @@ static bool names_no_op(const vc_expectations *expectations, const vc_expectatio
 }
 
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
-                             int name_count, vc_error *error) {
+                             vc_error *error) {
   for (int i = 0; i < expectations->count; i++) {
     vc_expectation *entry = &expectations->items[i];
     entry->op_count = 0;
-    for (int k = 0; k < name_count; k++)
+    for (int k = 0; names[k]; k++)
       entry->op_count += names_op(entry, names[k]);
     /* Programs are in no registry, so one that is not in the run may still exist. */
     if (entry->op_count == 0 && !vc_is_program_name(entry->op))
-      return names_no_op(expectations, entry, names, name_count, error);
+      return names_no_op(expectations, entry, names, error);
   }
   return true;
 }

@@ -4,9 +4,10 @@
 #define VC_VERIFY_EXPECTATIONS_H
 
 #include "base/entries.h"
+#include "verify/dtype_names.h"
 #include "verify/task.h"
 
-#define VC_EVERY_DTYPE (~(vc_dtypes)0)
+enum { VC_MOST_EXPECTATIONS = 100000 };
 
 /* One xfail(...) or skip(...). */
 typedef struct {
@@ -26,19 +27,21 @@ typedef struct {
 /* All zeros expects nothing. */
 typedef struct vc_expectations {
   vc_entries source; /* has the file's name */
+  const char *text;
+  vc_date today;
   vc_expectation *items;
   int count;
 } vc_expectations;
 
-/* `name` must outlast the expectations, which are to be freed either way. */
+/* `name` and `text` must outlast the expectations, which are to be freed either way. */
 bool vc_parse_expectations(vc_expectations *expectations, const char *name, const char *text,
                            vc_date today, vc_error *error);
 void vc_expectations_free(vc_expectations *expectations);
 
-/* Holds the entries against the full names of all ops, and of the programs in the run. Refuses one
- * that names no op. */
+/* Holds the entries against the full names of all ops, and of the programs in the run, which end in
+ * NULL. Refuses one that names no op. */
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
-                             int name_count, vc_error *error);
+                             vc_error *error);
 
 /* Whether the entry is in force, and is for the task's suite and subject. */
 bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task);

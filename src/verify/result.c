@@ -18,6 +18,7 @@ const vc_count_field vc_count_fields[] = {
     {"units_too_large", offsetof(vc_counts, units_too_large)},
     {"units_capped", offsetof(vc_counts, units_capped)},
     {"units_given_up", offsetof(vc_counts, units_given_up)},
+    {"units_excused", offsetof(vc_counts, units_excused)},
     {NULL, 0},
 };
 

@@ -26,6 +26,7 @@ typedef struct {
   int64_t units_too_large;
   int64_t units_capped;
   int64_t units_given_up;
+  int64_t units_excused; /* by a skip(...); their cases are not known, so each counts as one */
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
@@ -77,6 +78,14 @@ typedef struct {
   char pattern[320];     /* from holding the failing cases against the passing ones */
   char id[VC_ID_SIZE];
 } vc_failure;
+
+/* Those of the units that its cases came from. */
+static inline vc_dtypes vc_failing_dtypes(const vc_failure *failure) {
+  vc_dtypes dtypes = 0;
+  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
+    dtypes |= (vc_dtypes)vc_has_trait(&failure->sometimes, VC_TRAIT_DTYPE + dtype) << dtype;
+  return dtypes;
+}
 
 /* Whether a failure with these traits is taken for one more case of `known`. */
 static inline bool vc_has_same_cause(const vc_failure *known, vc_verdict verdict,

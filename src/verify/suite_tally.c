@@ -9,7 +9,7 @@ const char *vc_why_not_applied(const vc_summary *summary) {
       task->suite->needs_loop ? counts->compared : counts->no_values && !counts->skipped_as_given;
   if (task->inapplicable || has_passes || counts->failed || counts->xfailed)
     return task->inapplicable;
-  if (summary->skip)
+  if (summary->skip || counts->units_excused)
     return "an entry skips it";
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;

@@ -135,7 +135,7 @@ static int units_that_count(vc_unit_result *const *units, int unit_count) {
 
 static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expectation *skip) {
   summary->skip = summary->skip ? summary->skip : skip;
-  summary->skipped_units++;
+  summary->counts.units_excused++;
   summary->dtypes.skipped |= dtype;
   summary->counts.skipped++;
   summary->counts.by_axis[VC_AXIS_POSITIONS]++;
@@ -193,7 +193,8 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
       continue;
     vc_dtypes dtype = dtype_of(task, i);
     const vc_expectation *skip = vc_find_skip(task, dtype);
-    if (skip)
+    /* `merge` may have other entries, or another date, than the shard had. */
+    if (skip || units[i]->counts.units_excused)
       add_skipped_unit(summary, dtype, skip);
     else if (!add_unit(summary, dtype, units[i], may_stall))
       return false;

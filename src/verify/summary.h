@@ -23,10 +23,7 @@ typedef struct {
   int failure_count;
   vc_xfail *xfails; /* malloc'ed */
   int xfail_count;
-  /* The first entry that kept a unit from running, or NULL. How many cases such a unit has is not
-   * known, so it counts as one skipped case. */
-  const vc_expectation *skip;
-  int skipped_units;
+  const vc_expectation *skip; /* the first entry that excuses a unit, or NULL */
   /* Those of the units in which a case did so, expectedly or not. */
   struct {
     vc_dtypes passed, failed, skipped, unfinished;

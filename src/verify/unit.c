@@ -40,9 +40,16 @@ static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
     follow(checker, unit.task);
 }
 
+static vc_unit_result *excuse(int64_t number) {
+  vc_unit_result *result = vc_new_unit_result(number, 0, 0, 0);
+  if (result)
+    result->counts.units_excused = 1;
+  return result;
+}
+
 vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
   if (vc_find_skip(unit.task, VC_DTYPE_BIT(unit.dtype)))
-    return vc_new_unit_result(number, 0, 0, 0);
+    return excuse(number);
   vc_error error = {VC_OK, ""};
   check(checker, unit, watch, &error);
   vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,

@@ -5,24 +5,17 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "report/findings.h"
 
-enum { MOST_REPLAY_WORDS = 4096 };
+enum { MOST_REPLAY_WORDS = 4096, MOST_OP_NAMES = 1000000 };
 
 static json_t *digest_json(uint64_t digest) { return json_sprintf("%016" PRIx64, digest); }
-
-static json_t *dtype_names(vc_dtypes dtypes) {
-  json_t *names = json_array();
-  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
-    if (vc_dtype_in((vc_dtype)dtype, dtypes))
-      names = vc_json_append(names, json_string(vc_dtype_name((vc_dtype)dtype)));
-  return names;
-}
 
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
   return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
                    task->suite->name, "samples", subject->sample_count, "dtypes",
-                   dtype_names(subject->dtypes), "digest", digest_json(digest), "selection",
+                   vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
                    task->selection_digest ? digest_json(task->selection_digest) : NULL,
                    "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
                    subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
@@ -46,17 +39,24 @@ static json_t *fingerprint_of(const json_t *plan) {
   return fingerprint;
 }
 
+static json_t *words_json(const char *const *words) {
+  json_t *list = json_array();
+  for (; words && *words; words++)
+    list = vc_json_append(list, vc_exact_text(*words));
+  return list;
+}
+
 json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend) {
-  json_t *replay = json_array();
-  for (const char *const *word = header->replay; *word; word++)
-    replay = vc_json_append(replay, vc_exact_text(*word));
+  json_t *replay = words_json(header->replay);
   json_t *plan = plan_json(header);
-  return json_pack(
-      "{ss ss si si si so so sf sI so* so so}", "type", "header", "format", VC_RESULTS_FORMAT,
-      "version", VC_RESULTS_VERSION, "shard", header->shard.number, "shards", header->shard.count,
-      "fingerprint", fingerprint_of(plan), "replay", replay, "timeout", header->timeout,
-      "memory_limit", (json_int_t)header->memory_limit, "expectations_file",
-      vc_exact_text(header->expectations_name), "plan", plan, "traits", vc_legend_json(legend));
+  return json_pack("{ss ss si si si so so sf sI so* ss* so so so}", "type", "header", "format",
+                   VC_RESULTS_FORMAT, "version", VC_RESULTS_VERSION, "shard", header->shard.number,
+                   "shards", header->shard.count, "fingerprint", fingerprint_of(plan), "replay",
+                   replay, "timeout", header->timeout, "memory_limit",
+                   (json_int_t)header->memory_limit, "expectations_file",
+                   vc_exact_text(header->expectations_name), "today",
+                   header->today ? vc_spell_date(header->today).text : NULL, "known_ops",
+                   words_json(header->op_names), "plan", plan, "traits", vc_legend_json(legend));
 }
 
 static const char *text_at(vc_reading *reading, const json_t *object, const char *key,
@@ -146,8 +146,9 @@ static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory
   return true;
 }
 
-static const char *const *read_replay(vc_reading *reading, const json_t *line, vc_arena *memory) {
-  const json_t *list = vc_strings_at(reading, line, "replay", MOST_REPLAY_WORDS);
+static const char *const *words_at(vc_reading *reading, const json_t *line, const char *key,
+                                   size_t most, vc_arena *memory) {
+  const json_t *list = vc_strings_at(reading, line, key, most);
   const char **words = vc_arena_zeroed(memory, (json_array_size(list) + 1) * sizeof *words);
   if (!words)
     vc_lack_memory(reading);
@@ -175,7 +176,11 @@ bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
   header->expectations_name = text_at(reading, line, "expectations_file", memory);
   if (header->expectations && !header->expectations_name)
     return vc_refuse(reading, "\"expectations_file\" is missing");
-  header->replay = read_replay(reading, line, memory);
+  const char *today = text_at(reading, line, "today", memory);
+  if (today && !vc_parse_date(today, &header->today))
+    return vc_refuse(reading, "\"today\" must be a date, as YYYY-MM-DD");
+  header->op_names = words_at(reading, line, "known_ops", MOST_OP_NAMES, memory);
+  header->replay = words_at(reading, line, "replay", MOST_REPLAY_WORDS, memory);
   vc_read_legend(reading, line, "traits", legend);
   return read_tasks(reading, plan, memory, header) && !reading->failed;
 }

@@ -18,6 +18,8 @@ typedef struct {
   /* These may differ between shards. */
   vc_shard shard;
   const char *expectations_name;
+  vc_date today;               /* that the expectations were judged by, or 0 */
+  const char *const *op_names; /* as for vc_resolve_expectations */
   const char *const *replay;
   double timeout;
   int64_t memory_limit; /* in MiB */

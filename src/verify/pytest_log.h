@@ -1,0 +1,13 @@
+/* Reading the failures of PyTorch's tests from what pytest printed. */
+#ifndef VC_VERIFY_PYTEST_LOG_H
+#define VC_VERIFY_PYTEST_LOG_H
+
+#include "base/text_file.h"
+#include "verify/proposals.h"
+
+/* `ops` are the known names, without namespaces or variants. Each FAILED line gives a proposal or
+ * is left unplaced. False if memory is short. */
+bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
+                        int op_count);
+
+#endif
