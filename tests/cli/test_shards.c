@@ -1,5 +1,7 @@
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/common.h"
@@ -154,11 +156,38 @@ static void shards_of_different_plans_are_refused(void **state) {
   }
 }
 
+static void expect(const char *text) { put_file("known.txt", text, strlen(text)); }
+
+static void merge_judges_by_the_expectations_of_the_shards(void **state) {
+  expect("[vmap_exhaustive]\nxfail('center'),\nskip('total', dtypes=['f32']),\n");
+  command *single = assert_shards_equal_one(3, WORDS(DEMO, "--expect", "known.txt"));
+  assert_status(single, 0);
+  assert_true(json_int_at(single, "xfailed") > 0);
+  expect("# nothing\n");
+  assert_status(merge(3, WORDS("merge")), 0);
+  assert_status(merge(3, WORDS("merge", "--expect", "known.txt")), 1);
+  run_shard(1, 3, WORDS(DEMO, "--expect", "known.txt"));
+  assert_refused(merge(3, WORDS("merge")), "it ran with other expectations");
+}
+
+static void only_merge_finds_an_xfail_stale(void **state) {
+  expect("[vmap_exhaustive]\nxfail('neg'),\n");
+  for (int number = 1; number <= 2; number++)
+    assert_status(run_shard(number, 2, WORDS("neg", "--profile=quick", "--expect=known.txt")), 0);
+  command *run = merge(2, WORDS("merge"));
+  assert_status(run, 1);
+  assert_contains(run->out, "known.txt:2");
+}
+
 static void an_interrupted_run_leaves_the_old_results(void **state) {
   put_file("r.jsonl", "old", 3);
   command *run = start_command(WORDS(VMAPCHECK, "verify", HOSTILE, "hostile::prints",
                                      "hostile::hangs", "--jobs", "1", "--results", "r.jsonl"));
-  await_output(run, "chatter");
+  struct stat partial;
+  for (int waits = 0; stat("r.jsonl.partial", &partial) != 0 || partial.st_size == 0; waits++) {
+    assert_true(waits < 3000);
+    usleep(10000);
+  }
   assert_refused(run_vmapcheck("verify", "neg", "--results", "r.jsonl"), "another run is writing");
   kill(run->pid, SIGTERM);
   assert_int_equal(finish_command(run)->signal, SIGTERM);
@@ -192,6 +221,8 @@ int main(void) {
       folder_test(a_shard_that_does_not_exist_is_refused),
       folder_test(a_missing_or_repeated_shard_is_refused),
       folder_test(shards_of_different_plans_are_refused),
+      folder_test(merge_judges_by_the_expectations_of_the_shards),
+      folder_test(only_merge_finds_an_xfail_stale),
       folder_test(an_interrupted_run_leaves_the_old_results),
       folder_test(results_that_cannot_be_written_stop_the_run_at_once),
   };
