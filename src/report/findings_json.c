@@ -118,5 +118,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
                 findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
                 "results", results, "suites", suites_json(findings)));
+  if (findings->shard_count)
+    document = vc_json_join(
+        document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
   return with_expectations(document, findings);
 }

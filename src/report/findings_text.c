@@ -265,6 +265,11 @@ static void show_verdict(const vc_terminal *terminal, const vc_findings *finding
     vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial", finished,
             findings->summary_count);
     vc_end_line(terminal);
+  } else if (findings->shard_count) {
+    vc_show(terminal, failing ? VC_RED : VC_GREEN, "%s", failing ? "FAILED " : "PASSED ");
+    vc_show(terminal, VC_PLAIN, "shard %d of %d; only `merge` can judge the whole run",
+            findings->shard, findings->shard_count);
+    vc_end_line(terminal);
   } else if (!failing && stale) {
     vc_show(terminal, VC_RED, "FAILED ");
     vc_show(terminal, VC_PLAIN, "%d stale xfail%s", stale, vc_plural(stale));
