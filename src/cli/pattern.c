@@ -2,21 +2,25 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
-#include "base/clock.h"
 #include "base/error.h"
 
 /* PCRE2 counts steps afresh at each place in the text, so the time is limited as well. */
 enum { MOST_STEPS = 1000000, MOST_KIB = 64 * 1024, MOST_SECONDS = 2 };
 
+/* Machine code pays only for a pattern that is searched in every line of a file. */
+enum { SEARCHES_BEFORE_JIT = 128 };
+
 struct vc_pattern {
   const char *source;
   pcre2_code *code;
   pcre2_match_context *limits;
-  pcre2_match_data *match;
+  pcre2_match_data *jit_data; /* NULL until there is machine code */
+  int64_t searches;
   double seconds;
 };
 
@@ -50,8 +54,8 @@ static bool compile(vc_pattern *pattern, vc_error *error) {
     return vc_error_out_of_memory(error);
   int code = 0;
   PCRE2_SIZE offset = 0;
-  pattern->code = pcre2_compile((PCRE2_SPTR)spelling, PCRE2_ZERO_TERMINATED, PCRE2_ALT_BSUX, &code,
-                                &offset, NULL);
+  pattern->code = pcre2_compile((PCRE2_SPTR)spelling, PCRE2_ZERO_TERMINATED,
+                                PCRE2_ALT_BSUX | PCRE2_NEVER_UTF, &code, &offset, NULL);
   free(spelling);
   if (!pattern->code) {
     PCRE2_UCHAR cause[256];
@@ -60,8 +64,7 @@ static bool compile(vc_pattern *pattern, vc_error *error) {
                         (const char *)cause);
   }
   pattern->limits = pcre2_match_context_create(NULL);
-  pattern->match = pcre2_match_data_create(1, NULL);
-  if (!pattern->limits || !pattern->match)
+  if (!pattern->limits)
     return vc_error_out_of_memory(error);
   pcre2_set_match_limit(pattern->limits, MOST_STEPS);
   pcre2_set_heap_limit(pattern->limits, MOST_KIB);
@@ -84,17 +87,43 @@ vc_pattern *vc_pattern_compile(const char *source, vc_error *error) {
 void vc_pattern_free(vc_pattern *pattern) {
   if (!pattern)
     return;
-  pcre2_match_data_free(pattern->match);
+  pcre2_match_data_free(pattern->jit_data);
   pcre2_match_context_free(pattern->limits);
   pcre2_code_free(pattern->code);
   free(pattern);
 }
 
+/* The precise clock would cost as much as a typical search. */
+static double rough_seconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* The interpreter leaves its stack in the match data, so a pattern does not hold on to that. */
+static int interpret(const vc_pattern *pattern, PCRE2_SPTR text, size_t length) {
+  pcre2_match_data *data = pcre2_match_data_create(1, NULL);
+  int code = data ? pcre2_match(pattern->code, text, length, 0, PCRE2_NO_JIT, data, pattern->limits)
+                  : PCRE2_ERROR_NOMEMORY;
+  pcre2_match_data_free(data);
+  return code;
+}
+
+static int match(vc_pattern *pattern, PCRE2_SPTR text, size_t length) {
+  if (++pattern->searches == SEARCHES_BEFORE_JIT &&
+      pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE) == 0)
+    pattern->jit_data = pcre2_match_data_create(1, NULL);
+  if (!pattern->jit_data)
+    return interpret(pattern, text, length);
+  int code = pcre2_jit_match(pattern->code, text, length, 0, 0, pattern->jit_data, pattern->limits);
+  bool beyond_jit = code == PCRE2_ERROR_JIT_STACKLIMIT || code == PCRE2_ERROR_JIT_BADOPTION;
+  return beyond_jit ? interpret(pattern, text, length) : code;
+}
+
 bool vc_pattern_search(vc_pattern *pattern, const char *text, bool *found, vc_error *error) {
-  double start = vc_now();
-  int code = pcre2_match(pattern->code, (PCRE2_SPTR)text, strlen(text), 0, 0, pattern->match,
-                         pattern->limits);
-  pattern->seconds += vc_now() - start;
+  double start = rough_seconds();
+  int code = match(pattern, (PCRE2_SPTR)text, strlen(text));
+  pattern->seconds += rough_seconds() - start;
   *found = code >= 0;
   if (code == PCRE2_ERROR_NOMEMORY)
     return vc_error_out_of_memory(error);

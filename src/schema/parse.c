@@ -17,11 +17,12 @@ static const struct {
   int member_count; /* 0 for one or more */
 } generics[] = {{"Dict", 2}, {"Future", 1}, {"Await", 1}, {"RRef", 1}, {"Union", 0}};
 
-static void *new_node(parser *p, size_t bytes) {
-  void *node = vc_arena_zeroed(p->arena, bytes);
-  if (!node)
-    vc_error_out_of_memory(p->in.error);
-  return node;
+static inline void *new_node(parser *p, size_t bytes) {
+  void *node = vc_arena_alloc(p->arena, bytes);
+  if (node)
+    return memset(node, 0, bytes);
+  vc_error_out_of_memory(p->in.error);
+  return NULL;
 }
 
 static bool parse_word(parser *p, const char *wanted, vc_substring *word) {
@@ -137,7 +138,8 @@ static bool parse_base_type(parser *p, int depth, subtree *tree) {
   if (!parse_type_name(p, &type->name))
     return false;
   for (int i = 0; i < VC_LENGTH(generics); i++) {
-    if (!vc_substring_is(type->name, generics[i].name))
+    if (type->name.start[0] != generics[i].name[0] ||
+        !vc_substring_is(type->name, generics[i].name))
       continue;
     type->kind = VC_TYPE_GENERIC;
     if (!vc_scan_require(&p->in, "(") || !parse_members(p, depth, tree, &count))

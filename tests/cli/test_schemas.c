@@ -133,6 +133,15 @@ static void dont_parse_skips_old_lines_until_its_date(void **state) {
   assert_status(check_files("old", "new", "--allow", "allow", "--today", "2027-03-02"), 2);
 }
 
+static void a_pattern_means_the_same_on_every_line_of_a_long_file(void **state) {
+  put_text("allow", "dont_parse(r'^vc::(a|b)*where\\(')");
+  command *run = check_files(COMMITTED, COMMITTED, "--allow", "allow", "--json");
+  assert_int_equal(json_int_at(run, "not_parsed"), 1);
+  put_text("allow", "dont_parse('^vc::where(.*.*)*[!%]{2}')");
+  assert_contains(check_files(COMMITTED, COMMITTED, "--allow", "allow")->err,
+                  "allow:1: the pattern");
+}
+
 static void a_bad_entry_names_its_line(void **state) {
   static const char *const cases[][2] = {
       {"\nallow('a', until='2027-02-30')", "2027-02-30"},
@@ -182,6 +191,7 @@ int main(void) {
       folder_test(suggested_entries_excuse_the_breaks_for_thirty_days),
       folder_test(every_bad_line_of_both_files_is_reported),
       folder_test(dont_parse_skips_old_lines_until_its_date),
+      folder_test(a_pattern_means_the_same_on_every_line_of_a_long_file),
       folder_test(a_bad_entry_names_its_line),
       folder_test(a_check_of_nothing_is_refused),
       cmocka_unit_test(two_releases_of_pytorch_differ_by_the_reference_lines),
