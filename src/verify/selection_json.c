@@ -22,8 +22,15 @@ char vc_skip_comments(vc_scanner *scanner) {
   }
 }
 
-static bool take(vc_scanner *scanner, char wanted) {
-  bool is_next = vc_skip_comments(scanner) == wanted;
+/* The same, at once where a token follows one space or none, as nearly all do. */
+static inline char peek(vc_scanner *scanner) {
+  scanner->at += *scanner->at == ' ';
+  char next = *scanner->at;
+  return next > ' ' && next <= '~' && next != '#' && next != '/' ? next : vc_skip_comments(scanner);
+}
+
+static inline bool take(vc_scanner *scanner, char wanted) {
+  bool is_next = peek(scanner) == wanted;
   scanner->at += is_next;
   return is_next;
 }
@@ -154,7 +161,7 @@ static bool read_items(vc_scanner *scanner, vc_arena *arena, vc_node *node, int 
 }
 
 static bool read_value(vc_scanner *scanner, vc_arena *arena, vc_node *node, int depth) {
-  char next = vc_skip_comments(scanner);
+  char next = peek(scanner);
   if (next == '{' || next == '[')
     return read_items(scanner, arena, node, depth);
   node->kind = VC_NODE_STRING;
@@ -172,7 +179,7 @@ static vc_node *read_item(vc_scanner *scanner, vc_arena *arena, bool is_named, i
     vc_error_out_of_memory(scanner->error);
     return NULL;
   }
-  vc_skip_comments(scanner);
+  peek(scanner);
   *node = (vc_node){.place = scanner->at};
   bool was_read =
       (!is_named || read_name(scanner, arena, node)) && read_value(scanner, arena, node, depth);

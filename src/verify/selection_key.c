@@ -1,5 +1,6 @@
 #include "verify/selection_key.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 #include "base/common.h"
@@ -7,13 +8,15 @@
 
 vc_key vc_key_of_name(vc_substring name) {
   vc_key key = (vc_key)name.length;
-  for (int start = 0; start < name.length; start += 8) {
-    uint64_t bytes = 0;
-    for (int i = (int)vc_smaller(start + 8, name.length); i-- > start;)
-      bytes = bytes << 8 | (unsigned char)name.start[i];
-    key = vc_key_then(key, bytes);
+  int at = 0;
+  for (uint64_t word; at + (int)sizeof word <= name.length; at += sizeof word) {
+    memcpy(&word, name.start + at, sizeof word);
+    key = vc_key_then(key, le64toh(word));
   }
-  return key;
+  uint64_t rest = 0;
+  for (; at < name.length; at++)
+    rest = rest << 8 | (unsigned char)name.start[at];
+  return vc_key_then(key, rest);
 }
 
 vc_key vc_key_then_word(vc_key key, vc_substring word) {
@@ -23,7 +26,7 @@ vc_key vc_key_then_word(vc_key key, vc_substring word) {
   for (int i = 0; i < VC_LENGTH(synonyms) && word.length >= 3; i++)
     if (word.start[0] == synonyms[i][0][0] && vc_substring_is(word, synonyms[i][0]))
       word = vc_whole(synonyms[i][1]);
-  return vc_key_then(key, vc_key_then(vc_key_of_name(word), 0));
+  return vc_key_then(key, vc_key_of_name(word));
 }
 
 vc_key vc_key_then_int(vc_key key, int64_t integer) {
@@ -122,6 +125,11 @@ int64_t *vc_key_place(vc_key_table *table, vc_key key) {
 
 int64_t vc_key_number(const vc_key_table *table, vc_key key) {
   return table->count ? slot_for(table, key)->number : 0;
+}
+
+void vc_prefetch_key(const vc_key_table *table, vc_key key) {
+  if (table->capacity)
+    __builtin_prefetch(&table->slots[key & (table->capacity - 1)]);
 }
 
 void vc_key_table_free(vc_key_table *table) {

@@ -65,12 +65,13 @@ static bool find_fields(reader *r, const vc_node *record, const vc_node **found)
          vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "'id' must be one line of text, and not empty");
 }
 
+/* The test comes with its id and op. */
 static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   const vc_node *shape = found[SHAPES]->first;
   *test =
-      (vc_test){.id = vc_key_of_name(found[ID]->text),
+      (vc_test){.id = test->id,
                 .id_text = found[ID]->text,
-                .op = vc_key_of_name(found[OP]->text),
+                .op = test->op,
                 .error = found[ERROR]->kind == VC_NODE_NULL ? 0 : vc_key_then_node(0, found[ERROR]),
                 .rank = shape ? vc_key_then_int(0, shape->count) : 0,
                 .shape = shape ? vc_key_then_node(0, shape) : 0,
@@ -100,8 +101,11 @@ static bool read_line(reader *r, const char *line, vc_arena *arena, vc_candidate
   vc_arena_rewind(&r->nodes, (vc_arena_mark){0});
   const vc_node *record = vc_read_node(&scanner, &r->nodes);
   const vc_node *found[FIELD_COUNT];
-  vc_test test;
-  if (!record || !find_fields(r, record, found) || !describe(r, found, &test))
+  if (!record || !find_fields(r, record, found))
+    return false;
+  vc_test test = {.id = vc_key_of_name(found[ID]->text), .op = vc_key_of_name(found[OP]->text)};
+  vc_prefetch_key(&list->ids, test.id);
+  if (!describe(r, found, &test))
     return false;
   vc_candidate *candidate =
       vc_arena_aligned(arena, vc_candidate_bytes(&test), alignof(vc_candidate));
