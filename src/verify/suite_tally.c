@@ -46,7 +46,8 @@ int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE
     tally->capped += summary->counts.units_capped > 0;
     tally->failed += summary->failure_count > 0;
     tally->xfailed += summary->failure_count == 0 && summary->xfail_count > 0;
-    tally->passed += !summary->dtypes.failed && summary->finished && !reason;
+    bool has_run = summary->finished || (findings->shard_count && summary->dtypes.passed);
+    tally->passed += !summary->dtypes.failed && has_run && !reason;
     if (reason)
       add_reason(tally, reason);
   }

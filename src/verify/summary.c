@@ -160,12 +160,13 @@ static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result 
 
 /* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
  * has kept another from being checked. */
-static bool give_up_from(vc_summary *summary, int first, int unit_count) {
+static bool give_up_from(vc_summary *summary, vc_unit_result *const *units, int first,
+                         int unit_count) {
   bool is_harmless = true;
   for (int i = first; i < unit_count; i++) {
     vc_dtypes dtype = dtype_of(summary->task, i);
     summary->dtypes.unfinished |= dtype;
-    summary->counts.units_given_up++;
+    summary->counts.units_given_up += units[i] != NULL;
     is_harmless =
         is_harmless && (vc_find_xfail(summary->task, dtype) || vc_find_skip(summary->task, dtype));
   }
@@ -186,7 +187,7 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
   if (unit_count == 0 && !task->inapplicable)
     summary->skip = vc_find_skip(task, task->subject->dtypes);
   int counted = units_that_count(units, unit_count);
-  bool may_stall = give_up_from(summary, counted, unit_count);
+  bool may_stall = give_up_from(summary, units, counted, unit_count);
   for (int i = 0; i < counted; i++) {
     summary->finished = summary->finished && units[i];
     if (!units[i])
