@@ -156,6 +156,15 @@ static void shards_of_different_plans_are_refused(void **state) {
   }
 }
 
+static void a_selection_is_part_of_the_plan(void **state) {
+  static const char none[] = "{\"neg\": {\"selection\": {\"default\": {\"maximum\": 0}}}}";
+  put_file("c.json", none, strlen(none));
+  const char *const *arguments = WORDS("neg", "abs", "--profile=quick", "--config=c.json");
+  assert_status(assert_shards_equal_one(2, arguments), 0);
+  run_shard(2, 2, WORDS("neg", "abs", "--profile=quick"));
+  assert_refused(merge(2, WORDS("merge")), "another selection of cases");
+}
+
 static void expect(const char *text) { put_file("known.txt", text, strlen(text)); }
 
 static void merge_judges_by_the_expectations_of_the_shards(void **state) {
@@ -221,6 +230,7 @@ int main(void) {
       folder_test(a_shard_that_does_not_exist_is_refused),
       folder_test(a_missing_or_repeated_shard_is_refused),
       folder_test(shards_of_different_plans_are_refused),
+      folder_test(a_selection_is_part_of_the_plan),
       folder_test(merge_judges_by_the_expectations_of_the_shards),
       folder_test(only_merge_finds_an_xfail_stale),
       folder_test(an_interrupted_run_leaves_the_old_results),

@@ -13,10 +13,11 @@ static json_t *digest_json(uint64_t digest) { return json_sprintf("%016" PRIx64,
 
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
-  return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
+  return json_pack("{so ss si so so so* so* so* so*}", "op", vc_exact_text(subject->name), "suite",
                    task->suite->name, "samples", subject->sample_count, "dtypes",
                    vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
                    task->selection_digest ? digest_json(task->selection_digest) : NULL,
+                   "drops_valid_cases", task->drops_valid_cases ? json_true() : NULL,
                    "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
                    subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
 }
@@ -98,6 +99,7 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memor
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable", memory);
   task->selection_digest = digest_at(reading, object, "selection");
+  task->drops_valid_cases = vc_flag_at(reading, object, "drops_valid_cases");
   if (!subject->name)
     return vc_refuse(reading, "a task has no \"op\"");
   return task->suite ? !reading->failed : vc_refuse(reading, "unknown suite '%s'", suite);
@@ -198,7 +200,7 @@ static const char *difference_in_task(const vc_results_header *first,
       a->subject->sample_count != b->subject->sample_count ||
       a->subject->axes_left_out != b->subject->axes_left_out)
     return "another schema, other samples or other rules";
-  if (a->selection_digest != b->selection_digest)
+  if (a->selection_digest != b->selection_digest || a->drops_valid_cases != b->drops_valid_cases)
     return "another selection of cases";
   if (a->subject->dtypes != b->subject->dtypes || texts_differ(a->inapplicable, b->inapplicable))
     return "other dtypes, or other skips";
