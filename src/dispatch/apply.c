@@ -111,7 +111,8 @@ static void prepare_for_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) 
   }
 }
 
-static void run_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+void vc_run_kernel(const vc_call *call, vc_tensor **out) {
+  vc_ctx *c = call->c;
   const vc_op *op = &call->entry->op;
   prepare_for_kernel(c, call, out);
   if (!vc_failed(c))
@@ -138,7 +139,7 @@ static vc_tensor **evaluate(vc_ctx *c, vc_call *call, vc_level *level, bool deco
   else if (level)
     level->transform->handle(level, call, out);
   else
-    run_kernel(c, call, out);
+    vc_run_kernel(call, out);
   return out;
 }
 

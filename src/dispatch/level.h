@@ -38,6 +38,8 @@ vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args)
 /* Like vc_apply_all, but the results are only dtypes and shapes. */
 vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args);
 
+/* Runs the op's kernel, in the current scope, which must be a frame. `out` starts as all NULL. */
+void vc_run_kernel(const vc_call *call, vc_tensor **out);
 /* Runs the op's decomposition, and holds its results against what infer declared. */
 void vc_run_decomposition(const vc_call *call, vc_tensor **out);
 
