@@ -34,6 +34,8 @@ static bool options_agree(const settings *s) {
     problem = "--mutate has no results to merge; leave out --shard and --results";
   else if (s->mutate && (s->conclusion.expecting.path || s->conclusion.dry_run))
     problem = "--mutate needs rules that pass; leave out --expect and --dry-run";
+  else if (s->mutate && (s->conclusion.reports.junit_path || s->conclusion.reports.html_path))
+    problem = "--mutate writes no report; leave out --junit and --html";
   else if (s->conclusion.dry_run && !lacks_fallback(&s->tasks))
     problem = "--dry-run lists the ops that lack a rule; add --no-fallback";
   if (problem)

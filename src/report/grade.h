@@ -18,7 +18,6 @@ typedef enum {
   VC_GRADE_COUNT,
 } vc_grade;
 
-static inline bool vc_fails_run(vc_grade grade) { return grade <= VC_GRADE_STALE; }
 static inline bool vc_has_details(vc_grade grade) { return grade <= VC_GRADE_EXPECTED; }
 
 vc_grade vc_grade_of(const vc_findings *findings, const vc_summary *summary);

@@ -10,14 +10,15 @@ static const unsigned char style[] = {
 };
 
 typedef struct {
-  int ops, failing, expected, skipped;
+  int ops, failing, stale, expected, skipped;
 } census;
 
 static census census_of(const vc_findings *findings) {
   census counted = {0};
   VC_FOR_EACH_OP (op, findings) {
     counted.ops++;
-    counted.failing += vc_fails_run(op.grade);
+    counted.failing += op.grade < VC_GRADE_STALE;
+    counted.stale += op.grade == VC_GRADE_STALE;
     counted.expected += op.grade == VC_GRADE_EXPECTED;
     counted.skipped += op.grade > VC_GRADE_PASSED;
   }
@@ -26,10 +27,13 @@ static census census_of(const vc_findings *findings) {
 
 /* Gives the style that it is to be shown in. */
 static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, census counted) {
-  if (counted.failing) {
+  if (counted.failing)
     vc_put(verdict, "%d of %d op%s failed", counted.failing, counted.ops, vc_plural(counted.ops));
+  if (counted.stale)
+    vc_put(verdict, "%s%d op%s passed against an xfail", counted.failing ? "; " : "", counted.stale,
+           vc_plural(counted.stale));
+  if (counted.failing || counted.stale)
     return "bad";
-  }
   if (findings->interrupted || findings->shard_count > 1) {
     vc_put(verdict, "No failure %s", findings->interrupted ? "so far" : "in this shard");
     return "partial";
@@ -96,6 +100,20 @@ static void write_figures(FILE *page, const vc_counts *counts) {
   vc_markup(page, "</dl>\n");
 }
 
+/* It names arguments between backquotes. */
+static void write_diagnosis(FILE *page, const char *rest) {
+  vc_terminal text = vc_markup_terminal(page);
+  vc_markup(page, "<p class=\"diagnosis\">");
+  for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
+       rest = close + 1) {
+    vc_show(&text, VC_PLAIN, "%.*s", (int)(open - rest), rest);
+    vc_markup(page, "<code>");
+    vc_show(&text, VC_PLAIN, "%.*s", (int)(close - open - 1), open + 1);
+    vc_markup(page, "</code>");
+  }
+  vc_markup(page, "%s</p>\n", rest);
+}
+
 static void write_failure(FILE *page, const vc_summary *summary, const vc_failure *failure,
                           const char *const *replay) {
   vc_markup(page, "<h4>%s", failure->headline);
@@ -106,7 +124,7 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
   const char *const diagnoses[] = {failure->finding, failure->pattern};
   for (int i = 0; i < 2; i++)
     if (diagnoses[i][0])
-      vc_markup(page, "<p class=\"diagnosis\">%s</p>\n", diagnoses[i]);
+      write_diagnosis(page, diagnoses[i]);
   vc_markup(page, "<dl class=\"evidence\">");
   for (int i = 0; i < failure->remark_count; i++)
     vc_markup(page, "<dt>%s<dd><code>%s</code>\n", failure->remarks[i].label,
@@ -148,7 +166,7 @@ static void write_task(FILE *page, const vc_findings *findings, const vc_summary
 static void write_op(FILE *page, const vc_findings *findings, vc_op_findings op,
                      const char *const *replay) {
   vc_markup(page, "<article class=\"card\"><h3><code>%s</code></h3>\n", op.name);
-  bool may_open = vc_fails_run(op.grade);
+  bool may_open = op.grade != VC_GRADE_EXPECTED;
   for (const vc_summary *summary = op.begin; summary < op.end; summary++) {
     vc_grade grade = vc_grade_of(findings, summary);
     if (vc_has_details(grade))
@@ -222,7 +240,7 @@ static void write_missing_rules(FILE *page, const vc_findings *findings) {
 void vc_write_html(FILE *page, const vc_findings *findings, const char *const *replay,
                    const vc_timings *timings) {
   census counted = census_of(findings);
-  bool has_details = counted.failing + counted.expected > 0;
+  bool has_details = counted.failing + counted.stale + counted.expected > 0;
   char verdict[128];
   vc_writer writer = VC_WRITER(verdict);
   const char *verdict_style = put_verdict(&writer, findings, counted);

@@ -156,7 +156,7 @@ void vc_html_grid(FILE *page, const vc_summary *summary) {
     axes[count] = axis_of(grid, count);
   if (count == 0)
     return;
-  vc_markup(page, "<figure class=\"grid\"><figcaption>Failing cases by in-dim</figcaption>\n");
+  vc_markup(page, "<figure class=\"grid\"><figcaption>What fails, by in-dim</figcaption>\n");
   if (count > MOST_AXES) {
     vc_markup(page, "<div class=\"tables\">");
     write_each_alone(page, grid, axes, count);
@@ -167,7 +167,7 @@ void vc_html_grid(FILE *page, const vc_summary *summary) {
   int64_t left_out =
       summary->counts.failed + summary->counts.xfailed - sum_of(grid, (choice){0}).failed;
   if (left_out > 0)
-    vc_markup(page, "<p>Leaves out %s failing case%s, such as those under nested vmaps.</p>",
+    vc_markup(page, "<p>Not shown: %s failing case%s, such as nested ones.</p>",
               vc_spell_count(left_out).text, vc_plural(left_out));
   vc_markup(page, "</figure>\n");
 }

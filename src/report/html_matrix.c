@@ -15,7 +15,7 @@ static const struct {
     [VC_GRADE_STALE] = {"stale", "?", "stale xfail"},
     [VC_GRADE_EXPECTED] = {"expected", "x", "expected failure"},
     [VC_GRADE_UNFINISHED] = {"unfinished", "…", "not finished"},
-    [VC_GRADE_FALLBACK] = {"fallback", "↻", "passed through the fallback"},
+    [VC_GRADE_FALLBACK] = {"fallback", "↻", "passed, using the fallback"},
     [VC_GRADE_PASSED] = {"passed", "✓", "passed"},
     [VC_GRADE_SKIPPED] = {"skipped", "s", "skipped"},
     [VC_GRADE_NOT_APPLIED] = {"inapplicable", "–", "does not apply"},
@@ -82,8 +82,7 @@ static void write_row(const matrix *m, vc_op_findings op) {
 /* The ops whose grades are from `first` to before `end`, the gravest first. */
 static void write_table(const matrix *m, vc_grade first, vc_grade end) {
   vc_markup(m->page,
-            "<div class=\"matrix card\" tabindex=\"0\"><table><thead><tr class=\"%s\">"
-            "<th scope=\"col\">op",
+            "<div class=\"matrix card %s\" tabindex=\"0\"><table><thead><tr><th scope=\"col\">op",
             m->suite_count > 1 ? "many" : "one");
   for (int i = 0; i < m->suite_count; i++)
     vc_markup(m->page, "<th scope=\"col\" title=\"%s\"><span>%s</span>",
@@ -104,6 +103,8 @@ void vc_html_matrix(FILE *page, const vc_findings *findings) {
   VC_FOR_EACH_OP (op, findings)
     ++*(vc_has_details(op.grade) ? &detailed : &others);
   write_legend(&m);
+  if (m.suite_count > 1)
+    vc_markup(page, "<p class=\"note hint\">The table scrolls sideways.</p>\n");
   if (detailed == 0 || others <= MOST_UNFOLDED) {
     write_table(&m, 0, VC_GRADE_COUNT);
     return;
