@@ -32,6 +32,8 @@ static bool options_agree(const settings *s) {
     problem = "--mutate spoils the rules as they are written; leave out --without-rule";
   else if (s->mutate && (s->sharding.shard_text || s->sharding.results_path))
     problem = "--mutate has no results to merge; leave out --shard and --results";
+  else if (s->mutate && (s->choice.config_path || s->choice.criteria_name || s->choice.shuffle))
+    problem = "--mutate measures all the cases; leave out --config, --criteria and --shuffle";
   else if (s->mutate && (s->conclusion.expecting.path || s->conclusion.dry_run))
     problem = "--mutate needs rules that pass; leave out --expect and --dry-run";
   else if (s->mutate && (s->conclusion.reports.junit_path || s->conclusion.reports.html_path))
