@@ -59,11 +59,11 @@ static vc_key per_level(const vc_scene *scene, const int64_t *values) {
 static void describe_scene(vc_case_test *described, const vc_trial *trial) {
   const vc_scene *scene = &trial->tried.scene;
   const vc_sample *sample = scene->sample;
-  const vc_input *first = sample->input_count ? sample->inputs : NULL;
+  const vc_input *first = sample->inputs;
   vc_test_argument *parameters = described->parameters;
   described->test.error = error_of(trial);
-  described->test.rank = first ? vc_key_then_int(0, first->rank) : 0;
-  described->test.shape = first ? vc_key_then_ints(0, first->shape, first->rank) : 0;
+  described->test.rank = sample->input_count ? vc_key_then_int(0, first->rank) : 0;
+  described->test.shape = sample->input_count ? vc_key_then_ints(0, first->shape, first->rank) : 0;
   parameters[BATCH_SIZE].value = per_level(scene, scene->sizes);
   parameters[INPUT_DTYPES].value = 0;
   for (int i = 0; i < sample->input_count; i++)

@@ -43,22 +43,23 @@ static bool fits_a_line(vc_substring text) {
   return text.length > 0;
 }
 
-/* A field that is left out is null. */
-static bool find_fields(reader *r, const vc_node *record, const vc_node **found) {
+/* A field that is left out is null, and has no place. */
+static void find_fields(const vc_node *record, const vc_node **found) {
   static const vc_node null = {.kind = VC_NODE_NULL, .text = {"null", 4}};
-  if (record->kind != VC_NODE_OBJECT)
-    return vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "expected one JSON object on each line");
-  for (field f = 0; f < FIELD_COUNT; f++) {
+  for (int f = 0; f < FIELD_COUNT; f++) {
     vc_substring name = vc_whole(fields[f].name);
     found[f] = &null;
     for (const vc_node *member = record->first; member; member = member->next)
       found[f] = vc_substrings_equal(member->name, name) ? member : found[f];
-    if (fields[f].kinds >> found[f]->kind & 1)
-      continue;
-    return found[f] == &null
-               ? vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "the record has no '%s'", name.start)
-               : refuse(r, f);
   }
+}
+
+static bool check_fields(reader *r, const vc_node *const *found) {
+  for (field f = 0; f < FIELD_COUNT; f++)
+    if (!(fields[f].kinds >> found[f]->kind & 1))
+      return found[f]->place ? refuse(r, f)
+                             : vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "the record has no '%s'",
+                                            fields[f].name);
   if (found[SHAPES]->first && found[SHAPES]->first->kind != VC_NODE_LIST)
     return refuse(r, SHAPES);
   return fits_a_line(found[ID]->text) ||
@@ -100,12 +101,15 @@ static bool read_line(reader *r, const char *line, vc_arena *arena, vc_candidate
     return true;
   vc_arena_rewind(&r->nodes, (vc_arena_mark){0});
   const vc_node *record = vc_read_node(&scanner, &r->nodes);
-  const vc_node *found[FIELD_COUNT];
-  if (!record || !find_fields(r, record, found))
+  if (!record)
     return false;
+  if (record->kind != VC_NODE_OBJECT)
+    return vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "expected one JSON object on each line");
+  const vc_node *found[FIELD_COUNT];
+  find_fields(record, found);
   vc_test test = {.id = vc_key_of_name(found[ID]->text), .op = vc_key_of_name(found[OP]->text)};
   vc_prefetch_key(&list->ids, test.id);
-  if (!describe(r, found, &test))
+  if (!check_fields(r, found) || !describe(r, found, &test))
     return false;
   vc_candidate *candidate =
       vc_arena_aligned(arena, vc_candidate_bytes(&test), alignof(vc_candidate));

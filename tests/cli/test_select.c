@@ -165,6 +165,29 @@ static void a_crashing_rule_is_listed_and_then_reported(void **state) {
   assert_contains(run->out, "killed by signal");
 }
 
+static void shards_of_a_selection_merge_to_its_verdict(void **state) {
+  put_text("c.json", CRITERIA("gather", "'maximum': 0"));
+  assert_status(ON_GATHER("verify", "--shard=1/2", "--results=1.jsonl"), 0);
+  assert_status(ON_GATHER("verify", "--shard=2/2", "--results=2.jsonl"), 0);
+  command *merged = run_vmapcheck("merge", "1.jsonl", "2.jsonl", "--json");
+  assert_status(merged, 0);
+  assert_int_equal(json_int_at(merged, "cases"),
+                   json_int_at(ON_GATHER("select", "--json"), "selected"));
+}
+
+static void listing_outlives_a_plain_call_that_crashes(void **state) {
+  put_text("c.json", CRITERIA("call", "'maximum': 1"));
+  command *listed = run_vmapcheck("select", "--plugin", TEST_PLUGIN("crashing_call"),
+                                  "crashing::call", "--config=c.json", "--profile=quick");
+  assert_status(listed, 1);
+  assert_contains(listed->out, "crashing::call/f32/s0/");
+  assert_contains(listed->err, "some cases cannot be listed");
+  command *run = run_vmapcheck("verify", "--plugin", TEST_PLUGIN("crashing_call"), "crashing::call",
+                               "--config=c.json", "--profile=quick");
+  assert_status(run, 1);
+  assert_contains(run->out, "killed by signal");
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tosas_own_choices_are_reproduced),
@@ -175,6 +198,8 @@ int main(void) {
       folder_test(in_dims_and_batch_size_are_parameters),
       folder_test(an_op_left_with_nothing_to_compare_is_not_unverified),
       folder_test(a_crashing_rule_is_listed_and_then_reported),
+      folder_test(shards_of_a_selection_merge_to_its_verdict),
+      folder_test(listing_outlives_a_plain_call_that_crashes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
