@@ -4,6 +4,7 @@ import argparse
 import fnmatch
 import json
 import math
+import signal
 import subprocess
 import sys
 import tempfile
@@ -89,6 +90,8 @@ def measure(arguments: argparse.Namespace) -> Table:
 
 def main() -> int:
     arguments = parse_arguments()
+    # So that the peers are ended and the inputs removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         table = measure(arguments)
     except (CannotRunError, OSError) as error:

@@ -10,7 +10,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
-from peers.workloads import ATTENTION_SCALE, NORM_EPSILON, Array, Function, common_forms, join
+from peers.workloads import (
+    ATTENTION_SCALE,
+    NORM_EPSILON,
+    Array,
+    Function,
+    common_forms,
+    join,
+    written_out,
+)
 
 # Handing a call to another thread gains nothing when the caller waits for it.
 jax.config.update("jax_cpu_enable_async_dispatch", False)  # type: ignore[no-untyped-call]
@@ -24,16 +32,30 @@ def _fused_attention(q: Array, k: Array, v: Array) -> Array:
     return jax.nn.dot_product_attention(*one_head, scale=ATTENTION_SCALE)[:, 0]
 
 
+def _pad(x: Array) -> Array:
+    return jnp.pad(x, ((0, 0), (1, 1), (1, 1)))
+
+
+def _conv_written_out(x: Array, w: Array) -> Array:
+    _, rows, columns = x.shape
+    padded = _pad(x)
+    return written_out(
+        w[:, channel, i, j, None, None] * padded[channel, i : i + rows, j : j + columns]
+        for channel, i, j in np.ndindex(w.shape[1:])
+    )
+
+
 FORMS = join(
     common_forms(
         jnp,
         relu=jax.nn.relu,
         softmax=jax.nn.softmax,
-        pad=lambda x: jnp.pad(x, ((0, 0), (1, 1), (1, 1))),
+        pad=_pad,
         grad=jax.grad,
     ),
     {
         "sum_middle": {"ones @ x": lambda x: jnp.ones(len(x), x.dtype) @ x},
+        "dot16": {"written out": lambda a, b: written_out(a[k] * b[k] for k in range(len(a)))},
         "layer_norm": {
             "standardize": lambda x, w, b: jax.nn.standardize(x, epsilon=NORM_EPSILON) * w + b
         },
@@ -49,8 +71,16 @@ FORMS = join(
         },
         "solve8": {"solve": jnp.linalg.solve},
         "cholesky8": {"cholesky": partial(lax.linalg.cholesky, symmetrize_input=False)},
-        "conv_ensemble": {"conv": lambda x, w: lax.conv(x[None], w, (1, 1), "SAME")[0]},
+        "conv_ensemble": {
+            "conv": lambda x, w: lax.conv(x[None], w, (1, 1), "SAME")[0],
+            "written out": _conv_written_out,
+        },
         "attention": {"dot_product_attention": _fused_attention},
+        "pairwise_dist": {
+            "written out": lambda a, b: jnp.sqrt(
+                written_out(jnp.square(a[k] - b[k]) for k in range(len(a)))
+            )
+        },
     },
 )
 

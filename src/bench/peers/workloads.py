@@ -1,6 +1,6 @@
 """How each workload is batched, and the ways to write it that suit every peer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
 
@@ -44,9 +44,14 @@ def batched(vmap: Function, workload: str, function: Function) -> Function:
     return function
 
 
-def _outer_products(a: Array, b: Array) -> Array:
-    first, *rest = (a[:, k : k + 1] * b[k : k + 1] for k in range(len(b)))
+def written_out(terms: Iterable[Array]) -> Array:
+    """A sum that a compiler sees as pointwise ops, and can fuse into one loop."""
+    first, *rest = terms
     return sum(rest, first)
+
+
+def _outer_products(a: Array, b: Array) -> Array:
+    return written_out(a[:, k : k + 1] * b[k : k + 1] for k in range(len(b)))
 
 
 def common_forms(
