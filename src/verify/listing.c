@@ -29,7 +29,7 @@ typedef struct {
   vc_listing *listing;
   listed_unit *units;
   vc_key digest;
-  bool drops_valid_cases;
+  bool drops_cases, drops_valid_cases;
 } listed_task;
 
 struct vc_listing {
@@ -241,6 +241,7 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
     counts->listed++;
     counts->taken += c->is_taken;
     listed->digest += c->is_taken ? c->id : 0;
+    listed->drops_cases = listed->drops_cases || !c->is_taken;
     listed->drops_valid_cases = listed->drops_valid_cases || (!c->is_taken && !c->is_invalid);
   }
   vc_candidates_free(&list);
@@ -278,6 +279,7 @@ void vc_narrow_tasks(vc_listing *listing, vc_task *tasks) {
     tasks[i].follow = run_unit;
     tasks[i].follower = &listing->listed[i];
     tasks[i].selection_digest = listing->listed[i].digest | 1;
+    tasks[i].drops_cases = listing->listed[i].drops_cases;
     tasks[i].drops_valid_cases = listing->listed[i].drops_valid_cases;
   }
 }

@@ -7,7 +7,7 @@ const vc_expectations *vc_expectations_of(const vc_findings *findings) {
 }
 
 static bool ran_all(const vc_summary *summary, vc_dtypes dtypes) {
-  return summary->finished && !summary->task->selection_digest &&
+  return summary->finished && !summary->task->drops_cases &&
          !(dtypes & (summary->dtypes.skipped | summary->dtypes.unfinished));
 }
 

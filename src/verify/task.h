@@ -93,6 +93,7 @@ typedef struct {
                      */
   bool first_failure_only;   /* only whether it fails is wanted: stop there, and do not shrink */
   uint64_t selection_digest; /* of the cases that a selection has kept, or 0 without one */
+  bool drops_cases;          /* a selection does, so the run cannot show that all of them pass */
   bool drops_valid_cases;    /* a selection does, so the task may rightly compare nothing */
   /* Optional: takes a unit in hand, in place of vc_follow_plan. */
   void (*follow)(struct vc_checker *checker, void *follower);

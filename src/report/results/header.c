@@ -13,12 +13,13 @@ static json_t *digest_json(uint64_t digest) { return json_sprintf("%016" PRIx64,
 
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
-  return json_pack("{so ss si so so so* so* so* so*}", "op", vc_exact_text(subject->name), "suite",
-                   task->suite->name, "samples", subject->sample_count, "dtypes",
+  return json_pack("{so ss si so so so* so* so* so* so*}", "op", vc_exact_text(subject->name),
+                   "suite", task->suite->name, "samples", subject->sample_count, "dtypes",
                    vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
                    task->selection_digest ? digest_json(task->selection_digest) : NULL,
-                   "drops_valid_cases", task->drops_valid_cases ? json_true() : NULL,
-                   "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
+                   "drops_cases", task->drops_cases ? json_true() : NULL, "drops_valid_cases",
+                   task->drops_valid_cases ? json_true() : NULL, "inapplicable",
+                   vc_exact_text(task->inapplicable), "axes_left_out",
                    subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
 }
 
@@ -99,6 +100,7 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memor
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable", memory);
   task->selection_digest = digest_at(reading, object, "selection");
+  task->drops_cases = vc_flag_at(reading, object, "drops_cases");
   task->drops_valid_cases = vc_flag_at(reading, object, "drops_valid_cases");
   if (!subject->name)
     return vc_refuse(reading, "a task has no \"op\"");
