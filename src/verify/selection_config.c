@@ -1,5 +1,6 @@
 #include "verify/selection_config.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/common.h"
@@ -66,9 +67,11 @@ static bool read_names(const reader *r, const vc_node *list, vc_keys *keys) {
 }
 
 static bool read_count(const reader *r, const vc_node *node, int64_t *count) {
-  if (node->kind != VC_NODE_INTEGER || node->text.start[0] == '-')
-    return must_be(r, node, "a whole number, from 0");
-  *count = strtoll(node->text.start, NULL, 10);
+  bool is_number = node->kind == VC_NODE_INTEGER || node->kind == VC_NODE_REAL;
+  double number = is_number ? strtod(node->text.start, NULL) : -1;
+  if (number < 0 || number != floor(number))
+    return must_be(r, node, "a whole number, from 0, without quotes");
+  *count = (int64_t)fmin(number, 0x1p62);
   return true;
 }
 

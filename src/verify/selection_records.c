@@ -97,14 +97,13 @@ static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
 
 static bool read_line(reader *r, const char *line, vc_arena *arena, vc_candidates *list) {
   vc_scanner scanner = {.at = line, .line = line, .error = &r->cause};
-  if (!vc_skip_comments(&scanner))
-    return true;
+  char first = vc_skip_comments(&scanner);
+  if (first != '{')
+    return !first || vc_scan_expected(&scanner, "one JSON object on each line");
   vc_arena_rewind(&r->nodes, (vc_arena_mark){0});
   const vc_node *record = vc_read_node(&scanner, &r->nodes);
   if (!record)
     return false;
-  if (record->kind != VC_NODE_OBJECT)
-    return vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "expected one JSON object on each line");
   const vc_node *found[FIELD_COUNT];
   find_fields(record, found);
   vc_test test = {.id = vc_key_of_name(found[ID]->text), .op = vc_key_of_name(found[OP]->text)};

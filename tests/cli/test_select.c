@@ -45,7 +45,7 @@ static void each_key_chooses_as_documented(void **state) {
   /* clang-format off */
   static const char *const cases[][3] = {
       /* Sorted, and the first of an id counts. */
-      {CRITERIA("f", "'maximum': 2"),
+      {CRITERIA("f", "'maximum': 2.0"),
        RECORD("c", "'k': 1") RECORD("c", "'k': 2") RECORD("a", "'k': 3") RECORD("b", "'k': 4"),
        "a\nc\n"},
       {CRITERIA("f", "'maximum': 0, 'all': 'true'"), RECORD("a", "") RECORD("b", ""), "a\nb\n"},
@@ -106,8 +106,8 @@ static void a_mistake_gets_its_file_line_and_cause(void **state) {
     assert_status(run, 2);
     assert_contains(run->err, cases[i][2]);
   }
-  char deep[1000] = "";
-  memset(deep, '[', sizeof deep - 1);
+  char deep[1000] = "{'args':";
+  memset(deep + strlen(deep), '[', sizeof deep / 2);
   assert_contains(select_from("{}", deep)->err, "nest more than 200 deep");
   command *run = run_vmapcheck("verify", "--config=c.json", "--criteria=smok");
   assert_status(run, 2);
