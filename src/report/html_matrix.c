@@ -13,7 +13,7 @@ static const struct {
     [VC_GRADE_CRASHED] = {"crashed", "!", "crashed or hung"},
     [VC_GRADE_FAILED] = {"failed", "✕", "failed"},
     [VC_GRADE_STALE] = {"stale", "?", "stale xfail"},
-    [VC_GRADE_EXPECTED] = {"expected", "x", "expected failure"},
+    [VC_GRADE_EXPECTED] = {"expected", "e", "expected failure"},
     [VC_GRADE_UNFINISHED] = {"unfinished", "…", "not finished"},
     [VC_GRADE_FALLBACK] = {"fallback", "↻", "passed, using the fallback"},
     [VC_GRADE_PASSED] = {"passed", "✓", "passed"},
