@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/conclusion.h"
@@ -18,6 +16,7 @@ typedef struct {
   int op_count;
   vc_text_file ops_file;
   vc_ctx *library;
+  vc_arena memory;
   vc_results results;
   vc_proposals proposals;
 } suggesting;
@@ -35,7 +34,7 @@ static bool read_ops(suggesting *s, vc_error *error) {
   size_t most = 1;
   for (const char *at = s->ops_file.text; *at; at++)
     most += vc_line_break_length(at) == 1;
-  s->ops = calloc(most, sizeof *s->ops);
+  s->ops = vc_arena_alloc(&s->memory, most * sizeof *s->ops);
   if (!s->ops)
     return vc_error_out_of_memory(error);
   for (char *line; (line = vc_next_line(&s->ops_file));) {
@@ -54,7 +53,7 @@ static bool read_ops(suggesting *s, vc_error *error) {
 
 static bool list_registry(suggesting *s, vc_error *error) {
   const vc_registry *registry = s->library->registry;
-  s->ops = calloc((size_t)registry->count, sizeof *s->ops);
+  s->ops = vc_arena_alloc(&s->memory, (size_t)registry->count * sizeof *s->ops);
   for (int i = 0; s->ops && i < registry->count; i++)
     add_op(s, registry->entries[i]->signature.name);
   return s->ops || vc_error_out_of_memory(error);
@@ -62,8 +61,8 @@ static bool list_registry(suggesting *s, vc_error *error) {
 
 /* Where the text begins, if it does so with a brace. */
 static const char *json_in(const char *text) {
-  while (vc_blank_length(text) + (size_t)vc_line_break_length(text) > 0)
-    text += vc_blank_length(text) + (size_t)vc_line_break_length(text);
+  for (size_t size; (size = vc_blank_length(text) + (size_t)vc_line_break_length(text)) > 0;)
+    text += size;
   return *text == '{' ? text : NULL;
 }
 
@@ -128,7 +127,7 @@ static vc_exit run(vc_invocation *invocation) {
   vc_proposals_free(&s.proposals);
   vc_results_free(&s.results);
   vc_close_expecting(&expecting);
-  free(s.ops);
+  vc_arena_free(&s.memory);
   vc_text_file_free(&s.ops_file);
   vc_close_context(s.library);
   return status;

@@ -25,8 +25,8 @@ static void strip_escapes(char *line) {
  */
 static bool tells_of_failure(const char *line) {
   static const char *const others[] = {"PASSED", "SKIPPED", "XFAIL", "XPASS", "ERROR", "RERUN"};
-  for (const char *at = line; *at; at += strspn(at, " \t")) {
-    vc_substring word = {at, (int)strcspn(at, " \t")};
+  for (const char *at = line; *at; at += strspn(at, " \t[]")) {
+    vc_substring word = {at, (int)strcspn(at, " \t[]")};
     if (vc_substring_is(word, "FAILED"))
       return true;
     for (int i = 0; i < VC_LENGTH(others); i++)

@@ -48,20 +48,22 @@ static bool are_related(const vc_failure *a, const vc_failure *b) {
 }
 
 static bool add_to_list(vc_failure **list, int *count, const vc_failure *failure) {
-  vc_failure *failures = realloc(*list, (size_t)(*count + 1) * sizeof *failures);
+  int home = *count;
+  vc_failure *failures = realloc(*list, (size_t)(home + 1) * sizeof *failures);
   if (!failures)
     return false;
   *list = failures;
-  int home = *count;
-  failures[(*count)++] = *failure;
+  failures[home] = *failure;
+  int kept = home + 1;
   for (int i = home - 1; i >= 0; i--) {
     if (!are_related(&failures[i], &failures[home]))
       continue;
     absorb(&failures[i], &failures[home]);
-    for ((*count)--; home < *count; home++)
+    for (kept--; home < kept; home++)
       failures[home] = failures[home + 1];
     home = i;
   }
+  *count = kept;
   return true;
 }
 

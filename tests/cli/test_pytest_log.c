@@ -36,6 +36,7 @@ static void a_failure_is_found_however_it_is_dressed(void **state) {
   static const char *const logs[] = {
       "\033[31mFAILED\033[0m a.py::\033[1mT::test_jvp_t_cpu_float32\033[0m - E: x.py::test_y",
       "[gw0] [ 10%] FAILED a.py::T::test_jvp_t_cpu_float32 \r\n",
+      "[gw1][100%]FAILED[1.5s] a.py::T::test_jvp_t_cpu_float32",
       "FAILED [0.01s] C:\\My Tests\\test_a.py::T::test_jvp_t_cpu_float32",
       "2027-03-01T10:00:00Z a.py::T::test_jvp_t_cpu_float32 FAILED [0.0s] [ 5%]",
       FAILED("jvp_t_cpu_float32") FAILED("jvp_t_cpu_float32"),
