@@ -28,13 +28,31 @@ vc_require(OpenMP_C_FOUND "OpenMP for this compiler" "libomp-dev (for clang)")
 # threads fight OpenMP's for the cores. Linking the OpenMP build from its own folder also puts that
 # folder on the run path. PKG_CONFIG_PATH, if set, still comes first.
 set(openmp_build "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp/pkgconfig")
-set(ENV{PKG_CONFIG_PATH} "$ENV{PKG_CONFIG_PATH}:${openmp_build}")
-pkg_check_modules(OPENBLAS IMPORTED_TARGET openblas)
-vc_require(OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
+set(given_path "$ENV{PKG_CONFIG_PATH}")
+set(ENV{PKG_CONFIG_PATH} "${given_path}:$ENV{PKG_CONFIG_SYSROOT_DIR}${openmp_build}")
+pkg_check_modules(VC_OPENBLAS IMPORTED_TARGET openblas)
+set(ENV{PKG_CONFIG_PATH} "${given_path}")
+vc_require(VC_OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
+
+# What a program must link beside the static library, as flags that need no package to be found.
+set(VC_STATIC_LINK_FLAGS "")
+set(libraries ${VC_OPENBLAS_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES} ${OpenMP_C_LIBRARIES})
+foreach(library IN LISTS libraries)
+  get_filename_component(folder "${library}" DIRECTORY)
+  get_filename_component(name "${library}" NAME_WE)
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND VC_STATIC_LINK_FLAGS "-L${folder}" "-Wl,-rpath,${folder}")
+  endif()
+  string(REGEX REPLACE "^lib" "-l" flag "${name}")
+  list(APPEND VC_STATIC_LINK_FLAGS ${flag})
+endforeach()
+list(APPEND VC_STATIC_LINK_FLAGS -lm -ldl)
 
 # Only the command needs it.
 pkg_check_modules(PCRE2 IMPORTED_TARGET libpcre2-8)
 vc_require(PCRE2_FOUND PCRE2 libpcre2-dev)
 
 # Only the tests need it.
-pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+if(VC_TESTS)
+  pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
+endif()

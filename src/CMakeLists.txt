@@ -14,7 +14,7 @@ target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" 
 vc_add_objects(vc_base base)
 
 # The runtime.
-set(runtime_libraries OpenMP::OpenMP_C PkgConfig::OPENBLAS m ${CMAKE_DL_LIBS})
+set(runtime_libraries OpenMP::OpenMP_C PkgConfig::VC_OPENBLAS m ${CMAKE_DL_LIBS})
 vc_add_objects(vc_runtime tensor schema dispatch vmap trace autodiff ops)
 target_include_directories(vc_runtime SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_runtime PRIVATE ${runtime_libraries})
@@ -44,16 +44,32 @@ set_source_files_properties(report/html.c PROPERTIES
 vc_add_objects(vc_subjects subjects bench)
 target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
 
-set(all_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
+set(library_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine>)
+set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_subjects>)
 set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)
 
-# The library for programs that use vmap.
-add_library(vmapcheck_library SHARED ${runtime_objects})
-target_include_directories(vmapcheck_library PUBLIC "${PROJECT_SOURCE_DIR}/include")
-target_link_libraries(vmapcheck_library PRIVATE ${runtime_libraries})
-target_link_options(vmapcheck_library PRIVATE ${VC_LTO_LINK})
+# A plugin needs only the headers: the program that loads it supplies the functions.
+add_library(vmapcheck_headers INTERFACE)
+target_include_directories(vmapcheck_headers INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+# The libraries hold the runtime and the engine. The shared one drops what its API cannot reach.
+add_library(vmapcheck_library SHARED ${library_objects})
+target_link_libraries(vmapcheck_library PUBLIC vmapcheck_headers PRIVATE ${all_libraries})
+target_link_options(vmapcheck_library PRIVATE ${VC_LTO_LINK} LINKER:--gc-sections)
 set_target_properties(vmapcheck_library PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
   OUTPUT_NAME vmapcheck LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+add_library(vmapcheck_static STATIC ${library_objects})
+target_link_libraries(vmapcheck_static INTERFACE vmapcheck_headers ${VC_STATIC_LINK_FLAGS})
+set_target_properties(vmapcheck_static PROPERTIES
+  OUTPUT_NAME vmapcheck ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+if(VC_LTO_COMPILE)
+  # Only the release of gcc that wrote the intermediate code can read it; others refuse to link.
+  add_custom_command(TARGET vmapcheck_static POST_BUILD VERBATIM
+    COMMAND "${CMAKE_OBJCOPY}" -R .gnu.lto_* -R .gnu.debuglto_* $<TARGET_FILE:vmapcheck_static>)
+endif()
 
 # The command. It exports the public API, so a plugin needs no library to link with.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
@@ -64,7 +80,17 @@ target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+# The names that other projects use, whether they find the package or add this project to theirs.
+function(vc_publish target name kind)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  cmake_language(CALL add_${kind} vmapcheck::${name} ALIAS ${target})
+endfunction()
+vc_publish(vmapcheck_library vmapcheck library)
+vc_publish(vmapcheck_static static library)
+vc_publish(vmapcheck_headers headers library)
+vc_publish(vmapcheck command executable)
+
 # Everything but the command, internal functions included, for the tests.
 add_library(vc_internal STATIC EXCLUDE_FROM_ALL ${all_objects})
 target_link_libraries(vc_internal PUBLIC ${all_libraries})
-target_link_options(vc_internal INTERFACE ${VC_NO_LTO_LINK})
+target_link_options(vc_internal INTERFACE ${VC_QUICK_LINK})

@@ -10,7 +10,7 @@ foreach(path IN LISTS plugin_paths)
     file(GLOB sources CONFIGURE_DEPENDS "${path}/*.c")
   endif()
   add_library(plugin_${name} MODULE ${sources})
-  target_include_directories(plugin_${name} PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  target_link_libraries(plugin_${name} PRIVATE vmapcheck::headers)
   set_target_properties(plugin_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
   add_dependencies(test_plugins plugin_${name})
