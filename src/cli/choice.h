@@ -4,7 +4,7 @@
 
 #include "cli/running.h"
 #include "cli/tasks.h"
-#include "verify/listing.h"
+#include "verify/selection/listing.h"
 
 typedef struct {
   const char *config_path;

@@ -4,7 +4,7 @@
 
 #include "cli/expecting.h"
 #include "cli/reports.h"
-#include "verify/proposals.h"
+#include "verify/suggestion/proposals.h"
 
 typedef struct {
   bool json;

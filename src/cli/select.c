@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "cli/choice.h"
 #include "report/json.h"
-#include "verify/selection_records.h"
+#include "verify/selection/records.h"
 
 enum { FORMAT_VERSION = 1 };
 

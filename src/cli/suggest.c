@@ -5,7 +5,7 @@
 #include "report/proposals.h"
 #include "tensor/context.h"
 #include "verify/op_name.h"
-#include "verify/pytest_log.h"
+#include "verify/suggestion/pytest_log.h"
 
 typedef struct {
   const char *ops_path;

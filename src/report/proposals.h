@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "report/terminal.h"
-#include "verify/proposals.h"
+#include "verify/suggestion/proposals.h"
 
 /* As a file of expectations. They must have been settled. */
 void vc_write_proposals(FILE *stream, const vc_proposals *proposals);

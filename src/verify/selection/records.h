@@ -3,7 +3,7 @@
 #define VC_VERIFY_SELECTION_RECORDS_H
 
 #include "base/text_file.h"
-#include "verify/selection.h"
+#include "verify/selection/choose.h"
 
 /* The most that keeps a line's length within an int. */
 enum { VC_RECORDS_MOST_MIB = 2048 };

@@ -1,4 +1,4 @@
-#include "verify/pytest_log.h"
+#include "verify/suggestion/pytest_log.h"
 
 #include <stdio.h>
 #include <strings.h>

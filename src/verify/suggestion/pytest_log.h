@@ -1,9 +1,9 @@
 /* Reading the failures of PyTorch's tests from what pytest printed. */
-#ifndef VC_VERIFY_PYTEST_LOG_H
-#define VC_VERIFY_PYTEST_LOG_H
+#ifndef VC_VERIFY_SUGGESTION_PYTEST_LOG_H
+#define VC_VERIFY_SUGGESTION_PYTEST_LOG_H
 
 #include "base/text_file.h"
-#include "verify/proposals.h"
+#include "verify/suggestion/proposals.h"
 
 /* `ops` are the known names, without namespaces or variants. Each FAILED line gives a proposal or
  * is left unplaced. False if memory is short. */

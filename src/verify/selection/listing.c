@@ -1,4 +1,4 @@
-#include "verify/listing.h"
+#include "verify/selection/listing.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "verify/case_id.h"
-#include "verify/listing_case.h"
 #include "verify/plan.h"
+#include "verify/selection/case.h"
 
 /* Where a unit's candidates lie in the spool. A worker fills it in once they are all there. */
 typedef struct {

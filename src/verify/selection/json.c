@@ -1,4 +1,4 @@
-#include "verify/selection_json.h"
+#include "verify/selection/json.h"
 
 #include <stdlib.h>
 

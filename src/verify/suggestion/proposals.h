@@ -1,6 +1,6 @@
 /* From failures to the entries that would expect them. */
-#ifndef VC_VERIFY_PROPOSALS_H
-#define VC_VERIFY_PROPOSALS_H
+#ifndef VC_VERIFY_SUGGESTION_PROPOSALS_H
+#define VC_VERIFY_SUGGESTION_PROPOSALS_H
 
 #include "base/scanner.h"
 #include "verify/job.h"

@@ -1,4 +1,4 @@
-#include "verify/selection.h"
+#include "verify/selection/choose.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "verify/selection_key.h"
+#include "verify/selection/key.h"
 
 #include <endian.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "verify/scout.h"
+#include "verify/selection/scout.h"
 
 #include <stdlib.h>
 

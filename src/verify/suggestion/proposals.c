@@ -1,4 +1,4 @@
-#include "verify/proposals.h"
+#include "verify/suggestion/proposals.h"
 
 #include <stdlib.h>
 

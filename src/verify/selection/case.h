@@ -1,9 +1,9 @@
 /* A case of the plan as a test to select. docs/selection.md has its parameters. */
-#ifndef VC_VERIFY_LISTING_CASE_H
-#define VC_VERIFY_LISTING_CASE_H
+#ifndef VC_VERIFY_SELECTION_CASE_H
+#define VC_VERIFY_SELECTION_CASE_H
 
-#include "verify/scout.h"
-#include "verify/selection.h"
+#include "verify/selection/choose.h"
+#include "verify/selection/scout.h"
 
 typedef struct {
   vc_test test; /* without the text of its id */

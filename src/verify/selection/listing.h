@@ -1,11 +1,11 @@
 /* Selecting among the engine's own cases. One job lists them, in workers; the choice is made here;
  * and a second job walks the same plans and runs the cases that were taken. Workers must be forked,
  * since they find the listing in memory. */
-#ifndef VC_VERIFY_LISTING_H
-#define VC_VERIFY_LISTING_H
+#ifndef VC_VERIFY_SELECTION_LISTING_H
+#define VC_VERIFY_SELECTION_LISTING_H
 
 #include "verify/job.h"
-#include "verify/selection.h"
+#include "verify/selection/choose.h"
 
 typedef struct vc_listing vc_listing;
 

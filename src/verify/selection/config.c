@@ -1,4 +1,4 @@
-#include "verify/selection_config.h"
+#include "verify/selection/config.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/nearest.h"
-#include "verify/selection_json.h"
+#include "verify/selection/json.h"
 
 typedef struct {
   vc_selection_config *config;

@@ -1,9 +1,9 @@
-#include "verify/selection_records.h"
+#include "verify/selection/records.h"
 
 #include <stdalign.h>
 
 #include "base/error.h"
-#include "verify/selection_json.h"
+#include "verify/selection/json.h"
 
 typedef enum { ID, OP, TEST_OP, ERROR, DTYPE, SHAPES, ARGS, FIELD_COUNT } field;
 

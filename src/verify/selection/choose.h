@@ -1,9 +1,9 @@
 /* Choosing among tests by a configuration's criteria. A test is first reduced to a candidate, which
  * holds only the keys that its criteria ask about. */
-#ifndef VC_VERIFY_SELECTION_H
-#define VC_VERIFY_SELECTION_H
+#ifndef VC_VERIFY_SELECTION_CHOOSE_H
+#define VC_VERIFY_SELECTION_CHOOSE_H
 
-#include "verify/selection_config.h"
+#include "verify/selection/config.h"
 
 typedef struct {
   vc_key name;

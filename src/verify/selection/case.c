@@ -1,4 +1,4 @@
-#include "verify/listing_case.h"
+#include "verify/selection/case.h"
 
 #include "base/error.h"
 #include "verify/case_id.h"
