@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "base/text.h"
 
 static int word_length(const char *text) {
-  int length = 0;
-  while (length < INT_MAX && vc_is_word_character(text[length]))
-    length++;
-  return length;
+  const char *end = text;
+  while (vc_is_word_character(*end))
+    end++;
+  return (int)vc_smaller(end - text, INT_MAX);
 }
 
 vc_substring vc_scan_word(vc_scanner *scanner) {

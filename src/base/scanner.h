@@ -2,6 +2,7 @@
 #ifndef VC_BASE_SCANNER_H
 #define VC_BASE_SCANNER_H
 
+#include <stdint.h>
 #include <string.h>
 
 #include <vmapcheck/api.h>
@@ -22,10 +23,13 @@ static inline bool vc_substring_is(vc_substring part, const char *text) {
 
 static inline bool vc_is_digit(char character) { return character >= '0' && character <= '9'; }
 
-/* Unlike isalnum, the same in every locale. */
+/* Unlike isalnum, the same in every locale. A bit for each byte spares the branches that a mix of
+ * letters, digits and underscores would mislead. */
 static inline bool vc_is_word_character(char character) {
-  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z') ||
-         character == '_' || vc_is_digit(character);
+  static const uint64_t members[4] = {UINT64_C(0x03FF000000000000) /* 0-9 */,
+                                      UINT64_C(0x07FFFFFE87FFFFFE) /* A-Z _ a-z */};
+  unsigned char byte = (unsigned char)character;
+  return members[byte / 64] >> byte % 64 & 1;
 }
 
 typedef struct {

@@ -114,6 +114,8 @@ void vc_text_file_free(vc_text_file *file) {
 static const char *const blanks[] = {" ", "\t", "\f", "\v", "\xEF\xBB\xBF", "\xC2\xA0", "\x1A"};
 
 size_t vc_blank_length(const char *text) {
+  if (*text > ' ' && *text <= '~')
+    return 0;
   for (size_t i = 0; i < sizeof blanks / sizeof *blanks; i++)
     if (*text == *blanks[i] && strncmp(text, blanks[i], strlen(blanks[i])) == 0)
       return strlen(blanks[i]);

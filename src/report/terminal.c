@@ -53,14 +53,15 @@ static void write_safely(const vc_terminal *terminal, const char *text) {
   static const char *const entities[UINT8_MAX + 1] = {
       ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
   for (const unsigned char *at = (const unsigned char *)text; *at;) {
-    int length = printable_length(at);
-    if (length == 0)
-      fprintf(terminal->stream, "\\x%02x", *at);
-    else if (terminal->markup && entities[*at])
-      fputs(entities[*at], terminal->stream);
+    const unsigned char *start = at;
+    for (int length; (length = printable_length(at)) > 0 && !(terminal->markup && entities[*at]);)
+      at += length;
+    if (at > start)
+      fwrite(start, 1, (size_t)(at - start), terminal->stream);
+    else if (entities[*at])
+      fputs(entities[*at++], terminal->stream);
     else
-      fwrite(at, 1, (size_t)length, terminal->stream);
-    at += length ? length : 1;
+      fprintf(terminal->stream, "\\x%02x", *at++);
   }
 }
 
