@@ -6,7 +6,6 @@
 
 typedef struct {
   vc_arena *arena;
-  const vc_reason **first;
   const vc_reason **link;
   bool out_of_memory;
 } comparison;
@@ -149,10 +148,14 @@ static void compare_pair(comparison *c, const pair *p) {
                : "");
 }
 
-/* The first keyword-only argument that is written to, or NULL. */
+static bool is_out_argument(const vc_schema_entry *entry) {
+  return entry->keyword_only && is_written(entry->type);
+}
+
+/* The first out argument, or NULL. */
 static const vc_schema_entry *tail_of(const vc_schema *schema) {
   const vc_schema_entry *entry = schema->arguments.first;
-  while (entry && !(entry->keyword_only && is_written(entry->type)))
+  while (entry && !is_out_argument(entry))
     entry = entry->next;
   return entry;
 }
@@ -167,20 +170,59 @@ static int position_of(const vc_schema *schema, vc_substring name) {
   return 0;
 }
 
-static void compare_argument(comparison *c, const pair *p, const vc_schema *newer) {
-  bool in_place = p->newer && vc_substrings_equal(p->older->name, p->newer->name);
-  int position = in_place ? 0 : position_of(newer, p->older->name);
-  if (position == p->position)
-    object(c, p, "moved into or out of the out arguments");
-  else if (position > 0 && p->newer)
-    object(c, p, "is now argument %d, and `%.*s` has its place", position, p->newer->name.length,
-           p->newer->name.start);
-  else if (position > 0)
+static bool is_in_tail(const vc_schema *schema, vc_substring name) {
+  const vc_schema_entry *entry = tail_of(schema);
+  while (entry && !vc_substrings_equal(entry->name, name))
+    entry = entry->next;
+  return entry != NULL;
+}
+
+static void object_to_newcomer(comparison *c, const vc_schema_entry *entry) {
+  object(c, NULL, "`%.*s` is new and has no default", entry->name.length, entry->name.start);
+}
+
+/* `newcomer` is the argument that took its place, if that one is new. */
+static void object_to_move(comparison *c, const pair *p, int position,
+                           const vc_schema_entry *newcomer) {
+  if (!newcomer) {
     object(c, p, "is now argument %d", position);
-  else if (p->newer)
+    return;
+  }
+  object(c, p, "is now argument %d, and `%.*s` has its place", position, newcomer->name.length,
+         newcomer->name.start);
+  if (!newcomer->default_value && !is_out_argument(newcomer))
+    object_to_newcomer(c, newcomer);
+}
+
+/* The pair differs in name, or has no new entry. It is a renaming only if neither name is on the
+ * other side. */
+static void explain_displacement(comparison *c, const pair *p, const vc_schema *older,
+                                 const vc_schema *newer) {
+  vc_substring name = p->older->name;
+  int position = position_of(newer, name);
+  const vc_schema_entry *newcomer =
+      p->newer && position_of(older, p->newer->name) == 0 ? p->newer : NULL;
+  if (position == 0 && newcomer)
+    compare_pair(c, p);
+  else if (position == 0)
+    object(c, p, "is gone");
+  else if (is_in_tail(older, name) != is_in_tail(newer, name))
+    object(c, p, "is %s among the out arguments", is_in_tail(newer, name) ? "now" : "no longer");
+  else if (position == p->position)
+    object(c, p, "changed its place among the out arguments");
+  else
+    object_to_move(c, p, position, newcomer);
+}
+
+/* Whether the two are the same argument. */
+static bool compare_argument(comparison *c, const pair *p, const vc_schema *older,
+                             const vc_schema *newer) {
+  bool in_place = p->newer && vc_substrings_equal(p->older->name, p->newer->name);
+  if (in_place)
     compare_pair(c, p);
   else
-    object(c, p, "is gone");
+    explain_displacement(c, p, older, newer);
+  return in_place;
 }
 
 static void compare_arguments(comparison *c, const vc_schema *older, const vc_schema *newer) {
@@ -188,22 +230,23 @@ static void compare_arguments(comparison *c, const vc_schema *older, const vc_sc
   const vc_schema_entry *new_tail = tail_of(newer);
   const vc_schema_entry *next = newer->arguments.first;
   pair p = {.older = older->arguments.first, .position = 1};
+  bool all_in_place = true;
   for (; p.older != old_tail; p.older = p.older->next, p.position++) {
     p.newer = next == new_tail ? NULL : next;
     next = p.newer ? next->next : next;
-    compare_argument(c, &p, newer);
+    all_in_place &= compare_argument(c, &p, older, newer);
   }
   const vc_schema_entry *extra = next;
   next = new_tail;
   for (; p.older; p.older = p.older->next, p.position++) {
     p.newer = next;
     next = next ? next->next : NULL;
-    compare_argument(c, &p, newer);
+    all_in_place &= compare_argument(c, &p, older, newer);
   }
   /* An old argument that was pushed along has its reason already. */
   for (; extra != new_tail; extra = extra->next)
-    if (!extra->default_value && (!*c->first || position_of(older, extra->name) == 0))
-      object(c, NULL, "`%.*s` is new and has no default", extra->name.length, extra->name.start);
+    if (!extra->default_value && (all_in_place || position_of(older, extra->name) == 0))
+      object_to_newcomer(c, extra);
 }
 
 static void compare_results(comparison *c, const vc_schema_entries *older,
@@ -227,7 +270,7 @@ static void compare_dots(comparison *c, bool older, bool newer, const char *wher
 bool vc_schema_compare(const vc_schema *older, const vc_schema *newer, vc_arena *arena,
                        const vc_reason **reasons) {
   *reasons = NULL;
-  comparison c = {arena, reasons, reasons, false};
+  comparison c = {arena, reasons, false};
   if (vc_substrings_equal(older->overload, newer->overload)) {
     compare_arguments(&c, older, newer);
     compare_dots(&c, older->arguments.variadic, newer->arguments.variadic, "arguments");

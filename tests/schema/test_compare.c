@@ -140,7 +140,11 @@ static void each_break_says_why(void **state) {
       {"f() -> t", "f(Scalar alpha) -> t", "`alpha` is new and has no default"},
       {"f(t a) -> t", "f() -> t", "argument 1 `a` is gone"},
       {"f(t a) -> t", "f(t b) -> t", "argument 1 `a` is now named `b`"},
-      {"f(t a) -> t", "f(t b, t a) -> t",
+      {"f(t a, *, t! b) -> t", "f(t a, *, t b) -> t",
+       "argument 2 `b` is no longer among the out arguments"},
+      {"f(t a, *, t b) -> t", "f(t a, *, t! b) -> t",
+       "argument 2 `b` is now among the out arguments"},
+      {"f(t a) -> t", "f(t b=0, t a) -> t",
        "argument 1 `a` is now argument 2, and `b` has its place"},
       {"f(t a) -> t", "f(*, t a) -> t", "argument 1 `a` became keyword-only"},
       {"f(int a=0) -> t", "f(int a=1) -> t", "argument 1 `a` changed its default from `0` to `1`"},
@@ -158,6 +162,23 @@ static void each_break_says_why(void **state) {
     assert_null(reasons->next);
   }
   assert_verdict(state, "f() -> int?", "f() -> int", true);
+}
+
+static void a_shifted_argument_is_not_taken_for_a_renamed_one(void **state) {
+  static const char *const cases[][4] = {
+      {"f(t a, t b) -> t", "f(t b) -> t", "argument 1 `a` is gone",
+       "argument 2 `b` is now argument 1"},
+      {"f(t a) -> t", "f(t b, t a) -> t", "argument 1 `a` is now argument 2, and `b` has its place",
+       "`b` is new and has no default"},
+  };
+  for (int i = 0; i < VC_LENGTH(cases); i++) {
+    const vc_reason *reason = reasons_of(state, cases[i][0], cases[i][1]);
+    for (int place = 2; place < 4; place++, reason = reason->next) {
+      assert_non_null(reason);
+      assert_string_equal(reason->text, cases[i][place]);
+    }
+    assert_null(reason);
+  }
 }
 
 static const char *reprint(void **state, const char *text) {
@@ -217,6 +238,7 @@ int main(void) {
       arena_test(defaults_compare_by_value),
       arena_test(heads_and_tails_grow_apart),
       arena_test(each_break_says_why),
+      arena_test(a_shifted_argument_is_not_taken_for_a_renamed_one),
       arena_test(printing_gives_one_spelling_that_reads_back),
       arena_test(schemas_of_pytorch_print_as_they_came),
       arena_test(edits_get_the_verdict_of_pytorch),
