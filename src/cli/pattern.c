@@ -28,6 +28,15 @@ static bool omits_lower_bound(const char *at) {
   return at[0] == '{' && at[1] == ',' && at[2 + strspn(at + 2, "0123456789")] == '}';
 }
 
+/* Python's flags a and u choose between ASCII and Unicode, and PCRE2 has neither. Copies the others
+ * of a group such as (?ai), and gives the last character that it read. */
+static const char *copy_flags(const char *at, char **out) {
+  for (; at[1] && strchr("aimsux", at[1]); at++)
+    if (at[1] != 'a' && at[1] != 'u')
+      *(*out)++ = at[1];
+  return at;
+}
+
 /* Python's x{,3} is x{0,3}, where PCRE2 sees plain text. NULL if memory is short. */
 static char *respell(const char *source) {
   char *spelling = malloc(2 * strlen(source) + 1);
@@ -37,12 +46,16 @@ static char *respell(const char *source) {
   bool in_class = false;
   for (const char *at = source; *at; at++) {
     *out++ = *at;
-    if (*at == '\\' && at[1])
+    if (*at == '\\' && at[1]) {
       *out++ = *++at;
-    else if (*at == '[' || *at == ']')
+    } else if (*at == '[' || *at == ']') {
       in_class = *at == '[';
-    else if (!in_class && omits_lower_bound(at))
+    } else if (!in_class && omits_lower_bound(at)) {
       *out++ = '0';
+    } else if (!in_class && at[0] == '(' && at[1] == '?') {
+      *out++ = *++at;
+      at = copy_flags(at, &out);
+    }
   }
   *out = '\0';
   return spelling;

@@ -49,10 +49,11 @@ static bool read_allowance(const vc_entries *entries, const entry_form *form,
 static const entry_form *form_of(const vc_term *term) {
   if (term->kind == VC_TERM_SEQUENCE)
     return &pasted_form;
-  if (term->kind == VC_TERM_CALL && strcmp(term->text, "allow") == 0)
+  if (term->kind != VC_TERM_CALL)
+    return NULL;
+  if (strcmp(term->text, "allow") == 0)
     return &allow_form;
-  return term->kind == VC_TERM_CALL && strcmp(term->text, "dont_parse") == 0 ? &dont_parse_form
-                                                                             : NULL;
+  return strcmp(term->text, "dont_parse") == 0 ? &dont_parse_form : NULL;
 }
 
 bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text, vc_date today,
@@ -64,10 +65,10 @@ bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text
   vc_allowance **skip_link = &list->skips;
   bool in_skip_list = false;
   for (const vc_term *term = list->entries.first; term; term = term->next) {
-    if (term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END)
-      in_skip_list = term->kind == VC_TERM_LIST && strcmp(term->text, "dont_parse_list") == 0;
-    if (term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END ||
-        term->kind == VC_TERM_COMMENT)
+    bool is_bracket = term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END;
+    if (is_bracket)
+      in_skip_list = strcmp(term->text, "dont_parse_list") == 0;
+    if (is_bracket || term->kind == VC_TERM_COMMENT)
       continue;
     const entry_form *form = form_of(term);
     if (!form)
@@ -79,11 +80,9 @@ bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text
       return vc_error_out_of_memory(error);
     *allowance = (vc_allowance){.entry = term, .until = VC_NEVER};
     bool skips = form == &dont_parse_form || (form == &pasted_form && in_skip_list);
-    *(skips ? skip_link : excuse_link) = allowance;
-    if (skips)
-      skip_link = &allowance->next;
-    else
-      excuse_link = &allowance->next;
+    vc_allowance ***link = skips ? &skip_link : &excuse_link;
+    **link = allowance;
+    *link = &allowance->next;
     if (!read_allowance(&list->entries, form, allowance, error))
       return false;
     allowance->expired = allowance->until < today;
@@ -104,11 +103,20 @@ void vc_allow_list_free(vc_allow_list *list) {
   vc_entries_free(&list->entries);
 }
 
-static bool matches(const vc_allowance *allowance, const vc_schema_text *schema, bool *found,
+/* Notes the commonest reason why an entry goes unused. */
+static bool try_full_name(vc_allowance *allowance, const vc_schema_text *schema, vc_error *error) {
+  return allowance->names_overload || !schema->full_name ||
+         vc_pattern_search(allowance->pattern, schema->full_name, &allowance->names_overload,
+                           error);
+}
+
+static bool matches(vc_allowance *allowance, const vc_schema_text *schema, bool *found,
                     vc_error *error) {
   if (!vc_pattern_search(allowance->pattern, schema->name, found, error))
     return false;
-  if (!*found || !allowance->arguments)
+  if (!*found)
+    return try_full_name(allowance, schema, error);
+  if (!allowance->arguments)
     return true;
   return vc_pattern_search(allowance->arguments, schema->line, found, error) &&
          (*found || vc_pattern_search(allowance->arguments, schema->printed, found, error));
@@ -135,5 +143,5 @@ bool vc_find_excuse(vc_allow_list *list, const vc_schema_text *schema, const vc_
 
 bool vc_find_dont_parse(vc_allow_list *list, const char *line, const vc_allowance **first,
                         vc_error *error) {
-  return find(&list->entries, list->skips, &(vc_schema_text){line, line, line}, first, error);
+  return find(&list->entries, list->skips, &(vc_schema_text){line, NULL, line, line}, first, error);
 }

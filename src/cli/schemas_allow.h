@@ -15,6 +15,7 @@ struct vc_allowance {
   vc_date until;
   bool expired;
   bool used;
+  bool names_overload; /* the pattern was found in a break's name only with the overload */
   vc_allowance *next;
 };
 
@@ -32,9 +33,10 @@ void vc_allow_list_free(vc_allow_list *list);
 
 /* What patterns are searched in. */
 typedef struct {
-  const char *name;    /* without the overload */
-  const char *line;    /* as it was written */
-  const char *printed; /* as `dump` would write it */
+  const char *name;      /* without the overload */
+  const char *full_name; /* with it; NULL for a line that was not parsed */
+  const char *line;      /* as it was written */
+  const char *printed;   /* as `dump` would write it */
 } vc_schema_text;
 
 /* Both give the first entry in force that matches, or NULL, and mark all that do as used. They fail

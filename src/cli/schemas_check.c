@@ -6,20 +6,6 @@
 #include "cli/command.h"
 #include "schema/print.h"
 
-struct vc_new_schema {
-  const char *line;
-  vc_substring space;
-  vc_substring name;
-  vc_new_schema *next;
-};
-
-static vc_new_schema **bucket_of(vc_schema_check *check, const vc_schema *schema) {
-  uint32_t hash = (uint32_t)schema->space.length;
-  for (int i = 0; i < schema->name.length; i++)
-    hash = hash * 31 + (unsigned char)schema->name.start[i];
-  return &check->buckets[hash % VC_SCHEMA_BUCKETS];
-}
-
 static void cut_comment(char *line) {
   if (!strchr(line, '#'))
     return;
@@ -67,20 +53,21 @@ static bool parse_line(vc_schema_check *check, const vc_text_file *file, const c
   return false;
 }
 
-static bool add_named(vc_schema_check *check, const char *line, const vc_schema *schema,
-                      vc_error *error) {
-  vc_new_schema *added = vc_arena_alloc(&check->arena, sizeof *added);
-  if (!added)
-    return vc_error_out_of_memory(error);
-  vc_new_schema **bucket = bucket_of(check, schema);
-  *added = (vc_new_schema){line, schema->space, schema->name, *bucket};
-  *bucket = added;
-  return true;
+/* For the line last read. NULL after an error. */
+static const vc_overloads *index_line(vc_schema_check *check, vc_schema_side side,
+                                      const vc_text_file *file, const char *line,
+                                      const vc_schema *named, vc_error *error) {
+  vc_error cause;
+  const vc_overloads *op = vc_index_schema(&check->index, side, line, named, &cause);
+  if (!op)
+    vc_line_error(file, error, "%s", cause.message);
+  return op;
 }
 
 bool vc_add_new_schema(vc_schema_check *check, const char *line, vc_error *error) {
-  vc_schema schema;
-  return vc_schema_parse_name(line, &schema, error) && add_named(check, line, &schema, error);
+  vc_schema named;
+  return vc_schema_parse_name(line, &named, error) &&
+         vc_index_schema(&check->index, VC_NEW_SCHEMAS, line, &named, error);
 }
 
 bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error) {
@@ -89,24 +76,20 @@ bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *er
     vc_schema schema;
     bool parsed = parse_line(check, file, line, &schema);
     vc_arena_rewind(&check->arena, mark);
-    if (parsed && !add_named(check, line, &schema, error))
+    if (parsed && !index_line(check, VC_NEW_SCHEMAS, file, line, &schema, error))
       return false;
   }
   return true;
 }
 
-static bool is_unchanged(vc_schema_check *check, const char *line) {
-  vc_schema schema;
-  vc_error ignored;
-  if (!vc_schema_parse_name(line, &schema, &ignored))
-    return false;
-  for (const vc_new_schema *entry = *bucket_of(check, &schema); entry; entry = entry->next)
+static bool is_unchanged(const vc_overloads *op, const char *line) {
+  for (const vc_overload *entry = op->last[VC_NEW_SCHEMAS]; entry; entry = entry->previous)
     if (strcmp(entry->line, line) == 0)
       return true;
   return false;
 }
 
-/* A bucket has the last line first, so this restores the order of the file. */
+/* The index has the last line first, so this restores the order of the file. */
 static void prepend(vc_candidate **first, vc_candidate *candidate) {
   while (!candidate->same_overload && *first && (*first)->same_overload)
     first = &(*first)->next;
@@ -115,13 +98,10 @@ static void prepend(vc_candidate **first, vc_candidate *candidate) {
 }
 
 /* Stops at the first that is compatible. False if memory is short. */
-static bool try_candidates(vc_schema_check *check, const vc_schema *older, vc_candidate **failed,
-                           bool *compatible) {
-  for (const vc_new_schema *entry = *bucket_of(check, older); entry && !*compatible;
-       entry = entry->next) {
-    if (!vc_substrings_equal(entry->name, older->name) ||
-        !vc_substrings_equal(entry->space, older->space))
-      continue;
+static bool try_candidates(vc_schema_check *check, const vc_schema *older, const vc_overloads *op,
+                           vc_candidate **failed, bool *compatible) {
+  for (const vc_overload *entry = op->last[VC_NEW_SCHEMAS]; entry && !*compatible;
+       entry = entry->previous) {
     vc_schema newer;
     vc_error error;
     vc_candidate *candidate = vc_arena_alloc(&check->arena, sizeof *candidate);
@@ -139,44 +119,63 @@ static bool try_candidates(vc_schema_check *check, const vc_schema *older, vc_ca
   return true;
 }
 
-/* NULL if memory is short. */
-static vc_break *new_break(vc_arena *arena, const vc_schema *older, const char *line,
-                           const vc_candidate *candidates) {
+/* False if memory is short. */
+static bool spell_schema(const vc_schema *schema, const char *line, vc_arena *arena,
+                         vc_schema_text *text) {
+  const char *printed = vc_schema_print(schema, line, arena);
+  if (!printed)
+    return false;
+  *text = (vc_schema_text){.name = vc_arena_string(arena, printed, strcspn(printed, ".(")),
+                           .full_name = vc_arena_string(arena, printed, strcspn(printed, "(")),
+                           .line = line,
+                           .printed = printed};
+  return text->name && text->full_name;
+}
+
+static const vc_reason *what_is_gone(const vc_candidate *candidates) {
   static const vc_reason op_is_gone = {"the op is gone", NULL};
   static const vc_reason overload_is_gone = {"the overload is gone", NULL};
-  size_t capacity = strlen(line) + 1;
-  char *name = vc_arena_alloc(arena, capacity);
-  const char *printed = vc_schema_print(older, line, arena);
-  vc_break *found = vc_arena_alloc(arena, sizeof *found);
-  if (!name || !printed || !found)
-    return NULL;
-  vc_writer writer = vc_writer_over(name, capacity);
-  vc_put_op_name(&writer, older);
-  *found = (vc_break){{name, line, printed}, older->overload, .candidates = candidates};
-  if (!candidates || !candidates->same_overload)
-    found->gone = candidates ? &overload_is_gone : &op_is_gone;
-  return found;
+  if (!candidates)
+    return &op_is_gone;
+  return candidates->same_overload ? NULL : &overload_is_gone;
 }
 
 /* `found` stays NULL if the line is bad, or has a compatible schema. */
-static bool check_line(vc_schema_check *check, const vc_text_file *file, const char *line,
-                       vc_break **found, vc_error *error) {
+static bool check_changed_line(vc_schema_check *check, const vc_text_file *file, const char *line,
+                               const vc_overloads *op, vc_break **found, vc_error *error) {
   vc_arena_mark mark = check->arena.top;
   vc_schema older;
   vc_candidate *candidates = NULL;
   bool compatible = false;
   bool parsed = parse_line(check, file, line, &older);
-  if (parsed && !try_candidates(check, &older, &candidates, &compatible))
+  if (parsed && !try_candidates(check, &older, op, &candidates, &compatible))
     return vc_error_out_of_memory(error);
   if (!parsed || compatible) {
     vc_arena_rewind(&check->arena, mark);
     return true;
   }
-  *found = new_break(&check->arena, &older, line, candidates);
-  if (!*found)
+  vc_schema_text text;
+  *found = vc_arena_alloc(&check->arena, sizeof **found);
+  if (!*found || !spell_schema(&older, line, &check->arena, &text))
     return vc_error_out_of_memory(error);
-  (*found)->line_number = file->line_number;
-  return vc_find_excuse(&check->allow_list, &(*found)->text, &(*found)->excuse, error);
+  **found = (vc_break){.text = text,
+                       .op = op,
+                       .line_number = file->line_number,
+                       .candidates = candidates,
+                       .gone = what_is_gone(candidates)};
+  return vc_find_excuse(&check->allow_list, &text, &(*found)->excuse, error);
+}
+
+static bool check_line(vc_schema_check *check, const vc_text_file *file, const char *line,
+                       vc_break **found, vc_error *error) {
+  vc_schema named;
+  vc_error ignored;
+  if (!vc_schema_parse_name(line, &named, &ignored)) {
+    parse_line(check, file, line, &named); /* to report it */
+    return true;
+  }
+  const vc_overloads *op = index_line(check, VC_OLD_SCHEMAS, file, line, &named, error);
+  return op && (is_unchanged(op, line) || check_changed_line(check, file, line, op, found, error));
 }
 
 bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error) {
@@ -186,7 +185,7 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
     const vc_allowance *skip = NULL;
     vc_break *found = NULL;
     if (!vc_find_dont_parse(&check->allow_list, line, &skip, error) ||
-        (!skip && !is_unchanged(check, line) && !check_line(check, file, line, &found, error)))
+        (!skip && !check_line(check, file, line, &found, error)))
       return false;
     ++*(skip ? &check->skipped : &check->checked);
     if (found) {
@@ -202,7 +201,25 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
              file->name);
 }
 
+/* Every line in the index has a name that parses. */
+static vc_substring overload_of(const char *line) {
+  vc_schema named;
+  vc_error ignored;
+  vc_schema_parse_name(line, &named, &ignored);
+  return named.overload;
+}
+
+bool vc_break_has_namesake(const vc_break *found) {
+  vc_substring overload = overload_of(found->text.line);
+  for (const vc_overload *entry = found->op->last[VC_OLD_SCHEMAS]; entry; entry = entry->previous)
+    if (vc_substrings_equal(overload_of(entry->line), overload) &&
+        strcmp(entry->line, found->text.line) != 0)
+      return true;
+  return false;
+}
+
 void vc_schema_check_free(vc_schema_check *check) {
+  vc_schema_index_free(&check->index);
   vc_allow_list_free(&check->allow_list);
   vc_arena_free(&check->arena);
 }

@@ -4,9 +4,10 @@
 
 #include "base/text_file.h"
 #include "cli/schemas_allow.h"
+#include "cli/schemas_index.h"
 #include "schema/compare.h"
 
-enum { VC_SCHEMA_MOST_BYTES = 65536, VC_SCHEMA_BUCKETS = 8192 };
+enum { VC_SCHEMA_MOST_BYTES = 65536 };
 
 typedef struct vc_candidate vc_candidate;
 struct vc_candidate {
@@ -20,15 +21,13 @@ struct vc_candidate {
 typedef struct vc_break vc_break;
 struct vc_break {
   vc_schema_text text;
-  vc_substring overload;
+  const vc_overloads *op;
   int line_number;
   const vc_candidate *candidates; /* those of the same overload come first */
   const vc_reason *gone;          /* NULL if there is one of the same overload */
   const vc_allowance *excuse;     /* or NULL */
   const vc_break *next;
 };
-
-typedef struct vc_new_schema vc_new_schema;
 
 /* All zeros is a check with no new schemas and an empty allow list. */
 typedef struct {
@@ -41,7 +40,7 @@ typedef struct {
   int skipped;
   int bad_lines;
   /* Private. */
-  vc_new_schema *buckets[VC_SCHEMA_BUCKETS]; /* by the op's name */
+  vc_schema_index index;
   vc_arena arena;
 } vc_schema_check;
 
@@ -50,6 +49,9 @@ typedef struct {
 bool vc_add_new_schema(vc_schema_check *check, const char *line, vc_error *error);
 bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error);
 bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error);
+
+/* Whether another old schema has the same name and overload, once all of them are checked. */
+bool vc_break_has_namesake(const vc_break *found);
 
 void vc_schema_check_free(vc_schema_check *check);
 

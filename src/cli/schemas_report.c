@@ -36,6 +36,8 @@ static void show_stale(const vc_terminal *terminal, const char *file, const vc_a
     vc_show(terminal, VC_PLAIN, "%s:%d: '%s'", file, entry->entry->line, entry->source);
     if (entry->expired)
       vc_show(terminal, VC_PLAIN, ", which held until %s", vc_spell_date(entry->until).text);
+    else if (entry->names_overload)
+      vc_show(terminal, VC_PLAIN, "; a pattern does not see the overload, so put that in args");
     vc_end_line(terminal);
   }
 }
@@ -119,11 +121,18 @@ static vc_date days_after(vc_date date, int days) {
   return vc_make_date(day.tm_year + 1900, day.tm_mon + 1, day.tm_mday, &later) ? later : date;
 }
 
-static void print_quoted(FILE *stream, const char *text) {
-  fputc('\'', stream);
+static void print_escaped(FILE *stream, const char *text, const char *specials) {
   for (; *text; text++)
-    fprintf(stream, "%s%c", *text == '\'' || *text == '\\' ? "\\" : "", *text);
-  fputc('\'', stream);
+    fprintf(stream, "%s%c", strchr(specials, *text) ? "\\" : "", *text);
+}
+
+/* A pattern that no other old schema matches, for use in a raw string. */
+static void print_selector(FILE *stream, const vc_break *found) {
+  static const char specials[] = "\\'.^$*+?()[]{}|";
+  bool whole = vc_break_has_namesake(found);
+  fputc('^', stream);
+  print_escaped(stream, whole ? found->text.printed : found->text.full_name, specials);
+  fputs(whole ? "$" : "\\(", stream);
 }
 
 /* Names are words and colons, which a pattern takes as they are. */
@@ -132,11 +141,11 @@ void vc_suggest_allowances(FILE *stream, const vc_schema_check *check, vc_date t
   for (const vc_break *found = check->breaks; found; found = found->next) {
     if (found->excuse)
       continue;
-    const char *name = found->text.name;
-    fprintf(stream, "allow('^%s$', until='%s', args=r'^%s%s%.*s\\(', reason=", name, until.text,
-            name, found->overload.length > 0 ? "\\." : "", found->overload.length,
-            found->overload.start);
-    print_quoted(stream, (found->gone ? found->gone : found->candidates->reasons)->text);
-    fputs("),\n", stream);
+    const vc_reason *reason = found->gone ? found->gone : found->candidates->reasons;
+    fprintf(stream, "allow('^%s$', until='%s', args=r'", found->text.name, until.text);
+    print_selector(stream, found);
+    fputs("', reason='", stream);
+    print_escaped(stream, reason->text, "\\'");
+    fputs("'),\n", stream);
   }
 }

@@ -9,6 +9,7 @@ typedef struct {
   vc_scanner in;
   vc_arena *arena;
   int bare_aliases;
+  int parts;
 } parser;
 
 /* After any other name, a parenthesis opens an alias annotation. */
@@ -22,6 +23,14 @@ static inline void *new_node(parser *p, size_t bytes) {
   if (node)
     return memset(node, 0, bytes);
   vc_error_out_of_memory(p->in.error);
+  return NULL;
+}
+
+static inline void *new_part(parser *p, size_t bytes) {
+  if (++p->parts <= VC_SCHEMA_MAX_PARTS)
+    return new_node(p, bytes);
+  vc_scan_fail(&p->in, p->in.at, "the schema has more than %d types and alias sets",
+               VC_SCHEMA_MAX_PARTS);
   return NULL;
 }
 
@@ -44,7 +53,7 @@ static vc_substring text_since(const parser *p, const char *start) {
 
 static bool parse_alias_sets(parser *p, const vc_alias_set **link) {
   do {
-    vc_alias_set *set = new_node(p, sizeof *set);
+    vc_alias_set *set = new_part(p, sizeof *set);
     if (!set)
       return false;
     if (vc_scan_take(&p->in, "*"))
@@ -169,7 +178,7 @@ static bool parse_list_suffix(parser *p, vc_type *list) {
 }
 
 static bool parse_type(parser *p, int depth, subtree *tree) {
-  *tree = (subtree){new_node(p, sizeof(vc_type)), 0};
+  *tree = (subtree){new_part(p, sizeof(vc_type)), 0};
   if (!tree->type)
     return false;
   if (depth > VC_SCHEMA_MAX_DEPTH)
@@ -271,7 +280,7 @@ bool vc_schema_parse_name(const char *text, vc_schema *schema, vc_error *error) 
 }
 
 bool vc_schema_parse(const char *text, vc_arena *arena, vc_schema *schema, vc_error *error) {
-  parser p = {{.at = text, .line = text, .error = error}, arena, 0};
+  parser p = {{.at = text, .line = text, .error = error}, arena, 0, 0};
   return parse_op_name(&p, schema) && parse_entries(&p, true, &schema->arguments) &&
          vc_scan_require(&p.in, "->") && parse_entries(&p, false, &schema->results) &&
          (vc_scan_peek(&p.in) == '\0' || vc_scan_expected(&p.in, "the end"));

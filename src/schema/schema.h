@@ -15,6 +15,8 @@
 
 /* The most that N may be in int[N]. */
 enum { VC_SCHEMA_MAX_LIST_LENGTH = 1024 };
+/* The most types and alias sets in a schema. Comparing two takes time in the square of this. */
+enum { VC_SCHEMA_MAX_PARTS = 2048 };
 
 typedef struct vc_alias_set vc_alias_set;
 struct vc_alias_set {

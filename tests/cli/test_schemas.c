@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/text.h"
 #include "support/command.h"
 #include "support/folder.h"
 
@@ -77,6 +78,7 @@ static void patterns_are_searched_in_the_name_and_the_schema(void **state) {
       {"allow('sum', until='2027-03-01', reason='renamed'),", 3},
       {"allow(r'(?P<space>a)::sum\\Z')", 2},
       {"allow('^a::sux{,1}m$')", 2},
+      {"allow('(?ai)A::(?u:SUM)$')", 2},
       {"allow('sum.out')", 0},
       {"allow('sum', args='x,\\\\*'), allow('sum', args='no such')", 1},
       {"allow('sum', args=r'x, \\*')", 1},
@@ -110,6 +112,36 @@ static void suggested_entries_excuse_the_breaks_for_thirty_days(void **state) {
   assert_string_equal(check_allowing(entries, "2028-01-14", NULL)->out,
                       "4 schemas checked, 0 broken, 3 allowed\n");
   assert_status(check_allowing(entries, "2028-01-15", NULL), 1);
+}
+
+static void a_suggested_entry_spares_a_schema_of_the_same_overload(void **state) {
+  put_text("old", "a::f(int[]? x, *, str y=\"'\\\\\") -> ()\na :: f(str x) -> ()\n");
+  put_text("new", "a::f(str x) -> ()\n");
+  put_text("allow", check_files("old", "new", "--suggest-allow")->out);
+  assert_status(check_files("old", "new", "--allow", "allow"), 0);
+  put_text("new", "a::g() -> ()\n");
+  command *run = check_files("old", "new", "--allow", "allow", "--json");
+  assert_int_equal(count_at(run, "broken"), 1);
+  assert_int_equal(json_int_at(run, "broken.0.line"), 2);
+}
+
+static void a_pattern_on_the_overload_is_pointed_to_args(void **state) {
+  assert_contains(check_allowing("allow('sum.out')", "2027-01-01", NULL)->out,
+                  "unused allow:1: 'sum.out'; a pattern does not see the overload");
+}
+
+static void the_schemas_of_one_name_stop_at_the_limit(void **state) {
+  char text[1 << 14];
+  vc_writer writer = VC_WRITER(text);
+  for (int i = 0; i < 512; i++)
+    vc_put(&writer, "a::f.o%d() -> ()\n", i);
+  put_text("most", text);
+  vc_put_text(&writer, "a::f() -> ()\n");
+  put_text("more", text);
+  assert_status(check_files("most", "most", NULL), 0);
+  const char *message = "more:513: a::f has more than the limit of 512 schemas";
+  assert_contains(check_files("more", "most", NULL)->err, message);
+  assert_contains(check_files("most", "more", NULL)->err, message);
 }
 
 static void every_bad_line_of_both_files_is_reported(void **state) {
@@ -189,6 +221,9 @@ int main(void) {
       folder_test(patterns_are_searched_in_the_name_and_the_schema),
       folder_test(expired_and_unused_entries_are_listed),
       folder_test(suggested_entries_excuse_the_breaks_for_thirty_days),
+      folder_test(a_suggested_entry_spares_a_schema_of_the_same_overload),
+      folder_test(a_pattern_on_the_overload_is_pointed_to_args),
+      folder_test(the_schemas_of_one_name_stop_at_the_limit),
       folder_test(every_bad_line_of_both_files_is_reported),
       folder_test(dont_parse_skips_old_lines_until_its_date),
       folder_test(a_pattern_means_the_same_on_every_line_of_a_long_file),

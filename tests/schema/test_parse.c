@@ -170,6 +170,23 @@ static void nesting_stops_at_the_limit(void **state) {
     }
 }
 
+static void breadth_stops_at_the_limit(void **state) {
+  for (int parts = VC_SCHEMA_MAX_PARTS; parts <= VC_SCHEMA_MAX_PARTS + 1; parts++) {
+    char text[3 * VC_SCHEMA_MAX_PARTS];
+    vc_writer writer = VC_WRITER(text);
+    vc_put_text(&writer, "f(Union(t");
+    for (int i = 2; i < parts; i++)
+      vc_put_text(&writer, ",t");
+    vc_put_text(&writer, ") x) -> ()");
+    if (parts == VC_SCHEMA_MAX_PARTS) {
+      assert_int_equal(parse(state, text).arguments.count, 1);
+    } else {
+      vc_error error = rejection(state, text);
+      assert_contains(error.message, "more than 2048 types");
+    }
+  }
+}
+
 /* Each copy is a block of its own, so that a sanitizer sees any read past the end. */
 static void a_schema_cut_anywhere_is_an_error(void **state) {
   const char *whole = "a::b.c(Dict(str, x.y[2])(a! -> *)? d=[-1.e3, -inf, '\\'\\101'], ...) -> (t)";
@@ -210,6 +227,7 @@ int main(void) {
       arena_test(defaults_are_kept_as_written),
       arena_test(errors_give_the_column_and_cause),
       arena_test(nesting_stops_at_the_limit),
+      arena_test(breadth_stops_at_the_limit),
       arena_test(a_schema_cut_anywhere_is_an_error),
       arena_test(every_schema_of_pytorch_parses),
   };
