@@ -6,7 +6,7 @@
 #include "verify/case_id.h"
 #include "verify/explain.h"
 #include "verify/finding.h"
-#include "verify/selection/scout.h"
+#include "verify/scout.h"
 #include "verify/shrink.h"
 
 static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {

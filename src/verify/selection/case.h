@@ -2,8 +2,8 @@
 #ifndef VC_VERIFY_SELECTION_CASE_H
 #define VC_VERIFY_SELECTION_CASE_H
 
+#include "verify/scout.h"
 #include "verify/selection/choose.h"
-#include "verify/selection/scout.h"
 
 typedef struct {
   vc_test test; /* without the text of its id */

@@ -3,7 +3,7 @@
 #define VC_VERIFY_SELECTION_CONFIG_H
 
 #include "base/arena.h"
-#include "verify/selection/key.h"
+#include "verify/key.h"
 
 #define VC_DEFAULT_CRITERIA "default"
 

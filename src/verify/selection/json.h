@@ -5,7 +5,7 @@
 #define VC_VERIFY_SELECTION_JSON_H
 
 #include "base/arena.h"
-#include "verify/selection/key.h"
+#include "verify/key.h"
 
 enum { VC_NODE_MOST_DEPTH = 200 };
 
@@ -36,7 +36,7 @@ char vc_skip_comments(vc_scanner *scanner);
 /* Reads one value, which must be all that is left. NULL on an error. */
 const vc_node *vc_read_node(vc_scanner *scanner, vc_arena *arena);
 
-/* Appends a value, as in key.h. */
+/* Appends a value, as in verify/key.h. */
 vc_key vc_key_then_node(vc_key key, const vc_node *node);
 
 #endif

@@ -1,4 +1,4 @@
-#include "verify/selection/scout.h"
+#include "verify/scout.h"
 
 #include <stdlib.h>
 

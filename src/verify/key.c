@@ -1,4 +1,4 @@
-#include "verify/selection/key.h"
+#include "verify/key.h"
 
 #include <endian.h>
 #include <stdlib.h>

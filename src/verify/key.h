@@ -1,6 +1,6 @@
 /* Selection compares names and values by 64-bit keys, and keeps what it knows of them in tables. */
-#ifndef VC_VERIFY_SELECTION_KEY_H
-#define VC_VERIFY_SELECTION_KEY_H
+#ifndef VC_VERIFY_KEY_H
+#define VC_VERIFY_KEY_H
 
 #include "base/scanner.h"
 

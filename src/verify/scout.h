@@ -1,10 +1,10 @@
 /* Walking a unit's plan without running its cases. What the plan needs to know of a scene, the
  * ranks of its results, comes from one plain call on the sample, in place of the loop. */
-#ifndef VC_VERIFY_SELECTION_SCOUT_H
-#define VC_VERIFY_SELECTION_SCOUT_H
+#ifndef VC_VERIFY_SCOUT_H
+#define VC_VERIFY_SCOUT_H
 
 #include "verify/checker.h"
-#include "verify/selection/key.h"
+#include "verify/key.h"
 
 /* The first member of whatever needs the cases. */
 typedef struct vc_scout {
