@@ -14,6 +14,7 @@ enum {
   SMALLEST_BLOCK_LOG = 8,
   HUGE_PAGE = 2 << 20,
   CACHE_BYTES = 256 << 20,
+  LEAST_SURPLUS = 8 * HUGE_PAGE,
 };
 static_assert(sizeof(vc_storage) <= ALIGNMENT, "the header must end before the first guard");
 
@@ -40,6 +41,34 @@ static vc_storage *allocate_block(size_t bytes) {
   return block;
 }
 
+static void free_list(vc_storage **list) {
+  while (*list) {
+    vc_storage *block = *list;
+    *list = block->next_cached;
+    free(block);
+  }
+}
+
+static vc_storage *take_surplus(vc_buffers *buffers, int size_class) {
+  for (vc_storage **link = &buffers->surplus; *link; link = &(*link)->next_cached) {
+    vc_storage *block = *link;
+    if (block->size_class == size_class) {
+      *link = block->next_cached;
+      return block;
+    }
+  }
+  return NULL;
+}
+
+/* Fresh pages cost more than a pass over them, so a call that is repeated should find its own. */
+static void add_surplus(vc_buffers *buffers, vc_storage *block, size_t bytes) {
+#ifdef MADV_FREE
+  madvise((char *)block + HUGE_PAGE, bytes - HUGE_PAGE, MADV_FREE);
+#endif
+  block->next_cached = buffers->surplus;
+  buffers->surplus = block;
+}
+
 static vc_storage *obtain_block(vc_buffers *buffers, int size_class) {
   size_t bytes = class_bytes(size_class);
   vc_storage *block = buffers->cached[size_class];
@@ -48,6 +77,10 @@ static vc_storage *obtain_block(vc_buffers *buffers, int size_class) {
     buffers->cached_bytes -= bytes;
     return block;
   }
+  block = take_surplus(buffers, size_class);
+  if (block)
+    return block;
+  free_list(&buffers->surplus);
   block = allocate_block(bytes);
   if (!block && buffers->cached_bytes > 0) {
     vc_buffers_trim(buffers);
@@ -90,12 +123,13 @@ void vc_storage_release(vc_buffers *buffers, vc_storage *storage) {
   buffers->overrun = buffers->overrun || vc_storage_is_overrun(storage);
   buffers->live_bytes -= storage->bytes;
   size_t bytes = class_bytes(storage->size_class);
-  if (bytes > CACHE_BYTES) {
-    free(storage);
+  bool fits = buffers->cached_bytes + bytes <= CACHE_BYTES;
+  if (!fits && bytes >= LEAST_SURPLUS) {
+    add_surplus(buffers, storage, bytes);
     return;
   }
   /* Emptying a full cache keeps sizes that are no longer asked for from holding on to it. */
-  if (buffers->cached_bytes + bytes > CACHE_BYTES)
+  if (!fits)
     vc_buffers_trim(buffers);
   storage->next_cached = buffers->cached[storage->size_class];
   buffers->cached[storage->size_class] = storage;
@@ -103,12 +137,8 @@ void vc_storage_release(vc_buffers *buffers, vc_storage *storage) {
 }
 
 void vc_buffers_trim(vc_buffers *buffers) {
-  for (int size_class = 0; size_class < VC_SIZE_CLASSES; size_class++) {
-    while (buffers->cached[size_class]) {
-      vc_storage *block = buffers->cached[size_class];
-      buffers->cached[size_class] = block->next_cached;
-      free(block);
-    }
-  }
+  for (int size_class = 0; size_class < VC_SIZE_CLASSES; size_class++)
+    free_list(&buffers->cached[size_class]);
+  free_list(&buffers->surplus);
   buffers->cached_bytes = 0;
 }

@@ -23,6 +23,9 @@ enum { VC_SIZE_CLASSES = 240 };
 typedef struct {
   vc_storage *cached[VC_SIZE_CLASSES];
   size_t cached_bytes;
+  /* Large blocks that the cache has no room for. The system may take their pages back, and they are
+   * freed before anything is allocated, so they never raise the peak. */
+  vc_storage *surplus;
   size_t live_bytes;
   bool guarded; /* tensors are to have guarded buffers */
   bool overrun; /* one has been released with a guard overwritten */

@@ -98,6 +98,16 @@ static void the_cache_of_buffers_is_bounded(void **state) {
   }
 }
 
+static void a_buffer_beyond_the_cache_is_kept_only_until_the_next_allocation(void **state) {
+  vc_ctx *c = *state;
+  c->buffers.guarded = false;
+  const void *first = address_of_temporary(c, 300 << 20);
+  assert_non_null(c->buffers.surplus);
+  assert_ptr_equal(address_of_temporary(c, 300 << 20), first);
+  address_of_temporary(c, 1000);
+  assert_null(c->buffers.surplus);
+}
+
 static void a_write_past_either_end_is_noticed(void **state) {
   vc_ctx *c = *state;
   for (int offset = -1; offset <= 5; offset += 6) {
@@ -130,6 +140,7 @@ int main(void) {
       context_test(destroying_a_context_ends_its_open_scopes),
       context_test(a_released_buffer_is_reused_and_aligned),
       context_test(the_cache_of_buffers_is_bounded),
+      context_test(a_buffer_beyond_the_cache_is_kept_only_until_the_next_allocation),
       context_test(a_write_past_either_end_is_noticed),
       context_test(scratch_memory_is_aligned_and_checked_for_overflow),
   };

@@ -143,16 +143,25 @@ static void brief(vc_ctx *child, const vc_ctx *parent, int threads) {
   child->buffers.overrun = false;
 }
 
-/* Too few tiles to go round are run in turn, with the threads in their kernels. */
+/* Large tiles that are too few to go round are run in turn, with the threads in their kernels. */
+static int crew_size(const vc_ctx *c, const vc_tiled_run *run, int64_t tiles) {
+  enum { LARGE_TILE_BYTES = 1 << 20 };
+  int64_t at_once = vc_smaller(tiles, run->most_threads);
+  if (at_once >= c->threads)
+    return c->threads;
+  return run->schedule->peak_bytes + run->schedule->shared_bytes >= LARGE_TILE_BYTES ? 1
+                                                                                     : (int)at_once;
+}
+
 void vc_run_tiles(vc_ctx *c, vc_crew *crew, const vc_tiled_run *run) {
   int64_t tiles = run->size / run->tile_size;
-  int threads = vc_smaller(tiles, run->most_threads) >= c->threads ? c->threads : 1;
+  int threads = crew_size(c, run, tiles);
   if (!hire(crew, threads)) {
     vc_fail_out_of_memory(c);
     return;
   }
   for (int i = 0; i < threads; i++)
-    brief(crew->contexts[i], c, c->threads / threads);
+    brief(crew->contexts[i], c, threads > 1 ? 1 : c->threads);
   vc_parallel_for(threads, tiles, 1, work, &(job){crew, run});
   for (int i = 0; i < threads; i++) {
     vc_ctx *child = crew->contexts[i];
