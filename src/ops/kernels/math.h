@@ -1,14 +1,16 @@
 /* Elementary functions of vectors: vc_exp_f32, vc_log_f64, vc_tanh_f32 and so on.
  *
- * They come from glibc's libmvec where that has them, and otherwise from libm, an element at a
- * time. Either way a result is within 4 ULP of the exact one, subnormals included, and NaN, the
- * infinities and signed zeros give what C prescribes. No element affects another, so a loop that
- * pads its tail to a whole vector gives an element the same bits at any position. */
+ * exp and tanh are exponential.h's. The rest come from glibc's libmvec where that has them, and
+ * otherwise from libm, an element at a time. In each case a result is within 4 ULP of the exact
+ * one, subnormals included, and NaN, the infinities and signed zeros give what C prescribes. No
+ * element affects another, so a loop that pads its tail to a whole vector gives an element the same
+ * bits at any position. */
 #ifndef VC_OPS_KERNELS_MATH_H
 #define VC_OPS_KERNELS_MATH_H
 
 #include <math.h>
 
+#include "ops/kernels/exponential.h"
 #include "ops/kernels/simd.h"
 
 #define VC_DEFINE_BY_ELEMENT(name, type, function)                                                 \
@@ -54,7 +56,6 @@
   VC_DEFINE_BY_PAIR(name, f32, name##f) VC_DEFINE_BY_PAIR(name, f64, name)
 #endif
 
-VC_DEFINE_ELEMENTARY(exp)
 VC_DEFINE_ELEMENTARY(exp2)
 VC_DEFINE_ELEMENTARY(expm1)
 VC_DEFINE_ELEMENTARY(log)
@@ -68,7 +69,6 @@ VC_DEFINE_ELEMENTARY(acos)
 VC_DEFINE_ELEMENTARY(atan)
 VC_DEFINE_ELEMENTARY(sinh)
 VC_DEFINE_ELEMENTARY(cosh)
-VC_DEFINE_ELEMENTARY(tanh)
 VC_DEFINE_ELEMENTARY(erf)
 VC_DEFINE_ELEMENTARY(erfc)
 VC_DEFINE_ELEMENTARY_OF_TWO(pow)

@@ -131,4 +131,22 @@ VC_INLINE vc_vector_f64 vc_fma_f64(vc_vector_f64 a, vc_vector_f64 b, vc_vector_f
   return VC_FMA(pd, a, b, c);
 }
 
+/* These give `x` where it or the limit is NaN. */
+#ifdef VC_X86
+#define VC_DEFINE_LIMIT(name, type, operation, beyond)                                             \
+  VC_INLINE vc_vector_##type vc_##name##_##type(vc_vector_##type x, vc_vector_##type limit) {      \
+    return VC_X86(operation)(limit, x);                                                            \
+  }
+#else
+#define VC_DEFINE_LIMIT(name, type, operation, beyond)                                             \
+  VC_INLINE vc_vector_##type vc_##name##_##type(vc_vector_##type x, vc_vector_##type limit) {      \
+    return vc_blend_##type(x beyond limit, limit, x);                                              \
+  }
+#endif
+
+VC_DEFINE_LIMIT(at_least, f32, max_ps, <)
+VC_DEFINE_LIMIT(at_least, f64, max_pd, <)
+VC_DEFINE_LIMIT(at_most, f32, min_ps, >)
+VC_DEFINE_LIMIT(at_most, f64, min_pd, >)
+
 #endif

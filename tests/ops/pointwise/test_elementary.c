@@ -94,9 +94,26 @@ static void bits_do_not_depend_on_position(void **state) {
   check_each_function(*state, check_shift);
 }
 
+/* Its gradient is 1 - tanh^2, which must not turn negative, and must reach 0. */
+static void tanh_levels_off_at_one_without_passing_it(void **state) {
+  vc_ctx *c = *state;
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    vc_tensor *x = vc_empty(c, dtype, VC_INTS(POINTS));
+    for (int i = 0; i < POINTS; i++)
+      vc_write(vc_array_of(c, x), i, 7 + 14.0 * i / POINTS);
+    for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++) {
+      const vc_array *out = vc_array_of(c, vc_tanh(c, x));
+      for (int i = 0; i < POINTS; i++)
+        assert_true(vc_read(out, i) <= 1);
+      assert_true(vc_read(out, POINTS - 1) == 1);
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(results_are_within_the_stated_bound),
+      context_test(tanh_levels_off_at_one_without_passing_it),
       context_test(bits_do_not_depend_on_position),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
