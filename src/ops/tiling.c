@@ -9,9 +9,12 @@ enum {
   SMALL_PLANE = 128,
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
    * and the other side all that is read from each row of the rest. */
-  CROSSED_ROWS = 128,
-  CROSSED_VOLUME = 128 * 256,
+  CROSSED_ROWS = 32,
+  CROSSED_VOLUME = 32 * 256,
+  CROSSED_COLUMNS = 128, /* up to this many, whole rows are as good */
 };
+
+enum { WIDEST_VECTOR = 64 }; /* in bytes */
 
 /* The outer axis along which an input's elements are adjacent, if they are not along a row; or 0.
  */
@@ -45,9 +48,14 @@ static void add_second_axis(vc_walk *walk) {
     walk->steps[1][k] = 0;
 }
 
-static bool is_flat(const vc_walk *walk) {
-  return walk->count > SMALL_PLANE &&
-         (walk->shape[0] < SHORT_ROW || walk->shape[0] * walk->shape[1] < SMALL_PLANE);
+/* A short row costs a formula's loop little unless it ends in part of a vector. */
+static bool is_flat(const vc_walk *walk, int64_t size) {
+  int64_t plane = walk->shape[0] * walk->shape[1];
+  if (walk->count <= SMALL_PLANE)
+    return false;
+  if (walk->shape[0] >= SHORT_ROW)
+    return plane < SMALL_PLANE;
+  return walk->shape[0] * size % WIDEST_VECTOR != 0 || plane < TILE_VOLUME / 2;
 }
 
 /* Gives the tile as much of `axis` as keeps its volume within `limit`. */
@@ -66,10 +74,10 @@ void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
     make_second_axis(walk, crossing);
   if (walk->rank == 1)
     add_second_axis(walk);
-  tiling->flat = is_flat(walk);
+  tiling->flat = is_flat(walk, sizes[0]);
   tiling->rank = 2;
   tiling->volume = tiling->count = 1;
-  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_ROWS) {
+  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_COLUMNS) {
     extend_tile(tiling, walk, 1, CROSSED_ROWS);
     extend_tile(tiling, walk, 0, CROSSED_VOLUME);
   } else {

@@ -8,11 +8,15 @@ static void VC_TYPED(move_each)(vc_plane to, vc_plane from, int64_t columns, int
 }
 
 #ifdef WITH_SQUARES
-VC_INLINE void VC_TYPED(move_square)(char *to, int64_t to_step, const char *from,
-                                     int64_t from_step) {
+/* The processor does not foresee reads so far apart, so the square `ahead` bytes on is asked for.
+ */
+VC_INLINE void VC_TYPED(move_square)(char *to, int64_t to_step, const char *from, int64_t from_step,
+                                     int64_t ahead) {
   VECTOR square[WIDTH];
-  for (int i = 0; i < WIDTH; i++)
+  for (int i = 0; i < WIDTH; i++) {
     square[i] = LOAD((const ELEMENT *)(from + i * from_step));
+    __builtin_prefetch(from + i * from_step + ahead, 0, 2);
+  }
   VC_TYPED(vc_transpose)(square);
   for (int i = 0; i < WIDTH; i++)
     STORE((ELEMENT *)(to + i * to_step), square[i]);
@@ -22,10 +26,12 @@ VC_INLINE void VC_TYPED(move_square)(char *to, int64_t to_step, const char *from
 static void VC_TYPED(move_squares)(vc_plane to, vc_plane from, int64_t columns, int64_t rows) {
   for (int64_t i = 0; i < columns; i += WIDTH) {
     int64_t column = vc_smaller(i, columns - WIDTH);
+    int64_t ahead = vc_smaller(columns - WIDTH - column, WIDTH) * from.column_step;
     for (int64_t j = 0; j < rows; j += WIDTH) {
       int64_t row = vc_smaller(j, rows - WIDTH);
       VC_TYPED(move_square)
-      (vc_plane_at(to, column, row), to.row_step, vc_plane_at(from, column, row), from.column_step);
+      (vc_plane_at(to, column, row), to.row_step, vc_plane_at(from, column, row), from.column_step,
+       ahead);
     }
   }
 }

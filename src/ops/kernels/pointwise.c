@@ -1,10 +1,10 @@
 /* Each formula is compiled for five dtypes and three instruction sets, so its loop is the least
- * that can be: whole vectors along one row. Rows, broadcasting and tails are dealt with once,
- * below. */
+ * that can be: rows of whole vectors. Broadcasting and tails are dealt with once, below. */
 #include "ops/kernels/pointwise.h"
 
 #include <float.h>
 
+#include "base/common.h"
 #include "ops/kernels/bytes.h"
 #include "ops/kernels/math.h"
 #include "ops/kernels/shorthand.h"
@@ -12,12 +12,14 @@
 /* A broadcast element is read from a vector of its copies, at offsets that are masked to zero. One
  * loop then serves every mix of broadcast and adjacent inputs. */
 typedef struct {
-  const char *data;
+  char *data;
   int64_t offset_mask;
-} row_input;
+  int64_t row_step;
+} vector_rows;
 
-/* There are always VC_FORMULA_INPUTS inputs to read. */
-typedef void vectors_fn(char *out, const row_input *inputs, int64_t bytes);
+/* The operands are the result and then, used or not, VC_FORMULA_INPUTS inputs. There is at least
+ * one vector. */
+typedef void vectors_fn(const vector_rows *operands, int64_t bytes, int64_t rows);
 
 #define WITH_INTEGERS (!WITH_FLOATS)
 #define WITH_FLOATS 0
@@ -51,49 +53,89 @@ static vectors_fn *const *const loops[VC_RUNTIME_DTYPE_COUNT] = {[VC_I8] = loops
                                                                  [VC_F32] = loops_f32,
                                                                  [VC_F64] = loops_f64};
 
-/* The tail goes through the same loop as the body, and so is rounded alike. `held` has the vectors
- * that broadcast inputs are read from. */
-VC_INLINE void run_tail(vectors_fn *compute, char *out, row_input *inputs, int input_count,
-                        vc_vector_i8 *held, int64_t offset, int64_t bytes) {
-  for (int k = 0; k < input_count; k++) {
-    if (inputs[k].offset_mask != 0)
-      held[k] = vc_load_bytes(inputs[k].data + offset, bytes);
-    inputs[k].data = (const char *)&held[k];
+/* For each operand, a vector for each row of a band: a broadcast element's copies, or a tail. */
+enum { BAND_ROWS = 32 };
+typedef vc_vector_i8 held_vectors[1 + VC_FORMULA_INPUTS][BAND_ROWS];
+
+VC_INLINE vector_rows rows_of_held(vc_vector_i8 *vectors, int64_t row_step) {
+  return (vector_rows){(char *)vectors, 0, row_step == 0 ? 0 : VC_VECTOR_BYTES};
+}
+
+/* How many different rows an operand has, of `rows`. */
+VC_INLINE int64_t distinct(int64_t row_step, int64_t rows) { return row_step == 0 ? 1 : rows; }
+
+VC_INLINE vector_rows spread(vc_plane plane, int64_t size, int64_t rows, vc_vector_i8 *held) {
+  for (int64_t row = 0; row < distinct(plane.row_step, rows); row++)
+    held[row] = vc_repeat_bytes(vc_plane_at(plane, 0, row), size);
+  return rows_of_held(held, plane.row_step);
+}
+
+/* The tails go through the same loop as the bodies, and so are rounded alike. */
+VC_INLINE void run_tails(vectors_fn *compute, vector_rows *operands, int input_count,
+                         held_vectors held, int64_t offset, int64_t bytes, int64_t rows) {
+  for (int k = 1; k <= input_count; k++) {
+    vector_rows input = operands[k];
+    if (input.offset_mask == 0)
+      continue;
+    for (int64_t row = 0; row < distinct(input.row_step, rows); row++)
+      held[k][row] = vc_load_bytes(input.data + row * input.row_step + offset, bytes);
+    operands[k] = rows_of_held(held[k], input.row_step);
   }
-  vc_vector_i8 result;
-  compute((char *)&result, inputs, VC_VECTOR_BYTES);
-  vc_store_bytes(out + offset, result, bytes);
+  vector_rows result = operands[0];
+  operands[0] = rows_of_held(held[0], VC_VECTOR_BYTES);
+  compute(operands, VC_VECTOR_BYTES, rows);
+  for (int64_t row = 0; row < rows; row++)
+    vc_store_bytes(result.data + row * result.row_step + offset, held[0][row], bytes);
+}
+
+/* Whether each row starts where the one before it would go on. */
+VC_INLINE bool rows_join(const vc_plane *planes, int input_count, int64_t columns) {
+  for (int k = 0; k <= input_count; k++)
+    if (planes[k].row_step != planes[k].column_step * columns)
+      return false;
+  return true;
+}
+
+VC_INLINE bool holds_vectors_for_each_row(const vc_plane *planes, int input_count, int64_t tail) {
+  for (int k = 1; k <= input_count; k++)
+    if (planes[k].column_step == 0 && planes[k].row_step != 0)
+      return true;
+  return tail != 0;
 }
 
 VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *planes,
                         int64_t columns, int64_t rows) {
+  if (rows > 1 && rows_join(planes, input_count, columns)) {
+    columns *= rows;
+    rows = 1;
+  }
   vectors_fn *compute = loops[loop->dtype][loop->formula];
   int64_t size = planes[0].column_step;
   int64_t tail = columns * size & (VC_VECTOR_BYTES - 1);
   int64_t body = columns * size - tail;
-  vc_vector_i8 held[VC_FORMULA_INPUTS];
-  row_input inputs[VC_FORMULA_INPUTS];
-  for (int k = input_count; k < VC_FORMULA_INPUTS; k++) {
-    held[k] = vc_splat_i8(0);
-    inputs[k] = (row_input){(const char *)&held[k], 0};
+  int64_t most = holds_vectors_for_each_row(planes, input_count, tail) ? BAND_ROWS : rows;
+  held_vectors held;
+  vector_rows operands[1 + VC_FORMULA_INPUTS];
+  for (int k = 1 + input_count; k <= VC_FORMULA_INPUTS; k++) {
+    held[k][0] = vc_splat_i8(0);
+    operands[k] = rows_of_held(held[k], 0);
   }
-  for (int64_t row = 0; row < rows; row++) {
-    for (int k = 0; k < input_count; k++) {
-      inputs[k] = (row_input){vc_plane_at(planes[1 + k], 0, row), -1};
-      if (planes[1 + k].column_step == 0) {
-        held[k] = vc_repeat_bytes(inputs[k].data, size);
-        inputs[k] = (row_input){(const char *)&held[k], 0};
-      }
+  for (int64_t first = 0; first < rows; first += most) {
+    int64_t band = vc_smaller(rows - first, most);
+    for (int k = 0; k <= input_count; k++) {
+      vc_plane plane = planes[k];
+      plane.data += first * plane.row_step;
+      operands[k] = k > 0 && plane.column_step == 0 ? spread(plane, size, band, held[k])
+                                                    : (vector_rows){plane.data, -1, plane.row_step};
     }
-    char *out = vc_plane_at(planes[0], 0, row);
     if (body != 0)
-      compute(out, inputs, body);
+      compute(operands, body, band);
     if (tail != 0)
-      run_tail(compute, out, inputs, input_count, held, body, tail);
+      run_tails(compute, operands, input_count, held, body, tail, band);
   }
 }
 
-/* A constant number of inputs unrolls the work done for each row. */
+/* A constant number of inputs unrolls the work done for each operand. */
 static void run(const vc_loop *loop, const vc_plane *planes, int64_t columns, int64_t rows) {
   if (loop->input_count == 1)
     run_rows(loop, 1, planes, columns, rows);

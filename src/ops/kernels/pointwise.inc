@@ -25,16 +25,21 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 #include "ops/kernels/formula_parts.inc"
 
 #define READ(input, offset) (*(const UNALIGNED *)((input).data + ((offset) & (input).offset_mask)))
+#define NEXT_ROW(operand) ((operand).data += (operand).row_step)
 
 /* The compiler drops the inputs that an expression does not use. */
 #define FORMULA(name, expression)                                                                  \
-  static void VC_TYPED(name##_loop)(char *out, const row_input *inputs, int64_t bytes) {           \
-    row_input first = inputs[0], second = inputs[1], third = inputs[2];                            \
-    for (int64_t offset = 0; offset < bytes; offset += VC_VECTOR_BYTES) {                          \
-      __attribute__((unused)) VECTOR a = READ(first, offset), b = READ(second, offset),            \
-                                     c = READ(third, offset);                                      \
-      *(UNALIGNED *)(out + offset) = (expression);                                                 \
-    }                                                                                              \
+  static void VC_TYPED(name##_loop)(const vector_rows *operands, int64_t bytes, int64_t rows) {    \
+    vector_rows out = operands[0], first = operands[1], second = operands[2], third = operands[3]; \
+    do {                                                                                           \
+      int64_t offset = 0;                                                                          \
+      do {                                                                                         \
+        __attribute__((unused)) VECTOR a = READ(first, offset), b = READ(second, offset),          \
+                                       c = READ(third, offset);                                    \
+        *(UNALIGNED *)(out.data + offset) = (expression);                                          \
+      } while ((offset += VC_VECTOR_BYTES) < bytes);                                               \
+      NEXT_ROW(out), NEXT_ROW(first), NEXT_ROW(second), NEXT_ROW(third);                           \
+    } while (--rows > 0);                                                                          \
   }
 #include "ops/kernels/formulas.inc"
 #undef FORMULA

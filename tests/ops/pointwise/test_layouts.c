@@ -177,14 +177,16 @@ static void each_pair_of_dtypes(void **state) {
   }
 }
 
-/* Short rows, small planes, and either side of a transposed square and of each kind of tile. */
+/* Short rows, small planes, and either side of a transposed square, of a band of rows and of each
+ * kind of tile. */
 static const struct {
   int rank;
   int64_t extents[4];
-} shapes[] = {{2, {3, 4}},       {2, {701, 3}},    {2, {3, 701}},    {2, {16, 16}},
-              {2, {15, 17}},     {2, {35, 63}},    {2, {33, 64}},    {2, {19, 129}},
-              {2, {2, 2049}},    {3, {250, 3, 3}}, {3, {5, 18, 33}}, {3, {2, 70, 19}},
-              {4, {90, 2, 3, 5}}};
+} shapes[] = {{2, {3, 4}},        {2, {701, 3}},    {2, {3, 701}},    {2, {16, 16}},
+              {2, {15, 17}},      {2, {35, 63}},    {2, {33, 64}},    {2, {19, 129}},
+              {2, {2, 2049}},     {3, {250, 3, 3}}, {3, {5, 18, 33}}, {3, {2, 70, 19}},
+              {4, {90, 2, 3, 5}}, {2, {63, 16}},    {2, {65, 16}},    {2, {33, 65}},
+              {2, {33, 257}}};
 
 typedef void layout_check(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind);
 
