@@ -8,6 +8,7 @@
 #include <pcre2.h>
 
 #include "base/error.h"
+#include "base/scanner.h"
 
 /* PCRE2 counts steps afresh at each place in the text, so the time is limited as well. */
 enum { MOST_STEPS = 1000000, MOST_KIB = 64 * 1024, MOST_SECONDS = 2 };
@@ -15,14 +16,43 @@ enum { MOST_STEPS = 1000000, MOST_KIB = 64 * 1024, MOST_SECONDS = 2 };
 /* Machine code pays only for a pattern that is searched in every line of a file. */
 enum { SEARCHES_BEFORE_JIT = 128 };
 
+/* Most patterns are an op's name, perhaps between anchors, and need no engine. */
+typedef struct {
+  const char *start;
+  size_t length;
+  bool at_start;
+  bool at_end;
+} plain_text;
+
 struct vc_pattern {
   const char *source;
-  pcre2_code *code;
+  plain_text plain;
+  pcre2_code *code; /* NULL if it is plain */
   pcre2_match_context *limits;
   pcre2_match_data *jit_data; /* NULL until there is machine code */
   int64_t searches;
   double seconds;
 };
+
+/* False if there is more to the pattern. */
+static bool read_plain(const char *source, plain_text *plain) {
+  const char *start = source + (*source == '^');
+  const char *end = start;
+  while (vc_is_word_character(*end) || *end == ':')
+    end++;
+  *plain = (plain_text){start, (size_t)(end - start), start != source, *end == '$'};
+  return end[plain->at_end] == '\0';
+}
+
+static bool has_plain(const char *text, const plain_text *plain) {
+  size_t length = strlen(text);
+  if (length < plain->length || (plain->at_start && plain->at_end && length != plain->length))
+    return false;
+  if (!plain->at_start && !plain->at_end)
+    return strstr(text, plain->start) != NULL;
+  return memcmp(plain->at_start ? text : text + length - plain->length, plain->start,
+                plain->length) == 0;
+}
 
 static bool omits_lower_bound(const char *at) {
   return at[0] == '{' && at[1] == ',' && at[2 + strspn(at + 2, "0123456789")] == '}';
@@ -91,7 +121,7 @@ vc_pattern *vc_pattern_compile(const char *source, vc_error *error) {
     return NULL;
   }
   *pattern = (vc_pattern){.source = source};
-  if (compile(pattern, error))
+  if (read_plain(source, &pattern->plain) || compile(pattern, error))
     return pattern;
   vc_pattern_free(pattern);
   return NULL;
@@ -134,6 +164,10 @@ static int match(vc_pattern *pattern, PCRE2_SPTR text, size_t length) {
 }
 
 bool vc_pattern_search(vc_pattern *pattern, const char *text, bool *found, vc_error *error) {
+  if (!pattern->code) {
+    *found = has_plain(text, &pattern->plain);
+    return true;
+  }
   double start = rough_seconds();
   int code = match(pattern, (PCRE2_SPTR)text, strlen(text));
   pattern->seconds += rough_seconds() - start;

@@ -10,7 +10,7 @@ typedef struct vc_pattern vc_pattern;
 vc_pattern *vc_pattern_compile(const char *source, vc_error *error);
 void vc_pattern_free(vc_pattern *pattern);
 
-/* Looks for the pattern anywhere in `text`. False if it reached a limit. */
+/* Looks for the pattern anywhere in `text`, which is one line. False if it reached a limit. */
 bool vc_pattern_search(vc_pattern *pattern, const char *text, bool *found, vc_error *error);
 
 #endif

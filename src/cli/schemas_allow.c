@@ -103,9 +103,9 @@ void vc_allow_list_free(vc_allow_list *list) {
   vc_entries_free(&list->entries);
 }
 
-/* Notes the commonest reason why an entry goes unused. */
+/* Notes the commonest reason why an entry goes unused: it was written as `name.overload`. */
 static bool try_full_name(vc_allowance *allowance, const vc_schema_text *schema, vc_error *error) {
-  return allowance->names_overload || !schema->full_name ||
+  return allowance->names_overload || !schema->full_name || !strchr(allowance->source, '.') ||
          vc_pattern_search(allowance->pattern, schema->full_name, &allowance->names_overload,
                            error);
 }
