@@ -1,5 +1,7 @@
 #include "verify/heading.h"
 
+#include <strings.h>
+
 #include "base/common.h"
 #include "base/nearest.h"
 #include "base/scanner.h"
@@ -8,13 +10,9 @@
 typedef struct {
   char text[64];
   int count;
-  size_t first_length;
-  bool is_marked; /* it began with "test_" or "suite:", which is left out */
-  bool has_more;  /* words follow the colon or parenthesis */
+  bool is_labelled; /* it began with "suite:", which is left out, as is "test_" */
+  bool has_more;    /* words follow the colon or parenthesis */
 } title;
-
-/* Names up to this long, such as grad, are also words that a remark may have. */
-enum { SHORT_NAME = 4 };
 
 static const char *next_word(const char *text, const char *stops) {
   while (*text && !vc_is_word_character(*text) && !strchr(stops, *text))
@@ -22,43 +20,55 @@ static const char *next_word(const char *text, const char *stops) {
   return text;
 }
 
+static bool take_prefix(const char **text, const char *prefix) {
+  bool is_there = strncasecmp(*text, prefix, strlen(prefix)) == 0;
+  *text = is_there ? next_word(*text + strlen(prefix), "") : *text;
+  return is_there;
+}
+
 static title title_of(const char *text) {
-  static const char *const marks[] = {"suite:", "Suite:", "test_"};
-  title found = {.count = 0};
   text = next_word(text, "");
-  for (int i = 0; i < VC_LENGTH(marks); i++) {
-    if (strncmp(text, marks[i], strlen(marks[i])) == 0) {
-      text = next_word(text + strlen(marks[i]), "");
-      found.is_marked = true;
-    }
-  }
+  title found = {.is_labelled = take_prefix(&text, "suite:")};
+  take_prefix(&text, "test_");
   vc_writer writer = VC_WRITER(found.text);
   for (; vc_is_word_character(*text); text = next_word(text, ":(")) {
     vc_put_text(&writer, found.count++ ? "_" : "");
     for (; vc_is_word_character(*text); text++)
       vc_put(&writer, "%c", *text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
-    found.first_length = found.count == 1 ? writer.length : found.first_length;
   }
   found.has_more = *next_word(text, "");
   return found;
 }
 
+/* Ordinary words are too near to a short name, as grid is to grad. */
 static bool is_misspelled(const title *found) {
+  enum { SHORT_NAME = 4 };
   for (int i = 0; i < VC_SUITE_COUNT; i++) {
     int length = (int)strlen(vc_suites[i].name);
-    if ((length > SHORT_NAME || !found->has_more) &&
-        vc_edits_between(found->text, vc_suites[i].name) <= 1 + length / 6)
+    if (length > SHORT_NAME && vc_edits_between(found->text, vc_suites[i].name) <= 1 + length / 6)
       return true;
   }
   return false;
 }
 
+/* Such as vmapvjpvjp or other_suite, but neither the word vmap nor the name of a single test. */
 static bool sounds_like_suite(const title *found) {
-  static const char *const signs[] = {"vmap", "vjp", "jvp", "batch_rule", "exhaustive", "suite"};
-  for (int i = 0; i < VC_LENGTH(signs) && found->count == 1 && !found->has_more; i++)
-    if (found->is_marked || strstr(found->text, signs[i]))
+  static const char *const signs[] = {"vmap", "vjp", "jvp", "exhaustive", "suite"};
+  if (strstr(found->text, "_cpu") || strstr(found->text, "_cuda"))
+    return false;
+  for (int i = 0; i < VC_LENGTH(signs); i++)
+    if (strstr(found->text, signs[i]) && strcmp(found->text, signs[i]) != 0)
       return true;
   return false;
+}
+
+/* Prose is never taken for a mistake: only a single word can be a suite's name gone wrong. */
+static bool is_meant_as_heading(const vc_term *term, const title *found) {
+  if (term->kind == VC_TERM_HEADING)
+    return true;
+  return found->count == 1 && !found->has_more &&
+         (found->is_labelled || is_misspelled(found) ||
+          (term->kind == VC_TERM_COMMENT && sounds_like_suite(found)));
 }
 
 static bool unknown_suite(const vc_entries *entries, const vc_term *term, const title *found,
@@ -70,14 +80,8 @@ static bool unknown_suite(const vc_entries *entries, const vc_term *term, const 
   vc_writer writer = VC_WRITER(hint);
   vc_put_nearest(&writer, &nearest);
   return vc_term_error(entries, term, error, "unknown suite '%s'%s%s", found->text, hint,
-                       term->kind == VC_TERM_COMMENT ? "; if this is a comment, reword it" : "");
-}
-
-/* The suite in `# grad: wrong at 0` or `# vmapvjp failures`, or NULL. */
-static const vc_suite *doubtful_suite(const title *found) {
-  if (found->count == 2 && found->first_length > SHORT_NAME)
-    return vc_find_suite(found->text, found->first_length);
-  return found->has_more ? vc_find_suite(found->text, strlen(found->text)) : NULL;
+                       term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it"
+                                                     : "");
 }
 
 bool vc_read_heading(const vc_entries *entries, const vc_term *term, const vc_suite **suite,
@@ -88,18 +92,6 @@ bool vc_read_heading(const vc_entries *entries, const vc_term *term, const vc_su
   if (suffix)
     *suffix = '\0';
   const vc_suite *named = found.has_more ? NULL : vc_find_suite(found.text, strlen(found.text));
-  if (named) {
-    *suite = named;
-    return true;
-  }
-  const vc_suite *doubtful = doubtful_suite(&found);
-  if (doubtful)
-    return doubtful == *suite ||
-           vc_term_error(entries, term, error,
-                         "this could be a heading or a comment; put `# %s` on a line of its own, "
-                         "or begin the comment with another word",
-                         doubtful->name);
-  bool is_meant = term->kind == VC_TERM_HEADING || is_misspelled(&found) ||
-                  (term->kind == VC_TERM_COMMENT && sounds_like_suite(&found));
-  return !is_meant || unknown_suite(entries, term, &found, error);
+  *suite = named ? named : *suite;
+  return named || !is_meant_as_heading(term, &found) || unknown_suite(entries, term, &found, error);
 }

@@ -40,6 +40,8 @@ static void a_failure_is_found_however_it_is_dressed(void **state) {
       "FAILED [0.01s] C:\\My Tests\\test_a.py::T::test_jvp_t_cpu_float32",
       "2027-03-01T10:00:00Z a.py::T::test_jvp_t_cpu_float32 FAILED [0.0s] [ 5%]",
       FAILED("jvp_t_cpu_float32") FAILED("jvp_t_cpu_float32"),
+      FAILED("jvp_t_cpu_float32[a b-1]") FAILED("jvp_t_cpu_float32@serial"),
+      "ERROR a.py::T::test_jvp_std_cpu_float32 - FAILED\n" FAILED("jvp_t_cpu_float32"),
       "XFAIL a.py::T::test_jvp_std_cpu_float32 - once FAILED\n" FAILED("jvp_t_cpu_float32"),
   };
   for (size_t i = 0; i < sizeof logs / sizeof *logs; i++) {

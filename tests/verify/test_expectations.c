@@ -44,6 +44,17 @@ static void a_heading_has_many_forms(void **state) {
 static void a_comment_leaves_the_suite_as_it_is(void **state) {
   static const char *const comments[] = {"#",
                                          "# TODO",
+                                         "# TODO: fix",
+                                         "# see bug 12",
+                                         "# vjp is flaky here",
+                                         "# vmapvjp failures",
+                                         "# grad: wrong at 0",
+                                         "# vjp (see above)",
+                                         "# vmap",
+                                         "# grid",
+                                         "# test_sort",
+                                         "# test_vmapvjp_sort_cpu_float32",
+                                         "# Suite: the slow ones",
                                          "# index_put",
                                          "# grad is wrong here",
                                          "# jvp: wrong at 0",
@@ -56,13 +67,11 @@ static void a_comment_leaves_the_suite_as_it_is(void **state) {
 }
 
 static void a_mistyped_heading_is_refused(void **state) {
-  static const char *const typos[] = {"# vmap_exhastive", "# vmap vjp",    "# gard",
-                                      "[other]",          "other:",        "# test_other",
-                                      "# vmapvjpvjp",     "# vmapvpj (3)", "decompositon = []"};
+  static const char *const typos[] = {"# vmap_exhastive", "# vmapvpj",        "[other]",
+                                      "other:",           "# suite: other",   "# no_such_suite",
+                                      "# vmapvjpvjp",     "decompositon = []"};
   for (int i = 0; i < VC_LENGTH(typos); i++)
     assert_under(typos[i], "f:2: unknown suite");
-  assert_under("# grad: 3 ops", "f:2: this could be a heading or a comment");
-  assert_under("# vmapvjp failures", "f:2: this could be a heading or a comment");
 }
 
 static void the_namespace_and_the_variant_may_be_left_out(void **state) {

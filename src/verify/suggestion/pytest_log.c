@@ -112,7 +112,8 @@ static const char *place(placing *p, const char *line, vc_proposal *proposal) {
   if (!test)
     return "it names no test";
   const char *start = test + strlen("::test_");
-  size_t length = strcspn(start, " \t");
+  /* pytest adds [parameters] to a name, and xdist an @group. */
+  size_t length = strcspn(start, " \t[@");
   if (length >= sizeof p->name)
     return "the test's name is too long";
   char *name = memcpy(p->name, start, length);
