@@ -5,11 +5,6 @@
 #include "base/text.h"
 #include "base/text_file.h"
 
-static bool fail(const vc_error *error) {
-  vc_cannot_run("%s", error->message);
-  return false;
-}
-
 static bool read_seed(vc_choice *choice) {
   vc_error error;
   vc_scanner scanner = {.at = choice->shuffle, .error = &error};
@@ -32,7 +27,7 @@ bool vc_read_choice(vc_choice *choice) {
                   vc_parse_selection_config(&choice->config, file.text, file.name,
                                             choice->criteria_name, &error);
   vc_text_file_free(&file);
-  return was_read || fail(&error);
+  return vc_succeeded(was_read, &error);
 }
 
 static void warn_of_gaps(const vc_findings *findings) {
@@ -51,16 +46,16 @@ bool vc_list_cases(vc_choice *choice, const vc_task_list *tasks, const vc_run_se
   vc_error error;
   choice->listing = vc_open_listing(&choice->config, vc_work_of(tasks), with_ids, &error);
   if (!choice->listing)
-    return fail(&error);
+    return vc_succeeded(false, &error);
   vc_findings findings = {0};
   bool listed =
       vc_run_work(vc_listing_work(choice->listing), run, &findings) && !findings.interrupted;
   warn_of_gaps(&findings);
   choice->is_incomplete = findings.counts.failed > 0;
   vc_findings_free(&findings);
-  return listed &&
-         (vc_choose_listed(choice->listing, choice->shuffle_seed, &choice->counts, &error) ||
-          fail(&error));
+  return listed && vc_succeeded(vc_choose_listed(choice->listing, choice->shuffle_seed,
+                                                 &choice->counts, &error),
+                                &error);
 }
 
 bool vc_check_choice(const vc_choice *choice) {
@@ -76,13 +71,12 @@ bool vc_choose_cases(vc_choice *choice, vc_task_list *tasks, const vc_run_settin
       vc_cannot_run("--%s needs --config", choice->shuffle ? "shuffle" : "criteria");
     return !choice->criteria_name && !choice->shuffle;
   }
-  /* A sample that could not be listed is a failure to report, even if nothing else is left. */
-  if (!vc_read_choice(choice) || !vc_list_cases(choice, tasks, run, false) ||
-      !(choice->is_incomplete || vc_check_choice(choice)))
+  if (!vc_read_choice(choice) || !vc_list_cases(choice, tasks, run, false))
     return false;
-  vc_narrow_tasks(choice->listing, tasks->tasks);
-  fprintf(stderr, "selected %" PRId64 " of %" PRId64 " cases by the criteria '%s'\n",
-          choice->counts.taken, choice->counts.listed, choice->criteria_name);
+  /* The criteria are not to blame if ops were skipped, lack samples or could not be listed. */
+  if (choice->counts.listed > 0 && !choice->is_incomplete && !vc_check_choice(choice))
+    return false;
+  vc_narrow_tasks(choice->listing, choice->criteria_name, tasks->tasks);
   return true;
 }
 

@@ -26,13 +26,18 @@ static vc_exit merge(vc_conclusion *conclusion, const vc_invocation *invocation,
 
 static vc_exit run(vc_invocation *invocation) {
   vc_conclusion conclusion = {0};
-  const vc_option options[] = {VC_CONCLUSION_OPTIONS(&conclusion)};
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
+  vc_library_settings library = {0};
+  const vc_option options[] = {
+      VC_CONCLUSION_OPTIONS(&conclusion),
+      {"plugin", "LIB", "for --html: load ops to time; may be repeated", .words = &library.plugins},
+  };
+  if (!vc_parse_options(invocation, options, VC_LENGTH(options)) ||
+      !vc_keeps_files_apart(&conclusion, (vc_other_files){.invocation = invocation}))
     return invocation->status;
   if (invocation->argument_count == 0)
     return vc_cannot_run("merge needs the files that `verify --shard I/N --results FILE` wrote");
   vc_results results = {0};
-  vc_exit status = vc_open_reports(&conclusion.reports, NULL)
+  vc_exit status = vc_open_reports(&conclusion.reports, &library)
                        ? merge(&conclusion, invocation, &results)
                        : VC_EXIT_CANNOT_RUN;
   vc_close_reports(&conclusion.reports);

@@ -132,7 +132,7 @@ bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
   sweep_verified(&s, findings, false);
   if (vc_subject_count(findings) < s.c->registry->count)
     sweep_verified(&s, findings, true);
-  else if (s.plots == 0)
+  if (s.plots == 0)
     for (int i = 0; i < VC_LENGTH(usual); i++)
       sweep_by_name(&s, usual[i]);
   return close_session(&s);

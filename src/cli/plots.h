@@ -11,7 +11,7 @@
 bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
                    const vc_words *patterns);
 
-/* A few of those that were verified, in a few seconds at most. */
+/* A few of those that were verified, or else some common ones, in a few seconds at most. */
 bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
                    const vc_findings *findings);
 

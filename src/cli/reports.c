@@ -4,14 +4,9 @@
 
 #include "base/output_file.h"
 #include "cli/plots.h"
+#include "cli/running.h"
 #include "report/html.h"
 #include "report/junit.h"
-
-static bool succeeded(bool success, const vc_error *error) {
-  if (!success)
-    vc_cannot_run("%s", error->message);
-  return success;
-}
 
 static int choices_of_plots(const vc_reports *reports) {
   return (reports->plots.count > 0) + (reports->timings_path != NULL) + reports->no_plot;
@@ -23,9 +18,6 @@ static bool options_agree(const vc_reports *reports) {
     problem = "--plot, --timings and --no-plot need --html";
   else if (choices_of_plots(reports) > 1)
     problem = "--plot, --timings and --no-plot each choose the plots; give one of them";
-  else if (reports->html_path && reports->junit_path &&
-           strcmp(reports->html_path, reports->junit_path) == 0)
-    problem = "--junit and --html name the same file";
   if (problem)
     vc_cannot_run("%s", problem);
   return !problem;
@@ -33,7 +25,11 @@ static bool options_agree(const vc_reports *reports) {
 
 static bool can_write(const char *path) {
   vc_error error;
-  return !path || succeeded(vc_can_write_file(path, &error), &error);
+  if (path && strcmp(path, "-") == 0) {
+    vc_cannot_run("cannot write a report to '-'; name a file, or /dev/stdout");
+    return false;
+  }
+  return !path || vc_succeeded(vc_can_write_file(path, &error), &error);
 }
 
 static bool read_timings(vc_timings *timings, const char *path) {
@@ -41,7 +37,7 @@ static bool read_timings(vc_timings *timings, const char *path) {
   vc_text_file file;
   bool is_read = vc_text_file_read(&file, path, &error) && vc_timings_parse(timings, &file, &error);
   vc_text_file_free(&file);
-  return succeeded(is_read, &error);
+  return vc_succeeded(is_read, &error);
 }
 
 bool vc_open_reports(vc_reports *reports, const vc_library_settings *library) {
@@ -50,9 +46,7 @@ bool vc_open_reports(vc_reports *reports, const vc_library_settings *library) {
     return false;
   if (reports->timings_path)
     return read_timings(&reports->timings, reports->timings_path);
-  return reports->plots.count == 0 ||
-         vc_time_named(&reports->timings, library ? library : &(vc_library_settings){0},
-                       &reports->plots);
+  return reports->plots.count == 0 || vc_time_named(&reports->timings, library, &reports->plots);
 }
 
 void vc_close_reports(vc_reports *reports) { vc_timings_free(&reports->timings); }
@@ -75,7 +69,7 @@ static void write_html(FILE *stream, void *user) {
 
 static bool write_report(const char *path, vc_contents_fn *write, contents report) {
   vc_error error;
-  return !path || succeeded(vc_write_file(path, write, &report, &error), &error);
+  return !path || vc_succeeded(vc_write_file(path, write, &report, &error), &error);
 }
 
 bool vc_write_reports(const vc_reports *reports, const vc_findings *findings,
@@ -83,7 +77,7 @@ bool vc_write_reports(const vc_reports *reports, const vc_findings *findings,
   contents report = {findings, replay, &reports->timings};
   bool all_well = write_report(reports->junit_path, write_junit, report);
   vc_timings unasked = {0};
-  if (reports->html_path && reports->library && choices_of_plots(reports) == 0) {
+  if (reports->html_path && choices_of_plots(reports) == 0) {
     all_well = vc_time_a_few(&unasked, reports->library, findings) && all_well;
     report.timings = &unasked;
   }

@@ -29,8 +29,7 @@ typedef struct {
 /* clang-format on */
 
 /* Before the run, so that a mistake does not cost one: checks the paths, and gets the timings that
- * were asked for. `library` is what the run loads, or NULL if it loads nothing, and then no op is
- * timed unasked. The reports are to be closed either way. */
+ * were asked for. `library` has the ops to time. The reports are to be closed either way. */
 bool vc_open_reports(vc_reports *reports, const vc_library_settings *library);
 void vc_close_reports(vc_reports *reports);
 

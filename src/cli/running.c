@@ -61,6 +61,12 @@ const vc_profile *vc_parse_profile(const char *name) {
   return NULL;
 }
 
+bool vc_succeeded(bool success, const vc_error *error) {
+  if (!success)
+    vc_cannot_run("%s", error->message);
+  return success;
+}
+
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {
   return vc_run_in_workers((vc_job){.work = work}, settings, findings);
 }
@@ -81,7 +87,5 @@ bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings
   vc_error error;
   bool ran = vc_run_job(&job, findings, &error);
   vc_erase_progress(&bar);
-  if (!ran)
-    vc_cannot_run("%s", error.message);
-  return ran;
+  return vc_succeeded(ran, &error);
 }

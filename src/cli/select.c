@@ -6,8 +6,6 @@
 #include "report/json.h"
 #include "verify/selection/records.h"
 
-enum { FORMAT_VERSION = 1 };
-
 typedef struct {
   vc_task_settings tasks;
   vc_choice choice;
@@ -24,8 +22,7 @@ static json_t *document_of(const vc_choice *choice, const char *const *ids) {
   json_t *list = json_array();
   for (int64_t i = 0; i < choice->counts.taken; i++)
     list = vc_json_append(list, vc_json_text(ids[i]));
-  return json_pack("{s:i, s:o, s:o, s:I, s:I, s:o}", "version", FORMAT_VERSION, "criteria",
-                   vc_json_text(choice->criteria_name), "shuffle",
+  return json_pack("{so so sI sI so}", "criteria", vc_json_text(choice->criteria_name), "shuffle",
                    choice->shuffle ? json_integer(choice->shuffle_seed) : json_null(), "total",
                    (json_int_t)choice->counts.listed, "selected", (json_int_t)choice->counts.taken,
                    "ids", list);

@@ -74,6 +74,7 @@ static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
   vc_results_header header = {.release = VC_VERSION,
                               .work = vc_work_of(tasks),
                               .digests = digests,
+                              .prepared = tasks->prepared,
                               .expectations = expectations->text,
                               .expectations_name = expectations->source.name,
                               .today = expectations->today,
@@ -100,7 +101,5 @@ bool vc_run_shard(const vc_sharding *sharding, const vc_task_list *tasks,
   if (ran && !findings->interrupted)
     written = vc_results_writer_complete(&writer, findings->seconds, &error);
   vc_results_writer_close(&writer);
-  if (!written)
-    vc_cannot_run("%s", error.message);
-  return ran && written;
+  return vc_succeeded(written, &error) && ran;
 }

@@ -87,7 +87,9 @@ static vc_exit run(vc_invocation *invocation) {
       VC_CONCLUSION_OPTIONS(&s.conclusion),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)) ||
-      !vc_resolve_task_names(&s.tasks) || !vc_resolve_shard(&s.sharding) || !options_agree(&s))
+      !vc_resolve_task_names(&s.tasks) || !vc_resolve_shard(&s.sharding) || !options_agree(&s) ||
+      !vc_keeps_files_apart(&s.conclusion, (vc_other_files){s.sharding.results_path,
+                                                            s.choice.config_path, invocation}))
     return invocation->status;
   if (s.list_suites) {
     list_suites();

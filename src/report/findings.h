@@ -7,6 +7,13 @@
 #include "report/terminal.h"
 #include "verify/job.h"
 
+typedef struct {
+  char text[VC_MESSAGE_SIZE];
+} vc_line;
+
+/* "12 of 461 cases, by the criteria 'smoke'", or nothing if the run had no selection. */
+vc_line vc_describe_selection(const vc_findings *findings);
+
 /* The rows under a failure's headline. */
 void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure);
 

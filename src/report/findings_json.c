@@ -93,6 +93,16 @@ static json_t *with_expectations(json_t *object, const vc_findings *findings) {
                                         "expected_failures", xfails_json(findings)));
 }
 
+static json_t *with_selection(json_t *object, const vc_findings *findings) {
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (!selection.criteria)
+    return object;
+  return vc_json_join(object, json_pack("{s{so sI sI}}", "selection", "criteria",
+                                        vc_json_text(selection.criteria), "total",
+                                        (json_int_t)selection.total, "selected",
+                                        (json_int_t)selection.selected));
+}
+
 json_t *vc_findings_json(const vc_findings *findings) {
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
@@ -121,5 +131,5 @@ json_t *vc_findings_json(const vc_findings *findings) {
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
-  return with_expectations(document, findings);
+  return with_expectations(with_selection(document, findings), findings);
 }

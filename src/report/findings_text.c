@@ -41,6 +41,26 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
   vc_end_line(terminal);
 }
 
+vc_line vc_describe_selection(const vc_findings *findings) {
+  vc_line line;
+  vc_writer writer = VC_WRITER(line.text);
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (selection.criteria)
+    vc_put(&writer, "%s of %s case%s, by the criteria '%s'",
+           vc_spell_count(selection.selected).text, vc_spell_count(selection.total).text,
+           vc_plural(selection.total), selection.criteria);
+  return line;
+}
+
+static void show_selection(const vc_terminal *terminal, const vc_findings *findings) {
+  vc_line selection = vc_describe_selection(findings);
+  if (!selection.text[0])
+    return;
+  vc_show_label(terminal, "selected");
+  vc_show(terminal, VC_PLAIN, "%s", selection.text);
+  vc_end_line(terminal);
+}
+
 static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
   const struct {
     int64_t count;
@@ -294,6 +314,7 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
       vc_show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k],
                       replay);
   show_suites(terminal, findings);
+  show_selection(terminal, findings);
   show_cases(terminal, &findings->counts);
   show_axes(terminal, findings, true);
   show_axes(terminal, findings, false);

@@ -2,7 +2,7 @@
 #ifndef VC_REPORT_GRADE_H
 #define VC_REPORT_GRADE_H
 
-#include "verify/job.h"
+#include "report/findings.h"
 
 /* The gravest first. */
 typedef enum {
@@ -24,10 +24,6 @@ vc_grade vc_grade_of(const vc_findings *findings, const vc_summary *summary);
 
 /* The first failure that took its process down, or else the first. There must be one. */
 const vc_failure *vc_gravest_failure(const vc_summary *summary);
-
-typedef struct {
-  char text[VC_MESSAGE_SIZE];
-} vc_line;
 
 /* An expectation's place and words, and its reason. */
 vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *entry);

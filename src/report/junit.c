@@ -25,6 +25,7 @@ static const struct {
 typedef struct {
   int tests;
   int with[RESULT_COUNT];
+  double seconds;
 } totals;
 
 /* Of every suite, if that is NULL. */
@@ -34,10 +35,14 @@ static totals totals_of(const vc_findings *findings, const vc_suite *suite) {
     if (suite && findings->summaries[i].task->suite != suite)
       continue;
     sum.tests++;
+    sum.seconds += findings->summaries[i].counts.seconds;
     sum.with[by_grade[vc_grade_of(findings, &findings->summaries[i])].result]++;
   }
   return sum;
 }
+
+/* vc_markup has one decimal place. */
+static void write_time(FILE *stream, double seconds) { fprintf(stream, " time=\"%.3f\"", seconds); }
 
 static void write_totals(FILE *stream, const char *name, totals sum) {
   vc_markup(stream, " name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\"", name, sum.tests,
@@ -49,8 +54,9 @@ static void write_case(FILE *stream, const vc_findings *findings, const vc_summa
   vc_grade grade = vc_grade_of(findings, summary);
   const char *element = elements[by_grade[grade].result];
   const char *type = by_grade[grade].type;
-  vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\" time=\"0\"",
+  vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\"",
             summary->task->suite->name, summary->task->subject->name);
+  write_time(stream, summary->counts.seconds);
   if (!element) {
     vc_markup(stream, "/>\n");
     return;
@@ -65,6 +71,15 @@ static void write_case(FILE *stream, const vc_findings *findings, const vc_summa
   for (int i = 0; i < summary->failure_count && !type; i++)
     vc_show_failure(&text, summary, &summary->failures[i], replay);
   vc_markup(stream, "</%s>\n    </testcase>\n", element);
+}
+
+static void write_selection(FILE *stream, const vc_findings *findings) {
+  vc_line selection = vc_describe_selection(findings);
+  if (selection.text[0])
+    vc_markup(stream,
+              "    <properties>\n      <property name=\"selected\" value=\"%s\"/>\n"
+              "    </properties>\n",
+              selection.text);
 }
 
 /* Every op may have passed so far, and the run must still not look green. */
@@ -83,14 +98,18 @@ void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const
   all.with[ERROR] += findings->interrupted;
   vc_markup(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
   write_totals(stream, "vmapcheck", all);
-  vc_markup(stream, " time=\"%.1f\">\n", findings->seconds);
+  write_time(stream, findings->seconds);
+  vc_markup(stream, ">\n");
   for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++) {
     totals sum = totals_of(findings, suite);
     if (sum.tests == 0)
       continue;
     vc_markup(stream, "  <testsuite");
     write_totals(stream, suite->name, sum);
-    vc_markup(stream, " skipped=\"%d\" time=\"0\">\n", sum.with[SKIPPED]);
+    vc_markup(stream, " skipped=\"%d\"", sum.with[SKIPPED]);
+    write_time(stream, sum.seconds);
+    vc_markup(stream, ">\n");
+    write_selection(stream, findings);
     for (int i = 0; i < findings->summary_count; i++)
       if (findings->summaries[i].task->suite == suite)
         write_case(stream, findings, &findings->summaries[i], replay);

@@ -56,6 +56,17 @@ int vc_subject_count(const vc_findings *findings) {
   return count;
 }
 
+vc_narrowing vc_whole_selection(const vc_findings *findings) {
+  vc_narrowing whole = {0};
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_narrowing *part = &findings->summaries[i].task->selection;
+    whole.criteria = part->criteria;
+    whole.total += part->total;
+    whole.selected += part->selected;
+  }
+  return whole;
+}
+
 unsigned vc_planned_axes(const vc_findings *findings) {
   unsigned planned = 0;
   for (int i = 0; i < findings->summary_count; i++)

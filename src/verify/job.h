@@ -82,6 +82,9 @@ void vc_findings_free(vc_findings *findings);
 /* Those of any task. */
 unsigned vc_planned_axes(const vc_findings *findings);
 
+/* The criteria, and the counts of all tasks together. */
+vc_narrowing vc_whole_selection(const vc_findings *findings);
+
 /* The tasks of one subject must be next to each other. */
 int vc_subject_count(const vc_findings *findings);
 

@@ -53,6 +53,11 @@ bool vc_ledger_is_settled(const vc_ledger *ledger, int task) {
 static bool settle(vc_ledger *ledger, int index) {
   const vc_task *task = &ledger->job->work.tasks[index];
   vc_summary *summary = &ledger->findings->summaries[index];
+  /* A task without units is dealt as if it were one, so that only one shard reports on it. */
+  if (vc_unit_count(task) == 0 && !task->inapplicable && !vc_shard_has(ledger->job->shard, index)) {
+    *summary = (vc_summary){.task = task};
+    return true;
+  }
   vc_unit_result **units = ledger->results + ledger->accounts[index].first_unit;
   bool summarized = vc_summarize(task, units, vc_unit_count(task), summary);
   vc_add_counts(&ledger->findings->counts, &summary->counts);

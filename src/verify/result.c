@@ -30,4 +30,5 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
   total->xfailed += part->xfailed;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;
+  total->seconds += part->seconds;
 }

@@ -30,6 +30,7 @@ typedef struct {
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
+  double seconds; /* that workers spent on the units */
 } vc_counts;
 
 static inline int64_t vc_passed_count(const vc_counts *counts) {

@@ -7,7 +7,8 @@ const vc_expectations *vc_expectations_of(const vc_findings *findings) {
 }
 
 static bool ran_all(const vc_summary *summary, vc_dtypes dtypes) {
-  return summary->finished && !summary->task->drops_cases &&
+  const vc_narrowing *selection = &summary->task->selection;
+  return summary->finished && selection->selected == selection->total &&
          !(dtypes & (summary->dtypes.skipped | summary->dtypes.unfinished));
 }
 

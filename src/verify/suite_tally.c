@@ -11,6 +11,8 @@ const char *vc_why_not_applied(const vc_summary *summary) {
     return task->inapplicable;
   if (summary->skip || counts->units_excused)
     return "an entry skips it";
+  if (task->selection.drops_valid_cases && !counts->skipped)
+    return "the selection leaves nothing to compare";
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;
   if (counts->units == 0 && summary->why_untried[0])

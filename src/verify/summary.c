@@ -93,8 +93,9 @@ static bool add_failure(vc_summary *summary, const vc_failure *failure,
 static bool require_comparisons(vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
-  if (!summary->finished || !task->suite->needs_loop || task->survey || task->drops_valid_cases ||
-      task->inapplicable || (counts->units == 0 && summary->why_untried[0]) ||
+  if (!summary->finished || !task->suite->needs_loop || task->survey ||
+      task->selection.drops_valid_cases || task->inapplicable ||
+      (counts->units == 0 && summary->why_untried[0]) ||
       counts->compared > counts->compared_on_guesses || counts->failed || counts->xfailed ||
       counts->skipped || counts->units_too_large || summary->skip)
     return true;

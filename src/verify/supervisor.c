@@ -172,6 +172,7 @@ static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) 
              "sample's types: %s",
              death->cause);
     result->counts = (vc_counts){.failed = 1, .units = 1, .units_given_up = 1};
+    result->counts.seconds = watch->began ? vc_now() - watch->began : 0;
     result->stalled = vc_is_stall(death->verdict);
   }
   watch->unit = -1;

@@ -80,6 +80,15 @@ enum { VC_DEFAULT_SEED = 1 };
 
 struct vc_checker;
 
+/* What a configuration has kept of a task's cases. All zeros is no selection. */
+typedef struct {
+  const char *criteria;
+  int64_t total; /* a repeated case counts once */
+  int64_t selected;
+  uint64_t digest;        /* of those selected */
+  bool drops_valid_cases; /* so the task may rightly compare nothing */
+} vc_narrowing;
+
 typedef struct {
   const vc_subject *subject;
   const vc_suite *suite;
@@ -91,10 +100,8 @@ typedef struct {
   bool survey;
   int most_crashes; /* before a unit is given up, where workers are slow to start; 0 for the usual
                      */
-  bool first_failure_only;   /* only whether it fails is wanted: stop there, and do not shrink */
-  uint64_t selection_digest; /* of the cases that a selection has kept, or 0 without one */
-  bool drops_cases;          /* a selection does, so the run cannot show that all of them pass */
-  bool drops_valid_cases;    /* a selection does, so the task may rightly compare nothing */
+  bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
+  vc_narrowing selection;
   /* Optional: takes a unit in hand, in place of vc_follow_plan. */
   void (*follow)(struct vc_checker *checker, void *follower);
   void *follower;

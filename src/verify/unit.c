@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "verify/expectations.h"
 #include "verify/plan.h"
@@ -51,12 +52,15 @@ vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, v
   if (vc_find_skip(unit.task, VC_DTYPE_BIT(unit.dtype)))
     return excuse(number);
   vc_error error = {VC_OK, ""};
+  if (watch->death_count == 0)
+    watch->began = vc_now();
   check(checker, unit, watch, &error);
   vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,
                                               checker->grid.cell_count);
   if (!result)
     return NULL;
   result->counts = checker->counts;
+  result->counts.seconds = vc_now() - watch->began;
   result->stalled = checker->stalled;
   result->error = error;
   if (checker->counts.units) {

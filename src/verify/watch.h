@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   _Atomic int64_t unit; /* in hand, or -1 */
   _Atomic int64_t attempt;
+  double began; /* when the unit was first started, by vc_now */
   int death_count;
   vc_death deaths[VC_MOST_DEATHS];
 } vc_watch;

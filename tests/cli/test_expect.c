@@ -48,6 +48,16 @@ static void suggestions_turn_a_run_green_until_something_changes(void **state) {
   assert_ends(verify_expecting("mend::*"), 1, "FAILED mend::pair.other (1 of");
 }
 
+static void suggestions_can_be_appended_to_a_list_without_a_last_line_break(void **state) {
+  break_rules("values");
+  verify("values", "--results", "results");
+  expect("# vjp\nxfail('typed'),");
+  assert_status(finish_command(start_command(
+                    WORDS("/bin/sh", "-c", "\"$0\" suggest results >> known", VMAPCHECK))),
+                0);
+  assert_status(verify_expecting("values"), 0);
+}
+
 static void an_entry_for_one_dtype_hides_no_other(void **state) {
   break_rules("typed_f32 typed_f64");
   expect("xfail('typed', dtypes=['f32'])");
@@ -122,6 +132,7 @@ static void a_dry_run_lists_the_missing_rules(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(suggestions_turn_a_run_green_until_something_changes),
+      folder_test(suggestions_can_be_appended_to_a_list_without_a_last_line_break),
       folder_test(an_entry_for_one_dtype_hides_no_other),
       folder_test(an_expected_hang_fails_if_it_leaves_other_dtypes_unchecked),
       folder_test(an_entry_is_judged_only_by_all_its_cases),

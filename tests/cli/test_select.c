@@ -127,6 +127,8 @@ static void verify_runs_as_many_cases_as_select_prints(void **state) {
   assert_status(run, 0);
   assert_true(json_int_at(listed, "selected") < json_int_at(listed, "total"));
   assert_int_equal(json_int_at(run, "cases"), json_int_at(listed, "selected"));
+  assert_int_equal(json_int_at(run, "selection.selected"), json_int_at(listed, "selected"));
+  assert_int_equal(json_int_at(run, "selection.total"), json_int_at(listed, "total"));
   assert_status(run_vmapcheck("replay", json_text_at(listed, "ids.0")), 0);
 }
 
@@ -150,6 +152,22 @@ static void in_dims_and_batch_size_are_parameters(void **state) {
 static void an_op_left_with_nothing_to_compare_is_not_unverified(void **state) {
   put_text("c.json", CRITERIA("gather", "'maximum': 0"));
   assert_status(ON_GATHER("verify", "vc::neg"), 0);
+}
+
+static void a_selection_of_nothing_is_refused_unless_all_was_skipped(void **state) {
+  put_text("c.json", CRITERIA("gather", "'maximum': 0, 'num_errorifs': 0"));
+  assert_status(ON_GATHER("verify", "--json"), 2);
+  put_text("known.txt", "skip('gather')");
+  assert_status(ON_GATHER("verify", "--expect=known.txt"), 0);
+}
+
+static void every_report_says_what_was_selected(void **state) {
+  put_text("c.json", CRITERIA("gather", "'permutes': [], 'maximum': 3, 'num_errorifs': 0"));
+  assert_contains(ON_GATHER("verify", "--results=r")->out, "selected   3 of ");
+  assert_contains(run_vmapcheck("merge", "r", "--junit=/dev/stdout")->out,
+                  "<property name=\"selected\" value=\"3 of ");
+  assert_contains(run_vmapcheck("merge", "r", "--html=/dev/stdout", "--no-plot")->out,
+                  "Selected 3 of ");
 }
 
 static void a_crashing_rule_is_listed_and_then_reported(void **state) {
@@ -197,6 +215,8 @@ int main(void) {
       folder_test(a_shuffle_depends_on_its_seed_alone),
       folder_test(in_dims_and_batch_size_are_parameters),
       folder_test(an_op_left_with_nothing_to_compare_is_not_unverified),
+      folder_test(a_selection_of_nothing_is_refused_unless_all_was_skipped),
+      folder_test(every_report_says_what_was_selected),
       folder_test(a_crashing_rule_is_listed_and_then_reported),
       folder_test(shards_of_a_selection_merge_to_its_verdict),
       folder_test(listing_outlives_a_plain_call_that_crashes),

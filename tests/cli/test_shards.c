@@ -115,6 +115,16 @@ static void a_shard_with_nothing_to_compare_raises_no_alarm(void **state) {
   assert_contains(run->out, "PASSED shard 1000000 of 1000000");
 }
 
+static void one_shard_alone_reports_an_op_without_samples(void **state) {
+  const char *const *arguments = WORDS("--plugin", TEST_PLUGIN("ruleless"), "bare::unsampled");
+  int failing = 0;
+  for (int number = 1; number <= 3; number++)
+    failing += run_shard(number, 3, arguments)->status;
+  assert_int_equal(failing, 1);
+  assert_string_equal(json_text_at(merge(3, WORDS("merge", "--json")), "failures.0.kind"),
+                      "unverified");
+}
+
 static void a_shard_that_does_not_exist_is_refused(void **state) {
   static const char *const cases[][2] = {
       {"0/7", "numbered from 1 to 7"}, {"8/7", "numbered from 1 to 7"},
@@ -143,6 +153,7 @@ static void shards_of_different_plans_are_refused(void **state) {
       {"--seed=2", "its seed is 2, not 1"},
       {"--profile=default", "its profile is default, not quick"},
       {"--no-fallback", "it ran with --no-fallback"},
+      {"--prepared", "it ran with --prepared"},
       {"--shard=2/3", "it is one of 3 shards, not of 2"},
       {"abs", "it has 2 pairs of op and suite, not 1"},
       {"--suite=vjp", "it checks vc::neg [vjp] in place of vc::neg [vmap_exhaustive]"},
@@ -188,6 +199,22 @@ static void only_merge_finds_an_xfail_stale(void **state) {
   assert_contains(run->out, "known.txt:2");
 }
 
+static void merge_goes_by_the_latest_date_of_the_shards(void **state) {
+  expect("xfail('center', until='2027-03-01')");
+  run_shard(1, 2, WORDS(DEMO, "--expect=known.txt", "--today=2027-03-01"));
+  run_shard(2, 2, WORDS(DEMO, "--expect=known.txt", "--today=2027-03-02"));
+  assert_status(run_vmapcheck("merge", files[0], files[1]), 1);
+  assert_status(run_vmapcheck("merge", files[1], files[0]), 1);
+}
+
+static void an_output_never_replaces_another_file_of_the_command(void **state) {
+  expect("# nothing\n");
+  assert_refused(run_vmapcheck("verify", "neg", "--expect=known.txt", "--results=./known.txt"),
+                 "--results and --expect name the same file");
+  assert_refused(run_vmapcheck("verify", "neg", "--junit=r", "--results=r"), "the same file");
+  assert_refused(run_vmapcheck("merge", "known.txt", "--html=known.txt"), "--html and an operand");
+}
+
 static void an_interrupted_run_leaves_the_old_results(void **state) {
   put_file("r.jsonl", "old", 3);
   command *run = start_command(WORDS(VMAPCHECK, "verify", HOSTILE, "hostile::prints",
@@ -227,12 +254,15 @@ int main(void) {
       folder_test(there_may_be_more_shards_than_units),
       folder_test(shards_are_disjoint_and_of_like_size),
       folder_test(a_shard_with_nothing_to_compare_raises_no_alarm),
+      folder_test(one_shard_alone_reports_an_op_without_samples),
       folder_test(a_shard_that_does_not_exist_is_refused),
       folder_test(a_missing_or_repeated_shard_is_refused),
       folder_test(shards_of_different_plans_are_refused),
       folder_test(a_selection_is_part_of_the_plan),
       folder_test(merge_judges_by_the_expectations_of_the_shards),
       folder_test(only_merge_finds_an_xfail_stale),
+      folder_test(merge_goes_by_the_latest_date_of_the_shards),
+      folder_test(an_output_never_replaces_another_file_of_the_command),
       folder_test(an_interrupted_run_leaves_the_old_results),
       folder_test(results_that_cannot_be_written_stop_the_run_at_once),
   };

@@ -70,10 +70,17 @@ static void merged_shards_give_the_same_failures_and_grid(void **state) {
   VERIFY_QUICKLY("picky", "--html", "whole.html", "--no-plot");
   VERIFY_QUICKLY("picky", "--shard", "1/2", "--results", "1.jsonl");
   VERIFY_QUICKLY("picky", "--shard", "2/2", "--results", "2.jsonl");
-  assert_status(run_vmapcheck("merge", "1.jsonl", "2.jsonl", "--html", "merged.html"), 1);
+  assert_status(run_vmapcheck("merge", "1.jsonl", "2.jsonl", "--html", "merged.html", "--no-plot"),
+                1);
   char *whole = part_of(text_of("whole.html"), "<main>", "</main>");
   assert_contains(text_of("merged.html"), whole);
   free(whole);
+}
+
+static void merge_plots_the_ops_of_a_plugin_that_it_is_given(void **state) {
+  VERIFY_QUICKLY("--plugin", DEMO_PLUGIN, "demo::total", "--results", "r.jsonl");
+  assert_status(run_vmapcheck("merge", "r.jsonl", "--html", "r.html", "--plugin", DEMO_PLUGIN), 0);
+  assert_contains(text_of("r.html"), "aria-label=\"Times of demo::total\"");
 }
 
 static void expectations_are_shown(void **state) {
@@ -159,6 +166,7 @@ int main(void) {
       folder_test(a_third_input_gets_a_table_for_each_place),
       folder_test(of_many_inputs_the_grid_keeps_those_that_matter),
       folder_test(merged_shards_give_the_same_failures_and_grid),
+      folder_test(merge_plots_the_ops_of_a_plugin_that_it_is_given),
       folder_test(expectations_are_shown),
       folder_test(an_op_without_a_rule_is_listed),
       folder_test(verified_ops_are_timed_and_hostile_text_stays_text),

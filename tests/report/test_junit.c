@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "reports.h"
@@ -11,7 +12,7 @@ static void each_op_and_suite_is_a_testcase(void **state) {
   assert_contains(xml, "<testsuites name=\"vmapcheck\" tests=\"4\" failures=\"0\" errors=\"0\"");
   assert_contains(xml,
                   "<testsuite name=\"vjp\" tests=\"2\" failures=\"0\" errors=\"0\" skipped=\"1\"");
-  assert_contains(xml, "<testcase classname=\"vmapcheck.vjp\" name=\"vc::neg\" time=\"0\"/>");
+  assert_contains(xml, "<testcase classname=\"vmapcheck.vjp\" name=\"vc::neg\" time=\"");
   assert_contains(xml,
                   "<skipped type=\"not_applicable\" message=\"does not apply: its shape depends");
 }
@@ -25,6 +26,15 @@ static void a_wrong_rule_is_a_failure_and_a_crash_is_an_error(void **state) {
   assert_contains(xml, "<failure type=\"raises\"");
   assert_contains(xml, "<error type=\"crash\"");
   assert_contains(xml, "'markup::picky/f32/");
+}
+
+static void a_testcase_has_the_time_of_its_units_even_those_that_hung(void **state) {
+  static const char before[] = "name=\"hostile::hangs\" time=\"";
+  VERIFY_QUICKLY("--plugin", TEST_PLUGIN("hostile"), "hostile::hangs", "--timeout", "0.1",
+                 "--results", "r.jsonl");
+  assert_status(run_vmapcheck("merge", "r.jsonl", "--junit", "r.xml"), 1);
+  assert_contains(text_of("r.xml"), before);
+  assert_true(strtod(strstr(text_of("r.xml"), before) + strlen(before), NULL) >= 0.1);
 }
 
 static void expected_failures_are_skipped_and_a_stale_one_fails(void **state) {
@@ -59,7 +69,7 @@ static void an_interrupted_run_is_an_error(void **state) {
 }
 
 static void a_path_that_cannot_be_written_is_refused_before_the_run(void **state) {
-  static const char *const paths[] = {"no/such/folder.xml", ".", ""};
+  static const char *const paths[] = {"no/such/folder.xml", ".", "", "-"};
   for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
     command *run = VERIFY_QUICKLY("vc::neg", "--html", "r.html", "--junit", paths[i]);
     assert_status(run, 2);
@@ -73,6 +83,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(each_op_and_suite_is_a_testcase),
       folder_test(a_wrong_rule_is_a_failure_and_a_crash_is_an_error),
+      folder_test(a_testcase_has_the_time_of_its_units_even_those_that_hung),
       folder_test(expected_failures_are_skipped_and_a_stale_one_fails),
       folder_test(hostile_names_and_messages_stay_text),
       folder_test(an_interrupted_run_is_an_error),

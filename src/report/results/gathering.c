@@ -83,6 +83,8 @@ static bool take_header(reader *r, const json_t *line) {
   const char *fingerprint = vc_word_at(&r->reading, line, "fingerprint");
   if (!(is_first ? adopt_plan : require_same_plan)(r, &header, fingerprint))
     return false;
+  /* Shards may run on either side of midnight, and the order of the files must not matter. */
+  g->header.today = header.today > g->header.today ? header.today : g->header.today;
   if (!is_first)
     vc_arena_rewind(&g->memory, before_header);
 

@@ -11,15 +11,19 @@ enum { MOST_REPLAY_WORDS = 4096, MOST_OP_NAMES = 1000000 };
 
 static json_t *digest_json(uint64_t digest) { return json_sprintf("%016" PRIx64, digest); }
 
+static json_t *selection_json(const vc_narrowing *selection) {
+  return json_pack("{sI sI so so*}", "total", (json_int_t)selection->total, "selected",
+                   (json_int_t)selection->selected, "digest", digest_json(selection->digest),
+                   "drops_valid_cases", selection->drops_valid_cases ? json_true() : NULL);
+}
+
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
-  return json_pack("{so ss si so so so* so* so* so* so*}", "op", vc_exact_text(subject->name),
-                   "suite", task->suite->name, "samples", subject->sample_count, "dtypes",
+  return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
+                   task->suite->name, "samples", subject->sample_count, "dtypes",
                    vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
-                   task->selection_digest ? digest_json(task->selection_digest) : NULL,
-                   "drops_cases", task->drops_cases ? json_true() : NULL, "drops_valid_cases",
-                   task->drops_valid_cases ? json_true() : NULL, "inapplicable",
-                   vc_exact_text(task->inapplicable), "axes_left_out",
+                   task->selection.criteria ? selection_json(&task->selection) : NULL,
+                   "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
                    subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
 }
 
@@ -28,10 +32,11 @@ static json_t *plan_json(const vc_results_header *header) {
   json_t *tasks = json_array();
   for (int i = 0; i < header->work.task_count; i++)
     tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
-  return json_pack("{ss ss sI sb so* so}", "vmapcheck", header->release, "profile",
+  return json_pack("{ss ss sI sb sb so* so* so}", "vmapcheck", header->release, "profile",
                    first->profile->name, "seed", (json_int_t)first->seed, "no_fallback",
-                   first->no_fallback, "expectations", vc_exact_text(header->expectations), "tasks",
-                   tasks);
+                   first->no_fallback, "prepared", header->prepared, "criteria",
+                   vc_exact_text(first->selection.criteria), "expectations",
+                   vc_exact_text(header->expectations), "tasks", tasks);
 }
 
 static json_t *fingerprint_of(const json_t *plan) {
@@ -87,6 +92,14 @@ static vc_dtypes dtypes_at(vc_reading *reading, const json_t *object, const char
   return dtypes;
 }
 
+static void read_selection(vc_reading *reading, const json_t *task, vc_narrowing *selection) {
+  const json_t *object = vc_member(reading, task, "selection", JSON_OBJECT);
+  selection->total = vc_count_at(reading, object, "total", INT32_MAX);
+  selection->selected = vc_count_at(reading, object, "selected", selection->total);
+  selection->digest = digest_at(reading, object, "digest");
+  selection->drops_valid_cases = vc_flag_at(reading, object, "drops_valid_cases");
+}
+
 /* `task` comes with what all tasks share. */
 static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memory, vc_task *task,
                       vc_subject *subject) {
@@ -99,18 +112,17 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memor
   task->subject = subject;
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable", memory);
-  task->selection_digest = digest_at(reading, object, "selection");
-  task->drops_cases = vc_flag_at(reading, object, "drops_cases");
-  task->drops_valid_cases = vc_flag_at(reading, object, "drops_valid_cases");
+  read_selection(reading, object, &task->selection);
   if (!subject->name)
     return vc_refuse(reading, "a task has no \"op\"");
   return task->suite ? !reading->failed : vc_refuse(reading, "unknown suite '%s'", suite);
 }
 
-static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan) {
+static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory) {
   const char *profile = vc_word_at(reading, plan, "profile");
   vc_task task = {.seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
-                  .no_fallback = vc_flag_at(reading, plan, "no_fallback")};
+                  .no_fallback = vc_flag_at(reading, plan, "no_fallback"),
+                  .selection.criteria = text_at(reading, plan, "criteria", memory)};
   for (int i = 0; i < VC_PROFILE_COUNT; i++)
     if (strcmp(profile, vc_profiles[i].name) == 0)
       task.profile = &vc_profiles[i];
@@ -121,7 +133,7 @@ static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan) {
 
 static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory,
                        vc_results_header *header) {
-  vc_task shared = shared_by_tasks(reading, plan);
+  vc_task shared = shared_by_tasks(reading, plan, memory);
   const json_t *list = vc_member(reading, plan, "tasks", JSON_ARRAY);
   size_t count = json_array_size(list);
   if (count == 0)
@@ -176,6 +188,7 @@ bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
   header->release = text_at(reading, plan, "vmapcheck", memory);
   if (!header->release)
     return vc_refuse(reading, "the header has no plan, or the plan no \"vmapcheck\"");
+  header->prepared = vc_flag_at(reading, plan, "prepared");
   header->expectations = text_at(reading, plan, "expectations", memory);
   header->expectations_name = text_at(reading, line, "expectations_file", memory);
   if (header->expectations && !header->expectations_name)
@@ -202,7 +215,8 @@ static const char *difference_in_task(const vc_results_header *first,
       a->subject->sample_count != b->subject->sample_count ||
       a->subject->axes_left_out != b->subject->axes_left_out)
     return "another schema, other samples or other rules";
-  if (a->selection_digest != b->selection_digest || a->drops_valid_cases != b->drops_valid_cases)
+  if (a->selection.digest != b->selection.digest || a->selection.total != b->selection.total ||
+      texts_differ(a->selection.criteria, b->selection.criteria))
     return "another selection of cases";
   if (a->subject->dtypes != b->subject->dtypes || texts_differ(a->inapplicable, b->inapplicable))
     return "other dtypes, or other skips";
@@ -238,6 +252,8 @@ void vc_put_difference(vc_writer *writer, const vc_results_header *first,
     vc_put(writer, "its seed is %" PRIu64 ", not %" PRIu64, b->seed, a->seed);
   else if (a->no_fallback != b->no_fallback)
     vc_put(writer, "it ran %s --no-fallback", b->no_fallback ? "with" : "without");
+  else if (first->prepared != other->prepared)
+    vc_put(writer, "it ran %s --prepared", other->prepared ? "with" : "without");
   else if (texts_differ(first->expectations, other->expectations))
     vc_put(writer, "it ran with other expectations");
   else if (first->work.task_count != other->work.task_count)

@@ -1,5 +1,6 @@
 #include "report/results/lines.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,6 +37,7 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     axes = with_count(axes, vc_axis_name(axis), counts->by_axis[axis]);
+  line = vc_json_join(line, json_pack("{sf}", "seconds", round(counts->seconds * 1e6) / 1e6));
   return with_any(with_any(line, "counts", totals), "axes", axes);
 }
 
@@ -101,6 +103,7 @@ static void read_counts(vc_reading *reading, const json_t *line, vc_counts *coun
     *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
   counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
   counts->in_dims_tried = vc_amount_at(reading, totals, "in_dims_tried");
+  counts->seconds = vc_amount_at(reading, line, "seconds");
   const json_t *axes = vc_member(reading, line, "axes", JSON_OBJECT);
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     counts->by_axis[axis] = vc_count_at(reading, axes, vc_axis_name(axis), VC_MOST_CASES_IN_UNIT);

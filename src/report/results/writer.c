@@ -7,7 +7,7 @@
 
 /* Takes the line over. An error in writing shows when the file is next flushed. */
 static bool put_line(vc_results_writer *writer, json_t *line, vc_error *error) {
-  char *text = line ? json_dumps(line, JSON_COMPACT) : NULL;
+  char *text = line ? json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
   json_decref(line);
   if (!text)
     return vc_error_out_of_memory(error);

@@ -28,8 +28,7 @@ typedef struct {
 typedef struct {
   vc_listing *listing;
   listed_unit *units;
-  vc_key digest;
-  bool drops_cases, drops_valid_cases;
+  vc_narrowing kept;
 } listed_task;
 
 struct vc_listing {
@@ -236,14 +235,16 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
       chosen = vc_add_candidate(&list, c);
   }
   chosen = chosen && vc_choose(&list, shuffle_seed);
+  vc_narrowing *kept = &listed->kept;
+  kept->total = (int64_t)list.count;
   for (size_t i = 0; i < list.count; i++) {
     const vc_candidate *c = list.items[i];
-    counts->listed++;
-    counts->taken += c->is_taken;
-    listed->digest += c->is_taken ? c->id : 0;
-    listed->drops_cases = listed->drops_cases || !c->is_taken;
-    listed->drops_valid_cases = listed->drops_valid_cases || (!c->is_taken && !c->is_invalid);
+    kept->selected += c->is_taken;
+    kept->digest += c->is_taken ? c->id : 0;
+    kept->drops_valid_cases = kept->drops_valid_cases || (!c->is_taken && !c->is_invalid);
   }
+  counts->listed += kept->total;
+  counts->taken += kept->selected;
   vc_candidates_free(&list);
   for (int i = 0; i < vc_unit_count(task); i++)
     chosen = chosen && note_choice(listing, &listed->units[i]);
@@ -273,13 +274,12 @@ void vc_get_taken_ids(const vc_listing *listing, const char **ids) {
         *ids++ = vc_candidate_id(c);
 }
 
-void vc_narrow_tasks(vc_listing *listing, vc_task *tasks) {
+void vc_narrow_tasks(vc_listing *listing, const char *criteria, vc_task *tasks) {
   drop_spool(listing);
   for (int i = 0; i < listing->task_count; i++) {
     tasks[i].follow = run_unit;
     tasks[i].follower = &listing->listed[i];
-    tasks[i].selection_digest = listing->listed[i].digest | 1;
-    tasks[i].drops_cases = listing->listed[i].drops_cases;
-    tasks[i].drops_valid_cases = listing->listed[i].drops_valid_cases;
+    tasks[i].selection = listing->listed[i].kept;
+    tasks[i].selection.criteria = criteria;
   }
 }

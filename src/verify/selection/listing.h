@@ -31,6 +31,6 @@ void vc_get_taken_ids(const vc_listing *listing, const char **ids);
 
 /* After the choice: has the tasks that were listed run only what was taken, for as long as the
  * listing lasts. The ids are gone afterwards. */
-void vc_narrow_tasks(vc_listing *listing, vc_task *tasks);
+void vc_narrow_tasks(vc_listing *listing, const char *criteria, vc_task *tasks);
 
 #endif
