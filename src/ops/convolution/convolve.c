@@ -5,16 +5,23 @@
 #include "ops/linalg/multiply.h"
 #include "tensor/parallel.h"
 
+enum {
+  /* The most outputs in a band: as a rule, and where threads have to share an image. */
+  BAND_PIXELS = 256,
+  SHARED_BAND_PIXELS = 64,
+  WIDEST_VECTOR = 64, /* in bytes */
+};
+
 typedef struct {
   vc_convolution convolution;
   vc_convolve_fn *kernel;
-  char *patches;
-  int64_t patch_bytes; /* for each thread */
+  char *scratch;
+  int64_t scratch_bytes; /* for each thread */
 } shared_job;
 
 static void convolve_range(int64_t begin, int64_t end, int thread, void *user) {
   const shared_job *job = user;
-  job->kernel(&job->convolution, begin, end, job->patches + thread * job->patch_bytes);
+  job->kernel(&job->convolution, begin, end, job->scratch + thread * job->scratch_bytes);
 }
 
 static void make_row_major_after(vc_ctx *c, vc_array *array, int leading_axes) {
@@ -30,29 +37,56 @@ static void make_row_major_after(vc_ctx *c, vc_array *array, int leading_axes) {
     vc_array_copy(array, &original);
 }
 
-/* `product` is the work for one group of one image, which the kernel does in `parts`. */
-static void share_parts(vc_ctx *c, shared_job *job, vc_matrix_run product, int64_t parts) {
-  const vc_convolution *convolution = &job->convolution;
-  int64_t products = convolution->groups * convolution->out.shape[0];
-  int threads = (int)vc_smaller(vc_threads_for_products(c, &product, products), products * parts);
+static int64_t product_count(const vc_convolution *convolution) {
+  return convolution->groups * convolution->out.shape[0];
+}
+
+/* The kernel does one group of one image in `parts`, with `rows` of scratch memory. */
+static void share_parts(vc_ctx *c, shared_job *job, int threads, int64_t parts, int64_t rows,
+                        int64_t row_bytes) {
+  parts *= product_count(&job->convolution);
+  threads = (int)vc_smaller(threads, parts);
   make_row_major_after(c, &job->convolution.weight, 1);
-  int64_t patch_rows = vc_channels_at_a_time(convolution) * vc_filter_taps(convolution);
-  job->patches = vc_scratch(c, patch_rows, (size_t)threads * VC_PATCH_BYTES);
+  job->scratch = vc_scratch(c, rows, (size_t)(threads * row_bytes));
   if (vc_failed(c))
     return;
-  job->patch_bytes = patch_rows * VC_PATCH_BYTES;
-  vc_parallel_for(threads, products * parts, 1, convolve_range, job);
+  job->scratch_bytes = rows * row_bytes;
+  vc_parallel_for(threads, parts, 1, convolve_range, job);
+}
+
+static int64_t whole_vectors(int64_t bytes) {
+  return vc_divide_up(bytes, WIDEST_VECTOR) * WIDEST_VECTOR;
+}
+
+/* Its size changes no bit of the result. */
+static vc_band choose_band(const vc_convolution *convolution, int threads) {
+  const vc_window *vertical = &convolution->vertical;
+  int64_t size = vc_dtype_table[convolution->out.dtype].size;
+  int64_t pixels = product_count(convolution) < threads ? SHARED_BAND_PIXELS : BAND_PIXELS;
+  vc_band band = {
+      .columns = vc_smaller(convolution->horizontal.outputs, pixels),
+      .channels = vc_smaller(convolution->channels, vc_channels_at_a_time(convolution)),
+  };
+  band.rows = vc_smaller(pixels / band.columns, vertical->outputs);
+  band.tap_rows = vertical->stride == 1 ? vc_smaller(vertical->dilation, band.rows) : band.rows;
+  int64_t rows = band.rows + (vertical->taps - 1) * band.tap_rows;
+  band.strip = (whole_vectors(rows * band.columns * size) + WIDEST_VECTOR) / size;
+  return band;
 }
 
 void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
   vc_dtype dtype = convolution->out.dtype;
   shared_job job = {.convolution = *convolution,
-                    .kernel = VC_KERNELS(c, vc_convolutions)->panels[dtype]};
+                    .kernel = VC_KERNELS(c, vc_convolutions)->bands[dtype]};
   vc_matrix_run product = {.rows = convolution->filters,
                            .columns = vc_output_pixels(convolution),
                            .depth = convolution->channels * vc_filter_taps(convolution)};
-  int64_t plane_bytes = product.columns * vc_dtype_table[dtype].size;
-  share_parts(c, &job, product, vc_divide_up(plane_bytes, VC_CONVOLUTION_PANEL_BYTES));
+  int threads = vc_threads_for_products(c, &product, product_count(convolution));
+  job.convolution.band = choose_band(convolution, threads);
+  int64_t strip_bytes = job.convolution.band.strip * vc_dtype_table[dtype].size;
+  int64_t list_bytes = whole_vectors(convolution->vertical.taps * (int64_t)sizeof(int64_t));
+  share_parts(c, &job, threads, vc_band_count(&job.convolution), vc_strip_count(&job.convolution),
+              strip_bytes + list_bytes);
 }
 
 void vc_convolve_transposed(vc_ctx *c, const vc_convolution *convolution) {
@@ -62,7 +96,10 @@ void vc_convolve_transposed(vc_ctx *c, const vc_convolution *convolution) {
                            .columns = vc_input_pixels(convolution),
                            .depth = convolution->channels};
   make_row_major_after(c, &job.convolution.input, 2);
-  share_parts(c, &job, product, vc_transposed_blocks(convolution));
+  share_parts(c, &job, vc_threads_for_products(c, &product, product_count(convolution)),
+              vc_transposed_blocks(convolution),
+              vc_channels_at_a_time(convolution) * vc_filter_taps(convolution),
+              VC_TRANSPOSED_PATCH_BYTES);
 }
 
 static double element_at(const vc_array *array, int64_t i, int64_t j, int64_t row, int64_t column) {

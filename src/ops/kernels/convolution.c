@@ -27,6 +27,33 @@ static int64_t tap_index(const vc_window *window, int64_t steps, int64_t tap) {
   return steps * window->stride - window->padding + tap * window->dilation;
 }
 
+/* The outputs of one band. Those at the bottom or the right may be fewer than in the others. */
+typedef struct {
+  int64_t y;
+  int64_t x;
+  int64_t rows;
+  int64_t columns;
+} region;
+
+static region region_of(const vc_convolution *job, int64_t band) {
+  int64_t across = vc_divide_up(job->horizontal.outputs, job->band.columns);
+  int64_t y = band / across * job->band.rows;
+  int64_t x = band % across * job->band.columns;
+  return (region){y, x, vc_smaller(job->vertical.outputs - y, job->band.rows),
+                  vc_smaller(job->horizontal.outputs - x, job->band.columns)};
+}
+
+/* Where in the strips each element of a filter finds its inputs. */
+static void list_patch_rows(const vc_convolution *job, int64_t *offsets) {
+  vc_band band = job->band;
+  int64_t height = job->vertical.taps;
+  int64_t width = job->horizontal.taps;
+  for (int64_t channel = 0; channel < band.channels; channel++)
+    for (int64_t i = 0; i < height; i++)
+      for (int64_t j = 0; j < width; j++)
+        *offsets++ = (channel * width + j) * band.strip + i * band.tap_rows * band.columns;
+}
+
 #define VC_TYPE f32
 #include "convolution.inc"
 #include "convolution_transposed.inc"
@@ -36,6 +63,6 @@ static int64_t tap_index(const vc_window *window, int64_t steps, int64_t tap) {
 #include "convolution_transposed.inc"
 
 const vc_convolution_kernels VC_THIS_ISA(vc_convolutions) = {
-    .panels = {[VC_F32] = convolve_panels_f32, [VC_F64] = convolve_panels_f64},
+    .bands = {[VC_F32] = convolve_bands_f32, [VC_F64] = convolve_bands_f64},
     .transposed = {[VC_F32] = spread_blocks_f32, [VC_F64] = spread_blocks_f64},
 };

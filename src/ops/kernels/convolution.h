@@ -1,4 +1,4 @@
-/* Convolution, as products of the filters with panels of image patches. */
+/* Convolution, as products of the filters with image patches. */
 #ifndef VC_OPS_KERNELS_CONVOLUTION_H
 #define VC_OPS_KERNELS_CONVOLUTION_H
 
@@ -17,6 +17,18 @@ typedef struct {
   int64_t dilation;
 } vc_window;
 
+/* A band is some whole rows of outputs, or part of one row, for every filter of one group of one
+ * image. For each channel and horizontal tap, the inputs that it needs are copied into a strip,
+ * whose rows are as long as the band's. Each vertical tap reads as many of these rows as the band
+ * has. With a stride of 1 most are the same for neighbouring taps, and are copied only once. */
+typedef struct {
+  int64_t rows;
+  int64_t columns;
+  int64_t channels; /* whose strips are held at one time */
+  int64_t tap_rows; /* of a strip, from where one vertical tap begins to where the next does */
+  int64_t strip;    /* its elements: whole vectors, with one to spare */
+} vc_band;
+
 /* For the kernels, no extent is 0. */
 typedef struct {
   vc_array input; /* [images, groups * channels, height, width] */
@@ -29,18 +41,17 @@ typedef struct {
   int64_t filters;  /* in each group */
   vc_window vertical;
   vc_window horizontal;
+  vc_band band; /* chosen by vc_convolve */
 } vc_convolution;
-
-/* A panel is this many bytes of adjacent outputs, for every filter of one group of one image. */
-enum { VC_CONVOLUTION_PANEL_BYTES = 256 };
 
 /* Computes the parts from `begin` up to `end`, counted by group, then image, then position.
  * `weight` must be row-major after its first axis. */
 typedef void vc_convolve_fn(const vc_convolution *convolution, int64_t begin, int64_t end,
-                            void *patches);
+                            void *scratch);
 
 typedef struct {
-  vc_convolve_fn *panels[VC_RUNTIME_DTYPE_COUNT];
+  /* `scratch` is room for the strips, then an int64_t for each tap of their channels. */
+  vc_convolve_fn *bands[VC_RUNTIME_DTYPE_COUNT];
   /* Its parts are blocks of whole output planes. The planes of `input` must be row-major. */
   vc_convolve_fn *transposed[VC_RUNTIME_DTYPE_COUNT];
 } vc_convolution_kernels;
@@ -53,6 +64,16 @@ static inline int64_t vc_filter_taps(const vc_convolution *convolution) {
 static inline int64_t vc_channels_at_a_time(const vc_convolution *convolution) {
   enum { MOST_PATCH_ROWS = 80 };
   return vc_larger(MOST_PATCH_ROWS / vc_filter_taps(convolution), 1);
+}
+
+static inline int64_t vc_strip_count(const vc_convolution *convolution) {
+  return convolution->band.channels * convolution->horizontal.taps;
+}
+
+/* For one group of one image. */
+static inline int64_t vc_band_count(const vc_convolution *convolution) {
+  return vc_divide_up(convolution->vertical.outputs, convolution->band.rows) *
+         vc_divide_up(convolution->horizontal.outputs, convolution->band.columns);
 }
 
 /* For one group of one image. */
@@ -68,8 +89,12 @@ static inline int64_t vc_output_pixels(const vc_convolution *convolution) {
   return convolution->vertical.outputs * convolution->horizontal.outputs;
 }
 
-/* `patches` is room for this many bytes for each tap of that many channels. */
-enum { VC_PATCH_BYTES = VC_CONVOLUTION_PANEL_BYTES + 64 };
+/* The transpose takes a panel of adjacent inputs at a time. Its `scratch` is room for a patch for
+ * each tap of vc_channels_at_a_time filters. */
+enum {
+  VC_TRANSPOSED_PANEL_BYTES = 256,
+  VC_TRANSPOSED_PATCH_BYTES = VC_TRANSPOSED_PANEL_BYTES + 64
+};
 
 VC_DECLARE_KERNELS(vc_convolution_kernels, vc_convolutions);
 

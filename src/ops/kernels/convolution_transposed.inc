@@ -1,5 +1,7 @@
 /* The transpose of convolution.inc. A product turns a panel of inputs into patches, which are then
  * added to the outputs. No zero is put between the inputs, so a stride costs no multiplications. */
+#define PANEL_COLUMNS (VC_TRANSPOSED_PANEL_BYTES / (int64_t)sizeof(ELEMENT))
+#define PATCH_STRIDE (VC_TRANSPOSED_PATCH_BYTES / (int64_t)sizeof(ELEMENT))
 
 /* Adds a row of patches, for each filter, to outputs that are a stride apart. */
 VC_INLINE void VC_TYPED(add_tap)(const vc_convolution *job, ELEMENT *to, const ELEMENT *from,
@@ -83,7 +85,7 @@ static void VC_TYPED(spread_block)(const vc_convolution *job, int64_t group, int
   for (int64_t pixel = 0; pixel < vc_input_pixels(job); pixel += PANEL_COLUMNS) {
     run.columns = vc_smaller(vc_input_pixels(job) - pixel, PANEL_COLUMNS);
     run.b = (vc_matrices){input + pixel, 0, strides[1], 1};
-    VC_TYPED(vc_multiply_tiles)(&run, false);
+    VC_TYPED(vc_multiply_tiles)(&run);
     VC_TYPED(add_panel)(job, planes.out.data, patches, planes.rows, pixel, run.columns);
   }
 }

@@ -1,10 +1,4 @@
-/* Products of floats: four kernels, and the choice between them. */
-
-/* Tiles, for any shape and strides. */
-
-static void VC_TYPED(multiply_tiles)(const vc_matrix_run *run) {
-  VC_TYPED(vc_multiply_tiles)(run, false);
-}
+/* Products of floats: three kernels for special shapes, and the choice between them and tiles. */
 
 /* Dots, where b is one column, and it and the rows of a hold adjacent elements. */
 
@@ -153,5 +147,5 @@ static vc_product_fn *VC_TYPED(choose)(const vc_matrix_run *run) {
     return VC_TYPED(multiply_dots);
   if (run->a.step == 1 && run->b.step == 1 && run->columns < WIDTH && run->depth <= ACROSS_DEPTH)
     return VC_TYPED(multiply_across);
-  return VC_TYPED(multiply_tiles);
+  return VC_TYPED(vc_multiply_tiles);
 }

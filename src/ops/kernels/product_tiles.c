@@ -5,23 +5,61 @@
 #include "ops/kernels/shuffle.h"
 
 enum {
-  /* A panel is the part of b that stays in the level-1 cache while rows of a go by. It is as wide
-   * as the widest tile: AVX-512 has 32 registers, and the others 16. */
+  /* A panel is the part of b that stays in the cache while rows of a go by. It is as wide as the
+   * widest tile: AVX-512 has 32 registers, and the others 16. */
   PANEL_VECTORS = VC_VECTOR_BYTES == 64 ? 4 : 2,
-  PANEL_DEPTH = 128,
+  PANEL_DEPTH = 256,
   /* The height of the tallest tile of one vector, and of several. */
   TALLEST = 8,
   TALLEST_WIDE = 6,
   /* The rows of a that meet each panel, few enough to stay in the level-2 cache. */
-  BLOCK_ROWS = 240,
-  /* With this many, it pays to copy a panel whose rows are SPREAD_BYTES or more apart. */
-  PACKING_ROWS = 48,
-  SPREAD_BYTES = 512,
+  BLOCK_ROWS = 576,
+  /* With this many, it pays to copy a panel out of a wider matrix. */
+  PACKING_ROWS = 96,
+  /* Narrower tiles have no instructions to spare for fetching ahead. */
+  FETCHING_VECTORS = 3,
+  /* The largest b to fetch while the product before it is computed. */
+  FETCHED_BYTES = 256 << 10,
+  CACHE_LINE = 64,
 };
 
-/* The run gives the depth, the columns and the strides. */
-typedef void tile_fn(const vc_matrix_run *run, const void *a, const void *b, void *out,
-                     bool accumulate);
+/* Memory that is fetched into the cache a little at a time: a step, in bytes, for each term of a
+ * tile's sums. The address is a guess, and need not be valid. */
+typedef struct {
+  uintptr_t address;
+  uintptr_t step;
+} lookahead;
+
+/* Products in which b is one panel. */
+typedef struct {
+  vc_matrix_run run;
+  const int64_t *b_rows; /* where each row of b begins, in place of a stride */
+  bool accumulate;
+  lookahead next_b;
+} panel;
+
+/* Tiles of one size, evenly spaced. The steps are in elements. */
+typedef struct {
+  int64_t count;
+  const void *a;
+  const void *b;
+  void *out;
+  int64_t a_step;
+  int64_t b_step;
+  int64_t out_step;
+} tile_series;
+
+typedef void tile_fn(panel *job, const tile_series *tiles);
+
+/* Hides where an address came from. Left to itself, gcc keeps a register for each load in a tile's
+ * loop, runs out of them, and spills. */
+#define HIDE_ORIGIN(address) __asm__("" : "+r"(address))
+
+VC_INLINE void fetch(lookahead *next) {
+  __builtin_prefetch((const void *)next->address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
+  next->address += next->step;
+  HIDE_ORIGIN(next->address);
+}
 
 /* With sanitizers, a copy of the loops for each size of tile takes clang half a minute to build. */
 #if defined(__has_feature)
@@ -45,7 +83,9 @@ typedef void tile_fn(const vc_matrix_run *run, const void *a, const void *b, voi
 #endif
 
 #define VC_TYPE f32
+#include "product_tile.inc"
 #include "product_tiles.inc"
 #undef VC_TYPE
 #define VC_TYPE f64
+#include "product_tile.inc"
 #include "product_tiles.inc"

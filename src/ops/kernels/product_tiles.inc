@@ -1,59 +1,57 @@
-/* Only AVX-512 has partial stores that cost no more than whole ones. */
-VC_INLINE void VC_TYPED(store_sum)(ELEMENT *to, VECTOR sum, int64_t count, bool accumulate) {
-  if (VC_VECTOR_BYTES < 64 && count == WIDTH)
-    STORE(to, accumulate ? LOAD(to) + sum : sum);
-  else
-    STORE_FIRST(to, accumulate ? LOAD_FIRST(to, count) + sum : sum, count);
+/* Cutting products into panels, and panels into tiles. */
+
+static void VC_TYPED(multiply_series)(panel *job, int64_t height, const tile_series *tiles) {
+#define LIST_TILE(height, vectors) [vectors][height] = VC_TYPED(tiles_##height##_##vectors),
+  static tile_fn *const table[PANEL_VECTORS + 1][TALLEST + 1] = {EACH_TILE(LIST_TILE)};
+  table[(job->run.columns + WIDTH - 1) / WIDTH][height](job, tiles);
 }
 
-COPIED_FOR_EACH_TILE void VC_TYPED(tile)(const vc_matrix_run *run, const ELEMENT *a,
-                                         const ELEMENT *b, ELEMENT *out, bool accumulate,
-                                         int height, int vectors) {
-  int64_t last = run->columns - (vectors - 1) * WIDTH;
-  VECTOR sums[TALLEST][PANEL_VECTORS];
-  for (int i = 0; i < height; i++)
-    for (int v = 0; v < vectors; v++)
-      sums[i][v] = (VECTOR){0};
-  for (int64_t k = 0; k < run->depth; k++) {
-    VECTOR row[PANEL_VECTORS];
-    for (int v = 0; v < vectors; v++) {
-      const ELEMENT *from = b + k * run->b.row_stride + v * WIDTH;
-      bool is_whole = v < vectors - 1 || (VC_VECTOR_BYTES == 16 && last == WIDTH);
-      row[v] = is_whole ? LOAD(from) : LOAD_FIRST(from, last);
-    }
-    const ELEMENT *column = a + k * run->a.column_stride;
-    for (int i = 0; i < height; i++)
-      for (int v = 0; v < vectors; v++)
-        sums[i][v] = FMA(SPLAT(column[i * run->a.row_stride]), row[v], sums[i][v]);
-  }
-  int64_t out_stride = run->out.row_stride;
-#pragma GCC unroll 8
-  for (int i = 0; i < height; i++)
-#pragma GCC unroll 4
-    for (int v = 0; v < vectors; v++) {
-      int64_t count = v < vectors - 1 ? WIDTH : last;
-      VC_TYPED(store_sum)(out + i * out_stride + v * WIDTH, sums[i][v], count, accumulate);
-    }
+/* Goes down one matrix from `row`. */
+VC_INLINE void VC_TYPED(multiply_down)(panel *job, int64_t matrix, int64_t row, int64_t height,
+                                       int64_t count) {
+  const vc_matrix_run *run = &job->run;
+  tile_series tiles = {
+      .count = count,
+      .a = AT(run->a, matrix, row, 0),
+      .b = AT(run->b, matrix, 0, 0),
+      .out = AT(run->out, matrix, row, 0),
+      .a_step = height * run->a.row_stride,
+      .out_step = height * run->out.row_stride,
+  };
+  if (count > 0)
+    VC_TYPED(multiply_series)(job, height, &tiles);
 }
 
-#define DEFINE_TILE(height, vectors)                                                               \
-  static void VC_TYPED(tile_##height##_##vectors)(const vc_matrix_run *run, const void *a,         \
-                                                  const void *b, void *out, bool accumulate) {     \
-    VC_TYPED(tile)(run, a, b, out, accumulate, height, vectors);                                   \
+/* The rows are shared evenly between the tiles, since a low one has too few sums to keep busy. */
+static void VC_TYPED(multiply_panel)(panel *job) {
+  const vc_matrix_run *run = &job->run;
+  int64_t count = run->columns <= WIDTH ? vc_divide_up(run->rows, TALLEST)
+                                        : vc_divide_up(run->rows, TALLEST_WIDE);
+  if (count == 1) {
+    tile_series one_each = {run->count,  run->a.data, run->b.data,  run->out.data,
+                            run->a.step, run->b.step, run->out.step};
+    VC_TYPED(multiply_series)(job, run->rows, &one_each);
+    return;
   }
-EACH_TILE(DEFINE_TILE)
+  int64_t height = run->rows / count;
+  int64_t taller = run->rows % count;
+  for (int64_t matrix = 0; matrix < run->count; matrix++) {
+    VC_TYPED(multiply_down)(job, matrix, 0, height + 1, taller);
+    VC_TYPED(multiply_down)(job, matrix, taller * (height + 1), height, count - taller);
+    if (run->count > 1)
+      job->next_b.address = (uintptr_t)AT(run->b, matrix, 0, 0) + 2 * run->b.step * sizeof(ELEMENT);
+  }
+}
 
-/* For a b of at most PANEL_VECTORS vectors in a row, whose elements are adjacent. */
-static void VC_TYPED(multiply_panel)(const vc_matrix_run *run, bool accumulate) {
-#define LIST_TILE(height, vectors) [vectors][height] = VC_TYPED(tile_##height##_##vectors),
-  static tile_fn *const tiles[PANEL_VECTORS + 1][TALLEST + 1] = {EACH_TILE(LIST_TILE)};
-  int64_t vectors = vc_divide_up(run->columns, WIDTH);
-  int64_t height = vectors == 1 ? TALLEST : TALLEST_WIDE;
-  for (int64_t matrix = 0; matrix < run->count; matrix++)
-    for (int64_t row = 0; row < run->rows; row += height)
-      tiles[vectors][vc_smaller(run->rows - row, height)](run, AT(run->a, matrix, row, 0),
-                                                          AT(run->b, matrix, 0, 0),
-                                                          AT(run->out, matrix, row, 0), accumulate);
+void VC_TYPED(vc_multiply_listed_rows)(const vc_matrix_run *run, const int64_t *b_rows,
+                                       bool accumulate) {
+  panel job = {*run, b_rows, accumulate, {(uintptr_t)run->b.data, 0}};
+  for (int64_t column = 0; column < run->columns; column += PANEL_VECTORS * WIDTH) {
+    job.run.columns = vc_smaller(run->columns - column, PANEL_VECTORS * WIDTH);
+    job.run.b.data = (ELEMENT *)run->b.data + column;
+    job.run.out.data = AT(run->out, 0, 0, column);
+    VC_TYPED(multiply_panel)(&job);
+  }
 }
 
 static void VC_TYPED(pack_columns)(ELEMENT *to, int64_t stride, vc_matrices b, int64_t rows,
@@ -93,37 +91,60 @@ static vc_matrices VC_TYPED(pack)(ELEMENT *to, vc_matrices b, int64_t rows, int6
   return (vc_matrices){to, 0, stride, 1};
 }
 
-/* Multiplies as many matrices and rows as `panel` has, starting at `matrix` and `row`. */
-static void VC_TYPED(multiply_block)(const vc_matrix_run *run, vc_matrix_run *panel, int64_t matrix,
-                                     int64_t row, bool packs, bool accumulate) {
+/* Multiplies as many matrices and rows as `job` has, starting at `matrix` and `row`. */
+static void VC_TYPED(multiply_block)(const vc_matrix_run *run, panel *job, int64_t matrix,
+                                     int64_t row, bool packs) {
   VECTOR packed[PANEL_DEPTH * PANEL_VECTORS];
+  int64_t b_rows[PANEL_DEPTH];
+  job->b_rows = b_rows;
+  vc_matrix_run *part = &job->run;
   for (int64_t k = 0; k < run->depth; k += PANEL_DEPTH) {
-    panel->depth = vc_smaller(run->depth - k, PANEL_DEPTH);
-    panel->a.data = AT(run->a, matrix, row, k);
+    int64_t depth = part->depth = vc_smaller(run->depth - k, PANEL_DEPTH);
+    part->a.data = AT(run->a, matrix, row, k);
+    job->accumulate = k > 0;
     for (int64_t column = 0; column < run->columns; column += PANEL_VECTORS * WIDTH) {
-      panel->columns = vc_smaller(run->columns - column, PANEL_VECTORS * WIDTH);
-      panel->out.data = AT(run->out, matrix, row, column);
-      panel->b = run->b;
-      panel->b.data = AT(run->b, matrix, k, column);
+      part->columns = vc_smaller(run->columns - column, PANEL_VECTORS * WIDTH);
+      part->out.data = AT(run->out, matrix, row, column);
+      part->b = run->b;
+      part->b.data = AT(run->b, matrix, k, column);
       if (packs)
-        panel->b = VC_TYPED(pack)((ELEMENT *)packed, panel->b, panel->depth, panel->columns);
-      VC_TYPED(multiply_panel)(panel, accumulate || k > 0);
+        part->b = VC_TYPED(pack)((ELEMENT *)packed, part->b, depth, part->columns);
+      for (int64_t i = 0, stride = part->b.row_stride; i < depth; i++)
+        b_rows[i] = i * stride;
+      VC_TYPED(multiply_panel)(job);
     }
   }
+  job->b_rows = NULL;
 }
 
-void VC_TYPED(vc_multiply_tiles)(const vc_matrix_run *run, bool accumulate) {
-  bool is_spread = run->b.row_stride * (int64_t)sizeof(ELEMENT) >= SPREAD_BYTES;
-  bool packs = run->b.column_stride != 1 || (is_spread && run->rows >= PACKING_ROWS);
+/* The pace at which the next b arrives just as this product ends, if there is a next one that can
+ * wait in the cache. Every row of tiles reads all of b, a row of a panel in each step. */
+static uintptr_t VC_TYPED(pace_of_next_b)(const vc_matrix_run *run) {
+  if (run->b.step != run->depth * run->columns ||
+      run->b.step > FETCHED_BYTES / (int64_t)sizeof(ELEMENT))
+    return 0;
+  int64_t steps = vc_divide_up(run->rows, TALLEST_WIDE);
+  int64_t bytes = vc_smaller(run->columns, PANEL_VECTORS * WIDTH) * (int64_t)sizeof(ELEMENT);
+  return vc_smaller(vc_divide_up(bytes, steps), CACHE_LINE);
+}
+
+void VC_TYPED(vc_multiply_tiles)(const vc_matrix_run *run) {
+  bool is_wide = run->b.row_stride > PANEL_VECTORS * WIDTH;
+  bool packs = run->b.column_stride != 1 || (is_wide && run->rows >= PACKING_ROWS);
   /* Products of one panel each go through together, unless each needs a copy of its own. */
   bool is_one_panel = run->depth <= PANEL_DEPTH && run->columns <= PANEL_VECTORS * WIDTH;
   int64_t group = is_one_panel && (!packs || run->b.step == 0) ? run->count : 1;
-  vc_matrix_run panel = *run;
-  panel.count = group;
+  panel job = {.run = *run};
+  job.run.count = group;
+  if (run->columns > (FETCHING_VECTORS - 1) * WIDTH)
+    job.next_b.step = VC_TYPED(pace_of_next_b)(run);
   for (int64_t matrix = 0; matrix < run->count; matrix += group) {
+    job.next_b.address = (uintptr_t)AT(run->b, matrix, 0, 0);
+    if (job.next_b.step > 0)
+      job.next_b.address += run->b.step * sizeof(ELEMENT);
     for (int64_t row = 0; row < run->rows; row += BLOCK_ROWS) {
-      panel.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
-      VC_TYPED(multiply_block)(run, &panel, matrix, row, packs, accumulate);
+      job.run.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
+      VC_TYPED(multiply_block)(run, &job, matrix, row, packs);
     }
   }
 }

@@ -124,6 +124,18 @@ static void every_attribute_matches_ref_on_any_strides(void **state) {
       check(*state, VC_INTS(2, 4, 5, 19), VC_INTS(6, 2, 2, 3), cases[i], kind);
 }
 
+static void images_of_several_bands_match_ref(void **state) {
+  const attributes cases[] = {padded,
+                              {{1, 2}, {2, 1}, {2, 1}, 1},
+                              {{1, 1}, {9, 0}, {9, 1}, 1},
+                              {{2, 2}, {1, 1}, {1, 1}, 1}};
+  const vc_ints inputs[] = {VC_INTS(1, 16, 16), VC_INTS(1, 17, 16), VC_INTS(1, 15, 37),
+                            VC_INTS(1, 2, 257), VC_INTS(1, 2, 530)};
+  for (int i = 0; i < VC_LENGTH(cases); i++)
+    for (int j = 0; j < VC_LENGTH(inputs); j++)
+      check(*state, inputs[j], VC_INTS(2, 1, 3, 3), cases[i], ROW_MAJOR);
+}
+
 static void deep_filters_and_threads_match_ref(void **state) {
   check(*state, VC_INTS(3, 15, 13, 12), VC_INTS(7, 15, 3, 3), padded, ROW_MAJOR);
   check(*state, VC_INTS(1, 29, 20, 21), VC_INTS(5, 29, 3, 3), plain, STEPPED);
@@ -172,6 +184,7 @@ int main(void) {
       context_test(arguments_that_do_not_fit_are_rejected),
       context_test(every_width_matches_ref),
       context_test(every_attribute_matches_ref_on_any_strides),
+      context_test(images_of_several_bands_match_ref),
       context_test(deep_filters_and_threads_match_ref),
       context_test(padding_times_infinity_is_nan),
       context_test(the_rule_matches_a_loop),

@@ -125,8 +125,9 @@ static void dots_of_every_length_match_ref(void **state) {
 
 /* Past the blocks of depth and rows, and shared between threads in each of the ways. */
 static const extents large[] = {
-    {1, 7, 128, 9},   {1, 7, 129, 9},  {1, 47, 5, 70},  {1, 241, 40, 70}, {1, 5, 130, 333},
-    {3, 50, 100, 90}, {1, 601, 70, 1}, {1201, 4, 4, 4}, {1301, 1, 16, 1}, {41, 17, 16, 18},
+    {1, 7, 256, 9},   {1, 7, 257, 9},   {1, 95, 5, 70},   {1, 577, 17, 70},
+    {1, 5, 260, 167}, {2, 96, 5, 70},   {3, 50, 100, 90}, {1, 601, 70, 1},
+    {1201, 4, 4, 4},  {1301, 1, 16, 1}, {41, 17, 16, 18},
 };
 
 static void large_products_match_ref(void **state) {
