@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "report/progress.h"
@@ -54,11 +53,10 @@ vc_run_settings vc_default_run_settings(void) {
 }
 
 const vc_profile *vc_parse_profile(const char *name) {
-  for (int i = 0; i < VC_PROFILE_COUNT; i++)
-    if (strcmp(name, vc_profiles[i].name) == 0)
-      return &vc_profiles[i];
-  vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", name);
-  return NULL;
+  const vc_profile *profile = vc_find_profile(name);
+  if (!profile)
+    vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", name);
+  return profile;
 }
 
 bool vc_succeeded(bool success, const vc_error *error) {

@@ -26,6 +26,7 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
 
 /* NULL if memory is short. */
 json_t *vc_dtypes_json(vc_dtypes dtypes);
+json_t *vc_axes_json(unsigned axes);
 json_t *vc_failure_json(const vc_failure *failure);
 json_t *vc_findings_json(const vc_findings *findings);
 

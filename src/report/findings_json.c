@@ -10,19 +10,24 @@ json_t *vc_dtypes_json(vc_dtypes dtypes) {
   return names;
 }
 
+json_t *vc_axes_json(unsigned axes) {
+  json_t *names = json_array();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    if (axes & VC_AXIS_BIT(axis))
+      names = vc_json_append(names, json_string(vc_axis_name(axis)));
+  return names;
+}
+
 json_t *vc_failure_json(const vc_failure *failure) {
   json_t *remarks = json_array();
   for (int i = 0; i < failure->remark_count; i++)
     remarks = vc_json_append(remarks, json_pack("{ss so}", "label", failure->remarks[i].label,
                                                 "text", vc_json_text(failure->remarks[i].text)));
-  json_t *axes = json_array();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    if (failure->axes & VC_AXIS_BIT(axis))
-      axes = vc_json_append(axes, json_string(vc_axis_name(axis)));
   return json_pack("{ss ss sI so so so so so so}", "kind", vc_verdict_name(failure->verdict),
                    "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks, "axes", axes, "dtypes",
+                   vc_json_text(failure->pattern), "remarks", remarks, "axes",
+                   vc_axes_json(failure->axes), "dtypes",
                    vc_dtypes_json(vc_failing_dtypes(failure)));
 }
 
@@ -108,10 +113,7 @@ json_t *vc_findings_json(const vc_findings *findings) {
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     axes = vc_json_join(
         axes, json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
-  json_t *left_out = json_array();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    if (!(vc_planned_axes(findings) & VC_AXIS_BIT(axis)))
-      left_out = vc_json_append(left_out, json_string(vc_axis_name(axis)));
+  json_t *left_out = vc_axes_json(~vc_planned_axes(findings));
   json_t *results = json_array();
   json_t *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {

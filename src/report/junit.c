@@ -1,5 +1,7 @@
 #include "report/junit.h"
 
+#include <inttypes.h>
+
 #include "report/findings.h"
 #include "report/grade.h"
 #include "report/markup.h"
@@ -74,12 +76,17 @@ static void write_case(FILE *stream, const vc_findings *findings, const vc_summa
 }
 
 static void write_selection(FILE *stream, const vc_findings *findings) {
-  vc_line selection = vc_describe_selection(findings);
-  if (selection.text[0])
-    vc_markup(stream,
-              "    <properties>\n      <property name=\"selected\" value=\"%s\"/>\n"
-              "    </properties>\n",
-              selection.text);
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (!selection.criteria)
+    return;
+  vc_markup(stream,
+            "    <properties>\n      <property name=\"selection.criteria\" value=\"%s\"/>\n",
+            selection.criteria);
+  fprintf(stream,
+          "      <property name=\"selection.total\" value=\"%" PRId64 "\"/>\n"
+          "      <property name=\"selection.selected\" value=\"%" PRId64 "\"/>\n"
+          "    </properties>\n",
+          selection.total, selection.selected);
 }
 
 /* Every op may have passed so far, and the run must still not look green. */

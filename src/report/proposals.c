@@ -90,9 +90,7 @@ static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *ver
   for (size_t i = 0; i < json_array_size(dtypes); i++)
     if (json_is_string(json_array_get(dtypes, i)))
       proposal->dtypes |= vc_dtype_named(json_string_value(json_array_get(dtypes, i)));
-  for (vc_verdict known = 0; known < VC_VERDICT_COUNT; known++)
-    if (strcmp(kind, vc_verdict_name(known)) == 0)
-      *verdict = known;
+  *verdict = vc_failure_named(kind);
   proposal->suite = vc_find_suite(suite, strlen(suite));
   return proposal->suite;
 }

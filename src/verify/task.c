@@ -1,5 +1,7 @@
 #include "verify/task.h"
 
+#include <string.h>
+
 #define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
 
 enum { ALL_AXES = AXIS(COUNT) - 1 };
@@ -28,6 +30,13 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                                .sweep = 256,
                                .large_everywhere = true},
 };
+
+const vc_profile *vc_find_profile(const char *name) {
+  for (int i = 0; i < VC_PROFILE_COUNT; i++)
+    if (strcmp(name, vc_profiles[i].name) == 0)
+      return &vc_profiles[i];
+  return NULL;
+}
 
 const char *vc_axis_name(vc_axis axis) {
   static const char *const names[VC_AXIS_COUNT] = {

@@ -67,6 +67,9 @@ typedef struct {
 enum { VC_PROFILE_QUICK, VC_PROFILE_DEFAULT, VC_PROFILE_EXHAUSTIVE, VC_PROFILE_COUNT };
 extern const vc_profile vc_profiles[VC_PROFILE_COUNT];
 
+/* NULL if there is none of that name. */
+const vc_profile *vc_find_profile(const char *name);
+
 const char *vc_axis_name(vc_axis axis);
 
 enum { VC_DEFAULT_SEED = 1 };

@@ -1,5 +1,7 @@
 #include "verify/verdict.h"
 
+#include <string.h>
+
 static const struct {
   const char *name;
   const char *headline;
@@ -31,6 +33,13 @@ static const struct {
 const char *vc_verdict_name(vc_verdict verdict) { return verdicts[verdict].name; }
 
 const char *vc_verdict_headline(vc_verdict verdict) { return verdicts[verdict].headline; }
+
+vc_verdict vc_failure_named(const char *name) {
+  vc_verdict verdict = VC_FAIL_VALUES;
+  while (verdict < VC_VERDICT_COUNT && strcmp(name, verdicts[verdict].name) != 0)
+    verdict++;
+  return verdict;
+}
 
 const char *vc_verdict_relation(vc_verdict verdict) {
   static const char *const relations[VC_VERDICT_COUNT] = {[VC_PASS_COMPARED] = "agrees with",

@@ -46,7 +46,9 @@ static inline bool vc_is_stall(vc_verdict verdict) {
 /* One word, for programs, and a phrase, for people. */
 const char *vc_verdict_name(vc_verdict verdict);
 const char *vc_verdict_headline(vc_verdict verdict);
-/* Where that phrase names vmap and the loop: what to put between two other names. Else NULL. */
+/* The failure of that name, or VC_VERDICT_COUNT. */
+vc_verdict vc_failure_named(const char *name);
+/* Where a headline names vmap and the loop: what to put between two other names. Else NULL. */
 const char *vc_verdict_relation(vc_verdict verdict);
 
 #endif

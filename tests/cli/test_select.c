@@ -88,6 +88,15 @@ static void each_key_chooses_as_documented(void **state) {
     assert_string_equal(select_from(cases[i][0], cases[i][1])->out, cases[i][2]);
 }
 
+static void a_group_has_one_rank_and_one_shape_wherever_that_is_given(void **state) {
+  static const char records[] =
+      "{'id': 'a', 'op': 'f', 'shapes': [[2]], 'args': {'s': 0}}\n"
+      "{'id': 'b', 'op': 'f', 'shapes': [[5]], 'args': {'s': 1, 'shape': [2]}}\n"
+      "{'id': 'c', 'op': 'f', 'shapes': [[5, 5]], 'args': {'s': 2, 'shape': [2]}}\n";
+  assert_string_equal(select_from(CRITERIA("f", "'permutes': [], 'maximum': 1"), records)->out,
+                      "a\nb\n");
+}
+
 static void a_mistake_gets_its_file_line_and_cause(void **state) {
   static const char *const cases[][3] = {
       {"{'g': {'selection': {'other':\r\n{'maximun': 1}}}}", "", "c.json:2: unknown key 'maximun'"},
@@ -165,7 +174,7 @@ static void every_report_says_what_was_selected(void **state) {
   put_text("c.json", CRITERIA("gather", "'permutes': [], 'maximum': 3, 'num_errorifs': 0"));
   assert_contains(ON_GATHER("verify", "--results=r")->out, "selected   3 of ");
   assert_contains(run_vmapcheck("merge", "r", "--junit=/dev/stdout")->out,
-                  "<property name=\"selected\" value=\"3 of ");
+                  "<property name=\"selection.selected\" value=\"3\"");
   assert_contains(run_vmapcheck("merge", "r", "--html=/dev/stdout", "--no-plot")->out,
                   "Selected 3 of ");
 }
@@ -210,6 +219,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tosas_own_choices_are_reproduced),
       folder_test(each_key_chooses_as_documented),
+      folder_test(a_group_has_one_rank_and_one_shape_wherever_that_is_given),
       folder_test(a_mistake_gets_its_file_line_and_cause),
       folder_test(verify_runs_as_many_cases_as_select_prints),
       folder_test(a_shuffle_depends_on_its_seed_alone),

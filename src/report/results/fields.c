@@ -141,14 +141,6 @@ const char *vc_word_at(vc_reading *reading, const json_t *object, const char *ke
   return member ? json_string_value(member) : "";
 }
 
-json_t *vc_axis_names(unsigned axes) {
-  json_t *names = json_array();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    if (axes & VC_AXIS_BIT(axis))
-      names = vc_json_append(names, json_string(vc_axis_name(axis)));
-  return names;
-}
-
 unsigned vc_axes_at(vc_reading *reading, const json_t *object, const char *key) {
   enum { MOST_AXES = 256 };
   const json_t *names = vc_strings_at(reading, object, key, MOST_AXES);

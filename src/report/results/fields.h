@@ -42,8 +42,7 @@ const char *vc_keep_text(vc_reading *reading, const json_t *string, vc_arena *me
 #define VC_READ_TEXT(reading, object, key, buffer)                                                 \
   vc_copy_text(vc_member(reading, object, key, JSON_STRING), buffer, sizeof(buffer))
 
-/* A set of axes as the list of their names, and back. Names that are not known are passed over. */
-json_t *vc_axis_names(unsigned axes);
+/* The reverse of vc_axes_json. Names that are not known are passed over. */
 unsigned vc_axes_at(vc_reading *reading, const json_t *object, const char *key);
 
 #endif

@@ -24,7 +24,7 @@ static json_t *task_json(const vc_task *task, uint64_t digest) {
                    vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
                    task->selection.criteria ? selection_json(&task->selection) : NULL,
                    "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
-                   subject->axes_left_out ? vc_axis_names(subject->axes_left_out) : NULL);
+                   subject->axes_left_out ? vc_axes_json(subject->axes_left_out) : NULL);
 }
 
 static json_t *plan_json(const vc_results_header *header) {
@@ -120,12 +120,10 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memor
 
 static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory) {
   const char *profile = vc_word_at(reading, plan, "profile");
-  vc_task task = {.seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
+  vc_task task = {.profile = vc_find_profile(profile),
+                  .seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
                   .no_fallback = vc_flag_at(reading, plan, "no_fallback"),
                   .selection.criteria = text_at(reading, plan, "criteria", memory)};
-  for (int i = 0; i < VC_PROFILE_COUNT; i++)
-    if (strcmp(profile, vc_profiles[i].name) == 0)
-      task.profile = &vc_profiles[i];
   if (!task.profile)
     vc_refuse(reading, "unknown profile '%s'", profile);
   return task;

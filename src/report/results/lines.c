@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/findings.h"
 #include "verify/unit.h"
 
 enum { NAME_SIZE = sizeof((vc_argument_names *)0)->of[0] };
@@ -73,7 +74,7 @@ json_t *vc_failure_line(vc_work work, vc_unit unit, const vc_failure *failure) {
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
-                                      vc_axis_names(failure->axes), "needs",
+                                      vc_axes_json(failure->axes), "needs",
                                       vc_trait_names(&failure->needs), "always",
                                       vc_trait_names(&failure->always), "sometimes",
                                       vc_trait_names(&failure->sometimes)));
@@ -153,9 +154,9 @@ vc_unit_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype d
 
 static vc_verdict kind_of(vc_reading *reading, const json_t *line) {
   const char *kind = vc_word_at(reading, line, "kind");
-  for (vc_verdict verdict = 0; verdict < VC_VERDICT_COUNT; verdict++)
-    if (vc_is_failure(verdict) && strcmp(kind, vc_verdict_name(verdict)) == 0)
-      return verdict;
+  vc_verdict verdict = vc_failure_named(kind);
+  if (verdict < VC_VERDICT_COUNT)
+    return verdict;
   vc_refuse(reading, "unknown kind of failure '%s'", kind);
   return VC_FAIL_VALUES;
 }

@@ -44,9 +44,11 @@ static vc_key share_in_group(const vc_test *test, vc_key name, vc_key value) {
 /* A sum, since the order of the arguments makes no difference. */
 static vc_key group_of(const vc_selection_config *config, const vc_test *test) {
   vc_key sum = share_in_group(test, config->dtype, test->dtype) +
+               share_in_group(test, config->rank, test->rank) +
                share_in_group(test, config->shape, value_of(config, test, config->shape));
   for (int i = 0; i < test->argument_count; i++)
-    sum += share_in_group(test, test->arguments[i].name, ~test->arguments[i].value);
+    if (test->arguments[i].name != config->shape)
+      sum += share_in_group(test, test->arguments[i].name, ~test->arguments[i].value);
   return sum;
 }
 

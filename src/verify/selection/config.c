@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/nearest.h"
+#include "base/text_file.h"
 #include "verify/selection/json.h"
 
 typedef struct {
@@ -202,7 +203,7 @@ static bool blame_line(const char *text, const char *place, const char *file_nam
                        vc_error *error) {
   int line = 1;
   for (const char *at = text; at < place; at++)
-    line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    line += vc_line_break_length(at) == 1;
   vc_error cause = *error;
   return vc_error_set(error, cause.kind, "%s:%d: %s", file_name, line, cause.message);
 }
