@@ -41,7 +41,8 @@ static void VC_TYPED(rescale_copies)(VC_TYPED(rescale_fn) * rescale, const vc_li
 }
 
 static void VC_TYPED(rescale_lines)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
-  if (lines->in.along == 1 && lines->out.along == 1 && lines->length >= WIDTH)
+  bool fills_its_vectors = lines->length >= 2 * WIDTH || lines->length == WIDTH;
+  if (lines->in.along == 1 && lines->out.along == 1 && fills_its_vectors)
     VC_TYPED(rescale_contiguous)(rescale, lines);
   else if (VC_TYPED(prefers_tiles)(lines))
     VC_TYPED(rescale_tiles)(rescale, lines);
