@@ -13,6 +13,9 @@
 /* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
 enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 16384 };
 
+/* With this many, one more or less makes little difference to a thread's share. */
+enum { TILES_FOR_THREAD = 16 };
+
 /* A thread has two buffers for a conversion between strided tiles, one for each operand, and then
  * those of the links. */
 enum { SPARE_BUFFER, OPERAND_BUFFERS = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };
@@ -224,7 +227,7 @@ static void map_tiles(int64_t begin, int64_t end, int thread, void *user) {
 static bool plan_staging(map_job *job) {
   if (is_copy(job))
     return job->dtypes[0] != job->dtypes[1];
-  bool any = job->mapping->links != NULL;
+  bool any = job->mapping->link_count > 1;
   for (int k = 0; k < job->walk.operand_count; k++) {
     job->is_staged[k] = needs_staging(job, k);
     any = any || job->is_staged[k];
@@ -266,7 +269,10 @@ static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   job.copy = VC_KERNELS(c, vc_copy);
   vc_plan_tiles(&job.tiling, &job.walk, sizes);
   int threads = vc_threads_for(c, job.walk.count, thread_threshold(mapping));
-  if (!plan_staging(&job) || obtain_buffers(c, &job, threads))
+  bool needs_buffers = plan_staging(&job);
+  if (!needs_buffers && !is_copy(&job) && !job.tiling.flat)
+    vc_lengthen_tiles(&job.tiling, threads > 1 ? threads * TILES_FOR_THREAD : 1);
+  if (!needs_buffers || obtain_buffers(c, &job, threads))
     vc_parallel_for(threads, job.tiling.count, 1, map_tiles, &job);
 }
 

@@ -5,6 +5,7 @@
 /* In elements. */
 enum {
   TILE_VOLUME = 2048, /* a buffer for each operand fits in the first cache */
+  LONG_TILE_VOLUME = 32768,
   SHORT_ROW = 64,
   SMALL_PLANE = 128,
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
@@ -90,6 +91,19 @@ void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
     tiling->extents[axis] = 1;
     tiling->counts[axis] = walk->shape[axis];
     tiling->count *= walk->shape[axis];
+  }
+}
+
+void vc_lengthen_tiles(vc_tiling *tiling, int64_t fewest) {
+  for (int axis = 0; axis < 2; axis++) {
+    while (tiling->counts[axis] > 1 && tiling->count >= 2 * fewest &&
+           2 * tiling->volume <= LONG_TILE_VOLUME) {
+      int64_t count = vc_divide_up(tiling->counts[axis], 2);
+      tiling->count = tiling->count / tiling->counts[axis] * count;
+      tiling->counts[axis] = count;
+      tiling->extents[axis] *= 2;
+      tiling->volume *= 2;
+    }
   }
 }
 

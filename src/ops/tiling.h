@@ -26,6 +26,10 @@ typedef struct {
  * two axes, and the outer ones may have changed places. */
 void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes);
 
+/* Joins neighbouring tiles, while at least `fewest` are left: for work that keeps none in a buffer.
+ * They must not be flat. */
+void vc_lengthen_tiles(vc_tiling *tiling, int64_t fewest);
+
 typedef void vc_tile_fn(const vc_tile *tile, void *user);
 
 /* Visits the tiles from `begin` up to `end`. */

@@ -16,6 +16,19 @@ static void pointwise_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, vo
       vc_where(c, vc_lt(c, scaled, sum), vc_exp(c, scaled), vc_mul_scalar(c, sum, vc_real(0.1)));
 }
 
+/* Differences that are squared in either way, one that is read again, and one that is not squared.
+ */
+static void squared_differences(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *first = vc_sub(c, vc_square(c, vc_sub(c, in[0], in[1])), in[0]);
+  vc_tensor *second = vc_sub(c, vc_mul(c, first, first), in[1]);
+  vc_tensor *third = vc_sub(c, vc_square(c, second), second);
+  out[0] = vc_square(c, vc_sub(c, vc_mul(c, third, in[0]), in[1]));
+}
+
+static void one_squared_difference(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_square(c, vc_sub(c, in[0], in[1]));
+}
+
 static void long_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   out[0] = in[0];
   for (int i = 0; i < 30; i++)
@@ -88,6 +101,19 @@ static void a_fused_chain_gives_the_same_bits_and_has_no_intermediates(void **st
       assert_true(prepared->schedule.peak_bytes == 0);
       vc_prepared_free(prepared);
     }
+  }
+}
+
+static void a_squared_difference_rounds_as_its_two_ops_do(void **state) {
+  vc_ctx *c = *state;
+  const vc_function functions[] = {{squared_differences, 2, 1, NULL},
+                                   {one_squared_difference, 2, 1, NULL}};
+  vc_vmap_options options = {.in_dims = VC_DIMS(0, VC_UNBATCHED)};
+  for (int64_t width = 16; width <= 80; width += 32) {
+    vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(263, width), 1),
+                       random_tensor(c, VC_F32, VC_INTS(width), 2)};
+    for (int i = 0; i < 2; i++)
+      vc_prepared_free(hold_against_vmap(c, functions[i], options, in, 0));
   }
 }
 
@@ -195,6 +221,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(tiles_cover_a_batch_that_is_no_multiple_of_them),
       context_test(a_fused_chain_gives_the_same_bits_and_has_no_intermediates),
+      context_test(a_squared_difference_rounds_as_its_two_ops_do),
       context_test(a_chain_with_too_many_leaves_is_cut),
       context_test(results_may_be_views_inputs_or_unbatched),
       context_test(memory_beyond_the_result_does_not_grow_with_the_batch),

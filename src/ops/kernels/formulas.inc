@@ -32,6 +32,7 @@ FORMULA(bitwise_xor, a ^ b)
 
 #if WITH_FLOATS
 FORMULA(div, a / b)
+FORMULA(squared_difference, (a - b) * (a - b))
 FORMULA(reciprocal, 1 / a)
 FORMULA(lerp, CHOOSE(MAGNITUDE(c) < 0.5F, a + c * (b - a), b - (1 - c) * (b - a)))
 FORMULA(round, CALL(round, a))

@@ -9,12 +9,14 @@
 #include "ops/kernels/math.h"
 #include "ops/kernels/shorthand.h"
 
-/* A broadcast element is read from a vector of its copies, at offsets that are masked to zero. One
- * loop then serves every mix of broadcast and adjacent inputs. */
+/* A broadcast element is read from a vector of its copies, at offsets that are masked to zero, and
+ * a broadcast row at offsets masked to its length. One loop then serves every mix of broadcast and
+ * adjacent inputs. */
 typedef struct {
   char *data;
   int64_t offset_mask;
   int64_t row_step;
+  int64_t ahead; /* how far on to ask for memory; only of the result and the first input */
 } vector_rows;
 
 /* The operands are the result and then, used or not, VC_FORMULA_INPUTS inputs. There is at least
@@ -53,12 +55,23 @@ static vectors_fn *const *const loops[VC_RUNTIME_DTYPE_COUNT] = {[VC_I8] = loops
                                                                  [VC_F32] = loops_f32,
                                                                  [VC_F64] = loops_f64};
 
+enum { FETCH_DISTANCE = 2048, FETCHED_ROWS = 2 };
+
 /* For each operand, a vector for each row of a band: a broadcast element's copies, or a tail. */
 enum { BAND_ROWS = 32 };
 typedef vc_vector_i8 held_vectors[1 + VC_FORMULA_INPUTS][BAND_ROWS];
 
 VC_INLINE vector_rows rows_of_held(vc_vector_i8 *vectors, int64_t row_step) {
-  return (vector_rows){(char *)vectors, 0, row_step == 0 ? 0 : VC_VECTOR_BYTES};
+  return (vector_rows){(char *)vectors, 0, row_step == 0 ? 0 : VC_VECTOR_BYTES, 0};
+}
+
+/* The processor's own prefetching falls behind a long formula, and is lost at a gap between rows.
+ */
+VC_INLINE vector_rows rows_in_place(vc_plane plane, int64_t mask, int64_t bytes, int64_t rows) {
+  int64_t ahead = bytes * rows > FETCH_DISTANCE ? FETCH_DISTANCE : 0;
+  if (rows > 1 && plane.row_step != bytes)
+    ahead = FETCHED_ROWS * plane.row_step;
+  return (vector_rows){plane.data, mask, plane.row_step, mask == -1 ? ahead : 0};
 }
 
 /* How many different rows an operand has, of `rows`. */
@@ -88,10 +101,14 @@ VC_INLINE void run_tails(vectors_fn *compute, vector_rows *operands, int input_c
     vc_store_bytes(result.data + row * result.row_step + offset, held[0][row], bytes);
 }
 
-/* Whether each row starts where the one before it would go on. */
+/* Whether the rows can be taken as one. Each operand's must either go on from each other, or all be
+ * the same row of a length that a mask can repeat. */
 VC_INLINE bool rows_join(const vc_plane *planes, int input_count, int64_t columns) {
+  int64_t bytes = columns * planes[0].column_step;
+  bool can_repeat = bytes >= VC_VECTOR_BYTES && (bytes & (bytes - 1)) == 0;
   for (int k = 0; k <= input_count; k++)
-    if (planes[k].row_step != planes[k].column_step * columns)
+    if (planes[k].row_step != planes[k].column_step * columns &&
+        !(k > 0 && can_repeat && planes[k].row_step == 0))
       return false;
   return true;
 }
@@ -105,12 +122,14 @@ VC_INLINE bool holds_vectors_for_each_row(const vc_plane *planes, int input_coun
 
 VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *planes,
                         int64_t columns, int64_t rows) {
+  int64_t size = planes[0].column_step;
+  int64_t repeating_mask = -1;
   if (rows > 1 && rows_join(planes, input_count, columns)) {
+    repeating_mask = columns * size - 1;
     columns *= rows;
     rows = 1;
   }
   vectors_fn *compute = loops[loop->dtype][loop->formula];
-  int64_t size = planes[0].column_step;
   int64_t tail = columns * size & (VC_VECTOR_BYTES - 1);
   int64_t body = columns * size - tail;
   int64_t most = holds_vectors_for_each_row(planes, input_count, tail) ? BAND_ROWS : rows;
@@ -125,8 +144,10 @@ VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *pl
     for (int k = 0; k <= input_count; k++) {
       vc_plane plane = planes[k];
       plane.data += first * plane.row_step;
-      operands[k] = k > 0 && plane.column_step == 0 ? spread(plane, size, band, held[k])
-                                                    : (vector_rows){plane.data, -1, plane.row_step};
+      int64_t mask = plane.row_step == 0 ? repeating_mask : -1;
+      operands[k] = k > 0 && plane.column_step == 0
+                        ? spread(plane, size, band, held[k])
+                        : rows_in_place(plane, mask, columns * size, rows);
     }
     if (body != 0)
       compute(operands, body, band);

@@ -25,6 +25,7 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 #include "ops/kernels/formula_parts.inc"
 
 #define READ(input, offset) (*(const UNALIGNED *)((input).data + ((offset) & (input).offset_mask)))
+#define FETCH(operand, offset) __builtin_prefetch((operand).data + (offset) + (operand).ahead)
 #define NEXT_ROW(operand) ((operand).data += (operand).row_step)
 
 /* The compiler drops the inputs that an expression does not use. */
@@ -36,6 +37,7 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
       do {                                                                                         \
         __attribute__((unused)) VECTOR a = READ(first, offset), b = READ(second, offset),          \
                                        c = READ(third, offset);                                    \
+        FETCH(out, offset), FETCH(first, offset &first.offset_mask);                               \
         *(UNALIGNED *)(out.data + offset) = (expression);                                          \
       } while ((offset += VC_VECTOR_BYTES) < bytes);                                               \
       NEXT_ROW(out), NEXT_ROW(first), NEXT_ROW(second), NEXT_ROW(third);                           \

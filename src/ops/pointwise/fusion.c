@@ -61,6 +61,35 @@ static vc_link_end take_buffer(builder *b, int link) {
   return (vc_link_end){.kind = VC_LINK_BUFFER, .index = buffer};
 }
 
+static bool is_buffer(const vc_link_end *end, int buffer) {
+  return end->kind == VC_LINK_BUFFER && end->index == buffer;
+}
+
+/* Whether a link gives a difference that nothing reads but the next, which squares it. */
+static bool is_only_squared(const builder *b, int link) {
+  if (b->links[link].loop.formula != VC_FORMULA_sub || b->last_readers[link] != link + 1)
+    return false;
+  const vc_link *next = &b->links[link + 1];
+  int buffer = b->links[link].ends[0].index;
+  return next->loop.formula == VC_FORMULA_square ||
+         (next->loop.formula == VC_FORMULA_mul && is_buffer(&next->ends[1], buffer) &&
+          is_buffer(&next->ends[2], buffer));
+}
+
+/* Distances, variances and squared errors all have this pair, which one loop rounds as two do. */
+static void merge_squared_differences(builder *b) {
+  int kept = 0;
+  for (int i = 0; i < b->mapping.link_count; i++) {
+    vc_link link = b->links[i];
+    if (is_only_squared(b, i)) {
+      link.loop.formula = VC_FORMULA_squared_difference;
+      link.ends[0] = b->links[++i].ends[0];
+    }
+    b->links[kept++] = link;
+  }
+  b->mapping.link_count = kept;
+}
+
 static void run(vc_ctx *c, const vc_call *calls, int count) {
   builder b;
   b.c = c;
@@ -88,6 +117,7 @@ static void run(vc_ctx *c, const vc_call *calls, int count) {
     b.links[i].ends[0] =
         i + 1 < count ? take_buffer(&b, i) : (vc_link_end){.kind = VC_LINK_OPERAND};
   }
+  merge_squared_differences(&b);
   if (!vc_failed(c))
     vc_map(c, &b.mapping);
 }

@@ -273,6 +273,14 @@ static void threads_stage_their_own_tiles(void **state) {
   check_unary(c, add_to_the_next_row, a, 0);
 }
 
+static void tiles_without_buffers_are_joined_along_either_axis(void **state) {
+  vc_ctx *c = *state;
+  const int64_t extents[][2] = {{271, 256}, {701, 100}, {3, 70001}};
+  for (int i = 0; i < VC_LENGTH(extents); i++)
+    check_binary(c, vc_sub, random_tensor(c, VC_F32, VC_INTS(extents[i][1]), 1),
+                 random_tensor(c, VC_F32, (vc_ints){extents[i], 2}, 2));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(each_op_either_side_of_each_vector_width),
@@ -284,6 +292,7 @@ int main(void) {
       context_test(destinations_of_each_layout),
       context_test(either_side_of_the_thread_thresholds),
       context_test(threads_stage_their_own_tiles),
+      context_test(tiles_without_buffers_are_joined_along_either_axis),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
