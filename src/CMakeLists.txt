@@ -8,6 +8,16 @@ function(vc_add_objects name)
   target_compile_options(${name} PRIVATE ${VC_LTO_COMPILE})
 endfunction()
 
+# Lets the source `user` hold a file, by including `name` where an array's bytes go.
+function(vc_embed path name user)
+  file(READ ${path} bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  set_source_files_properties(${user} PROPERTIES
+    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+endfunction()
+
 add_library(vc_headers INTERFACE)
 target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" .)
 
@@ -32,14 +42,7 @@ endforeach()
 vc_add_objects(vc_engine verify report)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
-
-# The HTML report holds its style sheet, as the bytes of an array.
-file(READ report/html.css style HEX)
-string(REGEX REPLACE "(..)" "0x\\1," style "${style}")
-file(CONFIGURE OUTPUT generated/html_style.inc CONTENT "${style}\n")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/html.css)
-set_source_files_properties(report/html.c PROPERTIES
-  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+vc_embed(report/html.css html_style.inc report/html.c)
 
 vc_add_objects(vc_subjects subjects bench)
 target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
@@ -74,6 +77,9 @@ endif()
 # The command. It exports the public API, so a plugin needs no library to link with.
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(vmapcheck ${cli_sources} ${all_objects})
+foreach(file CMakeLists.txt plugin.c README.md gitignore)
+  vc_embed(cli/template/${file} template/${file}.inc cli/new.c)
+endforeach()
 target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(vmapcheck PRIVATE ${all_libraries} PkgConfig::PCRE2)
 target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})

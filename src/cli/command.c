@@ -13,7 +13,7 @@
 #include "report/json.h"
 #include "report/terminal.h"
 
-enum { MOST_OPTIONS = 32, FIRST_OPTION = 256 };
+enum { MOST_OPTIONS = 32, VERSION_OPTION = 256, FIRST_OPTION };
 
 /* A mistake in a program ends with two more lines: its text, and a caret under the place. Gives the
  * line end before them, or NULL. */
@@ -73,14 +73,21 @@ vc_exit vc_answer_in_json(json_t *document, vc_exit status) {
   return vc_print_json(stdout, document) ? status : vc_cannot_run("out of memory");
 }
 
+void vc_print_version(void) { puts("vmapcheck " VC_VERSION); }
+
+static void print_option(const vc_option *option) {
+  int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+  width += printf("--%s %s", option->name, option->value_name ? option->value_name : "");
+  printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
+}
+
 static void print_help(const vc_command *command, const vc_option *options, int option_count) {
   printf("Usage: vmapcheck %s [OPTION...] %s\n\n%c%s.\n\nOptions:\n", command->name,
          command->operands, toupper(command->summary[0]), command->summary + 1);
-  for (const vc_option *option = options; option < options + option_count; option++) {
-    int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
-    width += printf("--%s %s", option->name, option->value_name ? option->value_name : "");
-    printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
-  }
+  for (int i = 0; i < option_count; i++)
+    print_option(&options[i]);
+  print_option(&(vc_option){.name = "help", .help = "show this text", .letter = 'h'});
+  print_option(&(vc_option){.name = "version", .help = "show the release"});
   printf("\nExamples:\n%s", command->examples);
 }
 
@@ -138,11 +145,14 @@ static void reject_option(const vc_invocation *invocation, const vc_option *opti
   if (code >= FIRST_OPTION) {
     const vc_option *option = &options[code - FIRST_OPTION];
     vc_cannot_run("--%s %s", option->name, option->flag ? "takes no value" : "needs a value");
+  } else if (code == 'h' || code == VERSION_OPTION) {
+    vc_cannot_run("--%s takes no value", code == 'h' ? "help" : "version");
   } else if (optopt) {
     vc_cannot_run("%s has no option -%c; see `vmapcheck %s --help`", command, optopt, command);
   } else {
     const char *word = invocation->arguments[optind - 1];
     vc_nearest nearest = {.wanted = word + strspn(word, "-")};
+    vc_nearest_offer(&nearest, "help", "help");
     for (int i = 0; i < option_count; i++)
       vc_nearest_offer(&nearest, options[i].name, options[i].name);
     vc_cannot_run("%s has no option %s; the nearest is --%s", command, word, nearest.names[0]);
@@ -150,14 +160,15 @@ static void reject_option(const vc_invocation *invocation, const vc_option *opti
 }
 
 bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
-  struct option known[MOST_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+  struct option known[MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
+                                           {"version", no_argument, NULL, VERSION_OPTION}};
   char letters[2 * MOST_OPTIONS + 2];
   vc_writer short_forms = VC_WRITER(letters);
   vc_put_text(&short_forms, "h");
   for (int i = 0; i < option_count && i < MOST_OPTIONS; i++) {
     if (options[i].letter)
       vc_put(&short_forms, "%c:", options[i].letter);
-    known[i + 1] = (struct option){
+    known[i + 2] = (struct option){
         options[i].name, options[i].flag ? no_argument : required_argument, NULL, FIRST_OPTION + i};
   }
   invocation->status = VC_EXIT_CANNOT_RUN;
@@ -167,6 +178,9 @@ bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int o
     found = long_code(options, option_count, found);
     if (found == 'h') {
       print_help(invocation->command, options, option_count);
+      invocation->status = VC_EXIT_OK;
+    } else if (found == VERSION_OPTION) {
+      vc_print_version();
       invocation->status = VC_EXIT_OK;
     } else if (found == '?') {
       reject_option(invocation, options, option_count);

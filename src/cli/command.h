@@ -47,6 +47,7 @@ typedef struct {
 extern const vc_command vc_verify_command, vc_replay_command, vc_coverage_command, vc_bench_command;
 extern const vc_command vc_run_command, vc_opt_command, vc_test_command, vc_ops_command;
 extern const vc_command vc_select_command, vc_suggest_command, vc_merge_command, vc_schemas_command;
+extern const vc_command vc_new_command;
 
 struct vc_invocation {
   const char *program;
@@ -57,7 +58,9 @@ struct vc_invocation {
   vc_exit status; /* to exit with, if parsing says not to go on */
 };
 
-/* False after --help or a mistake, either of which has been printed. */
+void vc_print_version(void);
+
+/* False after --help, --version or a mistake, any of which has been printed. */
 bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count);
 
 /* Prints one message on standard error. */

@@ -10,18 +10,50 @@ static const vc_command *const commands[] = {
     &vc_verify_command, &vc_replay_command,  &vc_coverage_command, &vc_bench_command,
     &vc_run_command,    &vc_opt_command,     &vc_test_command,     &vc_ops_command,
     &vc_select_command, &vc_suggest_command, &vc_merge_command,    &vc_schemas_command,
+    &vc_new_command,
 };
 
 static void print_usage(FILE *stream) {
   fputs("Usage: vmapcheck COMMAND [ARGUMENT...]\n\nCommands:\n", stream);
   for (int i = 0; i < VC_LENGTH(commands); i++)
     fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
-  fputs("\n`vmapcheck COMMAND --help` has the options, and examples.\n"
+  fputs("\nExamples:\n"
+        "  vmapcheck verify --profile quick 'conv*'\n"
+        "  vmapcheck new my_ops\n"
+        "  vmapcheck verify --plugin my_ops/build/my_ops.so 'my_ops::*'\n"
+        "\n`vmapcheck help COMMAND` has a command's options, and `--version` the release.\n"
         "Exit status: 0 all is well, 1 the check found something, 2 it could not run.\n",
         stream);
 }
 
-static vc_exit start(const vc_command *command, int argc, char **argv) {
+/* Prints its own error. */
+static const vc_command *find_command(const char *name) {
+  vc_nearest nearest = {.wanted = name};
+  for (int i = 0; i < VC_LENGTH(commands); i++) {
+    if (strcmp(name, commands[i]->name) == 0)
+      return commands[i];
+    vc_nearest_offer(&nearest, commands[i]->name, commands[i]->name);
+  }
+  vc_cannot_run("unknown command '%s'; the nearest is %s", name, nearest.names[0]);
+  return NULL;
+}
+
+static bool asks_for_help(const char *word) {
+  return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static vc_exit start(int argc, char **argv) {
+  if (asks_for_help(argv[1])) {
+    print_usage(stdout);
+    return VC_EXIT_OK;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    vc_print_version();
+    return VC_EXIT_OK;
+  }
+  const vc_command *command = find_command(argv[1]);
+  if (!command)
+    return VC_EXIT_CANNOT_RUN;
   if (command->has_workers)
     vc_restart_with_passive_threads(argv);
   return command->run(&(vc_invocation){argv[0], command, argv + 1, argc - 1, VC_EXIT_OK});
@@ -32,22 +64,9 @@ static vc_exit run(int argc, char **argv) {
     print_usage(stderr);
     return VC_EXIT_CANNOT_RUN;
   }
-  const char *name = argv[1];
-  if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0) {
-    print_usage(stdout);
-    return VC_EXIT_OK;
-  }
-  if (strcmp(name, "--version") == 0) {
-    puts("vmapcheck " VC_VERSION);
-    return VC_EXIT_OK;
-  }
-  vc_nearest nearest = {.wanted = name};
-  for (int i = 0; i < VC_LENGTH(commands); i++) {
-    if (strcmp(name, commands[i]->name) == 0)
-      return start(commands[i], argc, argv);
-    vc_nearest_offer(&nearest, commands[i]->name, commands[i]->name);
-  }
-  return vc_cannot_run("unknown command '%s'; the nearest is %s", name, nearest.names[0]);
+  if (argc > 2 && asks_for_help(argv[1]))
+    return start(3, (char *[]){argv[0], argv[2], "--help", NULL});
+  return start(argc, argv);
 }
 
 int main(int argc, char **argv) {
