@@ -12,6 +12,7 @@ endif()
 
 option(VC_TESTS "Build the tests and the examples" ${top_level})
 option(VC_INSTALL "Add vmapcheck to what `cmake --install` installs" ${top_level})
+option(VC_PORTABLE "Build only the portable kernels, and none for AVX2 or AVX-512" OFF)
 option(VC_WERROR "Treat warnings as errors" OFF)
 set(VC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

@@ -11,6 +11,10 @@ endif()
 
 # -O3 is kept for the kernels. Debug information lets a debugger follow a replayed case.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+# A parent project may have no build type, and a check makes millions of calls.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "-O")
+  add_compile_options(-O2)
+endif()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
@@ -26,7 +30,9 @@ endif()
 
 # The instruction sets that the kernels are compiled for.
 set(VC_ISAS baseline)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(VC_PORTABLE)
+  add_compile_definitions(VC_PORTABLE)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND VC_ISAS avx2 avx512)
   set(VC_FLAGS_avx2 -DVC_BUILD_AVX2 -mavx2 -mfma -mbmi2)
   set(VC_FLAGS_avx512 -DVC_BUILD_AVX512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi2

@@ -7,7 +7,7 @@
 
 #include <vmapcheck/context.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(VC_PORTABLE)
 #define VC_DECLARE_KERNELS(type, name) extern const type name##_baseline, name##_avx2, name##_avx512
 #define VC_KERNELS(c, name)                                                                        \
   (vc_get_isa(c) == VC_ISA_AVX512 ? &name##_avx512                                                 \

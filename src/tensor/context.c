@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 static bool machine_has(vc_isa isa) {
-#if defined(__x86_64__)
+#if defined(__x86_64__) && !defined(VC_PORTABLE)
   bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
               __builtin_cpu_supports("bmi2");
   if (isa == VC_ISA_AVX2)
