@@ -16,12 +16,11 @@ from ._engine import AXES, PROFILES, VERSION
 _OK, _FOUND, _CANNOT_RUN = range(3)
 _MOST_COUNT = 1000
 
-_EXAMPLES = """examples:
-  python -m vmapcheck audit torch index_fill 'linalg.*' --scripts bugs
-  python -m vmapcheck audit jax --profile quick --json
-  python -m vmapcheck coverage torch --missing
-
-The exit status is 0 if all is well, 1 if a check failed and 2 if it could not run."""
+_EXAMPLES = (
+    "audit torch index_fill 'linalg.*' --scripts bugs",
+    "audit jax --profile quick --json",
+    "coverage torch --missing",
+)
 
 
 class _CannotRunError(Exception):
@@ -77,14 +76,22 @@ def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _finish_help(parser: argparse.ArgumentParser, command: str = "") -> None:
+    examples = (f"  python -m vmapcheck {line}\n" for line in _EXAMPLES if line.startswith(command))
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = (
+        f"examples:\n{''.join(examples)}\n"
+        "The exit status is 0 if all is well, 1 if a check failed and 2 if it could not run."
+    )
+    parser.add_argument("--version", action="version", version=f"vmapcheck {VERSION}")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="python -m vmapcheck",
         description="Checks the batching rules that PyTorch, JAX and MLX come with.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action="version", version=f"vmapcheck {VERSION}")
+    _finish_help(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, run, add_options, summary in (
         ("audit", _run_audit, _add_audit_options, "hold a framework's own rules against a loop"),
@@ -95,6 +102,7 @@ def _parser() -> argparse.ArgumentParser:
         add_options(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
         command.set_defaults(run=run)
+        _finish_help(command, name)
     return parser
 
 

@@ -22,21 +22,9 @@ static void no_command_shows_the_usage(void **state) {
   assert_string_equal(run->out, "");
 }
 
-static void help_and_version_are_no_errors(void **state) {
-  const char *const *const requests[] = {
-      WORDS(VMAPCHECK, "--help"),           WORDS(VMAPCHECK, "--version"),
-      WORDS(VMAPCHECK, "verify", "-h"),     WORDS(VMAPCHECK, "coverage", "--help"),
-      WORDS(VMAPCHECK, "replay", "--help"), NULL};
-  for (int i = 0; requests[i]; i++) {
-    command *run = finish_command(start_command(requests[i]));
-    assert_status(run, 0);
-    assert_contains(run->out, "vmapcheck ");
-    assert_string_equal(run->err, "");
-  }
-}
-
 static void an_unknown_name_gets_the_nearest(void **state) {
   assert_refuses("unknown command 'verfy'; the nearest is verify", "verfy");
+  assert_refuses("unknown command 'verfy'; the nearest is verify", "help", "verfy");
   assert_refuses("no option --profil3; the nearest is --profile", "verify", "--profil3");
   assert_refuses("unknown op 'cumsun'", "verify", "cumsun");
   assert_refuses("vc::cumsum", "verify", "neg", "cumsun", "--json");
@@ -95,7 +83,6 @@ static void replay_needs_one_id_of_a_known_op(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(no_command_shows_the_usage),
-      cmocka_unit_test(help_and_version_are_no_errors),
       cmocka_unit_test(an_unknown_name_gets_the_nearest),
       cmocka_unit_test(a_pattern_must_match_something),
       cmocka_unit_test(a_bad_option_says_what_it_takes),

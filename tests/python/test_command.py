@@ -30,8 +30,12 @@ def run(capsys):
     return status_and_output
 
 
-def test_version_is_the_packages(run):
-    assert run("--version") == (0, f"vmapcheck {vmapcheck.__version__}\n", "")
+@pytest.mark.parametrize("command", [(), ("audit",), ("coverage",)])
+def test_version_and_help_work_everywhere(run, command):
+    assert run(*command, "--version") == (0, f"vmapcheck {vmapcheck.__version__}\n", "")
+    status, text, complaint = run(*command, "--help")
+    assert (status, complaint) == (0, "")
+    assert f"examples:\n  python -m vmapcheck {''.join(command)}" in text
 
 
 @pytest.mark.parametrize(

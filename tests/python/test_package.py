@@ -90,8 +90,17 @@ def test_a_wheel_from_the_sdist_installs_without_any_framework(wheel, tmp_path):
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="this is not a git checkout")
-def test_a_git_url_installs(tmp_path):
+def test_a_git_url_installs_and_checks_a_function(tmp_path):
     assert imported_from(f"git+{ROOT.as_uri()}", tmp_path).is_relative_to(tmp_path)
+    # A .pth file's folders come last, so the framework is borrowed and the package is not.
+    framework = Path(pytest.importorskip("mlx.core").__file__).parents[1]
+    (next(tmp_path.glob("lib/*/site-packages")) / "borrowed.pth").write_text(f"{framework}\n")
+    script = """
+import mlx.core as mx, vmapcheck
+result = vmapcheck.check(mx.multiply, mx.ones((2, 3)), mx.ones((2, 3)), profile="quick")
+print(result.ok, vmapcheck.__file__)
+"""
+    assert run(tmp_path / "bin" / "python", "-I", "-c", script).startswith(f"True {tmp_path}")
 
 
 def test_the_extension_needs_only_the_c_library(extension):

@@ -1,0 +1,41 @@
+# Another project, which finds vmapcheck or, given GIT_URL, fetches it. `run` builds it.
+cmake_minimum_required(VERSION 3.20)
+project(consumer LANGUAGES C CXX)
+
+if(GIT_URL)
+  set(watched CMAKE_BUILD_TYPE CMAKE_C_FLAGS CMAKE_C_FLAGS_RELEASE CMAKE_C_STANDARD
+              CMAKE_C_VISIBILITY_PRESET CMAKE_INSTALL_LIBDIR JANSSON_FOUND OPENBLAS_FOUND)
+  function(describe_settings result)
+    get_directory_property(settings COMPILE_OPTIONS)
+    foreach(name IN LISTS watched)
+      list(APPEND settings "${name}=${${name}}")
+    endforeach()
+    set(${result} ${settings} "PKG_CONFIG_PATH=$ENV{PKG_CONFIG_PATH}" PARENT_SCOPE)
+  endfunction()
+
+  describe_settings(before)
+  include(FetchContent)
+  FetchContent_Declare(vmapcheck GIT_REPOSITORY "${GIT_URL}" GIT_TAG main)
+  FetchContent_MakeAvailable(vmapcheck)
+  describe_settings(after)
+  if(NOT before STREQUAL after)
+    message(FATAL_ERROR "vmapcheck changed this project's settings:\n${before}\n${after}")
+  endif()
+  if(TARGET demo OR TARGET vc_test_support)
+    message(FATAL_ERROR "vmapcheck added its examples or tests to this project")
+  endif()
+else()
+  find_package(vmapcheck 1.0 REQUIRED)
+endif()
+
+enable_testing()
+foreach(library vmapcheck static)
+  add_executable(with_${library} program.cpp)
+  target_link_libraries(with_${library} PRIVATE vmapcheck::${library})
+  target_compile_features(with_${library} PRIVATE cxx_std_17)
+  add_test(NAME with_${library} COMMAND with_${library})
+endforeach()
+add_test(NAME built_in_ops COMMAND vmapcheck::command verify --profile quick ${OPS})
+
+# What `vmapcheck new` has written.
+add_subdirectory("${PLUGIN}" plugin)
