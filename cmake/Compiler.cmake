@@ -28,6 +28,13 @@ if(VC_SANITIZE)
   add_link_options(-fsanitize=${VC_SANITIZE})
 endif()
 
+set(VC_KERNEL_FLAGS $<$<CONFIG:Release>:-O3>)
+# The kernels are unrolled, and compile in half the time if each access is checked by a call.
+if(VC_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL "Clang"
+   AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  list(APPEND VC_KERNEL_FLAGS -fsanitize-address-outline-instrumentation)
+endif()
+
 # The instruction sets that the kernels are compiled for.
 set(VC_ISAS baseline)
 if(VC_PORTABLE)

@@ -34,7 +34,7 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS ops/kernels/*.c)
 foreach(isa IN LISTS VC_ISAS)
   add_library(vc_kernels_${isa} OBJECT ${kernel_sources})
   target_link_libraries(vc_kernels_${isa} PRIVATE vc_headers)
-  target_compile_options(vc_kernels_${isa} PRIVATE ${VC_FLAGS_${isa}} $<$<CONFIG:Release>:-O3>)
+  target_compile_options(vc_kernels_${isa} PRIVATE ${VC_FLAGS_${isa}} ${VC_KERNEL_FLAGS})
   list(APPEND runtime_objects $<TARGET_OBJECTS:vc_kernels_${isa}>)
 endforeach()
 
