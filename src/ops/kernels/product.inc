@@ -46,9 +46,13 @@ VC_INLINE VECTOR VC_TYPED(short_dots)(const ELEMENT *a, int64_t a_step, const EL
     const ELEMENT *left = a + k;
     const ELEMENT *right = b + k;
 #pragma GCC unroll 16
-    for (int i = 0; i < WIDTH; i++)
-      sums[i] =
-          FMA(LOAD_FIRST(left + i * a_step, count), LOAD_FIRST(right + i * b_step, count), sums[i]);
+    for (int i = 0; i < WIDTH; i++) {
+      sums[i] = FMA(LOAD_FIRST(left, count), LOAD_FIRST(right, count), sums[i]);
+      left += a_step;
+      right += b_step;
+      VC_HIDE_ORIGIN(left);
+      VC_HIDE_ORIGIN(right);
+    }
   }
   return VC_TYPED(sum_each)(sums);
 }

@@ -31,7 +31,7 @@ VC_INLINE void VC_TYPED(add_term)(VECTOR sums[][PANEL_VECTORS], const ELEMENT *a
   for (int i = 0; i < height; i++) {
     if (i > 0 && i % 3 == 0) {
       a += 3 * stride;
-      HIDE_ORIGIN(a);
+      VC_HIDE_ORIGIN(a);
     }
     for (int v = 0; v < vectors; v++)
       sums[i][v] = FMA(SPLAT(a[i % 3 * stride]), row[v], sums[i][v]);
@@ -50,22 +50,25 @@ VC_INLINE void VC_TYPED(sum_tile)(VECTOR sums[][PANEL_VECTORS], panel *job, cons
   for (int i = 0; i < height; i++)
     for (int v = 0; v < vectors; v++)
       sums[i][v] = (VECTOR){0};
-  HIDE_ORIGIN(b);
+  VC_HIDE_ORIGIN(b);
   const int64_t *b_row = job->b_rows;
   const int64_t *end = b_row + job->run.depth;
+#if VC_VECTOR_BYTES == 32 /* whose steps are short enough for the loop's own cost to show */
+#pragma GCC unroll 2
+#endif
   do {
     const ELEMENT *from = b + *b_row;
-    HIDE_ORIGIN(from);
+    VC_HIDE_ORIGIN(from);
     VECTOR row[PANEL_VECTORS];
     VC_TYPED(load_row)(row, from, columns, vectors);
     VC_TYPED(add_term)(sums, a, row_stride, row, height, vectors);
     a += column_stride;
-    HIDE_ORIGIN(a);
-    if (vectors >= FETCHING_VECTORS) {
+    VC_HIDE_ORIGIN(a);
+    if (FETCHES_AHEAD) {
       fetch(&next_a);
       fetch(&next_b);
     }
-  } while (++b_row < end);
+  } while (++b_row != end);
   job->next_b.address = next_b.address;
 }
 
@@ -83,7 +86,7 @@ VC_INLINE void VC_TYPED(store_tile)(VECTOR sums[][PANEL_VECTORS], const panel *j
     }
 #pragma GCC unroll 8
   for (int i = 0; i < height; i++) {
-    HIDE_ORIGIN(out);
+    VC_HIDE_ORIGIN(out);
     VC_TYPED(store_row)(out, sums[i], columns, vectors);
     out += row_stride;
   }

@@ -15,9 +15,9 @@ enum {
   /* The rows of a that meet each panel, few enough to stay in the level-2 cache. */
   BLOCK_ROWS = 576,
   /* With this many, it pays to copy a panel out of a wider matrix. */
-  PACKING_ROWS = 96,
-  /* Narrower tiles have no instructions to spare for fetching ahead. */
-  FETCHING_VECTORS = 3,
+  PACKING_ROWS = VC_VECTOR_BYTES == 64 ? 96 : 48,
+  /* Tiles of narrower vectors have no instructions to spare for fetching ahead. */
+  FETCHES_AHEAD = VC_VECTOR_BYTES == 64,
   /* The largest b to fetch while the product before it is computed. */
   FETCHED_BYTES = 256 << 10,
   CACHE_LINE = 64,
@@ -51,14 +51,10 @@ typedef struct {
 
 typedef void tile_fn(panel *job, const tile_series *tiles);
 
-/* Hides where an address came from. Left to itself, gcc keeps a register for each load in a tile's
- * loop, runs out of them, and spills. */
-#define HIDE_ORIGIN(address) __asm__("" : "+r"(address))
-
 VC_INLINE void fetch(lookahead *next) {
   __builtin_prefetch((const void *)next->address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
   next->address += next->step;
-  HIDE_ORIGIN(next->address);
+  VC_HIDE_ORIGIN(next->address);
 }
 
 /* With sanitizers, a copy of the loops for each size of tile takes clang half a minute to build. */

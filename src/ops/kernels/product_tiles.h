@@ -10,6 +10,10 @@
 #define vc_multiply_listed_rows_f32 VC_THIS_ISA(vc_multiply_listed_rows_f32)
 #define vc_multiply_listed_rows_f64 VC_THIS_ISA(vc_multiply_listed_rows_f64)
 
+/* Hides where an address came from. Left to itself, gcc keeps a register for each load in an
+ * unrolled loop, runs out of them, and spills. */
+#define VC_HIDE_ORIGIN(address) __asm__("" : "+r"(address))
+
 /* Sets out to a @ b. No extent is 0, and the elements of each row of `out` are adjacent. */
 void vc_multiply_tiles_f32(const vc_matrix_run *run);
 void vc_multiply_tiles_f64(const vc_matrix_run *run);

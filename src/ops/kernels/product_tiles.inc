@@ -22,6 +22,11 @@ VC_INLINE void VC_TYPED(multiply_down)(panel *job, int64_t matrix, int64_t row, 
     VC_TYPED(multiply_series)(job, height, &tiles);
 }
 
+/* With nothing to fetch it rests on this b, since a fetch from unmapped memory is slow. */
+static void VC_TYPED(aim_at_next_b)(panel *job, const ELEMENT *b, int64_t step) {
+  job->next_b.address = (uintptr_t)b + (job->next_b.step > 0 ? step * sizeof *b : 0);
+}
+
 /* The rows are shared evenly between the tiles, since a low one has too few sums to keep busy. */
 static void VC_TYPED(multiply_panel)(panel *job) {
   const vc_matrix_run *run = &job->run;
@@ -36,10 +41,10 @@ static void VC_TYPED(multiply_panel)(panel *job) {
   int64_t height = run->rows / count;
   int64_t taller = run->rows % count;
   for (int64_t matrix = 0; matrix < run->count; matrix++) {
+    if (matrix > 0)
+      VC_TYPED(aim_at_next_b)(job, AT(run->b, matrix, 0, 0), run->b.step);
     VC_TYPED(multiply_down)(job, matrix, 0, height + 1, taller);
     VC_TYPED(multiply_down)(job, matrix, taller * (height + 1), height, count - taller);
-    if (run->count > 1)
-      job->next_b.address = (uintptr_t)AT(run->b, matrix, 0, 0) + 2 * run->b.step * sizeof(ELEMENT);
   }
 }
 
@@ -136,12 +141,10 @@ void VC_TYPED(vc_multiply_tiles)(const vc_matrix_run *run) {
   int64_t group = is_one_panel && (!packs || run->b.step == 0) ? run->count : 1;
   panel job = {.run = *run};
   job.run.count = group;
-  if (run->columns > (FETCHING_VECTORS - 1) * WIDTH)
+  if (FETCHES_AHEAD && run->b.step > 0)
     job.next_b.step = VC_TYPED(pace_of_next_b)(run);
   for (int64_t matrix = 0; matrix < run->count; matrix += group) {
-    job.next_b.address = (uintptr_t)AT(run->b, matrix, 0, 0);
-    if (job.next_b.step > 0)
-      job.next_b.address += run->b.step * sizeof(ELEMENT);
+    VC_TYPED(aim_at_next_b)(&job, AT(run->b, matrix, 0, 0), run->b.step);
     for (int64_t row = 0; row < run->rows; row += BLOCK_ROWS) {
       job.run.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
       VC_TYPED(multiply_block)(run, &job, matrix, row, packs);
