@@ -1,0 +1,43 @@
+# One libFuzzer program holds every target. README.md describes them.
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
+  return()
+endif()
+
+# The allow list's reader belongs to the command, so it is compiled again here.
+file(GLOB harnesses CONFIGURE_DEPENDS *.c)
+set(source_folder "${PROJECT_SOURCE_DIR}/src")
+add_executable(fuzz EXCLUDE_FROM_ALL ${harnesses} "${source_folder}/cli/schemas_allow.c"
+                    "${source_folder}/cli/pattern.c")
+target_include_directories(fuzz PRIVATE ..)
+target_link_libraries(fuzz PRIVATE vc_internal PkgConfig::PCRE2)
+target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+
+if(NOT VC_SANITIZE MATCHES "address")
+  return()
+endif()
+
+# The other tests share these objects, so only the readers pay for telling libFuzzer where they go.
+set(readers
+    "^base/(date|entries|literal|npy|scanner|text_file)"
+    "^cli/(pattern|schemas_allow)"
+    "^(report|schema)/"
+    "^subjects/sample_text"
+    "^trace/(parse|pipeline|print|source|symbols|test_file|tracer)"
+    "^verify/(case_id|dtype_names|expectations|heading|key|selection|suggestion)")
+set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more files in src/ that guide fuzzing")
+list(APPEND readers ${VC_FUZZ_GUIDES})
+list(JOIN readers "|" pattern)
+file(GLOB_RECURSE guides RELATIVE "${source_folder}" "${source_folder}/*.c")
+list(FILTER guides INCLUDE REGEX "${pattern}")
+list(TRANSFORM guides PREPEND "${source_folder}/")
+set_property(SOURCE ${guides} DIRECTORY . "${source_folder}"
+             APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+
+set_target_properties(fuzz PROPERTIES EXCLUDE_FROM_ALL OFF)
+file(GLOB dictionaries CONFIGURE_DEPENDS dictionaries/*.dict)
+foreach(path IN LISTS dictionaries)
+  get_filename_component(name "${path}" NAME_WE)
+  add_test(NAME "fuzz/${name}"
+           COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run" $<TARGET_FILE:fuzz> ${name} --runs 1000)
+endforeach()

@@ -1,0 +1,82 @@
+/* What one command wrote for another to read, on through the reports that are made of it. */
+#include "report/results.h"
+
+#include <stdlib.h>
+
+#include "fuzz/fuzz.h"
+#include "report/findings.h"
+#include "report/html.h"
+#include "report/html_parts.h"
+#include "report/junit.h"
+#include "report/proposals.h"
+#include "verify/expectations.h"
+
+static void write_reports(const vc_findings *findings, const char *const *replay) {
+  capture output;
+  vc_show_findings(&(vc_terminal){.stream = start_capture(&output)}, findings, replay);
+  require_printable(&output);
+  vc_write_junit(start_capture(&output), findings, replay);
+  require_printable(&output);
+  vc_write_html(start_capture(&output), findings, replay, &(vc_timings){0});
+  require_printable(&output);
+}
+
+/* From the findings themselves, and from their JSON. */
+static void suggest(const vc_findings *findings) {
+  vc_proposals proposals = {0};
+  REQUIRE(vc_propose_for_findings(&proposals, findings, false));
+  require_sound_proposals(&proposals);
+  char *json = require_json(vc_findings_json(findings));
+  vc_error error;
+  proposals = (vc_proposals){0};
+  if (!vc_propose_for_json(&proposals, "findings", json, &error))
+    violated("%s\nin:\n%s", error.message, json);
+  require_sound_proposals(&proposals);
+  free(json);
+}
+
+static bool merge(vc_results *results, vc_expectations *expected, char *text, vc_error *error) {
+  vc_text_file file = lines_of(text);
+  if (!vc_results_add(results, &file, error))
+    return false;
+  /* `suggest` goes on without the shards that are missing. */
+  vc_error missing = {0};
+  accepted(vc_results_require_all(results, &missing), &missing);
+  if (results->expectations && !(vc_parse_expectations(expected, results->expectations_name,
+                                                       results->expectations, FUZZ_TODAY, error) &&
+                                 vc_resolve_expectations(expected, results->op_names, error)))
+    return false;
+  vc_results_expect(results, expected);
+  return vc_results_summarize(results, error);
+}
+
+void fuzz_results(fuzz_input input) {
+  vc_results results = {0};
+  vc_expectations expected = {0};
+  vc_error error = {0};
+  vc_is_results_text(input.text);
+  if (accepted(merge(&results, &expected, input.text, &error), &error)) {
+    write_reports(&results.findings, results.replay);
+    suggest(&results.findings);
+  }
+  vc_results_free(&results);
+  vc_expectations_free(&expected);
+}
+
+/* As the output of `verify --json`, and as that of `bench --json`. */
+void fuzz_json_reports(fuzz_input input) {
+  vc_proposals proposals = {0};
+  vc_error error = {0};
+  accepted(vc_propose_for_json(&proposals, "input", input.text, &error), &error);
+  require_sound_proposals(&proposals);
+
+  vc_text_file file = lines_of(input.text);
+  vc_timings timings = {0};
+  error = (vc_error){0};
+  if (accepted(vc_timings_parse(&timings, &file, &error), &error)) {
+    capture page;
+    vc_html_plots(start_capture(&page), &timings);
+    require_printable(&page);
+  }
+  vc_timings_free(&timings);
+}

@@ -1,0 +1,28 @@
+/* A configuration, and the records that it selects among. */
+#include "fuzz/fuzz.h"
+#include "verify/selection/records.h"
+
+static void choose(vc_candidates *list) {
+  REQUIRE(vc_choose(list, VC_UNSHUFFLED) && vc_choose(list, 7));
+  for (size_t i = 0; i < list->count; i++) {
+    const vc_candidate *candidate = list->items[i];
+    const char *id = vc_candidate_id(candidate);
+    REQUIRE(*id && !strpbrk(id, "\r\n"));
+    REQUIRE(candidate->is_taken || candidate->is_invalid || !candidate->criteria->all);
+  }
+}
+
+void fuzz_selection(fuzz_input input) {
+  vc_text_file records = lines_of(split_off_part(input.text));
+  vc_selection_config config;
+  vc_arena arena = {0};
+  vc_candidates list = {0};
+  vc_error error = {0};
+  if (accepted(vc_parse_selection_config(&config, input.text, "input", "smoke", &error) &&
+                   vc_read_records(&records, &config, &arena, &list, &error),
+               &error))
+    choose(&list);
+  vc_candidates_free(&list);
+  vc_arena_free(&arena);
+  vc_selection_config_free(&config);
+}
