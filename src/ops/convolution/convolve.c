@@ -46,7 +46,6 @@ static void share_parts(vc_ctx *c, shared_job *job, int threads, int64_t parts, 
                         int64_t row_bytes) {
   parts *= product_count(&job->convolution);
   threads = (int)vc_smaller(threads, parts);
-  make_row_major_after(c, &job->convolution.weight, 1);
   job->scratch = vc_scratch(c, rows, (size_t)(threads * row_bytes));
   if (vc_failed(c))
     return;
@@ -81,6 +80,10 @@ void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
   vc_matrix_run product = {.rows = convolution->filters,
                            .columns = vc_output_pixels(convolution),
                            .depth = convolution->channels * vc_filter_taps(convolution)};
+  /* Once a filter is in memory, the size of its strips cannot overflow. */
+  make_row_major_after(c, &job.convolution.weight, 1);
+  if (vc_failed(c))
+    return;
   int threads = vc_threads_for_products(c, &product, product_count(convolution));
   job.convolution.band = choose_band(convolution, threads);
   int64_t strip_bytes = job.convolution.band.strip * vc_dtype_table[dtype].size;
@@ -96,6 +99,7 @@ void vc_convolve_transposed(vc_ctx *c, const vc_convolution *convolution) {
                            .columns = vc_input_pixels(convolution),
                            .depth = convolution->channels};
   make_row_major_after(c, &job.convolution.input, 2);
+  make_row_major_after(c, &job.convolution.weight, 1);
   share_parts(c, &job, vc_threads_for_products(c, &product, product_count(convolution)),
               vc_transposed_blocks(convolution),
               vc_channels_at_a_time(convolution) * vc_filter_taps(convolution),

@@ -76,15 +76,16 @@ VC_INLINE void VC_TYPED(store_tile)(VECTOR sums[][PANEL_VECTORS], const panel *j
                                     int height, int vectors) {
   int64_t columns = job->run.columns;
   int64_t row_stride = job->run.out.row_stride;
-  if (job->accumulate)
-#pragma GCC unroll 8
+  if (job->accumulate) {
+    UNROLLED_WHOLE
     for (int i = 0; i < height; i++) {
       VECTOR earlier[PANEL_VECTORS];
       VC_TYPED(load_row)(earlier, out + i * row_stride, columns, vectors);
       for (int v = 0; v < vectors; v++)
         sums[i][v] += earlier[v];
     }
-#pragma GCC unroll 8
+  }
+  UNROLLED_WHOLE
   for (int i = 0; i < height; i++) {
     VC_HIDE_ORIGIN(out);
     VC_TYPED(store_row)(out, sums[i], columns, vectors);

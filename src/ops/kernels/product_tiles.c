@@ -57,6 +57,13 @@ VC_INLINE void fetch(lookahead *next) {
   VC_HIDE_ORIGIN(next->address);
 }
 
+/* Given a count, clang unrolls a loop before it knows the height, and keeps the sums in memory. */
+#ifdef __clang__
+#define UNROLLED_WHOLE _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED_WHOLE _Pragma("GCC unroll 8")
+#endif
+
 /* With sanitizers, a copy of the loops for each size of tile takes clang half a minute to build. */
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)
