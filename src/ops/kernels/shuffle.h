@@ -49,17 +49,44 @@ VC_INLINE vc_vector_f64 vc_permute_f64(vc_vector_f64 vector, vc_permutation perm
   __builtin_shuffle(a, b, (vc_mask_##type){VC_EVERY_OTHER_##width(first)})
 #endif
 
-/* vc_evens and vc_odds give every other element of `a`, then of `b`.
- *
- * vc_transpose takes a square of vectors. Parting the evens from the odds rotates the bits of each
- * element's index by one place, so after log2(width) rounds row and column have changed places. */
-#define VC_DEFINE_SHUFFLES(type, width)                                                            \
-  VC_INLINE vc_vector_##type vc_evens_##type(vc_vector_##type a, vc_vector_##type b) {             \
-    return VC_EVERY_OTHER(type, width, a, b, 0);                                                   \
-  }                                                                                                \
-  VC_INLINE vc_vector_##type vc_odds_##type(vc_vector_##type a, vc_vector_##type b) {              \
-    return VC_EVERY_OTHER(type, width, a, b, 1);                                                   \
-  }                                                                                                \
+#if defined(VC_BUILD_AVX2)
+/* AVX2 shuffles cheaply only within each half of a vector, so the quarters of the square are
+ * transposed where they lie, and then two of them change places. */
+VC_INLINE void vc_transpose_by_quarters(vc_vector_f32 *square, int width) {
+  int half = width / 2;
+  for (int i = 0; width == vc_width_f32 && i < width; i += 4) {
+    vc_vector_f32 *rows = square + i;
+    vc_vector_f32 mixed[] = {
+        _mm256_unpacklo_ps(rows[0], rows[1]), _mm256_unpacklo_ps(rows[2], rows[3]),
+        _mm256_unpackhi_ps(rows[0], rows[1]), _mm256_unpackhi_ps(rows[2], rows[3])};
+    for (int j = 0; j < 4; j++)
+      rows[j] = mixed[j];
+  }
+  for (int i = 0; i < width; i += 2) {
+    __m256d first = (__m256d)square[i];
+    square[i] = (vc_vector_f32)_mm256_unpacklo_pd(first, (__m256d)square[i + 1]);
+    square[i + 1] = (vc_vector_f32)_mm256_unpackhi_pd(first, (__m256d)square[i + 1]);
+  }
+  for (int i = 0; i < half; i++) {
+    vc_vector_f32 upper = square[i];
+    square[i] = _mm256_permute2f128_ps(upper, square[half + i], 0x20);
+    square[half + i] = _mm256_permute2f128_ps(upper, square[half + i], 0x31);
+  }
+}
+
+#define VC_DEFINE_TRANSPOSE(type, width)                                                           \
+  VC_INLINE void vc_transpose_##type(vc_vector_##type square[width]) {                             \
+    vc_vector_f32 words[vc_width_f32];                                                             \
+    for (int i = 0; i < (width); i++)                                                              \
+      words[i] = (vc_vector_f32)square[i];                                                         \
+    vc_transpose_by_quarters(words, width);                                                        \
+    for (int i = 0; i < (width); i++)                                                              \
+      square[i] = (vc_vector_##type)words[i];                                                      \
+  }
+#else
+/* Parting the evens from the odds rotates the bits of each element's index by one place, so after
+ * log2(width) rounds row and column have changed places. */
+#define VC_DEFINE_TRANSPOSE(type, width)                                                           \
   VC_INLINE void vc_transpose_##type(vc_vector_##type square[width]) {                             \
     for (int round = 0; round < __builtin_ctz(width); round++) {                                   \
       vc_vector_##type parted[width];                                                              \
@@ -71,6 +98,18 @@ VC_INLINE vc_vector_f64 vc_permute_f64(vc_vector_f64 vector, vc_permutation perm
         square[i] = parted[i];                                                                     \
     }                                                                                              \
   }
+#endif
+
+/* vc_evens and vc_odds give every other element of `a`, then of `b`. vc_transpose takes a square of
+ * vectors. */
+#define VC_DEFINE_SHUFFLES(type, width)                                                            \
+  VC_INLINE vc_vector_##type vc_evens_##type(vc_vector_##type a, vc_vector_##type b) {             \
+    return VC_EVERY_OTHER(type, width, a, b, 0);                                                   \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_odds_##type(vc_vector_##type a, vc_vector_##type b) {              \
+    return VC_EVERY_OTHER(type, width, a, b, 1);                                                   \
+  }                                                                                                \
+  VC_DEFINE_TRANSPOSE(type, width)
 
 #if VC_VECTOR_BYTES == 64
 VC_DEFINE_SHUFFLES(f32, 16)
