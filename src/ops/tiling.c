@@ -10,9 +10,8 @@ enum {
   SMALL_PLANE = 128,
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
    * and the other side all that is read from each row of the rest. */
-  CROSSED_ROWS = 32,
-  CROSSED_VOLUME = 32 * 256,
-  CROSSED_COLUMNS = 128, /* up to this many, whole rows are as good */
+  CROSSED_ROWS = 32, /* or half as many of 8-byte elements */
+  CROSSED_COLUMNS = 256,
 };
 
 enum { WIDEST_VECTOR = 64 }; /* in bytes */
@@ -78,9 +77,10 @@ void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
   tiling->flat = is_flat(walk, sizes[0]);
   tiling->rank = 2;
   tiling->volume = tiling->count = 1;
-  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_COLUMNS) {
-    extend_tile(tiling, walk, 1, CROSSED_ROWS);
-    extend_tile(tiling, walk, 0, CROSSED_VOLUME);
+  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_COLUMNS / 2) {
+    int64_t rows = sizes[0] == sizeof(double) ? CROSSED_ROWS / 2 : CROSSED_ROWS;
+    extend_tile(tiling, walk, 1, rows);
+    extend_tile(tiling, walk, 0, rows * CROSSED_COLUMNS);
   } else {
     extend_tile(tiling, walk, 0, TILE_VOLUME);
     extend_tile(tiling, walk, 1, TILE_VOLUME);

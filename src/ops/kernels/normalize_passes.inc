@@ -51,17 +51,19 @@ VC_INLINE VECTOR VC_TYPED(for_run)(GROUP group, const VECTOR *statistics, int64_
 
 /* The parameters for `count` elements of a run, from element `i` on. */
 VC_INLINE VECTOR VC_TYPED(for_place)(GROUP group, const ELEMENT *all, ELEMENT absent, int64_t i,
-                                     int64_t count) {
+                                     int64_t count, bool is_whole) {
   if (!all)
     return SPLAT(absent);
-  return group.is_tile ? SPLAT(all[i / WIDTH]) : VC_TYPED(load_some)(all + i, 1, count);
+  if (group.is_tile)
+    return SPLAT(all[i / WIDTH]);
+  return is_whole ? LOAD(all + i) : LOAD_FIRST(all + i, count);
 }
 
 /* Takes `count` elements, from `i` on, of each of the group's runs. */
 VC_INLINE void VC_TYPED(pass_column)(GROUP band, PASS pass, OPERANDS *with, VECTOR *totals,
                                      int64_t i, int64_t count, bool is_whole) {
-  VECTOR weight = VC_TYPED(for_place)(band, pass.weights, 1, i, count);
-  VECTOR bias = VC_TYPED(for_place)(band, pass.biases, -0.0F, i, count);
+  VECTOR weight = VC_TYPED(for_place)(band, pass.weights, 1, i, count, is_whole);
+  VECTOR bias = VC_TYPED(for_place)(band, pass.biases, -0.0F, i, count, is_whole);
   VECTOR terms[BAND];
   for (int run = 0; run < band.count; run++) {
     const ELEMENT *from = band.from + run * band.from_step + i;
@@ -91,12 +93,13 @@ VC_INLINE void VC_TYPED(pass_band)(GROUP group, PASS pass, int64_t first, int co
   band.from += first * group.from_step;
   band.to += first * group.to_step;
   band.count = count;
+  band.is_tile = group.is_tile && count == 1; /* which spares the wide bands the question */
   OPERANDS with[BAND];
   VECTOR totals[BAND];
   VECTOR blocks[BAND];
   for (int run = 0; run < count; run++) {
-    with[run].centre = VC_TYPED(for_run)(group, pass.centres, first + run);
-    with[run].scale = VC_TYPED(for_run)(group, pass.scales, first + run);
+    with[run].centre = VC_TYPED(for_run)(band, pass.centres, first + run);
+    with[run].scale = VC_TYPED(for_run)(band, pass.scales, first + run);
     totals[run] = VC_TYPED(identity)(pass.fold);
   }
   int64_t body = group.size & -WIDTH;
@@ -105,6 +108,7 @@ VC_INLINE void VC_TYPED(pass_band)(GROUP group, PASS pass, int64_t first, int co
     int64_t end = sums ? vc_smaller(i + BLOCK_VECTORS * WIDTH, body) : body;
     for (int run = 0; run < count; run++)
       blocks[run] = VC_TYPED(identity)(pass.fold);
+#pragma GCC unroll 1
     for (; i < end; i += WIDTH)
       VC_TYPED(pass_column)(band, pass, with, blocks, i, WIDTH, true);
     for (int run = 0; run < count; run++)
@@ -120,14 +124,17 @@ VC_INLINE void VC_TYPED(pass_band)(GROUP group, PASS pass, int64_t first, int co
 VC_INLINE VECTOR VC_TYPED(make_pass)(GROUP group, PASS pass) {
   VECTOR parts[WIDTH];
   int64_t run = 0;
+#pragma GCC unroll 1
   for (; run + BAND <= group.count; run += BAND)
     VC_TYPED(pass_band)(group, pass, run, BAND, parts);
+#pragma GCC unroll 1
   for (; run < group.count; run++)
     VC_TYPED(pass_band)(group, pass, run, 1, parts);
   if (!pass.gather)
     return (VECTOR){0};
   if (group.is_tile && run > 0)
     return parts[0];
+#pragma GCC unroll 1
   for (; run < WIDTH; run++)
     parts[run] = SPLAT(1); /* Zeros would send a logarithm down its slow path. */
   return VC_TYPED(fold_within_each)(pass.fold, parts);
