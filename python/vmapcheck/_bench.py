@@ -21,7 +21,7 @@ def _spell(seconds: float) -> str:
     return f"{seconds / size:.1f} {unit}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Timing:
     """The best times for one whole batch."""
 
@@ -76,6 +76,7 @@ def _time_loop(function: Function, batched: list[int], batch_size: int) -> float
 
 def bench(
     fn: Callable[..., Any],
+    /,
     *example_args: Any,
     kwargs: Mapping[str, Any] | None = None,
     batch_size: int = 64,
@@ -97,4 +98,10 @@ def bench(
         loop_seconds = _time_loop(function, batched, batch_size)
         vmap_seconds = _time_vmap(function, batched, batch_size)
         fallback_ops = tuple(sorted(set(function.without_rules(batched))))
-    return Timing(function.name, batch_size, vmap_seconds, loop_seconds, fallback_ops)
+    return Timing(
+        function=function.name,
+        batch_size=batch_size,
+        vmap_seconds=vmap_seconds,
+        loop_seconds=loop_seconds,
+        fallback_ops=fallback_ops,
+    )

@@ -74,6 +74,7 @@ def _subjects(sample: Sample, *, verbatim: bool, grad: bool) -> Sequence[Subject
 
 def check(
     fn: Callable[..., Any],
+    /,
     *example_args: Any,
     kwargs: Mapping[str, Any] | None = None,
     profile: str = "default",
@@ -130,7 +131,7 @@ def check(
     return result_of(function.name, function.framework, settings, findings)
 
 
-def assert_batches(fn: Callable[..., Any], *example_args: Any, **options: Any) -> Result:
+def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:
     """As `check`, but raises `AssertionError`, with the result's text, unless that is ok."""
     __tracebackhide__ = True
     result = check(fn, *example_args, **options)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from statistics import NormalDist
 from typing import Any
 
@@ -48,6 +48,7 @@ class Domain:
     """
 
     words: str = ""
+    _: KW_ONLY
     range: tuple[float, float] | None = None
     index: int | None = None
 
@@ -194,4 +195,4 @@ def evident(example: Host, extents: Iterable[int]) -> Domain:
     is_weak = max(-low, high) < _NORMAL_REACH and (
         _chance_of_looking_alike(low, high, finite.size) > _BY_CHANCE
     )
-    return Tentative(domain.words, domain.range) if is_weak and domain != Domain() else domain
+    return Tentative(domain.words, range=domain.range) if is_weak and domain != Domain() else domain

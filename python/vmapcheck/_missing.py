@@ -22,6 +22,7 @@ def _batched_sets(places: Sequence[int]) -> list[tuple[int, ...]]:
 
 def missing_rules(
     fn: Callable[..., Any],
+    /,
     *example_args: Any,
     kwargs: Mapping[str, Any] | None = None,
     unbatched: Argument | Iterable[Argument] = (),

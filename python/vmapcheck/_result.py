@@ -36,7 +36,7 @@ _KINDS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Failure:
     """The failing cases that have one cause."""
 
@@ -64,7 +64,7 @@ class Failure:
         return "\n".join(lines).rstrip()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """It is true if it is `ok`: values were compared, and no case failed."""
 
@@ -102,19 +102,28 @@ class Result:
         return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
 
 
+def _without_case(name: str, kind: str, headline: str, reason: str) -> Failure:
+    return Failure(function=name, kind=kind, headline=headline, count=1, details=reason, script="")
+
+
 def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     """From one of the engine's failures."""
     name = record["op"]
     problems = findings.notes.get((name, "problem"))
     if record["kind"] == "unverified" and problems:
         kind, reason = next(iter(problems.items()))
-        return Failure(name, kind, "cannot be verified", 1, reason, "")
+        return _without_case(name, kind, "cannot be verified", reason)
     details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
     details += filter(None, (record["finding"], record["pattern"]))
-    script = findings.notes.get((name, "script"), {}).get(record["id"], "")
-    kind = _KINDS.get(record["kind"], "unverified")
-    text, axes = "\n".join(details), tuple(record["axes"])
-    return Failure(name, kind, record["headline"], record["count"], text, script, axes)
+    return Failure(
+        function=name,
+        kind=_KINDS.get(record["kind"], "unverified"),
+        headline=record["headline"],
+        count=record["count"],
+        details="\n".join(details),
+        script=findings.notes.get((name, "script"), {}).get(record["id"], ""),
+        axes=tuple(record["axes"]),
+    )
 
 
 def _failures(findings: Findings) -> tuple[Failure, ...]:
@@ -122,7 +131,7 @@ def _failures(findings: Findings) -> tuple[Failure, ...]:
     summary = findings.summary
     reason = "no case compared any values, since its shapes depend on the values"
     failures = tuple(failure_of(record, findings) for record in summary["failures"]) + tuple(
-        Failure(counts["op"], "cannot be batched", "cannot be batched", 1, reason, "")
+        _without_case(counts["op"], "cannot be batched", "cannot be batched", reason)
         for counts in summary["results"]
         if not counts["compared"] and not counts["failed"]
     )

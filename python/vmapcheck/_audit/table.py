@@ -58,7 +58,8 @@ def _sample(framework: str, template: str, parameters: str, expression: str) -> 
     examples, domains = [], {}
     for name, kind, extent, extents in _PARAMETER.findall(parameters):
         dtype, domain = _KINDS[kind]
-        domains[name] = Domain(domain.words, domain.range, int(extent) if extent else None)
+        index = int(extent) if extent else None
+        domains[name] = Domain(domain.words, range=domain.range, index=index)
         shape = tuple(map(int, re.findall(r"\d+", extents)))
         examples.append(
             _frameworks.load(framework).from_host(_example(dtype, shape, domains[name]))
