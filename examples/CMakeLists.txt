@@ -1,10 +1,20 @@
 add_library(demo MODULE demo.c)
-target_link_libraries(demo PRIVATE vmapcheck::headers)
-set_target_properties(demo PROPERTIES PREFIX "")
-# So that there is a plugin to try as soon as there is a command.
-add_dependencies(vmapcheck demo)
+add_library(tiny MODULE tiny/tiny.c tiny/subjects.c)
+foreach(plugin demo tiny)
+  target_link_libraries(${plugin} PRIVATE vmapcheck::headers)
+  set_target_properties(${plugin} PROPERTIES PREFIX "")
+endforeach()
+# So that there are plugins to try as soon as there is a command.
+add_dependencies(vmapcheck demo tiny)
 
-foreach(program nearest clipped_gradients)
+add_executable(check_tiny tiny/check.c tiny/tiny.c tiny/subjects.c)
+foreach(program nearest clipped_gradients per_sample_gradients)
   add_executable(${program} ${program}.c)
+endforeach()
+
+set(programs check_tiny nearest clipped_gradients per_sample_gradients)
+foreach(program IN LISTS programs)
   target_link_libraries(${program} PRIVATE vmapcheck::vmapcheck)
 endforeach()
+add_custom_target(example_programs)
+add_dependencies(example_programs ${programs})

@@ -44,11 +44,13 @@ target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
 vc_embed(report/html.css html_style.inc report/html.c)
 
-vc_add_objects(vc_subjects subjects bench)
-target_link_libraries(vc_subjects PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
+foreach(folder subjects bench)
+  vc_add_objects(vc_${folder} ${folder})
+  target_link_libraries(vc_${folder} PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
+endforeach()
 
-set(library_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine>)
-set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_subjects>)
+set(library_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
+set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_bench>)
 set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)
 
 # A plugin needs only the headers: the program that loads it supplies the functions.

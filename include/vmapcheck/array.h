@@ -7,14 +7,14 @@
 #define VC_MAX_RANK 12
 
 typedef enum {
-  /* The runtime's dtypes, in the order of promotion. */
+  /* The runtime's dtypes. */
   VC_BOOL,
   VC_I8,
   VC_I32,
   VC_I64,
   VC_F32,
   VC_F64,
-  /* Only in plain arrays, for the engine's other subjects. */
+  /* Only in plain arrays, for other libraries' ops: see subject.h. */
   VC_U8,
   VC_I16,
   VC_U16,
@@ -26,7 +26,7 @@ typedef enum {
   VC_C128,
 } vc_dtype;
 
-/* A set of dtypes. */
+/* A set of dtypes. The named sets hold only the runtime's. */
 typedef uint32_t vc_dtypes;
 #define VC_DTYPE_BIT(dtype) ((vc_dtypes)1 << (dtype))
 #define VC_FLOATS (VC_DTYPE_BIT(VC_F32) | VC_DTYPE_BIT(VC_F64))

@@ -47,6 +47,7 @@ enum {
   VC_OP_SURROGATE_DERIVATIVE = 1 << 2,
 };
 
+/* It can grow, so set its fields by name. */
 typedef struct {
   /* PyTorch's syntax, plus the type Axis: "vc::cumsum(Tensor self, Axis dim) -> Tensor". SymInt is
    * for integers that are extents, which verify changes along with the shapes. */
@@ -76,7 +77,7 @@ typedef struct {
   vc_transpose_fn *transpose;
 } vc_op;
 
-#define VC_SAMPLES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define VC_SAMPLES(...) VC_PRIVATE_ARRAY(const char *, __VA_ARGS__, NULL)
 
 /* Calls a registered op and gives its first result, or all of them; those of a Tensor[] come one by
  * one. Trailing arguments may be left to their defaults. After an error there is poison for each
@@ -85,7 +86,7 @@ typedef struct {
  *   vc_apply(c, &cumsum_op, VC_ARGS(vc_operand(x), vc_int(0))) */
 VC_API vc_tensor *vc_apply(vc_ctx *c, const vc_op *op, const vc_value *args, int count);
 VC_API vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int count);
-#define VC_ARGS(...) VC_LIST(const vc_value, __VA_ARGS__)
+#define VC_ARGS(...) VC_PRIVATE_COUNTED(vc_value, __VA_ARGS__)
 
 /* The op called `name`, such as "demo::center" or "max.dim". The namespace may be left out where
  * that is not ambiguous. An unknown name is an error that gives the nearest ones, and NULL. */

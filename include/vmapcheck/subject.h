@@ -1,210 +1,77 @@
-/* What the engine checks. A subject runs one function on plain arrays, under a stack of batching
- * levels; the engine knows nothing else about it. */
+/* Making another tensor library the subject of a check. docs/subjects.md has an example.
+ *
+ * Each of its ops is a schema, some samples, and one function that calls the op on plain arrays
+ * under that library's own vmap. List them in a plugin's `foreign_ops`, and check them with
+ * `vmapcheck verify --plugin` or with vc_verify. */
 #ifndef VMAPCHECK_SUBJECT_H
 #define VMAPCHECK_SUBJECT_H
 
-#include "array.h"
-#include "value.h"
+#include "op.h"
 
-#define VC_MAX_INPUTS 64
-#define VC_MAX_LEVELS 2
+/* One call that the engine asks for. It, and all that it gives, lasts until the function returns.
+ */
+typedef struct vc_foreign_call vc_foreign_call;
 
-/* The values that an input may hold. docs/samples.md describes each. */
+/* Calls the op under one vmap for each level, and then returns each result or fails. With no level
+ * that is the plain call, which must reject what it does not take: the engine varies the samples'
+ * shapes, dtypes and attributes, and learns from it which variations are valid. */
+typedef void vc_foreign_fn(vc_foreign_call *call);
+
 enum {
-  VC_DOMAIN_POSITIVE = 1 << 0,
-  VC_DOMAIN_NONZERO = 1 << 1,
-  VC_DOMAIN_RANGE = 1 << 2,
-  VC_DOMAIN_INDEX = 1 << 3,
-  VC_DOMAIN_DISTINCT = 1 << 4,
-  VC_DOMAIN_SORTED = 1 << 5,
-  VC_DOMAIN_SYMMETRIC = 1 << 6,
-  VC_DOMAIN_LOWER = 1 << 7,
-  VC_DOMAIN_UPPER = 1 << 8,
-  VC_DOMAIN_POSITIVE_DEFINITE = 1 << 9,
-  VC_DOMAIN_INVERTIBLE = 1 << 10,
-  VC_DOMAIN_DRAWN = 1 << 11, /* by the subject's own `draw` */
-  /* The other words are a guess. Values are drawn by them, but poisoned and judged as if free. */
-  VC_DOMAIN_TENTATIVE = 1 << 12,
-
-  VC_DOMAINS_SYMMETRIC = VC_DOMAIN_SYMMETRIC | VC_DOMAIN_POSITIVE_DEFINITE,
-  VC_DOMAINS_OF_MATRICES =
-      VC_DOMAINS_SYMMETRIC | VC_DOMAIN_LOWER | VC_DOMAIN_UPPER | VC_DOMAIN_INVERTIBLE,
+  /* The inputs never have a negative stride. */
+  VC_FOREIGN_NO_NEGATIVE_STRIDES = 1 << 16,
+  /* The samples' shapes are kept, except to see them rejected. */
+  VC_FOREIGN_FIXED_SHAPES = 1 << 17,
 };
 
+/* It can grow, so set its fields by name. Only the first three are needed. */
 typedef struct {
-  unsigned words;
-  double low, high; /* for VC_DOMAIN_RANGE */
-  int64_t extent;   /* for VC_DOMAIN_INDEX */
-} vc_domain;
-
-/* One lane of a tensor argument. */
-typedef struct {
-  const char *name;
-  int argument; /* the same in every sample; the tensors of a list share one */
-  vc_dtype dtype;
-  int rank;
-  int64_t shape[VC_MAX_RANK];
-  vc_domain domain;
-  bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
-  bool fixed_shape; /* the engine varies the other inputs around it */
-  bool never_batched;
-  bool never_poisoned;
-  bool written;
-  bool sets_scale;  /* the results sum terms of its size, which may cancel: a tangent does */
-  int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
-} vc_input;
-
-typedef enum {
-  VC_ROLE_OTHER,
-  VC_ROLE_AXIS,
-  VC_ROLE_EXTENT,
-  VC_ROLE_DTYPE,
-  VC_ROLE_NUMBER, /* it enters the arithmetic */
-} vc_role;
-
-/* Any other argument that the engine may vary. */
-typedef struct {
-  const char *name;
-  int argument;
-  vc_role role;
-  vc_value value;
-  bool has_default;
-  vc_value default_value;
-} vc_attribute;
-
-typedef struct {
-  vc_input *inputs;
-  int input_count;
-  vc_attribute *attributes;
-  int attribute_count;
-  const char *error;       /* the name of the error, if the function must reject this sample */
-  bool is_guess;           /* it is tried only if the plain call takes it */
-  bool has_own_comparison; /* the subject's `agrees` judges the values */
-  const void *user;        /* the subject's; the engine's variations of a sample keep it */
-  /* Of what one lane makes on the way to its results, or 0 if that is not known. */
-  int64_t largest_intermediate; /* in elements */
-  double coarsest_epsilon;
-} vc_sample;
-
-/* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
- * extra argument that the function does not see. */
-typedef struct {
-  int64_t size;
-  const int *in_dims;
-  const int *out_dims;
-  int64_t chunk_size;
-} vc_batching;
-
-typedef struct {
-  const vc_sample *sample;
-  const vc_array *inputs;    /* physical; any writes must land in this memory */
-  const vc_batching *levels; /* outermost first */
-  int level_count;           /* 0 for the plain call */
-  /* Under vmap, how many outputs the plain call gave. If 0, only errors are asked for. */
-  int output_count;
-  bool no_fallback;
-  bool on_reference; /* on the untuned device */
-  bool is_probe;     /* a plain call that asks only whether the sample is taken */
-} vc_run;
-
-enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
-
-typedef struct {
-  vc_array array;
-  int alias;          /* the input whose memory it shares, or VC_NO_ALIAS */
-  int promised_alias; /* what the function's contract says of that, or VC_ANY_ALIAS */
-  /* The rest are optional, and count only in the plain call. */
-  const char *name;
-  /* For each element in row-major order, how far vmap's may be from it. This takes the place of the
-   * allowance for rounding, and an element for which it is infinite is not judged. */
-  const double *leeway;
-  /* 1 + an input. At a level where that is unbatched, each of vmap's lanes holds the sum of all. */
-  int summed_like;
-} vc_output;
-
-/* It starts as all zeros. What it points to must last until the subject is next called. */
-typedef struct {
-  vc_error_kind error;
-  const char *message;
-  const char *lacking_rule; /* optional, with VC_ERROR_NO_RULE: the op that has none */
-  const vc_output *outputs;
-  int output_count;
-  bool data_dependent; /* the outputs' shapes depend on the inputs' values */
-  bool overran;        /* memory of the subject's own was written out of bounds */
-  bool always_refused; /* the error is one that such a case gets whatever the function */
-  bool used_rule;      /* the function's own rule ran */
-  int64_t fallback_uses;
-} vc_outcome;
-
-/* What is wrong with a failing call. */
-typedef struct {
-  const char *verdict; /* as the JSON report names it */
-  const char *message; /* of vmap's error, or NULL */
-  bool loop_fails;
-  int output; /* the one at fault, or -1 */
-  int input;  /* the one that is damaged or wrongly written, or -1 */
-  int64_t leaked_bytes;
-
-  /* The first wrong value. */
-  int64_t lane;
-  double expected, actual;
-  double allowed;  /* the difference that rounding explains, or -1 for integers and bools */
-  bool all_finite; /* the loop's values in that lane */
-} vc_evidence;
-
-/* The axes of the plan. docs/verify.md says what each exposes. */
-typedef enum {
-  VC_AXIS_POSITIONS,
-  VC_AXIS_IDLE_LEVEL,
-  VC_AXIS_BATCH_SIZES,
-  VC_AXIS_EMPTY_BATCH,
-  VC_AXIS_LAYOUTS,
-  VC_AXIS_EXTENTS,
-  VC_AXIS_RANKS,
-  VC_AXIS_ATTRIBUTES,
-  VC_AXIS_DTYPES,
-  VC_AXIS_NESTING,
-  VC_AXIS_CHUNKS,
-  VC_AXIS_POISON,
-  VC_AXIS_BAD_INDICES,
-  VC_AXIS_MASKING,
-  VC_AXIS_LEAKS,
-  VC_AXIS_WIDE_BATCH,
-  VC_AXIS_LARGE,
-  VC_AXIS_COUNT,
-} vc_axis;
-
-#define VC_AXIS_BIT(axis) (1U << (axis))
-
-typedef struct {
-  const char *name;
-  void *self;
-  int sample_count;
+  /* As in vc_op. Results must share memory with inputs just where the schema says so. */
+  const char *schema;
+  const char *const *samples;
+  vc_foreign_fn *run;
+  /* The dtypes to try each sample in, which may be any of vc_dtype; VC_FLOATS if 0. */
   vc_dtypes dtypes;
-  unsigned axes_left_out;
-  bool exact;        /* nothing is rounded, so no difference is allowed */
-  bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
+  /* Those above, VC_OP_EXACT and VC_OP_MAY_COPY. */
+  unsigned flags;
+  /* Axes of the plan that the library cannot do, as in "nesting, empty_batch". Without nesting
+   * there is at most one level, and it batches some input. */
+  const char *skip;
+  /* For a function that several ops share: see vc_foreign_data. */
+  const void *data;
+} vc_foreign_op;
 
-  bool no_negative_strides;
-  bool takes_wider_floats; /* so the loop's own error can be measured */
-  int heap_drift;          /* bytes by which the heap may grow with each call, and be no leak */
+/* Asking any of these for something that is not there fails the case, and gives a harmless value.
+ */
 
-  /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
-   * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
-   * the sample is not tried. */
-  bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
-  void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
+VC_API const void *vc_foreign_data(const vc_foreign_call *call);
 
-  /* The rest are optional. */
+/* The inputs are the tensors among the arguments, in order. They are physical: they have their
+ * batch axes, and any strides. One that the schema marks (a!) must be updated where it lies. */
+VC_API int vc_foreign_input_count(const vc_foreign_call *call);
+VC_API const vc_array *vc_foreign_input(vc_foreign_call *call, int input);
+/* An argument, numbered as in the schema, with its default filled in. A Tensor is given as the
+ * number of its input, and a Tensor[] as a list of those, with -1 for an item that is None. */
+VC_API vc_value vc_foreign_arg(vc_foreign_call *call, int index);
 
-  /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
-  void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
-  /* Judges one lane's outputs, which have the right shapes and dtypes. */
-  bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
-  /* Is shown the call that a failure is reported by, and must not make it. */
-  void (*witness)(void *self, const char *case_id, const vc_run *run, const vc_evidence *evidence);
-  /* Is called before the heap is measured for leaks. */
-  void (*collect_garbage)(void *self);
-} vc_subject;
+/* The vmaps, from the outermost. At a level whose in-dims are all VC_UNBATCHED, batch an extra
+ * argument that the op does not see. */
+VC_API int vc_foreign_level_count(const vc_foreign_call *call);
+VC_API int64_t vc_foreign_batch_size(vc_foreign_call *call, int level);
+/* Positions as for vc_vmap, among the axes that the levels outside have left; some are negative. */
+VC_API int vc_foreign_in_dim(vc_foreign_call *call, int level, int input);
+VC_API int vc_foreign_out_dim(vc_foreign_call *call, int level, int result);
+/* The most lanes to run at a time, or 0 for all. A library without chunks ignores it. */
+VC_API int64_t vc_foreign_chunk_size(vc_foreign_call *call, int level);
+
+/* Gives the next result. It is copied, so its memory may be freed at once. */
+VC_API void vc_foreign_return(vc_foreign_call *call, const vc_array *result);
+/* VC_ERROR_ARGUMENT and VC_ERROR_DATA are rejections, which the loop and vmap must share. The first
+ * failure stands, and results count for nothing beside it. */
+VC_API void vc_foreign_fail(vc_foreign_call *call, vc_error_kind kind, const char *format, ...)
+    VC_PRINTF(3, 4);
+/* For a library that loops where it has no rule: call this first. It counts the use, or, where the
+ * check has switched the fallback off, fails the call and gives false. */
+VC_API bool vc_foreign_fall_back(vc_foreign_call *call);
 
 #endif

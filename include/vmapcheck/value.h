@@ -16,12 +16,34 @@ typedef struct {
   int count;
 } vc_tensors;
 
-/* Literal lists, which last to the end of the enclosing block: VC_INTS(2, 3), VC_TENSORS(a, b). */
-#define VC_LIST(type, ...)                                                                         \
-  (type[]){__VA_ARGS__}, (int)(sizeof((type[]){__VA_ARGS__}) / sizeof(type))
-#define VC_INTS(...) ((vc_ints){VC_LIST(const int64_t, __VA_ARGS__)})
+/* Literal lists: VC_INTS(2, 3), VC_TENSORS(a, b). In C they last to the end of the enclosing block.
+ * In C++ they last to the end of the statement, which suits an argument; to keep one, declare it
+ * `auto`, and never as a vc_ints or vc_tensors. */
+#ifdef __cplusplus
+extern "C++" {
+template <class List, class Item, int length> struct vc_private_list {
+  static constexpr int count = length;
+  Item items[length];
+  operator List() const { return {items, count}; }
+};
+template <class List, class Item, class... Given>
+vc_private_list<List, Item, sizeof...(Given)> vc_private_list_of(Given... given) {
+  return {{static_cast<Item>(given)...}};
+}
+}
+#define VC_INTS(...) (vc_private_list_of<vc_ints, int64_t>(__VA_ARGS__))
+#define VC_NO_INTS (vc_ints{nullptr, 0})
+#define VC_TENSORS(...) (vc_private_list_of<vc_tensors, vc_tensor *>(__VA_ARGS__))
+#define VC_PRIVATE_COUNTED(type, ...)                                                              \
+  (vc_private_list_of<bool, type>(__VA_ARGS__).items),                                             \
+      (decltype(vc_private_list_of<bool, type>(__VA_ARGS__))::count)
+#else
+#define VC_INTS(...) ((vc_ints){VC_PRIVATE_COUNTED(int64_t, __VA_ARGS__)})
 #define VC_NO_INTS ((vc_ints){NULL, 0})
-#define VC_TENSORS(...) ((vc_tensors){VC_LIST(vc_tensor *const, __VA_ARGS__)})
+#define VC_TENSORS(...) ((vc_tensors){VC_PRIVATE_COUNTED(vc_tensor *, __VA_ARGS__)})
+#define VC_PRIVATE_COUNTED(type, ...)                                                              \
+  (type const[]){__VA_ARGS__}, (int)(sizeof((type const[]){__VA_ARGS__}) / sizeof(type))
+#endif
 
 typedef enum {
   VC_VALUE_NONE,

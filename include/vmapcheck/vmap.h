@@ -4,6 +4,8 @@
 
 #include "tensor.h"
 
+/* This and the options are passed by value, and so are frozen: any new option will come with a new
+ * function. */
 typedef struct {
   void (*run)(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user);
   int input_count;
@@ -21,7 +23,8 @@ typedef struct {
   int64_t chunk_size;
 } vc_vmap_options;
 
-#define VC_DIMS(...) ((const int[]){__VA_ARGS__})
+/* In C++ the positions must be constants; others go in an array. */
+#define VC_DIMS(...) VC_PRIVATE_ARRAY(int, __VA_ARGS__)
 
 /* Sets out[] to what stacking `function`'s results for each lane would give. The function may call
  * vc_vmap in turn. An input that is NULL must be unbatched, and is passed on as NULL. */

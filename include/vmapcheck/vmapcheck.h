@@ -1,4 +1,4 @@
-/* The runtime's whole API. To check another tensor library, see subject.h. */
+/* The whole API. */
 #ifndef VMAPCHECK_VMAPCHECK_H
 #define VMAPCHECK_VMAPCHECK_H
 
@@ -11,9 +11,11 @@
 #include "plugin.h"
 #include "prepared.h"
 #include "rule.h"
+#include "subject.h"
 #include "tensor.h"
 #include "trace.h"
 #include "value.h"
+#include "verify.h"
 #include "vmap.h"
 
 #endif

@@ -43,11 +43,28 @@ static bool matches_any(const vc_entry *entry, char *const *patterns, int patter
   return pattern_count == 0;
 }
 
+static bool has_match(const vc_registry *registry, const char *pattern) {
+  for (int i = 0; i < registry->count; i++)
+    if (vc_entry_matches(registry->entries[i], pattern))
+      return true;
+  return false;
+}
+
 static void require_match(vc_ctx *c, const char *pattern) {
-  for (int i = 0; i < c->registry->count; i++)
-    if (vc_entry_matches(c->registry->entries[i], pattern))
-      return;
-  vc_fail_unknown_op(c, pattern);
+  if (!has_match(c->registry, pattern))
+    vc_fail_unknown_op(c, pattern);
+}
+
+static void require_subject(vc_ctx *c, const char *pattern, bool with_foreign) {
+  const vc_entry *foreign = NULL;
+  for (int i = 0; i < c->registry->foreign_count && !foreign; i++)
+    if (vc_entry_matches(c->registry->foreign_entries[i], pattern))
+      foreign = c->registry->foreign_entries[i];
+  if (!foreign)
+    require_match(c, pattern);
+  else if (!with_foreign && !has_match(c->registry, pattern))
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s belongs to another library, so it can only be verified",
+            foreign->signature.name);
 }
 
 static void withhold_rules(vc_ctx *c, const char *pattern) {
@@ -134,7 +151,8 @@ static void add_programs(vc_selection *selection, const char *operand) {
   vc_programs_free(programs);
 }
 
-static void make_subjects(vc_selection *selection, char *const *patterns, int pattern_count) {
+static void make_subjects(vc_selection *selection, bool with_foreign, char *const *patterns,
+                          int pattern_count) {
   vc_ctx *c = selection->host.c;
   vc_error error = {VC_OK, ""};
   for (; selection->count < selection->program_count && !error.kind; selection->count++) {
@@ -143,10 +161,12 @@ static void make_subjects(vc_selection *selection, char *const *patterns, int pa
     const char *name = scratch_text(c, program->file, (int)strlen(program->file), program->name);
     vc_program_subject_init(subject, &selection->host, program, name ? name : "", &error);
   }
-  for (int i = 0; i < c->registry->count && !error.kind; i++)
-    if (matches_any(c->registry->entries[i], patterns, pattern_count))
-      vc_op_subject_init(&selection->subjects[selection->count++], &selection->host,
-                         c->registry->entries[i], &error);
+  int count = with_foreign ? vc_count_with_foreign(c->registry) : c->registry->count;
+  for (int i = 0; i < count && !error.kind; i++) {
+    vc_entry *entry = vc_entry_at(c->registry, i);
+    if (matches_any(entry, patterns, pattern_count))
+      vc_op_subject_init(&selection->subjects[selection->count++], &selection->host, entry, &error);
+  }
   if (error.kind)
     vc_fail_with(c, &error);
 }
@@ -164,17 +184,17 @@ bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
     if (vc_names_program(patterns[i]))
       add_programs(selection, patterns[i]);
     else
-      require_match(c, patterns[i]);
+      require_subject(c, patterns[i], library->with_foreign);
   }
   vc_restore_output(saved_output);
-  size_t most = (size_t)selection->program_count + (size_t)c->registry->count;
+  size_t most = (size_t)selection->program_count + (size_t)vc_count_with_foreign(c->registry);
   vc_op_subject *subjects = realloc(selection->subjects, most * sizeof *subjects);
   if (subjects)
     selection->subjects = subjects;
   else
     vc_fail_out_of_memory(c);
   if (subjects && !vc_failed(c))
-    make_subjects(selection, patterns, pattern_count);
+    make_subjects(selection, library->with_foreign, patterns, pattern_count);
   if (!vc_failed(c))
     return true;
   vc_cannot_run_for(c);

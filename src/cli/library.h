@@ -27,6 +27,7 @@ typedef struct {
   vc_words plugins;
   vc_words without_rules; /* patterns for the ops whose rules are withheld */
   bool prepared;          /* for vc_select_ops: cases run as prepared functions */
+  bool with_foreign;      /* for vc_select_ops: foreign ops can be selected too */
 } vc_library_settings;
 
 /* clang-format off */
@@ -51,7 +52,7 @@ vc_program *vc_load_operand(vc_ctx *c, const char *operand);
 
 typedef struct {
   vc_op_host host;
-  vc_op_subject *subjects; /* the programs, and then the ops in the order of registration */
+  vc_op_subject *subjects; /* the programs, then the ops as registered, then the foreign ops */
   int count;
   int program_count;
 } vc_selection;

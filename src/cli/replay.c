@@ -10,6 +10,7 @@
 #include "dispatch/names.h"
 #include "report/findings.h"
 #include "subjects/derived.h"
+#include "tensor/context.h"
 #include "tensor/handle.h"
 #include "verify/case_id.h"
 
@@ -88,15 +89,11 @@ static bool make_folder(const char *folder) {
 }
 
 static vc_exit report(const char *name, const vc_failure *result, bool json) {
-  bool failed = vc_is_failure(result->verdict);
-  vc_exit status = failed ? VC_EXIT_FOUND : VC_EXIT_OK;
+  vc_exit status = vc_is_failure(result->verdict) ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (json)
     return vc_answer_in_json(vc_failure_json(result), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show(&terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
-  vc_show(&terminal, VC_PLAIN, "%s: %s", name, result->headline);
-  vc_end_line(&terminal);
-  vc_show_remarks(&terminal, result);
+  vc_show_replayed(&terminal, name, result);
   return status;
 }
 
@@ -115,7 +112,7 @@ static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, boo
   vc_error error;
   op->host->probe = (vc_rule_probe){trace_rule, &t};
   int saved_output = json ? vc_divert_output() : -1;
-  bool ran = vc_replay(task.subject, id, folder, &result, &error);
+  bool ran = vc_replay_case(task.subject, id, folder, &result, &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
   return ran ? report(op->subject.name, &result, json) : vc_cannot_run("%s", error.message);
@@ -128,7 +125,8 @@ static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
                   ops->subjects->subject.name);
   if (ops->program_count > 0)
     return ops->program_count == 1 ? ops->subjects : NULL;
-  const vc_entry *entry = vc_find_entry(ops->host.c, name);
+  const vc_entry *foreign = vc_find_foreign_entry(ops->host.c->registry, name, strlen(name));
+  const vc_entry *entry = foreign ? foreign : vc_find_entry(ops->host.c, name);
   for (int i = 0; i < ops->count; i++)
     if (ops->subjects[i].entry == entry)
       return &ops->subjects[i];
@@ -137,13 +135,13 @@ static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
 }
 
 static vc_exit run(vc_invocation *invocation) {
-  vc_library_settings library = {0};
+  vc_library_settings library = {.with_foreign = true};
   const char *folder = NULL;
   bool json = false;
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&library),
       VC_PREPARED_OPTION(&library.prepared),
-      {"save", "DIR", "write the inputs and both results there, as .npy files", .text = &folder},
+      {"save", "FOLDER", "write the inputs and both results there, as .npy files", .text = &folder},
       VC_JSON_OPTION(&json),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))

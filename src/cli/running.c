@@ -49,7 +49,8 @@ void vc_restart_with_passive_threads(char **argv) {
 vc_run_settings vc_default_run_settings(void) {
   cpu_set_t cores;
   int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return (vc_run_settings){.jobs = count, .timeout = 10, .memory_limit = 1024};
+  return (vc_run_settings){
+      .jobs = count, .timeout = VC_DEFAULT_TIMEOUT, .memory_limit = VC_DEFAULT_MEMORY_MIB};
 }
 
 const vc_profile *vc_parse_profile(const char *name) {

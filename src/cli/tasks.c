@@ -8,7 +8,8 @@
 #include "tensor/context.h"
 
 vc_task_settings vc_default_task_settings(void) {
-  return (vc_task_settings){.profile_name = "default", .seed = VC_DEFAULT_SEED};
+  return (vc_task_settings){
+      .library.with_foreign = true, .profile_name = "default", .seed = VC_DEFAULT_SEED};
 }
 
 static bool add_suite(vc_task_settings *s, const char *name, size_t length) {
@@ -63,12 +64,12 @@ static void add_tasks(vc_task_list *list, const vc_task_settings *s, const vc_op
 
 static const char **list_op_names(const vc_selection *ops) {
   const vc_registry *registry = ops->host.c->registry;
-  const char **names =
-      calloc((size_t)registry->count + (size_t)ops->program_count + 1, sizeof *names);
-  for (int i = 0; names && i < registry->count; i++)
-    names[i] = registry->entries[i]->signature.name;
+  int count = vc_count_with_foreign(registry);
+  const char **names = calloc((size_t)count + (size_t)ops->program_count + 1, sizeof *names);
+  for (int i = 0; names && i < count; i++)
+    names[i] = vc_entry_at(registry, i)->signature.name;
   for (int i = 0; names && i < ops->program_count; i++)
-    names[registry->count + i] = ops->subjects[i].subject.name;
+    names[count + i] = ops->subjects[i].subject.name;
   return names;
 }
 

@@ -95,6 +95,7 @@ static vc_exit run(vc_invocation *invocation) {
     list_suites();
     return VC_EXIT_OK;
   }
+  s.tasks.library.with_foreign = !s.mutate;
   vc_task_list tasks;
   vc_exit status = VC_EXIT_CANNOT_RUN;
   if (vc_open_tasks(&tasks, &s.tasks, invocation))

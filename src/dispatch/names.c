@@ -65,6 +65,15 @@ vc_entry *vc_find_entry(vc_ctx *c, const char *name) {
   return NULL;
 }
 
+vc_entry *vc_find_foreign_entry(const vc_registry *registry, const char *name, size_t length) {
+  for (int i = 0; i < registry->foreign_count; i++) {
+    const char *known = registry->foreign_entries[i]->signature.name;
+    if (strlen(known) == length && strncmp(known, name, length) == 0)
+      return registry->foreign_entries[i];
+  }
+  return NULL;
+}
+
 const vc_op *vc_find_op(vc_ctx *c, const char *name) {
   const vc_entry *entry = vc_find_entry(c, name);
   return entry ? entry->descriptor : NULL;

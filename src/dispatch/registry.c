@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/dtype.h"
+#include "base/sized.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
@@ -58,11 +60,38 @@ static void index_entries(vc_registry *registry) {
     *slot_of(registry, registry->entries[i]->descriptor) = registry->entries[i];
 }
 
+#define OF_A_LATER_RELEASE "sets a field or flag of a later vmapcheck; upgrade this one"
+
+enum {
+  OP_FLAGS = VC_OP_EXACT | VC_OP_MAY_COPY | VC_OP_SURROGATE_DERIVATIVE,
+  FOREIGN_FLAGS = OP_FLAGS | VC_FOREIGN_NO_NEGATIVE_STRIDES | VC_FOREIGN_FIXED_SHAPES,
+};
+
+static bool has_name(vc_entry *const *entries, int count, const char *name) {
+  for (int i = 0; i < count; i++)
+    if (strcmp(entries[i]->signature.name, name) == 0)
+      return true;
+  return false;
+}
+
+static const char *problem_with_foreign(const vc_foreign_op *op) {
+  if (!op->run)
+    return "has no run function";
+  if (op->dtypes >> VC_DTYPE_COUNT)
+    return "lists a dtype that this vmapcheck does not have";
+  return NULL;
+}
+
 static const char *problem_with(const vc_registry *registry, const vc_entry *entry) {
   const vc_op *op = &entry->op;
-  for (int i = 0; i < registry->count; i++)
-    if (strcmp(registry->entries[i]->signature.name, entry->signature.name) == 0)
-      return "is already registered";
+  const char *name = entry->signature.name;
+  if (has_name(registry->entries, registry->count, name) ||
+      has_name(registry->foreign_entries, registry->foreign_count, name))
+    return "is already registered";
+  if (op->flags & ~(unsigned)(entry->foreign ? FOREIGN_FLAGS : OP_FLAGS))
+    return OF_A_LATER_RELEASE;
+  if (entry->foreign)
+    return problem_with_foreign(entry->foreign);
   if (!op->kernel && !op->decompose)
     return "has neither a kernel nor a decomposition";
   if (!op->infer && !op->decompose)
@@ -76,28 +105,73 @@ static const char *problem_with(const vc_registry *registry, const vc_entry *ent
   return NULL;
 }
 
-static void add_op(vc_ctx *c, const vc_op *descriptor, size_t op_size) {
-  vc_registry *registry = c->registry;
-  vc_entry *entry = vc_arena_zeroed(&registry->memory, sizeof *entry);
-  if (!entry) {
-    vc_fail_out_of_memory(c);
-    return;
-  }
-  entry->descriptor = descriptor;
-  memcpy(&entry->op, descriptor, op_size < sizeof(vc_op) ? op_size : sizeof(vc_op));
+/* Parses the entry's schema, and is true if the entry may be added. */
+static bool admit(vc_ctx *c, vc_entry *entry, bool was_read_whole) {
   const char *schema = entry->op.schema;
   vc_error error;
   if (!schema) {
     vc_fail(c, VC_ERROR_ARGUMENT, "an op has no schema");
-  } else if (!vc_signature_parse(schema, &registry->memory, &entry->signature, &error)) {
+  } else if (!vc_signature_parse(schema, &c->registry->memory, &entry->signature, &error)) {
     vc_fail(c, error.kind, "in the schema \"%s\": %s", schema, error.message);
   } else {
-    const char *problem = problem_with(registry, entry);
+    const char *problem = was_read_whole ? problem_with(c->registry, entry) : OF_A_LATER_RELEASE;
     if (problem)
       vc_fail(c, VC_ERROR_ARGUMENT, "%s %s", entry->signature.name, problem);
-    else
+  }
+  return !vc_failed(c);
+}
+
+static void *zeroed(vc_ctx *c, size_t bytes) {
+  void *memory = vc_arena_zeroed(&c->registry->memory, bytes);
+  if (!memory)
+    vc_fail_out_of_memory(c);
+  return memory;
+}
+
+static void add_ops(vc_ctx *c, const vc_plugin *plugin) {
+  vc_registry *registry = c->registry;
+  int added = 0;
+  while (plugin->ops && plugin->ops[added])
+    added++;
+  if (!reserve(registry, added))
+    vc_fail_out_of_memory(c);
+  for (int i = 0; i < added && !vc_failed(c); i++) {
+    vc_entry *entry = zeroed(c, sizeof *entry);
+    if (!entry)
+      return;
+    entry->descriptor = plugin->ops[i];
+    if (admit(c, entry, vc_read_sized(&entry->op, sizeof(vc_op), plugin->ops[i], plugin->op_size)))
       registry->entries[registry->count++] = entry;
   }
+}
+
+static void add_foreign_op(vc_ctx *c, const vc_foreign_op *given, size_t size) {
+  vc_entry *entry = zeroed(c, sizeof *entry);
+  vc_foreign_op *op = zeroed(c, sizeof *op);
+  if (!entry || !op)
+    return;
+  bool was_read_whole = vc_read_sized(op, sizeof *op, given, size);
+  entry->foreign = op;
+  entry->op = (vc_op){
+      .schema = op->schema, .samples = op->samples, .dtypes = op->dtypes, .flags = op->flags};
+  if (admit(c, entry, was_read_whole))
+    c->registry->foreign_entries[c->registry->foreign_count++] = entry;
+}
+
+static void add_foreign_ops(vc_ctx *c, const vc_plugin *plugin) {
+  vc_registry *registry = c->registry;
+  int added = 0;
+  while (plugin->foreign_ops && plugin->foreign_ops[added])
+    added++;
+  vc_entry **entries =
+      added ? zeroed(c, (size_t)(registry->foreign_count + added) * sizeof(vc_entry *)) : NULL;
+  if (!entries)
+    return;
+  for (int i = 0; i < registry->foreign_count; i++)
+    entries[i] = registry->foreign_entries[i];
+  registry->foreign_entries = entries;
+  for (int i = 0; i < added && !vc_failed(c); i++)
+    add_foreign_op(c, plugin->foreign_ops[i], plugin->foreign_op_size);
 }
 
 static void check_overrides(vc_ctx *c, const vc_plugin *plugin) {
@@ -119,36 +193,37 @@ static void apply_overrides(vc_ctx *c, const vc_plugin *plugin) {
   }
 }
 
-static bool require_this_abi(vc_ctx *c, const vc_plugin *plugin) {
-  if (!plugin)
+static bool read_table(vc_ctx *c, const vc_plugin *given, vc_plugin *plugin) {
+  enum { FIRST_SIZE = offsetof(vc_plugin, foreign_ops) + sizeof(void *) };
+  if (!given)
     vc_fail(c, VC_ERROR_ARGUMENT, "the plugin table is NULL");
-  else if (plugin->abi_version != VC_ABI_VERSION)
+  else if (given->abi_version != VC_ABI_VERSION)
     vc_fail(
         c, VC_ERROR_ARGUMENT,
         "the plugin has ABI version %u, and this vmapcheck has %d; rebuild it with these headers",
-        (unsigned)plugin->abi_version, VC_ABI_VERSION);
-  else if (plugin->plugin_size < offsetof(vc_plugin, derivatives) || plugin->op_size == 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "the plugin table gives no sizes; make it with VC_PLUGIN");
+        (unsigned)given->abi_version, VC_ABI_VERSION);
+  else if (given->plugin_size < FIRST_SIZE || !given->op_size || !given->foreign_op_size)
+    vc_fail(c, VC_ERROR_ARGUMENT, "the plugin table's sizes are wrong; make it with VC_PLUGIN");
+  else if (!vc_read_sized(plugin, sizeof *plugin, given, given->plugin_size))
+    vc_fail(c, VC_ERROR_ARGUMENT, "the plugin table " OF_A_LATER_RELEASE);
   return !vc_failed(c);
 }
 
 void vc_register(vc_ctx *c, const vc_plugin *plugin) {
-  if (!require_this_abi(c, plugin))
-    return;
-  int added = 0;
-  while (plugin->ops && plugin->ops[added])
-    added++;
-  int before = c->registry->count;
-  if (!reserve(c->registry, added))
-    vc_fail_out_of_memory(c);
-  for (int i = 0; i < added && !vc_failed(c); i++)
-    add_op(c, plugin->ops[i], plugin->op_size);
+  vc_registry *registry = c->registry;
   vc_plugin whole = {0};
-  memcpy(&whole, plugin, plugin->plugin_size < sizeof whole ? plugin->plugin_size : sizeof whole);
+  if (!read_table(c, plugin, &whole))
+    return;
+  int count = registry->count;
+  int foreign_count = registry->foreign_count;
+  add_ops(c, &whole);
+  add_foreign_ops(c, &whole);
   check_overrides(c, &whole);
-  if (vc_failed(c))
-    c->registry->count = before;
-  else
+  if (vc_failed(c)) {
+    registry->count = count;
+    registry->foreign_count = foreign_count;
+  } else {
     apply_overrides(c, &whole);
-  index_entries(c->registry);
+  }
+  index_entries(registry);
 }

@@ -11,6 +11,8 @@ typedef struct vc_entry {
   vc_op op;                  /* a copy at this release's size, with the rule now in force */
   vc_rule_fn *withheld_rule; /* taken out of `op`, to see what it is worth */
   vc_signature signature;
+  /* Another library's op, at this release's size. `op` then has only what the two share. */
+  const vc_foreign_op *foreign;
   /* The threads of a prepared function share the registry, and its kernels may call anything. */
   _Atomic int64_t rule_uses;
   _Atomic int64_t fallback_uses;
@@ -26,6 +28,8 @@ typedef struct vc_library {
 typedef struct vc_registry {
   vc_entry **entries; /* in the order of registration */
   int count;
+  vc_entry **foreign_entries; /* these can only be verified, and are in no other list */
+  int foreign_count;
   vc_entry **slots; /* a hash table on the descriptor's address, at most a quarter full */
   size_t slot_mask;
   _Atomic int64_t fallback_uses;
@@ -39,5 +43,15 @@ void vc_registry_free(vc_registry *registry);
 
 /* NULL if the op is not registered. */
 vc_entry *vc_entry_of(const vc_registry *registry, const vc_op *op);
+
+/* The runtime's ops, and then the foreign ones. */
+static inline int vc_count_with_foreign(const vc_registry *registry) {
+  return registry->count + registry->foreign_count;
+}
+
+static inline vc_entry *vc_entry_at(const vc_registry *registry, int index) {
+  return index < registry->count ? registry->entries[index]
+                                 : registry->foreign_entries[index - registry->count];
+}
 
 #endif

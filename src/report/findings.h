@@ -24,6 +24,9 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
 
+/* The verdict on one case, pass or fail. */
+void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result);
+
 /* NULL if memory is short. */
 json_t *vc_dtypes_json(vc_dtypes dtypes);
 json_t *vc_axes_json(unsigned axes);

@@ -61,6 +61,14 @@ static void show_selection(const vc_terminal *terminal, const vc_findings *findi
   vc_end_line(terminal);
 }
 
+void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result) {
+  bool failed = vc_is_failure(result->verdict);
+  vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
+  vc_show(terminal, VC_PLAIN, "%s: %s", name, result->headline);
+  vc_end_line(terminal);
+  vc_show_remarks(terminal, result);
+}
+
 static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
   const struct {
     int64_t count;

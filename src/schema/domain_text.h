@@ -2,8 +2,7 @@
 #ifndef VC_SCHEMA_DOMAIN_TEXT_H
 #define VC_SCHEMA_DOMAIN_TEXT_H
 
-#include <vmapcheck/subject.h>
-
+#include "base/domain.h"
 #include "base/text.h"
 #include "schema/signature.h"
 

@@ -2,8 +2,7 @@
 #ifndef VC_SUBJECTS_MUTANT_FAULTS_H
 #define VC_SUBJECTS_MUTANT_FAULTS_H
 
-#include <vmapcheck/subject.h>
-
+#include "verify/subject.h"
 #include "vmap/level.h"
 
 /* Where a fault is put: once in the whole call, or in each argument, pair or result in turn. */

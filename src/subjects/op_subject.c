@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "subjects/foreign.h"
 #include "subjects/running.h"
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
@@ -12,7 +13,8 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   const char *text = op->entry->op.samples[reform ? reform->sample : index];
   vc_arena *memory = &op->host->sample_memory;
   vc_arena_rewind(memory, (vc_arena_mark){0});
-  if (!vc_parse_sample(text, signature, dtype, memory, sample, error))
+  vc_dtypes known = op->entry->foreign ? VC_DTYPE_BIT(VC_DTYPE_COUNT) - 1 : VC_ALL_DTYPES;
+  if (!vc_parse_sample(text, signature, known, dtype, memory, sample, error))
     return vc_error_set(error, error->kind, "sample %d of %s, \"%s\": %s", index, signature->name,
                         text, error->message);
   if (reform && !vc_apply_reform(*reform, signature, memory, sample))
@@ -58,5 +60,5 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
   }
   subject->subject.sample_count =
       subject->own_sample_count + vc_missing_forms(&survey, subject->reforms);
-  return true;
+  return !entry->foreign || vc_make_foreign(subject, error);
 }

@@ -1,11 +1,10 @@
-/* One of the runtime's ops, or a program of them, presented to the engine. */
+/* One of the runtime's ops, a program of them, or a foreign op, presented to the engine. */
 #ifndef VC_SUBJECTS_OP_SUBJECT_H
 #define VC_SUBJECTS_OP_SUBJECT_H
 
-#include <vmapcheck/subject.h>
-
 #include "subjects/sample_forms.h"
 #include "trace/program.h"
+#include "verify/subject.h"
 #include "vmap/level.h"
 
 /* What the subjects of one context share. Only one of them runs at a time, and what it has returned
@@ -14,6 +13,7 @@ typedef struct {
   vc_ctx *c;
   vc_rule_probe probe;
   vc_arena sample_memory;
+  vc_arena foreign_memory; /* what the latest run of a foreign op has returned */
   vc_tensor *inputs[VC_MAX_INPUTS];
   vc_output *notes; /* optional: what the latest run says of each output, beside its values */
   vc_error error;

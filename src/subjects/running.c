@@ -24,6 +24,7 @@ void vc_op_host_close(vc_op_host *host) {
   drop_last_run(host);
   host->c->probe = NULL;
   vc_arena_free(&host->sample_memory);
+  vc_arena_free(&host->foreign_memory);
 }
 
 vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
@@ -104,7 +105,7 @@ vc_tensors vc_evaluate_directly(vc_ctx *c, const vc_running *running, vc_tensor 
   return vc_under_levels(c, running, vc_call_subject, in);
 }
 
-static int promised_alias(const vc_op_subject *op, const vc_sample *sample, int result) {
+int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int result) {
   const vc_entry *entry = op->entry;
   if (!op->promises_aliasing)
     return VC_ANY_ALIAS;
@@ -122,7 +123,7 @@ static void report_results(const vc_op_subject *op, const vc_run *run, vc_tensor
   for (int i = 0; outputs && i < results.count; i++) {
     outputs[i] = op->host->notes ? op->host->notes[i] : (vc_output){0};
     outputs[i].array = *vc_array_of(c, results.items[i]);
-    outputs[i].promised_alias = promised_alias(op, run->sample, i);
+    outputs[i].promised_alias = vc_promised_alias(op, run->sample, i);
     outputs[i].alias = VC_NO_ALIAS;
     for (int k = 0; k < run->sample->input_count; k++)
       if (vc_shares_storage(results.items[i], in[k]))

@@ -22,6 +22,9 @@ vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *
 /* vc_call_subject under the run's levels. */
 vc_evaluation vc_evaluate_directly;
 
+/* The `promised_alias` of one of the op's results. */
+int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int result);
+
 /* Gives a vc_function's outputs, of which there are as many as the run asks for. */
 void vc_set_outputs(const vc_running *running, vc_tensors results, vc_tensor **out);
 

@@ -2,9 +2,8 @@
 #ifndef VC_SUBJECTS_SAMPLE_CALL_H
 #define VC_SUBJECTS_SAMPLE_CALL_H
 
-#include <vmapcheck/subject.h>
-
 #include "dispatch/registry.h"
+#include "verify/subject.h"
 
 enum {
   VC_CALL_CANONICAL = 1 << 0, /* results are put in the op's canonical form, if it has one */

@@ -13,6 +13,7 @@ typedef struct {
   const char *text;
   const char *at;
   const vc_signature *signature;
+  vc_dtypes known;
   vc_dtype dtype;
   vc_arena *arena;
   vc_error *error;
@@ -70,7 +71,7 @@ static bool skip_word(reader *in, const char *word) {
 static bool skip_dtype(reader *in, vc_dtype *dtype) {
   size_t length = word_length(in);
   vc_dtype named;
-  if (!vc_dtype_from_name(in->at, length, &named) || (int)named >= VC_RUNTIME_DTYPE_COUNT)
+  if (!vc_dtype_from_name(in->at, length, &named) || !vc_dtype_in(named, in->known))
     return false;
   in->at += length;
   *dtype = named;
@@ -252,18 +253,19 @@ static bool assemble(reader *in, vc_sample *sample) {
   return true;
 }
 
-bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtype dtype,
-                     vc_arena *arena, vc_sample *sample, vc_error *error) {
+bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes known,
+                     vc_dtype dtype, vc_arena *arena, vc_sample *sample, vc_error *error) {
   reader in = {.text = text,
                .at = text,
                .signature = signature,
+               .known = known,
                .dtype = dtype,
                .arena = arena,
                .error = error,
                .form = vc_arena_zeroed(arena, sizeof(vc_sample_form))};
   if (!in.form)
     return vc_error_out_of_memory(error);
-  in.form->dtypes = VC_ALL_DTYPES;
+  in.form->dtypes = known;
   for (int i = 0; i < signature->argument_count; i++)
     in.form->tensor_counts[i] = VC_ABSENT;
   *sample = (vc_sample){.user = in.form};

@@ -2,9 +2,8 @@
 #ifndef VC_SUBJECTS_SAMPLE_TEXT_H
 #define VC_SUBJECTS_SAMPLE_TEXT_H
 
-#include <vmapcheck/subject.h>
-
 #include "schema/signature.h"
+#include "verify/subject.h"
 
 /* In all the lists of a sample together, counting those that are None. */
 enum { VC_MAX_LIST_ITEMS = 2 * VC_MAX_INPUTS };
@@ -19,9 +18,9 @@ typedef struct {
   uint64_t holes[VC_MAX_PARAMETERS]; /* the items of a Tensor?[] that are None */
 } vc_sample_form;
 
-/* Tensors that name no dtype get `dtype`. Everything is allocated in the arena. An error gives the
- * column and the cause. */
-bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtype dtype,
-                     vc_arena *arena, vc_sample *sample, vc_error *error);
+/* The text may name the dtypes that are `known`, and tensors that name none get `dtype`. Everything
+ * is allocated in the arena. An error gives the column and the cause. */
+bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes known,
+                     vc_dtype dtype, vc_arena *arena, vc_sample *sample, vc_error *error);
 
 #endif

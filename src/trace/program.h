@@ -3,9 +3,9 @@
 #ifndef VC_TRACE_PROGRAM_H
 #define VC_TRACE_PROGRAM_H
 
-#include <vmapcheck/subject.h>
 #include <vmapcheck/trace.h>
 
+#include "base/domain.h"
 #include "dispatch/looped.h"
 
 enum { VC_MOST_VARIABLES = 1 << 22 };

@@ -45,6 +45,8 @@ typedef struct {
   void *self;
 } vc_recorder;
 
+enum { VC_DEFAULT_TIMEOUT = 10, VC_DEFAULT_MEMORY_MIB = 1024 };
+
 typedef struct {
   vc_work work;
   vc_shard shard;

@@ -106,8 +106,8 @@ static bool replay_in_memory(replaying *r, const char *id, vc_failure *result) {
   return replay(r, id, result);
 }
 
-bool vc_replay(const vc_subject *subject, const char *id, const char *folder, vc_failure *result,
-               vc_error *error) {
+bool vc_replay_case(const vc_subject *subject, const char *id, const char *folder,
+                    vc_failure *result, vc_error *error) {
   replaying *r = calloc(1, sizeof *r);
   if (!r)
     return vc_error_out_of_memory(error);

@@ -2,8 +2,7 @@
 #ifndef VC_VERIFY_SAMPLE_H
 #define VC_VERIFY_SAMPLE_H
 
-#include <vmapcheck/subject.h>
-
+#include "verify/subject.h"
 #include "verify/workspace.h"
 
 /* A set of inputs, or of extents. */

@@ -3,7 +3,7 @@
 #ifndef VC_VERIFY_TASK_H
 #define VC_VERIFY_TASK_H
 
-#include <vmapcheck/subject.h>
+#include "verify/subject.h"
 
 typedef struct {
   const char *name;

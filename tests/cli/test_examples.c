@@ -8,6 +8,8 @@
 
 #define NEAREST (VC_BINARY_DIR "/examples/nearest")
 #define CLIPPED_GRADIENTS (VC_BINARY_DIR "/examples/clipped_gradients")
+#define PER_SAMPLE_GRADIENTS (VC_BINARY_DIR "/examples/per_sample_gradients")
+#define CHECK_TINY (VC_BINARY_DIR "/examples/check_tiny")
 
 static void verify_finds_the_wrong_rule_and_no_other(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "demo::*");
@@ -17,6 +19,13 @@ static void verify_finds_the_wrong_rule_and_no_other(void **state) {
   assert_contains(run->out, "lane 0");
   assert_null(strstr(run->out, "FAIL demo::diff"));
   assert_null(strstr(run->out, "FAIL demo::total"));
+}
+
+static void the_right_op_passes_every_suite(void **state) {
+  command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "demo::diff", "--suite", "all",
+                               "--profile", "quick");
+  assert_status(run, 0);
+  assert_contains(run->out, "vmapjvpall");
 }
 
 static void the_failure_replays(void **state) {
@@ -139,15 +148,33 @@ static void clipped_gradients_are_those_of_a_loop(void **state) {
   vc_ctx_destroy(c);
 }
 
+static void per_sample_gradients_are_those_of_a_loop(void **state) {
+  command *run = run_program(PER_SAMPLE_GRADIENTS);
+  assert_status(run, 0);
+  assert_contains(run->out, "vmap differs from the loop by at most");
+  assert_contains(run->out, "the prepared function differs from the loop by at most");
+}
+
+static void a_program_finds_the_wrong_rule_of_another_library(void **state) {
+  command *run = run_program(CHECK_TINY, "*sum");
+  assert_status(run, 1);
+  assert_contains(run->out, "FAIL tiny::cumsum");
+  assert_contains(run->out, "negative");
+  assert_null(strstr(run->out, "FAIL tiny::sum"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(verify_finds_the_wrong_rule_and_no_other),
+      folder_test(the_right_op_passes_every_suite),
       folder_test(the_failure_replays),
       folder_test(coverage_finds_the_missing_rule),
       folder_test(the_plugin_computes_what_it_says),
       folder_test(the_program_labels_each_point),
       folder_test(the_program_reports_a_cut_off_file_and_writes_nothing),
       folder_test(clipped_gradients_are_those_of_a_loop),
+      folder_test(per_sample_gradients_are_those_of_a_loop),
+      folder_test(a_program_finds_the_wrong_rule_of_another_library),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

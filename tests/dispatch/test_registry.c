@@ -66,6 +66,10 @@ static void a_table_must_say_how_it_was_built(void **state) {
   assert_error(*state, VC_ERROR_ARGUMENT, "ABI version 0");
   vc_register(*state, &(vc_plugin){.abi_version = VC_ABI_VERSION});
   assert_error(*state, VC_ERROR_ARGUMENT, "make it with VC_PLUGIN");
+  vc_plugin table = VC_PLUGIN_TABLE(.ops = NULL);
+  table.plugin_size = offsetof(vc_plugin, derivatives);
+  vc_register(*state, &table);
+  assert_error(*state, VC_ERROR_ARGUMENT, "make it with VC_PLUGIN");
 }
 
 static void fields_beyond_an_older_descriptor_are_not_read(void **state) {
@@ -76,6 +80,32 @@ static void fields_beyond_an_older_descriptor_are_not_read(void **state) {
   vc_register(c, &table);
   vmap_op(c, &old_op, vc_arange(c, 2, VC_F32));
   assert_int_equal(vc_fallback_uses(c, "old"), 1);
+}
+
+static void a_newer_plugin_is_taken_unless_it_uses_what_is_new(void **state) {
+  vc_ctx *c = *state;
+  static struct {
+    vc_op known;
+    const char *added;
+  } op = {DOUBLING("test::new(Tensor x) -> Tensor"), "set"};
+  struct {
+    vc_plugin known;
+    const char *added;
+  } table = {VC_PLUGIN_TABLE(.ops = VC_OPS(&op.known)), "set"};
+  table.known.plugin_size = sizeof table;
+  table.known.op_size = sizeof op;
+  vc_register(c, &table.known);
+  assert_error(c, VC_ERROR_ARGUMENT, "the plugin table sets a field or flag of a later vmapcheck");
+  table.added = NULL;
+  vc_register(c, &table.known);
+  assert_error(c, VC_ERROR_ARGUMENT, "test::new sets a field or flag of a later vmapcheck");
+  op.added = NULL;
+  op.known.flags = 1U << 15;
+  vc_register(c, &table.known);
+  assert_error(c, VC_ERROR_ARGUMENT, "test::new sets a field or flag of a later vmapcheck");
+  op.known.flags = 0;
+  vc_register(c, &table.known);
+  assert_true(vc_item(c, apply_to(c, &op.known, vc_constant(c, VC_I8, vc_int(3)))) == 6);
 }
 
 static void rules_are_replaced_all_together_or_not_at_all(void **state) {
@@ -133,6 +163,7 @@ int main(void) {
       context_test(one_bad_descriptor_keeps_the_whole_table_out),
       context_test(a_table_must_say_how_it_was_built),
       context_test(fields_beyond_an_older_descriptor_are_not_read),
+      context_test(a_newer_plugin_is_taken_unless_it_uses_what_is_new),
       context_test(rules_are_replaced_all_together_or_not_at_all),
       context_test(the_registry_grows),
       context_test(loading_a_plugin_twice_is_harmless),

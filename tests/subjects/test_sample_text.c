@@ -16,7 +16,7 @@ typedef struct {
 
 static bool try_parse(vc_arena *arena, const char *text, parsed *p) {
   assert_true(vc_signature_parse(schema, arena, &p->signature, &p->error));
-  return vc_parse_sample(text, &p->signature, VC_F64, arena, &p->sample, &p->error);
+  return vc_parse_sample(text, &p->signature, VC_ALL_DTYPES, VC_F64, arena, &p->sample, &p->error);
 }
 
 static vc_sample parse(vc_arena *arena, const char *text) {

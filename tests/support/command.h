@@ -9,6 +9,7 @@
 
 #define VMAPCHECK (VC_BINARY_DIR "/vmapcheck")
 #define DEMO_PLUGIN (VC_BINARY_DIR "/examples/demo.so")
+#define TINY_PLUGIN (VC_BINARY_DIR "/examples/tiny.so")
 /* What tests/plugins/<name>.c, or the folder of that name, is built into. */
 #define TEST_PLUGIN(name) (VC_BINARY_DIR "/tests/plugins/" name ".so")
 

@@ -33,7 +33,7 @@ typedef struct {
   int count;
 } values;
 
-#define VALUES(...) ((values){VC_LIST(const double, __VA_ARGS__)})
+#define VALUES(...) ((values){VC_PRIVATE_COUNTED(double, __VA_ARGS__)})
 #define NO_VALUES ((values){NULL, 0})
 
 vc_tensor *tensor_of(vc_ctx *c, vc_dtype dtype, vc_ints shape, values row_major);

@@ -12,7 +12,7 @@ static void every_failure_replays_to_its_verdict(void **state) {
       const vc_failure *found = &summaries[i].failures[k];
       vc_failure replayed;
       vc_error error;
-      if (!vc_replay(h->tasks[i].subject, found->id, NULL, &replayed, &error))
+      if (!vc_replay_case(h->tasks[i].subject, found->id, NULL, &replayed, &error))
         fail_msg("%s: %s", found->id, error.message);
       if (replayed.verdict != found->verdict)
         fail_msg("%s replays as %s", found->id, vc_verdict_name(replayed.verdict));
@@ -54,12 +54,12 @@ static void malformed_ids_are_refused(void **state) {
   const vc_subject *subject = add_op(*state, "right::shifts_axis_late")->subject;
   vc_failure result;
   vc_error error;
-  assert_true(vc_replay(subject, "op/f32/s0/in=0/b=2", NULL, &result, &error));
+  assert_true(vc_replay_case(subject, "op/f32/s0/in=0/b=2", NULL, &result, &error));
   assert_int_equal(result.verdict, VC_PASS_COMPARED);
   for (int i = 0; i < VC_LENGTH(tails); i++) {
     char id[128];
     snprintf(id, sizeof id, "op%s", tails[i]);
-    if (vc_replay(subject, id, NULL, &result, &error))
+    if (vc_replay_case(subject, id, NULL, &result, &error))
       fail_msg("%s is accepted", id);
     assert_contains(error.message, "bad case id");
   }

@@ -1,0 +1,108 @@
+#include "subjects/foreign_report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/findings.h"
+#include "tensor/context.h"
+
+enum { TOTALS = VC_REPORT_FAILURES + 1 };
+
+struct vc_report {
+  int64_t totals[TOTALS];
+  const char **ids;
+  const char *text;
+  const char *json;
+};
+
+typedef struct {
+  vc_terminal terminal; /* its stream is NULL if memory is short */
+  char *text;
+  size_t length;
+} page;
+
+static void open_page(page *p) {
+  *p = (page){0};
+  p->terminal.stream = open_memstream(&p->text, &p->length);
+}
+
+/* NULL stands for text that there was no memory for. */
+static const char *kept(vc_ctx *c, const char *text) {
+  if (!text) {
+    vc_fail_out_of_memory(c);
+    return NULL;
+  }
+  char *copy = vc_scratch(c, (int64_t)strlen(text) + 1, 1);
+  return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+}
+
+/* Takes the page and the document over. */
+static const vc_report *finish(vc_ctx *c, vc_report report, page *p, json_t *document) {
+  bool written = p->terminal.stream && !ferror(p->terminal.stream);
+  written = p->terminal.stream && fclose(p->terminal.stream) == 0 && written;
+  char *json = json_dumps(document, JSON_REAL_PRECISION(6));
+  report.text = kept(c, written ? p->text : NULL);
+  report.json = kept(c, json);
+  free(json);
+  free(p->text);
+  json_decref(document);
+  vc_report *whole = vc_scratch(c, 1, sizeof *whole);
+  if (!whole || vc_failed(c))
+    return NULL;
+  *whole = report;
+  return whole;
+}
+
+const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings) {
+  const vc_counts *counts = &findings->counts;
+  vc_report report = {.totals = {[VC_REPORT_CASES] = vc_case_count(counts),
+                                 [VC_REPORT_PASSED] = vc_passed_count(counts),
+                                 [VC_REPORT_FAILED] = counts->failed,
+                                 [VC_REPORT_SKIPPED] = counts->skipped}};
+  for (int i = 0; i < findings->summary_count; i++)
+    report.totals[VC_REPORT_FAILURES] += findings->summaries[i].failure_count;
+  const char **id = report.ids = vc_scratch(c, report.totals[VC_REPORT_FAILURES], sizeof *id);
+  for (int i = 0; id && i < findings->summary_count; i++)
+    for (int k = 0; k < findings->summaries[i].failure_count; k++)
+      *id++ = kept(c, findings->summaries[i].failures[k].id);
+  page p;
+  open_page(&p);
+  if (p.terminal.stream)
+    vc_show_findings(&p.terminal, findings, (const char *[]){NULL});
+  return finish(c, report, &p, vc_findings_json(findings));
+}
+
+const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id,
+                                     const vc_failure *result) {
+  bool failed = vc_is_failure(result->verdict);
+  bool skipped = result->verdict == VC_SKIPPED;
+  vc_report report = {.totals = {[VC_REPORT_CASES] = 1,
+                                 [VC_REPORT_PASSED] = !failed && !skipped,
+                                 [VC_REPORT_FAILED] = failed,
+                                 [VC_REPORT_SKIPPED] = skipped,
+                                 [VC_REPORT_FAILURES] = failed},
+                      .ids = vc_scratch(c, 1, sizeof(const char *))};
+  if (report.ids)
+    report.ids[0] = kept(c, id);
+  page p;
+  open_page(&p);
+  if (p.terminal.stream)
+    vc_show_replayed(&p.terminal, name, result);
+  return finish(c, report, &p, vc_failure_json(result));
+}
+
+bool vc_report_ok(const vc_report *report) { return report && !report->totals[VC_REPORT_FAILED]; }
+
+int64_t vc_report_count(const vc_report *report, vc_report_total total) {
+  return report && (unsigned)total < TOTALS ? report->totals[total] : 0;
+}
+
+const char *vc_report_failure_id(const vc_report *report, int64_t failure) {
+  return failure >= 0 && failure < vc_report_count(report, VC_REPORT_FAILURES)
+             ? report->ids[failure]
+             : NULL;
+}
+
+const char *vc_report_text(const vc_report *report) { return report ? report->text : ""; }
+
+const char *vc_report_json(const vc_report *report) { return report ? report->json : ""; }
