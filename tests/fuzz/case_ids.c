@@ -57,7 +57,7 @@ static void try_id(const vc_subject *subject, const char *id) {
     require_same_text(first, r.printed);
     vc_failure result;
     if (is_quick_to_run(&r.parsed.scene))
-      accepted(vc_replay(subject, id, NULL, &result, &error), &error);
+      accepted(vc_replay_case(subject, id, NULL, &result, &error), &error);
   }
   vc_arena_free(&r.space.arena);
 }

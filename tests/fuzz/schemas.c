@@ -56,7 +56,8 @@ void fuzz_sample(fuzz_input input) {
   vc_sample sample = {0};
   vc_error error = {0};
   if (accepted(vc_signature_parse(input.text, &arena, &signature, &error) &&
-                   vc_parse_sample(sample_text, &signature, VC_F32, &arena, &sample, &error),
+                   vc_parse_sample(sample_text, &signature, VC_ALL_DTYPES, VC_F32, &arena, &sample,
+                                   &error),
                &error)) {
     REQUIRE(sample.input_count <= VC_MAX_INPUTS);
     for (int i = 0; i < sample.input_count; i++)
