@@ -1,6 +1,14 @@
 # Each plugins/<name>.c, and each folder plugins/<name>/, is the module plugins/<name>.so.
 
 add_custom_target(test_plugins)
+function(vc_add_test_plugin name)
+  add_library(plugin_${name} MODULE ${ARGN})
+  target_link_libraries(plugin_${name} PRIVATE vmapcheck::headers)
+  set_target_properties(plugin_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+  add_dependencies(test_plugins plugin_${name})
+endfunction()
+
 file(GLOB plugin_paths CONFIGURE_DEPENDS plugins/*)
 list(FILTER plugin_paths EXCLUDE REGEX "\\.(h|inc|md)$")
 foreach(path IN LISTS plugin_paths)
@@ -9,12 +17,10 @@ foreach(path IN LISTS plugin_paths)
   if(IS_DIRECTORY "${path}")
     file(GLOB sources CONFIGURE_DEPENDS "${path}/*.c")
   endif()
-  add_library(plugin_${name} MODULE ${sources})
-  target_link_libraries(plugin_${name} PRIVATE vmapcheck::headers)
-  set_target_properties(plugin_${name} PROPERTIES
-    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/plugins")
-  add_dependencies(test_plugins plugin_${name})
+  vc_add_test_plugin(${name} ${sources})
 endforeach()
+vc_add_test_plugin(source_1_0 compatibility/1.0/plugin.c compatibility/1.0/layout.c)
+vc_add_test_plugin(binary_1_0 compatibility/1.0/binary.c)
 
 # Each <folder>/test_<name>.c is one cmocka program, known to CTest as <folder>/<name>.
 
