@@ -4,75 +4,108 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/walk.h"
 #include "ops/indexing/indexing.h"
+#include "ops/indexing/rows.h"
 #include "tensor/parallel.h"
 
-enum { THREAD_THRESHOLD = 16384, GRAIN = 64 };
+enum { THREAD_THRESHOLD = 16384, GRAIN = 64, CACHE_LINE = 64 };
 
 /* The operands of the walk. */
 enum { OUT, INDEX, ORIGIN };
 
 typedef struct {
   vc_walk walk;
-  vc_row_fn *row;
+  vc_rows_fn *visit;
   uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
   int64_t step;    /* in bytes, from one index to the next */
   atomic_bool out_of_range;
 } gathering;
 
-/* Inlined for each element size and for the usual steps, which the compiler then folds in. The
- * result is row-major, so its rows are contiguous. */
-static inline __attribute__((always_inline)) bool pick(char *const *data, int64_t count,
-                                                       int64_t size, uint64_t extent, int64_t step,
-                                                       int64_t index_step, int64_t origin_step) {
-  char *out = data[OUT];
-  const char *indices = data[INDEX];
-  const char *origin = data[ORIGIN];
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; i++) {
-    int64_t index = *(const int64_t *)(indices + i * index_step);
-    if ((uint64_t)index >= extent)
-      return false;
-    memcpy(out + i * size, origin + i * origin_step + index * step, (size_t)size);
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* How a row is read: in elements of `size` bytes, and with steps in bytes. These functions are
+ * inlined for the usual patterns, which the compiler then folds in. */
+typedef struct {
+  int64_t size;
+  uint64_t extent;
+  int64_t step;
+  int64_t index_step;
+  int64_t origin_step;
+} pattern;
+
+/* The result is row-major, so its rows are contiguous. */
+ALWAYS_INLINE bool pick(pattern how, char *out, const char *indices, const char *origin,
+                        int64_t i) {
+  int64_t index = *(const int64_t *)(indices + i * how.index_step);
+  if (__builtin_expect((uint64_t)index >= how.extent, false))
+    return false;
+  memcpy(out + i * how.size, origin + i * how.origin_step + index * how.step, (size_t)how.size);
+  return true;
+}
+
+/* A processor cannot foresee jumps within a table. So if each row has a table of its own, most of
+ * whose cache lines it will hit, a later row's is fetched: `pace` bytes for each index. */
+ALWAYS_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, int64_t pace) {
+  enum { GROUP = 8, LEAD_BYTES = 2048 };
+  const int64_t row_steps[] = {rows->row_steps[OUT], rows->row_steps[INDEX],
+                               rows->row_steps[ORIGIN]};
+  int64_t lead = pace ? 1 + LEAD_BYTES / (pace * length) : 0;
+  for (int64_t row = 0, count = rows->count; row < count; row++) {
+    char *out = rows->data[OUT] + row * row_steps[OUT];
+    const char *indices = rows->data[INDEX] + row * row_steps[INDEX];
+    const char *origin = rows->data[ORIGIN] + row * row_steps[ORIGIN];
+    const char *later = origin + (row + lead < count ? lead * row_steps[ORIGIN] : 0);
+    int64_t i = 0;
+    for (; i + GROUP <= length; i += GROUP) {
+      if (pace) {
+        __builtin_prefetch(later + i * pace);
+        __builtin_prefetch(later + (i + GROUP / 2) * pace);
+      }
+#pragma GCC unroll 8
+      for (int j = 0; j < GROUP; j++)
+        if (!pick(how, out, indices, origin, i + j))
+          return false;
+    }
+    for (; i < length; i++)
+      if (!pick(how, out, indices, origin, i))
+        return false;
   }
   return true;
 }
 
-static inline __attribute__((always_inline)) void
-gather_row(char *const *data, const int64_t *steps, int64_t count, gathering *job, int64_t size) {
-  bool in_range;
+ALWAYS_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int64_t size) {
+  const int64_t *steps = rows->steps;
+  int64_t length = rows->length;
   if (steps[INDEX] == 0 && steps[ORIGIN] == size) /* one index for a whole contiguous row */
-    in_range = pick(data, 1, count * size, job->extent, job->step, 0, 0);
-  else if (steps[INDEX] == sizeof(int64_t) && steps[ORIGIN] == 0 && job->step == size)
-    in_range = pick(data, count, size, job->extent, size, sizeof(int64_t), 0);
-  else
-    in_range = pick(data, count, size, job->extent, job->step, steps[INDEX], steps[ORIGIN]);
-  if (!in_range)
+    return pick_rows((pattern){length * size, job->extent, job->step, 0, 0}, rows, 1, 0);
+  if (steps[INDEX] != sizeof(int64_t) || steps[ORIGIN] != 0 || job->step != size)
+    return pick_rows((pattern){size, job->extent, job->step, steps[INDEX], steps[ORIGIN]}, rows,
+                     length, 0);
+  pattern usual = {size, job->extent, size, sizeof(int64_t), 0};
+  int64_t pace = rows->row_steps[ORIGIN] ? (int64_t)job->extent * size / length : 0;
+  if (pace > 0 && pace <= CACHE_LINE)
+    return pick_rows(usual, rows, length, pace);
+  return pick_rows(usual, rows, length, 0);
+}
+
+ALWAYS_INLINE void gather_rows(const vc_rows *rows, gathering *job, int64_t size) {
+  if (!pick_any_rows(rows, job, size))
     job->out_of_range = true;
 }
 
-static void gather_row_1(char *const *data, const int64_t *steps, int64_t count, void *job) {
-  gather_row(data, steps, count, job, 1);
-}
-
-static void gather_row_4(char *const *data, const int64_t *steps, int64_t count, void *job) {
-  gather_row(data, steps, count, job, 4);
-}
-
-static void gather_row_8(char *const *data, const int64_t *steps, int64_t count, void *job) {
-  gather_row(data, steps, count, job, 8);
-}
+static void gather_rows_1(const vc_rows *rows, void *job) { gather_rows(rows, job, 1); }
+static void gather_rows_4(const vc_rows *rows, void *job) { gather_rows(rows, job, 4); }
+static void gather_rows_8(const vc_rows *rows, void *job) { gather_rows(rows, job, 8); }
 
 static void gather_range(int64_t begin, int64_t end, int thread, void *user) {
   gathering *job = user;
-  vc_walk_rows(&job->walk, begin, end, job->row, job);
+  vc_walk_many_rows(&job->walk, begin, end, job->visit, job);
 }
 
 /* `index` broadcasts to the shape of the result, which is not empty. */
 static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_array *index) {
-  static vc_row_fn *const row_of_size[] = {
-      [1] = gather_row_1, [4] = gather_row_4, [8] = gather_row_8};
+  static vc_rows_fn *const visit_for_size[] = {
+      [1] = gather_rows_1, [4] = gather_rows_4, [8] = gather_rows_8};
   vc_array self = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SELF));
   vc_array out = vc_ranked_array(c, result);
   int axis = vc_axis_arg(call, VC_ARG_DIM, self.rank);
@@ -80,7 +113,7 @@ static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_a
     return;
   vc_array origins = vc_index_origins(&self, axis, &out);
   int64_t size = vc_dtype_table[self.dtype].size;
-  gathering job = {.row = row_of_size[size],
+  gathering job = {.visit = visit_for_size[size],
                    .extent = (uint64_t)self.shape[axis],
                    .step = self.strides[axis] * size};
   vc_walk_init(&job.walk, (const vc_array *[]){&out, index, &origins}, 3);

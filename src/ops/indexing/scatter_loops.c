@@ -6,8 +6,8 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "base/walk.h"
 #include "ops/indexing/indexing.h"
+#include "ops/indexing/rows.h"
 #include "ops/view.h"
 #include "tensor/parallel.h"
 
@@ -22,28 +22,63 @@ typedef struct {
   int shared_axis;                  /* the one that threads divide */
   uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
   int64_t stride;  /* from one index to the next */
-  vc_row_fn *row;
+  vc_rows_fn *visit;
   atomic_bool out_of_range;
 } scattering;
 
+/* Combines a term into its target. */
+typedef void combine_fn(char *target, const char *term);
+
+/* One index for a whole contiguous row. The compiler vectorises the blocks. */
+static inline __attribute__((always_inline)) void combine_slice(combine_fn *combine, int64_t size,
+                                                                char *restrict targets,
+                                                                const char *restrict terms,
+                                                                int64_t length) {
+  enum { BLOCK = 16 };
+  int64_t i = 0;
+  for (; i + BLOCK <= length; i += BLOCK)
+#pragma GCC unroll 16
+    for (int64_t j = 0; j < BLOCK; j++)
+      combine(targets + (i + j) * size, terms + (i + j) * size);
+  for (; i < length; i++)
+    combine(targets + i * size, terms + i * size);
+}
+
+static inline __attribute__((always_inline)) void
+scatter_rows(combine_fn *combine, int64_t size, const vc_rows *rows, scattering *job) {
+  const uint64_t extent = job->extent;
+  const int64_t step = job->stride * size;
+  const int64_t steps[] = {0, rows->steps[INDEX], rows->steps[SOURCE], rows->steps[ORIGIN]};
+  bool is_slice = steps[INDEX] == 0 && steps[SOURCE] == size && steps[ORIGIN] == size;
+  for (int64_t row = 0, length = rows->length; row < rows->count; row++) {
+    const char *indices = rows->data[INDEX] + row * rows->row_steps[INDEX];
+    const char *terms = rows->data[SOURCE] + row * rows->row_steps[SOURCE];
+    char *origin = rows->data[ORIGIN] + row * rows->row_steps[ORIGIN];
+    for (int64_t i = 0; i < length; i++) {
+      int64_t index = *(const int64_t *)(indices + i * steps[INDEX]);
+      if ((uint64_t)index >= extent) {
+        job->out_of_range = true;
+        return;
+      }
+      if (is_slice) {
+        combine_slice(combine, size, origin + index * step, terms, length);
+        break;
+      }
+      combine(origin + i * steps[ORIGIN] + index * step, terms + i * steps[SOURCE]);
+    }
+  }
+}
+
 /* `COMBINED` is an expression in `old` and `term`. */
 #define DEFINE_SCATTER_ROW(name, type, COMBINED)                                                   \
-  static void name(char *const *data, const int64_t *steps, int64_t count, void *user) {           \
+  static inline void combine_##name(char *target, const char *source) {                            \
     typedef type element;                                                                          \
-    scattering *job = user;                                                                        \
-    const uint64_t extent = job->extent;                                                           \
-    const int64_t stride = job->stride;                                                            \
-    for (int64_t i = 0; i < count; i++) {                                                          \
-      int64_t index = *(const int64_t *)(data[INDEX] + i * steps[INDEX]);                          \
-      if ((uint64_t)index >= extent) {                                                             \
-        job->out_of_range = true;                                                                  \
-        return;                                                                                    \
-      }                                                                                            \
-      element *target = (element *)(data[ORIGIN] + i * steps[ORIGIN]) + index * stride;            \
-      element term = *(const element *)(data[SOURCE] + i * steps[SOURCE]);                         \
-      __attribute__((unused)) element old = *target;                                               \
-      *target = (element)(COMBINED);                                                               \
-    }                                                                                              \
+    element term = *(const element *)source;                                                       \
+    __attribute__((unused)) element old = *(element *)target;                                      \
+    *(element *)target = (element)(COMBINED);                                                      \
+  }                                                                                                \
+  static void name(const vc_rows *rows, void *job) {                                               \
+    scatter_rows(combine_##name, sizeof(type), rows, job);                                         \
   }
 
 /* Integers are added and multiplied as unsigned, so that they wrap around. */
@@ -61,7 +96,7 @@ DEFINE_SCATTER_ROWS(f32, float, float, isnan(term))
 DEFINE_SCATTER_ROWS(f64, double, double, isnan(term))
 
 /* Bools are bytes of 0 or 1, whose sum is the greatest. */
-static vc_row_fn *const scatter_rows[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
+static vc_rows_fn *const visitors[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
     [VC_BOOL] = {last_i8, greatest_i8, least_i8, greatest_i8, least_i8},
     [VC_I8] = {last_i8, sum_i8, product_i8, greatest_i8, least_i8},
     [VC_I32] = {last_i32, sum_i32, product_i32, greatest_i32, least_i32},
@@ -81,7 +116,7 @@ static void scatter_range(int64_t begin, int64_t end, int thread, void *user) {
   vc_walk_init(&walk,
                (const vc_array *[]){&parts[ORDER], &parts[INDEX], &parts[SOURCE], &parts[ORIGIN]},
                OPERAND_COUNT);
-  vc_walk_rows(&walk, 0, walk.count, job->row, job);
+  vc_walk_many_rows(&walk, 0, walk.count, job->visit, job);
 }
 
 /* The outermost axis, other than `axis`, that has an index for each thread; failing that, the
@@ -114,7 +149,7 @@ void vc_scatter_into(vc_ctx *c, const vc_call *call, vc_tensor *start, vc_combin
       .shared_axis = choose_shared_axis(&index, axis, threads),
       .extent = (uint64_t)targets.shape[axis],
       .stride = targets.strides[axis],
-      .row = scatter_rows[targets.dtype][combiner],
+      .visit = visitors[targets.dtype][combiner],
   };
   for (int i = 0; i < index.rank; i++) {
     job.operands[ORDER].strides[i] = 0;

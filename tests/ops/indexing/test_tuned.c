@@ -81,6 +81,8 @@ static void every_dtype_matches_either_side_of_the_unrolling(void **state) {
   for (vc_dtype dtype = VC_BOOL; dtype <= VC_F64; dtype++)
     for (int i = 0; i < VC_LENGTH(lengths); i++)
       compare_layouts(*state, dtype, VC_INTS(3, lengths[i]));
+  for (vc_dtype dtype = VC_BOOL; dtype <= VC_F64; dtype++)
+    compare_layouts(*state, dtype, VC_INTS(33, 17));
 }
 
 static void every_scatter_matches_in_every_dtype(void **state) {
