@@ -23,14 +23,21 @@ VC_INLINE VECTOR VC_TYPED(fold_within)(vc_fold fold, VECTOR vector) {
   return vector;
 }
 
-/* Element j of the result is the fold within vectors[j]. Together they take one step each, where
- * one by one they would take log2(WIDTH). */
-VC_INLINE VECTOR VC_TYPED(fold_within_each)(vc_fold fold, VECTOR *vectors) {
+/* Cuts `slot` vectors into slots of that many elements, a power of two, and folds each slot into an
+ * element of the result. Together they take one step a vector, where one by one they would take
+ * log2(slot). */
+VC_INLINE VECTOR VC_TYPED(fold_slots)(vc_fold fold, VECTOR *vectors, int slot) {
 #pragma GCC unroll 4
-  for (int left = WIDTH / 2; left > 0; left /= 2)
-    for (int j = 0; j < left; j++)
+  for (int round = 1; round <= __builtin_ctz((unsigned)slot); round++)
+#pragma GCC unroll 8
+    for (int j = 0; j < slot >> round; j++)
       vectors[j] = VC_TYPED(combine_pairs)(fold, vectors[2 * j], vectors[2 * j + 1]);
   return vectors[0];
+}
+
+/* Element j of the result is the fold within vectors[j]. */
+VC_INLINE VECTOR VC_TYPED(fold_within_each)(vc_fold fold, VECTOR *vectors) {
+  return VC_TYPED(fold_slots)(fold, vectors, WIDTH);
 }
 
 /* `vector`, with the identity after its first `count` elements. */

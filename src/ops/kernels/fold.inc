@@ -20,8 +20,52 @@ VC_INLINE VECTOR VC_TYPED(fold_each_short)(vc_fold fold, const ELEMENT *from, vc
   return VC_TYPED(fold_within_each)(fold, parts);
 }
 
+/* For lines that follow one another in memory, and are no longer than `slot`, a power of two: a
+ * vector takes as many as it has slots. Returns how many were done. They have fold_each's bits. */
+VC_INLINE int64_t VC_TYPED(fold_packed)(vc_fold fold, vc_lines lines, int slot, bool is_full) {
+  int64_t length = is_full ? slot : lines.length;
+  int64_t loaded = WIDTH / slot * length;
+  vc_permutation spread = {0};
+  MASK is_used = {0};
+  for (int i = 0; !is_full && i < WIDTH; i++) {
+    vc_set_source(&spread, sizeof(ELEMENT), i, i / slot * length + i % slot);
+    is_used[i] = -(i % slot < length);
+  }
+  const ELEMENT *from = lines.in.data;
+  int64_t first = 0;
+  for (; first + WIDTH <= lines.count; first += WIDTH) {
+    VECTOR parts[WIDTH];
+#pragma GCC unroll 16
+    for (int j = 0; j < slot; j++, from += loaded) {
+      parts[j] = is_full ? LOAD(from) : LOAD_FIRST(from, loaded);
+      if (!is_full && slot < WIDTH)
+        parts[j] = (VECTOR)vc_permute_f32((vc_vector_f32)parts[j], spread);
+      if (!is_full)
+        parts[j] = BLEND(is_used, parts[j], VC_TYPED(identity)(fold));
+    }
+    VECTOR totals = VC_TYPED(fold_slots)(fold, parts, slot);
+    STORE((ELEMENT *)lines.out.data + first,
+          VC_TYPED(combine)(fold, VC_TYPED(identity)(fold), totals));
+  }
+  return first;
+}
+
+VC_INLINE int64_t VC_TYPED(fold_if_packed)(vc_fold fold, vc_lines lines) {
+  enum { SMALL_SLOT = (WIDTH + 3) / 4 };
+  if (lines.count < WIDTH || lines.in.across != lines.length || lines.out.across != 1)
+    return 0;
+  if (lines.length == WIDTH)
+    return VC_TYPED(fold_packed)(fold, lines, WIDTH, true);
+  if (lines.length > WIDTH)
+    return 0;
+  if (lines.length <= SMALL_SLOT)
+    return VC_TYPED(fold_packed)(fold, lines, SMALL_SLOT, false);
+  return lines.length <= WIDTH / 2 ? VC_TYPED(fold_packed)(fold, lines, WIDTH / 2, false)
+                                   : VC_TYPED(fold_packed)(fold, lines, WIDTH, false);
+}
+
 VC_INLINE void VC_TYPED(fold_along)(vc_fold fold, vc_lines lines) {
-  for (int64_t first = 0; first < lines.count; first += WIDTH) {
+  for (int64_t first = VC_TYPED(fold_if_packed)(fold, lines); first < lines.count; first += WIDTH) {
     const ELEMENT *from = VC_TYPED(line_start)(lines.in, first);
     int64_t count = VC_TYPED(filling)(first, lines.count);
     VECTOR totals = count == WIDTH && lines.length < VC_CHAINS * WIDTH

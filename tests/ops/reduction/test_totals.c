@@ -63,6 +63,22 @@ static void amax_propagates_nan(void **state) {
   assert_tensor(c, amax_along(c, x, 1), VC_F32, VC_INTS(2), VALUES(NAN, -3));
 }
 
+static void a_short_row_has_the_same_bits_alone_and_among_others(void **state) {
+  vc_ctx *c = *state;
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
+    for (vc_dtype dtype = VC_I64; dtype <= VC_F64; dtype++)
+      for (int64_t length = 1; length <= 17; length++) {
+        vc_tensor *rows = random_tensor(c, dtype, VC_INTS(19, length), 1);
+        vc_tensor *sums = sum_along(c, rows, 1);
+        vc_tensor *maxima = amax_along(c, rows, 1);
+        for (int64_t i = 0; i < 19; i++) {
+          assert_close(c, vc_select(c, sums, 0, i), sum_along(c, vc_select(c, rows, 0, i), 0), 0);
+          assert_close(c, vc_select(c, maxima, 0, i), amax_along(c, vc_select(c, rows, 0, i), 0),
+                       0);
+        }
+      }
+}
+
 static void bad_axes_are_errors(void **state) {
   vc_ctx *c = *state;
   vc_tensor *x = counting_tensor(c, VC_F32, VC_INTS(2, 3));
@@ -147,6 +163,7 @@ int main(void) {
       context_test(an_empty_axis_sums_to_0_and_has_no_mean_or_maximum),
       context_test(mean_divides_by_the_elements_reduced),
       context_test(amax_propagates_nan),
+      context_test(a_short_row_has_the_same_bits_alone_and_among_others),
       context_test(bad_axes_are_errors),
       context_test(long_sums_stay_accurate),
       context_test(totals_match_the_reference),
