@@ -72,6 +72,15 @@ static void a_determinant_does_not_overflow_on_the_way(void **state) {
   assert_true(vc_item(c, vc_det(c, vc_diag_embed(c, diagonal, 0, 0, 1))) == -2);
 }
 
+static void threads_change_no_determinant(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *a = random_tensor(c, VC_F32, VC_INTS(301, 5, 5), 1);
+  vc_set_threads(c, 1);
+  vc_tensor *alone = vc_det(c, a);
+  vc_set_threads(c, 3);
+  assert_close(c, vc_det(c, a), alone, 0);
+}
+
 static void a_singular_matrix_has_a_determinant(void **state) {
   vc_ctx *c = *state;
   vc_tensor *a = tensor_of(c, VC_F32, VC_INTS(2, 2), VALUES(1, 2, 2, 4));
@@ -125,6 +134,7 @@ int main(void) {
       context_test(svd_rebuilds_its_matrix_at_any_rank_and_scale),
       context_test(eigh_rebuilds_its_matrix_at_any_rank_and_scale),
       context_test(a_determinant_does_not_overflow_on_the_way),
+      context_test(threads_change_no_determinant),
       context_test(a_singular_matrix_has_a_determinant),
       context_test(the_lane_of_a_bad_matrix_is_named),
   };
