@@ -78,7 +78,7 @@ static void plan_lines(line_plan *plan, const vc_line_job *job, const vc_array *
 
 static bool obtain_buffers(vc_ctx *c, line_plan *plan, int threads) {
   int64_t vectors = plan->length <= VC_LONGEST_TILE
-                        ? plan->length
+                        ? vc_divide_up(plan->length, VC_TILE_MULTIPLE) * VC_TILE_MULTIPLE
                         : vc_divide_up(plan->length, VC_WIDEST_VECTOR / (2 * sizeof(double)));
   plan->buffer_size = vectors * VC_WIDEST_VECTOR;
   plan->scratch =

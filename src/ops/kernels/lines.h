@@ -30,6 +30,7 @@ typedef struct {
 
 enum {
   VC_LONGEST_TILE = 8192, /* such a tile takes 512 KiB, and so stays in a level-2 cache */
+  VC_TILE_MULTIPLE = 16,  /* the room for a tile is rounded up to this many vectors */
   VC_WIDEST_VECTOR = 64,  /* bytes */
 };
 

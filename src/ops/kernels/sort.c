@@ -6,6 +6,10 @@
 
 enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
 
+/* How many vectors are sorted at a time in registers. */
+enum { BLOCK = VC_VECTOR_BYTES == 64 ? 16 : 8 };
+_Static_assert(VC_TILE_MULTIPLE % BLOCK == 0, "the buffers must hold whole blocks");
+
 typedef struct {
   uint64_t key;
   int64_t index;

@@ -29,9 +29,72 @@ VC_INLINE void VC_TYPED(put_in_order)(MASK *keys, MASK *indices, bool stable, in
   indices[b] ^= difference;
 }
 
+/* The last steps of a bitonic merge, on each run of `size` in a block. */
+VC_INLINE void VC_TYPED(settle_runs)(MASK *keys, int size) {
+#pragma GCC unroll 4
+  for (int level = __builtin_ctz((unsigned)size) - 1; level >= 0; level--)
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK; i++)
+      if ((i >> level & 1) == 0)
+        VC_TYPED(put_in_order)(keys, NULL, false, i, i + (1 << level));
+}
+
+/* Sorts a block in registers. One that is bitonic already needs fewer steps. */
+VC_INLINE void VC_TYPED(sort_block)(MASK *keys, bool is_bitonic) {
+  MASK held[BLOCK];
+#pragma GCC unroll 16
+  for (int i = 0; i < BLOCK; i++)
+    held[i] = keys[i];
+#pragma GCC unroll 4
+  for (int level = 0; !is_bitonic && level < __builtin_ctz(BLOCK); level++) {
+#pragma GCC unroll 16
+    for (int i = 0; i < BLOCK; i++)
+      if ((i >> level & 1) == 0)
+        VC_TYPED(put_in_order)(held, NULL, false, i, i ^ ((2 << level) - 1));
+    VC_TYPED(settle_runs)(held, 1 << level);
+  }
+  if (is_bitonic)
+    VC_TYPED(settle_runs)(held, BLOCK);
+#pragma GCC unroll 16
+  for (int i = 0; i < BLOCK; i++)
+    keys[i] = held[i];
+}
+
+/* Sorts a bitonic run of `size`, a power of two. Only `length` keys exist, in whole blocks: the
+ * rest count as the greatest, and so would never move. */
+static void VC_TYPED(settle)(MASK *keys, int64_t size, int64_t length) {
+  if (size == BLOCK) {
+    VC_TYPED(sort_block)(keys, true);
+    return;
+  }
+  int64_t half = size / 2;
+  for (int64_t i = 0; i + half < length; i++)
+    VC_TYPED(put_in_order)(keys, NULL, false, i, i + half);
+  VC_TYPED(settle)(keys, half, vc_smaller(length, half));
+  if (length > half)
+    VC_TYPED(settle)(keys + half, half, length - half);
+}
+
+/* A bitonic sort of whole blocks. Going depth first keeps most steps in the level-1 cache. */
+static void VC_TYPED(sort_blocks)(MASK *keys, int64_t length) {
+  if (length == BLOCK) {
+    VC_TYPED(sort_block)(keys, false);
+    return;
+  }
+  int64_t half = BLOCK;
+  while (2 * half < length)
+    half *= 2;
+  VC_TYPED(sort_blocks)(keys, half);
+  VC_TYPED(sort_blocks)(keys + half, length - half);
+  for (int64_t i = 0; half + i < length; i++)
+    VC_TYPED(put_in_order)(keys, NULL, false, half - 1 - i, half + i);
+  VC_TYPED(settle)(keys, half, half);
+  VC_TYPED(settle)(keys + half, half, length - half);
+}
+
 /* Batcher's merge exchange, a network for any length. Each round orders the pairs `distance` apart
  * whose first position has `bit` clear in the first round for that bit, and set in the others. */
-VC_INLINE void VC_TYPED(run_network)(MASK *keys, MASK *indices, bool stable, int64_t length) {
+VC_INLINE void VC_TYPED(run_network)(MASK *keys, MASK *indices, int64_t length) {
   int64_t top = 1;
   while (2 * top < length)
     top *= 2;
@@ -40,7 +103,7 @@ VC_INLINE void VC_TYPED(run_network)(MASK *keys, MASK *indices, bool stable, int
       int64_t offset = span > top ? 0 : bit;
       int64_t distance = span > top ? bit : span - bit;
       for (int64_t i = 0; i + offset + distance < length; i = ((i | bit) + 1) & ~bit)
-        VC_TYPED(put_in_order)(keys, indices, stable, i + offset, i + offset + distance);
+        VC_TYPED(put_in_order)(keys, indices, true, i + offset, i + offset + distance);
     }
   }
 }
@@ -57,7 +120,10 @@ VC_INLINE MASK *VC_TYPED(load_keys)(const vc_lines *lines, int64_t first, bool s
 
 static void VC_TYPED(sort_tile_values)(const vc_lines *lines, int64_t first) {
   MASK *keys = VC_TYPED(load_keys)(lines, first, false);
-  VC_TYPED(run_network)(keys, NULL, false, lines->length);
+  int64_t padded = vc_divide_up(lines->length, BLOCK) * BLOCK;
+  for (int64_t i = lines->length; i < padded; i++)
+    keys[i] = (MASK){0} + VC_TYPED(last_key);
+  VC_TYPED(sort_blocks)(keys, padded);
   MASK reversal = VC_TYPED(reversal)(lines);
   for (int64_t i = 0, length = lines->length; i < length; i++)
     keys[i] = VC_TYPED(order_bits)(keys[i] ^ reversal);
@@ -80,7 +146,7 @@ static void VC_TYPED(sort_tile)(const vc_lines *lines, int64_t first) {
   MASK *indices = local.buffers[1];
   for (int32_t i = 0; i < local.length; i++)
     indices[i] = (MASK){0} + i;
-  VC_TYPED(run_network)(keys, indices, true, local.length);
+  VC_TYPED(run_network)(keys, indices, local.length);
   for (int64_t j = 0; j < VC_TYPED(filling)(first, local.count); j++)
     for (int64_t i = 0; i < local.length; i++)
       VC_TYPED(place)(&local, first + j, i, indices[i][j]);
