@@ -59,9 +59,13 @@ static vc_ints read_operand(vc_ctx *c, const char **text, const vc_tensor *opera
 }
 
 static void refuse_extents(vc_ctx *c, int64_t label, int64_t one, int64_t another) {
-  bool is_letter = label >= FIRST_LETTER;
-  vc_fail(c, VC_ERROR_ARGUMENT, "'%.*s' stands for extents of both %" PRId64 " and %" PRId64,
-          is_letter ? 1 : 3, is_letter ? &letters[label - FIRST_LETTER] : "...", one, another);
+  char name[] = "...";
+  if (label >= FIRST_LETTER) {
+    name[0] = letters[label - FIRST_LETTER];
+    name[1] = '\0';
+  }
+  vc_fail(c, VC_ERROR_ARGUMENT, "'%s' stands for extents of both %" PRId64 " and %" PRId64, name,
+          one, another);
 }
 
 /* An extent of 1 broadcasts between operands, but not within one. */
