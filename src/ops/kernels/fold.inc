@@ -65,7 +65,9 @@ VC_INLINE int64_t VC_TYPED(fold_if_packed)(vc_fold fold, vc_lines lines) {
 }
 
 VC_INLINE void VC_TYPED(fold_along)(vc_fold fold, vc_lines lines) {
-  for (int64_t first = VC_TYPED(fold_if_packed)(fold, lines); first < lines.count; first += WIDTH) {
+  /* Only sums are common enough to be worth that much code. */
+  int64_t done = fold == VC_FOLD_SUM ? VC_TYPED(fold_if_packed)(fold, lines) : 0;
+  for (int64_t first = done; first < lines.count; first += WIDTH) {
     const ELEMENT *from = VC_TYPED(line_start)(lines.in, first);
     int64_t count = VC_TYPED(filling)(first, lines.count);
     VECTOR totals = count == WIDTH && lines.length < VC_CHAINS * WIDTH
