@@ -43,32 +43,25 @@ static bool matches_any(const vc_entry *entry, char *const *patterns, int patter
   return pattern_count == 0;
 }
 
-static bool has_match(const vc_registry *registry, const char *pattern) {
-  for (int i = 0; i < registry->count; i++)
-    if (vc_entry_matches(registry->entries[i], pattern))
-      return true;
-  return false;
+/* One of the runtime's if any matches, else a foreign one, else NULL. */
+static const vc_entry *first_match(const vc_registry *registry, const char *pattern) {
+  for (int i = 0; i < vc_count_with_foreign(registry); i++)
+    if (vc_entry_matches(vc_entry_at(registry, i), pattern))
+      return vc_entry_at(registry, i);
+  return NULL;
 }
 
-static void require_match(vc_ctx *c, const char *pattern) {
-  if (!has_match(c->registry, pattern))
-    vc_fail_unknown_op(c, pattern);
-}
-
-static void require_subject(vc_ctx *c, const char *pattern, bool with_foreign) {
-  const vc_entry *foreign = NULL;
-  for (int i = 0; i < c->registry->foreign_count && !foreign; i++)
-    if (vc_entry_matches(c->registry->foreign_entries[i], pattern))
-      foreign = c->registry->foreign_entries[i];
-  if (!foreign)
-    require_match(c, pattern);
-  else if (!with_foreign && !has_match(c->registry, pattern))
+static void require_match(vc_ctx *c, const char *pattern, bool with_foreign) {
+  const vc_entry *entry = first_match(c->registry, pattern);
+  if (!entry)
+    (with_foreign ? vc_fail_unknown_subject : vc_fail_unknown_op)(c, pattern);
+  else if (entry->foreign && !with_foreign)
     vc_fail(c, VC_ERROR_ARGUMENT, "%s belongs to another library, so it can only be verified",
-            foreign->signature.name);
+            entry->signature.name);
 }
 
 static void withhold_rules(vc_ctx *c, const char *pattern) {
-  require_match(c, pattern);
+  require_match(c, pattern, false);
   bool found = false;
   for (int i = 0; i < c->registry->count; i++) {
     vc_entry *entry = c->registry->entries[i];
@@ -184,7 +177,7 @@ bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
     if (vc_names_program(patterns[i]))
       add_programs(selection, patterns[i]);
     else
-      require_subject(c, patterns[i], library->with_foreign);
+      require_match(c, patterns[i], library->with_foreign);
   }
   vc_restore_output(saved_output);
   size_t most = (size_t)selection->program_count + (size_t)vc_count_with_foreign(c->registry);

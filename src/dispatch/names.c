@@ -27,21 +27,33 @@ bool vc_entry_matches(const vc_entry *entry, const char *pattern) {
   return strcmp(pattern, entry->signature.name) == 0;
 }
 
-void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
-  for (int i = 0; i < registry->count; i++) {
-    const vc_entry *entry = registry->entries[i];
+static void offer_names(const vc_registry *registry, int count, vc_nearest *nearest) {
+  for (int i = 0; i < count; i++) {
+    const vc_entry *entry = vc_entry_at(registry, i);
     for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
       vc_nearest_offer(nearest, spell(entry, how).text, entry->signature.name);
   }
 }
 
-void vc_fail_unknown_op(vc_ctx *c, const char *name) {
+void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
+  offer_names(registry, registry->count, nearest);
+}
+
+static void fail_unknown_among(vc_ctx *c, int count, const char *name) {
   vc_nearest nearest = {.wanted = name};
-  vc_offer_op_names(c->registry, &nearest);
+  offer_names(c->registry, count, &nearest);
   char hint[VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(hint);
   vc_put_nearest(&writer, &nearest);
   vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, hint);
+}
+
+void vc_fail_unknown_op(vc_ctx *c, const char *name) {
+  fail_unknown_among(c, c->registry->count, name);
+}
+
+void vc_fail_unknown_subject(vc_ctx *c, const char *name) {
+  fail_unknown_among(c, vc_count_with_foreign(c->registry), name);
 }
 
 vc_entry *vc_find_entry(vc_ctx *c, const char *name) {

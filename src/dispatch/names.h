@@ -15,6 +15,8 @@ void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest);
 
 /* Records that no op is called `name`, with the nearest names. */
 void vc_fail_unknown_op(vc_ctx *c, const char *name);
+/* The same, where a foreign op would have done too. */
+void vc_fail_unknown_subject(vc_ctx *c, const char *name);
 
 /* By its full name alone; NULL if there is none. */
 vc_entry *vc_find_foreign_entry(const vc_registry *registry, const char *name, size_t length);

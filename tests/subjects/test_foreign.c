@@ -226,6 +226,12 @@ static void the_command_verifies_and_replays_them(void **state) {
   assert_contains(run->out, "FAIL tiny::cumsum");
 }
 
+static void a_misspelled_name_gets_theirs(void **state) {
+  command *run = verify_tiny("tiny::summ");
+  assert_status(run, 2);
+  assert_contains(run->err, "nearest: tiny::sum");
+}
+
 static void they_get_expectations_and_shards(void **state) {
   static const char known[] = "xfail('tiny::cumsum')\n";
   put_file("known.txt", known, strlen(known));
@@ -258,6 +264,7 @@ int main(void) {
       context_test(a_check_that_cannot_run_is_an_error),
       context_test(structs_of_other_releases_are_read_by_their_size),
       folder_test(the_command_verifies_and_replays_them),
+      folder_test(a_misspelled_name_gets_theirs),
       folder_test(they_get_expectations_and_shards),
       folder_test(commands_that_need_the_runtime_refuse_them),
   };
