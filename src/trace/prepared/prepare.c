@@ -9,7 +9,7 @@
 
 enum {
   /* For a tile's intermediates: they leave room in a core's own cache for inputs and results. */
-  TILE_BYTES = 128 << 10,
+  TILE_BYTES = 256 << 10,
   /* Kernels put this many small lanes side by side in vectors. */
   LANE_GROUP = 16,
   /* The number of tiles is a multiple of this where it can be, so that threads get equal shares. */
