@@ -13,16 +13,16 @@
 enum { LONGEST_NAME = 64 };
 
 static const char build_text[] = {
-#include "template/CMakeLists.txt.inc"
+#include "cli/template/CMakeLists.txt.inc"
     0};
 static const char plugin_text[] = {
-#include "template/plugin.c.inc"
+#include "cli/template/plugin.c.inc"
     0};
 static const char readme_text[] = {
-#include "template/README.md.inc"
+#include "cli/template/README.md.inc"
     0};
 static const char ignore_text[] = {
-#include "template/gitignore.inc"
+#include "cli/template/gitignore.inc"
     0};
 
 static const struct {
