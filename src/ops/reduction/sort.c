@@ -139,6 +139,23 @@ vc_tensor *vc_sort_values(vc_ctx *c, vc_tensor *self, int64_t dim, bool descendi
                   VC_ARGS(vc_operand(self), vc_int(dim), vc_bool(descending)));
 }
 
+/* Every sort is stable, so `stable` changes nothing. */
+static void decompose_stable_sort(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_indexed sorted = vc_sort(c, vc_tensor_arg(call, 0), vc_int_arg(call, 2), vc_bool_arg(call, 3));
+  out[0] = sorted.values;
+  out[1] = sorted.indices;
+}
+
+const vc_op vc_sort_stable_op = {
+    .schema = "vc::sort.stable(Tensor self, *, bool? stable, Axis dim=-1, bool descending=False) "
+              "-> (Tensor values, Tensor indices)",
+    .decompose = decompose_stable_sort,
+    .dtypes = VC_DTYPE_BIT(VC_F32) | VC_DTYPE_BIT(VC_I32),
+    .flags = VC_OP_EXACT,
+    .samples = VC_SAMPLES("[3, 5], stable=True", "[4, 2], stable=None, dim=0, descending=True",
+                          "[], stable=False", "[2, 3], stable=True, dim=2 -> axis_out_of_range"),
+};
+
 static void infer_argsort(vc_ctx *c, vc_call *call) {
   vc_line_axis(call);
   vc_declare_result(call, VC_I64, vc_shape(vc_tensor_arg(call, 0)));
