@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text_stream.h"
 #include "report/findings.h"
 #include "tensor/context.h"
 
@@ -15,17 +16,6 @@ struct vc_report {
   const char *json;
 };
 
-typedef struct {
-  vc_terminal terminal; /* its stream is NULL if memory is short */
-  char *text;
-  size_t length;
-} page;
-
-static void open_page(page *p) {
-  *p = (page){0};
-  p->terminal.stream = open_memstream(&p->text, &p->length);
-}
-
 /* NULL stands for text that there was no memory for. */
 static const char *kept(vc_ctx *c, const char *text) {
   if (!text) {
@@ -36,15 +26,23 @@ static const char *kept(vc_ctx *c, const char *text) {
   return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 
+/* json_dumps would leave out a key that it had no memory for. */
+static const char *kept_json(vc_ctx *c, const json_t *document) {
+  size_t length = json_dumpb(document, NULL, 0, JSON_REAL_PRECISION(6));
+  char *text = length ? vc_scratch(c, (int64_t)length + 1, 1) : NULL;
+  if (!text || json_dumpb(document, text, length, JSON_REAL_PRECISION(6)) != length)
+    return kept(c, NULL);
+  text[length] = '\0';
+  return text;
+}
+
 /* Takes the page and the document over. */
-static const vc_report *finish(vc_ctx *c, vc_report report, page *p, json_t *document) {
-  bool written = p->terminal.stream && !ferror(p->terminal.stream);
-  written = p->terminal.stream && fclose(p->terminal.stream) == 0 && written;
-  char *json = json_dumps(document, JSON_REAL_PRECISION(6));
-  report.text = kept(c, written ? p->text : NULL);
-  report.json = kept(c, json);
-  free(json);
-  free(p->text);
+static const vc_report *finish(vc_ctx *c, vc_report report, vc_text_stream *page,
+                               json_t *document) {
+  char *text = vc_text_stream_close(page);
+  report.text = kept(c, text);
+  report.json = kept_json(c, document);
+  free(text);
   json_decref(document);
   vc_report *whole = vc_scratch(c, 1, sizeof *whole);
   if (!whole || vc_failed(c))
@@ -65,11 +63,10 @@ const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings) {
   for (int i = 0; id && i < findings->summary_count; i++)
     for (int k = 0; k < findings->summaries[i].failure_count; k++)
       *id++ = kept(c, findings->summaries[i].failures[k].id);
-  page p;
-  open_page(&p);
-  if (p.terminal.stream)
-    vc_show_findings(&p.terminal, findings, (const char *[]){NULL});
-  return finish(c, report, &p, vc_findings_json(findings));
+  vc_text_stream page;
+  if (vc_text_stream_open(&page))
+    vc_show_findings(&(vc_terminal){.stream = page.stream}, findings, (const char *[]){NULL});
+  return finish(c, report, &page, vc_findings_json(findings));
 }
 
 const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id,
@@ -84,11 +81,10 @@ const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id
                       .ids = vc_scratch(c, 1, sizeof(const char *))};
   if (report.ids)
     report.ids[0] = kept(c, id);
-  page p;
-  open_page(&p);
-  if (p.terminal.stream)
-    vc_show_replayed(&p.terminal, name, result);
-  return finish(c, report, &p, vc_failure_json(result));
+  vc_text_stream page;
+  if (vc_text_stream_open(&page))
+    vc_show_replayed(&(vc_terminal){.stream = page.stream}, name, result);
+  return finish(c, report, &page, vc_failure_json(result));
 }
 
 bool vc_report_ok(const vc_report *report) { return report && !report->totals[VC_REPORT_FAILED]; }

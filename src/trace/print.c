@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text_stream.h"
 #include "dispatch/call.h"
 #include "schema/domain_text.h"
 #include "tensor/context.h"
@@ -303,14 +304,12 @@ bool vc_print_program(vc_ctx *c, const vc_program *program, FILE *stream) {
 }
 
 const char *vc_program_text(vc_ctx *c, const vc_program *program) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *stream = open_memstream(&text, &length);
-  bool whole = stream && vc_print_program(c, program, stream) && !ferror(stream);
-  whole = stream && fclose(stream) == 0 && whole && text;
-  char *kept = whole ? vc_scratch(c, (int64_t)length + 1, 1) : NULL;
+  vc_text_stream page;
+  bool printed = vc_text_stream_open(&page) && vc_print_program(c, program, page.stream);
+  char *text = vc_text_stream_close(&page);
+  char *kept = printed && text ? vc_scratch(c, (int64_t)page.length + 1, 1) : NULL;
   if (kept)
-    memcpy(kept, text, length + 1);
+    memcpy(kept, text, page.length + 1);
   else
     vc_fail_out_of_memory(c);
   free(text);

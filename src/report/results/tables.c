@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/scanner.h"
+#include "base/text_stream.h"
 
 /* A trait is spelled by its place in the legend: a letter, after a '+' for each whole alphabet. */
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -26,20 +27,6 @@ static const char places[VC_PLACE_COUNT + 1] = {[VC_PLACE_ABSENT] = '_',
                                                 'b',
                                                 'c',
                                                 'd'};
-
-/* Text of any length. A stream in memory sets both members as it is closed. */
-typedef struct {
-  char *text;
-  size_t length;
-} spelling;
-
-static char *close_spelling(FILE *stream, spelling *spelled) {
-  bool written = !ferror(stream);
-  if (fclose(stream) == 0 && written)
-    return spelled->text;
-  free(spelled->text);
-  return NULL;
-}
 
 static int compare_tallies(const void *a, const void *b) {
   const uint64_t *first = ((const vc_tally *)a)->traits.words;
@@ -65,8 +52,8 @@ static void put_changes(FILE *stream, const vc_traits *before, const vc_traits *
 char *vc_spell_tallies(const vc_unit_result *result, const vc_legend *legend) {
   size_t count = (size_t)result->tally_count;
   vc_tally *sorted = calloc(count + 1, sizeof *sorted);
-  spelling spelled = {0};
-  FILE *stream = sorted ? open_memstream(&spelled.text, &spelled.length) : NULL;
+  vc_text_stream spelled = {0};
+  FILE *stream = sorted ? vc_text_stream_open(&spelled) : NULL;
   if (stream) {
     memcpy(sorted + 1, vc_tallies_of(result), count * sizeof *sorted);
     qsort(sorted + 1, count, sizeof *sorted, compare_tallies);
@@ -77,12 +64,12 @@ char *vc_spell_tallies(const vc_unit_result *result, const vc_legend *legend) {
     }
   }
   free(sorted);
-  return stream ? close_spelling(stream, &spelled) : NULL;
+  return vc_text_stream_close(&spelled);
 }
 
 char *vc_spell_cells(const vc_unit_result *result) {
-  spelling spelled = {0};
-  FILE *stream = open_memstream(&spelled.text, &spelled.length);
+  vc_text_stream spelled = {0};
+  FILE *stream = vc_text_stream_open(&spelled);
   if (!stream)
     return NULL;
   for (int i = 0; i < result->cell_count; i++) {
@@ -94,7 +81,7 @@ char *vc_spell_cells(const vc_unit_result *result) {
     if (cell->failed)
       fprintf(stream, "/%" PRId64, cell->failed);
   }
-  return close_spelling(stream, &spelled);
+  return vc_text_stream_close(&spelled);
 }
 
 int vc_row_count(const char *table) {
