@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/common.h"
@@ -58,6 +59,15 @@ static bool out_of_memory(const input *in, size_t bytes) {
                       bytes);
 }
 
+static bool fits_the_machine(const input *in, size_t bytes) {
+  size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  return bytes <= memory ||
+         vc_error_set(
+             in->error, VC_ERROR_RESOURCE,
+             "%s: the header claims %zu bytes; the limit is this machine's memory, %zu MiB",
+             in->path, bytes, memory >> 20);
+}
+
 /* Memory grows only as bytes arrive, so a false `count` costs nothing. The result ends in a zero
  * byte and is the caller's to free; NULL after an error. */
 static char *read_growing(const input *in, const char *part, size_t count) {
@@ -79,6 +89,8 @@ static char *read_growing(const input *in, const char *part, size_t count) {
       ran_short(in, part, found, count);
       break;
     }
+    if (!fits_the_machine(in, count))
+      break;
   }
   free(bytes);
   return NULL;

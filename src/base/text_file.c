@@ -15,6 +15,10 @@ static bool cannot_read(const vc_text_file *file, vc_error *error, const char *c
   return vc_error_set(error, VC_ERROR_ARGUMENT, "cannot read %s: %s", file->name, cause);
 }
 
+static bool is_not_text(const vc_text_file *file, vc_error *error) {
+  return cannot_read(file, error, "it has a zero byte, so it is not text in UTF-8 or UTF-16");
+}
+
 /* Leaves room for a zero after the bytes. */
 static bool read_bytes(vc_text_file *file, FILE *stream, int most_mib, size_t *length,
                        vc_error *error) {
@@ -24,11 +28,16 @@ static bool read_bytes(vc_text_file *file, FILE *stream, int most_mib, size_t *l
   for (size_t capacity = FIRST_CAPACITY; may_fit && capacity <= most; capacity *= 2) {
     char *text = realloc(file->text, capacity);
     if (!text)
-      return vc_error_out_of_memory(error);
+      return vc_error_set(error, VC_ERROR_RESOURCE,
+                          "cannot read %s: out of memory after %zu MiB; the limit is %d MiB",
+                          file->name, *length >> 20, most_mib);
     file->text = text;
     *length += fread(text + *length, 1, capacity - *length, stream);
     if (*length < capacity)
       return !ferror(stream) || cannot_read(file, error, strerror(errno));
+    /* No encoding has these in text, so the rest of /dev/zero or a disk image can be spared. */
+    if (capacity == FIRST_CAPACITY && memmem(text, *length, "\0\0\0", 4))
+      return is_not_text(file, error);
   }
   return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: it has %d MiB or more", file->name,
                       most_mib);
@@ -98,7 +107,7 @@ bool vc_text_file_read_up_to(vc_text_file *file, const char *path, int most_mib,
   if (!was_read || !decode(file, &length, error))
     return false;
   if (memchr(file->text, 0, length))
-    return cannot_read(file, error, "it has a zero byte, so it is not text in UTF-8 or UTF-16");
+    return is_not_text(file, error);
   file->text[length] = '\0';
   file->rest = file->text;
   return true;
@@ -149,6 +158,12 @@ char *vc_next_line(vc_text_file *file) {
       return line;
   }
   return NULL;
+}
+
+bool vc_line_fits(const vc_text_file *file, const char *line, vc_error *error) {
+  return strlen(line) <= (size_t)VC_LINE_MOST_MIB << 20 ||
+         vc_line_error(file, error, "the line is longer than the limit of %d MiB",
+                       VC_LINE_MOST_MIB);
 }
 
 bool vc_line_error(const vc_text_file *file, vc_error *error, const char *format, ...) {

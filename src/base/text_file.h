@@ -7,6 +7,8 @@
 
 /* An endless stream is refused before it fills memory. */
 enum { VC_TEXT_FILE_MOST_MIB = 256 };
+/* For formats that make a tree of each line, which may take 50 times the memory of its text. */
+enum { VC_LINE_MOST_MIB = 16 };
 
 /* All zeros is a file of no lines. */
 typedef struct {
@@ -26,6 +28,9 @@ void vc_text_file_free(vc_text_file *file);
 /* The next line that is not blank, without the white space around it, or NULL. It may be edited,
  * and lasts as long as the file. */
 char *vc_next_line(vc_text_file *file);
+
+/* Holds the line last given to VC_LINE_MOST_MIB. */
+bool vc_line_fits(const vc_text_file *file, const char *line, vc_error *error);
 
 /* Of the character at `text`, if it is white space within a line; otherwise 0. */
 size_t vc_blank_length(const char *text);

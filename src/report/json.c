@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,6 +30,12 @@ json_t *vc_json_join(json_t *object, json_t *more) {
   if (!joined)
     json_decref(object);
   return joined ? object : NULL;
+}
+
+const char *vc_json_mistake(const json_error_t *mistake) {
+  static_assert(JSON_PARSER_MAX_DEPTH == 2048, "the message names the limit");
+  return json_error_code(mistake) == json_error_stack_overflow ? "values nest more than 2048 deep"
+                                                               : mistake->text;
 }
 
 bool vc_print_json(FILE *stream, json_t *document) {

@@ -18,4 +18,7 @@ json_t *vc_json_join(json_t *object, json_t *more);
 /* Prints and frees a document. False if it is NULL. */
 bool vc_print_json(FILE *stream, json_t *document);
 
+/* Why Jansson could not read some text. */
+const char *vc_json_mistake(const json_error_t *mistake);
+
 #endif

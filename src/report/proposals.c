@@ -120,9 +120,9 @@ bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *
                          vc_error *error) {
   json_error_t cause;
   json_t *document = json_loads(text, 0, &cause);
-  bool read =
-      document ? propose_for_document(proposals, name, document, error)
-               : vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", name, cause.line, cause.text);
+  bool read = document ? propose_for_document(proposals, name, document, error)
+                       : vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", name, cause.line,
+                                      vc_json_mistake(&cause));
   json_decref(document);
   return read;
 }

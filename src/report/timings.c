@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "report/json.h"
 
 bool vc_timings_add(vc_timings *timings, const vc_bench_row *row, vc_error *error) {
   if (timings->count == timings->capacity) {
@@ -75,7 +76,7 @@ bool vc_timings_parse(vc_timings *timings, const vc_text_file *file, vc_error *e
   json_t *document = json_loads(file->rest ? file->rest : "", 0, &mistake);
   if (!document)
     return vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", file->name, mistake.line,
-                        mistake.text);
+                        vc_json_mistake(&mistake));
   bool is_read = read_document(timings, document, file->name, error);
   json_decref(document);
   return is_read;

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "report/json.h"
 
 typedef struct {
   vc_gathering *gathering;
@@ -200,7 +201,8 @@ static bool take_text(reader *r, const char *text) {
   else if (json_error_code(&problem) == json_error_premature_end_of_input && text[1])
     vc_refuse(&r->reading, "this line is cut off");
   else
-    vc_refuse(&r->reading, "expected a line as `verify --results` writes them: %s", problem.text);
+    vc_refuse(&r->reading, "expected a line as `verify --results` writes them: %s",
+              vc_json_mistake(&problem));
   json_decref(line);
   return !r->reading.failed;
 }
@@ -209,7 +211,7 @@ bool vc_gather_shards(vc_gathering *gathering, vc_text_file *file, vc_error *err
   reader r = {.gathering = gathering, .reading = {.file = file, .error = error}};
   int shards_before = gathering->shard_count;
   for (const char *text; (text = vc_next_line(file));)
-    if (text[0] != '#' && !take_text(&r, text))
+    if (text[0] != '#' && !(vc_line_fits(file, text, error) && take_text(&r, text)))
       return false;
   if (r.shard)
     return vc_refuse(&r.reading, "the results are cut off here: they have no end line");

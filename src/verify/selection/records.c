@@ -123,7 +123,8 @@ bool vc_read_records(vc_text_file *file, const vc_selection_config *config, vc_a
   bool was_read = true;
   for (const char *line; was_read && (line = vc_next_line(file));)
     was_read =
-        read_line(&r, line, arena, list) || vc_line_error(file, error, "%s", r.cause.message);
+        vc_line_fits(file, line, error) &&
+        (read_line(&r, line, arena, list) || vc_line_error(file, error, "%s", r.cause.message));
   vc_arena_free(&r.nodes);
   vc_key_table_free(&r.ops);
   return was_read;
