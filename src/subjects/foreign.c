@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "subjects/running.h"
+#include "tensor/context.h"
 #include "verify/task.h"
 
 struct vc_foreign_call {
@@ -38,8 +39,10 @@ static bool exists(vc_foreign_call *call, const char *what, int index, int count
 
 static void *take(vc_foreign_call *call, int64_t count, size_t item_size) {
   void *memory = vc_arena_alloc(&call->op->host->foreign_memory, (size_t)count * item_size);
-  if (!memory)
+  if (!memory) {
+    call->op->host->c->ran_short = true;
     vc_foreign_fail(call, VC_ERROR_RESOURCE, "out of memory");
+  }
   return memory;
 }
 

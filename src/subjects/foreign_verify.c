@@ -94,6 +94,7 @@ const vc_report *vc_verify_sized(vc_ctx *c, const char *pattern, const vc_verify
   vc_task task = task_for(c, &whole);
   vc_job job = job_for(c, &whole);
   vc_op_host host = {.c = c};
+  c->ran_short = false;
   job.work = work_for(&host, pattern ? pattern : "*", task);
   const vc_report *report = vc_failed(c) ? NULL : run_job(c, &job);
   vc_op_host_close(&host);
@@ -121,6 +122,7 @@ const vc_report *vc_replay(vc_ctx *c, const char *id) {
   if (!entry || vc_failed(c))
     return NULL;
   vc_op_host host = {.c = c};
+  c->ran_short = false;
   const vc_report *report = replay(&host, entry, id);
   vc_op_host_close(&host);
   return report;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "subjects/foreign.h"
 #include "subjects/running.h"
+#include "tensor/context.h"
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   vc_op_subject *op = self;
@@ -43,7 +44,8 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
                   .exact = is_view || (op->flags & VC_OP_EXACT),
                   .takes_wider_floats = !op->dtypes || vc_dtype_in(VC_F64, op->dtypes),
                   .describe = describe,
-                  .run = vc_run_on_host},
+                  .run = vc_run_on_host,
+                  .ran_short = &host->c->ran_short},
       .host = host,
       .entry = entry,
       .call = vc_call_op_or_program,

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "ops/lines.h"
 #include "subjects/running.h"
+#include "tensor/context.h"
 
 static int64_t count_of(const vc_variable *variable) {
   return vc_count_along(variable->shape, ~0U);
@@ -96,7 +97,8 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                    costly_axes(program),
                   .fixed_shapes = true,
                   .describe = describe,
-                  .run = vc_run_on_host},
+                  .run = vc_run_on_host,
+                  .ran_short = &host->c->ran_short},
       .host = host,
       .program = program,
       .call = vc_call_op_or_program,

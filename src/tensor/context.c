@@ -93,6 +93,7 @@ vc_tensor *vc_fail(vc_ctx *c, vc_error_kind kind, const char *format, ...) {
 }
 
 vc_tensor *vc_fail_out_of_memory(vc_ctx *c) {
+  c->ran_short = c->ran_short || !vc_failed(c);
   return vc_fail(c, VC_ERROR_RESOURCE, "out of memory");
 }
 

@@ -57,6 +57,7 @@ struct vc_ctx {
   vc_tensor poison;
   vc_tensor *poisons[VC_MAX_RESULTS]; /* the results of any op that failed */
   vc_error error;
+  bool ran_short; /* of memory, through no fault of an op; taking the error leaves this set */
   vc_buffers buffers;
 };
 

@@ -8,6 +8,9 @@
 #include "base/text.h"
 #include "tensor/context.h"
 
+/* A check that fails to get this much blames the op that asked, and not the machine. */
+enum { UNREASONABLE_BYTES = 1 << 30 };
+
 bool vc_require_live(vc_ctx *c, const vc_tensor *tensor, const char *name) {
   static const char *const problems[] = {
       [VC_HANDLE_POISON] = "is the result of a call that failed",
@@ -49,13 +52,15 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
     return;
   size_t bytes = (size_t)vc_array_count(&tensor->array) * vc_dtype_size(tensor->array.dtype);
   tensor->storage = vc_storage_obtain(&c->buffers, bytes);
-  if (tensor->storage && c->buffers.guarded)
-    vc_storage_guard(tensor->storage);
-  if (tensor->storage)
-    tensor->array.data = tensor->storage->data;
-  else
+  if (!tensor->storage) {
+    c->ran_short = c->ran_short || bytes < UNREASONABLE_BYTES;
     vc_fail(c, VC_ERROR_RESOURCE, "out of memory for %s (%zu bytes)",
             vc_spell_type(&tensor->array).text, bytes);
+    return;
+  }
+  if (c->buffers.guarded)
+    vc_storage_guard(tensor->storage);
+  tensor->array.data = tensor->storage->data;
 }
 
 void vc_allocate_result(vc_ctx *c, vc_tensor *tensor) {

@@ -171,10 +171,11 @@ static vc_verdict call_plainly(vc_checker *checker, const vc_sample *sample) {
 }
 
 /* A variation that breaks the plain call is the plan's own invention, so it is dropped in silence,
- * unless it has cost the rest of the unit. */
+ * unless it has cost the rest of the unit, or may not be to blame. */
 vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample) {
   vc_verdict verdict = call_plainly(checker, sample);
-  if (vc_is_failure(verdict) && checker->trial.exhausted)
+  const vc_death *death = checker->trial.death;
+  if (vc_is_failure(verdict) && (checker->trial.exhausted || (death && death->from_outside)))
     record(checker, verdict);
   return verdict;
 }

@@ -103,7 +103,8 @@ static bool replay_in_memory(replaying *r, const char *id, vc_failure *result) {
   vc_trial_escape_to(&r->trial, &out_of_memory);
   if (setjmp(out_of_memory))
     return vc_error_out_of_memory(r->error);
-  return replay(r, id, result);
+  bool ran = replay(r, id, result);
+  return vc_ran_short(r->task.subject) ? vc_error_out_of_memory(r->error) : ran;
 }
 
 bool vc_replay_case(const vc_subject *subject, const char *id, const char *folder,

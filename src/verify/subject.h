@@ -172,6 +172,8 @@ typedef struct {
 
   /* The rest are optional. */
 
+  /* Becomes true if the subject runs short of memory, after which no verdict can be trusted. */
+  const bool *ran_short;
   /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
@@ -181,5 +183,9 @@ typedef struct {
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
 } vc_subject;
+
+static inline bool vc_ran_short(const vc_subject *subject) {
+  return subject->ran_short && *subject->ran_short;
+}
 
 #endif

@@ -151,9 +151,11 @@ static vc_death cause_of_death(const worker *w, int status) {
   if (vc_is_failure(death.verdict))
     return death;
   death.verdict = VC_FAIL_CRASH;
+  death.from_outside = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
   if (WIFSIGNALED(status))
-    snprintf(death.cause, sizeof death.cause, "killed by signal %d (%s)", WTERMSIG(status),
-             strsignal(WTERMSIG(status)));
+    snprintf(death.cause, sizeof death.cause, "killed by signal %d (%s)%s", WTERMSIG(status),
+             strsignal(WTERMSIG(status)),
+             death.from_outside ? ", perhaps from outside or for lack of memory" : "");
   else
     snprintf(death.cause, sizeof death.cause, "called exit(%d)", WEXITSTATUS(status));
   return death;
@@ -197,6 +199,8 @@ static bool replace(supervisor *s, int seat) {
   if (!collect_results(s, w))
     return false;
   vc_death death = cause_of_death(w, dismiss(w));
+  if (watch->ran_short)
+    return vc_error_out_of_memory(s->ledger->error);
   if (watch->unit >= s->ledger->unit_count)
     return true;
   if (watch->unit < 0)

@@ -29,16 +29,17 @@ static void follow(vc_checker *checker, const vc_task *task) {
     vc_follow_plan(checker);
 }
 
-static void check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *error) {
+/* False if memory ran short. */
+static bool check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *error) {
   const vc_subject *subject = unit.task->subject;
   jmp_buf out_of_memory;
   vc_checker_reset(checker, unit, watch, &out_of_memory);
   checker->original = (vc_sample){0};
   if (setjmp(out_of_memory))
-    vc_error_set(error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
-                 subject->name);
-  else if (subject->describe(subject->self, unit.sample, unit.dtype, &checker->original, error))
+    return false;
+  if (subject->describe(subject->self, unit.sample, unit.dtype, &checker->original, error))
     follow(checker, unit.task);
+  return !vc_ran_short(subject);
 }
 
 static vc_unit_result *excuse(int64_t number) {
@@ -54,7 +55,9 @@ vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, v
   vc_error error = {VC_OK, ""};
   if (watch->death_count == 0)
     watch->began = vc_now();
-  check(checker, unit, watch, &error);
+  if (!check(checker, unit, watch, &error))
+    vc_error_set(&error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
+                 unit.task->subject->name);
   vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,
                                               checker->grid.cell_count);
   if (!result)

@@ -18,14 +18,16 @@ enum { VC_MOST_DEATHS = 256 };
 typedef struct {
   int64_t attempt;
   vc_verdict verdict; /* a crash, or a stall */
-  char cause[84];
+  bool from_outside;  /* as far as can be told: a SIGKILL that the supervisor did not send */
+  char cause[83];
 } vc_death;
 
 /* In memory that a worker shares with the supervisor. */
 typedef struct {
   _Atomic int64_t unit; /* in hand, or -1 */
   _Atomic int64_t attempt;
-  double began; /* when the unit was first started, by vc_now */
+  double began;   /* when the unit was first started, by vc_now */
+  bool ran_short; /* the worker has ended for lack of memory */
   int death_count;
   vc_death deaths[VC_MOST_DEATHS];
 } vc_watch;

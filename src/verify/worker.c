@@ -51,6 +51,7 @@ static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket t
     vc_unit_result *result = board->settled[task] && watch->death_count == 0
                                  ? vc_new_unit_result(number, 0, 0, 0)
                                  : vc_run_unit(checker, unit, number, watch);
+    watch->ran_short = !result;
     bool sent = result && send_result(ticket.results, result);
     free(result);
     if (!sent)
@@ -64,8 +65,11 @@ int vc_serve(const vc_work *work, vc_worker_ticket ticket) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
   size_t bytes = vc_board_bytes(work->task_count);
   vc_board *board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ticket.board, 0);
+  if (board == MAP_FAILED)
+    return EXIT_FAILURE;
   vc_checker *checker = calloc(1, sizeof *checker);
-  bool served = board != MAP_FAILED && checker && serve_units(work, board, ticket, checker);
+  board->seats[ticket.seat].ran_short = !checker;
+  bool served = checker && serve_units(work, board, ticket, checker);
   if (checker)
     vc_checker_free(checker);
   free(checker);

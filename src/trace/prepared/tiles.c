@@ -166,6 +166,8 @@ void vc_run_tiles(vc_ctx *c, vc_crew *crew, const vc_tiled_run *run) {
   for (int i = 0; i < threads; i++) {
     vc_ctx *child = crew->contexts[i];
     c->buffers.overrun = c->buffers.overrun || child->buffers.overrun;
+    c->ran_short = c->ran_short || child->ran_short;
+    child->ran_short = false;
     if (vc_failed(child)) {
       vc_error error = vc_take_error(child);
       vc_fail_with(c, &error);
