@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import json
 import os
 import signal
@@ -183,10 +184,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        sys.exit(main())
+        exit_status = main()
+        # What a closed pipe or a full disk has refused would fail again as Python ends.
+        with contextlib.suppress(OSError):
+            sys.stdout.close()
+        sys.exit(exit_status)
     except KeyboardInterrupt:
         # A shell stops its script only if the command died of the signal.
         sys.stdout.flush()

@@ -1,5 +1,9 @@
 #include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/common.h"
 #include "base/nearest.h"
@@ -69,9 +73,39 @@ static vc_exit run(int argc, char **argv) {
   return start(argc, argv);
 }
 
+static void do_nothing(int number) {}
+
+/* A closed pipe or a limit on file size then fails the write, which gets a message, where it would
+ * end the process. Unlike SIG_IGN, a handler is not passed on to other programs. */
+static void outlive_failed_writes(void) {
+  struct sigaction action = {.sa_handler = do_nothing, .sa_flags = SA_RESTART};
+  sigaction(SIGPIPE, &action, NULL);
+  sigaction(SIGXFSZ, &action, NULL);
+}
+
+/* Jansson carries on past some failed allocations, and so drops characters that it reads and keys
+ * that it writes. */
+static void *allocate_or_exit(size_t bytes) {
+  void *block = malloc(bytes);
+  if (!block)
+    _exit((int)vc_cannot_run("out of memory"));
+  return block;
+}
+
+/* The cause of an earlier failure is no longer in errno, so one more write brings it back. */
+static bool output_is_whole(void) {
+  bool has_failed = ferror(stdout);
+  errno = EIO;
+  if (has_failed)
+    putchar('\n');
+  return fflush(stdout) == 0 && !has_failed;
+}
+
 int main(int argc, char **argv) {
+  outlive_failed_writes();
+  json_set_alloc_funcs(allocate_or_exit, free);
   vc_exit status = run(argc, argv);
-  if (fflush(stdout) != 0 || ferror(stdout))
+  if (!output_is_whole())
     status = vc_cannot_run("cannot write the report: %s", strerror(errno));
   vc_honour_interruption();
   return (int)status;
