@@ -63,6 +63,7 @@ foreach(path IN LISTS program_tests)
            COMMAND vmapcheck test --plugin "${PROJECT_BINARY_DIR}/examples/demo.so" "${path}")
 endforeach()
 
+add_subdirectory(faults)
 add_subdirectory(fuzz)
 
 # The longest test starts first, so that the others run beside it.
