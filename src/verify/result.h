@@ -30,7 +30,8 @@ typedef struct {
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
-  double seconds; /* that workers spent on the units */
+  /* That workers spent on the units. It is last, since all else is the same in every run. */
+  double seconds;
 } vc_counts;
 
 static inline int64_t vc_passed_count(const vc_counts *counts) {

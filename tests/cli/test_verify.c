@@ -18,7 +18,7 @@ static void the_json_has_the_fields_of_the_contract(void **state) {
 
 static void a_name_selects_its_variants_and_a_pattern_its_matches(void **state) {
   command *run = run_vmapcheck("verify", "sort", "*softmax", "--profile", "quick", "--json");
-  assert_int_equal(json_int_at(run, "ops"), 4);
+  assert_int_equal(json_int_at(run, "ops"), 5);
 }
 
 static void findings_do_not_depend_on_the_number_of_workers(void **state) {

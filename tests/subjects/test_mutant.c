@@ -46,7 +46,7 @@ static void the_wrapping_alone_changes_no_verdict(void **state) {
     const vc_counts *wrapped = &findings.summaries[0].counts;
     assert_int_equal(wrapped->failed, 0);
     assert_true(wrapped->by_axis[VC_AXIS_NESTING] > 0);
-    assert_memory_equal(wrapped, &findings.summaries[1].counts, sizeof *wrapped);
+    assert_memory_equal(wrapped, &findings.summaries[1].counts, offsetof(vc_counts, seconds));
     vc_findings_free(&findings);
   }
   vc_op_host_close(&host);

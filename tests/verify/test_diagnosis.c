@@ -99,7 +99,8 @@ static void one_worker_and_two_find_the_same(void **state) {
   h->findings = (vc_findings){0};
   const vc_summary *together = run_tasks(h, 2);
   for (int i = 0; i < h->task_count; i++) {
-    assert_memory_equal(&alone.summaries[i].counts, &together[i].counts, sizeof(vc_counts));
+    assert_memory_equal(&alone.summaries[i].counts, &together[i].counts,
+                        offsetof(vc_counts, seconds));
     assert_int_equal(alone.summaries[i].failure_count, together[i].failure_count);
     for (int k = 0; k < together[i].failure_count; k++) {
       const vc_failure *failure = &alone.summaries[i].failures[k];
