@@ -10,8 +10,8 @@ endfunction()
 find_package(PkgConfig)
 vc_require(PKG_CONFIG_FOUND pkg-config pkg-config)
 
-pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
-vc_require(JANSSON_FOUND Jansson libjansson-dev)
+pkg_check_modules(VC_JANSSON IMPORTED_TARGET jansson)
+vc_require(VC_JANSSON_FOUND Jansson libjansson-dev)
 
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
 vc_require(RANDOM123_INCLUDE_DIR Random123 librandom123-dev)
@@ -36,7 +36,7 @@ vc_require(VC_OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
 
 # What a program must link beside the static library, as flags that need no package to be found.
 set(VC_STATIC_LINK_FLAGS "")
-set(libraries ${VC_OPENBLAS_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES} ${OpenMP_C_LIBRARIES})
+set(libraries ${VC_OPENBLAS_LINK_LIBRARIES} ${VC_JANSSON_LINK_LIBRARIES} ${OpenMP_C_LIBRARIES})
 foreach(library IN LISTS libraries)
   get_filename_component(folder "${library}" DIRECTORY)
   get_filename_component(name "${library}" NAME_WE)
@@ -49,8 +49,8 @@ endforeach()
 list(APPEND VC_STATIC_LINK_FLAGS -lm -ldl)
 
 # Only the command needs it.
-pkg_check_modules(PCRE2 IMPORTED_TARGET libpcre2-8)
-vc_require(PCRE2_FOUND PCRE2 libpcre2-dev)
+pkg_check_modules(VC_PCRE2 IMPORTED_TARGET libpcre2-8)
+vc_require(VC_PCRE2_FOUND PCRE2 libpcre2-dev)
 
 # Only the tests need it.
 if(VC_TESTS)

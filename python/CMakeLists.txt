@@ -10,10 +10,11 @@ file(GLOB sources CONFIGURE_DEPENDS engine/*.c ../src/base/*.c ../src/verify/*.c
 python_add_library(_engine MODULE USE_SABI 3.10 WITH_SOABI ${sources})
 target_compile_definitions(_engine PRIVATE PY_SSIZE_T_CLEAN VC_VERSION="${PROJECT_VERSION}")
 target_include_directories(_engine PRIVATE ../include ../src)
-target_include_directories(_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}" ${JANSSON_INCLUDE_DIRS})
+target_include_directories(_engine SYSTEM PRIVATE
+  "${RANDOM123_INCLUDE_DIR}" ${VC_JANSSON_INCLUDE_DIRS})
 
 # Jansson is linked in and hidden, so that a wheel needs nothing but the C library.
-find_library(JANSSON_ARCHIVE libjansson.a HINTS ${JANSSON_LIBRARY_DIRS})
+find_library(JANSSON_ARCHIVE libjansson.a HINTS ${VC_JANSSON_LIBRARY_DIRS})
 vc_require(JANSSON_ARCHIVE "Jansson's static library" libjansson-dev)
 target_link_libraries(_engine PRIVATE "${JANSSON_ARCHIVE}" m)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map")

@@ -41,17 +41,17 @@ endforeach()
 # The engine, which knows nothing of the runtime, and the code that joins the two.
 vc_add_objects(vc_engine verify report)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
-target_link_libraries(vc_engine PRIVATE PkgConfig::JANSSON)
+target_link_libraries(vc_engine PRIVATE PkgConfig::VC_JANSSON)
 vc_embed(report/html.css html_style.inc report/html.c)
 
 foreach(folder subjects bench)
   vc_add_objects(vc_${folder} ${folder})
-  target_link_libraries(vc_${folder} PRIVATE PkgConfig::JANSSON OpenMP::OpenMP_C)
+  target_link_libraries(vc_${folder} PRIVATE PkgConfig::VC_JANSSON OpenMP::OpenMP_C)
 endforeach()
 
 set(library_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
 set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_bench>)
-set(all_libraries vc_headers ${runtime_libraries} PkgConfig::JANSSON)
+set(all_libraries vc_headers ${runtime_libraries} PkgConfig::VC_JANSSON)
 
 # A plugin needs only the headers: the program that loads it supplies the functions.
 add_library(vmapcheck_headers INTERFACE)
@@ -83,7 +83,7 @@ foreach(file CMakeLists.txt plugin.c README.md gitignore)
   vc_embed(cli/template/${file} cli/template/${file}.inc cli/new.c)
 endforeach()
 target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vmapcheck PRIVATE ${all_libraries} PkgConfig::PCRE2)
+target_link_libraries(vmapcheck PRIVATE ${all_libraries} PkgConfig::VC_PCRE2)
 target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -10,7 +10,7 @@ set(source_folder "${PROJECT_SOURCE_DIR}/src")
 add_executable(fuzz EXCLUDE_FROM_ALL ${harnesses} "${source_folder}/cli/schemas_allow.c"
                     "${source_folder}/cli/pattern.c")
 target_include_directories(fuzz PRIVATE ..)
-target_link_libraries(fuzz PRIVATE vc_internal PkgConfig::PCRE2)
+target_link_libraries(fuzz PRIVATE vc_internal PkgConfig::VC_PCRE2)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 if(NOT VC_SANITIZE MATCHES "address")

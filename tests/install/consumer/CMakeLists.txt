@@ -4,7 +4,7 @@ project(consumer LANGUAGES C CXX)
 
 if(GIT_URL)
   set(watched CMAKE_BUILD_TYPE CMAKE_C_FLAGS CMAKE_C_FLAGS_RELEASE CMAKE_C_STANDARD
-              CMAKE_C_VISIBILITY_PRESET CMAKE_INSTALL_LIBDIR OPENBLAS_FOUND)
+              CMAKE_C_VISIBILITY_PRESET CMAKE_INSTALL_LIBDIR JANSSON_FOUND OPENBLAS_FOUND)
   function(describe_settings result)
     get_directory_property(settings COMPILE_OPTIONS)
     foreach(name IN LISTS watched)
