@@ -45,9 +45,9 @@ static bool take_name(vc_ctx *c, derivation *d, const char *text) {
 
 /* The first of d_x, d2_x, d3_x and so on that is free; NULL to go by a number. */
 static const char *derivative_name(vc_ctx *c, derivation *d, const char *original) {
-  enum { ROOM = VC_LONGEST_NAME + 2 };
+  enum { ROOM = VC_LONGEST_NAME + 2, MOST_ATTEMPTS = 99 };
   char *name = original ? vc_scratch(c, ROOM, 1) : NULL;
-  for (int attempt = 1; name; attempt++) {
+  for (int attempt = 1; name && attempt <= MOST_ATTEMPTS; attempt++) {
     vc_writer writer = {name, ROOM, 0};
     if (attempt == 1)
       vc_put(&writer, "d_%s", original);

@@ -281,6 +281,21 @@ static void a_chain_of_any_length_cancels_in_one_run(void **state) {
   vc_program_free(program);
 }
 
+static void the_search_for_a_derivatives_name_is_bounded(void **state) {
+  vc_ctx *c = *state;
+  char text[1000];
+  vc_writer writer = VC_WRITER(text);
+  vc_put_text(&writer, "func f(%x: f32[]) { return %x");
+  for (int results = 1; results < 100; results++)
+    vc_put_text(&writer, ", %x");
+  vc_put_text(&writer, " }");
+  vc_program *program = vc_parse_program(c, text, NULL);
+  vc_program *passed = vc_apply_passes(c, program, "vjp");
+  assert_contains(vc_program_text(c, passed), "%d99_x: f32[], %0: f32[])");
+  vc_program_free(passed);
+  vc_program_free(program);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(every_pass_keeps_the_meaning_of_random_programs),
@@ -293,6 +308,7 @@ int main(void) {
       context_test(a_decomposition_cannot_make_a_new_result_an_alias),
       context_test(what_a_registered_pass_makes_is_validated),
       context_test(a_chain_of_any_length_cancels_in_one_run),
+      context_test(the_search_for_a_derivatives_name_is_bounded),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
