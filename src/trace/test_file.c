@@ -4,6 +4,14 @@
 #include "tensor/context.h"
 #include "trace/parser.h"
 
+/* Placing a mistake takes as long as its line, so without this a line could take quadratic time. */
+enum { MOST_MISTAKES_ON_A_LINE = 16 };
+
+typedef struct {
+  int line;  /* where the latest test with a mistake began */
+  int count; /* of such tests on that line */
+} recent_mistakes;
+
 /* A copy that lasts as long as the test. */
 static bool save_text(vc_parser *parser, const char *start, size_t length, const char **text) {
   const char *copy = vc_arena_string(&parser->c->scratch, start, length);
@@ -89,7 +97,14 @@ static void skip_to_next_test(vc_scanner *in) {
   }
 }
 
-static void visit_test(vc_parser *parser, vc_test_visitor *visit, void *user) {
+static void recover(vc_scanner *in, const char *start, int line, recent_mistakes *recent) {
+  *recent = (recent_mistakes){line, line == recent->line ? recent->count + 1 : 1};
+  in->at = recent->count < MOST_MISTAKES_ON_A_LINE ? start : strchrnul(start, '\n');
+  skip_to_next_test(in);
+}
+
+static void visit_test(vc_parser *parser, recent_mistakes *recent, vc_test_visitor *visit,
+                       void *user) {
   const char *start = parser->in.at;
   vc_program_test test = {
       .name = "", .line = vc_source_line(&parser->source, start), .passes = "", .prints = true};
@@ -98,8 +113,7 @@ static void visit_test(vc_parser *parser, vc_test_visitor *visit, void *user) {
     test.mistake = vc_take_mistake(parser);
     vc_program_free(test.program);
     test.program = NULL;
-    parser->in.at = start;
-    skip_to_next_test(&parser->in);
+    recover(&parser->in, start, test.line, recent);
   }
   visit(&test, user);
   vc_program_free(test.program);
@@ -119,9 +133,10 @@ bool vc_visit_tests(vc_ctx *c, const char *path, const char *text, vc_test_visit
   vc_parser parser;
   vc_parser_open(&parser, c, path, text);
   vc_error first_stray = {.kind = VC_OK};
+  recent_mistakes recent = {0};
   while (!vc_failed(c) && vc_scan_peek(&parser.in)) {
     if (vc_scan_take_word(&parser.in, "test"))
-      visit_test(&parser, visit, user);
+      visit_test(&parser, &recent, visit, user);
     else
       skip_stray_text(&parser, &first_stray);
   }

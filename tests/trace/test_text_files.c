@@ -149,6 +149,18 @@ static void a_mistake_in_a_test_does_not_stop_later_ones(void **state) {
                "found the end\n");
 }
 
+static void note_name(const vc_program_test *test, void *user) { vc_put_text(user, test->name); }
+
+static void a_line_full_of_mistakes_is_given_up(void **state) {
+  char text[1000], names[100];
+  vc_writer writer = VC_WRITER(text), visited = VC_WRITER(names);
+  for (int i = 0; i < 40; i++)
+    vc_put_text(&writer, "test a { x } ");
+  vc_put_text(&writer, "\ntest b { x } test c { func f() { return } }");
+  assert_true(vc_visit_tests(context_of(state), "a.vc", text, note_name, &visited));
+  assert_string_equal(names, "aaaaaaaaaaaaaaaabc");
+}
+
 static void a_mistake_between_tests_is_reported_after_them_all(void **state) {
   vc_ctx *c = context_of(state);
   assert_tests(
@@ -178,6 +190,7 @@ int main(void) {
       file_test(a_decimal_comma_in_the_locale_changes_nothing),
       file_test(tests_have_optional_fields_in_any_order),
       file_test(a_mistake_in_a_test_does_not_stop_later_ones),
+      file_test(a_line_full_of_mistakes_is_given_up),
       file_test(a_mistake_between_tests_is_reported_after_them_all),
       file_test(the_examples_in_the_docs_print_as_shown),
   };
