@@ -4,7 +4,6 @@
 #include "base/literal.h"
 #include "report/findings.h"
 #include "report/json.h"
-#include "verify/op_name.h"
 
 static void write_dtypes(FILE *stream, vc_dtypes dtypes) {
   const char *before = ", dtypes=[";
@@ -72,13 +71,13 @@ json_t *vc_proposals_json(const vc_proposals *proposals) {
                    "unplaced_lines", lines);
 }
 
-static bool has_other_variants(const json_t *results, const char *name) {
+static bool note_ops(vc_proposals *proposals, const json_t *results) {
   for (size_t i = 0; i < json_array_size(results); i++) {
-    const char *other = json_string_value(json_object_get(json_array_get(results, i), "op"));
-    if (other && vc_are_variants(name, other))
-      return true;
+    const char *name = json_string_value(json_object_get(json_array_get(results, i), "op"));
+    if (name && !vc_note_op(proposals, name))
+      return false;
   }
-  return false;
+  return true;
 }
 
 static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *verdict) {
@@ -101,6 +100,8 @@ static bool propose_for_document(vc_proposals *proposals, const char *name, cons
   if (!json_is_array(failures))
     return vc_error_set(error, VC_ERROR_ARGUMENT,
                         "%s:1: this JSON is not from `verify --results` or `verify --json`", name);
+  if (!note_ops(proposals, json_object_get(document, "results")))
+    return vc_error_out_of_memory(error);
   for (size_t i = 0; i < json_array_size(failures); i++) {
     vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE};
     vc_verdict verdict = VC_FAIL_VALUES;
@@ -108,8 +109,6 @@ static bool propose_for_document(vc_proposals *proposals, const char *name, cons
       return vc_error_set(error, VC_ERROR_ARGUMENT,
                           "%s: failure %zu lacks its op, its kind, its dtypes or a known suite",
                           name, i + 1);
-    proposal.has_other_variants =
-        has_other_variants(json_object_get(document, "results"), proposal.op);
     if (!vc_propose_for_verdict(proposals, proposal, verdict))
       return vc_error_out_of_memory(error);
   }

@@ -19,7 +19,3 @@ const char *vc_variant_name(const char *name) {
   const char *end = name + vc_without_variant(name).length;
   return *end ? end + 1 : end;
 }
-
-bool vc_are_variants(const char *a, const char *b) {
-  return strcmp(a, b) != 0 && vc_substrings_equal(vc_without_variant(a), vc_without_variant(b));
-}

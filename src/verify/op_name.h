@@ -14,7 +14,4 @@ vc_substring vc_without_variant(const char *name);
 /* `Scalar`, or "" if there is none. */
 const char *vc_variant_name(const char *name);
 
-/* Whether they are two ops that differ only in that. */
-bool vc_are_variants(const char *a, const char *b);
-
 #endif

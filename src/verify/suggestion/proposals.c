@@ -38,8 +38,28 @@ bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line) {
   return true;
 }
 
+static vc_key op_key(const char *name) { return vc_key_of_name(vc_whole(name)); }
+
+/* The same for all the variants of an op. */
+static vc_key family_key(const char *name) {
+  return vc_key_then(vc_key_of_name(vc_without_variant(name)), 0);
+}
+
+static bool count_up(vc_key_table *table, vc_key key) {
+  int64_t *count = vc_key_place(table, key);
+  return count && ++*count;
+}
+
+bool vc_note_op(vc_proposals *proposals, const char *name) {
+  vc_key_table *ops = &proposals->ops;
+  return vc_key_number(ops, op_key(name)) ||
+         (count_up(ops, op_key(name)) && count_up(ops, family_key(name)));
+}
+
 bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict) {
   vc_substring op = vc_without_variant(proposal.op);
+  proposal.has_other_variants = vc_key_number(&proposals->ops, family_key(proposal.op)) >
+                                vc_key_number(&proposals->ops, op_key(proposal.op));
   proposal.variant = vc_variant_name(proposal.op);
   proposal.op = vc_arena_string(&proposals->texts, op.start, (size_t)op.length);
   /* A crash or a hang in the kernel shows as a failure of the plain call. */
@@ -49,15 +69,11 @@ bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_ve
   return proposal.op && vc_propose(proposals, proposal);
 }
 
-static bool has_other_variants(const vc_findings *findings, const char *name) {
-  for (int i = 0; i < findings->summary_count; i++)
-    if (vc_are_variants(name, findings->summaries[i].task->subject->name))
-      return true;
-  return false;
-}
-
 bool vc_propose_for_findings(vc_proposals *proposals, const vc_findings *findings,
                              bool missing_rules_only) {
+  for (int i = 0; i < findings->summary_count; i++)
+    if (!vc_note_op(proposals, findings->summaries[i].task->subject->name))
+      return false;
   for (int i = 0; i < findings->summary_count; i++) {
     const vc_summary *summary = &findings->summaries[i];
     const vc_subject *subject = summary->task->subject;
@@ -65,7 +81,6 @@ bool vc_propose_for_findings(vc_proposals *proposals, const vc_findings *finding
       const vc_failure *failure = &summary->failures[k];
       vc_proposal proposal = {.suite = summary->task->suite,
                               .op = subject->name,
-                              .has_other_variants = has_other_variants(findings, subject->name),
                               .dtypes = vc_failing_dtypes(failure),
                               .dtypes_of_op = subject->dtypes};
       /* The dtypes that were given up on untried may hang too. */
@@ -149,5 +164,6 @@ void vc_settle_proposals(vc_proposals *proposals) {
 void vc_proposals_free(vc_proposals *proposals) {
   free(proposals->items);
   vc_arena_free(&proposals->texts);
+  vc_key_table_free(&proposals->ops);
   *proposals = (vc_proposals){0};
 }

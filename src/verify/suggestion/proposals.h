@@ -2,8 +2,8 @@
 #ifndef VC_VERIFY_SUGGESTION_PROPOSALS_H
 #define VC_VERIFY_SUGGESTION_PROPOSALS_H
 
-#include "base/scanner.h"
 #include "verify/job.h"
+#include "verify/key.h"
 
 typedef struct {
   const vc_suite *suite;
@@ -32,11 +32,14 @@ typedef struct {
   vc_unplaced *unplaced, *last_unplaced;
   int unplaced_count;
   vc_arena texts;
+  vc_key_table ops; /* 1 for each that was in a run, and for each family how many of it were */
 } vc_proposals;
 
 bool vc_propose(vc_proposals *proposals, vc_proposal proposal);
 bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line);
 
+/* Each op of a run is noted by its full name, before any failure of that run is proposed. */
+bool vc_note_op(vc_proposals *proposals, const char *name);
 /* For a failure of ours. `proposal.op` is the subject's full name. */
 bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict);
 /* For each failure that is not expected yet, or only for those that come from a missing rule. */
