@@ -1,4 +1,4 @@
-/* Folding vectors, for one dtype. Callers pass `fold` and `term` as constants, which inlining
+/* Folding vectors, for one dtype. Callers pass `fold` as a constant, which inlining
  * turns into straight code. */
 
 VC_INLINE VECTOR VC_TYPED(identity)(vc_fold fold) {
@@ -48,15 +48,9 @@ VC_INLINE VECTOR VC_TYPED(keep_first)(vc_fold fold, VECTOR vector, int64_t count
   return BLEND(positions < (int32_t)count, vector, VC_TYPED(identity)(fold));
 }
 
-/* What an element contributes to a fold. */
-typedef VECTOR VC_TYPED(term_fn)(VECTOR x, VECTOR centre);
-
-static inline VECTOR VC_TYPED(itself)(VECTOR x, VECTOR centre) { return x; }
-
-/* Folds term(x, centre) over `size` contiguous elements into a vector, element i into i % WIDTH.
+/* Folds `size` contiguous elements into a vector, element i into i % WIDTH.
  * Working in blocks keeps the chains of additions short, and so the rounding error small. */
-VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, VC_TYPED(term_fn) * term, VECTOR centre,
-                                      const ELEMENT *from, int64_t size) {
+VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, const ELEMENT *from, int64_t size) {
   enum { STEP = VC_CHAINS * WIDTH, BLOCK = 32 * STEP };
   VECTOR total = VC_TYPED(identity)(fold);
   int64_t i = 0;
@@ -64,36 +58,31 @@ VC_INLINE VECTOR VC_TYPED(accumulate)(vc_fold fold, VC_TYPED(term_fn) * term, VE
     int64_t end = vc_smaller(i + BLOCK, size);
     VECTOR chains[VC_CHAINS];
     for (int k = 0; k < VC_CHAINS; k++)
-      chains[k] = term(LOAD(from + i + k * WIDTH), centre);
+      chains[k] = LOAD(from + i + k * WIDTH);
     for (i += STEP; i + STEP <= end; i += STEP)
       for (int k = 0; k < VC_CHAINS; k++)
-        chains[k] = VC_TYPED(combine)(fold, chains[k], term(LOAD(from + i + k * WIDTH), centre));
+        chains[k] = VC_TYPED(combine)(fold, chains[k], LOAD(from + i + k * WIDTH));
     VECTOR low = VC_TYPED(combine)(fold, chains[0], chains[1]);
     VECTOR high = VC_TYPED(combine)(fold, chains[2], chains[3]);
     total = VC_TYPED(combine)(fold, total, VC_TYPED(combine)(fold, low, high));
   }
 #pragma GCC unroll 1
   for (; i + WIDTH <= size; i += WIDTH)
-    total = VC_TYPED(combine)(fold, total, term(LOAD(from + i), centre));
+    total = VC_TYPED(combine)(fold, total, LOAD(from + i));
   if (i == size)
     return total;
-  VECTOR tail = term(LOAD_FIRST(from + i, size - i), centre);
+  VECTOR tail = LOAD_FIRST(from + i, size - i);
   return VC_TYPED(combine)(fold, total, VC_TYPED(keep_first)(fold, tail, size - i));
 }
 
-VC_INLINE VECTOR VC_TYPED(accumulate_plain)(vc_fold fold, const ELEMENT *from, int64_t size) {
-  return VC_TYPED(accumulate)(fold, VC_TYPED(itself), (VECTOR){0}, from, size);
-}
-
-/* Element j of the result is the fold of term(x, centres[j]) over the contiguous line j, of
+/* Element j of the result is the fold of the contiguous line j, of
  * `count`, which is at most WIDTH. */
-VC_INLINE VECTOR VC_TYPED(fold_each)(vc_fold fold, VC_TYPED(term_fn) * term, VECTOR centres,
-                                     const ELEMENT *from, int64_t across, int64_t count,
-                                     int64_t length) {
+VC_INLINE VECTOR VC_TYPED(fold_each)(vc_fold fold, const ELEMENT *from, int64_t across,
+                                     int64_t count, int64_t length) {
   VECTOR parts[WIDTH];
   for (int j = 0; j < WIDTH; j++)
     parts[j] = (VECTOR){0};
   for (int64_t j = 0; j < count; j++)
-    parts[j] = VC_TYPED(accumulate)(fold, term, SPLAT(centres[j]), from + j * across, length);
+    parts[j] = VC_TYPED(accumulate)(fold, from + j * across, length);
   return VC_TYPED(fold_within_each)(fold, parts);
 }

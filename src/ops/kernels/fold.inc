@@ -72,8 +72,7 @@ VC_INLINE void VC_TYPED(fold_along)(vc_fold fold, vc_lines lines) {
     int64_t count = VC_TYPED(filling)(first, lines.count);
     VECTOR totals = count == WIDTH && lines.length < VC_CHAINS * WIDTH
                         ? VC_TYPED(fold_each_short)(fold, from, lines)
-                        : VC_TYPED(fold_each)(fold, VC_TYPED(itself), (VECTOR){0}, from,
-                                              lines.in.across, count, lines.length);
+                        : VC_TYPED(fold_each)(fold, from, lines.in.across, count, lines.length);
     VC_TYPED(store_some)(VC_TYPED(line_start)(lines.out, first), lines.out.across, totals, count);
   }
 }

@@ -15,7 +15,7 @@ static void VC_TYPED(record_choice)(const vc_lines *lines, int64_t line, int64_t
 
 static void VC_TYPED(locate_max_in_tile)(const vc_lines *lines, int64_t first) {
   const ELEMENT *tile = VC_TYPED(load_tile)(lines, first);
-  VECTOR greatest = VC_TYPED(accumulate_plain)(VC_FOLD_MAX, tile, lines->length * WIDTH);
+  VECTOR greatest = VC_TYPED(accumulate)(VC_FOLD_MAX, tile, lines->length * WIDTH);
   MASK chosen = {0};
   for (int32_t i = (int32_t)lines->length - 1; i >= 0; i--) {
     MASK found = VC_TYPED(attains)(LOAD(tile + i * WIDTH), greatest);
@@ -27,7 +27,7 @@ static void VC_TYPED(locate_max_in_tile)(const vc_lines *lines, int64_t first) {
 
 static void VC_TYPED(locate_max_in_line)(const vc_lines *lines, int64_t line) {
   const ELEMENT *from = VC_TYPED(contiguous_line)(lines, line);
-  VECTOR parts = VC_TYPED(accumulate_plain)(VC_FOLD_MAX, from, lines->length);
+  VECTOR parts = VC_TYPED(accumulate)(VC_FOLD_MAX, from, lines->length);
   VECTOR greatest = VC_TYPED(fold_within)(VC_FOLD_MAX, parts);
   /* Some element attains it, and comes before the padding, which may seem to. */
   for (int64_t i = 0;; i += WIDTH) {
