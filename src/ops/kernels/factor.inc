@@ -7,6 +7,8 @@ static void VC_TYPED(exchange_rows)(VECTOR *column, int64_t stride, int64_t orde
   VECTOR *top = column + k * stride;
   for (int64_t i = k + 1; i < order; i++) {
     MASK chosen = pivot == (ELEMENT)i;
+    if (columns >= SKIPPED_COLUMNS && !VC_TYPED(any_lane)(chosen))
+      continue;
     VECTOR *row = column + i * stride;
     for (int64_t j = 0; j < columns; j++) {
       VECTOR displaced = top[j];
@@ -33,9 +35,15 @@ VC_INLINE VECTOR VC_TYPED(find_pivot)(const VECTOR *a, int64_t order, int64_t k)
   return pivot;
 }
 
+VC_INLINE void VC_TYPED(add_row)(VECTOR *restrict row, VECTOR multiple, const VECTOR *restrict top,
+                                 int64_t columns) {
+  for (int64_t j = 0; j < columns; j++)
+    row[j] = FMA(multiple, top[j], row[j]);
+}
+
 /* Leaves U on and above the diagonal, and below it the multiples of each pivot row that were added.
- * Those are quotients, not products with a reciprocal, so that equal rows cancel exactly. Returns
- * the lanes that are singular. */
+ * Those are quotients, not products with a reciprocal, so that equal rows cancel exactly. A
+ * column of zeros is passed over. Returns the lanes that are singular. */
 static MASK VC_TYPED(factor_lu)(VECTOR *a, VECTOR *pivots, int64_t order) {
   MASK singular = {0};
   for (int64_t k = 0; k < order; k++) {
@@ -44,46 +52,40 @@ static MASK VC_TYPED(factor_lu)(VECTOR *a, VECTOR *pivots, int64_t order) {
       VC_TYPED(exchange_rows)(a + k, order, order, k, pivots[k], order - k);
     const VECTOR *top = a + k * order;
     singular |= top[k] == 0;
+    VECTOR divisor = BLEND(top[k] == 0, SPLAT(-1), -top[k]);
     for (int64_t i = k + 1; i < order; i++) {
       VECTOR *row = a + i * order;
-      VECTOR multiple = row[k] = -row[k] / top[k];
-      for (int64_t j = k + 1; j < order; j++)
-        row[j] = FMA(multiple, top[j], row[j]);
+      row[k] /= divisor;
+      VC_TYPED(add_row)(row + k + 1, row[k], top + k + 1, order - k - 1);
     }
   }
   return singular;
 }
 
-/* Replaces a column, whose elements are `stride` apart, by the solution. */
-static void VC_TYPED(substitute)(const VECTOR *a, const VECTOR *pivots, int64_t order, VECTOR *x,
-                                 int64_t stride) {
-  for (int64_t k = 0; k < order; k++) {
-    if (VC_TYPED(any_lane)(pivots[k] != (ELEMENT)k))
-      VC_TYPED(exchange_rows)(x, stride, order, k, pivots[k], 1);
-    VECTOR known = x[k * stride];
-    for (int64_t i = k + 1; i < order; i++)
-      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
-  }
-  for (int64_t k = order - 1; k >= 0; k--) {
-    x[k * stride] /= a[k * order + k];
-    VECTOR known = -x[k * stride];
-    for (int64_t i = k - 1; i >= 0; i--)
-      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
-  }
-}
-
-/* The same for a triangle, which needs no factoring. A zero on its diagonal is divided by. */
-static void VC_TYPED(substitute_triangle)(const VECTOR *a, vc_matrix_part part, int64_t order,
-                                          VECTOR *x, int64_t stride) {
+/* Replaces `x`, which has `columns` columns, by the solution for a triangle. A zero on its diagonal
+ * is divided by. */
+VC_INLINE void VC_TYPED(substitute_triangle)(const VECTOR *a, vc_matrix_part part, int64_t order,
+                                             VECTOR *x, int64_t columns) {
   bool is_lower = part.kind == VC_LOWER_TRIANGLE;
   for (int64_t done = 0; done < order; done++) {
     int64_t k = is_lower ? done : order - 1 - done;
-    if (!part.has_unit_diagonal)
-      x[k * stride] /= a[k * order + k];
-    VECTOR known = -x[k * stride];
+    for (int64_t j = 0; j < columns && !part.has_unit_diagonal; j++)
+      x[k * columns + j] /= a[k * order + k];
     for (int64_t i = is_lower ? k + 1 : 0; i < (is_lower ? order : k); i++)
-      x[i * stride] = FMA(a[i * order + k], known, x[i * stride]);
+      VC_TYPED(add_row)(x + i * columns, -a[i * order + k], x + k * columns, columns);
   }
+}
+
+/* The same for a matrix that has been factored. */
+VC_INLINE void VC_TYPED(substitute)(const VECTOR *a, const VECTOR *pivots, int64_t order, VECTOR *x,
+                                    int64_t columns) {
+  for (int64_t k = 0; k < order; k++) {
+    if (VC_TYPED(any_lane)(pivots[k] != (ELEMENT)k))
+      VC_TYPED(exchange_rows)(x, columns, order, k, pivots[k], columns);
+    for (int64_t i = k + 1; i < order; i++)
+      VC_TYPED(add_row)(x + i * columns, a[i * order + k], x + k * columns, columns);
+  }
+  VC_TYPED(substitute_triangle)(a, any_upper, order, x, columns);
 }
 
 static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *work) {
@@ -91,18 +93,13 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
   VECTOR *a = work;
   VECTOR *pivots = a + order * order;
   VECTOR *x = pivots + order;
-  ELEMENT *rows = (ELEMENT *)(x + order * VC_SOLVED_COLUMNS);
-  bool is_shared = run->a.step == 0;
   bool is_triangle = run->part.kind != VC_WHOLE_MATRIX;
-  if (is_shared && is_triangle)
-    VC_TYPED(gather)(a, run->a, 0, 0, order, order, 1);
-  else if (is_shared && !VC_TYPED(factor_lu_by_rows)(a, pivots, run->a, order, rows))
-    return 0;
   for (int64_t matrix = 0; matrix < run->count; matrix += WIDTH) {
     int64_t lanes = vc_smaller(run->count - matrix, WIDTH);
-    if (!is_shared)
+    bool is_new = matrix == 0 || run->a.step != 0;
+    if (is_new)
       VC_TYPED(gather)(a, run->a, matrix, 0, order, order, lanes);
-    if (!is_shared && !is_triangle) {
+    if (is_new && !is_triangle) {
       int64_t regular = VC_TYPED(lanes_before)(VC_TYPED(factor_lu)(a, pivots, order), lanes);
       if (regular < lanes)
         return matrix + regular;
@@ -110,33 +107,29 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
     for (int64_t column = 0; column < run->columns; column += VC_SOLVED_COLUMNS) {
       int64_t columns = vc_smaller(run->columns - column, VC_SOLVED_COLUMNS);
       VC_TYPED(gather)(x, run->b, matrix, column, order, columns, lanes);
-      for (int64_t j = 0; j < columns; j++)
-        if (is_triangle)
-          VC_TYPED(substitute_triangle)(a, run->part, order, x + j, columns);
-        else
-          VC_TYPED(substitute)(a, pivots, order, x + j, columns);
+      if (is_triangle)
+        VC_TYPED(substitute_triangle)(a, run->part, order, x, columns);
+      else if (columns == 1) /* whose loops are worth a copy of their own */
+        VC_TYPED(substitute)(a, pivots, order, x, 1);
+      else
+        VC_TYPED(substitute)(a, pivots, order, x, columns);
       VC_TYPED(scatter)(x, run->out, matrix, column, order, columns, lanes);
     }
   }
   return run->count;
 }
 
-/* With too few matrices to fill the lanes, each column is a problem of its own. Every element goes
- * through the same arithmetic either way. */
 static int64_t VC_TYPED(solve)(const vc_matrix_run *run, void *work) {
-  if (!is_few(run, WIDTH) && run->count >= vc_smaller(run->columns, WIDTH))
-    return VC_TYPED(solve_across_matrices)(run, work);
-  for (int64_t matrix = 0; matrix < run->count; matrix++) {
-    vc_matrix_run by_columns = vc_matrix_run_item(run, matrix);
-    by_columns.count = run->columns;
-    by_columns.columns = 1;
-    by_columns.a.step = 0;
-    by_columns.b.step = run->b.column_stride;
-    by_columns.out.step = run->out.column_stride;
-    if (VC_TYPED(solve_across_matrices)(&by_columns, work) == 0)
-      return matrix;
+  if (run->a.step == 0 && run->columns == 1) {
+    vc_matrix_run joined = vc_matrix_run_item(run, 0);
+    joined.columns = run->count;
+    joined.b.column_stride = run->b.step;
+    joined.out.column_stride = run->out.step;
+    return VC_TYPED(solve_each)(&joined, work) ? run->count : 0;
   }
-  return run->count;
+  if (is_worth_lanes(run, WIDTH) && run->count >= vc_smaller(run->columns, WIDTH))
+    return VC_TYPED(solve_across_matrices)(run, work);
+  return VC_TYPED(solve_each)(run, work);
 }
 
 /* Works a column at a time, whose rows do not wait for each other. Returns the lanes that are not
@@ -177,7 +170,7 @@ static int64_t VC_TYPED(cholesky_across_matrices)(const vc_matrix_run *run, void
 }
 
 static int64_t VC_TYPED(cholesky)(const vc_matrix_run *run, void *work) {
-  if (!is_few(run, WIDTH))
+  if (is_worth_lanes(run, WIDTH))
     return VC_TYPED(cholesky_across_matrices)(run, work);
   for (int64_t matrix = 0; matrix < run->count; matrix++) {
     vc_matrix_run item = vc_matrix_run_item(run, matrix);

@@ -55,10 +55,12 @@ static void VC_TYPED(scatter_line)(VECTOR *vectors, int64_t spacing, vc_matrices
   }
 }
 
+typedef void VC_TYPED(move_fn)(VECTOR *vectors, int64_t spacing, vc_matrices lines, int64_t length,
+                               int64_t lanes);
+
 /* Applies one of those two to the longest lines of adjacent elements that the matrices have. */
-static void VC_TYPED(move_lanes)(void (*move)(VECTOR *, int64_t, vc_matrices, int64_t, int64_t),
-                                 VECTOR *vectors, vc_matrices matrices, int64_t rows,
-                                 int64_t columns, int64_t lanes) {
+static void VC_TYPED(move_lanes)(VC_TYPED(move_fn) * move, VECTOR *vectors, vc_matrices matrices,
+                                 int64_t rows, int64_t columns, int64_t lanes) {
   if (columns > 1 && matrices.row_stride == columns * matrices.column_stride) {
     move(vectors, 1, matrices, rows * columns, lanes);
     return;

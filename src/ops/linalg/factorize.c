@@ -9,7 +9,7 @@
 enum {
   /* The largest order for our own kernels. It does not depend on how many matrices there are, so
      that a batch and a loop round alike, and find the same ones singular. */
-  SMALL_ORDER = 64,
+  SMALL_ORDER = 128,
   /* The fewest elements in a batch that pay for a second thread. */
   THREAD_ELEMENTS = 1 << 13,
 };
@@ -62,9 +62,9 @@ void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factor
   const vc_matrix_run *run = &batch->run;
   const vc_factor_kernels *kernels = VC_KERNELS(c, vc_factors);
   bool is_tuned = vc_get_device(c) == VC_CPU;
-  bool is_small = is_tuned && run->rows <= SMALL_ORDER;
+  bool is_small = is_tuned && (run->rows <= SMALL_ORDER || !method->lapack);
   int64_t count = batch->walk.count;
-  int64_t grain = is_small ? VC_MOST_LANES : 1;
+  int64_t grain = is_small && run->rows <= VC_LANES_ORDER ? VC_MOST_LANES : 1;
   int64_t elements = run->rows * (run->rows + run->columns + 1);
   int threads = vc_threads_for(c, vc_smaller(elements, INT_MAX) * vc_smaller(count, INT_MAX),
                                THREAD_ELEMENTS);
@@ -76,8 +76,7 @@ void vc_factorize_batch(vc_ctx *c, const vc_matrix_batch *batch, const vc_factor
       .lapack_threads = share_each ? threads : is_tuned,
       .work_bytes = is_small ? vc_factor_work_bytes(run->rows) : elements * (int64_t)sizeof(double),
   };
-  if (share_each)
-    threads = 1;
+  threads = share_each ? 1 : (int)vc_smaller(threads, count);
   job.work = vc_scratch(c, threads, (size_t)job.work_bytes);
   job.failures = vc_scratch(c, threads, sizeof *job.failures);
   if (vc_failed(c))

@@ -10,7 +10,7 @@
 #include "ops/linalg/batch.h"
 
 /* Three ways to one result. `work` is room for as many doubles as a problem's `a`, `b` and one more
- * column hold. */
+ * column hold. A method that has only our own kernel takes any order, but not the device VC_REF. */
 typedef struct {
   vc_factor_kind kind; /* our own kernel, for small matrices */
   vc_lapack_result (*lapack)(const vc_matrix_run *run, double *work, int threads);

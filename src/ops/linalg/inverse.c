@@ -1,7 +1,10 @@
 /* Inverses and determinants. */
 #include <math.h>
 
+#include "base/array.h"
+#include "ops/kernels/wide_number.h"
 #include "ops/linalg/dense.h"
+#include "ops/linalg/factorize.h"
 #include "ops/linalg/linalg.h"
 
 static bool require_square_floats(vc_ctx *c, const vc_call *call) {
@@ -49,42 +52,55 @@ static double eliminate_row(vc_dense a, int64_t k) {
       largest = column;
   vc_dense_swap_columns(a, k, largest);
   double pivot = *vc_dense_at(a, k, k);
-  for (int64_t column = k + 1; column < a.columns && pivot != 0; column++) {
-    double factor = *vc_dense_at(a, k, column) / pivot;
+  for (int64_t column = k + 1; column < a.columns; column++) {
+    double factor = pivot == 0 ? 0 : *vc_dense_at(a, k, column) / pivot;
     for (int64_t row = k + 1; row < a.rows; row++)
       *vc_dense_at(a, row, column) -= factor * *vc_dense_at(a, row, k);
   }
   return largest == k ? pivot : -pivot;
 }
 
-/* fraction * 2^exponent, which neither overflows nor underflows. */
-typedef struct {
-  double fraction;
-  long exponent;
-} wide_number;
-
-static wide_number determinant(vc_dense a) {
-  wide_number product = {1, 0};
-  for (int64_t k = 0; k < a.rows; k++) {
-    int exponent = 0;
-    product.fraction = frexp(product.fraction * eliminate_row(a, k), &exponent);
-    product.exponent += exponent;
-  }
+/* On the transpose, so as to choose the pivots that solving does. */
+static vc_wide_number determinant(vc_dense a) {
+  vc_wide_number product = {1, 0};
+  for (int64_t k = 0; k < a.rows; k++)
+    product = vc_wide_times(product, eliminate_row(vc_dense_transposed(a), k));
   return product;
 }
 
 static bool solve_det(const vc_dense_problem *problem) {
-  wide_number det = determinant(problem->a);
-  *problem->results[0].data = scalbln(det.fraction, det.exponent);
+  *problem->results[0].data = vc_wide_value(determinant(problem->a));
   return true;
 }
 
 static bool solve_slogdet(const vc_dense_problem *problem) {
-  wide_number det = determinant(problem->a);
-  *problem->results[0].data = (det.fraction > 0) - (det.fraction < 0);
-  *problem->results[1].data =
-      (double)((log2l(fabs(det.fraction)) + (long double)det.exponent) * logl(2));
+  vc_wide_number det = determinant(problem->a);
+  *problem->results[0].data = vc_wide_sign(det);
+  *problem->results[1].data = vc_wide_log(det);
   return true;
+}
+
+/* Each number as a matrix of its own. */
+static vc_array as_matrices(vc_ctx *c, vc_tensor *numbers) {
+  vc_array array = *vc_array_of(c, numbers);
+  vc_array_insert_axis(&array, array.rank, 1, 1);
+  vc_array_insert_axis(&array, array.rank, 1, 1);
+  return array;
+}
+
+static void determinant_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_count(vc_tensor_arg(call, 0)) == 0) {
+    vc_dense_kernel(c, call, out);
+    return;
+  }
+  bool as_logarithm = vc_result_count(call) > 1;
+  vc_array signs = as_matrices(c, out[0]);
+  vc_array values = as_matrices(c, out[as_logarithm]);
+  vc_matrix_batch batch = vc_matrix_batch_of(vc_array_arg(call, 0), &signs, &values);
+  batch.run.rows = batch.run.depth;
+  vc_factorization method = {.kind =
+                                 as_logarithm ? VC_FACTOR_LOG_DETERMINANT : VC_FACTOR_DETERMINANT};
+  vc_factorize_batch(c, &batch, &method);
 }
 
 /* Jacobi's formula: d log |det A| is the trace of A^-1 dA. */
@@ -104,7 +120,8 @@ static void slogdet_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 const vc_op vc_det_op = {
     .schema = "vc::det(Tensor A) -> Tensor",
     .infer = det_infer,
-    .kernel = vc_dense_kernel,
+    .kernel = determinant_kernel,
+    .reference = vc_dense_kernel,
     .data = &(const vc_dense_method){solve_det},
     .rule = vc_rule_leading_axis,
     .jvp = det_jvp,
@@ -118,7 +135,8 @@ vc_tensor *vc_det(vc_ctx *c, vc_tensor *a) {
 const vc_op vc_slogdet_op = {
     .schema = "vc::slogdet(Tensor A) -> (Tensor sign, Tensor logabsdet)",
     .infer = slogdet_infer,
-    .kernel = vc_dense_kernel,
+    .kernel = determinant_kernel,
+    .reference = vc_dense_kernel,
     .data = &(const vc_dense_method){solve_slogdet},
     .rule = vc_rule_leading_axis,
     .jvp = slogdet_jvp,

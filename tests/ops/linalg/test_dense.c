@@ -90,6 +90,29 @@ static void a_singular_matrix_has_a_determinant(void **state) {
   assert_true(vc_item(c, det.logabsdet) == -INFINITY);
 }
 
+static void determinants_keep_their_range_alone_and_in_a_batch(void **state) {
+  vc_ctx *c = *state;
+  const struct {
+    double matrix[4];
+    double det;
+  } cases[] = {
+      {{0x1p100, 0x1p100, 0x1p-100, 0x1p-98}, 3}, /* the multiple of a row is below f32's range */
+      {{0x1p-100, 0x1p127, -0x1p-100, 0x1p127}, 0x1p28}, /* a pivot is above it */
+      {{0, 1, 0, 2}, 0},
+      {{3, 7, 3, 7}, 0},
+      {{0, 1, NAN, 2}, NAN},
+      {{0, NAN, 0, 2}, NAN},
+  };
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
+    for (int i = 0; i < VC_LENGTH(cases); i++) {
+      vc_tensor *a = vc_from_values(c, VC_F64, VC_INTS(2, 2), cases[i].matrix);
+      vc_tensor *batch = vc_expand(c, vc_to(c, a, VC_F32), VC_INTS(3, 2, 2));
+      vc_tensor *expected = vc_full(c, VC_INTS(3), vc_real(cases[i].det), VC_F32);
+      assert_close(c, vc_det(c, batch), expected, 0);
+      assert_close(c, vc_det(c, vc_select(c, batch, 0, 0)), vc_select(c, expected, 0, 0), 0);
+    }
+}
+
 static void invert(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   out[0] = vc_inv(c, in[0]);
 }
@@ -136,6 +159,7 @@ int main(void) {
       context_test(a_determinant_does_not_overflow_on_the_way),
       context_test(threads_change_no_determinant),
       context_test(a_singular_matrix_has_a_determinant),
+      context_test(determinants_keep_their_range_alone_and_in_a_batch),
       context_test(the_lane_of_a_bad_matrix_is_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

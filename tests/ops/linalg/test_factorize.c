@@ -2,8 +2,9 @@
 
 #include "ops/linalg/operands.h"
 
-/* Either side of every vector width, and of the largest order that does not go to LAPACK. */
-static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 64, 65};
+/* Either side of every vector width, of the largest order that takes a lane, and of the largest
+ * that does not go to LAPACK. */
+static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 48, 49, 128, 129};
 
 /* Symmetric, and dominated by the diagonal. With `rotate`, the rows of each matrix are then rotated
  * by a different amount, so that the lanes need different pivots. */
@@ -27,6 +28,9 @@ static vc_tensor *solve(vc_ctx *c, void *user) {
   return vc_solve(c, operands[0], operands[1]);
 }
 
+static vc_tensor *determinant(vc_ctx *c, void *user) { return vc_det(c, user); }
+static vc_tensor *sign_of_determinant(vc_ctx *c, void *user) { return vc_slogdet(c, user).sign; }
+static vc_tensor *log_determinant(vc_ctx *c, void *user) { return vc_slogdet(c, user).logabsdet; }
 static vc_tensor *lower_factor(vc_ctx *c, void *user) { return vc_cholesky(c, user, false); }
 static vc_tensor *upper_factor(vc_ctx *c, void *user) { return vc_cholesky(c, user, true); }
 
@@ -112,7 +116,7 @@ static void solve_triangular_reads_only_its_triangle(void **state) {
 
 static void a_zero_on_the_diagonal_of_a_triangle_is_divided_by(void **state) {
   vc_ctx *c = *state;
-  for (int64_t order = 2; order <= 66; order += 64) {
+  for (int64_t order = 2; order <= 130; order += 64) {
     vc_tensor *a = well_conditioned(c, VC_F64, 1, order, false);
     vc_write(vc_array_of(c, a), order * order - 1, 0);
     vc_tensor *b = random_tensor(c, VC_F64, VC_INTS(order, 1), 2);
@@ -144,6 +148,8 @@ static void check_all(vc_ctx *c, vc_dtype dtype, int64_t count, int64_t order, i
       laid_out(c, well_conditioned(c, dtype, count, order, true), kind),
       laid_out(c, random_tensor(c, dtype, VC_INTS(count, order, columns), 2), kind)};
   assert_cpu_matches_ref(c, solve, system, 16);
+  assert_cpu_matches_ref(c, sign_of_determinant, system[0], 0);
+  assert_cpu_matches_ref(c, order < 17 ? determinant : log_determinant, system[0], 16);
   vc_tensor *definite = laid_out(c, well_conditioned(c, dtype, count, order, false), kind);
   assert_cpu_matches_ref(c, lower_factor, definite, 16);
   assert_cpu_matches_ref(c, upper_factor, definite, 16);
@@ -155,7 +161,8 @@ static void every_order_matches_ref(void **state) {
   for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
     for (int i = 0; i < VC_LENGTH(orders); i++) {
       check_all(*state, dtype, 1, orders[i], 1, ROW_MAJOR);
-      check_all(*state, dtype, orders[i] < 64 ? 5 : 2, orders[i], 2, TRANSPOSED);
+      if (orders[i] < 128)
+        check_all(*state, dtype, orders[i] < 48 ? 5 : 2, orders[i], 2, TRANSPOSED);
     }
 }
 
@@ -167,26 +174,29 @@ static void every_count_matches_ref_on_any_strides(void **state) {
         check_all(*state, dtype, counts[i], 5, 1, kind);
       check_all(*state, dtype, 2, 3, 19, kind);
       check_all(*state, dtype, 17, 3, 19, kind);
-      check_all(*state, dtype, 1, 66, 3, kind);
+      check_all(*state, dtype, 1, 5, 67, kind);
+      check_all(*state, dtype, 1, 50, 3, kind);
     }
 }
 
 static void work_shared_between_threads_matches_ref(void **state) {
   check_all(*state, VC_F32, 263, 8, 1, ROW_MAJOR);
   check_all(*state, VC_F64, 4, 70, 2, ROW_MAJOR);
-  check_all(*state, VC_F64, 1, 130, 2, ROW_MAJOR);
+  check_all(*state, VC_F64, 2, 130, 2, STEPPED);
 }
 
-/* LAPACK, which takes the last order, rounds differently with each number of threads. */
 static void a_small_matrix_has_the_same_bits_alone_and_in_a_batch(void **state) {
   vc_ctx *c = *state;
   for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
     for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
-      for (int i = 0; i < VC_LENGTH(orders) - 1; i++) {
+      for (int i = 0; orders[i] < 128; i++) {
         vc_tensor *a = random_tensor(c, dtype, VC_INTS(17, orders[i], orders[i]), 1);
         vc_tensor *b = random_tensor(c, dtype, VC_INTS(orders[i]), 2);
         assert_close(c, vc_solve(c, vc_select(c, a, 0, 3), b),
                      vc_select(c, vc_solve(c, a, b), 0, 3), 0);
+        assert_close(c, vc_inv(c, vc_select(c, a, 0, 3)), vc_select(c, vc_inv(c, a), 0, 3), 0);
+        assert_close(c, log_determinant(c, vc_select(c, a, 0, 11)),
+                     vc_select(c, log_determinant(c, a), 0, 11), 0);
         a = well_conditioned(c, dtype, 17, orders[i], false);
         assert_close(c, lower_factor(c, vc_select(c, a, 0, 3)),
                      vc_select(c, lower_factor(c, a), 0, 3), 0);
@@ -220,6 +230,7 @@ static void nan_is_treated_alike_at_every_order(void **state) {
     vc_tensor *system[] = {a, vc_full(c, VC_INTS(order), vc_int(0), VC_F64)};
     assert_true(isnan(vc_read(vc_array_of(c, solve(c, system)), 0)));
     assert_cpu_matches_ref(c, solve, system, 0);
+    assert_true(isnan(vc_read(vc_array_of(c, vc_det(c, a)), 0)));
     vc_cholesky(c, a, false);
     assert_error(c, VC_ERROR_DATA, "not positive definite (matrix 0 of 2)");
   }
