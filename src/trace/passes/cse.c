@@ -8,6 +8,8 @@
 /* Larger constants are not worth reading through. */
 enum { MOST_CONSTANT_ELEMENTS = 1024 };
 
+enum { CONSTANTS };
+
 typedef struct {
   char *bytes; /* NULL while the key is only measured */
   size_t length;
@@ -86,7 +88,8 @@ static bool may_merge(const vc_program *program, const vc_instruction *instructi
   return !vc_touches_mutated(program, instruction);
 }
 
-static void find_repeats(vc_ctx *c, const vc_program *program, int *first_equal) {
+static void find_repeats(vc_ctx *c, const vc_program *program, bool merges_constants,
+                         int *first_equal) {
   size_t capacity = 2;
   while (capacity < 2 * (size_t)program->instruction_count)
     capacity *= 2;
@@ -95,7 +98,7 @@ static void find_repeats(vc_ctx *c, const vc_program *program, int *first_equal)
     vc_fail_out_of_memory(c);
   for (int i = 0; slots && i < program->instruction_count; i++) {
     const vc_instruction *instruction = &program->instructions[i];
-    if (!may_merge(program, instruction))
+    if ((instruction->constant && !merges_constants) || !may_merge(program, instruction))
       continue;
     key k = {0};
     add_instruction(&k, instruction, first_equal);
@@ -130,7 +133,7 @@ static vc_program *merge_repeats(vc_ctx *c, const vc_program *program,
   for (int i = 0; i < program->variable_count; i++)
     first_equal[i] = i;
   vc_scope_begin(c);
-  find_repeats(c, program, first_equal);
+  find_repeats(c, program, options[CONSTANTS]->integer, first_equal);
   vc_scope_end(c);
   return vc_failed(c) ? NULL : vc_rewrite(c, program, reuse_or_execute, first_equal);
 }
@@ -139,4 +142,5 @@ const vc_pass vc_cse_pass = {
     .name = "cse",
     .summary = "compute equal instructions, and equal small constants, only once",
     .run = merge_repeats,
+    .options = {[CONSTANTS] = {"constants", VC_PASS_FLAG, "True"}},
 };
