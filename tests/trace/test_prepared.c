@@ -53,6 +53,17 @@ static void add_in_place(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
   out[0] = vc_add_(c, in[0], vc_cumsum(c, in[1], 0));
 }
 
+/* The intermediate is written to, so it is a tile's own, although no lane changes it. */
+static void add_table_total(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *table = vc_full(c, VC_INTS(1 << 18), vc_int(1), VC_F32);
+  out[0] = vc_add(c, in[0], vc_select(c, vc_add_(c, table, table), 0, 0));
+}
+
+static void scale_and_shift(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *const *captured = user;
+  out[0] = vc_add(c, vc_mul(c, in[0], captured[0]), captured[1]);
+}
+
 static vc_tensor *run_once(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *in) {
   vc_tensor *result = NULL;
   vc_run_prepared(c, prepared, in, &result);
@@ -136,6 +147,24 @@ static void results_may_be_views_inputs_or_unbatched(void **state) {
           hold_against_vmap(c, (vc_function){odd_results, 2, 5, NULL}, options, in, 0));
     }
   }
+}
+
+static void an_empty_batch_may_have_large_intermediates(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_empty(c, VC_F32, VC_INTS(0, 3));
+  vc_prepared_free(hold_against_vmap(c, (vc_function){add_table_total, 1, 1, NULL},
+                                     (vc_vmap_options){0}, &x, 0));
+}
+
+static void captured_tensors_that_began_equal_may_change_apart(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = counting_tensor(c, VC_F32, VC_INTS(3));
+  vc_tensor *captured[] = {vc_constant(c, VC_F32, vc_int(1)), vc_constant(c, VC_F32, vc_int(1))};
+  vc_prepared *prepared =
+      vc_prepare(c, (vc_function){scale_and_shift, 1, 1, captured}, (vc_vmap_options){0}, &x);
+  vc_add_(c, captured[0], captured[1]);
+  assert_tensor(c, run_once(c, prepared, &x), VC_F32, VC_INTS(3), VALUES(1, 3, 5));
+  vc_prepared_free(prepared);
 }
 
 static size_t bytes_held(const vc_ctx *c) {
@@ -224,6 +253,8 @@ int main(void) {
       context_test(a_squared_difference_rounds_as_its_two_ops_do),
       context_test(a_chain_with_too_many_leaves_is_cut),
       context_test(results_may_be_views_inputs_or_unbatched),
+      context_test(an_empty_batch_may_have_large_intermediates),
+      context_test(captured_tensors_that_began_equal_may_change_apart),
       context_test(memory_beyond_the_result_does_not_grow_with_the_batch),
       context_test(a_data_error_names_the_lowest_lane),
       context_test(an_input_is_written_to_once),

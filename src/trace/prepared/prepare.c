@@ -66,7 +66,9 @@ static vc_program *trace_batch(vc_ctx *c, const vc_prepared *p, int64_t size, co
   mapping map = {lane, {.in_dims = p->options.in_dims, .out_dims = out_dims}};
   vc_program *traced = vc_trace(
       c, (vc_function){map_lanes, lane->parameter_count, lane->result_count, &map}, examples);
-  return replace_by_passes(c, traced, "decompose(keep_kernels=True), simplify, cse");
+  /* Tensors that the function captured may be equal now, and differ in a later run. */
+  return replace_by_passes(c, traced,
+                           "decompose(keep_kernels=True), simplify, cse(constants=False)");
 }
 
 /* It does not depend on the number of threads, and so neither do the results. Each tile reads all
@@ -75,7 +77,7 @@ static int64_t choose_tile_size(const vc_prepared *p) {
   const vc_schedule *whole = &p->schedule;
   double wanted = ceil(whole->peak_bytes / fmax(TILE_BYTES, whole->shared_bytes));
   int64_t size = p->size;
-  if (wanted > 1) {
+  if (wanted > 1 && size > 0) {
     int64_t tiles = wanted < (double)size ? (int64_t)wanted : size;
     size = vc_divide_up(size, vc_divide_up(tiles, TILE_GROUP) * TILE_GROUP);
     size = size > LANE_GROUP ? vc_divide_up(size, LANE_GROUP) * LANE_GROUP : size;
