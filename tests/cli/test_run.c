@@ -61,6 +61,15 @@ static void in_dims_batch_the_function(void **state) {
   assert_file("b.npy", VC_INTS(3), VALUES(3, 3, 3));
 }
 
+static void a_prepared_function_runs_in_tiles(void **state) {
+  put_inputs();
+  assert_status(run_vmapcheck("run", "f.vc", "columns.npy", "w.npy", "--in-dims", "1,None",
+                              "--out-dims", "0,None", "--chunk-size", "2", "--prepared"),
+                0);
+  assert_file("result0.npy", VC_INTS(3, 2), VALUES(9, 18, 29, 38, 49, 58));
+  assert_file("result1.npy", VC_NO_INTS, VALUES(3));
+}
+
 static void the_batch_may_lie_anywhere_and_run_in_chunks(void **state) {
   put_inputs();
   assert_status(run_vmapcheck("run", "f.vc", "columns.npy", "w.npy", "--in-dims", "(-1, None)",
@@ -151,6 +160,7 @@ int main(void) {
       folder_test(each_result_goes_to_a_file_that_is_listed),
       folder_test(an_input_without_a_name_takes_the_first_free_parameter),
       folder_test(in_dims_batch_the_function),
+      folder_test(a_prepared_function_runs_in_tiles),
       folder_test(the_batch_may_lie_anywhere_and_run_in_chunks),
       folder_test(an_input_is_replaced_only_on_request),
       folder_test(a_mistake_is_explained_and_nothing_is_written),

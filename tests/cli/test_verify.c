@@ -50,6 +50,20 @@ static void without_the_fallback_an_op_needs_a_rule(void **state) {
                   cases[i].status);
 }
 
+static void prepared_functions_pass_unless_the_rule_is_wrong(void **state) {
+  command *run =
+      run_vmapcheck("verify", "--prepared", "--plugin", DEMO_PLUGIN, "--profile", "quick", "--json",
+                    "softplus", "gather", "max.dim", "add_", "demo::total");
+  assert_status(run, 0);
+  assert_int_equal(json_int_at(run, "ops"), 5);
+  assert_true(json_int_at(run, "passed") > 0);
+  run = run_vmapcheck("verify", "--prepared", "--plugin", DEMO_PLUGIN, "--profile", "quick",
+                      "center");
+  assert_status(run, 1);
+  assert_contains(run->out, "FAIL demo::center");
+  assert_contains(run->out, "--prepared");
+}
+
 static void a_missing_rule_is_reported_by_name(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "total", "--no-fallback");
   assert_contains(run->out, "FAIL demo::total");
@@ -84,6 +98,7 @@ int main(void) {
       cmocka_unit_test(a_name_selects_its_variants_and_a_pattern_its_matches),
       cmocka_unit_test(findings_do_not_depend_on_the_number_of_workers),
       cmocka_unit_test(without_the_fallback_an_op_needs_a_rule),
+      cmocka_unit_test(prepared_functions_pass_unless_the_rule_is_wrong),
       cmocka_unit_test(a_missing_rule_is_reported_by_name),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
       cmocka_unit_test(only_a_terminal_gets_colour),
