@@ -15,6 +15,8 @@ enum {
   /* For each thread in one reading: enough that waking the threads does not count. */
   STEPS_IN_READING = 1 << 16,
   BYTES_IN_READING = 1 << 23,
+  /* Long enough for streams to get going, and no larger than a level-2 cache. */
+  STRETCH_BYTES = 1 << 18,
   /* A smaller working set is in the nearest cache just the same. */
   LEAST_SHARE = 1 << 14,
 };
@@ -41,14 +43,25 @@ typedef struct {
   int threads;
 } working_set;
 
+/* Each way begins with what the other has left in the nearer caches. A kernel that always goes one
+ * way gets some of that too, from caches that do not simply evict their oldest line. */
+static void read_there_and_back(vc_memory_probe *probe, const char *data, int64_t bytes,
+                                vc_reading pattern) {
+  int64_t stretches = vc_divide_up(bytes, STRETCH_BYTES);
+  for (int64_t i = 0; i < 2 * stretches; i++) {
+    int64_t start = vc_smaller(i, 2 * stretches - 1 - i) * STRETCH_BYTES;
+    probe(data + start, vc_smaller(bytes - start, STRETCH_BYTES), pattern);
+  }
+}
+
 static double rate_of_reading(vc_memory_probe *probe, working_set set, vc_reading pattern) {
-  int64_t passes = vc_divide_up(BYTES_IN_READING, set.share);
+  int64_t trips = vc_divide_up(BYTES_IN_READING, 2 * set.share);
   double start = vc_now();
 #pragma omp parallel for num_threads(set.threads) schedule(static)
   for (int thread = 0; thread < set.threads; thread++)
-    for (int64_t pass = 0; pass < passes; pass++)
-      probe(set.data + thread * set.share, set.share, pattern);
-  return (double)(passes * set.share * set.threads) / (vc_now() - start);
+    for (int64_t trip = 0; trip < trips; trip++)
+      read_there_and_back(probe, set.data + thread * set.share, set.share, pattern);
+  return (double)(2 * trips * set.share * set.threads) / (vc_now() - start);
 }
 
 /* Results count as if they were read, since a cache line is fetched before it is written. Which
