@@ -64,6 +64,14 @@ static void scale_and_shift(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, vo
   out[0] = vc_add(c, vc_mul(c, in[0], captured[0]), captured[1]);
 }
 
+static void diagonal_of_outer(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_diagonal(c, vc_outer(c, in[0], in[0]), 0, 0, 1);
+}
+
+static void total(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_sum(c, in[0], VC_INTS(0), false);
+}
+
 static vc_tensor *run_once(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *in) {
   vc_tensor *result = NULL;
   vc_run_prepared(c, prepared, in, &result);
@@ -171,21 +179,37 @@ static size_t bytes_held(const vc_ctx *c) {
   return c->buffers.live_bytes + c->buffers.cached_bytes;
 }
 
-static void memory_beyond_the_result_does_not_grow_with_the_batch(void **state) {
-  vc_ctx *c = *state;
-  enum { LANES = 20000, RESULT_BYTES = LANES * 100 * 4 };
-  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(LANES, 7), 1),
-                     random_tensor(c, VC_F32, VC_INTS(7, 100), 2)};
-  vc_prepared *prepared = vc_prepare(c, (vc_function){layers, 2, 1, NULL},
-                                     (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)}, in);
+static void assert_little_beyond_the_result(vc_ctx *c, vc_function function, vc_tensor *const *in) {
+  vc_prepared *prepared =
+      vc_prepare(c, function, (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)}, in);
   vc_set_threads(c, 2);
   size_t before = bytes_held(c);
-  run_once(c, prepared, in);
+  vc_tensor *result = run_once(c, prepared, in);
   size_t after = bytes_held(c);
   for (int i = 0; i < prepared->crew.count; i++)
     after += bytes_held(prepared->crew.contexts[i]);
-  assert_in_range(after - before, RESULT_BYTES, RESULT_BYTES + (2 << 20));
+  size_t result_bytes = (size_t)vc_count(result) * vc_dtype_size(vc_dtype_of(result));
+  assert_in_range(after - before, result_bytes, result_bytes + (2 << 20));
   vc_prepared_free(prepared);
+}
+
+static void memory_beyond_the_result_does_not_grow_with_the_batch(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(20000, 7), 1),
+                     random_tensor(c, VC_F32, VC_INTS(7, 100), 2)};
+  assert_little_beyond_the_result(c, (vc_function){layers, 2, 1, NULL}, in);
+}
+
+static void a_small_view_does_not_keep_a_large_intermediate(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = random_tensor(c, VC_F32, VC_INTS(500, 64), 1);
+  assert_little_beyond_the_result(c, (vc_function){diagonal_of_outer, 1, 1, NULL}, &x);
+}
+
+static void small_integers_are_widened_a_tile_at_a_time(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_full(c, VC_INTS(1000, 1000), vc_int(1), VC_I8);
+  assert_little_beyond_the_result(c, (vc_function){total, 1, 1, NULL}, &x);
 }
 
 static void a_data_error_names_the_lowest_lane(void **state) {
@@ -256,6 +280,8 @@ int main(void) {
       context_test(an_empty_batch_may_have_large_intermediates),
       context_test(captured_tensors_that_began_equal_may_change_apart),
       context_test(memory_beyond_the_result_does_not_grow_with_the_batch),
+      context_test(a_small_view_does_not_keep_a_large_intermediate),
+      context_test(small_integers_are_widened_a_tile_at_a_time),
       context_test(a_data_error_names_the_lowest_lane),
       context_test(an_input_is_written_to_once),
       context_test(it_can_be_batched_again),
