@@ -46,7 +46,7 @@ VC_INLINE void VC_TYPED(sort_block)(MASK *keys, bool is_bitonic) {
   for (int i = 0; i < BLOCK; i++)
     held[i] = keys[i];
 #pragma GCC unroll 4
-  for (int level = 0; !is_bitonic && level < __builtin_ctz(BLOCK); level++) {
+  for (int level = is_bitonic ? __builtin_ctz(BLOCK) : 0; level < __builtin_ctz(BLOCK); level++) {
 #pragma GCC unroll 16
     for (int i = 0; i < BLOCK; i++)
       if ((i >> level & 1) == 0)
