@@ -159,7 +159,7 @@ static bool read_in_dims(reader *in) {
 }
 
 static bool read_sizes(reader *in) {
-  return read_ints(in, ":", 0, MOST_LANES, in->scene->sizes, VC_MAX_LEVELS) ==
+  return read_ints(in, ":", 0, INT32_MAX, in->scene->sizes, VC_MAX_LEVELS) ==
          in->scene->level_count;
 }
 
@@ -265,7 +265,7 @@ static const char *problem_with(const vc_case *parsed) {
     return "it needs in= and b=, for as many levels";
   if (vc_lane_total(scene) > MOST_LANES ||
       vc_largest_lane(scene->sample) > MOST_ELEMENTS / vc_larger(vc_lane_total(scene), 1))
-    return "it has too many elements";
+    return "it has too many elements: the limits are 2^24 lanes, and 2^28 elements in an input";
   for (int i = 0; i < scene->sample->input_count; i++)
     for (int level = 0; level < scene->level_count; level++)
       if (vc_is_batched_at(scene, level, i) &&

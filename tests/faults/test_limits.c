@@ -68,7 +68,8 @@ static const struct {
     {"deep '{\"a\": ' | vmapcheck suggest -", "more than 2048 deep"},
     {"deep '{\"a\": ' | vmapcheck merge \"$old/results.jsonl\" --html a.html --timings -",
      "more than 2048 deep"},
-    /* Options. */
+    /* Case ids and options. */
+    {"vmapcheck replay neg/f32/s0/in=0/b=16777217/seed=1", "the limits are 2^24 lanes"},
     {"vmapcheck verify --shard 1/1000001", "from 1 to 1000000"},
     {"vmapcheck verify --jobs 257", "from 1 to 256"},
     {"vmapcheck ops $(repeat '--plugin x ' 65)", "64 times"},
