@@ -64,6 +64,7 @@ foreach(path IN LISTS program_tests)
 endforeach()
 
 add_subdirectory(faults)
+set_tests_properties(faults/allocations PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 add_subdirectory(fuzz)
 
 # The longest test starts first, so that the others run beside it.

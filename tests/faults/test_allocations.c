@@ -1,5 +1,6 @@
 /* Each allocation of a typical run fails in turn, in a child process: once by itself, and once with
- * all later ones. A long run gets a sample of them, unless VC_EVERY_ALLOCATION is set. */
+ * all later ones. A long run gets a sample of them, unless VC_EVERY_ALLOCATION is set.
+ * An argument is a pattern for the tests to run. */
 #include <fcntl.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -18,7 +19,7 @@
 
 /* The linker's --wrap gives these names to the command's main function and to ours. */
 int __real_main(int argc, char **argv); /* NOLINT(bugprone-reserved-identifier) */
-int __wrap_main(void);                  /* NOLINT(bugprone-reserved-identifier) */
+int __wrap_main(int argc, char **argv); /* NOLINT(bugprone-reserved-identifier) */
 
 #define KEPT(name) (VC_SOURCE_DIR "/tests/compatibility/1.0/" name)
 
@@ -203,8 +204,9 @@ static void run_writes_a_whole_file_or_none(void **state) {
                        WORDS("run", "f.vc", "x.npy", "--in-dims", "0", "-o", "result.npy"), 0);
 }
 
-int __wrap_main(void) {                    /* NOLINT(bugprone-reserved-identifier) */
+int __wrap_main(int argc, char **argv) {   /* NOLINT(bugprone-reserved-identifier) */
   setenv("OMP_WAIT_POLICY", "passive", 1); /* or the command would start this program again */
+  cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
       folder_test(the_library_gives_an_error_or_its_usual_result),
       folder_test(verify_never_blames_a_right_rule),
