@@ -50,6 +50,7 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
   base->subject.describe = describe;
   base->call = derivation->call ? derivation->call : origin->call;
   base->evaluate = derivation->evaluate ? derivation->evaluate : origin->evaluate;
+  base->reads_values = origin->reads_values || derivation->reads_values;
   if (derivation->added) {
     base->subject.exact = false;
     base->subject.dtypes &= VC_FLOATS;

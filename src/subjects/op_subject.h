@@ -45,6 +45,7 @@ struct vc_op_subject {
   vc_evaluation *call;     /* on one lane */
   vc_evaluation *evaluate; /* the whole run */
   bool promises_aliasing;  /* the outputs are views just where the schema says */
+  bool reads_values;       /* so `call` cannot be traced, and is never prepared */
   /* The subject's samples are the op's own, and then these. */
   int own_sample_count;
   vc_reform reforms[VC_MOST_REFORMS];

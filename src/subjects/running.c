@@ -83,7 +83,8 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
     tensors[count] = vc_empty(c, VC_I8, VC_INTS(level->size));
     in_dims[count++] = 0;
   }
-  bool prepares = state->level++ == 0 && state->running->subject->host->prepares;
+  const vc_op_subject *subject = state->running->subject;
+  bool prepares = state->level++ == 0 && subject->host->prepares && !subject->reads_values;
   (prepares ? prepare_and_run : vc_vmap)(
       c, (vc_function){descend, count, run->output_count, state},
       (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);

@@ -64,6 +64,11 @@ static void prepared_functions_pass_unless_the_rule_is_wrong(void **state) {
   assert_contains(run->out, "--prepared");
 }
 
+static void every_suite_runs_with_prepared_functions(void **state) {
+  assert_status(
+      run_vmapcheck("verify", "--prepared", "--suite", "all", "--profile", "quick", "tanh"), 0);
+}
+
 static void a_missing_rule_is_reported_by_name(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "total", "--no-fallback");
   assert_contains(run->out, "FAIL demo::total");
@@ -99,6 +104,7 @@ int main(void) {
       cmocka_unit_test(findings_do_not_depend_on_the_number_of_workers),
       cmocka_unit_test(without_the_fallback_an_op_needs_a_rule),
       cmocka_unit_test(prepared_functions_pass_unless_the_rule_is_wrong),
+      cmocka_unit_test(every_suite_runs_with_prepared_functions),
       cmocka_unit_test(a_missing_rule_is_reported_by_name),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
       cmocka_unit_test(only_a_terminal_gets_colour),
