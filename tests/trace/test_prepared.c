@@ -255,6 +255,27 @@ static void it_can_be_batched_again(void **state) {
   vc_prepared_free(prepared);
 }
 
+static void prepare_around_inputs(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *x) {
+  vc_tensor *plain = x;
+  vc_tensor *captured[] = {in[0], in[0]};
+  vc_prepared *prepared = vc_prepare(c, (vc_function){scale_and_shift, 1, 1, captured},
+                                     (vc_vmap_options){.chunk_size = 2}, &plain);
+  out[0] = run_once(c, prepared, &plain);
+  vc_prepared_free(prepared);
+}
+
+static void it_can_capture_a_tensor_of_an_outer_transform(void **state) {
+  vc_ctx *c = *state;
+  vc_function function = {prepare_around_inputs, 1, 1, counting_tensor(c, VC_F32, VC_INTS(3))};
+  vc_tensor *scales = tensor_of(c, VC_F32, VC_INTS(2), VALUES(1, 10));
+  vc_tensor *result;
+  vc_vmap(c, function, (vc_vmap_options){0}, &scales, &result);
+  assert_tensor(c, result, VC_F32, VC_INTS(2, 3), VALUES(1, 2, 3, 10, 20, 30));
+  vc_tensor *two = vc_constant(c, VC_F32, vc_int(2));
+  vc_jvp(c, function, &two, &two, NULL, &result);
+  assert_tensor(c, result, VC_F32, VC_INTS(3), VALUES(2, 4, 6));
+}
+
 static void mistakes_are_named(void **state) {
   vc_ctx *c = *state;
   vc_function function = {long_chain, 1, 1, NULL};
@@ -285,6 +306,7 @@ int main(void) {
       context_test(a_data_error_names_the_lowest_lane),
       context_test(an_input_is_written_to_once),
       context_test(it_can_be_batched_again),
+      context_test(it_can_capture_a_tensor_of_an_outer_transform),
       context_test(mistakes_are_named),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -95,6 +95,14 @@ static bool can_be_tiled(const vc_prepared *p) {
   return true;
 }
 
+/* A tensor without memory belongs to an outer transform, which has to see each op. */
+static bool captures_outer_tensor(const vc_program *lane) {
+  for (int i = 0; i < lane->instruction_count; i++)
+    if (lane->instructions[i].constant && !lane->instructions[i].constant->storage)
+      return true;
+  return false;
+}
+
 static void plan_tiles(vc_ctx *c, vc_prepared *p) {
   int *out_dims = vc_scratch(c, p->lane->result_count, sizeof *out_dims);
   for (int i = 0; out_dims && i < p->lane->result_count; i++)
@@ -112,7 +120,8 @@ static void plan(vc_ctx *c, vc_prepared *p) {
   if (p->tile_size < p->size)
     plan_tiles(c, p);
   /* Tiles may overlap, and a failed run is repeated, so neither can write to an input. */
-  if (!vc_failed(c) && (p->lane->writes_parameter || (p->tile_size < p->size && !can_be_tiled(p))))
+  if (!vc_failed(c) && (p->lane->writes_parameter || captures_outer_tensor(p->lane) ||
+                        (p->tile_size < p->size && !can_be_tiled(p))))
     vc_schedule_free(&p->schedule);
 }
 
