@@ -55,6 +55,18 @@ static uint64_t digest_of_file(const char *path) {
   return digest_of(text, get_file(path, text, sizeof text));
 }
 
+static void put_text(const char *path, const char *text) { put_file(path, text, strlen(text)); }
+
+/* Each is removed first, since ext4 waits for the disk when a file is emptied and written again. */
+static void renew_outputs(void) {
+  unlink("out");
+  unlink("err");
+  for (int i = 1; i < VC_LENGTH(outputs); i++) {
+    unlink(outputs[i]);
+    put_text(outputs[i], old_contents);
+  }
+}
+
 static void be_the_child(run_fn *run, const char *const *words, shortage *shared) {
   dup2(creat("out", 0666), STDOUT_FILENO);
   dup2(creat("err", 0666), STDERR_FILENO);
@@ -72,8 +84,7 @@ static ending run_short(run_fn *run, const char *const *words, int64_t failing, 
   assert_true(shared != MAP_FAILED);
   shared->failing = failing;
   shared->stays_short = stays_short;
-  for (int i = 0; i < VC_LENGTH(outputs); i++)
-    put_file(outputs[i], old_contents, strlen(old_contents));
+  renew_outputs();
   fflush(NULL);
   pid_t child = fork();
   if (child == 0)
@@ -150,8 +161,6 @@ static int run_command(const char *const *words) {
     arguments[count] = (char *)words[count - 1];
   return __real_main(count, arguments);
 }
-
-static void put_text(const char *path, const char *text) { put_file(path, text, strlen(text)); }
 
 static void the_library_gives_an_error_or_its_usual_result(void **state) {
   fail_each_allocation(run_library, NULL, 0);
