@@ -1,7 +1,7 @@
 /* Determinants. Those of f32 too are found in f64, in which their elimination stays in range. */
 
 /* Converts `count` half vectors of floats, `spacing` halves apart. */
-static void widen(vc_vector_f64 *to, const float *from, int64_t spacing, int64_t count) {
+OUT_OF_LINE void widen(vc_vector_f64 *to, const float *from, int64_t spacing, int64_t count) {
   for (int64_t i = 0; i < count; i++) {
     float half __attribute__((vector_size(VC_VECTOR_BYTES / 2)));
     memcpy(&half, from + i * spacing * vc_width_f64, sizeof half);
@@ -16,8 +16,8 @@ VC_INLINE void store_number(vc_matrices to, vc_dtype dtype, int64_t matrix, doub
     ((double *)to.data)[matrix * to.step] = number;
 }
 
-VC_INLINE void store_determinant(const vc_matrix_run *run, int64_t matrix, const double *diagonal,
-                                 int64_t stride, double sign, bool as_logarithm) {
+OUT_OF_LINE void store_determinant(const vc_matrix_run *run, int64_t matrix, const double *diagonal,
+                                   int64_t stride, double sign, bool as_logarithm) {
   vc_wide_number product = {sign, 0};
   for (int64_t k = 0; k < run->rows; k++)
     product = vc_wide_times(product, diagonal[k * stride]);

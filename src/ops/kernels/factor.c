@@ -7,6 +7,9 @@
 #include "ops/kernels/shuffle.h"
 #include "ops/kernels/wide_number.h"
 
+/* For loops that gain nothing from a copy at each call, and take long to compile. */
+#define OUT_OF_LINE static __attribute__((noinline))
+
 enum {
   /* The vectors of a row that are worked on together, in registers. */
   HELD_VECTORS = 4,

@@ -64,8 +64,8 @@ static MASK VC_TYPED(factor_lu)(VECTOR *a, VECTOR *pivots, int64_t order) {
 
 /* Replaces `x`, which has `columns` columns, by the solution for a triangle. A zero on its diagonal
  * is divided by. */
-VC_INLINE void VC_TYPED(substitute_triangle)(const VECTOR *a, vc_matrix_part part, int64_t order,
-                                             VECTOR *x, int64_t columns) {
+VC_INLINE void VC_TYPED(substitute)(const VECTOR *a, vc_matrix_part part, int64_t order, VECTOR *x,
+                                    int64_t columns) {
   bool is_lower = part.kind == VC_LOWER_TRIANGLE;
   for (int64_t done = 0; done < order; done++) {
     int64_t k = is_lower ? done : order - 1 - done;
@@ -76,16 +76,17 @@ VC_INLINE void VC_TYPED(substitute_triangle)(const VECTOR *a, vc_matrix_part par
   }
 }
 
-/* The same for a matrix that has been factored. */
-VC_INLINE void VC_TYPED(substitute)(const VECTOR *a, const VECTOR *pivots, int64_t order, VECTOR *x,
-                                    int64_t columns) {
-  for (int64_t k = 0; k < order; k++) {
+/* The same for a triangle, or else for a matrix that has been factored. */
+VC_INLINE void VC_TYPED(solve_factored)(const VECTOR *a, const VECTOR *pivots, vc_matrix_part part,
+                                        int64_t order, VECTOR *x, int64_t columns) {
+  bool is_whole = part.kind == VC_WHOLE_MATRIX;
+  for (int64_t k = 0; is_whole && k < order; k++) {
     if (VC_TYPED(any_lane)(pivots[k] != (ELEMENT)k))
       VC_TYPED(exchange_rows)(x, columns, order, k, pivots[k], columns);
     for (int64_t i = k + 1; i < order; i++)
       VC_TYPED(add_row)(x + i * columns, a[i * order + k], x + k * columns, columns);
   }
-  VC_TYPED(substitute_triangle)(a, any_upper, order, x, columns);
+  VC_TYPED(substitute)(a, is_whole ? any_upper : part, order, x, columns);
 }
 
 static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *work) {
@@ -107,12 +108,10 @@ static int64_t VC_TYPED(solve_across_matrices)(const vc_matrix_run *run, void *w
     for (int64_t column = 0; column < run->columns; column += VC_SOLVED_COLUMNS) {
       int64_t columns = vc_smaller(run->columns - column, VC_SOLVED_COLUMNS);
       VC_TYPED(gather)(x, run->b, matrix, column, order, columns, lanes);
-      if (is_triangle)
-        VC_TYPED(substitute_triangle)(a, run->part, order, x, columns);
-      else if (columns == 1) /* whose loops are worth a copy of their own */
-        VC_TYPED(substitute)(a, pivots, order, x, 1);
+      if (columns == 1) /* whose loops are worth a copy of their own */
+        VC_TYPED(solve_factored)(a, pivots, run->part, order, x, 1);
       else
-        VC_TYPED(substitute)(a, pivots, order, x, columns);
+        VC_TYPED(solve_factored)(a, pivots, run->part, order, x, columns);
       VC_TYPED(scatter)(x, run->out, matrix, column, order, columns, lanes);
     }
   }

@@ -59,8 +59,9 @@ typedef void VC_TYPED(move_fn)(VECTOR *vectors, int64_t spacing, vc_matrices lin
                                int64_t lanes);
 
 /* Applies one of those two to the longest lines of adjacent elements that the matrices have. */
-static void VC_TYPED(move_lanes)(VC_TYPED(move_fn) * move, VECTOR *vectors, vc_matrices matrices,
-                                 int64_t rows, int64_t columns, int64_t lanes) {
+OUT_OF_LINE void VC_TYPED(move_lanes)(VC_TYPED(move_fn) * move, VECTOR *vectors,
+                                      vc_matrices matrices, int64_t rows, int64_t columns,
+                                      int64_t lanes) {
   if (columns > 1 && matrices.row_stride == columns * matrices.column_stride) {
     move(vectors, 1, matrices, rows * columns, lanes);
     return;

@@ -7,8 +7,8 @@ VC_INLINE vc_matrices VC_TYPED(strip_of)(vc_matrices matrix, int64_t v) {
 }
 
 /* Applies one of those two to a matrix, and a copy of it whose rows are `stride` apart. */
-static void VC_TYPED(move_rows)(VC_TYPED(move_fn) * move, ELEMENT *copy, int64_t stride,
-                                vc_matrices matrix, int64_t rows, int64_t columns) {
+OUT_OF_LINE void VC_TYPED(move_rows)(VC_TYPED(move_fn) * move, ELEMENT *copy, int64_t stride,
+                                     vc_matrices matrix, int64_t rows, int64_t columns) {
   for (int64_t v = 0; v * WIDTH < columns; v++)
     move((VECTOR *)copy + v, stride / WIDTH, VC_TYPED(strip_of)(matrix, v), rows,
          vc_smaller(columns - v * WIDTH, WIDTH));
@@ -50,7 +50,7 @@ VC_INLINE void VC_TYPED(divide_row)(ELEMENT *row, int64_t first, int64_t end, EL
     STORE(row + j, LOAD(row + j) / divisor);
 }
 
-VC_INLINE void VC_TYPED(swap_rows)(ELEMENT *row, ELEMENT *other, int64_t first, int64_t end) {
+OUT_OF_LINE void VC_TYPED(swap_rows)(ELEMENT *row, ELEMENT *other, int64_t first, int64_t end) {
   for (int64_t j = first & -WIDTH; j < end; j += WIDTH) {
     VECTOR displaced = LOAD(row + j);
     STORE(row + j, LOAD(other + j));
@@ -101,8 +101,8 @@ static bool VC_TYPED(factor_lu_by_rows)(lu_factors lu, int64_t order) {
 }
 
 /* Replaces `columns` columns, in rows of HELD_VECTORS, by the solution for a triangle. */
-static void VC_TYPED(substitute_rows)(vc_matrices a, vc_matrix_part part, int64_t order, ELEMENT *x,
-                                      int64_t columns) {
+OUT_OF_LINE void VC_TYPED(substitute_rows)(vc_matrices a, vc_matrix_part part, int64_t order,
+                                           ELEMENT *x, int64_t columns) {
   int64_t stride = HELD_VECTORS * WIDTH;
   int64_t direction = part.kind == VC_LOWER_TRIANGLE ? 1 : -1;
   int64_t first = direction > 0 ? 0 : order - 1;
