@@ -1,5 +1,6 @@
 /* Elements are sorted as keys: integers of the same width, in the order wanted. Short lines go
- * through a sorting network a tile at a time, and long ones through a radix sort. */
+ * through a sorting network a tile at a time, and long ones through a radix sort. The first
+ * few of a line are found by insertion. */
 #include "ops/kernels/sort.h"
 
 #include "ops/kernels/line_vectors.h"
@@ -10,10 +11,15 @@ enum { DIGIT_BITS = 8, DIGIT_VALUES = 1 << DIGIT_BITS };
 enum { BLOCK = VC_VECTOR_BYTES == 64 ? 16 : 8 };
 _Static_assert(VC_TILE_MULTIPLE % BLOCK == 0, "the buffers must hold whole blocks");
 
+/* The most to find by insertion, and how much of each line is then loaded at a time. */
+enum { MOST_INSERTED = 64, INSERTED_PIECE = 128 };
+
 typedef struct {
   uint64_t key;
   int64_t index;
 } entry;
+
+VC_INLINE const vc_sort_settings *settings_of(const vc_lines *lines) { return lines->settings; }
 
 /* A stable sort by the digit at `shift`. */
 static void distribute(entry *to, const entry *from, int64_t count, int shift) {

@@ -3,7 +3,7 @@
 
 /* All ones if the order is descending, to flip the keys with. */
 VC_INLINE MASK VC_TYPED(reversal)(const vc_lines *lines) {
-  return (MASK){0} - (int)*(const bool *)lines->settings;
+  return (MASK){0} - (int)settings_of(lines)->descending;
 }
 
 /* Where order must be stable, -0 gets the key of 0. Otherwise a key can be turned back. */
@@ -140,16 +140,53 @@ VC_INLINE void VC_TYPED(place)(const vc_lines *lines, int64_t line, int64_t posi
     indices[line * lines->indices.across + position * lines->indices.along] = index;
 }
 
+static void VC_TYPED(place_tile)(const vc_lines *lines, int64_t first, const MASK *indices) {
+  vc_lines local = *lines; /* which no store can change */
+  int64_t kept = settings_of(lines)->kept;
+  for (int64_t j = 0; j < VC_TYPED(filling)(first, local.count); j++)
+    for (int64_t i = 0; i < kept; i++)
+      VC_TYPED(place)(&local, first + j, i, indices[i][j]);
+}
+
 static void VC_TYPED(sort_tile)(const vc_lines *lines, int64_t first) {
   MASK *keys = VC_TYPED(load_keys)(lines, first, true);
-  vc_lines local = *lines; /* which no store can change */
-  MASK *indices = local.buffers[1];
-  for (int32_t i = 0; i < local.length; i++)
+  MASK *indices = lines->buffers[1];
+  for (int32_t i = 0; i < lines->length; i++)
     indices[i] = (MASK){0} + i;
-  VC_TYPED(run_network)(keys, indices, local.length);
-  for (int64_t j = 0; j < VC_TYPED(filling)(first, local.count); j++)
-    for (int64_t i = 0; i < local.length; i++)
-      VC_TYPED(place)(&local, first + j, i, indices[i][j]);
+  VC_TYPED(run_network)(keys, indices, lines->length);
+  VC_TYPED(place_tile)(lines, first, indices);
+}
+
+/* Adds a key to `count` that are in order, after any that equal it. */
+VC_INLINE void VC_TYPED(insert)(MASK *keys, MASK *indices, int64_t count, MASK key, MASK index) {
+  MASK here = key;
+  MASK its_index = index;
+  for (int64_t i = count; i > 0; i--) {
+    MASK moves = key < keys[i - 1];
+    keys[i] = (moves & keys[i - 1]) | (~moves & here);
+    indices[i] = (moves & indices[i - 1]) | (~moves & its_index);
+    here = (moves & key) | (~moves & keys[i - 1]);
+    its_index = (moves & index) | (~moves & indices[i - 1]);
+  }
+  keys[0] = here;
+  indices[0] = its_index;
+}
+
+/* Far into a line, few elements beat the last that is kept, and the rest cost one comparison. */
+static void VC_TYPED(select_tile)(const vc_lines *lines, int64_t first) {
+  MASK best[MOST_INSERTED + 1];
+  MASK indices[MOST_INSERTED + 1];
+  int64_t kept = settings_of(lines)->kept;
+  vc_lines piece = *lines;
+  for (int64_t start = 0; start < lines->length; start += INSERTED_PIECE) {
+    piece.in.data = (ELEMENT *)lines->in.data + start * lines->in.along;
+    piece.length = vc_smaller(lines->length - start, INSERTED_PIECE);
+    const MASK *keys = VC_TYPED(load_keys)(&piece, first, true);
+    for (int64_t i = start; i < start + piece.length; i++, keys++)
+      if (i < kept || vc_mask_bytes((vc_mask_i32)(*keys < best[kept - 1])))
+        VC_TYPED(insert)(best, indices, vc_smaller(i, kept), *keys, (MASK){0} + (int32_t)i);
+  }
+  VC_TYPED(place_tile)(lines, first, indices);
 }
 
 static void VC_TYPED(sort_line)(const vc_lines *lines, int64_t line) {
@@ -162,21 +199,26 @@ static void VC_TYPED(sort_line)(const vc_lines *lines, int64_t line) {
     entries[i] = (entry){(uint64_t)key[0] ^ (UINT64_C(1) << (KEY_BITS - 1)), i};
   }
   radix_sort(entries, lines->buffers[1], lines->length, KEY_BITS);
-  for (int64_t i = 0; i < lines->length; i++)
+  for (int64_t i = 0, kept = settings_of(lines)->kept; i < kept; i++)
     VC_TYPED(place)(lines, line, i, entries[i].index);
 }
 
 static void VC_TYPED(sort)(const vc_lines *lines) {
   /* The network's work per element grows with the square of log(length); a radix sort's is fixed.
    */
-  enum { LONGEST_NETWORK = 128 * WIDTH };
-  if (lines->length > LONGEST_NETWORK) {
+  int64_t longest_network = (lines->indices.data ? 128 : 512) * WIDTH;
+  _Static_assert(512 * WIDTH <= VC_LONGEST_TILE, "the buffers must hold a tile");
+  bool keeps_few = settings_of(lines)->kept <= vc_smaller(lines->length / 2, MOST_INSERTED) &&
+                   lines->length <= INT32_MAX;
+  if (!keeps_few && lines->length > longest_network) {
     for (int64_t line = 0; line < lines->count; line++)
       VC_TYPED(sort_line)(lines, line);
     return;
   }
   for (int64_t first = 0; first < lines->count; first += WIDTH) {
-    if (lines->indices.data)
+    if (keeps_few)
+      VC_TYPED(select_tile)(lines, first);
+    else if (lines->indices.data)
       VC_TYPED(sort_tile)(lines, first);
     else
       VC_TYPED(sort_tile_values)(lines, first);

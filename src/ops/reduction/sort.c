@@ -1,5 +1,6 @@
 /* Sorting along an axis, with the indices or without. */
 #include "ops/kernels/sort.h"
+#include "base/array.h"
 #include "base/common.h"
 #include "ops/reduction/reduction.h"
 
@@ -15,17 +16,25 @@ void vc_infer_by_indices(vc_ctx *c, vc_call *call) {
   vc_declare_result(call, VC_I64, vc_shape(vc_tensor_arg(call, 0)));
 }
 
-static void sort_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  bool descending = vc_bool_arg(call, 2);
+/* `descending` follows the axis in each schema. The results may keep only the start of a line. */
+static void sort_along(vc_ctx *c, const vc_call *call, int axis_arg, vc_tensor **out) {
+  int axis = vc_axis_arg(call, axis_arg, vc_rank(out[0]));
+  vc_sort_settings settings = {vc_bool_arg(call, axis_arg + 1), vc_extent(out[0], axis)};
+  if (settings.kept == 0)
+    return;
   vc_run_lines(c,
                &(vc_line_job){.kernels = VC_KERNELS(c, vc_sorts),
-                              .settings = &descending,
+                              .settings = &settings,
                               .in = vc_widened(c, vc_tensor_arg(call, 0)),
-                              .axis = vc_line_axis(call),
+                              .axis = axis,
                               .out = vc_array_of(c, out[0]),
                               .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,
                               .buffer_count = 2,
                               .parallel_threshold = PARALLEL_THRESHOLD});
+}
+
+static void sort_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  sort_along(c, call, 1, out);
 }
 
 typedef struct {
@@ -205,11 +214,36 @@ static void decompose_topk(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[1] = first_of(c, sorted.indices, dim, k);
 }
 
+static void topk_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  sort_along(c, call, 2, out);
+}
+
+static void topk_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *results[2];
+  decompose_topk(c, call, results);
+  for (int i = 0; i < 2 && !vc_failed(c); i++)
+    vc_array_copy(vc_array_of(c, out[i]), vc_array_of(c, results[i]));
+}
+
+/* The stock rule would give a lane of rank 0 an axis, which `k` could then empty. */
+static void topk_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_batched self = vc_batched_arg(call, 0);
+  if (vc_lane_rank(self) > 0) {
+    vc_rule_along_axis(c, call, out);
+    return;
+  }
+  out[0] = (vc_batched){vc_clone(c, self.value), 0};
+  out[1] = (vc_batched){vc_full(c, vc_shape(self.value), vc_int(0), VC_I64), 0};
+}
+
 const vc_op vc_topk_op = {
     .schema = "vc::topk(Tensor self, SymInt k, Axis dim=-1, bool largest=True, bool sorted=True) "
               "-> (Tensor values, Tensor indices)",
     .infer = infer_topk,
+    .kernel = topk_kernel,
     .decompose = decompose_topk,
+    .reference = topk_reference,
+    .rule = topk_rule,
     .dtypes = VC_FLOATS | VC_DTYPE_BIT(VC_I32),
     .flags = VC_OP_EXACT,
     .samples =

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "base/common.h"
 #include "support/lines.h"
 
 static vc_tensor *rising_indices(vc_ctx *c, vc_tensor *x, int64_t axis) {
@@ -13,6 +14,13 @@ static vc_tensor *rising_values(vc_ctx *c, vc_tensor *x, int64_t axis) {
 }
 static vc_tensor *falling_values_alone(vc_ctx *c, vc_tensor *x, int64_t axis) {
   return vc_sort_values(c, x, axis, true);
+}
+
+static vc_tensor *greatest_few(vc_ctx *c, vc_tensor *x, int64_t axis) {
+  return vc_topk(c, x, vc_smaller(vc_extent(x, axis), 3), axis, true, true).indices;
+}
+static vc_tensor *least_third(vc_ctx *c, vc_tensor *x, int64_t axis) {
+  return vc_topk(c, x, vc_extent(x, axis) / 3, axis, false, true).values;
 }
 
 static vc_tensor *awkward_line(vc_ctx *c) {
@@ -72,6 +80,11 @@ static void sort_matches_the_reference(void **state) {
   assert_lines_match_ref(*state, rising_values, VC_F32, true, 0);
 }
 
+static void topk_matches_the_reference(void **state) {
+  assert_lines_match_ref(*state, greatest_few, VC_F32, true, 0);
+  assert_lines_match_ref(*state, least_third, VC_F64, true, 0);
+}
+
 static void threads_do_not_change_the_order(void **state) {
   assert_lines_ignore_threads(*state, rising_indices);
 }
@@ -89,6 +102,7 @@ int main(void) {
       context_test(small_dtypes_are_kept),
       context_test(short_networks_sort_every_pattern_of_bits),
       context_test(sort_matches_the_reference),
+      context_test(topk_matches_the_reference),
       context_test(threads_do_not_change_the_order),
       context_test(sorts_are_batched_by_rules),
   };
