@@ -1,4 +1,5 @@
 /* searchsorted: where values would go in sorted lines. */
+#include "base/array.h"
 #include "ops/reduction/reduction.h"
 
 enum { SEQUENCE, SELF, OUT_INT32, RIGHT, SIDE, SORTER };
@@ -48,28 +49,32 @@ static void infer_searchsorted(vc_ctx *c, vc_call *call) {
                       vc_shape(vc_tensor_arg(call, SELF)));
 }
 
+/* A sorted line is read where it lies, since a search looks at little of it. */
 typedef struct {
-  const vc_array *sequence, *values; /* row-major, and both i64 or both f64 */
+  vc_dtype dtype; /* of the values too */
+  const char *line;
+  int64_t step; /* in bytes */
+  int64_t length;
   bool right;
 } search;
 
 /* Whether a value goes before an element. As in PyTorch, it never does if either is NaN. */
-static bool goes_before(const search *job, int64_t value, int64_t element) {
-  if (job->values->dtype == VC_I64) {
-    int64_t a = ((const int64_t *)job->values->data)[value];
-    int64_t b = ((const int64_t *)job->sequence->data)[element];
+static bool goes_before(const search *job, const void *value, const void *element) {
+  if (job->dtype < VC_F32) {
+    int64_t a = vc_load_int(value, job->dtype);
+    int64_t b = vc_load_int(element, job->dtype);
     return job->right ? a < b : a <= b;
   }
-  double a = ((const double *)job->values->data)[value];
-  double b = ((const double *)job->sequence->data)[element];
+  double a = vc_load_real(value, job->dtype);
+  double b = vc_load_real(element, job->dtype);
   return job->right ? a < b : a <= b;
 }
 
-static int64_t bisect(const search *job, int64_t value, int64_t first, int64_t length) {
+static int64_t bisect(const search *job, const void *value) {
   int64_t low = 0;
-  for (int64_t high = length; low < high;) {
+  for (int64_t high = job->length; low < high;) {
     int64_t middle = low + (high - low) / 2;
-    if (goes_before(job, value, first + middle))
+    if (goes_before(job, value, job->line + middle * job->step))
       high = middle;
     else
       low = middle + 1;
@@ -77,28 +82,26 @@ static int64_t bisect(const search *job, int64_t value, int64_t first, int64_t l
   return low;
 }
 
-/* The first conversion may round, as from i64 to f32. The second is exact. */
-static const vc_array *comparable(vc_ctx *c, vc_tensor *tensor, vc_dtype dtype) {
-  vc_tensor *promoted = vc_dtype_of(tensor) == dtype ? tensor : vc_to(c, tensor, dtype);
-  return vc_array_of(c, vc_to(c, promoted, vc_dtype_is_float(dtype) ? VC_F64 : VC_I64));
-}
-
 static void searchsorted_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *sequence = vc_tensor_arg(call, SEQUENCE);
   vc_tensor *self = vc_tensor_arg(call, SELF);
   if (vc_has_arg(call, SORTER))
     sequence = vc_gather(c, sequence, -1, vc_tensor_arg(call, SORTER));
-  search job = {comparable(c, sequence, compared_dtype(call)),
-                comparable(c, self, compared_dtype(call)),
-                vc_bool_arg(call, RIGHT) || side_is(call, "right")};
+  vc_dtype dtype = compared_dtype(call);
+  const vc_array *lines =
+      vc_array_of(c, vc_dtype_of(sequence) == dtype ? sequence : vc_to(c, sequence, dtype));
+  const vc_array *values = vc_array_of(c, vc_to(c, self, dtype)); /* row-major */
+  search job = {dtype, NULL, lines->strides[lines->rank - 1] * vc_dtype_table[dtype].size,
+                vc_extent(sequence, -1), vc_bool_arg(call, RIGHT) || side_is(call, "right")};
   const vc_array *result = vc_array_of(c, out[0]);
   int64_t count = vc_failed(c) ? 0 : vc_count(self);
-  int64_t length = vc_extent(sequence, -1);
   int64_t per_line = vc_rank(sequence) > 1 ? vc_extent(self, -1) : count;
-  vc_array flat;
-  vc_array_init(&flat, result->data, result->dtype, VC_INTS(count));
-  for (int64_t i = 0; i < count; i++)
-    vc_write_int(&flat, i, bisect(&job, i, i / per_line * length, length));
+  for (int64_t i = 0; i < count; i++) {
+    if (job.length > 0 && i % per_line == 0)
+      job.line = vc_array_at(lines, i / per_line * job.length);
+    vc_store_int(vc_array_offset(result, i), result->dtype,
+                 bisect(&job, vc_array_offset(values, i)));
+  }
 }
 
 /* One vector serves values of any shape. A vector for each lane takes that lane's as one line. */
