@@ -6,10 +6,14 @@
 #include "ops/kernels/shuffle.h"
 
 enum {
-  /* The longest sum to take across matrices, which adds its terms one after another. */
-  ACROSS_DEPTH = 128,
+  /* A sum across matrices is taken in parts of this length, to limit the rounding error. */
+  ACROSS_PART = 128,
+  /* This many of them are kept going together. */
+  ACROSS_COLUMNS = 4,
   /* The fewest products that pay for working out permutations. */
   PERMUTED_COUNT = 16,
+  /* The most vectors that hold the rows of a permuted product. */
+  MOST_BANDS = 4,
   /* A dot of this many vectors is long, and keeps several sums going by itself. */
   LONG_DOT_VECTORS = 8,
   /* A long dot product is summed in parts of this length, to limit the rounding error. */
@@ -33,6 +37,17 @@ static int64_t products_per_vector(const vc_matrix_run *run, int64_t width) {
          span_of(run->b, count + 1, run->depth, run->columns) <= width)
     count++;
   return count;
+}
+
+/* How many rows of one product fit, with those of a, a row of b and the results in a vector each.
+ */
+static int64_t rows_per_vector(const vc_matrix_run *run, int64_t width) {
+  int64_t rows = 0;
+  while (rows < run->rows && (rows + 1) * run->columns <= width &&
+         span_of(run->a, 1, rows + 1, run->depth) <= width &&
+         span_of(run->b, 1, 1, run->columns) <= width)
+    rows++;
+  return rows;
 }
 
 #define VC_TYPE f32

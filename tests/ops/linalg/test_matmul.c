@@ -97,8 +97,9 @@ static void every_tile_matches_ref(void **state) {
 
 static void every_kernel_matches_ref_on_any_strides(void **state) {
   const extents sizes[] = {
-      {15, 2, 2, 2}, {16, 2, 2, 2},  {19, 2, 2, 2}, {17, 4, 4, 4}, {17, 3, 5, 2},
-      {35, 1, 3, 1}, {33, 1, 16, 1}, {5, 7, 17, 1}, {5, 1, 17, 7}, {2, 9, 19, 18},
+      {15, 2, 2, 2},  {16, 2, 2, 2}, {19, 2, 2, 2}, {17, 4, 4, 4},  {17, 3, 5, 2}, {35, 1, 3, 1},
+      {33, 1, 16, 1}, {5, 7, 17, 1}, {5, 1, 17, 7}, {2, 9, 19, 18}, {17, 3, 3, 3}, {16, 5, 5, 5},
+      {16, 7, 6, 7},  {16, 8, 8, 8}, {16, 9, 2, 8}, {5, 1, 257, 5},
   };
   for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
     for (int i = 0; i < VC_LENGTH(sizes); i++)
