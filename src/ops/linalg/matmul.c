@@ -10,6 +10,8 @@
 
 /* A lane with this many columns fills the widest vector by itself. */
 enum { WIDE_LANE = 16 };
+/* With this many elements in a product, its operands are used often enough to repay a copy. */
+enum { LARGE_PRODUCT = 256 };
 
 static void matmul_infer(vc_ctx *c, vc_call *call) {
   if (!vc_require_dtype(call, 0, VC_NUMBERS) || !vc_require_dtype_of_first(call, 1) ||
@@ -100,6 +102,13 @@ static vc_batched shared_times_matrices(vc_ctx *c, const vc_call *call) {
   return vc_unfold_from(c, product, vc_rank(product) - 1, vc_batch_size(call));
 }
 
+/* Where the batch axis is last, the elements of a matrix are far apart, which only the kernel for
+ * small products takes well. */
+static vc_tensor *matrices_in_front(vc_ctx *c, vc_batched matrices, int rank, bool is_large) {
+  vc_tensor *view = vc_batch_in_front(c, matrices, rank);
+  return is_large && matrices.position == vc_lane_rank(matrices) ? vc_clone(c, view) : view;
+}
+
 /* The batch is one more leading axis. The kernel merges it with the rows where `b` is shared. */
 static vc_batched lane_by_lane(vc_ctx *c, vc_batched a, vc_batched b) {
   bool a_is_vector = vc_lane_rank(a) == 1;
@@ -109,7 +118,11 @@ static vc_batched lane_by_lane(vc_ctx *c, vc_batched a, vc_batched b) {
   if (b_is_vector)
     b = vc_vector_as_matrix(c, b, -1);
   int rank = (int)vc_larger(vc_lane_rank(a), vc_lane_rank(b));
-  vc_tensor *product = vc_matmul(c, vc_batch_in_front(c, a, rank), vc_batch_in_front(c, b, rank));
+  int64_t rows = vc_extent(a.value, vc_physical_axis(a, -2));
+  int64_t columns = vc_extent(b.value, vc_physical_axis(b, -1));
+  bool is_large = rows > 1 && columns > 1 && rows * columns >= LARGE_PRODUCT;
+  vc_tensor *product = vc_matmul(c, matrices_in_front(c, a, rank, is_large),
+                                 matrices_in_front(c, b, rank, is_large));
   if (a_is_vector)
     product = vc_squeeze(c, product, -2);
   if (b_is_vector)

@@ -230,6 +230,16 @@ static void the_rule_matches_a_loop(void **state) {
           VC_TENSORS(random_tensor(c, VC_I64, left[i], 1), random_tensor(c, VC_I64, right[j], 2)));
 }
 
+static void large_matrices_may_have_their_batch_axis_last(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {random_tensor(c, VC_F32, VC_INTS(16, 5, 3), 1),
+                     random_tensor(c, VC_F32, VC_INTS(5, 17, 3), 2)};
+  vc_tensor *out;
+  vc_vmap(c, (vc_function){matmul_of, 2, 1, NULL}, (vc_vmap_options){.in_dims = VC_DIMS(2, 2)}, in,
+          &out);
+  assert_close(c, out, vc_matmul(c, vc_movedim(c, in[0], 2, 0), vc_movedim(c, in[1], 2, 0)), 16);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(every_pair_of_ranks_multiplies),
@@ -248,6 +258,7 @@ int main(void) {
       context_test(openblas_declines_what_its_integers_cannot_hold),
       context_test(zero_times_infinity_is_nan_in_every_kernel),
       context_test(the_rule_matches_a_loop),
+      context_test(large_matrices_may_have_their_batch_axis_last),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
