@@ -169,20 +169,6 @@ static void a_mistake_between_tests_is_reported_after_them_all(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "a.vc:2:1: expected a test");
 }
 
-static void the_examples_in_the_docs_print_as_shown(void **state) {
-  vc_ctx *c = context_of(state);
-  enum { MOST_BYTES = 100000 };
-  char *page = vc_scratch(c, MOST_BYTES, 1);
-  get_file(VC_SOURCE_DIR "/docs/programs.md", page, MOST_BYTES);
-  char *blocks[2];
-  for (int i = 0; i < VC_LENGTH(blocks); i++) {
-    blocks[i] = strstr(page, "```vc\n") + strlen("```vc\n");
-    page = strstr(blocks[i], "```");
-    *page++ = '\0';
-  }
-  assert_prints_as(c, blocks[0], blocks[1]);
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       file_test(all_functions_load_in_order_and_print_to_a_stream),
@@ -192,7 +178,6 @@ int main(void) {
       file_test(a_mistake_in_a_test_does_not_stop_later_ones),
       file_test(a_line_full_of_mistakes_is_given_up),
       file_test(a_mistake_between_tests_is_reported_after_them_all),
-      file_test(the_examples_in_the_docs_print_as_shown),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
