@@ -118,7 +118,8 @@ static void VC_TYPED(multiply_permuted)(const vc_matrix_run *original) {
       VECTOR a = LOAD_FIRST(AT(run.a, matrix, 0, 0), a_span);
       VECTOR b = LOAD_FIRST(AT(run.b, matrix, 0, 0), b_span);
       VECTOR sum = {0};
-      for (int k = 0; k < run.depth; k++)
+      /* A constant bound lets this be unrolled whole. */
+      for (int k = 0; k < WIDTH && k < run.depth; k++)
         sum = FMA(VC_TYPED(vc_permute)(a, from_a[k]), VC_TYPED(vc_permute)(b, from_b[k]), sum);
       STORE_FIRST(AT(run.out, matrix, 0, 0), sum, group * results);
     }
