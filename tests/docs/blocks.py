@@ -20,7 +20,7 @@ def run_shell(block, _):
 
 def run_statements(block, _):
     Path("statements.inc").write_text(block.text)
-    build = f'{COMPILE} -Wno-unused-variable -I . "{HERE}/frame.c" {LINK} -o statements'
+    build = f'{COMPILE} -Wno-unused-variable -I . -x c "{HERE}/frame.inc" {LINK} -o statements'
     run_commands([Command(build), Command("./statements")])
 
 

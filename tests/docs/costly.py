@@ -2,6 +2,7 @@
 
 import re
 
+PARSE_PACKAGE = "import vmapcheck.__main__ as command; command._parse(None)"
 PARSE_PEERS = "import peers.__main__ as peers; peers.parse_arguments()"
 PEERS = f'PYTHONPATH="$CHECKOUT/src/bench" python -c "{PARSE_PEERS}" --command=vmapcheck'
 
@@ -32,9 +33,8 @@ COSTLY = {
     "the peers take minutes, so only the options are parsed": [
         (r"^\./dev peers\b", PEERS),
     ],
-    "an audit takes minutes, and PyTorch seconds to import, so a smaller job stands in": [
-        (r"audit \w+( [^-]\S*)*", "audit mlx abs --profile quick --jobs 1"),
-        (r"coverage torch", "coverage jax"),
+    "tests/python/test_command.py runs it; a framework is slow to import, so it is only parsed": [
+        (r"^python -m vmapcheck\b", f'python -c "{PARSE_PACKAGE}"'),
     ],
 }
 

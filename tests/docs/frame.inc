@@ -16,9 +16,7 @@ int main(void) {
   vc_function function = {predict, 2, 1, NULL};
   vc_tensor *in[] = {xs, w}, *out[1];
   {
-#if __has_include("statements.inc")
 #include "statements.inc"
-#endif
   }
   bool failed = vc_failed(c);
   puts(vc_take_error(c).message);
