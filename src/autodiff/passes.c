@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "autodiff/checks.h"
+#include "base/symbols.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
-#include "trace/symbols.h"
 #include "trace/syntax.h"
 
 enum { WRT, VALUE };

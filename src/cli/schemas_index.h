@@ -2,8 +2,8 @@
 #ifndef VC_CLI_SCHEMAS_INDEX_H
 #define VC_CLI_SCHEMAS_INDEX_H
 
+#include "base/symbols.h"
 #include "schema/schema.h"
-#include "trace/symbols.h"
 
 /* A break lists every new schema of its name, so a report grows with the square of this. */
 enum { VC_MOST_OVERLOADS = 512 };

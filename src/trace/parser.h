@@ -5,8 +5,8 @@
 #ifndef VC_TRACE_PARSER_H
 #define VC_TRACE_PARSER_H
 
+#include "base/symbols.h"
 #include "trace/source.h"
-#include "trace/symbols.h"
 #include "trace/syntax.h"
 #include "trace/tracer.h"
 

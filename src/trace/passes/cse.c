@@ -1,8 +1,8 @@
 /* cse: an instruction that repeats an earlier one takes its results. Each is spelled as bytes, so
  * that one description serves to hash and to compare, and reals are equal only bit for bit. */
 #include "base/array.h"
+#include "base/hash.h"
 #include "tensor/context.h"
-#include "trace/hash.h"
 #include "trace/passes/list.h"
 
 /* Larger constants are not worth reading through. */

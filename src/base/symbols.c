@@ -1,8 +1,8 @@
-#include "trace/symbols.h"
+#include "base/symbols.h"
 
 #include <stdlib.h>
 
-#include "trace/hash.h"
+#include "base/hash.h"
 
 static uint32_t hash_of(vc_substring name) {
   return vc_hash_bytes(name.start, (size_t)name.length);

@@ -1,6 +1,6 @@
 /* The hash of the tables of names and of instructions. */
-#ifndef VC_TRACE_HASH_H
-#define VC_TRACE_HASH_H
+#ifndef VC_BASE_HASH_H
+#define VC_BASE_HASH_H
 
 #include "base/digest.h"
 

@@ -1,6 +1,6 @@
 /* A hash table of names in a source text. */
-#ifndef VC_TRACE_SYMBOLS_H
-#define VC_TRACE_SYMBOLS_H
+#ifndef VC_BASE_SYMBOLS_H
+#define VC_BASE_SYMBOLS_H
 
 #include "base/scanner.h"
 
