@@ -206,6 +206,24 @@ static vc_substring read_assignment(parser *p) {
   return (vc_substring){start, 0};
 }
 
+/* Moves past `import a` or `from a import b`, which come along with a pasted list. */
+static bool skip_import(parser *p) {
+  const char *start = p->scanner.at;
+  vc_substring keyword = read_name(p);
+  bool has_module = vc_substring_is(keyword, "from") && peek_in_line(p) && read_name(p).length > 0;
+  if (has_module && peek_in_line(p))
+    keyword = read_name(p);
+  bool is_bracketed = has_module && take_in_line(p, '(');
+  bool has_names = false;
+  while (vc_substring_is(keyword, "import") && (is_bracketed ? peek(p) : peek_in_line(p)) &&
+         (read_name(p).length > 0 || take_in_line(p, ',') || take_in_line(p, '*')))
+    has_names = true;
+  if (has_names && (!is_bracketed || take(p, ')')) && ends_line(peek_in_line(p)))
+    return true;
+  p->scanner.at = start;
+  return false;
+}
+
 /* `*opener` is the bracket of the list that the entries are in, or NULL. */
 static bool read_entry(parser *p, vc_term *term, const char **opener) {
   const char *start = p->scanner.at;
@@ -240,6 +258,10 @@ static bool read_entries(parser *p) {
     if (ends_line(next) && (next != '#' || !starts_line)) {
       p->scanner.at += next == '#' ? strcspn(p->scanner.at, "\r\n") : 1;
       starts_line = true;
+      continue;
+    }
+    if (starts_line && !opener && skip_import(p)) {
+      starts_line = false;
       continue;
     }
     vc_term *term = append(p, &end);

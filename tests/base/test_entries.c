@@ -58,6 +58,17 @@ static void what_stands_between_entries_is_kept(void **state) {
               "list ALL|#in|($a|1)|end|list b|f()|end|list |f()|g()|end");
 }
 
+static void imports_are_passed_over(void **state) {
+  assert_read("import datetime  # no\r\nimport a.b as c, d\nf()", "f()");
+  assert_read("from datetime import date\nfrom a import *\nfrom a import (\n b, # (c)\n)\nf()",
+              "f()");
+  assert_read("import\nfrom:\nimports", ":import|:from|:imports");
+  assert_read("import a; f()",
+              "f:1: expected an entry, as in name('text'), or a # comment, found 'import'");
+  assert_read("from a import (b,\nf()",
+              "f:1: expected an entry, as in name('text'), or a # comment, found 'from'");
+}
+
 static void a_mistake_is_given_its_line(void **state) {
   assert_read("f()\r\n\r\nf('a)\nf('b')", "f:3: the string has no closing quote");
   assert_read("\rf('a',\n'b'\n", "f:2: this '(' is never closed");
@@ -123,6 +134,7 @@ int main(void) {
       cmocka_unit_test(calls_and_tuples_hold_any_value),
       cmocka_unit_test(strings_are_read_as_python_reads_them),
       cmocka_unit_test(what_stands_between_entries_is_kept),
+      cmocka_unit_test(imports_are_passed_over),
       cmocka_unit_test(a_mistake_is_given_its_line),
       cmocka_unit_test(a_written_literal_reads_back),
       cmocka_unit_test(arguments_are_bound_as_in_python),
