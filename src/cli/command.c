@@ -13,7 +13,7 @@
 #include "report/json.h"
 #include "report/terminal.h"
 
-enum { MOST_OPTIONS = 32, VERSION_OPTION = 256, FIRST_OPTION };
+enum { MOST_OPTIONS = 32, HELP_COLUMN = 24, VERSION_OPTION = 256, FIRST_OPTION };
 
 /* A mistake in a program ends with two more lines: its text, and a caret under the place. Gives the
  * line end before them, or NULL. */
@@ -78,7 +78,11 @@ void vc_print_version(void) { puts("vmapcheck " VC_VERSION); }
 static void print_option(const vc_option *option) {
   int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
   width += printf("--%s %s", option->name, option->value_name ? option->value_name : "");
-  printf("%*s%s\n", width < 24 ? 24 - width : 1, "", option->help);
+  if (width >= HELP_COLUMN) {
+    putchar('\n');
+    width = 0;
+  }
+  printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
 static void print_help(const vc_command *command, const vc_option *options, int option_count) {

@@ -144,12 +144,15 @@ static vc_exit run(vc_invocation *invocation) {
   settings s = {0};
   const vc_option options[] = {
       VC_PLUGIN_OPTION(&s.plugins),
-      {"existing-schemas", "OLD", "the schemas that callers rely on (default schemas.txt)",
+      {"existing-schemas", "OLD", "for check: what callers rely on (default schemas.txt)",
        .text = &s.old_path},
-      {"new-schemas", "NEW", "hold them against this file, not the registry", .text = &s.new_path},
-      {"allow", "FILE", "the breaks to excuse, and the lines not to parse", .text = &s.allow_path},
-      {"suggest-allow", NULL, "print entries that excuse the current breaks", .flag = &s.suggest},
-      {"today", "DATE", "judge the entries' dates as on this day", .text = &s.today},
+      {"new-schemas", "NEW", "for check: hold them against this file, not the registry",
+       .text = &s.new_path},
+      {"allow", "FILE", "for check: the breaks to excuse, and the lines not to parse",
+       .text = &s.allow_path},
+      {"suggest-allow", NULL, "for check: print entries that excuse the current breaks",
+       .flag = &s.suggest},
+      {"today", "DATE", "for check: judge the entries' dates as on this day", .text = &s.today},
       VC_JSON_OPTION(&s.json),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))

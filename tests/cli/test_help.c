@@ -55,6 +55,8 @@ static void so_has_each_action_of_schemas(void **state) {
     assert_contains(answer(WORDS(VMAPCHECK, "help", "schemas", *action)), "\nExamples:\n");
     assert_string_equal(answer(WORDS(VMAPCHECK, "schemas", *action, "--version")), version());
   }
+  assert_contains(answer(WORDS(VMAPCHECK, "schemas", "dump", "--help")),
+                  "  --existing-schemas OLD\n                        for check: ");
 }
 
 static void check_script_command(const char *name) {
