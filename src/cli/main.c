@@ -55,6 +55,9 @@ static vc_exit start(int argc, char **argv) {
     vc_print_version();
     return VC_EXIT_OK;
   }
+  if (argv[1][0] == '-')
+    return vc_cannot_run("a command must come before the option %s; see `vmapcheck --help`",
+                         argv[1]);
   const vc_command *command = find_command(argv[1]);
   if (!command)
     return VC_EXIT_CANNOT_RUN;

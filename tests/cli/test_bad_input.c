@@ -32,6 +32,10 @@ static void an_unknown_name_gets_the_nearest(void **state) {
   assert_refuses("demo::center", "verify", "--plugin", DEMO_PLUGIN, "centre");
 }
 
+static void options_come_after_the_command(void **state) {
+  assert_refuses("a command must come before the option --json", "--json", "verify");
+}
+
 static void a_pattern_must_match_something(void **state) {
   assert_refuses("demo::*", "verify", "demo::*");
 }
@@ -84,6 +88,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(no_command_shows_the_usage),
       cmocka_unit_test(an_unknown_name_gets_the_nearest),
+      cmocka_unit_test(options_come_after_the_command),
       cmocka_unit_test(a_pattern_must_match_something),
       cmocka_unit_test(a_bad_option_says_what_it_takes),
       cmocka_unit_test(a_library_must_be_a_plugin_for_this_version),
