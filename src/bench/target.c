@@ -40,6 +40,8 @@ static bool add_ops(vc_targets *targets, const vc_registry *registry, const char
 }
 
 static void fail_unknown(vc_ctx *c, const char *pattern) {
+  if (vc_refuse_foreign(c, pattern))
+    return;
   vc_nearest nearest = {.wanted = pattern};
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++)
     vc_nearest_offer(&nearest, vc_workloads[i].name, vc_workloads[i].name);

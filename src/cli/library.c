@@ -43,21 +43,12 @@ static bool matches_any(const vc_entry *entry, char *const *patterns, int patter
   return pattern_count == 0;
 }
 
-/* One of the runtime's if any matches, else a foreign one, else NULL. */
-static const vc_entry *first_match(const vc_registry *registry, const char *pattern) {
-  for (int i = 0; i < vc_count_with_foreign(registry); i++)
-    if (vc_entry_matches(vc_entry_at(registry, i), pattern))
-      return vc_entry_at(registry, i);
-  return NULL;
-}
-
 static void require_match(vc_ctx *c, const char *pattern, bool with_foreign) {
-  const vc_entry *entry = first_match(c->registry, pattern);
-  if (!entry)
-    (with_foreign ? vc_fail_unknown_subject : vc_fail_unknown_op)(c, pattern);
-  else if (entry->foreign && !with_foreign)
-    vc_fail(c, VC_ERROR_ARGUMENT, "%s belongs to another library, so it can only be verified",
-            entry->signature.name);
+  int count = with_foreign ? vc_count_with_foreign(c->registry) : c->registry->count;
+  for (int i = 0; i < count; i++)
+    if (vc_entry_matches(vc_entry_at(c->registry, i), pattern))
+      return;
+  (with_foreign ? vc_fail_unknown_subject : vc_fail_unknown_op)(c, pattern);
 }
 
 static void withhold_rules(vc_ctx *c, const char *pattern) {

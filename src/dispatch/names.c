@@ -48,8 +48,21 @@ static void fail_unknown_among(vc_ctx *c, int count, const char *name) {
   vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, hint);
 }
 
+bool vc_refuse_foreign(vc_ctx *c, const char *pattern) {
+  for (int i = 0; i < c->registry->foreign_count; i++) {
+    const vc_entry *entry = c->registry->foreign_entries[i];
+    if (vc_entry_matches(entry, pattern)) {
+      vc_fail(c, VC_ERROR_ARGUMENT, "%s belongs to another library, so it can only be verified",
+              entry->signature.name);
+      return true;
+    }
+  }
+  return false;
+}
+
 void vc_fail_unknown_op(vc_ctx *c, const char *name) {
-  fail_unknown_among(c, c->registry->count, name);
+  if (!vc_refuse_foreign(c, name))
+    fail_unknown_among(c, c->registry->count, name);
 }
 
 void vc_fail_unknown_subject(vc_ctx *c, const char *name) {

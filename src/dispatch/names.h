@@ -13,7 +13,10 @@ bool vc_entry_matches(const vc_entry *entry, const char *pattern);
 
 void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest);
 
-/* Records that no op is called `name`, with the nearest names. */
+/* If the pattern fits a foreign op, records that the runtime cannot call it, and gives true. */
+bool vc_refuse_foreign(vc_ctx *c, const char *pattern);
+
+/* Records that no op of the runtime is called `name`, with the nearest names. */
 void vc_fail_unknown_op(vc_ctx *c, const char *name);
 /* The same, where a foreign op would have done too. */
 void vc_fail_unknown_subject(vc_ctx *c, const char *name);

@@ -244,6 +244,7 @@ static void they_get_expectations_and_shards(void **state) {
 
 static void commands_that_need_the_runtime_refuse_them(void **state) {
   command *runs[] = {verify_tiny("tiny::sum", "--mutate"),
+                     run_vmapcheck("bench", "--plugin", TINY_PLUGIN, "tiny::*"),
                      run_vmapcheck("coverage", "--plugin", TINY_PLUGIN, "tiny::*")};
   for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
     assert_status(runs[i], 2);
