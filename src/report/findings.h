@@ -14,9 +14,6 @@ typedef struct {
 /* "12 of 461 cases, by the criteria 'smoke'", or nothing if the run had no selection. */
 vc_line vc_describe_selection(const vc_findings *findings);
 
-/* The rows under a failure's headline. */
-void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure);
-
 /* `replay` has the words of the command that replays a case, up to its id, and ends in NULL. */
 void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
                       const char *const *replay);

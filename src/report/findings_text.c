@@ -2,7 +2,8 @@
 #include "report/findings.h"
 #include "verify/suite_tally.h"
 
-void vc_show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
+/* The rows under a failure's headline. */
+static void show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
   for (int i = 0; i < failure->remark_count; i++) {
     vc_show_label(terminal, failure->remarks[i].label);
     vc_show(terminal, VC_PLAIN, "%s", failure->remarks[i].text);
@@ -32,7 +33,7 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
     vc_show(terminal, VC_PLAIN, " (%s of %s cases)", vc_spell_count(failure->count).text,
             vc_spell_count(vc_case_count(&summary->counts)).text);
   vc_end_line(terminal);
-  vc_show_remarks(terminal, failure);
+  show_remarks(terminal, failure);
   if (failure->id[0] && replay) {
     vc_show_label(terminal, "replay");
     vc_show_command(terminal, replay, failure->id);
@@ -66,7 +67,7 @@ void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_fa
   vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
   vc_show(terminal, VC_PLAIN, "%s: %s", name, result->headline);
   vc_end_line(terminal);
-  vc_show_remarks(terminal, result);
+  show_remarks(terminal, result);
 }
 
 static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {

@@ -88,7 +88,8 @@ void vc_show_label(const vc_terminal *terminal, const char *label) {
   vc_show(terminal, VC_DIM, "  %-10s ", label);
 }
 
-void vc_show_quoted(const vc_terminal *terminal, const char *word) {
+/* One word of a shell command, quoted if it has to be. */
+static void show_quoted(const vc_terminal *terminal, const char *word) {
   bool safe = *word;
   for (const char *at = word; *at; at++)
     safe = safe && (isalnum((unsigned char)*at) || strchr("_-./+", *at));
@@ -100,10 +101,10 @@ void vc_show_quoted(const vc_terminal *terminal, const char *word) {
 
 void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last) {
   for (; *words; words++) {
-    vc_show_quoted(terminal, *words);
+    show_quoted(terminal, *words);
     vc_show(terminal, VC_PLAIN, " ");
   }
-  vc_show_quoted(terminal, last);
+  show_quoted(terminal, last);
 }
 
 vc_spelling vc_spell_count(int64_t count) {

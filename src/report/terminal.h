@@ -26,8 +26,6 @@ void vc_end_line(const vc_terminal *terminal);
 /* Begins an indented row of a two-column list. */
 void vc_show_label(const vc_terminal *terminal, const char *label);
 
-/* One word of a shell command, quoted if it has to be. */
-void vc_show_quoted(const vc_terminal *terminal, const char *word);
 /* `words` ends in NULL, and `last` follows them. */
 void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last);
 
