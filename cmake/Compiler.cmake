@@ -26,6 +26,7 @@ add_compile_options(
 if(VC_SANITIZE)
   add_compile_options(-fsanitize=${VC_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${VC_SANITIZE})
+  add_compile_definitions(VC_SANITIZED)
 endif()
 
 set(VC_KERNEL_FLAGS $<$<CONFIG:Release>:-O3>)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/common.h"
 #include "ops/indexing/indexing.h"
 #include "ops/indexing/rows.h"
 #include "tensor/parallel.h"
@@ -21,8 +22,6 @@ typedef struct {
   atomic_bool out_of_range;
 } gathering;
 
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 /* How a row is read: in elements of `size` bytes, and with steps in bytes. These functions are
  * inlined for the usual patterns, which the compiler then folds in. */
 typedef struct {
@@ -34,8 +33,7 @@ typedef struct {
 } pattern;
 
 /* The result is row-major, so its rows are contiguous. */
-ALWAYS_INLINE bool pick(pattern how, char *out, const char *indices, const char *origin,
-                        int64_t i) {
+VC_INLINE bool pick(pattern how, char *out, const char *indices, const char *origin, int64_t i) {
   int64_t index = *(const int64_t *)(indices + i * how.index_step);
   if (__builtin_expect((uint64_t)index >= how.extent, false))
     return false;
@@ -45,7 +43,7 @@ ALWAYS_INLINE bool pick(pattern how, char *out, const char *indices, const char 
 
 /* A processor cannot foresee jumps within a table. So if each row has a table of its own, most of
  * whose cache lines it will hit, a later row's is fetched: `pace` bytes for each index. */
-ALWAYS_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, int64_t pace) {
+VC_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, int64_t pace) {
   enum { GROUP = 8, LEAD_BYTES = 2048 };
   const int64_t row_steps[] = {rows->row_steps[OUT], rows->row_steps[INDEX],
                                rows->row_steps[ORIGIN]};
@@ -73,7 +71,7 @@ ALWAYS_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, i
   return true;
 }
 
-ALWAYS_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int64_t size) {
+VC_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int64_t size) {
   const int64_t *steps = rows->steps;
   int64_t length = rows->length;
   if (steps[INDEX] == 0 && steps[ORIGIN] == size) /* one index for a whole contiguous row */
@@ -88,7 +86,7 @@ ALWAYS_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int6
   return pick_rows(usual, rows, length, 0);
 }
 
-ALWAYS_INLINE void gather_rows(const vc_rows *rows, gathering *job, int64_t size) {
+VC_INLINE void gather_rows(const vc_rows *rows, gathering *job, int64_t size) {
   if (!pick_any_rows(rows, job, size))
     job->out_of_range = true;
 }

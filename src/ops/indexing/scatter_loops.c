@@ -30,10 +30,8 @@ typedef struct {
 typedef void combine_fn(char *target, const char *term);
 
 /* One index for a whole contiguous row. The compiler vectorises the blocks. */
-static inline __attribute__((always_inline)) void combine_slice(combine_fn *combine, int64_t size,
-                                                                char *restrict targets,
-                                                                const char *restrict terms,
-                                                                int64_t length) {
+VC_INLINE void combine_slice(combine_fn *combine, int64_t size, char *restrict targets,
+                             const char *restrict terms, int64_t length) {
   enum { BLOCK = 16 };
   int64_t i = 0;
   for (; i + BLOCK <= length; i += BLOCK)
@@ -44,8 +42,8 @@ static inline __attribute__((always_inline)) void combine_slice(combine_fn *comb
     combine(targets + i * size, terms + i * size);
 }
 
-static inline __attribute__((always_inline)) void
-scatter_rows(combine_fn *combine, int64_t size, const vc_rows *rows, scattering *job) {
+VC_INLINE void scatter_rows(combine_fn *combine, int64_t size, const vc_rows *rows,
+                            scattering *job) {
   const uint64_t extent = job->extent;
   const int64_t step = job->stride * size;
   const int64_t steps[] = {0, rows->steps[INDEX], rows->steps[SOURCE], rows->steps[ORIGIN]};

@@ -93,8 +93,7 @@ VC_INLINE void VC_TYPED(store_tile)(VECTOR sums[][PANEL_VECTORS], const panel *j
   }
 }
 
-COPIED_FOR_EACH_TILE void VC_TYPED(tiles)(panel *job, const tile_series *tiles, int height,
-                                          int vectors) {
+VC_INLINE void VC_TYPED(tiles)(panel *job, const tile_series *tiles, int height, int vectors) {
   const ELEMENT *a = tiles->a;
   const ELEMENT *b = tiles->b;
   ELEMENT *out = tiles->out;

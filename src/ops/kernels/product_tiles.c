@@ -58,21 +58,12 @@ VC_INLINE void fetch(lookahead *next) {
 }
 
 /* Given a count, clang unrolls a loop before it knows the height, and keeps the sums in memory. */
-#ifdef __clang__
+#if defined(VC_SANITIZED)
+#define UNROLLED_WHOLE
+#elif defined(__clang__)
 #define UNROLLED_WHOLE _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED_WHOLE _Pragma("GCC unroll 8")
-#endif
-
-/* With sanitizers, a copy of the loops for each size of tile takes clang half a minute to build. */
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define COPIED_FOR_EACH_TILE static __attribute__((noinline))
-#pragma clang diagnostic ignored "-Wpass-failed" /* the loops cannot then be unrolled whole */
-#endif
-#endif
-#ifndef COPIED_FOR_EACH_TILE
-#define COPIED_FOR_EACH_TILE VC_INLINE
 #endif
 
 /* Every tile that fits in the registers, as X(height, vectors). */

@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/common.h"
+
 #if defined(VC_BUILD_AVX512)
 #include <immintrin.h>
 #define VC_THIS_ISA(name) name##_avx512
@@ -22,8 +24,6 @@
 #define VC_THIS_ISA(name) name##_baseline
 #define VC_VECTOR_BYTES 16
 #endif
-
-#define VC_INLINE static inline __attribute__((always_inline, unused))
 
 /* A file of kernels for one dtype is included once for each, with VC_TYPE defined as f32, f64 and
  * so on. It writes VC_TYPED(vc_vector) for vc_vector_f32. */
