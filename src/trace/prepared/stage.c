@@ -71,7 +71,7 @@ static void drop_spent(vc_ctx *c, const vc_schedule *s, int host, vc_tensor **va
   }
 }
 
-void vc_run_stage(vc_ctx *c, const vc_schedule *s, vc_stage stage, vc_tensor **values,
+void vc_run_stage(vc_ctx *c, const vc_schedule *s, vc_schedule_stage stage, vc_tensor **values,
                   vc_tensor *const *places) {
   for (int i = 0; i < s->program->instruction_count && !vc_failed(c); i++) {
     const vc_turn *turn = &s->turns[i];
@@ -90,7 +90,7 @@ void vc_run_stage(vc_ctx *c, const vc_schedule *s, vc_stage stage, vc_tensor **v
   }
 }
 
-void vc_drop_stage(vc_ctx *c, const vc_schedule *s, vc_stage stage, vc_tensor **values) {
+void vc_drop_stage(vc_ctx *c, const vc_schedule *s, vc_schedule_stage stage, vc_tensor **values) {
   for (int i = 0; i < s->program->variable_count; i++)
     if (s->stages[i] == stage && values[i])
       drop(c, &values[i]);

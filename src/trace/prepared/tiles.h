@@ -13,8 +13,8 @@ typedef struct {
 void vc_crew_free(vc_crew *crew);
 
 typedef struct {
-  const vc_schedule
-      *schedule;     /* of the program for one tile, whose results have their lanes first */
+  /* Of the program for one tile, whose results have their lanes first. */
+  const vc_schedule *schedule;
   int64_t size;      /* of the batch */
   int64_t tile_size; /* no more than that */
   int most_threads;  /* that may each hold a tile */
