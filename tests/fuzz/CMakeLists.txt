@@ -19,11 +19,11 @@ endif()
 
 # The other tests share these objects, so only the readers pay for telling libFuzzer where they go.
 set(readers
-    "^base/(date|entries|literal|npy|scanner|text_file)"
+    "^base/(date|entries|literal|npy|scanner|symbols|text_file)"
     "^cli/(pattern|schemas_allow)"
     "^(report|schema)/"
     "^subjects/sample_text"
-    "^trace/(parse|pipeline|print|source|symbols|test_file|tracer)"
+    "^trace/(parse|pipeline|print|source|test_file|tracer)"
     "^verify/(case_id|dtype_names|expectations|heading|key|selection|suggestion)")
 set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more files in src/ that guide fuzzing")
 list(APPEND readers ${VC_FUZZ_GUIDES})
