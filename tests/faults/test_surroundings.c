@@ -54,20 +54,23 @@ static void assert_is_untouched(const char *path) {
   assert_string_equal(contents, old_contents);
 }
 
+/* The limits here leave room for the file of 1,024 bytes that LLVM's OpenMP makes as it starts. */
 static void a_file_that_does_not_fit_leaves_the_old_one(void **state) {
   static const char *const writers[] = {
-      "vmapcheck merge " RESULTS " --junit $file",
+      "vmapcheck merge all.jsonl --junit $file",
       "vmapcheck merge " RESULTS " --no-plot --html $file",
       "echo 'func f() -> i64[999] { %x = arange(end=999) return %x }' | vmapcheck run - -o $file",
   };
   put_file("old", old_contents, strlen(old_contents));
+  assert_status(
+      run_vmapcheck("verify", "neg", "--suite=all", "--profile=quick", "--results=all.jsonl"), 0);
   for (int i = 0; i < VC_LENGTH(writers); i++) {
     assert_true(cannot_run("exec >/dev/null; file=/dev/full", writers[i],
                            "/dev/full: cannot write: No space left on device"));
-    assert_true(cannot_run("exec >/dev/null; file=old; ulimit -f 1", writers[i],
+    assert_true(cannot_run("exec >/dev/null; file=old; ulimit -f 2", writers[i],
                            "old: cannot write: File too large"));
     assert_is_untouched("old");
-    assert_string_equal(run_script("", "ls -A")->out, "old\n");
+    assert_string_equal(run_script("", "ls -A")->out, "all.jsonl\nold\n");
   }
 }
 
@@ -89,7 +92,7 @@ static command *kill_its_worker(command *run) {
 static void results_that_outgrow_the_disk_leave_the_old_ones(void **state) {
   put_file("results.jsonl", old_contents, strlen(old_contents));
   command *run = start_waiting("--");
-  assert_int_equal(prlimit(run->pid, RLIMIT_FSIZE, &(struct rlimit){512, 512}, NULL), 0);
+  assert_int_equal(prlimit(run->pid, RLIMIT_FSIZE, &(struct rlimit){1024, 1024}, NULL), 0);
   assert_status(kill_its_worker(run), 2);
   assert_contains(run->err, "results.jsonl.partial: cannot write: File too large");
   assert_is_untouched("results.jsonl");
