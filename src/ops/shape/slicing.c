@@ -163,7 +163,7 @@ vc_tensor *vc_diagonal(vc_ctx *c, vc_tensor *self, int64_t offset, int64_t dim1,
 }
 
 /* An expanded axis takes no memory however long it is, but each of its pieces would. */
-enum { MOST_PIECES = 1 << 20 };
+enum { MOST_PIECES = 1 << 16 };
 
 static void infer_split(vc_ctx *c, vc_call *call) {
   const vc_tensor *self = vc_tensor_arg(call, 0);
