@@ -40,6 +40,8 @@ foreach(source IN LISTS test_sources)
   string(REGEX REPLACE "test_([^/]*)\\.c$" "\\1" name "${source}")
   string(REPLACE "/" "_" target "test_${name}")
   add_executable(${target} "${source}")
+  # The time goes in the library, and optimising the tests would only slow the build.
+  target_compile_options(${target} PRIVATE -O0)
   if(NOT name MATCHES "${self_contained}")
     target_link_libraries(${target} PRIVATE -Wl,--whole-archive vc_internal -Wl,--no-whole-archive)
     set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON)
