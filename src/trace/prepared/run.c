@@ -47,7 +47,8 @@ static int most_threads(const vc_prepared *p) {
   return chunk_size > 0 ? (int)vc_smaller(chunk_size / p->tile_size, INT_MAX) : INT_MAX;
 }
 
-static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor **values, vc_tensor **out) {
+static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_tensor **values,
+                         vc_tensor **out) {
   const vc_program *program = p->schedule.program;
   const int *out_dims = p->options.out_dims;
   vc_tensor **wholes = vc_tensor_slots(c, program->result_count);
@@ -60,7 +61,7 @@ static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor **values, vc_tenso
     return;
   vc_run_tiles(c, &p->crew,
                &(vc_tiled_run){&p->schedule, p->size, p->tile_size, most_threads(p),
-                               p->options.in_dims, values, wholes});
+                               p->options.in_dims, in, values, wholes});
   for (int i = 0; i < program->result_count && !vc_failed(c); i++)
     out[i] = wholes[i] ? vc_movedim(c, wholes[i], 0, out_dims[i])
                        : vc_hand_over(c, program, program->results[i], values[program->results[i]]);
@@ -76,7 +77,7 @@ static void follow_schedule(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_
       values[i] = vc_retain(in[i]);
     vc_run_stage(c, schedule, VC_STAGE_SHARED, values, NULL);
     if (p->tile_size < p->size)
-      run_in_tiles(c, p, values, out);
+      run_in_tiles(c, p, in, values, out);
     else
       run_as_one_tile(c, schedule, values, out);
     for (int i = 0; i < program->result_count && !vc_failed(c); i++)

@@ -45,7 +45,9 @@ static void run_chain(vc_ctx *c, const vc_schedule *s, int host, vc_tensor **val
     step.instruction = &s->program->instructions[i];
     vc_call *link = &links[count++];
     *link = make_call(&step);
-    if (i == host && !vc_failed(c))
+    if (!link->results)
+      return;
+    if (i == host)
       vc_allocate_result(c, link->results[0]);
     if (vc_failed(c))
       return;

@@ -86,7 +86,7 @@ static void run_tile(const worker *w, int64_t begin, bool is_first) {
   vc_scope_begin(w->c);
   for (int i = 0; i < program->parameter_count; i++)
     if (run->in_dims[i] != VC_UNBATCHED)
-      hold(w, i, borrow_lanes(w, run->values[i], run->in_dims[i], begin));
+      hold(w, i, borrow_lanes(w, run->in[i], run->in_dims[i], begin));
   for (int i = 0; i < program->result_count; i++) {
     w->places[i] = run->out[i] ? borrow_lanes(w, run->out[i], 0, begin) : NULL;
     w->offers[i] = is_first || w->offers[i] ? w->places[i] : NULL;
@@ -104,8 +104,8 @@ static void run_range(const worker *w, int64_t first, int64_t end) {
   const vc_tiled_run *run = w->run;
   const vc_schedule *schedule = run->schedule;
   for (int i = 0; i < schedule->program->variable_count; i++)
-    if (schedule->stages[i] == VC_STAGE_SHARED && run->values[i])
-      hold(w, i, vc_borrow(w->c, &run->values[i]->array));
+    if (schedule->stages[i] == VC_STAGE_SHARED && run->shared[i])
+      hold(w, i, vc_borrow(w->c, &run->shared[i]->array));
   for (int64_t tile = first; tile < end && !vc_failed(w->c); tile++)
     run_tile(w, tile * run->tile_size, tile == first);
   if (end == run->size / run->tile_size && run->size % run->tile_size != 0)

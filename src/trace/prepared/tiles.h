@@ -19,7 +19,8 @@ typedef struct {
   int64_t tile_size; /* no more than that */
   int most_threads;  /* that may each hold a tile */
   const int *in_dims;
-  vc_tensor *const *values; /* by variable: whole parameters, and what the shared stage has left */
+  vc_tensor *const *in;
+  vc_tensor *const *shared; /* by variable: what that stage has left */
   vc_tensor *const *out; /* row-major tensors to fill, or NULL for a result that is not batched */
 } vc_tiled_run;
 
