@@ -5,6 +5,7 @@
  *
  * Each context has one OpenMP thread unless told otherwise, since ThreadSanitizer cannot see how
  * gcc's OpenMP library synchronises. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,7 +36,9 @@ static void *work(void *argument) {
 }
 
 int main(int argc, char **argv) {
-  if (argc < 2)
+  /* ThreadSanitizer cannot see the lock under which the dynamic loader allocates and frees, so the
+   * plugin stays mapped while the contexts load and release it. */
+  if (argc < 2 || !dlopen(argv[1], RTLD_NOW))
     return EXIT_FAILURE;
   user alone = {.plugin = argv[1], .openmp_threads = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 1};
   user pair[] = {alone, alone};
