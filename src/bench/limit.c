@@ -46,7 +46,7 @@ typedef struct {
 /* Each way begins with what the other has left in the nearer caches. A kernel that always goes one
  * way gets some of that too, from caches that do not simply evict their oldest line. */
 static void read_there_and_back(vc_memory_probe *probe, const char *data, int64_t bytes,
-                                vc_reading pattern) {
+                                vc_read_pattern pattern) {
   int64_t stretches = vc_divide_up(bytes, STRETCH_BYTES);
   for (int64_t i = 0; i < 2 * stretches; i++) {
     int64_t start = vc_smaller(i, 2 * stretches - 1 - i) * STRETCH_BYTES;
@@ -54,7 +54,7 @@ static void read_there_and_back(vc_memory_probe *probe, const char *data, int64_
   }
 }
 
-static double rate_of_reading(vc_memory_probe *probe, working_set set, vc_reading pattern) {
+static double rate_of_reading(vc_memory_probe *probe, working_set set, vc_read_pattern pattern) {
   int64_t trips = vc_divide_up(BYTES_IN_READING, 2 * set.share);
   double start = vc_now();
 #pragma omp parallel for num_threads(set.threads) schedule(static)
@@ -67,8 +67,8 @@ static double rate_of_reading(vc_memory_probe *probe, working_set set, vc_readin
 /* Results count as if they were read, since a cache line is fetched before it is written. Which
  * pattern of reading is fastest depends on the processor and on the cache that holds the set. */
 static double bytes_per_second(vc_ctx *c, double bytes, double seconds) {
-  static const vc_reading patterns[] = {{1, 0},    {2, 0},    {4, 0},   {8, 0},
-                                        {1, 2048}, {2, 1024}, {4, 512}, {8, 512}};
+  static const vc_read_pattern patterns[] = {{1, 0},    {2, 0},    {4, 0},   {8, 0},
+                                             {1, 2048}, {2, 1024}, {4, 512}, {8, 512}};
   working_set set = {.threads = vc_get_threads(c)};
   set.share =
       vc_larger(LEAST_SHARE, (int64_t)bytes / set.threads / VC_PROBE_BLOCK * VC_PROBE_BLOCK);

@@ -25,7 +25,7 @@ enum {
   }
 
 #define DEFINE_READ(name, target, width)                                                           \
-  target static void name(const char *data, int64_t bytes, vc_reading pattern) {                   \
+  target static void name(const char *data, int64_t bytes, vc_read_pattern pattern) {              \
     typedef float vector __attribute__((vector_size(width), aligned(1), may_alias));               \
     int64_t part = bytes / pattern.streams;                                                        \
     for (int64_t start = 0; start < part; start += STRIDE_BYTES) {                                 \

@@ -90,7 +90,7 @@ static bool is_unchanged(const vc_overloads *op, const char *line) {
 }
 
 /* The index has the last line first, so this restores the order of the file. */
-static void prepend(vc_candidate **first, vc_candidate *candidate) {
+static void prepend(vc_schema_candidate **first, vc_schema_candidate *candidate) {
   while (!candidate->same_overload && *first && (*first)->same_overload)
     first = &(*first)->next;
   candidate->next = *first;
@@ -99,12 +99,12 @@ static void prepend(vc_candidate **first, vc_candidate *candidate) {
 
 /* Stops at the first that is compatible. False if memory is short. */
 static bool try_candidates(vc_schema_check *check, const vc_schema *older, const vc_overloads *op,
-                           vc_candidate **failed, bool *compatible) {
+                           vc_schema_candidate **failed, bool *compatible) {
   for (const vc_overload *entry = op->last[VC_NEW_SCHEMAS]; entry && !*compatible;
        entry = entry->previous) {
     vc_schema newer;
     vc_error error;
-    vc_candidate *candidate = vc_arena_alloc(&check->arena, sizeof *candidate);
+    vc_schema_candidate *candidate = vc_arena_alloc(&check->arena, sizeof *candidate);
     if (!candidate || !vc_schema_parse_name(entry->line, &newer, &error))
       return false;
     candidate->line = entry->line;
@@ -132,7 +132,7 @@ static bool spell_schema(const vc_schema *schema, const char *line, vc_arena *ar
   return text->name && text->full_name;
 }
 
-static const vc_reason *what_is_gone(const vc_candidate *candidates) {
+static const vc_reason *what_is_gone(const vc_schema_candidate *candidates) {
   static const vc_reason op_is_gone = {"the op is gone", NULL};
   static const vc_reason overload_is_gone = {"the overload is gone", NULL};
   if (!candidates)
@@ -145,7 +145,7 @@ static bool check_changed_line(vc_schema_check *check, const vc_text_file *file,
                                const vc_overloads *op, vc_break **found, vc_error *error) {
   vc_arena_mark mark = check->arena.top;
   vc_schema older;
-  vc_candidate *candidates = NULL;
+  vc_schema_candidate *candidates = NULL;
   bool compatible = false;
   bool parsed = parse_line(check, file, line, &older);
   if (parsed && !try_candidates(check, &older, op, &candidates, &compatible))

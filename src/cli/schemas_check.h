@@ -9,12 +9,12 @@
 
 enum { VC_SCHEMA_MOST_BYTES = 65536 };
 
-typedef struct vc_candidate vc_candidate;
-struct vc_candidate {
+typedef struct vc_schema_candidate vc_schema_candidate;
+struct vc_schema_candidate {
   const char *line;
   const vc_reason *reasons;
   bool same_overload;
-  vc_candidate *next;
+  vc_schema_candidate *next;
 };
 
 /* An old schema that no new one can stand in for. */
@@ -23,9 +23,9 @@ struct vc_break {
   vc_schema_text text;
   const vc_overloads *op;
   int line_number;
-  const vc_candidate *candidates; /* those of the same overload come first */
-  const vc_reason *gone;          /* NULL if there is one of the same overload */
-  const vc_allowance *excuse;     /* or NULL */
+  const vc_schema_candidate *candidates; /* those of the same overload come first */
+  const vc_reason *gone;                 /* NULL if there is one of the same overload */
+  const vc_allowance *excuse;            /* or NULL */
   const vc_break *next;
 };
 

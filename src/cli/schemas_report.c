@@ -20,7 +20,8 @@ static void show_break(const vc_terminal *terminal, const char *file, const vc_b
   vc_show(terminal, VC_BOLD, "%s", found->text.line);
   vc_end_line(terminal);
   show_reasons(terminal, "  ", found->gone);
-  for (const vc_candidate *candidate = found->candidates; candidate; candidate = candidate->next) {
+  for (const vc_schema_candidate *candidate = found->candidates; candidate;
+       candidate = candidate->next) {
     vc_show(terminal, VC_DIM, "  candidate ");
     vc_show(terminal, candidate->same_overload ? VC_PLAIN : VC_DIM, "%s", candidate->line);
     vc_end_line(terminal);
@@ -68,7 +69,8 @@ static json_t *append_reasons(json_t *array, const vc_reason *reason) {
 static json_t *break_json(const vc_break *found) {
   json_t *reasons = append_reasons(json_array(), found->gone);
   json_t *candidates = json_array();
-  for (const vc_candidate *candidate = found->candidates; candidate; candidate = candidate->next) {
+  for (const vc_schema_candidate *candidate = found->candidates; candidate;
+       candidate = candidate->next) {
     if (candidate->same_overload)
       reasons = append_reasons(reasons, candidate->reasons);
     candidates = vc_json_append(

@@ -14,7 +14,7 @@
 typedef struct {
   vc_ctx *c;
   vc_primal primal;
-  vc_point point;
+  vc_base_point point;
   vc_tensor **outputs;
   int count;
   vc_output *notes;
@@ -29,8 +29,8 @@ static bool open_side(side *s, vc_ctx *c, const vc_running *running, vc_tensor *
   vc_tensor **values = vc_tensor_slots(c, function.output_count);
   s->outputs = vc_tensor_slots(c, most);
   s->notes = running->run->level_count ? NULL : vc_output_notes(running, most);
-  s->point = (vc_point){function, in, values, s->primal.sample.coarsest_epsilon,
-                        vc_is_derivative(s->primal.running.subject)};
+  s->point = (vc_base_point){function, in, values, s->primal.sample.coarsest_epsilon,
+                             vc_is_derivative(s->primal.running.subject)};
   if (!vc_failed(c))
     function.run(c, in, values, function.user);
   return !vc_failed(c) && !running->run->is_probe;
@@ -42,7 +42,7 @@ static vc_tensors outputs_of(const side *s) {
 
 /* Then the inputs are empty, and the op may be at a pole that no difference shows, as a variance
  * is. What is left of the second derivative is the jvp, which its own suite judges. */
-static bool is_empty_vjp(const vc_point *point) {
+static bool is_empty_vjp(const vc_base_point *point) {
   for (int i = 0; i < point->function.output_count; i++)
     if (vc_count(point->outputs[i]) > 0)
       return false;

@@ -26,11 +26,12 @@ static const double TOLERANCE = 1e-6, ERROR_FACTOR = 8, USELESS = 1e-2;
 static const double USUAL_SCALE = 1e-2, LEAST_SCALE = 1e-7;
 
 /* Where the errors of truncation and of rounding balance. */
-static double step_for(const vc_point *point) { return 2 * cbrt(point->epsilon); }
+static double step_for(const vc_base_point *point) { return 2 * cbrt(point->epsilon); }
 
 /* `rises` are from the point to each place, and `size` is what their rounding goes by. On a smooth
  * stretch the two steps agree on the slope and on the bend; a kink upsets one or the other. */
-static double estimate(const vc_point *point, const double *rises, double size, double *error) {
+static double estimate(const vc_base_point *point, const double *rises, double size,
+                       double *error) {
   double step = step_for(point);
   double near = (rises[2] - rises[1]) / (2 * step);
   double far = (rises[3] - rises[0]) / (2 * FAR * step);
@@ -57,7 +58,8 @@ static double largest_known_to(const vc_array *slopes, const double *errors, dou
 }
 
 /* Small outputs may be remnants too, unless one of their slopes is known sharply. */
-static double least_scale(const vc_point *point, const vc_array *slopes, const double *errors) {
+static double least_scale(const vc_base_point *point, const vc_array *slopes,
+                          const double *errors) {
   if (point->is_derivative || largest_known_to(slopes, errors, TOLERANCE) == 0)
     return USUAL_SCALE;
   double largest = 0;
@@ -69,7 +71,7 @@ static double least_scale(const vc_point *point, const vc_array *slopes, const d
 
 /* Turns each estimated error into the leeway. One kink spoils all the slopes, since it need not
  * show in each: among equal values, the middle one of a sort moves as smoothly as can be. */
-static void settle(vc_ctx *c, const vc_point *point, vc_slopes slopes) {
+static void settle(vc_ctx *c, const vc_base_point *point, vc_slopes slopes) {
   const vc_array *array = vc_array_of(c, slopes.slopes);
   double scale = fmax(largest_known_to(array, slopes.leeway, USELESS / ERROR_FACTOR),
                       least_scale(point, array, slopes.leeway));
@@ -84,7 +86,7 @@ static void settle(vc_ctx *c, const vc_point *point, vc_slopes slopes) {
 }
 
 /* The outputs at `in`, or NULL if the function does not take those values. */
-static vc_tensor **outputs_at(vc_ctx *c, const vc_point *point, vc_tensor *const *in) {
+static vc_tensor **outputs_at(vc_ctx *c, const vc_base_point *point, vc_tensor *const *in) {
   vc_tensor **out = vc_tensor_slots(c, point->function.output_count);
   if (!out || vc_failed(c))
     return NULL;
@@ -108,7 +110,7 @@ static vc_tensor *moved(vc_ctx *c, vc_tensor *input, vc_tensor *direction, doubl
 }
 
 /* False if the function fails at any of the places. */
-static bool outputs_around(vc_ctx *c, const vc_point *point, vc_tensor *const *directions,
+static bool outputs_around(vc_ctx *c, const vc_base_point *point, vc_tensor *const *directions,
                            vc_tensor **around[PLACES]) {
   vc_tensor **in = vc_tensor_slots(c, point->function.input_count);
   for (int p = 0; p < PLACES; p++) {
@@ -130,7 +132,7 @@ static double lowest_bit(double value) {
 /* Adds `weight` times the rises of one element of an output, and gives its size if it has any.
  * After a cancellation that is the size of what cancelled, which shows in the bits that all the
  * rises lack. */
-static double add_rises(const vc_point *point, vc_tensor **const *around, int output,
+static double add_rises(const vc_base_point *point, vc_tensor **const *around, int output,
                         int64_t element, double weight, double *rises) {
   double here = vc_read(&point->outputs[output]->array, element);
   double grain = INFINITY;
@@ -143,7 +145,7 @@ static double add_rises(const vc_point *point, vc_tensor **const *around, int ou
   return isinf(grain) ? 0 : fabs(weight) * fmax(fabs(here), grain / point->epsilon);
 }
 
-void vc_slopes_along(vc_ctx *c, const vc_point *point, vc_tensor *const *directions,
+void vc_slopes_along(vc_ctx *c, const vc_base_point *point, vc_tensor *const *directions,
                      vc_slopes *out) {
   vc_tensor **around[PLACES];
   bool is_defined = outputs_around(c, point, directions, around);
@@ -170,7 +172,7 @@ static int64_t mirror_of(const vc_tensor *matrices, int64_t element) {
   return element + (column - row) * (order - 1);
 }
 
-static void try_element(vc_ctx *c, const vc_point *point, vc_tensor *const *weights, int input,
+static void try_element(vc_ctx *c, const vc_base_point *point, vc_tensor *const *weights, int input,
                         int64_t element, int64_t mirror, vc_slopes slopes) {
   vc_tensor **directions = vc_tensor_slots(c, point->function.input_count);
   vc_tensor *unit = vc_full(c, vc_shape(point->in[input]), vc_int(0), VC_F64);
@@ -190,7 +192,7 @@ static void try_element(vc_ctx *c, const vc_point *point, vc_tensor *const *weig
   vc_write(&slopes.slopes->array, element, estimate(point, rises, size, &slopes.leeway[element]));
 }
 
-vc_slopes vc_slopes_by_element(vc_ctx *c, const vc_point *point, vc_tensor *const *weights,
+vc_slopes vc_slopes_by_element(vc_ctx *c, const vc_base_point *point, vc_tensor *const *weights,
                                int input, bool symmetric) {
   const vc_tensor *varied = point->in[input];
   vc_slopes slopes = blank_slopes(c, varied);

@@ -124,7 +124,7 @@ static bool repeats_earlier_lane(const vc_rounding *rounding, const vc_lanes *ac
 }
 
 bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first) {
-  const vc_loop *loop = rounding->loop;
+  const vc_loop_outcome *loop = rounding->loop;
   for (int64_t lane = 0; lane < actual->count; lane++) {
     if (repeats_earlier_lane(rounding, actual, lane))
       continue;
@@ -139,7 +139,7 @@ bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, v
 }
 
 bool vc_subject_agrees(vc_rounding *rounding, const vc_lanes *actual, vc_mismatch *first) {
-  const vc_loop *loop = rounding->loop;
+  const vc_loop_outcome *loop = rounding->loop;
   const vc_subject *subject = rounding->subject;
   int count = loop->output_count;
   vc_array *arrays = vc_take(rounding->space, 2 * (int64_t)count, sizeof *arrays);

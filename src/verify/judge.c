@@ -3,7 +3,7 @@
 #include <string.h>
 
 vc_verdict vc_judge_loop(const vc_trial *trial) {
-  const vc_loop *loop = &trial->loop;
+  const vc_loop_outcome *loop = &trial->loop;
   if (loop->error)
     return vc_is_rejection(loop->error) ? VC_PASS_REJECTED : VC_FAIL_PLAIN_CALL;
   for (int i = 0; i < loop->result_count; i++)
@@ -26,7 +26,7 @@ static bool loop_rejects_own_slices(vc_trial *trial) {
   const char *message = trial->outcome.message ? trial->outcome.message : "";
   size_t size = strlen(message) + 1;
   trial->outcome.message = memcpy(vc_take(&trial->case_space, 1, size), message, size);
-  vc_loop own;
+  vc_loop_outcome own;
   vc_run_loop(&trial->case_space, vc_subject_of(trial), &trial->tried.scene, trial->inputs,
               trial->tried.arrangement.inputs, &own);
   return vc_is_rejection(own.error);
@@ -89,7 +89,7 @@ static vc_array lanes_of_result(const vc_trial *trial, int index) {
 
 /* All are copied before any is compared, since measuring rounding runs the subject again. */
 static void gather_results(vc_trial *trial) {
-  const vc_loop *loop = &trial->loop;
+  const vc_loop_outcome *loop = &trial->loop;
   const vc_scene *scene = &trial->tried.scene;
   if (!trial->actual) {
     trial->actual = vc_take(trial->rounding.space, loop->result_count, sizeof *trial->actual);
@@ -106,7 +106,7 @@ static void gather_results(vc_trial *trial) {
 }
 
 static vc_verdict judge_results(vc_trial *trial) {
-  const vc_loop *loop = &trial->loop;
+  const vc_loop_outcome *loop = &trial->loop;
   int unkept = -1;
   trial->mismatch = (vc_mismatch){.result = -1};
   if (trial->outcome.output_count != loop->output_count)
@@ -138,7 +138,7 @@ static vc_verdict judge_results(vc_trial *trial) {
 }
 
 vc_verdict vc_judge_vmap(vc_trial *trial) {
-  const vc_loop *loop = &trial->loop;
+  const vc_loop_outcome *loop = &trial->loop;
   if (trial->outcome.overran)
     return VC_FAIL_OVERRUN;
   if (trial->outcome.error)

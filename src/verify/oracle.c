@@ -7,7 +7,7 @@ typedef struct {
   const vc_scene *scene;
   vc_placed **placed;
   vc_array *slices;
-  vc_loop *loop;
+  vc_loop_outcome *loop;
 } looping;
 
 static void slice(const looping *state, int input, const int64_t *indices) {
@@ -38,7 +38,7 @@ static void fail(const looping *state, vc_error_kind kind, const char *message) 
 }
 
 static void expect(const looping *state, const vc_output *output, int written_input) {
-  vc_loop *loop = state->loop;
+  vc_loop_outcome *loop = state->loop;
   vc_expected *result = &loop->results[loop->result_count++];
   *result = (vc_expected){.promised_alias = output->promised_alias,
                           .written_input = written_input,
@@ -53,7 +53,7 @@ static void expect(const looping *state, const vc_output *output, int written_in
 
 static void make_room(const looping *state, const vc_outcome *first) {
   const vc_sample *sample = state->scene->sample;
-  vc_loop *loop = state->loop;
+  vc_loop_outcome *loop = state->loop;
   loop->results =
       vc_take(state->space, first->output_count + sample->input_count, sizeof *loop->results);
   loop->output_count = first->output_count;
@@ -66,7 +66,7 @@ static void make_room(const looping *state, const vc_outcome *first) {
 
 /* False if the lane's results are not of the first lane's types. */
 static bool stack(const looping *state, const vc_outcome *outcome, int64_t lane) {
-  const vc_loop *loop = state->loop;
+  const vc_loop_outcome *loop = state->loop;
   if (outcome->output_count != loop->output_count)
     return false;
   for (int i = 0; i < loop->result_count; i++) {
@@ -101,7 +101,7 @@ static void restore_inputs(const looping *state, bool only_written) {
 
 static void run_lane(const looping *state, const vc_subject *subject, int64_t lane) {
   const vc_scene *scene = state->scene;
-  vc_loop *loop = state->loop;
+  vc_loop_outcome *loop = state->loop;
   int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
   for (int i = 0; i < scene->sample->input_count; i++)
     slice(state, i, indices);
@@ -141,7 +141,7 @@ static void sum_over_level(const looping *state, int level, const vc_lanes *lane
 }
 
 static void sum_shared_lanes(const looping *state) {
-  const vc_loop *loop = state->loop;
+  const vc_loop_outcome *loop = state->loop;
   for (const vc_expected *result = loop->results; result < loop->results + loop->output_count;
        result++)
     for (int level = 0; result->summed_like && level < state->scene->level_count; level++)
@@ -150,14 +150,14 @@ static void sum_shared_lanes(const looping *state) {
 }
 
 void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
-                 const vc_lanes *inputs, const vc_placement *placements, vc_loop *loop) {
+                 const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop) {
   int input_count = scene->sample->input_count;
   looping state = {.space = space,
                    .scene = scene,
                    .placed = vc_take(space, input_count, sizeof(vc_placed *)),
                    .slices = vc_take(space, input_count, sizeof(vc_array)),
                    .loop = loop};
-  *loop = (vc_loop){0};
+  *loop = (vc_loop_outcome){0};
   for (int level = 0; level < VC_MAX_LEVELS; level++)
     loop->lanes[level] = scene->batched[level] ? vc_distinct_lanes(scene, level) : 1;
   for (int i = 0; i < input_count; i++)

@@ -18,7 +18,7 @@ static bool takes_every_set(const vc_planner *planner) {
 static int64_t largest_tensor(const vc_planner *planner, const vc_sample *sample) {
   if (!vc_is_accepted(planner, sample))
     return 0;
-  const vc_loop *loop = &planner->checker->trial.loop;
+  const vc_loop_outcome *loop = &planner->checker->trial.loop;
   int64_t largest = vc_largest_lane(sample);
   for (int i = 0; i < loop->result_count; i++)
     largest = vc_larger(largest, loop->results[i].lanes.elements);

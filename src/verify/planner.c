@@ -77,7 +77,7 @@ double vc_position_count(const vc_planner *planner) {
 }
 
 int vc_out_dim_count(const vc_planner *planner, int level) {
-  const vc_loop *loop = &planner->checker->trial.loop;
+  const vc_loop_outcome *loop = &planner->checker->trial.loop;
   if (loop->error || loop->output_count == 0)
     return 1;
   int64_t rank = 0;

@@ -56,7 +56,7 @@ static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int6
 }
 
 static void prepare(vc_rounding *rounding) {
-  const vc_loop *loop = rounding->loop;
+  const vc_loop_outcome *loop = rounding->loop;
   if (rounding->leeways)
     return;
   rounding->leeways = vc_take(rounding->space, loop->result_count, sizeof *rounding->leeways);
@@ -89,8 +89,8 @@ static void absorb_result(struct vc_leeway *leeway, const vc_lanes *result, cons
 }
 
 static void absorb(vc_rounding *rounding, const vc_scene *scene, const vc_lanes *inputs) {
-  const vc_loop *loop = rounding->loop;
-  vc_loop other;
+  const vc_loop_outcome *loop = rounding->loop;
+  vc_loop_outcome other;
   vc_run_loop(rounding->space, rounding->subject, scene, inputs, NULL, &other);
   if (!vc_has_results(&other) || other.result_count != loop->result_count)
     return;

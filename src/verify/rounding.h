@@ -18,7 +18,7 @@ typedef struct {
   const vc_subject *subject;
   const vc_scene *scene;
   const vc_lanes *inputs;
-  const vc_loop *loop;
+  const vc_loop_outcome *loop;
   uint64_t seed;
   struct vc_leeway *leeways; /* for each result; NULL until one is needed */
   int rounds;                /* of measuring so far */

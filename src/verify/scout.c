@@ -58,7 +58,7 @@ bool vc_scout_scene(vc_scout *scout, const vc_scene *scene) {
     return false;
   vc_key sample = key_of_sample(scene->sample);
   if (!vc_needs_loop(trial))
-    trial->loop = (vc_loop){0};
+    trial->loop = (vc_loop_outcome){0};
   else if (sample != scout->sample || trial->tried.scene.is_probe)
     vc_probe(walker, scene->sample);
   scout->sample = sample;

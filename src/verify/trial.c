@@ -42,7 +42,7 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   vc_arena_rewind(&trial->space.arena, (vc_arena_mark){0});
   trial->tried = (vc_case){.scene = *scene};
   scene = &trial->tried.scene;
-  trial->loop = (vc_loop){0};
+  trial->loop = (vc_loop_outcome){0};
   trial->outcome = (vc_outcome){0};
   for (int i = 0; i < scene->sample->input_count; i++)
     trial->placements[i] = NULL;

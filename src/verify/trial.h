@@ -16,7 +16,7 @@ typedef struct {
   vc_case tried;
   vc_lanes *inputs;
   vc_placed *placements[VC_MAX_INPUTS]; /* those made so far in this scene */
-  vc_loop loop;
+  vc_loop_outcome loop;
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
 
