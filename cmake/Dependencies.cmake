@@ -25,19 +25,24 @@ find_package(OpenMP COMPONENTS C)
 vc_require(OpenMP_C_FOUND "OpenMP for this compiler" "libomp-dev (for clang)")
 
 # Debian installs several builds of OpenBLAS side by side and defaults to the pthread one, whose
-# threads fight OpenMP's for the cores. Linking the OpenMP build from its own folder also puts that
-# folder on the run path. PKG_CONFIG_PATH, if set, still comes first.
+# threads fight OpenMP's for the cores. PKG_CONFIG_PATH, if set, still comes first.
 set(openmp_build "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/openblas-openmp/pkgconfig")
 set(given_path "$ENV{PKG_CONFIG_PATH}")
 set(ENV{PKG_CONFIG_PATH} "${given_path}:$ENV{PKG_CONFIG_SYSROOT_DIR}${openmp_build}")
-pkg_check_modules(VC_OPENBLAS IMPORTED_TARGET openblas)
+pkg_check_modules(VC_OPENBLAS openblas)
 set(ENV{PKG_CONFIG_PATH} "${given_path}")
 vc_require(VC_OPENBLAS_FOUND OpenBLAS libopenblas-openmp-dev)
 
+# It is not linked, but loaded from where it will be on the machine that runs the program.
+list(GET VC_OPENBLAS_LINK_LIBRARIES 0 library)
+get_filename_component(folder "${library}" DIRECTORY)
+get_filename_component(name "${library}" NAME_WE)
+string(REPLACE "$ENV{PKG_CONFIG_SYSROOT_DIR}/usr/" /usr/ VC_OPENBLAS_FOLDER "${folder}")
+set(VC_OPENBLAS_FILE ${name}.so.0)
+
 # What a program must link beside the static library, as flags that need no package to be found.
 set(VC_STATIC_LINK_FLAGS "")
-set(libraries ${VC_OPENBLAS_LINK_LIBRARIES} ${VC_JANSSON_LINK_LIBRARIES} ${OpenMP_C_LIBRARIES})
-foreach(library IN LISTS libraries)
+foreach(library IN LISTS VC_JANSSON_LINK_LIBRARIES OpenMP_C_LIBRARIES)
   get_filename_component(folder "${library}" DIRECTORY)
   get_filename_component(name "${library}" NAME_WE)
   if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)

@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-# The run path keeps the installed files on the OpenMP build of OpenBLAS.
+# The run path finds libraries outside the system's folders, as clang's OpenMP is.
 set_target_properties(vmapcheck vmapcheck_library PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 
@@ -45,9 +45,9 @@ and static libraries, and the headers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps would settle for any build of OpenBLAS.
+# dpkg-shlibdeps cannot see a library that is loaded on demand.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libjansson-dev, libopenblas-openmp-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libjansson-dev")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

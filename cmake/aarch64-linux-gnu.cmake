@@ -13,8 +13,5 @@ set(ENV{PKG_CONFIG_LIBDIR} "${libraries}/pkgconfig")
 set(ENV{PKG_CONFIG_SYSROOT_DIR} "${VC_SYSROOT}")
 set(CMAKE_FIND_ROOT_PATH "${VC_SYSROOT}")
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
-# Where the linker finds what those libraries need in turn.
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,-rpath-link,${libraries}")
-# Where the OpenMP build of OpenBLAS is on the machine that will run it.
-set(CMAKE_INSTALL_RPATH /usr/lib/aarch64-linux-gnu/openblas-openmp)
+
 unset(libraries)

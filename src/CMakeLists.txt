@@ -24,9 +24,12 @@ target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" 
 vc_add_objects(vc_base base)
 
 # The runtime.
-set(runtime_libraries OpenMP::OpenMP_C PkgConfig::VC_OPENBLAS m ${CMAKE_DL_LIBS})
+set(runtime_libraries OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 vc_add_objects(vc_runtime tensor schema dispatch vmap trace autodiff ops)
-target_include_directories(vc_runtime SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
+target_include_directories(vc_runtime SYSTEM PRIVATE
+  "${RANDOM123_INCLUDE_DIR}" ${VC_OPENBLAS_INCLUDE_DIRS})
+set_source_files_properties(ops/openblas.c PROPERTIES COMPILE_DEFINITIONS
+  "VC_OPENBLAS_FOLDER=\"${VC_OPENBLAS_FOLDER}\";VC_OPENBLAS_FILE=\"${VC_OPENBLAS_FILE}\"")
 target_link_libraries(vc_runtime PRIVATE ${runtime_libraries})
 set(runtime_objects $<TARGET_OBJECTS:vc_base> $<TARGET_OBJECTS:vc_runtime>)
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/text.h"
 
 static int word_length(const char *text) {

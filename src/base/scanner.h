@@ -7,6 +7,8 @@
 
 #include <vmapcheck/api.h>
 
+#include "base/common.h"
+
 /* A stretch of someone else's text. Print it with "%.*s". */
 typedef struct {
   const char *start;
@@ -47,7 +49,7 @@ static inline char vc_scan_peek(vc_scanner *scanner) {
 }
 
 /* Moves past `token` if it comes next. */
-static inline bool vc_scan_take(vc_scanner *scanner, const char *token) {
+VC_INLINE bool vc_scan_take(vc_scanner *scanner, const char *token) {
   size_t length = strlen(token);
   if (vc_scan_peek(scanner) != token[0] || strncmp(scanner->at, token, length) != 0)
     return false;

@@ -1,16 +1,21 @@
 #include "ops/blas.h"
 
-#include <cblas.h>
-#include <f77blas.h>
 #include <math.h>
 #include <omp.h>
 
 #include "base/array.h"
+#include "ops/openblas.h"
 
-const char *vc_blas_kernel(void) { return openblas_get_corename(); }
+const char *vc_blas_kernel(void) {
+  vc_openblas blas;
+  return vc_find_openblas(&blas) ? blas.openblas_get_corename() : "none";
+}
 
 const char *vc_blas_threading(void) {
-  int threading = openblas_get_parallel();
+  vc_openblas blas;
+  if (!vc_find_openblas(&blas))
+    return "missing";
+  int threading = blas.openblas_get_parallel();
   return threading == OPENBLAS_OPENMP   ? "OpenMP"
          : threading == OPENBLAS_THREAD ? "pthreads"
                                         : "sequential";
@@ -18,8 +23,9 @@ const char *vc_blas_threading(void) {
 
 /* The OpenMP build follows the calling thread's limit. The pthreads build has only a limit for the
  * whole process, which is not a library's to change. */
-static bool can_keep_to(int threads) {
-  return openblas_get_parallel() != OPENBLAS_THREAD || openblas_get_num_threads() <= threads;
+static bool find_for(int threads, vc_openblas *blas) {
+  return vc_find_openblas(blas) && (blas->openblas_get_parallel() != OPENBLAS_THREAD ||
+                                    blas->openblas_get_num_threads() <= threads);
 }
 
 /* Returns the limit that it replaced. */
@@ -50,13 +56,16 @@ static blas_layout layout_of(vc_matrices matrices, int64_t rows, int64_t columns
 }
 
 bool vc_blas_can_multiply(const vc_matrix_run *run, int threads) {
+  vc_openblas blas;
   return vc_dtype_is_float(run->dtype) && fits(run->rows) && fits(run->columns) &&
          fits(run->depth) && layout_of(run->a, run->rows, run->depth).leading &&
          layout_of(run->b, run->depth, run->columns).leading &&
-         leading_stride(run->out, run->columns) && can_keep_to(threads);
+         leading_stride(run->out, run->columns) && find_for(threads, &blas);
 }
 
 void vc_blas_multiply(const vc_matrix_run *run, int threads) {
+  vc_openblas blas;
+  vc_find_openblas(&blas);
   blas_layout a = layout_of(run->a, run->rows, run->depth);
   blas_layout b = layout_of(run->b, run->depth, run->columns);
   blasint rows = (blasint)run->rows;
@@ -67,24 +76,26 @@ void vc_blas_multiply(const vc_matrix_run *run, int threads) {
   for (int64_t i = 0; i < run->count; i++) {
     vc_matrix_run item = vc_matrix_run_item(run, i);
     if (run->dtype == VC_F32)
-      cblas_sgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1, item.a.data,
-                  a.leading, item.b.data, b.leading, 0, item.out.data, out_leading);
+      blas.cblas_sgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1,
+                       item.a.data, a.leading, item.b.data, b.leading, 0, item.out.data,
+                       out_leading);
     else
-      cblas_dgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1, item.a.data,
-                  a.leading, item.b.data, b.leading, 0, item.out.data, out_leading);
+      blas.cblas_dgemm(CblasRowMajor, a.transpose, b.transpose, rows, columns, depth, 1,
+                       item.a.data, a.leading, item.b.data, b.leading, 0, item.out.data,
+                       out_leading);
   }
   limit_threads(earlier);
 }
 
 /* For a dense matrix. Magnitudes whose sum overflows count as not finite. */
-static bool is_fit_for_lapack(const vc_array *matrix) {
+static bool is_fit_for_lapack(const vc_openblas *blas, const vc_array *matrix) {
   int64_t length = matrix->shape[0];
   if (!fits(length) || !fits(matrix->shape[1]))
     return false;
   for (int64_t i = 0; i < matrix->shape[1]; i++) {
     const void *line = vc_array_offset(matrix, i * length);
-    if (!isfinite(matrix->dtype == VC_F32 ? cblas_sasum((blasint)length, line, 1)
-                                          : cblas_dasum((blasint)length, line, 1)))
+    if (!isfinite(matrix->dtype == VC_F32 ? blas->cblas_sasum((blasint)length, line, 1)
+                                          : blas->cblas_dasum((blasint)length, line, 1)))
       return false;
   }
   return true;
@@ -94,7 +105,8 @@ static bool is_fit_for_lapack(const vc_array *matrix) {
 
 vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *pivots,
                                  int threads) {
-  if (!can_keep_to(threads) || !is_fit_for_lapack(a) || !is_fit_for_lapack(b))
+  vc_openblas blas;
+  if (!find_for(threads, &blas) || !is_fit_for_lapack(&blas, a) || !is_fit_for_lapack(&blas, b))
     return VC_LAPACK_DECLINED;
   blasint order = (blasint)b->shape[0];
   blasint columns = (blasint)b->shape[1];
@@ -103,22 +115,23 @@ vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *
   char transpose = 'T';
   int earlier = limit_threads(threads);
   if (a->dtype == VC_F32)
-    sgetrf_(&order, &order, a->data, &order, swaps, &status);
+    blas.sgetrf_(&order, &order, a->data, &order, swaps, &status);
   else
-    dgetrf_(&order, &order, a->data, &order, swaps, &status);
+    blas.dgetrf_(&order, &order, a->data, &order, swaps, &status);
   if (status == 0 && a->dtype == VC_F32)
-    sgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
+    blas.sgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
   else if (status == 0)
-    dgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
+    blas.dgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
   limit_threads(earlier);
   if (status != 0)
     return VC_LAPACK_BAD_PIVOT;
-  return is_fit_for_lapack(b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
+  return is_fit_for_lapack(&blas, b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }
 
 vc_lapack_result vc_lapack_solve_triangle(const vc_array *a, vc_matrix_part part, const vc_array *b,
                                           int threads) {
-  if (!can_keep_to(threads) || !is_fit_for_lapack(a) || !is_fit_for_lapack(b))
+  vc_openblas blas;
+  if (!find_for(threads, &blas) || !is_fit_for_lapack(&blas, a) || !is_fit_for_lapack(&blas, b))
     return VC_LAPACK_DECLINED;
   blasint order = (blasint)b->shape[0];
   blasint columns = (blasint)b->shape[1];
@@ -126,28 +139,29 @@ vc_lapack_result vc_lapack_solve_triangle(const vc_array *a, vc_matrix_part part
   enum CBLAS_DIAG diagonal = part.has_unit_diagonal ? CblasUnit : CblasNonUnit;
   int earlier = limit_threads(threads);
   if (a->dtype == VC_F32)
-    cblas_strsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
-                a->data, order, b->data, order);
+    blas.cblas_strsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
+                     a->data, order, b->data, order);
   else
-    cblas_dtrsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
-                a->data, order, b->data, order);
+    blas.cblas_dtrsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
+                     a->data, order, b->data, order);
   limit_threads(earlier);
-  return is_fit_for_lapack(b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
+  return is_fit_for_lapack(&blas, b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }
 
 vc_lapack_result vc_lapack_cholesky(const vc_array *a, int threads) {
-  if (!can_keep_to(threads) || !is_fit_for_lapack(a))
+  vc_openblas blas;
+  if (!find_for(threads, &blas) || !is_fit_for_lapack(&blas, a))
     return VC_LAPACK_DECLINED;
   blasint order = (blasint)a->shape[0];
   blasint status = 0;
   char triangle = 'U';
   int earlier = limit_threads(threads);
   if (a->dtype == VC_F32)
-    spotrf_(&triangle, &order, a->data, &order, &status);
+    blas.spotrf_(&triangle, &order, a->data, &order, &status);
   else
-    dpotrf_(&triangle, &order, a->data, &order, &status);
+    blas.dpotrf_(&triangle, &order, a->data, &order, &status);
   limit_threads(earlier);
   if (status != 0)
     return VC_LAPACK_BAD_PIVOT;
-  return is_fit_for_lapack(a) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
+  return is_fit_for_lapack(&blas, a) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }

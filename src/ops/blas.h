@@ -1,7 +1,7 @@
 /* OpenBLAS: products and factorisations of large f32 and f64 matrices.
  *
  * Each call uses at most `threads` threads. It declines, and leaves the work to the caller, if
- * OpenBLAS cannot be held to that, or cannot express an extent or a stride. */
+ * OpenBLAS is missing, cannot be held to that, or cannot express an extent or a stride. */
 #ifndef VC_OPS_BLAS_H
 #define VC_OPS_BLAS_H
 
@@ -9,10 +9,11 @@
 
 /* The kernels that OpenBLAS chose for this processor, such as "SkylakeX". */
 const char *vc_blas_kernel(void);
-/* How it was built: "sequential", "pthreads" or "OpenMP". */
+/* How it was built: "sequential", "pthreads" or "OpenMP"; or else "missing". */
 const char *vc_blas_threading(void);
 
 bool vc_blas_can_multiply(const vc_matrix_run *run, int threads);
+/* Only for a run that it can. */
 void vc_blas_multiply(const vc_matrix_run *run, int threads);
 
 /* LAPACK skips some multiplications by zero, and takes NaN for a positive pivot. So these decline

@@ -69,7 +69,7 @@ void vc_warn_of_machine(const vc_terminal *terminal, const vc_machine *machine) 
   if (strcmp(machine->blas_threading, "OpenMP") == 0)
     return;
   vc_show(terminal, VC_YELLOW,
-          "warning: OpenBLAS is the %s build, not the OpenMP one, so large products may be slow",
+          "warning: large matrices may be slow without the OpenMP build of OpenBLAS (it is %s)",
           machine->blas_threading);
   vc_end_line(terminal);
 }

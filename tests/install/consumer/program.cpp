@@ -20,17 +20,25 @@ static bool batches(vc_ctx *c) {
   return vc_item(c, vc_select(c, norms, 0, 0)) == 5 && vc_item(c, vc_select(c, norms, 0, 1)) == 25;
 }
 
-static bool blas_uses_openmp() {
+static void *loaded_blas() { return dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_NOLOAD); }
+
+static bool large_product_loads_blas(vc_ctx *c) {
   const int openmp = 2;
-  auto threading = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "openblas_get_parallel"));
-  return threading && threading() == openmp;
+  const int64_t shape[] = {512, 512};
+  vc_tensor *ones = vc_full(c, vc_ints{shape, 2}, vc_int(1), VC_F32);
+  if (loaded_blas() ||
+      vc_item(c, vc_select(c, vc_select(c, vc_matmul(c, ones, ones), 0, 0), 0, 0)) != 512 ||
+      !loaded_blas())
+    return false;
+  return reinterpret_cast<int (*)()>(dlsym(loaded_blas(), "openblas_get_parallel"))() == openmp;
 }
 
 int main() {
   vc_ctx *c = vc_ctx_create();
-  const char *complaint = !c || !batches(c)     ? "vmap gave wrong values"
-                          : !blas_uses_openmp() ? "OpenBLAS is not the OpenMP build"
-                                                : nullptr;
+  const char *complaint = !c || !batches(c) ? "vmap gave wrong values"
+                          : !large_product_loads_blas(c)
+                              ? "the OpenMP build of OpenBLAS was not loaded on demand"
+                              : nullptr;
   vc_ctx_destroy(c);
   if (complaint)
     std::fprintf(stderr, "%s\n", complaint);
