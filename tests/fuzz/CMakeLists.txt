@@ -1,4 +1,4 @@
-# One libFuzzer program holds every target. docs/contributing.md describes them.
+# One libFuzzer program holds every target. main.c lists them.
 
 if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
   return()
