@@ -8,6 +8,7 @@
 #include "report/findings.h"
 #include "report/proposals.h"
 #include "verify/standing.h"
+#include "verify/suite_tally.h"
 
 static bool are_one_file(const char *first, const char *second) {
   struct stat a, b;
@@ -81,12 +82,22 @@ static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
   return status;
 }
 
+static vc_exit refuse_empty_run(const vc_findings *findings) {
+  const vc_task *first = findings->summaries->task;
+  const char *reason = vc_why_not_applied(findings->summaries);
+  return vc_cannot_run("nothing was checked%s: %s does not apply to %s: %s",
+                       findings->summary_count > 1 ? "; for example" : "", first->suite->name,
+                       first->subject->name, reason ? reason : "it has no sample to batch");
+}
+
 vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,
                     const char *const *replay) {
   bool is_red = findings->counts.failed || vc_count_standing(findings, VC_ENTRY_STALE);
   vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (!vc_write_reports(&conclusion->reports, findings, replay))
     status = VC_EXIT_CANNOT_RUN;
+  if (vc_checked_nothing(findings))
+    return refuse_empty_run(findings);
   if (conclusion->dry_run)
     return status == VC_EXIT_CANNOT_RUN ? status : list_missing_rules(findings, conclusion->json);
   if (conclusion->json)

@@ -23,6 +23,13 @@ const char *vc_why_not_applied(const vc_summary *summary) {
                                  : "no case compared any values";
 }
 
+bool vc_checked_nothing(const vc_findings *findings) {
+  for (int i = 0; i < findings->summary_count; i++)
+    if (findings->summaries[i].skip)
+      return false;
+  return !findings->interrupted && !findings->shard_count && !vc_case_count(&findings->counts);
+}
+
 static void add_reason(vc_suite_tally *tally, const char *text) {
   int i = 0;
   while (i < tally->reason_count && strcmp(tally->reasons[i].text, text) != 0)

@@ -7,6 +7,9 @@
 /* Why the task says nothing of its subject, or NULL. */
 const char *vc_why_not_applied(const vc_summary *summary);
 
+/* Whether a whole run has had no case, without an entry asking for that. A shard may be empty. */
+bool vc_checked_nothing(const vc_findings *findings);
+
 enum { VC_MOST_REASONS = 12 };
 
 typedef struct {

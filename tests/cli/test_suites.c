@@ -93,13 +93,38 @@ static void the_summary_says_why_a_suite_does_not_apply(void **state) {
   assert_contains(run->out, "does not apply to 1: its shape depends on the values");
   assert_contains(run->out, "PASSED 1 op, and 1 skipped");
   run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "add_", "eq", "detach", "demo::total",
-                      "--suite=jvp");
+                      "neg", "--suite=jvp");
   assert_contains(run->out, "does not apply to 1: it writes in place");
   assert_contains(run->out, "does not apply to 1: it gives no floats");
   assert_contains(run->out, "does not apply to 1: it has no derivative");
   assert_contains(run->out, "does not apply to 1: its derivative is on purpose not the true one");
-  run = run_vmapcheck("verify", "--plugin", SUITES, "wrong::vmapvjp", "--suite=vjpvjp");
+  run = run_vmapcheck("verify", "--plugin", SUITES, "wrong::vmapvjp", "neg", "--suite=vjpvjp");
   assert_contains(run->out, "does not apply to 1: it has no second derivative");
+}
+
+static void suites_that_apply_to_no_op_cannot_run(void **state) {
+  command *run = run_vmapcheck("verify", "add_", "eq", "--suite=jvp,grad", "--json");
+  assert_status(run, 2);
+  assert_string_equal(run->out, "");
+  assert_contains(run->err, "nothing was checked");
+  run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "demo::total", "--suite=vmapvjp");
+  assert_status(run, 2);
+  assert_contains(run->err, "vmapvjp does not apply to demo::total: it has no derivative");
+}
+
+static void only_merge_refuses_shards_that_checked_nothing(void **state) {
+  assert_status(run_vmapcheck("verify", "eq", "--suite=jvp", "--shard=1/2", "--results=1"), 0);
+  assert_status(run_vmapcheck("verify", "eq", "--suite=jvp", "--shard=2/2", "--results=2"), 0);
+  command *run = run_vmapcheck("merge", "1", "2");
+  assert_status(run, 2);
+  assert_contains(run->err, "it gives no floats");
+}
+
+static void ops_that_are_skipped_or_unbatchable_are_no_empty_selection(void **state) {
+  static const char known[] = "skip('neg')\n";
+  put_file("known.txt", known, strlen(known));
+  assert_status(run_vmapcheck("verify", "neg", "--expect=known.txt"), 0);
+  assert_status(run_vmapcheck("verify", "nonzero", "--profile=quick"), 0);
 }
 
 static void put_program(const char *path, const char *text) { put_file(path, text, strlen(text)); }
@@ -162,6 +187,9 @@ int main(void) {
       cmocka_unit_test(right_ops_pass_them_all),
       cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
       cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),
+      cmocka_unit_test(suites_that_apply_to_no_op_cannot_run),
+      folder_test(only_merge_refuses_shards_that_checked_nothing),
+      folder_test(ops_that_are_skipped_or_unbatchable_are_no_empty_selection),
       folder_test(a_program_is_verified_function_by_function),
       folder_test(a_program_may_write_to_a_parameter),
       folder_test(a_program_rounds_as_its_coarsest_variable_does),
