@@ -250,7 +250,17 @@ static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally,
   }
 }
 
-/* The default suite alone needs no such table. */
+/* The default suite alone needs no such table: a note tells of each op that it has run and skipped.
+ */
+static bool needs_table(const vc_findings *findings) {
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_task *task = findings->summaries[i].task;
+    if (task->inapplicable || task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+      return true;
+  }
+  return false;
+}
+
 static void show_suites(const vc_terminal *terminal, const vc_findings *findings) {
   vc_suite_tally tallies[VC_SUITE_COUNT];
   int count = vc_tally_suites(findings, tallies);
@@ -263,9 +273,8 @@ static void show_suites(const vc_terminal *terminal, const vc_findings *findings
           first->no_fallback ? " without the fallback" : "", first->profile->name,
           (unsigned long long)first->seed, findings->seconds);
   vc_end_line(terminal);
-  for (int i = 0; i < count; i++)
-    if (count > 1 || tallies->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-      show_suite(terminal, &tallies[i], i == 0);
+  for (int i = 0; i < count && needs_table(findings); i++)
+    show_suite(terminal, &tallies[i], i == 0);
 }
 
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {

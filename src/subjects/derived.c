@@ -61,8 +61,9 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
 
 void vc_derive_subject(vc_task *task, const vc_op_subject *origin, vc_derived_subject *room) {
   const vc_derivation *const *steps = derivations[task->suite - vc_suites];
-  if (steps[0] && origin->entry && origin->entry->foreign)
-    task->inapplicable = "it belongs to another library";
+  if (origin->entry && origin->entry->foreign && (steps[0] || origin->host->prepares))
+    task->inapplicable = steps[0] ? "it belongs to another library"
+                                  : "it belongs to another library, so it cannot be prepared";
   for (int i = 0; i < VC_LENGTH(room->layers) && steps[i] && !task->inapplicable; i++) {
     task->inapplicable = derive(&room->layers[i], origin, steps[i]);
     origin = &room->layers[i].base;

@@ -243,13 +243,22 @@ static void they_get_expectations_and_shards(void **state) {
 }
 
 static void commands_that_need_the_runtime_refuse_them(void **state) {
-  command *runs[] = {verify_tiny("tiny::sum", "--mutate"),
-                     run_vmapcheck("bench", "--plugin", TINY_PLUGIN, "tiny::*"),
-                     run_vmapcheck("coverage", "--plugin", TINY_PLUGIN, "tiny::*")};
+  command *runs[] = {
+      verify_tiny("tiny::sum", "--mutate"), verify_tiny("tiny::sum", "--prepared"),
+      run_vmapcheck("replay", "--plugin", TINY_PLUGIN, "--prepared", "tiny::sum/f32/s0/in=0/b=2"),
+      run_vmapcheck("bench", "--plugin", TINY_PLUGIN, "tiny::*"),
+      run_vmapcheck("coverage", "--plugin", TINY_PLUGIN, "tiny::*")};
   for (size_t i = 0; i < sizeof runs / sizeof *runs; i++) {
     assert_status(runs[i], 2);
     assert_contains(runs[i]->err, "belongs to another library");
   }
+}
+
+static void a_prepared_run_skips_them(void **state) {
+  command *run = verify_tiny("tiny::cumsum", "vc::neg", "--prepared", "--profile=quick");
+  assert_status(run, 0);
+  assert_contains(run->out, "does not apply to 1: it belongs to another library");
+  assert_contains(run->out, "PASSED 1 op, and 1 skipped");
 }
 
 int main(void) {
@@ -268,6 +277,7 @@ int main(void) {
       folder_test(a_misspelled_name_gets_theirs),
       folder_test(they_get_expectations_and_shards),
       folder_test(commands_that_need_the_runtime_refuse_them),
+      cmocka_unit_test(a_prepared_run_skips_them),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
