@@ -45,7 +45,7 @@ endforeach()
 vc_add_objects(vc_engine verify report)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::VC_JANSSON)
-vc_embed(report/html.css html_style.inc report/html.c)
+vc_embed(report/html/style.css html_style.inc report/html/page.c)
 
 foreach(folder subjects bench)
   vc_add_objects(vc_${folder} ${folder})

@@ -5,7 +5,7 @@
 #include "base/output_file.h"
 #include "cli/plots.h"
 #include "cli/running.h"
-#include "report/html.h"
+#include "report/html/page.h"
 #include "report/junit.h"
 
 static int choices_of_plots(const vc_reports *reports) {

@@ -5,8 +5,8 @@
 
 #include "fuzz/fuzz.h"
 #include "report/findings.h"
-#include "report/html.h"
-#include "report/html_parts.h"
+#include "report/html/page.h"
+#include "report/html/parts.h"
 #include "report/junit.h"
 #include "report/proposals.h"
 #include "verify/expectations.h"

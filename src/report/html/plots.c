@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "report/html_parts.h"
+#include "report/html/parts.h"
 
 enum { WIDTH = 340, HEIGHT = 230, LEFT = 66, RIGHT = 298, TOP = 12, BOTTOM = 188, MOST_TICKS = 6 };
 

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/common.h"
-#include "report/html_parts.h"
+#include "report/html/parts.h"
 
 enum { MOST_AXES = 3 };
 

@@ -11,6 +11,9 @@ void vc_html_grade(FILE *page, vc_grade grade);
 
 void vc_html_matrix(FILE *page, const vc_findings *findings);
 void vc_html_grid(FILE *page, const vc_summary *summary);
+/* `replay` is as for vc_show_findings. */
+void vc_html_failures(FILE *page, const vc_findings *findings, const char *const *replay);
+void vc_html_missing_rules(FILE *page, const vc_findings *findings);
 void vc_html_plots(FILE *page, const vc_timings *timings);
 
 #endif

@@ -1,5 +1,5 @@
 /* The table of ops against suites. */
-#include "report/html_parts.h"
+#include "report/html/parts.h"
 #include "verify/suite_tally.h"
 
 /* More ops that need no attention than this are folded away. */

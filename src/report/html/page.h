@@ -1,6 +1,6 @@
 /* The findings as one page, which needs no other file and runs no script. */
-#ifndef VC_REPORT_HTML_H
-#define VC_REPORT_HTML_H
+#ifndef VC_REPORT_HTML_PAGE_H
+#define VC_REPORT_HTML_PAGE_H
 
 #include "report/timings.h"
 #include "verify/job.h"
