@@ -18,6 +18,9 @@ vc_line vc_describe_selection(const vc_findings *findings);
 void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
                       const char *const *replay);
 
+/* Parts of that. A task is shown as its subject, and its suite unless that is the default. */
+void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task);
+void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings);
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
 

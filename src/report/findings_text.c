@@ -1,46 +1,7 @@
+/* The summary of a run, as text. */
 #include "report/expectations.h"
 #include "report/findings.h"
 #include "verify/suite_tally.h"
-
-/* The rows under a failure's headline. */
-static void show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
-  for (int i = 0; i < failure->remark_count; i++) {
-    vc_show_label(terminal, failure->remarks[i].label);
-    vc_show(terminal, VC_PLAIN, "%s", failure->remarks[i].text);
-    vc_end_line(terminal);
-  }
-  const char *const diagnoses[] = {failure->finding, failure->pattern};
-  for (int i = 0; i < 2; i++) {
-    if (diagnoses[i][0]) {
-      vc_show(terminal, VC_YELLOW, "  %s", diagnoses[i]);
-      vc_end_line(terminal);
-    }
-  }
-}
-
-static void show_name(const vc_terminal *terminal, vc_ink ink, const vc_task *task) {
-  vc_show(terminal, ink, "%s", task->subject->name);
-  if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_show(terminal, VC_PLAIN, " [%s]", task->suite->name);
-}
-
-void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
-                     const vc_failure *failure, const char *const *replay) {
-  vc_show(terminal, VC_RED, "FAIL ");
-  show_name(terminal, VC_BOLD, summary->task);
-  vc_show(terminal, VC_PLAIN, ": %s", failure->headline);
-  if (failure->id[0])
-    vc_show(terminal, VC_PLAIN, " (%s of %s cases)", vc_spell_count(failure->count).text,
-            vc_spell_count(vc_case_count(&summary->counts)).text);
-  vc_end_line(terminal);
-  show_remarks(terminal, failure);
-  if (failure->id[0] && replay) {
-    vc_show_label(terminal, "replay");
-    vc_show_command(terminal, replay, failure->id);
-    vc_end_line(terminal);
-  }
-  vc_end_line(terminal);
-}
 
 vc_line vc_describe_selection(const vc_findings *findings) {
   vc_line line;
@@ -60,14 +21,6 @@ static void show_selection(const vc_terminal *terminal, const vc_findings *findi
   vc_show_label(terminal, "selected");
   vc_show(terminal, VC_PLAIN, "%s", selection.text);
   vc_end_line(terminal);
-}
-
-void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result) {
-  bool failed = vc_is_failure(result->verdict);
-  vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
-  vc_show(terminal, VC_PLAIN, "%s: %s", name, result->headline);
-  vc_end_line(terminal);
-  show_remarks(terminal, result);
 }
 
 static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
@@ -111,107 +64,6 @@ static void show_axes(const vc_terminal *terminal, const vc_findings *findings, 
   }
   if (shown)
     vc_end_line(terminal);
-}
-
-/* Each of these puts what there is to say of a task, if anything. */
-typedef void note_fn(vc_writer *note, const vc_summary *summary);
-
-static void note_cap(vc_writer *note, const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
-  if (counts->units_capped && !summary->task->suite->thinned)
-    vc_put(note, "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
-           counts->in_dims_tried, counts->in_dims_possible);
-}
-
-static void put_units(vc_writer *note, int64_t units, const char *what) {
-  if (units)
-    vc_put(note, "%s pair%s of sample and dtype %s", vc_spell_count(units).text, vc_plural(units),
-           what);
-}
-
-static void note_large_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_too_large, "too large for this profile");
-}
-
-static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_rejected, "given as valid, but rejected even without vmap");
-}
-
-static void note_giving_up(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_given_up,
-            "not finished, since it kept hanging, crashing or running out of memory");
-}
-
-static void note_fallback(vc_writer *note, const vc_summary *summary) {
-  if (summary->counts.by_fallback)
-    vc_put(note, "%s cases went through the fallback, and so tested no rule",
-           vc_spell_count(summary->counts.by_fallback).text);
-}
-
-static void note_skips(vc_writer *note, const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
-  bool has_skips = counts->skipped > counts->units_excused;
-  if (has_skips && summary->task->survey)
-    vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
-  else if (has_skips && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_put(note, "%scannot be batched, since its shape depends on the values",
-           counts->compared ? "with some arguments it " : "");
-  else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
-    vc_put(note, "no case compared any values");
-}
-
-static void put_source(vc_writer *note, const vc_summary *summary, const vc_expectation *entry) {
-  vc_put(note, "%s:%d%s%s", summary->task->expectations->source.name, entry->line,
-         *entry->reason ? ": " : "", entry->reason);
-}
-
-static void note_excuses(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_excused, "not run, ");
-  if (summary->skip) {
-    vc_put(note, "by ");
-    put_source(note, summary, summary->skip);
-  } else if (summary->counts.units_excused) {
-    vc_put(note, "by an entry that no longer applies");
-  }
-}
-
-static void note_xfails(vc_writer *note, const vc_summary *summary) {
-  for (int i = 0; i < summary->xfail_count; i++) {
-    vc_put(note, "%s%s, by ", i ? "; " : "", summary->xfails[i].failures[0].headline);
-    put_source(note, summary, summary->xfails[i].entry);
-  }
-}
-
-static void show_notes(const vc_terminal *terminal, const vc_findings *findings) {
-  static const struct {
-    const char *label;
-    note_fn *put;
-  } notes[] = {{"capped", note_cap},
-               {"capped", note_large_samples},
-               {"fallback", note_fallback},
-               {"skipped", note_skips},
-               {"rejected", note_rejected_samples},
-               {"given up", note_giving_up},
-               {"skipped", note_excuses},
-               {"xfailed", note_xfails}};
-  if (!findings->counts.units_capped && !findings->counts.units_too_large) {
-    vc_show_label(terminal, "capped");
-    vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
-    vc_end_line(terminal);
-  }
-  for (size_t n = 0; n < sizeof notes / sizeof *notes; n++) {
-    for (int i = 0; i < findings->summary_count; i++) {
-      char text[1024];
-      vc_writer note = VC_WRITER(text);
-      notes[n].put(&note, &findings->summaries[i]);
-      if (note.length == 0)
-        continue;
-      vc_show_label(terminal, notes[n].label);
-      show_name(terminal, VC_PLAIN, findings->summaries[i].task);
-      vc_show(terminal, VC_PLAIN, ": %s", text);
-      vc_end_line(terminal);
-    }
-  }
 }
 
 /* A subject is skipped if no suite says anything of it. */
@@ -336,7 +188,7 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
   show_cases(terminal, &findings->counts);
   show_axes(terminal, findings, true);
   show_axes(terminal, findings, false);
-  show_notes(terminal, findings);
+  vc_show_notes(terminal, findings);
   vc_show_unused_entries(terminal, findings);
   show_verdict(terminal, findings);
 }

@@ -7,6 +7,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "report/json.h"
+#include "report/results/difference.h"
 
 typedef struct {
   vc_gathering *gathering;

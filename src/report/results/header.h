@@ -33,8 +33,4 @@ json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend)
 bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
                     vc_results_header *header, vc_legend *legend);
 
-/* Puts the first thing in which `other` has another plan, if there is one. */
-void vc_put_difference(vc_writer *writer, const vc_results_header *first,
-                       const vc_results_header *other);
-
 #endif
