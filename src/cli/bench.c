@@ -8,7 +8,7 @@
 #include "base/scanner.h"
 #include "bench/isolate.h"
 #include "bench/machine.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "cli/program.h"
 #include "report/json.h"
 

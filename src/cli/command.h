@@ -1,16 +1,8 @@
-/* What the subcommands share: exit statuses, options and output. */
+/* A subcommand, and the parsing of its options. */
 #ifndef VC_CLI_COMMAND_H
 #define VC_CLI_COMMAND_H
 
-#include <jansson.h>
-
-#include <vmapcheck/api.h>
-
-typedef enum {
-  VC_EXIT_OK,
-  VC_EXIT_FOUND,      /* the check found something */
-  VC_EXIT_CANNOT_RUN, /* usage, unreadable input, a selection that matches nothing */
-} vc_exit;
+#include "cli/output.h"
 
 enum { VC_MOST_REPEATS = 64 };
 
@@ -62,16 +54,5 @@ void vc_print_version(void);
 
 /* False after --help, --version or a mistake, any of which has been printed. */
 bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count);
-
-/* Prints one message on standard error. */
-vc_exit vc_cannot_run(const char *format, ...) VC_PRINTF(1, 2);
-
-/* Sends standard output to standard error while a plugin's code runs in this process, so that its
- * printing stays out of a report. The first gives what the second needs, which ignores -1. */
-int vc_divert_output(void);
-void vc_restore_output(int saved);
-
-/* Prints and frees the document, and gives `status` unless that failed. */
-vc_exit vc_answer_in_json(json_t *document, vc_exit status);
 
 #endif

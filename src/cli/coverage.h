@@ -3,7 +3,7 @@
 #define VC_CLI_COVERAGE_H
 
 #include "bench/isolate.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "cli/running.h"
 #include "verify/coverage.h"
 

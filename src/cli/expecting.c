@@ -1,7 +1,6 @@
 #include "cli/expecting.h"
 
 #include "base/error.h"
-#include "cli/running.h"
 
 static bool read_options(vc_expecting *expecting, vc_date *today, vc_error *error) {
   if (expecting->today_text && !vc_parse_date(expecting->today_text, today))

@@ -1,9 +1,9 @@
-/* The ops and programs that a command works on. These print their own errors. */
+/* Opening a context with a command's plugins. These print their own errors. */
 #ifndef VC_CLI_LIBRARY_H
 #define VC_CLI_LIBRARY_H
 
 #include "cli/command.h"
-#include "subjects/op_subject.h"
+#include "dispatch/registry.h"
 
 #define VC_PLUGIN_OPTION(target)                                                                   \
   {                                                                                                \
@@ -40,28 +40,10 @@ typedef struct {
 /* As vc_open_context, and then withholds the rules. A pattern that fits none is an error. */
 vc_ctx *vc_open_library(const vc_library_settings *library);
 
+/* An error, with the nearest names, goes to the context if the pattern fits no op. */
+void vc_require_match(vc_ctx *c, const char *pattern, bool with_foreign);
+
 /* Prints the context's error. */
 vc_exit vc_cannot_run_for(vc_ctx *c);
-
-/* True for FILE.vc, FILE.vc:FUNCTION and "-". */
-bool vc_names_program(const char *operand);
-/* True for FILE.vc:FUNCTION alone. */
-bool vc_names_function(const char *operand);
-/* The one function that an operand, or any other path, names. An error goes to the context. */
-vc_program *vc_load_operand(vc_ctx *c, const char *operand);
-
-typedef struct {
-  vc_op_host host;
-  vc_op_subject *subjects; /* the programs, then the ops as registered, then the foreign ops */
-  int count;
-  int program_count;
-} vc_selection;
-
-/* The ops that match any of the patterns, or all ops if there are none, and the functions of those
- * that name programs. A pattern that matches nothing is an error. The selection is to be closed
- * either way. */
-bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
-                   char *const *patterns, int pattern_count);
-void vc_close_selection(vc_selection *selection);
 
 #endif

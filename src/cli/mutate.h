@@ -2,7 +2,7 @@
 #ifndef VC_CLI_MUTATE_H
 #define VC_CLI_MUTATE_H
 
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "cli/running.h"
 
 typedef struct {

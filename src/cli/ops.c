@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "subjects/op_facts.h"
 
 typedef struct {

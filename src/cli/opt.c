@@ -1,6 +1,6 @@
 #include "base/common.h"
 #include "base/output_file.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "report/json.h"
 #include "tensor/context.h"
 #include "trace/pipeline.h"

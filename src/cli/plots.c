@@ -6,6 +6,7 @@
 #include "base/common.h"
 #include "bench/isolate.h"
 #include "bench/machine.h"
+#include "cli/operands.h"
 #include "cli/program.h"
 #include "cli/running.h"
 #include "report/grade.h"

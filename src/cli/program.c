@@ -1,15 +1,7 @@
 #include "cli/program.h"
 
 #include "base/scanner.h"
-#include "cli/library.h"
 #include "tensor/context.h"
-
-int vc_count_programs(char *const *operands, int count) {
-  int programs = 0;
-  for (int i = 0; i < count; i++)
-    programs += vc_names_program(operands[i]);
-  return programs;
-}
 
 vc_spelling vc_spell_parameter(const vc_program *program, int index) {
   vc_spelling spelling;

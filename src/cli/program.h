@@ -11,9 +11,6 @@
         .text = (target)                                                                           \
   }
 
-/* How many of the operands name a program. */
-int vc_count_programs(char *const *operands, int count);
-
 /* A batch axis for each parameter, or each result, from text such as "0,None,-1". One item stands
  * for all, and NULL for "0". The axes are counted from 0, and last to the end of the scope. */
 const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text);

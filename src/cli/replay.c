@@ -6,7 +6,7 @@
 
 #include "base/common.h"
 #include "base/print.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "dispatch/names.h"
 #include "report/findings.h"
 #include "subjects/derived.h"

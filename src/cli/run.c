@@ -7,7 +7,7 @@
 
 #include "base/common.h"
 #include "cli/inputs.h"
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "cli/program.h"
 #include "report/saved.h"
 #include "tensor/context.h"

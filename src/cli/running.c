@@ -60,12 +60,6 @@ const vc_profile *vc_parse_profile(const char *name) {
   return profile;
 }
 
-bool vc_succeeded(bool success, const vc_error *error) {
-  if (!success)
-    vc_cannot_run("%s", error->message);
-  return success;
-}
-
 bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {
   return vc_run_in_workers((vc_job){.work = work}, settings, findings);
 }

@@ -43,7 +43,4 @@ bool vc_was_interrupted(void);
 /* If a signal interrupted the work, ends the process by it, as the shell expects. */
 void vc_honour_interruption(void);
 
-/* Gives `success`, having printed the error if that is false. */
-bool vc_succeeded(bool success, const vc_error *error);
-
 #endif

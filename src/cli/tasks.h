@@ -2,7 +2,7 @@
 #ifndef VC_CLI_TASKS_H
 #define VC_CLI_TASKS_H
 
-#include "cli/library.h"
+#include "cli/operands.h"
 #include "subjects/derived.h"
 #include "verify/job.h"
 

@@ -1,0 +1,31 @@
+/* The ops and programs that a command's operands name. */
+#ifndef VC_CLI_OPERANDS_H
+#define VC_CLI_OPERANDS_H
+
+#include "cli/library.h"
+#include "subjects/op_subject.h"
+
+/* True for FILE.vc, FILE.vc:FUNCTION and "-". */
+bool vc_names_program(const char *operand);
+/* True for FILE.vc:FUNCTION alone. */
+bool vc_names_function(const char *operand);
+/* How many of the operands name a program. */
+int vc_count_programs(char *const *operands, int count);
+/* The one function that an operand, or any other path, names. An error goes to the context. */
+vc_program *vc_load_operand(vc_ctx *c, const char *operand);
+
+typedef struct {
+  vc_op_host host;
+  vc_op_subject *subjects; /* the programs, then the ops as registered, then the foreign ops */
+  int count;
+  int program_count;
+} vc_selection;
+
+/* The ops that match any of the patterns, or all ops if there are none, and the functions of those
+ * that name programs. A pattern that matches nothing is an error. The selection is to be closed
+ * either way; the cause of a failure is printed. */
+bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
+                   char *const *patterns, int pattern_count);
+void vc_close_selection(vc_selection *selection);
+
+#endif
