@@ -1,13 +1,8 @@
-#include "report/coverage.h"
-
-#include <stdlib.h>
+/* The options of `coverage`, and the choice of its mode. */
+#include "cli/coverage.h"
 
 #include "base/common.h"
-#include "bench/program.h"
-#include "cli/coverage.h"
 #include "cli/program.h"
-#include "subjects/derived.h"
-#include "subjects/program_coverage.h"
 
 enum {
   DEFAULT_BATCH = 64,
@@ -18,105 +13,32 @@ static const double DEFAULT_SECONDS = 0.02;
 
 typedef vc_coverage_settings settings;
 
-static vc_exit report(const settings *s, const vc_coverage *ops, int count) {
-  vc_exit status = VC_EXIT_OK;
-  for (int i = 0; s->missing && i < count; i++)
-    if (vc_has_gap(&ops[i]))
-      status = VC_EXIT_FOUND;
-  if (s->json)
-    return vc_answer_in_json(vc_coverage_json(ops, count, s->missing), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_coverage(&terminal, ops, count, s->missing);
-  return status;
-}
-
-static vc_exit conclude(const settings *s, const vc_selection *ops, const vc_findings *findings) {
-  if (findings->interrupted)
-    return vc_cannot_run("interrupted");
-  vc_coverage *covered = calloc((size_t)ops->count, sizeof *covered);
-  if (!covered)
-    return vc_cannot_run("out of memory");
-  for (int i = 0; i < ops->count; i++)
-    covered[i] = vc_coverage_of(&findings->summaries[(int64_t)i * VC_COVER_COUNT],
-                                ops->subjects[i].entry->op.jvp != NULL);
-  vc_exit status = (s->rank ? vc_rank_ops : report)(s, covered, ops->count);
-  free(covered);
-  return status;
-}
-
-static vc_exit run_tasks(const settings *s, const vc_selection *ops, vc_work work) {
-  vc_findings findings;
-  bool ran = vc_run_work(work, &s->run, &findings);
-  vc_exit status = ran ? conclude(s, ops, &findings) : VC_EXIT_CANNOT_RUN;
-  vc_findings_free(&findings);
-  return status;
-}
-
-static vc_exit cover(const settings *s, const vc_selection *ops) {
-  int count = ops->count * VC_COVER_COUNT;
-  vc_task *tasks = calloc((size_t)count, sizeof *tasks);
-  vc_derived_subject *subjects = calloc((size_t)count, sizeof *subjects);
-  for (int i = 0; tasks && subjects && i < count; i++) {
-    tasks[i] = vc_coverage_task(i % VC_COVER_COUNT);
-    vc_derive_subject(&tasks[i], &ops->subjects[i / VC_COVER_COUNT], &subjects[i]);
-  }
-  vc_exit status = tasks && subjects ? run_tasks(s, ops, (vc_work){tasks, count})
-                                     : vc_cannot_run("out of memory");
-  free(subjects);
-  free(tasks);
-  return status;
-}
-
-static vc_exit report_on_program(const settings *s, const vc_program_coverage *coverage) {
-  bool has_gaps = vc_count_with_status(coverage, VC_STATUS_FALLBACK) > 0;
-  vc_exit status = s->missing && has_gaps ? VC_EXIT_FOUND : VC_EXIT_OK;
-  if (s->json)
-    return vc_answer_in_json(vc_program_coverage_json(coverage, s->missing), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_program_coverage(&terminal, coverage, s->missing);
-  return status;
-}
-
-static vc_exit cover_program(vc_ctx *c, const settings *s, const vc_program *program) {
-  const int *in_dims = vc_parse_in_dims(c, program, s->in_dims);
-  vc_problem problem;
-  vc_program_problem(c, program, in_dims, &problem);
-  vc_tensor *in[VC_MAX_INPUTS];
-  vc_make_problem_inputs(c, &problem, s->batch_size, in);
-  if (vc_failed(c))
-    return vc_cannot_run_for(c);
-  int saved_output = vc_divert_output();
-  vc_program_coverage coverage = vc_cover_program(c, program, in_dims, in);
-  vc_restore_output(saved_output);
-  vc_error error = vc_take_error(c);
-  const char *hint = error.kind == VC_ERROR_DATA
-                         ? "; the inputs are random, so a parameter may need a domain"
-                         : "";
-  vc_exit status =
-      error.kind ? vc_cannot_run("%s%s", error.message, hint) : report_on_program(s, &coverage);
-  vc_arena_free(&coverage.memory);
-  return status;
-}
-
-static vc_exit open_and_cover_program(const settings *s, const char *operand) {
-  vc_ctx *c = vc_open_library(&s->library);
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
-  vc_program *program = vc_load_operand(c, operand);
-  vc_exit status = !program  ? vc_cannot_run_for(c)
-                   : s->rank ? vc_rank_in_program(c, s, program)
-                             : cover_program(c, s, program);
+static vc_exit cover_program(const settings *s, const char *operand) {
+  vc_program *program = vc_load_operand(s->c, operand);
+  if (!program)
+    return vc_cannot_run_for(s->c);
+  vc_exit status = (s->rank ? vc_rank_in_program : vc_cover_in_program)(s, program);
   vc_program_free(program);
-  vc_close_context(c);
   return status;
 }
 
-static vc_exit open_and_cover_ops(const settings *s, char *const *patterns, int count) {
+static vc_exit cover_ops(const settings *s, char *const *patterns, int count) {
   vc_selection ops;
   vc_exit status = VC_EXIT_CANNOT_RUN;
   if (vc_select_ops(&ops, &s->library, patterns, count))
-    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : cover(s, &ops);
+    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : vc_cover_ops(s, &ops);
   vc_close_selection(&ops);
+  return status;
+}
+
+static vc_exit open_and_cover(settings *s, char *const *operands, int count, bool has_program) {
+  if (!has_program && !s->rank && !s->suggest)
+    return cover_ops(s, operands, count);
+  s->c = vc_open_library(&s->library);
+  if (!s->c)
+    return VC_EXIT_CANNOT_RUN;
+  vc_exit status = has_program ? cover_program(s, operands[0]) : cover_ops(s, operands, count);
+  vc_close_context(s->c);
   return status;
 }
 
@@ -171,12 +93,10 @@ static vc_exit run(vc_invocation *invocation) {
   const char *conflict = conflict_in(&s, has_program);
   if (conflict)
     return vc_cannot_run("%s", conflict);
+  if (has_program && invocation->argument_count != 1)
+    return vc_cannot_run("coverage takes either ops or one .vc file");
   fill_in_defaults(&s);
-  if (!has_program)
-    return open_and_cover_ops(&s, invocation->arguments, invocation->argument_count);
-  return invocation->argument_count == 1
-             ? open_and_cover_program(&s, invocation->arguments[0])
-             : vc_cannot_run("coverage takes either ops or one .vc file");
+  return open_and_cover(&s, invocation->arguments, invocation->argument_count, has_program);
 }
 
 const vc_command vc_coverage_command = {

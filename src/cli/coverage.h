@@ -7,10 +7,11 @@
 #include "cli/running.h"
 #include "verify/coverage.h"
 
-/* A selection's context guards its buffers and watches its rules, so ops are timed in another that
- * is opened from `library`. */
 typedef struct {
   vc_library_settings library;
+  /* Opened from that to run a program or to time ops, since a selection's own context guards its
+   * buffers and watches its rules. */
+  vc_ctx *c;
   const char *in_dims;
   int64_t batch_size;
   const vc_profile *profile;
@@ -22,8 +23,10 @@ typedef struct {
   bool json;
 } vc_coverage_settings;
 
+vc_exit vc_cover_ops(const vc_coverage_settings *s, const vc_selection *ops);
+vc_exit vc_cover_in_program(const vc_coverage_settings *s, vc_program *program);
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count);
-vc_exit vc_rank_in_program(vc_ctx *c, const vc_coverage_settings *s, vc_program *program);
+vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program);
 
 /* An op that has a decomposition in place of a rule is left alone unless the ops were `named`. */
 vc_exit vc_suggest_rules(const vc_coverage_settings *s, const vc_selection *ops, bool named);

@@ -27,8 +27,8 @@ static vc_fallback_cost cost_of_op(const vc_bench_row *row, int op_count) {
   return total.calls ? total : (vc_fallback_cost){1, row->microseconds[VC_BY_FALLBACK]};
 }
 
-static void time_op(vc_ctx *c, const vc_coverage_settings *s, const vc_coverage *op,
-                    vc_ranked_op *ranked) {
+static void time_op(const vc_coverage_settings *s, const vc_coverage *op, vc_ranked_op *ranked) {
+  vc_ctx *c = s->c;
   vc_target target = {op->name, .op = vc_find_entry(c, op->name)};
   if (!target.op)
     return;
@@ -43,29 +43,21 @@ static void time_op(vc_ctx *c, const vc_coverage_settings *s, const vc_coverage 
   vc_scope_end(c);
 }
 
-static vc_exit rank_ops(vc_ctx *c, const vc_coverage_settings *s, const vc_coverage *ops,
-                        int count) {
+vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count) {
+  vc_ctx *c = s->c;
   vc_ranking ranking = {vc_scratch(c, count, sizeof *ranking.ops), .batch_size = s->batch_size};
   if (!ranking.ops)
     return vc_cannot_run_for(c);
   for (int i = 0; i < count && !vc_failed(c) && !vc_was_interrupted(); i++)
     if (ops[i].status == VC_STATUS_FALLBACK)
-      time_op(c, s, &ops[i], &ranking.ops[ranking.count++]);
+      time_op(s, &ops[i], &ranking.ops[ranking.count++]);
   if (vc_was_interrupted())
     return vc_cannot_run("interrupted");
   return vc_failed(c) ? vc_cannot_run_for(c) : report(s, &ranking);
 }
 
-vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count) {
-  vc_ctx *c = vc_open_library(&s->library);
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
-  vc_exit status = rank_ops(c, s, ops, count);
-  vc_close_context(c);
-  return status;
-}
-
-vc_exit vc_rank_in_program(vc_ctx *c, const vc_coverage_settings *s, vc_program *program) {
+vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
+  vc_ctx *c = s->c;
   vc_target target = {program->name, .program = program,
                       .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
   vc_ranking ranking = {vc_scratch(c, c->registry->count, sizeof *ranking.ops),

@@ -76,15 +76,15 @@ static bool try_rule(search *all, const vc_stock_rule *stock) {
 }
 
 /* Gives 0, with the reason noted, if it cannot be timed. */
-static double time_with(vc_ctx *c, const vc_coverage_settings *s, vc_suggestion *suggestion,
+static double time_with(const vc_coverage_settings *s, vc_suggestion *suggestion,
                         vc_rule_fn *rule) {
-  vc_target target = {suggestion->op, .op = vc_find_entry(c, suggestion->op),
+  vc_target target = {suggestion->op, .op = vc_find_entry(s->c, suggestion->op),
                       .batches_only_first = suggestion->partial};
   if (!target.op)
     return 0;
   vc_bench_row row = {.name = suggestion->op, .batch = s->batch_size};
   target.op->op.rule = rule;
-  vc_measure_in_child(c, &target, s->budget, &row);
+  vc_measure_in_child(s->c, &target, s->budget, &row);
   target.op->op.rule = NULL;
   if (row.status == VC_BENCH_TIMED)
     return row.microseconds[VC_BY_RULE];
@@ -92,11 +92,11 @@ static double time_with(vc_ctx *c, const vc_coverage_settings *s, vc_suggestion 
   return 0;
 }
 
-static void time_fit(vc_ctx *c, const vc_coverage_settings *s, const candidate *fitted) {
+static void time_fit(const vc_coverage_settings *s, const candidate *fitted) {
   vc_suggestion *suggestion = fitted->suggestion;
-  double baseline = time_with(c, s, suggestion, NULL);
+  double baseline = time_with(s, suggestion, NULL);
   if (baseline > 0)
-    suggestion->rule_microseconds = time_with(c, s, suggestion, fitted->trial.stock->rule);
+    suggestion->rule_microseconds = time_with(s, suggestion, fitted->trial.stock->rule);
   if (suggestion->rule_microseconds > 0)
     suggestion->baseline_microseconds = baseline;
 }
@@ -109,8 +109,8 @@ static vc_exit report(const vc_coverage_settings *s, const vc_suggestions *sugge
   return VC_EXIT_OK;
 }
 
-static vc_exit suggest(vc_ctx *c, const vc_coverage_settings *s, const vc_selection *ops,
-                       bool named) {
+vc_exit vc_suggest_rules(const vc_coverage_settings *s, const vc_selection *ops, bool named) {
+  vc_ctx *c = s->c;
   search all = {
       s,
       {vc_scratch(c, ops->count, sizeof(vc_suggestion)), 0, s->profile->name, s->batch_size},
@@ -126,17 +126,8 @@ static vc_exit suggest(vc_ctx *c, const vc_coverage_settings *s, const vc_select
       return VC_EXIT_CANNOT_RUN;
   for (int i = 0; i < all.suggestions.count && !vc_was_interrupted(); i++)
     if (all.suggestions.items[i].rule)
-      time_fit(c, s, &all.candidates[i]);
+      time_fit(s, &all.candidates[i]);
   if (vc_was_interrupted())
     return vc_cannot_run("interrupted");
   return vc_failed(c) ? vc_cannot_run_for(c) : report(s, &all.suggestions);
-}
-
-vc_exit vc_suggest_rules(const vc_coverage_settings *s, const vc_selection *ops, bool named) {
-  vc_ctx *c = vc_open_library(&s->library);
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
-  vc_exit status = suggest(c, s, ops, named);
-  vc_close_context(c);
-  return status;
 }
