@@ -22,6 +22,9 @@ static inline void *vc_array_offset(const vc_array *array, int64_t offset) {
 /* The element at a row-major position. */
 void *vc_array_at(const vc_array *array, int64_t position);
 
+/* The greatest magnitude of a finite element, or 0. */
+double vc_largest_finite(const vc_array *array);
+
 bool vc_ints_equal(vc_ints a, vc_ints b);
 
 /* Why no array can have this shape, or NULL if one can. */

@@ -30,17 +30,6 @@ typedef struct {
   vc_bench_row *row;
 } check;
 
-/* The largest finite value, but no less than that of a typical input. */
-static double scale_of(const vc_array *array) {
-  double scale = 1;
-  for (int64_t i = 0, count = vc_array_count(array); i < count; i++) {
-    double size = fabs(vc_read(array, i));
-    if (isfinite(size) && size > scale)
-      scale = size;
-  }
-  return scale;
-}
-
 static bool are_close(double a, double b, double allowed) {
   return a == b || fabs(a - b) <= allowed || (isnan(a) && isnan(b));
 }
@@ -48,7 +37,9 @@ static bool are_close(double a, double b, double allowed) {
 /* The row-major position, or -1. */
 static int64_t first_difference(const vc_array *expected, const vc_array *actual) {
   bool discrete = vc_dtype_is_discrete(expected->dtype);
-  double allowed = EPSILONS * vc_dtype_table[expected->dtype].epsilon * scale_of(expected);
+  /* The scale is no less than that of a typical input. */
+  double scale = fmax(vc_largest_finite(expected), 1);
+  double allowed = EPSILONS * vc_dtype_table[expected->dtype].epsilon * scale;
   for (int64_t i = 0, count = vc_array_count(expected); i < count; i++)
     if (discrete ? vc_read_int(expected, i) != vc_read_int(actual, i)
                  : !are_close(vc_read(expected, i), vc_read(actual, i), allowed))

@@ -4,18 +4,11 @@
 
 #include "base/common.h"
 #include "schema/compare.h"
+#include "schema/parsing.h"
 #include "schema/print.h"
 #include "support/arena.h"
 
 #define DATA VC_SOURCE_DIR "/../shared/data/schemas/"
-
-static vc_schema parse(void **state, const char *text) {
-  vc_schema schema;
-  vc_error error;
-  if (!vc_schema_parse(text, *state, &schema, &error))
-    fail_msg("%s\n%s", text, error.message);
-  return schema;
-}
 
 static const vc_reason *reasons_of(void **state, const char *older, const char *newer) {
   vc_schema before = parse(state, older);

@@ -3,18 +3,11 @@
 
 #include "base/common.h"
 #include "base/text.h"
+#include "schema/parsing.h"
 #include "schema/schema.h"
 #include "support/arena.h"
 
 #define assert_text(part, text) assert_true(vc_substring_is(part, text))
-
-static vc_schema parse(void **state, const char *text) {
-  vc_schema schema;
-  vc_error error;
-  if (!vc_schema_parse(text, *state, &schema, &error))
-    fail_msg("%s\n%s", text, error.message);
-  return schema;
-}
 
 static vc_error rejection(void **state, const char *text) {
   vc_schema schema;

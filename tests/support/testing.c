@@ -73,16 +73,6 @@ static void fail_at(const char *file, int line, const char *format, ...) {
   _fail(file, line);
 }
 
-static double largest_finite(const vc_array *array) {
-  double largest = 0;
-  for (int64_t i = 0, count = vc_array_count(array); i < count; i++) {
-    double magnitude = fabs(vc_read(array, i));
-    if (isfinite(magnitude) && magnitude > largest)
-      largest = magnitude;
-  }
-  return largest;
-}
-
 static bool element_is_close(const vc_array *got, const vc_array *want, int64_t i, double allowed) {
   if (vc_dtype_is_discrete(want->dtype))
     return vc_read_int(got, i) == vc_read_int(want, i);
@@ -101,7 +91,7 @@ void check_close(vc_ctx *c, vc_tensor *actual, vc_tensor *expected, double epsil
   if (got->dtype != want->dtype || !vc_ints_equal(vc_shape(actual), vc_shape(expected)))
     fail_at(file, line, "got %s, expected %s", vc_spell_type(got).text, vc_spell_type(want).text);
   double relative = epsilons * vc_dtype_table[want->dtype].epsilon;
-  double scale = largest_finite(want);
+  double scale = vc_largest_finite(want);
   for (int64_t i = 0, count = vc_array_count(want); i < count; i++)
     if (!element_is_close(got, want, i,
                           relative * (each_by_itself ? fabs(vc_read(want, i)) : scale)))
