@@ -39,6 +39,7 @@ static bool read_settings(session *s, PyObject *settings, vc_task *task, unsigne
                     .seed = seed,
                     .no_fallback = flags[0],
                     .survey = flags[1],
+                    .must_compare = !flags[1],
                     .most_crashes = MOST_CRASHES};
   return true;
 }

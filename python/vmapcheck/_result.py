@@ -102,17 +102,20 @@ class Result:
         return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
 
 
-def _without_case(name: str, kind: str, headline: str, reason: str) -> Failure:
-    return Failure(function=name, kind=kind, headline=headline, count=1, details=reason, script="")
-
-
 def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     """From one of the engine's failures."""
     name = record["op"]
     problems = findings.notes.get((name, "problem"))
     if record["kind"] == "unverified" and problems:
         kind, reason = next(iter(problems.items()))
-        return _without_case(name, kind, "cannot be verified", reason)
+        return Failure(
+            function=name,
+            kind=kind,
+            headline="cannot be verified",
+            count=1,
+            details=reason,
+            script="",
+        )
     details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
     details += filter(None, (record["finding"], record["pattern"]))
     return Failure(
@@ -127,14 +130,7 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
 
 
 def _failures(findings: Findings) -> tuple[Failure, ...]:
-    """The engine lets a function pass whose every case it had to skip. A check does not."""
-    summary = findings.summary
-    reason = "no case compared any values, since its shapes depend on the values"
-    failures = tuple(failure_of(record, findings) for record in summary["failures"]) + tuple(
-        _without_case(counts["op"], "cannot be batched", "cannot be batched", reason)
-        for counts in summary["results"]
-        if not counts["compared"] and not counts["failed"]
-    )
+    failures = [failure_of(record, findings) for record in findings.summary["failures"]]
     again = {failure.function + SUFFIX for failure in failures}
     return tuple(failure for failure in failures if failure.function not in again)
 

@@ -19,8 +19,7 @@ const char *vc_why_not_applied(const vc_summary *summary) {
     return summary->why_untried;
   if (!task->suite->needs_loop)
     return NULL;
-  return counts->units_too_large ? "its samples are too large for this profile"
-                                 : "no case compared any values";
+  return counts->units_too_large ? VC_TOO_LARGE : "no case compared any values";
 }
 
 bool vc_checked_nothing(const vc_findings *findings) {

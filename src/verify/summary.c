@@ -29,23 +29,42 @@ static bool add_failure(vc_summary *summary, const vc_failure *failure,
   return xfail && vc_add_cause(&xfail->failures, &xfail->failure_count, failure);
 }
 
-static bool require_comparisons(vc_summary *summary) {
+static bool lacks_comparisons(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey ||
-      task->selection.drops_valid_cases || task->inapplicable ||
-      (counts->units == 0 && summary->why_untried[0]) ||
-      counts->compared > counts->compared_on_guesses || counts->failed || counts->xfailed ||
-      counts->skipped || counts->units_too_large || summary->skip)
+      task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
+      counts->compared > counts->compared_on_guesses || counts->failed || counts->xfailed)
+    return false;
+  bool has_reason =
+      counts->skipped || counts->units_too_large || (counts->units == 0 && summary->why_untried[0]);
+  return task->must_compare || !has_reason;
+}
+
+static const char *why_nothing_compared(const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  if (counts->skipped)
+    return "no case compared any values, since its shapes depend on the values";
+  if (counts->units_too_large)
+    return VC_TOO_LARGE;
+  if (counts->units == 0)
+    return "it has no samples";
+  if (counts->units_rejected)
+    return "the plain call rejects the samples that are given as valid; an input may need a "
+           "domain, "
+           "such as index(n)";
+  const char *needed = summary->task->suite->needed_sample;
+  return needed ? needed : "it needs a valid sample whose result is not empty";
+}
+
+static bool require_comparisons(vc_summary *summary) {
+  if (!lacks_comparisons(summary))
     return true;
-  vc_failure failure = {.verdict = VC_FAIL_UNVERIFIED, .count = 1, .remark_count = 0};
+  const vc_task *task = summary->task;
+  vc_failure failure = {
+      .verdict = summary->counts.skipped ? VC_FAIL_UNBATCHABLE : VC_FAIL_UNVERIFIED, .count = 1};
   snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
-  snprintf(failure.finding, sizeof failure.finding, "%s",
-           counts->units == 0       ? "it has no samples"
-           : counts->units_rejected ? "the plain call rejects the samples that are given as valid; "
-                                      "an input may need a domain, such as index(n)"
-           : task->suite->needed_sample ? task->suite->needed_sample
-                                        : "it needs a valid sample whose result is not empty");
+  snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
   summary->counts.failed++;
   summary->dtypes.failed = VC_EVERY_DTYPE;
   return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));

@@ -80,6 +80,7 @@ enum { VC_DEFAULT_SEED = 1 };
 #define VC_NO_FLOAT_OUTPUT "it gives no floats"
 #define VC_NO_DERIVATIVE "it has no derivative"
 #define VC_DATA_DEPENDENT "its shape depends on the values"
+#define VC_TOO_LARGE "its samples are too large for this profile"
 
 struct vc_checker;
 
@@ -101,8 +102,10 @@ typedef struct {
   bool no_fallback;
   /* For a survey of many subjects: one that cannot be batched or verified does not fail. */
   bool survey;
-  int most_crashes; /* before a unit is given up, where workers are slow to start; 0 for the usual
-                     */
+  /* For a check of one function: it fails even if it has good reason to compare nothing. */
+  bool must_compare;
+  /* Before a unit is given up, where workers are slow to start; 0 for the usual. */
+  int most_crashes;
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
   vc_narrowing selection;
   /* Optional: takes a unit in hand, in place of vc_follow_plan. */
