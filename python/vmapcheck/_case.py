@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._frameworks.base import Flat, Framework, Tensor
+from ._frameworks.base import Flat, Framework, InDims, Tensor
 from ._host import Host
 
 # From the engine: the batch size, in-dims, out-dims (None if they do not matter) and chunk size.
-Level = tuple[int, tuple[int | None, ...], tuple[int, ...] | None, int | None]
+Level = tuple[int, InDims, tuple[int, ...] | None, int | None]
 
 
 def _under(framework: Framework, function: Flat, level: Level) -> Flat:

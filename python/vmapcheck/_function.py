@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from . import _frameworks, _tree
-from ._frameworks.base import Framework, Tensor
+from ._frameworks.base import Framework, InDims, Tensor
 from ._host import is_inexact
 
 
@@ -123,9 +123,9 @@ class Function:
             for place, host in enumerate(hosts)
         ]
 
-    def leading_dims(self, batched: Container[int]) -> list[int | None]:
+    def leading_dims(self, batched: Container[int]) -> InDims:
         """The in-dims of such a batch."""
-        return [0 if place in batched else None for place in range(len(self.leaves))]
+        return tuple(0 if place in batched else None for place in range(len(self.leaves)))
 
     def without_rules(self, batched: Container[int]) -> list[str]:
         """The ops that lack a rule when these leaves are batched. Other errors are raised."""

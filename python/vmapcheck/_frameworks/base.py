@@ -14,6 +14,8 @@ from .._host import Host, Staged
 Tensor = Any
 # A function of tensors alone, which gives a tuple of them.
 Flat = Callable[..., tuple[Tensor, ...]]
+InDims = tuple[int | None, ...]
+OutDims = tuple[int, ...] | int
 
 
 class Refusal(IntEnum):
@@ -82,11 +84,7 @@ class Framework(ABC):
 
     @abstractmethod
     def vmap(
-        self,
-        function: Flat,
-        in_dims: Sequence[int | None],
-        out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,
+        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat: ...
 
     def wait(self, tensors: Sequence[Tensor]) -> None:  # noqa: B027
@@ -110,16 +108,25 @@ class Framework(ABC):
         return next(filter(None, match.groups())) if match else None
 
     def ops_without_rules(
-        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: InDims
     ) -> list[str]:
-        """As many as one call shows; by default the first. Any other error of vmap's is raised."""
+        """As many as one call shows, with lanes on axis 0. Any other error of vmap's is raised."""
         try:
             self.wait(self.vmap(function, in_dims, 0)(*inputs))
         except Exception as error:
             op = self.op_without_rule(error)
             if op is None:
                 raise
-            return [op]
+        else:
+            return []
+        is_batched = [dim is not None for dim in in_dims]
+        lane = [tensor[0] if batched else tensor for tensor, batched in zip(inputs, is_batched)]
+        return [op, *self.further_ops_without_rules(function, lane, is_batched)]
+
+    def further_ops_without_rules(
+        self, function: Flat, lane: Sequence[Tensor], is_batched: Sequence[bool]
+    ) -> list[str]:
+        """vmap stops at the first. These are the others that a call on one lane shows."""
         return []
 
     @property

@@ -14,7 +14,7 @@ from jax.extend.core.primitives import convert_element_type_p
 from jax.interpreters import batching
 
 from .._host import Host, short_name
-from .base import Flat, Framework, Refusal, Tensor
+from .base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 
 _NO_RULE = re.compile(
     r"Batching rule for '(.+?)' not implemented|vmap is only supported for the (\S+) primitive"
@@ -106,18 +106,13 @@ class Adapter(Framework):
         return jax.device_put(value, may_alias=False) if self.is_tensor(value) else value
 
     def vmap(
-        self,
-        function: Flat,
-        in_dims: Sequence[int | None],
-        out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,
+        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
         # The out-dims count the axis of a key's bits, so it has to be there under vmap.
         def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:
             return tuple(map(_bare, function(*tensors)))
 
-        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
-        return jax.vmap(giving_bits, tuple(in_dims), out)
+        return jax.vmap(giving_bits, in_dims, out_dims)
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:
@@ -131,18 +126,14 @@ class Adapter(Framework):
             return Refusal.NO_RULE
         return Refusal.ARGUMENT
 
-    def ops_without_rules(
-        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    def further_ops_without_rules(
+        self, function: Flat, lane: Sequence[Tensor], is_batched: Sequence[bool]
     ) -> list[str]:
-        first = super().ops_without_rules(function, inputs, in_dims)
-        if not first:
-            return []
-        lane = [tensor if dim is None else tensor[0] for tensor, dim in zip(inputs, in_dims)]
         try:
             jaxpr = jax.make_jaxpr(function)(*lane).jaxpr
         except (NotImplementedError, *_NEEDS_VALUES):  # it can be run, but not traced
-            return first
-        return [*first, *_primitives_without_rules(jaxpr, (dim is not None for dim in in_dims))]
+            return []
+        return list(_primitives_without_rules(jaxpr, is_batched))
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

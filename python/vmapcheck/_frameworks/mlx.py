@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from itertools import compress
 from typing import Any, ClassVar
 
 import mlx.core as mx
 import numpy as np
 
 from .._host import LONG_NAMES, Host, Staged, short_name
-from .base import Flat, Framework, Refusal, Tensor
+from .base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from .mlx_graph import PROBE_SHAPE, PROBES, primitives_between
 
 _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
@@ -76,14 +77,9 @@ class Adapter(Framework):
         return copy(value) if self.is_tensor(value) else value
 
     def vmap(
-        self,
-        function: Flat,
-        in_dims: Sequence[int | None],
-        out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,
+        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
-        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
-        return mx.vmap(function, tuple(in_dims), out)
+        return mx.vmap(function, in_dims, out_dims)
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)
@@ -94,17 +90,13 @@ class Adapter(Framework):
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
 
-    def ops_without_rules(
-        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+    def further_ops_without_rules(
+        self, function: Flat, lane: Sequence[Tensor], is_batched: Sequence[bool]
     ) -> list[str]:
-        first = super().ops_without_rules(function, inputs, in_dims)
-        if not first:
-            return []
-        lane = [tensor if dim is None else tensor[0] for tensor, dim in zip(inputs, in_dims)]
         mx.eval(*lane)
-        batched = [tensor for tensor, dim in zip(lane, in_dims) if dim is not None]
+        batched = list(compress(lane, is_batched))
         suspects = PROBES.keys() & primitives_between(batched, function(*lane))
-        return first + [name for name in suspects if self._lacks_rule(name)]
+        return [name for name in suspects if self._lacks_rule(name)]
 
     def _lacks_rule(self, primitive: str) -> bool:
         try:

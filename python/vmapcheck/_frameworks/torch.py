@@ -16,7 +16,7 @@ from torch.nn.parameter import is_lazy
 
 from .._host import LONG_NAMES, Host, Staged, short_name
 from . import torch_pickling
-from .base import Flat, Framework, Refusal, Tensor
+from .base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 
 _functorch: Any = torch._C._functorch  # its stub lacks some functions
 
@@ -129,14 +129,9 @@ class Adapter(Framework):
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
 
     def vmap(
-        self,
-        function: Flat,
-        in_dims: Sequence[int | None],
-        out_dims: Sequence[int] | int,
-        chunk_size: int | None = None,
+        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
-        out = out_dims if isinstance(out_dims, int) else tuple(out_dims)
-        return torch.vmap(function, tuple(in_dims), out, chunk_size=chunk_size)
+        return torch.vmap(function, in_dims, out_dims, chunk_size=chunk_size)
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)
@@ -148,7 +143,7 @@ class Adapter(Framework):
         return bool(_SURPLUS_AXIS.search(str(error)))
 
     def ops_without_rules(
-        self, function: Flat, inputs: Sequence[Tensor], in_dims: Sequence[int | None]
+        self, function: Flat, inputs: Sequence[Tensor], in_dims: InDims
     ) -> list[str]:
         """The fallback names each op in a warning, and lets the call go on."""
         with self.fallback(enabled=True), _fallback_warnings() as caught:
