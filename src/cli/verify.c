@@ -3,6 +3,7 @@
 #include "cli/conclusion.h"
 #include "cli/mutate.h"
 #include "cli/sharding.h"
+#include "report/json.h"
 
 typedef struct {
   vc_task_settings tasks;
@@ -66,9 +67,18 @@ static vc_exit verify(settings *s, vc_task_list *tasks) {
   return status;
 }
 
-static void list_suites(void) {
+static vc_exit list_suites_in_json(void) {
+  json_t *suites = json_array();
+  for (int i = 0; i < VC_SUITE_COUNT; i++)
+    suites = vc_json_append(
+        suites, json_pack("{ss ss}", "name", vc_suites[i].name, "summary", vc_suites[i].summary));
+  return vc_answer_in_json(json_pack("{so}", "suites", suites), VC_EXIT_OK);
+}
+
+static vc_exit list_suites(void) {
   for (int i = 0; i < VC_SUITE_COUNT; i++)
     printf("%-26s %s\n", vc_suites[i].name, vc_suites[i].summary);
+  return VC_EXIT_OK;
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -91,10 +101,8 @@ static vc_exit run(vc_invocation *invocation) {
       !vc_keeps_files_apart(&s.conclusion, (vc_other_files){s.sharding.results_path,
                                                             s.choice.config_path, invocation}))
     return invocation->status;
-  if (s.list_suites) {
-    list_suites();
-    return VC_EXIT_OK;
-  }
+  if (s.list_suites)
+    return s.conclusion.json ? list_suites_in_json() : list_suites();
   s.tasks.library.with_foreign = !s.mutate;
   vc_task_list tasks;
   vc_exit status = VC_EXIT_CANNOT_RUN;

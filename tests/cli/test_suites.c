@@ -127,6 +127,13 @@ static void ops_that_are_skipped_or_unbatchable_are_no_empty_selection(void **st
   assert_status(run_vmapcheck("verify", "nonzero", "--profile=quick"), 0);
 }
 
+static void the_list_of_suites_heeds_json(void **state) {
+  command *run = run_vmapcheck("verify", "--list-suites", "--json");
+  assert_int_equal(json_array_size(json_at(run, "suites")), VC_SUITE_COUNT);
+  assert_string_equal(json_text_at(run, "suites.0.name"), "vmap_exhaustive");
+  assert_string_equal(json_text_at(run, "suites.0.summary"), "vmap equals the loop");
+}
+
 static void put_program(const char *path, const char *text) { put_file(path, text, strlen(text)); }
 
 static void a_program_is_verified_function_by_function(void **state) {
@@ -190,6 +197,7 @@ int main(void) {
       cmocka_unit_test(suites_that_apply_to_no_op_cannot_run),
       folder_test(only_merge_refuses_shards_that_checked_nothing),
       folder_test(ops_that_are_skipped_or_unbatchable_are_no_empty_selection),
+      cmocka_unit_test(the_list_of_suites_heeds_json),
       folder_test(a_program_is_verified_function_by_function),
       folder_test(a_program_may_write_to_a_parameter),
       folder_test(a_program_rounds_as_its_coarsest_variable_does),
