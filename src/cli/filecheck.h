@@ -3,7 +3,6 @@
 #define VC_CLI_FILECHECK_H
 
 #include <limits.h>
-#include <signal.h>
 
 #include "cli/command.h"
 

@@ -7,7 +7,6 @@
 #include "base/scanner.h"
 #include "cli/program.h"
 #include "dispatch/call.h"
-#include "report/terminal.h"
 #include "tensor/context.h"
 
 /* With N for the batch. */

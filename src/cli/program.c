@@ -1,7 +1,6 @@
 #include "cli/program.h"
 
 #include "base/scanner.h"
-#include "tensor/context.h"
 
 vc_spelling vc_spell_parameter(const vc_program *program, int index) {
   vc_spelling spelling;

@@ -4,7 +4,6 @@
 
 #include "base/output_file.h"
 #include "cli/plots.h"
-#include "cli/running.h"
 #include "report/html/page.h"
 #include "report/junit.h"
 

@@ -5,7 +5,6 @@
 
 #include <vmapcheck/ops.h>
 
-#include "base/array.h"
 #include "tensor/context.h"
 
 /* The function is taken at these multiples of the step, on either side of the point. Their ratio is

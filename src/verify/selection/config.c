@@ -6,7 +6,6 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/nearest.h"
-#include "base/text_file.h"
 #include "verify/selection/json.h"
 
 typedef struct {
