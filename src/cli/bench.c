@@ -205,13 +205,12 @@ static vc_exit run(vc_invocation *invocation) {
       VC_LIBRARY_OPTIONS(&s.library),
       {"batch", "N,N,...", "batch sizes (default: a workload's own, or else 1,8,64,512,4096)",
        .text = &sizes},
-      {"batch-size", "N", "the same as --batch", .text = &sizes},
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
       {"sweep", NULL, "time each workload at sizes around its own", .flag = &s.sweep},
       {"dtype", "NAME", "f32 or f64, for workloads and ops (default f32)", .text = &s.dtype},
       {"methods", "M,M,...", "which of rule, fallback and loop to time (default: all)",
        .text = &methods},
-      {"unprepared", NULL, "time workloads and functions by plain vmap, op after op",
+      {"no-prepared", NULL, "time workloads and functions by plain vmap, op after op",
        .flag = &s.request.unprepared},
       {"limits", NULL, "show the least time that the machine allows each workload",
        .flag = &s.request.limit},
@@ -250,6 +249,6 @@ const vc_command vc_bench_command = {
                 "  vmapcheck bench --sweep dot16 'matmul*'\n"
                 "  vmapcheck bench --methods rule --limits --dtype f64\n"
                 "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n"
-                "  vmapcheck bench attend.vc --in-dims 0,None,None --batch-size 256\n",
+                "  vmapcheck bench attend.vc --in-dims 0,None,None --batch 256\n",
     .run = run,
 };

@@ -54,8 +54,7 @@ static const char *conflict_in(const settings *s, bool has_program) {
   if (s->budget.seconds > 0 && !times)
     return "--time is for --rank and --suggest";
   if (!has_program && (s->in_dims || (s->batch_size && !times)))
-    return "--in-dims and --batch-size are for a .vc file; --rank and --suggest take --batch-size "
-           "too";
+    return "--in-dims and --batch are for a .vc file; --rank and --suggest take --batch too";
   return NULL;
 }
 
@@ -72,7 +71,7 @@ static vc_exit run(vc_invocation *invocation) {
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&s.library),
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
-      {"batch-size", "N", "the lanes to run a file's function on, or to time an op on (default 64)",
+      {"batch", "N", "the lanes to run a file's function on, or to time an op on (default 64)",
        .integer = &s.batch_size, .least = 1, .most = 1 << 30},
       {"missing", NULL, "list only the ops that fall back, and exit 1 if any do",
        .flag = &s.missing},

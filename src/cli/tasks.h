@@ -22,7 +22,7 @@ vc_task_settings vc_default_task_settings(void);
 /* clang-format off */
 #define VC_TASK_OPTIONS(settings)                                                                  \
   VC_LIBRARY_OPTIONS(&(settings)->library),                                                        \
-  {"suite", "NAMES", "suites to run, or all (default vmap_exhaustive)",                            \
+  {"suite", "S,S,...", "suites to run, or all (default vmap_exhaustive)",                          \
    .words = &(settings)->suite_names},                                                             \
   {"profile", "NAME", "quick, default or exhaustive", .text = &(settings)->profile_name},          \
   {"seed", "N", "for the values (default 1)", .integer = &(settings)->seed, .most = INT64_MAX},    \

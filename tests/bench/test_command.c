@@ -128,7 +128,9 @@ static void a_rule_that_is_slower_than_its_fallback_is_listed(void **state) {
 }
 
 static void inputs_and_results_are_saved_in_the_dtype_asked_for(void **state) {
-  assert_status(bench("--save", "data", "--dtype", "f64", "--batch", "5", "dot16", "neg"), 0);
+  assert_status(
+      bench("--no-prepared", "--save", "data", "--dtype", "f64", "--batch", "5", "dot16", "neg"),
+      0);
   static const char *const files[][2] = {
       {"data/dot16-5-input1.npy", "(5, 16)"},
       {"data/dot16-5-result0.npy", "(5,)"},

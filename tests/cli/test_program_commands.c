@@ -67,7 +67,7 @@ static void a_partial_rule_falls_back_only_at_the_in_dims_that_it_lacks(void **s
 static void a_reshape_copies_only_if_the_batch_splits_its_axes(void **state) {
   put_function("%x: f32[2, 3]", "%y = reshape(%x, shape=[6])\nreturn %y");
   assert_int_equal(json_int_at(run_vmapcheck("coverage", "f.vc", "--json"), "copied_bytes"), 0);
-  command *run = run_vmapcheck("coverage", "f.vc", "--in-dims=1", "--batch-size=5", "--json");
+  command *run = run_vmapcheck("coverage", "f.vc", "--in-dims=1", "--batch=5", "--json");
   assert_int_equal(json_array_size(json_at(run, "ops.0.copies")), 1);
   assert_string_equal(json_text_at(run, "ops.0.copies.0.op"), "vc::reshape");
   assert_int_equal(json_int_at(run, "ops.0.copies.0.bytes"), 5 * 6 * sizeof(float));
@@ -78,7 +78,7 @@ static void a_copy_that_spells_out_repeats_says_so(void **state) {
   put_function("%x: f32[3]", "%wide = expand(%x, size=[4, 3])\n"
                              "%y = reshape(%wide, shape=[12])\n"
                              "return %y");
-  command *run = run_vmapcheck("coverage", "f.vc", "--batch-size=100");
+  command *run = run_vmapcheck("coverage", "f.vc", "--batch=100");
   assert_contains(run->out, "vc::reshape copies 4,800 bytes to repeat an operand\n");
   assert_contains(run->out, "0 fall back and 1 makes copies (4,800 bytes)\n");
 }
@@ -118,7 +118,7 @@ static void options_and_operands_that_do_not_go_together_are_refused(void **stat
   }
 }
 
-#define BRIEFLY "--batch-size=3", "--time=0.001", "--threads=1", "--json"
+#define BRIEFLY "--batch=3", "--time=0.001", "--threads=1", "--json"
 
 static void functions_are_timed_beside_ops(void **state) {
   command *run = run_vmapcheck("bench", ATTEND, FEATURES, "neg", "--in-dims=-1,None,1", BRIEFLY);

@@ -3,7 +3,7 @@
 #include "support/command.h"
 #include "support/folder.h"
 
-#define RANK "coverage", "--rank", "--time", "0.01", "--batch-size", "8"
+#define RANK "coverage", "--rank", "--time", "0.01", "--batch", "8"
 #define BARE "--plugin", TEST_PLUGIN("ruleless")
 #define STATUSES "--plugin", TEST_PLUGIN("statuses")
 
