@@ -10,11 +10,13 @@ VC_INLINE bool VC_TYPED(is_whole)(int64_t columns, int vectors) {
   return vectors > 1 || (VC_VECTOR_BYTES < 64 && columns == WIDTH);
 }
 
-VC_INLINE void VC_TYPED(load_row)(VECTOR *row, const ELEMENT *from, int64_t columns, int vectors) {
-  for (int v = 0; v < vectors; v++)
-    row[v] = VC_TYPED(is_whole)(columns, vectors)
-                 ? LOAD(from + VC_TYPED(start_of)(v, columns, vectors))
-                 : LOAD_FIRST(from, columns);
+/* The row is `offset` elements on from one whose first and last vectors are given. */
+VC_INLINE void VC_TYPED(load_row)(VECTOR *row, const ELEMENT *first, const ELEMENT *last,
+                                  int64_t offset, int64_t columns, int vectors) {
+  for (int v = 0; v < vectors - 1; v++)
+    row[v] = LOAD(first + offset + v * WIDTH);
+  row[vectors - 1] = VC_TYPED(is_whole)(columns, vectors) ? LOAD(last + offset)
+                                                          : LOAD_FIRST(last + offset, columns);
 }
 
 VC_INLINE void VC_TYPED(store_row)(ELEMENT *to, const VECTOR *row, int64_t columns, int vectors) {
@@ -27,10 +29,11 @@ VC_INLINE void VC_TYPED(store_row)(ELEMENT *to, const VECTOR *row, int64_t colum
 
 /* Adds a column of a times a row of b. One instruction can address a row of a and the next two. */
 VC_INLINE void VC_TYPED(add_term)(VECTOR sums[][PANEL_VECTORS], const ELEMENT *a, int64_t stride,
-                                  const VECTOR *row, int height, int vectors) {
+                                  int64_t three_strides, const VECTOR *row, int height,
+                                  int vectors) {
   for (int i = 0; i < height; i++) {
     if (i > 0 && i % 3 == 0) {
-      a += 3 * stride;
+      a += three_strides;
       VC_HIDE_ORIGIN(a);
     }
     for (int v = 0; v < vectors; v++)
@@ -50,6 +53,11 @@ VC_INLINE void VC_TYPED(sum_tile)(VECTOR sums[][PANEL_VECTORS], panel *job, cons
   for (int i = 0; i < height; i++)
     for (int v = 0; v < vectors; v++)
       sums[i][v] = (VECTOR){0};
+  /* With a register each, these save the loop an instruction each. */
+  int64_t three_strides = 3 * row_stride;
+  const ELEMENT *b_last = b + VC_TYPED(start_of)(vectors - 1, columns, vectors);
+  VC_HIDE_ORIGIN(three_strides);
+  VC_HIDE_ORIGIN(b_last);
   VC_HIDE_ORIGIN(b);
   const int64_t *b_row = job->b_rows;
   const int64_t *end = b_row + job->run.depth;
@@ -57,11 +65,10 @@ VC_INLINE void VC_TYPED(sum_tile)(VECTOR sums[][PANEL_VECTORS], panel *job, cons
 #pragma GCC unroll 2
 #endif
   do {
-    const ELEMENT *from = b + *b_row;
-    VC_HIDE_ORIGIN(from);
+
     VECTOR row[PANEL_VECTORS];
-    VC_TYPED(load_row)(row, from, columns, vectors);
-    VC_TYPED(add_term)(sums, a, row_stride, row, height, vectors);
+    VC_TYPED(load_row)(row, b, b_last, *b_row, columns, vectors);
+    VC_TYPED(add_term)(sums, a, row_stride, three_strides, row, height, vectors);
     a += column_stride;
     VC_HIDE_ORIGIN(a);
     if (FETCHES_AHEAD) {
@@ -77,10 +84,11 @@ VC_INLINE void VC_TYPED(store_tile)(VECTOR sums[][PANEL_VECTORS], const panel *j
   int64_t columns = job->run.columns;
   int64_t row_stride = job->run.out.row_stride;
   if (job->accumulate) {
+    const ELEMENT *last = out + VC_TYPED(start_of)(vectors - 1, columns, vectors);
     UNROLLED_WHOLE
     for (int i = 0; i < height; i++) {
       VECTOR earlier[PANEL_VECTORS];
-      VC_TYPED(load_row)(earlier, out + i * row_stride, columns, vectors);
+      VC_TYPED(load_row)(earlier, out, last, i * row_stride, columns, vectors);
       for (int v = 0; v < vectors; v++)
         sums[i][v] += earlier[v];
     }
@@ -98,6 +106,8 @@ VC_INLINE void VC_TYPED(tiles)(panel *job, const tile_series *tiles, int height,
   const ELEMENT *b = tiles->b;
   ELEMENT *out = tiles->out;
   for (int64_t left = tiles->count; left > 0; left--) {
+    for (int k = 0; k < job->next_count; k++)
+      fetch_share(&job->next_matrices[k]);
     VECTOR sums[TALLEST][PANEL_VECTORS];
     VC_TYPED(sum_tile)(sums, job, a, b, height, vectors);
     VC_TYPED(store_tile)(sums, job, out, height, vectors);

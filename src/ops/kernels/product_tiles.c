@@ -16,15 +16,15 @@ enum {
   BLOCK_ROWS = 576,
   /* With this many, it pays to copy a panel out of a wider matrix. */
   PACKING_ROWS = VC_VECTOR_BYTES == 64 ? 96 : 48,
-  /* Tiles of narrower vectors have no instructions to spare for fetching ahead. */
+  /* Tiles of narrower vectors have no instructions to spare for fetching a and b as they go. */
   FETCHES_AHEAD = VC_VECTOR_BYTES == 64,
-  /* The largest b to fetch while the product before it is computed. */
+  /* The largest matrix to fetch while the product before it is computed. */
   FETCHED_BYTES = 256 << 10,
   CACHE_LINE = 64,
 };
 
 /* Memory that is fetched into the cache a little at a time: a step, in bytes, for each term of a
- * tile's sums. The address is a guess, and need not be valid. */
+ * tile's sums, or for each tile. The address is a guess, and need not be valid. */
 typedef struct {
   uintptr_t address;
   uintptr_t step;
@@ -36,6 +36,10 @@ typedef struct {
   const int64_t *b_rows; /* where each row of b begins, in place of a stride */
   bool accumulate;
   lookahead next_b;
+  /* The processor cannot foresee reads that go panel by panel, so each tile begins by fetching its
+   * share of the next product's matrices. */
+  lookahead next_matrices[3];
+  int next_count;
 } panel;
 
 /* Tiles of one size, evenly spaced. The steps are in elements. */
@@ -55,6 +59,12 @@ VC_INLINE void fetch(lookahead *next) {
   __builtin_prefetch((const void *)next->address, 0, 2); /* NOLINT(performance-no-int-to-ptr) */
   next->address += next->step;
   VC_HIDE_ORIGIN(next->address);
+}
+
+VC_INLINE void fetch_share(lookahead *next) {
+  lookahead line = {next->address, CACHE_LINE};
+  for (next->address += next->step; line.address < next->address;)
+    fetch(&line);
 }
 
 /* Given a count, clang unrolls a loop before it knows the height, and keeps the sums in memory. */

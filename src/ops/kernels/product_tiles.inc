@@ -50,7 +50,10 @@ static void VC_TYPED(multiply_panel)(panel *job) {
 
 void VC_TYPED(vc_multiply_listed_rows)(const vc_matrix_run *run, const int64_t *b_rows,
                                        bool accumulate) {
-  panel job = {*run, b_rows, accumulate, {(uintptr_t)run->b.data, 0}};
+  panel job = {.run = *run,
+               .b_rows = b_rows,
+               .accumulate = accumulate,
+               .next_b = {(uintptr_t)run->b.data, 0}};
   for (int64_t column = 0; column < run->columns; column += PANEL_VECTORS * WIDTH) {
     job.run.columns = vc_smaller(run->columns - column, PANEL_VECTORS * WIDTH);
     job.run.b.data = (ELEMENT *)run->b.data + column;
@@ -133,6 +136,29 @@ static uintptr_t VC_TYPED(pace_of_next_b)(const vc_matrix_run *run) {
   return vc_smaller(vc_divide_up(bytes, steps), CACHE_LINE);
 }
 
+/* For one operand of the product at `matrix`, if it is dense and can wait in the cache. */
+static void VC_TYPED(share_out)(panel *job, vc_matrices operand, int64_t elements, int64_t matrix,
+                                int64_t tiles) {
+  if (operand.step != elements || elements > FETCHED_BYTES / (int64_t)sizeof(ELEMENT))
+    return;
+  int64_t lines = vc_divide_up(elements * (int64_t)sizeof(ELEMENT), tiles * CACHE_LINE);
+  job->next_matrices[job->next_count++] =
+      (lookahead){(uintptr_t)AT(operand, matrix, 0, 0), lines * CACHE_LINE};
+}
+
+static void VC_TYPED(aim_at_next_product)(panel *job, const vc_matrix_run *run, int64_t matrix) {
+  job->next_count = 0;
+  if (matrix >= run->count || run->columns <= PANEL_VECTORS * WIDTH)
+    return;
+  int64_t tiles = vc_divide_up(run->rows, TALLEST_WIDE) * vc_divide_up(run->depth, PANEL_DEPTH) *
+                  vc_divide_up(run->columns, PANEL_VECTORS * WIDTH);
+  VC_TYPED(share_out)(job, run->out, run->rows * run->columns, matrix, tiles);
+  if (FETCHES_AHEAD)
+    return;
+  VC_TYPED(share_out)(job, run->a, run->rows * run->depth, matrix, tiles);
+  VC_TYPED(share_out)(job, run->b, run->depth * run->columns, matrix, tiles);
+}
+
 void VC_TYPED(vc_multiply_tiles)(const vc_matrix_run *run) {
   bool is_wide = run->b.row_stride > PANEL_VECTORS * WIDTH;
   bool packs = run->b.column_stride != 1 || (is_wide && run->rows >= PACKING_ROWS);
@@ -145,6 +171,7 @@ void VC_TYPED(vc_multiply_tiles)(const vc_matrix_run *run) {
     job.next_b.step = VC_TYPED(pace_of_next_b)(run);
   for (int64_t matrix = 0; matrix < run->count; matrix += group) {
     VC_TYPED(aim_at_next_b)(&job, AT(run->b, matrix, 0, 0), run->b.step);
+    VC_TYPED(aim_at_next_product)(&job, run, matrix + 1);
     for (int64_t row = 0; row < run->rows; row += BLOCK_ROWS) {
       job.run.rows = vc_smaller(run->rows - row, BLOCK_ROWS);
       VC_TYPED(multiply_block)(run, &job, matrix, row, packs);
