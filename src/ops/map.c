@@ -6,8 +6,9 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "ops/kernels/copy.h"
-#include "ops/tiling.h"
+#include "ops/kernels/fold.h"
+#include "ops/kernels/product.h"
+#include "ops/tile_view.h"
 #include "tensor/parallel.h"
 
 /* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
@@ -18,7 +19,7 @@ enum { TILES_FOR_THREAD = 16 };
 
 /* A thread has two buffers for a conversion between strided tiles, one for each operand, and then
  * those of the links. */
-enum { SPARE_BUFFER, OPERAND_BUFFERS = SPARE_BUFFER + 2, BUFFER_ALIGNMENT = 64 };
+enum { OPERAND_BUFFERS = 2, BUFFER_ALIGNMENT = 64 };
 
 typedef struct {
   const vc_mapping *mapping;
@@ -29,6 +30,8 @@ typedef struct {
   vc_loop loop;
   const vc_pointwise_kernels *pointwise;
   const vc_copy_kernels *copy;
+  vc_lines_fn *sum;
+  vc_dots_fn *dots; /* if set, it does the work of the last link and of the sum together */
   char *buffers;
   int64_t buffer_bytes;
   int64_t buffer_count; /* for each thread */
@@ -44,21 +47,19 @@ typedef struct {
 typedef struct {
   const map_job *job;
   int thread;
+  char *spare[OPERAND_BUFFERS];
   staged_tile staged[VC_WALK_OPERANDS];
 } map_worker;
-
-/* Where the elements of a tile lie. */
-typedef struct {
-  char *data;
-  vc_dtype dtype;
-  int64_t steps[VC_MAX_RANK];
-} tile_view;
 
 static int64_t size_of(vc_dtype dtype) { return vc_dtype_table[dtype].size; }
 
 static bool is_copy(const map_job *job) { return job->loop.formula == VC_NO_FORMULA; }
 
-static void view_operand(tile_view *view, const map_job *job, const vc_tile *tile, int k) {
+static const vc_link *last_link(const vc_mapping *mapping) {
+  return &mapping->links[mapping->link_count - 1];
+}
+
+static void view_operand(vc_tile_view *view, const map_job *job, const vc_tile *tile, int k) {
   view->data = tile->data[k];
   view->dtype = job->dtypes[k];
   for (int axis = 0; axis < tile->rank; axis++)
@@ -70,72 +71,15 @@ static char *buffer_of(const map_worker *worker, int buffer) {
   return job->buffers + (worker->thread * job->buffer_count + buffer) * job->buffer_bytes;
 }
 
-static void view_buffer(tile_view *view, char *buffer, vc_dtype dtype, const vc_tile *tile) {
-  view->data = buffer;
-  view->dtype = dtype;
-  view->steps[0] = size_of(dtype);
-  for (int axis = 1; axis < tile->rank; axis++)
-    view->steps[axis] = view->steps[axis - 1] * tile->extents[axis - 1];
-}
-
-static bool is_packed(const tile_view *view, const vc_tile *tile) {
-  int64_t step = size_of(view->dtype);
-  for (int axis = 0; axis < tile->rank; step *= tile->extents[axis++])
-    if (tile->extents[axis] > 1 && view->steps[axis] != step)
-      return false;
-  return true;
-}
-
-/* A tile is moved as planes over its first axis and the longest of the others. */
-static void move_tile(const map_job *job, const vc_tile *tile, const tile_view *to,
-                      const tile_view *from) {
-  int longest = 1;
-  for (int axis = 2; axis < tile->rank; axis++)
-    if (tile->extents[axis] > tile->extents[longest])
-      longest = axis;
-  vc_plane planes[] = {{to->data, to->steps[0], to->steps[longest]},
-                       {from->data, from->steps[0], from->steps[longest]}};
-  int64_t index[VC_MAX_RANK] = {0};
-  for (int axis = 0; axis < tile->rank;) {
-    job->copy->move[to->dtype](planes, tile->extents[0], tile->extents[longest]);
-    for (axis = 1; axis < tile->rank; axis++) {
-      bool carries = axis == longest || index[axis] + 1 == tile->extents[axis];
-      int64_t distance = carries ? -index[axis] : 1;
-      index[axis] += distance;
-      planes[0].data += distance * to->steps[axis];
-      planes[1].data += distance * from->steps[axis];
-      if (!carries)
-        break;
-    }
-  }
-}
-
-static void copy_tile(const map_worker *worker, const vc_tile *tile, const tile_view *to,
-                      const tile_view *from) {
-  const map_job *job = worker->job;
-  if (to->dtype == from->dtype) {
-    move_tile(job, tile, to, from);
-    return;
-  }
-  tile_view spare;
-  const char *source = from->data;
-  if (!is_packed(from, tile)) {
-    view_buffer(&spare, buffer_of(worker, SPARE_BUFFER), from->dtype, tile);
-    move_tile(job, tile, &spare, from);
-    source = spare.data;
-  }
-  view_buffer(&spare, buffer_of(worker, SPARE_BUFFER + 1), to->dtype, tile);
-  bool is_direct = is_packed(to, tile);
-  job->copy->convert_to[to->dtype](is_direct ? to->data : spare.data, source, from->dtype,
-                                   tile->volume);
-  if (!is_direct)
-    move_tile(job, tile, to, &spare);
+static void copy_tile(const map_worker *worker, const vc_tile *tile, const vc_tile_view *to,
+                      const vc_tile_view *from) {
+  vc_copy_tile(worker->job->copy, tile, to, from, worker->spare);
 }
 
 static void copy_operand(const vc_tile *tile, void *user) {
   const map_worker *worker = user;
-  tile_view to;
-  tile_view from;
+  vc_tile_view to;
+  vc_tile_view from;
   view_operand(&to, worker->job, tile, 0);
   view_operand(&from, worker->job, tile, 1);
   copy_tile(worker, tile, &to, &from);
@@ -155,10 +99,10 @@ static bool needs_staging(const map_job *job, int k) {
 
 /* Copies an input's tile into its buffer, or the result's out of it. */
 static void stage(const map_worker *worker, const vc_tile *tile, int k) {
-  tile_view operand;
-  tile_view buffer;
+  vc_tile_view operand;
+  vc_tile_view buffer;
   view_operand(&operand, worker->job, tile, k);
-  view_buffer(&buffer, buffer_of(worker, OPERAND_BUFFERS + k), worker->job->loop.dtype, tile);
+  vc_view_packed(&buffer, buffer_of(worker, OPERAND_BUFFERS + k), worker->job->loop.dtype, tile);
   copy_tile(worker, tile, k == 0 ? &operand : &buffer, k == 0 ? &buffer : &operand);
 }
 
@@ -171,12 +115,42 @@ static void stage_input(map_worker *worker, const vc_tile *tile, int k) {
   *held = (staged_tile){tile->data[k], tile->extents[0], tile->volume};
 }
 
-static void run_links(const map_worker *worker, const vc_plane *operands, int64_t columns,
-                      int64_t rows) {
+/* `planes` are the last link's. The rows of a flat tile are packed. */
+static void sum_into(char *totals, const map_job *job, const vc_tile *tile, const vc_loop *loop,
+                     const vc_plane *planes) {
+  int64_t size = size_of(loop->dtype);
+  int64_t length = tile->extents[0];
+  int64_t count = tile->volume / length;
+  if (!job->dots) {
+    job->sum(&(vc_lines){count, length, .in = {planes[0].data, 1, length}, .out = {totals, 1, 1}});
+    return;
+  }
+  vc_plane a = planes[1];
+  vc_plane b = planes[loop->input_count];
+  job->dots(totals, count, a.data, job->tiling.flat ? length : a.row_step / size, b.data,
+            job->tiling.flat ? length : b.row_step / size, length);
+}
+
+static void sum_rows(const map_worker *worker, const vc_tile *tile, const vc_loop *loop,
+                     const vc_plane *planes) {
+  vc_tile totals = *tile;
+  totals.extents[0] = 1;
+  vc_tile_view result;
+  vc_tile_view packed;
+  view_operand(&result, worker->job, &totals, 0);
+  bool is_direct = vc_tile_is_packed(&result, &totals);
+  vc_view_packed(&packed, is_direct ? result.data : worker->spare[0], result.dtype, &totals);
+  sum_into(packed.data, worker->job, tile, loop, planes);
+  if (!is_direct)
+    copy_tile(worker, &totals, &result, &packed);
+}
+
+static void run_links(const map_worker *worker, const vc_tile *tile, const vc_plane *operands,
+                      int64_t columns, int64_t rows) {
   const map_job *job = worker->job;
   const vc_mapping *mapping = job->mapping;
   int64_t size = size_of(job->loop.dtype);
-  for (const vc_link *link = mapping->links; link < mapping->links + mapping->link_count; link++) {
+  for (const vc_link *link = mapping->links; link <= last_link(mapping); link++) {
     vc_plane planes[1 + VC_FORMULA_INPUTS];
     for (int k = 0; k <= link->loop.input_count; k++) {
       const vc_link_end *end = &link->ends[k];
@@ -188,7 +162,11 @@ static void run_links(const map_worker *worker, const vc_plane *operands, int64_
         planes[k] = (vc_plane){buffer_of(worker, OPERAND_BUFFERS + mapping->count + end->index),
                                size, size * columns};
     }
-    job->pointwise->run(&link->loop, planes, columns, rows);
+    bool is_summed = mapping->sums_rows && link == last_link(mapping);
+    if (!is_summed || !job->dots)
+      job->pointwise->run(&link->loop, planes, columns, rows);
+    if (is_summed)
+      sum_rows(worker, tile, &link->loop, planes);
   }
 }
 
@@ -209,18 +187,38 @@ static void compute_tile(const vc_tile *tile, void *user) {
   int64_t columns = job->tiling.flat ? tile->volume : tile->extents[0];
   int64_t rows = job->tiling.flat ? 1 : tile->extents[1];
   if (job->mapping->links)
-    run_links(worker, planes, columns, rows);
+    run_links(worker, tile, planes, columns, rows);
   else
     job->pointwise->run(&job->loop, planes, columns, rows);
-  if (job->is_staged[0])
+  if (job->is_staged[0] && !job->mapping->sums_rows)
     stage(worker, tile, 0);
 }
 
 static void map_tiles(int64_t begin, int64_t end, int thread, void *user) {
   const map_job *job = user;
   map_worker worker = {.job = job, .thread = thread};
+  for (int i = 0; job->buffers && i < OPERAND_BUFFERS; i++)
+    worker.spare[i] = buffer_of(&worker, i);
   vc_walk_tiles(&job->walk, &job->tiling, begin, end, is_copy(job) ? copy_operand : compute_tile,
                 &worker);
+}
+
+/* For the sums of a last link that multiplies rows, or NULL. */
+static vc_dots_fn *choose_dots(const vc_ctx *c, const map_job *job) {
+  const vc_link *link = last_link(job->mapping);
+  for (int k = 1; k <= link->loop.input_count; k++) {
+    const vc_link_end *end = &link->ends[k];
+    if (end->kind == VC_LINK_CONSTANT ||
+        (end->kind == VC_LINK_OPERAND && job->walk.steps[0][end->index] == 0))
+      return NULL;
+  }
+
+  const vc_product_kernels *kernels = VC_KERNELS(c, vc_products);
+  vc_formula formula = link->loop.formula;
+  if (formula == VC_FORMULA_squared_difference)
+    return kernels->squared_distances[link->loop.dtype];
+  bool multiplies = formula == VC_FORMULA_mul || formula == VC_FORMULA_square;
+  return multiplies ? kernels->dots[link->loop.dtype] : NULL;
 }
 
 /* Returns whether buffers are needed. */
@@ -229,7 +227,7 @@ static bool plan_staging(map_job *job) {
     return job->dtypes[0] != job->dtypes[1];
   bool any = job->mapping->link_count > 1;
   for (int k = 0; k < job->walk.operand_count; k++) {
-    job->is_staged[k] = needs_staging(job, k);
+    job->is_staged[k] = !(k == 0 && job->dots) && needs_staging(job, k);
     any = any || job->is_staged[k];
   }
   return any;
@@ -256,6 +254,7 @@ static int64_t thread_threshold(const vc_mapping *mapping) {
 static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   map_job job;
   job.mapping = mapping;
+  job.buffers = NULL;
   vc_walk_init(&job.walk, mapping->operands, mapping->count);
   if (job.walk.count == 0)
     return;
@@ -267,6 +266,8 @@ static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   job.loop = loop_of(mapping);
   job.pointwise = VC_KERNELS(c, vc_pointwise);
   job.copy = VC_KERNELS(c, vc_copy);
+  job.sum = (*VC_KERNELS(c, vc_folds))[VC_FOLD_SUM].for_dtype[job.loop.dtype];
+  job.dots = mapping->sums_rows ? choose_dots(c, &job) : NULL;
   vc_plan_tiles(&job.tiling, &job.walk, sizes);
   int threads = vc_threads_for(c, job.walk.count, thread_threshold(mapping));
   bool needs_buffers = plan_staging(&job);

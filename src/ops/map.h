@@ -34,6 +34,9 @@ typedef struct {
   const vc_link *links;
   int link_count;
   int buffer_count; /* that they pass tiles in */
+  /* With links: the result has a stride of 0 along its last axis, and is given the sums along that.
+   * The axis has from 2 to VC_LONGEST_UNCUT_ROW elements, and the result is of `dtype`. */
+  bool sums_rows;
 } vc_mapping;
 
 /* No input may share memory with the result. */

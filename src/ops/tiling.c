@@ -11,7 +11,7 @@ enum {
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
    * and the other side all that is read from each row of the rest. */
   CROSSED_ROWS = 32, /* or half as many of 8-byte elements */
-  CROSSED_COLUMNS = 256,
+  CROSSED_COLUMNS = VC_LONGEST_UNCUT_ROW,
 };
 
 enum { WIDEST_VECTOR = 64 }; /* in bytes */

@@ -4,6 +4,9 @@
 
 #include "base/walk.h"
 
+/* No tile holds only a part of a row of this length or less. */
+enum { VC_LONGEST_UNCUT_ROW = 256 };
+
 typedef struct {
   /* Of a tile: 2, unless it is flat. Only its first and last axes may be cut short. */
   int rank;

@@ -1,4 +1,5 @@
 /* Prepared functions give what vmap gives, in less memory. */
+#include "base/common.h"
 #include "support/testing.h"
 #include "tensor/context.h"
 #include "trace/prepared/prepared.h"
@@ -27,6 +28,20 @@ static void squared_differences(vc_ctx *c, vc_tensor *const *in, vc_tensor **out
 
 static void one_squared_difference(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   out[0] = vc_square(c, vc_sub(c, in[0], in[1]));
+}
+
+/* Sums that end a chain in each way: of distances, products, squares, and of other terms. */
+static void summed_chains(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *first = vc_select(c, vc_reshape(c, in[1], VC_INTS(-1)), 0, 0);
+  vc_tensor *terms[] = {vc_square(c, vc_sub(c, in[0], in[1])),
+                        vc_mul(c, in[0], in[1]),
+                        vc_square(c, vc_add(c, in[0], in[1])),
+                        vc_mul(c, vc_abs(c, in[0]), in[1]),
+                        vc_mul(c, in[0], first),
+                        vc_mul_scalar(c, in[0], vc_int(3)),
+                        vc_maximum(c, in[0], in[1])};
+  for (int i = 0; i < VC_LENGTH(terms); i++)
+    out[i] = vc_sum(c, terms[i], VC_INTS(-1), i % 2);
 }
 
 static void long_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
@@ -82,7 +97,7 @@ static vc_tensor *run_once(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *i
  */
 static vc_prepared *hold_against_vmap(vc_ctx *c, vc_function function, vc_vmap_options options,
                                       vc_tensor *const *in, double epsilons) {
-  vc_tensor *expected[5], *first[5], *again[5];
+  vc_tensor *expected[7], *first[7], *again[7];
   vc_vmap(c, function, options, in, expected);
   vc_prepared *prepared = vc_prepare(c, function, options, in);
   for (int threads = 1; threads <= 3; threads++) {
@@ -134,6 +149,36 @@ static void a_squared_difference_rounds_as_its_two_ops_do(void **state) {
     for (int i = 0; i < 2; i++)
       vc_prepared_free(hold_against_vmap(c, functions[i], options, in, 0));
   }
+}
+
+/* Small whole numbers have the same sum in any order. */
+static vc_tensor *small_numbers(vc_ctx *c, vc_dtype dtype, vc_ints shape, uint64_t seed) {
+  return vc_floor(c, vc_mul_scalar(c, random_tensor(c, dtype, shape, seed), vc_int(9)));
+}
+
+static void hold_summed_chains(vc_ctx *c) {
+  const int64_t lengths[] = {7, 8, 16, 37, 100, 256, 257};
+  for (int i = 0; i < VC_LENGTH(lengths); i++) {
+    for (int dim = 0; dim < 3; dim++) {
+      vc_scope_begin(c);
+      vc_dtype dtype = (i + dim) % 2 ? VC_F32 : VC_F64;
+      vc_ints lane = VC_INTS(3, lengths[i]);
+      vc_tensor *in[] = {small_numbers(c, dtype, vc_ints_insert(c, lane, dim, 101), 1),
+                         small_numbers(c, dtype, dim == 1 ? VC_INTS(lengths[i]) : lane, 2)};
+      vc_prepared *prepared =
+          hold_against_vmap(c, (vc_function){summed_chains, 2, 7, NULL},
+                            (vc_vmap_options){.in_dims = VC_DIMS(dim, VC_UNBATCHED)}, in, 0);
+      if (dim == 0)
+        assert_int_equal(prepared->schedule.peak_bytes == 0, lengths[i] >= 8 && lengths[i] <= 256);
+      vc_prepared_free(prepared);
+      vc_scope_end(c);
+    }
+  }
+}
+
+static void a_sum_of_short_rows_ends_a_chain(void **state) {
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(*state, isa); isa++)
+    hold_summed_chains(*state);
 }
 
 static void a_chain_with_too_many_leaves_is_cut(void **state) {
@@ -296,6 +341,7 @@ int main(void) {
       context_test(tiles_cover_a_batch_that_is_no_multiple_of_them),
       context_test(a_fused_chain_gives_the_same_bits_and_has_no_intermediates),
       context_test(a_squared_difference_rounds_as_its_two_ops_do),
+      context_test(a_sum_of_short_rows_ends_a_chain),
       context_test(a_chain_with_too_many_leaves_is_cut),
       context_test(results_may_be_views_inputs_or_unbatched),
       context_test(an_empty_batch_may_have_large_intermediates),

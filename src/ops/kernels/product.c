@@ -22,6 +22,8 @@ enum {
   LONG_INTEGER_ROW = 16,
 };
 
+typedef enum { PRODUCTS, SQUARED_DIFFERENCES } dot_terms;
+
 /* The elements from the first of some matrices to the last, or INT64_MAX if they run backwards. */
 static int64_t span_of(vc_matrices matrices, int64_t count, int64_t rows, int64_t columns) {
   if (matrices.step < 0 || matrices.row_stride < 0 || matrices.column_stride < 0)
@@ -51,9 +53,11 @@ static int64_t rows_per_vector(const vc_matrix_run *run, int64_t width) {
 }
 
 #define VC_TYPE f32
+#include "dots.inc"
 #include "product.inc"
 #undef VC_TYPE
 #define VC_TYPE f64
+#include "dots.inc"
 #include "product.inc"
 #undef VC_TYPE
 
@@ -67,10 +71,12 @@ static int64_t rows_per_vector(const vc_matrix_run *run, int64_t width) {
 #define UNSIGNED uint64_t
 #include "product_integers.inc"
 
-const vc_product_kernels VC_THIS_ISA(vc_products) = {{
-    [VC_I8] = choose_i8,
-    [VC_I32] = choose_i32,
-    [VC_I64] = choose_i64,
-    [VC_F32] = choose_f32,
-    [VC_F64] = choose_f64,
-}};
+const vc_product_kernels VC_THIS_ISA(vc_products) = {
+    .choose = {[VC_I8] = choose_i8,
+               [VC_I32] = choose_i32,
+               [VC_I64] = choose_i64,
+               [VC_F32] = choose_f32,
+               [VC_F64] = choose_f64},
+    .dots = {[VC_F32] = dots_f32, [VC_F64] = dots_f64},
+    .squared_distances = {[VC_F32] = squared_distances_f32, [VC_F64] = squared_distances_f64},
+};

@@ -1,14 +1,33 @@
-/* A chain of pointwise calls as one mapping, whose links hand tiles to each other in cache. */
+/* A chain of pointwise calls as one mapping, whose links hand tiles to each other in cache.
+ * It may end in a sum of short rows. */
 #include "trace/prepared/fusion.h"
 
 #include "ops/pointwise/family.h"
+#include "ops/reduction/reduction.h"
+#include "ops/tiling.h"
+
+/* Shorter rows are summed faster in a pass of their own, several to a vector. */
+enum { SHORTEST_SUM = 8 };
+
+static bool is_sum(const vc_call *call) { return call->entry->op.schema == vc_sum_op.schema; }
+
+static bool sums_short_rows(const vc_call *call) {
+  vc_ints shape = vc_shape(vc_tensor_arg(call, 0));
+  int last = shape.count - 1;
+  return last >= 0 && vc_reduced_axes(call) == 1U << last && shape.items[last] >= SHORTEST_SUM &&
+         shape.items[last] <= VC_LONGEST_UNCUT_ROW;
+}
 
 /* A comparison can be a link, since its loop gives 0 or 1 in the dtype that it computes in. */
-static bool can_link(const vc_call *call, vc_dtype *dtype) {
-  if (call->entry->op.kernel != vc_pointwise_kernel)
-    return false;
-  *dtype = vc_loop_of_call(call).dtype;
-  return !vc_dtype_is_discrete(*dtype);
+static vc_link_role role_of(const vc_call *call, vc_dtype *dtype) {
+  if (call->entry->op.kernel == vc_pointwise_kernel) {
+    *dtype = vc_loop_of_call(call).dtype;
+    return vc_dtype_is_float(*dtype) ? VC_POINTWISE_LINK : VC_NO_LINK;
+  }
+  if (!is_sum(call) || !sums_short_rows(call))
+    return VC_NO_LINK;
+  *dtype = vc_dtype_of(vc_tensor_arg(call, 0));
+  return vc_dtype_is_float(*dtype) ? VC_REDUCING_LINK : VC_NO_LINK;
 }
 
 typedef struct {
@@ -90,7 +109,22 @@ static void merge_squared_differences(builder *b) {
   b->mapping.link_count = kept;
 }
 
+/* The result of a sum in the shape of its terms: each total stands for all of its row. */
+static vc_array spread_totals(const vc_array *totals, vc_ints shape) {
+  vc_array spread = *totals;
+  spread.rank = shape.count;
+  spread.shape[shape.count - 1] = shape.items[shape.count - 1];
+  spread.strides[shape.count - 1] = 0;
+  return spread;
+}
+
 static void run(vc_ctx *c, const vc_call *calls, int count) {
+  const vc_call *end = &calls[count - 1];
+  vc_array result = *vc_array_of(c, end->results[0]);
+  if (is_sum(end)) {
+    result = spread_totals(&result, vc_shape(vc_tensor_arg(end, 0)));
+    count--;
+  }
   builder b;
   b.c = c;
   b.calls = calls;
@@ -108,7 +142,8 @@ static void run(vc_ctx *c, const vc_call *calls, int count) {
                            .dtype = last.dtype,
                            .costly = true,
                            .count = 1,
-                           .operands = {vc_array_of(c, calls[count - 1].results[0])},
+                           .operands = {&result},
+                           .sums_rows = is_sum(end),
                            .links = b.links,
                            .link_count = count};
   for (int i = 0; i < count; i++) {
@@ -122,4 +157,4 @@ static void run(vc_ctx *c, const vc_call *calls, int count) {
     vc_map(c, &b.mapping);
 }
 
-const vc_fusion vc_pointwise_fusion = {can_link, run};
+const vc_fusion vc_pointwise_fusion = {role_of, run};

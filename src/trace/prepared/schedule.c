@@ -26,8 +26,9 @@ static void assign_stages(vc_schedule *s, const int *in_dims) {
 }
 
 typedef struct {
-  bool is_open; /* it can take more links */
+  vc_link_role role; /* of its last link */
   vc_dtype dtype;
+  vc_ints shape;
   int links;
   int leaves; /* one that is read twice counts twice */
 } chain;
@@ -45,22 +46,22 @@ static chain chain_of_one(vc_ctx *c, const vc_program *program, const vc_instruc
   }
   vc_call call = {.c = c, .entry = instruction->entry};
   call.args = vc_with_operands(c, &call.entry->signature, instruction->args, operands);
-  alone.is_open = !vc_failed(c) && c->fusion->can_link(&call, &alone.dtype);
+  alone.role = vc_failed(c) ? VC_NO_LINK : c->fusion->role_of(&call, &alone.dtype);
   vc_scope_end(c);
+  if (alone.role == VC_POINTWISE_LINK)
+    alone.shape = program->variables[instruction->first_result].shape;
+  if (alone.role == VC_REDUCING_LINK)
+    alone.shape = program->variables[instruction->operands[0]].shape;
   return alone;
-}
-
-static vc_ints result_shape(const vc_program *program, int instruction) {
-  return program->variables[program->instructions[instruction].first_result].shape;
 }
 
 /* A link of a smaller shape would be computed again for each element that it is broadcast to. */
 static bool can_join(const vc_schedule *s, const chain *chains, int link, int host) {
-  return chains[host].is_open && chains[host].dtype == chains[link].dtype &&
+  return chains[host].role != VC_NO_LINK && chains[host].dtype == chains[link].dtype &&
          chains[host].links < VC_MOST_LINKS &&
          chains[host].leaves - 1 + chains[link].leaves <= VC_MOST_LEAVES &&
          vc_stage_of(s, host) == vc_stage_of(s, link) &&
-         vc_ints_equal(result_shape(s->program, host), result_shape(s->program, link));
+         vc_ints_equal(chains[host].shape, chains[link].shape);
 }
 
 /* From the end, each instruction joins a chain if that is all that reads its result. */
@@ -78,7 +79,7 @@ static void form_chains(vc_ctx *c, vc_schedule *s) {
     const vc_instruction *instruction = &program->instructions[i];
     chains[i] = chain_of_one(c, program, instruction);
     s->turns[i] = (vc_turn){.host = i, .first_link = i, .next_link = -1, .output = -1};
-    int host = chains[i].is_open ? readers[instruction->first_result] : UNREAD;
+    int host = chains[i].role == VC_POINTWISE_LINK ? readers[instruction->first_result] : UNREAD;
     if (host >= 0 && can_join(s, chains, i, host)) {
       chains[host].links++;
       chains[host].leaves += chains[i].leaves - 1;
