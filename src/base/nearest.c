@@ -81,3 +81,10 @@ void vc_put_nearest(vc_writer *writer, const vc_nearest *nearest) {
   for (int i = 0; i < nearest->count; i++)
     vc_put(writer, "%s%s", i == 0 ? "; nearest: " : ", ", nearest->names[i]);
 }
+
+vc_phrase vc_spell_nearest(const vc_nearest *nearest) {
+  vc_phrase hint;
+  vc_writer writer = VC_WRITER(hint.text);
+  vc_put_nearest(&writer, nearest);
+  return hint;
+}

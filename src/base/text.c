@@ -67,7 +67,7 @@ void vc_put_int(vc_writer *writer, int64_t value) {
   vc_put_text(writer, at);
 }
 
-void vc_put_ints(vc_writer *writer, vc_ints ints) {
+static void put_ints(vc_writer *writer, vc_ints ints) {
   vc_put_text(writer, "[");
   for (int i = 0; i < ints.count; i++) {
     vc_put_text(writer, i ? ", " : "");
@@ -78,7 +78,7 @@ void vc_put_ints(vc_writer *writer, vc_ints ints) {
 
 void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
   vc_put_text(writer, vc_dtype_name(dtype));
-  vc_put_ints(writer, shape);
+  put_ints(writer, shape);
 }
 
 static bool reads_back(double read, double real, vc_dtype dtype) {
@@ -143,7 +143,7 @@ void vc_put_value(vc_writer *writer, vc_value value) {
     vc_put_real(writer, value.real);
     break;
   case VC_VALUE_INTS:
-    vc_put_ints(writer, value.ints);
+    put_ints(writer, value.ints);
     break;
   case VC_VALUE_TEXT:
     vc_put(writer, "'%s'", value.text);
@@ -153,10 +153,17 @@ void vc_put_value(vc_writer *writer, vc_value value) {
   }
 }
 
+vc_phrase vc_phrase_of(const char *format, va_list values) {
+  vc_phrase phrase;
+  vc_writer writer = VC_WRITER(phrase.text);
+  vc_put_list(&writer, format, values);
+  return phrase;
+}
+
 vc_spelling vc_spell_ints(vc_ints ints) {
   vc_spelling spelling;
   vc_writer writer = VC_WRITER(spelling.text);
-  vc_put_ints(&writer, ints);
+  put_ints(&writer, ints);
   return spelling;
 }
 

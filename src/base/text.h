@@ -23,8 +23,6 @@ void vc_put_list(vc_writer *writer, const char *format, va_list values) VC_PRINT
  */
 void vc_put_text(vc_writer *writer, const char *text);
 void vc_put_int(vc_writer *writer, int64_t value);
-/* [2, 3] */
-void vc_put_ints(vc_writer *writer, vc_ints ints);
 /* f32[2, 3] */
 void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape);
 /* The shortest spelling that reads back as the same double, and not as an integer, in any locale.
@@ -42,6 +40,13 @@ typedef struct {
 
 vc_spelling vc_spell_ints(vc_ints ints);
 vc_spelling vc_spell_type(const vc_array *array);
+
+/* The same for a part of an error's message. */
+typedef struct {
+  char text[VC_MESSAGE_SIZE];
+} vc_phrase;
+
+vc_phrase vc_phrase_of(const char *format, va_list values) VC_PRINTF(1, 0);
 
 /* Writes up to four bytes, and gives their end. */
 char *vc_encode_utf8(char *out, uint32_t code);

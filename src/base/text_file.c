@@ -167,11 +167,10 @@ bool vc_line_fits(const vc_text_file *file, const char *line, vc_error *error) {
 }
 
 bool vc_line_error(const vc_text_file *file, vc_error *error, const char *format, ...) {
-  char cause[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(cause);
   va_list values;
   va_start(values, format);
-  vc_put_list(&writer, format, values);
+  vc_phrase cause = vc_phrase_of(format, values);
   va_end(values);
-  return vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", file->name, file->line_number, cause);
+  return vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", file->name, file->line_number,
+                      cause.text);
 }

@@ -42,10 +42,7 @@ void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
 static void fail_unknown_among(vc_ctx *c, int count, const char *name) {
   vc_nearest nearest = {.wanted = name};
   offer_names(c->registry, count, &nearest);
-  char hint[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
-  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, hint);
+  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, vc_spell_nearest(&nearest).text);
 }
 
 bool vc_refuse_foreign(vc_ctx *c, const char *pattern) {

@@ -28,14 +28,12 @@ typedef struct {
 
 static bool fail(const reader *in, const char *format, ...) VC_PRINTF(2, 3);
 static bool fail(const reader *in, const char *format, ...) {
-  char cause[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(cause);
   va_list values;
   va_start(values, format);
-  vc_put_list(&writer, format, values);
+  vc_phrase cause = vc_phrase_of(format, values);
   va_end(values);
   return vc_error_set(in->error, VC_ERROR_ARGUMENT, "column %d: %s", (int)(in->at - in->text) + 1,
-                      cause);
+                      cause.text);
 }
 
 static char peek(reader *in) {

@@ -155,11 +155,8 @@ static int argument_called(vc_parser *parser, const vc_entry *entry, vc_substrin
   vc_nearest nearest = {.wanted = wanted.text};
   for (int i = 0; i < signature->argument_count; i++)
     vc_nearest_offer(&nearest, signature->arguments[i].name, signature->arguments[i].name);
-  char hint[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
   vc_scan_fail(&parser->in, name.start, "%s has no argument `%s`%s", signature->name, wanted.text,
-               hint);
+               vc_spell_nearest(&nearest).text);
   mention_variants(parser->c, entry);
   return -1;
 }

@@ -115,10 +115,8 @@ static void unknown_variable(vc_parser *parser, vc_substring name) {
     if (text)
       vc_nearest_offer(&nearest, text, text);
   }
-  char hint[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
-  vc_scan_fail(&parser->in, name.start, "unknown variable %s%s", wanted.text, hint);
+  vc_scan_fail(&parser->in, name.start, "unknown variable %s%s", wanted.text,
+               vc_spell_nearest(&nearest).text);
 }
 
 vc_tensor *vc_parse_variable(vc_parser *parser) {

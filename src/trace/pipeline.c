@@ -9,7 +9,7 @@
 /* The index of the name that comes next, or -1. `noun` says what the names are of. */
 static int read_name(vc_scanner *scanner, const char *const *names, int count, const char *noun) {
   vc_substring word = vc_scan_word(scanner);
-  char wanted[64], hint[256];
+  char wanted[64];
   vc_writer writer = VC_WRITER(wanted);
   if (word.length == 0) {
     vc_put(&writer, "the name of the %s", noun);
@@ -23,9 +23,8 @@ static int read_name(vc_scanner *scanner, const char *const *names, int count, c
       return i;
   for (int i = 0; i < count; i++)
     vc_nearest_offer(&nearest, names[i], names[i]);
-  writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
-  vc_scan_fail(scanner, word.start, "unknown %s '%s'%s", noun, wanted, hint);
+  vc_scan_fail(scanner, word.start, "unknown %s '%s'%s", noun, wanted,
+               vc_spell_nearest(&nearest).text);
   return -1;
 }
 

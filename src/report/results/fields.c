@@ -69,13 +69,11 @@ bool vc_refuse(vc_reading *reading, const char *format, ...) {
   if (reading->failed)
     return false;
   reading->failed = true;
-  char cause[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(cause);
   va_list values;
   va_start(values, format);
-  vc_put_list(&writer, format, values);
+  vc_phrase cause = vc_phrase_of(format, values);
   va_end(values);
-  return vc_line_error(reading->file, reading->error, "%s", cause);
+  return vc_line_error(reading->file, reading->error, "%s", cause.text);
 }
 
 bool vc_lack_memory(vc_reading *reading) {
