@@ -43,10 +43,9 @@ static void infer_by_decomposition(vc_ctx *c, vc_call *call) {
   vc_tensor **out = vc_tensor_slots(c, count);
   if (!out)
     return;
-  bool was_shapes_only = c->shapes_only;
-  c->shapes_only = true;
+  vc_begin_shapes_only(c);
   run_callback(call, call->entry->op.decompose, out);
-  c->shapes_only = was_shapes_only;
+  vc_end_shapes_only(c);
   if (c->error.kind == VC_ERROR_UNBATCHABLE) {
     vc_take_error(c);
     vc_declare_data_dependent(call);
@@ -201,9 +200,8 @@ vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args)
 }
 
 vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args) {
-  bool was_shapes_only = c->shapes_only;
-  c->shapes_only = true;
+  vc_begin_shapes_only(c);
   vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
-  c->shapes_only = was_shapes_only;
+  vc_end_shapes_only(c);
   return results;
 }

@@ -72,10 +72,7 @@ static void swap(const vc_call *call, vc_value *args, int index) {
   int other = vc_paired_argument(&call->entry->signature, index);
   args[index] = call->logical_args[other];
   args[other] = call->logical_args[index];
-  bool was_shapes_only = c->shapes_only;
-  c->shapes_only = true;
-  vc_reapply(c, call, args);
-  c->shapes_only = was_shapes_only;
+  vc_infer_results(c, call->entry, args);
   if (c->error.kind == VC_ERROR_ARGUMENT) {
     vc_take_error(c);
     args[index] = call->logical_args[index];

@@ -25,9 +25,9 @@ static void survey_sample(const vc_op_subject *op, const vc_sample *sample, surv
     in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
     takes_floats |= vc_dtype_is_float(sample->inputs[i].dtype);
   }
-  c->shapes_only = true;
+  vc_begin_shapes_only(c);
   vc_tensors results = vc_call_sample(c, op->entry, sample, in, 0);
-  c->shapes_only = false;
+  vc_end_shapes_only(c);
   vc_error_kind error = vc_take_error(c).kind;
   found->has_run |= !error;
   found->is_data_dependent |= error == VC_ERROR_UNBATCHABLE;

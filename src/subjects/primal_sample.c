@@ -65,10 +65,10 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   s->in = vc_tensor_slots(c, sample->input_count);
   for (int i = 0; s->in && i < sample->input_count; i++)
     s->in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
-  c->shapes_only = true;
+  vc_begin_shapes_only(c);
   if (s->in)
     s->outputs = vc_call_subject(c, &s->running, s->in);
-  c->shapes_only = false;
+  vc_end_shapes_only(c);
   vc_error_kind error = vc_take_error(c).kind;
   if (error)
     return error == VC_ERROR_UNBATCHABLE ? VC_DATA_DEPENDENT : "it has no valid sample";

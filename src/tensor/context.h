@@ -34,7 +34,7 @@ struct vc_ctx {
   struct vc_level *stage; /* the innermost that takes every op, whatever its tensors */
   uint64_t last_level_serial;
   struct vc_kernel_probe *kernel_probe;
-  bool shapes_only;    /* ops stop after infer */
+  int shapes_only;     /* see vc_begin_shapes_only */
   bool error_names_op; /* the message has been given its op */
 
   /* Kept by vmap/. */
@@ -81,6 +81,10 @@ static inline vc_tensor **vc_tensor_slots(vc_ctx *c, int count) {
     tensors[i] = NULL;
   return tensors;
 }
+
+/* Between these two, which nest, ops stop after infer. */
+static inline void vc_begin_shapes_only(vc_ctx *c) { c->shapes_only++; }
+static inline void vc_end_shapes_only(vc_ctx *c) { c->shapes_only--; }
 
 /* Records an error from base/ as vc_fail would. */
 vc_tensor *vc_fail_with(vc_ctx *c, const vc_error *error);

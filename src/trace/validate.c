@@ -37,8 +37,7 @@ bool vc_validate_program(vc_ctx *c, const vc_program *program) {
     vc_fail(c, VC_ERROR_BAD_RULE, "`%s` uses a variable where it is not defined", program->name);
     return false;
   }
-  bool was_shapes_only = c->shapes_only;
-  c->shapes_only = true;
+  vc_begin_shapes_only(c);
   vc_scope_begin(c);
   vc_tensor **in = vc_tensor_slots(c, program->parameter_count);
   vc_tensor **out = vc_tensor_slots(c, program->result_count);
@@ -47,6 +46,6 @@ bool vc_validate_program(vc_ctx *c, const vc_program *program) {
   if (in && out)
     vc_interpret(c, program, (vc_interpretation){.step = check_types}, in, out);
   vc_scope_end(c);
-  c->shapes_only = was_shapes_only;
+  vc_end_shapes_only(c);
   return !vc_failed(c);
 }
