@@ -3,6 +3,7 @@
 #include "autodiff/loops.h"
 #include "autodiff/rule.h"
 #include "tensor/context.h"
+#include "vmap/batch_axis.h"
 
 typedef struct {
   const vc_program *program;
@@ -22,7 +23,7 @@ static vc_tensor *declare_lane(vc_ctx *c, const turn *t, int variable, int opera
   vc_ints shape = whole->shape;
   for (int k = 0; k < loops.depth; k++) {
     int dim = operand == VC_IN_FRONT ? 0 : loops.axes[k].in_dims[operand];
-    shape = dim == VC_UNBATCHED ? shape : vc_ints_remove(c, shape, dim);
+    shape = vc_without_batch_axis(c, shape, dim);
   }
   return vc_declare(c, whole->dtype, shape);
 }

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "tensor/context.h"
+#include "vmap/batch_axis.h"
 #include "vmap/lanes.h"
 #include "vmap/loop.h"
 
@@ -50,13 +51,8 @@ static void require_batchable(vc_ctx *c, const vc_level *level, const vc_call *c
 static bool has_declared_type(const vc_batch_level *level, vc_batched result,
                               const vc_array *declared) {
   const vc_array *array = &result.value->array;
-  if (array->dtype != declared->dtype || vc_lane_rank(result) != declared->rank)
-    return false;
-  for (int axis = 0, lane_axis = 0; axis < array->rank; axis++)
-    if (array->shape[axis] !=
-        (axis == result.position ? level->size : declared->shape[lane_axis++]))
-      return false;
-  return true;
+  return array->dtype == declared->dtype &&
+         vc_is_batch_of(array, vc_array_shape(declared), result.position, level->size);
 }
 
 static void check_rule_result(const vc_batch_level *level, const vc_call *call, int index,

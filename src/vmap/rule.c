@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "tensor/context.h"
+#include "vmap/batch_axis.h"
 #include "vmap/lanes.h"
 
 int64_t vc_batch_size(const vc_call *call) {
@@ -30,8 +31,7 @@ int vc_lane_rank(vc_batched tensor) {
 }
 
 vc_ints vc_lane_shape(vc_ctx *c, vc_batched tensor) {
-  vc_ints shape = vc_shape(tensor.value);
-  return vc_is_batched(tensor) ? vc_ints_remove(c, shape, tensor.position) : shape;
+  return vc_without_batch_axis(c, vc_shape(tensor.value), tensor.position);
 }
 
 int vc_physical_axis(vc_batched tensor, int64_t axis) {

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "tensor/context.h"
+#include "vmap/batch_axis.h"
 #include "vmap/function.h"
 #include "vmap/lanes.h"
 
@@ -18,13 +19,11 @@ typedef struct {
   int64_t size;
 } mapping;
 
-static int dim_at(const int *dims, int index) { return dims ? dims[index] : 0; }
-
 static bool is_within(int dim, int rank) { return dim >= -rank && dim < rank; }
 
 /* `dim` may be negative, but is within the tensor's rank. */
 static vc_batched batched_at(vc_tensor *tensor, int dim) {
-  return (vc_batched){tensor, dim < 0 && dim != VC_UNBATCHED ? dim + vc_rank(tensor) : dim};
+  return (vc_batched){tensor, vc_position_of(dim, vc_rank(tensor))};
 }
 
 int64_t vc_check_batch(vc_ctx *c, int input_count, vc_vmap_options options, vc_tensor *const *in) {
@@ -35,7 +34,7 @@ int64_t vc_check_batch(vc_ctx *c, int input_count, vc_vmap_options options, vc_t
   int64_t size = 0;
   for (int i = 0; i < input_count && !vc_failed(c); i++) {
     vc_tensor *input = in[i];
-    int dim = dim_at(options.in_dims, i);
+    int dim = vc_dim_at(options.in_dims, i);
     if ((!input && dim == VC_UNBATCHED) || !vc_require_live(c, input, "vmap: an input") ||
         dim == VC_UNBATCHED)
       continue;
@@ -49,8 +48,8 @@ int64_t vc_check_batch(vc_ctx *c, int input_count, vc_vmap_options options, vc_t
       vc_fail(c, VC_ERROR_ARGUMENT,
               "vmap: batch sizes differ: input %d, %s, has %" PRId64 " lanes at in-dim %d, but "
               "input %d, %s, has %" PRId64 " at in-dim %d",
-              first, vc_spell_type(&in[first]->array).text, size, dim_at(options.in_dims, first), i,
-              vc_spell_type(&input->array).text, vc_extent(input, dim), dim);
+              first, vc_spell_type(&in[first]->array).text, size, vc_dim_at(options.in_dims, first),
+              i, vc_spell_type(&input->array).text, vc_extent(input, dim), dim);
     }
   }
   if (first < 0)
@@ -75,7 +74,7 @@ static vc_tensor *leave_level(vc_ctx *c, const vc_batch_level *level, vc_tensor 
     return vc_fail(c, VC_ERROR_ARGUMENT,
                    "vmap: out-dim %d is out of range for output %d, whose lanes are %s", dim, index,
                    vc_spell_type(&output->array).text);
-  return vc_place_batch(c, physical, dim < 0 ? dim + rank : dim, level->size);
+  return vc_place_batch(c, physical, vc_position_of(dim, rank), level->size);
 }
 
 /* Runs the function once, on the lanes from `begin` up to `end`. */
@@ -87,7 +86,7 @@ static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end,
   vc_level_push(c, &level.base, &vc_batching_transform);
   vc_tensor **in = vc_take_scratch(c, function.input_count, sizeof(vc_tensor *));
   for (int i = 0; i < function.input_count && !vc_failed(c); i++) {
-    vc_batched input = batched_at(map->in[i], dim_at(map->options.in_dims, i));
+    vc_batched input = batched_at(map->in[i], vc_dim_at(map->options.in_dims, i));
     if (vc_is_batched(input) && level.size < map->size)
       input.value = vc_take_lanes(c, input, begin, end);
     in[i] = vc_wrap_batched(c, &level.base, input);
@@ -98,7 +97,7 @@ static void run_lanes(vc_ctx *c, const mapping *map, int64_t begin, int64_t end,
     function.run(c, in, out, function.user);
   vc_frame_settle(c, &frame, VC_ERROR_ARGUMENT);
   for (int i = 0; i < function.output_count && !vc_failed(c); i++)
-    out[i] = vc_keep(c, leave_level(c, &level, out[i], i, dim_at(map->options.out_dims, i)));
+    out[i] = vc_keep(c, leave_level(c, &level, out[i], i, vc_dim_at(map->options.out_dims, i)));
   vc_level_pop(c);
   vc_frame_end(c, &frame);
 }
@@ -120,7 +119,7 @@ static void join_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
       parts[i * chunks + k] = out[i];
   }
   for (int i = 0; parts && i < count; i++) {
-    int dim = dim_at(map->options.out_dims, i);
+    int dim = vc_dim_at(map->options.out_dims, i);
     if (dim != VC_UNBATCHED)
       out[i] = vc_cat(c, (vc_tensors){&parts[i * chunks], (int)chunks}, dim);
   }
@@ -138,7 +137,7 @@ static void collect_chunks(vc_ctx *c, const mapping *map, vc_tensor **out) {
     vc_scope_begin(c);
     run_lanes(c, map, begin, vc_smaller(begin + map->options.chunk_size, map->size), parts);
     for (int i = 0; i < count && !vc_failed(c); i++) {
-      vc_batched part = batched_at(parts[i], dim_at(map->options.out_dims, i));
+      vc_batched part = batched_at(parts[i], vc_dim_at(map->options.out_dims, i));
       if (vc_is_batched(part))
         vc_collect_lanes(c, &wholes[i], map->size, part, begin);
       else if (!wholes[i])

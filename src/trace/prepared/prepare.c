@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "tensor/context.h"
 #include "trace/prepared/prepared.h"
+#include "vmap/batch_axis.h"
 #include "vmap/function.h"
 
 enum {
@@ -15,11 +16,6 @@ enum {
   /* The number of tiles is a multiple of this where it can be, so that threads get equal shares. */
   TILE_GROUP = 4,
 };
-
-static int from_zero(const int *dims, int index, int rank) {
-  int dim = dims ? dims[index] : 0;
-  return dim < 0 && dim != VC_UNBATCHED && dim >= -rank ? dim + rank : dim;
-}
 
 static vc_program *replace_by_passes(vc_ctx *c, vc_program *program, const char *pipeline) {
   vc_program *changed = vc_apply_passes(c, program, pipeline);
@@ -35,10 +31,8 @@ static vc_program *trace_lane(vc_ctx *c, vc_function function, const int *in_dim
   for (int i = 0; lanes && i < function.input_count; i++) {
     if (!vc_require_live(c, examples[i], "prepare: an example"))
       return NULL;
-    vc_ints shape = vc_shape(examples[i]);
-    lanes[i] =
-        vc_declare(c, vc_dtype_of(examples[i]),
-                   in_dims[i] == VC_UNBATCHED ? shape : vc_ints_remove(c, shape, in_dims[i]));
+    vc_ints shape = vc_without_batch_axis(c, vc_shape(examples[i]), in_dims[i]);
+    lanes[i] = vc_declare(c, vc_dtype_of(examples[i]), shape);
   }
   vc_program *lane = vc_trace(c, function, lanes);
   return function.output_count > 0 ? replace_by_passes(c, lane, "dce") : lane;
@@ -58,10 +52,8 @@ static vc_program *trace_batch(vc_ctx *c, const vc_prepared *p, int64_t size, co
   const vc_program *lane = p->lane;
   vc_tensor **examples = vc_tensor_slots(c, lane->parameter_count);
   for (int i = 0; examples && i < lane->parameter_count; i++) {
-    int dim = p->options.in_dims[i];
-    vc_ints shape = lane->variables[i].shape;
-    examples[i] = vc_declare(c, lane->variables[i].dtype,
-                             dim == VC_UNBATCHED ? shape : vc_ints_insert(c, shape, dim, size));
+    vc_ints shape = vc_with_batch_axis(c, lane->variables[i].shape, p->options.in_dims[i], size);
+    examples[i] = vc_declare(c, lane->variables[i].dtype, shape);
   }
   mapping map = {lane, {.in_dims = p->options.in_dims, .out_dims = out_dims}};
   vc_program *traced = vc_trace(
@@ -140,12 +132,12 @@ vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options options
   p->options = (vc_vmap_options){p->dims, out_dims, options.chunk_size};
   p->size = size;
   for (int i = 0; i < function.input_count; i++)
-    p->dims[i] = from_zero(options.in_dims, i, vc_rank(examples[i]));
+    p->dims[i] = vc_position_of(vc_dim_at(options.in_dims, i), vc_rank(examples[i]));
   vc_scope_begin(c);
   p->lane = trace_lane(c, function, p->dims, examples);
   for (int i = 0; p->lane && i < function.output_count; i++)
-    out_dims[i] =
-        from_zero(options.out_dims, i, p->lane->variables[p->lane->results[i]].shape.count + 1);
+    out_dims[i] = vc_position_of(vc_dim_at(options.out_dims, i),
+                                 p->lane->variables[p->lane->results[i]].shape.count + 1);
   if (p->lane)
     plan(c, p);
   vc_scope_end(c);

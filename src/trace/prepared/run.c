@@ -8,27 +8,17 @@
 #include "tensor/context.h"
 #include "trace/interpreter.h"
 #include "trace/prepared/prepared.h"
+#include "vmap/batch_axis.h"
 #include "vmap/function.h"
 
-static bool has_prepared_type(const vc_prepared *p, int index, const vc_array *input) {
-  const vc_variable *lane = &p->lane->variables[index];
-  int dim = p->options.in_dims[index];
-  if (input->dtype != lane->dtype || input->rank != lane->shape.count + (dim != VC_UNBATCHED))
-    return false;
-  const int64_t *extent = lane->shape.items;
-  for (int axis = 0; axis < input->rank; axis++)
-    if (input->shape[axis] != (axis == dim ? p->size : *extent++))
-      return false;
-  return true;
-}
-
 static void check_input(vc_ctx *c, const vc_prepared *p, int index, const vc_tensor *input) {
-  if (!vc_require_live(c, input, "a prepared function's input") ||
-      has_prepared_type(p, index, &input->array))
-    return;
   const vc_variable *lane = &p->lane->variables[index];
   int dim = p->options.in_dims[index];
-  vc_ints shape = dim == VC_UNBATCHED ? lane->shape : vc_ints_insert(c, lane->shape, dim, p->size);
+  if (!vc_require_live(c, input, "a prepared function's input") ||
+      (input->array.dtype == lane->dtype &&
+       vc_is_batch_of(&input->array, lane->shape, dim, p->size)))
+    return;
+  vc_ints shape = vc_with_batch_axis(c, lane->shape, dim, p->size);
   vc_fail(c, VC_ERROR_ARGUMENT, "input %d is %s, but the function was prepared for %s%s", index,
           vc_spell_type(&input->array).text, vc_dtype_name(lane->dtype), vc_spell_ints(shape).text);
 }
