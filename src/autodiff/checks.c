@@ -53,8 +53,7 @@ bool vc_require_float_output(vc_ctx *c, const char *transform, vc_tensors output
 
 bool vc_require_derivative_type(vc_ctx *c, const char *what, int index, const vc_tensor *derivative,
                                 vc_dtype dtype, vc_ints shape) {
-  if (vc_require_live(c, derivative, what) &&
-      (vc_dtype_of(derivative) != dtype || !vc_ints_equal(vc_shape(derivative), shape)))
+  if (vc_require_live(c, derivative, what) && !vc_has_type(derivative, dtype, shape))
     vc_fail(c, VC_ERROR_ARGUMENT, "%s %d is %s, but should be %s%s", what, index,
             vc_spell_type(&derivative->array).text, vc_dtype_name(dtype),
             vc_spell_ints(shape).text);

@@ -145,7 +145,7 @@ static void handle_looped(vc_level *level, const vc_looped *call, vc_tensor **ou
   vc_tensor **parts = vc_tensor_slots(c, 2 * results);
   int *like = vc_scratch(c, 2 * ((int64_t)operands + results), sizeof *like);
   if (!in || !parts || !like || !require_pure(c, &call->entry->signature)) {
-    vc_blame(&(vc_call){.c = c, .entry = call->entry}, "a loop of");
+    vc_blame_loop(call);
     return;
   }
   for (int i = 0; i < 2 * (operands + results); i++)

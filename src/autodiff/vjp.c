@@ -38,7 +38,7 @@ static void record_linear_loop(vc_level *level, const vc_looped *call, vc_tensor
   if (require_transpose(call->c, call->entry))
     vc_tracing.handle_looped(level, call, out);
   else
-    vc_blame(&(vc_call){.c = call->c, .entry = call->entry}, "a loop of");
+    vc_blame_loop(call);
 }
 
 static vc_program *linearize(vc_ctx *c, vc_function function, vc_tensor *const *in, vc_ints chosen,

@@ -17,8 +17,7 @@ static void check_results(const vc_call *call, vc_tensor *const *out, const char
     const vc_tensor *declared = call->results[i];
     if (call->data_dependent || out[i] == declared)
       continue;
-    if (vc_dtype_of(out[i]) != vc_dtype_of(declared) ||
-        !vc_ints_equal(vc_shape(out[i]), vc_shape(declared)))
+    if (!vc_has_type(out[i], vc_dtype_of(declared), vc_shape(declared)))
       vc_fail(call->c, VC_ERROR_BAD_RULE, "the %s returned %s as result %d, but infer declared %s",
               source, vc_spell_type(&out[i]->array).text, i, vc_spell_type(&declared->array).text);
   }

@@ -13,3 +13,7 @@ vc_tensor *vc_declare_looped_result(const vc_looped *call, int index) {
     shape = vc_ints_insert(call->c, shape, k, call->loops.axes[k].size);
   return vc_declare(call->c, vc_dtype_of(lane), shape);
 }
+
+void vc_blame_loop(const vc_looped *call) {
+  vc_blame(&(vc_call){.c = call->c, .entry = call->entry}, "a loop of");
+}

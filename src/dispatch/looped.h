@@ -29,4 +29,7 @@ typedef struct {
 /* A handle that is only the dtype and shape of a result of the whole call. */
 vc_tensor *vc_declare_looped_result(const vc_looped *call, int index);
 
+/* As vc_blame, for an error in the whole call. */
+void vc_blame_loop(const vc_looped *call);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <vmapcheck/tensor.h>
 
+#include "base/array.h"
 #include "tensor/buffers.h"
 
 typedef enum {
@@ -44,6 +45,10 @@ vc_tensor *vc_alias(vc_ctx *c, const vc_tensor *base);
 
 /* The plain tensor under all wrappers. */
 const vc_tensor *vc_innermost(const vc_tensor *tensor);
+
+static inline bool vc_has_type(const vc_tensor *tensor, vc_dtype dtype, vc_ints shape) {
+  return vc_dtype_of(tensor) == dtype && vc_ints_equal(vc_shape(tensor), shape);
+}
 
 /* Fails, calling the tensor `name`, unless it can be used. */
 bool vc_require_live(vc_ctx *c, const vc_tensor *tensor, const char *name);

@@ -90,7 +90,7 @@ static void take_step(machine *m, int index) {
 }
 
 vc_tensor *vc_hand_over(vc_ctx *c, const vc_program *program, int variable, vc_tensor *value) {
-  int definer = program->variables[program->variables[variable].root].definer;
+  int definer = vc_maker_of(program, variable);
   bool is_constant = definer >= 0 && program->instructions[definer].constant;
   return is_constant ? vc_clone(c, value) : vc_adopt(c, value);
 }

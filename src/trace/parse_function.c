@@ -32,8 +32,7 @@ static bool parse_declared_type(vc_parser *parser, declaration *declared) {
 
 static bool has_declared_type(const vc_tensor *tensor, const declaration *declared) {
   return !declared->type_place ||
-         (vc_dtype_of(tensor) == declared->type.dtype &&
-          vc_ints_equal(vc_shape(tensor), vc_array_shape(&declared->type)));
+         vc_has_type(tensor, declared->type.dtype, vc_array_shape(&declared->type));
 }
 
 static bool is_numbered(vc_substring name) {

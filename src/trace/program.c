@@ -17,7 +17,7 @@ void vc_program_free(vc_program *program) {
 }
 
 bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable) {
-  return vc_dtype_of(tensor) == variable->dtype && vc_ints_equal(vc_shape(tensor), variable->shape);
+  return vc_has_type(tensor, variable->dtype, variable->shape);
 }
 
 bool vc_touches_mutated(const vc_program *program, const vc_instruction *instruction) {

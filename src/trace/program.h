@@ -53,6 +53,11 @@ struct vc_program {
 
 bool vc_has_type_of(const vc_tensor *tensor, const vc_variable *variable);
 
+/* The instruction that made the variable's memory, or -1 if that is a parameter's. */
+static inline int vc_maker_of(const vc_program *program, int variable) {
+  return program->variables[program->variables[variable].root].definer;
+}
+
 /* Whether anything in the program may write to the variable's memory. A caller may pass one tensor
  * twice, so a write to any parameter counts for all of them. */
 static inline bool vc_is_mutated(const vc_program *program, int variable) {

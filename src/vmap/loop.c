@@ -119,7 +119,7 @@ void vc_batch_level_loop(vc_level *level, const vc_looped *call, vc_tensor **out
   vc_ctx *c = call->c;
   vc_require_batched_writes(c, level, &call->entry->signature, call->args);
   if (vc_failed(c) || !vc_use_fallback(c, call->entry)) {
-    vc_blame(&(vc_call){.c = c, .entry = call->entry}, "a loop of");
+    vc_blame_loop(call);
     return;
   }
   vc_tensors results = vc_loop_over_level((const vc_batch_level *)level, call);

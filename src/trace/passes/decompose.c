@@ -31,7 +31,7 @@ static bool holds(const op_list *list, const vc_entry *entry) {
 static bool is_fresh(const vc_tracer *tracer, const vc_tensor *tensor, int first) {
   const vc_program *program = tracer->program;
   int variable = vc_variable_of(tracer, tensor);
-  int definer = variable < 0 ? -1 : program->variables[program->variables[variable].root].definer;
+  int definer = variable < 0 ? -1 : vc_maker_of(program, variable);
   return definer >= first && !program->instructions[definer].constant;
 }
 

@@ -109,7 +109,7 @@ static void find_last_turns(vc_schedule *s) {
   }
   for (int i = 0; i < program->result_count; i++) {
     s->last_turns[program->results[i]] = end;
-    int definer = program->variables[program->variables[program->results[i]].root].definer;
+    int definer = vc_maker_of(program, program->results[i]);
     if (definer >= 0)
       s->turns[definer].output = i;
   }
