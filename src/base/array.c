@@ -6,12 +6,7 @@
 
 #include "base/walk.h"
 
-int64_t vc_array_count(const vc_array *array) {
-  int64_t count = 1;
-  for (int axis = 0; axis < array->rank; axis++)
-    count *= array->shape[axis];
-  return count;
-}
+int64_t vc_array_count(const vc_array *array) { return vc_shape_count(vc_array_shape(array)); }
 
 void *vc_array_at(const vc_array *array, int64_t position) {
   /* This test costs far less than the divisions. */

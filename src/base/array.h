@@ -25,6 +25,14 @@ void *vc_array_at(const vc_array *array, int64_t position);
 /* The greatest magnitude of a finite element, or 0. */
 double vc_largest_finite(const vc_array *array);
 
+/* The number of elements in a possible shape. */
+static inline int64_t vc_shape_count(vc_ints shape) {
+  int64_t count = 1;
+  for (int axis = 0; axis < shape.count; axis++)
+    count *= shape.items[axis];
+  return count;
+}
+
 bool vc_ints_equal(vc_ints a, vc_ints b);
 
 /* Why no array can have this shape, or NULL if one can. */

@@ -10,6 +10,12 @@ static inline int64_t vc_smaller(int64_t a, int64_t b) { return a < b ? a : b; }
 static inline int64_t vc_larger(int64_t a, int64_t b) { return a > b ? a : b; }
 static inline int64_t vc_divide_up(int64_t a, int64_t b) { return a / b + (a % b != 0); }
 
+static inline void vc_exchange(int64_t *a, int64_t *b) {
+  int64_t held = *a;
+  *a = *b;
+  *b = held;
+}
+
 /* For a loop that is to be compiled anew for each caller's constants. With a sanitizer's checks in
  * every copy, that would take minutes. */
 #ifdef VC_SANITIZED

@@ -3,6 +3,7 @@
 #define VC_BASE_DTYPE_H
 
 #include <vmapcheck/array.h>
+#include <vmapcheck/value.h>
 
 enum { VC_RUNTIME_DTYPE_COUNT = VC_F64 + 1, VC_DTYPE_COUNT = VC_C128 + 1 };
 
@@ -32,6 +33,13 @@ static inline bool vc_dtype_in(vc_dtype dtype, vc_dtypes set) {
   return (set & VC_DTYPE_BIT(dtype)) != 0;
 }
 
+/* Of a signed integer type. */
+static inline int64_t vc_highest_integer(vc_dtype dtype) {
+  return INT64_MAX >> (64 - 8 * vc_dtype_table[dtype].size);
+}
+
+static inline int64_t vc_lowest_integer(vc_dtype dtype) { return -vc_highest_integer(dtype) - 1; }
+
 bool vc_dtype_from_name(const char *name, size_t length, vc_dtype *dtype);
 
 /* The real part of a complex number is loaded, and zero stored as its imaginary part. */
@@ -40,6 +48,13 @@ void vc_store_real(void *element, vc_dtype dtype, double value);
 /* Integers wrap around to fit. */
 int64_t vc_load_int(const void *element, vc_dtype dtype);
 void vc_store_int(void *element, vc_dtype dtype, int64_t value);
+
+static inline void vc_store_scalar(void *element, vc_dtype dtype, vc_scalar scalar) {
+  if (scalar.kind == VC_VALUE_REAL)
+    vc_store_real(element, dtype, scalar.real);
+  else
+    vc_store_int(element, dtype, scalar.integer);
+}
 
 /* Rounds towards zero. NaN and what does not fit, which C leaves undefined, give INT64_MIN. */
 static inline int64_t vc_truncate(double value) {

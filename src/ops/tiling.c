@@ -29,16 +29,10 @@ static int find_crossing_axis(const vc_walk *walk, const int64_t *sizes) {
   return 0;
 }
 
-static void exchange(int64_t *a, int64_t *b) {
-  int64_t held = *a;
-  *a = *b;
-  *b = held;
-}
-
 static void make_second_axis(vc_walk *walk, int axis) {
-  exchange(&walk->shape[1], &walk->shape[axis]);
+  vc_exchange(&walk->shape[1], &walk->shape[axis]);
   for (int k = 0; k < walk->operand_count; k++)
-    exchange(&walk->steps[1][k], &walk->steps[axis][k]);
+    vc_exchange(&walk->steps[1][k], &walk->steps[axis][k]);
 }
 
 static void add_second_axis(vc_walk *walk) {

@@ -1,7 +1,6 @@
 #include "ops/view.h"
 
 #include "base/array.h"
-#include "ops/fill.h"
 #include "ops/map.h"
 
 static bool edit_view(vc_ctx *c, const vc_call *call, vc_array *view) {
@@ -49,8 +48,4 @@ void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source
     vc_array_copy(destination, source);
   else
     vc_map(c, &(vc_mapping){.count = 2, .operands = {destination, source}});
-}
-
-vc_tensor *vc_zeros_view(vc_ctx *c, vc_dtype dtype, vc_ints shape) {
-  return vc_filled_view(c, dtype, shape, vc_int(0));
 }

@@ -23,9 +23,6 @@ void vc_narrow_axis(vc_array *view, int axis, int64_t start, int64_t length);
 /* For kernels: vc_copy_ between arrays that share no memory, without the cost of a call. */
 void vc_copy_view(vc_ctx *c, const vc_array *destination, const vc_array *source);
 
-/* Zeros that take the memory of one. */
-vc_tensor *vc_zeros_view(vc_ctx *c, vc_dtype dtype, vc_ints shape);
-
 /* For rules: where the batch axis lies once a lane has lost, or gained, the logical `axis`. */
 static inline int vc_position_without(int position, int axis) {
   return position - (axis < position);

@@ -122,12 +122,9 @@ vc_tensor *vc_constant(vc_ctx *c, vc_dtype dtype, vc_scalar value) {
   vc_tensor *tensor = vc_empty(c, dtype, VC_NO_INTS);
   if (vc_failed(c))
     return tensor;
-  if (value.kind == VC_VALUE_REAL)
-    vc_store_real(tensor->array.data, dtype, value.real);
-  else if (value.kind == VC_VALUE_INT || value.kind == VC_VALUE_BOOL)
-    vc_store_int(tensor->array.data, dtype, value.integer);
-  else
+  if (value.kind != VC_VALUE_REAL && value.kind != VC_VALUE_INT && value.kind != VC_VALUE_BOOL)
     return vc_fail(c, VC_ERROR_ARGUMENT, "a constant must be a bool, an int or a real");
+  vc_store_scalar(tensor->array.data, dtype, value);
   return tensor;
 }
 

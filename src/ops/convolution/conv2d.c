@@ -3,8 +3,8 @@
 
 #include "base/array.h"
 #include "base/common.h"
+#include "ops/arguments.h"
 #include "ops/convolution/convolution.h"
-#include "ops/linalg/linalg.h"
 
 int64_t vc_attribute_along(const vc_call *call, int index, int axis) {
   vc_ints list = vc_ints_arg(call, index);
@@ -79,7 +79,6 @@ static int64_t infer_outputs(vc_ctx *c, const vc_call *call, int axis) {
  * channels of the second and writes those of the first, and its transpose does the opposite. */
 static int64_t infer_result_channels(vc_ctx *c, const vc_call *call) {
   const vc_tensor *weight = vc_tensor_arg(call, VC_CONV_WEIGHT);
-  const vc_tensor *bias = vc_tensor_arg(call, VC_CONV_BIAS);
   int64_t channels = vc_extent(vc_tensor_arg(call, VC_CONV_INPUT), -3);
   int64_t groups = vc_int_arg(call, VC_CONV_GROUPS);
   int64_t first = vc_extent(weight, 0);
@@ -95,15 +94,14 @@ static int64_t infer_result_channels(vc_ctx *c, const vc_call *call) {
     vc_fail(c, VC_ERROR_ARGUMENT,
             "input has %" PRId64 " channels, but weight and groups call for %" PRId64, channels,
             read);
-  else if (bias && !vc_ints_equal(vc_shape(bias), VC_INTS(written)))
-    vc_fail(c, VC_ERROR_ARGUMENT, "bias must have shape [%" PRId64 "]", written);
+  vc_require_vector(c, call, VC_CONV_BIAS, written);
   return written;
 }
 
 static void convolution_infer(vc_ctx *c, vc_call *call) {
   if (!vc_require_dtype(call, VC_CONV_INPUT, VC_FLOATS) ||
       !vc_require_dtype_of_first(call, VC_CONV_WEIGHT) ||
-      (vc_has_arg(call, VC_CONV_BIAS) && !vc_require_dtype_of_first(call, VC_CONV_BIAS)) ||
+      !vc_require_dtype_of_first(call, VC_CONV_BIAS) ||
       !vc_require_rank(call, VC_CONV_INPUT, 3, 4) || !vc_require_rank(call, VC_CONV_WEIGHT, 4, 4) ||
       !vc_require_pair(c, call, VC_CONV_STRIDE, 1) ||
       !vc_require_pair(c, call, VC_CONV_PADDING, 0) ||

@@ -4,8 +4,9 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "ops/arguments.h"
 #include "ops/convolution/convolution.h"
-#include "ops/linalg/linalg.h"
+#include "ops/idioms.h"
 
 enum { SELF, KERNEL_SIZE, STRIDE, PADDING };
 enum { MAX_DILATION = PADDING + 1, MAX_CEIL_MODE };
@@ -70,7 +71,7 @@ static vc_tensor *windows_of(vc_ctx *c, vc_tensor *tensor, int axis, vc_window w
   int64_t length = vc_larger(end, (window.outputs - 1) * window.stride + span);
   if (length > window.inputs) {
     vc_ints shape = vc_ints_replace(c, vc_shape(tensor), vc_rank(tensor) + axis, length);
-    vc_tensor *border = vc_expand(c, vc_full(c, VC_NO_INTS, fill, vc_dtype_of(tensor)), shape);
+    vc_tensor *border = vc_filled_view(c, vc_dtype_of(tensor), shape, fill);
     tensor = vc_slice_scatter(c, border, tensor, axis, window.padding, end, 1);
   }
   vc_tensor *spans = vc_unfold(c, tensor, axis, span, window.stride);
@@ -78,9 +79,7 @@ static vc_tensor *windows_of(vc_ctx *c, vc_tensor *tensor, int axis, vc_window w
 }
 
 static vc_scalar lowest_value(vc_dtype dtype) {
-  static const int64_t integers[] = {
-      [VC_I8] = INT8_MIN, [VC_I32] = INT32_MIN, [VC_I64] = INT64_MIN};
-  return dtype <= VC_I64 ? vc_int(integers[dtype]) : vc_real(-INFINITY);
+  return vc_dtype_is_float(dtype) ? vc_real(-INFINITY) : vc_int(vc_lowest_integer(dtype));
 }
 
 static void max_pool2d_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {

@@ -2,6 +2,8 @@
  * positions along it, which leaves an index_select or a scatter. */
 #include "base/array.h"
 #include "base/text.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 
 enum { SELF, INDICES, VALUES, ACCUMULATE };
@@ -53,13 +55,6 @@ static void arrange_axes(vc_ctx *c, vc_ints extents, vc_tensors indices, selecti
   }
 }
 
-static int64_t product_of(vc_ints shape) {
-  int64_t product = 1;
-  for (int axis = 0; axis < shape.count; axis++)
-    product *= shape.items[axis];
-  return product;
-}
-
 /* Checks the indices. After an error, the result is not to be used. */
 static selection plan_selection(vc_ctx *c, const vc_call *call) {
   vc_ints extents = vc_shape(vc_tensor_arg(call, SELF));
@@ -78,7 +73,7 @@ static selection plan_selection(vc_ctx *c, const vc_call *call) {
   const char *problem = vc_shape_problem(plan.shape);
   if (problem)
     vc_fail(c, VC_ERROR_ARGUMENT, "the shape that `indices` select %s", problem);
-  else if (plan.merged == 0 && product_of(plan.index_shape) > 0)
+  else if (plan.merged == 0 && vc_shape_count(plan.index_shape) > 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "`indices` name elements of an empty axis");
   return plan;
 }
@@ -131,7 +126,7 @@ static void decompose_index(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     return;
   /* As in PyTorch, indices that select nothing are not checked. */
   vc_tensor *positions =
-      product_of(plan.shape) > 0 ? merge_indices(c, call, &plan) : vc_arange(c, 0, VC_I64);
+      vc_shape_count(plan.shape) > 0 ? merge_indices(c, call, &plan) : vc_arange(c, 0, VC_I64);
   out[0] = vc_reshape(c, vc_index_select(c, merge_axes(c, self, &plan), 1, positions), plan.shape);
 }
 
@@ -157,7 +152,7 @@ vc_tensor *vc_index(vc_ctx *c, vc_tensor *self, vc_tensors indices) {
 static void infer_index_put(vc_ctx *c, vc_call *call) {
   vc_ints shape = plan_selection(c, call).shape;
   vc_ints given = vc_shape(vc_tensor_arg(call, VALUES));
-  if (vc_require_dtype(call, VALUES, VC_DTYPE_BIT(vc_dtype_of(vc_tensor_arg(call, SELF)))) &&
+  if (vc_require_dtype_of_first(call, VALUES) &&
       !vc_ints_equal(vc_broadcast_shapes(c, given, shape), shape))
     vc_fail(c, VC_ERROR_ARGUMENT, "`values` must broadcast to the shape %s that `indices` select",
             vc_spell_ints(shape).text);
@@ -167,7 +162,7 @@ static void infer_index_put(vc_ctx *c, vc_call *call) {
 static void decompose_index_put(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, SELF);
   selection plan = plan_selection(c, call);
-  if (vc_failed(c) || product_of(plan.shape) == 0) {
+  if (vc_failed(c) || vc_shape_count(plan.shape) == 0) {
     out[0] = vc_clone(c, self);
     return;
   }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
+#include "ops/idioms.h"
 #include "ops/view.h"
 
 void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free_axis) {
@@ -45,8 +46,7 @@ vc_array vc_ranked_array(vc_ctx *c, vc_tensor *tensor) {
 }
 
 vc_array vc_index_array(vc_ctx *c, const vc_call *call) {
-  vc_tensor *index = vc_tensor_arg(call, VC_ARG_INDEX);
-  return vc_ranked_array(c, vc_dtype_of(index) == VC_I64 ? index : vc_to(c, index, VC_I64));
+  return vc_ranked_array(c, vc_as_dtype(c, vc_tensor_arg(call, VC_ARG_INDEX), VC_I64));
 }
 
 vc_array vc_index_origins(const vc_array *table, int axis, const vc_array *index) {

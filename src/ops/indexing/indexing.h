@@ -25,10 +25,6 @@ void vc_require_index_within(vc_ctx *c, const vc_call *call, int other, int free
 /* For infer. Checks an `index` that names whole slices of `self`, and gives their joint shape. */
 vc_ints vc_selected_shape(vc_ctx *c, const vc_call *call);
 
-static inline vc_tensor *vc_flattened(vc_ctx *c, vc_tensor *tensor) {
-  return vc_rank(tensor) == 1 ? tensor : vc_reshape(c, tensor, VC_INTS(vc_count(tensor)));
-}
-
 /* An i64 index in which those from -extent to -1 count from the end. Lower ones are left as they
  * are, for the op that uses them to name in its error. */
 vc_tensor *vc_counted_from_zero(vc_ctx *c, vc_tensor *index, int64_t extent);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 #include "ops/view.h"
 

@@ -1,5 +1,6 @@
 /* For each element that is not zero, in row-major order, nonzero gives a row of coordinates and
  * masked_select the element of another tensor. */
+#include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 
 static void infer_nonzero(vc_ctx *c, vc_call *call) { vc_declare_data_dependent(call); }

@@ -1,5 +1,6 @@
 /* The scatters that are linear: adding through indices, and overwriting. */
-#include "ops/fill.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 #include "ops/view.h"
 
@@ -12,8 +13,7 @@ static void infer_target(vc_ctx *c, vc_call *call) {
 
 void vc_infer_scatter(vc_ctx *c, vc_call *call) {
   infer_target(c, call);
-  vc_require_dtype(call, VC_ARG_SOURCE,
-                   VC_DTYPE_BIT(vc_dtype_of(vc_tensor_arg(call, VC_ARG_SELF))));
+  vc_require_dtype_of_first(call, VC_ARG_SOURCE);
   vc_require_index_within(c, call, VC_ARG_SOURCE, -1);
 }
 

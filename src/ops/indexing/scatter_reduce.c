@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "ops/fill.h"
+#include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 
 enum { REDUCE = VC_ARG_SOURCE + 1, INCLUDE_SELF };
@@ -144,8 +144,7 @@ static vc_scalar neutral_value(vc_combiner combiner, vc_dtype dtype) {
     return vc_real(is_high ? INFINITY : -INFINITY);
   if (dtype == VC_BOOL)
     return vc_bool(is_high);
-  int64_t highest = INT64_MAX >> (64 - 8 * vc_dtype_size(dtype));
-  return vc_int(is_high ? highest : -highest - 1);
+  return vc_int(is_high ? vc_highest_integer(dtype) : vc_lowest_integer(dtype));
 }
 
 static void reduce_with(vc_ctx *c, const vc_call *call, vc_scatter_fn *scatter, vc_tensor *result) {

@@ -1,6 +1,6 @@
 /* index_add and index_fill are scatters whose index is the same across the other axes. */
 #include "base/array.h"
-#include "ops/fill.h"
+#include "ops/arguments.h"
 #include "ops/indexing/indexing.h"
 
 enum { ALPHA = VC_ARG_SOURCE + 1 };
@@ -17,7 +17,7 @@ static bool is_scaled(const vc_call *call) { return vc_real_arg(call, ALPHA) != 
 static void infer_index_add(vc_ctx *c, vc_call *call) {
   const vc_tensor *self = vc_tensor_arg(call, VC_ARG_SELF);
   vc_dtype dtype = vc_dtype_of(self);
-  vc_require_dtype(call, VC_ARG_SOURCE, VC_DTYPE_BIT(dtype));
+  vc_require_dtype_of_first(call, VC_ARG_SOURCE);
   vc_ints selected = vc_selected_shape(c, call);
   if (!vc_ints_equal(vc_shape(vc_tensor_arg(call, VC_ARG_SOURCE)), selected))
     vc_fail(c, VC_ERROR_ARGUMENT,

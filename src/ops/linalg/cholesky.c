@@ -7,7 +7,7 @@
 #include "ops/linalg/plain.h"
 
 static void cholesky_infer(vc_ctx *c, vc_call *call) {
-  if (vc_require_dtype(call, 0, VC_FLOATS) && vc_require_square(c, call, 0))
+  if (vc_require_square_floats(c, call))
     vc_infer_like_first(c, call);
 }
 

@@ -7,12 +7,8 @@
 #include "ops/linalg/factorize.h"
 #include "ops/linalg/linalg.h"
 
-static bool require_square_floats(vc_ctx *c, const vc_call *call) {
-  return vc_require_dtype(call, 0, VC_FLOATS) && vc_require_square(c, call, 0);
-}
-
 static void inv_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  if (!require_square_floats(c, call))
+  if (!vc_require_square_floats(c, call))
     return;
   vc_tensor *a = vc_tensor_arg(call, 0);
   vc_tensor *identity = vc_eye(c, vc_extent(a, -1), vc_extent(a, -1), vc_dtype_of(a));
@@ -34,7 +30,7 @@ vc_tensor *vc_inv(vc_ctx *c, vc_tensor *a) {
 }
 
 static void det_infer(vc_ctx *c, vc_call *call) {
-  if (require_square_floats(c, call))
+  if (vc_require_square_floats(c, call))
     vc_declare_in_two_parts(call, vc_leading_shape(vc_tensor_arg(call, 0), 2), VC_NO_INTS);
 }
 

@@ -35,11 +35,8 @@ static void swap_operands(vc_matrix_batch *batch) {
   vc_walk *walk = &batch->walk;
   walk->data[VC_OPERAND_A] = run->a.data;
   walk->data[VC_OPERAND_B] = run->b.data;
-  for (int axis = 0; axis < walk->rank; axis++) {
-    int64_t step = walk->steps[axis][VC_OPERAND_A];
-    walk->steps[axis][VC_OPERAND_A] = walk->steps[axis][VC_OPERAND_B];
-    walk->steps[axis][VC_OPERAND_B] = step;
-  }
+  for (int axis = 0; axis < walk->rank; axis++)
+    vc_exchange(&walk->steps[axis][VC_OPERAND_A], &walk->steps[axis][VC_OPERAND_B]);
 }
 
 /* Products that share b are one tall product, if the rows of a go on evenly from each to the next.

@@ -6,6 +6,8 @@
 #include "ops/linalg/linalg.h"
 #include "ops/linalg/orthogonal.h"
 
+enum { OPTION = 1 }; /* qr's `mode`, and eigh's `UPLO` */
+
 static bool is_finite(vc_dense matrix) {
   for (int64_t column = 0; column < matrix.columns; column++)
     for (int64_t row = 0; row < matrix.rows; row++)
@@ -22,10 +24,6 @@ static void declare_for_each_matrix(vc_call *call, vc_ints shape) {
   vc_declare_in_two_parts(call, vc_leading_shape(vc_tensor_arg(call, 0), 2), shape);
 }
 
-static bool option_is(const vc_call *call, const char *text) {
-  return strcmp(vc_text_arg(call, 1), text) == 0;
-}
-
 /* A row with the sign of each column's projection on one direction. Its elements are cosines, so
  * that no column of simple ratios is orthogonal to it. */
 static vc_tensor *column_signs(vc_ctx *c, vc_tensor *matrices) {
@@ -34,14 +32,15 @@ static vc_tensor *column_signs(vc_ctx *c, vc_tensor *matrices) {
 }
 
 static void qr_infer(vc_ctx *c, vc_call *call) {
-  if (!option_is(call, "reduced") && !option_is(call, "complete") && !option_is(call, "r"))
+  if (!vc_text_arg_is(call, OPTION, "reduced") && !vc_text_arg_is(call, OPTION, "complete") &&
+      !vc_text_arg_is(call, OPTION, "r"))
     vc_fail(c, VC_ERROR_ARGUMENT, "mode must be 'reduced', 'complete' or 'r'");
   if (!require_matrices(call))
     return;
   int64_t rows = vc_extent(vc_tensor_arg(call, 0), -2);
   int64_t columns = vc_extent(vc_tensor_arg(call, 0), -1);
-  int64_t inner = option_is(call, "complete") ? rows : vc_smaller(rows, columns);
-  if (option_is(call, "r"))
+  int64_t inner = vc_text_arg_is(call, OPTION, "complete") ? rows : vc_smaller(rows, columns);
+  if (vc_text_arg_is(call, OPTION, "r"))
     vc_declare_in_two_parts(call, VC_NO_INTS, VC_INTS(0));
   else
     declare_for_each_matrix(call, VC_INTS(rows, inner));
@@ -60,7 +59,7 @@ static bool solve_qr(const vc_dense_problem *problem) {
 /* The empty Q of mode 'r' has no leading axes. */
 static void qr_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   vc_rule_leading_axis(c, call, out);
-  if (option_is(call, "r"))
+  if (vc_text_arg_is(call, OPTION, "r"))
     out[0].position = VC_UNBATCHED;
 }
 
@@ -81,13 +80,14 @@ vc_qr_factors vc_qr(vc_ctx *c, vc_tensor *a, const char *mode) {
 }
 
 static bool reads_upper(const vc_call *call) {
-  return option_is(call, "U") || option_is(call, "u");
+  return vc_text_arg_is(call, OPTION, "U") || vc_text_arg_is(call, OPTION, "u");
 }
 
 static void eigh_infer(vc_ctx *c, vc_call *call) {
-  if (!reads_upper(call) && !option_is(call, "L") && !option_is(call, "l"))
+  if (!reads_upper(call) && !vc_text_arg_is(call, OPTION, "L") &&
+      !vc_text_arg_is(call, OPTION, "l"))
     vc_fail(c, VC_ERROR_ARGUMENT, "UPLO must be 'L' or 'U'");
-  if (!require_matrices(call) || !vc_require_square(c, call, 0))
+  if (!vc_require_square_floats(c, call))
     return;
   declare_for_each_matrix(call, VC_INTS(vc_extent(vc_tensor_arg(call, 0), -1)));
   vc_infer_like_first(c, call);

@@ -1,7 +1,8 @@
 /* Scaled dot-product attention. */
 #include <math.h>
 
-#include "ops/linalg/linalg.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/network/network.h"
 
 enum { QUERY, KEY, VALUE, MASK, IS_CAUSAL, SCALE };

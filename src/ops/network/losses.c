@@ -1,10 +1,9 @@
 /* Loss functions. */
-#include <inttypes.h>
 
 #include "base/array.h"
-#include "ops/linalg/linalg.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/network/network.h"
-#include "ops/normalization/normalization.h"
 
 enum { SELF, TARGET, WEIGHT, REDUCTION, IGNORE_INDEX, LABEL_SMOOTHING };
 enum { MSE_REDUCTION = TARGET + 1 };
@@ -55,11 +54,9 @@ static int64_t class_count(const vc_call *call) {
 }
 
 static bool require_scores(vc_ctx *c, const vc_call *call) {
-  if (vc_require_dtype(call, SELF, VC_FLOATS) && vc_require_rank(call, SELF, 1, VC_MAX_RANK) &&
-      vc_has_arg(call, WEIGHT) && vc_require_dtype_of_first(call, WEIGHT) &&
-      !vc_ints_equal(vc_shape(vc_tensor_arg(call, WEIGHT)), VC_INTS(class_count(call))))
-    vc_fail(c, VC_ERROR_ARGUMENT, "weight must have shape [%" PRId64 "]", class_count(call));
-  return !vc_failed(c);
+  return vc_require_dtype(call, SELF, VC_FLOATS) && vc_require_rank(call, SELF, 1, VC_MAX_RANK) &&
+         vc_require_dtype_of_first(call, WEIGHT) &&
+         vc_require_vector(c, call, WEIGHT, class_count(call));
 }
 
 /* The target as class indices, in the shape of `self` without its class axis. */

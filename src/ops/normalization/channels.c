@@ -2,7 +2,8 @@
 #include <inttypes.h>
 
 #include "base/array.h"
-#include "ops/linalg/linalg.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/lines.h"
 #include "ops/normalization/normalization.h"
 
@@ -12,10 +13,8 @@ static bool require_channels(vc_ctx *c, const vc_call *call, int first, int last
     return false;
   int64_t channels = vc_extent(vc_tensor_arg(call, 0), 1);
   for (int index = first; index <= last; index++)
-    if (vc_has_arg(call, index) && vc_require_dtype_of_first(call, index) &&
-        !vc_ints_equal(vc_shape(vc_tensor_arg(call, index)), VC_INTS(channels)))
-      vc_fail(c, VC_ERROR_ARGUMENT, "%s must have shape [%" PRId64 "]", vc_arg_name(call, index),
-              channels);
+    if (vc_require_dtype_of_first(call, index))
+      vc_require_vector(c, call, index, channels);
   return !vc_failed(c);
 }
 
@@ -29,12 +28,6 @@ static vc_tensor *scale_and_shift(vc_ctx *c, const vc_call *call, vc_tensor *ten
     tensor = vc_mul(c, tensor, per_channel(c, call, weight));
   return vc_has_arg(call, weight + 1) ? vc_add(c, tensor, per_channel(c, call, weight + 1))
                                       : tensor;
-}
-
-vc_tensor *vc_along_channels(vc_ctx *c, vc_tensor *vector, int rank) {
-  for (int axis = 2; axis < rank; axis++)
-    vector = vc_unsqueeze(c, vector, -1);
-  return vector;
 }
 
 enum { GROUP_COUNT = 1, GROUP_WEIGHT, GROUP_BIAS, GROUP_EPS };

@@ -2,6 +2,8 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/kernels/normalize.h"
 #include "ops/lines.h"
 #include "ops/normalization/normalization.h"
@@ -25,7 +27,7 @@ static void infer_layer_norm(vc_ctx *c, vc_call *call) {
     vc_fail(c, VC_ERROR_ARGUMENT, "the shape of input does not end with normalized_shape");
   for (int index = WEIGHT; index <= BIAS; index++) {
     vc_tensor *parameter = vc_tensor_arg(call, index);
-    if (parameter && vc_require_dtype(call, index, VC_DTYPE_BIT(vc_dtype_of(input))) &&
+    if (parameter && vc_require_dtype_of_first(call, index) &&
         !vc_ints_equal(vc_shape(parameter), normalized_shape))
       vc_fail(c, VC_ERROR_ARGUMENT, "the shape of %s is not normalized_shape",
               vc_arg_name(call, index));
@@ -149,12 +151,6 @@ static void jvp_layer_norm(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_add_derivatives(c, out[0], vc_tangent_arg(call, BIAS));
 }
 
-/* A form that broadcasts against lanes of `rank` axes whose batch axis is first. */
-static vc_tensor *batch_first(vc_ctx *c, vc_batched tensor, int rank) {
-  return vc_is_batched(tensor) ? vc_move_batch(c, vc_pad_lane_rank(c, tensor, rank), 0)
-                               : tensor.value;
-}
-
 /* The kernel takes one weight and one bias for all lines, so from the first that differs between
  * lanes they are applied afterwards. */
 static void layer_norm_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
@@ -166,13 +162,14 @@ static void layer_norm_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   bool late_bias = bias.value && (late_weight || vc_is_batched(bias));
   bool stays =
       !late_weight && !late_bias && input.position < first_normalized_axis(call, input.value);
-  vc_tensor *result = vc_layer_norm(
-      c, stays ? input.value : batch_first(c, input, rank), vc_ints_arg(call, NORMALIZED_SHAPE),
-      late_weight ? NULL : weight.value, late_bias ? NULL : bias.value, vc_real_arg(call, EPS));
+  vc_tensor *result =
+      vc_layer_norm(c, stays ? input.value : vc_batch_in_front(c, input, rank),
+                    vc_ints_arg(call, NORMALIZED_SHAPE), late_weight ? NULL : weight.value,
+                    late_bias ? NULL : bias.value, vc_real_arg(call, EPS));
   if (late_weight)
-    result = vc_mul(c, result, batch_first(c, weight, rank));
+    result = vc_mul(c, result, vc_batch_in_front(c, weight, rank));
   if (late_bias)
-    result = vc_add(c, result, batch_first(c, bias, rank));
+    result = vc_add(c, result, vc_batch_in_front(c, bias, rank));
   out[0] = (vc_batched){result, stays ? input.position : 0};
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "ops/arguments.h"
 #include "ops/pointwise/family.h"
 
 #define NOT_FLOATING "i32[3] -> not_floating"
@@ -43,18 +44,17 @@ static vc_tensor *gelu_tanh_slope(vc_ctx *c, vc_tensor *x) {
                      vc_add_scaled(c, linear, cube, vc_real(3 * VC_GELU_CUBIC)));
 }
 
-static bool approximates(const vc_call *call, const char *way) {
-  return strcmp(vc_text_arg(call, 1), way) == 0;
-}
+enum { APPROXIMATE = 1 };
 
 static vc_tensor *gelu_partial(vc_ctx *c, const vc_point *at, vc_tensor *d) {
-  return vc_mul(c, d, (approximates(at->call, "tanh") ? gelu_tanh_slope : gelu_slope)(c, at->self));
+  bool by_tanh = vc_text_arg_is(at->call, APPROXIMATE, "tanh");
+  return vc_mul(c, d, (by_tanh ? gelu_tanh_slope : gelu_slope)(c, at->self));
 }
 
 static const vc_pointwise *gelu_variant(const vc_call *call) {
   static const vc_pointwise exact = {VC_FORMULA_gelu, gelu_real, .costly = true};
   static const vc_pointwise by_tanh = {VC_FORMULA_gelu_tanh, gelu_tanh_real, .costly = true};
-  return approximates(call, "tanh") ? &by_tanh : &exact;
+  return vc_text_arg_is(call, APPROXIMATE, "tanh") ? &by_tanh : &exact;
 }
 
 static void infer_floats(vc_ctx *c, vc_call *call) {
@@ -63,7 +63,7 @@ static void infer_floats(vc_ctx *c, vc_call *call) {
 }
 
 static void infer_gelu(vc_ctx *c, vc_call *call) {
-  if (!approximates(call, "none") && !approximates(call, "tanh"))
+  if (!vc_text_arg_is(call, APPROXIMATE, "none") && !vc_text_arg_is(call, APPROXIMATE, "tanh"))
     vc_fail(c, VC_ERROR_ARGUMENT, "`approximate` must be 'none' or 'tanh'");
   infer_floats(c, call);
 }

@@ -1,4 +1,5 @@
 /* Sums and products. */
+#include "ops/arguments.h"
 #include "ops/pointwise/family.h"
 
 static vc_tensor *times_alpha(vc_ctx *c, const vc_point *at, vc_tensor *d) {

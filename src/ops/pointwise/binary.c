@@ -1,6 +1,7 @@
 /* The elementary functions of two elements, and interpolation between two. */
 #include <math.h>
 
+#include "ops/arguments.h"
 #include "ops/pointwise/family.h"
 
 static double pow_real(const double *x) { return pow(x[0], x[1]); }
@@ -126,9 +127,8 @@ static vc_tensor *lerp_by_weight(vc_ctx *c, const vc_point *at, vc_tensor *d) {
 }
 
 static void infer_lerp(vc_ctx *c, vc_call *call) {
-  vc_dtypes own = VC_DTYPE_BIT(vc_dtype_of(vc_tensor_arg(call, 0)));
-  if (vc_require_dtype(call, 0, VC_FLOATS) && vc_require_dtype(call, 1, own) &&
-      vc_require_dtype(call, 2, own))
+  if (vc_require_dtype(call, 0, VC_FLOATS) && vc_require_dtype_of_first(call, 1) &&
+      vc_require_dtype_of_first(call, 2))
     vc_infer_pointwise(c, call);
 }
 

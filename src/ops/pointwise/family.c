@@ -1,6 +1,5 @@
 #include "ops/pointwise/family.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "base/array.h"
@@ -80,24 +79,6 @@ void vc_infer_pointwise(vc_ctx *c, vc_call *call) {
   vc_declare_result(call, dtype, broadcast_shape(c, &args));
 }
 
-static bool is_in_range(vc_scalar scalar, vc_dtype dtype) {
-  if (dtype == VC_BOOL || dtype == VC_F64)
-    return true;
-  bool is_real = scalar.kind == VC_VALUE_REAL;
-  if (dtype == VC_F32)
-    return !is_real || !isfinite(scalar.real) || fabs(scalar.real) <= FLT_MAX;
-  int64_t most = INT64_MAX >> (64 - 8 * vc_dtype_table[dtype].size);
-  int64_t least = -most - 1;
-  return is_real ? scalar.real >= (double)least && scalar.real <= (double)most
-                 : scalar.integer >= least && scalar.integer <= most;
-}
-
-void vc_require_in_range(vc_ctx *c, const vc_call *call, int index, vc_dtype dtype) {
-  if (vc_has_arg(call, index) && !is_in_range(vc_arg(call, index), dtype))
-    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is beyond the range of %s", vc_arg_name(call, index),
-            vc_dtype_name(dtype));
-}
-
 void vc_infer_overwrite(vc_ctx *c, vc_call *call, vc_ints shape) {
   vc_ints own = vc_shape(vc_tensor_arg(call, 0));
   vc_ints result = vc_broadcast_shapes(c, own, shape);
@@ -122,13 +103,6 @@ typedef struct {
   vc_array array;
   vc_element element;
 } boxed_scalar;
-
-void vc_store_scalar(vc_element *element, vc_dtype dtype, vc_scalar scalar) {
-  if (scalar.kind == VC_VALUE_REAL)
-    vc_store_real(element, dtype, scalar.real);
-  else
-    vc_store_int(element, dtype, scalar.integer);
-}
 
 static inline const vc_array *input_array(vc_ctx *c, const vc_value *arg, vc_dtype dtype,
                                           boxed_scalar *box) {

@@ -3,6 +3,7 @@
 #ifndef VC_OPS_POINTWISE_FAMILY_H
 #define VC_OPS_POINTWISE_FAMILY_H
 
+#include "ops/idioms.h"
 #include "ops/library.h"
 #include "ops/map.h"
 
@@ -55,7 +56,6 @@ vc_kernel_fn vc_pointwise_reference;
 
 /* What vc_pointwise_kernel computes for a call. Its inputs are the first arguments. */
 vc_loop vc_loop_of_call(const vc_call *call);
-void vc_store_scalar(vc_element *element, vc_dtype dtype, vc_scalar scalar);
 
 /* The partial by an argument that is only added. */
 vc_partial_fn vc_partial_of_one;
@@ -110,18 +110,6 @@ vc_transpose_fn vc_transpose_first;
 #define VC_PAIR_SAMPLES                                                                            \
   "[3, 4], [3, 4]", "[], []", "[2, 1, 4], [3, 1]", "[], [37]", "[0, 3], [3]", "[2, 3], i32[3]",    \
       "f64[5], []", "[3], [4] -> shape_mismatch"
-
-/* Fails if the Scalar argument is beyond the range of `dtype`. None is not. */
-void vc_require_in_range(vc_ctx *c, const vc_call *call, int index, vc_dtype dtype);
-
-/* `tensor` itself, if it has that dtype. */
-static inline vc_tensor *vc_as_dtype(vc_ctx *c, vc_tensor *tensor, vc_dtype dtype) {
-  return vc_dtype_of(tensor) == dtype ? tensor : vc_to(c, tensor, dtype);
-}
-
-static inline vc_tensor *vc_constant_like(vc_ctx *c, const vc_tensor *like, double value) {
-  return vc_constant(c, vc_dtype_of(like), vc_real(value));
-}
 
 /* For partials: 1 - x, and `d` but 0 where `mask` holds. */
 static inline vc_tensor *vc_one_minus(vc_ctx *c, vc_tensor *x) {

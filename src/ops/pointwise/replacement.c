@@ -2,6 +2,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "ops/arguments.h"
 #include "ops/pointwise/family.h"
 
 static vc_tensor *bound_of(vc_ctx *c, const vc_call *call, int index) {

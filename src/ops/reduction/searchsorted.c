@@ -1,17 +1,10 @@
 /* searchsorted: where values would go in sorted lines. */
 #include "base/array.h"
+#include "ops/arguments.h"
+#include "ops/idioms.h"
 #include "ops/reduction/reduction.h"
 
 enum { SEQUENCE, SELF, OUT_INT32, RIGHT, SIDE, SORTER };
-
-static bool side_is(const vc_call *call, const char *name) {
-  const char *side = vc_text_arg(call, SIDE);
-  return side && strcmp(side, name) == 0;
-}
-
-static vc_ints leading_shape(const vc_tensor *tensor) {
-  return (vc_ints){vc_shape(tensor).items, vc_rank(tensor) - 1};
-}
 
 static vc_dtype compared_dtype(const vc_call *call) {
   return vc_promote(vc_dtype_of(vc_tensor_arg(call, SEQUENCE)),
@@ -22,13 +15,14 @@ static const char *problem_with(const vc_call *call) {
   vc_tensor *sequence = vc_tensor_arg(call, SEQUENCE);
   vc_tensor *sorter = vc_tensor_arg(call, SORTER);
   if (vc_rank(sequence) > 1 &&
-      !vc_ints_equal(leading_shape(sequence), leading_shape(vc_tensor_arg(call, SELF))))
+      !vc_ints_equal(vc_leading_shape(sequence, 1), vc_leading_shape(vc_tensor_arg(call, SELF), 1)))
     return "`sorted_sequence` must be a vector, or differ from `self` only along the last axis";
   if (compared_dtype(call) == VC_BOOL)
     return "`sorted_sequence` and `self` cannot both be bool";
-  if (vc_has_arg(call, SIDE) && !side_is(call, "left") && !side_is(call, "right"))
+  if (vc_has_arg(call, SIDE) && !vc_text_arg_is(call, SIDE, "left") &&
+      !vc_text_arg_is(call, SIDE, "right"))
     return "`side` must be 'left' or 'right'";
-  if (side_is(call, "left") && vc_bool_arg(call, RIGHT))
+  if (vc_text_arg_is(call, SIDE, "left") && vc_bool_arg(call, RIGHT))
     return "`side` and `right` contradict each other";
   if (sorter &&
       (vc_dtype_of(sorter) != VC_I64 || !vc_ints_equal(vc_shape(sorter), vc_shape(sequence))))
@@ -88,11 +82,11 @@ static void searchsorted_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out)
   if (vc_has_arg(call, SORTER))
     sequence = vc_gather(c, sequence, -1, vc_tensor_arg(call, SORTER));
   vc_dtype dtype = compared_dtype(call);
-  const vc_array *lines =
-      vc_array_of(c, vc_dtype_of(sequence) == dtype ? sequence : vc_to(c, sequence, dtype));
+  const vc_array *lines = vc_array_of(c, vc_as_dtype(c, sequence, dtype));
   const vc_array *values = vc_array_of(c, vc_to(c, self, dtype)); /* row-major */
   search job = {dtype, NULL, lines->strides[lines->rank - 1] * vc_dtype_table[dtype].size,
-                vc_extent(sequence, -1), vc_bool_arg(call, RIGHT) || side_is(call, "right")};
+                vc_extent(sequence, -1),
+                vc_bool_arg(call, RIGHT) || vc_text_arg_is(call, SIDE, "right")};
   const vc_array *result = vc_array_of(c, out[0]);
   int64_t count = vc_failed(c) ? 0 : vc_count(self);
   int64_t per_line = vc_rank(sequence) > 1 ? vc_extent(self, -1) : count;
@@ -121,7 +115,7 @@ static void searchsorted_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
     return;
   }
   vc_tensor *values = vc_move_batch(c, self, 0);
-  int64_t per_lane = vc_count_along(vc_result_shape(call, 0), ~0U);
+  int64_t per_lane = vc_shape_count(vc_result_shape(call, 0));
   args[SELF].tensor = vc_reshape(c, values, VC_INTS(vc_batch_size(call), per_lane));
   args[SEQUENCE].tensor = vc_move_batch(c, sequence, 0);
   if (sorter.value)
@@ -149,5 +143,5 @@ vc_tensor *vc_searchsorted(vc_ctx *c, vc_tensor *sorted_sequence, vc_tensor *sel
                            vc_tensor *sorter) {
   return vc_apply(c, &vc_searchsorted_op,
                   VC_ARGS(vc_operand(sorted_sequence), vc_operand(self), vc_bool(false),
-                          vc_bool(right), vc_none(), sorter ? vc_operand(sorter) : vc_none()));
+                          vc_bool(right), vc_none(), vc_operand(sorter)));
 }

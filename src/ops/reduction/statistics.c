@@ -1,18 +1,15 @@
 /* Reductions that are a sum between two pointwise steps: spreads, norms and logsumexp. */
 #include <math.h>
 
+#include "ops/idioms.h"
 #include "ops/reduction/reduction.h"
-
-static vc_tensor *constant_like(vc_ctx *c, const vc_tensor *like, double value) {
-  return vc_constant(c, vc_dtype_of(like), vc_real(value));
-}
 
 /* A power whose slope at zero is taken to be zero, as PyTorch takes it in norms and std. */
 static vc_tensor *power_flat_at_zero(vc_ctx *c, vc_tensor *base, double exponent) {
-  vc_tensor *is_zero = vc_eq(c, base, constant_like(c, base, 0));
-  vc_tensor *safe = vc_where(c, is_zero, constant_like(c, base, 1), base);
+  vc_tensor *is_zero = vc_eq(c, base, vc_constant_like(c, base, 0));
+  vc_tensor *safe = vc_where(c, is_zero, vc_constant_like(c, base, 1), base);
   vc_tensor *power = exponent == 0.5 ? vc_sqrt(c, safe) : vc_pow_scalar(c, safe, vc_real(exponent));
-  return vc_where(c, is_zero, constant_like(c, base, pow(0, exponent)), power);
+  return vc_where(c, is_zero, vc_constant_like(c, base, pow(0, exponent)), power);
 }
 
 static vc_tensor *centred(vc_ctx *c, vc_tensor *self, vc_ints dims) {
@@ -26,7 +23,7 @@ static void decompose_var(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *sum = vc_sum(c, vc_square(c, deviations), dims, vc_keeps_axes(call));
   double count = (double)vc_reduced_count(call);
   double freedom = count - (vc_has_arg(call, 2) ? vc_real_arg(call, 2) : 1);
-  out[0] = vc_div(c, sum, constant_like(c, sum, count == 0 || freedom < 0 ? 0 : freedom));
+  out[0] = vc_div(c, sum, vc_constant_like(c, sum, count == 0 || freedom < 0 ? 0 : freedom));
 }
 
 static void decompose_std(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -124,7 +121,7 @@ static void infer_logsumexp(vc_ctx *c, vc_call *call) {
 /* What to subtract so that no exponential overflows. An infinity would give NaN. */
 static vc_tensor *finite_peak(vc_ctx *c, vc_tensor *self, vc_ints dims) {
   vc_tensor *peak = vc_amax(c, self, dims, true);
-  return vc_where(c, vc_isfinite(c, peak), peak, constant_like(c, self, 0));
+  return vc_where(c, vc_isfinite(c, peak), peak, vc_constant_like(c, self, 0));
 }
 
 static void decompose_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -135,7 +132,7 @@ static void decompose_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out)
     out[0] = vc_full(c, vc_result_shape(call, 0), vc_real(-INFINITY), dtype);
     return;
   }
-  vc_tensor *reals = vc_dtype_of(self) == dtype ? self : vc_to(c, self, dtype);
+  vc_tensor *reals = vc_as_dtype(c, self, dtype);
   vc_tensor *peak = finite_peak(c, reals, dims);
   vc_tensor *sum = vc_sum(c, vc_exp(c, vc_sub(c, reals, peak)), dims, true);
   out[0] = vc_reshape(c, vc_add(c, vc_log(c, sum), peak), vc_result_shape(call, 0));

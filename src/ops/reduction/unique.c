@@ -1,11 +1,8 @@
 /* unique: the distinct elements, in rising order. No NaN equals another. */
+#include "ops/idioms.h"
 #include "ops/reduction/reduction.h"
 
 static void infer_unique(vc_ctx *c, vc_call *call) { vc_declare_data_dependent(call); }
-
-static vc_tensor *flattened(vc_ctx *c, vc_tensor *self) {
-  return vc_reshape(c, self, VC_INTS(vc_count(self)));
-}
 
 /* Whether each element of a sorted vector differs from the one before. */
 static vc_tensor *run_starts(vc_ctx *c, vc_tensor *sorted) {
@@ -24,10 +21,10 @@ static vc_tensor *sum_by_index(vc_ctx *c, int64_t length, vc_tensor *index, vc_t
 
 static void unique_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, 0);
-  vc_indexed sorted = vc_sort(c, flattened(c, self), 0, false);
+  vc_indexed sorted = vc_sort(c, vc_flattened(c, self), 0, false);
   vc_tensor *starts = run_starts(c, sorted.values);
   vc_tensor *runs = vc_add_scalar(c, vc_cumsum(c, starts, 0), vc_int(-1));
-  out[0] = vc_index_select(c, sorted.values, 0, flattened(c, vc_nonzero(c, starts)));
+  out[0] = vc_index_select(c, sorted.values, 0, vc_flattened(c, vc_nonzero(c, starts)));
   out[1] =
       vc_bool_arg(call, 2)
           ? vc_reshape(c, sum_by_index(c, vc_count(self), sorted.indices, runs), vc_shape(self))
@@ -40,8 +37,8 @@ static void unique_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 /* Equal elements share the derivative, as they do in amax. */
 static void jvp_unique(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_distinct distinct = vc_unique(c, vc_tensor_arg(call, 0));
-  vc_tensor *sums = sum_by_index(c, vc_count(distinct.values), flattened(c, distinct.inverse),
-                                 flattened(c, vc_tangent_arg(call, 0)));
+  vc_tensor *sums = sum_by_index(c, vc_count(distinct.values), vc_flattened(c, distinct.inverse),
+                                 vc_flattened(c, vc_tangent_arg(call, 0)));
   out[0] = vc_div(c, sums, distinct.counts);
 }
 

@@ -1,6 +1,6 @@
 /* Ops that read no values. Those that take no tensor have nothing to batch, and need no rule. */
 #include "base/array.h"
-#include "ops/fill.h"
+#include "ops/arguments.h"
 #include "ops/shape/shape.h"
 
 static vc_dtype dtype_arg_or(const vc_call *call, int index, vc_dtype if_none) {

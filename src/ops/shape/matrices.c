@@ -1,6 +1,7 @@
 /* Triangular and diagonal matrices. */
 #include "base/array.h"
 #include "base/common.h"
+#include "ops/idioms.h"
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 

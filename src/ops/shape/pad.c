@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "ops/fill.h"
+#include "ops/arguments.h"
 #include "ops/shape/shape.h"
 
 enum { SELF, PAD, MODE, VALUE };

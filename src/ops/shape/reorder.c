@@ -1,5 +1,6 @@
 /* Views that put the axes in another order. */
 #include "base/array.h"
+#include "base/common.h"
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 
@@ -54,19 +55,13 @@ vc_tensor *vc_permute(vc_ctx *c, vc_tensor *self, vc_ints dims) {
   return vc_apply(c, &vc_permute_op, VC_ARGS(vc_operand(self), vc_int_list(dims)));
 }
 
-static void swap(int64_t *items, int a, int b) {
-  int64_t held = items[a];
-  items[a] = items[b];
-  items[b] = held;
-}
-
 static void transpose(vc_ctx *c, const vc_call *call, vc_array *view) {
   int first = vc_axis_arg(call, 1, view->rank);
   int second = vc_axis_arg(call, 2, view->rank);
   if (first == second)
     return;
-  swap(view->shape, first, second);
-  swap(view->strides, first, second);
+  vc_exchange(&view->shape[first], &view->shape[second]);
+  vc_exchange(&view->strides[first], &view->strides[second]);
 }
 
 const vc_op vc_transpose_op = {

@@ -27,9 +27,7 @@ static void infer_reshape(vc_ctx *c, vc_call *call) {
     return;
   }
   int64_t count = vc_count(self);
-  int64_t known = 1;
-  for (int axis = 0; axis < shape.count; axis++)
-    known *= extents[axis];
+  int64_t known = vc_shape_count(shape);
   if (open_axis >= 0 && known > 0 && count % known == 0)
     extents[open_axis] = count / known;
   else if (known != count)

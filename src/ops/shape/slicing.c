@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
+#include "ops/idioms.h"
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 
