@@ -2,9 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/array.h"
 #include "base/text.h"
-#include "tensor/context.h"
+#include "tensor/handle.h"
 
 bool vc_require_differentiable(vc_ctx *c, const char *transform, const vc_tensor *input,
                                int index) {

@@ -1,6 +1,5 @@
 /* Reverse mode: forward mode with traced tangents gives a linear program, which is then run
  * backwards. The primals are computed at once, and those that it needs are its constants. */
-#include <vmapcheck/derivative.h>
 #include <vmapcheck/ops.h>
 
 #include "autodiff/checks.h"

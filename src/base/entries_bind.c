@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/entries.h"
-#include "base/error.h"
+#include "base/text.h"
 
 bool vc_term_error(const vc_entries *entries, const vc_term *term, vc_error *error,
                    const char *format, ...) {

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
-#include "tensor/context.h"
+#include "tensor/handle.h"
 
 const vc_op *vc_call_op(const vc_call *call) { return call->entry->descriptor; }
 

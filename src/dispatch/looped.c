@@ -1,7 +1,7 @@
 #include "dispatch/looped.h"
 
 #include "dispatch/call.h"
-#include "tensor/context.h"
+#include "tensor/handle.h"
 
 vc_tensor *vc_declare_looped_result(const vc_looped *call, int index) {
   const vc_parameter *result = vc_result_parameter(&call->entry->signature, index);

@@ -2,7 +2,6 @@
 
 #include <vmapcheck/ops.h>
 
-#include "base/array.h"
 #include "tensor/context.h"
 #include "vmap/function.h"
 #include "vmap/loop.h"

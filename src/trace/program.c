@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "tensor/scope.h"
 
 void vc_program_free(vc_program *program) {

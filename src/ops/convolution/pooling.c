@@ -3,7 +3,7 @@
  */
 #include <math.h>
 
-#include "base/array.h"
+#include "base/dtype.h"
 #include "ops/arguments.h"
 #include "ops/convolution/convolution.h"
 #include "ops/idioms.h"

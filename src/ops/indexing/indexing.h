@@ -5,9 +5,7 @@
 #ifndef VC_OPS_INDEXING_INDEXING_H
 #define VC_OPS_INDEXING_INDEXING_H
 
-#include <vmapcheck/derivative.h>
-
-#include "ops/library.h"
+#include <vmapcheck/vmapcheck.h>
 
 extern const vc_op vc_gather_op, vc_index_select_op, vc_scatter_add_op, vc_index_add_op,
     vc_nonzero_op;

@@ -1,4 +1,5 @@
 #include "ops/indexing/indexing.h"
+#include "ops/library.h"
 
 const vc_op *const vc_indexing_ops[] = {
     &vc_gather_op,

@@ -4,7 +4,6 @@
 #include "base/array.h"
 #include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
-#include "ops/view.h"
 
 enum { WEIGHT, INDICES, PADDING_INDEX };
 

@@ -2,7 +2,6 @@
 #include "ops/arguments.h"
 #include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
-#include "ops/view.h"
 
 static void infer_target(vc_ctx *c, vc_call *call) {
   int axis = vc_axis_arg(call, VC_ARG_DIM, vc_rank(vc_tensor_arg(call, VC_ARG_SELF)));

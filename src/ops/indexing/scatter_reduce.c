@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/common.h"
+#include "base/dtype.h"
 #include "ops/idioms.h"
 #include "ops/indexing/indexing.h"
 

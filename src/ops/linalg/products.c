@@ -1,6 +1,5 @@
 /* Products of fixed ranks, and the trace. All are made of other ops. */
 #include "ops/linalg/linalg.h"
-#include "ops/view.h"
 
 #define FLOATS_AND_I64 (VC_FLOATS | VC_DTYPE_BIT(VC_I64))
 

@@ -1,6 +1,5 @@
 /* The factorisations with orthogonal factors: qr, eigh and svd. */
 #include <math.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "ops/linalg/linalg.h"

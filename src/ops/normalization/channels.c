@@ -1,7 +1,6 @@
 /* Normalisation of tensors whose axes are [samples, channels, ...]. */
 #include <inttypes.h>
 
-#include "base/array.h"
 #include "ops/arguments.h"
 #include "ops/idioms.h"
 #include "ops/lines.h"

@@ -1,6 +1,5 @@
 /* The smooth relatives of relu, for floats. */
 #include <math.h>
-#include <string.h>
 
 #include "ops/arguments.h"
 #include "ops/pointwise/family.h"

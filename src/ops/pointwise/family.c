@@ -1,7 +1,5 @@
 #include "ops/pointwise/family.h"
 
-#include <math.h>
-
 #include "base/array.h"
 #include "base/text.h"
 #include "base/walk.h"

@@ -1,5 +1,4 @@
 /* Ops that read no values. Those that take no tensor have nothing to batch, and need no rule. */
-#include "base/array.h"
 #include "ops/arguments.h"
 #include "ops/shape/shape.h"
 

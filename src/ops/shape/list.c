@@ -1,3 +1,4 @@
+#include "ops/library.h"
 #include "ops/shape/shape.h"
 
 const vc_op *const vc_shape_ops[] = {

@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "ops/idioms.h"
 #include "ops/shape/shape.h"
-#include "ops/view.h"
 
 static void infer_triangle(vc_ctx *c, vc_call *call) {
   vc_require_rank(call, 0, 2, VC_MAX_RANK);

@@ -2,9 +2,7 @@
 #ifndef VC_OPS_SHAPE_SHAPE_H
 #define VC_OPS_SHAPE_SHAPE_H
 
-#include <vmapcheck/derivative.h>
-
-#include "ops/library.h"
+#include <vmapcheck/vmapcheck.h>
 
 extern const vc_op vc_permute_op, vc_transpose_op, vc_movedim_op;
 extern const vc_op vc_squeeze_op, vc_unsqueeze_op, vc_expand_op;

@@ -3,7 +3,6 @@
 
 #include <vmapcheck/ops.h>
 
-#include "base/array.h"
 #include "base/common.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
