@@ -39,7 +39,7 @@ VC_API vc_tensor *vc_cumprod(vc_ctx *c, vc_tensor *self, int64_t dim);
 /* NaN beats any number, and the last of equals wins. */
 VC_API vc_indexed vc_cummax(vc_ctx *c, vc_tensor *self, int64_t dim);
 
-/* A stable sort, in which NaN counts as the greatest value. */
+/* A stable sort, in which NaN counts as the greatest value. It serves for sort.stable too. */
 VC_API vc_indexed vc_sort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending);
 VC_API vc_tensor *vc_argsort(vc_ctx *c, vc_tensor *self, int64_t dim, bool descending);
 /* The first `k` of that sort. They are in order even without `sorted`. */
