@@ -172,6 +172,51 @@ static void an_op_without_a_rule_is_differentiated_through_its_decomposition(voi
   assert_vector(c, by_vjp(c, UNARY(run_op, &made), VECTOR(c, 5)), 2);
 }
 
+/* test::alternate(a, b, c) is a - b + c. Its rules are written out item by item. */
+
+static vc_tensor *with_sign(vc_ctx *c, vc_tensor *term, int item) {
+  return item % 2 ? vc_neg(c, term) : term;
+}
+
+static void alternate_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensors terms = vc_tensors_arg(call, 0);
+  out[0] = vc_clone(c, terms.items[0]);
+  for (int i = 1; i < terms.count; i++)
+    out[0] = vc_add(c, out[0], with_sign(c, terms.items[i], i));
+}
+
+static void alternate_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *tangents[3];
+  for (int i = 0; i < VC_LENGTH(tangents); i++)
+    tangents[i] = vc_zeros_if_null(c, vc_tangent_item(call, 0, i), vc_primal_result(call, 0));
+  out[0] = vc_apply(c, vc_call_op(call), VC_ARGS(vc_operand_list((vc_tensors){tangents, 3})));
+}
+
+static void alternate_transpose(vc_ctx *c, const vc_call *call, vc_tensor *const *cotangents) {
+  for (int i = 0; i < vc_tensors_arg(call, 0).count; i++)
+    if (vc_is_linear_item(call, 0, i))
+      vc_pass_back_item(call, 0, i, with_sign(c, cotangents[0], i));
+}
+
+FUNCTION(alternating_sum) {
+  out[0] = total(c, vc_apply(c, user, VC_ARGS(vc_operand_list((vc_tensors){in, 3}))));
+}
+
+static void rules_reach_each_item_of_a_list(void **state) {
+  vc_ctx *c = *state;
+  static const vc_op op = {.schema = "test::alternate(Tensor[] terms) -> Tensor",
+                           .decompose = alternate_decompose,
+                           .jvp = alternate_jvp,
+                           .transpose = alternate_transpose};
+  register_ops(c, &op);
+  vc_tensor *x = VECTOR(c, 2, 3);
+  vc_tensor *gradients[2];
+  vc_grad(c, (vc_function){alternating_sum, 3, 1, (void *)&op}, TENSORS(x, x, x), VC_INTS(1, 2),
+          NULL, gradients);
+  assert_vector(c, gradients[0], -1, -1);
+  assert_vector(c, gradients[1], 1, 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(jvp_gives_the_results_and_their_tangents),
@@ -185,6 +230,7 @@ int main(void) {
       context_test(constants_and_inputs_can_be_results),
       context_test(results_may_overwrite_the_inputs),
       context_test(a_plugin_can_supply_or_replace_a_derivative),
+      context_test(rules_reach_each_item_of_a_list),
       context_test(an_op_without_a_rule_is_differentiated_through_its_decomposition),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

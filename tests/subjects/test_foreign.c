@@ -88,6 +88,21 @@ static void any_dtype_and_all_axes_but_those_skipped_are_tried(void **state) {
   assert_contains(vc_report_text(report), "PASSED");
 }
 
+static void refusing_chunks(vc_foreign_call *call) {
+  if (vc_foreign_level_count(call) > 0 && vc_foreign_chunk_size(call, 0) > 0)
+    vc_foreign_fail(call, VC_ERROR_BAD_RULE, "chunks of %d", (int)vc_foreign_chunk_size(call, 0));
+  else
+    identity(call);
+}
+
+static void a_library_is_told_the_chunk_size(void **state) {
+  const vc_foreign_op op = IDENTITY(.run = refusing_chunks, .dtypes = VC_DTYPE_BIT(VC_F32));
+  add(*state, &op);
+  const vc_report *report = vc_verify(*state, NULL, NULL);
+  assert_contains(vc_report_failure_id(report, 0), "chunk=2");
+  assert_contains(vc_report_text(report), "chunks of 2");
+}
+
 static void results_must_alias_as_the_schema_says(void **state) {
   vc_foreign_op op = IDENTITY(.run = identity);
   op.schema = "other::copy(Tensor x) -> Tensor";
@@ -267,6 +282,7 @@ int main(void) {
       context_test(a_failure_is_the_same_in_workers_and_replays),
       context_test(a_crash_in_a_worker_is_a_failure),
       context_test(any_dtype_and_all_axes_but_those_skipped_are_tried),
+      context_test(a_library_is_told_the_chunk_size),
       context_test(results_must_alias_as_the_schema_says),
       context_test(tensor_arguments_are_given_as_numbers_of_inputs),
       context_test(a_fallback_fails_only_where_it_is_switched_off),

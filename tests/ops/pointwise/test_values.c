@@ -1,12 +1,7 @@
 /* Results worked out by hand, on both devices. */
 #include <math.h>
 
-#include "support/testing.h"
-
-#define VECTOR(dtype, ...)                                                                         \
-  tensor_of(c, dtype, VC_INTS(VALUES(__VA_ARGS__).count), VALUES(__VA_ARGS__))
-#define assert_vector(actual, dtype, ...)                                                          \
-  assert_tensor(c, actual, dtype, VC_INTS(VALUES(__VA_ARGS__).count), VALUES(__VA_ARGS__))
+#include "ops/vectors.h"
 
 static void unary_ops_of_floats(void **state) {
   vc_ctx *c = *state;

@@ -125,6 +125,9 @@ static void full_rejects_a_value_that_does_not_fit(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit i8");
   vc_full(c, VC_INTS(1), vc_real(NAN), VC_I64);
   assert_error(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit i64");
+  vc_full(c, VC_INTS(1), vc_real(0x1p63), VC_I64);
+  assert_error(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit i64");
+  assert_tensor(c, vc_full(c, VC_NO_INTS, vc_real(-128.5), VC_I8), VC_I8, VC_NO_INTS, VALUES(-128));
   vc_full(c, VC_INTS(1), vc_real(1e39), VC_F32);
   assert_error(c, VC_ERROR_ARGUMENT, "`fill_value` does not fit f32");
 }
