@@ -7,12 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/output_file.h"
-
-static bool cannot_write(const char *path, const char *cause, vc_error *error) {
-  return vc_error_set(error, VC_ERROR_RESOURCE, "%s: cannot write: %s", path, cause);
-}
 
 bool vc_is_partial_name(const char *path) {
   const char *suffix = strrchr(path, '.');
@@ -32,8 +27,7 @@ static const char *find_target(vc_growing_file *file, const char *path, mode_t *
       return strerror(errno);
     return snprintf(file->path, PATH_MAX, "%s", path) < PATH_MAX ? NULL : strerror(ENAMETOOLONG);
   }
-  if (!S_ISREG(old.st_mode) || vc_is_open_as(STDOUT_FILENO, &old) ||
-      vc_is_open_as(STDERR_FILENO, &old))
+  if (!S_ISREG(old.st_mode) || vc_output_open_on(&old) >= 0)
     return not_a_file;
   *mode = old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
   return access(path, W_OK) == 0 && realpath(path, file->path) ? NULL : strerror(errno);
@@ -44,24 +38,25 @@ bool vc_growing_file_open(vc_growing_file *file, const char *path, vc_error *err
   file->stream = NULL;
   const char *problem = find_target(file, path, &mode);
   if (problem)
-    return cannot_write(path, problem, error);
+    return vc_cannot_write(path, problem, error);
   snprintf(file->partial_path, sizeof file->partial_path, "%s" VC_PARTIAL_SUFFIX, file->path);
   /* It is emptied only once it is locked. */
   file->stream = fopen(file->partial_path, "ae");
   if (!file->stream)
-    return cannot_write(file->partial_path, strerror(errno), error);
+    return vc_cannot_write(file->partial_path, strerror(errno), error);
   int descriptor = fileno(file->stream);
   /* Some file systems have no locks, and some no permissions. */
   if (lockf(descriptor, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
-    return cannot_write(file->partial_path, "another run is writing it", error);
+    return vc_cannot_write(file->partial_path, "another run is writing it", error);
   if (mode)
     (void)fchmod(descriptor, mode);
-  return ftruncate(descriptor, 0) == 0 || cannot_write(file->partial_path, strerror(errno), error);
+  return ftruncate(descriptor, 0) == 0 ||
+         vc_cannot_write(file->partial_path, strerror(errno), error);
 }
 
 bool vc_growing_file_flush(vc_growing_file *file, vc_error *error) {
   return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
-         cannot_write(file->partial_path, strerror(errno), error);
+         vc_cannot_write(file->partial_path, strerror(errno), error);
 }
 
 bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
@@ -69,9 +64,9 @@ bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
     return false;
   /* A network file system may report a full disk no earlier than this. */
   if (fsync(fileno(file->stream)) != 0 && errno != EINVAL)
-    return cannot_write(file->partial_path, strerror(errno), error);
+    return vc_cannot_write(file->partial_path, strerror(errno), error);
   return rename(file->partial_path, file->path) == 0 ||
-         cannot_write(file->path, strerror(errno), error);
+         vc_cannot_write(file->path, strerror(errno), error);
 }
 
 void vc_growing_file_close(vc_growing_file *file) {

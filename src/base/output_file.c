@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 
-/* The functions here give 0 or an errno. */
+/* The static functions here give 0 or an errno. */
 
 typedef struct {
   vc_contents_fn *write;
@@ -69,10 +69,13 @@ static int replace(const char *path, const struct stat *old, contents source) {
   return problem;
 }
 
-bool vc_is_open_as(int descriptor, const struct stat *file) {
-  struct stat open_file;
-  return fstat(descriptor, &open_file) == 0 && open_file.st_dev == file->st_dev &&
-         open_file.st_ino == file->st_ino;
+int vc_output_open_on(const struct stat *file) {
+  struct stat output;
+  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+    if (fstat(descriptor, &output) == 0 && output.st_dev == file->st_dev &&
+        output.st_ino == file->st_ino)
+      return descriptor;
+  return -1;
 }
 
 static int write_file(const char *path, contents source) {
@@ -81,9 +84,9 @@ static int write_file(const char *path, contents source) {
     return errno == ENOENT ? replace(path, NULL, source) : errno;
 
   /* With output redirected, /dev/stdout is a regular file that must go on from where it is. */
-  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-    if (vc_is_open_as(descriptor, &old))
-      return write_and_close(fcntl(descriptor, F_DUPFD_CLOEXEC, 0), source);
+  int output = vc_output_open_on(&old);
+  if (output >= 0)
+    return write_and_close(fcntl(output, F_DUPFD_CLOEXEC, 0), source);
   if (!S_ISREG(old.st_mode))
     return write_and_close(open(path, O_WRONLY | O_CLOEXEC), source);
 
@@ -110,16 +113,18 @@ static int foresee_problem(const char *path) {
     return errno == ENOENT && path[0] ? try_creating_beside(path) : errno;
   if (S_ISDIR(old.st_mode))
     return EISDIR;
-  if (!S_ISREG(old.st_mode) || vc_is_open_as(STDOUT_FILENO, &old) ||
-      vc_is_open_as(STDERR_FILENO, &old))
+  if (!S_ISREG(old.st_mode) || vc_output_open_on(&old) >= 0)
     return 0;
   char target[PATH_MAX];
   return access(path, W_OK) == 0 && realpath(path, target) ? try_creating_beside(target) : errno;
 }
 
+bool vc_cannot_write(const char *path, const char *cause, vc_error *error) {
+  return vc_error_set(error, VC_ERROR_RESOURCE, "%s: cannot write: %s", path, cause);
+}
+
 static bool report(const char *path, int problem, vc_error *error) {
-  return problem == 0 ||
-         vc_error_set(error, VC_ERROR_RESOURCE, "%s: cannot write: %s", path, strerror(problem));
+  return problem == 0 || vc_cannot_write(path, strerror(problem), error);
 }
 
 bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user, vc_error *error) {

@@ -15,9 +15,12 @@ typedef void vc_contents_fn(FILE *stream, void *user);
  * /dev/stdout, is written directly. */
 bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user, vc_error *error);
 
-bool vc_is_open_as(int descriptor, const struct stat *file);
-
 /* Whether that is likely to succeed, for asking before long work. It changes nothing. */
 bool vc_can_write_file(const char *path, vc_error *error);
+
+/* The descriptor of standard output or standard error, if that goes to the file; otherwise -1. */
+int vc_output_open_on(const struct stat *file);
+/* Says "PATH: cannot write: cause", and returns false. */
+bool vc_cannot_write(const char *path, const char *cause, vc_error *error);
 
 #endif
