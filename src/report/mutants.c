@@ -124,9 +124,9 @@ json_t *vc_mutation_json(const vc_mutation_report *report) {
                       json_pack("{sf sb si si si si si so so so}", "seconds", report->seconds,
                                 "interrupted", report->interrupted, "mutants", report->mutant_count,
                                 "killed", count_with(report, VC_MUTANT_KILLED), "equivalent",
-                                count_with(report, VC_MUTANT_EQUIVALENT), "left_out",
+                                count_with(report, VC_MUTANT_EQUIVALENT), "beyond_profile",
                                 count_with(report, VC_MUTANT_LEFT_OUT), "not_tried",
                                 count_with(report, VC_MUTANT_NOT_TRIED), "survivors",
-                                mutants_json(report, VC_MUTANT_SURVIVED), "stale",
+                                mutants_json(report, VC_MUTANT_SURVIVED), "stale_equivalents",
                                 stale_json(report), "without_rule", without_rule));
 }

@@ -71,7 +71,8 @@ static void mutants_beyond_the_profile_are_counted_apart(void **state) {
   put_list("sampled::well past_128: the quick profile cannot tell\n");
   command *run = mutate("sampled::well", "--profile", "quick", "--equivalent", "list", "--json");
   assert_status(run, 0);
-  assert_true(json_int_at(run, "left_out") > 0);
+  assert_true(json_int_at(run, "beyond_profile") > 0);
+  assert_true(json_is_array(json_at(run, "left_out")));
 }
 
 static void a_listed_survivor_is_excused(void **state) {
@@ -86,8 +87,9 @@ static void a_stale_entry_fails_the_run(void **state) {
   put_list("sampled::well reset(sign): it was so once\nwell reset(gone): and this\n");
   command *run = mutate("sampled::well", "--equivalent", "list", "--json");
   assert_status(run, 1);
-  assert_string_equal(json_text_at(run, "stale.0.cause"), "a sample kills it");
-  assert_string_equal(json_text_at(run, "stale.1.cause"), "the op has no such mutant");
+  assert_string_equal(json_text_at(run, "stale_equivalents.0.cause"), "a sample kills it");
+  assert_string_equal(json_text_at(run, "stale_equivalents.1.cause"), "the op has no such mutant");
+  assert_int_equal(json_int_at(run, "stale"), 0);
   assert_contains(mutate("sampled::well", "--equivalent", "list")->out, "remove line 2 of list");
 }
 
