@@ -32,7 +32,7 @@ class Timing:
     fallback_ops: tuple[str, ...]  # those that took PyTorch's slow fallback
 
     @property
-    def speedup(self) -> float:
+    def speed_up(self) -> float:
         """How many times as fast as the loop vmap is."""
         return self.loop_seconds / self.vmap_seconds
 
@@ -40,7 +40,7 @@ class Timing:
         ops = ", ".join(self.fallback_ops)
         return (
             f"{self.function} on {self.batch_size:,} lanes: vmap {_spell(self.vmap_seconds)}, "
-            f"loop {_spell(self.loop_seconds)}, speedup {self.speedup:.2f}x"
+            f"loop {_spell(self.loop_seconds)}, speed-up {self.speed_up:.2f}x"
         ) + (f"; {ops} took the slow fallback" if ops else "")
 
 

@@ -98,7 +98,7 @@ static json_t *suggestion_json(const vc_suggestion *suggestion) {
                    "withheld", suggestion->withheld,
                    "baseline", suggestion->baseline,
                    "baseline_us", figure_json(suggestion, suggestion->baseline_microseconds),
-                   "rule_us", figure_json(suggestion, suggestion->rule_microseconds),
+                   "batched_us", figure_json(suggestion, suggestion->rule_microseconds),
                    "speed_up", is_timed(suggestion) ? json_real(speed_up(suggestion)) : json_null(),
                    "note", vc_json_text(suggestion->note));
   /* clang-format on */

@@ -20,6 +20,7 @@ static void the_speed_up_is_measured(void **state) {
   command *run = run_vmapcheck(SUGGEST, BARE, "bare::slow", "--profile", "quick", "--json");
   /* It sleeps for 200 microseconds a call, and the fallback makes 64. */
   assert_true(json_real_value(json_at(run, "ops.0.baseline_us")) >= 64 * 200);
+  assert_true(json_real_value(json_at(run, "ops.0.batched_us")) > 0);
   assert_true(json_real_value(json_at(run, "ops.0.speed_up")) > 1);
 }
 

@@ -17,8 +17,8 @@ def test_the_loop_pays_for_each_lane_and_vmap_pays_once():
     timing = vmapcheck.bench(slow, x, kwargs={"seconds": 0.002}, batch_size=16)
     assert timing.vmap_seconds >= 0.002
     assert timing.loop_seconds >= 0.032
-    assert timing.speedup > 2
-    assert re.fullmatch(r"slow on 16 lanes: vmap \S+ ms, loop \S+ ms, speedup \S+x", str(timing))
+    assert timing.speed_up > 2
+    assert re.fullmatch(r"slow on 16 lanes: vmap \S+ ms, loop \S+ ms, speed-up \S+x", str(timing))
     assert not x.any()
 
 
