@@ -88,12 +88,12 @@ static bool make_folder(const char *folder) {
   return false;
 }
 
-static vc_exit report(const char *name, const vc_failure *result, bool json) {
+static vc_exit report(const vc_task *task, const char *id, const vc_failure *result, bool json) {
   vc_exit status = vc_is_failure(result->verdict) ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (json)
-    return vc_answer_in_json(vc_failure_json(result), status);
+    return vc_answer_in_json(vc_replayed_json(task, id, result), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_replayed(&terminal, name, result);
+  vc_show_replayed(&terminal, task->subject->name, result);
   return status;
 }
 
@@ -115,7 +115,7 @@ static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, boo
   bool ran = vc_replay_case(task.subject, id, folder, &result, &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
-  return ran ? report(op->subject.name, &result, json) : vc_cannot_run("%s", error.message);
+  return ran ? report(&task, id, &result, json) : vc_cannot_run("%s", error.message);
 }
 
 /* A name may select several, as `add` does `add.Scalar` too. */

@@ -18,15 +18,19 @@ json_t *vc_axes_json(unsigned axes) {
   return names;
 }
 
-json_t *vc_failure_json(const vc_failure *failure) {
+static json_t *remarks_json(const vc_failure *failure) {
   json_t *remarks = json_array();
   for (int i = 0; i < failure->remark_count; i++)
     remarks = vc_json_append(remarks, json_pack("{ss so}", "label", failure->remarks[i].label,
                                                 "text", vc_json_text(failure->remarks[i].text)));
+  return remarks;
+}
+
+static json_t *failure_json(const vc_failure *failure) {
   return json_pack("{ss ss sI so so so so so so}", "kind", vc_verdict_name(failure->verdict),
                    "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks, "axes",
+                   vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
                    vc_axes_json(failure->axes), "dtypes",
                    vc_dtypes_json(vc_failing_dtypes(failure)));
 }
@@ -57,6 +61,14 @@ static json_t *name_task(const vc_task *task) {
   return json_pack("{so ss}", "op", vc_json_text(task->subject->name), "suite", task->suite->name);
 }
 
+json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result) {
+  return vc_json_join(name_task(task),
+                      json_pack("{so sb ss ss so}", "id", vc_json_text(id), "ok",
+                                !vc_is_failure(result->verdict), "kind",
+                                vc_verdict_name(result->verdict), "headline", result->headline,
+                                "remarks", remarks_json(result)));
+}
+
 static json_t *suites_json(const vc_findings *findings) {
   vc_suite_tally tallies[VC_SUITE_COUNT];
   int count = vc_tally_suites(findings, tallies);
@@ -81,7 +93,7 @@ static json_t *xfails_json(const vc_findings *findings) {
     for (int x = 0; x < summary->xfail_count; x++) {
       const vc_xfail *xfail = &summary->xfails[x];
       for (int k = 0; k < xfail->failure_count; k++) {
-        json_t *item = vc_json_join(name_task(summary->task), vc_failure_json(&xfail->failures[k]));
+        json_t *item = vc_json_join(name_task(summary->task), failure_json(&xfail->failures[k]));
         list =
             vc_json_append(list, vc_json_join(item, json_pack("{si}", "line", xfail->entry->line)));
       }
@@ -121,7 +133,7 @@ json_t *vc_findings_json(const vc_findings *findings) {
     results = vc_json_append(results, with_counts(name_task(summary->task), &summary->counts));
     for (int k = 0; k < summary->failure_count; k++)
       failures = vc_json_append(
-          failures, vc_json_join(name_task(summary->task), vc_failure_json(&summary->failures[k])));
+          failures, vc_json_join(name_task(summary->task), failure_json(&summary->failures[k])));
   }
   const vc_task *first = findings->summaries[0].task;
   json_t *document = vc_json_join(

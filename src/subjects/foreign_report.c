@@ -69,7 +69,7 @@ const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings) {
   return finish(c, report, &page, vc_findings_json(findings));
 }
 
-const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id,
+const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char *id,
                                      const vc_failure *result) {
   bool failed = vc_is_failure(result->verdict);
   bool skipped = result->verdict == VC_SKIPPED;
@@ -83,8 +83,8 @@ const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id
     report.ids[0] = kept(c, id);
   vc_text_stream page;
   if (vc_text_stream_open(&page))
-    vc_show_replayed(&(vc_terminal){.stream = page.stream}, name, result);
-  return finish(c, report, &page, vc_failure_json(result));
+    vc_show_replayed(&(vc_terminal){.stream = page.stream}, task->subject->name, result);
+  return finish(c, report, &page, vc_replayed_json(task, id, result));
 }
 
 bool vc_report_ok(const vc_report *report) { return report && !report->totals[VC_REPORT_FAILED]; }

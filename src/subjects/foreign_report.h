@@ -7,7 +7,7 @@
 #include "verify/job.h"
 
 const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings);
-const vc_report *vc_report_of_replay(vc_ctx *c, const char *name, const char *id,
+const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char *id,
                                      const vc_failure *result);
 
 #endif

@@ -109,7 +109,7 @@ static const vc_report *replay(vc_op_host *host, vc_entry *entry, const char *id
   vc_failure result;
   vc_error error;
   if (vc_replay_case(task.subject, id, NULL, &result, &error))
-    return vc_report_of_replay(host->c, entry->signature.name, id, &result);
+    return vc_report_of_replay(host->c, &task, id, &result);
   vc_fail_with(host->c, &error);
   return NULL;
 }

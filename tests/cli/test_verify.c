@@ -75,6 +75,20 @@ static void a_missing_rule_is_reported_by_name(void **state) {
   assert_contains(run->out, "no batching rule");
 }
 
+static void the_json_of_a_replay_names_its_case_and_its_verdict(void **state) {
+  const char *id = "demo::center/f32/s0/in=0/b=2";
+  command *run = run_vmapcheck("replay", "--plugin", DEMO_PLUGIN, "--json", id);
+  assert_status(run, 1);
+  assert_string_equal(json_text_at(run, "op"), "demo::center");
+  assert_string_equal(json_text_at(run, "id"), id);
+  assert_true(json_is_false(json_at(run, "ok")));
+  run = run_vmapcheck("replay", "--json", "neg/f32/s0/in=0/b=2/suite=make_fx_exhaustive");
+  assert_string_equal(json_text_at(run, "op"), "vc::neg");
+  assert_string_equal(json_text_at(run, "suite"), "make_fx_exhaustive");
+  assert_string_equal(json_text_at(run, "kind"), "compared");
+  assert_true(json_is_true(json_at(run, "ok")));
+}
+
 static void what_a_plugin_prints_stays_out_of_the_json(void **state) {
   const char *plugin = TEST_PLUGIN("chatty");
   command *runs[] = {
@@ -106,6 +120,7 @@ int main(void) {
       cmocka_unit_test(prepared_functions_pass_unless_the_rule_is_wrong),
       cmocka_unit_test(every_suite_runs_with_prepared_functions),
       cmocka_unit_test(a_missing_rule_is_reported_by_name),
+      cmocka_unit_test(the_json_of_a_replay_names_its_case_and_its_verdict),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
       cmocka_unit_test(only_a_terminal_gets_colour),
   };
