@@ -12,7 +12,7 @@
 #include "base/nearest.h"
 #include "base/text.h"
 
-enum { MOST_OPTIONS = 32, HELP_COLUMN = 24, VERSION_OPTION = 256, FIRST_OPTION };
+enum { HELP_COLUMN = 24, VERSION_OPTION = 256, FIRST_OPTION };
 
 void vc_print_version(void) { puts("vmapcheck " VC_VERSION); }
 
@@ -104,13 +104,35 @@ static void reject_option(const vc_invocation *invocation, const vc_option *opti
   }
 }
 
+static bool is_among(const char *name, const char *const *names) {
+  while (*names && strcmp(*names, name) != 0)
+    names++;
+  return *names;
+}
+
+bool vc_takes_only(const vc_invocation *invocation, const char *mode, const char *const *names) {
+  const char *const *given = invocation->given;
+  while (*given && is_among(*given, names))
+    given++;
+  if (*given)
+    vc_cannot_run("--%s has no effect with %s; leave it out", *given, mode);
+  return !*given;
+}
+
+static void note_given(vc_invocation *invocation, const char *name) {
+  const char **slot = invocation->given;
+  while (*slot && *slot != name)
+    slot++;
+  *slot = name;
+}
+
 bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
-  struct option known[MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
-                                           {"version", no_argument, NULL, VERSION_OPTION}};
-  char letters[2 * MOST_OPTIONS + 2];
+  struct option known[VC_MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
+                                              {"version", no_argument, NULL, VERSION_OPTION}};
+  char letters[2 * VC_MOST_OPTIONS + 2];
   vc_writer short_forms = VC_WRITER(letters);
   vc_put_text(&short_forms, "h");
-  for (int i = 0; i < option_count && i < MOST_OPTIONS; i++) {
+  for (int i = 0; i < option_count && i < VC_MOST_OPTIONS; i++) {
     if (options[i].letter)
       vc_put(&short_forms, "%c:", options[i].letter);
     known[i + 2] = (struct option){
@@ -132,6 +154,7 @@ bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int o
     }
     if (found < FIRST_OPTION || !set_option(&options[found - FIRST_OPTION], optarg))
       return false;
+    note_given(invocation, options[found - FIRST_OPTION].name);
   }
   invocation->arguments += optind;
   invocation->argument_count -= optind;

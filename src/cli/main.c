@@ -63,7 +63,8 @@ static vc_exit start(int argc, char **argv) {
     return VC_EXIT_CANNOT_RUN;
   if (command->has_workers)
     vc_restart_with_passive_threads(argv);
-  return command->run(&(vc_invocation){argv[0], command, argv + 1, argc - 1, VC_EXIT_OK});
+  return command->run(&(vc_invocation){
+      .program = argv[0], .command = command, .arguments = argv + 1, .argument_count = argc - 1});
 }
 
 static vc_exit run(int argc, char **argv) {

@@ -88,15 +88,15 @@ static bool options_agree(const settings *s, const vc_invocation *invocation) {
   const char *problem = NULL;
   if (!s->choice.config_path)
     problem = "select needs --config FILE";
-  else if (s->records_path && (invocation->argument_count || s->tasks.library.plugins.count ||
-                               s->tasks.suite_names.count))
-    problem = "--from selects among the file's records; it takes no op, plugin or suite";
+  else if (s->records_path && invocation->argument_count)
+    problem = "--from selects among the file's records; it takes no op";
   else if (s->records_path && strcmp(s->records_path, "-") == 0 &&
            strcmp(s->choice.config_path, "-") == 0)
     problem = "--config and --from cannot both be standard input";
   if (problem)
     vc_cannot_run("%s", problem);
-  return !problem;
+  return !problem && (!s->records_path || VC_TAKES_ONLY(invocation, "--from", "from", "config",
+                                                        "criteria", "shuffle", "json"));
 }
 
 static vc_exit run(vc_invocation *invocation) {

@@ -22,6 +22,17 @@ static command *select_from(const char *config, const char *records) {
   return run_vmapcheck("select", "--config", "c.json", "--from", "t.jsonl");
 }
 
+static void options_that_do_not_bear_on_records_are_refused(void **state) {
+  static const char *const options[] = {"--profile=quick", "--seed=1", "--prepared", "--jobs=1",
+                                        "--suite=jvp"};
+  assert_status(select_from("{}", "{\"id\": \"t\", \"op\": \"f\"}\n"), 0);
+  for (size_t i = 0; i < sizeof options / sizeof *options; i++) {
+    command *run = run_vmapcheck("select", "--config", "c.json", "--from", "t.jsonl", options[i]);
+    assert_status(run, 2);
+    assert_contains(run->err, "has no effect with --from");
+  }
+}
+
 static void tosas_own_choices_are_reproduced(void **state) {
   static const char *const runs[][3] = {
       {REFERENCE("config.json"), "default", REFERENCE("expected-default.txt")},
@@ -218,6 +229,7 @@ static void listing_outlives_a_plain_call_that_crashes(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(tosas_own_choices_are_reproduced),
+      cmocka_unit_test(options_that_do_not_bear_on_records_are_refused),
       folder_test(each_key_chooses_as_documented),
       folder_test(a_group_has_one_rank_and_one_shape_wherever_that_is_given),
       folder_test(a_mistake_gets_its_file_line_and_cause),
