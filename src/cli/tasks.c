@@ -57,7 +57,8 @@ static void add_tasks(vc_task_list *list, const vc_task_settings *s, const vc_op
     *task = (vc_task){.suite = &vc_suites[suite],
                       .profile = s->profile,
                       .seed = (uint64_t)s->seed,
-                      .no_fallback = s->no_fallback};
+                      .no_fallback = s->no_fallback,
+                      .prepared = s->library.prepared};
     vc_derive_subject(task, op, &list->subjects[list->count++]);
   }
 }
@@ -74,8 +75,7 @@ static const char **list_op_names(const vc_selection *ops) {
 }
 
 bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invocation *invocation) {
-  *list =
-      (vc_task_list){.prepared = s->library.prepared, .replay = {invocation->program, "replay"}};
+  *list = (vc_task_list){.replay = {invocation->program, "replay"}};
   const char **end = repeat_option(list->replay + 2, "--plugin", &s->library.plugins);
   end = repeat_option(end, "--without-rule", &s->library.without_rules);
   *end = s->library.prepared ? "--prepared" : NULL;

@@ -38,7 +38,6 @@ typedef struct {
   vc_task *tasks; /* each op's are next to each other */
   vc_derived_subject *subjects;
   int count;
-  bool prepared;
   const char **op_names; /* as for vc_resolve_expectations */
   /* The words of the command that replays a case, up to its id, and then NULL. */
   const char *replay[4 * VC_MOST_REPEATS + 4];

@@ -78,10 +78,11 @@ static json_t *suites_json(const vc_findings *findings) {
     for (int i = 0; i < tally->reason_count; i++)
       reasons = vc_json_append(reasons, json_pack("{ss si}", "reason", tally->reasons[i].text,
                                                   "ops", tally->reasons[i].count));
-    suites = vc_json_append(suites, json_pack("{ss si si si sI so}", "name", tally->suite->name,
-                                              "ops_passed", tally->passed, "ops_failed",
-                                              tally->failed, "ops_xfailed", tally->xfailed, "cases",
-                                              (json_int_t)tally->cases, "not_applied", reasons));
+    suites = vc_json_append(suites,
+                            json_pack("{ss sb si si si sI so}", "name", tally->suite->name,
+                                      "prepared", tally->prepared, "ops_passed", tally->passed,
+                                      "ops_failed", tally->failed, "ops_xfailed", tally->xfailed,
+                                      "cases", (json_int_t)tally->cases, "not_applied", reasons));
   }
   return suites;
 }

@@ -113,6 +113,13 @@ static bool needs_table(const vc_findings *findings) {
   return false;
 }
 
+static void show_unprepared(const vc_terminal *terminal, const vc_suite *suite) {
+  vc_show_label(terminal, "unprepared");
+  vc_show(terminal, VC_PLAIN, "%s ran by plain vmap, since its check cannot be traced",
+          suite->name);
+  vc_end_line(terminal);
+}
+
 static void show_suites(const vc_terminal *terminal, const vc_findings *findings) {
   vc_suite_tally tallies[VC_SUITE_COUNT];
   int count = vc_tally_suites(findings, tallies);
@@ -127,6 +134,9 @@ static void show_suites(const vc_terminal *terminal, const vc_findings *findings
   vc_end_line(terminal);
   for (int i = 0; i < count && needs_table(findings); i++)
     show_suite(terminal, &tallies[i], i == 0);
+  for (int i = 0; i < count && first->prepared; i++)
+    if (!tallies[i].prepared)
+      show_unprepared(terminal, tallies[i].suite);
 }
 
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {

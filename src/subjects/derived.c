@@ -50,7 +50,6 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
   base->subject.describe = describe;
   base->call = derivation->call ? derivation->call : origin->call;
   base->evaluate = derivation->evaluate ? derivation->evaluate : origin->evaluate;
-  base->reads_values = origin->reads_values || derivation->reads_values;
   if (derivation->added) {
     base->subject.exact = false;
     base->subject.dtypes &= VC_FLOATS;
@@ -66,6 +65,7 @@ void vc_derive_subject(vc_task *task, const vc_op_subject *origin, vc_derived_su
                                   : "it belongs to another library, so it cannot be prepared";
   for (int i = 0; i < VC_LENGTH(room->layers) && steps[i] && !task->inapplicable; i++) {
     task->inapplicable = derive(&room->layers[i], origin, steps[i]);
+    room->layers[i].base.reads_values = task->suite->reads_values;
     origin = &room->layers[i].base;
   }
   task->subject = &origin->subject;

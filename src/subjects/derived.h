@@ -28,7 +28,6 @@ typedef struct {
   unsigned added;
   vc_batched_inputs batched;
   bool in_f64;
-  bool reads_values; /* see vc_op_subject */
 } vc_derivation;
 
 typedef struct {

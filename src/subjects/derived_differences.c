@@ -270,5 +270,5 @@ static const char *why_no_differences(const vc_op_subject *origin) {
 
 const vc_derivation vc_grad_by_differences = {BY_DIFFERENCES(call_grad, VC_ADD_COTANGENTS)};
 const vc_derivation vc_vjp_by_differences = {
-    BY_DIFFERENCES(call_vjp, VC_ADD_COTANGENTS | VC_ADD_TANGENTS), .reads_values = true};
+    BY_DIFFERENCES(call_vjp, VC_ADD_COTANGENTS | VC_ADD_TANGENTS)};
 const vc_derivation vc_jvp_by_differences = {BY_DIFFERENCES(call_jvp, VC_ADD_TANGENTS)};

@@ -48,7 +48,8 @@ int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE
     while (tally < tallies + count && tally->suite != summary->task->suite)
       tally++;
     if (tally == tallies + count)
-      tallies[count++] = (vc_suite_tally){.suite = summary->task->suite};
+      tallies[count++] = (vc_suite_tally){.suite = summary->task->suite,
+                                          .prepared = vc_runs_prepared(summary->task)};
     const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
     tally->cases += vc_case_count(&summary->counts);
     tally->capped += summary->counts.units_capped > 0;

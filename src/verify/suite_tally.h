@@ -15,6 +15,7 @@ enum { VC_MOST_REASONS = 12 };
 typedef struct {
   const vc_suite *suite;
   int passed, failed, xfailed, capped; /* subjects */
+  bool prepared;
   int64_t cases;
   struct {
     const char *text;

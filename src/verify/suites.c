@@ -12,12 +12,12 @@ enum {
   VARIANTS = AXIS(POSITIONS) | AXIS(EXTENTS) | AXIS(RANKS) | AXIS(ATTRIBUTES),
 };
 
-#define AGAINST_DIFFERENCES(suite, what, derivative)                                               \
+#define AGAINST_DIFFERENCES(suite, what, derivative, ...)                                          \
   {                                                                                                \
     .name = (suite), .summary = (what), .reference = "differences", .candidate = (derivative),     \
     .needed_sample = "differences need a sample whose result is not empty, away from kinks and "   \
                      "poles, and whose slopes are not lost in rounding",                           \
-    .needs_loop = true, .axes = VARIANTS                                                           \
+    .needs_loop = true, .axes = VARIANTS, __VA_ARGS__                                              \
   }
 #define AGAINST_THE_LOOP(suite, what)                                                              \
   { .name = (suite), .summary = (what), .needs_loop = true, .thinned = true, .axes = BATCHING }
@@ -57,10 +57,11 @@ const vc_suite vc_suites[VC_SUITE_COUNT] = {
     [VC_SUITE_GRAD] =
         AGAINST_DIFFERENCES("grad", "the gradient for each input equals differences", "gradient"),
     [VC_SUITE_VJP] =
-        AGAINST_DIFFERENCES("vjp", "the vjp equals differences, and is the jvp's transpose", "vjp"),
+        AGAINST_DIFFERENCES("vjp", "the vjp equals differences, and is the jvp's transpose", "vjp",
+                            .reads_values = true),
     [VC_SUITE_JVP] = AGAINST_DIFFERENCES("jvp", "the jvp equals differences", "jvp"),
-    [VC_SUITE_VJPVJP] =
-        AGAINST_DIFFERENCES("vjpvjp", "the vjp of the vjp equals differences of the vjp", "vjp"),
+    [VC_SUITE_VJPVJP] = AGAINST_DIFFERENCES(
+        "vjpvjp", "the vjp of the vjp equals differences of the vjp", "vjp", .reads_values = true),
     [VC_SUITE_JVPVJP] =
         AGAINST_DIFFERENCES("jvpvjp", "the jvp of the vjp equals differences of the vjp", "jvp"),
     [VC_SUITE_VMAPVJP] = AGAINST_THE_LOOP(

@@ -17,6 +17,7 @@ typedef struct {
   bool needs_loop;    /* otherwise a case passes if it can be batched at all */
   bool unbatched_too; /* the plan also has cases in which no input is batched */
   bool thinned;       /* its cases are costly, so it gets a smaller spread of positions */
+  bool reads_values;  /* its check does, so it cannot be traced or prepared */
   unsigned axes;
 } vc_suite;
 
@@ -100,6 +101,7 @@ typedef struct {
   uint64_t seed;
   const char *inapplicable; /* why the suite does not apply to the subject, or NULL */
   bool no_fallback;
+  bool prepared; /* asked for; see vc_runs_prepared */
   /* For a survey of many subjects: one that cannot be batched or verified does not fail. */
   bool survey;
   /* For a check of one function: it fails even if it has good reason to compare nothing. */
@@ -117,6 +119,10 @@ typedef struct {
 /* A subject that is derived for a suite has the name of the one that it comes from. */
 static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {
   return a->subject->name == b->subject->name;
+}
+
+static inline bool vc_runs_prepared(const vc_task *task) {
+  return task->prepared && !task->suite->reads_values;
 }
 
 /* The axes that the suite, the profile and the subject all allow. */

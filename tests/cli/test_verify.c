@@ -64,9 +64,16 @@ static void prepared_functions_pass_unless_the_rule_is_wrong(void **state) {
   assert_contains(run->out, "--prepared");
 }
 
-static void every_suite_runs_with_prepared_functions(void **state) {
-  assert_status(
-      run_vmapcheck("verify", "--prepared", "--suite", "all", "--profile", "quick", "tanh"), 0);
+static void every_suite_runs_prepared_or_says_that_it_did_not(void **state) {
+  command *run =
+      run_vmapcheck("verify", "--prepared", "--suite", "all", "--profile", "quick", "tanh");
+  assert_status(run, 0);
+  assert_contains(run->out, "unprepared vjp ran by plain vmap");
+  assert_contains(run->out, "unprepared vjpvjp ran by plain vmap");
+  run =
+      run_vmapcheck("verify", "--prepared", "--suite=vjp,jvp", "--profile=quick", "--json", "neg");
+  assert_true(json_is_false(json_at(run, "suites.0.prepared")));
+  assert_true(json_is_true(json_at(run, "suites.1.prepared")));
 }
 
 static void a_missing_rule_is_reported_by_name(void **state) {
@@ -118,7 +125,7 @@ int main(void) {
       cmocka_unit_test(findings_do_not_depend_on_the_number_of_workers),
       cmocka_unit_test(without_the_fallback_an_op_needs_a_rule),
       cmocka_unit_test(prepared_functions_pass_unless_the_rule_is_wrong),
-      cmocka_unit_test(every_suite_runs_with_prepared_functions),
+      cmocka_unit_test(every_suite_runs_prepared_or_says_that_it_did_not),
       cmocka_unit_test(a_missing_rule_is_reported_by_name),
       cmocka_unit_test(the_json_of_a_replay_names_its_case_and_its_verdict),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),

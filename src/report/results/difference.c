@@ -55,8 +55,8 @@ void vc_put_difference(vc_writer *writer, const vc_results_header *first,
     vc_put(writer, "its seed is %" PRIu64 ", not %" PRIu64, b->seed, a->seed);
   else if (a->no_fallback != b->no_fallback)
     vc_put(writer, "it ran %s --no-fallback", b->no_fallback ? "with" : "without");
-  else if (first->prepared != other->prepared)
-    vc_put(writer, "it ran %s --prepared", other->prepared ? "with" : "without");
+  else if (a->prepared != b->prepared)
+    vc_put(writer, "it ran %s --prepared", b->prepared ? "with" : "without");
   else if (texts_differ(first->expectations, other->expectations))
     vc_put(writer, "it ran with other expectations");
   else if (first->work.task_count != other->work.task_count)

@@ -34,7 +34,7 @@ static json_t *plan_json(const vc_results_header *header) {
     tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
   return json_pack("{ss ss sI sb sb so* so* so}", "vmapcheck", header->release, "profile",
                    first->profile->name, "seed", (json_int_t)first->seed, "no_fallback",
-                   first->no_fallback, "prepared", header->prepared, "criteria",
+                   first->no_fallback, "prepared", first->prepared, "criteria",
                    vc_exact_text(first->selection.criteria), "expectations",
                    vc_exact_text(header->expectations), "tasks", tasks);
 }
@@ -123,6 +123,7 @@ static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan, vc_arena
   vc_task task = {.profile = vc_find_profile(profile),
                   .seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
                   .no_fallback = vc_flag_at(reading, plan, "no_fallback"),
+                  .prepared = vc_flag_at(reading, plan, "prepared"),
                   .selection.criteria = text_at(reading, plan, "criteria", memory)};
   if (!task.profile)
     vc_refuse(reading, "unknown profile '%s'", profile);
@@ -186,7 +187,6 @@ bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
   header->release = text_at(reading, plan, "vmapcheck", memory);
   if (!header->release)
     return vc_refuse(reading, "the header has no plan, or the plan no \"vmapcheck\"");
-  header->prepared = vc_flag_at(reading, plan, "prepared");
   header->expectations = text_at(reading, plan, "expectations", memory);
   header->expectations_name = text_at(reading, line, "expectations_file", memory);
   if (header->expectations && !header->expectations_name)

@@ -10,12 +10,11 @@
 enum { VC_RESULTS_VERSION = 1, VC_MOST_UNITS = 10000000 };
 
 typedef struct {
-  /* The plan. The tasks have one profile, seed, `no_fallback` and name of criteria. */
+  /* The plan. The tasks have one profile, seed, `no_fallback`, `prepared` and name of criteria. */
   const char *release; /* of vmapcheck */
   vc_work work;
   const uint64_t *digests;  /* for each task, of its subject's schema and samples */
   const char *expectations; /* optional */
-  bool prepared;
   /* These may differ between shards. */
   vc_shard shard;
   const char *expectations_name;
