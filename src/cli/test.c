@@ -19,7 +19,7 @@ typedef struct {
   const settings *s;
   vc_ctx *c;
   int ran;
-  int failed;
+  int failed;    /* tests, and files that fail in a way of their own */
   json_t *files; /* for --json */
   /* Of the file being run. */
   const char *file_name;
@@ -79,6 +79,18 @@ static void note_failure(driver *d, const vc_program_test *test, const char *cau
                                                       test->line, "error", vc_json_text(cause)));
 }
 
+/* For what is no one test's fault. The caller has printed the cause. */
+static vc_exit note_file_failure(driver *d, vc_exit status, const char *cause) {
+  d->failed++;
+  d->failures = vc_json_append(
+      d->failures, json_pack("{sn sn so}", "name", "line", "error", vc_json_text(cause)));
+  return status;
+}
+
+static vc_exit refuse_file(driver *d, const char *cause) {
+  return note_file_failure(d, vc_cannot_run("%s", cause), cause);
+}
+
 static void visit(const vc_program_test *test, void *user) {
   driver *d = user;
   d->ran++;
@@ -102,10 +114,10 @@ static vc_exit run_tests(driver *d, const vc_text_file *file) {
   d->lines = json_object();
   bool was_read = vc_visit_tests(d->c, file->name, file->text, visit, d);
   json_decref(d->lines);
-  if (!was_read)
-    return vc_cannot_run_for(d->c);
-  if (d->ran == ran)
-    return vc_cannot_run("%s has no tests", file->name);
+  if (was_read && d->ran == ran)
+    vc_fail(d->c, VC_ERROR_ARGUMENT, "%s has no tests", file->name);
+  if (!was_read || d->ran == ran)
+    return refuse_file(d, vc_take_error(d->c).message);
   return d->failed > failed ? VC_EXIT_FOUND : VC_EXIT_OK;
 }
 
@@ -114,12 +126,15 @@ static vc_exit worse(vc_exit a, vc_exit b) { return a > b ? a : b; }
 static vc_exit run_checked(driver *d, const char *path, const vc_text_file *file) {
   vc_filecheck check;
   if (!vc_filecheck_start(&check, d->s->filecheck, path, file->text))
-    return VC_EXIT_CANNOT_RUN;
+    return note_file_failure(d, VC_EXIT_CANNOT_RUN, "FileCheck could not be run");
   d->out = check.input;
   vc_exit status = run_tests(d, file);
   vc_exit verdict = vc_filecheck_finish(&check);
   if (verdict == VC_EXIT_FOUND)
     vc_cannot_run("FileCheck failed on %s", file->name);
+  if (verdict != VC_EXIT_OK)
+    note_file_failure(d, verdict,
+                      verdict == VC_EXIT_FOUND ? "FileCheck failed" : "FileCheck could not be run");
   return worse(status, verdict);
 }
 
@@ -130,7 +145,7 @@ static vc_exit run_file(driver *d, const char *path) {
   d->out = stdout;
   d->failures = json_array();
   if (!vc_text_file_read(&file, path, &error))
-    status = vc_cannot_run("%s", error.message);
+    status = refuse_file(d, error.message);
   else
     status = d->s->disable_filecheck ? run_tests(d, &file) : run_checked(d, path, &file);
   vc_text_file_free(&file);

@@ -79,6 +79,13 @@ static void filecheck_judges_each_file_and_dumps_its_input_on_a_mismatch(void **
   assert_string_equal(strstr(run->err, "FINISHED"), "FINISHED: RAN 2 TESTS\n");
   assert_true(json_is_false(json_at(run, "files.0.ok")));
   assert_true(json_is_true(json_at(run, "files.1.ok")));
+  assert_int_equal(json_int_at(run, "failed"), 1);
+  assert_true(json_is_null(json_at(run, "files.0.failures.0.name")));
+  assert_string_equal(json_text_at(run, "files.0.failures.0.error"), "FileCheck failed");
+  run = run_vmapcheck("test", "absent.vc", "good.vc", "--json");
+  assert_status(run, 2);
+  assert_int_equal(json_int_at(run, "failed"), 1);
+  assert_contains(json_text_at(run, "files.0.failures.0.error"), "absent.vc");
 }
 
 static void put_encoded(const char *text, const char *mark, const char *line_end, bool wide) {
