@@ -82,27 +82,21 @@ static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
   return status;
 }
 
-static vc_exit refuse_empty_run(const vc_findings *findings) {
-  const vc_task *first = findings->summaries->task;
-  const char *reason = vc_why_not_applied(findings->summaries);
-  return vc_cannot_run("nothing was checked%s: %s does not apply to %s: %s",
-                       findings->summary_count > 1 ? "; for example" : "", first->suite->name,
-                       first->subject->name, reason ? reason : "it has no sample to batch");
-}
-
 vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,
                     const char *const *replay) {
   bool is_red = findings->counts.failed || vc_count_standing(findings, VC_ENTRY_STALE);
   vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (!vc_write_reports(&conclusion->reports, findings, replay))
     status = VC_EXIT_CANNOT_RUN;
-  if (vc_checked_nothing(findings))
-    return refuse_empty_run(findings);
+  bool is_empty = vc_checked_nothing(findings);
+  if (is_empty)
+    status = vc_cannot_run("%s", vc_explain_empty_run(findings).text);
   if (conclusion->dry_run)
     return status == VC_EXIT_CANNOT_RUN ? status : list_missing_rules(findings, conclusion->json);
   if (conclusion->json)
     return vc_answer_in_json(vc_findings_json(findings), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_findings(&terminal, findings, replay);
+  if (!is_empty)
+    vc_show_findings(&terminal, findings, replay);
   return status;
 }

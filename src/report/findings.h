@@ -14,6 +14,9 @@ typedef struct {
 /* "12 of 461 cases, by the criteria 'smoke'", or nothing if the run had no selection. */
 vc_line vc_describe_selection(const vc_findings *findings);
 
+/* For findings of which vc_checked_nothing holds. */
+vc_line vc_explain_empty_run(const vc_findings *findings);
+
 /* `replay` has the words of the command that replays a case, up to its id, and ends in NULL. */
 void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
                       const char *const *replay);

@@ -146,5 +146,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
+  if (vc_checked_nothing(findings))
+    document = vc_json_join(
+        document, json_pack("{so}", "error", vc_json_text(vc_explain_empty_run(findings).text)));
   return with_expectations(with_selection(document, findings), findings);
 }

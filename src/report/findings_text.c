@@ -14,6 +14,17 @@ vc_line vc_describe_selection(const vc_findings *findings) {
   return line;
 }
 
+vc_line vc_explain_empty_run(const vc_findings *findings) {
+  const vc_task *first = findings->summaries->task;
+  const char *reason = vc_why_not_applied(findings->summaries);
+  vc_line line;
+  vc_writer writer = VC_WRITER(line.text);
+  vc_put(&writer, "nothing was checked%s: %s does not apply to %s: %s",
+         findings->summary_count > 1 ? "; for example" : "", first->suite->name,
+         first->subject->name, reason ? reason : "it has no sample to batch");
+  return line;
+}
+
 static void show_selection(const vc_terminal *terminal, const vc_findings *findings) {
   vc_line selection = vc_describe_selection(findings);
   if (!selection.text[0])

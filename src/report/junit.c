@@ -5,6 +5,7 @@
 #include "report/findings.h"
 #include "report/grade.h"
 #include "report/markup.h"
+#include "verify/suite_tally.h"
 
 typedef enum { PASS, FAILURE, ERROR, SKIPPED, RESULT_COUNT } result;
 
@@ -89,20 +90,23 @@ static void write_selection(FILE *stream, const vc_findings *findings) {
           selection.total, selection.selected);
 }
 
-/* Every op may have passed so far, and the run must still not look green. */
-static void write_interruption(FILE *stream) {
-  vc_markup(stream, "  <testsuite name=\"run\" tests=\"1\" failures=\"0\" errors=\"1\" "
-                    "skipped=\"0\" time=\"0\">\n"
-                    "    <testcase classname=\"vmapcheck.run\" name=\"finished\" time=\"0\">\n"
-                    "      <error type=\"interrupted\" message=\"the run was interrupted\"/>\n"
-                    "    </testcase>\n"
-                    "  </testsuite>\n");
+/* No op may have failed, and the run must still not look green. */
+static void write_run_error(FILE *stream, const char *type, const char *message) {
+  vc_markup(stream,
+            "  <testsuite name=\"run\" tests=\"1\" failures=\"0\" errors=\"1\" "
+            "skipped=\"0\" time=\"0\">\n"
+            "    <testcase classname=\"vmapcheck.run\" name=\"finished\" time=\"0\">\n"
+            "      <error type=\"%s\" message=\"%s\"/>\n"
+            "    </testcase>\n"
+            "  </testsuite>\n",
+            type, message);
 }
 
 void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const *replay) {
   totals all = totals_of(findings, NULL);
-  all.tests += findings->interrupted;
-  all.with[ERROR] += findings->interrupted;
+  bool is_empty = vc_checked_nothing(findings);
+  all.tests += findings->interrupted + is_empty;
+  all.with[ERROR] += findings->interrupted + is_empty;
   vc_markup(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
   write_totals(stream, "vmapcheck", all);
   write_time(stream, findings->seconds);
@@ -123,6 +127,8 @@ void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const
     vc_markup(stream, "  </testsuite>\n");
   }
   if (findings->interrupted)
-    write_interruption(stream);
+    write_run_error(stream, "interrupted", "the run was interrupted");
+  if (is_empty)
+    write_run_error(stream, "nothing_checked", vc_explain_empty_run(findings).text);
   vc_markup(stream, "</testsuites>\n");
 }

@@ -105,11 +105,23 @@ static void the_summary_says_why_a_suite_does_not_apply(void **state) {
 static void suites_that_apply_to_no_op_cannot_run(void **state) {
   command *run = run_vmapcheck("verify", "add_", "eq", "--suite=jvp,grad", "--json");
   assert_status(run, 2);
-  assert_string_equal(run->out, "");
   assert_contains(run->err, "nothing was checked");
+  assert_contains(json_text_at(run, "error"), "nothing was checked");
+  assert_int_equal(json_int_at(run, "cases"), 0);
   run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "demo::total", "--suite=vmapvjp");
   assert_status(run, 2);
   assert_contains(run->err, "vmapvjp does not apply to demo::total: it has no derivative");
+}
+
+static void the_reports_of_a_run_that_checked_nothing_are_not_green(void **state) {
+  assert_status(
+      run_vmapcheck("verify", "eq", "--suite=jvp", "--junit=r.xml", "--html=r.html", "--no-plot"),
+      2);
+  char report[1 << 15];
+  get_file("r.xml", report, sizeof report);
+  assert_contains(report, "<error type=\"nothing_checked\" message=\"nothing was checked");
+  get_file("r.html", report, sizeof report);
+  assert_contains(report, "<h1 class=\"bad\">Nothing was checked</h1>");
 }
 
 static void only_merge_refuses_shards_that_checked_nothing(void **state) {
@@ -195,6 +207,7 @@ int main(void) {
       cmocka_unit_test(a_failure_names_the_two_sides_of_its_suite),
       cmocka_unit_test(the_summary_says_why_a_suite_does_not_apply),
       cmocka_unit_test(suites_that_apply_to_no_op_cannot_run),
+      folder_test(the_reports_of_a_run_that_checked_nothing_are_not_green),
       folder_test(only_merge_refuses_shards_that_checked_nothing),
       folder_test(ops_that_are_skipped_or_unbatchable_are_no_empty_selection),
       cmocka_unit_test(the_list_of_suites_heeds_json),

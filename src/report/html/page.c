@@ -2,6 +2,7 @@
 
 #include "report/html/parts.h"
 #include "verify/standing.h"
+#include "verify/suite_tally.h"
 
 static const unsigned char style[] = {
 #include "html_style.inc"
@@ -32,6 +33,10 @@ static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, 
            vc_plural(counted.stale));
   if (counted.failing || counted.stale)
     return "bad";
+  if (vc_checked_nothing(findings)) {
+    vc_put(verdict, "Nothing was checked");
+    return "bad";
+  }
   if (findings->interrupted || findings->shard_count > 1) {
     vc_put(verdict, "No failure %s", findings->interrupted ? "so far" : "in this shard");
     return "partial";
