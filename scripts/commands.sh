@@ -51,6 +51,11 @@ makes it link much faster.
 END
 }
 
+# The frameworks are imported only by its workers, so any recent Python can show its options.
+usage_of_peers() {
+  PYTHONPATH=$root/src/bench PATH=$venv/bin:$PATH python3 -B -m peers --help 2>/dev/null || usage
+}
+
 is_forwarded() {
   [[ $1 =~ ^(verify|coverage|bench|replay|run|opt|ops|select|suggest|merge|schemas|new)$ ]]
 }

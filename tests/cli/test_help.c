@@ -68,6 +68,7 @@ static void the_script_answers_without_building(void **state) {
   assert_string_equal(answer(WORDS(DEV, "--version")), version());
   assert_string_equal(answer(WORDS(DEV, "test", "--help")), usage);
   assert_string_equal(answer(WORDS(DEV, "help", "lint")), usage);
+  assert_contains(answer(WORDS(DEV, "peers", "--json", "--help")), "./dev ");
   assert_true(for_each_command(usage, check_script_command) >= 20);
 }
 
