@@ -46,10 +46,8 @@ static void fail_unknown(vc_ctx *c, const char *pattern) {
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++)
     vc_nearest_offer(&nearest, vc_workloads[i].name, vc_workloads[i].name);
   vc_offer_op_names(c->registry, &nearest);
-  char hint[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
-  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op or workload '%.200s'%s", pattern, hint);
+  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op or workload '%.200s'%s", pattern,
+          vc_spell_nearest(&nearest).text);
 }
 
 vc_targets vc_room_for_targets(vc_ctx *c, int program_count) {

@@ -7,6 +7,8 @@
 
 #include <vmapcheck/context.h>
 
+enum { VC_WIDEST_VECTOR = 64, VC_CACHE_LINE = 64 }; /* in bytes */
+
 #if defined(__x86_64__) && !defined(VC_PORTABLE)
 #define VC_DECLARE_KERNELS(type, name) extern const type name##_baseline, name##_avx2, name##_avx512
 #define VC_KERNELS(c, name)                                                                        \

@@ -1,6 +1,7 @@
 #include "ops/tiling.h"
 
 #include "base/common.h"
+#include "ops/isa.h"
 
 /* In elements. */
 enum {
@@ -13,8 +14,6 @@ enum {
   CROSSED_ROWS = 32, /* or half as many of 8-byte elements */
   CROSSED_COLUMNS = VC_LONGEST_UNCUT_ROW,
 };
-
-enum { WIDEST_VECTOR = 64 }; /* in bytes */
 
 /* The outer axis along which an input's elements are adjacent, if they are not along a row; or 0.
  */
@@ -49,7 +48,7 @@ static bool is_flat(const vc_walk *walk, int64_t size) {
     return false;
   if (walk->shape[0] >= SHORT_ROW)
     return plane < SMALL_PLANE;
-  return walk->shape[0] * size % WIDEST_VECTOR != 0 || plane < TILE_VOLUME / 2;
+  return walk->shape[0] * size % VC_WIDEST_VECTOR != 0 || plane < TILE_VOLUME / 2;
 }
 
 /* Gives the tile as much of `axis` as keeps its volume within `limit`. */

@@ -76,12 +76,9 @@ static bool unknown_suite(const vc_entries *entries, const vc_term *term, const 
   vc_nearest nearest = {.wanted = found->text};
   for (int i = 0; i < VC_SUITE_COUNT; i++)
     vc_nearest_offer(&nearest, vc_suites[i].name, vc_suites[i].name);
-  char hint[256];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &nearest);
-  return vc_term_error(entries, term, error, "unknown suite '%s'%s%s", found->text, hint,
-                       term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it"
-                                                     : "");
+  return vc_term_error(
+      entries, term, error, "unknown suite '%s'%s%s", found->text, vc_spell_nearest(&nearest).text,
+      term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it" : "");
 }
 
 bool vc_read_heading(const vc_entries *entries, const vc_term *term, const vc_suite **suite,

@@ -9,7 +9,7 @@ enum {
   /* The most outputs in a band: as a rule, and where threads have to share an image. */
   BAND_PIXELS = 256,
   SHARED_BAND_PIXELS = 64,
-  WIDEST_VECTOR = 64, /* in bytes */
+
 };
 
 typedef struct {
@@ -54,7 +54,7 @@ static void share_parts(vc_ctx *c, shared_job *job, int threads, int64_t parts, 
 }
 
 static int64_t whole_vectors(int64_t bytes) {
-  return vc_divide_up(bytes, WIDEST_VECTOR) * WIDEST_VECTOR;
+  return vc_divide_up(bytes, VC_WIDEST_VECTOR) * VC_WIDEST_VECTOR;
 }
 
 /* Its size changes no bit of the result. */
@@ -69,7 +69,7 @@ static vc_band choose_band(const vc_convolution *convolution, int threads) {
   band.rows = vc_smaller(pixels / band.columns, vertical->outputs);
   band.tap_rows = vertical->stride == 1 ? vc_smaller(vertical->dilation, band.rows) : band.rows;
   int64_t rows = band.rows + (vertical->taps - 1) * band.tap_rows;
-  band.strip = (whole_vectors(rows * band.columns * size) + WIDEST_VECTOR) / size;
+  band.strip = (whole_vectors(rows * band.columns * size) + VC_WIDEST_VECTOR) / size;
   return band;
 }
 

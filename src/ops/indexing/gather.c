@@ -7,9 +7,10 @@
 #include "base/common.h"
 #include "ops/indexing/indexing.h"
 #include "ops/indexing/rows.h"
+#include "ops/isa.h"
 #include "tensor/parallel.h"
 
-enum { THREAD_THRESHOLD = 16384, GRAIN = 64, CACHE_LINE = 64 };
+enum { THREAD_THRESHOLD = 16384, GRAIN = 64 };
 
 /* The operands of the walk. */
 enum { OUT, INDEX, ORIGIN };
@@ -81,7 +82,7 @@ VC_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int64_t 
                      length, 0);
   pattern usual = {size, job->extent, size, sizeof(int64_t), 0};
   int64_t pace = rows->row_steps[ORIGIN] ? (int64_t)job->extent * size / length : 0;
-  if (pace > 0 && pace <= CACHE_LINE)
+  if (pace > 0 && pace <= VC_CACHE_LINE)
     return pick_rows(usual, rows, length, pace);
   return pick_rows(usual, rows, length, 0);
 }

@@ -9,6 +9,7 @@
 #include <vmapcheck/array.h>
 
 #include "base/dtype.h"
+#include "ops/isa.h"
 
 /* Element i of line j lies i * along + j * across elements from `data`. */
 typedef struct {
@@ -31,7 +32,7 @@ typedef struct {
 enum {
   VC_LONGEST_TILE = 8192, /* such a tile takes 512 KiB, and so stays in a level-2 cache */
   VC_TILE_MULTIPLE = 16,  /* the room for a tile is rounded up to this many vectors */
-  VC_WIDEST_VECTOR = 64,  /* bytes */
+
 };
 
 typedef void vc_lines_fn(const vc_lines *lines);

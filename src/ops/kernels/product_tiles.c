@@ -1,6 +1,7 @@
 #include "ops/kernels/product_tiles.h"
 
 #include "base/common.h"
+#include "ops/isa.h"
 #include "ops/kernels/shorthand.h"
 #include "ops/kernels/shuffle.h"
 
@@ -20,7 +21,7 @@ enum {
   FETCHES_AHEAD = VC_VECTOR_BYTES == 64,
   /* The largest matrix to fetch while the product before it is computed. */
   FETCHED_BYTES = 256 << 10,
-  CACHE_LINE = 64,
+
 };
 
 /* Memory that is fetched into the cache a little at a time: a step, in bytes, for each term of a
@@ -62,7 +63,7 @@ VC_INLINE void fetch(lookahead *next) {
 }
 
 VC_INLINE void fetch_share(lookahead *next) {
-  lookahead line = {next->address, CACHE_LINE};
+  lookahead line = {next->address, VC_CACHE_LINE};
   for (next->address += next->step; line.address < next->address;)
     fetch(&line);
 }

@@ -133,7 +133,7 @@ static uintptr_t VC_TYPED(pace_of_next_b)(const vc_matrix_run *run) {
     return 0;
   int64_t steps = vc_divide_up(run->rows, TALLEST_WIDE);
   int64_t bytes = vc_smaller(run->columns, PANEL_VECTORS * WIDTH) * (int64_t)sizeof(ELEMENT);
-  return vc_smaller(vc_divide_up(bytes, steps), CACHE_LINE);
+  return vc_smaller(vc_divide_up(bytes, steps), VC_CACHE_LINE);
 }
 
 /* For one operand of the product at `matrix`, if it is dense and can wait in the cache. */
@@ -141,9 +141,9 @@ static void VC_TYPED(share_out)(panel *job, vc_matrices operand, int64_t element
                                 int64_t tiles) {
   if (operand.step != elements || elements > FETCHED_BYTES / (int64_t)sizeof(ELEMENT))
     return;
-  int64_t lines = vc_divide_up(elements * (int64_t)sizeof(ELEMENT), tiles * CACHE_LINE);
+  int64_t lines = vc_divide_up(elements * (int64_t)sizeof(ELEMENT), tiles * VC_CACHE_LINE);
   job->next_matrices[job->next_count++] =
-      (lookahead){(uintptr_t)AT(operand, matrix, 0, 0), lines * CACHE_LINE};
+      (lookahead){(uintptr_t)AT(operand, matrix, 0, 0), lines * VC_CACHE_LINE};
 }
 
 static void VC_TYPED(aim_at_next_product)(panel *job, const vc_matrix_run *run, int64_t matrix) {

@@ -208,11 +208,8 @@ static bool blame_line(const char *text, const char *place, const char *file_nam
 }
 
 static bool lacks_criteria(const reader *r, const char *file_name) {
-  char hint[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(hint);
-  vc_put_nearest(&writer, &r->nearest);
   return vc_error_set(r->scanner.error, VC_ERROR_ARGUMENT, "%s: no op has the criteria '%s'%s",
-                      file_name, r->wanted, hint);
+                      file_name, r->wanted, vc_spell_nearest(&r->nearest).text);
 }
 
 bool vc_parse_selection_config(vc_selection_config *config, const char *text, const char *file_name,
