@@ -16,8 +16,8 @@ VC_API vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options 
                                vc_tensor *const *examples);
 VC_API void vc_prepared_free(vc_prepared *prepared);
 
-/* Gives the values that vc_vmap would, for inputs of any strides. Where that gives a view of an
- * input, this may give a copy. */
+/* Gives, within rounding, the values that vc_vmap would, for inputs of any strides. Where that
+ * gives a view of an input, this may give a copy. */
 VC_API void vc_run_prepared(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *in,
                             vc_tensor **out);
 

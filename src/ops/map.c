@@ -19,7 +19,7 @@ enum { TILES_FOR_THREAD = 16 };
 
 /* A thread has two buffers for a conversion between strided tiles, one for each operand, and then
  * those of the links. */
-enum { OPERAND_BUFFERS = 2, BUFFER_ALIGNMENT = 64 };
+enum { SPARE_BUFFERS = 2, BUFFER_ALIGNMENT = 64 };
 
 typedef struct {
   const vc_mapping *mapping;
@@ -47,7 +47,7 @@ typedef struct {
 typedef struct {
   const map_job *job;
   int thread;
-  char *spare[OPERAND_BUFFERS];
+  char *spare[SPARE_BUFFERS];
   staged_tile staged[VC_WALK_OPERANDS];
 } map_worker;
 
@@ -102,7 +102,7 @@ static void stage(const map_worker *worker, const vc_tile *tile, int k) {
   vc_tile_view operand;
   vc_tile_view buffer;
   view_operand(&operand, worker->job, tile, k);
-  vc_view_packed(&buffer, buffer_of(worker, OPERAND_BUFFERS + k), worker->job->loop.dtype, tile);
+  vc_view_packed(&buffer, buffer_of(worker, SPARE_BUFFERS + k), worker->job->loop.dtype, tile);
   copy_tile(worker, tile, k == 0 ? &operand : &buffer, k == 0 ? &buffer : &operand);
 }
 
@@ -115,32 +115,33 @@ static void stage_input(map_worker *worker, const vc_tile *tile, int k) {
   *held = (staged_tile){tile->data[k], tile->extents[0], tile->volume};
 }
 
-/* `planes` are the last link's. The rows of a flat tile are packed. */
-static void sum_into(char *totals, const map_job *job, const vc_tile *tile, const vc_loop *loop,
-                     const vc_plane *planes) {
-  int64_t size = size_of(loop->dtype);
-  int64_t length = tile->extents[0];
-  int64_t count = tile->volume / length;
-  if (!job->dots) {
-    job->sum(&(vc_lines){count, length, .in = {planes[0].data, 1, length}, .out = {totals, 1, 1}});
-    return;
-  }
-  vc_plane a = planes[1];
-  vc_plane b = planes[loop->input_count];
-  job->dots(totals, count, a.data, job->tiling.flat ? length : a.row_step / size, b.data,
-            job->tiling.flat ? length : b.row_step / size, length);
+/* In elements. The rows of a flat tile are packed. */
+static int64_t row_stride_of(const map_job *job, vc_plane plane) {
+  return job->tiling.flat ? job->walk.shape[0] : plane.row_step / size_of(job->loop.dtype);
 }
 
-static void sum_rows(const map_worker *worker, const vc_tile *tile, const vc_loop *loop,
-                     const vc_plane *planes) {
+/* `planes` are the last link's. */
+static void sum_into(char *totals, int64_t count, const map_job *job, const vc_plane *planes) {
+  int64_t length = job->walk.shape[0];
+  vc_plane a = planes[1];
+  vc_plane b = planes[last_link(job->mapping)->loop.input_count];
+  if (job->dots)
+    job->dots(totals, count, a.data, row_stride_of(job, a), b.data, row_stride_of(job, b), length);
+  else
+    job->sum(&(vc_lines){count, length, .in = {planes[0].data, 1, length}, .out = {totals, 1, 1}});
+}
+
+/* The totals lie apart only beside a transposed input. That is staged, so there are buffers. */
+static void sum_rows(const map_worker *worker, const vc_tile *tile, const vc_plane *planes) {
   vc_tile totals = *tile;
+  totals.volume /= totals.extents[0];
   totals.extents[0] = 1;
   vc_tile_view result;
   vc_tile_view packed;
   view_operand(&result, worker->job, &totals, 0);
   bool is_direct = vc_tile_is_packed(&result, &totals);
   vc_view_packed(&packed, is_direct ? result.data : worker->spare[0], result.dtype, &totals);
-  sum_into(packed.data, worker->job, tile, loop, planes);
+  sum_into(packed.data, totals.volume, worker->job, planes);
   if (!is_direct)
     copy_tile(worker, &totals, &result, &packed);
 }
@@ -159,14 +160,14 @@ static void run_links(const map_worker *worker, const vc_tile *tile, const vc_pl
       else if (end->kind == VC_LINK_CONSTANT)
         planes[k] = (vc_plane){(char *)&end->constant, 0, 0};
       else
-        planes[k] = (vc_plane){buffer_of(worker, OPERAND_BUFFERS + mapping->count + end->index),
-                               size, size * columns};
+        planes[k] = (vc_plane){buffer_of(worker, SPARE_BUFFERS + mapping->count + end->index), size,
+                               size * columns};
     }
     bool is_summed = mapping->sums_rows && link == last_link(mapping);
     if (!is_summed || !job->dots)
       job->pointwise->run(&link->loop, planes, columns, rows);
     if (is_summed)
-      sum_rows(worker, tile, &link->loop, planes);
+      sum_rows(worker, tile, planes);
   }
 }
 
@@ -180,7 +181,7 @@ static void compute_tile(const vc_tile *tile, void *user) {
       planes[k] = (vc_plane){tile->data[k], job->walk.steps[0][k], job->walk.steps[1][k]};
       continue;
     }
-    planes[k] = (vc_plane){buffer_of(worker, OPERAND_BUFFERS + k), size, size * tile->extents[0]};
+    planes[k] = (vc_plane){buffer_of(worker, SPARE_BUFFERS + k), size, size * tile->extents[0]};
     if (k > 0)
       stage_input(worker, tile, k);
   }
@@ -197,7 +198,7 @@ static void compute_tile(const vc_tile *tile, void *user) {
 static void map_tiles(int64_t begin, int64_t end, int thread, void *user) {
   const map_job *job = user;
   map_worker worker = {.job = job, .thread = thread};
-  for (int i = 0; job->buffers && i < OPERAND_BUFFERS; i++)
+  for (int i = 0; job->buffers && i < SPARE_BUFFERS; i++)
     worker.spare[i] = buffer_of(&worker, i);
   vc_walk_tiles(&job->walk, &job->tiling, begin, end, is_copy(job) ? copy_operand : compute_tile,
                 &worker);
@@ -227,7 +228,8 @@ static bool plan_staging(map_job *job) {
     return job->dtypes[0] != job->dtypes[1];
   bool any = job->mapping->link_count > 1;
   for (int k = 0; k < job->walk.operand_count; k++) {
-    job->is_staged[k] = !(k == 0 && job->dots) && needs_staging(job, k);
+    bool is_bypassed = k == 0 && job->dots; /* dots write no terms */
+    job->is_staged[k] = !is_bypassed && needs_staging(job, k);
     any = any || job->is_staged[k];
   }
   return any;
@@ -236,7 +238,7 @@ static bool plan_staging(map_job *job) {
 static bool obtain_buffers(vc_ctx *c, map_job *job, int threads) {
   int64_t bytes = job->tiling.volume * size_of(VC_F64);
   job->buffer_bytes = vc_divide_up(bytes, BUFFER_ALIGNMENT) * BUFFER_ALIGNMENT;
-  job->buffer_count = OPERAND_BUFFERS + job->mapping->count + job->mapping->buffer_count;
+  job->buffer_count = SPARE_BUFFERS + job->mapping->count + job->mapping->buffer_count;
   job->buffers = vc_scratch(c, threads * job->buffer_count, (size_t)job->buffer_bytes);
   return job->buffers != NULL;
 }

@@ -176,6 +176,16 @@ static void hold_summed_chains(vc_ctx *c) {
   }
 }
 
+/* Tiles follow the input's adjacent elements, which here are those of neighbouring lanes. */
+static void a_fused_sum_scatters_totals_that_lie_apart(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *in[] = {vc_transpose(c, small_numbers(c, VC_F32, VC_INTS(16, 3, 101), 1), 0, 2),
+                     small_numbers(c, VC_F32, VC_INTS(16), 2)};
+  vc_prepared_free(hold_against_vmap(c, (vc_function){summed_chains, 2, 7, NULL},
+                                     (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)}, in,
+                                     0));
+}
+
 static void a_sum_of_short_rows_ends_a_chain(void **state) {
   for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(*state, isa); isa++)
     hold_summed_chains(*state);
@@ -342,6 +352,7 @@ int main(void) {
       context_test(a_fused_chain_gives_the_same_bits_and_has_no_intermediates),
       context_test(a_squared_difference_rounds_as_its_two_ops_do),
       context_test(a_sum_of_short_rows_ends_a_chain),
+      context_test(a_fused_sum_scatters_totals_that_lie_apart),
       context_test(a_chain_with_too_many_leaves_is_cut),
       context_test(results_may_be_views_inputs_or_unbatched),
       context_test(an_empty_batch_may_have_large_intermediates),

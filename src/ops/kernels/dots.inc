@@ -1,4 +1,5 @@
 /* Dots of rows of floats, and sums of squared differences, which are taken in the same way. */
+#include "ops/kernels/accumulate.inc"
 
 VC_INLINE VECTOR VC_TYPED(add_terms)(dot_terms terms, VECTOR a, VECTOR b, VECTOR sum) {
   return terms == PRODUCTS ? FMA(a, b, sum) : FMA(a - b, a - b, sum);
@@ -31,17 +32,6 @@ VC_INLINE VECTOR VC_TYPED(long_dot)(dot_terms terms, const ELEMENT *a, const ELE
   return total;
 }
 
-/* Element i of the result is the sum of the elements of vectors[i]. */
-VC_INLINE VECTOR VC_TYPED(sum_each)(VECTOR *vectors) {
-#pragma GCC unroll 4
-  for (int count = WIDTH / 2; count > 0; count /= 2)
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++)
-      vectors[i] = VC_TYPED(vc_evens)(vectors[2 * i], vectors[2 * i + 1]) +
-                   VC_TYPED(vc_odds)(vectors[2 * i], vectors[2 * i + 1]);
-  return vectors[0];
-}
-
 /* Adds `count` terms, at most a vector, to each of WIDTH dots. */
 VC_INLINE void VC_TYPED(add_to_each)(dot_terms terms, VECTOR *sums, const ELEMENT *a,
                                      int64_t a_step, const ELEMENT *b, int64_t b_step,
@@ -68,7 +58,7 @@ VC_INLINE VECTOR VC_TYPED(short_dots)(dot_terms terms, const ELEMENT *a, int64_t
     VC_TYPED(add_to_each)(terms, sums, a + k, a_step, b + k, b_step, WIDTH, true);
   if (k < depth)
     VC_TYPED(add_to_each)(terms, sums, a + k, a_step, b + k, b_step, depth - k, false);
-  return VC_TYPED(sum_each)(sums);
+  return VC_TYPED(fold_within_each)(VC_FOLD_SUM, sums);
 }
 
 /* Both loops add in the same order, so a dot has the same bits in either. */
@@ -88,7 +78,7 @@ VC_INLINE void VC_TYPED(sum_terms)(dot_terms terms, ELEMENT *out, int64_t count,
     for (int64_t i = done; i < done + some; i++)
       sums[i - done] = is_short ? VC_TYPED(short_dot)(terms, a + i * a_step, b + i * b_step, depth)
                                 : VC_TYPED(long_dot)(terms, a + i * a_step, b + i * b_step, depth);
-    STORE_FIRST(out + done, VC_TYPED(sum_each)(sums), some);
+    STORE_FIRST(out + done, VC_TYPED(fold_within_each)(VC_FOLD_SUM, sums), some);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "ops/kernels/product.h"
 
 #include "base/common.h"
+#include "ops/kernels/line_vectors.h"
 #include "ops/kernels/product_tiles.h"
 #include "ops/kernels/shorthand.h"
 #include "ops/kernels/shuffle.h"

@@ -125,21 +125,25 @@ static void VC_TYPED(multiply_block)(const vc_matrix_run *run, panel *job, int64
   job->b_rows = NULL;
 }
 
-/* The pace at which the next b arrives just as this product ends, if there is a next one that can
- * wait in the cache. Every row of tiles reads all of b, a row of a panel in each step. */
+/* Whether the matrices, of so many elements, are dense and small enough to wait in the cache. */
+static bool VC_TYPED(can_be_fetched)(vc_matrices matrices, int64_t elements) {
+  return matrices.step == elements && elements <= FETCHED_BYTES / (int64_t)sizeof(ELEMENT);
+}
+
+/* The pace at which the next b arrives just as this product ends. Every row of tiles reads all of
+ * b, a row of a panel in each step. */
 static uintptr_t VC_TYPED(pace_of_next_b)(const vc_matrix_run *run) {
-  if (run->b.step != run->depth * run->columns ||
-      run->b.step > FETCHED_BYTES / (int64_t)sizeof(ELEMENT))
+  if (!VC_TYPED(can_be_fetched)(run->b, run->depth * run->columns))
     return 0;
   int64_t steps = vc_divide_up(run->rows, TALLEST_WIDE);
   int64_t bytes = vc_smaller(run->columns, PANEL_VECTORS * WIDTH) * (int64_t)sizeof(ELEMENT);
   return vc_smaller(vc_divide_up(bytes, steps), VC_CACHE_LINE);
 }
 
-/* For one operand of the product at `matrix`, if it is dense and can wait in the cache. */
+/* For one operand of the product at `matrix`. */
 static void VC_TYPED(share_out)(panel *job, vc_matrices operand, int64_t elements, int64_t matrix,
                                 int64_t tiles) {
-  if (operand.step != elements || elements > FETCHED_BYTES / (int64_t)sizeof(ELEMENT))
+  if (!VC_TYPED(can_be_fetched)(operand, elements))
     return;
   int64_t lines = vc_divide_up(elements * (int64_t)sizeof(ELEMENT), tiles * VC_CACHE_LINE);
   job->next_matrices[job->next_count++] =

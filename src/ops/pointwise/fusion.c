@@ -121,7 +121,8 @@ static vc_array spread_totals(const vc_array *totals, vc_ints shape) {
 static void run(vc_ctx *c, const vc_call *calls, int count) {
   const vc_call *end = &calls[count - 1];
   vc_array result = *vc_array_of(c, end->results[0]);
-  if (is_sum(end)) {
+  bool sums_rows = is_sum(end);
+  if (sums_rows) {
     result = spread_totals(&result, vc_shape(vc_tensor_arg(end, 0)));
     count--;
   }
@@ -137,13 +138,13 @@ static void run(vc_ctx *c, const vc_call *calls, int count) {
         b.last_readers[maker] = i;
     }
   }
-  vc_loop last = vc_loop_of_call(&calls[count - 1]);
+  vc_loop last = b.links[count - 1].loop;
   b.mapping = (vc_mapping){.formula = last.formula,
                            .dtype = last.dtype,
                            .costly = true,
                            .count = 1,
                            .operands = {&result},
-                           .sums_rows = is_sum(end),
+                           .sums_rows = sums_rows,
                            .links = b.links,
                            .link_count = count};
   for (int i = 0; i < count; i++) {

@@ -18,7 +18,8 @@ typedef struct vc_fusion {
   /* What the call can be, and then in a chain that computes in which dtype. */
   vc_link_role (*role_of)(const vc_call *call, vc_dtype *dtype);
   /* The pointwise links' results are all of one shape. Only the last link's has memory, which this
-   * fills. But for a sum of products, it has the very bits that the calls would give one by one. */
+   * fills. Except for a sum of products, it has the very bits that the calls would give one by one.
+   */
   void (*run)(vc_ctx *c, const vc_call *links, int count);
 } vc_fusion;
 
