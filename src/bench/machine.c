@@ -18,7 +18,7 @@ static bool read_cpu_model(vc_spelling *model) {
 }
 
 /* Linux names no model on some architectures. */
-static vc_spelling cpu_model(void) {
+vc_spelling vc_cpu_model(void) {
   vc_spelling model;
   struct utsname system;
   if (!read_cpu_model(&model))
@@ -27,7 +27,7 @@ static vc_spelling cpu_model(void) {
 }
 
 vc_machine vc_describe_machine(const vc_ctx *c) {
-  return (vc_machine){.cpu = cpu_model(),
+  return (vc_machine){.cpu = vc_cpu_model(),
                       .threads = vc_get_threads(c),
                       .isa = vc_isa_name(vc_get_isa(c)),
                       .blas_kernel = vc_blas_kernel(),

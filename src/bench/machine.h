@@ -6,6 +6,9 @@
 
 #include "report/bench.h"
 
+vc_spelling vc_cpu_model(void);
+
+/* This loads OpenBLAS. */
 vc_machine vc_describe_machine(const vc_ctx *c);
 
 /* Binds each of the context's threads to a core of its own, if there are enough. A new thread can

@@ -55,9 +55,8 @@ static bool open_session(session *s, vc_timings *timings, const vc_library_setti
   *s = (session){.c = vc_open_library(library), .timings = timings};
   if (!s->c)
     return false;
-  vc_machine machine = vc_describe_machine(s->c);
-  timings->cpu = machine.cpu;
-  timings->threads = machine.threads;
+  timings->cpu = vc_cpu_model();
+  timings->threads = vc_get_threads(s->c);
   return true;
 }
 

@@ -2,19 +2,32 @@
 
 #include <math.h>
 #include <omp.h>
+#include <pthread.h>
+#include <sys/mman.h>
 
 #include "base/array.h"
+#include "base/common.h"
 #include "ops/openblas.h"
+
+/* OpenBLAS maps buffers as it loads and as it runs, and where `ulimit -v` refuses one it tries for
+ * ever. Each of its threads and each of ours may take one. */
+static bool find_with_room(int threads, vc_openblas *blas) {
+  enum { BUFFER_BYTES = 128 << 20 };
+  int64_t most = vc_larger(threads, vc_larger(omp_get_num_procs(), omp_get_max_threads()));
+  size_t bytes = (size_t)(2 * most + 1) * BUFFER_BYTES;
+  void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0 && vc_find_openblas(blas);
+}
 
 const char *vc_blas_kernel(void) {
   vc_openblas blas;
-  return vc_find_openblas(&blas) ? blas.openblas_get_corename() : "none";
+  return find_with_room(1, &blas) ? blas.openblas_get_corename() : "none";
 }
 
 const char *vc_blas_threading(void) {
   vc_openblas blas;
-  if (!vc_find_openblas(&blas))
-    return "missing";
+  if (!find_with_room(1, &blas))
+    return "unavailable";
   int threading = blas.openblas_get_parallel();
   return threading == OPENBLAS_OPENMP   ? "OpenMP"
          : threading == OPENBLAS_THREAD ? "pthreads"
@@ -24,15 +37,28 @@ const char *vc_blas_threading(void) {
 /* The OpenMP build follows the calling thread's limit. The pthreads build has only a limit for the
  * whole process, which is not a library's to change. */
 static bool find_for(int threads, vc_openblas *blas) {
-  return vc_find_openblas(blas) && (blas->openblas_get_parallel() != OPENBLAS_THREAD ||
-                                    blas->openblas_get_num_threads() <= threads);
+  return find_with_room(threads, blas) && (blas->openblas_get_parallel() != OPENBLAS_THREAD ||
+                                           blas->openblas_get_num_threads() <= threads);
 }
 
-/* Returns the limit that it replaced. */
+/* OpenBLAS has one count of threads and one set of buffers for the whole process. A call with
+ * another count above 1 changes both under any call that is running, so such calls take turns. */
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
+static pthread_mutex_t threaded_call = PTHREAD_MUTEX_INITIALIZER;
+
+/* Every call that computes goes between these. This returns the limit that it replaced. */
 static int limit_threads(int threads) {
+  if (threads > 1)
+    pthread_mutex_lock(&threaded_call);
   int earlier = omp_get_max_threads();
   omp_set_num_threads(threads);
   return earlier;
+}
+
+static void lift_limit(int threads, int earlier) {
+  omp_set_num_threads(earlier);
+  if (threads > 1)
+    pthread_mutex_unlock(&threaded_call);
 }
 
 static bool fits(int64_t extent) { return extent >= 1 && extent <= INT_MAX; }
@@ -84,7 +110,7 @@ void vc_blas_multiply(const vc_matrix_run *run, int threads) {
                        item.a.data, a.leading, item.b.data, b.leading, 0, item.out.data,
                        out_leading);
   }
-  limit_threads(earlier);
+  lift_limit(threads, earlier);
 }
 
 /* For a dense matrix. Magnitudes whose sum overflows count as not finite. */
@@ -92,13 +118,15 @@ static bool is_fit_for_lapack(const vc_openblas *blas, const vc_array *matrix) {
   int64_t length = matrix->shape[0];
   if (!fits(length) || !fits(matrix->shape[1]))
     return false;
-  for (int64_t i = 0; i < matrix->shape[1]; i++) {
+  bool is_finite = true;
+  int earlier = limit_threads(1);
+  for (int64_t i = 0; is_finite && i < matrix->shape[1]; i++) {
     const void *line = vc_array_offset(matrix, i * length);
-    if (!isfinite(matrix->dtype == VC_F32 ? blas->cblas_sasum((blasint)length, line, 1)
-                                          : blas->cblas_dasum((blasint)length, line, 1)))
-      return false;
+    is_finite = isfinite(matrix->dtype == VC_F32 ? blas->cblas_sasum((blasint)length, line, 1)
+                                                 : blas->cblas_dasum((blasint)length, line, 1));
   }
-  return true;
+  lift_limit(1, earlier);
+  return is_finite;
 }
 
 /* LAPACK is column-major, so to it each `a` below is the transpose. */
@@ -122,7 +150,7 @@ vc_lapack_result vc_lapack_solve(const vc_array *a, const vc_array *b, int64_t *
     blas.sgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
   else if (status == 0)
     blas.dgetrs_(&transpose, &order, &columns, a->data, &order, swaps, b->data, &order, &status);
-  limit_threads(earlier);
+  lift_limit(threads, earlier);
   if (status != 0)
     return VC_LAPACK_BAD_PIVOT;
   return is_fit_for_lapack(&blas, b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
@@ -144,7 +172,7 @@ vc_lapack_result vc_lapack_solve_triangle(const vc_array *a, vc_matrix_part part
   else
     blas.cblas_dtrsm(CblasColMajor, CblasLeft, triangle, CblasTrans, diagonal, order, columns, 1,
                      a->data, order, b->data, order);
-  limit_threads(earlier);
+  lift_limit(threads, earlier);
   return is_fit_for_lapack(&blas, b) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;
 }
 
@@ -160,7 +188,7 @@ vc_lapack_result vc_lapack_cholesky(const vc_array *a, int threads) {
     blas.spotrf_(&triangle, &order, a->data, &order, &status);
   else
     blas.dpotrf_(&triangle, &order, a->data, &order, &status);
-  limit_threads(earlier);
+  lift_limit(threads, earlier);
   if (status != 0)
     return VC_LAPACK_BAD_PIVOT;
   return is_fit_for_lapack(&blas, a) ? VC_LAPACK_DONE : VC_LAPACK_DECLINED;

@@ -1,7 +1,8 @@
 /* OpenBLAS: products and factorisations of large f32 and f64 matrices.
  *
  * Each call uses at most `threads` threads. It declines, and leaves the work to the caller, if
- * OpenBLAS is missing, cannot be held to that, or cannot express an extent or a stride. */
+ * OpenBLAS is missing, has no room for its buffers, cannot be held to that, or cannot express an
+ * extent or a stride. */
 #ifndef VC_OPS_BLAS_H
 #define VC_OPS_BLAS_H
 
@@ -9,7 +10,7 @@
 
 /* The kernels that OpenBLAS chose for this processor, such as "SkylakeX". */
 const char *vc_blas_kernel(void);
-/* How it was built: "sequential", "pthreads" or "OpenMP"; or else "missing". */
+/* How it was built: "sequential", "pthreads" or "OpenMP"; or else "unavailable". */
 const char *vc_blas_threading(void);
 
 bool vc_blas_can_multiply(const vc_matrix_run *run, int threads);

@@ -3,7 +3,7 @@
 #include "shell.h"
 #include "support/folder.h"
 
-/* AddressSanitizer reserves terabytes of address space. OpenBLAS takes some for each thread. */
+/* AddressSanitizer reserves terabytes of address space. Each thread takes some too. */
 #if SANITIZED
 #define CAPS ""
 #else
@@ -88,7 +88,22 @@ static void each_excess_is_refused_by_the_name_of_its_limit(void **state) {
   assert_int_equal(misses, 0);
 }
 
+static void large_matrices_do_without_openblas_where_it_has_no_room(void **state) {
+  if (SANITIZED)
+    skip();
+  static const char square[] = "func square(%x: f32[512, 512]) -> f32[512, 512] {\n"
+                               "  %y = matmul(%x, %x)\n  return %y\n}";
+  put_file("square.vc", square, strlen(square));
+  command *run = run_script("export OMP_NUM_THREADS=1; ulimit -v 250000; ulimit -t 20",
+                            "vmapcheck bench square.vc --batch 1 --methods rule --time 0.001");
+  assert_status(run, 0);
+  assert_non_null(strstr(run->err, "(it is unavailable)"));
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {folder_test(each_excess_is_refused_by_the_name_of_its_limit)};
+  const struct CMUnitTest tests[] = {
+      folder_test(each_excess_is_refused_by_the_name_of_its_limit),
+      folder_test(large_matrices_do_without_openblas_where_it_has_no_room),
+  };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 #include <math.h>
+#include <omp.h>
 
 #include "ops/blas.h"
 #include "ops/linalg/operands.h"
@@ -192,13 +193,13 @@ static void products_for_openblas_are_associative(void **state) {
 static void openblas_declines_what_its_integers_cannot_hold(void **state) {
   const vc_matrices dense = {NULL, 0, 8, 1};
   const vc_matrix_run run = {VC_F32, 1, 8, 8, 8, dense, dense, dense, {VC_WHOLE_MATRIX, false}};
-  assert_true(vc_blas_can_multiply(&run, INT_MAX));
+  assert_true(vc_blas_can_multiply(&run, omp_get_num_procs()));
   vc_matrix_run tall = run;
   tall.rows = INT64_C(1) << 31;
-  assert_false(vc_blas_can_multiply(&tall, INT_MAX));
+  assert_false(vc_blas_can_multiply(&tall, omp_get_num_procs()));
   vc_matrix_run spread = run;
   spread.b.row_stride = INT64_C(1) << 32 | 8;
-  assert_false(vc_blas_can_multiply(&spread, INT_MAX));
+  assert_false(vc_blas_can_multiply(&spread, omp_get_num_procs()));
 }
 
 static void zero_times_infinity_is_nan_in_every_kernel(void **state) {
