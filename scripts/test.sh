@@ -7,6 +7,9 @@ configure_sanitized() {
     -DVC_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Debug \
     -DCMAKE_C_FLAGS_DEBUG='-O1 -gline-tables-only'
   export UBSAN_OPTIONS=${UBSAN_OPTIONS:-print_stacktrace=1}
+  # Clang 14 guesses where the thread-local data of a library loaded later lies, and its leak check
+  # crashes when the guess is wrong.
+  export ASAN_OPTIONS=intercept_tls_get_addr=0${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 }
 
 # Without optimisation, this build takes seconds.

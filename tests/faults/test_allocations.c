@@ -215,6 +215,7 @@ static void run_writes_a_whole_file_or_none(void **state) {
 
 int __wrap_main(int argc, char **argv) {   /* NOLINT(bugprone-reserved-identifier) */
   setenv("OMP_WAIT_POLICY", "passive", 1); /* or the command would start this program again */
+  setenv("OMP_TOOL", "disabled", 1);       /* or LLVM's OpenMP would load one, which keeps memory */
   cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
       folder_test(the_library_gives_an_error_or_its_usual_result),
