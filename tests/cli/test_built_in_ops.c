@@ -1,4 +1,5 @@
 /* The main job: in full, or with sanitizers the quick profile and every axis for a few ops. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "support/command.h"
@@ -17,7 +18,12 @@ static int64_t ops_without_derivative(json_t *suite) {
 static void every_op_passes_every_suite(void **state) {
   if (SANITIZED)
     skip();
-  command *run = run_vmapcheck("verify", "--json", "--suite=all");
+  /* CI has time for every axis only in the main suites of values, and of each mode. */
+  bool is_brief = getenv("VC_BRIEF");
+  if (is_brief)
+    assert_status(run_vmapcheck("verify", "--suite=vmap_exhaustive,jvp,vjp,vmapjvp,vmapvjp"), 0);
+  command *run = run_vmapcheck("verify", "--json", "--suite=all",
+                               is_brief ? "--profile=quick" : "--profile=default");
   assert_status(run, 0);
   assert_true(json_int_at(run, "ops") >= 150);
   assert_int_equal(json_int_at(run, "by_fallback"), 0);
