@@ -128,7 +128,7 @@ def test_mlx_lists_each_primitive_that_a_batched_value_reaches():
 
 def test_each_mlx_probe_finds_its_primitive_behind_another():
     mx = pytest.importorskip("mlx.core")
-    from vmapcheck._frameworks.mlx_graph import PROBE_SHAPE, PROBES
+    from vmapcheck._frameworks.mlx.graph import PROBE_SHAPE, PROBES
 
     for name, probe in PROBES.items():
         found = vmapcheck.missing_rules(

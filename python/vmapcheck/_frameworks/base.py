@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any, ClassVar
 
-from .._host import Host, Staged
+from .tensors import Tensor as Tensor
+from .tensors import Tensors
 
-Tensor = Any
 # A function of tensors alone, which gives a tuple of them.
 Flat = Callable[..., tuple[Tensor, ...]]
 InDims = tuple[int | None, ...]
@@ -29,7 +29,7 @@ class Refusal(IntEnum):
     ALWAYS = -1
 
 
-class Framework(ABC):
+class Framework(Tensors):
     name: ClassVar[str]  # of its package
     title: ClassVar[str]
     # Its messages for a missing rule. The first group that matches is the op.
@@ -53,41 +53,11 @@ class Framework(ABC):
     def version(self) -> str: ...
 
     @abstractmethod
-    def is_tensor(self, value: object) -> bool: ...
-
-    @abstractmethod
-    def to_host(self, tensor: Tensor) -> Host:
-        """Its values, once computed. They may share its memory."""
-
-    @abstractmethod
-    def from_host(self, host: Host) -> Tensor:
-        """A fresh tensor."""
-
-    def from_staged(self, staged: Staged) -> Tensor:
-        """A tensor in the same layout; over the same memory, if tensors are mutable."""
-        return self.from_host(staged.host)
-
-    def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
-        """Gives a lane what `to_host` took from the example, such as the type of a random key."""
-        return tensor
-
-    def expendable(self, value: object) -> object:
-        """The value, or a copy if it is a tensor that a function could spoil."""
-        return value
-
-    def counted_a_write(self, tensor: Tensor) -> bool:
-        """Whether it is known to have been written to, even if its values are as they were."""
-        return False
-
-    def shares_memory(self, a: Tensor, b: Tensor) -> bool:
-        return False
-
-    @abstractmethod
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat: ...
 
-    def wait(self, tensors: Sequence[Tensor]) -> None:  # noqa: B027
+    def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""
 
     @abstractmethod

@@ -5,20 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import copy
 from itertools import compress
 from typing import Any, ClassVar
 
 import mlx.core as mx
-import numpy as np
 
-from .._host import LONG_NAMES, Host, Staged, short_name
-from .base import Flat, Framework, InDims, OutDims, Refusal, Tensor
-from .mlx_graph import PROBE_SHAPE, PROBES, primitives_between
+from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from .graph import PROBE_SHAPE, PROBES, primitives_between
+from .tensors import MlxTensors
 
-_DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
-    "bool": mx.bool_
-}
 _random: Any = mx.random  # its stubs lack `state`
 
 _NO_RULE = re.compile(
@@ -30,7 +25,7 @@ _NO_RULE = re.compile(
 _NEEDS_VALUES = "Attempting to eval an array during function transformations"
 
 
-class Adapter(Framework):
+class Adapter(MlxTensors, Framework):
     name = "mlx"
     title = "MLX"
     no_rule = _NO_RULE
@@ -46,35 +41,6 @@ class Adapter(Framework):
     @property
     def version(self) -> str:
         return str(getattr(mx, "__version__", ""))
-
-    def is_tensor(self, value: object) -> bool:
-        return isinstance(value, mx.array)
-
-    def to_host(self, tensor: Tensor) -> Host:
-        dtype = short_name(tensor.dtype)
-        bits = tensor.view(mx.uint16) if dtype == "bf16" else tensor
-        # An error that NumPy met while evaluating it would end the process.
-        mx.eval(bits)
-        return Host(dtype, np.asarray(bits))
-
-    def from_host(self, host: Host) -> Tensor:
-        if host.dtype == "bf16":
-            return mx.array(host.data.copy()).view(mx.bfloat16)
-        # Unless it is asked for, f64 becomes f32.
-        return mx.array(host.data.copy(), _DTYPES[host.dtype])
-
-    def from_staged(self, staged: Staged) -> Tensor:
-        host = staged.host
-        if host.data.flags.c_contiguous:
-            return self.from_host(host)
-        storage = self.from_host(Host(staged.dtype, staged.storage))
-        view = mx.as_strided(storage, staged.shape, staged.strides, staged.offset)
-        mx.eval(view)
-        return view
-
-    def expendable(self, value: object) -> object:
-        """`+=` and item assignment change an array in place, but not a copy of it."""
-        return copy(value) if self.is_tensor(value) else value
 
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None

@@ -10,11 +10,10 @@ from typing import ClassVar
 import jax
 import numpy as np
 from jax.extend.core import Jaxpr, jaxprs_in_params
-from jax.extend.core.primitives import convert_element_type_p
 from jax.interpreters import batching
 
-from .._host import Host, short_name
-from .base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from .tensors import JaxTensors, bare
 
 _NO_RULE = re.compile(
     r"Batching rule for '(.+?)' not implemented|vmap is only supported for the (\S+) primitive"
@@ -35,15 +34,6 @@ _ABOUT_THE_RESULT = re.compile(
 _RULE_REPLACES_BODY = ("custom_vmap_call", "pallas_call")
 
 
-def _is_key(tensor: Tensor) -> bool:
-    return jax.numpy.issubdtype(tensor.dtype, jax.dtypes.prng_key)
-
-
-def _bare(tensor: Tensor) -> Tensor:
-    """A typed key's bits, along a new last axis; any other array as it is."""
-    return jax.random.key_data(tensor) if _is_key(tensor) else tensor
-
-
 def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Iterator[str]:
     """Those that a batched value reaches. In a loop or a branch, any value is taken for batched."""
     reached = {id(variable) for variable, batched in zip(jaxpr.invars, is_batched) if batched}
@@ -60,7 +50,7 @@ def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Itera
             yield from _primitives_without_rules(body, operands if is_call else repeat(True))
 
 
-class Adapter(Framework):
+class Adapter(JaxTensors, Framework):
     name = "jax"
     title = "JAX"
     no_rule = _NO_RULE
@@ -79,38 +69,12 @@ class Adapter(Framework):
     def worker_environment(self) -> Mapping[str, str]:
         return {"JAX_ENABLE_X64": str(jax.dtypes.canonicalize_dtype(np.float64) == np.float64)}
 
-    def is_tensor(self, value: object) -> bool:
-        return isinstance(value, jax.Array)
-
-    def to_host(self, tensor: Tensor) -> Host:
-        data = np.asarray(_bare(tensor))
-        dtype = short_name(data.dtype)
-        return Host(dtype, data.view("u2") if dtype == "bf16" else data)
-
-    def from_host(self, host: Host) -> Tensor:
-        # device_put compiles nothing, but may keep the memory that it is given.
-        data = host.data.copy()
-        return jax.device_put(data.view(jax.dtypes.bfloat16) if host.dtype == "bf16" else data)
-
-    def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
-        if _is_key(example):
-            return jax.random.wrap_key_data(tensor, impl=jax.random.key_impl(example))
-        if example.weak_type:
-            return convert_element_type_p.bind(
-                tensor, new_dtype=tensor.dtype, weak_type=True, sharding=None
-            )
-        return tensor
-
-    def expendable(self, value: object) -> object:
-        """A function may donate its argument, which deletes it."""
-        return jax.device_put(value, may_alias=False) if self.is_tensor(value) else value
-
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
         # The out-dims count the axis of a key's bits, so it has to be there under vmap.
         def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:
-            return tuple(map(_bare, function(*tensors)))
+            return tuple(map(bare, function(*tensors)))
 
         return jax.vmap(giving_bits, in_dims, out_dims)
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import mlx.core as mx
 
-from .base import Tensor
+from ..base import Tensor
 
 PROBE_SHAPE = (64, 64)
 

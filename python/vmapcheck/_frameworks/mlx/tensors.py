@@ -1,0 +1,46 @@
+"""MLX's arrays."""
+
+from __future__ import annotations
+
+from copy import copy
+
+import mlx.core as mx
+import numpy as np
+
+from ..._host import LONG_NAMES, Host, Staged, short_name
+from ..tensors import Tensor, Tensors
+
+_DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
+    "bool": mx.bool_
+}
+
+
+class MlxTensors(Tensors):
+    def is_tensor(self, value: object) -> bool:
+        return isinstance(value, mx.array)
+
+    def to_host(self, tensor: Tensor) -> Host:
+        dtype = short_name(tensor.dtype)
+        bits = tensor.view(mx.uint16) if dtype == "bf16" else tensor
+        # An error that NumPy met while evaluating it would end the process.
+        mx.eval(bits)
+        return Host(dtype, np.asarray(bits))
+
+    def from_host(self, host: Host) -> Tensor:
+        if host.dtype == "bf16":
+            return mx.array(host.data.copy()).view(mx.bfloat16)
+        # Unless it is asked for, f64 becomes f32.
+        return mx.array(host.data.copy(), _DTYPES[host.dtype])
+
+    def from_staged(self, staged: Staged) -> Tensor:
+        host = staged.host
+        if host.data.flags.c_contiguous:
+            return self.from_host(host)
+        storage = self.from_host(Host(staged.dtype, staged.storage))
+        view = mx.as_strided(storage, staged.shape, staged.strides, staged.offset)
+        mx.eval(view)
+        return view
+
+    def expendable(self, value: object) -> object:
+        """`+=` and item assignment change an array in place, but not a copy of it."""
+        return copy(value) if self.is_tensor(value) else value
