@@ -93,7 +93,8 @@ def bench(
     function = Function(fn, example_args, kwargs)
     framework = function.framework
     batched = make_sample(function, unbatched).batchable
-    with framework.state_preserved(), framework.fallback(enabled=True), warnings.catch_warnings():
+    state = framework.state_preserved(function.fn, function.args, function.kwargs)
+    with state, framework.fallback(enabled=True), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         loop_seconds = _time_loop(function, batched, batch_size)
         vmap_seconds = _time_vmap(function, batched, batch_size)

@@ -124,7 +124,8 @@ def check(
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)
     # Poisoned lanes and odd shapes draw warnings that are no news to the user.
-    with function.framework.state_preserved(), warnings.catch_warnings():
+    state = function.framework.state_preserved(function.fn, function.args, function.kwargs)
+    with state, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         verbatim = "positions" not in settings.left_out
         findings = _job.run(partial(_subjects, sample, verbatim=verbatim, grad=grad), settings)

@@ -37,7 +37,7 @@ def missing_rules(
     function = Function(fn, example_args, kwargs)
     framework = function.framework
     everything, *subsets = _batched_sets(make_sample(function, unbatched).batchable)
-    with framework.state_preserved():
+    with framework.state_preserved(function.fn, function.args, function.kwargs):
         framework.wait(function(*function.fresh_inputs()))
         missing = set(function.without_rules(everything))
         for batched in subsets:

@@ -109,7 +109,7 @@ class Framework(Tensors):
         yield
 
     @contextmanager
-    def state_preserved(self) -> Iterator[None]:
+    def state_preserved(self, *roots: object) -> Iterator[None]:
         """Restores what calling a function may change, such as the state of random numbers."""
         yield
 

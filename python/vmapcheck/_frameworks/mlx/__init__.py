@@ -72,7 +72,7 @@ class Adapter(MlxTensors, Framework):
         return False
 
     @contextmanager
-    def state_preserved(self) -> Iterator[None]:
+    def state_preserved(self, *roots: object) -> Iterator[None]:
         keys = list(_random.state)
         try:
             yield

@@ -126,7 +126,7 @@ class Adapter(TorchTensors, Framework):
             _functorch._set_vmap_fallback_enabled(was_enabled)
 
     @contextmanager
-    def state_preserved(self) -> Iterator[None]:
+    def state_preserved(self, *roots: object) -> Iterator[None]:
         grad_mode = torch.set_grad_enabled(torch.is_grad_enabled())
         with torch.random.fork_rng(devices=[]), grad_mode, _buffers_preserved():
             yield
