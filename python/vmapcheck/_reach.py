@@ -1,0 +1,98 @@
+"""Finding every object that some others hold, at any depth."""
+
+from __future__ import annotations
+
+import gc
+import inspect
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from logging import Logger
+from types import (
+    CodeType,
+    FrameType,
+    FunctionType,
+    GeneratorType,
+    MemberDescriptorType,
+    ModuleType,
+)
+from typing import Any
+
+import numpy as np
+
+# What leads from an object to one that it holds, such as ".weight" or "[0]", and that object.
+Member = tuple[str, object]
+
+_ATOMS = (type(None), bool, int, float, complex, str, bytes)
+# These belong to the whole program, and nearly everything can be reached through them.
+_SHARED = (type, ModuleType, CodeType, FrameType, Logger)
+
+
+def _is_namespace_of_module(value: object) -> bool:
+    name = value.get("__name__") if type(value) is dict else None
+    return isinstance(name, str) and getattr(sys.modules.get(name), "__dict__", None) is value
+
+
+def _items(value: Any) -> Iterator[Member]:
+    kind = type(value)
+    if issubclass(kind, dict):
+        yield from ((f"[{key!r}]", item) for key, item in dict.items(value))
+    elif issubclass(kind, (tuple, list, deque)):
+        yield from ((f"[{index}]", item) for index, item in enumerate(value))
+    elif issubclass(kind, np.ndarray) and value.dtype.hasobject:  # the collector cannot see these
+        yield from ((f".flat[{index}]", item) for index, item in enumerate(value.ravel().tolist()))
+    elif kind is GeneratorType:
+        yield from ((f".{name}", item) for name, item in inspect.getgeneratorlocals(value).items())
+
+
+def _attributes(value: object) -> Iterator[Member]:
+    with suppress(AttributeError):
+        attributes = object.__getattribute__(value, "__dict__")
+        yield from ((f".{name}", item) for name, item in attributes.items())
+    for base in type(value).__mro__:
+        for name, slot in vars(base).items():
+            if isinstance(slot, MemberDescriptorType):
+                with suppress(AttributeError):  # the slot is empty
+                    yield f".{name}", slot.__get__(value)
+
+
+def _captures(function: FunctionType) -> Iterator[Member]:
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        with suppress(ValueError):  # not assigned yet
+            yield f".{name}", cell.cell_contents
+    yield ".__closure__", function.__closure__
+    yield ".__defaults__", function.__defaults__
+    yield ".__kwdefaults__", function.__kwdefaults__
+    yield ".__dict__", vars(function)
+
+
+def members(value: object) -> Iterator[Member]:
+    """What an object holds itself. A function holds its closure and defaults, but no globals."""
+    if issubclass(type(value), _SHARED) or _is_namespace_of_module(value):
+        return
+    if type(value) is FunctionType:
+        yield from _captures(value)
+        return
+    yield from _items(value)
+    yield from _attributes(value)
+    yield from (("", item) for item in gc.get_referents(value))  # whatever has no name
+
+
+def reachable(
+    roots: Mapping[str, object],
+    members_of: Callable[[Any], Iterator[Member]] = members,
+) -> Iterator[Member]:
+    """Each object once, nearest first, after a path that starts with its root's name.
+
+    None, numbers and strings are left out. To stop at some objects, or to look further into them,
+    give a `members_of` that calls `members` for the rest.
+    """
+    pending = deque(roots.items())
+    seen: dict[int, object] = {}  # holding the object keeps its id unique
+    while pending:
+        path, value = pending.popleft()
+        if type(value) not in _ATOMS and id(value) not in seen:
+            seen[id(value)] = value
+            yield path, value
+            pending += ((path + step, member) for step, member in members_of(value))
