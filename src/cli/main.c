@@ -62,7 +62,8 @@ static vc_exit start(int argc, char **argv) {
   if (!command)
     return VC_EXIT_CANNOT_RUN;
   if (command->has_workers)
-    vc_restart_with_passive_threads(argv);
+    vc_restart_for_workers(argv);
+  vc_fit_threads_to_cores();
   return command->run(&(vc_invocation){
       .program = argv[0], .command = command, .arguments = argv + 1, .argument_count = argc - 1});
 }

@@ -1,10 +1,12 @@
 #include "cli/running.h"
 
-#include <sched.h>
+#include <omp.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/common.h"
+#include "base/cores.h"
 #include "report/progress.h"
 
 /* The one thing that a signal handler can safely do is to set such a flag. */
@@ -39,18 +41,34 @@ void vc_honour_interruption(void) {
   raise(interruption);
 }
 
-void vc_restart_with_passive_threads(char **argv) {
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
+static cpu_set_t given_cores;
+
+static void note_given_cores(void) { sched_getaffinity(0, sizeof given_cores, &given_cores); }
+
+/* This runs before OpenMP loads, which may move the thread even to cores that it was not given. */
+__attribute__((used, section(".preinit_array"))) static void (*const first_of_all)(void) =
+    note_given_cores;
+
+void vc_restart_for_workers(char **argv) {
+  bool was_bound = vc_unbind_from_place();
+  if (was_bound)
+    sched_setaffinity(0, sizeof given_cores, &given_cores);
+  bool made_passive = !getenv("OMP_WAIT_POLICY") && setenv("OMP_WAIT_POLICY", "passive", 0) == 0;
   char self[PATH_MAX] = "";
-  if (!getenv("OMP_WAIT_POLICY") && readlink("/proc/self/exe", self, sizeof self - 1) > 0 &&
-      setenv("OMP_WAIT_POLICY", "passive", 0) == 0)
+  if ((was_bound || made_passive) && readlink("/proc/self/exe", self, sizeof self - 1) > 0)
     execv(self, argv);
 }
 
+void vc_fit_threads_to_cores(void) {
+  if (!getenv("OMP_NUM_THREADS"))
+    omp_set_num_threads(vc_usable_cores());
+}
+
 vc_run_settings vc_default_run_settings(void) {
-  cpu_set_t cores;
-  int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-  return (vc_run_settings){
-      .jobs = count, .timeout = VC_DEFAULT_TIMEOUT, .memory_limit = VC_DEFAULT_MEMORY_MIB};
+  return (vc_run_settings){.jobs = vc_smaller(vc_usable_cores(), VC_MOST_WORKERS),
+                           .timeout = VC_DEFAULT_TIMEOUT,
+                           .memory_limit = VC_DEFAULT_MEMORY_MIB};
 }
 
 const vc_profile *vc_parse_profile(const char *name) {

@@ -25,9 +25,13 @@ vc_run_settings vc_default_run_settings(void);
 /* clang-format on */
 
 /* Workers and their threads outnumber the cores, so a thread that spins while it waits holds up the
- * one that it waits for. OpenMP reads its policy only as it loads: unless the user has set one,
- * this starts the program again with a passive one. */
-void vc_restart_with_passive_threads(char **argv);
+ * one that it waits for; and if OpenMP binds threads, it binds every worker's to the same cores. It
+ * reads its settings only as it loads, so this starts the program again: unbound, and with passive
+ * waiting unless the user has set a policy. */
+void vc_restart_for_workers(char **argv);
+
+/* OpenMP's default number of threads heeds no CPU quota. */
+void vc_fit_threads_to_cores(void);
 
 /* NULL, with the cause printed, if there is none of that name. */
 const vc_profile *vc_parse_profile(const char *name);

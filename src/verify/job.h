@@ -25,7 +25,8 @@ typedef pid_t vc_launcher(const vc_work *work, vc_worker_ticket ticket, void *us
 /* By fork alone, so the supervisor must not have started any threads. */
 vc_launcher vc_launch_by_fork;
 
-/* Makes this process end when the supervisor does, and now if that has happened already. */
+/* A worker's first step. It will end when the supervisor does, and now if that has happened
+ * already. It also leaves any one core that OpenMP has bound it to. */
 void vc_bind_to_supervisor(pid_t supervisor);
 
 /* A worker's whole life. Gives its exit status. */
@@ -81,7 +82,7 @@ typedef struct {
 bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error);
 void vc_findings_free(vc_findings *findings);
 
-/* Those of any task. */
+/* Those of any task, but for any that could not be tried at all. */
 unsigned vc_planned_axes(const vc_findings *findings);
 
 /* The criteria, and the counts of all tasks together. */

@@ -8,6 +8,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "verify/board.h"
 #include "verify/heap.h"
 #include "verify/job.h"
@@ -83,6 +84,7 @@ void vc_bind_to_supervisor(pid_t supervisor) {
     _exit(EXIT_FAILURE);
   /* Its group is in the background, and may still have something to print. */
   signal(SIGTTOU, SIG_IGN);
+  vc_unbind_from_place();
 }
 
 pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user) {
