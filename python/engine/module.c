@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/cores.h"
 #include "report/findings.h"
 #include "report/progress.h"
+#include "verify/heap.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */
@@ -94,14 +96,25 @@ static bool is_interrupted(void *user) {
   return interrupted;
 }
 
-static pid_t launch(const vc_work *work, vc_worker_ticket ticket, void *user) {
-  const session *s = user;
+static pid_t start_interpreter(const session *s, vc_worker_ticket ticket) {
   PyGILState_STATE lock = PyGILState_Ensure();
   PyObject *started =
       PyObject_CallFunction(s->launch, "iii", ticket.board, ticket.results, ticket.seat);
   pid_t pid = started ? (pid_t)PyLong_AsLong(started) : -1;
   Py_XDECREF(started);
   PyGILState_Release(lock);
+  return pid;
+}
+
+/* A new program inherits this thread's cores, and could not tell OpenMP's choice from a user's. */
+static pid_t launch(const vc_work *work, vc_worker_ticket ticket, void *user) {
+  cpu_set_t own;
+  cpu_set_t unbound = vc_unbound_cores();
+  bool moved = sched_getaffinity(0, sizeof own, &own) == 0 && !CPU_EQUAL(&own, &unbound) &&
+               sched_setaffinity(0, sizeof unbound, &unbound) == 0;
+  pid_t pid = start_interpreter(user, ticket);
+  if (moved)
+    sched_setaffinity(0, sizeof own, &own);
   errno = ECHILD;
   return pid;
 }
@@ -192,6 +205,17 @@ static PyObject *bind_to_supervisor(PyObject *module, PyObject *args) {
   Py_RETURN_NONE;
 }
 
+static PyObject *usable_cores(PyObject *module, PyObject *unused) {
+  return PyLong_FromLong(vc_usable_cores());
+}
+
+static PyObject *why_leaks_are_unseen(PyObject *module, PyObject *unused) {
+  vc_heap_sight sight = vc_look_at_heap();
+  if (sight == VC_HEAP_FULL)
+    return PyErr_NoMemory();
+  return Py_BuildValue("z", sight == VC_HEAP_UNSEEN ? VC_LEAKS_UNSEEN : NULL);
+}
+
 static const char *axis_name(int index) { return vc_axis_name((vc_axis)index); }
 
 static const char *profile_name(int index) { return vc_profiles[index].name; }
@@ -211,6 +235,8 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"run", run, METH_VARARGS, NULL},
       {"serve", serve, METH_VARARGS, NULL},
       {"bind_to_supervisor", bind_to_supervisor, METH_VARARGS, NULL},
+      {"usable_cores", usable_cores, METH_NOARGS, NULL},
+      {"why_leaks_are_unseen", why_leaks_are_unseen, METH_NOARGS, NULL},
       {NULL, NULL, 0, NULL},
   };
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "verify/domain.h"
+#include "verify/heap.h"
 #include "verify/plan.h"
 
 static double possible_in_dims(const vc_sample *sample) {
@@ -191,7 +192,9 @@ void vc_plan_layouts(vc_planner *planner) {
 }
 
 void vc_plan_leaks(vc_planner *planner) {
-  for (int s = 0; s < planner->set_count; s++) {
+  bool is_seen = vc_sees_heap(&planner->checker->space);
+  planner->checker->counts.units_leaks_unseen = !is_seen;
+  for (int s = 0; is_seen && s < planner->set_count; s++) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
     if (vc_enter_scene(planner->checker, &scene))
       vc_sweep(planner, (vc_arrangement){.watch_heap = true}, 2);

@@ -8,6 +8,7 @@
 #include "base/npy.h"
 #include "verify/case_id.h"
 #include "verify/explain.h"
+#include "verify/heap.h"
 
 typedef struct {
   const char *folder;
@@ -92,6 +93,9 @@ static bool replay(replaying *r, const char *id, vc_failure *result) {
   bool runs_vmap = !vc_is_failure(verdict);
   if (runs_vmap)
     verdict = vc_try(trial, &tried.arrangement);
+  if (tried.arrangement.watch_heap && !vc_is_failure(verdict) && !vc_sees_heap(&r->space))
+    return vc_error_set(r->error, VC_ERROR_RESOURCE,
+                        "the case checks for leaks, and that was left out: " VC_LEAKS_UNSEEN);
   vc_explain(trial, verdict, result);
   snprintf(result->remarks[0].label, sizeof result->remarks[0].label, "case");
   return !r->folder || !runs_vmap || verdict == VC_FAIL_PLAIN_CALL || save_vmap(r);

@@ -19,6 +19,7 @@ const vc_count_field vc_count_fields[] = {
     {"units_capped", offsetof(vc_counts, units_capped)},
     {"units_given_up", offsetof(vc_counts, units_given_up)},
     {"units_excused", offsetof(vc_counts, units_excused)},
+    {"units_leaks_unseen", offsetof(vc_counts, units_leaks_unseen)},
     {NULL, 0},
 };
 

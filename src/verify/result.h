@@ -26,7 +26,8 @@ typedef struct {
   int64_t units_too_large;
   int64_t units_capped;
   int64_t units_given_up;
-  int64_t units_excused; /* by a skip(...); their cases are not known, so each counts as one */
+  int64_t units_excused;      /* by a skip(...); their cases are not known, so each counts as one */
+  int64_t units_leaks_unseen; /* the leak check was planned, but could not see the heap */
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;

@@ -19,6 +19,7 @@ void vc_scout_plan(vc_scout *scout, vc_checker *checker) {
   walker->scout = NULL;
   checker->stalled = checker->stalled || walker->stalled;
   checker->counts.units_capped = walker->counts.units_capped;
+  checker->counts.units_leaks_unseen = walker->counts.units_leaks_unseen;
   checker->counts.in_dims_possible = walker->counts.in_dims_possible;
   checker->counts.in_dims_tried = walker->counts.in_dims_tried;
 }
