@@ -14,6 +14,14 @@ bool vc_is_partial_name(const char *path) {
   return suffix && strcmp(suffix, VC_PARTIAL_SUFFIX) == 0;
 }
 
+vc_path vc_partial_path_of(const char *path) {
+  char target[PATH_MAX];
+  vc_path partial;
+  snprintf(partial.text, sizeof partial.text, "%s" VC_PARTIAL_SUFFIX,
+           realpath(path, target) ? target : path);
+  return partial;
+}
+
 /* Why the path will not do, or NULL. The mode stays 0 if there is no file yet. */
 static const char *find_target(vc_growing_file *file, const char *path, mode_t *mode) {
   static const char *const not_a_file = "it must be an ordinary file, to be renamed when complete";
@@ -39,24 +47,28 @@ bool vc_growing_file_open(vc_growing_file *file, const char *path, vc_error *err
   const char *problem = find_target(file, path, &mode);
   if (problem)
     return vc_cannot_write(path, problem, error);
-  snprintf(file->partial_path, sizeof file->partial_path, "%s" VC_PARTIAL_SUFFIX, file->path);
+  file->partial_path = vc_partial_path_of(path);
+  /* It is written in place, so a link that was left under its name would empty another file. */
+  struct stat old;
+  if (lstat(file->partial_path.text, &old) == 0 && (!S_ISREG(old.st_mode) || old.st_nlink > 1))
+    unlink(file->partial_path.text);
   /* It is emptied only once it is locked. */
-  file->stream = fopen(file->partial_path, "ae");
+  file->stream = fopen(file->partial_path.text, "ae");
   if (!file->stream)
-    return vc_cannot_write(file->partial_path, strerror(errno), error);
+    return vc_cannot_write(file->partial_path.text, strerror(errno), error);
   int descriptor = fileno(file->stream);
   /* Some file systems have no locks, and some no permissions. */
   if (lockf(descriptor, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
-    return vc_cannot_write(file->partial_path, "another run is writing it", error);
+    return vc_cannot_write(file->partial_path.text, "another run is writing it", error);
   if (mode)
     (void)fchmod(descriptor, mode);
   return ftruncate(descriptor, 0) == 0 ||
-         vc_cannot_write(file->partial_path, strerror(errno), error);
+         vc_cannot_write(file->partial_path.text, strerror(errno), error);
 }
 
 bool vc_growing_file_flush(vc_growing_file *file, vc_error *error) {
   return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
-         vc_cannot_write(file->partial_path, strerror(errno), error);
+         vc_cannot_write(file->partial_path.text, strerror(errno), error);
 }
 
 bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
@@ -64,8 +76,8 @@ bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
     return false;
   /* A network file system may report a full disk no earlier than this. */
   if (fsync(fileno(file->stream)) != 0 && errno != EINVAL)
-    return vc_cannot_write(file->partial_path, strerror(errno), error);
-  return rename(file->partial_path, file->path) == 0 ||
+    return vc_cannot_write(file->partial_path.text, strerror(errno), error);
+  return rename(file->partial_path.text, file->path) == 0 ||
          vc_cannot_write(file->path, strerror(errno), error);
 }
 

@@ -10,14 +10,21 @@
 
 #define VC_PARTIAL_SUFFIX ".partial"
 
+/* A path for use within one expression. It has room for a suffix. */
+typedef struct {
+  char text[PATH_MAX + sizeof VC_PARTIAL_SUFFIX];
+} vc_path;
+
 /* All zeros is a file that is closed. */
 typedef struct {
   FILE *stream;
   char path[PATH_MAX]; /* with symbolic links followed */
-  char partial_path[PATH_MAX + sizeof VC_PARTIAL_SUFFIX];
+  vc_path partial_path;
 } vc_growing_file;
 
 bool vc_is_partial_name(const char *path);
+/* It is beside the file that `path` leads to. */
+vc_path vc_partial_path_of(const char *path);
 
 /* Refuses what cannot be replaced, and a path that another process is writing. The file is to be
  * closed either way. */

@@ -8,6 +8,7 @@
 #include "base/scanner.h"
 #include "bench/isolate.h"
 #include "bench/machine.h"
+#include "cli/files.h"
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "report/json.h"
@@ -178,8 +179,32 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
   return targets;
 }
 
+/* In the names of saved files, '_' stands for any '/' of a program's path. */
+static bool are_saved_alike(const char *a, const char *b) {
+  for (; *a && (*a == *b || (strchr("/_", *a) && *b && strchr("/_", *b))); a++)
+    b++;
+  return *a == *b;
+}
+
+static bool loses_no_file(const settings *s, char *const *operands, int count) {
+  for (int i = 0; s->request.folder && i < count; i++) {
+    for (int k = 0; k < i; k++) {
+      if (strcmp(operands[k], operands[i]) != 0 && are_saved_alike(operands[k], operands[i])) {
+        vc_cannot_run("--save would give the files of %s and %s the same names", operands[k],
+                      operands[i]);
+        return false;
+      }
+    }
+  }
+  vc_files files = {0};
+  vc_list_programs(&files, operands, count);
+  vc_list_plugins(&files, &s->library.plugins);
+  vc_list_folder(&files, "--save", s->request.folder, "*-[0-9]*-*[0-9].npy");
+  return vc_no_file_is_lost(&files);
+}
+
 static vc_exit open_and_bench(const settings *s, char *const *operands, int operand_count) {
-  vc_ctx *c = vc_open_library(&s->library);
+  vc_ctx *c = loses_no_file(s, operands, operand_count) ? vc_open_library(&s->library) : NULL;
   if (!c)
     return VC_EXIT_CANNOT_RUN;
   if (s->threads)

@@ -1,43 +1,18 @@
 #include "cli/conclusion.h"
 
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "report/findings.h"
 #include "report/proposals.h"
 #include "verify/standing.h"
 #include "verify/suite_tally.h"
 
-static bool are_one_file(const char *first, const char *second) {
-  struct stat a, b;
-  if (!second || stat(first, &a) != 0)
-    return second && strcmp(first, second) == 0;
-  return S_ISREG(a.st_mode) && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
-}
-
-bool vc_keeps_files_apart(const vc_conclusion *conclusion, vc_other_files others) {
-  enum { OUTPUT_COUNT = 3 };
-  const vc_reports *reports = &conclusion->reports;
-  const struct {
-    const char *option, *path;
-  } files[] = {{"--junit", reports->junit_path},   {"--html", reports->html_path},
-               {"--results", others.results_path}, {"--expect", conclusion->expecting.path},
-               {"--config", others.config_path},   {"--timings", reports->timings_path}};
-  for (int i = 0; i < OUTPUT_COUNT; i++) {
-    const char *path = files[i].path, *rival = NULL;
-    for (int k = i + 1; path && k < VC_LENGTH(files); k++)
-      rival = are_one_file(path, files[k].path) ? files[k].option : rival;
-    for (int k = 0; path && k < others.invocation->argument_count; k++)
-      rival = are_one_file(path, others.invocation->arguments[k]) ? "an operand" : rival;
-    if (rival) {
-      vc_cannot_run("%s and %s name the same file, %s", files[i].option, rival, path);
-      return false;
-    }
-  }
-  return true;
+void vc_list_conclusion(vc_files *files, const vc_conclusion *conclusion) {
+  vc_list_input(files, "--expect", conclusion->expecting.path);
+  vc_list_input(files, "--timings", conclusion->reports.timings_path);
+  vc_list_output(files, "--junit", conclusion->reports.junit_path, VC_OTHER_FILE);
+  vc_list_output(files, "--html", conclusion->reports.html_path, VC_OTHER_FILE);
 }
 
 /* If the list that this is appended to has no final line break, a heading that began there would be

@@ -3,6 +3,7 @@
 #define VC_CLI_CONCLUSION_H
 
 #include "cli/expecting.h"
+#include "cli/files.h"
 #include "cli/reports.h"
 #include "verify/suggestion/proposals.h"
 
@@ -17,15 +18,7 @@ typedef struct {
   VC_EXPECT_OPTIONS(&(conclusion)->expecting), VC_REPORT_OPTIONS(&(conclusion)->reports),          \
       VC_JSON_OPTION(&(conclusion)->json)
 
-/* The files that a command names besides those of its conclusion. Any may be NULL. */
-typedef struct {
-  const char *results_path; /* to write */
-  const char *config_path;
-  const vc_invocation *invocation; /* its operands */
-} vc_other_files;
-
-/* False, with the cause printed, if an output would replace an input or another output. */
-bool vc_keeps_files_apart(const vc_conclusion *conclusion, vc_other_files others);
+void vc_list_conclusion(vc_files *files, const vc_conclusion *conclusion);
 
 /* `replay` is as for vc_show_findings. */
 vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,

@@ -24,6 +24,16 @@ static vc_exit merge(vc_conclusion *conclusion, const vc_invocation *invocation,
   return vc_conclude(conclusion, &results->findings, results->replay);
 }
 
+static bool loses_no_file(const vc_conclusion *conclusion, const vc_library_settings *library,
+                          const vc_invocation *invocation) {
+  vc_files files = {0};
+  for (int i = 0; i < invocation->argument_count; i++)
+    vc_list_input(&files, "an operand", invocation->arguments[i]);
+  vc_list_plugins(&files, &library->plugins);
+  vc_list_conclusion(&files, conclusion);
+  return vc_no_file_is_lost(&files);
+}
+
 static vc_exit run(vc_invocation *invocation) {
   vc_conclusion conclusion = {0};
   vc_library_settings library = {0};
@@ -32,7 +42,7 @@ static vc_exit run(vc_invocation *invocation) {
       {"plugin", "LIB", "for --html: load ops to time; may be repeated", .words = &library.plugins},
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)) ||
-      !vc_keeps_files_apart(&conclusion, (vc_other_files){.invocation = invocation}))
+      !loses_no_file(&conclusion, &library, invocation))
     return invocation->status;
   if (invocation->argument_count == 0)
     return vc_cannot_run("merge needs the files that `verify --shard I/N --results FILE` wrote");

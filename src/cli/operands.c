@@ -30,6 +30,14 @@ bool vc_names_function(const char *operand) {
   return end && *end;
 }
 
+vc_path vc_file_of_operand(const char *operand) {
+  const char *end = end_of_path(operand);
+  vc_path path;
+  snprintf(path.text, sizeof path.text, "%.*s",
+           (int)(end ? (size_t)(end - operand) : strlen(operand)), operand);
+  return path;
+}
+
 static char *scratch_text(vc_ctx *c, const char *start, int length, const char *suffix) {
   size_t size = (size_t)length + strlen(suffix) + 2;
   char *text = vc_scratch(c, (int64_t)size, 1);

@@ -2,6 +2,7 @@
 #ifndef VC_CLI_OPERANDS_H
 #define VC_CLI_OPERANDS_H
 
+#include "base/growing_file.h"
 #include "cli/library.h"
 #include "subjects/op_subject.h"
 
@@ -9,6 +10,8 @@
 bool vc_names_program(const char *operand);
 /* True for FILE.vc:FUNCTION alone. */
 bool vc_names_function(const char *operand);
+/* The operand without any :FUNCTION. */
+vc_path vc_file_of_operand(const char *operand);
 /* How many of the operands name a program. */
 int vc_count_programs(char *const *operands, int count);
 /* The one function that an operand, or any other path, names. An error goes to the context. */

@@ -1,5 +1,6 @@
 #include "base/common.h"
 #include "base/output_file.h"
+#include "cli/files.h"
 #include "cli/operands.h"
 #include "report/json.h"
 #include "tensor/context.h"
@@ -110,12 +111,34 @@ static vc_exit report(optimizer *o) {
   return o->s->json ? answer(o, json_pack("{so}", "functions", functions), VC_EXIT_OK) : VC_EXIT_OK;
 }
 
+static bool has_one_function(vc_ctx *c, const char *path) {
+  vc_programs all = vc_load_programs(c, path);
+  vc_programs_free(all);
+  return all.count <= 1;
+}
+
+/* The result may take the place of the input, if it has all of its functions. */
+static bool loses_no_file(const settings *s, vc_ctx *c, const char *operand, bool takes_one) {
+  vc_files files = {0};
+  vc_path path = vc_file_of_operand(operand);
+  const char *source = strcmp(path.text, "-") == 0 ? "/dev/stdin" : path.text;
+  if (takes_one && s->output && vc_are_one_file(s->output, source) && !has_one_function(c, source))
+    vc_list_input(&files, "the input, whose other functions would be lost,", source);
+  vc_list_plugins(&files, &s->plugins);
+  vc_list_output(&files, "--output", s->output, VC_PROGRAM_FILE);
+  return vc_no_file_is_lost(&files);
+}
+
 static vc_exit optimize(const settings *s, vc_ctx *c, const char *path) {
   const vc_stage *pipeline;
   if (!vc_parse_pipeline(c, s->pipelines.count ? s->pipelines.items[0] : "", &pipeline))
     return vc_cannot_run_for(c);
   int saved_output = vc_divert_output();
   bool takes_one = s->function || vc_names_function(path);
+  if (!loses_no_file(s, c, path, takes_one)) {
+    vc_restore_output(saved_output);
+    return VC_EXIT_CANNOT_RUN;
+  }
   vc_program *named = s->function ? vc_load_program(c, path, s->function)
                       : takes_one ? vc_load_operand(c, path)
                                   : NULL;

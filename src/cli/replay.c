@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "base/print.h"
+#include "cli/files.h"
 #include "cli/operands.h"
 #include "dispatch/names.h"
 #include "report/findings.h"
@@ -134,6 +135,16 @@ static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
   return NULL;
 }
 
+static bool loses_no_file(const vc_library_settings *library, char *name, const char *folder) {
+  vc_files files = {0};
+  vc_list_programs(&files, &name, 1);
+  vc_list_plugins(&files, &library->plugins);
+  vc_list_folder(&files, "--save", folder, "input_[0-9]*.npy");
+  vc_list_folder(&files, "--save", folder, "loop_[0-9]*.npy");
+  vc_list_folder(&files, "--save", folder, "vmap_[0-9]*.npy");
+  return vc_no_file_is_lost(&files);
+}
+
 static vc_exit run(vc_invocation *invocation) {
   vc_library_settings library = {.with_foreign = true};
   const char *folder = NULL;
@@ -152,6 +163,8 @@ static vc_exit run(vc_invocation *invocation) {
   char name[VC_ID_SIZE];
   snprintf(name, sizeof name, "%.*s",
            (int)vc_smaller((int64_t)vc_case_id_name_length(id), VC_ID_SIZE), id);
+  if (!loses_no_file(&library, name, folder))
+    return VC_EXIT_CANNOT_RUN;
   vc_selection ops;
   vc_op_subject *subject =
       vc_select_ops(&ops, &library, (char *[]){name}, 1) ? only_subject(&ops, name) : NULL;

@@ -6,6 +6,8 @@
 #include <vmapcheck/prepared.h>
 
 #include "base/common.h"
+#include "base/output_file.h"
+#include "cli/files.h"
 #include "cli/inputs.h"
 #include "cli/operands.h"
 #include "cli/program.h"
@@ -25,13 +27,6 @@ typedef struct {
   bool json;
 } settings;
 
-static bool are_one_file(const char *a, const char *b) {
-  struct stat first;
-  struct stat second;
-  return strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                               first.st_dev == second.st_dev && first.st_ino == second.st_ino);
-}
-
 static const char *default_path(vc_ctx *c, const char *folder, int index) {
   size_t length = strlen(folder);
   size_t capacity = length + sizeof "/result2147483647.npy";
@@ -43,32 +38,47 @@ static const char *default_path(vc_ctx *c, const char *folder, int index) {
   return path;
 }
 
-static void use_default_paths(vc_ctx *c, const settings *s, const vc_program *program,
-                              vc_inputs inputs, vc_saved *files) {
-  for (int i = 0; i < program->result_count; i++) {
-    files[i].path = default_path(c, s->folder ? s->folder : "", i);
-    for (int k = 0; k < program->parameter_count; k++)
-      if (are_one_file(files[i].path, inputs.paths[k]))
-        vc_fail(c, VC_ERROR_ARGUMENT,
-                "result %d would replace %s, the input for %s; use --output or --output-dir", i,
-                files[i].path, vc_spell_parameter(program, k).text);
+static void place_results(vc_ctx *c, const settings *s, const vc_program *program,
+                          vc_saved *files) {
+  int given = s->outputs.count;
+  if (given > 0 && given != program->result_count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` has %d result%s, but --output is given %d time%s",
+            program->name, program->result_count, vc_plural(program->result_count), given,
+            vc_plural(given));
+  for (int i = 0; i < program->result_count && !vc_failed(c); i++) {
+    files[i].path = given ? s->outputs.items[i] : default_path(c, s->folder ? s->folder : "", i);
+    vc_error error;
+    if (strcmp(files[i].path, "-") == 0)
+      vc_fail(c, VC_ERROR_ARGUMENT, "--output needs a file: standard output takes the report");
+    else if (given && !vc_can_write_file(files[i].path, &error))
+      vc_fail_with(c, &error);
   }
 }
 
-static void use_given_paths(vc_ctx *c, const vc_words *paths, const vc_program *program,
-                            vc_saved *files) {
-  if (paths->count != program->result_count)
-    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` has %d result%s, but --output is given %d time%s",
-            program->name, program->result_count, vc_plural(program->result_count), paths->count,
-            vc_plural(paths->count));
-  for (int i = 0; i < paths->count && !vc_failed(c); i++) {
-    files[i].path = paths->items[i];
-    if (strcmp(files[i].path, "-") == 0)
-      vc_fail(c, VC_ERROR_ARGUMENT, "--output needs a file: standard output takes the report");
-    for (int k = 0; k < i; k++)
-      if (are_one_file(files[k].path, files[i].path) && !are_one_file(files[i].path, "/dev/null"))
-        vc_fail(c, VC_ERROR_ARGUMENT, "results %d and %d would both go to %s", k, i, files[i].path);
+/* To repeat an input's very path after --output is to ask for it to be updated. */
+static bool is_updated(const settings *s, const char *input) {
+  for (int i = 0; i < s->outputs.count; i++)
+    if (strcmp(s->outputs.items[i], input) == 0)
+      return true;
+  return false;
+}
+
+static bool loses_no_file(const settings *s, const char *operand, const vc_program *program,
+                          vc_inputs inputs, const vc_saved *results) {
+  vc_files files = {0};
+  char role[sizeof(vc_spelling) + sizeof "the input for "];
+  vc_list_input(&files, "the program", vc_file_of_operand(operand).text);
+  vc_list_plugins(&files, &s->plugins);
+  for (int i = 0; i < program->parameter_count; i++) {
+    snprintf(role, sizeof role, "the input for %s", vc_spell_parameter(program, i).text);
+    if (!is_updated(s, inputs.paths[i]))
+      vc_list_input(&files, role, inputs.paths[i]);
   }
+  for (int i = 0; i < program->result_count; i++) {
+    snprintf(role, sizeof role, "result %d", i);
+    vc_list_output(&files, role, results[i].path, VC_OTHER_FILE);
+  }
+  return vc_no_file_is_lost(&files);
 }
 
 static void compute(vc_ctx *c, const settings *s, const vc_program *program,
@@ -113,13 +123,13 @@ static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *prog
   int count = program->result_count;
   vc_tensor **out = vc_tensor_slots(c, count);
   vc_saved *files = vc_scratch(c, count, sizeof *files);
-  vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands, operand_count);
+  vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands + 1, operand_count - 1);
+  if (out && !vc_failed(c))
+    place_results(c, s, program, files);
   if (!out || vc_failed(c))
     return vc_cannot_run_for(c);
-  if (s->outputs.count > 0)
-    use_given_paths(c, &s->outputs, program, files);
-  else
-    use_default_paths(c, s, program, inputs, files);
+  if (!loses_no_file(s, operands[0], program, inputs, files))
+    return VC_EXIT_CANNOT_RUN;
   compute(c, s, program, batching, inputs.tensors, out);
   save(c, s->folder, (vc_tensors){out, count}, files);
   if (vc_failed(c))
@@ -138,7 +148,7 @@ static vc_exit open_and_run(const settings *s, char *const *operands, int operan
   vc_program *program =
       s->function ? vc_load_program(c, operands[0], s->function) : vc_load_operand(c, operands[0]);
   vc_exit status =
-      program ? run_on_files(c, s, program, operands + 1, operand_count - 1) : vc_cannot_run_for(c);
+      program ? run_on_files(c, s, program, operands, operand_count) : vc_cannot_run_for(c);
   vc_program_free(program);
   vc_close_context(c);
   return status;

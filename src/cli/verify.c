@@ -46,6 +46,16 @@ static bool options_agree(const settings *s) {
   return !problem;
 }
 
+static bool loses_no_file(const settings *s, const vc_invocation *invocation) {
+  vc_files files = {0};
+  vc_list_programs(&files, invocation->arguments, invocation->argument_count);
+  vc_list_plugins(&files, &s->tasks.library.plugins);
+  vc_list_input(&files, "--config", s->choice.config_path);
+  vc_list_conclusion(&files, &s->conclusion);
+  vc_list_output(&files, "--results", s->sharding.results_path, VC_RESULTS_FILE);
+  return vc_no_file_is_lost(&files);
+}
+
 static vc_exit mutate(const settings *s, const vc_task_list *tasks) {
   if (tasks->ops.program_count > 0)
     return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
@@ -98,8 +108,7 @@ static vc_exit run(vc_invocation *invocation) {
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)) ||
       !vc_resolve_task_names(&s.tasks) || !vc_resolve_shard(&s.sharding) || !options_agree(&s) ||
-      !vc_keeps_files_apart(&s.conclusion, (vc_other_files){s.sharding.results_path,
-                                                            s.choice.config_path, invocation}))
+      !loses_no_file(&s, invocation))
     return invocation->status;
   if (s.list_suites)
     return s.conclusion.json ? list_suites_in_json() : list_suites();

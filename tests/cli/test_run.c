@@ -84,7 +84,7 @@ static void an_input_is_replaced_only_on_request(void **state) {
   assert_int_equal(rename("x.npy", "result0.npy"), 0);
   command *run = run_vmapcheck("run", "f.vc", "./result0.npy", "w.npy");
   assert_status(run, 2);
-  assert_contains(run->err, "result 0 would replace result0.npy, the input for %x");
+  assert_contains(run->err, "result 0 and the input for %x name the same file, result0.npy");
   assert_file("result0.npy", VC_INTS(2), VALUES(5, 7));
   assert_status(run_vmapcheck("run", "f.vc", "result0.npy", "w.npy", "--output-dir", "out"), 0);
   assert_status(
@@ -115,7 +115,7 @@ static void a_mistake_is_explained_and_nothing_is_written(void **state) {
       {{"--in-dims=0", "--out-dims=1"}, "result 1: f32[] can be from -1 to 0, not 1"},
       {{"--out-dims=0"}, "need --in-dims"},
       {{"x.npy", "w.npy", "-oresult0.npy"}, "2 results, but --output is given 1 time"},
-      {{"x.npy", "w.npy", "-oresult0.npy", "-oresult0.npy"}, "would both go to result0.npy"},
+      {{"x.npy", "w.npy", "-oresult0.npy", "-oresult0.npy"}, "result 1 and result 0 name the same"},
       {{"-o"}, "--output needs a value"},
   };
   put_inputs();
