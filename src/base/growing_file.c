@@ -22,6 +22,16 @@ vc_path vc_partial_path_of(const char *path) {
   return partial;
 }
 
+/* Completing a file takes its partial one away, so at equal times that is still the later. */
+bool vc_has_newer_partial(const char *path) {
+  struct stat whole, partial;
+  if (stat(path, &whole) != 0 || stat(vc_partial_path_of(path).text, &partial) != 0)
+    return false;
+  return partial.st_mtim.tv_sec != whole.st_mtim.tv_sec
+             ? partial.st_mtim.tv_sec > whole.st_mtim.tv_sec
+             : partial.st_mtim.tv_nsec >= whole.st_mtim.tv_nsec;
+}
+
 /* Why the path will not do, or NULL. The mode stays 0 if there is no file yet. */
 static const char *find_target(vc_growing_file *file, const char *path, mode_t *mode) {
   static const char *const not_a_file = "it must be an ordinary file, to be renamed when complete";

@@ -25,6 +25,8 @@ typedef struct {
 bool vc_is_partial_name(const char *path);
 /* It is beside the file that `path` leads to. */
 vc_path vc_partial_path_of(const char *path);
+/* Whether a later attempt to write the file was cut off, or is still going. */
+bool vc_has_newer_partial(const char *path);
 
 /* Refuses what cannot be replaced, and a path that another process is writing. The file is to be
  * closed either way. */

@@ -1,11 +1,11 @@
 #include "cli/sharding.h"
 
-#include <stdlib.h>
-
 #include "base/digest.h"
 #include "base/error.h"
 #include "base/scanner.h"
+#include "cli/builds.h"
 #include "report/results/writer.h"
+#include "tensor/context.h"
 
 /* Gives -1 if there are no digits, and stops growing once it is too large. */
 static int take_number(const char **text) {
@@ -35,7 +35,7 @@ bool vc_resolve_shard(vc_sharding *sharding) {
   return false;
 }
 
-/* Of all that an op declares. Its code is left out, since builds on two machines may differ. */
+/* Of all that an op declares. Its code is in the digest of a build. */
 static uint64_t digest_of_op(const vc_op *op) {
   char facts[64];
   snprintf(facts, sizeof facts, "%u %d%d%d%d%d%d", op->flags, !op->kernel, !op->decompose,
@@ -52,9 +52,9 @@ static uint64_t digest_of_subject(const vc_op_subject *subject) {
   return vc_digest_text(VC_EMPTY_DIGEST, vc_program_text(subject->host->c, subject->program));
 }
 
-/* One for each task; malloc'ed, or NULL. */
-static uint64_t *digests_of(const vc_task_list *tasks) {
-  uint64_t *digests = calloc((size_t)tasks->count + 1, sizeof *digests);
+/* One for each task, or NULL. */
+static uint64_t *digests_of(const vc_task_list *tasks, vc_arena *memory) {
+  uint64_t *digests = vc_arena_alloc(memory, (size_t)tasks->count * sizeof *digests);
   const vc_op_subject *subject = tasks->ops.subjects;
   for (int i = 0; digests && i < tasks->count; i++) {
     while (subject->subject.name != tasks->tasks[i].subject->name)
@@ -65,15 +65,24 @@ static uint64_t *digests_of(const vc_task_list *tasks) {
   return digests;
 }
 
+/* A rule matters to the programs and ops that call its op too, whose own digests do not show it. */
+static const char **ops_without_rules(const vc_registry *registry, vc_arena *memory) {
+  const char **names = vc_arena_zeroed(memory, ((size_t)registry->count + 1) * sizeof *names);
+  for (int i = 0, count = 0; names && i < registry->count; i++)
+    if (registry->entries[i]->withheld_rule)
+      names[count++] = registry->entries[i]->signature.name;
+  return names;
+}
+
 static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
                          const vc_task_list *tasks, const vc_run_settings *run, vc_error *error) {
-  uint64_t *digests = digests_of(tasks);
-  if (!digests)
-    return vc_error_out_of_memory(error);
+  const vc_registry *registry = tasks->ops.host.c->registry;
+  vc_arena memory = {0};
   const vc_expectations *expectations = tasks->tasks[0].expectations;
   vc_results_header header = {.release = VC_VERSION,
                               .work = vc_work_of(tasks),
-                              .digests = digests,
+                              .digests = digests_of(tasks, &memory),
+                              .withheld = ops_without_rules(registry, &memory),
                               .expectations = expectations->text,
                               .expectations_name = expectations->source.name,
                               .today = expectations->today,
@@ -82,8 +91,10 @@ static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
                               .replay = tasks->replay,
                               .timeout = run->timeout,
                               .memory_limit = run->memory_limit};
-  bool opened = vc_results_writer_open(writer, sharding->results_path, &header, error);
-  free(digests);
+  bool opened = ((header.digests && header.withheld) || vc_error_out_of_memory(error)) &&
+                vc_list_builds(registry, &memory, &header.builds, error) &&
+                vc_results_writer_open(writer, sharding->results_path, &header, error);
+  vc_arena_free(&memory);
   return opened;
 }
 

@@ -21,6 +21,11 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
   if (vc_is_partial_name(file->name))
     return vc_error_set(error, VC_ERROR_ARGUMENT,
                         "%s: it is from a run that was cut off, or is still going", file->name);
+  if (vc_has_newer_partial(file->name))
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "%s: it is out of date, since %s is from a later run that was cut off, or "
+                        "is still going; finish that run, or delete its file",
+                        file->name, vc_partial_path_of(file->name).text);
   if (!results->gathering)
     results->gathering = calloc(1, sizeof *results->gathering);
   if (!results->gathering)

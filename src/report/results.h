@@ -21,8 +21,8 @@ typedef struct {
 /* Whether it starts as a results file does, of any version. */
 bool vc_is_results_text(const char *text);
 
-/* Adds the results of one run or shard, and keeps nothing of the file. Refuses one that is damaged
- * or cut off, is of another plan than the first, or repeats a shard. */
+/* Adds the results of one run or shard, and keeps nothing of the file. Refuses one that is damaged,
+ * cut off or out of date, is of another plan than the first, or repeats a shard. */
 bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error);
 
 /* Fails, naming the shards that are missing, unless all have been added. */

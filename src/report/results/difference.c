@@ -40,6 +40,34 @@ static void put_difference_in_tasks(vc_writer *writer, const vc_results_header *
   }
 }
 
+/* The first of `builds` that is not among `others`, or NULL. */
+static const vc_build *first_not_among(const vc_build *builds, const vc_build *others) {
+  for (; builds; builds = builds->next) {
+    const vc_build *other = others;
+    while (other && other->digest != builds->digest)
+      other = other->next;
+    if (!other)
+      break;
+  }
+  return builds;
+}
+
+static void put_difference_in_code(vc_writer *writer, const vc_results_header *first,
+                                   const vc_results_header *other) {
+  const vc_build *added = first_not_among(other->builds, first->builds);
+  const vc_build *lacking = first_not_among(first->builds, other->builds);
+  size_t i = 0;
+  while (first->withheld[i] && !texts_differ(first->withheld[i], other->withheld[i]))
+    i++;
+  if (!first->builds != !other->builds || (added && lacking))
+    vc_put(writer, "it ran with another build of %s",
+           first->builds && other->builds ? added->name : "vmapcheck");
+  else if (added || lacking)
+    vc_put(writer, "it ran %s %s", added ? "with" : "without", (added ? added : lacking)->name);
+  else if (first->withheld[i] || other->withheld[i])
+    vc_put(writer, "--without-rule took other rules away");
+}
+
 void vc_put_difference(vc_writer *writer, const vc_results_header *first,
                        const vc_results_header *other) {
   const vc_task *a = first->work.tasks;
@@ -64,4 +92,6 @@ void vc_put_difference(vc_writer *writer, const vc_results_header *first,
            vc_plural(other->work.task_count), first->work.task_count);
   else
     put_difference_in_tasks(writer, first, other);
+  if (writer->length == 0)
+    put_difference_in_code(writer, first, other);
 }

@@ -27,16 +27,35 @@ static json_t *task_json(const vc_task *task, uint64_t digest) {
                    subject->axes_left_out ? vc_axes_json(subject->axes_left_out) : NULL);
 }
 
+static json_t *words_json(const char *const *words) {
+  json_t *list = json_array();
+  for (; words && *words; words++)
+    list = vc_json_append(list, vc_exact_text(*words));
+  return list;
+}
+
+static json_t *builds_json(const vc_build *build) {
+  json_t *list = json_array();
+  for (; build; build = build->next)
+    list = vc_json_append(list, json_pack("{so so}", "name", vc_exact_text(build->name), "digest",
+                                          digest_json(build->digest)));
+  return list;
+}
+
 static json_t *plan_json(const vc_results_header *header) {
   const vc_task *first = header->work.tasks;
   json_t *tasks = json_array();
   for (int i = 0; i < header->work.task_count; i++)
     tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
-  return json_pack("{ss ss sI sb sb so* so* so}", "vmapcheck", header->release, "profile",
+  uint64_t code = 0;
+  for (const vc_build *build = header->builds; build; build = build->next)
+    code += build->digest;
+  return json_pack("{ss ss sI sb sb so* so* so so so}", "vmapcheck", header->release, "profile",
                    first->profile->name, "seed", (json_int_t)first->seed, "no_fallback",
                    first->no_fallback, "prepared", first->prepared, "criteria",
                    vc_exact_text(first->selection.criteria), "expectations",
-                   vc_exact_text(header->expectations), "tasks", tasks);
+                   vc_exact_text(header->expectations), "code", digest_json(code), "without_rules",
+                   words_json(header->withheld), "tasks", tasks);
 }
 
 static json_t *fingerprint_of(const json_t *plan) {
@@ -46,24 +65,18 @@ static json_t *fingerprint_of(const json_t *plan) {
   return fingerprint;
 }
 
-static json_t *words_json(const char *const *words) {
-  json_t *list = json_array();
-  for (; words && *words; words++)
-    list = vc_json_append(list, vc_exact_text(*words));
-  return list;
-}
-
 json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend) {
   json_t *replay = words_json(header->replay);
   json_t *plan = plan_json(header);
-  return json_pack("{ss ss si si si so so sf sI so* ss* so so so}", "type", "header", "format",
+  return json_pack("{ss ss si si si so so sf sI so* ss* so so so so}", "type", "header", "format",
                    VC_RESULTS_FORMAT, "version", VC_RESULTS_VERSION, "shard", header->shard.number,
                    "shards", header->shard.count, "fingerprint", fingerprint_of(plan), "replay",
                    replay, "timeout", header->timeout, "memory_limit",
                    (json_int_t)header->memory_limit, "expectations_file",
                    vc_exact_text(header->expectations_name), "today",
                    header->today ? vc_spell_date(header->today).text : NULL, "known_ops",
-                   words_json(header->op_names), "plan", plan, "traits", vc_legend_json(legend));
+                   words_json(header->op_names), "builds", builds_json(header->builds), "plan",
+                   plan, "traits", vc_legend_json(legend));
 }
 
 static const char *text_at(vc_reading *reading, const json_t *object, const char *key,
@@ -172,6 +185,25 @@ static const char *const *words_at(vc_reading *reading, const json_t *line, cons
   return words;
 }
 
+static const vc_build *builds_at(vc_reading *reading, const json_t *line, vc_arena *memory) {
+  const json_t *list = vc_member(reading, line, "builds", JSON_ARRAY);
+  const vc_build *builds = NULL;
+  for (size_t i = json_array_size(list); i-- > 0 && !reading->failed;) {
+    const json_t *object = json_array_get(list, i);
+    vc_build *build = vc_arena_alloc(memory, sizeof *build);
+    if (!build) {
+      vc_lack_memory(reading);
+      break;
+    }
+    *build = (vc_build){text_at(reading, object, "name", memory),
+                        digest_at(reading, object, "digest"), builds};
+    if (!build->name)
+      vc_refuse(reading, "a build has no \"name\"");
+    builds = build;
+  }
+  return builds;
+}
+
 bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
                     vc_results_header *header, vc_legend *legend) {
   int64_t version = vc_number_at(reading, line, "version", 1, INT32_MAX);
@@ -196,6 +228,8 @@ bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
     return vc_refuse(reading, "\"today\" must be a date, as YYYY-MM-DD");
   header->op_names = words_at(reading, line, "known_ops", MOST_OP_NAMES, memory);
   header->replay = words_at(reading, line, "replay", MOST_REPLAY_WORDS, memory);
+  header->withheld = words_at(reading, plan, "without_rules", MOST_OP_NAMES, memory);
+  header->builds = builds_at(reading, line, memory);
   vc_read_legend(reading, line, "traits", legend);
   return read_tasks(reading, plan, memory, header) && !reading->failed;
 }

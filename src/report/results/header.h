@@ -9,12 +9,21 @@
 
 enum { VC_RESULTS_VERSION = 1, VC_MOST_UNITS = 10000000 };
 
+/* A file of machine code that a run has loaded. */
+typedef struct vc_build {
+  const char *name; /* only for messages, since each shard may have the file under another */
+  uint64_t digest;
+  const struct vc_build *next;
+} vc_build;
+
 typedef struct {
   /* The plan. The tasks have one profile, seed, `no_fallback`, `prepared` and name of criteria. */
   const char *release; /* of vmapcheck */
   vc_work work;
-  const uint64_t *digests;  /* for each task, of its subject's schema and samples */
-  const char *expectations; /* optional */
+  const uint64_t *digests;     /* for each task, of its subject's schema and samples */
+  const char *expectations;    /* optional */
+  const vc_build *builds;      /* in any order; none in the files of release 1.0 */
+  const char *const *withheld; /* the ops that --without-rule has taken a rule from */
   /* These may differ between shards. */
   vc_shard shard;
   const char *expectations_name;

@@ -1,0 +1,13 @@
+/* Telling builds of the command and of plugins apart, since their code decides the results. */
+#ifndef VC_CLI_BUILDS_H
+#define VC_CLI_BUILDS_H
+
+#include "dispatch/registry.h"
+#include "report/results/header.h"
+
+/* Lists the command, the registry's plugins, and the libraries that those brought with them, apart
+ * from the system's. The list is in `memory`. */
+bool vc_list_builds(const vc_registry *registry, vc_arena *memory, const vc_build **builds,
+                    vc_error *error);
+
+#endif
