@@ -78,7 +78,8 @@ bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text
     vc_allowance *allowance = vc_arena_alloc(&list->entries.arena, sizeof *allowance);
     if (!allowance)
       return vc_error_out_of_memory(error);
-    *allowance = (vc_allowance){.entry = term, .until = VC_NEVER};
+    *allowance =
+        (vc_allowance){.entry = term, .until = VC_NEVER, .is_pasted = form == &pasted_form};
     bool skips = form == &dont_parse_form || (form == &pasted_form && in_skip_list);
     vc_allowance ***link = skips ? &skip_link : &excuse_link;
     **link = allowance;
@@ -110,16 +111,22 @@ static bool try_full_name(vc_allowance *allowance, const vc_schema_text *schema,
                            error);
 }
 
+static bool search_whole(vc_pattern *pattern, const vc_schema_text *schema, bool *found,
+                         vc_error *error) {
+  return vc_pattern_search(pattern, schema->line, found, error) &&
+         (*found || vc_pattern_search(pattern, schema->printed, found, error));
+}
+
 static bool matches(vc_allowance *allowance, const vc_schema_text *schema, bool *found,
                     vc_error *error) {
   if (!vc_pattern_search(allowance->pattern, schema->name, found, error))
     return false;
+  if (!*found && allowance->is_pasted && schema->full_name &&
+      !search_whole(allowance->pattern, schema, found, error))
+    return false;
   if (!*found)
     return try_full_name(allowance, schema, error);
-  if (!allowance->arguments)
-    return true;
-  return vc_pattern_search(allowance->arguments, schema->line, found, error) &&
-         (*found || vc_pattern_search(allowance->arguments, schema->printed, found, error));
+  return !allowance->arguments || search_whole(allowance->arguments, schema, found, error);
 }
 
 static bool find(const vc_entries *entries, vc_allowance *allowance, const vc_schema_text *schema,

@@ -13,6 +13,7 @@ struct vc_allowance {
   vc_pattern *pattern;
   vc_pattern *arguments; /* or NULL */
   vc_date until;
+  bool is_pasted; /* from PyTorch, which searches for the pattern in the whole schema */
   bool expired;
   bool used;
   bool names_overload; /* the pattern was found in a break's name only with the overload */

@@ -88,6 +88,11 @@ static void patterns_are_searched_in_the_name_and_the_schema(void **state) {
       {"allow('sum', args=r'x, \\*')", 1},
       {"('sum', datetime.date(2027, 3, 1), 'nothing'),\n('sum', datetime.date(2027, 3, 1), 'dim'),",
        1},
+      {"('a::sum.out', datetime.date(2027, 3, 1))", 1},
+      {"('a::sum.out', datetime.date(2027, 3, 1), 'dim')", 0},
+      {"(r'sum\\(Tensor', datetime.date(2027, 3, 1))", 1},
+      {"('Tensor x', datetime.date(2027, 3, 1))", 2},
+      {"('^a::sum$', datetime.date(2027, 3, 1))", 2},
       {"ALLOW_LIST = [\n  # why\n  (\"_of\", datetime.date(9999, 1, 1), None, True),\n]", 1},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++) {
