@@ -47,7 +47,8 @@ typedef enum {
   VC_REPORT_FAILURES, /* failing cases that have one cause make one failure */
 } vc_report_total;
 
-/* These take NULL too, as a report that is empty and not ok. */
+/* A report is ok if something was checked and no case failed. These take NULL too, as a report that
+ * is empty and not ok. */
 VC_API bool vc_report_ok(const vc_report *report);
 VC_API int64_t vc_report_count(const vc_report *report, vc_report_total total);
 /* The id of a failure's smallest case, for vc_replay. It is "" for a failure that has no case, such

@@ -58,13 +58,6 @@ bool vc_list_cases(vc_choice *choice, const vc_task_list *tasks, const vc_run_se
                                 &error);
 }
 
-bool vc_check_choice(const vc_choice *choice) {
-  if (choice->counts.taken == 0)
-    vc_cannot_run("the criteria '%s' select none of %" PRId64 " test%s", choice->criteria_name,
-                  choice->counts.listed, vc_plural(choice->counts.listed));
-  return choice->counts.taken > 0;
-}
-
 bool vc_choose_cases(vc_choice *choice, vc_task_list *tasks, const vc_run_settings *run) {
   if (!choice->config_path) {
     if (choice->criteria_name || choice->shuffle)
@@ -72,9 +65,6 @@ bool vc_choose_cases(vc_choice *choice, vc_task_list *tasks, const vc_run_settin
     return !choice->criteria_name && !choice->shuffle;
   }
   if (!vc_read_choice(choice) || !vc_list_cases(choice, tasks, run, false))
-    return false;
-  /* The criteria are not to blame if ops were skipped, lack samples or could not be listed. */
-  if (choice->counts.listed > 0 && !choice->is_incomplete && !vc_check_choice(choice))
     return false;
   vc_narrow_tasks(choice->listing, choice->criteria_name, tasks->tasks);
   return true;

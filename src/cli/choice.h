@@ -32,9 +32,7 @@ typedef struct {
 bool vc_read_choice(vc_choice *choice);
 bool vc_list_cases(vc_choice *choice, const vc_task_list *tasks, const vc_run_settings *run,
                    bool with_ids);
-/* False if nothing was taken. */
-bool vc_check_choice(const vc_choice *choice);
-/* All of those, if there is a configuration, and then narrows the tasks. */
+/* Both of those, if there is a configuration, and then narrows the tasks. */
 bool vc_choose_cases(vc_choice *choice, vc_task_list *tasks, const vc_run_settings *run);
 void vc_close_choice(vc_choice *choice);
 

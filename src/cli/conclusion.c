@@ -63,15 +63,13 @@ vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings
   vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (!vc_write_reports(&conclusion->reports, findings, replay))
     status = VC_EXIT_CANNOT_RUN;
-  bool is_empty = vc_checked_nothing(findings);
-  if (is_empty)
+  if (vc_checked_nothing(findings))
     status = vc_cannot_run("%s", vc_explain_empty_run(findings).text);
   if (conclusion->dry_run)
     return status == VC_EXIT_CANNOT_RUN ? status : list_missing_rules(findings, conclusion->json);
   if (conclusion->json)
     return vc_answer_in_json(vc_findings_json(findings), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  if (!is_empty)
-    vc_show_findings(&terminal, findings, replay);
+  vc_show_findings(&terminal, findings, replay);
   return status;
 }

@@ -73,7 +73,7 @@ static vc_exit run(vc_invocation *invocation) {
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
       {"batch", "N", "the lanes to run a file's function on, or to time an op on (default 64)",
        .integer = &s.batch_size, .least = 1, .most = 1 << 30},
-      {"missing", NULL, "list only the ops that fall back, and exit 1 if any do",
+      {"missing", NULL, "list only what falls back or stops a function, and exit 1 if any",
        .flag = &s.missing},
       {"rank", NULL, "order the ops that fall back by the time that it costs", .flag = &s.rank},
       {"suggest", NULL, "find a stock rule for each op that has no rule", .flag = &s.suggest},

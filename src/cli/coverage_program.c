@@ -5,8 +5,7 @@
 #include "subjects/program_coverage.h"
 
 static vc_exit report(const vc_coverage_settings *s, const vc_program_coverage *coverage) {
-  bool has_gaps = vc_count_with_status(coverage, VC_STATUS_FALLBACK) > 0;
-  vc_exit status = s->missing && has_gaps ? VC_EXIT_FOUND : VC_EXIT_OK;
+  vc_exit status = s->missing && vc_program_has_gap(coverage) ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (s->json)
     return vc_answer_in_json(vc_program_coverage_json(coverage, s->missing), status);
   vc_terminal terminal = vc_terminal_on(stdout);

@@ -7,6 +7,7 @@
 #include "subjects/mutant.h"
 #include "subjects/mutant_list.h"
 #include "tensor/context.h"
+#include "verify/suite_tally.h"
 
 typedef struct {
   const vc_mutation_request *request;
@@ -121,6 +122,8 @@ static vc_exit measure(mutation *m) {
   find_stale_entries(m);
   report->seconds = vc_now() - start;
   vc_exit status = vc_mutation_passed(report) ? VC_EXIT_OK : VC_EXIT_FOUND;
+  if (vc_checked_nothing(&report->real))
+    status = vc_cannot_run("%s", vc_explain_empty_run(&report->real).text);
   if (request->json)
     return vc_answer_in_json(vc_mutation_json(report), status);
   vc_terminal terminal = vc_terminal_on(stdout);

@@ -91,6 +91,8 @@ static bool make_folder(const char *folder) {
 
 static vc_exit report(const vc_task *task, const char *id, const vc_failure *result, bool json) {
   vc_exit status = vc_is_failure(result->verdict) ? VC_EXIT_FOUND : VC_EXIT_OK;
+  if (result->verdict == VC_SKIPPED)
+    status = vc_cannot_run("nothing was checked: %s", result->headline);
   if (json)
     return vc_answer_in_json(vc_replayed_json(task, id, result), status);
   vc_terminal terminal = vc_terminal_on(stdout);

@@ -194,7 +194,10 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
       link = &found->next;
     }
   }
-  return check->checked + check->skipped > 0 ||
+  if (check->checked == 0 && check->skipped > 0)
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "nothing was checked: dont_parse skips every line of %s", file->name);
+  return check->checked > 0 ||
          vc_error_set(
              error, VC_ERROR_ARGUMENT,
              "%s is empty: it has no schemas to check; `vmapcheck schemas dump` prints them",

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/choice.h"
 #include "report/json.h"
+#include "report/terminal.h"
 #include "verify/selection/records.h"
 
 typedef struct {
@@ -34,8 +35,10 @@ static vc_exit answer(const settings *s, const char **ids) {
     return vc_cannot_run("out of memory");
   vc_exit status = s->choice.is_incomplete ? VC_EXIT_FOUND : VC_EXIT_OK;
   qsort(ids, (size_t)s->choice.counts.taken, sizeof *ids, compare_ids);
-  if (!vc_check_choice(&s->choice))
-    status = VC_EXIT_CANNOT_RUN;
+  if (s->choice.counts.taken == 0)
+    status = vc_cannot_run("the criteria '%s' select none of %s test%s", s->choice.criteria_name,
+                           vc_spell_count(s->choice.counts.listed).text,
+                           vc_plural(s->choice.counts.listed));
   else if (s->json)
     status = vc_answer_in_json(document_of(&s->choice, ids), status);
   else
@@ -54,19 +57,45 @@ static const char **taken_ids(const vc_candidates *list, vc_choice_counts *count
   return ids;
 }
 
+static void name_dropped(const char *op, const vc_suite *suite) {
+  vc_terminal terminal = vc_terminal_on(stderr);
+  vc_show(&terminal, VC_YELLOW, "dropped ");
+  vc_show(&terminal, VC_PLAIN, "%s", op);
+  if (suite)
+    vc_show(&terminal, VC_PLAIN, " [%s]", suite->name);
+  vc_show(&terminal, VC_PLAIN, ": the selection takes none of its tests");
+  vc_end_line(&terminal);
+}
+
+static bool name_dropped_records(const vc_records *records) {
+  vc_key_table taken = {0};
+  bool has_memory = true;
+  for (size_t i = 0; has_memory && i < records->list.count; i++) {
+    int64_t *count = vc_key_place(&taken, records->list.items[i]->op);
+    has_memory = count;
+    if (count)
+      *count += records->list.items[i]->is_taken;
+  }
+  for (const vc_record_op *op = records->ops; has_memory && op; op = op->next)
+    if (!vc_key_number(&taken, op->key))
+      name_dropped(op->name, NULL);
+  vc_key_table_free(&taken);
+  return has_memory;
+}
+
 static vc_exit select_records(settings *s) {
   vc_error error;
   vc_text_file file;
-  vc_arena arena = {0};
-  vc_candidates list = {0};
+  vc_records records = {0};
   bool chosen = vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
-                vc_read_records(&file, &s->choice.config, &arena, &list, &error);
+                vc_read_records(&file, &s->choice.config, &records, &error);
   vc_text_file_free(&file);
-  chosen = chosen && (vc_choose(&list, s->choice.shuffle_seed) || vc_error_out_of_memory(&error));
-  vc_exit status =
-      chosen ? answer(s, taken_ids(&list, &s->choice.counts)) : vc_cannot_run("%s", error.message);
-  vc_candidates_free(&list);
-  vc_arena_free(&arena);
+  chosen = chosen &&
+           ((vc_choose(&records.list, s->choice.shuffle_seed) && name_dropped_records(&records)) ||
+            vc_error_out_of_memory(&error));
+  vc_exit status = chosen ? answer(s, taken_ids(&records.list, &s->choice.counts))
+                          : vc_cannot_run("%s", error.message);
+  vc_records_free(&records);
   return status;
 }
 
@@ -79,6 +108,10 @@ static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
     if (ids)
       vc_get_taken_ids(s->choice.listing, ids);
     status = answer(s, ids);
+    vc_narrow_tasks(s->choice.listing, s->choice.criteria_name, tasks.tasks);
+    for (const vc_task *task = tasks.tasks; task < tasks.tasks + tasks.count; task++)
+      if (task->selection.total > 0 && task->selection.selected == 0)
+        name_dropped(task->subject->name, task->suite);
   }
   vc_close_tasks(&tasks);
   return status;

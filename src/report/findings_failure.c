@@ -43,7 +43,10 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
 
 void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result) {
   bool failed = vc_is_failure(result->verdict);
-  vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
+  if (result->verdict == VC_SKIPPED)
+    vc_show(terminal, VC_RED, "NOTHING CHECKED ");
+  else
+    vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
   vc_show(terminal, VC_PLAIN, "%s: %s", name, result->headline);
   vc_end_line(terminal);
   show_remarks(terminal, result);

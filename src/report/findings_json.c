@@ -64,7 +64,7 @@ static json_t *name_task(const vc_task *task) {
 json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result) {
   return vc_json_join(name_task(task),
                       json_pack("{so sb ss ss so}", "id", vc_json_text(id), "ok",
-                                !vc_is_failure(result->verdict), "kind",
+                                result->verdict < VC_SKIPPED, "kind",
                                 vc_verdict_name(result->verdict), "headline", result->headline,
                                 "remarks", remarks_json(result)));
 }
@@ -85,6 +85,18 @@ static json_t *suites_json(const vc_findings *findings) {
                                       "cases", (json_int_t)tally->cases, "not_applied", reasons));
   }
   return suites;
+}
+
+static json_t *unchecked_json(const vc_findings *findings) {
+  json_t *list = json_array();
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    const char *reason = summary->finished ? vc_why_unchecked(summary) : NULL;
+    if (reason)
+      list = vc_json_append(list, vc_json_join(name_task(summary->task),
+                                               json_pack("{so}", "reason", vc_json_text(reason))));
+  }
+  return list;
 }
 
 static json_t *xfails_json(const vc_findings *findings) {
@@ -139,10 +151,11 @@ json_t *vc_findings_json(const vc_findings *findings) {
   const vc_task *first = findings->summaries[0].task;
   json_t *document = vc_json_join(
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
-      json_pack("{sf ss sI sb so so so so so}", "seconds", findings->seconds, "profile",
+      json_pack("{sf ss sI sb so so so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
                 findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
-                "results", results, "suites", suites_json(findings)));
+                "results", results, "suites", suites_json(findings), "unchecked",
+                unchecked_json(findings)));
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));

@@ -1,5 +1,8 @@
 /* The rows of the summary that say what was not checked in full, task by task. */
+#include <string.h>
+
 #include "report/findings.h"
+#include "verify/suite_tally.h"
 
 /* Each of these puts what there is to say of a task, if anything. */
 typedef void note_fn(vc_writer *note, const vc_summary *summary);
@@ -48,6 +51,16 @@ static void note_skips(vc_writer *note, const vc_summary *summary) {
     vc_put(note, "no case compared any values");
 }
 
+static void note_dropping(vc_writer *note, const vc_summary *summary) {
+  const vc_narrowing *selection = &summary->task->selection;
+  const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
+  if (selection->total > 0 && selection->selected == 0)
+    vc_put(note, "the selection takes none of its %s case%s", vc_spell_count(selection->total).text,
+           vc_plural(selection->total));
+  else if (reason && strcmp(reason, VC_DROPPED) == 0)
+    vc_put_text(note, reason);
+}
+
 static void put_source(vc_writer *note, const vc_summary *summary, const vc_expectation *entry) {
   vc_put(note, "%s:%d%s%s", summary->task->expectations->source.name, entry->line,
          *entry->reason ? ": " : "", entry->reason);
@@ -74,13 +87,10 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const struct {
     const char *label;
     note_fn *put;
-  } notes[] = {{"capped", note_cap},
-               {"capped", note_large_samples},
-               {"fallback", note_fallback},
-               {"skipped", note_skips},
-               {"rejected", note_rejected_samples},
-               {"given up", note_giving_up},
-               {"skipped", note_excuses},
+  } notes[] = {{"capped", note_cap},         {"capped", note_large_samples},
+               {"fallback", note_fallback},  {"skipped", note_skips},
+               {"dropped", note_dropping},   {"rejected", note_rejected_samples},
+               {"given up", note_giving_up}, {"skipped", note_excuses},
                {"xfailed", note_xfails}};
   if (!findings->counts.units_capped && !findings->counts.units_too_large) {
     vc_show_label(terminal, "capped");

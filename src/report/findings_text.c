@@ -16,12 +16,17 @@ vc_line vc_describe_selection(const vc_findings *findings) {
 
 vc_line vc_explain_empty_run(const vc_findings *findings) {
   const vc_task *first = findings->summaries->task;
-  const char *reason = vc_why_not_applied(findings->summaries);
+  vc_narrowing selection = vc_whole_selection(findings);
   vc_line line;
   vc_writer writer = VC_WRITER(line.text);
-  vc_put(&writer, "nothing was checked%s: %s does not apply to %s: %s",
-         findings->summary_count > 1 ? "; for example" : "", first->suite->name,
-         first->subject->name, reason ? reason : "it has no sample to batch");
+  vc_put_text(&writer, "nothing was checked");
+  if (vc_selects_nothing(findings))
+    vc_put(&writer, ": the criteria '%s' select none of %s test%s", selection.criteria,
+           vc_spell_count(selection.total).text, vc_plural(selection.total));
+  else
+    vc_put(&writer, "%s: %s does not apply to %s: %s",
+           findings->summary_count > 1 ? "; for example" : "", first->suite->name,
+           first->subject->name, vc_why_unchecked(findings->summaries));
   return line;
 }
 
@@ -175,6 +180,10 @@ static void show_verdict(const vc_terminal *terminal, const vc_findings *finding
     vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
     vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial", finished,
             findings->summary_count);
+    vc_end_line(terminal);
+  } else if (vc_checked_nothing(findings)) {
+    vc_show(terminal, VC_RED, "NOTHING CHECKED ");
+    vc_show(terminal, VC_PLAIN, "in %d op%s", ops, vc_plural(ops));
     vc_end_line(terminal);
   } else if (findings->shard_count) {
     vc_show(terminal, failing ? VC_RED : VC_GREEN, "%s", failing ? "FAILED " : "PASSED ");

@@ -1,6 +1,7 @@
 #include "report/mutants.h"
 
 #include "report/json.h"
+#include "verify/suite_tally.h"
 
 static int count_with(const vc_mutation_report *report, vc_fate fate) {
   int count = 0;
@@ -57,6 +58,8 @@ static void show_verdict(const vc_terminal *terminal, const vc_mutation_report *
   int survivors = count_with(report, VC_MUTANT_SURVIVED);
   if (report->interrupted)
     vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
+  else if (vc_checked_nothing(&report->real))
+    vc_show(terminal, VC_RED, "NOTHING CHECKED ");
   else if (vc_mutation_passed(report))
     vc_show(terminal, VC_GREEN, "PASSED ");
   else

@@ -7,7 +7,7 @@
 
 enum { STATUS_WIDTH = sizeof "unbatchable" - 1 };
 
-int vc_count_with_status(const vc_program_coverage *coverage, vc_status status) {
+static int count_with_status(const vc_program_coverage *coverage, vc_status status) {
   int count = 0;
   for (int i = 0; i < coverage->count; i++)
     count += coverage->instructions[i].status == status;
@@ -28,8 +28,15 @@ static int64_t bytes_copied_in(const vc_program_coverage *coverage) {
   return bytes;
 }
 
-static bool is_listed(const vc_instruction_coverage *instruction, bool gaps_only) {
-  return !gaps_only || instruction->status == VC_STATUS_FALLBACK;
+static bool is_gap(const vc_instruction_coverage *instruction) {
+  return instruction->status == VC_STATUS_FALLBACK || instruction->status == VC_STATUS_UNBATCHABLE;
+}
+
+bool vc_program_has_gap(const vc_program_coverage *coverage) {
+  for (int i = 0; i < coverage->count; i++)
+    if (is_gap(&coverage->instructions[i]))
+      return true;
+  return false;
 }
 
 typedef struct {
@@ -72,8 +79,8 @@ static void show_instruction(const vc_terminal *terminal, const char *file, int 
 }
 
 static void show_summary(const vc_terminal *terminal, const vc_program_coverage *coverage) {
-  int loops = vc_count_with_status(coverage, VC_STATUS_FALLBACK);
-  int refusals = vc_count_with_status(coverage, VC_STATUS_UNBATCHABLE);
+  int loops = count_with_status(coverage, VC_STATUS_FALLBACK);
+  int refusals = count_with_status(coverage, VC_STATUS_UNBATCHABLE);
   int copiers = 0;
   for (int i = 0; i < coverage->count; i++)
     copiers += bytes_copied_by(&coverage->instructions[i]) > 0;
@@ -95,7 +102,7 @@ void vc_show_program_coverage(const vc_terminal *terminal, const vc_program_cove
   int last_line = coverage->count ? coverage->instructions[coverage->count - 1].line : 0;
   int line_width = snprintf(NULL, 0, "%d", last_line);
   for (int i = 0; i < coverage->count; i++)
-    if (is_listed(&coverage->instructions[i], gaps_only))
+    if (!gaps_only || is_gap(&coverage->instructions[i]))
       show_instruction(terminal, coverage->file, line_width, &coverage->instructions[i]);
   show_summary(terminal, coverage);
 }
@@ -120,7 +127,7 @@ static json_t *instruction_json(const vc_instruction_coverage *instruction) {
 json_t *vc_program_coverage_json(const vc_program_coverage *coverage, bool gaps_only) {
   json_t *ops = json_array();
   for (int i = 0; i < coverage->count; i++)
-    if (is_listed(&coverage->instructions[i], gaps_only))
+    if (!gaps_only || is_gap(&coverage->instructions[i]))
       ops = vc_json_append(ops, instruction_json(&coverage->instructions[i]));
   return json_pack("{so so sI sI so}", "file", vc_json_text(coverage->file), "function",
                    vc_json_text(coverage->function), "batch_size", (json_int_t)coverage->batch_size,

@@ -41,7 +41,8 @@ typedef struct {
   vc_arena memory;
 } vc_program_coverage;
 
-int vc_count_with_status(const vc_program_coverage *coverage, vc_status status);
+/* Whether an instruction falls back, or cannot be batched at all. */
+bool vc_program_has_gap(const vc_program_coverage *coverage);
 
 void vc_show_program_coverage(const vc_terminal *terminal, const vc_program_coverage *coverage,
                               bool gaps_only);

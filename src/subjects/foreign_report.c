@@ -6,10 +6,12 @@
 #include "base/text_stream.h"
 #include "report/findings.h"
 #include "tensor/context.h"
+#include "verify/suite_tally.h"
 
 enum { TOTALS = VC_REPORT_FAILURES + 1 };
 
 struct vc_report {
+  bool ok;
   int64_t totals[TOTALS];
   const char **ids;
   const char *text;
@@ -53,7 +55,8 @@ static const vc_report *finish(vc_ctx *c, vc_report report, vc_text_stream *page
 
 const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings) {
   const vc_counts *counts = &findings->counts;
-  vc_report report = {.totals = {[VC_REPORT_CASES] = vc_case_count(counts),
+  vc_report report = {.ok = !counts->failed && !vc_checked_nothing(findings),
+                      .totals = {[VC_REPORT_CASES] = vc_case_count(counts),
                                  [VC_REPORT_PASSED] = vc_passed_count(counts),
                                  [VC_REPORT_FAILED] = counts->failed,
                                  [VC_REPORT_SKIPPED] = counts->skipped}};
@@ -73,7 +76,8 @@ const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char 
                                      const vc_failure *result) {
   bool failed = vc_is_failure(result->verdict);
   bool skipped = result->verdict == VC_SKIPPED;
-  vc_report report = {.totals = {[VC_REPORT_CASES] = 1,
+  vc_report report = {.ok = !failed && !skipped,
+                      .totals = {[VC_REPORT_CASES] = 1,
                                  [VC_REPORT_PASSED] = !failed && !skipped,
                                  [VC_REPORT_FAILED] = failed,
                                  [VC_REPORT_SKIPPED] = skipped,
@@ -87,7 +91,7 @@ const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char 
   return finish(c, report, &page, vc_replayed_json(task, id, result));
 }
 
-bool vc_report_ok(const vc_report *report) { return report && !report->totals[VC_REPORT_FAILED]; }
+bool vc_report_ok(const vc_report *report) { return report && report->ok; }
 
 int64_t vc_report_count(const vc_report *report, vc_report_total total) {
   return report && (unsigned)total < TOTALS ? report->totals[total] : 0;

@@ -123,7 +123,7 @@ static vc_derivative_coverage derivative_coverage(const vc_summary *vjp, const v
                                                   bool has_jvp_rule) {
   const char *reason = vc_why_not_applied(jvp);
   if (!has_run(jvp))
-    return not_applied(reason ? reason : "no case ran without an error");
+    return not_applied(reason ? reason : VC_NO_CASE_RAN);
   return (vc_derivative_coverage){.status = has_jvp_rule ? VC_DERIVATIVE_RULE
                                                          : VC_DERIVATIVE_DECOMPOSITION,
                                   .note = derivative_note(vjp, jvp),

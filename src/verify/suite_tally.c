@@ -6,27 +6,43 @@ const char *vc_why_not_applied(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
   bool has_passes =
-      task->suite->needs_loop ? counts->compared : counts->no_values && !counts->skipped_as_given;
+      task->suite->needs_loop ? summary->telling : counts->no_values && !counts->skipped_as_given;
   if (task->inapplicable || has_passes || counts->failed || counts->xfailed)
     return task->inapplicable;
   if (summary->skip || counts->units_excused)
     return "an entry skips it";
   if (task->selection.drops_valid_cases && !counts->skipped)
-    return "the selection leaves nothing to compare";
+    return VC_DROPPED;
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;
   if (counts->units == 0 && summary->why_untried[0])
     return summary->why_untried;
-  if (!task->suite->needs_loop)
-    return NULL;
-  return counts->units_too_large ? VC_TOO_LARGE : "no case compared any values";
+  if (counts->units_too_large)
+    return VC_TOO_LARGE;
+  return task->suite->needs_loop ? "no case compared any values" : VC_NO_CASE_RAN;
+}
+
+const char *vc_why_unchecked(const vc_summary *summary) {
+  /* To expect an op to be unverified is to skip it. Such a failure never comes with another. */
+  if (summary->xfail_count > 0 && summary->xfails->failures->verdict == VC_FAIL_UNVERIFIED)
+    return "no case compared any values, as an entry expects";
+  return vc_why_not_applied(summary);
 }
 
 bool vc_checked_nothing(const vc_findings *findings) {
+  if (findings->interrupted || findings->counts.failed)
+    return false;
+  if (findings->shard_count)
+    return vc_selects_nothing(findings);
   for (int i = 0; i < findings->summary_count; i++)
-    if (findings->summaries[i].skip)
+    if (!vc_why_unchecked(&findings->summaries[i]))
       return false;
-  return !findings->interrupted && !findings->shard_count && !vc_case_count(&findings->counts);
+  return true;
+}
+
+bool vc_selects_nothing(const vc_findings *findings) {
+  vc_narrowing selection = vc_whole_selection(findings);
+  return selection.total > 0 && selection.selected == 0;
 }
 
 static void add_reason(vc_suite_tally *tally, const char *text) {

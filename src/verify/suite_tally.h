@@ -4,11 +4,18 @@
 
 #include "verify/job.h"
 
+#define VC_DROPPED "the selection leaves nothing to compare"
+#define VC_NO_CASE_RAN "no case ran without an error"
+
 /* Why the task says nothing of its subject, or NULL. */
 const char *vc_why_not_applied(const vc_summary *summary);
+/* The same, or else that an entry expects it to say nothing. */
+const char *vc_why_unchecked(const vc_summary *summary);
 
-/* Whether a whole run has had no case, without an entry asking for that. A shard may be empty. */
+/* Whether no task says anything, so that the run must not pass. A shard's own part may be empty. */
 bool vc_checked_nothing(const vc_findings *findings);
+/* One way to that: there were cases, and the criteria took none. */
+bool vc_selects_nothing(const vc_findings *findings);
 
 enum { VC_MOST_REASONS = 12 };
 

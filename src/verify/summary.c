@@ -34,7 +34,7 @@ static bool lacks_comparisons(const vc_summary *summary) {
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey ||
       task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
-      counts->compared > counts->compared_on_guesses || counts->failed || counts->xfailed)
+      summary->telling_as_given || counts->failed || counts->xfailed)
     return false;
   bool has_reason =
       counts->skipped || counts->units_too_large || (counts->units == 0 && summary->why_untried[0]);
@@ -54,7 +54,12 @@ static const char *why_nothing_compared(const vc_summary *summary) {
            "domain, "
            "such as index(n)";
   const char *needed = summary->task->suite->needed_sample;
-  return needed ? needed : "it needs a valid sample whose result is not empty";
+  if (needed)
+    return needed;
+  if (counts->compared > counts->compared_on_guesses)
+    return "only samples with no tensor to batch had any values compared";
+  return "it needs a valid sample whose result is not empty, all NaN or all lost in rounding; an "
+         "input may need a domain, such as range(-1, 1)";
 }
 
 static bool require_comparisons(vc_summary *summary) {
@@ -100,6 +105,21 @@ static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expe
   summary->dtypes.skipped |= dtype;
   summary->counts.skipped++;
   summary->counts.by_axis[VC_AXIS_POSITIONS]++;
+}
+
+static bool takes_tensors(vc_unit_result *const *units, int unit_count) {
+  for (int i = 0; i < unit_count; i++)
+    if (units[i] && units[i]->counts.units > units[i]->counts.units_without_inputs)
+      return true;
+  return false;
+}
+
+/* A sample with no tensor to batch shows nothing of a rule, so it counts only if all are such. */
+static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool can_be_batched) {
+  if (can_be_batched && counts->units_without_inputs && !summary->task->suite->reference)
+    return;
+  summary->telling += counts->compared;
+  summary->telling_as_given += counts->compared - counts->compared_on_guesses;
 }
 
 static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result *unit,
@@ -149,6 +169,7 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
     summary->skip = vc_find_skip(task, task->subject->dtypes);
   int counted = units_that_count(units, unit_count);
   bool may_stall = give_up_from(summary, units, counted, unit_count);
+  bool can_be_batched = takes_tensors(units, counted);
   for (int i = 0; i < counted; i++) {
     summary->finished = summary->finished && units[i];
     if (!units[i])
@@ -156,9 +177,12 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
     vc_dtypes dtype = dtype_of(task, i);
     const vc_expectation *skip = vc_find_skip(task, dtype);
     /* `merge` may have other entries, or another date, than the shard had. */
-    if (skip || units[i]->counts.units_excused)
+    if (skip || units[i]->counts.units_excused) {
       add_skipped_unit(summary, dtype, skip);
-    else if (!add_unit(summary, dtype, units[i], may_stall))
+      continue;
+    }
+    add_comparisons(summary, &units[i]->counts, can_be_batched);
+    if (!add_unit(summary, dtype, units[i], may_stall))
       return false;
   }
   if (!task->first_failure_only)

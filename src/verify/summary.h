@@ -19,6 +19,9 @@ typedef struct {
   const vc_task *task;
   bool finished; /* false if the run was interrupted first */
   vc_counts counts;
+  /* The cases that compared values and so speak for the subject, and those of them that were on
+   * samples that somebody wrote. */
+  int64_t telling, telling_as_given;
   vc_failure *failures; /* one for each cause that no entry expects; malloc'ed */
   int failure_count;
   vc_xfail *xfails; /* malloc'ed */

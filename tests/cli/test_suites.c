@@ -132,13 +132,6 @@ static void only_merge_refuses_shards_that_checked_nothing(void **state) {
   assert_contains(run->err, "it gives no floats");
 }
 
-static void ops_that_are_skipped_or_unbatchable_are_no_empty_selection(void **state) {
-  static const char known[] = "skip('neg')\n";
-  put_file("known.txt", known, strlen(known));
-  assert_status(run_vmapcheck("verify", "neg", "--expect=known.txt"), 0);
-  assert_status(run_vmapcheck("verify", "nonzero", "--profile=quick"), 0);
-}
-
 static void the_list_of_suites_heeds_json(void **state) {
   command *run = run_vmapcheck("verify", "--list-suites", "--json");
   assert_int_equal(json_array_size(json_at(run, "suites")), VC_SUITE_COUNT);
@@ -209,7 +202,6 @@ int main(void) {
       cmocka_unit_test(suites_that_apply_to_no_op_cannot_run),
       folder_test(the_reports_of_a_run_that_checked_nothing_are_not_green),
       folder_test(only_merge_refuses_shards_that_checked_nothing),
-      folder_test(ops_that_are_skipped_or_unbatchable_are_no_empty_selection),
       cmocka_unit_test(the_list_of_suites_heeds_json),
       folder_test(a_program_is_verified_function_by_function),
       folder_test(a_program_may_write_to_a_parameter),

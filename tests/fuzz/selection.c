@@ -13,16 +13,14 @@ static void choose(vc_candidates *list) {
 }
 
 void fuzz_selection(fuzz_input input) {
-  vc_text_file records = lines_of(split_off_part(input.text));
+  vc_text_file file = lines_of(split_off_part(input.text));
   vc_selection_config config;
-  vc_arena arena = {0};
-  vc_candidates list = {0};
+  vc_records records = {0};
   vc_error error = {0};
   if (accepted(vc_parse_selection_config(&config, input.text, "input", "smoke", &error) &&
-                   vc_read_records(&records, &config, &arena, &list, &error),
+                   vc_read_records(&file, &config, &records, &error),
                &error))
-    choose(&list);
-  vc_candidates_free(&list);
-  vc_arena_free(&arena);
+    choose(&records.list);
+  vc_records_free(&records);
   vc_selection_config_free(&config);
 }

@@ -116,6 +116,8 @@ void vc_write_html(FILE *page, const vc_findings *findings, const char *const *r
   write_head(page, verdict);
   vc_markup(page, "<header><p class=\"brand\">vmapcheck</p>\n<h1 class=\"%s\">%s</h1>\n",
             verdict_style, verdict);
+  if (vc_checked_nothing(findings))
+    vc_markup(page, "<p class=\"diagnosis\">%s</p>\n", vc_explain_empty_run(findings).text);
   write_run(page, findings);
   write_expired(page, findings);
   write_figures(page, &findings->counts);

@@ -57,6 +57,7 @@ void vc_make_candidate(const vc_selection_config *config, const vc_test *test,
   const vc_criteria *criteria = test->criteria;
   *candidate = (vc_candidate){.criteria = criteria,
                               .id = test->id,
+                              .op = test->op,
                               .bucket = bucket_of(config, test),
                               .bytes = (uint32_t)vc_candidate_bytes(test),
                               .is_invalid = test->error != 0};

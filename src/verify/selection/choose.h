@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
   const vc_criteria *criteria;
   vc_key id;
+  vc_key op;
   vc_key bucket;
   vc_key group;
   uint32_t bytes;

@@ -26,6 +26,8 @@ static const struct {
 
 typedef struct {
   const vc_selection_config *config;
+  vc_records *records;
+  const vc_record_op **next_op;
   vc_arena nodes;   /* of one line */
   vc_key_table ops; /* 1 + the place of each one's criteria, which its first record decides */
   vc_error cause;
@@ -66,6 +68,18 @@ static bool check_fields(reader *r, const vc_node *const *found) {
          vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "'id' must be one line of text, and not empty");
 }
 
+static bool add_op(reader *r, vc_key key, vc_substring name) {
+  vc_arena *memory = &r->records->op_memory;
+  vc_record_op *op = vc_arena_alloc(memory, sizeof *op);
+  const char *kept = vc_arena_string(memory, name.start, (size_t)name.length);
+  if (!op || !kept)
+    return vc_error_out_of_memory(&r->cause);
+  *op = (vc_record_op){key, kept, NULL};
+  *r->next_op = op;
+  r->next_op = &op->next;
+  return true;
+}
+
 /* The test comes with its id and op. */
 static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   const vc_node *shape = found[SHAPES]->first;
@@ -83,6 +97,8 @@ static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   if (!place || !arguments)
     return vc_error_out_of_memory(&r->cause);
   if (!*place) {
+    if (!add_op(r, test->op, found[OP]->text))
+      return false;
     vc_substring test_op =
         found[TEST_OP]->kind == VC_NODE_NULL ? vc_whole("") : found[TEST_OP]->text;
     *place = 1 + (vc_criteria_for(r->config, found[OP]->text, test_op) - r->config->criteria);
@@ -95,7 +111,8 @@ static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   return true;
 }
 
-static bool read_line(reader *r, const char *line, vc_arena *arena, vc_candidates *list) {
+static bool read_line(reader *r, const char *line) {
+  vc_candidates *list = &r->records->list;
   vc_scanner scanner = {.at = line, .line = line, .error = &r->cause};
   char first = vc_skip_comments(&scanner);
   if (first != '{')
@@ -110,22 +127,27 @@ static bool read_line(reader *r, const char *line, vc_arena *arena, vc_candidate
   vc_prefetch_key(&list->ids, test.id);
   if (!check_fields(r, found) || !describe(r, found, &test))
     return false;
-  vc_candidate *candidate =
-      vc_arena_aligned(arena, vc_candidate_bytes(&test), alignof(vc_candidate));
+  vc_candidate *candidate = vc_arena_aligned(&r->records->candidate_memory,
+                                             vc_candidate_bytes(&test), alignof(vc_candidate));
   if (candidate)
     vc_make_candidate(r->config, &test, candidate);
   return (candidate && vc_add_candidate(list, candidate)) || vc_error_out_of_memory(&r->cause);
 }
 
-bool vc_read_records(vc_text_file *file, const vc_selection_config *config, vc_arena *arena,
-                     vc_candidates *list, vc_error *error) {
-  reader r = {.config = config};
+bool vc_read_records(vc_text_file *file, const vc_selection_config *config, vc_records *records,
+                     vc_error *error) {
+  reader r = {.config = config, .records = records, .next_op = &records->ops};
   bool was_read = true;
   for (const char *line; was_read && (line = vc_next_line(file));)
-    was_read =
-        vc_line_fits(file, line, error) &&
-        (read_line(&r, line, arena, list) || vc_line_error(file, error, "%s", r.cause.message));
+    was_read = vc_line_fits(file, line, error) &&
+               (read_line(&r, line) || vc_line_error(file, error, "%s", r.cause.message));
   vc_arena_free(&r.nodes);
   vc_key_table_free(&r.ops);
   return was_read;
+}
+
+void vc_records_free(vc_records *records) {
+  vc_candidates_free(&records->list);
+  vc_arena_free(&records->candidate_memory);
+  vc_arena_free(&records->op_memory);
 }
