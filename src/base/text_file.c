@@ -160,6 +160,13 @@ char *vc_next_line(vc_text_file *file) {
   return NULL;
 }
 
+int vc_line_breaks_before(const char *text, const char *end) {
+  int count = 0;
+  for (; text < end; text++)
+    count += vc_line_break_length(text) == 1;
+  return count;
+}
+
 bool vc_line_fits(const vc_text_file *file, const char *line, vc_error *error) {
   return strlen(line) <= (size_t)VC_LINE_MOST_MIB << 20 ||
          vc_line_error(file, error, "the line is longer than the limit of %d MiB",

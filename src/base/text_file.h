@@ -29,6 +29,9 @@ void vc_text_file_free(vc_text_file *file);
  * and lasts as long as the file. */
 char *vc_next_line(vc_text_file *file);
 
+/* How many lines end between `text` and `end`. */
+int vc_line_breaks_before(const char *text, const char *end);
+
 /* Holds the line last given to VC_LINE_MOST_MIB. */
 bool vc_line_fits(const vc_text_file *file, const char *line, vc_error *error);
 

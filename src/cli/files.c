@@ -87,9 +87,9 @@ static vc_file_kind kind_of_text(const char *path) {
   vc_error ignored;
   vc_file_kind kind = VC_OTHER_FILE;
   if (vc_text_file_read(&file, path, &ignored))
-    kind = vc_is_results_text(file.text) ? VC_RESULTS_FILE
-           : begins_as_program(&file)    ? VC_PROGRAM_FILE
-                                         : VC_OTHER_FILE;
+    kind = vc_find_results(file.text) ? VC_RESULTS_FILE
+           : begins_as_program(&file) ? VC_PROGRAM_FILE
+                                      : VC_OTHER_FILE;
   vc_text_file_free(&file);
   return kind;
 }

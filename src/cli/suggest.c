@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "cli/conclusion.h"
 #include "cli/expecting.h"
-#include "report/proposals.h"
+#include "report/printed_findings.h"
 #include "tensor/context.h"
 #include "verify/op_name.h"
 #include "verify/suggestion/pytest_log.h"
@@ -31,9 +31,8 @@ static void add_op(suggesting *s, const char *name) {
 static bool read_ops(suggesting *s, vc_error *error) {
   if (!vc_text_file_read(&s->ops_file, s->ops_path, error))
     return false;
-  size_t most = 1;
-  for (const char *at = s->ops_file.text; *at; at++)
-    most += vc_line_break_length(at) == 1;
+  const char *text = s->ops_file.text;
+  size_t most = 1 + (size_t)vc_line_breaks_before(text, text + strlen(text));
   s->ops = vc_arena_alloc(&s->memory, most * sizeof *s->ops);
   if (!s->ops)
     return vc_error_out_of_memory(error);
@@ -59,20 +58,16 @@ static bool list_registry(suggesting *s, vc_error *error) {
   return s->ops || vc_error_out_of_memory(error);
 }
 
-/* Where the text begins, if it does so with a brace. */
-static const char *json_in(const char *text) {
-  for (size_t size; (size = vc_blank_length(text) + (size_t)vc_line_break_length(text)) > 0;)
-    text += size;
-  return *text == '{' ? text : NULL;
-}
-
 static bool read_file(suggesting *s, vc_text_file *file, vc_error *error) {
-  if (vc_is_results_text(file->text))
+  const char *results = vc_find_results(file->text);
+  if (results) {
+    file->rest += results - file->text;
+    file->line_number = vc_line_breaks_before(file->text, results);
     return vc_results_add(&s->results, file, error);
-  if (json_in(file->text))
-    return vc_propose_for_json(&s->proposals, file->name, json_in(file->text), error);
-  return vc_read_pytest_log(&s->proposals, file, s->ops, s->op_count) ||
-         vc_error_out_of_memory(error);
+  }
+  bool has_json = false;
+  return vc_propose_for_json(&s->proposals, file->name, file->text, &has_json, error) &&
+         (has_json || vc_read_pytest_log(&s->proposals, file, s->ops, s->op_count, error));
 }
 
 static bool read_files(suggesting *s, const vc_invocation *invocation, vc_error *error) {

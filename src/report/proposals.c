@@ -1,14 +1,17 @@
 #include "report/proposals.h"
 
-#include "base/error.h"
 #include "base/literal.h"
 #include "report/findings.h"
 #include "report/json.h"
 
-static void write_dtypes(FILE *stream, vc_dtypes dtypes) {
+/* PyTorch's lists take only its own objects as dtypes. Ours take those too. */
+static void write_dtypes(FILE *stream, vc_dtypes dtypes, bool for_torch) {
   const char *before = ", dtypes=[";
   for (const char *name; (name = vc_take_dtype_name(&dtypes)); before = ", ")
-    fprintf(stream, "%s'%s'", before, name);
+    if (for_torch)
+      fprintf(stream, "%storch.%s", before, vc_torch_dtype_name(name));
+    else
+      fprintf(stream, "%s'%s'", before, name);
   fputc(']', stream);
 }
 
@@ -24,7 +27,7 @@ static void write_proposal(FILE *stream, const vc_proposal *proposal) {
     vc_write_literal(stream, proposal->device);
   }
   if (proposal->dtypes != VC_EVERY_DTYPE)
-    write_dtypes(stream, proposal->dtypes);
+    write_dtypes(stream, proposal->dtypes, proposal->is_of_torch);
   fputs("),\n", stream);
 }
 
@@ -69,59 +72,4 @@ json_t *vc_proposals_json(const vc_proposals *proposals) {
                                             vc_json_text(line->text)));
   return json_pack("{so si so}", "suggestions", suggestions, "unplaced", proposals->unplaced_count,
                    "unplaced_lines", lines);
-}
-
-static bool note_ops(vc_proposals *proposals, const json_t *results) {
-  for (size_t i = 0; i < json_array_size(results); i++) {
-    const char *name = json_string_value(json_object_get(json_array_get(results, i), "op"));
-    if (name && !vc_note_op(proposals, name))
-      return false;
-  }
-  return true;
-}
-
-static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *verdict) {
-  const char *suite = NULL, *kind = NULL;
-  json_t *dtypes = NULL;
-  if (json_unpack(failure, "{ss ss ss so}", "op", &proposal->op, "suite", &suite, "kind", &kind,
-                  "dtypes", &dtypes) != 0)
-    return false;
-  for (size_t i = 0; i < json_array_size(dtypes); i++)
-    if (json_is_string(json_array_get(dtypes, i)))
-      proposal->dtypes |= vc_dtype_named(json_string_value(json_array_get(dtypes, i)));
-  *verdict = vc_failure_named(kind);
-  proposal->suite = vc_find_suite(suite, strlen(suite));
-  return proposal->suite;
-}
-
-static bool propose_for_document(vc_proposals *proposals, const char *name, const json_t *document,
-                                 vc_error *error) {
-  const json_t *failures = json_object_get(document, "failures");
-  if (!json_is_array(failures))
-    return vc_error_set(error, VC_ERROR_ARGUMENT,
-                        "%s:1: this JSON is not from `verify --results` or `verify --json`", name);
-  if (!note_ops(proposals, json_object_get(document, "results")))
-    return vc_error_out_of_memory(error);
-  for (size_t i = 0; i < json_array_size(failures); i++) {
-    vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE};
-    vc_verdict verdict = VC_FAIL_VALUES;
-    if (!read_failure(json_array_get(failures, i), &proposal, &verdict))
-      return vc_error_set(error, VC_ERROR_ARGUMENT,
-                          "%s: failure %zu lacks its op, its kind, its dtypes or a known suite",
-                          name, i + 1);
-    if (!vc_propose_for_verdict(proposals, proposal, verdict))
-      return vc_error_out_of_memory(error);
-  }
-  return true;
-}
-
-bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *text,
-                         vc_error *error) {
-  json_error_t cause;
-  json_t *document = json_loads(text, 0, &cause);
-  bool read = document ? propose_for_document(proposals, name, document, error)
-                       : vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", name, cause.line,
-                                      vc_json_mistake(&cause));
-  json_decref(document);
-  return read;
 }

@@ -8,13 +8,14 @@
 #include "report/results/gathering.h"
 #include "verify/ledger.h"
 
-bool vc_is_results_text(const char *text) {
+const char *vc_find_results(const char *text) {
   static const char mark[] = "\"" VC_RESULTS_FORMAT "\"";
-  for (;; text += strcspn(text, "\r\n")) {
+  for (; *text; text += strcspn(text, "\r\n")) {
     text += strspn(text, " \t\r\n\xEF\xBB\xBF");
-    if (*text != '#')
-      return *text == '{' && memmem(text, strcspn(text, "\r\n"), mark, strlen(mark));
+    if (*text == '{' && memmem(text, strcspn(text, "\r\n"), mark, strlen(mark)))
+      return text;
   }
+  return NULL;
 }
 
 bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {

@@ -18,8 +18,8 @@ typedef struct {
   struct vc_gathering *gathering;
 } vc_results;
 
-/* Whether it starts as a results file does, of any version. */
-bool vc_is_results_text(const char *text);
+/* The first line that is the header of results, of any version; or NULL. */
+const char *vc_find_results(const char *text);
 
 /* Adds the results of one run or shard, and keeps nothing of the file. Refuses one that is damaged,
  * cut off or out of date, is of another plan than the first, or repeats a shard. */

@@ -5,6 +5,7 @@
 #include "base/common.h"
 #include "base/dtype.h"
 
+/* The first for each dtype is PyTorch's own. */
 static const struct {
   const char *name;
   vc_dtype dtype;
@@ -17,10 +18,10 @@ static const struct {
     {"cfloat", VC_C64},    {"cdouble", VC_C128},
 };
 
-static const char *const foreign[] = {"complex32",        "float8_e4m3fn",   "float8_e4m3fnuz",
-                                      "float8_e5m2",      "float8_e5m2fnuz", "float8_e8m0fnu",
-                                      "float4_e2m1fn_x2", "qint8",           "quint8",
-                                      "qint32",           "quint4x2",        "quint2x4"};
+static const char *const foreign[] = {
+    "complex32",      "float8_e4m3fn",    "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz",
+    "float8_e8m0fnu", "float4_e2m1fn_x2", "qint8",           "quint8",      "qint32",
+    "quint4x2",       "quint2x4",         "bcomplex32"};
 
 vc_dtypes vc_dtype_named(const char *name) {
   if (strncmp(name, "torch.", strlen("torch.")) == 0)
@@ -45,4 +46,11 @@ const char *vc_take_dtype_name(vc_dtypes *dtypes) {
     }
   }
   return NULL;
+}
+
+const char *vc_torch_dtype_name(const char *name) {
+  for (int i = 0; i < VC_LENGTH(synonyms); i++)
+    if (strcmp(name, vc_dtype_name(synonyms[i].dtype)) == 0)
+      return synonyms[i].name;
+  return name;
 }

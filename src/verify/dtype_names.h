@@ -13,4 +13,7 @@ vc_dtypes vc_dtype_named(const char *name);
 /* Takes the first dtype out of the set and gives its shortest name, or NULL if there is none. */
 const char *vc_take_dtype_name(vc_dtypes *dtypes);
 
+/* What PyTorch calls the dtype of such a name: `float32` for `f32`. */
+const char *vc_torch_dtype_name(const char *name);
+
 #endif

@@ -63,9 +63,9 @@ static void devices_and_dtypes_are_named_only_where_some_are_spared(void **state
           ->out,
       "# jvp\n"
       "xfail('linalg.inv', device_type='tpu'),\n"
-      "xfail('std', dtypes=['c64']),\n"
+      "xfail('std', dtypes=[torch.complex64]),\n"
       "xfail('std_mean', device_type='cpu'),\n"
-      "xfail('std_mean', device_type='cuda', dtypes=['bf16', 'float8_e5m2']),\n"
+      "xfail('std_mean', device_type='cuda', dtypes=[torch.bfloat16, torch.float8_e5m2]),\n"
       "xfail('t'),\n");
 }
 

@@ -57,6 +57,7 @@ void fuzz_pytest_log(fuzz_input input) {
       {"sort", 4}, {"max", 3}, {"max_pool2d", 10}, {"linalg.svd", 10}};
   vc_text_file log = lines_of(input.text);
   vc_proposals proposals = {0};
-  REQUIRE(vc_read_pytest_log(&proposals, &log, ops, VC_LENGTH(ops)));
+  vc_error error = {0};
+  accepted(vc_read_pytest_log(&proposals, &log, ops, VC_LENGTH(ops), &error), &error);
   require_sound_proposals(&proposals);
 }

@@ -8,7 +8,7 @@
 #include "report/html/page.h"
 #include "report/html/parts.h"
 #include "report/junit.h"
-#include "report/proposals.h"
+#include "report/printed_findings.h"
 #include "verify/expectations.h"
 
 static void write_reports(const vc_findings *findings, const char *const *replay) {
@@ -29,8 +29,10 @@ static void suggest(const vc_findings *findings) {
   char *json = require_json(vc_findings_json(findings));
   vc_error error;
   proposals = (vc_proposals){0};
-  if (!vc_propose_for_json(&proposals, "findings", json, &error))
+  bool has_any = false;
+  if (!vc_propose_for_json(&proposals, "findings", json, &has_any, &error))
     violated("%s\nin:\n%s", error.message, json);
+  REQUIRE(has_any);
   require_sound_proposals(&proposals);
   free(json);
 }
@@ -54,7 +56,7 @@ void fuzz_results(fuzz_input input) {
   vc_results results = {0};
   vc_expectations expected = {0};
   vc_error error = {0};
-  vc_is_results_text(input.text);
+  vc_find_results(input.text);
   if (accepted(merge(&results, &expected, input.text, &error), &error)) {
     write_reports(&results.findings, results.replay);
     suggest(&results.findings);
@@ -67,7 +69,7 @@ void fuzz_results(fuzz_input input) {
 void fuzz_json_reports(fuzz_input input) {
   vc_proposals proposals = {0};
   vc_error error = {0};
-  accepted(vc_propose_for_json(&proposals, "input", input.text, &error), &error);
+  accepted(vc_propose_for_json(&proposals, "input", input.text, &(bool){false}, &error), &error);
   require_sound_proposals(&proposals);
 
   vc_text_file file = lines_of(input.text);

@@ -1,7 +1,8 @@
 /* Suggestions from the JSON of a run. */
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "report/proposals.h"
+#include "report/printed_findings.h"
 #include "support/testing.h"
 
 /* Comparing each failure with each op would take many seconds. Every tenth op has a variant. */
@@ -23,7 +24,7 @@ static void variants_are_told_apart_among_many_ops(void **state) {
 
   vc_proposals proposals = {0};
   vc_error error;
-  assert_true(vc_propose_for_json(&proposals, "run.json", text, &error));
+  assert_true(vc_propose_for_json(&proposals, "run.json", text, &(bool){false}, &error));
   assert_int_equal(proposals.count, OPS);
   for (int i = 0; i < OPS; i++)
     assert_int_equal(proposals.items[i].has_other_variants, i % 10 == 0);

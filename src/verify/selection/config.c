@@ -200,9 +200,7 @@ static bool read_entries(reader *r) {
 
 static bool blame_line(const char *text, const char *place, const char *file_name,
                        vc_error *error) {
-  int line = 1;
-  for (const char *at = text; at < place; at++)
-    line += vc_line_break_length(at) == 1;
+  int line = 1 + vc_line_breaks_before(text, place);
   vc_error cause = *error;
   return vc_error_set(error, cause.kind, "%s:%d: %s", file_name, line, cause.message);
 }

@@ -14,9 +14,10 @@ typedef struct {
   vc_dtypes dtypes;
   vc_dtypes dtypes_of_op; /* VC_EVERY_DTYPE if they are not known */
   bool skips;
+  bool is_of_torch; /* the test is one of PyTorch's */
 } vc_proposal;
 
-/* A line that tells of a failure, but of no test that is known. */
+/* A line that tells of a failure, but of none that an entry could expect. */
 typedef struct vc_unplaced {
   const char *file;
   int line;

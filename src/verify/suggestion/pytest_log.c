@@ -4,38 +4,10 @@
 #include <strings.h>
 
 #include "base/common.h"
+#include "base/error.h"
+#include "verify/suggestion/pytest_line.h"
 
 enum { LONGEST_NAME = 512 };
-
-/* Takes out colours, and whatever else has the form ESC [ ... letter. */
-static void strip_escapes(char *line) {
-  char *out = line;
-  for (const char *at = line; *at;) {
-    if (at[0] == '\033' && at[1] == '[') {
-      at += 2 + strspn(at + 2, "0123456789;:?");
-      at += *at != '\0';
-    } else {
-      *out++ = *at++;
-    }
-  }
-  *out = '\0';
-}
-
-/* The outcome may come before the test or after it. Only the first counts, since a message follows.
- */
-static bool tells_of_failure(const char *line) {
-  static const char *const others[] = {"PASSED", "SKIPPED", "XFAIL", "XPASS", "ERROR", "RERUN"};
-  for (const char *at = line; *at; at += strspn(at, " \t[]")) {
-    vc_substring word = {at, (int)strcspn(at, " \t[]")};
-    if (vc_substring_is(word, "FAILED"))
-      return true;
-    for (int i = 0; i < VC_LENGTH(others); i++)
-      if (vc_substring_is(word, others[i]))
-        return false;
-    at += word.length;
-  }
-  return false;
-}
 
 /* Whether `text` begins with the name, its dots written as underscores, and then '_' or the end. */
 static bool begins_with(const char *text, vc_substring name) {
@@ -107,13 +79,11 @@ static bool split_op(placing *p, char *name, vc_proposal *proposal) {
 }
 
 /* Gives why the line cannot be placed, or NULL. */
-static const char *place(placing *p, const char *line, vc_proposal *proposal) {
-  const char *test = strstr(line, "::test_");
+static const char *place(placing *p, const char *line, const char *test, vc_proposal *proposal) {
   if (!test)
     return "it names no test";
-  const char *start = test + strlen("::test_");
-  /* pytest adds [parameters] to a name, and xdist an @group. */
-  size_t length = strcspn(start, " \t[@");
+  const char *start = test + strlen("test_");
+  size_t length = (size_t)vc_name_of_test(start).length;
   if (length >= sizeof p->name)
     return "the test's name is too long";
   char *name = memcpy(p->name, start, length);
@@ -122,24 +92,143 @@ static const char *place(placing *p, const char *line, vc_proposal *proposal) {
   if (!proposal->suite)
     return "the test is of no known suite";
   proposal->dtypes = cut_dtype(name);
-  proposal->device = cut_device(name, (vc_substring){line, (int)(test - line)});
+  proposal->device = cut_device(name, (vc_substring){line, (int)(test - strlen("::") - line)});
   if (!proposal->dtypes || !proposal->device)
     return "the test's name does not end in a device and a dtype";
   return split_op(p, name, proposal) ? NULL : "the test is of no known op";
 }
 
-bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
-                        int op_count) {
-  placing p = {.ops = ops, .op_count = op_count};
-  for (char *line; (line = vc_next_line(log));) {
-    strip_escapes(line);
-    if (!tells_of_failure(line))
+/* pytest calls a test FAILED if it passes against an xfail. Only the message tells, and that may be
+ * in the summary, in the traceback or nowhere. So the whole log is read before any line is judged,
+ * and these bits are kept for each test. */
+enum { PASSED_UNEXPECTEDLY = 1, MESSAGE_IS_CUT = 2, HAS_TRACEBACK = 4 };
+
+static const char *const unexpected_passes[] = {"Failed: Unexpected success", "Unexpected success",
+                                                "[XPASS(strict)]"};
+
+/* The summary cuts a message to the terminal's width, and ends it in "...". */
+static int clue_in_message(const char *message) {
+  enum { SAYS_ANYTHING = sizeof "Fai" - 1 };
+  const char *dots = strstr(message, "...");
+  size_t kept = dots ? (size_t)(dots - message) : SIZE_MAX;
+  for (int i = 0; kept >= SAYS_ANYTHING && i < VC_LENGTH(unexpected_passes); i++) {
+    size_t length = strlen(unexpected_passes[i]);
+    if (strncmp(message, unexpected_passes[i], kept < length ? kept : length) == 0)
+      return kept >= length || *message == '[' ? PASSED_UNEXPECTEDLY : MESSAGE_IS_CUT;
+  }
+  return 0;
+}
+
+static int clue_in_traceback(const char *first_line) {
+  for (int i = 0; i < VC_LENGTH(unexpected_passes); i++)
+    if (strstr(first_line, unexpected_passes[i]))
+      return PASSED_UNEXPECTEDLY;
+  return HAS_TRACEBACK;
+}
+
+typedef struct failure_line {
+  const char *text;
+  int number;
+  vc_pytest_line says;
+  struct failure_line *next;
+} failure_line;
+
+typedef struct {
+  failure_line *first, **next; /* errors too */
+  bool is_log, counts_failures, names_failures;
+  const char *heading; /* the test whose traceback is about to begin, or NULL */
+  vc_key_table clues;
+  vc_arena memory;
+} survey;
+
+static bool note_clue(survey *s, const char *test, int clue) {
+  int64_t *clues = vc_key_place(&s->clues, vc_key_of_name(vc_name_of_test(test)));
+  if (clues)
+    *clues |= clue;
+  return clues;
+}
+
+static bool note_failure(survey *s, failure_line line) {
+  failure_line *kept = vc_arena_alloc(&s->memory, sizeof *kept);
+  if (!kept)
+    return false;
+  *kept = line;
+  *s->next = kept;
+  s->next = &kept->next;
+  s->names_failures |= line.says.kind != VC_PYTEST_ERROR && line.says.names_file;
+  return !line.says.message || note_clue(s, line.says.test, clue_in_message(line.says.message));
+}
+
+/* False if memory is short. */
+static bool survey_line(survey *s, char *text, int number) {
+  vc_pytest_line says = vc_read_pytest_line(text);
+  const char *heading = s->heading;
+  /* Under a heading, xdist first says which worker ran the test. */
+  if (heading && strstr(text, "[gw"))
+    return true;
+  s->heading = says.kind == VC_PYTEST_HEADING ? says.test : NULL;
+  if (heading && !note_clue(s, heading, clue_in_traceback(text)))
+    return false;
+  s->counts_failures |= says.kind == VC_PYTEST_TOTALS_WITH_FAILURES;
+  s->is_log |= says.names_file || says.kind >= VC_PYTEST_TOTALS;
+  bool is_failure = says.kind == VC_PYTEST_FAILED || says.kind == VC_PYTEST_SUBTEST_FAILED ||
+                    (says.kind == VC_PYTEST_ERROR && says.names_file);
+  return !is_failure || note_failure(s, (failure_line){text, number, says, NULL});
+}
+
+/* Why no xfail is wanted for the line, or NULL. */
+static const char *objection_to(const survey *s, vc_pytest_line says) {
+  if (says.kind == VC_PYTEST_ERROR)
+    return "the test could not be run, which no xfail expects";
+  if (says.kind == VC_PYTEST_SUBTEST_FAILED || !says.test)
+    return NULL;
+  int64_t clues = vc_key_number(&s->clues, vc_key_of_name(vc_name_of_test(says.test)));
+  bool tells_of_fault =
+      says.message && !clue_in_message(says.message) && !strstr(says.message, "...");
+  if (clues & PASSED_UNEXPECTEDLY && !tells_of_fault)
+    return "the test passes now, so delete its xfail";
+  if (clues == MESSAGE_IS_CUT)
+    return "the message is cut off, and may be of an unexpected success; run pytest with -vv";
+  return NULL;
+}
+
+/* Errors are shown only if nothing failed, so that such a log does not seem to be clean. */
+static bool propose_for_failures(vc_proposals *proposals, const survey *s, const char *file,
+                                 placing *p) {
+  for (const failure_line *line = s->first; line; line = line->next) {
+    if (line->says.kind == VC_PYTEST_ERROR && s->names_failures)
       continue;
-    vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE};
-    const char *cause = place(&p, line, &proposal);
-    vc_unplaced unplaced = {log->name, log->line_number, line, cause, NULL};
+    vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE, .is_of_torch = true};
+    const char *cause = objection_to(s, line->says);
+    cause = cause ? cause : place(p, line->text, line->says.test, &proposal);
+    vc_unplaced unplaced = {file, line->number, line->text, cause, NULL};
     if (!(cause ? vc_leave_unplaced(proposals, unplaced) : vc_propose(proposals, proposal)))
       return false;
   }
   return true;
+}
+
+static bool require_understood(const survey *s, const char *file, vc_error *error) {
+  if (!s->is_log)
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "%s is not from `verify --results` or `verify --json`, and has no outcome "
+                        "of a test from pytest",
+                        file);
+  return s->names_failures || !s->counts_failures ||
+         vc_error_set(error, VC_ERROR_ARGUMENT,
+                      "%s counts failures, but does not list them; run pytest with -rf", file);
+}
+
+bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
+                        int op_count, vc_error *error) {
+  survey s = {.next = &s.first};
+  placing p = {.ops = ops, .op_count = op_count};
+  bool read = true;
+  for (char *line; read && (line = vc_next_line(log));)
+    read = survey_line(&s, line, log->line_number) || vc_error_out_of_memory(error);
+  read = read && require_understood(&s, log->name, error) &&
+         (propose_for_failures(proposals, &s, log->name, &p) || vc_error_out_of_memory(error));
+  vc_key_table_free(&s.clues);
+  vc_arena_free(&s.memory);
+  return read;
 }

@@ -5,9 +5,10 @@
 #include "base/text_file.h"
 #include "verify/suggestion/proposals.h"
 
-/* `ops` are the known names, without namespaces or variants. Each FAILED line gives a proposal or
- * is left unplaced. False if memory is short. */
+/* `ops` are the known names, without namespaces or variants. Each line that tells of a failure
+ * gives a proposal or is left unplaced. Refuses other text than a log, and a log that does not say
+ * which tests failed. */
 bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
-                        int op_count);
+                        int op_count, vc_error *error);
 
 #endif
