@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/text_file.h"
 #include "base/nearest.h"
 #include "verify/selection/json.h"
 
