@@ -5,8 +5,8 @@
 
 #include "base/common.h"
 #include "base/error.h"
-#include "base/text_file.h"
 #include "base/nearest.h"
+#include "base/text_file.h"
 #include "verify/selection/json.h"
 
 typedef struct {
