@@ -75,7 +75,7 @@ bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *
     if (are_findings(object, at == text)) {
       *has_any = true;
       read = propose_for_document(proposals, name, object, error);
-    } else if (!object && begins_as_findings(at, length)) {
+    } else if (!object && (at == text || begins_as_findings(at, length))) {
       read = vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", name,
                           vc_line_breaks_before(text, at + length) + 1, vc_json_mistake(&cause));
     }
