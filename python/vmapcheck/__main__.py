@@ -5,14 +5,13 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
-import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from . import _audit, _coverage, _frameworks, _job
-from ._engine import AXES, PROFILES, VERSION
+from ._engine import AXES, PROFILES, VERSION, usable_cores
 
 _OK, _FOUND, _CANNOT_RUN = range(3)
 _MOST_COUNT = 1000
@@ -57,9 +56,9 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--jobs",
         type=_count,
-        default=len(os.sched_getaffinity(0)),
+        default=usable_cores(),
         metavar="N",
-        help="worker processes (default: one for each core)",
+        help="worker processes (default: one for each core, within any CPU quota)",
     )
     add(
         "--timeout",
@@ -68,7 +67,12 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="the limit on one case (default: %(default)s)",
     )
-    add("--scripts", type=Path, metavar="DIR", help="write each failure's standalone script here")
+    add(
+        "--scripts",
+        type=Path,
+        metavar="DIR",
+        help="write each failure's standalone script here, replacing no file",
+    )
 
 
 def _add_coverage_options(parser: argparse.ArgumentParser) -> None:

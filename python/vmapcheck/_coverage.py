@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from . import _frameworks
+
 STATUSES = ("rule", "composite", "fallback", "unbatchable")
 
 
@@ -82,10 +84,11 @@ def _jax_primitives() -> Iterator[Any]:
 
 def _jax_ops() -> Iterator[Op]:
     from jax.extend.core import Primitive
-    from jax.interpreters.batching import fancy_primitive_batchers
+
+    from ._frameworks.jax.release import has_rule
 
     for primitive in _jax_primitives():
-        if primitive in fancy_primitive_batchers:
+        if has_rule(primitive):
             yield Op(primitive.name, "rule")
         elif type(primitive).bind_with_trace is not Primitive.bind_with_trace:
             yield Op(primitive.name, "composite", "vmap enters the function that it calls")
@@ -100,6 +103,7 @@ _LISTERS = {"torch": _torch_ops, "jax": _jax_ops}
 
 def ops_of(framework: str) -> list[Op] | None:
     """By name; None if the framework keeps no list of its rules."""
+    _frameworks.load(framework)  # it refuses a release that is too old
     return sorted(_LISTERS[framework]()) if framework in _LISTERS else None
 
 

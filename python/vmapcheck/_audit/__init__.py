@@ -10,11 +10,15 @@ from __future__ import annotations
 import difflib
 import importlib
 import re
+import sys
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import redirect_stdout
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from .. import _frameworks, _job
 from .._example import UnverifiableError, describe_error
@@ -24,8 +28,19 @@ from .._subject import Sample, Subject
 SampleMaker = Callable[[], Sequence[Sample]]
 
 
+def function_from(source: str) -> Any:
+    """The `f` that a source defines. A failure's script holds that source as it is."""
+    scope: dict[str, Any] = {}
+    exec(source, scope)
+    scope["f"].__vmapcheck_source__ = source
+    return scope["f"]
+
+
 def _entries(framework: str) -> Mapping[str, SampleMaker]:
-    table: Mapping[str, SampleMaker] = importlib.import_module(f"{__name__}.{framework}").entries()
+    _frameworks.load(framework)  # it refuses a release that is too old
+    with redirect_stdout(sys.stderr):  # some releases of PyTorch's table print as they load
+        module = importlib.import_module(f"{__name__}.{framework}")
+    table: Mapping[str, SampleMaker] = module.entries()
     return table
 
 
@@ -86,12 +101,25 @@ def not_verified(findings: _job.Findings) -> dict[str, str]:
     }
 
 
+def _write_beside_others(text: bytes, folder: Path, stem: str) -> Path:
+    """A file that is there may have been edited, so it serves only if it has this very text."""
+    paths = (folder / f"{stem}{f'_{copy}' * (copy > 1)}.py" for copy in count(1))
+    while True:
+        path = next(paths)
+        try:
+            with path.open("xb") as file:
+                file.write(text)
+        except FileExistsError:
+            if not path.is_file() or path.read_bytes() != text:
+                continue
+        return path
+
+
 def write_scripts(findings: _job.Findings, folder: Path) -> None:
     """One file for each failure that has a case. Its record in the summary gets the path."""
     for number, record in enumerate(findings.summary["failures"], 1):
         if script := failure_of(record, findings).script:
             # The number keeps a file from shadowing a module that the scripts import.
             stem = re.sub(r"\W+", "_", f"{number:03} {record['op']} {record['kind']}")
-            path = folder / f"{stem}.py"
-            path.write_text(script.rstrip() + "\n", encoding="utf-8")
-            record["script"] = str(path)
+            text = f"{script.rstrip()}\n".encode()
+            record["script"] = str(_write_beside_others(text, folder, stem))

@@ -21,9 +21,26 @@ CALLS = {
     "where": "torch.where({1}, {0}, {2})",
 }
 
+# Every other check steers clear of this out-dim, on the releases that get it wrong.
+VMAP_ITSELF = """\
+import torch
+
+
+def f(x):  # two copies: by a loop if x is plain, and by a vmap that does not batch x otherwise
+    if not torch._C._functorch.is_batchedtensor(x):
+        return torch.stack([x, x], -1).reshape(2, 2)
+    return torch.vmap(lambda _: x, out_dims=-1)(torch.zeros(2)).reshape(2, 2).clone()
+"""
+
 _READS_STORAGE = "it addresses memory, so a lane's result depends on the layout of the batch"
 
+_UNDEFINED = (
+    *("empty", "empty_like", "empty_permuted", "empty_strided", "new_empty", "new_empty_strided"),
+    *("torch.ops.aten._efficient_attention_forward", "torch.ops.aten._flash_attention_forward"),
+)
+
 LEFT_OUT = {
+    **dict.fromkeys(_UNDEFINED, "its values are undefined"),
     "as_strided": _READS_STORAGE,
     "as_strided_copy": _READS_STORAGE,
     "as_strided_scatter": _READS_STORAGE,

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from .._domain import Domain
 from .._function import Function
 from .._host import Host
 from .._subject import Sample
-from . import SampleMaker
+from . import SampleMaker, function_from
 
 Table = Mapping[str, Sequence[str]]
 
@@ -65,10 +64,7 @@ def _sample(framework: str, template: str, parameters: str, expression: str) -> 
             _frameworks.load(framework).from_host(_example(dtype, shape, domains[name]))
         )
     source = template.format(f"lambda {', '.join(domains)}: {expression}")
-    scope: dict[str, Any] = {}
-    exec(source, scope)
-    scope["f"].__vmapcheck_source__ = source
-    return make_sample(Function(scope["f"], examples), domains=domains)
+    return make_sample(Function(function_from(source), examples), domains=domains)
 
 
 def _samples(framework: str, template: str, rows: Sequence[tuple[str, str]]) -> list[Sample]:

@@ -26,8 +26,16 @@ from .._example import UnverifiableError
 from .._function import Function
 from .._host import SHORT_NAMES
 from .._subject import Sample
-from . import SampleMaker
-from ._torch_quirks import CALLS, DOMAINS, FINITE_ONLY, KEPT_INTEGERS, LEFT_OUT, UP_TO_SIGNS
+from . import SampleMaker, function_from
+from ._torch_quirks import (
+    CALLS,
+    DOMAINS,
+    FINITE_ONLY,
+    KEPT_INTEGERS,
+    LEFT_OUT,
+    UP_TO_SIGNS,
+    VMAP_ITSELF,
+)
 
 OpInfo = Any
 
@@ -177,11 +185,7 @@ def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
 
 
 def _sample(op: OpInfo, call: _Call) -> Sample:
-    source = _source(op, call)
-    scope: dict[str, Any] = {}
-    exec(source, scope)
-    scope["f"].__vmapcheck_source__ = source
-    function = Function(scope["f"], call.tensors, name=op.full_name)
+    function = Function(function_from(_source(op, call)), call.tensors, name=op.full_name)
     return make_sample(function, range(_MOST_BATCHED, len(call.tensors)), _domains(op, call))
 
 
@@ -194,8 +198,8 @@ def _gives_no_values(sample: Sample) -> bool:
 
 def _samples(op: OpInfo) -> list[Sample]:
     reason = LEFT_OUT.get(op.full_name) or LEFT_OUT.get(op.name)
-    if reason or op.has_nondeterministic_output:
-        raise UnverifiableError("unverified", reason or "its values are undefined")
+    if reason:
+        raise UnverifiableError("unverified", reason)
     calls = list(_calls(op))
     if not calls:
         raise UnverifiableError("unverified", "it has no sample of dense tensors to batch")
@@ -203,5 +207,10 @@ def _samples(op: OpInfo) -> list[Sample]:
     return sorted(samples, key=_gives_no_values)
 
 
+def _samples_of_vmap() -> list[Sample]:
+    return [make_sample(Function(function_from(VMAP_ITSELF), [torch.tensor([-2.0, 3.0])]))]
+
+
 def entries() -> Mapping[str, SampleMaker]:
-    return {op.full_name: partial(_samples, op) for op in op_db}
+    """vmap itself comes last, since it may corrupt the heap of its worker."""
+    return {**{op.full_name: partial(_samples, op) for op in op_db}, "vmap": _samples_of_vmap}

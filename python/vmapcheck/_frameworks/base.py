@@ -64,6 +64,10 @@ class Framework(Tensors):
     def classify(self, error: Exception) -> Refusal:
         """For an exception from under vmap."""
 
+    def excuse(self, error: Exception) -> str | None:
+        """A note on what went untried, if this release raises so whatever the rule."""
+        return None
+
     def is_about_the_result(self, error: Exception) -> bool:
         """Whether it came after an op had accepted its arguments, for breaking its own contract."""
         return bool(self.about_the_result and self.about_the_result.search(str(error)))

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import jax
 import numpy as np
-from jax.extend.core import Jaxpr, jaxprs_in_params
-from jax.interpreters import batching
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from .release import JIT, has_rule, jaxprs_in_params
 from .tensors import JaxTensors, bare
+
+if TYPE_CHECKING:
+    from jax.extend.core import Jaxpr
 
 _NO_RULE = re.compile(
     r"Batching rule for '(.+?)' not implemented|vmap is only supported for the (\S+) primitive"
@@ -43,10 +45,10 @@ def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Itera
         if not any(operands):
             continue
         reached.update(map(id, equation.outvars))
-        if not bodies and primitive not in batching.fancy_primitive_batchers:
+        if not bodies and not has_rule(primitive):
             yield primitive.name
         for body in bodies if primitive.name not in _RULE_REPLACES_BODY else ():
-            is_call = primitive.name == "jit"
+            is_call = primitive.name == JIT
             yield from _primitives_without_rules(body, operands if is_call else repeat(True))
 
 

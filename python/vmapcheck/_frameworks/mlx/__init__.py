@@ -12,6 +12,7 @@ import mlx.core as mx
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from .graph import PROBE_SHAPE, PROBES, primitives_between
+from .release import VERSION
 from .tensors import MlxTensors
 
 _random: Any = mx.random  # its stubs lack `state`
@@ -40,7 +41,7 @@ class Adapter(MlxTensors, Framework):
 
     @property
     def version(self) -> str:
-        return str(getattr(mx, "__version__", ""))
+        return VERSION
 
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
@@ -73,11 +74,11 @@ class Adapter(MlxTensors, Framework):
 
     @contextmanager
     def state_preserved(self, *roots: object) -> Iterator[None]:
-        keys = list(_random.state)
+        high, low = _random.state[0].tolist()
         try:
             yield
         finally:
-            _random.state[:] = keys
+            mx.random.seed(high << 32 | low)  # a seed's halves are the key
 
     def random_state(self) -> object:
         return [key.tolist() for key in _random.state]

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -15,11 +16,12 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.nn.parameter import is_lazy
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from . import release
+
+# isort: split
 from . import pickling
+from .release import functorch
 from .tensors import TorchTensors
-
-_functorch: Any = torch._C._functorch  # its stub lacks some functions
-
 
 _NO_RULE = re.compile(
     r"(\S+) hit the vmap fallback which is currently disabled"
@@ -49,11 +51,11 @@ def _fallback_warnings() -> Iterator[list[warnings.WarningMessage]]:
         torch.vmap(torch.histc)(torch.zeros(1, 1, dtype=torch.float32, device="cpu"))
         was_on = bool(caught)
         caught.clear()
-        _functorch._set_vmap_fallback_warning_enabled(True)
+        functorch._set_vmap_fallback_warning_enabled(True)
         try:
             yield caught
         finally:
-            _functorch._set_vmap_fallback_warning_enabled(was_on)
+            functorch._set_vmap_fallback_warning_enabled(was_on)
 
 
 @contextmanager
@@ -66,7 +68,7 @@ def _buffers_preserved() -> Iterator[None]:
             saved[module] = [
                 (buffer, buffer.detach().clone())
                 for buffer in module.buffers(recurse=False)
-                if not (is_lazy(buffer) or _functorch.is_functorch_wrapped_tensor(buffer))
+                if not (is_lazy(buffer) or functorch.is_functorch_wrapped_tensor(buffer))
             ]
 
     with register_module_forward_pre_hook(save):
@@ -93,13 +95,18 @@ class Adapter(TorchTensors, Framework):
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
-        return torch.vmap(function, in_dims, out_dims, chunk_size=chunk_size)
+        return release.vmap(function, in_dims, out_dims, chunk_size)
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)
+        if self.excuse(error):
+            return Refusal.ALWAYS
         if _UNBATCHABLE.search(message):
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT
+
+    def excuse(self, error: Exception) -> str | None:
+        return release.excuse(error)
 
     def is_surplus_axis_in_write(self, error: Exception) -> bool:
         return bool(_SURPLUS_AXIS.search(str(error)))
@@ -108,8 +115,9 @@ class Adapter(TorchTensors, Framework):
         self, function: Flat, inputs: Sequence[Tensor], in_dims: InDims
     ) -> list[str]:
         """The fallback names each op in a warning, and lets the call go on."""
+        call = partial(super().ops_without_rules, function, inputs, in_dims)
         with self.fallback(enabled=True), _fallback_warnings() as caught:
-            last = super().ops_without_rules(function, inputs, in_dims)
+            last = release.call_with_warnings(call)
         return [op for warning in caught for op in _FELL_BACK.findall(str(warning.message))] + last
 
     @property
@@ -118,12 +126,12 @@ class Adapter(TorchTensors, Framework):
 
     @contextmanager
     def fallback(self, *, enabled: bool) -> Iterator[None]:
-        was_enabled = _functorch._is_vmap_fallback_enabled()
-        _functorch._set_vmap_fallback_enabled(enabled)
+        was_enabled = functorch._is_vmap_fallback_enabled()
+        functorch._set_vmap_fallback_enabled(enabled)
         try:
             yield
         finally:
-            _functorch._set_vmap_fallback_enabled(was_enabled)
+            functorch._set_vmap_fallback_enabled(was_enabled)
 
     @contextmanager
     def state_preserved(self, *roots: object) -> Iterator[None]:
@@ -159,5 +167,6 @@ class Adapter(TorchTensors, Framework):
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
         # Forward mode refuses a primal whose elements share memory, whatever the function.
-        dense = tuple(primal.clone() for primal in primals)
-        return tuple(torch.func.jvp(function, dense, tuple(tangents))[1])
+        with torch.inference_mode(False):
+            dense = tuple(primal.clone() for primal in primals)
+            return tuple(torch.func.jvp(function, dense, tuple(tangents))[1])

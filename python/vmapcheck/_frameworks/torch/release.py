@@ -1,0 +1,67 @@
+"""What differs between releases of PyTorch. Importing this refuses one that is too old."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+
+from ..base import Flat, InDims, OutDims, Tensor
+from ..release import numbers, require
+
+require("PyTorch", torch.__version__, "2.5")
+
+Result = TypeVar("Result")
+
+_RELEASE = numbers(torch.__version__)
+
+functorch: Any = torch._C._functorch  # its stub lacks some functions
+
+# Until then, an output that nothing batched reaches can only have the out-dim 0. A positive one
+# gives wrong values or an error, and a negative one corrupts the heap (pytorch/pytorch#178425).
+TAKES_ANY_OUT_DIM = _RELEASE >= (2, 14)
+
+
+def vmap(function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None) -> Flat:
+    """`torch.vmap`. Where that would misplace an output's batch axis, it is moved afterwards."""
+    if TAKES_ANY_OUT_DIM or isinstance(out_dims, int) or not any(out_dims):
+        return torch.vmap(function, in_dims, out_dims, chunk_size=chunk_size)
+    # Only the call shows which outputs are batched, and vmap reads this list after the call.
+    safe_dims: Any = list(out_dims)
+
+    def choosing_dims(*tensors: Tensor) -> list[Tensor]:
+        outputs = function(*tensors)
+        for index, (output, dim) in enumerate(zip(outputs, out_dims)):
+            is_batched = functorch.maybe_get_level(output) == functorch.current_level()
+            safe_dims[index] = dim if is_batched else 0
+        return list(outputs)
+
+    def mapped(*tensors: Tensor) -> tuple[Tensor, ...]:
+        outputs = torch.vmap(choosing_dims, in_dims, safe_dims, chunk_size=chunk_size)(*tensors)
+        return tuple(
+            output if given == wanted else output.movedim(given, wanted)
+            for output, given, wanted in zip(outputs, safe_dims, out_dims)
+        )
+
+    return mapped
+
+
+def excuse(error: Exception) -> str | None:
+    if _RELEASE < (2, 6) and "savedLocalDispatchKeySet_" in str(error):
+        return "nested vmap was not tried in full: PyTorch 2.5 fails at it for any `register_vmap`"
+    return None
+
+
+def call_with_warnings(call: Callable[[], Result]) -> Result:
+    """Before 2.14, `torch.ops` prints the warnings of C++. Inside `apply_` they become Python's."""
+    if _RELEASE >= (2, 14):
+        return call()
+    results: list[Result] = []
+
+    def keep_result(element: float) -> float:
+        results.append(call())
+        return element
+
+    torch.zeros(1, device="cpu").apply_(keep_result)
+    return results[0]
