@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from time import perf_counter
 from typing import Any
 
-from ._check import Argument, make_sample
+from ._check import Argument, reachable_sample
 from ._function import Function
 
 _FEWEST_CALLS = 3
@@ -64,14 +64,14 @@ def _time_vmap(function: Function, batched: list[int], batch_size: int) -> float
 
 def _time_loop(function: Function, batched: list[int], batch_size: int) -> float:
     """Slicing and stacking are left out, so that any doubt counts against vmap."""
-    inputs = function.fresh_batch(batched, batch_size)
+    shared = function.fresh_inputs()
     lanes = [
-        [tensor[lane] if place in batched else tensor for place, tensor in enumerate(inputs)]
-        for lane in range(batch_size)
+        [own if i in batched else shared[i] for i, own in enumerate(function.fresh_inputs())]
+        for _ in range(batch_size)
     ]
     calls = [function.bound_to(*lane) for lane in lanes]
-    wait = function.framework.wait
-    return _best_seconds(lambda: wait(function.tensors_in([call() for call in calls])))
+    wait, tree = function.framework.wait, function.framework.tree
+    return _best_seconds(lambda: wait(function.tensors_in(tree([call() for call in calls]))))
 
 
 def bench(
@@ -90,9 +90,8 @@ def bench(
     __tracebackhide__ = True
     if not isinstance(batch_size, int) or batch_size < 1:
         raise ValueError(f"the batch size must be a whole number from 1 up, not {batch_size!r}")
-    function = Function(fn, example_args, kwargs)
-    framework = function.framework
-    batched = make_sample(function, unbatched).batchable
+    sample = reachable_sample(Function(fn, example_args, kwargs), unbatched)
+    function, framework, batched = sample.function, sample.function.framework, sample.batchable
     state = framework.state_preserved(function.fn, function.args, function.kwargs)
     with state, framework.fallback(enabled=True), warnings.catch_warnings():
         warnings.simplefilter("ignore")

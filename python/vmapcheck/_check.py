@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
-from . import _derivatives, _domain, _job
-from ._domain import DomainLike
-from ._function import Function
+from . import _constants, _derivatives, _domain, _job, _verbatim
+from ._domain import Domain, DomainLike, Generator
+from ._example import UnverifiableError
+from ._function import NOTHING_TO_BATCH, Function, is_within
 from ._host import is_inexact
 from ._result import Result, result_of
 from ._subject import Comparison, Sample, Subject
-from ._verbatim import Verbatim
 
 Argument = int | str
 
@@ -27,44 +28,83 @@ def _as_iterable(items: Any) -> Iterable[Any]:
     return (items,) if isinstance(items, (str, int)) else items
 
 
+def _pin(function: Function, unbatched: Sequence[Argument]) -> Sample:
+    """A NumPy array that is pinned reaches the function as it is, as it would under vmap."""
+    tensors = _constants.tensor_paths(function)
+    paths = tuple(map(function.path_of, unbatched))
+    for key, path in zip(unbatched, paths):
+        if not any(is_within(tensor, path) for tensor in tensors):
+            raise function.no_such_tensor(key)
+    if not function.leaves:
+        hidden = _constants.unreachable(Sample(function))
+        raise TypeError(f"there is nothing to batch: {hidden}" if hidden else NOTHING_TO_BATCH)
+    within = [tensor for tensor in tensors if any(is_within(tensor, path) for path in paths)]
+    function = Function(
+        function.fn, function.args, function.kwargs, function.name, unconverted=frozenset(within)
+    )
+    pinned = frozenset(i for path in paths for i in function.leaves_within(path))
+    if len(pinned) == len(function.leaves):
+        raise ValueError("every tensor is pinned as unbatched, so there is nothing to batch")
+    return Sample(function, pinned, pinned_paths=paths)
+
+
+def _domains_by_leaf(
+    function: Function, domains: Mapping[Argument, DomainLike]
+) -> dict[int, Domain | Generator]:
+    chosen: dict[int, Domain | Generator] = {}
+    for key, domain in domains.items():
+        places = function.leaves_within(function.path_of(key))
+        if not places:
+            raise function.no_such_tensor(key)
+        chosen |= dict.fromkeys(places, _domain.normalize(domain))
+    for i, domain in chosen.items():
+        _domain.require_fit(domain, function.leaves[i].name, function.examples[i].data.shape)
+    return chosen
+
+
 def make_sample(
     function: Function,
     unbatched: Argument | Iterable[Argument] = (),
     domains: Mapping[Argument, DomainLike] | None = None,
     compare: Comparison | None = None,
 ) -> Sample:
+    sample = _pin(function, list(_as_iterable(unbatched)))
+    function = sample.function
     if len(function.leaves) > _MOST_TENSORS:
         raise ValueError(
             f"the example has {len(function.leaves)} tensors, and at most {_MOST_TENSORS} can be "
             "varied; pass the others by keyword"
         )
-    shapes = [function.framework.to_host(leaf.example).data.shape for leaf in function.leaves]
-    for leaf, shape in zip(function.leaves, shapes):
-        if len(shape) > _MOST_AXES:
+    for leaf, example in zip(function.leaves, function.examples):
+        if example.data.ndim > _MOST_AXES:
             raise ValueError(f"`{leaf.name}` has more than {_MOST_AXES} axes")
     if not isinstance(domains or {}, Mapping):
         raise TypeError(f"domains maps arguments to domains, as in {{0: {domains!r}}}")
     if compare is not None and not callable(compare):
         raise TypeError(f"compare is a function of the loop's result and vmap's, not {compare!r}")
-    pinned = frozenset(i for key in _as_iterable(unbatched) for i in function.leaves_named(key))
-    if len(pinned) == len(function.leaves):
-        raise ValueError("every tensor is pinned as unbatched, so there is nothing to batch")
-    chosen = {
-        i: _domain.normalize(domain)
-        for key, domain in (domains or {}).items()
-        for i in function.leaves_named(key)
-    }
-    for i, domain in chosen.items():
-        _domain.require_fit(domain, function.leaves[i].name, shapes[i])
-    return Sample(function, pinned, chosen, compare)
+    return replace(sample, domains=_domains_by_leaf(function, domains or {}), compare=compare)
+
+
+def reachable_sample(function: Function, unbatched: Argument | Iterable[Argument]) -> Sample:
+    """For callers that give no verdict, and so can refuse only by raising."""
+    sample = make_sample(function, unbatched)
+    if reason := _constants.unreachable(sample):
+        raise TypeError(reason)
+    return sample
+
+
+def _refuse(reason: str) -> NoReturn:
+    raise UnverifiableError("unverified", reason)
 
 
 def _subjects(sample: Sample, *, verbatim: bool, grad: bool) -> Sequence[Subject]:
     function, framework = sample.function, sample.function.framework
-    dtype = max((framework.to_host(leaf.example).dtype for leaf in function.leaves), key=is_inexact)
+    if reason := _constants.unreachable(sample):
+        return [Subject(function.name, framework, partial(_refuse, reason))]
+    dtype = max((example.dtype for example in function.examples), key=is_inexact)
     subjects = [Subject(function.name, framework, lambda: [sample], dtype=dtype)]
     if verbatim:
-        subjects.append(Verbatim(sample, dtype))
+        subjects += _verbatim.subjects(sample, dtype)
     for mode in _derivatives.MODES if grad else ():
         samples = partial(_derivatives.samples, sample, mode)
         name = f"{mode} of {function.name}"
@@ -93,11 +133,11 @@ def check(
 
     Args:
         fn: A function of one sample, in PyTorch, JAX or MLX.
-        example_args: One ordinary call of it. Tensors may be in nested tuples, lists and dicts.
+        example_args: One ordinary call of it. Tensors may be in any of the framework's pytrees.
         kwargs: Keyword arguments, which are never batched.
         profile: "quick", "default" or "exhaustive".
         seed: For the values.
-        unbatched: Arguments that are never batched, by position or name.
+        unbatched: Arguments that are never batched, by position or name, or parts of them by path.
         domains: For an argument, by position or name: a `Domain`, its words, `(low, high)`, or a
             function from a NumPy generator to one lane. Otherwise the example suggests one.
         compare: Given one lane's result from the loop and from vmap, says whether they agree, by
@@ -129,7 +169,7 @@ def check(
         warnings.simplefilter("ignore")
         verbatim = "positions" not in settings.left_out
         findings = _job.run(partial(_subjects, sample, verbatim=verbatim, grad=grad), settings)
-    return result_of(function.name, function.framework, settings, findings)
+    return result_of(sample, settings, findings)
 
 
 def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ._frameworks.base import Tensor
 from ._function import Function, Leaf
 from ._host import Host
 from ._subject import Sample
+from ._tree import Tree
 
 Mode = Literal["vjp", "jvp"]
 Method = Literal["vjp", "taped_vjp", "jvp"]  # of the framework
@@ -31,8 +32,8 @@ class Derivative(Function):
         self.primal = primal
         self.method = method
         inputs = primal.fresh_inputs()
-        outputs = primal(*primal.fresh_inputs())
         self.primal_result = primal.result_tree(*primal.fresh_inputs())
+        outputs = primal.tensors_in(self.primal_result)
         self.varied_inputs = primal.inexact(inputs)
         self.varied_outputs = primal.inexact(outputs)
         if not self.varied_inputs or not self.varied_outputs:
@@ -43,7 +44,9 @@ class Derivative(Function):
             like = {f"cotangent{i}": outputs[i] for i in self.varied_outputs}
         else:
             like = {f"tangent_{primal.leaves[i].name}": inputs[i] for i in self.varied_inputs}
-        self.leaves = primal.leaves + [
+        # The function makes a reference from its values, by which it can be differentiated.
+        values = [replace(p, example=self.framework.as_tensor(p.example)) for p in primal.leaves]
+        self.leaves = values + [
             Leaf(name, len(primal.args) + i, self._ones_like(tensor))
             for i, (name, tensor) in enumerate(like.items())
         ]
@@ -52,7 +55,7 @@ class Derivative(Function):
         host = self.framework.to_host(tensor)
         return self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
 
-    def result_tree(self, *tensors: Tensor) -> Any:
+    def result_tree(self, *tensors: Tensor) -> Tree:
         count = len(self.primal.leaves)
 
         def of_varied(*varied: Tensor) -> tuple[Tensor, ...]:
@@ -63,7 +66,8 @@ class Derivative(Function):
             return tuple(outputs[i] for i in self.varied_outputs)
 
         differentiate = getattr(self.framework, self.method)
-        return differentiate(of_varied, [tensors[i] for i in self.varied_inputs], tensors[count:])
+        varied = [tensors[i] for i in self.varied_inputs]
+        return self.framework.tree(differentiate(of_varied, varied, tensors[count:]), "result")
 
 
 def _derivative_of(function: Function, method: Method) -> Derivative:

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
-from . import _tree
+from . import _layout
 from ._frameworks.base import Tensor
 from ._function import Function
-from ._host import DTYPE_NUMBERS, Host, Staged
+from ._hidden import hidden_in
+from ._host import Host, Staged
+from ._structure import Structure, structure_of
+from ._tree import Tree
 
 NO_ALIAS = -1
 ANY_ALIAS = -2
 
 _REPEATS = 3
+_LAYOUT_NOISE = 0.02  # of the largest result
 
 
 class UnverifiableError(Exception):
@@ -31,7 +35,18 @@ class Behaviour:
     written: frozenset[int]
     # For each output: the input that it is always a view of, NO_ALIAS or ANY_ALIAS.
     aliases: tuple[int, ...]
-    result: object  # on the example, as the function returned it
+    result: Tree  # on the example
+    structure: Structure  # of that result
+    needs_strides: bool  # on dense copies of the example it fails, or gives something else
+
+
+@dataclass(frozen=True)
+class _Call:
+    inputs: Sequence[Tensor]
+    result: Tree
+    structure: Structure
+    outputs: tuple[Tensor, ...]
+    values: list[Host]  # of the outputs
 
 
 def describe_error(error: BaseException) -> str:
@@ -55,22 +70,19 @@ def _scattered(example: Host, *, permuted: bool) -> Staged:
     for axis in range(len(shape)) if permuted else reversed(range(len(shape))):
         strides[axis] = stride
         stride = stride * shape[axis] + (not permuted)
-    memory = memoryview(bytearray(stride * example.data.itemsize))
-    staged = Staged((memory, DTYPE_NUMBERS[example.dtype], shape, tuple(strides), 0, 0))
-    staged.host.data[...] = example.data
-    return staged
+    return _layout.staged_with(example, strides)
 
 
 def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, ...]:
     """Nothing declares a Python function's aliasing, so only what holds in every layout counts."""
-    framework = function.framework
-    examples = [framework.to_host(leaf.example) for leaf in function.leaves]
+    framework, examples = function.framework, function.examples
     promised = [
         ANY_ALIAS if alias != NO_ALIAS and examples[alias].data.size < 2 else alias
         for alias in plain
     ]
     for permuted in (True, False) if framework.mutable else ():
-        inputs = [framework.from_staged(_scattered(e, permuted=permuted)) for e in examples]
+        scattered = (_scattered(example, permuted=permuted) for example in examples)
+        inputs = function.wrapped(map(framework.from_staged, scattered))
         try:
             found = [alias_of(function, output, inputs) for output in function(*inputs)]
         except Exception:  # noqa: BLE001 - it needs its layout, so there is no telling
@@ -79,60 +91,92 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
     return tuple(promised)
 
 
-def _call(function: Function) -> tuple[list[Tensor], tuple[Tensor, ...], list[Host]]:
-    inputs = function.fresh_inputs()
+def _call(function: Function, inputs: Sequence[Tensor]) -> _Call:
     try:
-        outputs = function(*inputs)
-        return inputs, outputs, [function.framework.to_host(o).copy() for o in outputs]
+        result = function.result_tree(*inputs)
+        outputs = function.tensors_in(result)
+        values = [function.framework.to_host(output).copy() for output in outputs]
     except Exception as error:
         reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
         raise UnverifiableError("unverified", reason) from error
+    return _Call(inputs, result, structure_of(function, result), outputs, values)
 
 
 def _written(function: Function, inputs: Sequence[Tensor]) -> frozenset[int]:
-    to_host = function.framework.to_host
-    return frozenset(
+    framework = function.framework
+    changed = {
         index
-        for index, (tensor, leaf) in enumerate(zip(inputs, function.leaves))
-        if function.framework.counted_a_write(tensor)
-        or not to_host(tensor).equals(to_host(leaf.example))
-    )
+        for index, (tensor, example) in enumerate(zip(inputs, function.examples))
+        if (framework.mutable or framework.is_reference(tensor))
+        and (framework.counted_a_write(tensor) or not framework.to_host(tensor).equals(example))
+    }
+    return frozenset(changed | framework.declared_writes(function, function.fresh_inputs()))
 
 
-def _reject_hidden_tensors(function: Function, result: object) -> None:
-    """They would go uncompared, and a rule that is wrong in them would pass."""
-    for _, leaf in _tree.leaves(result):
-        members = (
-            [getattr(leaf, field.name, None) for field in fields(leaf)]
-            if is_dataclass(leaf)
-            else []
-        )
-        members += getattr(leaf, "__dict__", {}).values()
-        if not function.framework.is_tensor(leaf) and function.tensors_in(members):
-            raise UnverifiableError(
-                "unverified",
-                f"it returns tensors inside a {type(leaf).__name__}, where they cannot be "
-                "compared; return them in tuples, lists or dicts",
+def _require_repeatable(function: Function, first: _Call) -> None:
+    for _ in range(_REPEATS):
+        again = _call(function, function.fresh_inputs())
+        if again.structure != first.structure or not all(
+            map(Host.equals, again.values, first.values)
+        ):
+            reason = (
+                "it is random, or changes between calls: two equal calls gave different results"
             )
+            raise UnverifiableError("nondeterministic", reason)
+
+
+def _require_results_in_sight(function: Function) -> None:
+    """A hidden tensor would go uncompared. One that two calls share was made by neither."""
+    first, second = (
+        list(hidden_in(function.framework, _call(function, function.fresh_inputs()).result))
+        for _ in range(2)
+    )
+    shared = {id(hidden.tensor) for hidden in first}
+    for hidden in second:
+        if id(hidden.tensor) not in shared:
+            advice = "return it in a tuple, a list, a dict or a class that is a registered pytree"
+            raise UnverifiableError("unverified", f"{hidden}, so it cannot be compared; {advice}")
+
+
+def _is_close(a: Host, b: Host) -> bool:
+    """Loosely, since another layout may add in another order."""
+    if a.data.shape != b.data.shape:
+        return False
+    scale = np.abs(a.values[np.isfinite(a.values)].astype(complex)).max(initial=0)
+    return np.allclose(a.values, b.values, 0, _LAYOUT_NOISE * scale, equal_nan=True)
+
+
+def _needs_strides(function: Function, plain: _Call) -> bool:
+    if not any(map(_layout.is_strided, function.examples)):
+        return False
+    inputs = function.wrapped(map(function.framework.from_host, function.examples))
+    try:
+        dense = _call(function, inputs)
+    except UnverifiableError:
+        return True
+    return (
+        dense.structure != plain.structure
+        or not all(map(_is_close, plain.values, dense.values))
+        or _written(function, dense.inputs) != _written(function, plain.inputs)
+    )
 
 
 def study(function: Function) -> Behaviour:
     framework = function.framework
     state = framework.random_state()
-    inputs, outputs, results = _call(function)
-    for _ in range(_REPEATS):
-        again = _call(function)[2]
-        if len(again) != len(results) or not all(map(Host.equals, again, results)):
-            reason = (
-                "it is random, or changes between calls: two equal calls gave different results"
-            )
-            raise UnverifiableError("nondeterministic", reason)
+    plain = _call(function, function.fresh_inputs())
+    _require_repeatable(function, plain)
     if framework.random_state() != state:
         raise UnverifiableError("nondeterministic", "it is random: it draws random numbers")
-    result = function.result_tree(*function.fresh_inputs())
-    _reject_hidden_tensors(function, result)
-    written = _written(function, inputs) if framework.mutable else frozenset()
-    if not any(np.size(result.data) for result in results) and not written:
+    _require_results_in_sight(function)
+    written = _written(function, plain.inputs)
+    if not any(np.size(values.data) for values in plain.values) and not written:
         raise UnverifiableError("unverified", "it returns no tensor with values to compare")
-    aliases = tuple(alias_of(function, output, inputs) for output in outputs)
-    return Behaviour(written, _promised_aliases(function, aliases), result)
+    aliases = tuple(alias_of(function, output, plain.inputs) for output in plain.outputs)
+    return Behaviour(
+        written,
+        _promised_aliases(function, aliases),
+        plain.result,
+        plain.structure,
+        _needs_strides(function, plain),
+    )

@@ -3,14 +3,22 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Container, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from . import _frameworks, _tree
+from . import _frameworks, _layout
 from ._frameworks.base import Framework, InDims, Tensor
-from ._host import is_inexact
+from ._hidden import held_by
+from ._host import Host, is_inexact
+from ._tree import Tree
+
+NOTHING_TO_BATCH = (
+    "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to batch; "
+    "keyword arguments are never batched, and NumPy arrays only by JAX"
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +30,10 @@ class Leaf:
     example: Tensor
 
 
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)[1:-1]
+
+
 def name_of(fn: object) -> str:
     while isinstance(fn, partial):
         fn = fn.func
@@ -29,6 +41,10 @@ def name_of(fn: object) -> str:
     if isinstance(owner, type):  # such as an autograd.Function's apply
         return owner.__name__
     return str(getattr(fn, "_qualname", None) or getattr(fn, "__name__", type(fn).__name__))
+
+
+def is_within(path: str, whole: str) -> bool:
+    return path == whole or path.startswith((f"{whole}[", f"{whole}."))
 
 
 def _parameter_names(fn: Callable[..., Any], count: int) -> list[str]:
@@ -41,17 +57,22 @@ def _parameter_names(fn: Callable[..., Any], count: int) -> list[str]:
     return [names[i] if i < len(names) else f"arg{i}" for i in range(count)]
 
 
-def _framework_name(args: Sequence[Any]) -> str:
-    found = {_frameworks.name_of(leaf) for _, leaf in _tree.leaves(tuple(args))}
-    names = sorted(filter(None, found))
-    if not names:
-        raise TypeError(
-            "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to "
-            "batch; keyword arguments and NumPy arrays stay unbatched"
-        )
+def _framework_name(args: tuple[Any, ...]) -> str:
+    """The framework whose tensors are among the leaves. NumPy's arrays alone are for JAX."""
+    held = {_frameworks.name_of(value) for _, value in held_by("", args)}
+    names = sorted(filter(None, held))
+    if len(names) > 1:
+        trees = {name: _frameworks.load(name).tree(args) for name in names}
+        names = [
+            name
+            for name, tree in trees.items()
+            if any(_frameworks.name_of(leaf.value) == name for leaf in tree.leaves())
+        ] or names
     if len(names) > 1:
         raise TypeError(f"the arguments mix tensors of {' and '.join(names)}")
-    return names[0]
+    if not names and "jax" not in sys.modules:
+        raise TypeError(NOTHING_TO_BATCH)
+    return names[0] if names else "jax"
 
 
 class Function:
@@ -63,7 +84,10 @@ class Function:
         args: Sequence[Any],
         kwargs: Mapping[str, Any] | None = None,
         name: str | None = None,
+        *,
+        unconverted: Collection[str] = (),
     ) -> None:
+        """`unconverted` has the paths of NumPy arrays that are to be passed as they are."""
         if not callable(fn):
             raise TypeError(f"the function to check must be callable, not {type(fn).__name__}")
         if not isinstance(kwargs, Mapping | None):
@@ -73,8 +97,14 @@ class Function:
         self.fn = fn
         self.args = tuple(args)
         self.kwargs = dict(kwargs or {})
-        self.name = name or name_of(fn)
-        self._framework_name = _framework_name(args)
+        self.name = _printable(name or name_of(fn))
+        self.unconverted = unconverted
+        self._framework_name = _framework_name(self.args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The trees are not sent, since they hold parts of this process's registry."""
+        make = partial(Function, unconverted=self.unconverted)
+        return make, (self.fn, self.args, self.kwargs, self.name)
 
     @property
     def framework(self) -> Framework:
@@ -85,43 +115,83 @@ class Function:
         return _parameter_names(self.fn, len(self.args))
 
     @cached_property
+    def arguments(self) -> list[Tree]:
+        return list(map(self.framework.tree, self.args, self.parameters))
+
+    @cached_property
+    def keywords(self) -> dict[str, Tree]:
+        return {key: self.framework.tree(value, str(key)) for key, value in self.kwargs.items()}
+
+    def is_varied(self, leaf: Tree) -> bool:
+        """Whether a leaf of the positional arguments is one of `leaves`."""
+        if self.framework.is_convertible(leaf.value):
+            return leaf.path not in self.unconverted
+        return self.framework.is_tensor(leaf.value)
+
+    @cached_property
     def leaves(self) -> list[Leaf]:
+        framework = self.framework
         return [
-            Leaf(self.parameters[index] + "".join(f"[{key!r}]" for key in keys), index, value)
-            for (index, *keys), value in _tree.leaves(self.args)
-            if self.framework.is_tensor(value)
+            Leaf(
+                _printable(leaf.path),
+                index,
+                leaf.value if framework.is_tensor(leaf.value) else framework.as_tensor(leaf.value),
+            )
+            for index, argument in enumerate(self.arguments)
+            for leaf in filter(self.is_varied, argument.leaves())
         ]
+
+    @cached_property
+    def examples(self) -> list[Host]:
+        """The values of the leaves, with their strides."""
+        return [self.framework.to_host(leaf.example) for leaf in self.leaves]
+
+    def wrapped(self, tensors: Iterable[Tensor]) -> list[Tensor]:
+        """A plain tensor or batch for each leaf, as the user would hand it to vmap."""
+        return [self.framework.wrap(t, leaf.example) for t, leaf in zip(tensors, self.leaves)]
 
     def bound_to(self, *tensors: Tensor) -> Callable[[], Any]:
         """The user's call, with these for its leaves and with copies of any keyword tensors."""
         framework = self.framework
         dressed = (framework.dress(t, leaf.example) for t, leaf in zip(tensors, self.leaves))
-        args = _tree.replace_leaves(self.args, framework.is_tensor, dressed)
-        return partial(self.fn, *args, **_tree.map_leaves(framework.expendable, self.kwargs))
+        args = [
+            argument.map(lambda leaf: next(dressed) if self.is_varied(leaf) else leaf.value)
+            for argument in self.arguments
+        ]
+        kwargs = {
+            key: tree.map(lambda leaf: framework.expendable(leaf.value))
+            for key, tree in self.keywords.items()
+        }
+        return partial(self.fn, *args, **kwargs)
 
-    def result_tree(self, *tensors: Tensor) -> Any:
-        return self.bound_to(*tensors)()
+    def result_tree(self, *tensors: Tensor) -> Tree:
+        return self.framework.tree(self.bound_to(*tensors)(), "result")
 
-    def tensors_in(self, tree: Any) -> tuple[Tensor, ...]:
-        is_tensor = self.framework.is_tensor
-        return tuple(leaf for _, leaf in _tree.leaves(tree) if is_tensor(leaf))
+    def tensors_in(self, result: Tree) -> tuple[Tensor, ...]:
+        tensors = (self.framework.as_tensor(leaf.value) for leaf in result.leaves())
+        return tuple(tensor for tensor in tensors if tensor is not None)
+
+    def is_output(self, value: object) -> bool:
+        """Whether a leaf of a result is among `tensors_in`."""
+        return self.framework.as_tensor(value) is not None
 
     def __call__(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         return self.tensors_in(self.result_tree(*tensors))
 
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""
-        framework = self.framework
-        return [framework.from_host(framework.to_host(leaf.example)) for leaf in self.leaves]
+        return self.fresh_batch((), 0)
 
     def fresh_batch(self, batched: Container[int], size: int) -> list[Tensor]:
         """As `fresh_inputs`, with the leaves at these places repeated along a new first axis."""
-        framework = self.framework
-        hosts = [framework.to_host(leaf.example) for leaf in self.leaves]
-        return [
-            framework.from_host(host.repeated(size) if place in batched else host)
-            for place, host in enumerate(hosts)
-        ]
+
+        def fresh(place: int, example: Host) -> Tensor:
+            values, axes = (example.repeated(size), [0]) if place in batched else (example, [])
+            if not _layout.is_strided(example):
+                return self.framework.from_host(values)
+            return self.framework.from_staged(_layout.like_example(values, example, axes))
+
+        return self.wrapped(fresh(place, example) for place, example in enumerate(self.examples))
 
     def leading_dims(self, batched: Container[int]) -> InDims:
         """The in-dims of such a batch."""
@@ -137,16 +207,14 @@ class Function:
         to_host = self.framework.to_host
         return [i for i, tensor in enumerate(tensors) if is_inexact(to_host(tensor).dtype)]
 
-    def leaves_named(self, key: int | str) -> list[int]:
-        """The leaves of an argument, by its position or name, or one leaf by its own name."""
-        if isinstance(key, str) and key in self.parameters:
-            key = self.parameters.index(key)
-        found = [
-            i
-            for i, leaf in enumerate(self.leaves)
-            if key == leaf.argument or f"{leaf.name}[".startswith(f"{key}[")
-        ]
-        if not found:
-            known = ", ".join(leaf.name for leaf in self.leaves)
-            raise ValueError(f"{key!r} names no tensor argument of {self.name}; there are {known}")
-        return found
+    def path_of(self, key: int | str) -> str:
+        """An argument may be given by its position or its name, and a part of one by its path."""
+        is_position = isinstance(key, int) and 0 <= key < len(self.args)
+        return self.parameters[int(key)] if is_position else str(key)
+
+    def leaves_within(self, path: str) -> list[int]:
+        return [i for i, leaf in enumerate(self.leaves) if is_within(leaf.name, path)]
+
+    def no_such_tensor(self, key: int | str) -> ValueError:
+        known = ", ".join(leaf.name for leaf in self.leaves)
+        return ValueError(f"{key!r} names no tensor argument of {self.name}; there are {known}")

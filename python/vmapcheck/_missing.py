@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from ._check import Argument, make_sample
+from ._check import Argument, reachable_sample
 from ._function import Function
 
 _MOST_FOR_EVERY_SET = 8
@@ -34,9 +34,9 @@ def missing_rules(
     cannot be batched for another reason, that error is raised.
     """
     __tracebackhide__ = True
-    function = Function(fn, example_args, kwargs)
-    framework = function.framework
-    everything, *subsets = _batched_sets(make_sample(function, unbatched).batchable)
+    sample = reachable_sample(Function(fn, example_args, kwargs), unbatched)
+    function, framework = sample.function, sample.function.framework
+    everything, *subsets = _batched_sets(sample.batchable)
     with framework.state_preserved(function.fn, function.args, function.kwargs):
         framework.wait(function(*function.fresh_inputs()))
         missing = set(function.without_rules(everything))

@@ -46,10 +46,11 @@ def _items(value: Any) -> Iterator[Member]:
         yield from ((f".{name}", item) for name, item in inspect.getgeneratorlocals(value).items())
 
 
-def _attributes(value: object) -> Iterator[Member]:
+def attributes(value: object) -> Iterator[Member]:
+    """Those in its `__dict__` and its slots."""
     with suppress(AttributeError):
-        attributes = object.__getattribute__(value, "__dict__")
-        yield from ((f".{name}", item) for name, item in attributes.items())
+        own = object.__getattribute__(value, "__dict__")
+        yield from ((f".{name}", item) for name, item in own.items())
     for base in type(value).__mro__:
         for name, slot in vars(base).items():
             if isinstance(slot, MemberDescriptorType):
@@ -75,7 +76,7 @@ def members(value: object) -> Iterator[Member]:
         yield from _captures(value)
         return
     yield from _items(value)
-    yield from _attributes(value)
+    yield from attributes(value)
     yield from (("", item) for item in gc.get_referents(value))  # whatever has no name
 
 

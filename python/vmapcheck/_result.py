@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
+from . import _constants, _engine
 from ._derivatives import NO_DERIVATIVE
 from ._frameworks.base import Framework
 from ._job import Findings, Settings
-from ._verbatim import SUFFIX
+from ._structure import StructureError
+from ._subject import Sample
+from ._verbatim import earlier_than
 
 _MOST_AXES_TO_SKIP = 2
+_MOST_NAMES_SHOWN = 8
 
 # By the engine's name for each.
 _KINDS = {
@@ -64,6 +68,15 @@ class Failure:
         return "\n".join(lines).rstrip()
 
 
+def _some_of(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMES_SHOWN
+    return ", ".join(names[:_MOST_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
+
+
+def _by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
+    return {why: [name for name in reasons if reasons[name] == why] for why in reasons.values()}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Result:
     """It is true if it is `ok`: values were compared, and no case failed."""
@@ -73,6 +86,8 @@ class Result:
     failures: tuple[Failure, ...]
     cases: int
     compared: int  # the cases that compared values
+    batched: tuple[str, ...]  # the paths of the tensors that were
+    constant: Mapping[str, str]  # the paths of what no lane had its own of, each with the reason
     fallback_ops: tuple[str, ...]  # those seen to take PyTorch's slow fallback
     left_out: Mapping[str, str]  # the axes of the plan that were not tried, each with the reason
     notes: tuple[str, ...]
@@ -91,13 +106,15 @@ class Result:
             f"{verdict} {self.function} on {self.framework}: {self.cases:,} cases, "
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
         ]
+        if self.batched:
+            lines.append(f"  batched    {_some_of(self.batched)}")
+        for reason, names in _by_reason(self.constant).items():
+            lines.append(f"  constant   {_some_of(names)}: {reason}")
         if self.fallback_ops:
             ops = ", ".join(self.fallback_ops)
             lines.append(f"  fallback   {ops} took the slow fallback, where no rule is tested")
-        reasons = dict.fromkeys(self.left_out.values())
-        for reason in reasons:
-            axes = ", ".join(axis for axis, why in self.left_out.items() if why == reason)
-            lines.append(f"  left out   {axes}: {reason}")
+        for reason, axes in _by_reason(self.left_out).items():
+            lines.append(f"  left out   {', '.join(axes)}: {reason}")
         lines += [f"  note       {note}" for note in self.notes]
         return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
 
@@ -118,10 +135,13 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
         )
     details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
     details += filter(None, (record["finding"], record["pattern"]))
+    kind, headline = _KINDS.get(record["kind"], "unverified"), record["headline"]
+    if any(StructureError.__name__ in remark["text"] for remark in record["remarks"]):
+        kind, headline = "shape", "the result has another structure"
     return Failure(
         function=name,
-        kind=_KINDS.get(record["kind"], "unverified"),
-        headline=record["headline"],
+        kind=kind,
+        headline=headline,
         count=record["count"],
         details="\n".join(details),
         script=findings.notes.get((name, "script"), {}).get(record["id"], ""),
@@ -131,8 +151,8 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
 
 def _failures(findings: Findings) -> tuple[Failure, ...]:
     failures = [failure_of(record, findings) for record in findings.summary["failures"]]
-    again = {failure.function + SUFFIX for failure in failures}
-    return tuple(failure for failure in failures if failure.function not in again)
+    failed = {failure.function for failure in failures}
+    return tuple(f for f in failures if failed.isdisjoint(earlier_than(f.function)))
 
 
 def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...], list[str]]:
@@ -146,6 +166,8 @@ def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...]
 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
     reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
+    if "leaks" in reasons:
+        reasons["leaks"] = _engine.why_leaks_are_unseen() or reasons["leaks"]
     reasons["extents"] = "the example's shapes are kept"
     reasons["attributes"] = reasons["dtypes"] = "the example's are kept"
     return reasons | dict(framework.left_out) | dict.fromkeys(sorted(settings.left_out), "as asked")
@@ -157,8 +179,8 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
     )
 
 
-def result_of(name: str, framework: Framework, settings: Settings, findings: Findings) -> Result:
-    summary = findings.summary
+def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
+    function, framework, summary = sample.function, sample.function.framework, findings.summary
     failures, notes = _excuse_one_mode(_failures(findings))
     notes += _on_topic(findings, "note")
     left_out = _left_out(framework, settings, findings)
@@ -171,12 +193,15 @@ def result_of(name: str, framework: Framework, settings: Settings, findings: Fin
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
+    has_run = summary["compared"] or any(failure.script for failure in failures)
     return Result(
-        function=name,
+        function=function.name,
         framework=f"{framework.title} {framework.version}",
         failures=failures,
         cases=summary["cases"],
         compared=summary["compared"],
+        batched=tuple(function.leaves[i].name for i in sample.batchable if has_run),
+        constant=_constants.constants(sample, _on_topic(findings, "constant")),
         fallback_ops=tuple(_on_topic(findings, "fallback")),
         left_out=left_out,
         notes=tuple(notes),

@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from . import _domain, _script, _tree
+from . import _domain, _layout, _script
 from ._case import Level, batch
 from ._domain import Domain, Generator
 from ._engine import AXES
 from ._example import ANY_ALIAS, Behaviour, UnverifiableError, alias_of, describe_error, study
-from ._frameworks.base import Framework, Refusal, Tensor
+from ._frameworks.base import Flat, Framework, Refusal, Tensor
 from ._function import Function
 from ._host import DTYPE_NUMBERS, ArraySpec, Host, Staged, is_inexact
 from ._notes import Notebook
+from ._structure import StructureError, require_same, structure_of
 
 Comparison = Callable[[Any, Any], object]
 
@@ -43,6 +44,10 @@ class Sample:
     domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
     compare: Comparison | None = None
     note: str = ""  # what checking it leaves out
+    # The paths that the user has pinned. Tensors in them need not be within reach.
+    pinned_paths: tuple[str, ...] = ()
+    # Each lane gets the example's strides, even if the function can do without them.
+    keeps_strides: bool = False
 
     @property
     def batchable(self) -> list[int]:
@@ -101,6 +106,10 @@ class Subject:
         if index not in sample.pinned | sample.domains.keys() and _domain.is_constant(domain):
             note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
             self.notebook.add(self.name, "note", f"{note}; `domains` can give it one")
+        if index not in sample.pinned and (caveat := self.framework.caveat(leaf.example)):
+            self.notebook.add(self.name, "note", caveat)
+        if _domain.is_constant(domain):
+            self.notebook.add(self.name, "constant", leaf.name)
         return (
             leaf.name,
             leaf.argument,
@@ -126,7 +135,7 @@ class Subject:
             return None
         if self._sample.note:
             self.notebook.add(self.name, "note", self._sample.note)
-        examples = [self.framework.to_host(leaf.example) for leaf in self._sample.function.leaves]
+        examples = self._sample.function.examples
         self._shapes = [example.data.shape for example in examples]
         inputs = [self._input_spec(i, examples) for i in range(len(examples))]
         return inputs, self._sample.compare is not None
@@ -149,22 +158,56 @@ class Subject:
         lane.host.data[...] = np.resize(drawn, lane.shape)
         lane.write_back()
 
+    def _relaid(self, staged: Staged, index: int, levels: Sequence[Level]) -> Staged:
+        """An input as the function gets it: with the example's strides, if those are kept."""
+        example = self._sample.function.examples[index]
+        is_kept = self._sample.keeps_strides or self._behaviour.needs_strides
+        if not is_kept or not _layout.is_strided(example):
+            return staged
+        axes = _layout.batch_axes(len(staged.shape), levels, index)
+        if len(staged.shape) - len(axes) != example.data.ndim:
+            return staged
+        return _layout.like_example(staged.host, example, axes)
+
+    def _flat(self, specs: Sequence[ArraySpec], levels: Sequence[Level]) -> Flat:
+        """Under vmap, and on shapes like the example's, the result must have its structure."""
+        function = self._sample.function
+        if not levels or not self._has_example_ranks(specs, levels):
+            return function
+
+        def keeping_structure(*tensors: Tensor) -> tuple[Tensor, ...]:
+            result = function.result_tree(*tensors)
+            require_same(self._behaviour.structure, structure_of(function, result))
+            return function.tensors_in(result)
+
+        return keeping_structure
+
     def _attempt(
         self, specs: Sequence[ArraySpec], levels: Sequence[Level], *, fallback: bool
     ) -> tuple[list[OutputSpec] | Exception, bool]:
         """The outputs or the exception, and whether the guards around the inputs held."""
         framework, function = self.framework, self._sample.function
         staged = [Staged(spec) for spec in specs]
-        inputs = [framework.from_staged(array) for array in staged]
+        given = [self._relaid(array, index, levels) for index, array in enumerate(staged)]
+        inputs = function.wrapped(map(framework.from_staged, given))
+        # A write to one of these does not land in the engine's array by itself.
+        copies = [
+            (array, tensor, framework.to_host(tensor).copy())
+            for array, relaid, tensor in zip(staged, given, inputs)
+            if framework.is_reference(tensor) or (framework.mutable and relaid is not array)
+        ]
         result: list[OutputSpec] | Exception
         try:
             with framework.fallback(enabled=fallback):
-                outputs = batch(framework, function, levels)(*inputs)
+                outputs = batch(framework, self._flat(specs, levels), levels)(*inputs)
                 framework.wait(outputs)
             result = self._output_specs(outputs, inputs)
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
             result = error.with_traceback(None)
-        return result, all([array.write_back() for array in staged])  # noqa: C419 - each must run
+        for array, tensor, before in copies:
+            if not (after := framework.to_host(tensor)).equals(before):
+                array.host.data[...] = after.data
+        return result, all([array.write_back() for array in {*staged, *given}])  # noqa: C419
 
     def _output_specs(
         self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
@@ -197,6 +240,8 @@ class Subject:
         # The example's shapes are known to be valid. With them, an axis too many is the batch's,
         # and without vmap only the values can be at fault.
         is_as_example = self._has_example_ranks(specs, levels)
+        if isinstance(error, StructureError):
+            return Refusal.ARGUMENT
         if levels:
             is_shared_write = is_as_example and framework.is_surplus_axis_in_write(error)
             return Refusal.UNBATCHABLE if is_shared_write else framework.classify(error)
@@ -212,6 +257,11 @@ class Subject:
             for index in self._behaviour.written
         )
 
+    def _writes_a_reference_idly(self, levels: Sequence[Level]) -> bool:
+        """JAX refuses any write to an unbatched reference, even at a level that batches nothing."""
+        is_idle = any(all(dim is None for dim in in_dims) for _, in_dims, *_ in levels)
+        return is_idle and bool(self._behaviour.written) and not self.framework.mutable
+
     def _note_fallback(self, first: str) -> None:
         """With the fallback off a call stops at the first op, so the others are looked for once."""
         if first in self._fallback_ops:
@@ -226,7 +276,7 @@ class Subject:
         self, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
     ) -> Outcome:
         """With the fallback off at first, since only its absence can be seen reliably."""
-        if self._repeats_a_write(levels):
+        if self._repeats_a_write(levels) or self._writes_a_reference_idly(levels):
             return Refusal.ALWAYS, "", [], False, False
         framework = self.framework
         may_fall_back = bool(levels) and framework.has_fallback and not no_fallback
@@ -260,9 +310,8 @@ class Subject:
         if any(np.isnan(a.values).any() for a, _ in pairs) and all(a.equals(b) for a, b in pairs):
             return True
         trees = [
-            _tree.replace_leaves(
-                self._behaviour.result,
-                framework.is_tensor,
+            self._behaviour.result.replace(
+                self._sample.function.is_output,
                 (framework.from_host(Staged(spec).host) for spec in specs),
             )
             for specs in (loop, vmap)
@@ -288,7 +337,8 @@ class Subject:
             function=self._sample.function,
             behaviour=self._behaviour,
             compare=self._sample.compare,
-            inputs=[Staged(spec) for spec in specs],
+            inputs=[self._relaid(Staged(spec), i, levels) for i, spec in enumerate(specs)],
+            keeps_strides=self._sample.keeps_strides or self._behaviour.needs_strides,
             levels=levels,
             no_fallback=no_fallback,
             evidence=_script.Evidence(*evidence),

@@ -1,46 +1,95 @@
-"""Nested tuples, lists and dicts."""
+"""Nested arguments and results, taken apart as a framework's vmap takes them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
 
-Path = tuple[Any, ...]
-
-
-def _children(node: Any) -> Iterable[tuple[Any, Any]] | None:
-    if isinstance(node, dict):
-        return node.items()
-    return enumerate(node) if isinstance(node, (tuple, list)) else None
+_BUILT_IN = (tuple, list, dict, OrderedDict, defaultdict)
+_NEVER_NODES = (type(None), bool, int, float, complex, str)
 
 
-def leaves(tree: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Each leaf, after the keys and indices that lead to it."""
-    children = _children(tree)
-    if children is None:
-        yield path, tree
+class Node(NamedTuple):
+    """One level of a container."""
+
+    steps: Sequence[str]  # to each child, such as "[0]" or ".weight"
+    children: Sequence[Any]
+    rebuild: Callable[[list[Any]], Any]  # a new container like it, of other children
+    static: object = None  # what else `rebuild` carries over
+    keys: Sequence[Any] | None = None  # the children's subscripts, unless it is a registered class
+
+
+# Gives None for a value whose class is not registered.
+Registry = Callable[[Any], Node | None]
+
+
+def _refilled_dict(original: dict[Any, Any], keys: list[Any], children: list[Any]) -> object:
+    refilled = copy(original)
+    for key, child in zip(keys, children):
+        refilled[key] = child
+    return refilled
+
+
+def _refilled_sequence(original: Any, children: list[Any]) -> object:
+    if isinstance(original, tuple) and all(new is old for new, old in zip(children, original)):
+        return original
+    make = getattr(original, "_make", type(original))  # a named tuple takes its fields one by one
+    return make(children)
+
+
+def _container(value: Any) -> Node | None:
+    """The keys of a dict are sorted, so that equal dicts have their leaves in the same order."""
+    keys: Sequence[Any]
+    if isinstance(value, dict):
+        keys = sorted(value, key=repr)
+        rebuild = partial(_refilled_dict, value, keys)
+    elif isinstance(value, (tuple, list)):
+        keys = range(len(value))
+        rebuild = partial(_refilled_sequence, value)
     else:
-        for key, child in children:
-            yield from leaves(child, (*path, key))
+        return None
+    steps, children = [f"[{key!r}]" for key in keys], [value[key] for key in keys]
+    return Node(steps, children, rebuild, (keys, getattr(value, "__dict__", None)), keys)
 
 
-def map_leaves(function: Callable[[Any], Any], tree: Any) -> Any:
-    """A tree of new containers of the same types, visited in the order of `leaves`."""
-    if isinstance(tree, dict):
-        mapped = copy(tree)
-        for key, child in tree.items():
-            mapped[key] = map_leaves(function, child)
-        return mapped
-    if not isinstance(tree, (tuple, list)):
-        return function(tree)
-    items = [map_leaves(function, child) for child in tree]
-    if all(item is child for item, child in zip(items, tree)) and isinstance(tree, tuple):
-        return tree
-    make = getattr(tree, "_make", type(tree))  # a named tuple takes its fields one by one
-    return make(items)
+@dataclass(frozen=True, slots=True)
+class Tree:
+    """A value, with all the containers in it opened. A leaf has no `node`."""
 
+    path: str
+    value: Any
+    node: Node | None = None
+    branches: Sequence[Tree] = ()
 
-def replace_leaves(tree: Any, chosen: Callable[[Any], bool], replacements: Iterable[Any]) -> Any:
-    remaining = iter(replacements)
-    return map_leaves(lambda leaf: next(remaining) if chosen(leaf) else leaf, tree)
+    @staticmethod
+    def of(value: Any, registry: Registry, path: str = "") -> Tree:
+        if type(value) in _NEVER_NODES:
+            return Tree(path, value)
+        node = (type(value) not in _BUILT_IN and registry(value)) or _container(value)
+        if node is None:
+            return Tree(path, value)
+        pairs = zip(node.steps, node.children)
+        return Tree(path, value, node, [Tree.of(c, registry, path + step) for step, c in pairs])
+
+    def walk(self) -> Iterator[Tree]:
+        """Itself and all below it, each container before its children."""
+        yield self
+        for branch in self.branches:
+            yield from branch.walk()
+
+    def leaves(self) -> list[Tree]:
+        return [part for part in self.walk() if part.node is None]
+
+    def map(self, function: Callable[[Tree], Any]) -> Any:
+        """New containers around what `function` gives for each leaf, in the order of `leaves`."""
+        if self.node is None:
+            return function(self)
+        return self.node.rebuild([branch.map(function) for branch in self.branches])
+
+    def replace(self, chosen: Callable[[Any], bool], replacements: Iterable[Any]) -> Any:
+        remaining = iter(replacements)
+        return self.map(lambda leaf: next(remaining) if chosen(leaf.value) else leaf.value)

@@ -1,4 +1,3 @@
-import dataclasses
 import os
 
 import numpy as np
@@ -144,9 +143,3 @@ def test_a_donated_keyword_argument_is_a_copy(x):
     scale = jax.jit(lambda x, by: x * by, donate_argnames="by")
     assert_batches(scale, x, kwargs={"by": x}, **only("positions"))
     assert not x.is_deleted()
-
-
-def test_tensors_in_a_dataclass_do_not_pass_uncompared(x):
-    box = jax.tree_util.register_dataclass(dataclasses.make_dataclass("Box", ["content"]))
-    (failure,) = check(lambda x: (x, box(x)), x).failures
-    assert failure.kind == "unverified" and "inside a Box" in failure.details

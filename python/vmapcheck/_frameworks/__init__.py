@@ -8,11 +8,11 @@ from functools import cache
 
 from .base import Framework
 
-# The module and class of each framework's tensors.
+# The module and classes of each framework's tensors.
 _TENSOR_TYPES = {
-    "torch": ("torch", "Tensor"),
-    "jax": ("jax", "Array"),
-    "mlx": ("mlx.core", "array"),
+    "torch": ("torch", ["Tensor"]),
+    "jax": ("jax", ["Array", "Ref"]),
+    "mlx": ("mlx.core", ["array"]),
 }
 NAMES = tuple(_TENSOR_TYPES)
 
@@ -25,7 +25,7 @@ def load(name: str) -> Framework:
 
 def name_of(value: object) -> str | None:
     """The framework that `value` is a tensor of."""
-    for name, (module, tensor_type) in _TENSOR_TYPES.items():
-        if isinstance(value, getattr(sys.modules.get(module), tensor_type, ())):
+    for name, (module, kinds) in _TENSOR_TYPES.items():
+        if any(isinstance(value, getattr(sys.modules.get(module), kind, ())) for kind in kinds):
             return name
     return None

@@ -1,18 +1,32 @@
-"""How a framework's tensors are recognised, read and made."""
+"""How a framework's tensors, and the containers around them, are recognised, read and made."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, ClassVar
 
 from .._host import Host, Staged
+from .._tree import Node, Tree
 
 Tensor = Any
 
 
 class Tensors(ABC):
+    # Under vmap an op may give its several results in a list, whatever it gives them in without.
+    turns_tuples_to_lists: ClassVar[bool] = False
+
     @abstractmethod
     def is_tensor(self, value: object) -> bool: ...
+
+    def is_convertible(self, value: object) -> bool:
+        """Whether it is an array of another library, which the framework takes as its own."""
+        return False
+
+    def as_tensor(self, value: object) -> Tensor | None:
+        """What vmap makes of one leaf of a result, or None if that is no tensor."""
+        return value if self.is_tensor(value) else None
 
     @abstractmethod
     def to_host(self, tensor: Tensor) -> Host:
@@ -26,6 +40,18 @@ class Tensors(ABC):
         """A tensor in the same layout; over the same memory, if tensors are mutable."""
         return self.from_host(staged.host)
 
+    def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
+        """Gives a whole batch, or the argument of a plain call, the class of the example."""
+        return tensor
+
+    def extras(self, tensor: Tensor) -> dict[str, object]:
+        """Its attributes, other than one that holds its values."""
+        return {}
+
+    def caveat(self, example: Tensor) -> str | None:
+        """What the framework's vmap does to such a tensor that its user would not expect."""
+        return None
+
     def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
         """Gives a lane what `to_host` took from the example, such as the type of a random key."""
         return tensor
@@ -34,9 +60,28 @@ class Tensors(ABC):
         """The value, or a copy if it is a tensor that a function could spoil."""
         return value
 
+    def is_reference(self, value: object) -> bool:
+        """Whether it is a tensor that can be written to, in a framework whose others cannot."""
+        return False
+
+    def declared_writes(self, function: Callable[..., Any], inputs: Sequence[Tensor]) -> set[int]:
+        """The places of references that a call writes to, even if with the values they hold."""
+        return set()
+
     def counted_a_write(self, tensor: Tensor) -> bool:
         """Whether it is known to have been written to, even if its values are as they were."""
         return False
 
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         return False
+
+    def registered_node(self, value: object) -> Node | None:
+        """Opens a value whose class is in the framework's pytree registry."""
+        return None
+
+    def registration(self, kind: type) -> partial[Any] | None:
+        """The call that would put a class into the registry as it is there now, if it is."""
+        return None
+
+    def tree(self, value: object, path: str = "") -> Tree:
+        return Tree.of(value, self.registered_node, path)

@@ -34,6 +34,7 @@ class Case:
     behaviour: Behaviour
     compare: Callable[..., object] | None
     inputs: Sequence[Staged]
+    keeps_strides: bool  # a lane is passed as it lies in its input, not as a dense copy
     levels: Sequence[Level]
     no_fallback: bool
     evidence: Evidence

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from .. import _tree
-from . import tensors
+from . import tensors, trees
 from .case import Evidence
+from .program import Program
 from .spelling import at
 from .stage import INDICES, Stage
-from .values import Code
 
 Lines = Iterator[str]
 
@@ -20,6 +20,7 @@ _MARGIN = 64  # elements on either side of an input that is watched for overruns
 _HANG_SECONDS = 30
 _MOST_BYTES = 8 << 30
 _LEAK_CALLS = 200
+_SANITIZERS_COUNT = "__sanitizer_get_current_allocated_bytes"
 
 
 def _wrong_lane(stage: Stage) -> list[int]:
@@ -60,6 +61,16 @@ def _agreement(stage: Stage, vmap: str, loop: str) -> str:
     return f"assert {arrays}.allclose({arguments}, equal_nan=True)"
 
 
+def _written_reference(stage: Stage) -> Lines:
+    index, lane = stage.case.evidence.input, _wrong_lane(stage)
+    name, pick = stage.names[index], stage.input_lane(index, lane)
+    yield f"loop, vmap = {stage.wrapped(index, name + pick)}, {stage.wrapped(index, name)}"
+    yield stage.plain(lane, given={index: "loop"})
+    yield stage.vmap(given={index: "vmap"})
+    yield f'print("loop:", loop[...], "\\nvmap:", vmap[...]{pick})'
+    yield _agreement(stage, f"vmap[...]{pick}", "loop[...]")
+
+
 def _written_values(stage: Stage) -> Lines:
     index = stage.case.evidence.input
     name, lane = stage.names[index], stage.input_lane(index, _wrong_lane(stage))
@@ -69,7 +80,8 @@ def _written_values(stage: Stage) -> Lines:
         if in_dims[index] is not None:
             yield f"{'    ' * depth}for {variable} in range({size}):"
             depth += 1
-    yield "    " * depth + stage.plain(given={index: "loop" + stage.input_lane(index, INDICES)})
+    written = stage.wrapped(index, "loop" + stage.input_lane(index, INDICES))
+    yield "    " * depth + stage.plain(given={index: written})
     yield stage.vmap()
     yield f'print("loop:", loop, "\\nvmap:", {name})'
     yield _agreement(stage, name + lane, "loop" + lane)
@@ -80,23 +92,28 @@ def _own_comparison(stage: Stage) -> Lines:
     yield from _both(stage.plain(lane), stage.vmap())
     picks = [f"[{i}]" * (len(stage.outputs) > 1) for i in stage.outputs]
     sides = (
-        [Code(f"loop{pick}") for pick in picks],
-        [Code(f"vmap{pick}{_output_lane(stage, i, lane)}") for i, pick in enumerate(picks)],
+        [f"loop{pick}" for pick in picks],
+        [f"vmap{pick}{_output_lane(stage, i, lane)}" for i, pick in enumerate(picks)],
     )
-    is_tensor = case.function.framework.is_tensor
-    trees = [_tree.replace_leaves(case.behaviour.result, is_tensor, side) for side in sides]
+    result, is_output = case.behaviour.result, case.function.is_output
+    results = [
+        trees.filled(stage.writer, result, lambda leaf: is_output(leaf.value), iter(side))
+        for side in sides
+    ]
     compare, agrees = (
         stage.writer.expression(case.compare, "compare"),
         stage.program.fresh("agrees"),
     )
     compare = compare if compare.isidentifier() else f"({compare})"
-    yield f"{agrees} = {compare}({stage.writer.arguments(trees, {})})"
+    yield f"{agrees} = {compare}({stage.writer.arguments(results, {})})"
     yield f"assert {agrees} is None or {agrees}"
 
 
 def _values(stage: Stage) -> Lines:
     if stage.case.evidence.input >= 0:
-        yield from _written_values(stage)
+        yield from (_written_values if stage.program.framework.mutable else _written_reference)(
+            stage
+        )
     elif stage.uses_own_comparison:
         yield from _own_comparison(stage)
     else:
@@ -161,6 +178,16 @@ def let_it_fail(stage: Stage) -> Lines:
         yield f"    assert {reason!r} not in str(error)"
 
 
+def _raises(stage: Stage) -> Lines:
+    if not stage.compares_structure:
+        yield from let_it_fail(stage)
+        return
+    yield stage.listed()
+    yield stage.vmap()
+    yield 'print("loop:", outlines[0], "\\nvmap:", outlines[-1])'
+    yield "assert outlines[-1] == outlines[0]"
+
+
 def _hang(stage: Stage) -> Lines:
     faulthandler = stage.program.module("faulthandler")
     yield f"{faulthandler}.dump_traceback_later({_HANG_SECONDS}, exit=True)"
@@ -188,7 +215,14 @@ def _alias(stage: Stage) -> Lines:
 
 
 def _overwrite(stage: Stage) -> Lines:
-    name = stage.names[stage.case.evidence.input]
+    index = stage.case.evidence.input
+    name = stage.names[index]
+    if not stage.program.framework.mutable:
+        yield f"vmap = {stage.wrapped(index, name)}"
+        yield stage.vmap(given={index: "vmap"})
+        yield f'print("before:", {name}, "\\nafter:", vmap[...])'
+        yield f"assert {stage.arrays}.array_equal(vmap[...], {name}, equal_nan=True)"
+        return
     yield f"before = {name}.clone()"
     yield stage.vmap()
     yield f'print("before:", before, "\\nafter:", {name})'
@@ -211,18 +245,31 @@ def _overrun(stage: Stage) -> Lines:
         yield f"assert ({buffer} == {buffer}.new_tensor({tensors.FILLER})).all()"
 
 
-def _leak(stage: Stage) -> Lines:
-    program = stage.program
-    ctypes = program.module("ctypes")
-    program.definitions.append(
-        f"class Usage({ctypes}.Structure):\n"
-        f'    _fields_ = [("counts", {ctypes}.c_size_t * 10)]\n\n'
+def _heap_measure(program: Program) -> str:
+    """The engine's: a sanitizer's count if one has taken malloc over, or else glibc's."""
+    module, collect = program.module("ctypes"), f"{program.module('gc')}.collect()"
+    if hasattr(ctypes.CDLL(None), _SANITIZERS_COUNT):
+        return (
+            "def heap():  # the bytes in use, as the sanitizer that must be loaded counts them\n"
+            f"    {collect}\n"
+            f"    count = {module}.CDLL(None)[{_SANITIZERS_COUNT!r}]\n"
+            f"    count.restype = {module}.c_size_t\n"
+            "    return count()"
+        )
+    return (
+        f"class Usage({module}.Structure):\n"
+        f'    _fields_ = [("counts", {module}.c_size_t * 10)]\n\n'
         "def heap():  # the bytes in use, as glibc counts them\n"
-        f"    {program.module('gc')}.collect()\n"
-        f"    mallinfo2 = {ctypes}.CDLL(None).mallinfo2\n"
+        f"    {collect}\n"
+        f"    mallinfo2 = {module}.CDLL(None).mallinfo2\n"
         "    mallinfo2.restype = Usage\n"
         "    return sum(mallinfo2().counts[i] for i in (4, 7))"
     )
+
+
+def _leak(stage: Stage) -> Lines:
+    program = stage.program
+    program.definitions.append(_heap_measure(program))
     yield "for i in range(2):  # the first round fills caches"
     yield "    before = heap()"
     yield f"    for j in range({_LEAK_CALLS}):"
@@ -235,6 +282,7 @@ ENDINGS: dict[str, Callable[[Stage], Lines]] = {
     "values": _values,
     "shape": _attribute,
     "dtype": _attribute,
+    "raises": _raises,
     "accepts": _must_raise,
     "shared_write": _must_raise,
     "alias": _alias,

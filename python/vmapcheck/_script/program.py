@@ -7,6 +7,7 @@ import builtins
 import keyword
 import re
 import sys
+from collections.abc import Sequence
 from itertools import count
 
 from .._frameworks.base import Framework
@@ -19,7 +20,7 @@ _RESERVED = {
     *keyword.kwlist,
     *ALIASES.values(),
     *("torch", "jax", "nan", "inf", "i", "j", "loop", "vmap", "error", "before", "heap"),
-    "taped_vjp",
+    *("taped_vjp", "Usage", "tensor", "wrapped", "outlines"),
 } - {"input"}
 _LOADED_WITH_ROOT = re.compile(
     r"torch\.(_C|nn|linalg|fft|special|func|library|autograd|ops|testing)(\.[a-z]\w*)*"
@@ -35,13 +36,14 @@ class Program:
         self.definitions: list[str] = []
         self.known: dict[int, tuple[str, object]] = {}  # by id; holding the value keeps that unique
         self._taken = set(_RESERVED)
+        self._helpers: dict[str, str] = {}  # the names of functions, by their text
         self._modules: dict[str, str] = {}
         self.arrays = self.module(self.spelling.arrays)
         self.transforms = self.module(self.spelling.transforms)
 
     def fresh(self, wish: str) -> str:
         """A name that nothing else has."""
-        stem = re.sub(r"\W+", "_", wish).strip("_") or "value"
+        stem = re.sub(r"\W+", "_", wish, flags=re.ASCII).strip("_") or "value"
         stem = stem if stem.isidentifier() else f"value{stem}"
         names = (f"{stem}{number}" if number > 1 else stem for number in count(1))
         name = next(name for name in names if name not in self._taken)
@@ -54,6 +56,19 @@ class Program:
         self.known[id(value)] = name, value
         return name
 
+    def helper(self, wish: str, template: str, **fields: str) -> str:
+        """Defines a function once. The template has `{name}` for what it is called."""
+        return self._once(wish, template.format(name="{name}", **fields))
+
+    def function(self, wish: str, parameters: Sequence[str], body: Sequence[str]) -> str:
+        return self._once(wish, "\n    ".join([f"def {{name}}({', '.join(parameters)}):", *body]))
+
+    def _once(self, wish: str, text: str) -> str:
+        if text not in self._helpers:
+            self._helpers[text] = self.fresh(wish)
+            self.definitions.append(text.replace("{name}", self._helpers[text], 1))
+        return self._helpers[text]
+
     def module(self, path: str) -> str:
         """Imports it, and gives what the script calls it."""
         for parent, alias in ALIASES.items():
@@ -65,7 +80,11 @@ class Program:
             self._modules[root] = root if root in ("torch", "jax") else self.fresh(root)
         alias = self._modules[root]
         self.imports.add(f"import {root}" if alias == root else f"import {root} as {alias}")
-        if rest and not _LOADED_WITH_ROOT.fullmatch(path) and path in sys.modules:
+        if (
+            rest
+            and not _LOADED_WITH_ROOT.fullmatch(path)
+            and path in {*sys.modules, self.spelling.trees}
+        ):
             self.imports.add(f"import {path}")
         return alias + dot + rest
 

@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from . import source
+from .names import attribute, is_name
 from .program import Program
 
 
@@ -30,16 +31,18 @@ def public_name(program: Program, value: Any) -> str | None:
         return own
     for path, namespace in _public_namespaces(program, value):
         members = getattr(namespace, "__dict__", {})
-        names = [n for n, member in members.items() if member is value and n[0] != "_"]
+        names = [
+            n for n, member in members.items() if member is value and is_name(n) and n[0] != "_"
+        ]
         if names:
             return f"{program.module(path)}.{own if own in names else names[0]}"
     for path, kind in (("torch", "Tensor"), ("mlx.core", "array")):
         owner = getattr(sys.modules.get(path), kind, None)
         if isinstance(own, str) and getattr(owner, own, None) is value:
             return f"{program.module(path)}.{kind}.{own}"
-    module, qualified = getattr(value, "__module__", ""), getattr(value, "__qualname__", "")
+    module, qualified = getattr(value, "__module__", ""), str(getattr(value, "__qualname__", ""))
     found: object = sys.modules.get(module)
     for part in qualified.split("."):
         found = getattr(found, part, None)
     is_found = found is value and source.is_library(module)
-    return f"{program.module(module)}.{qualified}" if is_found else None
+    return attribute(program.module(module), *qualified.split(".")) if is_found else None

@@ -16,6 +16,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from . import source
+from .names import assignment, attribute
 from .source import UnwritableError
 
 if TYPE_CHECKING:
@@ -31,10 +32,14 @@ def _captured(wrapper: Any) -> Any:
     return wrapper
 
 
+def _op_path(op: object) -> str:
+    return attribute("torch.ops", *str(op).split("."))
+
+
 def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
     if source.is_library(op._init_fn.__module__):
         writer.program.module(op._init_fn.__module__)
-        return f"torch.ops.{op._opoverload}"
+        return _op_path(op._opoverload)
     name = writer.program.name(op, op._init_fn.__name__ if source.has_def(op._init_fn) else "op")
     written = tuple(a.name for a in op._opoverload._schema.arguments if a.is_write)
     options = f"{op._qualname!r}, mutates_args={written}, schema={op._schema!r}"
@@ -49,7 +54,7 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
 
 def _registrations(writer: Writer, qualified: str, user: FunctionType) -> None:
     """Copies the statements that name an op made with `torch.library.define`."""
-    namespace, _, name = qualified.partition("::")
+    namespace, _, name = map(re.escape, qualified.partition("::"))
     naming = re.compile(
         rf"""['"]({namespace}::)?{name}['"(.]|\btorch\.ops\.{namespace}\.{name}\b"""
     )
@@ -76,7 +81,7 @@ def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = No
 
 def _torch_op(writer: Writer, op: Any, wish: str) -> str:
     need_torch_op(writer, "::".join(str(op).split(".")[:2]))
-    return f"torch.ops.{op}"
+    return _op_path(op)
 
 
 def _torch_library(writer: Writer, library: Any, wish: str) -> str:
@@ -90,15 +95,14 @@ def _torch_module(writer: Writer, module: Any, wish: str) -> str:
     own = {key: value for key, value in vars(module).items() if key not in standard}
     members = {**own, **module._parameters, **module._buffers, **module._modules}
     for key, member in members.items():
-        text = writer.expression(member, f"{name}_{key}")
-        if member is not None and key in module._parameters:
-            text = f"torch.nn.Parameter({text})"
-        is_named = key.isidentifier()
-        lines.append(
-            f"{name}.{key} = {text}" if is_named else f"{name}.add_module({key!r}, {text})"
-        )
+        lines.append(assignment(name, key, writer.expression(member, f"{name}_{key}")))
     writer.program.definitions += lines + [f"{name}.training = False"] * (not module.training)
     return name
+
+
+def _torch_parameter(writer: Writer, parameter: Any, wish: str) -> str:
+    values = writer.expression(parameter.data)
+    return f"torch.nn.Parameter({values}{', False' * (not parameter.requires_grad)})"
 
 
 def _torch_device(writer: Writer, device: Any, wish: str) -> str:
@@ -152,12 +156,18 @@ def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
     return name
 
 
+def _jax_structure(writer: Writer, structure: Any, wish: str) -> str:
+    tree = writer.expression(structure.unflatten([0] * structure.num_leaves))
+    return f"jax.tree.structure({tree})"
+
+
 def _mlx_role(rule: Any) -> str:
     """MLX does not tell which rule is which, but the source or the parameters do."""
     if len(inspect.signature(rule).parameters) == len(("primals", "cotangents", "outputs")):
         return "vjp"
     if source.has_def(rule):
-        pattern = rf"\.jvp(\({rule.__name__}\)|\s+def {rule.__name__}\(\w+, \w+\))"
+        name = re.escape(rule.__name__)
+        pattern = rf"\.jvp(\({name}\)|\s+def {name}\(\w+, \w+\))"
         decorators = getattr(source.definition_of(rule), "decorator_list", [])
         marks = "".join(map(ast.unparse, decorators))
         if ".jvp" in marks or (not marks and re.search(pattern, ast.unparse(source.file_of(rule)))):
@@ -209,11 +219,13 @@ RECIPES: dict[tuple[str, str], Callable[[Writer, Any, str], str]] = {
     ("torch", "OpOverloadPacket"): _torch_op,
     ("torch", "Library"): _torch_library,
     ("torch", "Module"): _torch_module,
+    ("torch", "Parameter"): _torch_parameter,
     ("torch", "device"): _torch_device,
     ("jax", "custom_vmap"): _jax_custom_vmap,
     ("jax", "custom_jvp"): _jax_custom_derivative,
     ("jax", "custom_vjp"): _jax_custom_derivative,
     ("jax", "Primitive"): _jax_primitive,
+    ("jaxlib", "PyTreeDef"): _jax_structure,
     ("jaxlib", "PjitFunction"): _jax_jit,
     ("mlx", "custom_function"): _mlx_custom_function,
     ("mlx", "gc_func"): _mlx_transformed,

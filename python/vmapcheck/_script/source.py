@@ -15,6 +15,8 @@ from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
+from .names import is_dotted
+
 Definition = ast.FunctionDef | ast.Lambda
 
 _NEVER_IMPORTED = ("vmapcheck", "pytest", "_pytest")
@@ -36,7 +38,8 @@ def is_installed(filename: str) -> bool:
 def is_importable(module: object) -> bool:
     """Whether a script may import the module of this name."""
     root = str(module).partition(".")[0]
-    return root in sys.modules and root not in ("__main__", *_NEVER_IMPORTED)
+    is_open = root in sys.modules and root not in ("__main__", *_NEVER_IMPORTED)
+    return is_open and is_dotted(str(module))
 
 
 def is_library(module: object) -> bool:

@@ -26,6 +26,11 @@ class Spelling:
     implied_dtypes: tuple[str, ...]  # those that a literal has without being told
     dense: str  # a tensor in the plain layout
     derivatives: Mapping[str, str]
+    trees: str  # the module that has `tree_map`
+    outline: str  # of a `result`: all of it but its tensors
+    # Functions on one level of a registered container, as templates for `Program.helper`.
+    children: str = ""
+    refilled: str = ""
     wait: str = ""
     # Where the public functions are, the best known first.
     namespaces: tuple[str, ...] = ()
@@ -45,6 +50,14 @@ SPELLINGS = {
             "taped_vjp": "taped_vjp({function}, {primals}, {vectors})",
             "jvp": "torch.func.jvp({function}, tuple(map(torch.clone, {primals})), {vectors})[1]",
         },
+        trees="torch.utils._pytree",
+        outline="{trees}.tree_structure({0}), "
+        "[torch.Tensor if torch.is_tensor(x) else x for x in {trees}.tree_leaves({0})]",
+        children="def {name}(node):\n"
+        "    return torch.utils._pytree.SUPPORTED_NODES[type(node)].flatten_fn(node)[0]",
+        refilled="def {name}(node, children):\n"
+        "    entry = torch.utils._pytree.SUPPORTED_NODES[type(node)]\n"
+        "    return entry.unflatten_fn(children, entry.flatten_fn(node)[1])",
         namespaces=("torch", "torch.nn.functional", "torch.linalg", "torch.special", "torch.fft"),
     ),
     "jax": Spelling(
@@ -59,6 +72,12 @@ SPELLINGS = {
             "vjp": "jax.vjp({function}, *{primals})[1]({vectors})",
             "jvp": "jax.jvp({function}, {primals}, {vectors})[1]",
         },
+        trees="jax.tree",
+        outline="{trees}.structure({0}), "
+        "[jax.Array if isinstance(x, jax.typing.ArrayLike) else x for x in {trees}.leaves({0})]",
+        children="def {name}(node):\n    return jax.tree.leaves(node, lambda x: x is not node)",
+        refilled="def {name}(node, children):\n"
+        "    return jax.tree.structure(node, lambda x: x is not node).unflatten(children)",
         wait="jax.block_until_ready",
         namespaces=("jax.numpy", "jax", "jax.lax", "jax.nn", "jax.random", "jax.numpy.linalg"),
     ),
@@ -74,6 +93,8 @@ SPELLINGS = {
             "vjp": "tuple(mx.vjp({function}, {primals}, {vectors})[1])",
             "jvp": "tuple(mx.jvp({function}, {primals}, {vectors})[1])",
         },
+        trees="mlx.utils",
+        outline="{trees}.tree_map(lambda x: mx.array if isinstance(x, mx.array) else x, {0})",
         wait="mx.eval",
         namespaces=("mlx.core",),
     ),

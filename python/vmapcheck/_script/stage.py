@@ -8,15 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from .. import _tree
 from .._case import Level
 from .._function import Function
 from .._host import Host
-from . import tensors
+from .._layout import is_strided
+from .._structure import StructureError
+from .._tree import Tree
+from . import subclasses, tensors, trees
 from .case import Case
+from .names import is_dotted
 from .program import Program
 from .spelling import TAPED_VJP, at, tuple_of
-from .values import Code, Writer
+from .values import Writer
 
 INDICES = "ij"  # of the lanes, at each level
 
@@ -35,7 +38,7 @@ class Stage:
         self.inputs = {
             name: tensors.laid_out(program, staged) for name, staged in zip(self.names, case.inputs)
         }
-        count = len(self._subscripts(case.behaviour.result))
+        count = len(self._outputs_of(case.behaviour.result))
         is_singled_out = case.evidence.output >= 0 and not self.uses_own_comparison
         self.outputs = [case.evidence.output] if is_singled_out else list(range(count))
         self.function = self._define_function(callee)
@@ -45,55 +48,74 @@ class Stage:
         evidence = self.case.evidence
         return self.case.compare is not None and evidence.verdict == "values" and evidence.input < 0
 
+    @property
+    def compares_structure(self) -> bool:
+        return self.case.evidence.message.startswith(StructureError.__name__.encode())
+
     def _callee(self, fn: Any) -> str:
         text = getattr(fn, "__vmapcheck_source__", None)
         if isinstance(text, str):
             self.program.include(text)
             return "f"
         text = self.writer.expression(fn)
-        is_name = all(part.isidentifier() for part in text.split("."))
-        return text if is_name else self.writer.assign(fn, "fn", text)
+        return text if is_dotted(text) else self.writer.assign(fn, "fn", text)
 
-    def _subscripts(self, result: object) -> list[tuple[str, Any]]:
-        """What leads from a result to each of its tensors, and that tensor."""
-        return [
-            ("".join(f"[{self.writer.expression(key)}]" for key in path), leaf)
-            for path, leaf in _tree.leaves(result)
-            if self.program.framework.is_tensor(leaf)
-        ]
+    def _outputs_of(self, result: Tree) -> list[Tree]:
+        return [leaf for leaf in result.leaves() if self.case.function.is_output(leaf.value)]
 
-    def _body(self, call: str, result: object, chosen: Sequence[int], *, bare: bool) -> list[str]:
+    def _output(self, text: str, value: object) -> str:
+        """One leaf of a result, as the tensor that is compared."""
+        framework = self.program.framework
+        if framework.is_reference(value):
+            return f"{text}[...]"
+        if not framework.is_tensor(value):
+            return f"{self.arrays}.array({text})"
+        return f"jax.random.key_data({text})" if tensors.is_key(value) else text
+
+    def _body(self, call: str, result: Tree, chosen: Sequence[int], *, bare: bool) -> list[str]:
         """Statements that return some of a call's tensors: in a tuple, unless one may be `bare`."""
-        subscripts = self._subscripts(result)
+        outputs = self._outputs_of(result)
         variable = call if len(chosen) == 1 else self.program.fresh("result")
         items = [
-            f"jax.random.key_data({variable}{path})" if tensors.is_key(leaf) else variable + path
-            for path, leaf in (subscripts[index] for index in chosen)
+            self._output(trees.picked(self.writer, result, leaf, variable), leaf.value)
+            for leaf in (outputs[index] for index in chosen)
         ]
         value = items[0] if bare and len(items) == 1 else tuple_of(items)
         return [f"{variable} = {call}"] * (variable != call) + [f"return {value}"]
 
-    def _def(self, wish: str, parameters: Sequence[str], body: Sequence[str]) -> str:
-        name = self.program.fresh(wish)
-        header = f"def {name}({', '.join(parameters)}):"
-        self.program.definitions.append("\n    ".join([header, *body]))
-        return name
+    def _outlining_body(self, call: str) -> list[str]:
+        spelling, result = self.program.spelling, self.program.fresh("result")
+        outline = spelling.outline.format(result, trees=self.program.module(spelling.trees))
+        self.program.definitions.append("outlines = []")
+        self.outputs = []
+        return [
+            f"{result} = {call}",
+            f"outlines.append(({outline}))",
+            f"return {self.arrays}.zeros(())",
+        ]
 
-    def _call(self, callee: str, function: Function) -> str:
-        leaves = (
-            Code(tensors.dressed(self.program, name, leaf.example))
-            for name, leaf in zip(self.names, function.leaves)
+    def _call(self, callee: str, function: Function, names: Sequence[str]) -> str:
+        texts = (
+            tensors.dressed(self.program, name, leaf.example)
+            for name, leaf in zip(names, function.leaves)
         )
-        args = _tree.replace_leaves(function.args, function.framework.is_tensor, leaves)
+        args = [trees.filled(self.writer, t, function.is_varied, texts) for t in function.arguments]
         return f"{callee}({self.writer.arguments(args, function.kwargs)})"
 
     def _derivative_call(self, callee: str, derivative: Any) -> str:
         names = self.names[: len(derivative.primal.leaves)]
         varied = [names[index] for index in derivative.varied_inputs]
         fixed = [name for name in names if name not in varied]
-        call = self._call(callee, derivative.primal)
+        is_reference = self.program.framework.is_reference
+        given = [
+            subclasses.wrapped(self.writer, name, leaf.example)
+            if is_reference(leaf.example)
+            else name
+            for name, leaf in zip(names, derivative.primal.leaves)
+        ]
+        call = self._call(callee, derivative.primal, given)
         body = self._body(call, derivative.primal_result, derivative.varied_outputs, bare=False)
-        primal = self._def("primal", varied + fixed, body)
+        primal = self.program.function("primal", varied + fixed, body)
         if fixed:
             primal = f"lambda {', '.join(varied)}: {primal}({', '.join(varied + fixed)})"
         if derivative.method == "taped_vjp":
@@ -104,23 +126,32 @@ class Stage:
 
     def _define_function(self, callee: str) -> str:
         function = self.case.function
-        write = self._derivative_call if hasattr(function, "primal") else self._call
-        call = write(callee, function)
-        body = self._body(call, self.case.behaviour.result, self.outputs, bare=True)
+        if hasattr(function, "primal"):
+            call = self._derivative_call(callee, function)
+        else:
+            call = self._call(callee, function, self.names)
+        if self.compares_structure:
+            body = self._outlining_body(call)
+        else:
+            body = self._body(call, self.case.behaviour.result, self.outputs, bare=True)
         if body == [f"return {callee}({', '.join(self.names)})"]:
             return callee
-        return self._def("g" if callee == "f" else "f", self.names, body)
+        return self.program.function("g" if callee == "f" else "f", self.names, body)
 
     def out_dims(self, level: Level) -> list[int]:
         """For each of the function's outputs."""
         dims = level[2] or ()
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
 
-    def _vmap(self, function: str, level: Level) -> str:
+    def wrapped(self, index: int, text: str) -> str:
+        """An input or a lane of it, in the class of its example."""
+        return subclasses.wrapped(self.writer, text, self.case.function.leaves[index].example)
+
+    def _vmap(self, function: str, level: Level, given: Sequence[str]) -> str:
         size, in_dims, _, chunk_size = level
-        arguments = ", ".join(self.names)
+        names, arguments = ", ".join(self.names), ", ".join(given)
         if all(dim is None for dim in in_dims):
-            function = f"lambda {arguments}, _: {function}({arguments})"
+            function = f"lambda {names}, _: {function}({names})"
             in_dims, arguments = (*in_dims, 0), f"{arguments}, {self.arrays}.zeros({size})"
         dims, outs = self.program.spelling.dims, self.out_dims(level)
         options = [function]
@@ -132,13 +163,15 @@ class Stage:
             options.append(f"chunk_size={chunk_size}")
         return f"{self.program.transforms}.vmap({', '.join(options)})({arguments})"
 
-    def vmap(self) -> str:
-        """The batched call."""
+    def vmap(self, given: Mapping[int, str] | None = None) -> str:
+        """The batched call, with the arguments that are `given` as they are."""
         function = self.function
         outermost, *inner = self.case.levels
         for level in reversed(inner):
-            function = self._def("inner", self.names, [f"return {self._vmap(function, level)}"])
-        return self._vmap(function, outermost)
+            body = [f"return {self._vmap(function, level, self.names)}"]
+            function = self.program.function("inner", self.names, body)
+        arguments = [(given or {}).get(i) or self.wrapped(i, n) for i, n in enumerate(self.names)]
+        return self._vmap(function, outermost, arguments)
 
     def _made_up_lane(self, index: int) -> str:
         """For an input that is batched at size 0: the example, in the shape of a lane."""
@@ -146,10 +179,11 @@ class Stage:
         for _, in_dims, *_ in self.case.levels:
             if (dim := in_dims[index]) is not None:
                 del shape[dim]
-        example = self.program.framework.to_host(self.case.function.leaves[index].example)
-        lane = Host(example.dtype, np.resize(example.data, shape))
+        lane = example = self.case.function.examples[index]
+        if example.data.shape != tuple(shape):
+            lane = Host(example.dtype, np.resize(example.data, shape))
         name = self.program.fresh(f"{self.names[index]}_lane")
-        self.setup.append(f"{name} = {tensors.literal(self.program, lane)}  # made up")
+        self.setup.append(f"{name} = {tensors.as_it_lies(self.program, lane)}  # made up")
         return name
 
     def input_lane(self, index: int, lane: Sequence[object]) -> str:
@@ -162,8 +196,10 @@ class Stage:
         text = self.names[index] + self.input_lane(index, lane)
         if any(size == 0 and dim is not None for size, dim in dims):
             text = self._made_up_lane(index)
-        if index in self.case.behaviour.written:
+        if index in self.case.behaviour.written and self.program.framework.mutable:
             return f"{text}.clone()"
+        if self.case.keeps_strides and is_strided(self.case.function.examples[index]):
+            return text
         is_dense = tensors.is_plain(self.case.inputs[index]) and not any(dim for _, dim in dims)
         return text if is_dense else self.program.spelling.dense.format(text)
 
@@ -172,7 +208,9 @@ class Stage:
     ) -> str:
         """The call on one lane, with the arguments that are `given` as they are."""
         given = given or {}
-        arguments = (given.get(i) or self._argument(i, lane) for i in range(len(self.names)))
+        arguments = (
+            given.get(i) or self.wrapped(i, self._argument(i, lane)) for i in range(len(self.names))
+        )
         return f"{self.function}({', '.join(arguments)})"
 
     def stacked(self) -> str:

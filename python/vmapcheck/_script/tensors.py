@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._host import LONG_NAMES, Host, Staged
+from .._layout import is_strided, like_example
 from .program import Program
 from .spelling import at
 
@@ -41,8 +42,12 @@ def _listed(program: Program, values: Any) -> str:
 
 
 def numpy_array(program: Program, values: NDArray[Any]) -> str:
-    numpy, dtype = program.module("numpy"), values.dtype.name
-    if 0 < values.size <= _MOST_LISTED:
+    """Of anything but objects. Only numbers are listed; text and the like go by their bytes."""
+    numpy = program.module("numpy")
+    dtype: object = values.dtype.name
+    if values.dtype.kind in "SUMm" or values.dtype.type is np.void:
+        dtype = values.dtype.descr if values.dtype.names else values.dtype.str
+    elif 0 < values.size <= _MOST_LISTED:
         return f"{numpy}.array({_listed(program, values)}, {dtype!r})"
     packed = base64.b64encode(zlib.compress(values.tobytes())).decode()
     data = f"{program.module('zlib')}.decompress({program.module('base64')}.b64decode({packed!r}))"
@@ -105,6 +110,13 @@ def laid_out(program: Program, staged: Staged) -> str:
     if program.framework.name == "mlx" and not staged.host.data.flags.c_contiguous:
         return _mlx_view(program, staged)
     return literal(program, staged.host)
+
+
+def as_it_lies(program: Program, host: Host) -> str:
+    """With the same strides."""
+    return (
+        laid_out(program, like_example(host, host)) if is_strided(host) else literal(program, host)
+    )
 
 
 def _mlx_view(program: Program, staged: Staged) -> str:

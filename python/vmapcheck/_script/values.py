@@ -3,32 +3,39 @@
 from __future__ import annotations
 
 import ast
-import dataclasses
+import copyreg
 import enum
 import inspect
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
 from functools import partial
-from textwrap import indent
-from types import FunctionType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from . import source, tensors
+from . import classes, source, subclasses, tensors
 from .linker import Linker
+from .names import attribute, is_dotted, is_name
 from .program import Program
 from .public import public_name
 from .recipes import RECIPES
 from .source import UnwritableError
 from .spelling import tuple_of
 
+_PICKLE_PROTOCOL = 4
+
 
 class Code(str):
     """An expression that stands for itself."""
 
     __slots__ = ()
+
+
+def _recipe_for(value: object) -> Callable[[Writer, Any, str], str] | None:
+    keys = ((base.__module__.partition(".")[0], base.__name__) for base in type(value).__mro__)
+    return next(filter(None, map(RECIPES.get, keys)), None)
 
 
 class Writer:
@@ -53,14 +60,21 @@ class Writer:
             return self._function(value)
         if (text := public_name(self.program, value)) is not None:
             return text
-        for base in type(value).__mro__:
-            if recipe := RECIPES.get((base.__module__.partition(".")[0], base.__name__)):
-                return recipe(self, value, wish)
+        if recipe := _recipe_for(value):
+            return recipe(self, value, wish)
         return self._object(value, wish)
 
     def arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
-        named = (f"{key}={self.expression(value, key)}" for key, value in kwargs.items())
-        return ", ".join([*map(self.expression, args), *named])
+        def keyword(key: str, value: object) -> str:
+            text = self.expression(value, str(key))
+            return f"{key}={text}" if is_name(key) else f"**{{{self.expression(key)}: {text}}}"
+
+        return ", ".join([*map(self.expression, args), *map(keyword, kwargs, kwargs.values())])
+
+    def named(self, value: object, wish: str) -> str:
+        """As `expression`, but a name."""
+        text = self.expression(value, wish)
+        return text if is_dotted(text) else self.constant(value, wish, text)
 
     def bind(self, name: str, value: Any, user: FunctionType) -> str:
         """What the script calls a value that the function `user` knows as `name`."""
@@ -68,11 +82,10 @@ class Writer:
             text = self._expression(value, name)
         except UnwritableError:
             text = self._as_assigned(name, value, user) or self._gap(value, name)
-        is_dotted = all(part.isidentifier() for part in text.split("."))
         is_named = (
             callable(value) or isinstance(value, ModuleType) or id(value) in self.program.known
         )
-        if is_dotted and is_named:
+        if is_dotted(text) and is_named:
             return text
         return self.constant(value, name, text)
 
@@ -106,11 +119,11 @@ class Writer:
 
     def _gap(self, value: object, wish: str) -> str:
         """An import from the user's own code, or else a line for them to complete."""
-        module, attribute = getattr(value, "__module__", ""), getattr(value, "__name__", "")
-        if source.is_importable(module) and getattr(sys.modules.get(module), attribute, 0) is value:
-            return f"{self.program.module(module)}.{attribute}"
-        what = attribute or f"the {type(value).__name__}"
-        return self.assign(value, wish or attribute, f"...  # FILL IN: no source found for {what}")
+        module, name = getattr(value, "__module__", ""), str(getattr(value, "__name__", ""))
+        if source.is_importable(module) and getattr(sys.modules.get(module), name, 0) is value:
+            return attribute(self.program.module(module), name)
+        what = repr(name or type(value).__name__)
+        return self.assign(value, wish or name, f"...  # FILL IN: no source found for {what}")
 
     def _data(self, value: Any) -> str | None:
         program = self.program
@@ -120,21 +133,29 @@ class Writer:
             return repr(value)
         if type(value) in (float, complex):
             return tensors.number(program, value)
+        if isinstance(value, np.ndarray) and value.dtype.hasobject:
+            return f"{program.module('numpy')}.array({self.expression(value.tolist())}, object)"
         if isinstance(value, (np.ndarray, np.generic)):
             scalar = "[()]" * isinstance(value, np.generic)
             return tensors.numpy_array(program, np.asarray(value)) + scalar
-        if getattr(value, "weak_type", False) is True and value.ndim == 0:
-            return f"{program.arrays}.array({tensors.number(program, value.item())})"
-        if program.framework.is_tensor(value):
-            values = tensors.literal(program, program.framework.to_host(value))
-            return tensors.dressed(program, values, value)
+        if program.framework.is_tensor(value) and not _recipe_for(value):
+            return self._tensor(value)
         if isinstance(value, slice):
             return f"slice({self.arguments((value.start, value.stop, value.step), {})})"
         return self._container(value)
 
+    def _tensor(self, value: Any) -> str:
+        program = self.program
+        if getattr(value, "weak_type", False) is True and value.ndim == 0:
+            return f"{program.arrays}.array({tensors.number(program, value.item())})"
+        text = tensors.as_it_lies(program, program.framework.to_host(value))
+        return subclasses.wrapped(self, tensors.dressed(program, text, value), value)
+
     def _container(self, value: Any) -> str | None:
         kind = type(value)
-        if isinstance(value, dict) and not callable(value):  # the modules of MLX are dicts
+        if getattr(value, "__dict__", None):  # it is more than its items
+            return None
+        if isinstance(value, dict):
             pairs = (f"{self.expression(k)}: {self.expression(v)}" for k, v in value.items())
             text = f"{{{', '.join(pairs)}}}"
         elif isinstance(value, (tuple, list, set, frozenset)):
@@ -151,22 +172,61 @@ class Writer:
     def _object(self, value: Any, wish: str) -> str:
         if isinstance(value, partial):
             arguments = self.arguments((value.func, *value.args), value.keywords)
-            return f"{self.program.module('functools')}.partial({arguments})"
+            return f"{self.expression(type(value))}({arguments})"
         if (owner := getattr(value, "__self__", None)) is not None and inspect.isroutine(value):
-            return f"{self.expression(owner)}.{value.__name__}"
+            if getattr(owner, value.__name__, None) == value:
+                return attribute(self.expression(owner), value.__name__)
+            if isinstance(value, MethodType):
+                arguments = self.arguments((value.__func__, owner), {})
+                return f"{self.program.module('types')}.MethodType({arguments})"
         if isinstance(value, np.dtype):
             return f"{self.program.module('numpy')}.dtype({value.name!r})"
         if isinstance(value, enum.Enum):
-            return f"{self.expression(type(value))}.{value.name}"
+            return f"{self.expression(type(value))}({self.expression(value.value)})"
         if isinstance(value, type):
-            return self._class(value)
+            return classes.define(self, value)
         if source.is_users(wrapped := getattr(value, "__wrapped__", None)):
             return self._decorated(value, wrapped)
-        if source.is_library(type(value).__module__) or not hasattr(value, "__dict__"):
+        return self._reduced(value, wish)
+
+    def _reduced(self, value: Any, wish: str) -> str:
+        """As pickle would rebuild it."""
+        try:
+            reducer = copyreg.dispatch_table.get(type(value))
+            parts = reducer(value) if reducer else value.__reduce_ex__(_PICKLE_PROTOCOL)
+        except Exception as error:
+            raise UnwritableError from error
+        if isinstance(parts, str):
             raise UnwritableError
-        name = self.blank(value, wish)
-        self.program.definitions.append(f"vars({name}).update({self.expression(vars(value))})")
+        make, arguments = parts[:2]
+        state, items, pairs = (*parts, None, None, None)[2:5]
+        if make.__name__ == "__newobj__":
+            maker = f"{self._expression(arguments[0], '')}.__new__"
+        else:
+            maker = self._expression(make, "")
+        text = f"{maker}({self.arguments(arguments, {})})"
+        if state is None and items is None and pairs is None and not hasattr(value, "__dict__"):
+            return text
+        name = self.program.name(value, wish)
+        self.program.definitions.append(f"{name} = {text}")
+        lines = self._restoring(name, value, state)
+        if items is not None:
+            lines.append(f"{name}.extend({self.expression(list(items))})")
+        if pairs is not None:
+            lines += [f"{name}[{self.expression(k)}] = {self.expression(v)}" for k, v in pairs]
+        self.program.definitions += lines
         return name
+
+    def _restoring(self, name: str, value: object, state: Any) -> list[str]:
+        if state is None:
+            return []
+        if hasattr(type(value), "__setstate__"):
+            return [f"{name}.__setstate__({self.expression(state)})"]
+        own, slots = state if isinstance(state, tuple) else (state, {})
+        lines = [f"vars({name}).update({self.expression(own)})"] if own else []
+        return lines + [
+            f"object.__setattr__({name}, {self.arguments(s, {})})" for s in slots.items()
+        ]
 
     def blank(self, value: object, wish: str) -> str:
         """Defines an instance of the value's class, without initializing it."""
@@ -212,35 +272,4 @@ class Writer:
         name = self.program.name(value, wrapped.__name__)
         decorators = [self.linked(node, wrapped) for node in nodes]
         self.program.definitions.append(self.definition(wrapped, name, decorators))
-        return name
-
-    def _members(self, kind: type) -> Iterator[str]:
-        if dataclasses.is_dataclass(kind):
-            yield from (f"{field.name}: object" for field in dataclasses.fields(kind))
-        for name, member in vars(kind).items():
-            is_wrapped = isinstance(member, (staticmethod, classmethod, property))
-            function = getattr(member, "fget", None) or getattr(member, "__func__", member)
-            if source.has_def(function):
-                yield self.definition(function, name, [type(member).__name__] * is_wrapped)
-            elif not name.startswith(("__", "_abc_", "_backward_cls")):
-                text = self.expression(function)
-                yield f"{name} = {f'{type(member).__name__}({text})' if is_wrapped else text}"
-
-    def _class(self, kind: Any) -> str:
-        if source.is_library(kind.__module__):
-            raise UnwritableError
-        if hasattr(kind, "_make"):
-            maker = f"{self.program.module('collections')}.namedtuple"
-            return self.assign(kind, kind.__name__, f"{maker}({kind.__name__!r}, {kind._fields})")
-        if issubclass(kind, enum.Enum):
-            members = self.expression({member.name: member.value for member in kind})
-            maker = f"{self.program.module('enum')}.{'Int' * issubclass(kind, int)}Enum"
-            return self.assign(kind, kind.__name__, f"{maker}({kind.__name__!r}, {members})")
-        name = self.program.name(kind, kind.__name__)
-        bases = ", ".join(self.expression(base) for base in kind.__bases__ if base is not object)
-        header = f"class {name}({bases}):" if bases else f"class {name}:"
-        if dataclasses.is_dataclass(kind):
-            header = f"@{self.program.module('dataclasses')}.dataclass(unsafe_hash=True)\n{header}"
-        body = "\n".join(self._members(kind)) or "pass"
-        self.program.definitions.append(f"{header}\n{indent(body, '    ')}")
         return name

@@ -1,13 +1,23 @@
-"""JAX's arrays."""
+"""JAX's arrays and references, and the NumPy arrays that it takes for its own."""
 
 from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
 from jax.extend.core.primitives import convert_element_type_p
 
 from ..._host import Host, short_name
+from ..._tree import Node
 from ..tensors import Tensor, Tensors
+from . import registry
+
+_REFERENCE: Any = getattr(jax, "Ref", ())  # from JAX 0.8
+_NUMBERS = (bool, int, float, complex, np.number, np.bool_)
+_WRITES = ("WriteEffect", "AccumEffect")
 
 
 def _is_key(tensor: Tensor) -> bool:
@@ -20,11 +30,27 @@ def bare(tensor: Tensor) -> Tensor:
 
 
 class JaxTensors(Tensors):
+    turns_tuples_to_lists = True
+
     def is_tensor(self, value: object) -> bool:
-        return isinstance(value, jax.Array)
+        return isinstance(value, jax.Array) or self.is_reference(value)
+
+    def is_convertible(self, value: object) -> bool:
+        kinds = (np.number, np.bool_)
+        return isinstance(value, np.ndarray) and any(
+            jax.numpy.issubdtype(value.dtype, kind) for kind in kinds
+        )
+
+    def as_tensor(self, value: Any) -> Tensor | None:
+        if isinstance(value, jax.Array):
+            return value
+        if self.is_reference(value):
+            return value[...]
+        is_array = self.is_convertible(value) or isinstance(value, _NUMBERS)
+        return jax.numpy.array(value) if is_array else None
 
     def to_host(self, tensor: Tensor) -> Host:
-        data = np.asarray(bare(tensor))
+        data = np.asarray(bare(tensor[...] if self.is_reference(tensor) else tensor))
         dtype = short_name(data.dtype)
         return Host(dtype, data.view("u2") if dtype == "bf16" else data)
 
@@ -33,7 +59,16 @@ class JaxTensors(Tensors):
         data = host.data.copy()
         return jax.device_put(data.view(jax.dtypes.bfloat16) if host.dtype == "bf16" else data)
 
+    def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
+        if not self.is_reference(example):
+            return tensor
+        if _is_key(example):
+            raise TypeError("vmapcheck takes no Ref of random keys; make the Ref in the function")
+        return jax.new_ref(tensor)
+
     def dress(self, tensor: Tensor, example: Tensor) -> Tensor:
+        if self.is_reference(example):  # a derivative is taken by the values that it starts with
+            return tensor if self.is_reference(tensor) else jax.new_ref(tensor)
         if _is_key(example):
             return jax.random.wrap_key_data(tensor, impl=jax.random.key_impl(example))
         if example.weak_type:
@@ -42,6 +77,33 @@ class JaxTensors(Tensors):
             )
         return tensor
 
-    def expendable(self, value: object) -> object:
+    def expendable(self, value: Any) -> object:
         """A function may donate its argument, which deletes it."""
+        if self.is_reference(value):
+            return jax.new_ref(value[...])
         return jax.device_put(value, may_alias=False) if self.is_tensor(value) else value
+
+    def is_reference(self, value: object) -> bool:
+        return isinstance(value, _REFERENCE)
+
+    def declared_writes(self, function: Callable[..., Any], inputs: Sequence[Tensor]) -> set[int]:
+        if not any(map(self.is_reference, inputs)):
+            return set()
+        try:
+            jaxpr = jax.make_jaxpr(function)(*inputs).jaxpr
+        except Exception:  # noqa: BLE001 - it can be run but not traced, so only values can tell
+            return set()
+        # An effect names its reference by the variable, or in older releases by its place.
+        targets = [
+            target
+            for effect in jaxpr.effects
+            if type(effect).__name__ in _WRITES
+            for target in vars(effect).values()
+        ]
+        return {i for i, name in enumerate(jaxpr.invars) if name in targets or i in targets}
+
+    def registered_node(self, value: object) -> Node | None:
+        return None if self.is_tensor(value) else registry.node_of(value)
+
+    def registration(self, kind: type) -> partial[Any] | None:
+        return registry.registration(kind)

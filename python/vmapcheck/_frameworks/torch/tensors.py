@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
+from functools import partial
+from typing import Any
+
 import torch
 
 from ..._host import LONG_NAMES, Host, Staged, short_name
+from ..._tree import Node
 from ..tensors import Tensor, Tensors
+from . import registry, subclasses
 
 _DTYPES = {
     short: getattr(torch, long) for short, long in LONG_NAMES.items() if hasattr(torch, long)
 }
 
 
+def _copy(tensor: Tensor) -> Tensor:
+    """With the same strides, which `clone` keeps only if they leave no gaps."""
+    if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_contiguous():
+        return tensor.clone()
+    span = 1 + sum(stride * (n - 1) for stride, n in zip(tensor.stride(), tensor.shape))
+    return tensor.as_strided((span,), (1,)).clone().as_strided(tensor.shape, tensor.stride())
+
+
 class TorchTensors(Tensors):
     def is_tensor(self, value: object) -> bool:
-        return isinstance(value, torch.Tensor)
+        return isinstance(value, torch.Tensor) and subclasses.is_readable(value)
 
     def to_host(self, tensor: Tensor) -> Host:
+        tensor = subclasses.unwrap(tensor)
         dtype = short_name(tensor.dtype)
         if tensor.layout is not torch.strided:
             raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
@@ -39,11 +53,34 @@ class TorchTensors(Tensors):
         # Detached, it is no view: autograd treats it as it would a tensor of the user's.
         return storage.as_strided(staged.shape, staged.strides, staged.offset).detach()
 
-    def expendable(self, value: object) -> object:
-        return value.clone() if isinstance(value, torch.Tensor) else value
+    def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
+        return subclasses.wrap(tensor, example)
+
+    def extras(self, tensor: Tensor) -> dict[str, object]:
+        return subclasses.extras(tensor)
+
+    def caveat(self, example: Tensor) -> str | None:
+        if not subclasses.overrides_functions(example):
+            return None
+        return (
+            f"torch.vmap makes a plain tensor of a batched {type(example).__name__}, so its "
+            "__torch_function__ runs only in the loop"
+        )
+
+    def expendable(self, value: Any) -> object:
+        if not self.is_tensor(value):
+            return value.clone() if isinstance(value, torch.Tensor) else value
+        return subclasses.wrap(_copy(subclasses.unwrap(value)), value)
 
     def counted_a_write(self, tensor: Tensor) -> bool:
         return not tensor.is_inference() and bool(tensor._version)
 
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
+        a, b = subclasses.unwrap(a), subclasses.unwrap(b)
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+
+    def registered_node(self, value: object) -> Node | None:
+        return registry.node_of(value)
+
+    def registration(self, kind: type) -> partial[Any] | None:
+        return registry.registration(kind)

@@ -1,0 +1,53 @@
+"""Tensors in places that a framework's vmap does not look into."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from . import _frameworks, _reach
+from ._frameworks.base import Framework
+from ._tree import Tree
+
+
+class Hidden(NamedTuple):
+    path: str
+    tensor: object
+    holder: Tree  # the leaf or container that it is in
+
+    def __str__(self) -> str:
+        holder = type(self.holder.value).__name__
+        if self.tensor is self.holder.value:
+            return f"`{self.path}` is a {holder} whose values cannot be read"
+        return f"`{self.path}` is a tensor inside a {holder}, where vmap does not look"
+
+
+def _members(value: Any) -> Iterator[_reach.Member]:
+    """A tensor's gradient and graph are no part of it, but what was set on it is."""
+    return _reach.attributes(value) if _frameworks.name_of(value) else _reach.members(value)
+
+
+def held_by(path: str, value: object) -> Iterator[_reach.Member]:
+    return _reach.reachable({path: value}, _members)
+
+
+def _carried_over(framework: Framework, part: Tree) -> Iterator[_reach.Member]:
+    """What goes with a leaf or container just as it is, besides the values of a tensor."""
+    if part.node is not None:
+        return held_by(part.path, part.node.static)
+    if framework.is_convertible(part.value):
+        return iter(())
+    if not framework.is_tensor(part.value):
+        return held_by(part.path, part.value)
+    extras = {f"{part.path}.{name}": item for name, item in framework.extras(part.value).items()}
+    return _reach.reachable(extras, _members)
+
+
+def hidden_in(framework: Framework, tree: Tree) -> Iterator[Hidden]:
+    for part in tree.walk():
+        for path, value in _carried_over(framework, part):
+            if _frameworks.name_of(value) or framework.is_convertible(value):
+                if part.node is not None:  # the path through its static part would mean nothing
+                    paths = (p for p, held in held_by(part.path, part.value) if held is value)
+                    path = next(paths, part.path)
+                yield Hidden(path, value, part)

@@ -1,0 +1,170 @@
+"""The definitions of a user's classes, with their entries in the framework's pytree registry."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import enum
+import inspect
+import re
+import sys
+from collections.abc import Iterator
+from copy import deepcopy
+from textwrap import dedent, indent
+from types import FunctionType, MemberDescriptorType
+from typing import TYPE_CHECKING, Any
+
+from . import source
+from .names import assignment, is_name
+from .source import UnwritableError
+
+if TYPE_CHECKING:
+    from .values import Writer
+
+# An annotation that says what kind of field it is, and so cannot be dropped.
+_TELLING = re.compile(r"\b(ClassVar|InitVar|KW_ONLY|Static|AbstractVar|AbstractClassVar)\b")
+_INTERNAL = ("__", "_abc_", "_backward_cls")
+
+
+def _function_of(member: Any) -> Any:
+    return getattr(member, "fget", None) or getattr(member, "__func__", member)
+
+
+def _scope_of(kind: type) -> FunctionType:
+    """A function that sees the names that the class's statement saw, as far as they are known."""
+    names = dict(vars(sys.modules[kind.__module__]))
+    for member in vars(kind).values():
+        function = inspect.unwrap(_function_of(member))
+        if source.is_users(function):
+            names |= source.surroundings(function)
+    return FunctionType(compile("", "", "exec"), names)
+
+
+def _statement_of(kind: type) -> tuple[ast.ClassDef, FunctionType] | None:
+    """Its `class` statement, without what running it does not need, if the rest is in sight."""
+    try:
+        (node,) = ast.parse(dedent(inspect.getsource(kind))).body
+    except (OSError, TypeError, SyntaxError):
+        return None
+    if not isinstance(node, ast.ClassDef):
+        return None
+    scope = _scope_of(kind)
+    node = source.Simplifier(scope).visit(node)
+    for field in (part for part in node.body if isinstance(part, ast.AnnAssign)):
+        if not _TELLING.search(ast.unparse(field.annotation)):
+            field.annotation = ast.Name("object")
+    fields = [part for part in node.body if isinstance(part, (ast.Assign, ast.AnnAssign))]
+    needed = [*node.decorator_list, *fields]
+    if all(source.free_names(part) <= _visible(scope) for part in needed):
+        return node, scope
+    return None
+
+
+def _visible(scope: FunctionType) -> set[str]:
+    return {*scope.__globals__, *dir(sys.modules["builtins"]), "__annotations__"}
+
+
+def _as_written(writer: Writer, node: ast.ClassDef, scope: FunctionType) -> Iterator[str]:
+    for part in node.body[ast.get_docstring(node) is not None :]:
+        if isinstance(part, (ast.Assign, ast.AnnAssign)):  # the name that it binds must stay
+            for field in ("annotation", "value"):
+                if value := getattr(part, field, None):
+                    setattr(part, field, ast.Name(writer.linked(deepcopy(value), scope)))
+            yield ast.unparse(part)
+        else:
+            yield writer.linked(part, scope)
+
+
+def _members(writer: Writer, kind: type) -> Iterator[str]:
+    if dataclasses.is_dataclass(kind):
+        yield from (f"{field.name}: object" for field in dataclasses.fields(kind))
+    for name, member in vars(kind).items():
+        is_wrapped = isinstance(member, (staticmethod, classmethod, property))
+        function = _function_of(member)
+        if not is_name(name):
+            continue
+        if source.has_def(function):
+            yield writer.definition(function, name, [type(member).__name__] * is_wrapped)
+        elif _is_worth_writing(name, member):
+            yield f"{name} = {_member(writer, member)}"
+
+
+def _is_worth_writing(name: str, member: object) -> bool:
+    is_own = not name.startswith(_INTERNAL) or name == "__torch_function__"
+    return is_own and not isinstance(member, MemberDescriptorType)
+
+
+def _member(writer: Writer, member: object) -> str:
+    text = writer.expression(_function_of(member))
+    is_wrapped = isinstance(member, (staticmethod, classmethod, property))
+    return f"{type(member).__name__}({text})" if is_wrapped else text
+
+
+def _is_generated(kind: type) -> bool:
+    """Whether a decorator or a base has added to it, so that only its statement can remake it."""
+    hooks = (vars(base) for base in kind.__mro__[1:-1] if source.is_library(base.__module__))
+    return dataclasses.is_dataclass(kind) or any("__init_subclass__" in hook for hook in hooks)
+
+
+def _statement(writer: Writer, kind: type, name: str) -> bool:
+    """Writes it. True if it is as in the source, where something may have registered it."""
+    program, afterwards = writer.program, []
+    bases = ", ".join(writer.expression(base) for base in kind.__bases__ if base is not object)
+    written = _statement_of(kind) if _is_generated(kind) else None
+    if written:
+        node, scope = written
+        decorators = [writer.linked(decorator, scope) for decorator in node.decorator_list]
+        body = list(_as_written(writer, node, scope))
+    else:
+        is_dataclass = dataclasses.is_dataclass(kind)
+        maker = f"{program.module('dataclasses')}.dataclass" if is_dataclass else ""
+        decorators = [f"{maker}(unsafe_hash=True)"] * is_dataclass
+        body = list(_members(writer, kind))
+        afterwards = [
+            assignment(name, key, _member(writer, member))
+            for key, member in vars(kind).items()
+            if not is_name(key) and _is_worth_writing(key, member)
+        ]
+    header = [*(f"@{text}" for text in decorators), f"class {name}{f'({bases})' * bool(bases)}:"]
+    program.definitions.append("\n".join([*header, indent("\n".join(body) or "pass", "    ")]))
+    program.definitions += afterwards
+    return bool(written and (bases or any("dataclasses" not in text for text in decorators)))
+
+
+def _registration(writer: Writer, kind: type, name: str) -> str | None:
+    """None if there is none, or if it is made of a library's functions, which a base repeats."""
+    call = writer.program.framework.registration(kind)
+    if call is None:
+        return None
+    arguments = [*call.args[1:], *call.keywords.values()]
+    if not any(inspect.isfunction(part) and not source.is_users(part) for part in arguments):
+        return f"{writer.expression(call.func)}({writer.arguments(call.args, call.keywords)})"
+    if writer.program.framework.name == "torch" and dataclasses.is_dataclass(kind):
+        return f"{writer.program.module('torch.export')}.register_dataclass({name})"
+    return None
+
+
+def _register(writer: Writer, kind: type, name: str, *, perhaps_done: bool = False) -> None:
+    if text := _registration(writer, kind, name):
+        if perhaps_done:
+            suppress = f"{writer.program.module('contextlib')}.suppress"
+            text = f"with {suppress}(ValueError):  # it may be registered already\n    {text}"
+        writer.program.definitions.append(text)
+
+
+def define(writer: Writer, kind: Any) -> str:
+    program, title = writer.program, str.__repr__(kind.__name__)
+    if source.is_library(kind.__module__):
+        raise UnwritableError
+    if hasattr(kind, "_make") and not program.framework.registration(kind):
+        maker = f"{program.module('collections')}.namedtuple"
+        renames = ", rename=True" * any(field.startswith("_") for field in kind._fields)
+        return writer.assign(kind, kind.__name__, f"{maker}({title}, {kind._fields}{renames})")
+    if issubclass(kind, enum.Enum):
+        members = writer.expression({member.name: member.value for member in kind})
+        maker = f"{program.module('enum')}.{'Int' * issubclass(kind, int)}Enum"
+        mixed_in = ", type=str" * issubclass(kind, str)
+        return writer.assign(kind, kind.__name__, f"{maker}({title}, {members}{mixed_in})")
+    name = program.name(kind, kind.__name__)
+    _register(writer, kind, name, perhaps_done=_statement(writer, kind, name))
+    return name
