@@ -25,12 +25,14 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   PyObject *inputs;
   int has_own_comparison;
-  if (!PyArg_ParseTuple(self->description, "Op", &inputs, &has_own_comparison) ||
+  int is_example = false;
+  if (!PyArg_ParseTuple(self->description, "Op|p", &inputs, &has_own_comparison, &is_example) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   if (PyList_Size(inputs) > VC_MAX_INPUTS)
     return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
-  *sample = (vc_sample){.inputs = self->inputs, .has_own_comparison = has_own_comparison};
+  *sample = (vc_sample){
+      .inputs = self->inputs, .is_example = is_example, .has_own_comparison = has_own_comparison};
   for (; sample->input_count < PyList_Size(inputs); sample->input_count++)
     if (!vc_read_input_spec(PyList_GetItem(inputs, sample->input_count),
                             &self->inputs[sample->input_count]))
@@ -136,17 +138,18 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   vc_subject *known = &subject->subject;
   int dtype;
   int negative_strides;
-  int takes_wider_floats;
+  int takes_f64;
   int costly;
   if (!subject->introduction ||
       !PyArg_ParseTuple(subject->introduction, "siiIpppi", &known->name, &known->sample_count,
-                        &dtype, &known->axes_left_out, &negative_strides, &takes_wider_floats,
-                        &costly, &known->heap_drift))
+                        &dtype, &known->axes_left_out, &negative_strides, &takes_f64, &costly,
+                        &known->heap_drift))
     return false;
   subject->costly = costly;
   known->dtypes = VC_DTYPE_BIT(dtype);
   known->no_negative_strides = !negative_strides;
-  known->takes_wider_floats = takes_wider_floats;
+  known->wider_floats =
+      VC_DTYPE_BIT(VC_F32) | (takes_f64 ? VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128) : 0);
   return true;
 }
 

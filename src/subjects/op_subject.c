@@ -37,20 +37,19 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
   const vc_op *op = &entry->op;
   const vc_parameter *result = &entry->signature.results[0];
   bool is_view = result->alias_of >= 0 && !result->written;
-  *subject = (vc_op_subject){
-      .subject = {.name = entry->signature.name,
-                  .self = subject,
-                  .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
-                  .exact = is_view || (op->flags & VC_OP_EXACT),
-                  .takes_wider_floats = !op->dtypes || vc_dtype_in(VC_F64, op->dtypes),
-                  .describe = describe,
-                  .run = vc_run_on_host,
-                  .ran_short = &host->c->ran_short},
-      .host = host,
-      .entry = entry,
-      .call = vc_call_op_or_program,
-      .evaluate = vc_evaluate_directly,
-      .promises_aliasing = !(op->flags & VC_OP_MAY_COPY) && !op->canonical};
+  *subject = (vc_op_subject){.subject = {.name = entry->signature.name,
+                                         .self = subject,
+                                         .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
+                                         .exact = is_view || (op->flags & VC_OP_EXACT),
+                                         .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
+                                         .describe = describe,
+                                         .run = vc_run_on_host,
+                                         .ran_short = &host->c->ran_short},
+                             .host = host,
+                             .entry = entry,
+                             .call = vc_call_op_or_program,
+                             .evaluate = vc_evaluate_directly,
+                             .promises_aliasing = !(op->flags & VC_OP_MAY_COPY) && !op->canonical};
   error->kind = VC_OK;
   vc_form_survey survey = {0};
   while (op->samples && op->samples[subject->own_sample_count]) {

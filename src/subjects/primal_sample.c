@@ -108,8 +108,7 @@ static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_s
         (vc_input){.name = joined(memory, is_second ? "second cotangent" : "cotangent", number),
                    .argument = argument + i,
                    .dtype = vc_dtype_of(output),
-                   .rank = vc_rank(output),
-                   .sets_scale = true};
+                   .rank = vc_rank(output)};
     memcpy(input->shape, vc_shape(output).items, (size_t)input->rank * sizeof(int64_t));
   }
 }
@@ -123,7 +122,6 @@ static void add_tangents(vc_arena *memory, const survey *s, int argument, bool p
     input->name = joined(memory, "tangent of ", input->name);
     input->argument += argument;
     input->domain = (vc_domain){0};
-    input->sets_scale = true;
     input->batched_with = paired ? primal + 1 : 0;
   }
 }

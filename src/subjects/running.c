@@ -1,9 +1,14 @@
 #include "subjects/running.h"
 
+#include <string.h>
+
 #include <vmapcheck/prepared.h>
 
+#include "subjects/kernel_watch.h"
 #include "subjects/sample_call.h"
 #include "tensor/context.h"
+#include "trace/interpreter.h"
+#include "trace/syntax.h"
 #include "vmap/function.h"
 
 void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
@@ -27,6 +32,16 @@ void vc_op_host_close(vc_op_host *host) {
   vc_arena_free(&host->foreign_memory);
 }
 
+/* The plain loops of the runtime's own ops compute in f64, and a program can blow that difference
+ * up without bound. Each is held against its tuned kernel when it is verified alone. */
+static void execute_for_reference(const vc_step *step, vc_tensor **out) {
+  const vc_entry *entry = step->instruction->entry;
+  bool is_own =
+      entry && strncmp(entry->signature.name, VC_OWN_NAMESPACE, strlen(VC_OWN_NAMESPACE)) == 0;
+  step->c->device = is_own ? VC_CPU : VC_REF;
+  vc_execute(step, out);
+}
+
 vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   const vc_program *program = running->subject->program;
   const vc_run *run = running->run;
@@ -34,7 +49,10 @@ vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor
     return vc_call_sample(c, running->subject->entry, run->sample, in,
                           run->level_count == 0 || run->output_count > 0 ? VC_CALL_CANONICAL : 0);
   vc_tensor **out = vc_tensor_slots(c, program->result_count);
-  vc_run_program(c, program, in, out);
+  if (run->on_reference && out)
+    vc_interpret(c, program, (vc_interpretation){.step = execute_for_reference}, in, out);
+  else
+    vc_run_program(c, program, in, out);
   return (vc_tensors){out, out ? program->result_count : 0};
 }
 
@@ -156,10 +174,14 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
   vc_tensor **in = op->host->inputs;
   for (int i = 0; i < run->sample->input_count; i++)
     in[i] = vc_borrow(c, &run->inputs[i]);
+  vc_kernel_watch watch;
+  vc_kernel_watch_begin(c, &watch, run);
   vc_tensors results = op->evaluate(c, &(vc_running){op, run}, in);
+  vc_kernel_watch_end(c, &watch);
   if (!vc_failed(c))
     report_results(op, run, in, results, outcome);
   outcome->overran = outcome->overran || c->buffers.overrun;
+  outcome->left_unwritten = watch.found_unwritten;
   outcome->used_rule = entry && entry->rule_uses > rule_uses;
   outcome->fallback_uses = c->registry->fallback_uses - fallback_uses;
   outcome->data_dependent = entry && entry->data_dependent;

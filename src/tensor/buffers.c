@@ -104,10 +104,10 @@ vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes) {
   return storage;
 }
 
-void vc_storage_guard(vc_storage *storage) {
+void vc_storage_guard(const vc_buffers *buffers, vc_storage *storage) {
   storage->guarded = true;
   memset(storage->data - VC_GUARD_BYTES, VC_GUARD_BYTE, VC_GUARD_BYTES);
-  memset(storage->data, VC_POISON_BYTE, storage->bytes);
+  memset(storage->data, buffers->zeroed ? 0 : VC_POISON_BYTE, storage->bytes);
   memset(storage->data + storage->bytes, VC_GUARD_BYTE, VC_GUARD_BYTES);
 }
 

@@ -28,14 +28,15 @@ typedef struct {
   vc_storage *surplus;
   size_t live_bytes;
   bool guarded; /* tensors are to have guarded buffers */
+  bool zeroed;  /* which are filled with zeros, and not with VC_POISON_BYTE */
   bool overrun; /* one has been released with a guard overwritten */
 } vc_buffers;
 
 /* One reference to `bytes` of memory, aligned for any vector, or NULL. */
 vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes);
 void vc_storage_release(vc_buffers *buffers, vc_storage *storage);
-/* Fills it with VC_POISON_BYTE, and sets the guard bytes on both sides. */
-void vc_storage_guard(vc_storage *storage);
+/* Fills it, and sets the guard bytes on both sides. */
+void vc_storage_guard(const vc_buffers *buffers, vc_storage *storage);
 bool vc_storage_is_overrun(const vc_storage *storage);
 void vc_buffers_trim(vc_buffers *buffers);
 

@@ -59,7 +59,7 @@ void vc_allocate(vc_ctx *c, vc_tensor *tensor) {
     return;
   }
   if (c->buffers.guarded)
-    vc_storage_guard(tensor->storage);
+    vc_storage_guard(&c->buffers, tensor->storage);
   tensor->array.data = tensor->storage->data;
 }
 

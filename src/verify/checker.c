@@ -139,12 +139,12 @@ static void record(vc_checker *checker, vc_verdict verdict) {
   vc_traits traits = checker->scene_traits;
   vc_add_arrangement_traits(&traits, &trial->tried);
   vc_add_trait(&traits, VC_TRAIT_REJECTED, trial->loop.error || verdict == VC_PASS_REJECTED);
-  vc_add_trait(&traits, VC_TRAIT_NO_VALUES,
-               verdict == VC_PASS_NO_VALUES && trial->unit.task->suite->needs_loop);
+  bool has_no_values = verdict == VC_PASS_NO_VALUES || verdict == VC_PASS_EXCUSED;
+  vc_add_trait(&traits, VC_TRAIT_NO_VALUES, has_no_values && trial->unit.task->suite->needs_loop);
   counts->by_axis[checker->axis]++;
   counts->compared += verdict == VC_PASS_COMPARED;
   counts->compared_on_guesses += verdict == VC_PASS_COMPARED && checker->original.is_guess;
-  counts->no_values += verdict == VC_PASS_NO_VALUES;
+  counts->no_values += has_no_values;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
   counts->skipped_as_given += verdict == VC_SKIPPED && checker->axis == VC_AXIS_POSITIONS;
@@ -171,11 +171,13 @@ static vc_verdict call_plainly(vc_checker *checker, const vc_sample *sample) {
 }
 
 /* A variation that breaks the plain call is the plan's own invention, so it is dropped in silence,
- * unless it has cost the rest of the unit, or may not be to blame. */
+ * unless it has cost the rest of the unit, or may not be to blame. A kernel that takes a call and
+ * leaves its result unwritten would go unnoticed by anyone, so that is reported too. */
 vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample) {
   vc_verdict verdict = call_plainly(checker, sample);
   const vc_death *death = checker->trial.death;
-  if (vc_is_failure(verdict) && (checker->trial.exhausted || (death && death->from_outside)))
+  if (vc_is_failure(verdict) && (checker->trial.exhausted || checker->trial.loop.left_unwritten ||
+                                 (death && death->from_outside)))
     record(checker, verdict);
   return verdict;
 }

@@ -43,25 +43,24 @@ typedef enum {
 } judging;
 
 static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
-  const vc_scene *scene = rounding->scene;
+  const vc_scene *scene = rounding->reference.scene;
   vc_poison poison = scene->poison;
   if (poison.kind == VC_POISON_NONE || poison.kind >= VC_POISON_MINUS_ONE ||
-      rounding->subject->exact)
+      rounding->reference.subject->exact)
     return IN_FULL;
   if (poison.lane == VC_EVERY_LANE)
     return poison.kind == VC_POISON_NAN ? FINITE_OR_NOT : WHERE_FINITE;
-  if (vc_input_lane(rounding->loop, scene, poison.input, loop_lane) != poison.lane)
+  if (vc_input_lane(rounding->reference.loop, scene, poison.input, loop_lane) != poison.lane)
     return IN_FULL;
   bool leaves_domain = !vc_is_free(&scene->sample->inputs[poison.input]) &&
                        (poison.kind == VC_POISON_ZERO || poison.kind == VC_POISON_NEGATED);
   return leaves_domain ? NOT_AT_ALL : WHERE_FINITE;
 }
 
-static bool floats_match(double expected, double actual, judging how) {
-  if (expected == actual || (isnan(expected) && isnan(actual)))
-    return true;
-  return !isfinite(expected) &&
-         (how == WHERE_FINITE || (how == FINITE_OR_NOT && !isfinite(actual)));
+/* For an expected value that is not finite. */
+static bool stands_for(double expected, double actual, judging how) {
+  return expected == actual || (isnan(expected) && isnan(actual)) || how == WHERE_FINITE ||
+         (how == FINITE_OR_NOT && !isfinite(actual));
 }
 
 static int64_t first_past_leeway(const vc_expected *expected, const vc_lanes *actual, int64_t lane,
@@ -77,88 +76,112 @@ static int64_t first_past_leeway(const vc_expected *expected, const vc_lanes *ac
   return -1;
 }
 
-bool vc_has_values_to_judge(const vc_expected *expected, const vc_lanes *actual) {
-  int64_t count = actual->count > 0 ? expected->lanes.count * expected->lanes.elements : 0;
-  for (int64_t i = 0; i < count; i++)
-    if (!expected->leeway || !isinf(expected->leeway[i]))
+/* NaN equals NaN whatever made either, so only a finite value that is judged is evidence. */
+static bool holds_evidence(const vc_expected *expected, int64_t loop_lane) {
+  const vc_lanes *lanes = &expected->lanes;
+  const double *leeway = expected->leeway ? expected->leeway + loop_lane * lanes->elements : NULL;
+  for (int64_t i = 0, parts = vc_part_count(lanes); i < parts; i++)
+    if (isfinite(vc_part_value(lanes, loop_lane, i)) &&
+        !(leeway && isinf(leeway[i * lanes->elements / parts])))
       return true;
   return false;
 }
 
-int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actual, int64_t lane,
-                        int64_t loop_lane) {
-  const vc_lanes *expected = &rounding->loop->results[result].lanes;
-  const char *wanted = vc_lane_data(expected, loop_lane);
-  const char *got = vc_lane_data(actual, lane);
-  if (memcmp(wanted, got, expected->lane_bytes) == 0)
-    return -1;
-  if (rounding->loop->results[result].leeway)
-    return first_past_leeway(&rounding->loop->results[result], actual, lane, loop_lane);
-  judging how = judging_of(rounding, loop_lane);
-  /* Lanes may be summed before an infinite factor or after it: (2 - 1) / 0, or 2 / 0 - 1 / 0. */
-  if (how == IN_FULL && rounding->loop->results[result].summed_like)
-    how = FINITE_OR_NOT;
+static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop at,
+                                   const char *actual, judging how) {
+  const vc_lanes *expected = &comparison->rounding->reference.loop->results[at.result].lanes;
+  const char *wanted = vc_lane_data(expected, at.lane);
   vc_dtype dtype = vc_part_dtype(expected);
   size_t size = vc_dtype_size(dtype);
   bool discrete = vc_dtype_is_discrete(dtype);
-  double allowed = vc_allowed_difference(rounding, result, loop_lane);
-  for (int64_t i = 0, parts = vc_part_count(expected); how != NOT_AT_ALL && i < parts;
-       i++, wanted += size, got += size) {
+  /* Most differences are in the last place, which needs no further look. */
+  double close = comparison->rounding->reference.subject->exact ? 0 : vc_last_places(dtype);
+  for (int64_t parts = vc_part_count(expected); at.part < parts;
+       at.part++, wanted += size, actual += size) {
     double a = vc_load_real(wanted, dtype);
-    double b = vc_load_real(got, dtype);
-    bool same = discrete ? vc_load_int(wanted, dtype) == vc_load_int(got, dtype)
-                         : fabs(a - b) <= allowed || floats_match(a, b, how);
-    if (!same && !vc_is_rounding(rounding, result, loop_lane, i, b))
-      return i;
+    double b = vc_load_real(actual, dtype);
+    vc_difference difference = VC_ROUNDED;
+    if (!isfinite(a) && stands_for(a, b, how))
+      continue;
+    if (discrete ? vc_load_int(wanted, dtype) != vc_load_int(actual, dtype)
+                 : !(isfinite(a) && fabs(a - b) <= close * fabs(a)))
+      difference = vc_judge_difference(comparison->rounding, at, b);
+    if (difference == VC_WRONG)
+      return at.part;
+    comparison->has_evidence |= difference == VC_ROUNDED;
+    comparison->has_excuses |= difference == VC_EXCUSED;
   }
   return -1;
+}
+
+int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *actual, int64_t lane,
+                        int64_t loop_lane) {
+  const vc_expected *expected = &comparison->rounding->reference.loop->results[result];
+  const char *got = vc_lane_data(actual, lane);
+  bool is_same = memcmp(vc_lane_data(&expected->lanes, loop_lane), got, actual->lane_bytes) == 0;
+  if (is_same || expected->leeway) {
+    comparison->has_evidence = comparison->has_evidence || holds_evidence(expected, loop_lane);
+    return is_same ? -1 : first_past_leeway(expected, actual, lane, loop_lane);
+  }
+  judging how = judging_of(comparison->rounding, loop_lane);
+  /* Lanes may be summed before an infinite factor or after it: (2 - 1) / 0, or 2 / 0 - 1 / 0. */
+  if (how == IN_FULL && expected->summed_like)
+    how = FINITE_OR_NOT;
+  if (how == NOT_AT_ALL)
+    return -1;
+  return first_past_rounding(comparison, (vc_place_in_loop){result, loop_lane, 0}, got, how);
 }
 
 /* A long batch's lane that repeats an earlier one, bit for bit, has been judged already. */
 static bool repeats_earlier_lane(const vc_rounding *rounding, const vc_lanes *actual,
                                  int64_t lane) {
-  int64_t period = rounding->loop->lanes[0];
-  return rounding->scene->level_count == 1 && lane >= period &&
+  int64_t period = rounding->reference.loop->lanes[0];
+  return rounding->reference.scene->level_count == 1 && lane >= period &&
          memcmp(vc_lane_data(actual, lane), vc_lane_data(actual, lane - period),
                 actual->lane_bytes) == 0;
 }
 
-bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first) {
-  const vc_loop_outcome *loop = rounding->loop;
+bool vc_lanes_agree(vc_comparison *comparison, int result, const vc_lanes *actual) {
+  const vc_rounding *rounding = comparison->rounding;
+  const vc_loop_outcome *loop = rounding->reference.loop;
   for (int64_t lane = 0; lane < actual->count; lane++) {
     if (repeats_earlier_lane(rounding, actual, lane))
       continue;
-    int64_t part =
-        vc_compare_lane(rounding, result, actual, lane, vc_loop_lane(loop, rounding->scene, lane));
+    int64_t part = vc_compare_lane(comparison, result, actual, lane,
+                                   vc_loop_lane(loop, rounding->reference.scene, lane));
     if (part >= 0) {
-      *first = (vc_mismatch){result, lane, part};
+      comparison->mismatch = (vc_mismatch){result, lane, part};
       return false;
     }
   }
   return true;
 }
 
-bool vc_subject_agrees(vc_rounding *rounding, const vc_lanes *actual, vc_mismatch *first) {
-  const vc_loop_outcome *loop = rounding->loop;
-  const vc_subject *subject = rounding->subject;
+bool vc_subject_agrees(vc_comparison *comparison, const vc_lanes *actual) {
+  const vc_rounding *rounding = comparison->rounding;
+  const vc_loop_outcome *loop = rounding->reference.loop;
+  const vc_subject *subject = rounding->reference.subject;
   int count = loop->output_count;
-  vc_array *arrays = vc_take(rounding->space, 2 * (int64_t)count, sizeof *arrays);
+  vc_array *arrays = vc_take(rounding->reference.space, 2 * (int64_t)count, sizeof *arrays);
   for (int64_t lane = 0; count > 0 && lane < actual->count; lane++) {
-    int64_t loop_lane = vc_loop_lane(loop, rounding->scene, lane);
+    int64_t loop_lane = vc_loop_lane(loop, rounding->reference.scene, lane);
     bool is_new = false;
     for (int i = 0; i < count; i++) {
       arrays[i] = vc_lane_array(&loop->results[i].lanes, loop_lane);
       arrays[count + i] = vc_lane_array(&actual[i], lane);
       is_new = is_new || !repeats_earlier_lane(rounding, &actual[i], lane);
     }
-    if (!is_new || judging_of(rounding, loop_lane) != IN_FULL ||
-        subject->agrees(subject->self, arrays, arrays + count, count))
+    if (!is_new || judging_of(rounding, loop_lane) != IN_FULL)
+      continue;
+    for (int i = 0; i < count && !comparison->has_evidence; i++)
+      comparison->has_evidence = holds_evidence(&loop->results[i], loop_lane);
+    if (subject->agrees(subject->self, arrays, arrays + count, count))
       continue;
     /* The first output that differs at all is the one to show. */
-    *first = (vc_mismatch){0, lane, 0};
+    comparison->mismatch = (vc_mismatch){0, lane, 0};
     for (int i = count - 1; i >= 0; i--)
       if (memcmp(arrays[i].data, arrays[count + i].data, actual[i].lane_bytes) != 0)
-        first->result = i;
+        comparison->mismatch.result = i;
     return false;
   }
   return true;

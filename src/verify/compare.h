@@ -10,6 +10,14 @@ typedef struct {
   int64_t part;
 } vc_mismatch;
 
+/* What comparing has shown so far. It starts with `rounding` alone. */
+typedef struct {
+  vc_rounding *rounding;
+  bool has_evidence; /* a finite value agrees */
+  bool has_excuses;  /* a value is far off, as rounding may make it */
+  vc_mismatch mismatch;
+} vc_comparison;
+
 /* The out-dim that a level uses for a result whose lanes have `rank` axes. */
 int vc_out_dim(const vc_scene *scene, const vc_arrangement *arrangement, int level, int rank);
 
@@ -23,16 +31,14 @@ void vc_bring_lanes_forward(const vc_case *tried, vc_array *physical);
 void vc_gather_lanes(const vc_scene *scene, const vc_array *by_lane, const vc_lanes *lanes);
 
 /* Compares one lane of `actual` with one of the loop's. Gives the first wrong part, or -1. */
-int64_t vc_compare_lane(vc_rounding *rounding, int result, const vc_lanes *actual, int64_t lane,
+int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *actual, int64_t lane,
                         int64_t loop_lane);
 
-bool vc_has_values_to_judge(const vc_expected *expected, const vc_lanes *actual);
-
-/* Compares the whole batch. */
-bool vc_lanes_agree(vc_rounding *rounding, int result, const vc_lanes *actual, vc_mismatch *first);
+/* Compares the whole batch. If this gives false, `mismatch` is the first wrong part. */
+bool vc_lanes_agree(vc_comparison *comparison, int result, const vc_lanes *actual);
 
 /* The same for all the outputs, by the subject's own comparison. That may well take NaN for a
  * difference, so it is spared the poisoned lanes. */
-bool vc_subject_agrees(vc_rounding *rounding, const vc_lanes *actual, vc_mismatch *first);
+bool vc_subject_agrees(vc_comparison *comparison, const vc_lanes *actual);
 
 #endif

@@ -1,12 +1,11 @@
 #include "verify/data.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "verify/domain.h"
 
 /* The first word of a random stream's name. */
-enum { DRAWING, CHOOSING_AN_ELEMENT, NUDGING };
+enum { DRAWING, CHOOSING_AN_ELEMENT };
 
 bool vc_poison_suits(vc_poison_kind kind, const vc_input *input) {
   unsigned words = input->domain.words;
@@ -139,44 +138,4 @@ vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t se
   for (int i = 0; i < scene->sample->input_count; i++)
     make_input(space, scene, i, seed, subject, &inputs[i]);
   return inputs;
-}
-
-/* Copies each matrix's upper triangle onto its lower one. */
-static void restore_symmetry(const vc_lanes *lanes) {
-  int rank = lanes->first.rank;
-  if (rank < 2 || lanes->first.shape[rank - 1] != lanes->first.shape[rank - 2])
-    return;
-  int64_t n = lanes->first.shape[rank - 1];
-  for (int64_t start = 0; start < lanes->count * lanes->elements; start += n * n)
-    for (int64_t i = 0; i < n; i++)
-      for (int64_t j = 0; j < i; j++)
-        memcpy(vc_array_offset(&lanes->first, start + i * n + j),
-               vc_array_offset(&lanes->first, start + j * n + i),
-               vc_dtype_size(lanes->first.dtype));
-}
-
-static void nudge(const vc_lanes *original, const vc_lanes *nudged, vc_random random) {
-  vc_dtype dtype = vc_part_dtype(original);
-  /* The 16-bit types have too few digits to spare more than one step. */
-  int64_t most_steps = vc_dtype_size(dtype) == 2 ? 1 : 2;
-  for (int64_t i = 0; i < original->count * vc_part_count(original); i++) {
-    double steps = (double)(vc_random_below(&random, 2 * most_steps + 1) - most_steps);
-    double value = vc_part_value(original, 0, i) * (1 + steps * vc_dtype_table[dtype].epsilon);
-    vc_store_real(vc_part_at(nudged, 0, i), dtype, value);
-  }
-}
-
-vc_lanes *vc_nudge_inputs(vc_workspace *space, const vc_sample *sample, const vc_lanes *inputs,
-                          uint64_t seed, int round) {
-  vc_lanes *nudged = vc_take(space, sample->input_count, sizeof *nudged);
-  for (int i = 0; i < sample->input_count; i++) {
-    nudged[i] = inputs[i];
-    if (vc_dtype_is_discrete(inputs[i].first.dtype))
-      continue;
-    nudged[i].first.data = vc_take(space, inputs[i].count, inputs[i].lane_bytes);
-    nudge(&inputs[i], &nudged[i], vc_random_stream(seed, NUDGING, (uint32_t)i, (uint32_t)round));
-    if (sample->inputs[i].domain.words & VC_DOMAINS_SYMMETRIC)
-      restore_symmetry(&nudged[i]);
-  }
-  return nudged;
 }

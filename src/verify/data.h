@@ -13,8 +13,4 @@ vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t se
 /* Whether this kind of poison means anything for the input. */
 bool vc_poison_suits(vc_poison_kind kind, const vc_input *input);
 
-/* The same lanes with each float moved by a few units in the last place. */
-vc_lanes *vc_nudge_inputs(vc_workspace *space, const vc_sample *sample, const vc_lanes *inputs,
-                          uint64_t seed, int round);
-
 #endif

@@ -46,8 +46,8 @@ static bool is_right_with_batch_first(vc_trial *trial, int index, const vc_array
   vc_lanes lanes;
   vc_lanes_init(&trial->space, &lanes, lane->dtype, vc_array_shape(lane), size);
   vc_gather_lanes(&trial->tried.scene, candidate, &lanes);
-  vc_mismatch ignored;
-  return vc_lanes_agree(&trial->rounding, index, &lanes, &ignored);
+  vc_comparison comparison = {.rounding = &trial->rounding};
+  return vc_lanes_agree(&comparison, index, &lanes) && comparison.has_evidence;
 }
 
 /* A rule that claims the wrong position has that axis moved to the out-dim. This undoes each claim
@@ -87,34 +87,36 @@ static bool poison_spreads(vc_trial *trial, vc_failure *failure) {
                   vc_poison_name(poison.kind), poison.lane, trial->mismatch.lane);
 }
 
+/* Each element is near the loop's, by its own size or by that of the ordinary ones. */
 static bool precision_is_lost(vc_trial *trial, vc_failure *failure) {
   vc_mismatch wrong = trial->mismatch;
+  vc_rounding *rounding = &trial->rounding;
   const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
   const vc_lanes *actual = &trial->actual[wrong.result];
-  double worst = 0;
-  double scale = 0;
-  for (int64_t lane = 0; lane < actual->count; lane++) {
-    int64_t loop_lane = vc_loop_lane(&trial->loop, &trial->tried.scene, lane);
-    for (int64_t i = 0; i < vc_part_count(expected); i++) {
-      double value = vc_part_value(expected, loop_lane, i);
-      double difference = fabs(vc_part_value(actual, lane, i) - value);
-      worst = difference <= worst ? worst : difference;
-      scale = fmax(scale, fabs(value));
-    }
-  }
-  if (trial->tried.scene.poison.kind || !(worst < 1e-3 * scale))
+  if (trial->tried.scene.poison.kind || vc_dtype_is_discrete(expected->first.dtype))
     return false;
-  int64_t lane = vc_loop_lane(&trial->loop, &trial->tried.scene, wrong.lane);
+  vc_place_in_loop at = {.result = wrong.result};
+  for (int64_t lane = 0; lane < actual->count; lane++) {
+    at.lane = vc_loop_lane(&trial->loop, &trial->tried.scene, lane);
+    for (at.part = 0; at.part < vc_part_count(expected); at.part++)
+      if (!vc_is_near(rounding, at, vc_part_value(actual, lane, at.part)))
+        return false;
+  }
+  at = (vc_place_in_loop){wrong.result, vc_loop_lane(&trial->loop, &trial->tried.scene, wrong.lane),
+                          wrong.part};
+  double difference =
+      vc_part_value(actual, wrong.lane, at.part) - vc_part_value(expected, at.lane, at.part);
   return conclude(failure, "precision is lost",
-                  "the values are close: off by up to %.2g, where rounding allows %.2g", worst,
-                  vc_allowed_difference(&trial->rounding, wrong.result, lane));
+                  "the values are close: one is off by %.2g, where rounding allows %.2g",
+                  fabs(difference), vc_allowed_difference(rounding, at));
 }
 
 /* Which of the loop's lanes one of vmap's is, or -1. */
 static int64_t source_of_lane(vc_trial *trial, int64_t lane) {
   int index = trial->mismatch.result;
   for (int64_t other = 0; other < trial->loop.results[index].lanes.count; other++)
-    if (vc_compare_lane(&trial->rounding, index, &trial->actual[index], lane, other) < 0)
+    if (vc_compare_lane(&(vc_comparison){.rounding = &trial->rounding}, index,
+                        &trial->actual[index], lane, other) < 0)
       return other;
   return -1;
 }

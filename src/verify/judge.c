@@ -92,17 +92,39 @@ static void gather_results(vc_trial *trial) {
   const vc_loop_outcome *loop = &trial->loop;
   const vc_scene *scene = &trial->tried.scene;
   if (!trial->actual) {
-    trial->actual = vc_take(trial->rounding.space, loop->result_count, sizeof *trial->actual);
+    trial->actual =
+        vc_take(trial->rounding.reference.space, loop->result_count, sizeof *trial->actual);
     for (int i = 0; i < loop->result_count; i++) {
       const vc_array *lane = &loop->results[i].lanes.first;
-      vc_lanes_init(trial->rounding.space, &trial->actual[i], lane->dtype, vc_array_shape(lane),
-                    vc_lane_total(scene));
+      vc_lanes_init(trial->rounding.reference.space, &trial->actual[i], lane->dtype,
+                    vc_array_shape(lane), vc_lane_total(scene));
     }
   }
   for (int i = 0; i < loop->result_count; i++) {
     vc_array by_lane = lanes_of_result(trial, i);
     vc_gather_lanes(scene, &by_lane, &trial->actual[i]);
   }
+}
+
+static vc_verdict compare_results(const vc_trial *trial, vc_comparison *comparison) {
+  const vc_loop_outcome *loop = &trial->loop;
+  bool own_comparison = trial->tried.scene.sample->has_own_comparison;
+  if (own_comparison && !vc_subject_agrees(comparison, trial->actual))
+    return VC_FAIL_VALUES;
+  for (int i = own_comparison ? loop->output_count : 0; i < loop->result_count; i++)
+    if (!vc_lanes_agree(comparison, i, &trial->actual[i]))
+      return lanes_share_a_write(&trial->tried.scene) ? VC_FAIL_SHARED_WRITE : VC_FAIL_VALUES;
+  if (comparison->has_evidence)
+    return VC_PASS_COMPARED;
+  return comparison->has_excuses ? VC_PASS_EXCUSED : VC_PASS_NO_VALUES;
+}
+
+static vc_verdict judge_values(vc_trial *trial) {
+  gather_results(trial);
+  vc_comparison comparison = {.rounding = &trial->rounding};
+  vc_verdict verdict = compare_results(trial, &comparison);
+  trial->mismatch = comparison.mismatch;
+  return verdict;
 }
 
 static vc_verdict judge_results(vc_trial *trial) {
@@ -123,18 +145,7 @@ static vc_verdict judge_results(vc_trial *trial) {
     trial->mismatch.result = unkept;
     return VC_FAIL_ALIAS;
   }
-  gather_results(trial);
-  bool own_comparison = trial->tried.scene.sample->has_own_comparison;
-  if (own_comparison && !vc_subject_agrees(&trial->rounding, trial->actual, &trial->mismatch))
-    return VC_FAIL_VALUES;
-  bool compared = false;
-  for (int i = 0; i < loop->result_count; i++) {
-    if ((!own_comparison || i >= loop->output_count) &&
-        !vc_lanes_agree(&trial->rounding, i, &trial->actual[i], &trial->mismatch))
-      return lanes_share_a_write(&trial->tried.scene) ? VC_FAIL_SHARED_WRITE : VC_FAIL_VALUES;
-    compared = compared || vc_has_values_to_judge(&loop->results[i], &trial->actual[i]);
-  }
-  return compared ? VC_PASS_COMPARED : VC_PASS_NO_VALUES;
+  return judge_values(trial);
 }
 
 vc_verdict vc_judge_vmap(vc_trial *trial) {

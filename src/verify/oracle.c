@@ -108,10 +108,12 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   vc_run run = {.sample = scene->sample,
                 .inputs = state->slices,
                 .on_reference = scene->on_reference,
-                .is_probe = scene->is_probe};
+                .is_probe = scene->is_probe,
+                .jitter = scene->jitter};
   vc_outcome outcome = {0};
   subject->run(subject->self, &run, &outcome);
   loop->failing_lane = lane;
+  loop->left_unwritten = outcome.left_unwritten;
   if (outcome.overran) {
     fail(state, VC_ERROR_BAD_RULE, "it writes out of bounds");
   } else if (outcome.error) {

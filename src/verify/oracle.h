@@ -26,6 +26,7 @@ typedef struct {
   vc_error_kind error;
   const char *message;
   int64_t failing_lane;
+  bool left_unwritten; /* as in vc_outcome */
 } vc_loop_outcome;
 
 /* `placements` may be NULL. It matters only to a function that writes to its inputs. */

@@ -1,25 +1,37 @@
 #include "verify/rounding.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
-#include "verify/data.h"
+#include "verify/nudge.h"
 
-/* One nudge can miss by luck what a sum is sensitive to. This many do not. */
-enum { MOST_ROUNDS = 24 };
+/* What is known of one element of the loop's. */
+typedef struct {
+  vc_rounding *rounding;
+  vc_place_in_loop at;
+  vc_noise *noise;
+  int64_t index;
+  vc_dtype dtype;
+  double value;     /* of the part */
+  double magnitude; /* of the whole, if it is complex */
+} element;
 
-struct vc_leeway {
-  double *noise;  /* for each lane, the largest of the three measures */
-  bool *unstable; /* for each part: a nudge flips it, or makes it infinite */
-};
+static element element_at(vc_rounding *rounding, vc_place_in_loop at) {
+  const vc_lanes *lanes = &rounding->reference.loop->results[at.result].lanes;
+  bool is_complex = vc_part_count(lanes) > lanes->elements;
+  double value = vc_part_value(lanes, at.lane, at.part);
+  double other = is_complex ? vc_part_value(lanes, at.lane, at.part ^ 1) : 0;
+  return (element){rounding,
+                   at,
+                   vc_noise_of_lane(&rounding->reference, &rounding->noise, at.lane),
+                   at.part >> is_complex,
+                   vc_part_dtype(lanes),
+                   value,
+                   is_complex && isfinite(other) ? hypot(value, other) : fabs(value)};
+}
 
-static double largest_finite(const vc_lanes *lanes, int64_t lane) {
-  double largest = 0;
-  for (int64_t i = 0; i < vc_part_count(lanes); i++) {
-    double magnitude = fabs(vc_part_value(lanes, lane, i));
-    largest = magnitude > largest && isfinite(magnitude) ? magnitude : largest;
-  }
-  return largest;
+static vc_element_noise measured(const element *e) {
+  return vc_noise_in(&e->rounding->reference, e->noise, e->at.result, e->at.lane, e->index);
 }
 
 /* The plan makes a lane 2^20 times as large. A right rule that goes through logarithms then rounds
@@ -27,137 +39,103 @@ static double largest_finite(const vc_lanes *lanes, int64_t lane) {
  * tail, where no formula keeps its relative accuracy. */
 enum { HUGE_LOGARITHM = 14 };
 
-static bool is_huge_lane(const vc_rounding *rounding, int64_t lane) {
-  vc_poison poison = rounding->scene->poison;
+static bool is_in_huge_lane(const element *e) {
+  const vc_reference *reference = &e->rounding->reference;
+  vc_poison poison = reference->scene->poison;
   return poison.kind == VC_POISON_HUGE &&
-         vc_input_lane(rounding->loop, rounding->scene, poison.input, lane) == poison.lane;
+         vc_input_lane(reference->loop, reference->scene, poison.input, e->at.lane) == poison.lane;
 }
 
-/* The results give the scale. Inputs count too where nudging them says nothing: if they are
- * integers, which are rounded on the way to a float, or if they have cancelled to zero. */
-static double scale_of(const vc_rounding *rounding, const vc_lanes *result, int64_t lane) {
-  const vc_scene *scene = rounding->scene;
-  double own = largest_finite(result, lane);
-  double scale = is_huge_lane(rounding, lane) ? HUGE_LOGARITHM * fmax(own, 1) : own;
-  for (int i = 0; i < scene->sample->input_count; i++) {
-    const vc_input *input = &scene->sample->inputs[i];
-    bool discrete = vc_dtype_is_discrete(input->dtype);
-    /* A gradient may be a sum over all the lanes. */
-    for (int64_t k = 0; input->sets_scale && k < rounding->inputs[i].count; k++)
-      scale = fmax(scale, largest_finite(&rounding->inputs[i], k));
-    if ((input->domain.words & VC_DOMAIN_INDEX) || (!discrete && own != 0))
-      continue;
-    double size =
-        largest_finite(&rounding->inputs[i], vc_input_lane(rounding->loop, scene, i, lane));
-    /* An integer of fixed dtype may be a key or a seed, whose size says nothing of the results'. */
-    scale = fmax(scale, discrete && input->fixed_dtype ? fmin(size, 16 * fmax(own, 1)) : size);
-  }
-  return scale;
+/* Vector code may flush to zero what is below the normal range. In f16 it does not. */
+static double least_difference(vc_dtype dtype) {
+  return dtype == VC_F64 ? DBL_MIN : dtype == VC_F16 ? 0x1p-23 : FLT_MIN;
 }
 
-static void prepare(vc_rounding *rounding) {
-  const vc_loop_outcome *loop = rounding->loop;
-  if (rounding->leeways)
-    return;
-  rounding->leeways = vc_take(rounding->space, loop->result_count, sizeof *rounding->leeways);
-  for (int i = 0; i < loop->result_count; i++) {
-    const vc_lanes *result = &loop->results[i].lanes;
-    struct vc_leeway *leeway = &rounding->leeways[i];
-    int64_t parts = result->count * vc_part_count(result);
-    leeway->unstable = memset(vc_take(rounding->space, parts, sizeof(bool)), 0, (size_t)parts);
-    leeway->noise = vc_take(rounding->space, result->count, sizeof(double));
-    double epsilon = fmax(vc_dtype_table[result->first.dtype].epsilon,
-                          rounding->scene->sample->coarsest_epsilon);
-    for (int64_t lane = 0; lane < result->count; lane++)
-      leeway->noise[lane] = epsilon * scale_of(rounding, result, lane);
-  }
+double vc_last_places(vc_dtype dtype) {
+  return vc_rounding_margin(dtype) * vc_dtype_table[dtype].epsilon;
 }
 
-static void absorb_result(struct vc_leeway *leeway, const vc_lanes *result, const vc_lanes *other) {
-  int64_t parts = vc_part_count(result);
-  bool discrete = vc_dtype_is_discrete(result->first.dtype);
-  for (int64_t lane = 0; lane < result->count; lane++) {
-    for (int64_t i = 0; i < parts; i++) {
-      double a = vc_part_value(result, lane, i);
-      double b = vc_part_value(other, lane, i);
-      if (discrete ? a != b : !isfinite(a) != !isfinite(b))
-        leeway->unstable[lane * parts + i] = true;
-      else if (isfinite(a))
-        leeway->noise[lane] = fmax(leeway->noise[lane], fabs(a - b));
-    }
-  }
+static double last_places(const element *e) {
+  double size = is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
+  return fmax(vc_last_places(e->dtype) * size, least_difference(e->dtype));
 }
 
-static void absorb(vc_rounding *rounding, const vc_scene *scene, const vc_lanes *inputs) {
-  const vc_loop_outcome *loop = rounding->loop;
-  vc_loop_outcome other;
-  vc_run_loop(rounding->space, rounding->subject, scene, inputs, NULL, &other);
-  if (!vc_has_results(&other) || other.result_count != loop->result_count)
-    return;
-  for (int i = 0; i < loop->result_count; i++)
-    if (vc_part_count(&other.results[i].lanes) == vc_part_count(&loop->results[i].lanes))
-      absorb_result(&rounding->leeways[i], &loop->results[i].lanes, &other.results[i].lanes);
-}
-
-static vc_dtype wider_than(vc_dtype dtype) {
-  if (dtype == VC_F16 || dtype == VC_BF16)
-    return VC_F32;
-  return dtype == VC_F32 ? VC_F64 : dtype == VC_C64 ? VC_C128 : dtype;
-}
-
-static void measure_in_higher_precision(vc_rounding *rounding) {
-  vc_scene scene = *rounding->scene;
-  vc_sample *sample = vc_sample_copy(rounding->space, scene.sample);
-  vc_lanes *inputs = vc_take(rounding->space, sample->input_count, sizeof *inputs);
-  bool widened = false;
-  for (int i = 0; i < sample->input_count; i++) {
-    const vc_lanes *narrow = &rounding->inputs[i];
-    vc_input *input = &sample->inputs[i];
-    input->dtype = wider_than(input->dtype);
-    widened = widened || input->dtype != narrow->first.dtype;
-    vc_lanes_init(rounding->space, &inputs[i], input->dtype, vc_input_shape(input), narrow->count);
-    for (int64_t lane = 0; lane < narrow->count; lane++) {
-      vc_array from = vc_lane_array(narrow, lane);
-      vc_array to = vc_lane_array(&inputs[i], lane);
-      vc_array_copy(&to, &from);
-    }
-  }
-  scene.sample = sample;
-  if (widened && rounding->subject->takes_wider_floats)
-    absorb(rounding, &scene, inputs);
-}
-
-static void measure_more(vc_rounding *rounding) {
-  vc_arena_mark mark = rounding->space->arena.top;
-  int round = rounding->rounds++;
-  if (round == 1)
-    measure_in_higher_precision(rounding);
-  else
-    absorb(rounding, rounding->scene,
-           vc_nudge_inputs(rounding->space, rounding->scene->sample, rounding->inputs,
-                           rounding->seed, round));
-  vc_arena_rewind(&rounding->space->arena, mark);
-}
-
-double vc_allowed_difference(vc_rounding *rounding, int result, int64_t lane) {
-  if (rounding->subject->exact)
-    return 0;
-  prepare(rounding);
-  return VC_ROUNDING_FACTOR * rounding->leeways[result].noise[lane];
-}
-
-bool vc_is_rounding(vc_rounding *rounding, int result, int64_t lane, int64_t part, double actual) {
-  if (rounding->subject->exact)
-    return false;
-  const vc_lanes *expected = &rounding->loop->results[result].lanes;
-  double difference = fabs(actual - vc_part_value(expected, lane, part));
-  bool discrete = vc_dtype_is_discrete(expected->first.dtype);
-  for (;; measure_more(rounding)) {
-    double allowed = vc_allowed_difference(rounding, result, lane);
-    if ((!discrete && difference <= allowed) ||
-        rounding->leeways[result].unstable[lane * vc_part_count(expected) + part])
+/* Integers cannot be nudged, so nothing shows the terms that they select or become. */
+static bool has_discrete_input(const vc_sample *sample) {
+  for (int i = 0; i < sample->input_count; i++)
+    if (vc_dtype_is_discrete(sample->inputs[i].dtype))
       return true;
-    if (rounding->rounds == MOST_ROUNDS)
-      return false;
-  }
+  return false;
+}
+
+/* An element that has cancelled, or lies in a tail as log_softmax of a dominant logit does, moves
+ * many times as far as its inputs. One that is merely scaled down does not. */
+static bool is_steep(const element *e) {
+  vc_element_noise noise = measured(e);
+  return noise.grows || noise.size >= vc_rounding_margin(e->dtype) / 2 * last_places(e);
+}
+
+/* A right rule may use another formula, whose terms are as large as the ordinary results. An
+ * element may be off by their rounding if it may have cancelled; any other must keep half of its
+ * digits. The 16-bit types have none to spare, and there a zero or any other element borrows as f32
+ * would. */
+static double borrowed(const element *e, bool is_fully_measured) {
+  const vc_reference *reference = &e->rounding->reference;
+  bool may_have_cancelled =
+      has_discrete_input(reference->scene->sample) ||
+      (e->magnitude > 0 && (is_steep(e) || (is_fully_measured && !measured(e).moves)));
+  vc_dtype dtype = may_have_cancelled || e->dtype == VC_F64 ? e->dtype : VC_F32;
+  double digits_of = may_have_cancelled || e->magnitude == 0 ? fmax(e->magnitude, 1) : e->magnitude;
+  return fmin(vc_last_places(dtype) * vc_ordinary_size(reference, e->noise, e->at.result),
+              sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
+}
+
+static double allowance(const element *e, bool is_fully_measured) {
+  return fmax(fmax(last_places(e), measured(e).size), borrowed(e, is_fully_measured));
+}
+
+double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
+  element e = element_at(rounding, at);
+  return rounding->reference.subject->exact || !isfinite(e.value) ? 0 : allowance(&e, false);
+}
+
+bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
+  element e = element_at(rounding, at);
+  double ordinary = vc_ordinary_size(&rounding->reference, e.noise, at.result);
+  return actual == e.value || fabs(actual - e.value) < 1e-3 * fmax(e.magnitude, ordinary);
+}
+
+/* On the user's own example nothing finite stands for an infinity or a NaN. Elsewhere the loop may
+ * have met a pole or left a domain by its rounding alone, and vmap may give what a nudge does. */
+static bool stands_for_non_finite(const element *e, double actual) {
+  vc_element_noise noise = measured(e);
+  if (!noise.turns_finite || e->rounding->reference.scene->sample->is_example)
+    return false;
+  double ratio = fabs(actual) / noise.size;
+  return isnan(e->value) || (ratio >= sqrt(vc_dtype_table[e->dtype].epsilon) && ratio <= 0x1p30);
+}
+
+/* No digit of it survives a nudge, as in tan(exp(30 x)), so no number of nudges bounds it. */
+static bool is_lost(const element *e) { return measured(e).size >= 2 * fmax(e->magnitude, 1); }
+
+static bool is_explained(const element *e, double actual, bool is_fully_measured) {
+  if (vc_dtype_is_discrete(e->dtype) || !isfinite(actual))
+    return measured(e).flips || (isfinite(e->value) && is_lost(e));
+  if (!isfinite(e->value))
+    return stands_for_non_finite(e, actual);
+  return fabs(actual - e->value) <= allowance(e, is_fully_measured) || is_lost(e);
+}
+
+vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
+  if (rounding->reference.subject->exact)
+    return VC_WRONG;
+  element e = element_at(rounding, at);
+  while (!is_explained(&e, actual, false))
+    if (!vc_measure_more(&rounding->reference, e.noise)) {
+      if (!is_explained(&e, actual, true))
+        return VC_WRONG;
+      break;
+    }
+  double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);
+  return isfinite(e.value) && fabs(actual - e.value) < half_digits ? VC_ROUNDED : VC_EXCUSED;
 }

@@ -1,33 +1,45 @@
-/* Telling rounding from bugs.
+/* Telling rounding from bugs. Each element has an allowance of its own, the largest of
  *
- * A value may differ from the loop's by VC_ROUNDING_FACTOR times the largest of
- *   - epsilon times the lane's scale,
- *   - the loop's own error against higher precision, and
- *   - how far the loop moves when its inputs are nudged by a few units in the last place.
- * A discrete value may differ only if such a nudge changes it. The last two cost more runs of the
- * loop, so they are measured only as far as a difference calls for. */
+ *   - a few units in its last place,
+ *   - the rounding that is measured in it (see noise.h), and
+ *   - a little that it borrows from the ordinary results beside it, for terms that no measurement
+ *     reaches. A result that dwarfs the others lends nothing.
+ *
+ * A discrete value may differ only if a nudge changes it. Measuring costs more runs of the plain
+ * call, so it goes only as far as a difference calls for. */
 #ifndef VC_VERIFY_ROUNDING_H
 #define VC_VERIFY_ROUNDING_H
 
-#include "verify/oracle.h"
-
-enum { VC_ROUNDING_FACTOR = 8 };
+#include "verify/noise.h"
 
 typedef struct {
-  vc_workspace *space;
-  const vc_subject *subject;
-  const vc_scene *scene;
-  const vc_lanes *inputs;
-  const vc_loop_outcome *loop;
-  uint64_t seed;
-  struct vc_leeway *leeways; /* for each result; NULL until one is needed */
-  int rounds;                /* of measuring so far */
+  vc_reference reference;
+  vc_noise *noise; /* NULL until some is needed, and again whenever the loop has been run anew */
 } vc_rounding;
 
-/* Whether one part of one of the loop's lanes may come out as `actual`, which is another number. */
-bool vc_is_rounding(vc_rounding *rounding, int result, int64_t lane, int64_t part, double actual);
+/* One real number in the loop's results. */
+typedef struct {
+  int result;
+  int64_t lane;
+  int64_t part;
+} vc_place_in_loop;
 
-/* The difference allowed in a lane of floats, as measured so far. */
-double vc_allowed_difference(vc_rounding *rounding, int result, int64_t lane);
+typedef enum {
+  VC_WRONG,
+  VC_ROUNDED,
+  VC_EXCUSED, /* it is far off, but so may a right value be, and nothing has been learned */
+} vc_difference;
+
+/* Judges `actual`, which is another number than the loop's. */
+vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual);
+
+/* Whether a float agrees to about three digits, be that rounding or not. */
+bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual);
+
+/* The difference that any float is allowed, relative to itself. */
+double vc_last_places(vc_dtype dtype);
+
+/* The difference allowed in a finite float, as measured so far. */
+double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at);
 
 #endif

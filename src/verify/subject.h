@@ -25,7 +25,6 @@ typedef struct {
   bool never_batched;
   bool never_poisoned;
   bool written;
-  bool sets_scale;  /* the results sum terms of its size, which may cancel: a tangent does */
   int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
 } vc_input;
 
@@ -54,6 +53,7 @@ typedef struct {
   int attribute_count;
   const char *error;       /* the name of the error, if the function must reject this sample */
   bool is_guess;           /* it is tried only if the plain call takes it */
+  bool is_example;         /* its values are the user's own, and not made up by the plan */
   bool has_own_comparison; /* the subject's `agrees` judges the values */
   const void *user;        /* the subject's; the engine's variations of a sample keep it */
   /* Of what one lane makes on the way to its results, or 0 if that is not known. */
@@ -80,6 +80,8 @@ typedef struct {
   bool no_fallback;
   bool on_reference; /* on the untuned device */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
+  /* If not 0, a seed: a subject that can is to nudge each value that it rounds on the way. */
+  uint32_t jitter;
 } vc_run;
 
 enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
@@ -106,6 +108,7 @@ typedef struct {
   int output_count;
   bool data_dependent; /* the outputs' shapes depend on the inputs' values */
   bool overran;        /* memory of the subject's own was written out of bounds */
+  bool left_unwritten; /* the error is that a kernel's result holds uninitialised memory */
   bool always_refused; /* the error is one that such a case gets whatever the function */
   bool used_rule;      /* the function's own rule ran */
   int64_t fallback_uses;
@@ -161,8 +164,8 @@ typedef struct {
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
   bool no_negative_strides;
-  bool takes_wider_floats; /* so the loop's own error can be measured */
-  int heap_drift;          /* bytes by which the heap may grow with each call, and be no leak */
+  vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
+  int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
 
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why

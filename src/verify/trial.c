@@ -29,11 +29,10 @@ static bool survives(vc_trial *trial) {
 
 /* With `placements` the loop is the case's own, and so is all that is measured of it. */
 static void run_loop(vc_trial *trial, const vc_placement *placements) {
-  trial->rounding.space = placements ? &trial->case_space : &trial->space;
-  vc_run_loop(trial->rounding.space, vc_subject_of(trial), &trial->tried.scene, trial->inputs,
-              placements, &trial->loop);
-  trial->rounding.leeways = NULL;
-  trial->rounding.rounds = 0;
+  trial->rounding.reference.space = placements ? &trial->case_space : &trial->space;
+  vc_run_loop(trial->rounding.reference.space, vc_subject_of(trial), &trial->tried.scene,
+              trial->inputs, placements, &trial->loop);
+  trial->rounding.noise = NULL;
   trial->actual = NULL;
 }
 
@@ -52,8 +51,8 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
     return VC_FAIL_PLAIN_CALL;
   uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;
   trial->inputs = vc_make_inputs(&trial->space, scene, seed, subject);
-  trial->rounding =
-      (vc_rounding){&trial->space, subject, scene, trial->inputs, &trial->loop, seed, NULL, 0};
+  trial->rounding = (vc_rounding){
+      .reference = {&trial->space, subject, scene, trial->inputs, &trial->loop, seed}};
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
   if (vc_needs_loop(trial) || !vc_batched_anywhere(scene))
     run_loop(trial, NULL);
@@ -134,7 +133,8 @@ static void add_wrong_value(vc_trial *trial, vc_evidence *evidence) {
     return;
   evidence->expected = vc_part_value(expected, loop_lane, wrong.part);
   evidence->actual = vc_part_value(&trial->actual[wrong.result], wrong.lane, wrong.part);
-  evidence->allowed = vc_allowed_difference(&trial->rounding, wrong.result, loop_lane);
+  evidence->allowed = vc_allowed_difference(
+      &trial->rounding, (vc_place_in_loop){wrong.result, loop_lane, wrong.part});
   evidence->all_finite = true;
   for (int64_t i = 0; i < vc_part_count(expected); i++)
     evidence->all_finite = evidence->all_finite && isfinite(vc_part_value(expected, loop_lane, i));

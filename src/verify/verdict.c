@@ -8,6 +8,7 @@ static const struct {
 } verdicts[VC_VERDICT_COUNT] = {
     [VC_PASS_COMPARED] = {"compared", "vmap agrees with the loop"},
     [VC_PASS_NO_VALUES] = {"no_values", "vmap runs; no values were compared"},
+    [VC_PASS_EXCUSED] = {"no_values", "vmap runs; all its values are lost in rounding"},
     [VC_PASS_REJECTED] = {"rejected", "the arguments are rejected, as they should be"},
     [VC_SKIPPED] = {"skipped", "the function cannot be batched"},
     [VC_FAIL_VALUES] = {"values", "wrong values"},

@@ -6,7 +6,8 @@
 
 typedef enum {
   VC_PASS_COMPARED,
-  VC_PASS_NO_VALUES, /* there were none to compare, or the suite compares none */
+  VC_PASS_NO_VALUES, /* there were no finite ones to compare, or the suite compares none */
+  VC_PASS_EXCUSED,   /* all the values differ, and rounding is large enough to explain it */
   VC_PASS_REJECTED,  /* by both sides */
   VC_SKIPPED,        /* the function cannot be batched, and says so */
   /* One mistake in a rule often shows in all of these three ways. */

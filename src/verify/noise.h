@@ -1,0 +1,61 @@
+/* How much rounding there is in each element of the loop's results. The engine cannot see the terms
+ * that made an element, so it runs the plain call again, in rounds of three kinds:
+ *
+ *   - On inputs that are nudged by a few units in the last place. An element moves by about as much
+ *     as its terms are rounded, however far they cancel.
+ *   - In higher precision, which shows the loop's own error.
+ *   - On inputs that are moved further. In 1 - tanh(9 x) a nudge is too small to change how tanh
+ *     rounds, but a longer step does. The rounding there is the error against higher precision, or
+ *     without that, what is left when a cubic is fitted to five points on a line.
+ *
+ * Each round can only raise what is known, so a caller stops as soon as that is enough. */
+#ifndef VC_VERIFY_NOISE_H
+#define VC_VERIFY_NOISE_H
+
+#include "verify/oracle.h"
+
+/* The loop of one scene, and what is needed to run it again. */
+typedef struct {
+  vc_workspace *space;
+  const vc_subject *subject;
+  const vc_scene *scene;
+  const vc_lanes *inputs;
+  const vc_loop_outcome *loop;
+  uint64_t seed;
+} vc_reference;
+
+typedef struct {
+  /* The difference that rounding explains, with its margin. For an element that is not finite, the
+   * least magnitude of the finite values that it took instead. */
+  double size;
+  bool moves; /* it was seen to depend on a float input */
+  bool grows; /* a step of a few percent makes it several times as large */
+  bool flips; /* a nudge changes it, if it is discrete, or else makes or unmakes an infinity or NaN
+               */
+  bool turns_finite; /* it is not finite, but was on other inputs or in higher precision */
+} vc_element_noise;
+
+/* Of lanes that are measured together: one, or all if a result is a sum over them. */
+typedef struct {
+  int64_t first_lane;
+  int64_t lane_count;
+  vc_element_noise **elements; /* for each result, lane after lane; NULL before the first round */
+  double *ordinary_sizes;      /* for each result */
+  int rounds;
+  bool has_higher_precision;
+} vc_noise;
+
+/* The measurements that cover one of the loop's lanes. `*all` starts as NULL, and holds them. */
+vc_noise *vc_noise_of_lane(const vc_reference *reference, vc_noise **all, int64_t lane);
+
+/* The largest finite magnitude in a result, with 1 in place of any that dwarfs the others, such as
+ * a masked logit. It is 1 if there is none but zero. */
+double vc_ordinary_size(const vc_reference *reference, vc_noise *noise, int result);
+
+vc_element_noise vc_noise_in(const vc_reference *reference, const vc_noise *noise, int result,
+                             int64_t lane, int64_t element);
+
+/* Makes one more round, which runs the subject. False if there is none left. */
+bool vc_measure_more(const vc_reference *reference, vc_noise *noise);
+
+#endif

@@ -1,0 +1,31 @@
+/* Inputs near a lane's own, from which the rounding in its results is learned. */
+#ifndef VC_VERIFY_NUDGE_H
+#define VC_VERIFY_NUDGE_H
+
+#include "verify/lanes.h"
+#include "verify/random.h"
+
+/* How many times its measured rounding a value may be off. The 16-bit types have too few digits for
+ * the usual margin: eight units in the last place of bf16 are 6%. */
+static inline double vc_rounding_margin(vc_dtype dtype) {
+  return vc_dtype_size(vc_dtype_table[dtype].part) == 2 ? 4 : 8;
+}
+
+/* A copy in which each float has moved by up to `units` times its epsilon, relative to itself. */
+vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, vc_random random);
+
+/* A copy that lies `steps` along a straight line through the lanes, which `random` chooses. A step
+ * changes each float by up to `size` of itself, and a zero by up to `size`. */
+vc_lanes vc_stepped(vc_workspace *space, const vc_lanes *lanes, double size, int steps,
+                    vc_random random);
+
+/* Copies each matrix's upper triangle onto its lower one. */
+void vc_restore_symmetry(const vc_lanes *lanes);
+
+/* The next more precise float type; any other type itself. */
+vc_dtype vc_wider_than(vc_dtype dtype);
+
+/* A copy in another dtype. */
+vc_lanes vc_converted(vc_workspace *space, const vc_lanes *lanes, vc_dtype dtype);
+
+#endif
