@@ -18,9 +18,9 @@ vc_run_settings vc_default_run_settings(void);
 #define VC_RUN_OPTIONS(settings)                                                                   \
   {"jobs", "N", "worker processes (default: one for each core)",                                   \
    .integer = &(settings)->jobs, .least = 1, .most = VC_MOST_WORKERS},                             \
-  {"timeout", "SECONDS", "the time limit on one case (default 10)",                                \
+  {"timeout", "SECONDS", "the time limit on one call (default 10)",                                \
    .real = &(settings)->timeout},                                                                  \
-  {"memory-limit", "MIB", "the limit on a worker's memory (default 1024)",                         \
+  {"memory-limit", "MIB", "the limit on a rule's own memory (default 1024)",                         \
    .integer = &(settings)->memory_limit, .least = 16, .most = 1 << 30}
 /* clang-format on */
 

@@ -88,7 +88,7 @@ static bool poison_spreads(vc_trial *trial, vc_failure *failure) {
 }
 
 /* Each element is near the loop's, by its own size or by that of the ordinary ones. */
-static bool precision_is_lost(vc_trial *trial, vc_failure *failure) {
+static bool values_are_close(vc_trial *trial, vc_failure *failure) {
   vc_mismatch wrong = trial->mismatch;
   vc_rounding *rounding = &trial->rounding;
   const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
@@ -146,10 +146,23 @@ static bool copies_pass(vc_trial *trial, vc_failure *failure) {
                   "fails when the lanes differ; passes when they are copies");
 }
 
+/* In a long lane, a mean over the wrong elements is close too. Copies of such a lane have too many
+ * elements to be spared a loss of precision by luck. */
+static bool precision_is_lost(vc_trial *trial, vc_failure *failure) {
+  enum { LONG_LANE = 1024 };
+  if (!values_are_close(trial, failure))
+    return false;
+  if (trial->actual[trial->mismatch.result].elements > LONG_LANE)
+    copies_pass(trial, failure);
+  return true;
+}
+
 /* Small whole numbers are so often equal that a wrong explanation could fit them. False if the
  * case no longer fails either way. */
 static bool prefer_fractions(vc_trial *trial, vc_verdict verdict) {
   vc_case shown = trial->tried;
+  if (!shown.scene.whole_numbers)
+    return true;
   vc_case fractional = shown;
   fractional.scene.whole_numbers = false;
   return vc_try_case(trial, &fractional) == verdict || vc_try_case(trial, &shown) == verdict;

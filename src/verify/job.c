@@ -72,7 +72,7 @@ unsigned vc_planned_axes(const vc_findings *findings) {
   for (int i = 0; i < findings->summary_count; i++)
     planned |= vc_task_axes(findings->summaries[i].task);
   const vc_counts *counts = &findings->counts;
-  if (counts->units_leaks_unseen && !counts->by_axis[VC_AXIS_LEAKS])
-    planned &= ~VC_AXIS_BIT(VC_AXIS_LEAKS);
-  return planned;
+  unsigned hindered =
+      counts->axes_cut | (counts->units_leaks_unseen ? VC_AXIS_BIT(VC_AXIS_LEAKS) : 0);
+  return planned & ~(hindered & ~vc_axes_with_cases(counts));
 }

@@ -54,8 +54,8 @@ typedef struct {
   vc_recorder recorder; /* optional */
   int workers;          /* 0 runs everything in this process, where a crash is fatal */
   vc_launcher *launch;
-  double timeout;       /* for one case, in seconds */
-  int64_t memory_limit; /* on a worker's growth, in bytes */
+  double timeout;       /* for one call of a subject, in seconds */
+  int64_t memory_limit; /* on a worker's growth beyond a case's tensors, in bytes */
   double startup;       /* the seconds that a worker may take over that, before its first case */
   bool (*is_interrupted)(void *user);                        /* optional */
   void (*progress)(const vc_progress *progress, void *user); /* optional */

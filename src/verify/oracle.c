@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/watch.h"
+
 typedef struct {
   vc_workspace *space;
   const vc_scene *scene;
@@ -111,7 +113,7 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
                 .is_probe = scene->is_probe,
                 .jitter = scene->jitter};
   vc_outcome outcome = {0};
-  subject->run(subject->self, &run, &outcome);
+  vc_watched_call(state->space->watch, subject, &run, &outcome);
   loop->failing_lane = lane;
   loop->left_unwritten = outcome.left_unwritten;
   if (outcome.overran) {

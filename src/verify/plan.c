@@ -1,5 +1,9 @@
 #include "verify/plan.h"
 
+#include "verify/plan_list.h"
+#include "verify/scout.h"
+#include "verify/size.h"
+
 static const struct {
   vc_axis_fn *plan;
   bool for_invalid_samples; /* a batch axis could make such a sample look valid */
@@ -24,25 +28,63 @@ static const struct {
 };
 
 bool vc_begin_unit(vc_checker *checker) {
-  const vc_task *task = checker->trial.unit.task;
   checker->counts.units = 1;
   checker->counts.units_without_inputs = checker->original.input_count == 0;
-  if (vc_largest_lane(&checker->original) > task->profile->largest_lane) {
-    checker->counts.units_too_large = 1;
-    return false;
-  }
-  return vc_check_sample(checker);
+  checker->counts.units_too_large = vc_largest_lane(&checker->original) > VC_MOST_CASE_ELEMENTS / 2;
+  return !checker->counts.units_too_large && vc_check_sample(checker);
 }
 
-void vc_follow_plan(vc_checker *checker) {
-  if (!vc_begin_unit(checker))
-    return;
+static void follow_axes(vc_checker *checker, bool is_listed) {
   vc_planner planner;
-  vc_planner_init(&planner, checker);
+  vc_planner_init(&planner, checker, is_listed);
   planner.valid = vc_has_results(&checker->trial.loop);
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT && !checker->stopped; axis++) {
     checker->axis = axis;
     if (vc_plans_axis(&planner, axis) && (planner.valid || axes[axis].for_invalid_samples))
       axes[axis].plan(&planner);
   }
+}
+
+/* Gives what the scene's failures have cost. Cases are cut once that is more than `budget`. */
+static double check_chosen(vc_checker *checker, const vc_listed_scene *scene, double budget) {
+  double spent = 0;
+  bool has_entered = false;
+  bool can_try = false;
+  for (const vc_listed_case *listed = scene->first; listed; listed = listed->next) {
+    if (!listed->is_chosen || spent > budget) {
+      vc_count_cut_case(&checker->counts, listed->axis);
+      continue;
+    }
+    int64_t failed = checker->counts.failed;
+    checker->axis = listed->axis;
+    can_try = has_entered ? can_try : vc_enter_scene(checker, &scene->scene);
+    has_entered = true;
+    if (can_try)
+      vc_check(checker, &listed->arrangement);
+    spent += checker->counts.failed > failed ? VC_FAILURE_COST * scene->size : 0;
+  }
+  return spent;
+}
+
+static void follow_within_budget(vc_checker *checker) {
+  double budget = vc_unit_budget(checker->trial.unit.task);
+  vc_plan_list list = vc_list_plan(checker);
+  checker->counts.units_too_large = !vc_spend_budget(&list, budget);
+  if (checker->counts.units_too_large)
+    return;
+  for (const vc_listed_scene *scene = list.scenes; scene; scene = scene->next)
+    budget -= check_chosen(checker, scene, budget);
+}
+
+void vc_follow_plan(vc_checker *checker) {
+  if (!vc_begin_unit(checker))
+    return;
+  const vc_trial *probe = &checker->trial;
+  bool is_large = vc_lane_size(&checker->original, probe->watch->measures.made_size) >
+                  probe->unit.task->profile->large_lane * VC_MIB;
+  bool is_listed = checker->scout && checker->scout->wants_every_case;
+  if (is_large && !is_listed)
+    follow_within_budget(checker);
+  else
+    follow_axes(checker, is_listed);
 }

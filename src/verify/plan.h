@@ -1,6 +1,7 @@
 /* The plan: which cases a unit of work has. Each axis is a function that hands its cases to the
  * checker. The product of positions is exhaustive. Each other axis is crossed with every set of
- * batched inputs, and with a spread of positions. */
+ * batched inputs, and with a spread of positions. A large unit runs only some of these cases: see
+ * plan_list.h. */
 #ifndef VC_VERIFY_PLAN_H
 #define VC_VERIFY_PLAN_H
 

@@ -82,7 +82,7 @@ void vc_plan_batch_sizes(vc_planner *planner) {
   for (int i = 0; i < extents.count; i++) {
     int64_t extent = *extents.at[i];
     if (__builtin_ctzll(vc_extents_equal_to(&extents, extent)) == i &&
-        vc_fits_plan(planner->sample, extent))
+        vc_takes_batch_of(planner, extent))
       sweep_at_size(planner, extent, planner->sweep);
   }
 }
@@ -92,7 +92,7 @@ void vc_plan_empty_batch(vc_planner *planner) { sweep_at_size(planner, 0, planne
 void vc_plan_wide_batch(vc_planner *planner) {
   /* A prime, and past what 8 bits can count. */
   enum { WIDE = 263 };
-  for (int s = 0; s < planner->set_count && vc_fits_plan(planner->sample, WIDE); s++) {
+  for (int s = 0; s < planner->set_count && vc_takes_batch_of(planner, WIDE); s++) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
     scene.sizes[0] = WIDE;
     scene.on_reference = true;

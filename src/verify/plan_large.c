@@ -1,6 +1,7 @@
 /* The axis that takes the unit's sample past the thresholds of tuned and threaded kernels. */
 #include "base/common.h"
 #include "verify/plan.h"
+#include "verify/size.h"
 
 /* Large cases cost a thousand small ones. The first sample gets them in every dtype, and in its
  * first dtype with every set. Each other sample gets them in one dtype. */
@@ -70,7 +71,10 @@ static void plan_long_lanes(vc_planner *planner) {
 static int64_t large_batch_of(const vc_planner *planner, const vc_sample *sample) {
   enum { ELEMENTS = 140000, MOST_LANES = 70001 };
   int64_t largest = vc_larger(largest_tensor(planner, sample), vc_largest_lane(sample));
-  return vc_smaller(largest > 0 ? ELEMENTS / largest : 0, MOST_LANES) | 1;
+  /* Small inputs and results say nothing of the intermediates. */
+  int64_t affordable =
+      (int64_t)(64 * VC_MIB / (planner->checker->trial.watch->measures.made_size + 1));
+  return vc_smaller(largest > 0 ? ELEMENTS / largest : 0, vc_smaller(affordable, MOST_LANES)) | 1;
 }
 
 /* With one even extent, the work would always divide evenly between two threads. */

@@ -63,7 +63,7 @@ static void poison_lanes(vc_planner *planner, vc_poison_kind kind, bool each_lan
 static void plan_ties(vc_planner *planner) {
   enum { TIED_LANES = 16 };
   if (!vc_dtype_is_float(planner->checker->trial.unit.dtype) ||
-      !vc_fits_plan(planner->sample, TIED_LANES))
+      !vc_takes_batch_of(planner, TIED_LANES))
     return;
   for (int s = 0; s < planner->set_count; s++) {
     vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);

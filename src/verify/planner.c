@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "verify/size.h"
 
 static void add_set(vc_planner *planner, vc_set set, vc_set all) {
   for (int i = 0; i < planner->set_count; i++)
@@ -22,18 +23,24 @@ static void spread_sets(vc_planner *planner, vc_set all) {
     add_set(planner, vc_random_bits(&planner->random) & all, all);
 }
 
-void vc_planner_init(vc_planner *planner, vc_checker *checker) {
+void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed) {
   vc_unit unit = checker->trial.unit;
+  const vc_profile *profile = unit.task->profile;
+  /* No budget pays for all of the default profile's cases, and a list without caps could be vast.
+   */
+  if (is_listed && profile->most_in_dims == INT64_MAX)
+    profile = &vc_profiles[VC_PROFILE_DEFAULT];
   const vc_sample *sample = &checker->original;
-  *planner =
-      (vc_planner){.checker = checker,
-                   .subject = unit.task->subject,
-                   .profile = unit.task->profile,
-                   .sweep = unit.task->suite->thinned ? vc_larger(unit.task->profile->sweep / 4, 4)
-                                                      : unit.task->profile->sweep,
-                   .sample = sample,
-                   .turn = unit.sample + (int)unit.dtype,
-                   .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
+  *planner = (vc_planner){.checker = checker,
+                          .subject = unit.task->subject,
+                          .profile = profile,
+                          .sweep = unit.task->suite->thinned ? vc_larger(profile->sweep / 4, 4)
+                                                             : profile->sweep,
+                          .is_listed = is_listed,
+                          .made_size = checker->trial.watch->measures.made_size,
+                          .sample = sample,
+                          .turn = unit.sample + (int)unit.dtype,
+                          .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
   vc_set all = 0;
   for (int i = 0; i < sample->input_count; i++)
     all |= sample->inputs[i].never_batched || sample->inputs[i].batched_with ? 0 : vc_only(i);
@@ -61,6 +68,14 @@ vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched) {
   while (vc_sample_has_extent(sample, size))
     size++;
   return (vc_scene){.sample = sample, .level_count = 1, .sizes = {size}, .batched = {batched}};
+}
+
+bool vc_takes_batch_of(const vc_planner *planner, int64_t lanes) {
+  bool fits = planner->is_listed || (vc_fits_plan(planner->sample, lanes) &&
+                                     (double)lanes * planner->made_size <= 256 * VC_MIB);
+  if (!fits)
+    vc_count_cut_case(&planner->checker->counts, planner->checker->axis);
+  return fits;
 }
 
 static const vc_scene *current_scene(const vc_planner *planner) {

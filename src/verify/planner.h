@@ -12,6 +12,8 @@ typedef struct {
   int64_t sweep;           /* the profile's, as the suite has it */
   const vc_sample *sample; /* the unit's */
   bool valid;              /* the plain call takes it */
+  bool is_listed;          /* its cases will be chosen from by their size */
+  double made_size;        /* by one lane of the sample */
   vc_set *sets;            /* of batched inputs; the last has all that can be */
   int set_count;
   bool has_every_set;
@@ -22,7 +24,7 @@ typedef struct {
 } vc_planner;
 
 /* Chooses the sets: all that there are, or a spread of as many as the profile allows. */
-void vc_planner_init(vc_planner *planner, vc_checker *checker);
+void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed);
 
 static inline vc_set vc_batchable(const vc_planner *planner) {
   return planner->sets[planner->set_count - 1];
@@ -40,6 +42,10 @@ static inline bool vc_fits_plan(const vc_sample *sample, int64_t lanes) {
   int64_t most = (INT64_C(1) << 22) / lanes;
   return vc_largest_lane(sample) <= most && sample->largest_intermediate <= most;
 }
+
+/* Whether the plan has a batch of so many lanes of the unit's sample. If not, that counts as cut.
+ */
+bool vc_takes_batch_of(const vc_planner *planner, int64_t lanes);
 
 /* A copy of a sample, to edit. It lasts as long as the unit. */
 vc_sample *vc_variant_of(const vc_planner *planner, const vc_sample *sample);

@@ -20,14 +20,23 @@ const vc_count_field vc_count_fields[] = {
     {"units_given_up", offsetof(vc_counts, units_given_up)},
     {"units_excused", offsetof(vc_counts, units_excused)},
     {"units_leaks_unseen", offsetof(vc_counts, units_leaks_unseen)},
+    {"cases_cut", offsetof(vc_counts, cases_cut)},
     {NULL, 0},
 };
+
+unsigned vc_axes_with_cases(const vc_counts *counts) {
+  unsigned axes = 0;
+  for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
+    axes |= counts->by_axis[axis] ? VC_AXIS_BIT(axis) : 0;
+  return axes;
+}
 
 void vc_add_counts(vc_counts *total, const vc_counts *part) {
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(total, field) += *vc_count_in(part, field);
   for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
     total->by_axis[axis] += part->by_axis[axis];
+  total->axes_cut |= part->axes_cut;
   total->xfailed += part->xfailed;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;

@@ -28,6 +28,9 @@ typedef struct {
   int64_t units_given_up;
   int64_t units_excused;      /* by a skip(...); their cases are not known, so each counts as one */
   int64_t units_leaks_unseen; /* the leak check was planned, but could not see the heap */
+  /* Cases of the plan that were not run, for what they cost, and the axes that those are on. */
+  int64_t cases_cut;
+  unsigned axes_cut;
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
@@ -53,6 +56,13 @@ extern const vc_count_field vc_count_fields[]; /* ends in one whose name is NULL
 static inline int64_t *vc_count_in(const vc_counts *counts, const vc_count_field *field) {
   return (int64_t *)((const char *)counts + field->offset);
 }
+
+static inline void vc_count_cut_case(vc_counts *counts, vc_axis axis) {
+  counts->cases_cut++;
+  counts->axes_cut |= VC_AXIS_BIT(axis);
+}
+
+unsigned vc_axes_with_cases(const vc_counts *counts);
 
 void vc_add_counts(vc_counts *total, const vc_counts *part);
 

@@ -18,6 +18,9 @@ void vc_scout_plan(vc_scout *scout, vc_checker *checker) {
   vc_follow_plan(walker);
   walker->scout = NULL;
   checker->stalled = checker->stalled || walker->stalled;
+  checker->counts.units_too_large = walker->counts.units_too_large;
+  checker->counts.cases_cut = walker->counts.cases_cut;
+  checker->counts.axes_cut = walker->counts.axes_cut;
   checker->counts.units_capped = walker->counts.units_capped;
   checker->counts.units_leaks_unseen = walker->counts.units_leaks_unseen;
   checker->counts.in_dims_possible = walker->counts.in_dims_possible;
@@ -58,9 +61,10 @@ bool vc_scout_scene(vc_scout *scout, const vc_scene *scene) {
   if (walker->stopped || !vc_inputs_fit(scene))
     return false;
   vc_key sample = key_of_sample(scene->sample);
+  const vc_scene *latest = &trial->tried.scene;
   if (!vc_needs_loop(trial))
     trial->loop = (vc_loop_outcome){0};
-  else if (sample != scout->sample || trial->tried.scene.is_probe)
+  else if (latest->is_probe ? latest->sample != scene->sample : sample != scout->sample)
     vc_probe(walker, scene->sample);
   scout->sample = sample;
   scout->in_new_scene = true;

@@ -10,6 +10,7 @@
 typedef struct vc_scout {
   /* Is shown each case, which is `walker->trial.tried`. False stops the walk. */
   bool (*visit)(struct vc_scout *scout);
+  bool wants_every_case; /* and not only those that a large unit's budget pays for */
   vc_checker *walker;
   bool in_new_scene; /* since the last visit */
   vc_key sample;     /* the scene's, as far as the plan varies it */

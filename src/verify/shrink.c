@@ -4,9 +4,13 @@
 
 #include "base/common.h"
 #include "verify/data.h"
+#include "verify/size.h"
 
 /* A crash costs a process each time that it is seen again. */
 enum { MOST_TRIES = 600, MOST_CRASHES = 32 };
+
+/* A larger case is tried only while the budget lasts. */
+static const double AFFORDABLE = 4 * VC_MIB;
 
 /* A copy of the smallest case so far, for an edit to work on. */
 typedef struct {
@@ -229,6 +233,8 @@ typedef struct {
   vc_verdict verdict;
   int tries;
   int crashes;
+  double budget; /* what is left of it */
+  double growth; /* the size that a lane makes, over that of its inputs */
 } shrinker;
 
 static bool is_spent(const shrinker *s) {
@@ -238,8 +244,13 @@ static bool is_spent(const shrinker *s) {
 }
 
 static bool still_fails(shrinker *s, const vc_case *candidate) {
+  const vc_scene *scene = &candidate->scene;
+  double size = vc_scene_size(scene, s->growth * vc_lane_size(scene->sample, 0));
+  if (size > AFFORDABLE && VC_FAILURE_COST * size > s->budget)
+    return false;
   s->tries++;
   bool fails = vc_try_case(s->trial, candidate) == s->verdict;
+  s->budget -= size * (fails ? VC_FAILURE_COST : VC_SCENE_COST + 1);
   s->crashes += s->trial->death != NULL;
   return fails;
 }
@@ -288,7 +299,13 @@ vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing,
       {fewer_elements, true},
       {fewer_lanes_and_elements, true},
   };
-  shrinker s = {.trial = trial, .space = space, .best = *failing, .verdict = verdict};
+  shrinker s = {.trial = trial,
+                .space = space,
+                .best = *failing,
+                .verdict = verdict,
+                .budget = vc_unit_budget(trial->unit.task),
+                .growth = trial->watch->measures.made_size /
+                          (vc_lane_size(failing->scene.sample, 0) + 1)};
   for (bool improved = true; improved;) {
     improved = false;
     for (int i = 0; i < VC_LENGTH(edits); i++)

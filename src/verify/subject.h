@@ -112,6 +112,7 @@ typedef struct {
   bool always_refused; /* the error is one that such a case gets whatever the function */
   bool used_rule;      /* the function's own rule ran */
   int64_t fallback_uses;
+  int64_t made_bytes; /* optional: of all the tensors that the call made, results included */
 } vc_outcome;
 
 /* What is wrong with a failing call. */

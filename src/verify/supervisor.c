@@ -31,6 +31,7 @@ typedef struct {
   /* Where it was last seen, and since when. */
   int64_t unit;
   int64_t attempt;
+  int64_t crossings;
   double since;
   vc_death sentence; /* why the supervisor has killed it, if it has */
 } worker;
@@ -64,6 +65,8 @@ static int64_t memory_of(pid_t pid) {
 }
 
 static bool hire(supervisor *s, int seat) {
+  vc_watch *watch = &s->board->seats[seat];
+  watch->crossings = watch->engine_bytes = watch->tensor_bytes = 0;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return fail_on_errno(s, "make a pipe for a worker");
@@ -148,7 +151,7 @@ static bool collect_results(supervisor *s, worker *w) {
 
 static vc_death cause_of_death(const worker *w, int status) {
   vc_death death = w->sentence;
-  if (vc_is_failure(death.verdict))
+  if (death.cause[0])
     return death;
   death.verdict = VC_FAIL_CRASH;
   death.from_outside = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
@@ -186,6 +189,8 @@ static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
   bool blameless = death.attempt == 0 || watch->death_count == VC_MOST_DEATHS;
   for (int i = 0; i < watch->death_count; i++)
     blameless = blameless || watch->deaths[i].attempt == death.attempt;
+  if (blameless && death.verdict == VC_SKIPPED)
+    death.verdict = VC_FAIL_HANG;
   if (blameless)
     return abandon_unit(s, watch, &death);
   watch->deaths[watch->death_count++] = death;
@@ -209,21 +214,42 @@ static bool replace(supervisor *s, int seat) {
   return note_death(s, watch, death) && hire(s, seat);
 }
 
-/* Kills a worker that has been on one attempt for too long, or has grown too large. */
+/* Between calls the engine gets time for its tensors. A limit is still needed: a subject's other
+ * functions run then, and a damaged heap can hang anything. */
+static double seconds_allowed(const supervisor *s, const worker *w, const vc_watch *watch) {
+  enum { ENGINE_BYTES_A_SECOND = 4 << 20 };
+  if (w->attempt == 0)
+    return s->job->timeout + s->job->startup;
+  return s->job->timeout + (w->crossings % 2 ? watch->extra_seconds
+                                             : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
+}
+
+/* The worker announces memory before it takes it, so the announcement is read last. */
+static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_watch *watch) {
+  int64_t growth = memory_of(w->pid) - s->own_memory;
+  return growth - watch->engine_bytes - watch->tensor_bytes;
+}
+
+/* Kills a worker that has been on one step for too long, or has grown too large. */
 static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, double now) {
   const vc_job *job = s->job;
   vc_death *sentence = &w->sentence;
-  if (watch->unit != w->unit || watch->attempt != w->attempt || watch->unit < 0) {
+  if (sentence->cause[0])
+    return;
+  if (watch->unit != w->unit || watch->attempt != w->attempt || watch->crossings != w->crossings ||
+      watch->unit < 0) {
     w->unit = watch->unit;
     w->attempt = watch->attempt;
+    w->crossings = watch->crossings;
     w->since = now;
   }
-  if (memory_of(w->pid) - s->own_memory > job->memory_limit) {
+  if (subjects_memory(s, w, watch) > job->memory_limit) {
     sentence->verdict = VC_FAIL_MEMORY;
     snprintf(sentence->cause, sizeof sentence->cause,
              "stopped at the memory limit of %" PRId64 " MiB", job->memory_limit >> 20);
-  } else if (now - w->since > job->timeout + (w->attempt == 0 ? job->startup : 0)) {
-    sentence->verdict = VC_FAIL_HANG;
+  } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
+    bool is_only_slow = w->crossings % 2 && watch->long_seconds > job->timeout;
+    sentence->verdict = is_only_slow ? VC_SKIPPED : VC_FAIL_HANG;
     snprintf(sentence->cause, sizeof sentence->cause, "stopped at the time limit of %g s",
              job->timeout);
   } else {

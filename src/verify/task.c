@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/size.h"
+
 #define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
 
 enum { ALL_AXES = AXIS(COUNT) - 1 };
@@ -9,21 +11,24 @@ enum { ALL_AXES = AXIS(COUNT) - 1 };
 const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
     [VC_PROFILE_QUICK] = {.name = "quick",
                           .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(LAYOUTS),
-                          .largest_lane = 4096,
+                          .large_lane = 0.0625,
+                          .budget = 512,
                           .most_in_dims = 4096,
                           .most_thinned_in_dims = 256,
                           .most_sets = 63,
                           .sweep = 8},
     [VC_PROFILE_DEFAULT] = {.name = "default",
                             .axes = ALL_AXES,
-                            .largest_lane = INT64_MAX,
+                            .large_lane = 0.25,
+                            .budget = 4096,
                             .most_in_dims = 4096,
                             .most_thinned_in_dims = 256,
                             .most_sets = 63,
                             .sweep = 16},
     [VC_PROFILE_EXHAUSTIVE] = {.name = "exhaustive",
                                .axes = ALL_AXES,
-                               .largest_lane = INT64_MAX,
+                               .large_lane = 4,
+                               .budget = 12288,
                                .most_in_dims = INT64_MAX,
                                .most_thinned_in_dims = INT64_MAX,
                                .most_sets = 65535,
@@ -63,6 +68,10 @@ const char *vc_axis_name(vc_axis axis) {
 
 unsigned vc_task_axes(const vc_task *task) {
   return task->suite->axes & task->profile->axes & ~task->subject->axes_left_out;
+}
+
+double vc_unit_budget(const vc_task *task) {
+  return task->profile->budget * VC_MIB / __builtin_popcount(task->subject->dtypes);
 }
 
 int vc_unit_count(const vc_task *task) {

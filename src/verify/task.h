@@ -56,7 +56,10 @@ static inline const char *vc_candidate_name(const vc_suite *suite) {
 typedef struct {
   const char *name;
   unsigned axes;
-  int64_t largest_lane; /* samples with more elements are left out */
+  /* A unit whose lane is larger than this gets only the cases that the budget pays for. Both are in
+   * MiB, as size.h reckons them. */
+  double large_lane;
+  double budget;
   int64_t most_in_dims; /* of the full product, for each sample */
   int64_t most_thinned_in_dims;
   int most_sets;          /* of batched inputs */
@@ -133,6 +136,9 @@ typedef struct {
   int sample;
   vc_dtype dtype;
 } vc_unit;
+
+/* The profile's, in bytes, shared between the dtypes of a sample. */
+double vc_unit_budget(const vc_task *task);
 
 int vc_unit_count(const vc_task *task);
 vc_unit vc_unit_at(const vc_task *task, int index);

@@ -6,6 +6,7 @@
 #include "verify/data.h"
 #include "verify/heap.h"
 #include "verify/judge.h"
+#include "verify/size.h"
 
 void vc_trial_escape_to(vc_trial *trial, jmp_buf *out_of_memory) {
   trial->space.out_of_memory = out_of_memory;
@@ -24,7 +25,23 @@ static bool survives(vc_trial *trial) {
   if (trial->death && (vc_is_stall(trial->death->verdict) ||
                        trial->death - watch->deaths >= vc_most_crashes(trial) - 1))
     trial->exhausted = true;
+  if (trial->death && trial->death->verdict == VC_SKIPPED)
+    watch->measures.slow_lanes = vc_lane_total(&trial->tried.scene);
   return !trial->death;
+}
+
+bool vc_is_too_slow(const vc_trial *trial) {
+  int64_t slow_lanes = trial->watch->measures.slow_lanes;
+  return slow_lanes > 0 && vc_lane_total(&trial->tried.scene) >= slow_lanes;
+}
+
+/* A right function makes its results, and may copy them and its inputs a few times on the way. */
+static void announce_tensors(const vc_trial *trial, double made_size) {
+  enum { COPIES = 4 };
+  double size = trial->watch->measures.scene_size = vc_scene_size(&trial->tried.scene, made_size);
+  double bytes = fmin(COPIES * size, 0x1p60);
+  if (bytes > (double)trial->watch->tensor_bytes)
+    trial->watch->tensor_bytes = (int64_t)bytes;
 }
 
 /* With `placements` the loop is the case's own, and so is all that is measured of it. */
@@ -34,13 +51,18 @@ static void run_loop(vc_trial *trial, const vc_placement *placements) {
               trial->inputs, placements, &trial->loop);
   trial->rounding.noise = NULL;
   trial->actual = NULL;
+  trial->watch->measures.made_size =
+      vc_made_size(trial->tried.scene.sample, &trial->loop, trial->watch->measures.plain_bytes);
 }
 
 vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   const vc_subject *subject = vc_subject_of(trial);
   vc_arena_rewind(&trial->space.arena, (vc_arena_mark){0});
+  vc_arena_rewind(&trial->case_space.arena, (vc_arena_mark){0});
+  trial->space.watch = trial->case_space.watch = trial->watch;
   trial->tried = (vc_case){.scene = *scene};
   scene = &trial->tried.scene;
+  trial->is_placed = false;
   trial->loop = (vc_loop_outcome){0};
   trial->outcome = (vc_outcome){0};
   for (int i = 0; i < scene->sample->input_count; i++)
@@ -49,6 +71,7 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
     return VC_SKIPPED;
   if (!survives(trial))
     return VC_FAIL_PLAIN_CALL;
+  announce_tensors(trial, 0);
   uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;
   trial->inputs = vc_make_inputs(&trial->space, scene, seed, subject);
   trial->rounding = (vc_rounding){
@@ -56,16 +79,22 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
   if (vc_needs_loop(trial) || !vc_batched_anywhere(scene))
     run_loop(trial, NULL);
+  announce_tensors(trial, trial->watch->measures.made_size);
   return vc_judge_loop(trial);
 }
 
+/* A placement is kept for the scene's later cases, unless the scene is large or has many. */
 static vc_placed *place(vc_trial *trial, int input, vc_placement placement) {
+  enum { MOST_KEPT_BYTES = 64 << 20 };
   for (vc_placed *placed = trial->placements[input]; placed; placed = placed->next)
     if (memcmp(&placed->placement, &placement, sizeof placement) == 0)
       return placed;
   const vc_scene *scene = &trial->tried.scene;
-  vc_placed *placed =
-      vc_place(&trial->space, scene, scene->sizes, input, &trial->inputs[input], placement);
+  bool is_kept = vc_workspace_bytes(&trial->space) < MOST_KEPT_BYTES;
+  vc_placed *placed = vc_place(is_kept ? &trial->space : &trial->case_space, scene, scene->sizes,
+                               input, &trial->inputs[input], placement);
+  if (!is_kept)
+    return placed;
   placed->next = trial->placements[input];
   return trial->placements[input] = placed;
 }
@@ -93,6 +122,7 @@ static vc_batching describe_level(vc_trial *trial, int level, int output_count) 
 static void place_inputs(vc_trial *trial) {
   for (int i = 0; i < trial->tried.scene.sample->input_count; i++)
     trial->placed[i] = place(trial, i, trial->tried.arrangement.inputs[i]);
+  trial->is_placed = true;
 }
 
 static vc_run describe_run(vc_trial *trial) {
@@ -118,7 +148,7 @@ void vc_run_vmap(vc_trial *trial) {
   vc_arena_mark mark = trial->space.arena.top;
   vc_run run = describe_run(trial);
   trial->outcome = (vc_outcome){0};
-  subject->run(subject->self, &run, &trial->outcome);
+  vc_watched_call(trial->watch, subject, &run, &trial->outcome);
   vc_arena_rewind(&trial->space.arena, mark);
 }
 
@@ -162,7 +192,8 @@ void vc_call_witness(vc_trial *trial, vc_verdict verdict, const char *case_id) {
   const vc_subject *subject = vc_subject_of(trial);
   if (!subject->witness)
     return;
-  place_inputs(trial);
+  if (!trial->is_placed)
+    place_inputs(trial);
   vc_run run = describe_run(trial);
   vc_evidence evidence = evidence_for(trial, verdict);
   subject->witness(subject->self, case_id, &run, &evidence);
@@ -220,6 +251,9 @@ static bool leaks(vc_trial *trial) {
 vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement) {
   const vc_sample *sample = trial->tried.scene.sample;
   trial->tried.arrangement = *arrangement;
+  trial->is_placed = false;
+  if (vc_is_too_slow(trial))
+    return VC_SKIPPED;
   if (!survives(trial))
     return trial->death->verdict;
   vc_arena_rewind(&trial->case_space.arena, (vc_arena_mark){0});

@@ -15,7 +15,7 @@ typedef struct {
 
   vc_case tried;
   vc_lanes *inputs;
-  vc_placed *placements[VC_MAX_INPUTS]; /* those made so far in this scene */
+  vc_placed *placements[VC_MAX_INPUTS]; /* those kept from earlier cases of this scene */
   vc_loop_outcome loop;
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
@@ -23,6 +23,7 @@ typedef struct {
   /* The evidence for the latest verdict. */
   const vc_death *death;
   vc_placed *placed[VC_MAX_INPUTS];
+  bool is_placed; /* not if the case ended before vmap was called */
   vc_outcome outcome;
   vc_mismatch mismatch;
   int damaged_input;
@@ -52,6 +53,10 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene);
 
 /* After a scene that passed. */
 vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
+
+/* Whether the scene has as many lanes as a batch that a slow function could not finish in time. Its
+ * cases are skipped. */
+bool vc_is_too_slow(const vc_trial *trial);
 
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
 void vc_run_vmap(vc_trial *trial);

@@ -34,6 +34,8 @@ static bool check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
   const vc_subject *subject = unit.task->subject;
   jmp_buf out_of_memory;
   vc_checker_reset(checker, unit, watch, &out_of_memory);
+  checker->space.watch = watch;
+  watch->measures = (vc_measures){0};
   checker->original = (vc_sample){0};
   if (setjmp(out_of_memory))
     return false;

@@ -9,18 +9,26 @@
 #include "base/arena.h"
 
 typedef struct {
-  vc_arena arena;
+  vc_arena arena; /* only vc_take may allocate from it */
   jmp_buf *out_of_memory;
+  /* If set, it is told of this memory, and of the calls that a loop in this space makes. */
+  struct vc_watch *watch;
+  int64_t most_bytes; /* that it has held */
 } vc_workspace;
+
+/* Starts a new block with room for more than `bytes`. */
+void vc_widen_workspace(vc_workspace *space, size_t bytes);
 
 static inline void *vc_take(vc_workspace *space, int64_t count, size_t item_size) {
   size_t bytes;
-  void *memory = NULL;
-  if (!__builtin_mul_overflow(count, item_size, &bytes))
-    memory = vc_arena_alloc(&space->arena, bytes);
-  if (!memory)
+  if (__builtin_mul_overflow(count, item_size, &bytes))
     longjmp(*space->out_of_memory, 1);
-  return memory;
+  if (bytes >= space->arena.top.room)
+    vc_widen_workspace(space, bytes);
+  return vc_arena_alloc(&space->arena, bytes);
 }
+
+/* The bytes of its blocks. */
+int64_t vc_workspace_bytes(const vc_workspace *space);
 
 #endif

@@ -106,9 +106,9 @@ def test_a_refusal_is_told_from_a_wrong_result(function, headline):
     assert (failure.kind, failure.headline) == ("cannot be batched", headline)
 
 
-def test_an_example_too_large_for_the_profile_is_unverified_for_that_reason():
-    (failure,) = check(mx.negative, mx.ones(5000), profile="quick").failures
-    assert failure.kind == "unverified" and "too large for this profile" in failure.details
+def test_the_quick_profile_compares_values_of_a_large_example():
+    result = check(mx.negative, mx.ones(500_000), profile="quick")
+    assert result.ok and result.compared > 0
 
 
 @pytest.mark.parametrize(

@@ -60,9 +60,9 @@ static void a_cap_is_reported_and_exhaustive_lifts_it(void **state) {
   assert_int_equal(counts->compared - counts->compared_on_guesses, 2 * 6560);
 }
 
-static void quick_reports_the_large_samples_that_it_skips(void **state) {
+static void a_sample_too_large_for_any_batch_is_reported(void **state) {
   vc_op op;
-  add_join(*state, &op, VC_SAMPLES("([2])", "([5000])"))->profile = &vc_profiles[VC_PROFILE_QUICK];
+  add_join(*state, &op, VC_SAMPLES("([2])", "([20000, 10000])"));
   assert_passed(run_tasks(*state, 2));
   assert_report_contains(*state, "1 pair of sample and dtype too large for this profile");
 }
@@ -80,7 +80,7 @@ int main(void) {
       harness_test(each_profile_adds_cases_and_all_keep_every_position),
       harness_test(quick_says_which_axes_it_left_out),
       harness_test(a_cap_is_reported_and_exhaustive_lifts_it),
-      harness_test(quick_reports_the_large_samples_that_it_skips),
+      harness_test(a_sample_too_large_for_any_batch_is_reported),
       harness_test(an_op_whose_samples_are_all_rejected_is_not_verified),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
