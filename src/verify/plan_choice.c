@@ -6,8 +6,9 @@
 #include "verify/size.h"
 
 /* The engine holds about five times a case's size. The first case, without which nothing would be
- * checked, may be larger than the others. */
-static const double LARGEST_CASE = 1024 * VC_MIB, LARGEST_FIRST_CASE = 4096 * VC_MIB;
+ * checked, may be the largest. The others may be twice its size, within these bounds. */
+static const double LARGEST_FIRST_CASE = 4096 * VC_MIB;
+static const double LARGEST_CASE = 1024 * VC_MIB, LARGEST_USUAL_CASE = 256 * VC_MIB;
 
 /* The first case of each axis is paid for apart, up to this many budgets in all. */
 enum { BREADTH_BUDGETS = 4 };
@@ -54,7 +55,7 @@ static int new_trait_count(const chooser *c, const vc_listed_case *listed) {
 
 /* Chooses the case with the most new traits, if it has `least` of them; of several, the cheapest.
  */
-static bool choose_newest(chooser *c, bounds within, int least) {
+static const vc_listed_case *choose_newest(chooser *c, bounds within, int least) {
   vc_listed_case *best = NULL;
   for (int64_t i = 0; i < c->list->count; i++) {
     vc_listed_case *listed = c->list->cases[i];
@@ -99,13 +100,16 @@ bool vc_spend_budget(const vc_plan_list *list, double budget) {
   if (list->count == 0)
     return true;
   vc_axis first = list->cases[0]->axis;
-  if (!choose_newest(&c, (bounds){VC_AXIS_BIT(first), INFINITY, LARGEST_FIRST_CASE}, 0))
+  const vc_listed_case *chosen =
+      choose_newest(&c, (bounds){VC_AXIS_BIT(first), INFINITY, LARGEST_FIRST_CASE}, 0);
+  if (!chosen)
     return false;
+  double largest = fmin(fmax(2 * chosen->scene->size, LARGEST_USUAL_CASE), LARGEST_CASE);
   for (vc_axis axis = first + 1; axis < VC_AXIS_COUNT; axis++)
-    choose_newest(&c, (bounds){VC_AXIS_BIT(axis), BREADTH_BUDGETS * budget, LARGEST_CASE}, 0);
+    choose_newest(&c, (bounds){VC_AXIS_BIT(axis), BREADTH_BUDGETS * budget, largest}, 0);
   double breadth = c.spent;
   /* Most faults are in positions. */
-  deepen(&c, (bounds){VC_AXIS_BIT(VC_AXIS_POSITIONS), breadth + budget / 2, LARGEST_CASE});
-  deepen(&c, (bounds){EVERY_AXIS, breadth + budget, LARGEST_CASE});
+  deepen(&c, (bounds){VC_AXIS_BIT(VC_AXIS_POSITIONS), breadth + budget / 2, largest});
+  deepen(&c, (bounds){EVERY_AXIS, breadth + budget, largest});
   return true;
 }
