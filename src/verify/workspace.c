@@ -19,11 +19,11 @@ static void ask_for_huge_pages(vc_arena_mark top) {
     madvise(top.next + skipped, (top.room - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
-void vc_widen_workspace(vc_workspace *space, size_t bytes) {
+bool vc_widen_workspace(vc_workspace *space, size_t bytes) {
   vc_arena *arena = &space->arena;
   int64_t total = vc_workspace_bytes(space);
   if (bytes > PTRDIFF_MAX || !vc_arena_grow(arena, bytes + VC_ARENA_ALIGNMENT))
-    longjmp(*space->out_of_memory, 1);
+    return false;
   ask_for_huge_pages(arena->top);
   total += (int64_t)arena->top.room;
   arena->top.room -= VC_ARENA_ALIGNMENT;
@@ -32,4 +32,5 @@ void vc_widen_workspace(vc_workspace *space, size_t bytes) {
     space->watch->engine_bytes += total - space->most_bytes;
     space->most_bytes = total;
   }
+  return true;
 }

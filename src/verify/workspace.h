@@ -16,16 +16,18 @@ typedef struct {
   int64_t most_bytes; /* that it has held */
 } vc_workspace;
 
-/* Starts a new block with room for more than `bytes`. */
-void vc_widen_workspace(vc_workspace *space, size_t bytes);
+/* Starts a new block with room for more than `bytes`. False if memory is short. */
+bool vc_widen_workspace(vc_workspace *space, size_t bytes);
 
 static inline void *vc_take(vc_workspace *space, int64_t count, size_t item_size) {
   size_t bytes;
-  if (__builtin_mul_overflow(count, item_size, &bytes))
+  void *memory = NULL;
+  if (!__builtin_mul_overflow(count, item_size, &bytes) &&
+      (bytes < space->arena.top.room || vc_widen_workspace(space, bytes)))
+    memory = vc_arena_alloc(&space->arena, bytes);
+  if (!memory)
     longjmp(*space->out_of_memory, 1);
-  if (bytes >= space->arena.top.room)
-    vc_widen_workspace(space, bytes);
-  return vc_arena_alloc(&space->arena, bytes);
+  return memory;
 }
 
 /* The bytes of its blocks. */

@@ -11,6 +11,8 @@
 
 enum { POOL_BYTES = 1 << 30, ALIGNMENT = 16 };
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
 /* A block's size lies just before it. */
 VC_API void *aligned_alloc(size_t alignment, size_t size) {
   static char pool[POOL_BYTES];
@@ -46,3 +48,5 @@ VC_API void *realloc(void *block, size_t size) {
 }
 
 VC_API void free(void *block) {}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
