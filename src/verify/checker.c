@@ -145,6 +145,7 @@ static void record(vc_checker *checker, vc_verdict verdict) {
   counts->compared += verdict == VC_PASS_COMPARED;
   counts->compared_on_guesses += verdict == VC_PASS_COMPARED && checker->original.is_guess;
   counts->no_values += has_no_values;
+  counts->lost_in_rounding += verdict == VC_PASS_EXCUSED;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
   counts->skipped_as_given += verdict == VC_SKIPPED && checker->axis == VC_AXIS_POSITIONS;

@@ -10,6 +10,7 @@ const vc_count_field vc_count_fields[] = {
     {"skipped_as_given", offsetof(vc_counts, skipped_as_given)},
     {"failed", offsetof(vc_counts, failed)},
     {"compared_on_guesses", offsetof(vc_counts, compared_on_guesses)},
+    {"lost_in_rounding", offsetof(vc_counts, lost_in_rounding)},
     {"by_rule", offsetof(vc_counts, by_rule)},
     {"by_fallback", offsetof(vc_counts, by_fallback)},
     {"units", offsetof(vc_counts, units)},

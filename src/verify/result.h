@@ -16,6 +16,7 @@ typedef struct {
   int64_t by_axis[VC_AXIS_COUNT];
   int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
+  int64_t lost_in_rounding;    /* of those with no values: all differed, and all were excused */
   /* The cases in which the function's own rule ran, and those in which a fallback did. */
   int64_t by_rule;
   int64_t by_fallback;

@@ -56,9 +56,13 @@ static const char *why_nothing_compared(const vc_summary *summary) {
   const char *needed = summary->task->suite->needed_sample;
   if (needed)
     return needed;
+  if (counts->lost_in_rounding > counts->compared)
+    return "vmap and the loop differ, but no further than a change in the last place of an input "
+           "moves the results, so a wrong rule would pass too; check a part that is better "
+           "conditioned";
   if (counts->compared > counts->compared_on_guesses)
     return "only samples with no tensor to batch had any values compared";
-  return "it needs a valid sample whose result is not empty, all NaN or all lost in rounding; an "
+  return "it needs a valid sample whose result is not empty, and not all NaN or infinite; an "
          "input may need a domain, such as range(-1, 1)";
 }
 
@@ -114,9 +118,12 @@ static bool takes_tensors(vc_unit_result *const *units, int unit_count) {
   return false;
 }
 
-/* A sample with no tensor to batch shows nothing of a rule, so it counts only if all are such. */
+/* A sample with no tensor to batch shows nothing of a rule, so it counts only if all are such. Nor
+ * does one that is mostly lost in rounding: any rule may agree on the rest, such as a lone lane. */
 static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool can_be_batched) {
   if (can_be_batched && counts->units_without_inputs && !summary->task->suite->reference)
+    return;
+  if (counts->lost_in_rounding > counts->compared)
     return;
   summary->telling += counts->compared;
   summary->telling_as_given += counts->compared - counts->compared_on_guesses;

@@ -48,7 +48,7 @@ static bool read_text(vc_results *results, edition e, vc_error *error) {
 static void assert_reads_as_the_sample(edition e) {
   vc_results results;
   vc_error error;
-  assert_true(vc_is_results_text(e.text));
+  assert_ptr_equal(vc_find_results(e.text), e.text);
   if (!read_text(&results, e, &error))
     fail_msg("%s", error.message);
   const vc_summary *summary = results.findings.summaries;
@@ -75,10 +75,10 @@ static void what_is_not_known_is_passed_over(void **state) {
 }
 
 static void other_text_is_not_taken_for_results(void **state) {
-  assert_false(vc_is_results_text(""));
-  assert_false(vc_is_results_text("# \"vmapcheck-results\""));
-  assert_false(vc_is_results_text("FAILED test/a.py::T::test_vjp_add_cpu_float32\n"));
-  assert_false(vc_is_results_text("{\"id\": 1}\n{\"format\": \"vmapcheck-results\"}"));
+  assert_null(vc_find_results(""));
+  assert_null(vc_find_results("# \"vmapcheck-results\""));
+  assert_null(vc_find_results("FAILED test/a.py::T::test_vjp_add_cpu_float32\n"));
+  assert_null(vc_find_results("{\"id\": 1}\n{\"format\": \"vmapcheck-results\"}"));
 }
 
 static void damage_gets_its_line_and_cause(void **state) {
