@@ -45,8 +45,9 @@ static void follow_axes(vc_checker *checker, bool is_listed) {
   }
 }
 
-/* Gives what the scene's failures have cost. Cases are cut once that is more than `budget`. */
+/* Gives what a failure in the scene has cost. Cases are cut once that is more than `budget`. */
 static double check_chosen(vc_checker *checker, const vc_listed_scene *scene, double budget) {
+  int64_t failed = checker->counts.failed;
   double spent = 0;
   bool has_entered = false;
   bool can_try = false;
@@ -55,13 +56,12 @@ static double check_chosen(vc_checker *checker, const vc_listed_scene *scene, do
       vc_count_cut_case(&checker->counts, listed->axis);
       continue;
     }
-    int64_t failed = checker->counts.failed;
     checker->axis = listed->axis;
     can_try = has_entered ? can_try : vc_enter_scene(checker, &scene->scene);
     has_entered = true;
     if (can_try)
       vc_check(checker, &listed->arrangement);
-    spent += checker->counts.failed > failed ? VC_FAILURE_COST * scene->size : 0;
+    spent = checker->counts.failed > failed ? VC_FAILURE_COST * scene->size : 0;
   }
   return spent;
 }

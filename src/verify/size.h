@@ -23,7 +23,7 @@ static inline double vc_lane_size(const vc_sample *sample, double made_size) {
 }
 
 /* Times as multiples of the size: of drawing a scene and running its loop; of repeating a call for
- * the leak check; and of a case that fails, for which the loop is run again on nudged inputs. */
-enum { VC_SCENE_COST = 3, VC_LEAK_COST = 5, VC_FAILURE_COST = 32 };
+ * the leak check; and of a scene that fails, for which the loop is run again on nudged inputs. */
+enum { VC_SCENE_COST = 3, VC_LEAK_COST = 5, VC_FAILURE_COST = 128 };
 
 #endif
