@@ -104,7 +104,11 @@ class Function:
     def __reduce__(self) -> tuple[Any, ...]:
         """The trees are not sent, since they hold parts of this process's registry."""
         make = partial(Function, unconverted=self.unconverted)
-        return make, (self.fn, self.args, self.kwargs, self.name)
+        return make, (self.fn, self.args, self.kwargs, self.name), {"count": len(self.leaves)}
+
+    def __setstate__(self, sent: Mapping[str, int]) -> None:
+        if len(self.leaves) != sent["count"]:
+            raise TypeError("a class among the arguments is not registered there as it is here")
 
     @property
     def framework(self) -> Framework:

@@ -1,7 +1,9 @@
 """The options and promises of `check`, on PyTorch."""
 
 import collections
+import ctypes.util
 import itertools
+import os
 import signal
 import subprocess
 import sys
@@ -45,6 +47,15 @@ def test_a_pass_is_silent_and_says_what_was_done(capfd, recwarn):
     assert str(result).startswith("PASSED <lambda> on PyTorch")
     assert capfd.readouterr() == ("", "")
     assert not recwarn
+
+
+def test_leaks_that_another_allocator_hides_are_left_out_for_that_reason():
+    allocator = ctypes.util.find_library("jemalloc")
+    if not allocator:
+        pytest.skip("jemalloc is not installed")
+    code = "import torch, vmapcheck; print(vmapcheck.check(abs, torch.ones(2)).left_out['leaks'])"
+    environment = os.environ | {"LD_PRELOAD": allocator}
+    assert b"allocator" in subprocess.check_output([sys.executable, "-c", code], env=environment)
 
 
 def test_assert_batches_raises_the_same_text_from_a_hidden_frame():

@@ -167,6 +167,14 @@ def test_script_tolerates_rounding(torch):
     assert_reproduces(scripts_of(op, torch.tensor([0.3, -1.7, 2.1]))["values"])
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+def test_script_holds_no_large_element_to_a_small_ones_allowance(torch, dtype):
+    scale = torch.tensor([1e-3, 1e6, 1e6])
+    op = custom_op(torch, double, lambda x: x * 3, lambda x: x / 3 * 6.0000005)
+    x = torch.tensor([0.3, -1.7, 2.1]).to(getattr(torch, dtype))
+    assert_reproduces(scripts_of(lambda x: op(x) * scale, x)["values"])
+
+
 def test_script_of_an_error_under_vmap_raises_it(torch):
     op = custom_op(torch, double, lambda x: x.reshape(len(x), -1) * 2)
     scripts = scripts_of(op, torch.ones(3), only=["empty_batch"])
@@ -183,11 +191,15 @@ def test_script_of_an_error_in_the_loop_alone(torch):
     assert_reproduces(scripts_of(op, torch.ones(3), only=["poison"])["error mismatch"])
 
 
-def test_script_of_nested_and_idle_levels(torch):
+def test_script_of_nested_levels(torch):
+    if torch.__version__ < "2.6":
+        pytest.skip("PyTorch 2.5 cannot nest vmap over an op with `register_vmap`")
     is_batched = torch._C._functorch.is_batchedtensor
     op = custom_op(torch, double, lambda x: x * (3 if is_batched(x) else 2))
     assert_reproduces(scripts_of(op, torch.tensor([1.0, -2]), only=["nesting"])["values"])
 
+
+def test_script_of_an_idle_level(torch):
     def deep(x):
         return x * (3 if BROKEN and (torch._C._functorch.maybe_current_level() or 0) > 1 else 2)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import abc
 import ast
 import dataclasses
 import enum
@@ -52,7 +53,7 @@ def _statement_of(kind: type) -> tuple[ast.ClassDef, FunctionType] | None:
     node = source.Simplifier(scope).visit(node)
     for field in (part for part in node.body if isinstance(part, ast.AnnAssign)):
         if not _TELLING.search(ast.unparse(field.annotation)):
-            field.annotation = ast.Name("object")
+            field.annotation = ast.Name("object", ast.Load())
     fields = [part for part in node.body if isinstance(part, (ast.Assign, ast.AnnAssign))]
     needed = [*node.decorator_list, *fields]
     if all(source.free_names(part) <= _visible(scope) for part in needed):
@@ -75,13 +76,26 @@ def _as_written(writer: Writer, node: ast.ClassDef, scope: FunctionType) -> Iter
             yield writer.linked(part, scope)
 
 
+def own_fields(kind: type) -> list[dataclasses.Field[Any]]:
+    """Those of a dataclass that no base has, and that a base did not add to it."""
+    if not dataclasses.is_dataclass(kind):
+        return []
+    inherited = {name for base in kind.__mro__[1:] for name in inspect.get_annotations(base)}
+    return [field for field in dataclasses.fields(kind) if field.name not in inherited]
+
+
 def _members(writer: Writer, kind: type) -> Iterator[str]:
-    if dataclasses.is_dataclass(kind):
-        yield from (f"{field.name}: object" for field in dataclasses.fields(kind))
+    for field in own_fields(kind):
+        default = vars(kind).get(field.name, dataclasses.MISSING)
+        is_absent = default is dataclasses.MISSING or isinstance(default, MemberDescriptorType)
+        options = {} if is_absent else {"default": default}
+        options |= {"metadata": dict(field.metadata)} if field.metadata else {}
+        value = f" = {writer.expression(dataclasses.field)}({writer.arguments((), options)})"
+        yield f"{field.name}: object{value * bool(options)}"
     for name, member in vars(kind).items():
         is_wrapped = isinstance(member, (staticmethod, classmethod, property))
         function = _function_of(member)
-        if not is_name(name):
+        if not is_name(name) or name in getattr(kind, "__dataclass_fields__", ()):
             continue
         if source.has_def(function):
             yield writer.definition(function, name, [type(member).__name__] * is_wrapped)
@@ -100,23 +114,29 @@ def _member(writer: Writer, member: object) -> str:
     return f"{type(member).__name__}({text})" if is_wrapped else text
 
 
-def _is_generated(kind: type) -> bool:
-    """Whether a decorator or a base has added to it, so that only its statement can remake it."""
-    hooks = (vars(base) for base in kind.__mro__[1:-1] if source.is_library(base.__module__))
-    return dataclasses.is_dataclass(kind) or any("__init_subclass__" in hook for hook in hooks)
+def _has_generating_base(kind: type) -> bool:
+    """Whether a library's class adds to those that derive from it."""
+    return any(
+        "__init_subclass__" in vars(base) or type(base) not in (type, abc.ABCMeta)
+        for base in kind.__mro__[1:-1]
+        if source.is_library(base.__module__)
+        and base.__module__.partition(".")[0] not in ("typing", "torch")
+    )
 
 
 def _statement(writer: Writer, kind: type, name: str) -> bool:
     """Writes it. True if it is as in the source, where something may have registered it."""
     program, afterwards = writer.program, []
     bases = ", ".join(writer.expression(base) for base in kind.__bases__ if base is not object)
-    written = _statement_of(kind) if _is_generated(kind) else None
+    # What a decorator or a base has added to a class is best added again.
+    is_generated = dataclasses.is_dataclass(kind) or _has_generating_base(kind)
+    written = _statement_of(kind) if is_generated else None
     if written:
         node, scope = written
         decorators = [writer.linked(decorator, scope) for decorator in node.decorator_list]
         body = list(_as_written(writer, node, scope))
     else:
-        is_dataclass = dataclasses.is_dataclass(kind)
+        is_dataclass = dataclasses.is_dataclass(kind) and not _has_generating_base(kind)
         maker = f"{program.module('dataclasses')}.dataclass" if is_dataclass else ""
         decorators = [f"{maker}(unsafe_hash=True)"] * is_dataclass
         body = list(_members(writer, kind))
@@ -132,14 +152,14 @@ def _statement(writer: Writer, kind: type, name: str) -> bool:
 
 
 def _registration(writer: Writer, kind: type, name: str) -> str | None:
-    """None if there is none, or if it is made of a library's functions, which a base repeats."""
+    """None if there is none, or if a library made it, as it will again in the script."""
     call = writer.program.framework.registration(kind)
     if call is None:
         return None
-    arguments = [*call.args[1:], *call.keywords.values()]
-    if not any(inspect.isfunction(part) and not source.is_users(part) for part in arguments):
+    functions = [f for f in (*call.args, *call.keywords.values()) if inspect.isfunction(f)]
+    if all(map(source.has_source, functions)):
         return f"{writer.expression(call.func)}({writer.arguments(call.args, call.keywords)})"
-    if writer.program.framework.name == "torch" and dataclasses.is_dataclass(kind):
+    if str(functions[0].__module__).startswith("torch.") and dataclasses.is_dataclass(kind):
         return f"{writer.program.module('torch.export')}.register_dataclass({name})"
     return None
 

@@ -48,17 +48,24 @@ def _tolerance(evidence: Evidence) -> float:
     return evidence.allowed if short >= abs(evidence.actual - evidence.expected) else short
 
 
-def _agreement(stage: Stage, vmap: str, loop: str) -> str:
+def _agreement(stage: Stage, vmap: str, loop: str) -> Lines:
+    """Each element has its own allowance, so only those like the first wrong one are judged."""
     arrays, evidence = stage.arrays, stage.case.evidence
     if evidence.allowed < 0:
-        return f"assert ({vmap} == {loop}).all()"
-    finite = f"{arrays}.isfinite({loop})"
-    arguments = f"{vmap}, {loop}, rtol=0, atol={_tolerance(evidence)}"
-    if math.isfinite(evidence.expected) and not evidence.all_finite:
-        return f"assert ({arrays}.isclose({arguments}) | ~{finite}).all()"
-    if math.isfinite(evidence.actual) and not math.isfinite(evidence.expected):
-        return f"assert ({finite} | ~{arrays}.isfinite({vmap})).all()"
-    return f"assert {arrays}.allclose({arguments}, equal_nan=True)"
+        yield f"assert ({vmap} == {loop}).all()"
+        return
+    if not math.isfinite(evidence.expected):
+        if math.isfinite(evidence.actual):
+            yield f"assert ({arrays}.isfinite({loop}) | ~{arrays}.isfinite({vmap})).all()"
+        else:
+            same = f"{arrays}.isclose({vmap}, {loop}, equal_nan=True)"
+            yield f"assert ({arrays}.isfinite({loop}) | {same}).all()"
+        return
+    tolerance, apart = _tolerance(evidence), stage.program.fresh("others")
+    parts = (f"{arrays}.real({loop})", f"{arrays}.imag({loop})") if stage.is_complex else (loop,)
+    near = " | ".join(f"(abs({part} - {evidence.expected!r}) <= {tolerance})" for part in parts)
+    yield f"{apart} = ~{near if len(parts) == 1 else f'({near})'}  # elements of other sizes"
+    yield f"assert ({apart} | (abs({vmap} - {loop}) <= {tolerance})).all()"
 
 
 def _written_reference(stage: Stage) -> Lines:
@@ -68,7 +75,7 @@ def _written_reference(stage: Stage) -> Lines:
     yield stage.plain(lane, given={index: "loop"})
     yield stage.vmap(given={index: "vmap"})
     yield f'print("loop:", loop[...], "\\nvmap:", vmap[...]{pick})'
-    yield _agreement(stage, f"vmap[...]{pick}", "loop[...]")
+    yield from _agreement(stage, f"vmap[...]{pick}", "loop[...]")
 
 
 def _written_values(stage: Stage) -> Lines:
@@ -84,7 +91,7 @@ def _written_values(stage: Stage) -> Lines:
     yield "    " * depth + stage.plain(given={index: written})
     yield stage.vmap()
     yield f'print("loop:", loop, "\\nvmap:", {name})'
-    yield _agreement(stage, name + lane, "loop" + lane)
+    yield from _agreement(stage, name + lane, "loop" + lane)
 
 
 def _own_comparison(stage: Stage) -> Lines:
@@ -121,10 +128,10 @@ def _values(stage: Stage) -> Lines:
         pick = _output_lane(stage, 0, lane)
         if any(size > tensors.LONG for size, *_ in stage.case.levels):
             yield from _both(stage.plain(lane), stage.vmap() + pick)
-            yield _agreement(stage, "vmap", "loop")
+            yield from _agreement(stage, "vmap", "loop")
         else:
             yield from _both(stage.stacked(), stage.vmap())
-            yield _agreement(stage, f"vmap{pick}", f"loop{pick}")
+            yield from _agreement(stage, f"vmap{pick}", f"loop{pick}")
 
 
 def _attribute(stage: Stage) -> Lines:

@@ -21,6 +21,14 @@ def _public_namespaces(program: Program, value: object) -> Iterator[tuple[str, o
         yield name, sys.modules[name]
 
 
+def _public_places(program: Program, value: object) -> Iterator[tuple[str, str]]:
+    """Each module that has it, with its name there."""
+    for path, namespace in _public_namespaces(program, value):
+        for name, member in getattr(namespace, "__dict__", {}).items():
+            if member is value and is_name(name) and name[0] != "_":
+                yield path, name
+
+
 def public_name(program: Program, value: Any) -> str | None:
     if isinstance(value, ModuleType):
         if not source.is_importable(value.__name__):
@@ -29,13 +37,9 @@ def public_name(program: Program, value: Any) -> str | None:
     own = getattr(value, "__name__", None)
     if isinstance(own, str) and getattr(sys.modules["builtins"], own, None) is value:
         return own
-    for path, namespace in _public_namespaces(program, value):
-        members = getattr(namespace, "__dict__", {})
-        names = [
-            n for n, member in members.items() if member is value and is_name(n) and n[0] != "_"
-        ]
-        if names:
-            return f"{program.module(path)}.{own if own in names else names[0]}"
+    if places := list(_public_places(program, value)):
+        path, name = next((place for place in places if place[1] == own), places[0])
+        return f"{program.module(path)}.{name}"
     for path, kind in (("torch", "Tensor"), ("mlx.core", "array")):
         owner = getattr(sys.modules.get(path), kind, None)
         if isinstance(own, str) and getattr(owner, own, None) is value:

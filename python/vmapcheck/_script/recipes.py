@@ -41,12 +41,13 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
         writer.program.module(op._init_fn.__module__)
         return _op_path(op._opoverload)
     name = writer.program.name(op, op._init_fn.__name__ if source.has_def(op._init_fn) else "op")
-    written = tuple(a.name for a in op._opoverload._schema.arguments if a.is_write)
+    arguments = op._opoverload._schema.arguments
+    written = tuple(a.name for a in arguments if a.alias_info and a.alias_info.is_write)
     options = f"{op._qualname!r}, mutates_args={written}, schema={op._schema!r}"
     writer.decorate(f"torch.library.custom_op({options})", op._init_fn, name)
     if op._backward_fn:
-        arguments = writer.arguments([op._backward_fn], {"setup_context": op._setup_context_fn})
-        writer.program.definitions.append(f"{name}.register_autograd({arguments})")
+        formula = writer.arguments([op._backward_fn], {"setup_context": op._setup_context_fn})
+        writer.program.definitions.append(f"{name}.register_autograd({formula})")
     if op._vmap_fn:
         writer.decorate(f"{name}.register_vmap", op._vmap_fn)
     return name
@@ -129,10 +130,8 @@ def _jax_custom_derivative(writer: Writer, function: Any, wish: str) -> str:
 
 
 def _jax_jit(writer: Writer, function: Any, wish: str) -> str:
-    options = {
-        key: getattr(function._jit_info, key) for key in ("static_argnums", "static_argnames")
-    }
-    static = {key: value for key, value in options.items() if value}
+    state = function.__getstate__()
+    static = {key: tuple(state[key]) for key in ("static_argnums", "static_argnames") if state[key]}
     return f"jax.jit({writer.arguments([function.__wrapped__], static)})"
 
 
@@ -146,10 +145,12 @@ def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
         if method in own:
             rule = _captured(own[method]) if method == "abstract_eval" else own[method]
             writer.decorate(f"{name}.def_{method}", rule)
-    batcher = sys.modules["jax"].interpreters.batching.fancy_primitive_batchers.get(primitive)
-    if batcher:
-        # JAX wraps a rule of the plain kind, and files it with those that are given the axis.
-        is_plain = "BatchersProxy" in getattr(batcher, "__qualname__", "")
+    batching = sys.modules["jax"].interpreters.batching
+    fancy = batching.fancy_primitive_batchers.get(primitive)
+    plain = batching.primitive_batchers if isinstance(batching.primitive_batchers, dict) else {}
+    if batcher := fancy or plain.get(primitive):
+        # Later releases wrap a rule of the plain kind, and file it with those given the axis.
+        is_plain = not fancy or "BatchersProxy" in getattr(batcher, "__qualname__", "")
         table = f"{program.module('jax.interpreters.batching')}.{'fancy_' * (not is_plain)}"
         rule = writer.expression(_captured(batcher) if is_plain else batcher)
         program.definitions.append(f"{table}primitive_batchers[{name}] = {rule}")
@@ -229,6 +230,7 @@ RECIPES: dict[tuple[str, str], Callable[[Writer, Any, str], str]] = {
     ("jaxlib", "PjitFunction"): _jax_jit,
     ("mlx", "custom_function"): _mlx_custom_function,
     ("mlx", "gc_func"): _mlx_transformed,
+    ("mlx", "_gc_func"): _mlx_transformed,
     ("mlx", "Module"): _mlx_module,
     ("mlx", "Dtype"): _mlx_dtype,
 }

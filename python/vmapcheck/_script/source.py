@@ -112,12 +112,16 @@ def definition_of(function: FunctionType) -> Definition:
     return deepcopy(best)
 
 
-def has_def(value: object) -> TypeGuard[FunctionType]:
-    """Whether it is a function of the user's whose `def` statement can be found."""
+def has_source(value: object, kind: type[ast.AST] = ast.AST) -> TypeGuard[FunctionType]:
+    """Whether it is a function of the user's whose definition can be found, and is of this kind."""
     try:
-        return is_users(value) and isinstance(definition_of(value), ast.FunctionDef)
+        return is_users(value) and isinstance(definition_of(value), kind)
     except UnwritableError:
         return False
+
+
+def has_def(value: object) -> TypeGuard[FunctionType]:
+    return has_source(value, ast.FunctionDef)
 
 
 def statements_around(function: FunctionType) -> Iterator[ast.stmt]:

@@ -49,6 +49,15 @@ class Stage:
         return self.case.compare is not None and evidence.verdict == "values" and evidence.input < 0
 
     @property
+    def is_complex(self) -> bool:
+        """Whether the values at fault are."""
+        case, to_host = self.case, self.program.framework.to_host
+        if case.evidence.input >= 0:
+            return case.inputs[case.evidence.input].dtype.startswith("c")
+        outputs = case.function.tensors_in(case.behaviour.result)
+        return to_host(outputs[case.evidence.output]).dtype.startswith("c")
+
+    @property
     def compares_structure(self) -> bool:
         return self.case.evidence.message.startswith(StructureError.__name__.encode())
 

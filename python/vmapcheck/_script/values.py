@@ -8,6 +8,7 @@ import enum
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from types import FunctionType, MethodType, ModuleType
@@ -117,11 +118,18 @@ class Writer:
             return None
         return self.assign(value, name, self.linked(deepcopy(found[0]), user))
 
-    def _gap(self, value: object, wish: str) -> str:
-        """An import from the user's own code, or else a line for them to complete."""
+    def _gap(self, value: Any, wish: str) -> str:
+        """An import, or a library's object from its parts, or else a line to complete."""
         module, name = getattr(value, "__module__", ""), str(getattr(value, "__name__", ""))
         if source.is_importable(module) and getattr(sys.modules.get(module), name, 0) is value:
             return attribute(self.program.module(module), name)
+        with suppress(UnwritableError):
+            is_closure = isinstance(value, FunctionType) and not hasattr(value, "__wrapped__")
+            return (
+                self._function(value)
+                if is_closure
+                else self._reduced(value, wish or type(value).__name__)
+            )
         what = repr(name or type(value).__name__)
         return self.assign(value, wish or name, f"...  # FILL IN: no source found for {what}")
 
@@ -187,6 +195,8 @@ class Writer:
             return classes.define(self, value)
         if source.is_users(wrapped := getattr(value, "__wrapped__", None)):
             return self._decorated(value, wrapped)
+        if source.is_library(type(value).__module__):
+            raise UnwritableError
         return self._reduced(value, wish)
 
     def _reduced(self, value: Any, wish: str) -> str:

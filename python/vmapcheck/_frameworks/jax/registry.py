@@ -50,7 +50,8 @@ def registration(kind: type) -> partial[Any] | None:
         return None
     entry = held[start:]
     if not entry or isinstance(entry[0], (str, type)):
-        return _dataclass_registration(kind, list(takewhile(lambda n: isinstance(n, str), entry)))
+        names = list(takewhile(lambda name: isinstance(name, str), entry))
+        return None if kind.__module__ == "builtins" else _dataclass_registration(kind, names)
     flatten, unflatten = entry[:2]
     captured = inspect.getclosurevars(flatten).nonlocals if inspect.isfunction(flatten) else {}
     if "flatten_with_keys" in captured:
