@@ -44,13 +44,14 @@ class Timing:
         ) + (f"; {ops} took the slow fallback" if ops else "")
 
 
-def _best_seconds(call: Callable[[], None]) -> float:
+def _best_seconds(call: Callable[[], float | None]) -> float:
+    """A call may give the seconds of it that do not count."""
     call()  # it compiles, and fills caches
     best, calls, deadline = math.inf, 0, perf_counter() + _SECONDS_FOR_EACH
     while calls < _FEWEST_CALLS or perf_counter() < deadline:
         start = perf_counter()
-        call()
-        best = min(best, perf_counter() - start)
+        uncounted = call() or 0
+        best = min(best, perf_counter() - start - uncounted)
         calls += 1
     return best
 
@@ -70,8 +71,16 @@ def _time_loop(function: Function, batched: list[int], batch_size: int) -> float
         for _ in range(batch_size)
     ]
     calls = [function.bound_to(*lane) for lane in lanes]
-    wait, tree = function.framework.wait, function.framework.tree
-    return _best_seconds(lambda: wait(function.tensors_in(tree([call() for call in calls]))))
+
+    def loop() -> float:
+        results = [call() for call in calls]
+        start = perf_counter()
+        tensors = function.tensors_in(function.framework.tree(results))
+        gathering = perf_counter() - start
+        function.framework.wait(tensors)
+        return gathering
+
+    return _best_seconds(loop)
 
 
 def bench(

@@ -11,6 +11,7 @@ from typing import Any
 
 from . import _frameworks
 from ._frameworks.base import Framework
+from ._origin import is_installed
 from ._script import source
 from ._script.classes import own_fields
 
@@ -51,11 +52,11 @@ def reduce(kind: type, usual: Any, framework: Framework) -> Any:
         return usual
     if usual is NotImplemented:
         is_users = any(map(source.is_users, register.args))
-        if source.is_library(kind.__module__) and not is_users:
+        if is_installed(kind.__module__) and not is_users:
             return usual
         usual = _imported, (kind.__module__, kind.__qualname__), None, None, None, None
     make, arguments, state, _, _, set_state = usual
-    if set_state and any(source.is_library(base.__module__) for base in kind.__mro__[1:-1]):
+    if set_state and any(is_installed(base.__module__) for base in kind.__mro__[1:-1]):
         metaclass, name, bases, members, *rest = arguments
         arguments = metaclass, name, bases, members | _declarations(kind), *rest
     return make, arguments, (set_state, state, framework.name, register), None, None, _complete

@@ -34,8 +34,8 @@ def unreachable(sample: Sample) -> str | None:
             is_opaque = hidden.holder.node is None and not sample.function.is_varied(hidden.holder)
             whole = hidden.holder.path if is_opaque else hidden.path
             return (
-                f"{hidden}, so it cannot be batched; pass it in a tuple, a list, a dict or a class "
-                f"that is a registered pytree, or say that it is constant with unbatched={whole!r}"
+                f"{hidden}, so it cannot be batched; {hidden.remedy('pass')}, "
+                f"or say that it is constant with unbatched={whole!r}"
             )
     return None
 

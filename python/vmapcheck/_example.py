@@ -134,8 +134,8 @@ def _require_results_in_sight(function: Function) -> None:
     shared = {id(hidden.tensor) for hidden in first}
     for hidden in second:
         if id(hidden.tensor) not in shared:
-            advice = "return it in a tuple, a list, a dict or a class that is a registered pytree"
-            raise UnverifiableError("unverified", f"{hidden}, so it cannot be compared; {advice}")
+            reason = f"{hidden}, so it cannot be compared; {hidden.remedy('return')}"
+            raise UnverifiableError("unverified", reason)
 
 
 def _is_close(a: Host, b: Host) -> bool:

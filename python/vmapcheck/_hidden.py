@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import _frameworks, _reach
 from ._frameworks.base import Framework
+from ._origin import is_installed
 from ._tree import Tree
 
 
@@ -17,14 +19,38 @@ class Hidden(NamedTuple):
 
     def __str__(self) -> str:
         holder = type(self.holder.value).__name__
-        if self.tensor is self.holder.value:
-            return f"`{self.path}` is a {holder} whose values cannot be read"
+        if self.is_unreadable:
+            return f"`{self.path}` is a {holder} that keeps its values in no single tensor"
+        if self.path == self.holder.path:
+            return f"`{self.path}` is a {holder} that holds a tensor where vmap does not look"
         return f"`{self.path}` is a tensor inside a {holder}, where vmap does not look"
+
+    @property
+    def is_unreadable(self) -> bool:
+        return self.tensor is self.holder.value
+
+    def remedy(self, verb: str) -> str:
+        if self.is_unreadable:
+            return f"{verb} the tensors that it is made of"
+        return f"{verb} it in a tuple, a list, a dict or a class that is a registered pytree"
+
+
+def _class_data(kind: type) -> Iterator[_reach.Member]:
+    for base in kind.__mro__:
+        for name, member in vars(base).items():
+            is_code = callable(member) or hasattr(type(member), "__get__")
+            if not is_code and not name.startswith(("__", "_abc_")):
+                yield f".{name}", member
 
 
 def _members(value: Any) -> Iterator[_reach.Member]:
-    """A tensor's gradient and graph are no part of it, but what was set on it is."""
-    return _reach.attributes(value) if _frameworks.name_of(value) else _reach.members(value)
+    if _frameworks.name_of(value):  # its gradient and graph are no part of it
+        return _reach.attributes(value)
+    if isinstance(value, type):
+        return iter(()) if is_installed(value.__module__) else _class_data(value)
+    if isinstance(value, weakref.ref):
+        return iter([(".__call__()", value())])
+    return _reach.members(value)
 
 
 def held_by(path: str, value: object) -> Iterator[_reach.Member]:

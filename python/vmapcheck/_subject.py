@@ -25,6 +25,8 @@ Comparison = Callable[[Any, Any], object]
 
 # To the engine: name, argument, dtype, shape, domain, never batched, never poisoned, written.
 InputSpec = tuple[str, int, int, tuple[int, ...], tuple[int, float, float, int], bool, bool, bool]
+# To the engine: the inputs, whether there is a comparison, whether the values are the example's.
+Description = tuple[list[InputSpec], bool, bool]
 # To the engine: address, dtype, shape, strides in bytes, alias, promised alias.
 OutputSpec = tuple[int, int, tuple[int, ...], tuple[int, ...], int, int]
 # To the engine: the refusal or 0, its message, the outputs, overran, fell back.
@@ -48,6 +50,7 @@ class Sample:
     pinned_paths: tuple[str, ...] = ()
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
+    is_example: bool = False  # its domains give the example's own values
 
     @property
     def batchable(self) -> list[int]:
@@ -103,6 +106,9 @@ class Subject:
         is_fragile = self.framework.aborts_on_bad_values and (
             not is_inexact(example.dtype) or _domain.is_of_matrices(domain)
         )
+        # JAX refuses an index out of a reference's range only when it is not traced.
+        has_reference = any(self.framework.is_reference(x.example) for x in sample.function.leaves)
+        is_fragile |= has_reference and not is_inexact(example.dtype)
         if index not in sample.pinned | sample.domains.keys() and _domain.is_constant(domain):
             note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
             self.notebook.add(self.name, "note", f"{note}; `domains` can give it one")
@@ -121,8 +127,8 @@ class Subject:
             index in self._behaviour.written,
         )
 
-    def describe(self, index: int) -> tuple[list[InputSpec], bool] | None:
-        """The sample's inputs, and whether it has its own comparison; None if it is not tried."""
+    def describe(self, index: int) -> Description | None:
+        """None if the sample is not tried."""
         try:
             if self._samples is None:
                 self._samples = self._make_samples()
@@ -138,7 +144,7 @@ class Subject:
         examples = self._sample.function.examples
         self._shapes = [example.data.shape for example in examples]
         inputs = [self._input_spec(i, examples) for i in range(len(examples))]
-        return inputs, self._sample.compare is not None
+        return inputs, self._sample.compare is not None, self._sample.is_example
 
     def draw(self, index: int, seed: int, spec: ArraySpec) -> None:
         """Fills one lane of an input from the user's generator."""

@@ -13,7 +13,7 @@ from typing import Any
 
 from ._engine import AXES
 from ._layout import is_strided
-from ._subject import InputSpec, Sample, Subject
+from ._subject import Description, Sample, Subject
 
 _OWN_STRIDES = " at its example's strides"
 _OWN_VALUES = " on its example"
@@ -38,7 +38,7 @@ class Verbatim(Subject):
         super().__init__(function.name + suffix, function.framework, lambda: samples, dtype=dtype)
         self.left_out = set(AXES) - {"positions"}
 
-    def describe(self, index: int) -> tuple[list[InputSpec], bool] | None:
+    def describe(self, index: int) -> Description | None:
         notes, earlier = self.notebook.read(), earlier_than(self.name)
         has_failed = any(notes[name, "script"] or notes[name, "problem"] for name in earlier)
         return None if has_failed else super().describe(index)
@@ -48,7 +48,7 @@ def subjects(sample: Sample, dtype: str) -> list[Subject]:
     """Lanes that are all the example cannot show a mix-up, so its strides get new values too."""
     function = sample.function
     domains = {i: partial(_constant, leaf.example) for i, leaf in enumerate(function.leaves)}
-    own_values = replace(sample, domains={**domains, **sample.domains})
+    own_values = replace(sample, domains={**domains, **sample.domains}, is_example=True)
     is_dense = not any(map(is_strided, function.examples))
     strided = [] if is_dense else [Verbatim(sample, dtype, _OWN_STRIDES)]
     return [*strided, Verbatim(own_values, dtype, _OWN_VALUES)]

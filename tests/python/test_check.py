@@ -274,6 +274,14 @@ def test_a_rule_that_is_wrong_only_on_the_examples_own_values_fails():
     assert quick(clamping, torch.tensor([-12.0, 3, 9]))
 
 
+def test_no_finite_value_stands_for_the_examples_own_infinity():
+    def pole(x):
+        y = 1 / (x - 0.25)
+        return y.nan_to_num(posinf=7) if is_batched(x) else y
+
+    assert kinds(quick(pole, torch.tensor([2, 0.25, -1]), skip="poison")) == ["values"]
+
+
 def test_a_function_with_only_a_vjp_is_checked_and_a_note_says_so():
     class Halve(torch.autograd.Function):
         generate_vmap_rule = True

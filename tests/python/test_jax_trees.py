@@ -120,6 +120,11 @@ def test_a_ref_that_is_read_is_batched():
 
 
 @needs_refs
+def test_a_ref_may_be_read_at_a_batched_index():
+    assert_batches(lambda ref, i: ref[i], jax.new_ref(X), jnp.array(1), skip="nesting")
+
+
+@needs_refs
 def test_what_is_written_to_a_ref_is_compared_and_the_callers_is_spared():
     def make(op):
         def store(ref, x):

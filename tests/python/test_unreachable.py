@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import types
+import weakref
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from vmapcheck import assert_batches, check
 torch = pytest.importorskip("torch")
 
 X = torch.tensor([0.5, -1.5, 2.0])
+KEPT = {}
 
 
 @dataclasses.dataclass(slots=True)
@@ -32,6 +34,8 @@ def on(holder, tensor):
 
 HOLDERS = {
     "two objects deep": lambda x: types.SimpleNamespace(inner=[Slot(x)]),
+    "attribute of a class": lambda x: type("Settings", (), {"held": x})(),
+    "weak reference": lambda x: weakref.ref(KEPT.setdefault(id(x), x)),
     "set": lambda x: {x},
     "key": lambda x: {x: 1},
     "attribute of a dict": lambda x: on(Annotated(), x),

@@ -7,14 +7,13 @@ import builtins
 import dis
 import linecache
 import sys
-import sysconfig
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import lru_cache
-from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
+from .._origin import is_installed
 from .names import is_dotted
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -24,15 +23,6 @@ _NEVER_IMPORTED = ("vmapcheck", "pytest", "_pytest")
 
 class UnwritableError(Exception):
     """No code is known that gives some value."""
-
-
-def is_installed(filename: str) -> bool:
-    path = Path(filename)
-    return (
-        filename.startswith("<frozen")
-        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-        or path.is_relative_to(sysconfig.get_path("stdlib"))
-    )
 
 
 def is_importable(module: object) -> bool:
@@ -45,11 +35,7 @@ def is_importable(module: object) -> bool:
 def is_library(module: object) -> bool:
     """Whether whoever reads the script can be expected to have the module of this name."""
     root = str(module).partition(".")[0]
-    if not is_importable(root):
-        return False
-    if root in ("torch", "jax", "jaxlib", "mlx", *sys.builtin_module_names):
-        return True
-    return is_installed(getattr(sys.modules[root], "__file__", None) or "")
+    return is_importable(root) and is_installed(root)
 
 
 def is_users(value: object) -> TypeGuard[FunctionType]:
