@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import pickle
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, cast
 
 from . import _engine
 from ._engine import AXES, PROFILES
-from ._frameworks.base import Framework
+from ._example import describe_error
 from ._notes import Notebook
+from ._parcel import CannotSendError, Parcel
 from ._subject import Subject, axis_bits
 
 
@@ -65,15 +68,6 @@ class Findings:
 SubjectMaker = Callable[[], Sequence[Subject]]
 
 
-class CannotSendError(TypeError):
-    def __init__(self, cause: BaseException) -> None:
-        super().__init__(
-            "isolate=True sends the function and its example to a fresh interpreter, and they "
-            f"cannot be sent: {type(cause).__name__}: {cause}. Define the function, and any custom "
-            "op that it uses, in a module that can be imported."
-        )
-
-
 def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
     notebook = Notebook(folder / "notes")
     for subject in subjects:
@@ -81,29 +75,12 @@ def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
     return notebook
 
 
-def _pack(make_subjects: SubjectMaker, framework: Framework) -> bytes:
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: object) -> object:
-            return framework.reduce(value) or super().reducer_override(value)
-
-    job = io.BytesIO()
-    try:
-        Pickler(job).dump(make_subjects)
-    except Exception as error:
-        raise CannotSendError(error) from error
-    return job.getvalue()
-
-
-def _launcher(
-    job: bytes, framework: Framework, settings: Settings, folder: Path
-) -> _engine.Launcher:
-    (folder / "job").write_bytes(pickle.dumps((settings, job)))
+def _launcher(parcel: Parcel, settings: Settings, folder: Path) -> _engine.Launcher:
+    (folder / "job").write_bytes(pickle.dumps((settings, parcel)))
     environment = {
         **os.environ,
-        **framework.worker_environment(),
         "PYTHONPATH": os.pathsep.join(entry or os.getcwd() for entry in sys.path),
+        "PYTHONOPTIMIZE": str(sys.flags.optimize),
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "passive"),
     }
 
@@ -126,14 +103,17 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
         notebook = _prepare(subjects, folder)
         launch = None
         if settings.workers and subjects:
-            framework = subjects[0].framework
-            launch = _launcher(_pack(make_subjects, framework), framework, settings, folder)
+            launch = _launcher(Parcel(subjects[0].framework, make_subjects), settings, folder)
         try:
             summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
         finally:
             if (folder / "error").exists():
                 raise pickle.loads((folder / "error").read_bytes()) from None
-        return Findings(json.loads(summary), text, notebook.read())
+        notes = notebook.read()
+        texts = (text for page in notes.values() for text in page.values())
+        if launch and (unsent := subjects[0].framework.unsent(text + "".join(texts))):
+            raise CannotSendError(unsent)
+        return Findings(json.loads(summary), text, notes)
 
 
 def _leave_error(error: Exception, folder: Path) -> None:
@@ -166,12 +146,16 @@ class _Watched:
 
 def serve(folder: Path, board: int, results: int, seat: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
-    settings, job = pickle.loads((folder / "job").read_bytes())
+    settings, parcel = pickle.loads((folder / "job").read_bytes())
+    warnings.simplefilter("ignore")  # as they are where a check runs without isolation
+    contexts = ExitStack()  # they last as long as the worker
     try:
         try:
-            subjects = pickle.loads(job)()
+            subjects = parcel.open(contexts, partial(_leave_error, folder=folder))()
+        except CannotSendError:
+            raise
         except Exception as error:
-            raise CannotSendError(error) from error
+            raise CannotSendError(describe_error(error)) from error
         _prepare(subjects, folder)
         watched = [cast(Subject, _Watched(subject, folder)) for subject in subjects]
         return _engine.serve(watched, settings.for_engine(), board, results, seat)

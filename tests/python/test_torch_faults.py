@@ -12,7 +12,7 @@ import pytest
 
 import vmapcheck
 from array_faults import only
-from vmapcheck import _frameworks, _job
+from vmapcheck import _frameworks, _parcel
 
 torch = pytest.importorskip("torch")
 
@@ -445,6 +445,6 @@ def importable(x: torch.Tensor) -> torch.Tensor:
 
 
 def test_an_op_that_a_module_defines_is_sent_to_a_worker_by_name():
-    job = _job._pack(importable, _frameworks.load("torch"))
+    job = _parcel._dumps(_frameworks.load("torch"), importable)
     assert pickle.loads(job) is importable
     assert __name__.encode() in job

@@ -7,10 +7,11 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from .sending import Sending
+from .state import State
 from .tensors import Tensor as Tensor
-from .tensors import Tensors
 
 # A function of tensors alone, which gives a tuple of them.
 Flat = Callable[..., tuple[Tensor, ...]]
@@ -29,8 +30,7 @@ class Refusal(IntEnum):
     ALWAYS = -1
 
 
-class Framework(Tensors):
-    name: ClassVar[str]  # of its package
+class Framework(State, Sending):
     title: ClassVar[str]
     # Its messages for a missing rule. The first group that matches is the op.
     no_rule: ClassVar[re.Pattern[str]]
@@ -45,6 +45,8 @@ class Framework(Tensors):
     costly_shapes: ClassVar[bool] = False
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
     aborts_on_bad_values: ClassVar[bool] = False
+    # If not, its own vmap misplaces the batch axis of an output that nothing batched reaches.
+    takes_any_out_dim: ClassVar[bool] = True
     # The bytes by which the heap may grow with each call, whatever the function.
     heap_drift: ClassVar[int] = 0
 
@@ -111,19 +113,6 @@ class Framework(Tensors):
     def fallback(self, *, enabled: bool) -> Iterator[None]:
         """Switches the slow fallback, and keeps it from warning."""
         yield
-
-    @contextmanager
-    def state_preserved(self, *roots: object) -> Iterator[None]:
-        """Restores what calling a function may change, such as the state of random numbers."""
-        yield
-
-    def worker_environment(self) -> Mapping[str, str]:
-        """The variables that give a fresh interpreter the settings that the example needs."""
-        return {}
-
-    def reduce(self, value: object) -> tuple[Any, ...] | None:
-        """As `__reduce__`, for one of its objects that pickle cannot otherwise send."""
-        return None
 
     def random_state(self) -> object:
         """Something that compares unequal after random numbers have been drawn."""

@@ -8,10 +8,11 @@ from itertools import repeat
 from typing import TYPE_CHECKING, ClassVar
 
 import jax
-import numpy as np
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from .release import JIT, has_rule, jaxprs_in_params
+from .sending import JaxSending
+from .state import JaxState
 from .tensors import JaxTensors, bare
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Itera
             yield from _primitives_without_rules(body, operands if is_call else repeat(True))
 
 
-class Adapter(JaxTensors, Framework):
+class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     name = "jax"
     title = "JAX"
     no_rule = _NO_RULE
@@ -67,9 +68,6 @@ class Adapter(JaxTensors, Framework):
     @property
     def version(self) -> str:
         return jax.__version__
-
-    def worker_environment(self) -> Mapping[str, str]:
-        return {"JAX_ENABLE_X64": str(jax.dtypes.canonicalize_dtype(np.float64) == np.float64)}
 
     def vmap(
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -30,3 +32,39 @@ BATCHERS: list[dict[Any, Any]] = [
 
 def has_rule(primitive: object) -> bool:
     return any(primitive in table for table in BATCHERS)
+
+
+JITTED = type(jax.jit(abs))
+
+# The class of a mutable array, which has had two homes and two names.
+REFS: tuple[type, ...] = tuple(
+    kind
+    for name in ("Ref", "ArrayRef", "MutableArray")
+    if isinstance(kind := vars(import_module("jax._src.core")).get(name), type)
+)
+
+
+def rule_tables() -> dict[tuple[str, str], dict[Any, Any]]:
+    """Each maps primitives to rules of one kind. Releases add and drop tables, so all are taken."""
+    tables = {
+        (module, name): table
+        for module in ("batching", "ad", "mlir", "partial_eval")
+        for name, table in vars(import_module(f"jax._src.interpreters.{module}")).items()
+        if isinstance(table, dict) and not name.startswith("__")
+    }
+    return {**tables, ("mlir", "cpu"): tables["mlir", "_platform_specific_lowerings"]["cpu"]}
+
+
+def _as_it_is(mesh: Any) -> Any:
+    return mesh
+
+
+def meshes() -> list[Callable[[], Any]]:
+    """Makers of the contexts for the meshes in force: by `with mesh`, and by `jax.set_mesh`."""
+    makers: list[Callable[[], Any]] = []
+    entered = import_module("jax._src.mesh").thread_resources.env.physical_mesh
+    if not entered.empty:
+        makers.append(partial(_as_it_is, entered))
+    if hasattr(jax.sharding, "get_mesh") and not jax.sharding.get_mesh().empty:
+        makers.append(partial(jax.set_mesh, jax.sharding.get_mesh()))
+    return makers

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from itertools import compress
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import mlx.core as mx
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from .graph import PROBE_SHAPE, PROBES, primitives_between
 from .release import VERSION
+from .sending import MlxSending
+from .state import MlxState, random_seed
 from .tensors import MlxTensors
-
-_random: Any = mx.random  # its stubs lack `state`
 
 _NO_RULE = re.compile(
     r"\[Primitive::vmap\] Not implemented for (\w+)"
@@ -26,7 +25,7 @@ _NO_RULE = re.compile(
 _NEEDS_VALUES = "Attempting to eval an array during function transformations"
 
 
-class Adapter(MlxTensors, Framework):
+class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     name = "mlx"
     title = "MLX"
     no_rule = _NO_RULE
@@ -72,16 +71,8 @@ class Adapter(MlxTensors, Framework):
             return self.op_without_rule(error) == primitive
         return False
 
-    @contextmanager
-    def state_preserved(self, *roots: object) -> Iterator[None]:
-        high, low = _random.state[0].tolist()
-        try:
-            yield
-        finally:
-            mx.random.seed(high << 32 | low)  # a seed's halves are the key
-
     def random_state(self) -> object:
-        return [key.tolist() for key in _random.state]
+        return random_seed()
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

@@ -7,20 +7,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
-from typing import Any
-from weakref import WeakKeyDictionary
 
 import torch
-from torch.nn.modules.module import register_module_forward_pre_hook
-from torch.nn.parameter import is_lazy
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from . import release
 
 # isort: split
-from . import pickling
 from .release import functorch
+from .sending import TorchSending
+from .state import TorchState
 from .tensors import TorchTensors
 
 _NO_RULE = re.compile(
@@ -58,35 +54,14 @@ def _fallback_warnings() -> Iterator[list[warnings.WarningMessage]]:
             functorch._set_vmap_fallback_warning_enabled(was_on)
 
 
-@contextmanager
-def _buffers_preserved() -> Iterator[None]:
-    """Restores the buffers of any module that runs, or one NaN lane would ruin its statistics."""
-    saved: WeakKeyDictionary[torch.nn.Module, list[tuple[Tensor, Tensor]]] = WeakKeyDictionary()
-
-    def save(module: torch.nn.Module, _: object) -> None:
-        if module not in saved:
-            saved[module] = [
-                (buffer, buffer.detach().clone())
-                for buffer in module.buffers(recurse=False)
-                if not (is_lazy(buffer) or functorch.is_functorch_wrapped_tensor(buffer))
-            ]
-
-    with register_module_forward_pre_hook(save):
-        try:
-            yield
-        finally:
-            for buffer, before in chain.from_iterable(saved.values()):
-                if buffer.layout is torch.strided and not torch.equal(buffer, before):
-                    buffer.data.copy_(before)
-
-
-class Adapter(TorchTensors, Framework):
+class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     name = "torch"
     title = "PyTorch"
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     mutable = True
     takes_f64 = True
+    takes_any_out_dim = release.TAKES_ANY_OUT_DIM
 
     @property
     def version(self) -> str:
@@ -133,22 +108,14 @@ class Adapter(TorchTensors, Framework):
         finally:
             functorch._set_vmap_fallback_enabled(was_enabled)
 
-    @contextmanager
-    def state_preserved(self, *roots: object) -> Iterator[None]:
-        grad_mode = torch.set_grad_enabled(torch.is_grad_enabled())
-        with torch.random.fork_rng(devices=[]), grad_mode, _buffers_preserved():
-            yield
-
-    def reduce(self, value: object) -> tuple[Any, ...] | None:
-        return pickling.reduce(value)
-
     def random_state(self) -> object:
         return torch.get_rng_state().numpy().tobytes()
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
-        return tuple(torch.func.vjp(function, *primals)[1](tuple(cotangents)))
+        with torch.inference_mode(False):  # in it, older releases give zeros
+            return tuple(torch.func.vjp(function, *primals)[1](tuple(cotangents)))
 
     def needs_taped_vjp(self, error: Exception) -> bool:
         return "must override the setup_context" in str(error)
@@ -166,7 +133,7 @@ class Adapter(TorchTensors, Framework):
     def jvp(
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
-        # Forward mode refuses a primal whose elements share memory, whatever the function.
         with torch.inference_mode(False):
+            # Forward mode refuses a primal whose elements share memory, whatever the function.
             dense = tuple(primal.clone() for primal in primals)
             return tuple(torch.func.jvp(function, dense, tuple(tangents))[1])

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import torch
+from torch._library.custom_ops import CustomOpDef
 
 from ..base import Flat, InDims, OutDims, Tensor
 from ..release import numbers, require
+from ..state import Setting
 
 require("PyTorch", torch.__version__, "2.5")
 
@@ -65,3 +68,48 @@ def call_with_warnings(call: Callable[[], Result]) -> Result:
 
     torch.zeros(1, device="cpu").apply_(keep_result)
     return results[0]
+
+
+def _matmul_precision() -> str | None:
+    try:
+        return torch.get_float32_matmul_precision()
+    except RuntimeError:  # the finer settings of later releases contradict it
+        return None
+
+
+def _set_matmul_precision(name: str | None) -> None:
+    if name:
+        torch.set_float32_matmul_precision(name)
+
+
+def _precision(backend: str, op: str) -> Setting:
+    switches: Any = torch._C
+    read, write = switches._get_fp32_precision_getter, switches._set_fp32_precision_setter
+    return Setting(partial(read, backend, op), partial(write, backend, op))
+
+
+# Each may change those after it.
+PRECISIONS = {"matmul precision": Setting(_matmul_precision, _set_matmul_precision)}
+if hasattr(torch.backends, "fp32_precision"):
+    PRECISIONS["precision"] = _precision("generic", "all")
+    for op in ("all", "matmul", "conv", "rnn"):
+        PRECISIONS[f"oneDNN's precision for {op}"] = _precision("mkldnn", op)
+
+
+def tags_of(op: object) -> Sequence[torch.Tag]:
+    """Those that the user gave a custom op, which takes some from 2.8."""
+    return getattr(op, "_tags", None) or ()
+
+
+def custom_op(
+    namespace: str, name: str, schema: str, kernel: Callable[..., Any], tags: Sequence[torch.Tag]
+) -> CustomOpDef:
+    """With no kernel registered yet."""
+    return CustomOpDef(namespace, name, schema, kernel, *([tags] if tags else []))
+
+
+def autocast_dtypes(op: object) -> dict[str, torch.dtype]:
+    """What `register_autocast` has set, by device. It came in 2.7, with an attribute for each."""
+    dtypes = {device: getattr(op, f"_autocast_{device}_dtype", None) for device in ("cpu", "cuda")}
+    dtypes.update(getattr(op, "_autocast_dtype", {}))
+    return {device: dtype for device, dtype in dtypes.items() if dtype}

@@ -1,0 +1,121 @@
+"""Sending JAX's primitives and devices to a fresh interpreter."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import cache, partial
+from importlib import import_module
+from types import FunctionType, ModuleType
+from typing import Any
+
+import jax
+from jax.extend.core import Primitive
+
+from ..._captures import Captures, is_platform, namespace_of
+from ..._reach import members
+from ..sending import Binding, Sending
+from . import release
+
+Table = tuple[str, str]
+
+_UNKNOWN_TARGET = re.compile(r"(?:No FFI handler registered for|custom call to) '?([\w.:]+)")
+
+# A primitive is known by its identity, so one that arrives twice must be made once.
+_received: dict[int, Primitive] = {}
+
+
+@cache
+def _home(primitive: Primitive) -> tuple[str, str] | None:
+    """A module and a name that it can be imported by. Its definer is the first to be complete."""
+    for module_name, module in sys.modules.copy().items():
+        if module_name != "__main__" and isinstance(module, ModuleType):
+            for name, value in namespace_of(module).copy().items():
+                if value is primitive:
+                    return module_name, name
+    return None
+
+
+def _imported(module: str, name: str) -> object:
+    return getattr(import_module(module), name)
+
+
+def _blank(kind: type[Primitive], identity: int) -> Primitive:
+    return _received.setdefault(identity, kind.__new__(kind))
+
+
+def _rule(primitive: Primitive, table: Table) -> object:
+    return release.rule_tables()[table].get(primitive)
+
+
+def _set_rule(primitive: Primitive, table: Table, rule: object) -> None:
+    if rule is None:
+        del release.rule_tables()[table][primitive]
+    else:
+        release.rule_tables()[table][primitive] = rule
+
+
+def _fill(primitive: Primitive, state: tuple[dict[str, object], Mapping[Table, object]]) -> None:
+    """This comes after the primitive exists, since a rule may bind it."""
+    attributes, rules = state
+    vars(primitive).update(attributes)
+    for table, rule in rules.items():
+        _set_rule(primitive, table, rule)
+
+
+def _reduce_primitive(primitive: Primitive) -> tuple[Any, ...]:
+    if home := _home(primitive):
+        return _imported, home
+    rules = {name: t[primitive] for name, t in release.rule_tables().items() if primitive in t}
+    return _blank, (type(primitive), id(primitive)), (vars(primitive), rules), None, None, _fill
+
+
+def _device(platform: str, number: int) -> object:
+    return next(device for device in jax.devices(platform) if device.id == number)
+
+
+def _is_users(rule: object) -> bool:
+    """JAX may have wrapped it."""
+    functions = rule, *(member for _, member in members(rule))
+    return any(type(f) is FunctionType and not is_platform(f.__module__) for f in functions)
+
+
+def _rules_in_use(captures: Captures) -> Iterator[tuple[Primitive, Table]]:
+    """All of the primitives that a function leads to, and any that replace JAX's own."""
+    primitives = {value for value in captures.objects if issubclass(type(value), Primitive)}
+    own = [p for p in primitives if not (home := _home(p)) or not is_platform(home[0])]
+    for name, table in release.rule_tables().items():
+        yield from ((primitive, name) for primitive in own)
+        for key, rule in table.items():
+            is_replaced = isinstance(key, Primitive) and _is_users(rule)
+            if is_replaced and (home := _home(key)) and is_platform(home[0]):
+                yield key, name
+
+
+class JaxSending(Sending):
+    settings_come_first = True
+
+    def reduce(self, value: Any) -> tuple[Any, ...] | None:
+        if isinstance(value, Primitive):
+            return _reduce_primitive(value)
+        if isinstance(value, jax.Device):
+            return _device, (value.platform, value.id)
+        return None
+
+    def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
+        return release.meshes()
+
+    def bindings(self, captures: Captures) -> Iterator[Binding]:
+        for primitive, table in _rules_in_use(captures):
+            read, write = partial(_rule, primitive, table), partial(_set_rule, primitive, table)
+            yield Binding(f"the rule for {primitive.name} in {'.'.join(table)}", read, write)
+
+    def words_of_registrations(self, captures: Captures) -> list[str]:
+        calls_out = captures.words & {"ffi_call", "ffi_lowering", "custom_call"}
+        return ["register_ffi_target", "register_custom_call_target"] if calls_out else []
+
+    def unsent(self, report: str) -> str | None:
+        match = _UNKNOWN_TARGET.search(report)
+        return match and f"the FFI target {match[1]}"

@@ -1,0 +1,222 @@
+"""Sending PyTorch's ops and modes to a fresh interpreter, which pickle cannot do by itself."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import torch
+from torch._library.custom_ops import OPDEFS, CustomOpDef
+from torch.overrides import _get_current_function_mode_stack
+from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
+
+from ..._captures import Captures, is_platform
+from ..sending import Binding, Refuse, Sending
+from . import release
+from .state import qualified_name
+
+_OPS = torch._ops.OpOverload, torch._ops.OpOverloadPacket
+_UNKNOWN_OP = re.compile(r"'_OpNamespace' '(\w+)' object has no attribute '(\w+)'")
+_GLOBAL_HOOKS = re.compile(r"_global_\w*hook")
+
+# PyTorch forgets an op that nothing refers to, and the kernels of a library that nothing does.
+_kept: list[object] = []
+
+
+def _kernels(op: CustomOpDef) -> dict[str | None, object]:
+    """The user's functions, out of PyTorch's wrappers."""
+    return {
+        device: inspect.getclosurevars(inspect.unwrap(wrapper)).nonlocals["fn"]
+        for device, wrapper in op._backend_fns.items()
+    }
+
+
+def _register_each(register: Callable[[Any, Any], object], items: Mapping[Any, Any]) -> None:
+    for key, item in items.items():
+        register(key, item)
+
+
+# For each kind of thing that can be registered for a custom op, how to read it and to register it.
+_PARTS: Mapping[str, tuple[Callable[[Any], Any], Callable[[Any, Any], object]]] = {
+    "kernels": (_kernels, lambda op, kernels: _register_each(op.register_kernel, kernels)),
+    "disabled kernels": (
+        attrgetter("_disabled_kernel"),
+        lambda op, devices: op._disabled_kernel.update(devices),
+    ),
+    "fake kernel": (attrgetter("_abstract_fn"), lambda op, fake: op.register_fake(fake)),
+    "derivative": (
+        lambda op: op._backward_fn and (op._backward_fn, op._setup_context_fn),
+        lambda op, pair: op.register_autograd(pair[0], setup_context=pair[1]),
+    ),
+    "batching rule": (attrgetter("_vmap_fn"), lambda op, rule: op.register_vmap(rule)),
+    "rules for subclasses and modes": (
+        attrgetter("_torch_dispatch_fns"),
+        lambda op, rules: _register_each(op.register_torch_dispatch, rules),
+    ),
+    "autocast": (
+        release.autocast_dtypes,
+        lambda op, dtypes: _register_each(op.register_autocast, dtypes),
+    ),
+}
+
+
+def _read_part(op: CustomOpDef, name: str) -> object:
+    return _PARTS[name][0](op) or None
+
+
+def _write_part(op: CustomOpDef, name: str, part: object) -> None:
+    if part:
+        _PARTS[name][1](op, part)
+
+
+def _register(op: CustomOpDef, parts: Mapping[str, object]) -> None:
+    """This comes after the op exists, since a rule may call it."""
+    _register_each(partial(_write_part, op), parts)
+
+
+def _defined(name: str, schema: str, kernel: Callable[..., Any], *tags: Any) -> CustomOpDef:
+    op: CustomOpDef | None = OPDEFS.get(name)
+    if op is None or op._schema != schema:
+        namespace, _, short_name = name.partition("::")
+        op = release.custom_op(namespace, short_name, schema, kernel, tags)
+        _kept.append(op)
+    return op
+
+
+def _imported(module: str, name: str) -> CustomOpDef:
+    importlib.import_module(module)
+    op: CustomOpDef = OPDEFS[name]
+    return op
+
+
+def _is_imported(op: CustomOpDef) -> bool:
+    module = op._init_fn.__module__
+    members = vars(sys.modules[module]).values() if module in sys.modules else ()
+    return module != "__main__" and (is_platform(module) or any(m is op for m in members))
+
+
+def _reduce_custom_op(op: CustomOpDef) -> tuple[Any, ...]:
+    if _is_imported(op):
+        return _imported, (op._init_fn.__module__, op._qualname)
+    definition = op._qualname, op._schema, op._init_fn, *release.tags_of(op)
+    parts = {name: _read_part(op, name) for name in _PARTS}
+    return _defined, definition, parts, None, None, _register
+
+
+def _looked_up(path: str, _definition: CustomOpDef | None = None) -> object:
+    return attrgetter(path)(torch)
+
+
+def _as_it_is(mode: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
+    return mode
+
+
+def _libraries() -> list[str]:
+    return sorted(torch.ops.loaded_libraries)
+
+
+def _load_libraries(paths: Iterable[str]) -> None:
+    for path in paths:
+        torch.ops.load_library(path)  # type: ignore[no-untyped-call]
+
+
+def _global_hooks() -> dict[str, object]:
+    return {k: v for k, v in vars(torch.nn.modules.module).items() if _GLOBAL_HOOKS.match(k) and v}
+
+
+def _set_global_hooks(hooks: Mapping[str, object]) -> None:
+    vars(torch.nn.modules.module).update(hooks)
+
+
+def _kernels_from_python() -> Iterator[tuple[str, str]]:
+    """Each op's name and dispatch key. Checks run no meta kernel, and those are the most."""
+    for entry in torch.library._impls:
+        namespace, name, key = entry.split("/")
+        if key != "Meta":
+            yield f"{namespace}::{name}", key or "CompositeImplicitAutograd"
+
+
+def _kernel_count(op: str, key: str) -> int:
+    """With those that later ones have replaced, and without those that the first vmap adds."""
+    lines = torch._C._dispatch_dump(op).splitlines()
+    return sum(bool(re.match(rf"{key}\b(?!.*/_functorch/)", line)) for line in lines)
+
+
+def _refuse_kernel(op: str, key: str, refuse: Refuse) -> None:
+    def kernel(*args: object, **kwargs: object) -> None:
+        refuse(f"the {key} kernel of {op}, which was registered through torch.library")
+
+    namespace, _, name = op.partition("::")
+    library: Any = torch.library.Library(namespace, "IMPL")  # type: ignore[no-untyped-call]
+    # Past `Library.impl`, which may let it replace no kernel, and no later one replace it.
+    library.m.impl(name, key, kernel)
+    _kept.append(library)
+
+
+def _refuse_missing_kernels(counts: Mapping[tuple[str, str], int], refuse: Refuse) -> None:
+    for (op, key), count in counts.items():
+        if torch._C._dispatch_dump(op) and _kernel_count(op, key) < count:
+            _refuse_kernel(op, key, refuse)
+
+
+class TorchSending(Sending):
+    def reduce(self, value: object) -> tuple[Any, ...] | None:
+        # cloudpickle sends these with any function that mentions them, but not as modules.
+        if value is torch.ops:
+            return _looked_up, ("ops",)
+        if isinstance(value, torch._ops._OpNamespace):
+            return _looked_up, (f"ops.{value.name}",)
+        if isinstance(value, CustomOpDef):
+            return _reduce_custom_op(value)
+        if isinstance(value, _OPS):
+            return _looked_up, (f"ops.{value}", OPDEFS.get(qualified_name(value)))
+        return None
+
+    def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
+        try:
+            with torch.autograd.graph.disable_saved_tensors_hooks("hooks for saved tensors are on"):
+                pass
+        except RuntimeError as error:  # they cannot be read
+            raise TypeError(error) from None
+        modes = _get_current_function_mode_stack() + _get_current_dispatch_mode_stack()  # type: ignore[no-untyped-call]
+        inference = [partial(torch.inference_mode)] * torch.is_inference_mode_enabled()
+        return [*inference, *(partial(_as_it_is, mode) for mode in modes)]
+
+    def bindings(self, captures: Captures) -> Iterator[Binding]:
+        yield Binding("the libraries of ops", _libraries, _load_libraries)
+        yield Binding("the hooks for all modules", _global_hooks, _set_global_hooks)
+        for op in captures.objects:
+            for name in _PARTS if type(op) is CustomOpDef else ():
+                read, write = partial(_read_part, op, name), partial(_write_part, op, name)
+                yield Binding(f"the {name} of {op._qualname}", read, write)
+
+    def words_of_registrations(self, captures: Captures) -> Iterator[str]:
+        """The names of the ops in use that `torch.library` has kernels for, but no custom op."""
+        held = {qualified_name(value) for value in captures.objects if type(value) in _OPS}
+        for overload, key in _kernels_from_python():
+            op = overload.partition(".")[0]
+            namespace, _, name = op.partition("::")
+            if namespace == "aten":
+                # Any function may come down to it.
+                is_wanted = key == "FuncTorchBatched" and _kernel_count(overload, key) > 0
+            else:
+                is_wanted = op in held or {namespace, name} <= captures.words
+            if is_wanted and op not in OPDEFS:
+                yield name
+
+    def guard(self) -> Callable[[Refuse], object]:
+        counts = {kernel: _kernel_count(*kernel) for kernel in _kernels_from_python()}
+        return partial(_refuse_missing_kernels, counts)
+
+    def unsent(self, report: str) -> str | None:
+        for namespace, name in _UNKNOWN_OP.findall(report):
+            if hasattr(getattr(torch.ops, namespace), name):
+                return f"the op {namespace}::{name}, which was defined through torch.library"
+        return None

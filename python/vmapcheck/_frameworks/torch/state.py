@@ -1,0 +1,180 @@
+"""PyTorch's settings, and saving its tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import torch
+from torch._library.custom_ops import OPDEFS
+from torch.autograd.grad_mode import _unsafe_preserve_version_counter
+
+from ..._places import BYTES_FOR_ONE_COST, Saved
+from ..state import Setting, State
+from . import release
+from .release import functorch
+
+_WORDS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
+# Each has a `_get_` and a `_set_` in torch._C. `torch.backends` may be frozen against assignment.
+_SWITCHES = (
+    *("mkldnn_enabled", "mkldnn_deterministic", "nnpack_enabled", "qengine"),
+    *("cudnn_enabled", "cudnn_benchmark", "cudnn_deterministic"),
+    *("cpu_allow_fp16_reduced_precision_reduction", "math_sdp_allow_fp16_bf16_reduction"),
+    *("deterministic_fill_uninitialized_memory", "autograd_fallback_mode"),
+)
+_ATTENTION_KERNELS = ("flash", "math", "mem_efficient", "cudnn")
+
+
+def _flushes_denormals() -> bool:
+    return float.fromhex("0x1p-1022") / 2 == 0
+
+
+def _autocast(device: str) -> Mapping[str, Setting]:
+    is_on = partial(torch.is_autocast_enabled, device), partial(torch.set_autocast_enabled, device)
+    dtype = partial(torch.get_autocast_dtype, device), partial(torch.set_autocast_dtype, device)
+    return {f"{device} autocast": Setting(*is_on), f"{device} autocast dtype": Setting(*dtype)}
+
+
+def _switch(reader: str, writer: str) -> Setting:
+    return Setting(getattr(torch._C, reader), getattr(torch._C, writer))
+
+
+_SETTINGS: Mapping[str, Setting] = {
+    "default dtype": Setting(torch.get_default_dtype, torch.set_default_dtype),
+    "grad mode": Setting(torch.is_grad_enabled, torch.set_grad_enabled),
+    "forward grad mode": _switch("_is_fwd_grad_enabled", "_set_fwd_grad_enabled"),
+    "anomalies": Setting(
+        lambda: (torch.is_anomaly_enabled(), torch.is_anomaly_check_nan_enabled()),
+        lambda modes: torch.set_anomaly_enabled(*modes),
+    ),
+    **_autocast("cpu"),
+    **_autocast("cuda"),
+    "autocast cache": Setting(torch.is_autocast_cache_enabled, torch.set_autocast_cache_enabled),
+    **release.PRECISIONS,
+    "determinism": Setting(torch.get_deterministic_debug_mode, torch.set_deterministic_debug_mode),
+    "denormals": Setting(_flushes_denormals, torch.set_flush_denormal),
+    "threads": Setting(torch.get_num_threads, torch.set_num_threads),
+    "attention's fast path": Setting(
+        torch.backends.mha.get_fastpath_enabled, torch.backends.mha.set_fastpath_enabled
+    ),
+    **{name: _switch(f"_get_{name}", f"_set_{name}") for name in _SWITCHES},
+    **{
+        f"{name} attention": _switch(f"_get_{name}_sdp_enabled", f"_set_sdp_use_{name}")
+        for name in _ATTENTION_KERNELS
+    },
+    "random state": Setting(
+        lambda: torch.get_rng_state().numpy().tobytes(),
+        lambda state: torch.set_rng_state(torch.frombuffer(bytearray(state), dtype=torch.uint8)),
+    ),
+}
+
+
+def _words_of(tensor: torch.Tensor) -> torch.Tensor:
+    """Its memory as integers, in which a NaN equals itself. Autograd counts no write to them."""
+    size = min(tensor.element_size(), 8)
+    count = tensor.element_size() // size
+    shape = [n if stride else min(n, 1) for n, stride in zip(tensor.size(), tensor.stride())]
+    strides = [stride * count for stride in tensor.stride()]
+    words = torch.empty(0, dtype=_WORDS[size], device=tensor.device)
+    offset = tensor.storage_offset() * count
+    return words.set_(tensor.untyped_storage(), offset, (*shape, count), (*strides, 1))
+
+
+def _has_plain_memory(tensor: torch.Tensor) -> bool:
+    """A subclass that wraps other tensors has none, and those are saved in their own right."""
+    is_wrapper = type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    is_special = tensor.is_meta or tensor.is_nested or tensor.is_quantized or is_wrapper
+    return tensor.layout is torch.strided and not is_special
+
+
+class _SavedTensor(Saved):
+    """Its values, its layout, and what autograd knows of it."""
+
+    def __init__(self, tensor: torch.Tensor) -> None:
+        self.owner = tensor
+        with torch._C.DisableTorchFunctionSubclass():
+            self._data = tensor.data
+            self._class, self._grad = type(tensor), _grad_of(tensor)
+            self._is_leaf, self._requires_grad = tensor.is_leaf, tensor.requires_grad
+            self._facts = self._present_facts()
+            self._words = _words_of(tensor) if _has_plain_memory(tensor) else None
+            self._version = (
+                None if tensor.is_inference() else _unsafe_preserve_version_counter(tensor)
+            )
+            if self._words is not None:
+                self._copy = self._words.clone()
+                self.cost = 10 + self._copy.nbytes // BYTES_FOR_ONE_COST
+            elif tensor.is_sparse:
+                self._data = self._data.clone()
+
+    def _present_facts(self) -> tuple[object, ...]:
+        tensor = self.owner
+        version = None if tensor.is_inference() else tensor._version
+        facts = type(tensor), id(_grad_of(tensor)), tensor.requires_grad, version, tensor.dtype
+        if not _has_plain_memory(tensor):
+            return facts
+        return *facts, tensor.data_ptr(), tensor.size(), tensor.stride()
+
+    def has_changed(self) -> bool:
+        with torch._C.DisableTorchFunctionSubclass():
+            if self._present_facts() != self._facts:
+                return True
+        return self._words is not None and not torch.equal(self._words, self._copy)
+
+    def restore(self) -> None:
+        tensor = self.owner
+        with torch._C.DisableTorchFunctionSubclass():
+            if self._words is not None:
+                if not torch.equal(self._words, self._copy):
+                    self._words.copy_(self._copy)
+                tensor.data = self._data
+            elif tensor.is_sparse:
+                tensor.data = self._data.clone()
+            if self._is_leaf and not tensor.is_leaf:  # a write made it a part of a graph
+                with suppress(RuntimeError):  # a view cannot be taken out again
+                    tensor.detach_()
+            if self._is_leaf and tensor.is_leaf:
+                tensor.requires_grad, tensor.grad = self._requires_grad, self._grad
+            tensor.__class__ = self._class
+            if self._version:
+                self._version.__exit__()  # or a backward pass that is pending would be refused
+            self._facts = self._present_facts()
+
+
+def _grad_of(tensor: torch.Tensor) -> torch.Tensor | None:
+    return tensor.grad if tensor.is_leaf or tensor.retains_grad else None
+
+
+class TorchState(State):
+    def settings(self) -> Mapping[str, Setting]:
+        return {**super().settings(), **_SETTINGS}
+
+    def is_module(self, value: object) -> bool:
+        return issubclass(type(value), (torch.nn.Module, torch.optim.Optimizer))
+
+    def save(self, value: Any) -> Saved | None:
+        if issubclass(type(value), torch.Tensor):
+            return None if functorch.is_functorch_wrapped_tensor(value) else _SavedTensor(value)
+        return None
+
+    def members(self, value: Any) -> list[object] | None:
+        kind = type(value)
+        if issubclass(kind, torch.Tensor):
+            with torch._C.DisableTorchFunctionSubclass():
+                return [_grad_of(value), vars(value)]
+        if issubclass(kind, (torch._ops.OpOverload, torch._ops.OpOverloadPacket)):
+            return [OPDEFS.get(qualified_name(value))]
+        if issubclass(kind, torch.jit.ScriptModule):
+            return [*value.parameters(), *value.buffers()]
+        return None
+
+    def ops_named(self, words: Iterable[str]) -> Iterable[object]:
+        named = set(words)
+        return [op for op in OPDEFS.values() if op._name in named]
+
+
+def qualified_name(op: object) -> str:
+    """Of an overload or a packet, as in "aten::add"."""
+    return "::".join(str(op).split(".")[:2])

@@ -1,0 +1,254 @@
+"""Giving a fresh interpreter a job, and all else that could change its verdict.
+
+Pickle sends a module, and the functions and classes in it, by name. So a worker has them as
+importing makes them, without what has been assigned or registered since. A parcel adds that.
+"""
+
+from __future__ import annotations
+
+import dis
+import io
+import pickle
+import re
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any, NoReturn
+
+from . import _classes, _frameworks
+from ._captures import Captures, is_installed, namespace_of, package_of
+from ._example import describe_error
+from ._frameworks.base import Framework
+from ._frameworks.sending import Binding
+from ._reach import reachable
+
+_ABSENT = ...
+
+# Its module, the classes around it, and its name.
+_Variable = tuple[str, tuple[str, ...], str]
+
+
+class CannotSendError(TypeError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            "isolate=True sends the function and all that it uses to a fresh interpreter, and "
+            f"something cannot be sent: {cause}. Define or register it in a module that can be "
+            "imported, or check without isolate."
+        )
+
+
+def _reduce_module(value: Any) -> tuple[Any, ...] | None:
+    """cloudpickle knows no module with a class of its own, such as `torch.backends.mkldnn`."""
+    is_special = type(value) is not ModuleType and issubclass(type(value), ModuleType)
+    if is_special and sys.modules.get(value.__name__) is value:
+        return import_module, (value.__name__,)
+    return None
+
+
+def _dumps(framework: Framework, value: object) -> bytes:
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, value: object) -> object:
+            own = framework.reduce(value) or _reduce_module(value)
+            usual = own or super().reducer_override(value)
+            return _classes.reduce(value, usual, framework) if isinstance(value, type) else usual
+
+    data = io.BytesIO()
+    Pickler(data).dump(value)
+    return data.getvalue()
+
+
+def _outline(value: object) -> list[str]:
+    """All that can be compared of what cannot be pickled: its type, and any code that it runs."""
+    found = [value for _, value in reachable({"": value})] if callable(value) else []
+    functions = [f.__code__ for f in found[:16] if type(f) is FunctionType]
+    return [type(value).__qualname__, *(f"{f.co_name}:{f.co_firstlineno}" for f in functions)]
+
+
+@dataclass(frozen=True)
+class _Value:
+    """What a binding reads in one interpreter."""
+
+    pickled: bytes | None
+    outline: list[str]
+
+    @classmethod
+    def of(cls, framework: Framework, value: object) -> _Value:
+        try:
+            return cls(_dumps(framework, value), [])
+        except Exception:  # noqa: BLE001 - the worker's imports may make it just the same
+            return cls(None, _outline(value))
+
+    def replace(self, framework: Framework, binding: Binding) -> None:
+        """Only what differs is replaced, since a copy is not the object that others refer to."""
+        present = binding.read()
+        if self.pickled is None:
+            if self.outline != _outline(present):
+                raise CannotSendError(f"{binding.label}, which has changed since it was imported")
+        elif self != _Value.of(framework, present):
+            binding.write(pickle.loads(self.pickled))
+
+
+def _owner(module: str, path: Sequence[str]) -> Any:
+    """A module that is not loaded is not in use: any function of it came as a copy."""
+    owner: Any = sys.modules.get(module)
+    for name in path:
+        owner = getattr(owner, name, None)
+    return owner
+
+
+def _read(module: str, path: Sequence[str], name: str) -> object:
+    return vars(_owner(module, path)).get(name, _ABSENT)
+
+
+def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
+    setattr(_owner(module, path), name, value)
+
+
+def _may_be_replaced(value: object, namespace: dict[str, Any]) -> bool:
+    """An installed package may have been configured or patched. Its other state is its own."""
+    if issubclass(type(value), (type, ModuleType)):
+        return False
+    if not is_installed(namespace) or isinstance(value, (FunctionType, staticmethod)):
+        return True
+    return not any(callable(held) for _, held in reachable({"": value}))
+
+
+def _variables(captures: Captures) -> Iterator[_Variable]:
+    for namespace, name in captures.globals:
+        if name in namespace and _may_be_replaced(namespace[name], namespace):
+            module = sys.modules.get(namespace.get("__name__", ""))
+            if module and vars(module) is namespace:
+                yield namespace["__name__"], (), name
+    for kind in captures.classes:
+        module, path = sys.modules[kind.__module__], tuple(kind.__qualname__.split("."))
+        for name, value in vars(kind).items() if _owner(kind.__module__, path) is kind else ():
+            is_pythons = name.startswith("_") and name.endswith("_") and name != "__call__"
+            if not is_pythons and _may_be_replaced(value, vars(module)):
+                yield kind.__module__, path, name
+
+
+def _assigned_globals(captures: Captures, module: str) -> set[_Variable]:
+    return {
+        (module, (), instruction.argval)
+        for function in captures.objects
+        if type(function) is FunctionType and function.__globals__.get("__name__") == module
+        for instruction in dis.get_instructions(function)
+        if instruction.opname == "STORE_GLOBAL"
+    }
+
+
+def _values_of_variables(framework: Framework, captures: Captures) -> dict[_Variable, _Value]:
+    """Code that makes such a thing as a library's handle on first use is left to make it again."""
+    variables = [key for key in _variables(captures) if key[0] != "__main__"]
+    values = {key: _Value.of(framework, _read(*key)) for key in variables}
+    unsent = {key for key, value in values.items() if value.pickled is None}
+    for module in {key[0] for key in unsent}:
+        if unsent & (assigned := _assigned_globals(captures, module)):
+            values = {key: value for key, value in values.items() if key not in assigned}
+    return values
+
+
+def _importable_modules() -> Iterator[tuple[str, dict[str, Any]]]:
+    """Not one that is still being imported, which may be what started this check."""
+    for name, module in sys.modules.copy().items():
+        namespace = namespace_of(module) if issubclass(type(module), ModuleType) else {}
+        spec: Any = namespace.get("__spec__")
+        is_complete = spec and spec.has_location and not getattr(spec, "_initializing", False)
+        if is_complete and spec.name == name and package_of(name) != __package__:
+            yield name, namespace
+
+
+def _imports(namespace: dict[str, Any], package: str) -> bool:
+    modules = (v for v in namespace.copy().values() if issubclass(type(v), ModuleType))
+    return any(package_of(namespace_of(module).get("__name__")) == package for module in modules)
+
+
+def _mentions(file: str, words: set[bytes]) -> bool:
+    with suppress(OSError):
+        return bool(words and words.intersection(re.findall(rb"\w+", Path(file).read_bytes())))
+    return False
+
+
+def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
+    """Those whose import may register something that the function needs, though it names none.
+
+    These are the installed packages that build on the framework. A module of the user's may do
+    anything when it is imported, so it is among them only if it speaks of such a thing.
+    """
+    modules = dict(_importable_modules())
+    installed = {name for name, namespace in modules.items() if is_installed(namespace)}
+    packages = {package_of(name) for name in installed if _imports(modules[name], framework.name)}
+    words = {word.encode() for word in framework.words_of_registrations(captures)}
+    return [
+        name
+        for name, namespace in modules.items()
+        if package_of(name) in packages
+        or (name not in installed and _mentions(namespace["__spec__"].origin, words))
+    ]
+
+
+class Parcel:
+    """Each part is pickled by itself, since one can be unpickled only once the last has acted."""
+
+    def __init__(self, framework: Framework, job: object) -> None:
+        self._framework_name = framework.name
+        self._arguments = sys.argv
+        dumps, value_of = partial(_dumps, framework), partial(_Value.of, framework)
+        try:
+            contexts = framework.contexts()
+            captures = Captures(framework, [job, contexts], lambda namespace: True)
+            self._modules = _registering_modules(framework, captures)
+            self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
+            self._variables = _values_of_variables(framework, captures)
+            # A class brings its entry in the pytree registry.
+            nodes = [kind for kind in captures.classes if framework.registration(kind)]
+            self._job = dumps((nodes, job, contexts, framework.guard()))
+            self._settings = dumps(framework.read_settings())
+        except Exception as error:
+            raise CannotSendError(describe_error(error)) from error
+
+    def _import_modules(self) -> None:
+        """They have said what they had to say, and one that fails may well not be needed."""
+        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+            for name in self._modules:
+                with suppress(Exception):
+                    import_module(name)
+
+    def _set_variables(self, framework: Framework) -> None:
+        for key, value in self._variables.items():
+            module, path, name = key
+            if _owner(module, path) is not None:
+                label = ".".join((module, *path, name))
+                value.replace(
+                    framework, Binding(label, partial(_read, *key), partial(_write, *key))
+                )
+
+    def open(self, stack: ExitStack, report: Callable[[Exception], None]) -> Any:
+        """The job. Any use of what could not be sent is reported, since the job may catch it."""
+
+        def refuse(what: str) -> NoReturn:
+            report(error := CannotSendError(what))
+            raise error
+
+        sys.argv = self._arguments
+        framework = _frameworks.load(self._framework_name)
+        if framework.settings_come_first:
+            framework.adopt_settings(pickle.loads(self._settings))
+        self._import_modules()
+        for binding, value in self._bindings:
+            value.replace(framework, pickle.loads(binding))
+        _, job, contexts, guard = pickle.loads(self._job)
+        self._set_variables(framework)
+        if guard:
+            guard(refuse)
+        for make_context in contexts:
+            stack.enter_context(make_context())
+        framework.adopt_settings(pickle.loads(self._settings))
+        return job

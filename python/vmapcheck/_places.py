@@ -1,0 +1,165 @@
+"""The kinds of thing that a snapshot saves."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from itertools import chain
+from operator import is_not
+from types import CellType, MemberDescriptorType
+from typing import Any
+
+import numpy as np
+
+BYTES_FOR_ONE_COST = 4096
+_VALUES_FOR_ONE_COST = 32
+
+
+class Saved(ABC):
+    """A record of something that can change."""
+
+    owner: Any
+    cost: int = 1  # of `has_changed`, in about microseconds
+
+    @abstractmethod
+    def has_changed(self) -> bool: ...
+
+    @abstractmethod
+    def restore(self) -> None:
+        """A tensor that cannot be mended makes a new one its `owner`, to take its places."""
+
+
+class Array(Saved):
+    """The elements of a NumPy array."""
+
+    def __init__(self, array: np.ndarray[Any, Any]) -> None:
+        self.owner = array
+        self.cost = 1 + array.nbytes // BYTES_FOR_ONE_COST
+        self._view = np.ndarray.view(array, np.ndarray)  # its shape stays, if the array's does not
+        self._bytes = self._view.tobytes()
+
+    def has_changed(self) -> bool:
+        return self._view.tobytes() != self._bytes
+
+    def restore(self) -> None:
+        self._view[...] = np.frombuffer(self._bytes, self._view.dtype).reshape(self._view.shape)
+
+
+class Place(Saved):
+    """Somewhere that refers to objects. It is written to directly, past any hook of its owner's."""
+
+    def __init__(self, owner: Any) -> None:
+        self.owner = owner
+        self.values = self.present_values()
+        self.cost = 1 + len(self.values) // _VALUES_FOR_ONE_COST
+
+    @abstractmethod
+    def present_values(self) -> list[Any]:
+        """Empty for a variable that is not set. A mapping gives each key, then its value."""
+
+    def has_changed(self) -> bool:
+        present = self.present_values()
+        return len(present) != len(self.values) or any(map(is_not, present, self.values))
+
+    def substitute(self, old: object, new: object) -> None:
+        if any(value is old for value in self.values):
+            self.values = [new if value is old else value for value in self.values]
+            self.restore()
+
+
+class Items(Place):
+    """Of a list, a deque or a set."""
+
+    def present_values(self) -> list[Any]:
+        return list(self.owner)
+
+    def restore(self) -> None:
+        self.owner.clear()
+        (self.owner.update if isinstance(self.owner, set) else self.owner.extend)(self.values)
+
+
+class Entries(Place):
+    """Of a dict, which may be an object's attributes."""
+
+    def __init__(self, owner: dict[Any, Any]) -> None:
+        self._base: Any = OrderedDict if isinstance(owner, OrderedDict) else dict
+        super().__init__(owner)
+
+    def present_values(self) -> list[Any]:
+        return list(chain.from_iterable(self._base.items(self.owner)))
+
+    def restore(self) -> None:
+        self._base.clear(self.owner)
+        for key, value in zip(self.values[::2], self.values[1::2]):
+            self._base.__setitem__(self.owner, key, value)
+
+
+class ClassAttributes(Place):
+    def present_values(self) -> list[Any]:
+        return list(chain.from_iterable(vars(self.owner).items()))
+
+    def restore(self) -> None:
+        saved, present = dict(zip(self.values[::2], self.values[1::2])), dict(vars(self.owner))
+        for name in present.keys() - saved.keys():
+            type.__delattr__(self.owner, name)
+        for name, value in saved.items():
+            if name not in present or present[name] is not value:
+                type.__setattr__(self.owner, name, value)
+
+
+class Class(Place):
+    """An object's class."""
+
+    def present_values(self) -> list[Any]:
+        return [type(self.owner)]
+
+    def restore(self) -> None:
+        object.__setattr__(self.owner, "__class__", *self.values)
+
+
+class Slot(Place):
+    def __init__(self, owner: object, slot: MemberDescriptorType) -> None:
+        self._slot = slot
+        super().__init__(owner)
+
+    def present_values(self) -> list[Any]:
+        try:
+            return [self._slot.__get__(self.owner)]
+        except AttributeError:
+            return []
+
+    def restore(self) -> None:
+        (self._slot.__set__ if self.values else self._slot.__delete__)(self.owner, *self.values)
+
+
+class Global(Place):
+    def __init__(self, namespace: dict[str, Any], name: str) -> None:
+        self._name = name
+        super().__init__(namespace)
+
+    def present_values(self) -> list[Any]:
+        return [self.owner[self._name]] if self._name in self.owner else []
+
+    def restore(self) -> None:
+        if self.values:
+            (self.owner[self._name],) = self.values
+        else:
+            del self.owner[self._name]
+
+
+class Cell(Place):
+    """A variable of a closure."""
+
+    owner: CellType
+
+    def present_values(self) -> list[Any]:
+        try:
+            return [self.owner.cell_contents]
+        except ValueError:
+            return []
+
+    def restore(self) -> None:
+        if self.values:
+            (self.owner.cell_contents,) = self.values
+        else:
+            del self.owner.cell_contents

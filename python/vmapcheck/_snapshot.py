@@ -1,0 +1,222 @@
+"""Putting back the state that calls of a function have changed."""
+
+from __future__ import annotations
+
+import inspect
+from collections import ChainMap, UserDict, UserList, deque
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import accumulate
+from types import FunctionType, MemberDescriptorType, SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _places
+from ._captures import Captures, is_installed, is_platform, package_of
+from ._places import Place, Saved
+from ._reach import Member, members, reachable
+
+if TYPE_CHECKING:
+    from ._frameworks.state import State
+
+_CONTAINERS = (dict, list, tuple, deque, set)
+# Classes of Python's that only hold what users put in them.
+_HOLDERS = (SimpleNamespace, UserDict, UserList, ChainMap, partial)
+# How much is compared after every call, in the units of `Saved.cost`. Some milliseconds' worth.
+_BUDGET = 5000
+
+
+def _is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
+    """As `isinstance`, which would wake a proxy by asking for its `__class__`."""
+    return issubclass(type(value), kinds)
+
+
+def _captures(framework: State, roots: Sequence[object]) -> Captures:
+    """Of the installed packages, only the function's own is searched for globals."""
+    function = roots[0]
+    while isinstance(function, partial):
+        function = function.func
+    package = package_of(getattr(getattr(function, "__self__", function), "__module__", None))
+
+    def is_own(namespace: dict[str, Any]) -> bool:
+        return not is_installed(namespace) or package_of(namespace.get("__name__")) == package
+
+    return Captures(framework, roots, is_own)
+
+
+def _holds_tensors(framework: State, values: Sequence[object]) -> bool:
+    def data(value: object) -> Iterator[Member]:
+        return iter(()) if inspect.isroutine(value) else members(value)
+
+    found = (value for _, value in reachable({"": tuple(values)}, data))
+    return any(_is_a(value, np.ndarray) or framework.is_tensor(value) for value in found)
+
+
+def _attributes(owner: object) -> Iterator[Place]:
+    yield _places.Class(owner)  # a lazy module changes it
+    for base in type(owner).__mro__:
+        for slot in (
+            vars(base).values()
+            if "__slots__" in vars(base) and not is_platform(base.__module__)
+            else ()
+        ):
+            if isinstance(slot, MemberDescriptorType):
+                yield _places.Slot(owner, slot)
+
+
+def _variables(captures: Captures) -> Iterator[Place]:
+    for namespace, name in captures.globals:
+        yield _places.Global(namespace, name)
+    for kind in captures.classes:
+        yield _places.ClassAttributes(kind)
+    for function in captures.objects:
+        if type(function) is FunctionType and not is_platform(function.__globals__.get("__name__")):
+            yield from map(_places.Cell, function.__closure__ or ())
+
+
+@dataclass
+class _Group:
+    """What belongs together, such as a cache and the flag that says it is filled."""
+
+    places: list[Place]
+    is_module: bool = False
+
+
+class Snapshot:
+    """The state that some roots lead to, of which the first is a function.
+
+    Tensors and modules are always restored. Any other object is restored whole if a place in it
+    that holds tensors has changed, and the variables of functions count as one such object. So a
+    counter or a list that only records the calls keeps its record, as does each of the `logs`.
+    """
+
+    def __init__(
+        self, framework: State, roots: Sequence[object], logs: Container[int] = ()
+    ) -> None:
+        self._framework = framework
+        self._logs = logs
+        self._rewinds = 0
+        self._seen: set[int] = set()
+        self._groups: dict[Saved, _Group] = {}
+        captures = _captures(framework, roots)
+        self._add_objects(captures.objects)
+        variables = list(_variables(captures))
+        functions = [value for value in captures.objects if type(value) is FunctionType]
+        held = [*roots, *(value for place in variables for value in place.values)]
+        for function in functions:
+            if not is_platform(function.__globals__.get("__name__")):
+                held += function.__defaults__, function.__kwdefaults__, vars(function)
+        self._add(_Group(variables + list(self._containers(held))))
+        self._tensors = [saved for value in captures.objects if (saved := self._save(value))]
+
+    def _save(self, value: Any) -> Saved | None:
+        if _is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject:
+            return _places.Array(value)
+        return self._framework.save(value)
+
+    def _containers(self, values: Sequence[object]) -> Iterator[Place]:
+        """Those among the values, and in them, that no group has yet."""
+        pending = list(values)
+        while pending:
+            value: Any = pending.pop()
+            if _is_a(value, _CONTAINERS) and id(value) not in self._seen:
+                self._seen.add(id(value))
+                pending += dict.values(value) if _is_a(value, dict) else value
+                if not _is_a(value, tuple):
+                    yield _places.Entries(value) if _is_a(value, dict) else _places.Items(value)
+
+    def _add_objects(self, objects: Sequence[object]) -> None:
+        owners = [value for value in objects if self._framework.is_module(value)]
+        module_count = len(owners)
+        for value in objects:
+            is_users = _is_a(value, _HOLDERS) or not is_platform(type(value).__module__)
+            if is_users and not (_is_a(value, type) or self._framework.is_module(value)):
+                owners.append(value)
+        # Modules claim their containers before any other owner can, and each claims itself first.
+        claimed = {id(owner) for owner in owners}
+        self._seen |= claimed
+        for index, owner in enumerate(owners):
+            self._seen.remove(id(owner))
+            held: list[object] = [owner]
+            with suppress(AttributeError):
+                held.append(object.__getattribute__(owner, "__dict__"))
+            if _is_a(owner, partial):
+                held += [member for _, member in members(owner)]
+            places = list(_attributes(owner))
+            held += (value for place in places for value in place.values)
+            self._add(_Group(places + list(self._containers(held)), index < module_count))
+
+    def _add(self, group: _Group) -> None:
+        self._groups.update(dict.fromkeys(group.places, group))
+
+    def _matters(self, place: Saved) -> bool:
+        if not isinstance(place, Place) or self._groups[place].is_module:
+            return True
+        if isinstance(place, _places.Items):
+            return id(place.owner) not in self._logs and self._holds_tensors(place.values)
+        return self._holds_tensors(place.values) or self._holds_tensors(place.present_values())
+
+    def _holds_tensors(self, values: Sequence[object]) -> bool:
+        return _holds_tensors(self._framework, values)
+
+    def _restore(self, candidates: Sequence[Saved]) -> list[Saved]:
+        """Those that have changed and matter, which it returns, and the rest of their groups."""
+        changed = [saved for saved in candidates if saved.has_changed() and self._matters(saved)]
+        groups = {id(group): group for saved in changed if (group := self._groups.get(saved))}
+        for group in groups.values():
+            for place in group.places:
+                if place.has_changed():
+                    place.restore()
+        for saved in changed:
+            if not isinstance(saved, Place):
+                self._restore_tensor(saved)
+        return changed
+
+    def _restore_tensor(self, tensor: Saved) -> None:
+        before = tensor.owner
+        tensor.restore()
+        if tensor.owner is not before:
+            for place in self._groups:
+                assert isinstance(place, Place)
+                place.substitute(before, tensor.owner)
+
+    @cached_property
+    def _everything(self) -> list[Saved]:
+        return sorted([*self._groups, *self._tensors], key=lambda saved: saved.cost)
+
+    @cached_property
+    def _watched(self) -> list[Saved]:
+        totals = accumulate(saved.cost for saved in self._everything)
+        return [saved for saved, total in zip(self._everything, totals) if total <= _BUDGET]
+
+    def restore(self) -> None:
+        self._restore(self._everything)
+
+    def rewind(self) -> None:
+        """As `restore`, for use between many calls.
+
+        Comparing a large model or data set would take longer than the calls do. So what exceeds
+        the budget, and has never changed, is compared only the 1st, 2nd, 4th, 8th... time.
+        """
+        self._rewinds += 1
+        if self._rewinds.bit_count() > 1:
+            self._restore(self._watched)
+        else:
+            self._watched = list(dict.fromkeys(self._watched + self._restore(self._everything)))
+
+
+def after_first_call(
+    framework: State, roots: Sequence[object], call: Callable[[], object]
+) -> Snapshot:
+    """A snapshot that keeps what the function sets up on first use, as a lazy module does."""
+    logs = {
+        id(value): value
+        for value in _captures(framework, roots).objects
+        if _is_a(value, (list, deque)) and not _holds_tensors(framework, [value])
+    }
+    with suppress(Exception):  # whoever calls it next reports that
+        call()
+    return Snapshot(framework, roots, logs)
