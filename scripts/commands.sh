@@ -27,6 +27,8 @@ Work on vmapcheck:
   fuzz       fuzz the parsers in build-sanitize/; takes targets and --seconds N
   python     install the Python package in build-venv/, beside PyTorch, JAX and
              MLX, then run its tests; arguments go to pytest, as in -k jax
+  releases   run a short set of those tests on the oldest and the newest releases
+             of Python and the frameworks, in build-oldest/ and build-newest/
   peers      time the standard workloads beside PyTorch, JAX and MLX
   package    build a Debian package in build/
   installs   install in every way, outside the checkout, and verify with each
@@ -61,7 +63,7 @@ is_forwarded() {
 }
 
 is_own() {
-  [[ $1 =~ ^(build|test|sanitize|threads|fuzz|python|peers|package|installs|aarch64|prepare|lint|format)$ ]]
+  [[ $1 =~ ^(build|test|sanitize|threads|fuzz|python|releases|peers|package|installs|aarch64|prepare|lint|format)$ ]]
 }
 
 check_known() {

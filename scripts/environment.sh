@@ -1,19 +1,21 @@
 # shellcheck shell=bash
-# The Python environment, with the pinned frameworks and linters.
+# The Python environments: one with the pinned frameworks and linters, and two with other releases.
 
-readonly venv=$root/build-venv pins=$root/requirements-dev.txt
+venv=$root/build-venv pins=$root/requirements-dev.txt
+
+find_conda() { type -P micromamba mamba conda | sed -n 1p || true; }
 
 # PyPI's PyTorch for Linux brings CUDA with it, and conda-forge has a build without.
 create_environment() {
-  local conda options torch
-  torch=$(sed -n 's/^torch==//p' "$pins")
-  for conda in micromamba mamba conda; do
-    have "$conda" || continue
+  local conda options packages
+  conda=$(find_conda)
+  if [[ -n $conda ]]; then
+    read -ra packages < <(sed -n 's/^# conda: //p' "$pins")
     options=(--yes --quiet --prefix "$venv" --override-channels --channel conda-forge)
-    [[ $conda != micromamba ]] || options+=(--no-pyc)
-    "$conda" create "${options[@]}" python=3.13 "pytorch-cpu=$torch" pip >&2
+    [[ $conda != */micromamba ]] || options+=(--no-pyc)
+    "$conda" create "${options[@]}" "${packages[@]}" pip >&2
     return
-  done
+  fi
   need python3 python3-venv python3-dev
   python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
     fail "the pinned frameworks need Python 3.11 or later; with micromamba, any Python will do"
@@ -40,4 +42,15 @@ in_environment() { (cd "$root" && PATH=$venv/bin:$PATH PYTHONNOUSERSITE=1 "$@");
 pip_install() {
   in_environment python -m pip install --quiet --no-compile --disable-pip-version-check \
     --root-user-action=ignore "$@"
+}
+
+# with_release oldest|newest COMMAND... runs one of the functions above on that environment.
+with_release() {
+  local venv=$root/build-$1 pins=$root/requirements-$1.txt
+  "${@:2}"
+}
+
+use_release() {
+  [[ -n $(find_conda) ]] || fail "other releases of Python need micromamba, mamba or conda"
+  with_release "$1" use_environment
 }

@@ -46,6 +46,11 @@ prepare() {
     need_filecheck
     use_environment
     ;;
+  releases)
+    use_environment
+    use_release oldest
+    use_release newest
+    ;;
   peers)
     need g++ # for mx.compile
     use_environment

@@ -38,3 +38,18 @@ test_python() {
     -C "cmake.define.VC_WERROR=${VC_WERROR:-OFF}" || fail "the build failed"
   in_environment python -m pytest --numprocesses 2 --dist loadfile "$@"
 }
+
+# One wheel, built once, serves every release of Python.
+test_releases() {
+  local wheels=$venv/wheels release
+  rm -rf "$wheels"
+  in_environment python -m pip wheel --quiet --no-build-isolation --no-deps --wheel-dir "$wheels" \
+    "$root" -C "build-dir=$venv/extension" -C "cmake.define.VC_WERROR=${VC_WERROR:-OFF}" ||
+    fail "the build failed"
+  for release in oldest newest; do
+    say "the $release releases"
+    with_release "$release" pip_install --no-deps --force-reinstall "$wheels"/*.whl
+    with_release "$release" in_environment python -m pytest --numprocesses 2 \
+      tests/python/test_{releases,isolate_verdicts}.py "$@"
+  done
+}
