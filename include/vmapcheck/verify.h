@@ -17,8 +17,8 @@ typedef struct {
    * the caller ignore SIGCHLD, or wait for children that are not its own. Open stdio streams are
    * flushed first, and what the ops print in a worker goes to standard error. */
   int64_t workers;
-  double timeout;       /* with workers: the seconds that one case may take; 10 if 0 */
-  int64_t memory_limit; /* with workers: the MiB by which one may grow; 1024 if 0 */
+  double timeout;       /* with workers: the seconds that one call may take; 10 if 0 */
+  int64_t memory_limit; /* with workers: the MiB for an op, beyond its tensors; 1024 if 0 */
 } vc_verify_options;
 
 /* It lasts to the end of the scope. */

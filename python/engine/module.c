@@ -7,7 +7,6 @@
 #include "base/cores.h"
 #include "report/findings.h"
 #include "report/progress.h"
-#include "verify/heap.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */
@@ -209,13 +208,6 @@ static PyObject *usable_cores(PyObject *module, PyObject *unused) {
   return PyLong_FromLong(vc_usable_cores());
 }
 
-static PyObject *why_leaks_are_unseen(PyObject *module, PyObject *unused) {
-  vc_heap_sight sight = vc_look_at_heap();
-  if (sight == VC_HEAP_FULL)
-    return PyErr_NoMemory();
-  return Py_BuildValue("z", sight == VC_HEAP_UNSEEN ? VC_LEAKS_UNSEEN : NULL);
-}
-
 static const char *axis_name(int index) { return vc_axis_name((vc_axis)index); }
 
 static const char *profile_name(int index) { return vc_profiles[index].name; }
@@ -236,7 +228,6 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"serve", serve, METH_VARARGS, NULL},
       {"bind_to_supervisor", bind_to_supervisor, METH_VARARGS, NULL},
       {"usable_cores", usable_cores, METH_NOARGS, NULL},
-      {"why_leaks_are_unseen", why_leaks_are_unseen, METH_NOARGS, NULL},
       {NULL, NULL, 0, NULL},
   };
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",

@@ -54,14 +54,16 @@ static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
   int refusal;
   int overran;
   int fell_back;
-  if (!PyArg_ParseTuple(self->outcome, "isOpp", &refusal, &outcome->message, &outputs, &overran,
-                        &fell_back) ||
+  long long made_bytes;
+  if (!PyArg_ParseTuple(self->outcome, "isOppL", &refusal, &outcome->message, &outputs, &overran,
+                        &fell_back, &made_bytes) ||
       !resize(&self->outputs, PyList_Size(outputs), sizeof(vc_output)))
     return false;
   outcome->always_refused = refusal == ALWAYS_REFUSED;
   outcome->error = outcome->always_refused ? VC_ERROR_UNBATCHABLE : (vc_error_kind)refusal;
   outcome->overran = overran;
   outcome->fallback_uses = fell_back;
+  outcome->made_bytes = made_bytes;
   outcome->outputs = self->outputs;
   for (; outcome->output_count < PyList_Size(outputs); outcome->output_count++)
     if (!vc_read_output_spec(PyList_GetItem(outputs, outcome->output_count),

@@ -146,7 +146,7 @@ def check(
         fallback: If false, a use of PyTorch's slow fallback is a failure.
         grad: Also check vmap of the vjp and of the jvp.
         isolate: Run in a fresh interpreter, so that a crash or a hang is a failure.
-        timeout: With `isolate`, the seconds that one case may take.
+        timeout: With `isolate`, the seconds that one call may take.
     """
     __tracebackhide__ = True
     for name in unknown:

@@ -25,6 +25,3 @@ def bind_to_supervisor(pid: int) -> None:
 
 def usable_cores() -> int:
     """The workers that can run at once, by `taskset` and a CPU quota but not OpenMP's binding."""
-
-def why_leaks_are_unseen() -> str | None:
-    """Why the engine leaves `leaks` out in this process, or None if it sees the heap."""

@@ -38,6 +38,7 @@ class Behaviour:
     result: Tree  # on the example
     structure: Structure  # of that result
     needs_strides: bool  # on dense copies of the example it fails, or gives something else
+    made_bytes: int  # of the tensors that a call makes, or 0 if that is not known
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,13 @@ def _needs_strides(function: Function, plain: _Call) -> bool:
     )
 
 
+def _made_bytes(function: Function) -> int:
+    try:
+        return function.framework.made_bytes(function, function.fresh_inputs())
+    except Exception:  # noqa: BLE001 - it can be run, but not watched or traced
+        return 0
+
+
 def study(function: Function) -> Behaviour:
     framework = function.framework
     state = framework.random_state()
@@ -179,4 +187,5 @@ def study(function: Function) -> Behaviour:
         plain.result,
         plain.structure,
         _needs_strides(function, plain),
+        _made_bytes(function),
     )

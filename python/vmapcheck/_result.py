@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
-from . import _constants, _engine
+from . import _constants
 from ._derivatives import NO_DERIVATIVE
 from ._frameworks.base import Framework
 from ._job import Findings, Settings
@@ -166,8 +166,7 @@ def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...]
 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
     reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
-    if "leaks" in reasons:
-        reasons["leaks"] = _engine.why_leaks_are_unseen() or reasons["leaks"]
+    reasons |= findings.summary["why_left_out"]
     reasons["extents"] = "the example's shapes are kept"
     reasons["attributes"] = reasons["dtypes"] = "the example's are kept"
     return reasons | dict(framework.left_out) | dict.fromkeys(sorted(settings.left_out), "as asked")
@@ -191,6 +190,8 @@ def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
         )
     if summary["capped"]:
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
+    if summary["cut"]:
+        notes.append(f"{summary['cut']:,} cases were cut, since the function is large or slow")
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
     has_run = summary["compared"] or any(failure.script for failure in failures)

@@ -29,8 +29,8 @@ InputSpec = tuple[str, int, int, tuple[int, ...], tuple[int, float, float, int],
 Description = tuple[list[InputSpec], bool, bool]
 # To the engine: address, dtype, shape, strides in bytes, alias, promised alias.
 OutputSpec = tuple[int, int, tuple[int, ...], tuple[int, ...], int, int]
-# To the engine: the refusal or 0, its message, the outputs, overran, fell back.
-Outcome = tuple[int, str, list[OutputSpec], bool, bool]
+# To the engine: the refusal or 0, its message, the outputs, overran, fell back, bytes made.
+Outcome = tuple[int, str, list[OutputSpec], bool, bool, int]
 
 
 def axis_bits(names: Iterable[str]) -> int:
@@ -283,7 +283,7 @@ class Subject:
     ) -> Outcome:
         """With the fallback off at first, since only its absence can be seen reliably."""
         if self._repeats_a_write(levels) or self._writes_a_reference_idly(levels):
-            return Refusal.ALWAYS, "", [], False, False
+            return Refusal.ALWAYS, "", [], False, False, 0
         framework = self.framework
         may_fall_back = bool(levels) and framework.has_fallback and not no_fallback
         pristine = [bytes(spec[0]) for spec in specs] if may_fall_back else []
@@ -298,14 +298,14 @@ class Subject:
         if missing and fell_back:
             self._note_fallback(missing)
         if not isinstance(result, Exception):
-            return 0, "", result, not intact, fell_back
+            return 0, "", result, not intact, fell_back, self._behaviour.made_bytes
         refusal = self._refusal(result, specs, levels)
         if missing and may_fall_back and any(size == 0 for size, *_ in levels):
             refusal = Refusal.ALWAYS
             self.notebook.add(
                 self.name, "note", "batch size 0 was not tried: the fallback refuses it"
             )
-        return refusal, describe_error(result), [], not intact, fell_back
+        return refusal, describe_error(result), [], not intact, fell_back, 0
 
     def agrees(self, loop: Sequence[ArraySpec], vmap: Sequence[ArraySpec]) -> bool:
         """The user's comparison of one lane, on results shaped as the function returns them."""

@@ -49,6 +49,8 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"rejected", counts->rejected},
       {"by_fallback", counts->by_fallback},
       {"capped", counts->units_capped + counts->units_too_large},
+      {"cut", counts->cases_cut},
+      {"leaks_unseen", counts->units_leaks_unseen},
       {"given_up", counts->units_given_up},
       {"valid_but_rejected", counts->units_rejected},
   };
@@ -133,6 +135,14 @@ static json_t *with_selection(json_t *object, const vc_findings *findings) {
                                         (json_int_t)selection.selected));
 }
 
+static json_t *reasons_json(const vc_counts *counts) {
+  json_t *reasons = json_object();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    reasons =
+        vc_json_join(reasons, json_pack("{ss*}", vc_axis_name(axis), vc_why_untried(counts, axis)));
+  return json_pack("{so}", "why_left_out", reasons);
+}
+
 json_t *vc_findings_json(const vc_findings *findings) {
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
@@ -156,6 +166,7 @@ json_t *vc_findings_json(const vc_findings *findings) {
                 findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
                 "results", results, "suites", suites_json(findings), "unchecked",
                 unchecked_json(findings)));
+  document = vc_json_join(document, reasons_json(&findings->counts));
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/findings.h"
+#include "verify/heap.h"
 #include "verify/suite_tally.h"
 
 /* Each of these puts what there is to say of a task, if anything. */
@@ -21,7 +22,26 @@ static void put_units(vc_writer *note, int64_t units, const char *what) {
 }
 
 static void note_large_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_too_large, "too large for this profile");
+  put_units(note, summary->counts.units_too_large, "too large to batch");
+}
+
+static void note_cuts(vc_writer *note, const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  int64_t too_large = counts->cases_cut - counts->cases_too_slow;
+  if (too_large > 0)
+    vc_put(note, "%s case%s cut, since its tensors are large", vc_spell_count(too_large).text,
+           vc_plural(too_large));
+  if (counts->cases_too_slow)
+    vc_put(note, "%s%s long batch%s cut, since it is too slow for the time limit",
+           note->length ? "; " : "", vc_spell_count(counts->cases_too_slow).text,
+           counts->cases_too_slow == 1 ? "" : "es");
+  const char *lead = "; none ran on ";
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
+    if ((counts->axes_cut & VC_AXIS_BIT(axis)) && !counts->by_axis[axis]) {
+      vc_put(note, "%s%s", lead, vc_axis_name(axis));
+      lead = ", ";
+    }
+  }
 }
 
 static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
@@ -87,12 +107,24 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const struct {
     const char *label;
     note_fn *put;
-  } notes[] = {{"capped", note_cap},         {"capped", note_large_samples},
-               {"fallback", note_fallback},  {"skipped", note_skips},
-               {"dropped", note_dropping},   {"rejected", note_rejected_samples},
-               {"given up", note_giving_up}, {"skipped", note_excuses},
+  } notes[] = {{"capped", note_cap},
+               {"capped", note_large_samples},
+               {"capped", note_cuts},
+               {"fallback", note_fallback},
+               {"skipped", note_skips},
+               {"dropped", note_dropping},
+               {"rejected", note_rejected_samples},
+               {"given up", note_giving_up},
+               {"skipped", note_excuses},
                {"xfailed", note_xfails}};
-  if (!findings->counts.units_capped && !findings->counts.units_too_large) {
+  const vc_counts *counts = &findings->counts;
+  if (counts->units_leaks_unseen) {
+    vc_show_label(terminal, "leaks");
+    vc_show(terminal, VC_YELLOW, "left out%s: %s", counts->by_axis[VC_AXIS_LEAKS] ? " in part" : "",
+            VC_LEAKS_UNSEEN);
+    vc_end_line(terminal);
+  }
+  if (!counts->units_capped && !counts->units_too_large && !counts->cases_cut) {
     vc_show_label(terminal, "capped");
     vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
     vc_end_line(terminal);

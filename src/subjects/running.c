@@ -169,6 +169,7 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
   vc_entry *entry = op->entry;
   int64_t rule_uses = entry ? entry->rule_uses : 0;
   int64_t fallback_uses = c->registry->fallback_uses;
+  size_t obtained_bytes = c->buffers.obtained_bytes;
   if (entry)
     entry->data_dependent = false;
   vc_tensor **in = op->host->inputs;
@@ -184,6 +185,7 @@ void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
   outcome->left_unwritten = watch.found_unwritten;
   outcome->used_rule = entry && entry->rule_uses > rule_uses;
   outcome->fallback_uses = c->registry->fallback_uses - fallback_uses;
+  outcome->made_bytes = (int64_t)(c->buffers.obtained_bytes - obtained_bytes);
   outcome->data_dependent = entry && entry->data_dependent;
   if (vc_failed(c)) {
     host->error = vc_take_error(c);

@@ -101,6 +101,7 @@ vc_storage *vc_storage_obtain(vc_buffers *buffers, size_t bytes) {
                           .references = 1,
                           .size_class = size_class};
   buffers->live_bytes += bytes;
+  buffers->obtained_bytes += bytes;
   return storage;
 }
 

@@ -27,9 +27,10 @@ typedef struct {
    * freed before anything is allocated, so they never raise the peak. */
   vc_storage *surplus;
   size_t live_bytes;
-  bool guarded; /* tensors are to have guarded buffers */
-  bool zeroed;  /* which are filled with zeros, and not with VC_POISON_BYTE */
-  bool overrun; /* one has been released with a guard overwritten */
+  size_t obtained_bytes; /* ever; only a change in it means anything */
+  bool guarded;          /* tensors are to have guarded buffers */
+  bool zeroed;           /* which are filled with zeros, and not with VC_POISON_BYTE */
+  bool overrun;          /* one has been released with a guard overwritten */
 } vc_buffers;
 
 /* One reference to `bytes` of memory, aligned for any vector, or NULL. */

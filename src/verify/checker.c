@@ -214,6 +214,11 @@ void vc_check(vc_checker *checker, const vc_arrangement *arrangement) {
   }
   const vc_trial *trial = &checker->trial;
   vc_verdict verdict = vc_try(&checker->trial, arrangement);
+  if (vc_is_too_slow(trial)) {
+    vc_count_cut_case(&checker->counts, checker->axis);
+    checker->counts.cases_too_slow++;
+    return;
+  }
   checker->counts.by_rule += !trial->death && trial->outcome.used_rule && !trial->outcome.error;
   checker->counts.by_fallback += !trial->death && trial->outcome.fallback_uses > 0;
   record(checker, verdict);

@@ -19,35 +19,28 @@ int64_t vc_heap_in_use(void) {
 }
 
 /* Half must show, since blocks that malloc had kept ready were already counted as in use. */
-static vc_heap_sight watch_blocks(size_t block_bytes) {
-  enum { BLOCKS = 64 };
+static bool sees_new_blocks(vc_workspace *space) {
+  enum { BLOCKS = 64, BLOCK_BYTES = 200 };
   void *volatile blocks[BLOCKS]; /* or the compiler would leave the calls out */
   int64_t before = vc_heap_in_use();
   int count = 0;
-  while (count < BLOCKS && (blocks[count] = malloc(block_bytes)))
+  while (count < BLOCKS && (blocks[count] = malloc(BLOCK_BYTES)))
     count++;
   int64_t growth = vc_heap_in_use() - before;
   for (int i = 0; i < count; i++)
     free(blocks[i]);
   if (count < BLOCKS)
-    return VC_HEAP_FULL;
-  return 2 * growth >= BLOCKS * (int64_t)block_bytes ? VC_HEAP_SEEN : VC_HEAP_UNSEEN;
-}
-
-vc_heap_sight vc_look_at_heap(void) {
-  /* Another thread may free as much just then, but not each time. */
-  enum { TRIES = 4, BLOCK_BYTES = 200 };
-  vc_heap_sight sight = VC_HEAP_UNSEEN;
-  for (int i = 0; i < TRIES && sight == VC_HEAP_UNSEEN; i++)
-    sight = watch_blocks(BLOCK_BYTES);
-  return sight;
+    longjmp(*space->out_of_memory, 1);
+  return 2 * growth >= (int64_t)BLOCKS * BLOCK_BYTES;
 }
 
 bool vc_sees_heap(vc_workspace *space) {
-  vc_heap_sight sight = vc_look_at_heap();
-  if (sight == VC_HEAP_FULL)
-    longjmp(*space->out_of_memory, 1);
-  return sight == VC_HEAP_SEEN;
+  /* Another thread may free as much just then, but not each time. */
+  enum { TRIES = 4 };
+  for (int i = 0; i < TRIES; i++)
+    if (sees_new_blocks(space))
+      return true;
+  return false;
 }
 
 void vc_keep_freed_memory(void) {

@@ -71,8 +71,8 @@ unsigned vc_planned_axes(const vc_findings *findings) {
   unsigned planned = 0;
   for (int i = 0; i < findings->summary_count; i++)
     planned |= vc_task_axes(findings->summaries[i].task);
-  const vc_counts *counts = &findings->counts;
-  unsigned hindered =
-      counts->axes_cut | (counts->units_leaks_unseen ? VC_AXIS_BIT(VC_AXIS_LEAKS) : 0);
-  return planned & ~(hindered & ~vc_axes_with_cases(counts));
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    if (vc_why_untried(&findings->counts, axis))
+      planned &= ~VC_AXIS_BIT(axis);
+  return planned;
 }

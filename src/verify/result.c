@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "verify/heap.h"
+
 const vc_count_field vc_count_fields[] = {
     {"compared", offsetof(vc_counts, compared)},
     {"no_values", offsetof(vc_counts, no_values)},
@@ -22,14 +24,16 @@ const vc_count_field vc_count_fields[] = {
     {"units_excused", offsetof(vc_counts, units_excused)},
     {"units_leaks_unseen", offsetof(vc_counts, units_leaks_unseen)},
     {"cases_cut", offsetof(vc_counts, cases_cut)},
+    {"cases_too_slow", offsetof(vc_counts, cases_too_slow)},
     {NULL, 0},
 };
 
-unsigned vc_axes_with_cases(const vc_counts *counts) {
-  unsigned axes = 0;
-  for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
-    axes |= counts->by_axis[axis] ? VC_AXIS_BIT(axis) : 0;
-  return axes;
+const char *vc_why_untried(const vc_counts *counts, vc_axis axis) {
+  if (counts->by_axis[axis])
+    return NULL;
+  if (axis == VC_AXIS_LEAKS && counts->units_leaks_unseen)
+    return VC_LEAKS_UNSEEN;
+  return counts->axes_cut & VC_AXIS_BIT(axis) ? "its cases would cost too much" : NULL;
 }
 
 void vc_add_counts(vc_counts *total, const vc_counts *part) {

@@ -32,6 +32,7 @@ typedef struct {
   /* Cases of the plan that were not run, for what they cost, and the axes that those are on. */
   int64_t cases_cut;
   unsigned axes_cut;
+  int64_t cases_too_slow; /* of those cut: by the clock, and not for their size */
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
@@ -63,7 +64,8 @@ static inline void vc_count_cut_case(vc_counts *counts, vc_axis axis) {
   counts->axes_cut |= VC_AXIS_BIT(axis);
 }
 
-unsigned vc_axes_with_cases(const vc_counts *counts);
+/* For an axis that was planned and had no case, if something kept it from having any; else NULL. */
+const char *vc_why_untried(const vc_counts *counts, vc_axis axis);
 
 void vc_add_counts(vc_counts *total, const vc_counts *part);
 

@@ -84,7 +84,7 @@ enum { VC_DEFAULT_SEED = 1 };
 #define VC_NO_FLOAT_OUTPUT "it gives no floats"
 #define VC_NO_DERIVATIVE "it has no derivative"
 #define VC_DATA_DEPENDENT "its shape depends on the values"
-#define VC_TOO_LARGE "its samples are too large for this profile"
+#define VC_TOO_LARGE "its samples are too large to batch"
 
 struct vc_checker;
 

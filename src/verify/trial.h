@@ -55,7 +55,7 @@ vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene);
 vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
 
 /* Whether the scene has as many lanes as a batch that a slow function could not finish in time. Its
- * cases are skipped. */
+ * cases are cut. */
 bool vc_is_too_slow(const vc_trial *trial);
 
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */

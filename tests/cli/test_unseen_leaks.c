@@ -14,6 +14,7 @@ static void assert_left_out(command *run) {
   assert_status(run, 0);
   assert_int_equal(json_int_at(run, "axes.leaks"), 0);
   assert_string_equal(json_text_at(run, "left_out.0"), "leaks");
+  assert_contains(json_text_at(run, "why_left_out.leaks"), "the allocator does not say");
 }
 
 static void the_run_and_its_merged_results_say_so(void **state) {
@@ -21,7 +22,7 @@ static void the_run_and_its_merged_results_say_so(void **state) {
     skip();
   assert_left_out(run_with_own_allocator("verify", LEAKING_OP, "--json", "--results", "all.jsonl"));
   assert_left_out(run_vmapcheck("merge", "all.jsonl", "--json"));
-  assert_contains(run_vmapcheck("merge", "all.jsonl")->out, "left out   leaks");
+  assert_contains(run_vmapcheck("merge", "all.jsonl")->out, "left out: the allocator does not say");
 }
 
 static void a_leak_does_not_replay_as_a_pass(void **state) {

@@ -48,6 +48,12 @@ static void slow_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   negate_rule(c, call, out);
 }
 
+/* Its input and its result are small. */
+static void sum_differences(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *x = vc_reshape(c, vc_tensor_arg(call, 0), VC_INTS(vc_count(vc_tensor_arg(call, 0))));
+  out[0] = vc_sum(c, vc_sub(c, vc_unsqueeze(c, x, 1), x), VC_INTS(0), false);
+}
+
 #define COSTLY(name, plain, batched, sample)                                                       \
   (&(const vc_op){.schema = "costly::" #name "(Tensor self) -> Tensor",                            \
                   .decompose = (plain),                                                            \
@@ -61,5 +67,6 @@ VC_PLUGIN(.ops = VC_OPS(COSTLY(large, negate, negate_rule, LARGE),
                         COSTLY(reverses_lanes, negate, reversing_rule, LARGE),
                         COSTLY(hangs, negate, hanging_rule, LARGE),
                         COSTLY(allocates, negate, allocating_rule, LARGE),
+                        COSTLY(pairwise, sum_differences, NULL, "[2000]"),
                         COSTLY(hangs_when_wide, negate, hanging_when_wide_rule, "[2]"),
                         COSTLY(slow, negate_slowly, slow_rule, "[2]")));

@@ -32,6 +32,24 @@ static void a_large_function_keeps_its_axes_whatever_the_seed_and_jobs(void **st
   assert_true(json_equal(json_at(run, "axes"), json_at(verify("f.vc", "--seed", "7"), "axes")));
 }
 
+static void what_was_cut_survives_a_merge(void **state) {
+  put_program("func f(%x: f32[2000]) { %a = unsqueeze(%x, dim=1) %y = sub(%a, %x) return %y }");
+  command *run = verify("f.vc", "--results", "all.jsonl", "--profile", "quick");
+  assert_true(json_int_at(run, "cut") > 0);
+  command *merged = run_vmapcheck("merge", "all.jsonl", "--json");
+  assert_int_equal(json_int_at(merged, "cut"), json_int_at(run, "cut"));
+  assert_contains(run_vmapcheck("merge", "all.jsonl")->out,
+                  "cases cut, since its tensors are large");
+}
+
+static void large_intermediates_count_too(void **state) {
+  command *run = verify("costly::pairwise", "--results", "all.jsonl");
+  assert_status(run, 0);
+  assert_contains(json_text_at(run, "why_left_out.wide_batch"), "cost too much");
+  assert_true(json_equal(json_at(run, "why_left_out"),
+                         json_at(run_vmapcheck("merge", "all.jsonl", "--json"), "why_left_out")));
+}
+
 static void a_wrong_rule_on_a_large_sample_is_shrunk(void **state) {
   command *run = verify("costly::reverses_lanes");
   assert_status(run, 1);
@@ -51,6 +69,8 @@ static void a_long_batch_of_a_slow_function_is_no_hang(void **state) {
   command *run = verify("costly::slow", "--timeout", "1");
   assert_status(run, 0);
   assert_true(json_int_at(run, "axes.wide_batch") > 0);
+  assert_true(json_int_at(run, "cut") > 0);
+  assert_int_equal(json_int_at(run, "skipped"), 0);
 }
 
 static void a_long_batch_of_a_fast_function_may_be(void **state) {
@@ -62,6 +82,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_engines_memory_is_not_the_rules),
       folder_test(a_large_function_keeps_its_axes_whatever_the_seed_and_jobs),
+      folder_test(what_was_cut_survives_a_merge),
+      folder_test(large_intermediates_count_too),
       cmocka_unit_test(a_wrong_rule_on_a_large_sample_is_shrunk),
       cmocka_unit_test(a_large_function_can_still_hang_or_allocate),
       cmocka_unit_test(a_long_batch_of_a_slow_function_is_no_hang),

@@ -64,7 +64,7 @@ static void a_sample_too_large_for_any_batch_is_reported(void **state) {
   vc_op op;
   add_join(*state, &op, VC_SAMPLES("([2])", "([20000, 10000])"));
   assert_passed(run_tasks(*state, 2));
-  assert_report_contains(*state, "1 pair of sample and dtype too large for this profile");
+  assert_report_contains(*state, "1 pair of sample and dtype too large to batch");
 }
 
 static void an_op_whose_samples_are_all_rejected_is_not_verified(void **state) {

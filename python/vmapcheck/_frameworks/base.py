@@ -63,6 +63,10 @@ class Framework(State, Sending):
         """Returns once they have been computed."""
 
     @abstractmethod
+    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
+        """Roughly, of a call's intermediates and results. The plan is sized by it."""
+
+    @abstractmethod
     def classify(self, error: Exception) -> Refusal:
         """For an exception from under vmap."""
 

@@ -35,6 +35,8 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
   if (counts->in_dims_possible > 0)
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
+  if (counts->axes_cut)
+    totals = vc_json_join(totals, json_pack("{so}", "axes_cut", vc_axes_json(counts->axes_cut)));
   json_t *axes = json_object();
   for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
     axes = with_count(axes, vc_axis_name(axis), counts->by_axis[axis]);
@@ -102,6 +104,7 @@ static void read_counts(vc_reading *reading, const json_t *line, vc_counts *coun
   const json_t *totals = vc_member(reading, line, "counts", JSON_OBJECT);
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
+  counts->axes_cut = vc_axes_at(reading, totals, "axes_cut");
   counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
   counts->in_dims_tried = vc_amount_at(reading, totals, "in_dims_tried");
   counts->seconds = vc_amount_at(reading, line, "seconds");

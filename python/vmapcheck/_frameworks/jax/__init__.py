@@ -53,6 +53,15 @@ def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Itera
             yield from _primitives_without_rules(body, operands if is_call else repeat(True))
 
 
+def _bytes_made_by(jaxpr: Jaxpr) -> int:
+    values = [variable.aval for equation in jaxpr.eqns for variable in equation.outvars]
+    bodies = (body for equation in jaxpr.eqns for body in jaxprs_in_params(equation.params))
+    arrays = (value for value in values if isinstance(value, jax.core.ShapedArray))
+    return sum(array.size * array.dtype.itemsize for array in arrays) + sum(
+        map(_bytes_made_by, bodies)
+    )
+
+
 class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     name = "jax"
     title = "JAX"
@@ -81,6 +90,9 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     def wait(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:
             tensor.block_until_ready()
+
+    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
+        return _bytes_made_by(jax.make_jaxpr(function)(*inputs).jaxpr)
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)

@@ -50,6 +50,14 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)
 
+    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
+        """Rounded to a power of two, since the peak moves a little from run to run."""
+        mx.eval(*inputs)
+        before = mx.get_active_memory()
+        mx.reset_peak_memory()
+        mx.eval(*function(*inputs))
+        return 1 << max(mx.get_peak_memory() - before, 0).bit_length()
+
     def classify(self, error: Exception) -> Refusal:
         message = str(error)
         if _NEEDS_VALUES in message:

@@ -14,6 +14,7 @@ from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from . import release
 
 # isort: split
+from .footprint import Footprint
 from .release import functorch
 from .sending import TorchSending
 from .state import TorchState
@@ -71,6 +72,11 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
         self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
     ) -> Flat:
         return release.vmap(function, in_dims, out_dims, chunk_size)
+
+    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
+        with Footprint() as footprint:
+            function(*inputs)
+        return int(footprint.made_bytes)
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)
