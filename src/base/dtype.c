@@ -100,7 +100,7 @@ int64_t vc_load_int(const void *element, vc_dtype dtype) {
   }
 }
 
-double vc_load_real(const void *element, vc_dtype dtype) {
+double vc_load_any_real(const void *element, vc_dtype dtype) {
   switch (dtype) {
   case VC_F32:
   case VC_C64:
@@ -147,7 +147,7 @@ void vc_store_int(void *element, vc_dtype dtype, int64_t value) {
   }
 }
 
-void vc_store_real(void *element, vc_dtype dtype, double value) {
+void vc_store_any_real(void *element, vc_dtype dtype, double value) {
   switch (dtype) {
   case VC_C64:
     ((float *)element)[1] = 0;

@@ -43,8 +43,21 @@ static inline int64_t vc_lowest_integer(vc_dtype dtype) { return -vc_highest_int
 bool vc_dtype_from_name(const char *name, size_t length, vc_dtype *dtype);
 
 /* The real part of a complex number is loaded, and zero stored as its imaginary part. */
-double vc_load_real(const void *element, vc_dtype dtype);
-void vc_store_real(void *element, vc_dtype dtype, double value);
+double vc_load_any_real(const void *element, vc_dtype dtype);
+void vc_store_any_real(void *element, vc_dtype dtype, double value);
+
+/* The same, with no call for the commonest dtype. */
+static inline double vc_load_real(const void *element, vc_dtype dtype) {
+  return dtype == VC_F32 ? *(const float *)element : vc_load_any_real(element, dtype);
+}
+
+static inline void vc_store_real(void *element, vc_dtype dtype, double value) {
+  if (dtype == VC_F32)
+    *(float *)element = (float)value;
+  else
+    vc_store_any_real(element, dtype, value);
+}
+
 /* Integers wrap around to fit. */
 int64_t vc_load_int(const void *element, vc_dtype dtype);
 void vc_store_int(void *element, vc_dtype dtype, int64_t value);

@@ -97,9 +97,10 @@ static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_t
 
 static void jitter(vc_kernel_watch *watch, const vc_array *array) {
   double epsilon = vc_dtype_table[array->dtype].epsilon;
+  uint64_t bits = 0;
   for (int64_t i = 0, count = epsilon > 0 ? vc_array_count(array) : 0; i < count; i++) {
     void *element = vc_array_offset(array, i);
-    double units = 3 * vc_random_unit(&watch->random) - 1.5;
+    double units = 1.5 * vc_random_tilt(&watch->random, &bits, i);
     vc_store_real(element, array->dtype,
                   vc_load_real(element, array->dtype) * (1 + units * epsilon));
   }

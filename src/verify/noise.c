@@ -1,5 +1,6 @@
 #include "verify/noise.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum {
   NEAR_ROUNDS = 24, /* one nudge can miss by luck what a sum is sensitive to; this many do not */
   STEP_SIZES = 5,
   ROUNDS = NEAR_ROUNDS + 2 * STEP_SIZES,
-  DWARFING_RATIO = 256,
+  GAP = 8,     /* a result this many times the next smaller one dwarfs it */
   NUDGING = 2, /* the first word of a random stream's name; data.c has the others */
 };
 
@@ -52,21 +53,30 @@ static vc_lanes measured_lanes(const vc_reference *reference, const vc_noise *no
   return some_lanes(&reference->loop->results[result].lanes, noise->first_lane, noise->lane_count);
 }
 
+/* The largest finite magnitude below a bound, and the least one at or above it. */
+typedef struct {
+  double below, above;
+} neighbours;
+
+static neighbours neighbours_of(const vc_lanes *lanes, double bound) {
+  neighbours found = {0, INFINITY};
+  for (int64_t i = 0, count = lanes->count * vc_part_count(lanes); i < count; i++) {
+    double magnitude = fabs(vc_part_value(lanes, 0, i));
+    found.below = magnitude < bound && magnitude > found.below ? magnitude : found.below;
+    found.above = magnitude >= bound && magnitude < found.above ? magnitude : found.above;
+  }
+  return found;
+}
+
+/* Climbs from the least magnitude, or from 1, until there is a gap. */
 static double ordinary_size(const vc_lanes *lanes) {
-  int64_t count = lanes->count * vc_part_count(lanes);
-  double least = INFINITY;
-  for (int64_t i = 0; i < count; i++) {
-    double magnitude = fabs(vc_part_value(lanes, 0, i));
-    least = magnitude > 0 && magnitude < least ? magnitude : least;
-  }
-  double bound = DWARFING_RATIO * fmax(least, 1);
-  double largest = 0;
-  for (int64_t i = 0; i < count; i++) {
-    double magnitude = fabs(vc_part_value(lanes, 0, i));
-    if (isfinite(magnitude))
-      largest = fmax(largest, magnitude < bound ? magnitude : 1);
-  }
-  return largest > 0 ? largest : 1;
+  double least = neighbours_of(lanes, DBL_TRUE_MIN).above;
+  if (isinf(least))
+    return 1;
+  neighbours found = neighbours_of(lanes, GAP * GAP * fmax(least, 1));
+  while (found.above < GAP * found.below)
+    found = neighbours_of(lanes, GAP * found.above);
+  return isinf(found.above) ? found.below : fmax(found.below, 1);
 }
 
 double vc_ordinary_size(const vc_reference *reference, vc_noise *noise, int result) {
@@ -198,7 +208,8 @@ static double rounded_to(vc_dtype dtype, double value) {
 
 static void absorb_float(vc_element_noise *noise, double own, double other, double margin) {
   if (isfinite(own) && isfinite(other)) {
-    noise->size = fmax(noise->size, margin * fabs(own - other));
+    double size = margin * fabs(own - other);
+    noise->size = size > noise->size ? size : noise->size;
     noise->moves |= margin > 0 && own != other;
     return;
   }
@@ -247,8 +258,9 @@ static void absorb_residue(const measuring *round, const vc_expected *const *run
       double sum = 0;
       for (int k = 0; k < run_count; k++)
         sum += weights[k] * vc_part_value(&runs[k][result].lanes, 0, i);
-      if (isfinite(value) && fabs(sum) <= most * fmax(ordinary, fabs(value)))
-        noise->size = fmax(noise->size, margin * fabs(sum));
+      if (margin * fabs(sum) > noise->size && isfinite(value) &&
+          fabs(sum) <= most * fmax(ordinary, fabs(value)))
+        noise->size = margin * fabs(sum);
     }
   }
 }
@@ -261,10 +273,9 @@ static const vc_expected *own_results(const measuring *round) {
   return results;
 }
 
-/* The loop and vmap may err in opposite directions, so an error counts twice. */
 static void absorb_error(const measuring *round, const vc_expected *narrow,
                          const vc_expected *wide) {
-  absorb_residue(round, (const vc_expected *[]){narrow, wide}, (double[]){2, -2}, 2, INFINITY);
+  absorb_residue(round, (const vc_expected *[]){narrow, wide}, (double[]){1, -1}, 2, INFINITY);
 }
 
 static void measure_nudge(const measuring *round) {

@@ -16,8 +16,7 @@ static vc_lanes moved(vc_workspace *space, const vc_lanes *lanes, double relativ
   char *to = copy.first.data;
   uint64_t bits = 0;
   for (int64_t i = 0, count = lanes->count * vc_part_count(lanes); i < count; i++) {
-    bits = i % 8 ? bits >> 8 : vc_random_bits(&random);
-    double r = (double)(bits & UINT8_MAX) * (2.0 / UINT8_MAX) - 1;
+    double r = vc_random_tilt(&random, &bits, i);
     double x = vc_load_real(from + i * size, dtype);
     vc_store_real(to + i * size, dtype, x + r * (x == 0 ? absolute : relative * x));
     if (!isfinite(vc_load_real(to + i * size, dtype)))

@@ -78,7 +78,12 @@ static void other_text_is_not_taken_for_results(void **state) {
   assert_null(vc_find_results(""));
   assert_null(vc_find_results("# \"vmapcheck-results\""));
   assert_null(vc_find_results("FAILED test/a.py::T::test_vjp_add_cpu_float32\n"));
-  assert_null(vc_find_results("{\"id\": 1}\n{\"format\": \"vmapcheck-results\"}"));
+  assert_null(vc_find_results("{\"id\": 1}\n{\"format\": \"other\"}"));
+}
+
+static void results_are_found_after_other_text(void **state) {
+  const char *text = "{\"id\": 1}\n{\"format\": \"vmapcheck-results\"}";
+  assert_ptr_equal(vc_find_results(text), strchr(text, '\n') + 1);
 }
 
 static void damage_gets_its_line_and_cause(void **state) {
@@ -146,6 +151,7 @@ int main(void) {
       cmocka_unit_test(version_1_is_read_and_diagnosed),
       cmocka_unit_test(what_is_not_known_is_passed_over),
       cmocka_unit_test(other_text_is_not_taken_for_results),
+      cmocka_unit_test(results_are_found_after_other_text),
       cmocka_unit_test(damage_gets_its_line_and_cause),
       cmocka_unit_test(every_cut_is_refused_and_no_changed_byte_loses_the_failure),
       cmocka_unit_test(text_that_is_not_utf8_comes_back_byte_for_byte),
