@@ -4,8 +4,8 @@ import dataclasses
 
 import numpy as np
 import pytest
-from twins import POSITIONS, jax_double, kinds, torch_double
 
+from twins import POSITIONS, jax_double, kinds, torch_double
 from vmapcheck import check
 
 

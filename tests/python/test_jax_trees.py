@@ -121,7 +121,12 @@ def test_a_ref_that_is_read_is_batched():
 
 @needs_refs
 def test_a_ref_may_be_read_at_a_batched_index():
-    assert_batches(lambda ref, i: ref[i], jax.new_ref(X), jnp.array(1), skip=POSITIONS["skip"] - {"bad_indices"})
+    assert_batches(
+        lambda ref, i: ref[i],
+        jax.new_ref(X),
+        jnp.array(1),
+        skip=POSITIONS["skip"] - {"bad_indices"},
+    )
 
 
 @needs_refs
