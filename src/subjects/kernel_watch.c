@@ -89,8 +89,8 @@ static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_t
     return;
   watch->found_unwritten = true;
   vc_fail(call->c, VC_ERROR_BAD_RULE,
-          "element %" PRId64 " of result %d depends on uninitialised memory: it is left unwritten, "
-          "or read before it is written",
+          "element %" PRId64 " of result %d depends on uninitialised memory: the kernel never "
+          "writes it, or reads it first",
           found.element, found.result);
   vc_blame(call, "the kernel of");
 }

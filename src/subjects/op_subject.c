@@ -32,15 +32,19 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   return dtype == (vc_dtype_in(VC_F32, dtypes) ? VC_F32 : (vc_dtype)__builtin_ctz(dtypes));
 }
 
+bool vc_rounds_nothing(const vc_entry *entry) {
+  const vc_parameter *result = &entry->signature.results[0];
+  bool is_view = result->alias_of >= 0 && !result->written;
+  return is_view || (entry->op.flags & VC_OP_EXACT);
+}
+
 bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry,
                         vc_error *error) {
   const vc_op *op = &entry->op;
-  const vc_parameter *result = &entry->signature.results[0];
-  bool is_view = result->alias_of >= 0 && !result->written;
   *subject = (vc_op_subject){.subject = {.name = entry->signature.name,
                                          .self = subject,
                                          .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
-                                         .exact = is_view || (op->flags & VC_OP_EXACT),
+                                         .exact = vc_rounds_nothing(entry),
                                          .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .describe = describe,
                                          .run = vc_run_on_host,

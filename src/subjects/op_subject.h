@@ -51,6 +51,9 @@ struct vc_op_subject {
   vc_reform reforms[VC_MOST_REFORMS];
 };
 
+/* Whether the op is a view, or is marked VC_OP_EXACT. */
+bool vc_rounds_nothing(const vc_entry *entry);
+
 /* Fails if a sample does not parse. The op's own code is not run. */
 bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry, vc_error *error);
 /* The same for a program, whose one sample is its parameters. `name` must outlast the subject. */

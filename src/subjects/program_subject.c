@@ -77,6 +77,13 @@ static unsigned costly_axes(const vc_program *program) {
          (elements > 200000 ? VC_AXIS_BIT(VC_AXIS_WIDE_BATCH) : 0);
 }
 
+static bool rounds_nothing(const vc_program *program) {
+  for (int i = 0; i < program->instruction_count; i++)
+    if (program->instructions[i].entry && !vc_rounds_nothing(program->instructions[i].entry))
+      return false;
+  return true;
+}
+
 /* The dtype that its cases go by. */
 static vc_dtype main_dtype(const vc_program *program) {
   for (int i = 0; i < program->parameter_count; i++)
@@ -95,6 +102,7 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                   .axes_left_out = VC_AXIS_BIT(VC_AXIS_EXTENTS) | VC_AXIS_BIT(VC_AXIS_RANKS) |
                                    VC_AXIS_BIT(VC_AXIS_ATTRIBUTES) | VC_AXIS_BIT(VC_AXIS_DTYPES) |
                                    costly_axes(program),
+                  .exact = rounds_nothing(program),
                   .fixed_shapes = true,
                   .describe = describe,
                   .run = vc_run_on_host,
