@@ -76,6 +76,10 @@ def _device(platform: str, number: int) -> object:
     return next(device for device in jax.devices(platform) if device.id == number)
 
 
+def _reference(values: jax.Array) -> object:
+    return jax.new_ref(values)
+
+
 def _is_users(rule: object) -> bool:
     """JAX may have wrapped it."""
     functions = rule, *(member for _, member in members(rule))
@@ -102,6 +106,8 @@ class JaxSending(Sending):
             return _reduce_primitive(value)
         if isinstance(value, jax.Device):
             return _device, (value.platform, value.id)
+        if type(value) is getattr(jax, "Ref", None):  # JAX 0.12 cannot unpickle one
+            return _reference, (value[...],)
         return None
 
     def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:

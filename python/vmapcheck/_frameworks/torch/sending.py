@@ -177,6 +177,9 @@ class TorchSending(Sending):
             return _reduce_custom_op(value)
         if isinstance(value, _OPS):
             return _looked_up, (f"ops.{value}", OPDEFS.get(qualified_name(value)))
+        # cloudpickle would send a copy of this method, with all of PyTorch's that it mentions.
+        if inspect.ismethod(value) and value.__qualname__ == "Function.apply":
+            return getattr, (value.__self__, "apply")
         return None
 
     def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
