@@ -45,9 +45,8 @@ class CannotSendError(TypeError):
 def _reduce_module(value: Any) -> tuple[Any, ...] | None:
     """cloudpickle knows no module with a class of its own, such as `torch.backends.mkldnn`."""
     is_special = type(value) is not ModuleType and issubclass(type(value), ModuleType)
-    if is_special and sys.modules.get(value.__name__) is value:
-        return import_module, (value.__name__,)
-    return None
+    name = value.__name__ if is_special else ""
+    return (import_module, (name,)) if is_special and sys.modules.get(name) is value else None
 
 
 def _dumps(framework: Framework, value: object) -> bytes:
