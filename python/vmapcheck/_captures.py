@@ -66,7 +66,7 @@ class Captures:
     ) -> None:
         self.words: set[str] = set()  # the names in that code
         self.classes: list[type] = []  # those that were followed
-        self._globals: dict[tuple[int, str], dict[str, Any]] = {}
+        self._globals: dict[int, tuple[dict[str, Any], set[str]]] = {}
         self._framework = framework
         self._follows = follows
         self.objects: list[Any] = [
@@ -74,9 +74,9 @@ class Captures:
         ]
 
     @property
-    def globals(self) -> list[tuple[dict[str, Any], str]]:
-        """Each namespace and name that the code may refer to. Not all of them are defined."""
-        return [(namespace, name) for (_, name), namespace in self._globals.items()]
+    def globals(self) -> list[tuple[dict[str, Any], set[str]]]:
+        """Each namespace, with the names that the code may refer to. Not all are defined there."""
+        return list(self._globals.values())
 
     def _is_followed(self, namespace: dict[str, Any]) -> bool:
         return not is_platform(namespace.get("__name__")) and self._follows(namespace)
@@ -84,10 +84,10 @@ class Captures:
     def _named(self, namespace: dict[str, Any], words: list[str]) -> Iterator[object]:
         """`a.b.c` shows as three words, so each is tried in each module that the others lead to."""
         namespaces = [namespace]
-        for namespace in namespaces:
-            for word in words if self._is_followed(namespace) else ():
-                self._globals[id(namespace), word] = namespace
-                value: Any = namespace.get(word)
+        for namespace in filter(self._is_followed, namespaces):
+            self._globals.setdefault(id(namespace), (namespace, set()))[1].update(words)
+            value: Any
+            for value in map(namespace.get, words):
                 if not issubclass(type(value), ModuleType):
                     yield value
                 elif all(namespace_of(value) is not known for known in namespaces):

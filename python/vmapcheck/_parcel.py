@@ -120,10 +120,12 @@ def _may_be_replaced(value: object, namespace: dict[str, Any]) -> bool:
 
 
 def _variables(captures: Captures) -> Iterator[_Variable]:
-    for namespace, name in captures.globals:
-        if name in namespace and _may_be_replaced(namespace[name], namespace):
-            module = sys.modules.get(namespace.get("__name__", ""))
-            if module and vars(module) is namespace:
+    for namespace, names in captures.globals:
+        module = sys.modules.get(namespace.get("__name__", ""))
+        for name in (
+            sorted(names & namespace.keys()) if module and vars(module) is namespace else ()
+        ):
+            if _may_be_replaced(namespace[name], namespace):
                 yield namespace["__name__"], (), name
     for kind in captures.classes:
         module, path = sys.modules[kind.__module__], tuple(kind.__qualname__.split("."))

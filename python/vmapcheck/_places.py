@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from itertools import chain
+from collections.abc import Iterable
+from itertools import chain, repeat
 from operator import is_not
 from types import CellType, MemberDescriptorType
 from typing import Any
@@ -13,6 +14,7 @@ import numpy as np
 
 BYTES_FOR_ONE_COST = 4096
 _VALUES_FOR_ONE_COST = 32
+_UNSET = object()
 
 
 class Saved(ABC):
@@ -61,6 +63,10 @@ class Place(Saved):
         present = self.present_values()
         return len(present) != len(self.values) or any(map(is_not, present, self.values))
 
+    def values_at_stake(self) -> list[Any]:
+        """A change of this place matters if there is a tensor among these."""
+        return self.values + self.present_values()
+
     def substitute(self, old: object, new: object) -> None:
         if any(value is old for value in self.values):
             self.values = [new if value is old else value for value in self.values]
@@ -72,6 +78,10 @@ class Items(Place):
 
     def present_values(self) -> list[Any]:
         return list(self.owner)
+
+    def values_at_stake(self) -> list[Any]:
+        """One that had no tensors may be a record of the calls, which its owner wants to read."""
+        return self.values
 
     def restore(self) -> None:
         self.owner.clear()
@@ -132,19 +142,27 @@ class Slot(Place):
         (self._slot.__set__ if self.values else self._slot.__delete__)(self.owner, *self.values)
 
 
-class Global(Place):
-    def __init__(self, namespace: dict[str, Any], name: str) -> None:
-        self._name = name
+class Globals(Place):
+    """Some variables of a module."""
+
+    def __init__(self, namespace: dict[str, Any], names: Iterable[str]) -> None:
+        self._names = list(names)
         super().__init__(namespace)
 
     def present_values(self) -> list[Any]:
-        return [self.owner[self._name]] if self._name in self.owner else []
+        return list(map(self.owner.get, self._names, repeat(_UNSET)))
+
+    def values_at_stake(self) -> list[Any]:
+        """They have nothing to do with each other, so only those that have changed."""
+        pairs = zip(self.values, self.present_values())
+        return [value for pair in pairs if is_not(*pair) for value in pair]
 
     def restore(self) -> None:
-        if self.values:
-            (self.owner[self._name],) = self.values
-        else:
-            del self.owner[self._name]
+        for name, value in zip(self._names, self.values):
+            if value is _UNSET:
+                self.owner.pop(name, None)
+            else:
+                self.owner[name] = value
 
 
 class Cell(Place):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from types import FunctionType, MemberDescriptorType, SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -58,23 +58,23 @@ def _holds_tensors(framework: State, values: Sequence[object]) -> bool:
 def _attributes(owner: object) -> Iterator[Place]:
     yield _places.Class(owner)  # a lazy module changes it
     for base in type(owner).__mro__:
-        for slot in (
-            vars(base).values()
-            if "__slots__" in vars(base) and not is_platform(base.__module__)
-            else ()
-        ):
-            if isinstance(slot, MemberDescriptorType):
-                yield _places.Slot(owner, slot)
+        if "__slots__" in vars(base) and not is_platform(base.__module__):
+            slots = (slot for slot in vars(base).values() if type(slot) is MemberDescriptorType)
+            yield from (_places.Slot(owner, slot) for slot in slots)
 
 
-def _variables(captures: Captures) -> Iterator[Place]:
-    for namespace, name in captures.globals:
-        yield _places.Global(namespace, name)
-    for kind in captures.classes:
-        yield _places.ClassAttributes(kind)
-    for function in captures.objects:
-        if type(function) is FunctionType and not is_platform(function.__globals__.get("__name__")):
-            yield from map(_places.Cell, function.__closure__ or ())
+def _is_code(place: Place) -> bool:
+    return any(_is_a(value, (FunctionType, type)) for value in place.values)
+
+
+def _variables(captures: Captures, functions: Sequence[FunctionType]) -> list[Place]:
+    """A library's closures are many, and mostly hold the functions that its decorators wrap."""
+    cells = (_places.Cell(cell) for function in functions for cell in function.__closure__ or ())
+    return [
+        *(_places.Globals(namespace, names) for namespace, names in captures.globals),
+        *map(_places.ClassAttributes, captures.classes),
+        *filterfalse(_is_code, cells),
+    ]
 
 
 @dataclass
@@ -103,13 +103,7 @@ class Snapshot:
         self._groups: dict[Saved, _Group] = {}
         captures = _captures(framework, roots)
         self._add_objects(captures.objects)
-        variables = list(_variables(captures))
-        functions = [value for value in captures.objects if type(value) is FunctionType]
-        held = [*roots, *(value for place in variables for value in place.values)]
-        for function in functions:
-            if not is_platform(function.__globals__.get("__name__")):
-                held += function.__defaults__, function.__kwdefaults__, vars(function)
-        self._add(_Group(variables + list(self._containers(held))))
+        self._add_variables(captures, roots)
         self._tensors = [saved for value in captures.objects if (saved := self._save(value))]
 
     def _save(self, value: Any) -> Saved | None:
@@ -149,18 +143,27 @@ class Snapshot:
             held += (value for place in places for value in place.values)
             self._add(_Group(places + list(self._containers(held)), index < module_count))
 
+    def _add_variables(self, captures: Captures, roots: Sequence[object]) -> None:
+        functions = [
+            value
+            for value in captures.objects
+            if type(value) is FunctionType and not is_platform(value.__globals__.get("__name__"))
+        ]
+        variables = _variables(captures, functions)
+        held = [*roots, *(value for place in variables for value in place.values)]
+        for function in functions:
+            held += function.__defaults__, function.__kwdefaults__
+            held += [] if is_installed(function.__globals__) else [vars(function)]
+        self._add(_Group(variables + list(self._containers(held))))
+
     def _add(self, group: _Group) -> None:
         self._groups.update(dict.fromkeys(group.places, group))
 
     def _matters(self, place: Saved) -> bool:
         if not isinstance(place, Place) or self._groups[place].is_module:
             return True
-        if isinstance(place, _places.Items):
-            return id(place.owner) not in self._logs and self._holds_tensors(place.values)
-        return self._holds_tensors(place.values) or self._holds_tensors(place.present_values())
-
-    def _holds_tensors(self, values: Sequence[object]) -> bool:
-        return _holds_tensors(self._framework, values)
+        is_log = id(place.owner) in self._logs
+        return not is_log and _holds_tensors(self._framework, place.values_at_stake())
 
     def _restore(self, candidates: Sequence[Saved]) -> list[Saved]:
         """Those that have changed and matter, which it returns, and the rest of their groups."""

@@ -158,7 +158,8 @@ def test_missing_rules_sees_a_custom_op_of_pytorchs():
     def bare(x: torch.Tensor) -> torch.Tensor:
         return -x
 
-    assert vmapcheck.missing_rules(lambda x: bare(x).sin(), torch.ones(2)) == ["releases::bare"]
+    missing = vmapcheck.missing_rules(lambda x: torch.ops.aten.histc(bare(x)), torch.ones(2))
+    assert missing == ["aten::histc", "releases::bare"]
 
 
 def test_missing_rules_follows_batched_values_into_a_jit():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -55,6 +55,18 @@ def _fallback_warnings() -> Iterator[list[warnings.WarningMessage]]:
             functorch._set_vmap_fallback_warning_enabled(was_on)
 
 
+def _call_with_warnings(call: Callable[[], list[str]]) -> list[str]:
+    """`torch.ops` prints most warnings of C++. Inside `apply_` they become Python's instead."""
+    results: list[list[str]] = []
+
+    def keep_result(element: float) -> float:
+        results.append(call())
+        return element
+
+    torch.zeros(1, device="cpu").apply_(keep_result)
+    return results[0]
+
+
 class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     name = "torch"
     title = "PyTorch"
@@ -98,7 +110,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
         """The fallback names each op in a warning, and lets the call go on."""
         call = partial(super().ops_without_rules, function, inputs, in_dims)
         with self.fallback(enabled=True), _fallback_warnings() as caught:
-            last = release.call_with_warnings(call)
+            last = _call_with_warnings(call)
         return [op for warning in caught for op in _FELL_BACK.findall(str(warning.message))] + last
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch._library.custom_ops import CustomOpDef
@@ -14,8 +14,6 @@ from ..release import numbers, require
 from ..state import Setting
 
 require("PyTorch", torch.__version__, "2.5")
-
-Result = TypeVar("Result")
 
 _RELEASE = numbers(torch.__version__)
 
@@ -54,20 +52,6 @@ def excuse(error: Exception) -> str | None:
     if _RELEASE < (2, 6) and "savedLocalDispatchKeySet_" in str(error):
         return "nested vmap was not tried in full: PyTorch 2.5 fails at it for any `register_vmap`"
     return None
-
-
-def call_with_warnings(call: Callable[[], Result]) -> Result:
-    """Before 2.14, `torch.ops` prints the warnings of C++. Inside `apply_` they become Python's."""
-    if _RELEASE >= (2, 14):
-        return call()
-    results: list[Result] = []
-
-    def keep_result(element: float) -> float:
-        results.append(call())
-        return element
-
-    torch.zeros(1, device="cpu").apply_(keep_result)
-    return results[0]
 
 
 def _matmul_precision() -> str | None:
