@@ -207,3 +207,12 @@ def test_an_older_release_gets_one_sentence(name, module, version, sentence):
     )
     ended = python("-c", program, "audit", name)
     assert ended.returncode == 2 and ended.stderr.endswith(f"vmapcheck needs {sentence}\n")
+
+
+def test_the_fallback_prints_nothing_during_a_check_and_warns_again_after(capfd):
+    torch = pytest.importorskip("torch")
+    torch._C._functorch._set_vmap_fallback_warning_enabled(True)
+    result = vmapcheck.check(lambda x: torch.ops.aten.histc(x, 3), torch.ones(2), skip=all_but())
+    assert result.fallback_ops == ("aten::histc",) and capfd.readouterr().err == ""
+    with pytest.warns(UserWarning, match="performance drop"):
+        torch.vmap(torch.histc)(torch.ones(1, 1))

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -17,7 +16,7 @@ from . import release
 from .footprint import Footprint
 from .release import functorch
 from .sending import TorchSending
-from .state import TorchState
+from .state import TorchState, warnings_of
 from .tensors import TorchTensors
 
 _NO_RULE = re.compile(
@@ -38,33 +37,6 @@ _ABOUT_THE_RESULT = re.compile(r"^\S+ \(with implementation in |^Unable to cast 
 _SURPLUS_AXIS = re.compile(
     r"output with shape \[(.*)\] doesn't match the broadcast shape \[(\d+(, |(?=\])))+\1\]"
 )
-
-
-@contextmanager
-def _fallback_warnings() -> Iterator[list[warnings.WarningMessage]]:
-    """Switches them on and collects them. The switch cannot be read, so a known op tries it."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        torch.vmap(torch.histc)(torch.zeros(1, 1, dtype=torch.float32, device="cpu"))
-        was_on = bool(caught)
-        caught.clear()
-        functorch._set_vmap_fallback_warning_enabled(True)
-        try:
-            yield caught
-        finally:
-            functorch._set_vmap_fallback_warning_enabled(was_on)
-
-
-def _call_with_warnings(call: Callable[[], list[str]]) -> list[str]:
-    """`torch.ops` prints most warnings of C++. Inside `apply_` they become Python's instead."""
-    results: list[list[str]] = []
-
-    def keep_result(element: float) -> float:
-        results.append(call())
-        return element
-
-    torch.zeros(1, device="cpu").apply_(keep_result)
-    return results[0]
 
 
 class Adapter(TorchTensors, TorchState, TorchSending, Framework):
@@ -109,9 +81,11 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     ) -> list[str]:
         """The fallback names each op in a warning, and lets the call go on."""
         call = partial(super().ops_without_rules, function, inputs, in_dims)
-        with self.fallback(enabled=True), _fallback_warnings() as caught:
-            last = _call_with_warnings(call)
-        return [op for warning in caught for op in _FELL_BACK.findall(str(warning.message))] + last
+        last: list[str] = []
+        with self.fallback(enabled=True):
+            functorch._set_vmap_fallback_warning_enabled(True)
+            caught = warnings_of(lambda: last.extend(call()))
+        return [op for warning in caught for op in _FELL_BACK.findall(warning)] + last
 
     @property
     def has_fallback(self) -> bool:
@@ -121,6 +95,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     def fallback(self, *, enabled: bool) -> Iterator[None]:
         was_enabled = functorch._is_vmap_fallback_enabled()
         functorch._set_vmap_fallback_enabled(enabled)
+        functorch._set_vmap_fallback_warning_enabled(False)  # `state_preserved` restores it
         try:
             yield
         finally:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -25,6 +26,30 @@ _SWITCHES = (
     *("deterministic_fill_uninitialized_memory", "autograd_fallback_mode"),
 )
 _ATTENTION_KERNELS = ("flash", "math", "mem_efficient", "cudnn")
+
+
+def warnings_of(call: Callable[[], object]) -> list[str]:
+    """`torch.ops` prints most warnings of C++. Inside `apply_` they become Python's instead."""
+
+    def on_the_element(element: float) -> float:
+        call()
+        return element
+
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        torch.zeros(1, device="cpu").apply_(on_the_element)
+    return [str(warning.message) for warning in caught]
+
+
+def _fallback_warns() -> bool:
+    """The switch cannot be read, so an op without a rule tries it."""
+    was_enabled = functorch._is_vmap_fallback_enabled()
+    functorch._set_vmap_fallback_enabled(True)
+    try:
+        lanes = torch.zeros(1, 1, dtype=torch.float32, device="cpu")
+        return bool(warnings_of(partial(torch.vmap(torch.histc), lanes)))
+    finally:
+        functorch._set_vmap_fallback_enabled(was_enabled)
 
 
 def _flushes_denormals() -> bool:
@@ -54,6 +79,8 @@ _SETTINGS: Mapping[str, Setting] = {
     "autocast cache": Setting(torch.is_autocast_cache_enabled, torch.set_autocast_cache_enabled),
     **release.PRECISIONS,
     "determinism": Setting(torch.get_deterministic_debug_mode, torch.set_deterministic_debug_mode),
+    "fallback": Setting(functorch._is_vmap_fallback_enabled, functorch._set_vmap_fallback_enabled),
+    "fallback's warning": Setting(_fallback_warns, functorch._set_vmap_fallback_warning_enabled),
     "denormals": Setting(_flushes_denormals, torch.set_flush_denormal),
     "threads": Setting(torch.get_num_threads, torch.set_num_threads),
     "attention's fast path": Setting(
