@@ -25,12 +25,15 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   PyObject *inputs;
   int has_own_comparison;
-  int is_example = false;
-  if (!PyArg_ParseTuple(self->description, "Op|p", &inputs, &has_own_comparison, &is_example) ||
+  int is_example;
+  int is_exact;
+  if (!PyArg_ParseTuple(self->description, "Oppp", &inputs, &has_own_comparison, &is_example,
+                        &is_exact) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   if (PyList_Size(inputs) > VC_MAX_INPUTS)
     return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
+  self->subject.exact = is_exact;
   *sample = (vc_sample){
       .inputs = self->inputs, .is_example = is_example, .has_own_comparison = has_own_comparison};
   for (; sample->input_count < PyList_Size(inputs); sample->input_count++)

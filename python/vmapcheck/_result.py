@@ -149,8 +149,16 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     )
 
 
+def _only_lacks_values(record: Mapping[str, Any], findings: Findings) -> bool:
+    """An example may give nothing but NaN, where new values have been compared."""
+    name = record["op"]
+    is_repetition = bool(earlier_than(name))
+    return is_repetition and record["kind"] == "unverified" and not findings.notes[name, "problem"]
+
+
 def _failures(findings: Findings) -> tuple[Failure, ...]:
-    failures = [failure_of(record, findings) for record in findings.summary["failures"]]
+    records = findings.summary["failures"]
+    failures = [failure_of(r, findings) for r in records if not _only_lacks_values(r, findings)]
     failed = {failure.function for failure in failures}
     return tuple(f for f in failures if failed.isdisjoint(earlier_than(f.function)))
 

@@ -18,6 +18,7 @@ from ._example import ANY_ALIAS, Behaviour, UnverifiableError, alias_of, describ
 from ._frameworks.base import Flat, Framework, Refusal, Tensor
 from ._function import Function
 from ._host import DTYPE_NUMBERS, ArraySpec, Host, Staged, is_inexact
+from ._movement import only_moves_data
 from ._notes import Notebook
 from ._structure import StructureError, require_same, structure_of
 
@@ -25,8 +26,8 @@ Comparison = Callable[[Any, Any], object]
 
 # To the engine: name, argument, dtype, shape, domain, never batched, never poisoned, written.
 InputSpec = tuple[str, int, int, tuple[int, ...], tuple[int, float, float, int], bool, bool, bool]
-# To the engine: the inputs, whether there is a comparison, whether the values are the example's.
-Description = tuple[list[InputSpec], bool, bool]
+# To the engine: the inputs, has a comparison, has the example's values, rounds nothing.
+Description = tuple[list[InputSpec], bool, bool, bool]
 # To the engine: address, dtype, shape, strides in bytes, alias, promised alias.
 OutputSpec = tuple[int, int, tuple[int, ...], tuple[int, ...], int, int]
 # To the engine: the refusal or 0, its message, the outputs, overran, fell back, bytes made.
@@ -50,7 +51,7 @@ class Sample:
     pinned_paths: tuple[str, ...] = ()
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
-    is_example: bool = False  # its domains give the example's own values
+    is_example: bool = False  # every lane of every input holds the example's own values
 
     @property
     def batchable(self) -> list[int]:
@@ -144,7 +145,11 @@ class Subject:
         examples = self._sample.function.examples
         self._shapes = [example.data.shape for example in examples]
         inputs = [self._input_spec(i, examples) for i in range(len(examples))]
-        return inputs, self._sample.compare is not None, self._sample.is_example
+        sample = self._sample
+        is_exact = (
+            sample.is_example and not self._behaviour.written and only_moves_data(sample.function)
+        )
+        return inputs, sample.compare is not None, sample.is_example, is_exact
 
     def draw(self, index: int, seed: int, spec: ArraySpec) -> None:
         """Fills one lane of an input from the user's generator."""

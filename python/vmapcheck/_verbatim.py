@@ -48,7 +48,9 @@ def subjects(sample: Sample, dtype: str) -> list[Subject]:
     """Lanes that are all the example cannot show a mix-up, so its strides get new values too."""
     function = sample.function
     domains = {i: partial(_constant, leaf.example) for i, leaf in enumerate(function.leaves)}
-    own_values = replace(sample, domains={**domains, **sample.domains}, is_example=True)
+    own_values = replace(
+        sample, domains={**domains, **sample.domains}, is_example=not sample.domains
+    )
     is_dense = not any(map(is_strided, function.examples))
     strided = [] if is_dense else [Verbatim(sample, dtype, _OWN_STRIDES)]
     return [*strided, Verbatim(own_values, dtype, _OWN_VALUES)]

@@ -77,12 +77,22 @@ static bool save_vmap(replaying *r) {
   return true;
 }
 
+/* An id with nothing batched may be of the first call on a sample, which looks harder at kernels.
+ */
+static vc_verdict set_scene(vc_trial *trial, const vc_scene *scene) {
+  vc_scene probe = *scene;
+  probe.is_probe = true;
+  if (!vc_batched_anywhere(scene) && vc_is_failure(vc_set_scene(trial, &probe)))
+    return VC_FAIL_PLAIN_CALL;
+  return vc_set_scene(trial, scene);
+}
+
 static bool replay(replaying *r, const char *id, vc_failure *result) {
   vc_case tried;
   vc_trial *trial = &r->trial;
   if (!vc_parse_case_id(id, &r->space, &r->task, &trial->unit, &tried, r->error))
     return false;
-  vc_verdict verdict = vc_set_scene(trial, &tried.scene);
+  vc_verdict verdict = set_scene(trial, &tried.scene);
   if (verdict == VC_SKIPPED)
     return vc_error_set(r->error, VC_ERROR_ARGUMENT, "the case needs more than %d axes",
                         VC_MAX_RANK);

@@ -70,13 +70,13 @@ static void a_chain_that_hides_any_rule_is_not_verified(void **state) {
 }
 
 static void results_that_are_never_finite_are_not_verified(void **state) {
-  static const char *const endings[] = {"asin", "exp"};
-  for (int i = 0; i < VC_LENGTH(endings); i++) {
+  static const char *const ops[][2] = {{"demo::center", "asin"}, {"neg", "exp"}};
+  for (int i = 0; i < VC_LENGTH(ops); i++) {
     char text[256];
     snprintf(text, sizeof text,
-             "func f(%%x: f32[5]) { %%c = demo::center(%%x) %%s = square(%%c) "
+             "func f(%%x: f32[5]) { %%c = %s(%%x) %%s = square(%%c) "
              "%%b = add.Scalar(%%s, other=200) %%y = %s(%%b) return %%y }",
-             endings[i]);
+             ops[i][0], ops[i][1]);
     command *run = verify_program(DEMO_PLUGIN, text);
     assert_fails_as(run, "unverified");
     assert_int_equal(json_int_at(run, "compared"), 0);

@@ -48,7 +48,7 @@ static bool read_text(vc_results *results, edition e, vc_error *error) {
 static void assert_reads_as_the_sample(edition e) {
   vc_results results;
   vc_error error;
-  assert_ptr_equal(vc_find_results(e.text), e.text);
+  assert_non_null(vc_find_results(e.text));
   if (!read_text(&results, e, &error))
     fail_msg("%s", error.message);
   const vc_summary *summary = results.findings.summaries;

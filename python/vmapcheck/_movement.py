@@ -1,0 +1,41 @@
+"""Finding out whether a function only moves data, and so has no rounding to be excused."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ._function import Function
+from ._host import Host, is_inexact
+
+_TRIALS = 2
+_SPREAD = 1e-3  # of a value: enough to tell it from any other, and too little to leave a domain
+
+
+def _marked(example: Host, random: np.random.Generator) -> Host:
+    """Values near the example's, with so many digits that no arithmetic meets one by chance."""
+    if not is_inexact(example.dtype):
+        return example
+    dtype = "f32" if example.data.itemsize == 2 else example.dtype
+    return Host.of(dtype, example.values * random.uniform(1 - _SPREAD, 1, example.data.shape))
+
+
+def _gives_only_copies(function: Function, random: np.random.Generator) -> bool:
+    framework = function.framework
+    inputs = [_marked(example, random) for example in function.examples]
+    outputs = map(framework.to_host, function(*function.wrapped(map(framework.from_host, inputs))))
+    given = np.concatenate([[0], *(x.values.ravel() for x in inputs if is_inexact(x.dtype))])
+    results = [y for y in outputs if y.values.any()]
+    return bool(results) and all(
+        # The last value alone settles it for nearly every function that computes.
+        is_inexact(y.dtype) and y.values.flat[-1] in given and np.isin(y.values, given).all()
+        for y in results
+    )
+
+
+def only_moves_data(function: Function) -> bool:
+    """Whether, near its example, each of its results is one of its float inputs or zero."""
+    random = np.random.default_rng(0)
+    try:
+        return all(_gives_only_copies(function, random) for _ in range(_TRIALS))
+    except Exception:  # noqa: BLE001 - it needs the example's very values, dtypes or strides
+        return False
