@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dis
 import site
 import sys
 import sysconfig
@@ -54,6 +55,16 @@ def _words_in(code: CodeType) -> Iterator[str]:
             yield constant
 
 
+def _imported_in(function: FunctionType) -> Iterator[str]:
+    """The loaded modules that its own import statements may name, outright or relatively."""
+    code, package = function.__code__, function.__globals__.get("__package__")
+    has_imports = dis.opmap["IMPORT_NAME"] in code.co_code[::2]
+    for instruction in dis.get_instructions(code) if has_imports else ():
+        if instruction.opname == "IMPORT_NAME":
+            names = instruction.argval, f"{package}.{instruction.argval}".rstrip(".")
+            yield from (name for name in names if isinstance(sys.modules.get(name), ModuleType))
+
+
 class Captures:
     """Every object that some roots lead to, nearest first.
 
@@ -66,6 +77,7 @@ class Captures:
     ) -> None:
         self.words: set[str] = set()  # the names in that code
         self.classes: list[type] = []  # those that were followed
+        self.imports: set[str] = set()  # the modules that it imports as it runs
         self._globals: dict[int, tuple[dict[str, Any], set[str]]] = {}
         self._framework = framework
         self._follows = follows
@@ -98,6 +110,9 @@ class Captures:
             words = list(dict.fromkeys(_words_in(function.__code__)))
             self.words.update(words)
             yield from self._named(function.__globals__, words)
+            for name in _imported_in(function):
+                self.imports.add(name)
+                yield from self._named(namespace_of(sys.modules[name]), words)
             yield from self._framework.ops_named(words)
 
     def _of_class(self, kind: type) -> Iterator[object]:

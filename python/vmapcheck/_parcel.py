@@ -181,7 +181,8 @@ def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
     """Those whose import may register something that the function needs, though it names none.
 
     These are the installed packages that build on the framework. A module of the user's may do
-    anything when it is imported, so it is among them only if it speaks of such a thing.
+    anything when it is imported, so it is among them only if it speaks of such a thing, or the
+    function would import it anyway.
     """
     modules = dict(_importable_modules())
     installed = {name for name, namespace in modules.items() if is_installed(namespace)}
@@ -191,6 +192,7 @@ def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
         name
         for name, namespace in modules.items()
         if package_of(name) in packages
+        or (name in captures.imports and name not in installed)
         or (name not in installed and _mentions(namespace["__spec__"].origin, words))
     ]
 

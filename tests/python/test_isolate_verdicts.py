@@ -129,21 +129,24 @@ class Triple(torch.autograd.Function):
 
 def entry(x):
     assert SCALE == 5 and OPTIONS["offset"] == 1
+    from late import MODE
+    assert MODE == "changed"
     return double(x), Triple.apply(x)
 """
 
 
 def test_what_was_changed_in_a_module_since_its_import_is_carried_over(run):
     main = """
-    import torch, library
+    import torch, late, library
 
+    late.MODE = "changed"
     library.SCALE = 5
     library.OPTIONS["offset"] = 1
     library.double.register_vmap(lambda info, dims, x: (2 * x, dims[0]))
     library.Triple.vmap = staticmethod(lambda info, dims, x: (3 * x, dims[0]))
     both([], library.entry, torch.tensor([1.0, -2.0]))
     """
-    run("torch", main, library=LIBRARY)
+    run("torch", main, library=LIBRARY, late="MODE = None")
 
 
 DEFINITION = """
