@@ -8,6 +8,7 @@
 #include "base/dtype.h"
 #include "base/guard.h"
 #include "tensor/context.h"
+#include "verify/nudge.h"
 
 /* Such a result is the whole of a row-major buffer that the dispatcher has just allocated. */
 static bool is_fresh(const vc_call *call, vc_tensor *const *out, int index) {
@@ -97,12 +98,11 @@ static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_t
 
 static void jitter(vc_kernel_watch *watch, const vc_array *array) {
   double epsilon = vc_dtype_table[array->dtype].epsilon;
-  uint64_t bits = 0;
+  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->run->jitter % 2);
   for (int64_t i = 0, count = epsilon > 0 ? vc_array_count(array) : 0; i < count; i++) {
     void *element = vc_array_offset(array, i);
-    double units = 1.5 * vc_random_tilt(&watch->random, &bits, i);
-    vc_store_real(element, array->dtype,
-                  vc_load_real(element, array->dtype) * (1 + units * epsilon));
+    double value = vc_load_real(element, array->dtype);
+    vc_store_real(element, array->dtype, value * (1 + 1.5 * epsilon * vc_tilt(key, i, value)));
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/common.h"
 #include "verify/nudge.h"
+#include "verify/random.h"
 
 enum {
   HIGHER_PRECISION_ROUND = 1,
@@ -170,6 +171,12 @@ static double step_size(const measuring *round, double epsilon) {
   return fmin(pow(epsilon, powers[round->number % STEP_SIZES]), 1.0 / 16);
 }
 
+/* Among many values that cancel, some give exactly zero under every small nudge, and an infinity
+ * would seem to be no matter of rounding. So the last nudges are larger, and count for less. */
+static double nudge_factor(const measuring *round) {
+  return round->number >= NEAR_ROUNDS - 4 ? 8 : 1;
+}
+
 /* The round's inputs, nudged if `steps` is 0, and otherwise that far along the round's line. */
 static const vc_lanes *moved_inputs(const measuring *round, int steps) {
   const vc_reference *reference = round->reference;
@@ -183,12 +190,13 @@ static const vc_lanes *moved_inputs(const measuring *round, int steps) {
       continue;
     vc_random random =
         vc_random_stream(reference->seed, NUDGING, (uint32_t)i, (uint32_t)round->number);
+    uint64_t key = vc_random_bits(&random) << 1 | (round->number % 2);
     /* A finer input makes up for the smaller margin of a coarser one. */
     double margin = vc_rounding_margin(dtype);
     double units = margin < vc_rounding_margin(VC_F64) ? 0.75 : 2.5 * margin / round->margin;
     moved[i] = steps ? vc_stepped(reference->space, input,
-                                  step_size(round, vc_dtype_table[dtype].epsilon), steps, random)
-                     : vc_nudged(reference->space, input, units, random);
+                                  step_size(round, vc_dtype_table[dtype].epsilon), steps, key)
+                     : vc_nudged(reference->space, input, units * nudge_factor(round), key);
     if (sample->inputs[i].domain.words & VC_DOMAINS_SYMMETRIC)
       vc_restore_symmetry(&moved[i]);
   }
@@ -280,8 +288,9 @@ static void absorb_error(const measuring *round, const vc_expected *narrow,
 
 static void measure_nudge(const measuring *round) {
   vc_scene scene = round->scene;
-  scene.jitter = 1 + (uint32_t)round->number;
-  absorb_movement(round, run(round, &scene, moved_inputs(round, 0)), round->margin);
+  scene.jitter = 2 + (uint32_t)round->number;
+  absorb_movement(round, run(round, &scene, moved_inputs(round, 0)),
+                  round->margin / nudge_factor(round));
 }
 
 static void measure_error(const measuring *round) {
@@ -324,11 +333,9 @@ static void measure_far(const measuring *round) {
   }
 }
 
-bool vc_measure_more(const vc_reference *reference, vc_noise *noise) {
+void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
   const vc_loop_outcome *loop = reference->loop;
   vc_workspace *space = reference->space;
-  if (noise->rounds == ROUNDS)
-    return false;
   if (!noise->elements) {
     noise->elements = vc_take(space, loop->result_count, sizeof(vc_element_noise *));
     for (int i = 0; i < loop->result_count; i++)
@@ -344,5 +351,5 @@ bool vc_measure_more(const vc_reference *reference, vc_noise *noise) {
   else if (round.epsilon > 0)
     measure_far(&round);
   vc_arena_rewind(&space->arena, mark);
-  return true;
+  noise->is_complete = noise->rounds == ROUNDS;
 }

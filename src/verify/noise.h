@@ -42,6 +42,7 @@ typedef struct {
   vc_element_noise **elements; /* for each result, lane after lane; NULL before the first round */
   double *ordinary_sizes;      /* for each result */
   int rounds;
+  bool is_complete; /* no round is left */
   bool has_higher_precision;
 } vc_noise;
 
@@ -55,7 +56,7 @@ double vc_ordinary_size(const vc_reference *reference, vc_noise *noise, int resu
 vc_element_noise vc_noise_in(const vc_reference *reference, const vc_noise *noise, int result,
                              int64_t lane, int64_t element);
 
-/* Makes one more round, which runs the subject. False if there is none left. */
-bool vc_measure_more(const vc_reference *reference, vc_noise *noise);
+/* Makes one more round, which runs the subject. */
+void vc_measure_more(const vc_reference *reference, vc_noise *noise);
 
 #endif

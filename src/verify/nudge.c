@@ -7,17 +7,16 @@
  * `absolute` applies only to zeros. One that would overflow stays, as the lowest float of a mask
  * must. */
 static vc_lanes moved(vc_workspace *space, const vc_lanes *lanes, double relative, double absolute,
-                      vc_random random) {
+                      uint64_t key) {
   vc_lanes copy = *lanes;
   copy.first.data = vc_take(space, lanes->count, lanes->lane_bytes);
   vc_dtype dtype = vc_part_dtype(lanes);
   size_t size = vc_dtype_size(dtype);
   const char *from = lanes->first.data;
   char *to = copy.first.data;
-  uint64_t bits = 0;
   for (int64_t i = 0, count = lanes->count * vc_part_count(lanes); i < count; i++) {
-    double r = vc_random_tilt(&random, &bits, i);
     double x = vc_load_real(from + i * size, dtype);
+    double r = vc_tilt(key, i, x);
     vc_store_real(to + i * size, dtype, x + r * (x == 0 ? absolute : relative * x));
     if (!isfinite(vc_load_real(to + i * size, dtype)))
       memcpy(to + i * size, from + i * size, size);
@@ -25,13 +24,13 @@ static vc_lanes moved(vc_workspace *space, const vc_lanes *lanes, double relativ
   return copy;
 }
 
-vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, vc_random random) {
-  return moved(space, lanes, units * vc_dtype_table[lanes->first.dtype].epsilon, 0, random);
+vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, uint64_t key) {
+  return moved(space, lanes, units * vc_dtype_table[lanes->first.dtype].epsilon, 0, key);
 }
 
 vc_lanes vc_stepped(vc_workspace *space, const vc_lanes *lanes, double size, int steps,
-                    vc_random random) {
-  return moved(space, lanes, steps * size, steps * size, random);
+                    uint64_t key) {
+  return moved(space, lanes, steps * size, steps * size, key);
 }
 
 void vc_restore_symmetry(const vc_lanes *lanes) {

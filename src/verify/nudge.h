@@ -2,8 +2,10 @@
 #ifndef VC_VERIFY_NUDGE_H
 #define VC_VERIFY_NUDGE_H
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "verify/lanes.h"
-#include "verify/random.h"
 
 /* How many times its measured rounding a value may be off. The 16-bit types have too few digits for
  * the usual margin: eight units in the last place of bf16 are 6%. */
@@ -11,13 +13,22 @@ static inline double vc_rounding_margin(vc_dtype dtype) {
   return vc_dtype_size(vc_dtype_table[dtype].part) == 2 ? 4 : 8;
 }
 
-/* A copy in which each float has moved by up to `units` times its epsilon, relative to itself. */
-vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, vc_random random);
+/* Which way, and how far, to move the float at an index: from -1 to 1. An odd key goes by the
+ * value, and so keeps the ties that an even one breaks. */
+static inline double vc_tilt(uint64_t key, int64_t index, double value) {
+  uint64_t bits = (uint64_t)index;
+  if (key & 1)
+    memcpy(&bits, &value, sizeof bits);
+  return (double)(int64_t)vc_hash_step(vc_hash_step(vc_hash_step(key, bits), 0), 0) * 0x1p-63;
+}
 
-/* A copy that lies `steps` along a straight line through the lanes, which `random` chooses. A step
+/* A copy in which each float has moved by up to `units` times its epsilon, relative to itself. */
+vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, uint64_t key);
+
+/* A copy that lies `steps` along a straight line through the lanes, which `key` chooses. A step
  * changes each float by up to `size` of itself, and a zero by up to `size`. */
 vc_lanes vc_stepped(vc_workspace *space, const vc_lanes *lanes, double size, int steps,
-                    vc_random random);
+                    uint64_t key);
 
 /* Copies each matrix's upper triangle onto its lower one. */
 void vc_restore_symmetry(const vc_lanes *lanes);

@@ -22,13 +22,6 @@ static inline double vc_random_unit(vc_random *random) {
   return (double)(int64_t)(vc_random_bits(random) >> 11) * 0x1p-53;
 }
 
-/* From -1 to 1 in 256 steps, which takes an eighth of the time. `*bits` holds what is left of the
- * last draw, and `index` counts the calls from 0. */
-static inline double vc_random_tilt(vc_random *random, uint64_t *bits, int64_t index) {
-  *bits = index % 8 ? *bits >> 8 : vc_random_bits(random);
-  return (double)(int)(*bits & UINT8_MAX) * (2.0 / UINT8_MAX) - 1;
-}
-
 /* From 0 up to `limit`. */
 static inline int64_t vc_random_below(vc_random *random, int64_t limit) {
   return (int64_t)(vc_random_unit(random) * (double)limit);

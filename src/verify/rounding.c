@@ -79,24 +79,27 @@ static bool is_steep(const element *e) {
  * element may be off by their rounding if it may have cancelled; any other must keep half of its
  * digits. The 16-bit types have none to spare, and there a zero or any other element borrows as f32
  * would. */
-static double borrowed(const element *e, bool is_fully_measured) {
+static double borrowed(const element *e) {
   const vc_reference *reference = &e->rounding->reference;
   bool may_have_cancelled =
       has_discrete_input(reference->scene->sample) ||
-      (e->magnitude > 0 && (is_steep(e) || (is_fully_measured && !measured(e).moves)));
+      (e->magnitude > 0 && (is_steep(e) || (e->noise->is_complete && !measured(e).moves)));
   vc_dtype dtype = may_have_cancelled || e->dtype == VC_F64 ? e->dtype : VC_F32;
   double digits_of = may_have_cancelled || e->magnitude == 0 ? fmax(e->magnitude, 1) : e->magnitude;
-  return fmin(vc_last_places(dtype) * vc_ordinary_size(reference, e->noise, e->at.result),
-              sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
+  double terms = vc_ordinary_size(reference, e->noise, e->at.result);
+  /* Results that are nothing but rounding say nothing of the size of their terms. */
+  if (measured(e).size > 2 * e->magnitude)
+    terms = fmax(terms, 1);
+  return fmin(vc_last_places(dtype) * terms, sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
 }
 
-static double allowance(const element *e, bool is_fully_measured) {
-  return fmax(fmax(last_places(e), measured(e).size), borrowed(e, is_fully_measured));
+static double allowance(const element *e) {
+  return fmax(fmax(last_places(e), measured(e).size), borrowed(e));
 }
 
 double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
   element e = element_at(rounding, at);
-  return rounding->reference.subject->exact || !isfinite(e.value) ? 0 : allowance(&e, false);
+  return rounding->reference.subject->exact || !isfinite(e.value) ? 0 : allowance(&e);
 }
 
 bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
@@ -115,27 +118,33 @@ static bool stands_for_non_finite(const element *e, double actual) {
   return isnan(e->value) || (ratio >= sqrt(vc_dtype_table[e->dtype].epsilon) && ratio <= 0x1p30);
 }
 
-/* No digit of it survives a nudge, as in tan(exp(30 x)), so no number of nudges bounds it. */
-static bool is_lost(const element *e) { return measured(e).size >= 2 * fmax(e->magnitude, 1); }
+/* Nothing of it survives a nudge, as in tan(exp(30 x)), so no number of nudges bounds it. */
+static bool is_lost(const element *e) {
+  vc_element_noise noise = measured(e);
+  return isfinite(e->value) && (noise.size >= 2 * fmax(e->magnitude, 1) ||
+                                (noise.flips && !noise.moves && e->noise->is_complete));
+}
 
-static bool is_explained(const element *e, double actual, bool is_fully_measured) {
-  if (vc_dtype_is_discrete(e->dtype) || !isfinite(actual))
-    return measured(e).flips || (isfinite(e->value) && is_lost(e));
+static bool is_explained(const element *e, double actual) {
+  if (vc_dtype_is_discrete(e->dtype))
+    return measured(e).flips;
+  /* In a poisoned scene, what is not finite may well have come from another lane. */
+  if (!isfinite(actual))
+    return measured(e).flips || (is_lost(e) && !e->rounding->reference.scene->poison.kind);
   if (!isfinite(e->value))
     return stands_for_non_finite(e, actual);
-  return fabs(actual - e->value) <= allowance(e, is_fully_measured) || is_lost(e);
+  return fabs(actual - e->value) <= allowance(e) || is_lost(e);
 }
 
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   if (rounding->reference.subject->exact)
     return VC_WRONG;
   element e = element_at(rounding, at);
-  while (!is_explained(&e, actual, false))
-    if (!vc_measure_more(&rounding->reference, e.noise)) {
-      if (!is_explained(&e, actual, true))
-        return VC_WRONG;
-      break;
-    }
+  while (!is_explained(&e, actual)) {
+    if (e.noise->is_complete)
+      return VC_WRONG;
+    vc_measure_more(&rounding->reference, e.noise);
+  }
   double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);
   return isfinite(e.value) && fabs(actual - e.value) < half_digits ? VC_ROUNDED : VC_EXCUSED;
 }

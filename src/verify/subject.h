@@ -80,7 +80,8 @@ typedef struct {
   bool no_fallback;
   bool on_reference; /* on the untuned device */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
-  /* If not 0, a seed: a subject that can is to nudge each value that it rounds on the way. */
+  /* If not 0, a seed: a subject that can is to nudge each value that it rounds on the way, and if
+   * the seed is odd, equal values alike. */
   uint32_t jitter;
 } vc_run;
 

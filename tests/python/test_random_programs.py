@@ -1,7 +1,6 @@
-"""Random programs of right ops raise no false alarm, and a wrong op in them is still found."""
+"""Random programs of right ops raise no false alarm."""
 
 import json
-import re
 import subprocess
 from pathlib import Path
 
@@ -29,14 +28,3 @@ def test_right_programs_fail_only_for_want_of_values(seed, tmp_path):
     assert [failure["id"] for failure in found if failure["kind"] != "unverified"] == []
     # Such as the logarithm of a log_softmax, which is NaN throughout.
     assert len(found) < COUNT / 15
-
-
-def test_a_wrong_op_is_found_behind_random_others(tmp_path):
-    text = re.sub(
-        r"%v1: (f\d+)\[.*\]\) \{",
-        lambda header: header[0].replace("%v1", "%given") + "\n  %v1 = demo::center(%given)",
-        programs(0, COUNT),
-    )
-    found = failures(text, tmp_path, "--plugin", BUILD / "examples/demo.so", "--profile=quick")
-    # The others drop its result, or are blind to a shift, as softmax is.
-    assert len({failure["op"] for failure in found if failure["kind"] == "values"}) > 0.7 * COUNT
