@@ -44,11 +44,13 @@ class Timing:
         ) + (f"; {ops} took the slow fallback" if ops else "")
 
 
-def _best_seconds(call: Callable[[], float | None]) -> float:
+def _best_seconds(function: Function, call: Callable[[], float | None]) -> float:
     """A call may give the seconds of it that do not count."""
+    function.rewind()
     call()  # it compiles, and fills caches
     best, calls, deadline = math.inf, 0, perf_counter() + _SECONDS_FOR_EACH
     while calls < _FEWEST_CALLS or perf_counter() < deadline:
+        function.rewind()
         start = perf_counter()
         uncounted = call() or 0
         best = min(best, perf_counter() - start - uncounted)
@@ -60,7 +62,7 @@ def _time_vmap(function: Function, batched: list[int], batch_size: int) -> float
     framework = function.framework
     inputs = function.fresh_batch(batched, batch_size)
     mapped = framework.vmap(function, function.leading_dims(batched), 0)
-    return _best_seconds(lambda: framework.wait(mapped(*inputs)))
+    return _best_seconds(function, lambda: framework.wait(mapped(*inputs)))
 
 
 def _time_loop(function: Function, batched: list[int], batch_size: int) -> float:
@@ -80,7 +82,7 @@ def _time_loop(function: Function, batched: list[int], batch_size: int) -> float
         function.framework.wait(tensors)
         return gathering
 
-    return _best_seconds(loop)
+    return _best_seconds(function, loop)
 
 
 def bench(

@@ -51,6 +51,9 @@ class Derivative(Function):
             for i, (name, tensor) in enumerate(like.items())
         ]
 
+    def rewind(self) -> None:
+        self.primal.rewind()
+
     def _ones_like(self, tensor: Tensor) -> Tensor:
         host = self.framework.to_host(tensor)
         return self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
@@ -95,6 +98,7 @@ def _needs_tape(function: Function) -> bool:
 
 def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
     function = sample.function
+    function.rewind()
     is_taped = _needs_tape(function)
     if is_taped and mode == "jvp":
         reason = "a torch.library.custom_op has no forward mode, and its jvp is silently zero"

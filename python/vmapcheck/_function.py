@@ -13,6 +13,7 @@ from . import _frameworks, _layout
 from ._frameworks.base import Framework, InDims, Tensor
 from ._hidden import held_by
 from ._host import Host, is_inexact
+from ._snapshot import Snapshot, after_first_call
 from ._tree import Tree
 
 NOTHING_TO_BATCH = (
@@ -182,6 +183,15 @@ class Function:
     def __call__(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         return self.tensors_in(self.result_tree(*tensors))
 
+    @cached_property
+    def _state(self) -> Snapshot:
+        roots = self.fn, self.args, self.kwargs
+        return after_first_call(self.framework, roots, lambda: self(*self.fresh_inputs()))
+
+    def rewind(self) -> None:
+        """Undoes what calls have left behind, such as NaN statistics or a batched tensor."""
+        self._state.rewind()
+
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""
         return self.fresh_batch((), 0)
@@ -203,6 +213,7 @@ class Function:
 
     def without_rules(self, batched: Container[int]) -> list[str]:
         """The ops that lack a rule when these leaves are batched. Other errors are raised."""
+        self.rewind()
         inputs = self.fresh_batch(batched, 2)
         return self.framework.ops_without_rules(self, inputs, self.leading_dims(batched))
 

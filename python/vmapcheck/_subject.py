@@ -136,6 +136,7 @@ class Subject:
             if index >= len(self._samples):
                 return None
             self._sample = self._samples[index]
+            self._sample.function.rewind()
             self._behaviour = study(self._sample.function)
         except UnverifiableError as problem:
             self.notebook.add(self.name, "problem", problem.kind, str(problem))
@@ -198,6 +199,7 @@ class Subject:
     ) -> tuple[list[OutputSpec] | Exception, bool]:
         """The outputs or the exception, and whether the guards around the inputs held."""
         framework, function = self.framework, self._sample.function
+        function.rewind()
         staged = [Staged(spec) for spec in specs]
         given = [self._relaid(array, index, levels) for index, array in enumerate(staged)]
         inputs = function.wrapped(map(framework.from_staged, given))
@@ -305,6 +307,8 @@ class Subject:
         if not isinstance(result, Exception):
             return 0, "", result, not intact, fell_back, self._behaviour.made_bytes
         refusal = self._refusal(result, specs, levels)
+        if excuse := framework.excuse(result):
+            self.notebook.add(self.name, "note", excuse)
         if missing and may_fall_back and any(size == 0 for size, *_ in levels):
             refusal = Refusal.ALWAYS
             self.notebook.add(
@@ -344,6 +348,7 @@ class Subject:
         evidence: tuple[Any, ...],
     ) -> None:
         """Writes the script for a failing case. It must not run the function, which may crash."""
+        self._sample.function.rewind()
         case = _script.Case(
             function=self._sample.function,
             behaviour=self._behaviour,

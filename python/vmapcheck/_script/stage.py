@@ -148,8 +148,8 @@ class Stage:
         return self.program.function("g" if callee == "f" else "f", self.names, body)
 
     def out_dims(self, level: Level) -> list[int]:
-        """For each of the function's outputs."""
-        dims = level[2] or ()
+        """For each of the function's outputs. No rule sees them, so 0 does as well as any."""
+        dims = (level[2] or ()) if self.program.framework.takes_any_out_dim else ()
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
 
     def wrapped(self, index: int, text: str) -> str:
