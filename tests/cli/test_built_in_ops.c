@@ -18,12 +18,7 @@ static int64_t ops_without_derivative(json_t *suite) {
 static void every_op_passes_every_suite(void **state) {
   if (SANITIZED)
     skip();
-  /* CI has time for every axis only in the main suites of values, and of each mode. */
-  bool is_brief = getenv("VC_BRIEF");
-  if (is_brief)
-    assert_status(run_vmapcheck("verify", "--suite=vmap_exhaustive,jvp,vjp,vmapjvp,vmapvjp"), 0);
-  command *run = run_vmapcheck("verify", "--json", "--suite=all",
-                               is_brief ? "--profile=quick" : "--profile=default");
+  command *run = run_vmapcheck("verify", "--json", "--suite=all");
   assert_status(run, 0);
   assert_true(json_int_at(run, "ops") >= 150);
   assert_int_equal(json_int_at(run, "by_fallback"), 0);
