@@ -17,6 +17,7 @@ from ._subject import Sample
 from ._verbatim import earlier_than
 
 _MOST_AXES_TO_SKIP = 2
+_LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
 _MOST_NAMES_SHOWN = 8
 
 # By the engine's name for each.
@@ -63,7 +64,10 @@ class Failure:
         cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.script else ""
         lines = [f"FAIL {self.function}: {self.headline}{cases}", indent(self.details, "  ")]
         lines += self._advice()
-        if self.script:
+        if len(self.script) > _LONGEST_SCRIPT_SHOWN:
+            size = f"{len(self.script):,} characters"
+            lines.append(f"  The failure's `script` reproduces it without vmapcheck ({size}).")
+        elif self.script:
             lines += ["  This reproduces it without vmapcheck:", "", indent(self.script, "    ")]
         return "\n".join(lines).rstrip()
 

@@ -36,6 +36,13 @@ static inline vc_array vc_lane_array(const vc_lanes *lanes, int64_t lane) {
   return array;
 }
 
+static inline vc_lanes vc_some_lanes(const vc_lanes *lanes, int64_t first, int64_t count) {
+  vc_lanes some = *lanes;
+  some.first.data = vc_lane_data(lanes, first);
+  some.count = count;
+  return some;
+}
+
 /* A lane as real numbers, of which a complex element has two. */
 static inline int64_t vc_part_count(const vc_lanes *lanes) {
   return lanes->elements << (vc_dtype_table[lanes->first.dtype].category == VC_CLASS_COMPLEX);

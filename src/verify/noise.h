@@ -12,17 +12,7 @@
 #ifndef VC_VERIFY_NOISE_H
 #define VC_VERIFY_NOISE_H
 
-#include "verify/oracle.h"
-
-/* The loop of one scene, and what is needed to run it again. */
-typedef struct {
-  vc_workspace *space;
-  const vc_subject *subject;
-  const vc_scene *scene;
-  const vc_lanes *inputs;
-  const vc_loop_outcome *loop;
-  uint64_t seed;
-} vc_reference;
+#include "verify/rerun.h"
 
 typedef struct {
   /* The difference that rounding explains, with its margin. For an element that is not finite, the

@@ -3,11 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-/* Each float x becomes x + r (relative x + absolute), for an r of its own from -1 to 1, where
- * `absolute` applies only to zeros. One that would overflow stays, as the lowest float of a mask
- * must. */
-static vc_lanes moved(vc_workspace *space, const vc_lanes *lanes, double relative, double absolute,
-                      uint64_t key) {
+vc_lanes vc_moved(vc_workspace *space, const vc_lanes *lanes, double relative, double absolute,
+                  uint64_t key) {
   vc_lanes copy = *lanes;
   copy.first.data = vc_take(space, lanes->count, lanes->lane_bytes);
   vc_dtype dtype = vc_part_dtype(lanes);
@@ -22,15 +19,6 @@ static vc_lanes moved(vc_workspace *space, const vc_lanes *lanes, double relativ
       memcpy(to + i * size, from + i * size, size);
   }
   return copy;
-}
-
-vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, uint64_t key) {
-  return moved(space, lanes, units * vc_dtype_table[lanes->first.dtype].epsilon, 0, key);
-}
-
-vc_lanes vc_stepped(vc_workspace *space, const vc_lanes *lanes, double size, int steps,
-                    uint64_t key) {
-  return moved(space, lanes, steps * size, steps * size, key);
 }
 
 void vc_restore_symmetry(const vc_lanes *lanes) {

@@ -22,13 +22,10 @@ static inline double vc_tilt(uint64_t key, int64_t index, double value) {
   return (double)(int64_t)vc_hash_step(vc_hash_step(vc_hash_step(key, bits), 0), 0) * 0x1p-63;
 }
 
-/* A copy in which each float has moved by up to `units` times its epsilon, relative to itself. */
-vc_lanes vc_nudged(vc_workspace *space, const vc_lanes *lanes, double units, uint64_t key);
-
-/* A copy that lies `steps` along a straight line through the lanes, which `key` chooses. A step
- * changes each float by up to `size` of itself, and a zero by up to `size`. */
-vc_lanes vc_stepped(vc_workspace *space, const vc_lanes *lanes, double size, int steps,
-                    uint64_t key);
+/* A copy in which each float x is x (1 + tilt `relative`), and each zero is tilt `absolute`. One
+ * that would overflow stays, as the lowest float of a mask must. */
+vc_lanes vc_moved(vc_workspace *space, const vc_lanes *lanes, double relative, double absolute,
+                  uint64_t key);
 
 /* Copies each matrix's upper triangle onto its lower one. */
 void vc_restore_symmetry(const vc_lanes *lanes);

@@ -47,7 +47,7 @@ static void a_program_that_only_moves_data_is_exact(void **state) {
 }
 
 /* Each step applies the op `link`, and multiplies by `factor`. */
-static command *verify_chain(const char *first, const char *link, int factor, int length) {
+static void write_chain(const char *first, const char *link, int factor, int length) {
   static char text[1 << 16];
   int used = snprintf(text, sizeof text, "func f(%%x: f32[3, 17]) {\n%%v0 = %s\n", first);
   for (int i = 0; i < length; i++)
@@ -56,15 +56,20 @@ static command *verify_chain(const char *first, const char *link, int factor, in
                      "%%v%d = mul.Scalar(%%a%d, other=%d)\n",
                      i, link, i, i + 1, i, factor);
   snprintf(text + used, sizeof text - (size_t)used, "return %%v%d }\n", length);
-  return verify_program(DEMO_PLUGIN, text);
+  put_file("f.vc", text, strlen(text));
 }
 
 static void rounding_adds_up_along_a_chain_that_forgets_its_input(void **state) {
-  assert_status(verify_chain("neg(%x)", "sin", 1, 500), 0);
+  write_chain("neg(%x)", "sin", 1, 500);
+  assert_status(run_vmapcheck("verify", "f.vc"), 0);
 }
 
 static void a_chain_that_hides_any_rule_is_not_verified(void **state) {
-  command *run = verify_chain("demo::center(%x)", "cos", 9, 40);
+  write_chain("demo::center(%x)", "cos", 9, 40);
+  /* Only a NaN that spreads to another lane shows through it, and `quick` tries none. */
+  assert_fails_as(run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f.vc", "--json"), "values");
+  command *run =
+      run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f.vc", "--json", "--profile=quick");
   assert_fails_as(run, "unverified");
   assert_contains(json_text_at(run, "failures.0.finding"), "a wrong rule would pass too");
 }

@@ -28,3 +28,4 @@ def test_a_wrong_rule_on_a_large_example_has_wrong_values(isolate):
     example = torch.linspace(-1, 1, 300_000)
     result = check(Double.apply, example, profile="quick", isolate=isolate)
     assert [failure.kind for failure in result.failures] == ["values"]
+    assert len(result.failures[0].script) > 100_000 > len(str(result))
