@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # Users define nothing in these, and the state that they keep is no business of a check's.
 _PLATFORM = frozenset(
-    {*sys.stdlib_module_names, "numpy", "torch", "jax", "jaxlib", "mlx", "vmapcheck"}
+    {*sys.stdlib_module_names, "numpy", "torch", "jax", "jaxlib", "mlx", "_pytest", "vmapcheck"}
 )
 
 

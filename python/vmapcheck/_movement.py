@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ._function import Function
@@ -19,9 +21,8 @@ def _marked(example: Host, random: np.random.Generator) -> Host:
     return Host.of(dtype, example.values * random.uniform(1 - _SPREAD, 1, example.data.shape))
 
 
-def _gives_only_copies(function: Function, random: np.random.Generator) -> bool:
+def _gives_only_copies(function: Function, inputs: Sequence[Host]) -> bool:
     framework = function.framework
-    inputs = [_marked(example, random) for example in function.examples]
     outputs = map(framework.to_host, function(*function.wrapped(map(framework.from_host, inputs))))
     given = np.concatenate([[0], *(x.values.ravel() for x in inputs if is_inexact(x.dtype))])
     results = [y for y in outputs if y.values.any()]
@@ -36,6 +37,9 @@ def only_moves_data(function: Function) -> bool:
     """Whether, near its example, each of its results is one of its float inputs or zero."""
     random = np.random.default_rng(0)
     try:
-        return all(_gives_only_copies(function, random) for _ in range(_TRIALS))
+        return _gives_only_copies(function, function.examples) and all(
+            _gives_only_copies(function, [_marked(x, random) for x in function.examples])
+            for _ in range(_TRIALS)
+        )
     except Exception:  # noqa: BLE001 - it needs the example's very values, dtypes or strides
         return False

@@ -19,21 +19,6 @@ static void *take_zeros(vc_workspace *space, int64_t count, size_t item_size) {
   return memset(vc_take(space, count, item_size), 0, (size_t)count * item_size);
 }
 
-vc_noise *vc_noise_of_lane(const vc_reference *reference, vc_noise **all, int64_t lane) {
-  const vc_loop_outcome *loop = reference->loop;
-  int64_t lanes = loop->lanes[0] * loop->lanes[1];
-  int64_t together = vc_sums_over_lanes(loop) ? lanes : 1;
-  if (!*all)
-    *all = take_zeros(reference->space, lanes / together, sizeof **all);
-  vc_noise *noise = &(*all)[lane / together];
-  if (!noise->ordinary_sizes)
-    *noise = (vc_noise){.first_lane = lane - lane % together,
-                        .lane_count = together,
-                        .ordinary_sizes =
-                            take_zeros(reference->space, loop->result_count, sizeof(double))};
-  return noise;
-}
-
 static vc_lanes measured_lanes(const vc_reference *reference, const vc_noise *noise, int result) {
   return vc_some_lanes(&reference->loop->results[result].lanes, noise->first_lane,
                        noise->lane_count);
@@ -58,25 +43,38 @@ static neighbours neighbours_of(const vc_lanes *lanes, double bound) {
 static double ordinary_size(const vc_lanes *lanes) {
   double least = neighbours_of(lanes, DBL_TRUE_MIN).above;
   if (isinf(least))
-    return 1;
+    return 0;
   neighbours found = neighbours_of(lanes, GAP * GAP * fmax(least, 1));
   while (found.above < GAP * found.below)
     found = neighbours_of(lanes, GAP * found.above);
   return isinf(found.above) ? found.below : fmax(found.below, 1);
 }
 
-double vc_ordinary_size(const vc_reference *reference, vc_noise *noise, int result) {
-  if (noise->ordinary_sizes[result] == 0) {
-    vc_lanes lanes = measured_lanes(reference, noise, result);
-    noise->ordinary_sizes[result] = ordinary_size(&lanes);
+vc_noise *vc_noise_of_lane(const vc_reference *reference, vc_noise **all, int64_t lane) {
+  const vc_loop_outcome *loop = reference->loop;
+  int64_t lanes = loop->lanes[0] * loop->lanes[1];
+  int64_t together = vc_sums_over_lanes(loop) ? lanes : 1;
+  if (!*all)
+    *all = take_zeros(reference->space, lanes / together, sizeof **all);
+  vc_noise *noise = &(*all)[lane / together];
+  if (noise->results)
+    return noise;
+  *noise = (vc_noise){
+      .first_lane = lane - lane % together,
+      .lane_count = together,
+      .results = take_zeros(reference->space, loop->result_count, sizeof(vc_result_noise))};
+  for (int i = 0; i < loop->result_count; i++) {
+    vc_lanes own = measured_lanes(reference, noise, i);
+    noise->results[i].ordinary_size = ordinary_size(&own);
   }
-  return noise->ordinary_sizes[result];
+  return noise;
 }
 
 vc_element_noise vc_noise_in(const vc_reference *reference, const vc_noise *noise, int result,
-                             int64_t lane, int64_t element) {
-  int64_t lane_start = (lane - noise->first_lane) * reference->loop->results[result].lanes.elements;
-  return noise->elements ? noise->elements[result][lane_start + element] : (vc_element_noise){0};
+                             int64_t lane, int64_t part) {
+  const vc_element_noise *parts = noise->results[result].parts;
+  int64_t lane_size = vc_part_count(&reference->loop->results[result].lanes);
+  return parts ? parts[(lane - noise->first_lane) * lane_size + part] : (vc_element_noise){0};
 }
 
 /* One round of measuring. */
@@ -85,11 +83,6 @@ typedef struct {
   vc_noise *noise;
   vc_rerun rerun;
 } measuring;
-
-static vc_element_noise *noise_at(const measuring *round, int result, int64_t part) {
-  const vc_lanes *lanes = &round->reference->loop->results[result].lanes;
-  return &round->noise->elements[result][part >> (vc_part_count(lanes) > lanes->elements)];
-}
 
 static double rounded_to(vc_dtype dtype, double value) {
   double room;
@@ -116,7 +109,7 @@ static void absorb_movement(const measuring *round, const vc_expected *others, d
     vc_lanes own = measured_lanes(round->reference, round->noise, result);
     vc_dtype dtype = vc_part_dtype(&own);
     for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
-      vc_element_noise *noise = noise_at(round, result, i);
+      vc_element_noise *noise = &round->noise->results[result].parts[i];
       double a = vc_part_value(&own, 0, i);
       double b = vc_part_value(&others[result].lanes, 0, i);
       if (vc_dtype_is_discrete(dtype))
@@ -139,12 +132,12 @@ static void absorb_residue(const measuring *round, const vc_expected *const *run
     vc_lanes own = measured_lanes(round->reference, round->noise, result);
     if (vc_dtype_is_discrete(own.first.dtype))
       continue;
-    double ordinary = fmax(vc_ordinary_size(round->reference, round->noise, result), 1);
+    double ordinary = fmax(round->noise->results[result].ordinary_size, 1);
     double epsilon = fmax(vc_dtype_table[own.first.dtype].epsilon, round->rerun.epsilon);
     double most = fmin(most_units * epsilon, 0.5);
     double margin = fmin(round->rerun.margin, vc_rounding_margin(own.first.dtype));
     for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
-      vc_element_noise *noise = noise_at(round, result, i);
+      vc_element_noise *noise = &round->noise->results[result].parts[i];
       double value = vc_part_value(&own, 0, i);
       double sum = 0;
       for (int k = 0; k < run_count; k++)
@@ -191,12 +184,14 @@ static void measure_error(const measuring *round) {
   round->noise->has_higher_precision = is_wider;
 }
 
-static void absorb_growth(const measuring *round, const vc_expected *others) {
+static void absorb_swing(const measuring *round, const vc_expected *others) {
   for (int result = 0; others && result < round->reference->loop->result_count; result++) {
     vc_lanes own = measured_lanes(round->reference, round->noise, result);
-    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++)
-      noise_at(round, result, i)->grows |=
-          fabs(vc_part_value(&others[result].lanes, 0, i)) > 4 * fabs(vc_part_value(&own, 0, i));
+    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
+      double a = vc_part_value(&own, 0, i);
+      double b = vc_part_value(&others[result].lanes, 0, i);
+      round->noise->results[result].parts[i].swings |= 3 * fabs(a - b) > fmax(fabs(a), fabs(b));
+    }
   }
 }
 
@@ -206,7 +201,7 @@ static void measure_far(const measuring *round) {
   double power = powers[rerun->number % STEP_SIZES];
   const vc_lanes *inputs = vc_stepped_inputs(rerun, power, 1);
   const vc_expected *next = vc_run_on(rerun, inputs);
-  absorb_growth(round, next);
+  absorb_swing(round, next);
   if (next && round->noise->has_higher_precision) {
     absorb_error(round, next, vc_run_in_higher_precision(rerun, inputs));
   } else if (next) {
@@ -221,15 +216,30 @@ static void measure_far(const measuring *round) {
   }
 }
 
+/* Less than the lower bound is the usual rounding, and more than the upper one a jump. The 16-bit
+ * types have no room between the two. */
+static double magnified_noise(const vc_reference *reference, const vc_noise *noise, int result) {
+  const vc_result_noise *known = &noise->results[result];
+  vc_lanes own = measured_lanes(reference, noise, result);
+  double epsilon = vc_dtype_table[own.first.dtype].epsilon;
+  double least = 32 * epsilon * known->ordinary_size;
+  double most = epsilon > FLT_EPSILON ? 0 : 64 * sqrt(epsilon) * fmax(known->ordinary_size, 1);
+  double largest = 0;
+  for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
+    double size = known->parts[i].size;
+    if (size > largest && size <= most && fabs(vc_part_value(&own, 0, i)) <= known->ordinary_size)
+      largest = size;
+  }
+  return largest >= least ? largest : 0;
+}
+
 void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
   const vc_loop_outcome *loop = reference->loop;
   vc_workspace *space = reference->space;
-  if (!noise->elements) {
-    noise->elements = vc_take(space, loop->result_count, sizeof(vc_element_noise *));
-    for (int i = 0; i < loop->result_count; i++)
-      noise->elements[i] = take_zeros(space, noise->lane_count * loop->results[i].lanes.elements,
-                                      sizeof(vc_element_noise));
-  }
+  for (int i = 0; noise->rounds == 0 && i < loop->result_count; i++)
+    noise->results[i].parts =
+        take_zeros(space, noise->lane_count * vc_part_count(&loop->results[i].lanes),
+                   sizeof(vc_element_noise));
   vc_arena_mark mark = space->arena.top;
   measuring round = {reference, noise,
                      vc_begin_rerun(reference, noise->first_lane, noise->rounds++)};
@@ -241,4 +251,6 @@ void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
     measure_far(&round);
   vc_arena_rewind(&space->arena, mark);
   noise->is_complete = noise->rounds == ROUNDS;
+  for (int i = 0; noise->is_complete && i < loop->result_count; i++)
+    noise->results[i].magnified = magnified_noise(reference, noise, i);
 }

@@ -14,23 +14,33 @@
 
 #include "verify/rerun.h"
 
+/* Of a real element, or of one part of a complex one. */
 typedef struct {
   /* The difference that rounding explains, with its margin. For an element that is not finite, the
    * least magnitude of the finite values that it took instead. */
   double size;
-  bool moves; /* it was seen to depend on a float input */
-  bool grows; /* a step of a few percent makes it several times as large */
-  bool flips; /* a nudge changes it, if it is discrete, or else makes or unmakes an infinity or NaN
-               */
+  bool moves;  /* it was seen to depend on a float input */
+  bool swings; /* a step of a few percent changes it by a third or more */
+  bool flips;  /* a nudge changes it, if it is discrete, or else makes or unmakes an infinity or NaN
+                */
   bool turns_finite; /* it is not finite, but was on other inputs or in higher precision */
 } vc_element_noise;
+
+typedef struct {
+  /* The largest finite magnitude, with 1 in place of any that dwarfs the others, as a masked logit
+   * does. */
+  double ordinary_size;
+  /* The greatest `size` among the ordinary elements, if the function magnifies its rounding, and
+   * otherwise 0. It is set by the last round. */
+  double magnified;
+  vc_element_noise *parts; /* lane after lane; NULL before the first round */
+} vc_result_noise;
 
 /* Of lanes that are measured together: one, or all if a result is a sum over them. */
 typedef struct {
   int64_t first_lane;
   int64_t lane_count;
-  vc_element_noise **elements; /* for each result, lane after lane; NULL before the first round */
-  double *ordinary_sizes;      /* for each result */
+  vc_result_noise *results;
   int rounds;
   bool is_complete; /* no round is left */
   bool has_higher_precision;
@@ -39,12 +49,8 @@ typedef struct {
 /* The measurements that cover one of the loop's lanes. `*all` starts as NULL, and holds them. */
 vc_noise *vc_noise_of_lane(const vc_reference *reference, vc_noise **all, int64_t lane);
 
-/* The largest finite magnitude in a result, with 1 in place of any that dwarfs the others, such as
- * a masked logit. It is 1 if there is none but zero. */
-double vc_ordinary_size(const vc_reference *reference, vc_noise *noise, int result);
-
 vc_element_noise vc_noise_in(const vc_reference *reference, const vc_noise *noise, int result,
-                             int64_t lane, int64_t element);
+                             int64_t lane, int64_t part);
 
 /* Makes one more round, which runs the subject. */
 void vc_measure_more(const vc_reference *reference, vc_noise *noise);

@@ -5,33 +5,36 @@
 
 #include "verify/nudge.h"
 
-/* What is known of one element of the loop's. */
+/* What is known of one real element of the loop's, or of one part of a complex one. */
 typedef struct {
   vc_rounding *rounding;
   vc_place_in_loop at;
   vc_noise *noise;
-  int64_t index;
+  const vc_result_noise *result;
   vc_dtype dtype;
-  double value;     /* of the part */
-  double magnitude; /* of the whole, if it is complex */
+  double value;
+  double magnitude;
+  double other_part; /* its magnitude, or 0 */
 } element;
 
 static element element_at(vc_rounding *rounding, vc_place_in_loop at) {
   const vc_lanes *lanes = &rounding->reference.loop->results[at.result].lanes;
+  vc_noise *noise = vc_noise_of_lane(&rounding->reference, &rounding->noise, at.lane);
   bool is_complex = vc_part_count(lanes) > lanes->elements;
   double value = vc_part_value(lanes, at.lane, at.part);
   double other = is_complex ? vc_part_value(lanes, at.lane, at.part ^ 1) : 0;
-  return (element){rounding,
-                   at,
-                   vc_noise_of_lane(&rounding->reference, &rounding->noise, at.lane),
-                   at.part >> is_complex,
-                   vc_part_dtype(lanes),
-                   value,
-                   is_complex && isfinite(other) ? hypot(value, other) : fabs(value)};
+  return (element){.rounding = rounding,
+                   .at = at,
+                   .noise = noise,
+                   .result = &noise->results[at.result],
+                   .dtype = vc_part_dtype(lanes),
+                   .value = value,
+                   .magnitude = fabs(value),
+                   .other_part = isfinite(other) ? fabs(other) : 0};
 }
 
 static vc_element_noise measured(const element *e) {
-  return vc_noise_in(&e->rounding->reference, e->noise, e->at.result, e->at.lane, e->index);
+  return vc_noise_in(&e->rounding->reference, e->noise, e->at.result, e->at.lane, e->at.part);
 }
 
 /* The plan makes a lane 2^20 times as large. A right rule that goes through logarithms then rounds
@@ -72,29 +75,57 @@ static bool has_discrete_input(const vc_sample *sample) {
  * many times as far as its inputs. One that is merely scaled down does not. */
 static bool is_steep(const element *e) {
   vc_element_noise noise = measured(e);
-  return noise.grows || noise.size >= vc_rounding_margin(e->dtype) / 2 * last_places(e);
+  return noise.swings || noise.size >= vc_rounding_margin(e->dtype) / 2 * last_places(e);
+}
+
+/* Where no measurement reaches an element's terms, it may have cancelled for all that is known. */
+static bool is_unmeasured(const element *e) {
+  return has_discrete_input(e->rounding->reference.scene->sample) ||
+         e->result->ordinary_size == 0 ||
+         (e->noise->is_complete && !measured(e).moves && e->magnitude > 0);
+}
+
+/* Results that are all zeros, or nothing but rounding, say nothing of the terms that made them. */
+static double size_of_terms(const element *e) {
+  enum { USUAL_SUM = 16 };
+  double size = e->result->ordinary_size > 0 ? e->result->ordinary_size : USUAL_SUM;
+  return fmax(fmax(size, e->other_part), measured(e).size > 2 * e->magnitude ? 1 : 0);
 }
 
 /* A right rule may use another formula, whose terms are as large as the ordinary results. An
  * element may be off by their rounding if it may have cancelled; any other must keep half of its
- * digits. The 16-bit types have none to spare, and there a zero or any other element borrows as f32
- * would. */
-static double borrowed(const element *e) {
-  const vc_reference *reference = &e->rounding->reference;
-  bool may_have_cancelled =
-      has_discrete_input(reference->scene->sample) ||
-      (e->magnitude > 0 && (is_steep(e) || (e->noise->is_complete && !measured(e).moves)));
-  vc_dtype dtype = may_have_cancelled || e->dtype == VC_F64 ? e->dtype : VC_F32;
-  double digits_of = may_have_cancelled || e->magnitude == 0 ? fmax(e->magnitude, 1) : e->magnitude;
-  double terms = vc_ordinary_size(reference, e->noise, e->at.result);
-  /* Results that are nothing but rounding say nothing of the size of their terms. */
-  if (measured(e).size > 2 * e->magnitude)
-    terms = fmax(terms, 1);
-  return fmin(vc_last_places(dtype) * terms, sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
+ * digits. */
+static double borrowed(const element *e, vc_dtype dtype, bool may_have_cancelled) {
+  double digits_of = may_have_cancelled ? fmax(fmax(e->magnitude, e->other_part), 1) : e->magnitude;
+  return fmin(vc_last_places(dtype) * size_of_terms(e),
+              sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
+}
+
+/* In 16 bits such a loan would pay for a whole tail, so only an element that cannot be measured
+ * gets it. A steep one must keep its first bit, unless it is all but gone, and the rest borrow as
+ * f32. */
+static double borrowed_in_16_bits(const element *e) {
+  double in_full = borrowed(e, e->dtype, true);
+  if (is_unmeasured(e))
+    return in_full;
+  if (e->magnitude > 0 && is_steep(e))
+    return fmin(in_full, fmax(0.75 * e->magnitude, in_full / 32));
+  return borrowed(e, VC_F32, e->magnitude == 0);
+}
+
+/* On the diagonal of sqrt(max(|a|^2 + |b|^2 - 2 a b, 0)), most nudges leave a zero as it is. One
+ * that none has moved is as noisy as its neighbours have shown themselves to be. */
+static double loan(const element *e) {
+  if (vc_dtype_size(e->dtype) == 2)
+    return borrowed_in_16_bits(e);
+  bool may_have_cancelled = e->magnitude == 0 || is_steep(e) || is_unmeasured(e);
+  double magnified = e->result->magnified;
+  return fmax(borrowed(e, e->dtype, may_have_cancelled),
+              may_have_cancelled ? magnified : fmin(magnified, e->magnitude / 64));
 }
 
 static double allowance(const element *e) {
-  return fmax(fmax(last_places(e), measured(e).size), borrowed(e));
+  return fmax(fmax(last_places(e), measured(e).size), loan(e));
 }
 
 double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
@@ -104,8 +135,8 @@ double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
 
 bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   element e = element_at(rounding, at);
-  double ordinary = vc_ordinary_size(&rounding->reference, e.noise, at.result);
-  return actual == e.value || fabs(actual - e.value) < 1e-3 * fmax(e.magnitude, ordinary);
+  return actual == e.value ||
+         fabs(actual - e.value) < 1e-3 * fmax(e.magnitude, e.result->ordinary_size);
 }
 
 /* On the user's own example nothing finite stands for an infinity or a NaN. Elsewhere the loop may
