@@ -98,11 +98,14 @@ static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_t
 
 static void jitter(vc_kernel_watch *watch, const vc_array *array) {
   double epsilon = vc_dtype_table[array->dtype].epsilon;
-  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->run->jitter % 2);
+  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->run->jitter.seed % 2);
   for (int64_t i = 0, count = epsilon > 0 ? vc_array_count(array) : 0; i < count; i++) {
     void *element = vc_array_offset(array, i);
     double value = vc_load_real(element, array->dtype);
-    vc_store_real(element, array->dtype, value * (1 + 1.5 * epsilon * vc_tilt(key, i, value)));
+    double tilt = vc_tilt(key, i, value);
+    /* The sign of a zero depends on the order of a sum too. */
+    vc_store_real(element, array->dtype,
+                  value == 0 ? copysign(0, tilt) : value * (1 + 1.5 * epsilon * tilt));
   }
 }
 
@@ -110,7 +113,8 @@ static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *cons
   vc_kernel_watch *watch = (vc_kernel_watch *)probe;
   if (is_suspect(watch, call, out))
     require_own_values(watch, call, out);
-  if (!watch->run->jitter || (call->entry->op.flags & VC_OP_EXACT))
+  vc_jitter asked = watch->run->jitter;
+  if (!asked.seed || (!asked.of_all && (call->entry->op.flags & VC_OP_EXACT)))
     return;
   for (int i = 0; i < call->result_count; i++)
     if (is_fresh(call, out, i))
@@ -119,7 +123,7 @@ static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *cons
 
 void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_run *run) {
   *watch = (vc_kernel_watch){
-      {observe}, c->kernel_probe, run, vc_random_stream(run->jitter, 0, 0, 0), false};
+      {observe}, c->kernel_probe, run, vc_random_stream(run->jitter.seed, 0, 0, 0), false};
   c->kernel_probe = &watch->probe;
 }
 

@@ -42,7 +42,7 @@ typedef struct {
   bool whole_numbers;
   bool on_reference; /* the loop runs on the untuned device */
   bool is_probe;
-  uint32_t jitter; /* as in vc_run */
+  vc_jitter jitter;
 } vc_scene;
 
 typedef enum {

@@ -11,7 +11,9 @@ enum {
   HIGHER_PRECISION_ROUND = 1,
   NEAR_ROUNDS = 24, /* one nudge can miss by luck what a sum is sensitive to; this many do not */
   STEP_SIZES = 5,
-  ROUNDS = NEAR_ROUNDS + 2 * STEP_SIZES,
+  FAR_ROUNDS = 2 * STEP_SIZES,
+  CONSTANT_ROUNDS = 6,
+  ROUNDS = NEAR_ROUNDS + FAR_ROUNDS + CONSTANT_ROUNDS,
   GAP = 8, /* a result this many times the next smaller one dwarfs it */
 };
 
@@ -167,8 +169,16 @@ static void absorb_error(const measuring *round, const vc_expected *narrow,
 static void measure_nudge(const measuring *round) {
   const vc_rerun *rerun = &round->rerun;
   double factor = rerun->number >= NEAR_ROUNDS - 4 ? 8 : 1;
-  absorb_movement(round, vc_run_with_jitter(rerun, vc_nudged_inputs(rerun, factor)),
+  absorb_movement(round, vc_run_with_jitter(rerun, vc_nudged_inputs(rerun, factor), false),
                   rerun->margin / factor);
+}
+
+/* A constant row is normalised to nothing but rounding, and no nudge of an input reaches it.
+ * Nudging exact values does, but may break a comparison, so only a small movement is believed. */
+static void measure_constants(const measuring *round) {
+  const vc_rerun *rerun = &round->rerun;
+  const vc_expected *runs[] = {own_results(round), vc_run_with_jitter(rerun, rerun->inputs, true)};
+  absorb_residue(round, runs, (double[]){1, -1}, 2, 4096);
 }
 
 static void measure_error(const measuring *round) {
@@ -198,13 +208,15 @@ static void absorb_swing(const measuring *round, const vc_expected *others) {
 static void measure_far(const measuring *round) {
   static const double powers[STEP_SIZES] = {5.0 / 6, 2.0 / 3, 1.0 / 2, 1.0 / 3, 0};
   const vc_rerun *rerun = &round->rerun;
+  if (rerun->epsilon == 0)
+    return;
   double power = powers[rerun->number % STEP_SIZES];
   const vc_lanes *inputs = vc_stepped_inputs(rerun, power, 1);
   const vc_expected *next = vc_run_on(rerun, inputs);
   absorb_swing(round, next);
   if (next && round->noise->has_higher_precision) {
     absorb_error(round, next, vc_run_in_higher_precision(rerun, inputs));
-  } else if (next) {
+  } else if (next && power > 0) { /* over the longest step, a steep function is no cubic */
     static const double fourth_difference[] = {0.25, -1, 1.5, -1, 0.25};
     const vc_expected *runs[] = {vc_run_on(rerun, vc_stepped_inputs(rerun, power, -2)),
                                  vc_run_on(rerun, vc_stepped_inputs(rerun, power, -1)),
@@ -247,8 +259,10 @@ void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
     measure_error(&round);
   else if (round.rerun.number < NEAR_ROUNDS)
     measure_nudge(&round);
-  else if (round.rerun.epsilon > 0)
+  else if (round.rerun.number < NEAR_ROUNDS + FAR_ROUNDS)
     measure_far(&round);
+  else if (reference->subject->has_constants)
+    measure_constants(&round);
   vc_arena_rewind(&space->arena, mark);
   noise->is_complete = noise->rounds == ROUNDS;
   for (int i = 0; noise->is_complete && i < loop->result_count; i++)

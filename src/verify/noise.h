@@ -8,6 +8,8 @@
  *     rounds, but a longer step does. The rounding there is the error against higher precision, or
  *     without that, what is left when a cubic is fitted to five points on a line.
  *
+ * A program gets a few more, in which its constants are nudged.
+ *
  * Each round can only raise what is known, so a caller stops as soon as that is enough. */
 #ifndef VC_VERIFY_NOISE_H
 #define VC_VERIFY_NOISE_H

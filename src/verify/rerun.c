@@ -94,9 +94,9 @@ const vc_expected *vc_run_on(const vc_rerun *rerun, const vc_lanes *inputs) {
   return run(rerun, &rerun->scene, inputs);
 }
 
-const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inputs) {
+const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inputs, bool of_all) {
   vc_scene scene = rerun->scene;
-  scene.jitter = 2 + (uint32_t)rerun->number;
+  scene.jitter = (vc_jitter){2 + (uint32_t)rerun->number, of_all};
   return run(rerun, &scene, inputs);
 }
 

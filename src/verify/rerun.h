@@ -38,7 +38,7 @@ const vc_lanes *vc_stepped_inputs(const vc_rerun *rerun, double power, int steps
 
 /* Each gives the results, or NULL if the call fails on these inputs or gives other shapes. */
 const vc_expected *vc_run_on(const vc_rerun *rerun, const vc_lanes *inputs);
-const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inputs);
+const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inputs, bool of_all);
 const vc_expected *vc_run_in_higher_precision(const vc_rerun *rerun, const vc_lanes *inputs);
 
 #endif

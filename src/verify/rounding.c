@@ -49,9 +49,15 @@ static bool is_in_huge_lane(const element *e) {
          vc_input_lane(reference->loop, reference->scene, poison.input, e->at.lane) == poison.lane;
 }
 
-/* Vector code may flush to zero what is below the normal range. In f16 it does not. */
-static double least_difference(vc_dtype dtype) {
-  return dtype == VC_F64 ? DBL_MIN : dtype == VC_F16 ? 0x1p-23 : FLT_MIN;
+static double least_normal(vc_dtype dtype) {
+  return dtype == VC_F64 ? DBL_MIN : dtype == VC_F16 ? 0x1p-14 : FLT_MIN;
+}
+
+/* Vector code may flush to zero what is below the normal range, which changes no sign. In f16 it
+ * does not. */
+static bool may_be_flushed(const element *e, double actual) {
+  bool signs_differ = (actual < 0 && e->value > 0) || (actual > 0 && e->value < 0);
+  return e->dtype != VC_F16 && !signs_differ && fabs(actual - e->value) <= least_normal(e->dtype);
 }
 
 double vc_last_places(vc_dtype dtype) {
@@ -60,7 +66,7 @@ double vc_last_places(vc_dtype dtype) {
 
 static double last_places(const element *e) {
   double size = is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
-  return fmax(vc_last_places(e->dtype) * size, least_difference(e->dtype));
+  return vc_last_places(e->dtype) * fmax(size, least_normal(e->dtype));
 }
 
 /* Integers cannot be nudged, so nothing shows the terms that they select or become. */
@@ -164,7 +170,7 @@ static bool is_explained(const element *e, double actual) {
     return measured(e).flips || (is_lost(e) && !e->rounding->reference.scene->poison.kind);
   if (!isfinite(e->value))
     return stands_for_non_finite(e, actual);
-  return fabs(actual - e->value) <= allowance(e) || is_lost(e);
+  return fabs(actual - e->value) <= allowance(e) || may_be_flushed(e, actual) || is_lost(e);
 }
 
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {

@@ -70,6 +70,12 @@ typedef struct {
   int64_t chunk_size;
 } vc_batching;
 
+/* A subject that can is to nudge each value that it rounds on the way to its results. */
+typedef struct {
+  uint32_t seed; /* 0 for no jitter; if it is odd, equal values are nudged alike */
+  bool of_all;   /* the values that are exact too, such as constants, whatever that breaks */
+} vc_jitter;
+
 typedef struct {
   const vc_sample *sample;
   const vc_array *inputs;    /* physical; any writes must land in this memory */
@@ -80,9 +86,7 @@ typedef struct {
   bool no_fallback;
   bool on_reference; /* on the untuned device */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
-  /* If not 0, a seed: a subject that can is to nudge each value that it rounds on the way, and if
-   * the seed is odd, equal values alike. */
-  uint32_t jitter;
+  vc_jitter jitter;
 } vc_run;
 
 enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
@@ -166,6 +170,7 @@ typedef struct {
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
   bool no_negative_strides;
+  bool has_constants;     /* among its intermediates, which a jitter `of_all` reaches */
   vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
   int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
 

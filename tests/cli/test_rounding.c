@@ -74,6 +74,23 @@ static void a_chain_that_hides_any_rule_is_not_verified(void **state) {
   assert_contains(json_text_at(run, "failures.0.finding"), "a wrong rule would pass too");
 }
 
+static void what_no_nudge_of_an_input_reaches_raises_no_alarm(void **state) {
+  assert_status(
+      verify_program(
+          DEMO_PLUGIN,
+          "func constant_row(%x: f32[16, 33], %m: bool[16, 1]) { %a = masked_fill(%x, %m, 0.1)\n"
+          "  %y = layer_norm(%a, [33]) return %y }\n"
+          "func signed_zero(%x: f32[16], %t: f32[16]) { %l = cross_entropy(%x, %t)\n"
+          "  %y = atan2(%l, %l) return %y }"),
+      0);
+}
+
+static void a_steep_function_is_not_taken_for_a_noisy_one(void **state) {
+  assert_fails_as(verify_program(ROUNDED, "func f(%x: f32[16, 5]) { %a = hidden::scale(%x, 0)\n"
+                                          "  %y = prod(%a) return %y }"),
+                  "values");
+}
+
 static void results_that_are_never_finite_are_not_verified(void **state) {
   static const char *const ops[][2] = {{"demo::center", "asin"}, {"neg", "exp"}};
   for (int i = 0; i < VC_LENGTH(ops); i++) {
@@ -122,6 +139,8 @@ int main(void) {
       folder_test(a_program_that_only_moves_data_is_exact),
       folder_test(rounding_adds_up_along_a_chain_that_forgets_its_input),
       folder_test(a_chain_that_hides_any_rule_is_not_verified),
+      folder_test(what_no_nudge_of_an_input_reaches_raises_no_alarm),
+      folder_test(a_steep_function_is_not_taken_for_a_noisy_one),
       folder_test(results_that_are_never_finite_are_not_verified),
       cmocka_unit_test(a_kernel_that_leaves_the_fill_fails_by_name),
       folder_test(the_kernel_is_named_inside_a_program),

@@ -17,6 +17,7 @@ static double pole(double x, int64_t column) { return 1 / (x - 1); }
 static double pole_filled(double x, int64_t column) { return x == 1 ? 1.5 : 1 / (x - 1); }
 static double pole_clamped(double x, int64_t column) { return x == 1 ? FLT_MAX : 1 / (x - 1); }
 static double same(double x, int64_t column) { return x; }
+static double scaled(double x, int64_t column) { return 1.0001 * x; }
 static double last_place(double x, int64_t column) { return nextafterf((float)x, INFINITY); }
 static double tail(double x, int64_t column) { return 1 / (1 + exp(4 * x)); }
 static double tail_cancels(double x, int64_t column) { return 1 - (float)(1 / (1 + exp(-4 * x))); }
@@ -54,6 +55,7 @@ VC_PLUGIN(.ops = VC_OPS(OP("hidden::beside_lowest", beside_lowest, lowest_flippe
                         OP("hidden::one_tiny", one_tiny, tiny_flipped, 0),
                         OP("hidden::pole_filled", pole, pole_filled, 0),
                         OP("hidden::pole_clamped", pole, pole_clamped, 0),
+                        OP("hidden::scale", same, scaled, 0),
                         OP("hidden::copy", same, last_place, VC_OP_EXACT),
                         OP("rounded::copy", same, last_place, 0),
                         OP("rounded::tail", tail, tail_cancels, 0)));

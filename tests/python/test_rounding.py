@@ -51,6 +51,7 @@ WRONG = {
     "scale of a sum": (lambda x: x.sum(-1), lambda x: off(x.sum(-1))),
     "scale of a softmax": (lambda x: x.softmax(-1), lambda x: off(x.softmax(-1))),
     "biased variance": (lambda x: x.var(-1), lambda x: x.var(-1, correction=0)),
+    "a tail dropped": (F.gelu, lambda x: F.gelu(x) * (x > -2.2)),
     "floor for round": (lambda x: (8 * x).round(), lambda x: (8 * x).floor()),
 }
 
@@ -87,6 +88,18 @@ def test_data_movement_is_exact(dtype):
 
     assert kinds(lambda x: x.flip(-1), last_place, normal(2, 5, dtype=dtype)) == ["values"]
     assert not kinds(lambda x: x.flip(-1) / 3, lambda x: last_place(x) / 3, normal(5, dtype=dtype))
+
+
+def test_a_huge_real_part_does_not_excuse_the_imaginary_one():
+    example = normal(4, dtype=torch.complex64) * (1 + 2j)
+    assert kinds(lambda z: z + 1e8, lambda z: z.conj() + 1e8, example) == ["values"]
+    assert not kinds(lambda z: z * z.conj(), lambda z: z.abs() ** 2 + 0j, 1000 * example)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_distance_of_zero_is_as_noisy_as_the_others(seed):
+    for function in lambda x: torch.cdist(x, x), lambda x: torch.exp(-torch.cdist(x, x)):
+        vmapcheck.assert_batches(function, normal(30, 8, seed=seed), seed=seed, **RIGHT_PLAN)
 
 
 def logistic_map(x):

@@ -1,7 +1,9 @@
 /* Reductions over any set of axes. */
 #include <math.h>
 
+#include "base/array.h"
 #include "base/common.h"
+#include "base/dtype.h"
 #include "ops/reduction/reduction.h"
 
 typedef struct {
@@ -124,6 +126,18 @@ static vc_tensor *as_rows(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
                     VC_INTS(vc_count(vc_primal_result(call, 0)), vc_reduced_count(call)));
 }
 
+/* Whether a part of a product overflows depends on the order, and so on the layout. A line in which
+ * one has is multiplied again in a wider type. */
+static void prod_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  total_kernel(c, call, out);
+  const vc_array *result = vc_array_of(c, out[0]);
+  vc_plain_lines in = vc_lines_over(vc_array_arg(call, 0), vc_reduced_axes(call));
+  int64_t count = vc_dtype_is_float(result->dtype) && !vc_failed(c) ? vc_array_count(result) : 0;
+  for (int64_t line = 0; line < count; line++)
+    if (!isfinite(vc_load_real(vc_array_offset(result, line), result->dtype)))
+      vc_write(result, line, total_of_reals(vc_op_data(call), &in, line * in.length));
+}
+
 /* Each partial is the product of the other elements. Dividing the result would fail at a zero. */
 static void jvp_prod(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   if (vc_reduced_count(call) == 0)
@@ -138,7 +152,7 @@ static void jvp_prod(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 const vc_op vc_prod_op = {
     .schema = "vc::prod(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_sum_or_prod,
-    .kernel = total_kernel,
+    .kernel = prod_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
     .jvp = jvp_prod,

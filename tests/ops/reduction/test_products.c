@@ -32,6 +32,13 @@ static void products_match_the_reference(void **state) {
   }
 }
 
+static void a_part_that_overflows_does_not_spoil_a_product(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *large = vc_full(c, VC_INTS(40), vc_real(0x1p100), VC_F32);
+  vc_tensor *x = vc_cat(c, VC_TENSORS(large, vc_reciprocal(c, large)), 0);
+  assert_true(vc_item(c, prod_along(c, x, 0)) == 1);
+}
+
 static void threads_do_not_change_a_product(void **state) {
   assert_lines_ignore_threads(*state, prod_of_factors);
 }
@@ -77,6 +84,7 @@ static void cumprod_has_two_derivatives_at_zeros(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(products_match_the_reference),
+      context_test(a_part_that_overflows_does_not_spoil_a_product),
       context_test(threads_do_not_change_a_product),
       context_test(prod_has_two_derivatives_at_zeros),
       context_test(cumprod_has_two_derivatives_at_zeros),
