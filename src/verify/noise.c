@@ -122,11 +122,16 @@ static void absorb_movement(const measuring *round, const vc_expected *others, d
   }
 }
 
-/* Notes the weighted sum of several runs as rounding, where it is at most `most_units` of epsilon,
- * and at most half, of the result's size. More than that is a jump in the function, or a constant
- * that depends on the dtype. */
+/* How large a difference is believed to be rounding, relative to the result's size. More is a jump
+ * in the function, or a constant that depends on the dtype. */
+typedef struct {
+  double units; /* of epsilon */
+  double fraction;
+} belief;
+
+/* Notes the weighted sum of several runs as rounding, where it is within both bounds. */
 static void absorb_residue(const measuring *round, const vc_expected *const *runs,
-                           const double *weights, int run_count, double most_units) {
+                           const double *weights, int run_count, belief believed) {
   for (int k = 0; k < run_count; k++)
     if (!runs[k])
       return;
@@ -136,7 +141,7 @@ static void absorb_residue(const measuring *round, const vc_expected *const *run
       continue;
     double ordinary = fmax(round->noise->results[result].ordinary_size, 1);
     double epsilon = fmax(vc_dtype_table[own.first.dtype].epsilon, round->rerun.epsilon);
-    double most = fmin(most_units * epsilon, 0.5);
+    double most = fmin(believed.units * epsilon, believed.fraction);
     double margin = fmin(round->rerun.margin, vc_rounding_margin(own.first.dtype));
     for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
       vc_element_noise *noise = &round->noise->results[result].parts[i];
@@ -161,7 +166,8 @@ static const vc_expected *own_results(const measuring *round) {
 
 static void absorb_error(const measuring *round, const vc_expected *narrow,
                          const vc_expected *wide) {
-  absorb_residue(round, (const vc_expected *[]){narrow, wide}, (double[]){1, -1}, 2, INFINITY);
+  absorb_residue(round, (const vc_expected *[]){narrow, wide}, (double[]){1, -1}, 2,
+                 (belief){INFINITY, 0.5});
 }
 
 /* Among many values that cancel, some give exactly zero under every small nudge, and an infinity
@@ -178,7 +184,7 @@ static void measure_nudge(const measuring *round) {
 static void measure_constants(const measuring *round) {
   const vc_rerun *rerun = &round->rerun;
   const vc_expected *runs[] = {own_results(round), vc_run_with_jitter(rerun, rerun->inputs, true)};
-  absorb_residue(round, runs, (double[]){1, -1}, 2, 4096);
+  absorb_residue(round, runs, (double[]){1, -1}, 2, (belief){0x1p32, 0.003});
 }
 
 static void measure_error(const measuring *round) {
@@ -224,7 +230,7 @@ static void measure_far(const measuring *round) {
                                  vc_run_on(rerun, vc_stepped_inputs(rerun, power, 2))};
     /* The longer the step, the more kinks it crosses, and the less of a residue is believed. */
     absorb_residue(round, runs, fourth_difference, VC_LENGTH(runs),
-                   4 / sqrt(vc_step_size(rerun->epsilon, power)));
+                   (belief){4 / sqrt(vc_step_size(rerun->epsilon, power)), 0.5});
   }
 }
 

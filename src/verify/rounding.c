@@ -108,14 +108,15 @@ static double borrowed(const element *e, vc_dtype dtype, bool may_have_cancelled
 }
 
 /* In 16 bits such a loan would pay for a whole tail, so only an element that cannot be measured
- * gets it. A steep one must keep its first bit, unless it is all but gone, and the rest borrow as
+ * gets it. A steep one may vanish only if one rounding of a term can swallow it. Others borrow as
  * f32. */
 static double borrowed_in_16_bits(const element *e) {
   double in_full = borrowed(e, e->dtype, true);
   if (is_unmeasured(e))
     return in_full;
   if (e->magnitude > 0 && is_steep(e))
-    return fmin(in_full, fmax(0.75 * e->magnitude, in_full / 32));
+    return fmin(in_full,
+                fmax(0.75 * e->magnitude, vc_dtype_table[e->dtype].epsilon * size_of_terms(e) / 4));
   return borrowed(e, VC_F32, e->magnitude == 0);
 }
 
