@@ -18,27 +18,29 @@ int64_t vc_heap_in_use(void) {
 #endif
 }
 
-/* Half must show, since blocks that malloc had kept ready were already counted as in use. */
-static bool sees_new_blocks(vc_workspace *space) {
+/* Malloc counts the freed blocks that it keeps ready as in use, so not all need show. If it keeps
+ * more, as it can be tuned to, a leak may draw on them unseen. */
+static bool sees_blocks_come_and_go(vc_workspace *space) {
   enum { BLOCKS = 64, BLOCK_BYTES = 200 };
   void *volatile blocks[BLOCKS]; /* or the compiler would leave the calls out */
   int64_t before = vc_heap_in_use();
   int count = 0;
   while (count < BLOCKS && (blocks[count] = malloc(BLOCK_BYTES)))
     count++;
-  int64_t growth = vc_heap_in_use() - before;
+  int64_t peak = vc_heap_in_use();
   for (int i = 0; i < count; i++)
     free(blocks[i]);
   if (count < BLOCKS)
     longjmp(*space->out_of_memory, 1);
-  return 2 * growth >= (int64_t)BLOCKS * BLOCK_BYTES;
+  int64_t enough = BLOCKS * BLOCK_BYTES * 3 / 4;
+  return peak - before >= enough && peak - vc_heap_in_use() >= enough;
 }
 
 bool vc_sees_heap(vc_workspace *space) {
-  /* Another thread may free as much just then, but not each time. */
+  /* Another thread may undo as much just then, but not each time. */
   enum { TRIES = 4 };
   for (int i = 0; i < TRIES; i++)
-    if (sees_new_blocks(space))
+    if (sees_blocks_come_and_go(space))
       return true;
   return false;
 }

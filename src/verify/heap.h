@@ -9,9 +9,9 @@ int64_t vc_heap_in_use(void);
 
 #define VC_LEAKS_UNSEEN "the allocator does not say how much of the heap is in use"
 
-/* Whether vc_heap_in_use follows malloc, which it finds out by allocating. It does not if the C
- * library keeps no count, or if another allocator has taken the library's place. A failure to
- * allocate is a lack of memory in `space`. */
+/* Whether vc_heap_in_use follows malloc and free, which it finds out by allocating. It does not if
+ * the C library keeps no count or hoards freed blocks, or if another allocator has taken the
+ * library's place. A failure to allocate is a lack of memory in `space`. */
 bool vc_sees_heap(vc_workspace *space);
 
 /* Has this process keep the memory that it frees. Large cases would otherwise give theirs back and

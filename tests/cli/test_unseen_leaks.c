@@ -25,6 +25,13 @@ static void the_run_and_its_merged_results_say_so(void **state) {
   assert_contains(run_vmapcheck("merge", "all.jsonl")->out, "left out: the allocator does not say");
 }
 
+static void a_malloc_that_counts_freed_blocks_as_in_use_is_not_trusted(void **state) {
+  if (SANITIZED)
+    skip();
+  assert_left_out(run_program("/usr/bin/env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=60000",
+                              VMAPCHECK, "verify", LEAKING_OP, "--json"));
+}
+
 static void a_leak_does_not_replay_as_a_pass(void **state) {
   if (SANITIZED)
     skip();
@@ -40,6 +47,7 @@ static void a_leak_does_not_replay_as_a_pass(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(the_run_and_its_merged_results_say_so),
+      cmocka_unit_test(a_malloc_that_counts_freed_blocks_as_in_use_is_not_trusted),
       cmocka_unit_test(a_leak_does_not_replay_as_a_pass),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
