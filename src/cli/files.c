@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/growing_file.h"
+#include "base/output_file.h"
 #include "cli/operands.h"
 #include "report/results.h"
 
@@ -122,6 +123,17 @@ static void require_replaceable(vc_files *files, const char *role, const char *p
                  descriptions[kind]);
 }
 
+/* Who names the stream itself, as /dev/stdout does, asks for the two to be mixed. */
+static void require_apart_from_streams(vc_files *files, const char *role, const char *path) {
+  bool names_stream = fnmatch("/dev/std*", path, 0) == 0 || fnmatch("/dev/fd/*", path, 0) == 0 ||
+                      fnmatch("/proc/*/fd/*", path, 0) == 0;
+  struct stat status;
+  int stream = !names_stream && stat(path, &status) == 0 ? vc_output_open_on(&status) : -1;
+  if (stream >= 0)
+    vc_error_set(&files->error, VC_ERROR_ARGUMENT, "%s and standard %s go to the same file, %s",
+                 role, stream == STDOUT_FILENO ? "output" : "error", path);
+}
+
 static const listed_file *find(const listed_file *list, const identity *wanted) {
   while (list && !are_same(&list->identity, wanted))
     list = list->next;
@@ -159,7 +171,10 @@ void vc_list_input(vc_files *files, const char *role, const char *path) {
 static void list_one_output(vc_files *files, const char *role, const char *path,
                             vc_file_kind kind) {
   const listed_file *file = add(files, &files->outputs, role, path);
-  if (file && !file->identity.name[0])
+  if (!file || file->identity.name[0])
+    return;
+  require_apart_from_streams(files, role, path);
+  if (!files->error.kind)
     require_replaceable(files, role, path, kind);
 }
 

@@ -1,7 +1,8 @@
 /* The files that a command will read and write, listed before it does any work so that none is
- * lost. No output may be an input or another output, however their paths are spelled. Nor may it
- * replace a program, a plugin or results, unless that is what it writes: the shell makes the first
- * of them the report's name in `--junit *.vc`, and then the command is never told to read it. */
+ * lost. No output may be an input, another output or a redirection's file, however their paths are
+ * spelled. Nor may it replace a program, a plugin or results, unless that is what it writes: the
+ * shell makes the first of them the report's name in `--junit *.vc`, and then the command is never
+ * told to read it. */
 #ifndef VC_CLI_FILES_H
 #define VC_CLI_FILES_H
 

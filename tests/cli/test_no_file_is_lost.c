@@ -1,4 +1,5 @@
 /* No output replaces an input, another output, a program or a plugin. */
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,6 +101,30 @@ static void standard_input_is_an_input_too(void **state) {
       "/bin/sh", "-c", "\"$0\" verify neg --expect - --junit known.txt < known.txt", VMAPCHECK);
   assert_status(run, 2);
   assert_contains(run->err, "--junit and --expect");
+  assert_status(run_vmapcheck("verify", "neg", QUICK, "--results=r"), 0);
+  run = run_program("/bin/sh", "-c", "\"$0\" merge - --junit r < r", VMAPCHECK);
+  assert_status(run, 2);
+  assert_contains(run->err, "--junit and an operand");
+}
+
+static command *verify_with(const char *words) {
+  char script[128];
+  snprintf(script, sizeof script, "\"$0\" verify neg " QUICK " %s", words);
+  return run_program("/bin/sh", "-c", script, VMAPCHECK);
+}
+
+static void an_output_shares_a_redirection_only_by_naming_the_stream(void **state) {
+  char text[1 << 14];
+  command *run = verify_with("--json --junit out > out");
+  assert_status(run, 2);
+  assert_contains(run->err, "--junit and standard output go to the same file, out");
+  assert_status(verify_with("--html ./out 2> out"), 2);
+  get_file("out", text, sizeof text);
+  assert_contains(text, "--html and standard error");
+  assert_status(verify_with("--junit /dev/null > /dev/null"), 0);
+  assert_status(verify_with("--junit /dev/stdout > out"), 0);
+  get_file("out", text, sizeof text);
+  assert_contains(text, "<testsuite");
 }
 
 static void earlier_outputs_are_replaced(void **state) {
@@ -142,6 +167,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(a_command_that_would_lose_a_file_does_nothing),
       folder_test(standard_input_is_an_input_too),
+      folder_test(an_output_shares_a_redirection_only_by_naming_the_stream),
       folder_test(earlier_outputs_are_replaced),
       folder_test(opt_rewrites_a_file_if_it_keeps_every_function),
       folder_test(unfinished_results_are_not_written_through_a_link),
