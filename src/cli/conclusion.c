@@ -33,7 +33,7 @@ vc_exit vc_answer_with_proposals(vc_proposals *proposals, bool json) {
     vc_write_proposals(stdout, proposals);
   fflush(stdout);
   vc_terminal terminal = vc_terminal_on(stderr);
-  vc_show_unplaced(&terminal, proposals);
+  vc_show_caveats(&terminal, proposals);
   return status;
 }
 

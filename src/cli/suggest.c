@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/conclusion.h"
@@ -58,16 +60,50 @@ static bool list_registry(suggesting *s, vc_error *error) {
   return s->ops || vc_error_out_of_memory(error);
 }
 
-static bool read_file(suggesting *s, vc_text_file *file, vc_error *error) {
-  const char *results = vc_find_results(file->text);
-  if (results) {
-    file->rest += results - file->text;
-    file->line_number = vc_line_breaks_before(file->text, results);
-    return vc_results_add(&s->results, file, error);
+/* GitHub Actions begins each line of a log with one, such as 2027-01-02T11:59:17.1234567Z. */
+static void blank_time_stamps(char *text) {
+  for (char *line = text; *line; line += strspn(line, "\r\n")) {
+    size_t length = strspn(line, "0123456789-T:.");
+    if (length >= strlen("2027-01-02T11:59:17") && line[length] == 'Z')
+      memset(line, ' ', length + 1);
+    line += strcspn(line, "\r\n");
   }
-  bool has_json = false;
-  return vc_propose_for_json(&s->proposals, file->name, file->text, &has_json, error) &&
-         (has_json || vc_read_pytest_log(&s->proposals, file, s->ops, s->op_count, error));
+}
+
+/* Reads the results of each shard in the file, and leaves blank lines in their place. */
+static bool take_results(suggesting *s, vc_text_file *file, bool *has_any, vc_error *error) {
+  char *at = file->text;
+  int lines_before = 0;
+  for (const char *start; (start = vc_find_results(at));) {
+    *has_any = true;
+    const char *end = start + vc_length_of_results(start);
+    char *copy = strndup(start, (size_t)(end - start));
+    vc_text_file shard = {file->name, copy, copy, lines_before + vc_line_breaks_before(at, start)};
+    bool added = copy ? vc_results_add(&s->results, &shard, error) : vc_error_out_of_memory(error);
+    free(copy);
+    if (!added)
+      return false;
+    lines_before += vc_line_breaks_before(at, end);
+    for (at += start - at; at < end; at++)
+      if (*at != '\r' && *at != '\n')
+        *at = ' ';
+  }
+  return true;
+}
+
+/* The log of a CI job may have all three kinds, and one that is clean must not hide another. */
+static bool read_file(suggesting *s, vc_text_file *file, vc_error *error) {
+  bool has_results = false, has_json = false, has_pytest = false;
+  blank_time_stamps(file->text);
+  if (!take_results(s, file, &has_results, error) ||
+      !vc_propose_for_json(&s->proposals, file->name, file->text, &has_json, error) ||
+      !vc_read_pytest_log(&s->proposals, file, s->ops, s->op_count, &has_pytest, error))
+    return false;
+  return has_results || has_json || has_pytest ||
+         vc_error_set(error, VC_ERROR_ARGUMENT,
+                      "%s is not from `verify --results` or `verify --json`, and has no outcome "
+                      "of a test from pytest",
+                      file->name);
 }
 
 static bool read_files(suggesting *s, const vc_invocation *invocation, vc_error *error) {

@@ -64,11 +64,24 @@ static bool begins_as_findings(const char *text, size_t length) {
   return memmem(text, length, "\"xfailed\"", strlen("\"xfailed\""));
 }
 
+/* What a log puts before each line breaks a document apart, so that its keys lie outside objects.
+ * Gives such a key between `text` and `end`, which is NULL for the end of the text. */
+static const char *stray_key(const char *text, const char *end) {
+  static const char key[] = "\"by_fallback\":";
+  return memmem(text, end ? (size_t)(end - text) : strlen(text), key, strlen(key));
+}
+
+static bool is_failure_of_results(const json_t *object) {
+  const char *type = json_string_value(json_object_get(object, "type"));
+  return type && strcmp(type, "failure") == 0 && json_object_get(object, "task");
+}
+
 bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *text, bool *has_any,
                          vc_error *error) {
   bool read = true;
   *has_any = false;
-  for (const char *at = next_object(text); at && read;) {
+  const char *at = next_object(text), *stray = stray_key(text, at);
+  while (at && read && !stray) {
     json_error_t cause;
     json_t *object = json_loads(at, JSON_DISABLE_EOF_CHECK, &cause);
     size_t length = cause.position > 1 ? (size_t)cause.position : 1;
@@ -79,8 +92,14 @@ bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *
       read = vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: %s", name,
                           vc_line_breaks_before(text, at + length) + 1, vc_json_mistake(&cause));
     }
+    const char *next = next_object(at + length);
+    stray = is_failure_of_results(object) ? at : stray_key(at + length, next);
     json_decref(object);
-    at = next_object(at + length);
+    at = next;
   }
-  return read;
+  return read &&
+         (!stray || vc_error_set(error, VC_ERROR_ARGUMENT,
+                                 "%s:%d: this is from `verify`, but what it is part of is cut, or "
+                                 "has other text on its lines",
+                                 name, vc_line_breaks_before(text, stray) + 1));
 }

@@ -1,5 +1,7 @@
 #include "report/proposals.h"
 
+#include <inttypes.h>
+
 #include "base/literal.h"
 #include "report/findings.h"
 #include "report/json.h"
@@ -40,7 +42,7 @@ void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
   }
 }
 
-void vc_show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {
+static void show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {
   if (!proposals->unplaced)
     return;
   vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:", proposals->unplaced_count,
@@ -50,6 +52,37 @@ void vc_show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals
     vc_show(terminal, VC_PLAIN, "  %s:%d: %s: %s", line->file, line->line, line->cause, line->text);
     vc_end_line(terminal);
   }
+}
+
+static void show_doubtful(const vc_terminal *terminal, const vc_proposals *proposals) {
+  bool has_heading = false;
+  for (int i = 0; i < proposals->count; i++) {
+    const vc_proposal *proposal = &proposals->items[i];
+    if (!proposal->may_pass)
+      continue;
+    if (!has_heading) {
+      vc_show(terminal, VC_YELLOW,
+              "the log does not say why these failed, so each may be an unexpected success, which "
+              "needs no xfail; run pytest with -vv to tell:");
+      vc_end_line(terminal);
+    }
+    has_heading = true;
+    vc_show(terminal, VC_PLAIN, "  %s%s%s [%s]", proposal->op, *proposal->variant ? "." : "",
+            proposal->variant, proposal->suite->name);
+    vc_end_line(terminal);
+  }
+}
+
+void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals) {
+  show_unplaced(terminal, proposals);
+  show_doubtful(terminal, proposals);
+  if (proposals->unlisted_count == 0)
+    return;
+  vc_show(terminal, VC_YELLOW,
+          "the suggestions are partial: pytest counts %" PRId64
+          " more failure%s than it lists; run it with -rf",
+          proposals->unlisted_count, vc_plural(proposals->unlisted_count));
+  vc_end_line(terminal);
 }
 
 static json_t *proposal_json(const vc_proposal *proposal) {

@@ -18,6 +18,11 @@ const char *vc_find_results(const char *text) {
   return NULL;
 }
 
+size_t vc_length_of_results(const char *results) {
+  const char *end = strstr(results, "{\"type\":\"end\"");
+  return end ? (size_t)(end - results) + strcspn(end, "\r\n") : strlen(results);
+}
+
 bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
   if (vc_is_partial_name(file->name))
     return vc_error_set(error, VC_ERROR_ARGUMENT,

@@ -20,6 +20,8 @@ typedef struct {
 
 /* The first line that is the header of results, of any version; or NULL. */
 const char *vc_find_results(const char *text);
+/* From there through the end line of that shard, or to the end of the text if it has none. */
+size_t vc_length_of_results(const char *results);
 
 /* Adds the results of one run or shard, and keeps nothing of the file. Refuses one that is damaged,
  * cut off or out of date, is of another plan than the first, or repeats a shard. */

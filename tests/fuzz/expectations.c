@@ -31,7 +31,7 @@ void require_sound_proposals(vc_proposals *proposals) {
   vc_write_proposals(start_capture(&output), proposals);
   require_reads_back(proposals, end_capture(&output));
   free(output.text);
-  vc_show_unplaced(&(vc_terminal){.stream = start_capture(&output)}, proposals);
+  vc_show_caveats(&(vc_terminal){.stream = start_capture(&output)}, proposals);
   require_printable(&output);
   free(require_json(vc_proposals_json(proposals)));
   vc_proposals_free(proposals);
@@ -58,6 +58,7 @@ void fuzz_pytest_log(fuzz_input input) {
   vc_text_file log = lines_of(input.text);
   vc_proposals proposals = {0};
   vc_error error = {0};
-  accepted(vc_read_pytest_log(&proposals, &log, ops, VC_LENGTH(ops), &error), &error);
+  bool is_log;
+  accepted(vc_read_pytest_log(&proposals, &log, ops, VC_LENGTH(ops), &is_log, &error), &error);
   require_sound_proposals(&proposals);
 }

@@ -117,6 +117,7 @@ static void join_dtypes(vc_proposal *begin, vc_proposal *end) {
   for (vc_proposal *at = begin; at < end; at++) {
     if (at + 1 < end && compare_proposals(at, at + 1) == 0) {
       at[1].dtypes |= at->dtypes;
+      at[1].may_pass |= at->may_pass;
       at->dtypes = 0;
     }
     at->dtypes &= ~skipped;
@@ -140,8 +141,10 @@ static void join_devices(vc_proposal *begin, vc_proposal *end) {
     return;
   cpu->device = NULL;
   for (vc_proposal *at = begin; at < end; at++)
-    if (at != cpu && !at->skips && !(at->dtypes & ~cpu->dtypes))
+    if (at != cpu && !at->skips && !(at->dtypes & ~cpu->dtypes)) {
+      cpu->may_pass |= at->may_pass;
       at->dtypes = 0;
+    }
 }
 
 void vc_settle_proposals(vc_proposals *proposals) {

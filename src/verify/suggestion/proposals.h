@@ -15,6 +15,7 @@ typedef struct {
   vc_dtypes dtypes_of_op; /* VC_EVERY_DTYPE if they are not known */
   bool skips;
   bool is_of_torch; /* the test is one of PyTorch's */
+  bool may_pass;    /* its log does not tell a failure from an unexpected success */
 } vc_proposal;
 
 /* A line that tells of a failure, but of none that an entry could expect. */
@@ -32,6 +33,7 @@ typedef struct {
   int count, capacity;
   vc_unplaced *unplaced, *last_unplaced;
   int unplaced_count;
+  int64_t unlisted_count; /* failures that logs count, but do not name */
   vc_arena texts;
   vc_key_table ops; /* 1 for each that was in a run, and for each family how many of it were */
 } vc_proposals;

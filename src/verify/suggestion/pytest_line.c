@@ -1,6 +1,8 @@
 #include "verify/suggestion/pytest_line.h"
 
 #include <fnmatch.h>
+#include <limits.h>
+#include <stdlib.h>
 
 #include "base/common.h"
 
@@ -94,19 +96,41 @@ static const char *test_in_heading(const char *text) {
   return method ? method + 1 : strncmp(title, "test_", strlen("test_")) == 0 ? title : NULL;
 }
 
-static vc_pytest_kind kind_of_totals(const char *text) {
+static bool are_totals(const char *text, int failed) {
   static const char *const counts[] = {" passed", " skipped",    " xfailed",    " xpassed",
                                        " error",  " deselected", "no tests ran"};
   const char *time = strstr(text, " in ");
   if (!time || fnmatch(" in [0-9]*.[0-9]*s*", time, 0) != 0)
-    return VC_PYTEST_OTHER;
+    return false;
   vc_substring before = {text, (int)(time - text)};
-  const char *failed = find_in(before, " failed");
-  if (failed && failed > text && vc_is_digit(failed[-1]))
-    return VC_PYTEST_TOTALS_WITH_FAILURES;
   for (int i = 0; i < VC_LENGTH(counts); i++)
     if (find_in(before, counts[i]))
-      return VC_PYTEST_TOTALS;
+      return true;
+  return failed > 0;
+}
+
+static int count_of_failures(const char *text) {
+  const char *end = strstr(text, " failed"), *digits = end;
+  while (end && digits > text && vc_is_digit(digits[-1]))
+    digits--;
+  long count = digits == end ? 0 : strtol(digits, NULL, 10);
+  return count < INT_MAX ? (int)count : INT_MAX;
+}
+
+static vc_pytest_kind kind_of_other(const char *text) {
+  static const struct {
+    const char *pattern;
+    vc_pytest_kind kind;
+  } forms[] = {
+      {"*= FAILURES =*", VC_PYTEST_FAILURES_TITLE},
+      {"*= short test summary info =*", VC_PYTEST_SUMMARY_TITLE},
+      {"*=== [A-Za-z]*===", VC_PYTEST_OTHER_TITLE},
+      {"*.py:[0-9]*: *", VC_PYTEST_CRASH},
+      {"*\\[XPASS(strict)]*", VC_PYTEST_CRASH},
+  };
+  for (int i = 0; i < VC_LENGTH(forms); i++)
+    if (fnmatch(forms[i].pattern, text, 0) == 0)
+      return forms[i].kind;
   return VC_PYTEST_OTHER;
 }
 
@@ -116,5 +140,10 @@ vc_pytest_line vc_read_pytest_line(char *text) {
   if (test)
     return (vc_pytest_line){.kind = VC_PYTEST_HEADING, .test = test};
   vc_pytest_line line = read_outcome(text);
-  return line.kind ? line : (vc_pytest_line){.kind = kind_of_totals(text)};
+  if (line.kind)
+    return line;
+  int failed = count_of_failures(text);
+  if (are_totals(text, failed))
+    return (vc_pytest_line){.kind = VC_PYTEST_TOTALS, .failed = failed};
+  return (vc_pytest_line){.kind = kind_of_other(text)};
 }

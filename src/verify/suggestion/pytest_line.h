@@ -11,8 +11,12 @@ typedef enum {
   VC_PYTEST_SUBTEST_FAILED,
   VC_PYTEST_ERROR,   /* in collecting a test, or in its fixtures */
   VC_PYTEST_HEADING, /* of a test's traceback */
+  VC_PYTEST_CRASH,   /* "a.py:5: message", which is all of a traceback under --tb=line */
   VC_PYTEST_TOTALS,  /* "2 passed in 0.1s" */
-  VC_PYTEST_TOTALS_WITH_FAILURES,
+  /* The titles of sections, such as "=== FAILURES ===". */
+  VC_PYTEST_FAILURES_TITLE,
+  VC_PYTEST_SUMMARY_TITLE,
+  VC_PYTEST_OTHER_TITLE,
 } vc_pytest_kind;
 
 typedef struct {
@@ -20,6 +24,7 @@ typedef struct {
   const char *test;    /* where the test's own name begins, at "test_"; or NULL */
   bool names_file;     /* as pytest's own lines do, and not what a test prints */
   const char *message; /* after the test, in the short summary; or NULL */
+  int failed;          /* how many the totals count */
 } vc_pytest_line;
 
 /* Takes any colours out of the text. The result points into it. */

@@ -101,7 +101,7 @@ static const char *place(placing *p, const char *line, const char *test, vc_prop
 /* pytest calls a test FAILED if it passes against an xfail. Only the message tells, and that may be
  * in the summary, in the traceback or nowhere. So the whole log is read before any line is judged,
  * and these bits are kept for each test. */
-enum { PASSED_UNEXPECTEDLY = 1, MESSAGE_IS_CUT = 2, HAS_TRACEBACK = 4 };
+enum { PASSED_UNEXPECTEDLY = 1, MESSAGE_IS_CUT = 2, HAS_TRACEBACK = 4, HAS_MESSAGE = 8 };
 
 static const char *const unexpected_passes[] = {"Failed: Unexpected success", "Unexpected success",
                                                 "[XPASS(strict)]"};
@@ -111,12 +111,14 @@ static int clue_in_message(const char *message) {
   enum { SAYS_ANYTHING = sizeof "Fai" - 1 };
   const char *dots = strstr(message, "...");
   size_t kept = dots ? (size_t)(dots - message) : SIZE_MAX;
-  for (int i = 0; kept >= SAYS_ANYTHING && i < VC_LENGTH(unexpected_passes); i++) {
+  if (kept < SAYS_ANYTHING)
+    return 0;
+  for (int i = 0; i < VC_LENGTH(unexpected_passes); i++) {
     size_t length = strlen(unexpected_passes[i]);
     if (strncmp(message, unexpected_passes[i], kept < length ? kept : length) == 0)
       return kept >= length || *message == '[' ? PASSED_UNEXPECTEDLY : MESSAGE_IS_CUT;
   }
-  return 0;
+  return HAS_MESSAGE;
 }
 
 static int clue_in_traceback(const char *first_line) {
@@ -133,9 +135,26 @@ typedef struct failure_line {
   struct failure_line *next;
 } failure_line;
 
+typedef struct crash_line {
+  int clue;
+  struct crash_line *next;
+} crash_line;
+
+/* Of one run of pytest, of which a log may have several. */
+typedef struct {
+  vc_pytest_kind section; /* by its title */
+  bool has_headings;
+  int failures_in_progress, failures_in_summary;
+  failure_line *summary; /* its first failure */
+  crash_line *crashes, *last_crash;
+  int crash_count;
+} pytest_run;
+
 typedef struct {
   failure_line *first, **next; /* errors too */
-  bool is_log, counts_failures, names_failures;
+  bool is_log, has_totals, names_failures;
+  int64_t unlisted; /* failures that the totals count, and no line names */
+  pytest_run run;
   const char *heading; /* the test whose traceback is about to begin, or NULL */
   vc_key_table clues;
   vc_arena memory;
@@ -148,6 +167,10 @@ static bool note_clue(survey *s, const char *test, int clue) {
   return clues;
 }
 
+static bool names_failure(vc_pytest_line says) {
+  return says.kind != VC_PYTEST_ERROR && says.names_file;
+}
+
 static bool note_failure(survey *s, failure_line line) {
   failure_line *kept = vc_arena_alloc(&s->memory, sizeof *kept);
   if (!kept)
@@ -155,8 +178,53 @@ static bool note_failure(survey *s, failure_line line) {
   *kept = line;
   *s->next = kept;
   s->next = &kept->next;
-  s->names_failures |= line.says.kind != VC_PYTEST_ERROR && line.says.names_file;
+  if (names_failure(line.says)) {
+    bool is_summary = s->run.section == VC_PYTEST_SUMMARY_TITLE;
+    s->names_failures = true;
+    s->run.failures_in_progress += !is_summary;
+    if (is_summary && s->run.failures_in_summary++ == 0)
+      s->run.summary = kept;
+  }
   return !line.says.message || note_clue(s, line.says.test, clue_in_message(line.says.message));
+}
+
+static bool note_crash(survey *s, const char *text) {
+  crash_line *crash = vc_arena_alloc(&s->memory, sizeof *crash);
+  if (!crash)
+    return false;
+  const char *place = strstr(text, ".py:"), *colon = place ? strstr(place, ": ") : NULL;
+  int clue = clue_in_message(colon ? colon + strlen(": ") : text);
+  *crash = (crash_line){clue == PASSED_UNEXPECTEDLY ? clue : HAS_TRACEBACK, NULL};
+  *(s->run.crash_count++ ? &s->run.last_crash->next : &s->run.crashes) = crash;
+  s->run.last_crash = crash;
+  return true;
+}
+
+/* Under --tb=line, the tracebacks name no test, but come in the summary's order. What a test prints
+ * may look like one, so they are trusted only if their number is right. */
+static bool match_crashes(survey *s) {
+  if (s->run.has_headings || s->run.crash_count != s->run.failures_in_summary)
+    return true;
+  const crash_line *crash = s->run.crashes;
+  for (const failure_line *line = s->run.summary; line && crash; line = line->next) {
+    if (!names_failure(line->says))
+      continue;
+    if (line->says.test && !note_clue(s, line->says.test, crash->clue))
+      return false;
+    crash = crash->next;
+  }
+  return true;
+}
+
+/* With -v, a failure is listed both as it happens and in the summary. */
+static bool end_run(survey *s, int failed) {
+  int in_progress = s->run.failures_in_progress, in_summary = s->run.failures_in_summary;
+  int listed = in_progress > in_summary ? in_progress : in_summary;
+  s->unlisted += failed > listed ? failed - listed : 0;
+  s->is_log = s->has_totals = true;
+  bool matched = match_crashes(s);
+  s->run = (pytest_run){0};
+  return matched;
 }
 
 /* False if memory is short. */
@@ -169,11 +237,21 @@ static bool survey_line(survey *s, char *text, int number) {
   s->heading = says.kind == VC_PYTEST_HEADING ? says.test : NULL;
   if (heading && !note_clue(s, heading, clue_in_traceback(text)))
     return false;
-  s->counts_failures |= says.kind == VC_PYTEST_TOTALS_WITH_FAILURES;
-  s->is_log |= says.names_file || says.kind >= VC_PYTEST_TOTALS;
+  s->is_log |= says.names_file;
+  s->run.has_headings |= says.kind == VC_PYTEST_HEADING;
+  if (says.kind >= VC_PYTEST_FAILURES_TITLE)
+    s->run.section = says.kind;
+  if (says.kind == VC_PYTEST_CRASH && s->run.section == VC_PYTEST_FAILURES_TITLE)
+    return note_crash(s, text);
+  if (says.kind == VC_PYTEST_TOTALS)
+    return end_run(s, says.failed);
   bool is_failure = says.kind == VC_PYTEST_FAILED || says.kind == VC_PYTEST_SUBTEST_FAILED ||
                     (says.kind == VC_PYTEST_ERROR && says.names_file);
   return !is_failure || note_failure(s, (failure_line){text, number, says, NULL});
+}
+
+static int64_t clues_to(const survey *s, const char *test) {
+  return vc_key_number(&s->clues, vc_key_of_name(vc_name_of_test(test)));
 }
 
 /* Why no xfail is wanted for the line, or NULL. */
@@ -182,14 +260,19 @@ static const char *objection_to(const survey *s, vc_pytest_line says) {
     return "the test could not be run, which no xfail expects";
   if (says.kind == VC_PYTEST_SUBTEST_FAILED || !says.test)
     return NULL;
-  int64_t clues = vc_key_number(&s->clues, vc_key_of_name(vc_name_of_test(says.test)));
+  int64_t clues = clues_to(s, says.test);
   bool tells_of_fault =
-      says.message && !clue_in_message(says.message) && !strstr(says.message, "...");
+      says.message && clue_in_message(says.message) == HAS_MESSAGE && !strstr(says.message, "...");
   if (clues & PASSED_UNEXPECTEDLY && !tells_of_fault)
     return "the test passes now, so delete its xfail";
-  if (clues == MESSAGE_IS_CUT)
+  if ((clues & ~HAS_MESSAGE) == MESSAGE_IS_CUT)
     return "the message is cut off, and may be of an unexpected success; run pytest with -vv";
   return NULL;
+}
+
+/* Lines with no totals after them are an excerpt, in which the user chose what to leave out. */
+static bool is_in_doubt(const survey *s, vc_pytest_line says) {
+  return s->has_totals && says.kind == VC_PYTEST_FAILED && !clues_to(s, says.test);
 }
 
 /* Errors are shown only if nothing failed, so that such a log does not seem to be clean. */
@@ -201,6 +284,7 @@ static bool propose_for_failures(vc_proposals *proposals, const survey *s, const
     vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE, .is_of_torch = true};
     const char *cause = objection_to(s, line->says);
     cause = cause ? cause : place(p, line->text, line->says.test, &proposal);
+    proposal.may_pass = !cause && is_in_doubt(s, line->says);
     vc_unplaced unplaced = {file, line->number, line->text, cause, NULL};
     if (!(cause ? vc_leave_unplaced(proposals, unplaced) : vc_propose(proposals, proposal)))
       return false;
@@ -208,26 +292,24 @@ static bool propose_for_failures(vc_proposals *proposals, const survey *s, const
   return true;
 }
 
-static bool require_understood(const survey *s, const char *file, vc_error *error) {
-  if (!s->is_log)
-    return vc_error_set(error, VC_ERROR_ARGUMENT,
-                        "%s is not from `verify --results` or `verify --json`, and has no outcome "
-                        "of a test from pytest",
-                        file);
-  return s->names_failures || !s->counts_failures ||
+static bool require_list(const survey *s, const char *file, vc_error *error) {
+  return s->names_failures || !s->unlisted ||
          vc_error_set(error, VC_ERROR_ARGUMENT,
                       "%s counts failures, but does not list them; run pytest with -rf", file);
 }
 
 bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
-                        int op_count, vc_error *error) {
+                        int op_count, bool *is_log, vc_error *error) {
   survey s = {.next = &s.first};
   placing p = {.ops = ops, .op_count = op_count};
   bool read = true;
   for (char *line; read && (line = vc_next_line(log));)
     read = survey_line(&s, line, log->line_number) || vc_error_out_of_memory(error);
-  read = read && require_understood(&s, log->name, error) &&
-         (propose_for_failures(proposals, &s, log->name, &p) || vc_error_out_of_memory(error));
+  if (read && s.is_log)
+    read = require_list(&s, log->name, error) &&
+           (propose_for_failures(proposals, &s, log->name, &p) || vc_error_out_of_memory(error));
+  *is_log = s.is_log;
+  proposals->unlisted_count += s.unlisted;
   vc_key_table_free(&s.clues);
   vc_arena_free(&s.memory);
   return read;
