@@ -22,7 +22,7 @@ typedef struct {
    * least magnitude of the finite values that it took instead. */
   double size;
   bool moves;  /* it was seen to depend on a float input */
-  bool swings; /* a step of a few percent changes it by a third or more */
+  bool swings; /* a step of up to a fifth changes it by a third */
   bool flips;  /* a nudge changes it, if it is discrete, or else makes or unmakes an infinity or NaN
                 */
   bool turns_finite; /* it is not finite, but was on other inputs or in higher precision */
