@@ -19,7 +19,6 @@ NO_ALIAS = -1
 ANY_ALIAS = -2
 
 _REPEATS = 3
-_LAYOUT_NOISE = 0.02  # of the largest result
 
 
 class UnverifiableError(Exception):
@@ -139,14 +138,6 @@ def _require_results_in_sight(function: Function) -> None:
             raise UnverifiableError("unverified", reason)
 
 
-def _is_close(a: Host, b: Host) -> bool:
-    """Loosely, since another layout may add in another order."""
-    if a.data.shape != b.data.shape:
-        return False
-    scale = np.abs(a.values[np.isfinite(a.values)].astype(complex)).max(initial=0)
-    return np.allclose(a.values, b.values, 0, _LAYOUT_NOISE * scale, equal_nan=True)
-
-
 def _needs_strides(function: Function, plain: _Call) -> bool:
     if not any(map(_layout.is_strided, function.examples)):
         return False
@@ -157,7 +148,7 @@ def _needs_strides(function: Function, plain: _Call) -> bool:
         return True
     return (
         dense.structure != plain.structure
-        or not all(map(_is_close, plain.values, dense.values))
+        or not all(map(Host.is_near, plain.values, dense.values))
         or _written(function, dense.inputs) != _written(function, plain.inputs)
     )
 

@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_NOISE = 0.02  # of the largest element
+
 # The engine's dtypes, in its order. NumPy has no bf16, so that is held as its bits.
 STORAGE: dict[str, np.dtype[Any]] = {
     name: np.dtype(storage)
@@ -78,6 +80,13 @@ class Host:
 
     def repeated(self, count: int) -> Host:
         return Host(self.dtype, np.broadcast_to(self.data, (count, *self.data.shape)))
+
+    def is_near(self, other: Host) -> bool:
+        """Loosely, as when the same values are computed in another order."""
+        if self.data.shape != other.data.shape:
+            return False
+        scale = np.abs(self.values[np.isfinite(self.values)].astype(complex)).max(initial=0)
+        return np.allclose(self.values, other.values, 0, _NOISE * scale, equal_nan=True)
 
     def equals(self, other: Host) -> bool:
         return (

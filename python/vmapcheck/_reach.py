@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import inspect
 import sys
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -32,6 +33,25 @@ _SHARED = (type, ModuleType, CodeType, FrameType, Logger)
 def _is_namespace_of_module(value: object) -> bool:
     name = value.get("__name__") if type(value) is dict else None
     return isinstance(name, str) and getattr(sys.modules.get(name), "__dict__", None) is value
+
+
+def _is_hand_made_module(value: object) -> bool:
+    """No import gave it, so it is a holder like any other."""
+    if type(value) is not ModuleType:
+        return False
+    name, spec = vars(value).get("__name__", ""), vars(value).get("__spec__")
+    return spec is None and sys.modules.get(name) is not value
+
+
+def _weakly_held(value: Any) -> Iterator[Member]:
+    """No class is: an abstract one refers so to each class that it was ever compared with."""
+    if issubclass(type(value), weakref.ref):
+        referent = weakref.ref.__call__(value)
+        if not issubclass(type(referent), type):
+            yield ".__call__()", referent
+    elif type(value) in weakref.ProxyTypes:
+        with suppress(ReferenceError, AttributeError):  # it is dead, or stands for a class
+            yield "", value.__getattribute__.__self__  # a proxy gives its referent's own methods
 
 
 def _items(value: Any) -> Iterator[Member]:
@@ -70,13 +90,15 @@ def _captures(function: FunctionType) -> Iterator[Member]:
 
 def members(value: object) -> Iterator[Member]:
     """What an object holds itself. A function holds its closure and defaults, but no globals."""
-    if issubclass(type(value), _SHARED) or _is_namespace_of_module(value):
+    is_shared = issubclass(type(value), _SHARED) and not _is_hand_made_module(value)
+    if is_shared or _is_namespace_of_module(value):
         return
     if type(value) is FunctionType:
         yield from _captures(value)
         return
     yield from _items(value)
     yield from attributes(value)
+    yield from _weakly_held(value)
     yield from (("", item) for item in gc.get_referents(value))  # whatever has no name
 
 

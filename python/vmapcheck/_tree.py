@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
+from ._reach import attributes
+
 _BUILT_IN = (tuple, list, dict, OrderedDict, defaultdict)
 _NEVER_NODES = (type(None), bool, int, float, complex, str)
 
@@ -53,7 +55,9 @@ def _container(value: Any) -> Node | None:
     else:
         return None
     steps, children = [f"[{key!r}]" for key in keys], [value[key] for key in keys]
-    return Node(steps, children, rebuild, (keys, getattr(value, "__dict__", None)), keys)
+    # The slots of a tuple are its items. That of a defaultdict is its factory.
+    own = getattr(value, "__dict__", None) if isinstance(value, tuple) else dict(attributes(value))
+    return Node(steps, children, rebuild, (keys, own), keys)
 
 
 @dataclass(frozen=True, slots=True)

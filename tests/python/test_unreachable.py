@@ -1,7 +1,9 @@
 """A tensor that vmap cannot reach is refused, and a result says what was not batched."""
 
+import collections
 import dataclasses
 import functools
+import sys
 import types
 import weakref
 
@@ -27,6 +29,32 @@ class Annotated(dict):
     pass
 
 
+class Slotted(dict):
+    __slots__ = ("held",)
+
+
+class Node:
+    """It flattens only `child`, and derives the rest from that."""
+
+    def __init__(self, child):
+        self.child, self.square = child, child * child
+
+    @functools.cached_property
+    def cube(self):
+        return self.square * self.child
+
+
+torch.utils._pytree.register_pytree_node(
+    Node, lambda node: ([node.child], None), lambda children, _: Node(*children)
+)
+
+
+def overwritten(tensor):
+    node = Node(torch.ones(3))
+    node.square = tensor
+    return node
+
+
 def on(holder, tensor):
     holder.held = tensor
     return holder
@@ -36,6 +64,12 @@ HOLDERS = {
     "two objects deep": lambda x: types.SimpleNamespace(inner=[Slot(x)]),
     "attribute of a class": lambda x: type("Settings", (), {"held": x})(),
     "weak reference": lambda x: weakref.ref(KEPT.setdefault(id(x), x)),
+    "weak proxy": lambda x: weakref.proxy(KEPT.setdefault(str(id(x)), on(torch.nn.Identity(), x))),
+    "attribute that is not flattened": lambda x: on(Node(torch.ones(3)), x),
+    "attribute that unflattening resets": overwritten,
+    "factory of a defaultdict": lambda x: collections.defaultdict(lambda: x),
+    "slot of a dict": lambda x: on(Slotted(), x),
+    "hand-made Python module": lambda x: on(types.ModuleType("settings"), x),
     "set": lambda x: {x},
     "key": lambda x: {x: 1},
     "attribute of a dict": lambda x: on(Annotated(), x),
@@ -87,6 +121,34 @@ def test_a_pinned_module_is_in_the_script():
 def test_objects_without_tensors_are_constants():
     arguments = torch.nn.ReLU(), lambda x: x, torch.relu, Slot("text"), torch.float32, torch.nn
     assert_batches(lambda x, *rest: (rest[0](x), Slot(None)), X, *arguments, **POSITIONS)
+
+
+def test_an_imported_module_is_a_constant_whatever_it_holds():
+    this = sys.modules[__name__]
+    assert_batches(lambda x, module: x * module.X, X, this, **POSITIONS)
+
+
+def test_what_a_registered_class_derives_from_its_children_is_in_reach():
+    def fn(node):
+        result = Node(node.cube + node.square)
+        return result, result.cube
+
+    node = Node(X)
+    assert node.cube is not None
+    assert assert_batches(fn, node, **POSITIONS).batched == ("node[0]",)
+
+
+def test_jax_refuses_an_attribute_that_is_not_flattened():
+    jax = pytest.importorskip("jax")
+
+    class Box:
+        def __init__(self, child):
+            self.child = child
+
+    jax.tree_util.register_pytree_node(Box, lambda box: ([box.child], None), lambda _, c: Box(*c))
+    x = jax.numpy.ones(3)
+    assert "`box.held`" in str(check(lambda box: box.child, on(Box(x), x + 1)))
+    assert "`result.held`" in str(check(lambda x: on(Box(x), x + 1), x))
 
 
 def test_a_result_may_hold_a_tensor_that_the_function_did_not_make():
