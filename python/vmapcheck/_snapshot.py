@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from argparse import Namespace
 from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _places
+from . import _origin, _places
 from ._captures import Captures, is_installed, is_platform, package_of
 from ._places import Place, Saved
 from ._reach import Member, members, reachable
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 _CONTAINERS = (dict, list, tuple, deque, set)
 # Classes of Python's that only hold what users put in them.
-_HOLDERS = (SimpleNamespace, UserDict, UserList, ChainMap, partial)
+_HOLDERS = (SimpleNamespace, Namespace, UserDict, UserList, ChainMap, partial)
 # How much is compared after every call, in the units of `Saved.cost`. Some milliseconds' worth.
 _BUDGET = 5000
 
@@ -53,6 +54,25 @@ def _holds_tensors(framework: State, values: Sequence[object]) -> bool:
 
     found = (value for _, value in reachable({"": tuple(values)}, data))
     return any(_is_a(value, np.ndarray) or framework.is_tensor(value) for value in found)
+
+
+def _parts_of_modules(framework: State, objects: Sequence[object]) -> set[int]:
+    """The ids of the modules, and of the plain data in them.
+
+    A hook is no such data, and nor is a library's object, which may stand for a file or a thread.
+    """
+
+    def is_part(value: object) -> bool:
+        is_plain = _is_a(value, _CONTAINERS + _HOLDERS) or not _origin.is_installed(
+            type(value).__module__
+        )
+        return framework.is_module(value) or (is_plain and not callable(value))
+
+    def parts(value: object) -> Iterator[Member]:
+        return (member for member in members(value) if is_part(member[1]))
+
+    modules = tuple(filter(framework.is_module, objects))
+    return {id(value) for path, value in reachable({"": modules}, parts) if path}
 
 
 def _attributes(owner: object) -> Iterator[Place]:
@@ -105,6 +125,7 @@ class Snapshot:
         self._add_objects(captures.objects)
         self._add_variables(captures, roots)
         self._tensors = [saved for value in captures.objects if (saved := self._save(value))]
+        self._generators = list(filter(None, map(framework.save_generator, captures.objects)))
 
     def _save(self, value: Any) -> Saved | None:
         if _is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject:
@@ -124,15 +145,16 @@ class Snapshot:
 
     def _add_objects(self, objects: Sequence[object]) -> None:
         owners = [value for value in objects if self._framework.is_module(value)]
-        module_count = len(owners)
         for value in objects:
             is_users = _is_a(value, _HOLDERS) or not is_platform(type(value).__module__)
             if is_users and not (_is_a(value, type) or self._framework.is_module(value)):
                 owners.append(value)
+        parts = _parts_of_modules(self._framework, objects)
+        owners.sort(key=lambda owner: id(owner) not in parts)
         # Modules claim their containers before any other owner can, and each claims itself first.
         claimed = {id(owner) for owner in owners}
         self._seen |= claimed
-        for index, owner in enumerate(owners):
+        for owner in owners:
             self._seen.remove(id(owner))
             held: list[object] = [owner]
             with suppress(AttributeError):
@@ -141,7 +163,7 @@ class Snapshot:
                 held += [member for _, member in members(owner)]
             places = list(_attributes(owner))
             held += (value for place in places for value in place.values)
-            self._add(_Group(places + list(self._containers(held)), index < module_count))
+            self._add(_Group(places + list(self._containers(held)), id(owner) in parts))
 
     def _add_variables(self, captures: Captures, roots: Sequence[object]) -> None:
         functions = [
@@ -197,10 +219,13 @@ class Snapshot:
 
     def restore(self) -> None:
         self._restore(self._everything)
+        for restore_generator in self._generators:
+            restore_generator()
 
     def rewind(self) -> None:
         """As `restore`, for use between many calls.
 
+        Generators are left to run on, or a function that draws from one would seem repeatable.
         Comparing a large model or data set would take longer than the calls do. So what exceeds
         the budget, and has never changed, is compared only the 1st, 2nd, 4th, 8th... time.
         """

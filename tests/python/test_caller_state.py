@@ -1,6 +1,8 @@
 """What a function can write to is as it was after a check, and spoils no later case of it."""
 
+import random
 import types
+import weakref
 from functools import partial
 
 import numpy as np
@@ -275,6 +277,60 @@ def test_a_result_that_depends_on_earlier_calls_is_still_refused():
     total = torch.zeros(())
     (failure,) = check(lambda x: x + total.add_(1), ROWS).failures
     assert failure.kind == "nondeterministic" and total == 0
+
+
+@pytest.mark.parametrize("is_proxy", [False, True])
+def test_a_module_behind_a_weak_reference_comes_back(is_proxy):
+    module = Tracker()
+    level, weak = module.level, (weakref.proxy if is_proxy else weakref.ref)(module)
+    assert check(lambda x: -(weak if is_proxy else weak())(x), ROWS).ok
+    assert module.level is level and module.steps == 0
+
+
+@pytest.mark.parametrize(
+    ("make", "draw"),
+    [
+        (lambda: torch.Generator().manual_seed(3), lambda g: torch.rand((), generator=g).item()),
+        (lambda: np.random.default_rng(3), lambda g: g.normal()),
+        (lambda: np.random.RandomState(3), lambda g: g.normal()),
+        (lambda: random.Random(3), lambda g: g.gauss(0, 1)),
+    ],
+)
+def test_a_generator_comes_back_and_its_draws_are_still_refused(make, draw):
+    class Noisy(nn.Module):
+        def forward(self, x):
+            return x + draw(self.generator)
+
+    module, captured = Noisy(), make()
+    module.generator = make()
+    for fn in (module, lambda x: x + draw(captured)):
+        assert [failure.kind for failure in check(fn, ROWS).failures] == ["nondeterministic"]
+    assert draw(module.generator) == draw(captured) == draw(make())
+
+
+def test_plain_objects_in_a_module_come_back_but_a_hook_keeps_its_record():
+    class Schedule:
+        def __init__(self):
+            self.step, self.totals = 0, types.SimpleNamespace(rows=[])
+
+    class Counter:
+        calls = 0
+
+        def __call__(self, *_):
+            self.calls += 1
+
+    class Scheduled(nn.Module):
+        def forward(self, x):
+            self.schedule.step += 1
+            self.schedule.totals.rows.append(len(x))
+            return -x
+
+    module, counter = Scheduled(), Counter()
+    module.schedule = Schedule()
+    module.register_forward_hook(counter)
+    result = check(module, ROWS)
+    assert result.ok and counter.calls > result.cases
+    assert (module.schedule.step, module.schedule.totals.rows) == (0, [])
 
 
 def test_mlx_modules_and_arrays_come_back():

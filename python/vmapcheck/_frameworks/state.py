@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import random
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +46,17 @@ class State(Tensors):
 
     def save(self, value: object) -> Saved | None:
         """None for anything but a tensor that can be written to."""
+        return None
+
+    def save_generator(self, value: Any) -> Callable[[], object] | None:
+        """For a generator of random numbers, the call that puts it back to its present state."""
+        kind = type(value)
+        if issubclass(kind, np.random.BitGenerator):  # it has the state of NumPy's `Generator`
+            return partial(setattr, value, "state", value.state)
+        if issubclass(kind, np.random.RandomState):
+            return partial(value.set_state, value.get_state(legacy=False))
+        if issubclass(kind, random.Random) and not issubclass(kind, random.SystemRandom):
+            return partial(value.setstate, value.getstate())
         return None
 
     def members(self, value: Any) -> list[object] | None:

@@ -186,6 +186,11 @@ class TorchState(State):
             return None if functorch.is_functorch_wrapped_tensor(value) else _SavedTensor(value)
         return None
 
+    def save_generator(self, value: Any) -> Callable[[], object] | None:
+        if issubclass(type(value), torch.Generator):
+            return partial(value.set_state, value.get_state())
+        return super().save_generator(value)
+
     def members(self, value: Any) -> list[object] | None:
         kind = type(value)
         if issubclass(kind, torch.Tensor):
