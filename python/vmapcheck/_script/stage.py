@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Mapping, Sequence
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from .._host import Host
 from .._layout import is_strided
 from .._structure import StructureError
 from .._tree import Tree
-from . import subclasses, tensors, trees
+from . import settings, subclasses, tensors, trees
 from .case import Case
 from .names import is_dotted
 from .program import Program
@@ -244,8 +244,9 @@ class Stage:
         switches = []
         if self.case.no_fallback and self.program.framework.has_fallback:
             switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
-        if self.program.framework.name == "jax" and sys.modules["jax"].config.jax_enable_x64:
-            self.program.definitions.insert(0, 'jax.config.update("jax_enable_x64", True)')
+        self.program.definitions[:0] = settings.statements(self.program.framework)
         inputs = [f"{name} = {text}" for name, text in self.inputs.items()] + self.setup
-        parts = self.program.preamble(), "\n".join(inputs), "\n".join([*switches, *ending])
-        return "\n\n".join(parts) + "\n"
+        body = "\n".join([*inputs, "", *switches, *ending])
+        if modes := settings.modes(self.program.framework):
+            body = f"with {', '.join(modes)}:\n{indent(body, '    ')}"
+        return f"{self.program.preamble()}\n\n{body}\n"

@@ -69,6 +69,12 @@ def _tiled_axis(host: Host) -> int | None:
     return None
 
 
+def _is_implied(program: Program, dtype: str) -> bool:
+    if (program.framework.name, dtype) == ("torch", "f32"):
+        return str(sys.modules["torch"].get_default_dtype()) == "torch.float32"
+    return dtype in program.spelling.implied_dtypes
+
+
 def literal(program: Program, host: Host) -> str:
     arrays, spelling, shape = program.arrays, program.spelling, host.data.shape
     dtype = dtype_name(program, host.dtype)
@@ -81,7 +87,7 @@ def literal(program: Program, host: Host) -> str:
     if host.data.size > _MOST_LISTED or (host.dtype, arrays) in (("f64", "mx"), ("u64", "mx")):
         # MLX reads a list through 32-bit floats or signed integers.
         return f"{make}({numpy_array(program, host.values)}, dtype={dtype})"
-    told = "" if host.dtype in spelling.implied_dtypes else f", dtype={dtype}"
+    told = "" if _is_implied(program, host.dtype) else f", dtype={dtype}"
     return f"{make}({_listed(program, host.values)}{told})"
 
 
