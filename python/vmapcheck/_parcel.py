@@ -16,18 +16,20 @@ from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
-from . import _classes, _frameworks
+from . import _classes, _frameworks, _origin
 from ._captures import Captures, is_installed, namespace_of, package_of
 from ._example import describe_error
 from ._frameworks.base import Framework
-from ._frameworks.sending import Binding
+from ._frameworks.sending import Binding, Refuse
 from ._reach import reachable
 
 _ABSENT = ...
+_CHANGED = "{}, which has changed since it was imported"
 
 # Its module, the classes around it, and its name.
 _Variable = tuple[str, tuple[str, ...], str]
@@ -63,11 +65,18 @@ def _dumps(framework: Framework, value: object) -> bytes:
     return data.getvalue()
 
 
+def _functions_in(value: object) -> list[FunctionType]:
+    """Itself, or those that it closely wraps."""
+    nearest = islice(reachable({"": value}), 16)
+    return [held for _, held in nearest if type(held) is FunctionType]
+
+
 def _outline(value: object) -> list[str]:
     """All that can be compared of what cannot be pickled: its type, and any code that it runs."""
-    found = [value for _, value in reachable({"": value})] if callable(value) else []
-    functions = [f.__code__ for f in found[:16] if type(f) is FunctionType]
-    return [type(value).__qualname__, *(f"{f.co_name}:{f.co_firstlineno}" for f in functions)]
+    if issubclass(type(value), io.IOBase):  # a test runner puts its own in place of `sys.stdout`
+        return ["a stream"]
+    codes = [f.__code__ for f in _functions_in(value)] if callable(value) else []
+    return [type(value).__qualname__, *(f"{c.co_name}:{c.co_firstlineno}" for c in codes)]
 
 
 @dataclass(frozen=True)
@@ -80,7 +89,7 @@ class _Value:
     @classmethod
     def of(cls, framework: Framework, value: object) -> _Value:
         try:
-            return cls(_dumps(framework, value), [])
+            return cls(_dumps(framework, value), _outline(value))
         except Exception:  # noqa: BLE001 - the worker's imports may make it just the same
             return cls(None, _outline(value))
 
@@ -89,9 +98,16 @@ class _Value:
         present = binding.read()
         if self.pickled is None:
             if self.outline != _outline(present):
-                raise CannotSendError(f"{binding.label}, which has changed since it was imported")
+                raise CannotSendError(_CHANGED.format(binding.label))
         elif self != _Value.of(framework, present):
-            binding.write(pickle.loads(self.pickled))
+            try:
+                binding.write(pickle.loads(self.pickled))
+            except Exception:
+                # Many a library's object pickles but does not unpickle. The worker has its like.
+                home = type(present).__module__
+                is_librarys = home != "builtins" and _origin.is_installed(home)
+                if not is_librarys or self.outline != _outline(present):
+                    raise
 
 
 def _owner(module: str, path: Sequence[str]) -> Any:
@@ -117,6 +133,22 @@ def _may_be_replaced(value: object, namespace: dict[str, Any]) -> bool:
     if not is_installed(namespace) or isinstance(value, (FunctionType, staticmethod)):
         return True
     return not any(callable(held) for _, held in reachable({"": value}))
+
+
+def _is_packages_own(key: _Variable) -> bool:
+    """Whether it is an installed package's, and none of the user's code has been put there."""
+    homes = (function.__globals__.get("__name__") for function in _functions_in(_read(*key)))
+    return all(map(_origin.is_installed, (key[0], *homes)))
+
+
+class _Unsent:
+    """Stands for an attribute of a class. All are sent, and a function may use few of them."""
+
+    def __init__(self, refuse: Callable[[], NoReturn]) -> None:
+        self._refuse = refuse
+
+    def __get__(self, instance: object, owner: type | None = None) -> NoReturn:
+        self._refuse()
 
 
 def _variables(captures: Captures) -> Iterator[_Variable]:
@@ -210,6 +242,7 @@ class Parcel:
             self._modules = _registering_modules(framework, captures)
             self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
             self._variables = _values_of_variables(framework, captures)
+            self._packages_own = set(filter(_is_packages_own, self._variables))
             # A class brings its entry in the pytree registry.
             nodes = [kind for kind in captures.classes if framework.registration(kind)]
             self._job = dumps((nodes, job, contexts, framework.guard()))
@@ -224,14 +257,21 @@ class Parcel:
                 with suppress(Exception):
                     import_module(name)
 
-    def _set_variables(self, framework: Framework) -> None:
+    def _set_variables(self, framework: Framework, refuse: Refuse) -> None:
         for key, value in self._variables.items():
             module, path, name = key
-            if _owner(module, path) is not None:
-                label = ".".join((module, *path, name))
-                value.replace(
-                    framework, Binding(label, partial(_read, *key), partial(_write, *key))
-                )
+            if _owner(module, path) is None:
+                continue
+            label = ".".join((module, *path, name))
+            binding = Binding(label, partial(_read, *key), partial(_write, *key))
+            try:
+                value.replace(framework, binding)
+            except Exception:
+                if key in self._packages_own:
+                    continue
+                if not path:
+                    raise
+                binding.write(_Unsent(partial(refuse, _CHANGED.format(label))))
 
     def open(self, stack: ExitStack, report: Callable[[Exception], None]) -> Any:
         """The job. Any use of what could not be sent is reported, since the job may catch it."""
@@ -248,7 +288,7 @@ class Parcel:
         for binding, value in self._bindings:
             value.replace(framework, pickle.loads(binding))
         _, job, contexts, guard = pickle.loads(self._job)
-        self._set_variables(framework)
+        self._set_variables(framework, refuse)
         if guard:
             guard(refuse)
         for make_context in contexts:

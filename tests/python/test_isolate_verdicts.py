@@ -260,6 +260,84 @@ def test_a_handle_that_is_made_on_first_use_is_made_again_but_a_patch_must_be_se
     run("mlx.core", main, lazy=LAZY)
 
 
+PACKAGE = """
+import sys, threading
+
+monitor, limits, hook = None, sys.float_info, None
+
+class Bar:
+    lock = None
+
+def start():
+    global monitor
+    monitor = Bar.lock = threading.Lock()
+
+def entry(x):
+    return x * limits.radix if hook is None else hook(x, monitor, Bar.lock)
+"""
+
+
+def test_an_installed_packages_own_state_is_no_cause_to_refuse_but_a_patch_is(run, tmp_path):
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    (folder / "package.py").write_text(PACKAGE)
+    main = f"""
+    import sys
+    sys.path.append({str(folder)!r})
+    import mlx.core as mx, package
+
+    x = mx.array([1.0, -2.0])
+    package.start()
+    both([], package.entry, x)
+    lock = package.monitor
+    package.hook = lambda x, *_: x + lock.locked()
+    refused("package.hook", package.entry, x)
+    """
+    run("mlx.core", main)
+
+
+SUITE = """
+import threading, unittest
+from sys import float_info, stdout
+
+def double(x):
+    stdout.flush()
+    return Suite.scaled(x, float_info.radix)
+
+class Suite(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.lock = threading.Lock()
+
+    @classmethod
+    def scaled(cls, x, scale):
+        return x * scale
+
+    @classmethod
+    def guarded(cls, x):
+        with cls.lock:
+            return x * 2
+"""
+
+
+def test_an_attribute_of_a_class_that_cannot_be_sent_is_refused_only_if_it_is_used(run):
+    main = """
+    import contextlib, io, mlx.core as mx
+
+    class Capture(io.TextIOWrapper):
+        pass
+
+    with contextlib.redirect_stdout(Capture(io.BytesIO())):
+        from suite import Suite, double
+
+    x = mx.array([1.0, -2.0])
+    Suite.setUpClass()
+    both([], double, x)
+    refused("suite.Suite.lock", Suite.guarded, x)
+    """
+    run("mlx.core", main, suite=SUITE)
+
+
 def test_a_class_that_main_registers_is_a_pytree_there_too(run):
     main = """
     import jax, shapes
