@@ -104,7 +104,7 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                    costly_axes(program),
                   .exact = rounds_nothing(program),
                   .fixed_shapes = true,
-                  .has_constants = true,
+                  .is_program = true,
                   .describe = describe,
                   .run = vc_run_on_host,
                   .ran_short = &host->c->ran_short},

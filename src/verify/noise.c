@@ -174,7 +174,7 @@ static void absorb_error(const measuring *round, const vc_expected *narrow,
  * would seem to be no matter of rounding. So the last nudges are larger, and count for less. */
 static void measure_nudge(const measuring *round) {
   const vc_rerun *rerun = &round->rerun;
-  double factor = rerun->number >= NEAR_ROUNDS - 4 ? 8 : 1;
+  double factor = rerun->number >= NEAR_ROUNDS - 4 && rerun->number < NEAR_ROUNDS ? 8 : 1;
   absorb_movement(round, vc_run_with_jitter(rerun, vc_nudged_inputs(rerun, factor), false),
                   rerun->margin / factor);
 }
@@ -265,14 +265,14 @@ void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
                      vc_begin_rerun(reference, noise->first_lane, noise->rounds++)};
   if (round.rerun.number == HIGHER_PRECISION_ROUND)
     measure_error(&round);
-  else if (round.rerun.number < NEAR_ROUNDS)
+  else if (round.rerun.number < NEAR_ROUNDS || noise->is_complete)
     measure_nudge(&round);
   else if (round.rerun.number < NEAR_ROUNDS + FAR_ROUNDS)
     measure_far(&round);
-  else if (reference->subject->has_constants)
+  else if (reference->subject->is_program)
     measure_constants(&round);
   vc_arena_rewind(&space->arena, mark);
-  noise->is_complete = noise->rounds == ROUNDS;
-  for (int i = 0; noise->is_complete && i < loop->result_count; i++)
+  noise->is_complete = noise->rounds >= ROUNDS;
+  for (int i = 0; noise->rounds == ROUNDS && i < loop->result_count; i++)
     noise->results[i].magnified = magnified_noise(reference, noise, i);
 }

@@ -44,7 +44,7 @@ typedef struct {
   int64_t lane_count;
   vc_result_noise *results;
   int rounds;
-  bool is_complete; /* no round is left */
+  bool is_complete; /* every kind of round has been made, and any further one is a nudge */
   bool has_higher_precision;
 } vc_noise;
 

@@ -152,8 +152,9 @@ static bool stands_for_non_finite(const element *e, double actual) {
   vc_element_noise noise = measured(e);
   if (!noise.turns_finite || e->rounding->reference.scene->sample->is_example)
     return false;
-  double ratio = fabs(actual) / noise.size;
-  return isnan(e->value) || (ratio >= sqrt(vc_dtype_table[e->dtype].epsilon) && ratio <= 0x1p30);
+  double least = sqrt(vc_dtype_table[e->dtype].epsilon) * noise.size;
+  double most = 0x1p30 * fmax(noise.size, 1);
+  return isnan(e->value) || (fabs(actual) >= least && fabs(actual) <= most);
 }
 
 /* Nothing of it survives a nudge, as in tan(exp(30 x)), so no number of nudges bounds it. */
@@ -174,12 +175,23 @@ static bool is_explained(const element *e, double actual) {
   return fabs(actual - e->value) <= allowance(e) || may_be_flushed(e, actual) || is_lost(e);
 }
 
+/* A result may hang on a sum that cancels to exactly zero, as it does under only one nudge in
+ * twenty. A small program is cheap enough to wait for that, or to look again at a near miss. */
+static bool deserves_more_rounds(const element *e, double actual) {
+  enum { MOST_ROUNDS = 200, SMALL = 8192 };
+  const vc_reference *reference = &e->rounding->reference;
+  if (!reference->subject->is_program || reference->scene->poison.kind ||
+      e->noise->rounds >= MOST_ROUNDS || vc_largest_lane(reference->scene->sample) > SMALL)
+    return false;
+  return !isfinite(actual) || !measured(e).moves || fabs(actual - e->value) < 4 * allowance(e);
+}
+
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   if (rounding->reference.subject->exact)
     return VC_WRONG;
   element e = element_at(rounding, at);
   while (!is_explained(&e, actual)) {
-    if (e.noise->is_complete)
+    if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
       return VC_WRONG;
     vc_measure_more(&rounding->reference, e.noise);
   }

@@ -170,7 +170,7 @@ typedef struct {
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
   bool no_negative_strides;
-  bool has_constants;     /* among its intermediates, which a jitter `of_all` reaches */
+  bool is_program;        /* so a run is cheap, and a jitter `of_all` reaches its constants */
   vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
   int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
 
