@@ -60,7 +60,8 @@ static void a_wrong_rule_on_a_large_sample_is_shrunk(void **state) {
 static void a_large_function_can_still_hang_or_allocate(void **state) {
   command *run = verify("costly::hangs", "--timeout", "0.2");
   assert_string_equal(json_text_at(run, "failures.0.kind"), "hang");
-  run = verify("costly::allocates", "--memory-limit", "64");
+  /* A sanitizer holds on to 256 MiB of what is freed, and shadows the rest. */
+  run = verify("costly::allocates", "--memory-limit", SANITIZED ? "512" : "64");
   assert_string_equal(json_text_at(run, "failures.0.kind"), "memory");
 }
 
