@@ -24,7 +24,7 @@ if(SKBUILD)
   return()
 endif()
 
-add_subdirectory(src)
+include(cmake/Targets.cmake)
 
 if(VC_INSTALL)
   include(cmake/Install.cmake)

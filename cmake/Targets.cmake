@@ -1,3 +1,5 @@
+# The libraries and the command.
+
 # An object library of every source in and below the folders given, apart from the kernels.
 function(vc_add_objects name)
   list(TRANSFORM ARGN APPEND "/*.c" OUTPUT_VARIABLE patterns)
@@ -19,7 +21,7 @@ function(vc_embed path name user)
 endfunction()
 
 add_library(vc_headers INTERFACE)
-target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" .)
+target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
 
 vc_add_objects(vc_base base)
 

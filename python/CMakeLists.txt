@@ -4,12 +4,12 @@
 find_package(Python 3.10 COMPONENTS Interpreter Development.SABIModule)
 vc_require(Python_FOUND "Python.h" python3-dev)
 
-file(GLOB sources CONFIGURE_DEPENDS engine/*.c ../src/base/*.c ../src/verify/*.c
-     ../src/report/findings_*.c ../src/report/json.c ../src/report/progress.c
-     ../src/report/terminal.c ../src/report/expectations.c)
+file(GLOB sources CONFIGURE_DEPENDS engine/*.c ../base/*.c ../verify/*.c
+     ../report/findings_*.c ../report/json.c ../report/progress.c
+     ../report/terminal.c ../report/expectations.c)
 python_add_library(_engine MODULE USE_SABI 3.10 WITH_SOABI ${sources})
 target_compile_definitions(_engine PRIVATE PY_SSIZE_T_CLEAN VC_VERSION="${PROJECT_VERSION}")
-target_include_directories(_engine PRIVATE ../include ../src)
+target_include_directories(_engine PRIVATE ../include ..)
 target_include_directories(_engine SYSTEM PRIVATE
   "${RANDOM123_INCLUDE_DIR}" ${VC_JANSSON_INCLUDE_DIRS})
 

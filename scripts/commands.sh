@@ -55,7 +55,7 @@ END
 
 # The frameworks are imported only by its workers, so any recent Python can show its options.
 usage_of_peers() {
-  PYTHONPATH=$root/src/bench PATH=$venv/bin:$PATH python3 -B -m peers --help 2>/dev/null || usage
+  PYTHONPATH=$root/bench PATH=$venv/bin:$PATH python3 -B -m peers --help 2>/dev/null || usage
 }
 
 is_forwarded() {

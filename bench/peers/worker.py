@@ -20,7 +20,7 @@ from peers.agreement import Arrays, difference
 from peers.outcome import ERROR, NO_F64, NO_RULE, TIMED, WRONG, Outcome
 from peers.workloads import batched
 
-# As in src/bench/measure.c.
+# As in bench/measure.c.
 SHORTEST_READING = 50e-6
 FEWEST_READINGS = 3
 

@@ -4,7 +4,7 @@ import re
 
 PARSE_PACKAGE = "import vmapcheck.__main__ as command; command._parse(None)"
 PARSE_PEERS = "import peers.__main__ as peers; peers.parse_arguments()"
-PEERS = f'PYTHONPATH="$CHECKOUT/src/bench" python -c "{PARSE_PEERS}" --command=vmapcheck'
+PEERS = f'PYTHONPATH="$CHECKOUT/bench" python -c "{PARSE_PEERS}" --command=vmapcheck'
 
 # For each reason: a pattern for the command, and what takes its place. The first to match counts.
 COSTLY = {

@@ -21,10 +21,10 @@ static bool is_of_runtime(const char *name) {
 /* Its row in the page's table, which is further down for a later folder. */
 static const char *row_of(const char *page, const char *folder) {
   char cell[64];
-  snprintf(cell, sizeof cell, "\n| `src/%s/` |", folder);
+  snprintf(cell, sizeof cell, "\n| `%s/` |", folder);
   const char *row = strstr(page, cell);
   if (!row)
-    fail_msg("src/%s/ is not in the table of docs/architecture.md", folder);
+    fail_msg("%s/ is not in the table of docs/architecture.md", folder);
   return row;
 }
 
@@ -48,27 +48,34 @@ static const char *read_page(void) {
   return page;
 }
 
-/* Gives the number of includes that it has checked. With `folder`, all files count as that one's.
- */
+/* Checks the files under `root` as those of `folder`, and gives the number of includes. */
 static int check_includes(const char *page, const char *root, const char *folder) {
   command *found =
       run_program("/usr/bin/env", "-C", root, "grep", "-rIE", "^ *# *include +(<vmapcheck/|\".*/)");
   assert_status(found, 0);
   int count = 0;
   for (char *line = strtok(found->out, "\n"); line; line = strtok(NULL, "\n"), count++) {
-    char own[32] = "", used[32] = "";
-    sscanf(line, "%31[a-z]", own);
+    char used[32] = "";
     const char *header = strpbrk(line, "<\"");
     bool is_public = *header == '<';
     sscanf(is_public ? strchr(header, '/') + 1 : header + 1, "%31[a-z]", used);
-    if (!is_allowed(page, folder ? folder : own, used, is_public))
+    if (!is_allowed(page, folder, used, is_public))
       fail_msg("%s/%s is against docs/architecture.md", root, line);
   }
   return count;
 }
 
 static void each_folder_uses_only_those_above_it(void **state) {
-  assert_true(check_includes(read_page(), VC_SOURCE_DIR "/src", NULL) > 500);
+  const char *page = read_page();
+  int count = 0;
+  for (const char *row = row_of(page, "base"); row < row_of(page, "python");
+       row = strchr(row + 1, '\n')) {
+    char folder[32] = "", root[1024];
+    sscanf(row, "\n| `%31[a-z]", folder);
+    snprintf(root, sizeof root, "%s/%s", VC_SOURCE_DIR, folder);
+    count += check_includes(page, root, folder);
+  }
+  assert_true(count > 500);
 }
 
 static void the_python_extension_uses_only_the_engine(void **state) {

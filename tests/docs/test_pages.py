@@ -93,7 +93,9 @@ def test_commands_within_sentences_exist_and_have_their_options(page):
 
 @functools.cache
 def names_in_the_code():
-    patterns = "include/**/*.h", "src/**/*.h", "cmake/*.cmake", "CMakeLists.txt"
+    architecture = (ROOT / "docs/architecture.md").read_text()
+    folders = re.findall(r"^\| `(\w+)/` \|", architecture, re.MULTILINE)
+    patterns = *(f"{folder}/**/*.h" for folder in folders), "cmake/*.cmake", "CMakeLists.txt"
     files = [path for pattern in patterns for path in ROOT.glob(pattern)]
     return {name for path in files for name in re.findall(r"\w+", path.read_text())}
 

@@ -6,7 +6,7 @@ endif()
 
 # The allow list's reader belongs to the command, so it is compiled again here.
 file(GLOB harnesses CONFIGURE_DEPENDS *.c)
-set(source_folder "${PROJECT_SOURCE_DIR}/src")
+set(source_folder "${PROJECT_SOURCE_DIR}")
 add_executable(fuzz EXCLUDE_FROM_ALL ${harnesses} "${source_folder}/cli/schemas_allow.c"
                     "${source_folder}/cli/pattern.c")
 target_include_directories(fuzz PRIVATE ..)
@@ -25,10 +25,14 @@ set(readers
     "^subjects/sample_text"
     "^trace/(parse|pipeline|print|source|test_file|tracer)"
     "^verify/(case_id|dtype_names|expectations|heading|key|selection|suggestion)")
-set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more files in src/ that guide fuzzing")
+set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more source files that guide fuzzing")
 list(APPEND readers ${VC_FUZZ_GUIDES})
 list(JOIN readers "|" pattern)
-file(GLOB_RECURSE guides RELATIVE "${source_folder}" "${source_folder}/*.c")
+set(guides)
+foreach(folder base schema dispatch vmap trace autodiff ops verify report subjects cli)
+  file(GLOB_RECURSE sources RELATIVE "${source_folder}" "${source_folder}/${folder}/*.c")
+  list(APPEND guides ${sources})
+endforeach()
 list(FILTER guides INCLUDE REGEX "${pattern}")
 list(TRANSFORM guides PREPEND "${source_folder}/")
 set_property(SOURCE ${guides} DIRECTORY . "${source_folder}"
