@@ -1,6 +1,7 @@
 #include "base/text_file.h"
 
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,78 +16,72 @@ static bool cannot_read(const vc_text_file *file, vc_error *error, const char *c
   return vc_error_set(error, VC_ERROR_ARGUMENT, "cannot read %s: %s", file->name, cause);
 }
 
-static bool is_not_text(const vc_text_file *file, vc_error *error) {
-  return cannot_read(file, error, "it has a zero byte, so it is not text in UTF-8 or UTF-16");
+static bool has_zero_byte(const vc_text_file *file, vc_error *error) {
+  return cannot_read(file, error,
+                     "it has a zero byte, so it is not text, or is UTF-16 with no byte-order mark");
 }
 
-/* Leaves room for a zero after the bytes. */
-static bool read_bytes(vc_text_file *file, FILE *stream, int most_mib, size_t *length,
-                       vc_error *error) {
+/* The caller frees `bytes` either way. */
+static bool read_bytes(const vc_text_file *file, FILE *stream, int most_mib, char **bytes,
+                       size_t *length, vc_error *error) {
   size_t most = (size_t)most_mib << 20;
   struct stat status;
   bool may_fit = fstat(fileno(stream), &status) != 0 || (size_t)status.st_size < most;
   for (size_t capacity = FIRST_CAPACITY; may_fit && capacity <= most; capacity *= 2) {
-    char *text = realloc(file->text, capacity);
-    if (!text)
+    char *grown = realloc(*bytes, capacity);
+    if (!grown)
       return vc_error_set(error, VC_ERROR_RESOURCE,
                           "cannot read %s: out of memory after %zu MiB; the limit is %d MiB",
                           file->name, *length >> 20, most_mib);
-    file->text = text;
-    *length += fread(text + *length, 1, capacity - *length, stream);
+    *bytes = grown;
+    *length += fread(grown + *length, 1, capacity - *length, stream);
     if (*length < capacity)
       return !ferror(stream) || cannot_read(file, error, strerror(errno));
-    /* No encoding has these in text, so the rest of /dev/zero or a disk image can be spared. */
-    if (capacity == FIRST_CAPACITY && memmem(text, *length, "\0\0\0", 4))
-      return is_not_text(file, error);
+    /* No text begins with four zeros, so the rest of /dev/zero need not be read. */
+    if (memcmp(grown, "\0\0\0\0", 4) == 0)
+      return has_zero_byte(file, error);
   }
   return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: it has %d MiB or more", file->name,
                       most_mib);
 }
 
-/* Which byte of a UTF-16 unit is the high one, or -1 if this is not UTF-16. Without a byte-order
- * mark, a first character from ASCII gives it away. */
-static int high_byte_of(const char *text, size_t length) {
-  if (length < 2)
-    return -1;
-  if (memcmp(text, "\xFF\xFE", 2) == 0 || (text[0] && !text[1]))
-    return 1;
-  return memcmp(text, "\xFE\xFF", 2) == 0 || (!text[0] && text[1]) ? 0 : -1;
+static const char *encoding_of(const char *bytes, size_t length) {
+  /* The mark of UTF-32LE begins with that of UTF-16LE, so it comes first. */
+  static const struct {
+    const char *name, *mark;
+    size_t length;
+  } marks[] = {{"UTF-32LE", "\xFF\xFE\0\0", 4},
+               {"UTF-32BE", "\0\0\xFE\xFF", 4},
+               {"UTF-16LE", "\xFF\xFE", 2},
+               {"UTF-16BE", "\xFE\xFF", 2}};
+  for (size_t i = 0; i < sizeof marks / sizeof *marks; i++)
+    if (length >= marks[i].length && memcmp(bytes, marks[i].mark, marks[i].length) == 0)
+      return marks[i].name;
+  return "UTF-8";
 }
 
-static uint32_t unit_at(const char *text, size_t at, int high) {
-  return (uint32_t)(unsigned char)text[at + high] << 8 | (unsigned char)text[at + 1 - high];
-}
-
-/* Gives the end of the output, or NULL if a character is cut short. */
-static char *utf16_to_utf8(const char *text, size_t length, int high, char *out) {
-  enum { SURROGATE_MASK = 0xFC00, LEADING = 0xD800, TRAILING = 0xDC00 };
-  for (size_t at = 0; at + 1 < length; at += 2) {
-    uint32_t code = unit_at(text, at, high);
-    uint32_t next = at + 3 < length ? unit_at(text, at + 2, high) : 0;
-    if ((code & SURROGATE_MASK) == LEADING && (next & SURROGATE_MASK) == TRAILING) {
-      code = 0x10000 + ((code - LEADING) << 10) + (next - TRAILING);
-      at += 2;
-    } else if ((code & SURROGATE_MASK) == LEADING || (code & SURROGATE_MASK) == TRAILING) {
-      return NULL;
-    }
-    out = vc_encode_utf8(out, code);
-  }
-  return length % 2 == 0 ? out : NULL;
-}
-
-static bool decode(vc_text_file *file, size_t *length, vc_error *error) {
-  int high = high_byte_of(file->text, *length);
-  if (high < 0)
-    return true;
-  char *decoded = malloc(*length / 2 * 3 + 1);
-  if (!decoded)
-    return vc_error_out_of_memory(error);
-  char *end = utf16_to_utf8(file->text, *length, high, decoded);
-  free(file->text);
-  file->text = decoded;
+static bool decode(vc_text_file *file, char *bytes, size_t length, vc_error *error) {
+  const char *encoding = encoding_of(bytes, length);
+  /* UTF-16 grows the most: two bytes may become three. */
+  size_t room = length + length / 2;
+  char *end = file->text = malloc(room + 1);
   if (!end)
-    return cannot_read(file, error, "it begins as UTF-16, but is damaged; save it as UTF-8");
-  *length = (size_t)(end - decoded);
+    return vc_error_out_of_memory(error);
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if ((intptr_t)converter == -1)
+    return vc_error_set(error, VC_ERROR_RESOURCE,
+                        "cannot read %s: iconv is out of memory, or has no converter for %s",
+                        file->name, encoding);
+  bool is_valid = iconv(converter, &bytes, &length, &end, &room) != (size_t)-1;
+  iconv_close(converter);
+  *end = '\0';
+  if (file->text + strlen(file->text) < end)
+    return has_zero_byte(file, error);
+  if (!is_valid)
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "cannot read %s: line %d is not valid %s; save the file as UTF-8",
+                        file->name, 1 + vc_line_breaks_before(file->text, end), encoding);
+  file->rest = file->text;
   return true;
 }
 
@@ -100,17 +95,14 @@ bool vc_text_file_read_up_to(vc_text_file *file, const char *path, int most_mib,
   FILE *stream = is_input ? stdin : fopen(path, "rb");
   if (!stream)
     return cannot_read(file, error, strerror(errno));
+  char *bytes = NULL;
   size_t length = 0;
-  bool was_read = read_bytes(file, stream, most_mib, &length, error);
+  bool was_read = read_bytes(file, stream, most_mib, &bytes, &length, error) &&
+                  decode(file, bytes, length, error);
+  free(bytes);
   if (!is_input)
     fclose(stream);
-  if (!was_read || !decode(file, &length, error))
-    return false;
-  if (memchr(file->text, 0, length))
-    return is_not_text(file, error);
-  file->text[length] = '\0';
-  file->rest = file->text;
-  return true;
+  return was_read;
 }
 
 void vc_text_file_free(vc_text_file *file) {

@@ -1,5 +1,6 @@
-/* Reading a user's text file line by line, however it was saved: UTF-8 or UTF-16, with or without
- * a byte-order mark, and with lines that end in LF, CRLF or CR. */
+/* Reading a user's text file line by line. The file is in the encoding that its byte-order mark
+ * names, or else in UTF-8, and its lines end in LF, CRLF or CR. What is read is UTF-8 with no zero
+ * byte, and keeps the mark, which counts as white space. */
 #ifndef VC_BASE_TEXT_FILE_H
 #define VC_BASE_TEXT_FILE_H
 

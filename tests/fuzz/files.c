@@ -78,7 +78,8 @@ void fuzz_text_file(fuzz_input input) {
   if (accepted(vc_text_file_read(&file, file_holding(input.bytes, input.size), &error), &error)) {
     bool is_unchanged = strlen(file.text) == input.size && strcmp(file.text, input.text) == 0;
     REQUIRE(is_unchanged || decodes_to(input, "UTF-16LE", file.text) ||
-            decodes_to(input, "UTF-16BE", file.text));
+            decodes_to(input, "UTF-16BE", file.text) || decodes_to(input, "UTF-32LE", file.text) ||
+            decodes_to(input, "UTF-32BE", file.text));
     require_trimmed_lines(&file);
   }
   vc_text_file_free(&file);
