@@ -5,7 +5,7 @@
 #include "base/hash.h"
 
 static uint32_t hash_of(vc_substring name) {
-  return vc_hash_bytes(name.start, (size_t)name.length);
+  return (uint32_t)vc_hash_bytes(VC_EMPTY_HASH, name.start, (size_t)name.length);
 }
 
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name) {

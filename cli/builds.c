@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/hash.h"
 
 /* Only what is loaded counts, so stripping a file or compiling it in another folder changes
  * nothing. The header and the notes are loaded, but they tell of the debugging information too. */
@@ -22,10 +22,10 @@ static uint64_t digest_of_image(char *image, size_t size) {
   for (const ElfW(Phdr) *at = segments; at < segments + header.e_phnum; at++)
     if (at->p_type == PT_NOTE && at->p_offset + at->p_filesz <= size)
       memset(image + at->p_offset, 0, at->p_filesz);
-  uint64_t digest = VC_EMPTY_DIGEST;
+  uint64_t digest = VC_EMPTY_HASH;
   for (const ElfW(Phdr) *at = segments; at < segments + header.e_phnum; at++)
     if (at->p_type == PT_LOAD && at->p_offset + at->p_filesz <= size)
-      digest = vc_digest_bytes(digest, image + at->p_offset, at->p_filesz);
+      digest = vc_hash_bytes(digest, image + at->p_offset, at->p_filesz);
   return digest;
 }
 

@@ -1,7 +1,7 @@
 #include "cli/sharding.h"
 
-#include "base/digest.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/scanner.h"
 #include "cli/builds.h"
 #include "report/results/writer.h"
@@ -40,16 +40,16 @@ static uint64_t digest_of_op(const vc_op *op) {
   char facts[64];
   snprintf(facts, sizeof facts, "%u %d%d%d%d%d%d", op->flags, !op->kernel, !op->decompose,
            !op->rule, !op->canonical, !op->jvp, !op->transpose);
-  uint64_t digest = vc_digest_text(vc_digest_text(VC_EMPTY_DIGEST, op->schema), facts);
+  uint64_t digest = vc_hash_text(vc_hash_text(VC_EMPTY_HASH, op->schema), facts);
   for (const char *const *sample = op->samples; sample && *sample; sample++)
-    digest = vc_digest_text(digest, *sample);
+    digest = vc_hash_text(digest, *sample);
   return digest;
 }
 
 static uint64_t digest_of_subject(const vc_op_subject *subject) {
   if (!subject->program)
     return digest_of_op(&subject->entry->op);
-  return vc_digest_text(VC_EMPTY_DIGEST, vc_program_text(subject->host->c, subject->program));
+  return vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
 }
 
 /* One for each task, or NULL. */

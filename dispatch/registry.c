@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/dtype.h"
+#include "base/hash.h"
 #include "base/sized.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
@@ -22,7 +23,7 @@ void vc_registry_free(vc_registry *registry) {
 
 /* The op's slot, or the empty one that it would take. */
 static vc_entry **slot_of(const vc_registry *registry, const vc_op *op) {
-  size_t at = (size_t)(((uint64_t)(uintptr_t)op * UINT64_C(0x9E3779B97F4A7C15)) >> 40);
+  size_t at = vc_hash_word(0, (uintptr_t)op) >> 40;
   for (;; at++) {
     vc_entry **slot = &registry->slots[at & registry->slot_mask];
     if (!*slot || (*slot)->descriptor == op)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "verify/case_id.h"
 #include "verify/explain.h"
 #include "verify/finding.h"
@@ -20,7 +21,7 @@ static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf 
 static uint16_t *tally_slot(vc_checker *checker, const vc_traits *traits) {
   uint64_t hash = 0;
   for (int i = 0; i < VC_TRAIT_WORDS; i++)
-    hash = (hash ^ hash >> 32 ^ traits->words[i]) * UINT64_C(0x9E3779B97F4A7C15);
+    hash = vc_hash_word(hash, traits->words[i]);
   for (uint64_t at = hash >> 40;; at++) {
     uint16_t *slot = &checker->tally_slots[at % (2 * (uint64_t)VC_MOST_TALLIES)];
     if (!*slot || memcmp(&checker->tallies[*slot - 1].traits, traits, sizeof *traits) == 0)

@@ -19,7 +19,7 @@ static inline double vc_tilt(uint64_t key, int64_t index, double value) {
   uint64_t bits = (uint64_t)index;
   if (key & 1)
     memcpy(&bits, &value, sizeof bits);
-  return (double)(int64_t)vc_hash_step(vc_hash_step(vc_hash_step(key, bits), 0), 0) * 0x1p-63;
+  return (double)(int64_t)vc_hash_word(vc_hash_word(vc_hash_word(key, bits), 0), 0) * 0x1p-63;
 }
 
 /* A copy in which each float x is x (1 + tilt `relative`), and each zero is tilt `absolute`. One

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
+#include "base/hash.h"
 #include "report/findings.h"
 
 enum { MOST_REPLAY_WORDS = 4096, MOST_OP_NAMES = 1000000 };
@@ -60,7 +60,7 @@ static json_t *plan_json(const vc_results_header *header) {
 
 static json_t *fingerprint_of(const json_t *plan) {
   char *text = json_dumps(plan, JSON_COMPACT | JSON_SORT_KEYS);
-  json_t *fingerprint = text ? digest_json(vc_digest_text(VC_EMPTY_DIGEST, text)) : NULL;
+  json_t *fingerprint = text ? digest_json(vc_hash_text(VC_EMPTY_HASH, text)) : NULL;
   free(text);
   return fingerprint;
 }

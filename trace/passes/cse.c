@@ -74,7 +74,7 @@ typedef struct {
 
 /* The slot that holds the key, or the empty one where it belongs. */
 static slot *find_slot(slot *slots, size_t mask, key k) {
-  size_t at = vc_hash_bytes(k.bytes, k.length) & mask;
+  size_t at = vc_hash_bytes(VC_EMPTY_HASH, k.bytes, k.length) & mask;
   while (slots[at].key.bytes &&
          (slots[at].key.length != k.length || memcmp(slots[at].key.bytes, k.bytes, k.length) != 0))
     at = (at + 1) & mask;
