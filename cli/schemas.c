@@ -3,10 +3,10 @@
 
 #include "base/common.h"
 #include "cli/library.h"
-#include "cli/schemas_report.h"
 #include "report/json.h"
 #include "schema/print.h"
 #include "tensor/context.h"
+#include "tools/schemas/report.h"
 
 typedef struct {
   vc_words plugins;
@@ -113,6 +113,10 @@ static vc_exit report(const settings *s, const vc_schema_check *check, vc_date t
   return status;
 }
 
+static void print_bad_line(const vc_text_file *file, const char *cause) {
+  vc_cannot_run("%s:%d: %s", file->name, file->line_number, cause);
+}
+
 static bool is_input(const char *path) { return path && strcmp(path, "-") == 0; }
 
 static vc_exit check(const settings *s, listing *registry) {
@@ -128,7 +132,7 @@ static vc_exit check(const settings *s, listing *registry) {
   if (!s->new_path && !list_registry(&s->plugins, registry))
     return VC_EXIT_CANNOT_RUN;
 
-  workspace w = {0};
+  workspace w = {.check.on_bad_line = print_bad_line};
   vc_error error;
   vc_exit status = read_and_check(s, today, registry, &w, &error)
                        ? report(s, &w.check, today)

@@ -54,9 +54,13 @@ foreach(folder subjects bench)
   target_link_libraries(vc_${folder} PRIVATE PkgConfig::VC_JANSSON OpenMP::OpenMP_C)
 endforeach()
 
+vc_add_objects(vc_tools tools)
+target_link_libraries(vc_tools PRIVATE PkgConfig::VC_JANSSON PkgConfig::VC_PCRE2)
+
 set(library_objects ${runtime_objects} $<TARGET_OBJECTS:vc_engine> $<TARGET_OBJECTS:vc_subjects>)
-set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_bench>)
-set(all_libraries vc_headers ${runtime_libraries} PkgConfig::VC_JANSSON)
+set(library_dependencies vc_headers ${runtime_libraries} PkgConfig::VC_JANSSON)
+set(all_objects ${library_objects} $<TARGET_OBJECTS:vc_bench> $<TARGET_OBJECTS:vc_tools>)
+set(all_libraries ${library_dependencies} PkgConfig::VC_PCRE2)
 
 # A plugin needs only the headers: the program that loads it supplies the functions.
 add_library(vmapcheck_headers INTERFACE)
@@ -65,7 +69,7 @@ target_include_directories(vmapcheck_headers INTERFACE
 
 # The libraries hold the runtime and the engine. The shared one drops what its API cannot reach.
 add_library(vmapcheck_library SHARED ${library_objects})
-target_link_libraries(vmapcheck_library PUBLIC vmapcheck_headers PRIVATE ${all_libraries})
+target_link_libraries(vmapcheck_library PUBLIC vmapcheck_headers PRIVATE ${library_dependencies})
 target_link_options(vmapcheck_library PRIVATE ${VC_LTO_LINK} LINKER:--gc-sections)
 set_target_properties(vmapcheck_library PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
@@ -88,7 +92,7 @@ foreach(file CMakeLists.txt plugin.c README.md gitignore)
   vc_embed(cli/template/${file} cli/template/${file}.inc cli/new.c)
 endforeach()
 target_compile_definitions(vmapcheck PRIVATE VC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(vmapcheck PRIVATE ${all_libraries} PkgConfig::VC_PCRE2)
+target_link_libraries(vmapcheck PRIVATE ${all_libraries})
 target_link_options(vmapcheck PRIVATE ${VC_LTO_LINK})
 set_target_properties(vmapcheck PROPERTIES
   ENABLE_EXPORTS ON RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -87,6 +87,8 @@ static void what_the_page_forbids_is_refused(void **state) {
   assert_false(is_allowed(page, "tensor", "dispatch", false));
   assert_false(is_allowed(page, "vmap", "ops", false));
   assert_false(is_allowed(page, "dispatch", "ops", true));
+  assert_false(is_allowed(page, "tools", "cli", false));
+  assert_false(is_allowed(page, "bench", "tools", false));
   assert_false(is_allowed(page, "verify", "tensor", false));
   assert_false(is_allowed(page, "report", "context", true));
 }

@@ -1,7 +1,6 @@
 # The allocation tests hold the command's own code, and call its main function in their children.
 target_sources(test_faults_allocations PRIVATE allocator.c typical_use.c
                                                $<TARGET_OBJECTS:vmapcheck>)
-target_link_libraries(test_faults_allocations PRIVATE PkgConfig::VC_PCRE2)
 target_link_options(test_faults_allocations PRIVATE LINKER:--wrap=main)
 # A sanitizer allocates before it is ready to check anything.
 set_source_files_properties(allocator.c TARGET_DIRECTORY test_faults_allocations

@@ -4,13 +4,11 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL "Clang")
   return()
 endif()
 
-# The allow list's reader belongs to the command, so it is compiled again here.
 file(GLOB harnesses CONFIGURE_DEPENDS *.c)
 set(source_folder "${PROJECT_SOURCE_DIR}")
-add_executable(fuzz EXCLUDE_FROM_ALL ${harnesses} "${source_folder}/cli/schemas_allow.c"
-                    "${source_folder}/cli/pattern.c")
+add_executable(fuzz EXCLUDE_FROM_ALL ${harnesses})
 target_include_directories(fuzz PRIVATE ..)
-target_link_libraries(fuzz PRIVATE vc_internal PkgConfig::VC_PCRE2)
+target_link_libraries(fuzz PRIVATE vc_internal)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 if(NOT VC_SANITIZE MATCHES "address")
@@ -20,16 +18,16 @@ endif()
 # The other tests share these objects, so only the readers pay for telling libFuzzer where they go.
 set(readers
     "^base/(date|entries|literal|npy|scanner|symbols|text_file)"
-    "^cli/(pattern|schemas_allow)"
     "^(report|schema)/"
     "^subjects/sample_text"
+    "^tools/schemas/"
     "^trace/(parse|pipeline|print|source|test_file|tracer)"
     "^verify/(case_id|dtype_names|expectations|heading|key|selection|suggestion)")
 set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more source files that guide fuzzing")
 list(APPEND readers ${VC_FUZZ_GUIDES})
 list(JOIN readers "|" pattern)
 set(guides)
-foreach(folder base schema dispatch vmap trace autodiff ops verify report subjects cli)
+foreach(folder base schema dispatch vmap trace autodiff ops verify report subjects tools)
   file(GLOB_RECURSE sources RELATIVE "${source_folder}" "${source_folder}/${folder}/*.c")
   list(APPEND guides ${sources})
 endforeach()

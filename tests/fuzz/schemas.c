@@ -1,10 +1,10 @@
 /* Schemas, and what is written about them: samples and allow lists. */
 #include "base/array.h"
-#include "cli/schemas_allow.h"
 #include "fuzz/fuzz.h"
-#include "schema/compare.h"
 #include "schema/print.h"
 #include "subjects/sample_text.h"
+#include "tools/schemas/allow_list.h"
+#include "tools/schemas/compare.h"
 #include "verify/sample.h"
 
 static const vc_reason *breaks(const vc_schema *older, const vc_schema *newer, vc_arena *arena) {

@@ -193,22 +193,16 @@ static void a_schema_cut_anywhere_is_an_error(void **state) {
 }
 
 static void check_every_line(void **state, const char *path) {
-  FILE *file = fopen(path, "r");
-  if (!file) {
-    print_message("skipped, as there is no %s\n", path);
-    skip();
-    return;
-  }
+  FILE *file = open_or_skip(path);
   int count = 0;
-  for (char line[4096]; fgets(line, sizeof line, file); count++)
+  for (char line[4096]; file && fgets(line, sizeof line, file); count++)
     assert_true(parse(state, line).name.length > 0);
-  fclose(file);
-  assert_true(count > 4000);
+  assert_true(count > 4000 && fclose(file) == 0);
 }
 
 static void every_schema_of_pytorch_parses(void **state) {
-  check_every_line(state, VC_SOURCE_DIR "/../shared/data/schemas/torch-2.1.2.txt");
-  check_every_line(state, VC_SOURCE_DIR "/../shared/data/schemas/torch-2.6.0.txt");
+  check_every_line(state, SHARED_SCHEMAS "torch-2.1.2.txt");
+  check_every_line(state, SHARED_SCHEMAS "torch-2.6.0.txt");
 }
 
 int main(void) {

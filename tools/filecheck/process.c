@@ -1,8 +1,9 @@
-#include "cli/filecheck.h"
+#include "tools/filecheck/process.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "base/scanner.h"
 #include "base/text.h"
 
@@ -63,10 +65,6 @@ bool vc_find_filecheck(char found[PATH_MAX]) {
     search_folder(folder, &best, found);
     at += length;
   }
-  if (best == 0)
-    vc_cannot_run("there is no FileCheck, FileCheck-N or filecheck on the PATH. Install LLVM's "
-                  "tools, as with `apt install llvm-14-tools`, or `pip install filecheck`; or give "
-                  "--filecheck_binary PATH or --disable_filecheck");
   return best > 0;
 }
 
@@ -101,7 +99,7 @@ static FILE *plain_copy(const char *text) {
   return NULL;
 }
 
-/* These two give 0 or an error number. */
+/* Gives 0 or an error number, as spawn_with_pipe does. */
 static int spawn(vc_filecheck *check, const char *path, int input) {
   char *words[] = {(char *)check->binary, (char *)path, "--dump-input=fail", NULL};
   posix_spawn_file_actions_t actions;
@@ -131,8 +129,8 @@ static int spawn_with_pipe(vc_filecheck *check, const char *path) {
   return cause;
 }
 
-bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *path,
-                        const char *text) {
+bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *path, const char *text,
+                        vc_error *error) {
   *check = (vc_filecheck){.binary = binary};
   char check_file[PATH_MAX];
   vc_writer writer = VC_WRITER(check_file);
@@ -143,31 +141,32 @@ bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *pat
   } else if ((copy = plain_copy(text))) {
     vc_put(&writer, "/dev/fd/%d", fileno(copy));
   } else {
-    vc_cannot_run("cannot make a copy of %s for FileCheck: %s", path, strerror(errno));
-    return false;
+    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot make a copy of %s for FileCheck: %s",
+                        path, strerror(errno));
   }
   /* If our parent left this ignored, the child's verdict would be lost. */
   signal(SIGCHLD, SIG_DFL);
   int cause = spawn_with_pipe(check, check_file);
   if (copy)
     fclose(copy);
-  if (cause) {
-    vc_cannot_run("cannot run %s: %s", binary, strerror(cause));
-    return false;
-  }
+  if (cause)
+    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot run %s: %s", binary, strerror(cause));
   /* It may stop reading at any time, and its exit status says why. */
   check->on_broken_pipe = signal(SIGPIPE, SIG_IGN);
   return true;
 }
 
-vc_exit vc_filecheck_finish(vc_filecheck *check) {
+bool vc_filecheck_finish(vc_filecheck *check, bool *matched, vc_error *error) {
   fclose(check->input);
   signal(SIGPIPE, check->on_broken_pipe);
   int ending = 0;
   while (waitpid(check->pid, &ending, 0) < 0)
     if (errno != EINTR)
-      return vc_cannot_run("cannot wait for %s: %s", check->binary, strerror(errno));
+      return vc_error_set(error, VC_ERROR_RESOURCE, "cannot wait for %s: %s", check->binary,
+                          strerror(errno));
   if (WIFSIGNALED(ending))
-    return vc_cannot_run("%s was killed: %s", check->binary, strsignal(WTERMSIG(ending)));
-  return WEXITSTATUS(ending) == 0 ? VC_EXIT_OK : VC_EXIT_FOUND;
+    return vc_error_set(error, VC_ERROR_RESOURCE, "%s was killed: %s", check->binary,
+                        strsignal(WTERMSIG(ending)));
+  *matched = WEXITSTATUS(ending) == 0;
+  return true;
 }

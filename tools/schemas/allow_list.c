@@ -1,4 +1,4 @@
-#include "cli/schemas_allow.h"
+#include "tools/schemas/allow_list.h"
 
 #include <string.h>
 

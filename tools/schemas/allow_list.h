@@ -1,9 +1,9 @@
 /* The allow list of `schemas check`: the breaks that are excused, and the lines not to be read. */
-#ifndef VC_CLI_SCHEMAS_ALLOW_H
-#define VC_CLI_SCHEMAS_ALLOW_H
+#ifndef VC_TOOLS_SCHEMAS_ALLOW_LIST_H
+#define VC_TOOLS_SCHEMAS_ALLOW_LIST_H
 
 #include "base/entries.h"
-#include "cli/pattern.h"
+#include "tools/schemas/pattern.h"
 
 typedef struct vc_allowance vc_allowance;
 struct vc_allowance {

@@ -1,9 +1,8 @@
 /* No tree is kept. Nearly every old line is also a new one, byte for byte, and needs neither a
  * parse nor a comparison; the candidates for the few others are parsed again. */
-#include "cli/schemas_check.h"
+#include "tools/schemas/check.h"
 
 #include "base/error.h"
-#include "cli/command.h"
 #include "schema/print.h"
 
 static void cut_comment(char *line) {
@@ -48,7 +47,7 @@ static bool parse_line(vc_schema_check *check, const vc_text_file *file, const c
                  VC_SCHEMA_MOST_BYTES + 1, VC_SCHEMA_MOST_BYTES);
   else if (vc_schema_parse(line, &check->arena, schema, &error))
     return true;
-  vc_cannot_run("%s:%d: %s", file->name, file->line_number, error.message);
+  check->on_bad_line(file, error.message);
   check->bad_lines++;
   return false;
 }

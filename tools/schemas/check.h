@@ -1,11 +1,15 @@
-/* Holding old schemas against new ones. Mistakes in the input are printed as they are found. */
-#ifndef VC_CLI_SCHEMAS_CHECK_H
-#define VC_CLI_SCHEMAS_CHECK_H
+/* The schema checker finds the changes to ops' signatures that would break their callers. It looks
+ * for a new schema that can stand in for each old one (compare.h), asks the allow list whether a
+ * break is excused (allow_list.h), and keeps the breaks for a report (report.h). No old schema is
+ * passed over in silence: each is counted as checked, or as skipped by the allow list. A line that
+ * has to be parsed and cannot be is counted as bad, and a check with bad lines has no verdict. */
+#ifndef VC_TOOLS_SCHEMAS_CHECK_H
+#define VC_TOOLS_SCHEMAS_CHECK_H
 
 #include "base/text_file.h"
-#include "cli/schemas_allow.h"
-#include "cli/schemas_index.h"
-#include "schema/compare.h"
+#include "tools/schemas/allow_list.h"
+#include "tools/schemas/compare.h"
+#include "tools/schemas/index.h"
 
 enum { VC_SCHEMA_MOST_BYTES = 65536 };
 
@@ -29,8 +33,10 @@ struct vc_break {
   const vc_break *next;
 };
 
-/* All zeros is a check with no new schemas and an empty allow list. */
+/* Set `on_bad_line`, and start the rest from zeros: no new schemas and an empty allow list. */
 typedef struct {
+  /* Called for each line that does not parse, while it is the line last read from `file`. */
+  void (*on_bad_line)(const vc_text_file *file, const char *cause);
   vc_allow_list allow_list;
   const char *old_name;
   const vc_break *breaks; /* in the order of the old file */
@@ -44,8 +50,9 @@ typedef struct {
   vc_arena arena;
 } vc_schema_check;
 
-/* These go on past a line that does not parse, and count it; they fail if they cannot go on. The
- * text must outlast the check. New schemas come before old ones. */
+/* Add all the new schemas, and then check the old ones. A line of a file that does not parse is
+ * counted and passed to `on_bad_line`; false means that the rest could not be read. The text must
+ * outlast the check. */
 bool vc_add_new_schema(vc_schema_check *check, const char *line, vc_error *error);
 bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error);
 bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error);

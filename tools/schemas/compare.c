@@ -1,8 +1,8 @@
-#include "schema/compare.h"
+#include "tools/schemas/compare.h"
 
-#include "schema/defaults.h"
 #include "schema/print.h"
-#include "schema/subtype.h"
+#include "tools/schemas/defaults.h"
+#include "tools/schemas/subtype.h"
 
 typedef struct {
   vc_arena *arena;

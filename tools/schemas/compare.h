@@ -1,6 +1,6 @@
 /* Whether one schema can stand in for another, by the rules in docs/schemas.md. */
-#ifndef VC_SCHEMA_COMPARE_H
-#define VC_SCHEMA_COMPARE_H
+#ifndef VC_TOOLS_SCHEMAS_COMPARE_H
+#define VC_TOOLS_SCHEMAS_COMPARE_H
 
 #include "schema/schema.h"
 

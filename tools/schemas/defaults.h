@@ -1,6 +1,6 @@
 /* What an argument's default means, given the argument's type. */
-#ifndef VC_SCHEMA_DEFAULTS_H
-#define VC_SCHEMA_DEFAULTS_H
+#ifndef VC_TOOLS_SCHEMAS_DEFAULTS_H
+#define VC_TOOLS_SCHEMAS_DEFAULTS_H
 
 #include "schema/schema.h"
 

@@ -1,4 +1,4 @@
-#include "cli/schemas_index.h"
+#include "tools/schemas/index.h"
 
 #include <stdalign.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The lines of old and of new schemas, by the name of their op. */
-#ifndef VC_CLI_SCHEMAS_INDEX_H
-#define VC_CLI_SCHEMAS_INDEX_H
+#ifndef VC_TOOLS_SCHEMAS_INDEX_H
+#define VC_TOOLS_SCHEMAS_INDEX_H
 
 #include "base/symbols.h"
 #include "schema/schema.h"

@@ -1,4 +1,4 @@
-#include "cli/pattern.h"
+#include "tools/schemas/pattern.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Regular expressions as Python's `re` spells them, with limits on the work that they may cause. */
-#ifndef VC_CLI_PATTERN_H
-#define VC_CLI_PATTERN_H
+#ifndef VC_TOOLS_SCHEMAS_PATTERN_H
+#define VC_TOOLS_SCHEMAS_PATTERN_H
 
 #include <vmapcheck/api.h>
 

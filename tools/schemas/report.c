@@ -1,4 +1,4 @@
-#include "cli/schemas_report.h"
+#include "tools/schemas/report.h"
 
 #include <time.h>
 

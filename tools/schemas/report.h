@@ -1,11 +1,11 @@
 /* What `schemas check` found: for people, for programs, and as entries for the allow list. */
-#ifndef VC_CLI_SCHEMAS_REPORT_H
-#define VC_CLI_SCHEMAS_REPORT_H
+#ifndef VC_TOOLS_SCHEMAS_REPORT_H
+#define VC_TOOLS_SCHEMAS_REPORT_H
 
 #include <jansson.h>
 
-#include "cli/schemas_check.h"
 #include "report/terminal.h"
+#include "tools/schemas/check.h"
 
 void vc_show_schema_check(const vc_terminal *terminal, const vc_schema_check *check);
 /* NULL if memory is short. */

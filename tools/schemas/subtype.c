@@ -1,7 +1,7 @@
 /* A type is first brought to a normal form, a sorted set of alternatives: Scalar? and
  * Union(float, NoneType, SymInt, complex) both become {NoneType, complex, float, int}. Equal types
  * then have equal forms, so invariance costs one walk, not one in each direction at every level. */
-#include "schema/subtype.h"
+#include "tools/schemas/subtype.h"
 
 #include "base/common.h"
 

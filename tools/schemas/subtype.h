@@ -1,6 +1,6 @@
 /* PyTorch's subtyping. Alias annotations and list lengths play no part in it. */
-#ifndef VC_SCHEMA_SUBTYPE_H
-#define VC_SCHEMA_SUBTYPE_H
+#ifndef VC_TOOLS_SCHEMAS_SUBTYPE_H
+#define VC_TOOLS_SCHEMAS_SUBTYPE_H
 
 #include "schema/schema.h"
 

@@ -3,12 +3,9 @@
 #include <jansson.h>
 
 #include "base/common.h"
-#include "schema/compare.h"
 #include "schema/parsing.h"
-#include "schema/print.h"
 #include "support/arena.h"
-
-#define DATA VC_SOURCE_DIR "/../shared/data/schemas/"
+#include "tools/schemas/compare.h"
 
 static const vc_reason *reasons_of(void **state, const char *older, const char *newer) {
   vc_schema before = parse(state, older);
@@ -174,46 +171,8 @@ static void a_shifted_argument_is_not_taken_for_a_renamed_one(void **state) {
   }
 }
 
-static const char *reprint(void **state, const char *text) {
-  vc_schema schema = parse(state, text);
-  return vc_schema_print(&schema, text, *state);
-}
-
-static void printing_gives_one_spelling_that_reads_back(void **state) {
-  static const char *const cases[][2] = {
-      {" a :: b . c(t x,*,int [ 2 ] ? y = [ 1,2 ],...)->(t)",
-       "a::b.c(t x, *, int[2]? y=[1, 2], ...) -> t"},
-      {"f(Dict(str,t)(a|b!->*) x,t($0! -> ) y)->((t,t)[])",
-       "f(Dict(str, t)(a|b! -> *) x, t! y) -> ((t, t)[])"},
-      {"f(str x='\"\n\\0\xC3')->(...)", "f(str x=\"\\\"\\n\\000\\303\") -> ..."},
-  };
-  for (int i = 0; i < VC_LENGTH(cases); i++) {
-    assert_string_equal(reprint(state, cases[i][0]), cases[i][1]);
-    assert_string_equal(reprint(state, cases[i][1]), cases[i][1]);
-  }
-}
-
-static FILE *open_or_skip(const char *path) {
-  FILE *file = fopen(path, "r");
-  if (!file) {
-    print_message("skipped, as there is no %s\n", path);
-    skip();
-  }
-  return file;
-}
-
-static void schemas_of_pytorch_print_as_they_came(void **state) {
-  FILE *file = open_or_skip(DATA "torch-2.6.0.txt");
-  int count = 0;
-  for (char line[4096]; file && fgets(line, sizeof line, file); count++) {
-    line[strcspn(line, "\n")] = '\0';
-    assert_string_equal(reprint(state, line), line);
-  }
-  assert_true(count > 4000 && fclose(file) == 0);
-}
-
 static void edits_get_the_verdict_of_pytorch(void **state) {
-  FILE *file = open_or_skip(DATA "edits.jsonl");
+  FILE *file = open_or_skip(SHARED_SCHEMAS "edits.jsonl");
   int count = 0;
   for (json_t *edit; (edit = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL)); count++) {
     assert_verdict(state, json_string_value(json_object_get(edit, "old")),
@@ -232,8 +191,6 @@ int main(void) {
       arena_test(heads_and_tails_grow_apart),
       arena_test(each_break_says_why),
       arena_test(a_shifted_argument_is_not_taken_for_a_renamed_one),
-      arena_test(printing_gives_one_spelling_that_reads_back),
-      arena_test(schemas_of_pytorch_print_as_they_came),
       arena_test(edits_get_the_verdict_of_pytorch),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
