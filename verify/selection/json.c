@@ -1,194 +1,114 @@
 #include "verify/selection/json.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 
-#include "base/common.h"
 #include "base/error.h"
-#include "base/text.h"
 
-char vc_skip_comments(vc_scanner *scanner) {
-  for (;;) {
-    char next = vc_scan_peek(scanner);
-    const char *at = scanner->at;
-    const char *end = next == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-    if (end)
-      scanner->at = end + 2;
-    else if (next == '#' || (next == '/' && at[1] == '/'))
-      scanner->at += strcspn(at, "\r\n");
-    else if ((next >= ' ' && next <= '~') ||
-             !(vc_scan_take(scanner, "\xEF\xBB\xBF") || vc_scan_take(scanner, "\xC2\xA0") ||
-               vc_scan_take(scanner, "\x1A")))
-      return next;
-  }
-}
-
-/* The same, at once where a token follows one space or none, as nearly all do. */
-static inline char peek(vc_scanner *scanner) {
-  scanner->at += *scanner->at == ' ';
-  char next = *scanner->at;
-  return next > ' ' && next <= '~' && next != '#' && next != '/' ? next : vc_skip_comments(scanner);
-}
-
-static inline bool take(vc_scanner *scanner, char wanted) {
-  bool is_next = peek(scanner) == wanted;
-  scanner->at += is_next;
-  return is_next;
-}
-
-/* The number in "\u0000", or -1. */
-static int32_t code_at(const char *escape) {
-  if (escape[0] != '\\' || escape[1] != 'u')
-    return -1;
-  char digits[5] = "";
-  memcpy(digits, escape + 2, strnlen(escape + 2, 4));
-  return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16) : -1;
-}
-
-/* Moves past one escape. Gives its character, or -1. */
-static int32_t read_escape(const char **at) {
-  enum { SURROGATE_MASK = 0xFC00, LEADING = 0xD800, TRAILING = 0xDC00, LENGTH = 6 };
-  static const char letters[] = "\"'\\/bfnrt";
-  const char *letter = strchr(letters, (*at)[1]);
-  int32_t code = letter ? "\"'\\/\b\f\n\r\t"[letter - letters] : code_at(*at);
-  *at += letter || code < 0 ? 2 : LENGTH;
-  if ((code & SURROGATE_MASK) == LEADING && (code_at(*at) & SURROGATE_MASK) == TRAILING) {
-    code = 0x10000 + ((code - LEADING) << 10) + (code_at(*at) - TRAILING);
-    *at += LENGTH;
-  }
-  return code;
-}
-
-static bool unescape(const vc_scanner *scanner, vc_arena *arena, vc_substring *text) {
-  char *start = vc_arena_alloc(arena, (size_t)text->length);
-  if (!start)
-    return vc_error_out_of_memory(scanner->error);
-  char *out = start;
-  for (const char *at = text->start; at < text->start + text->length;) {
-    const char *escape = at;
-    if (*at != '\\') {
-      *out++ = *at++;
-      continue;
-    }
-    int32_t code = read_escape(&at);
-    if (code < 0)
-      return vc_scan_fail(scanner, escape, "unknown escape; write a backslash as \\\\");
-    out = vc_encode_utf8(out, (uint32_t)code);
-  }
-  *text = (vc_substring){start, (int)(out - start)};
-  return true;
-}
-
-static bool is_quote(char character) { return character == '"' || character == '\''; }
-
-static bool read_string(vc_scanner *scanner, vc_arena *arena, vc_substring *text) {
-  const char *quote = scanner->at;
-  const char *end = quote + 1;
-  bool has_escapes = false;
-  for (; *end != *quote; end++) {
-    if (*end == '\\') {
-      has_escapes = true;
-      end++;
-    }
-    if (*end == '\0' || *end == '\n' || *end == '\r')
-      return vc_scan_fail(scanner, quote, "the string has no closing quote");
-  }
-  scanner->at = end + 1;
-  *text = (vc_substring){quote + 1, (int)(end - quote - 1)};
-  return !has_escapes || unescape(scanner, arena, text);
-}
-
-static const char *after_digits(const char *at) {
-  while (vc_is_digit(*at))
-    at++;
-  return at;
-}
-
-static void read_number(vc_scanner *scanner, vc_node *node) {
-  const char *whole_end = after_digits(scanner->at + 1);
-  const char *end = *whole_end == '.' ? after_digits(whole_end + 1) : whole_end;
-  if (*end == 'e' || *end == 'E') {
-    const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
-    end = vc_is_digit(*exponent) ? after_digits(exponent) : end;
-  }
-  node->kind = end == whole_end ? VC_NODE_INTEGER : VC_NODE_REAL;
-  node->text = (vc_substring){scanner->at, (int)(end - scanner->at)};
-  scanner->at = end;
-}
-
-static bool read_constant(vc_scanner *scanner, vc_node *node) {
-  static const struct {
-    const char *word;
-    vc_node_kind kind;
-  } constants[] = {{"null", VC_NODE_NULL}, {"true", VC_NODE_BOOL},     {"false", VC_NODE_BOOL},
-                   {"None", VC_NODE_NULL}, {"True", VC_NODE_BOOL},     {"False", VC_NODE_BOOL},
-                   {"NaN", VC_NODE_REAL},  {"Infinity", VC_NODE_REAL}, {"-Infinity", VC_NODE_REAL}};
-  const char *start = scanner->at;
-  for (int i = 0; i < VC_LENGTH(constants); i++) {
-    if (vc_scan_take_word(scanner, constants[i].word)) {
-      node->kind = constants[i].kind;
-      node->text = (vc_substring){start, (int)(scanner->at - start)};
-      return true;
+/* Jansson's own message would quote the respelled text, so its cause is told of the user's. */
+static void explain(const json_error_t *mistake, vc_respelling *respelling) {
+  static const char *const expected[][2] = {{"'}' expected", "',' or '}'"},
+                                            {"']' expected", "',' or ']'"},
+                                            {"':' expected", "':'"},
+                                            {"string or '}' expected", "a name in quotes"},
+                                            {"end of file expected", "the end"},
+                                            {"invalid token", "a JSON value"},
+                                            {"unexpected token", "a JSON value"}};
+  bool is_at_end = json_error_code(mistake) == json_error_premature_end_of_input;
+  vc_respell(respelling, is_at_end ? SIZE_MAX : (size_t)mistake->position);
+  if (respelling->has_failed && (size_t)mistake->position == respelling->json.length)
+    return;
+  vc_scanner *scanner = &respelling->scanner;
+  scanner->at = respelling->token;
+  const char *near = strstr(mistake->text, " near ");
+  vc_substring cause = vc_whole(mistake->text);
+  cause.length = near ? (int)(near - cause.start) : cause.length;
+  for (int i = 0; i < VC_LENGTH(expected); i++) {
+    if (vc_substring_is(cause, expected[i][0])) {
+      vc_scan_expected(scanner, expected[i][1]);
+      return;
     }
   }
-  return vc_scan_expected(scanner, "a JSON value");
+  if (vc_substring_is(cause, "invalid escape"))
+    cause = vc_whole("unknown escape; write a backslash as \\\\");
+  vc_scan_fail(scanner, scanner->at, "%.*s", cause.length, cause.start);
 }
 
-static bool read_name(vc_scanner *scanner, vc_arena *arena, vc_node *node) {
-  if (!is_quote(*scanner->at))
-    return vc_scan_expected(scanner, "a name in quotes");
-  return read_string(scanner, arena, &node->name) &&
-         (take(scanner, ':') || vc_scan_expected(scanner, "':'"));
+static bool keep(vc_arena *arena, const char *start, size_t length, vc_substring *kept) {
+  *kept = (vc_substring){vc_arena_string(arena, start, length), (int)length};
+  return kept->start;
 }
 
-static vc_node *read_item(vc_scanner *scanner, vc_arena *arena, bool is_named, int depth);
+static vc_node *node_of(json_t *value, const char *text, vc_arena *arena);
 
-static bool read_items(vc_scanner *scanner, vc_arena *arena, vc_node *node, int depth) {
-  if (depth == VC_NODE_MOST_DEPTH)
-    return vc_scan_fail(scanner, scanner->at, "values nest more than %d deep", depth);
-  bool is_object = *scanner->at++ == '{';
-  char closer = is_object ? '}' : ']';
-  node->kind = is_object ? VC_NODE_OBJECT : VC_NODE_LIST;
-  for (const vc_node **link = &node->first; !take(scanner, closer); node->count++) {
-    vc_node *item = read_item(scanner, arena, is_object, depth + 1);
+static bool add_items(vc_node *node, json_t *value, const char *text, vc_arena *arena) {
+  const vc_node **link = &node->first;
+  void *member = json_object_iter(value);
+  for (; member || (size_t)node->count < json_array_size(value); node->count++) {
+    vc_node *item = node_of(member ? json_object_iter_value(member)
+                                   : json_array_get(value, (size_t)node->count),
+                            text, arena);
     if (!item)
       return false;
     *link = item;
     link = &item->next;
-    if (!take(scanner, ',') && *scanner->at != closer)
-      return vc_scan_expected(scanner, is_object ? "',' or '}'" : "',' or ']'");
+    if (!member)
+      continue;
+    const char *name = json_object_iter_key(member), *mark = strrchr(name, '@');
+    item->place = text + strtol(mark + 1, NULL, 10);
+    if (!keep(arena, name, (size_t)(mark - name), &item->name))
+      return false;
+    member = json_object_iter_next(value, member);
   }
   return true;
 }
 
-static bool read_value(vc_scanner *scanner, vc_arena *arena, vc_node *node, int depth) {
-  char next = peek(scanner);
-  if (next == '{' || next == '[')
-    return read_items(scanner, arena, node, depth);
-  node->kind = VC_NODE_STRING;
-  if (is_quote(next))
-    return read_string(scanner, arena, &node->text);
-  if (!vc_is_digit(scanner->at[next == '-']))
-    return read_constant(scanner, node);
-  read_number(scanner, node);
-  return true;
-}
-
-static vc_node *read_item(vc_scanner *scanner, vc_arena *arena, bool is_named, int depth) {
+/* `text` is what was respelled. NULL if memory is short. */
+static vc_node *node_of(json_t *value, const char *text, vc_arena *arena) {
   vc_node *node = vc_arena_alloc(arena, sizeof *node);
-  if (!node) {
-    vc_error_out_of_memory(scanner->error);
+  if (!node)
     return NULL;
+  *node = (vc_node){.kind = VC_NODE_NULL, .text = vc_whole("null"), .place = text};
+  if (json_is_boolean(value)) {
+    node->kind = VC_NODE_BOOL;
+    node->text = vc_whole(json_is_true(value) ? "true" : "false");
+  } else if (json_is_integer(value)) {
+    node->text = vc_numeral_at(text + json_integer_value(value));
+    bool is_whole = strspn(node->text.start, "-0123456789") >= (size_t)node->text.length;
+    node->kind = is_whole ? VC_NODE_INTEGER : VC_NODE_REAL;
+  } else if (json_is_string(value)) {
+    node->kind = VC_NODE_STRING;
+    return keep(arena, json_string_value(value), json_string_length(value), &node->text) ? node
+                                                                                         : NULL;
+  } else if (!json_is_null(value)) {
+    node->kind = json_is_object(value) ? VC_NODE_OBJECT : VC_NODE_LIST;
+    return add_items(node, value, text, arena) ? node : NULL;
   }
-  peek(scanner);
-  *node = (vc_node){.place = scanner->at};
-  bool was_read =
-      (!is_named || read_name(scanner, arena, node)) && read_value(scanner, arena, node, depth);
-  return was_read ? node : NULL;
+  return node;
 }
 
 const vc_node *vc_read_node(vc_scanner *scanner, vc_arena *arena) {
-  const vc_node *node = read_item(scanner, arena, false, 0);
-  return node && (!vc_skip_comments(scanner) || vc_scan_expected(scanner, "the end")) ? node : NULL;
+  vc_skip_comments(scanner);
+  size_t size = vc_respelled_size(scanner->at);
+  char *json = vc_arena_alloc(arena, size);
+  if (!json) {
+    vc_error_out_of_memory(scanner->error);
+    return NULL;
+  }
+  vc_respelling start = {
+      .scanner = *scanner, .text = scanner->at, .json = vc_writer_over(json, size)};
+  vc_respelling whole = start;
+  vc_respell(&whole, SIZE_MAX);
+  json_error_t mistake;
+  json_t *value = json_loadb(json, whole.json.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &mistake);
+  const vc_node *node = value ? node_of(value, start.text, arena) : NULL;
+  /* Jansson gives no message when memory is short. */
+  if (!value && mistake.text[0])
+    explain(&mistake, &start);
+  else if (!node)
+    vc_error_out_of_memory(scanner->error);
+  json_decref(value);
+  return node;
 }
 
 vc_key vc_key_then_node(vc_key key, const vc_node *node) {

@@ -1,13 +1,10 @@
-/* The JSON of configurations and records. Jansson is too slow for a million records, and forgets
- * where a value stood. This also takes what people and Python write: comments, single quotes, a
- * comma after the last item, True, False, None, NaN and Infinity. */
+/* The values of configurations and records, as Jansson reads them, with the place of each name. */
 #ifndef VC_VERIFY_SELECTION_JSON_H
 #define VC_VERIFY_SELECTION_JSON_H
 
 #include "base/arena.h"
 #include "verify/key.h"
-
-enum { VC_NODE_MOST_DEPTH = 200 };
+#include "verify/selection/dialect.h"
 
 typedef enum {
   VC_NODE_NULL,
@@ -25,13 +22,10 @@ typedef struct vc_node {
   int count;         /* of its items */
   vc_substring name; /* in an object */
   vc_substring text; /* of a scalar */
-  const char *place; /* where it, or its name, begins */
+  const char *place; /* where its name begins, or else the whole text */
   const struct vc_node *first;
   const struct vc_node *next;
 } vc_node;
-
-/* Moves past white space and comments, and gives the next character. */
-char vc_skip_comments(vc_scanner *scanner);
 
 /* Reads one value, which must be all that is left. NULL on an error. */
 const vc_node *vc_read_node(vc_scanner *scanner, vc_arena *arena);
