@@ -73,6 +73,18 @@ static bool is_entry(const vc_term *term) {
   return term->kind == VC_TERM_CALL || term->kind == VC_TERM_SEQUENCE;
 }
 
+static bool link_entries_by_op(vc_expectations *expectations, vc_error *error) {
+  for (int i = expectations->count - 1; i >= 0; i--) {
+    vc_expectation *entry = &expectations->items[i];
+    int64_t *first = vc_key_place(&expectations->first_of_op, vc_key_of_name(vc_whole(entry->op)));
+    if (!first)
+      return vc_error_out_of_memory(error);
+    entry->next_of_op = *first ? &expectations->items[*first - 1] : NULL;
+    *first = 1 + i;
+  }
+  return true;
+}
+
 bool vc_parse_expectations(vc_expectations *expectations, const char *name, const char *text,
                            vc_date today, vc_error *error) {
   *expectations = (vc_expectations){.text = text, .today = today};
@@ -84,6 +96,7 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
     if (is_entry(term) && ++count > VC_MOST_EXPECTATIONS)
       return vc_term_error(source, term, error, "there are more than %d entries",
                            VC_MOST_EXPECTATIONS);
+  expectations->count = 0;
   expectations->items = calloc(count + 1, sizeof *expectations->items);
   if (!expectations->items)
     return vc_error_out_of_memory(error);
@@ -100,11 +113,12 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
       return false;
     entry->has_expired = entry->until < today;
   }
-  return true;
+  return link_entries_by_op(expectations, error);
 }
 
 void vc_expectations_free(vc_expectations *expectations) {
   free(expectations->items);
+  vc_key_table_free(&expectations->first_of_op);
   vc_entries_free(&expectations->source);
   *expectations = (vc_expectations){.count = 0};
 }

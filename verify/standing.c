@@ -17,10 +17,8 @@ vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findi
     return VC_ENTRY_EXPIRED;
   int whole_ops = 0;
   bool has_passes = false;
-  for (int i = 0; i < findings->summary_count; i++) {
-    const vc_summary *summary = &findings->summaries[i];
-    if (!vc_applies_to_task(entry, summary->task))
-      continue;
+  for (const vc_task_link *task = entry->tasks; task; task = task->next) {
+    const vc_summary *summary = &findings->summaries[task->place];
     if (entry->dtypes & (entry->skips ? summary->dtypes.skipped : summary->dtypes.failed))
       return VC_ENTRY_USED;
     whole_ops += ran_all(summary, entry->dtypes);

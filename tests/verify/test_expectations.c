@@ -125,8 +125,28 @@ static void an_entry_applies_to_its_dtypes_device_and_days(void **state) {
   }
 }
 
+static void a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file(void **state) {
+  static const char text[] = "skip('add')\nskip('vc::add.Scalar')\nskip('addmm')\nskip('vc::add')\n"
+                             "skip('my::add')\nskip('add.Scalar')\nskip('add')\n";
+  static const char *const cases[][2] = {
+      {"vc::add.Scalar", "12467"}, {"vc::add", "147"}, {"my::add", "157"}, {"vc::neg", ""}};
+  vc_expectations expectations;
+  vc_error error;
+  assert_true(vc_parse_expectations(&expectations, "f", text, TODAY, &error));
+  for (int i = 0; i < VC_LENGTH(cases); i++) {
+    char lines[16];
+    vc_writer writer = VC_WRITER(lines);
+    vc_entry_walk walk = vc_walk_entries(&expectations, cases[i][0]);
+    for (const vc_expectation *entry; (entry = vc_next_entry(&walk));)
+      vc_put_int(&writer, entry->line);
+    assert_string_equal(lines, cases[i][1]);
+  }
+  vc_expectations_free(&expectations);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file),
       cmocka_unit_test(a_heading_has_many_forms),
       cmocka_unit_test(a_comment_leaves_the_suite_as_it_is),
       cmocka_unit_test(a_mistyped_heading_is_refused),
