@@ -1,7 +1,6 @@
 #include "cli/expecting.h"
 
 #include "base/error.h"
-#include "report/results/gathering.h"
 
 static bool read_options(vc_expecting *expecting, vc_date *today, vc_error *error) {
   if (expecting->today_text && !vc_parse_date(expecting->today_text, today))
@@ -30,14 +29,12 @@ bool vc_expect_of_tasks(vc_expecting *expecting, vc_task_list *tasks) {
 bool vc_expect_of_results(vc_expecting *expecting, vc_results *results) {
   vc_error error;
   const vc_text_file *file = &expecting->file;
-  vc_work work = results->gathering->header.work;
   vc_date today = results->today ? results->today : vc_today();
   bool loaded =
       read_options(expecting, &today, &error) &&
       load(expecting, file->text ? file->name : results->expectations_name,
            file->text ? file->text : results->expectations, today, results->op_names, &error) &&
-      vc_attach_expectations(&expecting->expectations, (vc_task *)work.tasks, work.task_count,
-                             &error);
+      vc_results_expect(results, &expecting->expectations, &error);
   return vc_succeeded(loaded, &error);
 }
 

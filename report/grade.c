@@ -17,9 +17,8 @@ const vc_failure *vc_gravest_failure(const vc_summary *summary) {
 
 /* The first xfail that this task has passed against, if the whole run has too; or NULL. */
 static const vc_expectation *stale_entry(const vc_findings *findings, const vc_summary *summary) {
-  const vc_expectations *expectations = vc_expectations_of(findings);
-  for (int i = 0; i < expectations->count; i++) {
-    const vc_expectation *entry = &expectations->items[i];
+  vc_entry_walk walk = vc_walk_entries(vc_expectations_of(findings), summary->task->subject->name);
+  for (const vc_expectation *entry; (entry = vc_next_entry(&walk));) {
     if ((entry->dtypes & summary->dtypes.passed & ~summary->dtypes.failed) &&
         vc_applies_to_task(entry, summary->task) &&
         vc_standing_of(entry, findings) == VC_ENTRY_STALE)

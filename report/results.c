@@ -106,10 +106,9 @@ static bool enter_units(const vc_gathering *gathering, vc_ledger *ledger) {
   return true;
 }
 
-void vc_results_expect(vc_results *results, const vc_expectations *expectations) {
+bool vc_results_expect(vc_results *results, vc_expectations *expectations, vc_error *error) {
   vc_work work = results->gathering->header.work;
-  for (int i = 0; i < work.task_count; i++)
-    ((vc_task *)work.tasks)[i].expectations = expectations;
+  return vc_attach_expectations(expectations, (vc_task *)work.tasks, work.task_count, error);
 }
 
 bool vc_results_summarize(vc_results *results, vc_error *error) {

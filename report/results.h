@@ -31,7 +31,7 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error);
 bool vc_results_require_all(const vc_results *results, vc_error *error);
 
 /* Optional, before the next. The expectations must outlast the findings. */
-void vc_results_expect(vc_results *results, const vc_expectations *expectations);
+bool vc_results_expect(vc_results *results, vc_expectations *expectations, vc_error *error);
 
 /* Once, after at least one file. With every shard, the findings are those of a single run. With
  * fewer, they are as a shard's own: see vc_findings. */

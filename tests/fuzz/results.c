@@ -48,8 +48,7 @@ static bool merge(vc_results *results, vc_expectations *expected, char *text, vc
                                                        results->expectations, FUZZ_TODAY, error) &&
                                  vc_resolve_expectations(expected, results->op_names, error)))
     return false;
-  vc_results_expect(results, expected);
-  return vc_results_summarize(results, error);
+  return vc_results_expect(results, expected, error) && vc_results_summarize(results, error);
 }
 
 void fuzz_results(fuzz_input input) {
