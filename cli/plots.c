@@ -101,8 +101,6 @@ static void sweep_by_name(session *s, const char *name) {
       sweep(s, &(vc_target){name, .op = registry->entries[i]});
 }
 
-static bool is_built_in(const char *name) { return strncmp(name, "vc::", strlen("vc::")) == 0; }
-
 /* Nothing bounds the memory of a timed op, and one that hangs would use up the time. So whatever
  * crashed, was given up on or is known to be broken is left alone. */
 static bool is_safe_to_time(vc_op_findings op) {
@@ -116,7 +114,7 @@ static bool is_safe_to_time(vc_op_findings op) {
 static void sweep_verified(session *s, const vc_findings *findings, bool built_in) {
   for (int failing = 0; failing < 2; failing++)
     VC_FOR_EACH_OP (op, findings)
-      if (is_built_in(op.name) == built_in && vc_has_details(op.grade) == failing &&
+      if (vc_is_built_in(op.name) == built_in && vc_has_details(op.grade) == failing &&
           is_safe_to_time(op))
         sweep_by_name(s, op.name);
 }

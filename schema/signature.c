@@ -291,3 +291,14 @@ bool vc_signature_parse_value(const char **cursor, const vc_parameter *parameter
   *cursor = scanner.at;
   return true;
 }
+
+bool vc_is_built_in(const char *name) {
+  return strncmp(name, VC_OWN_NAMESPACE, strlen(VC_OWN_NAMESPACE)) == 0;
+}
+
+bool vc_writes_an_argument(const vc_signature *signature) {
+  for (int i = 0; i < signature->argument_count; i++)
+    if (signature->arguments[i].written)
+      return true;
+  return false;
+}

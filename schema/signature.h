@@ -44,6 +44,11 @@ typedef struct {
   int result_count;
 } vc_signature;
 
+#define VC_OWN_NAMESPACE "vc::"
+
+bool vc_is_built_in(const char *name);
+bool vc_writes_an_argument(const vc_signature *signature);
+
 /* The signature's memory is the arena's. An error gives the column and the cause. */
 bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signature,
                         vc_error *error);

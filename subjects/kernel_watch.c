@@ -31,19 +31,12 @@ static bool holds_fill(const vc_array *array) {
   return found;
 }
 
-static bool writes_an_argument(const vc_signature *signature) {
-  for (int i = 0; i < signature->argument_count; i++)
-    if (signature->arguments[i].written)
-      return true;
-  return false;
-}
-
 /* In an integer the fill is -1, which says nothing, so each sample's first call is a suspect. */
 static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
   for (int i = 0; i < call->result_count; i++)
     if (vc_result_parameter(&call->entry->signature, i)->alias_of < 0 &&
         (watch->run->is_probe || (is_fresh(call, out, i) && holds_fill(&out[i]->array))))
-      return !writes_an_argument(&call->entry->signature);
+      return !vc_writes_an_argument(&call->entry->signature);
   return false;
 }
 

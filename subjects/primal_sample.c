@@ -10,10 +10,8 @@
 #include "verify/sample.h"
 
 const char *vc_why_no_derivative(const vc_op_subject *origin) {
-  const vc_signature *signature = origin->entry ? &origin->entry->signature : NULL;
-  for (int i = 0; signature && i < signature->argument_count; i++)
-    if (signature->arguments[i].written)
-      return VC_IN_PLACE;
+  if (origin->entry && vc_writes_an_argument(&origin->entry->signature))
+    return VC_IN_PLACE;
   if (origin->program && origin->program->writes_parameter)
     return VC_IN_PLACE;
   return origin->subject.dtypes & VC_FLOATS ? NULL : VC_NO_FLOAT_INPUT;

@@ -1,14 +1,11 @@
 #include "subjects/running.h"
 
-#include <string.h>
-
 #include <vmapcheck/prepared.h>
 
 #include "subjects/kernel_watch.h"
 #include "subjects/sample_call.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
-#include "trace/syntax.h"
 #include "vmap/function.h"
 
 void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
@@ -36,9 +33,7 @@ void vc_op_host_close(vc_op_host *host) {
  * up without bound. Each is held against its tuned kernel when it is verified alone. */
 static void execute_for_reference(const vc_step *step, vc_tensor **out) {
   const vc_entry *entry = step->instruction->entry;
-  bool is_own =
-      entry && strncmp(entry->signature.name, VC_OWN_NAMESPACE, strlen(VC_OWN_NAMESPACE)) == 0;
-  step->c->device = is_own ? VC_CPU : VC_REF;
+  step->c->device = entry && vc_is_built_in(entry->signature.name) ? VC_CPU : VC_REF;
   vc_execute(step, out);
 }
 

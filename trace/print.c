@@ -171,9 +171,8 @@ static bool is_default(const vc_parameter *parameter, const vc_value *value) {
 }
 
 static void put_op_name(printer *out, const char *name) {
-  size_t skipped = strlen(VC_OWN_NAMESPACE);
-  if (strncmp(name, VC_OWN_NAMESPACE, skipped) == 0) {
-    const char *rest = name + skipped;
+  if (vc_is_built_in(name)) {
+    const char *rest = name + strlen(VC_OWN_NAMESPACE);
     bool is_keyword =
         strcmp(rest, "const") == 0 || strcmp(rest, "loop") == 0 || strcmp(rest, "return") == 0;
     put(out, is_keyword ? name : rest);

@@ -7,7 +7,4 @@ enum {
   VC_LONGEST_NAME = 255, /* of a variable, function, test, op or argument */
 };
 
-/* The namespace that is left out. */
-#define VC_OWN_NAMESPACE "vc::"
-
 #endif

@@ -163,8 +163,6 @@ static bool prefer_fractions(vc_trial *trial, vc_verdict verdict) {
   vc_case shown = trial->tried;
   if (!shown.scene.whole_numbers)
     return true;
-  if (!shown.scene.whole_numbers)
-    return true;
   vc_case fractional = shown;
   fractional.scene.whole_numbers = false;
   return vc_try_case(trial, &fractional) == verdict || vc_try_case(trial, &shown) == verdict;

@@ -220,8 +220,10 @@ static void measure_far(const measuring *round) {
   const vc_lanes *inputs = vc_stepped_inputs(rerun, power, 1);
   const vc_expected *next = vc_run_on(rerun, inputs);
   absorb_swing(round, next);
-  for (int steps = -3; power == 0 && steps <= 3; steps += 6)
-    absorb_swing(round, vc_run_on(rerun, vc_stepped_inputs(rerun, power, steps)));
+  if (power == 0) {
+    absorb_swing(round, vc_run_on(rerun, vc_stepped_inputs(rerun, power, -3)));
+    absorb_swing(round, vc_run_on(rerun, vc_stepped_inputs(rerun, power, 3)));
+  }
   if (next && round->noise->has_higher_precision) {
     absorb_error(round, next, vc_run_in_higher_precision(rerun, inputs));
   } else if (next && power > 0) { /* over the longest step, a steep function is no cubic */
