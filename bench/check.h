@@ -3,7 +3,7 @@
 #define VC_BENCH_CHECK_H
 
 #include "bench/problem.h"
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 /* True if they agree at the row's batch size; a fallback that will not be timed is left out.
  * Otherwise it gives the row its verdict. Either way it leaves no error on the context. */

@@ -4,7 +4,7 @@
 
 #include <vmapcheck/context.h>
 
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 vc_spelling vc_cpu_model(void);
 

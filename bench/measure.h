@@ -3,7 +3,7 @@
 #define VC_BENCH_MEASURE_H
 
 #include "bench/problem.h"
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 /* The three methods, the rule twice more, and the machine's limit. */
 enum { VC_MOST_MEASUREMENTS = 6 };

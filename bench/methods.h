@@ -5,7 +5,7 @@
 #include <vmapcheck/prepared.h>
 
 #include "bench/problem.h"
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 typedef struct {
   vc_dtype dtype;

@@ -2,8 +2,8 @@
 
 #include "base/dtype.h"
 #include "bench/measure.h"
-#include "subjects/op_subject.h"
-#include "subjects/sample_call.h"
+#include "subjects/op/sample_call.h"
+#include "subjects/op/subject.h"
 
 typedef struct {
   vc_entry *entry;

@@ -3,7 +3,7 @@
 #define VC_BENCH_OP_H
 
 #include "dispatch/registry.h"
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 /* As vc_measure. */
 void vc_measure_op(vc_ctx *c, vc_entry *entry, bool only_first, double seconds, vc_bench_row *row);

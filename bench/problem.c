@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "verify/domain.h"
+#include "verify/execute/domain.h"
 
 enum { SEED = 1 };
 

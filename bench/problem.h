@@ -2,7 +2,7 @@
 #ifndef VC_BENCH_PROBLEM_H
 #define VC_BENCH_PROBLEM_H
 
-#include "verify/subject.h"
+#include "verify/case/subject.h"
 #include <vmapcheck/vmap.h>
 
 enum { VC_MAX_OUTPUTS = 256 };

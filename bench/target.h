@@ -4,8 +4,8 @@
 
 #include "bench/workloads.h"
 #include "dispatch/registry.h"
-#include "report/bench.h"
 #include "trace/program.h"
+#include "verify/report/bench.h"
 
 /* One of `workload`, `op` and `program` is set. */
 typedef struct {

@@ -1,17 +1,17 @@
-#include "report/bench.h"
+#include "verify/report/bench.h"
 
 #include <errno.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
+#include "base/json.h"
 #include "base/scanner.h"
 #include "bench/isolate.h"
 #include "bench/machine.h"
 #include "cli/files.h"
 #include "cli/operands.h"
 #include "cli/program.h"
-#include "report/json.h"
 
 enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
 

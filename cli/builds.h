@@ -3,7 +3,7 @@
 #define VC_CLI_BUILDS_H
 
 #include "dispatch/registry.h"
-#include "report/results/header.h"
+#include "verify/results/stored/header.h"
 
 /* Lists the command, the registry's plugins, and the libraries that those brought with them, apart
  * from the system's. The list is in `memory`. */

@@ -4,7 +4,7 @@
 
 #include "cli/running.h"
 #include "cli/tasks.h"
-#include "verify/selection/listing.h"
+#include "verify/select/listing.h"
 
 typedef struct {
   const char *config_path;

@@ -3,10 +3,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "report/findings.h"
-#include "report/proposals.h"
-#include "verify/standing.h"
-#include "verify/suite_tally.h"
+#include "verify/expect/status.h"
+#include "verify/report/findings.h"
+#include "verify/report/proposals.h"
+#include "verify/results/suite_tally.h"
 
 void vc_list_conclusion(vc_files *files, const vc_conclusion *conclusion) {
   vc_list_input(files, "--expect", conclusion->expecting.path);

@@ -5,7 +5,7 @@
 #include "cli/expecting.h"
 #include "cli/files.h"
 #include "cli/reports.h"
-#include "verify/suggestion/proposals.h"
+#include "verify/expect/proposals.h"
 
 typedef struct {
   bool json;

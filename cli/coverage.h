@@ -5,7 +5,7 @@
 #include "bench/isolate.h"
 #include "cli/operands.h"
 #include "cli/running.h"
-#include "verify/coverage.h"
+#include "verify/results/coverage.h"
 
 typedef struct {
   vc_library_settings library;

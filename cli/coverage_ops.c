@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/coverage.h"
-#include "report/coverage.h"
-#include "subjects/derived.h"
+#include "subjects/derived/derived.h"
+#include "verify/report/coverage.h"
 
 static vc_exit report(const vc_coverage_settings *s, const vc_coverage *ops, int count) {
   vc_exit status = VC_EXIT_OK;

@@ -2,7 +2,7 @@
 #include "bench/program.h"
 #include "cli/coverage.h"
 #include "cli/program.h"
-#include "subjects/program_coverage.h"
+#include "subjects/program/coverage.h"
 
 static vc_exit report(const vc_coverage_settings *s, const vc_program_coverage *coverage) {
   vc_exit status = s->missing && vc_program_has_gap(coverage) ? VC_EXIT_FOUND : VC_EXIT_OK;

@@ -3,8 +3,8 @@
 
 #include "cli/program.h"
 #include "dispatch/names.h"
-#include "report/ranking.h"
 #include "tensor/context.h"
+#include "verify/report/ranking.h"
 
 static vc_exit report(const vc_coverage_settings *s, vc_ranking *ranking) {
   vc_sort_ranking(ranking);

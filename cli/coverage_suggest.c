@@ -2,8 +2,8 @@
 #include "cli/coverage.h"
 
 #include "dispatch/names.h"
-#include "report/suggestions.h"
-#include "subjects/stock_trial.h"
+#include "subjects/op/stock_rule.h"
+#include "verify/report/suggestions.h"
 
 typedef struct {
   vc_stock_trial trial; /* first, so that a task's subject leads here */

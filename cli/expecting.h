@@ -3,7 +3,7 @@
 #define VC_CLI_EXPECTING_H
 
 #include "cli/tasks.h"
-#include "report/results.h"
+#include "verify/results/stored/reader.h"
 
 /* All zeros expects nothing. */
 typedef struct {

@@ -12,7 +12,7 @@
 #include "base/growing_file.h"
 #include "base/output_file.h"
 #include "cli/operands.h"
-#include "report/results.h"
+#include "verify/results/stored/reader.h"
 
 enum { MOST_LINKS = 40 }; /* as in Linux */
 

@@ -1,6 +1,6 @@
 #include "base/common.h"
 #include "cli/conclusion.h"
-#include "report/results.h"
+#include "verify/results/stored/reader.h"
 
 static bool add_file(vc_results *results, const char *path, vc_error *error) {
   vc_text_file file;

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "report/mutants.h"
-#include "subjects/mutant.h"
-#include "subjects/mutant_list.h"
+#include "subjects/mutant/list.h"
+#include "subjects/mutant/subject.h"
 #include "tensor/context.h"
-#include "verify/suite_tally.h"
+#include "verify/report/mutants.h"
+#include "verify/results/suite_tally.h"
 
 typedef struct {
   const vc_mutation_request *request;

@@ -4,7 +4,7 @@
 
 #include "base/growing_file.h"
 #include "cli/library.h"
-#include "subjects/op_subject.h"
+#include "subjects/op/subject.h"
 
 /* True for FILE.vc, FILE.vc:FUNCTION and "-". */
 bool vc_names_program(const char *operand);

@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 #include "cli/operands.h"
-#include "subjects/op_facts.h"
+#include "subjects/op/facts.h"
 
 typedef struct {
   vc_library_settings library;

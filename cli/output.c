@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "report/json.h"
-#include "report/terminal.h"
+#include "base/json.h"
+#include "base/terminal.h"
 
 /* A mistake in a program ends with two more lines: its text, and a caret under the place. Gives the
  * line end before them, or NULL. */

@@ -9,8 +9,8 @@
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "cli/running.h"
-#include "report/grade.h"
 #include "tensor/context.h"
+#include "verify/report/status.h"
 
 enum { MOST_PLOTS = 6, MOST_ATTEMPTS = 2 * MOST_PLOTS, MOST_SECONDS = 3 };
 

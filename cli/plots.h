@@ -4,8 +4,8 @@
 #define VC_CLI_PLOTS_H
 
 #include "cli/library.h"
-#include "report/timings.h"
-#include "verify/job.h"
+#include "verify/report/timings.h"
+#include "verify/workers/run.h"
 
 /* The ops, workloads and .vc functions that the patterns name, as for `bench`. */
 bool vc_time_named(vc_timings *timings, const vc_library_settings *library,

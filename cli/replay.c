@@ -1,4 +1,4 @@
-#include "verify/replay.h"
+#include "verify/runner/replay.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,11 +9,11 @@
 #include "cli/files.h"
 #include "cli/operands.h"
 #include "dispatch/names.h"
-#include "report/findings.h"
-#include "subjects/derived.h"
+#include "subjects/derived/derived.h"
 #include "tensor/context.h"
 #include "tensor/handle.h"
-#include "verify/case_id.h"
+#include "verify/case/case_id.h"
+#include "verify/report/findings.h"
 
 enum { SHOWN_CALLS = 8, SHOWN_ELEMENTS = 24 };
 

@@ -4,8 +4,8 @@
 
 #include "base/output_file.h"
 #include "cli/plots.h"
-#include "report/html/page.h"
-#include "report/junit.h"
+#include "verify/report/html/page.h"
+#include "verify/report/junit.h"
 
 static int choices_of_plots(const vc_reports *reports) {
   return (reports->plots.count > 0) + (reports->timings_path != NULL) + reports->no_plot;

@@ -3,8 +3,8 @@
 #define VC_CLI_REPORTS_H
 
 #include "cli/library.h"
-#include "report/timings.h"
-#include "verify/job.h"
+#include "verify/report/timings.h"
+#include "verify/workers/run.h"
 
 typedef struct {
   const char *junit_path;

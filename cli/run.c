@@ -11,8 +11,8 @@
 #include "cli/inputs.h"
 #include "cli/operands.h"
 #include "cli/program.h"
-#include "report/saved.h"
 #include "tensor/context.h"
+#include "verify/report/saved.h"
 
 typedef struct {
   vc_words plugins;

@@ -7,7 +7,7 @@
 
 #include "base/common.h"
 #include "base/cores.h"
-#include "report/progress.h"
+#include "verify/report/progress.h"
 
 /* The one thing that a signal handler can safely do is to set such a flag. */
 /* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */

@@ -3,8 +3,8 @@
 #define VC_CLI_RUNNING_H
 
 #include "cli/command.h"
-#include "verify/board.h"
-#include "verify/job.h"
+#include "verify/workers/run.h"
+#include "verify/workers/shared.h"
 
 typedef struct {
   int64_t jobs;

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/common.h"
+#include "base/json.h"
 #include "cli/library.h"
-#include "report/json.h"
-#include "schema/print.h"
+#include "dispatch/schema/print.h"
 #include "tensor/context.h"
 #include "tools/schemas/report.h"
 

@@ -2,10 +2,10 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/json.h"
+#include "base/terminal.h"
 #include "cli/choice.h"
-#include "report/json.h"
-#include "report/terminal.h"
-#include "verify/selection/records.h"
+#include "verify/select/records.h"
 
 typedef struct {
   vc_task_settings tasks;

@@ -4,8 +4,8 @@
 #include "base/hash.h"
 #include "base/scanner.h"
 #include "cli/builds.h"
-#include "report/results/writer.h"
 #include "tensor/context.h"
+#include "verify/results/stored/writer.h"
 
 /* Gives -1 if there are no digits, and stops growing once it is too large. */
 static int take_number(const char **text) {

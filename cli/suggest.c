@@ -4,10 +4,10 @@
 #include "base/error.h"
 #include "cli/conclusion.h"
 #include "cli/expecting.h"
-#include "report/printed_findings.h"
 #include "tensor/context.h"
-#include "verify/op_name.h"
-#include "verify/suggestion/pytest_log.h"
+#include "verify/case/op_name.h"
+#include "verify/expect/pytest_log.h"
+#include "verify/report/printed_findings.h"
 
 typedef struct {
   const char *ops_path;

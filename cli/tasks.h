@@ -3,8 +3,8 @@
 #define VC_CLI_TASKS_H
 
 #include "cli/operands.h"
-#include "subjects/derived.h"
-#include "verify/job.h"
+#include "subjects/derived/derived.h"
+#include "verify/workers/run.h"
 
 typedef struct {
   vc_library_settings library;

@@ -1,9 +1,9 @@
 #include "base/common.h"
+#include "base/json.h"
 #include "cli/choice.h"
 #include "cli/conclusion.h"
 #include "cli/mutate.h"
 #include "cli/sharding.h"
-#include "report/json.h"
 
 typedef struct {
   vc_task_settings tasks;

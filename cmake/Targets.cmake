@@ -24,10 +24,11 @@ add_library(vc_headers INTERFACE)
 target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
 
 vc_add_objects(vc_base base)
+target_link_libraries(vc_base PRIVATE PkgConfig::VC_JANSSON)
 
 # The runtime.
 set(runtime_libraries OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
-vc_add_objects(vc_runtime tensor schema dispatch vmap trace autodiff ops)
+vc_add_objects(vc_runtime tensor dispatch vmap trace autodiff ops)
 target_include_directories(vc_runtime SYSTEM PRIVATE
   "${RANDOM123_INCLUDE_DIR}" ${VC_OPENBLAS_INCLUDE_DIRS})
 set_source_files_properties(ops/openblas.c PROPERTIES COMPILE_DEFINITIONS
@@ -44,10 +45,10 @@ foreach(isa IN LISTS VC_ISAS)
 endforeach()
 
 # The engine, which knows nothing of the runtime, and the code that joins the two.
-vc_add_objects(vc_engine verify report)
+vc_add_objects(vc_engine verify)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::VC_JANSSON)
-vc_embed(report/html/style.css html_style.inc report/html/page.c)
+vc_embed(verify/report/html/style.css html_style.inc verify/report/html/page.c)
 
 foreach(folder subjects bench)
   vc_add_objects(vc_${folder} ${folder})

@@ -4,7 +4,7 @@
 
 #include <vmapcheck/plugin.h>
 
-#include "schema/signature.h"
+#include "dispatch/schema/signature.h"
 
 typedef struct vc_entry {
   const vc_op *descriptor;   /* the address that callers know the op by */

@@ -33,7 +33,7 @@ target_compile_definitions(vc_test_support PUBLIC VC_SOURCE_DIR="${PROJECT_SOURC
                                                   VC_BINARY_DIR="${PROJECT_BINARY_DIR}")
 
 # The tests in these folders load no plugin and run no command, so they link only what they call.
-set(self_contained "^(base|schema|tensor|vmap|autodiff|ops)/")
+set(self_contained "^(base|dispatch/schema|tensor|vmap|autodiff|ops)/")
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
 foreach(source IN LISTS test_sources)

@@ -1,6 +1,6 @@
 /* A function: its parameters, instructions and results. */
 #include "base/array.h"
-#include "schema/domain_text.h"
+#include "dispatch/schema/domain_text.h"
 #include "tensor/context.h"
 #include "trace/parser.h"
 

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/text_stream.h"
 #include "dispatch/call.h"
-#include "schema/domain_text.h"
+#include "dispatch/schema/domain_text.h"
 #include "tensor/context.h"
 #include "trace/syntax.h"
 #include "trace/text.h"

@@ -5,7 +5,7 @@
 
 #include <Python.h>
 
-#include "verify/subject.h"
+#include "verify/case/subject.h"
 
 /* An ArraySpec, which lends the array's memory, and a tuple of them. */
 PyObject *vc_array_spec(const vc_array *array);

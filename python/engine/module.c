@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/cores.h"
-#include "report/findings.h"
-#include "report/progress.h"
+#include "verify/report/findings.h"
+#include "verify/report/progress.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */

@@ -7,7 +7,7 @@
 
 #include <Python.h>
 
-#include "verify/task.h"
+#include "verify/case/task.h"
 
 typedef struct {
   vc_subject subject;

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "subjects/stock_trial.h"
+#include "subjects/op/stock_rule.h"
 #include "support/command.h"
 #include "support/folder.h"
 #include "tensor/context.h"

@@ -5,7 +5,7 @@
 
 #include "support/command.h"
 #include "support/folder.h"
-#include "verify/task.h"
+#include "verify/case/task.h"
 
 #define SUITES TEST_PLUGIN("suites")
 

@@ -28,9 +28,7 @@ static const char *row_of(const char *page, const char *folder) {
   return row;
 }
 
-static bool is_engine(const char *folder) {
-  return strcmp(folder, "verify") == 0 || strcmp(folder, "report") == 0;
-}
+static bool is_engine(const char *folder) { return strcmp(folder, "verify") == 0; }
 
 /* `used` is a folder, or a public header without its suffix. */
 static bool is_allowed(const char *page, const char *folder, const char *used, bool is_public) {
@@ -79,7 +77,7 @@ static void each_folder_uses_only_those_above_it(void **state) {
 }
 
 static void the_python_extension_uses_only_the_engine(void **state) {
-  assert_true(check_includes(read_page(), VC_SOURCE_DIR "/python/engine", "report") > 0);
+  assert_true(check_includes(read_page(), VC_SOURCE_DIR "/python/engine", "verify") > 0);
 }
 
 static void what_the_page_forbids_is_refused(void **state) {
@@ -90,7 +88,7 @@ static void what_the_page_forbids_is_refused(void **state) {
   assert_false(is_allowed(page, "tools", "cli", false));
   assert_false(is_allowed(page, "bench", "tools", false));
   assert_false(is_allowed(page, "verify", "tensor", false));
-  assert_false(is_allowed(page, "report", "context", true));
+  assert_false(is_allowed(page, "verify", "context", true));
 }
 
 int main(void) {

@@ -17,17 +17,17 @@ endif()
 
 # The other tests share these objects, so only the readers pay for telling libFuzzer where they go.
 set(readers
-    "^base/(date|entries|literal|npy|scanner|symbols|text_file)"
-    "^(report|schema)/"
-    "^subjects/sample_text"
+    "^base/(date|entries|json|literal|npy|scanner|symbols|text_file)"
+    "^dispatch/schema/"
+    "^subjects/op/sample_text"
     "^tools/schemas/"
     "^trace/(parse|pipeline|print|source|test_file|tracer)"
-    "^verify/(case_id|dtype_names|expectations|heading|key|selection|suggestion)")
+    "^verify/(case/case_id|expect|report|results/stored|select)")
 set(VC_FUZZ_GUIDES "" CACHE STRING "Regular expressions for more source files that guide fuzzing")
 list(APPEND readers ${VC_FUZZ_GUIDES})
 list(JOIN readers "|" pattern)
 set(guides)
-foreach(folder base schema dispatch vmap trace autodiff ops verify report subjects tools)
+foreach(folder base dispatch vmap trace autodiff ops verify subjects tools)
   file(GLOB_RECURSE sources RELATIVE "${source_folder}" "${source_folder}/${folder}/*.c")
   list(APPEND guides ${sources})
 endforeach()

@@ -1,9 +1,9 @@
 /* The ids of the built-in ops' cases. */
 #include "fuzz/fuzz.h"
-#include "subjects/derived.h"
+#include "subjects/derived/derived.h"
 #include "tensor/context.h"
-#include "verify/case_id.h"
-#include "verify/replay.h"
+#include "verify/case/case_id.h"
+#include "verify/runner/replay.h"
 
 /* A case that is replayed has no more elements than this, and no attribute beyond the second. */
 enum { MOST_ELEMENTS = 256, LARGEST_ATTRIBUTE = 16 };

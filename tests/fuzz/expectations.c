@@ -1,12 +1,12 @@
 /* Files of expectations, and the pytest logs that `suggest` makes them from. */
-#include "verify/expectations.h"
+#include "verify/expect/expectations.h"
 
 #include <stdlib.h>
 
 #include "base/common.h"
 #include "fuzz/fuzz.h"
-#include "report/proposals.h"
-#include "verify/suggestion/pytest_log.h"
+#include "verify/expect/pytest_log.h"
+#include "verify/report/proposals.h"
 
 static void require_reads_back(const vc_proposals *proposals, const char *text) {
   vc_expectations read;

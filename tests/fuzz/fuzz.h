@@ -7,7 +7,7 @@
 #include <jansson.h>
 
 #include "base/text_file.h"
-#include "verify/suggestion/proposals.h"
+#include "verify/expect/proposals.h"
 
 typedef struct {
   const char *bytes;

@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 #include "base/scanner.h"
-#include "verify/key.h"
+#include "verify/select/key.h"
 
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned seed);

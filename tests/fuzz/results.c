@@ -1,15 +1,15 @@
 /* What one command wrote for another to read, on through the reports that are made of it. */
-#include "report/results.h"
+#include "verify/results/stored/reader.h"
 
 #include <stdlib.h>
 
 #include "fuzz/fuzz.h"
-#include "report/findings.h"
-#include "report/html/page.h"
-#include "report/html/parts.h"
-#include "report/junit.h"
-#include "report/printed_findings.h"
-#include "verify/expectations.h"
+#include "verify/expect/expectations.h"
+#include "verify/report/findings.h"
+#include "verify/report/html/page.h"
+#include "verify/report/html/parts.h"
+#include "verify/report/junit.h"
+#include "verify/report/printed_findings.h"
 
 static void write_reports(const vc_findings *findings, const char *const *replay) {
   capture output;

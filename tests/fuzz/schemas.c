@@ -1,11 +1,11 @@
 /* Schemas, and what is written about them: samples and allow lists. */
 #include "base/array.h"
+#include "dispatch/schema/print.h"
 #include "fuzz/fuzz.h"
-#include "schema/print.h"
-#include "subjects/sample_text.h"
+#include "subjects/op/sample_text.h"
 #include "tools/schemas/allow_list.h"
 #include "tools/schemas/compare.h"
-#include "verify/sample.h"
+#include "verify/case/sample.h"
 
 static const vc_reason *breaks(const vc_schema *older, const vc_schema *newer, vc_arena *arena) {
   const vc_reason *reasons = NULL;

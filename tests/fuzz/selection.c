@@ -1,6 +1,6 @@
 /* A configuration, and the records that it selects among. */
 #include "fuzz/fuzz.h"
-#include "verify/selection/records.h"
+#include "verify/select/records.h"
 
 static void choose(vc_candidates *list) {
   REQUIRE(vc_choose(list, VC_UNSHUFFLED) && vc_choose(list, 7));

@@ -5,8 +5,8 @@
 
 #include <vmapcheck/context.h>
 
+#include "base/json.h"
 #include "fuzz/fuzz.h"
-#include "report/json.h"
 
 char *split_off_part(char *text) {
   static const char divider[] = "\n---\n";

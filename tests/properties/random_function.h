@@ -4,7 +4,7 @@
 
 #include "base/common.h"
 #include "support/testing.h"
-#include "verify/random.h"
+#include "verify/case/random.h"
 
 enum { MOST_OPS = 7, MOST_LANE_RANK = 3, MOST_LANE_ELEMENTS = 48 };
 

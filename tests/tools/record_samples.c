@@ -10,10 +10,10 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/text.h"
-#include "subjects/op_subject.h"
-#include "subjects/sample_call.h"
+#include "subjects/op/sample_call.h"
+#include "subjects/op/subject.h"
 #include "tensor/context.h"
-#include "verify/domain.h"
+#include "verify/execute/domain.h"
 
 /* Whole numbers bring ties, zeros and kinks. Gradients at values that are not finite are not
  * compared, since they depend on the order of the products in a formula. */

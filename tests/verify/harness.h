@@ -8,9 +8,9 @@
 
 #include "base/common.h"
 #include "dispatch/names.h"
-#include "subjects/op_subject.h"
+#include "subjects/op/subject.h"
 #include "support/command.h"
-#include "verify/job.h"
+#include "verify/workers/run.h"
 
 enum { SEED_COUNT = SANITIZED ? 1 : 20 };
 enum { MOST_TASKS = 128 };

@@ -1,8 +1,8 @@
 #include "tools/filecheck/driver.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "base/text_file.h"
-#include "report/json.h"
 #include "tensor/context.h"
 #include "tools/filecheck/process.h"
 #include "trace/pipeline.h"

@@ -3,7 +3,7 @@
 #include "tools/schemas/check.h"
 
 #include "base/error.h"
-#include "schema/print.h"
+#include "dispatch/schema/print.h"
 
 static void cut_comment(char *line) {
   if (!strchr(line, '#'))

@@ -1,6 +1,6 @@
 #include "tools/schemas/compare.h"
 
-#include "schema/print.h"
+#include "dispatch/schema/print.h"
 #include "tools/schemas/defaults.h"
 #include "tools/schemas/subtype.h"
 

@@ -2,7 +2,7 @@
 #ifndef VC_TOOLS_SCHEMAS_COMPARE_H
 #define VC_TOOLS_SCHEMAS_COMPARE_H
 
-#include "schema/schema.h"
+#include "dispatch/schema/schema.h"
 
 typedef struct vc_reason vc_reason;
 struct vc_reason {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "schema/print.h"
+#include "dispatch/schema/print.h"
 
 enum { FIRST_CAPACITY = 256 };
 

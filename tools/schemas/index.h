@@ -3,7 +3,7 @@
 #define VC_TOOLS_SCHEMAS_INDEX_H
 
 #include "base/symbols.h"
-#include "schema/schema.h"
+#include "dispatch/schema/schema.h"
 
 /* A break lists every new schema of its name, so a report grows with the square of this. */
 enum { VC_MOST_OVERLOADS = 512 };

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "base/common.h"
-#include "report/json.h"
+#include "base/json.h"
 
 enum { SUGGESTED_DAYS = 30 };
 

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "report/terminal.h"
+#include "base/terminal.h"
 #include "tools/schemas/check.h"
 
 void vc_show_schema_check(const vc_terminal *terminal, const vc_schema_check *check);

@@ -3,7 +3,7 @@
 #include <jansson.h>
 
 #include "base/common.h"
-#include "schema/parsing.h"
+#include "dispatch/schema/parsing.h"
 #include "support/arena.h"
 #include "tools/schemas/compare.h"
 

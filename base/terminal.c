@@ -1,0 +1,118 @@
+#include "base/terminal.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/common.h"
+
+vc_terminal vc_terminal_on(FILE *stream) {
+  const char *kind = getenv("TERM");
+  const char *no_colour = getenv("NO_COLOR");
+  bool interactive = isatty(fileno(stream)) && !(kind && strcmp(kind, "dumb") == 0);
+  return (vc_terminal){.stream = stream,
+                       .interactive = interactive,
+                       .colour = interactive && !(no_colour && *no_colour)};
+}
+
+static bool is_printable(uint32_t code) {
+  static const uint32_t unprintable[][2] = {
+      {0x00, 0x1F},     /* controls */
+      {0x7F, 0x9F},     /* more of them, with a one-character form of ESC [ */
+      {0x2028, 0x202E}, /* line breaks, and changes in the direction of writing */
+      {0x2066, 0x2069}, /* more such changes */
+      {0xD800, 0xDFFF}, /* surrogates */
+      {0xFFFE, 0xFFFF}, /* not allowed in XML */
+  };
+  for (int i = 0; i < VC_LENGTH(unprintable); i++)
+    if (code >= unprintable[i][0] && code <= unprintable[i][1])
+      return false;
+  return code <= 0x10FFFF;
+}
+
+/* The bytes of the first character, or 0 if it is not printable or not UTF-8. */
+static int printable_length(const unsigned char *text) {
+  static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (text[0] < 0x80)
+    return is_printable(text[0]);
+  if (text[0] < 0xC0 || text[0] >= 0xF8)
+    return 0;
+  int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
+  uint32_t code = text[0] & 0x7FU >> length;
+  for (int i = 1; i < length; i++) {
+    if ((text[i] & 0xC0) != 0x80)
+      return 0;
+    code = code << 6 | (text[i] & 0x3F);
+  }
+  return code >= least_code[length] && is_printable(code) ? length : 0;
+}
+
+static void write_safely(const vc_terminal *terminal, const char *text) {
+  static const char *const entities[UINT8_MAX + 1] = {
+      ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
+  for (const unsigned char *at = (const unsigned char *)text; *at;) {
+    const unsigned char *start = at;
+    for (int length; (length = printable_length(at)) > 0 && !(terminal->markup && entities[*at]);)
+      at += length;
+    if (at > start)
+      fwrite(start, 1, (size_t)(at - start), terminal->stream);
+    else if (entities[*at])
+      fputs(entities[*at++], terminal->stream);
+    else
+      fprintf(terminal->stream, "\\x%02x", *at++);
+  }
+}
+
+void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) {
+  static const char *const codes[] = {
+      [VC_BOLD] = "1", [VC_DIM] = "2", [VC_RED] = "1;31", [VC_GREEN] = "1;32", [VC_YELLOW] = "33"};
+  char text[8192];
+  vc_writer writer = VC_WRITER(text);
+  va_list values;
+  va_start(values, format);
+  vc_put_list(&writer, format, values);
+  va_end(values);
+  bool inked = terminal->colour && ink != VC_PLAIN;
+  if (inked)
+    fprintf(terminal->stream, "\033[%sm", codes[ink]);
+  write_safely(terminal, text);
+  if (inked)
+    fputs("\033[0m", terminal->stream);
+}
+
+void vc_end_line(const vc_terminal *terminal) { fputc('\n', terminal->stream); }
+
+void vc_show_label(const vc_terminal *terminal, const char *label) {
+  vc_show(terminal, VC_DIM, "  %-10s ", label);
+}
+
+/* One word of a shell command, quoted if it has to be. */
+static void show_quoted(const vc_terminal *terminal, const char *word) {
+  bool safe = *word;
+  for (const char *at = word; *at; at++)
+    safe = safe && (isalnum((unsigned char)*at) || strchr("_-./+", *at));
+  vc_show(terminal, VC_PLAIN, "%s", safe ? "" : "'");
+  for (const char *quote; (quote = strchr(word, '\'')); word = quote + 1)
+    vc_show(terminal, VC_PLAIN, "%.*s'\\''", (int)(quote - word), word);
+  vc_show(terminal, VC_PLAIN, "%s%s", word, safe ? "" : "'");
+}
+
+void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last) {
+  for (; *words; words++) {
+    show_quoted(terminal, *words);
+    vc_show(terminal, VC_PLAIN, " ");
+  }
+  show_quoted(terminal, last);
+}
+
+vc_spelling vc_spell_count(int64_t count) {
+  char digits[24];
+  int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+  vc_spelling spelling;
+  vc_writer writer = VC_WRITER(spelling.text);
+  for (int i = 0; i < length; i++)
+    vc_put(&writer, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
+  return spelling;
+}

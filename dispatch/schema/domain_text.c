@@ -1,0 +1,82 @@
+#include "dispatch/schema/domain_text.h"
+
+#include <math.h>
+
+#include "base/common.h"
+
+/* In the order of their bits. */
+static const char *const words[] = {"positive",  "nonzero",   "range", "index", "distinct",
+                                    "sorted",    "symmetric", "lower", "upper", "positive_definite",
+                                    "invertible"};
+
+static bool read_extent(vc_scanner *scanner, vc_domain *domain) {
+  if (!vc_scan_require(scanner, "("))
+    return false;
+  const char *start = scanner->at;
+  if (!vc_scan_integer(scanner, &domain->extent))
+    return false;
+  return domain->extent >= 0 ? vc_scan_require(scanner, ")")
+                             : vc_scan_fail(scanner, start, "an extent cannot be negative");
+}
+
+static bool read_bounds(vc_scanner *scanner, vc_arena *arena, vc_domain *domain) {
+  static const vc_parameter bound = {.name = "range", .type = VC_PARAMETER_REAL};
+  const char *start = scanner->at;
+  vc_value low;
+  vc_value high;
+  if (!vc_scan_require(scanner, "(") || !vc_scan_value(scanner, &bound, arena, &low) ||
+      !vc_scan_require(scanner, ",") || !vc_scan_value(scanner, &bound, arena, &high))
+    return false;
+  domain->low = low.real;
+  domain->high = high.real;
+  if (!(low.real <= high.real) || !isfinite(high.real - low.real))
+    return vc_scan_fail(scanner, start,
+                        "a range runs from a finite bound to one that is not lower");
+  return vc_scan_require(scanner, ")");
+}
+
+static bool unknown_word(const vc_scanner *scanner, vc_substring word) {
+  char known[VC_MESSAGE_SIZE];
+  vc_writer writer = VC_WRITER(known);
+  for (int i = 0; i < VC_LENGTH(words); i++)
+    vc_put(&writer, "%s%s", i ? ", " : "", words[i]);
+  return vc_scan_fail(scanner, word.start, "'%.*s' is no domain; there are %s", word.length,
+                      word.start, known);
+}
+
+bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain) {
+  for (vc_substring word; (word = vc_scan_word(scanner)).length > 0;) {
+    int i = 0;
+    while (i < VC_LENGTH(words) && !vc_substring_is(word, words[i]))
+      i++;
+    if (i == VC_LENGTH(words))
+      return unknown_word(scanner, word);
+    unsigned bit = 1U << i;
+    domain->words |= bit;
+    if ((bit == VC_DOMAIN_INDEX && !read_extent(scanner, domain)) ||
+        (bit == VC_DOMAIN_RANGE && !read_bounds(scanner, arena, domain)))
+      return false;
+  }
+  return true;
+}
+
+void vc_put_domain(vc_writer *writer, const vc_domain *domain) {
+  for (int i = 0; i < VC_LENGTH(words); i++) {
+    unsigned bit = 1U << i;
+    if (!(domain->words & bit))
+      continue;
+    vc_put_text(writer, " ");
+    vc_put_text(writer, words[i]);
+    if (bit == VC_DOMAIN_INDEX) {
+      vc_put_text(writer, "(");
+      vc_put_int(writer, domain->extent);
+      vc_put_text(writer, ")");
+    } else if (bit == VC_DOMAIN_RANGE) {
+      vc_put_text(writer, "(");
+      vc_put_real(writer, domain->low);
+      vc_put_text(writer, ", ");
+      vc_put_real(writer, domain->high);
+      vc_put_text(writer, ")");
+    }
+  }
+}

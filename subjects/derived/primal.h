@@ -1,0 +1,56 @@
+/* The function that a derivative's subject differentiates, and the inputs that it adds. */
+#ifndef VC_SUBJECTS_DERIVED_PRIMAL_H
+#define VC_SUBJECTS_DERIVED_PRIMAL_H
+
+#include <vmapcheck/autodiff.h>
+
+#include "subjects/derived/derived.h"
+
+/* The `user` of a sample whose inputs are the origin's, then any cotangents, then any tangents. */
+typedef struct {
+  const void *user; /* the origin's */
+  int input_count;
+  int output_count;
+  int first_tangent;
+  vc_ints floats; /* among the inputs */
+  /* The plan varies the origin's shapes and attributes, so an added input is repeated or cut to
+   * fit. */
+  bool is_elastic;
+} vc_extension;
+
+/* False, with the reason as the error's message, if the sample has no derivative to check. */
+bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, vc_error *error);
+
+/* An objection: what the descriptor alone says against differentiating. */
+const char *vc_why_no_derivative(const vc_op_subject *origin);
+
+static inline bool vc_is_derivative(const vc_op_subject *origin) {
+  return origin->call != vc_call_op_or_program;
+}
+
+/* It points into itself, so it must stay where it is made. */
+typedef struct {
+  vc_function function; /* on one lane of the origin's inputs */
+  const vc_extension *form;
+  vc_running running;
+  vc_run run;
+  vc_sample sample;
+} vc_primal;
+
+void vc_primal_init(vc_primal *primal, const vc_running *derivative);
+
+/* These take all the inputs of the derivative's sample. */
+
+/* The tangent of one of the floating inputs. That of a symmetric matrix is symmetric. */
+vc_tensor *vc_tangent_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
+                          int float_index);
+/* One for each output, NULL for those that are no floats; in scratch memory. */
+vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
+                              vc_tensor *const *outputs);
+
+/* Makes room for what a plain call has to say of its outputs; NULL after an error. */
+vc_output *vc_output_notes(const vc_running *running, int count);
+/* Text that lasts as long as the run. */
+const char *vc_output_name(vc_ctx *c, const char *format, ...) VC_PRINTF(2, 3);
+
+#endif

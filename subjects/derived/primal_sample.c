@@ -1,0 +1,181 @@
+/* Adding tangents and cotangents to a sample, or saying why it has no derivative. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/dtype.h"
+#include "base/error.h"
+#include "subjects/derived/primal.h"
+#include "tensor/context.h"
+#include "verify/case/sample.h"
+
+const char *vc_why_no_derivative(const vc_op_subject *origin) {
+  if (origin->entry && vc_writes_an_argument(&origin->entry->signature))
+    return VC_IN_PLACE;
+  if (origin->program && origin->program->writes_parameter)
+    return VC_IN_PLACE;
+  return origin->subject.dtypes & VC_FLOATS ? NULL : VC_NO_FLOAT_INPUT;
+}
+
+/* A sample is surveyed on types alone. */
+typedef struct {
+  vc_running running;
+  vc_extension *form;
+  vc_tensor **in;
+  vc_tensors outputs;
+} survey;
+
+static void call_origin(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  const survey *s = user;
+  vc_tensors results = vc_call_subject(c, &s->running, in);
+  for (int i = 0; i < results.count && i < s->outputs.count; i++)
+    out[i] = results.items[i];
+}
+
+static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  const survey *s = user;
+  vc_tensor **tangents = vc_tensor_slots(c, s->form->input_count);
+  for (int i = 0; tangents && i < s->form->floats.count; i++)
+    tangents[s->form->floats.items[i]] = in[s->form->floats.items[i]];
+  vc_jvp(c, (vc_function){call_origin, s->form->input_count, s->outputs.count, user}, in, tangents,
+         NULL, vc_tensor_slots(c, s->outputs.count));
+}
+
+/* Any other error is left for the suite to find and report. */
+static const char *lack_of_derivative(vc_ctx *c, survey *s) {
+  vc_program_free(vc_trace(c, (vc_function){push_forward, s->form->input_count, 0, s}, s->in));
+  if (vc_take_error(c).kind != VC_ERROR_NO_DERIVATIVE)
+    return NULL;
+  return vc_is_derivative(s->running.subject) ? "it has no second derivative" : VC_NO_DERIVATIVE;
+}
+
+static int float_count(vc_tensors tensors) {
+  int count = 0;
+  for (int i = 0; i < tensors.count; i++)
+    count += vc_dtype_is_float(vc_dtype_of(tensors.items[i]));
+  return count;
+}
+
+static const char *survey_sample(vc_ctx *c, survey *s) {
+  const vc_sample *sample = s->running.run->sample;
+  if (s->form->floats.count == 0)
+    return VC_NO_FLOAT_INPUT;
+  s->in = vc_tensor_slots(c, sample->input_count);
+  for (int i = 0; s->in && i < sample->input_count; i++)
+    s->in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
+  vc_begin_shapes_only(c);
+  if (s->in)
+    s->outputs = vc_call_subject(c, &s->running, s->in);
+  vc_end_shapes_only(c);
+  vc_error_kind error = vc_take_error(c).kind;
+  if (error)
+    return error == VC_ERROR_UNBATCHABLE ? VC_DATA_DEPENDENT : "it has no valid sample";
+  if (float_count(s->outputs) == 0)
+    return VC_NO_FLOAT_OUTPUT;
+  if (sample->input_count + s->outputs.count + s->form->floats.count > VC_MAX_INPUTS)
+    return "it has too many tensors";
+  return lack_of_derivative(c, s);
+}
+
+static const char *joined(vc_arena *memory, const char *first, const char *second) {
+  size_t size = strlen(first) + strlen(second) + 1;
+  char *text = vc_arena_alloc(memory, size);
+  if (text)
+    snprintf(text, size, "%s%s", first, second);
+  return text ? text : first;
+}
+
+static int next_argument(const vc_sample *sample) {
+  int next = 0;
+  for (int i = 0; i < sample->input_count; i++)
+    next = sample->inputs[i].argument >= next ? sample->inputs[i].argument + 1 : next;
+  return next;
+}
+
+static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
+  bool is_second = vc_is_derivative(s->running.subject);
+  for (int i = 0; i < s->outputs.count; i++) {
+    const vc_tensor *output = s->outputs.items[i];
+    if (!vc_dtype_is_float(vc_dtype_of(output)))
+      continue;
+    char number[16] = "";
+    if (s->outputs.count > 1)
+      snprintf(number, sizeof number, " %d", i);
+    vc_input *input = &sample->inputs[sample->input_count++];
+    *input =
+        (vc_input){.name = joined(memory, is_second ? "second cotangent" : "cotangent", number),
+                   .argument = argument + i,
+                   .dtype = vc_dtype_of(output),
+                   .rank = vc_rank(output)};
+    memcpy(input->shape, vc_shape(output).items, (size_t)input->rank * sizeof(int64_t));
+  }
+}
+
+static void add_tangents(vc_arena *memory, const survey *s, int argument, bool paired,
+                         vc_sample *sample) {
+  for (int i = 0; i < s->form->floats.count; i++) {
+    int primal = (int)s->form->floats.items[i];
+    vc_input *input = &sample->inputs[sample->input_count++];
+    *input = sample->inputs[primal];
+    input->name = joined(memory, "tangent of ", input->name);
+    input->argument += argument;
+    input->domain = (vc_domain){0};
+    input->batched_with = paired ? primal + 1 : 0;
+  }
+}
+
+static void add_inputs(const vc_derived_layer *layer, const survey *s, vc_sample *sample) {
+  const vc_derivation *derivation = layer->derivation;
+  vc_arena *memory = &layer->base.host->sample_memory;
+  const vc_entry *entry = layer->base.entry;
+  int argument = next_argument(sample);
+  if (entry && entry->signature.argument_count > argument)
+    argument = entry->signature.argument_count;
+  s->form->output_count = s->outputs.count;
+  if (derivation->added & VC_ADD_COTANGENTS) {
+    add_cotangents(memory, s, argument, sample);
+    argument += s->outputs.count;
+  }
+  s->form->first_tangent = sample->input_count;
+  if (derivation->added & VC_ADD_TANGENTS)
+    add_tangents(memory, s, argument, derivation->batched == VC_BATCH_IN_PAIRS, sample);
+  for (int i = s->form->input_count; i < sample->input_count; i++)
+    sample->inputs[i].fixed_shape = s->form->is_elastic;
+  for (int i = 0; derivation->in_f64 && i < sample->input_count; i++)
+    sample->inputs[i].fixed_dtype = true;
+  for (int i = 0; i < s->outputs.count; i++)
+    sample->coarsest_epsilon =
+        fmax(sample->coarsest_epsilon, vc_dtype_table[vc_dtype_of(s->outputs.items[i])].epsilon);
+  sample->user = s->form;
+}
+
+bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, vc_error *error) {
+  vc_op_host *host = layer->base.host;
+  if (sample->error)
+    return false;
+  struct {
+    vc_extension form;
+    int64_t floats[VC_MAX_INPUTS];
+    vc_input inputs[VC_MAX_INPUTS];
+  } *room = vc_arena_alloc(&host->sample_memory, sizeof *room);
+  if (!room)
+    return vc_error_out_of_memory(error);
+  room->form = (vc_extension){sample->user, sample->input_count, .floats = {room->floats, 0},
+                              .is_elastic = layer->derivation->batched == VC_BATCH_NOTHING};
+  for (int i = 0; i < sample->input_count; i++) {
+    room->inputs[i] = sample->inputs[i];
+    if (!vc_dtype_is_float(sample->inputs[i].dtype))
+      continue;
+    room->floats[room->form.floats.count++] = i;
+    if (layer->derivation->in_f64)
+      room->inputs[i].dtype = VC_F64;
+  }
+  sample->inputs = room->inputs;
+  survey s = {.running = {layer->origin, &(vc_run){.sample = sample}}, .form = &room->form};
+  vc_scope_begin(host->c);
+  const char *reason = survey_sample(host->c, &s);
+  if (!reason)
+    add_inputs(layer, &s, sample);
+  vc_scope_end(host->c);
+  return !reason || vc_error_set(error, VC_OK, "%s", reason);
+}

@@ -1,0 +1,38 @@
+/* The generic faults that a rule can be wrapped in. */
+#ifndef VC_SUBJECTS_MUTANT_FAULTS_H
+#define VC_SUBJECTS_MUTANT_FAULTS_H
+
+#include "verify/case/subject.h"
+#include "vmap/level.h"
+
+/* Where a fault is put: once in the whole call, or in each argument, pair or result in turn. */
+typedef enum { VC_AT_CALL, VC_AT_ARGUMENT, VC_AT_PAIR, VC_AT_RESULT } vc_site;
+
+/* Is given a batched tensor. What it returns may be wrong in any way but unsafe to read. */
+typedef vc_batched vc_spoil_fn(vc_ctx *c, vc_batched tensor);
+
+/* A fault without functions changes nothing. `index` is the number of the
+ * argument or result, and 0 at VC_AT_CALL. */
+typedef struct {
+  const char *name;
+  const char *effect;
+  const char *hint; /* the sample that would kill it */
+  vc_site site;
+  vc_axis needs; /* the axis of the plan without which no sample can reach it */
+  /* Optional. False where the schema leaves no room for the fault. */
+  bool (*suits)(const vc_entry *entry, int index);
+  void (*edit)(const vc_call *call, vc_value *logical_args, int index);
+  vc_spoil_fn *spoil_argument;
+  vc_spoil_fn *spoil_result;
+  void (*afterwards)(const vc_call *call, int index);
+  /* If not 0: the one axis, beside the positions, that is worth running. */
+  vc_axis shown_by;
+} vc_fault;
+
+extern const vc_fault vc_faults[];
+extern const int vc_fault_count;
+
+/* The next argument that could be taken for this one, or -1. */
+int vc_paired_argument(const vc_signature *signature, int index);
+
+#endif

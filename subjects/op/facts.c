@@ -1,0 +1,95 @@
+#include "subjects/op/facts.h"
+
+#include <vmapcheck/derivative.h>
+
+#include "base/common.h"
+#include "subjects/derived/primal.h"
+#include "subjects/op/sample_call.h"
+#include "subjects/op/stock_rule.h"
+#include "tensor/context.h"
+#include "verify/case/sample.h"
+
+/* What the descriptor cannot say, and the samples show. */
+typedef struct {
+  bool has_run;
+  bool is_data_dependent;
+  bool maps_floats_to_floats;
+} survey;
+
+static void survey_sample(const vc_op_subject *op, const vc_sample *sample, survey *found) {
+  vc_ctx *c = op->host->c;
+  vc_tensor *in[VC_MAX_INPUTS];
+  bool takes_floats = false;
+  vc_scope_begin(c);
+  for (int i = 0; i < sample->input_count; i++) {
+    in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
+    takes_floats |= vc_dtype_is_float(sample->inputs[i].dtype);
+  }
+  vc_begin_shapes_only(c);
+  vc_tensors results = vc_call_sample(c, op->entry, sample, in, 0);
+  vc_end_shapes_only(c);
+  vc_error_kind error = vc_take_error(c).kind;
+  found->has_run |= !error;
+  found->is_data_dependent |= error == VC_ERROR_UNBATCHABLE;
+  for (int i = 0; !error && takes_floats && i < results.count; i++)
+    found->maps_floats_to_floats |= vc_dtype_is_float(vc_dtype_of(results.items[i]));
+  vc_scope_end(c);
+}
+
+static survey survey_samples(const vc_op_subject *op) {
+  survey found = {0};
+  for (int index = 0; index < op->own_sample_count; index++)
+    for (vc_dtype dtype = VC_BOOL; dtype <= VC_F64; dtype++) {
+      vc_sample sample;
+      vc_error error;
+      if (op->subject.describe(op->subject.self, index, dtype, &sample, &error) && !sample.error)
+        survey_sample(op, &sample, &found);
+    }
+  return found;
+}
+
+static bool takes_tensors(const vc_signature *signature) {
+  for (int i = 0; i < signature->argument_count; i++)
+    if (signature->arguments[i].type == VC_PARAMETER_TENSOR)
+      return true;
+  return false;
+}
+
+static const char *batching_of(const vc_entry *entry, survey found) {
+  const vc_op *op = &entry->op;
+  if (!takes_tensors(&entry->signature))
+    return "takes no tensors";
+  if (found.is_data_dependent)
+    return "unbatchable";
+  if (!op->rule)
+    return op->decompose ? "decomposition" : "fallback";
+  const char *stock = vc_stock_rule_name(op->rule);
+  return stock ? stock : op->rule == vc_rule_fallback ? "fallback" : "own rule";
+}
+
+static const char *derivative_of(const vc_op_subject *subject, survey found) {
+  static const struct {
+    const char *name;
+    vc_jvp_fn *jvp;
+  } stock[] = {{"vc_jvp_linear", vc_jvp_linear},
+               {"vc_jvp_multilinear", vc_jvp_multilinear},
+               {"vc_jvp_zero", vc_jvp_zero}};
+  const vc_op *op = &subject->entry->op;
+  if (vc_why_no_derivative(subject) || (found.has_run && !found.maps_floats_to_floats))
+    return "not differentiable";
+  if (!op->jvp)
+    return op->decompose ? "decomposition" : "none";
+  for (int i = 0; i < VC_LENGTH(stock); i++)
+    if (op->jvp == stock[i].jvp)
+      return stock[i].name;
+  return "own rule";
+}
+
+vc_op_facts vc_facts_of(const vc_op_subject *op) {
+  survey found = survey_samples(op);
+  return (vc_op_facts){.name = op->subject.name,
+                       .schema = op->entry->op.schema,
+                       .dtypes = op->subject.dtypes,
+                       .batching = batching_of(op->entry, found),
+                       .derivative = derivative_of(op, found)};
+}

@@ -1,0 +1,11 @@
+/* Describing an op. Unlike `coverage`, this takes the descriptor at its word. */
+#ifndef VC_SUBJECTS_OP_FACTS_H
+#define VC_SUBJECTS_OP_FACTS_H
+
+#include "subjects/op/subject.h"
+#include "verify/report/ops.h"
+
+/* The op's samples are run on types alone, so no kernel or rule is called. */
+vc_op_facts vc_facts_of(const vc_op_subject *op);
+
+#endif

@@ -1,0 +1,125 @@
+#include "subjects/op/kernel_watch.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/dtype.h"
+#include "base/guard.h"
+#include "tensor/context.h"
+#include "verify/execute/nudge.h"
+
+/* Such a result is the whole of a row-major buffer that the dispatcher has just allocated. */
+static bool is_fresh(const vc_call *call, vc_tensor *const *out, int index) {
+  return vc_result_parameter(&call->entry->signature, index)->alias_of < 0 &&
+         out[index] == call->results[index];
+}
+
+/* Arithmetic keeps the bits of a NaN, so a float that was added to the fill still shows it. */
+static bool holds_fill(const vc_array *array) {
+  int64_t count = vc_array_count(array);
+  int found = 0;
+  if (array->dtype == VC_F32)
+    for (const uint32_t *at = array->data, *end = at + count; at < end; at++)
+      found |= *at << 1 == UINT32_MAX << 1;
+  else if (array->dtype == VC_F64)
+    for (const uint64_t *at = array->data, *end = at + count; at < end; at++)
+      found |= *at << 1 == UINT64_MAX << 1;
+  else
+    return array->dtype == VC_BOOL && memchr(array->data, VC_POISON_BYTE, (size_t)count);
+  return found;
+}
+
+/* In an integer the fill is -1, which says nothing, so each sample's first call is a suspect. */
+static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
+  for (int i = 0; i < call->result_count; i++)
+    if (vc_result_parameter(&call->entry->signature, i)->alias_of < 0 &&
+        (watch->run->is_probe || (is_fresh(call, out, i) && holds_fill(&out[i]->array))))
+      return !vc_writes_an_argument(&call->entry->signature);
+  return false;
+}
+
+typedef struct {
+  int result; /* -1 if there is no change */
+  int64_t element;
+} change;
+
+static int64_t first_changed_element(const vc_array *before, const vc_array *after) {
+  for (int64_t i = 0; i < vc_array_count(before) && i < vc_array_count(after); i++) {
+    double a = vc_read(before, i);
+    double b = vc_read(after, i);
+    if (a != b && !(isnan(a) && isnan(b)))
+      return i;
+  }
+  return -1;
+}
+
+static change run_again(const vc_call *call, vc_tensor *const *out, bool zeroed) {
+  vc_ctx *c = call->c;
+  const vc_entry *entry = call->entry;
+  vc_kernel_probe *probe = c->kernel_probe;
+  vc_scope_begin(c);
+  c->kernel_probe = NULL;
+  c->buffers.zeroed = zeroed;
+  vc_tensors again =
+      vc_apply_all(c, entry->descriptor, call->args, entry->signature.argument_count);
+  c->buffers.zeroed = false;
+  c->kernel_probe = probe;
+  change found = {-1, -1};
+  for (int i = 0; !vc_failed(c) && i < call->result_count && found.result < 0; i++) {
+    found.element = first_changed_element(&out[i]->array, &again.items[i]->array);
+    found.result = found.element < 0 ? -1 : i;
+  }
+  vc_scope_end(c);
+  return found;
+}
+
+/* The second run clears a kernel that copied the fill from an argument, and the third one that
+ * changes from call to call whatever its buffers hold. */
+static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
+  change found = run_again(call, out, true);
+  if (found.result < 0 || run_again(call, out, false).result >= 0)
+    return;
+  watch->found_unwritten = true;
+  vc_fail(call->c, VC_ERROR_BAD_RULE,
+          "element %" PRId64 " of result %d depends on uninitialised memory: the kernel never "
+          "writes it, or reads it first",
+          found.element, found.result);
+  vc_blame(call, "the kernel of");
+}
+
+static void jitter(vc_kernel_watch *watch, const vc_array *array) {
+  double epsilon = vc_dtype_table[array->dtype].epsilon;
+  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->run->jitter.seed % 2);
+  for (int64_t i = 0, count = epsilon > 0 ? vc_array_count(array) : 0; i < count; i++) {
+    void *element = vc_array_offset(array, i);
+    double value = vc_load_real(element, array->dtype);
+    double tilt = vc_tilt(key, i, value);
+    /* The sign of a zero depends on the order of a sum too. */
+    vc_store_real(element, array->dtype,
+                  value == 0 ? copysign(0, tilt) : value * (1 + 1.5 * epsilon * tilt));
+  }
+}
+
+static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *const *out) {
+  vc_kernel_watch *watch = (vc_kernel_watch *)probe;
+  if (is_suspect(watch, call, out))
+    require_own_values(watch, call, out);
+  vc_jitter asked = watch->run->jitter;
+  if (!asked.seed || (!asked.of_all && (call->entry->op.flags & VC_OP_EXACT)))
+    return;
+  for (int i = 0; i < call->result_count; i++)
+    if (is_fresh(call, out, i))
+      jitter(watch, &out[i]->array);
+}
+
+void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_run *run) {
+  *watch = (vc_kernel_watch){
+      {observe}, c->kernel_probe, run, vc_random_stream(run->jitter.seed, 0, 0, 0), false};
+  c->kernel_probe = &watch->probe;
+}
+
+void vc_kernel_watch_end(vc_ctx *c, const vc_kernel_watch *watch) {
+  c->kernel_probe = watch->outer;
+}

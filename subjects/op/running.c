@@ -1,0 +1,191 @@
+#include "subjects/op/running.h"
+
+#include <vmapcheck/prepared.h>
+
+#include "subjects/op/kernel_watch.h"
+#include "subjects/op/sample_call.h"
+#include "tensor/context.h"
+#include "trace/interpreter.h"
+#include "vmap/function.h"
+
+void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
+  *host = (vc_op_host){.c = c};
+  c->probe = &host->probe;
+  c->buffers.guarded = true;
+  if (c->threads < 2)
+    c->threads = 2;
+}
+
+static void drop_last_run(vc_op_host *host) {
+  if (host->scope_is_open)
+    vc_scope_end(host->c);
+  host->scope_is_open = false;
+}
+
+void vc_op_host_close(vc_op_host *host) {
+  drop_last_run(host);
+  host->c->probe = NULL;
+  vc_arena_free(&host->sample_memory);
+  vc_arena_free(&host->foreign_memory);
+}
+
+/* The plain loops of the runtime's own ops compute in f64, and a program can blow that difference
+ * up without bound. Each is held against its tuned kernel when it is verified alone. */
+static void execute_for_reference(const vc_step *step, vc_tensor **out) {
+  const vc_entry *entry = step->instruction->entry;
+  step->c->device = entry && vc_is_built_in(entry->signature.name) ? VC_CPU : VC_REF;
+  vc_execute(step, out);
+}
+
+vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+  const vc_program *program = running->subject->program;
+  const vc_run *run = running->run;
+  if (!program)
+    return vc_call_sample(c, running->subject->entry, run->sample, in,
+                          run->level_count == 0 || run->output_count > 0 ? VC_CALL_CANONICAL : 0);
+  vc_tensor **out = vc_tensor_slots(c, program->result_count);
+  if (run->on_reference && out)
+    vc_interpret(c, program, (vc_interpretation){.step = execute_for_reference}, in, out);
+  else
+    vc_run_program(c, program, in, out);
+  return (vc_tensors){out, out ? program->result_count : 0};
+}
+
+void vc_set_outputs(const vc_running *running, vc_tensors results, vc_tensor **out) {
+  for (int i = 0; i < running->run->output_count && i < results.count; i++)
+    out[i] = results.items[i];
+}
+
+typedef struct {
+  const vc_running *running;
+  vc_evaluation *body;
+  int level;
+} descent;
+
+static bool is_idle(const vc_batching *level, int input_count) {
+  for (int i = 0; i < input_count; i++)
+    if (level->in_dims[i] != VC_UNBATCHED)
+      return false;
+  return true;
+}
+
+static void prepare_and_run(vc_ctx *c, vc_function function, vc_vmap_options options,
+                            vc_tensor *const *in, vc_tensor **out) {
+  vc_prepared *prepared = vc_prepare(c, function, options, in);
+  vc_run_prepared(c, prepared, in, out);
+  vc_prepared_free(prepared);
+  vc_poison_if_failed(c, out, function.output_count);
+}
+
+static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  descent *state = user;
+  const vc_run *run = state->running->run;
+  if (state->level == run->level_count) {
+    vc_set_outputs(state->running, state->body(c, state->running, in), out);
+    return;
+  }
+  const vc_batching *level = &run->levels[state->level];
+  int count = run->sample->input_count;
+  vc_tensor *tensors[VC_MAX_INPUTS + 1];
+  int in_dims[VC_MAX_INPUTS + 1];
+  for (int i = 0; i < count; i++) {
+    tensors[i] = in[i];
+    in_dims[i] = level->in_dims[i];
+  }
+  if (is_idle(level, count)) {
+    tensors[count] = vc_empty(c, VC_I8, VC_INTS(level->size));
+    in_dims[count++] = 0;
+  }
+  const vc_op_subject *subject = state->running->subject;
+  bool prepares = state->level++ == 0 && subject->host->prepares && !subject->reads_values;
+  (prepares ? prepare_and_run : vc_vmap)(
+      c, (vc_function){descend, count, run->output_count, state},
+      (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);
+  state->level--;
+}
+
+vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *body,
+                           vc_tensor *const *in) {
+  const vc_run *run = running->run;
+  if (run->level_count == 0)
+    return body(c, running, in);
+  vc_tensor **out = vc_tensor_slots(c, run->output_count);
+  if (out)
+    descend(c, in, out, &(descent){running, body, 0});
+  return (vc_tensors){out, out ? run->output_count : 0};
+}
+
+vc_tensors vc_evaluate_directly(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+  return vc_under_levels(c, running, vc_call_subject, in);
+}
+
+int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int result) {
+  const vc_entry *entry = op->entry;
+  if (!op->promises_aliasing)
+    return VC_ANY_ALIAS;
+  int argument = vc_result_parameter(&entry->signature, result)->alias_of;
+  for (int i = 0; i < sample->input_count; i++)
+    if (sample->inputs[i].argument == argument)
+      return entry->signature.arguments[argument].is_list ? VC_ANY_ALIAS : i;
+  return VC_NO_ALIAS;
+}
+
+static void report_results(const vc_op_subject *op, const vc_run *run, vc_tensor *const *in,
+                           vc_tensors results, vc_outcome *outcome) {
+  vc_ctx *c = op->host->c;
+  vc_output *outputs = vc_scratch(c, results.count, sizeof *outputs);
+  for (int i = 0; outputs && i < results.count; i++) {
+    outputs[i] = op->host->notes ? op->host->notes[i] : (vc_output){0};
+    outputs[i].array = *vc_array_of(c, results.items[i]);
+    outputs[i].promised_alias = vc_promised_alias(op, run->sample, i);
+    outputs[i].alias = VC_NO_ALIAS;
+    for (int k = 0; k < run->sample->input_count; k++)
+      if (vc_shares_storage(results.items[i], in[k]))
+        outputs[i].alias = k;
+    outcome->overran = outcome->overran || vc_storage_is_overrun(results.items[i]->storage);
+  }
+  outcome->outputs = outputs;
+  outcome->output_count = results.count;
+}
+
+void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
+  vc_op_subject *op = self;
+  vc_op_host *host = op->host;
+  vc_ctx *c = host->c;
+  drop_last_run(host);
+  host->notes = NULL;
+  c->buffers.overrun = false;
+  c->lacking_rule = NULL;
+  c->device = run->on_reference ? VC_REF : VC_CPU;
+  vc_scope_begin(c);
+  host->scope_is_open = true;
+  if (run->no_fallback)
+    vc_set_fallback(c, NULL, false);
+  vc_entry *entry = op->entry;
+  int64_t rule_uses = entry ? entry->rule_uses : 0;
+  int64_t fallback_uses = c->registry->fallback_uses;
+  size_t obtained_bytes = c->buffers.obtained_bytes;
+  if (entry)
+    entry->data_dependent = false;
+  vc_tensor **in = op->host->inputs;
+  for (int i = 0; i < run->sample->input_count; i++)
+    in[i] = vc_borrow(c, &run->inputs[i]);
+  vc_kernel_watch watch;
+  vc_kernel_watch_begin(c, &watch, run);
+  vc_tensors results = op->evaluate(c, &(vc_running){op, run}, in);
+  vc_kernel_watch_end(c, &watch);
+  if (!vc_failed(c))
+    report_results(op, run, in, results, outcome);
+  outcome->overran = outcome->overran || c->buffers.overrun;
+  outcome->left_unwritten = watch.found_unwritten;
+  outcome->used_rule = entry && entry->rule_uses > rule_uses;
+  outcome->fallback_uses = c->registry->fallback_uses - fallback_uses;
+  outcome->made_bytes = (int64_t)(c->buffers.obtained_bytes - obtained_bytes);
+  outcome->data_dependent = entry && entry->data_dependent;
+  if (vc_failed(c)) {
+    host->error = vc_take_error(c);
+    outcome->error = host->error.kind;
+    outcome->message = host->error.message;
+    outcome->lacking_rule = c->lacking_rule;
+  }
+}

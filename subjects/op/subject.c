@@ -1,0 +1,69 @@
+#include "subjects/op/subject.h"
+
+#include "base/array.h"
+#include "base/error.h"
+#include "subjects/foreign/subject.h"
+#include "subjects/op/running.h"
+#include "tensor/context.h"
+
+static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
+  vc_op_subject *op = self;
+  const vc_signature *signature = &op->entry->signature;
+  const vc_reform *reform =
+      index < op->own_sample_count ? NULL : &op->reforms[index - op->own_sample_count];
+  const char *text = op->entry->op.samples[reform ? reform->sample : index];
+  vc_arena *memory = &op->host->sample_memory;
+  vc_arena_rewind(memory, (vc_arena_mark){0});
+  vc_dtypes known = op->entry->foreign ? VC_DTYPE_BIT(VC_DTYPE_COUNT) - 1 : VC_ALL_DTYPES;
+  if (!vc_parse_sample(text, signature, known, dtype, memory, sample, error))
+    return vc_error_set(error, error->kind, "sample %d of %s, \"%s\": %s", index, signature->name,
+                        text, error->message);
+  if (reform && !vc_apply_reform(*reform, signature, memory, sample))
+    return vc_error_out_of_memory(error);
+  vc_dtypes dtypes = op->subject.dtypes & ((const vc_sample_form *)sample->user)->dtypes;
+  if (!dtypes)
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "sample %d of %s, \"%s\": the op's `dtypes` has none of those named", index,
+                        signature->name, text);
+  for (int i = 0; i < sample->input_count; i++)
+    if (!sample->inputs[i].fixed_dtype)
+      return vc_dtype_in(dtype, dtypes);
+  /* It would be the same in every dtype, so it is tried in one. */
+  return dtype == (vc_dtype_in(VC_F32, dtypes) ? VC_F32 : (vc_dtype)__builtin_ctz(dtypes));
+}
+
+bool vc_rounds_nothing(const vc_entry *entry) {
+  const vc_parameter *result = &entry->signature.results[0];
+  bool is_view = result->alias_of >= 0 && !result->written;
+  return is_view || (entry->op.flags & VC_OP_EXACT);
+}
+
+bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry,
+                        vc_error *error) {
+  const vc_op *op = &entry->op;
+  *subject = (vc_op_subject){.subject = {.name = entry->signature.name,
+                                         .self = subject,
+                                         .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
+                                         .exact = vc_rounds_nothing(entry),
+                                         .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
+                                         .describe = describe,
+                                         .run = vc_run_on_host,
+                                         .ran_short = &host->c->ran_short},
+                             .host = host,
+                             .entry = entry,
+                             .call = vc_call_op_or_program,
+                             .evaluate = vc_evaluate_directly,
+                             .promises_aliasing = !(op->flags & VC_OP_MAY_COPY) && !op->canonical};
+  error->kind = VC_OK;
+  vc_form_survey survey = {0};
+  while (op->samples && op->samples[subject->own_sample_count]) {
+    int index = subject->own_sample_count++;
+    vc_sample sample;
+    if (!describe(subject, index, VC_F32, &sample, error) && error->kind)
+      return false;
+    vc_survey_sample(&survey, &entry->signature, index, &sample);
+  }
+  subject->subject.sample_count =
+      subject->own_sample_count + vc_missing_forms(&survey, subject->reforms);
+  return !entry->foreign || vc_make_foreign(subject, error);
+}

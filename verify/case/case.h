@@ -1,0 +1,123 @@
+/* A case: a scene, which decides the values and so what the loop gives, and an arrangement of
+ * those values in memory, which must make no difference. */
+#ifndef VC_VERIFY_CASE_CASE_H
+#define VC_VERIFY_CASE_CASE_H
+
+#include "verify/case/sample.h"
+
+typedef enum {
+  VC_POISON_NONE,
+  VC_POISON_HUGE,
+  VC_POISON_NAN,
+  VC_POISON_INFINITY,
+  VC_POISON_MINUS_INFINITY,
+  VC_POISON_ZERO,
+  VC_POISON_NEGATED,
+  VC_POISON_MINUS_ONE, /* these three are for indices */
+  VC_POISON_MINUS_EXTENT,
+  VC_POISON_EXTENT,
+  VC_POISON_KIND_COUNT,
+} vc_poison_kind;
+
+enum { VC_EVERY_LANE = -1 };
+
+typedef struct {
+  vc_poison_kind kind;
+  int input;
+  int64_t lane; /* among the input's own; VC_EVERY_LANE poisons every element too */
+} vc_poison;
+
+/* What becomes of the inputs that are not poisoned, where their domain allows. */
+typedef enum { VC_MASK_NONE, VC_MASK_ZERO, VC_MASK_TRUE, VC_MASK_COUNT } vc_masking;
+
+typedef struct {
+  const vc_sample *sample;
+  int level_count;
+  int64_t sizes[VC_MAX_LEVELS]; /* outermost first */
+  vc_set batched[VC_MAX_LEVELS];
+  vc_set equal_lanes; /* inputs whose lanes are copies */
+  vc_set equal_rows;  /* inputs that do not vary along a lane's first axis */
+  vc_poison poison;
+  vc_masking masking;
+  bool whole_numbers;
+  bool on_reference; /* the loop runs on the untuned device */
+  bool is_probe;
+  vc_jitter jitter;
+} vc_scene;
+
+typedef enum {
+  VC_LAYOUT_PLAIN,
+  VC_LAYOUT_PERMUTED,   /* column-major */
+  VC_LAYOUT_TRANSPOSED, /* only the last two axes are */
+  VC_LAYOUT_STEPPED,
+  VC_LAYOUT_PADDED,
+  VC_LAYOUT_OFFSET,
+  VC_LAYOUT_REVERSED,
+  VC_LAYOUT_BROADCAST, /* stride 0 wherever the scene has equal lanes or rows */
+  VC_LAYOUT_COUNT,
+} vc_layout;
+
+/* Where one input lies. The inner position is counted without the outer batch axis. */
+typedef struct {
+  uint8_t positions[VC_MAX_LEVELS];
+  uint8_t layout;
+} vc_placement;
+
+typedef struct {
+  vc_placement inputs[VC_MAX_INPUTS];
+  int out_dims[VC_MAX_LEVELS]; /* an output of too low a rank takes its last position */
+  bool from_end;               /* in-dims and out-dims are spelled as negative */
+  bool watch_heap;             /* the call is repeated, to see whether it leaks */
+  int64_t chunk_size;
+} vc_arrangement;
+
+typedef struct {
+  vc_scene scene;
+  vc_arrangement arrangement;
+} vc_case;
+
+/* A long batch repeats a few lanes, which keeps its loop short. The period is a prime, so that no
+ * power of two, as from a vector or an overflow, takes a lane to its like. */
+enum { VC_LONG_BATCH = 64, VC_LANE_PERIOD = 17 };
+
+/* How many different lanes a level has. With none, one is made up to learn the shapes from. */
+static inline int64_t vc_distinct_lanes(const vc_scene *scene, int level) {
+  int64_t size = level < scene->level_count ? scene->sizes[level] : 1;
+  if (scene->level_count == 1 && size > VC_LONG_BATCH)
+    return VC_LANE_PERIOD;
+  return size > 0 ? size : 1;
+}
+
+static inline bool vc_is_batched_at(const vc_scene *scene, int level, int input) {
+  return level < scene->level_count && vc_in_set(scene->batched[level], input);
+}
+
+static inline int64_t vc_input_lanes(const vc_scene *scene, int level, int input) {
+  return vc_is_batched_at(scene, level, input) ? vc_distinct_lanes(scene, level) : 1;
+}
+
+static inline vc_set vc_batched_anywhere(const vc_scene *scene) {
+  return scene->batched[0] | (scene->level_count > 1 ? scene->batched[1] : 0);
+}
+
+static inline int64_t vc_lane_total(const vc_scene *scene) {
+  return scene->sizes[0] * (scene->level_count > 1 ? scene->sizes[1] : 1);
+}
+
+/* The input's rank as a level sees it, that level's batch axis included. */
+static inline int vc_rank_at(const vc_scene *scene, int level, int input) {
+  int rank = scene->sample->inputs[input].rank;
+  for (; level < scene->level_count; level++)
+    rank += vc_is_batched_at(scene, level, input);
+  return rank;
+}
+
+/* Whether the inputs stay within the limit on rank when they are batched. */
+static inline bool vc_inputs_fit(const vc_scene *scene) {
+  for (int i = 0; i < scene->sample->input_count; i++)
+    if (vc_rank_at(scene, 0, i) > VC_MAX_RANK)
+      return false;
+  return true;
+}
+
+#endif

@@ -1,0 +1,123 @@
+#include "verify/case/case_id.h"
+
+#include <inttypes.h>
+
+#include "base/array.h"
+
+const char *vc_layout_name(vc_layout layout) {
+  static const char *const names[VC_LAYOUT_COUNT] = {
+      "plain", "permuted", "transposed", "stepped", "padded", "offset", "reversed", "broadcast"};
+  return names[layout];
+}
+
+const char *vc_poison_name(vc_poison_kind kind) {
+  static const char *const names[VC_POISON_KIND_COUNT] = {
+      "none", "huge", "nan", "inf", "-inf", "zero", "negated", "-1", "-extent", "extent"};
+  return names[kind];
+}
+
+const char *vc_masking_name(vc_masking masking) {
+  static const char *const names[VC_MASK_COUNT] = {"none", "zero", "true"};
+  return names[masking];
+}
+
+static void put_joined(vc_writer *writer, vc_ints items, const char *separator) {
+  for (int i = 0; i < items.count; i++)
+    vc_put(writer, "%s%" PRId64, i ? separator : "", items.items[i]);
+}
+
+static void put_changed_input(vc_writer *writer, int index, const vc_input *was,
+                              const vc_input *input) {
+  if (input->dtype == was->dtype && input->domain.extent == was->domain.extent &&
+      vc_ints_equal(vc_input_shape(input), vc_input_shape(was)))
+    return;
+  vc_put(writer, "/x%d=%s:", index, vc_dtype_name(input->dtype));
+  put_joined(writer, vc_input_shape(input), "x");
+  if (input->domain.words & VC_DOMAIN_INDEX)
+    vc_put(writer, ":%" PRId64, input->domain.extent);
+}
+
+static void put_changed_attribute(vc_writer *writer, const vc_attribute *was,
+                                  const vc_attribute *attribute) {
+  if (vc_values_equal(attribute->value, was->value))
+    return;
+  vc_put(writer, "/@%s=", attribute->name);
+  if (vc_is_at_default(attribute))
+    vc_put(writer, "default");
+  else if (attribute->value.kind == VC_VALUE_REAL)
+    vc_put_real(writer, attribute->value.real);
+  else if (attribute->value.kind == VC_VALUE_INTS)
+    put_joined(writer, attribute->value.ints, ",");
+  else
+    vc_put(writer, "%" PRId64, attribute->value.integer);
+}
+
+static void put_batching(vc_writer *writer, const vc_case *tried) {
+  const vc_scene *scene = &tried->scene;
+  const vc_arrangement *arrangement = &tried->arrangement;
+  vc_put(writer, "/in=");
+  for (int level = 0; level < scene->level_count; level++) {
+    vc_put(writer, "%s", level ? ":" : "");
+    for (int i = 0; i < scene->sample->input_count; i++) {
+      if (vc_is_batched_at(scene, level, i))
+        vc_put(writer, "%s%d", i ? "," : "", arrangement->inputs[i].positions[level]);
+      else
+        vc_put(writer, "%s-", i ? "," : "");
+    }
+  }
+  vc_put(writer, "/b=");
+  put_joined(writer, (vc_ints){scene->sizes, scene->level_count}, ":");
+  int64_t out_dims[] = {arrangement->out_dims[0], arrangement->out_dims[1]};
+  if (out_dims[0] || out_dims[1]) {
+    vc_put(writer, "/out=");
+    put_joined(writer, (vc_ints){out_dims, scene->level_count}, ":");
+  }
+  if (arrangement->chunk_size)
+    vc_put(writer, "/chunk=%" PRId64, arrangement->chunk_size);
+}
+
+static void put_layouts(vc_writer *writer, const vc_case *tried) {
+  int count = tried->scene.sample->input_count;
+  bool all_plain = true;
+  for (int i = 0; i < count; i++)
+    all_plain = all_plain && tried->arrangement.inputs[i].layout == VC_LAYOUT_PLAIN;
+  for (int i = 0; i < count && !all_plain; i++)
+    vc_put(writer, "%s%s",
+           i ? "," : "/layout=", vc_layout_name(tried->arrangement.inputs[i].layout));
+}
+
+static void put_set(vc_writer *writer, const char *field, vc_set set) {
+  for (vc_set rest = set; rest; rest &= rest - 1)
+    vc_put(writer, "%s%d", rest == set ? field : ",", __builtin_ctzll(rest));
+}
+
+static void put_values(vc_writer *writer, const vc_scene *scene) {
+  put_set(writer, "/copies=", scene->equal_lanes);
+  put_set(writer, "/rows=", scene->equal_rows);
+  if (scene->poison.kind)
+    vc_put(writer, "/poison=%s:%d", vc_poison_name(scene->poison.kind), scene->poison.input);
+  if (scene->poison.kind && scene->poison.lane != VC_EVERY_LANE)
+    vc_put(writer, ":%" PRId64, scene->poison.lane);
+  if (scene->masking)
+    vc_put(writer, "/others=%s", vc_masking_name(scene->masking));
+}
+
+void vc_put_case_id(vc_writer *writer, vc_unit unit, const vc_sample *original,
+                    const vc_case *tried) {
+  const vc_task *task = unit.task;
+  const vc_scene *scene = &tried->scene;
+  vc_put(writer, "%s/%s/s%d", task->subject->name, vc_dtype_name(unit.dtype), unit.sample);
+  for (int i = 0; i < original->input_count; i++)
+    put_changed_input(writer, i, &original->inputs[i], &scene->sample->inputs[i]);
+  for (int i = 0; i < original->attribute_count; i++)
+    put_changed_attribute(writer, &original->attributes[i], &scene->sample->attributes[i]);
+  put_batching(writer, tried);
+  put_layouts(writer, tried);
+  put_values(writer, scene);
+  vc_put(writer, "%s%s%s%s%s", scene->whole_numbers ? "/whole" : "",
+         scene->on_reference ? "/ref" : "", tried->arrangement.from_end ? "/negative" : "",
+         tried->arrangement.watch_heap ? "/heap" : "", task->no_fallback ? "/no-fallback" : "");
+  if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+    vc_put(writer, "/suite=%s", task->suite->name);
+  vc_put(writer, "/seed=%" PRIu64, task->seed);
+}

@@ -1,0 +1,21 @@
+#include "verify/case/op_name.h"
+
+bool vc_is_program_name(const char *name) {
+  const char *colon = strrchr(name, ':'), *dot = strrchr(name, '.');
+  return colon ? colon == name || colon[-1] != ':' : dot && strcmp(dot, ".vc") == 0;
+}
+
+const char *vc_without_namespace(const char *name) {
+  const char *separator = strstr(name, "::");
+  return separator && !vc_is_program_name(name) ? separator + 2 : name;
+}
+
+vc_substring vc_without_variant(const char *name) {
+  const char *dot = vc_is_program_name(name) ? NULL : strchr(vc_without_namespace(name), '.');
+  return (vc_substring){name, (int)(dot ? (size_t)(dot - name) : strlen(name))};
+}
+
+const char *vc_variant_name(const char *name) {
+  const char *end = name + vc_without_variant(name).length;
+  return *end ? end + 1 : end;
+}

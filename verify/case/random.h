@@ -1,0 +1,30 @@
+/* Random numbers that depend on their name alone, not on what was drawn before. */
+#ifndef VC_VERIFY_CASE_RANDOM_H
+#define VC_VERIFY_CASE_RANDOM_H
+
+#include <stdint.h>
+
+typedef struct {
+  uint64_t seed;
+  uint32_t counter[4]; /* the stream's name, then the number of blocks drawn */
+  uint32_t block[4];
+  int left;
+} vc_random;
+
+static inline vc_random vc_random_stream(uint64_t seed, uint32_t a, uint32_t b, uint32_t c) {
+  return (vc_random){.seed = seed, .counter = {a, b, c, 0}};
+}
+
+uint64_t vc_random_bits(vc_random *random);
+
+/* From 0 up to 1. */
+static inline double vc_random_unit(vc_random *random) {
+  return (double)(int64_t)(vc_random_bits(random) >> 11) * 0x1p-53;
+}
+
+/* From 0 up to `limit`. */
+static inline int64_t vc_random_below(vc_random *random, int64_t limit) {
+  return (int64_t)(vc_random_unit(random) * (double)limit);
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* Variations of a sample. An edit may well make it invalid: only the subject can tell. */
+#ifndef VC_VERIFY_CASE_SAMPLE_H
+#define VC_VERIFY_CASE_SAMPLE_H
+
+#include "verify/case/subject.h"
+#include "verify/case/workspace.h"
+
+/* A set of inputs, or of extents. */
+typedef uint64_t vc_set;
+
+static inline vc_set vc_only(int member) { return (vc_set)1 << member; }
+static inline bool vc_in_set(vc_set set, int member) { return (set >> member & 1) != 0; }
+static inline vc_set vc_first(int count) { return count >= 64 ? ~(vc_set)0 : vc_only(count) - 1; }
+
+static inline vc_ints vc_input_shape(const vc_input *input) {
+  return (vc_ints){input->shape, input->rank};
+}
+
+int64_t vc_input_count(const vc_input *input);
+/* The elements in the largest input, and the axes in the one with the most. */
+int64_t vc_largest_lane(const vc_sample *sample);
+int vc_greatest_rank(const vc_sample *sample);
+bool vc_sample_has_extent(const vc_sample *sample, int64_t extent);
+bool vc_sample_writes(const vc_sample *sample);
+
+/* An int as a list of one, or a list; nothing for any other kind. */
+vc_ints vc_attribute_ints(const vc_attribute *attribute);
+bool vc_values_equal(vc_value a, vc_value b);
+bool vc_is_at_default(const vc_attribute *attribute);
+
+/* A copy that can be edited. It expects no error, whatever the original did. */
+vc_sample *vc_sample_copy(vc_workspace *space, const vc_sample *sample);
+/* The items of vc_attribute_ints. Only a copy owns them. */
+int64_t *vc_editable_ints(vc_attribute *attribute);
+
+/* The first 64 extents above 1, in the inputs' shapes and in attributes. */
+typedef struct {
+  int64_t *at[64];
+  int count;
+} vc_extents;
+
+/* The sample must be a copy. */
+vc_extents vc_extents_of(vc_sample *sample);
+vc_set vc_extents_equal_to(const vc_extents *extents, int64_t value);
+/* Sets the chosen extents, which are equal, and keeps indices within them. */
+void vc_resize(vc_sample *sample, const vc_extents *extents, vc_set chosen, int64_t value);
+
+/* Removes an axis of one input. Attributes that name axes of the first input follow it. */
+void vc_drop_axis(vc_sample *sample, int input, int axis);
+/* The reverse, at the front. The input must have room for one more axis. */
+void vc_add_leading_axis(vc_sample *sample, int input, int64_t extent);
+/* Spells an attribute's axes from the end, or from the start. False if that changes nothing. */
+bool vc_respell_axes(vc_sample *sample, int attribute, bool from_end);
+
+#endif

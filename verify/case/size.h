@@ -1,0 +1,29 @@
+/* What a case takes in memory and time, reckoned in bytes from shapes alone, so that it is the same
+ * on every machine. Sizes are doubles, since those of cases that are never run may be vast. */
+#ifndef VC_VERIFY_CASE_SIZE_H
+#define VC_VERIFY_CASE_SIZE_H
+
+#include "verify/execute/loop.h"
+
+#define VC_MIB 0x1p20
+
+/* In all the lanes of one input. A case id can name no more. */
+enum { VC_MOST_CASE_ELEMENTS = 1 << 28 };
+
+/* Of what one lane makes: its results, and its intermediates, which the engine never copies and so
+ * count for less. `made_bytes` is as in vc_outcome. */
+double vc_made_size(const vc_sample *sample, const vc_loop_outcome *loop, int64_t made_bytes);
+
+/* Of the inputs, and of what each lane makes. */
+double vc_scene_size(const vc_scene *scene, double made_size);
+
+/* The same for one plain call. */
+static inline double vc_lane_size(const vc_sample *sample, double made_size) {
+  return vc_scene_size(&(vc_scene){.sample = sample, .level_count = 1, .sizes = {1}}, made_size);
+}
+
+/* Times as multiples of the size: of drawing a scene and running its loop; of repeating a call for
+ * the leak check; and of a scene that fails, for which the loop is run again on nudged inputs. */
+enum { VC_SCENE_COST = 3, VC_LEAK_COST = 5, VC_FAILURE_COST = 128 };
+
+#endif

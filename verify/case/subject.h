@@ -1,0 +1,201 @@
+/* What the engine checks. A subject runs one function on plain arrays, under a stack of batching
+ * levels; the engine knows nothing else about it. This is private, and free to change: other
+ * libraries come in through subjects/foreign/subject.c. */
+#ifndef VC_VERIFY_CASE_SUBJECT_H
+#define VC_VERIFY_CASE_SUBJECT_H
+
+#include <vmapcheck/array.h>
+#include <vmapcheck/value.h>
+
+#include "base/domain.h"
+
+#define VC_MAX_INPUTS 64
+#define VC_MAX_LEVELS 2
+
+/* One lane of a tensor argument. */
+typedef struct {
+  const char *name;
+  int argument; /* the same in every sample; the tensors of a list share one */
+  vc_dtype dtype;
+  int rank;
+  int64_t shape[VC_MAX_RANK];
+  vc_domain domain;
+  bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
+  bool fixed_shape; /* the engine varies the other inputs around it */
+  bool never_batched;
+  bool never_poisoned;
+  bool written;
+  int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
+} vc_input;
+
+typedef enum {
+  VC_ROLE_OTHER,
+  VC_ROLE_AXIS,
+  VC_ROLE_EXTENT,
+  VC_ROLE_DTYPE,
+  VC_ROLE_NUMBER, /* it enters the arithmetic */
+} vc_role;
+
+/* Any other argument that the engine may vary. */
+typedef struct {
+  const char *name;
+  int argument;
+  vc_role role;
+  vc_value value;
+  bool has_default;
+  vc_value default_value;
+} vc_attribute;
+
+typedef struct {
+  vc_input *inputs;
+  int input_count;
+  vc_attribute *attributes;
+  int attribute_count;
+  const char *error;       /* the name of the error, if the function must reject this sample */
+  bool is_guess;           /* it is tried only if the plain call takes it */
+  bool is_example;         /* its values are the user's own, and not made up by the plan */
+  bool has_own_comparison; /* the subject's `agrees` judges the values */
+  const void *user;        /* the subject's; the engine's variations of a sample keep it */
+  /* Of what one lane makes on the way to its results, or 0 if that is not known. */
+  int64_t largest_intermediate; /* in elements */
+  double coarsest_epsilon;
+} vc_sample;
+
+/* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
+ * extra argument that the function does not see. */
+typedef struct {
+  int64_t size;
+  const int *in_dims;
+  const int *out_dims;
+  int64_t chunk_size;
+} vc_batching;
+
+/* A subject that can is to nudge each value that it rounds on the way to its results. */
+typedef struct {
+  uint32_t seed; /* 0 for no jitter; if it is odd, equal values are nudged alike */
+  bool of_all;   /* the values that are exact too, such as constants, whatever that breaks */
+} vc_jitter;
+
+typedef struct {
+  const vc_sample *sample;
+  const vc_array *inputs;    /* physical; any writes must land in this memory */
+  const vc_batching *levels; /* outermost first */
+  int level_count;           /* 0 for the plain call */
+  /* Under vmap, how many outputs the plain call gave. If 0, only errors are asked for. */
+  int output_count;
+  bool no_fallback;
+  bool on_reference; /* on the untuned device */
+  bool is_probe;     /* a plain call that asks only whether the sample is taken */
+  vc_jitter jitter;
+} vc_run;
+
+enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
+
+typedef struct {
+  vc_array array;
+  int alias;          /* the input whose memory it shares, or VC_NO_ALIAS */
+  int promised_alias; /* what the function's contract says of that, or VC_ANY_ALIAS */
+  /* The rest are optional, and count only in the plain call. */
+  const char *name;
+  /* For each element in row-major order, how far vmap's may be from it. This takes the place of the
+   * allowance for rounding, and an element for which it is infinite is not judged. */
+  const double *leeway;
+  /* 1 + an input. At a level where that is unbatched, each of vmap's lanes holds the sum of all. */
+  int summed_like;
+} vc_output;
+
+/* It starts as all zeros. What it points to must last until the subject is next called. */
+typedef struct {
+  vc_error_kind error;
+  const char *message;
+  const char *lacking_rule; /* optional, with VC_ERROR_NO_RULE: the op that has none */
+  const vc_output *outputs;
+  int output_count;
+  bool data_dependent; /* the outputs' shapes depend on the inputs' values */
+  bool overran;        /* memory of the subject's own was written out of bounds */
+  bool left_unwritten; /* the error is that a kernel's result holds uninitialised memory */
+  bool always_refused; /* the error is one that such a case gets whatever the function */
+  bool used_rule;      /* the function's own rule ran */
+  int64_t fallback_uses;
+  int64_t made_bytes; /* optional: of all the tensors that the call made, results included */
+} vc_outcome;
+
+/* What is wrong with a failing call. */
+typedef struct {
+  const char *verdict; /* as the JSON report names it */
+  const char *message; /* of vmap's error, or NULL */
+  bool loop_fails;
+  int output; /* the one at fault, or -1 */
+  int input;  /* the one that is damaged or wrongly written, or -1 */
+  int64_t leaked_bytes;
+
+  /* The first wrong value. */
+  int64_t lane;
+  double expected, actual;
+  double allowed;  /* the difference that rounding explains, or -1 for integers and bools */
+  bool all_finite; /* the loop's values in that lane */
+} vc_evidence;
+
+/* The axes of the plan. docs/verify.md says what each exposes. */
+typedef enum {
+  VC_AXIS_POSITIONS,
+  VC_AXIS_IDLE_LEVEL,
+  VC_AXIS_BATCH_SIZES,
+  VC_AXIS_EMPTY_BATCH,
+  VC_AXIS_LAYOUTS,
+  VC_AXIS_EXTENTS,
+  VC_AXIS_RANKS,
+  VC_AXIS_ATTRIBUTES,
+  VC_AXIS_DTYPES,
+  VC_AXIS_NESTING,
+  VC_AXIS_CHUNKS,
+  VC_AXIS_POISON,
+  VC_AXIS_BAD_INDICES,
+  VC_AXIS_MASKING,
+  VC_AXIS_LEAKS,
+  VC_AXIS_WIDE_BATCH,
+  VC_AXIS_LARGE,
+  VC_AXIS_COUNT,
+} vc_axis;
+
+#define VC_AXIS_BIT(axis) (1U << (axis))
+
+typedef struct {
+  const char *name;
+  void *self;
+  int sample_count;
+  vc_dtypes dtypes;
+  unsigned axes_left_out;
+  bool exact;        /* nothing is rounded, so no difference is allowed */
+  bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
+
+  bool no_negative_strides;
+  bool is_program;        /* so a run is cheap, and a jitter `of_all` reaches its constants */
+  vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
+  int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
+
+  /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
+   * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
+   * the sample is not tried. */
+  bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
+  void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
+
+  /* The rest are optional. */
+
+  /* Becomes true if the subject runs short of memory, after which no verdict can be trusted. */
+  const bool *ran_short;
+  /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
+  void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
+  /* Judges one lane's outputs, which have the right shapes and dtypes. */
+  bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
+  /* Is shown the call that a failure is reported by, and must not make it. */
+  void (*witness)(void *self, const char *case_id, const vc_run *run, const vc_evidence *evidence);
+  /* Is called before the heap is measured for leaks. */
+  void (*collect_garbage)(void *self);
+} vc_subject;
+
+static inline bool vc_ran_short(const vc_subject *subject) {
+  return subject->ran_short && *subject->ran_short;
+}
+
+#endif

@@ -1,0 +1,87 @@
+/* The suites. What each checks is a matter of its subject; this says only which cases it gets. */
+#include <string.h>
+
+#include "verify/case/task.h"
+
+#define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
+
+enum {
+  ALL_AXES = AXIS(COUNT) - 1,
+  BATCHING =
+      AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(BATCH_SIZES) | AXIS(EMPTY_BATCH) | AXIS(NESTING),
+  VARIANTS = AXIS(POSITIONS) | AXIS(EXTENTS) | AXIS(RANKS) | AXIS(ATTRIBUTES),
+};
+
+#define AGAINST_DIFFERENCES(suite, what, derivative, ...)                                          \
+  {                                                                                                \
+    .name = (suite), .summary = (what), .reference = "differences", .candidate = (derivative),     \
+    .needed_sample = "differences need a sample whose result is not empty, away from kinks and "   \
+                     "poles, and whose slopes are not lost in rounding",                           \
+    .needs_loop = true, .axes = VARIANTS, __VA_ARGS__                                              \
+  }
+#define AGAINST_THE_LOOP(suite, what)                                                              \
+  { .name = (suite), .summary = (what), .needs_loop = true, .thinned = true, .axes = BATCHING }
+#define WITHOUT_THE_FALLBACK(suite, what)                                                          \
+  {                                                                                                \
+    .name = (suite), .summary = (what), .no_fallback = true, .thinned = true,                      \
+    .axes = AXIS(POSITIONS)                                                                        \
+  }
+
+const vc_suite vc_suites[VC_SUITE_COUNT] = {
+    [VC_SUITE_VMAP_EXHAUSTIVE] = {.name = "vmap_exhaustive",
+                                  .summary = "vmap equals the loop",
+                                  .needs_loop = true,
+                                  .axes = ALL_AXES},
+    [VC_SUITE_OP_HAS_BATCH_RULE] = {.name = "op_has_batch_rule",
+                                    .summary = "vmap runs with the fallback off",
+                                    .no_fallback = true,
+                                    .axes = BATCHING | AXIS(RANKS) | AXIS(ATTRIBUTES)},
+    [VC_SUITE_MAKE_FX_EXHAUSTIVE] =
+        {.name = "make_fx_exhaustive",
+         .summary = "traced, printed, parsed and run, it equals the direct call",
+         .reference = "direct call",
+         .candidate = "program",
+         .needs_loop = true,
+         .unbatched_too = true,
+         .thinned = true,
+         .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(EMPTY_BATCH) | AXIS(RANKS) |
+                 AXIS(ATTRIBUTES) | AXIS(DTYPES) | AXIS(NESTING) | AXIS(CHUNKS) |
+                 AXIS(BAD_INDICES)},
+    [VC_SUITE_DECOMPOSITION] = {.name = "decomposition",
+                                .summary = "the kernel equals the decomposition",
+                                .reference = "kernel",
+                                .candidate = "decomposition",
+                                .needs_loop = true,
+                                .axes = VARIANTS | AXIS(LAYOUTS) | AXIS(DTYPES) | AXIS(POISON) |
+                                        AXIS(BAD_INDICES) | AXIS(MASKING)},
+    [VC_SUITE_GRAD] =
+        AGAINST_DIFFERENCES("grad", "the gradient for each input equals differences", "gradient"),
+    [VC_SUITE_VJP] =
+        AGAINST_DIFFERENCES("vjp", "the vjp equals differences, and is the jvp's transpose", "vjp",
+                            .reads_values = true),
+    [VC_SUITE_JVP] = AGAINST_DIFFERENCES("jvp", "the jvp equals differences", "jvp"),
+    [VC_SUITE_VJPVJP] = AGAINST_DIFFERENCES(
+        "vjpvjp", "the vjp of the vjp equals differences of the vjp", "vjp", .reads_values = true),
+    [VC_SUITE_JVPVJP] =
+        AGAINST_DIFFERENCES("jvpvjp", "the jvp of the vjp equals differences of the vjp", "jvp"),
+    [VC_SUITE_VMAPVJP] = AGAINST_THE_LOOP(
+        "vmapvjp", "vmap of the vjp, over primals and cotangents, equals its loop"),
+    [VC_SUITE_VJPVMAP] = AGAINST_THE_LOOP("vjpvmap", "the vjp of vmap equals the vjp of the loop"),
+    [VC_SUITE_VMAPJVP] = AGAINST_THE_LOOP(
+        "vmapjvp", "vmap of the jvp equals its loop, each tangent batched with its primal"),
+    [VC_SUITE_VMAPJVPALL] =
+        AGAINST_THE_LOOP("vmapjvpall", "the same, with primals and tangents batched independently"),
+    [VC_SUITE_VMAP_AUTOGRAD_GRAD] = AGAINST_THE_LOOP(
+        "vmap_autograd_grad", "after one forward run, batched cotangents equal their loop"),
+    [VC_SUITE_VMAPVJP_HAS_BATCH_RULE] = WITHOUT_THE_FALLBACK(
+        "vmapvjp_has_batch_rule", "vmap of the vjp runs with the fallback off"),
+    [VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE] = WITHOUT_THE_FALLBACK(
+        "vmapjvpall_has_batch_rule", "vmap of the jvp runs with the fallback off"),
+};
+
+const vc_suite *vc_find_suite(const char *name, size_t length) {
+  for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++)
+    if (strlen(suite->name) == length && strncmp(name, suite->name, length) == 0)
+      return suite;
+  return NULL;
+}

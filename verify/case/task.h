@@ -1,0 +1,146 @@
+/* What to check: a task is one suite on one subject, and a unit of work is one sample of a task in
+ * one dtype. */
+#ifndef VC_VERIFY_CASE_TASK_H
+#define VC_VERIFY_CASE_TASK_H
+
+#include "verify/case/subject.h"
+
+typedef struct {
+  const char *name;
+  const char *summary;
+  /* What reports call the subject's plain call and its call under levels; "loop" and "vmap" if
+   * NULL. */
+  const char *reference;
+  const char *candidate;
+  const char *needed_sample; /* to compare anything, if a result that is not empty will not do */
+  bool no_fallback;
+  bool needs_loop;    /* otherwise a case passes if it can be batched at all */
+  bool unbatched_too; /* the plan also has cases in which no input is batched */
+  bool thinned;       /* its cases are costly, so it gets a smaller spread of positions */
+  bool reads_values;  /* its check does, so it cannot be traced or prepared */
+  unsigned axes;
+} vc_suite;
+
+typedef enum {
+  VC_SUITE_VMAP_EXHAUSTIVE,
+  VC_SUITE_OP_HAS_BATCH_RULE,
+  VC_SUITE_MAKE_FX_EXHAUSTIVE,
+  VC_SUITE_DECOMPOSITION,
+  VC_SUITE_GRAD,
+  VC_SUITE_VJP,
+  VC_SUITE_JVP,
+  VC_SUITE_VJPVJP,
+  VC_SUITE_JVPVJP,
+  VC_SUITE_VMAPVJP,
+  VC_SUITE_VJPVMAP,
+  VC_SUITE_VMAPJVP,
+  VC_SUITE_VMAPJVPALL,
+  VC_SUITE_VMAP_AUTOGRAD_GRAD,
+  VC_SUITE_VMAPVJP_HAS_BATCH_RULE,
+  VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE,
+  VC_SUITE_COUNT,
+} vc_suite_id;
+extern const vc_suite vc_suites[VC_SUITE_COUNT];
+
+/* NULL if there is none of that name. */
+const vc_suite *vc_find_suite(const char *name, size_t length);
+
+static inline const char *vc_reference_name(const vc_suite *suite) {
+  return suite->reference ? suite->reference : "loop";
+}
+
+static inline const char *vc_candidate_name(const vc_suite *suite) {
+  return suite->candidate ? suite->candidate : "vmap";
+}
+
+typedef struct {
+  const char *name;
+  unsigned axes;
+  /* A unit whose lane is larger than this gets only the cases that the budget pays for. Both are in
+   * MiB, as size.h reckons them. */
+  double large_lane;
+  double budget;
+  int64_t most_in_dims; /* of the full product, for each sample */
+  int64_t most_thinned_in_dims;
+  int most_sets;          /* of batched inputs */
+  int64_t sweep;          /* positions to try with each set on the other axes */
+  bool large_everywhere;  /* large sizes for every sample, dtype and set, not a spread of them */
+  bool shrinks_by_halves; /* and no finer, where each new batch size is costly */
+} vc_profile;
+
+enum { VC_PROFILE_QUICK, VC_PROFILE_DEFAULT, VC_PROFILE_EXHAUSTIVE, VC_PROFILE_COUNT };
+extern const vc_profile vc_profiles[VC_PROFILE_COUNT];
+
+/* NULL if there is none of that name. */
+const vc_profile *vc_find_profile(const char *name);
+
+const char *vc_axis_name(vc_axis axis);
+
+enum { VC_DEFAULT_SEED = 1 };
+
+/* Reasons that a suite does not apply. */
+#define VC_IN_PLACE "it writes in place"
+#define VC_NO_FLOAT_INPUT "it takes no floats"
+#define VC_NO_FLOAT_OUTPUT "it gives no floats"
+#define VC_NO_DERIVATIVE "it has no derivative"
+#define VC_DATA_DEPENDENT "its shape depends on the values"
+#define VC_TOO_LARGE "its samples are too large to batch"
+
+struct vc_checker;
+
+/* What a configuration has kept of a task's cases. All zeros is no selection. */
+typedef struct {
+  const char *criteria;
+  int64_t total; /* a repeated case counts once */
+  int64_t selected;
+  uint64_t digest;        /* of those selected */
+  bool drops_valid_cases; /* so the task may rightly compare nothing */
+} vc_narrowing;
+
+typedef struct {
+  const vc_subject *subject;
+  const vc_suite *suite;
+  const vc_profile *profile;
+  uint64_t seed;
+  const char *inapplicable; /* why the suite does not apply to the subject, or NULL */
+  bool no_fallback;
+  bool prepared; /* asked for; see vc_runs_prepared */
+  /* For a survey of many subjects: one that cannot be batched or verified does not fail. */
+  bool survey;
+  /* For a check of one function: it fails even if it has good reason to compare nothing. */
+  bool must_compare;
+  /* Before a unit is given up, where workers are slow to start; 0 for the usual. */
+  int most_crashes;
+  bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
+  vc_narrowing selection;
+  /* Optional: takes a unit in hand, in place of vc_follow_plan. */
+  void (*follow)(struct vc_checker *checker, void *follower);
+  void *follower;
+  const struct vc_expectations *expectations; /* or NULL; the same for all tasks of a run */
+} vc_task;
+
+/* A subject that is derived for a suite has the name of the one that it comes from. */
+static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {
+  return a->subject->name == b->subject->name;
+}
+
+static inline bool vc_runs_prepared(const vc_task *task) {
+  return task->prepared && !task->suite->reads_values;
+}
+
+/* The axes that the suite, the profile and the subject all allow. */
+unsigned vc_task_axes(const vc_task *task);
+
+typedef struct {
+  const vc_task *task;
+  int sample;
+  vc_dtype dtype;
+} vc_unit;
+
+/* The profile's, in bytes, shared between the dtypes of a sample. */
+double vc_unit_budget(const vc_task *task);
+
+int vc_unit_count(const vc_task *task);
+vc_unit vc_unit_at(const vc_task *task, int index);
+
+#endif

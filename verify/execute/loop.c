@@ -1,0 +1,176 @@
+#include "verify/execute/loop.h"
+
+#include <string.h>
+
+#include "verify/execute/watch.h"
+
+typedef struct {
+  vc_workspace *space;
+  const vc_scene *scene;
+  vc_placed **placed;
+  vc_array *slices;
+  vc_loop_outcome *loop;
+} looping;
+
+static void slice(const looping *state, int input, const int64_t *indices) {
+  const vc_array *whole = &state->placed[input]->by_lane;
+  vc_array *lane = &state->slices[input];
+  int front = 0;
+  int64_t offset = 0;
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    if (vc_is_batched_at(state->scene, level, input))
+      offset += indices[level] * whole->strides[front++];
+  lane->data = vc_array_offset(whole, offset);
+  lane->dtype = whole->dtype;
+  lane->rank = whole->rank - front;
+  for (int axis = 0; axis < lane->rank; axis++) {
+    lane->shape[axis] = whole->shape[front + axis];
+    lane->strides[axis] = whole->strides[front + axis];
+  }
+}
+
+static const char *kept_text(const looping *state, const char *text) {
+  size_t size = strlen(text) + 1;
+  return memcpy(vc_take(state->space, 1, size), text, size);
+}
+
+static void fail(const looping *state, vc_error_kind kind, const char *message) {
+  state->loop->error = kind;
+  state->loop->message = kept_text(state, message);
+}
+
+static void expect(const looping *state, const vc_output *output, int written_input) {
+  vc_loop_outcome *loop = state->loop;
+  vc_expected *result = &loop->results[loop->result_count++];
+  *result = (vc_expected){.promised_alias = output->promised_alias,
+                          .written_input = written_input,
+                          .name = output->name ? kept_text(state, output->name) : NULL,
+                          .summed_like = output->summed_like};
+  vc_lanes *lanes = &result->lanes;
+  vc_lanes_init(state->space, lanes, output->array.dtype, vc_array_shape(&output->array),
+                loop->lanes[0] * loop->lanes[1]);
+  if (output->leeway)
+    result->leeway = vc_take(state->space, lanes->count * lanes->elements, sizeof(double));
+}
+
+static void make_room(const looping *state, const vc_outcome *first) {
+  const vc_sample *sample = state->scene->sample;
+  vc_loop_outcome *loop = state->loop;
+  loop->results =
+      vc_take(state->space, first->output_count + sample->input_count, sizeof *loop->results);
+  loop->output_count = first->output_count;
+  for (int i = 0; i < first->output_count; i++)
+    expect(state, &first->outputs[i], -1);
+  for (int i = 0; i < sample->input_count; i++)
+    if (sample->inputs[i].written)
+      expect(state, &(vc_output){state->slices[i], .promised_alias = VC_ANY_ALIAS}, i);
+}
+
+/* False if the lane's results are not of the first lane's types. */
+static bool stack(const looping *state, const vc_outcome *outcome, int64_t lane) {
+  const vc_loop_outcome *loop = state->loop;
+  if (outcome->output_count != loop->output_count)
+    return false;
+  for (int i = 0; i < loop->result_count; i++) {
+    const vc_expected *result = &loop->results[i];
+    const vc_array *array =
+        i < loop->output_count ? &outcome->outputs[i].array : &state->slices[result->written_input];
+    vc_array place = vc_lane_array(&result->lanes, lane);
+    if (array->dtype != place.dtype ||
+        !vc_ints_equal(vc_array_shape(array), vc_array_shape(&place)))
+      return false;
+    vc_array_copy(&place, array);
+    for (int64_t k = 0; result->leeway && k < result->lanes.elements; k++)
+      result->leeway[lane * result->lanes.elements + k] =
+          outcome->outputs[i].leeway ? outcome->outputs[i].leeway[k] : 0;
+  }
+  return true;
+}
+
+/* Each lane starts from fresh inputs, even one that it shares with other lanes and writes to. */
+static void restore_inputs(const looping *state, bool only_written) {
+  const vc_sample *sample = state->scene->sample;
+  for (int i = 0; i < sample->input_count; i++) {
+    if (only_written && !sample->inputs[i].written)
+      continue;
+    vc_damage damage = vc_restore(state->placed[i]);
+    if (damage == VC_SURROUNDINGS_CHANGED)
+      fail(state, VC_ERROR_BAD_RULE, "it writes outside one of its inputs");
+    else if (damage == VC_ELEMENTS_CHANGED && !sample->inputs[i].written)
+      fail(state, VC_ERROR_BAD_RULE, "it overwrites an input that it is not declared to write to");
+  }
+}
+
+static void run_lane(const looping *state, const vc_subject *subject, int64_t lane) {
+  const vc_scene *scene = state->scene;
+  vc_loop_outcome *loop = state->loop;
+  int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
+  for (int i = 0; i < scene->sample->input_count; i++)
+    slice(state, i, indices);
+  vc_run run = {.sample = scene->sample,
+                .inputs = state->slices,
+                .on_reference = scene->on_reference,
+                .is_probe = scene->is_probe,
+                .jitter = scene->jitter};
+  vc_outcome outcome = {0};
+  vc_watched_call(state->space->watch, subject, &run, &outcome);
+  loop->failing_lane = lane;
+  loop->left_unwritten = outcome.left_unwritten;
+  if (outcome.overran) {
+    fail(state, VC_ERROR_BAD_RULE, "it writes out of bounds");
+  } else if (outcome.error) {
+    fail(state, outcome.error, outcome.message ? outcome.message : "");
+  } else {
+    if (lane == 0)
+      make_room(state, &outcome);
+    loop->data_dependent = outcome.data_dependent || !stack(state, &outcome, lane);
+  }
+  restore_inputs(state, true);
+}
+
+/* Gives each lane the sum over one level. The loop's lanes may stand for more, or for none. */
+static void sum_over_level(const looping *state, int level, const vc_lanes *lanes) {
+  const int64_t *counts = state->loop->lanes;
+  int64_t stride = level == 0 ? counts[1] : 1;
+  for (int64_t other = 0; other < counts[1 - level]; other++) {
+    int64_t first = level == 0 ? other : other * counts[1];
+    for (int64_t part = 0; part < vc_part_count(lanes); part++) {
+      double sum = 0;
+      for (int64_t i = 0; i < state->scene->sizes[level]; i++)
+        sum += vc_part_value(lanes, first + i % counts[level] * stride, part);
+      for (int64_t i = 0; i < counts[level]; i++)
+        vc_store_real(vc_part_at(lanes, first + i * stride, part), vc_part_dtype(lanes), sum);
+    }
+  }
+}
+
+static void sum_shared_lanes(const looping *state) {
+  const vc_loop_outcome *loop = state->loop;
+  for (const vc_expected *result = loop->results; result < loop->results + loop->output_count;
+       result++)
+    for (int level = 0; result->summed_like && level < state->scene->level_count; level++)
+      if (!vc_is_batched_at(state->scene, level, result->summed_like - 1))
+        sum_over_level(state, level, &result->lanes);
+}
+
+void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
+                 const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop) {
+  int input_count = scene->sample->input_count;
+  looping state = {.space = space,
+                   .scene = scene,
+                   .placed = vc_take(space, input_count, sizeof(vc_placed *)),
+                   .slices = vc_take(space, input_count, sizeof(vc_array)),
+                   .loop = loop};
+  *loop = (vc_loop_outcome){0};
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    loop->lanes[level] = scene->batched[level] ? vc_distinct_lanes(scene, level) : 1;
+  for (int i = 0; i < input_count; i++)
+    state.placed[i] = vc_place(space, scene, loop->lanes, i, &inputs[i],
+                               placements ? placements[i] : (vc_placement){{0}, VC_LAYOUT_PLAIN});
+  int64_t lane_count = loop->lanes[0] * loop->lanes[1];
+  for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)
+    run_lane(&state, subject, lane);
+  restore_inputs(&state, false);
+  if (vc_has_results(loop))
+    sum_shared_lanes(&state);
+}

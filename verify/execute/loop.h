@@ -1,0 +1,62 @@
+/* The loop that vmap is judged against. It slices and stacks lanes by its own arithmetic, and asks
+ * the subject only for plain calls. */
+#ifndef VC_VERIFY_EXECUTE_LOOP_H
+#define VC_VERIFY_EXECUTE_LOOP_H
+
+#include "verify/case/task.h"
+#include "verify/execute/layout.h"
+
+typedef struct {
+  vc_lanes lanes;
+  int promised_alias;
+  int written_input; /* -1 for an output; otherwise this is that input's state after the call */
+  /* As in vc_output. */
+  const char *name;
+  double *leeway; /* for all the lanes */
+  int summed_like;
+} vc_expected;
+
+typedef struct {
+  vc_expected *results; /* the outputs, then the written inputs */
+  int output_count;
+  int result_count;
+  int64_t lanes[VC_MAX_LEVELS]; /* 1 at a level where nothing is batched */
+  bool data_dependent;
+  /* Of the first lane to fail. Any kind but argument and data means that the function is broken. */
+  vc_error_kind error;
+  const char *message;
+  int64_t failing_lane;
+  bool left_unwritten; /* as in vc_outcome */
+} vc_loop_outcome;
+
+/* `placements` may be NULL. It matters only to a function that writes to its inputs. */
+void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
+                 const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop);
+
+static inline bool vc_has_results(const vc_loop_outcome *loop) {
+  return !loop->error && !loop->data_dependent;
+}
+
+static inline bool vc_is_rejection(vc_error_kind kind) {
+  return kind == VC_ERROR_ARGUMENT || kind == VC_ERROR_DATA;
+}
+
+/* Which of the loop's lanes a lane of the batch is, counting the inner level fastest. */
+static inline int64_t vc_loop_lane(const vc_loop_outcome *loop, const vc_scene *scene,
+                                   int64_t lane) {
+  if (scene->level_count == 1)
+    return lane < loop->lanes[0] ? lane : lane % loop->lanes[0];
+  int64_t outer = lane / scene->sizes[1];
+  int64_t inner = lane % scene->sizes[1];
+  return outer % loop->lanes[0] * loop->lanes[1] + inner % loop->lanes[1];
+}
+
+/* Which of an input's own lanes one of the loop's lanes reads. */
+static inline int64_t vc_input_lane(const vc_loop_outcome *loop, const vc_scene *scene, int input,
+                                    int64_t loop_lane) {
+  int64_t inner_count = vc_input_lanes(scene, 1, input);
+  return loop_lane / loop->lanes[1] % vc_input_lanes(scene, 0, input) * inner_count +
+         loop_lane % loop->lanes[1] % inner_count;
+}
+
+#endif

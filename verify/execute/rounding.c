@@ -1,0 +1,200 @@
+#include "verify/execute/rounding.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "verify/execute/nudge.h"
+
+/* What is known of one real element of the loop's, or of one part of a complex one. */
+typedef struct {
+  vc_rounding *rounding;
+  vc_place_in_loop at;
+  vc_noise *noise;
+  const vc_result_noise *result;
+  vc_dtype dtype;
+  double value;
+  double magnitude;
+  double other_part; /* its magnitude, or 0 */
+} element;
+
+static element element_at(vc_rounding *rounding, vc_place_in_loop at) {
+  const vc_lanes *lanes = &rounding->reference.loop->results[at.result].lanes;
+  vc_noise *noise = vc_noise_of_lane(&rounding->reference, &rounding->noise, at.lane);
+  bool is_complex = vc_part_count(lanes) > lanes->elements;
+  double value = vc_part_value(lanes, at.lane, at.part);
+  double other = is_complex ? vc_part_value(lanes, at.lane, at.part ^ 1) : 0;
+  return (element){.rounding = rounding,
+                   .at = at,
+                   .noise = noise,
+                   .result = &noise->results[at.result],
+                   .dtype = vc_part_dtype(lanes),
+                   .value = value,
+                   .magnitude = fabs(value),
+                   .other_part = isfinite(other) ? fabs(other) : 0};
+}
+
+static vc_element_noise measured(const element *e) {
+  return vc_noise_in(&e->rounding->reference, e->noise, e->at.result, e->at.lane, e->at.part);
+}
+
+/* The plan makes a lane 2^20 times as large. A right rule that goes through logarithms then rounds
+ * numbers this large, in steps too coarse for a nudge to show; and a result may be driven into a
+ * tail, where no formula keeps its relative accuracy. */
+enum { HUGE_LOGARITHM = 14 };
+
+static bool is_in_huge_lane(const element *e) {
+  const vc_reference *reference = &e->rounding->reference;
+  vc_poison poison = reference->scene->poison;
+  return poison.kind == VC_POISON_HUGE &&
+         vc_input_lane(reference->loop, reference->scene, poison.input, e->at.lane) == poison.lane;
+}
+
+static double least_normal(vc_dtype dtype) {
+  return dtype == VC_F64 ? DBL_MIN : dtype == VC_F16 ? 0x1p-14 : FLT_MIN;
+}
+
+/* Vector code may flush to zero what is below the normal range, which changes no sign. In f16 it
+ * does not. */
+static bool may_be_flushed(const element *e, double actual) {
+  bool signs_differ = (actual < 0 && e->value > 0) || (actual > 0 && e->value < 0);
+  return e->dtype != VC_F16 && !signs_differ && fabs(actual - e->value) <= least_normal(e->dtype);
+}
+
+double vc_last_places(vc_dtype dtype) {
+  return vc_rounding_margin(dtype) * vc_dtype_table[dtype].epsilon;
+}
+
+static double last_places(const element *e) {
+  double size = is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
+  return vc_last_places(e->dtype) * fmax(size, least_normal(e->dtype));
+}
+
+/* Integers cannot be nudged, so nothing shows the terms that they select or become. */
+static bool has_discrete_input(const vc_sample *sample) {
+  for (int i = 0; i < sample->input_count; i++)
+    if (vc_dtype_is_discrete(sample->inputs[i].dtype))
+      return true;
+  return false;
+}
+
+/* An element that has cancelled, or lies in a tail as log_softmax of a dominant logit does, moves
+ * many times as far as its inputs. One that is merely scaled down does not. */
+static bool is_steep(const element *e) {
+  vc_element_noise noise = measured(e);
+  return noise.swings || noise.size >= vc_rounding_margin(e->dtype) / 2 * last_places(e);
+}
+
+/* Where no measurement reaches an element's terms, it may have cancelled for all that is known. */
+static bool is_unmeasured(const element *e) {
+  return has_discrete_input(e->rounding->reference.scene->sample) ||
+         e->result->ordinary_size == 0 ||
+         (e->noise->is_complete && !measured(e).moves && e->magnitude > 0);
+}
+
+/* Results that are all zeros, or nothing but rounding, say nothing of the terms that made them. */
+static double size_of_terms(const element *e) {
+  enum { USUAL_SUM = 16 };
+  double size = e->result->ordinary_size > 0 ? e->result->ordinary_size : USUAL_SUM;
+  return fmax(fmax(size, e->other_part), measured(e).size > 2 * e->magnitude ? 1 : 0);
+}
+
+/* A right rule may use another formula, whose terms are as large as the ordinary results. An
+ * element may be off by their rounding if it may have cancelled; any other must keep half of its
+ * digits. */
+static double borrowed(const element *e, vc_dtype dtype, bool may_have_cancelled) {
+  double digits_of = may_have_cancelled ? fmax(fmax(e->magnitude, e->other_part), 1) : e->magnitude;
+  return fmin(vc_last_places(dtype) * size_of_terms(e),
+              sqrt(vc_dtype_table[dtype].epsilon) * digits_of);
+}
+
+/* In 16 bits such a loan would pay for a whole tail, so only an element that cannot be measured
+ * gets it. A steep one may vanish only if one rounding of a term can swallow it. Others borrow as
+ * f32. */
+static double borrowed_in_16_bits(const element *e) {
+  double in_full = borrowed(e, e->dtype, true);
+  if (is_unmeasured(e))
+    return in_full;
+  if (e->magnitude > 0 && is_steep(e))
+    return fmin(in_full,
+                fmax(0.75 * e->magnitude, vc_dtype_table[e->dtype].epsilon * size_of_terms(e) / 4));
+  return borrowed(e, VC_F32, e->magnitude == 0);
+}
+
+/* On the diagonal of sqrt(max(|a|^2 + |b|^2 - 2 a b, 0)), most nudges leave a zero as it is. One
+ * that none has moved is as noisy as its neighbours have shown themselves to be. */
+static double loan(const element *e) {
+  if (vc_dtype_size(e->dtype) == 2)
+    return borrowed_in_16_bits(e);
+  bool may_have_cancelled = e->magnitude == 0 || is_steep(e) || is_unmeasured(e);
+  double magnified = e->result->magnified;
+  return fmax(borrowed(e, e->dtype, may_have_cancelled),
+              may_have_cancelled ? magnified : fmin(magnified, e->magnitude / 64));
+}
+
+static double allowance(const element *e) {
+  return fmax(fmax(last_places(e), measured(e).size), loan(e));
+}
+
+double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
+  element e = element_at(rounding, at);
+  return rounding->reference.subject->exact || !isfinite(e.value) ? 0 : allowance(&e);
+}
+
+bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
+  element e = element_at(rounding, at);
+  return actual == e.value ||
+         fabs(actual - e.value) < 1e-3 * fmax(e.magnitude, e.result->ordinary_size);
+}
+
+/* On the user's own example nothing finite stands for an infinity or a NaN. Elsewhere the loop may
+ * have met a pole or left a domain by its rounding alone, and vmap may give what a nudge does. */
+static bool stands_for_non_finite(const element *e, double actual) {
+  vc_element_noise noise = measured(e);
+  if (!noise.turns_finite || e->rounding->reference.scene->sample->is_example)
+    return false;
+  double least = sqrt(vc_dtype_table[e->dtype].epsilon) * noise.size;
+  double most = 0x1p30 * fmax(noise.size, 1);
+  return isnan(e->value) || (fabs(actual) >= least && fabs(actual) <= most);
+}
+
+/* Nothing of it survives a nudge, as in tan(exp(30 x)), so no number of nudges bounds it. */
+static bool is_lost(const element *e) {
+  vc_element_noise noise = measured(e);
+  return isfinite(e->value) && (noise.size >= 2 * fmax(e->magnitude, 1) ||
+                                (noise.flips && !noise.moves && e->noise->is_complete));
+}
+
+static bool is_explained(const element *e, double actual) {
+  if (vc_dtype_is_discrete(e->dtype))
+    return measured(e).flips;
+  /* In a poisoned scene, what is not finite may well have come from another lane. */
+  if (!isfinite(actual))
+    return measured(e).flips || (is_lost(e) && !e->rounding->reference.scene->poison.kind);
+  if (!isfinite(e->value))
+    return stands_for_non_finite(e, actual);
+  return fabs(actual - e->value) <= allowance(e) || may_be_flushed(e, actual) || is_lost(e);
+}
+
+/* A result may hang on a sum that cancels to exactly zero, as it does under only one nudge in
+ * twenty. A small program is cheap enough to wait for that, or to look again at a near miss. */
+static bool deserves_more_rounds(const element *e, double actual) {
+  enum { MOST_ROUNDS = 200, SMALL = 8192 };
+  const vc_reference *reference = &e->rounding->reference;
+  if (!reference->subject->is_program || reference->scene->poison.kind ||
+      e->noise->rounds >= MOST_ROUNDS || vc_largest_lane(reference->scene->sample) > SMALL)
+    return false;
+  return !isfinite(actual) || !measured(e).moves || fabs(actual - e->value) < 4 * allowance(e);
+}
+
+vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
+  if (rounding->reference.subject->exact)
+    return VC_WRONG;
+  element e = element_at(rounding, at);
+  while (!is_explained(&e, actual)) {
+    if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
+      return VC_WRONG;
+    vc_measure_more(&rounding->reference, e.noise);
+  }
+  double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);
+  return isfinite(e.value) && fabs(actual - e.value) < half_digits ? VC_ROUNDED : VC_EXCUSED;
+}

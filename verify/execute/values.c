@@ -1,0 +1,141 @@
+#include "verify/execute/values.h"
+
+#include <math.h>
+
+#include "verify/execute/domain.h"
+
+/* The first word of a random stream's name. */
+enum { DRAWING, CHOOSING_AN_ELEMENT };
+
+bool vc_poison_suits(vc_poison_kind kind, const vc_input *input) {
+  unsigned words = input->domain.words;
+  bool is_index = words & VC_DOMAIN_INDEX;
+  bool discrete = vc_dtype_is_discrete(input->dtype);
+  bool is_unsigned = discrete && vc_dtype_table[input->dtype].category != VC_CLASS_SIGNED;
+  if (vc_input_count(input) == 0 || input->never_poisoned)
+    return false;
+  switch (kind) {
+  case VC_POISON_HUGE: /* an integer of fixed dtype may be a count, or a size */
+    return (vc_is_free(input) || !(words & VC_DOMAIN_RANGE)) && !is_index &&
+           (!discrete || (vc_dtype_size(input->dtype) >= 4 && !input->fixed_dtype));
+  case VC_POISON_NAN:
+  case VC_POISON_INFINITY:
+  case VC_POISON_MINUS_INFINITY:
+    return !discrete && !(words & VC_DOMAIN_SORTED);
+  case VC_POISON_ZERO:
+    return !(words & VC_DOMAIN_DISTINCT) && !is_index;
+  case VC_POISON_NEGATED:
+    return (words & (VC_DOMAIN_POSITIVE | VC_DOMAIN_RANGE | VC_DOMAIN_POSITIVE_DEFINITE)) &&
+           !(words & VC_DOMAIN_SORTED) && !is_unsigned;
+  case VC_POISON_EXTENT:
+    return is_index;
+  default:
+    return is_index && !is_unsigned;
+  }
+}
+
+/* Huge floats dwarf the other lanes, yet a product of six stays finite in f32. Huge integers do not
+ * fit the fraction of a float of their size. */
+static void make_huge(const vc_lanes *lanes, int64_t lane) {
+  vc_dtype dtype = vc_part_dtype(lanes);
+  int bits = vc_dtype_size(dtype) == 4 ? 24 : 54;
+  for (int64_t i = 0; i < vc_part_count(lanes); i++) {
+    char *part = vc_part_at(lanes, lane, i);
+    if (vc_dtype_is_discrete(dtype))
+      vc_store_int(part, dtype, vc_load_int(part, dtype) + (INT64_C(1) << bits) + 16);
+    else
+      vc_store_real(part, dtype, vc_load_real(part, dtype) * (dtype == VC_F16 ? 0x1p5 : 0x1p20));
+  }
+}
+
+static double poison_value(vc_poison_kind kind, const vc_input *input, double old) {
+  const double values[VC_POISON_KIND_COUNT] = {
+      [VC_POISON_NAN] = NAN,
+      [VC_POISON_INFINITY] = INFINITY,
+      [VC_POISON_MINUS_INFINITY] = -INFINITY,
+      [VC_POISON_ZERO] = 0,
+      [VC_POISON_NEGATED] = -old,
+      [VC_POISON_MINUS_ONE] = -1,
+      [VC_POISON_MINUS_EXTENT] = -(double)input->domain.extent,
+      [VC_POISON_EXTENT] = (double)input->domain.extent,
+  };
+  return values[kind];
+}
+
+/* The first of a matrix is on its diagonal, where any structure allows a new value. */
+static int64_t element_to_poison(const vc_scene *scene, const vc_input *input, uint64_t seed) {
+  vc_random random =
+      vc_random_stream(seed, CHOOSING_AN_ELEMENT, scene->poison.kind, (uint32_t)scene->poison.lane);
+  if (input->domain.words & VC_DOMAINS_OF_MATRICES)
+    return 0;
+  return vc_random_below(&random, vc_input_count(input));
+}
+
+static void poison_lane(const vc_scene *scene, const vc_lanes *lanes, int64_t lane, uint64_t seed) {
+  vc_poison poison = scene->poison;
+  const vc_input *input = &scene->sample->inputs[poison.input];
+  if (poison.kind == VC_POISON_HUGE) {
+    make_huge(lanes, lane);
+    return;
+  }
+  bool all = poison.lane == VC_EVERY_LANE || poison.kind == VC_POISON_ZERO ||
+             poison.kind == VC_POISON_NEGATED;
+  int64_t chosen = element_to_poison(scene, input, seed);
+  vc_array array = vc_lane_array(lanes, lane);
+  for (int64_t i = 0; i < lanes->elements; i++)
+    if (all || i == chosen)
+      vc_write(&array, i, poison_value(poison.kind, input, vc_read(&array, i)));
+}
+
+static void draw_lane(const vc_scene *scene, int index, vc_random random, double *values,
+                      const vc_lanes *lanes, int64_t lane) {
+  const vc_input *input = &scene->sample->inputs[index];
+  vc_dtype dtype = vc_part_dtype(lanes);
+  int parts = input->dtype == dtype ? 1 : 2;
+  bool masked = scene->masking && index != scene->poison.input && vc_is_free(input);
+  bool has_imaginary_part = !(input->domain.words & ~VC_DOMAIN_NONZERO);
+  int64_t period = lanes->elements;
+  if (vc_in_set(scene->equal_rows, index) && input->rank > 0 && period > 0)
+    period /= input->shape[0];
+  for (int part = 0; part < parts; part++) {
+    vc_draw_lane(input, scene->whole_numbers, &random, values);
+    for (int64_t i = 0; i < lanes->elements; i++) {
+      values[i] = masked ? dtype == VC_BOOL && scene->masking == VC_MASK_TRUE
+                  : part == 1 && !has_imaginary_part ? 0
+                                                     : values[i < period ? i : i - period];
+      vc_store_real(vc_part_at(lanes, lane, i * parts + part), dtype, values[i]);
+    }
+  }
+}
+
+static void make_input(vc_workspace *space, const vc_scene *scene, int index, uint64_t seed,
+                       const vc_subject *subject, vc_lanes *lanes) {
+  const vc_input *input = &scene->sample->inputs[index];
+  vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
+                vc_input_lanes(scene, 0, index) * vc_input_lanes(scene, 1, index));
+  double *values = vc_take(space, lanes->elements, sizeof *values);
+  /* An unbatched input has only one lane to be lucky with, so it differs from scene to scene. */
+  vc_set batched = vc_batched_anywhere(scene);
+  uint32_t base = vc_in_set(batched, index) ? 0 : ~(uint32_t)batched;
+  for (int64_t lane = 0; lane < lanes->count; lane++) {
+    uint32_t name = base + (vc_in_set(scene->equal_lanes, index) ? 0 : (uint32_t)lane);
+    vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
+    if (input->domain.words & VC_DOMAIN_DRAWN) {
+      vc_array array = vc_lane_array(lanes, lane);
+      subject->draw(subject->self, index, vc_random_bits(&random), &array);
+    } else {
+      draw_lane(scene, index, random, values, lanes, lane);
+    }
+    if (scene->poison.kind && scene->poison.input == index &&
+        (scene->poison.lane == lane || scene->poison.lane == VC_EVERY_LANE))
+      poison_lane(scene, lanes, lane, seed);
+  }
+}
+
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed,
+                         const vc_subject *subject) {
+  vc_lanes *inputs = vc_take(space, scene->sample->input_count, sizeof *inputs);
+  for (int i = 0; i < scene->sample->input_count; i++)
+    make_input(space, scene, i, seed, subject, &inputs[i]);
+  return inputs;
+}

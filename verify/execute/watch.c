@@ -1,0 +1,55 @@
+#include "verify/execute/watch.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "verify/case/size.h"
+
+/* Only the worker writes the count, so it needs no locked addition. */
+static void count_crossing(vc_watch *watch) {
+  int64_t crossings = atomic_load_explicit(&watch->crossings, memory_order_relaxed);
+  atomic_store_explicit(&watch->crossings, crossings + 1, memory_order_release);
+}
+
+static double lanes_in(const vc_run *run) {
+  double lanes = 1;
+  for (int level = 0; level < run->level_count; level++)
+    lanes *= (double)run->levels[level].size;
+  return lanes;
+}
+
+/* Any call gets time for its tensors, and a plain one more, since it may stand for many, as in
+ * finite differences. vmap also gets a few times what its loop took. A long batch has had no such
+ * loop, and could take hours at that pace, so it is not waited for; but nor is it said to hang. */
+static void announce_time(vc_watch *watch, const vc_run *run, double lanes) {
+  enum { PLAIN_MIB_A_SECOND = 2, VMAP_MIB_A_SECOND = 64, LOOPS = 4 };
+  const vc_measures *seen = &watch->measures;
+  double mib = seen->scene_size / VC_MIB;
+  double extra = mib / (run->level_count == 0 ? PLAIN_MIB_A_SECOND : VMAP_MIB_A_SECOND);
+  double long_seconds = 0;
+  if (lanes > VC_LONG_BATCH)
+    long_seconds = LOOPS * lanes * fmin(seen->plain_seconds, seen->lane_seconds);
+  else if (run->level_count > 0)
+    extra += LOOPS * lanes * seen->plain_seconds;
+  atomic_store_explicit(&watch->extra_seconds, extra, memory_order_relaxed);
+  atomic_store_explicit(&watch->long_seconds, long_seconds, memory_order_relaxed);
+}
+
+void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_run *run,
+                     vc_outcome *outcome) {
+  vc_measures *seen = &watch->measures;
+  double lanes = lanes_in(run);
+  bool is_timed = run->level_count == 0 || lanes >= fmax(seen->most_lanes, 1);
+  announce_time(watch, run, lanes);
+  count_crossing(watch);
+  double start = is_timed ? vc_now() : 0;
+  subject->run(subject->self, run, outcome);
+  if (run->level_count == 0) {
+    seen->plain_seconds = vc_now() - start;
+    seen->plain_bytes = outcome->made_bytes;
+  } else if (is_timed && !outcome->error) {
+    seen->lane_seconds = (vc_now() - start) / lanes;
+    seen->most_lanes = lanes;
+  }
+  count_crossing(watch);
+}

@@ -1,0 +1,119 @@
+#include "verify/expect/expectations.h"
+
+#include "base/error.h"
+#include "base/nearest.h"
+#include "verify/case/op_name.h"
+
+static bool names_op(const vc_expectation *entry, const char *name) {
+  const char *spelled = strstr(entry->op, "::") ? name : vc_without_namespace(name);
+  if (!entry->variant && strcmp(spelled, entry->op) == 0)
+    return true;
+  size_t length = strlen(entry->op);
+  if (strncmp(spelled, entry->op, length) != 0)
+    return false;
+  vc_substring base = vc_without_variant(name);
+  return spelled + length == base.start + base.length &&
+         (!entry->variant || strcmp(entry->variant, vc_variant_name(name)) == 0);
+}
+
+vc_entry_walk vc_walk_entries(const vc_expectations *expectations, const char *op_name) {
+  const char *bare = vc_without_namespace(op_name);
+  vc_substring base = vc_without_variant(op_name);
+  const vc_substring spellings[VC_OP_SPELLINGS] = {
+      vc_whole(op_name), vc_whole(bare), base, {bare, base.length - (int)(bare - op_name)}};
+  vc_entry_walk walk = {0};
+  for (int i = 0; expectations && i < VC_OP_SPELLINGS; i++) {
+    int64_t first = vc_key_number(&expectations->first_of_op, vc_key_of_name(spellings[i]));
+    walk.next[i] = first ? &expectations->items[first - 1] : NULL;
+  }
+  return walk;
+}
+
+vc_expectation *vc_next_entry(vc_entry_walk *walk) {
+  vc_expectation *first = NULL;
+  for (int i = 0; i < VC_OP_SPELLINGS; i++)
+    if (walk->next[i] && (!first || walk->next[i] < first))
+      first = walk->next[i];
+  /* Spellings may coincide, and the entry is to be given once. */
+  for (int i = 0; first && i < VC_OP_SPELLINGS; i++)
+    if (walk->next[i] == first)
+      walk->next[i] = first->next_of_op;
+  return first;
+}
+
+static bool names_no_op(const vc_expectations *expectations, const vc_expectation *entry,
+                        const char *const *names, vc_error *error) {
+  char wanted[256];
+  vc_writer writer = VC_WRITER(wanted);
+  vc_put(&writer, "%s", entry->op);
+  if (entry->variant && *entry->variant)
+    vc_put(&writer, ".%s", entry->variant);
+  vc_nearest nearest = {.wanted = wanted};
+  for (int i = 0; names[i]; i++) {
+    vc_nearest_offer(&nearest, names[i], names[i]);
+    vc_nearest_offer(&nearest, vc_without_namespace(names[i]), names[i]);
+  }
+  error->kind = VC_ERROR_ARGUMENT;
+  writer = VC_WRITER(error->message);
+  vc_put(&writer, "%s:%d: '%s'%s matches no op", expectations->source.name, entry->line, wanted,
+         entry->variant && !*entry->variant ? " with the variant ''" : "");
+  vc_put_nearest(&writer, &nearest);
+  return false;
+}
+
+bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
+                             vc_error *error) {
+  for (int i = 0; names[i]; i++) {
+    vc_entry_walk walk = vc_walk_entries(expectations, names[i]);
+    for (vc_expectation *entry; (entry = vc_next_entry(&walk));)
+      entry->op_count += names_op(entry, names[i]);
+  }
+  for (int i = 0; i < expectations->count; i++) {
+    const vc_expectation *entry = &expectations->items[i];
+    /* Programs are in no registry, so one that is not in the run may still exist. */
+    if (entry->op_count == 0 && !vc_is_program_name(entry->op))
+      return names_no_op(expectations, entry, names, error);
+  }
+  return true;
+}
+
+bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task) {
+  return entry->suite == task->suite && !entry->has_expired && !entry->is_for_other_device &&
+         names_op(entry, task->subject->name);
+}
+
+bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,
+                            vc_error *error) {
+  for (int i = 0; i < task_count; i++) {
+    tasks[i].expectations = expectations;
+    vc_entry_walk walk = vc_walk_entries(expectations, tasks[i].subject->name);
+    for (vc_expectation *entry; (entry = vc_next_entry(&walk));) {
+      if (!vc_applies_to_task(entry, &tasks[i]))
+        continue;
+      vc_task_link *link = vc_arena_alloc(&expectations->source.arena, sizeof *link);
+      if (!link)
+        return vc_error_out_of_memory(error);
+      *link = (vc_task_link){i, entry->tasks};
+      entry->tasks = link;
+    }
+  }
+  return true;
+}
+
+static const vc_expectation *find(const vc_task *task, bool skips, vc_dtypes dtypes) {
+  vc_entry_walk walk = vc_walk_entries(task->expectations, task->subject->name);
+  for (const vc_expectation *entry; (entry = vc_next_entry(&walk));) {
+    if (entry->skips == skips && (entry->dtypes & dtypes) == dtypes &&
+        vc_applies_to_task(entry, task))
+      return entry;
+  }
+  return NULL;
+}
+
+const vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes) {
+  return find(task, true, dtypes);
+}
+
+const vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes) {
+  return find(task, false, dtypes);
+}

@@ -1,0 +1,80 @@
+/* The failures that a team knows of, and the cases that it does not want run.
+ * docs/expectations.md has the format. */
+#ifndef VC_VERIFY_EXPECT_EXPECTATIONS_H
+#define VC_VERIFY_EXPECT_EXPECTATIONS_H
+
+#include "base/entries.h"
+#include "verify/case/task.h"
+#include "verify/expect/dtype_names.h"
+#include "verify/select/key.h"
+
+enum { VC_MOST_EXPECTATIONS = 100000 };
+
+typedef struct vc_task_link {
+  int place; /* among the tasks of the run */
+  const struct vc_task_link *next;
+} vc_task_link;
+
+/* One xfail(...) or skip(...). */
+typedef struct vc_expectation {
+  bool skips;
+  const vc_suite *suite;
+  const char *op;      /* with or without its namespace */
+  const char *variant; /* NULL for every one, and "" for the op that has none */
+  vc_dtypes dtypes;
+  bool is_for_other_device;
+  vc_date until;
+  bool has_expired;
+  const char *reason; /* "" if none is given */
+  int line;
+  int op_count;                      /* how many ops it names, whether or not they are in the run */
+  const vc_task_link *tasks;         /* those of the run that it applies to */
+  struct vc_expectation *next_of_op; /* the next entry that spells `op` alike */
+} vc_expectation;
+
+/* All zeros expects nothing. */
+typedef struct vc_expectations {
+  vc_entries source; /* has the file's name */
+  const char *text;
+  vc_date today;
+  vc_expectation *items;
+  int count;
+  vc_key_table first_of_op; /* 1 + the place of the first entry with each spelling of `op` */
+} vc_expectations;
+
+/* `name` and `text` must outlast the expectations, which are to be freed either way. */
+bool vc_parse_expectations(vc_expectations *expectations, const char *name, const char *text,
+                           vc_date today, vc_error *error);
+void vc_expectations_free(vc_expectations *expectations);
+
+/* Holds the entries, once, against the full names of all ops and of the programs in the run, which
+ * end in NULL. Refuses one that names no op. */
+bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
+                             vc_error *error);
+
+/* Gives the expectations to all the tasks of a run, and tells each entry which it applies to. */
+bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,
+                            vc_error *error);
+
+/* An op can be spelled with or without its namespace, and with or without its variant. */
+enum { VC_OP_SPELLINGS = 4 };
+
+/* A walk through the entries that have a spelling of one op, in the order of the file. It lets a
+ * run pass over the entries of all other ops. Those of another variant may be among them. */
+typedef struct {
+  vc_expectation *next[VC_OP_SPELLINGS];
+} vc_entry_walk;
+
+/* `expectations` may be NULL. */
+vc_entry_walk vc_walk_entries(const vc_expectations *expectations, const char *op_name);
+/* NULL after the last. */
+vc_expectation *vc_next_entry(vc_entry_walk *walk);
+
+/* Whether the entry is in force, and is for the task's suite and subject. */
+bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task);
+
+/* The first of the task's entries that is of that kind and has all those dtypes, or NULL. */
+const vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes);
+const vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
+
+#endif

@@ -1,0 +1,49 @@
+#include "verify/expect/status.h"
+
+const vc_expectations *vc_expectations_of(const vc_findings *findings) {
+  static const vc_expectations none;
+  const vc_task *first = findings->summary_count ? findings->summaries[0].task : NULL;
+  return first && first->expectations ? first->expectations : &none;
+}
+
+static bool ran_all(const vc_summary *summary, vc_dtypes dtypes) {
+  const vc_narrowing *selection = &summary->task->selection;
+  return summary->finished && selection->selected == selection->total &&
+         !(dtypes & (summary->dtypes.skipped | summary->dtypes.unfinished));
+}
+
+vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findings) {
+  if (entry->has_expired)
+    return VC_ENTRY_EXPIRED;
+  int whole_ops = 0;
+  bool has_passes = false;
+  for (const vc_task_link *task = entry->tasks; task; task = task->next) {
+    const vc_summary *summary = &findings->summaries[task->place];
+    if (entry->dtypes & (entry->skips ? summary->dtypes.skipped : summary->dtypes.failed))
+      return VC_ENTRY_USED;
+    whole_ops += ran_all(summary, entry->dtypes);
+    has_passes = has_passes || (entry->dtypes & summary->dtypes.passed);
+  }
+  if (findings->interrupted || findings->shard_count || !whole_ops || whole_ops < entry->op_count)
+    return VC_ENTRY_UNJUDGED;
+  return has_passes && !entry->skips ? VC_ENTRY_STALE : VC_ENTRY_IDLE;
+}
+
+int vc_count_standing(const vc_findings *findings, vc_standing standing) {
+  const vc_expectations *expectations = vc_expectations_of(findings);
+  int count = 0;
+  for (int i = 0; i < expectations->count; i++)
+    count += vc_standing_of(&expectations->items[i], findings) == standing;
+  return count;
+}
+
+void vc_put_expectation(vc_writer *writer, const vc_expectations *expectations,
+                        const vc_expectation *entry) {
+  vc_put(writer, "%s:%d: %s('%s'", expectations->source.name, entry->line,
+         entry->skips ? "skip" : "xfail", entry->op);
+  if (entry->variant)
+    vc_put(writer, ", '%s'", entry->variant);
+  vc_put(writer, ")");
+  if (entry->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+    vc_put(writer, " [%s]", entry->suite->name);
+}

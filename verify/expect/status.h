@@ -1,0 +1,25 @@
+/* What a run has shown of each expectation. */
+#ifndef VC_VERIFY_EXPECT_STATUS_H
+#define VC_VERIFY_EXPECT_STATUS_H
+
+#include "verify/workers/run.h"
+
+typedef enum {
+  VC_ENTRY_UNJUDGED, /* some or all of its cases are not in this run */
+  VC_ENTRY_USED,
+  VC_ENTRY_STALE, /* an xfail whose cases all ran and passed, which fails the run */
+  VC_ENTRY_IDLE,  /* its ops are all in the run, and it has no cases */
+  VC_ENTRY_EXPIRED,
+} vc_standing;
+
+/* Those that the tasks were given; never NULL. */
+const vc_expectations *vc_expectations_of(const vc_findings *findings);
+
+vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findings);
+int vc_count_standing(const vc_findings *findings, vc_standing standing);
+
+/* "known.txt:3: xfail('sort', 'stable')", with the suite unless it is the default one. */
+void vc_put_expectation(vc_writer *writer, const vc_expectations *expectations,
+                        const vc_expectation *entry);
+
+#endif

@@ -1,0 +1,65 @@
+#include "verify/explain/causes.h"
+
+#include <stdlib.h>
+
+/* Of two cases with one cause: the one that needs less, then explains more, then is smaller. */
+static bool shows_better(const vc_failure *a, const vc_failure *b) {
+  if (!vc_traits_include(a->needs, b->needs) || !vc_traits_include(b->needs, a->needs))
+    return vc_traits_include(b->needs, a->needs);
+  if (!a->finding[0] != !b->finding[0])
+    return a->finding[0];
+  return a->verdict != b->verdict ? a->verdict < b->verdict : a->size < b->size;
+}
+
+static void absorb(vc_failure *kept, const vc_failure *other) {
+  int64_t count = kept->count + other->count;
+  vc_traits always = vc_traits_in_both(kept->always, other->always);
+  vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
+  unsigned axes = kept->axes | other->axes;
+  if (shows_better(other, kept))
+    *kept = *other;
+  kept->count = count;
+  kept->always = always;
+  kept->sometimes = sometimes;
+  kept->axes = axes;
+}
+
+/* Some needs are different ways to one end: any poison shows that lanes affect each other, and
+ * either long lanes or many of them make an input large. */
+static bool need_alike(const vc_failure *a, const vc_failure *b) {
+  vc_traits shared = vc_traits_in_both(a->always, b->always);
+  vc_set alike = 0;
+  if (vc_has_trait(&shared, VC_TRAIT_POISONED) && a->finding[0] && b->finding[0])
+    alike |= vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED);
+  if (vc_has_trait(&shared, VC_TRAIT_MANY_ELEMENTS))
+    alike |= vc_only(VC_TRAIT_WIDE_BATCH) | vc_only(VC_TRAIT_LONG_LANES);
+  vc_traits either = {{alike}};
+  return vc_has_same_cause(a, b->verdict, vc_traits_in_either(b->needs, either)) &&
+         vc_has_same_cause(b, a->verdict, vc_traits_in_either(a->needs, either));
+}
+
+/* A failure that needs less than another of its family is taken to explain that one too. */
+static bool are_related(const vc_failure *a, const vc_failure *b) {
+  return vc_has_same_cause(a, b->verdict, b->needs) || vc_has_same_cause(b, a->verdict, a->needs) ||
+         need_alike(a, b);
+}
+
+bool vc_add_cause(vc_failure **list, int *count, const vc_failure *failure) {
+  int home = *count;
+  vc_failure *failures = realloc(*list, (size_t)(home + 1) * sizeof *failures);
+  if (!failures)
+    return false;
+  *list = failures;
+  failures[home] = *failure;
+  int kept = home + 1;
+  for (int i = home - 1; i >= 0; i--) {
+    if (!are_related(&failures[i], &failures[home]))
+      continue;
+    absorb(&failures[i], &failures[home]);
+    for (kept--; home < kept; home++)
+      failures[home] = failures[home + 1];
+    home = i;
+  }
+  *count = kept;
+  return true;
+}

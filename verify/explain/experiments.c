@@ -1,0 +1,189 @@
+#include "verify/explain/experiments.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "verify/case/case_id.h"
+
+static bool conclude(vc_failure *failure, const char *headline, const char *format, ...)
+    VC_PRINTF(3, 4);
+static bool conclude(vc_failure *failure, const char *headline, const char *format, ...) {
+  snprintf(failure->headline, sizeof failure->headline, "%s", headline);
+  vc_writer writer = VC_WRITER(failure->finding);
+  va_list values;
+  va_start(values, format);
+  vc_put_list(&writer, format, values);
+  va_end(values);
+  return true;
+}
+
+/* vmap's wrong output as it was returned, in memory that running the subject will not disturb. */
+static vc_array wrong_output(vc_trial *trial, vc_verdict verdict) {
+  int index = trial->mismatch.result;
+  vc_array output;
+  if (verdict == VC_FAIL_SHAPE) {
+    const vc_array *returned = &trial->outcome.outputs[index].array;
+    int64_t count = vc_array_init(&output, NULL, returned->dtype, vc_array_shape(returned));
+    output.data = vc_take(&trial->space, count, vc_dtype_size(output.dtype));
+    vc_array_copy(&output, returned);
+    return output;
+  }
+  const vc_lanes *actual = &trial->actual[index];
+  output = actual->first;
+  vc_array_insert_axis(&output,
+                       vc_out_dim(&trial->tried.scene, &trial->tried.arrangement, 0, output.rank),
+                       actual->count, actual->elements);
+  return output;
+}
+
+static bool is_right_with_batch_first(vc_trial *trial, int index, const vc_array *candidate) {
+  const vc_array *lane = &trial->loop.results[index].lanes.first;
+  int64_t size = trial->tried.scene.sizes[0];
+  if (candidate->dtype != lane->dtype || candidate->shape[0] != size ||
+      !vc_ints_equal((vc_ints){candidate->shape + 1, candidate->rank - 1}, vc_array_shape(lane)))
+    return false;
+  vc_lanes lanes;
+  vc_lanes_init(&trial->space, &lanes, lane->dtype, vc_array_shape(lane), size);
+  vc_gather_lanes(&trial->tried.scene, candidate, &lanes);
+  vc_comparison comparison = {.rounding = &trial->rounding};
+  return vc_lanes_agree(&comparison, index, &lanes) && comparison.has_evidence;
+}
+
+/* A rule that claims the wrong position has that axis moved to the out-dim. This undoes each claim
+ * that it could have made, and looks for the batch at each other position. */
+static bool batch_is_misplaced(vc_trial *trial, vc_failure *failure) {
+  int index = trial->mismatch.result;
+  if (trial->tried.scene.level_count > 1 || index < 0 || index >= trial->loop.output_count)
+    return false;
+  vc_array output = wrong_output(trial, failure->verdict);
+  int rank = trial->loop.results[index].lanes.first.rank;
+  if (output.rank != rank + 1 || vc_array_count(&output) == 0)
+    return false;
+  int out_dim = vc_out_dim(&trial->tried.scene, &trial->tried.arrangement, 0, rank);
+  for (int shift = 0; shift <= rank; shift++) {
+    int claimed = (out_dim + shift) % (rank + 1);
+    for (int position = 0; position <= rank; position++) {
+      vc_array candidate = output;
+      vc_array_move_axis(&candidate, out_dim, claimed);
+      vc_array_move_axis(&candidate, position, 0);
+      if (position != claimed && is_right_with_batch_first(trial, index, &candidate))
+        return conclude(failure, "the batch axis is misplaced",
+                        "the values are right, at position %d instead of %d", position, claimed);
+    }
+  }
+  return false;
+}
+
+static bool poison_spreads(vc_trial *trial, vc_failure *failure) {
+  const vc_scene *scene = &trial->tried.scene;
+  vc_poison poison = scene->poison;
+  int64_t lane = vc_loop_lane(&trial->loop, scene, trial->mismatch.lane);
+  if (!poison.kind || poison.lane == VC_EVERY_LANE ||
+      vc_input_lane(&trial->loop, scene, poison.input, lane) == poison.lane)
+    return false;
+  return conclude(failure, "lanes affect each other",
+                  "putting %s in lane %" PRId64 " changes lane %" PRId64,
+                  vc_poison_name(poison.kind), poison.lane, trial->mismatch.lane);
+}
+
+/* Each element is near the loop's, by its own size or by that of the ordinary ones. */
+static bool values_are_close(vc_trial *trial, vc_failure *failure) {
+  vc_mismatch wrong = trial->mismatch;
+  vc_rounding *rounding = &trial->rounding;
+  const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
+  const vc_lanes *actual = &trial->actual[wrong.result];
+  if (trial->tried.scene.poison.kind || vc_dtype_is_discrete(expected->first.dtype))
+    return false;
+  vc_place_in_loop at = {.result = wrong.result};
+  for (int64_t lane = 0; lane < actual->count; lane++) {
+    at.lane = vc_loop_lane(&trial->loop, &trial->tried.scene, lane);
+    for (at.part = 0; at.part < vc_part_count(expected); at.part++)
+      if (!vc_is_near(rounding, at, vc_part_value(actual, lane, at.part)))
+        return false;
+  }
+  at = (vc_place_in_loop){wrong.result, vc_loop_lane(&trial->loop, &trial->tried.scene, wrong.lane),
+                          wrong.part};
+  double difference =
+      vc_part_value(actual, wrong.lane, at.part) - vc_part_value(expected, at.lane, at.part);
+  return conclude(failure, "precision is lost",
+                  "the values are close: one is off by %.2g, where rounding allows %.2g",
+                  fabs(difference), vc_allowed_difference(rounding, at));
+}
+
+/* Which of the loop's lanes one of vmap's is, or -1. */
+static int64_t source_of_lane(vc_trial *trial, int64_t lane) {
+  int index = trial->mismatch.result;
+  for (int64_t other = 0; other < trial->loop.results[index].lanes.count; other++)
+    if (vc_compare_lane(&(vc_comparison){.rounding = &trial->rounding}, index,
+                        &trial->actual[index], lane, other) < 0)
+      return other;
+  return -1;
+}
+
+static bool lanes_are_reordered(vc_trial *trial, vc_failure *failure) {
+  const vc_lanes *actual = &trial->actual[trial->mismatch.result];
+  /* Discrete lanes are too often alike by chance. */
+  if (trial->tried.scene.poison.kind || actual->count > VC_LONG_BATCH ||
+      vc_dtype_is_discrete(actual->first.dtype))
+    return false;
+  for (int64_t lane = 0; lane < actual->count; lane++)
+    if (source_of_lane(trial, lane) < 0)
+      return false;
+  return conclude(failure, "lanes are reordered or repeated",
+                  "lane %" PRId64 " holds the result of lane %" PRId64, trial->mismatch.lane,
+                  source_of_lane(trial, trial->mismatch.lane));
+}
+
+static bool copies_pass(vc_trial *trial, vc_failure *failure) {
+  vc_case copies = trial->tried;
+  /* What fails only on whole numbers needs a tie, which copies could lack by chance. */
+  if (copies.scene.poison.kind || copies.scene.whole_numbers || vc_lane_total(&copies.scene) < 2)
+    return false;
+  copies.scene.equal_lanes = vc_batched_anywhere(&copies.scene);
+  return vc_try_case(trial, &copies) == VC_PASS_COMPARED &&
+         conclude(failure, "lanes affect each other",
+                  "fails when the lanes differ; passes when they are copies");
+}
+
+/* In a long lane, a mean over the wrong elements is close too. Copies of such a lane have too many
+ * elements to be spared a loss of precision by luck. */
+static bool precision_is_lost(vc_trial *trial, vc_failure *failure) {
+  enum { LONG_LANE = 1024 };
+  if (!values_are_close(trial, failure))
+    return false;
+  if (trial->actual[trial->mismatch.result].elements > LONG_LANE)
+    copies_pass(trial, failure);
+  return true;
+}
+
+/* Small whole numbers are so often equal that a wrong explanation could fit them. False if the
+ * case no longer fails either way. */
+static bool prefer_fractions(vc_trial *trial, vc_verdict verdict) {
+  vc_case shown = trial->tried;
+  if (!shown.scene.whole_numbers)
+    return true;
+  vc_case fractional = shown;
+  fractional.scene.whole_numbers = false;
+  return vc_try_case(trial, &fractional) == verdict || vc_try_case(trial, &shown) == verdict;
+}
+
+void vc_find_out(vc_trial *trial, vc_failure *failure) {
+  /* The experiments judge by rounding, which is not what found this failure. */
+  if (failure->verdict == VC_FAIL_VALUES && trial->tried.scene.sample->has_own_comparison) {
+    conclude(failure, vc_verdict_headline(failure->verdict),
+             "the given comparison rejects the results");
+    return;
+  }
+  static bool (*const experiments[])(vc_trial *, vc_failure *) = {
+      poison_spreads,     precision_is_lost, lanes_are_reordered,
+      batch_is_misplaced, copies_pass,       NULL};
+  if ((failure->verdict != VC_FAIL_VALUES && failure->verdict != VC_FAIL_SHAPE) ||
+      !vc_batched_anywhere(&trial->tried.scene) || !prefer_fractions(trial, failure->verdict))
+    return;
+  if (failure->verdict == VC_FAIL_SHAPE)
+    batch_is_misplaced(trial, failure);
+  for (int i = 0; failure->verdict == VC_FAIL_VALUES && experiments[i]; i++)
+    if (experiments[i](trial, failure))
+      return;
+}

@@ -1,0 +1,12 @@
+/* Experiments on a failing case that say more exactly what went wrong. */
+#ifndef VC_VERIFY_EXPLAIN_EXPERIMENTS_H
+#define VC_VERIFY_EXPLAIN_EXPERIMENTS_H
+
+#include "verify/execute/executor.h"
+#include "verify/results/result.h"
+
+/* For the trial's latest case. It may set the finding and sharpen the headline, and it leaves the
+ * trial on another case. */
+void vc_find_out(vc_trial *trial, vc_failure *failure);
+
+#endif

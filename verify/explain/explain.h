@@ -1,0 +1,11 @@
+/* Putting a case and its verdict into words. */
+#ifndef VC_VERIFY_EXPLAIN_EXPLAIN_H
+#define VC_VERIFY_EXPLAIN_EXPLAIN_H
+
+#include "verify/execute/executor.h"
+#include "verify/results/result.h"
+
+/* Sets the verdict, headline and remarks from the trial's latest case, without running anything. */
+void vc_explain(const vc_trial *trial, vc_verdict verdict, vc_failure *failure);
+
+#endif

@@ -1,0 +1,318 @@
+#include "verify/explain/shrink.h"
+
+#include <string.h>
+
+#include "base/common.h"
+#include "verify/case/size.h"
+#include "verify/execute/values.h"
+
+/* A crash costs a process each time that it is seen again. */
+enum { MOST_TRIES = 600, MOST_CRASHES = 32 };
+
+/* A larger case is tried only while the budget lasts. */
+static const double AFFORDABLE = 4 * VC_MIB;
+
+/* A copy of the smallest case so far, for an edit to work on. */
+typedef struct {
+  vc_scene *scene;
+  vc_arrangement *arrangement;
+  vc_sample *sample;
+  vc_dtype dtype; /* the unit's */
+  int input_count;
+  bool by_halves;
+} draft;
+
+/* Makes its `choice`th simplification. Choices are numbered from 0 until one is EXHAUSTED. */
+typedef enum { EDITED, NOT_APPLICABLE, EXHAUSTED } edit_result;
+typedef edit_result edit_fn(const draft *d, int choice);
+
+static edit_result edited_if(bool changed) { return changed ? EDITED : NOT_APPLICABLE; }
+
+static edit_result unnest(const draft *d, int choice) {
+  vc_scene *scene = d->scene;
+  if (scene->level_count == 1 || choice > 2)
+    return EXHAUSTED;
+  vc_set kept = choice == 2 ? vc_batched_anywhere(scene) : scene->batched[choice];
+  for (int i = 0; i < d->input_count; i++) {
+    uint8_t *positions = d->arrangement->inputs[i].positions;
+    if (choice == 1 || !vc_is_batched_at(scene, 0, i))
+      positions[0] = positions[1];
+  }
+  scene->sizes[0] = scene->sizes[choice == 1];
+  scene->batched[0] = kept;
+  scene->batched[1] = 0;
+  scene->level_count = 1;
+  d->arrangement->out_dims[1] = 0;
+  return edited_if(kept != 0);
+}
+
+static edit_result drop_option(const draft *d, int choice) {
+  vc_scene *scene = d->scene;
+  vc_arrangement *arrangement = d->arrangement;
+  const struct {
+    void *field;
+    size_t size;
+  } options[] = {
+      {&scene->masking, sizeof scene->masking},
+      {&scene->poison, sizeof scene->poison},
+      {&scene->equal_lanes, sizeof scene->equal_lanes},
+      {&scene->equal_rows, sizeof scene->equal_rows},
+      {&scene->on_reference, sizeof scene->on_reference},
+      {&arrangement->chunk_size, sizeof arrangement->chunk_size},
+      {&arrangement->from_end, sizeof arrangement->from_end},
+      {&arrangement->watch_heap, sizeof arrangement->watch_heap},
+      {arrangement->out_dims, sizeof arrangement->out_dims},
+  };
+  static const char zeros[sizeof(vc_poison)];
+  if (choice >= VC_LENGTH(options))
+    return EXHAUSTED;
+  bool was_set = memcmp(options[choice].field, zeros, options[choice].size) != 0;
+  memset(options[choice].field, 0, options[choice].size);
+  return edited_if(was_set);
+}
+
+/* The first lane still has a neighbour after it in a batch of 2. */
+static edit_result poison_first_lane(const draft *d, int choice) {
+  if (choice > 0 || d->scene->poison.lane <= 0)
+    return EXHAUSTED;
+  d->scene->poison.lane = 0;
+  return EDITED;
+}
+
+/* Ever smaller steps down from `value` towards 2. */
+static int64_t step_down(int64_t value, int step) {
+  return step == 0 ? 2 : vc_larger(value - vc_larger(value >> step, 1), 2);
+}
+
+enum { STEPS = 18 };
+
+static bool repeats_a_step(int64_t value, int step) {
+  return step_down(value, step) == value ||
+         (step > 0 && step_down(value, step) == step_down(value, step - 1));
+}
+
+/* A batch of 0 or 1 grows to 2 if it can: what is left is then a size that the failure needs. */
+static edit_result fewer_lanes(const draft *d, int choice) {
+  if (choice / STEPS >= d->scene->level_count)
+    return EXHAUSTED;
+  int64_t *size = &d->scene->sizes[choice / STEPS];
+  if (repeats_a_step(*size, choice % STEPS) || (d->by_halves && choice % STEPS > 1))
+    return NOT_APPLICABLE;
+  *size = step_down(*size, choice % STEPS);
+  return EDITED;
+}
+
+static edit_result simpler_placement(const draft *d, int choice) {
+  enum { PLAIN, UNBATCHED, FIRST, EARLIER, KINDS };
+  int input = choice / KINDS / VC_MAX_LEVELS;
+  int level = choice / KINDS % VC_MAX_LEVELS;
+  if (input >= d->input_count)
+    return EXHAUSTED;
+  vc_placement *placement = &d->arrangement->inputs[input];
+  if (choice % KINDS == PLAIN && level == 0 && placement->layout != VC_LAYOUT_PLAIN) {
+    placement->layout = VC_LAYOUT_PLAIN;
+    return EDITED;
+  }
+  if (choice % KINDS == PLAIN || !vc_is_batched_at(d->scene, level, input))
+    return NOT_APPLICABLE;
+  if (choice % KINDS == UNBATCHED) {
+    d->scene->batched[level] &= ~vc_only(input);
+    return edited_if(d->scene->batched[level] != 0);
+  }
+  int position = placement->positions[level];
+  placement->positions[level] = choice % KINDS == FIRST ? 0 : (uint8_t)(position - 1);
+  return edited_if(position > (choice % KINDS == EARLIER));
+}
+
+static edit_result one_dtype(const draft *d, int choice) {
+  if (choice >= d->input_count)
+    return EXHAUSTED;
+  vc_input *input = &d->sample->inputs[choice];
+  bool differs = !input->fixed_dtype && input->dtype != d->dtype;
+  input->dtype = d->dtype;
+  return edited_if(differs);
+}
+
+static edit_result plainer_attribute(const draft *d, int choice) {
+  if (choice / 2 >= d->sample->attribute_count)
+    return EXHAUSTED;
+  vc_attribute *attribute = &d->sample->attributes[choice / 2];
+  if (vc_is_at_default(attribute))
+    return NOT_APPLICABLE;
+  if (choice % 2)
+    return edited_if(vc_respell_axes(d->sample, choice / 2, false));
+  attribute->value = attribute->default_value;
+  return edited_if(attribute->has_default);
+}
+
+static bool drop_axis_from_end(const draft *d, int input, int from_end) {
+  int axis = d->sample->inputs[input].rank - from_end;
+  if (axis < 0)
+    return false;
+  vc_drop_axis(d->sample, input, axis);
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    d->arrangement->inputs[input].positions[level] -=
+        d->arrangement->inputs[input].positions[level] > axis;
+  return true;
+}
+
+/* From all inputs at once, lined up as for broadcasting, and then from each by itself. */
+static edit_result fewer_axes(const draft *d, int choice) {
+  int rank = vc_greatest_rank(d->sample);
+  if (rank == 0 || choice / rank > (d->input_count > 1 ? d->input_count : 0))
+    return EXHAUSTED;
+  bool dropped = false;
+  for (int i = 0; i < d->input_count; i++)
+    if (choice < rank || i == choice / rank - 1)
+      dropped = drop_axis_from_end(d, i, rank - choice % rank) || dropped;
+  return edited_if(dropped);
+}
+
+/* All the extents of one size together, and then each by itself. */
+static edit_result fewer_elements(const draft *d, int choice) {
+  vc_extents extents = vc_extents_of(d->sample);
+  if (choice / STEPS >= 2 * extents.count)
+    return EXHAUSTED;
+  int index = choice / STEPS % extents.count;
+  bool together = choice / STEPS < extents.count;
+  int64_t value = *extents.at[index];
+  vc_set equal = vc_extents_equal_to(&extents, value);
+  if (repeats_a_step(value, choice % STEPS) ||
+      (together ? __builtin_ctzll(equal) != index : equal == vc_only(index)))
+    return NOT_APPLICABLE;
+  vc_resize(d->sample, &extents, together ? equal : vc_only(index),
+            step_down(value, choice % STEPS));
+  return EDITED;
+}
+
+/* A batch size that must equal an extent can only shrink along with it. */
+static edit_result fewer_lanes_and_elements(const draft *d, int choice) {
+  if (choice >= STEPS)
+    return EXHAUSTED;
+  int64_t *size = &d->scene->sizes[0];
+  vc_extents extents = vc_extents_of(d->sample);
+  vc_set equal = vc_extents_equal_to(&extents, *size);
+  if (!equal || repeats_a_step(*size, choice))
+    return NOT_APPLICABLE;
+  *size = step_down(*size, choice);
+  vc_resize(d->sample, &extents, equal, *size);
+  return EDITED;
+}
+
+static edit_result whole_numbers(const draft *d, int choice) {
+  if (choice > 0 || d->scene->whole_numbers)
+    return EXHAUSTED;
+  d->scene->whole_numbers = true;
+  return EDITED;
+}
+
+/* Brings positions and the poisoned lane back within range. False if the case makes no sense. */
+static bool tidy(const draft *d) {
+  vc_scene *scene = d->scene;
+  for (int i = 0; i < d->input_count; i++) {
+    for (int level = 0; level < VC_MAX_LEVELS; level++) {
+      uint8_t *position = &d->arrangement->inputs[i].positions[level];
+      *position = vc_is_batched_at(scene, level, i)
+                      ? (uint8_t)vc_smaller(*position, vc_rank_at(scene, level, i) - 1)
+                      : 0;
+    }
+  }
+  vc_poison *poison = &scene->poison;
+  if (poison->kind == VC_POISON_NONE)
+    return scene->masking == VC_MASK_NONE;
+  poison->lane = vc_smaller(
+      poison->lane,
+      vc_input_lanes(scene, 0, poison->input) * vc_input_lanes(scene, 1, poison->input) - 1);
+  return vc_poison_suits(poison->kind, &d->sample->inputs[poison->input]);
+}
+
+typedef struct {
+  vc_trial *trial;
+  vc_workspace *space;
+  vc_case best;
+  vc_verdict verdict;
+  int tries;
+  int crashes;
+  double budget; /* what is left of it */
+  double growth; /* the size that a lane makes, over that of its inputs */
+} shrinker;
+
+static bool is_spent(const shrinker *s) {
+  return s->tries >= MOST_TRIES ||
+         s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->trial) / 2) ||
+         s->trial->exhausted;
+}
+
+static bool still_fails(shrinker *s, const vc_case *candidate) {
+  const vc_scene *scene = &candidate->scene;
+  double size = vc_scene_size(scene, s->growth * vc_lane_size(scene->sample, 0));
+  if (size > AFFORDABLE && VC_FAILURE_COST * size > s->budget)
+    return false;
+  s->tries++;
+  bool fails = vc_try_case(s->trial, candidate) == s->verdict;
+  s->budget -= size * (fails ? VC_FAILURE_COST : VC_SCENE_COST + 1);
+  s->crashes += s->trial->death != NULL;
+  return fails;
+}
+
+/* True if the case got smaller. */
+static bool apply_everywhere(shrinker *s, edit_fn *edit) {
+  bool improved = false;
+  for (int choice = 0; !is_spent(s); choice++) {
+    vc_arena_mark mark = s->space->arena.top;
+    vc_case candidate = s->best;
+    vc_sample *sample = vc_sample_copy(s->space, s->best.scene.sample);
+    candidate.scene.sample = sample;
+    draft d = {&candidate.scene,
+               &candidate.arrangement,
+               sample,
+               s->trial->unit.dtype,
+               sample->input_count,
+               s->trial->unit.task->profile->shrinks_by_halves};
+    edit_result result = edit(&d, choice);
+    if (result == EDITED && tidy(&d) && still_fails(s, &candidate)) {
+      s->best = candidate;
+      improved = true;
+      continue;
+    }
+    vc_arena_rewind(&s->space->arena, mark);
+    if (result == EXHAUSTED)
+      break;
+  }
+  return improved;
+}
+
+vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing,
+                  vc_verdict verdict) {
+  static const struct {
+    edit_fn *edit;
+    bool changes_shapes;
+  } edits[] = {
+      {unnest, false},
+      {drop_option, false},
+      {poison_first_lane, false},
+      {fewer_lanes, false},
+      {simpler_placement, false},
+      {one_dtype, false},
+      {plainer_attribute, false},
+      {fewer_axes, true},
+      {fewer_elements, true},
+      {fewer_lanes_and_elements, true},
+  };
+  shrinker s = {.trial = trial,
+                .space = space,
+                .best = *failing,
+                .verdict = verdict,
+                .budget = vc_unit_budget(trial->unit.task),
+                .growth = trial->watch->measures.made_size /
+                          (vc_lane_size(failing->scene.sample, 0) + 1)};
+  for (bool improved = true; improved;) {
+    improved = false;
+    for (int i = 0; i < VC_LENGTH(edits); i++)
+      if (!edits[i].changes_shapes || !trial->unit.task->subject->fixed_shapes)
+        improved = apply_everywhere(&s, edits[i].edit) || improved;
+  }
+  /* Last, since ties among whole numbers can hide a fault from the other edits. */
+  apply_everywhere(&s, whole_numbers);
+  return s.best;
+}

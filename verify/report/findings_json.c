@@ -1,0 +1,177 @@
+#include "base/json.h"
+#include "verify/report/expectations.h"
+#include "verify/report/findings.h"
+#include "verify/results/suite_tally.h"
+
+json_t *vc_dtypes_json(vc_dtypes dtypes) {
+  json_t *names = json_array();
+  for (const char *name; (name = vc_take_dtype_name(&dtypes));)
+    names = vc_json_append(names, json_string(name));
+  return names;
+}
+
+json_t *vc_axes_json(unsigned axes) {
+  json_t *names = json_array();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    if (axes & VC_AXIS_BIT(axis))
+      names = vc_json_append(names, json_string(vc_axis_name(axis)));
+  return names;
+}
+
+static json_t *remarks_json(const vc_failure *failure) {
+  json_t *remarks = json_array();
+  for (int i = 0; i < failure->remark_count; i++)
+    remarks = vc_json_append(remarks, json_pack("{ss so}", "label", failure->remarks[i].label,
+                                                "text", vc_json_text(failure->remarks[i].text)));
+  return remarks;
+}
+
+static json_t *failure_json(const vc_failure *failure) {
+  return json_pack("{ss ss sI so so so so so so}", "kind", vc_verdict_name(failure->verdict),
+                   "headline", failure->headline, "count", (json_int_t)failure->count, "id",
+                   vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
+                   vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
+                   vc_axes_json(failure->axes), "dtypes",
+                   vc_dtypes_json(vc_failing_dtypes(failure)));
+}
+
+static json_t *with_counts(json_t *object, const vc_counts *counts) {
+  const struct {
+    const char *name;
+    int64_t count;
+  } fields[] = {
+      {"cases", vc_case_count(counts)},
+      {"passed", vc_passed_count(counts)},
+      {"failed", counts->failed},
+      {"xfailed", counts->xfailed},
+      {"skipped", counts->skipped},
+      {"compared", counts->compared},
+      {"rejected", counts->rejected},
+      {"by_fallback", counts->by_fallback},
+      {"capped", counts->units_capped + counts->units_too_large},
+      {"cut", counts->cases_cut},
+      {"leaks_unseen", counts->units_leaks_unseen},
+      {"given_up", counts->units_given_up},
+      {"valid_but_rejected", counts->units_rejected},
+  };
+  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
+    object = vc_json_join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
+  return object;
+}
+
+static json_t *name_task(const vc_task *task) {
+  return json_pack("{so ss}", "op", vc_json_text(task->subject->name), "suite", task->suite->name);
+}
+
+json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result) {
+  return vc_json_join(name_task(task),
+                      json_pack("{so sb ss ss so}", "id", vc_json_text(id), "ok",
+                                result->verdict < VC_SKIPPED, "kind",
+                                vc_verdict_name(result->verdict), "headline", result->headline,
+                                "remarks", remarks_json(result)));
+}
+
+static json_t *suites_json(const vc_findings *findings) {
+  vc_suite_tally tallies[VC_SUITE_COUNT];
+  int count = vc_tally_suites(findings, tallies);
+  json_t *suites = json_array();
+  for (const vc_suite_tally *tally = tallies; tally < tallies + count; tally++) {
+    json_t *reasons = json_array();
+    for (int i = 0; i < tally->reason_count; i++)
+      reasons = vc_json_append(reasons, json_pack("{ss si}", "reason", tally->reasons[i].text,
+                                                  "ops", tally->reasons[i].count));
+    suites = vc_json_append(suites,
+                            json_pack("{ss sb si si si sI so}", "name", tally->suite->name,
+                                      "prepared", tally->prepared, "ops_passed", tally->passed,
+                                      "ops_failed", tally->failed, "ops_xfailed", tally->xfailed,
+                                      "cases", (json_int_t)tally->cases, "not_applied", reasons));
+  }
+  return suites;
+}
+
+static json_t *unchecked_json(const vc_findings *findings) {
+  json_t *list = json_array();
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    const char *reason = summary->finished ? vc_why_unchecked(summary) : NULL;
+    if (reason)
+      list = vc_json_append(list, vc_json_join(name_task(summary->task),
+                                               json_pack("{so}", "reason", vc_json_text(reason))));
+  }
+  return list;
+}
+
+static json_t *xfails_json(const vc_findings *findings) {
+  json_t *list = json_array();
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    for (int x = 0; x < summary->xfail_count; x++) {
+      const vc_xfail *xfail = &summary->xfails[x];
+      for (int k = 0; k < xfail->failure_count; k++) {
+        json_t *item = vc_json_join(name_task(summary->task), failure_json(&xfail->failures[k]));
+        list =
+            vc_json_append(list, vc_json_join(item, json_pack("{si}", "line", xfail->entry->line)));
+      }
+    }
+  }
+  return list;
+}
+
+static json_t *with_expectations(json_t *object, const vc_findings *findings) {
+  return vc_json_join(object, json_pack("{si si so so}", "stale",
+                                        vc_count_standing(findings, VC_ENTRY_STALE), "expired",
+                                        vc_count_standing(findings, VC_ENTRY_EXPIRED),
+                                        "expectations", vc_expectations_json(findings),
+                                        "expected_failures", xfails_json(findings)));
+}
+
+static json_t *with_selection(json_t *object, const vc_findings *findings) {
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (!selection.criteria)
+    return object;
+  return vc_json_join(object, json_pack("{s{so sI sI}}", "selection", "criteria",
+                                        vc_json_text(selection.criteria), "total",
+                                        (json_int_t)selection.total, "selected",
+                                        (json_int_t)selection.selected));
+}
+
+static json_t *reasons_json(const vc_counts *counts) {
+  json_t *reasons = json_object();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    reasons =
+        vc_json_join(reasons, json_pack("{ss*}", vc_axis_name(axis), vc_why_untried(counts, axis)));
+  return json_pack("{so}", "why_left_out", reasons);
+}
+
+json_t *vc_findings_json(const vc_findings *findings) {
+  json_t *axes = json_object();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    axes = vc_json_join(
+        axes, json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
+  json_t *left_out = vc_axes_json(~vc_planned_axes(findings));
+  json_t *results = json_array();
+  json_t *failures = json_array();
+  for (int i = 0; i < findings->summary_count; i++) {
+    const vc_summary *summary = &findings->summaries[i];
+    results = vc_json_append(results, with_counts(name_task(summary->task), &summary->counts));
+    for (int k = 0; k < summary->failure_count; k++)
+      failures = vc_json_append(
+          failures, vc_json_join(name_task(summary->task), failure_json(&summary->failures[k])));
+  }
+  const vc_task *first = findings->summaries[0].task;
+  json_t *document = vc_json_join(
+      with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
+      json_pack("{sf ss sI sb so so so so so so}", "seconds", findings->seconds, "profile",
+                first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
+                findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
+                "results", results, "suites", suites_json(findings), "unchecked",
+                unchecked_json(findings)));
+  document = vc_json_join(document, reasons_json(&findings->counts));
+  if (findings->shard_count)
+    document = vc_json_join(
+        document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
+  if (vc_checked_nothing(findings))
+    document = vc_json_join(
+        document, json_pack("{so}", "error", vc_json_text(vc_explain_empty_run(findings).text)));
+  return with_expectations(with_selection(document, findings), findings);
+}

@@ -1,0 +1,95 @@
+/* A card for each op that has failed, with its causes. */
+#include <string.h>
+
+#include "verify/report/html/parts.h"
+
+/* It names arguments between backquotes. */
+static void write_diagnosis(FILE *page, const char *rest) {
+  vc_terminal text = vc_markup_terminal(page);
+  vc_markup(page, "<p class=\"diagnosis\">");
+  for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
+       rest = close + 1) {
+    vc_show(&text, VC_PLAIN, "%.*s", (int)(open - rest), rest);
+    vc_markup(page, "<code>");
+    vc_show(&text, VC_PLAIN, "%.*s", (int)(close - open - 1), open + 1);
+    vc_markup(page, "</code>");
+  }
+  vc_markup(page, "%s</p>\n", rest);
+}
+
+static void write_failure(FILE *page, const vc_summary *summary, const vc_failure *failure,
+                          const char *const *replay) {
+  vc_markup(page, "<h4>%s", failure->headline);
+  if (failure->id[0])
+    vc_markup(page, " <small>%s of %s cases</small>", vc_spell_count(failure->count).text,
+              vc_spell_count(vc_case_count(&summary->counts)).text);
+  vc_markup(page, "</h4>\n");
+  const char *const diagnoses[] = {failure->finding, failure->pattern};
+  for (int i = 0; i < 2; i++)
+    if (diagnoses[i][0])
+      write_diagnosis(page, diagnoses[i]);
+  vc_markup(page, "<dl class=\"evidence\">");
+  for (int i = 0; i < failure->remark_count; i++)
+    vc_markup(page, "<dt>%s<dd><code>%s</code>\n", failure->remarks[i].label,
+              failure->remarks[i].text);
+  if (failure->id[0] && replay) {
+    vc_terminal text = vc_markup_terminal(page);
+    vc_markup(page, "<dt>replay<dd><code class=\"replay\">");
+    vc_show_command(&text, replay, failure->id);
+    vc_markup(page, "</code>");
+  }
+  vc_markup(page, "</dl>\n");
+}
+
+static void write_task(FILE *page, const vc_findings *findings, const vc_summary *summary,
+                       const char *const *replay, bool is_open) {
+  vc_grade grade = vc_grade_of(findings, summary);
+  vc_markup(page, "<details%s><summary>", is_open ? " open" : "");
+  vc_html_grade(page, grade);
+  vc_markup(page, " in <code>%s</code></summary>\n", summary->task->suite->name);
+  vc_markup(page, "<div class=\"task\" id=\"task-%d\"><div class=\"causes\">\n",
+            (int)(summary - findings->summaries));
+  if (grade == VC_GRADE_STALE)
+    vc_markup(page, "<p class=\"diagnosis\">%s</p>\n", vc_explain_grade(findings, summary).text);
+  for (int i = 0; i < summary->failure_count; i++)
+    write_failure(page, summary, &summary->failures[i], replay);
+  for (int i = 0; i < summary->xfail_count; i++) {
+    const vc_xfail *xfail = &summary->xfails[i];
+    vc_markup(page, "<p class=\"entry\">Expected by %s</p>\n",
+              vc_describe_entry(findings, xfail->entry).text);
+    for (int k = 0; k < xfail->failure_count; k++)
+      write_failure(page, summary, &xfail->failures[k], replay);
+  }
+  vc_markup(page, "</div>\n");
+  vc_html_grid(page, summary);
+  vc_markup(page, "</div></details>\n");
+}
+
+/* One mistake often fails several suites, so only the first of the gravest is unfolded. */
+static void write_op(FILE *page, const vc_findings *findings, vc_op_findings op,
+                     const char *const *replay) {
+  vc_markup(page, "<article class=\"card\"><h3><code>%s</code></h3>\n", op.name);
+  bool may_open = op.grade != VC_GRADE_EXPECTED;
+  for (const vc_summary *summary = op.begin; summary < op.end; summary++) {
+    vc_grade grade = vc_grade_of(findings, summary);
+    if (vc_has_details(grade))
+      write_task(page, findings, summary, replay, may_open && grade == op.grade);
+    may_open = may_open && grade != op.grade;
+  }
+  vc_markup(page, "</article>\n");
+}
+
+void vc_html_failures(FILE *page, const vc_findings *findings, const char *const *replay) {
+  vc_markup(page, "<h2 id=\"failures\">Failures</h2>\n"
+                  "<p class=\"note\">Each cause comes with its smallest case. A grid counts the "
+                  "cases by each input's in-dim; None is unbatched.</p>\n"
+                  "<p class=\"legend\"><span><span class=\"key all\">✕</span> all fail</span>"
+                  "<span><span class=\"key some\">25&#37;</span> that share fails</span>"
+                  "<span><span class=\"key none\">✓</span> all pass</span>"
+                  "<span><span class=\"key untried\">·</span> not tried</span>"
+                  "<span>The small figure is the number of cases.</span></p>\n");
+  for (vc_grade grade = 0; vc_has_details(grade); grade++)
+    VC_FOR_EACH_OP (op, findings)
+      if (op.grade == grade)
+        write_op(page, findings, op, replay);
+}

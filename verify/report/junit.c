@@ -1,0 +1,134 @@
+#include "verify/report/junit.h"
+
+#include <inttypes.h>
+
+#include "verify/report/findings.h"
+#include "verify/report/markup.h"
+#include "verify/report/status.h"
+#include "verify/results/suite_tally.h"
+
+typedef enum { PASS, FAILURE, ERROR, SKIPPED, RESULT_COUNT } result;
+
+static const char *const elements[RESULT_COUNT] = {
+    [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"};
+
+static const struct {
+  result result;
+  const char *type; /* if NULL, the kind of failure */
+} by_grade[VC_GRADE_COUNT] = {
+    [VC_GRADE_CRASHED] = {ERROR, NULL},
+    [VC_GRADE_FAILED] = {FAILURE, NULL},
+    [VC_GRADE_STALE] = {FAILURE, "stale_xfail"},
+    [VC_GRADE_EXPECTED] = {SKIPPED, "xfail"},
+    [VC_GRADE_UNFINISHED] = {SKIPPED, "unfinished"},
+    [VC_GRADE_SKIPPED] = {SKIPPED, "skip"},
+    [VC_GRADE_NOT_APPLIED] = {SKIPPED, "not_applicable"},
+};
+
+typedef struct {
+  int tests;
+  int with[RESULT_COUNT];
+  double seconds;
+} totals;
+
+/* Of every suite, if that is NULL. */
+static totals totals_of(const vc_findings *findings, const vc_suite *suite) {
+  totals sum = {0};
+  for (int i = 0; i < findings->summary_count; i++) {
+    if (suite && findings->summaries[i].task->suite != suite)
+      continue;
+    sum.tests++;
+    sum.seconds += findings->summaries[i].counts.seconds;
+    sum.with[by_grade[vc_grade_of(findings, &findings->summaries[i])].result]++;
+  }
+  return sum;
+}
+
+/* vc_markup has one decimal place. */
+static void write_time(FILE *stream, double seconds) { fprintf(stream, " time=\"%.3f\"", seconds); }
+
+static void write_totals(FILE *stream, const char *name, totals sum) {
+  vc_markup(stream, " name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\"", name, sum.tests,
+            sum.with[FAILURE], sum.with[ERROR]);
+}
+
+static void write_case(FILE *stream, const vc_findings *findings, const vc_summary *summary,
+                       const char *const *replay) {
+  vc_grade grade = vc_grade_of(findings, summary);
+  const char *element = elements[by_grade[grade].result];
+  const char *type = by_grade[grade].type;
+  vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\"",
+            summary->task->suite->name, summary->task->subject->name);
+  write_time(stream, summary->counts.seconds);
+  if (!element) {
+    vc_markup(stream, "/>\n");
+    return;
+  }
+  vc_line message = vc_explain_grade(findings, summary);
+  vc_markup(stream, ">\n      <%s type=\"%s\" message=\"%s\">", element,
+            type ? type : vc_verdict_name(vc_gravest_failure(summary)->verdict), message.text);
+  /* Some readers show only the text, and not the message. */
+  if (type)
+    vc_markup(stream, "%s", message.text);
+  vc_terminal text = vc_markup_terminal(stream);
+  for (int i = 0; i < summary->failure_count && !type; i++)
+    vc_show_failure(&text, summary, &summary->failures[i], replay);
+  vc_markup(stream, "</%s>\n    </testcase>\n", element);
+}
+
+static void write_selection(FILE *stream, const vc_findings *findings) {
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (!selection.criteria)
+    return;
+  vc_markup(stream,
+            "    <properties>\n      <property name=\"selection.criteria\" value=\"%s\"/>\n",
+            selection.criteria);
+  fprintf(stream,
+          "      <property name=\"selection.total\" value=\"%" PRId64 "\"/>\n"
+          "      <property name=\"selection.selected\" value=\"%" PRId64 "\"/>\n"
+          "    </properties>\n",
+          selection.total, selection.selected);
+}
+
+/* No op may have failed, and the run must still not look green. */
+static void write_run_error(FILE *stream, const char *type, const char *message) {
+  vc_markup(stream,
+            "  <testsuite name=\"run\" tests=\"1\" failures=\"0\" errors=\"1\" "
+            "skipped=\"0\" time=\"0\">\n"
+            "    <testcase classname=\"vmapcheck.run\" name=\"finished\" time=\"0\">\n"
+            "      <error type=\"%s\" message=\"%s\"/>\n"
+            "    </testcase>\n"
+            "  </testsuite>\n",
+            type, message);
+}
+
+void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const *replay) {
+  totals all = totals_of(findings, NULL);
+  bool is_empty = vc_checked_nothing(findings);
+  all.tests += findings->interrupted + is_empty;
+  all.with[ERROR] += findings->interrupted + is_empty;
+  vc_markup(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
+  write_totals(stream, "vmapcheck", all);
+  write_time(stream, findings->seconds);
+  vc_markup(stream, ">\n");
+  for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++) {
+    totals sum = totals_of(findings, suite);
+    if (sum.tests == 0)
+      continue;
+    vc_markup(stream, "  <testsuite");
+    write_totals(stream, suite->name, sum);
+    vc_markup(stream, " skipped=\"%d\"", sum.with[SKIPPED]);
+    write_time(stream, sum.seconds);
+    vc_markup(stream, ">\n");
+    write_selection(stream, findings);
+    for (int i = 0; i < findings->summary_count; i++)
+      if (findings->summaries[i].task->suite == suite)
+        write_case(stream, findings, &findings->summaries[i], replay);
+    vc_markup(stream, "  </testsuite>\n");
+  }
+  if (findings->interrupted)
+    write_run_error(stream, "interrupted", "the run was interrupted");
+  if (is_empty)
+    write_run_error(stream, "nothing_checked", vc_explain_empty_run(findings).text);
+  vc_markup(stream, "</testsuites>\n");
+}

@@ -1,0 +1,18 @@
+/* A progress bar, on a terminal only. */
+#ifndef VC_VERIFY_REPORT_PROGRESS_H
+#define VC_VERIFY_REPORT_PROGRESS_H
+
+#include "base/terminal.h"
+#include "verify/workers/run.h"
+
+/* Start with {.terminal = ...}. */
+typedef struct {
+  vc_terminal terminal;
+  double drawn_at;
+} vc_progress_bar;
+
+/* A vc_job's `progress`, with the bar as its `user`. */
+void vc_draw_progress(const vc_progress *progress, void *bar);
+void vc_erase_progress(const vc_progress_bar *bar);
+
+#endif

@@ -1,0 +1,108 @@
+#include "verify/report/proposals.h"
+
+#include <inttypes.h>
+
+#include "base/json.h"
+#include "base/literal.h"
+#include "verify/report/findings.h"
+
+/* PyTorch's lists take only its own objects as dtypes. Ours take those too. */
+static void write_dtypes(FILE *stream, vc_dtypes dtypes, bool for_torch) {
+  const char *before = ", dtypes=[";
+  for (const char *name; (name = vc_take_dtype_name(&dtypes)); before = ", ")
+    if (for_torch)
+      fprintf(stream, "%storch.%s", before, vc_torch_dtype_name(name));
+    else
+      fprintf(stream, "%s'%s'", before, name);
+  fputc(']', stream);
+}
+
+static void write_proposal(FILE *stream, const vc_proposal *proposal) {
+  fputs(proposal->skips ? "skip(" : "xfail(", stream);
+  vc_write_literal(stream, proposal->op);
+  if (*proposal->variant || proposal->has_other_variants) {
+    fputs(", ", stream);
+    vc_write_literal(stream, proposal->variant);
+  }
+  if (proposal->device) {
+    fputs(", device_type=", stream);
+    vc_write_literal(stream, proposal->device);
+  }
+  if (proposal->dtypes != VC_EVERY_DTYPE)
+    write_dtypes(stream, proposal->dtypes, proposal->is_of_torch);
+  fputs("),\n", stream);
+}
+
+void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
+  for (int i = 0; i < proposals->count; i++) {
+    const vc_proposal *proposal = &proposals->items[i];
+    if (i == 0 || proposal->suite != proposal[-1].suite)
+      fprintf(stream, "%s# %s\n", i ? "\n" : "", proposal->suite->name);
+    write_proposal(stream, proposal);
+  }
+}
+
+static void show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {
+  if (!proposals->unplaced)
+    return;
+  vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:", proposals->unplaced_count,
+          vc_plural(proposals->unplaced_count));
+  vc_end_line(terminal);
+  for (const vc_unplaced *line = proposals->unplaced; line; line = line->next) {
+    vc_show(terminal, VC_PLAIN, "  %s:%d: %s: %s", line->file, line->line, line->cause, line->text);
+    vc_end_line(terminal);
+  }
+}
+
+static void show_doubtful(const vc_terminal *terminal, const vc_proposals *proposals) {
+  bool has_heading = false;
+  for (int i = 0; i < proposals->count; i++) {
+    const vc_proposal *proposal = &proposals->items[i];
+    if (!proposal->may_pass)
+      continue;
+    if (!has_heading) {
+      vc_show(terminal, VC_YELLOW,
+              "the log does not say why these failed, so each may be an unexpected success, which "
+              "needs no xfail; run pytest with -vv to tell:");
+      vc_end_line(terminal);
+    }
+    has_heading = true;
+    vc_show(terminal, VC_PLAIN, "  %s%s%s [%s]", proposal->op, *proposal->variant ? "." : "",
+            proposal->variant, proposal->suite->name);
+    vc_end_line(terminal);
+  }
+}
+
+void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals) {
+  show_unplaced(terminal, proposals);
+  show_doubtful(terminal, proposals);
+  if (proposals->unlisted_count == 0)
+    return;
+  vc_show(terminal, VC_YELLOW,
+          "the suggestions are partial: pytest counts %" PRId64
+          " more failure%s than it lists; run it with -rf",
+          proposals->unlisted_count, vc_plural(proposals->unlisted_count));
+  vc_end_line(terminal);
+}
+
+static json_t *proposal_json(const vc_proposal *proposal) {
+  json_t *object =
+      json_pack("{ss so so so}", "suite", proposal->suite->name, "op", vc_json_text(proposal->op),
+                "variant", vc_json_text(proposal->variant), "device_type",
+                proposal->device ? vc_json_text(proposal->device) : json_null());
+  if (proposal->dtypes != VC_EVERY_DTYPE)
+    object = vc_json_join(object, json_pack("{so}", "dtypes", vc_dtypes_json(proposal->dtypes)));
+  return proposal->skips ? vc_json_join(object, json_pack("{sb}", "skip", true)) : object;
+}
+
+json_t *vc_proposals_json(const vc_proposals *proposals) {
+  json_t *suggestions = json_array(), *lines = json_array();
+  for (int i = 0; i < proposals->count; i++)
+    suggestions = vc_json_append(suggestions, proposal_json(&proposals->items[i]));
+  for (const vc_unplaced *line = proposals->unplaced; line; line = line->next)
+    lines = vc_json_append(lines, json_pack("{so si ss so}", "file", vc_json_text(line->file),
+                                            "line", line->line, "cause", line->cause, "text",
+                                            vc_json_text(line->text)));
+  return json_pack("{so si so}", "suggestions", suggestions, "unplaced", proposals->unplaced_count,
+                   "unplaced_lines", lines);
+}

@@ -1,0 +1,47 @@
+/* What the reports in files say of a task: one word, and one line. */
+#ifndef VC_VERIFY_REPORT_STATUS_H
+#define VC_VERIFY_REPORT_STATUS_H
+
+#include "verify/report/findings.h"
+
+/* The gravest first. */
+typedef enum {
+  VC_GRADE_CRASHED, /* or hung, or allocated without end */
+  VC_GRADE_FAILED,
+  VC_GRADE_STALE, /* it passed, against an xfail */
+  VC_GRADE_EXPECTED,
+  VC_GRADE_UNFINISHED,
+  VC_GRADE_FALLBACK, /* it passed, but some cases tested no rule */
+  VC_GRADE_PASSED,
+  VC_GRADE_SKIPPED,
+  VC_GRADE_NOT_APPLIED,
+  VC_GRADE_COUNT,
+} vc_grade;
+
+static inline bool vc_has_details(vc_grade grade) { return grade <= VC_GRADE_EXPECTED; }
+
+vc_grade vc_grade_of(const vc_findings *findings, const vc_summary *summary);
+
+/* The first failure that took its process down, or else the first. There must be one. */
+const vc_failure *vc_gravest_failure(const vc_summary *summary);
+
+/* An expectation's place and words, and its reason. */
+vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *entry);
+/* Why it has that grade; nothing for a plain pass. */
+vc_line vc_explain_grade(const vc_findings *findings, const vc_summary *summary);
+
+/* The summaries of one op, which are next to each other. */
+typedef struct {
+  const vc_summary *begin, *end;
+  const char *name;
+  vc_grade grade; /* the gravest of theirs */
+  int64_t cases;
+} vc_op_findings;
+
+/* The op whose summaries start at `begin`. Past the last one, its name is NULL. */
+vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *begin);
+#define VC_FOR_EACH_OP(op, findings)                                                               \
+  for (vc_op_findings op = vc_op_findings_at(findings, (findings)->summaries); (op).name;          \
+       (op) = vc_op_findings_at(findings, (op).end))
+
+#endif

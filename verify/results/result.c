@@ -1,0 +1,49 @@
+#include "verify/results/result.h"
+
+#include <stddef.h>
+
+#include "verify/execute/heap.h"
+
+const vc_count_field vc_count_fields[] = {
+    {"compared", offsetof(vc_counts, compared)},
+    {"no_values", offsetof(vc_counts, no_values)},
+    {"rejected", offsetof(vc_counts, rejected)},
+    {"skipped", offsetof(vc_counts, skipped)},
+    {"skipped_as_given", offsetof(vc_counts, skipped_as_given)},
+    {"failed", offsetof(vc_counts, failed)},
+    {"compared_on_guesses", offsetof(vc_counts, compared_on_guesses)},
+    {"lost_in_rounding", offsetof(vc_counts, lost_in_rounding)},
+    {"by_rule", offsetof(vc_counts, by_rule)},
+    {"by_fallback", offsetof(vc_counts, by_fallback)},
+    {"units", offsetof(vc_counts, units)},
+    {"units_without_inputs", offsetof(vc_counts, units_without_inputs)},
+    {"units_rejected", offsetof(vc_counts, units_rejected)},
+    {"units_too_large", offsetof(vc_counts, units_too_large)},
+    {"units_capped", offsetof(vc_counts, units_capped)},
+    {"units_given_up", offsetof(vc_counts, units_given_up)},
+    {"units_excused", offsetof(vc_counts, units_excused)},
+    {"units_leaks_unseen", offsetof(vc_counts, units_leaks_unseen)},
+    {"cases_cut", offsetof(vc_counts, cases_cut)},
+    {"cases_too_slow", offsetof(vc_counts, cases_too_slow)},
+    {NULL, 0},
+};
+
+const char *vc_why_untried(const vc_counts *counts, vc_axis axis) {
+  if (counts->by_axis[axis])
+    return NULL;
+  if (axis == VC_AXIS_LEAKS && counts->units_leaks_unseen)
+    return VC_LEAKS_UNSEEN;
+  return counts->axes_cut & VC_AXIS_BIT(axis) ? "its cases would cost too much" : NULL;
+}
+
+void vc_add_counts(vc_counts *total, const vc_counts *part) {
+  for (const vc_count_field *field = vc_count_fields; field->name; field++)
+    *vc_count_in(total, field) += *vc_count_in(part, field);
+  for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
+    total->by_axis[axis] += part->by_axis[axis];
+  total->axes_cut |= part->axes_cut;
+  total->xfailed += part->xfailed;
+  total->in_dims_possible += part->in_dims_possible;
+  total->in_dims_tried += part->in_dims_tried;
+  total->seconds += part->seconds;
+}

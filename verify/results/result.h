@@ -1,0 +1,152 @@
+/* What checking gives. These hold no pointers, so a worker can send them as they are. */
+#ifndef VC_VERIFY_RESULTS_RESULT_H
+#define VC_VERIFY_RESULTS_RESULT_H
+
+#include "verify/case/traits.h"
+#include "verify/results/grid.h"
+
+typedef struct {
+  /* Each case is counted in one of these six, and on one axis. */
+  int64_t compared;
+  int64_t no_values;
+  int64_t rejected;
+  int64_t skipped;
+  int64_t failed;
+  int64_t xfailed; /* a unit counts these as failed, and its summary tells them apart */
+  int64_t by_axis[VC_AXIS_COUNT];
+  int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
+  int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
+  int64_t lost_in_rounding;    /* of those with no values: all differed, and all were excused */
+  /* The cases in which the function's own rule ran, and those in which a fallback did. */
+  int64_t by_rule;
+  int64_t by_fallback;
+  /* These count units of work. */
+  int64_t units;
+  int64_t units_without_inputs;
+  int64_t units_rejected; /* the sample is given as valid, but the plain call rejects it */
+  int64_t units_too_large;
+  int64_t units_capped;
+  int64_t units_given_up;
+  int64_t units_excused;      /* by a skip(...); their cases are not known, so each counts as one */
+  int64_t units_leaks_unseen; /* the leak check was planned, but could not see the heap */
+  /* Cases of the plan that were not run, for what they cost, and the axes that those are on. */
+  int64_t cases_cut;
+  unsigned axes_cut;
+  int64_t cases_too_slow; /* of those cut: by the clock, and not for their size */
+  /* In the capped units: the choices of in-dims that there are, and those that were tried. */
+  double in_dims_possible;
+  double in_dims_tried;
+  /* That workers spent on the units. It is last, since all else is the same in every run. */
+  double seconds;
+} vc_counts;
+
+static inline int64_t vc_passed_count(const vc_counts *counts) {
+  return counts->compared + counts->no_values + counts->rejected;
+}
+
+static inline int64_t vc_case_count(const vc_counts *counts) {
+  return vc_passed_count(counts) + counts->skipped + counts->failed + counts->xfailed;
+}
+
+/* The members above that are single whole numbers. Their names are part of the results format. */
+typedef struct {
+  const char *name;
+  size_t offset;
+} vc_count_field;
+extern const vc_count_field vc_count_fields[]; /* ends in one whose name is NULL */
+
+static inline int64_t *vc_count_in(const vc_counts *counts, const vc_count_field *field) {
+  return (int64_t *)((const char *)counts + field->offset);
+}
+
+static inline void vc_count_cut_case(vc_counts *counts, vc_axis axis) {
+  counts->cases_cut++;
+  counts->axes_cut |= VC_AXIS_BIT(axis);
+}
+
+/* For an axis that was planned and had no case, if something kept it from having any; else NULL. */
+const char *vc_why_untried(const vc_counts *counts, vc_axis axis);
+
+void vc_add_counts(vc_counts *total, const vc_counts *part);
+
+typedef struct {
+  char label[48];
+  char text[1000];
+} vc_remark;
+
+enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };
+
+/* The failing cases that have one cause, and the smallest of them. */
+typedef struct {
+  vc_verdict verdict;
+  int64_t count;
+  vc_traits needs;  /* the special traits that shrinking could not take away */
+  vc_traits always; /* those of all the cases, and of any */
+  vc_traits sometimes;
+  unsigned axes; /* of the plan, that the cases came from */
+  int64_t size;  /* of the smallest, for choosing between two */
+  char headline[96];
+  char lacking_rule[96];              /* for VC_FAIL_NO_RULE: the op, if the subject says */
+  vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
+  int remark_count;
+  bool lacks_derivative; /* the loop said that there is none */
+  char finding[192];     /* from experiments on the smallest case */
+  char pattern[320];     /* from holding the failing cases against the passing ones */
+  char id[VC_ID_SIZE];
+} vc_failure;
+
+/* Those of the units that its cases came from. */
+static inline vc_dtypes vc_failing_dtypes(const vc_failure *failure) {
+  vc_dtypes dtypes = 0;
+  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
+    dtypes |= (vc_dtypes)vc_has_trait(&failure->sometimes, VC_TRAIT_DTYPE + dtype) << dtype;
+  return dtypes;
+}
+
+/* Whether a failure with these traits is taken for one more case of `known`. */
+static inline bool vc_has_same_cause(const vc_failure *known, vc_verdict verdict,
+                                     vc_traits traits) {
+  return vc_family_of(known->verdict) == vc_family_of(verdict) &&
+         vc_traits_include(traits, known->needs);
+}
+
+/* How many passing cases had these very traits. */
+typedef struct {
+  vc_traits traits;
+  int64_t count;
+} vc_tally;
+
+enum { VC_MOST_FAILURES = 16, VC_MOST_TALLIES = 4096 };
+
+/* In memory and on the wire, its failures, its tallies and then its cells follow it. */
+typedef struct {
+  size_t bytes; /* with them */
+  int64_t unit; /* its number in the whole run */
+  vc_counts counts;
+  bool stalled;
+  int failure_count;
+  int tally_count;
+  int cell_count;
+  vc_argument_names names;
+  vc_input_names input_names; /* of the cells' places */
+  vc_error error;             /* why the unit could not be run */
+} vc_unit_result;
+
+static inline size_t vc_unit_result_bytes(int failure_count, int tally_count, int cell_count) {
+  return sizeof(vc_unit_result) + (size_t)failure_count * sizeof(vc_failure) +
+         (size_t)tally_count * sizeof(vc_tally) + (size_t)cell_count * sizeof(vc_cell);
+}
+
+static inline vc_failure *vc_failures_of(const vc_unit_result *result) {
+  return (vc_failure *)(result + 1);
+}
+
+static inline vc_tally *vc_tallies_of(const vc_unit_result *result) {
+  return (vc_tally *)(vc_failures_of(result) + result->failure_count);
+}
+
+static inline vc_cell *vc_cells_of(const vc_unit_result *result) {
+  return (vc_cell *)(vc_tallies_of(result) + result->tally_count);
+}
+
+#endif

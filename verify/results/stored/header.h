@@ -1,0 +1,44 @@
+/* The first line of a results file: the plan, which all shards share, and how this one was run. */
+#ifndef VC_VERIFY_RESULTS_STORED_HEADER_H
+#define VC_VERIFY_RESULTS_STORED_HEADER_H
+
+#include "verify/results/stored/legend.h"
+#include "verify/workers/run.h"
+
+#define VC_RESULTS_FORMAT "vmapcheck-results"
+
+enum { VC_RESULTS_VERSION = 1, VC_MOST_UNITS = 10000000 };
+
+/* A file of machine code that a run has loaded. */
+typedef struct vc_build {
+  const char *name; /* only for messages, since each shard may have the file under another */
+  uint64_t digest;
+  const struct vc_build *next;
+} vc_build;
+
+typedef struct {
+  /* The plan. The tasks have one profile, seed, `no_fallback`, `prepared` and name of criteria. */
+  const char *release; /* of vmapcheck */
+  vc_work work;
+  const uint64_t *digests;     /* for each task, of its subject's schema and samples */
+  const char *expectations;    /* optional */
+  const vc_build *builds;      /* in any order; none in the files of release 1.0 */
+  const char *const *withheld; /* the ops that --without-rule has taken a rule from */
+  /* These may differ between shards. */
+  vc_shard shard;
+  const char *expectations_name;
+  vc_date today;               /* that the expectations were judged by, or 0 */
+  const char *const *op_names; /* as for vc_resolve_expectations */
+  const char *const *replay;
+  double timeout;
+  int64_t memory_limit; /* in MiB */
+} vc_results_header;
+
+/* NULL if memory is short. */
+json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend);
+
+/* All that the header points to is in `memory`. */
+bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
+                    vc_results_header *header, vc_legend *legend);
+
+#endif

@@ -1,0 +1,187 @@
+#include "verify/results/stored/lines.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "verify/report/findings.h"
+#include "verify/workers/unit.h"
+
+enum { NAME_SIZE = sizeof((vc_argument_names *)0)->of[0] };
+typedef char name[NAME_SIZE];
+
+static json_t *place_json(const char *type, vc_work work, vc_unit unit) {
+  return json_pack("{ss si so ss si ss}", "type", type, "task", (int)(unit.task - work.tasks), "op",
+                   vc_exact_text(unit.task->subject->name), "suite", unit.task->suite->name,
+                   "sample", unit.sample, "dtype", vc_dtype_name(unit.dtype));
+}
+
+static json_t *with_count(json_t *object, const char *key, int64_t count) {
+  return count ? vc_json_join(object, json_pack("{sI}", key, (json_int_t)count)) : object;
+}
+
+/* For an array or an object. */
+static json_t *with_any(json_t *object, const char *key, json_t *items) {
+  if (!items || json_array_size(items) + json_object_size(items) > 0)
+    return vc_json_join(object, json_pack("{so}", key, items));
+  json_decref(items);
+  return object;
+}
+
+static json_t *with_counts(json_t *line, const vc_counts *counts) {
+  json_t *totals = json_object();
+  for (const vc_count_field *field = vc_count_fields; field->name; field++)
+    totals = with_count(totals, field->name, *vc_count_in(counts, field));
+  if (counts->in_dims_possible > 0)
+    totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
+                                            "in_dims_tried", counts->in_dims_tried));
+  if (counts->axes_cut)
+    totals = vc_json_join(totals, json_pack("{so}", "axes_cut", vc_axes_json(counts->axes_cut)));
+  json_t *axes = json_object();
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    axes = with_count(axes, vc_axis_name(axis), counts->by_axis[axis]);
+  line = vc_json_join(line, json_pack("{sf}", "seconds", round(counts->seconds * 1e6) / 1e6));
+  return with_any(with_any(line, "counts", totals), "axes", axes);
+}
+
+static json_t *names_json(const name *names, int count) {
+  while (count > 0 && !names[count - 1][0])
+    count--;
+  json_t *list = json_array();
+  for (int i = 0; i < count; i++)
+    list = vc_json_append(list, vc_exact_text(names[i]));
+  return list;
+}
+
+json_t *vc_unit_line(vc_work work, vc_unit unit, const vc_unit_result *result,
+                     vc_table_numbers tables) {
+  json_t *line = with_counts(place_json("unit", work, unit), &result->counts);
+  line = vc_json_join(line, json_pack("{so* so*}", "stalled", result->stalled ? json_true() : NULL,
+                                      "untried", vc_text_if_any(result->error.message)));
+  line = with_any(line, "arguments", names_json(result->names.of, VC_TRACKED_ARGUMENTS));
+  line = with_any(line, "inputs", names_json(result->input_names.of, VC_GRID_INPUTS));
+  return with_count(with_count(line, "passing", tables.passing), "grid", tables.grid);
+}
+
+json_t *vc_failure_line(vc_work work, vc_unit unit, const vc_failure *failure) {
+  json_t *remarks = json_array();
+  for (const vc_remark *at = failure->remarks; at < failure->remarks + failure->remark_count; at++)
+    remarks = vc_json_append(remarks, json_pack("{so so}", "label", vc_exact_text(at->label),
+                                                "text", vc_exact_text(at->text)));
+  json_t *line = vc_json_join(
+      place_json("failure", work, unit),
+      json_pack("{ss so sI so* so* so so* so*}", "kind", vc_verdict_name(failure->verdict),
+                "headline", vc_exact_text(failure->headline), "count", (json_int_t)failure->count,
+                "id", vc_text_if_any(failure->id), "finding", vc_text_if_any(failure->finding),
+                "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
+                "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
+  return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
+                                      vc_axes_json(failure->axes), "needs",
+                                      vc_trait_names(&failure->needs), "always",
+                                      vc_trait_names(&failure->always), "sometimes",
+                                      vc_trait_names(&failure->sometimes)));
+}
+
+bool vc_read_place(vc_reading *reading, const json_t *line, vc_work work, vc_unit *unit,
+                   int *index) {
+  const vc_task *task = &work.tasks[vc_number_at(reading, line, "task", 0, work.task_count - 1)];
+  int sample = (int)vc_number_at(reading, line, "sample", 0, INT32_MAX);
+  const char *dtype = vc_word_at(reading, line, "dtype");
+  int samples = task->subject->sample_count;
+  int dtypes = sample < samples ? vc_unit_count(task) / samples : 0;
+  for (int i = 0; i < dtypes; i++) {
+    *index = sample * dtypes + i;
+    *unit = vc_unit_at(task, *index);
+    if (strcmp(dtype, vc_dtype_name(unit->dtype)) == 0)
+      return !reading->failed;
+  }
+  vc_refuse(reading, "the plan has no sample %d of %s [%s] in %s", sample, task->subject->name,
+            task->suite->name, dtype);
+  return false;
+}
+
+static void read_counts(vc_reading *reading, const json_t *line, vc_counts *counts) {
+  const json_t *totals = vc_member(reading, line, "counts", JSON_OBJECT);
+  for (const vc_count_field *field = vc_count_fields; field->name; field++)
+    *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
+  counts->axes_cut = vc_axes_at(reading, totals, "axes_cut");
+  counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
+  counts->in_dims_tried = vc_amount_at(reading, totals, "in_dims_tried");
+  counts->seconds = vc_amount_at(reading, line, "seconds");
+  const json_t *axes = vc_member(reading, line, "axes", JSON_OBJECT);
+  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
+    counts->by_axis[axis] = vc_count_at(reading, axes, vc_axis_name(axis), VC_MOST_CASES_IN_UNIT);
+}
+
+static void read_names(vc_reading *reading, const json_t *line, const char *key, name *names,
+                       size_t most) {
+  const json_t *list = vc_strings_at(reading, line, key, most);
+  for (size_t i = 0; i < json_array_size(list); i++)
+    vc_copy_text(json_array_get(list, i), names[i], NAME_SIZE);
+}
+
+static const char *table_at(vc_reading *reading, const json_t *line, const char *key,
+                            const json_t *tables, int most_rows) {
+  int64_t number = vc_count_at(reading, line, key, (int64_t)json_array_size(tables) - 1);
+  const char *table = json_string_value(json_array_get(tables, (size_t)number));
+  if (vc_row_count(table) <= most_rows)
+    return table;
+  vc_refuse(reading, "the table for \"%s\" has more than %d rows", key, most_rows);
+  return "";
+}
+
+vc_unit_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
+                             const vc_shard_tables *tables, int failure_count) {
+  const char *passing = table_at(reading, line, "passing", tables->tables, VC_MOST_TALLIES);
+  const char *grid = table_at(reading, line, "grid", tables->tables, VC_MOST_CELLS);
+  vc_unit_result *result =
+      vc_new_unit_result(0, failure_count, vc_row_count(passing), vc_row_count(grid));
+  if (!result) {
+    vc_lack_memory(reading);
+    return NULL;
+  }
+  read_counts(reading, line, &result->counts);
+  result->stalled = vc_flag_at(reading, line, "stalled");
+  VC_READ_TEXT(reading, line, "untried", result->error.message);
+  read_names(reading, line, "arguments", result->names.of, VC_TRACKED_ARGUMENTS);
+  read_names(reading, line, "inputs", result->input_names.of, VC_GRID_INPUTS);
+  if (!vc_parse_tallies(passing, &tables->legend, dtype, vc_tallies_of(result)))
+    vc_refuse(reading, "the table for \"passing\" is damaged");
+  if (!vc_parse_cells(grid, vc_cells_of(result)))
+    vc_refuse(reading, "the table for \"grid\" is damaged");
+  if (!reading->failed)
+    return result;
+  free(result);
+  return NULL;
+}
+
+static vc_verdict kind_of(vc_reading *reading, const json_t *line) {
+  const char *kind = vc_word_at(reading, line, "kind");
+  vc_verdict verdict = vc_failure_named(kind);
+  if (verdict < VC_VERDICT_COUNT)
+    return verdict;
+  vc_refuse(reading, "unknown kind of failure '%s'", kind);
+  return VC_FAIL_VALUES;
+}
+
+bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure) {
+  *failure = (vc_failure){.verdict = kind_of(reading, line)};
+  failure->count = vc_number_at(reading, line, "count", 1, VC_MOST_CASES_IN_UNIT);
+  failure->needs = vc_traits_at(reading, line, "needs");
+  failure->always = vc_traits_at(reading, line, "always");
+  failure->sometimes = vc_traits_at(reading, line, "sometimes");
+  failure->axes = vc_axes_at(reading, line, "axes");
+  failure->size = vc_count_at(reading, line, "size", INT64_MAX);
+  failure->lacks_derivative = vc_flag_at(reading, line, "lacks_derivative");
+  VC_READ_TEXT(reading, line, "headline", failure->headline);
+  VC_READ_TEXT(reading, line, "lacking_rule", failure->lacking_rule);
+  VC_READ_TEXT(reading, line, "finding", failure->finding);
+  VC_READ_TEXT(reading, line, "id", failure->id);
+  const json_t *remarks = vc_member(reading, line, "remarks", JSON_ARRAY);
+  for (size_t i = 0; i < json_array_size(remarks) && i < VC_MOST_REMARKS; i++) {
+    vc_remark *remark = &failure->remarks[failure->remark_count++];
+    VC_READ_TEXT(reading, json_array_get(remarks, i), "label", remark->label);
+    VC_READ_TEXT(reading, json_array_get(remarks, i), "text", remark->text);
+  }
+  return !reading->failed;
+}

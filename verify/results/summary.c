@@ -1,0 +1,206 @@
+#include "verify/results/summary.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "verify/explain/causes.h"
+#include "verify/explain/diagnosis.h"
+
+static vc_xfail *xfail_for(vc_summary *summary, const vc_expectation *entry) {
+  for (int i = 0; i < summary->xfail_count; i++)
+    if (summary->xfails[i].entry == entry)
+      return &summary->xfails[i];
+  vc_xfail *xfails = realloc(summary->xfails, (size_t)(summary->xfail_count + 1) * sizeof *xfails);
+  if (!xfails)
+    return NULL;
+  summary->xfails = xfails;
+  xfails[summary->xfail_count] = (vc_xfail){.entry = entry};
+  return &xfails[summary->xfail_count++];
+}
+
+/* An expected failure is never joined to another of the same cause, which it would hide. */
+static bool add_failure(vc_summary *summary, const vc_failure *failure,
+                        const vc_expectation *entry) {
+  if (!entry)
+    return vc_add_cause(&summary->failures, &summary->failure_count, failure);
+  summary->counts.failed -= failure->count;
+  summary->counts.xfailed += failure->count;
+  vc_xfail *xfail = xfail_for(summary, entry);
+  return xfail && vc_add_cause(&xfail->failures, &xfail->failure_count, failure);
+}
+
+static bool lacks_comparisons(const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  const vc_task *task = summary->task;
+  if (!summary->finished || !task->suite->needs_loop || task->survey ||
+      task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
+      summary->telling_as_given || counts->failed || counts->xfailed)
+    return false;
+  bool has_reason =
+      counts->skipped || counts->units_too_large || (counts->units == 0 && summary->why_untried[0]);
+  return task->must_compare || !has_reason;
+}
+
+static const char *why_nothing_compared(const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  if (counts->skipped)
+    return "no case compared any values, since its shapes depend on the values";
+  if (counts->units_too_large)
+    return VC_TOO_LARGE;
+  if (counts->units == 0)
+    return "it has no samples";
+  if (counts->units_rejected)
+    return "the plain call rejects the samples that are given as valid; an input may need a "
+           "domain, "
+           "such as index(n)";
+  const char *needed = summary->task->suite->needed_sample;
+  if (needed)
+    return needed;
+  if (counts->lost_in_rounding > counts->compared)
+    return "vmap and the loop differ, but no further than a change in the last place of an input "
+           "moves the results, so a wrong rule would pass too; check a part that is better "
+           "conditioned";
+  if (counts->compared > counts->compared_on_guesses)
+    return "only samples with no tensor to batch had any values compared";
+  return "it needs a valid sample whose result is not empty, and not all NaN or infinite; an "
+         "input may need a domain, such as range(-1, 1)";
+}
+
+static bool require_comparisons(vc_summary *summary) {
+  if (!lacks_comparisons(summary))
+    return true;
+  const vc_task *task = summary->task;
+  vc_failure failure = {
+      .verdict = summary->counts.skipped ? VC_FAIL_UNBATCHABLE : VC_FAIL_UNVERIFIED, .count = 1};
+  snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
+  snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
+  summary->counts.failed++;
+  summary->dtypes.failed = VC_EVERY_DTYPE;
+  return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
+}
+
+static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+  if (!summary->dtypes.failed)
+    return true;
+  summary->grid = calloc(1, sizeof *summary->grid);
+  for (int i = 0; i < unit_count && summary->grid; i++)
+    if (units[i])
+      vc_add_to_grid(summary->grid, &units[i]->input_names, vc_cells_of(units[i]),
+                     units[i]->cell_count);
+  return summary->grid;
+}
+
+static vc_dtypes dtype_of(const vc_task *task, int unit) {
+  return VC_DTYPE_BIT(vc_unit_at(task, unit).dtype);
+}
+
+/* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
+ * any number of them. */
+static int units_that_count(vc_unit_result *const *units, int unit_count) {
+  int counted = 0;
+  for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++)
+    stalls += units[counted] && units[counted]->stalled;
+  return counted;
+}
+
+static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expectation *skip) {
+  summary->skip = summary->skip ? summary->skip : skip;
+  summary->counts.units_excused++;
+  summary->dtypes.skipped |= dtype;
+  summary->counts.skipped++;
+  summary->counts.by_axis[VC_AXIS_POSITIONS]++;
+}
+
+static bool takes_tensors(vc_unit_result *const *units, int unit_count) {
+  for (int i = 0; i < unit_count; i++)
+    if (units[i] && units[i]->counts.units > units[i]->counts.units_without_inputs)
+      return true;
+  return false;
+}
+
+/* A sample with no tensor to batch shows nothing of a rule, so it counts only if all are such. Nor
+ * does one that is mostly lost in rounding: any rule may agree on the rest, such as a lone lane. */
+static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool can_be_batched) {
+  if (can_be_batched && counts->units_without_inputs && !summary->task->suite->reference)
+    return;
+  if (counts->lost_in_rounding > counts->compared)
+    return;
+  summary->telling += counts->compared;
+  summary->telling_as_given += counts->compared - counts->compared_on_guesses;
+}
+
+static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result *unit,
+                     bool may_stall) {
+  const vc_counts *counts = &unit->counts;
+  if (!summary->why_untried[0])
+    snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", unit->error.message);
+  vc_add_counts(&summary->counts, counts);
+  summary->dtypes.passed |= vc_passed_count(counts) ? dtype : 0;
+  summary->dtypes.failed |= counts->failed ? dtype : 0;
+  summary->dtypes.unfinished |= counts->units_too_large || counts->units_given_up ? dtype : 0;
+  bool may_be_expected = unit->failure_count > 0 && (may_stall || !unit->stalled);
+  const vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
+  for (int i = 0; i < unit->failure_count; i++)
+    if (!add_failure(summary, &vc_failures_of(unit)[i], xfail))
+      return false;
+  return true;
+}
+
+/* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
+ * has kept another from being checked. */
+static bool give_up_from(vc_summary *summary, vc_unit_result *const *units, int first,
+                         int unit_count) {
+  bool is_harmless = true;
+  for (int i = first; i < unit_count; i++) {
+    vc_dtypes dtype = dtype_of(summary->task, i);
+    summary->dtypes.unfinished |= dtype;
+    summary->counts.units_given_up += units[i] != NULL;
+    is_harmless =
+        is_harmless && (vc_find_xfail(summary->task, dtype) || vc_find_skip(summary->task, dtype));
+  }
+  return is_harmless;
+}
+
+static void diagnose(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+  for (int i = 0; i < summary->failure_count; i++)
+    vc_diagnose(&summary->failures[i], units, unit_count);
+  for (int i = 0; i < summary->xfail_count; i++)
+    for (int k = 0; k < summary->xfails[i].failure_count; k++)
+      vc_diagnose(&summary->xfails[i].failures[k], units, unit_count);
+}
+
+bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
+                  vc_summary *summary) {
+  *summary = (vc_summary){.task = task, .finished = true};
+  if (unit_count == 0 && !task->inapplicable)
+    summary->skip = vc_find_skip(task, task->subject->dtypes);
+  int counted = units_that_count(units, unit_count);
+  bool may_stall = give_up_from(summary, units, counted, unit_count);
+  bool can_be_batched = takes_tensors(units, counted);
+  for (int i = 0; i < counted; i++) {
+    summary->finished = summary->finished && units[i];
+    if (!units[i])
+      continue;
+    vc_dtypes dtype = dtype_of(task, i);
+    const vc_expectation *skip = vc_find_skip(task, dtype);
+    /* `merge` may have other entries, or another date, than the shard had. */
+    if (skip || units[i]->counts.units_excused) {
+      add_skipped_unit(summary, dtype, skip);
+      continue;
+    }
+    add_comparisons(summary, &units[i]->counts, can_be_batched);
+    if (!add_unit(summary, dtype, units[i], may_stall))
+      return false;
+  }
+  if (!task->first_failure_only)
+    diagnose(summary, units, counted);
+  return add_grid(summary, units, counted) && require_comparisons(summary);
+}
+
+void vc_summary_free(vc_summary *summary) {
+  for (int i = 0; i < summary->xfail_count; i++)
+    free(summary->xfails[i].failures);
+  free(summary->xfails);
+  free(summary->failures);
+  free(summary->grid);
+}

@@ -1,0 +1,139 @@
+#include "verify/runner/replay.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/npy.h"
+#include "verify/case/case_id.h"
+#include "verify/execute/heap.h"
+#include "verify/explain/explain.h"
+
+typedef struct {
+  const char *folder;
+  vc_workspace space;
+  vc_task task;
+  vc_watch watch;
+  vc_trial trial;
+  vc_error *error;
+} replaying;
+
+static bool save(replaying *r, const char *side, int number, const char *name,
+                 const vc_array *array) {
+  char path[4096];
+  vc_writer writer = VC_WRITER(path);
+  vc_put(&writer, "%s/%s_%d%s", r->folder, side, number, *name ? "_" : "");
+  for (; *name; name++)
+    if (isalnum((unsigned char)*name) || *name == '_')
+      vc_put(&writer, "%c", *name);
+  vc_put(&writer, ".npy");
+  return vc_npy_write(path, array, r->error);
+}
+
+/* The loop's lanes, stacked at the case's out-dims. */
+static vc_array stack_expected(vc_trial *trial, const vc_case *tried, const vc_lanes *expected) {
+  const vc_scene *scene = &tried->scene;
+  vc_lanes all;
+  vc_lanes_init(&trial->space, &all, expected->first.dtype, vc_array_shape(&expected->first),
+                vc_lane_total(scene));
+  for (int64_t lane = 0; lane < all.count; lane++) {
+    vc_array from = vc_lane_array(expected, vc_loop_lane(&trial->loop, scene, lane));
+    vc_array to = vc_lane_array(&all, lane);
+    vc_array_copy(&to, &from);
+  }
+  vc_array stacked = all.first;
+  int64_t stride = all.elements;
+  for (int level = scene->level_count - 1; level >= 0; stride *= scene->sizes[level--])
+    vc_array_insert_axis(&stacked, vc_out_dim(scene, &tried->arrangement, level, all.first.rank),
+                         scene->sizes[level], stride);
+  return stacked;
+}
+
+static bool save_inputs_and_loop(replaying *r, const vc_case *tried) {
+  vc_trial *trial = &r->trial;
+  const vc_scene *scene = &tried->scene;
+  for (int i = 0; i < scene->sample->input_count; i++) {
+    const vc_placed *placed = vc_place(&trial->space, scene, scene->sizes, i, &trial->inputs[i],
+                                       tried->arrangement.inputs[i]);
+    if (!save(r, "input", i, scene->sample->inputs[i].name, &placed->physical))
+      return false;
+  }
+  for (int i = 0; vc_has_results(&trial->loop) && i < trial->loop.output_count; i++) {
+    vc_array stacked = stack_expected(trial, tried, &trial->loop.results[i].lanes);
+    if (!save(r, "loop", i, "", &stacked))
+      return false;
+  }
+  return true;
+}
+
+/* Judging a case may run the subject again, so its outputs are got afresh. */
+static bool save_vmap(replaying *r) {
+  const vc_outcome *outcome = &r->trial.outcome;
+  vc_run_vmap(&r->trial);
+  for (int i = 0; !outcome->error && i < outcome->output_count; i++)
+    if (!save(r, "vmap", i, "", &outcome->outputs[i].array))
+      return false;
+  return true;
+}
+
+/* An id with nothing batched may be of the first call on a sample, which looks harder at kernels.
+ */
+static vc_verdict set_scene(vc_trial *trial, const vc_scene *scene) {
+  vc_scene probe = *scene;
+  probe.is_probe = true;
+  if (!vc_batched_anywhere(scene) && vc_is_failure(vc_set_scene(trial, &probe)))
+    return VC_FAIL_PLAIN_CALL;
+  return vc_set_scene(trial, scene);
+}
+
+static bool replay(replaying *r, const char *id, vc_failure *result) {
+  vc_case tried;
+  vc_trial *trial = &r->trial;
+  if (!vc_parse_case_id(id, &r->space, &r->task, &trial->unit, &tried, r->error))
+    return false;
+  vc_verdict verdict = set_scene(trial, &tried.scene);
+  if (verdict == VC_SKIPPED)
+    return vc_error_set(r->error, VC_ERROR_ARGUMENT, "the case needs more than %d axes",
+                        VC_MAX_RANK);
+  if (r->folder && !save_inputs_and_loop(r, &tried))
+    return false;
+  if (verdict == VC_PASS_NO_VALUES && tried.scene.sample->error && !tried.scene.batched[0])
+    verdict = VC_FAIL_SAMPLE;
+  bool runs_vmap = !vc_is_failure(verdict);
+  if (runs_vmap)
+    verdict = vc_try(trial, &tried.arrangement);
+  if (tried.arrangement.watch_heap && !vc_is_failure(verdict) && !vc_sees_heap(&r->space))
+    return vc_error_set(r->error, VC_ERROR_RESOURCE,
+                        "the case checks for leaks, and that was left out: " VC_LEAKS_UNSEEN);
+  vc_explain(trial, verdict, result);
+  snprintf(result->remarks[0].label, sizeof result->remarks[0].label, "case");
+  return !r->folder || !runs_vmap || verdict == VC_FAIL_PLAIN_CALL || save_vmap(r);
+}
+
+static bool replay_in_memory(replaying *r, const char *id, vc_failure *result) {
+  jmp_buf out_of_memory;
+  r->space.out_of_memory = &out_of_memory;
+  vc_trial_escape_to(&r->trial, &out_of_memory);
+  if (setjmp(out_of_memory))
+    return vc_error_out_of_memory(r->error);
+  bool ran = replay(r, id, result);
+  return vc_ran_short(r->task.subject) ? vc_error_out_of_memory(r->error) : ran;
+}
+
+bool vc_replay_case(const vc_subject *subject, const char *id, const char *folder,
+                    vc_failure *result, vc_error *error) {
+  replaying *r = calloc(1, sizeof *r);
+  if (!r)
+    return vc_error_out_of_memory(error);
+  r->folder = folder;
+  r->task.subject = subject;
+  r->trial.watch = &r->watch;
+  r->error = error;
+  *result = (vc_failure){.count = 1};
+  bool ran = replay_in_memory(r, id, result);
+  vc_arena_free(&r->space.arena);
+  vc_trial_free(&r->trial);
+  free(r);
+  return ran;
+}

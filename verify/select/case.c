@@ -1,0 +1,138 @@
+#include "verify/select/case.h"
+
+#include "base/error.h"
+#include "verify/case/case_id.h"
+
+/* The op's attributes follow these. Together they hold all that a case's id does, so no two cases
+ * are in one group unless `groups` says so. */
+enum {
+  PLAN_AXIS,
+  IN_DIMS,
+  BATCH_SIZE,
+  OUT_DIMS,
+  LAYOUTS,
+  SAMPLE,
+  FROM_END,
+  INPUT_DTYPES,
+  VARIATION,
+  OWN_COUNT,
+};
+
+void vc_case_test_init(vc_case_test *described, const vc_selection_config *config,
+                       vc_checker *checker) {
+  static const char *const names[OWN_COUNT] = {
+      [PLAN_AXIS] = "plan_axis", [IN_DIMS] = "in_dims",    [BATCH_SIZE] = "batch_size",
+      [OUT_DIMS] = "out_dims",   [LAYOUTS] = "layouts",    [SAMPLE] = "sample",
+      [FROM_END] = "in_dims",    [INPUT_DTYPES] = "dtype", [VARIATION] = ""};
+  vc_unit unit = checker->trial.unit;
+  const vc_sample *sample = &checker->original;
+  vc_substring op = vc_whole(unit.task->subject->name);
+  int count = OWN_COUNT + sample->attribute_count;
+  vc_test_argument *parameters = vc_take(&checker->space, count, sizeof *parameters);
+  for (int i = 0; i < count; i++)
+    parameters[i].name =
+        vc_key_of_name(vc_whole(i < OWN_COUNT ? names[i] : sample->attributes[i - OWN_COUNT].name));
+  parameters[SAMPLE].value = vc_key_then_int(0, unit.sample);
+  *described =
+      (vc_case_test){.test = {.criteria = vc_criteria_for(config, op, vc_whole("")),
+                              .id_text = vc_whole(""),
+                              .op = vc_key_of_name(op),
+                              .dtype = vc_key_then_word(0, vc_whole(vc_dtype_name(unit.dtype))),
+                              .arguments = parameters,
+                              .argument_count = count},
+                     .parameters = parameters};
+}
+
+/* A variation that the plain call rejects has no name for its error but the kind. */
+static vc_key error_of(const vc_trial *trial) {
+  const char *name = trial->tried.scene.sample->error;
+  if (!name && vc_is_rejection(trial->loop.error))
+    name = vc_error_kind_name(trial->loop.error);
+  return name ? vc_key_then_word(0, vc_whole(name)) : 0;
+}
+
+static vc_key per_level(const vc_scene *scene, const int64_t *values) {
+  return scene->level_count == 1 ? vc_key_then_int(0, values[0])
+                                 : vc_key_then_ints(0, values, scene->level_count);
+}
+
+static void describe_scene(vc_case_test *described, const vc_trial *trial) {
+  const vc_scene *scene = &trial->tried.scene;
+  const vc_sample *sample = scene->sample;
+  const vc_input *first = sample->inputs;
+  vc_test_argument *parameters = described->parameters;
+  described->test.error = error_of(trial);
+  described->test.rank = sample->input_count ? vc_key_then_int(0, first->rank) : 0;
+  described->test.shape = sample->input_count ? vc_key_then_ints(0, first->shape, first->rank) : 0;
+  parameters[BATCH_SIZE].value = per_level(scene, scene->sizes);
+  parameters[INPUT_DTYPES].value = 0;
+  for (int i = 0; i < sample->input_count; i++)
+    parameters[INPUT_DTYPES].value =
+        vc_key_then(parameters[INPUT_DTYPES].value, sample->inputs[i].dtype);
+  for (int i = 0; i < sample->attribute_count; i++)
+    parameters[OWN_COUNT + i].value = vc_key_of_attribute(&sample->attributes[i]);
+}
+
+static vc_key in_dims_of(const vc_case *tried) {
+  const vc_scene *scene = &tried->scene;
+  bool is_nested = scene->level_count > 1;
+  vc_key key = is_nested ? vc_key_then(0, VC_KEY_OPEN) : 0;
+  for (int level = 0; level < scene->level_count; level++) {
+    key = vc_key_then(key, VC_KEY_OPEN);
+    for (int i = 0; i < scene->sample->input_count; i++)
+      key = vc_is_batched_at(scene, level, i)
+                ? vc_key_then_int(key, tried->arrangement.inputs[i].positions[level])
+                : vc_key_then_word(key, vc_whole("None"));
+    key = vc_key_then(key, VC_KEY_CLOSE);
+  }
+  return is_nested ? vc_key_then(key, VC_KEY_CLOSE) : key;
+}
+
+static vc_key layouts_of(const vc_case *tried) {
+  vc_key key = vc_key_then(0, VC_KEY_OPEN);
+  for (int i = 0; i < tried->scene.sample->input_count; i++)
+    key = vc_key_then_word(key, vc_whole(vc_layout_name(tried->arrangement.inputs[i].layout)));
+  return vc_key_then(key, VC_KEY_CLOSE);
+}
+
+/* All that has no parameter of its own. */
+static vc_key variation_of(const vc_case *tried) {
+  const vc_scene *scene = &tried->scene;
+  vc_poison poison = scene->poison.kind ? scene->poison : (vc_poison){0};
+  const uint64_t facts[] = {scene->equal_lanes,
+                            scene->equal_rows,
+                            poison.kind,
+                            (uint64_t)poison.input,
+                            (uint64_t)poison.lane,
+                            scene->masking,
+                            scene->whole_numbers,
+                            scene->on_reference,
+                            tried->arrangement.watch_heap,
+                            (uint64_t)tried->arrangement.chunk_size};
+  vc_key key = 0;
+  for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+    key = vc_key_then(key, facts[i]);
+  for (int i = 1; i < scene->sample->input_count; i++)
+    for (int axis = 0; axis < scene->sample->inputs[i].rank; axis++)
+      key = vc_key_then(key + (uint64_t)i, (uint64_t)scene->sample->inputs[i].shape[axis]);
+  return key;
+}
+
+void vc_case_test_update(vc_case_test *described, const vc_scout *scout) {
+  const vc_trial *trial = &scout->walker->trial;
+  const vc_case *tried = &trial->tried;
+  vc_test_argument *parameters = described->parameters;
+  if (scout->in_new_scene)
+    describe_scene(described, trial);
+  const int64_t out_dims[] = {tried->arrangement.out_dims[0], tried->arrangement.out_dims[1]};
+  parameters[PLAN_AXIS].value = vc_key_then_word(0, vc_whole(vc_axis_name(scout->walker->axis)));
+  parameters[IN_DIMS].value = in_dims_of(tried);
+  parameters[OUT_DIMS].value = per_level(&tried->scene, out_dims);
+  parameters[LAYOUTS].value = layouts_of(tried);
+  parameters[FROM_END].value = tried->arrangement.from_end;
+  parameters[VARIATION].value = variation_of(tried);
+  /* Two axes may come upon the same case. */
+  described->test.id = vc_key_then(scout->sample, described->test.dtype);
+  for (int i = PLAN_AXIS + 1; i < OWN_COUNT; i++)
+    described->test.id = vc_key_then(described->test.id, parameters[i].value);
+}

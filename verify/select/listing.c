@@ -1,0 +1,285 @@
+#include "verify/select/listing.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "verify/case/case_id.h"
+#include "verify/plan/plan.h"
+#include "verify/select/case.h"
+
+/* Where a unit's candidates lie in the spool. A worker fills it in once they are all there. */
+typedef struct {
+  size_t start;
+  _Atomic size_t bytes;
+  /* From the choice. */
+  bool *taken;   /* in the plan's order */
+  int64_t count; /* up to the last that is taken */
+} listed_unit;
+
+/* In memory that the workers share. */
+typedef struct {
+  _Atomic size_t spool_bytes;
+  listed_unit units[];
+} directory;
+
+typedef struct {
+  vc_listing *listing;
+  listed_unit *units;
+  vc_narrowing kept;
+} listed_task;
+
+struct vc_listing {
+  const vc_selection_config *config;
+  bool with_ids;
+  vc_arena arena;
+  vc_task *tasks; /* that list */
+  listed_task *listed;
+  int task_count;
+  int64_t unit_count;
+  directory *directory;
+  int spool_file;
+  char *spool; /* mapped for the choice */
+};
+
+static listed_unit *listed_unit_of(const listed_task *task, vc_unit unit) {
+  vc_dtypes dtypes = unit.task->subject->dtypes;
+  return &task->units[unit.sample * __builtin_popcount(dtypes) +
+                      __builtin_popcount(dtypes & (VC_DTYPE_BIT(unit.dtype) - 1))];
+}
+
+typedef struct {
+  vc_scout scout;
+  const vc_listing *listing;
+  vc_case_test described;
+  char *candidates;
+  size_t bytes;
+  size_t capacity;
+} lister;
+
+static bool list_case(vc_scout *scout) {
+  lister *l = (lister *)scout;
+  vc_checker *walker = scout->walker;
+  vc_case_test_update(&l->described, scout);
+  vc_test test = l->described.test;
+  char id[VC_ID_SIZE];
+  if (l->listing->with_ids) {
+    vc_writer writer = VC_WRITER(id);
+    vc_put_case_id(&writer, walker->trial.unit, &walker->original, &walker->trial.tried);
+    test.id_text = vc_whole(id);
+  }
+  size_t bytes = vc_candidate_bytes(&test);
+  if (l->bytes + bytes > l->capacity) {
+    l->capacity = 2 * (l->bytes + bytes);
+    char *larger = vc_take(&walker->space, 1, l->capacity);
+    l->candidates = l->bytes ? memcpy(larger, l->candidates, l->bytes) : larger;
+  }
+  vc_make_candidate(l->listing->config, &test, (vc_candidate *)(l->candidates + l->bytes));
+  l->bytes += bytes;
+  return true;
+}
+
+static void list_unit(vc_checker *checker, void *user) {
+  const listed_task *task = user;
+  const vc_listing *listing = task->listing;
+  lister l = {.scout = {.visit = list_case}, .listing = listing};
+  vc_case_test_init(&l.described, listing->config, checker);
+  vc_scout_plan(&l.scout, checker);
+  size_t start = atomic_fetch_add(&listing->directory->spool_bytes, l.bytes);
+  for (size_t done = 0; done < l.bytes;) {
+    ssize_t written =
+        pwrite(listing->spool_file, l.candidates + done, l.bytes - done, (off_t)(start + done));
+    if (written <= 0)
+      longjmp(*checker->space.out_of_memory, 1);
+    done += (size_t)written;
+  }
+  listed_unit *unit = listed_unit_of(task, checker->trial.unit);
+  unit->start = start;
+  unit->bytes = l.bytes;
+  checker->counts.failed = l.scout.walker->counts.failed > 0;
+}
+
+typedef struct {
+  vc_scout scout;
+  vc_checker *checker;
+  const listed_unit *unit;
+  int64_t next;
+  bool has_entered; /* the scout's scene */
+  bool can_try;
+} runner;
+
+static bool run_case(vc_scout *scout) {
+  runner *r = (runner *)scout;
+  const vc_case *tried = &scout->walker->trial.tried;
+  r->has_entered = r->has_entered && !scout->in_new_scene;
+  if (r->next < r->unit->count && r->unit->taken[r->next++]) {
+    r->checker->axis = scout->walker->axis;
+    r->can_try = r->has_entered ? r->can_try : vc_enter_scene(r->checker, &tried->scene);
+    r->has_entered = true;
+    if (r->can_try)
+      vc_check(r->checker, &tried->arrangement);
+  }
+  return !r->checker->stopped && r->next < r->unit->count;
+}
+
+/* Every sample is checked, chosen or not: one whose plain call is broken has no cases to choose. */
+static void run_unit(vc_checker *checker, void *user) {
+  runner r = {.scout = {.visit = run_case},
+              .checker = checker,
+              .unit = listed_unit_of(user, checker->trial.unit)};
+  if (vc_begin_unit(checker) && r.unit->count > 0)
+    vc_scout_plan(&r.scout, checker);
+}
+
+static size_t directory_bytes(const vc_listing *listing) {
+  return sizeof(directory) + (size_t)listing->unit_count * sizeof(listed_unit);
+}
+
+static bool cannot_share(vc_error *error) {
+  return vc_error_set(error, VC_ERROR_RESOURCE, "cannot share the list of cases with workers: %s",
+                      strerror(errno));
+}
+
+static bool prepare(vc_listing *listing, vc_work work, vc_error *error) {
+  for (int i = 0; i < work.task_count; i++)
+    listing->unit_count += vc_unit_count(&work.tasks[i]);
+  listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
+  void *shared = mmap(NULL, directory_bytes(listing), PROT_READ | PROT_WRITE,
+                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  listing->directory = shared == MAP_FAILED ? NULL : shared;
+  if (listing->spool_file < 0 || !listing->directory)
+    return cannot_share(error);
+  listing->tasks = vc_arena_alloc(&listing->arena, ((size_t)work.task_count + 1) * sizeof(vc_task));
+  listing->listed =
+      vc_arena_alloc(&listing->arena, ((size_t)work.task_count + 1) * sizeof(listed_task));
+  if (!listing->tasks || !listing->listed)
+    return vc_error_out_of_memory(error);
+  listed_unit *units = listing->directory->units;
+  for (int i = 0; i < work.task_count; i++) {
+    listing->listed[i] = (listed_task){.listing = listing, .units = units};
+    listing->tasks[i] = work.tasks[i];
+    listing->tasks[i].survey = true;
+    listing->tasks[i].follow = list_unit;
+    listing->tasks[i].follower = &listing->listed[i];
+    units += vc_unit_count(&work.tasks[i]);
+  }
+  return true;
+}
+
+vc_listing *vc_open_listing(const vc_selection_config *config, vc_work work, bool with_ids,
+                            vc_error *error) {
+  vc_listing *listing = malloc(sizeof *listing);
+  if (!listing) {
+    vc_error_out_of_memory(error);
+    return NULL;
+  }
+  *listing = (vc_listing){.config = config, .with_ids = with_ids, .task_count = work.task_count};
+  if (prepare(listing, work, error))
+    return listing;
+  vc_close_listing(listing);
+  return NULL;
+}
+
+static void drop_spool(vc_listing *listing) {
+  if (listing->spool)
+    munmap(listing->spool, listing->directory->spool_bytes);
+  if (listing->spool_file >= 0)
+    close(listing->spool_file);
+  listing->spool = NULL;
+  listing->spool_file = -1;
+}
+
+void vc_close_listing(vc_listing *listing) {
+  if (!listing)
+    return;
+  drop_spool(listing);
+  if (listing->directory)
+    munmap(listing->directory, directory_bytes(listing));
+  vc_arena_free(&listing->arena);
+  free(listing);
+}
+
+vc_work vc_listing_work(const vc_listing *listing) {
+  return (vc_work){.tasks = listing->tasks, .task_count = listing->task_count};
+}
+
+/* The one after `candidate`, or the first if that is NULL. NULL at the end. */
+static vc_candidate *next_candidate(const vc_listing *listing, const listed_unit *unit,
+                                    const vc_candidate *candidate) {
+  size_t at = candidate ? (size_t)((const char *)candidate - listing->spool) + candidate->bytes
+                        : unit->start;
+  return at < unit->start + unit->bytes ? (vc_candidate *)(listing->spool + at) : NULL;
+}
+
+static bool note_choice(vc_listing *listing, listed_unit *unit) {
+  unit->taken = vc_arena_alloc(&listing->arena, unit->bytes / sizeof(vc_candidate) + 1);
+  int64_t at = 0;
+  for (const vc_candidate *c = NULL; unit->taken && (c = next_candidate(listing, unit, c));) {
+    unit->taken[at++] = c->is_taken;
+    unit->count = c->is_taken ? at : unit->count;
+  }
+  return unit->taken;
+}
+
+static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
+                           vc_choice_counts *counts) {
+  const vc_task *task = &listing->tasks[index];
+  listed_task *listed = &listing->listed[index];
+  vc_candidates list = {0};
+  bool chosen = true;
+  for (int i = 0; i < vc_unit_count(task); i++) {
+    const listed_unit *unit = listed_unit_of(listed, vc_unit_at(task, i));
+    for (vc_candidate *c = NULL; chosen && (c = next_candidate(listing, unit, c));)
+      chosen = vc_add_candidate(&list, c);
+  }
+  chosen = chosen && vc_choose(&list, shuffle_seed);
+  vc_narrowing *kept = &listed->kept;
+  kept->total = (int64_t)list.count;
+  for (size_t i = 0; i < list.count; i++) {
+    const vc_candidate *c = list.items[i];
+    kept->selected += c->is_taken;
+    kept->digest += c->is_taken ? c->id : 0;
+    kept->drops_valid_cases = kept->drops_valid_cases || (!c->is_taken && !c->is_invalid);
+  }
+  counts->listed += kept->total;
+  counts->taken += kept->selected;
+  vc_candidates_free(&list);
+  for (int i = 0; i < vc_unit_count(task); i++)
+    chosen = chosen && note_choice(listing, &listed->units[i]);
+  return chosen;
+}
+
+bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_counts *counts,
+                      vc_error *error) {
+  size_t bytes = listing->directory->spool_bytes;
+  void *spool =
+      bytes ? mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, listing->spool_file, 0) : NULL;
+  if (spool == MAP_FAILED)
+    return cannot_share(error);
+  listing->spool = spool;
+  *counts = (vc_choice_counts){0};
+  for (int i = 0; i < listing->task_count; i++)
+    if (!choose_in_task(listing, i, shuffle_seed, counts))
+      return vc_error_out_of_memory(error);
+  return true;
+}
+
+void vc_get_taken_ids(const vc_listing *listing, const char **ids) {
+  for (int64_t i = 0; i < listing->unit_count; i++)
+    for (const vc_candidate *c = NULL;
+         (c = next_candidate(listing, &listing->directory->units[i], c));)
+      if (c->is_taken)
+        *ids++ = vc_candidate_id(c);
+}
+
+void vc_narrow_tasks(vc_listing *listing, const char *criteria, vc_task *tasks) {
+  drop_spool(listing);
+  for (int i = 0; i < listing->task_count; i++) {
+    tasks[i].follow = run_unit;
+    tasks[i].follower = &listing->listed[i];
+    tasks[i].selection = listing->listed[i].kept;
+    tasks[i].selection.criteria = criteria;
+  }
+}

@@ -1,0 +1,344 @@
+#include "verify/workers/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "base/error.h"
+#include "verify/workers/shared.h"
+#include "verify/workers/unit.h"
+
+/* The supervisor looks at its workers this often, and in between wakes only for a death: being
+ * woken for each result would take a core from them. */
+enum { GLANCE_MS = 2, PIPE_BYTES = 1 << 20 };
+
+typedef struct {
+  pid_t pid; /* 0 if the seat is empty */
+  int pipe;
+  char *inbox;
+  size_t inbox_bytes;
+  size_t inbox_capacity;
+  /* Where it was last seen, and since when. */
+  int64_t unit;
+  int64_t attempt;
+  int64_t crossings;
+  double since;
+  vc_death sentence; /* why the supervisor has killed it, if it has */
+} worker;
+
+typedef struct {
+  vc_ledger *ledger;
+  const vc_job *job;
+  int board_file;
+  vc_board *board;
+  worker workers[VC_MOST_WORKERS];
+  int seat_count;
+  int64_t own_memory;
+} supervisor;
+
+static bool fail_on_errno(const supervisor *s, const char *action) {
+  return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "cannot %s: %s", action,
+                      strerror(errno));
+}
+
+/* The resident bytes of a process, or 0 if that is not known. */
+static int64_t memory_of(pid_t pid) {
+  char text[128];
+  snprintf(text, sizeof text, "/proc/%ld/statm", (long)pid);
+  int file = open(text, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return 0;
+  ssize_t length = read(file, text, sizeof text - 1);
+  close(file);
+  text[length > 0 ? length : 0] = '\0';
+  return strtoll(text + strcspn(text, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+static bool hire(supervisor *s, int seat) {
+  vc_watch *watch = &s->board->seats[seat];
+  watch->crossings = watch->engine_bytes = watch->tensor_bytes = 0;
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0)
+    return fail_on_errno(s, "make a pipe for a worker");
+  fcntl(ends[0], F_SETFL, O_NONBLOCK);
+  fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
+  pid_t pid =
+      s->job->launch(&s->job->work, (vc_worker_ticket){s->board_file, ends[1], seat}, s->job->user);
+  bool hired = pid > 0 || fail_on_errno(s, "start a worker");
+  close(ends[1]);
+  if (!hired) {
+    close(ends[0]);
+    return false;
+  }
+  worker *w = &s->workers[seat];
+  *w = (worker){.pid = pid,
+                .pipe = ends[0],
+                .inbox = w->inbox,
+                .inbox_capacity = w->inbox_capacity,
+                .since = vc_now()};
+  return true;
+}
+
+/* Gives the wait status. */
+static int dismiss(worker *w) {
+  int status = 0;
+  kill(-w->pid, SIGKILL);
+  kill(w->pid, SIGKILL);
+  while (waitpid(w->pid, &status, 0) < 0 && errno == EINTR)
+    continue;
+  close(w->pipe);
+  w->pid = 0;
+  return status;
+}
+
+static bool enter_result(supervisor *s, vc_unit_result *result) {
+  int task = result ? vc_ledger_task_of(s->ledger, result->unit) : 0;
+  if (!vc_ledger_enter(s->ledger, result))
+    return false;
+  s->board->settled[task] = vc_ledger_is_settled(s->ledger, task);
+  return true;
+}
+
+static bool open_mail(supervisor *s, worker *w) {
+  size_t used = 0;
+  vc_unit_result header;
+  while (w->inbox_bytes - used >= sizeof header) {
+    memcpy(&header, w->inbox + used, sizeof header);
+    if (header.unit < 0 || header.unit >= s->ledger->unit_count ||
+        header.bytes !=
+            vc_unit_result_bytes(header.failure_count, header.tally_count, header.cell_count))
+      return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
+    if (w->inbox_bytes - used < header.bytes)
+      break;
+    vc_unit_result *result = malloc(header.bytes);
+    if (!enter_result(s, result ? memcpy(result, w->inbox + used, header.bytes) : NULL))
+      return false;
+    used += header.bytes;
+  }
+  w->inbox_bytes -= used;
+  memmove(w->inbox, w->inbox + used, w->inbox_bytes);
+  return true;
+}
+
+static bool collect_results(supervisor *s, worker *w) {
+  for (;;) {
+    if (w->inbox_bytes == w->inbox_capacity) {
+      size_t capacity = w->inbox_capacity ? 2 * w->inbox_capacity : 1 << 16;
+      char *inbox = realloc(w->inbox, capacity);
+      if (!inbox)
+        return vc_error_out_of_memory(s->ledger->error);
+      w->inbox = inbox;
+      w->inbox_capacity = capacity;
+    }
+    ssize_t length = read(w->pipe, w->inbox + w->inbox_bytes, w->inbox_capacity - w->inbox_bytes);
+    if (length <= 0)
+      return true;
+    w->inbox_bytes += (size_t)length;
+    if (!open_mail(s, w))
+      return false;
+  }
+}
+
+static vc_death cause_of_death(const worker *w, int status) {
+  vc_death death = w->sentence;
+  if (death.cause[0])
+    return death;
+  death.verdict = VC_FAIL_CRASH;
+  death.from_outside = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+  if (WIFSIGNALED(status))
+    snprintf(death.cause, sizeof death.cause, "killed by signal %d (%s)%s", WTERMSIG(status),
+             strsignal(WTERMSIG(status)),
+             death.from_outside ? ", perhaps from outside or for lack of memory" : "");
+  else
+    snprintf(death.cause, sizeof death.cause, "called exit(%d)", WEXITSTATUS(status));
+  return death;
+}
+
+/* For a unit whose workers die where no case can be blamed, as after damage to the heap. */
+static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) {
+  vc_unit_result *result = vc_new_unit_result(watch->unit, 1, 0, 0);
+  if (result) {
+    vc_failure *failure = vc_failures_of(result);
+    *failure = (vc_failure){.verdict = death->verdict, .count = 1};
+    snprintf(failure->headline, sizeof failure->headline, "%s",
+             vc_verdict_headline(death->verdict));
+    snprintf(failure->finding, sizeof failure->finding,
+             "a worker was lost outside any case, as when infer or a jvp rule is first tried on a "
+             "sample's types: %s",
+             death->cause);
+    result->counts = (vc_counts){.failed = 1, .units = 1, .units_given_up = 1};
+    result->counts.seconds = watch->began ? vc_now() - watch->began : 0;
+    result->stalled = vc_is_stall(death->verdict);
+  }
+  watch->unit = -1;
+  return enter_result(s, result);
+}
+
+static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
+  death.attempt = watch->attempt;
+  bool blameless = death.attempt == 0 || watch->death_count == VC_MOST_DEATHS;
+  for (int i = 0; i < watch->death_count; i++)
+    blameless = blameless || watch->deaths[i].attempt == death.attempt;
+  if (blameless && death.verdict == VC_SKIPPED)
+    death.verdict = VC_FAIL_HANG;
+  if (blameless)
+    return abandon_unit(s, watch, &death);
+  watch->deaths[watch->death_count++] = death;
+  watch->attempt = 0;
+  return true;
+}
+
+static bool replace(supervisor *s, int seat) {
+  worker *w = &s->workers[seat];
+  vc_watch *watch = &s->board->seats[seat];
+  if (!collect_results(s, w))
+    return false;
+  vc_death death = cause_of_death(w, dismiss(w));
+  if (watch->ran_short)
+    return vc_error_out_of_memory(s->ledger->error);
+  if (watch->unit >= s->ledger->unit_count)
+    return true;
+  if (watch->unit < 0)
+    return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
+                        death.cause);
+  return note_death(s, watch, death) && hire(s, seat);
+}
+
+/* Between calls the engine gets time for its tensors. A limit is still needed: a subject's other
+ * functions run then, and a damaged heap can hang anything. */
+static double seconds_allowed(const supervisor *s, const worker *w, const vc_watch *watch) {
+  enum { ENGINE_BYTES_A_SECOND = 4 << 20 };
+  if (w->attempt == 0)
+    return s->job->timeout + s->job->startup;
+  return s->job->timeout + (w->crossings % 2 ? watch->extra_seconds
+                                             : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
+}
+
+/* The worker announces memory before it takes it, so the announcement is read last. */
+static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_watch *watch) {
+  int64_t growth = memory_of(w->pid) - s->own_memory;
+  return growth - watch->engine_bytes - watch->tensor_bytes;
+}
+
+/* Kills a worker that has been on one step for too long, or has grown too large. */
+static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, double now) {
+  const vc_job *job = s->job;
+  vc_death *sentence = &w->sentence;
+  if (sentence->cause[0])
+    return;
+  if (watch->unit != w->unit || watch->attempt != w->attempt || watch->crossings != w->crossings ||
+      watch->unit < 0) {
+    w->unit = watch->unit;
+    w->attempt = watch->attempt;
+    w->crossings = watch->crossings;
+    w->since = now;
+  }
+  if (subjects_memory(s, w, watch) > job->memory_limit) {
+    sentence->verdict = VC_FAIL_MEMORY;
+    snprintf(sentence->cause, sizeof sentence->cause,
+             "stopped at the memory limit of %" PRId64 " MiB", job->memory_limit >> 20);
+  } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
+    bool is_only_slow = w->crossings % 2 && watch->long_seconds > job->timeout;
+    sentence->verdict = is_only_slow ? VC_SKIPPED : VC_FAIL_HANG;
+    snprintf(sentence->cause, sizeof sentence->cause, "stopped at the time limit of %g s",
+             job->timeout);
+  } else {
+    return;
+  }
+  kill(w->pid, SIGKILL);
+}
+
+/* It is left a zombie, so that its group can still be killed. */
+static bool has_ended(const worker *w) {
+  siginfo_t info = {0};
+  return waitid(P_PID, (id_t)w->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+static bool glance(supervisor *s) {
+  struct pollfd pipes[VC_MOST_WORKERS];
+  for (int seat = 0; seat < s->seat_count; seat++)
+    pipes[seat] = (struct pollfd){.fd = s->workers[seat].pid ? s->workers[seat].pipe : -1};
+  poll(pipes, (nfds_t)s->seat_count, GLANCE_MS);
+  double now = vc_now();
+  for (int seat = 0; seat < s->seat_count; seat++) {
+    worker *w = &s->workers[seat];
+    if (!w->pid)
+      continue;
+    if (has_ended(w)) {
+      if (!replace(s, seat))
+        return false;
+    } else if (collect_results(s, w)) {
+      watch_over(s, w, &s->board->seats[seat], now);
+    } else {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool is_staffed(const supervisor *s) {
+  for (int seat = 0; seat < s->seat_count; seat++)
+    if (s->workers[seat].pid)
+      return true;
+  return false;
+}
+
+static bool run_workers(supervisor *s) {
+  const vc_progress *progress = &s->ledger->progress;
+  for (int seat = 0; seat < s->seat_count; seat++) {
+    s->board->seats[seat].unit = -1;
+    if (!hire(s, seat))
+      return false;
+  }
+  while (is_staffed(s)) {
+    if (vc_is_interrupted(s->job))
+      return true;
+    if (!glance(s))
+      return false;
+  }
+  return progress->units_done == progress->units ||
+         vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker's results were lost");
+}
+
+static bool with_board(supervisor *s) {
+  size_t bytes = vc_board_bytes(s->job->work.task_count);
+  if (ftruncate(s->board_file, (off_t)bytes) != 0)
+    return fail_on_errno(s, "share memory with workers");
+  s->board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->board_file, 0);
+  if (s->board == MAP_FAILED)
+    return fail_on_errno(s, "share memory with workers");
+  s->board->shard = s->job->shard;
+  bool ran = run_workers(s);
+  for (int seat = 0; seat < s->seat_count; seat++) {
+    if (s->workers[seat].pid)
+      dismiss(&s->workers[seat]);
+    free(s->workers[seat].inbox);
+  }
+  munmap(s->board, bytes);
+  return ran;
+}
+
+bool vc_supervise(vc_ledger *ledger) {
+  const vc_job *job = ledger->job;
+  supervisor s = {.ledger = ledger,
+                  .job = job,
+                  .board_file = memfd_create("vmapcheck", MFD_CLOEXEC),
+                  .seat_count = (int)vc_smaller(vc_smaller(job->workers, VC_MOST_WORKERS),
+                                                ledger->progress.units),
+                  .own_memory = memory_of(getpid())};
+  if (s.board_file < 0)
+    return fail_on_errno(&s, "share memory with workers");
+  bool ran = with_board(&s);
+  close(s.board_file);
+  return ran;
+}

@@ -1,0 +1,106 @@
+/* A worker process: it takes units from the board and sends their results down a pipe. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/cores.h"
+#include "verify/execute/heap.h"
+#include "verify/workers/run.h"
+#include "verify/workers/shared.h"
+#include "verify/workers/unit.h"
+
+static bool send_result(int pipe, const vc_unit_result *result) {
+  for (size_t sent = 0; sent < result->bytes;) {
+    ssize_t written = write(pipe, (const char *)result + sent, result->bytes - sent);
+    if (written < 0 && errno != EINTR)
+      return false;
+    sent += written > 0 ? (size_t)written : 0;
+  }
+  return true;
+}
+
+/* A unit still in hand is that of a worker who died in this seat. */
+static int64_t take_unit(vc_board *board, vc_watch *watch) {
+  if (watch->unit < 0) {
+    watch->death_count = 0;
+    watch->unit = board->next_unit++;
+  }
+  watch->attempt = 0;
+  return watch->unit;
+}
+
+static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket ticket,
+                        vc_checker *checker) {
+  vc_watch *watch = &board->seats[ticket.seat];
+  int task = 0;
+  int64_t first_of_task = 0;
+  for (;; watch->unit = -1) {
+    int64_t number = take_unit(board, watch);
+    while (task < work->task_count && number >= first_of_task + vc_unit_count(&work->tasks[task]))
+      first_of_task += vc_unit_count(&work->tasks[task++]);
+    if (task == work->task_count)
+      return true;
+    if (!vc_shard_has(board->shard, number))
+      continue;
+    vc_unit unit = vc_unit_at(&work->tasks[task], (int)(number - first_of_task));
+    /* A unit that has begun is finished, since it may come before those that settled the task. */
+    vc_unit_result *result = board->settled[task] && watch->death_count == 0
+                                 ? vc_new_unit_result(number, 0, 0, 0)
+                                 : vc_run_unit(checker, unit, number, watch);
+    watch->ran_short = !result;
+    bool sent = result && send_result(ticket.results, result);
+    free(result);
+    if (!sent)
+      return false;
+  }
+}
+
+int vc_serve(const vc_work *work, vc_worker_ticket ticket) {
+  /* A crash is a verdict here, and a rule's printing must stay out of the report. */
+  setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  size_t bytes = vc_board_bytes(work->task_count);
+  vc_board *board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ticket.board, 0);
+  if (board == MAP_FAILED)
+    return EXIT_FAILURE;
+  vc_checker *checker = calloc(1, sizeof *checker);
+  board->seats[ticket.seat].ran_short = !checker;
+  bool served = checker && serve_units(work, board, ticket, checker);
+  if (checker)
+    vc_checker_free(checker);
+  free(checker);
+  fflush(stdout);
+  return served ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+void vc_bind_to_supervisor(pid_t supervisor) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != supervisor)
+    _exit(EXIT_FAILURE);
+  /* Its group is in the background, and may still have something to print. */
+  signal(SIGTTOU, SIG_IGN);
+  vc_unbind_from_place();
+}
+
+pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user) {
+  static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGTERM, SIGHUP, 0};
+  pid_t supervisor = getpid();
+  fflush(NULL);
+  pid_t child = fork();
+  /* A group of its own keeps Ctrl-C for the supervisor, and lets that kill all that a rule starts.
+   * Both sides set it, so that it holds whichever runs first. */
+  if (child >= 0)
+    setpgid(child, child);
+  if (child != 0)
+    return child;
+  vc_bind_to_supervisor(supervisor);
+  for (const int *number = fatal_signals; *number; number++)
+    signal(*number, SIG_DFL);
+  vc_keep_freed_memory();
+  _exit(vc_serve(work, ticket));
+}
