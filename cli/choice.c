@@ -44,12 +44,12 @@ static void warn_of_gaps(const vc_findings *findings) {
 bool vc_list_cases(vc_choice *choice, const vc_task_list *tasks, const vc_run_settings *run,
                    bool with_ids) {
   vc_error error;
-  choice->listing = vc_open_listing(&choice->config, vc_work_of(tasks), with_ids, &error);
+  choice->listing = vc_open_listing(&choice->config, vc_tasks_of(tasks), with_ids, &error);
   if (!choice->listing)
     return vc_succeeded(false, &error);
   vc_findings findings = {0};
   bool listed =
-      vc_run_work(vc_listing_work(choice->listing), run, &findings) && !findings.interrupted;
+      vc_run_tasks(vc_listing_tasks(choice->listing), run, &findings) && !findings.interrupted;
   warn_of_gaps(&findings);
   choice->is_incomplete = findings.counts.failed > 0;
   vc_findings_free(&findings);

@@ -59,7 +59,7 @@ static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
 
 vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,
                     const char *const *replay) {
-  bool is_red = findings->counts.failed || vc_count_standing(findings, VC_ENTRY_STALE);
+  bool is_red = findings->counts.failed || vc_count_entries(findings, VC_ENTRY_STALE);
   vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
   if (!vc_write_reports(&conclusion->reports, findings, replay))
     status = VC_EXIT_CANNOT_RUN;

@@ -32,9 +32,9 @@ static vc_exit conclude(const vc_coverage_settings *s, const vc_selection *ops,
   return status;
 }
 
-static vc_exit run_tasks(const vc_coverage_settings *s, const vc_selection *ops, vc_work work) {
+static vc_exit run_tasks(const vc_coverage_settings *s, const vc_selection *ops, vc_tasks tasks) {
   vc_findings findings;
-  bool ran = vc_run_work(work, &s->run, &findings);
+  bool ran = vc_run_tasks(tasks, &s->run, &findings);
   vc_exit status = ran ? conclude(s, ops, &findings) : VC_EXIT_CANNOT_RUN;
   vc_findings_free(&findings);
   return status;
@@ -48,7 +48,7 @@ vc_exit vc_cover_ops(const vc_coverage_settings *s, const vc_selection *ops) {
     tasks[i] = vc_coverage_task(i % VC_COVER_COUNT);
     vc_derive_subject(&tasks[i], &ops->subjects[i / VC_COVER_COUNT], &subjects[i]);
   }
-  vc_exit status = tasks && subjects ? run_tasks(s, ops, (vc_work){tasks, count})
+  vc_exit status = tasks && subjects ? run_tasks(s, ops, (vc_tasks){tasks, count})
                                      : vc_cannot_run("out of memory");
   free(subjects);
   free(tasks);

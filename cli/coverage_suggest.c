@@ -6,7 +6,7 @@
 #include "verify/report/suggestions.h"
 
 typedef struct {
-  vc_stock_trial trial; /* first, so that a task's subject leads here */
+  vc_stock_rule_subject trial; /* first, so that a task's subject leads here */
   const vc_op_subject *op;
   vc_suggestion *suggestion;
   bool is_settled;
@@ -59,16 +59,16 @@ static void record(const vc_summary *summary) {
 /* A rule that is wrong soon fails, but one that fits is run through the whole plan. So the rules
  * take turns, and an op that has found one tries no more. */
 static bool try_rule(search *all, const vc_stock_rule *stock) {
-  vc_work work = {all->tasks, 0};
+  vc_tasks tasks = {all->tasks, 0};
   for (int i = 0; i < all->suggestions.count; i++) {
     candidate *next = &all->candidates[i];
     if (!next->is_settled)
-      all->tasks[work.task_count++] = vc_stock_task(next->op, stock, all->s->profile, &next->trial);
+      all->tasks[tasks.count++] = vc_stock_task(next->op, stock, all->s->profile, &next->trial);
   }
-  if (work.task_count == 0)
+  if (tasks.count == 0)
     return true;
   vc_findings findings;
-  bool ran = vc_run_work(work, &all->s->run, &findings);
+  bool ran = vc_run_tasks(tasks, &all->s->run, &findings);
   for (int i = 0; ran && i < findings.summary_count; i++)
     record(&findings.summaries[i]);
   vc_findings_free(&findings);

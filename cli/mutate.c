@@ -46,7 +46,7 @@ static void plan_op(mutation *m, const vc_op_subject *op, const vc_summary *real
   int count = vc_make_mutants(op, mutants);
   for (int i = 0; i < count; i++) {
     const vc_fault *fault = mutants[i].fault;
-    bool in_reach = vc_task_axes(real->task) & VC_AXIS_BIT(fault->needs);
+    bool in_reach = vc_task_dimensions(real->task) & VC_DIMENSION_BIT(fault->needs);
     report->mutants[report->mutant_count++] =
         (vc_mutant_result){op->subject.name, mutants[i].name, fault->effect, fault->hint,
                            in_reach ? VC_MUTANT_NOT_TRIED : VC_MUTANT_LEFT_OUT};
@@ -74,7 +74,7 @@ static bool try_mutants(mutation *m) {
   if (m->task_count == 0)
     return true;
   vc_findings findings;
-  bool ran = vc_run_work((vc_work){m->tasks, m->task_count}, m->request->run, &findings);
+  bool ran = vc_run_tasks((vc_tasks){m->tasks, m->task_count}, m->request->run, &findings);
   for (int i = 0; ran && i < findings.summary_count; i++)
     record_fate(m, &findings.summaries[i]);
   m->report.interrupted = findings.interrupted;
@@ -112,7 +112,7 @@ static vc_exit measure(mutation *m) {
   double start = vc_now();
   if (!allocate(m))
     return vc_cannot_run("out of memory");
-  if (!vc_run_work(request->work, request->run, &report->real))
+  if (!vc_run_tasks(request->tasks, request->run, &report->real))
     return VC_EXIT_CANNOT_RUN;
   report->interrupted = report->real.interrupted;
   for (int op = 0; op < request->ops->count; op++)

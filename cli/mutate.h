@@ -6,7 +6,7 @@
 #include "cli/running.h"
 
 typedef struct {
-  vc_work work; /* one task for each selected op, in the same order */
+  vc_tasks tasks; /* one task for each selected op, in the same order */
   const vc_selection *ops;
   const char *equivalent_path; /* optional */
   const vc_run_settings *run;

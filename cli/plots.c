@@ -107,14 +107,14 @@ static bool is_safe_to_time(vc_op_findings op) {
   for (const vc_summary *summary = op.begin; summary < op.end; summary++)
     if (summary->skip || summary->dtypes.unfinished || summary->xfail_count > 0)
       return false;
-  return op.cases > 0 && op.grade != VC_GRADE_CRASHED;
+  return op.cases > 0 && op.status != VC_TASK_CRASHED;
 }
 
 /* Those that passed come first, since a wrong rule is not timed. */
 static void sweep_verified(session *s, const vc_findings *findings, bool built_in) {
   for (int failing = 0; failing < 2; failing++)
     VC_FOR_EACH_OP (op, findings)
-      if (vc_is_built_in(op.name) == built_in && vc_has_details(op.grade) == failing &&
+      if (vc_is_built_in(op.name) == built_in && vc_has_details(op.status) == failing &&
           is_safe_to_time(op))
         sweep_by_name(s, op.name);
 }

@@ -78,13 +78,13 @@ const vc_profile *vc_parse_profile(const char *name) {
   return profile;
 }
 
-bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings) {
-  return vc_run_in_workers((vc_job){.work = work}, settings, findings);
+bool vc_run_tasks(vc_tasks tasks, const vc_run_settings *settings, vc_findings *findings) {
+  return vc_run_in_workers((vc_run){.tasks = tasks}, settings, findings);
 }
 
-bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings *findings) {
+bool vc_run_in_workers(vc_run part, const vc_run_settings *settings, vc_findings *findings) {
   vc_progress_bar bar = {.terminal = vc_terminal_on(stderr)};
-  vc_job job = {.work = part.work,
+  vc_run job = {.tasks = part.tasks,
                 .shard = part.shard,
                 .recorder = part.recorder,
                 .workers = (int)settings->jobs,
@@ -96,7 +96,7 @@ bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings
                 .user = &bar};
   catch_interruptions();
   vc_error error;
-  bool ran = vc_run_job(&job, findings, &error);
+  bool ran = vc_run_units(&job, findings, &error);
   vc_erase_progress(&bar);
   return vc_succeeded(ran, &error);
 }

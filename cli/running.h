@@ -37,9 +37,9 @@ void vc_fit_threads_to_cores(void);
 const vc_profile *vc_parse_profile(const char *name);
 
 /* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
-bool vc_run_work(vc_work work, const vc_run_settings *settings, vc_findings *findings);
+bool vc_run_tasks(vc_tasks tasks, const vc_run_settings *settings, vc_findings *findings);
 /* The same for a job that has its work, and may have a shard and a recorder. */
-bool vc_run_in_workers(vc_job part, const vc_run_settings *settings, vc_findings *findings);
+bool vc_run_in_workers(vc_run part, const vc_run_settings *settings, vc_findings *findings);
 
 /* From the first work on, a signal only sets this, so whatever follows the work must ask. */
 bool vc_was_interrupted(void);

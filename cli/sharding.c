@@ -80,7 +80,7 @@ static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
   vc_arena memory = {0};
   const vc_expectations *expectations = tasks->tasks[0].expectations;
   vc_results_header header = {.release = VC_VERSION,
-                              .work = vc_work_of(tasks),
+                              .tasks = vc_tasks_of(tasks),
                               .digests = digests_of(tasks, &memory),
                               .withheld = ops_without_rules(registry, &memory),
                               .expectations = expectations->text,
@@ -100,7 +100,7 @@ static bool open_results(vc_results_writer *writer, const vc_sharding *sharding,
 
 bool vc_run_shard(const vc_sharding *sharding, const vc_task_list *tasks,
                   const vc_run_settings *run, vc_findings *findings) {
-  vc_job job = {.work = vc_work_of(tasks), .shard = sharding->shard};
+  vc_run job = {.tasks = vc_tasks_of(tasks), .shard = sharding->shard};
   if (!sharding->results_path)
     return vc_run_in_workers(job, run, findings);
   vc_results_writer writer = {0};

@@ -21,7 +21,7 @@ typedef struct {
 /* False, with the cause printed. */
 bool vc_resolve_shard(vc_sharding *sharding);
 
-/* As vc_run_work. The results file gets its name only if the run is not interrupted. */
+/* As vc_run_tasks. The results file gets its name only if the run is not interrupted. */
 bool vc_run_shard(const vc_sharding *sharding, const vc_task_list *tasks,
                   const vc_run_settings *run, vc_findings *findings);
 

@@ -48,8 +48,8 @@ bool vc_open_tasks(vc_task_list *list, const vc_task_settings *settings,
                    const vc_invocation *invocation);
 void vc_close_tasks(vc_task_list *list);
 
-static inline vc_work vc_work_of(const vc_task_list *list) {
-  return (vc_work){list->tasks, list->count};
+static inline vc_tasks vc_tasks_of(const vc_task_list *list) {
+  return (vc_tasks){list->tasks, list->count};
 }
 
 #endif

@@ -59,7 +59,7 @@ static bool loses_no_file(const settings *s, const vc_invocation *invocation) {
 static vc_exit mutate(const settings *s, const vc_task_list *tasks) {
   if (tasks->ops.program_count > 0)
     return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
-  return vc_mutate(&(vc_mutation_request){vc_work_of(tasks), &tasks->ops, s->equivalent_path,
+  return vc_mutate(&(vc_mutation_request){vc_tasks_of(tasks), &tasks->ops, s->equivalent_path,
                                           &s->run, tasks->replay, s->conclusion.json});
 }
 

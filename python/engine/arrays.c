@@ -49,7 +49,7 @@ PyObject *vc_array_specs(const vc_array *arrays, int count) {
 }
 
 static PyObject *level_item(const void *items, int index) {
-  const vc_run *run = items;
+  const vc_subject_call *run = items;
   const vc_batching *level = &run->levels[index];
   return Py_BuildValue(
       "LNNN", (long long)level->size, tuple_of(dim_item, level->in_dims, run->sample->input_count),
@@ -58,7 +58,9 @@ static PyObject *level_item(const void *items, int index) {
       level->chunk_size ? PyLong_FromLongLong(level->chunk_size) : Py_NewRef(Py_None));
 }
 
-PyObject *vc_level_specs(const vc_run *run) { return tuple_of(level_item, run, run->level_count); }
+PyObject *vc_level_specs(const vc_subject_call *run) {
+  return tuple_of(level_item, run, run->level_count);
+}
 
 /* Gives how many there are, or -1. */
 static int read_extents(PyObject *tuple, int64_t *extents) {

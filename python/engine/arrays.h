@@ -12,7 +12,7 @@ PyObject *vc_array_spec(const vc_array *array);
 PyObject *vc_array_specs(const vc_array *arrays, int count);
 
 /* A tuple of Level. */
-PyObject *vc_level_specs(const vc_run *run);
+PyObject *vc_level_specs(const vc_subject_call *run);
 
 /* From an InputSpec, whose name stays borrowed, and from an OutputSpec. */
 bool vc_read_input_spec(PyObject *spec, vc_input *input);

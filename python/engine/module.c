@@ -12,14 +12,14 @@ enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */
   MOST_CRASHES = 6,
   STARTUP_SECONDS = 60,
-  /* Positions to try on each axis but the first, where cases are costly. */
+  /* Positions to try on each dimension but the first, where cases are costly. */
   SHORT_SWEEP = 4,
 };
 
 typedef struct {
   vc_python_subject *subjects;
   vc_task *tasks;
-  vc_job job;
+  vc_run job;
   vc_progress_bar bar;
   PyObject *launch;
 } session;
@@ -67,21 +67,21 @@ static bool open_session(session *s, PyObject *subjects, PyObject *settings) {
   if (count < 1)
     return PyErr_Format(PyExc_ValueError, "there is nothing to check");
   s->subjects = PyMem_Calloc((size_t)count, sizeof *s->subjects);
-  s->job.work.tasks = s->tasks = PyMem_Calloc((size_t)count, sizeof *s->tasks);
+  s->job.tasks.items = s->tasks = PyMem_Calloc((size_t)count, sizeof *s->tasks);
   if (!s->subjects || !s->tasks)
     return PyErr_NoMemory();
   for (int i = 0; i < count; i++) {
-    s->job.work.task_count++;
+    s->job.tasks.count++;
     if (!vc_python_subject_init(&s->subjects[i], PyList_GetItem(subjects, i)))
       return false;
-    s->subjects[i].subject.axes_left_out |= left_out;
+    s->subjects[i].subject.dimensions_left_out |= left_out;
     s->tasks[i] = task_for(&s->subjects[i], task);
   }
   return true;
 }
 
 static void close_session(session *s) {
-  for (int i = 0; i < s->job.work.task_count; i++)
+  for (int i = 0; i < s->job.tasks.count; i++)
     vc_python_subject_clear(&s->subjects[i]);
   PyMem_Free(s->subjects);
   PyMem_Free(s->tasks);
@@ -98,7 +98,7 @@ static bool is_interrupted(void *user) {
 static pid_t start_interpreter(const session *s, vc_worker_ticket ticket) {
   PyGILState_STATE lock = PyGILState_Ensure();
   PyObject *started =
-      PyObject_CallFunction(s->launch, "iii", ticket.board, ticket.results, ticket.seat);
+      PyObject_CallFunction(s->launch, "iii", ticket.shared, ticket.results, ticket.seat);
   pid_t pid = started ? (pid_t)PyLong_AsLong(started) : -1;
   Py_XDECREF(started);
   PyGILState_Release(lock);
@@ -106,7 +106,7 @@ static pid_t start_interpreter(const session *s, vc_worker_ticket ticket) {
 }
 
 /* A new program inherits this thread's cores, and could not tell OpenMP's choice from a user's. */
-static pid_t launch(const vc_work *work, vc_worker_ticket ticket, void *user) {
+static pid_t launch(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
   cpu_set_t own;
   cpu_set_t unbound = vc_unbound_cores();
   bool moved = sched_getaffinity(0, sizeof own, &own) == 0 && !CPU_EQUAL(&own, &unbound) &&
@@ -123,7 +123,7 @@ static void draw_progress(const vc_progress *progress, void *user) {
 }
 
 static bool run_job(session *s, vc_findings *findings) {
-  vc_job *job = &s->job;
+  vc_run *job = &s->job;
   job->launch = launch;
   job->startup = STARTUP_SECONDS;
   job->is_interrupted = is_interrupted;
@@ -131,7 +131,7 @@ static bool run_job(session *s, vc_findings *findings) {
   job->user = s;
   vc_error error;
   PyThreadState *waiting = job->workers > 0 ? PyEval_SaveThread() : NULL;
-  bool ran = vc_run_job(job, findings, &error);
+  bool ran = vc_run_units(job, findings, &error);
   if (waiting)
     PyEval_RestoreThread(waiting);
   vc_erase_progress(&s->bar);
@@ -188,10 +188,10 @@ static PyObject *serve(PyObject *module, PyObject *args) {
   PyObject *settings;
   vc_worker_ticket ticket;
   if (!PyArg_ParseTuple(args, "O!O!iii", &PyList_Type, &subjects, &PyTuple_Type, &settings,
-                        &ticket.board, &ticket.results, &ticket.seat))
+                        &ticket.shared, &ticket.results, &ticket.seat))
     return NULL;
   session s;
-  int status = open_session(&s, subjects, settings) ? vc_serve(&s.job.work, ticket) : EXIT_FAILURE;
+  int status = open_session(&s, subjects, settings) ? vc_serve(&s.job.tasks, ticket) : EXIT_FAILURE;
   close_session(&s);
   return PyErr_Occurred() ? NULL : PyLong_FromLong(status);
 }
@@ -208,7 +208,7 @@ static PyObject *usable_cores(PyObject *module, PyObject *unused) {
   return PyLong_FromLong(vc_usable_cores());
 }
 
-static const char *axis_name(int index) { return vc_axis_name((vc_axis)index); }
+static const char *dimension_name(int index) { return vc_dimension_name((vc_dimension)index); }
 
 static const char *profile_name(int index) { return vc_profiles[index].name; }
 
@@ -233,7 +233,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",
                                    .m_methods = methods};
   PyObject *module = PyModule_Create(&definition);
-  if (module && !(add_names(module, "AXES", axis_name, VC_AXIS_COUNT) &&
+  if (module && !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
                   add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) &&
                   PyModule_AddStringConstant(module, "VERSION", VC_VERSION) == 0))
     Py_CLEAR(module);

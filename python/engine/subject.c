@@ -75,7 +75,7 @@ static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
   return true;
 }
 
-static void run(void *user, const vc_run *call, vc_outcome *outcome) {
+static void run(void *user, const vc_subject_call *call, vc_outcome *outcome) {
   vc_python_subject *self = user;
   if (!PyErr_Occurred())
     replace(&self->outcome,
@@ -113,7 +113,7 @@ static PyObject *evidence_spec(const vc_evidence *evidence) {
       evidence->actual, evidence->allowed, PyBool_FromLong(evidence->all_finite));
 }
 
-static void witness(void *user, const char *case_id, const vc_run *call,
+static void witness(void *user, const char *case_id, const vc_subject_call *call,
                     const vc_evidence *evidence) {
   vc_python_subject *self = user;
   if (!PyErr_Occurred())
@@ -147,7 +147,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   int costly;
   if (!subject->introduction ||
       !PyArg_ParseTuple(subject->introduction, "siiIpppi", &known->name, &known->sample_count,
-                        &dtype, &known->axes_left_out, &negative_strides, &takes_f64, &costly,
+                        &dtype, &known->dimensions_left_out, &negative_strides, &takes_f64, &costly,
                         &known->heap_drift))
     return false;
   subject->costly = costly;

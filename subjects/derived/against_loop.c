@@ -132,7 +132,7 @@ const vc_derivation vc_its_paired_jvp = {call_jvp, NULL, vc_why_no_derivative,
 /* The run's levels around the origin itself, with the batch axes of its outputs at one end. */
 typedef struct {
   vc_running running;
-  vc_run run;
+  vc_subject_call run;
   vc_batching levels[VC_MAX_LEVELS];
   int out_dims[VC_MAX_INPUTS];
   vc_primal primal;
@@ -140,7 +140,7 @@ typedef struct {
 } mapped_origin;
 
 static void map_origin(const vc_running *running, mapped_origin *mapped) {
-  const vc_run *run = running->run;
+  const vc_subject_call *run = running->run;
   vc_primal_init(&mapped->primal, running);
 
   mapped->running = (vc_running){running->subject, &mapped->run};

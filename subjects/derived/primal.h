@@ -33,7 +33,7 @@ typedef struct {
   vc_function function; /* on one lane of the origin's inputs */
   const vc_extension *form;
   vc_running running;
-  vc_run run;
+  vc_subject_call run;
   vc_sample sample;
 } vc_primal;
 

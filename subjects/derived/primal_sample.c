@@ -171,7 +171,8 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
       room->inputs[i].dtype = VC_F64;
   }
   sample->inputs = room->inputs;
-  survey s = {.running = {layer->origin, &(vc_run){.sample = sample}}, .form = &room->form};
+  survey s = {.running = {layer->origin, &(vc_subject_call){.sample = sample}},
+              .form = &room->form};
   vc_scope_begin(host->c);
   const char *reason = survey_sample(host->c, &s);
   if (!reason)

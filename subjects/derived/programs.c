@@ -23,7 +23,7 @@ static vc_program *through_text(vc_ctx *c, const vc_program *traced) {
 
 /* The trace sees only the inputs' types, so their values are fresh to the program. */
 static vc_tensors evaluate_traced(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_run *run = running->run;
+  const vc_subject_call *run = running->run;
   if (run->level_count == 0)
     return vc_call_subject(c, running, in);
   vc_function function = {run_directly, run->sample->input_count, run->output_count,
@@ -40,7 +40,7 @@ static vc_tensors evaluate_traced(vc_ctx *c, const vc_running *running, vc_tenso
 const vc_derivation vc_traced = {.evaluate = evaluate_traced};
 
 static vc_tensors decompose(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_run *run = running->run;
+  const vc_subject_call *run = running->run;
   return vc_call_sample(c, running->subject->entry, run->sample, in,
                         VC_CALL_DECOMPOSED | (run->output_count > 0 ? VC_CALL_CANONICAL : 0));
 }

@@ -11,7 +11,7 @@
 
 struct vc_foreign_call {
   const vc_op_subject *op;
-  const vc_run *run;
+  const vc_subject_call *run;
   vc_outcome *outcome;
   vc_output *outputs;
   int output_room;
@@ -141,7 +141,7 @@ static vc_output *next_output(vc_foreign_call *call) {
   return &call->outputs[call->outcome->output_count++];
 }
 
-static int input_under(const vc_run *run, const vc_array *result) {
+static int input_under(const vc_subject_call *run, const vc_array *result) {
   for (int i = 0; i < run->sample->input_count; i++)
     if (vc_spans_overlap(vc_array_span(result), vc_array_span(&run->inputs[i])))
       return i;
@@ -166,7 +166,7 @@ void vc_foreign_return(vc_foreign_call *call, const vc_array *result) {
   vc_array_copy(&output->array, result);
 }
 
-static void run_foreign(void *self, const vc_run *run, vc_outcome *outcome) {
+static void run_foreign(void *self, const vc_subject_call *run, vc_outcome *outcome) {
   const vc_op_subject *op = self;
   const vc_signature *signature = &op->entry->signature;
   vc_arena_rewind(&op->host->foreign_memory, (vc_arena_mark){0});
@@ -181,12 +181,13 @@ static void run_foreign(void *self, const vc_run *run, vc_outcome *outcome) {
 static bool leave_out(vc_subject *subject, const char *name, size_t length, vc_error *error) {
   char known[256];
   vc_writer writer = VC_WRITER(known);
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
-    if (strlen(vc_axis_name(axis)) == length && strncmp(vc_axis_name(axis), name, length) == 0) {
-      subject->axes_left_out |= VC_AXIS_BIT(axis);
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    if (strlen(vc_dimension_name(dimension)) == length &&
+        strncmp(vc_dimension_name(dimension), name, length) == 0) {
+      subject->dimensions_left_out |= VC_DIMENSION_BIT(dimension);
       return true;
     }
-    vc_put(&writer, "%s%s", axis ? ", " : "", vc_axis_name(axis));
+    vc_put(&writer, "%s%s", dimension ? ", " : "", vc_dimension_name(dimension));
   }
   return vc_error_set(error, VC_ERROR_ARGUMENT, "%s cannot skip '%.*s'; the plan's axes are %s",
                       subject->name, (int)length, name, known);
@@ -203,7 +204,7 @@ bool vc_make_foreign(vc_op_subject *subject, vc_error *error) {
     if (!leave_out(&subject->subject, name, strcspn(name, separators), error))
       return false;
   /* An idle level is one of two. */
-  if (subject->subject.axes_left_out & VC_AXIS_BIT(VC_AXIS_NESTING))
-    subject->subject.axes_left_out |= VC_AXIS_BIT(VC_AXIS_IDLE_LEVEL);
+  if (subject->subject.dimensions_left_out & VC_DIMENSION_BIT(VC_DIMENSION_NESTING))
+    subject->subject.dimensions_left_out |= VC_DIMENSION_BIT(VC_DIMENSION_IDLE_LEVEL);
   return true;
 }

@@ -5,7 +5,8 @@
 
 #include "subjects/op/subject.h"
 
-/* The last step of vc_op_subject_init. Fails if the op would skip an axis that there is not. */
+/* The last step of vc_op_subject_init. Fails if the op would skip an dimension that there is not.
+ */
 bool vc_make_foreign(vc_op_subject *subject, vc_error *error);
 
 #endif

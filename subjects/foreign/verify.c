@@ -43,7 +43,7 @@ static vc_task task_for(vc_ctx *c, const vc_verify_options *options) {
   return task;
 }
 
-static vc_job job_for(vc_ctx *c, const vc_verify_options *options) {
+static vc_run job_for(vc_ctx *c, const vc_verify_options *options) {
   if (options->workers < 0 || options->workers > VC_MOST_WORKERS)
     vc_fail(c, VC_ERROR_ARGUMENT, "there can be from 0 to %d workers", VC_MOST_WORKERS);
   if (!(options->timeout >= 0))
@@ -51,15 +51,15 @@ static vc_job job_for(vc_ctx *c, const vc_verify_options *options) {
   if (options->memory_limit < 0 || options->memory_limit > MOST_MIB)
     vc_fail(c, VC_ERROR_ARGUMENT, "the memory limit must be from 0 to %d MiB", MOST_MIB);
   if (vc_failed(c))
-    return (vc_job){0};
+    return (vc_run){0};
   int64_t mib = options->memory_limit ? options->memory_limit : VC_DEFAULT_MEMORY_MIB;
-  return (vc_job){.workers = (int)options->workers,
+  return (vc_run){.workers = (int)options->workers,
                   .launch = vc_launch_by_fork,
                   .timeout = options->timeout > 0 ? options->timeout : VC_DEFAULT_TIMEOUT,
                   .memory_limit = mib << 20};
 }
 
-static vc_work work_for(vc_op_host *host, const char *pattern, vc_task task) {
+static vc_tasks tasks_for(vc_op_host *host, const char *pattern, vc_task task) {
   vc_ctx *c = host->c;
   const vc_registry *registry = c->registry;
   vc_op_subject *subjects = vc_scratch(c, registry->foreign_count, sizeof *subjects);
@@ -73,13 +73,13 @@ static vc_work work_for(vc_op_host *host, const char *pattern, vc_task task) {
   }
   if (count == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "no foreign op that is registered matches '%.200s'", pattern);
-  return (vc_work){tasks, count};
+  return (vc_tasks){tasks, count};
 }
 
-static const vc_report *run_job(vc_ctx *c, const vc_job *job) {
+static const vc_report *run_job(vc_ctx *c, const vc_run *job) {
   vc_findings findings;
   vc_error error;
-  if (!vc_run_job(job, &findings, &error))
+  if (!vc_run_units(job, &findings, &error))
     vc_fail_with(c, &error);
   const vc_report *report = vc_failed(c) ? NULL : vc_report_of_findings(c, &findings);
   vc_findings_free(&findings);
@@ -92,10 +92,10 @@ const vc_report *vc_verify_sized(vc_ctx *c, const char *pattern, const vc_verify
   if (options && !vc_read_sized(&whole, sizeof whole, options, options_size))
     vc_fail(c, VC_ERROR_ARGUMENT, "the options set a field of a later vmapcheck; upgrade this one");
   vc_task task = task_for(c, &whole);
-  vc_job job = job_for(c, &whole);
+  vc_run job = job_for(c, &whole);
   vc_op_host host = {.c = c};
   c->ran_short = false;
-  job.work = work_for(&host, pattern ? pattern : "*", task);
+  job.tasks = tasks_for(&host, pattern ? pattern : "*", task);
   const vc_report *report = vc_failed(c) ? NULL : run_job(c, &job);
   vc_op_host_close(&host);
   return report;

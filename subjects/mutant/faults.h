@@ -18,7 +18,7 @@ typedef struct {
   const char *effect;
   const char *hint; /* the sample that would kill it */
   vc_site site;
-  vc_axis needs; /* the axis of the plan without which no sample can reach it */
+  vc_dimension needs; /* the axis of the plan without which no sample can reach it */
   /* Optional. False where the schema leaves no room for the fault. */
   bool (*suits)(const vc_entry *entry, int index);
   void (*edit)(const vc_call *call, vc_value *logical_args, int index);
@@ -26,7 +26,7 @@ typedef struct {
   vc_spoil_fn *spoil_result;
   void (*afterwards)(const vc_call *call, int index);
   /* If not 0: the one axis, beside the positions, that is worth running. */
-  vc_axis shown_by;
+  vc_dimension shown_by;
 } vc_fault;
 
 extern const vc_fault vc_faults[];

@@ -56,7 +56,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   return real->describe(real->self, index, dtype, sample, error);
 }
 
-static void run_mutant(void *self, const vc_run *run, vc_outcome *outcome) {
+static void run_mutant(void *self, const vc_subject_call *run, vc_outcome *outcome) {
   vc_mutant *mutant = self;
   const vc_op_subject *op = mutant->op;
   vc_ctx *c = op->host->c;
@@ -84,8 +84,8 @@ static void put_target(vc_writer *name, const vc_signature *signature, vc_site s
 /* A survivor goes through every axis that is not left out, and large cases cost the most. */
 static unsigned needless_axes(const vc_fault *fault) {
   if (fault->shown_by)
-    return ~(VC_AXIS_BIT(VC_AXIS_POSITIONS) | VC_AXIS_BIT(fault->shown_by));
-  return VC_AXIS_BIT(VC_AXIS_LARGE) | VC_AXIS_BIT(VC_AXIS_LEAKS);
+    return ~(VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS) | VC_DIMENSION_BIT(fault->shown_by));
+  return VC_DIMENSION_BIT(VC_DIMENSION_LARGE) | VC_DIMENSION_BIT(VC_DIMENSION_LEAKS);
 }
 
 void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *fault, int index) {
@@ -94,7 +94,7 @@ void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *
                         .real_rule = op->entry->op.rule,
                         .fault = fault,
                         .index = index};
-  mutant->subject.axes_left_out |= needless_axes(fault);
+  mutant->subject.dimensions_left_out |= needless_axes(fault);
   mutant->subject.self = mutant;
   mutant->subject.describe = describe;
   mutant->subject.run = run_mutant;

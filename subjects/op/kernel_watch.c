@@ -114,7 +114,7 @@ static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *cons
       jitter(watch, &out[i]->array);
 }
 
-void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_run *run) {
+void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_subject_call *run) {
   *watch = (vc_kernel_watch){
       {observe}, c->kernel_probe, run, vc_random_stream(run->jitter.seed, 0, 0, 0), false};
   c->kernel_probe = &watch->probe;

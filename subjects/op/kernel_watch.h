@@ -11,12 +11,12 @@
 typedef struct {
   vc_kernel_probe probe;
   vc_kernel_probe *outer;
-  const vc_run *run;
+  const vc_subject_call *run;
   vc_random random;
   bool found_unwritten;
 } vc_kernel_watch;
 
-void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_run *run);
+void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_subject_call *run);
 void vc_kernel_watch_end(vc_ctx *c, const vc_kernel_watch *watch);
 
 #endif

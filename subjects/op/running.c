@@ -39,7 +39,7 @@ static void execute_for_reference(const vc_step *step, vc_tensor **out) {
 
 vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
   const vc_program *program = running->subject->program;
-  const vc_run *run = running->run;
+  const vc_subject_call *run = running->run;
   if (!program)
     return vc_call_sample(c, running->subject->entry, run->sample, in,
                           run->level_count == 0 || run->output_count > 0 ? VC_CALL_CANONICAL : 0);
@@ -79,7 +79,7 @@ static void prepare_and_run(vc_ctx *c, vc_function function, vc_vmap_options opt
 
 static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   descent *state = user;
-  const vc_run *run = state->running->run;
+  const vc_subject_call *run = state->running->run;
   if (state->level == run->level_count) {
     vc_set_outputs(state->running, state->body(c, state->running, in), out);
     return;
@@ -106,7 +106,7 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
 
 vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *body,
                            vc_tensor *const *in) {
-  const vc_run *run = running->run;
+  const vc_subject_call *run = running->run;
   if (run->level_count == 0)
     return body(c, running, in);
   vc_tensor **out = vc_tensor_slots(c, run->output_count);
@@ -130,8 +130,8 @@ int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int resu
   return VC_NO_ALIAS;
 }
 
-static void report_results(const vc_op_subject *op, const vc_run *run, vc_tensor *const *in,
-                           vc_tensors results, vc_outcome *outcome) {
+static void report_results(const vc_op_subject *op, const vc_subject_call *run,
+                           vc_tensor *const *in, vc_tensors results, vc_outcome *outcome) {
   vc_ctx *c = op->host->c;
   vc_output *outputs = vc_scratch(c, results.count, sizeof *outputs);
   for (int i = 0; outputs && i < results.count; i++) {
@@ -148,7 +148,7 @@ static void report_results(const vc_op_subject *op, const vc_run *run, vc_tensor
   outcome->output_count = results.count;
 }
 
-void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome) {
+void vc_run_on_host(void *self, const vc_subject_call *run, vc_outcome *outcome) {
   vc_op_subject *op = self;
   vc_op_host *host = op->host;
   vc_ctx *c = host->c;

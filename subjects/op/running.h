@@ -5,7 +5,7 @@
 #include "subjects/op/subject.h"
 
 /* The `run` of a vc_op_subject: it has the subject's `evaluate` do the work. */
-void vc_run_on_host(void *self, const vc_run *run, vc_outcome *outcome);
+void vc_run_on_host(void *self, const vc_subject_call *run, vc_outcome *outcome);
 
 /* The `call` of a subject that no suite has derived. */
 vc_evaluation vc_call_op_or_program;

@@ -25,7 +25,7 @@ const char *vc_stock_rule_name(vc_rule_fn *rule) {
 /* A stock rule calls ops such as reshape, whose rules it needs when nested. They get back any that
  * is withheld, so that each op is judged on its own. */
 static vc_tensors evaluate(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_stock_trial *trial = (const vc_stock_trial *)running->subject;
+  const vc_stock_rule_subject *trial = (const vc_stock_rule_subject *)running->subject;
   trial->base.entry->op.rule = trial->stock->rule;
   c->rules = VC_RULES_AS_WRITTEN;
   vc_tensors results = vc_evaluate_directly(c, running, in);
@@ -35,8 +35,8 @@ static vc_tensors evaluate(vc_ctx *c, const vc_running *running, vc_tensor *cons
 }
 
 vc_task vc_stock_task(const vc_op_subject *op, const vc_stock_rule *stock,
-                      const vc_profile *profile, vc_stock_trial *room) {
-  *room = (vc_stock_trial){*op, stock};
+                      const vc_profile *profile, vc_stock_rule_subject *room) {
+  *room = (vc_stock_rule_subject){*op, stock};
   room->base.subject.self = &room->base;
   room->base.evaluate = evaluate;
   return (vc_task){.subject = &room->base.subject,

@@ -21,12 +21,12 @@ const char *vc_stock_rule_name(vc_rule_fn *rule);
 typedef struct {
   vc_op_subject base;
   const vc_stock_rule *stock;
-} vc_stock_trial;
+} vc_stock_rule_subject;
 
 /* Checks the op under that rule, with the fallback off, up to the first failure. The task's subject
  * is in `room`. */
 vc_task vc_stock_task(const vc_op_subject *op, const vc_stock_rule *stock,
-                      const vc_profile *profile, vc_stock_trial *room);
+                      const vc_profile *profile, vc_stock_rule_subject *room);
 
 /* The rule itself was seen to give the loop's values, and nothing failed. */
 bool vc_stock_rule_fits(const vc_summary *summary);

@@ -30,7 +30,7 @@ typedef struct vc_op_subject vc_op_subject;
 /* One of the engine's runs, as the runtime is making it. */
 typedef struct {
   const vc_op_subject *subject;
-  const vc_run *run;
+  const vc_subject_call *run;
 } vc_running;
 
 /* Gives the outputs for the run's inputs. */

@@ -65,7 +65,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
 }
 
 /* The engine sizes its long batches by the inputs, which say little of a program's work. */
-static unsigned costly_axes(const vc_program *program) {
+static unsigned costly_dimensions(const vc_program *program) {
   int64_t largest_input = 1;
   double elements = 0;
   for (int i = 0; i < program->variable_count; i++) {
@@ -73,8 +73,8 @@ static unsigned costly_axes(const vc_program *program) {
       largest_input = vc_larger(largest_input, count_of(&program->variables[i]));
     elements += (double)count_of(&program->variables[i]);
   }
-  return (elements > 200 * (double)largest_input ? VC_AXIS_BIT(VC_AXIS_LARGE) : 0) |
-         (elements > 200000 ? VC_AXIS_BIT(VC_AXIS_WIDE_BATCH) : 0);
+  return (elements > 200 * (double)largest_input ? VC_DIMENSION_BIT(VC_DIMENSION_LARGE) : 0) |
+         (elements > 200000 ? VC_DIMENSION_BIT(VC_DIMENSION_WIDE_BATCH) : 0);
 }
 
 static bool rounds_nothing(const vc_program *program) {
@@ -94,24 +94,26 @@ static vc_dtype main_dtype(const vc_program *program) {
 
 bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
                              const char *name, vc_error *error) {
-  *subject = (vc_op_subject){
-      .subject = {.name = name,
-                  .self = subject,
-                  .sample_count = 1,
-                  .dtypes = VC_DTYPE_BIT(main_dtype(program)),
-                  .axes_left_out = VC_AXIS_BIT(VC_AXIS_EXTENTS) | VC_AXIS_BIT(VC_AXIS_RANKS) |
-                                   VC_AXIS_BIT(VC_AXIS_ATTRIBUTES) | VC_AXIS_BIT(VC_AXIS_DTYPES) |
-                                   costly_axes(program),
-                  .exact = rounds_nothing(program),
-                  .fixed_shapes = true,
-                  .is_program = true,
-                  .describe = describe,
-                  .run = vc_run_on_host,
-                  .ran_short = &host->c->ran_short},
-      .host = host,
-      .program = program,
-      .call = vc_call_op_or_program,
-      .evaluate = vc_evaluate_directly};
+  *subject =
+      (vc_op_subject){.subject = {.name = name,
+                                  .self = subject,
+                                  .sample_count = 1,
+                                  .dtypes = VC_DTYPE_BIT(main_dtype(program)),
+                                  .dimensions_left_out = VC_DIMENSION_BIT(VC_DIMENSION_EXTENTS) |
+                                                         VC_DIMENSION_BIT(VC_DIMENSION_RANKS) |
+                                                         VC_DIMENSION_BIT(VC_DIMENSION_ATTRIBUTES) |
+                                                         VC_DIMENSION_BIT(VC_DIMENSION_DTYPES) |
+                                                         costly_dimensions(program),
+                                  .exact = rounds_nothing(program),
+                                  .fixed_shapes = true,
+                                  .is_program = true,
+                                  .describe = describe,
+                                  .run = vc_run_on_host,
+                                  .ran_short = &host->c->ran_short},
+                      .host = host,
+                      .program = program,
+                      .call = vc_call_op_or_program,
+                      .evaluate = vc_evaluate_directly};
   return program->parameter_count <= VC_MAX_INPUTS ||
          vc_error_set(error, VC_ERROR_ARGUMENT,
                       "%s has %d parameters, but at most %d can be checked", name,

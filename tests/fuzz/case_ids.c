@@ -34,16 +34,16 @@ static bool is_within(vc_ints values, int64_t bound) {
   return true;
 }
 
-static bool is_quick_to_run(const vc_scene *scene) {
-  const vc_sample *sample = scene->sample;
+static bool is_quick_to_run(const vc_batch *batch) {
+  const vc_sample *sample = batch->sample;
   for (int i = 0; i < sample->attribute_count; i++)
     if (!is_within(vc_attribute_ints(&sample->attributes[i]), LARGEST_ATTRIBUTE))
       return false;
   for (int i = 0; i < sample->input_count; i++)
     if (!is_within(vc_input_shape(&sample->inputs[i]), MOST_ELEMENTS))
       return false;
-  return is_within((vc_ints){scene->sizes, scene->level_count}, MOST_ELEMENTS) &&
-         (vc_largest_lane(sample) + 1) * (vc_lane_total(scene) + 1) <= MOST_ELEMENTS;
+  return is_within((vc_ints){batch->sizes, batch->level_count}, MOST_ELEMENTS) &&
+         (vc_largest_lane(sample) + 1) * (vc_lane_total(batch) + 1) <= MOST_ELEMENTS;
 }
 
 static void try_id(const vc_subject *subject, const char *id) {
@@ -56,7 +56,7 @@ static void try_id(const vc_subject *subject, const char *id) {
       violated("%s: %s", first, error.message);
     require_same_text(first, r.printed);
     vc_failure result;
-    if (is_quick_to_run(&r.parsed.scene))
+    if (is_quick_to_run(&r.parsed.batch))
       accepted(vc_replay_case(subject, id, NULL, &result, &error), &error);
   }
   vc_arena_free(&r.space.arena);

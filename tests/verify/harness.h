@@ -73,7 +73,7 @@ static inline vc_task *add_op(harness *h, const char *name) {
 static inline void add_wrong_op(harness *h, const char *name) {
   add_op(h, name);
   if (!strstr(name, "_path_"))
-    h->ops[h->task_count - 1].subject.axes_left_out = VC_AXIS_BIT(VC_AXIS_LARGE);
+    h->ops[h->task_count - 1].subject.dimensions_left_out = VC_DIMENSION_BIT(VC_DIMENSION_LARGE);
 }
 
 static inline void add_wrong_ops(harness *h) {
@@ -85,14 +85,14 @@ static inline void add_wrong_ops(harness *h) {
 /* Gives a summary for each task, until the next run. A program that has run without workers may
  * have threads, and cannot fork any afterwards. */
 static inline const vc_summary *run_tasks(harness *h, int workers) {
-  vc_job job = {.work = {h->tasks, h->task_count},
+  vc_run job = {.tasks = {h->tasks, h->task_count},
                 .workers = workers,
                 .launch = vc_launch_by_fork,
                 .timeout = 60,
                 .memory_limit = INT64_C(1) << 31};
   vc_error error;
   vc_findings_free(&h->findings);
-  if (!vc_run_job(&job, &h->findings, &error))
+  if (!vc_run_units(&job, &h->findings, &error))
     fail_msg("%s", error.message);
   return h->findings.summaries;
 }
@@ -106,7 +106,8 @@ static inline const vc_summary *run_with_seed(harness *h, int workers, int seed)
 /* Large sizes cost many times what all the other axes do, so a right subject meets them under one
  * seed in twenty. */
 static inline void take_turns_at_large_sizes(vc_subject *subject, int index, int seed) {
-  subject->axes_left_out = (index + seed) % 20 == 0 ? 0 : VC_AXIS_BIT(VC_AXIS_LARGE);
+  subject->dimensions_left_out =
+      (index + seed) % 20 == 0 ? 0 : VC_DIMENSION_BIT(VC_DIMENSION_LARGE);
 }
 
 static inline void assert_passed(const vc_summary *summary) {

@@ -52,7 +52,8 @@ static bool is_idle(const vc_batching *level) {
   return level->in_dims[0] == VC_UNBATCHED && level->in_dims[1] == VC_UNBATCHED;
 }
 
-static vc_array input_lane(fault kind, const vc_run *run, int input, const int64_t *lanes) {
+static vc_array input_lane(fault kind, const vc_subject_call *run, int input,
+                           const int64_t *lanes) {
   const vc_batching *levels = run->levels;
   bool equal_levels = run->level_count == 2 && levels[0].size == levels[1].size;
   bool swapped = kind == CONFUSES_EQUAL_LEVELS && equal_levels && input == 1;
@@ -104,7 +105,7 @@ static vc_error_kind compute(fault kind, bool batched, const vc_array *x, const 
   return VC_OK;
 }
 
-static vc_error_kind check_arguments(const mock *m, fault kind, const vc_run *run) {
+static vc_error_kind check_arguments(const mock *m, fault kind, const vc_subject_call *run) {
   const vc_input *x = &run->sample->inputs[0];
   const vc_input *y = &run->sample->inputs[1];
   bool vectors = x->rank == 1 && (y->rank == 1 || kind == ACCEPTS_LOW_RANK);
@@ -124,7 +125,7 @@ static vc_error_kind check_arguments(const mock *m, fault kind, const vc_run *ru
 }
 
 /* The output with its lanes in front, outermost first. */
-static void allocate_output(mock *m, const vc_run *run) {
+static void allocate_output(mock *m, const vc_subject_call *run) {
   int64_t shape[VC_MAX_LEVELS + 1];
   for (int level = 0; level < run->level_count; level++)
     shape[level] = run->levels[level].size;
@@ -137,7 +138,7 @@ static void allocate_output(mock *m, const vc_run *run) {
   m->output.alias = m->output.promised_alias = VC_NO_ALIAS;
 }
 
-static void move_to_out_dims(fault kind, const vc_run *run, vc_array *array) {
+static void move_to_out_dims(fault kind, const vc_subject_call *run, vc_array *array) {
   for (int level = run->level_count - 1; level >= 0 && kind != IGNORES_OUT_DIM; level--) {
     int out_dim = run->levels[level].out_dims[0];
     vc_array_move_axis(array, level, out_dim < 0 ? out_dim + array->rank : out_dim + level);
@@ -146,7 +147,7 @@ static void move_to_out_dims(fault kind, const vc_run *run, vc_array *array) {
     vc_array_remove_axis(array, 1);
 }
 
-static vc_error_kind run_lanes(mock *m, fault kind, const vc_run *run) {
+static vc_error_kind run_lanes(mock *m, fault kind, const vc_subject_call *run) {
   int64_t sizes[VC_MAX_LEVELS] = {1, 1};
   for (int level = 0; level < run->level_count; level++)
     sizes[level] = m->in_place && is_idle(&run->levels[level]) ? 1 : run->levels[level].size;
@@ -163,7 +164,7 @@ static vc_error_kind run_lanes(mock *m, fault kind, const vc_run *run) {
   return error;
 }
 
-static void run_mock(void *self, const vc_run *run, vc_outcome *outcome) {
+static void run_mock(void *self, const vc_subject_call *run, vc_outcome *outcome) {
   mock *m = self;
   fault kind = run->level_count > 0 ? m->fault : NO_FAULT;
   outcome->message = "refused";

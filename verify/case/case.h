@@ -1,4 +1,4 @@
-/* A case: a scene, which decides the values and so what the loop gives, and an arrangement of
+/* A case: a batch, which decides the values and so what the loop gives, and an arrangement of
  * those values in memory, which must make no difference. */
 #ifndef VC_VERIFY_CASE_CASE_H
 #define VC_VERIFY_CASE_CASE_H
@@ -43,7 +43,7 @@ typedef struct {
   bool on_reference; /* the loop runs on the untuned device */
   bool is_probe;
   vc_jitter jitter;
-} vc_scene;
+} vc_batch;
 
 typedef enum {
   VC_LAYOUT_PLAIN,
@@ -53,7 +53,7 @@ typedef enum {
   VC_LAYOUT_PADDED,
   VC_LAYOUT_OFFSET,
   VC_LAYOUT_REVERSED,
-  VC_LAYOUT_BROADCAST, /* stride 0 wherever the scene has equal lanes or rows */
+  VC_LAYOUT_BROADCAST, /* stride 0 wherever the batch has equal lanes or rows */
   VC_LAYOUT_COUNT,
 } vc_layout;
 
@@ -72,7 +72,7 @@ typedef struct {
 } vc_arrangement;
 
 typedef struct {
-  vc_scene scene;
+  vc_batch batch;
   vc_arrangement arrangement;
 } vc_case;
 
@@ -81,41 +81,41 @@ typedef struct {
 enum { VC_LONG_BATCH = 64, VC_LANE_PERIOD = 17 };
 
 /* How many different lanes a level has. With none, one is made up to learn the shapes from. */
-static inline int64_t vc_distinct_lanes(const vc_scene *scene, int level) {
-  int64_t size = level < scene->level_count ? scene->sizes[level] : 1;
-  if (scene->level_count == 1 && size > VC_LONG_BATCH)
+static inline int64_t vc_distinct_lanes(const vc_batch *batch, int level) {
+  int64_t size = level < batch->level_count ? batch->sizes[level] : 1;
+  if (batch->level_count == 1 && size > VC_LONG_BATCH)
     return VC_LANE_PERIOD;
   return size > 0 ? size : 1;
 }
 
-static inline bool vc_is_batched_at(const vc_scene *scene, int level, int input) {
-  return level < scene->level_count && vc_in_set(scene->batched[level], input);
+static inline bool vc_is_batched_at(const vc_batch *batch, int level, int input) {
+  return level < batch->level_count && vc_in_set(batch->batched[level], input);
 }
 
-static inline int64_t vc_input_lanes(const vc_scene *scene, int level, int input) {
-  return vc_is_batched_at(scene, level, input) ? vc_distinct_lanes(scene, level) : 1;
+static inline int64_t vc_input_lanes(const vc_batch *batch, int level, int input) {
+  return vc_is_batched_at(batch, level, input) ? vc_distinct_lanes(batch, level) : 1;
 }
 
-static inline vc_set vc_batched_anywhere(const vc_scene *scene) {
-  return scene->batched[0] | (scene->level_count > 1 ? scene->batched[1] : 0);
+static inline vc_set vc_batched_anywhere(const vc_batch *batch) {
+  return batch->batched[0] | (batch->level_count > 1 ? batch->batched[1] : 0);
 }
 
-static inline int64_t vc_lane_total(const vc_scene *scene) {
-  return scene->sizes[0] * (scene->level_count > 1 ? scene->sizes[1] : 1);
+static inline int64_t vc_lane_total(const vc_batch *batch) {
+  return batch->sizes[0] * (batch->level_count > 1 ? batch->sizes[1] : 1);
 }
 
 /* The input's rank as a level sees it, that level's batch axis included. */
-static inline int vc_rank_at(const vc_scene *scene, int level, int input) {
-  int rank = scene->sample->inputs[input].rank;
-  for (; level < scene->level_count; level++)
-    rank += vc_is_batched_at(scene, level, input);
+static inline int vc_rank_at(const vc_batch *batch, int level, int input) {
+  int rank = batch->sample->inputs[input].rank;
+  for (; level < batch->level_count; level++)
+    rank += vc_is_batched_at(batch, level, input);
   return rank;
 }
 
 /* Whether the inputs stay within the limit on rank when they are batched. */
-static inline bool vc_inputs_fit(const vc_scene *scene) {
-  for (int i = 0; i < scene->sample->input_count; i++)
-    if (vc_rank_at(scene, 0, i) > VC_MAX_RANK)
+static inline bool vc_inputs_fit(const vc_batch *batch) {
+  for (int i = 0; i < batch->sample->input_count; i++)
+    if (vc_rank_at(batch, 0, i) > VC_MAX_RANK)
       return false;
   return true;
 }

@@ -53,31 +53,31 @@ static void put_changed_attribute(vc_writer *writer, const vc_attribute *was,
 }
 
 static void put_batching(vc_writer *writer, const vc_case *tried) {
-  const vc_scene *scene = &tried->scene;
+  const vc_batch *batch = &tried->batch;
   const vc_arrangement *arrangement = &tried->arrangement;
   vc_put(writer, "/in=");
-  for (int level = 0; level < scene->level_count; level++) {
+  for (int level = 0; level < batch->level_count; level++) {
     vc_put(writer, "%s", level ? ":" : "");
-    for (int i = 0; i < scene->sample->input_count; i++) {
-      if (vc_is_batched_at(scene, level, i))
+    for (int i = 0; i < batch->sample->input_count; i++) {
+      if (vc_is_batched_at(batch, level, i))
         vc_put(writer, "%s%d", i ? "," : "", arrangement->inputs[i].positions[level]);
       else
         vc_put(writer, "%s-", i ? "," : "");
     }
   }
   vc_put(writer, "/b=");
-  put_joined(writer, (vc_ints){scene->sizes, scene->level_count}, ":");
+  put_joined(writer, (vc_ints){batch->sizes, batch->level_count}, ":");
   int64_t out_dims[] = {arrangement->out_dims[0], arrangement->out_dims[1]};
   if (out_dims[0] || out_dims[1]) {
     vc_put(writer, "/out=");
-    put_joined(writer, (vc_ints){out_dims, scene->level_count}, ":");
+    put_joined(writer, (vc_ints){out_dims, batch->level_count}, ":");
   }
   if (arrangement->chunk_size)
     vc_put(writer, "/chunk=%" PRId64, arrangement->chunk_size);
 }
 
 static void put_layouts(vc_writer *writer, const vc_case *tried) {
-  int count = tried->scene.sample->input_count;
+  int count = tried->batch.sample->input_count;
   bool all_plain = true;
   for (int i = 0; i < count; i++)
     all_plain = all_plain && tried->arrangement.inputs[i].layout == VC_LAYOUT_PLAIN;
@@ -91,31 +91,31 @@ static void put_set(vc_writer *writer, const char *field, vc_set set) {
     vc_put(writer, "%s%d", rest == set ? field : ",", __builtin_ctzll(rest));
 }
 
-static void put_values(vc_writer *writer, const vc_scene *scene) {
-  put_set(writer, "/copies=", scene->equal_lanes);
-  put_set(writer, "/rows=", scene->equal_rows);
-  if (scene->poison.kind)
-    vc_put(writer, "/poison=%s:%d", vc_poison_name(scene->poison.kind), scene->poison.input);
-  if (scene->poison.kind && scene->poison.lane != VC_EVERY_LANE)
-    vc_put(writer, ":%" PRId64, scene->poison.lane);
-  if (scene->masking)
-    vc_put(writer, "/others=%s", vc_masking_name(scene->masking));
+static void put_values(vc_writer *writer, const vc_batch *batch) {
+  put_set(writer, "/copies=", batch->equal_lanes);
+  put_set(writer, "/rows=", batch->equal_rows);
+  if (batch->poison.kind)
+    vc_put(writer, "/poison=%s:%d", vc_poison_name(batch->poison.kind), batch->poison.input);
+  if (batch->poison.kind && batch->poison.lane != VC_EVERY_LANE)
+    vc_put(writer, ":%" PRId64, batch->poison.lane);
+  if (batch->masking)
+    vc_put(writer, "/others=%s", vc_masking_name(batch->masking));
 }
 
 void vc_put_case_id(vc_writer *writer, vc_unit unit, const vc_sample *original,
                     const vc_case *tried) {
   const vc_task *task = unit.task;
-  const vc_scene *scene = &tried->scene;
+  const vc_batch *batch = &tried->batch;
   vc_put(writer, "%s/%s/s%d", task->subject->name, vc_dtype_name(unit.dtype), unit.sample);
   for (int i = 0; i < original->input_count; i++)
-    put_changed_input(writer, i, &original->inputs[i], &scene->sample->inputs[i]);
+    put_changed_input(writer, i, &original->inputs[i], &batch->sample->inputs[i]);
   for (int i = 0; i < original->attribute_count; i++)
-    put_changed_attribute(writer, &original->attributes[i], &scene->sample->attributes[i]);
+    put_changed_attribute(writer, &original->attributes[i], &batch->sample->attributes[i]);
   put_batching(writer, tried);
   put_layouts(writer, tried);
-  put_values(writer, scene);
-  vc_put(writer, "%s%s%s%s%s", scene->whole_numbers ? "/whole" : "",
-         scene->on_reference ? "/ref" : "", tried->arrangement.from_end ? "/negative" : "",
+  put_values(writer, batch);
+  vc_put(writer, "%s%s%s%s%s", batch->whole_numbers ? "/whole" : "",
+         batch->on_reference ? "/ref" : "", tried->arrangement.from_end ? "/negative" : "",
          tried->arrangement.watch_heap ? "/heap" : "", task->no_fallback ? "/no-fallback" : "");
   if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
     vc_put(writer, "/suite=%s", task->suite->name);

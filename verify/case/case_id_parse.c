@@ -19,7 +19,7 @@ typedef struct {
   vc_workspace *space;
   vc_task *task;
   vc_sample *sample;
-  vc_scene *scene;
+  vc_batch *batch;
   vc_arrangement *arrangement;
 } reader;
 
@@ -144,7 +144,7 @@ static bool read_level(reader *in, int level) {
       continue;
     if (!read_int(in, 0, VC_MAX_RANK, &position))
       return false;
-    in->scene->batched[level] |= vc_only(i);
+    in->batch->batched[level] |= vc_only(i);
     in->arrangement->inputs[i].positions[level] = (uint8_t)position;
   }
   return true;
@@ -152,15 +152,15 @@ static bool read_level(reader *in, int level) {
 
 static bool read_in_dims(reader *in) {
   do {
-    if (in->scene->level_count == VC_MAX_LEVELS || !read_level(in, in->scene->level_count++))
+    if (in->batch->level_count == VC_MAX_LEVELS || !read_level(in, in->batch->level_count++))
       return false;
   } while (skip(in, ":"));
   return true;
 }
 
 static bool read_sizes(reader *in) {
-  return read_ints(in, ":", 0, INT32_MAX, in->scene->sizes, VC_MAX_LEVELS) ==
-         in->scene->level_count;
+  return read_ints(in, ":", 0, INT32_MAX, in->batch->sizes, VC_MAX_LEVELS) ==
+         in->batch->level_count;
 }
 
 static bool read_out_dims(reader *in) {
@@ -168,7 +168,7 @@ static bool read_out_dims(reader *in) {
   int count = read_ints(in, ":", 0, VC_MAX_RANK, dims, VC_MAX_LEVELS);
   for (int level = 0; level < count; level++)
     in->arrangement->out_dims[level] = (int)dims[level];
-  return count == in->scene->level_count;
+  return count == in->batch->level_count;
 }
 
 static bool read_chunk(reader *in) {
@@ -195,12 +195,12 @@ static bool read_set(reader *in, vc_set *set) {
   return count > 0;
 }
 
-static bool read_copies(reader *in) { return read_set(in, &in->scene->equal_lanes); }
+static bool read_copies(reader *in) { return read_set(in, &in->batch->equal_lanes); }
 
-static bool read_rows(reader *in) { return read_set(in, &in->scene->equal_rows); }
+static bool read_rows(reader *in) { return read_set(in, &in->batch->equal_rows); }
 
 static bool read_poison(reader *in) {
-  vc_poison *poison = &in->scene->poison;
+  vc_poison *poison = &in->batch->poison;
   for (poison->kind = VC_POISON_HUGE; !skip_word(in, vc_poison_name(poison->kind));)
     if (++poison->kind == VC_POISON_KIND_COUNT)
       return false;
@@ -215,8 +215,8 @@ static bool read_poison(reader *in) {
 static bool read_masking(reader *in) {
   for (vc_masking masking = VC_MASK_ZERO; masking < VC_MASK_COUNT; masking++)
     if (skip_word(in, vc_masking_name(masking)))
-      in->scene->masking = masking;
-  return in->scene->masking != VC_MASK_NONE;
+      in->batch->masking = masking;
+  return in->batch->masking != VC_MASK_NONE;
 }
 
 static bool read_suite(reader *in) {
@@ -246,7 +246,7 @@ static bool read_field(reader *in) {
     const char *word;
     bool *flag;
   } switches[] = {
-      {"whole", &in->scene->whole_numbers},     {"ref", &in->scene->on_reference},
+      {"whole", &in->batch->whole_numbers},     {"ref", &in->batch->on_reference},
       {"negative", &in->arrangement->from_end}, {"heap", &in->arrangement->watch_heap},
       {"no-fallback", &in->task->no_fallback},
   };
@@ -260,19 +260,19 @@ static bool read_field(reader *in) {
 }
 
 static const char *problem_with(const vc_case *parsed) {
-  const vc_scene *scene = &parsed->scene;
-  if (scene->level_count == 0 || scene->sizes[0] < 0 || scene->sizes[scene->level_count - 1] < 0)
+  const vc_batch *batch = &parsed->batch;
+  if (batch->level_count == 0 || batch->sizes[0] < 0 || batch->sizes[batch->level_count - 1] < 0)
     return "it needs in= and b=, for as many levels";
-  if (vc_lane_total(scene) > MOST_LANES ||
-      vc_largest_lane(scene->sample) > MOST_ELEMENTS / vc_larger(vc_lane_total(scene), 1))
+  if (vc_lane_total(batch) > MOST_LANES ||
+      vc_largest_lane(batch->sample) > MOST_ELEMENTS / vc_larger(vc_lane_total(batch), 1))
     return "it has too many elements: the limits are 2^24 lanes, and 2^28 elements in an input";
-  for (int i = 0; i < scene->sample->input_count; i++)
-    for (int level = 0; level < scene->level_count; level++)
-      if (vc_is_batched_at(scene, level, i) &&
-          parsed->arrangement.inputs[i].positions[level] >= vc_rank_at(scene, level, i))
+  for (int i = 0; i < batch->sample->input_count; i++)
+    for (int level = 0; level < batch->level_count; level++)
+      if (vc_is_batched_at(batch, level, i) &&
+          parsed->arrangement.inputs[i].positions[level] >= vc_rank_at(batch, level, i))
         return "an in-dim is out of range";
-  if (scene->poison.kind &&
-      !vc_poison_suits(scene->poison.kind, &scene->sample->inputs[scene->poison.input]))
+  if (batch->poison.kind &&
+      !vc_poison_suits(batch->poison.kind, &batch->sample->inputs[batch->poison.input]))
     return "that poison does not suit that input";
   return NULL;
 }
@@ -303,7 +303,7 @@ static bool read_case(reader *in, vc_unit *unit, vc_case *parsed, vc_error *erro
     return false;
   in->sample = vc_sample_copy(in->space, &original);
   in->sample->error = strstr(in->at, "/x") || strstr(in->at, "/@") ? NULL : original.error;
-  *parsed = (vc_case){.scene = {.sample = in->sample, .sizes = {-1, -1}}};
+  *parsed = (vc_case){.batch = {.sample = in->sample, .sizes = {-1, -1}}};
   while (skip(in, "/")) {
     const char *field = in->at;
     if (!read_field(in) || !at_field_end(in))
@@ -321,7 +321,7 @@ bool vc_parse_case_id(const char *id, vc_workspace *space, vc_task *task, vc_uni
   reader in = {.at = id + vc_case_id_name_length(id),
                .space = space,
                .task = task,
-               .scene = &parsed->scene,
+               .batch = &parsed->batch,
                .arrangement = &parsed->arrangement};
   return read_case(&in, unit, parsed, error) ||
          vc_error_set(error, error->kind, "bad case id: %s", error->message);

@@ -20,17 +20,17 @@ double vc_made_size(const vc_sample *sample, const vc_loop_outcome *loop, int64_
 }
 
 /* A batch of no lanes has one made up. */
-static double lanes_at(const vc_scene *scene, int level) {
-  return level < scene->level_count ? (double)vc_larger(scene->sizes[level], 1) : 1;
+static double lanes_at(const vc_batch *batch, int level) {
+  return level < batch->level_count ? (double)vc_larger(batch->sizes[level], 1) : 1;
 }
 
-double vc_scene_size(const vc_scene *scene, double made_size) {
-  double size = made_size * lanes_at(scene, 0) * lanes_at(scene, 1);
-  for (int i = 0; i < scene->sample->input_count; i++) {
-    const vc_input *input = &scene->sample->inputs[i];
+double vc_size_of_batch(const vc_batch *batch, double made_size) {
+  double size = made_size * lanes_at(batch, 0) * lanes_at(batch, 1);
+  for (int i = 0; i < batch->sample->input_count; i++) {
+    const vc_input *input = &batch->sample->inputs[i];
     double lanes = 1;
-    for (int level = 0; level < scene->level_count; level++)
-      lanes *= vc_is_batched_at(scene, level, i) ? lanes_at(scene, level) : 1;
+    for (int level = 0; level < batch->level_count; level++)
+      lanes *= vc_is_batched_at(batch, level, i) ? lanes_at(batch, level) : 1;
     size += lanes * size_of(vc_input_count(input), input->dtype);
   }
   return size;

@@ -15,15 +15,15 @@ enum { VC_MOST_CASE_ELEMENTS = 1 << 28 };
 double vc_made_size(const vc_sample *sample, const vc_loop_outcome *loop, int64_t made_bytes);
 
 /* Of the inputs, and of what each lane makes. */
-double vc_scene_size(const vc_scene *scene, double made_size);
+double vc_size_of_batch(const vc_batch *batch, double made_size);
 
 /* The same for one plain call. */
 static inline double vc_lane_size(const vc_sample *sample, double made_size) {
-  return vc_scene_size(&(vc_scene){.sample = sample, .level_count = 1, .sizes = {1}}, made_size);
+  return vc_size_of_batch(&(vc_batch){.sample = sample, .level_count = 1, .sizes = {1}}, made_size);
 }
 
-/* Times as multiples of the size: of drawing a scene and running its loop; of repeating a call for
- * the leak check; and of a scene that fails, for which the loop is run again on nudged inputs. */
-enum { VC_SCENE_COST = 3, VC_LEAK_COST = 5, VC_FAILURE_COST = 128 };
+/* Times as multiples of the size: of drawing a batch and running its loop; of repeating a call for
+ * the leak check; and of a batch that fails, for which the loop is run again on nudged inputs. */
+enum { VC_BATCH_COST = 3, VC_LEAK_COST = 5, VC_FAILURE_COST = 128 };
 
 #endif

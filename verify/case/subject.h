@@ -87,7 +87,7 @@ typedef struct {
   bool on_reference; /* on the untuned device */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
   vc_jitter jitter;
-} vc_run;
+} vc_subject_call;
 
 enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
 
@@ -138,34 +138,34 @@ typedef struct {
 
 /* The axes of the plan. docs/verify.md says what each exposes. */
 typedef enum {
-  VC_AXIS_POSITIONS,
-  VC_AXIS_IDLE_LEVEL,
-  VC_AXIS_BATCH_SIZES,
-  VC_AXIS_EMPTY_BATCH,
-  VC_AXIS_LAYOUTS,
-  VC_AXIS_EXTENTS,
-  VC_AXIS_RANKS,
-  VC_AXIS_ATTRIBUTES,
-  VC_AXIS_DTYPES,
-  VC_AXIS_NESTING,
-  VC_AXIS_CHUNKS,
-  VC_AXIS_POISON,
-  VC_AXIS_BAD_INDICES,
-  VC_AXIS_MASKING,
-  VC_AXIS_LEAKS,
-  VC_AXIS_WIDE_BATCH,
-  VC_AXIS_LARGE,
-  VC_AXIS_COUNT,
-} vc_axis;
+  VC_DIMENSION_POSITIONS,
+  VC_DIMENSION_IDLE_LEVEL,
+  VC_DIMENSION_BATCH_SIZES,
+  VC_DIMENSION_EMPTY_BATCH,
+  VC_DIMENSION_LAYOUTS,
+  VC_DIMENSION_EXTENTS,
+  VC_DIMENSION_RANKS,
+  VC_DIMENSION_ATTRIBUTES,
+  VC_DIMENSION_DTYPES,
+  VC_DIMENSION_NESTING,
+  VC_DIMENSION_CHUNKS,
+  VC_DIMENSION_POISON,
+  VC_DIMENSION_BAD_INDICES,
+  VC_DIMENSION_MASKING,
+  VC_DIMENSION_LEAKS,
+  VC_DIMENSION_WIDE_BATCH,
+  VC_DIMENSION_LARGE,
+  VC_DIMENSION_COUNT,
+} vc_dimension;
 
-#define VC_AXIS_BIT(axis) (1U << (axis))
+#define VC_DIMENSION_BIT(axis) (1U << (axis))
 
 typedef struct {
   const char *name;
   void *self;
   int sample_count;
   vc_dtypes dtypes;
-  unsigned axes_left_out;
+  unsigned dimensions_left_out;
   bool exact;        /* nothing is rounded, so no difference is allowed */
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
@@ -178,7 +178,7 @@ typedef struct {
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
    * the sample is not tried. */
   bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
-  void (*run)(void *self, const vc_run *run, vc_outcome *outcome);
+  void (*run)(void *self, const vc_subject_call *run, vc_outcome *outcome);
 
   /* The rest are optional. */
 
@@ -189,7 +189,8 @@ typedef struct {
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
   bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
   /* Is shown the call that a failure is reported by, and must not make it. */
-  void (*witness)(void *self, const char *case_id, const vc_run *run, const vc_evidence *evidence);
+  void (*witness)(void *self, const char *case_id, const vc_subject_call *run,
+                  const vc_evidence *evidence);
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
 } vc_subject;

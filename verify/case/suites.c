@@ -3,13 +3,13 @@
 
 #include "verify/case/task.h"
 
-#define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
+#define DIMENSION(name) VC_DIMENSION_BIT(VC_DIMENSION_##name)
 
 enum {
-  ALL_AXES = AXIS(COUNT) - 1,
-  BATCHING =
-      AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(BATCH_SIZES) | AXIS(EMPTY_BATCH) | AXIS(NESTING),
-  VARIANTS = AXIS(POSITIONS) | AXIS(EXTENTS) | AXIS(RANKS) | AXIS(ATTRIBUTES),
+  ALL_DIMENSIONS = DIMENSION(COUNT) - 1,
+  BATCHING = DIMENSION(POSITIONS) | DIMENSION(IDLE_LEVEL) | DIMENSION(BATCH_SIZES) |
+             DIMENSION(EMPTY_BATCH) | DIMENSION(NESTING),
+  VARIANTS = DIMENSION(POSITIONS) | DIMENSION(EXTENTS) | DIMENSION(RANKS) | DIMENSION(ATTRIBUTES),
 };
 
 #define AGAINST_DIFFERENCES(suite, what, derivative, ...)                                          \
@@ -17,25 +17,29 @@ enum {
     .name = (suite), .summary = (what), .reference = "differences", .candidate = (derivative),     \
     .needed_sample = "differences need a sample whose result is not empty, away from kinks and "   \
                      "poles, and whose slopes are not lost in rounding",                           \
-    .needs_loop = true, .axes = VARIANTS, __VA_ARGS__                                              \
+    .needs_loop = true, .dimensions = VARIANTS, __VA_ARGS__                                        \
   }
 #define AGAINST_THE_LOOP(suite, what)                                                              \
-  { .name = (suite), .summary = (what), .needs_loop = true, .thinned = true, .axes = BATCHING }
+  {                                                                                                \
+    .name = (suite), .summary = (what), .needs_loop = true, .thinned = true,                       \
+    .dimensions = BATCHING                                                                         \
+  }
 #define WITHOUT_THE_FALLBACK(suite, what)                                                          \
   {                                                                                                \
     .name = (suite), .summary = (what), .no_fallback = true, .thinned = true,                      \
-    .axes = AXIS(POSITIONS)                                                                        \
+    .dimensions = DIMENSION(POSITIONS)                                                             \
   }
 
 const vc_suite vc_suites[VC_SUITE_COUNT] = {
     [VC_SUITE_VMAP_EXHAUSTIVE] = {.name = "vmap_exhaustive",
                                   .summary = "vmap equals the loop",
                                   .needs_loop = true,
-                                  .axes = ALL_AXES},
+                                  .dimensions = ALL_DIMENSIONS},
     [VC_SUITE_OP_HAS_BATCH_RULE] = {.name = "op_has_batch_rule",
                                     .summary = "vmap runs with the fallback off",
                                     .no_fallback = true,
-                                    .axes = BATCHING | AXIS(RANKS) | AXIS(ATTRIBUTES)},
+                                    .dimensions =
+                                        BATCHING | DIMENSION(RANKS) | DIMENSION(ATTRIBUTES)},
     [VC_SUITE_MAKE_FX_EXHAUSTIVE] =
         {.name = "make_fx_exhaustive",
          .summary = "traced, printed, parsed and run, it equals the direct call",
@@ -44,16 +48,17 @@ const vc_suite vc_suites[VC_SUITE_COUNT] = {
          .needs_loop = true,
          .unbatched_too = true,
          .thinned = true,
-         .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(EMPTY_BATCH) | AXIS(RANKS) |
-                 AXIS(ATTRIBUTES) | AXIS(DTYPES) | AXIS(NESTING) | AXIS(CHUNKS) |
-                 AXIS(BAD_INDICES)},
+         .dimensions = DIMENSION(POSITIONS) | DIMENSION(IDLE_LEVEL) | DIMENSION(EMPTY_BATCH) |
+                       DIMENSION(RANKS) | DIMENSION(ATTRIBUTES) | DIMENSION(DTYPES) |
+                       DIMENSION(NESTING) | DIMENSION(CHUNKS) | DIMENSION(BAD_INDICES)},
     [VC_SUITE_DECOMPOSITION] = {.name = "decomposition",
                                 .summary = "the kernel equals the decomposition",
                                 .reference = "kernel",
                                 .candidate = "decomposition",
                                 .needs_loop = true,
-                                .axes = VARIANTS | AXIS(LAYOUTS) | AXIS(DTYPES) | AXIS(POISON) |
-                                        AXIS(BAD_INDICES) | AXIS(MASKING)},
+                                .dimensions = VARIANTS | DIMENSION(LAYOUTS) | DIMENSION(DTYPES) |
+                                              DIMENSION(POISON) | DIMENSION(BAD_INDICES) |
+                                              DIMENSION(MASKING)},
     [VC_SUITE_GRAD] =
         AGAINST_DIFFERENCES("grad", "the gradient for each input equals differences", "gradient"),
     [VC_SUITE_VJP] =

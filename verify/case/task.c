@@ -4,13 +4,14 @@
 
 #include "verify/case/size.h"
 
-#define AXIS(name) VC_AXIS_BIT(VC_AXIS_##name)
+#define DIMENSION(name) VC_DIMENSION_BIT(VC_DIMENSION_##name)
 
-enum { ALL_AXES = AXIS(COUNT) - 1 };
+enum { ALL_DIMENSIONS = DIMENSION(COUNT) - 1 };
 
 const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
     [VC_PROFILE_QUICK] = {.name = "quick",
-                          .axes = AXIS(POSITIONS) | AXIS(IDLE_LEVEL) | AXIS(LAYOUTS),
+                          .dimensions =
+                              DIMENSION(POSITIONS) | DIMENSION(IDLE_LEVEL) | DIMENSION(LAYOUTS),
                           .large_lane = 0.0625,
                           .budget = 512,
                           .most_in_dims = 4096,
@@ -18,7 +19,7 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                           .most_sets = 63,
                           .sweep = 8},
     [VC_PROFILE_DEFAULT] = {.name = "default",
-                            .axes = ALL_AXES,
+                            .dimensions = ALL_DIMENSIONS,
                             .large_lane = 0.25,
                             .budget = 4096,
                             .most_in_dims = 4096,
@@ -26,7 +27,7 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                             .most_sets = 63,
                             .sweep = 16},
     [VC_PROFILE_EXHAUSTIVE] = {.name = "exhaustive",
-                               .axes = ALL_AXES,
+                               .dimensions = ALL_DIMENSIONS,
                                .large_lane = 4,
                                .budget = 12288,
                                .most_in_dims = INT64_MAX,
@@ -43,31 +44,31 @@ const vc_profile *vc_find_profile(const char *name) {
   return NULL;
 }
 
-const char *vc_axis_name(vc_axis axis) {
-  static const char *const names[VC_AXIS_COUNT] = {
-      [VC_AXIS_POSITIONS] = "positions",
-      [VC_AXIS_IDLE_LEVEL] = "idle_level",
-      [VC_AXIS_BATCH_SIZES] = "batch_sizes",
-      [VC_AXIS_EMPTY_BATCH] = "empty_batch",
-      [VC_AXIS_LAYOUTS] = "layouts",
-      [VC_AXIS_EXTENTS] = "extents",
-      [VC_AXIS_RANKS] = "ranks",
-      [VC_AXIS_ATTRIBUTES] = "attributes",
-      [VC_AXIS_DTYPES] = "dtypes",
-      [VC_AXIS_NESTING] = "nesting",
-      [VC_AXIS_CHUNKS] = "chunks",
-      [VC_AXIS_POISON] = "poison",
-      [VC_AXIS_BAD_INDICES] = "bad_indices",
-      [VC_AXIS_MASKING] = "masking",
-      [VC_AXIS_LEAKS] = "leaks",
-      [VC_AXIS_WIDE_BATCH] = "wide_batch",
-      [VC_AXIS_LARGE] = "large",
+const char *vc_dimension_name(vc_dimension dimension) {
+  static const char *const names[VC_DIMENSION_COUNT] = {
+      [VC_DIMENSION_POSITIONS] = "positions",
+      [VC_DIMENSION_IDLE_LEVEL] = "idle_level",
+      [VC_DIMENSION_BATCH_SIZES] = "batch_sizes",
+      [VC_DIMENSION_EMPTY_BATCH] = "empty_batch",
+      [VC_DIMENSION_LAYOUTS] = "layouts",
+      [VC_DIMENSION_EXTENTS] = "extents",
+      [VC_DIMENSION_RANKS] = "ranks",
+      [VC_DIMENSION_ATTRIBUTES] = "attributes",
+      [VC_DIMENSION_DTYPES] = "dtypes",
+      [VC_DIMENSION_NESTING] = "nesting",
+      [VC_DIMENSION_CHUNKS] = "chunks",
+      [VC_DIMENSION_POISON] = "poison",
+      [VC_DIMENSION_BAD_INDICES] = "bad_indices",
+      [VC_DIMENSION_MASKING] = "masking",
+      [VC_DIMENSION_LEAKS] = "leaks",
+      [VC_DIMENSION_WIDE_BATCH] = "wide_batch",
+      [VC_DIMENSION_LARGE] = "large",
   };
-  return names[axis];
+  return names[dimension];
 }
 
-unsigned vc_task_axes(const vc_task *task) {
-  return task->suite->axes & task->profile->axes & ~task->subject->axes_left_out;
+unsigned vc_task_dimensions(const vc_task *task) {
+  return task->suite->dimensions & task->profile->dimensions & ~task->subject->dimensions_left_out;
 }
 
 double vc_unit_budget(const vc_task *task) {

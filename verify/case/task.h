@@ -18,7 +18,7 @@ typedef struct {
   bool unbatched_too; /* the plan also has cases in which no input is batched */
   bool thinned;       /* its cases are costly, so it gets a smaller spread of positions */
   bool reads_values;  /* its check does, so it cannot be traced or prepared */
-  unsigned axes;
+  unsigned dimensions;
 } vc_suite;
 
 typedef enum {
@@ -55,7 +55,7 @@ static inline const char *vc_candidate_name(const vc_suite *suite) {
 
 typedef struct {
   const char *name;
-  unsigned axes;
+  unsigned dimensions;
   /* A unit whose lane is larger than this gets only the cases that the budget pays for. Both are in
    * MiB, as size.h reckons them. */
   double large_lane;
@@ -63,7 +63,7 @@ typedef struct {
   int64_t most_in_dims; /* of the full product, for each sample */
   int64_t most_thinned_in_dims;
   int most_sets;          /* of batched inputs */
-  int64_t sweep;          /* positions to try with each set on the other axes */
+  int64_t sweep;          /* positions to try with each set on the other dimensions */
   bool large_everywhere;  /* large sizes for every sample, dtype and set, not a spread of them */
   bool shrinks_by_halves; /* and no finer, where each new batch size is costly */
 } vc_profile;
@@ -74,7 +74,7 @@ extern const vc_profile vc_profiles[VC_PROFILE_COUNT];
 /* NULL if there is none of that name. */
 const vc_profile *vc_find_profile(const char *name);
 
-const char *vc_axis_name(vc_axis axis);
+const char *vc_dimension_name(vc_dimension dimension);
 
 enum { VC_DEFAULT_SEED = 1 };
 
@@ -128,8 +128,8 @@ static inline bool vc_runs_prepared(const vc_task *task) {
   return task->prepared && !task->suite->reads_values;
 }
 
-/* The axes that the suite, the profile and the subject all allow. */
-unsigned vc_task_axes(const vc_task *task);
+/* The dimensions that the suite, the profile and the subject all allow. */
+unsigned vc_task_dimensions(const vc_task *task);
 
 typedef struct {
   const vc_task *task;

@@ -27,23 +27,23 @@ static void add_to_argument(vc_traits *traits, int argument, vc_argument_trait t
     vc_add_trait(traits, vc_argument_bit(argument, trait), holds);
 }
 
-static void add_batch_traits(vc_traits *traits, const vc_scene *scene) {
-  for (int level = 0; level < scene->level_count; level++) {
-    int64_t size = scene->sizes[level];
+static void add_batch_traits(vc_traits *traits, const vc_batch *batch) {
+  for (int level = 0; level < batch->level_count; level++) {
+    int64_t size = batch->sizes[level];
     vc_add_trait(traits, VC_TRAIT_NO_LANES, size == 0);
     vc_add_trait(traits, VC_TRAIT_ONE_LANE, size == 1);
     vc_add_trait(traits, VC_TRAIT_WIDE_BATCH, size > 16);
     vc_add_trait(traits, VC_TRAIT_VAST_BATCH, size > 512);
-    vc_add_trait(traits, VC_TRAIT_BATCH_IS_EXTENT, vc_sample_has_extent(scene->sample, size));
-    vc_add_trait(traits, VC_TRAIT_IDLE_LEVEL, scene->batched[level] == 0);
+    vc_add_trait(traits, VC_TRAIT_BATCH_IS_EXTENT, vc_sample_has_extent(batch->sample, size));
+    vc_add_trait(traits, VC_TRAIT_IDLE_LEVEL, batch->batched[level] == 0);
   }
-  vc_add_trait(traits, VC_TRAIT_NESTED, scene->level_count > 1);
-  vc_add_trait(traits, VC_TRAIT_BOTH_LEVELS, (scene->batched[0] & scene->batched[1]) != 0);
+  vc_add_trait(traits, VC_TRAIT_NESTED, batch->level_count > 1);
+  vc_add_trait(traits, VC_TRAIT_BOTH_LEVELS, (batch->batched[0] & batch->batched[1]) != 0);
   vc_add_trait(traits, VC_TRAIT_SEVERAL_BATCHED,
-               __builtin_popcountll(vc_batched_anywhere(scene)) > 1);
+               __builtin_popcountll(vc_batched_anywhere(batch)) > 1);
 }
 
-static void add_poison_traits(vc_traits *traits, const vc_scene *scene) {
+static void add_poison_traits(vc_traits *traits, const vc_batch *batch) {
   static const vc_trait of_kind[VC_POISON_KIND_COUNT] = {
       [VC_POISON_HUGE] = VC_TRAIT_HUGE,           [VC_POISON_NAN] = VC_TRAIT_NOT_FINITE,
       [VC_POISON_INFINITY] = VC_TRAIT_NOT_FINITE, [VC_POISON_MINUS_INFINITY] = VC_TRAIT_NOT_FINITE,
@@ -51,28 +51,28 @@ static void add_poison_traits(vc_traits *traits, const vc_scene *scene) {
       [VC_POISON_MINUS_ONE] = VC_TRAIT_BAD_INDEX, [VC_POISON_MINUS_EXTENT] = VC_TRAIT_BAD_INDEX,
       [VC_POISON_EXTENT] = VC_TRAIT_BAD_INDEX,
   };
-  vc_poison_kind kind = scene->poison.kind;
+  vc_poison_kind kind = batch->poison.kind;
   vc_add_trait(traits, of_kind[kind], kind != VC_POISON_NONE);
   vc_add_trait(traits, VC_TRAIT_POISONED, kind != VC_POISON_NONE);
   vc_add_trait(traits, VC_TRAIT_NEGATIVE_INDEX,
                kind == VC_POISON_MINUS_ONE || kind == VC_POISON_MINUS_EXTENT);
-  vc_add_trait(traits, VC_TRAIT_MASKED, scene->masking != VC_MASK_NONE);
+  vc_add_trait(traits, VC_TRAIT_MASKED, batch->masking != VC_MASK_NONE);
 }
 
-static void add_input_traits(vc_traits *traits, const vc_scene *scene, int index, vc_dtype dtype) {
-  const vc_input *input = &scene->sample->inputs[index];
-  bool batched = vc_in_set(vc_batched_anywhere(scene), index);
+static void add_input_traits(vc_traits *traits, const vc_batch *batch, int index, vc_dtype dtype) {
+  const vc_input *input = &batch->sample->inputs[index];
+  bool batched = vc_in_set(vc_batched_anywhere(batch), index);
   /* A rule sees one level at a time, so an input can be both. */
   bool unbatched = !batched;
-  for (int level = 0; level < scene->level_count; level++)
-    unbatched = unbatched || (scene->batched[level] && !vc_is_batched_at(scene, level, index));
+  for (int level = 0; level < batch->level_count; level++)
+    unbatched = unbatched || (batch->batched[level] && !vc_is_batched_at(batch, level, index));
   add_to_argument(traits, input->argument, VC_ARGUMENT_BATCHED, batched);
   add_to_argument(traits, input->argument, VC_ARGUMENT_UNBATCHED, unbatched);
   add_to_argument(traits, input->argument, VC_ARGUMENT_RANK_ZERO, input->rank == 0);
   vc_add_trait(traits, VC_TRAIT_SOME_UNBATCHED, unbatched);
-  vc_add_trait(traits, VC_TRAIT_MANY_ELEMENTS, vc_input_count(input) * vc_lane_total(scene) > 1024);
+  vc_add_trait(traits, VC_TRAIT_MANY_ELEMENTS, vc_input_count(input) * vc_lane_total(batch) > 1024);
   vc_add_trait(traits, VC_TRAIT_RANK_ZERO, input->rank == 0);
-  vc_add_trait(traits, VC_TRAIT_RANKS_DIFFER, input->rank != scene->sample->inputs[0].rank);
+  vc_add_trait(traits, VC_TRAIT_RANKS_DIFFER, input->rank != batch->sample->inputs[0].rank);
   vc_add_trait(traits, VC_TRAIT_EMPTY_LANES, vc_input_count(input) == 0);
   vc_add_trait(traits, VC_TRAIT_MIXED_DTYPES, !input->fixed_dtype && input->dtype != dtype);
   for (int axis = 0; axis < input->rank; axis++)
@@ -89,29 +89,29 @@ static void add_attribute_traits(vc_traits *traits, const vc_attribute *attribut
                   attribute->has_default && !vc_is_at_default(attribute));
 }
 
-vc_traits vc_scene_traits(const vc_scene *scene, vc_dtype dtype) {
+vc_traits vc_batch_traits(const vc_batch *batch, vc_dtype dtype) {
   vc_traits traits = {{0}};
   vc_add_trait(&traits, VC_TRAIT_DTYPE + (int)dtype, true);
-  add_batch_traits(&traits, scene);
-  add_poison_traits(&traits, scene);
-  for (int i = 0; i < scene->sample->input_count; i++)
-    add_input_traits(&traits, scene, i, dtype);
-  for (int i = 0; i < scene->sample->attribute_count; i++)
-    add_attribute_traits(&traits, &scene->sample->attributes[i]);
+  add_batch_traits(&traits, batch);
+  add_poison_traits(&traits, batch);
+  for (int i = 0; i < batch->sample->input_count; i++)
+    add_input_traits(&traits, batch, i, dtype);
+  for (int i = 0; i < batch->sample->attribute_count; i++)
+    add_attribute_traits(&traits, &batch->sample->attributes[i]);
   return traits;
 }
 
 static void add_position_traits(vc_traits *traits, const vc_case *tried, int level) {
-  const vc_scene *scene = &tried->scene;
+  const vc_batch *batch = &tried->batch;
   vc_set positions = 0;
-  for (int i = 0; i < scene->sample->input_count; i++) {
-    if (!vc_is_batched_at(scene, level, i))
+  for (int i = 0; i < batch->sample->input_count; i++) {
+    if (!vc_is_batched_at(batch, level, i))
       continue;
     int position = tried->arrangement.inputs[i].positions[level];
     positions |= vc_only(position);
-    add_to_argument(traits, scene->sample->inputs[i].argument, VC_ARGUMENT_NOT_FIRST, position > 0);
+    add_to_argument(traits, batch->sample->inputs[i].argument, VC_ARGUMENT_NOT_FIRST, position > 0);
     vc_add_trait(traits, VC_TRAIT_MIDDLE,
-                 position > 0 && position < vc_rank_at(scene, level, i) - 1);
+                 position > 0 && position < vc_rank_at(batch, level, i) - 1);
   }
   vc_add_trait(traits, VC_TRAIT_NOT_FIRST, positions > 1);
   vc_add_trait(traits, VC_TRAIT_POSITIONS_DIFFER, (positions & (positions - 1)) != 0);
@@ -119,8 +119,8 @@ static void add_position_traits(vc_traits *traits, const vc_case *tried, int lev
 }
 
 void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
-  const vc_sample *sample = tried->scene.sample;
-  for (int level = 0; level < tried->scene.level_count; level++)
+  const vc_sample *sample = tried->batch.sample;
+  for (int level = 0; level < tried->batch.level_count; level++)
     add_position_traits(traits, tried, level);
   for (int i = 0; i < sample->input_count; i++) {
     int layout = tried->arrangement.inputs[i].layout;
@@ -134,7 +134,7 @@ void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
   vc_add_trait(traits, VC_TRAIT_CHUNKED, chunk_size > 0);
   /* The last chunk is a batch like any other. */
   vc_add_trait(traits, VC_TRAIT_ONE_LANE,
-               chunk_size > 0 && tried->scene.sizes[0] % chunk_size == 1);
+               chunk_size > 0 && tried->batch.sizes[0] % chunk_size == 1);
 }
 
 vc_traits vc_special_traits(vc_traits traits) {

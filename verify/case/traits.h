@@ -86,7 +86,7 @@ vc_traits vc_traits_in_both(vc_traits a, vc_traits b);
 vc_traits vc_traits_in_either(vc_traits a, vc_traits b);
 bool vc_traits_include(vc_traits all, vc_traits some);
 
-vc_traits vc_scene_traits(const vc_scene *scene, vc_dtype dtype);
+vc_traits vc_batch_traits(const vc_batch *batch, vc_dtype dtype);
 void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried);
 /* Keeps those that a shrunk case would not have unless the failure needed them. */
 vc_traits vc_special_traits(vc_traits traits);

@@ -6,29 +6,29 @@
 #include "base/common.h"
 #include "verify/execute/domain.h"
 
-int vc_out_dim(const vc_scene *scene, const vc_arrangement *arrangement, int level, int rank) {
-  return (int)vc_smaller(arrangement->out_dims[level], rank + scene->level_count - 1 - level);
+int vc_out_dim(const vc_batch *batch, const vc_arrangement *arrangement, int level, int rank) {
+  return (int)vc_smaller(arrangement->out_dims[level], rank + batch->level_count - 1 - level);
 }
 
 void vc_expected_physical(const vc_case *tried, const vc_array *lane, vc_array *physical) {
   *physical = *lane;
-  for (int level = tried->scene.level_count - 1; level >= 0; level--)
+  for (int level = tried->batch.level_count - 1; level >= 0; level--)
     vc_array_insert_axis(physical,
-                         vc_out_dim(&tried->scene, &tried->arrangement, level, lane->rank),
-                         tried->scene.sizes[level], 0);
+                         vc_out_dim(&tried->batch, &tried->arrangement, level, lane->rank),
+                         tried->batch.sizes[level], 0);
 }
 
 void vc_bring_lanes_forward(const vc_case *tried, vc_array *physical) {
-  int rank = physical->rank - tried->scene.level_count;
-  for (int level = 0; level < tried->scene.level_count; level++)
+  int rank = physical->rank - tried->batch.level_count;
+  for (int level = 0; level < tried->batch.level_count; level++)
     vc_array_move_axis(physical,
-                       level + vc_out_dim(&tried->scene, &tried->arrangement, level, rank), level);
+                       level + vc_out_dim(&tried->batch, &tried->arrangement, level, rank), level);
 }
 
-void vc_gather_lanes(const vc_scene *scene, const vc_array *by_lane, const vc_lanes *lanes) {
+void vc_gather_lanes(const vc_batch *batch, const vc_array *by_lane, const vc_lanes *lanes) {
   int64_t shape[VC_MAX_RANK];
   for (int axis = 0; axis < by_lane->rank; axis++)
-    shape[axis] = axis < scene->level_count ? scene->sizes[axis] : by_lane->shape[axis];
+    shape[axis] = axis < batch->level_count ? batch->sizes[axis] : by_lane->shape[axis];
   vc_array packed;
   vc_array_init(&packed, lanes->first.data, by_lane->dtype, (vc_ints){shape, by_lane->rank});
   vc_array_copy(&packed, by_lane);
@@ -43,16 +43,16 @@ typedef enum {
 } judging;
 
 static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
-  const vc_scene *scene = rounding->reference.scene;
-  vc_poison poison = scene->poison;
+  const vc_batch *batch = rounding->reference.batch;
+  vc_poison poison = batch->poison;
   if (poison.kind == VC_POISON_NONE || poison.kind >= VC_POISON_MINUS_ONE ||
       rounding->reference.subject->exact)
     return IN_FULL;
   if (poison.lane == VC_EVERY_LANE)
     return poison.kind == VC_POISON_NAN ? FINITE_OR_NOT : WHERE_FINITE;
-  if (vc_input_lane(rounding->reference.loop, scene, poison.input, loop_lane) != poison.lane)
+  if (vc_input_lane(rounding->reference.loop, batch, poison.input, loop_lane) != poison.lane)
     return IN_FULL;
-  bool leaves_domain = !vc_is_free(&scene->sample->inputs[poison.input]) &&
+  bool leaves_domain = !vc_is_free(&batch->sample->inputs[poison.input]) &&
                        (poison.kind == VC_POISON_ZERO || poison.kind == VC_POISON_NEGATED);
   return leaves_domain ? NOT_AT_ALL : WHERE_FINITE;
 }
@@ -136,7 +136,7 @@ int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *a
 static bool repeats_earlier_lane(const vc_rounding *rounding, const vc_lanes *actual,
                                  int64_t lane) {
   int64_t period = rounding->reference.loop->lanes[0];
-  return rounding->reference.scene->level_count == 1 && lane >= period &&
+  return rounding->reference.batch->level_count == 1 && lane >= period &&
          memcmp(vc_lane_data(actual, lane), vc_lane_data(actual, lane - period),
                 actual->lane_bytes) == 0;
 }
@@ -148,7 +148,7 @@ bool vc_lanes_agree(vc_comparison *comparison, int result, const vc_lanes *actua
     if (repeats_earlier_lane(rounding, actual, lane))
       continue;
     int64_t part = vc_compare_lane(comparison, result, actual, lane,
-                                   vc_loop_lane(loop, rounding->reference.scene, lane));
+                                   vc_loop_lane(loop, rounding->reference.batch, lane));
     if (part >= 0) {
       comparison->mismatch = (vc_mismatch){result, lane, part};
       return false;
@@ -164,7 +164,7 @@ bool vc_subject_agrees(vc_comparison *comparison, const vc_lanes *actual) {
   int count = loop->output_count;
   vc_array *arrays = vc_take(rounding->reference.space, 2 * (int64_t)count, sizeof *arrays);
   for (int64_t lane = 0; count > 0 && lane < actual->count; lane++) {
-    int64_t loop_lane = vc_loop_lane(loop, rounding->reference.scene, lane);
+    int64_t loop_lane = vc_loop_lane(loop, rounding->reference.batch, lane);
     bool is_new = false;
     for (int i = 0; i < count; i++) {
       arrays[i] = vc_lane_array(&loop->results[i].lanes, loop_lane);

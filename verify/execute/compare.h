@@ -19,7 +19,7 @@ typedef struct {
 } vc_comparison;
 
 /* The out-dim that a level uses for a result whose lanes have `rank` axes. */
-int vc_out_dim(const vc_scene *scene, const vc_arrangement *arrangement, int level, int rank);
+int vc_out_dim(const vc_batch *batch, const vc_arrangement *arrangement, int level, int rank);
 
 /* The shape, with its batch axes, that vmap should give a lane's result. */
 void vc_expected_physical(const vc_case *tried, const vc_array *lane, vc_array *physical);
@@ -28,7 +28,7 @@ void vc_expected_physical(const vc_case *tried, const vc_array *lane, vc_array *
 void vc_bring_lanes_forward(const vc_case *tried, vc_array *physical);
 
 /* Copies the lanes of such a view into `lanes`, which has room for all of the batch. */
-void vc_gather_lanes(const vc_scene *scene, const vc_array *by_lane, const vc_lanes *lanes);
+void vc_gather_lanes(const vc_batch *batch, const vc_array *by_lane, const vc_lanes *lanes);
 
 /* Compares one lane of `actual` with one of the loop's. Gives the first wrong part, or -1. */
 int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *actual, int64_t lane,

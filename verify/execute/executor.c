@@ -8,206 +8,207 @@
 #include "verify/execute/judge.h"
 #include "verify/execute/values.h"
 
-void vc_trial_escape_to(vc_trial *trial, jmp_buf *out_of_memory) {
-  trial->space.out_of_memory = out_of_memory;
-  trial->case_space.out_of_memory = out_of_memory;
+void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory) {
+  executor->space.out_of_memory = out_of_memory;
+  executor->case_space.out_of_memory = out_of_memory;
 }
 
-void vc_trial_free(vc_trial *trial) {
-  vc_arena_free(&trial->space.arena);
-  vc_arena_free(&trial->case_space.arena);
+void vc_executor_free(vc_executor *executor) {
+  vc_arena_free(&executor->space.arena);
+  vc_arena_free(&executor->case_space.arena);
 }
 
 /* False if the attempt is known to be fatal. */
-static bool survives(vc_trial *trial) {
-  vc_watch *watch = trial->watch;
-  trial->death = vc_attempt(watch);
-  if (trial->death && (vc_is_stall(trial->death->verdict) ||
-                       trial->death - watch->deaths >= vc_most_crashes(trial) - 1))
-    trial->exhausted = true;
-  if (trial->death && trial->death->verdict == VC_SKIPPED)
-    watch->measures.slow_lanes = vc_lane_total(&trial->tried.scene);
-  return !trial->death;
+static bool survives(vc_executor *executor) {
+  vc_watch *watch = executor->watch;
+  executor->death = vc_attempt(watch);
+  if (executor->death && (vc_is_stall(executor->death->verdict) ||
+                          executor->death - watch->deaths >= vc_most_crashes(executor) - 1))
+    executor->exhausted = true;
+  if (executor->death && executor->death->verdict == VC_SKIPPED)
+    watch->measures.slow_lanes = vc_lane_total(&executor->tried.batch);
+  return !executor->death;
 }
 
-bool vc_is_too_slow(const vc_trial *trial) {
-  int64_t slow_lanes = trial->watch->measures.slow_lanes;
-  return slow_lanes > 0 && vc_lane_total(&trial->tried.scene) >= slow_lanes;
+bool vc_is_too_slow(const vc_executor *executor) {
+  int64_t slow_lanes = executor->watch->measures.slow_lanes;
+  return slow_lanes > 0 && vc_lane_total(&executor->tried.batch) >= slow_lanes;
 }
 
 /* A right function makes its results, and may copy them and its inputs a few times on the way. */
-static void announce_tensors(const vc_trial *trial, double made_size) {
+static void announce_tensors(const vc_executor *executor, double made_size) {
   enum { COPIES = 4 };
-  double size = trial->watch->measures.scene_size = vc_scene_size(&trial->tried.scene, made_size);
+  double size = executor->watch->measures.batch_size =
+      vc_size_of_batch(&executor->tried.batch, made_size);
   double bytes = fmin(COPIES * size, 0x1p60);
-  if (bytes > (double)trial->watch->tensor_bytes)
-    trial->watch->tensor_bytes = (int64_t)bytes;
+  if (bytes > (double)executor->watch->tensor_bytes)
+    executor->watch->tensor_bytes = (int64_t)bytes;
 }
 
 /* With `placements` the loop is the case's own, and so is all that is measured of it. */
-static void run_loop(vc_trial *trial, const vc_placement *placements) {
-  trial->rounding.reference.space = placements ? &trial->case_space : &trial->space;
-  vc_run_loop(trial->rounding.reference.space, vc_subject_of(trial), &trial->tried.scene,
-              trial->inputs, placements, &trial->loop);
-  trial->rounding.noise = NULL;
-  trial->actual = NULL;
-  trial->watch->measures.made_size =
-      vc_made_size(trial->tried.scene.sample, &trial->loop, trial->watch->measures.plain_bytes);
+static void run_loop(vc_executor *executor, const vc_placement *placements) {
+  executor->rounding.reference.space = placements ? &executor->case_space : &executor->space;
+  vc_run_loop(executor->rounding.reference.space, vc_subject_of(executor), &executor->tried.batch,
+              executor->inputs, placements, &executor->loop);
+  executor->rounding.noise = NULL;
+  executor->actual = NULL;
+  executor->watch->measures.made_size = vc_made_size(executor->tried.batch.sample, &executor->loop,
+                                                     executor->watch->measures.plain_bytes);
 }
 
-vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene) {
-  const vc_subject *subject = vc_subject_of(trial);
-  vc_arena_rewind(&trial->space.arena, (vc_arena_mark){0});
-  vc_arena_rewind(&trial->case_space.arena, (vc_arena_mark){0});
-  trial->space.watch = trial->case_space.watch = trial->watch;
-  trial->tried = (vc_case){.scene = *scene};
-  scene = &trial->tried.scene;
-  trial->is_placed = false;
-  trial->loop = (vc_loop_outcome){0};
-  trial->outcome = (vc_outcome){0};
-  for (int i = 0; i < scene->sample->input_count; i++)
-    trial->placements[i] = NULL;
-  if (!vc_inputs_fit(scene))
+vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
+  const vc_subject *subject = vc_subject_of(executor);
+  vc_arena_rewind(&executor->space.arena, (vc_arena_mark){0});
+  vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
+  executor->space.watch = executor->case_space.watch = executor->watch;
+  executor->tried = (vc_case){.batch = *batch};
+  batch = &executor->tried.batch;
+  executor->is_placed = false;
+  executor->loop = (vc_loop_outcome){0};
+  executor->outcome = (vc_outcome){0};
+  for (int i = 0; i < batch->sample->input_count; i++)
+    executor->placements[i] = NULL;
+  if (!vc_inputs_fit(batch))
     return VC_SKIPPED;
-  if (!survives(trial))
+  if (!survives(executor))
     return VC_FAIL_PLAIN_CALL;
-  announce_tensors(trial, 0);
-  uint64_t seed = trial->unit.task->seed ^ (uint64_t)trial->unit.sample << 48;
-  trial->inputs = vc_make_inputs(&trial->space, scene, seed, subject);
-  trial->rounding = (vc_rounding){
-      .reference = {&trial->space, subject, scene, trial->inputs, &trial->loop, seed}};
+  announce_tensors(executor, 0);
+  uint64_t seed = executor->unit.task->seed ^ (uint64_t)executor->unit.sample << 48;
+  executor->inputs = vc_make_inputs(&executor->space, batch, seed, subject);
+  executor->rounding = (vc_rounding){
+      .reference = {&executor->space, subject, batch, executor->inputs, &executor->loop, seed}};
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
-  if (vc_needs_loop(trial) || !vc_batched_anywhere(scene))
-    run_loop(trial, NULL);
-  announce_tensors(trial, trial->watch->measures.made_size);
-  return vc_judge_loop(trial);
+  if (vc_needs_loop(executor) || !vc_batched_anywhere(batch))
+    run_loop(executor, NULL);
+  announce_tensors(executor, executor->watch->measures.made_size);
+  return vc_judge_loop(executor);
 }
 
-/* A placement is kept for the scene's later cases, unless the scene is large or has many. */
-static vc_placed *place(vc_trial *trial, int input, vc_placement placement) {
+/* A placement is kept for the batch's later cases, unless the batch is large or has many. */
+static vc_placed *place(vc_executor *executor, int input, vc_placement placement) {
   enum { MOST_KEPT_BYTES = 64 << 20 };
-  for (vc_placed *placed = trial->placements[input]; placed; placed = placed->next)
+  for (vc_placed *placed = executor->placements[input]; placed; placed = placed->next)
     if (memcmp(&placed->placement, &placement, sizeof placement) == 0)
       return placed;
-  const vc_scene *scene = &trial->tried.scene;
-  bool is_kept = vc_workspace_bytes(&trial->space) < MOST_KEPT_BYTES;
-  vc_placed *placed = vc_place(is_kept ? &trial->space : &trial->case_space, scene, scene->sizes,
-                               input, &trial->inputs[input], placement);
+  const vc_batch *batch = &executor->tried.batch;
+  bool is_kept = vc_workspace_bytes(&executor->space) < MOST_KEPT_BYTES;
+  vc_placed *placed = vc_place(is_kept ? &executor->space : &executor->case_space, batch,
+                               batch->sizes, input, &executor->inputs[input], placement);
   if (!is_kept)
     return placed;
-  placed->next = trial->placements[input];
-  return trial->placements[input] = placed;
+  placed->next = executor->placements[input];
+  return executor->placements[input] = placed;
 }
 
-static vc_batching describe_level(vc_trial *trial, int level, int output_count) {
-  const vc_scene *scene = &trial->tried.scene;
-  const vc_arrangement *arrangement = &trial->tried.arrangement;
-  int input_count = scene->sample->input_count;
-  int *in_dims = vc_take(&trial->space, input_count + output_count, sizeof(int));
+static vc_batching describe_level(vc_executor *executor, int level, int output_count) {
+  const vc_batch *batch = &executor->tried.batch;
+  const vc_arrangement *arrangement = &executor->tried.arrangement;
+  int input_count = batch->sample->input_count;
+  int *in_dims = vc_take(&executor->space, input_count + output_count, sizeof(int));
   int *out_dims = in_dims + input_count;
   for (int i = 0; i < input_count; i++) {
-    int shift = arrangement->from_end ? vc_rank_at(scene, level, i) : 0;
-    in_dims[i] = vc_is_batched_at(scene, level, i) ? arrangement->inputs[i].positions[level] - shift
+    int shift = arrangement->from_end ? vc_rank_at(batch, level, i) : 0;
+    in_dims[i] = vc_is_batched_at(batch, level, i) ? arrangement->inputs[i].positions[level] - shift
                                                    : VC_UNBATCHED;
   }
   for (int i = 0; i < output_count; i++) {
-    int rank = trial->loop.results[i].lanes.first.rank;
-    int shift = arrangement->from_end ? rank + scene->level_count - level : 0;
-    out_dims[i] = vc_out_dim(scene, arrangement, level, rank) - shift;
+    int rank = executor->loop.results[i].lanes.first.rank;
+    int shift = arrangement->from_end ? rank + batch->level_count - level : 0;
+    out_dims[i] = vc_out_dim(batch, arrangement, level, rank) - shift;
   }
-  return (vc_batching){scene->sizes[level], in_dims, out_dims,
+  return (vc_batching){batch->sizes[level], in_dims, out_dims,
                        level == 0 ? arrangement->chunk_size : 0};
 }
 
-static void place_inputs(vc_trial *trial) {
-  for (int i = 0; i < trial->tried.scene.sample->input_count; i++)
-    trial->placed[i] = place(trial, i, trial->tried.arrangement.inputs[i]);
-  trial->is_placed = true;
+static void place_inputs(vc_executor *executor) {
+  for (int i = 0; i < executor->tried.batch.sample->input_count; i++)
+    executor->placed[i] = place(executor, i, executor->tried.arrangement.inputs[i]);
+  executor->is_placed = true;
 }
 
-static vc_run describe_run(vc_trial *trial) {
-  const vc_task *task = trial->unit.task;
-  const vc_scene *scene = &trial->tried.scene;
-  vc_array *inputs = vc_take(&trial->space, scene->sample->input_count, sizeof *inputs);
-  for (int i = 0; i < scene->sample->input_count; i++)
-    inputs[i] = trial->placed[i]->physical;
-  int output_count = vc_has_results(&trial->loop) ? trial->loop.output_count : 0;
-  vc_batching *levels = vc_take(&trial->space, scene->level_count, sizeof *levels);
-  for (int level = 0; level < scene->level_count; level++)
-    levels[level] = describe_level(trial, level, output_count);
-  return (vc_run){.sample = scene->sample,
-                  .inputs = inputs,
-                  .levels = levels,
-                  .level_count = scene->level_count,
-                  .output_count = output_count,
-                  .no_fallback = task->no_fallback || task->suite->no_fallback};
+static vc_subject_call describe_run(vc_executor *executor) {
+  const vc_task *task = executor->unit.task;
+  const vc_batch *batch = &executor->tried.batch;
+  vc_array *inputs = vc_take(&executor->space, batch->sample->input_count, sizeof *inputs);
+  for (int i = 0; i < batch->sample->input_count; i++)
+    inputs[i] = executor->placed[i]->physical;
+  int output_count = vc_has_results(&executor->loop) ? executor->loop.output_count : 0;
+  vc_batching *levels = vc_take(&executor->space, batch->level_count, sizeof *levels);
+  for (int level = 0; level < batch->level_count; level++)
+    levels[level] = describe_level(executor, level, output_count);
+  return (vc_subject_call){.sample = batch->sample,
+                           .inputs = inputs,
+                           .levels = levels,
+                           .level_count = batch->level_count,
+                           .output_count = output_count,
+                           .no_fallback = task->no_fallback || task->suite->no_fallback};
 }
 
-void vc_run_vmap(vc_trial *trial) {
-  const vc_subject *subject = vc_subject_of(trial);
-  vc_arena_mark mark = trial->space.arena.top;
-  vc_run run = describe_run(trial);
-  trial->outcome = (vc_outcome){0};
-  vc_watched_call(trial->watch, subject, &run, &trial->outcome);
-  vc_arena_rewind(&trial->space.arena, mark);
+void vc_run_vmap(vc_executor *executor) {
+  const vc_subject *subject = vc_subject_of(executor);
+  vc_arena_mark mark = executor->space.arena.top;
+  vc_subject_call run = describe_run(executor);
+  executor->outcome = (vc_outcome){0};
+  vc_watched_call(executor->watch, subject, &run, &executor->outcome);
+  vc_arena_rewind(&executor->space.arena, mark);
 }
 
-static void add_wrong_value(vc_trial *trial, vc_evidence *evidence) {
-  const vc_scene *scene = &trial->tried.scene;
-  vc_mismatch wrong = trial->mismatch;
-  const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
-  int64_t loop_lane = vc_loop_lane(&trial->loop, scene, wrong.lane);
+static void add_wrong_value(vc_executor *executor, vc_evidence *evidence) {
+  const vc_batch *batch = &executor->tried.batch;
+  vc_mismatch wrong = executor->mismatch;
+  const vc_lanes *expected = &executor->loop.results[wrong.result].lanes;
+  int64_t loop_lane = vc_loop_lane(&executor->loop, batch, wrong.lane);
   evidence->lane = wrong.lane;
-  evidence->input = trial->loop.results[wrong.result].written_input;
+  evidence->input = executor->loop.results[wrong.result].written_input;
   if (vc_dtype_is_discrete(expected->first.dtype) || expected->elements == 0)
     return;
   evidence->expected = vc_part_value(expected, loop_lane, wrong.part);
-  evidence->actual = vc_part_value(&trial->actual[wrong.result], wrong.lane, wrong.part);
+  evidence->actual = vc_part_value(&executor->actual[wrong.result], wrong.lane, wrong.part);
   evidence->allowed = vc_allowed_difference(
-      &trial->rounding, (vc_place_in_loop){wrong.result, loop_lane, wrong.part});
+      &executor->rounding, (vc_place_in_loop){wrong.result, loop_lane, wrong.part});
   evidence->all_finite = true;
   for (int64_t i = 0; i < vc_part_count(expected); i++)
     evidence->all_finite = evidence->all_finite && isfinite(vc_part_value(expected, loop_lane, i));
 }
 
-static vc_evidence evidence_for(vc_trial *trial, vc_verdict verdict) {
+static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
   bool of_a_result = verdict == VC_FAIL_VALUES || verdict == VC_FAIL_SHAPE ||
                      verdict == VC_FAIL_DTYPE || verdict == VC_FAIL_ALIAS;
   bool raised =
       verdict == VC_FAIL_RAISES || verdict == VC_FAIL_NO_RULE || verdict == VC_FAIL_UNBATCHABLE;
-  int result = of_a_result ? trial->mismatch.result : -1;
+  int result = of_a_result ? executor->mismatch.result : -1;
   vc_evidence evidence = {.verdict = vc_verdict_name(verdict),
-                          .message = raised ? trial->outcome.message : NULL,
-                          .loop_fails = trial->loop.error != 0,
-                          .output = result < trial->loop.output_count ? result : -1,
-                          .input = trial->death ? -1 : trial->damaged_input,
-                          .leaked_bytes = trial->leaked_bytes,
+                          .message = raised ? executor->outcome.message : NULL,
+                          .loop_fails = executor->loop.error != 0,
+                          .output = result < executor->loop.output_count ? result : -1,
+                          .input = executor->death ? -1 : executor->damaged_input,
+                          .leaked_bytes = executor->leaked_bytes,
                           .allowed = -1};
   if (verdict == VC_FAIL_VALUES)
-    add_wrong_value(trial, &evidence);
+    add_wrong_value(executor, &evidence);
   return evidence;
 }
 
-void vc_call_witness(vc_trial *trial, vc_verdict verdict, const char *case_id) {
-  const vc_subject *subject = vc_subject_of(trial);
+void vc_call_witness(vc_executor *executor, vc_verdict verdict, const char *case_id) {
+  const vc_subject *subject = vc_subject_of(executor);
   if (!subject->witness)
     return;
-  if (!trial->is_placed)
-    place_inputs(trial);
-  vc_run run = describe_run(trial);
-  vc_evidence evidence = evidence_for(trial, verdict);
+  if (!executor->is_placed)
+    place_inputs(executor);
+  vc_subject_call run = describe_run(executor);
+  vc_evidence evidence = evidence_for(executor, verdict);
   subject->witness(subject->self, case_id, &run, &evidence);
 }
 
 /* Damage explains wrong values better than they explain it, so it takes their place. */
-static vc_verdict restore_inputs(vc_trial *trial, vc_verdict verdict) {
-  const vc_sample *sample = trial->tried.scene.sample;
-  trial->damaged_input = -1;
+static vc_verdict restore_inputs(vc_executor *executor, vc_verdict verdict) {
+  const vc_sample *sample = executor->tried.batch.sample;
+  executor->damaged_input = -1;
   for (int i = 0; i < sample->input_count; i++) {
-    vc_damage damage = vc_restore(trial->placed[i]);
+    vc_damage damage = vc_restore(executor->placed[i]);
     if (damage == VC_UNTOUCHED || (damage == VC_ELEMENTS_CHANGED && sample->inputs[i].written))
       continue;
-    trial->damaged_input = i;
+    executor->damaged_input = i;
     verdict = damage == VC_ELEMENTS_CHANGED ? VC_FAIL_OVERWRITE : VC_FAIL_OVERRUN;
   }
   return verdict;
@@ -219,57 +220,57 @@ static int64_t heap_in_use(const vc_subject *subject) {
   return vc_heap_in_use();
 }
 
-static int64_t heap_growth_over(vc_trial *trial, int calls, int64_t *in_use) {
+static int64_t heap_growth_over(vc_executor *executor, int calls, int64_t *in_use) {
   int64_t before = *in_use;
   for (int call = 0; call < calls; call++) {
-    vc_run_vmap(trial);
-    restore_inputs(trial, VC_PASS_NO_VALUES);
+    vc_run_vmap(executor);
+    restore_inputs(executor, VC_PASS_NO_VALUES);
   }
-  *in_use = heap_in_use(vc_subject_of(trial));
+  *in_use = heap_in_use(vc_subject_of(executor));
   return *in_use - before;
 }
 
 /* A leak grows the heap in every round. So may a cache that is still filling, as malloc's lists of
  * freed blocks do, which it counts as in use; but only a leak keeps its pace over a long run. */
-static bool leaks(vc_trial *trial) {
+static bool leaks(vc_executor *executor) {
   enum { ROUNDS = 4, CALLS = 9, LONG_RUN = 16 * CALLS };
-  int64_t in_use = heap_in_use(vc_subject_of(trial));
+  int64_t in_use = heap_in_use(vc_subject_of(executor));
   int64_t least = INT64_MAX;
   for (int round = 0; round < ROUNDS; round++) {
-    int64_t growth = heap_growth_over(trial, CALLS, &in_use);
-    if (growth <= (int64_t)CALLS * vc_subject_of(trial)->heap_drift)
+    int64_t growth = heap_growth_over(executor, CALLS, &in_use);
+    if (growth <= (int64_t)CALLS * vc_subject_of(executor)->heap_drift)
       return false;
     least = growth < least ? growth : least;
   }
-  trial->leaked_bytes = least / CALLS;
-  if (!trial->known_to_leak)
-    trial->known_to_leak =
-        2 * heap_growth_over(trial, LONG_RUN, &in_use) >= least * (LONG_RUN / CALLS);
-  return trial->known_to_leak;
+  executor->leaked_bytes = least / CALLS;
+  if (!executor->known_to_leak)
+    executor->known_to_leak =
+        2 * heap_growth_over(executor, LONG_RUN, &in_use) >= least * (LONG_RUN / CALLS);
+  return executor->known_to_leak;
 }
 
-vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement) {
-  const vc_sample *sample = trial->tried.scene.sample;
-  trial->tried.arrangement = *arrangement;
-  trial->is_placed = false;
-  if (vc_is_too_slow(trial))
+vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement) {
+  const vc_sample *sample = executor->tried.batch.sample;
+  executor->tried.arrangement = *arrangement;
+  executor->is_placed = false;
+  if (vc_is_too_slow(executor))
     return VC_SKIPPED;
-  if (!survives(trial))
-    return trial->death->verdict;
-  vc_arena_rewind(&trial->case_space.arena, (vc_arena_mark){0});
-  if (vc_needs_loop(trial) && vc_sample_writes(sample)) {
-    run_loop(trial, arrangement->inputs);
-    if (vc_judge_loop(trial) == VC_FAIL_PLAIN_CALL)
+  if (!survives(executor))
+    return executor->death->verdict;
+  vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
+  if (vc_needs_loop(executor) && vc_sample_writes(sample)) {
+    run_loop(executor, arrangement->inputs);
+    if (vc_judge_loop(executor) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }
-  place_inputs(trial);
-  vc_run_vmap(trial);
-  vc_verdict verdict = restore_inputs(trial, vc_judge_vmap(trial));
-  return !vc_is_failure(verdict) && arrangement->watch_heap && leaks(trial) ? VC_FAIL_LEAK
-                                                                            : verdict;
+  place_inputs(executor);
+  vc_run_vmap(executor);
+  vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
+  return !vc_is_failure(verdict) && arrangement->watch_heap && leaks(executor) ? VC_FAIL_LEAK
+                                                                               : verdict;
 }
 
-vc_verdict vc_try_case(vc_trial *trial, const vc_case *tried) {
-  vc_verdict verdict = vc_set_scene(trial, &tried->scene);
-  return verdict >= VC_SKIPPED ? verdict : vc_try(trial, &tried->arrangement);
+vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried) {
+  vc_verdict verdict = vc_load_batch(executor, &tried->batch);
+  return verdict >= VC_SKIPPED ? verdict : vc_execute_arrangement(executor, &tried->arrangement);
 }

@@ -1,4 +1,4 @@
-/* Trying cases: set a scene, which runs the loop, then run vmap in any number of arrangements. */
+/* Trying cases: set a batch, which runs the loop, then run vmap in any number of arrangements. */
 #ifndef VC_VERIFY_EXECUTE_EXECUTOR_H
 #define VC_VERIFY_EXECUTE_EXECUTOR_H
 
@@ -7,7 +7,7 @@
 #include "verify/execute/watch.h"
 
 typedef struct {
-  vc_workspace space;      /* lasts until the next scene */
+  vc_workspace space;      /* lasts until the next batch */
   vc_workspace case_space; /* and this until the next case */
   vc_unit unit;
   vc_watch *watch;
@@ -15,7 +15,7 @@ typedef struct {
 
   vc_case tried;
   vc_lanes *inputs;
-  vc_placed *placements[VC_MAX_INPUTS]; /* those kept from earlier cases of this scene */
+  vc_placed *placements[VC_MAX_INPUTS]; /* those kept from earlier cases of this batch */
   vc_loop_outcome loop;
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
@@ -29,42 +29,42 @@ typedef struct {
   int damaged_input;
   int64_t leaked_bytes;
   bool known_to_leak; /* in this unit, so its further cases need no long run */
-} vc_trial;
+} vc_executor;
 
-static inline const vc_subject *vc_subject_of(const vc_trial *trial) {
-  return trial->unit.task->subject;
+static inline const vc_subject *vc_subject_of(const vc_executor *executor) {
+  return executor->unit.task->subject;
 }
 
-static inline bool vc_needs_loop(const vc_trial *trial) {
-  return trial->unit.task->suite->needs_loop;
+static inline bool vc_needs_loop(const vc_executor *executor) {
+  return executor->unit.task->suite->needs_loop;
 }
 
-static inline int vc_most_crashes(const vc_trial *trial) {
-  int most = trial->unit.task->most_crashes;
+static inline int vc_most_crashes(const vc_executor *executor) {
+  int most = executor->unit.task->most_crashes;
   return most > 0 && most < VC_MOST_DEATHS ? most : VC_MOST_DEATHS;
 }
 
-void vc_trial_escape_to(vc_trial *trial, jmp_buf *out_of_memory);
-void vc_trial_free(vc_trial *trial);
+void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory);
+void vc_executor_free(vc_executor *executor);
 
-/* Gives a failure if the plain call is broken, VC_SKIPPED if the scene cannot be batched within the
+/* Gives a failure if the plain call is broken, VC_SKIPPED if the batch cannot be batched within the
  * limit on rank, VC_PASS_REJECTED if the loop rejects it, and otherwise VC_PASS_NO_VALUES. */
-vc_verdict vc_set_scene(vc_trial *trial, const vc_scene *scene);
+vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch);
 
-/* After a scene that passed. */
-vc_verdict vc_try(vc_trial *trial, const vc_arrangement *arrangement);
+/* After a batch that passed. */
+vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement);
 
-/* Whether the scene has as many lanes as a batch that a slow function could not finish in time. Its
+/* Whether the batch has as many lanes as a batch that a slow function could not finish in time. Its
  * cases are cut. */
-bool vc_is_too_slow(const vc_trial *trial);
+bool vc_is_too_slow(const vc_executor *executor);
 
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
-void vc_run_vmap(vc_trial *trial);
+void vc_run_vmap(vc_executor *executor);
 
 /* Shows the latest case to the subject's `witness`. */
-void vc_call_witness(vc_trial *trial, vc_verdict verdict, const char *case_id);
+void vc_call_witness(vc_executor *executor, vc_verdict verdict, const char *case_id);
 
-/* Sets the scene, and tries the arrangement. */
-vc_verdict vc_try_case(vc_trial *trial, const vc_case *tried);
+/* Sets the batch, and tries the arrangement. */
+vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried);
 
 #endif

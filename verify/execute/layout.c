@@ -23,25 +23,25 @@ static int64_t choose_strides(vc_array *array, vc_layout layout, vc_set repeated
 }
 
 /* Gives the physical shape, and notes in `origins` which axis of `by_lane` each axis is. */
-static void shape_physical(vc_array *array, const vc_scene *scene, const int64_t *sizes, int input,
+static void shape_physical(vc_array *array, const vc_batch *batch, const int64_t *sizes, int input,
                            vc_placement placement, int64_t *origins) {
-  int front = vc_rank_at(scene, 0, input) - array->rank;
+  int front = vc_rank_at(batch, 0, input) - array->rank;
   /* The strides are not yet needed, so they carry each axis's origin as the others are inserted. */
   for (int axis = 0; axis < array->rank; axis++)
     array->strides[axis] = front + axis;
-  for (int level = scene->level_count - 1; level >= 0; level--)
-    if (vc_is_batched_at(scene, level, input))
+  for (int level = batch->level_count - 1; level >= 0; level--)
+    if (vc_is_batched_at(batch, level, input))
       vc_array_insert_axis(array, placement.positions[level], sizes[level], --front);
   memcpy(origins, array->strides, sizeof array->strides);
 }
 
-static vc_set repeated_axes(const vc_scene *scene, int input, const int64_t *origins, int rank) {
-  int batch_axes = rank - scene->sample->inputs[input].rank;
+static vc_set repeated_axes(const vc_batch *batch, int input, const int64_t *origins, int rank) {
+  int batch_axes = rank - batch->sample->inputs[input].rank;
   vc_set axes = 0;
   for (int axis = 0; axis < rank; axis++)
     if (origins[axis] < batch_axes
-            ? vc_in_set(scene->equal_lanes, input)
-            : origins[axis] == batch_axes && vc_in_set(scene->equal_rows, input))
+            ? vc_in_set(batch->equal_lanes, input)
+            : origins[axis] == batch_axes && vc_in_set(batch->equal_rows, input))
       axes |= vc_only(axis);
   return axes;
 }
@@ -63,16 +63,16 @@ static void fill(const vc_array *by_lane, const vc_lanes *lanes) {
   }
 }
 
-vc_placed *vc_place(vc_workspace *space, const vc_scene *scene, const int64_t *sizes, int input,
+vc_placed *vc_place(vc_workspace *space, const vc_batch *batch, const int64_t *sizes, int input,
                     const vc_lanes *lanes, vc_placement placement) {
   vc_placed *placed = vc_take(space, 1, sizeof *placed);
   vc_array *physical = &placed->physical;
   int64_t origins[VC_MAX_RANK];
   placed->placement = placement;
   *physical = lanes->first;
-  shape_physical(physical, scene, sizes, input, placement, origins);
+  shape_physical(physical, batch, sizes, input, placement, origins);
   int64_t spread = choose_strides(physical, placement.layout,
-                                  repeated_axes(scene, input, origins, physical->rank));
+                                  repeated_axes(batch, input, origins, physical->rank));
 
   int64_t first = placement.layout == VC_LAYOUT_OFFSET     ? 3
                   : placement.layout == VC_LAYOUT_REVERSED ? vc_larger(spread - 1, 0)

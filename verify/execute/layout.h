@@ -16,7 +16,7 @@ typedef struct vc_placed {
 } vc_placed;
 
 /* `sizes` has the number of lanes to lay out at each level. */
-vc_placed *vc_place(vc_workspace *space, const vc_scene *scene, const int64_t *sizes, int input,
+vc_placed *vc_place(vc_workspace *space, const vc_batch *batch, const int64_t *sizes, int input,
                     const vc_lanes *lanes, vc_placement placement);
 
 typedef enum { VC_UNTOUCHED, VC_ELEMENTS_CHANGED, VC_SURROUNDINGS_CHANGED } vc_damage;

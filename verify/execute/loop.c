@@ -6,7 +6,7 @@
 
 typedef struct {
   vc_workspace *space;
-  const vc_scene *scene;
+  const vc_batch *batch;
   vc_placed **placed;
   vc_array *slices;
   vc_loop_outcome *loop;
@@ -18,7 +18,7 @@ static void slice(const looping *state, int input, const int64_t *indices) {
   int front = 0;
   int64_t offset = 0;
   for (int level = 0; level < VC_MAX_LEVELS; level++)
-    if (vc_is_batched_at(state->scene, level, input))
+    if (vc_is_batched_at(state->batch, level, input))
       offset += indices[level] * whole->strides[front++];
   lane->data = vc_array_offset(whole, offset);
   lane->dtype = whole->dtype;
@@ -54,7 +54,7 @@ static void expect(const looping *state, const vc_output *output, int written_in
 }
 
 static void make_room(const looping *state, const vc_outcome *first) {
-  const vc_sample *sample = state->scene->sample;
+  const vc_sample *sample = state->batch->sample;
   vc_loop_outcome *loop = state->loop;
   loop->results =
       vc_take(state->space, first->output_count + sample->input_count, sizeof *loop->results);
@@ -89,7 +89,7 @@ static bool stack(const looping *state, const vc_outcome *outcome, int64_t lane)
 
 /* Each lane starts from fresh inputs, even one that it shares with other lanes and writes to. */
 static void restore_inputs(const looping *state, bool only_written) {
-  const vc_sample *sample = state->scene->sample;
+  const vc_sample *sample = state->batch->sample;
   for (int i = 0; i < sample->input_count; i++) {
     if (only_written && !sample->inputs[i].written)
       continue;
@@ -102,16 +102,16 @@ static void restore_inputs(const looping *state, bool only_written) {
 }
 
 static void run_lane(const looping *state, const vc_subject *subject, int64_t lane) {
-  const vc_scene *scene = state->scene;
+  const vc_batch *batch = state->batch;
   vc_loop_outcome *loop = state->loop;
   int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
-  for (int i = 0; i < scene->sample->input_count; i++)
+  for (int i = 0; i < batch->sample->input_count; i++)
     slice(state, i, indices);
-  vc_run run = {.sample = scene->sample,
-                .inputs = state->slices,
-                .on_reference = scene->on_reference,
-                .is_probe = scene->is_probe,
-                .jitter = scene->jitter};
+  vc_subject_call run = {.sample = batch->sample,
+                         .inputs = state->slices,
+                         .on_reference = batch->on_reference,
+                         .is_probe = batch->is_probe,
+                         .jitter = batch->jitter};
   vc_outcome outcome = {0};
   vc_watched_call(state->space->watch, subject, &run, &outcome);
   loop->failing_lane = lane;
@@ -136,7 +136,7 @@ static void sum_over_level(const looping *state, int level, const vc_lanes *lane
     int64_t first = level == 0 ? other : other * counts[1];
     for (int64_t part = 0; part < vc_part_count(lanes); part++) {
       double sum = 0;
-      for (int64_t i = 0; i < state->scene->sizes[level]; i++)
+      for (int64_t i = 0; i < state->batch->sizes[level]; i++)
         sum += vc_part_value(lanes, first + i % counts[level] * stride, part);
       for (int64_t i = 0; i < counts[level]; i++)
         vc_store_real(vc_part_at(lanes, first + i * stride, part), vc_part_dtype(lanes), sum);
@@ -148,24 +148,24 @@ static void sum_shared_lanes(const looping *state) {
   const vc_loop_outcome *loop = state->loop;
   for (const vc_expected *result = loop->results; result < loop->results + loop->output_count;
        result++)
-    for (int level = 0; result->summed_like && level < state->scene->level_count; level++)
-      if (!vc_is_batched_at(state->scene, level, result->summed_like - 1))
+    for (int level = 0; result->summed_like && level < state->batch->level_count; level++)
+      if (!vc_is_batched_at(state->batch, level, result->summed_like - 1))
         sum_over_level(state, level, &result->lanes);
 }
 
-void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
+void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_batch *batch,
                  const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop) {
-  int input_count = scene->sample->input_count;
+  int input_count = batch->sample->input_count;
   looping state = {.space = space,
-                   .scene = scene,
+                   .batch = batch,
                    .placed = vc_take(space, input_count, sizeof(vc_placed *)),
                    .slices = vc_take(space, input_count, sizeof(vc_array)),
                    .loop = loop};
   *loop = (vc_loop_outcome){0};
   for (int level = 0; level < VC_MAX_LEVELS; level++)
-    loop->lanes[level] = scene->batched[level] ? vc_distinct_lanes(scene, level) : 1;
+    loop->lanes[level] = batch->batched[level] ? vc_distinct_lanes(batch, level) : 1;
   for (int i = 0; i < input_count; i++)
-    state.placed[i] = vc_place(space, scene, loop->lanes, i, &inputs[i],
+    state.placed[i] = vc_place(space, batch, loop->lanes, i, &inputs[i],
                                placements ? placements[i] : (vc_placement){{0}, VC_LAYOUT_PLAIN});
   int64_t lane_count = loop->lanes[0] * loop->lanes[1];
   for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)

@@ -30,7 +30,7 @@ typedef struct {
 } vc_loop_outcome;
 
 /* `placements` may be NULL. It matters only to a function that writes to its inputs. */
-void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_scene *scene,
+void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_batch *batch,
                  const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop);
 
 static inline bool vc_has_results(const vc_loop_outcome *loop) {
@@ -42,20 +42,20 @@ static inline bool vc_is_rejection(vc_error_kind kind) {
 }
 
 /* Which of the loop's lanes a lane of the batch is, counting the inner level fastest. */
-static inline int64_t vc_loop_lane(const vc_loop_outcome *loop, const vc_scene *scene,
+static inline int64_t vc_loop_lane(const vc_loop_outcome *loop, const vc_batch *batch,
                                    int64_t lane) {
-  if (scene->level_count == 1)
+  if (batch->level_count == 1)
     return lane < loop->lanes[0] ? lane : lane % loop->lanes[0];
-  int64_t outer = lane / scene->sizes[1];
-  int64_t inner = lane % scene->sizes[1];
+  int64_t outer = lane / batch->sizes[1];
+  int64_t inner = lane % batch->sizes[1];
   return outer % loop->lanes[0] * loop->lanes[1] + inner % loop->lanes[1];
 }
 
 /* Which of an input's own lanes one of the loop's lanes reads. */
-static inline int64_t vc_input_lane(const vc_loop_outcome *loop, const vc_scene *scene, int input,
+static inline int64_t vc_input_lane(const vc_loop_outcome *loop, const vc_batch *batch, int input,
                                     int64_t loop_lane) {
-  int64_t inner_count = vc_input_lanes(scene, 1, input);
-  return loop_lane / loop->lanes[1] % vc_input_lanes(scene, 0, input) * inner_count +
+  int64_t inner_count = vc_input_lanes(batch, 1, input);
+  return loop_lane / loop->lanes[1] % vc_input_lanes(batch, 0, input) * inner_count +
          loop_lane % loop->lanes[1] % inner_count;
 }
 

@@ -16,22 +16,22 @@ bool vc_sums_over_lanes(const vc_loop_outcome *loop) {
 }
 
 vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number) {
-  const vc_scene *scene = reference->scene;
-  int count = scene->sample->input_count;
+  const vc_batch *batch = reference->batch;
+  int count = batch->sample->input_count;
   vc_rerun rerun = {.reference = reference,
                     .number = number,
-                    .scene = *scene,
+                    .batch = *batch,
                     .inputs = vc_take(reference->space, count, sizeof(vc_lanes)),
                     .margin = vc_rounding_margin(VC_F64)};
   bool alone = !vc_sums_over_lanes(reference->loop);
   if (alone)
-    rerun.scene = (vc_scene){.sample = scene->sample,
+    rerun.batch = (vc_batch){.sample = batch->sample,
                              .level_count = 1,
                              .sizes = {1},
-                             .on_reference = scene->on_reference};
+                             .on_reference = batch->on_reference};
   for (int i = 0; i < count; i++) {
     const vc_lanes *input = &reference->inputs[i];
-    int64_t own_lane = vc_input_lane(reference->loop, scene, i, lane);
+    int64_t own_lane = vc_input_lane(reference->loop, batch, i, lane);
     rerun.inputs[i] = alone ? vc_some_lanes(input, own_lane, 1) : *input;
     rerun.margin = fmin(rerun.margin, vc_rounding_margin(input->first.dtype));
     rerun.epsilon = fmax(rerun.epsilon, vc_dtype_table[input->first.dtype].epsilon);
@@ -47,13 +47,13 @@ static vc_lanes moved_input(const vc_rerun *rerun, int index, double relative, d
       vc_random_stream(rerun->reference->seed, NUDGING, (uint32_t)index, (uint32_t)rerun->number);
   uint64_t key = vc_random_bits(&random) << 1 | (rerun->number % 2);
   vc_lanes moved = vc_moved(rerun->reference->space, input, relative, absolute, key);
-  if (rerun->scene.sample->inputs[index].domain.words & VC_DOMAINS_SYMMETRIC)
+  if (rerun->batch.sample->inputs[index].domain.words & VC_DOMAINS_SYMMETRIC)
     vc_restore_symmetry(&moved);
   return moved;
 }
 
 const vc_lanes *vc_nudged_inputs(const vc_rerun *rerun, double factor) {
-  int count = rerun->scene.sample->input_count;
+  int count = rerun->batch.sample->input_count;
   vc_lanes *moved = vc_take(rerun->reference->space, count, sizeof *moved);
   for (int i = 0; i < count; i++) {
     vc_dtype dtype = rerun->inputs[i].first.dtype;
@@ -68,7 +68,7 @@ const vc_lanes *vc_nudged_inputs(const vc_rerun *rerun, double factor) {
 double vc_step_size(double epsilon, double power) { return fmin(pow(epsilon, power), 1.0 / 16); }
 
 const vc_lanes *vc_stepped_inputs(const vc_rerun *rerun, double power, int steps) {
-  int count = rerun->scene.sample->input_count;
+  int count = rerun->batch.sample->input_count;
   vc_lanes *moved = vc_take(rerun->reference->space, count, sizeof *moved);
   for (int i = 0; i < count; i++) {
     double size = steps * vc_step_size(vc_dtype_table[rerun->inputs[i].first.dtype].epsilon, power);
@@ -77,11 +77,11 @@ const vc_lanes *vc_stepped_inputs(const vc_rerun *rerun, double power, int steps
   return moved;
 }
 
-static const vc_expected *run(const vc_rerun *rerun, const vc_scene *scene,
+static const vc_expected *run(const vc_rerun *rerun, const vc_batch *batch,
                               const vc_lanes *inputs) {
   const vc_reference *reference = rerun->reference;
   vc_loop_outcome other;
-  vc_run_loop(reference->space, reference->subject, scene, inputs, NULL, &other);
+  vc_run_loop(reference->space, reference->subject, batch, inputs, NULL, &other);
   if (!vc_has_results(&other) || other.result_count != reference->loop->result_count)
     return NULL;
   for (int i = 0; i < other.result_count; i++)
@@ -91,19 +91,19 @@ static const vc_expected *run(const vc_rerun *rerun, const vc_scene *scene,
 }
 
 const vc_expected *vc_run_on(const vc_rerun *rerun, const vc_lanes *inputs) {
-  return run(rerun, &rerun->scene, inputs);
+  return run(rerun, &rerun->batch, inputs);
 }
 
 const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inputs, bool of_all) {
-  vc_scene scene = rerun->scene;
-  scene.jitter = (vc_jitter){2 + (uint32_t)rerun->number, of_all};
-  return run(rerun, &scene, inputs);
+  vc_batch batch = rerun->batch;
+  batch.jitter = (vc_jitter){2 + (uint32_t)rerun->number, of_all};
+  return run(rerun, &batch, inputs);
 }
 
 const vc_expected *vc_run_in_higher_precision(const vc_rerun *rerun, const vc_lanes *inputs) {
   vc_workspace *space = rerun->reference->space;
-  vc_scene scene = rerun->scene;
-  vc_sample *sample = vc_sample_copy(space, scene.sample);
+  vc_batch batch = rerun->batch;
+  vc_sample *sample = vc_sample_copy(space, batch.sample);
   vc_lanes *wide = vc_take(space, sample->input_count, sizeof *wide);
   bool widened = false;
   for (int i = 0; i < sample->input_count; i++) {
@@ -116,6 +116,6 @@ const vc_expected *vc_run_in_higher_precision(const vc_rerun *rerun, const vc_la
     wide[i] = vc_converted(space, &inputs[i], dtype);
     widened = true;
   }
-  scene.sample = sample;
-  return widened ? run(rerun, &scene, wide) : NULL;
+  batch.sample = sample;
+  return widened ? run(rerun, &batch, wide) : NULL;
 }

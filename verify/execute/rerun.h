@@ -4,11 +4,11 @@
 
 #include "verify/execute/loop.h"
 
-/* The loop of one scene, and what is needed to run it again. */
+/* The loop of one batch, and what is needed to run it again. */
 typedef struct {
   vc_workspace *space;
   const vc_subject *subject;
-  const vc_scene *scene;
+  const vc_batch *batch;
   const vc_lanes *inputs;
   const vc_loop_outcome *loop;
   uint64_t seed;
@@ -17,8 +17,8 @@ typedef struct {
 typedef struct {
   const vc_reference *reference;
   int number;       /* it chooses the directions in which the inputs move */
-  vc_scene scene;   /* of the lane alone, unless vc_sums_over_lanes */
-  vc_lanes *inputs; /* of that scene */
+  vc_batch batch;   /* of the lane alone, unless vc_sums_over_lanes */
+  vc_lanes *inputs; /* of that batch */
   double margin;    /* that of the coarsest input */
   double epsilon;   /* likewise; 0 if no input is a float */
 } vc_rerun;

@@ -44,9 +44,9 @@ enum { HUGE_LOGARITHM = 14 };
 
 static bool is_in_huge_lane(const element *e) {
   const vc_reference *reference = &e->rounding->reference;
-  vc_poison poison = reference->scene->poison;
+  vc_poison poison = reference->batch->poison;
   return poison.kind == VC_POISON_HUGE &&
-         vc_input_lane(reference->loop, reference->scene, poison.input, e->at.lane) == poison.lane;
+         vc_input_lane(reference->loop, reference->batch, poison.input, e->at.lane) == poison.lane;
 }
 
 static double least_normal(vc_dtype dtype) {
@@ -86,7 +86,7 @@ static bool is_steep(const element *e) {
 
 /* Where no measurement reaches an element's terms, it may have cancelled for all that is known. */
 static bool is_unmeasured(const element *e) {
-  return has_discrete_input(e->rounding->reference.scene->sample) ||
+  return has_discrete_input(e->rounding->reference.batch->sample) ||
          e->result->ordinary_size == 0 ||
          (e->noise->is_complete && !measured(e).moves && e->magnitude > 0);
 }
@@ -150,7 +150,7 @@ bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
  * have met a pole or left a domain by its rounding alone, and vmap may give what a nudge does. */
 static bool stands_for_non_finite(const element *e, double actual) {
   vc_element_noise noise = measured(e);
-  if (!noise.turns_finite || e->rounding->reference.scene->sample->is_example)
+  if (!noise.turns_finite || e->rounding->reference.batch->sample->is_example)
     return false;
   double least = sqrt(vc_dtype_table[e->dtype].epsilon) * noise.size;
   double most = 0x1p30 * fmax(noise.size, 1);
@@ -167,9 +167,9 @@ static bool is_lost(const element *e) {
 static bool is_explained(const element *e, double actual) {
   if (vc_dtype_is_discrete(e->dtype))
     return measured(e).flips;
-  /* In a poisoned scene, what is not finite may well have come from another lane. */
+  /* In a poisoned batch, what is not finite may well have come from another lane. */
   if (!isfinite(actual))
-    return measured(e).flips || (is_lost(e) && !e->rounding->reference.scene->poison.kind);
+    return measured(e).flips || (is_lost(e) && !e->rounding->reference.batch->poison.kind);
   if (!isfinite(e->value))
     return stands_for_non_finite(e, actual);
   return fabs(actual - e->value) <= allowance(e) || may_be_flushed(e, actual) || is_lost(e);
@@ -180,8 +180,8 @@ static bool is_explained(const element *e, double actual) {
 static bool deserves_more_rounds(const element *e, double actual) {
   enum { MOST_ROUNDS = 200, SMALL = 8192 };
   const vc_reference *reference = &e->rounding->reference;
-  if (!reference->subject->is_program || reference->scene->poison.kind ||
-      e->noise->rounds >= MOST_ROUNDS || vc_largest_lane(reference->scene->sample) > SMALL)
+  if (!reference->subject->is_program || reference->batch->poison.kind ||
+      e->noise->rounds >= MOST_ROUNDS || vc_largest_lane(reference->batch->sample) > SMALL)
     return false;
   return !isfinite(actual) || !measured(e).moves || fabs(actual - e->value) < 4 * allowance(e);
 }

@@ -63,44 +63,44 @@ static double poison_value(vc_poison_kind kind, const vc_input *input, double ol
 }
 
 /* The first of a matrix is on its diagonal, where any structure allows a new value. */
-static int64_t element_to_poison(const vc_scene *scene, const vc_input *input, uint64_t seed) {
+static int64_t element_to_poison(const vc_batch *batch, const vc_input *input, uint64_t seed) {
   vc_random random =
-      vc_random_stream(seed, CHOOSING_AN_ELEMENT, scene->poison.kind, (uint32_t)scene->poison.lane);
+      vc_random_stream(seed, CHOOSING_AN_ELEMENT, batch->poison.kind, (uint32_t)batch->poison.lane);
   if (input->domain.words & VC_DOMAINS_OF_MATRICES)
     return 0;
   return vc_random_below(&random, vc_input_count(input));
 }
 
-static void poison_lane(const vc_scene *scene, const vc_lanes *lanes, int64_t lane, uint64_t seed) {
-  vc_poison poison = scene->poison;
-  const vc_input *input = &scene->sample->inputs[poison.input];
+static void poison_lane(const vc_batch *batch, const vc_lanes *lanes, int64_t lane, uint64_t seed) {
+  vc_poison poison = batch->poison;
+  const vc_input *input = &batch->sample->inputs[poison.input];
   if (poison.kind == VC_POISON_HUGE) {
     make_huge(lanes, lane);
     return;
   }
   bool all = poison.lane == VC_EVERY_LANE || poison.kind == VC_POISON_ZERO ||
              poison.kind == VC_POISON_NEGATED;
-  int64_t chosen = element_to_poison(scene, input, seed);
+  int64_t chosen = element_to_poison(batch, input, seed);
   vc_array array = vc_lane_array(lanes, lane);
   for (int64_t i = 0; i < lanes->elements; i++)
     if (all || i == chosen)
       vc_write(&array, i, poison_value(poison.kind, input, vc_read(&array, i)));
 }
 
-static void draw_lane(const vc_scene *scene, int index, vc_random random, double *values,
+static void draw_lane(const vc_batch *batch, int index, vc_random random, double *values,
                       const vc_lanes *lanes, int64_t lane) {
-  const vc_input *input = &scene->sample->inputs[index];
+  const vc_input *input = &batch->sample->inputs[index];
   vc_dtype dtype = vc_part_dtype(lanes);
   int parts = input->dtype == dtype ? 1 : 2;
-  bool masked = scene->masking && index != scene->poison.input && vc_is_free(input);
+  bool masked = batch->masking && index != batch->poison.input && vc_is_free(input);
   bool has_imaginary_part = !(input->domain.words & ~VC_DOMAIN_NONZERO);
   int64_t period = lanes->elements;
-  if (vc_in_set(scene->equal_rows, index) && input->rank > 0 && period > 0)
+  if (vc_in_set(batch->equal_rows, index) && input->rank > 0 && period > 0)
     period /= input->shape[0];
   for (int part = 0; part < parts; part++) {
-    vc_draw_lane(input, scene->whole_numbers, &random, values);
+    vc_draw_lane(input, batch->whole_numbers, &random, values);
     for (int64_t i = 0; i < lanes->elements; i++) {
-      values[i] = masked ? dtype == VC_BOOL && scene->masking == VC_MASK_TRUE
+      values[i] = masked ? dtype == VC_BOOL && batch->masking == VC_MASK_TRUE
                   : part == 1 && !has_imaginary_part ? 0
                                                      : values[i < period ? i : i - period];
       vc_store_real(vc_part_at(lanes, lane, i * parts + part), dtype, values[i]);
@@ -108,34 +108,34 @@ static void draw_lane(const vc_scene *scene, int index, vc_random random, double
   }
 }
 
-static void make_input(vc_workspace *space, const vc_scene *scene, int index, uint64_t seed,
+static void make_input(vc_workspace *space, const vc_batch *batch, int index, uint64_t seed,
                        const vc_subject *subject, vc_lanes *lanes) {
-  const vc_input *input = &scene->sample->inputs[index];
+  const vc_input *input = &batch->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
-                vc_input_lanes(scene, 0, index) * vc_input_lanes(scene, 1, index));
+                vc_input_lanes(batch, 0, index) * vc_input_lanes(batch, 1, index));
   double *values = vc_take(space, lanes->elements, sizeof *values);
-  /* An unbatched input has only one lane to be lucky with, so it differs from scene to scene. */
-  vc_set batched = vc_batched_anywhere(scene);
+  /* An unbatched input has only one lane to be lucky with, so it differs from batch to batch. */
+  vc_set batched = vc_batched_anywhere(batch);
   uint32_t base = vc_in_set(batched, index) ? 0 : ~(uint32_t)batched;
   for (int64_t lane = 0; lane < lanes->count; lane++) {
-    uint32_t name = base + (vc_in_set(scene->equal_lanes, index) ? 0 : (uint32_t)lane);
+    uint32_t name = base + (vc_in_set(batch->equal_lanes, index) ? 0 : (uint32_t)lane);
     vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
     if (input->domain.words & VC_DOMAIN_DRAWN) {
       vc_array array = vc_lane_array(lanes, lane);
       subject->draw(subject->self, index, vc_random_bits(&random), &array);
     } else {
-      draw_lane(scene, index, random, values, lanes, lane);
+      draw_lane(batch, index, random, values, lanes, lane);
     }
-    if (scene->poison.kind && scene->poison.input == index &&
-        (scene->poison.lane == lane || scene->poison.lane == VC_EVERY_LANE))
-      poison_lane(scene, lanes, lane, seed);
+    if (batch->poison.kind && batch->poison.input == index &&
+        (batch->poison.lane == lane || batch->poison.lane == VC_EVERY_LANE))
+      poison_lane(batch, lanes, lane, seed);
   }
 }
 
-vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed,
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t seed,
                          const vc_subject *subject) {
-  vc_lanes *inputs = vc_take(space, scene->sample->input_count, sizeof *inputs);
-  for (int i = 0; i < scene->sample->input_count; i++)
-    make_input(space, scene, i, seed, subject, &inputs[i]);
+  vc_lanes *inputs = vc_take(space, batch->sample->input_count, sizeof *inputs);
+  for (int i = 0; i < batch->sample->input_count; i++)
+    make_input(space, batch, i, seed, subject, &inputs[i]);
   return inputs;
 }

@@ -1,4 +1,4 @@
-/* The values of a scene's inputs. */
+/* The values of a batch's inputs. */
 #ifndef VC_VERIFY_EXECUTE_VALUES_H
 #define VC_VERIFY_EXECUTE_VALUES_H
 
@@ -7,7 +7,7 @@
 
 /* Each input's distinct lanes, the inner level's varying fastest. A lane's values depend on the
  * seed and its number, so a smaller batch keeps them. */
-vc_lanes *vc_make_inputs(vc_workspace *space, const vc_scene *scene, uint64_t seed,
+vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t seed,
                          const vc_subject *subject);
 
 /* Whether this kind of poison means anything for the input. */

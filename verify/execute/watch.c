@@ -11,7 +11,7 @@ static void count_crossing(vc_watch *watch) {
   atomic_store_explicit(&watch->crossings, crossings + 1, memory_order_release);
 }
 
-static double lanes_in(const vc_run *run) {
+static double lanes_in(const vc_subject_call *run) {
   double lanes = 1;
   for (int level = 0; level < run->level_count; level++)
     lanes *= (double)run->levels[level].size;
@@ -21,10 +21,10 @@ static double lanes_in(const vc_run *run) {
 /* Any call gets time for its tensors, and a plain one more, since it may stand for many, as in
  * finite differences. vmap also gets a few times what its loop took. A long batch has had no such
  * loop, and could take hours at that pace, so it is not waited for; but nor is it said to hang. */
-static void announce_time(vc_watch *watch, const vc_run *run, double lanes) {
+static void announce_time(vc_watch *watch, const vc_subject_call *run, double lanes) {
   enum { PLAIN_MIB_A_SECOND = 2, VMAP_MIB_A_SECOND = 64, LOOPS = 4 };
   const vc_measures *seen = &watch->measures;
-  double mib = seen->scene_size / VC_MIB;
+  double mib = seen->batch_size / VC_MIB;
   double extra = mib / (run->level_count == 0 ? PLAIN_MIB_A_SECOND : VMAP_MIB_A_SECOND);
   double long_seconds = 0;
   if (lanes > VC_LONG_BATCH)
@@ -35,7 +35,7 @@ static void announce_time(vc_watch *watch, const vc_run *run, double lanes) {
   atomic_store_explicit(&watch->long_seconds, long_seconds, memory_order_relaxed);
 }
 
-void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_run *run,
+void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *run,
                      vc_outcome *outcome) {
   vc_measures *seen = &watch->measures;
   double lanes = lanes_in(run);

@@ -28,7 +28,7 @@ typedef struct {
   double plain_seconds; /* of the latest plain call */
   int64_t plain_bytes;  /* its `made_bytes` */
   double made_size;     /* by one lane of the latest loop; see size.h */
-  double scene_size;
+  double batch_size;
   double most_lanes;   /* in a call of vmap that has returned */
   double lane_seconds; /* in the latest such call */
   int64_t slow_lanes;  /* in a batch that was too slow to wait for, or 0 */
@@ -66,7 +66,7 @@ static inline const vc_death *vc_attempt(vc_watch *watch) {
 }
 
 /* The engine calls a subject only through this. */
-void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_run *run,
+void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *run,
                      vc_outcome *outcome);
 
 #endif

@@ -12,7 +12,7 @@ static bool ran_all(const vc_summary *summary, vc_dtypes dtypes) {
          !(dtypes & (summary->dtypes.skipped | summary->dtypes.unfinished));
 }
 
-vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findings) {
+vc_entry_status vc_status_of_entry(const vc_expectation *entry, const vc_findings *findings) {
   if (entry->has_expired)
     return VC_ENTRY_EXPIRED;
   int whole_ops = 0;
@@ -29,11 +29,11 @@ vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findi
   return has_passes && !entry->skips ? VC_ENTRY_STALE : VC_ENTRY_IDLE;
 }
 
-int vc_count_standing(const vc_findings *findings, vc_standing standing) {
+int vc_count_entries(const vc_findings *findings, vc_entry_status status) {
   const vc_expectations *expectations = vc_expectations_of(findings);
   int count = 0;
   for (int i = 0; i < expectations->count; i++)
-    count += vc_standing_of(&expectations->items[i], findings) == standing;
+    count += vc_status_of_entry(&expectations->items[i], findings) == status;
   return count;
 }
 

@@ -10,13 +10,13 @@ typedef enum {
   VC_ENTRY_STALE, /* an xfail whose cases all ran and passed, which fails the run */
   VC_ENTRY_IDLE,  /* its ops are all in the run, and it has no cases */
   VC_ENTRY_EXPIRED,
-} vc_standing;
+} vc_entry_status;
 
 /* Those that the tasks were given; never NULL. */
 const vc_expectations *vc_expectations_of(const vc_findings *findings);
 
-vc_standing vc_standing_of(const vc_expectation *entry, const vc_findings *findings);
-int vc_count_standing(const vc_findings *findings, vc_standing standing);
+vc_entry_status vc_status_of_entry(const vc_expectation *entry, const vc_findings *findings);
+int vc_count_entries(const vc_findings *findings, vc_entry_status status);
 
 /* "known.txt:3: xfail('sort', 'stable')", with the suite unless it is the default one. */
 void vc_put_expectation(vc_writer *writer, const vc_expectations *expectations,

@@ -15,13 +15,13 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   int64_t count = kept->count + other->count;
   vc_traits always = vc_traits_in_both(kept->always, other->always);
   vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
-  unsigned axes = kept->axes | other->axes;
+  unsigned dimensions = kept->dimensions | other->dimensions;
   if (shows_better(other, kept))
     *kept = *other;
   kept->count = count;
   kept->always = always;
   kept->sometimes = sometimes;
-  kept->axes = axes;
+  kept->dimensions = dimensions;
 }
 
 /* Some needs are different ways to one end: any poison shows that lanes affect each other, and

@@ -5,8 +5,8 @@
 #include "verify/execute/executor.h"
 #include "verify/results/result.h"
 
-/* For the trial's latest case. It may set the finding and sharpen the headline, and it leaves the
- * trial on another case. */
-void vc_find_out(vc_trial *trial, vc_failure *failure);
+/* For the executor's latest case. It may set the finding and sharpen the headline, and it leaves
+ * the executor on another case. */
+void vc_find_out(vc_executor *executor, vc_failure *failure);
 
 #endif

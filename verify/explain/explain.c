@@ -14,12 +14,12 @@ static vc_writer add_remark(vc_failure *failure, const char *label) {
   return VC_WRITER(remark->text);
 }
 
-static const char *reference_name(const vc_trial *trial) {
-  return vc_reference_name(trial->unit.task->suite);
+static const char *reference_name(const vc_executor *executor) {
+  return vc_reference_name(executor->unit.task->suite);
 }
 
-static const char *candidate_name(const vc_trial *trial) {
-  return vc_candidate_name(trial->unit.task->suite);
+static const char *candidate_name(const vc_executor *executor) {
+  return vc_candidate_name(executor->unit.task->suite);
 }
 
 static bool can_be_batched(const vc_sample *sample) {
@@ -30,46 +30,46 @@ static bool can_be_batched(const vc_sample *sample) {
 }
 
 static void put_input(vc_writer *writer, const vc_case *tried, int index) {
-  const vc_scene *scene = &tried->scene;
-  const vc_input *input = &scene->sample->inputs[index];
+  const vc_batch *batch = &tried->batch;
+  const vc_input *input = &batch->sample->inputs[index];
   const vc_placement *placement = &tried->arrangement.inputs[index];
   vc_put(writer, "%s: ", input->name);
   vc_put_type(writer, input->dtype, vc_input_shape(input));
   if (placement->layout != VC_LAYOUT_PLAIN)
     vc_put(writer, " %s", vc_layout_name(placement->layout));
-  if (!vc_in_set(vc_batched_anywhere(scene), index)) {
-    vc_put(writer, "%s", can_be_batched(scene->sample) ? ", unbatched" : "");
+  if (!vc_in_set(vc_batched_anywhere(batch), index)) {
+    vc_put(writer, "%s", can_be_batched(batch->sample) ? ", unbatched" : "");
     return;
   }
   vc_put(writer, ", in-dim ");
-  for (int level = 0; level < scene->level_count; level++) {
-    int shift = tried->arrangement.from_end ? vc_rank_at(scene, level, index) : 0;
+  for (int level = 0; level < batch->level_count; level++) {
+    int shift = tried->arrangement.from_end ? vc_rank_at(batch, level, index) : 0;
     vc_put(writer, "%s", level ? " then " : "");
-    if (vc_is_batched_at(scene, level, index))
+    if (vc_is_batched_at(batch, level, index))
       vc_put(writer, "%d", placement->positions[level] - shift);
     else
       vc_put(writer, "none");
   }
 }
 
-static void put_poison(vc_writer *writer, const vc_scene *scene) {
-  vc_poison poison = scene->poison;
-  vc_put(writer, "; `%s` holds %s", scene->sample->inputs[poison.input].name,
+static void put_poison(vc_writer *writer, const vc_batch *batch) {
+  vc_poison poison = batch->poison;
+  vc_put(writer, "; `%s` holds %s", batch->sample->inputs[poison.input].name,
          vc_poison_name(poison.kind));
   if (poison.kind == VC_POISON_HUGE || poison.kind == VC_POISON_NEGATED)
     vc_put(writer, " values");
-  if (poison.lane != VC_EVERY_LANE && vc_in_set(vc_batched_anywhere(scene), poison.input))
+  if (poison.lane != VC_EVERY_LANE && vc_in_set(vc_batched_anywhere(batch), poison.input))
     vc_put(writer, " in lane %" PRId64, poison.lane);
-  if (scene->masking)
-    vc_put(writer, ", and the others %s", vc_masking_name(scene->masking));
+  if (batch->masking)
+    vc_put(writer, ", and the others %s", vc_masking_name(batch->masking));
 }
 
 static void put_batch(vc_writer *writer, const vc_case *tried) {
-  const vc_scene *scene = &tried->scene;
-  vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", scene->sizes[0]);
-  if (scene->level_count > 1)
-    vc_put(writer, " then %" PRId64, scene->sizes[1]);
-  for (int level = 0; level < scene->level_count; level++)
+  const vc_batch *batch = &tried->batch;
+  vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", batch->sizes[0]);
+  if (batch->level_count > 1)
+    vc_put(writer, " then %" PRId64, batch->sizes[1]);
+  for (int level = 0; level < batch->level_count; level++)
     if (tried->arrangement.out_dims[0] || tried->arrangement.out_dims[1])
       vc_put(writer, "%s%d", level ? " then " : ", out-dim ", tried->arrangement.out_dims[level]);
   if (tried->arrangement.chunk_size)
@@ -77,8 +77,8 @@ static void put_batch(vc_writer *writer, const vc_case *tried) {
 }
 
 static void put_case(vc_writer *writer, const vc_case *tried) {
-  const vc_scene *scene = &tried->scene;
-  const vc_sample *sample = scene->sample;
+  const vc_batch *batch = &tried->batch;
+  const vc_sample *sample = batch->sample;
   for (int i = 0; i < sample->input_count; i++) {
     vc_put(writer, "%s", i ? "; " : "");
     put_input(writer, tried, i);
@@ -96,28 +96,28 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
   }
   if (can_be_batched(sample))
     put_batch(writer, tried);
-  if (scene->poison.kind)
-    put_poison(writer, scene);
+  if (batch->poison.kind)
+    put_poison(writer, batch);
 }
 
-static void remark_on_inputs(const vc_trial *trial, int64_t loop_lane, vc_failure *failure) {
-  const vc_scene *scene = &trial->tried.scene;
+static void remark_on_inputs(const vc_executor *executor, int64_t loop_lane, vc_failure *failure) {
+  const vc_batch *batch = &executor->tried.batch;
   vc_writer writer = add_remark(failure, "given");
-  for (int i = 0; i < scene->sample->input_count; i++) {
+  for (int i = 0; i < batch->sample->input_count; i++) {
     vc_array lane =
-        vc_lane_array(&trial->inputs[i], vc_input_lane(&trial->loop, scene, i, loop_lane));
-    vc_put(&writer, "%s%s ", i ? "   " : "", scene->sample->inputs[i].name);
+        vc_lane_array(&executor->inputs[i], vc_input_lane(&executor->loop, batch, i, loop_lane));
+    vc_put(&writer, "%s%s ", i ? "   " : "", batch->sample->inputs[i].name);
     vc_put_elements(&writer, &lane, SHOWN_ELEMENTS);
   }
 }
 
-static void put_result_name(vc_writer *writer, const vc_trial *trial, int index) {
-  int input = trial->loop.results[index].written_input;
+static void put_result_name(vc_writer *writer, const vc_executor *executor, int index) {
+  int input = executor->loop.results[index].written_input;
   if (input >= 0)
-    vc_put(writer, "`%s` afterwards: ", trial->tried.scene.sample->inputs[input].name);
-  else if (trial->loop.results[index].name)
-    vc_put(writer, "%s: ", trial->loop.results[index].name);
-  else if (trial->loop.output_count > 1)
+    vc_put(writer, "`%s` afterwards: ", executor->tried.batch.sample->inputs[input].name);
+  else if (executor->loop.results[index].name)
+    vc_put(writer, "%s: ", executor->loop.results[index].name);
+  else if (executor->loop.output_count > 1)
     vc_put(writer, "output %d: ", index);
 }
 
@@ -130,44 +130,44 @@ static void put_lane_or_element(vc_writer *writer, const vc_lanes *lanes, int64_
     vc_put_element(writer, &array, element);
 }
 
-static void remark_on_values(const vc_trial *trial, vc_failure *failure) {
-  const vc_scene *scene = &trial->tried.scene;
-  vc_mismatch wrong = trial->mismatch;
-  const vc_lanes *expected = &trial->loop.results[wrong.result].lanes;
-  int64_t loop_lane = vc_loop_lane(&trial->loop, scene, wrong.lane);
+static void remark_on_values(const vc_executor *executor, vc_failure *failure) {
+  const vc_batch *batch = &executor->tried.batch;
+  vc_mismatch wrong = executor->mismatch;
+  const vc_lanes *expected = &executor->loop.results[wrong.result].lanes;
+  int64_t loop_lane = vc_loop_lane(&executor->loop, batch, wrong.lane);
   int64_t element = wrong.part * expected->elements / vc_part_count(expected);
   char label[48];
-  if (!can_be_batched(scene->sample))
+  if (!can_be_batched(batch->sample))
     snprintf(label, sizeof label, "result");
-  else if (scene->level_count == 1)
+  else if (batch->level_count == 1)
     snprintf(label, sizeof label, "lane %" PRId64, wrong.lane);
   else
-    snprintf(label, sizeof label, "lane %" PRId64 ", %" PRId64, wrong.lane / scene->sizes[1],
-             wrong.lane % scene->sizes[1]);
+    snprintf(label, sizeof label, "lane %" PRId64 ", %" PRId64, wrong.lane / batch->sizes[1],
+             wrong.lane % batch->sizes[1]);
   vc_writer writer = add_remark(failure, label);
-  put_result_name(&writer, trial, wrong.result);
+  put_result_name(&writer, executor, wrong.result);
   if (element >= SHOWN_ELEMENTS)
     vc_put(&writer, "element %" PRId64 ": ", element);
-  vc_put(&writer, "%s ", reference_name(trial));
+  vc_put(&writer, "%s ", reference_name(executor));
   put_lane_or_element(&writer, expected, loop_lane, element);
-  vc_put(&writer, "   %s ", candidate_name(trial));
-  put_lane_or_element(&writer, &trial->actual[wrong.result], wrong.lane, element);
-  remark_on_inputs(trial, loop_lane, failure);
+  vc_put(&writer, "   %s ", candidate_name(executor));
+  put_lane_or_element(&writer, &executor->actual[wrong.result], wrong.lane, element);
+  remark_on_inputs(executor, loop_lane, failure);
 }
 
-static void remark_on_type(const vc_trial *trial, vc_failure *failure) {
-  int index = trial->mismatch.result;
+static void remark_on_type(const vc_executor *executor, vc_failure *failure) {
+  int index = executor->mismatch.result;
   vc_writer writer = add_remark(failure, "result");
   if (index < 0) {
-    vc_put(&writer, "%s %d outputs   %s %d", reference_name(trial), trial->loop.output_count,
-           candidate_name(trial), trial->outcome.output_count);
+    vc_put(&writer, "%s %d outputs   %s %d", reference_name(executor), executor->loop.output_count,
+           candidate_name(executor), executor->outcome.output_count);
     return;
   }
   vc_array wanted;
-  vc_expected_physical(&trial->tried, &trial->loop.results[index].lanes.first, &wanted);
-  put_result_name(&writer, trial, index);
-  vc_put(&writer, "%s %s   %s %s", reference_name(trial), vc_spell_type(&wanted).text,
-         candidate_name(trial), vc_spell_type(&trial->outcome.outputs[index].array).text);
+  vc_expected_physical(&executor->tried, &executor->loop.results[index].lanes.first, &wanted);
+  put_result_name(&writer, executor, index);
+  vc_put(&writer, "%s %s   %s %s", reference_name(executor), vc_spell_type(&wanted).text,
+         candidate_name(executor), vc_spell_type(&executor->outcome.outputs[index].array).text);
 }
 
 static void put_alias(vc_writer *writer, const vc_sample *sample, int alias) {
@@ -177,27 +177,27 @@ static void put_alias(vc_writer *writer, const vc_sample *sample, int alias) {
     vc_put(writer, "a view of `%s`", sample->inputs[alias].name);
 }
 
-static void remark_on_alias(const vc_trial *trial, vc_failure *failure) {
-  int index = trial->mismatch.result;
+static void remark_on_alias(const vc_executor *executor, vc_failure *failure) {
+  int index = executor->mismatch.result;
   vc_writer writer = add_remark(failure, "result");
-  put_result_name(&writer, trial, index);
+  put_result_name(&writer, executor, index);
   vc_put(&writer, "should be ");
-  put_alias(&writer, trial->tried.scene.sample, trial->loop.results[index].promised_alias);
+  put_alias(&writer, executor->tried.batch.sample, executor->loop.results[index].promised_alias);
   vc_put(&writer, ", but is ");
-  put_alias(&writer, trial->tried.scene.sample, trial->outcome.outputs[index].alias);
+  put_alias(&writer, executor->tried.batch.sample, executor->outcome.outputs[index].alias);
 }
 
-static void remark_on_memory(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
+static void remark_on_memory(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   vc_writer writer = add_remark(failure, "memory");
   if (verdict == VC_FAIL_LEAK)
     vc_put(&writer, "the heap grows by about %" PRId64 " bytes with each call",
-           trial->leaked_bytes);
-  else if (trial->damaged_input < 0)
+           executor->leaked_bytes);
+  else if (executor->damaged_input < 0)
     vc_put(&writer, "the guard bytes around a buffer were overwritten");
   else
     vc_put(&writer, "%s `%s` changed",
            verdict == VC_FAIL_OVERRUN ? "the bytes around" : "the values of",
-           trial->tried.scene.sample->inputs[trial->damaged_input].name);
+           executor->tried.batch.sample->inputs[executor->damaged_input].name);
 }
 
 static void remark(vc_failure *failure, const char *label, const char *text) {
@@ -205,65 +205,69 @@ static void remark(vc_failure *failure, const char *label, const char *text) {
   vc_put(&writer, "%s", text ? text : "");
 }
 
-static void remark_on_rejection(const vc_trial *trial, vc_failure *failure) {
-  vc_writer writer = add_remark(failure, reference_name(trial));
-  vc_put(&writer, "fails in lane %" PRId64 ": %s", trial->loop.failing_lane, trial->loop.message);
-  remark_on_inputs(trial, trial->loop.failing_lane, failure);
+static void remark_on_rejection(const vc_executor *executor, vc_failure *failure) {
+  vc_writer writer = add_remark(failure, reference_name(executor));
+  vc_put(&writer, "fails in lane %" PRId64 ": %s", executor->loop.failing_lane,
+         executor->loop.message);
+  remark_on_inputs(executor, executor->loop.failing_lane, failure);
 }
 
-static void remark_on_evidence(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
+static void remark_on_evidence(const vc_executor *executor, vc_verdict verdict,
+                               vc_failure *failure) {
   switch (verdict) {
   case VC_FAIL_VALUES:
   case VC_FAIL_SHARED_WRITE:
-    remark_on_values(trial, failure);
+    remark_on_values(executor, failure);
     break;
   case VC_FAIL_SHAPE:
   case VC_FAIL_DTYPE:
-    remark_on_type(trial, failure);
+    remark_on_type(executor, failure);
     break;
   case VC_FAIL_ALIAS:
-    remark_on_alias(trial, failure);
+    remark_on_alias(executor, failure);
     break;
   case VC_FAIL_OVERWRITE:
   case VC_FAIL_OVERRUN:
   case VC_FAIL_LEAK:
-    remark_on_memory(trial, verdict, failure);
+    remark_on_memory(executor, verdict, failure);
     break;
   case VC_FAIL_ACCEPTS:
   case VC_FAIL_PLAIN_CALL:
-    remark_on_rejection(trial, failure);
+    remark_on_rejection(executor, failure);
     break;
   case VC_FAIL_SAMPLE:
-    remark(failure, "expected", trial->tried.scene.sample->error);
+    remark(failure, "expected", executor->tried.batch.sample->error);
     break;
   default:
-    if (trial->outcome.error)
-      remark(failure, candidate_name(trial), trial->outcome.message);
-    if (verdict == VC_FAIL_NO_RULE && trial->outcome.lacking_rule)
+    if (executor->outcome.error)
+      remark(failure, candidate_name(executor), executor->outcome.message);
+    if (verdict == VC_FAIL_NO_RULE && executor->outcome.lacking_rule)
       snprintf(failure->lacking_rule, sizeof failure->lacking_rule, "%s",
-               trial->outcome.lacking_rule);
+               executor->outcome.lacking_rule);
   }
 }
 
-static void put_headline(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
+static void put_headline(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   vc_writer writer = VC_WRITER(failure->headline);
   const char *relation = vc_verdict_relation(verdict);
-  if (relation && trial->unit.task->suite->candidate)
-    vc_put(&writer, "the %s %s the %s", candidate_name(trial), relation, reference_name(trial));
+  if (relation && executor->unit.task->suite->candidate)
+    vc_put(&writer, "the %s %s the %s", candidate_name(executor), relation,
+           reference_name(executor));
   else
     vc_put(&writer, "%s", vc_verdict_headline(verdict));
 }
 
-void vc_explain(const vc_trial *trial, vc_verdict verdict, vc_failure *failure) {
+void vc_explain(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   failure->verdict = verdict;
   failure->remark_count = 0;
-  failure->lacks_derivative = !trial->death && trial->loop.error == VC_ERROR_NO_DERIVATIVE;
-  put_headline(trial, verdict, failure);
+  failure->lacks_derivative = !executor->death && executor->loop.error == VC_ERROR_NO_DERIVATIVE;
+  put_headline(executor, verdict, failure);
   vc_writer writer = add_remark(failure, "smallest");
-  put_case(&writer, &trial->tried);
-  if (trial->death)
-    remark(failure, verdict == VC_FAIL_PLAIN_CALL ? reference_name(trial) : candidate_name(trial),
-           trial->death->cause);
+  put_case(&writer, &executor->tried);
+  if (executor->death)
+    remark(failure,
+           verdict == VC_FAIL_PLAIN_CALL ? reference_name(executor) : candidate_name(executor),
+           executor->death->cause);
   else
-    remark_on_evidence(trial, verdict, failure);
+    remark_on_evidence(executor, verdict, failure);
 }

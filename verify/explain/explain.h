@@ -5,7 +5,8 @@
 #include "verify/execute/executor.h"
 #include "verify/results/result.h"
 
-/* Sets the verdict, headline and remarks from the trial's latest case, without running anything. */
-void vc_explain(const vc_trial *trial, vc_verdict verdict, vc_failure *failure);
+/* Sets the verdict, headline and remarks from the executor's latest case, without running anything.
+ */
+void vc_explain(const vc_executor *executor, vc_verdict verdict, vc_failure *failure);
 
 #endif

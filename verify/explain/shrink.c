@@ -14,7 +14,7 @@ static const double AFFORDABLE = 4 * VC_MIB;
 
 /* A copy of the smallest case so far, for an edit to work on. */
 typedef struct {
-  vc_scene *scene;
+  vc_batch *batch;
   vc_arrangement *arrangement;
   vc_sample *sample;
   vc_dtype dtype; /* the unit's */
@@ -29,35 +29,35 @@ typedef edit_result edit_fn(const draft *d, int choice);
 static edit_result edited_if(bool changed) { return changed ? EDITED : NOT_APPLICABLE; }
 
 static edit_result unnest(const draft *d, int choice) {
-  vc_scene *scene = d->scene;
-  if (scene->level_count == 1 || choice > 2)
+  vc_batch *batch = d->batch;
+  if (batch->level_count == 1 || choice > 2)
     return EXHAUSTED;
-  vc_set kept = choice == 2 ? vc_batched_anywhere(scene) : scene->batched[choice];
+  vc_set kept = choice == 2 ? vc_batched_anywhere(batch) : batch->batched[choice];
   for (int i = 0; i < d->input_count; i++) {
     uint8_t *positions = d->arrangement->inputs[i].positions;
-    if (choice == 1 || !vc_is_batched_at(scene, 0, i))
+    if (choice == 1 || !vc_is_batched_at(batch, 0, i))
       positions[0] = positions[1];
   }
-  scene->sizes[0] = scene->sizes[choice == 1];
-  scene->batched[0] = kept;
-  scene->batched[1] = 0;
-  scene->level_count = 1;
+  batch->sizes[0] = batch->sizes[choice == 1];
+  batch->batched[0] = kept;
+  batch->batched[1] = 0;
+  batch->level_count = 1;
   d->arrangement->out_dims[1] = 0;
   return edited_if(kept != 0);
 }
 
 static edit_result drop_option(const draft *d, int choice) {
-  vc_scene *scene = d->scene;
+  vc_batch *batch = d->batch;
   vc_arrangement *arrangement = d->arrangement;
   const struct {
     void *field;
     size_t size;
   } options[] = {
-      {&scene->masking, sizeof scene->masking},
-      {&scene->poison, sizeof scene->poison},
-      {&scene->equal_lanes, sizeof scene->equal_lanes},
-      {&scene->equal_rows, sizeof scene->equal_rows},
-      {&scene->on_reference, sizeof scene->on_reference},
+      {&batch->masking, sizeof batch->masking},
+      {&batch->poison, sizeof batch->poison},
+      {&batch->equal_lanes, sizeof batch->equal_lanes},
+      {&batch->equal_rows, sizeof batch->equal_rows},
+      {&batch->on_reference, sizeof batch->on_reference},
       {&arrangement->chunk_size, sizeof arrangement->chunk_size},
       {&arrangement->from_end, sizeof arrangement->from_end},
       {&arrangement->watch_heap, sizeof arrangement->watch_heap},
@@ -73,9 +73,9 @@ static edit_result drop_option(const draft *d, int choice) {
 
 /* The first lane still has a neighbour after it in a batch of 2. */
 static edit_result poison_first_lane(const draft *d, int choice) {
-  if (choice > 0 || d->scene->poison.lane <= 0)
+  if (choice > 0 || d->batch->poison.lane <= 0)
     return EXHAUSTED;
-  d->scene->poison.lane = 0;
+  d->batch->poison.lane = 0;
   return EDITED;
 }
 
@@ -93,9 +93,9 @@ static bool repeats_a_step(int64_t value, int step) {
 
 /* A batch of 0 or 1 grows to 2 if it can: what is left is then a size that the failure needs. */
 static edit_result fewer_lanes(const draft *d, int choice) {
-  if (choice / STEPS >= d->scene->level_count)
+  if (choice / STEPS >= d->batch->level_count)
     return EXHAUSTED;
-  int64_t *size = &d->scene->sizes[choice / STEPS];
+  int64_t *size = &d->batch->sizes[choice / STEPS];
   if (repeats_a_step(*size, choice % STEPS) || (d->by_halves && choice % STEPS > 1))
     return NOT_APPLICABLE;
   *size = step_down(*size, choice % STEPS);
@@ -113,11 +113,11 @@ static edit_result simpler_placement(const draft *d, int choice) {
     placement->layout = VC_LAYOUT_PLAIN;
     return EDITED;
   }
-  if (choice % KINDS == PLAIN || !vc_is_batched_at(d->scene, level, input))
+  if (choice % KINDS == PLAIN || !vc_is_batched_at(d->batch, level, input))
     return NOT_APPLICABLE;
   if (choice % KINDS == UNBATCHED) {
-    d->scene->batched[level] &= ~vc_only(input);
-    return edited_if(d->scene->batched[level] != 0);
+    d->batch->batched[level] &= ~vc_only(input);
+    return edited_if(d->batch->batched[level] != 0);
   }
   int position = placement->positions[level];
   placement->positions[level] = choice % KINDS == FIRST ? 0 : (uint8_t)(position - 1);
@@ -189,7 +189,7 @@ static edit_result fewer_elements(const draft *d, int choice) {
 static edit_result fewer_lanes_and_elements(const draft *d, int choice) {
   if (choice >= STEPS)
     return EXHAUSTED;
-  int64_t *size = &d->scene->sizes[0];
+  int64_t *size = &d->batch->sizes[0];
   vc_extents extents = vc_extents_of(d->sample);
   vc_set equal = vc_extents_equal_to(&extents, *size);
   if (!equal || repeats_a_step(*size, choice))
@@ -200,34 +200,34 @@ static edit_result fewer_lanes_and_elements(const draft *d, int choice) {
 }
 
 static edit_result whole_numbers(const draft *d, int choice) {
-  if (choice > 0 || d->scene->whole_numbers)
+  if (choice > 0 || d->batch->whole_numbers)
     return EXHAUSTED;
-  d->scene->whole_numbers = true;
+  d->batch->whole_numbers = true;
   return EDITED;
 }
 
 /* Brings positions and the poisoned lane back within range. False if the case makes no sense. */
 static bool tidy(const draft *d) {
-  vc_scene *scene = d->scene;
+  vc_batch *batch = d->batch;
   for (int i = 0; i < d->input_count; i++) {
     for (int level = 0; level < VC_MAX_LEVELS; level++) {
       uint8_t *position = &d->arrangement->inputs[i].positions[level];
-      *position = vc_is_batched_at(scene, level, i)
-                      ? (uint8_t)vc_smaller(*position, vc_rank_at(scene, level, i) - 1)
+      *position = vc_is_batched_at(batch, level, i)
+                      ? (uint8_t)vc_smaller(*position, vc_rank_at(batch, level, i) - 1)
                       : 0;
     }
   }
-  vc_poison *poison = &scene->poison;
+  vc_poison *poison = &batch->poison;
   if (poison->kind == VC_POISON_NONE)
-    return scene->masking == VC_MASK_NONE;
+    return batch->masking == VC_MASK_NONE;
   poison->lane = vc_smaller(
       poison->lane,
-      vc_input_lanes(scene, 0, poison->input) * vc_input_lanes(scene, 1, poison->input) - 1);
+      vc_input_lanes(batch, 0, poison->input) * vc_input_lanes(batch, 1, poison->input) - 1);
   return vc_poison_suits(poison->kind, &d->sample->inputs[poison->input]);
 }
 
 typedef struct {
-  vc_trial *trial;
+  vc_executor *executor;
   vc_workspace *space;
   vc_case best;
   vc_verdict verdict;
@@ -239,19 +239,19 @@ typedef struct {
 
 static bool is_spent(const shrinker *s) {
   return s->tries >= MOST_TRIES ||
-         s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->trial) / 2) ||
-         s->trial->exhausted;
+         s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->executor) / 2) ||
+         s->executor->exhausted;
 }
 
 static bool still_fails(shrinker *s, const vc_case *candidate) {
-  const vc_scene *scene = &candidate->scene;
-  double size = vc_scene_size(scene, s->growth * vc_lane_size(scene->sample, 0));
+  const vc_batch *batch = &candidate->batch;
+  double size = vc_size_of_batch(batch, s->growth * vc_lane_size(batch->sample, 0));
   if (size > AFFORDABLE && VC_FAILURE_COST * size > s->budget)
     return false;
   s->tries++;
-  bool fails = vc_try_case(s->trial, candidate) == s->verdict;
-  s->budget -= size * (fails ? VC_FAILURE_COST : VC_SCENE_COST + 1);
-  s->crashes += s->trial->death != NULL;
+  bool fails = vc_execute_case(s->executor, candidate) == s->verdict;
+  s->budget -= size * (fails ? VC_FAILURE_COST : VC_BATCH_COST + 1);
+  s->crashes += s->executor->death != NULL;
   return fails;
 }
 
@@ -261,14 +261,14 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
   for (int choice = 0; !is_spent(s); choice++) {
     vc_arena_mark mark = s->space->arena.top;
     vc_case candidate = s->best;
-    vc_sample *sample = vc_sample_copy(s->space, s->best.scene.sample);
-    candidate.scene.sample = sample;
-    draft d = {&candidate.scene,
+    vc_sample *sample = vc_sample_copy(s->space, s->best.batch.sample);
+    candidate.batch.sample = sample;
+    draft d = {&candidate.batch,
                &candidate.arrangement,
                sample,
-               s->trial->unit.dtype,
+               s->executor->unit.dtype,
                sample->input_count,
-               s->trial->unit.task->profile->shrinks_by_halves};
+               s->executor->unit.task->profile->shrinks_by_halves};
     edit_result result = edit(&d, choice);
     if (result == EDITED && tidy(&d) && still_fails(s, &candidate)) {
       s->best = candidate;
@@ -282,7 +282,7 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
   return improved;
 }
 
-vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing,
+vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *failing,
                   vc_verdict verdict) {
   static const struct {
     edit_fn *edit;
@@ -299,17 +299,17 @@ vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing,
       {fewer_elements, true},
       {fewer_lanes_and_elements, true},
   };
-  shrinker s = {.trial = trial,
+  shrinker s = {.executor = executor,
                 .space = space,
                 .best = *failing,
                 .verdict = verdict,
-                .budget = vc_unit_budget(trial->unit.task),
-                .growth = trial->watch->measures.made_size /
-                          (vc_lane_size(failing->scene.sample, 0) + 1)};
+                .budget = vc_unit_budget(executor->unit.task),
+                .growth = executor->watch->measures.made_size /
+                          (vc_lane_size(failing->batch.sample, 0) + 1)};
   for (bool improved = true; improved;) {
     improved = false;
     for (int i = 0; i < VC_LENGTH(edits); i++)
-      if (!edits[i].changes_shapes || !trial->unit.task->subject->fixed_shapes)
+      if (!edits[i].changes_shapes || !executor->unit.task->subject->fixed_shapes)
         improved = apply_everywhere(&s, edits[i].edit) || improved;
   }
   /* Last, since ties among whole numbers can hide a fault from the other edits. */

@@ -5,6 +5,7 @@
 #include "verify/execute/executor.h"
 
 /* The smaller case's sample is in `space`. */
-vc_case vc_shrink(vc_trial *trial, vc_workspace *space, const vc_case *failing, vc_verdict verdict);
+vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *failing,
+                  vc_verdict verdict);
 
 #endif

@@ -23,13 +23,14 @@ static double possible_in_dims(const vc_sample *sample) {
 void vc_plan_positions(vc_planner *planner) {
   vc_checker *checker = planner->checker;
   double possible = possible_in_dims(planner->sample);
-  int64_t most = checker->trial.unit.task->suite->thinned ? planner->profile->most_thinned_in_dims
-                                                          : planner->profile->most_in_dims;
+  int64_t most = checker->executor.unit.task->suite->thinned
+                     ? planner->profile->most_thinned_in_dims
+                     : planner->profile->most_in_dims;
   bool capped = possible > (double)most;
   double tried = 0;
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    if (!vc_enter_scene(checker, &scene))
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    if (!vc_enter_batch(checker, &batch))
       continue;
     int64_t quota = capped ? most / planner->set_count : most;
     int64_t count = (int64_t)fmin(fmin(vc_position_count(planner), 0x1p62), (double)quota);
@@ -50,9 +51,9 @@ void vc_plan_positions(vc_planner *planner) {
   }
 }
 
-static vc_scene nested_scene(const vc_planner *planner, vc_set outer, int64_t outer_size,
+static vc_batch nested_batch(const vc_planner *planner, vc_set outer, int64_t outer_size,
                              vc_set inner, int64_t inner_size) {
-  return (vc_scene){.sample = planner->sample,
+  return (vc_batch){.sample = planner->sample,
                     .level_count = 2,
                     .sizes = {outer_size, inner_size},
                     .batched = {outer, inner}};
@@ -60,18 +61,18 @@ static vc_scene nested_scene(const vc_planner *planner, vc_set outer, int64_t ou
 
 void vc_plan_idle_level(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene idle_inner = nested_scene(planner, planner->sets[s], 2, 0, 3);
-    vc_scene idle_outer = nested_scene(planner, 0, 3, planner->sets[s], 2);
-    vc_sweep_scene(planner, &idle_inner, planner->sweep);
-    vc_sweep_scene(planner, &idle_outer, 2);
+    vc_batch idle_inner = nested_batch(planner, planner->sets[s], 2, 0, 3);
+    vc_batch idle_outer = nested_batch(planner, 0, 3, planner->sets[s], 2);
+    vc_sweep_batch(planner, &idle_inner, planner->sweep);
+    vc_sweep_batch(planner, &idle_outer, 2);
   }
 }
 
 static void sweep_at_size(vc_planner *planner, int64_t size, int64_t most) {
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    scene.sizes[0] = size;
-    vc_sweep_scene(planner, &scene, most);
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    batch.sizes[0] = size;
+    vc_sweep_batch(planner, &batch, most);
   }
 }
 
@@ -93,16 +94,16 @@ void vc_plan_wide_batch(vc_planner *planner) {
   /* A prime, and past what 8 bits can count. */
   enum { WIDE = 263 };
   for (int s = 0; s < planner->set_count && vc_takes_batch_of(planner, WIDE); s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    scene.sizes[0] = WIDE;
-    scene.on_reference = true;
-    vc_sweep_scene(planner, &scene, vc_larger(planner->sweep / 8, 2));
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    batch.sizes[0] = WIDE;
+    batch.on_reference = true;
+    vc_sweep_batch(planner, &batch, vc_larger(planner->sweep / 8, 2));
   }
 }
 
 void vc_plan_nesting(vc_planner *planner) {
   static const int64_t odd_sizes[][2] = {{1, 2}, {2, 1}, {3, 3}, {0, 2}, {2, 0}};
-  bool empty_allowed = vc_plans_axis(planner, VC_AXIS_EMPTY_BATCH);
+  bool empty_allowed = vc_plans_axis(planner, VC_DIMENSION_EMPTY_BATCH);
   int count = planner->set_count;
   /* Each set meets every other while there are few, and a few others after that. */
   int partners = (int)vc_smaller(count, vc_larger(4 * planner->sweep / count, 2));
@@ -114,9 +115,9 @@ void vc_plan_nesting(vc_planner *planner) {
       const int64_t *odd = odd_sizes[vc_random_below(&planner->random, empty_allowed ? 5 : 3)];
       const int64_t sizes[][2] = {{2, 3}, {2, 2}, {odd[0], odd[1]}};
       for (int i = 0; i < VC_LENGTH(sizes); i++) {
-        vc_scene scene =
-            nested_scene(planner, planner->sets[s], sizes[i][0], planner->sets[other], sizes[i][1]);
-        vc_sweep_scene(planner, &scene, i < 2 ? most : 1);
+        vc_batch batch =
+            nested_batch(planner, planner->sets[s], sizes[i][0], planner->sets[other], sizes[i][1]);
+        vc_sweep_batch(planner, &batch, i < 2 ? most : 1);
       }
     }
   }
@@ -124,11 +125,11 @@ void vc_plan_nesting(vc_planner *planner) {
 
 void vc_plan_chunks(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    scene.sizes[0] = 3;
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    batch.sizes[0] = 3;
     /* A write that involves no lane is made once for each chunk. */
     if ((planner->sets[s] || !vc_sample_writes(planner->sample)) &&
-        vc_enter_scene(planner->checker, &scene))
+        vc_enter_batch(planner->checker, &batch))
       vc_sweep(planner, (vc_arrangement){.chunk_size = 2}, 2);
   }
 }
@@ -159,34 +160,34 @@ static void plan_broadcasts(vc_planner *planner, vc_set batched) {
   }
   /* One input's lanes at a time are made equal, so that the others can still show a mix-up. */
   for (vc_set rest = batched & readable; rest; rest &= rest - 1) {
-    vc_scene scene = vc_plain_scene(planner->sample, batched);
-    scene.equal_lanes = rest & -rest;
-    if (vc_enter_scene(planner->checker, &scene))
-      sweep_layout(planner, VC_LAYOUT_BROADCAST, scene.equal_lanes);
+    vc_batch batch = vc_plain_batch(planner->sample, batched);
+    batch.equal_lanes = rest & -rest;
+    if (vc_enter_batch(planner->checker, &batch))
+      sweep_layout(planner, VC_LAYOUT_BROADCAST, batch.equal_lanes);
   }
-  vc_scene scene = vc_plain_scene(planner->sample, batched);
-  scene.equal_rows = free_rows;
-  if (free_rows && vc_enter_scene(planner->checker, &scene))
+  vc_batch batch = vc_plain_batch(planner->sample, batched);
+  batch.equal_rows = free_rows;
+  if (free_rows && vc_enter_batch(planner->checker, &batch))
     sweep_layout(planner, VC_LAYOUT_BROADCAST, free_rows);
 }
 
 /* Below rank 3, transposed is the same as permuted. */
-static vc_set inputs_suited_to(vc_layout layout, const vc_scene *scene) {
+static vc_set inputs_suited_to(vc_layout layout, const vc_batch *batch) {
   vc_set suited = 0;
-  for (int i = 0; i < scene->sample->input_count; i++)
-    if (layout != VC_LAYOUT_TRANSPOSED || vc_rank_at(scene, 0, i) > 2)
+  for (int i = 0; i < batch->sample->input_count; i++)
+    if (layout != VC_LAYOUT_TRANSPOSED || vc_rank_at(batch, 0, i) > 2)
       suited |= vc_only(i);
   return suited;
 }
 
 void vc_plan_layouts(vc_planner *planner) {
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    if (!vc_enter_scene(planner->checker, &scene))
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    if (!vc_enter_batch(planner->checker, &batch))
       continue;
     for (vc_layout layout = VC_LAYOUT_PERMUTED; layout < VC_LAYOUT_BROADCAST; layout++)
       if (layout != VC_LAYOUT_REVERSED || !planner->subject->no_negative_strides)
-        sweep_layout(planner, layout, inputs_suited_to(layout, &scene));
+        sweep_layout(planner, layout, inputs_suited_to(layout, &batch));
     plan_broadcasts(planner, planner->sets[s]);
   }
 }
@@ -195,8 +196,8 @@ void vc_plan_leaks(vc_planner *planner) {
   bool is_seen = vc_sees_heap(&planner->checker->space);
   planner->checker->counts.units_leaks_unseen = !is_seen;
   for (int s = 0; is_seen && s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    if (vc_enter_scene(planner->checker, &scene))
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    if (vc_enter_batch(planner->checker, &batch))
       vc_sweep(planner, (vc_arrangement){.watch_heap = true}, 2);
   }
 }

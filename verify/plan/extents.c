@@ -2,26 +2,26 @@
 #include "base/common.h"
 #include "verify/plan/plan.h"
 
-/* A `size` of 0 stands for the plain scene's. */
+/* A `size` of 0 stands for the plain batch's. */
 static void sweep_variant(vc_planner *planner, const vc_sample *sample, int64_t size,
                           int64_t most) {
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
-    scene.sizes[0] = size ? size : scene.sizes[0];
-    vc_sweep_scene(planner, &scene, most);
+    vc_batch batch = vc_plain_batch(sample, planner->sets[s]);
+    batch.sizes[0] = size ? size : batch.sizes[0];
+    vc_sweep_batch(planner, &batch, most);
   }
 }
 
 /* A variant may take another branch of the rule, which the unit's own sample never brings to a
  * batch of one lane or none, or to bad values. */
 static void cross_variant(vc_planner *planner, const vc_sample *sample) {
-  static const vc_axis axis_of_size[] = {VC_AXIS_EMPTY_BATCH, VC_AXIS_BATCH_SIZES};
+  static const vc_dimension axis_of_size[] = {VC_DIMENSION_EMPTY_BATCH, VC_DIMENSION_BATCH_SIZES};
   vc_poison_variant(planner, sample);
   for (int size = 0; size < VC_LENGTH(axis_of_size); size++) {
-    vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
-    scene.sizes[0] = size;
+    vc_batch batch = vc_plain_batch(sample, vc_batchable(planner));
+    batch.sizes[0] = size;
     if (vc_plans_axis(planner, axis_of_size[size]))
-      vc_sweep_scene(planner, &scene, 1);
+      vc_sweep_batch(planner, &batch, 1);
   }
 }
 
@@ -142,7 +142,7 @@ static void plan_higher_rank(vc_planner *planner, vc_set inputs) {
   if (planner->subject->fixed_shapes || vc_greatest_rank(planner->sample) >= MOST_AXES)
     return;
   vc_sample *sample = vc_variant_of(planner, planner->sample);
-  int64_t unused = vc_plain_scene(sample, 0).sizes[0];
+  int64_t unused = vc_plain_batch(sample, 0).sizes[0];
   for (vc_set rest = inputs; rest; rest &= rest - 1)
     vc_add_leading_axis(sample, __builtin_ctzll(rest), unused);
   if (vc_fits_plan(sample, 4) && vc_is_accepted(planner, sample))
@@ -247,7 +247,7 @@ static void plan_mixed_dtypes(vc_planner *planner, int input, vc_dtype dtype) {
     sweep_variant(planner, sample, 0, 2);
   /* The coarser float's rounding would excuse rounding the finer ones as well. */
   if (verdict == VC_PASS_NO_VALUES && vc_dtype_is_float(dtype) &&
-      vc_dtype_size(dtype) < vc_dtype_size(planner->checker->trial.unit.dtype))
+      vc_dtype_size(dtype) < vc_dtype_size(planner->checker->executor.unit.dtype))
     vc_silence_input(planner, sample, input);
 }
 
@@ -261,7 +261,7 @@ void vc_plan_dtypes(vc_planner *planner) {
     vc_dtype dtype = sample->inputs[input].dtype;
     /* The two floats always meet, since that is where precision is lost unseen. */
     vc_dtype twin = dtype == VC_F32 ? VC_F64 : dtype == VC_F64 ? VC_F32 : dtype;
-    vc_dtype other = other_dtype(planner, dtype, planner->checker->trial.unit.sample + input);
+    vc_dtype other = other_dtype(planner, dtype, planner->checker->executor.unit.sample + input);
     if (twin != dtype && vc_dtype_in(twin, planner->subject->dtypes))
       plan_mixed_dtypes(planner, input, twin);
     if (other != dtype && other != twin)

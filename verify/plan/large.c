@@ -6,11 +6,11 @@
 /* Large cases cost a thousand small ones. The first sample gets them in every dtype, and in its
  * first dtype with every set. Each other sample gets them in one dtype. */
 static bool takes_every_dtype(const vc_planner *planner) {
-  return planner->profile->large_everywhere || planner->checker->trial.unit.sample == 0;
+  return planner->profile->large_everywhere || planner->checker->executor.unit.sample == 0;
 }
 
 static bool takes_every_set(const vc_planner *planner) {
-  vc_unit unit = planner->checker->trial.unit;
+  vc_unit unit = planner->checker->executor.unit;
   return planner->profile->large_everywhere ||
          (unit.sample == 0 && unit.dtype == vc_unit_at(unit.task, 0).dtype);
 }
@@ -19,7 +19,7 @@ static bool takes_every_set(const vc_planner *planner) {
 static int64_t largest_tensor(const vc_planner *planner, const vc_sample *sample) {
   if (!vc_is_accepted(planner, sample))
     return 0;
-  const vc_loop_outcome *loop = &planner->checker->trial.loop;
+  const vc_loop_outcome *loop = &planner->checker->executor.loop;
   int64_t largest = vc_largest_lane(sample);
   for (int i = 0; i < loop->result_count; i++)
     largest = vc_larger(largest, loop->results[i].lanes.elements);
@@ -29,16 +29,16 @@ static int64_t largest_tensor(const vc_planner *planner, const vc_sample *sample
 static void sweep_large(vc_planner *planner, const vc_sample *sample, int64_t size) {
   int chosen = (int)vc_random_below(&planner->random, planner->set_count);
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(sample, planner->sets[s]);
-    scene.sizes[0] = size;
-    scene.on_reference = true;
+    vc_batch batch = vc_plain_batch(sample, planner->sets[s]);
+    batch.sizes[0] = size;
+    batch.on_reference = true;
     if (takes_every_set(planner) || s == chosen)
-      vc_sweep_scene(planner, &scene, 2);
+      vc_sweep_batch(planner, &batch, 2);
   }
 }
 
 static bool has_turn_at_large(const vc_planner *planner) {
-  vc_unit unit = planner->checker->trial.unit;
+  vc_unit unit = planner->checker->executor.unit;
   int dtype_count = __builtin_popcount(planner->subject->dtypes);
   return takes_every_dtype(planner) ||
          vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
@@ -73,7 +73,7 @@ static int64_t large_batch_of(const vc_planner *planner, const vc_sample *sample
   int64_t largest = vc_larger(largest_tensor(planner, sample), vc_largest_lane(sample));
   /* Small inputs and results say nothing of the intermediates. */
   int64_t affordable =
-      (int64_t)(64 * VC_MIB / (planner->checker->trial.watch->measures.made_size + 1));
+      (int64_t)(64 * VC_MIB / (planner->checker->executor.watch->measures.made_size + 1));
   return vc_smaller(largest > 0 ? ELEMENTS / largest : 0, vc_smaller(affordable, MOST_LANES)) | 1;
 }
 
@@ -91,11 +91,11 @@ static void plan_odd_extents(vc_planner *planner) {
     sample = odd ? odd : sample;
     changed = changed || odd;
   }
-  vc_scene scene = vc_plain_scene(sample, vc_batchable(planner));
-  scene.sizes[0] = large_batch_of(planner, sample);
-  scene.on_reference = true;
-  if (changed && scene.sizes[0] > VC_LONG_BATCH)
-    vc_sweep_scene(planner, &scene, 1);
+  vc_batch batch = vc_plain_batch(sample, vc_batchable(planner));
+  batch.sizes[0] = large_batch_of(planner, sample);
+  batch.on_reference = true;
+  if (changed && batch.sizes[0] > VC_LONG_BATCH)
+    vc_sweep_batch(planner, &batch, 1);
 }
 
 void vc_plan_large(vc_planner *planner) {

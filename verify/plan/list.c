@@ -8,42 +8,46 @@ typedef struct {
   vc_checker *checker;
   double made_size; /* by one lane of the unit's own sample */
   vc_plan_list list;
-  vc_listed_scene **end;
-  vc_listed_scene *current;
+  vc_listed_batch **end;
+  vc_listed_batch *current;
 } lister;
 
 /* On these axes a third lane adds little. */
-static void narrow(vc_scene *scene, vc_axis axis) {
-  bool has_lane_to_spare = axis == VC_AXIS_IDLE_LEVEL || scene->poison.kind != VC_POISON_NONE;
-  for (int level = 0; level < scene->level_count; level++)
-    if (has_lane_to_spare && scene->sizes[level] == 3 && scene->poison.lane < 2)
-      scene->sizes[level] = 2;
+static void narrow(vc_batch *batch, vc_dimension dimension) {
+  bool has_lane_to_spare =
+      dimension == VC_DIMENSION_IDLE_LEVEL || batch->poison.kind != VC_POISON_NONE;
+  for (int level = 0; level < batch->level_count; level++)
+    if (has_lane_to_spare && batch->sizes[level] == 3 && batch->poison.lane < 2)
+      batch->sizes[level] = 2;
 }
 
-/* Layouts and leaks return to the scenes that the list begins with, and need not draw them anew. */
-static vc_listed_scene *earlier_scene(const lister *l, const vc_scene *scene, vc_axis axis) {
-  if ((axis != VC_AXIS_LAYOUTS && axis != VC_AXIS_LEAKS) || scene->equal_lanes || scene->equal_rows)
+/* Layouts and leaks return to the batches that the list begins with, and need not draw them anew.
+ */
+static vc_listed_batch *earlier_batch(const lister *l, const vc_batch *batch,
+                                      vc_dimension dimension) {
+  if ((dimension != VC_DIMENSION_LAYOUTS && dimension != VC_DIMENSION_LEAKS) ||
+      batch->equal_lanes || batch->equal_rows)
     return NULL;
-  for (vc_listed_scene *known = l->list.scenes; known && known->first->axis == VC_AXIS_POSITIONS;
-       known = known->next)
-    if (known->scene.batched[0] == scene->batched[0])
+  for (vc_listed_batch *known = l->list.batches;
+       known && known->first->dimension == VC_DIMENSION_POSITIONS; known = known->next)
+    if (known->batch.batched[0] == batch->batched[0])
       return known;
   return NULL;
 }
 
-static vc_listed_scene *list_scene(lister *l, const vc_checker *walker) {
+static vc_listed_batch *list_batch(lister *l, const vc_checker *walker) {
   static const double NARROW_ABOVE = 64 * VC_MIB;
-  const vc_trial *trial = &walker->trial;
-  vc_listed_scene *listed = earlier_scene(l, &trial->tried.scene, walker->axis);
+  const vc_executor *executor = &walker->executor;
+  vc_listed_batch *listed = earlier_batch(l, &executor->tried.batch, walker->dimension);
   if (listed)
     return listed;
   /* Without the loop, the scout learns nothing of a variation's results. */
-  double made_size = vc_needs_loop(trial) ? trial->watch->measures.made_size : l->made_size;
-  vc_scene scene = trial->tried.scene;
-  if (vc_scene_size(&scene, made_size) > NARROW_ABOVE)
-    narrow(&scene, walker->axis);
+  double made_size = vc_needs_loop(executor) ? executor->watch->measures.made_size : l->made_size;
+  vc_batch batch = executor->tried.batch;
+  if (vc_size_of_batch(&batch, made_size) > NARROW_ABOVE)
+    narrow(&batch, walker->dimension);
   listed = *l->end = vc_take(&l->checker->space, 1, sizeof *listed);
-  *listed = (vc_listed_scene){.scene = scene, .size = vc_scene_size(&scene, made_size)};
+  *listed = (vc_listed_batch){.batch = batch, .size = vc_size_of_batch(&batch, made_size)};
   l->end = &listed->next;
   return listed;
 }
@@ -51,18 +55,18 @@ static vc_listed_scene *list_scene(lister *l, const vc_checker *walker) {
 static bool list_case(vc_scout *scout) {
   lister *l = (lister *)scout;
   const vc_checker *walker = scout->walker;
-  if (scout->in_new_scene)
-    l->current = list_scene(l, walker);
-  vc_listed_scene *scene = l->current;
-  vc_case tried = {scene->scene, walker->trial.tried.arrangement};
+  if (scout->in_new_batch)
+    l->current = list_batch(l, walker);
+  vc_listed_batch *batch = l->current;
+  vc_case tried = {batch->batch, walker->executor.tried.arrangement};
   vc_listed_case *listed = vc_take(&l->checker->space, 1, sizeof *listed);
-  *listed = (vc_listed_case){.scene = scene,
+  *listed = (vc_listed_case){.batch = batch,
                              .arrangement = tried.arrangement,
-                             .axis = walker->axis,
-                             .traits = vc_scene_traits(&tried.scene, walker->trial.unit.dtype)};
+                             .dimension = walker->dimension,
+                             .traits = vc_batch_traits(&tried.batch, walker->executor.unit.dtype)};
   vc_add_arrangement_traits(&listed->traits, &tried);
-  *(scene->last ? &scene->last->next : &scene->first) = listed;
-  scene->last = listed;
+  *(batch->last ? &batch->last->next : &batch->first) = listed;
+  batch->last = listed;
   l->list.count++;
   return true;
 }
@@ -72,19 +76,19 @@ static bool list_case(vc_scout *scout) {
 vc_plan_list vc_list_plan(vc_checker *checker) {
   lister l = {.scout = {.visit = list_case, .wants_every_case = true},
               .checker = checker,
-              .made_size = checker->trial.watch->measures.made_size};
-  l.end = &l.list.scenes;
-  vc_trial_free(&checker->trial);
+              .made_size = checker->executor.watch->measures.made_size};
+  l.end = &l.list.batches;
+  vc_executor_free(&checker->executor);
   vc_scout_plan(&l.scout, checker);
-  vc_trial *probe = &l.scout.walker->trial;
-  vc_trial_free(probe);
+  vc_executor *probe = &l.scout.walker->executor;
+  vc_executor_free(probe);
   /* A walker reports nothing, so a plain call that has ended the walk is made again. */
   if (probe->exhausted)
-    vc_probe(checker, probe->tried.scene.sample);
+    vc_probe(checker, probe->tried.batch.sample);
   vc_listed_case **next = l.list.cases =
       vc_take(&checker->space, l.list.count, sizeof(vc_listed_case *));
-  for (const vc_listed_scene *scene = l.list.scenes; scene; scene = scene->next)
-    for (vc_listed_case *listed = scene->first; listed; listed = listed->next)
+  for (const vc_listed_batch *batch = l.list.batches; batch; batch = batch->next)
+    for (vc_listed_case *listed = batch->first; listed; listed = listed->next)
       *next++ = listed;
   return l.list;
 }

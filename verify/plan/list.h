@@ -4,26 +4,26 @@
 
 #include "verify/workers/score.h"
 
-typedef struct vc_listed_scene {
-  vc_scene scene;
+typedef struct vc_listed_batch {
+  vc_batch batch;
   double size;
   bool is_chosen; /* for some case */
   struct vc_listed_case *first;
   struct vc_listed_case *last;
-  struct vc_listed_scene *next;
-} vc_listed_scene;
+  struct vc_listed_batch *next;
+} vc_listed_batch;
 
 typedef struct vc_listed_case {
-  vc_listed_scene *scene;
+  vc_listed_batch *batch;
   vc_arrangement arrangement;
-  vc_axis axis;
+  vc_dimension dimension;
   vc_traits traits;
   bool is_chosen;
-  struct vc_listed_case *next; /* in its scene */
+  struct vc_listed_case *next; /* in its batch */
 } vc_listed_case;
 
 typedef struct {
-  vc_listed_scene *scenes;
+  vc_listed_batch *batches;
   vc_listed_case **cases;
   int64_t count;
 } vc_plan_list;

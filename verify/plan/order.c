@@ -23,27 +23,27 @@ typedef struct {
 
 /* What a step of the choice may take. */
 typedef struct {
-  unsigned axes;
+  unsigned dimensions;
   double most_spent;
   double largest;
 } bounds;
 
 static double cost_of(const vc_listed_case *listed) {
   int cost = listed->arrangement.watch_heap ? VC_LEAK_COST : 1;
-  return listed->scene->size * (cost + (listed->scene->is_chosen ? 0 : VC_SCENE_COST));
+  return listed->batch->size * (cost + (listed->batch->is_chosen ? 0 : VC_BATCH_COST));
 }
 
 static bool is_within(const chooser *c, const vc_listed_case *listed, bounds within) {
-  const vc_scene *scene = &listed->scene->scene;
-  return !listed->is_chosen && (within.axes & VC_AXIS_BIT(listed->axis)) &&
-         listed->scene->size <= within.largest && c->spent + cost_of(listed) <= within.most_spent &&
-         vc_largest_lane(scene->sample) * vc_lane_total(scene) <= VC_MOST_CASE_ELEMENTS;
+  const vc_batch *batch = &listed->batch->batch;
+  return !listed->is_chosen && (within.dimensions & VC_DIMENSION_BIT(listed->dimension)) &&
+         listed->batch->size <= within.largest && c->spent + cost_of(listed) <= within.most_spent &&
+         vc_largest_lane(batch->sample) * vc_lane_total(batch) <= VC_MOST_CASE_ELEMENTS;
 }
 
 static void choose(chooser *c, vc_listed_case *listed) {
   c->spent += cost_of(listed);
   c->covered = vc_traits_in_either(c->covered, listed->traits);
-  listed->is_chosen = listed->scene->is_chosen = true;
+  listed->is_chosen = listed->batch->is_chosen = true;
 }
 
 static int new_trait_count(const chooser *c, const vc_listed_case *listed) {
@@ -91,7 +91,8 @@ static void deepen(chooser *c, bounds within) {
   enum { ORDINARY_SHARE = 256 };
   while (choose_newest(c, within, 1))
     continue;
-  choose_spread(c, (bounds){within.axes, within.most_spent, within.most_spent / ORDINARY_SHARE});
+  choose_spread(c,
+                (bounds){within.dimensions, within.most_spent, within.most_spent / ORDINARY_SHARE});
   choose_spread(c, within);
 }
 
@@ -99,17 +100,17 @@ bool vc_spend_budget(const vc_plan_list *list, double budget) {
   chooser c = {.list = list};
   if (list->count == 0)
     return true;
-  vc_axis first = list->cases[0]->axis;
+  vc_dimension first = list->cases[0]->dimension;
   const vc_listed_case *chosen =
-      choose_newest(&c, (bounds){VC_AXIS_BIT(first), INFINITY, LARGEST_FIRST_CASE}, 0);
+      choose_newest(&c, (bounds){VC_DIMENSION_BIT(first), INFINITY, LARGEST_FIRST_CASE}, 0);
   if (!chosen)
     return false;
-  double largest = fmin(fmax(2 * chosen->scene->size, LARGEST_USUAL_CASE), LARGEST_CASE);
-  for (vc_axis axis = first + 1; axis < VC_AXIS_COUNT; axis++)
-    choose_newest(&c, (bounds){VC_AXIS_BIT(axis), BREADTH_BUDGETS * budget, largest}, 0);
+  double largest = fmin(fmax(2 * chosen->batch->size, LARGEST_USUAL_CASE), LARGEST_CASE);
+  for (vc_dimension dimension = first + 1; dimension < VC_DIMENSION_COUNT; dimension++)
+    choose_newest(&c, (bounds){VC_DIMENSION_BIT(dimension), BREADTH_BUDGETS * budget, largest}, 0);
   double breadth = c.spent;
   /* Most faults are in positions. */
-  deepen(&c, (bounds){VC_AXIS_BIT(VC_AXIS_POSITIONS), breadth + budget / 2, largest});
+  deepen(&c, (bounds){VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS), breadth + budget / 2, largest});
   deepen(&c, (bounds){EVERY_AXIS, breadth + budget, largest});
   return true;
 }

@@ -13,14 +13,14 @@ void vc_follow_plan(vc_checker *checker);
 /* Its first step: counts the unit and checks its sample. False if it is to have no cases. */
 bool vc_begin_unit(vc_checker *checker);
 
-typedef void vc_axis_fn(vc_planner *planner);
+typedef void vc_dimension_fn(vc_planner *planner);
 
 /* Ways of batching the sample. */
-vc_axis_fn vc_plan_positions, vc_plan_idle_level, vc_plan_batch_sizes, vc_plan_empty_batch,
+vc_dimension_fn vc_plan_positions, vc_plan_idle_level, vc_plan_batch_sizes, vc_plan_empty_batch,
     vc_plan_wide_batch, vc_plan_nesting, vc_plan_chunks, vc_plan_layouts, vc_plan_leaks;
 
 /* Other values in it. */
-vc_axis_fn vc_plan_poison, vc_plan_bad_indices, vc_plan_masking;
+vc_dimension_fn vc_plan_poison, vc_plan_bad_indices, vc_plan_masking;
 
 /* One case of a derived sample, with one lane outside its domain, or else holding a NaN. */
 void vc_poison_variant(vc_planner *planner, const vc_sample *sample);
@@ -28,6 +28,6 @@ void vc_poison_variant(vc_planner *planner, const vc_sample *sample);
 void vc_silence_input(vc_planner *planner, const vc_sample *sample, int input);
 
 /* Other samples, derived from it. */
-vc_axis_fn vc_plan_extents, vc_plan_ranks, vc_plan_attributes, vc_plan_dtypes, vc_plan_large;
+vc_dimension_fn vc_plan_extents, vc_plan_ranks, vc_plan_attributes, vc_plan_dtypes, vc_plan_large;
 
 #endif

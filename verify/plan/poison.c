@@ -7,29 +7,29 @@
 /* The middle one has a neighbour on each side to spill into. */
 enum { LANES = 3, MIDDLE_LANE = 1 };
 
-static vc_scene poisoned_scene(const vc_sample *sample, vc_set batched, vc_poison poison) {
-  return (vc_scene){
+static vc_batch poisoned_batch(const vc_sample *sample, vc_set batched, vc_poison poison) {
+  return (vc_batch){
       .sample = sample, .level_count = 1, .sizes = {LANES}, .batched = {batched}, .poison = poison};
 }
 
 static void sweep_poisoned(vc_planner *planner, const vc_sample *sample, vc_set batched,
                            vc_poison poison, vc_masking masking) {
-  vc_scene scene = poisoned_scene(sample, batched, poison);
-  scene.masking = masking;
+  vc_batch batch = poisoned_batch(sample, batched, poison);
+  batch.masking = masking;
   if (vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
-    vc_sweep_scene(planner, &scene, vc_larger(planner->sweep / 8, 2));
+    vc_sweep_batch(planner, &batch, vc_larger(planner->sweep / 8, 2));
 }
 
 /* False if there can be no such case. */
 static bool poison_once(vc_planner *planner, const vc_sample *sample, vc_poison_kind kind,
                         int input) {
   vc_set all = vc_batchable(planner);
-  vc_axis axis = kind < VC_POISON_MINUS_ONE ? VC_AXIS_POISON : VC_AXIS_BAD_INDICES;
+  vc_dimension axis = kind < VC_POISON_MINUS_ONE ? VC_DIMENSION_POISON : VC_DIMENSION_BAD_INDICES;
   if (!vc_plans_axis(planner, axis) || !vc_in_set(all, input) ||
       !vc_poison_suits(kind, &sample->inputs[input]))
     return false;
-  vc_scene scene = poisoned_scene(sample, all, (vc_poison){kind, input, MIDDLE_LANE});
-  vc_sweep_scene(planner, &scene, 1);
+  vc_batch batch = poisoned_batch(sample, all, (vc_poison){kind, input, MIDDLE_LANE});
+  vc_sweep_batch(planner, &batch, 1);
   return true;
 }
 
@@ -62,14 +62,14 @@ static void poison_lanes(vc_planner *planner, vc_poison_kind kind, bool each_lan
 /* Random floats are never equal, to each other or to a threshold. Small whole numbers often are. */
 static void plan_ties(vc_planner *planner) {
   enum { TIED_LANES = 16 };
-  if (!vc_dtype_is_float(planner->checker->trial.unit.dtype) ||
+  if (!vc_dtype_is_float(planner->checker->executor.unit.dtype) ||
       !vc_takes_batch_of(planner, TIED_LANES))
     return;
   for (int s = 0; s < planner->set_count; s++) {
-    vc_scene scene = vc_plain_scene(planner->sample, planner->sets[s]);
-    scene.sizes[0] = TIED_LANES;
-    scene.whole_numbers = true;
-    vc_sweep_scene(planner, &scene, 1);
+    vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
+    batch.sizes[0] = TIED_LANES;
+    batch.whole_numbers = true;
+    vc_sweep_batch(planner, &batch, 1);
   }
 }
 

@@ -12,7 +12,8 @@ void vc_scout_plan(vc_scout *scout, vc_checker *checker) {
   if (!checker->walker)
     longjmp(*checker->space.out_of_memory, 1);
   vc_checker *walker = scout->walker = checker->walker;
-  vc_checker_reset(walker, checker->trial.unit, checker->trial.watch, checker->space.out_of_memory);
+  vc_checker_reset(walker, checker->executor.unit, checker->executor.watch,
+                   checker->space.out_of_memory);
   walker->original = checker->original;
   walker->scout = scout;
   vc_follow_plan(walker);
@@ -20,7 +21,7 @@ void vc_scout_plan(vc_scout *scout, vc_checker *checker) {
   checker->stalled = checker->stalled || walker->stalled;
   checker->counts.units_too_large = walker->counts.units_too_large;
   checker->counts.cases_cut = walker->counts.cases_cut;
-  checker->counts.axes_cut = walker->counts.axes_cut;
+  checker->counts.dimensions_cut = walker->counts.dimensions_cut;
   checker->counts.units_capped = walker->counts.units_capped;
   checker->counts.units_leaks_unseen = walker->counts.units_leaks_unseen;
   checker->counts.in_dims_possible = walker->counts.in_dims_possible;
@@ -54,26 +55,26 @@ static vc_key key_of_sample(const vc_sample *sample) {
   return key;
 }
 
-/* A scene whose plain call is broken still has its cases, so that running them reports it. */
-bool vc_scout_scene(vc_scout *scout, const vc_scene *scene) {
+/* A batch whose plain call is broken still has its cases, so that running them reports it. */
+bool vc_scout_batch(vc_scout *scout, const vc_batch *batch) {
   vc_checker *walker = scout->walker;
-  vc_trial *trial = &walker->trial;
-  if (walker->stopped || !vc_inputs_fit(scene))
+  vc_executor *executor = &walker->executor;
+  if (walker->stopped || !vc_inputs_fit(batch))
     return false;
-  vc_key sample = key_of_sample(scene->sample);
-  const vc_scene *latest = &trial->tried.scene;
-  if (!vc_needs_loop(trial))
-    trial->loop = (vc_loop_outcome){0};
-  else if (latest->is_probe ? latest->sample != scene->sample : sample != scout->sample)
-    vc_probe(walker, scene->sample);
+  vc_key sample = key_of_sample(batch->sample);
+  const vc_batch *latest = &executor->tried.batch;
+  if (!vc_needs_loop(executor))
+    executor->loop = (vc_loop_outcome){0};
+  else if (latest->is_probe ? latest->sample != batch->sample : sample != scout->sample)
+    vc_probe(walker, batch->sample);
   scout->sample = sample;
-  scout->in_new_scene = true;
-  trial->tried = (vc_case){.scene = *scene};
-  return vc_judge_loop(trial) != VC_SKIPPED;
+  scout->in_new_batch = true;
+  executor->tried = (vc_case){.batch = *batch};
+  return vc_judge_loop(executor) != VC_SKIPPED;
 }
 
 void vc_scout_case(vc_scout *scout, const vc_arrangement *arrangement) {
-  scout->walker->trial.tried.arrangement = *arrangement;
+  scout->walker->executor.tried.arrangement = *arrangement;
   scout->walker->stopped = !scout->visit(scout);
-  scout->in_new_scene = false;
+  scout->in_new_batch = false;
 }

@@ -24,7 +24,7 @@ static void spread_sets(vc_planner *planner, vc_set all) {
 }
 
 void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed) {
-  vc_unit unit = checker->trial.unit;
+  vc_unit unit = checker->executor.unit;
   const vc_profile *profile = unit.task->profile;
   /* No budget pays for all of the default profile's cases, and a list without caps could be vast.
    */
@@ -37,7 +37,7 @@ void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed) {
                           .sweep = unit.task->suite->thinned ? vc_larger(profile->sweep / 4, 4)
                                                              : profile->sweep,
                           .is_listed = is_listed,
-                          .made_size = checker->trial.watch->measures.made_size,
+                          .made_size = checker->executor.watch->measures.made_size,
                           .sample = sample,
                           .turn = unit.sample + (int)unit.dtype,
                           .random = vc_random_stream(0, (uint32_t)unit.sample, unit.dtype, 0)};
@@ -63,53 +63,53 @@ void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed) {
         planner->sets[s] |= vc_only(i);
 }
 
-vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched) {
+vc_batch vc_plain_batch(const vc_sample *sample, vc_set batched) {
   int64_t size = 2;
   while (vc_sample_has_extent(sample, size))
     size++;
-  return (vc_scene){.sample = sample, .level_count = 1, .sizes = {size}, .batched = {batched}};
+  return (vc_batch){.sample = sample, .level_count = 1, .sizes = {size}, .batched = {batched}};
 }
 
 bool vc_takes_batch_of(const vc_planner *planner, int64_t lanes) {
   bool fits = planner->is_listed || (vc_fits_plan(planner->sample, lanes) &&
                                      (double)lanes * planner->made_size <= 256 * VC_MIB);
   if (!fits)
-    vc_count_cut_case(&planner->checker->counts, planner->checker->axis);
+    vc_count_cut_case(&planner->checker->counts, planner->checker->dimension);
   return fits;
 }
 
-static const vc_scene *current_scene(const vc_planner *planner) {
-  return &planner->checker->trial.tried.scene;
+static const vc_batch *current_batch(const vc_planner *planner) {
+  return &planner->checker->executor.tried.batch;
 }
 
 double vc_position_count(const vc_planner *planner) {
-  const vc_scene *scene = current_scene(planner);
+  const vc_batch *batch = current_batch(planner);
   double count = 1;
-  for (int level = 0; level < scene->level_count; level++)
-    for (vc_set rest = scene->batched[level]; rest; rest &= rest - 1)
-      count *= vc_rank_at(scene, level, __builtin_ctzll(rest));
+  for (int level = 0; level < batch->level_count; level++)
+    for (vc_set rest = batch->batched[level]; rest; rest &= rest - 1)
+      count *= vc_rank_at(batch, level, __builtin_ctzll(rest));
   return count;
 }
 
 int vc_out_dim_count(const vc_planner *planner, int level) {
-  const vc_loop_outcome *loop = &planner->checker->trial.loop;
+  const vc_loop_outcome *loop = &planner->checker->executor.loop;
   if (loop->error || loop->output_count == 0)
     return 1;
   int64_t rank = 0;
   for (int i = 0; i < loop->output_count; i++)
     rank = vc_larger(rank, loop->results[i].lanes.first.rank);
-  return (int)rank + current_scene(planner)->level_count - level;
+  return (int)rank + current_batch(planner)->level_count - level;
 }
 
 void vc_choose_positions(vc_planner *planner, int64_t index, int64_t count, vc_arrangement *into) {
-  const vc_scene *scene = current_scene(planner);
+  const vc_batch *batch = current_batch(planner);
   bool every_one = (double)count >= vc_position_count(planner);
   /* A spread starts with all the batch axes at one position, since rules single that case out. */
-  bool aligned = index <= vc_greatest_rank(scene->sample) && 2 * index < count;
-  for (int level = 0; level < scene->level_count; level++) {
-    for (vc_set rest = scene->batched[level]; rest; rest &= rest - 1) {
+  bool aligned = index <= vc_greatest_rank(batch->sample) && 2 * index < count;
+  for (int level = 0; level < batch->level_count; level++) {
+    for (vc_set rest = batch->batched[level]; rest; rest &= rest - 1) {
       int input = __builtin_ctzll(rest);
-      int choices = vc_rank_at(scene, level, input);
+      int choices = vc_rank_at(batch, level, input);
       int64_t position = every_one ? index % choices
                          : aligned ? vc_smaller(index, choices - 1)
                                    : vc_random_below(&planner->random, choices);
@@ -123,7 +123,7 @@ void vc_sweep(vc_planner *planner, vc_arrangement base, int64_t most) {
   int64_t count = (int64_t)fmin(vc_position_count(planner), (double)most);
   for (int64_t i = 0; i < count && !planner->checker->stopped; i++) {
     vc_choose_positions(planner, i, count, &base);
-    for (int level = 0; level < current_scene(planner)->level_count; level++)
+    for (int level = 0; level < current_batch(planner)->level_count; level++)
       base.out_dims[level] =
           (int)vc_random_below(&planner->random, vc_out_dim_count(planner, level));
     base.from_end = planner->turn++ % 2;
@@ -131,8 +131,8 @@ void vc_sweep(vc_planner *planner, vc_arrangement base, int64_t most) {
   }
 }
 
-void vc_sweep_scene(vc_planner *planner, const vc_scene *scene, int64_t most) {
-  if (vc_enter_scene(planner->checker, scene))
+void vc_sweep_batch(vc_planner *planner, const vc_batch *batch, int64_t most) {
+  if (vc_enter_batch(planner->checker, batch))
     vc_sweep(planner, (vc_arrangement){0}, most);
 }
 

@@ -30,12 +30,13 @@ static inline vc_set vc_batchable(const vc_planner *planner) {
   return planner->sets[planner->set_count - 1];
 }
 
-static inline bool vc_plans_axis(const vc_planner *planner, vc_axis axis) {
-  return (vc_task_axes(planner->checker->trial.unit.task) & VC_AXIS_BIT(axis)) != 0;
+static inline bool vc_plans_axis(const vc_planner *planner, vc_dimension dimension) {
+  return (vc_task_dimensions(planner->checker->executor.unit.task) & VC_DIMENSION_BIT(dimension)) !=
+         0;
 }
 
 /* A single level, with at least 2 lanes and no extent's number of them. */
-vc_scene vc_plain_scene(const vc_sample *sample, vc_set batched);
+vc_batch vc_plain_batch(const vc_sample *sample, vc_set batched);
 
 /* Whether so many lanes of the sample are a reasonable case. */
 static inline bool vc_fits_plan(const vc_sample *sample, int64_t lanes) {
@@ -49,25 +50,25 @@ bool vc_takes_batch_of(const vc_planner *planner, int64_t lanes);
 
 /* A copy of a sample, to edit. It lasts as long as the unit. */
 vc_sample *vc_variant_of(const vc_planner *planner, const vc_sample *sample);
-/* Whether the plain call takes it. Asking leaves the current scene. */
+/* Whether the plain call takes it. Asking leaves the current batch. */
 bool vc_is_accepted(const vc_planner *planner, const vc_sample *sample);
 /* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
 vc_sample *vc_resized_variant(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
                               int64_t value);
 
-/* Of the scene that the checker is in. */
+/* Of the batch that the checker is in. */
 double vc_position_count(const vc_planner *planner);
 int vc_out_dim_count(const vc_planner *planner, int level);
 
-/* Sets the positions to the `index`th of `count` that are spread over the scene's choices; to every
+/* Sets the positions to the `index`th of `count` that are spread over the batch's choices; to every
  * one in turn, if `count` covers them all. The first has every batch axis in front. */
 void vc_choose_positions(vc_planner *planner, int64_t index, int64_t count, vc_arrangement *into);
 
-/* Checks `base` at up to `most` choices of positions in the current scene. Out-dims and the
+/* Checks `base` at up to `most` choices of positions in the current batch. Out-dims and the
  * spelling of positions take turns. */
 void vc_sweep(vc_planner *planner, vc_arrangement base, int64_t most);
 
-/* Enters a scene and sweeps it in the plain layout. */
-void vc_sweep_scene(vc_planner *planner, const vc_scene *scene, int64_t most);
+/* Enters a batch and sweeps it in the plain layout. */
+void vc_sweep_batch(vc_planner *planner, const vc_batch *batch, int64_t most);
 
 #endif

@@ -15,9 +15,9 @@ void vc_show_unused_entries(const vc_terminal *terminal, const vc_findings *find
   int unjudged = 0;
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
-    vc_standing standing = vc_standing_of(entry, findings);
-    unjudged += standing == VC_ENTRY_UNJUDGED;
-    if (standing != VC_ENTRY_EXPIRED && standing != VC_ENTRY_IDLE)
+    vc_entry_status status = vc_status_of_entry(entry, findings);
+    unjudged += status == VC_ENTRY_UNJUDGED;
+    if (status != VC_ENTRY_EXPIRED && status != VC_ENTRY_IDLE)
       continue;
     vc_show_label(terminal, entry->has_expired ? "expired" : "idle");
     show_entry(terminal, expectations, entry);
@@ -41,7 +41,7 @@ int vc_show_stale_entries(const vc_terminal *terminal, const vc_findings *findin
   int stale = 0;
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
-    if (vc_standing_of(entry, findings) != VC_ENTRY_STALE)
+    if (vc_status_of_entry(entry, findings) != VC_ENTRY_STALE)
       continue;
     vc_show(terminal, VC_RED, "STALE ");
     show_entry(terminal, expectations, entry);
@@ -53,11 +53,11 @@ int vc_show_stale_entries(const vc_terminal *terminal, const vc_findings *findin
 }
 
 json_t *vc_expectations_json(const vc_findings *findings) {
-  static const char *const standings[] = {[VC_ENTRY_UNJUDGED] = "unjudged",
-                                          [VC_ENTRY_USED] = "used",
-                                          [VC_ENTRY_STALE] = "stale",
-                                          [VC_ENTRY_IDLE] = "idle",
-                                          [VC_ENTRY_EXPIRED] = "expired"};
+  static const char *const statuses[] = {[VC_ENTRY_UNJUDGED] = "unjudged",
+                                         [VC_ENTRY_USED] = "used",
+                                         [VC_ENTRY_STALE] = "stale",
+                                         [VC_ENTRY_IDLE] = "idle",
+                                         [VC_ENTRY_EXPIRED] = "expired"};
   const vc_expectations *expectations = vc_expectations_of(findings);
   json_t *entries = json_array();
   for (int i = 0; i < expectations->count; i++) {
@@ -70,7 +70,7 @@ json_t *vc_expectations_json(const vc_findings *findings) {
                   entry->variant ? vc_json_text(entry->variant) : json_null(), "until",
                   entry->until == VC_NEVER ? NULL : vc_spell_date(entry->until).text, "reason",
                   vc_json_text(entry->reason), "standing",
-                  standings[vc_standing_of(entry, findings)]));
+                  statuses[vc_status_of_entry(entry, findings)]));
   }
   return entries;
 }

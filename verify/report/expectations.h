@@ -12,7 +12,7 @@ void vc_show_unused_entries(const vc_terminal *terminal, const vc_findings *find
 /* A line for each xfail that is to be deleted. Gives how many there are. */
 int vc_show_stale_entries(const vc_terminal *terminal, const vc_findings *findings);
 
-/* Each entry with its standing. NULL if memory is short. */
+/* Each entry with its status. NULL if memory is short. */
 json_t *vc_expectations_json(const vc_findings *findings);
 
 #endif

@@ -32,7 +32,7 @@ void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_fa
 
 /* NULL if memory is short. */
 json_t *vc_dtypes_json(vc_dtypes dtypes);
-json_t *vc_axes_json(unsigned axes);
+json_t *vc_dimensions_json(unsigned dimensions);
 json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result);
 json_t *vc_findings_json(const vc_findings *findings);
 

@@ -10,11 +10,11 @@ json_t *vc_dtypes_json(vc_dtypes dtypes) {
   return names;
 }
 
-json_t *vc_axes_json(unsigned axes) {
+json_t *vc_dimensions_json(unsigned dimensions) {
   json_t *names = json_array();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    if (axes & VC_AXIS_BIT(axis))
-      names = vc_json_append(names, json_string(vc_axis_name(axis)));
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    if (dimensions & VC_DIMENSION_BIT(dimension))
+      names = vc_json_append(names, json_string(vc_dimension_name(dimension)));
   return names;
 }
 
@@ -31,7 +31,7 @@ static json_t *failure_json(const vc_failure *failure) {
                    "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
                    vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
-                   vc_axes_json(failure->axes), "dtypes",
+                   vc_dimensions_json(failure->dimensions), "dtypes",
                    vc_dtypes_json(vc_failing_dtypes(failure)));
 }
 
@@ -119,8 +119,8 @@ static json_t *xfails_json(const vc_findings *findings) {
 
 static json_t *with_expectations(json_t *object, const vc_findings *findings) {
   return vc_json_join(object, json_pack("{si si so so}", "stale",
-                                        vc_count_standing(findings, VC_ENTRY_STALE), "expired",
-                                        vc_count_standing(findings, VC_ENTRY_EXPIRED),
+                                        vc_count_entries(findings, VC_ENTRY_STALE), "expired",
+                                        vc_count_entries(findings, VC_ENTRY_EXPIRED),
                                         "expectations", vc_expectations_json(findings),
                                         "expected_failures", xfails_json(findings)));
 }
@@ -137,18 +137,19 @@ static json_t *with_selection(json_t *object, const vc_findings *findings) {
 
 static json_t *reasons_json(const vc_counts *counts) {
   json_t *reasons = json_object();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    reasons =
-        vc_json_join(reasons, json_pack("{ss*}", vc_axis_name(axis), vc_why_untried(counts, axis)));
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    reasons = vc_json_join(reasons, json_pack("{ss*}", vc_dimension_name(dimension),
+                                              vc_why_untried(counts, dimension)));
   return json_pack("{so}", "why_left_out", reasons);
 }
 
 json_t *vc_findings_json(const vc_findings *findings) {
-  json_t *axes = json_object();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    axes = vc_json_join(
-        axes, json_pack("{sI}", vc_axis_name(axis), (json_int_t)findings->counts.by_axis[axis]));
-  json_t *left_out = vc_axes_json(~vc_planned_axes(findings));
+  json_t *dimensions = json_object();
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    dimensions =
+        vc_json_join(dimensions, json_pack("{sI}", vc_dimension_name(dimension),
+                                           (json_int_t)findings->counts.by_dimension[dimension]));
+  json_t *left_out = vc_dimensions_json(~vc_planned_dimensions(findings));
   json_t *results = json_array();
   json_t *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {
@@ -163,8 +164,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
       json_pack("{sf ss sI sb so so so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
-                findings->interrupted, "axes", axes, "left_out", left_out, "failures", failures,
-                "results", results, "suites", suites_json(findings), "unchecked",
+                findings->interrupted, "axes", dimensions, "left_out", left_out, "failures",
+                failures, "results", results, "suites", suites_json(findings), "unchecked",
                 unchecked_json(findings)));
   document = vc_json_join(document, reasons_json(&findings->counts));
   if (findings->shard_count)

@@ -36,9 +36,10 @@ static void note_cuts(vc_writer *note, const vc_summary *summary) {
            note->length ? "; " : "", vc_spell_count(counts->cases_too_slow).text,
            counts->cases_too_slow == 1 ? "" : "es");
   const char *lead = "; none ran on ";
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
-    if ((counts->axes_cut & VC_AXIS_BIT(axis)) && !counts->by_axis[axis]) {
-      vc_put(note, "%s%s", lead, vc_axis_name(axis));
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    if ((counts->dimensions_cut & VC_DIMENSION_BIT(dimension)) &&
+        !counts->by_dimension[dimension]) {
+      vc_put(note, "%s%s", lead, vc_dimension_name(dimension));
       lead = ", ";
     }
   }
@@ -120,8 +121,8 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   const vc_counts *counts = &findings->counts;
   if (counts->units_leaks_unseen) {
     vc_show_label(terminal, "leaks");
-    vc_show(terminal, VC_YELLOW, "left out%s: %s", counts->by_axis[VC_AXIS_LEAKS] ? " in part" : "",
-            VC_LEAKS_UNSEEN);
+    vc_show(terminal, VC_YELLOW, "left out%s: %s",
+            counts->by_dimension[VC_DIMENSION_LEAKS] ? " in part" : "", VC_LEAKS_UNSEEN);
     vc_end_line(terminal);
   }
   if (!counts->units_capped && !counts->units_too_large && !counts->cases_cut) {

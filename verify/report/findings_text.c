@@ -57,14 +57,15 @@ static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
   vc_end_line(terminal);
 }
 
-/* Either the axes that had cases, with their counts, or those that were not planned. */
-static void show_axes(const vc_terminal *terminal, const vc_findings *findings, bool covered) {
+/* Either the dimensions that had cases, with their counts, or those that were not planned. */
+static void show_dimensions(const vc_terminal *terminal, const vc_findings *findings,
+                            bool covered) {
   enum { PER_LINE = 4 };
-  unsigned planned = vc_planned_axes(findings);
+  unsigned planned = vc_planned_dimensions(findings);
   int shown = 0;
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++) {
-    int64_t count = findings->counts.by_axis[axis];
-    if (covered ? count == 0 : (planned & VC_AXIS_BIT(axis)) != 0)
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    int64_t count = findings->counts.by_dimension[dimension];
+    if (covered ? count == 0 : (planned & VC_DIMENSION_BIT(dimension)) != 0)
       continue;
     vc_show(terminal, VC_PLAIN, "%s", shown ? "," : "");
     if (shown % (covered ? PER_LINE : 2 * PER_LINE) == 0) {
@@ -74,7 +75,7 @@ static void show_axes(const vc_terminal *terminal, const vc_findings *findings, 
     } else {
       vc_show(terminal, VC_PLAIN, " ");
     }
-    vc_show(terminal, VC_PLAIN, "%s%s%s", vc_axis_name(axis), covered ? " " : "",
+    vc_show(terminal, VC_PLAIN, "%s%s%s", vc_dimension_name(dimension), covered ? " " : "",
             covered ? vc_spell_count(count).text : "");
     shown++;
   }
@@ -216,8 +217,8 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
   show_suites(terminal, findings);
   show_selection(terminal, findings);
   show_cases(terminal, &findings->counts);
-  show_axes(terminal, findings, true);
-  show_axes(terminal, findings, false);
+  show_dimensions(terminal, findings, true);
+  show_dimensions(terminal, findings, false);
   vc_show_notes(terminal, findings);
   vc_show_unused_entries(terminal, findings);
   show_verdict(terminal, findings);

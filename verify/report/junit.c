@@ -15,14 +15,14 @@ static const char *const elements[RESULT_COUNT] = {
 static const struct {
   result result;
   const char *type; /* if NULL, the kind of failure */
-} by_grade[VC_GRADE_COUNT] = {
-    [VC_GRADE_CRASHED] = {ERROR, NULL},
-    [VC_GRADE_FAILED] = {FAILURE, NULL},
-    [VC_GRADE_STALE] = {FAILURE, "stale_xfail"},
-    [VC_GRADE_EXPECTED] = {SKIPPED, "xfail"},
-    [VC_GRADE_UNFINISHED] = {SKIPPED, "unfinished"},
-    [VC_GRADE_SKIPPED] = {SKIPPED, "skip"},
-    [VC_GRADE_NOT_APPLIED] = {SKIPPED, "not_applicable"},
+} by_status[VC_TASK_COUNT] = {
+    [VC_TASK_CRASHED] = {ERROR, NULL},
+    [VC_TASK_FAILED] = {FAILURE, NULL},
+    [VC_TASK_STALE] = {FAILURE, "stale_xfail"},
+    [VC_TASK_EXPECTED] = {SKIPPED, "xfail"},
+    [VC_TASK_UNFINISHED] = {SKIPPED, "unfinished"},
+    [VC_TASK_SKIPPED] = {SKIPPED, "skip"},
+    [VC_TASK_NOT_APPLIED] = {SKIPPED, "not_applicable"},
 };
 
 typedef struct {
@@ -39,7 +39,7 @@ static totals totals_of(const vc_findings *findings, const vc_suite *suite) {
       continue;
     sum.tests++;
     sum.seconds += findings->summaries[i].counts.seconds;
-    sum.with[by_grade[vc_grade_of(findings, &findings->summaries[i])].result]++;
+    sum.with[by_status[vc_status_of_task(findings, &findings->summaries[i])].result]++;
   }
   return sum;
 }
@@ -54,9 +54,9 @@ static void write_totals(FILE *stream, const char *name, totals sum) {
 
 static void write_case(FILE *stream, const vc_findings *findings, const vc_summary *summary,
                        const char *const *replay) {
-  vc_grade grade = vc_grade_of(findings, summary);
-  const char *element = elements[by_grade[grade].result];
-  const char *type = by_grade[grade].type;
+  vc_task_status status = vc_status_of_task(findings, summary);
+  const char *element = elements[by_status[status].result];
+  const char *type = by_status[status].type;
   vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\"",
             summary->task->suite->name, summary->task->subject->name);
   write_time(stream, summary->counts.seconds);
@@ -64,7 +64,7 @@ static void write_case(FILE *stream, const vc_findings *findings, const vc_summa
     vc_markup(stream, "/>\n");
     return;
   }
-  vc_line message = vc_explain_grade(findings, summary);
+  vc_line message = vc_explain_status(findings, summary);
   vc_markup(stream, ">\n      <%s type=\"%s\" message=\"%s\">", element,
             type ? type : vc_verdict_name(vc_gravest_failure(summary)->verdict), message.text);
   /* Some readers show only the text, and not the message. */

@@ -11,7 +11,7 @@ typedef struct {
   double drawn_at;
 } vc_progress_bar;
 
-/* A vc_job's `progress`, with the bar as its `user`. */
+/* A vc_run's `progress`, with the bar as its `user`. */
 void vc_draw_progress(const vc_progress *progress, void *bar);
 void vc_erase_progress(const vc_progress_bar *bar);
 

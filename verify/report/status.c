@@ -21,24 +21,24 @@ static const vc_expectation *stale_entry(const vc_findings *findings, const vc_s
   for (const vc_expectation *entry; (entry = vc_next_entry(&walk));) {
     if ((entry->dtypes & summary->dtypes.passed & ~summary->dtypes.failed) &&
         vc_applies_to_task(entry, summary->task) &&
-        vc_standing_of(entry, findings) == VC_ENTRY_STALE)
+        vc_status_of_entry(entry, findings) == VC_ENTRY_STALE)
       return entry;
   }
   return NULL;
 }
 
-vc_grade vc_grade_of(const vc_findings *findings, const vc_summary *summary) {
+vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *summary) {
   if (summary->failure_count > 0)
-    return is_fatal(vc_gravest_failure(summary)->verdict) ? VC_GRADE_CRASHED : VC_GRADE_FAILED;
+    return is_fatal(vc_gravest_failure(summary)->verdict) ? VC_TASK_CRASHED : VC_TASK_FAILED;
   if (stale_entry(findings, summary))
-    return VC_GRADE_STALE;
+    return VC_TASK_STALE;
   if (summary->xfail_count > 0)
-    return VC_GRADE_EXPECTED;
+    return VC_TASK_EXPECTED;
   if (!summary->finished && !summary->task->inapplicable)
-    return VC_GRADE_UNFINISHED;
+    return VC_TASK_UNFINISHED;
   if (vc_why_not_applied(summary))
-    return summary->skip ? VC_GRADE_SKIPPED : VC_GRADE_NOT_APPLIED;
-  return summary->counts.by_fallback ? VC_GRADE_FALLBACK : VC_GRADE_PASSED;
+    return summary->skip ? VC_TASK_SKIPPED : VC_TASK_NOT_APPLIED;
+  return summary->counts.by_fallback ? VC_TASK_FALLBACK : VC_TASK_PASSED;
 }
 
 static void put_failures(vc_writer *line, const vc_summary *summary) {
@@ -55,34 +55,34 @@ static void put_entry(vc_writer *line, const vc_findings *findings, const vc_exp
     vc_put(line, " (%s)", entry->reason);
 }
 
-static void put_grade(vc_writer *line, const vc_findings *findings, const vc_summary *summary) {
-  switch (vc_grade_of(findings, summary)) {
-  case VC_GRADE_CRASHED:
-  case VC_GRADE_FAILED:
+static void put_status(vc_writer *line, const vc_findings *findings, const vc_summary *summary) {
+  switch (vc_status_of_task(findings, summary)) {
+  case VC_TASK_CRASHED:
+  case VC_TASK_FAILED:
     put_failures(line, summary);
     break;
-  case VC_GRADE_STALE:
+  case VC_TASK_STALE:
     vc_put_text(line, "it passes now; delete ");
     put_entry(line, findings, stale_entry(findings, summary));
     break;
-  case VC_GRADE_EXPECTED:
+  case VC_TASK_EXPECTED:
     vc_put(line, "%s, as expected by ", summary->xfails[0].failures[0].headline);
     put_entry(line, findings, summary->xfails[0].entry);
     break;
-  case VC_GRADE_SKIPPED:
+  case VC_TASK_SKIPPED:
     vc_put_text(line, "skipped by ");
     put_entry(line, findings, summary->skip);
     break;
-  case VC_GRADE_UNFINISHED:
+  case VC_TASK_UNFINISHED:
     vc_put_text(line, findings->interrupted ? "not finished: the run was interrupted"
                                             : "not finished: other shards have the rest");
     break;
-  case VC_GRADE_FALLBACK:
+  case VC_TASK_FALLBACK:
     vc_put(line, "%s of %s cases went through the fallback",
            vc_spell_count(summary->counts.by_fallback).text,
            vc_spell_count(vc_case_count(&summary->counts)).text);
     break;
-  case VC_GRADE_NOT_APPLIED:
+  case VC_TASK_NOT_APPLIED:
     vc_put(line, "does not apply: %s", vc_why_not_applied(summary));
     break;
   default:
@@ -97,20 +97,20 @@ vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *ent
   return line;
 }
 
-vc_line vc_explain_grade(const vc_findings *findings, const vc_summary *summary) {
+vc_line vc_explain_status(const vc_findings *findings, const vc_summary *summary) {
   vc_line line;
   vc_writer writer = VC_WRITER(line.text);
-  put_grade(&writer, findings, summary);
+  put_status(&writer, findings, summary);
   return line;
 }
 
 vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *begin) {
   const vc_summary *last = findings->summaries + findings->summary_count;
-  vc_op_findings op = {begin, begin, NULL, VC_GRADE_NOT_APPLIED, 0};
+  vc_op_findings op = {begin, begin, NULL, VC_TASK_NOT_APPLIED, 0};
   for (; op.end < last && vc_share_subject(begin->task, op.end->task); op.end++) {
-    vc_grade grade = vc_grade_of(findings, op.end);
+    vc_task_status status = vc_status_of_task(findings, op.end);
     op.name = begin->task->subject->name;
-    op.grade = grade < op.grade ? grade : op.grade;
+    op.status = status < op.status ? status : op.status;
     op.cases += vc_case_count(&op.end->counts);
   }
   return op;

@@ -6,35 +6,35 @@
 
 /* The gravest first. */
 typedef enum {
-  VC_GRADE_CRASHED, /* or hung, or allocated without end */
-  VC_GRADE_FAILED,
-  VC_GRADE_STALE, /* it passed, against an xfail */
-  VC_GRADE_EXPECTED,
-  VC_GRADE_UNFINISHED,
-  VC_GRADE_FALLBACK, /* it passed, but some cases tested no rule */
-  VC_GRADE_PASSED,
-  VC_GRADE_SKIPPED,
-  VC_GRADE_NOT_APPLIED,
-  VC_GRADE_COUNT,
-} vc_grade;
+  VC_TASK_CRASHED, /* or hung, or allocated without end */
+  VC_TASK_FAILED,
+  VC_TASK_STALE, /* it passed, against an xfail */
+  VC_TASK_EXPECTED,
+  VC_TASK_UNFINISHED,
+  VC_TASK_FALLBACK, /* it passed, but some cases tested no rule */
+  VC_TASK_PASSED,
+  VC_TASK_SKIPPED,
+  VC_TASK_NOT_APPLIED,
+  VC_TASK_COUNT,
+} vc_task_status;
 
-static inline bool vc_has_details(vc_grade grade) { return grade <= VC_GRADE_EXPECTED; }
+static inline bool vc_has_details(vc_task_status status) { return status <= VC_TASK_EXPECTED; }
 
-vc_grade vc_grade_of(const vc_findings *findings, const vc_summary *summary);
+vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *summary);
 
 /* The first failure that took its process down, or else the first. There must be one. */
 const vc_failure *vc_gravest_failure(const vc_summary *summary);
 
 /* An expectation's place and words, and its reason. */
 vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *entry);
-/* Why it has that grade; nothing for a plain pass. */
-vc_line vc_explain_grade(const vc_findings *findings, const vc_summary *summary);
+/* Why it has that status; nothing for a plain pass. */
+vc_line vc_explain_status(const vc_findings *findings, const vc_summary *summary);
 
 /* The summaries of one op, which are next to each other. */
 typedef struct {
   const vc_summary *begin, *end;
   const char *name;
-  vc_grade grade; /* the gravest of theirs */
+  vc_task_status status; /* the gravest of theirs */
   int64_t cases;
 } vc_op_findings;
 

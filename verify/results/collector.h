@@ -6,7 +6,7 @@
 #include "verify/workers/run.h"
 
 typedef struct {
-  const vc_job *job;
+  const vc_run *run;
   vc_findings *findings;
   vc_unit_result **results; /* by the unit's number in the run */
   int64_t unit_count;       /* in all shards */
@@ -18,19 +18,20 @@ typedef struct {
   } * accounts; /* by task, and one more to mark the end */
   vc_progress progress;
   vc_error *error;
-} vc_ledger;
+} vc_collector;
 
-bool vc_ledger_open(vc_ledger *ledger, const vc_job *job, vc_findings *findings, vc_error *error);
+bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *findings,
+                       vc_error *error);
 
 /* Takes the result over; NULL stands for a lack of memory. False if the run cannot go on. */
-bool vc_ledger_enter(vc_ledger *ledger, vc_unit_result *result);
+bool vc_collector_enter(vc_collector *collector, vc_unit_result *result);
 
-int vc_ledger_task_of(const vc_ledger *ledger, int64_t unit);
-vc_unit vc_ledger_unit(const vc_ledger *ledger, int64_t unit);
+int vc_collector_task_of(const vc_collector *collector, int64_t unit);
+vc_unit vc_collector_unit(const vc_collector *collector, int64_t unit);
 /* Whether the task's remaining units can make no difference. */
-bool vc_ledger_is_settled(const vc_ledger *ledger, int task);
+bool vc_collector_is_settled(const vc_collector *collector, int task);
 
 /* Summarizes what is left, finished or not. */
-bool vc_ledger_close(vc_ledger *ledger);
+bool vc_collector_close(vc_collector *collector);
 
 #endif

@@ -31,12 +31,12 @@ void vc_name_inputs(vc_input_names *names, const vc_sample *sample) {
 }
 
 void vc_count_in_grid(vc_grid *grid, const vc_case *tried, bool failed) {
-  const vc_scene *scene = &tried->scene;
-  if (scene->level_count != 1 || scene->is_probe)
+  const vc_batch *batch = &tried->batch;
+  if (batch->level_count != 1 || batch->is_probe)
     return;
   vc_cell cell = {.passed = !failed, .failed = failed};
-  for (int i = 0; i < scene->sample->input_count && i < VC_GRID_INPUTS; i++) {
-    uint32_t place = vc_is_batched_at(scene, 0, i)
+  for (int i = 0; i < batch->sample->input_count && i < VC_GRID_INPUTS; i++) {
+    uint32_t place = vc_is_batched_at(batch, 0, i)
                          ? VC_PLACE_BATCHED + tried->arrangement.inputs[i].positions[0]
                          : VC_PLACE_UNBATCHED;
     cell.places |= place << (i * VC_PLACE_BITS);

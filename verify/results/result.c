@@ -28,20 +28,21 @@ const vc_count_field vc_count_fields[] = {
     {NULL, 0},
 };
 
-const char *vc_why_untried(const vc_counts *counts, vc_axis axis) {
-  if (counts->by_axis[axis])
+const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension) {
+  if (counts->by_dimension[dimension])
     return NULL;
-  if (axis == VC_AXIS_LEAKS && counts->units_leaks_unseen)
+  if (dimension == VC_DIMENSION_LEAKS && counts->units_leaks_unseen)
     return VC_LEAKS_UNSEEN;
-  return counts->axes_cut & VC_AXIS_BIT(axis) ? "its cases would cost too much" : NULL;
+  return counts->dimensions_cut & VC_DIMENSION_BIT(dimension) ? "its cases would cost too much"
+                                                              : NULL;
 }
 
 void vc_add_counts(vc_counts *total, const vc_counts *part) {
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(total, field) += *vc_count_in(part, field);
-  for (int axis = 0; axis < VC_AXIS_COUNT; axis++)
-    total->by_axis[axis] += part->by_axis[axis];
-  total->axes_cut |= part->axes_cut;
+  for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    total->by_dimension[dimension] += part->by_dimension[dimension];
+  total->dimensions_cut |= part->dimensions_cut;
   total->xfailed += part->xfailed;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;

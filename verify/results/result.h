@@ -6,14 +6,14 @@
 #include "verify/results/grid.h"
 
 typedef struct {
-  /* Each case is counted in one of these six, and on one axis. */
+  /* Each case is counted in one of these six, and on one dimension. */
   int64_t compared;
   int64_t no_values;
   int64_t rejected;
   int64_t skipped;
   int64_t failed;
   int64_t xfailed; /* a unit counts these as failed, and its summary tells them apart */
-  int64_t by_axis[VC_AXIS_COUNT];
+  int64_t by_dimension[VC_DIMENSION_COUNT];
   int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
   int64_t lost_in_rounding;    /* of those with no values: all differed, and all were excused */
@@ -29,9 +29,10 @@ typedef struct {
   int64_t units_given_up;
   int64_t units_excused;      /* by a skip(...); their cases are not known, so each counts as one */
   int64_t units_leaks_unseen; /* the leak check was planned, but could not see the heap */
-  /* Cases of the plan that were not run, for what they cost, and the axes that those are on. */
+  /* Cases of the plan that were not run, for what they cost, and the dimensions that those are on.
+   */
   int64_t cases_cut;
-  unsigned axes_cut;
+  unsigned dimensions_cut;
   int64_t cases_too_slow; /* of those cut: by the clock, and not for their size */
   /* In the capped units: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
@@ -59,13 +60,14 @@ static inline int64_t *vc_count_in(const vc_counts *counts, const vc_count_field
   return (int64_t *)((const char *)counts + field->offset);
 }
 
-static inline void vc_count_cut_case(vc_counts *counts, vc_axis axis) {
+static inline void vc_count_cut_case(vc_counts *counts, vc_dimension dimension) {
   counts->cases_cut++;
-  counts->axes_cut |= VC_AXIS_BIT(axis);
+  counts->dimensions_cut |= VC_DIMENSION_BIT(dimension);
 }
 
-/* For an axis that was planned and had no case, if something kept it from having any; else NULL. */
-const char *vc_why_untried(const vc_counts *counts, vc_axis axis);
+/* For an dimension that was planned and had no case, if something kept it from having any; else
+ * NULL. */
+const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension);
 
 void vc_add_counts(vc_counts *total, const vc_counts *part);
 
@@ -83,8 +85,8 @@ typedef struct {
   vc_traits needs;  /* the special traits that shrinking could not take away */
   vc_traits always; /* those of all the cases, and of any */
   vc_traits sometimes;
-  unsigned axes; /* of the plan, that the cases came from */
-  int64_t size;  /* of the smallest, for choosing between two */
+  unsigned dimensions; /* of the plan, that the cases came from */
+  int64_t size;        /* of the smallest, for choosing between two */
   char headline[96];
   char lacking_rule[96];              /* for VC_FAIL_NO_RULE: the op, if the subject says */
   vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */

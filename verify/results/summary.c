@@ -108,7 +108,7 @@ static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expe
   summary->counts.units_excused++;
   summary->dtypes.skipped |= dtype;
   summary->counts.skipped++;
-  summary->counts.by_axis[VC_AXIS_POSITIONS]++;
+  summary->counts.by_dimension[VC_DIMENSION_POSITIONS]++;
 }
 
 static bool takes_tensors(vc_unit_result *const *units, int unit_count) {

@@ -15,7 +15,7 @@ typedef struct {
   vc_workspace space;
   vc_task task;
   vc_watch watch;
-  vc_trial trial;
+  vc_executor executor;
   vc_error *error;
 } replaying;
 
@@ -32,35 +32,36 @@ static bool save(replaying *r, const char *side, int number, const char *name,
 }
 
 /* The loop's lanes, stacked at the case's out-dims. */
-static vc_array stack_expected(vc_trial *trial, const vc_case *tried, const vc_lanes *expected) {
-  const vc_scene *scene = &tried->scene;
+static vc_array stack_expected(vc_executor *executor, const vc_case *tried,
+                               const vc_lanes *expected) {
+  const vc_batch *batch = &tried->batch;
   vc_lanes all;
-  vc_lanes_init(&trial->space, &all, expected->first.dtype, vc_array_shape(&expected->first),
-                vc_lane_total(scene));
+  vc_lanes_init(&executor->space, &all, expected->first.dtype, vc_array_shape(&expected->first),
+                vc_lane_total(batch));
   for (int64_t lane = 0; lane < all.count; lane++) {
-    vc_array from = vc_lane_array(expected, vc_loop_lane(&trial->loop, scene, lane));
+    vc_array from = vc_lane_array(expected, vc_loop_lane(&executor->loop, batch, lane));
     vc_array to = vc_lane_array(&all, lane);
     vc_array_copy(&to, &from);
   }
   vc_array stacked = all.first;
   int64_t stride = all.elements;
-  for (int level = scene->level_count - 1; level >= 0; stride *= scene->sizes[level--])
-    vc_array_insert_axis(&stacked, vc_out_dim(scene, &tried->arrangement, level, all.first.rank),
-                         scene->sizes[level], stride);
+  for (int level = batch->level_count - 1; level >= 0; stride *= batch->sizes[level--])
+    vc_array_insert_axis(&stacked, vc_out_dim(batch, &tried->arrangement, level, all.first.rank),
+                         batch->sizes[level], stride);
   return stacked;
 }
 
 static bool save_inputs_and_loop(replaying *r, const vc_case *tried) {
-  vc_trial *trial = &r->trial;
-  const vc_scene *scene = &tried->scene;
-  for (int i = 0; i < scene->sample->input_count; i++) {
-    const vc_placed *placed = vc_place(&trial->space, scene, scene->sizes, i, &trial->inputs[i],
-                                       tried->arrangement.inputs[i]);
-    if (!save(r, "input", i, scene->sample->inputs[i].name, &placed->physical))
+  vc_executor *executor = &r->executor;
+  const vc_batch *batch = &tried->batch;
+  for (int i = 0; i < batch->sample->input_count; i++) {
+    const vc_placed *placed = vc_place(&executor->space, batch, batch->sizes, i,
+                                       &executor->inputs[i], tried->arrangement.inputs[i]);
+    if (!save(r, "input", i, batch->sample->inputs[i].name, &placed->physical))
       return false;
   }
-  for (int i = 0; vc_has_results(&trial->loop) && i < trial->loop.output_count; i++) {
-    vc_array stacked = stack_expected(trial, tried, &trial->loop.results[i].lanes);
+  for (int i = 0; vc_has_results(&executor->loop) && i < executor->loop.output_count; i++) {
+    vc_array stacked = stack_expected(executor, tried, &executor->loop.results[i].lanes);
     if (!save(r, "loop", i, "", &stacked))
       return false;
   }
@@ -69,8 +70,8 @@ static bool save_inputs_and_loop(replaying *r, const vc_case *tried) {
 
 /* Judging a case may run the subject again, so its outputs are got afresh. */
 static bool save_vmap(replaying *r) {
-  const vc_outcome *outcome = &r->trial.outcome;
-  vc_run_vmap(&r->trial);
+  const vc_outcome *outcome = &r->executor.outcome;
+  vc_run_vmap(&r->executor);
   for (int i = 0; !outcome->error && i < outcome->output_count; i++)
     if (!save(r, "vmap", i, "", &outcome->outputs[i].array))
       return false;
@@ -79,34 +80,34 @@ static bool save_vmap(replaying *r) {
 
 /* An id with nothing batched may be of the first call on a sample, which looks harder at kernels.
  */
-static vc_verdict set_scene(vc_trial *trial, const vc_scene *scene) {
-  vc_scene probe = *scene;
+static vc_verdict set_batch(vc_executor *executor, const vc_batch *batch) {
+  vc_batch probe = *batch;
   probe.is_probe = true;
-  if (!vc_batched_anywhere(scene) && vc_is_failure(vc_set_scene(trial, &probe)))
+  if (!vc_batched_anywhere(batch) && vc_is_failure(vc_load_batch(executor, &probe)))
     return VC_FAIL_PLAIN_CALL;
-  return vc_set_scene(trial, scene);
+  return vc_load_batch(executor, batch);
 }
 
 static bool replay(replaying *r, const char *id, vc_failure *result) {
   vc_case tried;
-  vc_trial *trial = &r->trial;
-  if (!vc_parse_case_id(id, &r->space, &r->task, &trial->unit, &tried, r->error))
+  vc_executor *executor = &r->executor;
+  if (!vc_parse_case_id(id, &r->space, &r->task, &executor->unit, &tried, r->error))
     return false;
-  vc_verdict verdict = set_scene(trial, &tried.scene);
+  vc_verdict verdict = set_batch(executor, &tried.batch);
   if (verdict == VC_SKIPPED)
     return vc_error_set(r->error, VC_ERROR_ARGUMENT, "the case needs more than %d axes",
                         VC_MAX_RANK);
   if (r->folder && !save_inputs_and_loop(r, &tried))
     return false;
-  if (verdict == VC_PASS_NO_VALUES && tried.scene.sample->error && !tried.scene.batched[0])
+  if (verdict == VC_PASS_NO_VALUES && tried.batch.sample->error && !tried.batch.batched[0])
     verdict = VC_FAIL_SAMPLE;
   bool runs_vmap = !vc_is_failure(verdict);
   if (runs_vmap)
-    verdict = vc_try(trial, &tried.arrangement);
+    verdict = vc_execute_arrangement(executor, &tried.arrangement);
   if (tried.arrangement.watch_heap && !vc_is_failure(verdict) && !vc_sees_heap(&r->space))
     return vc_error_set(r->error, VC_ERROR_RESOURCE,
                         "the case checks for leaks, and that was left out: " VC_LEAKS_UNSEEN);
-  vc_explain(trial, verdict, result);
+  vc_explain(executor, verdict, result);
   snprintf(result->remarks[0].label, sizeof result->remarks[0].label, "case");
   return !r->folder || !runs_vmap || verdict == VC_FAIL_PLAIN_CALL || save_vmap(r);
 }
@@ -114,7 +115,7 @@ static bool replay(replaying *r, const char *id, vc_failure *result) {
 static bool replay_in_memory(replaying *r, const char *id, vc_failure *result) {
   jmp_buf out_of_memory;
   r->space.out_of_memory = &out_of_memory;
-  vc_trial_escape_to(&r->trial, &out_of_memory);
+  vc_executor_escape_to(&r->executor, &out_of_memory);
   if (setjmp(out_of_memory))
     return vc_error_out_of_memory(r->error);
   bool ran = replay(r, id, result);
@@ -128,12 +129,12 @@ bool vc_replay_case(const vc_subject *subject, const char *id, const char *folde
     return vc_error_out_of_memory(error);
   r->folder = folder;
   r->task.subject = subject;
-  r->trial.watch = &r->watch;
+  r->executor.watch = &r->watch;
   r->error = error;
   *result = (vc_failure){.count = 1};
   bool ran = replay_in_memory(r, id, result);
   vc_arena_free(&r->space.arena);
-  vc_trial_free(&r->trial);
+  vc_executor_free(&r->executor);
   free(r);
   return ran;
 }

@@ -24,7 +24,7 @@ void vc_case_test_init(vc_case_test *described, const vc_selection_config *confi
       [PLAN_AXIS] = "plan_axis", [IN_DIMS] = "in_dims",    [BATCH_SIZE] = "batch_size",
       [OUT_DIMS] = "out_dims",   [LAYOUTS] = "layouts",    [SAMPLE] = "sample",
       [FROM_END] = "in_dims",    [INPUT_DTYPES] = "dtype", [VARIATION] = ""};
-  vc_unit unit = checker->trial.unit;
+  vc_unit unit = checker->executor.unit;
   const vc_sample *sample = &checker->original;
   vc_substring op = vc_whole(unit.task->subject->name);
   int count = OWN_COUNT + sample->attribute_count;
@@ -44,27 +44,27 @@ void vc_case_test_init(vc_case_test *described, const vc_selection_config *confi
 }
 
 /* A variation that the plain call rejects has no name for its error but the kind. */
-static vc_key error_of(const vc_trial *trial) {
-  const char *name = trial->tried.scene.sample->error;
-  if (!name && vc_is_rejection(trial->loop.error))
-    name = vc_error_kind_name(trial->loop.error);
+static vc_key error_of(const vc_executor *executor) {
+  const char *name = executor->tried.batch.sample->error;
+  if (!name && vc_is_rejection(executor->loop.error))
+    name = vc_error_kind_name(executor->loop.error);
   return name ? vc_key_then_word(0, vc_whole(name)) : 0;
 }
 
-static vc_key per_level(const vc_scene *scene, const int64_t *values) {
-  return scene->level_count == 1 ? vc_key_then_int(0, values[0])
-                                 : vc_key_then_ints(0, values, scene->level_count);
+static vc_key per_level(const vc_batch *batch, const int64_t *values) {
+  return batch->level_count == 1 ? vc_key_then_int(0, values[0])
+                                 : vc_key_then_ints(0, values, batch->level_count);
 }
 
-static void describe_scene(vc_case_test *described, const vc_trial *trial) {
-  const vc_scene *scene = &trial->tried.scene;
-  const vc_sample *sample = scene->sample;
+static void describe_batch(vc_case_test *described, const vc_executor *executor) {
+  const vc_batch *batch = &executor->tried.batch;
+  const vc_sample *sample = batch->sample;
   const vc_input *first = sample->inputs;
   vc_test_argument *parameters = described->parameters;
-  described->test.error = error_of(trial);
+  described->test.error = error_of(executor);
   described->test.rank = sample->input_count ? vc_key_then_int(0, first->rank) : 0;
   described->test.shape = sample->input_count ? vc_key_then_ints(0, first->shape, first->rank) : 0;
-  parameters[BATCH_SIZE].value = per_level(scene, scene->sizes);
+  parameters[BATCH_SIZE].value = per_level(batch, batch->sizes);
   parameters[INPUT_DTYPES].value = 0;
   for (int i = 0; i < sample->input_count; i++)
     parameters[INPUT_DTYPES].value =
@@ -74,13 +74,13 @@ static void describe_scene(vc_case_test *described, const vc_trial *trial) {
 }
 
 static vc_key in_dims_of(const vc_case *tried) {
-  const vc_scene *scene = &tried->scene;
-  bool is_nested = scene->level_count > 1;
+  const vc_batch *batch = &tried->batch;
+  bool is_nested = batch->level_count > 1;
   vc_key key = is_nested ? vc_key_then(0, VC_KEY_OPEN) : 0;
-  for (int level = 0; level < scene->level_count; level++) {
+  for (int level = 0; level < batch->level_count; level++) {
     key = vc_key_then(key, VC_KEY_OPEN);
-    for (int i = 0; i < scene->sample->input_count; i++)
-      key = vc_is_batched_at(scene, level, i)
+    for (int i = 0; i < batch->sample->input_count; i++)
+      key = vc_is_batched_at(batch, level, i)
                 ? vc_key_then_int(key, tried->arrangement.inputs[i].positions[level])
                 : vc_key_then_word(key, vc_whole("None"));
     key = vc_key_then(key, VC_KEY_CLOSE);
@@ -90,44 +90,45 @@ static vc_key in_dims_of(const vc_case *tried) {
 
 static vc_key layouts_of(const vc_case *tried) {
   vc_key key = vc_key_then(0, VC_KEY_OPEN);
-  for (int i = 0; i < tried->scene.sample->input_count; i++)
+  for (int i = 0; i < tried->batch.sample->input_count; i++)
     key = vc_key_then_word(key, vc_whole(vc_layout_name(tried->arrangement.inputs[i].layout)));
   return vc_key_then(key, VC_KEY_CLOSE);
 }
 
 /* All that has no parameter of its own. */
 static vc_key variation_of(const vc_case *tried) {
-  const vc_scene *scene = &tried->scene;
-  vc_poison poison = scene->poison.kind ? scene->poison : (vc_poison){0};
-  const uint64_t facts[] = {scene->equal_lanes,
-                            scene->equal_rows,
+  const vc_batch *batch = &tried->batch;
+  vc_poison poison = batch->poison.kind ? batch->poison : (vc_poison){0};
+  const uint64_t facts[] = {batch->equal_lanes,
+                            batch->equal_rows,
                             poison.kind,
                             (uint64_t)poison.input,
                             (uint64_t)poison.lane,
-                            scene->masking,
-                            scene->whole_numbers,
-                            scene->on_reference,
+                            batch->masking,
+                            batch->whole_numbers,
+                            batch->on_reference,
                             tried->arrangement.watch_heap,
                             (uint64_t)tried->arrangement.chunk_size};
   vc_key key = 0;
   for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
     key = vc_key_then(key, facts[i]);
-  for (int i = 1; i < scene->sample->input_count; i++)
-    for (int axis = 0; axis < scene->sample->inputs[i].rank; axis++)
-      key = vc_key_then(key + (uint64_t)i, (uint64_t)scene->sample->inputs[i].shape[axis]);
+  for (int i = 1; i < batch->sample->input_count; i++)
+    for (int dimension = 0; dimension < batch->sample->inputs[i].rank; dimension++)
+      key = vc_key_then(key + (uint64_t)i, (uint64_t)batch->sample->inputs[i].shape[dimension]);
   return key;
 }
 
 void vc_case_test_update(vc_case_test *described, const vc_scout *scout) {
-  const vc_trial *trial = &scout->walker->trial;
-  const vc_case *tried = &trial->tried;
+  const vc_executor *executor = &scout->walker->executor;
+  const vc_case *tried = &executor->tried;
   vc_test_argument *parameters = described->parameters;
-  if (scout->in_new_scene)
-    describe_scene(described, trial);
+  if (scout->in_new_batch)
+    describe_batch(described, executor);
   const int64_t out_dims[] = {tried->arrangement.out_dims[0], tried->arrangement.out_dims[1]};
-  parameters[PLAN_AXIS].value = vc_key_then_word(0, vc_whole(vc_axis_name(scout->walker->axis)));
+  parameters[PLAN_AXIS].value =
+      vc_key_then_word(0, vc_whole(vc_dimension_name(scout->walker->dimension)));
   parameters[IN_DIMS].value = in_dims_of(tried);
-  parameters[OUT_DIMS].value = per_level(&tried->scene, out_dims);
+  parameters[OUT_DIMS].value = per_level(&tried->batch, out_dims);
   parameters[LAYOUTS].value = layouts_of(tried);
   parameters[FROM_END].value = tried->arrangement.from_end;
   parameters[VARIATION].value = variation_of(tried);

@@ -67,7 +67,7 @@ static bool list_case(vc_scout *scout) {
   char id[VC_ID_SIZE];
   if (l->listing->with_ids) {
     vc_writer writer = VC_WRITER(id);
-    vc_put_case_id(&writer, walker->trial.unit, &walker->original, &walker->trial.tried);
+    vc_put_case_id(&writer, walker->executor.unit, &walker->original, &walker->executor.tried);
     test.id_text = vc_whole(id);
   }
   size_t bytes = vc_candidate_bytes(&test);
@@ -95,7 +95,7 @@ static void list_unit(vc_checker *checker, void *user) {
       longjmp(*checker->space.out_of_memory, 1);
     done += (size_t)written;
   }
-  listed_unit *unit = listed_unit_of(task, checker->trial.unit);
+  listed_unit *unit = listed_unit_of(task, checker->executor.unit);
   unit->start = start;
   unit->bytes = l.bytes;
   checker->counts.failed = l.scout.walker->counts.failed > 0;
@@ -106,17 +106,17 @@ typedef struct {
   vc_checker *checker;
   const listed_unit *unit;
   int64_t next;
-  bool has_entered; /* the scout's scene */
+  bool has_entered; /* the scout's batch */
   bool can_try;
 } runner;
 
 static bool run_case(vc_scout *scout) {
   runner *r = (runner *)scout;
-  const vc_case *tried = &scout->walker->trial.tried;
-  r->has_entered = r->has_entered && !scout->in_new_scene;
+  const vc_case *tried = &scout->walker->executor.tried;
+  r->has_entered = r->has_entered && !scout->in_new_batch;
   if (r->next < r->unit->count && r->unit->taken[r->next++]) {
-    r->checker->axis = scout->walker->axis;
-    r->can_try = r->has_entered ? r->can_try : vc_enter_scene(r->checker, &tried->scene);
+    r->checker->dimension = scout->walker->dimension;
+    r->can_try = r->has_entered ? r->can_try : vc_enter_batch(r->checker, &tried->batch);
     r->has_entered = true;
     if (r->can_try)
       vc_check(r->checker, &tried->arrangement);
@@ -128,7 +128,7 @@ static bool run_case(vc_scout *scout) {
 static void run_unit(vc_checker *checker, void *user) {
   runner r = {.scout = {.visit = run_case},
               .checker = checker,
-              .unit = listed_unit_of(user, checker->trial.unit)};
+              .unit = listed_unit_of(user, checker->executor.unit)};
   if (vc_begin_unit(checker) && r.unit->count > 0)
     vc_scout_plan(&r.scout, checker);
 }
@@ -142,41 +142,41 @@ static bool cannot_share(vc_error *error) {
                       strerror(errno));
 }
 
-static bool prepare(vc_listing *listing, vc_work work, vc_error *error) {
-  for (int i = 0; i < work.task_count; i++)
-    listing->unit_count += vc_unit_count(&work.tasks[i]);
+static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
+  for (int i = 0; i < tasks.count; i++)
+    listing->unit_count += vc_unit_count(&tasks.items[i]);
   listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
   void *shared = mmap(NULL, directory_bytes(listing), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   listing->directory = shared == MAP_FAILED ? NULL : shared;
   if (listing->spool_file < 0 || !listing->directory)
     return cannot_share(error);
-  listing->tasks = vc_arena_alloc(&listing->arena, ((size_t)work.task_count + 1) * sizeof(vc_task));
+  listing->tasks = vc_arena_alloc(&listing->arena, ((size_t)tasks.count + 1) * sizeof(vc_task));
   listing->listed =
-      vc_arena_alloc(&listing->arena, ((size_t)work.task_count + 1) * sizeof(listed_task));
+      vc_arena_alloc(&listing->arena, ((size_t)tasks.count + 1) * sizeof(listed_task));
   if (!listing->tasks || !listing->listed)
     return vc_error_out_of_memory(error);
   listed_unit *units = listing->directory->units;
-  for (int i = 0; i < work.task_count; i++) {
+  for (int i = 0; i < tasks.count; i++) {
     listing->listed[i] = (listed_task){.listing = listing, .units = units};
-    listing->tasks[i] = work.tasks[i];
+    listing->tasks[i] = tasks.items[i];
     listing->tasks[i].survey = true;
     listing->tasks[i].follow = list_unit;
     listing->tasks[i].follower = &listing->listed[i];
-    units += vc_unit_count(&work.tasks[i]);
+    units += vc_unit_count(&tasks.items[i]);
   }
   return true;
 }
 
-vc_listing *vc_open_listing(const vc_selection_config *config, vc_work work, bool with_ids,
+vc_listing *vc_open_listing(const vc_selection_config *config, vc_tasks tasks, bool with_ids,
                             vc_error *error) {
   vc_listing *listing = malloc(sizeof *listing);
   if (!listing) {
     vc_error_out_of_memory(error);
     return NULL;
   }
-  *listing = (vc_listing){.config = config, .with_ids = with_ids, .task_count = work.task_count};
-  if (prepare(listing, work, error))
+  *listing = (vc_listing){.config = config, .with_ids = with_ids, .task_count = tasks.count};
+  if (prepare(listing, tasks, error))
     return listing;
   vc_close_listing(listing);
   return NULL;
@@ -201,8 +201,8 @@ void vc_close_listing(vc_listing *listing) {
   free(listing);
 }
 
-vc_work vc_listing_work(const vc_listing *listing) {
-  return (vc_work){.tasks = listing->tasks, .task_count = listing->task_count};
+vc_tasks vc_listing_tasks(const vc_listing *listing) {
+  return (vc_tasks){listing->tasks, listing->task_count};
 }
 
 /* The one after `candidate`, or the first if that is NULL. NULL at the end. */

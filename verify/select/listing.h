@@ -1,5 +1,5 @@
-/* Selecting among the engine's own cases. One job lists them, in workers; the choice is made here;
- * and a second job walks the same plans and runs the cases that were taken. Workers must be forked,
+/* Selecting among the engine's own cases. One run lists them, in workers; the choice is made here;
+ * and a second run walks the same plans and runs the cases that were taken. Workers must be forked,
  * since they find the listing in memory. */
 #ifndef VC_VERIFY_SELECT_LISTING_H
 #define VC_VERIFY_SELECT_LISTING_H
@@ -15,12 +15,12 @@ typedef struct {
 } vc_choice_counts;
 
 /* NULL on an error. The configuration and the tasks must outlast it. */
-vc_listing *vc_open_listing(const vc_selection_config *config, vc_work work, bool with_ids,
+vc_listing *vc_open_listing(const vc_selection_config *config, vc_tasks tasks, bool with_ids,
                             vc_error *error);
 void vc_close_listing(vc_listing *listing);
 
 /* The work that lists the cases. It runs none, and its failures are units that were cut short. */
-vc_work vc_listing_work(const vc_listing *listing);
+vc_tasks vc_listing_tasks(const vc_listing *listing);
 
 /* After that work. Each task is a selection of its own. */
 bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_counts *counts,

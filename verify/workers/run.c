@@ -7,20 +7,20 @@
 #include "verify/workers/supervisor.h"
 #include "verify/workers/unit.h"
 
-static bool run_here(vc_ledger *ledger) {
-  const vc_job *job = ledger->job;
+static bool run_here(vc_collector *collector) {
+  const vc_run *run = collector->run;
   vc_checker *checker = calloc(1, sizeof *checker);
   vc_watch *watch = calloc(1, sizeof *watch);
-  bool going = (checker && watch) || vc_error_out_of_memory(ledger->error);
-  for (int64_t number = 0; going && number < ledger->unit_count && !vc_is_interrupted(job);
+  bool going = (checker && watch) || vc_error_out_of_memory(collector->error);
+  for (int64_t number = 0; going && number < collector->unit_count && !vc_is_interrupted(run);
        number++) {
-    if (!vc_shard_has(job->shard, number))
+    if (!vc_shard_has(run->shard, number))
       continue;
-    int task = vc_ledger_task_of(ledger, number);
-    vc_unit unit = vc_ledger_unit(ledger, number);
-    going = vc_ledger_enter(ledger, vc_ledger_is_settled(ledger, task)
-                                        ? vc_new_unit_result(number, 0, 0, 0)
-                                        : vc_run_unit(checker, unit, number, watch));
+    int task = vc_collector_task_of(collector, number);
+    vc_unit unit = vc_collector_unit(collector, number);
+    going = vc_collector_enter(collector, vc_collector_is_settled(collector, task)
+                                              ? vc_new_unit_result(number, 0, 0, 0)
+                                              : vc_run_unit(checker, unit, number, watch));
   }
   if (checker)
     vc_checker_free(checker);
@@ -29,14 +29,14 @@ static bool run_here(vc_ledger *ledger) {
   return going;
 }
 
-bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error) {
+bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
   double start = vc_now();
   *findings = (vc_findings){0};
-  vc_ledger ledger;
-  bool ran = vc_ledger_open(&ledger, job, findings, error) &&
-             (job->workers > 0 ? vc_supervise(&ledger) : run_here(&ledger));
-  findings->interrupted = ledger.progress.units_done < ledger.progress.units;
-  ran = vc_ledger_close(&ledger) && ran;
+  vc_collector collector;
+  bool ran = vc_collector_open(&collector, run, findings, error) &&
+             (run->workers > 0 ? vc_supervise(&collector) : run_here(&collector));
+  findings->interrupted = collector.progress.units_done < collector.progress.units;
+  ran = vc_collector_close(&collector) && ran;
   findings->seconds = vc_now() - start;
   return ran;
 }
@@ -67,12 +67,12 @@ vc_narrowing vc_whole_selection(const vc_findings *findings) {
   return whole;
 }
 
-unsigned vc_planned_axes(const vc_findings *findings) {
+unsigned vc_planned_dimensions(const vc_findings *findings) {
   unsigned planned = 0;
   for (int i = 0; i < findings->summary_count; i++)
-    planned |= vc_task_axes(findings->summaries[i].task);
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    if (vc_why_untried(&findings->counts, axis))
-      planned &= ~VC_AXIS_BIT(axis);
+    planned |= vc_task_dimensions(findings->summaries[i].task);
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    if (vc_why_untried(&findings->counts, dimension))
+      planned &= ~VC_DIMENSION_BIT(dimension);
   return planned;
 }

@@ -8,19 +8,19 @@
 #include "verify/results/summary.h"
 
 typedef struct {
-  const vc_task *tasks;
-  int task_count;
-} vc_work;
+  const vc_task *items;
+  int count;
+} vc_tasks;
 
 /* What a worker is handed. The descriptors are its own to close. */
 typedef struct {
-  int board;   /* a file that it maps, shared with the supervisor */
+  int shared;  /* a file that it maps, shared with the supervisor */
   int results; /* a pipe */
   int seat;    /* its place on the board */
 } vc_worker_ticket;
 
 /* Starts a process that calls vc_serve with the same work. Gives -1 and sets errno on failure. */
-typedef pid_t vc_launcher(const vc_work *work, vc_worker_ticket ticket, void *user);
+typedef pid_t vc_launcher(const vc_tasks *tasks, vc_worker_ticket ticket, void *user);
 
 /* By fork alone, so the supervisor must not have started any threads. */
 vc_launcher vc_launch_by_fork;
@@ -30,7 +30,7 @@ vc_launcher vc_launch_by_fork;
 void vc_bind_to_supervisor(pid_t supervisor);
 
 /* A worker's whole life. Gives its exit status. */
-int vc_serve(const vc_work *work, vc_worker_ticket ticket);
+int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket);
 
 typedef struct {
   int64_t units_done;
@@ -49,7 +49,7 @@ typedef struct {
 enum { VC_DEFAULT_TIMEOUT = 10, VC_DEFAULT_MEMORY_MIB = 1024 };
 
 typedef struct {
-  vc_work work;
+  vc_tasks tasks;
   vc_shard shard;
   vc_recorder recorder; /* optional */
   int workers;          /* 0 runs everything in this process, where a crash is fatal */
@@ -60,10 +60,10 @@ typedef struct {
   bool (*is_interrupted)(void *user);                        /* optional */
   void (*progress)(const vc_progress *progress, void *user); /* optional */
   void *user;
-} vc_job;
+} vc_run;
 
-static inline bool vc_is_interrupted(const vc_job *job) {
-  return job->is_interrupted && job->is_interrupted(job->user);
+static inline bool vc_is_interrupted(const vc_run *run) {
+  return run->is_interrupted && run->is_interrupted(run->user);
 }
 
 typedef struct {
@@ -78,12 +78,12 @@ typedef struct {
   int shard_count;
 } vc_findings;
 
-/* False if the job could not be run. Either way the findings are to be freed. */
-bool vc_run_job(const vc_job *job, vc_findings *findings, vc_error *error);
+/* False if the run could not be run. Either way the findings are to be freed. */
+bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error);
 void vc_findings_free(vc_findings *findings);
 
 /* Those of any task, but for any that could not be tried at all. */
-unsigned vc_planned_axes(const vc_findings *findings);
+unsigned vc_planned_dimensions(const vc_findings *findings);
 
 /* The criteria, and the counts of all tasks together. */
 vc_narrowing vc_whole_selection(const vc_findings *findings);

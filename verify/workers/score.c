@@ -10,12 +10,13 @@
 #include "verify/explain/shrink.h"
 #include "verify/plan/scout.h"
 
-static void reset_trial(vc_trial *trial, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {
-  vc_trial_escape_to(trial, out_of_memory);
-  trial->unit = unit;
-  trial->watch = watch;
-  trial->exhausted = false;
-  trial->known_to_leak = false;
+static void reset_executor(vc_executor *executor, vc_unit unit, vc_watch *watch,
+                           jmp_buf *out_of_memory) {
+  vc_executor_escape_to(executor, out_of_memory);
+  executor->unit = unit;
+  executor->watch = watch;
+  executor->exhausted = false;
+  executor->known_to_leak = false;
 }
 
 static uint16_t *tally_slot(vc_checker *checker, const vc_traits *traits) {
@@ -32,9 +33,9 @@ static uint16_t *tally_slot(vc_checker *checker, const vc_traits *traits) {
 void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {
   vc_arena_rewind(&checker->space.arena, (vc_arena_mark){0});
   checker->space.out_of_memory = out_of_memory;
-  reset_trial(&checker->trial, unit, watch, out_of_memory);
-  reset_trial(&checker->shrinking, unit, watch, out_of_memory);
-  checker->axis = VC_AXIS_POSITIONS;
+  reset_executor(&checker->executor, unit, watch, out_of_memory);
+  reset_executor(&checker->shrinking, unit, watch, out_of_memory);
+  checker->dimension = VC_DIMENSION_POSITIONS;
   checker->stopped = false;
   checker->stalled = false;
   checker->counts = (vc_counts){0};
@@ -49,8 +50,8 @@ void vc_checker_free(vc_checker *checker) {
     vc_checker_free(checker->walker);
   free(checker->walker);
   vc_arena_free(&checker->space.arena);
-  vc_trial_free(&checker->trial);
-  vc_trial_free(&checker->shrinking);
+  vc_executor_free(&checker->executor);
+  vc_executor_free(&checker->shrinking);
 }
 
 static void tally(vc_checker *checker, const vc_traits *traits) {
@@ -64,46 +65,47 @@ static void tally(vc_checker *checker, const vc_traits *traits) {
 }
 
 static vc_traits traits_of(const vc_checker *checker, const vc_case *tried) {
-  vc_traits traits = vc_scene_traits(&tried->scene, checker->trial.unit.dtype);
+  vc_traits traits = vc_batch_traits(&tried->batch, checker->executor.unit.dtype);
   vc_add_arrangement_traits(&traits, tried);
   return traits;
 }
 
 static int64_t size_of(const vc_case *tried) {
   int64_t elements = 0;
-  for (int i = 0; i < tried->scene.sample->input_count; i++)
-    elements += vc_input_count(&tried->scene.sample->inputs[i]);
-  return (elements + 1) * (vc_lane_total(&tried->scene) + 1);
+  for (int i = 0; i < tried->batch.sample->input_count; i++)
+    elements += vc_input_count(&tried->batch.sample->inputs[i]);
+  return (elements + 1) * (vc_lane_total(&tried->batch) + 1);
 }
 
 static bool is_worth_shrinking(const vc_checker *checker, vc_verdict verdict) {
-  const vc_trial *trial = &checker->trial;
-  return !trial->exhausted && verdict != VC_FAIL_SAMPLE && !trial->unit.task->first_failure_only;
+  const vc_executor *executor = &checker->executor;
+  return !executor->exhausted && verdict != VC_FAIL_SAMPLE &&
+         !executor->unit.task->first_failure_only;
 }
 
-static void describe(vc_checker *checker, vc_trial *trial, vc_verdict verdict,
+static void describe(vc_checker *checker, vc_executor *executor, vc_verdict verdict,
                      vc_failure *failure) {
-  const vc_case *shown = &trial->tried;
-  vc_explain(trial, verdict, failure);
+  const vc_case *shown = &executor->tried;
+  vc_explain(executor, verdict, failure);
   /* The case shown fails too, so the diagnosis must not name a trait that it lacks. */
   failure->always = vc_traits_in_both(failure->always, traits_of(checker, shown));
   failure->needs = vc_special_traits(failure->always);
   failure->size = size_of(shown);
   vc_writer id = VC_WRITER(failure->id);
-  vc_put_case_id(&id, trial->unit, &checker->original, shown);
+  vc_put_case_id(&id, executor->unit, &checker->original, shown);
   if (verdict != VC_FAIL_PLAIN_CALL)
-    vc_call_witness(trial, verdict, failure->id);
+    vc_call_witness(executor, verdict, failure->id);
 }
 
-/* Describes the trial's latest case, and then any smaller one that fails in the same way. */
+/* Describes the executor's latest case, and then any smaller one that fails in the same way. */
 static void investigate(vc_checker *checker, vc_verdict verdict, vc_failure *failure) {
-  vc_trial *shrinking = &checker->shrinking;
-  describe(checker, &checker->trial, verdict, failure);
+  vc_executor *shrinking = &checker->shrinking;
+  describe(checker, &checker->executor, verdict, failure);
   if (!is_worth_shrinking(checker, verdict))
     return;
-  vc_case smallest = vc_shrink(shrinking, &checker->space, &checker->trial.tried, verdict);
+  vc_case smallest = vc_shrink(shrinking, &checker->space, &checker->executor.tried, verdict);
   /* One that does not fail again is not deterministic, and is left as it was first seen. */
-  if (!shrinking->exhausted && vc_try_case(shrinking, &smallest) == verdict) {
+  if (!shrinking->exhausted && vc_execute_case(shrinking, &smallest) == verdict) {
     describe(checker, shrinking, verdict, failure);
     vc_find_out(shrinking, failure);
   }
@@ -125,51 +127,53 @@ static void record_failure(vc_checker *checker, vc_verdict verdict, vc_traits tr
   failure->count++;
   failure->always = vc_traits_in_both(failure->always, traits);
   failure->sometimes = vc_traits_in_either(failure->sometimes, traits);
-  /* Other axes try a batch of no lanes only if that axis is planned. */
+  /* Other dimensions try a batch of no lanes only if that dimension is planned. */
   bool is_empty = vc_has_trait(&traits, VC_TRAIT_NO_LANES);
-  failure->axes |= VC_AXIS_BIT(is_empty ? VC_AXIS_EMPTY_BATCH : checker->axis);
+  failure->dimensions |= VC_DIMENSION_BIT(is_empty ? VC_DIMENSION_EMPTY_BATCH : checker->dimension);
   checker->counts.failed++;
-  checker->stalled = checker->trial.death && vc_is_stall(checker->trial.death->verdict);
-  checker->counts.units_given_up = checker->trial.exhausted || checker->shrinking.exhausted;
-  checker->stopped = checker->counts.units_given_up || checker->trial.unit.task->first_failure_only;
+  checker->stalled = checker->executor.death && vc_is_stall(checker->executor.death->verdict);
+  checker->counts.units_given_up = checker->executor.exhausted || checker->shrinking.exhausted;
+  checker->stopped =
+      checker->counts.units_given_up || checker->executor.unit.task->first_failure_only;
 }
 
 static void record(vc_checker *checker, vc_verdict verdict) {
-  const vc_trial *trial = &checker->trial;
+  const vc_executor *executor = &checker->executor;
   vc_counts *counts = &checker->counts;
-  vc_traits traits = checker->scene_traits;
-  vc_add_arrangement_traits(&traits, &trial->tried);
-  vc_add_trait(&traits, VC_TRAIT_REJECTED, trial->loop.error || verdict == VC_PASS_REJECTED);
+  vc_traits traits = checker->batch_traits;
+  vc_add_arrangement_traits(&traits, &executor->tried);
+  vc_add_trait(&traits, VC_TRAIT_REJECTED, executor->loop.error || verdict == VC_PASS_REJECTED);
   bool has_no_values = verdict == VC_PASS_NO_VALUES || verdict == VC_PASS_EXCUSED;
-  vc_add_trait(&traits, VC_TRAIT_NO_VALUES, has_no_values && trial->unit.task->suite->needs_loop);
-  counts->by_axis[checker->axis]++;
+  vc_add_trait(&traits, VC_TRAIT_NO_VALUES,
+               has_no_values && executor->unit.task->suite->needs_loop);
+  counts->by_dimension[checker->dimension]++;
   counts->compared += verdict == VC_PASS_COMPARED;
   counts->compared_on_guesses += verdict == VC_PASS_COMPARED && checker->original.is_guess;
   counts->no_values += has_no_values;
   counts->lost_in_rounding += verdict == VC_PASS_EXCUSED;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
-  counts->skipped_as_given += verdict == VC_SKIPPED && checker->axis == VC_AXIS_POSITIONS;
+  counts->skipped_as_given += verdict == VC_SKIPPED && checker->dimension == VC_DIMENSION_POSITIONS;
   /* A case that passes with nothing to compare says nothing of its in-dims. */
   if (vc_is_failure(verdict) ||
-      verdict == (trial->unit.task->suite->needs_loop ? VC_PASS_COMPARED : VC_PASS_NO_VALUES))
-    vc_count_in_grid(&checker->grid, &trial->tried, vc_is_failure(verdict));
+      verdict == (executor->unit.task->suite->needs_loop ? VC_PASS_COMPARED : VC_PASS_NO_VALUES))
+    vc_count_in_grid(&checker->grid, &executor->tried, vc_is_failure(verdict));
   if (vc_is_failure(verdict))
     record_failure(checker, verdict, traits);
   else if (verdict != VC_SKIPPED)
     tally(checker, &traits);
 }
 
-static vc_verdict set_scene(vc_checker *checker, const vc_scene *scene) {
+static vc_verdict set_batch(vc_checker *checker, const vc_batch *batch) {
   if (checker->stopped)
     return VC_SKIPPED;
-  checker->scene_traits = vc_scene_traits(scene, checker->trial.unit.dtype);
-  return vc_set_scene(&checker->trial, scene);
+  checker->batch_traits = vc_batch_traits(batch, checker->executor.unit.dtype);
+  return vc_load_batch(&checker->executor, batch);
 }
 
 static vc_verdict call_plainly(vc_checker *checker, const vc_sample *sample) {
-  return set_scene(checker,
-                   &(vc_scene){.sample = sample, .level_count = 1, .sizes = {1}, .is_probe = true});
+  return set_batch(checker,
+                   &(vc_batch){.sample = sample, .level_count = 1, .sizes = {1}, .is_probe = true});
 }
 
 /* A variation that breaks the plain call is the plan's own invention, so it is dropped in silence,
@@ -177,9 +181,10 @@ static vc_verdict call_plainly(vc_checker *checker, const vc_sample *sample) {
  * leaves its result unwritten would go unnoticed by anyone, so that is reported too. */
 vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample) {
   vc_verdict verdict = call_plainly(checker, sample);
-  const vc_death *death = checker->trial.death;
-  if (vc_is_failure(verdict) && (checker->trial.exhausted || checker->trial.loop.left_unwritten ||
-                                 (death && death->from_outside)))
+  const vc_death *death = checker->executor.death;
+  if (vc_is_failure(verdict) &&
+      (checker->executor.exhausted || checker->executor.loop.left_unwritten ||
+       (death && death->from_outside)))
     record(checker, verdict);
   return verdict;
 }
@@ -190,17 +195,18 @@ bool vc_check_sample(vc_checker *checker) {
     return vc_probe(checker, sample) == VC_PASS_NO_VALUES;
   vc_verdict verdict = call_plainly(checker, sample);
   checker->counts.units_rejected = verdict == VC_PASS_REJECTED && !sample->error;
-  if (verdict == VC_PASS_NO_VALUES && sample->error && checker->trial.unit.task->suite->needs_loop)
+  if (verdict == VC_PASS_NO_VALUES && sample->error &&
+      checker->executor.unit.task->suite->needs_loop)
     record(checker, VC_FAIL_SAMPLE);
   if (vc_is_failure(verdict))
     record(checker, verdict);
   return !vc_is_failure(verdict);
 }
 
-bool vc_enter_scene(vc_checker *checker, const vc_scene *scene) {
+bool vc_enter_batch(vc_checker *checker, const vc_batch *batch) {
   if (checker->scout)
-    return vc_scout_scene(checker->scout, scene);
-  vc_verdict verdict = set_scene(checker, scene);
+    return vc_scout_batch(checker->scout, batch);
+  vc_verdict verdict = set_batch(checker, batch);
   if (vc_is_failure(verdict))
     record(checker, verdict);
   return verdict < VC_SKIPPED;
@@ -213,14 +219,15 @@ void vc_check(vc_checker *checker, const vc_arrangement *arrangement) {
     vc_scout_case(checker->scout, arrangement);
     return;
   }
-  const vc_trial *trial = &checker->trial;
-  vc_verdict verdict = vc_try(&checker->trial, arrangement);
-  if (vc_is_too_slow(trial)) {
-    vc_count_cut_case(&checker->counts, checker->axis);
+  const vc_executor *executor = &checker->executor;
+  vc_verdict verdict = vc_execute_arrangement(&checker->executor, arrangement);
+  if (vc_is_too_slow(executor)) {
+    vc_count_cut_case(&checker->counts, checker->dimension);
     checker->counts.cases_too_slow++;
     return;
   }
-  checker->counts.by_rule += !trial->death && trial->outcome.used_rule && !trial->outcome.error;
-  checker->counts.by_fallback += !trial->death && trial->outcome.fallback_uses > 0;
+  checker->counts.by_rule +=
+      !executor->death && executor->outcome.used_rule && !executor->outcome.error;
+  checker->counts.by_fallback += !executor->death && executor->outcome.fallback_uses > 0;
   record(checker, verdict);
 }

@@ -7,11 +7,11 @@
 
 typedef struct vc_checker {
   vc_workspace space; /* lasts as long as the unit */
-  vc_trial trial;
-  vc_trial shrinking;
+  vc_executor executor;
+  vc_executor shrinking;
   vc_sample original;
-  vc_axis axis; /* that the plan is on */
-  vc_traits scene_traits;
+  vc_dimension dimension; /* that the plan is on */
+  vc_traits batch_traits;
   bool stopped;
   bool stalled;
   struct vc_scout *scout;    /* if set, it is shown the cases, and none is run */
@@ -36,8 +36,8 @@ vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample);
 /* Holds the unit's sample against what it says of itself. False if it is not to be tried. */
 bool vc_check_sample(vc_checker *checker);
 
-/* False if the scene's cases cannot be tried. */
-bool vc_enter_scene(vc_checker *checker, const vc_scene *scene);
+/* False if the batch's cases cannot be tried. */
+bool vc_enter_batch(vc_checker *checker, const vc_batch *batch);
 void vc_check(vc_checker *checker, const vc_arrangement *arrangement);
 
 #endif

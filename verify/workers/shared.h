@@ -13,10 +13,10 @@ typedef struct {
   vc_shard shard; /* the units of any other are to be passed over */
   vc_watch seats[VC_MOST_WORKERS];
   _Atomic bool settled[]; /* for each task: its remaining units are to be passed over */
-} vc_board;
+} vc_shared_state;
 
-static inline size_t vc_board_bytes(int task_count) {
-  return sizeof(vc_board) + (size_t)task_count * sizeof(_Atomic bool);
+static inline size_t vc_shared_state_bytes(int task_count) {
+  return sizeof(vc_shared_state) + (size_t)task_count * sizeof(_Atomic bool);
 }
 
 #endif

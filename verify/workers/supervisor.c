@@ -37,17 +37,17 @@ typedef struct {
 } worker;
 
 typedef struct {
-  vc_ledger *ledger;
-  const vc_job *job;
-  int board_file;
-  vc_board *board;
+  vc_collector *collector;
+  const vc_run *run;
+  int shared_file;
+  vc_shared_state *shared;
   worker workers[VC_MOST_WORKERS];
   int seat_count;
   int64_t own_memory;
 } supervisor;
 
 static bool fail_on_errno(const supervisor *s, const char *action) {
-  return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "cannot %s: %s", action,
+  return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "cannot %s: %s", action,
                       strerror(errno));
 }
 
@@ -65,15 +65,15 @@ static int64_t memory_of(pid_t pid) {
 }
 
 static bool hire(supervisor *s, int seat) {
-  vc_watch *watch = &s->board->seats[seat];
+  vc_watch *watch = &s->shared->seats[seat];
   watch->crossings = watch->engine_bytes = watch->tensor_bytes = 0;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return fail_on_errno(s, "make a pipe for a worker");
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
-  pid_t pid =
-      s->job->launch(&s->job->work, (vc_worker_ticket){s->board_file, ends[1], seat}, s->job->user);
+  pid_t pid = s->run->launch(&s->run->tasks, (vc_worker_ticket){s->shared_file, ends[1], seat},
+                             s->run->user);
   bool hired = pid > 0 || fail_on_errno(s, "start a worker");
   close(ends[1]);
   if (!hired) {
@@ -102,10 +102,10 @@ static int dismiss(worker *w) {
 }
 
 static bool enter_result(supervisor *s, vc_unit_result *result) {
-  int task = result ? vc_ledger_task_of(s->ledger, result->unit) : 0;
-  if (!vc_ledger_enter(s->ledger, result))
+  int task = result ? vc_collector_task_of(s->collector, result->unit) : 0;
+  if (!vc_collector_enter(s->collector, result))
     return false;
-  s->board->settled[task] = vc_ledger_is_settled(s->ledger, task);
+  s->shared->settled[task] = vc_collector_is_settled(s->collector, task);
   return true;
 }
 
@@ -114,10 +114,10 @@ static bool open_mail(supervisor *s, worker *w) {
   vc_unit_result header;
   while (w->inbox_bytes - used >= sizeof header) {
     memcpy(&header, w->inbox + used, sizeof header);
-    if (header.unit < 0 || header.unit >= s->ledger->unit_count ||
+    if (header.unit < 0 || header.unit >= s->collector->unit_count ||
         header.bytes !=
             vc_unit_result_bytes(header.failure_count, header.tally_count, header.cell_count))
-      return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
+      return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
     if (w->inbox_bytes - used < header.bytes)
       break;
     vc_unit_result *result = malloc(header.bytes);
@@ -136,7 +136,7 @@ static bool collect_results(supervisor *s, worker *w) {
       size_t capacity = w->inbox_capacity ? 2 * w->inbox_capacity : 1 << 16;
       char *inbox = realloc(w->inbox, capacity);
       if (!inbox)
-        return vc_error_out_of_memory(s->ledger->error);
+        return vc_error_out_of_memory(s->collector->error);
       w->inbox = inbox;
       w->inbox_capacity = capacity;
     }
@@ -200,16 +200,16 @@ static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
 
 static bool replace(supervisor *s, int seat) {
   worker *w = &s->workers[seat];
-  vc_watch *watch = &s->board->seats[seat];
+  vc_watch *watch = &s->shared->seats[seat];
   if (!collect_results(s, w))
     return false;
   vc_death death = cause_of_death(w, dismiss(w));
   if (watch->ran_short)
-    return vc_error_out_of_memory(s->ledger->error);
-  if (watch->unit >= s->ledger->unit_count)
+    return vc_error_out_of_memory(s->collector->error);
+  if (watch->unit >= s->collector->unit_count)
     return true;
   if (watch->unit < 0)
-    return vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
+    return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
                         death.cause);
   return note_death(s, watch, death) && hire(s, seat);
 }
@@ -219,8 +219,8 @@ static bool replace(supervisor *s, int seat) {
 static double seconds_allowed(const supervisor *s, const worker *w, const vc_watch *watch) {
   enum { ENGINE_BYTES_A_SECOND = 4 << 20 };
   if (w->attempt == 0)
-    return s->job->timeout + s->job->startup;
-  return s->job->timeout + (w->crossings % 2 ? watch->extra_seconds
+    return s->run->timeout + s->run->startup;
+  return s->run->timeout + (w->crossings % 2 ? watch->extra_seconds
                                              : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
 }
 
@@ -232,7 +232,7 @@ static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_wa
 
 /* Kills a worker that has been on one step for too long, or has grown too large. */
 static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, double now) {
-  const vc_job *job = s->job;
+  const vc_run *run = s->run;
   vc_death *sentence = &w->sentence;
   if (sentence->cause[0])
     return;
@@ -243,15 +243,15 @@ static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, do
     w->crossings = watch->crossings;
     w->since = now;
   }
-  if (subjects_memory(s, w, watch) > job->memory_limit) {
+  if (subjects_memory(s, w, watch) > run->memory_limit) {
     sentence->verdict = VC_FAIL_MEMORY;
     snprintf(sentence->cause, sizeof sentence->cause,
-             "stopped at the memory limit of %" PRId64 " MiB", job->memory_limit >> 20);
+             "stopped at the memory limit of %" PRId64 " MiB", run->memory_limit >> 20);
   } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
-    bool is_only_slow = w->crossings % 2 && watch->long_seconds > job->timeout;
+    bool is_only_slow = w->crossings % 2 && watch->long_seconds > run->timeout;
     sentence->verdict = is_only_slow ? VC_SKIPPED : VC_FAIL_HANG;
     snprintf(sentence->cause, sizeof sentence->cause, "stopped at the time limit of %g s",
-             job->timeout);
+             run->timeout);
   } else {
     return;
   }
@@ -278,7 +278,7 @@ static bool glance(supervisor *s) {
       if (!replace(s, seat))
         return false;
     } else if (collect_results(s, w)) {
-      watch_over(s, w, &s->board->seats[seat], now);
+      watch_over(s, w, &s->shared->seats[seat], now);
     } else {
       return false;
     }
@@ -294,51 +294,51 @@ static bool is_staffed(const supervisor *s) {
 }
 
 static bool run_workers(supervisor *s) {
-  const vc_progress *progress = &s->ledger->progress;
+  const vc_progress *progress = &s->collector->progress;
   for (int seat = 0; seat < s->seat_count; seat++) {
-    s->board->seats[seat].unit = -1;
+    s->shared->seats[seat].unit = -1;
     if (!hire(s, seat))
       return false;
   }
   while (is_staffed(s)) {
-    if (vc_is_interrupted(s->job))
+    if (vc_is_interrupted(s->run))
       return true;
     if (!glance(s))
       return false;
   }
   return progress->units_done == progress->units ||
-         vc_error_set(s->ledger->error, VC_ERROR_RESOURCE, "a worker's results were lost");
+         vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker's results were lost");
 }
 
-static bool with_board(supervisor *s) {
-  size_t bytes = vc_board_bytes(s->job->work.task_count);
-  if (ftruncate(s->board_file, (off_t)bytes) != 0)
+static bool with_shared_state(supervisor *s) {
+  size_t bytes = vc_shared_state_bytes(s->run->tasks.count);
+  if (ftruncate(s->shared_file, (off_t)bytes) != 0)
     return fail_on_errno(s, "share memory with workers");
-  s->board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->board_file, 0);
-  if (s->board == MAP_FAILED)
+  s->shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->shared_file, 0);
+  if (s->shared == MAP_FAILED)
     return fail_on_errno(s, "share memory with workers");
-  s->board->shard = s->job->shard;
+  s->shared->shard = s->run->shard;
   bool ran = run_workers(s);
   for (int seat = 0; seat < s->seat_count; seat++) {
     if (s->workers[seat].pid)
       dismiss(&s->workers[seat]);
     free(s->workers[seat].inbox);
   }
-  munmap(s->board, bytes);
+  munmap(s->shared, bytes);
   return ran;
 }
 
-bool vc_supervise(vc_ledger *ledger) {
-  const vc_job *job = ledger->job;
-  supervisor s = {.ledger = ledger,
-                  .job = job,
-                  .board_file = memfd_create("vmapcheck", MFD_CLOEXEC),
-                  .seat_count = (int)vc_smaller(vc_smaller(job->workers, VC_MOST_WORKERS),
-                                                ledger->progress.units),
+bool vc_supervise(vc_collector *collector) {
+  const vc_run *run = collector->run;
+  supervisor s = {.collector = collector,
+                  .run = run,
+                  .shared_file = memfd_create("vmapcheck", MFD_CLOEXEC),
+                  .seat_count = (int)vc_smaller(vc_smaller(run->workers, VC_MOST_WORKERS),
+                                                collector->progress.units),
                   .own_memory = memory_of(getpid())};
-  if (s.board_file < 0)
+  if (s.shared_file < 0)
     return fail_on_errno(&s, "share memory with workers");
-  bool ran = with_board(&s);
-  close(s.board_file);
+  bool ran = with_shared_state(&s);
+  close(s.shared_file);
   return ran;
 }

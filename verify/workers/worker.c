@@ -25,31 +25,31 @@ static bool send_result(int pipe, const vc_unit_result *result) {
 }
 
 /* A unit still in hand is that of a worker who died in this seat. */
-static int64_t take_unit(vc_board *board, vc_watch *watch) {
+static int64_t take_unit(vc_shared_state *shared, vc_watch *watch) {
   if (watch->unit < 0) {
     watch->death_count = 0;
-    watch->unit = board->next_unit++;
+    watch->unit = shared->next_unit++;
   }
   watch->attempt = 0;
   return watch->unit;
 }
 
-static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket ticket,
+static bool serve_units(const vc_tasks *tasks, vc_shared_state *shared, vc_worker_ticket ticket,
                         vc_checker *checker) {
-  vc_watch *watch = &board->seats[ticket.seat];
+  vc_watch *watch = &shared->seats[ticket.seat];
   int task = 0;
   int64_t first_of_task = 0;
   for (;; watch->unit = -1) {
-    int64_t number = take_unit(board, watch);
-    while (task < work->task_count && number >= first_of_task + vc_unit_count(&work->tasks[task]))
-      first_of_task += vc_unit_count(&work->tasks[task++]);
-    if (task == work->task_count)
+    int64_t number = take_unit(shared, watch);
+    while (task < tasks->count && number >= first_of_task + vc_unit_count(&tasks->items[task]))
+      first_of_task += vc_unit_count(&tasks->items[task++]);
+    if (task == tasks->count)
       return true;
-    if (!vc_shard_has(board->shard, number))
+    if (!vc_shard_has(shared->shard, number))
       continue;
-    vc_unit unit = vc_unit_at(&work->tasks[task], (int)(number - first_of_task));
+    vc_unit unit = vc_unit_at(&tasks->items[task], (int)(number - first_of_task));
     /* A unit that has begun is finished, since it may come before those that settled the task. */
-    vc_unit_result *result = board->settled[task] && watch->death_count == 0
+    vc_unit_result *result = shared->settled[task] && watch->death_count == 0
                                  ? vc_new_unit_result(number, 0, 0, 0)
                                  : vc_run_unit(checker, unit, number, watch);
     watch->ran_short = !result;
@@ -60,17 +60,17 @@ static bool serve_units(const vc_work *work, vc_board *board, vc_worker_ticket t
   }
 }
 
-int vc_serve(const vc_work *work, vc_worker_ticket ticket) {
+int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   /* A crash is a verdict here, and a rule's printing must stay out of the report. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  size_t bytes = vc_board_bytes(work->task_count);
-  vc_board *board = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ticket.board, 0);
-  if (board == MAP_FAILED)
+  size_t bytes = vc_shared_state_bytes(tasks->count);
+  vc_shared_state *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ticket.shared, 0);
+  if (shared == MAP_FAILED)
     return EXIT_FAILURE;
   vc_checker *checker = calloc(1, sizeof *checker);
-  board->seats[ticket.seat].ran_short = !checker;
-  bool served = checker && serve_units(work, board, ticket, checker);
+  shared->seats[ticket.seat].ran_short = !checker;
+  bool served = checker && serve_units(tasks, shared, ticket, checker);
   if (checker)
     vc_checker_free(checker);
   free(checker);
@@ -87,7 +87,7 @@ void vc_bind_to_supervisor(pid_t supervisor) {
   vc_unbind_from_place();
 }
 
-pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user) {
+pid_t vc_launch_by_fork(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
   static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGTERM, SIGHUP, 0};
   pid_t supervisor = getpid();
   fflush(NULL);
@@ -102,5 +102,5 @@ pid_t vc_launch_by_fork(const vc_work *work, vc_worker_ticket ticket, void *user
   for (const int *number = fatal_signals; *number; number++)
     signal(*number, SIG_DFL);
   vc_keep_freed_memory();
-  _exit(vc_serve(work, ticket));
+  _exit(vc_serve(tasks, ticket));
 }

@@ -14,14 +14,14 @@ static vc_task task_for(const vc_subject *subject, bool first_failure_only) {
 }
 
 static vc_findings run_tasks(const vc_task *tasks, int count) {
-  vc_job job = {.work = {tasks, count},
+  vc_run job = {.tasks = {tasks, count},
                 .workers = 2,
                 .launch = vc_launch_by_fork,
                 .timeout = 60,
                 .memory_limit = INT64_C(1) << 32};
   vc_findings findings;
   vc_error error;
-  assert_true(vc_run_job(&job, &findings, &error));
+  assert_true(vc_run_units(&job, &findings, &error));
   return findings;
 }
 
@@ -40,12 +40,12 @@ static void the_wrapping_alone_changes_no_verdict(void **state) {
     op.subject.dtypes = VC_DTYPE_BIT(VC_F32);
     vc_mutant mutant;
     vc_mutant_init(&mutant, &op, &identity, 0);
-    op.subject.axes_left_out = mutant.subject.axes_left_out;
+    op.subject.dimensions_left_out = mutant.subject.dimensions_left_out;
     const vc_task tasks[] = {task_for(&mutant.subject, false), task_for(&op.subject, false)};
     vc_findings findings = run_tasks(tasks, 2);
     const vc_counts *wrapped = &findings.summaries[0].counts;
     assert_int_equal(wrapped->failed, 0);
-    assert_true(wrapped->by_axis[VC_AXIS_NESTING] > 0);
+    assert_true(wrapped->by_dimension[VC_DIMENSION_NESTING] > 0);
     assert_memory_equal(wrapped, &findings.summaries[1].counts, offsetof(vc_counts, seconds));
     vc_findings_free(&findings);
   }

@@ -31,7 +31,7 @@ static void each_profile_adds_cases_and_all_keep_every_position(void **state) {
   for (int i = 0; i < VC_PROFILE_COUNT; i++) {
     assert_passed(&summaries[i]);
     /* Two matrices have 4 * 4 - 1 choices of in-dims, each with 3 out-dims, in 2 dtypes. */
-    assert_int_equal(summaries[i].counts.by_axis[VC_AXIS_POSITIONS], 15 * 3 * 2);
+    assert_int_equal(summaries[i].counts.by_dimension[VC_DIMENSION_POSITIONS], 15 * 3 * 2);
     assert_true(i == 0 || summaries[i].counts.compared > summaries[i - 1].counts.compared);
   }
   assert_report_contains(*state, "nothing: every choice of in-dims was tried");
@@ -47,7 +47,7 @@ static void a_cap_is_reported_and_exhaustive_lifts_it(void **state) {
   harness *h = *state;
   vc_op op;
   vc_task *task = add_join(h, &op, VC_SAMPLES("([2], [2], [2], [2], [2], [2], [2], [2])"));
-  h->ops[0].subject.axes_left_out = ~VC_AXIS_BIT(VC_AXIS_POSITIONS);
+  h->ops[0].subject.dimensions_left_out = ~VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS);
   const vc_counts *counts = &run_tasks(h, 2)->counts;
   /* Each of 8 vectors is unbatched or has its batch at one of 2 positions. */
   assert_int_equal(counts->in_dims_possible, 6561 - 1);

@@ -43,14 +43,14 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
 
 static void write_task(FILE *page, const vc_findings *findings, const vc_summary *summary,
                        const char *const *replay, bool is_open) {
-  vc_grade grade = vc_grade_of(findings, summary);
+  vc_task_status status = vc_status_of_task(findings, summary);
   vc_markup(page, "<details%s><summary>", is_open ? " open" : "");
-  vc_html_grade(page, grade);
+  vc_html_status(page, status);
   vc_markup(page, " in <code>%s</code></summary>\n", summary->task->suite->name);
   vc_markup(page, "<div class=\"task\" id=\"task-%d\"><div class=\"causes\">\n",
             (int)(summary - findings->summaries));
-  if (grade == VC_GRADE_STALE)
-    vc_markup(page, "<p class=\"diagnosis\">%s</p>\n", vc_explain_grade(findings, summary).text);
+  if (status == VC_TASK_STALE)
+    vc_markup(page, "<p class=\"diagnosis\">%s</p>\n", vc_explain_status(findings, summary).text);
   for (int i = 0; i < summary->failure_count; i++)
     write_failure(page, summary, &summary->failures[i], replay);
   for (int i = 0; i < summary->xfail_count; i++) {
@@ -69,12 +69,12 @@ static void write_task(FILE *page, const vc_findings *findings, const vc_summary
 static void write_op(FILE *page, const vc_findings *findings, vc_op_findings op,
                      const char *const *replay) {
   vc_markup(page, "<article class=\"card\"><h3><code>%s</code></h3>\n", op.name);
-  bool may_open = op.grade != VC_GRADE_EXPECTED;
+  bool may_open = op.status != VC_TASK_EXPECTED;
   for (const vc_summary *summary = op.begin; summary < op.end; summary++) {
-    vc_grade grade = vc_grade_of(findings, summary);
-    if (vc_has_details(grade))
-      write_task(page, findings, summary, replay, may_open && grade == op.grade);
-    may_open = may_open && grade != op.grade;
+    vc_task_status status = vc_status_of_task(findings, summary);
+    if (vc_has_details(status))
+      write_task(page, findings, summary, replay, may_open && status == op.status);
+    may_open = may_open && status != op.status;
   }
   vc_markup(page, "</article>\n");
 }
@@ -88,8 +88,8 @@ void vc_html_failures(FILE *page, const vc_findings *findings, const char *const
                   "<span><span class=\"key none\">✓</span> all pass</span>"
                   "<span><span class=\"key untried\">·</span> not tried</span>"
                   "<span>The small figure is the number of cases.</span></p>\n");
-  for (vc_grade grade = 0; vc_has_details(grade); grade++)
+  for (vc_task_status status = 0; vc_has_details(status); status++)
     VC_FOR_EACH_OP (op, findings)
-      if (op.grade == grade)
+      if (op.status == status)
         write_op(page, findings, op, replay);
 }

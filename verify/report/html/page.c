@@ -16,10 +16,10 @@ static census census_of(const vc_findings *findings) {
   census counted = {0};
   VC_FOR_EACH_OP (op, findings) {
     counted.ops++;
-    counted.failing += op.grade < VC_GRADE_STALE;
-    counted.stale += op.grade == VC_GRADE_STALE;
-    counted.expected += op.grade == VC_GRADE_EXPECTED;
-    counted.skipped += op.grade > VC_GRADE_PASSED;
+    counted.failing += op.status < VC_TASK_STALE;
+    counted.stale += op.status == VC_TASK_STALE;
+    counted.expected += op.status == VC_TASK_EXPECTED;
+    counted.skipped += op.status > VC_TASK_PASSED;
   }
   return counted;
 }

@@ -6,8 +6,8 @@
 #include "verify/report/status.h"
 #include "verify/report/timings.h"
 
-/* A grade's sign, and then its name. */
-void vc_html_grade(FILE *page, vc_grade grade);
+/* A status's sign, and then its name. */
+void vc_html_status(FILE *page, vc_task_status status);
 
 void vc_html_matrix(FILE *page, const vc_findings *findings);
 void vc_html_grid(FILE *page, const vc_summary *summary);

@@ -12,11 +12,11 @@ static bool texts_differ(const char *a, const char *b) {
 /* What of a task differs, given that its op and suite are the same, or NULL. */
 static const char *difference_in_task(const vc_results_header *first,
                                       const vc_results_header *other, int index) {
-  const vc_task *a = &first->work.tasks[index];
-  const vc_task *b = &other->work.tasks[index];
+  const vc_task *a = &first->tasks.items[index];
+  const vc_task *b = &other->tasks.items[index];
   if (first->digests[index] != other->digests[index] ||
       a->subject->sample_count != b->subject->sample_count ||
-      a->subject->axes_left_out != b->subject->axes_left_out)
+      a->subject->dimensions_left_out != b->subject->dimensions_left_out)
     return "another schema, other samples or other rules";
   if (a->selection.digest != b->selection.digest || a->selection.total != b->selection.total ||
       texts_differ(a->selection.criteria, b->selection.criteria))
@@ -28,9 +28,9 @@ static const char *difference_in_task(const vc_results_header *first,
 
 static void put_difference_in_tasks(vc_writer *writer, const vc_results_header *first,
                                     const vc_results_header *other) {
-  for (int i = 0; i < first->work.task_count && writer->length == 0; i++) {
-    const vc_task *a = &first->work.tasks[i];
-    const vc_task *b = &other->work.tasks[i];
+  for (int i = 0; i < first->tasks.count && writer->length == 0; i++) {
+    const vc_task *a = &first->tasks.items[i];
+    const vc_task *b = &other->tasks.items[i];
     const char *difference = difference_in_task(first, other, i);
     if (a->suite != b->suite || texts_differ(a->subject->name, b->subject->name))
       vc_put(writer, "it checks %s [%s] in place of %s [%s]", b->subject->name, b->suite->name,
@@ -70,8 +70,8 @@ static void put_difference_in_code(vc_writer *writer, const vc_results_header *f
 
 void vc_put_difference(vc_writer *writer, const vc_results_header *first,
                        const vc_results_header *other) {
-  const vc_task *a = first->work.tasks;
-  const vc_task *b = other->work.tasks;
+  const vc_task *a = first->tasks.items;
+  const vc_task *b = other->tasks.items;
   if (first->shard.count != other->shard.count)
     vc_put(writer, "it is one of %d shard%s, not of %d", other->shard.count,
            vc_plural(other->shard.count), first->shard.count);
@@ -87,9 +87,9 @@ void vc_put_difference(vc_writer *writer, const vc_results_header *first,
     vc_put(writer, "it ran %s --prepared", b->prepared ? "with" : "without");
   else if (texts_differ(first->expectations, other->expectations))
     vc_put(writer, "it ran with other expectations");
-  else if (first->work.task_count != other->work.task_count)
-    vc_put(writer, "it has %d pair%s of op and suite, not %d", other->work.task_count,
-           vc_plural(other->work.task_count), first->work.task_count);
+  else if (first->tasks.count != other->tasks.count)
+    vc_put(writer, "it has %d pair%s of op and suite, not %d", other->tasks.count,
+           vc_plural(other->tasks.count), first->tasks.count);
   else
     put_difference_in_tasks(writer, first, other);
   if (writer->length == 0)

@@ -139,13 +139,13 @@ const char *vc_word_at(vc_reading *reading, const json_t *object, const char *ke
   return member ? json_string_value(member) : "";
 }
 
-unsigned vc_axes_at(vc_reading *reading, const json_t *object, const char *key) {
+unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key) {
   enum { MOST_AXES = 256 };
   const json_t *names = vc_strings_at(reading, object, key, MOST_AXES);
-  unsigned axes = 0;
+  unsigned dimensions = 0;
   for (size_t i = 0; i < json_array_size(names); i++)
-    for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-      if (strcmp(json_string_value(json_array_get(names, i)), vc_axis_name(axis)) == 0)
-        axes |= VC_AXIS_BIT(axis);
-  return axes;
+    for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+      if (strcmp(json_string_value(json_array_get(names, i)), vc_dimension_name(dimension)) == 0)
+        dimensions |= VC_DIMENSION_BIT(dimension);
+  return dimensions;
 }

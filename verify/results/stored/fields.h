@@ -42,7 +42,7 @@ const char *vc_keep_text(vc_reading *reading, const json_t *string, vc_arena *me
 #define VC_READ_TEXT(reading, object, key, buffer)                                                 \
   vc_copy_text(vc_member(reading, object, key, JSON_STRING), buffer, sizeof(buffer))
 
-/* The reverse of vc_axes_json. Names that are not known are passed over. */
-unsigned vc_axes_at(vc_reading *reading, const json_t *object, const char *key);
+/* The reverse of vc_dimensions_json. Names that are not known are passed over. */
+unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key);
 
 #endif

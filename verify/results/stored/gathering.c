@@ -37,13 +37,13 @@ static const char *keep(reader *r, const char *text) {
 
 static bool adopt_plan(reader *r, const vc_results_header *header, const char *fingerprint) {
   vc_gathering *g = r->gathering;
-  vc_work work = header->work;
-  g->first_units = allocate(r, (size_t)work.task_count + 1, sizeof *g->first_units);
+  vc_tasks tasks = header->tasks;
+  g->first_units = allocate(r, (size_t)tasks.count + 1, sizeof *g->first_units);
   if (!g->first_units)
     return false;
-  for (int i = 0; i < work.task_count; i++)
-    g->first_units[i + 1] = g->first_units[i] + vc_unit_count(&work.tasks[i]);
-  g->units = allocate(r, (size_t)g->first_units[work.task_count], sizeof(vc_held_unit *));
+  for (int i = 0; i < tasks.count; i++)
+    g->first_units[i + 1] = g->first_units[i] + vc_unit_count(&tasks.items[i]);
+  g->units = allocate(r, (size_t)g->first_units[tasks.count], sizeof(vc_held_unit *));
   g->shards = allocate(r, (size_t)header->shard.count, sizeof(vc_held_shard *));
   g->fingerprint = keep(r, fingerprint);
   if (!r->reading.failed)
@@ -112,9 +112,9 @@ static bool take_table(reader *r, const json_t *line) {
 static vc_held_unit **home_of(reader *r, const json_t *line, vc_unit *unit) {
   const vc_gathering *g = r->gathering;
   int index;
-  if (!vc_read_place(&r->reading, line, g->header.work, unit, &index))
+  if (!vc_read_place(&r->reading, line, g->header.tasks, unit, &index))
     return NULL;
-  return &g->units[g->first_units[unit->task - g->header.work.tasks] + index];
+  return &g->units[g->first_units[unit->task - g->header.tasks.items] + index];
 }
 
 static bool close_unit(reader *r) {

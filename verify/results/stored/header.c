@@ -24,7 +24,8 @@ static json_t *task_json(const vc_task *task, uint64_t digest) {
                    vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
                    task->selection.criteria ? selection_json(&task->selection) : NULL,
                    "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
-                   subject->axes_left_out ? vc_axes_json(subject->axes_left_out) : NULL);
+                   subject->dimensions_left_out ? vc_dimensions_json(subject->dimensions_left_out)
+                                                : NULL);
 }
 
 static json_t *words_json(const char *const *words) {
@@ -43,9 +44,9 @@ static json_t *builds_json(const vc_build *build) {
 }
 
 static json_t *plan_json(const vc_results_header *header) {
-  const vc_task *first = header->work.tasks;
+  const vc_task *first = header->tasks.items;
   json_t *tasks = json_array();
-  for (int i = 0; i < header->work.task_count; i++)
+  for (int i = 0; i < header->tasks.count; i++)
     tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
   uint64_t code = 0;
   for (const vc_build *build = header->builds; build; build = build->next)
@@ -121,7 +122,7 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memor
       (vc_subject){.name = text_at(reading, object, "op", memory),
                    .sample_count = (int)vc_count_at(reading, object, "samples", VC_MOST_UNITS),
                    .dtypes = dtypes_at(reading, object, "dtypes"),
-                   .axes_left_out = vc_axes_at(reading, object, "axes_left_out")};
+                   .dimensions_left_out = vc_dimensions_at(reading, object, "axes_left_out")};
   task->subject = subject;
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable", memory);
@@ -169,7 +170,7 @@ static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory
     if (units > VC_MOST_UNITS)
       return vc_refuse(reading, "the plan has more than %d units", VC_MOST_UNITS);
   }
-  header->work = (vc_work){tasks, (int)count};
+  header->tasks = (vc_tasks){tasks, (int)count};
   header->digests = digests;
   return true;
 }

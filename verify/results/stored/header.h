@@ -19,7 +19,7 @@ typedef struct vc_build {
 typedef struct {
   /* The plan. The tasks have one profile, seed, `no_fallback`, `prepared` and name of criteria. */
   const char *release; /* of vmapcheck */
-  vc_work work;
+  vc_tasks tasks;
   const uint64_t *digests;     /* for each task, of its subject's schema and samples */
   const char *expectations;    /* optional */
   const vc_build *builds;      /* in any order; none in the files of release 1.0 */

@@ -10,9 +10,9 @@
 enum { NAME_SIZE = sizeof((vc_argument_names *)0)->of[0] };
 typedef char name[NAME_SIZE];
 
-static json_t *place_json(const char *type, vc_work work, vc_unit unit) {
-  return json_pack("{ss si so ss si ss}", "type", type, "task", (int)(unit.task - work.tasks), "op",
-                   vc_exact_text(unit.task->subject->name), "suite", unit.task->suite->name,
+static json_t *place_json(const char *type, vc_tasks tasks, vc_unit unit) {
+  return json_pack("{ss si so ss si ss}", "type", type, "task", (int)(unit.task - tasks.items),
+                   "op", vc_exact_text(unit.task->subject->name), "suite", unit.task->suite->name,
                    "sample", unit.sample, "dtype", vc_dtype_name(unit.dtype));
 }
 
@@ -35,13 +35,15 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
   if (counts->in_dims_possible > 0)
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
-  if (counts->axes_cut)
-    totals = vc_json_join(totals, json_pack("{so}", "axes_cut", vc_axes_json(counts->axes_cut)));
-  json_t *axes = json_object();
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    axes = with_count(axes, vc_axis_name(axis), counts->by_axis[axis]);
+  if (counts->dimensions_cut)
+    totals = vc_json_join(
+        totals, json_pack("{so}", "axes_cut", vc_dimensions_json(counts->dimensions_cut)));
+  json_t *dimensions = json_object();
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    dimensions =
+        with_count(dimensions, vc_dimension_name(dimension), counts->by_dimension[dimension]);
   line = vc_json_join(line, json_pack("{sf}", "seconds", round(counts->seconds * 1e6) / 1e6));
-  return with_any(with_any(line, "counts", totals), "axes", axes);
+  return with_any(with_any(line, "counts", totals), "axes", dimensions);
 }
 
 static json_t *names_json(const name *names, int count) {
@@ -53,9 +55,9 @@ static json_t *names_json(const name *names, int count) {
   return list;
 }
 
-json_t *vc_unit_line(vc_work work, vc_unit unit, const vc_unit_result *result,
+json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_unit_result *result,
                      vc_table_numbers tables) {
-  json_t *line = with_counts(place_json("unit", work, unit), &result->counts);
+  json_t *line = with_counts(place_json("unit", tasks, unit), &result->counts);
   line = vc_json_join(line, json_pack("{so* so*}", "stalled", result->stalled ? json_true() : NULL,
                                       "untried", vc_text_if_any(result->error.message)));
   line = with_any(line, "arguments", names_json(result->names.of, VC_TRACKED_ARGUMENTS));
@@ -63,28 +65,28 @@ json_t *vc_unit_line(vc_work work, vc_unit unit, const vc_unit_result *result,
   return with_count(with_count(line, "passing", tables.passing), "grid", tables.grid);
 }
 
-json_t *vc_failure_line(vc_work work, vc_unit unit, const vc_failure *failure) {
+json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure) {
   json_t *remarks = json_array();
   for (const vc_remark *at = failure->remarks; at < failure->remarks + failure->remark_count; at++)
     remarks = vc_json_append(remarks, json_pack("{so so}", "label", vc_exact_text(at->label),
                                                 "text", vc_exact_text(at->text)));
   json_t *line = vc_json_join(
-      place_json("failure", work, unit),
+      place_json("failure", tasks, unit),
       json_pack("{ss so sI so* so* so so* so*}", "kind", vc_verdict_name(failure->verdict),
                 "headline", vc_exact_text(failure->headline), "count", (json_int_t)failure->count,
                 "id", vc_text_if_any(failure->id), "finding", vc_text_if_any(failure->finding),
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
-                                      vc_axes_json(failure->axes), "needs",
+                                      vc_dimensions_json(failure->dimensions), "needs",
                                       vc_trait_names(&failure->needs), "always",
                                       vc_trait_names(&failure->always), "sometimes",
                                       vc_trait_names(&failure->sometimes)));
 }
 
-bool vc_read_place(vc_reading *reading, const json_t *line, vc_work work, vc_unit *unit,
+bool vc_read_place(vc_reading *reading, const json_t *line, vc_tasks tasks, vc_unit *unit,
                    int *index) {
-  const vc_task *task = &work.tasks[vc_number_at(reading, line, "task", 0, work.task_count - 1)];
+  const vc_task *task = &tasks.items[vc_number_at(reading, line, "task", 0, tasks.count - 1)];
   int sample = (int)vc_number_at(reading, line, "sample", 0, INT32_MAX);
   const char *dtype = vc_word_at(reading, line, "dtype");
   int samples = task->subject->sample_count;
@@ -104,13 +106,14 @@ static void read_counts(vc_reading *reading, const json_t *line, vc_counts *coun
   const json_t *totals = vc_member(reading, line, "counts", JSON_OBJECT);
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
-  counts->axes_cut = vc_axes_at(reading, totals, "axes_cut");
+  counts->dimensions_cut = vc_dimensions_at(reading, totals, "axes_cut");
   counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
   counts->in_dims_tried = vc_amount_at(reading, totals, "in_dims_tried");
   counts->seconds = vc_amount_at(reading, line, "seconds");
-  const json_t *axes = vc_member(reading, line, "axes", JSON_OBJECT);
-  for (vc_axis axis = 0; axis < VC_AXIS_COUNT; axis++)
-    counts->by_axis[axis] = vc_count_at(reading, axes, vc_axis_name(axis), VC_MOST_CASES_IN_UNIT);
+  const json_t *dimensions = vc_member(reading, line, "axes", JSON_OBJECT);
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    counts->by_dimension[dimension] =
+        vc_count_at(reading, dimensions, vc_dimension_name(dimension), VC_MOST_CASES_IN_UNIT);
 }
 
 static void read_names(vc_reading *reading, const json_t *line, const char *key, name *names,
@@ -170,7 +173,7 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
   failure->needs = vc_traits_at(reading, line, "needs");
   failure->always = vc_traits_at(reading, line, "always");
   failure->sometimes = vc_traits_at(reading, line, "sometimes");
-  failure->axes = vc_axes_at(reading, line, "axes");
+  failure->dimensions = vc_dimensions_at(reading, line, "axes");
   failure->size = vc_count_at(reading, line, "size", INT64_MAX);
   failure->lacks_derivative = vc_flag_at(reading, line, "lacks_derivative");
   VC_READ_TEXT(reading, line, "headline", failure->headline);

@@ -12,9 +12,9 @@ typedef struct {
 } vc_table_numbers;
 
 /* NULL if memory is short. */
-json_t *vc_unit_line(vc_work work, vc_unit unit, const vc_unit_result *result,
+json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_unit_result *result,
                      vc_table_numbers tables);
-json_t *vc_failure_line(vc_work work, vc_unit unit, const vc_failure *failure);
+json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure);
 
 /* What the lines of one shard refer to. */
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
 } vc_shard_tables;
 
 /* The unit that either line is of, and its index in its task. False after a mistake. */
-bool vc_read_place(vc_reading *reading, const json_t *line, vc_work work, vc_unit *unit,
+bool vc_read_place(vc_reading *reading, const json_t *line, vc_tasks tasks, vc_unit *unit,
                    int *index);
 
 /* Malloc'ed, with room for the failures; NULL after a mistake. Its number is left to be set. */

@@ -85,30 +85,30 @@ static vc_unit_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_erro
   return result;
 }
 
-static bool enter_units(const vc_gathering *gathering, vc_ledger *ledger) {
+static bool enter_units(const vc_gathering *gathering, vc_collector *collector) {
   bool is_whole = gathering->shard_count == gathering->header.shard.count;
-  for (int64_t number = 0; number < ledger->unit_count; number++) {
-    vc_unit unit = vc_ledger_unit(ledger, number);
+  for (int64_t number = 0; number < collector->unit_count; number++) {
+    vc_unit unit = vc_collector_unit(collector, number);
     const vc_held_unit *held = gathering->units[number];
     if (!held && is_whole)
-      return vc_error_set(ledger->error, VC_ERROR_ARGUMENT,
+      return vc_error_set(collector->error, VC_ERROR_ARGUMENT,
                           "%s: no shard of its run has sample %d of %s [%s] in %s",
                           first_file_name(gathering), unit.sample, unit.task->subject->name,
                           unit.task->suite->name, vc_dtype_name(unit.dtype));
     if (!held)
       continue;
-    vc_unit_result *result = rebuild(held, unit.dtype, ledger->error);
+    vc_unit_result *result = rebuild(held, unit.dtype, collector->error);
     if (result)
       result->unit = number;
-    if (!vc_ledger_enter(ledger, result))
+    if (!vc_collector_enter(collector, result))
       return false;
   }
   return true;
 }
 
 bool vc_results_expect(vc_results *results, vc_expectations *expectations, vc_error *error) {
-  vc_work work = results->gathering->header.work;
-  return vc_attach_expectations(expectations, (vc_task *)work.tasks, work.task_count, error);
+  vc_tasks tasks = results->gathering->header.tasks;
+  return vc_attach_expectations(expectations, (vc_task *)tasks.items, tasks.count, error);
 }
 
 bool vc_results_summarize(vc_results *results, vc_error *error) {
@@ -120,10 +120,11 @@ bool vc_results_summarize(vc_results *results, vc_error *error) {
     findings->shard = first.number;
     findings->shard_count = first.count;
   }
-  vc_job job = {.work = gathering->header.work};
-  vc_ledger ledger;
-  bool entered = vc_ledger_open(&ledger, &job, findings, error) && enter_units(gathering, &ledger);
-  return vc_ledger_close(&ledger) && entered;
+  vc_run run = {.tasks = gathering->header.tasks};
+  vc_collector collector;
+  bool entered =
+      vc_collector_open(&collector, &run, findings, error) && enter_units(gathering, &collector);
+  return vc_collector_close(&collector) && entered;
 }
 
 void vc_results_free(vc_results *results) {

@@ -19,7 +19,7 @@ static bool put_line(vc_results_writer *writer, json_t *line, vc_error *error) {
 bool vc_results_writer_open(vc_results_writer *writer, const char *path,
                             const vc_results_header *header, vc_error *error) {
   *writer = (vc_results_writer){
-      .work = header->work, .legend = vc_own_legend(), .table_numbers = json_pack("{si}", "", 0)};
+      .tasks = header->tasks, .legend = vc_own_legend(), .table_numbers = json_pack("{si}", "", 0)};
   if (!writer->table_numbers)
     return vc_error_out_of_memory(error);
   return vc_growing_file_open(&writer->file, path, error) &&
@@ -53,9 +53,9 @@ static bool record(void *self, vc_unit unit, const vc_unit_result *result, vc_er
   vc_table_numbers tables = {0};
   bool put = put_table(writer, vc_spell_tallies(result, &writer->legend), &tables.passing, error) &&
              put_table(writer, vc_spell_cells(result), &tables.grid, error) &&
-             put_line(writer, vc_unit_line(writer->work, unit, result, tables), error);
+             put_line(writer, vc_unit_line(writer->tasks, unit, result, tables), error);
   for (int i = 0; put && i < result->failure_count; i++)
-    put = put_line(writer, vc_failure_line(writer->work, unit, &vc_failures_of(result)[i]), error);
+    put = put_line(writer, vc_failure_line(writer->tasks, unit, &vc_failures_of(result)[i]), error);
   writer->units++;
   writer->failures += result->failure_count;
   return put && vc_growing_file_flush(&writer->file, error);

@@ -8,7 +8,7 @@
 /* All zeros is one that is closed. */
 typedef struct {
   vc_growing_file file;
-  vc_work work;
+  vc_tasks tasks;
   vc_legend legend;
   json_t *table_numbers; /* by the table's text */
   int64_t units;
