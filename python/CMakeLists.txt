@@ -17,7 +17,8 @@ find_library(JANSSON_ARCHIVE libjansson.a HINTS ${VC_JANSSON_LIBRARY_DIRS})
 vc_require(JANSSON_ARCHIVE "Jansson's static library" libjansson-dev)
 target_link_libraries(_engine PRIVATE "${JANSSON_ARCHIVE}" m)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map")
-target_link_options(_engine PRIVATE "LINKER:--version-script=${exports}")
+target_link_options(_engine PRIVATE "LINKER:--version-script=${exports}" LINKER:--wrap=stdin
+                                    LINKER:--gc-sections)
 set_target_properties(_engine PROPERTIES LINK_DEPENDS "${exports}")
 
 install(TARGETS _engine DESTINATION vmapcheck)

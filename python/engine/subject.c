@@ -33,9 +33,10 @@ static bool read_description(vc_python_subject *self, vc_sample *sample) {
     return false;
   if (PyList_Size(inputs) > VC_MAX_INPUTS)
     return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
-  self->subject.exact = is_exact;
-  *sample = (vc_sample){
-      .inputs = self->inputs, .is_example = is_example, .has_own_comparison = has_own_comparison};
+  *sample = (vc_sample){.inputs = self->inputs,
+                        .is_example = is_example,
+                        .is_exact = is_exact,
+                        .has_own_comparison = has_own_comparison};
   for (; sample->input_count < PyList_Size(inputs); sample->input_count++)
     if (!vc_read_input_spec(PyList_GetItem(inputs, sample->input_count),
                             &self->inputs[sample->input_count]))
@@ -113,14 +114,18 @@ static PyObject *evidence_spec(const vc_evidence *evidence) {
       evidence->actual, evidence->allowed, PyBool_FromLong(evidence->all_finite));
 }
 
-static void witness(void *user, const char *case_id, const vc_subject_call *call,
-                    const vc_evidence *evidence) {
+static json_t *attach(void *user, const vc_subject_call *call, const vc_evidence *evidence) {
   vc_python_subject *self = user;
-  if (!PyErr_Occurred())
-    Py_DecRef(PyObject_CallMethod(self->object, "witness", "sNNiN", case_id,
-                                  vc_array_specs(call->inputs, call->sample->input_count),
-                                  vc_level_specs(call), call->no_fallback,
-                                  evidence_spec(evidence)));
+  PyObject *script =
+      PyErr_Occurred()
+          ? NULL
+          : PyObject_CallMethod(self->object, "witness", "NNiN",
+                                vc_array_specs(call->inputs, call->sample->input_count),
+                                vc_level_specs(call), call->no_fallback, evidence_spec(evidence));
+  json_t *attachments =
+      script ? json_pack("{ss}", "script", PyUnicode_AsUTF8AndSize(script, NULL)) : NULL;
+  Py_XDECREF(script);
+  return attachments;
 }
 
 static void collect_garbage(void *user) {
@@ -136,7 +141,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
                                              .run = run,
                                              .draw = draw,
                                              .agrees = agrees,
-                                             .witness = witness,
+                                             .attach = attach,
                                              .collect_garbage = collect_garbage},
                                  .object = Py_NewRef(object),
                                  .introduction = PyObject_CallMethod(object, "introduce", NULL)};

@@ -148,7 +148,7 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
         headline=headline,
         count=record["count"],
         details="\n".join(details),
-        script=findings.notes.get((name, "script"), {}).get(record["id"], ""),
+        script=record.get("attachments", {}).get("script", ""),
         axes=tuple(record["axes"]),
     )
 

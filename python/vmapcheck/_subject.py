@@ -341,12 +341,11 @@ class Subject:
 
     def witness(
         self,
-        case_id: str,
         specs: Sequence[ArraySpec],
         levels: Sequence[Level],
         no_fallback: bool,
         evidence: tuple[Any, ...],
-    ) -> None:
+    ) -> str:
         """Writes the script for a failing case. It must not run the function, which may crash."""
         self._sample.function.rewind()
         case = _script.Case(
@@ -359,7 +358,8 @@ class Subject:
             no_fallback=no_fallback,
             evidence=_script.Evidence(*evidence),
         )
-        self.notebook.add(self.name, "script", case_id, _script.write(case))
+        self.notebook.add(self.name, "script", "")
+        return _script.write(case)
 
     def collect_garbage(self) -> None:
         """The young generations hold what a few calls leave behind, and are quick to search."""

@@ -35,6 +35,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   int own_count = sample->input_count;
   if (derivation->added && !vc_add_derivative_inputs(layer, sample, error))
     return false;
+  sample->is_exact = sample->is_exact && !derivation->added;
   for (int i = 0; i < sample->input_count; i++)
     if (derivation->batched == VC_BATCH_NOTHING ||
         (derivation->batched == VC_BATCH_ADDED_ONLY && i < own_count))
@@ -51,7 +52,6 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
   base->call = derivation->call ? derivation->call : origin->call;
   base->evaluate = derivation->evaluate ? derivation->evaluate : origin->evaluate;
   if (derivation->added) {
-    base->subject.exact = false;
     base->subject.dtypes &= VC_FLOATS;
     base->promises_aliasing = false;
   }

@@ -20,6 +20,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
                         text, error->message);
   if (reform && !vc_apply_reform(*reform, signature, memory, sample))
     return vc_error_out_of_memory(error);
+  sample->is_exact = vc_rounds_nothing(op->entry);
   vc_dtypes dtypes = op->subject.dtypes & ((const vc_sample_form *)sample->user)->dtypes;
   if (!dtypes)
     return vc_error_set(error, VC_ERROR_ARGUMENT,
@@ -44,7 +45,6 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
   *subject = (vc_op_subject){.subject = {.name = entry->signature.name,
                                          .self = subject,
                                          .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
-                                         .exact = vc_rounds_nothing(entry),
                                          .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .describe = describe,
                                          .run = vc_run_on_host,

@@ -49,6 +49,13 @@ static void describe_intermediates(const vc_program *program, vc_sample *sample)
   }
 }
 
+static bool rounds_nothing(const vc_program *program) {
+  for (int i = 0; i < program->instruction_count; i++)
+    if (program->instructions[i].entry && !vc_rounds_nothing(program->instructions[i].entry))
+      return false;
+  return true;
+}
+
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   const vc_op_subject *subject = self;
   const vc_program *program = subject->program;
@@ -56,7 +63,8 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   vc_arena_rewind(memory, (vc_arena_mark){0});
   *sample = (vc_sample){
       .inputs = vc_arena_alloc(memory, (size_t)program->parameter_count * sizeof(vc_input)),
-      .input_count = program->parameter_count};
+      .input_count = program->parameter_count,
+      .is_exact = rounds_nothing(program)};
   describe_intermediates(program, sample);
   bool described = sample->inputs;
   for (int i = 0; described && i < sample->input_count; i++)
@@ -75,13 +83,6 @@ static unsigned costly_dimensions(const vc_program *program) {
   }
   return (elements > 200 * (double)largest_input ? VC_DIMENSION_BIT(VC_DIMENSION_LARGE) : 0) |
          (elements > 200000 ? VC_DIMENSION_BIT(VC_DIMENSION_WIDE_BATCH) : 0);
-}
-
-static bool rounds_nothing(const vc_program *program) {
-  for (int i = 0; i < program->instruction_count; i++)
-    if (program->instructions[i].entry && !vc_rounds_nothing(program->instructions[i].entry))
-      return false;
-  return true;
 }
 
 /* The dtype that its cases go by. */
@@ -104,7 +105,6 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                                          VC_DIMENSION_BIT(VC_DIMENSION_ATTRIBUTES) |
                                                          VC_DIMENSION_BIT(VC_DIMENSION_DTYPES) |
                                                          costly_dimensions(program),
-                                  .exact = rounds_nothing(program),
                                   .fixed_shapes = true,
                                   .is_program = true,
                                   .describe = describe,

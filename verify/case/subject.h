@@ -4,6 +4,8 @@
 #ifndef VC_VERIFY_CASE_SUBJECT_H
 #define VC_VERIFY_CASE_SUBJECT_H
 
+#include <jansson.h>
+
 #include <vmapcheck/array.h>
 #include <vmapcheck/value.h>
 
@@ -51,11 +53,13 @@ typedef struct {
   int input_count;
   vc_attribute *attributes;
   int attribute_count;
-  const char *error;       /* the name of the error, if the function must reject this sample */
-  bool is_guess;           /* it is tried only if the plain call takes it */
-  bool is_example;         /* its values are the user's own, and not made up by the plan */
-  bool has_own_comparison; /* the subject's `agrees` judges the values */
-  const void *user;        /* the subject's; the engine's variations of a sample keep it */
+  const char *error;            /* the name of the error, if the function must reject this sample */
+  bool is_guess;                /* it is tried only if the plain call takes it */
+  bool is_example;              /* its values are the user's own, and not made up by the plan */
+  bool has_own_comparison;      /* the subject's `agrees` judges the values */
+  const void *user;             /* the subject's; the engine's variations of a sample keep it */
+  bool is_exact;                /* nothing is rounded, so no difference is allowed */
+  unsigned dimensions_left_out; /* of the plan, besides the subject's */
   /* Of what one lane makes on the way to its results, or 0 if that is not known. */
   int64_t largest_intermediate; /* in elements */
   double coarsest_epsilon;
@@ -166,7 +170,6 @@ typedef struct {
   int sample_count;
   vc_dtypes dtypes;
   unsigned dimensions_left_out;
-  bool exact;        /* nothing is rounded, so no difference is allowed */
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
   bool no_negative_strides;
@@ -188,9 +191,12 @@ typedef struct {
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
   bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
-  /* Is shown the call that a failure is reported by, and must not make it. */
-  void (*witness)(void *self, const char *case_id, const vc_subject_call *run,
-                  const vc_evidence *evidence);
+  /* Gives a failure's attachments, such as a script: a new object of texts by name, or NULL. It is
+   * shown the call that the failure is reported by, and must not make it. */
+  json_t *(*attach)(void *self, const vc_subject_call *call, const vc_evidence *evidence);
+  /* Gives all that there is to say so far of the sample that was last described, tried or not: a
+   * new array of notes in a form of the subject's own, or NULL. Equal notes are reported once. */
+  json_t *(*notes)(void *self);
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
 } vc_subject;

@@ -75,13 +75,13 @@ double vc_unit_budget(const vc_task *task) {
   return task->profile->budget * VC_MIB / __builtin_popcount(task->subject->dtypes);
 }
 
-int vc_unit_count(const vc_task *task) {
+int vc_count_samples(const vc_task *task) {
   return task->inapplicable
              ? 0
              : task->subject->sample_count * __builtin_popcount(task->subject->dtypes);
 }
 
-vc_unit vc_unit_at(const vc_task *task, int index) {
+vc_unit vc_sample_at(const vc_task *task, int index) {
   /* Floats come first, so that the failure shown is in the dtype that people think in. */
   static const vc_dtype order[] = {VC_F32, VC_F64, VC_F16, VC_BF16, VC_C64, VC_C128, VC_I64, VC_I32,
                                    VC_I16, VC_I8,  VC_U64, VC_U32,  VC_U16, VC_U8,   VC_BOOL};

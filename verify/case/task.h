@@ -140,7 +140,7 @@ typedef struct {
 /* The profile's, in bytes, shared between the dtypes of a sample. */
 double vc_unit_budget(const vc_task *task);
 
-int vc_unit_count(const vc_task *task);
-vc_unit vc_unit_at(const vc_task *task, int index);
+int vc_count_samples(const vc_task *task);
+vc_unit vc_sample_at(const vc_task *task, int index);
 
 #endif

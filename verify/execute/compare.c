@@ -46,7 +46,7 @@ static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
   const vc_batch *batch = rounding->reference.batch;
   vc_poison poison = batch->poison;
   if (poison.kind == VC_POISON_NONE || poison.kind >= VC_POISON_MINUS_ONE ||
-      rounding->reference.subject->exact)
+      rounding->reference.batch->sample->is_exact)
     return IN_FULL;
   if (poison.lane == VC_EVERY_LANE)
     return poison.kind == VC_POISON_NAN ? FINITE_OR_NOT : WHERE_FINITE;
@@ -95,7 +95,8 @@ static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop a
   size_t size = vc_dtype_size(dtype);
   bool discrete = vc_dtype_is_discrete(dtype);
   /* Most differences are in the last place, which needs no further look. */
-  double close = comparison->rounding->reference.subject->exact ? 0 : vc_last_places(dtype);
+  double close =
+      comparison->rounding->reference.batch->sample->is_exact ? 0 : vc_last_places(dtype);
   for (int64_t parts = vc_part_count(expected); at.part < parts;
        at.part++, wanted += size, actual += size) {
     double a = vc_load_real(wanted, dtype);

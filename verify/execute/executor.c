@@ -189,15 +189,15 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
   return evidence;
 }
 
-void vc_call_witness(vc_executor *executor, vc_verdict verdict, const char *case_id) {
+json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict) {
   const vc_subject *subject = vc_subject_of(executor);
-  if (!subject->witness)
-    return;
+  if (!subject->attach)
+    return NULL;
   if (!executor->is_placed)
     place_inputs(executor);
   vc_subject_call run = describe_run(executor);
   vc_evidence evidence = evidence_for(executor, verdict);
-  subject->witness(subject->self, case_id, &run, &evidence);
+  return subject->attach(subject->self, &run, &evidence);
 }
 
 /* Damage explains wrong values better than they explain it, so it takes their place. */

@@ -61,8 +61,8 @@ bool vc_is_too_slow(const vc_executor *executor);
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
 void vc_run_vmap(vc_executor *executor);
 
-/* Shows the latest case to the subject's `witness`. */
-void vc_call_witness(vc_executor *executor, vc_verdict verdict, const char *case_id);
+/* What the subject attaches to the failure of the latest case: a new reference, or NULL. */
+json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict);
 
 /* Sets the batch, and tries the arrangement. */
 vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried);

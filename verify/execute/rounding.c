@@ -137,7 +137,7 @@ static double allowance(const element *e) {
 
 double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
   element e = element_at(rounding, at);
-  return rounding->reference.subject->exact || !isfinite(e.value) ? 0 : allowance(&e);
+  return rounding->reference.batch->sample->is_exact || !isfinite(e.value) ? 0 : allowance(&e);
 }
 
 bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
@@ -187,7 +187,7 @@ static bool deserves_more_rounds(const element *e, double actual) {
 }
 
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
-  if (rounding->reference.subject->exact)
+  if (rounding->reference.batch->sample->is_exact)
     return VC_WRONG;
   element e = element_at(rounding, at);
   while (!is_explained(&e, actual)) {

@@ -70,7 +70,7 @@ static bool is_comparable(const vc_failure *failure, const vc_traits *passing) {
 /* Of the passing cases that meet the conditions so far: how many there are, and how many lack each
  * trait. */
 static int64_t count_passing(const vc_failure *failure, vc_traits conditions,
-                             vc_unit_result *const *units, int unit_count, int64_t *lacking) {
+                             vc_sample_result *const *units, int unit_count, int64_t *lacking) {
   int64_t total = 0;
   for (int u = 0; u < unit_count; u++) {
     for (int t = 0; units[u] && t < units[u]->tally_count; t++) {
@@ -87,7 +87,7 @@ static int64_t count_passing(const vc_failure *failure, vc_traits conditions,
 
 /* The trait of all failing cases that rules out the most passing ones, or -1 if that is few. */
 static int best_condition(const vc_failure *failure, vc_traits conditions,
-                          vc_unit_result *const *units, int unit_count) {
+                          vc_sample_result *const *units, int unit_count) {
   int64_t lacking[VC_TRAIT_COUNT] = {0};
   int64_t total = count_passing(failure, conditions, units, unit_count, lacking);
   int best = -1;
@@ -104,7 +104,7 @@ static int best_condition(const vc_failure *failure, vc_traits conditions,
   return telling ? best : -1;
 }
 
-static const char *name_of(vc_unit_result *const *units, int unit_count, int argument) {
+static const char *name_of(vc_sample_result *const *units, int unit_count, int argument) {
   for (int u = 0; u < unit_count; u++)
     if (units[u] && units[u]->names.of[argument][0])
       return units[u]->names.of[argument];
@@ -165,7 +165,7 @@ static vc_traits with_batching_spelled_out(vc_traits conditions, vc_traits alway
 
 /* Shrinking has shown these to be needed, however few passing cases they rule out. */
 static vc_traits with_needs(const vc_failure *failure, vc_traits conditions,
-                            vc_unit_result *const *units, int unit_count) {
+                            vc_sample_result *const *units, int unit_count) {
   for (int bit = 0; bit < VC_TRAIT_FIRST_ORDINARY; bit++) {
     int64_t lacking[VC_TRAIT_COUNT] = {0};
     if (vc_has_trait(&failure->needs, bit) && vc_has_trait(&failure->always, bit))
@@ -175,7 +175,7 @@ static vc_traits with_needs(const vc_failure *failure, vc_traits conditions,
   return conditions;
 }
 
-void vc_diagnose(vc_failure *failure, vc_unit_result *const *units, int unit_count) {
+void vc_diagnose(vc_failure *failure, vc_sample_result *const *units, int unit_count) {
   vc_traits conditions = {{0}};
   for (int i = 0; i < MOST_CONDITIONS; i++) {
     int bit = best_condition(failure, conditions, units, unit_count);

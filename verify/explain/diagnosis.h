@@ -5,6 +5,6 @@
 #include "verify/results/result.h"
 
 /* Sets the failure's pattern, or leaves it empty if there is none to tell. */
-void vc_diagnose(vc_failure *failure, vc_unit_result *const *units, int unit_count);
+void vc_diagnose(vc_failure *failure, vc_sample_result *const *units, int unit_count);
 
 #endif

@@ -45,7 +45,7 @@ void vc_plan_positions(vc_planner *planner) {
     }
   }
   if (capped || !planner->has_every_set) {
-    checker->counts.units_capped = 1;
+    checker->counts.samples_capped = 1;
     checker->counts.in_dims_possible = possible;
     checker->counts.in_dims_tried = tried;
   }
@@ -194,7 +194,7 @@ void vc_plan_layouts(vc_planner *planner) {
 
 void vc_plan_leaks(vc_planner *planner) {
   bool is_seen = vc_sees_heap(&planner->checker->space);
-  planner->checker->counts.units_leaks_unseen = !is_seen;
+  planner->checker->counts.samples_leaks_unseen = !is_seen;
   for (int s = 0; is_seen && s < planner->set_count; s++) {
     vc_batch batch = vc_plain_batch(planner->sample, planner->sets[s]);
     if (vc_enter_batch(planner->checker, &batch))

@@ -12,7 +12,7 @@ static bool takes_every_dtype(const vc_planner *planner) {
 static bool takes_every_set(const vc_planner *planner) {
   vc_unit unit = planner->checker->executor.unit;
   return planner->profile->large_everywhere ||
-         (unit.sample == 0 && unit.dtype == vc_unit_at(unit.task, 0).dtype);
+         (unit.sample == 0 && unit.dtype == vc_sample_at(unit.task, 0).dtype);
 }
 
 /* The elements in a sample's largest input or result, or 0 if the plain call does not take it. */
@@ -41,7 +41,7 @@ static bool has_turn_at_large(const vc_planner *planner) {
   vc_unit unit = planner->checker->executor.unit;
   int dtype_count = __builtin_popcount(planner->subject->dtypes);
   return takes_every_dtype(planner) ||
-         vc_unit_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
+         vc_sample_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
 }
 
 /* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */

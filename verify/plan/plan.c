@@ -28,10 +28,11 @@ static const struct {
 };
 
 bool vc_begin_unit(vc_checker *checker) {
-  checker->counts.units = 1;
-  checker->counts.units_without_inputs = checker->original.input_count == 0;
-  checker->counts.units_too_large = vc_largest_lane(&checker->original) > VC_MOST_CASE_ELEMENTS / 2;
-  return !checker->counts.units_too_large && vc_check_sample(checker);
+  checker->counts.samples = 1;
+  checker->counts.samples_without_inputs = checker->original.input_count == 0;
+  checker->counts.samples_too_large =
+      vc_largest_lane(&checker->original) > VC_MOST_CASE_ELEMENTS / 2;
+  return !checker->counts.samples_too_large && vc_check_sample(checker);
 }
 
 static void follow_axes(vc_checker *checker, bool is_listed) {
@@ -71,8 +72,8 @@ static double check_chosen(vc_checker *checker, const vc_listed_batch *batch, do
 static void follow_within_budget(vc_checker *checker) {
   double budget = vc_unit_budget(checker->executor.unit.task);
   vc_plan_list list = vc_list_plan(checker);
-  checker->counts.units_too_large = !vc_spend_budget(&list, budget);
-  if (checker->counts.units_too_large)
+  checker->counts.samples_too_large = !vc_spend_budget(&list, budget);
+  if (checker->counts.samples_too_large)
     return;
   for (const vc_listed_batch *batch = list.batches; batch; batch = batch->next)
     budget -= check_chosen(checker, batch, budget);

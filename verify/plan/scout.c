@@ -19,11 +19,11 @@ void vc_scout_plan(vc_scout *scout, vc_checker *checker) {
   vc_follow_plan(walker);
   walker->scout = NULL;
   checker->stalled = checker->stalled || walker->stalled;
-  checker->counts.units_too_large = walker->counts.units_too_large;
+  checker->counts.samples_too_large = walker->counts.samples_too_large;
   checker->counts.cases_cut = walker->counts.cases_cut;
   checker->counts.dimensions_cut = walker->counts.dimensions_cut;
-  checker->counts.units_capped = walker->counts.units_capped;
-  checker->counts.units_leaks_unseen = walker->counts.units_leaks_unseen;
+  checker->counts.samples_capped = walker->counts.samples_capped;
+  checker->counts.samples_leaks_unseen = walker->counts.samples_leaks_unseen;
   checker->counts.in_dims_possible = walker->counts.in_dims_possible;
   checker->counts.in_dims_tried = walker->counts.in_dims_tried;
 }

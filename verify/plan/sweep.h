@@ -31,8 +31,8 @@ static inline vc_set vc_batchable(const vc_planner *planner) {
 }
 
 static inline bool vc_plans_axis(const vc_planner *planner, vc_dimension dimension) {
-  return (vc_task_dimensions(planner->checker->executor.unit.task) & VC_DIMENSION_BIT(dimension)) !=
-         0;
+  return (vc_task_dimensions(planner->checker->executor.unit.task) &
+          ~planner->sample->dimensions_left_out & VC_DIMENSION_BIT(dimension)) != 0;
 }
 
 /* A single level, with at least 2 lanes and no extent's number of them. */

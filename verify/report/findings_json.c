@@ -27,12 +27,12 @@ static json_t *remarks_json(const vc_failure *failure) {
 }
 
 static json_t *failure_json(const vc_failure *failure) {
-  return json_pack("{ss ss sI so so so so so so}", "kind", vc_verdict_name(failure->verdict),
+  return json_pack("{ss ss sI so so so so so so sO*}", "kind", vc_verdict_name(failure->verdict),
                    "headline", failure->headline, "count", (json_int_t)failure->count, "id",
                    vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
                    vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
                    vc_dimensions_json(failure->dimensions), "dtypes",
-                   vc_dtypes_json(vc_failing_dtypes(failure)));
+                   vc_dtypes_json(vc_failing_dtypes(failure)), "attachments", failure->attachments);
 }
 
 static json_t *with_counts(json_t *object, const vc_counts *counts) {
@@ -48,11 +48,11 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"compared", counts->compared},
       {"rejected", counts->rejected},
       {"by_fallback", counts->by_fallback},
-      {"capped", counts->units_capped + counts->units_too_large},
+      {"capped", counts->samples_capped + counts->samples_too_large},
       {"cut", counts->cases_cut},
-      {"leaks_unseen", counts->units_leaks_unseen},
-      {"given_up", counts->units_given_up},
-      {"valid_but_rejected", counts->units_rejected},
+      {"leaks_unseen", counts->samples_leaks_unseen},
+      {"given_up", counts->samples_given_up},
+      {"valid_but_rejected", counts->samples_rejected},
   };
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
     object = vc_json_join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
@@ -154,7 +154,9 @@ json_t *vc_findings_json(const vc_findings *findings) {
   json_t *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {
     const vc_summary *summary = &findings->summaries[i];
-    results = vc_json_append(results, with_counts(name_task(summary->task), &summary->counts));
+    results = vc_json_append(results,
+                             vc_json_join(with_counts(name_task(summary->task), &summary->counts),
+                                          json_pack("{sO*}", "notes", summary->notes)));
     for (int k = 0; k < summary->failure_count; k++)
       failures = vc_json_append(
           failures, vc_json_join(name_task(summary->task), failure_json(&summary->failures[k])));

@@ -10,7 +10,7 @@ typedef void note_fn(vc_writer *note, const vc_summary *summary);
 
 static void note_cap(vc_writer *note, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
-  if (counts->units_capped && !summary->task->suite->thinned)
+  if (counts->samples_capped && !summary->task->suite->thinned)
     vc_put(note, "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
            counts->in_dims_tried, counts->in_dims_possible);
 }
@@ -22,7 +22,7 @@ static void put_units(vc_writer *note, int64_t units, const char *what) {
 }
 
 static void note_large_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_too_large, "too large to batch");
+  put_units(note, summary->counts.samples_too_large, "too large to batch");
 }
 
 static void note_cuts(vc_writer *note, const vc_summary *summary) {
@@ -46,11 +46,12 @@ static void note_cuts(vc_writer *note, const vc_summary *summary) {
 }
 
 static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_rejected, "given as valid, but rejected even without vmap");
+  put_units(note, summary->counts.samples_rejected,
+            "given as valid, but rejected even without vmap");
 }
 
 static void note_giving_up(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_given_up,
+  put_units(note, summary->counts.samples_given_up,
             "not finished, since it kept hanging, crashing or running out of memory");
 }
 
@@ -62,7 +63,7 @@ static void note_fallback(vc_writer *note, const vc_summary *summary) {
 
 static void note_skips(vc_writer *note, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
-  bool has_skips = counts->skipped > counts->units_excused;
+  bool has_skips = counts->skipped > counts->samples_excused;
   if (has_skips && summary->task->survey)
     vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
   else if (has_skips && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
@@ -88,11 +89,11 @@ static void put_source(vc_writer *note, const vc_summary *summary, const vc_expe
 }
 
 static void note_excuses(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.units_excused, "not run, ");
+  put_units(note, summary->counts.samples_excused, "not run, ");
   if (summary->skip) {
     vc_put(note, "by ");
     put_source(note, summary, summary->skip);
-  } else if (summary->counts.units_excused) {
+  } else if (summary->counts.samples_excused) {
     vc_put(note, "by an entry that no longer applies");
   }
 }
@@ -119,13 +120,13 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
                {"skipped", note_excuses},
                {"xfailed", note_xfails}};
   const vc_counts *counts = &findings->counts;
-  if (counts->units_leaks_unseen) {
+  if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");
     vc_show(terminal, VC_YELLOW, "left out%s: %s",
             counts->by_dimension[VC_DIMENSION_LEAKS] ? " in part" : "", VC_LEAKS_UNSEEN);
     vc_end_line(terminal);
   }
-  if (!counts->units_capped && !counts->units_too_large && !counts->cases_cut) {
+  if (!counts->samples_capped && !counts->samples_too_large && !counts->cases_cut) {
     vc_show_label(terminal, "capped");
     vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
     vc_end_line(terminal);

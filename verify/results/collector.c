@@ -14,7 +14,7 @@ bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *
     return vc_error_out_of_memory(error);
   for (int i = 0; i < count; i++) {
     struct vc_account *account = &collector->accounts[i];
-    for (int left = vc_unit_count(&run->tasks.items[i]); left > 0; left--)
+    for (int left = vc_count_samples(&run->tasks.items[i]); left > 0; left--)
       account->awaited += vc_shard_has(run->shard, collector->unit_count++);
     account[1].first_unit = collector->unit_count;
     collector->progress.units += account->awaited;
@@ -23,7 +23,7 @@ bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *
     findings->shard = run->shard.number;
     findings->shard_count = run->shard.count;
   }
-  collector->results = calloc((size_t)collector->unit_count + 1, sizeof(vc_unit_result *));
+  collector->results = calloc((size_t)collector->unit_count + 1, sizeof(vc_sample_result *));
   if (!collector->results)
     return vc_error_out_of_memory(error);
   findings->summary_count = count;
@@ -41,8 +41,8 @@ int vc_collector_task_of(const vc_collector *collector, int64_t unit) {
 
 vc_unit vc_collector_unit(const vc_collector *collector, int64_t unit) {
   int task = vc_collector_task_of(collector, unit);
-  return vc_unit_at(&collector->run->tasks.items[task],
-                    (int)(unit - collector->accounts[task].first_unit));
+  return vc_sample_at(&collector->run->tasks.items[task],
+                      (int)(unit - collector->accounts[task].first_unit));
 }
 
 bool vc_collector_is_settled(const vc_collector *collector, int task) {
@@ -55,22 +55,22 @@ static bool settle(vc_collector *collector, int index) {
   const vc_task *task = &collector->run->tasks.items[index];
   vc_summary *summary = &collector->findings->summaries[index];
   /* A task without units is dealt as if it were one, so that only one shard reports on it. */
-  if (vc_unit_count(task) == 0 && !task->inapplicable &&
+  if (vc_count_samples(task) == 0 && !task->inapplicable &&
       !vc_shard_has(collector->run->shard, index)) {
     *summary = (vc_summary){.task = task};
     return true;
   }
-  vc_unit_result **units = collector->results + collector->accounts[index].first_unit;
-  bool summarized = vc_summarize(task, units, vc_unit_count(task), summary);
+  vc_sample_result **units = collector->results + collector->accounts[index].first_unit;
+  bool summarized = vc_summarize(task, units, vc_count_samples(task), summary);
   vc_add_counts(&collector->findings->counts, &summary->counts);
-  for (int i = 0; i < vc_unit_count(task); i++) {
-    free(units[i]);
+  for (int i = 0; i < vc_count_samples(task); i++) {
+    vc_free_sample_result(units[i]);
     units[i] = NULL;
   }
   return summarized || vc_error_out_of_memory(collector->error);
 }
 
-bool vc_collector_enter(vc_collector *collector, vc_unit_result *result) {
+bool vc_collector_enter(vc_collector *collector, vc_sample_result *result) {
   if (!result)
     return vc_error_out_of_memory(collector->error);
   int index = vc_collector_task_of(collector, result->unit);
@@ -79,7 +79,7 @@ bool vc_collector_enter(vc_collector *collector, vc_unit_result *result) {
    * killed as it passed over another shard's unit has been blamed on that. */
   if (collector->results[result->unit] || collector->findings->summaries[index].task ||
       !vc_shard_has(collector->run->shard, result->unit)) {
-    free(result);
+    vc_free_sample_result(result);
     return true;
   }
   collector->results[result->unit] = result;

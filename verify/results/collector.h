@@ -8,8 +8,8 @@
 typedef struct {
   const vc_run *run;
   vc_findings *findings;
-  vc_unit_result **results; /* by the unit's number in the run */
-  int64_t unit_count;       /* in all shards */
+  vc_sample_result **results; /* by the unit's number in the run */
+  int64_t unit_count;         /* in all shards */
   struct vc_account {
     int64_t first_unit;
     int awaited;
@@ -24,7 +24,7 @@ bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *
                        vc_error *error);
 
 /* Takes the result over; NULL stands for a lack of memory. False if the run cannot go on. */
-bool vc_collector_enter(vc_collector *collector, vc_unit_result *result);
+bool vc_collector_enter(vc_collector *collector, vc_sample_result *result);
 
 int vc_collector_task_of(const vc_collector *collector, int64_t unit);
 vc_unit vc_collector_unit(const vc_collector *collector, int64_t unit);

@@ -57,7 +57,7 @@ static vc_coverage batching_coverage(const vc_summary *summary) {
     describe_gap(summary, gap, &coverage);
     return coverage;
   }
-  if (counts->units > 0 && counts->units_without_inputs == counts->units) {
+  if (counts->samples > 0 && counts->samples_without_inputs == counts->samples) {
     vc_put(&note, "it takes no tensors, so vmap leaves it as it is");
   } else if (counts->by_rule > 0) {
     coverage.status = VC_STATUS_RULE;
@@ -70,7 +70,7 @@ static vc_coverage batching_coverage(const vc_summary *summary) {
   } else {
     coverage.status = VC_STATUS_FALLBACK;
     vc_put(&note, "no rule was seen to work: %s",
-           counts->units ? "every case ended in an error" : "it has no samples to run");
+           counts->samples ? "every case ended in an error" : "it has no samples to run");
   }
   if (summary->failure_count > 0)
     vc_put(&note, "%s%s; run `vmapcheck verify`", note.length ? "; " : "",

@@ -1,6 +1,7 @@
 #include "verify/results/result.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 
 #include "verify/execute/heap.h"
 
@@ -15,14 +16,14 @@ const vc_count_field vc_count_fields[] = {
     {"lost_in_rounding", offsetof(vc_counts, lost_in_rounding)},
     {"by_rule", offsetof(vc_counts, by_rule)},
     {"by_fallback", offsetof(vc_counts, by_fallback)},
-    {"units", offsetof(vc_counts, units)},
-    {"units_without_inputs", offsetof(vc_counts, units_without_inputs)},
-    {"units_rejected", offsetof(vc_counts, units_rejected)},
-    {"units_too_large", offsetof(vc_counts, units_too_large)},
-    {"units_capped", offsetof(vc_counts, units_capped)},
-    {"units_given_up", offsetof(vc_counts, units_given_up)},
-    {"units_excused", offsetof(vc_counts, units_excused)},
-    {"units_leaks_unseen", offsetof(vc_counts, units_leaks_unseen)},
+    {"units", offsetof(vc_counts, samples)},
+    {"units_without_inputs", offsetof(vc_counts, samples_without_inputs)},
+    {"units_rejected", offsetof(vc_counts, samples_rejected)},
+    {"units_too_large", offsetof(vc_counts, samples_too_large)},
+    {"units_capped", offsetof(vc_counts, samples_capped)},
+    {"units_given_up", offsetof(vc_counts, samples_given_up)},
+    {"units_excused", offsetof(vc_counts, samples_excused)},
+    {"units_leaks_unseen", offsetof(vc_counts, samples_leaks_unseen)},
     {"cases_cut", offsetof(vc_counts, cases_cut)},
     {"cases_too_slow", offsetof(vc_counts, cases_too_slow)},
     {NULL, 0},
@@ -31,7 +32,7 @@ const vc_count_field vc_count_fields[] = {
 const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension) {
   if (counts->by_dimension[dimension])
     return NULL;
-  if (dimension == VC_DIMENSION_LEAKS && counts->units_leaks_unseen)
+  if (dimension == VC_DIMENSION_LEAKS && counts->samples_leaks_unseen)
     return VC_LEAKS_UNSEEN;
   return counts->dimensions_cut & VC_DIMENSION_BIT(dimension) ? "its cases would cost too much"
                                                               : NULL;
@@ -47,4 +48,27 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;
   total->seconds += part->seconds;
+}
+
+vc_sample_result *vc_new_sample_result(int64_t number, int failure_count, int tally_count,
+                                       int cell_count) {
+  size_t bytes = vc_sample_result_bytes(failure_count, tally_count, cell_count);
+  vc_sample_result *result = calloc(1, bytes);
+  if (result) {
+    result->bytes = bytes;
+    result->unit = number;
+    result->failure_count = failure_count;
+    result->tally_count = tally_count;
+    result->cell_count = cell_count;
+  }
+  return result;
+}
+
+void vc_free_sample_result(vc_sample_result *result) {
+  if (!result)
+    return;
+  for (int i = 0; i < result->failure_count; i++)
+    json_decref(vc_failures_of(result)[i].attachments);
+  json_decref(result->notes);
+  free(result);
 }

@@ -1,4 +1,4 @@
-/* What checking gives. These hold no pointers, so a worker can send them as they are. */
+/* What checking gives. */
 #ifndef VC_VERIFY_RESULTS_RESULT_H
 #define VC_VERIFY_RESULTS_RESULT_H
 
@@ -20,15 +20,15 @@ typedef struct {
   /* The cases in which the function's own rule ran, and those in which a fallback did. */
   int64_t by_rule;
   int64_t by_fallback;
-  /* These count units of work. */
-  int64_t units;
-  int64_t units_without_inputs;
-  int64_t units_rejected; /* the sample is given as valid, but the plain call rejects it */
-  int64_t units_too_large;
-  int64_t units_capped;
-  int64_t units_given_up;
-  int64_t units_excused;      /* by a skip(...); their cases are not known, so each counts as one */
-  int64_t units_leaks_unseen; /* the leak check was planned, but could not see the heap */
+  /* These count samples, once for each dtype. */
+  int64_t samples;
+  int64_t samples_without_inputs;
+  int64_t samples_rejected; /* the sample is given as valid, but the plain call rejects it */
+  int64_t samples_too_large;
+  int64_t samples_capped;
+  int64_t samples_given_up;
+  int64_t samples_excused; /* by a skip(...); their cases are not known, so each counts as one */
+  int64_t samples_leaks_unseen; /* the leak check was planned, but could not see the heap */
   /* Cases of the plan that were not run, for what they cost, and the dimensions that those are on.
    */
   int64_t cases_cut;
@@ -95,6 +95,7 @@ typedef struct {
   char finding[192];     /* from experiments on the smallest case */
   char pattern[320];     /* from holding the failing cases against the passing ones */
   char id[VC_ID_SIZE];
+  json_t *attachments; /* texts by name, or NULL; whatever holds the failure keeps them alive */
 } vc_failure;
 
 /* Those of the units that its cases came from. */
@@ -132,22 +133,29 @@ typedef struct {
   vc_argument_names names;
   vc_input_names input_names; /* of the cells' places */
   vc_error error;             /* why the unit could not be run */
-} vc_unit_result;
+  json_t *notes;              /* the subject's, or NULL */
+} vc_sample_result;
 
-static inline size_t vc_unit_result_bytes(int failure_count, int tally_count, int cell_count) {
-  return sizeof(vc_unit_result) + (size_t)failure_count * sizeof(vc_failure) +
+/* A result of no cases, with room for its failures, tallies and cells. NULL if memory is short. */
+vc_sample_result *vc_new_sample_result(int64_t number, int failure_count, int tally_count,
+                                       int cell_count);
+/* It owns its notes, and its failures' attachments. */
+void vc_free_sample_result(vc_sample_result *result);
+
+static inline size_t vc_sample_result_bytes(int failure_count, int tally_count, int cell_count) {
+  return sizeof(vc_sample_result) + (size_t)failure_count * sizeof(vc_failure) +
          (size_t)tally_count * sizeof(vc_tally) + (size_t)cell_count * sizeof(vc_cell);
 }
 
-static inline vc_failure *vc_failures_of(const vc_unit_result *result) {
+static inline vc_failure *vc_failures_of(const vc_sample_result *result) {
   return (vc_failure *)(result + 1);
 }
 
-static inline vc_tally *vc_tallies_of(const vc_unit_result *result) {
+static inline vc_tally *vc_tallies_of(const vc_sample_result *result) {
   return (vc_tally *)(vc_failures_of(result) + result->failure_count);
 }
 
-static inline vc_cell *vc_cells_of(const vc_unit_result *result) {
+static inline vc_cell *vc_cells_of(const vc_sample_result *result) {
   return (vc_cell *)(vc_tallies_of(result) + result->tally_count);
 }
 

@@ -9,15 +9,15 @@ const char *vc_why_not_applied(const vc_summary *summary) {
       task->suite->needs_loop ? summary->telling : counts->no_values && !counts->skipped_as_given;
   if (task->inapplicable || has_passes || counts->failed || counts->xfailed)
     return task->inapplicable;
-  if (summary->skip || counts->units_excused)
+  if (summary->skip || counts->samples_excused)
     return "an entry skips it";
   if (task->selection.drops_valid_cases && !counts->skipped)
     return VC_DROPPED;
   if (counts->skipped)
     return task->survey ? "it cannot be batched" : VC_DATA_DEPENDENT;
-  if (counts->units == 0 && summary->why_untried[0])
+  if (counts->samples == 0 && summary->why_untried[0])
     return summary->why_untried;
-  if (counts->units_too_large)
+  if (counts->samples_too_large)
     return VC_TOO_LARGE;
   return task->suite->needs_loop ? "no case compared any values" : VC_NO_CASE_RAN;
 }
@@ -68,7 +68,7 @@ int vc_tally_suites(const vc_findings *findings, vc_suite_tally tallies[VC_SUITE
                                           .prepared = vc_runs_prepared(summary->task)};
     const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
     tally->cases += vc_case_count(&summary->counts);
-    tally->capped += summary->counts.units_capped > 0;
+    tally->capped += summary->counts.samples_capped > 0;
     tally->failed += summary->failure_count > 0;
     tally->xfailed += summary->failure_count == 0 && summary->xfail_count > 0;
     bool has_run = summary->finished || (findings->shard_count && summary->dtypes.passed);

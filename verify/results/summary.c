@@ -36,8 +36,8 @@ static bool lacks_comparisons(const vc_summary *summary) {
       task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
       summary->telling_as_given || counts->failed || counts->xfailed)
     return false;
-  bool has_reason =
-      counts->skipped || counts->units_too_large || (counts->units == 0 && summary->why_untried[0]);
+  bool has_reason = counts->skipped || counts->samples_too_large ||
+                    (counts->samples == 0 && summary->why_untried[0]);
   return task->must_compare || !has_reason;
 }
 
@@ -45,11 +45,11 @@ static const char *why_nothing_compared(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   if (counts->skipped)
     return "no case compared any values, since its shapes depend on the values";
-  if (counts->units_too_large)
+  if (counts->samples_too_large)
     return VC_TOO_LARGE;
-  if (counts->units == 0)
+  if (counts->samples == 0)
     return "it has no samples";
-  if (counts->units_rejected)
+  if (counts->samples_rejected)
     return "the plain call rejects the samples that are given as valid; an input may need a "
            "domain, "
            "such as index(n)";
@@ -79,7 +79,7 @@ static bool require_comparisons(vc_summary *summary) {
   return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
 }
 
-static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+static bool add_grid(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
   if (!summary->dtypes.failed)
     return true;
   summary->grid = calloc(1, sizeof *summary->grid);
@@ -91,12 +91,12 @@ static bool add_grid(vc_summary *summary, vc_unit_result *const *units, int unit
 }
 
 static vc_dtypes dtype_of(const vc_task *task, int unit) {
-  return VC_DTYPE_BIT(vc_unit_at(task, unit).dtype);
+  return VC_DTYPE_BIT(vc_sample_at(task, unit).dtype);
 }
 
 /* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
  * any number of them. */
-static int units_that_count(vc_unit_result *const *units, int unit_count) {
+static int units_that_count(vc_sample_result *const *units, int unit_count) {
   int counted = 0;
   for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++)
     stalls += units[counted] && units[counted]->stalled;
@@ -105,15 +105,15 @@ static int units_that_count(vc_unit_result *const *units, int unit_count) {
 
 static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expectation *skip) {
   summary->skip = summary->skip ? summary->skip : skip;
-  summary->counts.units_excused++;
+  summary->counts.samples_excused++;
   summary->dtypes.skipped |= dtype;
   summary->counts.skipped++;
   summary->counts.by_dimension[VC_DIMENSION_POSITIONS]++;
 }
 
-static bool takes_tensors(vc_unit_result *const *units, int unit_count) {
+static bool takes_tensors(vc_sample_result *const *units, int unit_count) {
   for (int i = 0; i < unit_count; i++)
-    if (units[i] && units[i]->counts.units > units[i]->counts.units_without_inputs)
+    if (units[i] && units[i]->counts.samples > units[i]->counts.samples_without_inputs)
       return true;
   return false;
 }
@@ -121,7 +121,7 @@ static bool takes_tensors(vc_unit_result *const *units, int unit_count) {
 /* A sample with no tensor to batch shows nothing of a rule, so it counts only if all are such. Nor
  * does one that is mostly lost in rounding: any rule may agree on the rest, such as a lone lane. */
 static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool can_be_batched) {
-  if (can_be_batched && counts->units_without_inputs && !summary->task->suite->reference)
+  if (can_be_batched && counts->samples_without_inputs && !summary->task->suite->reference)
     return;
   if (counts->lost_in_rounding > counts->compared)
     return;
@@ -129,7 +129,30 @@ static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool c
   summary->telling_as_given += counts->compared - counts->compared_on_guesses;
 }
 
-static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result *unit,
+static bool append(json_t **array, json_t *item) {
+  *array = *array ? *array : json_array();
+  return json_array_append(*array, item) == 0;
+}
+
+static bool add_texts(vc_summary *summary, const vc_sample_result *result) {
+  for (int i = 0; i < result->failure_count; i++) {
+    json_t *attachments = vc_failures_of(result)[i].attachments;
+    if (attachments && !append(&summary->attachments, attachments))
+      return false;
+  }
+  for (size_t i = 0; i < json_array_size(result->notes); i++) {
+    json_t *note = json_array_get(result->notes, i);
+    size_t known = 0;
+    while (known < json_array_size(summary->notes) &&
+           !json_equal(note, json_array_get(summary->notes, known)))
+      known++;
+    if (known == json_array_size(summary->notes) && !append(&summary->notes, note))
+      return false;
+  }
+  return true;
+}
+
+static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_sample_result *unit,
                      bool may_stall) {
   const vc_counts *counts = &unit->counts;
   if (!summary->why_untried[0])
@@ -137,31 +160,31 @@ static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_unit_result 
   vc_add_counts(&summary->counts, counts);
   summary->dtypes.passed |= vc_passed_count(counts) ? dtype : 0;
   summary->dtypes.failed |= counts->failed ? dtype : 0;
-  summary->dtypes.unfinished |= counts->units_too_large || counts->units_given_up ? dtype : 0;
+  summary->dtypes.unfinished |= counts->samples_too_large || counts->samples_given_up ? dtype : 0;
   bool may_be_expected = unit->failure_count > 0 && (may_stall || !unit->stalled);
   const vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
   for (int i = 0; i < unit->failure_count; i++)
     if (!add_failure(summary, &vc_failures_of(unit)[i], xfail))
       return false;
-  return true;
+  return add_texts(summary, unit);
 }
 
 /* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
  * has kept another from being checked. */
-static bool give_up_from(vc_summary *summary, vc_unit_result *const *units, int first,
+static bool give_up_from(vc_summary *summary, vc_sample_result *const *units, int first,
                          int unit_count) {
   bool is_harmless = true;
   for (int i = first; i < unit_count; i++) {
     vc_dtypes dtype = dtype_of(summary->task, i);
     summary->dtypes.unfinished |= dtype;
-    summary->counts.units_given_up += units[i] != NULL;
+    summary->counts.samples_given_up += units[i] != NULL;
     is_harmless =
         is_harmless && (vc_find_xfail(summary->task, dtype) || vc_find_skip(summary->task, dtype));
   }
   return is_harmless;
 }
 
-static void diagnose(vc_summary *summary, vc_unit_result *const *units, int unit_count) {
+static void diagnose(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
   for (int i = 0; i < summary->failure_count; i++)
     vc_diagnose(&summary->failures[i], units, unit_count);
   for (int i = 0; i < summary->xfail_count; i++)
@@ -169,7 +192,7 @@ static void diagnose(vc_summary *summary, vc_unit_result *const *units, int unit
       vc_diagnose(&summary->xfails[i].failures[k], units, unit_count);
 }
 
-bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
+bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_count,
                   vc_summary *summary) {
   *summary = (vc_summary){.task = task, .finished = true};
   if (unit_count == 0 && !task->inapplicable)
@@ -184,7 +207,7 @@ bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_co
     vc_dtypes dtype = dtype_of(task, i);
     const vc_expectation *skip = vc_find_skip(task, dtype);
     /* `merge` may have other entries, or another date, than the shard had. */
-    if (skip || units[i]->counts.units_excused) {
+    if (skip || units[i]->counts.samples_excused) {
       add_skipped_unit(summary, dtype, skip);
       continue;
     }
@@ -203,4 +226,6 @@ void vc_summary_free(vc_summary *summary) {
   free(summary->xfails);
   free(summary->failures);
   free(summary->grid);
+  json_decref(summary->notes);
+  json_decref(summary->attachments);
 }

@@ -31,12 +31,14 @@ typedef struct {
   struct {
     vc_dtypes passed, failed, skipped, unfinished;
   } dtypes;
+  json_t *notes;        /* those of all the samples, each once; or NULL */
+  json_t *attachments;  /* an array that keeps those of the failures alive, or NULL */
   vc_grid *grid;        /* NULL unless a case failed; malloc'ed */
   char why_untried[96]; /* what the subject says of the first sample that it gives a reason for */
 } vc_summary;
 
 /* A unit that did not finish is NULL. False if memory is short. */
-bool vc_summarize(const vc_task *task, vc_unit_result *const *units, int unit_count,
+bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_count,
                   vc_summary *summary);
 void vc_summary_free(vc_summary *summary);
 

@@ -144,7 +144,7 @@ static bool cannot_share(vc_error *error) {
 
 static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
   for (int i = 0; i < tasks.count; i++)
-    listing->unit_count += vc_unit_count(&tasks.items[i]);
+    listing->unit_count += vc_count_samples(&tasks.items[i]);
   listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
   void *shared = mmap(NULL, directory_bytes(listing), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -163,7 +163,7 @@ static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
     listing->tasks[i].survey = true;
     listing->tasks[i].follow = list_unit;
     listing->tasks[i].follower = &listing->listed[i];
-    units += vc_unit_count(&tasks.items[i]);
+    units += vc_count_samples(&tasks.items[i]);
   }
   return true;
 }
@@ -229,8 +229,8 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   listed_task *listed = &listing->listed[index];
   vc_candidates list = {0};
   bool chosen = true;
-  for (int i = 0; i < vc_unit_count(task); i++) {
-    const listed_unit *unit = listed_unit_of(listed, vc_unit_at(task, i));
+  for (int i = 0; i < vc_count_samples(task); i++) {
+    const listed_unit *unit = listed_unit_of(listed, vc_sample_at(task, i));
     for (vc_candidate *c = NULL; chosen && (c = next_candidate(listing, unit, c));)
       chosen = vc_add_candidate(&list, c);
   }
@@ -246,7 +246,7 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   counts->listed += kept->total;
   counts->taken += kept->selected;
   vc_candidates_free(&list);
-  for (int i = 0; i < vc_unit_count(task); i++)
+  for (int i = 0; i < vc_count_samples(task); i++)
     chosen = chosen && note_choice(listing, &listed->units[i]);
   return chosen;
 }

@@ -19,7 +19,7 @@ static bool run_here(vc_collector *collector) {
     int task = vc_collector_task_of(collector, number);
     vc_unit unit = vc_collector_unit(collector, number);
     going = vc_collector_enter(collector, vc_collector_is_settled(collector, task)
-                                              ? vc_new_unit_result(number, 0, 0, 0)
+                                              ? vc_new_sample_result(number, 0, 0, 0)
                                               : vc_run_unit(checker, unit, number, watch));
   }
   if (checker)

@@ -42,7 +42,7 @@ typedef struct {
 
 /* Is shown each unit's result once, as it arrives. False, with an error, ends the run. */
 typedef struct {
-  bool (*record)(void *self, vc_unit unit, const vc_unit_result *result, vc_error *error);
+  bool (*record)(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error);
   void *self;
 } vc_recorder;
 

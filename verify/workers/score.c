@@ -30,6 +30,11 @@ static uint16_t *tally_slot(vc_checker *checker, const vc_traits *traits) {
   }
 }
 
+static void forget_failures(vc_checker *checker) {
+  while (checker->failure_count > 0)
+    json_decref(checker->failures[--checker->failure_count].attachments);
+}
+
 void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory) {
   vc_arena_rewind(&checker->space.arena, (vc_arena_mark){0});
   checker->space.out_of_memory = out_of_memory;
@@ -39,7 +44,7 @@ void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_bu
   checker->stopped = false;
   checker->stalled = false;
   checker->counts = (vc_counts){0};
-  checker->failure_count = 0;
+  forget_failures(checker);
   checker->tally_count = 0;
   checker->grid.cell_count = 0;
   memset(checker->tally_slots, 0, sizeof checker->tally_slots);
@@ -49,6 +54,7 @@ void vc_checker_free(vc_checker *checker) {
   if (checker->walker)
     vc_checker_free(checker->walker);
   free(checker->walker);
+  forget_failures(checker);
   vc_arena_free(&checker->space.arena);
   vc_executor_free(&checker->executor);
   vc_executor_free(&checker->shrinking);
@@ -93,8 +99,9 @@ static void describe(vc_checker *checker, vc_executor *executor, vc_verdict verd
   failure->size = size_of(shown);
   vc_writer id = VC_WRITER(failure->id);
   vc_put_case_id(&id, executor->unit, &checker->original, shown);
-  if (verdict != VC_FAIL_PLAIN_CALL)
-    vc_call_witness(executor, verdict, failure->id);
+  json_t *attachments = verdict == VC_FAIL_PLAIN_CALL ? NULL : vc_attachments_of(executor, verdict);
+  json_decref(failure->attachments);
+  failure->attachments = attachments;
 }
 
 /* Describes the executor's latest case, and then any smaller one that fails in the same way. */
@@ -132,9 +139,9 @@ static void record_failure(vc_checker *checker, vc_verdict verdict, vc_traits tr
   failure->dimensions |= VC_DIMENSION_BIT(is_empty ? VC_DIMENSION_EMPTY_BATCH : checker->dimension);
   checker->counts.failed++;
   checker->stalled = checker->executor.death && vc_is_stall(checker->executor.death->verdict);
-  checker->counts.units_given_up = checker->executor.exhausted || checker->shrinking.exhausted;
+  checker->counts.samples_given_up = checker->executor.exhausted || checker->shrinking.exhausted;
   checker->stopped =
-      checker->counts.units_given_up || checker->executor.unit.task->first_failure_only;
+      checker->counts.samples_given_up || checker->executor.unit.task->first_failure_only;
 }
 
 static void record(vc_checker *checker, vc_verdict verdict) {
@@ -194,7 +201,7 @@ bool vc_check_sample(vc_checker *checker) {
   if (sample->is_guess)
     return vc_probe(checker, sample) == VC_PASS_NO_VALUES;
   vc_verdict verdict = call_plainly(checker, sample);
-  checker->counts.units_rejected = verdict == VC_PASS_REJECTED && !sample->error;
+  checker->counts.samples_rejected = verdict == VC_PASS_REJECTED && !sample->error;
   if (verdict == VC_PASS_NO_VALUES && sample->error &&
       checker->executor.unit.task->suite->needs_loop)
     record(checker, VC_FAIL_SAMPLE);

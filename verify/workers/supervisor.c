@@ -15,8 +15,8 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
+#include "verify/workers/message.h"
 #include "verify/workers/shared.h"
-#include "verify/workers/unit.h"
 
 /* The supervisor looks at its workers this often, and in between wakes only for a death: being
  * woken for each result would take a core from them. */
@@ -101,7 +101,7 @@ static int dismiss(worker *w) {
   return status;
 }
 
-static bool enter_result(supervisor *s, vc_unit_result *result) {
+static bool enter_result(supervisor *s, vc_sample_result *result) {
   int task = result ? vc_collector_task_of(s->collector, result->unit) : 0;
   if (!vc_collector_enter(s->collector, result))
     return false;
@@ -111,19 +111,18 @@ static bool enter_result(supervisor *s, vc_unit_result *result) {
 
 static bool open_mail(supervisor *s, worker *w) {
   size_t used = 0;
-  vc_unit_result header;
-  while (w->inbox_bytes - used >= sizeof header) {
-    memcpy(&header, w->inbox + used, sizeof header);
-    if (header.unit < 0 || header.unit >= s->collector->unit_count ||
-        header.bytes !=
-            vc_unit_result_bytes(header.failure_count, header.tally_count, header.cell_count))
-      return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
-    if (w->inbox_bytes - used < header.bytes)
+  for (;;) {
+    vc_sample_result *result = NULL;
+    int64_t taken = vc_receive_result(w->inbox + used, w->inbox_bytes - used, &result);
+    if (taken == 0)
       break;
-    vc_unit_result *result = malloc(header.bytes);
-    if (!enter_result(s, result ? memcpy(result, w->inbox + used, header.bytes) : NULL))
+    if (taken < 0 || (result && (result->unit < 0 || result->unit >= s->collector->unit_count))) {
+      vc_free_sample_result(result);
+      return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
+    }
+    if (!enter_result(s, result))
       return false;
-    used += header.bytes;
+    used += (size_t)taken;
   }
   w->inbox_bytes -= used;
   memmove(w->inbox, w->inbox + used, w->inbox_bytes);
@@ -166,7 +165,7 @@ static vc_death cause_of_death(const worker *w, int status) {
 
 /* For a unit whose workers die where no case can be blamed, as after damage to the heap. */
 static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) {
-  vc_unit_result *result = vc_new_unit_result(watch->unit, 1, 0, 0);
+  vc_sample_result *result = vc_new_sample_result(watch->unit, 1, 0, 0);
   if (result) {
     vc_failure *failure = vc_failures_of(result);
     *failure = (vc_failure){.verdict = death->verdict, .count = 1};
@@ -176,7 +175,7 @@ static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) 
              "a worker was lost outside any case, as when infer or a jvp rule is first tried on a "
              "sample's types: %s",
              death->cause);
-    result->counts = (vc_counts){.failed = 1, .units = 1, .units_given_up = 1};
+    result->counts = (vc_counts){.failed = 1, .samples = 1, .samples_given_up = 1};
     result->counts.seconds = watch->began ? vc_now() - watch->began : 0;
     result->stalled = vc_is_stall(death->verdict);
   }

@@ -8,20 +8,6 @@
 #include "verify/expect/expectations.h"
 #include "verify/plan/plan.h"
 
-vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count,
-                                   int cell_count) {
-  size_t bytes = vc_unit_result_bytes(failure_count, tally_count, cell_count);
-  vc_unit_result *result = calloc(1, bytes);
-  if (result) {
-    result->bytes = bytes;
-    result->unit = number;
-    result->failure_count = failure_count;
-    result->tally_count = tally_count;
-    result->cell_count = cell_count;
-  }
-  return result;
-}
-
 static void follow(vc_checker *checker, const vc_task *task) {
   if (task->follow)
     task->follow(checker, task->follower);
@@ -44,14 +30,14 @@ static bool check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *
   return !vc_ran_short(subject);
 }
 
-static vc_unit_result *excuse(int64_t number) {
-  vc_unit_result *result = vc_new_unit_result(number, 0, 0, 0);
+static vc_sample_result *excuse(int64_t number) {
+  vc_sample_result *result = vc_new_sample_result(number, 0, 0, 0);
   if (result)
-    result->counts.units_excused = 1;
+    result->counts.samples_excused = 1;
   return result;
 }
 
-vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
+vc_sample_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
   if (vc_find_skip(unit.task, VC_DTYPE_BIT(unit.dtype)))
     return excuse(number);
   vc_error error = {VC_OK, ""};
@@ -60,19 +46,23 @@ vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, v
   if (!check(checker, unit, watch, &error))
     vc_error_set(&error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
                  unit.task->subject->name);
-  vc_unit_result *result = vc_new_unit_result(number, checker->failure_count, checker->tally_count,
-                                              checker->grid.cell_count);
+  vc_sample_result *result = vc_new_sample_result(number, checker->failure_count,
+                                                  checker->tally_count, checker->grid.cell_count);
   if (!result)
     return NULL;
   result->counts = checker->counts;
   result->counts.seconds = vc_now() - watch->began;
   result->stalled = checker->stalled;
   result->error = error;
-  if (checker->counts.units) {
+  if (checker->counts.samples) {
     vc_name_arguments(&result->names, &checker->original);
     vc_name_inputs(&result->input_names, &checker->original);
   }
   memcpy(vc_failures_of(result), checker->failures, checker->failure_count * sizeof(vc_failure));
+  for (int i = 0; i < checker->failure_count; i++)
+    json_incref(checker->failures[i].attachments);
+  const vc_subject *subject = unit.task->subject;
+  result->notes = subject->notes ? subject->notes(subject->self) : NULL;
   memcpy(vc_tallies_of(result), checker->tallies, checker->tally_count * sizeof(vc_tally));
   memcpy(vc_cells_of(result), checker->grid.cells, checker->grid.cell_count * sizeof(vc_cell));
   return result;

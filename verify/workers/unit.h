@@ -5,10 +5,6 @@
 #include "verify/workers/score.h"
 
 /* The result is malloc'ed, and NULL if memory is short. */
-vc_unit_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch);
-
-/* A result of no cases, with room for its failures, tallies and cells; malloc'ed, or NULL. */
-vc_unit_result *vc_new_unit_result(int64_t number, int failure_count, int tally_count,
-                                   int cell_count);
+vc_sample_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch);
 
 #endif

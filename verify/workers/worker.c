@@ -1,5 +1,4 @@
 /* A worker process: it takes units from the board and sends their results down a pipe. */
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,19 +9,10 @@
 
 #include "base/cores.h"
 #include "verify/execute/heap.h"
+#include "verify/workers/message.h"
 #include "verify/workers/run.h"
 #include "verify/workers/shared.h"
 #include "verify/workers/unit.h"
-
-static bool send_result(int pipe, const vc_unit_result *result) {
-  for (size_t sent = 0; sent < result->bytes;) {
-    ssize_t written = write(pipe, (const char *)result + sent, result->bytes - sent);
-    if (written < 0 && errno != EINTR)
-      return false;
-    sent += written > 0 ? (size_t)written : 0;
-  }
-  return true;
-}
 
 /* A unit still in hand is that of a worker who died in this seat. */
 static int64_t take_unit(vc_shared_state *shared, vc_watch *watch) {
@@ -41,20 +31,20 @@ static bool serve_units(const vc_tasks *tasks, vc_shared_state *shared, vc_worke
   int64_t first_of_task = 0;
   for (;; watch->unit = -1) {
     int64_t number = take_unit(shared, watch);
-    while (task < tasks->count && number >= first_of_task + vc_unit_count(&tasks->items[task]))
-      first_of_task += vc_unit_count(&tasks->items[task++]);
+    while (task < tasks->count && number >= first_of_task + vc_count_samples(&tasks->items[task]))
+      first_of_task += vc_count_samples(&tasks->items[task++]);
     if (task == tasks->count)
       return true;
     if (!vc_shard_has(shared->shard, number))
       continue;
-    vc_unit unit = vc_unit_at(&tasks->items[task], (int)(number - first_of_task));
+    vc_unit unit = vc_sample_at(&tasks->items[task], (int)(number - first_of_task));
     /* A unit that has begun is finished, since it may come before those that settled the task. */
-    vc_unit_result *result = shared->settled[task] && watch->death_count == 0
-                                 ? vc_new_unit_result(number, 0, 0, 0)
-                                 : vc_run_unit(checker, unit, number, watch);
+    vc_sample_result *result = shared->settled[task] && watch->death_count == 0
+                                   ? vc_new_sample_result(number, 0, 0, 0)
+                                   : vc_run_unit(checker, unit, number, watch);
     watch->ran_short = !result;
-    bool sent = result && send_result(ticket.results, result);
-    free(result);
+    bool sent = result && vc_send_result(ticket.results, result);
+    vc_free_sample_result(result);
     if (!sent)
       return false;
   }

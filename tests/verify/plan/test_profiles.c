@@ -56,7 +56,7 @@ static void a_cap_is_reported_and_exhaustive_lifts_it(void **state) {
 
   task->profile = &vc_profiles[VC_PROFILE_EXHAUSTIVE];
   counts = &run_tasks(h, 2)->counts;
-  assert_int_equal(counts->units_capped, 0);
+  assert_int_equal(counts->samples_capped, 0);
   assert_int_equal(counts->compared - counts->compared_on_guesses, 2 * 6560);
 }
 

@@ -42,7 +42,7 @@ static bool adopt_plan(reader *r, const vc_results_header *header, const char *f
   if (!g->first_units)
     return false;
   for (int i = 0; i < tasks.count; i++)
-    g->first_units[i + 1] = g->first_units[i] + vc_unit_count(&tasks.items[i]);
+    g->first_units[i + 1] = g->first_units[i] + vc_count_samples(&tasks.items[i]);
   g->units = allocate(r, (size_t)g->first_units[tasks.count], sizeof(vc_held_unit *));
   g->shards = allocate(r, (size_t)header->shard.count, sizeof(vc_held_shard *));
   g->fingerprint = keep(r, fingerprint);
@@ -131,11 +131,11 @@ static bool take_unit(reader *r, const json_t *line) {
     return vc_refuse(&r->reading, "sample %d of %s [%s] in %s is repeated: %s has it too",
                      unit.sample, unit.task->subject->name, unit.task->suite->name,
                      vc_dtype_name(unit.dtype), (*home)->shard->file_name);
-  vc_unit_result *result = vc_read_unit(&r->reading, line, unit.dtype, &r->shard->tables, 0);
+  vc_sample_result *result = vc_read_unit(&r->reading, line, unit.dtype, &r->shard->tables, 0);
   if (!result)
     return false;
   r->unexplained = result->counts.failed;
-  free(result);
+  vc_free_sample_result(result);
   r->units++;
   r->unit = *home = allocate(r, 1, sizeof **home);
   if (r->unit)

@@ -166,7 +166,7 @@ static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory
     if (i > 0 && tasks[i].suite != tasks[0].suite &&
         strcmp(subjects[i].name, subjects[i - 1].name) == 0)
       subjects[i].name = subjects[i - 1].name;
-    units += vc_unit_count(&tasks[i]);
+    units += vc_count_samples(&tasks[i]);
     if (units > VC_MOST_UNITS)
       return vc_refuse(reading, "the plan has more than %d units", VC_MOST_UNITS);
   }

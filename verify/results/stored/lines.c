@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "verify/report/findings.h"
-#include "verify/workers/unit.h"
 
 enum { NAME_SIZE = sizeof((vc_argument_names *)0)->of[0] };
 typedef char name[NAME_SIZE];
@@ -55,7 +54,7 @@ static json_t *names_json(const name *names, int count) {
   return list;
 }
 
-json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_unit_result *result,
+json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_sample_result *result,
                      vc_table_numbers tables) {
   json_t *line = with_counts(place_json("unit", tasks, unit), &result->counts);
   line = vc_json_join(line, json_pack("{so* so*}", "stalled", result->stalled ? json_true() : NULL,
@@ -90,10 +89,10 @@ bool vc_read_place(vc_reading *reading, const json_t *line, vc_tasks tasks, vc_u
   int sample = (int)vc_number_at(reading, line, "sample", 0, INT32_MAX);
   const char *dtype = vc_word_at(reading, line, "dtype");
   int samples = task->subject->sample_count;
-  int dtypes = sample < samples ? vc_unit_count(task) / samples : 0;
+  int dtypes = sample < samples ? vc_count_samples(task) / samples : 0;
   for (int i = 0; i < dtypes; i++) {
     *index = sample * dtypes + i;
-    *unit = vc_unit_at(task, *index);
+    *unit = vc_sample_at(task, *index);
     if (strcmp(dtype, vc_dtype_name(unit->dtype)) == 0)
       return !reading->failed;
   }
@@ -133,12 +132,12 @@ static const char *table_at(vc_reading *reading, const json_t *line, const char 
   return "";
 }
 
-vc_unit_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
-                             const vc_shard_tables *tables, int failure_count) {
+vc_sample_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
+                               const vc_shard_tables *tables, int failure_count) {
   const char *passing = table_at(reading, line, "passing", tables->tables, VC_MOST_TALLIES);
   const char *grid = table_at(reading, line, "grid", tables->tables, VC_MOST_CELLS);
-  vc_unit_result *result =
-      vc_new_unit_result(0, failure_count, vc_row_count(passing), vc_row_count(grid));
+  vc_sample_result *result =
+      vc_new_sample_result(0, failure_count, vc_row_count(passing), vc_row_count(grid));
   if (!result) {
     vc_lack_memory(reading);
     return NULL;
@@ -154,7 +153,7 @@ vc_unit_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype d
     vc_refuse(reading, "the table for \"grid\" is damaged");
   if (!reading->failed)
     return result;
-  free(result);
+  vc_free_sample_result(result);
   return NULL;
 }
 

@@ -12,7 +12,7 @@ typedef struct {
 } vc_table_numbers;
 
 /* NULL if memory is short. */
-json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_unit_result *result,
+json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_sample_result *result,
                      vc_table_numbers tables);
 json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure);
 
@@ -27,8 +27,8 @@ bool vc_read_place(vc_reading *reading, const json_t *line, vc_tasks tasks, vc_u
                    int *index);
 
 /* Malloc'ed, with room for the failures; NULL after a mistake. Its number is left to be set. */
-vc_unit_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
-                             const vc_shard_tables *tables, int failure_count);
+vc_sample_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
+                               const vc_shard_tables *tables, int failure_count);
 bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure);
 
 #endif

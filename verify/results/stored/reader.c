@@ -67,9 +67,9 @@ bool vc_results_require_all(const vc_results *results, vc_error *error) {
 }
 
 /* The lines have been read once without a mistake, so this gives NULL only if memory is short. */
-static vc_unit_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_error *error) {
+static vc_sample_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_error *error) {
   vc_reading reading = {&(vc_text_file){.name = held->shard->file_name}, error, false};
-  vc_unit_result *result = NULL;
+  vc_sample_result *result = NULL;
   for (int i = 0; i < held->line_count; i++) {
     json_t *line = json_loads(held->lines[i], 0, NULL);
     if (line && i == 0)
@@ -78,7 +78,7 @@ static vc_unit_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_erro
                 (i == 0 || vc_read_failure(&reading, line, &vc_failures_of(result)[i - 1]));
     json_decref(line);
     if (!read) {
-      free(result);
+      vc_free_sample_result(result);
       return NULL;
     }
   }
@@ -97,7 +97,7 @@ static bool enter_units(const vc_gathering *gathering, vc_collector *collector) 
                           unit.task->suite->name, vc_dtype_name(unit.dtype));
     if (!held)
       continue;
-    vc_unit_result *result = rebuild(held, unit.dtype, collector->error);
+    vc_sample_result *result = rebuild(held, unit.dtype, collector->error);
     if (result)
       result->unit = number;
     if (!vc_collector_enter(collector, result))

@@ -49,7 +49,7 @@ static void put_changes(FILE *stream, const vc_traits *before, const vc_traits *
 }
 
 /* Each row has only the traits in which it differs from the last, and sorting makes those few. */
-char *vc_spell_tallies(const vc_unit_result *result, const vc_legend *legend) {
+char *vc_spell_tallies(const vc_sample_result *result, const vc_legend *legend) {
   size_t count = (size_t)result->tally_count;
   vc_tally *sorted = calloc(count + 1, sizeof *sorted);
   vc_text_stream spelled = {0};
@@ -67,7 +67,7 @@ char *vc_spell_tallies(const vc_unit_result *result, const vc_legend *legend) {
   return vc_text_stream_close(&spelled);
 }
 
-char *vc_spell_cells(const vc_unit_result *result) {
+char *vc_spell_cells(const vc_sample_result *result) {
   vc_text_stream spelled = {0};
   FILE *stream = vc_text_stream_open(&spelled);
   if (!stream)

@@ -10,8 +10,8 @@
 #define VC_MOST_CASES_IN_UNIT INT64_C(10000000000)
 
 /* Malloc'ed, or NULL if memory is short. Neither has the unit's dtype, so units can share them. */
-char *vc_spell_tallies(const vc_unit_result *result, const vc_legend *legend);
-char *vc_spell_cells(const vc_unit_result *result);
+char *vc_spell_tallies(const vc_sample_result *result, const vc_legend *legend);
+char *vc_spell_cells(const vc_sample_result *result);
 
 int vc_row_count(const char *table);
 

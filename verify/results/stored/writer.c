@@ -48,7 +48,7 @@ static bool put_table(vc_results_writer *writer, char *rows, int64_t *number, vc
   return put;
 }
 
-static bool record(void *self, vc_unit unit, const vc_unit_result *result, vc_error *error) {
+static bool record(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error) {
   vc_results_writer *writer = self;
   vc_table_numbers tables = {0};
   bool put = put_table(writer, vc_spell_tallies(result, &writer->legend), &tables.passing, error) &&
