@@ -7,6 +7,7 @@
 #include "base/cores.h"
 #include "verify/report/findings.h"
 #include "verify/report/progress.h"
+#include "verify/workers/process.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */

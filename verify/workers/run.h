@@ -25,10 +25,6 @@ typedef pid_t vc_launcher(const vc_tasks *tasks, vc_worker_ticket ticket, void *
 /* By fork alone, so the supervisor must not have started any threads. */
 vc_launcher vc_launch_by_fork;
 
-/* A worker's first step. It will end when the supervisor does, and now if that has happened
- * already. It also leaves any one core that OpenMP has bound it to. */
-void vc_bind_to_supervisor(pid_t supervisor);
-
 /* A worker's whole life. Gives its exit status. */
 int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket);
 

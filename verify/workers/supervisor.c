@@ -4,18 +4,17 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
 #include "verify/workers/message.h"
+#include "verify/workers/process.h"
 #include "verify/workers/shared.h"
 
 /* The supervisor looks at its workers this often, and in between wakes only for a death: being
@@ -23,7 +22,7 @@
 enum { GLANCE_MS = 2, PIPE_BYTES = 1 << 20 };
 
 typedef struct {
-  pid_t pid; /* 0 if the seat is empty */
+  vc_process process;
   int pipe;
   char *inbox;
   size_t inbox_bytes;
@@ -33,7 +32,6 @@ typedef struct {
   int64_t attempt;
   int64_t crossings;
   double since;
-  vc_death sentence; /* why the supervisor has killed it, if it has */
 } worker;
 
 typedef struct {
@@ -51,20 +49,7 @@ static bool fail_on_errno(const supervisor *s, const char *action) {
                       strerror(errno));
 }
 
-/* The resident bytes of a process, or 0 if that is not known. */
-static int64_t memory_of(pid_t pid) {
-  char text[128];
-  snprintf(text, sizeof text, "/proc/%ld/statm", (long)pid);
-  int file = open(text, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return 0;
-  ssize_t length = read(file, text, sizeof text - 1);
-  close(file);
-  text[length > 0 ? length : 0] = '\0';
-  return strtoll(text + strcspn(text, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
-static bool hire(supervisor *s, int seat) {
+static bool start(supervisor *s, int seat) {
   vc_watch *watch = &s->shared->seats[seat];
   watch->crossings = watch->engine_bytes = watch->tensor_bytes = 0;
   int ends[2];
@@ -74,14 +59,14 @@ static bool hire(supervisor *s, int seat) {
   fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
   pid_t pid = s->run->launch(&s->run->tasks, (vc_worker_ticket){s->shared_file, ends[1], seat},
                              s->run->user);
-  bool hired = pid > 0 || fail_on_errno(s, "start a worker");
+  bool started = pid > 0 || fail_on_errno(s, "start a worker");
   close(ends[1]);
-  if (!hired) {
+  if (!started) {
     close(ends[0]);
     return false;
   }
   worker *w = &s->workers[seat];
-  *w = (worker){.pid = pid,
+  *w = (worker){.process = {.pid = pid},
                 .pipe = ends[0],
                 .inbox = w->inbox,
                 .inbox_capacity = w->inbox_capacity,
@@ -89,16 +74,10 @@ static bool hire(supervisor *s, int seat) {
   return true;
 }
 
-/* Gives the wait status. */
-static int dismiss(worker *w) {
-  int status = 0;
-  kill(-w->pid, SIGKILL);
-  kill(w->pid, SIGKILL);
-  while (waitpid(w->pid, &status, 0) < 0 && errno == EINTR)
-    continue;
+static vc_death stop(worker *w) {
+  vc_death death = vc_stop_process(&w->process);
   close(w->pipe);
-  w->pid = 0;
-  return status;
+  return death;
 }
 
 static bool enter_result(supervisor *s, vc_sample_result *result) {
@@ -109,7 +88,7 @@ static bool enter_result(supervisor *s, vc_sample_result *result) {
   return true;
 }
 
-static bool open_mail(supervisor *s, worker *w) {
+static bool take_results(supervisor *s, worker *w) {
   size_t used = 0;
   for (;;) {
     vc_sample_result *result = NULL;
@@ -143,24 +122,9 @@ static bool collect_results(supervisor *s, worker *w) {
     if (length <= 0)
       return true;
     w->inbox_bytes += (size_t)length;
-    if (!open_mail(s, w))
+    if (!take_results(s, w))
       return false;
   }
-}
-
-static vc_death cause_of_death(const worker *w, int status) {
-  vc_death death = w->sentence;
-  if (death.cause[0])
-    return death;
-  death.verdict = VC_FAIL_CRASH;
-  death.from_outside = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
-  if (WIFSIGNALED(status))
-    snprintf(death.cause, sizeof death.cause, "killed by signal %d (%s)%s", WTERMSIG(status),
-             strsignal(WTERMSIG(status)),
-             death.from_outside ? ", perhaps from outside or for lack of memory" : "");
-  else
-    snprintf(death.cause, sizeof death.cause, "called exit(%d)", WEXITSTATUS(status));
-  return death;
 }
 
 /* For a unit whose workers die where no case can be blamed, as after damage to the heap. */
@@ -202,7 +166,7 @@ static bool replace(supervisor *s, int seat) {
   vc_watch *watch = &s->shared->seats[seat];
   if (!collect_results(s, w))
     return false;
-  vc_death death = cause_of_death(w, dismiss(w));
+  vc_death death = stop(w);
   if (watch->ran_short)
     return vc_error_out_of_memory(s->collector->error);
   if (watch->unit >= s->collector->unit_count)
@@ -210,7 +174,7 @@ static bool replace(supervisor *s, int seat) {
   if (watch->unit < 0)
     return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
                         death.cause);
-  return note_death(s, watch, death) && hire(s, seat);
+  return note_death(s, watch, death) && start(s, seat);
 }
 
 /* Between calls the engine gets time for its tensors. A limit is still needed: a subject's other
@@ -225,15 +189,14 @@ static double seconds_allowed(const supervisor *s, const worker *w, const vc_wat
 
 /* The worker announces memory before it takes it, so the announcement is read last. */
 static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_watch *watch) {
-  int64_t growth = memory_of(w->pid) - s->own_memory;
+  int64_t growth = vc_process_memory(w->process.pid) - s->own_memory;
   return growth - watch->engine_bytes - watch->tensor_bytes;
 }
 
 /* Kills a worker that has been on one step for too long, or has grown too large. */
 static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, double now) {
   const vc_run *run = s->run;
-  vc_death *sentence = &w->sentence;
-  if (sentence->cause[0])
+  if (vc_process_was_killed(&w->process))
     return;
   if (watch->unit != w->unit || watch->attempt != w->attempt || watch->crossings != w->crossings ||
       watch->unit < 0) {
@@ -243,37 +206,26 @@ static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, do
     w->since = now;
   }
   if (subjects_memory(s, w, watch) > run->memory_limit) {
-    sentence->verdict = VC_FAIL_MEMORY;
-    snprintf(sentence->cause, sizeof sentence->cause,
-             "stopped at the memory limit of %" PRId64 " MiB", run->memory_limit >> 20);
+    vc_kill_process(&w->process, VC_FAIL_MEMORY, "stopped at the memory limit of %" PRId64 " MiB",
+                    run->memory_limit >> 20);
   } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
     bool is_only_slow = w->crossings % 2 && watch->long_seconds > run->timeout;
-    sentence->verdict = is_only_slow ? VC_SKIPPED : VC_FAIL_HANG;
-    snprintf(sentence->cause, sizeof sentence->cause, "stopped at the time limit of %g s",
-             run->timeout);
-  } else {
-    return;
+    vc_kill_process(&w->process, is_only_slow ? VC_SKIPPED : VC_FAIL_HANG,
+                    "stopped at the time limit of %g s", run->timeout);
   }
-  kill(w->pid, SIGKILL);
-}
-
-/* It is left a zombie, so that its group can still be killed. */
-static bool has_ended(const worker *w) {
-  siginfo_t info = {0};
-  return waitid(P_PID, (id_t)w->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
 
 static bool glance(supervisor *s) {
   struct pollfd pipes[VC_MOST_WORKERS];
   for (int seat = 0; seat < s->seat_count; seat++)
-    pipes[seat] = (struct pollfd){.fd = s->workers[seat].pid ? s->workers[seat].pipe : -1};
+    pipes[seat] = (struct pollfd){.fd = s->workers[seat].process.pid ? s->workers[seat].pipe : -1};
   poll(pipes, (nfds_t)s->seat_count, GLANCE_MS);
   double now = vc_now();
   for (int seat = 0; seat < s->seat_count; seat++) {
     worker *w = &s->workers[seat];
-    if (!w->pid)
+    if (!w->process.pid)
       continue;
-    if (has_ended(w)) {
+    if (vc_process_has_ended(&w->process)) {
       if (!replace(s, seat))
         return false;
     } else if (collect_results(s, w)) {
@@ -285,9 +237,9 @@ static bool glance(supervisor *s) {
   return true;
 }
 
-static bool is_staffed(const supervisor *s) {
+static bool has_workers(const supervisor *s) {
   for (int seat = 0; seat < s->seat_count; seat++)
-    if (s->workers[seat].pid)
+    if (s->workers[seat].process.pid)
       return true;
   return false;
 }
@@ -296,10 +248,10 @@ static bool run_workers(supervisor *s) {
   const vc_progress *progress = &s->collector->progress;
   for (int seat = 0; seat < s->seat_count; seat++) {
     s->shared->seats[seat].unit = -1;
-    if (!hire(s, seat))
+    if (!start(s, seat))
       return false;
   }
-  while (is_staffed(s)) {
+  while (has_workers(s)) {
     if (vc_is_interrupted(s->run))
       return true;
     if (!glance(s))
@@ -319,8 +271,8 @@ static bool with_shared_state(supervisor *s) {
   s->shared->shard = s->run->shard;
   bool ran = run_workers(s);
   for (int seat = 0; seat < s->seat_count; seat++) {
-    if (s->workers[seat].pid)
-      dismiss(&s->workers[seat]);
+    if (s->workers[seat].process.pid)
+      stop(&s->workers[seat]);
     free(s->workers[seat].inbox);
   }
   munmap(s->shared, bytes);
@@ -334,7 +286,7 @@ bool vc_supervise(vc_collector *collector) {
                   .shared_file = memfd_create("vmapcheck", MFD_CLOEXEC),
                   .seat_count = (int)vc_smaller(vc_smaller(run->workers, VC_MOST_WORKERS),
                                                 collector->progress.units),
-                  .own_memory = memory_of(getpid())};
+                  .own_memory = vc_process_memory(getpid())};
   if (s.shared_file < 0)
     return fail_on_errno(&s, "share memory with workers");
   bool ran = with_shared_state(&s);

@@ -1,15 +1,13 @@
 /* A worker process: it takes units from the board and sends their results down a pipe. */
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/cores.h"
 #include "verify/execute/heap.h"
 #include "verify/workers/message.h"
+#include "verify/workers/process.h"
 #include "verify/workers/run.h"
 #include "verify/workers/shared.h"
 #include "verify/workers/unit.h"
@@ -68,29 +66,10 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   return served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-void vc_bind_to_supervisor(pid_t supervisor) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != supervisor)
-    _exit(EXIT_FAILURE);
-  /* Its group is in the background, and may still have something to print. */
-  signal(SIGTTOU, SIG_IGN);
-  vc_unbind_from_place();
-}
-
 pid_t vc_launch_by_fork(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
-  static const int fatal_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGINT, SIGTERM, SIGHUP, 0};
-  pid_t supervisor = getpid();
-  fflush(NULL);
-  pid_t child = fork();
-  /* A group of its own keeps Ctrl-C for the supervisor, and lets that kill all that a rule starts.
-   * Both sides set it, so that it holds whichever runs first. */
-  if (child >= 0)
-    setpgid(child, child);
+  pid_t child = vc_start_process();
   if (child != 0)
     return child;
-  vc_bind_to_supervisor(supervisor);
-  for (const int *number = fatal_signals; *number; number++)
-    signal(*number, SIG_DFL);
   vc_keep_freed_memory();
   _exit(vc_serve(tasks, ticket));
 }

@@ -1,0 +1,41 @@
+/* A child process that runs code which may crash, hang or grow without end. It is in a group of its
+ * own, and neither it nor what it starts is left running once it has been stopped. It also ends
+ * when its parent does, however that happens. */
+#ifndef VC_VERIFY_WORKERS_PROCESS_H
+#define VC_VERIFY_WORKERS_PROCESS_H
+
+#include <sys/types.h>
+
+#include "base/common.h"
+#include "verify/execute/watch.h"
+
+typedef struct {
+  pid_t pid;            /* 0 once it has been stopped */
+  vc_death kill_reason; /* its `cause` is empty unless the parent has killed it */
+} vc_process;
+
+/* Gives what fork gives. The parent must not have started any threads. */
+pid_t vc_start_process(void);
+
+/* The first step of a child that was started in some other way. It will end when the supervisor
+ * does, and now if that has happened already. It also leaves any one core that OpenMP has bound it
+ * to. */
+void vc_bind_to_supervisor(pid_t supervisor);
+
+/* In resident bytes, or 0 if that is not known. */
+int64_t vc_process_memory(pid_t pid);
+
+/* Notes the kill reason. The process has still to be stopped. */
+void vc_kill_process(vc_process *process, vc_verdict verdict, const char *format, ...)
+    VC_PRINTF(3, 4);
+
+static inline bool vc_process_was_killed(const vc_process *process) {
+  return process->kill_reason.cause[0];
+}
+
+bool vc_process_has_ended(const vc_process *process);
+
+/* Kills its whole group and waits for it. Gives its kill reason, or else how it ended. */
+vc_death vc_stop_process(vc_process *process);
+
+#endif
