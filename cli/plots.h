@@ -5,7 +5,7 @@
 
 #include "cli/library.h"
 #include "verify/report/timings.h"
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
 
 /* The ops, workloads and .vc functions that the patterns name, as for `bench`. */
 bool vc_time_named(vc_timings *timings, const vc_library_settings *library,

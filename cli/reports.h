@@ -4,7 +4,7 @@
 
 #include "cli/library.h"
 #include "verify/report/timings.h"
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
 
 typedef struct {
   const char *junit_path;

@@ -5,6 +5,7 @@
 #include "base/scanner.h"
 #include "cli/builds.h"
 #include "tensor/context.h"
+#include "verify/expect/expectations.h"
 #include "verify/results/stored/writer.h"
 
 /* Gives -1 if there are no digits, and stops growing once it is too large. */

@@ -8,6 +8,7 @@
 #include "verify/report/findings.h"
 #include "verify/report/progress.h"
 #include "verify/workers/process.h"
+#include "verify/workers/run.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */

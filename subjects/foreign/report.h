@@ -4,7 +4,7 @@
 
 #include <vmapcheck/verify.h>
 
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
 
 const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings);
 const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char *id,

@@ -8,6 +8,7 @@
 #include "tensor/context.h"
 #include "verify/case/case_id.h"
 #include "verify/runner/replay.h"
+#include "verify/workers/run.h"
 #include "verify/workers/shared.h"
 
 enum { MOST_MIB = 1 << 30 };

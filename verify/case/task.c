@@ -92,3 +92,18 @@ vc_unit vc_sample_at(const vc_task *task, int index) {
       break;
   return (vc_unit){task, index / dtype_count, *dtype};
 }
+
+static const struct vc_expectation *find_excuse(const vc_task *task, bool skips, vc_dtypes dtypes) {
+  for (const vc_excuse *excuse = task->excuses; excuse; excuse = excuse->next)
+    if (excuse->skips == skips && (excuse->dtypes & dtypes) == dtypes)
+      return excuse->entry;
+  return NULL;
+}
+
+const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes) {
+  return find_excuse(task, true, dtypes);
+}
+
+const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes) {
+  return find_excuse(task, false, dtypes);
+}

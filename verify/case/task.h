@@ -97,6 +97,14 @@ typedef struct {
   bool drops_valid_cases; /* so the task may rightly compare nothing */
 } vc_narrowing;
 
+/* An expectation that applies to a task: in these dtypes it is known to fail, or is not to run. */
+typedef struct vc_excuse {
+  bool skips;
+  vc_dtypes dtypes;
+  const struct vc_expectation *entry;
+  const struct vc_excuse *next;
+} vc_excuse;
+
 typedef struct {
   const vc_subject *subject;
   const vc_suite *suite;
@@ -116,8 +124,18 @@ typedef struct {
   /* Optional: takes a unit in hand, in place of vc_follow_plan. */
   void (*follow)(struct vc_checker *checker, void *follower);
   void *follower;
+  const vc_excuse *excuses;                   /* in the order of their file */
   const struct vc_expectations *expectations; /* or NULL; the same for all tasks of a run */
 } vc_task;
+
+typedef struct {
+  const vc_task *items;
+  int count;
+} vc_tasks;
+
+/* The first of the task's excuses that is of that kind and has all those dtypes, or NULL. */
+const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes);
+const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
 
 /* A subject that is derived for a suite has the name of the one that it comes from. */
 static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {

@@ -86,34 +86,22 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
                             vc_error *error) {
   for (int i = 0; i < task_count; i++) {
     tasks[i].expectations = expectations;
+    const vc_excuse **last = &tasks[i].excuses;
+    *last = NULL;
     vc_entry_walk walk = vc_walk_entries(expectations, tasks[i].subject->name);
     for (vc_expectation *entry; (entry = vc_next_entry(&walk));) {
       if (!vc_applies_to_task(entry, &tasks[i]))
         continue;
       vc_task_link *link = vc_arena_alloc(&expectations->source.arena, sizeof *link);
-      if (!link)
+      vc_excuse *excuse = vc_arena_alloc(&expectations->source.arena, sizeof *excuse);
+      if (!link || !excuse)
         return vc_error_out_of_memory(error);
       *link = (vc_task_link){i, entry->tasks};
       entry->tasks = link;
+      *excuse = (vc_excuse){entry->skips, entry->dtypes, entry, NULL};
+      *last = excuse;
+      last = &excuse->next;
     }
   }
   return true;
-}
-
-static const vc_expectation *find(const vc_task *task, bool skips, vc_dtypes dtypes) {
-  vc_entry_walk walk = vc_walk_entries(task->expectations, task->subject->name);
-  for (const vc_expectation *entry; (entry = vc_next_entry(&walk));) {
-    if (entry->skips == skips && (entry->dtypes & dtypes) == dtypes &&
-        vc_applies_to_task(entry, task))
-      return entry;
-  }
-  return NULL;
-}
-
-const vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes) {
-  return find(task, true, dtypes);
-}
-
-const vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes) {
-  return find(task, false, dtypes);
 }

@@ -73,8 +73,4 @@ vc_expectation *vc_next_entry(vc_entry_walk *walk);
 /* Whether the entry is in force, and is for the task's suite and subject. */
 bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task);
 
-/* The first of the task's entries that is of that kind and has all those dtypes, or NULL. */
-const vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes);
-const vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
-
 #endif

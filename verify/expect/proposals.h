@@ -2,8 +2,9 @@
 #ifndef VC_VERIFY_EXPECT_PROPOSALS_H
 #define VC_VERIFY_EXPECT_PROPOSALS_H
 
+#include "verify/expect/expectations.h"
+#include "verify/results/findings.h"
 #include "verify/select/key.h"
-#include "verify/workers/run.h"
 
 typedef struct {
   const vc_suite *suite;

@@ -2,7 +2,8 @@
 #ifndef VC_VERIFY_EXPECT_STATUS_H
 #define VC_VERIFY_EXPECT_STATUS_H
 
-#include "verify/workers/run.h"
+#include "verify/expect/expectations.h"
+#include "verify/results/findings.h"
 
 typedef enum {
   VC_ENTRY_UNJUDGED, /* some or all of its cases are not in this run */

@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_EXPLAIN_CAUSES_H
 #define VC_VERIFY_EXPLAIN_CAUSES_H
 
-#include "verify/results/result.h"
+#include "verify/explain/failure.h"
 
 /* Adds to a malloc'ed list, and joins all that the new failure shows to have one cause. False if
  * memory is short. */

@@ -70,11 +70,11 @@ static bool is_comparable(const vc_failure *failure, const vc_traits *passing) {
 /* Of the passing cases that meet the conditions so far: how many there are, and how many lack each
  * trait. */
 static int64_t count_passing(const vc_failure *failure, vc_traits conditions,
-                             vc_sample_result *const *units, int unit_count, int64_t *lacking) {
+                             const vc_passing_cases *samples, int sample_count, int64_t *lacking) {
   int64_t total = 0;
-  for (int u = 0; u < unit_count; u++) {
-    for (int t = 0; units[u] && t < units[u]->tally_count; t++) {
-      const vc_tally *tally = &vc_tallies_of(units[u])[t];
+  for (int s = 0; s < sample_count; s++) {
+    for (int t = 0; t < samples[s].count; t++) {
+      const vc_tally *tally = &samples[s].tallies[t];
       if (!is_comparable(failure, &tally->traits) || !vc_traits_include(tally->traits, conditions))
         continue;
       total += tally->count;
@@ -87,9 +87,9 @@ static int64_t count_passing(const vc_failure *failure, vc_traits conditions,
 
 /* The trait of all failing cases that rules out the most passing ones, or -1 if that is few. */
 static int best_condition(const vc_failure *failure, vc_traits conditions,
-                          vc_sample_result *const *units, int unit_count) {
+                          const vc_passing_cases *samples, int sample_count) {
   int64_t lacking[VC_TRAIT_COUNT] = {0};
-  int64_t total = count_passing(failure, conditions, units, unit_count, lacking);
+  int64_t total = count_passing(failure, conditions, samples, sample_count, lacking);
   int best = -1;
   for (int bit = 0; bit < VC_TRAIT_COUNT; bit++) {
     if (!vc_has_trait(&failure->always, bit) || bit == VC_TRAIT_REJECTED ||
@@ -104,10 +104,10 @@ static int best_condition(const vc_failure *failure, vc_traits conditions,
   return telling ? best : -1;
 }
 
-static const char *name_of(vc_sample_result *const *units, int unit_count, int argument) {
-  for (int u = 0; u < unit_count; u++)
-    if (units[u] && units[u]->names.of[argument][0])
-      return units[u]->names.of[argument];
+static const char *name_of(const vc_passing_cases *samples, int sample_count, int argument) {
+  for (int s = 0; s < sample_count; s++)
+    if (samples[s].names->of[argument][0])
+      return samples[s].names->of[argument];
   return "?";
 }
 
@@ -165,25 +165,25 @@ static vc_traits with_batching_spelled_out(vc_traits conditions, vc_traits alway
 
 /* Shrinking has shown these to be needed, however few passing cases they rule out. */
 static vc_traits with_needs(const vc_failure *failure, vc_traits conditions,
-                            vc_sample_result *const *units, int unit_count) {
+                            const vc_passing_cases *samples, int sample_count) {
   for (int bit = 0; bit < VC_TRAIT_FIRST_ORDINARY; bit++) {
     int64_t lacking[VC_TRAIT_COUNT] = {0};
     if (vc_has_trait(&failure->needs, bit) && vc_has_trait(&failure->always, bit))
-      count_passing(failure, conditions, units, unit_count, lacking);
+      count_passing(failure, conditions, samples, sample_count, lacking);
     vc_add_trait(&conditions, bit, lacking[bit] > 0);
   }
   return conditions;
 }
 
-void vc_diagnose(vc_failure *failure, vc_sample_result *const *units, int unit_count) {
+void vc_diagnose(vc_failure *failure, const vc_passing_cases *samples, int sample_count) {
   vc_traits conditions = {{0}};
   for (int i = 0; i < MOST_CONDITIONS; i++) {
-    int bit = best_condition(failure, conditions, units, unit_count);
+    int bit = best_condition(failure, conditions, samples, sample_count);
     if (bit < 0)
       break;
     vc_add_trait(&conditions, bit, true);
   }
-  conditions = with_needs(failure, conditions, units, unit_count);
+  conditions = with_needs(failure, conditions, samples, sample_count);
   conditions = with_batching_spelled_out(conditions, failure->always);
   sentence text = {.writer = VC_WRITER(failure->pattern)};
   /* A dtype reads best at the start. */
@@ -193,5 +193,5 @@ void vc_diagnose(vc_failure *failure, vc_sample_result *const *units, int unit_c
   for (vc_argument_trait trait = 0; trait < VC_ARGUMENT_TRAITS; trait++)
     for (int argument = 0; argument < VC_TRACKED_ARGUMENTS; argument++)
       if (vc_has_trait(&conditions, vc_argument_bit(argument, trait)))
-        put_argument(&text, &conditions, argument, trait, name_of(units, unit_count, argument));
+        put_argument(&text, &conditions, argument, trait, name_of(samples, sample_count, argument));
 }

@@ -3,7 +3,7 @@
 #define VC_VERIFY_EXPLAIN_EXPERIMENTS_H
 
 #include "verify/execute/executor.h"
-#include "verify/results/result.h"
+#include "verify/explain/failure.h"
 
 /* For the executor's latest case. It may set the finding and sharpen the headline, and it leaves
  * the executor on another case. */

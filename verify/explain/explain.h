@@ -3,7 +3,7 @@
 #define VC_VERIFY_EXPLAIN_EXPLAIN_H
 
 #include "verify/execute/executor.h"
-#include "verify/results/result.h"
+#include "verify/explain/failure.h"
 
 /* Sets the verdict, headline and remarks from the executor's latest case, without running anything.
  */

@@ -5,7 +5,8 @@
 #include <jansson.h>
 
 #include "base/terminal.h"
-#include "verify/workers/run.h"
+#include "verify/expect/expectations.h"
+#include "verify/results/findings.h"
 
 typedef struct {
   char text[VC_MESSAGE_SIZE];

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
 
 /* `replay` is as for vc_show_findings. */
 void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const *replay);

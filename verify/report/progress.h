@@ -3,7 +3,7 @@
 #define VC_VERIFY_REPORT_PROGRESS_H
 
 #include "base/terminal.h"
-#include "verify/workers/run.h"
+#include "verify/results/collector.h"
 
 /* Start with {.terminal = ...}. */
 typedef struct {

@@ -4,24 +4,24 @@
 
 #include "base/error.h"
 
-bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *findings,
-                       vc_error *error) {
-  int count = run->tasks.count;
-  *collector = (vc_collector){.run = run, .findings = findings, .error = error};
+bool vc_collector_open(vc_collector *collector, vc_tasks tasks, vc_shard shard,
+                       vc_findings *findings, vc_error *error) {
+  int count = tasks.count;
+  *collector = (vc_collector){.tasks = tasks, .shard = shard, .findings = findings, .error = error};
   findings->summaries = calloc((size_t)count + 1, sizeof *findings->summaries);
   collector->accounts = calloc((size_t)count + 1, sizeof *collector->accounts);
   if (!findings->summaries || !collector->accounts)
     return vc_error_out_of_memory(error);
   for (int i = 0; i < count; i++) {
     struct vc_account *account = &collector->accounts[i];
-    for (int left = vc_count_samples(&run->tasks.items[i]); left > 0; left--)
-      account->awaited += vc_shard_has(run->shard, collector->unit_count++);
+    for (int left = vc_count_samples(&tasks.items[i]); left > 0; left--)
+      account->awaited += vc_shard_has(shard, collector->unit_count++);
     account[1].first_unit = collector->unit_count;
     collector->progress.units += account->awaited;
   }
-  if (run->shard.count > 1) {
-    findings->shard = run->shard.number;
-    findings->shard_count = run->shard.count;
+  if (shard.count > 1) {
+    findings->shard = shard.number;
+    findings->shard_count = shard.count;
   }
   collector->results = calloc((size_t)collector->unit_count + 1, sizeof(vc_sample_result *));
   if (!collector->results)
@@ -32,7 +32,7 @@ bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *
 
 int vc_collector_task_of(const vc_collector *collector, int64_t unit) {
   int low = 0;
-  for (int high = collector->run->tasks.count; high - low > 1;) {
+  for (int high = collector->tasks.count; high - low > 1;) {
     int middle = low + (high - low) / 2;
     *(collector->accounts[middle].first_unit <= unit ? &low : &high) = middle;
   }
@@ -41,22 +41,22 @@ int vc_collector_task_of(const vc_collector *collector, int64_t unit) {
 
 vc_unit vc_collector_unit(const vc_collector *collector, int64_t unit) {
   int task = vc_collector_task_of(collector, unit);
-  return vc_sample_at(&collector->run->tasks.items[task],
+  return vc_sample_at(&collector->tasks.items[task],
                       (int)(unit - collector->accounts[task].first_unit));
 }
 
 bool vc_collector_is_settled(const vc_collector *collector, int task) {
   const struct vc_account *account = &collector->accounts[task];
   return account->stalls >= VC_MOST_STALLS ||
-         (account->failed && collector->run->tasks.items[task].first_failure_only);
+         (account->failed && collector->tasks.items[task].first_failure_only);
 }
 
 static bool settle(vc_collector *collector, int index) {
-  const vc_task *task = &collector->run->tasks.items[index];
+  const vc_task *task = &collector->tasks.items[index];
   vc_summary *summary = &collector->findings->summaries[index];
   /* A task without units is dealt as if it were one, so that only one shard reports on it. */
   if (vc_count_samples(task) == 0 && !task->inapplicable &&
-      !vc_shard_has(collector->run->shard, index)) {
+      !vc_shard_has(collector->shard, index)) {
     *summary = (vc_summary){.task = task};
     return true;
   }
@@ -78,7 +78,7 @@ bool vc_collector_enter(vc_collector *collector, vc_sample_result *result) {
   /* A worker that died just after sending a result has had its unit run again, and one that was
    * killed as it passed over another shard's unit has been blamed on that. */
   if (collector->results[result->unit] || collector->findings->summaries[index].task ||
-      !vc_shard_has(collector->run->shard, result->unit)) {
+      !vc_shard_has(collector->shard, result->unit)) {
     vc_free_sample_result(result);
     return true;
   }
@@ -87,7 +87,7 @@ bool vc_collector_enter(vc_collector *collector, vc_sample_result *result) {
     *collector->error = result->error;
     return false;
   }
-  const vc_recorder *recorder = &collector->run->recorder;
+  const vc_recorder *recorder = &collector->recorder;
   if (recorder->record &&
       !recorder->record(recorder->self, vc_collector_unit(collector, result->unit), result,
                         collector->error))
@@ -98,9 +98,7 @@ bool vc_collector_enter(vc_collector *collector, vc_sample_result *result) {
   progress->units_done++;
   progress->cases += vc_case_count(&result->counts);
   progress->failed += result->counts.failed;
-  progress->task = &collector->run->tasks.items[index];
-  if (collector->run->progress)
-    collector->run->progress(progress, collector->run->user);
+  progress->task = &collector->tasks.items[index];
   return --account->awaited > 0 || settle(collector, index);
 }
 

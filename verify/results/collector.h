@@ -3,10 +3,27 @@
 #ifndef VC_VERIFY_RESULTS_COLLECTOR_H
 #define VC_VERIFY_RESULTS_COLLECTOR_H
 
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
+#include "verify/results/shard.h"
 
 typedef struct {
-  const vc_run *run;
+  int64_t units_done;
+  int64_t units;
+  int64_t cases;
+  int64_t failed;
+  const vc_task *task; /* of the latest unit */
+} vc_progress;
+
+/* Is shown each unit's result once, as it arrives. False, with an error, ends the run. */
+typedef struct {
+  bool (*record)(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error);
+  void *self;
+} vc_recorder;
+
+typedef struct {
+  vc_tasks tasks;
+  vc_shard shard;
+  vc_recorder recorder; /* optional, and set after it is opened */
   vc_findings *findings;
   vc_sample_result **results; /* by the unit's number in the run */
   int64_t unit_count;         /* in all shards */
@@ -20,8 +37,8 @@ typedef struct {
   vc_error *error;
 } vc_collector;
 
-bool vc_collector_open(vc_collector *collector, const vc_run *run, vc_findings *findings,
-                       vc_error *error);
+bool vc_collector_open(vc_collector *collector, vc_tasks tasks, vc_shard shard,
+                       vc_findings *findings, vc_error *error);
 
 /* Takes the result over; NULL stands for a lack of memory. False if the run cannot go on. */
 bool vc_collector_enter(vc_collector *collector, vc_sample_result *result);

@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_RESULTS_RESULT_H
 #define VC_VERIFY_RESULTS_RESULT_H
 
-#include "verify/case/traits.h"
+#include "verify/explain/diagnosis.h"
 #include "verify/results/grid.h"
 
 typedef struct {
@@ -70,54 +70,6 @@ static inline void vc_count_cut_case(vc_counts *counts, vc_dimension dimension) 
 const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension);
 
 void vc_add_counts(vc_counts *total, const vc_counts *part);
-
-typedef struct {
-  char label[48];
-  char text[1000];
-} vc_remark;
-
-enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };
-
-/* The failing cases that have one cause, and the smallest of them. */
-typedef struct {
-  vc_verdict verdict;
-  int64_t count;
-  vc_traits needs;  /* the special traits that shrinking could not take away */
-  vc_traits always; /* those of all the cases, and of any */
-  vc_traits sometimes;
-  unsigned dimensions; /* of the plan, that the cases came from */
-  int64_t size;        /* of the smallest, for choosing between two */
-  char headline[96];
-  char lacking_rule[96];              /* for VC_FAIL_NO_RULE: the op, if the subject says */
-  vc_remark remarks[VC_MOST_REMARKS]; /* the case, and the evidence */
-  int remark_count;
-  bool lacks_derivative; /* the loop said that there is none */
-  char finding[192];     /* from experiments on the smallest case */
-  char pattern[320];     /* from holding the failing cases against the passing ones */
-  char id[VC_ID_SIZE];
-  json_t *attachments; /* texts by name, or NULL; whatever holds the failure keeps them alive */
-} vc_failure;
-
-/* Those of the units that its cases came from. */
-static inline vc_dtypes vc_failing_dtypes(const vc_failure *failure) {
-  vc_dtypes dtypes = 0;
-  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
-    dtypes |= (vc_dtypes)vc_has_trait(&failure->sometimes, VC_TRAIT_DTYPE + dtype) << dtype;
-  return dtypes;
-}
-
-/* Whether a failure with these traits is taken for one more case of `known`. */
-static inline bool vc_has_same_cause(const vc_failure *known, vc_verdict verdict,
-                                     vc_traits traits) {
-  return vc_family_of(known->verdict) == vc_family_of(verdict) &&
-         vc_traits_include(traits, known->needs);
-}
-
-/* How many passing cases had these very traits. */
-typedef struct {
-  vc_traits traits;
-  int64_t count;
-} vc_tally;
 
 enum { VC_MOST_FAILURES = 16, VC_MOST_TALLIES = 4096 };
 

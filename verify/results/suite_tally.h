@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_RESULTS_SUITE_TALLY_H
 #define VC_VERIFY_RESULTS_SUITE_TALLY_H
 
-#include "verify/workers/run.h"
+#include "verify/results/findings.h"
 
 #define VC_DROPPED "the selection leaves nothing to compare"
 #define VC_NO_CASE_RAN "no case ran without an error"

@@ -6,7 +6,7 @@
 #include "verify/explain/causes.h"
 #include "verify/explain/diagnosis.h"
 
-static vc_xfail *xfail_for(vc_summary *summary, const vc_expectation *entry) {
+static vc_xfail *xfail_for(vc_summary *summary, const struct vc_expectation *entry) {
   for (int i = 0; i < summary->xfail_count; i++)
     if (summary->xfails[i].entry == entry)
       return &summary->xfails[i];
@@ -20,7 +20,7 @@ static vc_xfail *xfail_for(vc_summary *summary, const vc_expectation *entry) {
 
 /* An expected failure is never joined to another of the same cause, which it would hide. */
 static bool add_failure(vc_summary *summary, const vc_failure *failure,
-                        const vc_expectation *entry) {
+                        const struct vc_expectation *entry) {
   if (!entry)
     return vc_add_cause(&summary->failures, &summary->failure_count, failure);
   summary->counts.failed -= failure->count;
@@ -75,7 +75,7 @@ static bool require_comparisons(vc_summary *summary) {
   snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
   snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
   summary->counts.failed++;
-  summary->dtypes.failed = VC_EVERY_DTYPE;
+  summary->dtypes.failed = ~(vc_dtypes)0;
   return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
 }
 
@@ -103,7 +103,8 @@ static int units_that_count(vc_sample_result *const *units, int unit_count) {
   return counted;
 }
 
-static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype, const vc_expectation *skip) {
+static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype,
+                             const struct vc_expectation *skip) {
   summary->skip = summary->skip ? summary->skip : skip;
   summary->counts.samples_excused++;
   summary->dtypes.skipped |= dtype;
@@ -162,7 +163,7 @@ static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_sample_resul
   summary->dtypes.failed |= counts->failed ? dtype : 0;
   summary->dtypes.unfinished |= counts->samples_too_large || counts->samples_given_up ? dtype : 0;
   bool may_be_expected = unit->failure_count > 0 && (may_stall || !unit->stalled);
-  const vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
+  const struct vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
   for (int i = 0; i < unit->failure_count; i++)
     if (!add_failure(summary, &vc_failures_of(unit)[i], xfail))
       return false;
@@ -184,12 +185,22 @@ static bool give_up_from(vc_summary *summary, vc_sample_result *const *units, in
   return is_harmless;
 }
 
-static void diagnose(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
+static bool diagnose(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
+  vc_passing_cases *passing = calloc((size_t)unit_count + 1, sizeof *passing);
+  if (!passing)
+    return false;
+  int count = 0;
+  for (int i = 0; i < unit_count; i++)
+    if (units[i])
+      passing[count++] =
+          (vc_passing_cases){vc_tallies_of(units[i]), units[i]->tally_count, &units[i]->names};
   for (int i = 0; i < summary->failure_count; i++)
-    vc_diagnose(&summary->failures[i], units, unit_count);
+    vc_diagnose(&summary->failures[i], passing, count);
   for (int i = 0; i < summary->xfail_count; i++)
     for (int k = 0; k < summary->xfails[i].failure_count; k++)
-      vc_diagnose(&summary->xfails[i].failures[k], units, unit_count);
+      vc_diagnose(&summary->xfails[i].failures[k], passing, count);
+  free(passing);
+  return true;
 }
 
 bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_count,
@@ -205,7 +216,7 @@ bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_
     if (!units[i])
       continue;
     vc_dtypes dtype = dtype_of(task, i);
-    const vc_expectation *skip = vc_find_skip(task, dtype);
+    const struct vc_expectation *skip = vc_find_skip(task, dtype);
     /* `merge` may have other entries, or another date, than the shard had. */
     if (skip || units[i]->counts.samples_excused) {
       add_skipped_unit(summary, dtype, skip);
@@ -215,9 +226,8 @@ bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_
     if (!add_unit(summary, dtype, units[i], may_stall))
       return false;
   }
-  if (!task->first_failure_only)
-    diagnose(summary, units, counted);
-  return add_grid(summary, units, counted) && require_comparisons(summary);
+  return (task->first_failure_only || diagnose(summary, units, counted)) &&
+         add_grid(summary, units, counted) && require_comparisons(summary);
 }
 
 void vc_summary_free(vc_summary *summary) {

@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_RESULTS_SUMMARY_H
 #define VC_VERIFY_RESULTS_SUMMARY_H
 
-#include "verify/expect/expectations.h"
+#include "verify/case/task.h"
 #include "verify/results/result.h"
 
 /* A task is given up on once this many of its units have hung or run out of memory. */
@@ -10,7 +10,7 @@ enum { VC_MOST_STALLS = 2 };
 
 /* The failures that one entry expects. */
 typedef struct {
-  const vc_expectation *entry;
+  const struct vc_expectation *entry;
   vc_failure *failures; /* malloc'ed */
   int failure_count;
 } vc_xfail;
@@ -26,7 +26,7 @@ typedef struct {
   int failure_count;
   vc_xfail *xfails; /* malloc'ed */
   int xfail_count;
-  const vc_expectation *skip; /* the first entry that excuses a unit, or NULL */
+  const struct vc_expectation *skip; /* the first entry that excuses a unit, or NULL */
   /* Those of the units in which a case did so, expectedly or not. */
   struct {
     vc_dtypes passed, failed, skipped, unfinished;

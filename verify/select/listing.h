@@ -4,8 +4,8 @@
 #ifndef VC_VERIFY_SELECT_LISTING_H
 #define VC_VERIFY_SELECT_LISTING_H
 
+#include "verify/results/findings.h"
 #include "verify/select/choose.h"
-#include "verify/workers/run.h"
 
 typedef struct vc_listing vc_listing;
 

@@ -4,13 +4,7 @@
 
 #include <sys/types.h>
 
-#include "verify/results/shard.h"
-#include "verify/results/summary.h"
-
-typedef struct {
-  const vc_task *items;
-  int count;
-} vc_tasks;
+#include "verify/results/collector.h"
 
 /* What a worker is handed. The descriptors are its own to close. */
 typedef struct {
@@ -27,20 +21,6 @@ vc_launcher vc_launch_by_fork;
 
 /* A worker's whole life. Gives its exit status. */
 int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket);
-
-typedef struct {
-  int64_t units_done;
-  int64_t units;
-  int64_t cases;
-  int64_t failed;
-  const vc_task *task; /* of the latest unit */
-} vc_progress;
-
-/* Is shown each unit's result once, as it arrives. False, with an error, ends the run. */
-typedef struct {
-  bool (*record)(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error);
-  void *self;
-} vc_recorder;
 
 enum { VC_DEFAULT_TIMEOUT = 10, VC_DEFAULT_MEMORY_MIB = 1024 };
 
@@ -62,29 +42,11 @@ static inline bool vc_is_interrupted(const vc_run *run) {
   return run->is_interrupted && run->is_interrupted(run->user);
 }
 
-typedef struct {
-  vc_summary *summaries; /* one for each task */
-  int summary_count;
-  vc_counts counts;
-  bool interrupted;
-  double seconds;
-  /* Both are 0 for a whole run. Otherwise this is shard `shard`, from 1, and a task that has units
-   * in other shards is not `finished`: what only all of them can show must not be judged. */
-  int shard;
-  int shard_count;
-} vc_findings;
+static inline void vc_show_progress(const vc_run *run, const vc_collector *collector) {
+  if (run->progress && collector->progress.task)
+    run->progress(&collector->progress, run->user);
+}
 
-/* False if the run could not be run. Either way the findings are to be freed. */
+/* False if the units could not be run. Either way the findings are to be freed. */
 bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error);
-void vc_findings_free(vc_findings *findings);
-
-/* Those of any task, but for any that could not be tried at all. */
-unsigned vc_planned_dimensions(const vc_findings *findings);
-
-/* The criteria, and the counts of all tasks together. */
-vc_narrowing vc_whole_selection(const vc_findings *findings);
-
-/* The tasks of one subject must be next to each other. */
-int vc_subject_count(const vc_findings *findings);
-
 #endif

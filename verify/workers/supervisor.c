@@ -84,6 +84,7 @@ static bool enter_result(supervisor *s, vc_sample_result *result) {
   int task = result ? vc_collector_task_of(s->collector, result->unit) : 0;
   if (!vc_collector_enter(s->collector, result))
     return false;
+  vc_show_progress(s->run, s->collector);
   s->shared->settled[task] = vc_collector_is_settled(s->collector, task);
   return true;
 }
@@ -279,8 +280,7 @@ static bool with_shared_state(supervisor *s) {
   return ran;
 }
 
-bool vc_supervise(vc_collector *collector) {
-  const vc_run *run = collector->run;
+bool vc_supervise(const vc_run *run, vc_collector *collector) {
   supervisor s = {.collector = collector,
                   .run = run,
                   .shared_file = memfd_create("vmapcheck", MFD_CLOEXEC),

@@ -2,9 +2,9 @@
 #ifndef VC_VERIFY_WORKERS_SUPERVISOR_H
 #define VC_VERIFY_WORKERS_SUPERVISOR_H
 
-#include "verify/results/collector.h"
+#include "verify/workers/run.h"
 
 /* Enters every unit's result in the collector, unless interrupted. No worker outlives the call. */
-bool vc_supervise(vc_collector *collector);
+bool vc_supervise(const vc_run *run, vc_collector *collector);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "verify/expect/expectations.h"
 #include "verify/plan/plan.h"
 
 static void follow(vc_checker *checker, const vc_task *task) {

@@ -116,8 +116,8 @@ static void an_entry_applies_to_its_dtypes_device_and_days(void **state) {
     vc_error error;
     assert_true(vc_parse_expectations(&expectations, "f", text, TODAY, &error));
     vc_task task = {.subject = &(vc_subject){.name = "vc::add"},
-                    .suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE],
-                    .expectations = &expectations};
+                    .suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE]};
+    assert_true(vc_attach_expectations(&expectations, &task, 1, &error));
     assert_int_equal(vc_find_xfail(&task, VC_DTYPE_BIT(VC_F32)) != NULL, cases[i].in_f32);
     assert_int_equal(vc_find_xfail(&task, VC_DTYPE_BIT(VC_F64)) != NULL, cases[i].in_f64);
     assert_null(vc_find_skip(&task, VC_DTYPE_BIT(VC_F32)));

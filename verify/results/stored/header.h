@@ -2,8 +2,9 @@
 #ifndef VC_VERIFY_RESULTS_STORED_HEADER_H
 #define VC_VERIFY_RESULTS_STORED_HEADER_H
 
+#include "base/date.h"
+#include "verify/results/collector.h"
 #include "verify/results/stored/legend.h"
-#include "verify/workers/run.h"
 
 #define VC_RESULTS_FORMAT "vmapcheck-results"
 

@@ -2,8 +2,8 @@
 #ifndef VC_VERIFY_RESULTS_STORED_LINES_H
 #define VC_VERIFY_RESULTS_STORED_LINES_H
 
+#include "verify/results/findings.h"
 #include "verify/results/stored/tables.h"
-#include "verify/workers/run.h"
 
 /* The numbers of a unit's tables, from 1; 0 stands for an empty one. */
 typedef struct {

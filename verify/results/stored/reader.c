@@ -120,10 +120,10 @@ bool vc_results_summarize(vc_results *results, vc_error *error) {
     findings->shard = first.number;
     findings->shard_count = first.count;
   }
-  vc_run run = {.tasks = gathering->header.tasks};
   vc_collector collector;
   bool entered =
-      vc_collector_open(&collector, &run, findings, error) && enter_units(gathering, &collector);
+      vc_collector_open(&collector, gathering->header.tasks, (vc_shard){0}, findings, error) &&
+      enter_units(gathering, &collector);
   return vc_collector_close(&collector) && entered;
 }
 

@@ -3,7 +3,8 @@
 #define VC_VERIFY_RESULTS_STORED_READER_H
 
 #include "base/text_file.h"
-#include "verify/workers/run.h"
+#include "verify/expect/expectations.h"
+#include "verify/results/findings.h"
 
 /* All zeros is the results of no file. */
 typedef struct {
