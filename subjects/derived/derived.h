@@ -3,7 +3,7 @@
 #ifndef VC_SUBJECTS_DERIVED_DERIVED_H
 #define VC_SUBJECTS_DERIVED_DERIVED_H
 
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 #include "verify/case/task.h"
 
 /* The inputs that a derivative adds to a sample. */

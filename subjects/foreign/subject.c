@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 #include "tensor/context.h"
 #include "verify/case/task.h"
 

@@ -1,7 +1,7 @@
 #include "subjects/op/stock_rule.h"
 
 #include "base/common.h"
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 #include "tensor/context.h"
 
 const vc_stock_rule vc_stock_rules[] = {

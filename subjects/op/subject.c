@@ -3,7 +3,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "subjects/foreign/subject.h"
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 #include "tensor/context.h"
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {

@@ -7,7 +7,7 @@
 #include "base/dtype.h"
 #include "base/error.h"
 #include "ops/lines.h"
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 #include "tensor/context.h"
 
 static int64_t count_of(const vc_variable *variable) {

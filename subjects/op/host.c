@@ -1,4 +1,4 @@
-#include "subjects/op/running.h"
+#include "subjects/op/host.h"
 
 #include <vmapcheck/prepared.h>
 

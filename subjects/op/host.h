@@ -1,6 +1,6 @@
 /* Making one of the engine's runs in the runtime. */
-#ifndef VC_SUBJECTS_OP_RUNNING_H
-#define VC_SUBJECTS_OP_RUNNING_H
+#ifndef VC_SUBJECTS_OP_HOST_H
+#define VC_SUBJECTS_OP_HOST_H
 
 #include "subjects/op/subject.h"
 
