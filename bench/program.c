@@ -1,6 +1,6 @@
 #include "bench/program.h"
 
-#include "subjects/op/subject.h"
+#include "subjects/program/subject.h"
 
 void vc_program_problem(vc_ctx *c, const vc_program *program, const int *in_dims,
                         vc_problem *problem) {

@@ -54,7 +54,7 @@ static void plan_op(mutation *m, const vc_op_subject *op, const vc_summary *real
       continue;
     vc_task *task = &m->tasks[m->task_count++];
     *task = *real->task;
-    task->subject = &mutants[i].subject;
+    task->subject = &mutants[i].base.subject;
     task->first_failure_only = true;
   }
 }

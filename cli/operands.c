@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "dispatch/names.h"
+#include "subjects/foreign/subject.h"
+#include "subjects/program/subject.h"
 #include "tensor/context.h"
 #include "trace/text.h"
 
@@ -103,7 +105,8 @@ static void make_subjects(vc_selection *selection, bool with_foreign, char *cons
   for (int i = 0; i < count && !error.kind; i++) {
     vc_entry *entry = vc_entry_at(c->registry, i);
     if (matches_any(entry, patterns, pattern_count))
-      vc_op_subject_init(&selection->subjects[selection->count++], &selection->host, entry, &error);
+      (entry->foreign ? vc_foreign_subject_init : vc_op_subject_init)(
+          &selection->subjects[selection->count++], &selection->host, entry, &error);
   }
   if (error.kind)
     vc_fail_with(c, &error);

@@ -9,8 +9,10 @@
 #include "subjects/derived/differences.h"
 #include "subjects/derived/primal.h"
 #include "tensor/context.h"
+#include "trace/program.h"
 
-/* One side of a comparison, as it is put together. The reference has notes, the candidate none. */
+/* One side of a comparison, as it is put together. The plain call gives the differences, and has
+ * `notes` on how far to trust them. The call under vmap gives the derivatives, and has none. */
 typedef struct {
   vc_ctx *c;
   vc_primal primal;
@@ -20,28 +22,26 @@ typedef struct {
   vc_output *notes;
 } side;
 
-/* False if there is no more to do. */
-static bool open_side(side *s, vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+/* Calls the function itself. False if that fails, or is all that the engine asks for. */
+static bool open_side(side *s, vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
   *s = (side){.c = c};
-  vc_primal_init(&s->primal, running);
+  vc_primal_init(&s->primal, request);
   vc_function function = s->primal.function;
   int most = (2 * s->primal.form->floats.count + 1) * (function.output_count + 1);
-  vc_tensor **values = vc_tensor_slots(c, function.output_count);
   s->outputs = vc_tensor_slots(c, most);
-  s->notes = running->run->level_count ? NULL : vc_output_notes(running, most);
-  s->point = (vc_base_point){function, in, values, s->primal.sample.coarsest_epsilon,
-                             vc_is_derivative(s->primal.running.subject)};
-  if (!vc_failed(c))
-    function.run(c, in, values, function.user);
-  return !vc_failed(c) && !running->run->is_probe;
+  s->notes = request->call->level_count ? NULL : vc_output_notes(request, most);
+  s->point =
+      (vc_base_point){function, in, vc_outputs_of(c, function, in),
+                      s->primal.sample.coarsest_epsilon, s->primal.request.subject->is_derivative};
+  return !vc_failed(c) && !request->call->is_probe;
 }
 
 static vc_tensors outputs_of(const side *s) {
   return (vc_tensors){s->outputs, vc_failed(s->c) ? 0 : s->count};
 }
 
-/* Then the inputs are empty, and the op may be at a pole that no difference shows, as a variance
- * is. What is left of the second derivative is the jvp, which its own suite judges. */
+/* A vjp with no elements has empty inputs, and the op may be at a pole that no difference shows, as
+ * a variance is. What is left of the second derivative is the jvp, which its own suite judges. */
 static bool is_empty_vjp(const vc_base_point *point) {
   for (int i = 0; i < point->function.output_count; i++)
     if (vc_count(point->outputs[i]) > 0)
@@ -49,7 +49,7 @@ static bool is_empty_vjp(const vc_base_point *point) {
   return point->is_derivative;
 }
 
-static void add_reference(side *s, vc_slopes slopes, const char *name) {
+static void add_expected(side *s, vc_slopes slopes, const char *name) {
   for (int64_t i = 0; !vc_failed(s->c) && is_empty_vjp(&s->point) && i < vc_count(slopes.slopes);
        i++)
     slopes.leeway[i] = INFINITY;
@@ -94,7 +94,7 @@ static void add_tangents(side *s, choice chosen) {
     if (pushed[i])
       s->outputs[s->count++] = pushed[i];
     else if (s->notes && vc_dtype_is_float(vc_dtype_of(s->point.outputs[i])))
-      add_reference(
+      add_expected(
           s, *slopes++,
           vc_output_name(c, "tangent of output %d, from %s%s", i,
                          chosen.input >= 0 && chosen.is_left_out ? "all inputs but " : "",
@@ -102,9 +102,9 @@ static void add_tangents(side *s, choice chosen) {
   }
 }
 
-static vc_tensors call_jvp(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+static vc_tensors call_jvp(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
   side s;
-  if (!open_side(&s, c, running, in))
+  if (!open_side(&s, c, request, in))
     return outputs_of(&s);
   int floats = s.primal.form->floats.count;
   for (int i = 0; i < floats; i++)
@@ -124,8 +124,8 @@ static bool is_symmetric(const side *s, int index) {
 
 static void add_slopes(side *s, vc_tensor *const *cotangents, int index) {
   int input = (int)s->primal.form->floats.items[index];
-  add_reference(s, vc_slopes_by_element(s->c, &s->point, cotangents, input, is_symmetric(s, index)),
-                vc_output_name(s->c, "gradient of %s", float_input(s, index)->name));
+  add_expected(s, vc_slopes_by_element(s->c, &s->point, cotangents, input, is_symmetric(s, index)),
+               vc_output_name(s->c, "gradient of %s", float_input(s, index)->name));
 }
 
 /* Within symmetric matrices, only the symmetric part of a gradient means anything. */
@@ -144,20 +144,18 @@ typedef struct {
 
 static void run_weighted_sum(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const weighted_sum *sum = user;
-  vc_tensor **values = vc_tensor_slots(c, sum->function.output_count);
   out[0] = vc_constant(c, VC_F64, vc_int(0));
-  if (values)
-    sum->function.run(c, in, values, sum->function.user);
+  vc_tensor **values = vc_outputs_of(c, sum->function, in);
   for (int i = 0; values && i < sum->function.output_count && !vc_failed(c); i++)
     if (sum->weights[i])
       out[0] =
           vc_add(c, out[0], vc_sum(c, vc_mul(c, values[i], sum->weights[i]), VC_NO_INTS, false));
 }
 
-static vc_tensors call_grad(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+static vc_tensors call_grad(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
   side s;
   vc_tensor **weights =
-      open_side(&s, c, running, in) ? vc_cotangents_for(c, &s.primal, in, s.point.outputs) : NULL;
+      open_side(&s, c, request, in) ? vc_cotangents_for(c, &s.primal, in, s.point.outputs) : NULL;
   weighted_sum sum = {s.point.function, weights};
   vc_function loss = {run_weighted_sum, sum.function.input_count, 1, &sum};
   for (int i = 0; weights && i < s.primal.form->floats.count && !vc_failed(c); i++) {
@@ -217,15 +215,15 @@ static void add_dot_product(side *s, const vc_pullback *pullback, vc_tensor *con
   *leeway = isfinite(*leeway) ? *leeway : INFINITY;
   vc_slopes product = {vc_constant(c, VC_F64, vc_real(sum)), leeway};
   if (s->notes)
-    add_reference(s, product, name);
+    add_expected(s, product, name);
   else
     s->outputs[s->count++] = product.slopes;
 }
 
-static vc_tensors call_vjp(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
+static vc_tensors call_vjp(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
   side s;
   vc_tensor **cotangents =
-      open_side(&s, c, running, in) ? vc_cotangents_for(c, &s.primal, in, s.point.outputs) : NULL;
+      open_side(&s, c, request, in) ? vc_cotangents_for(c, &s.primal, in, s.point.outputs) : NULL;
   if (!cotangents)
     return outputs_of(&s);
   const vc_extension *form = s.primal.form;

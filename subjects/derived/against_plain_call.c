@@ -1,13 +1,10 @@
-/* The suites make_fx_exhaustive and decomposition. */
+/* The suites that hold another way to compute a function against its plain call: as a traced
+ * program (make_fx_exhaustive), and by its decomposition. */
 #include <string.h>
 
-#include "subjects/derived/derived.h"
+#include "subjects/derived/derivation.h"
 #include "subjects/op/sample_call.h"
 #include "tensor/context.h"
-
-static void run_directly(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *running) {
-  vc_set_outputs(running, vc_evaluate_directly(c, running, in), out);
-}
 
 static vc_program *through_text(vc_ctx *c, const vc_program *traced) {
   const char *text = vc_program_text(c, traced);
@@ -22,31 +19,30 @@ static vc_program *through_text(vc_ctx *c, const vc_program *traced) {
 }
 
 /* The trace sees only the inputs' types, so their values are fresh to the program. */
-static vc_tensors evaluate_traced(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_subject_call *run = running->run;
-  if (run->level_count == 0)
-    return vc_call_subject(c, running, in);
-  vc_function function = {run_directly, run->sample->input_count, run->output_count,
-                          (void *)running};
-  vc_program *traced = vc_trace(c, function, in);
+static vc_tensors evaluate_traced(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_subject_call *call = request->call;
+  if (call->level_count == 0)
+    return vc_call_lane(c, request, in);
+  vc_program *traced = vc_trace(c, vc_direct_function(request), in);
   vc_program *parsed = through_text(c, traced);
-  vc_tensor **out = vc_tensor_slots(c, run->output_count);
+  vc_tensor **out = vc_tensor_slots(c, call->output_count);
   vc_run_program(c, parsed, in, out);
   vc_program_free(parsed);
   vc_program_free(traced);
-  return (vc_tensors){out, out ? run->output_count : 0};
+  return (vc_tensors){out, out ? call->output_count : 0};
 }
 
 const vc_derivation vc_traced = {.evaluate = evaluate_traced};
 
-static vc_tensors decompose(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_subject_call *run = running->run;
-  return vc_call_sample(c, running->subject->entry, run->sample, in,
-                        VC_CALL_DECOMPOSED | (run->output_count > 0 ? VC_CALL_CANONICAL : 0));
+static vc_tensors decompose(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_subject_call *call = request->call;
+  return vc_call_sample(c, request->subject->entry, call->sample, in,
+                        VC_CALL_DECOMPOSED | (call->output_count > 0 ? VC_CALL_CANONICAL : 0));
 }
 
-static vc_tensors evaluate_decomposed(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  return vc_under_levels(c, running, running->run->level_count ? decompose : vc_call_subject, in);
+static vc_tensors evaluate_decomposed(vc_ctx *c, const vc_op_request *request,
+                                      vc_tensor *const *in) {
+  return vc_under_levels(c, request, request->call->level_count ? decompose : vc_call_lane, in);
 }
 
 static const char *lacks_either(const vc_op_subject *origin) {

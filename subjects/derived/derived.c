@@ -49,11 +49,11 @@ static const char *derive(vc_derived_layer *layer, const vc_op_subject *origin,
   vc_op_subject *base = &layer->base;
   base->subject.self = layer;
   base->subject.describe = describe;
-  base->call = derivation->call ? derivation->call : origin->call;
+  base->lane = derivation->lane ? derivation->lane : origin->lane;
   base->evaluate = derivation->evaluate ? derivation->evaluate : origin->evaluate;
   if (derivation->added) {
     base->subject.dtypes &= VC_FLOATS;
-    base->promises_aliasing = false;
+    base->is_derivative = true;
   }
   return derivation->objection ? derivation->objection(origin) : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include <vmapcheck/ops.h>
 
+#include "subjects/derived/primal.h"
 #include "tensor/context.h"
 
 /* The function is taken at these multiples of the step, on either side of the point. Their ratio is
@@ -86,14 +87,12 @@ static void settle(vc_ctx *c, const vc_base_point *point, vc_slopes slopes) {
 
 /* The outputs at `in`, or NULL if the function does not take those values. */
 static vc_tensor **outputs_at(vc_ctx *c, const vc_base_point *point, vc_tensor *const *in) {
-  vc_tensor **out = vc_tensor_slots(c, point->function.output_count);
-  if (!out || vc_failed(c))
+  if (vc_failed(c))
     return NULL;
-  point->function.run(c, in, out, point->function.user);
-  if (c->error.kind != VC_ERROR_DATA)
-    return vc_failed(c) ? NULL : out;
-  vc_take_error(c);
-  return NULL;
+  vc_tensor **out = vc_outputs_of(c, point->function, in);
+  if (c->error.kind == VC_ERROR_DATA)
+    vc_take_error(c);
+  return out;
 }
 
 static vc_tensor *moved(vc_ctx *c, vc_tensor *input, vc_tensor *direction, double distance) {

@@ -9,21 +9,21 @@
 
 static void run_primal(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const vc_primal *primal = user;
-  vc_tensors results = vc_call_subject(c, &primal->running, in);
+  vc_tensors results = vc_call_lane(c, &primal->request, in);
   if (results.count != primal->form->output_count)
     vc_fail(c, VC_ERROR_ARGUMENT, "the sample's cotangents are for another number of outputs");
   for (int i = 0; i < results.count && !vc_failed(c); i++)
     out[i] = results.items[i];
 }
 
-void vc_primal_init(vc_primal *primal, const vc_running *derivative) {
-  const vc_extension *form = derivative->run->sample->user;
+void vc_primal_init(vc_primal *primal, const vc_op_request *derivative) {
+  const vc_extension *form = derivative->call->sample->user;
   *primal = (vc_primal){
       .function = {run_primal, form->input_count, form->output_count, primal},
       .form = form,
-      .running = {((const vc_derived_layer *)derivative->subject)->origin, &primal->run},
-      .run = {.sample = &primal->sample},
-      .sample = *derivative->run->sample};
+      .request = {((const vc_derived_layer *)derivative->subject)->origin, &primal->call},
+      .call = {.sample = &primal->sample},
+      .sample = *derivative->call->sample};
   primal->sample.input_count = form->input_count;
   primal->sample.user = form->user;
 }
@@ -68,8 +68,15 @@ vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *con
   return vc_failed(c) ? NULL : cotangents;
 }
 
-vc_output *vc_output_notes(const vc_running *running, int count) {
-  vc_op_host *host = running->subject->host;
+vc_tensor **vc_outputs_of(vc_ctx *c, vc_function function, vc_tensor *const *in) {
+  vc_tensor **out = vc_tensor_slots(c, function.output_count);
+  if (!vc_failed(c))
+    function.run(c, in, out, function.user);
+  return vc_failed(c) ? NULL : out;
+}
+
+vc_output *vc_output_notes(const vc_op_request *request, int count) {
+  vc_op_host *host = request->subject->host;
   host->notes = vc_scratch(host->c, count, sizeof *host->notes);
   for (int i = 0; host->notes && i < count; i++)
     host->notes[i] = (vc_output){0};

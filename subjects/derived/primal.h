@@ -4,9 +4,10 @@
 
 #include <vmapcheck/autodiff.h>
 
-#include "subjects/derived/derived.h"
+#include "subjects/derived/derivation.h"
 
-/* The `user` of a sample whose inputs are the origin's, then any cotangents, then any tangents. */
+/* How a sample was extended, which is its `user`. Its inputs are the origin's, then any cotangents,
+ * then any tangents. */
 typedef struct {
   const void *user; /* the origin's */
   int input_count;
@@ -21,25 +22,18 @@ typedef struct {
 /* False, with the reason as the error's message, if the sample has no derivative to check. */
 bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, vc_error *error);
 
-/* An objection: what the descriptor alone says against differentiating. */
-const char *vc_why_no_derivative(const vc_op_subject *origin);
-
-static inline bool vc_is_derivative(const vc_op_subject *origin) {
-  return origin->call != vc_call_op_or_program;
-}
-
-/* It points into itself, so it must stay where it is made. */
+/* The origin as a function to differentiate. This points into itself, so it must not be moved. */
 typedef struct {
   vc_function function; /* on one lane of the origin's inputs */
   const vc_extension *form;
-  vc_running running;
-  vc_subject_call run;
+  vc_op_request request;
+  vc_subject_call call;
   vc_sample sample;
 } vc_primal;
 
-void vc_primal_init(vc_primal *primal, const vc_running *derivative);
+void vc_primal_init(vc_primal *primal, const vc_op_request *derivative);
 
-/* These take all the inputs of the derivative's sample. */
+/* In the next two, `in` has all the inputs of the derivative's sample, the added ones too. */
 
 /* The tangent of one of the floating inputs. That of a symmetric matrix is symmetric. */
 vc_tensor *vc_tangent_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
@@ -48,9 +42,12 @@ vc_tensor *vc_tangent_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *
 vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
                               vc_tensor *const *outputs);
 
+/* The outputs of any function, in scratch memory; NULL after an error. */
+vc_tensor **vc_outputs_of(vc_ctx *c, vc_function function, vc_tensor *const *in);
+
 /* Makes room for what a plain call has to say of its outputs; NULL after an error. */
-vc_output *vc_output_notes(const vc_running *running, int count);
-/* Text that lasts as long as the run. */
+vc_output *vc_output_notes(const vc_op_request *request, int count);
+/* Text that lasts as long as the call's results. */
 const char *vc_output_name(vc_ctx *c, const char *format, ...) VC_PRINTF(2, 3);
 
 #endif

@@ -7,38 +7,24 @@
 #include "base/error.h"
 #include "subjects/derived/primal.h"
 #include "tensor/context.h"
-#include "verify/case/sample.h"
-
-const char *vc_why_no_derivative(const vc_op_subject *origin) {
-  if (origin->entry && vc_writes_an_argument(&origin->entry->signature))
-    return VC_IN_PLACE;
-  if (origin->program && origin->program->writes_parameter)
-    return VC_IN_PLACE;
-  return origin->subject.dtypes & VC_FLOATS ? NULL : VC_NO_FLOAT_INPUT;
-}
+#include "verify/case/task.h"
 
 /* A sample is surveyed on types alone. */
 typedef struct {
-  vc_running running;
+  vc_op_request request;
   vc_extension *form;
   vc_tensor **in;
   vc_tensors outputs;
 } survey;
-
-static void call_origin(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  const survey *s = user;
-  vc_tensors results = vc_call_subject(c, &s->running, in);
-  for (int i = 0; i < results.count && i < s->outputs.count; i++)
-    out[i] = results.items[i];
-}
 
 static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const survey *s = user;
   vc_tensor **tangents = vc_tensor_slots(c, s->form->input_count);
   for (int i = 0; tangents && i < s->form->floats.count; i++)
     tangents[s->form->floats.items[i]] = in[s->form->floats.items[i]];
-  vc_jvp(c, (vc_function){call_origin, s->form->input_count, s->outputs.count, user}, in, tangents,
-         NULL, vc_tensor_slots(c, s->outputs.count));
+  vc_subject_call call = {.sample = s->request.call->sample, .output_count = s->outputs.count};
+  vc_jvp(c, vc_direct_function(&(vc_op_request){s->request.subject, &call}), in, tangents, NULL,
+         vc_tensor_slots(c, s->outputs.count));
 }
 
 /* Any other error is left for the suite to find and report. */
@@ -46,7 +32,7 @@ static const char *lack_of_derivative(vc_ctx *c, survey *s) {
   vc_program_free(vc_trace(c, (vc_function){push_forward, s->form->input_count, 0, s}, s->in));
   if (vc_take_error(c).kind != VC_ERROR_NO_DERIVATIVE)
     return NULL;
-  return vc_is_derivative(s->running.subject) ? "it has no second derivative" : VC_NO_DERIVATIVE;
+  return s->request.subject->is_derivative ? "it has no second derivative" : VC_NO_DERIVATIVE;
 }
 
 static int float_count(vc_tensors tensors) {
@@ -57,15 +43,13 @@ static int float_count(vc_tensors tensors) {
 }
 
 static const char *survey_sample(vc_ctx *c, survey *s) {
-  const vc_sample *sample = s->running.run->sample;
+  const vc_sample *sample = s->request.call->sample;
   if (s->form->floats.count == 0)
     return VC_NO_FLOAT_INPUT;
-  s->in = vc_tensor_slots(c, sample->input_count);
-  for (int i = 0; s->in && i < sample->input_count; i++)
-    s->in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
+  s->in = vc_declare_inputs(c, sample);
   vc_begin_shapes_only(c);
   if (s->in)
-    s->outputs = vc_call_subject(c, &s->running, s->in);
+    s->outputs = vc_call_lane(c, &s->request, s->in);
   vc_end_shapes_only(c);
   vc_error_kind error = vc_take_error(c).kind;
   if (error)
@@ -93,7 +77,7 @@ static int next_argument(const vc_sample *sample) {
 }
 
 static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
-  bool is_second = vc_is_derivative(s->running.subject);
+  bool is_second = s->request.subject->is_derivative;
   for (int i = 0; i < s->outputs.count; i++) {
     const vc_tensor *output = s->outputs.items[i];
     if (!vc_dtype_is_float(vc_dtype_of(output)))
@@ -171,7 +155,7 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
       room->inputs[i].dtype = VC_F64;
   }
   sample->inputs = room->inputs;
-  survey s = {.running = {layer->origin, &(vc_subject_call){.sample = sample}},
+  survey s = {.request = {layer->origin, &(vc_subject_call){.sample = sample}},
               .form = &room->form};
   vc_scope_begin(host->c);
   const char *reason = survey_sample(host->c, &s);

@@ -5,13 +5,12 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "subjects/op/host.h"
 #include "tensor/context.h"
 #include "verify/case/task.h"
 
 struct vc_foreign_call {
   const vc_op_subject *op;
-  const vc_subject_call *run;
+  const vc_subject_call *asked;
   vc_outcome *outcome;
   vc_output *outputs;
   int output_room;
@@ -48,17 +47,17 @@ static void *take(vc_foreign_call *call, int64_t count, size_t item_size) {
 
 const void *vc_foreign_data(const vc_foreign_call *call) { return call->op->entry->foreign->data; }
 
-int vc_foreign_input_count(const vc_foreign_call *call) { return call->run->sample->input_count; }
+int vc_foreign_input_count(const vc_foreign_call *call) { return call->asked->sample->input_count; }
 
 const vc_array *vc_foreign_input(vc_foreign_call *call, int input) {
   static const vc_array empty = {.dtype = VC_F32, .rank = 1};
-  return exists(call, "input", input, vc_foreign_input_count(call)) ? &call->run->inputs[input]
+  return exists(call, "input", input, vc_foreign_input_count(call)) ? &call->asked->inputs[input]
                                                                     : &empty;
 }
 
 vc_value vc_foreign_arg(vc_foreign_call *call, int index) {
   const vc_signature *signature = &call->op->entry->signature;
-  const vc_sample *sample = call->run->sample;
+  const vc_sample *sample = call->asked->sample;
   if (!exists(call, "argument", index, signature->argument_count))
     return vc_none();
   for (int i = 0; i < sample->attribute_count; i++)
@@ -77,10 +76,11 @@ vc_value vc_foreign_arg(vc_foreign_call *call, int index) {
   return vc_int_list((vc_ints){inputs, inputs ? count : 0});
 }
 
-int vc_foreign_level_count(const vc_foreign_call *call) { return call->run->level_count; }
+int vc_foreign_level_count(const vc_foreign_call *call) { return call->asked->level_count; }
 
 static const vc_batching *level_at(vc_foreign_call *call, int level) {
-  return exists(call, "level", level, call->run->level_count) ? &call->run->levels[level] : NULL;
+  return exists(call, "level", level, call->asked->level_count) ? &call->asked->levels[level]
+                                                                : NULL;
 }
 
 int64_t vc_foreign_batch_size(vc_foreign_call *call, int level) {
@@ -98,8 +98,8 @@ int vc_foreign_in_dim(vc_foreign_call *call, int level, int input) {
 /* Where the loop has given no such result, any position will do. */
 int vc_foreign_out_dim(vc_foreign_call *call, int level, int result) {
   const vc_batching *batching = level_at(call, level);
-  return batching && result >= 0 && result < call->run->output_count ? batching->out_dims[result]
-                                                                     : 0;
+  return batching && result >= 0 && result < call->asked->output_count ? batching->out_dims[result]
+                                                                       : 0;
 }
 
 int64_t vc_foreign_chunk_size(vc_foreign_call *call, int level) {
@@ -108,12 +108,12 @@ int64_t vc_foreign_chunk_size(vc_foreign_call *call, int level) {
 }
 
 bool vc_foreign_fall_back(vc_foreign_call *call) {
-  if (call->run->no_fallback)
+  if (call->asked->no_fallback)
     vc_foreign_fail(call, VC_ERROR_NO_RULE, "%s has no batching rule, and the fallback is off",
                     call->op->subject.name);
   else
     call->outcome->fallback_uses++;
-  return !call->run->no_fallback;
+  return !call->asked->no_fallback;
 }
 
 static const char *problem_with(const vc_array *result) {
@@ -141,9 +141,9 @@ static vc_output *next_output(vc_foreign_call *call) {
   return &call->outputs[call->outcome->output_count++];
 }
 
-static int input_under(const vc_subject_call *run, const vc_array *result) {
-  for (int i = 0; i < run->sample->input_count; i++)
-    if (vc_spans_overlap(vc_array_span(result), vc_array_span(&run->inputs[i])))
+static int input_under(const vc_subject_call *asked, const vc_array *result) {
+  for (int i = 0; i < asked->sample->input_count; i++)
+    if (vc_spans_overlap(vc_array_span(result), vc_array_span(&asked->inputs[i])))
       return i;
   return VC_NO_ALIAS;
 }
@@ -160,22 +160,22 @@ void vc_foreign_return(vc_foreign_call *call, const vc_array *result) {
   void *copy = output ? take(call, vc_array_count(result), vc_dtype_size(result->dtype)) : NULL;
   if (!copy)
     return;
-  *output = (vc_output){.alias = input_under(call->run, result),
-                        .promised_alias = vc_promised_alias(call->op, call->run->sample, index)};
+  *output = (vc_output){.alias = input_under(call->asked, result),
+                        .promised_alias = vc_promised_alias(call->op, call->asked->sample, index)};
   vc_array_init(&output->array, copy, result->dtype, vc_array_shape(result));
   vc_array_copy(&output->array, result);
 }
 
-static void run_foreign(void *self, const vc_subject_call *run, vc_outcome *outcome) {
+static void call_foreign(void *self, const vc_subject_call *asked, vc_outcome *outcome) {
   const vc_op_subject *op = self;
   const vc_signature *signature = &op->entry->signature;
   vc_arena_rewind(&op->host->foreign_memory, (vc_arena_mark){0});
-  vc_foreign_call call = {.op = op, .run = run, .outcome = outcome};
+  vc_foreign_call call = {.op = op, .asked = asked, .outcome = outcome};
   op->entry->foreign->run(&call);
   if (!signature->results[0].is_list && outcome->output_count < signature->result_count)
     vc_foreign_fail(&call, VC_ERROR_BAD_RULE,
                     "its run function neither returns result %d nor fails", outcome->output_count);
-  outcome->used_rule = run->level_count > 0 && outcome->fallback_uses == 0;
+  outcome->used_rule = asked->level_count > 0 && outcome->fallback_uses == 0;
 }
 
 static bool leave_out(vc_subject *subject, const char *name, size_t length, vc_error *error) {
@@ -193,17 +193,20 @@ static bool leave_out(vc_subject *subject, const char *name, size_t length, vc_e
                       subject->name, (int)length, name, known);
 }
 
-bool vc_make_foreign(vc_op_subject *subject, vc_error *error) {
+bool vc_foreign_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry,
+                             vc_error *error) {
   static const char separators[] = ", ";
-  const vc_foreign_op *op = subject->entry->foreign;
-  subject->subject.run = run_foreign;
+  const vc_foreign_op *op = entry->foreign;
+  if (!vc_op_subject_init(subject, host, entry, error))
+    return false;
+  subject->subject.run = call_foreign;
   subject->subject.no_negative_strides = op->flags & VC_FOREIGN_NO_NEGATIVE_STRIDES;
   subject->subject.fixed_shapes = op->flags & VC_FOREIGN_FIXED_SHAPES;
   for (const char *name = op->skip ? op->skip : ""; *(name += strspn(name, separators));
        name += strcspn(name, separators))
     if (!leave_out(&subject->subject, name, strcspn(name, separators), error))
       return false;
-  /* An idle level is one of two. */
+  /* An idle level is always nested with another. */
   if (subject->subject.dimensions_left_out & VC_DIMENSION_BIT(VC_DIMENSION_NESTING))
     subject->subject.dimensions_left_out |= VC_DIMENSION_BIT(VC_DIMENSION_IDLE_LEVEL);
   return true;

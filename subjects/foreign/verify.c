@@ -5,6 +5,7 @@
 #include "dispatch/names.h"
 #include "subjects/derived/derived.h"
 #include "subjects/foreign/report.h"
+#include "subjects/foreign/subject.h"
 #include "tensor/context.h"
 #include "verify/case/case_id.h"
 #include "verify/runner/replay.h"
@@ -15,7 +16,7 @@ enum { MOST_MIB = 1 << 30 };
 
 static bool init_subject(vc_op_subject *subject, vc_op_host *host, vc_entry *entry) {
   vc_error error;
-  if (!vc_op_subject_init(subject, host, entry, &error))
+  if (!vc_foreign_subject_init(subject, host, entry, &error))
     vc_fail_with(host->c, &error);
   return !vc_failed(host->c);
 }

@@ -2,7 +2,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "subjects/mutant/spoil.h"
+#include "subjects/op/host.h"
 #include "tensor/context.h"
 
 static const vc_parameter *argument_of(const vc_entry *entry, int index) {
@@ -54,8 +54,7 @@ static bool has_pair(const vc_entry *entry, int index) {
 }
 
 static bool is_alias(const vc_entry *entry, int result) {
-  return entry->signature.results[result].alias_of >= 0 && !(entry->op.flags & VC_OP_MAY_COPY) &&
-         !entry->op.canonical;
+  return entry->signature.results[result].alias_of >= 0 && vc_promises_aliasing(entry);
 }
 
 /* In an alias, a fault that copies would be caught for the copy, whatever its values. */

@@ -2,14 +2,12 @@
 #ifndef VC_SUBJECTS_MUTANT_FAULTS_H
 #define VC_SUBJECTS_MUTANT_FAULTS_H
 
+#include "subjects/mutant/spoil.h"
 #include "verify/case/subject.h"
 #include "vmap/level.h"
 
 /* Where a fault is put: once in the whole call, or in each argument, pair or result in turn. */
 typedef enum { VC_AT_CALL, VC_AT_ARGUMENT, VC_AT_PAIR, VC_AT_RESULT } vc_site;
-
-/* Is given a batched tensor. What it returns may be wrong in any way but unsafe to read. */
-typedef vc_batched vc_spoil_fn(vc_ctx *c, vc_batched tensor);
 
 /* A fault without functions changes nothing. `index` is the number of the
  * argument or result, and 0 at VC_AT_CALL. */
@@ -18,14 +16,14 @@ typedef struct {
   const char *effect;
   const char *hint; /* the sample that would kill it */
   vc_site site;
-  vc_dimension needs; /* the axis of the plan without which no sample can reach it */
+  vc_dimension needs; /* the dimension of the plan without which no sample can reach it */
   /* Optional. False where the schema leaves no room for the fault. */
   bool (*suits)(const vc_entry *entry, int index);
   void (*edit)(const vc_call *call, vc_value *logical_args, int index);
   vc_spoil_fn *spoil_argument;
   vc_spoil_fn *spoil_result;
   void (*afterwards)(const vc_call *call, int index);
-  /* If not 0: the one axis, beside the positions, that is worth running. */
+  /* If not 0: the one dimension, beside the positions, that is worth running. */
   vc_dimension shown_by;
 } vc_fault;
 

@@ -2,7 +2,10 @@
 #ifndef VC_SUBJECTS_MUTANT_SPOIL_H
 #define VC_SUBJECTS_MUTANT_SPOIL_H
 
-#include "subjects/mutant/faults.h"
+#include <vmapcheck/rule.h>
+
+/* It is given a batched tensor. What it returns may be wrong in any way, but is safe to read. */
+typedef vc_batched vc_spoil_fn(vc_ctx *c, vc_batched tensor);
 
 /* These give views. */
 vc_spoil_fn vc_spoil_position_later, vc_spoil_position_earlier, vc_spoil_unbatched,

@@ -45,27 +45,23 @@ static void run_with_fault(vc_ctx *c, const vc_mutant *mutant, const vc_call *ca
 
 /* Outer levels get the real rule meanwhile, so that a fault cannot undo itself. */
 static void mutated_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
-  const vc_mutant *mutant = (const vc_mutant *)c->probe;
+  const vc_mutant *mutant = c->probe->user;
   call->entry->op.rule = mutant->real_rule;
   run_with_fault(c, mutant, call, out);
   call->entry->op.rule = mutated_rule;
 }
 
-static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
-  const vc_subject *real = &((const vc_mutant *)self)->op->subject;
-  return real->describe(real->self, index, dtype, sample, error);
-}
-
-static void run_mutant(void *self, const vc_subject_call *run, vc_outcome *outcome) {
-  vc_mutant *mutant = self;
-  const vc_op_subject *op = mutant->op;
-  vc_ctx *c = op->host->c;
-  vc_rule_probe *probe = c->probe;
-  c->probe = &mutant->probe;
-  op->entry->op.rule = mutated_rule;
-  op->subject.run(op->subject.self, run, outcome);
-  op->entry->op.rule = mutant->real_rule;
-  c->probe = probe;
+/* A rule has no state of its own, so the context's probe leads mutated_rule to the mutant. */
+static vc_tensors evaluate(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_mutant *mutant = (const vc_mutant *)request->subject;
+  vc_rule_probe *outer = c->probe;
+  vc_rule_probe probe = {.user = (void *)mutant};
+  c->probe = &probe;
+  mutant->base.entry->op.rule = mutated_rule;
+  vc_tensors results = vc_evaluate_directly(c, request, in);
+  mutant->base.entry->op.rule = mutant->real_rule;
+  c->probe = outer;
+  return results;
 }
 
 static void put_target(vc_writer *name, const vc_signature *signature, vc_site site, int index) {
@@ -81,23 +77,18 @@ static void put_target(vc_writer *name, const vc_signature *signature, vc_site s
     vc_put(name, "(%d)", index);
 }
 
-/* A survivor goes through every axis that is not left out, and large cases cost the most. */
-static unsigned needless_axes(const vc_fault *fault) {
+/* A survivor goes through every dimension that is not left out, and large cases cost the most. */
+static unsigned needless_dimensions(const vc_fault *fault) {
   if (fault->shown_by)
     return ~(VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS) | VC_DIMENSION_BIT(fault->shown_by));
   return VC_DIMENSION_BIT(VC_DIMENSION_LARGE) | VC_DIMENSION_BIT(VC_DIMENSION_LEAKS);
 }
 
 void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *fault, int index) {
-  *mutant = (vc_mutant){.subject = op->subject,
-                        .op = op,
-                        .real_rule = op->entry->op.rule,
-                        .fault = fault,
-                        .index = index};
-  mutant->subject.dimensions_left_out |= needless_axes(fault);
-  mutant->subject.self = mutant;
-  mutant->subject.describe = describe;
-  mutant->subject.run = run_mutant;
+  *mutant = (vc_mutant){*op, op->entry->op.rule, fault, index, ""};
+  mutant->base.subject.dimensions_left_out |= needless_dimensions(fault);
+  mutant->base.subject.self = mutant;
+  mutant->base.evaluate = evaluate;
   vc_writer name = VC_WRITER(mutant->name);
   vc_put(&name, "%s", fault->name);
   put_target(&name, &op->entry->signature, fault->site, index);

@@ -1,4 +1,9 @@
-/* An op whose rule is wrapped in one fault, presented to the engine. */
+/* This folder tests the samples of an op, by presenting the op to the engine with a fault put into
+ * its batching rule. Such a subject is a mutant. If the engine finds nothing wrong with one, the
+ * samples would miss a real mistake of that kind.
+ *
+ * A fault only wraps the real rule, changing what goes in or comes out, so it fits any op. It is in
+ * place just for the length of one call, and the op is as it was afterwards. */
 #ifndef VC_SUBJECTS_MUTANT_SUBJECT_H
 #define VC_SUBJECTS_MUTANT_SUBJECT_H
 
@@ -6,9 +11,7 @@
 #include "subjects/op/subject.h"
 
 typedef struct {
-  vc_rule_probe probe; /* first, so that the context's probe leads the wrapper here */
-  vc_subject subject;
-  const vc_op_subject *op;
+  vc_op_subject base;
   vc_rule_fn *real_rule;
   const vc_fault *fault;
   int index;      /* of the argument or result */

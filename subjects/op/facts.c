@@ -3,11 +3,16 @@
 #include <vmapcheck/derivative.h>
 
 #include "base/common.h"
-#include "subjects/derived/primal.h"
 #include "subjects/op/sample_call.h"
 #include "subjects/op/stock_rule.h"
 #include "tensor/context.h"
-#include "verify/case/sample.h"
+#include "verify/case/task.h"
+
+const char *vc_why_no_derivative(const vc_op_subject *subject) {
+  if (subject->writes_an_input)
+    return VC_IN_PLACE;
+  return subject->subject.dtypes & VC_FLOATS ? NULL : VC_NO_FLOAT_INPUT;
+}
 
 /* What the descriptor cannot say, and the samples show. */
 typedef struct {
@@ -18,15 +23,13 @@ typedef struct {
 
 static void survey_sample(const vc_op_subject *op, const vc_sample *sample, survey *found) {
   vc_ctx *c = op->host->c;
-  vc_tensor *in[VC_MAX_INPUTS];
   bool takes_floats = false;
-  vc_scope_begin(c);
-  for (int i = 0; i < sample->input_count; i++) {
-    in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
+  for (int i = 0; i < sample->input_count; i++)
     takes_floats |= vc_dtype_is_float(sample->inputs[i].dtype);
-  }
+  vc_scope_begin(c);
+  vc_tensor **in = vc_declare_inputs(c, sample);
   vc_begin_shapes_only(c);
-  vc_tensors results = vc_call_sample(c, op->entry, sample, in, 0);
+  vc_tensors results = in ? vc_call_sample(c, op->entry, sample, in, 0) : (vc_tensors){0};
   vc_end_shapes_only(c);
   vc_error_kind error = vc_take_error(c).kind;
   found->has_run |= !error;

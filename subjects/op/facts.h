@@ -8,4 +8,7 @@
 /* The op's samples are run on types alone, so no kernel or rule is called. */
 vc_op_facts vc_facts_of(const vc_op_subject *op);
 
+/* Why the subject cannot be differentiated, whatever its samples are, or NULL. */
+const char *vc_why_no_derivative(const vc_op_subject *subject);
+
 #endif

@@ -3,9 +3,8 @@
 #include <vmapcheck/prepared.h>
 
 #include "subjects/op/kernel_watch.h"
-#include "subjects/op/sample_call.h"
 #include "tensor/context.h"
-#include "trace/interpreter.h"
+#include "verify/case/sample.h"
 #include "vmap/function.h"
 
 void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
@@ -16,48 +15,26 @@ void vc_op_host_open(vc_op_host *host, vc_ctx *c) {
     c->threads = 2;
 }
 
-static void drop_last_run(vc_op_host *host) {
+static void drop_last_results(vc_op_host *host) {
   if (host->scope_is_open)
     vc_scope_end(host->c);
   host->scope_is_open = false;
 }
 
 void vc_op_host_close(vc_op_host *host) {
-  drop_last_run(host);
+  drop_last_results(host);
   host->c->probe = NULL;
   vc_arena_free(&host->sample_memory);
   vc_arena_free(&host->foreign_memory);
 }
 
-/* The plain loops of the runtime's own ops compute in f64, and a program can blow that difference
- * up without bound. Each is held against its tuned kernel when it is verified alone. */
-static void execute_for_reference(const vc_step *step, vc_tensor **out) {
-  const vc_entry *entry = step->instruction->entry;
-  step->c->device = entry && vc_is_built_in(entry->signature.name) ? VC_CPU : VC_REF;
-  vc_execute(step, out);
-}
-
-vc_tensors vc_call_op_or_program(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_program *program = running->subject->program;
-  const vc_subject_call *run = running->run;
-  if (!program)
-    return vc_call_sample(c, running->subject->entry, run->sample, in,
-                          run->level_count == 0 || run->output_count > 0 ? VC_CALL_CANONICAL : 0);
-  vc_tensor **out = vc_tensor_slots(c, program->result_count);
-  if (run->on_reference && out)
-    vc_interpret(c, program, (vc_interpretation){.step = execute_for_reference}, in, out);
-  else
-    vc_run_program(c, program, in, out);
-  return (vc_tensors){out, out ? program->result_count : 0};
-}
-
-void vc_set_outputs(const vc_running *running, vc_tensors results, vc_tensor **out) {
-  for (int i = 0; i < running->run->output_count && i < results.count; i++)
+static void set_outputs(const vc_op_request *request, vc_tensors results, vc_tensor **out) {
+  for (int i = 0; i < request->call->output_count && i < results.count; i++)
     out[i] = results.items[i];
 }
 
 typedef struct {
-  const vc_running *running;
+  const vc_op_request *request;
   vc_evaluation *body;
   int level;
 } descent;
@@ -79,13 +56,13 @@ static void prepare_and_run(vc_ctx *c, vc_function function, vc_vmap_options opt
 
 static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   descent *state = user;
-  const vc_subject_call *run = state->running->run;
-  if (state->level == run->level_count) {
-    vc_set_outputs(state->running, state->body(c, state->running, in), out);
+  const vc_subject_call *call = state->request->call;
+  if (state->level == call->level_count) {
+    set_outputs(state->request, state->body(c, state->request, in), out);
     return;
   }
-  const vc_batching *level = &run->levels[state->level];
-  int count = run->sample->input_count;
+  const vc_batching *level = &call->levels[state->level];
+  int count = call->sample->input_count;
   vc_tensor *tensors[VC_MAX_INPUTS + 1];
   int in_dims[VC_MAX_INPUTS + 1];
   for (int i = 0; i < count; i++) {
@@ -96,32 +73,49 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
     tensors[count] = vc_empty(c, VC_I8, VC_INTS(level->size));
     in_dims[count++] = 0;
   }
-  const vc_op_subject *subject = state->running->subject;
+  const vc_op_subject *subject = state->request->subject;
   bool prepares = state->level++ == 0 && subject->host->prepares && !subject->reads_values;
   (prepares ? prepare_and_run : vc_vmap)(
-      c, (vc_function){descend, count, run->output_count, state},
+      c, (vc_function){descend, count, call->output_count, state},
       (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);
   state->level--;
 }
 
-vc_tensors vc_under_levels(vc_ctx *c, const vc_running *running, vc_evaluation *body,
+vc_tensors vc_under_levels(vc_ctx *c, const vc_op_request *request, vc_evaluation *body,
                            vc_tensor *const *in) {
-  const vc_subject_call *run = running->run;
-  if (run->level_count == 0)
-    return body(c, running, in);
-  vc_tensor **out = vc_tensor_slots(c, run->output_count);
+  const vc_subject_call *call = request->call;
+  if (call->level_count == 0)
+    return body(c, request, in);
+  vc_tensor **out = vc_tensor_slots(c, call->output_count);
   if (out)
-    descend(c, in, out, &(descent){running, body, 0});
-  return (vc_tensors){out, out ? run->output_count : 0};
+    descend(c, in, out, &(descent){request, body, 0});
+  return (vc_tensors){out, out ? call->output_count : 0};
 }
 
-vc_tensors vc_evaluate_directly(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  return vc_under_levels(c, running, vc_call_subject, in);
+vc_tensors vc_evaluate_directly(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  return vc_under_levels(c, request, vc_call_lane, in);
+}
+
+static void run_directly(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *request) {
+  set_outputs(request, vc_evaluate_directly(c, request, in), out);
+}
+
+vc_function vc_direct_function(const vc_op_request *request) {
+  const vc_subject_call *call = request->call;
+  return (vc_function){run_directly, call->sample->input_count, call->output_count,
+                       (void *)request};
+}
+
+vc_tensor **vc_declare_inputs(vc_ctx *c, const vc_sample *sample) {
+  vc_tensor **in = vc_tensor_slots(c, sample->input_count);
+  for (int i = 0; in && i < sample->input_count; i++)
+    in[i] = vc_declare(c, sample->inputs[i].dtype, vc_input_shape(&sample->inputs[i]));
+  return in;
 }
 
 int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int result) {
   const vc_entry *entry = op->entry;
-  if (!op->promises_aliasing)
+  if (!entry || op->is_derivative || !vc_promises_aliasing(entry))
     return VC_ANY_ALIAS;
   int argument = vc_result_parameter(&entry->signature, result)->alias_of;
   for (int i = 0; i < sample->input_count; i++)
@@ -130,16 +124,16 @@ int vc_promised_alias(const vc_op_subject *op, const vc_sample *sample, int resu
   return VC_NO_ALIAS;
 }
 
-static void report_results(const vc_op_subject *op, const vc_subject_call *run,
+static void report_results(const vc_op_subject *op, const vc_subject_call *call,
                            vc_tensor *const *in, vc_tensors results, vc_outcome *outcome) {
   vc_ctx *c = op->host->c;
   vc_output *outputs = vc_scratch(c, results.count, sizeof *outputs);
   for (int i = 0; outputs && i < results.count; i++) {
     outputs[i] = op->host->notes ? op->host->notes[i] : (vc_output){0};
     outputs[i].array = *vc_array_of(c, results.items[i]);
-    outputs[i].promised_alias = vc_promised_alias(op, run->sample, i);
+    outputs[i].promised_alias = vc_promised_alias(op, call->sample, i);
     outputs[i].alias = VC_NO_ALIAS;
-    for (int k = 0; k < run->sample->input_count; k++)
+    for (int k = 0; k < call->sample->input_count; k++)
       if (vc_shares_storage(results.items[i], in[k]))
         outputs[i].alias = k;
     outcome->overran = outcome->overran || vc_storage_is_overrun(results.items[i]->storage);
@@ -148,18 +142,18 @@ static void report_results(const vc_op_subject *op, const vc_subject_call *run,
   outcome->output_count = results.count;
 }
 
-void vc_run_on_host(void *self, const vc_subject_call *run, vc_outcome *outcome) {
+void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcome) {
   vc_op_subject *op = self;
   vc_op_host *host = op->host;
   vc_ctx *c = host->c;
-  drop_last_run(host);
+  drop_last_results(host);
   host->notes = NULL;
   c->buffers.overrun = false;
   c->lacking_rule = NULL;
-  c->device = run->on_reference ? VC_REF : VC_CPU;
+  c->device = call->on_reference ? VC_REF : VC_CPU;
   vc_scope_begin(c);
   host->scope_is_open = true;
-  if (run->no_fallback)
+  if (call->no_fallback)
     vc_set_fallback(c, NULL, false);
   vc_entry *entry = op->entry;
   int64_t rule_uses = entry ? entry->rule_uses : 0;
@@ -168,14 +162,14 @@ void vc_run_on_host(void *self, const vc_subject_call *run, vc_outcome *outcome)
   if (entry)
     entry->data_dependent = false;
   vc_tensor **in = op->host->inputs;
-  for (int i = 0; i < run->sample->input_count; i++)
-    in[i] = vc_borrow(c, &run->inputs[i]);
+  for (int i = 0; i < call->sample->input_count; i++)
+    in[i] = vc_borrow(c, &call->inputs[i]);
   vc_kernel_watch watch;
-  vc_kernel_watch_begin(c, &watch, run);
-  vc_tensors results = op->evaluate(c, &(vc_running){op, run}, in);
+  vc_kernel_watch_begin(c, &watch, call);
+  vc_tensors results = op->evaluate(c, &(vc_op_request){op, call}, in);
   vc_kernel_watch_end(c, &watch);
   if (!vc_failed(c))
-    report_results(op, run, in, results, outcome);
+    report_results(op, call, in, results, outcome);
   outcome->overran = outcome->overran || c->buffers.overrun;
   outcome->left_unwritten = watch.found_unwritten;
   outcome->used_rule = entry && entry->rule_uses > rule_uses;

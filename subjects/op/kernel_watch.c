@@ -35,7 +35,7 @@ static bool holds_fill(const vc_array *array) {
 static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
   for (int i = 0; i < call->result_count; i++)
     if (vc_result_parameter(&call->entry->signature, i)->alias_of < 0 &&
-        (watch->run->is_probe || (is_fresh(call, out, i) && holds_fill(&out[i]->array))))
+        (watch->asked->is_probe || (is_fresh(call, out, i) && holds_fill(&out[i]->array))))
       return !vc_writes_an_argument(&call->entry->signature);
   return false;
 }
@@ -55,7 +55,7 @@ static int64_t first_changed_element(const vc_array *before, const vc_array *aft
   return -1;
 }
 
-static change run_again(const vc_call *call, vc_tensor *const *out, bool zeroed) {
+static change call_again(const vc_call *call, vc_tensor *const *out, bool zeroed) {
   vc_ctx *c = call->c;
   const vc_entry *entry = call->entry;
   vc_kernel_probe *probe = c->kernel_probe;
@@ -75,11 +75,11 @@ static change run_again(const vc_call *call, vc_tensor *const *out, bool zeroed)
   return found;
 }
 
-/* The second run clears a kernel that copied the fill from an argument, and the third one that
- * changes from call to call whatever its buffers hold. */
+/* The kernel is called again on buffers of zeros, and is innocent if its results stay the same: it
+ * only copied the fill from an argument. It is innocent too if they change without the zeros. */
 static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
-  change found = run_again(call, out, true);
-  if (found.result < 0 || run_again(call, out, false).result >= 0)
+  change found = call_again(call, out, true);
+  if (found.result < 0 || call_again(call, out, false).result >= 0)
     return;
   watch->found_unwritten = true;
   vc_fail(call->c, VC_ERROR_BAD_RULE,
@@ -91,7 +91,7 @@ static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_t
 
 static void jitter(vc_kernel_watch *watch, const vc_array *array) {
   double epsilon = vc_dtype_table[array->dtype].epsilon;
-  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->run->jitter.seed % 2);
+  uint64_t key = vc_random_bits(&watch->random) << 1 | (watch->asked->jitter.seed % 2);
   for (int64_t i = 0, count = epsilon > 0 ? vc_array_count(array) : 0; i < count; i++) {
     void *element = vc_array_offset(array, i);
     double value = vc_load_real(element, array->dtype);
@@ -106,17 +106,17 @@ static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *cons
   vc_kernel_watch *watch = (vc_kernel_watch *)probe;
   if (is_suspect(watch, call, out))
     require_own_values(watch, call, out);
-  vc_jitter asked = watch->run->jitter;
-  if (!asked.seed || (!asked.of_all && (call->entry->op.flags & VC_OP_EXACT)))
+  vc_jitter wanted = watch->asked->jitter;
+  if (!wanted.seed || (!wanted.of_all && (call->entry->op.flags & VC_OP_EXACT)))
     return;
   for (int i = 0; i < call->result_count; i++)
     if (is_fresh(call, out, i))
       jitter(watch, &out[i]->array);
 }
 
-void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_subject_call *run) {
+void vc_kernel_watch_begin(vc_ctx *c, vc_kernel_watch *watch, const vc_subject_call *asked) {
   *watch = (vc_kernel_watch){
-      {observe}, c->kernel_probe, run, vc_random_stream(run->jitter.seed, 0, 0, 0), false};
+      {observe}, c->kernel_probe, asked, vc_random_stream(asked->jitter.seed, 0, 0, 0), false};
   c->kernel_probe = &watch->probe;
 }
 

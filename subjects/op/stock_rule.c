@@ -1,7 +1,6 @@
 #include "subjects/op/stock_rule.h"
 
 #include "base/common.h"
-#include "subjects/op/host.h"
 #include "tensor/context.h"
 
 const vc_stock_rule vc_stock_rules[] = {
@@ -24,13 +23,13 @@ const char *vc_stock_rule_name(vc_rule_fn *rule) {
 
 /* A stock rule calls ops such as reshape, whose rules it needs when nested. They get back any that
  * is withheld, so that each op is judged on its own. */
-static vc_tensors evaluate(vc_ctx *c, const vc_running *running, vc_tensor *const *in) {
-  const vc_stock_rule_subject *trial = (const vc_stock_rule_subject *)running->subject;
-  trial->base.entry->op.rule = trial->stock->rule;
+static vc_tensors evaluate(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_stock_rule_subject *lent = (const vc_stock_rule_subject *)request->subject;
+  lent->base.entry->op.rule = lent->stock->rule;
   c->rules = VC_RULES_AS_WRITTEN;
-  vc_tensors results = vc_evaluate_directly(c, running, in);
+  vc_tensors results = vc_evaluate_directly(c, request, in);
   c->rules = VC_RULES_IN_FORCE;
-  trial->base.entry->op.rule = NULL;
+  lent->base.entry->op.rule = NULL;
   return results;
 }
 

@@ -31,8 +31,8 @@ vc_task vc_stock_task(const vc_op_subject *op, const vc_stock_rule *stock,
 /* The rule itself was seen to give the loop's values, and nothing failed. */
 bool vc_stock_rule_fits(const vc_summary *summary);
 
-/* If the trial shows that no rule could be seen to fit, why; otherwise NULL. It may point into the
- * summary. */
+/* If the summary shows that no rule could be seen to fit, why; otherwise NULL. The text may point
+ * into the summary. */
 const char *vc_why_no_rule_can_fit(const vc_summary *summary);
 
 #endif

@@ -1,9 +1,7 @@
 #include "subjects/op/subject.h"
 
-#include "base/array.h"
 #include "base/error.h"
-#include "subjects/foreign/subject.h"
-#include "subjects/op/host.h"
+#include "subjects/op/sample_call.h"
 #include "tensor/context.h"
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
@@ -33,6 +31,13 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   return dtype == (vc_dtype_in(VC_F32, dtypes) ? VC_F32 : (vc_dtype)__builtin_ctz(dtypes));
 }
 
+/* Without the number of outputs the engine asks only for errors, so any form of them will do. */
+static vc_tensors call_op(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_subject_call *call = request->call;
+  return vc_call_sample(c, request->subject->entry, call->sample, in,
+                        call->level_count == 0 || call->output_count > 0 ? VC_CALL_CANONICAL : 0);
+}
+
 bool vc_rounds_nothing(const vc_entry *entry) {
   const vc_parameter *result = &entry->signature.results[0];
   bool is_view = result->alias_of >= 0 && !result->written;
@@ -47,13 +52,13 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
                                          .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .describe = describe,
-                                         .run = vc_run_on_host,
+                                         .run = vc_call_on_host,
                                          .ran_short = &host->c->ran_short},
                              .host = host,
                              .entry = entry,
-                             .call = vc_call_op_or_program,
+                             .lane = call_op,
                              .evaluate = vc_evaluate_directly,
-                             .promises_aliasing = !(op->flags & VC_OP_MAY_COPY) && !op->canonical};
+                             .writes_an_input = vc_writes_an_argument(&entry->signature)};
   error->kind = VC_OK;
   vc_form_survey survey = {0};
   while (op->samples && op->samples[subject->own_sample_count]) {
@@ -65,5 +70,5 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
   }
   subject->subject.sample_count =
       subject->own_sample_count + vc_missing_forms(&survey, subject->reforms);
-  return !entry->foreign || vc_make_foreign(subject, error);
+  return true;
 }

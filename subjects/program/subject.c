@@ -1,4 +1,5 @@
-/* A program as a subject. Its types are fixed, so the engine varies only batching and values. */
+#include "subjects/program/subject.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -6,13 +7,8 @@
 #include "base/common.h"
 #include "base/dtype.h"
 #include "base/error.h"
-#include "ops/lines.h"
-#include "subjects/op/host.h"
 #include "tensor/context.h"
-
-static int64_t count_of(const vc_variable *variable) {
-  return vc_count_along(variable->shape, ~0U);
-}
+#include "trace/interpreter.h"
 
 vc_input vc_parameter_as_input(const vc_program *program, int index) {
   const vc_variable *parameter = &program->variables[index];
@@ -41,8 +37,9 @@ static bool describe_input(const vc_program *program, int index, vc_arena *memor
 static void describe_intermediates(const vc_program *program, vc_sample *sample) {
   for (int i = program->parameter_count; i < program->variable_count; i++) {
     const vc_variable *variable = &program->variables[i];
-    sample->largest_intermediate = vc_larger(sample->largest_intermediate, count_of(variable));
-    int maker = program->variables[variable->root].definer;
+    sample->largest_intermediate =
+        vc_larger(sample->largest_intermediate, vc_shape_count(variable->shape));
+    int maker = vc_maker_of(program, i);
     if (maker >= 0 && !program->instructions[maker].constant)
       sample->coarsest_epsilon =
           fmax(sample->coarsest_epsilon, vc_dtype_table[variable->dtype].epsilon);
@@ -72,14 +69,32 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   return described || vc_error_out_of_memory(error);
 }
 
+/* The plain loops of the runtime's own ops compute in f64, and a program can blow that difference
+ * up without bound. Each is held against its tuned kernel when it is verified alone. */
+static void execute_for_reference(const vc_step *step, vc_tensor **out) {
+  const vc_entry *entry = step->instruction->entry;
+  step->c->device = entry && vc_is_built_in(entry->signature.name) ? VC_CPU : VC_REF;
+  vc_execute(step, out);
+}
+
+static vc_tensors call_program(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_program *program = request->subject->program;
+  vc_tensor **out = vc_tensor_slots(c, program->result_count);
+  if (request->call->on_reference && out)
+    vc_interpret(c, program, (vc_interpretation){.step = execute_for_reference}, in, out);
+  else
+    vc_run_program(c, program, in, out);
+  return (vc_tensors){out, out ? program->result_count : 0};
+}
+
 /* The engine sizes its long batches by the inputs, which say little of a program's work. */
 static unsigned costly_dimensions(const vc_program *program) {
   int64_t largest_input = 1;
   double elements = 0;
   for (int i = 0; i < program->variable_count; i++) {
     if (i < program->parameter_count)
-      largest_input = vc_larger(largest_input, count_of(&program->variables[i]));
-    elements += (double)count_of(&program->variables[i]);
+      largest_input = vc_larger(largest_input, vc_shape_count(program->variables[i].shape));
+    elements += (double)vc_shape_count(program->variables[i].shape);
   }
   return (elements > 200 * (double)largest_input ? VC_DIMENSION_BIT(VC_DIMENSION_LARGE) : 0) |
          (elements > 200000 ? VC_DIMENSION_BIT(VC_DIMENSION_WIDE_BATCH) : 0);
@@ -108,12 +123,13 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                   .fixed_shapes = true,
                                   .is_program = true,
                                   .describe = describe,
-                                  .run = vc_run_on_host,
+                                  .run = vc_call_on_host,
                                   .ran_short = &host->c->ran_short},
                       .host = host,
                       .program = program,
-                      .call = vc_call_op_or_program,
-                      .evaluate = vc_evaluate_directly};
+                      .lane = call_program,
+                      .evaluate = vc_evaluate_directly,
+                      .writes_an_input = program->writes_parameter};
   return program->parameter_count <= VC_MAX_INPUTS ||
          vc_error_set(error, VC_ERROR_ARGUMENT,
                       "%s has %d parameters, but at most %d can be checked", name,

@@ -40,8 +40,8 @@ static void the_wrapping_alone_changes_no_verdict(void **state) {
     op.subject.dtypes = VC_DTYPE_BIT(VC_F32);
     vc_mutant mutant;
     vc_mutant_init(&mutant, &op, &identity, 0);
-    op.subject.dimensions_left_out = mutant.subject.dimensions_left_out;
-    const vc_task tasks[] = {task_for(&mutant.subject, false), task_for(&op.subject, false)};
+    op.subject.dimensions_left_out = mutant.base.subject.dimensions_left_out;
+    const vc_task tasks[] = {task_for(&mutant.base.subject, false), task_for(&op.subject, false)};
     vc_findings findings = run_tasks(tasks, 2);
     const vc_counts *wrapped = &findings.summaries[0].counts;
     assert_int_equal(wrapped->failed, 0);
@@ -65,7 +65,7 @@ static int check_mutants_of(const vc_op_subject *op, int first, const vc_equival
   vc_make_mutants(op, mutants);
   int task_count = 0;
   for (int i = first; i < count; i += STEP)
-    tasks[task_count++] = task_for(&mutants[i].subject, true);
+    tasks[task_count++] = task_for(&mutants[i].base.subject, true);
   vc_findings findings = run_tasks(tasks, task_count);
   int listed = 0;
   for (int i = 0; i < count; i++) {

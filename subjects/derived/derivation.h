@@ -1,0 +1,47 @@
+/* A derivation makes a new subject out of another, its origin: the origin's vjp, say. */
+#ifndef VC_SUBJECTS_DERIVED_DERIVATION_H
+#define VC_SUBJECTS_DERIVED_DERIVATION_H
+
+#include "subjects/op/facts.h"
+
+/* The inputs that a derivative adds to a sample. */
+enum {
+  VC_ADD_TANGENTS = 1 << 0,   /* one for each floating input */
+  VC_ADD_COTANGENTS = 1 << 1, /* one for each floating output */
+};
+
+typedef enum {
+  VC_BATCH_FREELY,
+  VC_BATCH_IN_PAIRS, /* each tangent where its primal is */
+  VC_BATCH_ADDED_ONLY,
+  VC_BATCH_NOTHING,
+} vc_batched_inputs;
+
+typedef struct {
+  /* As in vc_op_subject. NULL keeps the origin's. */
+  vc_evaluation *lane;
+  vc_evaluation *evaluate;
+  /* Optional: why the suite does not apply, or NULL. It must run none of the op's code. */
+  const char *(*objection)(const vc_op_subject *origin);
+  unsigned added;
+  vc_batched_inputs batched;
+  bool in_f64;
+} vc_derivation;
+
+typedef struct {
+  vc_op_subject base;
+  const vc_op_subject *origin;
+  const vc_derivation *derivation;
+} vc_derived_layer;
+
+/* To hold against the origin's plain call. */
+extern const vc_derivation vc_traced, vc_decomposed;
+/* To hold against their loops. */
+extern const vc_derivation vc_its_vjp, vc_its_jvp, vc_its_paired_jvp, vc_vjp_of_its_vmap,
+    vc_its_pullback;
+/* To differentiate again. */
+extern const vc_derivation vc_its_unbatched_vjp;
+/* To hold against differences. */
+extern const vc_derivation vc_grad_by_differences, vc_vjp_by_differences, vc_jvp_by_differences;
+
+#endif
