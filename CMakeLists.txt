@@ -18,6 +18,7 @@ set(VC_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undef
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 if(SKBUILD)
   add_subdirectory(python)

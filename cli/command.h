@@ -7,7 +7,7 @@
 enum { VC_MOST_OPTIONS = 32, VC_MOST_REPEATS = 64 };
 
 typedef struct {
-  const char *items[VC_MOST_REPEATS];
+  const char *items[VC_MOST_REPEATS + 1]; /* they end in NULL */
   int count;
 } vc_words;
 

@@ -3,16 +3,51 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "verify/expect/status.h"
-#include "verify/report/findings.h"
+#include "cli/plots.h"
 #include "verify/report/proposals.h"
-#include "verify/results/suite_tally.h"
 
-void vc_list_conclusion(vc_files *files, const vc_conclusion *conclusion) {
-  vc_list_input(files, "--expect", conclusion->expecting.path);
-  vc_list_input(files, "--timings", conclusion->reports.timings_path);
-  vc_list_output(files, "--junit", conclusion->reports.junit_path, VC_OTHER_FILE);
-  vc_list_output(files, "--html", conclusion->reports.html_path, VC_OTHER_FILE);
+void vc_list_conclusion(vc_files *files, const vc_runner_options *options,
+                        const vc_conclusion *conclusion) {
+  vc_list_input(files, "--expect", options->expect_path);
+  vc_list_input(files, "--timings", conclusion->timings_path);
+  vc_list_output(files, "--junit", options->junit_path, VC_OTHER_FILE);
+  vc_list_output(files, "--html", options->html_path, VC_OTHER_FILE);
+}
+
+static int choices_of_plots(const vc_conclusion *conclusion) {
+  return (conclusion->plots.count > 0) + (conclusion->timings_path != NULL) + conclusion->no_plot;
+}
+
+static bool read_timings(vc_timings *timings, const char *path) {
+  vc_error error;
+  vc_text_file file;
+  bool is_read = vc_text_file_read(&file, path, &error) && vc_timings_parse(timings, &file, &error);
+  vc_text_file_free(&file);
+  return vc_succeeded(is_read, &error);
+}
+
+bool vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
+                      const vc_library_settings *library) {
+  conclusion->library = library;
+  if (choices_of_plots(conclusion) > 0 && !runner->options.html_path)
+    vc_cannot_run("--plot, --timings and --no-plot need --html");
+  else if (choices_of_plots(conclusion) > 1)
+    vc_cannot_run("--plot, --timings and --no-plot each choose the plots; give one of them");
+  else if (conclusion->timings_path)
+    return read_timings(&conclusion->timings, conclusion->timings_path);
+  else
+    return conclusion->plots.count == 0 ||
+           vc_time_named(&conclusion->timings, library, &conclusion->plots);
+  return false;
+}
+
+static bool write_reports(vc_conclusion *conclusion, const vc_runner *runner) {
+  vc_error error;
+  bool all_well = vc_succeeded(vc_runner_write_junit(runner, &error), &error);
+  if (runner->options.html_path && choices_of_plots(conclusion) == 0)
+    all_well &= vc_time_a_few(&conclusion->timings, conclusion->library, &runner->findings);
+  return vc_succeeded(vc_runner_write_html(runner, &conclusion->timings, &error), &error) &&
+         all_well;
 }
 
 /* If the list that this is appended to has no final line break, a heading that began there would be
@@ -57,19 +92,21 @@ static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
   return status;
 }
 
-vc_exit vc_conclude(const vc_conclusion *conclusion, const vc_findings *findings,
-                    const char *const *replay) {
-  bool is_red = findings->counts.failed || vc_count_entries(findings, VC_ENTRY_STALE);
-  vc_exit status = is_red ? VC_EXIT_FOUND : VC_EXIT_OK;
-  if (!vc_write_reports(&conclusion->reports, findings, replay))
+vc_exit vc_conclude(vc_conclusion *conclusion, const vc_runner *runner) {
+  vc_error why;
+  vc_run_status outcome = vc_runner_status(runner, &why);
+  vc_exit status = outcome == VC_RUN_FAILED ? VC_EXIT_FOUND : VC_EXIT_OK;
+  if (!write_reports(conclusion, runner))
     status = VC_EXIT_CANNOT_RUN;
-  if (vc_checked_nothing(findings))
-    status = vc_cannot_run("%s", vc_explain_empty_run(findings).text);
+  if (outcome == VC_RUN_CHECKED_NOTHING)
+    status = vc_cannot_run("%s", why.message);
+  if (conclusion->dry_run && status == VC_EXIT_CANNOT_RUN)
+    return status;
   if (conclusion->dry_run)
-    return status == VC_EXIT_CANNOT_RUN ? status : list_missing_rules(findings, conclusion->json);
+    return list_missing_rules(&runner->findings, conclusion->json);
   if (conclusion->json)
-    return vc_answer_in_json(vc_findings_json(findings), status);
+    return vc_answer_in_json(vc_runner_json(runner), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_findings(&terminal, findings, replay);
+  vc_runner_show(runner, &terminal);
   return status;
 }

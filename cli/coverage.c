@@ -66,7 +66,7 @@ static void fill_in_defaults(settings *s) {
 }
 
 static vc_exit run(vc_invocation *invocation) {
-  settings s = {.run = vc_default_run_settings()};
+  settings s = {.run = vc_command_workers()};
   const char *profile_name = NULL;
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&s.library),
@@ -85,9 +85,10 @@ static vc_exit run(vc_invocation *invocation) {
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
     return invocation->status;
-  s.profile = profile_name ? vc_parse_profile(profile_name) : NULL;
+  vc_error error;
+  s.profile = profile_name ? vc_profile_named(profile_name, &error) : NULL;
   if (profile_name && !s.profile)
-    return VC_EXIT_CANNOT_RUN;
+    return vc_cannot_run("%s", error.message);
   bool has_program = vc_count_programs(invocation->arguments, invocation->argument_count) > 0;
   const char *conflict = conflict_in(&s, has_program);
   if (conflict)

@@ -16,7 +16,7 @@ typedef struct {
   int64_t batch_size;
   const vc_profile *profile;
   vc_bench_budget budget;
-  vc_run_settings run;
+  vc_worker_options run;
   bool missing;
   bool rank;
   bool suggest;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/running.h"
 #include "subjects/mutant/list.h"
 #include "subjects/mutant/subject.h"
 #include "tensor/context.h"
@@ -10,7 +11,7 @@
 #include "verify/results/suite_tally.h"
 
 typedef struct {
-  const vc_mutation_request *request;
+  const vc_checking *checking;
   vc_equivalents equivalents;
   vc_arena memory;
   vc_mutant *mutants; /* in the order of the report's */
@@ -24,7 +25,7 @@ static void *take(mutation *m, int count, size_t item_size) {
 }
 
 static bool allocate(mutation *m) {
-  const vc_selection *ops = m->request->ops;
+  const vc_selection *ops = &m->checking->ops;
   vc_mutation_report *report = &m->report;
   int count = 0;
   for (int op = 0; op < ops->count; op++)
@@ -74,7 +75,8 @@ static bool try_mutants(mutation *m) {
   if (m->task_count == 0)
     return true;
   vc_findings findings;
-  bool ran = vc_run_tasks((vc_tasks){m->tasks, m->task_count}, m->request->run, &findings);
+  bool ran =
+      vc_run_tasks((vc_tasks){m->tasks, m->task_count}, &m->checking->options.workers, &findings);
   for (int i = 0; ran && i < findings.summary_count; i++)
     record_fate(m, &findings.summaries[i]);
   m->report.interrupted = findings.interrupted;
@@ -84,7 +86,7 @@ static bool try_mutants(mutation *m) {
 
 /* NULL if the entry is still needed, or this run cannot tell. */
 static const char *why_stale(const mutation *m, const vc_equivalent *entry) {
-  const vc_selection *ops = m->request->ops;
+  const vc_selection *ops = &m->checking->ops;
   for (int i = 0; i < m->report.mutant_count; i++) {
     const vc_mutant_result *mutant = &m->report.mutants[i];
     if (vc_entry_names_op(entry, mutant->op) && strcmp(entry->mutant, mutant->name) == 0)
@@ -106,17 +108,17 @@ static void find_stale_entries(mutation *m) {
   }
 }
 
-static vc_exit measure(mutation *m) {
-  const vc_mutation_request *request = m->request;
+static vc_exit measure(mutation *m, bool json) {
+  const vc_checking *checking = m->checking;
   vc_mutation_report *report = &m->report;
   double start = vc_now();
   if (!allocate(m))
     return vc_cannot_run("out of memory");
-  if (!vc_run_tasks(request->tasks, request->run, &report->real))
+  if (!vc_run_tasks(checking->runner.tasks, &checking->options.workers, &report->real))
     return VC_EXIT_CANNOT_RUN;
   report->interrupted = report->real.interrupted;
-  for (int op = 0; op < request->ops->count; op++)
-    plan_op(m, &request->ops->subjects[op], &report->real.summaries[op]);
+  for (int op = 0; op < checking->ops.count; op++)
+    plan_op(m, &checking->ops.subjects[op], &report->real.summaries[op]);
   if (!try_mutants(m))
     return VC_EXIT_CANNOT_RUN;
   find_stale_entries(m);
@@ -124,19 +126,20 @@ static vc_exit measure(mutation *m) {
   vc_exit status = vc_mutation_passed(report) ? VC_EXIT_OK : VC_EXIT_FOUND;
   if (vc_checked_nothing(&report->real))
     status = vc_cannot_run("%s", vc_explain_empty_run(&report->real).text);
-  if (request->json)
+  if (json)
     return vc_answer_in_json(vc_mutation_json(report), status);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_mutation(&terminal, report, request->replay);
+  vc_show_mutation(&terminal, report, checking->replay);
   return status;
 }
 
-vc_exit vc_mutate(const vc_mutation_request *request) {
-  mutation m = {.request = request};
+vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool json) {
+  if (checking->ops.program_count > 0)
+    return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
+  mutation m = {.checking = checking};
   vc_error error;
-  bool is_ready = !request->equivalent_path ||
-                  vc_read_equivalents(&m.equivalents, request->equivalent_path, &error);
-  vc_exit status = is_ready ? measure(&m) : vc_cannot_run("%s", error.message);
+  bool is_ready = !equivalent_path || vc_read_equivalents(&m.equivalents, equivalent_path, &error);
+  vc_exit status = is_ready ? measure(&m, json) : vc_cannot_run("%s", error.message);
   vc_findings_free(&m.report.real);
   vc_equivalents_free(&m.equivalents);
   vc_arena_free(&m.memory);

@@ -1,19 +1,16 @@
-#include "verify/runner/replay.h"
-
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/common.h"
 #include "base/print.h"
-#include "cli/files.h"
+#include "cli/conclusion.h"
 #include "cli/operands.h"
 #include "dispatch/names.h"
 #include "subjects/derived/derived.h"
 #include "tensor/context.h"
 #include "tensor/handle.h"
 #include "verify/case/case_id.h"
-#include "verify/report/findings.h"
 
 enum { SHOWN_CALLS = 8, SHOWN_ELEMENTS = 24 };
 
@@ -89,36 +86,33 @@ static bool make_folder(const char *folder) {
   return false;
 }
 
-static vc_exit report(const vc_task *task, const char *id, const vc_failure *result, bool json) {
-  vc_exit status = vc_is_failure(result->verdict) ? VC_EXIT_FOUND : VC_EXIT_OK;
-  if (result->verdict == VC_SKIPPED)
-    status = vc_cannot_run("nothing was checked: %s", result->headline);
-  if (json)
-    return vc_answer_in_json(vc_replayed_json(task, id, result), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_replayed(&terminal, task->subject->name, result);
-  return status;
+typedef struct {
+  const vc_op_subject *op;
+  vc_derived_subject derived;
+} replayed_op;
+
+static void fill_task(void *self, int index, vc_task *task) {
+  replayed_op *replayed = self;
+  vc_derive_subject(task, replayed->op, &replayed->derived);
 }
 
 static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, bool json) {
   if (folder && !make_folder(folder))
     return VC_EXIT_CANNOT_RUN;
   tracer t = {vc_terminal_on(json ? stderr : stdout), op->entry, SHOWN_CALLS};
-
-  vc_task task = {.suite = vc_case_id_suite(id)};
-  vc_derived_subject derived;
-  vc_derive_subject(&task, op, &derived);
-  if (task.inapplicable)
-    return vc_cannot_run("%s does not apply to %s: %s", task.suite->name, op->subject.name,
-                         task.inapplicable);
-  vc_failure result;
+  vc_subjects subjects = {.count = 1, .fill_task = fill_task, .self = &(replayed_op){.op = op}};
+  vc_runner runner;
   vc_error error;
   op->host->probe = (vc_rule_probe){trace_rule, &t};
   int saved_output = json ? vc_divert_output() : -1;
-  bool ran = vc_replay_case(task.subject, id, folder, &result, &error);
+  bool ran = vc_runner_open(&runner, &(vc_runner_options){0}, &error) &&
+             vc_runner_replay(&runner, &subjects, 0, id, folder, &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
-  return ran ? report(&task, id, &result, json) : vc_cannot_run("%s", error.message);
+  vc_exit status = ran ? vc_conclude(&(vc_conclusion){.json = json}, &runner)
+                       : vc_cannot_run("%s", error.message);
+  vc_runner_close(&runner);
+  return status;
 }
 
 /* A name may select several, as `add` does `add.Scalar` too. */

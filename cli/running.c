@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/common.h"
 #include "base/cores.h"
 #include "verify/report/progress.h"
 
@@ -19,7 +18,7 @@ bool vc_was_interrupted(void) { return interruption != 0; }
 
 static bool is_interrupted(void *user) { return vc_was_interrupted(); }
 
-static void catch_interruptions(void) {
+static void catch_interruptions(void *user) {
   static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
     struct sigaction before;
@@ -65,38 +64,33 @@ void vc_fit_threads_to_cores(void) {
     omp_set_num_threads(vc_usable_cores());
 }
 
-vc_run_settings vc_default_run_settings(void) {
-  return (vc_run_settings){.jobs = vc_smaller(vc_usable_cores(), VC_MOST_WORKERS),
-                           .timeout = VC_DEFAULT_TIMEOUT,
-                           .memory_limit = VC_DEFAULT_MEMORY_MIB};
-}
+/* There is one standard error to draw on. */
+/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
+static vc_progress_bar bar;
 
-const vc_profile *vc_parse_profile(const char *name) {
-  const vc_profile *profile = vc_find_profile(name);
-  if (!profile)
-    vc_cannot_run("unknown profile '%s'; there are quick, default and exhaustive", name);
-  return profile;
-}
-
-bool vc_run_tasks(vc_tasks tasks, const vc_run_settings *settings, vc_findings *findings) {
-  return vc_run_in_workers((vc_run){.tasks = tasks}, settings, findings);
-}
-
-bool vc_run_in_workers(vc_run part, const vc_run_settings *settings, vc_findings *findings) {
-  vc_progress_bar bar = {.terminal = vc_terminal_on(stderr)};
-  vc_run job = {.tasks = part.tasks,
-                .shard = part.shard,
-                .recorder = part.recorder,
-                .workers = (int)settings->jobs,
-                .launch = vc_launch_by_fork,
-                .timeout = settings->timeout,
-                .memory_limit = settings->memory_limit << 20,
-                .is_interrupted = is_interrupted,
-                .progress = vc_draw_progress,
-                .user = &bar};
-  catch_interruptions();
-  vc_error error;
-  bool ran = vc_run_units(&job, findings, &error);
+static void erase_progress(void *user) {
   vc_erase_progress(&bar);
-  return vc_succeeded(ran, &error);
+  bar.drawn_at = 0;
+}
+
+static void warn(const char *message, void *user) { fprintf(stderr, "vmapcheck: %s\n", message); }
+
+vc_worker_options vc_command_workers(void) {
+  bar.terminal = vc_terminal_on(stderr);
+  return (vc_worker_options){.timeout = VC_DEFAULT_TIMEOUT,
+                             .starting = catch_interruptions,
+                             .finished = erase_progress,
+                             .is_interrupted = is_interrupted,
+                             .progress = vc_draw_progress,
+                             .warn = warn,
+                             .user = &bar};
+}
+
+bool vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers, vc_findings *findings) {
+  vc_error error;
+  return vc_succeeded(vc_run_with(workers, (vc_run){.tasks = tasks}, findings, &error), &error);
+}
+
+vc_exit vc_stopped_by(const vc_error *error) {
+  return vc_was_interrupted() ? VC_EXIT_CANNOT_RUN : vc_cannot_run("%s", error->message);
 }

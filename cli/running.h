@@ -3,25 +3,20 @@
 #define VC_CLI_RUNNING_H
 
 #include "cli/command.h"
-#include "verify/workers/run.h"
+#include "verify/runner/options.h"
 #include "verify/workers/shared.h"
 
-typedef struct {
-  int64_t jobs;
-  double timeout;
-  int64_t memory_limit; /* in MiB */
-} vc_run_settings;
-
-vc_run_settings vc_default_run_settings(void);
+/* They draw a progress bar, print warnings, and stop at a signal. */
+vc_worker_options vc_command_workers(void);
 
 /* clang-format off */
 #define VC_RUN_OPTIONS(settings)                                                                   \
   {"jobs", "N", "worker processes (default: one for each core)",                                   \
-   .integer = &(settings)->jobs, .least = 1, .most = VC_MOST_WORKERS},                             \
+   .integer = &(settings)->workers, .least = 1, .most = VC_MOST_WORKERS},                             \
   {"timeout", "SECONDS", "the time limit on one call (default 10)",                                \
    .real = &(settings)->timeout},                                                                  \
   {"memory-limit", "MIB", "the limit on a rule's own memory (default 1024)",                         \
-   .integer = &(settings)->memory_limit, .least = 16, .most = 1 << 30}
+   .integer = &(settings)->memory_limit, .least = 16, .most = VC_MOST_MEMORY_MIB}
 /* clang-format on */
 
 /* Workers and their threads outnumber the cores, so a thread that spins while it waits holds up the
@@ -33,16 +28,14 @@ void vc_restart_for_workers(char **argv);
 /* OpenMP's default number of threads heeds no CPU quota. */
 void vc_fit_threads_to_cores(void);
 
-/* NULL, with the cause printed, if there is none of that name. */
-const vc_profile *vc_parse_profile(const char *name);
-
 /* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
-bool vc_run_tasks(vc_tasks tasks, const vc_run_settings *settings, vc_findings *findings);
-/* The same for a job that has its work, and may have a shard and a recorder. */
-bool vc_run_in_workers(vc_run part, const vc_run_settings *settings, vc_findings *findings);
+bool vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers, vc_findings *findings);
 
 /* From the first work on, a signal only sets this, so whatever follows the work must ask. */
 bool vc_was_interrupted(void);
+
+/* Prints why the work has stopped, unless a signal is the reason. */
+vc_exit vc_stopped_by(const vc_error *error);
 
 /* If a signal interrupted the work, ends the process by it, as the shell expects. */
 void vc_honour_interruption(void);

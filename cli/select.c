@@ -4,13 +4,12 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/terminal.h"
-#include "cli/choice.h"
+#include "cli/running.h"
+#include "cli/tasks.h"
 #include "verify/select/records.h"
 
 typedef struct {
-  vc_task_settings tasks;
-  vc_choice choice;
-  vc_run_settings run;
+  vc_checking checking;
   const char *records_path;
   bool json;
 } settings;
@@ -19,30 +18,31 @@ static int compare_ids(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static json_t *document_of(const vc_choice *choice, const char *const *ids) {
+static json_t *document_of(const vc_runner *runner, const char *const *ids) {
   json_t *list = json_array();
-  for (int64_t i = 0; i < choice->counts.taken; i++)
+  for (int64_t i = 0; i < runner->choice.taken; i++)
     list = vc_json_append(list, vc_json_text(ids[i]));
-  return json_pack("{so so sI sI so}", "criteria", vc_json_text(choice->criteria_name), "shuffle",
-                   choice->shuffle ? json_integer(choice->shuffle_seed) : json_null(), "total",
-                   (json_int_t)choice->counts.listed, "selected", (json_int_t)choice->counts.taken,
-                   "ids", list);
+  return json_pack(
+      "{so so sI sI so}", "criteria", vc_json_text(runner->options.criteria), "shuffle",
+      runner->options.shuffle ? json_integer(runner->resolved.shuffle_seed) : json_null(), "total",
+      (json_int_t)runner->choice.listed, "selected", (json_int_t)runner->choice.taken, "ids", list);
 }
 
 /* Frees the ids, which are NULL if memory was short. */
 static vc_exit answer(const settings *s, const char **ids) {
   if (!ids)
     return vc_cannot_run("out of memory");
-  vc_exit status = s->choice.is_incomplete ? VC_EXIT_FOUND : VC_EXIT_OK;
-  qsort(ids, (size_t)s->choice.counts.taken, sizeof *ids, compare_ids);
-  if (s->choice.counts.taken == 0)
-    status = vc_cannot_run("the criteria '%s' select none of %s test%s", s->choice.criteria_name,
-                           vc_spell_count(s->choice.counts.listed).text,
-                           vc_plural(s->choice.counts.listed));
+  const vc_runner *runner = &s->checking.runner;
+  vc_choice_counts counts = runner->choice;
+  vc_exit status = runner->is_listed_in_part ? VC_EXIT_FOUND : VC_EXIT_OK;
+  qsort(ids, (size_t)counts.taken, sizeof *ids, compare_ids);
+  if (counts.taken == 0)
+    status = vc_cannot_run("the criteria '%s' select none of %s test%s", runner->options.criteria,
+                           vc_spell_count(counts.listed).text, vc_plural(counts.listed));
   else if (s->json)
-    status = vc_answer_in_json(document_of(&s->choice, ids), status);
+    status = vc_answer_in_json(document_of(runner, ids), status);
   else
-    for (int64_t i = 0; i < s->choice.counts.taken && !vc_was_interrupted(); i++)
+    for (int64_t i = 0; i < counts.taken && !vc_was_interrupted(); i++)
       puts(ids[i]);
   free(ids);
   return status;
@@ -84,69 +84,73 @@ static bool name_dropped_records(const vc_records *records) {
 }
 
 static vc_exit select_records(settings *s) {
+  vc_runner *runner = &s->checking.runner;
   vc_error error;
-  vc_text_file file;
+  vc_text_file file = {0};
   vc_records records = {0};
-  bool chosen = vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
-                vc_read_records(&file, &s->choice.config, &records, &error);
+  bool chosen = vc_runner_read_config(runner, &error) &&
+                vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
+                vc_read_records(&file, &runner->config, &records, &error);
   vc_text_file_free(&file);
-  chosen = chosen &&
-           ((vc_choose(&records.list, s->choice.shuffle_seed) && name_dropped_records(&records)) ||
-            vc_error_out_of_memory(&error));
-  vc_exit status = chosen ? answer(s, taken_ids(&records.list, &s->choice.counts))
+  chosen = chosen && ((vc_choose(&records.list, runner->resolved.shuffle_seed) &&
+                       name_dropped_records(&records)) ||
+                      vc_error_out_of_memory(&error));
+  vc_exit status = chosen ? answer(s, taken_ids(&records.list, &runner->choice))
                           : vc_cannot_run("%s", error.message);
   vc_records_free(&records);
   return status;
 }
 
 static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
-  vc_task_list tasks;
-  vc_exit status = VC_EXIT_CANNOT_RUN;
-  if (vc_open_tasks(&tasks, &s->tasks, invocation) &&
-      vc_list_cases(&s->choice, &tasks, &s->run, true)) {
-    const char **ids = calloc((size_t)s->choice.counts.taken + 1, sizeof *ids);
-    if (ids)
-      vc_get_taken_ids(s->choice.listing, ids);
-    status = answer(s, ids);
-    vc_narrow_tasks(s->choice.listing, s->choice.criteria_name, tasks.tasks);
-    for (const vc_task *task = tasks.tasks; task < tasks.tasks + tasks.count; task++)
-      if (task->selection.total > 0 && task->selection.selected == 0)
-        name_dropped(task->subject->name, task->suite);
-  }
-  vc_close_tasks(&tasks);
+  vc_runner *runner = &s->checking.runner;
+  vc_error error;
+  if (!vc_make_tasks(&s->checking, invocation))
+    return VC_EXIT_CANNOT_RUN;
+  if (!vc_runner_choose(runner, true, &error))
+    return vc_stopped_by(&error);
+  const char **ids = calloc((size_t)runner->choice.taken + 1, sizeof *ids);
+  if (ids)
+    vc_get_taken_ids(runner->listing, ids);
+  vc_exit status = answer(s, ids);
+  vc_task *tasks = (vc_task *)runner->tasks.items;
+  vc_narrow_tasks(runner->listing, runner->options.criteria, tasks);
+  for (const vc_task *task = tasks; task < tasks + runner->tasks.count; task++)
+    if (task->selection.total > 0 && task->selection.selected == 0)
+      name_dropped(task->subject->name, task->suite);
   return status;
 }
 
-static bool options_agree(const settings *s, const vc_invocation *invocation) {
-  const char *problem = NULL;
-  if (!s->choice.config_path)
-    problem = "select needs --config FILE";
-  else if (s->records_path && invocation->argument_count)
-    problem = "--from selects among the file's records; it takes no op";
-  else if (s->records_path && strcmp(s->records_path, "-") == 0 &&
-           strcmp(s->choice.config_path, "-") == 0)
-    problem = "--config and --from cannot both be standard input";
-  if (problem)
-    vc_cannot_run("%s", problem);
-  return !problem && (!s->records_path || VC_TAKES_ONLY(invocation, "--from", "from", "config",
-                                                        "criteria", "shuffle", "json"));
+static vc_exit select_any(settings *s, const vc_invocation *invocation) {
+  const char *config_path = s->checking.options.config_path;
+  if (!config_path)
+    return vc_cannot_run("select needs --config FILE");
+  if (s->records_path && invocation->argument_count)
+    return vc_cannot_run("--from selects among the file's records; it takes no op");
+  if (s->records_path && strcmp(s->records_path, "-") == 0 && strcmp(config_path, "-") == 0)
+    return vc_cannot_run("--config and --from cannot both be standard input");
+  if (s->records_path &&
+      !VC_TAKES_ONLY(invocation, "--from", "from", "config", "criteria", "shuffle", "json"))
+    return VC_EXIT_CANNOT_RUN;
+  vc_error error;
+  if (!vc_runner_open(&s->checking.runner, &s->checking.options, &error))
+    return vc_cannot_run("%s", error.message);
+  return s->records_path ? select_records(s) : select_cases(s, invocation);
 }
 
 static vc_exit run(vc_invocation *invocation) {
-  settings s = {.tasks = vc_default_task_settings(), .run = vc_default_run_settings()};
+  settings s = {0};
+  vc_start_checking(&s.checking);
   const vc_option options[] = {
-      VC_CHOICE_OPTIONS(&s.choice),
+      VC_CHOICE_OPTIONS(&s.checking.options),
       {"from", "TESTS.jsonl", "select among any tool's records", .text = &s.records_path},
-      VC_TASK_OPTIONS(&s.tasks),
-      VC_RUN_OPTIONS(&s.run),
+      VC_TASK_OPTIONS(&s.checking),
+      VC_RUN_OPTIONS(&s.checking.options.workers),
       VC_JSON_OPTION(&s.json),
   };
   if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
     return invocation->status;
-  vc_exit status = VC_EXIT_CANNOT_RUN;
-  if (options_agree(&s, invocation) && vc_resolve_task_names(&s.tasks) && vc_read_choice(&s.choice))
-    status = s.records_path ? select_records(&s) : select_cases(&s, invocation);
-  vc_close_choice(&s.choice);
+  vc_exit status = select_any(&s, invocation);
+  vc_end_checking(&s.checking);
   return status;
 }
 

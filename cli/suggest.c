@@ -3,7 +3,6 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "cli/conclusion.h"
-#include "cli/expecting.h"
 #include "tensor/context.h"
 #include "verify/case/op_name.h"
 #include "verify/expect/pytest_log.h"
@@ -19,7 +18,7 @@ typedef struct {
   vc_text_file ops_file;
   vc_ctx *library;
   vc_arena memory;
-  vc_results results;
+  vc_runner runner;
   vc_proposals proposals;
 } suggesting;
 
@@ -79,7 +78,8 @@ static bool take_results(suggesting *s, vc_text_file *file, bool *has_any, vc_er
     const char *end = start + vc_length_of_results(start);
     char *copy = strndup(start, (size_t)(end - start));
     vc_text_file shard = {file->name, copy, copy, lines_before + vc_line_breaks_before(at, start)};
-    bool added = copy ? vc_results_add(&s->results, &shard, error) : vc_error_out_of_memory(error);
+    bool added =
+        copy ? vc_results_add(&s->runner.results, &shard, error) : vc_error_out_of_memory(error);
     free(copy);
     if (!added)
       return false;
@@ -117,21 +117,21 @@ static bool read_files(suggesting *s, const vc_invocation *invocation, vc_error 
 }
 
 static bool propose_for_results(suggesting *s, vc_error *error) {
+  if (s->runner.results.shard_count == 0)
+    return true;
+  if (!vc_runner_merge(&s->runner, error))
+    return false;
   vc_error missing;
-  if (!vc_results_require_all(&s->results, &missing))
+  if (!vc_results_require_all(&s->runner.results, &missing))
     fprintf(stderr, "the suggestions are partial: %s\n", missing.message);
-  return vc_results_summarize(&s->results, error) &&
-         (vc_propose_for_findings(&s->proposals, &s->results.findings, false) ||
-          vc_error_out_of_memory(error));
+  return vc_propose_for_findings(&s->proposals, &s->runner.findings, false) ||
+         vc_error_out_of_memory(error);
 }
 
-static vc_exit suggest(suggesting *s, const vc_invocation *invocation, vc_expecting *expecting) {
+static vc_exit suggest(suggesting *s, const vc_invocation *invocation) {
   vc_error error;
-  if (!read_files(s, invocation, &error))
-    return vc_cannot_run("%s", error.message);
-  if (s->results.gathering && !vc_expect_of_results(expecting, &s->results))
-    return VC_EXIT_CANNOT_RUN;
-  if (s->results.gathering && !propose_for_results(s, &error))
+  if (!vc_runner_open(&s->runner, &(vc_runner_options){0}, &error) ||
+      !read_files(s, invocation, &error) || !propose_for_results(s, &error))
     return vc_cannot_run("%s", error.message);
   if (s->proposals.count + s->proposals.unplaced_count == 0)
     fputs("nothing to suggest: found no failure that is not expected already\n", stderr);
@@ -153,11 +153,9 @@ static vc_exit run(vc_invocation *invocation) {
   s.library = vc_open_context(&s.plugins);
   if (!s.library)
     return VC_EXIT_CANNOT_RUN;
-  vc_expecting expecting = {0};
-  vc_exit status = suggest(&s, invocation, &expecting);
+  vc_exit status = suggest(&s, invocation);
   vc_proposals_free(&s.proposals);
-  vc_results_free(&s.results);
-  vc_close_expecting(&expecting);
+  vc_runner_close(&s.runner);
   vc_arena_free(&s.memory);
   vc_text_file_free(&s.ops_file);
   vc_close_context(s.library);

@@ -1,43 +1,17 @@
 #include "cli/tasks.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "cli/builds.h"
 #include "cli/running.h"
 #include "tensor/context.h"
 
-vc_task_settings vc_default_task_settings(void) {
-  return (vc_task_settings){
-      .library.with_foreign = true, .profile_name = "default", .seed = VC_DEFAULT_SEED};
-}
-
-static bool add_suite(vc_task_settings *s, const char *name, size_t length) {
-  const vc_suite *suite = vc_find_suite(name, length);
-  if (suite || (length == strlen("all") && strncmp(name, "all", length) == 0)) {
-    s->suites |= suite ? 1U << (suite - vc_suites) : ~0U;
-    return true;
-  }
-  char known[512];
-  vc_writer writer = VC_WRITER(known);
-  for (int i = 0; i < VC_SUITE_COUNT; i++)
-    vc_put(&writer, "%s, ", vc_suites[i].name);
-  vc_cannot_run("unknown suite '%.*s'; there are %sand all", (int)length, name, known);
-  return false;
-}
-
-bool vc_resolve_task_names(vc_task_settings *s) {
-  for (int i = 0; i < s->suite_names.count; i++) {
-    const char *name = s->suite_names.items[i];
-    do {
-      if (!add_suite(s, name, strcspn(name, ",")))
-        return false;
-      name += strcspn(name, ",");
-    } while (*name++);
-  }
-  s->suites = s->suites ? s->suites : 1U << VC_SUITE_VMAP_EXHAUSTIVE;
-  s->profile = vc_parse_profile(s->profile_name);
-  return s->profile;
+void vc_start_checking(vc_checking *checking) {
+  *checking = (vc_checking){.library.with_foreign = true,
+                            .options = {.suites = checking->suites.items,
+                                        .seed = VC_DEFAULT_SEED,
+                                        .seed_is_given = true,
+                                        .workers = vc_command_workers()}};
 }
 
 /* Gives the end of the words that it has set. */
@@ -49,24 +23,44 @@ static const char **repeat_option(const char **words, const char *option, const 
   return words;
 }
 
-static void add_tasks(vc_task_list *list, const vc_task_settings *s, const vc_op_subject *op) {
-  for (int suite = 0; suite < VC_SUITE_COUNT; suite++) {
-    if (!(s->suites >> suite & 1))
-      continue;
-    vc_task *task = &list->tasks[list->count];
-    *task = (vc_task){.suite = &vc_suites[suite],
-                      .profile = s->profile,
-                      .seed = (uint64_t)s->seed,
-                      .no_fallback = s->no_fallback,
-                      .prepared = s->library.prepared};
-    vc_derive_subject(task, op, &list->subjects[list->count++]);
-  }
+static void spell_replay(const char **words, const char *program,
+                         const vc_library_settings *library) {
+  *words++ = program;
+  *words++ = "replay";
+  words = repeat_option(words, "--plugin", &library->plugins);
+  words = repeat_option(words, "--without-rule", &library->without_rules);
+  *words = library->prepared ? "--prepared" : NULL;
 }
 
-static const char **list_op_names(const vc_selection *ops) {
+static void fill_task(void *self, int index, vc_task *task) {
+  vc_checking *checking = self;
+  ptrdiff_t room = (ptrdiff_t)index * VC_SUITE_COUNT + (task->suite - vc_suites);
+  vc_derive_subject(task, &checking->ops.subjects[index], &checking->derived[room]);
+}
+
+/* Of all that an op declares. Its code is in the digest of a build. */
+static uint64_t digest_of_op(const vc_op *op) {
+  char facts[64];
+  snprintf(facts, sizeof facts, "%u %d%d%d%d%d%d", op->flags, !op->kernel, !op->decompose,
+           !op->rule, !op->canonical, !op->jvp, !op->transpose);
+  uint64_t digest = vc_hash_text(vc_hash_text(VC_EMPTY_HASH, op->schema), facts);
+  for (const char *const *sample = op->samples; sample && *sample; sample++)
+    digest = vc_hash_text(digest, *sample);
+  return digest;
+}
+
+static uint64_t digest_of_subject(void *self, int index) {
+  const vc_op_subject *subject = &((vc_checking *)self)->ops.subjects[index];
+  if (!subject->program)
+    return digest_of_op(&subject->entry->op);
+  return vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
+}
+
+static const char **list_op_names(const vc_selection *ops, vc_arena *memory) {
   const vc_registry *registry = ops->host.c->registry;
   int count = vc_count_with_foreign(registry);
-  const char **names = calloc((size_t)count + (size_t)ops->program_count + 1, sizeof *names);
+  const char **names =
+      vc_arena_zeroed(memory, ((size_t)count + (size_t)ops->program_count + 1) * sizeof *names);
   for (int i = 0; names && i < count; i++)
     names[i] = vc_entry_at(registry, i)->signature.name;
   for (int i = 0; names && i < ops->program_count; i++)
@@ -74,29 +68,44 @@ static const char **list_op_names(const vc_selection *ops) {
   return names;
 }
 
-bool vc_open_tasks(vc_task_list *list, const vc_task_settings *s, const vc_invocation *invocation) {
-  *list = (vc_task_list){.replay = {invocation->program, "replay"}};
-  const char **end = repeat_option(list->replay + 2, "--plugin", &s->library.plugins);
-  end = repeat_option(end, "--without-rule", &s->library.without_rules);
-  *end = s->library.prepared ? "--prepared" : NULL;
-  if (!vc_select_ops(&list->ops, &s->library, invocation->arguments, invocation->argument_count))
-    return false;
-  size_t most = (size_t)list->ops.count * VC_SUITE_COUNT;
-  list->tasks = calloc(most, sizeof *list->tasks);
-  list->subjects = calloc(most, sizeof *list->subjects);
-  list->op_names = list_op_names(&list->ops);
-  if (!list->tasks || !list->subjects || !list->op_names) {
-    vc_cannot_run("out of memory");
-    return false;
-  }
-  for (int op = 0; op < list->ops.count; op++)
-    add_tasks(list, s, &list->ops.subjects[op]);
-  return true;
+/* A rule matters to the programs and ops that call its op too, whose own digests do not show it. */
+static const char **ops_without_rules(const vc_registry *registry, vc_arena *memory) {
+  const char **names = vc_arena_zeroed(memory, ((size_t)registry->count + 1) * sizeof *names);
+  for (int i = 0, count = 0; names && i < registry->count; i++)
+    if (registry->entries[i]->withheld_rule)
+      names[count++] = registry->entries[i]->signature.name;
+  return names;
 }
 
-void vc_close_tasks(vc_task_list *list) {
-  free(list->subjects);
-  free(list->tasks);
-  free((void *)list->op_names);
-  vc_close_selection(&list->ops);
+static bool make_tasks(vc_checking *checking, vc_error *error) {
+  const vc_registry *registry = checking->ops.host.c->registry;
+  vc_arena *memory = &checking->runner.memory;
+  checking->derived = vc_arena_alloc(memory, (size_t)checking->ops.count * VC_SUITE_COUNT *
+                                                 sizeof *checking->derived);
+  vc_subjects subjects = {.count = checking->ops.count,
+                          .fill_task = fill_task,
+                          .self = checking,
+                          .op_names = list_op_names(&checking->ops, memory),
+                          .replay = checking->replay,
+                          .digest = digest_of_subject,
+                          .withheld = ops_without_rules(registry, memory)};
+  if (!checking->derived || !subjects.op_names || !subjects.withheld)
+    return vc_error_out_of_memory(error);
+  return (!checking->options.results_path ||
+          vc_list_builds(registry, memory, &subjects.builds, error)) &&
+         vc_runner_make_tasks(&checking->runner, &subjects, error);
+}
+
+bool vc_make_tasks(vc_checking *checking, const vc_invocation *invocation) {
+  checking->library.prepared = checking->options.prepared;
+  spell_replay(checking->replay, invocation->program, &checking->library);
+  vc_error error;
+  return vc_select_ops(&checking->ops, &checking->library, invocation->arguments,
+                       invocation->argument_count) &&
+         vc_succeeded(make_tasks(checking, &error), &error);
+}
+
+void vc_end_checking(vc_checking *checking) {
+  vc_runner_close(&checking->runner);
+  vc_close_selection(&checking->ops);
 }

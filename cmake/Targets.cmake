@@ -10,16 +10,6 @@ function(vc_add_objects name)
   target_compile_options(${name} PRIVATE ${VC_LTO_COMPILE})
 endfunction()
 
-# Lets the source `user` hold a file, by including `name` where an array's bytes go.
-function(vc_embed path name user)
-  file(READ ${path} bytes HEX)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  file(CONFIGURE OUTPUT generated/${name} CONTENT "${bytes}\n")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-  set_source_files_properties(${user} PROPERTIES
-    INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
-endfunction()
-
 add_library(vc_headers INTERFACE)
 target_include_directories(vc_headers INTERFACE "${PROJECT_SOURCE_DIR}/include" "${PROJECT_SOURCE_DIR}")
 
@@ -48,7 +38,8 @@ endforeach()
 vc_add_objects(vc_engine verify)
 target_include_directories(vc_engine SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
 target_link_libraries(vc_engine PRIVATE PkgConfig::VC_JANSSON)
-vc_embed(verify/report/html/style.css html_style.inc verify/report/html/page.c)
+target_compile_definitions(vc_engine PRIVATE VC_VERSION="${PROJECT_VERSION}")
+vc_embed_stylesheet()
 
 foreach(folder subjects bench)
   vc_add_objects(vc_${folder} ${folder})

@@ -5,7 +5,7 @@ find_package(Python 3.10 COMPONENTS Interpreter Development.SABIModule)
 vc_require(Python_FOUND "Python.h" python3-dev)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS engine/*.c ../base/*.c ../verify/*.c)
-list(FILTER sources EXCLUDE REGEX "/html/")
+vc_embed_stylesheet()
 python_add_library(_engine MODULE USE_SABI 3.10 WITH_SOABI ${sources})
 target_compile_definitions(_engine PRIVATE PY_SSIZE_T_CLEAN VC_VERSION="${PROJECT_VERSION}")
 target_include_directories(_engine PRIVATE ../include ..)

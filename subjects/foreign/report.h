@@ -4,10 +4,8 @@
 
 #include <vmapcheck/verify.h>
 
-#include "verify/results/findings.h"
+#include "verify/runner/runner.h"
 
-const vc_report *vc_report_of_findings(vc_ctx *c, const vc_findings *findings);
-const vc_report *vc_report_of_replay(vc_ctx *c, const vc_task *task, const char *id,
-                                     const vc_failure *result);
+const vc_report *vc_report_of(vc_ctx *c, const vc_runner *runner);
 
 #endif

@@ -1,6 +1,7 @@
 /* vc_verify and vc_replay: the engine, run from a program. */
 #include <string.h>
 
+#include "base/error.h"
 #include "base/sized.h"
 #include "dispatch/names.h"
 #include "subjects/derived/derived.h"
@@ -8,83 +9,63 @@
 #include "subjects/foreign/subject.h"
 #include "tensor/context.h"
 #include "verify/case/case_id.h"
-#include "verify/runner/replay.h"
-#include "verify/workers/run.h"
-#include "verify/workers/shared.h"
 
-enum { MOST_MIB = 1 << 30 };
-
-static bool init_subject(vc_op_subject *subject, vc_op_host *host, vc_entry *entry) {
-  vc_error error;
-  if (!vc_foreign_subject_init(subject, host, entry, &error))
-    vc_fail_with(host->c, &error);
-  return !vc_failed(host->c);
+/* The suites that would derive a subject are those that do not apply, so none needs room. */
+static void fill_task(void *subjects, int index, vc_task *task) {
+  vc_derive_subject(task, (vc_op_subject *)subjects + index, &(vc_derived_subject){0});
 }
 
-static bool take_subject(vc_ctx *c, vc_task *task, const vc_op_subject *subject) {
-  /* The suites that would derive a subject are those that do not apply, so none needs room. */
-  vc_derive_subject(task, subject, &(vc_derived_subject){0});
-  if (task->inapplicable)
-    vc_fail(c, VC_ERROR_ARGUMENT, "%s does not apply to %s: %s", task->suite->name,
-            subject->subject.name, task->inapplicable);
-  return !task->inapplicable;
-}
+/* The reports give a failure's id with no command before it. */
+static const char *const no_words[] = {NULL};
 
-static vc_task task_for(vc_ctx *c, const vc_verify_options *options) {
-  const char *suite = options->suite ? options->suite : vc_suites[VC_SUITE_VMAP_EXHAUSTIVE].name;
-  const char *profile = options->profile ? options->profile : vc_profiles[VC_PROFILE_DEFAULT].name;
-  vc_task task = {.suite = vc_find_suite(suite, strlen(suite)),
-                  .profile = vc_find_profile(profile),
-                  .seed = options->seed ? options->seed : VC_DEFAULT_SEED};
-  if (!task.suite)
-    vc_fail(c, VC_ERROR_ARGUMENT, "unknown suite '%.100s'", suite);
-  if (!task.profile)
-    vc_fail(c, VC_ERROR_ARGUMENT, "unknown profile '%.100s'", profile);
-  if (task.seed > INT64_MAX)
-    vc_fail(c, VC_ERROR_ARGUMENT, "the seed must be below 2^63");
-  return task;
-}
-
-static vc_run job_for(vc_ctx *c, const vc_verify_options *options) {
-  if (options->workers < 0 || options->workers > VC_MOST_WORKERS)
-    vc_fail(c, VC_ERROR_ARGUMENT, "there can be from 0 to %d workers", VC_MOST_WORKERS);
-  if (!(options->timeout >= 0))
-    vc_fail(c, VC_ERROR_ARGUMENT, "the timeout must be 0 or more");
-  if (options->memory_limit < 0 || options->memory_limit > MOST_MIB)
-    vc_fail(c, VC_ERROR_ARGUMENT, "the memory limit must be from 0 to %d MiB", MOST_MIB);
-  if (vc_failed(c))
-    return (vc_run){0};
-  int64_t mib = options->memory_limit ? options->memory_limit : VC_DEFAULT_MEMORY_MIB;
-  return (vc_run){.workers = (int)options->workers,
-                  .launch = vc_launch_by_fork,
-                  .timeout = options->timeout > 0 ? options->timeout : VC_DEFAULT_TIMEOUT,
-                  .memory_limit = mib << 20};
-}
-
-static vc_tasks tasks_for(vc_op_host *host, const char *pattern, vc_task task) {
-  vc_ctx *c = host->c;
-  const vc_registry *registry = c->registry;
-  vc_op_subject *subjects = vc_scratch(c, registry->foreign_count, sizeof *subjects);
-  vc_task *tasks = vc_scratch(c, registry->foreign_count, sizeof *tasks);
-  int count = 0;
-  for (int i = 0; i < registry->foreign_count && !vc_failed(c); i++) {
-    vc_entry *entry = registry->foreign_entries[i];
-    if (vc_entry_matches(entry, pattern) && init_subject(&subjects[count], host, entry) &&
-        take_subject(c, &task, &subjects[count]))
-      tasks[count++] = task;
+static bool find_subjects(vc_op_host *host, const char *pattern, const vc_suite *suite,
+                          vc_subjects *found, vc_error *error) {
+  const vc_registry *registry = host->c->registry;
+  vc_op_subject *subjects = vc_scratch(host->c, registry->foreign_count, sizeof *subjects);
+  *found = (vc_subjects){.fill_task = fill_task, .self = subjects, .replay = no_words};
+  for (int i = 0; subjects && i < registry->foreign_count; i++) {
+    if (!vc_entry_matches(registry->foreign_entries[i], pattern))
+      continue;
+    if (!vc_foreign_subject_init(&subjects[found->count], host, registry->foreign_entries[i],
+                                 error))
+      return false;
+    vc_task task = {.suite = suite};
+    fill_task(subjects, found->count++, &task);
+    if (!vc_require_applicable(&task, error))
+      return false;
   }
-  if (count == 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "no foreign op that is registered matches '%.200s'", pattern);
-  return (vc_tasks){tasks, count};
+  return found->count > 0 ||
+         vc_error_set(error, VC_ERROR_ARGUMENT, "no foreign op that is registered matches '%.200s'",
+                      pattern);
 }
 
-static const vc_report *run_job(vc_ctx *c, const vc_run *job) {
-  vc_findings findings;
-  vc_error error;
-  if (!vc_run_units(job, &findings, &error))
-    vc_fail_with(c, &error);
-  const vc_report *report = vc_failed(c) ? NULL : vc_report_of_findings(c, &findings);
-  vc_findings_free(&findings);
+static bool verify(vc_runner *runner, vc_op_host *host, const char *pattern,
+                   const vc_verify_options *options, vc_error *error) {
+  const char *name = options->suite ? options->suite : vc_suites[VC_SUITE_VMAP_EXHAUSTIVE].name;
+  const vc_suite *suite = vc_find_suite(name, strlen(name));
+  if (!suite)
+    return vc_error_set(error, VC_ERROR_ARGUMENT, "unknown suite '%.100s'", name);
+  vc_runner_options wanted = {.profile = options->profile,
+                              .suites = (const char *[]){name, NULL},
+                              .seed = (int64_t)options->seed,
+                              .workers = {.in_process = options->workers == 0,
+                                          .workers = options->workers,
+                                          .timeout = options->timeout,
+                                          .memory_limit = options->memory_limit}};
+  vc_subjects subjects;
+  return vc_runner_open(runner, &wanted, error) &&
+         find_subjects(host, pattern, suite, &subjects, error) &&
+         vc_runner_make_tasks(runner, &subjects, error) && vc_runner_run(runner, error);
+}
+
+/* Closes the runner and the host. */
+static const vc_report *conclude(vc_runner *runner, vc_op_host *host, bool ran,
+                                 const vc_error *error) {
+  if (!ran)
+    vc_fail_with(host->c, error);
+  const vc_report *report = vc_failed(host->c) ? NULL : vc_report_of(host->c, runner);
+  vc_runner_close(runner);
+  vc_op_host_close(host);
   return report;
 }
 
@@ -93,27 +74,14 @@ const vc_report *vc_verify_sized(vc_ctx *c, const char *pattern, const vc_verify
   vc_verify_options whole = {0};
   if (options && !vc_read_sized(&whole, sizeof whole, options, options_size))
     vc_fail(c, VC_ERROR_ARGUMENT, "the options set a field of a later vmapcheck; upgrade this one");
-  vc_task task = task_for(c, &whole);
-  vc_run job = job_for(c, &whole);
-  vc_op_host host = {.c = c};
-  c->ran_short = false;
-  job.tasks = tasks_for(&host, pattern ? pattern : "*", task);
-  const vc_report *report = vc_failed(c) ? NULL : run_job(c, &job);
-  vc_op_host_close(&host);
-  return report;
-}
-
-static const vc_report *replay(vc_op_host *host, vc_entry *entry, const char *id) {
-  vc_op_subject subject;
-  vc_task task = {.suite = vc_case_id_suite(id)};
-  if (!init_subject(&subject, host, entry) || !take_subject(host->c, &task, &subject))
+  if (vc_failed(c))
     return NULL;
-  vc_failure result;
+  c->ran_short = false;
+  vc_op_host host = {.c = c};
+  vc_runner runner = {0};
   vc_error error;
-  if (vc_replay_case(task.subject, id, NULL, &result, &error))
-    return vc_report_of_replay(host->c, &task, id, &result);
-  vc_fail_with(host->c, &error);
-  return NULL;
+  bool ran = verify(&runner, &host, pattern ? pattern : "*", &whole, &error);
+  return conclude(&runner, &host, ran, &error);
 }
 
 const vc_report *vc_replay(vc_ctx *c, const char *id) {
@@ -123,9 +91,14 @@ const vc_report *vc_replay(vc_ctx *c, const char *id) {
     vc_fail(c, VC_ERROR_ARGUMENT, "'%.200s' is no case of a foreign op that is registered", id);
   if (!entry || vc_failed(c))
     return NULL;
-  vc_op_host host = {.c = c};
   c->ran_short = false;
-  const vc_report *report = replay(&host, entry, id);
-  vc_op_host_close(&host);
-  return report;
+  vc_op_host host = {.c = c};
+  vc_op_subject subject;
+  vc_subjects subjects = {.count = 1, .fill_task = fill_task, .self = &subject};
+  vc_runner runner;
+  vc_error error;
+  bool ran = vc_runner_open(&runner, &(vc_runner_options){0}, &error) &&
+             vc_foreign_subject_init(&subject, &host, entry, &error) &&
+             vc_runner_replay(&runner, &subjects, 0, id, NULL, &error);
+  return conclude(&runner, &host, ran, &error);
 }

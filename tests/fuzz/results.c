@@ -1,15 +1,13 @@
 /* What one command wrote for another to read, on through the reports that are made of it. */
-#include "verify/results/stored/reader.h"
-
 #include <stdlib.h>
 
 #include "fuzz/fuzz.h"
-#include "verify/expect/expectations.h"
 #include "verify/report/findings.h"
 #include "verify/report/html/page.h"
 #include "verify/report/html/parts.h"
 #include "verify/report/junit.h"
 #include "verify/report/printed_findings.h"
+#include "verify/runner/runner.h"
 
 static void write_reports(const vc_findings *findings, const char *const *replay) {
   capture output;
@@ -37,31 +35,27 @@ static void suggest(const vc_findings *findings) {
   free(json);
 }
 
-static bool merge(vc_results *results, vc_expectations *expected, char *text, vc_error *error) {
+static bool merge(vc_runner *runner, char *text, vc_error *error) {
   vc_text_file file = lines_of(text);
-  if (!vc_results_add(results, &file, error))
+  REQUIRE(vc_runner_open(runner, &(vc_runner_options){0}, error));
+  runner->resolved.today = FUZZ_TODAY;
+  if (!vc_results_add(&runner->results, &file, error))
     return false;
   /* `suggest` goes on without the shards that are missing. */
   vc_error missing = {0};
-  accepted(vc_results_require_all(results, &missing), &missing);
-  if (results->expectations && !(vc_parse_expectations(expected, results->expectations_name,
-                                                       results->expectations, FUZZ_TODAY, error) &&
-                                 vc_resolve_expectations(expected, results->op_names, error)))
-    return false;
-  return vc_results_expect(results, expected, error) && vc_results_summarize(results, error);
+  accepted(vc_results_require_all(&runner->results, &missing), &missing);
+  return vc_runner_merge(runner, error);
 }
 
 void fuzz_results(fuzz_input input) {
-  vc_results results = {0};
-  vc_expectations expected = {0};
+  vc_runner runner;
   vc_error error = {0};
   vc_find_results(input.text);
-  if (accepted(merge(&results, &expected, input.text, &error), &error)) {
-    write_reports(&results.findings, results.replay);
-    suggest(&results.findings);
+  if (accepted(merge(&runner, input.text, &error), &error)) {
+    write_reports(&runner.findings, runner.subjects.replay);
+    suggest(&runner.findings);
   }
-  vc_results_free(&results);
-  vc_expectations_free(&expected);
+  vc_runner_close(&runner);
 }
 
 /* As the output of `verify --json`, and as that of `bench --json`. */

@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "support/testing.h"
 #include "verify/results/stored/fields.h"
-#include "verify/results/stored/reader.h"
+#include "verify/runner/runner.h"
 
 /* Version 1, which must be read for ever. Its legend is in an order of its own. */
 static const char sample[] =
@@ -39,28 +39,28 @@ static edition edited(const char *old, const char *new) {
   return e;
 }
 
-static bool read_text(vc_results *results, edition e, vc_error *error) {
+static bool read_text(vc_runner *runner, edition e, vc_error *error) {
   vc_text_file file = {.name = "r.jsonl", .text = e.text, .rest = e.text};
-  *results = (vc_results){0};
-  return vc_results_add(results, &file, error) && vc_results_summarize(results, error);
+  assert_true(vc_runner_open(runner, &(vc_runner_options){0}, error));
+  return vc_results_add(&runner->results, &file, error) && vc_runner_merge(runner, error);
 }
 
 static void assert_reads_as_the_sample(edition e) {
-  vc_results results;
+  vc_runner runner;
   vc_error error;
   assert_non_null(vc_find_results(e.text));
-  if (!read_text(&results, e, &error))
+  if (!read_text(&runner, e, &error))
     fail_msg("%s", error.message);
-  const vc_summary *summary = results.findings.summaries;
+  const vc_summary *summary = runner.findings.summaries;
   assert_string_equal(summary->task->subject->name, "my::op");
   assert_int_equal(summary->task->seed, 3);
-  assert_int_equal(vc_case_count(&results.findings.counts), 62);
+  assert_int_equal(vc_case_count(&runner.findings.counts), 62);
   assert_int_equal(summary->failure_count, 1);
   assert_string_equal(summary->failures[0].remarks[0].text, "x: f32[]");
   assert_string_equal(summary->failures[0].pattern, "fails only at batch size 1");
   assert_int_equal(summary->grid->cells[1].failed, 2);
   assert_int_equal(vc_place_of(&summary->grid->cells[1], 0), VC_PLACE_BATCHED + 1);
-  vc_results_free(&results);
+  vc_runner_close(&runner);
 }
 
 static void version_1_is_read_and_diagnosed(void **state) {
@@ -109,11 +109,11 @@ static void damage_gets_its_line_and_cause(void **state) {
       {"'end'", "'gone'", ":7: the results are cut off"},
       {"1.5}", "1", ":7: this line is cut off"}};
   for (int i = 0; i < VC_LENGTH(cases); i++) {
-    vc_results results;
+    vc_runner runner;
     vc_error error;
-    assert_false(read_text(&results, edited(cases[i][0], cases[i][1]), &error));
+    assert_false(read_text(&runner, edited(cases[i][0], cases[i][1]), &error));
     assert_contains(error.message, cases[i][2]);
-    vc_results_free(&results);
+    vc_runner_close(&runner);
   }
 }
 
@@ -123,13 +123,13 @@ static void every_cut_is_refused_and_no_changed_byte_loses_the_failure(void **st
     for (const char *byte = bytes; byte < bytes + sizeof bytes; byte++) {
       edition e = edited("", "");
       e.text[at] = *byte;
-      vc_results results;
+      vc_runner runner;
       vc_error error;
-      if (read_text(&results, e, &error))
-        assert_true(*byte && results.findings.counts.failed == 2);
+      if (read_text(&runner, e, &error))
+        assert_true(*byte && runner.findings.counts.failed == 2);
       else
         assert_contains(error.message, "r.jsonl");
-      vc_results_free(&results);
+      vc_runner_close(&runner);
     }
   }
 }

@@ -1,16 +1,17 @@
-#include "verify/results/stored/gathering.h"
-
+/* Reading the lines of results files, and holding them until they are summarized. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/growing_file.h"
 #include "base/json.h"
 #include "verify/results/stored/difference.h"
+#include "verify/results/stored/reader.h"
 
 typedef struct {
-  vc_gathering *gathering;
+  vc_results *results;
   vc_reading reading;
   const char *text; /* of the line in hand */
   /* Of the shard that has begun and not ended, if there is one. */
@@ -22,80 +23,81 @@ typedef struct {
 } reader;
 
 static void *allocate(reader *r, size_t count, size_t size) {
-  void *memory = vc_arena_zeroed(&r->gathering->memory, count * size);
+  void *memory = vc_arena_zeroed(&r->results->memory, count * size);
   if (!memory)
     vc_lack_memory(&r->reading);
   return memory;
 }
 
 static const char *keep(reader *r, const char *text) {
-  const char *kept = vc_arena_string(&r->gathering->memory, text, strlen(text));
+  const char *kept = vc_arena_string(&r->results->memory, text, strlen(text));
   if (!kept)
     vc_lack_memory(&r->reading);
   return kept;
 }
 
 static bool adopt_plan(reader *r, const vc_results_header *header, const char *fingerprint) {
-  vc_gathering *g = r->gathering;
+  vc_results *results = r->results;
   vc_tasks tasks = header->tasks;
-  g->first_units = allocate(r, (size_t)tasks.count + 1, sizeof *g->first_units);
-  if (!g->first_units)
+  results->first_units = allocate(r, (size_t)tasks.count + 1, sizeof *results->first_units);
+  if (!results->first_units)
     return false;
   for (int i = 0; i < tasks.count; i++)
-    g->first_units[i + 1] = g->first_units[i] + vc_count_samples(&tasks.items[i]);
-  g->units = allocate(r, (size_t)g->first_units[tasks.count], sizeof(vc_held_unit *));
-  g->shards = allocate(r, (size_t)header->shard.count, sizeof(vc_held_shard *));
-  g->fingerprint = keep(r, fingerprint);
+    results->first_units[i + 1] = results->first_units[i] + vc_count_samples(&tasks.items[i]);
+  results->units = allocate(r, (size_t)results->first_units[tasks.count], sizeof(vc_held_unit *));
+  results->shards = allocate(r, (size_t)header->shard.count, sizeof(vc_held_shard *));
+  results->fingerprint = keep(r, fingerprint);
   if (!r->reading.failed)
-    g->header = *header;
+    results->header = *header;
   return !r->reading.failed;
 }
 
 static bool require_same_plan(reader *r, const vc_results_header *header, const char *fingerprint) {
-  const vc_gathering *g = r->gathering;
+  const vc_results *results = r->results;
   char difference[VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(difference);
-  vc_put_difference(&writer, &g->header, header);
-  if (writer.length == 0 && strcmp(fingerprint, g->fingerprint) != 0)
-    vc_put(&writer, "its fingerprint is %s, not %s", fingerprint, g->fingerprint);
+  vc_put_difference(&writer, &results->header, header);
+  if (writer.length == 0 && strcmp(fingerprint, results->fingerprint) != 0)
+    vc_put(&writer, "its fingerprint is %s, not %s", fingerprint, results->fingerprint);
   return writer.length == 0 ||
          vc_refuse(&r->reading, "this is of a different plan from %s: %s",
-                   g->shards[g->header.shard.number - 1]->file_name, difference);
+                   results->shards[results->header.shard.number - 1]->file_name, difference);
 }
 
 static bool take_header(reader *r, const json_t *line) {
-  vc_gathering *g = r->gathering;
+  vc_results *results = r->results;
   if (r->shard)
     return vc_refuse(&r->reading, "the shard before this one is cut off: it has no end line");
   vc_held_shard *shard = allocate(r, 1, sizeof *shard);
   if (!shard)
     return false;
-  shard->earlier = g->latest;
-  g->latest = shard;
+  shard->earlier = results->latest;
+  results->latest = shard;
   shard->file_name = keep(r, r->reading.file->name);
   shard->tables.tables = json_pack("[s]", "");
   if (!shard->tables.tables)
     return vc_lack_memory(&r->reading);
 
-  bool is_first = !g->header.release;
-  vc_arena_mark before_header = g->memory.top;
+  bool is_first = !results->header.release;
+  vc_arena_mark before_header = results->memory.top;
   vc_results_header header;
-  if (!vc_read_header(&r->reading, line, &g->memory, &header, &shard->tables.legend))
+  if (!vc_read_header(&r->reading, line, &results->memory, &header, &shard->tables.legend))
     return false;
   const char *fingerprint = vc_word_at(&r->reading, line, "fingerprint");
   if (!(is_first ? adopt_plan : require_same_plan)(r, &header, fingerprint))
     return false;
   /* Shards may run on either side of midnight, and the order of the files must not matter. */
-  g->header.today = header.today > g->header.today ? header.today : g->header.today;
+  results->header.today =
+      header.today > results->header.today ? header.today : results->header.today;
   if (!is_first)
-    vc_arena_rewind(&g->memory, before_header);
+    vc_arena_rewind(&results->memory, before_header);
 
-  const vc_held_shard **home = &g->shards[header.shard.number - 1];
+  const vc_held_shard **home = &results->shards[header.shard.number - 1];
   if (*home)
     return vc_refuse(&r->reading, "shard %d/%d is repeated: %s has it too", header.shard.number,
                      header.shard.count, (*home)->file_name);
   *home = shard;
-  *r = (reader){.gathering = g, .reading = r->reading, .shard = shard};
+  *r = (reader){.results = results, .reading = r->reading, .shard = shard};
   return true;
 }
 
@@ -110,11 +112,11 @@ static bool take_table(reader *r, const json_t *line) {
 
 /* Where the unit that the line is of is held, or NULL after a mistake. */
 static vc_held_unit **home_of(reader *r, const json_t *line, vc_unit *unit) {
-  const vc_gathering *g = r->gathering;
+  const vc_results *results = r->results;
   int index;
-  if (!vc_read_place(&r->reading, line, g->header.tasks, unit, &index))
+  if (!vc_read_place(&r->reading, line, results->header.tasks, unit, &index))
     return NULL;
-  return &g->units[g->first_units[unit->task - g->header.tasks.items] + index];
+  return &results->units[results->first_units[unit->task - results->header.tasks.items] + index];
 }
 
 static bool close_unit(reader *r) {
@@ -169,8 +171,8 @@ static bool take_end(reader *r, const json_t *line) {
                      "lines are missing or added: this counts %" PRId64 " units and %" PRId64
                      " failures, but the shard has %" PRId64 " and %" PRId64,
                      units, failures, r->units, r->failures);
-  r->gathering->seconds += vc_amount_at(&r->reading, line, "seconds");
-  r->gathering->shard_count++;
+  r->results->seconds += vc_amount_at(&r->reading, line, "seconds");
+  r->results->shard_count++;
   r->shard = NULL;
   return close_unit(r);
 }
@@ -208,21 +210,29 @@ static bool take_text(reader *r, const char *text) {
   return !r->reading.failed;
 }
 
-bool vc_gather_shards(vc_gathering *gathering, vc_text_file *file, vc_error *error) {
-  reader r = {.gathering = gathering, .reading = {.file = file, .error = error}};
-  int shards_before = gathering->shard_count;
+bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
+  if (vc_is_partial_name(file->name))
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "%s: it is from a run that was cut off, or is still going", file->name);
+  if (vc_has_newer_partial(file->name))
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "%s: it is out of date, since %s is from a later run that was cut off, or "
+                        "is still going; finish that run, or delete its file",
+                        file->name, vc_partial_path_of(file->name).text);
+  reader r = {.results = results, .reading = {.file = file, .error = error}};
+  int shards_before = results->shard_count;
   for (const char *text; (text = vc_next_line(file));)
     if (text[0] != '#' && !(vc_line_fits(file, text, error) && take_text(&r, text)))
       return false;
   if (r.shard)
     return vc_refuse(&r.reading, "the results are cut off here: they have no end line");
-  return gathering->shard_count > shards_before ||
+  return results->shard_count > shards_before ||
          vc_error_set(error, VC_ERROR_ARGUMENT, "%s: it is empty, so it has no results",
                       file->name);
 }
 
-void vc_gathering_free(vc_gathering *gathering) {
-  for (vc_held_shard *shard = gathering->latest; shard; shard = shard->earlier)
+void vc_results_free(vc_results *results) {
+  for (vc_held_shard *shard = results->latest; shard; shard = shard->earlier)
     json_decref(shard->tables.tables);
-  vc_arena_free(&gathering->memory);
+  vc_arena_free(&results->memory);
 }

@@ -4,9 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/growing_file.h"
 #include "verify/results/collector.h"
-#include "verify/results/stored/gathering.h"
 
 const char *vc_find_results(const char *text) {
   static const char mark[] = "\"" VC_RESULTS_FORMAT "\"";
@@ -23,47 +21,21 @@ size_t vc_length_of_results(const char *results) {
   return end ? (size_t)(end - results) + strcspn(end, "\r\n") : strlen(results);
 }
 
-bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
-  if (vc_is_partial_name(file->name))
-    return vc_error_set(error, VC_ERROR_ARGUMENT,
-                        "%s: it is from a run that was cut off, or is still going", file->name);
-  if (vc_has_newer_partial(file->name))
-    return vc_error_set(error, VC_ERROR_ARGUMENT,
-                        "%s: it is out of date, since %s is from a later run that was cut off, or "
-                        "is still going; finish that run, or delete its file",
-                        file->name, vc_partial_path_of(file->name).text);
-  if (!results->gathering)
-    results->gathering = calloc(1, sizeof *results->gathering);
-  if (!results->gathering)
-    return vc_error_out_of_memory(error);
-  if (!vc_gather_shards(results->gathering, file, error))
-    return false;
-  const vc_results_header *header = &results->gathering->header;
-  results->replay = header->replay;
-  results->expectations = header->expectations;
-  results->expectations_name = header->expectations_name;
-  results->today = header->today;
-  results->op_names = header->op_names;
-  return true;
-}
-
-static const char *first_file_name(const vc_gathering *gathering) {
-  return gathering->shards[gathering->header.shard.number - 1]->file_name;
+static const char *first_file_name(const vc_results *results) {
+  return results->shards[results->header.shard.number - 1]->file_name;
 }
 
 bool vc_results_require_all(const vc_results *results, vc_error *error) {
-  const vc_gathering *gathering = results->gathering;
-  int count = gathering->header.shard.count;
-  int missing = count - gathering->shard_count;
+  int count = results->header.shard.count;
+  int missing = count - results->shard_count;
   char list[256];
   vc_writer writer = VC_WRITER(list);
   for (int i = 0; i < count; i++)
-    if (!gathering->shards[i])
+    if (!results->shards[i])
       vc_put(&writer, "%s%d/%d", writer.length ? ", " : "", i + 1, count);
   return missing == 0 ||
          vc_error_set(error, VC_ERROR_ARGUMENT, "%s is one of %d shards, and %d %s missing: %s",
-                      first_file_name(gathering), count, missing, missing == 1 ? "is" : "are",
-                      list);
+                      first_file_name(results), count, missing, missing == 1 ? "is" : "are", list);
 }
 
 /* The lines have been read once without a mistake, so this gives NULL only if memory is short. */
@@ -85,15 +57,15 @@ static vc_sample_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_er
   return result;
 }
 
-static bool enter_units(const vc_gathering *gathering, vc_collector *collector) {
-  bool is_whole = gathering->shard_count == gathering->header.shard.count;
+static bool enter_units(const vc_results *results, vc_collector *collector) {
+  bool is_whole = results->shard_count == results->header.shard.count;
   for (int64_t number = 0; number < collector->unit_count; number++) {
     vc_unit unit = vc_collector_unit(collector, number);
-    const vc_held_unit *held = gathering->units[number];
+    const vc_held_unit *held = results->units[number];
     if (!held && is_whole)
       return vc_error_set(collector->error, VC_ERROR_ARGUMENT,
                           "%s: no shard of its run has sample %d of %s [%s] in %s",
-                          first_file_name(gathering), unit.sample, unit.task->subject->name,
+                          first_file_name(results), unit.sample, unit.task->subject->name,
                           unit.task->suite->name, vc_dtype_name(unit.dtype));
     if (!held)
       continue;
@@ -106,31 +78,16 @@ static bool enter_units(const vc_gathering *gathering, vc_collector *collector) 
   return true;
 }
 
-bool vc_results_expect(vc_results *results, vc_expectations *expectations, vc_error *error) {
-  vc_tasks tasks = results->gathering->header.tasks;
-  return vc_attach_expectations(expectations, (vc_task *)tasks.items, tasks.count, error);
-}
-
-bool vc_results_summarize(vc_results *results, vc_error *error) {
-  const vc_gathering *gathering = results->gathering;
-  vc_findings *findings = &results->findings;
-  vc_shard first = gathering->header.shard;
-  *findings = (vc_findings){.seconds = gathering->seconds};
-  if (gathering->shard_count < first.count) {
+bool vc_results_summarize(const vc_results *results, vc_findings *findings, vc_error *error) {
+  vc_shard first = results->header.shard;
+  *findings = (vc_findings){.seconds = results->seconds};
+  if (results->shard_count < first.count) {
     findings->shard = first.number;
     findings->shard_count = first.count;
   }
   vc_collector collector;
   bool entered =
-      vc_collector_open(&collector, gathering->header.tasks, (vc_shard){0}, findings, error) &&
-      enter_units(gathering, &collector);
+      vc_collector_open(&collector, results->header.tasks, (vc_shard){0}, findings, error) &&
+      enter_units(results, &collector);
   return vc_collector_close(&collector) && entered;
-}
-
-void vc_results_free(vc_results *results) {
-  vc_findings_free(&results->findings);
-  if (results->gathering)
-    vc_gathering_free(results->gathering);
-  free(results->gathering);
-  *results = (vc_results){0};
 }

@@ -1,0 +1,80 @@
+/* The options of a run, by name. A member that is zero has its default, and all that the options
+ * point to must outlast the run. Errors name an option as the command spells it. */
+#ifndef VC_VERIFY_RUNNER_OPTIONS_H
+#define VC_VERIFY_RUNNER_OPTIONS_H
+
+#include "base/date.h"
+#include "verify/workers/run.h"
+
+enum { VC_MOST_MEMORY_MIB = 1 << 30 };
+
+/* Where cases run, within which limits, and who is told how it goes. */
+typedef struct {
+  bool in_process;      /* no workers, so a crash is fatal and there are no limits */
+  int64_t workers;      /* one for each core */
+  vc_launcher *launch;  /* vc_launch_by_fork */
+  double startup;       /* the seconds that a new worker may take before its first case */
+  double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */
+  int64_t memory_limit; /* in MiB; VC_DEFAULT_MEMORY_MIB */
+  /* These two are called around each pass over the units; a run that selects makes two passes. */
+  void (*starting)(void *user);
+  void (*finished)(void *user);
+  bool (*is_interrupted)(void *user);
+  void (*progress)(const vc_progress *progress, void *user);
+  void (*warn)(const char *message, void *user);
+  void *user; /* for `launch` too */
+} vc_worker_options;
+
+typedef struct {
+  /* What to check. A list of names ends in NULL. */
+  const char *profile;
+  const char *const *suites; /* an item may be "all", or several names with commas between */
+  const char *const *dimensions_left_out;
+  int64_t seed;
+  bool seed_is_given; /* so that 0 means 0, and not VC_DEFAULT_SEED */
+  /* These five go to every task, where they are explained. */
+  bool no_fallback;
+  bool prepared;
+  bool survey;
+  bool must_compare;
+  int most_crashes;
+
+  /* Which of the cases to run. Selecting takes workers that are forked. */
+  const char *config_path;
+  const char *criteria;
+  const char *shuffle; /* a seed, in decimal */
+  const char *shard;   /* such as "2/7" */
+
+  /* The known failures, and the date, as YYYY-MM-DD, by which they expire. */
+  const char *expect_path;
+  const char *today;
+
+  /* The files to write. */
+  const char *results_path;
+  const char *junit_path;
+  const char *html_path;
+
+  vc_worker_options workers;
+} vc_runner_options;
+
+/* What the options that are given as text stand for. */
+typedef struct {
+  const vc_profile *profile;
+  unsigned suites; /* a bit for each place in vc_suites */
+  unsigned dimensions_left_out;
+  int64_t shuffle_seed; /* or VC_UNSHUFFLED */
+  vc_shard shard;
+  vc_date today; /* 0 if none is given */
+} vc_resolved_options;
+
+/* Checks the options, and fills in the default seed, criteria and limits. */
+bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolved, vc_error *error);
+
+/* NULL, with an error, if there is none of that name. */
+const vc_profile *vc_profile_named(const char *name, vc_error *error);
+
+/* As vc_run_units, for a run that has only its tasks, and perhaps a shard and a recorder. */
+bool vc_run_with(const vc_worker_options *options, vc_run run, vc_findings *findings,
+                 vc_error *error);
+
+#endif
