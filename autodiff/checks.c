@@ -7,8 +7,7 @@
 
 bool vc_require_differentiable(vc_ctx *c, const char *transform, const vc_tensor *input,
                                int index) {
-  if (vc_require_live(c, input, "an input to differentiate by") &&
-      !vc_dtype_is_float(vc_dtype_of(input)))
+  if (vc_require_live(c, input, "an input to differentiate by") && !vc_is_floating(input))
     vc_fail(c, VC_ERROR_ARGUMENT, "%s: input %d is %s, and only floats have derivatives", transform,
             index, vc_spell_type(&input->array).text);
   return !vc_failed(c);
@@ -23,7 +22,6 @@ vc_ints vc_chosen_inputs(vc_ctx *c, const char *transform, vc_function function,
   int count = wrt.count > 0 ? wrt.count : function.input_count;
   int64_t *chosen = vc_scratch(c, count, sizeof *chosen);
   bool *is_taken = vc_scratch(c, function.input_count, sizeof *is_taken);
-
   if (count == 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "%s: the function has no inputs", transform);
   for (int i = 0; is_taken && i < function.input_count; i++)
@@ -42,12 +40,10 @@ vc_ints vc_chosen_inputs(vc_ctx *c, const char *transform, vc_function function,
 }
 
 bool vc_require_float_output(vc_ctx *c, const char *transform, vc_tensors outputs) {
-  for (int i = 0; i < outputs.count; i++)
-    if (vc_dtype_is_float(vc_dtype_of(outputs.items[i])))
-      return !vc_failed(c);
-  vc_fail(c, VC_ERROR_NO_DERIVATIVE, "%s: no output is a float, so none has a derivative",
-          transform);
-  return false;
+  if (vc_count_floats(outputs) == 0)
+    vc_fail(c, VC_ERROR_NO_DERIVATIVE, "%s: no output is a float, so none has a derivative",
+            transform);
+  return !vc_failed(c);
 }
 
 bool vc_require_derivative_type(vc_ctx *c, const char *what, int index, const vc_tensor *derivative,

@@ -35,15 +35,6 @@ static vc_tensor **unwrap_all(vc_ctx *c, const vc_level *level, vc_tensors tenso
   return vc_failed(c) ? NULL : parts;
 }
 
-static bool is_float(const vc_tensor *tensor) { return vc_dtype_is_float(vc_dtype_of(tensor)); }
-
-static bool has_float(vc_tensors tensors) {
-  for (int i = 0; i < tensors.count; i++)
-    if (is_float(tensors.items[i]))
-      return true;
-  return false;
-}
-
 static bool require_pure(vc_ctx *c, const vc_signature *signature) {
   for (int i = 0; i < signature->argument_count; i++)
     if (signature->arguments[i].written)
@@ -54,7 +45,7 @@ static bool require_pure(vc_ctx *c, const vc_signature *signature) {
 
 static vc_tensor *fit_tangent(vc_ctx *c, const vc_level *level, vc_tensor *tangent,
                               const vc_tensor *result, int index) {
-  if (!tangent || !is_float(result) || !vc_require_result(c, tangent, index, "jvp rule"))
+  if (!tangent || !vc_is_floating(result) || !vc_require_result(c, tangent, index, "jvp rule"))
     return NULL;
   if (tangent->level >= level->serial || !vc_broadcasts_to(vc_shape(tangent), vc_shape(result)))
     return vc_fail(c, VC_ERROR_BAD_RULE, "the jvp rule's %s is no tangent for result %d, %s",
@@ -94,12 +85,12 @@ static void differentiate(const vc_level *level, const vc_call *call, vc_tensor 
                     .entry = call->entry,
                     .args = vc_with_operands(c, signature, call->args, parts),
                     .differentials = &given};
-  vc_tensors results = vc_apply_all(c, vc_call_op(call), primal.args, signature->argument_count);
+  vc_tensors results = vc_apply_entry(c, call->entry, primal.args);
   if (vc_failed(c))
     return;
   primal.results = (vc_tensor **)results.items;
   primal.result_count = results.count;
-  if (has_float(results))
+  if (vc_count_floats(results) > 0)
     run_rule(level, &primal, out);
   for (int i = 0; i < results.count; i++)
     out[i] = wrap(c, level, results.items[i], out[i]);
@@ -111,7 +102,8 @@ static void handle(vc_level *level, const vc_call *call, vc_tensor **out) {
   const vc_op *op = &call->entry->op;
   if (!require_pure(call->c, &call->entry->signature))
     vc_blame(call, "the jvp of");
-  else if (!op->jvp && op->decompose && has_float((vc_tensors){call->results, call->result_count}))
+  else if (!op->jvp && op->decompose &&
+           vc_count_floats((vc_tensors){call->results, call->result_count}) > 0)
     vc_run_decomposition(call, out);
   else
     differentiate(level, call, out);
@@ -119,10 +111,8 @@ static void handle(vc_level *level, const vc_call *call, vc_tensor **out) {
 
 static void call_lane(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const vc_looped *call = user;
-  const vc_signature *signature = &call->entry->signature;
   vc_tensors results =
-      vc_apply_all(c, call->entry->descriptor, vc_with_operands(c, signature, call->args, in),
-                   signature->argument_count);
+      vc_apply_entry(c, call->entry, vc_with_operands(c, &call->entry->signature, call->args, in));
   for (int i = 0; i < results.count && i < call->lane_results.count; i++)
     out[i] = results.items[i];
 }
@@ -153,7 +143,7 @@ static void handle_looped(vc_level *level, const vc_looped *call, vc_tensor **ou
   vc_function lane = {push_lane, 2 * operands, 2 * results, (void *)call};
   vc_vmap_loops(c, call->loops, (vc_lane_function){lane, like, &like[lane.input_count]}, in, parts);
   for (int i = 0; i < results; i++)
-    out[i] = wrap(c, level, parts[i], is_float(parts[i]) ? parts[results + i] : NULL);
+    out[i] = wrap(c, level, parts[i], vc_is_floating(parts[i]) ? parts[results + i] : NULL);
 }
 
 void vc_push_forward(vc_ctx *c, vc_function function, vc_tensor *const *in,

@@ -54,9 +54,8 @@ static void by_columns(vc_ctx *c, jacobian *j) {
     for (int i = 0; i < count && !vc_failed(c); i++) {
       vc_ints output = {vc_shape(columns[i]).items, vc_rank(columns[i]) - 1};
       j->jacobians[i * j->chosen.count + k] =
-          vc_dtype_is_float(vc_dtype_of(columns[i]))
-              ? shaped(c, columns[i], output, vc_shape(j->in[j->varied]))
-              : NULL;
+          vc_is_floating(columns[i]) ? shaped(c, columns[i], output, vc_shape(j->in[j->varied]))
+                                     : NULL;
     }
   }
 }
@@ -76,8 +75,7 @@ static void by_rows(vc_ctx *c, jacobian *j) {
   for (j->varied = 0; pullback && j->varied < j->function.output_count; j->varied++) {
     vc_tensor *output = values[j->varied];
     vc_tensor **rows = &j->jacobians[(int64_t)j->varied * j->chosen.count];
-    bool is_float = vc_dtype_is_float(vc_dtype_of(output));
-    vc_tensor *basis = is_float ? basis_for(c, output) : NULL;
+    vc_tensor *basis = vc_is_floating(output) ? basis_for(c, output) : NULL;
     if (basis)
       vc_vmap(c, (vc_function){row, 1, j->chosen.count, j}, (vc_vmap_options){0}, &basis, rows);
     for (int k = 0; k < j->chosen.count; k++)

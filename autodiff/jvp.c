@@ -30,7 +30,7 @@ void vc_jvp(vc_ctx *c, vc_function function, vc_tensor *const *in, vc_tensor *co
     vc_require_float_output(c, "jvp", (vc_tensors){out, count});
   }
   for (int i = 0; i < count && !vc_failed(c); i++)
-    if (!out_tangents[i] && vc_dtype_is_float(vc_dtype_of(out[i])))
+    if (!out_tangents[i] && vc_is_floating(out[i]))
       out_tangents[i] = vc_full(c, vc_shape(out[i]), vc_int(0), vc_dtype_of(out[i]));
   vc_poison_if_failed(c, out, count);
   vc_poison_if_failed(c, out_tangents, count);

@@ -73,9 +73,8 @@ void vc_jvp_linear(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor **operands = given ? vc_tensor_slots(c, given->operands.count) : NULL;
   for (int i = 0; operands && i < given->operands.count; i++) {
     vc_tensor *primal = given->operands.items[i];
-    operands[i] = vc_dtype_is_float(vc_dtype_of(primal))
-                      ? vc_zeros_if_null(c, given->derivatives[i], primal)
-                      : primal;
+    operands[i] =
+        vc_is_floating(primal) ? vc_zeros_if_null(c, given->derivatives[i], primal) : primal;
   }
   if (operands)
     add_results_for(call, operands, out);

@@ -142,7 +142,7 @@ void vc_grad(vc_ctx *c, vc_function function, vc_tensor *const *in, vc_ints wrt,
   vc_tensor **values = vc_failed(c) ? NULL : vc_tensor_slots(c, 2 * count);
   if (values)
     pullback = vc_vjp(c, function, in, wrt, values);
-  if (pullback && (vc_rank(values[0]) != 0 || !vc_dtype_is_float(vc_dtype_of(values[0]))))
+  if (pullback && (vc_rank(values[0]) != 0 || !vc_is_floating(values[0])))
     vc_fail(c, VC_ERROR_ARGUMENT, "grad: the first output is %s, but must be a float of rank 0",
             vc_spell_type(&values[0]->array).text);
   if (pullback && !vc_failed(c)) {

@@ -194,13 +194,17 @@ vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int co
   return gather_results(c, entry, dispatch(c, entry, args, count, false));
 }
 
+vc_tensors vc_apply_entry(vc_ctx *c, vc_entry *entry, const vc_value *args) {
+  return gather_results(c, entry, dispatch(c, entry, args, entry->signature.argument_count, false));
+}
+
 vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args) {
   return gather_results(c, entry, dispatch(c, entry, args, entry->signature.argument_count, true));
 }
 
-vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args) {
+vc_tensors vc_infer_results(vc_ctx *c, vc_entry *entry, const vc_value *args) {
   vc_begin_shapes_only(c);
-  vc_tensors results = vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
+  vc_tensors results = vc_apply_entry(c, entry, args);
   vc_end_shapes_only(c);
   return results;
 }

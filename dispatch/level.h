@@ -33,10 +33,12 @@ void vc_level_pop(vc_ctx *c);
  * after an error. */
 vc_level *vc_level_for(vc_ctx *c, uint64_t serial);
 
-/* Like vc_apply_all, but through the decomposition, which the op must have. */
+/* Like vc_apply_all, with a value for every parameter. After an error `args` may be NULL. */
+vc_tensors vc_apply_entry(vc_ctx *c, vc_entry *entry, const vc_value *args);
+/* The same, but through the decomposition, which the op must have. */
 vc_tensors vc_apply_decomposed(vc_ctx *c, vc_entry *entry, const vc_value *args);
-/* Like vc_apply_all, but the results are only dtypes and shapes. */
-vc_tensors vc_infer_results(vc_ctx *c, const vc_entry *entry, const vc_value *args);
+/* The same, but the results are only dtypes and shapes. */
+vc_tensors vc_infer_results(vc_ctx *c, vc_entry *entry, const vc_value *args);
 
 /* Runs the op's kernel, in the current scope, which must be a frame. `out` starts as all NULL. */
 void vc_run_kernel(const vc_call *call, vc_tensor **out);

@@ -3,6 +3,14 @@
 #include "dispatch/call.h"
 #include "tensor/handle.h"
 
+vc_looped vc_in_no_loops(const vc_call *call, const vc_value *args) {
+  return (vc_looped){.c = call->c,
+                     .entry = call->entry,
+                     .args = args,
+                     .operands = vc_operands_of(call->c, &call->entry->signature, args),
+                     .lane_results = {call->results, call->result_count}};
+}
+
 vc_tensor *vc_declare_looped_result(const vc_looped *call, int index) {
   const vc_parameter *result = vc_result_parameter(&call->entry->signature, index);
   vc_tensor *lane = call->lane_results.items[index];

@@ -26,6 +26,9 @@ typedef struct {
   vc_tensors lane_results; /* only dtypes and shapes */
 } vc_looped;
 
+/* An ordinary call with these arguments, as one in no loops. */
+vc_looped vc_in_no_loops(const vc_call *call, const vc_value *args);
+
 /* A handle that is only the dtype and shape of a result of the whole call. */
 vc_tensor *vc_declare_looped_result(const vc_looped *call, int index);
 

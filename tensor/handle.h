@@ -50,6 +50,17 @@ static inline bool vc_has_type(const vc_tensor *tensor, vc_dtype dtype, vc_ints 
   return vc_dtype_of(tensor) == dtype && vc_ints_equal(vc_shape(tensor), shape);
 }
 
+static inline bool vc_is_floating(const vc_tensor *tensor) {
+  return vc_dtype_is_float(vc_dtype_of(tensor));
+}
+
+static inline int vc_count_floats(vc_tensors tensors) {
+  int count = 0;
+  for (int i = 0; i < tensors.count; i++)
+    count += vc_is_floating(tensors.items[i]);
+  return count;
+}
+
 /* Fails, calling the tensor `name`, unless it can be used. */
 bool vc_require_live(vc_ctx *c, const vc_tensor *tensor, const char *name);
 /* Fails unless the runtime has tensors of this dtype. */

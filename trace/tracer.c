@@ -243,13 +243,8 @@ static void record_call(vc_level *level, const vc_call *call, vc_tensor **out) {
   if (call->data_dependent)
     vc_fail(c, VC_ERROR_UNBATCHABLE,
             "it cannot be traced: the shape of its result depends on the values");
-  record(level,
-         &(vc_looped){.c = c,
-                      .entry = call->entry,
-                      .args = call->args,
-                      .operands = vc_operands_of(c, &call->entry->signature, call->args),
-                      .lane_results = {call->results, call->result_count}},
-         out);
+  vc_looped plain = vc_in_no_loops(call, call->args);
+  record(level, &plain, out);
   if (vc_failed(c))
     vc_blame(call, "the trace of");
 }

@@ -51,15 +51,10 @@ void vc_rule_fallback(vc_ctx *c, const vc_call *call, vc_batched *out) {
   const vc_batch_level *level = vc_level_of_rule(call);
   if (!level || !vc_use_fallback(c, call->entry))
     return;
-  const vc_signature *signature = &call->entry->signature;
-  vc_looped logical = {.c = c,
-                       .entry = call->entry,
-                       .args = call->logical_args,
-                       .operands = vc_operands_of(c, signature, call->logical_args),
-                       .lane_results = {call->results, call->result_count}};
+  vc_looped logical = vc_in_no_loops(call, call->logical_args);
   vc_tensors results = vc_loop_over_level(level, &logical);
   for (int i = 0; i < results.count; i++) {
-    const vc_parameter *result = vc_result_parameter(signature, i);
+    const vc_parameter *result = vc_result_parameter(&call->entry->signature, i);
     out[i] = result->written ? vc_batched_arg(call, result->alias_of)
                              : (vc_batched){results.items[i], 0};
   }

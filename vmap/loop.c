@@ -67,8 +67,7 @@ static vc_tensors run(const vc_looped *call) {
   vc_ctx *c = call->c;
   int count = call->lane_results.count;
   if (call->loops.depth == 0)
-    return vc_apply_all(c, call->entry->descriptor, call->args,
-                        call->entry->signature.argument_count);
+    return vc_apply_entry(c, call->entry, call->args);
   uint64_t serial = 0;
   for (int i = 0; i < call->operands.count; i++)
     serial = call->operands.items[i]->level > serial ? call->operands.items[i]->level : serial;
@@ -176,7 +175,7 @@ static vc_tensors infer_lane(const vc_looped *call) {
 
 vc_tensors vc_apply_looped(vc_ctx *c, vc_entry *entry, const vc_value *args, vc_loops loops) {
   if (loops.depth == 0)
-    return vc_apply_all(c, entry->descriptor, args, entry->signature.argument_count);
+    return vc_apply_entry(c, entry, args);
   vc_looped call = {c, entry, args, vc_operands_of(c, &entry->signature, args), loops, {NULL, 0}};
   call.lane_results = infer_lane(&call);
   if (!c->shapes_only)

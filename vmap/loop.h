@@ -4,7 +4,7 @@
 
 #include "vmap/level.h"
 
-/* Like vc_apply_all, with a value for every parameter. It checks the loops against the operands. */
+/* Like vc_apply_entry, inside the loops. It checks the loops against the operands. */
 vc_tensors vc_apply_looped(vc_ctx *c, vc_entry *entry, const vc_value *args, vc_loops loops);
 
 /* Runs a call of the level's tensors with one more loop around it, over the level's lanes. It gives

@@ -93,7 +93,7 @@ static void add_tangents(side *s, choice chosen) {
   for (int i = 0; i < count && !vc_failed(c); i++) {
     if (pushed[i])
       s->outputs[s->count++] = pushed[i];
-    else if (s->notes && vc_dtype_is_float(vc_dtype_of(s->point.outputs[i])))
+    else if (s->notes && vc_is_floating(s->point.outputs[i]))
       add_expected(
           s, *slopes++,
           vc_output_name(c, "tangent of output %d, from %s%s", i,

@@ -193,7 +193,7 @@ static vc_tensors evaluate_vjp_of_vmap(vc_ctx *c, const vc_op_request *request,
   vc_tensor *cotangents[VC_MAX_INPUTS];
   vc_tensor *gradients[VC_MAX_INPUTS];
   for (int i = 0; i < lanes.count; i++)
-    cotangents[i] = vc_dtype_is_float(vc_dtype_of(lanes.items[i])) ? lanes.items[i] : NULL;
+    cotangents[i] = vc_is_floating(lanes.items[i]) ? lanes.items[i] : NULL;
   vc_pull_back(c, pullback, cotangents, gradients);
   vc_pullback_free(pullback);
   vc_tensor *replaced[VC_MAX_INPUTS];

@@ -148,7 +148,7 @@ void vc_slopes_along(vc_ctx *c, const vc_base_point *point, vc_tensor *const *di
   vc_tensor **around[PLACES];
   bool is_defined = outputs_around(c, point, directions, around);
   for (int i = 0; i < point->function.output_count; i++) {
-    if (!vc_dtype_is_float(vc_dtype_of(point->outputs[i])))
+    if (!vc_is_floating(point->outputs[i]))
       continue;
     *out = blank_slopes(c, point->outputs[i]);
     for (int64_t k = 0; is_defined && !vc_failed(c) && k < vc_count(out->slopes); k++) {

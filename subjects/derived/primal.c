@@ -63,7 +63,7 @@ vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *con
   vc_tensor **cotangents = vc_tensor_slots(c, form->output_count);
   int next = form->input_count;
   for (int i = 0; cotangents && i < form->output_count && !vc_failed(c); i++)
-    if (vc_dtype_is_float(vc_dtype_of(outputs[i])) && next < form->first_tangent)
+    if (vc_is_floating(outputs[i]) && next < form->first_tangent)
       cotangents[i] = fit(c, form, in[next++], outputs[i]);
   return vc_failed(c) ? NULL : cotangents;
 }

@@ -35,13 +35,6 @@ static const char *lack_of_derivative(vc_ctx *c, survey *s) {
   return s->request.subject->is_derivative ? "it has no second derivative" : VC_NO_DERIVATIVE;
 }
 
-static int float_count(vc_tensors tensors) {
-  int count = 0;
-  for (int i = 0; i < tensors.count; i++)
-    count += vc_dtype_is_float(vc_dtype_of(tensors.items[i]));
-  return count;
-}
-
 static const char *survey_sample(vc_ctx *c, survey *s) {
   const vc_sample *sample = s->request.call->sample;
   if (s->form->floats.count == 0)
@@ -54,7 +47,7 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   vc_error_kind error = vc_take_error(c).kind;
   if (error)
     return error == VC_ERROR_UNBATCHABLE ? VC_DATA_DEPENDENT : "it has no valid sample";
-  if (float_count(s->outputs) == 0)
+  if (vc_count_floats(s->outputs) == 0)
     return VC_NO_FLOAT_OUTPUT;
   if (sample->input_count + s->outputs.count + s->form->floats.count > VC_MAX_INPUTS)
     return "it has too many tensors";
@@ -80,7 +73,7 @@ static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_s
   bool is_second = s->request.subject->is_derivative;
   for (int i = 0; i < s->outputs.count; i++) {
     const vc_tensor *output = s->outputs.items[i];
-    if (!vc_dtype_is_float(vc_dtype_of(output)))
+    if (!vc_is_floating(output))
       continue;
     char number[16] = "";
     if (s->outputs.count > 1)

@@ -34,8 +34,7 @@ static void survey_sample(const vc_op_subject *op, const vc_sample *sample, surv
   vc_error_kind error = vc_take_error(c).kind;
   found->has_run |= !error;
   found->is_data_dependent |= error == VC_ERROR_UNBATCHABLE;
-  for (int i = 0; !error && takes_floats && i < results.count; i++)
-    found->maps_floats_to_floats |= vc_dtype_is_float(vc_dtype_of(results.items[i]));
+  found->maps_floats_to_floats |= !error && takes_floats && vc_count_floats(results) > 0;
   vc_scope_end(c);
 }
 

@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/dtype.h"
 #include "base/guard.h"
+#include "dispatch/level.h"
 #include "tensor/context.h"
 #include "verify/execute/nudge.h"
 
@@ -57,13 +58,11 @@ static int64_t first_changed_element(const vc_array *before, const vc_array *aft
 
 static change call_again(const vc_call *call, vc_tensor *const *out, bool zeroed) {
   vc_ctx *c = call->c;
-  const vc_entry *entry = call->entry;
   vc_kernel_probe *probe = c->kernel_probe;
   vc_scope_begin(c);
   c->kernel_probe = NULL;
   c->buffers.zeroed = zeroed;
-  vc_tensors again =
-      vc_apply_all(c, entry->descriptor, call->args, entry->signature.argument_count);
+  vc_tensors again = vc_apply_entry(c, call->entry, call->args);
   c->buffers.zeroed = false;
   c->kernel_probe = probe;
   change found = {-1, -1};

@@ -41,9 +41,8 @@ vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
   vc_value args[VC_MAX_PARAMETERS];
   vc_tensor *items[VC_MAX_LIST_ITEMS];
   vc_sample_args(sample, &entry->signature, tensors, items, args);
-  vc_tensors results = manner & VC_CALL_DECOMPOSED ? vc_apply_decomposed(c, entry, args)
-                                                   : vc_apply_all(c, entry->descriptor, args,
-                                                                  entry->signature.argument_count);
+  vc_tensors results =
+      (manner & VC_CALL_DECOMPOSED ? vc_apply_decomposed : vc_apply_entry)(c, entry, args);
   return (manner & VC_CALL_CANONICAL) && entry->op.canonical
              ? make_canonical(c, entry, args, results)
              : results;

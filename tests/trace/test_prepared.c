@@ -241,8 +241,8 @@ static void assert_little_beyond_the_result(vc_ctx *c, vc_function function, vc_
   size_t before = bytes_held(c);
   vc_tensor *result = run_once(c, prepared, in);
   size_t after = bytes_held(c);
-  for (int i = 0; i < prepared->crew.count; i++)
-    after += bytes_held(prepared->crew.contexts[i]);
+  for (int i = 0; i < prepared->children.count; i++)
+    after += bytes_held(prepared->children.contexts[i]);
   size_t result_bytes = (size_t)vc_count(result) * vc_dtype_size(vc_dtype_of(result));
   assert_in_range(after - before, result_bytes, result_bytes + (2 << 20));
   vc_prepared_free(prepared);

@@ -1,7 +1,7 @@
 /* cse: an instruction that repeats an earlier one takes its results. Each is spelled as bytes, so
  * that one description serves to hash and to compare, and reals are equal only bit for bit. */
 #include "base/array.h"
-#include "base/hash.h"
+#include "base/symbols.h"
 #include "tensor/context.h"
 #include "trace/passes/list.h"
 
@@ -67,20 +67,6 @@ static void add_instruction(key *k, const vc_instruction *instruction, const int
   }
 }
 
-typedef struct {
-  key key;
-  int first_result;
-} slot;
-
-/* The slot that holds the key, or the empty one where it belongs. */
-static slot *find_slot(slot *slots, size_t mask, key k) {
-  size_t at = vc_hash_bytes(VC_EMPTY_HASH, k.bytes, k.length) & mask;
-  while (slots[at].key.bytes &&
-         (slots[at].key.length != k.length || memcmp(slots[at].key.bytes, k.bytes, k.length) != 0))
-    at = (at + 1) & mask;
-  return &slots[at];
-}
-
 static bool may_merge(const vc_program *program, const vc_instruction *instruction) {
   const vc_tensor *constant = instruction->constant;
   if (constant)
@@ -90,13 +76,8 @@ static bool may_merge(const vc_program *program, const vc_instruction *instructi
 
 static void find_repeats(vc_ctx *c, const vc_program *program, bool merges_constants,
                          int *first_equal) {
-  size_t capacity = 2;
-  while (capacity < 2 * (size_t)program->instruction_count)
-    capacity *= 2;
-  slot *slots = vc_arena_zeroed(&c->scratch, capacity * sizeof *slots);
-  if (!slots)
-    vc_fail_out_of_memory(c);
-  for (int i = 0; slots && i < program->instruction_count; i++) {
+  vc_symbols seen = {0}; /* the meaning of a key is its first result */
+  for (int i = 0; i < program->instruction_count && !vc_failed(c); i++) {
     const vc_instruction *instruction = &program->instructions[i];
     if ((instruction->constant && !merges_constants) || !may_merge(program, instruction))
       continue;
@@ -104,14 +85,16 @@ static void find_repeats(vc_ctx *c, const vc_program *program, bool merges_const
     add_instruction(&k, instruction, first_equal);
     k = (key){vc_scratch(c, (int64_t)k.length, 1), 0};
     if (!k.bytes)
-      return;
+      break;
     add_instruction(&k, instruction, first_equal);
-    slot *earliest = find_slot(slots, capacity - 1, k);
-    if (!earliest->key.bytes)
-      *earliest = (slot){k, instruction->first_result};
-    for (int result = 0; result < instruction->result_count; result++)
-      first_equal[instruction->first_result + result] = earliest->first_result + result;
+    vc_substring name = {k.bytes, (int)k.length};
+    const vc_symbol *earlier = vc_find_symbol(&seen, name);
+    for (int result = 0; earlier && result < instruction->result_count; result++)
+      first_equal[instruction->first_result + result] = earlier->meaning + result;
+    if (!earlier && !vc_add_symbol(&seen, name, instruction->first_result))
+      vc_fail_out_of_memory(c);
   }
+  vc_symbols_free(&seen);
 }
 
 static void reuse_or_execute(const vc_step *step, vc_tensor **out) {

@@ -150,7 +150,7 @@ vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options options
 void vc_prepared_free(vc_prepared *prepared) {
   if (!prepared)
     return;
-  vc_crew_free(&prepared->crew);
+  vc_children_free(&prepared->children);
   vc_schedule_free(&prepared->schedule);
   vc_program_free(prepared->lane);
   free(prepared);

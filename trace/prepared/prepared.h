@@ -13,7 +13,7 @@ struct vc_prepared {
   int64_t tile_size;
   /* Of the program for a tile. Without a program, each run is an ordinary vmap of `lane`. */
   vc_schedule schedule;
-  vc_crew crew;
+  vc_children children;
   int dims[];
 };
 

@@ -48,7 +48,7 @@ static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_ten
   }
   if (!wholes || vc_failed(c))
     return;
-  vc_run_tiles(c, &p->crew,
+  vc_run_tiles(c, &p->children,
                &(vc_tiled_run){&p->schedule, p->size, p->tile_size, most_threads(p),
                                p->options.in_dims, in, values, wholes});
   for (int i = 0; i < program->result_count && !vc_failed(c); i++)

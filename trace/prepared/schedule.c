@@ -116,10 +116,7 @@ static void find_last_turns(vc_schedule *s) {
 }
 
 static double bytes_of(const vc_variable *variable) {
-  double bytes = (double)vc_dtype_size(variable->dtype);
-  for (int axis = 0; axis < variable->shape.count; axis++)
-    bytes *= (double)variable->shape.items[axis];
-  return bytes;
+  return (double)vc_shape_count(variable->shape) * (double)vc_dtype_size(variable->dtype);
 }
 
 /* A result that is only a part of its root, such as a diagonal, leaves the rest an intermediate. */

@@ -11,22 +11,22 @@
 #include "tensor/context.h"
 #include "tensor/parallel.h"
 
-void vc_crew_free(vc_crew *crew) {
-  for (int i = 0; i < crew->count; i++)
-    vc_context_free(crew->contexts[i]);
-  free(crew->contexts);
+void vc_children_free(vc_children *children) {
+  for (int i = 0; i < children->count; i++)
+    vc_context_free(children->contexts[i]);
+  free(children->contexts);
 }
 
-static bool hire(vc_crew *crew, int count) {
-  if (count <= crew->count)
+static bool add_children(vc_children *children, int count) {
+  if (count <= children->count)
     return true;
-  vc_ctx **contexts = realloc(crew->contexts, (size_t)count * sizeof(vc_ctx *));
+  vc_ctx **contexts = realloc(children->contexts, (size_t)count * sizeof(vc_ctx *));
   if (!contexts)
     return false;
-  crew->contexts = contexts;
-  while (crew->count < count && (contexts[crew->count] = vc_context_new(1)))
-    crew->count++;
-  return crew->count == count;
+  children->contexts = contexts;
+  while (children->count < count && (contexts[children->count] = vc_context_new(1)))
+    children->count++;
+  return children->count == count;
 }
 
 typedef struct {
@@ -38,16 +38,17 @@ typedef struct {
   vc_tensor **places;
   vc_tensor **offers;
   vc_tensor **results;
-} worker;
+} tile_runner;
 
-static vc_tensor *borrow_lanes(const worker *w, const vc_tensor *whole, int axis, int64_t begin) {
+static vc_tensor *borrow_lanes(const tile_runner *w, const vc_tensor *whole, int axis,
+                               int64_t begin) {
   vc_array part = whole->array;
   part.data = vc_array_offset(&part, begin * part.strides[axis]);
   part.shape[axis] = w->run->tile_size;
   return vc_borrow(w->c, &part);
 }
 
-static void hold(const worker *w, int variable, vc_tensor *value) {
+static void hold(const tile_runner *w, int variable, vc_tensor *value) {
   if (!vc_failed(w->c))
     w->values[variable] = vc_retain(value);
 }
@@ -56,7 +57,7 @@ static bool fills(const vc_tensor *result, const vc_tensor *place) {
   return result->array.data == place->array.data && vc_array_is_row_major(&result->array);
 }
 
-static bool lies_in_a_place(const worker *w, const vc_tensor *result) {
+static bool lies_in_a_place(const tile_runner *w, const vc_tensor *result) {
   for (int i = 0; i < w->run->schedule->program->result_count; i++)
     if (vc_shares_storage(result, w->places[i]))
       return true;
@@ -65,7 +66,7 @@ static bool lies_in_a_place(const worker *w, const vc_tensor *result) {
 
 /* A result that lies in a place without filling its own, such as a transposed view of it, is moved
  * out before any place is written to. */
-static void deliver(const worker *w) {
+static void deliver(const tile_runner *w) {
   const vc_program *program = w->run->schedule->program;
   for (int i = 0; i < program->result_count; i++) {
     vc_tensor *result = w->values[program->results[i]];
@@ -80,7 +81,7 @@ static void deliver(const worker *w) {
       vc_copy_(w->c, w->places[i], w->results[i]);
 }
 
-static void run_tile(const worker *w, int64_t begin, bool is_first) {
+static void run_tile(const tile_runner *w, int64_t begin, bool is_first) {
   const vc_tiled_run *run = w->run;
   const vc_program *program = run->schedule->program;
   vc_scope_begin(w->c);
@@ -100,7 +101,7 @@ static void run_tile(const worker *w, int64_t begin, bool is_first) {
 
 /* Every tile has the same size, so that one program serves all: lanes that are left over are run
  * with some of those before them, by the thread that has just done these. */
-static void run_range(const worker *w, int64_t first, int64_t end) {
+static void run_range(const tile_runner *w, int64_t first, int64_t end) {
   const vc_tiled_run *run = w->run;
   const vc_schedule *schedule = run->schedule;
   for (int i = 0; i < schedule->program->variable_count; i++)
@@ -114,27 +115,27 @@ static void run_range(const worker *w, int64_t first, int64_t end) {
 }
 
 typedef struct {
-  const vc_crew *crew;
+  const vc_children *children;
   const vc_tiled_run *run;
-} job;
+} shared_run;
 
-static void work(int64_t first, int64_t end, int thread, void *user) {
-  const job *j = user;
-  const vc_program *program = j->run->schedule->program;
-  vc_ctx *c = j->crew->contexts[thread];
+static void run_on_thread(int64_t first, int64_t end, int thread, void *user) {
+  const shared_run *shared = user;
+  const vc_program *program = shared->run->schedule->program;
+  vc_ctx *c = shared->children->contexts[thread];
   vc_scope_begin(c);
-  worker w = {c,
-              j->run,
-              vc_tensor_slots(c, program->variable_count),
-              vc_tensor_slots(c, program->result_count),
-              vc_tensor_slots(c, program->result_count),
-              vc_tensor_slots(c, program->result_count)};
+  tile_runner w = {c,
+                   shared->run,
+                   vc_tensor_slots(c, program->variable_count),
+                   vc_tensor_slots(c, program->result_count),
+                   vc_tensor_slots(c, program->result_count),
+                   vc_tensor_slots(c, program->result_count)};
   if (w.values && w.places && w.offers && w.results)
     run_range(&w, first, end);
   vc_scope_end(c);
 }
 
-static void brief(vc_ctx *child, const vc_ctx *parent, int threads) {
+static void inherit_settings(vc_ctx *child, const vc_ctx *parent, int threads) {
   child->registry = parent->registry;
   child->fusion = parent->fusion;
   child->isa = parent->isa;
@@ -144,7 +145,7 @@ static void brief(vc_ctx *child, const vc_ctx *parent, int threads) {
 }
 
 /* Large tiles that are too few to go round are run in turn, with the threads in their kernels. */
-static int crew_size(const vc_ctx *c, const vc_tiled_run *run, int64_t tiles) {
+static int thread_count(const vc_ctx *c, const vc_tiled_run *run, int64_t tiles) {
   enum { LARGE_TILE_BYTES = 1 << 20 };
   int64_t at_once = vc_smaller(tiles, run->most_threads);
   if (at_once >= c->threads)
@@ -153,18 +154,18 @@ static int crew_size(const vc_ctx *c, const vc_tiled_run *run, int64_t tiles) {
                                                                                      : (int)at_once;
 }
 
-void vc_run_tiles(vc_ctx *c, vc_crew *crew, const vc_tiled_run *run) {
+void vc_run_tiles(vc_ctx *c, vc_children *children, const vc_tiled_run *run) {
   int64_t tiles = run->size / run->tile_size;
-  int threads = crew_size(c, run, tiles);
-  if (!hire(crew, threads)) {
+  int threads = thread_count(c, run, tiles);
+  if (!add_children(children, threads)) {
     vc_fail_out_of_memory(c);
     return;
   }
   for (int i = 0; i < threads; i++)
-    brief(crew->contexts[i], c, threads > 1 ? 1 : c->threads);
-  vc_parallel_for(threads, tiles, 1, work, &(job){crew, run});
+    inherit_settings(children->contexts[i], c, threads > 1 ? 1 : c->threads);
+  vc_parallel_for(threads, tiles, 1, run_on_thread, &(shared_run){children, run});
   for (int i = 0; i < threads; i++) {
-    vc_ctx *child = crew->contexts[i];
+    vc_ctx *child = children->contexts[i];
     c->buffers.overrun = c->buffers.overrun || child->buffers.overrun;
     c->ran_short = c->ran_short || child->ran_short;
     child->ran_short = false;

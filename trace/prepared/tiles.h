@@ -8,9 +8,9 @@
 typedef struct {
   vc_ctx **contexts;
   int count;
-} vc_crew;
+} vc_children;
 
-void vc_crew_free(vc_crew *crew);
+void vc_children_free(vc_children *children);
 
 typedef struct {
   /* Of the program for one tile, whose results have their lanes first. */
@@ -24,6 +24,6 @@ typedef struct {
   vc_tensor *const *out; /* row-major tensors to fill, or NULL for a result that is not batched */
 } vc_tiled_run;
 
-void vc_run_tiles(vc_ctx *c, vc_crew *crew, const vc_tiled_run *run);
+void vc_run_tiles(vc_ctx *c, vc_children *children, const vc_tiled_run *run);
 
 #endif
