@@ -1,5 +1,10 @@
-/* The level of forward mode. Its tensors are a primal and a tangent; one whose tangent is zero is
- * not wrapped at all. */
+/* This folder has the derivatives, which all rest on the level of forward mode. That level's
+ * tensors are a primal and a tangent, and one whose tangent is zero is not wrapped at all. Reverse
+ * mode is forward mode with the tangents traced: that gives a linear program, which is run
+ * backwards through each op's transpose.
+ *
+ * So an op needs just one derivative rule, its jvp, and a transpose only if it is linear. Both are
+ * written with ordinary ops, so a derivative can itself be batched, traced or differentiated. */
 #ifndef VC_AUTODIFF_FORWARD_H
 #define VC_AUTODIFF_FORWARD_H
 

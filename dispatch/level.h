@@ -1,5 +1,10 @@
-/* The stack of transform levels. An op goes to the innermost level that one of its tensors belongs
- * to. That level unwraps its own tensors and calls ops again, so no level knows of another. */
+/* This folder takes a call of an op to the code that serves it. Each transform in progress (vmap, a
+ * trace or forward mode) is a level on a stack. A call goes to the innermost level that one of its
+ * tensors belongs to, or to a trace inside that. With no level it goes to the op's kernel. A level
+ * unwraps its own tensors and calls ops again, so it need not know which levels are outside it.
+ *
+ * No level, kernel or rule sees a call before its arguments have been checked against the schema,
+ * and the op's infer function has accepted them and declared the results. */
 #ifndef VC_DISPATCH_LEVEL_H
 #define VC_DISPATCH_LEVEL_H
 

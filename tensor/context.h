@@ -1,4 +1,10 @@
-/* What a vc_ctx is. */
+/* This folder has the context and the tensors that it owns, and knows nothing of ops. A tensor is a
+ * counted handle, most often to a counted buffer. Each new handle belongs to the innermost open
+ * scope, and is released when that ends, unless vc_keep has passed it outwards.
+ *
+ * The first error sticks. Until it is taken, no new tensor is made: a function that would return
+ * one returns the context's `poison`, which is safe to pass on. So a caller can write a whole
+ * formula, and check for an error once. */
 #ifndef VC_TENSOR_CONTEXT_H
 #define VC_TENSOR_CONTEXT_H
 

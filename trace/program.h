@@ -1,5 +1,9 @@
-/* What a vc_program is: instructions in SSA form over numbered variables. Only a tracer makes one,
- * and nothing changes it afterwards. */
+/* This folder records a function as a program, which can then be printed, parsed, run and
+ * rewritten. A program is a list of instructions in SSA form, over numbered variables.
+ *
+ * Only a tracer makes a program, even for the parser and the passes, and nothing changes it
+ * afterwards. So each instruction has passed its op's infer, and each variable has the type that
+ * infer gave it. */
 #ifndef VC_TRACE_PROGRAM_H
 #define VC_TRACE_PROGRAM_H
 

@@ -1,5 +1,4 @@
-/* The tracing level, which makes programs. Its tensors are a variable's number and type. The
- * parser and every pass use it too, so each instruction has passed its op's infer. */
+/* The tracing level, which makes programs. Its tensors are a variable's number and type. */
 #ifndef VC_TRACE_TRACER_H
 #define VC_TRACE_TRACER_H
 

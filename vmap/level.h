@@ -1,4 +1,10 @@
-/* The batching level. Its tensors wrap a physical tensor and the position of its batch axis. */
+/* This folder is vmap. The mapped function sees logical tensors, which have the shape of one lane.
+ * Each wraps a physical tensor, which holds all the lanes, and the position of its batch axis. The
+ * batching level hands an op's physical tensors to its rule. An op without a rule is decomposed if
+ * it can be, and otherwise takes the fallback, which calls it lane by lane.
+ *
+ * A rule never sees this level's logical tensors, so the ops that it calls go to the levels
+ * outside. That is why one rule serves under any nesting of transforms. */
 #ifndef VC_VMAP_LEVEL_H
 #define VC_VMAP_LEVEL_H
 

@@ -10,6 +10,7 @@ enum {
   VC_ADD_COTANGENTS = 1 << 1, /* one for each floating output */
 };
 
+/* Which inputs the plan may batch. */
 typedef enum {
   VC_BATCH_FREELY,
   VC_BATCH_IN_PAIRS, /* each tangent where its primal is */
@@ -25,7 +26,7 @@ typedef struct {
   const char *(*objection)(const vc_op_subject *origin);
   unsigned added;
   vc_batched_inputs batched;
-  bool in_f64;
+  bool in_f64; /* every floating input is made f64, as differences need */
 } vc_derivation;
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* This folder makes the subject that each suite checks, out of an op's or a program's. The engine
  * knows just one check: what a subject gives under vmap must equal a loop of its plain calls. Every
- * suite is put in that form, so none needs code in the engine.
+ * suite is put in that form, so one engine serves them all.
  *
  * For a suite such as vmapvjp, the new subject is simply the op's vjp. A suite that is not about
  * batching has a subject that answers in two ways. To check a jvp, for example, the plain call

@@ -16,13 +16,13 @@ static const double places[PLACES] = {-FAR, -1, 1, FAR};
 
 enum { MOST_ELEMENTS_TRIED = 16 };
 
-/* A slope may be off by this much of the largest, plus a multiple of its own estimated error. If
- * that is more than USELESS of the largest, there is taken to be a kink. */
+/* A slope's leeway is TOLERANCE * scale + ERROR_FACTOR * its estimated error, where the scale is
+ * the largest slope in its tensor. A leeway above USELESS * scale means a kink. */
 static const double TOLERANCE = 1e-6, ERROR_FACTOR = 8, USELESS = 1e-2;
 
-/* A small slope may be what is left when numbers near 1 cancel, so the largest counts as at least
- * USUAL_SCALE. Of a function that is itself small it may be less, but a rule still rounds numbers
- * near 1, as in sigmoid(x) - 1. */
+/* A small slope may be what is left when numbers near 1 cancel, so the scale is at least
+ * USUAL_SCALE. If the largest output is below 1, that floor shrinks with it: outputs up to 1e-3
+ * give 1e-5. It stops at LEAST_SCALE, since a rule may still round numbers near 1. */
 static const double USUAL_SCALE = 1e-2, LEAST_SCALE = 1e-7;
 
 /* Where the errors of truncation and of rounding balance. */
@@ -57,7 +57,8 @@ static double largest_known_to(const vc_array *slopes, const double *errors, dou
   return largest;
 }
 
-/* Small outputs may be remnants too, unless one of their slopes is known sharply. */
+/* Small outputs may be left from a cancellation too, so they lower the floor only if some slope is
+ * known to within TOLERANCE of itself. */
 static double least_scale(const vc_base_point *point, const vc_array *slopes,
                           const double *errors) {
   if (point->is_derivative || largest_known_to(slopes, errors, TOLERANCE) == 0)

@@ -77,7 +77,7 @@ static void put_target(vc_writer *name, const vc_signature *signature, vc_site s
     vc_put(name, "(%d)", index);
 }
 
-/* A survivor goes through every dimension that is not left out, and large cases cost the most. */
+/* A mutant that is not caught goes through all its cases, so it gets only those that could help. */
 static unsigned needless_dimensions(const vc_fault *fault) {
   if (fault->shown_by)
     return ~(VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS) | VC_DIMENSION_BIT(fault->shown_by));

@@ -33,12 +33,14 @@ static void set_outputs(const vc_op_request *request, vc_tensors results, vc_ten
     out[i] = results.items[i];
 }
 
+/* The way down through a call's levels, each of which is a vmap of `descend`. */
 typedef struct {
   const vc_op_request *request;
   vc_evaluation *body;
   int level;
 } descent;
 
+/* vmap takes its size from an input, so a level that batches none is given an extra one. */
 static bool is_idle(const vc_batching *level, int input_count) {
   for (int i = 0; i < input_count; i++)
     if (level->in_dims[i] != VC_UNBATCHED)

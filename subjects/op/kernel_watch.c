@@ -32,7 +32,8 @@ static bool holds_fill(const vc_array *array) {
   return found;
 }
 
-/* In an integer the fill is -1, which says nothing, so each sample's first call is a suspect. */
+/* Whether the kernel may have left the fill of a fresh buffer in a result. In an integer the fill
+ * is -1, which says nothing, so every kernel is suspected in the call that first tries a sample. */
 static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
   for (int i = 0; i < call->result_count; i++)
     if (vc_result_parameter(&call->entry->signature, i)->alias_of < 0 &&

@@ -14,7 +14,7 @@ typedef struct {
   vc_reform_kind kind;
 } vc_reform;
 
-/* Start with all zeros, and show it each sample in turn. */
+/* Which forms the samples lack. It starts as all zeros, and is shown each sample in turn. */
 typedef struct {
   struct {
     bool is_sampled; /* some valid sample has this form already */
@@ -27,7 +27,7 @@ void vc_survey_sample(vc_form_survey *survey, const vc_signature *signature, int
 
 enum { VC_MOST_REFORMS = 16 };
 
-/* Gives how many there are. */
+/* Sets a reform for each form that no sample has, and gives their number. */
 int vc_missing_forms(const vc_form_survey *survey, vc_reform *reforms);
 
 /* The sample is freshly parsed, into `arena`. False if memory is short. */

@@ -17,7 +17,7 @@ static bool is_copy_of(const vc_tensor *source, const vc_tensor *result) {
   return true;
 }
 
-/* A kernel that has another make its copy takes the blame. */
+/* If one kernel calls another to make its copy, the copy is charged to the outer one. */
 static void record(vc_copy_watch *watch, vc_copy copy) {
   vc_copy *latest = watch->count ? &watch->copies[watch->count - 1] : NULL;
   if (latest && latest->source == copy.source && vc_shares_storage(latest->result, copy.result))

@@ -100,7 +100,7 @@ static unsigned costly_dimensions(const vc_program *program) {
          (elements > 200000 ? VC_DIMENSION_BIT(VC_DIMENSION_WIDE_BATCH) : 0);
 }
 
-/* The dtype that its cases go by. */
+/* The dtype that case ids and reports name for the program. */
 static vc_dtype main_dtype(const vc_program *program) {
   for (int i = 0; i < program->parameter_count; i++)
     if (vc_dtype_is_float(program->variables[i].dtype))

@@ -1,4 +1,6 @@
-/* The passes that need only tracing and vmap. */
+/* This folder has the passes that need only tracing and vmap. A pass never edits a program: it
+ * interprets the program under a new tracer, and what that records is the new one. All but vmap
+ * leave an instruction as it is if anything writes to its memory (see vc_touches_mutated). */
 #ifndef VC_TRACE_PASSES_LIST_H
 #define VC_TRACE_PASSES_LIST_H
 

@@ -63,8 +63,7 @@ static vc_program *trace_batch(vc_ctx *c, const vc_prepared *p, int64_t size, co
                            "decompose(keep_kernels=True), simplify, cse(constants=False)");
 }
 
-/* It does not depend on the number of threads, and so neither do the results. Each tile reads all
- * that is shared, so it is not made smaller than that. */
+/* Each tile reads all that is shared, so it is not made smaller than that. */
 static int64_t choose_tile_size(const vc_prepared *p) {
   const vc_schedule *whole = &p->schedule;
   double wanted = ceil(whole->peak_bytes / fmax(TILE_BYTES, whole->shared_bytes));

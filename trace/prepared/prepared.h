@@ -1,4 +1,9 @@
-/* What a vc_prepared is. */
+/* This folder makes a vmap that is to be repeated fast. The function is traced and batched ahead,
+ * for a tile: as many lanes as keep their intermediates in cache. A schedule fuses its pointwise
+ * calls, and threads then follow that schedule on tile after tile.
+ *
+ * The size of a tile does not depend on the number of threads, and so neither do the results. Where
+ * a schedule cannot serve, as under another transform, an ordinary vmap of the function does. */
 #ifndef VC_TRACE_PREPARED_PREPARED_H
 #define VC_TRACE_PREPARED_PREPARED_H
 
