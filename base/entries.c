@@ -1,7 +1,7 @@
 #include "base/entries.h"
 
 #include "base/error.h"
-#include "base/literal.h"
+#include "base/quoted.h"
 #include "base/scanner.h"
 #include "base/text_file.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "base/literal.h"
+#include "base/quoted.h"
 #include "support/testing.h"
 
 static void put_terms(vc_writer *writer, const vc_term *term) {

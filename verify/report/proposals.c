@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/json.h"
-#include "base/literal.h"
+#include "base/quoted.h"
 #include "verify/report/findings.h"
 
 /* PyTorch's lists take only its own objects as dtypes. Ours take those too. */

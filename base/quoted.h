@@ -1,6 +1,6 @@
 /* String literals as Python spells them. */
-#ifndef VC_BASE_LITERAL_H
-#define VC_BASE_LITERAL_H
+#ifndef VC_BASE_QUOTED_H
+#define VC_BASE_QUOTED_H
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "base/literal.h"
+#include "base/quoted.h"
 
 #include <string.h>
 
