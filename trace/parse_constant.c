@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "dispatch/schema/literal.h"
+#include "base/literal.h"
 #include "tensor/context.h"
 #include "trace/parser.h"
 

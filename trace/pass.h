@@ -3,7 +3,7 @@
 #define VC_TRACE_PASS_H
 
 #include "base/text.h"
-#include "dispatch/schema/literal.h"
+#include "base/literal.h"
 #include "trace/program.h"
 
 enum { VC_MOST_PASS_OPTIONS = 8 };

@@ -11,7 +11,7 @@
 #ifndef VC_DISPATCH_SCHEMA_SCHEMA_H
 #define VC_DISPATCH_SCHEMA_SCHEMA_H
 
-#include "dispatch/schema/literal.h"
+#include "base/literal.h"
 
 /* The most that N may be in int[N]. */
 enum { VC_SCHEMA_MAX_LIST_LENGTH = 1024 };

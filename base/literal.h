@@ -1,6 +1,6 @@
 /* Values as Python spells them, read without regard to the type that they are meant for. */
-#ifndef VC_DISPATCH_SCHEMA_LITERAL_H
-#define VC_DISPATCH_SCHEMA_LITERAL_H
+#ifndef VC_BASE_LITERAL_H
+#define VC_BASE_LITERAL_H
 
 #include "base/arena.h"
 #include "base/scanner.h"

@@ -1,4 +1,4 @@
-#include "dispatch/schema/literal.h"
+#include "base/literal.h"
 
 #include <locale.h>
 #include <math.h>
