@@ -1,4 +1,10 @@
-/* Arithmetic that every folder needs. */
+/* base/ holds what both the runtime and the engine need: element types and plain strided arrays,
+ * errors, memory, and the reading and writing of text and files. It uses no other folder, and knows
+ * nothing of tensors, ops or cases. Nothing in it prints unasked or ends the process: bad input and
+ * a lack of memory are told to the caller. Users' text has one way in. text_file.h decodes it,
+ * scanner.h takes it token by token, and literal.h reads the values in it.
+ *
+ * This header has the arithmetic that every folder needs. */
 #ifndef VC_BASE_COMMON_H
 #define VC_BASE_COMMON_H
 

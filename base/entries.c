@@ -1,285 +1,166 @@
 #include "base/entries.h"
 
 #include "base/error.h"
-#include "base/quoted.h"
-#include "base/scanner.h"
 #include "base/text_file.h"
 
 typedef struct {
-  vc_entries *entries;
-  vc_scanner scanner; /* its errors are given a line by vc_parse_entries */
-  const char *counted;
-  int line; /* of `counted` */
-  int depth;
+  vc_scanner in; /* its errors are given a line by vc_parse_entries */
+  vc_arena *arena;
+  const char *opener; /* the bracket of the list that the entries are in, or NULL */
 } parser;
-
-static const char openers[] = "([{", closers[] = ")]}";
-
-static char closer_of(char opener) {
-  const char *found = opener ? strchr(openers, opener) : NULL;
-  return (char)(found ? closers[found - openers] : '\0');
-}
-
-static int line_of(parser *p, const char *place) {
-  for (; p->counted < place; p->counted++)
-    p->line += vc_line_break_length(p->counted) == 1;
-  for (; p->counted > place; p->counted--)
-    p->line -= vc_line_break_length(p->counted - 1) == 1;
-  return p->line;
-}
-
-static char peek_in_line(parser *p) {
-  for (size_t size; (size = vc_blank_length(p->scanner.at)) > 0;)
-    p->scanner.at += size;
-  return *p->scanner.at;
-}
 
 static bool ends_line(char next) { return !next || strchr("#\r\n", next); }
 
-static char peek(parser *p) {
-  while (peek_in_line(p) && ends_line(*p->scanner.at))
-    p->scanner.at += *p->scanner.at == '#' ? strcspn(p->scanner.at, "\r\n") : 1;
-  return *p->scanner.at;
-}
-
-static bool take_in_line(parser *p, char wanted) {
-  bool is_next = peek_in_line(p) == wanted;
-  p->scanner.at += is_next;
+static bool take_in_line(vc_scanner *in, char wanted) {
+  bool is_next = vc_scan_peek_in_line(in) == wanted;
+  in->at += is_next;
   return is_next;
 }
 
-static bool take(parser *p, char wanted) { return peek(p) == wanted && take_in_line(p, wanted); }
-
-static void *allocate(parser *p, size_t bytes) {
-  void *memory = vc_arena_zeroed(&p->entries->arena, bytes);
-  if (!memory)
-    vc_error_out_of_memory(p->scanner.error);
-  return memory;
+static vc_substring name_in_line(vc_scanner *in) {
+  vc_scan_peek_in_line(in);
+  return vc_scan_name(in);
 }
 
-static bool keep(parser *p, vc_substring part, const char **text) {
-  *text = vc_arena_string(&p->entries->arena, part.start, (size_t)part.length);
-  return *text || vc_error_out_of_memory(p->scanner.error);
+static bool set_term(parser *p, vc_term *term, vc_term_kind kind, vc_substring text) {
+  term->kind = kind;
+  term->value.text = text;
+  term->value.text.start = vc_arena_string(p->arena, text.start, (size_t)text.length);
+  return term->value.text.start || vc_error_out_of_memory(p->in.error);
 }
 
-/* Links a new term at `*end`, which then moves on. */
-static vc_term *append(parser *p, const vc_term ***end) {
-  vc_term *term = allocate(p, sizeof *term);
-  if (term) {
-    *term = (vc_term){.line = line_of(p, p->scanner.at), .text = ""};
-    **end = term;
-    *end = &term->next;
-  }
-  return term;
+static vc_substring read_comment(vc_scanner *in) {
+  in->at += strspn(in->at, "#");
+  vc_scan_peek_in_line(in);
+  const char *start = in->at, *end = start;
+  while (vc_scan_peek_in_line(in) && !vc_line_break_length(in->at))
+    end = ++in->at;
+  return (vc_substring){start, (int)(end - start)};
 }
 
-static vc_substring read_name(parser *p) {
-  const char *start = p->scanner.at;
-  if (vc_is_word_character(*start) && !vc_is_digit(*start))
-    while (vc_is_word_character(*p->scanner.at) || *p->scanner.at == '.')
-      p->scanner.at++;
-  return (vc_substring){start, (int)(p->scanner.at - start)};
-}
+/* The next three try one form each. They move `*scanner` past it only if it comes next. */
 
-/* Literals that are next to each other make one string. */
-static bool read_string(parser *p, vc_term *term) {
-  const char *first = p->scanner.at;
-  for (const char *end; (end = vc_literal_end(p->scanner.at)) != p->scanner.at; peek(p)) {
-    if (!end)
-      return vc_scan_fail(&p->scanner, p->scanner.at, "the string has no closing quote");
-    p->scanner.at = end;
-  }
-  char *out = allocate(p, (size_t)(p->scanner.at - first));
-  if (!out)
+/* The heading must be the rest of the line. */
+static bool take_heading(vc_scanner *scanner, vc_substring *name) {
+  vc_scanner in = *scanner;
+  bool is_bracketed = take_in_line(&in, '[');
+  *name = name_in_line(&in);
+  bool is_closed = take_in_line(&in, is_bracketed ? ']' : ':') || !is_bracketed;
+  if (name->length == 0 || !is_closed || !ends_line(vc_scan_peek_in_line(&in)))
     return false;
-  term->kind = VC_TERM_STRING;
-  term->text = out;
-  p->scanner.at = first;
-  for (const char *end; (end = vc_literal_end(p->scanner.at)) != p->scanner.at; peek(p)) {
-    out = vc_decode_literal(p->scanner.at, end, out);
-    if (!out)
-      return vc_scan_fail(&p->scanner, p->scanner.at, "the string has a bad numeric escape");
-    p->scanner.at = end;
-  }
+  *scanner = in;
   return true;
 }
 
-static bool read_term(parser *p, vc_term *term);
-
-static bool read_argument(parser *p, vc_term *term) {
-  const char *start = p->scanner.at;
-  vc_substring key = read_name(p);
-  if (key.length > 0 && take(p, '='))
-    return keep(p, key, &term->key) && read_term(p, term);
-  p->scanner.at = start;
-  return read_term(p, term);
+/* `NAME = [` or `NAME: type = [`, or a bare bracket that begins no tuple. */
+static bool take_list_start(vc_scanner *scanner, vc_substring *name) {
+  vc_scanner in = *scanner;
+  *name = vc_scan_name(&in);
+  if (name->length > 0 && take_in_line(&in, ':'))
+    in.at += strcspn(in.at, "=(#\r\n");
+  if (name->length > 0 ? !take_in_line(&in, '=') || !vc_closer_of(vc_scan_peek(&in))
+                       : *in.at != '[' && *in.at != '{')
+    return false;
+  scanner->at = in.at + 1;
+  return true;
 }
 
-static bool never_closed(parser *p, const char *opener) {
-  return vc_scan_fail(&p->scanner, opener, "this '%c' is never closed", *opener);
-}
-
-/* From one bracket to the other. A lone value in parentheses is itself, as in Python. */
-static bool read_items(parser *p, vc_term *term) {
-  const char *opener = p->scanner.at++;
-  char closer = closer_of(*opener), wanted[] = "',' or '?'";
-  *strchr(wanted, '?') = closer;
-  if (++p->depth > VC_ENTRIES_MOST_DEPTH)
-    return vc_scan_fail(&p->scanner, opener, "brackets are nested more than %d deep",
-                        VC_ENTRIES_MOST_DEPTH);
-  bool has_comma = false;
-  for (const vc_term **end = &term->items; !take(p, closer);) {
-    if (!peek(p))
-      return never_closed(p, opener);
-    vc_term *item = append(p, &end);
-    if (!item || !(*opener == '(' ? read_argument(p, item) : read_term(p, item)))
-      return false;
-    if (take(p, ','))
-      has_comma = true;
-    else if (peek(p) && peek(p) != closer)
-      return vc_scan_expected(&p->scanner, wanted);
-  }
-  if (--p->depth > 0 && term->kind == VC_TERM_SEQUENCE && *opener == '(' && term->items &&
-      !has_comma) {
-    const char *key = term->key;
-    *term = *term->items;
-    term->key = key;
-  }
+/* `import a` or `from a import b`, which come along with a pasted list. */
+static bool take_import(vc_scanner *scanner) {
+  vc_scanner in = *scanner;
+  vc_substring keyword = vc_scan_name(&in);
+  bool has_module = vc_substring_is(keyword, "from") && name_in_line(&in).length > 0;
+  if (!vc_substring_is(has_module ? name_in_line(&in) : keyword, "import"))
+    return false;
+  bool is_bracketed = has_module && take_in_line(&in, '(');
+  bool has_names = false;
+  while ((!is_bracketed || vc_scan_peek(&in)) &&
+         (name_in_line(&in).length > 0 || take_in_line(&in, ',') || take_in_line(&in, '*')))
+    has_names = true;
+  if (!has_names || (is_bracketed && !vc_scan_take(&in, ")")) ||
+      !ends_line(vc_scan_peek_in_line(&in)))
+    return false;
+  *scanner = in;
   return true;
 }
 
 static bool read_term(parser *p, vc_term *term) {
-  char next = peek(p);
-  if (vc_literal_end(p->scanner.at) != p->scanner.at)
-    return read_string(p, term);
-  if (closer_of(next)) {
-    term->kind = VC_TERM_SEQUENCE;
-    return read_items(p, term);
+  vc_scanner *in = &p->in;
+  vc_substring name = {in->at, 0};
+  if (*in->at == '#')
+    return set_term(p, term, VC_TERM_COMMENT, read_comment(in));
+  if (p->opener && take_in_line(in, vc_closer_of(*p->opener))) {
+    p->opener = NULL;
+    return set_term(p, term, VC_TERM_LIST_END, name);
   }
-  if (vc_is_digit(next) || next == '-' || next == '+') {
-    term->kind = VC_TERM_INTEGER;
-    return vc_scan_integer(&p->scanner, &term->integer);
+  if (take_heading(in, &name))
+    return set_term(p, term, VC_TERM_HEADING, name);
+  if (!p->opener && take_list_start(in, &name)) {
+    p->opener = in->at - 1;
+    return set_term(p, term, VC_TERM_LIST, name);
   }
-  vc_substring name = read_name(p);
-  if (name.length == 0)
-    return vc_scan_expected(&p->scanner, "a value, such as a string in straight quotes");
-  term->integer = vc_substring_is(name, "True");
-  term->kind = peek_in_line(p) == '('                            ? VC_TERM_CALL
-               : vc_substring_is(name, "None")                   ? VC_TERM_NONE
-               : term->integer || vc_substring_is(name, "False") ? VC_TERM_BOOL
-                                                                 : VC_TERM_NAME;
-  return keep(p, name, &term->text) && (term->kind != VC_TERM_CALL || read_items(p, term));
+  vc_scanner ahead = *in;
+  vc_scan_name(&ahead);
+  return take_in_line(&ahead, '(')
+             ? vc_scan_literal(in, p->arena, &term->value)
+             : vc_scan_expected(in, "an entry, as in name('text'), or a # comment");
 }
 
-static bool read_comment(parser *p, vc_term *term) {
-  p->scanner.at += strspn(p->scanner.at, "#");
-  peek_in_line(p);
-  const char *start = p->scanner.at, *end = start;
-  while (peek_in_line(p) && !vc_line_break_length(p->scanner.at))
-    end = ++p->scanner.at;
-  term->kind = VC_TERM_COMMENT;
-  return keep(p, (vc_substring){start, (int)(end - start)}, &term->text);
-}
-
-/* Empty, with nothing read, unless the rest of the line is a heading. */
-static vc_substring read_heading(parser *p) {
-  const char *start = p->scanner.at;
-  bool is_bracketed = take_in_line(p, '[');
-  peek_in_line(p);
-  vc_substring name = read_name(p);
-  bool is_closed = take_in_line(p, is_bracketed ? ']' : ':') || !is_bracketed;
-  if (name.length > 0 && is_closed && ends_line(peek_in_line(p)))
-    return name;
-  p->scanner.at = start;
-  return (vc_substring){start, 0};
-}
-
-/* Moves to the bracket of `NAME = [` or `NAME: type = [`, if that comes next. */
-static vc_substring read_assignment(parser *p) {
-  const char *start = p->scanner.at;
-  vc_substring name = read_name(p);
-  if (take_in_line(p, ':'))
-    p->scanner.at += strcspn(p->scanner.at, "=(#\r\n");
-  if (name.length > 0 && take_in_line(p, '=') && closer_of(peek(p)))
-    return name;
-  p->scanner.at = start;
-  return (vc_substring){start, 0};
-}
-
-/* Moves past `import a` or `from a import b`, which come along with a pasted list. */
-static bool skip_import(parser *p) {
-  const char *start = p->scanner.at;
-  vc_substring keyword = read_name(p);
-  bool has_module = vc_substring_is(keyword, "from") && peek_in_line(p) && read_name(p).length > 0;
-  if (has_module && peek_in_line(p))
-    keyword = read_name(p);
-  bool is_bracketed = has_module && take_in_line(p, '(');
-  bool has_names = false;
-  while (vc_substring_is(keyword, "import") && (is_bracketed ? peek(p) : peek_in_line(p)) &&
-         (read_name(p).length > 0 || take_in_line(p, ',') || take_in_line(p, '*')))
-    has_names = true;
-  if (has_names && (!is_bracketed || take(p, ')')) && ends_line(peek_in_line(p)))
-    return true;
-  p->scanner.at = start;
-  return false;
-}
-
-/* `*opener` is the bracket of the list that the entries are in, or NULL. */
-static bool read_entry(parser *p, vc_term *term, const char **opener) {
-  const char *start = p->scanner.at;
-  if (*opener && take_in_line(p, closer_of(**opener))) {
-    term->kind = VC_TERM_LIST_END;
-    *opener = NULL;
-    return true;
-  }
-  vc_substring name = read_heading(p);
-  if (name.length > 0) {
-    term->kind = VC_TERM_HEADING;
-    return keep(p, name, &term->text);
-  }
-  name = *opener ? name : read_assignment(p);
-  if (!*opener && (name.length > 0 || *start == '[' || *start == '{')) {
-    term->kind = VC_TERM_LIST;
-    *opener = p->scanner.at++;
-    return keep(p, name, &term->text);
-  }
-  read_name(p);
-  bool is_entry = peek_in_line(p) == '(';
-  p->scanner.at = start;
-  return is_entry ? read_term(p, term)
-                  : vc_scan_expected(&p->scanner, "an entry, as in name('text'), or a # comment");
-}
-
-static bool read_entries(parser *p) {
-  const char *opener = NULL;
-  const vc_term **end = &p->entries->first;
-  for (bool starts_line = true; peek_in_line(p);) {
-    char next = *p->scanner.at;
+static bool read_terms(parser *p, const vc_term **link) {
+  vc_scanner *in = &p->in;
+  const char *counted = in->at;
+  int line = 1; /* of `counted` */
+  for (bool starts_line = true; vc_scan_peek_in_line(in);) {
+    char next = *in->at;
     if (ends_line(next) && (next != '#' || !starts_line)) {
-      p->scanner.at += next == '#' ? strcspn(p->scanner.at, "\r\n") : 1;
+      in->at += next == '#' ? strcspn(in->at, "\r\n") : 1;
       starts_line = true;
       continue;
     }
-    if (starts_line && !opener && skip_import(p)) {
-      starts_line = false;
-      continue;
-    }
-    vc_term *term = append(p, &end);
-    if (!term || !(next == '#' ? read_comment(p, term) : read_entry(p, term, &opener)))
-      return false;
-    take_in_line(p, ',');
+    bool is_import = starts_line && !p->opener && take_import(in);
     starts_line = false;
+    if (is_import)
+      continue;
+    vc_term *term = vc_arena_alloc(p->arena, sizeof *term);
+    if (!term)
+      return vc_error_out_of_memory(in->error);
+    line += vc_line_breaks_before(counted, in->at);
+    counted = in->at;
+    *term = (vc_term){VC_TERM_ENTRY, line, {VC_LITERAL_NAME, .spelling = {in->at, 0}}, NULL};
+    if (!read_term(p, term))
+      return false;
+    *link = term;
+    link = &term->next;
+    take_in_line(in, ',');
   }
-  return !opener || never_closed(p, opener);
+  return !p->opener || vc_scan_unclosed(in, p->opener);
+}
+
+static bool locate(const vc_entries *entries, const char *place, vc_error_kind kind,
+                   const char *cause, vc_error *error) {
+  return vc_error_set(error, kind, "%s:%d: %s", entries->name,
+                      1 + vc_line_breaks_before(entries->text, place), cause);
 }
 
 bool vc_parse_entries(vc_entries *entries, const char *name, const char *text, vc_error *error) {
   *entries = (vc_entries){.name = name};
-  vc_error cause;
-  const char *blamed = text;
-  parser p = {entries, {.at = text, .error = &cause, .blamed = &blamed}, text, 1, 0};
-  return read_entries(&p) ||
-         vc_error_set(error, cause.kind, "%s:%d: %s", name, line_of(&p, blamed), cause.message);
+  entries->text = vc_arena_string(&entries->arena, text, strlen(text));
+  if (!entries->text)
+    return vc_error_set(error, VC_ERROR_RESOURCE, "%s: out of memory", name);
+  const char *blamed = entries->text;
+  parser p = {
+      {.at = blamed, .error = error, .blamed = &blamed, .is_python = true}, &entries->arena, NULL};
+  return read_terms(&p, &entries->first) ||
+         locate(entries, blamed, error->kind, error->message, error);
+}
+
+bool vc_entries_error(const vc_entries *entries, const vc_literal *blamed, vc_error *error,
+                      const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vc_phrase cause = vc_phrase_of(format, values);
+  va_end(values);
+  return locate(entries, blamed->spelling.start, VC_ERROR_ARGUMENT, cause.text, error);
 }
 
 void vc_entries_free(vc_entries *entries) {

@@ -1,167 +1,181 @@
 #include "base/literal.h"
 
-#include <locale.h>
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/common.h"
 #include "base/error.h"
+#include "base/quoted.h"
+
+typedef struct {
+  vc_scanner *in;
+  vc_arena *arena;
+  int depth; /* how many brackets are open */
+} reader;
 
 static const struct {
   const char *word;
-  vc_literal literal;
-} keywords[] = {
-    {"None", {.kind = VC_LITERAL_NONE}},
-    {"True", {.kind = VC_LITERAL_BOOL, .integer = 1}},
-    {"False", {.kind = VC_LITERAL_BOOL, .integer = 0}},
-    {"inf", {.kind = VC_LITERAL_REAL, .real = INFINITY}},
-    {"nan", {.kind = VC_LITERAL_REAL, .real = NAN}},
-};
+  vc_literal_kind kind;
+  double value;
+} constants[] = {{"None", VC_LITERAL_NONE, 0},
+                 {"True", VC_LITERAL_BOOL, 1},
+                 {"False", VC_LITERAL_BOOL, 0},
+                 {"inf", VC_LITERAL_REAL, INFINITY},
+                 {"nan", VC_LITERAL_REAL, NAN}};
 
-/* `scanner` is at the sign, if there is one, and `word_start` just past it. */
-static bool read_word(vc_scanner *scanner, const char *word_start, vc_literal *literal) {
-  const char *sign = scanner->at;
-  scanner->at = word_start;
-  vc_substring word = vc_scan_word(scanner);
-  literal->kind = VC_LITERAL_NAME;
-  for (int i = 0; i < VC_LENGTH(keywords); i++)
-    if (vc_substring_is(word, keywords[i].word))
-      *literal = keywords[i].literal;
-  if (word.length == 0 || (sign != word_start && literal->kind != VC_LITERAL_REAL)) {
-    scanner->at = sign;
-    return vc_scan_expected(scanner, *sign == '(' ? "a value, with any list in [ ]" : "a value");
-  }
-  /* PyTorch prints a device without quotes: cuda:0. */
-  if (literal->kind == VC_LITERAL_NAME && *scanner->at == ':' && vc_is_digit(scanner->at[1]))
-    scanner->at += 1 + strspn(scanner->at + 1, "0123456789");
-  if (*sign == '-')
-    literal->real = -literal->real;
-  return true;
+static bool keep(const reader *r, vc_substring part, const char **copy) {
+  *copy = vc_arena_string(r->arena, part.start, (size_t)part.length);
+  return *copy || vc_error_out_of_memory(r->in->error);
 }
 
-static bool read_real(vc_scanner *scanner, bool negative, vc_literal *literal) {
-  /* The host program's locale may have a decimal comma. */
-  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  if (!plain)
-    return vc_error_out_of_memory(scanner->error);
-  char *end = NULL;
-  literal->real = (negative ? -1 : 1) * strtod_l(scanner->at, &end, plain);
-  /* PyTorch prints 2j as 0.+2.j. */
-  if (literal->real == 0 && (*end == '+' || *end == '-')) {
-    char *sum_end = NULL;
-    double imaginary = strtod_l(end, &sum_end, plain);
-    if (*sum_end == 'j') {
-      literal->real = imaginary;
-      end = sum_end;
-    }
-  }
-  freelocale(plain);
-  literal->kind = *end == 'j' ? VC_LITERAL_IMAGINARY : VC_LITERAL_REAL;
-  scanner->at = end + (*end == 'j');
-  return true;
-}
+static bool read_literal(reader *r, bool may_have_key, vc_literal *literal);
 
-static bool read_number_or_word(vc_scanner *scanner, vc_literal *literal) {
-  bool negative = *scanner->at == '-';
-  const char *digits = scanner->at + (negative || *scanner->at == '+');
-  digits += strspn(digits, " \t");
-  if (!vc_is_digit(digits[*digits == '.']))
-    return read_word(scanner, digits, literal);
-  const char *end = digits + strspn(digits, "0123456789");
-  if (*end && strchr(".eEj", *end)) {
-    scanner->at = digits;
-    return read_real(scanner, negative, literal);
-  }
-  literal->kind = VC_LITERAL_INT;
-  bool sign_is_apart = digits > scanner->at + 1;
-  if (sign_is_apart)
-    scanner->at = digits;
-  if (!vc_scan_integer(scanner, &literal->integer))
-    return false;
-  if (sign_is_apart && negative)
-    literal->integer = -literal->integer;
-  return true;
-}
-
-/* Reads what follows a backslash: a letter, or up to three octal digits. -1 if it is neither. */
-static int read_escape(const char **at) {
-  static const char letters[] = "abfnrtv\\'\"";
-  static const char meanings[] = "\a\b\f\n\r\t\v\\'\"";
-  const char *letter = strchr(letters, **at);
-  if (letter) {
-    ++*at;
-    return meanings[letter - letters];
-  }
-  int code = 0;
-  int digits = 0;
-  for (; digits < 3 && **at >= '0' && **at <= '7'; digits++)
-    code = code * 8 + (*(*at)++ - '0');
-  return digits > 0 && code <= UCHAR_MAX ? code : -1;
-}
-
-static bool read_text(vc_scanner *scanner, vc_arena *arena, vc_literal *literal) {
-  const char *open = scanner->at;
-  const char *close = open + 1;
-  for (; *close != *open; close += *close == '\\' && close[1] ? 2 : 1)
-    if (*close == '\0')
-      return vc_scan_fail(scanner, open, "the text has no closing quote");
-  char *text = close - open < INT_MAX ? vc_arena_alloc(arena, (size_t)(close - open)) : NULL;
-  if (!text)
-    return vc_error_out_of_memory(scanner->error);
-
-  int length = 0;
-  for (const char *at = open + 1; at < close;) {
-    const char *first = at++;
-    int character = *first == '\\' ? read_escape(&at) : (unsigned char)*first;
-    if (character < 0)
-      return vc_scan_fail(scanner, first, "unknown escape in the text");
-    text[length++] = (char)character;
-  }
-  *literal = (vc_literal){.kind = VC_LITERAL_TEXT, .text = {text, length}};
-  scanner->at = close + 1;
-  return true;
-}
-
-static vc_literal *read_literal(vc_scanner *scanner, vc_arena *arena, int depth);
-
-static bool read_list(vc_scanner *scanner, vc_arena *arena, int depth, vc_literal *literal) {
-  if (depth == VC_SCHEMA_MAX_DEPTH)
-    return vc_scan_fail(scanner, scanner->at, "lists nest more than %d deep", VC_SCHEMA_MAX_DEPTH);
-  scanner->at++;
-  *literal = (vc_literal){.kind = VC_LITERAL_LIST, .list = {NULL, 0}};
-  const vc_literal **link = &literal->list.first;
-  while (!vc_scan_take(scanner, "]")) {
-    vc_literal *item = read_literal(scanner, arena, depth + 1);
+/* From one bracket to the other. */
+static bool read_items(reader *r, vc_literal *literal) {
+  vc_scanner *in = r->in;
+  const char *opener = in->at++;
+  char closer = vc_closer_of(*opener);
+  if (++r->depth > VC_LITERAL_MOST_DEPTH)
+    return vc_scan_fail(in, opener, "%s more than %d deep",
+                        in->is_python ? "brackets are nested" : "lists nest",
+                        VC_LITERAL_MOST_DEPTH);
+  bool has_comma = false;
+  for (const vc_literal **link = &literal->items; vc_scan_peek(in) != closer; literal->count++) {
+    /* A file may end far from the mistake, so its opening bracket is blamed. */
+    if (in->is_python && !*in->at)
+      return vc_scan_unclosed(in, opener);
+    vc_literal *item = vc_arena_alloc(r->arena, sizeof *item);
     if (!item)
+      return vc_error_out_of_memory(in->error);
+    if (!read_literal(r, *opener == '(', item))
       return false;
     *link = item;
     link = &item->next;
-    literal->list.count++;
-    if (!vc_scan_take(scanner, ",") && vc_scan_peek(scanner) != ']')
-      return vc_scan_expected(scanner, "',' or ']'");
+    has_comma |= vc_scan_peek(in) == ',';
+    if ((*in->at || !in->is_python) && !vc_scan_separator(in, closer))
+      return false;
   }
+  in->at++;
+  /* Within other brackets, a lone value in parentheses is itself. */
+  if (--r->depth > 0 && literal->kind == VC_LITERAL_LIST && *opener == '(' && literal->items &&
+      !has_comma)
+    *literal = *literal->items;
   return true;
 }
 
-static vc_literal *read_literal(vc_scanner *scanner, vc_arena *arena, int depth) {
-  vc_literal *literal = vc_arena_zeroed(arena, sizeof *literal);
-  if (!literal) {
-    vc_error_out_of_memory(scanner->error);
-    return NULL;
-  }
-  char first = vc_scan_peek(scanner);
-  const char *start = scanner->at;
-  bool found = false;
-  if (first == '[')
-    found = read_list(scanner, arena, depth, literal);
-  else if (first == '"' || first == '\'')
-    found = read_text(scanner, arena, literal);
-  else
-    found = read_number_or_word(scanner, literal);
-  literal->spelling = (vc_substring){start, (int)vc_smaller(scanner->at - start, INT_MAX)};
-  return found ? literal : NULL;
+static bool expected_a_value(vc_scanner *in) {
+  return vc_scan_expected(in, in->is_python    ? "a value, such as a string in straight quotes"
+                              : *in->at == '(' ? "a value, with any list in [ ]"
+                                               : "a value");
 }
 
-const vc_literal *vc_literal_read(vc_scanner *scanner, vc_arena *arena) {
-  return read_literal(scanner, arena, 0);
+static void look_up_constant(vc_substring name, vc_literal *literal) {
+  for (int i = 0; i < VC_LENGTH(constants); i++) {
+    if (name.start[0] != constants[i].word[0] || !vc_substring_is(name, constants[i].word))
+      continue;
+    literal->kind = constants[i].kind;
+    literal->text = (vc_substring){constants[i].word, name.length};
+    if (literal->kind == VC_LITERAL_REAL)
+      literal->real = constants[i].value;
+    else
+      literal->integer = (int64_t)constants[i].value;
+  }
+}
+
+/* Reads a constant, a name or a call. `start` is at its sign, if it has one. */
+static bool read_word(reader *r, const char *start, vc_literal *literal) {
+  vc_scanner *in = r->in;
+  bool has_sign = in->at != start;
+  vc_scan_peek(in);
+  vc_substring name = vc_scan_name(in);
+  vc_scanner ahead = *in;
+  literal->kind = VC_LITERAL_NAME;
+  if (in->is_python && vc_scan_peek_in_line(&ahead) == '(')
+    literal->kind = VC_LITERAL_CALL;
+  else
+    look_up_constant(name, literal);
+  if (name.length == 0 || (has_sign && literal->kind != VC_LITERAL_REAL)) {
+    in->at = start;
+    return expected_a_value(in);
+  }
+  if (*start == '-')
+    literal->real = -literal->real;
+  if (literal->kind != VC_LITERAL_NAME && literal->kind != VC_LITERAL_CALL)
+    return true;
+  /* PyTorch prints a device without quotes: cuda:0. */
+  if (!in->is_python && *in->at == ':' && vc_is_digit(in->at[1]))
+    in->at += 1 + strspn(in->at + 1, "0123456789");
+  literal->text = vc_scan_since(in, name.start);
+  if (!keep(r, literal->text, &literal->text.start))
+    return false;
+  return literal->kind == VC_LITERAL_NAME || (vc_scan_peek(in) && read_items(r, literal));
+}
+
+static void read_real(vc_scanner *in, bool is_negative, vc_literal *literal) {
+  literal->real = (is_negative ? -1 : 1) * vc_read_real(&in->at);
+  /* PyTorch prints 2j as 0.+2.j. */
+  if (literal->real == 0 && (*in->at == '+' || *in->at == '-')) {
+    const char *end = in->at;
+    double imaginary = vc_read_real(&end);
+    if (*end == 'j') {
+      literal->real = imaginary;
+      in->at = end;
+    }
+  }
+  literal->kind = *in->at == 'j' ? VC_LITERAL_IMAGINARY : VC_LITERAL_REAL;
+  in->at += *in->at == 'j';
+}
+
+/* `start` is at the sign, if there is one. */
+static bool read_integer(vc_scanner *in, const char *start, vc_literal *literal) {
+  /* The least integer fits only if it is read with its sign. */
+  bool sign_is_apart = in->at > start + 1;
+  in->at = sign_is_apart ? in->at : start;
+  literal->kind = VC_LITERAL_INT;
+  if (!vc_scan_integer(in, &literal->integer))
+    return false;
+  if (sign_is_apart && *start == '-')
+    literal->integer = -literal->integer;
+  vc_scanner ahead = *in;
+  if (in->is_python && vc_scan_take_word(&ahead, "L")) /* Python 2's long, in old .npy files */
+    *in = ahead;
+  return true;
+}
+
+static bool read_value(reader *r, vc_literal *literal) {
+  vc_scanner *in = r->in;
+  char first = vc_scan_peek(in);
+  const char *start = in->at;
+  if (first == '-' || first == '+') {
+    in->at += 1 + strspn(start + 1, " \t");
+  } else if (in->is_python ? vc_closer_of(first) : first == '[') {
+    literal->kind = VC_LITERAL_LIST;
+    return read_items(r, literal);
+  } else if (!vc_is_digit(first) && vc_quoted_is_next(in)) {
+    literal->kind = VC_LITERAL_TEXT;
+    return vc_scan_quoted(in, r->arena, &literal->text);
+  }
+  if (!vc_is_digit(in->at[*in->at == '.']))
+    return read_word(r, start, literal);
+  char after_digits = in->at[strspn(in->at, "0123456789")];
+  if (!after_digits || !strchr(".eEj", after_digits))
+    return read_integer(in, start, literal);
+  read_real(in, first == '-', literal);
+  return true;
+}
+
+static bool read_literal(reader *r, bool may_have_key, vc_literal *literal) {
+  vc_scan_peek(r->in);
+  const char *start = r->in->at;
+  *literal = (vc_literal){.spelling = {start, 0}, .text = {"", 0}};
+  vc_substring key = may_have_key ? vc_scan_keyword(r->in) : literal->text;
+  if (!read_value(r, literal))
+    return false;
+  /* A value that stood alone in parentheses keeps its own spelling. */
+  if (literal->spelling.start == start)
+    literal->spelling = vc_scan_since(r->in, start);
+  literal->key = NULL;
+  return key.length == 0 || keep(r, key, &literal->key);
+}
+
+bool vc_scan_literal(vc_scanner *scanner, vc_arena *arena, vc_literal *literal) {
+  return read_literal(&(reader){scanner, arena, 0}, false, literal);
 }

@@ -135,8 +135,10 @@ static bool read_header(const input *in, vc_npy_header *header) {
     return false;
   bool parsed = vc_npy_parse_header(text, header, in->error);
   free(text);
-  return parsed || vc_error_set(in->error, VC_ERROR_DATA, "%s: in the header, %s", in->path,
-                                in->error->message);
+  if (parsed)
+    return true;
+  vc_error_kind kind = in->error->kind == VC_ERROR_RESOURCE ? VC_ERROR_RESOURCE : VC_ERROR_DATA;
+  return vc_error_set(in->error, kind, "%s: in the header, %s", in->path, in->error->message);
 }
 
 /* Asks for memory only once the elements are known to be there. */

@@ -1,26 +1,17 @@
 #include "base/print.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 
+/* The array's dtype is shown beside its elements, so a whole number needs no ".0". */
 static void put_float(vc_writer *writer, const char *element, vc_dtype dtype, const char *sign) {
-  double value = vc_load_real(element, dtype);
-  char digits[32] = "nan";
-  for (int precision = 1; precision <= 17 && !isnan(value); precision++) {
-    snprintf(digits, sizeof digits, "%.*g", precision, value);
-    double stored;
-    vc_store_real(&stored, dtype, strtod(digits, NULL));
-    if (vc_load_real(&stored, dtype) == value)
-      break;
-  }
-  /* %g would spell 100 as 1e+02. */
-  if (value == trunc(value) && fabs(value) < 1e7)
-    snprintf(digits, sizeof digits, "%.0f", value);
-  vc_put(writer, "%s%s", digits[0] == '-' ? "" : sign, digits);
+  char digits[32];
+  vc_writer number = VC_WRITER(digits);
+  vc_put_float(&number, vc_load_real(element, dtype), dtype);
+  int length = (int)number.length - (strcmp(digits + number.length - 2, ".0") == 0 ? 2 : 0);
+  vc_put(writer, "%s%.*s", digits[0] == '-' ? "" : sign, length, digits);
 }
 
 void vc_put_element(vc_writer *writer, const vc_array *array, int64_t position) {

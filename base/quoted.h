@@ -1,21 +1,22 @@
-/* String literals as Python spells them. */
+/* Text in quotes, in either syntax of literal.h. */
 #ifndef VC_BASE_QUOTED_H
 #define VC_BASE_QUOTED_H
 
 #include <stdio.h>
 
-#include <vmapcheck/api.h>
+#include "base/arena.h"
+#include "base/scanner.h"
+#include "base/text.h"
 
-/* Just past the literal at `text`, prefix and quotes included; `text` itself if none begins there,
- * and NULL if it is not closed. */
-const char *vc_literal_end(const char *text);
+bool vc_quoted_is_next(vc_scanner *scanner);
+/* Just past the quoted text that begins at `start`; NULL if it is not closed. */
+const char *vc_quoted_end(const char *start, bool is_python);
+/* Reads the quoted text that comes next. Its value is the arena's, and a zero byte follows it. */
+bool vc_scan_quoted(vc_scanner *scanner, vc_arena *arena, vc_substring *value);
 
-/* Writes the value of the literal, which is shorter than its spelling, and gives the end of that.
- * An escape that Python does not know is kept, backslash and all. NULL for a malformed \x, \u or
- * \U, and for the character 0. */
-char *vc_decode_literal(const char *start, const char *end, char *out);
-
-/* In single quotes, on one line. */
-void vc_write_literal(FILE *stream, const char *text);
+/* For a schema: in double quotes, and all in ASCII. */
+void vc_put_quoted(vc_writer *writer, vc_substring text);
+/* For Python: in single quotes, on one line. */
+void vc_write_quoted(FILE *stream, const char *text);
 
 #endif

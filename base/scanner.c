@@ -4,19 +4,52 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "base/text_file.h"
 
-static int word_length(const char *text) {
+int vc_word_length(const char *text) {
   const char *end = text;
   while (vc_is_word_character(*end))
     end++;
   return (int)vc_smaller(end - text, INT_MAX);
 }
 
+char vc_scan_peek_in_line(vc_scanner *scanner) {
+  for (size_t size; (size = vc_blank_length(scanner->at)) > 0;)
+    scanner->at += size;
+  return *scanner->at;
+}
+
+char vc_scan_past_comments(vc_scanner *scanner) {
+  char next = *scanner->at;
+  if (next > '#' && next <= '~')
+    return next;
+  while ((next = vc_scan_peek_in_line(scanner)) == '#' || next == '\r' || next == '\n')
+    scanner->at += next == '#' ? strcspn(scanner->at, "\r\n") : 1;
+  return next;
+}
+
 vc_substring vc_scan_word(vc_scanner *scanner) {
-  int length = vc_is_digit(vc_scan_peek(scanner)) ? 0 : word_length(scanner->at);
+  int length = vc_is_digit(vc_scan_peek(scanner)) ? 0 : vc_word_length(scanner->at);
   vc_substring word = {scanner->at, length};
   scanner->at += length;
   return word;
+}
+
+vc_substring vc_scan_name(vc_scanner *scanner) {
+  const char *start = scanner->at;
+  scanner->at += vc_is_digit(*start) ? 0 : vc_word_length(start);
+  while (scanner->is_python && scanner->at > start && *scanner->at == '.')
+    scanner->at += 1 + vc_word_length(scanner->at + 1);
+  return vc_scan_since(scanner, start);
+}
+
+vc_substring vc_scan_keyword(vc_scanner *scanner) {
+  vc_scan_peek(scanner);
+  vc_substring name = vc_scan_name(scanner);
+  if (name.length > 0 && vc_scan_take(scanner, "="))
+    return name;
+  scanner->at = name.start;
+  return (vc_substring){name.start, 0};
 }
 
 bool vc_scan_require(vc_scanner *scanner, const char *token) {
@@ -41,6 +74,18 @@ bool vc_scan_integer(vc_scanner *scanner, int64_t *integer) {
   return true;
 }
 
+bool vc_scan_separator(vc_scanner *scanner, char closer) {
+  if (vc_scan_take(scanner, ",") || *scanner->at == closer)
+    return true;
+  char wanted[] = "',' or '?'";
+  *strchr(wanted, '?') = closer;
+  return vc_scan_expected(scanner, wanted);
+}
+
+bool vc_scan_unclosed(const vc_scanner *scanner, const char *opener) {
+  return vc_scan_fail(scanner, opener, "this '%c' is never closed", *opener);
+}
+
 bool vc_scan_expected(vc_scanner *scanner, const char *wanted) {
   unsigned char next = (unsigned char)vc_scan_peek(scanner);
   const char *at = scanner->at;
@@ -48,7 +93,7 @@ bool vc_scan_expected(vc_scanner *scanner, const char *wanted) {
     return vc_scan_fail(scanner, at, "expected %s, found the end", wanted);
   if (next < ' ' || next > '~')
     return vc_scan_fail(scanner, at, "expected %s, found the byte 0x%02X", wanted, next);
-  int length = word_length(at);
+  int length = vc_word_length(at);
   return vc_scan_fail(scanner, at, "expected %s, found '%.*s'", wanted, length ? length : 1, at);
 }
 

@@ -2,6 +2,7 @@
 #ifndef VC_BASE_SCANNER_H
 #define VC_BASE_SCANNER_H
 
+#include <limits.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -34,18 +35,27 @@ static inline bool vc_is_word_character(char character) {
   return members[byte / 64] >> byte % 64 & 1;
 }
 
+/* How many word characters begin `text`. */
+int vc_word_length(const char *text);
+
 typedef struct {
   const char *at;
   const char *line; /* what messages count columns from; NULL for messages without a column */
   vc_error *error;
   const char **blamed; /* if set, it is given the place of an error */
+  bool is_python;      /* comments are skipped too, and literals have Python's own syntax */
 } vc_scanner;
+
+/* Both move on and give the next character. The first skips what vc_blank_length takes for white
+ * space. The second also skips line breaks, and comments from # to the end of a line. */
+char vc_scan_peek_in_line(vc_scanner *scanner);
+char vc_scan_past_comments(vc_scanner *scanner);
 
 /* Moves to the next token and gives its first character. */
 static inline char vc_scan_peek(vc_scanner *scanner) {
   while (*scanner->at == ' ' || (*scanner->at >= '\t' && *scanner->at <= '\r'))
     scanner->at++;
-  return *scanner->at;
+  return scanner->is_python ? vc_scan_past_comments(scanner) : *scanner->at;
 }
 
 /* Moves past `token` if it comes next. */
@@ -69,13 +79,25 @@ static inline bool vc_scan_take_word(vc_scanner *scanner, const char *word) {
 
 /* An identifier as in C; empty if none comes next. */
 vc_substring vc_scan_word(vc_scanner *scanner);
+/* The same, but no white space is skipped, and in Python it may have dots. */
+vc_substring vc_scan_name(vc_scanner *scanner);
+/* Moves past `name =` if that comes next; the name is empty if it does not. */
+vc_substring vc_scan_keyword(vc_scanner *scanner);
+
+/* What has been read from `start` on. */
+static inline vc_substring vc_scan_since(const vc_scanner *scanner, const char *start) {
+  return (vc_substring){start, (int)vc_smaller(scanner->at - start, INT_MAX)};
+}
 
 /* These fail with VC_ERROR_ARGUMENT unless they find what they read. */
 bool vc_scan_require(vc_scanner *scanner, const char *token);
 bool vc_scan_integer(vc_scanner *scanner, int64_t *integer);
+/* After an item of a list, this moves past a comma, or else `closer` must be next. */
+bool vc_scan_separator(vc_scanner *scanner, char closer);
 
-/* Both return false. The first says "column 7: expected WANTED, found 'x'". */
+/* These return false. The first says "column 7: expected WANTED, found 'x'". */
 bool vc_scan_expected(vc_scanner *scanner, const char *wanted);
+bool vc_scan_unclosed(const vc_scanner *scanner, const char *opener);
 bool vc_scan_fail(const vc_scanner *scanner, const char *where, const char *format, ...)
     VC_PRINTF(3, 4);
 

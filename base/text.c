@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <float.h>
+#include <locale.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -81,15 +82,30 @@ void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
   put_ints(writer, shape);
 }
 
+/* The host program's locale may have a decimal comma. This one is built into the C library, so it
+ * takes no memory and cannot fail. */
+static locale_t plain_locale(void) { return newlocale(LC_ALL_MASK, "C", (locale_t)0); }
+
+double vc_read_real(const char **at) {
+  char *end = NULL;
+  double real = strtod_l(*at, &end, plain_locale());
+  *at = end;
+  return real;
+}
+
 static bool reads_back(double read, double real, vc_dtype dtype) {
-  return (dtype == VC_F32 ? (float)read : read) == real;
+  if (dtype == VC_F32 || dtype == VC_F64)
+    return (dtype == VC_F32 ? (float)read : read) == real;
+  uint16_t half = 0;
+  vc_store_any_real(&half, dtype, read);
+  return vc_load_any_real(&half, dtype) == real;
 }
 
 /* Most numbers are a short integer over a power of ten. Both are exact, so their quotient rounds as
  * their spelling does when it is read. This is ten times as fast as printf. */
 static bool put_plain_decimal(vc_writer *writer, double real, vc_dtype dtype) {
   double size = fabs(real);
-  if (size != 0 && (size < 1e-4 || size >= (dtype == VC_F32 ? 1e7 : 1e15)))
+  if (size != 0 && (size < 1e-4 || size >= (dtype == VC_F64 ? 1e15 : 1e7)))
     return false;
   for (int64_t scale = 1; size * (double)scale < 1e15; scale *= 10) {
     int64_t digits = llrint(size * (double)scale);
@@ -110,16 +126,17 @@ static bool put_plain_decimal(vc_writer *writer, double real, vc_dtype dtype) {
 }
 
 static void put_any_decimal(vc_writer *writer, double real, vc_dtype dtype) {
-  bool is_subnormal = fabs(real) < (dtype == VC_F32 ? FLT_MIN : DBL_MIN);
-  int precision = is_subnormal ? 1 : dtype == VC_F32 ? FLT_DIG : DBL_DIG;
+  /* A normal f32 or f64 keeps so many digits that a shorter spelling shows as trailing zeros. */
+  int precision = dtype == VC_F64 && fabs(real) >= DBL_MIN   ? DBL_DIG
+                  : dtype == VC_F32 && fabs(real) >= FLT_MIN ? FLT_DIG
+                                                             : 1;
   char digits[40];
+  locale_t own = uselocale(plain_locale());
   do
     snprintf(digits, sizeof digits, "%.*g", precision, real);
   while (!reads_back(strtod(digits, NULL), real, dtype) && precision++ < DBL_DECIMAL_DIG);
-  /* Both used the locale's decimal point, which may be a comma, or several bytes. */
-  int whole = (int)strspn(digits, "-0123456789");
-  const char *rest = digits + whole + strcspn(digits + whole, "e0123456789");
-  vc_put(writer, "%.*s%s%s", whole, digits, *rest == 'e' ? "" : ".", *rest ? rest : "0");
+  uselocale(own);
+  vc_put(writer, "%s%s", digits, strpbrk(digits, ".e") ? "" : ".0");
 }
 
 void vc_put_float(vc_writer *writer, double real, vc_dtype dtype) {

@@ -25,11 +25,14 @@ void vc_put_text(vc_writer *writer, const char *text);
 void vc_put_int(vc_writer *writer, int64_t value);
 /* f32[2, 3] */
 void vc_put_type(vc_writer *writer, vc_dtype dtype, vc_ints shape);
-/* The shortest spelling that reads back as the same double, and not as an integer, in any locale.
- */
-void vc_put_real(vc_writer *writer, double real);
-/* The same for an f32 or f64, which is to be read as a double and then rounded. */
+/* The one way to print a float: the shortest spelling that reads back as the same value of `dtype`,
+ * when it is read as a double and then rounded. It never looks like an integer, and is the same in
+ * every locale. */
 void vc_put_float(vc_writer *writer, double real, vc_dtype dtype);
+/* The same for an f64. */
+void vc_put_real(vc_writer *writer, double real);
+/* Reads a number as strtod does, but the same in every locale, and moves `*at` past it. */
+double vc_read_real(const char **at);
 /* A value that holds no tensors, as Python spells it. */
 void vc_put_value(vc_writer *writer, vc_value value);
 

@@ -82,16 +82,6 @@ static bool mention_variants(vc_ctx *c, const vc_entry *entry) {
   return false;
 }
 
-/* Moves past `word =` if that comes next; the word is empty if it does not. */
-static vc_substring take_keyword(vc_scanner *in) {
-  vc_substring word = vc_scan_word(in);
-  if (word.length == 0 || !vc_scan_take(in, "=")) {
-    in->at = word.start;
-    word.length = 0;
-  }
-  return word;
-}
-
 static bool parse_operand_list(vc_parser *parser, const vc_parameter *parameter, vc_value *value) {
   vc_tensor **items = NULL;
   int count = 0;
@@ -101,7 +91,7 @@ static bool parse_operand_list(vc_parser *parser, const vc_parameter *parameter,
       return false;
     bool is_none = parameter->item_optional && vc_scan_take_word(&parser->in, "None");
     items[count] = is_none ? NULL : vc_parse_variable(parser);
-    if (vc_failed(parser->c) || !vc_parse_separator(parser, ']'))
+    if (vc_failed(parser->c) || !vc_scan_separator(&parser->in, ']'))
       return false;
   }
   *value = vc_operand_list((vc_tensors){items, count});
@@ -164,7 +154,7 @@ static int argument_called(vc_parser *parser, const vc_entry *entry, vc_substrin
 /* `position` is that of the next argument without a name, or -1 once one has had a name. */
 static bool parse_argument(vc_parser *parser, arguments *args, int *position) {
   const vc_signature *signature = &args->entry->signature;
-  vc_substring name = take_keyword(&parser->in);
+  vc_substring name = vc_scan_keyword(&parser->in);
   if (name.length == 0 && *position < 0)
     return vc_scan_expected(&parser->in, "NAME=VALUE, since an earlier argument has a name");
   if (name.length == 0 && *position == signature->argument_count) {
@@ -189,7 +179,7 @@ static bool parse_arguments(vc_parser *parser, arguments *args) {
     return false;
   args->given = 0;
   for (int position = 0; !vc_scan_take(&parser->in, ")");)
-    if (!parse_argument(parser, args, &position) || !vc_parse_separator(parser, ')'))
+    if (!parse_argument(parser, args, &position) || !vc_scan_separator(&parser->in, ')'))
       return false;
   const vc_signature *signature = &args->entry->signature;
   for (int i = 0; i < signature->argument_count; i++) {
@@ -205,7 +195,7 @@ static bool parse_arguments(vc_parser *parser, arguments *args) {
 }
 
 static bool parse_loop_keyword(vc_parser *parser, const char *keyword) {
-  vc_substring name = take_keyword(&parser->in);
+  vc_substring name = vc_scan_keyword(&parser->in);
   return name.length == 0 || vc_substring_is(name, keyword) ||
          vc_scan_fail(&parser->in, name.start,
                       "expected `%s`, as in loop(size=3, in_dims=[0, None])", keyword);
@@ -234,7 +224,7 @@ static bool parse_loop(vc_parser *parser, loop_nest *loops) {
   int count = 0;
   for (; !vc_scan_take(in, "]"); count++) {
     in_dims = vc_with_room(parser, in_dims, count, sizeof *in_dims);
-    if (!in_dims || !parse_in_dim(parser, &in_dims[count]) || !vc_parse_separator(parser, ']'))
+    if (!in_dims || !parse_in_dim(parser, &in_dims[count]) || !vc_scan_separator(&parser->in, ']'))
       return false;
   }
   loops->dim_counts[loops->depth] = count;

@@ -55,13 +55,10 @@ static bool store_integer(vc_parser *parser, const vc_literal *literal, void *el
 static bool parse_element(vc_parser *parser, void *element, vc_dtype dtype) {
   if (vc_scan_peek(&parser->in) == '[')
     return vc_scan_fail(&parser->in, parser->in.at, "the lists nest deeper than the type's rank");
-  vc_arena *scratch = &parser->c->scratch;
-  vc_arena_mark mark = scratch->top;
-  const vc_literal *literal = vc_literal_read(&parser->in, scratch);
-  bool stored = literal && (vc_dtype_is_discrete(dtype) ? store_integer : store_float)(
-                               parser, literal, element, dtype);
-  vc_arena_rewind(scratch, mark);
-  return stored;
+  vc_literal literal;
+  return vc_scan_literal(&parser->in, &parser->c->scratch, &literal) &&
+         (vc_dtype_is_discrete(dtype) ? store_integer : store_float)(parser, &literal, element,
+                                                                     dtype);
 }
 
 static bool wrong_length(vc_parser *parser, const char *place, const vc_array *array, int axis,
@@ -82,7 +79,7 @@ static bool parse_axis(vc_parser *parser, const vc_array *array, int axis, int64
       return *in->at ? wrong_length(parser, in->at, array, axis, "the list goes on")
                      : vc_scan_require(in, "]");
     if (!parse_axis(parser, array, axis + 1, offset + count * array->strides[axis]) ||
-        !vc_parse_separator(parser, ']'))
+        !vc_scan_separator(&parser->in, ']'))
       return false;
   }
   return count == array->shape[axis] ||

@@ -148,7 +148,7 @@ static bool parse_parameters(vc_parser *parser) {
   if (!vc_scan_require(&parser->in, "("))
     return false;
   while (!vc_scan_take(&parser->in, ")"))
-    if (!in_own_scope(parser, parse_parameter) || !vc_parse_separator(parser, ')'))
+    if (!in_own_scope(parser, parse_parameter) || !vc_scan_separator(&parser->in, ')'))
       return false;
   return true;
 }
@@ -162,7 +162,7 @@ static bool parse_result_types(vc_parser *parser, declarations *types) {
   if (!vc_scan_take(&parser->in, "("))
     return parse_result_type(parser, types);
   while (!vc_scan_take(&parser->in, ")"))
-    if (!parse_result_type(parser, types) || !vc_parse_separator(parser, ')'))
+    if (!parse_result_type(parser, types) || !vc_scan_separator(&parser->in, ')'))
       return false;
   return true;
 }

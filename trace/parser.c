@@ -64,11 +64,6 @@ bool vc_succeeded_at(vc_parser *parser, const char *place) {
   return false;
 }
 
-bool vc_parse_separator(vc_parser *parser, char closer) {
-  return vc_scan_take(&parser->in, ",") || vc_scan_peek(&parser->in) == closer ||
-         vc_scan_expected(&parser->in, closer == ')' ? "',' or ')'" : "',' or ']'");
-}
-
 void *vc_with_room(vc_parser *parser, void *items, int count, size_t item_size) {
   /* The capacity is the next power of two, so it need not be kept. */
   if (count & (count - 1))
@@ -96,8 +91,7 @@ bool vc_parse_variable_name(vc_parser *parser, vc_substring *name) {
   *name = (vc_substring){vc_next_token(parser), 1};
   if (*name->start != '%')
     return vc_scan_expected(&parser->in, "a variable, such as %x");
-  while (vc_is_word_character(name->start[name->length]))
-    name->length++;
+  name->length += vc_word_length(name->start + 1);
   parser->in.at += name->length;
   if (name->length == 1)
     return vc_scan_fail(&parser->in, parser->in.at, "expected letters, digits or _ after '%%'");
@@ -146,7 +140,7 @@ bool vc_parse_type(vc_parser *parser, vc_array *type) {
   for (type->rank = 0; !vc_scan_take(in, "]"); type->rank++) {
     if (type->rank == VC_MAX_RANK)
       return vc_scan_fail(in, in->at, "a shape has at most %d axes", VC_MAX_RANK);
-    if (!vc_scan_integer(in, &type->shape[type->rank]) || !vc_parse_separator(parser, ']'))
+    if (!vc_scan_integer(in, &type->shape[type->rank]) || !vc_scan_separator(&parser->in, ']'))
       return false;
   }
   const char *problem = vc_shape_problem(vc_array_shape(type));

@@ -40,8 +40,6 @@ static inline const char *vc_next_token(vc_parser *parser) {
 /* True if the context has no error. If it has, `place` is to blame. */
 bool vc_succeeded_at(vc_parser *parser, const char *place);
 
-/* After an item of a list: moves past a comma, or else `closer` must be next. */
-bool vc_parse_separator(vc_parser *parser, char closer);
 /* The list of `count` items, which may have moved, with room for one more. It is scratch memory. */
 void *vc_with_room(vc_parser *parser, void *items, int count, size_t item_size);
 

@@ -1,6 +1,7 @@
 #include "trace/pass.h"
 
 #include "base/common.h"
+#include "base/error.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
@@ -31,7 +32,7 @@ void vc_put_pass(vc_writer *writer, const vc_pass *pass) {
 static bool is_list_of(const vc_literal *value, bool (*fits)(const vc_literal *)) {
   if (value->kind != VC_LITERAL_LIST)
     return false;
-  const vc_literal *item = value->list.first;
+  const vc_literal *item = value->items;
   while (item && fits(item))
     item = item->next;
   return !item;
@@ -62,7 +63,7 @@ static bool is_parameter(const vc_literal *value) {
 }
 
 static bool is_parameters(const vc_literal *value) {
-  return value->kind == VC_LITERAL_NONE || (is_list_of(value, is_parameter) && value->list.first);
+  return value->kind == VC_LITERAL_NONE || (is_list_of(value, is_parameter) && value->items);
 }
 
 static const struct {
@@ -76,24 +77,19 @@ static const struct {
     [VC_PASS_PARAMETERS] = {is_parameters, "a list of parameters, such as [w, b] or [0, 2]"},
 };
 
-vc_entry *vc_option_op(vc_ctx *c, const vc_literal *item) {
-  const char *name = vc_arena_string(&c->scratch, item->text.start, (size_t)item->text.length);
-  if (!name)
-    vc_fail_out_of_memory(c);
-  return name ? vc_find_entry(c, name) : NULL;
-}
-
 static bool names_known_ops(vc_ctx *c, const vc_scanner *scanner, const vc_literal *list) {
-  for (const vc_literal *item = list->list.first; item; item = item->next)
-    if (!vc_option_op(c, item))
+  for (const vc_literal *item = list->items; item; item = item->next)
+    if (!vc_find_entry(c, item->text.start))
       return vc_scan_fail(scanner, item->spelling.start, "%s", vc_take_error(c).message);
   return true;
 }
 
 const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner,
                                       const vc_pass_option *option) {
-  const vc_literal *value = vc_literal_read(scanner, &c->scratch);
+  vc_literal *value = vc_arena_alloc(&c->scratch, sizeof *value);
   if (!value)
+    vc_error_out_of_memory(scanner->error);
+  if (!value || !vc_scan_literal(scanner, &c->scratch, value))
     return NULL;
   if (!option_types[option->type].fits(value)) {
     vc_scan_fail(scanner, value->spelling.start, "`%s` takes %s, not %.*s", option->name,
@@ -108,11 +104,11 @@ const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner,
 const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, int count,
                           const char *noun) {
   bool is_list = value->kind == VC_LITERAL_LIST;
-  if (is_list && value->list.count != count)
+  if (is_list && value->count != count)
     vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is a list of %d, but the function has %d %s%s", name,
-            value->list.count, count, noun, vc_plural(count));
+            value->count, count, noun, vc_plural(count));
   int *dims = vc_failed(c) ? NULL : vc_scratch(c, count, sizeof *dims);
-  const vc_literal *item = is_list ? value->list.first : value;
+  const vc_literal *item = is_list ? value->items : value;
   for (int i = 0; dims && i < count; i++, item = is_list ? item->next : item)
     dims[i] = item->kind == VC_LITERAL_NONE ? VC_UNBATCHED : (int)item->integer;
   return dims;
@@ -121,7 +117,7 @@ const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, 
 static int64_t position_of(vc_ctx *c, const vc_literal *item, const vc_program *program) {
   if (item->kind == VC_LITERAL_INT)
     return item->integer;
-  vc_substring name = is_text(item) ? item->text : item->spelling;
+  vc_substring name = item->text;
   for (int i = 0; i < program->parameter_count; i++)
     if (program->variables[i].name && vc_substring_is(name, program->variables[i].name))
       return i;
@@ -130,9 +126,9 @@ static int64_t position_of(vc_ctx *c, const vc_literal *item, const vc_program *
 }
 
 vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program) {
-  int64_t *positions = vc_scratch(c, list->list.count, sizeof *positions);
+  int64_t *positions = vc_scratch(c, list->count, sizeof *positions);
   int count = 0;
-  for (const vc_literal *item = list->list.first; positions && item; item = item->next)
+  for (const vc_literal *item = list->items; positions && item; item = item->next)
     positions[count++] = position_of(c, item, program);
   return (vc_ints){positions, count};
 }

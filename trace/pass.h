@@ -2,8 +2,8 @@
 #ifndef VC_TRACE_PASS_H
 #define VC_TRACE_PASS_H
 
-#include "base/text.h"
 #include "base/literal.h"
+#include "base/text.h"
 #include "trace/program.h"
 
 enum { VC_MOST_PASS_OPTIONS = 8 };
@@ -50,7 +50,5 @@ const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, 
                           const char *noun);
 /* The positions in a VC_PASS_PARAMETERS list, in scratch memory. An unknown name is an error. */
 vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program);
-/* The op that an item of a VC_PASS_OPS option names; NULL after an error. */
-vc_entry *vc_option_op(vc_ctx *c, const vc_literal *item);
 
 #endif

@@ -47,12 +47,9 @@ static bool read_option(vc_ctx *c, vc_scanner *scanner, vc_stage *stage) {
 }
 
 static bool read_options(vc_ctx *c, vc_scanner *scanner, vc_stage *stage) {
-  while (!vc_scan_take(scanner, ")")) {
-    if (!read_option(c, scanner, stage))
+  while (!vc_scan_take(scanner, ")"))
+    if (!read_option(c, scanner, stage) || !vc_scan_separator(scanner, ')'))
       return false;
-    if (!vc_scan_take(scanner, ",") && vc_scan_peek(scanner) != ')')
-      return vc_scan_expected(scanner, "',' or ')'");
-  }
   return true;
 }
 

@@ -240,8 +240,9 @@ static bool parse_entry(parser *p, entry_list *list) {
     return false;
   if (!vc_scan_take(&p->in, "="))
     return true;
-  entry->default_value = vc_literal_read(&p->in, p->arena);
-  return entry->default_value != NULL;
+  vc_literal *value = new_node(p, sizeof *value);
+  entry->default_value = value;
+  return value && vc_scan_literal(&p->in, p->arena, value);
 }
 
 static bool parse_entries(parser *p, bool are_arguments, vc_schema_entries *entries) {

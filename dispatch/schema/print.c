@@ -1,5 +1,7 @@
 #include "dispatch/schema/print.h"
 
+#include "base/quoted.h"
+
 static void put_part(vc_writer *writer, const char *lead, vc_substring part) {
   if (part.length > 0)
     vc_put(writer, "%s%.*s", lead, part.length, part.start);
@@ -35,27 +37,12 @@ void vc_put_schema_type(vc_writer *writer, const vc_type *type) {
     put_alias(writer, type->alias);
 }
 
-static void put_quoted(vc_writer *writer, vc_substring text) {
-  static const char specials[] = "\a\b\f\n\r\t\v\\'\"";
-  static const char letters[] = "abfnrtv\\'\"";
-  vc_put_text(writer, "\"");
-  for (int i = 0; i < text.length; i++) {
-    unsigned char character = (unsigned char)text.start[i];
-    const char *special = character ? strchr(specials, character) : NULL;
-    if (special)
-      vc_put(writer, "\\%c", letters[special - specials]);
-    else
-      vc_put(writer, character < ' ' || character > '~' ? "\\%03o" : "%c", character);
-  }
-  vc_put_text(writer, "\"");
-}
-
 void vc_put_literal(vc_writer *writer, const vc_literal *literal) {
   if (literal->kind == VC_LITERAL_TEXT) {
-    put_quoted(writer, literal->text);
+    vc_put_quoted(writer, literal->text);
   } else if (literal->kind == VC_LITERAL_LIST) {
     vc_put_text(writer, "[");
-    for (const vc_literal *item = literal->list.first; item; item = item->next) {
+    for (const vc_literal *item = literal->items; item; item = item->next) {
       vc_put_literal(writer, item);
       vc_put_text(writer, item->next ? ", " : "");
     }

@@ -1,4 +1,7 @@
-/* PyTorch's schema syntax as a tree. It records what was written, and gives no name a meaning.
+/* dispatch/schema/ reads and prints the signatures of ops, in PyTorch's schema syntax. There are
+ * two steps. This header parses any schema to a tree, which records what was written and gives no
+ * name a meaning; print.h writes it back as a line that parses to the same tree. signature.h then
+ * lowers a tree to what the runtime can call, and refuses the rest with its column and the cause.
  *
  *   schema     [word "::"] word ["." word] "(" arguments ")" "->" (result | "(" results ")")
  *   argument   type word ["=" literal] | "*" | "..."
@@ -13,6 +16,8 @@
 
 #include "base/literal.h"
 
+/* How deeply types may nest. It bounds the recursion of whatever walks them. */
+enum { VC_SCHEMA_MAX_DEPTH = 32 };
 /* The most that N may be in int[N]. */
 enum { VC_SCHEMA_MAX_LIST_LENGTH = 1024 };
 /* The most types and alias sets in a schema. Comparing two takes time in the square of this. */

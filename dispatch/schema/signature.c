@@ -55,11 +55,11 @@ static bool lower_integers(const lowering *l, const vc_literal *literal,
   bool repeated = literal->kind == VC_LITERAL_INT && parameter->list_length > 0;
   if (!repeated && literal->kind != VC_LITERAL_LIST)
     return wrong_value(l, literal, parameter);
-  int count = repeated ? parameter->list_length : literal->list.count;
+  int count = repeated ? parameter->list_length : literal->count;
   int64_t *items = vc_arena_alloc(l->arena, (size_t)count * sizeof *items);
   if (!allocated(l, items))
     return false;
-  const vc_literal *item = repeated ? literal : literal->list.first;
+  const vc_literal *item = repeated ? literal : literal->items;
   for (int i = 0; i < count; i++, item = repeated ? item : item->next) {
     if (item->kind != VC_LITERAL_INT)
       return wrong_value(l, literal, parameter);
@@ -279,17 +279,9 @@ bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signa
 
 bool vc_scan_value(vc_scanner *scanner, const vc_parameter *parameter, vc_arena *arena,
                    vc_value *value) {
-  const vc_literal *literal = vc_literal_read(scanner, arena);
-  return literal && lower_value(&(lowering){*scanner, arena}, literal, parameter, value);
-}
-
-bool vc_signature_parse_value(const char **cursor, const vc_parameter *parameter, vc_arena *arena,
-                              vc_value *value, vc_error *error) {
-  vc_scanner scanner = {.at = *cursor, .error = error};
-  if (!vc_scan_value(&scanner, parameter, arena, value))
-    return false;
-  *cursor = scanner.at;
-  return true;
+  vc_literal literal;
+  return vc_scan_literal(scanner, arena, &literal) &&
+         lower_value(&(lowering){*scanner, arena}, &literal, parameter, value);
 }
 
 bool vc_is_built_in(const char *name) {

@@ -53,11 +53,8 @@ bool vc_writes_an_argument(const vc_signature *signature);
 bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signature,
                         vc_error *error);
 
-/* Reads one Python-style literal for a parameter that is no tensor, and moves `*cursor` past it:
- * None, True, 3, -1.5e3, inf, nan, 'text', [1, 2] or, for a ScalarType, f32. */
-bool vc_signature_parse_value(const char **cursor, const vc_parameter *parameter, vc_arena *arena,
-                              vc_value *value, vc_error *error);
-/* The same in the midst of other text. */
+/* Reads one literal for a parameter that is no tensor: None, True, 3, -1.5e3, inf, nan, 'text',
+ * [1, 2] or, for a ScalarType, f32. */
 bool vc_scan_value(vc_scanner *scanner, const vc_parameter *parameter, vc_arena *arena,
                    vc_value *value);
 

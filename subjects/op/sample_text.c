@@ -1,6 +1,5 @@
 #include "subjects/op/sample_text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,13 +9,11 @@
 #include "dispatch/schema/domain_text.h"
 
 typedef struct {
-  const char *text;
-  const char *at;
+  vc_scanner in;
   const vc_signature *signature;
   vc_dtypes known;
   vc_dtype dtype;
   vc_arena *arena;
-  vc_error *error;
   vc_sample_form *form;
   /* In the order written. */
   vc_input inputs[VC_MAX_INPUTS];
@@ -26,194 +23,147 @@ typedef struct {
   bool given[VC_MAX_PARAMETERS];
 } reader;
 
-static bool fail(const reader *in, const char *format, ...) VC_PRINTF(2, 3);
-static bool fail(const reader *in, const char *format, ...) {
-  va_list values;
-  va_start(values, format);
-  vc_phrase cause = vc_phrase_of(format, values);
-  va_end(values);
-  return vc_error_set(in->error, VC_ERROR_ARGUMENT, "column %d: %s", (int)(in->at - in->text) + 1,
-                      cause.text);
-}
-
-static char peek(reader *in) {
-  while (isspace((unsigned char)*in->at))
-    in->at++;
-  return *in->at;
-}
-
-static bool skip(reader *in, const char *token) {
-  peek(in);
-  if (strncmp(in->at, token, strlen(token)) != 0)
-    return false;
-  in->at += strlen(token);
-  return true;
-}
-
-static bool expect(reader *in, const char *token) {
-  return skip(in, token) || fail(in, "expected '%s'", token);
-}
-
-static size_t word_length(reader *in) {
-  peek(in);
-  size_t length = 0;
-  while (isalnum((unsigned char)in->at[length]) || in->at[length] == '_')
-    length++;
-  return length;
-}
-
-static bool skip_word(reader *in, const char *word) {
-  return word_length(in) == strlen(word) && skip(in, word);
-}
-
-static bool skip_dtype(reader *in, vc_dtype *dtype) {
-  size_t length = word_length(in);
+static bool take_dtype(reader *r, vc_dtype *dtype) {
+  vc_substring word = vc_scan_word(&r->in);
   vc_dtype named;
-  if (!vc_dtype_from_name(in->at, length, &named) || !vc_dtype_in(named, in->known))
+  if (!vc_dtype_from_name(word.start, (size_t)word.length, &named) ||
+      !vc_dtype_in(named, r->known)) {
+    r->in.at = word.start;
     return false;
-  in->at += length;
+  }
   *dtype = named;
   return true;
 }
 
-static bool read_value(reader *in, const vc_parameter *parameter, vc_value *value) {
-  peek(in);
-  const char *start = in->at;
-  if (vc_signature_parse_value(&in->at, parameter, in->arena, value, in->error))
-    return true;
-  in->at = start;
-  return fail(in, "%s", in->error->message);
+/* A mistake anywhere in the value is given the column at which the value begins. */
+static bool read_value(reader *r, const vc_parameter *parameter, vc_value *value) {
+  vc_scan_peek(&r->in);
+  vc_error cause;
+  vc_scanner within = {.at = r->in.at, .error = &cause};
+  if (!vc_scan_value(&within, parameter, r->arena, value))
+    return vc_scan_fail(&r->in, r->in.at, "%s", cause.message);
+  r->in.at = within.at;
+  return true;
 }
 
-static bool read_domain(reader *in, vc_domain *domain) {
-  vc_scanner scanner = {.at = in->at, .line = in->text, .error = in->error};
-  bool was_read = vc_scan_domain(&scanner, in->arena, domain);
-  in->at = scanner.at;
-  return was_read;
-}
-
-static bool read_tensor(reader *in, int argument, const char *name) {
+static bool read_tensor(reader *r, int argument, const char *name) {
   static const vc_parameter extents = {
       .name = "a shape", .type = VC_PARAMETER_INT, .is_list = true};
-  if (in->input_count == VC_MAX_INPUTS)
-    return fail(in, "a sample has at most %d tensors", VC_MAX_INPUTS);
-  vc_input *input = &in->inputs[in->input_count++];
+  if (r->input_count == VC_MAX_INPUTS)
+    return vc_scan_fail(&r->in, r->in.at, "a sample has at most %d tensors", VC_MAX_INPUTS);
+  vc_input *input = &r->inputs[r->input_count++];
   *input = (vc_input){.name = name,
                       .argument = argument,
-                      .dtype = in->dtype,
-                      .written = in->signature->arguments[argument].written};
-  input->fixed_dtype = skip_dtype(in, &input->dtype);
+                      .dtype = r->dtype,
+                      .written = r->signature->arguments[argument].written};
+  input->fixed_dtype = take_dtype(r, &input->dtype);
   vc_value shape;
-  if (peek(in) != '[')
-    return fail(in, "expected the shape of `%s`, such as [3, 4] or i64[3]", name);
-  if (!read_value(in, &extents, &shape))
+  if (vc_scan_peek(&r->in) != '[')
+    return vc_scan_fail(&r->in, r->in.at, "expected the shape of `%s`, such as [3, 4] or i64[3]",
+                        name);
+  if (!read_value(r, &extents, &shape))
     return false;
   const char *problem = vc_shape_problem(shape.ints);
   if (problem)
-    return fail(in, "the shape of `%s` %s", name, problem);
+    return vc_scan_fail(&r->in, r->in.at, "the shape of `%s` %s", name, problem);
   for (; input->rank < shape.ints.count; input->rank++)
     input->shape[input->rank] = shape.ints.items[input->rank];
-  return read_domain(in, &input->domain);
+  return vc_scan_domain(&r->in, r->arena, &input->domain);
 }
 
-static bool read_item(reader *in, int argument) {
-  const vc_parameter *parameter = &in->signature->arguments[argument];
-  int item = in->form->tensor_counts[argument]++;
-  if (item == VC_MAX_INPUTS || in->item_count++ == VC_MAX_LIST_ITEMS)
-    return fail(in, "a list has at most %d items", VC_MAX_INPUTS);
-  if (parameter->item_optional && skip_word(in, "None")) {
-    in->form->holes[argument] |= UINT64_C(1) << item;
+static bool read_item(reader *r, int argument) {
+  const vc_parameter *parameter = &r->signature->arguments[argument];
+  int item = r->form->tensor_counts[argument]++;
+  if (item == VC_MAX_INPUTS || r->item_count++ == VC_MAX_LIST_ITEMS)
+    return vc_scan_fail(&r->in, r->in.at, "a list has at most %d items", VC_MAX_INPUTS);
+  if (parameter->item_optional && vc_scan_take_word(&r->in, "None")) {
+    r->form->holes[argument] |= UINT64_C(1) << item;
     return true;
   }
   size_t size = strlen(parameter->name) + sizeof "[64]";
-  char *name = vc_arena_alloc(in->arena, size);
+  char *name = vc_arena_alloc(r->arena, size);
   if (!name)
-    return vc_error_out_of_memory(in->error);
+    return vc_error_out_of_memory(r->in.error);
   snprintf(name, size, "%s[%d]", parameter->name, item);
-  return read_tensor(in, argument, name);
+  return read_tensor(r, argument, name);
 }
 
-static bool read_tensors(reader *in, int argument) {
-  const vc_parameter *parameter = &in->signature->arguments[argument];
-  if (parameter->optional && skip_word(in, "None"))
+static bool read_tensors(reader *r, int argument) {
+  const vc_parameter *parameter = &r->signature->arguments[argument];
+  if (parameter->optional && vc_scan_take_word(&r->in, "None"))
     return true;
-  in->form->tensor_counts[argument] = !parameter->is_list;
+  r->form->tensor_counts[argument] = !parameter->is_list;
   if (!parameter->is_list)
-    return read_tensor(in, argument, parameter->name);
-  if (!skip(in, "("))
-    return fail(in, "expected the tensors of `%s`, such as ([2], [3])", parameter->name);
-  while (!skip(in, ")"))
-    if (!read_item(in, argument) || (peek(in) != ')' && !expect(in, ",")))
+    return read_tensor(r, argument, parameter->name);
+  if (!vc_scan_take(&r->in, "("))
+    return vc_scan_fail(&r->in, r->in.at, "expected the tensors of `%s`, such as ([2], [3])",
+                        parameter->name);
+  while (!vc_scan_take(&r->in, ")"))
+    if (!read_item(r, argument) || !vc_scan_separator(&r->in, ')'))
       return false;
   return true;
 }
 
 /* The argument that a leading "name=" stands for, else `position`; -1 if there is none. */
-static int read_argument_name(reader *in, int position) {
-  const char *start = in->at + strspn(in->at, " ");
-  size_t length = word_length(in);
-  in->at += length;
-  if (length == 0 || !skip(in, "=")) {
-    in->at = start;
-    if (position < in->signature->argument_count)
-      return position;
-    fail(in, "the op takes %d arguments", in->signature->argument_count);
-    return -1;
-  }
-  for (int i = 0; i < in->signature->argument_count; i++) {
-    const char *name = in->signature->arguments[i].name;
-    if (strlen(name) == length && strncmp(name, start, length) == 0)
+static int read_argument_name(reader *r, int position) {
+  int count = r->signature->argument_count;
+  vc_substring name = vc_scan_keyword(&r->in);
+  if (name.length == 0 && position < count)
+    return position;
+  for (int i = 0; i < count; i++)
+    if (vc_substring_is(name, r->signature->arguments[i].name))
       return i;
-  }
-  in->at = start;
-  fail(in, "the op has no argument `%.*s`", (int)length, start);
+  if (name.length == 0)
+    vc_scan_fail(&r->in, name.start, "the op takes %d arguments", count);
+  else
+    vc_scan_fail(&r->in, name.start, "the op has no argument `%.*s`", name.length, name.start);
   return -1;
 }
 
-static bool read_arguments(reader *in) {
-  for (int position = 0; peek(in) && strncmp(in->at, "->", 2) != 0; position++) {
-    if (position > 0 && !expect(in, ","))
+static bool read_arguments(reader *r) {
+  for (int position = 0; vc_scan_peek(&r->in) && strncmp(r->in.at, "->", 2) != 0; position++) {
+    if (position > 0 && !vc_scan_require(&r->in, ","))
       return false;
-    peek(in);
-    position = read_argument_name(in, position);
+    position = read_argument_name(r, position);
     if (position < 0)
       return false;
-    const vc_parameter *parameter = &in->signature->arguments[position];
-    if (in->given[position])
-      return fail(in, "`%s` is given twice", parameter->name);
-    in->given[position] = true;
-    if (!(parameter->type == VC_PARAMETER_TENSOR
-              ? read_tensors(in, position)
-              : read_value(in, parameter, &in->values[position])))
+    const vc_parameter *parameter = &r->signature->arguments[position];
+    if (r->given[position])
+      return vc_scan_fail(&r->in, r->in.at, "`%s` is given twice", parameter->name);
+    r->given[position] = true;
+    if (!(parameter->type == VC_PARAMETER_TENSOR ? read_tensors(r, position)
+                                                 : read_value(r, parameter, &r->values[position])))
       return false;
   }
   return true;
 }
 
-static void read_dtype_prefix(reader *in) {
+static void read_dtype_prefix(reader *r) {
   vc_dtypes dtypes = 0;
   vc_dtype dtype;
-  while (skip_dtype(in, &dtype)) {
+  while (take_dtype(r, &dtype)) {
     dtypes |= VC_DTYPE_BIT(dtype);
-    if (skip(in, ":")) {
-      in->form->dtypes = dtypes;
+    if (vc_scan_take(&r->in, ":")) {
+      r->form->dtypes = dtypes;
       return;
     }
-    if (!skip(in, ","))
+    if (!vc_scan_take(&r->in, ","))
       break;
   }
-  in->at = in->text;
+  r->in.at = r->in.line;
 }
 
-static bool read_error_name(reader *in, vc_sample *sample) {
-  if (!skip(in, "->"))
+static bool read_error_name(reader *r, vc_sample *sample) {
+  if (!vc_scan_take(&r->in, "->"))
     return true;
-  size_t length = word_length(in);
-  sample->error = vc_arena_string(in->arena, in->at, length);
-  in->at += length;
-  if (length == 0 || peek(in))
-    return fail(in, "expected one word for the error's name, such as axis_out_of_range");
-  return sample->error || vc_error_out_of_memory(in->error);
+  vc_scan_peek(&r->in);
+  size_t length = (size_t)vc_word_length(r->in.at);
+  sample->error = vc_arena_string(r->arena, r->in.at, length);
+  r->in.at += length;
+  if (length == 0 || vc_scan_peek(&r->in))
+    return vc_scan_fail(&r->in, r->in.at,
+                        "expected one word for the error's name, such as axis_out_of_range");
+  return sample->error || vc_error_out_of_memory(r->in.error);
 }
 
 static vc_role role_of(vc_parameter_type type) {
@@ -226,25 +176,25 @@ static vc_role role_of(vc_parameter_type type) {
 }
 
 /* Puts the arguments in the schema's order. A tensor that is None becomes an attribute. */
-static bool assemble(reader *in, vc_sample *sample) {
-  int count = in->signature->argument_count;
-  sample->inputs = vc_arena_alloc(in->arena, (size_t)in->input_count * sizeof(vc_input));
-  sample->attributes = vc_arena_alloc(in->arena, (size_t)count * sizeof(vc_attribute));
+static bool assemble(reader *r, vc_sample *sample) {
+  int count = r->signature->argument_count;
+  sample->inputs = vc_arena_alloc(r->arena, (size_t)r->input_count * sizeof(vc_input));
+  sample->attributes = vc_arena_alloc(r->arena, (size_t)count * sizeof(vc_attribute));
   if (!sample->inputs || !sample->attributes)
-    return vc_error_out_of_memory(in->error);
+    return vc_error_out_of_memory(r->in.error);
   for (int i = 0; i < count; i++) {
-    const vc_parameter *parameter = &in->signature->arguments[i];
-    if (!in->given[i] && !parameter->has_default)
-      return fail(in, "`%s` is missing, and has no default", parameter->name);
-    for (int k = 0; k < in->input_count; k++)
-      if (in->inputs[k].argument == i)
-        sample->inputs[sample->input_count++] = in->inputs[k];
-    if (in->form->tensor_counts[i] == VC_ABSENT)
+    const vc_parameter *parameter = &r->signature->arguments[i];
+    if (!r->given[i] && !parameter->has_default)
+      return vc_scan_fail(&r->in, r->in.at, "`%s` is missing, and has no default", parameter->name);
+    for (int k = 0; k < r->input_count; k++)
+      if (r->inputs[k].argument == i)
+        sample->inputs[sample->input_count++] = r->inputs[k];
+    if (r->form->tensor_counts[i] == VC_ABSENT)
       sample->attributes[sample->attribute_count++] =
           (vc_attribute){.name = parameter->name,
                          .argument = i,
                          .role = role_of(parameter->type),
-                         .value = in->given[i] ? in->values[i] : parameter->default_value,
+                         .value = r->given[i] ? r->values[i] : parameter->default_value,
                          .has_default = parameter->has_default,
                          .default_value = parameter->default_value};
   }
@@ -253,20 +203,18 @@ static bool assemble(reader *in, vc_sample *sample) {
 
 bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes known,
                      vc_dtype dtype, vc_arena *arena, vc_sample *sample, vc_error *error) {
-  reader in = {.text = text,
-               .at = text,
-               .signature = signature,
-               .known = known,
-               .dtype = dtype,
-               .arena = arena,
-               .error = error,
-               .form = vc_arena_zeroed(arena, sizeof(vc_sample_form))};
-  if (!in.form)
+  reader r = {.in = {.at = text, .line = text, .error = error},
+              .signature = signature,
+              .known = known,
+              .dtype = dtype,
+              .arena = arena,
+              .form = vc_arena_zeroed(arena, sizeof(vc_sample_form))};
+  if (!r.form)
     return vc_error_out_of_memory(error);
-  in.form->dtypes = known;
+  r.form->dtypes = known;
   for (int i = 0; i < signature->argument_count; i++)
-    in.form->tensor_counts[i] = VC_ABSENT;
-  *sample = (vc_sample){.user = in.form};
-  read_dtype_prefix(&in);
-  return read_arguments(&in) && read_error_name(&in, sample) && assemble(&in, sample);
+    r.form->tensor_counts[i] = VC_ABSENT;
+  *sample = (vc_sample){.user = r.form};
+  read_dtype_prefix(&r);
+  return read_arguments(&r) && read_error_name(&r, sample) && assemble(&r, sample);
 }

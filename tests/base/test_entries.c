@@ -7,23 +7,35 @@
 #include "base/quoted.h"
 #include "support/testing.h"
 
+static void put_literal(vc_writer *writer, const vc_literal *literal) {
+  const char *mark = literal->kind == VC_LITERAL_NONE   ? "!"
+                     : literal->kind == VC_LITERAL_BOOL ? "?"
+                     : literal->kind == VC_LITERAL_TEXT ? "$"
+                                                        : "";
+  vc_put(writer, "%s%s%s%s", literal->key ? literal->key : "", literal->key ? "=" : "", mark,
+         literal->text.start);
+  if (literal->kind == VC_LITERAL_INT)
+    vc_put_int(writer, literal->integer);
+  if (literal->kind != VC_LITERAL_CALL && literal->kind != VC_LITERAL_LIST)
+    return;
+  vc_put(writer, "(");
+  for (const vc_literal *item = literal->items; item; item = item->next) {
+    put_literal(writer, item);
+    vc_put(writer, "%s", item->next ? "|" : "");
+  }
+  vc_put(writer, ")");
+}
+
 static void put_terms(vc_writer *writer, const vc_term *term) {
-  static const char *const marks[] = {
-      [VC_TERM_NONE] = "!",     [VC_TERM_BOOL] = "?",      [VC_TERM_INTEGER] = "",
-      [VC_TERM_STRING] = "$",   [VC_TERM_NAME] = "",       [VC_TERM_SEQUENCE] = "",
-      [VC_TERM_CALL] = "",      [VC_TERM_COMMENT] = "#",   [VC_TERM_HEADING] = ":",
-      [VC_TERM_LIST] = "list ", [VC_TERM_LIST_END] = "end"};
+  static const char *const marks[] = {[VC_TERM_ENTRY] = "",
+                                      [VC_TERM_COMMENT] = "#",
+                                      [VC_TERM_HEADING] = ":",
+                                      [VC_TERM_LIST] = "list ",
+                                      [VC_TERM_LIST_END] = "end"};
   for (; term; term = term->next) {
-    vc_put(writer, "%s%s%s%s", term->key ? term->key : "", term->key ? "=" : "", marks[term->kind],
-           term->text);
-    if (term->kind == VC_TERM_INTEGER)
-      vc_put_int(writer, term->integer);
-    if (term->kind == VC_TERM_CALL || term->kind == VC_TERM_SEQUENCE) {
-      vc_put(writer, "(");
-      put_terms(writer, term->items);
-      vc_put(writer, ")");
-    }
-    vc_put(writer, "%s", term->next ? "|" : "");
+    vc_put_text(writer, marks[term->kind]);
+    put_literal(writer, &term->value);
+    vc_put_text(writer, term->next ? "|" : "");
   }
 }
 
@@ -89,12 +101,15 @@ static void a_written_literal_reads_back(void **state) {
     every[i - 1] = (char)i;
   size_t length = 0;
   FILE *stream = open_memstream(&text, &length);
-  vc_write_literal(stream, every);
+  vc_write_quoted(stream, every);
   fclose(stream);
-  char value[256];
-  assert_ptr_equal(vc_literal_end(text), text + length);
-  *vc_decode_literal(text, text + length, value) = '\0';
-  assert_string_equal(value, every);
+  vc_arena arena = {0};
+  vc_substring value;
+  vc_scanner in = {.at = text, .error = &(vc_error){0}, .is_python = true};
+  assert_true(vc_scan_quoted(&in, &arena, &value));
+  assert_ptr_equal(in.at, text + length);
+  assert_string_equal(value.start, every);
+  vc_arena_free(&arena);
   free(text);
 }
 
@@ -116,13 +131,14 @@ static void arguments_are_bound_as_in_python(void **state) {
   for (int i = 0; i < VC_LENGTH(cases); i++) {
     vc_entries entries;
     vc_error error;
-    const vc_term *given[2];
+    const vc_literal *given[2];
     const char *op = "";
     vc_date until = 0;
     assert_true(vc_parse_entries(&entries, "f", cases[i][0], &error));
-    if (vc_bind_entry(&entries, entries.first, &(vc_parameters){names, 2, 1, 1}, given, &error) &&
-        vc_term_string(&entries, given[0], "the op", &op, &error) &&
-        vc_term_date(&entries, given[1], &until, &error))
+    if (vc_bind_entry(&entries, &entries.first->value, &(vc_parameters){names, 2, 1, 1}, given,
+                      &error) &&
+        vc_string_argument(&entries, given[0], "the op", &op, &error) &&
+        vc_date_argument(&entries, given[1], &until, &error))
       snprintf(error.message, sizeof error.message, "%s %d", op, until);
     assert_string_equal(error.message, cases[i][1]);
     vc_entries_free(&entries);

@@ -137,14 +137,14 @@ static void a_bad_header_is_refused_with_the_cause(void **state) {
       {HEADER("<f8", False, "(99999999999999999999,)"), "does not fit in 64 bits"},
       {HEADER("<f8", False, "(-1,)"), "has a negative extent"},
       {HEADER("<f8", False, "(1,1,1,1,1,1,1,1,1,1,1,1,1)"), "more than 12 axes"},
-      {HEADER("<f8", False, "(2 3)"), "expected ')', found '3'"},
+      {HEADER("<f8", False, "(2 3)"), "expected ',' or ')', found '3'"},
       {HEADER("<f8", 0, "()"), "expected True or False"},
       {HEADER("|O", False, "()"), "the dtype '|O' is not supported"},
       {HEADER("", False, "()"), "the dtype '' is not supported"},
       {"{'descr': [('a', '<i4')]}", "structured dtypes are not supported"},
       {"{'descr': '<f4', 'fortran_order': False}", "the key 'shape' is missing"},
       {"{'dtype': '<f4'}", "unknown key 'dtype'"},
-      {"{'descr", "found the end"},
+      {"{'descr", "the string has no closing quote"},
       {"", "expected '{'"},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++)

@@ -17,7 +17,7 @@ endif()
 
 # The other tests share these objects, so only the readers pay for telling libFuzzer where they go.
 set(readers
-    "^base/(date|entries|json|literal|npy|scanner|symbols|text_file)"
+    "^base/(date|entries|json|literal|npy|quoted|scanner|symbols|text_file)"
     "^dispatch/schema/"
     "^subjects/op/sample_text"
     "^tools/schemas/"

@@ -19,41 +19,41 @@ static const entry_form dont_parse_form = {{"pattern", "until", "reason"}, 3, 1,
 /* The last item tells PyTorch that the op is outside its core set, and means nothing here. */
 static const entry_form pasted_form = {{"pattern", "until", "args", "not_core"}, 4, 2, 2, -1};
 
-/* Leaves the results as they are if the term is NULL. */
-static bool read_pattern(const vc_entries *entries, const vc_term *term, const char **source,
+/* Leaves the results as they are if the argument is NULL. */
+static bool read_pattern(const vc_entries *entries, const vc_literal *argument, const char **source,
                          vc_pattern **pattern, vc_error *error) {
-  if (!term)
+  if (!argument)
     return true;
-  if (!vc_term_string(entries, term, "a pattern", source, error))
+  if (!vc_string_argument(entries, argument, "a pattern", source, error))
     return false;
   vc_error cause;
   *pattern = vc_pattern_compile(*source, &cause);
-  return *pattern || vc_term_error(entries, term, error, "%s", cause.message);
+  return *pattern || vc_entries_error(entries, argument, error, "%s", cause.message);
 }
 
 static bool read_allowance(const vc_entries *entries, const entry_form *form,
                            vc_allowance *allowance, vc_error *error) {
   const vc_parameters parameters = {form->names, form->count, form->required, form->count};
-  const vc_term *terms[MOST_PARAMETERS] = {0};
+  const vc_literal *given[MOST_PARAMETERS] = {0};
   const char *arguments_source = NULL;
-  return vc_bind_entry(entries, allowance->entry, &parameters, terms, error) &&
-         read_pattern(entries, terms[PATTERN], &allowance->source, &allowance->pattern, error) &&
-         vc_term_date(entries, terms[UNTIL], &allowance->until, error) &&
-         read_pattern(entries, form->args < 0 ? NULL : terms[form->args], &arguments_source,
+  return vc_bind_entry(entries, &allowance->entry->value, &parameters, given, error) &&
+         read_pattern(entries, given[PATTERN], &allowance->source, &allowance->pattern, error) &&
+         vc_date_argument(entries, given[UNTIL], &allowance->until, error) &&
+         read_pattern(entries, form->args < 0 ? NULL : given[form->args], &arguments_source,
                       &allowance->arguments, error) &&
-         vc_term_string(entries, form->reason < 0 ? NULL : terms[form->reason], "the reason",
-                        &allowance->reason, error);
+         vc_string_argument(entries, form->reason < 0 ? NULL : given[form->reason], "the reason",
+                            &allowance->reason, error);
 }
 
 /* NULL for what is no entry of this list. */
 static const entry_form *form_of(const vc_term *term) {
-  if (term->kind == VC_TERM_SEQUENCE)
-    return &pasted_form;
-  if (term->kind != VC_TERM_CALL)
+  if (term->kind != VC_TERM_ENTRY)
     return NULL;
-  if (strcmp(term->text, "allow") == 0)
+  if (term->value.kind == VC_LITERAL_LIST)
+    return &pasted_form;
+  if (vc_substring_is(term->value.text, "allow"))
     return &allow_form;
-  return strcmp(term->text, "dont_parse") == 0 ? &dont_parse_form : NULL;
+  return vc_substring_is(term->value.text, "dont_parse") ? &dont_parse_form : NULL;
 }
 
 bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text, vc_date today,
@@ -67,14 +67,14 @@ bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text
   for (const vc_term *term = list->entries.first; term; term = term->next) {
     bool is_bracket = term->kind == VC_TERM_LIST || term->kind == VC_TERM_LIST_END;
     if (is_bracket)
-      in_skip_list = strcmp(term->text, "dont_parse_list") == 0;
+      in_skip_list = vc_substring_is(term->value.text, "dont_parse_list");
     if (is_bracket || term->kind == VC_TERM_COMMENT)
       continue;
     const entry_form *form = form_of(term);
     if (!form)
-      return vc_term_error(&list->entries, term, error,
-                           "expected allow(...), dont_parse(...) or (pattern, date), found '%s'",
-                           term->text);
+      return vc_entries_error(&list->entries, &term->value, error,
+                              "expected allow(...), dont_parse(...) or (pattern, date), found '%s'",
+                              term->value.text.start);
     vc_allowance *allowance = vc_arena_alloc(&list->entries.arena, sizeof *allowance);
     if (!allowance)
       return vc_error_out_of_memory(error);
@@ -135,7 +135,7 @@ static bool find(const vc_entries *entries, vc_allowance *allowance, const vc_sc
     bool found = false;
     vc_error cause;
     if (!allowance->expired && !matches(allowance, schema, &found, &cause))
-      return vc_term_error(entries, allowance->entry, error, "%s", cause.message);
+      return vc_entries_error(entries, &allowance->entry->value, error, "%s", cause.message);
     allowance->used |= found;
     if (found && !*first)
       *first = allowance;

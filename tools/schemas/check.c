@@ -3,26 +3,19 @@
 #include "tools/schemas/check.h"
 
 #include "base/error.h"
+#include "base/quoted.h"
 #include "dispatch/schema/print.h"
 
 static void cut_comment(char *line) {
-  if (!strchr(line, '#'))
-    return;
-  char quote = 0;
-  for (char *at = line; *at; at++) {
-    if (quote && *at == '\\' && at[1]) {
-      at++;
-    } else if (*at == quote) {
-      quote = 0;
-    } else if (!quote && (*at == '"' || *at == '\'')) {
-      quote = *at;
-    } else if (!quote && *at == '#') {
-      while (at > line && (at[-1] == ' ' || at[-1] == '\t'))
-        at--;
-      *at = '\0';
-      return;
-    }
+  const char *at = strchr(line, '#') ? strpbrk(line, "#'\"") : NULL;
+  while (at && *at != '#') {
+    at = vc_quoted_end(at, false);
+    at = at ? strpbrk(at, "#'\"") : NULL;
   }
+  while (at && at > line && (at[-1] == ' ' || at[-1] == '\t'))
+    at--;
+  if (at)
+    line[at - line] = '\0';
 }
 
 static const char *next_schema(vc_text_file *file) {

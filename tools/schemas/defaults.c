@@ -77,7 +77,8 @@ static value value_of(const vc_literal *literal, const vc_type *type) {
   found.repeats = type && type->has_length && literal->kind != VC_LITERAL_LIST &&
                   literal->kind != VC_LITERAL_NONE;
   if (found.repeats)
-    found.literal = (vc_literal){.kind = VC_LITERAL_LIST, .list = {literal, type->list_length}};
+    found.literal =
+        (vc_literal){.kind = VC_LITERAL_LIST, .items = literal, .count = type->list_length};
   else if (literal->kind == VC_LITERAL_NAME)
     found.literal = meaning_of_name(literal->spelling);
   else if (literal->kind == VC_LITERAL_INT &&
@@ -91,11 +92,11 @@ static value value_of(const vc_literal *literal, const vc_type *type) {
 static bool values_equal(value a, value b);
 
 static bool lists_equal(value a, value b) {
-  if (a.literal.list.count != b.literal.list.count)
+  if (a.literal.count != b.literal.count)
     return false;
-  const vc_literal *left = a.literal.list.first;
-  const vc_literal *right = b.literal.list.first;
-  for (int i = 0; i < a.literal.list.count; i++) {
+  const vc_literal *left = a.literal.items;
+  const vc_literal *right = b.literal.items;
+  for (int i = 0; i < a.literal.count; i++) {
     if (!values_equal(value_of(left, a.item_type), value_of(right, b.item_type)))
       return false;
     left = a.repeats ? left : left->next;

@@ -2,6 +2,7 @@
  * calls that this makes come to the same level, so one walk expands to any depth. */
 #include <vmapcheck/ops.h>
 
+#include "dispatch/names.h"
 #include "tensor/context.h"
 #include "trace/passes/list.h"
 
@@ -83,9 +84,8 @@ static vc_program *decompose(vc_ctx *c, const vc_program *program,
                              const vc_literal *const *options) {
   decomposer d = {.takes_all = options[OPS]->kind == VC_LITERAL_NONE,
                   .keeps_kernels = options[KEEP_KERNELS]->integer};
-  for (const vc_literal *name = d.takes_all ? NULL : options[OPS]->list.first; name;
-       name = name->next) {
-    const vc_entry *entry = vc_option_op(c, name);
+  for (const vc_literal *name = d.takes_all ? NULL : options[OPS]->items; name; name = name->next) {
+    const vc_entry *entry = vc_find_entry(c, name->text.start);
     op_list *chosen = entry ? vc_scratch(c, 1, sizeof *chosen) : NULL;
     if (!chosen)
       return NULL;

@@ -76,14 +76,15 @@ static bool unknown_suite(const vc_entries *entries, const vc_term *term, const 
   vc_nearest nearest = {.wanted = found->text};
   for (int i = 0; i < VC_SUITE_COUNT; i++)
     vc_nearest_offer(&nearest, vc_suites[i].name, vc_suites[i].name);
-  return vc_term_error(
-      entries, term, error, "unknown suite '%s'%s%s", found->text, vc_spell_nearest(&nearest).text,
-      term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it" : "");
+  return vc_entries_error(entries, &term->value, error, "unknown suite '%s'%s%s", found->text,
+                          vc_spell_nearest(&nearest).text,
+                          term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it"
+                                                        : "");
 }
 
 bool vc_read_heading(const vc_entries *entries, const vc_term *term, const vc_suite **suite,
                      vc_error *error) {
-  title found = title_of(term->text);
+  title found = title_of(term->value.text.start);
   /* PyTorch's lists have names such as vmapvjp_fail. */
   char *suffix = term->kind == VC_TERM_LIST ? strstr(found.text, "_fail") : NULL;
   if (suffix)

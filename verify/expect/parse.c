@@ -13,64 +13,60 @@ static const char *const parameter_names[PARAMETER_COUNT] = {
     [OP] = "op",         [VARIANT] = "variant", [DEVICE_TYPE] = "device_type",
     [DTYPES] = "dtypes", [UNTIL] = "until",     [REASON] = "reason"};
 
-typedef bool item_fn(const vc_entries *source, const vc_term *item, vc_expectation *entry,
+typedef bool item_fn(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
                      vc_error *error);
 
-static bool add_dtype(const vc_entries *source, const vc_term *item, vc_expectation *entry,
+static bool add_dtype(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
                       vc_error *error) {
-  bool is_word = item->kind == VC_TERM_STRING || item->kind == VC_TERM_NAME;
-  vc_dtypes dtype = is_word ? vc_dtype_named(item->text) : 0;
+  bool is_word = item->kind == VC_LITERAL_TEXT || item->kind == VC_LITERAL_NAME;
+  vc_dtypes dtype = is_word ? vc_dtype_named(item->text.start) : 0;
   entry->dtypes |= dtype;
   return dtype ||
-         vc_term_error(source, item, error,
-                       "unknown dtype '%.80s'; write as in 'f32', 'float32' or torch.float32",
-                       item->text);
+         vc_entries_error(source, item, error,
+                          "unknown dtype '%.80s'; write as in 'f32', 'float32' or torch.float32",
+                          item->text.start);
 }
 
-static bool add_device(const vc_entries *source, const vc_term *item, vc_expectation *entry,
+static bool add_device(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
                        vc_error *error) {
   const char *device = "";
-  if (!vc_term_string(source, item, "device_type", &device, error))
+  if (!vc_string_argument(source, item, "device_type", &device, error))
     return false;
   entry->is_for_other_device = entry->is_for_other_device && strcasecmp(device, "cpu") != 0;
-  return *device || vc_term_error(source, item, error, "device_type is empty; leave it out");
+  return *device || vc_entries_error(source, item, error, "device_type is empty; leave it out");
 }
 
 /* The argument is one item or a sequence of them. */
-static bool add_each(const vc_entries *source, const vc_term *argument, item_fn *add,
+static bool add_each(const vc_entries *source, const vc_literal *argument, item_fn *add,
                      vc_expectation *entry, vc_error *error) {
-  if (!argument || argument->kind != VC_TERM_SEQUENCE)
+  if (!argument || argument->kind != VC_LITERAL_LIST)
     return !argument || add(source, argument, entry, error);
-  for (const vc_term *item = argument->items; item; item = item->next)
+  for (const vc_literal *item = argument->items; item; item = item->next)
     if (!add(source, item, entry, error))
       return false;
   return argument->items ||
-         vc_term_error(source, argument, error, "%s is empty; leave it out", argument->key);
+         vc_entries_error(source, argument, error, "%s is empty; leave it out", argument->key);
 }
 
-static bool read_entry(const vc_entries *source, const vc_term *call, vc_expectation *entry,
+static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expectation *entry,
                        vc_error *error) {
-  entry->skips = strcmp(call->text, "skip") == 0;
-  if (!entry->skips && strcmp(call->text, "xfail") != 0)
-    return vc_term_error(source, call, error, "expected xfail(...) or skip(...), found %.80s(...)",
-                         call->text);
+  entry->skips = strcmp(call->text.start, "skip") == 0;
+  if (!entry->skips && strcmp(call->text.start, "xfail") != 0)
+    return vc_entries_error(source, call, error,
+                            "expected xfail(...) or skip(...), found %.80s(...)", call->text.start);
   const vc_parameters parameters = {parameter_names, PARAMETER_COUNT, .required = 1,
                                     .positional = 2};
-  const vc_term *given[PARAMETER_COUNT];
+  const vc_literal *given[PARAMETER_COUNT];
   if (!vc_bind_entry(source, call, &parameters, given, error))
     return false;
   entry->dtypes = given[DTYPES] ? 0 : VC_EVERY_DTYPE;
   entry->is_for_other_device = given[DEVICE_TYPE];
-  return vc_term_string(source, given[OP], "the op", &entry->op, error) &&
-         vc_term_string(source, given[VARIANT], "the variant", &entry->variant, error) &&
+  return vc_string_argument(source, given[OP], "the op", &entry->op, error) &&
+         vc_string_argument(source, given[VARIANT], "the variant", &entry->variant, error) &&
          add_each(source, given[DEVICE_TYPE], add_device, entry, error) &&
          add_each(source, given[DTYPES], add_dtype, entry, error) &&
-         vc_term_date(source, given[UNTIL], &entry->until, error) &&
-         vc_term_string(source, given[REASON], "the reason", &entry->reason, error);
-}
-
-static bool is_entry(const vc_term *term) {
-  return term->kind == VC_TERM_CALL || term->kind == VC_TERM_SEQUENCE;
+         vc_date_argument(source, given[UNTIL], &entry->until, error) &&
+         vc_string_argument(source, given[REASON], "the reason", &entry->reason, error);
 }
 
 static bool link_entries_by_op(vc_expectations *expectations, vc_error *error) {
@@ -93,23 +89,23 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
     return false;
   size_t count = 0;
   for (const vc_term *term = source->first; term; term = term->next)
-    if (is_entry(term) && ++count > VC_MOST_EXPECTATIONS)
-      return vc_term_error(source, term, error, "there are more than %d entries",
-                           VC_MOST_EXPECTATIONS);
+    if (term->kind == VC_TERM_ENTRY && ++count > VC_MOST_EXPECTATIONS)
+      return vc_entries_error(source, &term->value, error, "there are more than %d entries",
+                              VC_MOST_EXPECTATIONS);
   expectations->count = 0;
   expectations->items = calloc(count + 1, sizeof *expectations->items);
   if (!expectations->items)
     return vc_error_out_of_memory(error);
   const vc_suite *suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE];
   for (const vc_term *term = source->first; term; term = term->next) {
-    if (!is_entry(term)) {
+    if (term->kind != VC_TERM_ENTRY) {
       if (!vc_read_heading(source, term, &suite, error))
         return false;
       continue;
     }
     vc_expectation *entry = &expectations->items[expectations->count++];
     *entry = (vc_expectation){.suite = suite, .until = VC_NEVER, .reason = "", .line = term->line};
-    if (!read_entry(source, term, entry, error))
+    if (!read_entry(source, &term->value, entry, error))
       return false;
     entry->has_expired = entry->until < today;
   }

@@ -19,14 +19,14 @@ static void write_dtypes(FILE *stream, vc_dtypes dtypes, bool for_torch) {
 
 static void write_proposal(FILE *stream, const vc_proposal *proposal) {
   fputs(proposal->skips ? "skip(" : "xfail(", stream);
-  vc_write_literal(stream, proposal->op);
+  vc_write_quoted(stream, proposal->op);
   if (*proposal->variant || proposal->has_other_variants) {
     fputs(", ", stream);
-    vc_write_literal(stream, proposal->variant);
+    vc_write_quoted(stream, proposal->variant);
   }
   if (proposal->device) {
     fputs(", device_type=", stream);
-    vc_write_literal(stream, proposal->device);
+    vc_write_quoted(stream, proposal->device);
   }
   if (proposal->dtypes != VC_EVERY_DTYPE)
     write_dtypes(stream, proposal->dtypes, proposal->is_of_torch);

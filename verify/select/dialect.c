@@ -2,17 +2,12 @@
 
 char vc_skip_comments(vc_scanner *scanner) {
   for (;;) {
-    char next = vc_scan_peek(scanner);
+    char next = vc_scan_past_comments(scanner);
     const char *at = scanner->at;
     const char *end = next == '/' && at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-    if (end)
-      scanner->at = end + 2;
-    else if (next == '#' || (next == '/' && at[1] == '/'))
-      scanner->at += strcspn(at, "\r\n");
-    else if ((next >= ' ' && next <= '~') ||
-             !(vc_scan_take(scanner, "\xEF\xBB\xBF") || vc_scan_take(scanner, "\xC2\xA0") ||
-               vc_scan_take(scanner, "\x1A")))
+    if (!end && (next != '/' || at[1] != '/'))
       return next;
+    scanner->at = end ? end + 2 : at + strcspn(at, "\r\n");
   }
 }
 

@@ -107,11 +107,11 @@ static void defaults_are_kept_as_written(void **state) {
   assert_int_equal(entry->default_value->kind, VC_LITERAL_IMAGINARY);
   assert_true(entry->default_value->real == -2);
   entry = entry->next;
-  const vc_literal *row = entry->default_value->list.first;
-  assert_int_equal(entry->default_value->list.count, 2);
-  assert_int_equal(row->list.first->kind, VC_LITERAL_REAL);
-  assert_int_equal(row->list.first->next->kind, VC_LITERAL_INT);
-  assert_int_equal(row->next->list.count, 0);
+  const vc_literal *row = entry->default_value->items;
+  assert_int_equal(entry->default_value->count, 2);
+  assert_int_equal(row->items->kind, VC_LITERAL_REAL);
+  assert_int_equal(row->items->next->kind, VC_LITERAL_INT);
+  assert_int_equal(row->next->count, 0);
   assert_null(entry->next->default_value);
 }
 

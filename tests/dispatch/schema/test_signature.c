@@ -123,24 +123,23 @@ static void defaults_and_literals_take_the_parameters_type(void **state) {
     assert_true(parameter->has_default);
     assert_spelled(parameter->default_value, cases[i][2]);
 
-    const char *cursor = cases[i][1];
     vc_value value;
     vc_error error;
-    assert_true(vc_signature_parse_value(&cursor, parameter, *state, &value, &error));
+    vc_scanner in = {.at = cases[i][1], .error = &error};
+    assert_true(vc_scan_value(&in, parameter, *state, &value));
     assert_spelled(value, cases[i][2]);
-    assert_string_equal(cursor, "");
+    assert_string_equal(in.at, "");
   }
 }
 
 static void a_dtype_is_read_by_name_and_the_rest_is_left(void **state) {
-  const char *cursor = " f32 -> overflow";
   vc_value value;
   vc_error error;
-  assert_true(
-      vc_signature_parse_value(&cursor, argument(state, "ScalarType x"), *state, &value, &error));
+  vc_scanner in = {.at = " f32 -> overflow", .error = &error};
+  assert_true(vc_scan_value(&in, argument(state, "ScalarType x"), *state, &value));
   assert_int_equal(value.kind, VC_VALUE_INT);
   assert_int_equal(value.integer, VC_F32);
-  assert_string_equal(cursor, " -> overflow");
+  assert_string_equal(in.at, " -> overflow");
 }
 
 static void a_literal_of_another_type_is_refused(void **state) {
@@ -157,11 +156,10 @@ static void a_literal_of_another_type_is_refused(void **state) {
       {"ScalarType x", "f16", "`x` takes bool, i8, i32, i64, f32 or f64, not f16"},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++) {
-    const char *cursor = cases[i][1];
     vc_value value;
     vc_error error;
-    assert_false(
-        vc_signature_parse_value(&cursor, argument(state, cases[i][0]), *state, &value, &error));
+    vc_scanner in = {.at = cases[i][1], .error = &error};
+    assert_false(vc_scan_value(&in, argument(state, cases[i][0]), *state, &value));
     assert_string_equal(error.message, cases[i][2]);
   }
 }
