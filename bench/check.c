@@ -1,20 +1,11 @@
 #include "bench/check.h"
 
 #include <inttypes.h>
-#include <math.h>
 
-#include <vmapcheck/ops.h>
+#include "bench/save.h"
+#include "verify/execute/given.h"
 
-#include "base/array.h"
-#include "bench/methods.h"
-
-enum {
-  /* Floats may differ by this many epsilon of the result's scale: sums are taken in other orders,
-   * and some pass through further products. */
-  EPSILONS = 512,
-  /* With fewer lanes than this, a rule that mixes them up may well go unnoticed. */
-  TELLING_BATCH = 7,
-};
+enum { MOST_RESULTS = VC_MAX_OUTPUTS + VC_MAX_INPUTS };
 
 /* What one method leaves behind. */
 typedef struct {
@@ -22,125 +13,170 @@ typedef struct {
   vc_tensor *out[VC_MAX_OUTPUTS];
 } effects;
 
-typedef struct {
-  const vc_problem *problem;
-  vc_batch_plan plan;
-  vc_tensor *in[VC_MAX_INPUTS];
-  effects loop;
-  vc_bench_row *row;
-} check;
-
-static bool are_close(double a, double b, double allowed) {
-  return a == b || fabs(a - b) <= allowed || (isnan(a) && isnan(b));
+static void run(vc_ctx *c, const vc_batch_plan *plan, vc_method method, effects *result) {
+  vc_batch_plan canonical = *plan;
+  canonical.function.run = plan->problem->run_to_compare;
+  vc_spare_inputs(c, plan->problem, plan->in, result->in);
+  vc_run_batch(c, &canonical, method, result->in, result->out);
 }
 
-/* The row-major position, or -1. */
-static int64_t first_difference(const vc_array *expected, const vc_array *actual) {
-  bool discrete = vc_dtype_is_discrete(expected->dtype);
-  /* The scale is no less than that of a typical input. */
-  double scale = fmax(vc_largest_finite(expected), 1);
-  double allowed = EPSILONS * vc_dtype_table[expected->dtype].epsilon * scale;
-  for (int64_t i = 0, count = vc_array_count(expected); i < count; i++)
-    if (discrete ? vc_read_int(expected, i) != vc_read_int(actual, i)
-                 : !are_close(vc_read(expected, i), vc_read(actual, i), allowed))
-      return i;
-  return -1;
+static void take_lane(vc_array *array, int axis, int64_t lane) {
+  array->data = vc_array_offset(array, lane * array->strides[axis]);
+  vc_array_remove_axis(array, axis);
 }
 
-static void require_same(vc_ctx *c, vc_method method, vc_tensor *by_loop, vc_tensor *by_method) {
-  const vc_array *expected = vc_array_of(c, by_loop);
-  const vc_array *actual = vc_array_of(c, by_method);
-  if (actual->dtype != expected->dtype || !vc_ints_equal(vc_shape(by_method), vc_shape(by_loop)))
-    vc_fail(c, VC_ERROR_BAD_RULE, "the %s gives %s, the loop %s", vc_method_name(method),
-            vc_spell_type(actual).text, vc_spell_type(expected).text);
-  int64_t position = vc_failed(c) ? -1 : first_difference(expected, actual);
-  if (position >= 0)
-    vc_fail(c, VC_ERROR_BAD_RULE, "in lane %" PRId64 " of %" PRId64 " the %s gives %g, the loop %g",
-            position / (vc_count(by_loop) / expected->shape[0]), expected->shape[0],
-            vc_method_name(method), vc_read(actual, position), vc_read(expected, position));
+/* A lane is given by its index at each level. */
+static vc_array lane_of_input(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in, int input,
+                              const int64_t *lane) {
+  vc_array array = *vc_array_of(c, in[input]);
+  if (problem->in_dims[input] != VC_UNBATCHED)
+    take_lane(&array, problem->in_dims[input], lane[problem->levels[input]]);
+  return array;
 }
 
-static void run(vc_ctx *c, const check *k, vc_method method, effects *result) {
-  vc_spare_inputs(c, k->problem, k->in, result->in);
-  vc_run_batch(c, &k->plan, method, result->in, result->out);
+/* Gives one lane's outputs and then its written inputs, and their number. An input that the lanes
+ * share is given as it was before, since the loop has written to it once for each lane. */
+static int results_of_lane(vc_ctx *c, const vc_batch_plan *plan, const effects *all,
+                           const int64_t *lane, vc_array *results) {
+  const vc_problem *problem = plan->problem;
+  int count = 0;
+  for (; count < plan->function.output_count; count++) {
+    results[count] = *vc_array_of(c, all->out[count]);
+    for (int level = 0; level < problem->level_count; level++)
+      take_lane(&results[count], 0, lane[level]);
+  }
+  for (int i = 0; i < problem->sample.input_count; i++)
+    if (problem->sample.inputs[i].written)
+      results[count++] = lane_of_input(
+          c, problem, problem->in_dims[i] == VC_UNBATCHED ? plan->in : all->in, i, lane);
+  return count;
 }
 
-static void hold_against_loop(vc_ctx *c, const check *k, vc_method method, effects *result) {
-  run(c, k, method, result);
-  for (int i = 0; i < k->plan.function.output_count && !vc_failed(c); i++)
-    require_same(c, method, k->loop.out[i], result->out[i]);
-  for (int i = 0; i < k->problem->input_count && !vc_failed(c); i++) {
-    int in_dim = k->problem->inputs[i].in_dim;
-    if (k->problem->inputs[i].lane.written && in_dim != VC_UNBATCHED)
-      require_same(c, method, vc_movedim(c, k->loop.in[i], in_dim, 0),
-                   vc_movedim(c, result->in[i], in_dim, 0));
+static vc_spelling spell_element(const vc_array *array, int64_t position) {
+  vc_spelling spelling;
+  vc_writer writer = VC_WRITER(spelling.text);
+  if (vc_dtype_is_discrete(array->dtype))
+    vc_put_int(&writer, vc_read_int(array, position));
+  else
+    vc_put_float(&writer, vc_read(array, position), array->dtype);
+  return spelling;
+}
+
+static void require_same_values(vc_ctx *c, const vc_batch_plan *plan, vc_lane_judge *judge,
+                                const effects *loop, const effects *other, const char *name) {
+  int64_t inner = plan->problem->level_count > 1 ? plan->size : 1;
+  vc_array inputs[VC_MAX_INPUTS], expected[MOST_RESULTS], actual[MOST_RESULTS];
+  for (int64_t number = 0; number < plan->size * inner && !vc_failed(c); number++) {
+    const int64_t lane[VC_MAX_LEVELS] = {number / inner, number % inner};
+    for (int i = 0; i < plan->function.input_count; i++)
+      inputs[i] = lane_of_input(c, plan->problem, plan->in, i, lane);
+    judge->result_count = results_of_lane(c, plan, loop, lane, expected);
+    results_of_lane(c, plan, other, lane, actual);
+    vc_verdict verdict = vc_judge_lane(judge, inputs, expected, actual);
+    vc_mismatch wrong = judge->mismatch;
+    if (verdict == VC_FAIL_MEMORY || (verdict == VC_FAIL_VALUES && vc_ran_short(judge->subject)))
+      vc_fail(c, VC_ERROR_RESOURCE, "out of memory");
+    else if (verdict == VC_FAIL_VALUES)
+      vc_fail(c, VC_ERROR_BAD_RULE,
+              "in lane %" PRId64 " of %" PRId64 " the %s gives %s, the loop %s", lane[0],
+              plan->size, name, spell_element(&actual[wrong.result], wrong.part).text,
+              spell_element(&expected[wrong.result], wrong.part).text);
   }
 }
 
-static bool gives_view(const check *k, const effects *result) {
-  for (int i = 0; i < k->plan.function.output_count; i++)
-    for (int j = 0; j < k->problem->input_count; j++)
-      if (k->plan.outputs[i].updated < 0 && vc_shares_storage(result->out[i], result->in[j]))
+/* A difference is an error of the kind VC_ERROR_BAD_RULE. */
+static void require_same(vc_ctx *c, const vc_batch_plan *plan, const effects *loop,
+                         const effects *other, const char *name) {
+  for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++) {
+    const vc_array *expected = vc_array_of(c, loop->out[i]);
+    const vc_array *actual = vc_array_of(c, other->out[i]);
+    if (actual->dtype != expected->dtype ||
+        !vc_ints_equal(vc_array_shape(actual), vc_array_shape(expected)))
+      vc_fail(c, VC_ERROR_BAD_RULE, "the %s gives %s, the loop %s", name,
+              vc_spell_type(actual).text, vc_spell_type(expected).text);
+  }
+  /* A host keeps a scope open until it is closed, so the engine's calls get one of their own. */
+  vc_op_host host = {.c = c};
+  vc_op_subject subject = plan->problem->subject;
+  subject.subject.self = &subject;
+  subject.host = &host;
+  vc_lane_judge judge = {.subject = &subject.subject, .sample = &plan->problem->sample};
+  require_same_values(c, plan, &judge, loop, other, name);
+  vc_lane_judge_free(&judge);
+  vc_op_host_close(&host);
+}
+
+static bool gives_view(const vc_batch_plan *plan, const effects *result) {
+  for (int i = 0; i < plan->function.output_count; i++)
+    for (int j = 0; j < plan->function.input_count; j++)
+      if (plan->outputs[i].updated < 0 && vc_shares_storage(result->out[i], result->in[j]))
         return true;
   return false;
 }
 
 /* What a reader has to know to make sense of the times. */
-static const char *remark_on(const check *k, const effects *by_rule, bool fell_back) {
+static const char *remark_on(const vc_batch_plan *plan, const effects *by_rule, bool fell_back) {
   if (fell_back)
     return "no rule: vmap takes the fallback";
-  for (int i = 0; i < k->problem->input_count; i++)
-    if (k->problem->inputs[i].lane.written)
-      return "in place";
-  return gives_view(k, by_rule) ? "the rule gives a view; the others copy" : "";
+  if (vc_sample_writes(&plan->problem->sample))
+    return "in place";
+  return gives_view(plan, by_rule) ? "the rule gives a view; the others copy" : "";
 }
 
-static void check_vmap(vc_ctx *c, check *k) {
+static void check_vmap(vc_ctx *c, vc_batch_plan *plan, const effects *loop, vc_bench_row *row) {
   effects result;
   int64_t fallback_uses = vc_fallback_uses(c, NULL);
-  vc_prepare_batch(c, k->problem, k->in, &k->plan);
-  hold_against_loop(c, k, VC_BY_RULE, &result);
+  vc_prepare_batch(c, plan);
+  run(c, plan, VC_BY_RULE, &result);
+  bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
+  require_same(c, plan, loop, &result, vc_method_name(VC_BY_RULE));
   if (vc_failed(c))
     return;
-  bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
-  vc_bench_note(k->row, VC_BENCH_TIMED, "%s", remark_on(k, &result, fell_back));
-  k->row->rule_computes = !fell_back && !gives_view(k, &result);
-  if (!k->row->request.omits[VC_BY_FALLBACK])
-    hold_against_loop(c, k, VC_BY_FALLBACK, &result);
+  vc_bench_note(row, VC_BENCH_TIMED, "%s", remark_on(plan, &result, fell_back));
+  row->rule_computes = !fell_back && !gives_view(plan, &result);
+  if (row->request.omits[VC_BY_FALLBACK])
+    return;
+  run(c, plan, VC_BY_FALLBACK, &result);
+  require_same(c, plan, loop, &result, vc_method_name(VC_BY_FALLBACK));
+}
+
+static void note_error(const vc_error *error, vc_bench_row *row) {
+  vc_bench_note(row, error->kind == VC_ERROR_RESOURCE ? VC_BENCH_ERROR : VC_BENCH_WRONG, "%s",
+                error->message);
 }
 
 /* Only where the loop works can an error of vmap's be the fault of a rule. */
-static vc_bench_status verdict_on(vc_error_kind vmap_error, vc_error_kind loop_error) {
-  if (vmap_error == VC_ERROR_UNBATCHABLE)
-    return VC_BENCH_SKIPPED;
-  return loop_error || vmap_error == VC_ERROR_RESOURCE ? VC_BENCH_ERROR : VC_BENCH_WRONG;
-}
-
-static bool agrees_at(vc_ctx *c, const vc_problem *problem, int64_t batch, vc_bench_row *row) {
-  check k = {.problem = problem, .row = row};
+void vc_check_methods(vc_ctx *c, vc_batch_plan *plan, vc_bench_row *row) {
+  effects loop;
   vc_scope_begin(c);
-  vc_make_problem_inputs(c, problem, batch, k.in);
-  vc_plan_batch(c, problem, batch, k.in, &k.plan);
-  k.plan.function.run = problem->run_to_compare;
-  bool planned = !vc_failed(c);
-  run(c, &k, VC_BY_LOOP, &k.loop);
+  run(c, plan, VC_BY_LOOP, &loop);
   vc_error loop_error = vc_take_error(c);
-  if (!loop_error.kind)
-    check_vmap(c, &k);
-  else if (planned) /* The lanes' results may differ in shape, which vmap would say. */
-    run(c, &k, VC_BY_RULE, &k.loop);
-  vc_error vmap_error = vc_take_error(c);
-  vc_prepared_free(k.plan.prepared);
+  if (loop_error.kind) /* The lanes' results may differ in shape, which vmap would say. */
+    run(c, plan, VC_BY_RULE, &loop);
+  else
+    check_vmap(c, plan, &loop, row);
+  vc_error error = vc_take_error(c);
   vc_scope_end(c);
-  if (!loop_error.kind && !vmap_error.kind)
-    return true;
-  vc_bench_status status = verdict_on(vmap_error.kind, loop_error.kind);
-  bool blame_loop = loop_error.kind && status == VC_BENCH_ERROR;
-  vc_bench_note(row, status, "%s", blame_loop ? loop_error.message : vmap_error.message);
-  return false;
+  if (error.kind == VC_ERROR_UNBATCHABLE)
+    vc_bench_note(row, VC_BENCH_SKIPPED, "%s", error.message);
+  else if (loop_error.kind)
+    vc_bench_note(row, VC_BENCH_ERROR, "%s", loop_error.message);
+  else if (error.kind)
+    note_error(&error, row);
 }
 
-bool vc_check_problem(vc_ctx *c, const vc_problem *problem, vc_bench_row *row) {
-  return (row->batch >= TELLING_BATCH || agrees_at(c, problem, TELLING_BATCH, row)) &&
-         agrees_at(c, problem, row->batch, row);
+void vc_check_saved(vc_ctx *c, const vc_batch_plan *plan, vc_bench_row *row) {
+  effects loop;
+  run(c, plan, VC_BY_LOOP, &loop);
+  effects saved = loop;
+  for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++)
+    saved.out[i] = vc_load_result(c, row, i);
+  if (vc_failed(c))
+    return;
+  require_same(c, plan, &loop, &saved, "saved result");
+  vc_error error = vc_take_error(c);
+  if (error.kind)
+    note_error(&error, row);
+  else
+    vc_bench_note(row, VC_BENCH_AGREES, "the saved results are the loop's, within rounding");
 }

@@ -1,86 +1,67 @@
-#include "bench/isolate.h"
-
+/* Measuring a row in a child process. */
 #include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "bench/measure.h"
 #include "tensor/context.h"
+#include "verify/workers/process.h"
 
-_Static_assert(sizeof(vc_bench_row) <= PIPE_BUF, "a row crosses the pipe in one piece");
+/* The three methods, the rule twice more, and the machine's limit. */
+enum { MOST_MEASUREMENTS = 6 };
 
-static unsigned time_limit(vc_bench_budget budget) {
-  return (unsigned)fmin(ceil(VC_MOST_MEASUREMENTS * budget.seconds + budget.timeout), INT_MAX);
-}
+/* In memory that the child shares with its parent. */
+typedef struct {
+  bool is_complete;
+  vc_bench_row row;
+  vc_fallback_cost costs[];
+} answer;
 
-static _Noreturn void be_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
-                               vc_bench_row *row, int answer) {
+static _Noreturn void be_child(vc_ctx *c, const vc_target *target, double seconds, answer *shared) {
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  signal(SIGALRM, SIG_DFL);
-  alarm(time_limit(budget));
-  vc_measure_target(c, target, budget.seconds, row);
+  vc_measure(c, target, seconds, &shared->row);
   fflush(stdout);
-  _exit(write(answer, row, sizeof *row) != sizeof *row);
+  shared->is_complete = true;
+  _exit(0);
 }
 
-static void explain_death(int status, vc_bench_budget budget, vc_bench_row *row) {
-  if (!WIFSIGNALED(status))
-    vc_bench_note(row, VC_BENCH_WRONG, "it ended the process, with status %d", WEXITSTATUS(status));
-  else if (WTERMSIG(status) == SIGALRM)
-    vc_bench_note(row, VC_BENCH_ERROR, "it was not done in %u s; see --timeout",
-                  time_limit(budget));
-  else if (WTERMSIG(status) == SIGKILL)
-    vc_bench_note(row, VC_BENCH_ERROR, "it was killed, perhaps for lack of memory");
+static void note_death(const vc_death *death, vc_bench_row *row) {
+  if (death->verdict == VC_FAIL_CRASH && !death->from_outside)
+    vc_bench_note(row, VC_BENCH_WRONG, "it crashed: %s", death->cause);
   else
-    vc_bench_note(row, VC_BENCH_WRONG, "it crashed: %s", strsignal(WTERMSIG(status)));
+    vc_bench_note(row, VC_BENCH_ERROR, "it was %s%s", death->cause,
+                  death->verdict == VC_FAIL_HANG ? "; see --timeout" : "");
 }
 
-static void await_child(pid_t child, int answer, vc_bench_budget budget, vc_bench_row *row) {
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-    continue;
-  if (read(answer, row, sizeof *row) != sizeof *row)
-    explain_death(status, budget, row);
+static void run_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget, answer *shared) {
+  vc_process child = {.pid = vc_start_process()};
+  if (child.pid == 0)
+    be_child(c, target, budget.seconds, shared);
+  if (child.pid < 0) {
+    vc_bench_note(&shared->row, VC_BENCH_ERROR, "cannot start a process: %s", strerror(errno));
+    return;
+  }
+  vc_death death =
+      vc_await_process(&child, ceil(MOST_MEASUREMENTS * budget.seconds + budget.timeout));
+  if (!shared->is_complete)
+    note_death(&death, &shared->row);
 }
 
 void vc_measure_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
                          vc_bench_row *row) {
-  int ends[2];
-  if (pipe(ends) != 0) {
-    vc_bench_note(row, VC_BENCH_ERROR, "cannot open a pipe: %s", strerror(errno));
-    return;
-  }
-  fflush(NULL);
-  pid_t child = fork();
-  if (child == 0)
-    be_child(c, target, budget, row, ends[1]);
-  if (child < 0)
-    vc_bench_note(row, VC_BENCH_ERROR, "cannot start a process: %s", strerror(errno));
-  close(ends[1]);
-  if (child > 0)
-    await_child(child, ends[0], budget, row);
-  close(ends[0]);
-}
-
-void vc_find_costs_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,
-                            vc_bench_row *row) {
-  size_t bytes = (size_t)c->registry->count * sizeof *row->costs;
-  void *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  vc_fallback_cost *costs = row->costs;
+  size_t bytes = sizeof(answer) + (size_t)c->registry->count * sizeof *costs;
+  answer *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) {
     vc_bench_note(row, VC_BENCH_ERROR, "cannot share memory with a process: %s", strerror(errno));
     return;
   }
-  row->costs = shared;
-  vc_measure_in_child(c, target, budget, row);
-  row->costs =
-      row->status == VC_BENCH_TIMED ? vc_scratch(c, c->registry->count, sizeof *row->costs) : NULL;
-  if (row->costs)
-    memcpy(row->costs, shared, bytes);
-  else if (vc_failed(c))
-    vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
+  shared->row = *row;
+  shared->row.costs = costs ? shared->costs : NULL;
+  run_child(c, target, budget, shared);
+  *row = shared->row;
+  row->costs = costs ? memcpy(costs, shared->costs, bytes - sizeof(answer)) : NULL;
   munmap(shared, bytes);
 }

@@ -6,9 +6,9 @@
 
 #include <vmapcheck/tensor.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/common.h"
-#include "base/dtype.h"
 #include "bench/probes.h"
 
 enum {
@@ -88,18 +88,16 @@ static double bytes_per_second(vc_ctx *c, double bytes, double seconds) {
 }
 
 static double bytes_in(vc_dtype dtype, vc_ints shape) {
-  double bytes = vc_dtype_table[dtype].size;
-  for (int axis = 0; axis < shape.count; axis++)
-    bytes *= (double)shape.items[axis];
-  return bytes;
+  return (double)vc_shape_count(shape) * vc_dtype_table[dtype].size;
 }
 
-vc_limit vc_find_limit(vc_ctx *c, const vc_problem *problem, const vc_batch_plan *plan,
-                       vc_tensor *const *in, double seconds) {
-  vc_limit limit = {.flops = problem->work->flops * pow((double)plan->size, plan->level_count)};
+vc_limit vc_find_limit(vc_ctx *c, const vc_batch_plan *plan, double seconds) {
+  const vc_problem *problem = plan->problem;
+  vc_tensor *const *in = plan->in;
+  vc_limit limit = {.flops = problem->work->flops * pow((double)plan->size, problem->level_count)};
   if (vc_failed(c))
     return limit;
-  for (int i = 0; i < problem->input_count; i++)
+  for (int i = 0; i < plan->function.input_count; i++)
     limit.bytes += ceil(bytes_in(vc_dtype_of(in[i]), vc_shape(in[i])) *
                         (i == 0 ? 1 - problem->work->unread : 1));
   for (int i = 0; i < plan->function.output_count; i++)

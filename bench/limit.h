@@ -6,7 +6,6 @@
 
 /* For a problem whose work is known. It spends about `seconds` on measuring the machine, with the
  * context's threads and instruction set. */
-vc_limit vc_find_limit(vc_ctx *c, const vc_problem *problem, const vc_batch_plan *plan,
-                       vc_tensor *const *in, double seconds);
+vc_limit vc_find_limit(vc_ctx *c, const vc_batch_plan *plan, double seconds);
 
 #endif

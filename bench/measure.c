@@ -6,15 +6,18 @@
 #include "bench/check.h"
 #include "bench/limit.h"
 #include "bench/machine.h"
-#include "bench/methods.h"
 #include "bench/save.h"
-#include "dispatch/registry.h"
 #include "tensor/context.h"
 
 /* In seconds: a thousand times what it costs to read the clock. */
 static const double SHORTEST_READING = 50e-6;
 
-enum { FEWEST_READINGS = 3, SECOND_CHANCES = 2 };
+enum {
+  FEWEST_READINGS = 3,
+  SECOND_CHANCES = 2,
+  /* With fewer lanes than this, a rule that mixes them up may well go unnoticed. */
+  TELLING_BATCH = 7,
+};
 
 typedef struct {
   const vc_batch_plan *plan;
@@ -79,42 +82,66 @@ static double find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_
   return best;
 }
 
-static double microseconds_by(vc_ctx *c, const vc_problem *problem, timed_call call,
+static double microseconds_by(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
                               double budget) {
   vc_tensor *spared[VC_MAX_INPUTS];
-  vc_spare_inputs(c, problem, call.in, spared);
-  call.in = spared;
-  return 1e6 * best_seconds(c, call, budget);
+  vc_spare_inputs(c, plan->problem, plan->in, spared);
+  return 1e6 * best_seconds(c, (timed_call){plan, method, spared}, budget);
 }
 
-void vc_measure(vc_ctx *c, const vc_problem *problem, double seconds, vc_bench_row *row) {
-  vc_spread_threads(c);
-  if (!vc_check_problem(c, problem, row))
-    return;
-  vc_scope_begin(c);
-  vc_tensor *in[VC_MAX_INPUTS];
-  vc_make_problem_inputs(c, problem, row->batch, in);
-  vc_batch_plan plan;
-  vc_plan_batch(c, problem, row->batch, in, &plan);
-  vc_prepare_batch(c, problem, in, &plan);
+static void time_batch(vc_ctx *c, const vc_batch_plan *plan, double seconds, vc_bench_row *row) {
   for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
     if (!row->request.omits[method])
-      row->microseconds[method] =
-          microseconds_by(c, problem, (timed_call){&plan, method, in}, seconds);
+      row->microseconds[method] = microseconds_by(c, plan, method, seconds);
   /* A busy moment must not put a rule on the list of slow ones. */
   for (int i = 0; i < SECOND_CHANCES && vc_loses_to_fallback(row); i++)
     row->microseconds[VC_BY_RULE] =
-        fmin(row->microseconds[VC_BY_RULE],
-             microseconds_by(c, problem, (timed_call){&plan, VC_BY_RULE, in}, seconds));
-  if (row->request.limit && problem->work)
-    row->limit = vc_find_limit(c, problem, &plan, in, seconds);
+        fmin(row->microseconds[VC_BY_RULE], microseconds_by(c, plan, VC_BY_RULE, seconds));
+  if (row->request.limit && plan->problem->work)
+    row->limit = vc_find_limit(c, plan, seconds);
   if (row->request.folder)
-    vc_save_batch(c, problem, &plan, in, row);
+    vc_save_batch(c, plan, row);
   if (row->costs)
     row->microseconds[VC_BY_RULE] =
-        1e6 * find_costs(c, (timed_call){&plan, VC_BY_RULE, in}, seconds, row->costs);
+        1e6 * find_costs(c, (timed_call){plan, VC_BY_RULE, plan->in}, seconds, row->costs);
+}
+
+/* Checks a batch of `size` lanes, and times it if that is the row's own size. */
+static void measure_at(vc_ctx *c, const vc_problem *problem, int64_t size, double seconds,
+                       vc_bench_row *row) {
+  vc_scope_begin(c);
+  vc_tensor *in[VC_MAX_INPUTS];
+  vc_make_problem_inputs(c, problem, size, in);
+  vc_batch_plan plan;
+  vc_plan_batch(c, problem, size, in, &plan);
+  if (!vc_failed(c) && row->request.compared)
+    vc_check_saved(c, &plan, row);
+  else if (!vc_failed(c))
+    vc_check_methods(c, &plan, row);
+  if (!vc_failed(c) && row->status == VC_BENCH_TIMED && size == row->batch)
+    time_batch(c, &plan, seconds, row);
   vc_prepared_free(plan.prepared);
   vc_scope_end(c);
+}
+
+void vc_measure(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row) {
+  vc_problem problem;
+  const char *obstacle = NULL;
+  if (target->workload)
+    vc_open_workload(c, target->workload, row->request.f64, &problem);
+  else if (target->program)
+    vc_open_program(c, target->program, target->in_dims, &problem);
+  else
+    obstacle = vc_open_op(c, target->op, row->request.f64, target->batches_only_first, &problem);
+  problem.is_prepared = !target->op && !row->request.unprepared && !row->costs;
+  if (obstacle)
+    vc_bench_note(row, VC_BENCH_SKIPPED, "%s", obstacle);
+  vc_spread_threads(c);
+  if (row->status == VC_BENCH_TIMED && row->batch < TELLING_BATCH && !row->request.compared)
+    measure_at(c, &problem, TELLING_BATCH, seconds, row);
+  if (row->status == VC_BENCH_TIMED)
+    measure_at(c, &problem, row->batch, seconds, row);
   if (vc_failed(c))
     vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
+  vc_close_problem(&problem);
 }

@@ -6,8 +6,8 @@
 
 void vc_spare_inputs(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
                      vc_tensor **spared) {
-  for (int i = 0; i < problem->input_count; i++)
-    spared[i] = problem->inputs[i].lane.written ? vc_clone(c, in[i]) : in[i];
+  for (int i = 0; i < problem->sample.input_count; i++)
+    spared[i] = problem->sample.inputs[i].written ? vc_clone(c, in[i]) : in[i];
 }
 
 static vc_tensor *lane_of(vc_ctx *c, vc_tensor *tensor, int in_dim, int64_t lane) {
@@ -19,23 +19,23 @@ static vc_batch_output plan_output(vc_ctx *c, const vc_problem *problem, int64_t
   vc_batch_output output = {vc_dtype_of(out), vc_shape(out), -1};
   for (int level = 0; level < problem->level_count; level++)
     output.shape = vc_ints_insert(c, output.shape, 0, size);
-  for (int i = 0; i < problem->input_count; i++)
-    if (problem->inputs[i].lane.written && problem->inputs[i].in_dim == 0 && out == in[i])
+  for (int i = 0; i < problem->sample.input_count; i++)
+    if (problem->sample.inputs[i].written && problem->in_dims[i] == 0 && out == in[i])
       output.updated = i;
   return output;
 }
 
 void vc_plan_batch(vc_ctx *c, const vc_problem *problem, int64_t size, vc_tensor *const *in,
                    vc_batch_plan *plan) {
-  *plan = (vc_batch_plan){.function = {problem->run, problem->input_count, 0, problem->user},
-                          .size = size,
-                          .level_count = problem->level_count};
+  *plan = (vc_batch_plan){.problem = problem,
+                          .function = {problem->run, problem->sample.input_count, 0, problem->user},
+                          .size = size};
   vc_tensor *lane[VC_MAX_INPUTS] = {0};
-  for (int i = 0; i < problem->input_count; i++) {
-    const vc_problem_input *input = &problem->inputs[i];
+  for (int i = 0; i < problem->sample.input_count; i++) {
+    plan->in[i] = in[i];
     for (int level = 0; level < problem->level_count; level++)
-      plan->in_dims[level][i] = level == input->level ? input->in_dim : VC_UNBATCHED;
-    lane[i] = lane_of(c, in[i], input->in_dim, 0);
+      plan->in_dims[level][i] = level == problem->levels[i] ? problem->in_dims[i] : VC_UNBATCHED;
+    lane[i] = lane_of(c, in[i], problem->in_dims[i], 0);
   }
   vc_spare_inputs(c, problem, lane, lane);
   vc_tensor *out[VC_MAX_OUTPUTS] = {0};
@@ -54,7 +54,7 @@ static vc_lane_fn map_level;
 /* The function under the levels from `at` inwards. */
 static vc_function nested_from(nesting *at) {
   vc_function function = at->plan->function;
-  if (at->level < at->plan->level_count) {
+  if (at->level < at->plan->problem->level_count) {
     function.run = map_level;
     function.user = at;
   }
@@ -67,11 +67,10 @@ static void map_level(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *us
           (vc_vmap_options){.in_dims = at->plan->in_dims[at->level]}, in, out);
 }
 
-void vc_prepare_batch(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
-                      vc_batch_plan *plan) {
-  if (problem->is_prepared)
+void vc_prepare_batch(vc_ctx *c, vc_batch_plan *plan) {
+  if (plan->problem->is_prepared)
     plan->prepared = vc_prepare(c, nested_from(&(nesting){plan, 1}),
-                                (vc_vmap_options){.in_dims = plan->in_dims[0]}, in);
+                                (vc_vmap_options){.in_dims = plan->in_dims[0]}, plan->in);
 }
 
 static void run_lane(vc_ctx *c, const vc_batch_plan *plan, vc_tensor *const *in,
@@ -93,7 +92,7 @@ static void loop_level(vc_ctx *c, const vc_batch_plan *plan, int level, vc_tenso
       lane_in[i] = lane_of(c, in[i], plan->in_dims[level][i], lane);
     for (int i = 0; i < plan->function.output_count; i++)
       lane_out[i] = lane_of(c, out[i], plan->outputs[i].updated < 0 ? 0 : VC_UNBATCHED, lane);
-    if (level + 1 < plan->level_count)
+    if (level + 1 < plan->problem->level_count)
       loop_level(c, plan, level + 1, lane_in, lane_out);
     else
       run_lane(c, plan, lane_in, lane_out);

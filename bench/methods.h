@@ -15,9 +15,10 @@ typedef struct {
 
 /* What the author of a loop, or of a call to vmap, knows before it runs. */
 typedef struct {
+  const vc_problem *problem;
+  vc_tensor *in[VC_MAX_INPUTS];
   vc_function function;
   int64_t size;
-  int level_count;
   int in_dims[VC_MAX_LEVELS][VC_MAX_INPUTS];
   vc_batch_output outputs[VC_MAX_OUTPUTS];
   vc_prepared *prepared; /* optional, for VC_BY_RULE */
@@ -29,8 +30,7 @@ void vc_plan_batch(vc_ctx *c, const vc_problem *problem, int64_t size, vc_tensor
                    vc_batch_plan *plan);
 
 /* Sets the plan's `prepared`, which the caller frees, if the problem is to run so. */
-void vc_prepare_batch(vc_ctx *c, const vc_problem *problem, vc_tensor *const *in,
-                      vc_batch_plan *plan);
+void vc_prepare_batch(vc_ctx *c, vc_batch_plan *plan);
 
 /* `out` has room for VC_MAX_OUTPUTS. */
 void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_tensor *const *in,

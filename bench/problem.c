@@ -3,9 +3,129 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/common.h"
+#include "subjects/op/sample_call.h"
+#include "subjects/program/subject.h"
+#include "tensor/context.h"
 #include "verify/execute/domain.h"
 
 enum { SEED = 1 };
+
+static vc_tensors call_workload(vc_ctx *c, const vc_op_request *request, vc_tensor *const *in) {
+  const vc_workload *workload = request->call->sample->user;
+  vc_tensor **out = vc_tensor_slots(c, VC_WORKLOAD_OUTPUTS);
+  int count = 0;
+  if (out)
+    workload->run(c, in, out, NULL);
+  while (out && count < VC_WORKLOAD_OUTPUTS && out[count])
+    count++;
+  return (vc_tensors){out, count};
+}
+
+void vc_open_workload(vc_ctx *c, const vc_workload *workload, bool f64, vc_problem *problem) {
+  vc_input *lanes = vc_scratch(c, VC_WORKLOAD_INPUTS, sizeof *lanes);
+  *problem = (vc_problem){.run = workload->run,
+                          .run_to_compare = workload->run,
+                          .work = &workload->work,
+                          .sample = {.inputs = lanes, .user = workload},
+                          .subject = {.subject = {.run = vc_call_on_host,
+                                                  .is_program = true,
+                                                  .wider_floats = VC_FLOATS,
+                                                  .ran_short = &c->ran_short},
+                                      .evaluate = call_workload}};
+  for (int i = 0; lanes && i < VC_WORKLOAD_INPUTS && workload->inputs[i].lane_shape[0]; i++) {
+    const vc_workload_input *input = &workload->inputs[i];
+    vc_input *lane = &lanes[problem->sample.input_count++];
+    *lane = (vc_input){.dtype = f64 ? VC_F64 : VC_F32, .domain = input->domain};
+    if (input->domain.words & VC_DOMAIN_INDEX)
+      lane->dtype = VC_I64;
+    for (; lane->rank < VC_WORKLOAD_RANK && input->lane_shape[lane->rank]; lane->rank++)
+      lane->shape[lane->rank] = input->lane_shape[lane->rank];
+    problem->in_dims[i] = input->in_dim;
+    problem->levels[i] = input->level;
+    problem->level_count = (int)vc_larger(problem->level_count, input->level + 1);
+  }
+}
+
+static bool describe(vc_problem *problem, int index, vc_dtype dtype, vc_error *error) {
+  const vc_subject *subject = &problem->subject.subject;
+  return subject->describe(subject->self, index, dtype, &problem->sample, error);
+}
+
+void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims,
+                     vc_problem *problem) {
+  vc_function function = vc_program_function(program);
+  *problem = (vc_problem){.run = function.run,
+                          .run_to_compare = function.run,
+                          .user = function.user,
+                          .level_count = 1,
+                          .host = {.c = c}};
+  vc_error error;
+  if (function.input_count > VC_MAX_INPUTS || function.output_count > VC_MAX_OUTPUTS)
+    vc_fail(c, VC_ERROR_RESOURCE,
+            "`%s` has %d parameters and %d results; this command takes up to %d and %d",
+            program->name, function.input_count, function.output_count, VC_MAX_INPUTS,
+            VC_MAX_OUTPUTS);
+  else if (!vc_program_subject_init(&problem->subject, &problem->host, program, program->name,
+                                    &error) ||
+           !describe(problem, 0, VC_F32, &error))
+    vc_fail_with(c, &error);
+  if (vc_failed(c))
+    problem->sample.input_count = 0;
+  for (int i = 0; i < problem->sample.input_count; i++)
+    problem->in_dims[i] = in_dims[i];
+}
+
+static void apply_op(vc_ctx *c, const vc_problem *problem, unsigned manner, vc_tensor *const *in,
+                     vc_tensor **out) {
+  vc_tensors results = vc_call_sample(c, problem->subject.entry, &problem->sample, in, manner);
+  if (results.count > VC_MAX_OUTPUTS) {
+    vc_fail(c, VC_ERROR_RESOURCE, "its sample has more than %d results", VC_MAX_OUTPUTS);
+    return;
+  }
+  for (int i = 0; i < results.count; i++)
+    out[i] = results.items[i];
+}
+
+static void run_op(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  apply_op(c, user, 0, in, out);
+}
+
+static void run_op_to_compare(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  apply_op(c, user, VC_CALL_CANONICAL, in, out);
+}
+
+/* In the float that is asked for if the op takes that; otherwise in the other, or else the widest
+ * integer that it takes. */
+static bool find_valid_sample(vc_problem *problem, bool f64, vc_error *error) {
+  const vc_dtype preferred[VC_RUNTIME_DTYPE_COUNT] = {
+      f64 ? VC_F64 : VC_F32, f64 ? VC_F32 : VC_F64, VC_I64, VC_I32, VC_I8, VC_BOOL};
+  for (int index = 0; index < problem->subject.subject.sample_count; index++)
+    for (int i = 0; i < VC_RUNTIME_DTYPE_COUNT; i++)
+      if (describe(problem, index, preferred[i], error) && !problem->sample.error)
+        return true;
+  return false;
+}
+
+const char *vc_open_op(vc_ctx *c, vc_entry *entry, bool f64, bool only_first, vc_problem *problem) {
+  *problem = (vc_problem){.run = run_op,
+                          .run_to_compare = run_op_to_compare,
+                          .user = problem,
+                          .level_count = 1,
+                          .host = {.c = c}};
+  vc_error error;
+  bool found = vc_op_subject_init(&problem->subject, &problem->host, entry, &error) &&
+               find_valid_sample(problem, f64, &error);
+  if (error.kind)
+    vc_fail_with(c, &error);
+  if (!found)
+    return "it has no valid sample to run";
+  for (int i = 1; only_first && i < problem->sample.input_count; i++)
+    problem->in_dims[i] = VC_UNBATCHED;
+  return problem->sample.input_count ? NULL : "it takes no tensor, so there is nothing to batch";
+}
+
+void vc_close_problem(vc_problem *problem) { vc_arena_free(&problem->host.sample_memory); }
 
 /* The Box-Muller transform. */
 static double draw_normal(vc_random *random) {
@@ -26,29 +146,30 @@ static void draw_lanes(const vc_input *lane, vc_random *random, const vc_array *
   }
 }
 
-static vc_tensor *make_input(vc_ctx *c, const vc_problem_input *input, int64_t batch,
+static vc_tensor *make_input(vc_ctx *c, const vc_input *lane, int in_dim, int64_t batch,
                              vc_random *random) {
-  bool batched = input->in_dim != VC_UNBATCHED;
-  vc_ints shape = vc_ints_insert(c, vc_input_shape(&input->lane), 0, batched ? batch : 1);
+  bool batched = in_dim != VC_UNBATCHED;
+  vc_ints shape = vc_ints_insert(c, vc_input_shape(lane), 0, batched ? batch : 1);
   vc_array values = *vc_array_of(c, vc_empty(c, VC_F64, shape));
   if (vc_failed(c))
     return NULL;
-  draw_lanes(&input->lane, random, &values);
+  draw_lanes(lane, random, &values);
   if (batched)
-    vc_array_move_axis(&values, 0, input->in_dim);
+    vc_array_move_axis(&values, 0, in_dim);
   else
     vc_array_remove_axis(&values, 0);
-  vc_tensor *tensor = vc_empty(c, input->lane.dtype, vc_array_shape(&values));
+  vc_tensor *tensor = vc_empty(c, lane->dtype, vc_array_shape(&values));
   if (!vc_failed(c))
     vc_array_copy(vc_array_of(c, tensor), &values);
   return tensor;
 }
 
 void vc_make_problem_inputs(vc_ctx *c, const vc_problem *problem, int64_t batch, vc_tensor **in) {
-  for (int i = 0; i < problem->input_count; i++) {
+  for (int i = 0; i < problem->sample.input_count; i++) {
     vc_random random = vc_random_stream(SEED, (uint32_t)i, 0, 0);
     vc_scope_begin(c);
-    in[i] = vc_keep(c, make_input(c, &problem->inputs[i], batch, &random));
+    in[i] =
+        vc_keep(c, make_input(c, &problem->sample.inputs[i], problem->in_dims[i], batch, &random));
     vc_scope_end(c);
   }
 }

@@ -2,26 +2,15 @@
 #ifndef VC_BENCH_PROBLEM_H
 #define VC_BENCH_PROBLEM_H
 
-#include "verify/case/subject.h"
 #include <vmapcheck/vmap.h>
+
+#include "bench/workloads.h"
+#include "subjects/op/subject.h"
 
 enum { VC_MAX_OUTPUTS = 256 };
 
-/* It sets as many of VC_MAX_OUTPUTS outputs as it has, and leaves the rest alone. */
-typedef void vc_lane_fn(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user);
-
-typedef struct {
-  vc_input lane;
-  int in_dim; /* from 0, or VC_UNBATCHED */
-  int level;  /* the vmap that batches it, from the outermost */
-} vc_problem_input;
-
-/* The least that one lane has to do. */
-typedef struct {
-  double flops;
-  double unread; /* the share of the first input that lies in cache lines which it may not need */
-} vc_lane_work;
-
+/* It points into itself, so it stays where it was opened. It is to be closed even if opening has
+ * failed. */
 typedef struct {
   vc_lane_fn *run;
   vc_lane_fn *run_to_compare; /* the same, with results that are not unique made so */
@@ -29,9 +18,27 @@ typedef struct {
   const vc_lane_work *work; /* NULL if it is not known */
   int level_count;          /* each level has the same batch size */
   bool is_prepared;         /* the rules run as a prepared function */
-  int input_count;
-  vc_problem_input inputs[VC_MAX_INPUTS];
+  /* For each input: its in-dim, from 0 or VC_UNBATCHED, and the level that batches it. */
+  int in_dims[VC_MAX_INPUTS];
+  int levels[VC_MAX_INPUTS];
+
+  /* The function as the engine sees it. The host is never opened, since that would bring guards and
+   * a probe into the times. */
+  vc_sample sample;
+  vc_op_subject subject;
+  vc_op_host host;
 } vc_problem;
+
+void vc_open_workload(vc_ctx *c, const vc_workload *workload, bool f64, vc_problem *problem);
+
+/* `in_dims` are counted from 0. It fails if the program has too many parameters or results. */
+void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims, vc_problem *problem);
+
+/* On its first valid sample, with every tensor batched at 0, or only the first. Gives NULL, or why
+ * there is nothing to time. */
+const char *vc_open_op(vc_ctx *c, vc_entry *entry, bool f64, bool only_first, vc_problem *problem);
+
+void vc_close_problem(vc_problem *problem);
 
 /* Row-major tensors for `batch` lanes, the same at every call. Floats without a domain are standard
  * normal. */

@@ -3,9 +3,6 @@
 #include <fnmatch.h>
 
 #include "base/nearest.h"
-#include "bench/measure.h"
-#include "bench/op.h"
-#include "bench/program.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
@@ -58,29 +55,4 @@ vc_targets vc_room_for_targets(vc_ctx *c, int program_count) {
 void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
   if (!vc_failed(c) && !add_workloads(targets, pattern) && !add_ops(targets, c->registry, pattern))
     fail_unknown(c, pattern);
-}
-
-static void widen_to_f64(vc_problem *problem) {
-  for (int i = 0; i < problem->input_count; i++)
-    if (problem->inputs[i].lane.dtype == VC_F32)
-      problem->inputs[i].lane.dtype = VC_F64;
-}
-
-void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row) {
-  if (target->op) {
-    vc_measure_op(c, target->op, target->batches_only_first, seconds, row);
-    return;
-  }
-  vc_problem problem;
-  if (target->program)
-    vc_program_problem(c, target->program, target->in_dims, &problem);
-  else
-    vc_workload_problem(target->workload, &problem);
-  if (target->workload && row->request.f64)
-    widen_to_f64(&problem);
-  problem.is_prepared = !row->request.unprepared && !row->costs;
-  if (vc_failed(c))
-    vc_bench_note(row, VC_BENCH_ERROR, "%s", vc_take_error(c).message);
-  else
-    vc_measure(c, &problem, seconds, row);
 }

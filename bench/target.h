@@ -5,7 +5,6 @@
 #include "bench/workloads.h"
 #include "dispatch/registry.h"
 #include "trace/program.h"
-#include "verify/report/bench.h"
 
 /* One of `workload`, `op` and `program` is set. */
 typedef struct {
@@ -28,8 +27,5 @@ vc_targets vc_room_for_targets(vc_ctx *c, int program_count);
 /* Adds those that the pattern names and the list lacks. A pattern that fits a workload names no op,
  * and one that fits nothing is an error. */
 void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern);
-
-/* As vc_measure. */
-void vc_measure_target(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row *row);
 
 #endif

@@ -3,8 +3,6 @@
 #include <vmapcheck/autodiff.h>
 #include <vmapcheck/ops.h>
 
-#include "base/common.h"
-
 static void add(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   out[0] = vc_add(c, in[0], in[1]);
 }
@@ -134,20 +132,3 @@ const vc_workload vc_workloads[] = {
      {{SHARED(64, 64)}, {SHARED(64, 10)}, {EACH(64)}, {EACH(10)}},
      {.flops = PRODUCT(1, 64, 64) + 2 * PRODUCT(1, 64, 10) + PRODUCT(64, 1, 64 + 10)}},
 };
-
-static vc_problem_input describe(const vc_workload_input *input) {
-  vc_input lane = {.dtype = input->domain.words & VC_DOMAIN_INDEX ? VC_I64 : VC_F32,
-                   .domain = input->domain};
-  for (; lane.rank < VC_WORKLOAD_RANK && input->lane_shape[lane.rank]; lane.rank++)
-    lane.shape[lane.rank] = input->lane_shape[lane.rank];
-  return (vc_problem_input){lane, input->in_dim, input->level};
-}
-
-void vc_workload_problem(const vc_workload *workload, vc_problem *problem) {
-  *problem =
-      (vc_problem){.run = workload->run, .run_to_compare = workload->run, .work = &workload->work};
-  for (int i = 0; i < VC_WORKLOAD_INPUTS && workload->inputs[i].lane_shape[0]; i++) {
-    problem->inputs[problem->input_count++] = describe(&workload->inputs[i]);
-    problem->level_count = (int)vc_larger(problem->level_count, workload->inputs[i].level + 1);
-  }
-}

@@ -7,8 +7,8 @@
 #include "base/common.h"
 #include "base/json.h"
 #include "base/scanner.h"
-#include "bench/isolate.h"
 #include "bench/machine.h"
+#include "bench/measure.h"
 #include "cli/files.h"
 #include "cli/operands.h"
 #include "cli/program.h"
@@ -121,7 +121,7 @@ static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *
       results->rows = vc_json_append(results->rows, vc_bench_row_json(&row));
     else
       vc_show_bench_row(&results->terminal, &row, results->name_width);
-    if (row.status != VC_BENCH_TIMED)
+    if (row.status != VC_BENCH_TIMED && row.status != VC_BENCH_AGREES)
       return;
   }
 }
@@ -241,6 +241,8 @@ static vc_exit run(vc_invocation *invocation) {
        .flag = &s.request.limit},
       {"save", "FOLDER", "write each row's inputs and results there, as .npy files",
        .text = &s.request.folder},
+      {"compare", "FOLDER", "time nothing, and check the results that another program saved there",
+       .text = &s.request.compared},
       {"threads", "N", "the most threads that a kernel may use (default: one for each core)",
        .integer = &s.threads, .least = 1, .most = MOST_THREADS},
       {"isa", "NAME", "baseline, avx2 or avx512 (default: the widest there is)", .text = &s.isa},
@@ -254,6 +256,8 @@ static vc_exit run(vc_invocation *invocation) {
     return invocation->status;
   if (sizes && s.sweep)
     return vc_cannot_run("--batch and --sweep both choose the batch sizes; give one of them");
+  if (s.request.folder && s.request.compared)
+    return vc_cannot_run("--compare runs no rule, so there is nothing for --save to write");
   if (sizes && !parse_sizes(sizes, &s.sizes))
     return vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'",
                          MOST_SIZES, LARGEST_BATCH, sizes);

@@ -2,7 +2,7 @@
 #ifndef VC_CLI_COVERAGE_H
 #define VC_CLI_COVERAGE_H
 
-#include "bench/isolate.h"
+#include "bench/measure.h"
 #include "cli/operands.h"
 #include "cli/running.h"
 #include "verify/results/coverage.h"

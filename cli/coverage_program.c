@@ -1,5 +1,5 @@
 /* `coverage FILE.vc`: where a function loops and copies under vmap. */
-#include "bench/program.h"
+#include "bench/problem.h"
 #include "cli/coverage.h"
 #include "cli/program.h"
 #include "subjects/program/coverage.h"
@@ -17,9 +17,10 @@ vc_exit vc_cover_in_program(const vc_coverage_settings *s, vc_program *program) 
   vc_ctx *c = s->c;
   const int *in_dims = vc_parse_in_dims(c, program, s->in_dims);
   vc_problem problem;
-  vc_program_problem(c, program, in_dims, &problem);
+  vc_open_program(c, program, in_dims, &problem);
   vc_tensor *in[VC_MAX_INPUTS];
   vc_make_problem_inputs(c, &problem, s->batch_size, in);
+  vc_close_problem(&problem);
   if (vc_failed(c))
     return vc_cannot_run_for(c);
   int saved_output = vc_divert_output();

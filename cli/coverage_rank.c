@@ -16,6 +16,17 @@ static vc_exit report(const vc_coverage_settings *s, vc_ranking *ranking) {
   return status;
 }
 
+/* The row's costs last to the end of the scope, and are NULL unless it was timed. */
+static vc_bench_row find_costs(const vc_coverage_settings *s, const vc_target *target) {
+  vc_bench_row row = {.name = target->name,
+                      .batch = s->batch_size,
+                      .costs = vc_scratch(s->c, s->c->registry->count, sizeof *row.costs)};
+  vc_measure_in_child(s->c, target, s->budget, &row);
+  if (row.status != VC_BENCH_TIMED)
+    row.costs = NULL;
+  return row;
+}
+
 /* Of all the loops that the op makes, its own or those of ops that it calls. A partial rule may
  * cover the in-dims that are timed, and then the cost is what the fallback would take. */
 static vc_fallback_cost cost_of_op(const vc_bench_row *row, int op_count) {
@@ -32,9 +43,8 @@ static void time_op(const vc_coverage_settings *s, const vc_coverage *op, vc_ran
   vc_target target = {op->name, .op = vc_find_entry(c, op->name)};
   if (!target.op)
     return;
-  vc_bench_row row = {.name = op->name, .batch = s->batch_size};
   vc_scope_begin(c);
-  vc_find_costs_in_child(c, &target, s->budget, &row);
+  vc_bench_row row = find_costs(s, &target);
   *ranked = (vc_ranked_op){.name = op->name};
   if (row.costs)
     ranked->cost = cost_of_op(&row, c->registry->count);
@@ -64,8 +74,7 @@ vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
                         .batch_size = s->batch_size, .function = program->name};
   if (vc_failed(c) || !ranking.ops)
     return vc_cannot_run_for(c);
-  vc_bench_row row = {.name = program->name, .batch = s->batch_size};
-  vc_find_costs_in_child(c, &target, s->budget, &row);
+  vc_bench_row row = find_costs(s, &target);
   if (!row.costs)
     return vc_cannot_run("`%s` cannot be timed: %s", program->name, row.note);
   ranking.microseconds = row.microseconds[VC_BY_RULE];

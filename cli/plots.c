@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/common.h"
-#include "bench/isolate.h"
 #include "bench/machine.h"
+#include "bench/measure.h"
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "cli/running.h"

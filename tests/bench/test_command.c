@@ -1,4 +1,8 @@
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/common.h"
 #include "base/text.h"
@@ -82,6 +86,47 @@ static void a_wrong_rule_gets_no_times_and_stops_no_other_op(void **state) {
   assert_contains(bench_plugin("wrong")->out, "WRONG: in lane 0 of 7 the rule gives ");
 }
 
+static void rounding_is_judged_as_verify_judges_it(void **state) {
+  assert_rows(bench_plugin("--json", "--batch", "100", "timed::small", "cancels"),
+              "timed::small/100/wrong timed::cancels/100/timed");
+  command *run = run_vmapcheck("verify", "--plugin", TEST_PLUGIN("bench_ops"), "--profile", "quick",
+                               "--json", "timed::small", "cancels");
+  assert_status(run, 1);
+  for (size_t i = 0; i < json_array_size(json_at(run, "failures")); i++)
+    assert_string_equal(
+        json_string_value(json_object_get(json_array_get(json_at(run, "failures"), i), "op")),
+        "timed::small");
+}
+
+/* One that nobody has reaped has no program any more. */
+static void assert_ends(int pid) {
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%d/exe", pid);
+  for (int i = 0; i < 2000 && access(path, F_OK) == 0; i++)
+    usleep(10000);
+  assert_int_not_equal(access(path, F_OK), 0);
+}
+
+static void no_process_outlives_a_signal(void **state) {
+  static const int signals[] = {SIGINT, SIGTERM, SIGKILL};
+  signal(SIGINT, SIG_DFL); /* A shell's background job inherits it as ignored. */
+  for (int i = 0; i < VC_LENGTH(signals); i++) {
+    command *run =
+        start_command(WORDS(VMAPCHECK, "bench", "--plugin", TEST_PLUGIN("bench_ops"), "spawns"));
+    await_output(run, " wait\n");
+    kill(run->pid, signals[i]);
+    assert_int_equal(finish_command(run)->signal, signals[i]);
+    char *rest = strstr(run->err, "rule in ");
+    assert_non_null(rest);
+    int measuring = (int)strtol(rest + strlen("rule in "), &rest, 10);
+    int spawned = (int)strtol(rest, NULL, 10);
+    assert_ends(measuring);
+    if (signals[i] == SIGKILL) /* which leaves the command no time to stop the whole group */
+      kill(spawned, SIGKILL);
+    assert_ends(spawned);
+  }
+}
+
 static void results_that_are_not_unique_are_compared_in_canonical_form(void **state) {
   assert_rows(bench_plugin("--json", "--batch", "4", "either_sign"), "timed::either_sign/4/timed");
 }
@@ -145,6 +190,21 @@ static void inputs_and_results_are_saved_in_the_dtype_asked_for(void **state) {
   }
 }
 
+static void saved_results_are_compared_with_the_loop(void **state) {
+  assert_status(bench("--save", ".", "--batch", "5", "tanh", "softmax", "dot16"), 0);
+  command *run = bench("--json", "--compare", ".", "--batch", "5", "tanh", "softmax");
+  assert_status(run, 0);
+  assert_rows(run, "tanh/5/agrees softmax/5/agrees");
+  assert_int_equal(rename("tanh-5-result0.npy", "softmax-5-result0.npy"), 0);
+  assert_int_equal(rename("dot16-5-result0.npy", "sort64-5-result0.npy"), 0);
+  run = bench("--json", "--compare", ".", "--batch", "5", "softmax", "sort64", "tanh");
+  assert_status(run, 1);
+  assert_rows(run, "softmax/5/wrong sort64/5/wrong tanh/5/error");
+  assert_contains(json_text_at(run, "workloads.0.note"), "in lane 0 of 5 the saved result gives ");
+  assert_contains(json_text_at(run, "workloads.1.note"), "gives f32[5], the loop f32[5, 64]");
+  assert_contains(json_text_at(run, "workloads.2.note"), "tanh-5-result0.npy");
+}
+
 static void bad_input_gets_one_message_and_no_report(void **state) {
   static const char *const cases[][3] = {
       {"--json", "dot61", "unknown op or workload 'dot61'; nearest: dot16"},
@@ -159,6 +219,7 @@ static void bad_input_gets_one_message_and_no_report(void **state) {
       {"--methods", "rule,", "--methods takes"},
       {"--methods", "rules", "--methods takes"},
       {"--save", "/dev/null/folder", "cannot make the folder"},
+      {"--save=a", "--compare=b", "nothing for --save to write"},
       {"--batch=4", "--sweep", "give one of them"},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++) {
@@ -178,6 +239,8 @@ int main(void) {
       cmocka_unit_test(every_built_in_op_is_timed_or_says_why_not),
       cmocka_unit_test(an_op_without_a_rule_is_timed_and_marked),
       cmocka_unit_test(a_wrong_rule_gets_no_times_and_stops_no_other_op),
+      cmocka_unit_test(rounding_is_judged_as_verify_judges_it),
+      cmocka_unit_test(no_process_outlives_a_signal),
       cmocka_unit_test(results_that_are_not_unique_are_compared_in_canonical_form),
       cmocka_unit_test(what_cannot_run_is_an_error_of_its_own_row),
       cmocka_unit_test(what_a_plugin_prints_stays_out_of_the_json),
@@ -185,6 +248,7 @@ int main(void) {
       cmocka_unit_test(a_limit_counts_the_bytes_and_flops_of_the_whole_batch),
       cmocka_unit_test(a_rule_that_is_slower_than_its_fallback_is_listed),
       folder_test(inputs_and_results_are_saved_in_the_dtype_asked_for),
+      folder_test(saved_results_are_compared_with_the_loop),
       cmocka_unit_test(bad_input_gets_one_message_and_no_report),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,29 +2,24 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "bench/check.h"
+#include "bench/measure.h"
 #include "bench/methods.h"
-#include "bench/target.h"
 #include "support/testing.h"
 #include "tensor/context.h"
 
-static vc_problem problem_called(vc_ctx *c, char *name) {
+static void open_workload(vc_ctx *c, char *name, vc_problem *problem) {
   vc_targets targets = vc_room_for_targets(c, 0);
   vc_add_targets(c, &targets, name);
   assert_int_equal(targets.count, 1);
-  vc_problem problem;
-  vc_workload_problem(targets.items[0].workload, &problem);
-  return problem;
+  vc_open_workload(c, targets.items[0].workload, false, problem);
 }
 
 static void every_workload_agrees_with_its_loop_and_needs_no_fallback(void **state) {
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++) {
-    vc_problem problem;
-    vc_workload_problem(&vc_workloads[i], &problem);
     vc_bench_row row = {.batch = 9};
-    bool agrees = vc_check_problem(*state, &problem, &row);
+    vc_measure(*state, &(vc_target){.workload = &vc_workloads[i]}, 1e-6, &row);
     assert_string_equal(row.note, "");
-    assert_true(agrees);
+    assert_int_equal(row.status, VC_BENCH_TIMED);
   }
 }
 
@@ -40,7 +35,8 @@ static void inputs_are_row_major_with_the_batch_at_their_in_dim(void **state) {
       {"gather", 1, "i64[5, 64]"},           {"conv_ensemble", 1, "f32[5, 16, 8, 3, 3]"},
   };
   for (int i = 0; i < VC_LENGTH(expected); i++) {
-    vc_problem problem = problem_called(c, expected[i].workload);
+    vc_problem problem;
+    open_workload(c, expected[i].workload, &problem);
     vc_tensor *in[VC_MAX_INPUTS];
     vc_make_problem_inputs(c, &problem, 5, in);
     const vc_array *array = vc_array_of(c, in[expected[i].input]);
@@ -52,7 +48,8 @@ static void inputs_are_row_major_with_the_batch_at_their_in_dim(void **state) {
 
 static void values_have_the_moments_of_a_standard_normal(void **state) {
   vc_ctx *c = *state;
-  vc_problem problem = problem_called(c, "tanh");
+  vc_problem problem;
+  open_workload(c, "tanh", &problem);
   vc_tensor *x;
   vc_make_problem_inputs(c, &problem, 256, &x);
   vc_tensor *squares = vc_square(c, x);
@@ -63,7 +60,8 @@ static void values_have_the_moments_of_a_standard_normal(void **state) {
 
 static void each_method_nests_and_only_the_fallback_falls_back(void **state) {
   vc_ctx *c = *state;
-  vc_problem problem = problem_called(c, "pairwise_dist");
+  vc_problem problem;
+  open_workload(c, "pairwise_dist", &problem);
   vc_tensor *in[] = {tensor_of(c, VC_F32, VC_INTS(2, 2), VALUES(0, 0, 3, 4)),
                      tensor_of(c, VC_F32, VC_INTS(2, 2), VALUES(3, 0, 6, 8))};
   vc_batch_plan plan;
@@ -88,7 +86,7 @@ static void an_op_is_timed_without_leaving_anything_on_the_context(void **state)
   size_t live_bytes = c->buffers.live_bytes;
   for (int i = 0; i < targets.count; i++) {
     vc_bench_row row = {.batch = 3};
-    vc_measure_target(c, &targets.items[i], 1e-4, &row);
+    vc_measure(c, &targets.items[i], 1e-4, &row);
     assert_int_equal(row.status, VC_BENCH_TIMED);
     assert_int_equal(c->buffers.live_bytes, live_bytes);
     assert_int_equal(c->rules, VC_RULES_IN_FORCE);

@@ -45,6 +45,30 @@ static void leave(vc_ctx *c, const vc_call *call, vc_batched *out) { _Exit(0); }
 
 static void hang(vc_ctx *c, const vc_call *call, vc_batched *out) { pause(); }
 
+/* It starts a process of its own, and says which the two are. */
+static void hang_with_child(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  pid_t child = fork();
+  if (child > 0)
+    fprintf(stderr, "rule in %d %d wait\n", (int)getpid(), (int)child);
+  sleep(60);
+  _Exit(0);
+}
+
+static void shrink(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_copy_(c, out[0], vc_mul_scalar(c, vc_tensor_arg(call, 0), vc_real(1e-6)));
+}
+
+static void shrink_too_little(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *lanes = vc_move_batch(c, vc_batched_arg(call, 0), 0);
+  out[0] = (vc_batched){vc_mul_scalar(c, lanes, vc_real(2e-6)), 0};
+}
+
+/* The identity, but for rounding at the size of the offset. */
+static void add_and_take_away(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *raised = vc_add_scalar(c, vc_tensor_arg(call, 0), vc_real(16384));
+  vc_copy_(c, out[0], vc_add_scalar(c, raised, vc_real(-16384)));
+}
+
 static void dawdle(vc_ctx *c, const vc_call *call, vc_batched *out) {
   usleep(20000);
   vc_rule_pointwise(c, call, out);
@@ -75,8 +99,11 @@ static const vc_op *const ops[] = {
     NEGATION("crashes", .rule = crash),
     NEGATION("exits", .rule = leave),
     NEGATION("hangs", .rule = hang),
+    NEGATION("spawns", .rule = hang_with_child),
     NEGATION("dawdles", .rule = dawdle),
     NEGATION("either_sign", .rule = keep_sign, .canonical = drop_sign),
+    UNARY("small", .kernel = shrink, .rule = shrink_too_little, .samples = VC_SAMPLES("[3]")),
+    UNARY("cancels", .kernel = add_and_take_away, .rule = keep_sign, .samples = VC_SAMPLES("[3]")),
     UNARY("chatty", .kernel = negate_aloud, .samples = VC_SAMPLES("[3]")),
     UNARY("refuses", .kernel = refuse, .samples = VC_SAMPLES("[3]")),
     UNARY("no_valid_sample", .kernel = refuse, .samples = VC_SAMPLES("[3] -> refused")),

@@ -19,6 +19,7 @@ static const struct {
     [VC_BENCH_SKIPPED] = {"skipped", "skipped", VC_DIM},
     [VC_BENCH_WRONG] = {"wrong", "WRONG", VC_RED},
     [VC_BENCH_ERROR] = {"error", "ERROR", VC_RED},
+    [VC_BENCH_AGREES] = {"agrees", "agrees", VC_GREEN},
 };
 
 const char *vc_method_name(vc_method method) {

@@ -15,6 +15,7 @@ typedef enum {
   VC_BENCH_SKIPPED, /* there is nothing to time */
   VC_BENCH_WRONG,   /* vmap does not give what the loop gives */
   VC_BENCH_ERROR,   /* it could not run */
+  VC_BENCH_AGREES,  /* the results that were to be compared are those of the loop */
   VC_BENCH_STATUS_COUNT,
 } vc_bench_status;
 
@@ -30,7 +31,8 @@ typedef struct {
   bool f64;                    /* in place of f32, for a workload or an op */
   bool unprepared;             /* a workload or a program runs by vc_vmap, as an op does */
   bool limit;
-  const char *folder; /* optional: where to save the inputs and the results */
+  const char *folder;   /* optional: where to save the inputs and the results */
+  const char *compared; /* optional: a folder of results to check, in place of timing */
 } vc_bench_request;
 
 /* The least that one call has to do, and the most that the machine does in a second. */

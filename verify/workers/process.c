@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/cores.h"
 
 void vc_bind_to_supervisor(pid_t supervisor) {
@@ -88,4 +89,37 @@ vc_death vc_stop_process(vc_process *process) {
     continue;
   process->pid = 0;
   return vc_process_was_killed(process) ? process->kill_reason : cause_of_death(status);
+}
+
+/* Those that tell of a child's end, or ask this process to end and are not ignored, as by nohup. */
+static sigset_t awaited_signals(void) {
+  static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (int i = 0; i < VC_LENGTH(numbers); i++) {
+    struct sigaction action;
+    if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset(&signals, numbers[i]);
+  }
+  return signals;
+}
+
+/* The child may be timing something, so this wakes only ten times a second. */
+vc_death vc_await_process(vc_process *process, double seconds) {
+  sigset_t awaited = awaited_signals();
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  double deadline = vc_now() + seconds;
+  while (!vc_process_was_killed(process) && !vc_process_has_ended(process)) {
+    int number = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = 100000000});
+    if (number > 0 && number != SIGCHLD) {
+      vc_kill_process(process, VC_SKIPPED, "interrupted");
+      raise(number); /* It stays pending while it is blocked. */
+    } else if (vc_now() > deadline && !vc_process_has_ended(process)) {
+      vc_kill_process(process, VC_FAIL_HANG, "not done in %.0f s", seconds);
+    }
+  }
+  vc_death death = vc_stop_process(process);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  return death;
 }

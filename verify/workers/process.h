@@ -38,4 +38,8 @@ bool vc_process_has_ended(const vc_process *process);
 /* Kills its whole group and waits for it. Gives its kill reason, or else how it ended. */
 vc_death vc_stop_process(vc_process *process);
 
+/* Waits for it to end, for `seconds` at most, and stops it. A signal that asks this process to end,
+ * such as Ctrl-C, stops the child first and then has its usual effect. */
+vc_death vc_await_process(vc_process *process, double seconds);
+
 #endif
