@@ -32,6 +32,13 @@ json_t *vc_json_join(json_t *object, json_t *more) {
   return joined ? object : NULL;
 }
 
+json_t *vc_json_set(json_t *object, const char *key, json_t *value) {
+  if (json_object_set_new(object, key, value) == 0)
+    return object;
+  json_decref(object);
+  return NULL;
+}
+
 const char *vc_json_mistake(const json_error_t *mistake) {
   static_assert(JSON_PARSER_MAX_DEPTH == 2048, "the message names the limit");
   return json_error_code(mistake) == json_error_stack_overflow ? "values nest more than 2048 deep"

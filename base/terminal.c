@@ -49,10 +49,11 @@ static int printable_length(const unsigned char *text) {
   return code >= least_code[length] && is_printable(code) ? length : 0;
 }
 
-static void write_safely(const vc_terminal *terminal, const char *text) {
+static void write_safely(const vc_terminal *terminal, const char *text, size_t count,
+                         bool is_block) {
   static const char *const entities[UINT8_MAX + 1] = {
       ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
-  for (const unsigned char *at = (const unsigned char *)text; *at;) {
+  for (const unsigned char *at = (const unsigned char *)text, *end = at + count; at < end;) {
     const unsigned char *start = at;
     for (int length; (length = printable_length(at)) > 0 && !(terminal->markup && entities[*at]);)
       at += length;
@@ -60,26 +61,51 @@ static void write_safely(const vc_terminal *terminal, const char *text) {
       fwrite(start, 1, (size_t)(at - start), terminal->stream);
     else if (entities[*at])
       fputs(entities[*at++], terminal->stream);
+    else if (is_block && (*at == '\n' || *at == '\t'))
+      fputc(*at++, terminal->stream);
     else
       fprintf(terminal->stream, "\\x%02x", *at++);
   }
 }
 
-void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) {
+void vc_show_block(const vc_terminal *terminal, const char *text, size_t length) {
+  write_safely(terminal, text, length, true);
+}
+
+VC_PRINTF(3, 0)
+static void show(const vc_terminal *terminal, vc_ink ink, const char *format, va_list values) {
   static const char *const codes[] = {
       [VC_BOLD] = "1", [VC_DIM] = "2", [VC_RED] = "1;31", [VC_GREEN] = "1;32", [VC_YELLOW] = "33"};
   char text[8192];
   vc_writer writer = VC_WRITER(text);
-  va_list values;
-  va_start(values, format);
   vc_put_list(&writer, format, values);
-  va_end(values);
+  bool ends_line = *format && format[strlen(format) - 1] == '\n';
+  /* Text that has been cut has lost its line break already. */
+  if (ends_line && text[writer.length - 1] == '\n')
+    text[writer.length - 1] = '\0';
   bool inked = terminal->colour && ink != VC_PLAIN;
   if (inked)
     fprintf(terminal->stream, "\033[%sm", codes[ink]);
-  write_safely(terminal, text);
+  write_safely(terminal, text, strlen(text), false);
   if (inked)
     fputs("\033[0m", terminal->stream);
+  if (ends_line)
+    vc_end_line(terminal);
+}
+
+void vc_show(const vc_terminal *terminal, vc_ink ink, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  show(terminal, ink, format, values);
+  va_end(values);
+}
+
+void vc_show_row(const vc_terminal *terminal, const char *label, const char *format, ...) {
+  vc_show_label(terminal, label);
+  va_list values;
+  va_start(values, format);
+  show(terminal, VC_PLAIN, format, values);
+  va_end(values);
 }
 
 void vc_end_line(const vc_terminal *terminal) { fputc('\n', terminal->stream); }
@@ -105,6 +131,14 @@ void vc_show_command(const vc_terminal *terminal, const char *const *words, cons
     vc_show(terminal, VC_PLAIN, " ");
   }
   show_quoted(terminal, last);
+}
+
+vc_phrase vc_spell(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vc_phrase phrase = vc_phrase_of(format, values);
+  va_end(values);
+  return phrase;
 }
 
 vc_spelling vc_spell_count(int64_t count) {

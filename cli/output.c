@@ -36,9 +36,8 @@ vc_exit vc_cannot_run(const char *format, ...) {
   vc_terminal terminal = vc_terminal_on(stderr);
   vc_show(&terminal, VC_RED, "vmapcheck: ");
   const char *excerpt = find_excerpt(message);
-  vc_show(&terminal, VC_PLAIN, "%.*s",
+  vc_show(&terminal, VC_PLAIN, "%.*s\n",
           (int)(excerpt ? excerpt - message : (ptrdiff_t)writer.length), message);
-  vc_end_line(&terminal);
   if (excerpt)
     show_excerpt(&terminal, excerpt + 1);
   return VC_EXIT_CANNOT_RUN;

@@ -36,9 +36,7 @@ static void show_tensor(const tracer *t, const char *label, const char *name, vc
            ", strides %s = ", vc_spell_ints((vc_ints){memory->strides, memory->rank}).text);
     vc_put_elements(&writer, memory, SHOWN_ELEMENTS);
   }
-  vc_show_label(&t->terminal, label);
-  vc_show(&t->terminal, VC_PLAIN, "%s", text);
-  vc_end_line(&t->terminal);
+  vc_show_row(&t->terminal, label, "%s\n", text);
 }
 
 static void show_argument(const tracer *t, const vc_call *call, int index) {
@@ -52,9 +50,7 @@ static void show_argument(const tracer *t, const vc_call *call, int index) {
   char text[256];
   vc_writer writer = VC_WRITER(text);
   vc_put_attribute(&writer, parameter, call->args[index]);
-  vc_show_label(&t->terminal, "received");
-  vc_show(&t->terminal, VC_PLAIN, "%s", text);
-  vc_end_line(&t->terminal);
+  vc_show_row(&t->terminal, "received", "%s\n", text);
 }
 
 /* A program, or an op without a rule of its own, shows those that it is made of. */
@@ -62,9 +58,8 @@ static void trace_rule(const vc_call *call, const vc_batched *out, void *user) {
   tracer *t = user;
   if ((t->op && t->op->op.rule && call->entry != t->op) || t->calls_left == 0)
     return;
-  vc_show(&t->terminal, VC_BOLD, "%s the %s of %s", out ? "out of" : "into",
+  vc_show(&t->terminal, VC_BOLD, "%s the %s of %s\n", out ? "out of" : "into",
           vc_rule_for(call) ? "rule" : "fallback", call->entry->signature.name);
-  vc_end_line(&t->terminal);
   for (int i = 0; !out && i < vc_arg_count(call); i++)
     show_argument(t, call, i);
   for (int i = 0; out && i < vc_result_count(call); i++) {

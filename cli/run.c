@@ -6,13 +6,14 @@
 #include <vmapcheck/prepared.h>
 
 #include "base/common.h"
+#include "base/json.h"
 #include "base/output_file.h"
+#include "base/terminal.h"
 #include "cli/files.h"
 #include "cli/inputs.h"
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "tensor/context.h"
-#include "verify/report/saved.h"
 
 typedef struct {
   vc_words plugins;
@@ -27,6 +28,11 @@ typedef struct {
   bool json;
 } settings;
 
+typedef struct {
+  const char *path;
+  const vc_array *array;
+} result_file;
+
 static const char *default_path(vc_ctx *c, const char *folder, int index) {
   size_t length = strlen(folder);
   size_t capacity = length + sizeof "/result2147483647.npy";
@@ -39,7 +45,7 @@ static const char *default_path(vc_ctx *c, const char *folder, int index) {
 }
 
 static void place_results(vc_ctx *c, const settings *s, const vc_program *program,
-                          vc_saved *files) {
+                          result_file *files) {
   int given = s->outputs.count;
   if (given > 0 && given != program->result_count)
     vc_fail(c, VC_ERROR_ARGUMENT, "`%s` has %d result%s, but --output is given %d time%s",
@@ -64,7 +70,7 @@ static bool is_updated(const settings *s, const char *input) {
 }
 
 static bool loses_no_file(const settings *s, const char *operand, const vc_program *program,
-                          vc_inputs inputs, const vc_saved *results) {
+                          vc_inputs inputs, const result_file *results) {
   vc_files files = {0};
   char role[sizeof(vc_spelling) + sizeof "the input for "];
   vc_list_input(&files, "the program", vc_file_of_operand(operand).text);
@@ -97,7 +103,7 @@ static void compute(vc_ctx *c, const settings *s, const vc_program *program,
   vc_restore_output(saved_output);
 }
 
-static void save(vc_ctx *c, const char *folder, vc_tensors results, vc_saved *files) {
+static void save(vc_ctx *c, const char *folder, vc_tensors results, result_file *files) {
   if (folder && !vc_failed(c) && mkdir(folder, 0777) != 0 && errno != EEXIST)
     vc_fail(c, VC_ERROR_RESOURCE, "%s: cannot make the folder: %s", folder, strerror(errno));
   for (int i = 0; i < results.count && !vc_failed(c); i++) {
@@ -113,6 +119,19 @@ static vc_exit report_failure(vc_ctx *c) {
   return found ? VC_EXIT_FOUND : status;
 }
 
+static json_t *files_json(const result_file *files, int count, int64_t fallback_uses) {
+  json_t *results = json_array();
+  for (const result_file *file = files; file < files + count; file++) {
+    json_t *shape = json_array();
+    for (int axis = 0; axis < file->array->rank; axis++)
+      shape = vc_json_append(shape, json_integer(file->array->shape[axis]));
+    results =
+        vc_json_append(results, json_pack("{so ss so}", "path", vc_json_text(file->path), "dtype",
+                                          vc_dtype_name(file->array->dtype), "shape", shape));
+  }
+  return json_pack("{so sI}", "results", results, "fallback_uses", (json_int_t)fallback_uses);
+}
+
 static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *program,
                             char *const *operands, int operand_count) {
   vc_vmap_options batching = {.chunk_size = s->chunk_size};
@@ -122,7 +141,7 @@ static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *prog
   }
   int count = program->result_count;
   vc_tensor **out = vc_tensor_slots(c, count);
-  vc_saved *files = vc_scratch(c, count, sizeof *files);
+  result_file *files = vc_scratch(c, count, sizeof *files);
   vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands + 1, operand_count - 1);
   if (out && !vc_failed(c))
     place_results(c, s, program, files);
@@ -135,9 +154,10 @@ static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *prog
   if (vc_failed(c))
     return report_failure(c);
   if (s->json)
-    return vc_answer_in_json(vc_saved_json(files, count, vc_fallback_uses(c, NULL)), VC_EXIT_OK);
+    return vc_answer_in_json(files_json(files, count, vc_fallback_uses(c, NULL)), VC_EXIT_OK);
   vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_saved(&terminal, files, count);
+  for (int i = 0; i < count; i++)
+    vc_show(&terminal, VC_PLAIN, "%s: %s\n", files[i].path, vc_spell_type(files[i].array).text);
   return VC_EXIT_OK;
 }
 

@@ -63,8 +63,7 @@ static void name_dropped(const char *op, const vc_suite *suite) {
   vc_show(&terminal, VC_PLAIN, "%s", op);
   if (suite)
     vc_show(&terminal, VC_PLAIN, " [%s]", suite->name);
-  vc_show(&terminal, VC_PLAIN, ": the selection takes none of its tests");
-  vc_end_line(&terminal);
+  vc_show(&terminal, VC_PLAIN, ": the selection takes none of its tests\n");
 }
 
 static bool name_dropped_records(const vc_records *records) {

@@ -16,26 +16,35 @@ static bool names_op(const vc_expectation *entry, const char *name) {
          (!entry->variant || strcmp(entry->variant, vc_variant_name(name)) == 0);
 }
 
-vc_entry_walk vc_walk_entries(const vc_expectations *expectations, const char *op_name) {
+/* An op can be spelled with or without its namespace, and with or without its variant. */
+enum { SPELLINGS = 4 };
+
+/* A walk through the entries that have a spelling of one op, in the order of the file. It lets a
+ * run pass over the entries of all other ops. Those of another variant may be among them. */
+typedef struct {
+  vc_expectation *next[SPELLINGS];
+} entry_walk;
+
+static entry_walk walk_entries(const vc_expectations *expectations, const char *op_name) {
   const char *bare = vc_without_namespace(op_name);
   vc_substring base = vc_without_variant(op_name);
-  const vc_substring spellings[VC_OP_SPELLINGS] = {
+  const vc_substring spellings[SPELLINGS] = {
       vc_whole(op_name), vc_whole(bare), base, {bare, base.length - (int)(bare - op_name)}};
-  vc_entry_walk walk = {0};
-  for (int i = 0; expectations && i < VC_OP_SPELLINGS; i++) {
+  entry_walk walk = {0};
+  for (int i = 0; i < SPELLINGS; i++) {
     int64_t first = vc_key_number(&expectations->first_of_op, vc_key_of_name(spellings[i]));
     walk.next[i] = first ? &expectations->items[first - 1] : NULL;
   }
   return walk;
 }
 
-vc_expectation *vc_next_entry(vc_entry_walk *walk) {
+static vc_expectation *next_entry(entry_walk *walk) {
   vc_expectation *first = NULL;
-  for (int i = 0; i < VC_OP_SPELLINGS; i++)
+  for (int i = 0; i < SPELLINGS; i++)
     if (walk->next[i] && (!first || walk->next[i] < first))
       first = walk->next[i];
   /* Spellings may coincide, and the entry is to be given once. */
-  for (int i = 0; first && i < VC_OP_SPELLINGS; i++)
+  for (int i = 0; first && i < SPELLINGS; i++)
     if (walk->next[i] == first)
       walk->next[i] = first->next_of_op;
   return first;
@@ -64,8 +73,8 @@ static bool names_no_op(const vc_expectations *expectations, const vc_expectatio
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
                              vc_error *error) {
   for (int i = 0; names[i]; i++) {
-    vc_entry_walk walk = vc_walk_entries(expectations, names[i]);
-    for (vc_expectation *entry; (entry = vc_next_entry(&walk));)
+    entry_walk walk = walk_entries(expectations, names[i]);
+    for (vc_expectation *entry; (entry = next_entry(&walk));)
       entry->op_count += names_op(entry, names[i]);
   }
   for (int i = 0; i < expectations->count; i++) {
@@ -77,7 +86,7 @@ bool vc_resolve_expectations(vc_expectations *expectations, const char *const *n
   return true;
 }
 
-bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task) {
+static bool applies_to_task(const vc_expectation *entry, const vc_task *task) {
   return entry->suite == task->suite && !entry->has_expired && !entry->is_for_other_device &&
          names_op(entry, task->subject->name);
 }
@@ -88,9 +97,9 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
     tasks[i].expectations = expectations;
     const vc_excuse **last = &tasks[i].excuses;
     *last = NULL;
-    vc_entry_walk walk = vc_walk_entries(expectations, tasks[i].subject->name);
-    for (vc_expectation *entry; (entry = vc_next_entry(&walk));) {
-      if (!vc_applies_to_task(entry, &tasks[i]))
+    entry_walk walk = walk_entries(expectations, tasks[i].subject->name);
+    for (vc_expectation *entry; (entry = next_entry(&walk));) {
+      if (!applies_to_task(entry, &tasks[i]))
         continue;
       vc_task_link *link = vc_arena_alloc(&expectations->source.arena, sizeof *link);
       vc_excuse *excuse = vc_arena_alloc(&expectations->source.arena, sizeof *excuse);

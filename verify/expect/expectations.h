@@ -1,4 +1,7 @@
-/* The failures that a team knows of, and the cases that it does not want run.
+/* The failures that a user knows of. This folder reads them from a file, gives each task the
+ * entries that apply to it, says what a run has shown of each entry, and suggests entries for new
+ * failures. An entry is called stale only if all of its cases have run and passed, so a run of a
+ * part never asks for a line to be deleted that the whole still needs.
  * docs/expectations.md has the format. */
 #ifndef VC_VERIFY_EXPECT_EXPECTATIONS_H
 #define VC_VERIFY_EXPECT_EXPECTATIONS_H
@@ -55,22 +58,5 @@ bool vc_resolve_expectations(vc_expectations *expectations, const char *const *n
 /* Gives the expectations to all the tasks of a run, and tells each entry which it applies to. */
 bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,
                             vc_error *error);
-
-/* An op can be spelled with or without its namespace, and with or without its variant. */
-enum { VC_OP_SPELLINGS = 4 };
-
-/* A walk through the entries that have a spelling of one op, in the order of the file. It lets a
- * run pass over the entries of all other ops. Those of another variant may be among them. */
-typedef struct {
-  vc_expectation *next[VC_OP_SPELLINGS];
-} vc_entry_walk;
-
-/* `expectations` may be NULL. */
-vc_entry_walk vc_walk_entries(const vc_expectations *expectations, const char *op_name);
-/* NULL after the last. */
-vc_expectation *vc_next_entry(vc_entry_walk *walk);
-
-/* Whether the entry is in force, and is for the task's suite and subject. */
-bool vc_applies_to_task(const vc_expectation *entry, const vc_task *task);
 
 #endif

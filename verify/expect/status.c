@@ -37,13 +37,15 @@ int vc_count_entries(const vc_findings *findings, vc_entry_status status) {
   return count;
 }
 
-void vc_put_expectation(vc_writer *writer, const vc_expectations *expectations,
-                        const vc_expectation *entry) {
-  vc_put(writer, "%s:%d: %s('%s'", expectations->source.name, entry->line,
+vc_phrase vc_spell_entry(const vc_expectations *expectations, const vc_expectation *entry) {
+  vc_phrase phrase;
+  vc_writer writer = VC_WRITER(phrase.text);
+  vc_put(&writer, "%s:%d: %s('%s'", expectations->source.name, entry->line,
          entry->skips ? "skip" : "xfail", entry->op);
   if (entry->variant)
-    vc_put(writer, ", '%s'", entry->variant);
-  vc_put(writer, ")");
+    vc_put(&writer, ", '%s'", entry->variant);
+  vc_put(&writer, ")");
   if (entry->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_put(writer, " [%s]", entry->suite->name);
+    vc_put(&writer, " [%s]", entry->suite->name);
+  return phrase;
 }

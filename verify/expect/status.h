@@ -2,6 +2,7 @@
 #ifndef VC_VERIFY_EXPECT_STATUS_H
 #define VC_VERIFY_EXPECT_STATUS_H
 
+#include "base/text.h"
 #include "verify/expect/expectations.h"
 #include "verify/results/findings.h"
 
@@ -20,7 +21,6 @@ vc_entry_status vc_status_of_entry(const vc_expectation *entry, const vc_finding
 int vc_count_entries(const vc_findings *findings, vc_entry_status status);
 
 /* "known.txt:3: xfail('sort', 'stable')", with the suite unless it is the default one. */
-void vc_put_expectation(vc_writer *writer, const vc_expectations *expectations,
-                        const vc_expectation *entry);
+vc_phrase vc_spell_entry(const vc_expectations *expectations, const vc_expectation *entry);
 
 #endif

@@ -1,4 +1,6 @@
-/* The results of `verify` and `replay`, as text and as JSON. */
+/* The findings of a run, and a replayed case, as text and as JSON. This folder turns what is known
+ * into what people and programs read, and decides nothing itself. Names and messages come from
+ * users' code, so in every format they stay text: none can steer a terminal or become markup. */
 #ifndef VC_VERIFY_REPORT_FINDINGS_H
 #define VC_VERIFY_REPORT_FINDINGS_H
 
@@ -8,15 +10,11 @@
 #include "verify/expect/expectations.h"
 #include "verify/results/findings.h"
 
-typedef struct {
-  char text[VC_MESSAGE_SIZE];
-} vc_line;
-
 /* "12 of 461 cases, by the criteria 'smoke'", or nothing if the run had no selection. */
-vc_line vc_describe_selection(const vc_findings *findings);
+vc_phrase vc_describe_selection(const vc_findings *findings);
 
 /* For findings of which vc_checked_nothing holds. */
-vc_line vc_explain_empty_run(const vc_findings *findings);
+vc_phrase vc_explain_empty_run(const vc_findings *findings);
 
 /* `replay` has the words of the command that replays a case, up to its id, and ends in NULL. */
 void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
@@ -27,13 +25,15 @@ void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task);
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings);
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
+/* A row for each entry that has expired or has no cases, and one for all that are not judged. */
+void vc_show_unused_entries(const vc_terminal *terminal, const vc_findings *findings);
+/* A line for each xfail that is to be deleted. Gives how many there are. */
+int vc_show_stale_entries(const vc_terminal *terminal, const vc_findings *findings);
 
 /* The verdict on one case, pass or fail. */
 void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result);
 
 /* NULL if memory is short. */
-json_t *vc_dtypes_json(vc_dtypes dtypes);
-json_t *vc_dimensions_json(unsigned dimensions);
 json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result);
 json_t *vc_findings_json(const vc_findings *findings);
 

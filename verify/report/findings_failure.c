@@ -4,15 +4,12 @@
 /* The rows under a failure's headline. */
 static void show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
   for (int i = 0; i < failure->remark_count; i++) {
-    vc_show_label(terminal, failure->remarks[i].label);
-    vc_show(terminal, VC_PLAIN, "%s", failure->remarks[i].text);
-    vc_end_line(terminal);
+    vc_show_row(terminal, failure->remarks[i].label, "%s\n", failure->remarks[i].text);
   }
   const char *const diagnoses[] = {failure->finding, failure->pattern};
   for (int i = 0; i < 2; i++) {
     if (diagnoses[i][0]) {
-      vc_show(terminal, VC_YELLOW, "  %s", diagnoses[i]);
-      vc_end_line(terminal);
+      vc_show(terminal, VC_YELLOW, "  %s\n", diagnoses[i]);
     }
   }
 }
@@ -47,7 +44,6 @@ void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_fa
     vc_show(terminal, VC_RED, "NOTHING CHECKED ");
   else
     vc_show(terminal, failed ? VC_RED : VC_GREEN, "%s ", failed ? "FAIL" : "PASS");
-  vc_show(terminal, VC_PLAIN, "%s: %s", name, result->headline);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_PLAIN, "%s: %s\n", name, result->headline);
   show_remarks(terminal, result);
 }

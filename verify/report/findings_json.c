@@ -1,22 +1,9 @@
+#include "base/common.h"
 #include "base/json.h"
-#include "verify/report/expectations.h"
+#include "verify/expect/status.h"
 #include "verify/report/findings.h"
+#include "verify/results/stored/fields.h"
 #include "verify/results/suite_tally.h"
-
-json_t *vc_dtypes_json(vc_dtypes dtypes) {
-  json_t *names = json_array();
-  for (const char *name; (name = vc_take_dtype_name(&dtypes));)
-    names = vc_json_append(names, json_string(name));
-  return names;
-}
-
-json_t *vc_dimensions_json(unsigned dimensions) {
-  json_t *names = json_array();
-  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-    if (dimensions & VC_DIMENSION_BIT(dimension))
-      names = vc_json_append(names, json_string(vc_dimension_name(dimension)));
-  return names;
-}
 
 static json_t *remarks_json(const vc_failure *failure) {
   json_t *remarks = json_array();
@@ -54,8 +41,8 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"given_up", counts->samples_given_up},
       {"valid_but_rejected", counts->samples_rejected},
   };
-  for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
-    object = vc_json_join(object, json_pack("{sI}", fields[i].name, (json_int_t)fields[i].count));
+  for (int i = 0; i < VC_LENGTH(fields); i++)
+    object = vc_json_set(object, fields[i].name, json_integer(fields[i].count));
   return object;
 }
 
@@ -95,8 +82,8 @@ static json_t *unchecked_json(const vc_findings *findings) {
     const vc_summary *summary = &findings->summaries[i];
     const char *reason = summary->finished ? vc_why_unchecked(summary) : NULL;
     if (reason)
-      list = vc_json_append(list, vc_json_join(name_task(summary->task),
-                                               json_pack("{so}", "reason", vc_json_text(reason))));
+      list = vc_json_append(list,
+                            vc_json_set(name_task(summary->task), "reason", vc_json_text(reason)));
   }
   return list;
 }
@@ -109,20 +96,41 @@ static json_t *xfails_json(const vc_findings *findings) {
       const vc_xfail *xfail = &summary->xfails[x];
       for (int k = 0; k < xfail->failure_count; k++) {
         json_t *item = vc_json_join(name_task(summary->task), failure_json(&xfail->failures[k]));
-        list =
-            vc_json_append(list, vc_json_join(item, json_pack("{si}", "line", xfail->entry->line)));
+        list = vc_json_append(list, vc_json_set(item, "line", json_integer(xfail->entry->line)));
       }
     }
   }
   return list;
 }
 
+static json_t *expectations_json(const vc_findings *findings) {
+  static const char *const statuses[] = {[VC_ENTRY_UNJUDGED] = "unjudged",
+                                         [VC_ENTRY_USED] = "used",
+                                         [VC_ENTRY_STALE] = "stale",
+                                         [VC_ENTRY_IDLE] = "idle",
+                                         [VC_ENTRY_EXPIRED] = "expired"};
+  const vc_expectations *expectations = vc_expectations_of(findings);
+  json_t *entries = json_array();
+  for (int i = 0; i < expectations->count; i++) {
+    const vc_expectation *entry = &expectations->items[i];
+    entries = vc_json_append(
+        entries,
+        json_pack("{so si ss ss so so ss? so ss}", "file", vc_json_text(expectations->source.name),
+                  "line", entry->line, "kind", entry->skips ? "skip" : "xfail", "suite",
+                  entry->suite->name, "op", vc_json_text(entry->op), "variant",
+                  entry->variant ? vc_json_text(entry->variant) : json_null(), "until",
+                  entry->until == VC_NEVER ? NULL : vc_spell_date(entry->until).text, "reason",
+                  vc_json_text(entry->reason), "standing",
+                  statuses[vc_status_of_entry(entry, findings)]));
+  }
+  return entries;
+}
+
 static json_t *with_expectations(json_t *object, const vc_findings *findings) {
-  return vc_json_join(object, json_pack("{si si so so}", "stale",
-                                        vc_count_entries(findings, VC_ENTRY_STALE), "expired",
-                                        vc_count_entries(findings, VC_ENTRY_EXPIRED),
-                                        "expectations", vc_expectations_json(findings),
-                                        "expected_failures", xfails_json(findings)));
+  return vc_json_join(
+      object, json_pack("{si si so so}", "stale", vc_count_entries(findings, VC_ENTRY_STALE),
+                        "expired", vc_count_entries(findings, VC_ENTRY_EXPIRED), "expectations",
+                        expectations_json(findings), "expected_failures", xfails_json(findings)));
 }
 
 static json_t *with_selection(json_t *object, const vc_findings *findings) {
@@ -140,15 +148,14 @@ static json_t *reasons_json(const vc_counts *counts) {
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
     reasons = vc_json_join(reasons, json_pack("{ss*}", vc_dimension_name(dimension),
                                               vc_why_untried(counts, dimension)));
-  return json_pack("{so}", "why_left_out", reasons);
+  return reasons;
 }
 
 json_t *vc_findings_json(const vc_findings *findings) {
   json_t *dimensions = json_object();
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-    dimensions =
-        vc_json_join(dimensions, json_pack("{sI}", vc_dimension_name(dimension),
-                                           (json_int_t)findings->counts.by_dimension[dimension]));
+    dimensions = vc_json_set(dimensions, vc_dimension_name(dimension),
+                             json_integer(findings->counts.by_dimension[dimension]));
   json_t *left_out = vc_dimensions_json(~vc_planned_dimensions(findings));
   json_t *results = json_array();
   json_t *failures = json_array();
@@ -169,12 +176,11 @@ json_t *vc_findings_json(const vc_findings *findings) {
                 findings->interrupted, "axes", dimensions, "left_out", left_out, "failures",
                 failures, "results", results, "suites", suites_json(findings), "unchecked",
                 unchecked_json(findings)));
-  document = vc_json_join(document, reasons_json(&findings->counts));
+  document = vc_json_set(document, "why_left_out", reasons_json(&findings->counts));
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
   if (vc_checked_nothing(findings))
-    document = vc_json_join(
-        document, json_pack("{so}", "error", vc_json_text(vc_explain_empty_run(findings).text)));
+    document = vc_json_set(document, "error", vc_json_text(vc_explain_empty_run(findings).text));
   return with_expectations(with_selection(document, findings), findings);
 }

@@ -122,14 +122,11 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");
-    vc_show(terminal, VC_YELLOW, "left out%s: %s",
+    vc_show(terminal, VC_YELLOW, "left out%s: %s\n",
             counts->by_dimension[VC_DIMENSION_LEAKS] ? " in part" : "", VC_LEAKS_UNSEEN);
-    vc_end_line(terminal);
   }
   if (!counts->samples_capped && !counts->samples_too_large && !counts->cases_cut) {
-    vc_show_label(terminal, "capped");
-    vc_show(terminal, VC_PLAIN, "nothing: every choice of in-dims was tried");
-    vc_end_line(terminal);
+    vc_show_row(terminal, "capped", "nothing: every choice of in-dims was tried\n");
   }
   for (size_t n = 0; n < sizeof notes / sizeof *notes; n++) {
     for (int i = 0; i < findings->summary_count; i++) {
@@ -140,8 +137,7 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
         continue;
       vc_show_label(terminal, notes[n].label);
       vc_show_task(terminal, VC_PLAIN, findings->summaries[i].task);
-      vc_show(terminal, VC_PLAIN, ": %s", text);
-      vc_end_line(terminal);
+      vc_show(terminal, VC_PLAIN, ": %s\n", text);
     }
   }
 }

@@ -1,42 +1,28 @@
 /* The summary of a run, as text. */
-#include "verify/report/expectations.h"
+#include "base/common.h"
 #include "verify/report/findings.h"
+#include "verify/report/status.h"
 #include "verify/results/suite_tally.h"
 
-vc_line vc_describe_selection(const vc_findings *findings) {
-  vc_line line;
-  vc_writer writer = VC_WRITER(line.text);
+vc_phrase vc_describe_selection(const vc_findings *findings) {
   vc_narrowing selection = vc_whole_selection(findings);
-  if (selection.criteria)
-    vc_put(&writer, "%s of %s case%s, by the criteria '%s'",
-           vc_spell_count(selection.selected).text, vc_spell_count(selection.total).text,
-           vc_plural(selection.total), selection.criteria);
-  return line;
+  if (!selection.criteria)
+    return (vc_phrase){""};
+  return vc_spell("%s of %s case%s, by the criteria '%s'", vc_spell_count(selection.selected).text,
+                  vc_spell_count(selection.total).text, vc_plural(selection.total),
+                  selection.criteria);
 }
 
-vc_line vc_explain_empty_run(const vc_findings *findings) {
+vc_phrase vc_explain_empty_run(const vc_findings *findings) {
   const vc_task *first = findings->summaries->task;
   vc_narrowing selection = vc_whole_selection(findings);
-  vc_line line;
-  vc_writer writer = VC_WRITER(line.text);
-  vc_put_text(&writer, "nothing was checked");
   if (vc_selects_nothing(findings))
-    vc_put(&writer, ": the criteria '%s' select none of %s test%s", selection.criteria,
-           vc_spell_count(selection.total).text, vc_plural(selection.total));
-  else
-    vc_put(&writer, "%s: %s does not apply to %s: %s",
-           findings->summary_count > 1 ? "; for example" : "", first->suite->name,
-           first->subject->name, vc_why_unchecked(findings->summaries));
-  return line;
-}
-
-static void show_selection(const vc_terminal *terminal, const vc_findings *findings) {
-  vc_line selection = vc_describe_selection(findings);
-  if (!selection.text[0])
-    return;
-  vc_show_label(terminal, "selected");
-  vc_show(terminal, VC_PLAIN, "%s", selection.text);
-  vc_end_line(terminal);
+    return vc_spell("nothing was checked: the criteria '%s' select none of %s test%s",
+                    selection.criteria, vc_spell_count(selection.total).text,
+                    vc_plural(selection.total));
+  return vc_spell("nothing was checked%s: %s does not apply to %s: %s",
+                  findings->summary_count > 1 ? "; for example" : "", first->suite->name,
+                  first->subject->name, vc_why_unchecked(findings->summaries));
 }
 
 static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
@@ -48,10 +34,9 @@ static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
                {counts->skipped, "were skipped"},
                {counts->xfailed, "failed as expected"},
                {counts->failed, "failed"}};
-  vc_show_label(terminal, "cases");
-  vc_show(terminal, VC_PLAIN, "%s: %s compared values", vc_spell_count(vc_case_count(counts)).text,
-          vc_spell_count(counts->compared).text);
-  for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+  vc_show_row(terminal, "cases", "%s: %s compared values",
+              vc_spell_count(vc_case_count(counts)).text, vc_spell_count(counts->compared).text);
+  for (int i = 0; i < VC_LENGTH(kinds); i++)
     if (kinds[i].count)
       vc_show(terminal, VC_PLAIN, ", %s %s", vc_spell_count(kinds[i].count).text, kinds[i].what);
   vc_end_line(terminal);
@@ -85,16 +70,11 @@ static void show_dimensions(const vc_terminal *terminal, const vc_findings *find
 
 /* A subject is skipped if no suite says anything of it. */
 static int skipped_subjects(const vc_findings *findings) {
-  const vc_summary *summaries = findings->summaries;
   int skipped = 0;
-  bool all_skipped = true;
-  for (int i = 0; i < findings->summary_count; i++) {
-    all_skipped = all_skipped && vc_why_not_applied(&summaries[i]);
-    if (i + 1 < findings->summary_count &&
-        vc_share_subject(summaries[i].task, summaries[i + 1].task))
-      continue;
-    skipped += all_skipped;
-    all_skipped = true;
+  VC_FOR_EACH_OP (op, findings) {
+    while (op.begin < op.end && vc_why_not_applied(op.begin))
+      op.begin++;
+    skipped += op.begin == op.end;
   }
   return skipped;
 }
@@ -112,10 +92,8 @@ static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally,
     vc_show(terminal, VC_PLAIN, "; in-dims capped for %d", tally->capped);
   vc_end_line(terminal);
   for (int i = 0; i < tally->reason_count; i++) {
-    vc_show_label(terminal, "");
-    vc_show(terminal, VC_PLAIN, "  does not apply to %d: %s", tally->reasons[i].count,
-            tally->reasons[i].text);
-    vc_end_line(terminal);
+    vc_show_row(terminal, "", "  does not apply to %d: %s\n", tally->reasons[i].count,
+                tally->reasons[i].text);
   }
 }
 
@@ -130,13 +108,6 @@ static bool needs_table(const vc_findings *findings) {
   return false;
 }
 
-static void show_unprepared(const vc_terminal *terminal, const vc_suite *suite) {
-  vc_show_label(terminal, "unprepared");
-  vc_show(terminal, VC_PLAIN, "%s ran by plain vmap, since its check cannot be traced",
-          suite->name);
-  vc_end_line(terminal);
-}
-
 static void show_suites(const vc_terminal *terminal, const vc_findings *findings) {
   vc_suite_tally tallies[VC_SUITE_COUNT];
   int count = vc_tally_suites(findings, tallies);
@@ -145,56 +116,49 @@ static void show_suites(const vc_terminal *terminal, const vc_findings *findings
   else
     vc_show(terminal, VC_BOLD, "%d suites", count);
   const vc_task *first = findings->summaries[0].task;
-  vc_show(terminal, VC_PLAIN, "%s, profile %s, seed %llu, %.2f s",
+  vc_show(terminal, VC_PLAIN, "%s, profile %s, seed %llu, %.2f s\n",
           first->no_fallback ? " without the fallback" : "", first->profile->name,
           (unsigned long long)first->seed, findings->seconds);
-  vc_end_line(terminal);
   for (int i = 0; i < count && needs_table(findings); i++)
     show_suite(terminal, &tallies[i], i == 0);
   for (int i = 0; i < count && first->prepared; i++)
     if (!tallies[i].prepared)
-      show_unprepared(terminal, tallies[i].suite);
+      vc_show_row(terminal, "unprepared",
+                  "%s ran by plain vmap, since its check cannot be traced\n",
+                  tallies[i].suite->name);
 }
 
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
   int stale = vc_show_stale_entries(terminal, findings);
   int ops = vc_subject_count(findings);
   int failing = 0;
-  const vc_task *last = NULL;
-  for (int i = 0; i < findings->summary_count; i++) {
-    const vc_task *task = findings->summaries[i].task;
-    if (findings->summaries[i].failure_count == 0 || (last && vc_share_subject(task, last)))
+  VC_FOR_EACH_OP (op, findings) {
+    if (op.status > VC_TASK_FAILED)
       continue;
     vc_show(terminal, failing ? VC_PLAIN : VC_RED, "%s", failing ? ", " : "FAILED ");
-    vc_show(terminal, VC_PLAIN, "%s", task->subject->name);
+    vc_show(terminal, VC_PLAIN, "%s", op.name);
     failing++;
-    last = task;
   }
   if (failing) {
-    vc_show(terminal, VC_PLAIN, " (%d of %d op%s)", failing, ops, vc_plural(ops));
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, " (%d of %d op%s)\n", failing, ops, vc_plural(ops));
   }
   if (findings->interrupted) {
     int finished = 0;
     for (int i = 0; i < findings->summary_count; i++)
       finished += findings->summaries[i].finished;
     vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
-    vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial", finished,
-            findings->summary_count);
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial\n",
+            finished, findings->summary_count);
   } else if (vc_checked_nothing(findings)) {
     vc_show(terminal, VC_RED, "NOTHING CHECKED ");
-    vc_show(terminal, VC_PLAIN, "in %d op%s", ops, vc_plural(ops));
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, "in %d op%s\n", ops, vc_plural(ops));
   } else if (findings->shard_count) {
     vc_show(terminal, failing ? VC_RED : VC_GREEN, "%s", failing ? "FAILED " : "PASSED ");
-    vc_show(terminal, VC_PLAIN, "shard %d of %d; only `merge` can judge the whole run",
+    vc_show(terminal, VC_PLAIN, "shard %d of %d; only `merge` can judge the whole run\n",
             findings->shard, findings->shard_count);
-    vc_end_line(terminal);
   } else if (!failing && stale) {
     vc_show(terminal, VC_RED, "FAILED ");
-    vc_show(terminal, VC_PLAIN, "%d stale xfail%s", stale, vc_plural(stale));
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, "%d stale xfail%s\n", stale, vc_plural(stale));
   } else if (!failing) {
     vc_show(terminal, VC_GREEN, "PASSED ");
     int skipped = skipped_subjects(findings);
@@ -215,7 +179,8 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
       vc_show_failure(terminal, &findings->summaries[i], &findings->summaries[i].failures[k],
                       replay);
   show_suites(terminal, findings);
-  show_selection(terminal, findings);
+  if (vc_whole_selection(findings).criteria)
+    vc_show_row(terminal, "selected", "%s\n", vc_describe_selection(findings).text);
   show_cases(terminal, &findings->counts);
   show_dimensions(terminal, findings, true);
   show_dimensions(terminal, findings, false);

@@ -44,12 +44,22 @@ static totals totals_of(const vc_findings *findings, const vc_suite *suite) {
   return sum;
 }
 
-/* vc_markup has one decimal place. */
-static void write_time(FILE *stream, double seconds) { fprintf(stream, " time=\"%.3f\"", seconds); }
-
 static void write_totals(FILE *stream, const char *name, totals sum) {
   vc_markup(stream, " name=\"%s\" tests=\"%d\" failures=\"%d\" errors=\"%d\"", name, sum.tests,
             sum.with[FAILURE], sum.with[ERROR]);
+}
+
+static void write_failure(FILE *stream, const vc_summary *summary, const vc_failure *failure,
+                          const char *const *replay) {
+  vc_terminal text = vc_markup_terminal(stream);
+  vc_show_failure(&text, summary, failure, replay);
+  const char *name;
+  json_t *attachment;
+  json_object_foreach (failure->attachments, name, attachment) {
+    vc_markup(stream, "%s:\n", name);
+    vc_show_block(&text, json_string_value(attachment), json_string_length(attachment));
+    vc_markup(stream, "\n\n");
+  }
 }
 
 static void write_case(FILE *stream, const vc_findings *findings, const vc_summary *summary,
@@ -57,22 +67,20 @@ static void write_case(FILE *stream, const vc_findings *findings, const vc_summa
   vc_task_status status = vc_status_of_task(findings, summary);
   const char *element = elements[by_status[status].result];
   const char *type = by_status[status].type;
-  vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\"",
-            summary->task->suite->name, summary->task->subject->name);
-  write_time(stream, summary->counts.seconds);
+  vc_markup(stream, "    <testcase classname=\"vmapcheck.%s\" name=\"%s\" time=\"%.3f\"",
+            summary->task->suite->name, summary->task->subject->name, summary->counts.seconds);
   if (!element) {
     vc_markup(stream, "/>\n");
     return;
   }
-  vc_line message = vc_explain_status(findings, summary);
+  vc_phrase message = vc_explain_status(findings, summary);
   vc_markup(stream, ">\n      <%s type=\"%s\" message=\"%s\">", element,
             type ? type : vc_verdict_name(vc_gravest_failure(summary)->verdict), message.text);
   /* Some readers show only the text, and not the message. */
   if (type)
     vc_markup(stream, "%s", message.text);
-  vc_terminal text = vc_markup_terminal(stream);
   for (int i = 0; i < summary->failure_count && !type; i++)
-    vc_show_failure(&text, summary, &summary->failures[i], replay);
+    write_failure(stream, summary, &summary->failures[i], replay);
   vc_markup(stream, "</%s>\n    </testcase>\n", element);
 }
 
@@ -109,17 +117,14 @@ void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const
   all.with[ERROR] += findings->interrupted + is_empty;
   vc_markup(stream, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites");
   write_totals(stream, "vmapcheck", all);
-  write_time(stream, findings->seconds);
-  vc_markup(stream, ">\n");
+  vc_markup(stream, " time=\"%.3f\">\n", findings->seconds);
   for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++) {
     totals sum = totals_of(findings, suite);
     if (sum.tests == 0)
       continue;
     vc_markup(stream, "  <testsuite");
     write_totals(stream, suite->name, sum);
-    vc_markup(stream, " skipped=\"%d\"", sum.with[SKIPPED]);
-    write_time(stream, sum.seconds);
-    vc_markup(stream, ">\n");
+    vc_markup(stream, " skipped=\"%d\" time=\"%.3f\">\n", sum.with[SKIPPED], sum.seconds);
     write_selection(stream, findings);
     for (int i = 0; i < findings->summary_count; i++)
       if (findings->summaries[i].task->suite == suite)

@@ -14,7 +14,7 @@ void vc_markup(FILE *stream, const char *format, ...) {
     else if (*format == 'd')
       fprintf(stream, "%d", va_arg(values, int));
     else
-      fprintf(stream, "%.1f", va_arg(values, double));
+      fprintf(stream, "%.*f", format[-1] - '0', va_arg(values, double));
   }
   va_end(values);
   fputs(format, stream);

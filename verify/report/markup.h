@@ -9,7 +9,7 @@ static inline vc_terminal vc_markup_terminal(FILE *stream) {
   return (vc_terminal){.stream = stream, .markup = true};
 }
 
-/* The format is markup, and each %s is text. Beside that it takes only %d and %.1f. */
+/* The format is markup, and each %s is text. Beside that it takes only %d, and %.0f to %.9f. */
 void vc_markup(FILE *stream, const char *format, ...) VC_PRINTF(2, 3);
 
 #endif

@@ -18,17 +18,15 @@ bool vc_mutation_passed(const vc_mutation_report *report) {
 static void show_survivor(const vc_terminal *terminal, const vc_mutant_result *mutant) {
   vc_show(terminal, VC_RED, "SURVIVED ");
   vc_show(terminal, VC_BOLD, "%s %s", mutant->op, mutant->name);
-  vc_show(terminal, VC_PLAIN, ": %s", mutant->effect);
-  vc_end_line(terminal);
-  vc_show(terminal, VC_YELLOW, "  add a sample: %s", mutant->hint);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_PLAIN, ": %s\n", mutant->effect);
+  vc_show(terminal, VC_YELLOW, "  add a sample: %s\n", mutant->hint);
 }
 
 static void show_stale(const vc_terminal *terminal, const vc_stale_entry *entry) {
   vc_show(terminal, VC_RED, "STALE ");
   vc_show(terminal, VC_BOLD, "%s %s", entry->op, entry->mutant);
-  vc_show(terminal, VC_PLAIN, ": %s; remove line %d of %s", entry->cause, entry->line, entry->file);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_PLAIN, ": %s; remove line %d of %s\n", entry->cause, entry->line,
+          entry->file);
 }
 
 static void show_counts(const vc_terminal *terminal, const vc_mutation_report *report) {
@@ -39,8 +37,7 @@ static void show_counts(const vc_terminal *terminal, const vc_mutation_report *r
       [VC_MUTANT_LEFT_OUT] = "beyond this profile",
       [VC_MUTANT_NOT_TRIED] = "not tried",
   };
-  vc_show_label(terminal, "mutants");
-  vc_show(terminal, VC_PLAIN, "%s", vc_spell_count(report->mutant_count).text);
+  vc_show_row(terminal, "mutants", "%s", vc_spell_count(report->mutant_count).text);
   for (vc_fate fate = 0; fate < VC_MUTANT_FATE_COUNT; fate++)
     if (fate == 0 || count_with(report, fate))
       vc_show(terminal, VC_PLAIN, "%s %s %s", fate == 0 ? ":" : ",",
@@ -89,9 +86,8 @@ void vc_show_mutation(const vc_terminal *terminal, const vc_mutation_report *rep
   const vc_task *first = report->real.summaries[0].task;
   int ops = vc_subject_count(&report->real);
   vc_show(terminal, VC_BOLD, "mutation");
-  vc_show(terminal, VC_PLAIN, " of %d op%s, profile %s, seed %llu, %.2f s", ops, vc_plural(ops),
+  vc_show(terminal, VC_PLAIN, " of %d op%s, profile %s, seed %llu, %.2f s\n", ops, vc_plural(ops),
           first->profile->name, (unsigned long long)first->seed, report->seconds);
-  vc_end_line(terminal);
   show_counts(terminal, report);
   show_verdict(terminal, report);
 }

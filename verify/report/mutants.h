@@ -8,7 +8,7 @@ typedef enum {
   VC_MUTANT_KILLED,
   VC_MUTANT_SURVIVED,
   VC_MUTANT_EQUIVALENT, /* it survived, and is on the list */
-  VC_MUTANT_LEFT_OUT,   /* the profile lacks the dimension that could reach it */
+  VC_MUTANT_LEFT_OUT,   /* the profile lacks the dimension of the plan that could reach it */
   VC_MUTANT_NOT_TRIED,  /* its real rule failed, or the run was interrupted */
   VC_MUTANT_FATE_COUNT,
 } vc_fate;

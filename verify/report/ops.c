@@ -4,6 +4,7 @@
 
 #include "base/dtype.h"
 #include "base/json.h"
+#include "verify/results/stored/fields.h"
 
 static vc_spelling spell_dtypes(vc_dtypes dtypes) {
   vc_spelling spelling;
@@ -14,22 +15,14 @@ static vc_spelling spell_dtypes(vc_dtypes dtypes) {
   return spelling;
 }
 
-static void show_row(const vc_terminal *terminal, const char *label, const char *text) {
-  vc_show_label(terminal, label);
-  vc_show(terminal, VC_PLAIN, "%s", text);
-  vc_end_line(terminal);
-}
-
 void vc_show_ops(const vc_terminal *terminal, const vc_op_facts *ops, int count) {
   for (int i = 0; i < count; i++) {
-    vc_show(terminal, VC_BOLD, "%s", ops[i].schema);
-    vc_end_line(terminal);
-    show_row(terminal, "dtypes", spell_dtypes(ops[i].dtypes).text);
-    show_row(terminal, "batching", ops[i].batching);
-    show_row(terminal, "derivative", ops[i].derivative);
+    vc_show(terminal, VC_BOLD, "%s\n", ops[i].schema);
+    vc_show_row(terminal, "dtypes", "%s\n", spell_dtypes(ops[i].dtypes).text);
+    vc_show_row(terminal, "batching", "%s\n", ops[i].batching);
+    vc_show_row(terminal, "derivative", "%s\n", ops[i].derivative);
   }
-  vc_show(terminal, VC_BOLD, "%d op%s", count, vc_plural(count));
-  vc_end_line(terminal);
+  vc_show(terminal, VC_BOLD, "%d op%s\n", count, vc_plural(count));
 }
 
 static const char preface[] =
@@ -72,19 +65,14 @@ void vc_show_op_reference(const vc_terminal *terminal, const vc_op_facts *ops, i
     vc_show(terminal, VC_PLAIN, "| %s ", spell_dtypes(ops[i].dtypes).text);
     show_rule_cell(terminal, ops[i].batching);
     show_rule_cell(terminal, ops[i].derivative);
-    vc_show(terminal, VC_PLAIN, "|");
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, "|\n");
   }
 }
 
 static json_t *op_json(const vc_op_facts *op) {
-  json_t *dtypes = json_array();
-  for (vc_dtype dtype = VC_BOOL; dtype <= VC_F64; dtype++)
-    if (vc_dtype_in(dtype, op->dtypes))
-      dtypes = vc_json_append(dtypes, json_string(vc_dtype_name(dtype)));
   return json_pack("{so so so ss ss}", "name", vc_json_text(op->name), "schema",
-                   vc_json_text(op->schema), "dtypes", dtypes, "batching", op->batching,
-                   "derivative", op->derivative);
+                   vc_json_text(op->schema), "dtypes", vc_dtypes_json(op->dtypes), "batching",
+                   op->batching, "derivative", op->derivative);
 }
 
 json_t *vc_ops_json(const vc_op_facts *ops, int count) {

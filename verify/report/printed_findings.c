@@ -83,7 +83,7 @@ bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *
   const char *at = next_object(text), *stray = stray_key(text, at);
   while (at && read && !stray) {
     json_error_t cause;
-    json_t *object = json_loads(at, JSON_DISABLE_EOF_CHECK, &cause);
+    json_t *object = json_loads(at, JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &cause);
     size_t length = cause.position > 1 ? (size_t)cause.position : 1;
     if (are_findings(object, at == text)) {
       *has_any = true;

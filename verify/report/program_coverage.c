@@ -68,14 +68,12 @@ static void show_instruction(const vc_terminal *terminal, const char *file, int 
             vc_status_name(instruction->status));
   else
     vc_show(terminal, VC_DIM, "%-*s", STATUS_WIDTH, "shared");
-  vc_show(terminal, VC_PLAIN, "  %s", instruction->text);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_PLAIN, "  %s\n", instruction->text);
   note remark = note_on(instruction);
   if (!remark.text[0])
     return;
   int indent = (int)strlen(file) + line_width + STATUS_WIDTH + (int)strlen(":    ");
-  vc_show(terminal, VC_YELLOW, "%*s^ %s", indent, "", remark.text);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_YELLOW, "%*s^ %s\n", indent, "", remark.text);
 }
 
 static void show_summary(const vc_terminal *terminal, const vc_program_coverage *coverage) {

@@ -4,7 +4,6 @@
 
 #include "base/json.h"
 #include "base/quoted.h"
-#include "verify/report/findings.h"
 
 /* PyTorch's lists take only its own objects as dtypes. Ours take those too. */
 static void write_dtypes(FILE *stream, vc_dtypes dtypes, bool for_torch) {
@@ -45,12 +44,11 @@ void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
 static void show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {
   if (!proposals->unplaced)
     return;
-  vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:", proposals->unplaced_count,
+  vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:\n", proposals->unplaced_count,
           vc_plural(proposals->unplaced_count));
-  vc_end_line(terminal);
   for (const vc_unplaced *line = proposals->unplaced; line; line = line->next) {
-    vc_show(terminal, VC_PLAIN, "  %s:%d: %s: %s", line->file, line->line, line->cause, line->text);
-    vc_end_line(terminal);
+    vc_show(terminal, VC_PLAIN, "  %s:%d: %s: %s\n", line->file, line->line, line->cause,
+            line->text);
   }
 }
 
@@ -63,13 +61,11 @@ static void show_doubtful(const vc_terminal *terminal, const vc_proposals *propo
     if (!has_heading) {
       vc_show(terminal, VC_YELLOW,
               "the log does not say why these failed, so each may be an unexpected success, which "
-              "needs no xfail; run pytest with -vv to tell:");
-      vc_end_line(terminal);
+              "needs no xfail; run pytest with -vv to tell:\n");
     }
     has_heading = true;
-    vc_show(terminal, VC_PLAIN, "  %s%s%s [%s]", proposal->op, *proposal->variant ? "." : "",
+    vc_show(terminal, VC_PLAIN, "  %s%s%s [%s]\n", proposal->op, *proposal->variant ? "." : "",
             proposal->variant, proposal->suite->name);
-    vc_end_line(terminal);
   }
 }
 
@@ -80,9 +76,16 @@ void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals)
     return;
   vc_show(terminal, VC_YELLOW,
           "the suggestions are partial: pytest counts %" PRId64
-          " more failure%s than it lists; run it with -rf",
+          " more failure%s than it lists; run it with -rf\n",
           proposals->unlisted_count, vc_plural(proposals->unlisted_count));
-  vc_end_line(terminal);
+}
+
+/* These may have dtypes that only PyTorch knows. */
+static json_t *dtypes_json(vc_dtypes dtypes) {
+  json_t *names = json_array();
+  for (const char *name; (name = vc_take_dtype_name(&dtypes));)
+    names = vc_json_append(names, json_string(name));
+  return names;
 }
 
 static json_t *proposal_json(const vc_proposal *proposal) {
@@ -91,8 +94,8 @@ static json_t *proposal_json(const vc_proposal *proposal) {
                 "variant", vc_json_text(proposal->variant), "device_type",
                 proposal->device ? vc_json_text(proposal->device) : json_null());
   if (proposal->dtypes != VC_EVERY_DTYPE)
-    object = vc_json_join(object, json_pack("{so}", "dtypes", vc_dtypes_json(proposal->dtypes)));
-  return proposal->skips ? vc_json_join(object, json_pack("{sb}", "skip", true)) : object;
+    object = vc_json_set(object, "dtypes", dtypes_json(proposal->dtypes));
+  return proposal->skips ? vc_json_set(object, "skip", json_true()) : object;
 }
 
 json_t *vc_proposals_json(const vc_proposals *proposals) {

@@ -17,13 +17,10 @@ const vc_failure *vc_gravest_failure(const vc_summary *summary) {
 
 /* The first xfail that this task has passed against, if the whole run has too; or NULL. */
 static const vc_expectation *stale_entry(const vc_findings *findings, const vc_summary *summary) {
-  vc_entry_walk walk = vc_walk_entries(vc_expectations_of(findings), summary->task->subject->name);
-  for (const vc_expectation *entry; (entry = vc_next_entry(&walk));) {
-    if ((entry->dtypes & summary->dtypes.passed & ~summary->dtypes.failed) &&
-        vc_applies_to_task(entry, summary->task) &&
-        vc_status_of_entry(entry, findings) == VC_ENTRY_STALE)
-      return entry;
-  }
+  vc_dtypes passing = summary->dtypes.passed & ~summary->dtypes.failed;
+  for (const vc_excuse *excuse = summary->task->excuses; excuse; excuse = excuse->next)
+    if ((excuse->dtypes & passing) && vc_status_of_entry(excuse->entry, findings) == VC_ENTRY_STALE)
+      return excuse->entry;
   return NULL;
 }
 
@@ -41,67 +38,43 @@ vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *
   return summary->counts.by_fallback ? VC_TASK_FALLBACK : VC_TASK_PASSED;
 }
 
-static void put_failures(vc_writer *line, const vc_summary *summary) {
-  const vc_failure *gravest = vc_gravest_failure(summary);
+static vc_phrase describe_failures(const vc_summary *summary) {
+  const char *headline = vc_gravest_failure(summary)->headline;
   int others = summary->failure_count - 1;
-  vc_put_text(line, gravest->headline);
-  if (others)
-    vc_put(line, ", and %d other failure%s", others, vc_plural(others));
+  return others ? vc_spell("%s, and %d other failure%s", headline, others, vc_plural(others))
+                : vc_spell("%s", headline);
 }
 
-static void put_entry(vc_writer *line, const vc_findings *findings, const vc_expectation *entry) {
-  vc_put_expectation(line, vc_expectations_of(findings), entry);
-  if (entry->reason[0])
-    vc_put(line, " (%s)", entry->reason);
+vc_phrase vc_describe_entry(const vc_findings *findings, const vc_expectation *entry) {
+  vc_phrase spelled = vc_spell_entry(vc_expectations_of(findings), entry);
+  return entry->reason[0] ? vc_spell("%s (%s)", spelled.text, entry->reason) : spelled;
 }
 
-static void put_status(vc_writer *line, const vc_findings *findings, const vc_summary *summary) {
+vc_phrase vc_explain_status(const vc_findings *findings, const vc_summary *summary) {
   switch (vc_status_of_task(findings, summary)) {
   case VC_TASK_CRASHED:
   case VC_TASK_FAILED:
-    put_failures(line, summary);
-    break;
+    return describe_failures(summary);
   case VC_TASK_STALE:
-    vc_put_text(line, "it passes now; delete ");
-    put_entry(line, findings, stale_entry(findings, summary));
-    break;
+    return vc_spell("it passes now; delete %s",
+                    vc_describe_entry(findings, stale_entry(findings, summary)).text);
   case VC_TASK_EXPECTED:
-    vc_put(line, "%s, as expected by ", summary->xfails[0].failures[0].headline);
-    put_entry(line, findings, summary->xfails[0].entry);
-    break;
+    return vc_spell("%s, as expected by %s", summary->xfails->failures->headline,
+                    vc_describe_entry(findings, summary->xfails->entry).text);
   case VC_TASK_SKIPPED:
-    vc_put_text(line, "skipped by ");
-    put_entry(line, findings, summary->skip);
-    break;
+    return vc_spell("skipped by %s", vc_describe_entry(findings, summary->skip).text);
   case VC_TASK_UNFINISHED:
-    vc_put_text(line, findings->interrupted ? "not finished: the run was interrupted"
-                                            : "not finished: other shards have the rest");
-    break;
+    return vc_spell("not finished: %s", findings->interrupted ? "the run was interrupted"
+                                                              : "other shards have the rest");
   case VC_TASK_FALLBACK:
-    vc_put(line, "%s of %s cases went through the fallback",
-           vc_spell_count(summary->counts.by_fallback).text,
-           vc_spell_count(vc_case_count(&summary->counts)).text);
-    break;
+    return vc_spell("%s of %s cases went through the fallback",
+                    vc_spell_count(summary->counts.by_fallback).text,
+                    vc_spell_count(vc_case_count(&summary->counts)).text);
   case VC_TASK_NOT_APPLIED:
-    vc_put(line, "does not apply: %s", vc_why_not_applied(summary));
-    break;
+    return vc_spell("does not apply: %s", vc_why_not_applied(summary));
   default:
-    break;
+    return (vc_phrase){""};
   }
-}
-
-vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *entry) {
-  vc_line line;
-  vc_writer writer = VC_WRITER(line.text);
-  put_entry(&writer, findings, entry);
-  return line;
-}
-
-vc_line vc_explain_status(const vc_findings *findings, const vc_summary *summary) {
-  vc_line line;
-  vc_writer writer = VC_WRITER(line.text);
-  put_status(&writer, findings, summary);
-  return line;
 }
 
 vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *begin) {

@@ -26,9 +26,9 @@ vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *
 const vc_failure *vc_gravest_failure(const vc_summary *summary);
 
 /* An expectation's place and words, and its reason. */
-vc_line vc_describe_entry(const vc_findings *findings, const vc_expectation *entry);
+vc_phrase vc_describe_entry(const vc_findings *findings, const vc_expectation *entry);
 /* Why it has that status; nothing for a plain pass. */
-vc_line vc_explain_status(const vc_findings *findings, const vc_summary *summary);
+vc_phrase vc_explain_status(const vc_findings *findings, const vc_summary *summary);
 
 /* The summaries of one op, which are next to each other. */
 typedef struct {

@@ -90,12 +90,12 @@ bool vc_runner_read_config(vc_runner *runner, vc_error *error) {
 static void warn_of_gaps(const vc_worker_options *options, const vc_findings *findings) {
   for (int i = 0; options->warn && i < findings->summary_count; i++) {
     const vc_task *task = findings->summaries[i].task;
-    char message[VC_MESSAGE_SIZE];
-    snprintf(message, sizeof message,
-             "%s [%s]: some cases cannot be listed, since a sample fails without vmap",
-             task->subject->name, task->suite->name);
     if (findings->summaries[i].counts.failed)
-      options->warn(message, options->user);
+      options->warn(
+          vc_spell("%s [%s]: some cases cannot be listed, since a sample fails without vmap",
+                   task->subject->name, task->suite->name)
+              .text,
+          options->user);
   }
 }
 

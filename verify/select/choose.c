@@ -155,14 +155,9 @@ static bool is_taken_for_itself(chooser *c, const vc_candidate *test) {
 }
 
 bool vc_choose(vc_candidates *list, int64_t shuffle_seed) {
-  enum { LOOKAHEAD = 8 };
   chooser c = {.out_of_memory = shuffle_seed != VC_UNSHUFFLED && !shuffle(list, shuffle_seed)};
   for (size_t i = 0; i < list->count && !c.out_of_memory; i++) {
     vc_candidate *test = list->items[i];
-    if (i + LOOKAHEAD < list->count) {
-      vc_prefetch_key(&c.counts, list->items[i + LOOKAHEAD]->bucket);
-      vc_prefetch_key(&c.groups, list->items[i + LOOKAHEAD]->group);
-    }
     if (is_taken_for_itself(&c, test))
       count_up(&c, &c.groups, test->group);
     test->is_taken = vc_key_number(&c.groups, test->group) > 0;

@@ -1,5 +1,7 @@
-/* Choosing among tests by a configuration's criteria. A test is first reduced to a candidate, which
- * holds only the keys that its criteria ask about. */
+/* This folder chooses among tests by a configuration's criteria, whether they are the engine's own
+ * cases or another tool's records. A test is first reduced to a candidate, which holds only the
+ * keys that its criteria ask about. The choice depends on nothing but the tests, their order and
+ * the seed of any shuffle, so every shard of a run makes the same one. */
 #ifndef VC_VERIFY_SELECT_CHOOSE_H
 #define VC_VERIFY_SELECT_CHOOSE_H
 

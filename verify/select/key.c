@@ -127,11 +127,6 @@ int64_t vc_key_number(const vc_key_table *table, vc_key key) {
   return table->count ? slot_for(table, key)->number : 0;
 }
 
-void vc_prefetch_key(const vc_key_table *table, vc_key key) {
-  if (table->capacity)
-    __builtin_prefetch(&table->slots[key & (table->capacity - 1)]);
-}
-
 void vc_key_table_free(vc_key_table *table) {
   free(table->slots);
   *table = (vc_key_table){0};

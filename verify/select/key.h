@@ -41,8 +41,6 @@ typedef struct {
 int64_t *vc_key_place(vc_key_table *table, vc_key key);
 /* The same number, without adding the key. */
 int64_t vc_key_number(const vc_key_table *table, vc_key key);
-/* For a key that is soon to be looked up: a large table misses the cache every time. */
-void vc_prefetch_key(const vc_key_table *table, vc_key key);
 void vc_key_table_free(vc_key_table *table);
 
 #endif

@@ -80,13 +80,12 @@ static bool add_op(reader *r, vc_key key, vc_substring name) {
   return true;
 }
 
-/* The test comes with its id and op. */
 static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   const vc_node *shape = found[SHAPES]->first;
   *test =
-      (vc_test){.id = test->id,
+      (vc_test){.id = vc_key_of_name(found[ID]->text),
                 .id_text = found[ID]->text,
-                .op = test->op,
+                .op = vc_key_of_name(found[OP]->text),
                 .error = found[ERROR]->kind == VC_NODE_NULL ? 0 : vc_key_then_node(0, found[ERROR]),
                 .rank = shape ? vc_key_then_int(0, shape->count) : 0,
                 .shape = shape ? vc_key_then_node(0, shape) : 0,
@@ -123,8 +122,7 @@ static bool read_line(reader *r, const char *line) {
     return false;
   const vc_node *found[FIELD_COUNT];
   find_fields(record, found);
-  vc_test test = {.id = vc_key_of_name(found[ID]->text), .op = vc_key_of_name(found[OP]->text)};
-  vc_prefetch_key(&list->ids, test.id);
+  vc_test test;
   if (!check_fields(r, found) || !describe(r, found, &test))
     return false;
   vc_candidate *candidate = vc_arena_aligned(&r->records->candidate_memory,

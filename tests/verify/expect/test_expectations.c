@@ -125,7 +125,7 @@ static void an_entry_applies_to_its_dtypes_device_and_days(void **state) {
   }
 }
 
-static void a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file(void **state) {
+static void a_task_gets_its_entries_once_each_in_the_order_of_the_file(void **state) {
   static const char text[] = "skip('add')\nskip('vc::add.Scalar')\nskip('addmm')\nskip('vc::add')\n"
                              "skip('my::add')\nskip('add.Scalar')\nskip('add')\n";
   static const char *const cases[][2] = {
@@ -136,9 +136,11 @@ static void a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file(void 
   for (int i = 0; i < VC_LENGTH(cases); i++) {
     char lines[16];
     vc_writer writer = VC_WRITER(lines);
-    vc_entry_walk walk = vc_walk_entries(&expectations, cases[i][0]);
-    for (const vc_expectation *entry; (entry = vc_next_entry(&walk));)
-      vc_put_int(&writer, entry->line);
+    vc_task task = {.subject = &(vc_subject){.name = cases[i][0]},
+                    .suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE]};
+    assert_true(vc_attach_expectations(&expectations, &task, 1, &error));
+    for (const vc_excuse *excuse = task.excuses; excuse; excuse = excuse->next)
+      vc_put_int(&writer, excuse->entry->line);
     assert_string_equal(lines, cases[i][1]);
   }
   vc_expectations_free(&expectations);
@@ -146,7 +148,7 @@ static void a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file(void 
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_walk_gives_an_ops_entries_once_each_in_the_order_of_the_file),
+      cmocka_unit_test(a_task_gets_its_entries_once_each_in_the_order_of_the_file),
       cmocka_unit_test(a_heading_has_many_forms),
       cmocka_unit_test(a_comment_leaves_the_suite_as_it_is),
       cmocka_unit_test(a_mistyped_heading_is_refused),

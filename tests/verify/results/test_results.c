@@ -102,6 +102,8 @@ static void damage_gets_its_line_and_cause(void **state) {
       {"'dtype':'f64'", "'dtype':'i8'", ":4: the plan has no sample 0 of my::op"},
       {"'dtype':'f64'", "'dtype':'f32'", ":5: sample 0 of my::op [vmap_exhaustive] in f32 is rep"},
       {"'values'", "'compared'", ":6: unknown kind of failure"},
+      {"'kind'", "'attachments':{'script':1},'kind'", ":6: \"script\" must be a string"},
+      {"'passing':1", "'notes':{},'passing':1", ":4: \"notes\" must be a list"},
       {"'count':2", "'count':3", ":6: the failures of this unit have more cases"},
       {"'count':2", "'count':1", ":7: the unit before this line has failed cases"},
       {"'f32','kind'", "'f64','kind'", ":6: this failure does not follow its unit"},

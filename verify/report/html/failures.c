@@ -17,6 +17,18 @@ static void write_diagnosis(FILE *page, const char *rest) {
   vc_markup(page, "%s</p>\n", rest);
 }
 
+static void write_attachments(FILE *page, json_t *attachments) {
+  vc_terminal text = vc_markup_terminal(page);
+  const char *name;
+  json_t *attachment;
+  json_object_foreach (attachments, name, attachment) {
+    /* A browser drops a line break that follows <pre>, and it must not be the text's own. */
+    vc_markup(page, "<details class=\"attachment\"><summary>%s</summary><pre>\n", name);
+    vc_show_block(&text, json_string_value(attachment), json_string_length(attachment));
+    vc_markup(page, "</pre></details>\n");
+  }
+}
+
 static void write_failure(FILE *page, const vc_summary *summary, const vc_failure *failure,
                           const char *const *replay) {
   vc_markup(page, "<h4>%s", failure->headline);
@@ -39,6 +51,7 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
     vc_markup(page, "</code>");
   }
   vc_markup(page, "</dl>\n");
+  write_attachments(page, failure->attachments);
 }
 
 static void write_task(FILE *page, const vc_findings *findings, const vc_summary *summary,

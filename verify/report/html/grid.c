@@ -4,7 +4,7 @@
 #include "base/common.h"
 #include "verify/report/html/parts.h"
 
-enum { MOST_AXES = 3 };
+enum { MOST_SIDES = 3 };
 
 /* The cells whose places, under the mask, are these. */
 typedef struct {
@@ -32,15 +32,16 @@ static double failing_share(vc_cell sum) {
   return (double)sum.failed / ((double)sum.failed + (double)sum.passed);
 }
 
+/* An input, as one side of a table. */
 typedef struct {
   int input;
   const char *name;
   int first, last; /* of its places */
   double spread;   /* between the shares of cases that fail at its best and worst places */
-} axis;
+} side;
 
-static axis axis_of(const vc_grid *grid, int input) {
-  axis made = {input, grid->names.of[input], VC_PLACE_UNBATCHED, VC_PLACE_UNBATCHED, 0};
+static side side_of(const vc_grid *grid, int input) {
+  side made = {input, grid->names.of[input], VC_PLACE_UNBATCHED, VC_PLACE_UNBATCHED, 0};
   double least = 1;
   double most = 0;
   for (int place = 0; place < VC_PLACE_COUNT; place++) {
@@ -56,14 +57,9 @@ static axis axis_of(const vc_grid *grid, int input) {
   return made;
 }
 
-static vc_spelling spell_place(int place) {
-  vc_spelling spelling;
-  vc_writer writer = VC_WRITER(spelling.text);
-  if (place >= VC_PLACE_BATCHED)
-    vc_put_int(&writer, place - VC_PLACE_BATCHED);
-  else
-    vc_put_text(&writer, place == VC_PLACE_ABSENT ? "absent" : "None");
-  return spelling;
+static vc_phrase spell_place(int place) {
+  return place >= VC_PLACE_BATCHED ? vc_spell("%d", place - VC_PLACE_BATCHED)
+                                   : vc_spell(place == VC_PLACE_ABSENT ? "absent" : "None");
 }
 
 static void write_cell(FILE *page, vc_cell sum) {
@@ -83,65 +79,65 @@ static void write_cell(FILE *page, vc_cell sum) {
   vc_markup(page, "<small>%s</small>", cases.text);
 }
 
-static void write_head(FILE *page, axis across, const char *corner) {
+static void write_head(FILE *page, side across, const char *corner) {
   vc_markup(page, "<tr><td><th class=\"input\" colspan=\"%d\">%s<tr><th class=\"input\">%s",
             across.last - across.first + 1, across.name, corner);
   for (int place = across.first; place <= across.last; place++)
     vc_markup(page, "<th scope=\"col\">%s", spell_place(place).text);
 }
 
-static void write_row(FILE *page, const vc_grid *grid, choice chosen, axis across,
+static void write_row(FILE *page, const vc_grid *grid, choice chosen, side across,
                       const char *label) {
   vc_markup(page, "\n<tr><th scope=\"row\">%s", label);
   for (int place = across.first; place <= across.last; place++)
     write_cell(page, sum_of(grid, narrowed(chosen, across.input, place)));
 }
 
-static void write_pair(FILE *page, const vc_grid *grid, choice chosen, axis down, axis across) {
+static void write_pair(FILE *page, const vc_grid *grid, choice chosen, side down, side across) {
   write_head(page, across, down.name);
   for (int place = down.first; place <= down.last; place++)
     write_row(page, grid, narrowed(chosen, down.input, place), across, spell_place(place).text);
 }
 
-static void write_each_alone(FILE *page, const vc_grid *grid, const axis *axes, int count) {
-  axis all = axes[0];
+static void write_each_alone(FILE *page, const vc_grid *grid, const side *sides, int count) {
+  side all = sides[0];
   for (int i = 1; i < count; i++) {
-    all.first = (int)vc_smaller(all.first, axes[i].first);
-    all.last = (int)vc_larger(all.last, axes[i].last);
+    all.first = (int)vc_smaller(all.first, sides[i].first);
+    all.last = (int)vc_larger(all.last, sides[i].last);
   }
   all.name = "in-dim";
   vc_markup(page, "<table>");
   write_head(page, all, "");
   for (int i = 0; i < count; i++) {
-    all.input = axes[i].input;
-    write_row(page, grid, (choice){0}, all, axes[i].name);
+    all.input = sides[i].input;
+    write_row(page, grid, (choice){0}, all, sides[i].name);
   }
   vc_markup(page, "</table>\n");
 }
 
 /* Drops the inputs that make the least difference, and keeps the others in their order. */
-static void keep_most_telling(axis *axes, int count) {
-  for (; count > MOST_AXES; count--) {
+static void keep_most_telling(side *sides, int count) {
+  for (; count > MOST_SIDES; count--) {
     int weakest = 0;
     for (int i = 1; i < count; i++)
-      weakest = axes[i].spread <= axes[weakest].spread ? i : weakest;
+      weakest = sides[i].spread <= sides[weakest].spread ? i : weakest;
     for (int i = weakest; i + 1 < count; i++)
-      axes[i] = axes[i + 1];
+      sides[i] = sides[i + 1];
   }
 }
 
-static void write_tables(FILE *page, const vc_grid *grid, const axis *axes, int count) {
+static void write_tables(FILE *page, const vc_grid *grid, const side *sides, int count) {
   vc_markup(page, "<div class=\"tables\">");
   if (count == 1) {
-    write_each_alone(page, grid, axes, count);
+    write_each_alone(page, grid, sides, count);
   } else if (count == 2) {
     vc_markup(page, "<table>");
-    write_pair(page, grid, (choice){0}, axes[0], axes[1]);
+    write_pair(page, grid, (choice){0}, sides[0], sides[1]);
     vc_markup(page, "</table>\n");
   } else {
-    for (int place = axes[2].first; place <= axes[2].last; place++) {
-      vc_markup(page, "<table><caption>%s: %s</caption>", axes[2].name, spell_place(place).text);
-      write_pair(page, grid, narrowed((choice){0}, axes[2].input, place), axes[0], axes[1]);
+    for (int place = sides[2].first; place <= sides[2].last; place++) {
+      vc_markup(page, "<table><caption>%s: %s</caption>", sides[2].name, spell_place(place).text);
+      write_pair(page, grid, narrowed((choice){0}, sides[2].input, place), sides[0], sides[1]);
       vc_markup(page, "</table>\n");
     }
   }
@@ -150,20 +146,20 @@ static void write_tables(FILE *page, const vc_grid *grid, const axis *axes, int 
 
 void vc_html_grid(FILE *page, const vc_summary *summary) {
   const vc_grid *grid = summary->grid;
-  axis axes[VC_GRID_INPUTS];
+  side sides[VC_GRID_INPUTS];
   int count = 0;
   for (; grid && count < VC_GRID_INPUTS && grid->names.of[count][0]; count++)
-    axes[count] = axis_of(grid, count);
+    sides[count] = side_of(grid, count);
   if (count == 0)
     return;
   vc_markup(page, "<figure class=\"grid\"><figcaption>What fails, by in-dim</figcaption>\n");
-  if (count > MOST_AXES) {
+  if (count > MOST_SIDES) {
     vc_markup(page, "<div class=\"tables\">");
-    write_each_alone(page, grid, axes, count);
+    write_each_alone(page, grid, sides, count);
     vc_markup(page, "</div><p>Each input alone, and below, the three that matter most.</p>");
-    keep_most_telling(axes, count);
+    keep_most_telling(sides, count);
   }
-  write_tables(page, grid, axes, count);
+  write_tables(page, grid, sides, count);
   int64_t left_out =
       summary->counts.failed + summary->counts.xfailed - sum_of(grid, (choice){0}).failed;
   if (left_out > 0)

@@ -50,7 +50,7 @@ static void write_legend(const matrix *m) {
 
 static void write_cell(const matrix *m, const vc_summary *summary) {
   vc_task_status status = vc_status_of_task(m->findings, summary);
-  vc_line line = vc_explain_status(m->findings, summary);
+  vc_phrase line = vc_explain_status(m->findings, summary);
   vc_markup(m->page, "<a class=\"sign %s\" title=\"%s: %s\"", looks[status].style,
             summary->task->suite->name, line.text[0] ? line.text : looks[status].name);
   if (vc_has_details(status))
@@ -74,7 +74,7 @@ static void write_row(const matrix *m, vc_op_findings op) {
       if (summary->task->suite == m->suites[i].suite)
         write_cell(m, summary);
   }
-  vc_line line = vc_explain_status(m->findings, gravest);
+  vc_phrase line = vc_explain_status(m->findings, gravest);
   vc_markup(m->page, "<td class=\"cases\">%s<td class=\"remark\">%s\n",
             vc_spell_count(op.cases).text, line.text);
 }

@@ -10,38 +10,35 @@ static const vc_failure *find_no_rule(const vc_failure *failures, int count) {
   return NULL;
 }
 
-/* False if the task never needed the fallback. */
-static bool put_missing_rule(vc_writer *line, const vc_summary *summary) {
+/* Empty if the task never needed the fallback. */
+static vc_phrase describe_need(const vc_summary *summary) {
   const vc_failure *refusal = find_no_rule(summary->failures, summary->failure_count);
   for (int i = 0; i < summary->xfail_count && !refusal; i++)
     refusal = find_no_rule(summary->xfails[i].failures, summary->xfails[i].failure_count);
   int64_t count = refusal ? refusal->count : summary->counts.by_fallback;
   if (count == 0)
-    return false;
-  vc_put(line, "%s of %s cases need the fallback", vc_spell_count(count).text,
-         vc_spell_count(vc_case_count(&summary->counts)).text);
-  if (refusal && refusal->lacking_rule[0] &&
-      strcmp(refusal->lacking_rule, summary->task->subject->name) != 0)
-    vc_put(line, ", for %s,", refusal->lacking_rule);
-  return true;
+    return (vc_phrase){""};
+  bool is_for_other = refusal && refusal->lacking_rule[0] &&
+                      strcmp(refusal->lacking_rule, summary->task->subject->name) != 0;
+  return vc_spell("%s of %s cases need the fallback%s", vc_spell_count(count).text,
+                  vc_spell_count(vc_case_count(&summary->counts)).text,
+                  is_for_other ? vc_spell(", for %s,", refusal->lacking_rule).text : "");
 }
 
 void vc_html_missing_rules(FILE *page, const vc_findings *findings) {
   int count = 0;
   vc_markup(page, "<h2 id=\"missing\">Missing rules</h2>\n");
   VC_FOR_EACH_OP (op, findings) {
-    char line[VC_MESSAGE_SIZE];
-    vc_writer writer = VC_WRITER(line);
     const vc_summary *summary = op.begin;
-    while (summary < op.end && !put_missing_rule(&writer, summary))
+    while (summary < op.end && !describe_need(summary).text[0])
       summary++;
     if (summary == op.end)
       continue;
     if (count++ == 0)
       vc_markup(page, "<p class=\"note\">For want of a rule, vmap runs these one lane at a time. "
                       "<code>coverage --rank</code> says what that costs.</p><dl class=\"list\">");
-    vc_markup(page, "<dt><code>%s</code><dd>%s in <code>%s</code>\n", op.name, line,
-              summary->task->suite->name);
+    vc_markup(page, "<dt><code>%s</code><dd>%s in <code>%s</code>\n", op.name,
+              describe_need(summary).text, summary->task->suite->name);
   }
   if (count)
     vc_markup(page, "</dl>\n");

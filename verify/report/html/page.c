@@ -68,7 +68,7 @@ static void write_run(FILE *page, const vc_findings *findings) {
   fprintf(page, "%llu", (unsigned long long)first->seed);
   vc_markup(page, "%s, in %.1f s.", first->no_fallback ? ", without the fallback" : "",
             findings->seconds);
-  vc_line selection = vc_describe_selection(findings);
+  vc_phrase selection = vc_describe_selection(findings);
   if (selection.text[0])
     vc_markup(page, " Selected %s.", selection.text);
   if (findings->shard_count > 1)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/dtype.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "verify/case/task.h"
@@ -139,9 +140,25 @@ const char *vc_word_at(vc_reading *reading, const json_t *object, const char *ke
   return member ? json_string_value(member) : "";
 }
 
+json_t *vc_dtypes_json(vc_dtypes dtypes) {
+  json_t *names = json_array();
+  for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
+    if (dtypes & VC_DTYPE_BIT(dtype))
+      names = vc_json_append(names, json_string(vc_dtype_name((vc_dtype)dtype)));
+  return names;
+}
+
+json_t *vc_dimensions_json(unsigned dimensions) {
+  json_t *names = json_array();
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    if (dimensions & VC_DIMENSION_BIT(dimension))
+      names = vc_json_append(names, json_string(vc_dimension_name(dimension)));
+  return names;
+}
+
 unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key) {
-  enum { MOST_AXES = 256 };
-  const json_t *names = vc_strings_at(reading, object, key, MOST_AXES);
+  enum { MOST_NAMES = 256 };
+  const json_t *names = vc_strings_at(reading, object, key, MOST_NAMES);
   unsigned dimensions = 0;
   for (size_t i = 0; i < json_array_size(names); i++)
     for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)

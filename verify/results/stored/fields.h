@@ -2,6 +2,8 @@
 #ifndef VC_VERIFY_RESULTS_STORED_FIELDS_H
 #define VC_VERIFY_RESULTS_STORED_FIELDS_H
 
+#include <vmapcheck/array.h>
+
 #include "base/arena.h"
 #include "base/json.h"
 #include "base/text_file.h"
@@ -42,7 +44,10 @@ const char *vc_keep_text(vc_reading *reading, const json_t *string, vc_arena *me
 #define VC_READ_TEXT(reading, object, key, buffer)                                                 \
   vc_copy_text(vc_member(reading, object, key, JSON_STRING), buffer, sizeof(buffer))
 
-/* The reverse of vc_dimensions_json. Names that are not known are passed over. */
+/* A set as the list of its names, or NULL if memory is short. */
+json_t *vc_dtypes_json(vc_dtypes dtypes);
+json_t *vc_dimensions_json(unsigned dimensions);
+/* The reverse of the second. Names that are not known are passed over. */
 unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key);
 
 #endif

@@ -151,6 +151,7 @@ static bool take_failure(reader *r, const json_t *line) {
   vc_held_unit **home = home_of(r, line, &unit);
   if (!home || !vc_read_failure(&r->reading, line, &failure))
     return false;
+  json_decref(failure.attachments);
   if (!r->unit || *home != r->unit)
     return vc_refuse(&r->reading, "this failure does not follow its unit");
   if (failure.count > r->unexplained)
@@ -197,7 +198,7 @@ static bool take_line(reader *r, const json_t *line) {
 
 static bool take_text(reader *r, const char *text) {
   json_error_t problem;
-  json_t *line = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
+  json_t *line = json_loads(text, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &problem);
   r->text = text;
   if (line)
     take_line(r, line);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "verify/report/findings.h"
 
 enum { MOST_REPLAY_WORDS = 4096, MOST_OP_NAMES = 1000000 };
 

@@ -51,18 +51,17 @@ static const char *const argument_names[VC_ARGUMENT_TRAITS] = {
 /* Empty for a bit that is no trait. */
 static vc_spelling name_of(int bit) {
   vc_spelling name;
+  int of_arguments = bit - FIRST_OF_ARGUMENTS;
   vc_writer writer = VC_WRITER(name.text);
-  if (bit >= FIRST_OF_ARGUMENTS) {
-    vc_put_int(&writer, (bit - FIRST_OF_ARGUMENTS) / VC_ARGUMENT_TRAITS);
-    vc_put_text(&writer, ":");
-    vc_put_text(&writer, argument_names[(bit - FIRST_OF_ARGUMENTS) % VC_ARGUMENT_TRAITS]);
-  } else if (general_names[bit]) {
+  if (of_arguments >= 0)
+    vc_put(&writer, "%d:%s", of_arguments / VC_ARGUMENT_TRAITS,
+           argument_names[of_arguments % VC_ARGUMENT_TRAITS]);
+  else if (general_names[bit])
     vc_put_text(&writer, general_names[bit]);
-  } else if (bit >= VC_TRAIT_LAYOUT && bit < VC_TRAIT_DTYPE) {
+  else if (bit >= VC_TRAIT_LAYOUT && bit < VC_TRAIT_DTYPE)
     vc_put_text(&writer, vc_layout_name((vc_layout)(bit - VC_TRAIT_LAYOUT)));
-  } else if (bit >= VC_TRAIT_DTYPE && bit < VC_TRAIT_DTYPE + VC_DTYPE_COUNT) {
+  else if (bit >= VC_TRAIT_DTYPE && bit < VC_TRAIT_DTYPE + VC_DTYPE_COUNT)
     vc_put_text(&writer, vc_dtype_name((vc_dtype)(bit - VC_TRAIT_DTYPE)));
-  }
   return name;
 }
 

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "verify/report/findings.h"
+#include "base/terminal.h"
 
 enum { NAME_SIZE = sizeof((vc_argument_names *)0)->of[0] };
 typedef char name[NAME_SIZE];
@@ -16,13 +16,13 @@ static json_t *place_json(const char *type, vc_tasks tasks, vc_unit unit) {
 }
 
 static json_t *with_count(json_t *object, const char *key, int64_t count) {
-  return count ? vc_json_join(object, json_pack("{sI}", key, (json_int_t)count)) : object;
+  return count ? vc_json_set(object, key, json_integer(count)) : object;
 }
 
 /* For an array or an object. */
 static json_t *with_any(json_t *object, const char *key, json_t *items) {
   if (!items || json_array_size(items) + json_object_size(items) > 0)
-    return vc_json_join(object, json_pack("{so}", key, items));
+    return vc_json_set(object, key, items);
   json_decref(items);
   return object;
 }
@@ -35,13 +35,12 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
   if (counts->dimensions_cut)
-    totals = vc_json_join(
-        totals, json_pack("{so}", "axes_cut", vc_dimensions_json(counts->dimensions_cut)));
+    totals = vc_json_set(totals, "axes_cut", vc_dimensions_json(counts->dimensions_cut));
   json_t *dimensions = json_object();
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
     dimensions =
         with_count(dimensions, vc_dimension_name(dimension), counts->by_dimension[dimension]);
-  line = vc_json_join(line, json_pack("{sf}", "seconds", round(counts->seconds * 1e6) / 1e6));
+  line = vc_json_set(line, "seconds", json_real(round(counts->seconds * 1e6) / 1e6));
   return with_any(with_any(line, "counts", totals), "axes", dimensions);
 }
 
@@ -57,11 +56,31 @@ static json_t *names_json(const name *names, int count) {
 json_t *vc_unit_line(vc_tasks tasks, vc_unit unit, const vc_sample_result *result,
                      vc_table_numbers tables) {
   json_t *line = with_counts(place_json("unit", tasks, unit), &result->counts);
-  line = vc_json_join(line, json_pack("{so* so*}", "stalled", result->stalled ? json_true() : NULL,
-                                      "untried", vc_text_if_any(result->error.message)));
+  line = vc_json_join(
+      line, json_pack("{so* so* sO*}", "stalled", result->stalled ? json_true() : NULL, "untried",
+                      vc_text_if_any(result->error.message), "notes", result->notes));
   line = with_any(line, "arguments", names_json(result->names.of, VC_TRACKED_ARGUMENTS));
   line = with_any(line, "inputs", names_json(result->input_names.of, VC_GRID_INPUTS));
   return with_count(with_count(line, "passing", tables.passing), "grid", tables.grid);
+}
+
+/* A part of a script is of no use, so one that would make its line too long to be read is replaced
+ * by a sentence that says so. The rest of a line takes far less than the MiB that is left for it.
+ */
+static json_t *attachments_that_fit(json_t *attachments) {
+  size_t room = (size_t)(VC_LINE_MOST_MIB - 1) << 20;
+  json_t *kept = json_object(), *text;
+  const char *key;
+  json_object_foreach (attachments, key, text) {
+    size_t bytes = json_dumpb(text, NULL, 0, JSON_ENCODE_ANY);
+    bool fits = bytes <= room;
+    room -= fits ? bytes : 0;
+    kept = vc_json_set(kept, key,
+                       fits ? json_incref(text)
+                            : json_sprintf("left out: its %s bytes are too many for a results file",
+                                           vc_spell_count((int64_t)json_string_length(text)).text));
+  }
+  return kept;
 }
 
 json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure) {
@@ -76,6 +95,7 @@ json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure)
                 "id", vc_text_if_any(failure->id), "finding", vc_text_if_any(failure->finding),
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
+  line = with_any(line, "attachments", attachments_that_fit(failure->attachments));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
                                       vc_dimensions_json(failure->dimensions), "needs",
                                       vc_trait_names(&failure->needs), "always",
@@ -145,6 +165,7 @@ vc_sample_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype
   read_counts(reading, line, &result->counts);
   result->stalled = vc_flag_at(reading, line, "stalled");
   VC_READ_TEXT(reading, line, "untried", result->error.message);
+  result->notes = json_incref(vc_member(reading, line, "notes", JSON_ARRAY));
   read_names(reading, line, "arguments", result->names.of, VC_TRACKED_ARGUMENTS);
   read_names(reading, line, "inputs", result->input_names.of, VC_GRID_INPUTS);
   if (!vc_parse_tallies(passing, &tables->legend, dtype, vc_tallies_of(result)))
@@ -166,6 +187,14 @@ static vc_verdict kind_of(vc_reading *reading, const json_t *line) {
   return VC_FAIL_VALUES;
 }
 
+static json_t *attachments_at(vc_reading *reading, const json_t *line) {
+  json_t *attachments = vc_member(reading, line, "attachments", JSON_OBJECT), *text;
+  const char *key;
+  json_object_foreach (attachments, key, text)
+    vc_member(reading, attachments, key, JSON_STRING);
+  return reading->failed ? NULL : json_incref(attachments);
+}
+
 bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure) {
   *failure = (vc_failure){.verdict = kind_of(reading, line)};
   failure->count = vc_number_at(reading, line, "count", 1, VC_MOST_CASES_IN_UNIT);
@@ -185,5 +214,6 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
     VC_READ_TEXT(reading, json_array_get(remarks, i), "label", remark->label);
     VC_READ_TEXT(reading, json_array_get(remarks, i), "text", remark->text);
   }
+  failure->attachments = attachments_at(reading, line);
   return !reading->failed;
 }

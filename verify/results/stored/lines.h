@@ -29,6 +29,7 @@ bool vc_read_place(vc_reading *reading, const json_t *line, vc_tasks tasks, vc_u
 /* Malloc'ed, with room for the failures; NULL after a mistake. Its number is left to be set. */
 vc_sample_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype dtype,
                                const vc_shard_tables *tables, int failure_count);
+/* On success the caller owns the failure's attachments. */
 bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure);
 
 #endif

@@ -17,7 +17,11 @@ const char *vc_find_results(const char *text) {
 }
 
 size_t vc_length_of_results(const char *results) {
-  const char *end = strstr(results, "{\"type\":\"end\"");
+  static const char mark[] = "{\"type\":\"end\"";
+  const char *end = strstr(results, mark);
+  /* A subject's note may begin in the same way, within a line. */
+  while (end && end > results && strchr("[,:", end[-1]))
+    end = strstr(end + 1, mark);
   return end ? (size_t)(end - results) + strcspn(end, "\r\n") : strlen(results);
 }
 
@@ -43,7 +47,7 @@ static vc_sample_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_er
   vc_reading reading = {&(vc_text_file){.name = held->shard->file_name}, error, false};
   vc_sample_result *result = NULL;
   for (int i = 0; i < held->line_count; i++) {
-    json_t *line = json_loads(held->lines[i], 0, NULL);
+    json_t *line = json_loads(held->lines[i], JSON_ALLOW_NUL, NULL);
     if (line && i == 0)
       result = vc_read_unit(&reading, line, dtype, &held->shard->tables, held->line_count - 1);
     bool read = line && result &&

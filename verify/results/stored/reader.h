@@ -1,4 +1,7 @@
-/* Reading what `verify --results` wrote back into findings. docs/sharding.md has the format. */
+/* This folder writes a run's results to a file as they arrive, and reads such files back into
+ * findings; docs/sharding.md has the format. The files of all the shards of a run give the findings
+ * that a single run would have, and a file that is cut off, damaged or of another run is refused.
+ */
 #ifndef VC_VERIFY_RESULTS_STORED_READER_H
 #define VC_VERIFY_RESULTS_STORED_READER_H
 

@@ -1,5 +1,6 @@
 #include "verify/results/stored/tables.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,22 +12,9 @@
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 enum { LETTER_COUNT = sizeof letters - 1 };
 
-static const char places[VC_PLACE_COUNT + 1] = {[VC_PLACE_ABSENT] = '_',
-                                                [VC_PLACE_UNBATCHED] = '-',
-                                                [VC_PLACE_BATCHED] = '0',
-                                                '1',
-                                                '2',
-                                                '3',
-                                                '4',
-                                                '5',
-                                                '6',
-                                                '7',
-                                                '8',
-                                                '9',
-                                                'a',
-                                                'b',
-                                                'c',
-                                                'd'};
+/* An input is absent, is unbatched, or is batched at that position. */
+static const char places[VC_PLACE_COUNT + 1] = "_-0123456789abcd";
+static_assert(VC_PLACE_ABSENT == 0 && VC_PLACE_UNBATCHED == 1 && VC_PLACE_BATCHED == 2, "in order");
 
 static int compare_tallies(const void *a, const void *b) {
   const uint64_t *first = ((const vc_tally *)a)->traits.words;

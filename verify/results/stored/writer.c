@@ -1,6 +1,7 @@
 #include "verify/results/stored/writer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "verify/results/stored/lines.h"
@@ -8,12 +9,19 @@
 /* Takes the line over. An error in writing shows when the file is next flushed. */
 static bool put_line(vc_results_writer *writer, json_t *line, vc_error *error) {
   char *text = line ? json_dumps(line, JSON_COMPACT | JSON_REAL_PRECISION(15)) : NULL;
+  bool has_notes = json_object_get(line, "notes");
   json_decref(line);
   if (!text)
     return vc_error_out_of_memory(error);
-  fprintf(writer->file.stream, "%s\n", text);
+  /* A subject's notes have no bound of their own, and a reader would refuse the whole file. */
+  bool fits = !has_notes || strlen(text) < (size_t)VC_LINE_MOST_MIB << 20;
+  if (fits)
+    fprintf(writer->file.stream, "%s\n", text);
   free(text);
-  return true;
+  return fits ||
+         vc_error_set(error, VC_ERROR_RESOURCE,
+                      "the notes on a sample are too long for a results file, at over %d MiB",
+                      VC_LINE_MOST_MIB);
 }
 
 bool vc_results_writer_open(vc_results_writer *writer, const char *path,
