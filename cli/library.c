@@ -37,7 +37,7 @@ void vc_require_match(vc_ctx *c, const char *pattern, bool with_foreign) {
   for (int i = 0; i < count; i++)
     if (vc_entry_matches(vc_entry_at(c->registry, i), pattern))
       return;
-  (with_foreign ? vc_fail_unknown_subject : vc_fail_unknown_op)(c, pattern);
+  vc_fail_unknown_op(c, pattern, with_foreign);
 }
 
 static void withhold_rules(vc_ctx *c, const char *pattern) {

@@ -39,12 +39,6 @@ void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
   offer_names(registry, registry->count, nearest);
 }
 
-static void fail_unknown_among(vc_ctx *c, int count, const char *name) {
-  vc_nearest nearest = {.wanted = name};
-  offer_names(c->registry, count, &nearest);
-  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, vc_spell_nearest(&nearest).text);
-}
-
 bool vc_refuse_foreign(vc_ctx *c, const char *pattern) {
   for (int i = 0; i < c->registry->foreign_count; i++) {
     const vc_entry *entry = c->registry->foreign_entries[i];
@@ -57,13 +51,13 @@ bool vc_refuse_foreign(vc_ctx *c, const char *pattern) {
   return false;
 }
 
-void vc_fail_unknown_op(vc_ctx *c, const char *name) {
-  if (!vc_refuse_foreign(c, name))
-    fail_unknown_among(c, c->registry->count, name);
-}
-
-void vc_fail_unknown_subject(vc_ctx *c, const char *name) {
-  fail_unknown_among(c, vc_count_with_foreign(c->registry), name);
+void vc_fail_unknown_op(vc_ctx *c, const char *name, bool with_foreign) {
+  if (!with_foreign && vc_refuse_foreign(c, name))
+    return;
+  const vc_registry *registry = c->registry;
+  vc_nearest nearest = {.wanted = name};
+  offer_names(registry, with_foreign ? vc_count_with_foreign(registry) : registry->count, &nearest);
+  vc_fail(c, VC_ERROR_ARGUMENT, "unknown op '%.200s'%s", name, vc_spell_nearest(&nearest).text);
 }
 
 vc_entry *vc_find_entry(vc_ctx *c, const char *name) {
@@ -83,7 +77,7 @@ vc_entry *vc_find_entry(vc_ctx *c, const char *name) {
     if (found)
       return found;
   }
-  vc_fail_unknown_op(c, name ? name : "");
+  vc_fail_unknown_op(c, name ? name : "", false);
   return NULL;
 }
 

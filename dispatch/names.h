@@ -16,10 +16,9 @@ void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest);
 /* If the pattern fits a foreign op, records that the runtime cannot call it, and gives true. */
 bool vc_refuse_foreign(vc_ctx *c, const char *pattern);
 
-/* Records that no op of the runtime is called `name`, with the nearest names. */
-void vc_fail_unknown_op(vc_ctx *c, const char *name);
-/* The same, where a foreign op would have done too. */
-void vc_fail_unknown_subject(vc_ctx *c, const char *name);
+/* Records that no op is called `name`, with the nearest names. `with_foreign` says whether a
+ * foreign op would have done too. */
+void vc_fail_unknown_op(vc_ctx *c, const char *name, bool with_foreign);
 
 /* By its full name alone; NULL if there is none. */
 vc_entry *vc_find_foreign_entry(const vc_registry *registry, const char *name, size_t length);

@@ -60,9 +60,9 @@ vc_value vc_foreign_arg(vc_foreign_call *call, int index) {
   const vc_sample *sample = call->asked->sample;
   if (!exists(call, "argument", index, signature->argument_count))
     return vc_none();
-  for (int i = 0; i < sample->attribute_count; i++)
-    if (sample->attributes[i].argument == index)
-      return sample->attributes[i].value;
+  const vc_attribute *attribute = vc_attribute_for(sample, index);
+  if (attribute)
+    return attribute->value;
   int input = 0;
   while (input < sample->input_count && sample->inputs[input].argument != index)
     input++;

@@ -84,12 +84,9 @@ typedef int64_t tensor_measure(const vc_tensor *tensor);
 /* The greatest measure among the lanes of the call's tensors. */
 static int64_t greatest(const vc_call *call, tensor_measure *measure) {
   int64_t most = 0;
-  for (int i = 0; i < vc_arg_count(call); i++) {
-    vc_tensors tensors = vc_tensors_in(&call->logical_args[i]);
-    for (int k = 0; k < tensors.count; k++)
-      if (tensors.items[k])
-        most = vc_larger(most, measure(tensors.items[k]));
-  }
+  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->logical_args);
+  for (int i = 0; i < operands.count; i++)
+    most = vc_larger(most, measure(operands.items[i]));
   return most;
 }
 

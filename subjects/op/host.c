@@ -163,7 +163,7 @@ void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcom
   size_t obtained_bytes = c->buffers.obtained_bytes;
   if (entry)
     entry->data_dependent = false;
-  vc_tensor **in = op->host->inputs;
+  vc_tensor *in[VC_MAX_INPUTS];
   for (int i = 0; i < call->sample->input_count; i++)
     in[i] = vc_borrow(c, &call->inputs[i]);
   vc_kernel_watch watch;

@@ -16,7 +16,6 @@ typedef struct {
   vc_rule_probe probe;
   vc_arena sample_memory;
   vc_arena foreign_memory; /* what the latest call of a foreign op has returned */
-  vc_tensor *inputs[VC_MAX_INPUTS];
   vc_output *notes; /* optional: what the latest call says of each output, beside its values */
   vc_error error;
   bool scope_is_open;

@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-static bool is_none(const vc_sample *sample, int argument) {
+vc_attribute *vc_attribute_for(const vc_sample *sample, int argument) {
   for (int i = 0; i < sample->attribute_count; i++)
     if (sample->attributes[i].argument == argument)
-      return sample->attributes[i].value.kind == VC_VALUE_NONE;
-  return false;
+      return &sample->attributes[i];
+  return NULL;
 }
 
 static void note_form(vc_form_survey *survey, int argument, vc_reform_kind kind, int index,
@@ -23,8 +23,9 @@ void vc_survey_sample(vc_form_survey *survey, const vc_signature *signature, int
   const vc_sample_form *form = sample->user;
   for (int i = 0; i < signature->argument_count && !sample->error; i++) {
     int length = form->tensor_counts[i];
+    const vc_attribute *attribute = vc_attribute_for(sample, i);
     if (signature->arguments[i].optional)
-      note_form(survey, i, VC_LEFT_OUT, index, is_none(sample, i));
+      note_form(survey, i, VC_LEFT_OUT, index, attribute && attribute->value.kind == VC_VALUE_NONE);
     if (!signature->arguments[i].is_list || length < 1 || form->holes[i])
       continue;
     note_form(survey, i, VC_ONE_ITEM, index, length == 1);
@@ -70,16 +71,13 @@ static bool set_length(vc_sample *sample, const vc_parameter *parameter, int arg
 
 /* The parser leaves room for an attribute for every argument. */
 static void set_to_none(vc_sample *sample, const vc_parameter *parameter, int argument) {
-  int i = 0;
-  while (i < sample->attribute_count && sample->attributes[i].argument != argument)
-    i++;
-  if (i == sample->attribute_count)
+  if (!vc_attribute_for(sample, argument))
     sample->attributes[sample->attribute_count++] =
         (vc_attribute){.name = parameter->name,
                        .argument = argument,
                        .has_default = parameter->has_default,
                        .default_value = parameter->default_value};
-  sample->attributes[i].value = vc_none();
+  vc_attribute_for(sample, argument)->value = vc_none();
 }
 
 bool vc_apply_reform(vc_reform reform, const vc_signature *signature, vc_arena *arena,

@@ -5,6 +5,9 @@
 
 #include "subjects/op/sample_text.h"
 
+/* NULL if the argument is given tensors. */
+vc_attribute *vc_attribute_for(const vc_sample *sample, int argument);
+
 typedef enum { VC_LEFT_OUT, VC_ONE_ITEM, VC_ONE_MORE_ITEM, VC_REFORM_KINDS } vc_reform_kind;
 
 /* A change to one argument of one of the op's own samples. */

@@ -28,12 +28,10 @@ static void record(vc_copy_watch *watch, vc_copy copy) {
 }
 
 static vc_tensor *source_of(const vc_call *call, const vc_tensor *result) {
-  for (int i = 0; i < call->entry->signature.argument_count; i++) {
-    vc_tensors tensors = vc_tensors_in(&call->args[i]);
-    for (int k = 0; k < tensors.count; k++)
-      if (tensors.items[k] && is_copy_of(tensors.items[k], result))
-        return tensors.items[k];
-  }
+  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->args);
+  for (int i = 0; i < operands.count; i++)
+    if (is_copy_of(operands.items[i], result))
+      return operands.items[i];
   return NULL;
 }
 
