@@ -1,12 +1,25 @@
 #include "arrays.h"
 
+#include <string.h>
+
 #include "base/array.h"
+#include "base/dtype.h"
 #include "base/guard.h"
 
 /* The stable ABI of 3.10 has the function that takes this flag, but not the flag. */
 #ifndef PyBUF_WRITE
 #define PyBUF_WRITE 0x200
 #endif
+
+bool vc_read_fields(PyObject *record, const char *format, char **names, ...) {
+  PyObject *no_arguments = PyTuple_New(0);
+  va_list fields;
+  va_start(fields, names);
+  bool is_read = PyArg_VaParseTupleAndKeywords(no_arguments, record, format, names, fields);
+  va_end(fields);
+  Py_XDECREF(no_arguments);
+  return is_read;
+}
 
 typedef PyObject *item_fn(const void *items, int index);
 
@@ -29,37 +42,37 @@ static PyObject *dim_item(const void *items, int index) {
   return dim == VC_UNBATCHED ? Py_NewRef(Py_None) : PyLong_FromLong(dim);
 }
 
-PyObject *vc_array_spec(const vc_array *array) {
+PyObject *vc_lend_array(const vc_array *array) {
   vc_span span = vc_array_span(array);
   long long size = (long long)vc_dtype_size(array->dtype);
   return Py_BuildValue(
-      "NiNNLL", PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE),
-      (int)array->dtype, tuple_of(extent_item, array->shape, array->rank),
-      tuple_of(extent_item, array->strides, array->rank),
-      ((const char *)array->data - span.begin) / size,
+      "{sN ss sN sN sL sL}", "memory",
+      PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE), "dtype",
+      vc_dtype_name(array->dtype), "shape", tuple_of(extent_item, array->shape, array->rank),
+      "strides", tuple_of(extent_item, array->strides, array->rank), "offset",
+      ((const char *)array->data - span.begin) / size, "lead",
       (long long)((uintptr_t)span.begin % VC_GUARD_BYTES) / size);
 }
 
 static PyObject *array_item(const void *items, int index) {
-  return vc_array_spec((const vc_array *)items + index);
+  return vc_lend_array((const vc_array *)items + index);
 }
 
-PyObject *vc_array_specs(const vc_array *arrays, int count) {
+PyObject *vc_lend_arrays(const vc_array *arrays, int count) {
   return tuple_of(array_item, arrays, count);
 }
 
 static PyObject *level_item(const void *items, int index) {
-  const vc_subject_call *run = items;
-  const vc_batching *level = &run->levels[index];
-  return Py_BuildValue(
-      "LNNN", (long long)level->size, tuple_of(dim_item, level->in_dims, run->sample->input_count),
-      run->output_count ? tuple_of(dim_item, level->out_dims, run->output_count)
-                        : Py_NewRef(Py_None),
-      level->chunk_size ? PyLong_FromLongLong(level->chunk_size) : Py_NewRef(Py_None));
+  const vc_subject_call *call = items;
+  const vc_batching *level = &call->levels[index];
+  return Py_BuildValue("{sL sN sN sL}", "size", (long long)level->size, "in_dims",
+                       tuple_of(dim_item, level->in_dims, call->sample->input_count), "out_dims",
+                       tuple_of(dim_item, level->out_dims, call->output_count), "chunk_size",
+                       (long long)level->chunk_size);
 }
 
-PyObject *vc_level_specs(const vc_subject_call *run) {
-  return tuple_of(level_item, run, run->level_count);
+PyObject *vc_levels_of(const vc_subject_call *call) {
+  return tuple_of(level_item, call, call->level_count);
 }
 
 /* Gives how many there are, or -1. */
@@ -72,45 +85,44 @@ static int read_extents(PyObject *tuple, int64_t *extents) {
   return PyErr_Occurred() ? -1 : (int)count;
 }
 
-static bool read_dtype(int number, vc_dtype *dtype) {
-  if (number < 0 || number >= VC_DTYPE_COUNT)
-    PyErr_Format(PyExc_ValueError, "%d is no dtype", number);
-  *dtype = (vc_dtype)number;
-  return !PyErr_Occurred();
+bool vc_read_dtype(const char *name, vc_dtype *dtype) {
+  return vc_dtype_from_name(name, strlen(name), dtype) ||
+         PyErr_Format(PyExc_ValueError, "%s is no dtype", name);
 }
 
-bool vc_read_input_spec(PyObject *spec, vc_input *input) {
+bool vc_read_input(PyObject *record, vc_input *input) {
   *input = (vc_input){.fixed_dtype = true};
   vc_domain *domain = &input->domain;
+  const char *dtype;
   PyObject *shape;
-  int dtype;
   long long extent;
-  int flags[3];
-  if (!PyArg_ParseTuple(spec, "siiO(IddL)ppp", &input->name, &input->argument, &dtype, &shape,
-                        &domain->words, &domain->low, &domain->high, &extent, &flags[0], &flags[1],
-                        &flags[2]))
+  /* A bool is one byte, which "b" fills. */
+  if (!vc_read_fields(record, "sisOI(dd)Lbbb",
+                      VC_NAMES("name", "argument", "dtype", "shape", "words", "range", "extent",
+                               "never_batched", "never_poisoned", "written"),
+                      &input->name, &input->argument, &dtype, &shape, &domain->words, &domain->low,
+                      &domain->high, &extent, &input->never_batched, &input->never_poisoned,
+                      &input->written))
     return false;
   domain->extent = extent;
-  input->never_batched = flags[0];
-  input->never_poisoned = flags[1];
-  input->written = flags[2];
   input->rank = read_extents(shape, input->shape);
-  return read_dtype(dtype, &input->dtype);
+  return input->rank >= 0 && vc_read_dtype(dtype, &input->dtype);
 }
 
-bool vc_read_output_spec(PyObject *spec, vc_output *output) {
+bool vc_read_output(PyObject *record, vc_output *output) {
   *output = (vc_output){0};
   vc_array *array = &output->array;
+  const char *dtype;
   PyObject *address;
   PyObject *shape;
   PyObject *strides;
-  int dtype;
-  if (!PyArg_ParseTuple(spec, "OiOOii", &address, &dtype, &shape, &strides, &output->alias,
-                        &output->promised_alias))
+  if (!vc_read_fields(record, "OsOOii",
+                      VC_NAMES("address", "dtype", "shape", "strides", "alias", "promised_alias"),
+                      &address, &dtype, &shape, &strides, &output->alias, &output->promised_alias))
     return false;
   array->data = PyLong_AsVoidPtr(address);
   array->rank = read_extents(shape, array->shape);
-  if (read_extents(strides, array->strides) < 0 || !read_dtype(dtype, &array->dtype))
+  if (read_extents(strides, array->strides) < 0 || !vc_read_dtype(dtype, &array->dtype))
     return false;
   for (int axis = 0; axis < array->rank; axis++)
     array->strides[axis] /= (int64_t)vc_dtype_size(array->dtype);

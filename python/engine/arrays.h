@@ -1,5 +1,5 @@
-/* The engine's arrays and levels as Python objects, and back. vmapcheck/_host.py, _case.py and
- * _subject.py say what each tuple holds. All give NULL or false with an exception set. */
+/* The engine's values as Python objects, and back. A record crosses as a dict, whose fields
+ * vmapcheck/_engine.pyi describes. All of these give NULL or false with an exception set. */
 #ifndef VC_PYTHON_ARRAYS_H
 #define VC_PYTHON_ARRAYS_H
 
@@ -7,15 +7,21 @@
 
 #include "verify/case/subject.h"
 
-/* An ArraySpec, which lends the array's memory, and a tuple of them. */
-PyObject *vc_array_spec(const vc_array *array);
-PyObject *vc_array_specs(const vc_array *arrays, int count);
+/* Reads the fields of a dict, as PyArg_ParseTupleAndKeywords reads keywords. */
+bool vc_read_fields(PyObject *record, const char *format, char **names, ...);
+#define VC_NAMES(...) ((char *[]){__VA_ARGS__, NULL})
+
+/* An Array, which lends the array's memory, and a tuple of them. */
+PyObject *vc_lend_array(const vc_array *array);
+PyObject *vc_lend_arrays(const vc_array *arrays, int count);
 
 /* A tuple of Level. */
-PyObject *vc_level_specs(const vc_subject_call *run);
+PyObject *vc_levels_of(const vc_subject_call *call);
 
-/* From an InputSpec, whose name stays borrowed, and from an OutputSpec. */
-bool vc_read_input_spec(PyObject *spec, vc_input *input);
-bool vc_read_output_spec(PyObject *spec, vc_output *output);
+bool vc_read_dtype(const char *name, vc_dtype *dtype);
+
+/* From an Input, whose name stays borrowed, and from an Output. */
+bool vc_read_input(PyObject *record, vc_input *input);
+bool vc_read_output(PyObject *record, vc_output *output);
 
 #endif

@@ -223,6 +223,19 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_of
   return added;
 }
 
+static bool add_domain_bits(PyObject *module) {
+  PyObject *bits = Py_BuildValue(
+      "{si si si si si si si si si si si si si}", "positive", VC_DOMAIN_POSITIVE, "nonzero",
+      VC_DOMAIN_NONZERO, "range", VC_DOMAIN_RANGE, "index", VC_DOMAIN_INDEX, "distinct",
+      VC_DOMAIN_DISTINCT, "sorted", VC_DOMAIN_SORTED, "symmetric", VC_DOMAIN_SYMMETRIC, "lower",
+      VC_DOMAIN_LOWER, "upper", VC_DOMAIN_UPPER, "positive_definite", VC_DOMAIN_POSITIVE_DEFINITE,
+      "invertible", VC_DOMAIN_INVERTIBLE, "drawn", VC_DOMAIN_DRAWN, "tentative",
+      VC_DOMAIN_TENTATIVE);
+  bool added = PyModule_AddObjectRef(module, "DOMAIN_BITS", bits) == 0;
+  Py_XDECREF(bits);
+  return added;
+}
+
 PyMODINIT_FUNC PyInit__engine(void);
 PyMODINIT_FUNC PyInit__engine(void) {
   static PyMethodDef methods[] = {
@@ -235,9 +248,12 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",
                                    .m_methods = methods};
   PyObject *module = PyModule_Create(&definition);
-  if (module && !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
-                  add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) &&
-                  PyModule_AddStringConstant(module, "VERSION", VC_VERSION) == 0))
+  if (module &&
+      !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
+        add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) && add_domain_bits(module) &&
+        PyModule_AddIntConstant(module, "NO_ALIAS", VC_NO_ALIAS) == 0 &&
+        PyModule_AddIntConstant(module, "ANY_ALIAS", VC_ANY_ALIAS) == 0 &&
+        PyModule_AddStringConstant(module, "VERSION", VC_VERSION) == 0))
     Py_CLEAR(module);
   return module;
 }

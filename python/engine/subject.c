@@ -5,12 +5,20 @@
 #include "arrays.h"
 #include "base/error.h"
 
-/* Refusal.ALWAYS */
-enum { ALWAYS_REFUSED = -1 };
+/* Calls a method of the subject's with a tuple of arguments, which it takes over. Once an exception
+ * is set, it calls nothing and gives NULL. */
+static PyObject *ask(const vc_python_subject *self, const char *method, PyObject *arguments) {
+  PyObject *answer =
+      PyErr_Occurred() ? NULL : PyObject_CallMethod(self->object, method, "O", arguments);
+  Py_XDECREF(arguments);
+  return answer;
+}
 
-static void replace(PyObject **held, PyObject *object) {
+/* Gives whether there is an object to hold. */
+static bool replace(PyObject **held, PyObject *object) {
   Py_XDECREF(*held);
   *held = object;
+  return object;
 }
 
 static bool resize(void *items, Py_ssize_t count, size_t item_size) {
@@ -23,116 +31,111 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 }
 
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
+  *sample = (vc_sample){0};
   PyObject *inputs;
-  int has_own_comparison;
-  int is_example;
-  int is_exact;
-  if (!PyArg_ParseTuple(self->description, "Oppp", &inputs, &has_own_comparison, &is_example,
-                        &is_exact) ||
+  if (!vc_read_fields(self->description, "OIbbbb",
+                      VC_NAMES("inputs", "dimensions_left_out", "has_own_comparison", "is_guess",
+                               "is_example", "is_exact"),
+                      &inputs, &sample->dimensions_left_out, &sample->has_own_comparison,
+                      &sample->is_guess, &sample->is_example, &sample->is_exact) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   if (PyList_Size(inputs) > VC_MAX_INPUTS)
     return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
-  *sample = (vc_sample){.inputs = self->inputs,
-                        .is_example = is_example,
-                        .is_exact = is_exact,
-                        .has_own_comparison = has_own_comparison};
-  for (; sample->input_count < PyList_Size(inputs); sample->input_count++)
-    if (!vc_read_input_spec(PyList_GetItem(inputs, sample->input_count),
-                            &self->inputs[sample->input_count]))
+  sample->inputs = self->inputs;
+  for (int i = 0; i < PyList_Size(inputs); i++, sample->input_count++)
+    if (!vc_read_input(PyList_GetItem(inputs, i), &self->inputs[i]))
       return false;
   return true;
 }
 
 static bool describe(void *user, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   vc_python_subject *self = user;
-  if (!PyErr_Occurred())
-    replace(&self->description, PyObject_CallMethod(self->object, "describe", "i", index));
-  if (!PyErr_Occurred() && self->description != Py_None && read_description(self, sample))
+  if (replace(&self->description, ask(self, "describe", Py_BuildValue("(i)", index))) &&
+      self->description != Py_None && read_description(self, sample))
     return true;
   return PyErr_Occurred() && vc_error_set(error, VC_ERROR_RESOURCE, "an exception was raised");
 }
 
 static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
   PyObject *outputs;
-  int refusal;
-  int overran;
-  int fell_back;
-  long long made_bytes;
-  if (!PyArg_ParseTuple(self->outcome, "isOppL", &refusal, &outcome->message, &outputs, &overran,
-                        &fell_back, &made_bytes) ||
+  const char *error = vc_error_kind_name(VC_OK);
+  bool fell_back = false;
+  long long made_bytes = 0;
+  if (!vc_read_fields(self->outcome, "O|ssbbbL",
+                      VC_NAMES("outputs", "error", "message", "always_refused", "overran",
+                               "fell_back", "made_bytes"),
+                      &outputs, &error, &outcome->message, &outcome->always_refused,
+                      &outcome->overran, &fell_back, &made_bytes) ||
       !resize(&self->outputs, PyList_Size(outputs), sizeof(vc_output)))
     return false;
-  outcome->always_refused = refusal == ALWAYS_REFUSED;
-  outcome->error = outcome->always_refused ? VC_ERROR_UNBATCHABLE : (vc_error_kind)refusal;
-  outcome->overran = overran;
+  while (strcmp(vc_error_kind_name(outcome->error), error) != 0)
+    if (++outcome->error > VC_ERROR_UNBATCHABLE)
+      return PyErr_Format(PyExc_ValueError, "%s is no kind of refusal", error);
   outcome->fallback_uses = fell_back;
   outcome->made_bytes = made_bytes;
   outcome->outputs = self->outputs;
-  for (; outcome->output_count < PyList_Size(outputs); outcome->output_count++)
-    if (!vc_read_output_spec(PyList_GetItem(outputs, outcome->output_count),
-                             &self->outputs[outcome->output_count]))
+  for (int i = 0; i < PyList_Size(outputs); i++, outcome->output_count++)
+    if (!vc_read_output(PyList_GetItem(outputs, i), &self->outputs[i]))
       return false;
   return true;
 }
 
+static PyObject *call_record(const vc_subject_call *call) {
+  return Py_BuildValue("{sN sN sN sN}", "inputs",
+                       vc_lend_arrays(call->inputs, call->sample->input_count), "levels",
+                       vc_levels_of(call), "no_fallback", PyBool_FromLong(call->no_fallback),
+                       "is_probe", PyBool_FromLong(call->is_probe));
+}
+
 static void run(void *user, const vc_subject_call *call, vc_outcome *outcome) {
   vc_python_subject *self = user;
-  if (!PyErr_Occurred())
-    replace(&self->outcome,
-            PyObject_CallMethod(self->object, "run", "NNi",
-                                vc_array_specs(call->inputs, call->sample->input_count),
-                                vc_level_specs(call), call->no_fallback));
-  if (PyErr_Occurred() || !read_outcome(self, outcome))
+  outcome->message = "";
+  if (!replace(&self->outcome, ask(self, "run", Py_BuildValue("(N)", call_record(call)))) ||
+      !read_outcome(self, outcome))
     *outcome = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "", .always_refused = true};
 }
 
 static void draw(void *user, int input, uint64_t seed, const vc_array *lane) {
-  vc_python_subject *self = user;
   memset(lane->data, 0, (size_t)vc_array_count(lane) * vc_dtype_size(lane->dtype));
-  if (!PyErr_Occurred())
-    Py_DecRef(PyObject_CallMethod(self->object, "draw", "iKN", input, (unsigned long long)seed,
-                                  vc_array_spec(lane)));
+  Py_DecRef(ask(user, "draw",
+                Py_BuildValue("(iKN)", input, (unsigned long long)seed, vc_lend_array(lane))));
 }
 
 static bool agrees(void *user, const vc_array *loop, const vc_array *vmap, int output_count) {
-  vc_python_subject *self = user;
-  PyObject *answer = PyErr_Occurred() ? NULL
-                                      : PyObject_CallMethod(self->object, "agrees", "NN",
-                                                            vc_array_specs(loop, output_count),
-                                                            vc_array_specs(vmap, output_count));
+  PyObject *answer = ask(user, "agrees",
+                         Py_BuildValue("(NN)", vc_lend_arrays(loop, output_count),
+                                       vc_lend_arrays(vmap, output_count)));
   bool differs = answer == Py_False;
   Py_XDECREF(answer);
   return !differs;
 }
 
-static PyObject *evidence_spec(const vc_evidence *evidence) {
-  return Py_BuildValue(
-      "(syNiiLLdddN)", evidence->verdict, evidence->message ? evidence->message : "",
-      PyBool_FromLong(evidence->loop_fails), evidence->output, evidence->input,
-      (long long)evidence->leaked_bytes, (long long)evidence->lane, evidence->expected,
-      evidence->actual, evidence->allowed, PyBool_FromLong(evidence->all_finite));
+static PyObject *evidence_record(const vc_evidence *evidence) {
+  return Py_BuildValue("{ss sy sN si si sL sL sd sd sd}", "verdict", evidence->verdict, "message",
+                       evidence->message ? evidence->message : "", "loop_fails",
+                       PyBool_FromLong(evidence->loop_fails), "output", evidence->output, "input",
+                       evidence->input, "leaked_bytes", (long long)evidence->leaked_bytes, "lane",
+                       (long long)evidence->lane, "expected", evidence->expected, "actual",
+                       evidence->actual, "allowed", evidence->allowed);
+}
+
+/* Parses an answer that is the text of some JSON, and takes it over. */
+static json_t *parse(PyObject *answer) {
+  const char *text = answer ? PyUnicode_AsUTF8AndSize(answer, NULL) : NULL;
+  json_t *json = text ? json_loads(text, 0, NULL) : NULL;
+  Py_XDECREF(answer);
+  return json;
 }
 
 static json_t *attach(void *user, const vc_subject_call *call, const vc_evidence *evidence) {
-  vc_python_subject *self = user;
-  PyObject *script =
-      PyErr_Occurred()
-          ? NULL
-          : PyObject_CallMethod(self->object, "witness", "NNiN",
-                                vc_array_specs(call->inputs, call->sample->input_count),
-                                vc_level_specs(call), call->no_fallback, evidence_spec(evidence));
-  json_t *attachments =
-      script ? json_pack("{ss}", "script", PyUnicode_AsUTF8AndSize(script, NULL)) : NULL;
-  Py_XDECREF(script);
-  return attachments;
+  return parse(
+      ask(user, "attach", Py_BuildValue("(NN)", call_record(call), evidence_record(evidence))));
 }
 
-static void collect_garbage(void *user) {
-  vc_python_subject *self = user;
-  if (!PyErr_Occurred())
-    Py_DecRef(PyObject_CallMethod(self->object, "collect_garbage", NULL));
-}
+static json_t *notes(void *user) { return parse(ask(user, "notes", PyTuple_New(0))); }
+
+static void collect_garbage(void *user) { Py_DecRef(ask(user, "collect_garbage", PyTuple_New(0))); }
 
 bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   *subject = (vc_python_subject){.subject = {.self = subject,
@@ -142,22 +145,23 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
                                              .draw = draw,
                                              .agrees = agrees,
                                              .attach = attach,
+                                             .notes = notes,
                                              .collect_garbage = collect_garbage},
-                                 .object = Py_NewRef(object),
-                                 .introduction = PyObject_CallMethod(object, "introduce", NULL)};
+                                 .object = Py_NewRef(object)};
   vc_subject *known = &subject->subject;
-  int dtype;
-  int negative_strides;
-  int takes_f64;
-  int costly;
-  if (!subject->introduction ||
-      !PyArg_ParseTuple(subject->introduction, "siiIpppi", &known->name, &known->sample_count,
-                        &dtype, &known->dimensions_left_out, &negative_strides, &takes_f64, &costly,
-                        &known->heap_drift))
+  const char *dtype_name;
+  vc_dtype dtype;
+  bool takes_f64;
+  if (!replace(&subject->introduction, ask(subject, "introduce", PyTuple_New(0))) ||
+      !vc_read_fields(subject->introduction, "sisIbbbi",
+                      VC_NAMES("name", "sample_count", "dtype", "dimensions_left_out",
+                               "no_negative_strides", "takes_f64", "costly", "heap_drift"),
+                      &known->name, &known->sample_count, &dtype_name, &known->dimensions_left_out,
+                      &known->no_negative_strides, &takes_f64, &subject->costly,
+                      &known->heap_drift) ||
+      !vc_read_dtype(dtype_name, &dtype))
     return false;
-  subject->costly = costly;
   known->dtypes = VC_DTYPE_BIT(dtype);
-  known->no_negative_strides = !negative_strides;
   known->wider_floats =
       VC_DTYPE_BIT(VC_F32) | (takes_f64 ? VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128) : 0);
   return true;

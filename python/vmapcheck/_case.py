@@ -3,26 +3,32 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ._frameworks.base import Flat, Framework, InDims, Tensor
 from ._host import Host
 
-# From the engine: the batch size, in-dims, out-dims (None if they do not matter) and chunk size.
-Level = tuple[int, InDims, tuple[int, ...] | None, int | None]
+
+class Level(NamedTuple):
+    """One vmap."""
+
+    size: int
+    in_dims: InDims
+    out_dims: tuple[int, ...]  # empty if they do not matter
+    chunk_size: int  # 0 for none
 
 
 def _under(framework: Framework, function: Flat, level: Level) -> Flat:
-    size, in_dims, out_dims, chunk_size = level
-    out = 0 if out_dims is None else out_dims
+    in_dims, out, chunk_size = level.in_dims, level.out_dims or 0, level.chunk_size or None
     if any(dim is not None for dim in in_dims):
         return framework.vmap(function, in_dims, out, chunk_size)
 
     def ignoring_the_last(*tensors: Tensor) -> tuple[Tensor, ...]:
         return function(*tensors[:-1])
 
-    extra = framework.from_host(Host("f32", np.zeros(size, np.float32)))
+    extra = framework.from_host(Host("f32", np.zeros(level.size, np.float32)))
     mapped = framework.vmap(ignoring_the_last, (*in_dims, 0), out, chunk_size)
     return lambda *tensors: mapped(*tensors, extra)
 

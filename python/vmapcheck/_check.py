@@ -8,16 +8,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
-from . import _constants, _derivatives, _domain, _job, _verbatim
+from . import _constants, _derivatives, _domain, _job
 from ._domain import Domain, DomainLike, Generator
 from ._example import UnverifiableError
 from ._function import NOTHING_TO_BATCH, Function, is_within
 from ._host import is_inexact
+from ._layout import is_strided
 from ._result import Result, result_of
 from ._subject import Comparison, Sample, Subject
 
 Argument = int | str
 
+# An example that is sent to a worker may lose its strides, and all must agree on the count.
+_MOST_SAMPLES = 3
 _MOST_TENSORS = 64
 _MOST_AXES = 10  # the engine's 12, less two for the batch
 
@@ -97,14 +100,33 @@ def _refuse(reason: str) -> NoReturn:
     raise UnverifiableError("unverified", reason)
 
 
-def _subjects(sample: Sample, *, verbatim: bool, grad: bool) -> Sequence[Subject]:
+def _variants(sample: Sample) -> list[Sample]:
+    """The sample on its example's own strides and values, at every choice of in-dims.
+
+    New values keep to the example's domain, but not to its scale, its ties or its NaNs, and the
+    plan lays them out in its own ways. A rule that is wrong on the very example must not pass.
+    """
+    function, exact = sample.function, replace(sample, keeps_strides=True)
+    own = {i: lambda _, leaf=leaf: leaf.example for i, leaf in enumerate(function.leaves)}
+    own_values = replace(
+        exact,
+        domains={**own, **sample.domains},
+        is_example=not sample.domains,
+        variant="on its example",
+    )
+    if not any(map(is_strided, function.examples)):
+        return [own_values]
+    # Lanes that are all the example cannot show a mix-up, so its strides get new values too.
+    return [replace(exact, variant="at its example's strides"), own_values]
+
+
+def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     function, framework = sample.function, sample.function.framework
     if reason := _constants.unreachable(sample):
         return [Subject(function.name, framework, partial(_refuse, reason))]
     dtype = max((example.dtype for example in function.examples), key=is_inexact)
-    subjects = [Subject(function.name, framework, lambda: [sample], dtype=dtype)]
-    if verbatim:
-        subjects += _verbatim.subjects(sample, dtype)
+    own = [sample, *_variants(sample)]
+    subjects = [Subject(function.name, framework, lambda: own, _MOST_SAMPLES, dtype)]
     for mode in _derivatives.MODES if grad else ():
         samples = partial(_derivatives.samples, sample, mode)
         name = f"{mode} of {function.name}"
@@ -167,8 +189,7 @@ def check(
     state = function.framework.state_preserved(function.fn, function.args, function.kwargs)
     with state, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        verbatim = "positions" not in settings.left_out
-        findings = _job.run(partial(_subjects, sample, verbatim=verbatim, grad=grad), settings)
+        findings = _job.run(partial(_subjects, sample, grad=grad), settings)
     return result_of(sample, settings, findings)
 
 

@@ -11,26 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._engine import DOMAIN_BITS
 from ._host import Host, is_inexact
 
-# In the order of the engine's bits.
-_WORDS = (
-    "positive",
-    "nonzero",
-    "range",
-    "index",
-    "distinct",
-    "sorted",
-    "symmetric",
-    "lower",
-    "upper",
-    "positive_definite",
-    "invertible",
-    "drawn",
-    "tentative",
-)
-_PLAIN_WORDS = tuple(w for w in _WORDS if w not in ("range", "index", "drawn", "tentative"))
+_PLAIN_WORDS = [w for w in DOMAIN_BITS if w not in ("range", "index", "drawn", "tentative")]
 _OF_SQUARES = ("symmetric", "positive_definite", "invertible")
+_OF_TRIANGLES = ("lower", "upper")
 
 # An example is no proof of a domain if normal noise would look like it more often than this.
 _BY_CHANCE = 0.002
@@ -83,20 +69,19 @@ def normalize(domain: DomainLike) -> Domain | Generator:
     raise TypeError(f"a domain is a Domain, words, (low, high) or a generator, not {domain!r}")
 
 
-def for_engine(domain: Domain | Generator) -> tuple[int, float, float, int]:
-    """The bits of its words, its bounds and its extent."""
+def for_engine(domain: Domain | Generator) -> dict[str, object]:
     if not isinstance(domain, Domain):
-        return 1 << _WORDS.index("drawn"), 0, 0, 0
+        return {"words": DOMAIN_BITS["drawn"], "range": (0, 0), "extent": 0}
     words = domain.words.split()
     words += ["range"] * (domain.range is not None) + ["index"] * (domain.index is not None)
     words += ["tentative"] * isinstance(domain, Tentative)
-    low, high = domain.range or (0, 0)
-    return sum(1 << _WORDS.index(word) for word in set(words)), low, high, domain.index or 0
+    bits = sum(DOMAIN_BITS[word] for word in set(words))
+    return {"words": bits, "range": domain.range or (0, 0), "extent": domain.index or 0}
 
 
 def is_of_matrices(domain: Domain | Generator) -> bool:
-    matrix_words = _WORDS[_WORDS.index("symmetric") : _WORDS.index("invertible") + 1]
-    return isinstance(domain, Domain) and any(word in matrix_words for word in domain.words.split())
+    words = domain.words.split() if isinstance(domain, Domain) else ()
+    return any(word in _OF_SQUARES + _OF_TRIANGLES for word in words)
 
 
 def is_constant(domain: Domain | Generator) -> bool:
@@ -107,7 +92,7 @@ def require_fit(domain: Domain | Generator, name: str, shape: tuple[int, ...]) -
     """Raises unless an argument of this shape can be in the domain."""
     is_matrix = len(shape) >= 2
     for word in domain.words.split() if isinstance(domain, Domain) else ():
-        if word in ("lower", "upper") and not is_matrix:
+        if word in _OF_TRIANGLES and not is_matrix:
             needed = "a matrix"
         elif word in _OF_SQUARES and not (is_matrix and shape[-1] == shape[-2]):
             needed = "a square matrix"

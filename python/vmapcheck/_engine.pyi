@@ -1,16 +1,41 @@
-"""The C engine. python/engine/ has the source."""
+"""The C engine, whose source is in python/engine/.
 
-from collections.abc import Callable
-from typing import TypeAlias
+A record crosses as a dict. verify/case/subject.h says what the fields of the same names mean.
+"""
 
-from ._subject import Subject
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol, TypeAlias, TypedDict
 
-# Starts a worker with the board, the pipe for results and the seat, and gives its process id.
-Launcher: TypeAlias = Callable[[int, int, int], int]
-
-AXES: tuple[str, ...]
+AXES: tuple[str, ...]  # a set of dimensions has a bit for each, in this order
 PROFILES: tuple[str, ...]
+DOMAIN_BITS: Mapping[str, int]
+NO_ALIAS: int
+ANY_ALIAS: int
 VERSION: str
+
+# The keywords of the class of the same name; for an Array, those of `Strided`.
+Array: TypeAlias = Mapping[str, Any]
+Level: TypeAlias = Mapping[str, Any]
+Evidence: TypeAlias = Mapping[str, Any]
+
+class Call(TypedDict):
+    inputs: Sequence[Array]  # their memory is lent only until the method returns
+    levels: Sequence[Level]
+    no_fallback: bool
+    is_probe: bool
+
+class Subject(Protocol):
+    def introduce(self) -> Mapping[str, object]: ...
+    def describe(self, index: int) -> Mapping[str, object] | None: ...
+    def run(self, call: Call) -> Mapping[str, object]: ...
+    def draw(self, index: int, seed: int, array: Array) -> None: ...
+    def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool: ...
+    def attach(self, call: Call, evidence: Evidence) -> str: ...
+    def notes(self) -> str: ...
+    def collect_garbage(self) -> None: ...
+
+# Starts a worker with the shared state, the pipe for results and the seat; gives its process id.
+Launcher: TypeAlias = Callable[[int, int, int], int]
 
 def run(
     subjects: list[Subject], settings: tuple[object, ...], launch: Launcher | None
@@ -18,7 +43,7 @@ def run(
     """The findings as JSON and as text."""
 
 def serve(
-    subjects: list[Subject], settings: tuple[object, ...], board: int, results: int, seat: int
+    subjects: list[Subject], settings: tuple[object, ...], shared: int, results: int, seat: int
 ) -> int: ...
 def bind_to_supervisor(pid: int) -> None:
     """Makes this process end when that one does."""

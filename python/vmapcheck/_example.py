@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from . import _layout
+from ._engine import ANY_ALIAS, NO_ALIAS
 from ._frameworks.base import Tensor
 from ._function import Function
 from ._hidden import hidden_in
-from ._host import Host, Staged
+from ._host import Host
 from ._structure import Structure, structure_of
 from ._tree import Tree
-
-NO_ALIAS = -1
-ANY_ALIAS = -2
 
 _REPEATS = 3
 
@@ -62,15 +62,18 @@ def alias_of(function: Function, output: Tensor, inputs: Sequence[Tensor]) -> in
     return NO_ALIAS
 
 
-def _scattered(example: Host, *, permuted: bool) -> Staged:
-    """The example with its axes reversed in memory, or else with a gap after each row and item."""
-    shape = example.data.shape
-    strides = [0] * len(shape)
-    stride = 1 if permuted else 2
-    for axis in range(len(shape)) if permuted else reversed(range(len(shape))):
-        strides[axis] = stride
-        stride = stride * shape[axis] + (not permuted)
-    return _layout.staged_with(example, strides)
+def _packed(shape: Sequence[int], gap: int = 0) -> list[int]:
+    """Row-major strides, with so many elements to spare after each item and each row."""
+    strides = accumulate(reversed(shape), lambda stride, n: stride * n + gap, initial=1 + gap)
+    return [*strides][-2::-1]
+
+
+# From a shape to strides: dense, with the axes reversed in memory, and with gaps.
+_LAYOUTS: Sequence[Callable[[Sequence[int]], list[int]]] = (
+    _packed,
+    lambda shape: _packed(shape[::-1])[::-1],
+    partial(_packed, gap=1),
+)
 
 
 def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, ...]:
@@ -80,9 +83,9 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
         ANY_ALIAS if alias != NO_ALIAS and examples[alias].data.size < 2 else alias
         for alias in plain
     ]
-    for permuted in (True, False) if framework.mutable else ():
-        scattered = (_scattered(example, permuted=permuted) for example in examples)
-        inputs = function.wrapped(map(framework.from_staged, scattered))
+    for lay_out in _LAYOUTS if framework.mutable else ():
+        arrays = (_layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
+        inputs = function.wrapped(map(framework.from_strided, arrays))
         try:
             found = [alias_of(function, output, inputs) for output in function(*inputs)]
         except Exception:  # noqa: BLE001 - it needs its layout, so there is no telling

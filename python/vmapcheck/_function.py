@@ -203,7 +203,7 @@ class Function:
             values, axes = (example.repeated(size), [0]) if place in batched else (example, [])
             if not _layout.is_strided(example):
                 return self.framework.from_host(values)
-            return self.framework.from_staged(_layout.like_example(values, example, axes))
+            return self.framework.from_strided(_layout.like_example(values, example, axes))
 
         return self.wrapped(fresh(place, example) for place, example in enumerate(self.examples))
 

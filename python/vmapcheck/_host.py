@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 _NOISE = 0.02  # of the largest element
 
-# The engine's dtypes, in its order. NumPy has no bf16, so that is held as its bits.
+# By the engine's names. NumPy has no bf16, so that is held as its bits.
 STORAGE: dict[str, np.dtype[Any]] = {
     name: np.dtype(storage)
     for name, storage in {
@@ -31,35 +32,30 @@ STORAGE: dict[str, np.dtype[Any]] = {
         "c128": "c16",
     }.items()
 }
-DTYPES = tuple(STORAGE)
-DTYPE_NUMBERS = {name: number for number, name in enumerate(DTYPES)}
 
 # What PyTorch, JAX and MLX call them.
-LONG_NAMES = {name: "bfloat16" if name == "bf16" else STORAGE[name].name for name in DTYPES}
+LONG_NAMES = {name: "bfloat16" if name == "bf16" else STORAGE[name].name for name in STORAGE}
 SHORT_NAMES = {long: short for short, long in LONG_NAMES.items()}
 
 
-class UnsupportedDtypeError(TypeError):
-    def __init__(self, dtype: object) -> None:
-        super().__init__(f"vmapcheck does not know the dtype {dtype}")
-
-
+@cache
 def short_name(dtype: object) -> str:
     """The engine's name for a framework's dtype."""
     try:
         return SHORT_NAMES[str(dtype).rpartition(".")[2]]
     except KeyError:
-        raise UnsupportedDtypeError(dtype) from None
+        raise TypeError(f"vmapcheck does not know the dtype {dtype}") from None
 
 
 def is_inexact(dtype: str) -> bool:
     return dtype == "bf16" or STORAGE[dtype].kind in "fc"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Host:
     dtype: str
-    data: NDArray[Any]  # of STORAGE[dtype], with any strides
+    # Of STORAGE[dtype], with any strides. It may be lent memory, which a traceback outlives.
+    data: NDArray[Any] = field(repr=False)
 
     @staticmethod
     def of(dtype: str, values: object) -> Host:
@@ -74,6 +70,11 @@ class Host:
         if self.dtype != "bf16":
             return self.data
         return np.array(self.data.astype(np.uint32) << 16, np.uint32).view(np.float32)
+
+    @property
+    def strides(self) -> list[int]:
+        """In elements."""
+        return [stride // self.data.itemsize for stride in self.data.strides]
 
     def copy(self) -> Host:
         return Host(self.dtype, self.data.copy())
@@ -96,51 +97,52 @@ class Host:
         )
 
 
-# From the engine: the bytes that an array spans, its dtype, shape and strides, the offset of its
-# first element in those bytes, and how far they start past a 64-byte boundary. All but the bytes
-# count elements.
-ArraySpec = tuple[memoryview, int, tuple[int, ...], tuple[int, ...], int, int]
+@dataclass(slots=True)
+class Strided:
+    """An array as it lies in flat memory. The strides and offsets count elements."""
 
-_GUARD = b"\x7b" * 64
+    memory: memoryview
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int = 0  # of its first element in the memory
+    lead: int = 0  # how far the memory starts past a 64-byte boundary
+
+    @property
+    def storage(self) -> NDArray[Any]:
+        return np.frombuffer(self.memory, STORAGE[self.dtype])
+
+    @property
+    def host(self) -> Host:
+        """A view of the same memory."""
+        storage = STORAGE[self.dtype]
+        strides = [stride * storage.itemsize for stride in self.strides]
+        start = self.offset * storage.itemsize
+        return Host(self.dtype, np.ndarray(self.shape, storage, self.memory, start, strides))
 
 
-class Staged:
-    """A copy of one of the engine's arrays, in the same layout and between guard bytes.
+class Staged(Strided):
+    """A copy of an array, in the same layout and between guard bytes.
 
     A function may keep what it is given, so it never sees the engine's own memory.
     """
 
-    __slots__ = ("_origin", "_start", "buffer", "dtype", "offset", "shape", "strides")
+    __slots__ = ("_front", "buffer", "origin")
 
-    START = len(_GUARD)  # of the storage, which `offset` and `strides` count elements in
+    GUARD = b"\x7b" * 64
 
-    def __init__(self, spec: ArraySpec) -> None:
-        self._origin, number, self.shape, self.strides, first, lead = spec
-        self.dtype = DTYPES[number]
-        self.offset = lead + first
-        self._start = self.START + lead * STORAGE[self.dtype].itemsize
-        self.buffer = bytearray(_GUARD[:1] * self._start)
-        self.buffer += self._origin
-        self.buffer += _GUARD
+    def __init__(self, origin: Strided) -> None:
+        self.origin = origin
+        self._front = self.GUARD + self.GUARD[: origin.lead * STORAGE[origin.dtype].itemsize]
+        self.buffer = bytearray().join((self._front, origin.memory, self.GUARD))
+        memory = memoryview(self.buffer)[len(self.GUARD) : -len(self.GUARD)]
+        offset = origin.lead + origin.offset
+        super().__init__(memory, origin.dtype, origin.shape, origin.strides, offset)
 
-    @property
-    def storage(self) -> NDArray[Any]:
-        """The flat array that this is a view of."""
-        storage = STORAGE[self.dtype]
-        count = (len(self.buffer) - 2 * len(_GUARD)) // storage.itemsize
-        return np.frombuffer(self.buffer, storage, count, self.START)
+    def has_overrun(self) -> bool:
+        return not (self.buffer.startswith(self._front) and self.buffer.endswith(self.GUARD))
 
-    @property
-    def host(self) -> Host:
-        size = STORAGE[self.dtype].itemsize
-        strides = tuple(stride * size for stride in self.strides)
-        start = self.START + self.offset * size
-        return Host(
-            self.dtype, np.ndarray(self.shape, STORAGE[self.dtype], self.buffer, start, strides)
-        )
-
-    def write_back(self) -> bool:
-        """Shows the engine any writes. False if one fell outside the array's span."""
-        end = len(self.buffer) - len(_GUARD)
-        self._origin[:] = memoryview(self.buffer)[self._start : end]
-        return self.buffer.endswith(_GUARD) and self.buffer.startswith(_GUARD[:1] * self._start)
+    def write_back(self) -> None:
+        """Copies it to its origin, if it has been written to."""
+        if not self.buffer.startswith(self.origin.memory, len(self._front)):
+            self.origin.memory[:] = memoryview(self.buffer)[len(self._front) : -len(self.GUARD)]

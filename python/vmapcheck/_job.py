@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
+import builtins
 import json
+import mmap
 import os
 import pickle
 import sys
 import tempfile
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from . import _engine
 from ._engine import AXES, PROFILES
 from ._example import describe_error
-from ._notes import Notebook
 from ._parcel import CannotSendError, Parcel
-from ._subject import Subject, axis_bits
+from ._subject import Subject, dimension_bits
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Settings:
             raise ValueError(f"the timeout must be positive, not {self.timeout!r}")
 
     def for_engine(self) -> tuple[object, ...]:
-        plan = PROFILES.index(self.profile), self.seed, axis_bits(self.left_out)
+        plan = PROFILES.index(self.profile), self.seed, dimension_bits(self.left_out)
         limits = self.workers, self.timeout, self.memory_limit
         return *plan, *limits, self.no_fallback, self.survey, self.progress
 
@@ -68,15 +69,7 @@ class Findings:
 SubjectMaker = Callable[[], Sequence[Subject]]
 
 
-def _prepare(subjects: Sequence[Subject], folder: Path) -> Notebook:
-    notebook = Notebook(folder / "notes")
-    for subject in subjects:
-        subject.notebook = notebook
-    return notebook
-
-
-def _launcher(parcel: Parcel, settings: Settings, folder: Path) -> _engine.Launcher:
-    (folder / "job").write_bytes(pickle.dumps((settings, parcel)))
+def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
     environment = {
         **os.environ,
         "PYTHONPATH": os.pathsep.join(entry or os.getcwd() for entry in sys.path),
@@ -84,10 +77,11 @@ def _launcher(parcel: Parcel, settings: Settings, folder: Path) -> _engine.Launc
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "passive"),
     }
 
-    def launch(board: int, results: int, seat: int) -> int:
+    def launch(shared: int, results: int, seat: int) -> int:
+        files = job.fileno(), errors.fileno(), shared, results
         # A descriptor duplicated onto itself is inherited.
-        actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in (board, results)]
-        ticket = map(str, (folder, os.getpid(), board, results, seat))
+        actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in files]
+        ticket = map(str, (os.getpid(), *files, seat))
         command = [sys.executable, "-m", "vmapcheck._worker", *ticket]
         return os.posix_spawn(
             sys.executable, command, environment, file_actions=actions, setpgroup=0
@@ -96,32 +90,44 @@ def _launcher(parcel: Parcel, settings: Settings, folder: Path) -> _engine.Launc
     return launch
 
 
+def _findings(report: str, text: str) -> Findings:
+    summary = json.loads(report)
+    notes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for result in summary["results"]:
+        for topic, key, words in map(json.loads, result.pop("notes", ())):
+            notes[result["op"], topic].setdefault(key, words)
+    return Findings(summary, text, notes)
+
+
 def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
     subjects = make_subjects()
-    with tempfile.TemporaryDirectory(prefix="vmapcheck-") as name:
-        folder = Path(name)
-        notebook = _prepare(subjects, folder)
-        launch = None
-        if settings.workers and subjects:
-            launch = _launcher(Parcel(subjects[0].framework, make_subjects), settings, folder)
+    if not settings.workers:
+        return _findings(*_engine.run(list(subjects), settings.for_engine(), None))
+    framework = subjects[0].framework
+    # These files have no names, so nothing is left of them however the processes end.
+    with tempfile.TemporaryFile() as job, tempfile.TemporaryFile("a+b") as errors:
+        pickle.dump((settings, Parcel(framework, make_subjects)), job)
+        job.flush()
         try:
-            summary, text = _engine.run(list(subjects), settings.for_engine(), launch)
+            report, text = _engine.run(
+                list(subjects), settings.for_engine(), _launcher(job, errors)
+            )
         finally:
-            if (folder / "error").exists():
-                raise pickle.loads((folder / "error").read_bytes()) from None
-        notes = notebook.read()
-        texts = (text for page in notes.values() for text in page.values())
-        if launch and (unsent := subjects[0].framework.unsent(text + "".join(texts))):
-            raise CannotSendError(unsent)
-        return Findings(json.loads(summary), text, notes)
+            errors.seek(0)
+            if (line := errors.readline()).endswith(b"\n"):  # or else its writer was killed
+                kind, message = json.loads(line)
+                raise getattr(builtins, kind)(message) from None
+    findings = _findings(report, text)
+    problems = (words for page in findings.notes.values() for words in page.values())
+    if unsent := framework.unsent(text + "".join(problems)):
+        raise CannotSendError(unsent)
+    return findings
 
 
-def _leave_error(error: Exception, folder: Path) -> None:
-    """The file appears whole, since a worker can be killed at any time."""
+def _leave_error(errors: int, error: Exception) -> None:
+    """One write to a file in append mode is not interleaved with another worker's."""
     kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
-    draft = folder / f"error-{os.getpid()}"
-    draft.write_bytes(pickle.dumps(kind(str(error))))
-    draft.replace(folder / "error")
+    os.write(errors, json.dumps([kind.__name__, str(error)]).encode() + b"\n")
 
 
 @dataclass(frozen=True)
@@ -129,36 +135,34 @@ class _Watched:
     """A subject whose exceptions are left at once: a worker is killed when it reports one."""
 
     _subject: Subject
-    _folder: Path
+    _errors: int
 
-    def __getattr__(self, name: str) -> object:
-        member = getattr(self._subject, name)
-
+    def __getattr__(self, method: str) -> object:
         def call(*args: object) -> object:
             try:
-                return member(*args)
+                return getattr(self._subject, method)(*args)
             except Exception as error:
-                _leave_error(error, self._folder)
+                _leave_error(self._errors, error)
                 raise
 
-        return call if callable(member) else member
+        return call
 
 
-def serve(folder: Path, board: int, results: int, seat: int) -> int:
+def serve(job: int, errors: int, shared: int, results: int, seat: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
-    settings, parcel = pickle.loads((folder / "job").read_bytes())
+    with mmap.mmap(job, 0) as content:  # the workers share the file's position, so none reads it
+        settings, parcel = pickle.loads(content)
     warnings.simplefilter("ignore")  # as they are where a check runs without isolation
     contexts = ExitStack()  # they last as long as the worker
     try:
         try:
-            subjects = parcel.open(contexts, partial(_leave_error, folder=folder))()
+            subjects = parcel.open(contexts, partial(_leave_error, errors))()
         except CannotSendError:
             raise
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
-        _prepare(subjects, folder)
-        watched = [cast(Subject, _Watched(subject, folder)) for subject in subjects]
-        return _engine.serve(watched, settings.for_engine(), board, results, seat)
+        watched = [cast("_engine.Subject", _Watched(subject, errors)) for subject in subjects]
+        return _engine.serve(watched, settings.for_engine(), shared, results, seat)
     except Exception as error:  # noqa: BLE001
-        _leave_error(error, folder)
+        _leave_error(errors, error)
         return 1

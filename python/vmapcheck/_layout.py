@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ._case import Level
-from ._host import DTYPE_NUMBERS, Host, Staged
+from ._host import Host, Staged, Strided
 
 
 def is_strided(example: Host) -> bool:
@@ -20,7 +20,7 @@ def staged_with(values: Host, strides: Sequence[int]) -> Staged:
     reaches = [stride * max(extent - 1, 0) for stride, extent in zip(strides, shape)]
     first = -sum(reach for reach in reaches if reach < 0)
     memory = memoryview(bytearray((sum(map(abs, reaches)) + 1) * values.data.itemsize))
-    staged = Staged((memory, DTYPE_NUMBERS[values.dtype], shape, tuple(strides), first, 0))
+    staged = Staged(Strided(memory, values.dtype, shape, tuple(strides), first))
     # Assigning to a view would go in an order that depends on where the batch axes are.
     places = np.tensordot(np.array(strides, np.intp), np.indices(shape), 1)
     staged.storage[first + places] = values.data
@@ -30,14 +30,13 @@ def staged_with(values: Host, strides: Sequence[int]) -> Staged:
 def batch_axes(rank: int, levels: Sequence[Level], index: int) -> list[int]:
     """Those of an input of this rank, outermost level first."""
     axes = list(range(rank))
-    return [axes.pop(dim) for _, in_dims, *_ in levels if (dim := in_dims[index]) is not None]
+    return [axes.pop(dim) for level in levels if (dim := level.in_dims[index]) is not None]
 
 
 def like_example(values: Host, example: Host, batch_axes: Sequence[int] = ()) -> Staged:
     """The lanes lie one after another, each laid out as the example is."""
-    shape, lane = values.data.shape, example.data
-    lane_strides = [stride // lane.itemsize for stride in lane.strides]
-    span = 1 + sum(abs(stride) * (n - 1) for stride, n in zip(lane_strides, lane.shape))
+    shape, lane_strides = values.data.shape, example.strides
+    span = 1 + sum(abs(stride) * (n - 1) for stride, n in zip(lane_strides, example.data.shape))
     strides = dict(zip((a for a in range(len(shape)) if a not in batch_axes), lane_strides))
     for axis in reversed(batch_axes):
         strides[axis] = span

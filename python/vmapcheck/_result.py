@@ -14,7 +14,6 @@ from ._frameworks.base import Framework
 from ._job import Findings, Settings
 from ._structure import StructureError
 from ._subject import Sample
-from ._verbatim import earlier_than
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
@@ -125,7 +124,7 @@ class Result:
 
 def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     """From one of the engine's failures."""
-    name = record["op"]
+    name, attachments = record["op"], record.get("attachments", {})
     problems = findings.notes.get((name, "problem"))
     if record["kind"] == "unverified" and problems:
         kind, reason = next(iter(problems.items()))
@@ -143,28 +142,14 @@ def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
     if any(StructureError.__name__ in remark["text"] for remark in record["remarks"]):
         kind, headline = "shape", "the result has another structure"
     return Failure(
-        function=name,
+        function=f"{name} {attachments['variant']}" if "variant" in attachments else name,
         kind=kind,
         headline=headline,
         count=record["count"],
         details="\n".join(details),
-        script=record.get("attachments", {}).get("script", ""),
+        script=attachments.get("script", ""),
         axes=tuple(record["axes"]),
     )
-
-
-def _only_lacks_values(record: Mapping[str, Any], findings: Findings) -> bool:
-    """An example may give nothing but NaN, where new values have been compared."""
-    name = record["op"]
-    is_repetition = bool(earlier_than(name))
-    return is_repetition and record["kind"] == "unverified" and not findings.notes[name, "problem"]
-
-
-def _failures(findings: Findings) -> tuple[Failure, ...]:
-    records = findings.summary["failures"]
-    failures = [failure_of(r, findings) for r in records if not _only_lacks_values(r, findings)]
-    failed = {failure.function for failure in failures}
-    return tuple(f for f in failures if failed.isdisjoint(earlier_than(f.function)))
 
 
 def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...], list[str]]:
@@ -192,7 +177,7 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
 
 def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
-    failures, notes = _excuse_one_mode(_failures(findings))
+    failures, notes = _excuse_one_mode(tuple(failure_of(r, findings) for r in summary["failures"]))
     notes += _on_topic(findings, "note")
     left_out = _left_out(framework, settings, findings)
     if framework.heap_drift and "leaks" not in left_out:

@@ -3,39 +3,41 @@
 from __future__ import annotations
 
 import gc
+import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from . import _domain, _layout, _script
 from ._case import Level, batch
 from ._domain import Domain, Generator
-from ._engine import AXES
-from ._example import ANY_ALIAS, Behaviour, UnverifiableError, alias_of, describe_error, study
+from ._engine import ANY_ALIAS, AXES
+from ._example import Behaviour, UnverifiableError, alias_of, describe_error, study
 from ._frameworks.base import Flat, Framework, Refusal, Tensor
 from ._function import Function
-from ._host import DTYPE_NUMBERS, ArraySpec, Host, Staged, is_inexact
+from ._host import Host, Staged, Strided, is_inexact
 from ._movement import only_moves_data
-from ._notes import Notebook
 from ._structure import StructureError, require_same, structure_of
 
+if TYPE_CHECKING:
+    from ._engine import Array, Call, Evidence
+
 Comparison = Callable[[Any, Any], object]
-
-# To the engine: name, argument, dtype, shape, domain, never batched, never poisoned, written.
-InputSpec = tuple[str, int, int, tuple[int, ...], tuple[int, float, float, int], bool, bool, bool]
-# To the engine: the inputs, has a comparison, has the example's values, rounds nothing.
-Description = tuple[list[InputSpec], bool, bool, bool]
-# To the engine: address, dtype, shape, strides in bytes, alias, promised alias.
-OutputSpec = tuple[int, int, tuple[int, ...], tuple[int, ...], int, int]
-# To the engine: the refusal or 0, its message, the outputs, overran, fell back, bytes made.
-Outcome = tuple[int, str, list[OutputSpec], bool, bool, int]
+Record = dict[str, object]
 
 
-def axis_bits(names: Iterable[str]) -> int:
+def dimension_bits(names: Iterable[str]) -> int:
     return sum(1 << AXES.index(name) for name in names)
+
+
+def _for_c(text: str) -> str:
+    """C's strings and JSON's hold neither a NUL nor a lone surrogate, so those are escaped."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,40 @@ class Sample:
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
     is_example: bool = False  # every lane of every input holds the example's own values
+    # If it only repeats the first sample in some special way, the words that say how.
+    variant: str = ""
 
     @property
     def batchable(self) -> list[int]:
         return [i for i in range(len(self.function.leaves)) if i not in self.pinned]
 
 
+class _Attempt(NamedTuple):
+    given: Sequence[Strided]
+    inputs: Sequence[Tensor]  # that were made of those
+    result: list[Record] | Exception
+
+
+def _studied(function: Function) -> Behaviour | UnverifiableError:
+    try:
+        function.rewind()
+        return study(function)
+    except UnverifiableError as problem:
+        return problem
+
+
+def _refused(refusal: Refusal, message: str = "") -> Record:
+    is_always = refusal is Refusal.ALWAYS
+    kind = Refusal.UNBATCHABLE if is_always else refusal
+    return {"outputs": [], "error": kind.value, "always_refused": is_always, "message": message}
+
+
+def _parts_of(call: Call) -> tuple[list[Strided], list[Level]]:
+    return [Strided(**array) for array in call["inputs"]], [Level(**x) for x in call["levels"]]
+
+
 class Subject:
     """The samples of one function. They are made only where they run, which may be in a worker."""
-
-    notebook: Notebook  # set by whoever runs it
 
     def __init__(
         self,
@@ -75,33 +101,39 @@ class Subject:
     ) -> None:
         self.name = name
         self.framework = framework
-        self.sample_count = most_samples
-        self.dtype = DTYPE_NUMBERS[dtype]
-        self.costly = costly or framework.costly_shapes
-        self.left_out = set(framework.left_out)
-        self._make_samples = samples
-        self._samples: Sequence[Sample] | None = None
+        self._introduction = {
+            "name": name,
+            "sample_count": most_samples,
+            "dtype": dtype,
+            "dimensions_left_out": dimension_bits(framework.left_out),
+            "no_negative_strides": not framework.negative_strides,
+            "takes_f64": framework.takes_f64,
+            "costly": costly or framework.costly_shapes,
+            "heap_drift": framework.heap_drift,
+        }
+        self._samples = cache(samples)
+        self._study = cache(_studied)
+        # For each sample, its notes in the order that they were made.
+        self._notes: dict[int, dict[tuple[str, str, str], None]] = defaultdict(dict)
+        # These three are of the sample that was last described.
+        self._index = 0
         self._sample: Sample
         self._behaviour: Behaviour
-        self._shapes: list[tuple[int, ...]] = []
-        self._fallback_ops: set[str] = set()
         self._alive: object = None  # what the engine is reading
 
-    def introduce(self) -> tuple[str, int, int, int, bool, bool, bool, int]:
-        framework = self.framework
-        abilities = axis_bits(self.left_out), framework.negative_strides, framework.takes_f64
-        return (
-            self.name,
-            self.sample_count,
-            self.dtype,
-            *abilities,
-            self.costly,
-            framework.heap_drift,
-        )
+    def introduce(self) -> Record:
+        return self._introduction
 
-    def _input_spec(self, index: int, examples: Sequence[Host]) -> InputSpec:
-        sample, example = self._sample, examples[index]
-        leaf = sample.function.leaves[index]
+    def _note(self, topic: str, key: str, text: str = "") -> None:
+        self._notes[self._index][topic, key, text] = None
+
+    def notes(self) -> str:
+        """Each is JSON in a string, whose escapes can carry any of Python's texts."""
+        return json.dumps([json.dumps(note) for note in self._notes[self._index]])
+
+    def _describe_input(self, index: int) -> Record:
+        sample, examples = self._sample, self._sample.function.examples
+        leaf, example = sample.function.leaves[index], examples[index]
         others = (n for other in examples if other is not example for n in other.data.shape)
         domain = sample.domains.get(index) or _domain.evident(example, others)
         is_fragile = self.framework.aborts_on_bad_values and (
@@ -112,79 +144,86 @@ class Subject:
         is_fragile |= has_reference and not is_inexact(example.dtype)
         if index not in sample.pinned | sample.domains.keys() and _domain.is_constant(domain):
             note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
-            self.notebook.add(self.name, "note", f"{note}; `domains` can give it one")
+            self._note("note", f"{note}; `domains` can give it one")
         if index not in sample.pinned and (caveat := self.framework.caveat(leaf.example)):
-            self.notebook.add(self.name, "note", caveat)
+            self._note("note", caveat)
         if _domain.is_constant(domain):
-            self.notebook.add(self.name, "constant", leaf.name)
-        return (
-            leaf.name,
-            leaf.argument,
-            DTYPE_NUMBERS[example.dtype],
-            example.data.shape,
-            _domain.for_engine(domain),
-            index in sample.pinned,
-            is_fragile or not isinstance(domain, Domain),
-            index in self._behaviour.written,
-        )
+            self._note("constant", leaf.name)
+        return {
+            "name": leaf.name,
+            "argument": leaf.argument,
+            "dtype": example.dtype,
+            "shape": example.data.shape,
+            **_domain.for_engine(domain),
+            "never_batched": index in sample.pinned,
+            "never_poisoned": is_fragile or not isinstance(domain, Domain),
+            "written": index in self._behaviour.written,
+        }
 
-    def describe(self, index: int) -> Description | None:
+    def describe(self, index: int) -> Record | None:
         """None if the sample is not tried."""
+        self._index = index
         try:
-            if self._samples is None:
-                self._samples = self._make_samples()
-            if index >= len(self._samples):
+            if index >= len(self._samples()):
                 return None
-            self._sample = self._samples[index]
-            self._sample.function.rewind()
-            self._behaviour = study(self._sample.function)
+            self._sample = sample = self._samples()[index]
+            if isinstance(behaviour := self._study(sample.function), UnverifiableError):
+                raise behaviour
         except UnverifiableError as problem:
-            self.notebook.add(self.name, "problem", problem.kind, str(problem))
+            self._note("problem", problem.kind, str(problem))
             return None
-        if self._sample.note:
-            self.notebook.add(self.name, "note", self._sample.note)
-        examples = self._sample.function.examples
-        self._shapes = [example.data.shape for example in examples]
-        inputs = [self._input_spec(i, examples) for i in range(len(examples))]
-        sample = self._sample
-        is_exact = (
-            sample.is_example and not self._behaviour.written and only_moves_data(sample.function)
-        )
-        return inputs, sample.compare is not None, sample.is_example, is_exact
+        self._behaviour, function = behaviour, sample.function
+        function.rewind()
+        if sample.note:
+            self._note("note", sample.note)
+        return {
+            "inputs": [self._describe_input(i) for i in range(len(function.leaves))],
+            "dimensions_left_out": dimension_bits(
+                {*AXES} - {"positions"} if sample.variant else ()
+            ),
+            "has_own_comparison": sample.compare is not None,
+            # What a variant compares does not make a function verified: its lanes may all be equal.
+            "is_guess": bool(sample.variant),
+            "is_example": sample.is_example,
+            "is_exact": sample.is_example and not behaviour.written and only_moves_data(function),
+        }
 
-    def draw(self, index: int, seed: int, spec: ArraySpec) -> None:
+    def draw(self, index: int, seed: int, array: Array) -> None:
         """Fills one lane of an input from the user's generator."""
-        generator = self._sample.domains[index]
+        function, generator = self._sample.function, self._sample.domains[index]
         assert not isinstance(generator, Domain)
-        lane = Staged(spec)
+        lane, shape = Strided(**array), function.examples[index].data.shape
         value = generator(np.random.default_rng(seed))
         values = self.framework.to_host(value).values if self.framework.is_tensor(value) else value
         drawn = Host.of(lane.dtype, values).data
-        if drawn.shape != self._shapes[index]:
-            name = self._sample.function.leaves[index].name
+        if drawn.shape != shape:
             raise ValueError(
-                f"the generator for `{name}` gave the shape {drawn.shape}, "
-                f"but its example has {self._shapes[index]}"
+                f"the generator for `{function.leaves[index].name}` gave the shape {drawn.shape}, "
+                f"but its example has {shape}"
             )
         # The engine also tries the example without its first axes.
-        lane.host.data[...] = np.resize(drawn, lane.shape)
-        lane.write_back()
+        lane.host.data[...] = drawn if lane.shape == shape else np.resize(drawn, lane.shape)
 
-    def _relaid(self, staged: Staged, index: int, levels: Sequence[Level]) -> Staged:
-        """An input as the function gets it: with the example's strides, if those are kept."""
+    @property
+    def _keeps_strides(self) -> bool:
+        return self._sample.keeps_strides or self._behaviour.needs_strides
+
+    def _given(self, array: Strided, index: int, levels: Sequence[Level]) -> Strided:
+        """An input as the function gets it: with the example's strides, if those are kept.
+
+        An array is copied once on its way: here for a mutable tensor, or else by the framework.
+        """
         example = self._sample.function.examples[index]
-        is_kept = self._sample.keeps_strides or self._behaviour.needs_strides
-        if not is_kept or not _layout.is_strided(example):
-            return staged
-        axes = _layout.batch_axes(len(staged.shape), levels, index)
-        if len(staged.shape) - len(axes) != example.data.ndim:
-            return staged
-        return _layout.like_example(staged.host, example, axes)
+        if self._keeps_strides and _layout.is_strided(example):
+            axes = _layout.batch_axes(len(array.shape), levels, index)
+            if len(array.shape) - len(axes) == example.data.ndim:
+                return _layout.like_example(array.host, example, axes)
+        return Staged(array) if self.framework.mutable else array
 
-    def _flat(self, specs: Sequence[ArraySpec], levels: Sequence[Level]) -> Flat:
+    def _flat(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
         """Under vmap, and on shapes like the example's, the result must have its structure."""
         function = self._sample.function
-        if not levels or not self._has_example_ranks(specs, levels):
+        if not levels or not self._has_example_ranks(arrays, levels):
             return function
 
         def keeping_structure(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -195,64 +234,69 @@ class Subject:
         return keeping_structure
 
     def _attempt(
-        self, specs: Sequence[ArraySpec], levels: Sequence[Level], *, fallback: bool
-    ) -> tuple[list[OutputSpec] | Exception, bool]:
-        """The outputs or the exception, and whether the guards around the inputs held."""
+        self, arrays: Sequence[Strided], levels: Sequence[Level], *, fallback: bool
+    ) -> _Attempt:
+        """Calls the function. The engine's arrays stay as they are, so it can be called again."""
         framework, function = self.framework, self._sample.function
         function.rewind()
-        staged = [Staged(spec) for spec in specs]
-        given = [self._relaid(array, index, levels) for index, array in enumerate(staged)]
-        inputs = function.wrapped(map(framework.from_staged, given))
-        # A write to one of these does not land in the engine's array by itself.
-        copies = [
-            (array, tensor, framework.to_host(tensor).copy())
-            for array, relaid, tensor in zip(staged, given, inputs)
-            if framework.is_reference(tensor) or (framework.mutable and relaid is not array)
-        ]
-        result: list[OutputSpec] | Exception
+        given = [self._given(array, index, levels) for index, array in enumerate(arrays)]
+        inputs = function.wrapped(map(framework.from_strided, given))
         try:
             with framework.fallback(enabled=fallback):
-                outputs = batch(framework, self._flat(specs, levels), levels)(*inputs)
+                outputs = batch(framework, self._flat(arrays, levels), levels)(*inputs)
                 framework.wait(outputs)
-            result = self._output_specs(outputs, inputs)
+            return _Attempt(given, inputs, self._describe_outputs(outputs, inputs))
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
-            result = error.with_traceback(None)
-        for array, tensor, before in copies:
-            if not (after := framework.to_host(tensor)).equals(before):
-                array.host.data[...] = after.data
-        return result, all([array.write_back() for array in {*staged, *given}])  # noqa: C419
+            return _Attempt(given, inputs, error.with_traceback(None))
 
-    def _output_specs(
+    def _write_back(
+        self, attempt: _Attempt, arrays: Sequence[Strided], levels: Sequence[Level]
+    ) -> None:
+        """Shows the engine what the function wrote to its inputs."""
+        for index, (array, given, tensor) in enumerate(zip(arrays, attempt.given, attempt.inputs)):
+            if isinstance(given, Staged) and given.origin is array:
+                given.write_back()
+            elif self.framework.mutable or self.framework.is_reference(tensor):
+                after = self.framework.to_host(tensor)
+                # Where the example's elements overlap, the function never got the engine's values.
+                if not (
+                    after.equals(array.host) or after.equals(self._given(array, index, levels).host)
+                ):
+                    array.host.data[...] = after.data
+
+    def _describe_outputs(
         self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
-    ) -> list[OutputSpec]:
+    ) -> list[Record]:
+        """The engine copies each from where it lies."""
         hosts = [self.framework.to_host(output) for output in outputs]
         self._alive = hosts, outputs, inputs
         promised = self._behaviour.aliases
         return [
-            (
-                host.data.__array_interface__["data"][0],
-                DTYPE_NUMBERS[host.dtype],
-                host.data.shape,
-                host.data.strides,
-                alias_of(self._sample.function, output, inputs),
-                promised[i] if i < len(promised) else ANY_ALIAS,
-            )
+            {
+                "address": host.data.ctypes.data,
+                "dtype": host.dtype,
+                "shape": host.data.shape,
+                "strides": host.data.strides,  # in bytes
+                "alias": alias_of(self._sample.function, output, inputs),
+                "promised_alias": promised[i] if i < len(promised) else ANY_ALIAS,
+            }
             for i, (host, output) in enumerate(zip(hosts, outputs))
         ]
 
-    def _has_example_ranks(self, specs: Sequence[ArraySpec], levels: Sequence[Level]) -> bool:
+    def _has_example_ranks(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> bool:
         return all(
-            len(spec[2]) - sum(level[1][index] is not None for level in levels) == len(shape)
-            for index, (spec, shape) in enumerate(zip(specs, self._shapes))
+            len(array.shape) - sum(level.in_dims[index] is not None for level in levels)
+            == example.data.ndim
+            for index, (array, example) in enumerate(zip(arrays, self._sample.function.examples))
         )
 
     def _refusal(
-        self, error: Exception, specs: Sequence[ArraySpec], levels: Sequence[Level]
+        self, error: Exception, arrays: Sequence[Strided], levels: Sequence[Level]
     ) -> Refusal:
         framework = self.framework
         # The example's shapes are known to be valid. With them, an axis too many is the batch's,
         # and without vmap only the values can be at fault.
-        is_as_example = self._has_example_ranks(specs, levels)
+        is_as_example = self._has_example_ranks(arrays, levels)
         if isinstance(error, StructureError):
             return Refusal.ARGUMENT
         if levels:
@@ -262,75 +306,67 @@ class Subject:
             return Refusal.ALWAYS
         return Refusal.DATA if is_as_example else Refusal.ARGUMENT
 
-    def _repeats_a_write(self, levels: Sequence[Level]) -> bool:
-        """Each chunk calls the function anew, and so writes again to an unbatched input."""
-        return any(
-            chunk_size and in_dims[index] is None
-            for _, in_dims, _, chunk_size in levels
-            for index in self._behaviour.written
-        )
+    def _cannot_write_at(self, level: Level) -> bool:
+        """Whether a write to an input goes wrong at this level, whatever the rule.
 
-    def _writes_a_reference_idly(self, levels: Sequence[Level]) -> bool:
-        """JAX refuses any write to an unbatched reference, even at a level that batches nothing."""
-        is_idle = any(all(dim is None for dim in in_dims) for _, in_dims, *_ in levels)
-        return is_idle and bool(self._behaviour.written) and not self.framework.mutable
+        Each chunk calls the function anew, and so writes again to an unbatched input. JAX refuses
+        any write to an unbatched reference, even at a level that batches nothing.
+        """
+        is_unbatched = [dim is None for dim in level.in_dims]
+        is_repeated = level.chunk_size and any(is_unbatched[i] for i in self._behaviour.written)
+        return is_repeated or (all(is_unbatched) and not self.framework.mutable)
 
     def _note_fallback(self, first: str) -> None:
         """With the fallback off a call stops at the first op, so the others are looked for once."""
-        if first in self._fallback_ops:
-            return
-        self._fallback_ops.add(first)
-        with suppress(Exception):
-            self._fallback_ops.update(self._sample.function.without_rules(self._sample.batchable))
-        for op in self._fallback_ops:
-            self.notebook.add(self.name, "fallback", op)
+        if ("fallback", first, "") not in self._notes[self._index]:
+            self._note("fallback", first)
+            with suppress(Exception):
+                for op in self._sample.function.without_rules(self._sample.batchable):
+                    self._note("fallback", op)
 
-    def run(
-        self, specs: Sequence[ArraySpec], levels: Sequence[Level], no_fallback: bool
-    ) -> Outcome:
+    def run(self, call: Call) -> Record:
         """With the fallback off at first, since only its absence can be seen reliably."""
-        if self._repeats_a_write(levels) or self._writes_a_reference_idly(levels):
-            return Refusal.ALWAYS, "", [], False, False, 0
-        framework = self.framework
-        may_fall_back = bool(levels) and framework.has_fallback and not no_fallback
-        pristine = [bytes(spec[0]) for spec in specs] if may_fall_back else []
-        result, intact = self._attempt(specs, levels, fallback=not levels)
-        missing = framework.op_without_rule(result) if isinstance(result, Exception) else None
-        fell_back = False
-        if missing and may_fall_back:
-            for spec, before in zip(specs, pristine):
-                spec[0][:] = before
-            result, intact = self._attempt(specs, levels, fallback=True)
-            fell_back = not isinstance(result, Exception)
-        if missing and fell_back:
-            self._note_fallback(missing)
-        if not isinstance(result, Exception):
-            return 0, "", result, not intact, fell_back, self._behaviour.made_bytes
-        refusal = self._refusal(result, specs, levels)
+        framework, (arrays, levels) = self.framework, _parts_of(call)
+        if self._behaviour.written and any(map(self._cannot_write_at, levels)):
+            return _refused(Refusal.ALWAYS)
+        attempt = self._attempt(arrays, levels, fallback=not levels)
+        missing = None
+        may_fall_back = levels and framework.has_fallback and not call["no_fallback"]
+        if may_fall_back and isinstance(attempt.result, Exception):
+            missing = framework.op_without_rule(attempt.result)
+        if missing:
+            attempt = self._attempt(arrays, levels, fallback=True)
+        self._write_back(attempt, arrays, levels)
+        overran = any(isinstance(given, Staged) and given.has_overrun() for given in attempt.given)
+        # The engine drops a guess whose probe does damage. This leaves it for the cases to report.
+        overran &= not (call["is_probe"] and self._sample.variant)
+        if not isinstance(result := attempt.result, Exception):
+            if missing:
+                self._note_fallback(missing)
+            return {
+                "outputs": result,
+                "overran": overran,
+                "fell_back": bool(missing),
+                "made_bytes": self._behaviour.made_bytes,
+            }
+        refusal = self._refusal(result, arrays, levels)
         if excuse := framework.excuse(result):
-            self.notebook.add(self.name, "note", excuse)
-        if missing and may_fall_back and any(size == 0 for size, *_ in levels):
+            self._note("note", excuse)
+        if missing and any(level.size == 0 for level in levels):
             refusal = Refusal.ALWAYS
-            self.notebook.add(
-                self.name, "note", "batch size 0 was not tried: the fallback refuses it"
-            )
-        return refusal, describe_error(result), [], not intact, fell_back, 0
+            self._note("note", "batch size 0 was not tried: the fallback refuses it")
+        return {**_refused(refusal, _for_c(describe_error(result))), "overran": overran}
 
-    def agrees(self, loop: Sequence[ArraySpec], vmap: Sequence[ArraySpec]) -> bool:
+    def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool:
         """The user's comparison of one lane, on results shaped as the function returns them."""
         framework, compare = self.framework, self._sample.compare
         assert compare is not None
-        pairs = [(Staged(a).host, Staged(b).host) for a, b in zip(loop, vmap)]
+        sides = [[Strided(**array).host for array in side] for side in (loop, vmap)]
         # The usual comparisons take NaN for a difference, even from itself.
-        if any(np.isnan(a.values).any() for a, _ in pairs) and all(a.equals(b) for a, b in pairs):
+        if any(np.isnan(host.values).any() for host in sides[0]) and all(map(Host.equals, *sides)):
             return True
-        trees = [
-            self._behaviour.result.replace(
-                self._sample.function.is_output,
-                (framework.from_host(Staged(spec).host) for spec in specs),
-            )
-            for specs in (loop, vmap)
-        ]
+        result, is_output = self._behaviour.result, self._sample.function.is_output
+        trees = [result.replace(is_output, map(framework.from_host, side)) for side in sides]
         try:
             verdict = compare(*trees)
         except AssertionError:
@@ -339,27 +375,22 @@ class Subject:
             verdict = framework.to_host(verdict).data
         return verdict is None or bool(np.all(np.asarray(verdict)))
 
-    def witness(
-        self,
-        specs: Sequence[ArraySpec],
-        levels: Sequence[Level],
-        no_fallback: bool,
-        evidence: tuple[Any, ...],
-    ) -> str:
-        """Writes the script for a failing case. It must not run the function, which may crash."""
-        self._sample.function.rewind()
+    def attach(self, call: Call, evidence: Evidence) -> str:
+        """A failure's attachments, as JSON. It must not run the function, which may crash."""
+        sample, (arrays, levels) = self._sample, _parts_of(call)
+        sample.function.rewind()
         case = _script.Case(
-            function=self._sample.function,
+            function=sample.function,
             behaviour=self._behaviour,
-            compare=self._sample.compare,
-            inputs=[self._relaid(Staged(spec), i, levels) for i, spec in enumerate(specs)],
-            keeps_strides=self._sample.keeps_strides or self._behaviour.needs_strides,
+            compare=sample.compare,
+            inputs=[self._given(array, index, levels) for index, array in enumerate(arrays)],
+            keeps_strides=self._keeps_strides,
             levels=levels,
-            no_fallback=no_fallback,
-            evidence=_script.Evidence(*evidence),
+            no_fallback=call["no_fallback"],
+            evidence=_script.Evidence(**evidence),
         )
-        self.notebook.add(self.name, "script", "")
-        return _script.write(case)
+        variant = {"variant": sample.variant} if sample.variant else {}
+        return json.dumps({"script": _for_c(_script.write(case)), **variant})
 
     def collect_garbage(self) -> None:
         """The young generations hold what a few calls leave behind, and are quick to search."""

@@ -14,7 +14,7 @@ import pytest
 
 import vmapcheck
 from vmapcheck import _frameworks
-from vmapcheck._host import DTYPES, STORAGE, Host, Staged
+from vmapcheck._host import STORAGE, Host, Staged, Strided
 from vmapcheck._script import tensors
 from vmapcheck._script.program import Program
 from vmapcheck._script.values import Writer
@@ -409,7 +409,7 @@ def test_inputs_keep_their_layout(name, strides):
     pytest.importorskip(name)
     framework = _frameworks.load(name)
     memory = memoryview(bytearray(np.arange(16, dtype="f4")))
-    staged = Staged((memory, DTYPES.index("f32"), (2, 3), strides, 0, 1))
+    staged = Staged(Strided(memory, "f32", (2, 3), strides, lead=1))
     program = Program(framework)
     host = framework.to_host(evaluate(program, tensors.laid_out(program, staged)))
     assert host.equals(staged.host) and host.data.strides == staged.host.data.strides
@@ -494,7 +494,7 @@ def test_literals_give_back_the_same_values(name):
     pytest.importorskip(name)
     framework, random = _frameworks.load(name), np.random.default_rng(0)
     # JAX compiles for each dtype and shape, and MLX has no c128.
-    for dtype in {"jax": ("bf16", "u32"), "mlx": DTYPES[:-1]}.get(name, DTYPES):
+    for dtype in {"jax": ("bf16", "u32"), "mlx": list(STORAGE)[:-1]}.get(name, STORAGE):
         bits = np.frombuffer(random.bytes(2000 * STORAGE[dtype].itemsize), STORAGE[dtype])
         bits = bits.view("u1") > 127 if dtype == "bool" else bits
         arrays = [bits[0, ...], bits[:0].reshape(2, 0), bits[:60].reshape(6, 10), bits]

@@ -6,7 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from enum import IntEnum
+from enum import Enum
 from typing import ClassVar
 
 from .sending import Sending
@@ -19,15 +19,15 @@ InDims = tuple[int | None, ...]
 OutDims = tuple[int, ...] | int
 
 
-class Refusal(IntEnum):
-    """Why a call raised. All but the last are the engine's kinds of error."""
+class Refusal(Enum):
+    """Why a call raised. All but the last are kinds of error, by the engine's names."""
 
-    ARGUMENT = 1
-    DATA = 2
-    NO_RULE = 3
-    UNBATCHABLE = 4
+    ARGUMENT = "argument"
+    DATA = "data"
+    NO_RULE = "no rule"
+    UNBATCHABLE = "unbatchable"
     # The framework refuses such a case whatever the function, so it says nothing of this one.
-    ALWAYS = -1
+    ALWAYS = "always"
 
 
 class Framework(State, Sending):

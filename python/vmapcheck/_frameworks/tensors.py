@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from .._host import Host, Staged
+from .._host import Host, Strided
 from .._tree import Node, Tree
 
 Tensor = Any
@@ -34,11 +34,11 @@ class Tensors(ABC):
 
     @abstractmethod
     def from_host(self, host: Host) -> Tensor:
-        """A fresh tensor."""
+        """A tensor with a copy of the values."""
 
-    def from_staged(self, staged: Staged) -> Tensor:
-        """A tensor in the same layout; over the same memory, if tensors are mutable."""
-        return self.from_host(staged.host)
+    def from_strided(self, array: Strided) -> Tensor:
+        """A tensor in the same layout: a copy or, if tensors are mutable, a `Staged`'s view."""
+        return self.from_host(array.host)
 
     def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
         """Gives a whole batch, or the argument of a plain call, the class of the example."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._case import Level
 from .._example import Behaviour
 from .._function import Function
-from .._host import Staged
+from .._host import Strided
 
 
 class Evidence(NamedTuple):
@@ -25,7 +25,6 @@ class Evidence(NamedTuple):
     expected: float
     actual: float
     allowed: float
-    all_finite: bool
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Case:
     function: Function
     behaviour: Behaviour
     compare: Callable[..., object] | None
-    inputs: Sequence[Staged]
+    inputs: Sequence[Strided]
     keeps_strides: bool  # a lane is passed as it lies in its input, not as a dense copy
     levels: Sequence[Level]
     no_fallback: bool

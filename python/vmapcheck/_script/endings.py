@@ -24,7 +24,7 @@ _SANITIZERS_COUNT = "__sanitizer_get_current_allocated_bytes"
 
 
 def _wrong_lane(stage: Stage) -> list[int]:
-    sizes = [level[0] for level in stage.case.levels]
+    sizes = [level.size for level in stage.case.levels]
     return [int(index) for index in np.unravel_index(stage.case.evidence.lane, sizes)]
 
 
@@ -239,12 +239,12 @@ def _overwrite(stage: Stage) -> Lines:
 def _overrun(stage: Stage) -> Lines:
     """The inputs lie in larger buffers, whose other elements must stay as they are."""
     program, buffers = stage.program, []
-    for name, staged in zip(stage.names, stage.case.inputs):
+    for name, array in zip(stage.names, stage.case.inputs):
         buffer = program.fresh(f"{name}_buffer")
-        filled = tensors.filled(program, staged.dtype, staged.storage.size + 2 * _MARGIN)
+        filled = tensors.filled(program, array.dtype, array.storage.size + 2 * _MARGIN)
         stage.inputs = {buffer: filled, **stage.inputs}
-        stage.inputs[name] = tensors.strided(program, staged, buffer, _MARGIN)
-        buffers.append((buffer, f"{staged.shape}, {staged.strides}, {staged.offset + _MARGIN}"))
+        stage.inputs[name] = tensors.strided(program, array, buffer, _MARGIN)
+        buffers.append((buffer, f"{array.shape}, {array.strides}, {array.offset + _MARGIN}"))
     yield stage.vmap()
     for buffer, layout in buffers:
         yield f"{buffer}.as_strided({layout}).fill_({tensors.FILLER})"

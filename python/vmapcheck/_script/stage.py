@@ -36,7 +36,7 @@ class Stage:
         callee = self._callee(case.function.fn)
         self.names = [program.fresh(leaf.name) for leaf in case.function.leaves]
         self.inputs = {
-            name: tensors.laid_out(program, staged) for name, staged in zip(self.names, case.inputs)
+            name: tensors.laid_out(program, array) for name, array in zip(self.names, case.inputs)
         }
         count = len(self._outputs_of(case.behaviour.result))
         is_singled_out = case.evidence.output >= 0 and not self.uses_own_comparison
@@ -149,7 +149,7 @@ class Stage:
 
     def out_dims(self, level: Level) -> list[int]:
         """For each of the function's outputs. No rule sees them, so 0 does as well as any."""
-        dims = (level[2] or ()) if self.program.framework.takes_any_out_dim else ()
+        dims = level.out_dims if self.program.framework.takes_any_out_dim else ()
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
 
     def wrapped(self, index: int, text: str) -> str:
@@ -197,7 +197,7 @@ class Stage:
 
     def input_lane(self, index: int, lane: Sequence[object]) -> str:
         """The subscripts that pick one lane of an input."""
-        dims = (level[1][index] for level in self.case.levels)
+        dims = (level.in_dims[index] for level in self.case.levels)
         return "".join(at(dim, item) for dim, item in zip(dims, lane) if dim is not None)
 
     def _argument(self, index: int, lane: Sequence[object]) -> str:
@@ -226,7 +226,7 @@ class Stage:
         """What vmap should give, if the function has one output."""
         text = self.plain()
         for index, level in reversed(list(zip(INDICES, self.case.levels))):
-            size, (dim,) = level[0], self.out_dims(level)
+            size, (dim,) = level.size, self.out_dims(level)
             lanes = f"[{text} for {index} in range({size or 1})]"
             text = f"{self.arrays}.stack({lanes}{f', {dim}' * bool(dim)})"
             text += at(dim, ":0") * (size == 0)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._host import LONG_NAMES, Host, Staged
+from .._host import LONG_NAMES, Host, Strided
 from .._layout import is_strided, like_example
 from .program import Program
 from .spelling import at
@@ -91,31 +91,31 @@ def literal(program: Program, host: Host) -> str:
     return f"{make}({_listed(program, host.values)}{told})"
 
 
-def is_plain(staged: Staged) -> bool:
-    dense = [math.prod(staged.shape[axis + 1 :]) for axis in range(len(staged.shape))]
-    return 0 in staged.shape or (staged.offset == 0 and list(staged.strides) == dense)
+def is_plain(array: Strided) -> bool:
+    dense = [math.prod(array.shape[axis + 1 :]) for axis in range(len(array.shape))]
+    return 0 in array.shape or (array.offset == 0 and list(array.strides) == dense)
 
 
 def filled(program: Program, dtype: str, size: int) -> str:
     return f"torch.full(({size},), {FILLER}, dtype={dtype_name(program, dtype)})"
 
 
-def strided(program: Program, staged: Staged, storage: str, margin: int = 0) -> str:
+def strided(program: Program, array: Strided, storage: str, margin: int = 0) -> str:
     """A view of PyTorch's in `storage`, which has `margin` spare elements in front."""
-    distinct = tuple(slice(None if stride else 1) for stride in staged.strides)
-    host = Host(staged.dtype, staged.host.data[(*distinct, ...)])
-    layout = f"{host.data.shape}, {staged.strides}, {staged.offset + margin}"
+    distinct = tuple(slice(None if stride else 1) for stride in array.strides)
+    host = Host(array.dtype, array.host.data[(*distinct, ...)])
+    layout = f"{host.data.shape}, {array.strides}, {array.offset + margin}"
     text = f"{storage}.as_strided({layout}).copy_({literal(program, host)})"
-    return text if host.data.shape == staged.shape else f"{text}.expand({staged.shape})"
+    return text if host.data.shape == array.shape else f"{text}.expand({array.shape})"
 
 
-def laid_out(program: Program, staged: Staged) -> str:
+def laid_out(program: Program, array: Strided) -> str:
     """As the framework's adapter hands it to the function."""
-    if program.framework.name == "torch" and not is_plain(staged):
-        return strided(program, staged, filled(program, staged.dtype, staged.storage.size))
-    if program.framework.name == "mlx" and not staged.host.data.flags.c_contiguous:
-        return _mlx_view(program, staged)
-    return literal(program, staged.host)
+    if program.framework.name == "torch" and not is_plain(array):
+        return strided(program, array, filled(program, array.dtype, array.storage.size))
+    if program.framework.name == "mlx" and not array.host.data.flags.c_contiguous:
+        return _mlx_view(program, array)
+    return literal(program, array.host)
 
 
 def as_it_lies(program: Program, host: Host) -> str:
@@ -125,13 +125,13 @@ def as_it_lies(program: Program, host: Host) -> str:
     )
 
 
-def _mlx_view(program: Program, staged: Staged) -> str:
-    storage = Host.of(staged.dtype, np.full(staged.storage.size, FILLER))
+def _mlx_view(program: Program, array: Strided) -> str:
+    storage = Host.of(array.dtype, np.full(array.storage.size, FILLER))
     size = storage.data.itemsize
-    strides = [stride * size for stride in staged.strides]
-    view = np.ndarray(staged.shape, storage.data.dtype, storage.data, staged.offset * size, strides)
-    view[...] = staged.host.data
-    layout = f"{staged.shape}, {staged.strides}, {staged.offset}"
+    strides = [stride * size for stride in array.strides]
+    view = np.ndarray(array.shape, storage.data.dtype, storage.data, array.offset * size, strides)
+    view[...] = array.host.data
+    layout = f"{array.shape}, {array.strides}, {array.offset}"
     return f"mx.as_strided({literal(program, storage)}, {layout})"
 
 

@@ -17,6 +17,7 @@ from . import registry
 
 _REFERENCE: Any = getattr(jax, "Ref", ())  # from JAX 0.8
 _NUMBERS = (bool, int, float, complex, np.number, np.bool_)
+_ALIGNMENT = 64
 _WRITES = ("WriteEffect", "AccumEffect")
 
 
@@ -55,8 +56,12 @@ class JaxTensors(Tensors):
         return Host(dtype, data.view("u2") if dtype == "bf16" else data)
 
     def from_host(self, host: Host) -> Tensor:
-        # device_put compiles nothing, but may keep the memory that it is given.
-        data = host.data.copy()
+        # device_put compiles nothing. It keeps memory that is aligned, and copies any other again.
+        memory = np.empty(host.data.nbytes + _ALIGNMENT, np.uint8)
+        data = np.ndarray(
+            host.data.shape, host.data.dtype, memory, -memory.ctypes.data % _ALIGNMENT
+        )
+        data[...] = host.data
         return jax.device_put(data.view(jax.dtypes.bfloat16) if host.dtype == "bf16" else data)
 
     def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:

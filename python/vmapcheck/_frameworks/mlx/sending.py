@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import mlx.core as mx
 
+from ..._host import Host
+from ..._layout import is_strided, staged_with
 from ..sending import Sending
 from .tensors import MlxTensors
 
 
-def _array(host: Any) -> mx.array:
-    array: mx.array = MlxTensors().from_host(host)
-    return array
+def _array(host: Host, strides: Sequence[int]) -> object:
+    return MlxTensors().from_strided(staged_with(host, strides))
 
 
 def _constant(name: str) -> object:
@@ -21,9 +23,11 @@ def _constant(name: str) -> object:
 
 class MlxSending(Sending):
     def reduce(self, value: object) -> tuple[Any, ...] | None:
-        # Older releases refuse to pickle the first, and turn the second into f32.
-        if isinstance(value, mx.array) and value.dtype in (mx.bfloat16, mx.float64):
-            return _array, (MlxTensors().to_host(value),)
+        if isinstance(value, mx.array):
+            host = MlxTensors().to_host(value)
+            # Pickle drops the strides. Older releases also refuse bf16, and turn f64 into f32.
+            if is_strided(host) or host.dtype in ("bf16", "f64"):
+                return _array, (host, host.strides)
         if isinstance(value, mx.Dtype):
             return _constant, (str(value).rpartition(".")[2].replace("bool", "bool_"),)
         return None

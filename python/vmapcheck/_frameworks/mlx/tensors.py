@@ -7,7 +7,7 @@ from copy import copy
 import mlx.core as mx
 import numpy as np
 
-from ..._host import LONG_NAMES, Host, Staged, short_name
+from ..._host import LONG_NAMES, Host, Strided, short_name
 from ..tensors import Tensor, Tensors
 
 _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
@@ -27,17 +27,18 @@ class MlxTensors(Tensors):
         return Host(dtype, np.asarray(bits))
 
     def from_host(self, host: Host) -> Tensor:
+        data = np.require(host.data, requirements=["C", "W"])  # `mx.array` makes the copy
         if host.dtype == "bf16":
-            return mx.array(host.data.copy()).view(mx.bfloat16)
+            return mx.array(data).view(mx.bfloat16)
         # Unless it is asked for, f64 becomes f32.
-        return mx.array(host.data.copy(), _DTYPES[host.dtype])
+        return mx.array(data, _DTYPES[host.dtype])
 
-    def from_staged(self, staged: Staged) -> Tensor:
-        host = staged.host
+    def from_strided(self, array: Strided) -> Tensor:
+        host = array.host
         if host.data.flags.c_contiguous:
             return self.from_host(host)
-        storage = self.from_host(Host(staged.dtype, staged.storage))
-        view = mx.as_strided(storage, staged.shape, staged.strides, staged.offset)
+        storage = self.from_host(Host(array.dtype, array.storage))
+        view = mx.as_strided(storage, array.shape, array.strides, array.offset)
         mx.eval(view)
         return view
 

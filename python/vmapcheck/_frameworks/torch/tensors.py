@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from ..._host import LONG_NAMES, Host, Staged, short_name
+from ..._host import LONG_NAMES, Host, Staged, Strided, short_name
 from ..._tree import Node
 from ..tensors import Tensor, Tensors
 from . import registry, subclasses
@@ -48,10 +48,13 @@ class TorchTensors(Tensors):
             return torch.from_numpy(host.data.copy().view("i2")).view(torch.bfloat16)
         return torch.from_numpy(host.data.copy())
 
-    def from_staged(self, staged: Staged) -> Tensor:
-        storage = torch.frombuffer(staged.buffer, dtype=_DTYPES[staged.dtype], offset=staged.START)
+    def from_strided(self, array: Strided) -> Tensor:
+        assert isinstance(array, Staged), "a tensor may outlive the memory that the engine lends"
+        storage = torch.frombuffer(
+            array.buffer, dtype=_DTYPES[array.dtype], offset=len(array.GUARD)
+        )
         # Detached, it is no view: autograd treats it as it would a tensor of the user's.
-        return storage.as_strided(staged.shape, staged.strides, staged.offset).detach()
+        return storage.as_strided(array.shape, array.strides, array.offset).detach()
 
     def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
         return subclasses.wrap(tensor, example)
