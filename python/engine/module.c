@@ -4,90 +4,31 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "arrays.h"
+#include "base/common.h"
 #include "base/cores.h"
-#include "verify/report/findings.h"
 #include "verify/report/progress.h"
+#include "verify/runner/runner.h"
 #include "verify/workers/process.h"
-#include "verify/workers/run.h"
+#include "verify/workers/shared.h"
 
 enum {
   /* A crash costs a fresh interpreter, which takes seconds to import its framework. */
   MOST_CRASHES = 6,
   STARTUP_SECONDS = 60,
+  MEMORY_MIB = 8 << 10,
   /* Positions to try on each dimension but the first, where cases are costly. */
   SHORT_SWEEP = 4,
 };
 
 typedef struct {
+  vc_runner runner;
+  const char *left_out[VC_DIMENSION_COUNT + 1];
   vc_python_subject *subjects;
-  vc_task *tasks;
-  vc_run job;
+  int subject_count;
   vc_progress_bar bar;
   PyObject *launch;
 } session;
-
-/* From Settings.for_engine(). */
-static bool read_settings(session *s, PyObject *settings, vc_task *task, unsigned *left_out) {
-  int profile;
-  unsigned long long seed;
-  long long memory_limit;
-  int flags[3];
-  if (!PyArg_ParseTuple(settings, "iKIidLppp", &profile, &seed, left_out, &s->job.workers,
-                        &s->job.timeout, &memory_limit, &flags[0], &flags[1], &flags[2]))
-    return false;
-  s->job.memory_limit = memory_limit;
-  s->job.progress = flags[2] ? vc_draw_progress : NULL;
-  *task = (vc_task){.suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE],
-                    .profile = &vc_profiles[(unsigned)profile % VC_PROFILE_COUNT],
-                    .seed = seed,
-                    .no_fallback = flags[0],
-                    .survey = flags[1],
-                    .must_compare = !flags[1],
-                    .most_crashes = MOST_CRASHES};
-  return true;
-}
-
-static vc_task task_for(vc_python_subject *subject, vc_task task) {
-  subject->profile = *task.profile;
-  if (subject->costly && task.profile != &vc_profiles[VC_PROFILE_EXHAUSTIVE]) {
-    subject->profile.sweep = SHORT_SWEEP;
-    subject->profile.shrinks_by_halves = true;
-  }
-  task.subject = &subject->subject;
-  task.profile = &subject->profile;
-  return task;
-}
-
-/* It is to be closed either way. */
-static bool open_session(session *s, PyObject *subjects, PyObject *settings) {
-  *s = (session){.bar = {.terminal = vc_terminal_on(stderr)}};
-  vc_task task;
-  unsigned left_out;
-  if (!read_settings(s, settings, &task, &left_out))
-    return false;
-  Py_ssize_t count = PyList_Size(subjects);
-  if (count < 1)
-    return PyErr_Format(PyExc_ValueError, "there is nothing to check");
-  s->subjects = PyMem_Calloc((size_t)count, sizeof *s->subjects);
-  s->job.tasks.items = s->tasks = PyMem_Calloc((size_t)count, sizeof *s->tasks);
-  if (!s->subjects || !s->tasks)
-    return PyErr_NoMemory();
-  for (int i = 0; i < count; i++) {
-    s->job.tasks.count++;
-    if (!vc_python_subject_init(&s->subjects[i], PyList_GetItem(subjects, i)))
-      return false;
-    s->subjects[i].subject.dimensions_left_out |= left_out;
-    s->tasks[i] = task_for(&s->subjects[i], task);
-  }
-  return true;
-}
-
-static void close_session(session *s) {
-  for (int i = 0; i < s->job.tasks.count; i++)
-    vc_python_subject_clear(&s->subjects[i]);
-  PyMem_Free(s->subjects);
-  PyMem_Free(s->tasks);
-}
 
 /* The supervisor lets other threads run while it waits, so its callbacks take the lock again. */
 static bool is_interrupted(void *user) {
@@ -124,21 +65,81 @@ static void draw_progress(const vc_progress *progress, void *user) {
   vc_draw_progress(progress, &((session *)user)->bar);
 }
 
-static bool run_job(session *s, vc_findings *findings) {
-  vc_run *job = &s->job;
-  job->launch = launch;
-  job->startup = STARTUP_SECONDS;
-  job->is_interrupted = is_interrupted;
-  job->progress = job->progress ? draw_progress : NULL;
-  job->user = s;
+static bool read_options(session *s, PyObject *keywords, vc_runner_options *options) {
+  *options = (vc_runner_options){.dimensions_left_out = s->left_out,
+                                 .seed_is_given = true,
+                                 .most_crashes = MOST_CRASHES,
+                                 .workers = {.launch = launch,
+                                             .startup = STARTUP_SECONDS,
+                                             .memory_limit = MEMORY_MIB,
+                                             .is_interrupted = is_interrupted,
+                                             .user = s}};
+  vc_worker_options *workers = &options->workers;
+  PyObject *left_out;
+  bool shows_progress;
+  if (!vc_read_fields(keywords, "slbO!ldbb",
+                      VC_NAMES("profile", "seed", "no_fallback", "left_out", "workers", "timeout",
+                               "survey", "progress"),
+                      &options->profile, &options->seed, &options->no_fallback, &PyTuple_Type,
+                      &left_out, &workers->workers, &workers->timeout, &options->survey,
+                      &shows_progress))
+    return false;
+  for (int i = 0; i < PyTuple_Size(left_out) && i < VC_DIMENSION_COUNT; i++)
+    if (!(s->left_out[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(left_out, i), NULL)))
+      return false;
+  options->must_compare = !options->survey;
+  workers->in_process = workers->workers == 0;
+  workers->workers = vc_smaller(workers->workers, VC_MOST_WORKERS);
+  workers->progress = shows_progress ? draw_progress : NULL;
+  return true;
+}
+
+static void fill_task(void *user, int index, vc_task *task) {
+  vc_python_subject *subject = &((session *)user)->subjects[index];
+  subject->profile = *task->profile;
+  if (subject->costly && task->profile != &vc_profiles[VC_PROFILE_EXHAUSTIVE]) {
+    subject->profile.sweep = SHORT_SWEEP;
+    subject->profile.shrinks_by_halves = true;
+  }
+  task->subject = &subject->subject;
+  task->profile = &subject->profile;
+}
+
+/* The session starts as all zeros, and is to be closed either way. */
+static bool open_session(session *s, PyObject *subjects, PyObject *keywords) {
+  vc_runner_options options;
+  if (!read_options(s, keywords, &options))
+    return false;
+  s->subjects = PyMem_Calloc((size_t)PyList_Size(subjects), sizeof *s->subjects);
+  if (!s->subjects)
+    return PyErr_NoMemory();
+  for (int i = 0; i < PyList_Size(subjects); i++)
+    if (!vc_python_subject_init(&s->subjects[s->subject_count++], PyList_GetItem(subjects, i)))
+      return false;
+  vc_subjects source = {.count = s->subject_count, .fill_task = fill_task, .self = s};
   vc_error error;
-  PyThreadState *waiting = job->workers > 0 ? PyEval_SaveThread() : NULL;
-  bool ran = vc_run_units(job, findings, &error);
+  return (vc_runner_open(&s->runner, &options, &error) &&
+          vc_runner_make_tasks(&s->runner, &source, &error)) ||
+         PyErr_Format(PyExc_ValueError, "%s", error.message);
+}
+
+static void close_session(session *s) {
+  vc_runner_close(&s->runner);
+  for (int i = 0; i < s->subject_count; i++)
+    vc_python_subject_clear(&s->subjects[i]);
+  PyMem_Free(s->subjects);
+}
+
+static bool run_session(session *s) {
+  vc_runner *runner = &s->runner;
+  vc_error error;
+  PyThreadState *waiting = runner->options.workers.in_process ? NULL : PyEval_SaveThread();
+  bool ran = vc_runner_run(runner, &error);
   if (waiting)
     PyEval_RestoreThread(waiting);
   vc_erase_progress(&s->bar);
   /* What a long survey has found so far is worth having. */
-  if (ran && s->tasks->survey && findings->interrupted &&
+  if (ran && runner->options.survey && runner->findings.interrupted &&
       PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
     PyErr_Clear();
   if (!ran && !PyErr_Occurred())
@@ -146,54 +147,35 @@ static bool run_job(session *s, vc_findings *findings) {
   return !PyErr_Occurred();
 }
 
-static PyObject *report(const vc_findings *findings) {
-  char *text = NULL;
-  size_t length = 0;
-  FILE *stream = open_memstream(&text, &length);
-  if (!stream)
-    return PyErr_NoMemory();
-  vc_terminal terminal = vc_terminal_on(stdout);
-  terminal.stream = stream;
-  vc_show_findings(&terminal, findings, NULL);
-  bool written = fclose(stream) == 0;
-  json_t *document = vc_findings_json(findings);
-  char *json = json_dumps(document, JSON_REAL_PRECISION(6));
-  PyObject *both =
-      written && json
-          ? Py_BuildValue("sN", json, PyUnicode_DecodeUTF8(text, (Py_ssize_t)length, "replace"))
-          : PyErr_NoMemory();
-  json_decref(document);
+static PyObject *reports(const vc_runner *runner) {
+  char *json = vc_runner_json_text(runner);
+  char *text = vc_runner_text(runner, vc_terminal_on(stdout));
+  PyObject *both = json && text ? Py_BuildValue("yy", json, text) : PyErr_NoMemory();
   free(json);
   free(text);
   return both;
 }
 
-static PyObject *run(PyObject *module, PyObject *args) {
+static PyObject *run(PyObject *module, PyObject *args, PyObject *keywords) {
+  session s = {.bar = {.terminal = vc_terminal_on(stderr)}};
   PyObject *subjects;
-  PyObject *settings;
-  PyObject *launcher;
-  if (!PyArg_ParseTuple(args, "O!O!O", &PyList_Type, &subjects, &PyTuple_Type, &settings,
-                        &launcher))
+  if (!PyArg_ParseTuple(args, "O!O", &PyList_Type, &subjects, &s.launch))
     return NULL;
-  session s;
-  vc_findings findings = {0};
-  bool opened = open_session(&s, subjects, settings);
-  s.launch = launcher;
-  PyObject *result = opened && run_job(&s, &findings) ? report(&findings) : NULL;
-  vc_findings_free(&findings);
+  bool ran = open_session(&s, subjects, keywords) && run_session(&s);
+  PyObject *result = ran ? reports(&s.runner) : NULL;
   close_session(&s);
   return result;
 }
 
-static PyObject *serve(PyObject *module, PyObject *args) {
+static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
+  session s = {0};
   PyObject *subjects;
-  PyObject *settings;
   vc_worker_ticket ticket;
-  if (!PyArg_ParseTuple(args, "O!O!iii", &PyList_Type, &subjects, &PyTuple_Type, &settings,
-                        &ticket.shared, &ticket.results, &ticket.seat))
+  if (!PyArg_ParseTuple(args, "O!iii", &PyList_Type, &subjects, &ticket.shared, &ticket.results,
+                        &ticket.seat))
     return NULL;
-  session s;
-  int status = open_session(&s, subjects, settings) ? vc_serve(&s.job.tasks, ticket) : EXIT_FAILURE;
+  bool opened = open_session(&s, subjects, keywords);
+  int status = opened ? vc_serve(&s.runner.tasks, ticket) : EXIT_FAILURE;
   close_session(&s);
   return PyErr_Occurred() ? NULL : PyLong_FromLong(status);
 }
@@ -239,8 +221,8 @@ static bool add_domain_bits(PyObject *module) {
 PyMODINIT_FUNC PyInit__engine(void);
 PyMODINIT_FUNC PyInit__engine(void) {
   static PyMethodDef methods[] = {
-      {"run", run, METH_VARARGS, NULL},
-      {"serve", serve, METH_VARARGS, NULL},
+      {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
+      {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
       {"bind_to_supervisor", bind_to_supervisor, METH_VARARGS, NULL},
       {"usable_cores", usable_cores, METH_NOARGS, NULL},
       {NULL, NULL, 0, NULL},

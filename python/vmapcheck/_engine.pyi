@@ -38,13 +38,15 @@ class Subject(Protocol):
 Launcher: TypeAlias = Callable[[int, int, int], int]
 
 def run(
-    subjects: list[Subject], settings: tuple[object, ...], launch: Launcher | None
-) -> tuple[str, str]:
-    """The findings as JSON and as text."""
+    subjects: list[Subject], launch: Launcher | None, /, **settings: object
+) -> tuple[bytes, bytes]:
+    """The findings as JSON and as text. It takes all the fields of `Settings`."""
 
 def serve(
-    subjects: list[Subject], settings: tuple[object, ...], shared: int, results: int, seat: int
-) -> int: ...
+    subjects: list[Subject], shared: int, results: int, seat: int, /, **settings: object
+) -> int:
+    """Works as one of the workers of a run, and gives the exit status."""
+
 def bind_to_supervisor(pid: int) -> None:
     """Makes this process end when that one does."""
 

@@ -22,7 +22,7 @@ from . import _engine
 from ._engine import AXES, PROFILES
 from ._example import describe_error
 from ._parcel import CannotSendError, Parcel
-from ._subject import Subject, dimension_bits
+from ._subject import Subject
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,6 @@ class Settings:
     left_out: frozenset[str] = frozenset()
     workers: int = 0  # 0 runs everything in this process
     timeout: float = 30
-    memory_limit: int = 8 << 30
     # For a survey of many functions: one that cannot be verified or batched is passed over.
     survey: bool = False
     progress: bool = False
@@ -52,10 +51,9 @@ class Settings:
         if not self.timeout > 0:
             raise ValueError(f"the timeout must be positive, not {self.timeout!r}")
 
-    def for_engine(self) -> tuple[object, ...]:
-        plan = PROFILES.index(self.profile), self.seed, dimension_bits(self.left_out)
-        limits = self.workers, self.timeout, self.memory_limit
-        return *plan, *limits, self.no_fallback, self.survey, self.progress
+    @property
+    def keywords(self) -> dict[str, object]:
+        return {**vars(self), "left_out": tuple(self.left_out)}
 
 
 @dataclass(frozen=True)
@@ -90,28 +88,26 @@ def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
     return launch
 
 
-def _findings(report: str, text: str) -> Findings:
+def _findings(report: bytes, text: bytes) -> Findings:
     summary = json.loads(report)
     notes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for result in summary["results"]:
         for topic, key, words in map(json.loads, result.pop("notes", ())):
             notes[result["op"], topic].setdefault(key, words)
-    return Findings(summary, text, notes)
+    return Findings(summary, text.decode(errors="replace"), notes)
 
 
 def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
     subjects = make_subjects()
     if not settings.workers:
-        return _findings(*_engine.run(list(subjects), settings.for_engine(), None))
+        return _findings(*_engine.run(list(subjects), None, **settings.keywords))
     framework = subjects[0].framework
     # These files have no names, so nothing is left of them however the processes end.
     with tempfile.TemporaryFile() as job, tempfile.TemporaryFile("a+b") as errors:
         pickle.dump((settings, Parcel(framework, make_subjects)), job)
         job.flush()
         try:
-            report, text = _engine.run(
-                list(subjects), settings.for_engine(), _launcher(job, errors)
-            )
+            report, text = _engine.run(list(subjects), _launcher(job, errors), **settings.keywords)
         finally:
             errors.seek(0)
             if (line := errors.readline()).endswith(b"\n"):  # or else its writer was killed
@@ -119,7 +115,7 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
                 raise getattr(builtins, kind)(message) from None
     findings = _findings(report, text)
     problems = (words for page in findings.notes.values() for words in page.values())
-    if unsent := framework.unsent(text + "".join(problems)):
+    if unsent := framework.unsent(findings.text + "".join(problems)):
         raise CannotSendError(unsent)
     return findings
 
@@ -162,7 +158,7 @@ def serve(job: int, errors: int, shared: int, results: int, seat: int) -> int:
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
         watched = [cast("_engine.Subject", _Watched(subject, errors)) for subject in subjects]
-        return _engine.serve(watched, settings.for_engine(), shared, results, seat)
+        return _engine.serve(watched, shared, results, seat, **settings.keywords)
     except Exception as error:  # noqa: BLE001
         _leave_error(errors, error)
         return 1
