@@ -53,6 +53,8 @@ char vc_scan_past_comments(vc_scanner *scanner);
 
 /* Moves to the next token and gives its first character. */
 static inline char vc_scan_peek(vc_scanner *scanner) {
+  if ((signed char)*scanner->at > '#') /* no white space or comment begins so */
+    return *scanner->at;
   while (*scanner->at == ' ' || (*scanner->at >= '\t' && *scanner->at <= '\r'))
     scanner->at++;
   return scanner->is_python ? vc_scan_past_comments(scanner) : *scanner->at;

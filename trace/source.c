@@ -31,19 +31,16 @@ static char *skip_quoted(char *at) {
   return at;
 }
 
+/* A lone CR ends a line. Of the other blanks, only a no-break space takes a column. */
 static char *blank_invisible(char *at) {
-  /* A byte-order mark, a no-break space, the end of a DOS file, and both line ends with a CR. */
-  static const char *const swaps[][2] = {{"\xEF\xBB\xBF", "\r\r\r"},
-                                         {"\xC2\xA0", " \r"},
-                                         {"\x1A", "\r"},
-                                         {"\r\n", "\r\n"},
-                                         {"\r", "\n"}};
-  for (int i = 0; i < VC_LENGTH(swaps); i++) {
-    size_t length = strlen(swaps[i][0]);
-    if (strncmp(at, swaps[i][0], length) == 0)
-      return mempcpy(at, swaps[i][1], length);
-  }
-  return at + 1;
+  size_t length = vc_blank_length(at);
+  bool is_space = length > 0 && *at == '\xC2';
+  memset(at, FILLER, length);
+  if (is_space)
+    *at = ' ';
+  else if (length == 0 && vc_line_break_length(at) == 1)
+    *at = '\n';
+  return at + (length ? length : 1);
 }
 
 static void prepare(vc_source *source) {

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/json.h"
+#include "base/quoted.h"
 
 enum { SUGGESTED_DAYS = 30 };
 
@@ -123,17 +124,13 @@ static vc_date days_after(vc_date date, int days) {
   return vc_make_date(day.tm_year + 1900, day.tm_mon + 1, day.tm_mday, &later) ? later : date;
 }
 
-static void print_escaped(FILE *stream, const char *text, const char *specials) {
-  for (; *text; text++)
-    fprintf(stream, "%s%c", strchr(specials, *text) ? "\\" : "", *text);
-}
-
 /* A pattern that no other old schema matches, for use in a raw string. */
 static void print_selector(FILE *stream, const vc_break *found) {
   static const char specials[] = "\\'.^$*+?()[]{}|";
   bool whole = vc_break_has_namesake(found);
   fputc('^', stream);
-  print_escaped(stream, whole ? found->text.printed : found->text.full_name, specials);
+  for (const char *at = whole ? found->text.printed : found->text.full_name; *at; at++)
+    fprintf(stream, "%s%c", strchr(specials, *at) ? "\\" : "", *at);
   fputs(whole ? "$" : "\\(", stream);
 }
 
@@ -146,8 +143,8 @@ void vc_suggest_allowances(FILE *stream, const vc_schema_check *check, vc_date t
     const vc_reason *reason = found->gone ? found->gone : found->candidates->reasons;
     fprintf(stream, "allow('^%s$', until='%s', args=r'", found->text.name, until.text);
     print_selector(stream, found);
-    fputs("', reason='", stream);
-    print_escaped(stream, reason->text, "\\'");
-    fputs("'),\n", stream);
+    fputs("', reason=", stream);
+    vc_write_quoted(stream, reason->text);
+    fputs("),\n", stream);
   }
 }
