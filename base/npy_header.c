@@ -22,10 +22,22 @@ static bool expected(vc_scanner *in, const vc_literal *found, const char *wanted
   return vc_scan_expected(in, wanted);
 }
 
-static bool read_dtype(vc_scanner *in, const vc_literal *value, vc_npy_header *header) {
-  if (value->kind != VC_LITERAL_TEXT)
-    return expected(in, value, "quoted text");
-  const char *text = value->text.start;
+/* Reads a literal that must begin with one of `firsts`. */
+static bool read_literal(vc_scanner *in, vc_arena *arena, const char *firsts, const char *wanted,
+                         vc_literal *literal) {
+  if (vc_scan_peek(in) && strchr(firsts, *in->at))
+    return vc_scan_literal(in, arena, literal);
+  vc_scan_expected(in, wanted);
+  return false;
+}
+
+static bool read_dtype(vc_scanner *in, vc_arena *arena, vc_npy_header *header) {
+  if (vc_scan_peek(in) == '[')
+    return vc_scan_fail(in, in->at, "structured dtypes are not supported");
+  vc_literal value;
+  if (!read_literal(in, arena, "'\"", "quoted text", &value))
+    return false;
+  const char *text = value.text.start;
   const char *code = text + (*text && strchr("<>|=", *text));
   header->swapped = *text == SWAPPED_ORDER;
   for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
@@ -39,18 +51,22 @@ static bool read_dtype(vc_scanner *in, const vc_literal *value, vc_npy_header *h
                       text);
 }
 
-static bool read_order(vc_scanner *in, const vc_literal *value, vc_npy_header *header) {
-  header->fortran_order = value->kind == VC_LITERAL_BOOL && value->integer;
-  return value->kind == VC_LITERAL_BOOL || expected(in, value, "True or False");
+static bool read_order(vc_scanner *in, vc_arena *arena, vc_npy_header *header) {
+  vc_literal value;
+  if (!read_literal(in, arena, "TF", "True or False", &value))
+    return false;
+  header->fortran_order = value.kind == VC_LITERAL_BOOL && value.integer;
+  return value.kind == VC_LITERAL_BOOL || expected(in, &value, "True or False");
 }
 
-static bool read_shape(vc_scanner *in, const vc_literal *value, vc_npy_header *header) {
-  if (*value->spelling.start != '(')
-    return expected(in, value, "'('");
-  if (value->count > VC_MAX_RANK)
+static bool read_shape(vc_scanner *in, vc_arena *arena, vc_npy_header *header) {
+  vc_literal value;
+  if (!read_literal(in, arena, "(", "'('", &value))
+    return false;
+  if (value.count > VC_MAX_RANK)
     return vc_scan_fail(in, in->at, "the shape has more than %d axes", VC_MAX_RANK);
   header->rank = 0;
-  for (const vc_literal *item = value->items; item; item = item->next) {
+  for (const vc_literal *item = value.items; item; item = item->next) {
     if (item->kind != VC_LITERAL_INT || item->key)
       return expected(in, item, "an integer");
     header->shape[header->rank++] = item->integer;
@@ -63,23 +79,17 @@ static bool read_shape(vc_scanner *in, const vc_literal *value, vc_npy_header *h
 
 static const struct {
   const char *key;
-  bool (*read)(vc_scanner *in, const vc_literal *value, vc_npy_header *header);
+  bool (*read)(vc_scanner *in, vc_arena *arena, vc_npy_header *header);
 } fields[] = {{"descr", read_dtype}, {"fortran_order", read_order}, {"shape", read_shape}};
 
 static bool read_field(vc_scanner *in, vc_arena *arena, vc_npy_header *header, bool *seen) {
-  vc_literal key, value;
-  if (!vc_scan_literal(in, arena, &key))
+  vc_literal key;
+  if (!read_literal(in, arena, "'\"", "quoted text", &key) || !vc_scan_require(in, ":"))
     return false;
-  if (key.kind != VC_LITERAL_TEXT)
-    return expected(in, &key, "quoted text");
-  if (!vc_scan_require(in, ":"))
-    return false;
-  if (vc_substring_is(key.text, "descr") && vc_scan_peek(in) == '[')
-    return vc_scan_fail(in, in->at, "structured dtypes are not supported");
   for (int i = 0; i < VC_LENGTH(fields); i++)
     if (vc_substring_is(key.text, fields[i].key)) {
       seen[i] = true;
-      return vc_scan_literal(in, arena, &value) && fields[i].read(in, &value, header);
+      return fields[i].read(in, arena, header);
     }
   return vc_scan_fail(in, in->at, "unknown key '%.80s'", key.text.start);
 }
