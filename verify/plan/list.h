@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_PLAN_LIST_H
 #define VC_VERIFY_PLAN_LIST_H
 
-#include "verify/workers/score.h"
+#include "verify/results/score.h"
 
 typedef struct vc_listed_batch {
   vc_batch batch;

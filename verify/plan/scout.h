@@ -4,7 +4,7 @@
 #define VC_VERIFY_PLAN_SCOUT_H
 
 #include "verify/select/key.h"
-#include "verify/workers/score.h"
+#include "verify/results/score.h"
 
 /* The first member of whatever needs the cases. */
 typedef struct vc_scout {

@@ -3,7 +3,7 @@
 #define VC_VERIFY_PLAN_SWEEP_H
 
 #include "verify/case/random.h"
-#include "verify/workers/score.h"
+#include "verify/results/score.h"
 
 typedef struct {
   vc_checker *checker;

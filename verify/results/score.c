@@ -1,4 +1,4 @@
-#include "verify/workers/score.h"
+#include "verify/results/score.h"
 
 #include <stdlib.h>
 #include <string.h>

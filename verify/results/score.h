@@ -1,6 +1,6 @@
 /* Running the cases that a plan hands over, and keeping the score of one unit of work. */
-#ifndef VC_VERIFY_WORKERS_SCORE_H
-#define VC_VERIFY_WORKERS_SCORE_H
+#ifndef VC_VERIFY_RESULTS_SCORE_H
+#define VC_VERIFY_RESULTS_SCORE_H
 
 #include "verify/execute/executor.h"
 #include "verify/results/result.h"
