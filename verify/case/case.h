@@ -1,5 +1,10 @@
-/* A case: a batch, which decides the values and so what the loop gives, and an arrangement of
- * those values in memory, which must make no difference. */
+/* A case, and what it is made from. This folder holds the engine's vocabulary: the subject that is
+ * checked, its samples, the cases, their ids and their verdicts. A case is a plain value. It says
+ * all that is needed to run it, so the same one is listed, selected, run, shrunk and replayed, and
+ * its id rebuilds it exactly.
+ *
+ * A case has two parts. Its batch decides the values, and so what the loop gives. Its arrangement
+ * says how those values lie in memory, which must make no difference. */
 #ifndef VC_VERIFY_CASE_CASE_H
 #define VC_VERIFY_CASE_CASE_H
 
@@ -26,6 +31,9 @@ typedef struct {
   int input;
   int64_t lane; /* among the input's own; VC_EVERY_LANE poisons every element too */
 } vc_poison;
+
+/* Whether this kind of poison means anything for the input. */
+bool vc_poison_suits(vc_poison_kind kind, const vc_input *input);
 
 /* What becomes of the inputs that are not poisoned, where their domain allows. */
 typedef enum { VC_MASK_NONE, VC_MASK_ZERO, VC_MASK_TRUE, VC_MASK_COUNT } vc_masking;
@@ -75,6 +83,27 @@ typedef struct {
   vc_batch batch;
   vc_arrangement arrangement;
 } vc_case;
+
+/* One level of so many lanes. */
+static inline vc_batch vc_batch_of(const vc_sample *sample, vc_set batched, int64_t size) {
+  return (vc_batch){.sample = sample, .level_count = 1, .sizes = {size}, .batched = {batched}};
+}
+
+/* The same with the fewest lanes, from 2, that no axis of an input could be mistaken for. */
+static inline vc_batch vc_plain_batch(const vc_sample *sample, vc_set batched) {
+  int64_t size = 2;
+  while (vc_sample_has_extent(sample, size))
+    size++;
+  return vc_batch_of(sample, batched, size);
+}
+
+static inline vc_batch vc_nested_batch(const vc_sample *sample, vc_set outer, int64_t outer_size,
+                                       vc_set inner, int64_t inner_size) {
+  return (vc_batch){.sample = sample,
+                    .level_count = 2,
+                    .sizes = {outer_size, inner_size},
+                    .batched = {outer, inner}};
+}
 
 /* A long batch repeats a few lanes, which keeps its loop short. The period is a prime, so that no
  * power of two, as from a vector or an overflow, takes a lane to its like. */

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/scanner.h"
 #include "verify/case/case_id.h"
-#include "verify/execute/values.h"
 
 /* Far above what any plan asks for. */
 enum { MOST_LANES = 1 << 24, MOST_ELEMENTS = 1 << 28 };

@@ -3,18 +3,21 @@
 #ifndef VC_VERIFY_CASE_SIZE_H
 #define VC_VERIFY_CASE_SIZE_H
 
-#include "verify/execute/loop.h"
+#include "base/common.h"
+#include "base/dtype.h"
+#include "verify/case/case.h"
 
 #define VC_MIB 0x1p20
 
 /* In all the lanes of one input. A case id can name no more. */
 enum { VC_MOST_CASE_ELEMENTS = 1 << 28 };
 
-/* Of what one lane makes: its results, and its intermediates, which the engine never copies and so
- * count for less. `made_bytes` is as in vc_outcome. */
-double vc_made_size(const vc_sample *sample, const vc_loop_outcome *loop, int64_t made_bytes);
+/* Drawing and comparing an element of fewer than 4 bytes takes just as long. */
+static inline double vc_size_of(int64_t elements, vc_dtype dtype) {
+  return (double)elements * (double)vc_larger(vc_dtype_table[dtype].size, 4);
+}
 
-/* Of the inputs, and of what each lane makes. */
+/* Of the inputs, and of the results and intermediates, which take `made_size` in each lane. */
 double vc_size_of_batch(const vc_batch *batch, double made_size);
 
 /* The same for one plain call. */

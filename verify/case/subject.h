@@ -10,9 +10,11 @@
 #include <vmapcheck/value.h>
 
 #include "base/domain.h"
+#include "verify/case/dimension.h"
 
 #define VC_MAX_INPUTS 64
 #define VC_MAX_LEVELS 2
+#define VC_MOST_CALLS 32
 
 /* One lane of a tensor argument. */
 typedef struct {
@@ -140,30 +142,6 @@ typedef struct {
   bool all_finite; /* the loop's values in that lane */
 } vc_evidence;
 
-/* The axes of the plan. docs/verify.md says what each exposes. */
-typedef enum {
-  VC_DIMENSION_POSITIONS,
-  VC_DIMENSION_IDLE_LEVEL,
-  VC_DIMENSION_BATCH_SIZES,
-  VC_DIMENSION_EMPTY_BATCH,
-  VC_DIMENSION_LAYOUTS,
-  VC_DIMENSION_EXTENTS,
-  VC_DIMENSION_RANKS,
-  VC_DIMENSION_ATTRIBUTES,
-  VC_DIMENSION_DTYPES,
-  VC_DIMENSION_NESTING,
-  VC_DIMENSION_CHUNKS,
-  VC_DIMENSION_POISON,
-  VC_DIMENSION_BAD_INDICES,
-  VC_DIMENSION_MASKING,
-  VC_DIMENSION_LEAKS,
-  VC_DIMENSION_WIDE_BATCH,
-  VC_DIMENSION_LARGE,
-  VC_DIMENSION_COUNT,
-} vc_dimension;
-
-#define VC_DIMENSION_BIT(axis) (1U << (axis))
-
 typedef struct {
   const char *name;
   void *self;
@@ -181,12 +159,16 @@ typedef struct {
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
    * the sample is not tried. */
   bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
-  void (*run)(void *self, const vc_subject_call *run, vc_outcome *outcome);
+  void (*run)(void *self, const vc_subject_call *call, vc_outcome *outcome);
 
   /* The rest are optional. */
 
   /* Becomes true if the subject runs short of memory, after which no verdict can be trusted. */
   const bool *ran_short;
+  /* Makes up to VC_MOST_CALLS calls under vmap at once, for a subject that gains by it, as one does
+   * that compiles them. None writes to its inputs. The outcomes must last until this is next
+   * called, whatever `run` does meanwhile. */
+  void (*run_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count);
   /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
   /* Judges one lane's outputs, which have the right shapes and dtypes. */

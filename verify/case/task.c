@@ -44,34 +44,11 @@ const vc_profile *vc_find_profile(const char *name) {
   return NULL;
 }
 
-const char *vc_dimension_name(vc_dimension dimension) {
-  static const char *const names[VC_DIMENSION_COUNT] = {
-      [VC_DIMENSION_POSITIONS] = "positions",
-      [VC_DIMENSION_IDLE_LEVEL] = "idle_level",
-      [VC_DIMENSION_BATCH_SIZES] = "batch_sizes",
-      [VC_DIMENSION_EMPTY_BATCH] = "empty_batch",
-      [VC_DIMENSION_LAYOUTS] = "layouts",
-      [VC_DIMENSION_EXTENTS] = "extents",
-      [VC_DIMENSION_RANKS] = "ranks",
-      [VC_DIMENSION_ATTRIBUTES] = "attributes",
-      [VC_DIMENSION_DTYPES] = "dtypes",
-      [VC_DIMENSION_NESTING] = "nesting",
-      [VC_DIMENSION_CHUNKS] = "chunks",
-      [VC_DIMENSION_POISON] = "poison",
-      [VC_DIMENSION_BAD_INDICES] = "bad_indices",
-      [VC_DIMENSION_MASKING] = "masking",
-      [VC_DIMENSION_LEAKS] = "leaks",
-      [VC_DIMENSION_WIDE_BATCH] = "wide_batch",
-      [VC_DIMENSION_LARGE] = "large",
-  };
-  return names[dimension];
-}
-
 unsigned vc_task_dimensions(const vc_task *task) {
   return task->suite->dimensions & task->profile->dimensions & ~task->subject->dimensions_left_out;
 }
 
-double vc_unit_budget(const vc_task *task) {
+double vc_sample_budget(const vc_task *task) {
   return task->profile->budget * VC_MIB / __builtin_popcount(task->subject->dtypes);
 }
 
@@ -90,7 +67,7 @@ vc_unit vc_sample_at(const vc_task *task, int index) {
   for (int skipped = 0;; dtype++)
     if ((task->subject->dtypes & VC_DTYPE_BIT(*dtype)) && skipped++ == index % dtype_count)
       break;
-  return (vc_unit){task, index / dtype_count, *dtype};
+  return (vc_unit){.task = task, .sample = index / dtype_count, .dtype = *dtype};
 }
 
 static const struct vc_expectation *find_excuse(const vc_task *task, bool skips, vc_dtypes dtypes) {

@@ -1,5 +1,5 @@
-/* What to check: a task is one suite on one subject, and a unit of work is one sample of a task in
- * one dtype. */
+/* What to check. A run has tasks, each of which is one suite on one subject. A task's samples are
+ * tried in each dtype, and their cases are divided into units of work. */
 #ifndef VC_VERIFY_CASE_TASK_H
 #define VC_VERIFY_CASE_TASK_H
 
@@ -56,8 +56,8 @@ static inline const char *vc_candidate_name(const vc_suite *suite) {
 typedef struct {
   const char *name;
   unsigned dimensions;
-  /* A unit whose lane is larger than this gets only the cases that the budget pays for. Both are in
-   * MiB, as size.h reckons them. */
+  /* A sample whose lane is larger than this gets only the cases that the budget pays for. Both are
+   * in MiB, as size.h reckons them. */
   double large_lane;
   double budget;
   int64_t most_in_dims; /* of the full product, for each sample */
@@ -74,8 +74,6 @@ extern const vc_profile vc_profiles[VC_PROFILE_COUNT];
 /* NULL if there is none of that name. */
 const vc_profile *vc_find_profile(const char *name);
 
-const char *vc_dimension_name(vc_dimension dimension);
-
 enum { VC_DEFAULT_SEED = 1 };
 
 /* Reasons that a suite does not apply. */
@@ -86,7 +84,7 @@ enum { VC_DEFAULT_SEED = 1 };
 #define VC_DATA_DEPENDENT "its shape depends on the values"
 #define VC_TOO_LARGE "its samples are too large to batch"
 
-struct vc_checker;
+struct vc_plan;
 
 /* What a configuration has kept of a task's cases. All zeros is no selection. */
 typedef struct {
@@ -117,13 +115,14 @@ typedef struct {
   bool survey;
   /* For a check of one function: it fails even if it has good reason to compare nothing. */
   bool must_compare;
-  /* Before a unit is given up, where workers are slow to start; 0 for the usual. */
+  /* Before a sample is given up, where workers are slow to start; 0 for the usual. */
   int most_crashes;
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
   vc_narrowing selection;
-  /* Optional: takes a unit in hand, in place of vc_follow_plan. */
-  void (*follow)(struct vc_checker *checker, void *follower);
-  void *follower;
+  /* Optional: is shown each sample's whole plan, and may drop cases from it. */
+  void (*select)(struct vc_plan *plan, void *selector);
+  void *selector;
+  bool only_plans;                            /* no case is run */
   const vc_excuse *excuses;                   /* in the order of their file */
   const struct vc_expectations *expectations; /* or NULL; the same for all tasks of a run */
 } vc_task;
@@ -149,16 +148,27 @@ static inline bool vc_runs_prepared(const vc_task *task) {
 /* The dimensions that the suite, the profile and the subject all allow. */
 unsigned vc_task_dimensions(const vc_task *task);
 
+/* The first round has a few cases of every dimension, and the second has the rest. */
+typedef enum { VC_FIRST_ROUND, VC_SECOND_ROUND, VC_ROUND_COUNT } vc_plan_round;
+
+/* A unit of work: the cases of one sample, in one dtype, in one round of one dimension. */
 typedef struct {
   const vc_task *task;
   int sample;
   vc_dtype dtype;
+  vc_plan_round round;
+  vc_dimension dimension;
 } vc_unit;
 
-/* The profile's, in bytes, shared between the dtypes of a sample. */
-double vc_unit_budget(const vc_task *task);
+/* A sample's units are numbered from 0, one round after the other. */
+enum { VC_UNITS_IN_SAMPLE = VC_ROUND_COUNT * VC_DIMENSION_COUNT };
 
+/* The profile's, in bytes, shared between the dtypes of a sample. */
+double vc_sample_budget(const vc_task *task);
+
+/* Each sample counts once for each dtype. */
 int vc_count_samples(const vc_task *task);
+/* The first unit of one of those. */
 vc_unit vc_sample_at(const vc_task *task, int index);
 
 #endif

@@ -88,6 +88,13 @@ bool vc_traits_include(vc_traits all, vc_traits some);
 
 vc_traits vc_batch_traits(const vc_batch *batch, vc_dtype dtype);
 void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried);
+
+static inline vc_traits vc_case_traits(const vc_case *tried, vc_dtype dtype) {
+  vc_traits traits = vc_batch_traits(&tried->batch, dtype);
+  vc_add_arrangement_traits(&traits, tried);
+  return traits;
+}
+
 /* Keeps those that a shrunk case would not have unless the failure needed them. */
 vc_traits vc_special_traits(vc_traits traits);
 

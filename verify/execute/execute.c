@@ -1,4 +1,4 @@
-#include "verify/execute/executor.h"
+#include "verify/execute/execute.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,6 +45,18 @@ static void announce_tensors(const vc_executor *executor, double made_size) {
     executor->watch->tensor_bytes = (int64_t)bytes;
 }
 
+/* Of one lane's results and intermediates. The engine never copies the latter, so they count for
+ * less. */
+static double made_size_of(const vc_sample *sample, const vc_loop_outcome *loop,
+                           int64_t made_bytes) {
+  enum { COPIES_BY_THE_ENGINE = 4 };
+  double results = 0;
+  for (int i = 0; i < loop->result_count; i++)
+    results += vc_size_of(loop->results[i].lanes.elements, loop->results[i].lanes.first.dtype);
+  double made = fmax((double)made_bytes, vc_size_of(sample->largest_intermediate, VC_F32));
+  return results + fmax(made - results, 0) / COPIES_BY_THE_ENGINE;
+}
+
 /* With `placements` the loop is the case's own, and so is all that is measured of it. */
 static void run_loop(vc_executor *executor, const vc_placement *placements) {
   executor->rounding.reference.space = placements ? &executor->case_space : &executor->space;
@@ -52,7 +64,7 @@ static void run_loop(vc_executor *executor, const vc_placement *placements) {
               executor->inputs, placements, &executor->loop);
   executor->rounding.noise = NULL;
   executor->actual = NULL;
-  executor->watch->measures.made_size = vc_made_size(executor->tried.batch.sample, &executor->loop,
+  executor->watch->measures.made_size = made_size_of(executor->tried.batch.sample, &executor->loop,
                                                      executor->watch->measures.plain_bytes);
 }
 
@@ -84,9 +96,10 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   return vc_judge_loop(executor);
 }
 
+enum { MOST_KEPT_BYTES = 64 << 20 };
+
 /* A placement is kept for the batch's later cases, unless the batch is large or has many. */
 static vc_placed *place(vc_executor *executor, int input, vc_placement placement) {
-  enum { MOST_KEPT_BYTES = 64 << 20 };
   for (vc_placed *placed = executor->placements[input]; placed; placed = placed->next)
     if (memcmp(&placed->placement, &placement, sizeof placement) == 0)
       return placed;
@@ -126,7 +139,7 @@ static void place_inputs(vc_executor *executor) {
   executor->is_placed = true;
 }
 
-static vc_subject_call describe_run(vc_executor *executor) {
+static vc_subject_call describe_call(vc_executor *executor) {
   const vc_task *task = executor->unit.task;
   const vc_batch *batch = &executor->tried.batch;
   vc_array *inputs = vc_take(&executor->space, batch->sample->input_count, sizeof *inputs);
@@ -147,9 +160,9 @@ static vc_subject_call describe_run(vc_executor *executor) {
 void vc_run_vmap(vc_executor *executor) {
   const vc_subject *subject = vc_subject_of(executor);
   vc_arena_mark mark = executor->space.arena.top;
-  vc_subject_call run = describe_run(executor);
+  vc_subject_call call = describe_call(executor);
   executor->outcome = (vc_outcome){0};
-  vc_watched_call(executor->watch, subject, &run, &executor->outcome);
+  vc_watched_call(executor->watch, subject, &call, &executor->outcome);
   vc_arena_rewind(&executor->space.arena, mark);
 }
 
@@ -195,9 +208,9 @@ json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict) {
     return NULL;
   if (!executor->is_placed)
     place_inputs(executor);
-  vc_subject_call run = describe_run(executor);
+  vc_subject_call call = describe_call(executor);
   vc_evidence evidence = evidence_for(executor, verdict);
-  return subject->attach(subject->self, &run, &evidence);
+  return subject->attach(subject->self, &call, &evidence);
 }
 
 /* Damage explains wrong values better than they explain it, so it takes their place. */
@@ -249,25 +262,71 @@ static bool leaks(vc_executor *executor) {
   return executor->known_to_leak;
 }
 
-vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement) {
-  const vc_sample *sample = executor->tried.batch.sample;
+static vc_verdict judge(vc_executor *executor) {
+  vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
+  bool looks_for_leak = !vc_is_failure(verdict) && executor->tried.arrangement.watch_heap;
+  return looks_for_leak && leaks(executor) ? VC_FAIL_LEAK : verdict;
+}
+
+static void begin_case(vc_executor *executor, const vc_arrangement *arrangement) {
   executor->tried.arrangement = *arrangement;
   executor->is_placed = false;
-  if (vc_is_too_slow(executor))
-    return VC_SKIPPED;
+  executor->death = NULL;
+  vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
+}
+
+vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement) {
+  begin_case(executor, arrangement);
   if (!survives(executor))
     return executor->death->verdict;
-  vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
-  if (vc_needs_loop(executor) && vc_sample_writes(sample)) {
+  if (vc_is_too_slow(executor))
+    return VC_SKIPPED;
+  if (vc_needs_loop(executor) && vc_sample_writes(executor->tried.batch.sample)) {
     run_loop(executor, arrangement->inputs);
     if (vc_judge_loop(executor) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }
   place_inputs(executor);
   vc_run_vmap(executor);
-  vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
-  return !vc_is_failure(verdict) && arrangement->watch_heap && leaks(executor) ? VC_FAIL_LEAK
-                                                                               : verdict;
+  return judge(executor);
+}
+
+/* Only a small batch is sure to keep all the placements that a group needs. */
+bool vc_can_group(const vc_executor *executor) {
+  const vc_batch *batch = &executor->tried.batch;
+  return vc_subject_of(executor)->run_many && !vc_sample_writes(batch->sample) &&
+         vc_lane_total(batch) <= VC_LONG_BATCH &&
+         vc_workspace_bytes(&executor->space) < MOST_KEPT_BYTES / 8 &&
+         vc_size_of_batch(batch, 0) < VC_MIB / 8;
+}
+
+static vc_executor *place_grouped(const vc_grouped_case *grouped) {
+  begin_case(grouped->executor, &grouped->arrangement);
+  place_inputs(grouped->executor);
+  return grouped->executor;
+}
+
+bool vc_call_group(const vc_grouped_case *group, int count, vc_outcome *outcomes) {
+  vc_watch *watch = group->executor->watch;
+  if (vc_attempt(watch))
+    return false;
+  vc_subject_call calls[VC_MOST_CALLS];
+  for (int i = 0; i < count; i++) {
+    calls[i] = describe_call(place_grouped(&group[i]));
+    outcomes[i] = (vc_outcome){0};
+  }
+  vc_watched_calls(watch, vc_subject_of(group->executor), calls, outcomes, count);
+  bool is_intact = true;
+  for (int i = 0; i < count; i++)
+    if (vc_is_failure(restore_inputs(place_grouped(&group[i]), VC_PASS_NO_VALUES)) ||
+        outcomes[i].overran)
+      is_intact = false;
+  return is_intact;
+}
+
+vc_verdict vc_judge_grouped(const vc_grouped_case *grouped, const vc_outcome *outcome) {
+  place_grouped(grouped)->outcome = *outcome;
+  return judge(grouped->executor);
 }
 
 vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried) {

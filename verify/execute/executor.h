@@ -1,4 +1,5 @@
-/* Trying cases: set a batch, which runs the loop, then run vmap in any number of arrangements. */
+/* What is held while cases are executed: a batch with its values and its loop, and the evidence for
+ * the latest verdict. */
 #ifndef VC_VERIFY_EXECUTE_EXECUTOR_H
 #define VC_VERIFY_EXECUTE_EXECUTOR_H
 
@@ -43,28 +44,5 @@ static inline int vc_most_crashes(const vc_executor *executor) {
   int most = executor->unit.task->most_crashes;
   return most > 0 && most < VC_MOST_DEATHS ? most : VC_MOST_DEATHS;
 }
-
-void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory);
-void vc_executor_free(vc_executor *executor);
-
-/* Gives a failure if the plain call is broken, VC_SKIPPED if the batch cannot be batched within the
- * limit on rank, VC_PASS_REJECTED if the loop rejects it, and otherwise VC_PASS_NO_VALUES. */
-vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch);
-
-/* After a batch that passed. */
-vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement);
-
-/* Whether the batch has as many lanes as a batch that a slow function could not finish in time. Its
- * cases are cut. */
-bool vc_is_too_slow(const vc_executor *executor);
-
-/* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
-void vc_run_vmap(vc_executor *executor);
-
-/* What the subject attaches to the failure of the latest case: a new reference, or NULL. */
-json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict);
-
-/* Sets the batch, and tries the arrangement. */
-vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried);
 
 #endif

@@ -10,7 +10,4 @@
 vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t seed,
                          const vc_subject *subject);
 
-/* Whether this kind of poison means anything for the input. */
-bool vc_poison_suits(vc_poison_kind kind, const vc_input *input);
-
 #endif

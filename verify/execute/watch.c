@@ -11,45 +11,54 @@ static void count_crossing(vc_watch *watch) {
   atomic_store_explicit(&watch->crossings, crossings + 1, memory_order_release);
 }
 
-static double lanes_in(const vc_subject_call *run) {
+static double lanes_in(const vc_subject_call *call) {
   double lanes = 1;
-  for (int level = 0; level < run->level_count; level++)
-    lanes *= (double)run->levels[level].size;
+  for (int level = 0; level < call->level_count; level++)
+    lanes *= (double)call->levels[level].size;
   return lanes;
 }
 
 /* Any call gets time for its tensors, and a plain one more, since it may stand for many, as in
  * finite differences. vmap also gets a few times what its loop took. A long batch has had no such
  * loop, and could take hours at that pace, so it is not waited for; but nor is it said to hang. */
-static void announce_time(vc_watch *watch, const vc_subject_call *run, double lanes) {
+static void announce_time(vc_watch *watch, const vc_subject_call *call, double lanes) {
   enum { PLAIN_MIB_A_SECOND = 2, VMAP_MIB_A_SECOND = 64, LOOPS = 4 };
   const vc_measures *seen = &watch->measures;
   double mib = seen->batch_size / VC_MIB;
-  double extra = mib / (run->level_count == 0 ? PLAIN_MIB_A_SECOND : VMAP_MIB_A_SECOND);
+  double extra = mib / (call->level_count == 0 ? PLAIN_MIB_A_SECOND : VMAP_MIB_A_SECOND);
   double long_seconds = 0;
   if (lanes > VC_LONG_BATCH)
     long_seconds = LOOPS * lanes * fmin(seen->plain_seconds, seen->lane_seconds);
-  else if (run->level_count > 0)
+  else if (call->level_count > 0)
     extra += LOOPS * lanes * seen->plain_seconds;
   atomic_store_explicit(&watch->extra_seconds, extra, memory_order_relaxed);
   atomic_store_explicit(&watch->long_seconds, long_seconds, memory_order_relaxed);
 }
 
-void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *run,
+void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,
                      vc_outcome *outcome) {
   vc_measures *seen = &watch->measures;
-  double lanes = lanes_in(run);
-  bool is_timed = run->level_count == 0 || lanes >= fmax(seen->most_lanes, 1);
-  announce_time(watch, run, lanes);
+  double lanes = lanes_in(call);
+  bool is_timed = call->level_count == 0 || lanes >= fmax(seen->most_lanes, 1);
+  announce_time(watch, call, lanes);
   count_crossing(watch);
   double start = is_timed ? vc_now() : 0;
-  subject->run(subject->self, run, outcome);
-  if (run->level_count == 0) {
+  subject->run(subject->self, call, outcome);
+  if (call->level_count == 0) {
     seen->plain_seconds = vc_now() - start;
     seen->plain_bytes = outcome->made_bytes;
   } else if (is_timed && !outcome->error) {
     seen->lane_seconds = (vc_now() - start) / lanes;
     seen->most_lanes = lanes;
   }
+  count_crossing(watch);
+}
+
+/* A group gets the time of its first call. If it needs more, its calls are made one at a time. */
+void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subject_call *calls,
+                      vc_outcome *outcomes, int count) {
+  announce_time(watch, calls, lanes_in(calls));
+  count_crossing(watch);
+  subject->run_many(subject->self, calls, outcomes, count);
   count_crossing(watch);
 }

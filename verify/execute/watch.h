@@ -1,8 +1,9 @@
-/* What a worker shows its supervisor, and how a unit of work outlives the death of its process.
+/* What a worker shows its supervisor, and how work outlives the death of its process.
  *
- * A unit is deterministic, and numbers each attempt to run the subject. When a worker dies, the
- * supervisor notes the attempt and starts the unit again in a new one, which takes that attempt's
- * outcome from the note instead of making it. The plan and the shrinker need know nothing of it. */
+ * Work is deterministic, and numbers each attempt to run the subject. When a worker dies, the
+ * supervisor notes the attempt and has a new worker start the same work again. That one takes the
+ * attempt's outcome from the note instead of making it. The plan and the shrinker need know nothing
+ * of this. */
 #ifndef VC_VERIFY_EXECUTE_WATCH_H
 #define VC_VERIFY_EXECUTE_WATCH_H
 
@@ -13,7 +14,7 @@
 #include "verify/case/subject.h"
 #include "verify/case/verdict.h"
 
-/* A unit is given up on after this many. */
+/* A sample is given up on after this many. */
 enum { VC_MOST_DEATHS = 256 };
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
   char cause[83];
 } vc_death;
 
-/* What a unit has shown so far of the subject's time and memory. Only the worker uses these. */
+/* What a sample has shown so far of the subject's time and memory. Only the worker uses these. */
 typedef struct {
   double plain_seconds; /* of the latest plain call */
   int64_t plain_bytes;  /* its `made_bytes` */
@@ -36,10 +37,7 @@ typedef struct {
 
 /* In memory that a worker shares with the supervisor. */
 typedef struct vc_watch {
-  _Atomic int64_t unit; /* in hand, or -1 */
   _Atomic int64_t attempt;
-  double began;   /* when the unit was first started, by vc_now */
-  bool ran_short; /* the worker has ended for lack of memory */
   int death_count;
   vc_death deaths[VC_MOST_DEATHS];
 
@@ -65,8 +63,10 @@ static inline const vc_death *vc_attempt(vc_watch *watch) {
   return NULL;
 }
 
-/* The engine calls a subject only through this. */
-void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *run,
+/* The engine runs a subject only through these two. */
+void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,
                      vc_outcome *outcome);
+void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subject_call *calls,
+                      vc_outcome *outcomes, int count);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef VC_VERIFY_EXPLAIN_EXPERIMENTS_H
 #define VC_VERIFY_EXPLAIN_EXPERIMENTS_H
 
-#include "verify/execute/executor.h"
+#include "verify/execute/execute.h"
 #include "verify/explain/failure.h"
 
 /* For the executor's latest case. It may set the finding and sharpen the headline, and it leaves

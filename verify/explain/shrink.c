@@ -4,7 +4,6 @@
 
 #include "base/common.h"
 #include "verify/case/size.h"
-#include "verify/execute/values.h"
 
 /* A crash costs a process each time that it is seen again. */
 enum { MOST_TRIES = 600, MOST_CRASHES = 32 };
@@ -303,7 +302,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
                 .space = space,
                 .best = *failing,
                 .verdict = verdict,
-                .budget = vc_unit_budget(executor->unit.task),
+                .budget = vc_sample_budget(executor->unit.task),
                 .growth = executor->watch->measures.made_size /
                           (vc_lane_size(failing->batch.sample, 0) + 1)};
   for (bool improved = true; improved;) {

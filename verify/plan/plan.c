@@ -1,93 +1,96 @@
 #include "verify/plan/plan.h"
 
+#include <string.h>
+
+#include "base/hash.h"
 #include "verify/case/size.h"
-#include "verify/plan/list.h"
-#include "verify/plan/scout.h"
+#include "verify/plan/order.h"
+#include "verify/plan/sets.h"
+#include "verify/plan/sweep.h"
 
 static const struct {
-  vc_dimension_fn *plan;
-  bool for_invalid_samples; /* a batch axis could make such a sample look valid */
-} dimensions[VC_DIMENSION_COUNT] = {
-    [VC_DIMENSION_POSITIONS] = {vc_plan_positions, true},
-    [VC_DIMENSION_IDLE_LEVEL] = {vc_plan_idle_level, true},
-    [VC_DIMENSION_BATCH_SIZES] = {vc_plan_batch_sizes, true},
-    [VC_DIMENSION_EMPTY_BATCH] = {vc_plan_empty_batch, true},
-    [VC_DIMENSION_LAYOUTS] = {vc_plan_layouts, false},
-    [VC_DIMENSION_EXTENTS] = {vc_plan_extents, false},
-    [VC_DIMENSION_RANKS] = {vc_plan_ranks, false},
-    [VC_DIMENSION_ATTRIBUTES] = {vc_plan_attributes, false},
-    [VC_DIMENSION_DTYPES] = {vc_plan_dtypes, false},
-    [VC_DIMENSION_NESTING] = {vc_plan_nesting, false},
-    [VC_DIMENSION_CHUNKS] = {vc_plan_chunks, false},
-    [VC_DIMENSION_POISON] = {vc_plan_poison, false},
-    [VC_DIMENSION_BAD_INDICES] = {vc_plan_bad_indices, false},
-    [VC_DIMENSION_MASKING] = {vc_plan_masking, false},
-    [VC_DIMENSION_LEAKS] = {vc_plan_leaks, true},
-    [VC_DIMENSION_WIDE_BATCH] = {vc_plan_wide_batch, false},
-    [VC_DIMENSION_LARGE] = {vc_plan_large, false},
+  void (*emit)(vc_planning *plan);
+  bool for_invalid_samples;
+} dimensions[] = {
+#define VC_DIMENSION(constant, name, for_invalid_samples) {vc_plan_##name, for_invalid_samples},
+#include "verify/case/dimensions.inc"
+#undef VC_DIMENSION
 };
 
-bool vc_begin_unit(vc_checker *checker) {
-  checker->counts.samples = 1;
-  checker->counts.samples_without_inputs = checker->original.input_count == 0;
-  checker->counts.samples_too_large =
-      vc_largest_lane(&checker->original) > VC_MOST_CASE_ELEMENTS / 2;
-  return !checker->counts.samples_too_large && vc_check_sample(checker);
+/* Of one dimension, unless a budget or a selection has to see them all. */
+enum { MOST_LISTED = 1 << 14 };
+
+/* What all the dimensions start from. */
+static vc_planning begin(const vc_plan *plan, vc_plan_gaps *gaps) {
+  const vc_plan_request *request = &plan->request;
+  const vc_task *task = request->unit.task;
+  const vc_profile *profile = task->profile;
+  /* No budget pays for all of the default profile's cases, and an uncapped list could be vast. */
+  if (plan->is_large && profile->most_in_dims == INT64_MAX)
+    profile = &vc_profiles[VC_PROFILE_DEFAULT];
+  return (vc_planning){.request = request,
+                       .unit = request->unit,
+                       .subject = task->subject,
+                       .sample = request->sample,
+                       .profile = profile,
+                       .sweep =
+                           task->suite->thinned ? vc_larger(profile->sweep / 4, 4) : profile->sweep,
+                       .sets = vc_choose_sets(request, profile->most_sets),
+                       .is_large = plan->is_large,
+                       .gaps = gaps};
 }
 
-static void follow_axes(vc_checker *checker, bool is_listed) {
-  vc_planner planner;
-  vc_planner_init(&planner, checker, is_listed);
-  planner.valid = vc_has_results(&checker->executor.loop);
-  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT && !checker->stopped;
-       dimension++) {
-    checker->dimension = dimension;
-    if (vc_plans_axis(&planner, dimension) &&
-        (planner.valid || dimensions[dimension].for_invalid_samples))
-      dimensions[dimension].plan(&planner);
+static void emit_dimension(vc_planning *planning, vc_dimension dimension) {
+  vc_unit unit = planning->unit;
+  uint64_t name = vc_hash_text(VC_EMPTY_HASH, vc_dimension_name(dimension));
+  planning->random = vc_random_stream(name, (uint32_t)unit.sample, unit.dtype, 0);
+  planning->turn = unit.sample + (int)unit.dtype;
+  planning->next.dimension = dimension;
+  planning->next.needs_rule = false;
+  planning->is_stopped = false;
+  if (vc_plans_dimension(planning, dimension) &&
+      (planning->request->answer.has_results || dimensions[dimension].for_invalid_samples))
+    dimensions[dimension].emit(planning);
+}
+
+static bool list_case(void *taker, const vc_planned_case *planned) {
+  vc_plan *plan = taker;
+  vc_workspace *space = plan->request.space;
+  if (plan->count - plan->starts[planned->dimension] == MOST_LISTED && !plan->is_large &&
+      !plan->request.unit.task->select) {
+    plan->unlisted |= VC_DIMENSION_BIT(planned->dimension);
+    return false;
   }
-}
-
-/* Gives what a failure in the batch has cost. Cases are cut once that is more than `budget`. */
-static double check_chosen(vc_checker *checker, const vc_listed_batch *batch, double budget) {
-  int64_t failed = checker->counts.failed;
-  double spent = 0;
-  bool has_entered = false;
-  bool can_try = false;
-  for (const vc_listed_case *listed = batch->first; listed; listed = listed->next) {
-    if (!listed->is_chosen || spent > budget) {
-      vc_count_cut_case(&checker->counts, listed->dimension);
-      continue;
-    }
-    checker->dimension = listed->dimension;
-    can_try = has_entered ? can_try : vc_enter_batch(checker, &batch->batch);
-    has_entered = true;
-    if (can_try)
-      vc_check(checker, &listed->arrangement);
-    spent = checker->counts.failed > failed ? VC_FAILURE_COST * batch->size : 0;
+  /* The array doubles whenever its length is a power of two. */
+  if ((plan->count & (plan->count - 1)) == 0) {
+    vc_planned_case **longer = vc_take(space, 2 * plan->count + 1, sizeof *longer);
+    plan->cases = plan->count ? memcpy(longer, plan->cases, plan->count * sizeof *longer) : longer;
   }
-  return spent;
+  plan->cases[plan->count] = vc_take(space, 1, sizeof *planned);
+  *plan->cases[plan->count++] = *planned;
+  return true;
 }
 
-static void follow_within_budget(vc_checker *checker) {
-  double budget = vc_unit_budget(checker->executor.unit.task);
-  vc_plan_list list = vc_list_plan(checker);
-  checker->counts.samples_too_large = !vc_spend_budget(&list, budget);
-  if (checker->counts.samples_too_large)
-    return;
-  for (const vc_listed_batch *batch = list.batches; batch; batch = batch->next)
-    budget -= check_chosen(checker, batch, budget);
+void vc_make_plan(vc_plan *plan, const vc_plan_request *request) {
+  double lane_size = vc_lane_size(request->sample, request->answer.made_size);
+  *plan = (vc_plan){.request = *request,
+                    .is_large = lane_size > request->unit.task->profile->large_lane * VC_MIB};
+  vc_planning planning = begin(plan, &plan->gaps);
+  planning.take = list_case;
+  planning.taker = plan;
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    emit_dimension(&planning, dimension);
+    plan->starts[dimension + 1] = plan->count;
+  }
+  vc_order_cases(&(vc_case_list){request->space, plan->cases, plan->count, plan->starts},
+                 plan->is_large ? vc_sample_budget(request->unit.task) : 0, &plan->gaps);
 }
 
-void vc_follow_plan(vc_checker *checker) {
-  if (!vc_begin_unit(checker))
-    return;
-  const vc_executor *probe = &checker->executor;
-  bool is_large = vc_lane_size(&checker->original, probe->watch->measures.made_size) >
-                  probe->unit.task->profile->large_lane * VC_MIB;
-  bool is_listed = checker->scout && checker->scout->wants_every_case;
-  if (is_large && !is_listed)
-    follow_within_budget(checker);
-  else
-    follow_axes(checker, is_listed);
+void vc_emit_unlisted(const vc_plan *plan, vc_dimension dimension, vc_case_taker *take,
+                      void *taker) {
+  vc_planning planning = begin(plan, &(vc_plan_gaps){0});
+  planning.take = take;
+  planning.taker = taker;
+  planning.to_pass_over = MOST_LISTED;
+  emit_dimension(&planning, dimension);
 }

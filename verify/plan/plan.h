@@ -1,33 +1,29 @@
-/* The plan: which cases a unit of work has. Each axis is a function that hands its cases to the
- * checker. The product of positions is exhaustive. Each other axis is crossed with every set of
- * batched inputs, and with a spread of positions. A large unit runs only some of these cases: see
- * plan_list.h. */
+/* The plan: from a sample to its cases. It runs none of them. All that it learns of the subject, it
+ * learns by asking how the plain call takes a variation of the sample. The seed changes the values
+ * and never the plan, so every worker and every shard makes the same one.
+ *
+ * Each file in dimensions/ emits the cases of one dimension. The positions of the batch axes are
+ * tried in every combination. Each other dimension is crossed with every set of batched inputs, and
+ * with a spread of positions. */
 #ifndef VC_VERIFY_PLAN_PLAN_H
 #define VC_VERIFY_PLAN_PLAN_H
 
-#include "verify/plan/sweep.h"
+#include "verify/plan/request.h"
 
-/* Checks the unit that the checker has been reset to, and given the sample of. */
-void vc_follow_plan(vc_checker *checker);
+typedef struct vc_plan {
+  vc_plan_request request;
+  bool is_large;           /* so it has only the cases that its budget pays for */
+  vc_planned_case **cases; /* one dimension after the other */
+  int64_t count;
+  int64_t starts[VC_DIMENSION_COUNT + 1]; /* of each dimension in `cases` */
+  unsigned unlisted;                      /* the dimensions that have more cases than those */
+  vc_plan_gaps gaps;
+} vc_plan;
 
-/* Its first step: counts the unit and checks its sample. False if it is to have no cases. */
-bool vc_begin_unit(vc_checker *checker);
+void vc_make_plan(vc_plan *plan, const vc_plan_request *request);
 
-typedef void vc_dimension_fn(vc_planner *planner);
-
-/* Ways of batching the sample. */
-vc_dimension_fn vc_plan_positions, vc_plan_idle_level, vc_plan_batch_sizes, vc_plan_empty_batch,
-    vc_plan_wide_batch, vc_plan_nesting, vc_plan_chunks, vc_plan_layouts, vc_plan_leaks;
-
-/* Other values in it. */
-vc_dimension_fn vc_plan_poison, vc_plan_bad_indices, vc_plan_masking;
-
-/* One case of a derived sample, with one lane outside its domain, or else holding a NaN. */
-void vc_poison_variant(vc_planner *planner, const vc_sample *sample);
-/* One case in which `input` is zero in a lane, and so lends that lane none of its rounding. */
-void vc_silence_input(vc_planner *planner, const vc_sample *sample, int input);
-
-/* Other samples, derived from it. */
-vc_dimension_fn vc_plan_extents, vc_plan_ranks, vc_plan_attributes, vc_plan_dtypes, vc_plan_large;
+/* A dimension can have more cases than fit in memory. This emits those that are not listed. */
+void vc_emit_unlisted(const vc_plan *plan, vc_dimension dimension, vc_case_taker *take,
+                      void *taker);
 
 #endif

@@ -1,74 +1,89 @@
-/* The means that the plan's axes share: sets of batched inputs, and sweeps over positions. */
+/* What a dimension of the plan is written with. It begins a batch, and then emits arrangements of
+ * it, most often by a sweep over the positions of the batch axes. dimensions/chunks.c is a short
+ * example. */
 #ifndef VC_VERIFY_PLAN_SWEEP_H
 #define VC_VERIFY_PLAN_SWEEP_H
 
 #include "verify/case/random.h"
-#include "verify/results/score.h"
+#include "verify/case/size.h"
+#include "verify/plan/sets.h"
 
 typedef struct {
-  vc_checker *checker;
+  const vc_plan_request *request;
+  vc_unit unit;
   const vc_subject *subject;
+  const vc_sample *sample;
   const vc_profile *profile;
-  int64_t sweep;           /* the profile's, as the suite has it */
-  const vc_sample *sample; /* the unit's */
-  bool valid;              /* the plain call takes it */
-  bool is_listed;          /* its cases will be chosen from by their size */
-  double made_size;        /* by one lane of the sample */
-  vc_set *sets;            /* of batched inputs; the last has all that can be */
-  int set_count;
-  bool has_every_set;
-  /* Where a choice is not multiplied with the others, it takes turns, or is drawn. Neither depends
-   * on the seed, so a seed changes the values and never the plan. */
+  int64_t sweep; /* how many choices of positions the profile gives a batch, in this suite */
+  vc_sets sets;
+  bool is_large;
+  vc_plan_gaps *gaps;
+  /* A choice that is not multiplied with the others takes turns, or is drawn. Each dimension starts
+   * both afresh. */
   int turn;
   vc_random random;
-} vc_planner;
 
-/* Chooses the sets: all that there are, or a spread of as many as the profile allows. */
-void vc_planner_init(vc_planner *planner, vc_checker *checker, bool is_listed);
+  vc_planned_case next; /* the case to be emitted */
 
-static inline vc_set vc_batchable(const vc_planner *planner) {
-  return planner->sets[planner->set_count - 1];
+  /* The rest is for sweep.c and plan.c. */
+  vc_traits batch_traits;
+  int output_rank;
+  const vc_sample *asked;
+  vc_answer answer;
+  vc_case_taker *take;
+  void *taker;
+  int64_t to_pass_over;
+  bool is_stopped;
+} vc_planning;
+
+#define VC_DIMENSION(constant, name, for_invalid_samples) void vc_plan_##name(vc_planning *plan);
+#include "verify/case/dimensions.inc"
+#undef VC_DIMENSION
+
+/* The set of all the inputs that can be batched. */
+static inline vc_set vc_batchable(const vc_planning *plan) {
+  return plan->sets.items[plan->sets.count - 1];
 }
 
-static inline bool vc_plans_axis(const vc_planner *planner, vc_dimension dimension) {
-  return (vc_task_dimensions(planner->checker->executor.unit.task) &
-          ~planner->sample->dimensions_left_out & VC_DIMENSION_BIT(dimension)) != 0;
+/* Whether the suite, the profile, the subject and the sample all allow it. */
+static inline bool vc_plans_dimension(const vc_planning *plan, vc_dimension dimension) {
+  return (plan->request->dimensions & VC_DIMENSION_BIT(dimension)) != 0;
 }
 
-/* A single level, with at least 2 lanes and no extent's number of them. */
-vc_batch vc_plain_batch(const vc_sample *sample, vc_set batched);
-
-/* Whether so many lanes of the sample are a reasonable case. */
+/* Whether so many lanes of a sample are a reasonable case. */
 static inline bool vc_fits_plan(const vc_sample *sample, int64_t lanes) {
   int64_t most = (INT64_C(1) << 22) / lanes;
   return vc_largest_lane(sample) <= most && sample->largest_intermediate <= most;
 }
 
-/* Whether the plan has a batch of so many lanes of the unit's sample. If not, that counts as cut.
- */
-bool vc_takes_batch_of(const vc_planner *planner, int64_t lanes);
+/* The same for the plan's own sample. If they are not, the report says that a case was cut. */
+bool vc_takes_batch_of(vc_planning *plan, int64_t lanes);
 
-/* A copy of a sample, to edit. It lasts as long as the unit. */
-vc_sample *vc_variant_of(const vc_planner *planner, const vc_sample *sample);
-/* Whether the plain call takes it. Asking leaves the current batch. */
-bool vc_is_accepted(const vc_planner *planner, const vc_sample *sample);
-/* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
-vc_sample *vc_resized_variant(const vc_planner *planner, const vc_sample *sample, vc_set chosen,
-                              int64_t value);
+/* How the plain call takes the plan's sample, or a variation of it that will not change again. */
+vc_answer vc_ask(vc_planning *plan, const vc_sample *sample);
 
-/* Of the batch that the checker is in. */
-double vc_position_count(const vc_planner *planner);
-int vc_out_dim_count(const vc_planner *planner, int level);
+/* False if the batch can have no cases, since an input or a result would have too many axes. */
+bool vc_begin_batch(vc_planning *plan, const vc_batch *batch);
 
-/* Sets the positions to the `index`th of `count` that are spread over the batch's choices; to every
- * one in turn, if `count` covers them all. The first has every batch axis in front. */
-void vc_choose_positions(vc_planner *planner, int64_t index, int64_t count, vc_arrangement *into);
+/* Emits one case of the batch that was last begun. */
+void vc_emit(vc_planning *plan, const vc_arrangement *arrangement);
 
-/* Checks `base` at up to `most` choices of positions in the current batch. Out-dims and the
- * spelling of positions take turns. */
-void vc_sweep(vc_planner *planner, vc_arrangement base, int64_t most);
+/* How many choices that batch has: of the positions of all its batch axes, and of one out-dim. */
+double vc_position_count(const vc_planning *plan);
+int vc_out_dim_count(const vc_planning *plan, int level);
 
-/* Enters a batch and sweeps it in the plain layout. */
-void vc_sweep_batch(vc_planner *planner, const vc_batch *batch, int64_t most);
+/* Sets the positions to the `index`th of `count` that are spread over those choices; to every one
+ * in turn, if `count` covers them all. The first has every batch axis in front. */
+void vc_choose_positions(vc_planning *plan, int64_t index, int64_t count, vc_arrangement *into);
+
+/* Emits `base` at up to `most` choices of positions. The out-dims are drawn, and every other case
+ * counts its positions from the end. */
+void vc_sweep(vc_planning *plan, vc_arrangement base, int64_t most);
+
+/* Begins a batch, and sweeps it in the plain layout. */
+void vc_sweep_batch(vc_planning *plan, const vc_batch *batch, int64_t most);
+
+/* Does that for a batch of one level, with each set of batched inputs in place of its own. */
+void vc_sweep_sets(vc_planning *plan, vc_batch batch, int64_t most);
 
 #endif

@@ -25,13 +25,14 @@ void vc_draw_progress(const vc_progress *progress, void *bar) {
   state->drawn_at = vc_now();
   char line[256];
   vc_writer writer = VC_WRITER(line);
-  int64_t filled = BAR_WIDTH * progress->units_done / progress->units;
+  int64_t filled = BAR_WIDTH * progress->samples_done / progress->samples;
   vc_put(&writer, "[");
   for (int i = 0; i < BAR_WIDTH; i++)
     vc_put(&writer, "%c", i < filled ? '#' : '.');
   vc_put(&writer, "] %3d%%  %s cases, %s failed  %s",
-         (int)(100 * progress->units_done / progress->units), vc_spell_count(progress->cases).text,
-         vc_spell_count(progress->failed).text, progress->task->subject->name);
+         (int)(100 * progress->samples_done / progress->samples),
+         vc_spell_count(progress->cases).text, vc_spell_count(progress->failed).text,
+         progress->task->subject->name);
   /* A line that wrapped could not be erased. */
   vc_erase_progress(state);
   vc_show(&state->terminal, progress->failed ? VC_YELLOW : VC_PLAIN, "%.*s",

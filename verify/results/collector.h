@@ -1,5 +1,6 @@
-/* Collecting units' results in any order. A task is summarized, and its units freed, as soon as it
- * has them all, so memory does not grow with the length of a run. */
+/* Collecting results in any order. Those of a sample's units are joined as soon as they cover them
+ * all, and a task is summarized, and its results freed, as soon as it has all its samples. So
+ * memory does not grow with the length of a run. */
 #ifndef VC_VERIFY_RESULTS_COLLECTOR_H
 #define VC_VERIFY_RESULTS_COLLECTOR_H
 
@@ -7,14 +8,14 @@
 #include "verify/results/shard.h"
 
 typedef struct {
-  int64_t units_done;
-  int64_t units;
+  int64_t samples_done;
+  int64_t samples;
   int64_t cases;
   int64_t failed;
-  const vc_task *task; /* of the latest unit */
+  const vc_task *task; /* of the latest sample */
 } vc_progress;
 
-/* Is shown each unit's result once, as it arrives. False, with an error, ends the run. */
+/* Is shown each sample's result once, as it arrives. False, with an error, ends the run. */
 typedef struct {
   bool (*record)(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error);
   void *self;
@@ -25,10 +26,11 @@ typedef struct {
   vc_shard shard;
   vc_recorder recorder; /* optional, and set after it is opened */
   vc_findings *findings;
-  vc_sample_result **results; /* by the unit's number in the run */
-  int64_t unit_count;         /* in all shards */
+  vc_sample_result **results; /* by the sample's number in the run */
+  vc_sample_result **parts;   /* likewise: lists of the results of only some units */
+  int64_t sample_count;       /* in all shards */
   struct vc_account {
-    int64_t first_unit;
+    int64_t first_sample;
     int awaited;
     int stalls;
     bool failed;
@@ -43,9 +45,9 @@ bool vc_collector_open(vc_collector *collector, vc_tasks tasks, vc_shard shard,
 /* Takes the result over; NULL stands for a lack of memory. False if the run cannot go on. */
 bool vc_collector_enter(vc_collector *collector, vc_sample_result *result);
 
-int vc_collector_task_of(const vc_collector *collector, int64_t unit);
-vc_unit vc_collector_unit(const vc_collector *collector, int64_t unit);
-/* Whether the task's remaining units can make no difference. */
+int vc_collector_task_of(const vc_collector *collector, int64_t sample);
+vc_unit vc_collector_sample(const vc_collector *collector, int64_t sample);
+/* Whether the task's remaining samples can make no difference. */
 bool vc_collector_is_settled(const vc_collector *collector, int task);
 
 /* Summarizes what is left, finished or not. */

@@ -56,7 +56,8 @@ vc_sample_result *vc_new_sample_result(int64_t number, int failure_count, int ta
   vc_sample_result *result = calloc(1, bytes);
   if (result) {
     result->bytes = bytes;
-    result->unit = number;
+    result->sample = number;
+    result->end_unit = VC_UNITS_IN_SAMPLE;
     result->failure_count = failure_count;
     result->tally_count = tally_count;
     result->cell_count = cell_count;
@@ -71,4 +72,17 @@ void vc_free_sample_result(vc_sample_result *result) {
     json_decref(vc_failures_of(result)[i].attachments);
   json_decref(result->notes);
   free(result);
+}
+
+bool vc_add_notes(json_t **notes, const json_t *more) {
+  for (size_t i = 0; i < json_array_size(more); i++) {
+    json_t *note = json_array_get(more, i);
+    *notes = *notes ? *notes : json_array();
+    size_t at = 0;
+    while (at < json_array_size(*notes) && !json_equal(note, json_array_get(*notes, at)))
+      at++;
+    if (at == json_array_size(*notes) && json_array_append(*notes, note) != 0)
+      return false;
+  }
+  return true;
 }

@@ -2,6 +2,7 @@
 #ifndef VC_VERIFY_RESULTS_RESULT_H
 #define VC_VERIFY_RESULTS_RESULT_H
 
+#include "verify/case/task.h"
 #include "verify/explain/diagnosis.h"
 #include "verify/results/grid.h"
 
@@ -12,7 +13,7 @@ typedef struct {
   int64_t rejected;
   int64_t skipped;
   int64_t failed;
-  int64_t xfailed; /* a unit counts these as failed, and its summary tells them apart */
+  int64_t xfailed; /* a result counts these as failed, and its summary tells them apart */
   int64_t by_dimension[VC_DIMENSION_COUNT];
   int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
@@ -34,7 +35,7 @@ typedef struct {
   int64_t cases_cut;
   unsigned dimensions_cut;
   int64_t cases_too_slow; /* of those cut: by the clock, and not for their size */
-  /* In the capped units: the choices of in-dims that there are, and those that were tried. */
+  /* In the capped samples: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
   /* That workers spent on the units. It is last, since all else is the same in every run. */
@@ -73,10 +74,13 @@ void vc_add_counts(vc_counts *total, const vc_counts *part);
 
 enum { VC_MOST_FAILURES = 16, VC_MOST_TALLIES = 4096 };
 
-/* In memory and on the wire, its failures, its tallies and then its cells follow it. */
-typedef struct {
-  size_t bytes; /* with them */
-  int64_t unit; /* its number in the whole run */
+/* What some or all of one sample's units have shown. Its failures, its tallies and then its cells
+ * follow it in memory. */
+typedef struct vc_sample_result {
+  size_t bytes;   /* with them */
+  int64_t sample; /* its number in the whole run */
+  int first_unit, end_unit;
+  struct vc_sample_result *next; /* for whoever keeps a list */
   vc_counts counts;
   bool stalled;
   int failure_count;
@@ -84,15 +88,19 @@ typedef struct {
   int cell_count;
   vc_argument_names names;
   vc_input_names input_names; /* of the cells' places */
-  vc_error error;             /* why the unit could not be run */
+  vc_error error;             /* why the sample could not be run */
   json_t *notes;              /* the subject's, or NULL */
 } vc_sample_result;
 
-/* A result of no cases, with room for its failures, tallies and cells. NULL if memory is short. */
+/* A result of all the units and of no cases, with room for its failures, tallies and cells. NULL if
+ * memory is short. */
 vc_sample_result *vc_new_sample_result(int64_t number, int failure_count, int tally_count,
                                        int cell_count);
 /* It owns its notes, and its failures' attachments. */
 void vc_free_sample_result(vc_sample_result *result);
+
+/* Adds those of `more` that are new. Either array may be NULL. False if memory is short. */
+bool vc_add_notes(json_t **notes, const json_t *more);
 
 static inline size_t vc_sample_result_bytes(int failure_count, int tally_count, int cell_count) {
   return sizeof(vc_sample_result) + (size_t)failure_count * sizeof(vc_failure) +

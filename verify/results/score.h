@@ -1,43 +1,35 @@
-/* Running the cases that a plan hands over, and keeping the score of one unit of work. */
+/* Counting verdicts, one at a time, into the result of a sample. */
 #ifndef VC_VERIFY_RESULTS_SCORE_H
 #define VC_VERIFY_RESULTS_SCORE_H
 
 #include "verify/execute/executor.h"
 #include "verify/results/result.h"
 
-typedef struct vc_checker {
-  vc_workspace space; /* lasts as long as the unit */
-  vc_executor executor;
-  vc_executor shrinking;
-  vc_sample original;
-  vc_dimension dimension; /* that the plan is on */
-  vc_traits batch_traits;
-  bool stopped;
-  bool stalled;
-  struct vc_scout *scout;    /* if set, it is shown the cases, and none is run */
-  struct vc_checker *walker; /* a second checker for a scout, made when it is first needed */
-
+/* All zeros is an empty score. */
+typedef struct {
   vc_counts counts;
-  vc_failure failures[VC_MOST_FAILURES];
+  bool stalled;
+  vc_failure failures[VC_MOST_FAILURES]; /* it owns their attachments */
   int failure_count;
   vc_tally tallies[VC_MOST_TALLIES];
   int tally_count;
   uint16_t tally_slots[2 * VC_MOST_TALLIES]; /* a hash table of places in `tallies`, plus 1 */
   vc_grid grid;
-} vc_checker;
+  vc_argument_names names;
+} vc_score;
 
-/* Forgets the last unit. A new checker is all zeros. */
-void vc_checker_reset(vc_checker *checker, vc_unit unit, vc_watch *watch, jmp_buf *out_of_memory);
-void vc_checker_free(vc_checker *checker);
+void vc_clear_score(vc_score *score);
 
-/* How the plain call takes a sample: VC_PASS_NO_VALUES if it runs, VC_PASS_REJECTED, or worse. */
-vc_verdict vc_probe(vc_checker *checker, const vc_sample *sample);
+/* Counts the verdict on an executor's latest case, which has these traits. For a failing case it
+ * gives the failure of the same cause, whose `count` is 1 if that is new; otherwise NULL. */
+vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_traits traits,
+                             vc_verdict verdict);
 
-/* Holds the unit's sample against what it says of itself. False if it is not to be tried. */
-bool vc_check_sample(vc_checker *checker);
+/* These two give NULL if memory is short. */
 
-/* False if the batch's cases cannot be tried. */
-bool vc_enter_batch(vc_checker *checker, const vc_batch *batch);
-void vc_check(vc_checker *checker, const vc_arrangement *arrangement);
+vc_sample_result *vc_result_of_score(const vc_score *score, int64_t sample);
+
+/* One result for a list of those of consecutive units. Only the last may have failures. */
+vc_sample_result *vc_join_results(const vc_sample_result *first);
 
 #endif

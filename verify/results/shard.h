@@ -1,4 +1,4 @@
-/* Dealing the units of a run out to shards, which need not know of each other. */
+/* Dealing the samples of a run out to shards, which need not know of each other. */
 #ifndef VC_VERIFY_RESULTS_SHARD_H
 #define VC_VERIFY_RESULTS_SHARD_H
 
@@ -13,7 +13,7 @@ typedef struct {
   int count;
 } vc_shard;
 
-/* `unit` is its number in the whole run. */
-bool vc_shard_has(vc_shard shard, int64_t unit);
+/* `sample` is its number in the whole run. */
+bool vc_shard_has(vc_shard shard, int64_t sample);
 
 #endif

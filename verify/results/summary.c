@@ -79,32 +79,32 @@ static bool require_comparisons(vc_summary *summary) {
   return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
 }
 
-static bool add_grid(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
+static bool add_grid(vc_summary *summary, vc_sample_result *const *samples, int sample_count) {
   if (!summary->dtypes.failed)
     return true;
   summary->grid = calloc(1, sizeof *summary->grid);
-  for (int i = 0; i < unit_count && summary->grid; i++)
-    if (units[i])
-      vc_add_to_grid(summary->grid, &units[i]->input_names, vc_cells_of(units[i]),
-                     units[i]->cell_count);
+  for (int i = 0; i < sample_count && summary->grid; i++)
+    if (samples[i])
+      vc_add_to_grid(summary->grid, &samples[i]->input_names, vc_cells_of(samples[i]),
+                     samples[i]->cell_count);
   return summary->grid;
 }
 
-static vc_dtypes dtype_of(const vc_task *task, int unit) {
-  return VC_DTYPE_BIT(vc_sample_at(task, unit).dtype);
+static vc_dtypes dtype_of(const vc_task *task, int sample) {
+  return VC_DTYPE_BIT(vc_sample_at(task, sample).dtype);
 }
 
 /* Workers may have gone on past the point of giving up. Dropping that keeps verdicts the same at
  * any number of them. */
-static int units_that_count(vc_sample_result *const *units, int unit_count) {
+static int samples_that_count(vc_sample_result *const *samples, int sample_count) {
   int counted = 0;
-  for (int stalls = 0; counted < unit_count && stalls < VC_MOST_STALLS; counted++)
-    stalls += units[counted] && units[counted]->stalled;
+  for (int stalls = 0; counted < sample_count && stalls < VC_MOST_STALLS; counted++)
+    stalls += samples[counted] && samples[counted]->stalled;
   return counted;
 }
 
-static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype,
-                             const struct vc_expectation *skip) {
+static void add_skipped_sample(vc_summary *summary, vc_dtypes dtype,
+                               const struct vc_expectation *skip) {
   summary->skip = summary->skip ? summary->skip : skip;
   summary->counts.samples_excused++;
   summary->dtypes.skipped |= dtype;
@@ -112,9 +112,9 @@ static void add_skipped_unit(vc_summary *summary, vc_dtypes dtype,
   summary->counts.by_dimension[VC_DIMENSION_POSITIONS]++;
 }
 
-static bool takes_tensors(vc_sample_result *const *units, int unit_count) {
-  for (int i = 0; i < unit_count; i++)
-    if (units[i] && units[i]->counts.samples > units[i]->counts.samples_without_inputs)
+static bool takes_tensors(vc_sample_result *const *samples, int sample_count) {
+  for (int i = 0; i < sample_count; i++)
+    if (samples[i] && samples[i]->counts.samples > samples[i]->counts.samples_without_inputs)
       return true;
   return false;
 }
@@ -130,70 +130,58 @@ static void add_comparisons(vc_summary *summary, const vc_counts *counts, bool c
   summary->telling_as_given += counts->compared - counts->compared_on_guesses;
 }
 
-static bool append(json_t **array, json_t *item) {
-  *array = *array ? *array : json_array();
-  return json_array_append(*array, item) == 0;
-}
-
 static bool add_texts(vc_summary *summary, const vc_sample_result *result) {
   for (int i = 0; i < result->failure_count; i++) {
     json_t *attachments = vc_failures_of(result)[i].attachments;
-    if (attachments && !append(&summary->attachments, attachments))
+    if (attachments && !summary->attachments)
+      summary->attachments = json_array();
+    if (attachments && json_array_append(summary->attachments, attachments) != 0)
       return false;
   }
-  for (size_t i = 0; i < json_array_size(result->notes); i++) {
-    json_t *note = json_array_get(result->notes, i);
-    size_t known = 0;
-    while (known < json_array_size(summary->notes) &&
-           !json_equal(note, json_array_get(summary->notes, known)))
-      known++;
-    if (known == json_array_size(summary->notes) && !append(&summary->notes, note))
-      return false;
-  }
-  return true;
+  return vc_add_notes(&summary->notes, result->notes);
 }
 
-static bool add_unit(vc_summary *summary, vc_dtypes dtype, const vc_sample_result *unit,
-                     bool may_stall) {
-  const vc_counts *counts = &unit->counts;
+static bool add_sample(vc_summary *summary, vc_dtypes dtype, const vc_sample_result *sample,
+                       bool may_stall) {
+  const vc_counts *counts = &sample->counts;
   if (!summary->why_untried[0])
-    snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", unit->error.message);
+    snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", sample->error.message);
   vc_add_counts(&summary->counts, counts);
   summary->dtypes.passed |= vc_passed_count(counts) ? dtype : 0;
   summary->dtypes.failed |= counts->failed ? dtype : 0;
   summary->dtypes.unfinished |= counts->samples_too_large || counts->samples_given_up ? dtype : 0;
-  bool may_be_expected = unit->failure_count > 0 && (may_stall || !unit->stalled);
+  bool may_be_expected = sample->failure_count > 0 && (may_stall || !sample->stalled);
   const struct vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
-  for (int i = 0; i < unit->failure_count; i++)
-    if (!add_failure(summary, &vc_failures_of(unit)[i], xfail))
+  for (int i = 0; i < sample->failure_count; i++)
+    if (!add_failure(summary, &vc_failures_of(sample)[i], xfail))
       return false;
-  return add_texts(summary, unit);
+  return add_texts(summary, sample);
 }
 
 /* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
  * has kept another from being checked. */
-static bool give_up_from(vc_summary *summary, vc_sample_result *const *units, int first,
-                         int unit_count) {
+static bool give_up_from(vc_summary *summary, vc_sample_result *const *samples, int first,
+                         int sample_count) {
   bool is_harmless = true;
-  for (int i = first; i < unit_count; i++) {
+  for (int i = first; i < sample_count; i++) {
     vc_dtypes dtype = dtype_of(summary->task, i);
     summary->dtypes.unfinished |= dtype;
-    summary->counts.samples_given_up += units[i] != NULL;
+    summary->counts.samples_given_up += samples[i] != NULL;
     is_harmless =
         is_harmless && (vc_find_xfail(summary->task, dtype) || vc_find_skip(summary->task, dtype));
   }
   return is_harmless;
 }
 
-static bool diagnose(vc_summary *summary, vc_sample_result *const *units, int unit_count) {
-  vc_passing_cases *passing = calloc((size_t)unit_count + 1, sizeof *passing);
+static bool diagnose(vc_summary *summary, vc_sample_result *const *samples, int sample_count) {
+  vc_passing_cases *passing = calloc((size_t)sample_count + 1, sizeof *passing);
   if (!passing)
     return false;
   int count = 0;
-  for (int i = 0; i < unit_count; i++)
-    if (units[i])
-      passing[count++] =
-          (vc_passing_cases){vc_tallies_of(units[i]), units[i]->tally_count, &units[i]->names};
+  for (int i = 0; i < sample_count; i++)
+    if (samples[i])
+      passing[count++] = (vc_passing_cases){vc_tallies_of(samples[i]), samples[i]->tally_count,
+                                            &samples[i]->names};
   for (int i = 0; i < summary->failure_count; i++)
     vc_diagnose(&summary->failures[i], passing, count);
   for (int i = 0; i < summary->xfail_count; i++)
@@ -203,31 +191,31 @@ static bool diagnose(vc_summary *summary, vc_sample_result *const *units, int un
   return true;
 }
 
-bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_count,
+bool vc_summarize(const vc_task *task, vc_sample_result *const *samples, int sample_count,
                   vc_summary *summary) {
   *summary = (vc_summary){.task = task, .finished = true};
-  if (unit_count == 0 && !task->inapplicable)
+  if (sample_count == 0 && !task->inapplicable)
     summary->skip = vc_find_skip(task, task->subject->dtypes);
-  int counted = units_that_count(units, unit_count);
-  bool may_stall = give_up_from(summary, units, counted, unit_count);
-  bool can_be_batched = takes_tensors(units, counted);
+  int counted = samples_that_count(samples, sample_count);
+  bool may_stall = give_up_from(summary, samples, counted, sample_count);
+  bool can_be_batched = takes_tensors(samples, counted);
   for (int i = 0; i < counted; i++) {
-    summary->finished = summary->finished && units[i];
-    if (!units[i])
+    summary->finished = summary->finished && samples[i];
+    if (!samples[i])
       continue;
     vc_dtypes dtype = dtype_of(task, i);
     const struct vc_expectation *skip = vc_find_skip(task, dtype);
     /* `merge` may have other entries, or another date, than the shard had. */
-    if (skip || units[i]->counts.samples_excused) {
-      add_skipped_unit(summary, dtype, skip);
+    if (skip || samples[i]->counts.samples_excused) {
+      add_skipped_sample(summary, dtype, skip);
       continue;
     }
-    add_comparisons(summary, &units[i]->counts, can_be_batched);
-    if (!add_unit(summary, dtype, units[i], may_stall))
+    add_comparisons(summary, &samples[i]->counts, can_be_batched);
+    if (!add_sample(summary, dtype, samples[i], may_stall))
       return false;
   }
-  return (task->first_failure_only || diagnose(summary, units, counted)) &&
-         add_grid(summary, units, counted) && require_comparisons(summary);
+  return (task->first_failure_only || diagnose(summary, samples, counted)) &&
+         add_grid(summary, samples, counted) && require_comparisons(summary);
 }
 
 void vc_summary_free(vc_summary *summary) {

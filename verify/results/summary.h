@@ -1,11 +1,11 @@
-/* Joining the results of a task's units. The order is the plan's, never the workers'. */
+/* Joining the results of a task's samples. The order is the plan's, never the workers'. */
 #ifndef VC_VERIFY_RESULTS_SUMMARY_H
 #define VC_VERIFY_RESULTS_SUMMARY_H
 
 #include "verify/case/task.h"
 #include "verify/results/result.h"
 
-/* A task is given up on once this many of its units have hung or run out of memory. */
+/* A task is given up on once this many of its samples have hung or run out of memory. */
 enum { VC_MOST_STALLS = 2 };
 
 /* The failures that one entry expects. */
@@ -26,8 +26,8 @@ typedef struct {
   int failure_count;
   vc_xfail *xfails; /* malloc'ed */
   int xfail_count;
-  const struct vc_expectation *skip; /* the first entry that excuses a unit, or NULL */
-  /* Those of the units in which a case did so, expectedly or not. */
+  const struct vc_expectation *skip; /* the first entry that excuses a sample, or NULL */
+  /* Those of the samples in which a case did so, expectedly or not. */
   struct {
     vc_dtypes passed, failed, skipped, unfinished;
   } dtypes;
@@ -37,8 +37,8 @@ typedef struct {
   char why_untried[96]; /* what the subject says of the first sample that it gives a reason for */
 } vc_summary;
 
-/* A unit that did not finish is NULL. False if memory is short. */
-bool vc_summarize(const vc_task *task, vc_sample_result *const *units, int unit_count,
+/* A sample that did not finish is NULL. False if memory is short. */
+bool vc_summarize(const vc_task *task, vc_sample_result *const *samples, int sample_count,
                   vc_summary *summary);
 void vc_summary_free(vc_summary *summary);
 

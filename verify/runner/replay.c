@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/npy.h"
 #include "verify/case/case_id.h"
+#include "verify/execute/execute.h"
 #include "verify/execute/heap.h"
 #include "verify/explain/explain.h"
 

@@ -19,16 +19,16 @@ enum {
 };
 
 void vc_case_test_init(vc_case_test *described, const vc_selection_config *config,
-                       vc_checker *checker) {
+                       const vc_plan_request *request) {
   static const char *const names[OWN_COUNT] = {
       [PLAN_AXIS] = "plan_axis", [IN_DIMS] = "in_dims",    [BATCH_SIZE] = "batch_size",
       [OUT_DIMS] = "out_dims",   [LAYOUTS] = "layouts",    [SAMPLE] = "sample",
       [FROM_END] = "in_dims",    [INPUT_DTYPES] = "dtype", [VARIATION] = ""};
-  vc_unit unit = checker->executor.unit;
-  const vc_sample *sample = &checker->original;
+  vc_unit unit = request->unit;
+  const vc_sample *sample = request->sample;
   vc_substring op = vc_whole(unit.task->subject->name);
   int count = OWN_COUNT + sample->attribute_count;
-  vc_test_argument *parameters = vc_take(&checker->space, count, sizeof *parameters);
+  vc_test_argument *parameters = vc_take(request->space, count, sizeof *parameters);
   for (int i = 0; i < count; i++)
     parameters[i].name =
         vc_key_of_name(vc_whole(i < OWN_COUNT ? names[i] : sample->attributes[i - OWN_COUNT].name));
@@ -40,15 +40,32 @@ void vc_case_test_init(vc_case_test *described, const vc_selection_config *confi
                               .dtype = vc_key_then_word(0, vc_whole(vc_dtype_name(unit.dtype))),
                               .arguments = parameters,
                               .argument_count = count},
-                     .parameters = parameters};
+                     .parameters = parameters,
+                     .batch_number = -1};
 }
 
 /* A variation that the plain call rejects has no name for its error but the kind. */
-static vc_key error_of(const vc_executor *executor) {
-  const char *name = executor->tried.batch.sample->error;
-  if (!name && vc_is_rejection(executor->loop.error))
-    name = vc_error_kind_name(executor->loop.error);
+static vc_key error_of(const vc_planned_case *planned) {
+  const char *name = planned->value.batch.sample->error;
+  if (!name && planned->rejection)
+    name = vc_error_kind_name(planned->rejection);
   return name ? vc_key_then_word(0, vc_whole(name)) : 0;
+}
+
+/* As Python prints it, or a dtype's name. */
+static vc_key key_of_attribute(const vc_attribute *attribute) {
+  vc_value value = attribute->value;
+  if (value.kind == VC_VALUE_INTS)
+    return vc_key_then_ints(0, value.ints.items, value.ints.count);
+  if (value.kind == VC_VALUE_TEXT)
+    return vc_key_then_text(0, vc_whole(value.text));
+  if (value.kind == VC_VALUE_INT && attribute->role == VC_ROLE_DTYPE && value.integer >= 0 &&
+      value.integer < VC_DTYPE_COUNT)
+    return vc_key_then_word(0, vc_whole(vc_dtype_name((vc_dtype)value.integer)));
+  char spelling[48];
+  vc_writer writer = VC_WRITER(spelling);
+  vc_put_value(&writer, value);
+  return vc_key_then_word(0, vc_whole(spelling));
 }
 
 static vc_key per_level(const vc_batch *batch, const int64_t *values) {
@@ -56,21 +73,28 @@ static vc_key per_level(const vc_batch *batch, const int64_t *values) {
                                  : vc_key_then_ints(0, values, batch->level_count);
 }
 
-static void describe_batch(vc_case_test *described, const vc_executor *executor) {
-  const vc_batch *batch = &executor->tried.batch;
+static void describe_batch(vc_case_test *described, const vc_planned_case *planned) {
+  const vc_batch *batch = &planned->value.batch;
   const vc_sample *sample = batch->sample;
   const vc_input *first = sample->inputs;
   vc_test_argument *parameters = described->parameters;
-  described->test.error = error_of(executor);
+  described->batch_number = planned->batch_number;
+  described->test.error = error_of(planned);
   described->test.rank = sample->input_count ? vc_key_then_int(0, first->rank) : 0;
   described->test.shape = sample->input_count ? vc_key_then_ints(0, first->shape, first->rank) : 0;
   parameters[BATCH_SIZE].value = per_level(batch, batch->sizes);
   parameters[INPUT_DTYPES].value = 0;
-  for (int i = 0; i < sample->input_count; i++)
-    parameters[INPUT_DTYPES].value =
-        vc_key_then(parameters[INPUT_DTYPES].value, sample->inputs[i].dtype);
-  for (int i = 0; i < sample->attribute_count; i++)
-    parameters[OWN_COUNT + i].value = vc_key_of_attribute(&sample->attributes[i]);
+  vc_key key = 1;
+  for (const vc_input *input = first; input < first + sample->input_count; input++) {
+    parameters[INPUT_DTYPES].value = vc_key_then(parameters[INPUT_DTYPES].value, input->dtype);
+    key = vc_key_then(vc_key_then(key, input->dtype), (uint64_t)input->domain.extent);
+    key = vc_key_then_ints(key, input->shape, input->rank);
+  }
+  for (int i = 0; i < sample->attribute_count; i++) {
+    parameters[OWN_COUNT + i].value = key_of_attribute(&sample->attributes[i]);
+    key = vc_key_then(key, parameters[OWN_COUNT + i].value);
+  }
+  described->sample = key;
 }
 
 static vc_key in_dims_of(const vc_case *tried) {
@@ -118,22 +142,21 @@ static vc_key variation_of(const vc_case *tried) {
   return key;
 }
 
-void vc_case_test_update(vc_case_test *described, const vc_scout *scout) {
-  const vc_executor *executor = &scout->walker->executor;
-  const vc_case *tried = &executor->tried;
+void vc_case_test_update(vc_case_test *described, const vc_planned_case *planned) {
+  const vc_case *tried = &planned->value;
   vc_test_argument *parameters = described->parameters;
-  if (scout->in_new_batch)
-    describe_batch(described, executor);
+  if (planned->batch_number != described->batch_number)
+    describe_batch(described, planned);
   const int64_t out_dims[] = {tried->arrangement.out_dims[0], tried->arrangement.out_dims[1]};
   parameters[PLAN_AXIS].value =
-      vc_key_then_word(0, vc_whole(vc_dimension_name(scout->walker->dimension)));
+      vc_key_then_word(0, vc_whole(vc_dimension_name(planned->dimension)));
   parameters[IN_DIMS].value = in_dims_of(tried);
   parameters[OUT_DIMS].value = per_level(&tried->batch, out_dims);
   parameters[LAYOUTS].value = layouts_of(tried);
   parameters[FROM_END].value = tried->arrangement.from_end;
   parameters[VARIATION].value = variation_of(tried);
-  /* Two axes may come upon the same case. */
-  described->test.id = vc_key_then(scout->sample, described->test.dtype);
+  /* Two dimensions may come upon the same case. */
+  described->test.id = vc_key_then(described->sample, described->test.dtype);
   for (int i = PLAN_AXIS + 1; i < OWN_COUNT; i++)
     described->test.id = vc_key_then(described->test.id, parameters[i].value);
 }

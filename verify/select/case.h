@@ -2,18 +2,19 @@
 #ifndef VC_VERIFY_SELECT_CASE_H
 #define VC_VERIFY_SELECT_CASE_H
 
-#include "verify/plan/scout.h"
+#include "verify/plan/request.h"
 #include "verify/select/choose.h"
 
 typedef struct {
   vc_test test; /* without the text of its id */
   vc_test_argument *parameters;
+  vc_key sample;    /* the batch's, as far as the plan varies it */
+  int batch_number; /* of the latest case */
 } vc_case_test;
 
-/* For the checker's unit, and in its memory. */
+/* For the cases of one plan, and in its memory. */
 void vc_case_test_init(vc_case_test *described, const vc_selection_config *config,
-                       vc_checker *checker);
-/* Makes it the case that the scout is on. It must have been shown each earlier one. */
-void vc_case_test_update(vc_case_test *described, const vc_scout *scout);
+                       const vc_plan_request *request);
+void vc_case_test_update(vc_case_test *described, const vc_planned_case *planned);
 
 #endif

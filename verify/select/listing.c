@@ -1,6 +1,7 @@
 #include "verify/select/listing.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,24 +11,24 @@
 #include "verify/plan/plan.h"
 #include "verify/select/case.h"
 
-/* Where a unit's candidates lie in the spool. A worker fills it in once they are all there. */
+/* Where a sample's candidates lie in the spool. A worker fills it in once they are all there. */
 typedef struct {
   size_t start;
   _Atomic size_t bytes;
   /* From the choice. */
   bool *taken;   /* in the plan's order */
   int64_t count; /* up to the last that is taken */
-} listed_unit;
+} listed_sample;
 
 /* In memory that the workers share. */
 typedef struct {
   _Atomic size_t spool_bytes;
-  listed_unit units[];
+  listed_sample samples[];
 } directory;
 
 typedef struct {
   vc_listing *listing;
-  listed_unit *units;
+  listed_sample *samples;
   vc_narrowing kept;
 } listed_task;
 
@@ -38,103 +39,73 @@ struct vc_listing {
   vc_task *tasks; /* that list */
   listed_task *listed;
   int task_count;
-  int64_t unit_count;
+  int64_t sample_count;
   directory *directory;
   int spool_file;
   char *spool; /* mapped for the choice */
 };
 
-static listed_unit *listed_unit_of(const listed_task *task, vc_unit unit) {
+static listed_sample *listed_sample_of(const listed_task *task, vc_unit unit) {
   vc_dtypes dtypes = unit.task->subject->dtypes;
-  return &task->units[unit.sample * __builtin_popcount(dtypes) +
-                      __builtin_popcount(dtypes & (VC_DTYPE_BIT(unit.dtype) - 1))];
+  return &task->samples[unit.sample * __builtin_popcount(dtypes) +
+                        __builtin_popcount(dtypes & (VC_DTYPE_BIT(unit.dtype) - 1))];
 }
 
-typedef struct {
-  vc_scout scout;
-  const vc_listing *listing;
-  vc_case_test described;
-  char *candidates;
-  size_t bytes;
-  size_t capacity;
-} lister;
-
-static bool list_case(vc_scout *scout) {
-  lister *l = (lister *)scout;
-  vc_checker *walker = scout->walker;
-  vc_case_test_update(&l->described, scout);
-  vc_test test = l->described.test;
-  char id[VC_ID_SIZE];
-  if (l->listing->with_ids) {
-    vc_writer writer = VC_WRITER(id);
-    vc_put_case_id(&writer, walker->executor.unit, &walker->original, &walker->executor.tried);
-    test.id_text = vc_whole(id);
-  }
-  size_t bytes = vc_candidate_bytes(&test);
-  if (l->bytes + bytes > l->capacity) {
-    l->capacity = 2 * (l->bytes + bytes);
-    char *larger = vc_take(&walker->space, 1, l->capacity);
-    l->candidates = l->bytes ? memcpy(larger, l->candidates, l->bytes) : larger;
-  }
-  vc_make_candidate(l->listing->config, &test, (vc_candidate *)(l->candidates + l->bytes));
-  l->bytes += bytes;
-  return true;
-}
-
-static void list_unit(vc_checker *checker, void *user) {
-  const listed_task *task = user;
-  const vc_listing *listing = task->listing;
-  lister l = {.scout = {.visit = list_case}, .listing = listing};
-  vc_case_test_init(&l.described, listing->config, checker);
-  vc_scout_plan(&l.scout, checker);
-  size_t start = atomic_fetch_add(&listing->directory->spool_bytes, l.bytes);
-  for (size_t done = 0; done < l.bytes;) {
+static void write_to_spool(const vc_listing *listing, const char *bytes, size_t count, size_t start,
+                           const vc_workspace *space) {
+  for (size_t done = 0; done < count;) {
     ssize_t written =
-        pwrite(listing->spool_file, l.candidates + done, l.bytes - done, (off_t)(start + done));
+        pwrite(listing->spool_file, bytes + done, count - done, (off_t)(start + done));
     if (written <= 0)
-      longjmp(*checker->space.out_of_memory, 1);
+      longjmp(*space->out_of_memory, 1);
     done += (size_t)written;
   }
-  listed_unit *unit = listed_unit_of(task, checker->executor.unit);
-  unit->start = start;
-  unit->bytes = l.bytes;
-  checker->counts.failed = l.scout.walker->counts.failed > 0;
 }
 
-typedef struct {
-  vc_scout scout;
-  vc_checker *checker;
-  const listed_unit *unit;
-  int64_t next;
-  bool has_entered; /* the scout's batch */
-  bool can_try;
-} runner;
-
-static bool run_case(vc_scout *scout) {
-  runner *r = (runner *)scout;
-  const vc_case *tried = &scout->walker->executor.tried;
-  r->has_entered = r->has_entered && !scout->in_new_batch;
-  if (r->next < r->unit->count && r->unit->taken[r->next++]) {
-    r->checker->dimension = scout->walker->dimension;
-    r->can_try = r->has_entered ? r->can_try : vc_enter_batch(r->checker, &tried->batch);
-    r->has_entered = true;
-    if (r->can_try)
-      vc_check(r->checker, &tried->arrangement);
+static void list_cases(vc_plan *plan, void *self) {
+  const listed_task *task = self;
+  const vc_listing *listing = task->listing;
+  const vc_plan_request *request = &plan->request;
+  vc_case_test described;
+  vc_case_test_init(&described, listing->config, request);
+  char *candidates = NULL;
+  size_t bytes = 0;
+  size_t capacity = 0;
+  for (int64_t i = 0; i < plan->count; i++) {
+    if (plan->cases[i]->is_dropped)
+      continue;
+    vc_case_test_update(&described, plan->cases[i]);
+    vc_test test = described.test;
+    char id[VC_ID_SIZE];
+    if (listing->with_ids) {
+      vc_writer writer = VC_WRITER(id);
+      vc_put_case_id(&writer, request->unit, request->sample, &plan->cases[i]->value);
+      test.id_text = vc_whole(id);
+    }
+    size_t end = bytes + vc_candidate_bytes(&test);
+    if (end > capacity) {
+      capacity = 2 * end;
+      char *larger = vc_take(request->space, 1, capacity);
+      candidates = bytes ? memcpy(larger, candidates, bytes) : larger;
+    }
+    vc_make_candidate(listing->config, &test, (vc_candidate *)(candidates + bytes));
+    bytes = end;
   }
-  return !r->checker->stopped && r->next < r->unit->count;
+  listed_sample *listed = listed_sample_of(task, request->unit);
+  listed->start = atomic_fetch_add(&listing->directory->spool_bytes, bytes);
+  write_to_spool(listing, candidates, bytes, listed->start, request->space);
+  listed->bytes = bytes;
 }
 
-/* Every sample is checked, chosen or not: one whose plain call is broken has no cases to choose. */
-static void run_unit(vc_checker *checker, void *user) {
-  runner r = {.scout = {.visit = run_case},
-              .checker = checker,
-              .unit = listed_unit_of(user, checker->executor.unit)};
-  if (vc_begin_unit(checker) && r.unit->count > 0)
-    vc_scout_plan(&r.scout, checker);
+static void drop_untaken_cases(vc_plan *plan, void *self) {
+  const listed_sample *listed = listed_sample_of(self, plan->request.unit);
+  for (int64_t i = 0, place = 0; i < plan->count; i++)
+    if (!plan->cases[i]->is_dropped)
+      plan->cases[i]->is_dropped = place >= listed->count || !listed->taken[place++];
 }
 
 static size_t directory_bytes(const vc_listing *listing) {
-  return sizeof(directory) + (size_t)listing->unit_count * sizeof(listed_unit);
+  return sizeof(directory) + (size_t)listing->sample_count * sizeof(listed_sample);
 }
 
 static bool cannot_share(vc_error *error) {
@@ -144,7 +115,7 @@ static bool cannot_share(vc_error *error) {
 
 static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
   for (int i = 0; i < tasks.count; i++)
-    listing->unit_count += vc_count_samples(&tasks.items[i]);
+    listing->sample_count += vc_count_samples(&tasks.items[i]);
   listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
   void *shared = mmap(NULL, directory_bytes(listing), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -156,14 +127,15 @@ static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
       vc_arena_alloc(&listing->arena, ((size_t)tasks.count + 1) * sizeof(listed_task));
   if (!listing->tasks || !listing->listed)
     return vc_error_out_of_memory(error);
-  listed_unit *units = listing->directory->units;
+  listed_sample *samples = listing->directory->samples;
   for (int i = 0; i < tasks.count; i++) {
-    listing->listed[i] = (listed_task){.listing = listing, .units = units};
+    listing->listed[i] = (listed_task){.listing = listing, .samples = samples};
     listing->tasks[i] = tasks.items[i];
     listing->tasks[i].survey = true;
-    listing->tasks[i].follow = list_unit;
-    listing->tasks[i].follower = &listing->listed[i];
-    units += vc_count_samples(&tasks.items[i]);
+    listing->tasks[i].only_plans = true;
+    listing->tasks[i].select = list_cases;
+    listing->tasks[i].selector = &listing->listed[i];
+    samples += vc_count_samples(&tasks.items[i]);
   }
   return true;
 }
@@ -206,21 +178,21 @@ vc_tasks vc_listing_tasks(const vc_listing *listing) {
 }
 
 /* The one after `candidate`, or the first if that is NULL. NULL at the end. */
-static vc_candidate *next_candidate(const vc_listing *listing, const listed_unit *unit,
+static vc_candidate *next_candidate(const vc_listing *listing, const listed_sample *sample,
                                     const vc_candidate *candidate) {
   size_t at = candidate ? (size_t)((const char *)candidate - listing->spool) + candidate->bytes
-                        : unit->start;
-  return at < unit->start + unit->bytes ? (vc_candidate *)(listing->spool + at) : NULL;
+                        : sample->start;
+  return at < sample->start + sample->bytes ? (vc_candidate *)(listing->spool + at) : NULL;
 }
 
-static bool note_choice(vc_listing *listing, listed_unit *unit) {
-  unit->taken = vc_arena_alloc(&listing->arena, unit->bytes / sizeof(vc_candidate) + 1);
+static bool note_choice(vc_listing *listing, listed_sample *sample) {
+  sample->taken = vc_arena_alloc(&listing->arena, sample->bytes / sizeof(vc_candidate) + 1);
   int64_t at = 0;
-  for (const vc_candidate *c = NULL; unit->taken && (c = next_candidate(listing, unit, c));) {
-    unit->taken[at++] = c->is_taken;
-    unit->count = c->is_taken ? at : unit->count;
+  for (const vc_candidate *c = NULL; sample->taken && (c = next_candidate(listing, sample, c));) {
+    sample->taken[at++] = c->is_taken;
+    sample->count = c->is_taken ? at : sample->count;
   }
-  return unit->taken;
+  return sample->taken;
 }
 
 static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
@@ -230,8 +202,8 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   vc_candidates list = {0};
   bool chosen = true;
   for (int i = 0; i < vc_count_samples(task); i++) {
-    const listed_unit *unit = listed_unit_of(listed, vc_sample_at(task, i));
-    for (vc_candidate *c = NULL; chosen && (c = next_candidate(listing, unit, c));)
+    const listed_sample *sample = listed_sample_of(listed, vc_sample_at(task, i));
+    for (vc_candidate *c = NULL; chosen && (c = next_candidate(listing, sample, c));)
       chosen = vc_add_candidate(&list, c);
   }
   chosen = chosen && vc_choose(&list, shuffle_seed);
@@ -247,7 +219,7 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   counts->taken += kept->selected;
   vc_candidates_free(&list);
   for (int i = 0; i < vc_count_samples(task); i++)
-    chosen = chosen && note_choice(listing, &listed->units[i]);
+    chosen = chosen && note_choice(listing, &listed->samples[i]);
   return chosen;
 }
 
@@ -267,9 +239,9 @@ bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_count
 }
 
 void vc_get_taken_ids(const vc_listing *listing, const char **ids) {
-  for (int64_t i = 0; i < listing->unit_count; i++)
+  for (int64_t i = 0; i < listing->sample_count; i++)
     for (const vc_candidate *c = NULL;
-         (c = next_candidate(listing, &listing->directory->units[i], c));)
+         (c = next_candidate(listing, &listing->directory->samples[i], c));)
       if (c->is_taken)
         *ids++ = vc_candidate_id(c);
 }
@@ -277,8 +249,8 @@ void vc_get_taken_ids(const vc_listing *listing, const char **ids) {
 void vc_narrow_tasks(vc_listing *listing, const char *criteria, vc_task *tasks) {
   drop_spool(listing);
   for (int i = 0; i < listing->task_count; i++) {
-    tasks[i].follow = run_unit;
-    tasks[i].follower = &listing->listed[i];
+    tasks[i].select = drop_untaken_cases;
+    tasks[i].selector = &listing->listed[i];
     tasks[i].selection = listing->listed[i].kept;
     tasks[i].selection.criteria = criteria;
   }

@@ -1,6 +1,6 @@
 /* Selecting among the engine's own cases. One run lists them, in workers; the choice is made here;
- * and a second run walks the same plans and runs the cases that were taken. Workers must be forked,
- * since they find the listing in memory. */
+ * and a second run makes the same plans and keeps the cases that were taken. Workers must be
+ * forked, since they find the listing in memory. */
 #ifndef VC_VERIFY_SELECT_LISTING_H
 #define VC_VERIFY_SELECT_LISTING_H
 
@@ -19,10 +19,11 @@ vc_listing *vc_open_listing(const vc_selection_config *config, vc_tasks tasks, b
                             vc_error *error);
 void vc_close_listing(vc_listing *listing);
 
-/* The work that lists the cases. It runs none, and its failures are units that were cut short. */
+/* The tasks that list the cases. They run none, and their failures are samples that were cut short.
+ */
 vc_tasks vc_listing_tasks(const vc_listing *listing);
 
-/* After that work. Each task is a selection of its own. */
+/* After those. Each task is a selection of its own. */
 bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_counts *counts,
                       vc_error *error);
 

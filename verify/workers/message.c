@@ -54,6 +54,7 @@ static vc_sample_result *rebuild(const char *bytes, const vc_sample_result *head
       has_texts(header) ? json_loads(bytes + header->bytes, JSON_ALLOW_NUL, NULL) : NULL;
   if (result && (texts || !has_texts(header))) {
     memcpy(result, bytes, header->bytes);
+    result->next = NULL;
     result->notes = text_at(texts, 0);
     for (int i = 0; i < result->failure_count; i++)
       vc_failures_of(result)[i].attachments = text_at(texts, 1 + i);

@@ -7,26 +7,28 @@
 #include "verify/workers/supervisor.h"
 #include "verify/workers/unit.h"
 
+static vc_sample_result *run_sample(vc_worker *worker, const vc_collector *collector,
+                                    int64_t sample) {
+  if (vc_collector_is_settled(collector, vc_collector_task_of(collector, sample)))
+    return vc_new_sample_result(sample, 0, 0, 0);
+  vc_claim claim = {.sample = sample, .began = vc_now()};
+  return vc_run_claim(worker, vc_collector_sample(collector, sample), &claim,
+                      &(vc_sample_state){0});
+}
+
 static bool run_here(const vc_run *run, vc_collector *collector) {
-  vc_checker *checker = calloc(1, sizeof *checker);
   vc_watch *watch = calloc(1, sizeof *watch);
-  bool going = (checker && watch) || vc_error_out_of_memory(collector->error);
-  for (int64_t number = 0; going && number < collector->unit_count && !vc_is_interrupted(run);
-       number++) {
-    if (!vc_shard_has(run->shard, number))
-      continue;
-    int task = vc_collector_task_of(collector, number);
-    vc_unit unit = vc_collector_unit(collector, number);
-    going = vc_collector_enter(collector, vc_collector_is_settled(collector, task)
-                                              ? vc_new_sample_result(number, 0, 0, 0)
-                                              : vc_run_unit(checker, unit, number, watch));
+  vc_worker *worker = watch ? vc_new_worker(watch) : NULL;
+  bool goes_on = worker || vc_error_out_of_memory(collector->error);
+  for (int64_t sample = 0; goes_on && sample < collector->sample_count && !vc_is_interrupted(run);
+       sample++) {
+    if (vc_shard_has(run->shard, sample))
+      goes_on = vc_collector_enter(collector, run_sample(worker, collector, sample));
     vc_show_progress(run, collector);
   }
-  if (checker)
-    vc_checker_free(checker);
-  free(checker);
+  vc_free_worker(worker);
   free(watch);
-  return going;
+  return goes_on;
 }
 
 bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
@@ -36,7 +38,7 @@ bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
   bool ran = vc_collector_open(&collector, run->tasks, run->shard, findings, error);
   collector.recorder = run->recorder;
   ran = ran && (run->workers > 0 ? vc_supervise : run_here)(run, &collector);
-  findings->interrupted = collector.progress.units_done < collector.progress.units;
+  findings->interrupted = collector.progress.samples_done < collector.progress.samples;
   ran = vc_collector_close(&collector) && ran;
   findings->seconds = vc_now() - start;
   return ran;

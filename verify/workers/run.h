@@ -1,4 +1,7 @@
-/* Running tasks to their summaries. */
+/* Running tasks to their findings, in this process or in workers. A worker takes the crashes, the
+ * hangs and the runaway memory of a subject, and the supervisor turns each into a verdict on one
+ * case. The findings are the same at any number of workers: claim.h says how work is shared, and
+ * execute/watch.h how it outlives a crash. */
 #ifndef VC_VERIFY_WORKERS_RUN_H
 #define VC_VERIFY_WORKERS_RUN_H
 
@@ -10,10 +13,10 @@
 typedef struct {
   int shared;  /* a file that it maps, shared with the supervisor */
   int results; /* a pipe */
-  int seat;    /* its place on the board */
+  int seat;    /* which of the slots there is its own */
 } vc_worker_ticket;
 
-/* Starts a process that calls vc_serve with the same work. Gives -1 and sets errno on failure. */
+/* Starts a process that calls vc_serve with the same tasks. Gives -1 and sets errno on failure. */
 typedef pid_t vc_launcher(const vc_tasks *tasks, vc_worker_ticket ticket, void *user);
 
 /* By fork alone, so the supervisor must not have started any threads. */
@@ -49,4 +52,5 @@ static inline void vc_show_progress(const vc_run *run, const vc_collector *colle
 
 /* False if the units could not be run. Either way the findings are to be freed. */
 bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error);
+
 #endif

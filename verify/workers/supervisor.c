@@ -28,7 +28,7 @@ typedef struct {
   size_t inbox_bytes;
   size_t inbox_capacity;
   /* Where it was last seen, and since when. */
-  int64_t unit;
+  int64_t sample;
   int64_t attempt;
   int64_t crossings;
   double since;
@@ -40,7 +40,7 @@ typedef struct {
   int shared_file;
   vc_shared_state *shared;
   worker workers[VC_MOST_WORKERS];
-  int seat_count;
+  int slot_count;
   int64_t own_memory;
 } supervisor;
 
@@ -49,15 +49,15 @@ static bool fail_on_errno(const supervisor *s, const char *action) {
                       strerror(errno));
 }
 
-static bool start(supervisor *s, int seat) {
-  vc_watch *watch = &s->shared->seats[seat];
+static bool start(supervisor *s, int slot) {
+  vc_watch *watch = &s->shared->slots[slot].watch;
   watch->crossings = watch->engine_bytes = watch->tensor_bytes = 0;
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     return fail_on_errno(s, "make a pipe for a worker");
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
-  pid_t pid = s->run->launch(&s->run->tasks, (vc_worker_ticket){s->shared_file, ends[1], seat},
+  pid_t pid = s->run->launch(&s->run->tasks, (vc_worker_ticket){s->shared_file, ends[1], slot},
                              s->run->user);
   bool started = pid > 0 || fail_on_errno(s, "start a worker");
   close(ends[1]);
@@ -65,7 +65,7 @@ static bool start(supervisor *s, int seat) {
     close(ends[0]);
     return false;
   }
-  worker *w = &s->workers[seat];
+  worker *w = &s->workers[slot];
   *w = (worker){.process = {.pid = pid},
                 .pipe = ends[0],
                 .inbox = w->inbox,
@@ -81,11 +81,16 @@ static vc_death stop(worker *w) {
 }
 
 static bool enter_result(supervisor *s, vc_sample_result *result) {
-  int task = result ? vc_collector_task_of(s->collector, result->unit) : 0;
-  if (!vc_collector_enter(s->collector, result))
+  vc_collector *collector = s->collector;
+  int task = result ? vc_collector_task_of(collector, result->sample) : 0;
+  bool was_settled = vc_collector_is_settled(collector, task);
+  if (!vc_collector_enter(collector, result))
     return false;
-  vc_show_progress(s->run, s->collector);
-  s->shared->settled[task] = vc_collector_is_settled(s->collector, task);
+  vc_show_progress(s->run, collector);
+  if (!was_settled && vc_collector_is_settled(collector, task))
+    for (int64_t i = collector->accounts[task].first_sample;
+         i < collector->accounts[task + 1].first_sample; i++)
+      s->shared->samples[i].is_needless = true;
   return true;
 }
 
@@ -96,7 +101,8 @@ static bool take_results(supervisor *s, worker *w) {
     int64_t taken = vc_receive_result(w->inbox + used, w->inbox_bytes - used, &result);
     if (taken == 0)
       break;
-    if (taken < 0 || (result && (result->unit < 0 || result->unit >= s->collector->unit_count))) {
+    if (taken < 0 ||
+        (result && (result->sample < 0 || result->sample >= s->collector->sample_count))) {
       vc_free_sample_result(result);
       return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker sent a damaged result");
     }
@@ -128,10 +134,16 @@ static bool collect_results(supervisor *s, worker *w) {
   }
 }
 
-/* For a unit whose workers die where no case can be blamed, as after damage to the heap. */
-static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) {
-  vc_sample_result *result = vc_new_sample_result(watch->unit, 1, 0, 0);
+static vc_sample_state *state_of(const supervisor *s, const vc_claim *claim) {
+  return &s->shared->samples[claim->sample].state;
+}
+
+/* For a sample whose workers die where no case can be blamed, as after damage to the heap. */
+static bool abandon_sample(supervisor *s, vc_claim *claim, const vc_death *death) {
+  vc_claim_rest(claim, state_of(s, claim));
+  vc_sample_result *result = vc_new_sample_result(claim->sample, 1, 0, 0);
   if (result) {
+    result->first_unit = claim->first;
     vc_failure *failure = vc_failures_of(result);
     *failure = (vc_failure){.verdict = death->verdict, .count = 1};
     snprintf(failure->headline, sizeof failure->headline, "%s",
@@ -140,15 +152,16 @@ static bool abandon_unit(supervisor *s, vc_watch *watch, const vc_death *death) 
              "a worker was lost outside any case, as when infer or a jvp rule is first tried on a "
              "sample's types: %s",
              death->cause);
-    result->counts = (vc_counts){.failed = 1, .samples = 1, .samples_given_up = 1};
-    result->counts.seconds = watch->began ? vc_now() - watch->began : 0;
+    result->counts = (vc_counts){.failed = 1, .samples = claim->first == 0, .samples_given_up = 1};
+    result->counts.seconds = vc_now() - claim->began;
     result->stalled = vc_is_stall(death->verdict);
   }
-  watch->unit = -1;
+  claim->sample = -1;
   return enter_result(s, result);
 }
 
-static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
+static bool note_death(supervisor *s, vc_slot *slot, vc_death death) {
+  vc_watch *watch = &slot->watch;
   death.attempt = watch->attempt;
   bool blameless = death.attempt == 0 || watch->death_count == VC_MOST_DEATHS;
   for (int i = 0; i < watch->death_count; i++)
@@ -156,26 +169,33 @@ static bool note_death(supervisor *s, vc_watch *watch, vc_death death) {
   if (blameless && death.verdict == VC_SKIPPED)
     death.verdict = VC_FAIL_HANG;
   if (blameless)
-    return abandon_unit(s, watch, &death);
+    return abandon_sample(s, &slot->claim, &death);
   watch->deaths[watch->death_count++] = death;
   watch->attempt = 0;
   return true;
 }
 
-static bool replace(supervisor *s, int seat) {
-  worker *w = &s->workers[seat];
-  vc_watch *watch = &s->shared->seats[seat];
+static bool is_superseded(const supervisor *s, const vc_claim *claim) {
+  int64_t sample = claim->sample;
+  return sample >= 0 && vc_is_superseded(claim, &s->shared->samples[sample].state);
+}
+
+/* Only a worker that has run out of new samples can have its claim superseded. */
+static bool replace(supervisor *s, int index) {
+  worker *w = &s->workers[index];
+  vc_slot *slot = &s->shared->slots[index];
   if (!collect_results(s, w))
     return false;
   vc_death death = stop(w);
-  if (watch->ran_short)
+  if (slot->ran_short)
     return vc_error_out_of_memory(s->collector->error);
-  if (watch->unit >= s->collector->unit_count)
-    return true;
-  if (watch->unit < 0)
-    return vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
-                        death.cause);
-  return note_death(s, watch, death) && start(s, seat);
+  if (is_superseded(s, &slot->claim))
+    slot->claim.sample = -1;
+  if (slot->claim.sample >= 0)
+    return note_death(s, slot, death) && start(s, index);
+  return s->shared->next_sample >= s->collector->sample_count ||
+         vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "an idle worker was lost: %s",
+                      death.cause);
 }
 
 /* Between calls the engine gets time for its tensors. A limit is still needed: a subject's other
@@ -195,13 +215,15 @@ static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_wa
 }
 
 /* Kills a worker that has been on one step for too long, or has grown too large. */
-static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, double now) {
+static void watch_over(const supervisor *s, worker *w, const vc_slot *slot, double now) {
   const vc_run *run = s->run;
+  const vc_watch *watch = &slot->watch;
+  int64_t sample = slot->claim.sample;
   if (vc_process_was_killed(&w->process))
     return;
-  if (watch->unit != w->unit || watch->attempt != w->attempt || watch->crossings != w->crossings ||
-      watch->unit < 0) {
-    w->unit = watch->unit;
+  if (sample != w->sample || watch->attempt != w->attempt || watch->crossings != w->crossings ||
+      sample < 0) {
+    w->sample = sample;
     w->attempt = watch->attempt;
     w->crossings = watch->crossings;
     w->since = now;
@@ -218,19 +240,19 @@ static void watch_over(const supervisor *s, worker *w, const vc_watch *watch, do
 
 static bool glance(supervisor *s) {
   struct pollfd pipes[VC_MOST_WORKERS];
-  for (int seat = 0; seat < s->seat_count; seat++)
-    pipes[seat] = (struct pollfd){.fd = s->workers[seat].process.pid ? s->workers[seat].pipe : -1};
-  poll(pipes, (nfds_t)s->seat_count, GLANCE_MS);
+  for (int slot = 0; slot < s->slot_count; slot++)
+    pipes[slot] = (struct pollfd){.fd = s->workers[slot].process.pid ? s->workers[slot].pipe : -1};
+  poll(pipes, (nfds_t)s->slot_count, GLANCE_MS);
   double now = vc_now();
-  for (int seat = 0; seat < s->seat_count; seat++) {
-    worker *w = &s->workers[seat];
+  for (int slot = 0; slot < s->slot_count; slot++) {
+    worker *w = &s->workers[slot];
     if (!w->process.pid)
       continue;
     if (vc_process_has_ended(&w->process)) {
-      if (!replace(s, seat))
+      if (!replace(s, slot))
         return false;
     } else if (collect_results(s, w)) {
-      watch_over(s, w, &s->shared->seats[seat], now);
+      watch_over(s, w, &s->shared->slots[slot], now);
     } else {
       return false;
     }
@@ -238,43 +260,47 @@ static bool glance(supervisor *s) {
   return true;
 }
 
+/* A worker whose claim is superseded is not waited for. */
 static bool has_workers(const supervisor *s) {
-  for (int seat = 0; seat < s->seat_count; seat++)
-    if (s->workers[seat].process.pid)
+  for (int slot = 0; slot < s->slot_count; slot++)
+    if (s->workers[slot].process.pid &&
+        (s->collector->progress.samples_done < s->collector->progress.samples ||
+         !is_superseded(s, &s->shared->slots[slot].claim)))
       return true;
   return false;
 }
 
 static bool run_workers(supervisor *s) {
   const vc_progress *progress = &s->collector->progress;
-  for (int seat = 0; seat < s->seat_count; seat++) {
-    s->shared->seats[seat].unit = -1;
-    if (!start(s, seat))
+  for (int slot = 0; slot < s->slot_count; slot++)
+    s->shared->slots[slot].claim.sample = -1;
+  for (int slot = 0; slot < s->slot_count; slot++)
+    if (!start(s, slot))
       return false;
-  }
   while (has_workers(s)) {
     if (vc_is_interrupted(s->run))
       return true;
     if (!glance(s))
       return false;
   }
-  return progress->units_done == progress->units ||
+  return progress->samples_done == progress->samples ||
          vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker's results were lost");
 }
 
 static bool with_shared_state(supervisor *s) {
-  size_t bytes = vc_shared_state_bytes(s->run->tasks.count);
+  size_t bytes = vc_shared_state_bytes(s->collector->sample_count);
   if (ftruncate(s->shared_file, (off_t)bytes) != 0)
     return fail_on_errno(s, "share memory with workers");
   s->shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->shared_file, 0);
   if (s->shared == MAP_FAILED)
     return fail_on_errno(s, "share memory with workers");
   s->shared->shard = s->run->shard;
+  s->shared->slot_count = s->slot_count;
   bool ran = run_workers(s);
-  for (int seat = 0; seat < s->seat_count; seat++) {
-    if (s->workers[seat].process.pid)
-      stop(&s->workers[seat]);
-    free(s->workers[seat].inbox);
+  for (int slot = 0; slot < s->slot_count; slot++) {
+    if (s->workers[slot].process.pid)
+      stop(&s->workers[slot]);
+    free(s->workers[slot].inbox);
   }
   munmap(s->shared, bytes);
   return ran;
@@ -284,8 +310,9 @@ bool vc_supervise(const vc_run *run, vc_collector *collector) {
   supervisor s = {.collector = collector,
                   .run = run,
                   .shared_file = memfd_create("vmapcheck", MFD_CLOEXEC),
-                  .seat_count = (int)vc_smaller(vc_smaller(run->workers, VC_MOST_WORKERS),
-                                                collector->progress.units),
+                  .slot_count =
+                      (int)vc_smaller(vc_smaller(run->workers, VC_MOST_WORKERS),
+                                      VC_MOST_WORKERS_ON_SAMPLE * collector->progress.samples),
                   .own_memory = vc_process_memory(getpid())};
   if (s.shared_file < 0)
     return fail_on_errno(&s, "share memory with workers");

@@ -4,7 +4,7 @@
 
 #include "verify/workers/run.h"
 
-/* Enters every unit's result in the collector, unless interrupted. No worker outlives the call. */
+/* Enters every result in the collector, unless interrupted. No worker outlives the call. */
 bool vc_supervise(const vc_run *run, vc_collector *collector);
 
 #endif

@@ -1,68 +1,217 @@
 #include "verify/workers/unit.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "verify/case/size.h"
+#include "verify/execute/heap.h"
 #include "verify/plan/plan.h"
+#include "verify/workers/cases.h"
 
-static void follow(vc_checker *checker, const vc_task *task) {
-  if (task->follow)
-    task->follow(checker, task->follower);
+struct vc_worker {
+  vc_watch *watch;
+  vc_workspace space; /* lasts as long as the sample */
+  vc_case_queue queue;
+  vc_claim *claim;
+  vc_sample_state *state;
+
+  int64_t planned_sample; /* its number in the run, or -1 */
+  vc_sample sample;
+  vc_plan plan;
+  /* A worker that takes this one's place makes the plan again, and must number what follows alike.
+   */
+  int64_t attempts_in_plan;
+  int deaths_in_plan;
+};
+
+vc_worker *vc_new_worker(vc_watch *watch) {
+  vc_worker *worker = calloc(1, sizeof *worker);
+  if (worker) {
+    worker->watch = worker->space.watch = watch;
+    worker->planned_sample = -1;
+  }
+  return worker;
+}
+
+void vc_free_worker(vc_worker *worker) {
+  if (!worker)
+    return;
+  vc_clear_score(&worker->queue.score);
+  vc_release_queue(&worker->queue);
+  vc_arena_free(&worker->space.arena);
+  free(worker);
+}
+
+void vc_forget_deaths(vc_worker *worker, int64_t next_sample) {
+  worker->watch->death_count = next_sample == worker->planned_sample ? worker->deaths_in_plan : 0;
+}
+
+static void count_gaps(vc_counts *counts, const vc_plan_gaps *gaps) {
+  counts->samples_too_large = gaps->is_too_large;
+  counts->samples_capped = gaps->in_dims_possible > 0;
+  counts->in_dims_possible = gaps->in_dims_possible;
+  counts->in_dims_tried = gaps->in_dims_tried;
+  counts->cases_cut = gaps->cases_cut;
+  counts->dimensions_cut = gaps->dimensions_cut;
+}
+
+static unsigned dimensions_to_plan(vc_worker *worker, const vc_task *task) {
+  unsigned leaks = VC_DIMENSION_BIT(VC_DIMENSION_LEAKS);
+  unsigned dimensions = vc_task_dimensions(task) & ~worker->sample.dimensions_left_out;
+  bool is_blind = (dimensions & leaks) && !vc_sees_heap(&worker->space);
+  worker->queue.score.counts.samples_leaks_unseen = is_blind;
+  return is_blind ? dimensions & ~leaks : dimensions;
+}
+
+/* False if the sample is to have no cases. */
+static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
+  const vc_subject *subject = unit.task->subject;
+  vc_case_queue *queue = &worker->queue;
+  vc_counts *counts = &queue->score.counts;
+  vc_sample *sample = &worker->sample;
+  vc_arena_rewind(&worker->space.arena, (vc_arena_mark){0});
+  worker->planned_sample = -1;
+  worker->watch->measures = (vc_measures){0};
+  *sample = (vc_sample){0};
+  if (!subject->describe(subject->self, unit.sample, unit.dtype, sample, error))
+    return false;
+  counts->samples = 1;
+  counts->samples_without_inputs = sample->input_count == 0;
+  counts->samples_too_large = vc_largest_lane(sample) > VC_MOST_CASE_ELEMENTS / 2;
+  if (counts->samples_too_large)
+    return false;
+  vc_answer answer = vc_check_sample(queue);
+  if (sample->is_guess ? answer.verdict != VC_PASS_NO_VALUES : vc_is_failure(answer.verdict))
+    return false;
+  vc_make_plan(&worker->plan,
+               &(vc_plan_request){.space = &worker->space,
+                                  .unit = unit,
+                                  .sample = sample,
+                                  .answer = answer,
+                                  .dimensions = dimensions_to_plan(worker, unit.task),
+                                  .ask = vc_ask_plain_call,
+                                  .asker = queue});
+  count_gaps(counts, &worker->plan.gaps);
+  if (worker->plan.is_large)
+    vc_release_queue(queue);
+  if (unit.task->select)
+    unit.task->select(&worker->plan, unit.task->selector);
+  worker->planned_sample = worker->claim->sample;
+  worker->attempts_in_plan = worker->watch->attempt;
+  worker->deaths_in_plan = 0;
+  for (int i = 0; i < worker->watch->death_count; i++)
+    worker->deaths_in_plan += worker->watch->deaths[i].attempt <= worker->attempts_in_plan;
+  return !unit.task->only_plans;
+}
+
+/* What planning counts is the first claim's to report. */
+static bool prepare_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
+  vc_counts *counts = &worker->queue.score.counts;
+  if (worker->planned_sample == worker->claim->sample) {
+    worker->watch->attempt = worker->attempts_in_plan;
+    return true;
+  }
+  bool is_planned = make_plan(worker, unit, error);
+  if (worker->claim->first == 0)
+    return is_planned;
+  if (!counts->failed)
+    *counts = (vc_counts){0};
+  if (!is_planned && !counts->failed && !error->kind)
+    vc_error_set(error, VC_ERROR_RESOURCE, "sample %d of %s runs in one worker and not in another",
+                 unit.sample, unit.task->subject->name);
+  return is_planned;
+}
+
+static bool is_over(vc_worker *worker) {
+  if (worker->queue.score.counts.failed && worker->claim->end < VC_UNITS_IN_SAMPLE)
+    vc_claim_rest(worker->claim, worker->state);
+  return worker->queue.is_stopped || vc_is_superseded(worker->claim, worker->state);
+}
+
+static bool take_case(void *self, const vc_planned_case *planned) {
+  vc_worker *worker = self;
+  vc_queue_case(&worker->queue, planned);
+  return !is_over(worker);
+}
+
+static void run_unit(vc_worker *worker, int number) {
+  const vc_plan *plan = &worker->plan;
+  vc_plan_round round = worker->queue.unit.round = number / VC_DIMENSION_COUNT;
+  vc_dimension dimension = worker->queue.unit.dimension = number % VC_DIMENSION_COUNT;
+  bool goes_on = true;
+  for (int64_t i = plan->starts[dimension]; i < plan->starts[dimension + 1] && goes_on; i++)
+    if (plan->cases[i]->round == round && !plan->cases[i]->is_dropped)
+      goes_on = take_case(worker, plan->cases[i]);
+  vc_flush_queue(&worker->queue);
+  if (round == VC_SECOND_ROUND && (plan->unlisted & VC_DIMENSION_BIT(dimension)) &&
+      !is_over(worker)) {
+    vc_emit_unlisted(plan, dimension, take_case, worker);
+    vc_flush_queue(&worker->queue);
+  }
+}
+
+/* Others are let in once the first unit has passed, unless each would need gigabytes. */
+static void invite_others(vc_worker *worker) {
+  const vc_plan_request *request = &worker->plan.request;
+  if (vc_lane_size(request->sample, request->answer.made_size) < 32 * VC_MIB)
+    worker->state->vacancies = VC_MOST_WORKERS_ON_SAMPLE - 1;
   else
-    vc_follow_plan(checker);
+    vc_claim_rest(worker->claim, worker->state);
+}
+
+static void run_units(vc_worker *worker) {
+  vc_claim *claim = worker->claim;
+  if (worker->plan.is_large)
+    worker->queue.budget = vc_sample_budget(worker->queue.unit.task);
+  for (int number = claim->first;
+       !is_over(worker) && (number < claim->end || vc_extend_claim(claim, worker->state));
+       number++) {
+    if (number == 1 && claim->first == 0)
+      invite_others(worker);
+    run_unit(worker, number);
+  }
 }
 
 /* False if memory ran short. */
-static bool check(vc_checker *checker, vc_unit unit, vc_watch *watch, vc_error *error) {
-  const vc_subject *subject = unit.task->subject;
+static bool check(vc_worker *worker, vc_unit unit, vc_error *error) {
   jmp_buf out_of_memory;
-  vc_checker_reset(checker, unit, watch, &out_of_memory);
-  checker->space.watch = watch;
-  watch->measures = (vc_measures){0};
-  checker->original = (vc_sample){0};
+  worker->space.out_of_memory = &out_of_memory;
+  vc_reset_queue(&worker->queue, unit, &worker->sample, &worker->space, worker->watch);
   if (setjmp(out_of_memory))
     return false;
-  if (subject->describe(subject->self, unit.sample, unit.dtype, &checker->original, error))
-    follow(checker, unit.task);
-  return !vc_ran_short(subject);
-}
-
-static vc_sample_result *excuse(int64_t number) {
-  vc_sample_result *result = vc_new_sample_result(number, 0, 0, 0);
-  if (result)
-    result->counts.samples_excused = 1;
-  return result;
-}
-
-vc_sample_result *vc_run_unit(vc_checker *checker, vc_unit unit, int64_t number, vc_watch *watch) {
   if (vc_find_skip(unit.task, VC_DTYPE_BIT(unit.dtype)))
-    return excuse(number);
-  vc_error error = {VC_OK, ""};
-  if (watch->death_count == 0)
-    watch->began = vc_now();
-  if (!check(checker, unit, watch, &error))
-    vc_error_set(&error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
-                 unit.task->subject->name);
-  vc_sample_result *result = vc_new_sample_result(number, checker->failure_count,
-                                                  checker->tally_count, checker->grid.cell_count);
-  if (!result)
-    return NULL;
-  result->counts = checker->counts;
-  result->counts.seconds = vc_now() - watch->began;
-  result->stalled = checker->stalled;
-  result->error = error;
-  if (checker->counts.samples) {
-    vc_name_arguments(&result->names, &checker->original);
-    vc_name_inputs(&result->input_names, &checker->original);
-  }
-  memcpy(vc_failures_of(result), checker->failures, checker->failure_count * sizeof(vc_failure));
-  for (int i = 0; i < checker->failure_count; i++)
-    json_incref(checker->failures[i].attachments);
+    worker->queue.score.counts.samples_excused = 1;
+  else if (prepare_plan(worker, unit, error))
+    run_units(worker);
+  return !vc_ran_short(unit.task->subject);
+}
+
+vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
+                               vc_sample_state *state) {
   const vc_subject *subject = unit.task->subject;
-  result->notes = subject->notes ? subject->notes(subject->self) : NULL;
-  memcpy(vc_tallies_of(result), checker->tallies, checker->tally_count * sizeof(vc_tally));
-  memcpy(vc_cells_of(result), checker->grid.cells, checker->grid.cell_count * sizeof(vc_cell));
+  vc_score *score = &worker->queue.score;
+  vc_error error = {VC_OK, ""};
+  worker->claim = claim;
+  worker->state = state;
+  worker->watch->attempt = 0;
+  if (!check(worker, unit, &error))
+    vc_error_set(&error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
+                 subject->name);
+  if (error.kind || worker->planned_sample != claim->sample || unit.task->only_plans)
+    vc_claim_rest(claim, state);
+  if (score->counts.samples || claim->first > 0) {
+    vc_name_arguments(&score->names, &worker->sample);
+    vc_name_inputs(&score->grid.names, &worker->sample);
+  }
+  score->counts.seconds = vc_now() - claim->began;
+  vc_sample_result *result = vc_result_of_score(score, claim->sample);
+  if (result) {
+    result->first_unit = claim->first;
+    result->end_unit = claim->end;
+    result->error = error;
+    result->notes =
+        subject->notes && !score->counts.samples_excused ? subject->notes(subject->self) : NULL;
+  }
   return result;
 }

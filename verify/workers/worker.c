@@ -1,10 +1,11 @@
-/* A worker process: it takes units from the board and sends their results down a pipe. */
+/* A worker process: it claims units, and sends their results down a pipe. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "verify/execute/heap.h"
 #include "verify/workers/message.h"
 #include "verify/workers/process.h"
@@ -12,58 +13,114 @@
 #include "verify/workers/shared.h"
 #include "verify/workers/unit.h"
 
-/* A unit still in hand is that of a worker who died in this seat. */
-static int64_t take_unit(vc_shared_state *shared, vc_watch *watch) {
-  if (watch->unit < 0) {
-    watch->death_count = 0;
-    watch->unit = shared->next_unit++;
-  }
-  watch->attempt = 0;
-  return watch->unit;
+typedef struct {
+  const vc_tasks *tasks;
+  int64_t sample_count;
+  vc_shared_state *shared;
+  vc_slot *slot;
+  vc_worker *worker;
+  /* The latest sample's task, and the number of that task's first sample. */
+  int task;
+  int64_t first_of_task;
+} server;
+
+static vc_unit first_unit_of(server *s, int64_t sample) {
+  while (sample < s->first_of_task)
+    s->first_of_task -= vc_count_samples(&s->tasks->items[--s->task]);
+  while (sample >= s->first_of_task + vc_count_samples(&s->tasks->items[s->task]))
+    s->first_of_task += vc_count_samples(&s->tasks->items[s->task++]);
+  return vc_sample_at(&s->tasks->items[s->task], (int)(sample - s->first_of_task));
 }
 
-static bool serve_units(const vc_tasks *tasks, vc_shared_state *shared, vc_worker_ticket ticket,
-                        vc_checker *checker) {
-  vc_watch *watch = &shared->seats[ticket.seat];
-  int task = 0;
-  int64_t first_of_task = 0;
-  for (;; watch->unit = -1) {
-    int64_t number = take_unit(shared, watch);
-    while (task < tasks->count && number >= first_of_task + vc_count_samples(&tasks->items[task]))
-      first_of_task += vc_count_samples(&tasks->items[task++]);
-    if (task == tasks->count)
-      return true;
-    if (!vc_shard_has(shared->shard, number))
-      continue;
-    vc_unit unit = vc_sample_at(&tasks->items[task], (int)(number - first_of_task));
-    /* A unit that has begun is finished, since it may come before those that settled the task. */
-    vc_sample_result *result = shared->settled[task] && watch->death_count == 0
-                                   ? vc_new_sample_result(number, 0, 0, 0)
-                                   : vc_run_unit(checker, unit, number, watch);
-    watch->ran_short = !result;
-    bool sent = result && vc_send_result(ticket.results, result);
-    vc_free_sample_result(result);
-    if (!sent)
-      return false;
+static bool claim(server *s, int64_t sample, int first, int end) {
+  vc_claim *claimed = &s->slot->claim;
+  vc_forget_deaths(s->worker, sample);
+  s->slot->watch.attempt = 0;
+  claimed->first = first;
+  claimed->end = end;
+  claimed->began = vc_now();
+  claimed->sample = sample;
+  return true;
+}
+
+static bool claim_new_sample(server *s) {
+  for (int64_t sample; (sample = s->shared->next_sample++) < s->sample_count;)
+    if (vc_shard_has(s->shared->shard, sample))
+      return claim(s, sample, 0, 0);
+  return false;
+}
+
+static bool claim_next_unit(server *s, int64_t sample) {
+  _Atomic int *next_unit = &s->shared->samples[sample].state.next_unit;
+  for (int next = *next_unit; next < VC_UNITS_IN_SAMPLE;)
+    if (atomic_compare_exchange_weak(next_unit, &next, next + 1))
+      return claim(s, sample, next, next + 1);
+  return false;
+}
+
+/* Waits for room on a sample that another worker has begun. False once none has units left. */
+static bool join_another_worker(server *s) {
+  for (bool may_yet = true; may_yet; usleep(may_yet ? 200 : 0)) {
+    may_yet = false;
+    for (int i = 0; i < s->shared->slot_count; i++) {
+      int64_t sample = s->shared->slots[i].claim.sample;
+      if (sample < 0)
+        continue;
+      vc_sample_state *state = &s->shared->samples[sample].state;
+      may_yet = may_yet || state->next_unit <= 2;
+      if (state->vacancies > 0 && state->vacancies-- > 0 && claim_next_unit(s, sample))
+        return true;
+    }
   }
+  return false;
+}
+
+/* A sample that has begun is finished, since it may come before those that settled its task. */
+static vc_sample_result *run_claim(server *s) {
+  vc_claim *claimed = &s->slot->claim;
+  vc_shared_sample *sample = &s->shared->samples[claimed->sample];
+  if (!sample->is_needless || claimed->end > 0 || s->slot->watch.death_count > 0)
+    return vc_run_claim(s->worker, first_unit_of(s, claimed->sample), claimed, &sample->state);
+  vc_claim_rest(claimed, &sample->state);
+  return vc_new_sample_result(claimed->sample, 0, 0, 0);
+}
+
+/* A claim that is in the slot from the start is that of a worker who died. */
+static bool serve(server *s, int pipe) {
+  vc_claim *claimed = &s->slot->claim;
+  for (bool has_claim = claimed->sample >= 0 || claim_new_sample(s) || join_another_worker(s);
+       has_claim;) {
+    int64_t sample = claimed->sample;
+    vc_sample_result *result = run_claim(s);
+    s->slot->ran_short = !result;
+    bool is_sent = result && vc_send_result(pipe, result);
+    vc_free_sample_result(result);
+    if (!is_sent)
+      return false;
+    claimed->sample = -1;
+    has_claim = claim_next_unit(s, sample) || claim_new_sample(s) || join_another_worker(s);
+  }
+  return true;
 }
 
 int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   /* A crash is a verdict here, and a rule's printing must stay out of the report. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  size_t bytes = vc_shared_state_bytes(tasks->count);
-  vc_shared_state *shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, ticket.shared, 0);
-  if (shared == MAP_FAILED)
+  server s = {.tasks = tasks};
+  for (int i = 0; i < tasks->count; i++)
+    s.sample_count += vc_count_samples(&tasks->items[i]);
+  s.shared = mmap(NULL, vc_shared_state_bytes(s.sample_count), PROT_READ | PROT_WRITE, MAP_SHARED,
+                  ticket.shared, 0);
+  if (s.shared == MAP_FAILED)
     return EXIT_FAILURE;
-  vc_checker *checker = calloc(1, sizeof *checker);
-  shared->seats[ticket.seat].ran_short = !checker;
-  bool served = checker && serve_units(tasks, shared, ticket, checker);
-  if (checker)
-    vc_checker_free(checker);
-  free(checker);
+  s.slot = &s.shared->slots[ticket.seat];
+  s.worker = vc_new_worker(&s.slot->watch);
+  s.slot->ran_short = !s.worker;
+  bool is_served = s.worker && serve(&s, ticket.results);
+  vc_free_worker(s.worker);
   fflush(stdout);
-  return served ? EXIT_SUCCESS : EXIT_FAILURE;
+  return is_served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 pid_t vc_launch_by_fork(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {

@@ -63,8 +63,8 @@ static vc_sample_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_er
 
 static bool enter_units(const vc_results *results, vc_collector *collector) {
   bool is_whole = results->shard_count == results->header.shard.count;
-  for (int64_t number = 0; number < collector->unit_count; number++) {
-    vc_unit unit = vc_collector_unit(collector, number);
+  for (int64_t number = 0; number < collector->sample_count; number++) {
+    vc_unit unit = vc_collector_sample(collector, number);
     const vc_held_unit *held = results->units[number];
     if (!held && is_whole)
       return vc_error_set(collector->error, VC_ERROR_ARGUMENT,
@@ -75,7 +75,7 @@ static bool enter_units(const vc_results *results, vc_collector *collector) {
       continue;
     vc_sample_result *result = rebuild(held, unit.dtype, collector->error);
     if (result)
-      result->unit = number;
+      result->sample = number;
     if (!vc_collector_enter(collector, result))
       return false;
   }

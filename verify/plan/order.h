@@ -1,0 +1,19 @@
+/* Which cases come first, and which a large sample does without. Breadth goes before depth: the
+ * first round has a case of each dimension, and then cases with traits that none of those has. So
+ * whatever ends a check early, a budget or a failure, has already seen a little of everything. */
+#ifndef VC_VERIFY_PLAN_ORDER_H
+#define VC_VERIFY_PLAN_ORDER_H
+
+#include "verify/plan/request.h"
+
+typedef struct {
+  vc_workspace *space;
+  vc_planned_case *const *cases;
+  int64_t count;
+  const int64_t *starts; /* of each dimension, and then the end */
+} vc_case_list;
+
+/* Gives each case its round. With a `budget` above 0, it drops those that this does not pay for. */
+void vc_order_cases(const vc_case_list *list, double budget, vc_plan_gaps *gaps);
+
+#endif

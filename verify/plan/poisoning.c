@@ -1,0 +1,42 @@
+#include "verify/plan/poisoning.h"
+
+/* The middle one has a neighbour on each side to spill into. */
+enum { LANES = 3, MIDDLE_LANE = 1 };
+
+static vc_batch poisoned_batch(const vc_sample *sample, vc_set batched, vc_poison poison) {
+  return (vc_batch){
+      .sample = sample, .level_count = 1, .sizes = {LANES}, .batched = {batched}, .poison = poison};
+}
+
+void vc_sweep_poisoned(vc_planning *plan, const vc_sample *sample, vc_set batched, vc_poison poison,
+                       vc_masking masking) {
+  vc_batch batch = poisoned_batch(sample, batched, poison);
+  batch.masking = masking;
+  if (vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
+    vc_sweep_batch(plan, &batch, vc_larger(plan->sweep / 8, 2));
+}
+
+bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind kind, int input) {
+  vc_set all = vc_batchable(plan);
+  vc_dimension dimension =
+      kind < VC_POISON_MINUS_ONE ? VC_DIMENSION_POISON : VC_DIMENSION_BAD_INDICES;
+  if (!vc_plans_dimension(plan, dimension) || !vc_in_set(all, input) ||
+      !vc_poison_suits(kind, &sample->inputs[input]))
+    return false;
+  vc_batch batch = poisoned_batch(sample, all, (vc_poison){kind, input, MIDDLE_LANE});
+  vc_sweep_batch(plan, &batch, 1);
+  return true;
+}
+
+/* An unbatched input has one lane, which all share. */
+void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, bool unbatched_too) {
+  for (int s = 0; s < plan->sets.count; s++) {
+    for (int input = 0; input < plan->sample->input_count; input++) {
+      bool batched = vc_in_set(plan->sets.items[s], input);
+      for (int64_t lane = 0; lane < LANES; lane++)
+        if (batched ? each_lane || lane == MIDDLE_LANE : unbatched_too && lane == 0)
+          vc_sweep_poisoned(plan, plan->sample, plan->sets.items[s], (vc_poison){kind, input, lane},
+                            VC_MASK_NONE);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+/* For the dimensions that derive other samples from the plan's. The plain call says which of those
+ * are valid, so a subject declares nothing about them. */
+#ifndef VC_VERIFY_PLAN_VARIATION_H
+#define VC_VERIFY_PLAN_VARIATION_H
+
+#include "verify/plan/sweep.h"
+
+/* A copy of a sample, to edit. It lasts as long as the plan. */
+static inline vc_sample *vc_variation_of(const vc_planning *plan, const vc_sample *sample) {
+  return vc_sample_copy(plan->request->space, sample);
+}
+
+static inline bool vc_is_accepted(vc_planning *plan, const vc_sample *sample) {
+  return vc_ask(plan, sample).verdict == VC_PASS_NO_VALUES;
+}
+
+/* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
+vc_sample *vc_resized_variation(vc_planning *plan, const vc_sample *sample, vc_set chosen,
+                                int64_t value);
+
+/* Sweeps it with each set of batched inputs. A `size` of 0 stands for that of vc_plain_batch. */
+static inline void vc_sweep_variation(vc_planning *plan, const vc_sample *sample, int64_t size,
+                                      int64_t most) {
+  vc_sweep_sets(plan, size ? vc_batch_of(sample, 0, size) : vc_plain_batch(sample, 0), most);
+}
+
+/* A variation may take another branch of the rule. This brings that branch to a bad value, and to a
+ * batch of one lane or none. */
+void vc_cross_variation(vc_planning *plan, const vc_sample *sample);
+
+#endif

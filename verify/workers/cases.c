@@ -1,0 +1,207 @@
+#include "verify/workers/cases.h"
+
+#include <math.h>
+
+#include "verify/case/size.h"
+#include "verify/explain/investigate.h"
+
+enum { NO_BATCH = -1 };
+
+static void reset_executor(vc_executor *executor, const vc_case_queue *queue, vc_watch *watch) {
+  vc_executor_escape_to(executor, queue->space->out_of_memory);
+  executor->unit = queue->unit;
+  executor->watch = watch;
+  executor->exhausted = executor->known_to_leak = false;
+}
+
+void vc_reset_queue(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
+                    vc_workspace *space, vc_watch *watch) {
+  vc_clear_score(&queue->score);
+  queue->unit = unit;
+  queue->sample = sample;
+  queue->space = space;
+  queue->is_stopped = queue->is_rehearsed = false;
+  queue->budget = INFINITY;
+  queue->current = queue->group_count = 0;
+  queue->batch_number = NO_BATCH;
+  reset_executor(&queue->spare, queue, watch);
+  for (int i = 0; i < (unit.task->subject->run_many ? VC_MOST_CALLS : 1); i++)
+    reset_executor(&queue->executors[i], queue, watch);
+}
+
+void vc_release_queue(vc_case_queue *queue) {
+  vc_executor_free(&queue->spare);
+  for (int i = 0; i < VC_MOST_CALLS; i++)
+    vc_executor_free(&queue->executors[i]);
+}
+
+static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits,
+                   vc_verdict verdict) {
+  executor->unit = queue->unit;
+  vc_failure *failure = vc_count_verdict(&queue->score, executor, traits, verdict);
+  if (!failure)
+    return;
+  if (failure->count == 1)
+    vc_investigate(executor, &queue->spare, queue->space, queue->sample, verdict, failure);
+  bool is_given_up = executor->exhausted || queue->spare.exhausted;
+  queue->score.counts.samples_given_up |= is_given_up;
+  queue->is_stopped = is_given_up || queue->unit.task->first_failure_only;
+}
+
+/* For a loop that fails, before there is any arrangement. */
+static void record_batch(vc_case_queue *queue, vc_executor *executor, vc_verdict verdict) {
+  record(queue, executor, vc_case_traits(&executor->tried, queue->unit.dtype), verdict);
+}
+
+static void execute_alone(vc_case_queue *queue, vc_executor *executor,
+                          const vc_arrangement *arrangement, vc_traits traits) {
+  vc_verdict verdict = vc_execute_arrangement(executor, arrangement);
+  if (vc_is_too_slow(executor)) {
+    vc_count_cut_case(&queue->score.counts, queue->unit.dimension);
+    queue->score.counts.cases_too_slow++;
+  } else {
+    record(queue, executor, traits, verdict);
+  }
+}
+
+static void run_group(vc_case_queue *queue) {
+  vc_outcome outcomes[VC_MOST_CALLS];
+  bool is_called =
+      queue->group_count > 1 && vc_call_group(queue->group, queue->group_count, outcomes);
+  for (int i = 0; i < queue->group_count && !queue->is_stopped; i++) {
+    const vc_grouped_case *grouped = &queue->group[i];
+    if (is_called)
+      record(queue, grouped->executor, queue->group_traits[i],
+             vc_judge_grouped(grouped, &outcomes[i]));
+    else
+      execute_alone(queue, grouped->executor, &grouped->arrangement, queue->group_traits[i]);
+  }
+  queue->group_count = 0;
+}
+
+void vc_flush_queue(vc_case_queue *queue) {
+  run_group(queue);
+  queue->batch_number = NO_BATCH;
+}
+
+static vc_executor *idle_executor(vc_case_queue *queue) {
+  vc_flush_queue(queue);
+  return &queue->executors[queue->current];
+}
+
+/* A short batch goes before the first long one, and is not counted. It shows how long a lane takes,
+ * by which a slow call is told from a hang, and whether vmap has only a loop to fall back on. */
+static void rehearse(vc_case_queue *queue) {
+  vc_executor *executor = idle_executor(queue);
+  const vc_sample *sample = queue->sample;
+  vc_case plain = {.batch = vc_plain_batch(sample, 0)};
+  for (int i = 0; i < sample->input_count; i++)
+    plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only(i);
+  vc_verdict verdict = queue->is_stopped ? VC_SKIPPED : vc_execute_case(executor, &plain);
+  queue->only_falls_back =
+      verdict < VC_SKIPPED && executor->outcome.fallback_uses > 0 && !executor->outcome.used_rule;
+  queue->is_rehearsed = true;
+  executor->exhausted = false;
+}
+
+static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {
+  const vc_batch *batch = &planned->value.batch;
+  if (vc_lane_total(batch) > VC_LONG_BATCH && !queue->is_rehearsed)
+    rehearse(queue);
+  queue->batch_number = planned->batch_number;
+  queue->batch_runs = queue->batch_has_failed = false;
+  /* A selection has said how many cases it runs. */
+  if (queue->is_stopped ||
+      (planned->needs_rule && queue->only_falls_back && !queue->unit.task->select))
+    return;
+  queue->current = (queue->current + (queue->group_count > 0)) % VC_MOST_CALLS;
+  vc_executor *executor = &queue->executors[queue->current];
+  vc_verdict verdict = vc_load_batch(executor, batch);
+  queue->batch_runs = verdict < VC_SKIPPED;
+  if (!queue->batch_runs)
+    run_group(queue);
+  if (vc_is_failure(verdict) && !queue->is_stopped)
+    record_batch(queue, executor, verdict);
+}
+
+static void run_case(vc_case_queue *queue, const vc_planned_case *planned) {
+  vc_executor *executor = &queue->executors[queue->current];
+  if (vc_can_group(executor)) {
+    queue->group[queue->group_count] = (vc_grouped_case){executor, planned->value.arrangement};
+    queue->group_traits[queue->group_count] = planned->traits;
+    if (++queue->group_count == VC_MOST_CALLS)
+      run_group(queue);
+    return;
+  }
+  run_group(queue);
+  if (!queue->is_stopped)
+    execute_alone(queue, executor, &planned->value.arrangement, planned->traits);
+}
+
+void vc_queue_case(vc_case_queue *queue, const vc_planned_case *planned) {
+  vc_counts *counts = &queue->score.counts;
+  if (queue->budget < 0) {
+    vc_count_cut_case(counts, planned->dimension);
+    return;
+  }
+  int64_t failed = counts->failed;
+  if (planned->batch_number != queue->batch_number)
+    load_batch(queue, planned);
+  if (queue->batch_runs)
+    run_case(queue, planned);
+  if (counts->failed > failed && !queue->batch_has_failed) {
+    queue->batch_has_failed = true;
+    queue->budget -= VC_FAILURE_COST * planned->size;
+  }
+}
+
+static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
+  vc_batch lane = vc_batch_of(sample, 0, 1);
+  lane.is_probe = true;
+  vc_answer answer = {.verdict = vc_load_batch(executor, &lane), .output_rank = -1};
+  const vc_loop_outcome *loop = &executor->loop;
+  answer.rejection = vc_is_rejection(loop->error) ? loop->error : VC_OK;
+  answer.has_results = vc_has_results(loop);
+  answer.made_size = executor->watch->measures.made_size;
+  for (int i = 0; i < loop->result_count && !loop->error; i++) {
+    const vc_lanes *result = &loop->results[i].lanes;
+    answer.largest_result = vc_larger(answer.largest_result, result->elements);
+    if (i < loop->output_count)
+      answer.output_rank = (int)vc_larger(answer.output_rank, result->first.rank);
+  }
+  return answer;
+}
+
+/* A variation that breaks the plain call is the plan's own invention, so it is dropped in silence,
+ * unless it has ended the asking, or may not be to blame. A kernel that takes a call and leaves its
+ * result unwritten would go unnoticed by anyone, so that is reported too. */
+vc_answer vc_ask_plain_call(void *self, vc_dimension dimension, const vc_sample *variation) {
+  vc_case_queue *queue = self;
+  vc_executor *executor = idle_executor(queue);
+  if (queue->is_stopped || queue->score.counts.samples_given_up)
+    return (vc_answer){.verdict = VC_SKIPPED, .output_rank = -1};
+  vc_answer answer = call_plainly(executor, variation);
+  if (vc_is_failure(answer.verdict) && (executor->exhausted || executor->loop.left_unwritten ||
+                                        (executor->death && executor->death->from_outside))) {
+    queue->unit.dimension = dimension;
+    record_batch(queue, executor, answer.verdict);
+    /* The cases that need no more answers are still worth running. */
+    queue->is_stopped = queue->unit.task->first_failure_only;
+    executor->exhausted = false;
+  }
+  return answer;
+}
+
+vc_answer vc_check_sample(vc_case_queue *queue) {
+  const vc_sample *sample = queue->sample;
+  if (sample->is_guess)
+    return vc_ask_plain_call(queue, VC_DIMENSION_POSITIONS, sample);
+  vc_executor *executor = idle_executor(queue);
+  vc_answer answer = call_plainly(executor, sample);
+  queue->score.counts.samples_rejected = answer.verdict == VC_PASS_REJECTED && !sample->error;
+  if (answer.verdict == VC_PASS_NO_VALUES && sample->error && vc_needs_loop(executor))
+    record_batch(queue, executor, VC_FAIL_SAMPLE);
+  if (vc_is_failure(answer.verdict))
+    record_batch(queue, executor, answer.verdict);
+  return answer;
+}
