@@ -1,5 +1,5 @@
-/* How a command ends: the runner's findings are reported, and give the exit status. These print
- * the cause of any error. */
+/* How a command ends: the runner's findings are reported, and give the exit status. A function
+ * that fails has printed why. */
 #ifndef VC_CLI_CONCLUSION_H
 #define VC_CLI_CONCLUSION_H
 

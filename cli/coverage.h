@@ -1,4 +1,4 @@
-/* What the modes of `coverage` share. These print their own errors. */
+/* What the modes of `coverage` share. Each mode prints the cause of its own failure. */
 #ifndef VC_CLI_COVERAGE_H
 #define VC_CLI_COVERAGE_H
 

@@ -1,4 +1,4 @@
-/* Opening a context with a command's plugins. These print their own errors. */
+/* Opening a context with a command's plugins. A function that gives NULL has printed why. */
 #ifndef VC_CLI_LIBRARY_H
 #define VC_CLI_LIBRARY_H
 

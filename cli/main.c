@@ -30,7 +30,7 @@ static void print_usage(FILE *stream) {
         stream);
 }
 
-/* Prints its own error. */
+/* NULL, with the cause printed, if there is none of that name. */
 static const vc_command *find_command(const char *name) {
   vc_nearest nearest = {.wanted = name};
   for (int i = 0; i < VC_LENGTH(commands); i++) {

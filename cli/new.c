@@ -47,7 +47,7 @@ typedef struct {
   const char *text;
 } filling;
 
-/* The name is the folder's last part. Prints its own errors. */
+/* The name is the folder's last part. False, with the cause printed, if it is no valid one. */
 static bool take_name(project *p) {
   size_t end = strlen(p->folder);
   while (end > 0 && p->folder[end - 1] == '/')

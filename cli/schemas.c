@@ -45,7 +45,7 @@ static bool print_entries(const vc_registry *registry, listing *list) {
   return true;
 }
 
-/* Prints its own errors. */
+/* False, with the cause printed. */
 static bool list_registry(const vc_words *plugins, listing *list) {
   vc_ctx *c = vc_open_context(plugins);
   if (!c)

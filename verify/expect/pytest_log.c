@@ -158,9 +158,9 @@ typedef struct {
   const char *heading; /* the test whose traceback is about to begin, or NULL */
   vc_key_table clues;
   vc_arena memory;
-} survey;
+} log_reader;
 
-static bool note_clue(survey *s, const char *test, int clue) {
+static bool note_clue(log_reader *s, const char *test, int clue) {
   int64_t *clues = vc_key_place(&s->clues, vc_key_of_name(vc_name_of_test(test)));
   if (clues)
     *clues |= clue;
@@ -171,7 +171,7 @@ static bool names_failure(vc_pytest_line says) {
   return says.kind != VC_PYTEST_ERROR && says.names_file;
 }
 
-static bool note_failure(survey *s, failure_line line) {
+static bool note_failure(log_reader *s, failure_line line) {
   failure_line *kept = vc_arena_alloc(&s->memory, sizeof *kept);
   if (!kept)
     return false;
@@ -188,7 +188,7 @@ static bool note_failure(survey *s, failure_line line) {
   return !line.says.message || note_clue(s, line.says.test, clue_in_message(line.says.message));
 }
 
-static bool note_crash(survey *s, const char *text) {
+static bool note_crash(log_reader *s, const char *text) {
   crash_line *crash = vc_arena_alloc(&s->memory, sizeof *crash);
   if (!crash)
     return false;
@@ -202,7 +202,7 @@ static bool note_crash(survey *s, const char *text) {
 
 /* Under --tb=line, the tracebacks name no test, but come in the summary's order. What a test prints
  * may look like one, so they are trusted only if their number is right. */
-static bool match_crashes(survey *s) {
+static bool match_crashes(log_reader *s) {
   if (s->run.has_headings || s->run.crash_count != s->run.failures_in_summary)
     return true;
   const crash_line *crash = s->run.crashes;
@@ -217,7 +217,7 @@ static bool match_crashes(survey *s) {
 }
 
 /* With -v, a failure is listed both as it happens and in the summary. */
-static bool end_run(survey *s, int failed) {
+static bool end_run(log_reader *s, int failed) {
   int in_progress = s->run.failures_in_progress, in_summary = s->run.failures_in_summary;
   int listed = in_progress > in_summary ? in_progress : in_summary;
   s->unlisted += failed > listed ? failed - listed : 0;
@@ -228,7 +228,7 @@ static bool end_run(survey *s, int failed) {
 }
 
 /* False if memory is short. */
-static bool survey_line(survey *s, char *text, int number) {
+static bool read_line(log_reader *s, char *text, int number) {
   vc_pytest_line says = vc_read_pytest_line(text);
   const char *heading = s->heading;
   /* Under a heading, xdist first says which worker ran the test. */
@@ -250,12 +250,12 @@ static bool survey_line(survey *s, char *text, int number) {
   return !is_failure || note_failure(s, (failure_line){text, number, says, NULL});
 }
 
-static int64_t clues_to(const survey *s, const char *test) {
+static int64_t clues_to(const log_reader *s, const char *test) {
   return vc_key_number(&s->clues, vc_key_of_name(vc_name_of_test(test)));
 }
 
 /* Why no xfail is wanted for the line, or NULL. */
-static const char *objection_to(const survey *s, vc_pytest_line says) {
+static const char *objection_to(const log_reader *s, vc_pytest_line says) {
   if (says.kind == VC_PYTEST_ERROR)
     return "the test could not be run, which no xfail expects";
   if (says.kind == VC_PYTEST_SUBTEST_FAILED || !says.test)
@@ -271,12 +271,12 @@ static const char *objection_to(const survey *s, vc_pytest_line says) {
 }
 
 /* Lines with no totals after them are an excerpt, in which the user chose what to leave out. */
-static bool is_in_doubt(const survey *s, vc_pytest_line says) {
+static bool is_in_doubt(const log_reader *s, vc_pytest_line says) {
   return s->has_totals && says.kind == VC_PYTEST_FAILED && !clues_to(s, says.test);
 }
 
 /* Errors are shown only if nothing failed, so that such a log does not seem to be clean. */
-static bool propose_for_failures(vc_proposals *proposals, const survey *s, const char *file,
+static bool propose_for_failures(vc_proposals *proposals, const log_reader *s, const char *file,
                                  placing *p) {
   for (const failure_line *line = s->first; line; line = line->next) {
     if (line->says.kind == VC_PYTEST_ERROR && s->names_failures)
@@ -292,7 +292,7 @@ static bool propose_for_failures(vc_proposals *proposals, const survey *s, const
   return true;
 }
 
-static bool require_list(const survey *s, const char *file, vc_error *error) {
+static bool require_list(const log_reader *s, const char *file, vc_error *error) {
   return s->names_failures || !s->unlisted ||
          vc_error_set(error, VC_ERROR_ARGUMENT,
                       "%s counts failures, but does not list them; run pytest with -rf", file);
@@ -300,11 +300,11 @@ static bool require_list(const survey *s, const char *file, vc_error *error) {
 
 bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
                         int op_count, bool *is_log, vc_error *error) {
-  survey s = {.next = &s.first};
+  log_reader s = {.next = &s.first};
   placing p = {.ops = ops, .op_count = op_count};
   bool read = true;
   for (char *line; read && (line = vc_next_line(log));)
-    read = survey_line(&s, line, log->line_number) || vc_error_out_of_memory(error);
+    read = read_line(&s, line, log->line_number) || vc_error_out_of_memory(error);
   if (read && s.is_log)
     read = require_list(&s, log->name, error) &&
            (propose_for_failures(proposals, &s, log->name, &p) || vc_error_out_of_memory(error));

@@ -98,25 +98,25 @@ void vc_candidates_free(vc_candidates *list) {
 typedef struct {
   vc_key rank;
   vc_candidate *candidate;
-} ticket;
+} ranked_candidate;
 
-static int compare_tickets(const void *a, const void *b) {
-  vc_key left = ((const ticket *)a)->rank;
-  vc_key right = ((const ticket *)b)->rank;
+static int compare_ranks(const void *a, const void *b) {
+  vc_key left = ((const ranked_candidate *)a)->rank;
+  vc_key right = ((const ranked_candidate *)b)->rank;
   return (left > right) - (left < right);
 }
 
 /* By a hash of the seed and the id, so the order of two tests depends on no other test. */
 static bool shuffle(vc_candidates *list, int64_t seed) {
-  ticket *tickets = calloc(list->count + 1, sizeof *tickets);
-  if (!tickets)
+  ranked_candidate *ranked = calloc(list->count + 1, sizeof *ranked);
+  if (!ranked)
     return false;
   for (size_t i = 0; i < list->count; i++)
-    tickets[i] = (ticket){vc_key_then(list->items[i]->id, (uint64_t)seed), list->items[i]};
-  qsort(tickets, list->count, sizeof *tickets, compare_tickets);
+    ranked[i] = (ranked_candidate){vc_key_then(list->items[i]->id, (uint64_t)seed), list->items[i]};
+  qsort(ranked, list->count, sizeof *ranked, compare_ranks);
   for (size_t i = 0; i < list->count; i++)
-    list->items[i] = tickets[i].candidate;
-  free(tickets);
+    list->items[i] = ranked[i].candidate;
+  free(ranked);
   return true;
 }
 
