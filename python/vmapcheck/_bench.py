@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from time import perf_counter
@@ -103,9 +102,7 @@ def bench(
         raise ValueError(f"the batch size must be a whole number from 1 up, not {batch_size!r}")
     sample = reachable_sample(Function(fn, example_args, kwargs), unbatched)
     function, framework, batched = sample.function, sample.function.framework, sample.batchable
-    state = framework.state_preserved(function.fn, function.args, function.kwargs)
-    with state, framework.fallback(enabled=True), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with function.left_as_found(), framework.fallback(enabled=True):
         loop_seconds = _time_loop(function, batched, batch_size)
         vmap_seconds = _time_vmap(function, batched, batch_size)
         fallback_ops = tuple(sorted(set(function.without_rules(batched))))

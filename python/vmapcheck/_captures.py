@@ -3,47 +3,25 @@
 from __future__ import annotations
 
 import dis
-import site
 import sys
-import sysconfig
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
 from types import CodeType, FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ._reach import Member, members, reachable
-
-if TYPE_CHECKING:
-    from ._frameworks.state import State
-
-# Users define nothing in these, and the state that they keep is no business of a check's.
-_PLATFORM = frozenset(
-    {*sys.stdlib_module_names, "numpy", "torch", "jax", "jaxlib", "mlx", "_pytest", "vmapcheck"}
-)
+from ._origin import is_platform, namespace_of
+from ._reach import Member, is_a, members, reachable
 
 
-def package_of(module_name: object) -> str:
-    return str(module_name).partition(".")[0]
+class Explorer:
+    """What a framework knows of where its own objects lead."""
 
+    def members(self, value: Any) -> list[object] | None:
+        """What one of its objects leads to, if that is not what the object holds in Python."""
+        return None
 
-def is_platform(module_name: object) -> bool:
-    return package_of(module_name) in _PLATFORM
-
-
-def namespace_of(module: ModuleType) -> dict[str, Any]:
-    """As `vars`, which would make a lazy module load."""
-    namespace: dict[str, Any] = object.__getattribute__(module, "__dict__")
-    return namespace
-
-
-@cache
-def _installation_folders() -> tuple[str, ...]:
-    folders = *site.getsitepackages(), site.getusersitepackages(), sysconfig.get_path("stdlib")
-    return tuple(f"{folder}/" for folder in folders)
-
-
-def is_installed(namespace: dict[str, Any]) -> bool:
-    return str(namespace.get("__file__")).startswith(_installation_folders())
+    def ops_named(self, words: Iterable[str]) -> Iterable[object]:
+        """The custom ops that code with these names in it may look up."""
+        return ()
 
 
 def _words_in(code: CodeType) -> Iterator[str]:
@@ -69,11 +47,11 @@ class Captures:
     """Every object that some roots lead to, nearest first.
 
     Code is followed to the globals that it names, and an object to its class's methods, in the
-    modules whose namespace `follows` accepts. The platform's own code never is.
+    modules whose name `follows` accepts. The platform's own code never is.
     """
 
     def __init__(
-        self, framework: State, roots: Iterable[object], follows: Callable[[dict[str, Any]], bool]
+        self, framework: Explorer, roots: Iterable[object], follows: Callable[[object], bool]
     ) -> None:
         self.words: set[str] = set()  # the names in that code
         self.classes: list[type] = []  # those that were followed
@@ -91,7 +69,8 @@ class Captures:
         return list(self._globals.values())
 
     def _is_followed(self, namespace: dict[str, Any]) -> bool:
-        return not is_platform(namespace.get("__name__")) and self._follows(namespace)
+        name = namespace.get("__name__")
+        return not is_platform(name) and self._follows(name)
 
     def _named(self, namespace: dict[str, Any], words: list[str]) -> Iterator[object]:
         """`a.b.c` shows as three words, so each is tried in each module that the others lead to."""
@@ -100,7 +79,7 @@ class Captures:
             self._globals.setdefault(id(namespace), (namespace, set()))[1].update(words)
             value: Any
             for value in map(namespace.get, words):
-                if not issubclass(type(value), ModuleType):
+                if not is_a(value, ModuleType):
                     yield value
                 elif all(namespace_of(value) is not known for known in namespaces):
                     namespaces.append(namespace_of(value))
@@ -128,5 +107,5 @@ class Captures:
             found = [member for _, member in members(value)]
         if type(value) is FunctionType:
             found += self._of_function(value)
-        found += self._of_class(value) if issubclass(type(value), type) else [type(value)]
+        found += self._of_class(value) if is_a(value, type) else [type(value)]
         return (("", member) for member in found)

@@ -20,8 +20,14 @@ class Level(NamedTuple):
     chunk_size: int  # 0 for none
 
 
+def batch_axes(rank: int, levels: Sequence[Level], index: int) -> list[int]:
+    """Those of an input of this rank, outermost level first."""
+    axes = list(range(rank))
+    return [axes.pop(dim) for level in levels if (dim := level.in_dims[index]) is not None]
+
+
 def _under(framework: Framework, function: Flat, level: Level) -> Flat:
-    in_dims, out, chunk_size = level.in_dims, level.out_dims or 0, level.chunk_size or None
+    in_dims, out, chunk_size = level.in_dims, level.out_dims or 0, level.chunk_size
     if any(dim is not None for dim in in_dims):
         return framework.vmap(function, in_dims, out, chunk_size)
 

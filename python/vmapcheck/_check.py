@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,7 +14,8 @@ from ._function import NOTHING_TO_BATCH, Function, is_within
 from ._host import is_inexact
 from ._layout import is_strided
 from ._result import Result, result_of
-from ._subject import Comparison, Sample, Subject
+from ._sample import Comparison, Sample
+from ._subject import Subject
 
 Argument = int | str
 
@@ -97,7 +97,7 @@ def reachable_sample(function: Function, unbatched: Argument | Iterable[Argument
 
 
 def _refuse(reason: str) -> NoReturn:
-    raise UnverifiableError("unverified", reason)
+    raise UnverifiableError(reason)
 
 
 def _variants(sample: Sample) -> list[Sample]:
@@ -185,10 +185,7 @@ def check(
     )
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)
-    # Poisoned lanes and odd shapes draw warnings that are no news to the user.
-    state = function.framework.state_preserved(function.fn, function.args, function.kwargs)
-    with state, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    with function.left_as_found():
         findings = _job.run(partial(_subjects, sample, grad=grad), settings)
     return result_of(sample, settings, findings)
 

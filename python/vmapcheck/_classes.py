@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
-import importlib
 from collections.abc import Callable
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 from . import _frameworks
 from ._frameworks.base import Framework
+from ._frameworks.sending import imported
 from ._origin import is_installed
 from ._script import source
 from ._script.classes import own_fields
-
-
-def _imported(module: str, name: str) -> object:
-    return attrgetter(name)(importlib.import_module(module))
 
 
 def _complete(kind: type, parts: tuple[Callable[..., None] | None, Any, str, partial[Any]]) -> None:
@@ -54,7 +49,7 @@ def reduce(kind: type, usual: Any, framework: Framework) -> Any:
         is_users = any(map(source.is_users, register.args))
         if is_installed(kind.__module__) and not is_users:
             return usual
-        usual = _imported, (kind.__module__, kind.__qualname__), None, None, None, None
+        usual = imported, (kind.__module__, kind.__qualname__), None, None, None, None
     make, arguments, state, _, _, set_state = usual
     if set_state and any(is_installed(base.__module__) for base in kind.__mro__[1:-1]):
         metaclass, name, bases, members, *rest = arguments

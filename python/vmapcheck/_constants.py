@@ -9,7 +9,7 @@ import numpy as np
 
 from ._function import Function, is_within
 from ._hidden import Hidden, hidden_in
-from ._subject import Sample
+from ._sample import Sample
 
 _PINNED = "pinned by `unbatched`"
 

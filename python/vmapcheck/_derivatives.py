@@ -9,11 +9,11 @@ from typing import Literal
 import numpy as np
 
 from ._domain import Domain
-from ._example import UnverifiableError, describe_error
+from ._example import UnverifiableError, describe_error, on_the_example
 from ._frameworks.base import Tensor
 from ._function import Function, Leaf
 from ._host import Host
-from ._subject import Sample
+from ._sample import Sample
 from ._tree import Tree
 
 Mode = Literal["vjp", "jvp"]
@@ -31,15 +31,14 @@ class Derivative(Function):
         super().__init__(primal.fn, primal.args, primal.kwargs, f"{mode} of {primal.name}")
         self.primal = primal
         self.method = method
-        inputs = primal.fresh_inputs()
-        self.primal_result = primal.result_tree(*primal.fresh_inputs())
-        outputs = primal.tensors_in(self.primal_result)
-        self.varied_inputs = primal.inexact(inputs)
-        self.varied_outputs = primal.inexact(outputs)
+        with on_the_example():
+            inputs = primal.fresh_inputs()
+            self.primal_result = primal.result_tree(*primal.fresh_inputs())
+            outputs = primal.tensors_in(self.primal_result)
+            self.varied_inputs = primal.inexact(inputs)
+            self.varied_outputs = primal.inexact(outputs)
         if not self.varied_inputs or not self.varied_outputs:
-            raise UnverifiableError(
-                "unverified", "grad=True needs floats among its inputs and outputs"
-            )
+            raise UnverifiableError("grad=True needs floats among its inputs and outputs")
         if mode == "vjp":
             like = {f"cotangent{i}": outputs[i] for i in self.varied_outputs}
         else:
@@ -73,16 +72,6 @@ class Derivative(Function):
         return self.framework.tree(differentiate(of_varied, varied, tensors[count:]), "result")
 
 
-def _derivative_of(function: Function, method: Method) -> Derivative:
-    try:
-        return Derivative(function, method)
-    except UnverifiableError:
-        raise
-    except Exception as error:
-        reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
-        raise UnverifiableError("unverified", reason) from error
-
-
 def _error_of(derivative: Derivative) -> Exception | None:
     try:
         derivative(*derivative.fresh_inputs())
@@ -92,8 +81,8 @@ def _error_of(derivative: Derivative) -> Exception | None:
 
 
 def _needs_tape(function: Function) -> bool:
-    error = _error_of(_derivative_of(function, "vjp"))
-    return error is not None and function.framework.needs_taped_vjp(error)
+    error = _error_of(Derivative(function, "vjp"))
+    return bool(error and function.framework.needs_tape.search(str(error)))
 
 
 def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
@@ -102,12 +91,12 @@ def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
     is_taped = _needs_tape(function)
     if is_taped and mode == "jvp":
         reason = "a torch.library.custom_op has no forward mode, and its jvp is silently zero"
-        raise UnverifiableError(NO_DERIVATIVE, reason)
-    derivative = _derivative_of(function, "taped_vjp" if is_taped else mode)
+        raise UnverifiableError(reason, NO_DERIVATIVE)
+    derivative = Derivative(function, "taped_vjp" if is_taped else mode)
     if error := _error_of(derivative):
         title = function.framework.title
         reason = f"{title} cannot take its {mode}, even without vmap: {describe_error(error)}"
-        raise UnverifiableError(NO_DERIVATIVE, reason) from error
+        raise UnverifiableError(reason, NO_DERIVATIVE) from error
     count = len(function.leaves)
     domains = {**sample.domains, **dict.fromkeys(range(count, len(derivative.leaves)), Domain())}
     sample = replace(sample, function=derivative, domains=domains, compare=None)

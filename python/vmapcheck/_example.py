@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -24,7 +25,7 @@ _REPEATS = 3
 class UnverifiableError(Exception):
     """No loop could say what vmap should give."""
 
-    def __init__(self, kind: str, reason: str) -> None:
+    def __init__(self, reason: str, kind: str = "unverified") -> None:
         super().__init__(reason)
         self.kind = kind
 
@@ -94,14 +95,21 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
     return tuple(promised)
 
 
-def _call(function: Function, inputs: Sequence[Tensor]) -> _Call:
+@contextmanager
+def on_the_example() -> Iterator[None]:
+    """An error in a plain call on the example leaves the function unverifiable."""
     try:
+        yield
+    except Exception as error:
+        reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
+        raise UnverifiableError(reason) from error
+
+
+def _call(function: Function, inputs: Sequence[Tensor]) -> _Call:
+    with on_the_example():
         result = function.result_tree(*inputs)
         outputs = function.tensors_in(result)
         values = [function.framework.to_host(output).copy() for output in outputs]
-    except Exception as error:
-        reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
-        raise UnverifiableError("unverified", reason) from error
     return _Call(inputs, result, structure_of(function, result), outputs, values)
 
 
@@ -125,7 +133,7 @@ def _require_repeatable(function: Function, first: _Call) -> None:
             reason = (
                 "it is random, or changes between calls: two equal calls gave different results"
             )
-            raise UnverifiableError("nondeterministic", reason)
+            raise UnverifiableError(reason, "nondeterministic")
 
 
 def _require_results_in_sight(function: Function) -> None:
@@ -138,7 +146,7 @@ def _require_results_in_sight(function: Function) -> None:
     for hidden in second:
         if id(hidden.tensor) not in shared:
             reason = f"{hidden}, so it cannot be compared; {hidden.remedy('return')}"
-            raise UnverifiableError("unverified", reason)
+            raise UnverifiableError(reason)
 
 
 def _needs_strides(function: Function, plain: _Call) -> bool:
@@ -169,11 +177,11 @@ def study(function: Function) -> Behaviour:
     plain = _call(function, function.fresh_inputs())
     _require_repeatable(function, plain)
     if framework.random_state() != state:
-        raise UnverifiableError("nondeterministic", "it is random: it draws random numbers")
+        raise UnverifiableError("it is random: it draws random numbers", "nondeterministic")
     _require_results_in_sight(function)
     written = _written(function, plain.inputs)
     if not any(np.size(values.data) for values in plain.values) and not written:
-        raise UnverifiableError("unverified", "it returns no tensor with values to compare")
+        raise UnverifiableError("it returns no tensor with values to compare")
     aliases = tuple(alias_of(function, output, plain.inputs) for output in plain.outputs)
     return Behaviour(
         written,

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import inspect
 import sys
-from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -187,6 +189,14 @@ class Function:
     def _state(self) -> Snapshot:
         roots = self.fn, self.args, self.kwargs
         return after_first_call(self.framework, roots, lambda: self(*self.fresh_inputs()))
+
+    @contextmanager
+    def left_as_found(self) -> Iterator[None]:
+        """Poisoned lanes and odd shapes draw warnings that are no news, so those are silenced."""
+        state = self.framework.state_preserved(self.fn, self.args, self.kwargs)
+        with state, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
 
     def rewind(self) -> None:
         """Undoes what calls have left behind, such as NaN statistics or a batched tensor."""

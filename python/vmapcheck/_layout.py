@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._case import Level
 from ._host import Host, Staged, Strided
 
 
@@ -25,12 +24,6 @@ def staged_with(values: Host, strides: Sequence[int]) -> Staged:
     places = np.tensordot(np.array(strides, np.intp), np.indices(shape), 1)
     staged.storage[first + places] = values.data
     return staged
-
-
-def batch_axes(rank: int, levels: Sequence[Level], index: int) -> list[int]:
-    """Those of an input of this rank, outermost level first."""
-    axes = list(range(rank))
-    return [axes.pop(dim) for level in levels if (dim := level.in_dims[index]) is not None]
 
 
 def like_example(values: Host, example: Host, batch_axes: Sequence[int] = ()) -> Staged:

@@ -21,12 +21,13 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
-from . import _classes, _frameworks, _origin
-from ._captures import Captures, is_installed, namespace_of, package_of
+from . import _classes, _frameworks
+from ._captures import Captures
 from ._example import describe_error
 from ._frameworks.base import Framework
 from ._frameworks.sending import Binding, Refuse
-from ._reach import reachable
+from ._origin import is_installed, namespace_of, package_of
+from ._reach import is_a, reachable
 
 _ABSENT = ...
 _CHANGED = "{}, which has changed since it was imported"
@@ -46,7 +47,7 @@ class CannotSendError(TypeError):
 
 def _reduce_module(value: Any) -> tuple[Any, ...] | None:
     """cloudpickle knows no module with a class of its own, such as `torch.backends.mkldnn`."""
-    is_special = type(value) is not ModuleType and issubclass(type(value), ModuleType)
+    is_special = type(value) is not ModuleType and is_a(value, ModuleType)
     name = value.__name__ if is_special else ""
     return (import_module, (name,)) if is_special and sys.modules.get(name) is value else None
 
@@ -73,7 +74,7 @@ def _functions_in(value: object) -> list[FunctionType]:
 
 def _outline(value: object) -> list[str]:
     """All that can be compared of what cannot be pickled: its type, and any code that it runs."""
-    if issubclass(type(value), io.IOBase):  # a test runner puts its own in place of `sys.stdout`
+    if is_a(value, io.IOBase):  # a test runner puts its own in place of `sys.stdout`
         return ["a stream"]
     codes = [f.__code__ for f in _functions_in(value)] if callable(value) else []
     return [type(value).__qualname__, *(f"{c.co_name}:{c.co_firstlineno}" for c in codes)]
@@ -105,7 +106,7 @@ class _Value:
             except Exception:
                 # Many a library's object pickles but does not unpickle. The worker has its like.
                 home = type(present).__module__
-                is_librarys = home != "builtins" and _origin.is_installed(home)
+                is_librarys = home != "builtins" and is_installed(home)
                 if not is_librarys or self.outline != _outline(present):
                     raise
 
@@ -126,11 +127,11 @@ def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
     setattr(_owner(module, path), name, value)
 
 
-def _may_be_replaced(value: object, namespace: dict[str, Any]) -> bool:
+def _may_be_replaced(value: object, module: str) -> bool:
     """An installed package may have been configured or patched. Its other state is its own."""
-    if issubclass(type(value), (type, ModuleType)):
+    if is_a(value, (type, ModuleType)):
         return False
-    if not is_installed(namespace) or isinstance(value, (FunctionType, staticmethod)):
+    if not is_installed(module) or isinstance(value, (FunctionType, staticmethod)):
         return True
     return not any(callable(held) for _, held in reachable({"": value}))
 
@@ -138,7 +139,7 @@ def _may_be_replaced(value: object, namespace: dict[str, Any]) -> bool:
 def _is_packages_own(key: _Variable) -> bool:
     """Whether it is an installed package's, and none of the user's code has been put there."""
     homes = (function.__globals__.get("__name__") for function in _functions_in(_read(*key)))
-    return all(map(_origin.is_installed, (key[0], *homes)))
+    return all(map(is_installed, (key[0], *homes)))
 
 
 class _Unsent:
@@ -153,18 +154,17 @@ class _Unsent:
 
 def _variables(captures: Captures) -> Iterator[_Variable]:
     for namespace, names in captures.globals:
-        module = sys.modules.get(namespace.get("__name__", ""))
-        for name in (
-            sorted(names & namespace.keys()) if module and vars(module) is namespace else ()
-        ):
-            if _may_be_replaced(namespace[name], namespace):
-                yield namespace["__name__"], (), name
+        module = namespace.get("__name__", "")
+        is_loaded = getattr(sys.modules.get(module), "__dict__", None) is namespace
+        for name in sorted(names & namespace.keys()) if is_loaded else ():
+            if _may_be_replaced(namespace[name], module):
+                yield module, (), name
     for kind in captures.classes:
-        module, path = sys.modules[kind.__module__], tuple(kind.__qualname__.split("."))
-        for name, value in vars(kind).items() if _owner(kind.__module__, path) is kind else ():
+        module, path = kind.__module__, tuple(kind.__qualname__.split("."))
+        for name, value in vars(kind).items() if _owner(module, path) is kind else ():
             is_pythons = name.startswith("_") and name.endswith("_") and name != "__call__"
-            if not is_pythons and _may_be_replaced(value, vars(module)):
-                yield kind.__module__, path, name
+            if not is_pythons and _may_be_replaced(value, module):
+                yield module, path, name
 
 
 def _assigned_globals(captures: Captures, module: str) -> set[_Variable]:
@@ -191,15 +191,15 @@ def _values_of_variables(framework: Framework, captures: Captures) -> dict[_Vari
 def _importable_modules() -> Iterator[tuple[str, dict[str, Any]]]:
     """Not one that is still being imported, which may be what started this check."""
     for name, module in sys.modules.copy().items():
-        namespace = namespace_of(module) if issubclass(type(module), ModuleType) else {}
+        namespace = namespace_of(module) if is_a(module, ModuleType) else {}
         spec: Any = namespace.get("__spec__")
         is_complete = spec and spec.has_location and not getattr(spec, "_initializing", False)
-        if is_complete and spec.name == name and package_of(name) != __package__:
+        if is_complete and spec.name == name and package_of(name) != "vmapcheck":
             yield name, namespace
 
 
 def _imports(namespace: dict[str, Any], package: str) -> bool:
-    modules = (v for v in namespace.copy().values() if issubclass(type(v), ModuleType))
+    modules = (v for v in namespace.copy().values() if is_a(v, ModuleType))
     return any(package_of(namespace_of(module).get("__name__")) == package for module in modules)
 
 
@@ -217,7 +217,7 @@ def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
     function would import it anyway.
     """
     modules = dict(_importable_modules())
-    installed = {name for name, namespace in modules.items() if is_installed(namespace)}
+    installed = set(filter(is_installed, modules))
     packages = {package_of(name) for name in installed if _imports(modules[name], framework.name)}
     words = {word.encode() for word in framework.words_of_registrations(captures)}
     return [
@@ -238,7 +238,7 @@ class Parcel:
         dumps, value_of = partial(_dumps, framework), partial(_Value.of, framework)
         try:
             contexts = framework.contexts()
-            captures = Captures(framework, [job, contexts], lambda namespace: True)
+            captures = Captures(framework, [job, contexts], lambda module: True)
             self._modules = _registering_modules(framework, captures)
             self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
             self._variables = _values_of_variables(framework, captures)

@@ -7,7 +7,6 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from itertools import chain, repeat
 from operator import is_not
-from types import CellType, MemberDescriptorType
 from typing import Any
 
 import numpy as np
@@ -117,25 +116,17 @@ class ClassAttributes(Place):
                 type.__setattr__(self.owner, name, value)
 
 
-class Class(Place):
-    """An object's class."""
-
-    def present_values(self) -> list[Any]:
-        return [type(self.owner)]
-
-    def restore(self) -> None:
-        object.__setattr__(self.owner, "__class__", *self.values)
-
-
 class Slot(Place):
-    def __init__(self, owner: object, slot: MemberDescriptorType) -> None:
+    """What a descriptor of C's holds: a slot, an object's class, or a variable of a closure."""
+
+    def __init__(self, owner: object, slot: Any) -> None:
         self._slot = slot
         super().__init__(owner)
 
     def present_values(self) -> list[Any]:
         try:
             return [self._slot.__get__(self.owner)]
-        except AttributeError:
+        except (AttributeError, ValueError):
             return []
 
     def restore(self) -> None:
@@ -163,21 +154,3 @@ class Globals(Place):
                 self.owner.pop(name, None)
             else:
                 self.owner[name] = value
-
-
-class Cell(Place):
-    """A variable of a closure."""
-
-    owner: CellType
-
-    def present_values(self) -> list[Any]:
-        try:
-            return [self.owner.cell_contents]
-        except ValueError:
-            return []
-
-    def restore(self) -> None:
-        if self.values:
-            (self.owner.cell_contents,) = self.values
-        else:
-            del self.owner.cell_contents

@@ -30,6 +30,11 @@ _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 _SHARED = (type, ModuleType, CodeType, FrameType, Logger)
 
 
+def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
+    """As `isinstance`, which would wake a proxy by asking for its `__class__`."""
+    return issubclass(type(value), kinds)
+
+
 def _is_namespace_of_module(value: object) -> bool:
     name = value.get("__name__") if type(value) is dict else None
     return isinstance(name, str) and getattr(sys.modules.get(name), "__dict__", None) is value

@@ -12,8 +12,8 @@ from . import _constants
 from ._derivatives import NO_DERIVATIVE
 from ._frameworks.base import Framework
 from ._job import Findings, Settings
+from ._sample import Sample
 from ._structure import StructureError
-from ._subject import Sample
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import inspect
+import random
+from abc import ABC, abstractmethod
 from argparse import Namespace
 from collections import ChainMap, UserDict, UserList, deque
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -10,18 +12,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate, filterfalse
-from types import FunctionType, MemberDescriptorType, SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from types import CellType, FunctionType, MemberDescriptorType, SimpleNamespace
+from typing import Any
 
 import numpy as np
 
-from . import _origin, _places
-from ._captures import Captures, is_installed, is_platform, package_of
+from . import _places
+from ._captures import Captures, Explorer
+from ._origin import is_installed, is_platform, package_of
 from ._places import Place, Saved
-from ._reach import Member, members, reachable
-
-if TYPE_CHECKING:
-    from ._frameworks.state import State
+from ._reach import Member, is_a, members, reachable
 
 _CONTAINERS = (dict, list, tuple, deque, set)
 # Classes of Python's that only hold what users put in them.
@@ -30,42 +30,57 @@ _HOLDERS = (SimpleNamespace, Namespace, UserDict, UserList, ChainMap, partial)
 _BUDGET = 5000
 
 
-def _is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
-    """As `isinstance`, which would wake a proxy by asking for its `__class__`."""
-    return issubclass(type(value), kinds)
+class Keeper(Explorer, ABC):
+    """What a framework knows of the state in its own objects."""
+
+    @abstractmethod
+    def is_tensor(self, value: object) -> bool: ...
+
+    def is_module(self, value: object) -> bool:
+        """Whether all its attributes are state, as a layer's or an optimizer's are."""
+        return False
+
+    def save(self, value: Any) -> Saved | None:
+        """None for anything but a tensor or an array that can be written to."""
+        is_array = is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject
+        return _places.Array(value) if is_array else None
+
+    def save_generator(self, value: Any) -> Callable[[], object] | None:
+        """For a generator of random numbers, the call that puts it back to its present state."""
+        if is_a(value, np.random.BitGenerator):  # it has the state of NumPy's `Generator`
+            return partial(setattr, value, "state", value.state)
+        if is_a(value, np.random.RandomState):
+            return partial(value.set_state, value.get_state(legacy=False))
+        if is_a(value, random.Random) and not is_a(value, random.SystemRandom):
+            return partial(value.setstate, value.getstate())
+        return None
 
 
-def _captures(framework: State, roots: Sequence[object]) -> Captures:
+def _captures(framework: Keeper, roots: Sequence[object]) -> Captures:
     """Of the installed packages, only the function's own is searched for globals."""
     function = roots[0]
     while isinstance(function, partial):
         function = function.func
     package = package_of(getattr(getattr(function, "__self__", function), "__module__", None))
-
-    def is_own(namespace: dict[str, Any]) -> bool:
-        return not is_installed(namespace) or package_of(namespace.get("__name__")) == package
-
-    return Captures(framework, roots, is_own)
+    return Captures(framework, roots, lambda m: not is_installed(m) or package_of(m) == package)
 
 
-def _holds_tensors(framework: State, values: Sequence[object]) -> bool:
+def _holds_tensors(framework: Keeper, values: Sequence[object]) -> bool:
     def data(value: object) -> Iterator[Member]:
         return iter(()) if inspect.isroutine(value) else members(value)
 
     found = (value for _, value in reachable({"": tuple(values)}, data))
-    return any(_is_a(value, np.ndarray) or framework.is_tensor(value) for value in found)
+    return any(is_a(value, np.ndarray) or framework.is_tensor(value) for value in found)
 
 
-def _parts_of_modules(framework: State, objects: Sequence[object]) -> set[int]:
+def _parts_of_modules(framework: Keeper, objects: Sequence[object]) -> set[int]:
     """The ids of the modules, and of the plain data in them.
 
     A hook is no such data, and nor is a library's object, which may stand for a file or a thread.
     """
 
     def is_part(value: object) -> bool:
-        is_plain = _is_a(value, _CONTAINERS + _HOLDERS) or not _origin.is_installed(
-            type(value).__module__
-        )
+        is_plain = is_a(value, _CONTAINERS + _HOLDERS) or not is_installed(type(value).__module__)
         return framework.is_module(value) or (is_plain and not callable(value))
 
     def parts(value: object) -> Iterator[Member]:
@@ -76,7 +91,7 @@ def _parts_of_modules(framework: State, objects: Sequence[object]) -> set[int]:
 
 
 def _attributes(owner: object) -> Iterator[Place]:
-    yield _places.Class(owner)  # a lazy module changes it
+    yield _places.Slot(owner, vars(object)["__class__"])  # a lazy module changes it
     for base in type(owner).__mro__:
         if "__slots__" in vars(base) and not is_platform(base.__module__):
             slots = (slot for slot in vars(base).values() if type(slot) is MemberDescriptorType)
@@ -84,16 +99,17 @@ def _attributes(owner: object) -> Iterator[Place]:
 
 
 def _is_code(place: Place) -> bool:
-    return any(_is_a(value, (FunctionType, type)) for value in place.values)
+    return any(is_a(value, (FunctionType, type)) for value in place.values)
 
 
 def _variables(captures: Captures, functions: Sequence[FunctionType]) -> list[Place]:
     """A library's closures are many, and mostly hold the functions that its decorators wrap."""
-    cells = (_places.Cell(cell) for function in functions for cell in function.__closure__ or ())
+    cells = (cell for function in functions for cell in function.__closure__ or ())
+    contents = (_places.Slot(cell, vars(CellType)["cell_contents"]) for cell in cells)
     return [
         *(_places.Globals(namespace, names) for namespace, names in captures.globals),
         *map(_places.ClassAttributes, captures.classes),
-        *filterfalse(_is_code, cells),
+        *filterfalse(_is_code, contents),
     ]
 
 
@@ -114,7 +130,7 @@ class Snapshot:
     """
 
     def __init__(
-        self, framework: State, roots: Sequence[object], logs: Container[int] = ()
+        self, framework: Keeper, roots: Sequence[object], logs: Container[int] = ()
     ) -> None:
         self._framework = framework
         self._logs = logs
@@ -124,30 +140,25 @@ class Snapshot:
         captures = _captures(framework, roots)
         self._add_objects(captures.objects)
         self._add_variables(captures, roots)
-        self._tensors = [saved for value in captures.objects if (saved := self._save(value))]
+        self._tensors = list(filter(None, map(framework.save, captures.objects)))
         self._generators = list(filter(None, map(framework.save_generator, captures.objects)))
-
-    def _save(self, value: Any) -> Saved | None:
-        if _is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject:
-            return _places.Array(value)
-        return self._framework.save(value)
 
     def _containers(self, values: Sequence[object]) -> Iterator[Place]:
         """Those among the values, and in them, that no group has yet."""
         pending = list(values)
         while pending:
             value: Any = pending.pop()
-            if _is_a(value, _CONTAINERS) and id(value) not in self._seen:
+            if is_a(value, _CONTAINERS) and id(value) not in self._seen:
                 self._seen.add(id(value))
-                pending += dict.values(value) if _is_a(value, dict) else value
-                if not _is_a(value, tuple):
-                    yield _places.Entries(value) if _is_a(value, dict) else _places.Items(value)
+                pending += dict.values(value) if is_a(value, dict) else value
+                if not is_a(value, tuple):
+                    yield _places.Entries(value) if is_a(value, dict) else _places.Items(value)
 
     def _add_objects(self, objects: Sequence[object]) -> None:
         owners = [value for value in objects if self._framework.is_module(value)]
         for value in objects:
-            is_users = _is_a(value, _HOLDERS) or not is_platform(type(value).__module__)
-            if is_users and not (_is_a(value, type) or self._framework.is_module(value)):
+            is_users = is_a(value, _HOLDERS) or not is_platform(type(value).__module__)
+            if is_users and not (is_a(value, type) or self._framework.is_module(value)):
                 owners.append(value)
         parts = _parts_of_modules(self._framework, objects)
         owners.sort(key=lambda owner: id(owner) not in parts)
@@ -159,7 +170,7 @@ class Snapshot:
             held: list[object] = [owner]
             with suppress(AttributeError):
                 held.append(object.__getattribute__(owner, "__dict__"))
-            if _is_a(owner, partial):
+            if is_a(owner, partial):
                 held += [member for _, member in members(owner)]
             places = list(_attributes(owner))
             held += (value for place in places for value in place.values)
@@ -175,7 +186,7 @@ class Snapshot:
         held = [*roots, *(value for place in variables for value in place.values)]
         for function in functions:
             held += function.__defaults__, function.__kwdefaults__
-            held += [] if is_installed(function.__globals__) else [vars(function)]
+            held += [] if is_installed(function.__globals__.get("__name__")) else [vars(function)]
         self._add(_Group(variables + list(self._containers(held))))
 
     def _add(self, group: _Group) -> None:
@@ -237,13 +248,13 @@ class Snapshot:
 
 
 def after_first_call(
-    framework: State, roots: Sequence[object], call: Callable[[], object]
+    framework: Keeper, roots: Sequence[object], call: Callable[[], object]
 ) -> Snapshot:
     """A snapshot that keeps what the function sets up on first use, as a lazy module does."""
     logs = {
         id(value): value
         for value in _captures(framework, roots).objects
-        if _is_a(value, (list, deque)) and not _holds_tensors(framework, [value])
+        if is_a(value, (list, deque)) and not _holds_tensors(framework, [value])
     }
     with suppress(Exception):  # whoever calls it next reports that
         call()

@@ -5,29 +5,28 @@ from __future__ import annotations
 import gc
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from . import _domain, _layout, _script
-from ._case import Level, batch
-from ._domain import Domain, Generator
+from ._case import Level, batch, batch_axes
+from ._domain import Domain
 from ._engine import ANY_ALIAS, AXES
 from ._example import Behaviour, UnverifiableError, alias_of, describe_error, study
 from ._frameworks.base import Flat, Framework, Refusal, Tensor
 from ._function import Function
 from ._host import Host, Staged, Strided, is_inexact
 from ._movement import only_moves_data
+from ._sample import Sample
 from ._structure import StructureError, require_same, structure_of
 
 if TYPE_CHECKING:
     from ._engine import Array, Call, Evidence
 
-Comparison = Callable[[Any, Any], object]
 Record = dict[str, object]
 
 
@@ -38,28 +37,6 @@ def dimension_bits(names: Iterable[str]) -> int:
 def _for_c(text: str) -> str:
     """C's strings and JSON's hold neither a NUL nor a lone surrogate, so those are escaped."""
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
-
-
-@dataclass(frozen=True)
-class Sample:
-    """A function on one example, with the user's options for each leaf."""
-
-    function: Function
-    pinned: frozenset[int] = frozenset()
-    domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
-    compare: Comparison | None = None
-    note: str = ""  # what checking it leaves out
-    # The paths that the user has pinned. Tensors in them need not be within reach.
-    pinned_paths: tuple[str, ...] = ()
-    # Each lane gets the example's strides, even if the function can do without them.
-    keeps_strides: bool = False
-    is_example: bool = False  # every lane of every input holds the example's own values
-    # If it only repeats the first sample in some special way, the words that say how.
-    variant: str = ""
-
-    @property
-    def batchable(self) -> list[int]:
-        return [i for i in range(len(self.function.leaves)) if i not in self.pinned]
 
 
 class _Attempt(NamedTuple):
@@ -215,7 +192,7 @@ class Subject:
         """
         example = self._sample.function.examples[index]
         if self._keeps_strides and _layout.is_strided(example):
-            axes = _layout.batch_axes(len(array.shape), levels, index)
+            axes = batch_axes(len(array.shape), levels, index)
             if len(array.shape) - len(axes) == example.data.ndim:
                 return _layout.like_example(array.host, example, axes)
         return Staged(array) if self.framework.mutable else array
@@ -300,9 +277,9 @@ class Subject:
         if isinstance(error, StructureError):
             return Refusal.ARGUMENT
         if levels:
-            is_shared_write = is_as_example and framework.is_surplus_axis_in_write(error)
+            is_shared_write = is_as_example and framework.surplus_axis.search(str(error))
             return Refusal.UNBATCHABLE if is_shared_write else framework.classify(error)
-        if framework.is_about_the_result(error):
+        if framework.about_the_result.search(str(error)):
             return Refusal.ALWAYS
         return Refusal.DATA if is_as_example else Refusal.ARGUMENT
 

@@ -17,7 +17,7 @@ from vmapcheck import _frameworks
 from vmapcheck._host import STORAGE, Host, Staged, Strided
 from vmapcheck._script import tensors
 from vmapcheck._script.program import Program
-from vmapcheck._script.values import Writer
+from vmapcheck._script.values import Values
 
 # The rules below consult this, so it is copied into their scripts, where `run` can flip it.
 BROKEN = True
@@ -423,7 +423,7 @@ def evaluate(program, text):
 
 def rebuilt(framework, value):
     program = Program(_frameworks.load(framework))
-    text = Writer(program).expression(value)
+    text = Values(program).expression(value)
     return evaluate(program, text), text
 
 

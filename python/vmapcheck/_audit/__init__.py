@@ -12,28 +12,19 @@ import importlib
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from .. import _frameworks, _job
 from .._example import UnverifiableError, describe_error
 from .._result import failure_of
-from .._subject import Sample, Subject
-
-SampleMaker = Callable[[], Sequence[Sample]]
-
-
-def function_from(source: str) -> Any:
-    """The `f` that a source defines. A failure's script holds that source as it is."""
-    scope: dict[str, Any] = {}
-    exec(source, scope)
-    scope["f"].__vmapcheck_source__ = source
-    return scope["f"]
+from .._sample import Sample
+from .._subject import Subject
+from .source import SampleMaker
 
 
 def _entries(framework: str) -> Mapping[str, SampleMaker]:
@@ -75,7 +66,7 @@ def _samples(make: SampleMaker) -> Sequence[Sample]:
         raise
     except Exception as error:  # one function that this version lacks must not end the audit
         reason = f"its samples cannot be made: {describe_error(error)}"
-        raise UnverifiableError("unverified", reason) from error
+        raise UnverifiableError(reason) from error
 
 
 def _subjects(framework: str, names: Sequence[str], most_samples: int) -> list[Subject]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from . import SampleMaker
+from .source import SampleMaker
 from .table import Table, each, entries_of
 
 # Under jit a case costs one compilation, however many primitives the function has.

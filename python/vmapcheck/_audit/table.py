@@ -17,8 +17,8 @@ from .._check import make_sample
 from .._domain import Domain
 from .._function import Function
 from .._host import Host
-from .._subject import Sample
-from . import SampleMaker, function_from
+from .._sample import Sample
+from .source import SampleMaker, function_from
 
 Table = Mapping[str, Sequence[str]]
 

@@ -25,8 +25,7 @@ from .._domain import DomainLike
 from .._example import UnverifiableError
 from .._function import Function
 from .._host import SHORT_NAMES
-from .._subject import Sample
-from . import SampleMaker, function_from
+from .._sample import Sample
 from ._torch_quirks import (
     CALLS,
     DOMAINS,
@@ -36,6 +35,7 @@ from ._torch_quirks import (
     UP_TO_SIGNS,
     VMAP_ITSELF,
 )
+from .source import SampleMaker, function_from
 
 OpInfo = Any
 
@@ -103,7 +103,7 @@ class _Call:
 def _calls(op: OpInfo) -> Iterator[_Call]:
     dtype = next((dtype for dtype in _DTYPES if op.supports_dtype(dtype, "cpu")), None)
     if dtype is None:
-        raise UnverifiableError("unverified", "it takes none of the usual dtypes on the CPU")
+        raise UnverifiableError("it takes none of the usual dtypes on the CPU")
     for seed in (torch.manual_seed, random.seed, np.random.seed):
         seed(0)
     for sample in islice(op.sample_inputs("cpu", dtype), _MOST_CANDIDATES):
@@ -143,7 +143,7 @@ def _callee(op: OpInfo) -> str:
         with suppress(AttributeError):
             if callable(attrgetter(path)(torch)):
                 return f"torch.{path}"
-    raise UnverifiableError("unverified", "it is no function of PyTorch's")
+    raise UnverifiableError("it is no function of PyTorch's")
 
 
 def _source(op: OpInfo, call: _Call) -> str:
@@ -199,10 +199,10 @@ def _gives_no_values(sample: Sample) -> bool:
 def _samples(op: OpInfo) -> list[Sample]:
     reason = LEFT_OUT.get(op.full_name) or LEFT_OUT.get(op.name)
     if reason:
-        raise UnverifiableError("unverified", reason)
+        raise UnverifiableError(reason)
     calls = list(_calls(op))
     if not calls:
-        raise UnverifiableError("unverified", "it has no sample of dense tensors to batch")
+        raise UnverifiableError("it has no sample of dense tensors to batch")
     samples = [_sample(op, call) for call in islice(_spread(calls), _MOST_SAMPLES)]
     return sorted(samples, key=_gives_no_values)
 

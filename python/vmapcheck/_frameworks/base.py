@@ -18,6 +18,8 @@ Flat = Callable[..., tuple[Tensor, ...]]
 InDims = tuple[int | None, ...]
 OutDims = tuple[int, ...] | int
 
+_NEVER = re.compile("(?!)")
+
 
 class Refusal(Enum):
     """Why a call raised. All but the last are kinds of error, by the engine's names."""
@@ -32,14 +34,21 @@ class Refusal(Enum):
 
 class Framework(State, Sending):
     title: ClassVar[str]
+    version: ClassVar[str]
     # Its messages for a missing rule. The first group that matches is the op.
     no_rule: ClassVar[re.Pattern[str]]
-    about_the_result: ClassVar[re.Pattern[str] | None] = None
-    # The axes of the plan that it cannot take, each with the reason.
+    # Those for an op that accepted its arguments, and then broke its own contract.
+    about_the_result: ClassVar[re.Pattern[str]] = _NEVER
+    # Those for a value with more leading axes than the tensor that it is written to.
+    surplus_axis: ClassVar[re.Pattern[str]] = _NEVER
+    # Those from `vjp` for an op that only `taped_vjp` can go through.
+    needs_tape: ClassVar[re.Pattern[str]] = _NEVER
+    # The dimensions of the plan that it cannot take, each with the reason.
     left_out: ClassVar[Mapping[str, str]] = {}
     negative_strides: ClassVar[bool] = False
     # Tensors can be written to, and can share memory.
     mutable: ClassVar[bool] = False
+    has_fallback: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
     # Each new shape is compiled, so the plan keeps to few.
     costly_shapes: ClassVar[bool] = False
@@ -50,14 +59,8 @@ class Framework(State, Sending):
     # The bytes by which the heap may grow with each call, whatever the function.
     heap_drift: ClassVar[int] = 0
 
-    @property
     @abstractmethod
-    def version(self) -> str: ...
-
-    @abstractmethod
-    def vmap(
-        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
-    ) -> Flat: ...
+    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat: ...
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""
@@ -73,14 +76,6 @@ class Framework(State, Sending):
     def excuse(self, error: Exception) -> str | None:
         """A note on what went untried, if this release raises so whatever the rule."""
         return None
-
-    def is_about_the_result(self, error: Exception) -> bool:
-        """Whether it came after an op had accepted its arguments, for breaking its own contract."""
-        return bool(self.about_the_result and self.about_the_result.search(str(error)))
-
-    def is_surplus_axis_in_write(self, error: Exception) -> bool:
-        """Whether it says that a value has more leading axes than the tensor it is written to."""
-        return False
 
     def op_without_rule(self, error: Exception) -> str | None:
         """The op that an exception says has no batching rule."""
@@ -109,27 +104,15 @@ class Framework(State, Sending):
         """vmap stops at the first. These are the others that a call on one lane shows."""
         return []
 
-    @property
-    def has_fallback(self) -> bool:
-        return False
-
     @contextmanager
     def fallback(self, *, enabled: bool) -> Iterator[None]:
         """Switches the slow fallback, and keeps it from warning."""
         yield
 
-    def random_state(self) -> object:
-        """Something that compares unequal after random numbers have been drawn."""
-        return None
-
     @abstractmethod
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]: ...
-
-    def needs_taped_vjp(self, error: Exception) -> bool:
-        """Whether an exception from `vjp` is about an op that only `taped_vjp` can go through."""
-        return False
 
     def taped_vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
+from importlib import import_module
+from operator import attrgetter
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
-if TYPE_CHECKING:
-    from .._captures import Captures
+from .._captures import Captures
 
 
 class Binding(NamedTuple):
@@ -19,6 +20,16 @@ class Binding(NamedTuple):
 
 
 Refuse = Callable[[str], NoReturn]
+
+
+def imported(module: str, name: str) -> object:
+    """For sending something by its dotted name in a module."""
+    return attrgetter(name)(import_module(module))
+
+
+def as_it_is(context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
+    """For sending a context manager itself, where a maker of one is wanted."""
+    return context
 
 
 class Sending:

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import random
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._places import Saved
-from .._snapshot import Snapshot
+from .._snapshot import Keeper, Snapshot
 from .tensors import Tensors
 
 
@@ -27,7 +24,7 @@ _PYTHONS_SETTINGS = {
 }
 
 
-class State(Tensors):
+class State(Tensors, Keeper):
     def settings(self) -> Mapping[str, Setting]:
         """All that is set for the process or the thread, and may change what a call gives."""
         return _PYTHONS_SETTINGS
@@ -40,32 +37,10 @@ class State(Tensors):
             if name in values and setting.read() != values[name]:
                 setting.write(values[name])
 
-    def is_module(self, value: object) -> bool:
-        """Whether all its attributes are state, as a layer's or an optimizer's are."""
-        return False
-
-    def save(self, value: object) -> Saved | None:
-        """None for anything but a tensor that can be written to."""
-        return None
-
-    def save_generator(self, value: Any) -> Callable[[], object] | None:
-        """For a generator of random numbers, the call that puts it back to its present state."""
-        kind = type(value)
-        if issubclass(kind, np.random.BitGenerator):  # it has the state of NumPy's `Generator`
-            return partial(setattr, value, "state", value.state)
-        if issubclass(kind, np.random.RandomState):
-            return partial(value.set_state, value.get_state(legacy=False))
-        if issubclass(kind, random.Random) and not issubclass(kind, random.SystemRandom):
-            return partial(value.setstate, value.getstate())
-        return None
-
-    def members(self, value: Any) -> list[object] | None:
-        """What one of its objects leads to, if that is not what the object holds in Python."""
-        return None
-
-    def ops_named(self, words: Iterable[str]) -> Iterable[object]:
-        """The custom ops that code with these names in it may look up."""
-        return ()
+    def random_state(self) -> object:
+        """Something that compares unequal after random numbers have been drawn."""
+        setting = self.settings().get("random state")
+        return setting and setting.read()
 
     @contextmanager
     def state_preserved(self, *roots: object) -> Iterator[None]:

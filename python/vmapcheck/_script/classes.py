@@ -13,14 +13,12 @@ from collections.abc import Iterator
 from copy import deepcopy
 from textwrap import dedent, indent
 from types import FunctionType, MemberDescriptorType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import source
+from .linker import Writer
 from .names import assignment, is_name
 from .source import UnwritableError
-
-if TYPE_CHECKING:
-    from .values import Writer
 
 # An annotation that says what kind of field it is, and so cannot be dropped.
 _TELLING = re.compile(r"\b(ClassVar|InitVar|KW_ONLY|Static|AbstractVar|AbstractClassVar)\b")

@@ -1,20 +1,129 @@
-"""Pointing the free names in a piece of source at their values in the script."""
+"""Writing statements into a script, with their free names pointed at the values there."""
 
 from __future__ import annotations
 
 import ast
+import re
 import sys
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from types import FunctionType, ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import source
-from .recipes import need_torch_op
-
-if TYPE_CHECKING:
-    from .values import Writer
+from .names import is_dotted, is_name
+from .program import Program
 
 
-class Linker(ast.NodeTransformer):
+class Code(str):
+    """An expression that stands for itself."""
+
+    __slots__ = ()
+
+
+class Writer(ABC):
+    """Values hold functions, and functions name values. `Values` completes this with the first."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._constants: dict[tuple[str, str], str] = {}
+
+    @abstractmethod
+    def expression(self, value: Any, wish: str = "") -> str:
+        """If the value needs statements, they are added to the program, under the name `wish`."""
+
+    @abstractmethod
+    def bind(self, name: str, value: Any, user: FunctionType) -> str:
+        """What the script calls a value that the function `user` knows as `name`."""
+
+    def arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
+        def keyword(key: str, value: object) -> str:
+            text = self.expression(value, str(key))
+            return f"{key}={text}" if is_name(key) else f"**{{{self.expression(key)}: {text}}}"
+
+        return ", ".join([*map(self.expression, args), *map(keyword, kwargs, kwargs.values())])
+
+    def named(self, value: object, wish: str) -> str:
+        """As `expression`, but a name."""
+        text = self.expression(value, wish)
+        return text if is_dotted(text) else self.constant(value, wish, text)
+
+    def constant(self, value: object, name: str, text: str) -> str:
+        """As `assign`, but only once."""
+        if (name, text) not in self._constants:
+            self._constants[name, text] = self.assign(value, name, text)
+        return self._constants[name, text]
+
+    def assign(self, value: object, wish: str, text: str) -> str:
+        # Python shares these between uses that have nothing to do with each other.
+        is_shared = value is None or isinstance(value, (int, float, str, tuple))
+        name = self.program.fresh(wish) if is_shared else self.program.name(value, wish)
+        self.program.definitions.append(f"{name} = {text}")
+        return name
+
+    def linked(self, node: ast.AST, function: FunctionType) -> str:
+        """A piece of the file that `function` is in."""
+        return ast.unparse(_Linker(self, function, node).visit(node))
+
+    def blank(self, value: object, wish: str) -> str:
+        """Defines an instance of the value's class, without initializing it."""
+        kind = self.expression(type(value))
+        return self.assign(value, wish, f"{kind}.__new__({kind})")
+
+    def definition(self, function: FunctionType, name: str, decorators: Iterable[str] = ()) -> str:
+        """A `def` of that name with those decorators, or a lambda as an expression."""
+        node = source.Simplifier(function).visit(source.definition_of(function))
+        node.name, node.decorator_list = "function", []
+        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
+        _Linker(self, function, node).visit(node)
+        node.name, node.decorator_list = name, [ast.Name(text) for text in decorators]
+        node.args.defaults = [ast.Name(self.expression(v)) for v in function.__defaults__ or ()]
+        named = function.__kwdefaults__ or {}
+        node.args.kw_defaults = [
+            ast.Name(self.expression(named[arg.arg])) if arg.arg in named else None
+            for arg in node.args.kwonlyargs
+        ]
+        return ast.unparse(node)
+
+    def decorate(self, decorator: str, function: Any, name: str = "") -> None:
+        """Applies a decorator to a function, and binds the result to `name` if there is one."""
+        if source.has_def(function):
+            name = name or self.program.fresh(function.__code__.co_name.strip("_") or "rule")
+            text = self.definition(function, name, [decorator])
+        else:
+            text = f"{name} = " * bool(name) + f"{decorator}({self.expression(function)})"
+        self.program.definitions.append(text)
+
+
+def _registrations(writer: Writer, qualified: str, user: FunctionType) -> None:
+    """Copies the statements that name an op made with `torch.library.define`."""
+    namespace, _, name = map(re.escape, qualified.partition("::"))
+    naming = re.compile(
+        rf"""['"]({namespace}::)?{name}['"(.]|\btorch\.ops\.{namespace}\.{name}\b"""
+    )
+    registering = re.compile(r"\.(define|impl|register_\w+)\(")
+    for node in source.statements_around(user):
+        heads = node.decorator_list if isinstance(node, ast.FunctionDef) else [node]
+        head = "".join(map(ast.unparse, heads))
+        is_simple = isinstance(node, (ast.FunctionDef, ast.Expr))
+        if is_simple and naming.search(head) and registering.search(head):
+            simple = source.Simplifier(user).visit(deepcopy(node))
+            writer.program.definitions.append(writer.linked(simple, user))
+
+
+def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = None) -> None:
+    """Defines what `torch.ops` must have under this name, unless PyTorch brings it."""
+    custom = sys.modules["torch"]._library.custom_ops.OPDEFS.get(qualified)
+    packet = sys.intern(qualified)
+    if custom is not None:
+        writer.expression(custom)
+    elif user and not qualified.startswith("aten::") and id(packet) not in writer.program.known:
+        writer.program.known[id(packet)] = repr(packet), packet
+        _registrations(writer, qualified, user)
+
+
+class _Linker(ast.NodeTransformer):
     """For a piece of a function's file. Each value is defined as its name is met."""
 
     def __init__(self, writer: Writer, function: FunctionType, node: ast.AST) -> None:

@@ -11,16 +11,13 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
-from copy import deepcopy
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import source
+from .linker import Writer, need_torch_op
 from .names import assignment, attribute
 from .source import UnwritableError
-
-if TYPE_CHECKING:
-    from .values import Writer
 
 
 def _captured(wrapper: Any) -> Any:
@@ -51,33 +48,6 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
     if op._vmap_fn:
         writer.decorate(f"{name}.register_vmap", op._vmap_fn)
     return name
-
-
-def _registrations(writer: Writer, qualified: str, user: FunctionType) -> None:
-    """Copies the statements that name an op made with `torch.library.define`."""
-    namespace, _, name = map(re.escape, qualified.partition("::"))
-    naming = re.compile(
-        rf"""['"]({namespace}::)?{name}['"(.]|\btorch\.ops\.{namespace}\.{name}\b"""
-    )
-    registering = re.compile(r"\.(define|impl|register_\w+)\(")
-    for node in source.statements_around(user):
-        heads = node.decorator_list if isinstance(node, ast.FunctionDef) else [node]
-        head = "".join(map(ast.unparse, heads))
-        is_simple = isinstance(node, (ast.FunctionDef, ast.Expr))
-        if is_simple and naming.search(head) and registering.search(head):
-            simple = source.Simplifier(user).visit(deepcopy(node))
-            writer.program.definitions.append(writer.linked(simple, user))
-
-
-def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = None) -> None:
-    """Defines what `torch.ops` must have under this name, unless PyTorch brings it."""
-    custom = sys.modules["torch"]._library.custom_ops.OPDEFS.get(qualified)
-    packet = sys.intern(qualified)
-    if custom is not None:
-        writer.expression(custom)
-    elif user and not qualified.startswith("aten::") and id(packet) not in writer.program.known:
-        writer.program.known[id(packet)] = repr(packet), packet
-        _registrations(writer, qualified, user)
 
 
 def _torch_op(writer: Writer, op: Any, wish: str) -> str:

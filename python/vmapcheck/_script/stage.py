@@ -19,7 +19,7 @@ from .case import Case
 from .names import is_dotted
 from .program import Program
 from .spelling import TAPED_VJP, at, tuple_of
-from .values import Writer
+from .values import Values
 
 INDICES = "ij"  # of the lanes, at each level
 
@@ -30,7 +30,7 @@ class Stage:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.program = program = Program(case.function.framework)
-        self.writer = Writer(program)
+        self.writer = Values(program)
         self.arrays = program.arrays
         self.setup: list[str] = []
         callee = self._callee(case.function.fn)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .values import Writer
+from .linker import Writer
 
 _WRAPPER = (
     "torch.Tensor._make_wrapper_subclass("

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._tree import Node, Tree
+from .linker import Code, Writer
 from .names import is_name
-from .values import Code, Writer
 
 _UPDATED = """\
 def {name}(original, items):

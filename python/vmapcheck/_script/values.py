@@ -7,7 +7,7 @@ import copyreg
 import enum
 import inspect
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from copy import deepcopy
 from functools import partial
@@ -17,9 +17,8 @@ from typing import Any
 import numpy as np
 
 from . import classes, source, subclasses, tensors
-from .linker import Linker
-from .names import attribute, is_dotted, is_name
-from .program import Program
+from .linker import Code, Writer
+from .names import attribute, is_dotted
 from .public import public_name
 from .recipes import RECIPES
 from .source import UnwritableError
@@ -28,24 +27,13 @@ from .spelling import tuple_of
 _PICKLE_PROTOCOL = 4
 
 
-class Code(str):
-    """An expression that stands for itself."""
-
-    __slots__ = ()
-
-
 def _recipe_for(value: object) -> Callable[[Writer, Any, str], str] | None:
     keys = ((base.__module__.partition(".")[0], base.__name__) for base in type(value).__mro__)
     return next(filter(None, map(RECIPES.get, keys)), None)
 
 
-class Writer:
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self._constants: dict[tuple[str, str], str] = {}
-
+class Values(Writer):
     def expression(self, value: Any, wish: str = "") -> str:
-        """If the value needs statements, they are added to the program, under the name `wish`."""
         try:
             return self._expression(value, wish)
         except UnwritableError:
@@ -65,20 +53,7 @@ class Writer:
             return recipe(self, value, wish)
         return self._object(value, wish)
 
-    def arguments(self, args: Iterable[Any], kwargs: Mapping[str, Any]) -> str:
-        def keyword(key: str, value: object) -> str:
-            text = self.expression(value, str(key))
-            return f"{key}={text}" if is_name(key) else f"**{{{self.expression(key)}: {text}}}"
-
-        return ", ".join([*map(self.expression, args), *map(keyword, kwargs, kwargs.values())])
-
-    def named(self, value: object, wish: str) -> str:
-        """As `expression`, but a name."""
-        text = self.expression(value, wish)
-        return text if is_dotted(text) else self.constant(value, wish, text)
-
     def bind(self, name: str, value: Any, user: FunctionType) -> str:
-        """What the script calls a value that the function `user` knows as `name`."""
         try:
             text = self._expression(value, name)
         except UnwritableError:
@@ -89,23 +64,6 @@ class Writer:
         if is_dotted(text) and is_named:
             return text
         return self.constant(value, name, text)
-
-    def constant(self, value: object, name: str, text: str) -> str:
-        """As `assign`, but only once."""
-        if (name, text) not in self._constants:
-            self._constants[name, text] = self.assign(value, name, text)
-        return self._constants[name, text]
-
-    def assign(self, value: object, wish: str, text: str) -> str:
-        # Python shares these between uses that have nothing to do with each other.
-        is_shared = value is None or isinstance(value, (int, float, str, tuple))
-        name = self.program.fresh(wish) if is_shared else self.program.name(value, wish)
-        self.program.definitions.append(f"{name} = {text}")
-        return name
-
-    def linked(self, node: ast.AST, function: FunctionType) -> str:
-        """A piece of the file that `function` is in."""
-        return ast.unparse(Linker(self, function, node).visit(node))
 
     def _as_assigned(self, name: str, value: object, user: FunctionType) -> str | None:
         """As the source makes it, if it does so once, and from names that are still to be seen."""
@@ -238,41 +196,12 @@ class Writer:
             f"object.__setattr__({name}, {self.arguments(s, {})})" for s in slots.items()
         ]
 
-    def blank(self, value: object, wish: str) -> str:
-        """Defines an instance of the value's class, without initializing it."""
-        kind = self.expression(type(value))
-        return self.assign(value, wish, f"{kind}.__new__({kind})")
-
-    def definition(self, function: FunctionType, name: str, decorators: Iterable[str] = ()) -> str:
-        """A `def` of that name with those decorators, or a lambda as an expression."""
-        node = source.Simplifier(function).visit(source.definition_of(function))
-        node.name, node.decorator_list = "function", []
-        node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
-        Linker(self, function, node).visit(node)
-        node.name, node.decorator_list = name, [ast.Name(text) for text in decorators]
-        node.args.defaults = [ast.Name(self.expression(v)) for v in function.__defaults__ or ()]
-        named = function.__kwdefaults__ or {}
-        node.args.kw_defaults = [
-            ast.Name(self.expression(named[arg.arg])) if arg.arg in named else None
-            for arg in node.args.kwonlyargs
-        ]
-        return ast.unparse(node)
-
     def _function(self, function: FunctionType) -> str:
         if isinstance(source.definition_of(function), ast.Lambda):
             return self.definition(function, "")
         name = self.program.name(function, function.__code__.co_name)
         self.program.definitions.append(self.definition(function, name))
         return name
-
-    def decorate(self, decorator: str, function: Any, name: str = "") -> None:
-        """Applies a decorator to a function, and binds the result to `name` if there is one."""
-        if source.has_def(function):
-            name = name or self.program.fresh(function.__code__.co_name.strip("_") or "rule")
-            text = self.definition(function, name, [decorator])
-        else:
-            text = f"{name} = " * bool(name) + f"{decorator}({self.expression(function)})"
-        self.program.definitions.append(text)
 
     def _decorated(self, value: object, wrapped: FunctionType) -> str:
         """A library's wrapper, which only the decorators in the source can tell how to make."""

@@ -65,6 +65,7 @@ def _bytes_made_by(jaxpr: Jaxpr) -> int:
 class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     name = "jax"
     title = "JAX"
+    version = jax.__version__
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     left_out: ClassVar[Mapping[str, str]] = {
@@ -74,13 +75,7 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     }
     costly_shapes = True
 
-    @property
-    def version(self) -> str:
-        return jax.__version__
-
-    def vmap(
-        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
-    ) -> Flat:
+    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
         # The out-dims count the axis of a key's bits, so it has to be there under vmap.
         def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:
             return tuple(map(bare, function(*tensors)))

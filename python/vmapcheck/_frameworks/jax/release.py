@@ -11,6 +11,7 @@ import jax
 from jax.interpreters import batching
 
 from ..release import numbers, require
+from ..sending import as_it_is
 
 require("JAX", jax.__version__, "0.4.38")
 
@@ -55,16 +56,12 @@ def rule_tables() -> dict[tuple[str, str], dict[Any, Any]]:
     return {**tables, ("mlir", "cpu"): tables["mlir", "_platform_specific_lowerings"]["cpu"]}
 
 
-def _as_it_is(mesh: Any) -> Any:
-    return mesh
-
-
 def meshes() -> list[Callable[[], Any]]:
     """Makers of the contexts for the meshes in force: by `with mesh`, and by `jax.set_mesh`."""
     makers: list[Callable[[], Any]] = []
     entered = import_module("jax._src.mesh").thread_resources.env.physical_mesh
     if not entered.empty:
-        makers.append(partial(_as_it_is, entered))
+        makers.append(partial(as_it_is, entered))
     if hasattr(jax.sharding, "get_mesh") and not jax.sharding.get_mesh().empty:
         makers.append(partial(jax.set_mesh, jax.sharding.get_mesh()))
     return makers

@@ -7,16 +7,16 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import cache, partial
-from importlib import import_module
 from types import FunctionType, ModuleType
 from typing import Any
 
 import jax
 from jax.extend.core import Primitive
 
-from ..._captures import Captures, is_platform, namespace_of
-from ..._reach import members
-from ..sending import Binding, Sending
+from ..._captures import Captures
+from ..._origin import is_platform, namespace_of
+from ..._reach import is_a, members
+from ..sending import Binding, Sending, imported
 from . import release
 
 Table = tuple[str, str]
@@ -36,10 +36,6 @@ def _home(primitive: Primitive) -> tuple[str, str] | None:
                 if value is primitive:
                     return module_name, name
     return None
-
-
-def _imported(module: str, name: str) -> object:
-    return getattr(import_module(module), name)
 
 
 def _blank(kind: type[Primitive], identity: int) -> Primitive:
@@ -67,7 +63,7 @@ def _fill(primitive: Primitive, state: tuple[dict[str, object], Mapping[Table, o
 
 def _reduce_primitive(primitive: Primitive) -> tuple[Any, ...]:
     if home := _home(primitive):
-        return _imported, home
+        return imported, home
     rules = {name: t[primitive] for name, t in release.rule_tables().items() if primitive in t}
     return _blank, (type(primitive), id(primitive)), (vars(primitive), rules), None, None, _fill
 
@@ -88,7 +84,7 @@ def _is_users(rule: object) -> bool:
 
 def _rules_in_use(captures: Captures) -> Iterator[tuple[Primitive, Table]]:
     """All of the primitives that a function leads to, and any that replace JAX's own."""
-    primitives = {value for value in captures.objects if issubclass(type(value), Primitive)}
+    primitives = {value for value in captures.objects if is_a(value, Primitive)}
     own = [p for p in primitives if not (home := _home(p)) or not is_platform(home[0])]
     for name, table in release.rule_tables().items():
         yield from ((primitive, name) for primitive in own)

@@ -11,6 +11,7 @@ import jax
 from jax.extend.core import Primitive
 
 from ..._places import Saved
+from ..._reach import is_a
 from ..state import Setting, State
 from . import release
 
@@ -40,10 +41,10 @@ class JaxState(State):
         return {**super().settings(), **options}
 
     def is_module(self, value: object) -> bool:
-        return issubclass(type(value), getattr(sys.modules.get("flax.nnx"), "Module", ()))
+        return is_a(value, getattr(sys.modules.get("flax.nnx"), "Module", ()))
 
     def save(self, value: object) -> Saved | None:
-        return _SavedRef(value) if issubclass(type(value), release.REFS) else None
+        return _SavedRef(value) if is_a(value, release.REFS) else super().save(value)
 
     def members(self, value: Any) -> list[object] | None:
         kind = type(value)

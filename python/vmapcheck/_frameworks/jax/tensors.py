@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import jax
@@ -32,6 +31,7 @@ def bare(tensor: Tensor) -> Tensor:
 
 class JaxTensors(Tensors):
     turns_tuples_to_lists = True
+    registration = staticmethod(registry.registration)
 
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, jax.Array) or self.is_reference(value)
@@ -109,6 +109,3 @@ class JaxTensors(Tensors):
 
     def registered_node(self, value: object) -> Node | None:
         return None if self.is_tensor(value) else registry.node_of(value)
-
-    def registration(self, kind: type) -> partial[Any] | None:
-        return registry.registration(kind)

@@ -13,7 +13,7 @@ from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
 from .graph import PROBE_SHAPE, PROBES, primitives_between
 from .release import VERSION
 from .sending import MlxSending
-from .state import MlxState, random_seed
+from .state import MlxState
 from .tensors import MlxTensors
 
 _NO_RULE = re.compile(
@@ -28,6 +28,7 @@ _NEEDS_VALUES = "Attempting to eval an array during function transformations"
 class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     name = "mlx"
     title = "MLX"
+    version = VERSION
     no_rule = _NO_RULE
     left_out: ClassVar[Mapping[str, str]] = {
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
@@ -38,13 +39,7 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     aborts_on_bad_values = True
     heap_drift = 1024  # mx.vmap itself loses about 50 bytes, and long graphs add noise
 
-    @property
-    def version(self) -> str:
-        return VERSION
-
-    def vmap(
-        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
-    ) -> Flat:
+    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
         return mx.vmap(function, in_dims, out_dims)
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
@@ -78,9 +73,6 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
         except Exception as error:  # noqa: BLE001 - another version may refuse the probe itself
             return self.op_without_rule(error) == primitive
         return False
-
-    def random_state(self) -> object:
-        return random_seed()
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

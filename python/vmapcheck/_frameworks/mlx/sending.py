@@ -9,16 +9,12 @@ import mlx.core as mx
 
 from ..._host import Host
 from ..._layout import is_strided, staged_with
-from ..sending import Sending
+from ..sending import Sending, imported
 from .tensors import MlxTensors
 
 
 def _array(host: Host, strides: Sequence[int]) -> object:
     return MlxTensors().from_strided(staged_with(host, strides))
-
-
-def _constant(name: str) -> object:
-    return getattr(mx, name)
 
 
 class MlxSending(Sending):
@@ -29,5 +25,5 @@ class MlxSending(Sending):
             if is_strided(host) or host.dtype in ("bf16", "f64"):
                 return _array, (host, host.strides)
         if isinstance(value, mx.Dtype):
-            return _constant, (str(value).rpartition(".")[2].replace("bool", "bool_"),)
+            return imported, ("mlx.core", str(value).rpartition(".")[2].replace("bool", "bool_"))
         return None

@@ -10,12 +10,13 @@ from typing import Any
 import mlx.core as mx
 
 from ..._places import Saved
+from ..._reach import is_a
 from ..state import Setting, State
 
 _random: Any = mx.random  # its stubs lack `state`
 
 
-def random_seed() -> int:
+def _random_seed() -> int:
     """The seed that gives the present state, which recent releases let no one assign to."""
     high, low = _random.state[0].tolist()
     return int(high << 32 | low)
@@ -26,7 +27,7 @@ _SETTINGS = {
         lambda: (mx.default_device().type, _index_of(mx.default_device())),
         lambda device: mx.set_default_device(mx.Device(*device)),
     ),
-    "random state": Setting(random_seed, mx.random.seed),
+    "random state": Setting(_random_seed, mx.random.seed),
 }
 
 
@@ -61,7 +62,7 @@ class MlxState(State):
 
     def is_module(self, value: object) -> bool:
         kinds = (("mlx.nn", "Module"), ("mlx.optimizers", "Optimizer"))
-        return any(issubclass(type(value), getattr(sys.modules.get(m), k, ())) for m, k in kinds)
+        return any(is_a(value, getattr(sys.modules.get(m), k, ())) for m, k in kinds)
 
     def save(self, value: Any) -> Saved | None:
-        return _SavedArray(value) if issubclass(type(value), mx.array) else None
+        return _SavedArray(value) if is_a(value, mx.array) else super().save(value)

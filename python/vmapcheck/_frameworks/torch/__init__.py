@@ -42,20 +42,18 @@ _SURPLUS_AXIS = re.compile(
 class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     name = "torch"
     title = "PyTorch"
+    version = str(torch.__version__)
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
+    surplus_axis = _SURPLUS_AXIS
+    needs_tape = re.compile("must override the setup_context")
     mutable = True
+    has_fallback = True
     takes_f64 = True
     takes_any_out_dim = release.TAKES_ANY_OUT_DIM
 
-    @property
-    def version(self) -> str:
-        return str(torch.__version__)
-
-    def vmap(
-        self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None = None
-    ) -> Flat:
-        return release.vmap(function, in_dims, out_dims, chunk_size)
+    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
+        return release.vmap(function, in_dims, out_dims, chunk or None)
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         with Footprint() as footprint:
@@ -73,9 +71,6 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     def excuse(self, error: Exception) -> str | None:
         return release.excuse(error)
 
-    def is_surplus_axis_in_write(self, error: Exception) -> bool:
-        return bool(_SURPLUS_AXIS.search(str(error)))
-
     def ops_without_rules(
         self, function: Flat, inputs: Sequence[Tensor], in_dims: InDims
     ) -> list[str]:
@@ -87,10 +82,6 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
             caught = warnings_of(lambda: last.extend(call()))
         return [op for warning in caught for op in _FELL_BACK.findall(warning)] + last
 
-    @property
-    def has_fallback(self) -> bool:
-        return True
-
     @contextmanager
     def fallback(self, *, enabled: bool) -> Iterator[None]:
         was_enabled = functorch._is_vmap_fallback_enabled()
@@ -101,17 +92,11 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
         finally:
             functorch._set_vmap_fallback_enabled(was_enabled)
 
-    def random_state(self) -> object:
-        return torch.get_rng_state().numpy().tobytes()
-
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
         with torch.inference_mode(False):  # in it, older releases give zeros
             return tuple(torch.func.vjp(function, *primals)[1](tuple(cotangents)))
-
-    def needs_taped_vjp(self, error: Exception) -> bool:
-        return "must override the setup_context" in str(error)
 
     def taped_vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

@@ -17,8 +17,9 @@ from torch._library.custom_ops import OPDEFS, CustomOpDef
 from torch.overrides import _get_current_function_mode_stack
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
-from ..._captures import Captures, is_platform
-from ..sending import Binding, Refuse, Sending
+from ..._captures import Captures
+from ..._origin import is_platform
+from ..sending import Binding, Refuse, Sending, as_it_is, imported
 from . import release
 from .state import qualified_name
 
@@ -111,11 +112,8 @@ def _reduce_custom_op(op: CustomOpDef) -> tuple[Any, ...]:
 
 
 def _looked_up(path: str, _definition: CustomOpDef | None = None) -> object:
-    return attrgetter(path)(torch)
-
-
-def _as_it_is(mode: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
-    return mode
+    """The definition is only there to be unpickled first."""
+    return imported("torch", path)
 
 
 def _libraries() -> list[str]:
@@ -190,7 +188,7 @@ class TorchSending(Sending):
             raise TypeError(error) from None
         modes = _get_current_function_mode_stack() + _get_current_dispatch_mode_stack()  # type: ignore[no-untyped-call]
         inference = [partial(torch.inference_mode)] * torch.is_inference_mode_enabled()
-        return [*inference, *(partial(_as_it_is, mode) for mode in modes)]
+        return [*inference, *(partial(as_it_is, mode) for mode in modes)]
 
     def bindings(self, captures: Captures) -> Iterator[Binding]:
         yield Binding("the libraries of ops", _libraries, _load_libraries)

@@ -13,6 +13,7 @@ from torch._library.custom_ops import OPDEFS
 from torch.autograd.grad_mode import _unsafe_preserve_version_counter
 
 from ..._places import BYTES_FOR_ONE_COST, Saved
+from ..._reach import is_a
 from ..state import Setting, State
 from . import release
 from .release import functorch
@@ -179,15 +180,15 @@ class TorchState(State):
         return {**super().settings(), **_SETTINGS}
 
     def is_module(self, value: object) -> bool:
-        return issubclass(type(value), (torch.nn.Module, torch.optim.Optimizer))
+        return is_a(value, (torch.nn.Module, torch.optim.Optimizer))
 
     def save(self, value: Any) -> Saved | None:
-        if issubclass(type(value), torch.Tensor):
+        if is_a(value, torch.Tensor):
             return None if functorch.is_functorch_wrapped_tensor(value) else _SavedTensor(value)
-        return None
+        return super().save(value)
 
     def save_generator(self, value: Any) -> Callable[[], object] | None:
-        if issubclass(type(value), torch.Generator):
+        if is_a(value, torch.Generator):
             return partial(value.set_state, value.get_state())
         return super().save_generator(value)
 

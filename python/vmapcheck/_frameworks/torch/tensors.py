@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import torch
 
 from ..._host import LONG_NAMES, Host, Staged, Strided, short_name
-from ..._tree import Node
 from ..tensors import Tensor, Tensors
 from . import registry, subclasses
 
@@ -26,6 +24,11 @@ def _copy(tensor: Tensor) -> Tensor:
 
 
 class TorchTensors(Tensors):
+    wrap = staticmethod(subclasses.wrap)
+    extras = staticmethod(subclasses.extras)
+    registered_node = staticmethod(registry.node_of)
+    registration = staticmethod(registry.registration)
+
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, torch.Tensor) and subclasses.is_readable(value)
 
@@ -56,12 +59,6 @@ class TorchTensors(Tensors):
         # Detached, it is no view: autograd treats it as it would a tensor of the user's.
         return storage.as_strided(array.shape, array.strides, array.offset).detach()
 
-    def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
-        return subclasses.wrap(tensor, example)
-
-    def extras(self, tensor: Tensor) -> dict[str, object]:
-        return subclasses.extras(tensor)
-
     def caveat(self, example: Tensor) -> str | None:
         if not subclasses.overrides_functions(example):
             return None
@@ -81,9 +78,3 @@ class TorchTensors(Tensors):
     def shares_memory(self, a: Tensor, b: Tensor) -> bool:
         a, b = subclasses.unwrap(a), subclasses.unwrap(b)
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
-
-    def registered_node(self, value: object) -> Node | None:
-        return registry.node_of(value)
-
-    def registration(self, kind: type) -> partial[Any] | None:
-        return registry.registration(kind)

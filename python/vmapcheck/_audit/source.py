@@ -1,0 +1,18 @@
+"""Samples whose functions are made from source text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from .._sample import Sample
+
+SampleMaker = Callable[[], Sequence[Sample]]
+
+
+def function_from(source: str) -> Any:
+    """The `f` that a source defines. A failure's script holds that source as it is."""
+    scope: dict[str, Any] = {}
+    exec(source, scope)
+    scope["f"].__vmapcheck_source__ = source
+    return scope["f"]

@@ -1,0 +1,32 @@
+"""A function on one example, with the user's options for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ._domain import Domain, Generator
+from ._function import Function
+
+Comparison = Callable[[Any, Any], object]
+
+
+@dataclass(frozen=True)
+class Sample:
+    function: Function
+    pinned: frozenset[int] = frozenset()
+    domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
+    compare: Comparison | None = None
+    note: str = ""  # what checking it leaves out
+    # The paths that the user has pinned. Tensors in them need not be within reach.
+    pinned_paths: tuple[str, ...] = ()
+    # Each lane gets the example's strides, even if the function can do without them.
+    keeps_strides: bool = False
+    is_example: bool = False  # every lane of every input holds the example's own values
+    # If it only repeats the first sample in some special way, the words that say how.
+    variant: str = ""
+
+    @property
+    def batchable(self) -> list[int]:
+        return [i for i in range(len(self.function.leaves)) if i not in self.pinned]
