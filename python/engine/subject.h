@@ -1,4 +1,4 @@
-/* A vmapcheck._subject.Subject, presented to the engine.
+/* A vmapcheck._run.subject.Subject, presented to the engine.
  *
  * An exception from it is no verdict: it is Ctrl-C, or a mistake in the user's options. It stays
  * set, every later call does nothing, and the job ends as interrupted. */

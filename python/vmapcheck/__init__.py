@@ -1,8 +1,8 @@
 """Checks the batching rules of PyTorch, JAX and MLX functions against a loop over the lanes."""
 
+from ._arrays.domain import Domain
 from ._bench import Timing, bench
 from ._check import assert_batches, check
-from ._domain import Domain
 from ._engine import AXES
 from ._engine import VERSION as __version__  # noqa: N811
 from ._missing import missing_rules

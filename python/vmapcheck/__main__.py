@@ -10,8 +10,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from . import _audit, _coverage, _frameworks, _job
+from . import _audit, _coverage, _frameworks
 from ._engine import AXES, PROFILES, VERSION, usable_cores
+from ._run import job
 
 _OK, _FOUND, _CANNOT_RUN = range(3)
 _MOST_COUNT = 1000
@@ -63,7 +64,7 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--timeout",
         type=float,
-        default=_job.Settings.timeout,
+        default=job.Settings.timeout,
         metavar="SECONDS",
         help="the limit on one case (default: %(default)s)",
     )
@@ -124,7 +125,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def _run_audit(options: argparse.Namespace) -> int:
     try:
-        settings = _job.Settings(
+        settings = job.Settings(
             profile=options.profile,
             seed=options.seed,
             left_out=frozenset(options.skip),

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from ._check import Argument, reachable_sample
-from ._function import Function
+from ._functions.function import Function
 
 _FEWEST_CALLS = 3
 _SECONDS_FOR_EACH = 0.1

@@ -7,15 +7,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
-from . import _constants, _derivatives, _domain, _job
-from ._domain import Domain, DomainLike, Generator
-from ._example import UnverifiableError
-from ._function import NOTHING_TO_BATCH, Function, is_within
-from ._host import is_inexact
-from ._layout import is_strided
+from ._arrays.domain import Domain, DomainLike, Generator, normalize, require_fit
+from ._arrays.host import is_inexact
+from ._arrays.layout import is_strided
+from ._functions import constants, derivatives
+from ._functions.example import UnverifiableError
+from ._functions.function import NOTHING_TO_BATCH, Function, is_within
+from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
-from ._sample import Comparison, Sample
-from ._subject import Subject
+from ._run import job
+from ._run.subject import Subject
 
 Argument = int | str
 
@@ -33,13 +34,13 @@ def _as_iterable(items: Any) -> Iterable[Any]:
 
 def _pin(function: Function, unbatched: Sequence[Argument]) -> Sample:
     """A NumPy array that is pinned reaches the function as it is, as it would under vmap."""
-    tensors = _constants.tensor_paths(function)
+    tensors = constants.tensor_paths(function)
     paths = tuple(map(function.path_of, unbatched))
     for key, path in zip(unbatched, paths):
         if not any(is_within(tensor, path) for tensor in tensors):
             raise function.no_such_tensor(key)
     if not function.leaves:
-        hidden = _constants.unreachable(Sample(function))
+        hidden = constants.unreachable(Sample(function))
         raise TypeError(f"there is nothing to batch: {hidden}" if hidden else NOTHING_TO_BATCH)
     within = [tensor for tensor in tensors if any(is_within(tensor, path) for path in paths)]
     function = Function(
@@ -59,9 +60,9 @@ def _domains_by_leaf(
         places = function.leaves_within(function.path_of(key))
         if not places:
             raise function.no_such_tensor(key)
-        chosen |= dict.fromkeys(places, _domain.normalize(domain))
+        chosen |= dict.fromkeys(places, normalize(domain))
     for i, domain in chosen.items():
-        _domain.require_fit(domain, function.leaves[i].name, function.examples[i].data.shape)
+        require_fit(domain, function.leaves[i].name, function.examples[i].data.shape)
     return chosen
 
 
@@ -91,7 +92,7 @@ def make_sample(
 def reachable_sample(function: Function, unbatched: Argument | Iterable[Argument]) -> Sample:
     """For callers that give no verdict, and so can refuse only by raising."""
     sample = make_sample(function, unbatched)
-    if reason := _constants.unreachable(sample):
+    if reason := constants.unreachable(sample):
         raise TypeError(reason)
     return sample
 
@@ -122,13 +123,13 @@ def _variants(sample: Sample) -> list[Sample]:
 
 def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     function, framework = sample.function, sample.function.framework
-    if reason := _constants.unreachable(sample):
+    if reason := constants.unreachable(sample):
         return [Subject(function.name, framework, partial(_refuse, reason))]
     dtype = max((example.dtype for example in function.examples), key=is_inexact)
     own = [sample, *_variants(sample)]
     subjects = [Subject(function.name, framework, lambda: own, _MOST_SAMPLES, dtype)]
-    for mode in _derivatives.MODES if grad else ():
-        samples = partial(_derivatives.samples, sample, mode)
+    for mode in derivatives.MODES if grad else ():
+        samples = partial(derivatives.samples, sample, mode)
         name = f"{mode} of {function.name}"
         subjects.append(Subject(name, framework, samples, dtype=dtype, costly=True))
     return subjects
@@ -175,7 +176,7 @@ def check(
         raise TypeError(
             f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
         )
-    settings = _job.Settings(
+    settings = job.Settings(
         profile=profile,
         seed=seed,
         no_fallback=not fallback,
@@ -186,7 +187,7 @@ def check(
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)
     with function.left_as_found():
-        findings = _job.run(partial(_subjects, sample, grad=grad), settings)
+        findings = job.run(partial(_subjects, sample, grad=grad), settings)
     return result_of(sample, settings, findings)
 
 

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from ._check import Argument, reachable_sample
-from ._function import Function
+from ._functions.function import Function
 
 _MOST_FOR_EVERY_SET = 8
 

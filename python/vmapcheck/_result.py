@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
-from . import _constants
-from ._derivatives import NO_DERIVATIVE
 from ._frameworks.base import Framework
-from ._job import Findings, Settings
-from ._sample import Sample
-from ._structure import StructureError
+from ._functions import constants
+from ._functions.derivatives import NO_DERIVATIVE
+from ._functions.sample import Sample
+from ._functions.structure import StructureError
+from ._run.job import Findings, Settings
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
@@ -199,7 +199,7 @@ def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
         cases=summary["cases"],
         compared=summary["compared"],
         batched=tuple(function.leaves[i].name for i in sample.batchable if has_run),
-        constant=_constants.constants(sample, _on_topic(findings, "constant")),
+        constant=constants.constants(sample, _on_topic(findings, "constant")),
         fallback_ops=tuple(_on_topic(findings, "fallback")),
         left_out=left_out,
         notes=tuple(notes),

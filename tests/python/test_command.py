@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 import vmapcheck
-from vmapcheck import _audit, _job
+from vmapcheck import _audit
 from vmapcheck.__main__ import main
+from vmapcheck._run import job
 
 COMMAND = (sys.executable, "-m", "vmapcheck")
 QUICKLY = ("--profile", "quick", "--jobs", "1", "--samples", "1")
@@ -107,7 +108,7 @@ def test_ctrl_c_leaves_a_partial_summary_and_no_process():
 def _audit_torch(*patterns, profile="quick", left_out=()):
     pytest.importorskip("torch")
     pytest.importorskip("expecttest")
-    settings = _job.Settings(profile=profile, left_out=frozenset(left_out), survey=True)
+    settings = job.Settings(profile=profile, left_out=frozenset(left_out), survey=True)
     return _audit.run("torch", _audit.select("torch", patterns), 1, settings)
 
 

@@ -3,8 +3,8 @@ import pytest
 
 import vmapcheck
 from vmapcheck import Domain
-from vmapcheck._domain import Tentative, evident
-from vmapcheck._host import Host
+from vmapcheck._arrays.domain import Tentative, evident
+from vmapcheck._arrays.host import Host
 
 SPREAD = np.linspace(0, 1, 20)
 

@@ -8,7 +8,7 @@ import types
 import numpy as np
 import pytest
 
-from vmapcheck._reach import members, reachable
+from vmapcheck._objects.reach import members, reachable
 
 
 class Treasure:

@@ -14,7 +14,7 @@ import pytest
 
 import vmapcheck
 from vmapcheck import _frameworks
-from vmapcheck._host import STORAGE, Host, Staged, Strided
+from vmapcheck._arrays.host import STORAGE, Host, Staged, Strided
 from vmapcheck._script import tensors
 from vmapcheck._script.program import Program
 from vmapcheck._script.values import Values

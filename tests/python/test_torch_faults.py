@@ -12,7 +12,8 @@ import pytest
 
 import vmapcheck
 from array_faults import only
-from vmapcheck import _frameworks, _parcel
+from vmapcheck import _frameworks
+from vmapcheck._run import parcel
 
 torch = pytest.importorskip("torch")
 
@@ -445,6 +446,6 @@ def importable(x: torch.Tensor) -> torch.Tensor:
 
 
 def test_an_op_that_a_module_defines_is_sent_to_a_worker_by_name():
-    job = _parcel._dumps(_frameworks.load("torch"), importable)
+    job = parcel._dumps(_frameworks.load("torch"), importable)
     assert pickle.loads(job) is importable
     assert __name__.encode() in job

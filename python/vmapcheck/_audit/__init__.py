@@ -19,11 +19,12 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from .. import _frameworks, _job
-from .._example import UnverifiableError, describe_error
+from .. import _frameworks
+from .._functions.example import UnverifiableError, describe_error
+from .._functions.sample import Sample
 from .._result import failure_of
-from .._sample import Sample
-from .._subject import Subject
+from .._run import job
+from .._run.subject import Subject
 from .source import SampleMaker
 
 
@@ -77,13 +78,13 @@ def _subjects(framework: str, names: Sequence[str], most_samples: int) -> list[S
 
 
 def run(
-    framework: str, names: Sequence[str], most_samples: int, settings: _job.Settings
-) -> _job.Findings:
+    framework: str, names: Sequence[str], most_samples: int, settings: job.Settings
+) -> job.Findings:
     with warnings.catch_warnings():
-        return _job.run(partial(_subjects, framework, names, most_samples), settings)
+        return job.run(partial(_subjects, framework, names, most_samples), settings)
 
 
-def not_verified(findings: _job.Findings) -> dict[str, str]:
+def not_verified(findings: job.Findings) -> dict[str, str]:
     """The functions for which no values were compared, of those that say why."""
     return {
         result["op"]: next(iter(problems.values()))
@@ -106,7 +107,7 @@ def _write_beside_others(text: bytes, folder: Path, stem: str) -> Path:
         return path
 
 
-def write_scripts(findings: _job.Findings, folder: Path) -> None:
+def write_scripts(findings: job.Findings, folder: Path) -> None:
     """One file for each failure that has a case. Its record in the summary gets the path."""
     for number, record in enumerate(findings.summary["failures"], 1):
         if script := failure_of(record, findings).script:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._domain import DomainLike
+from .._arrays.domain import DomainLike
 
 # Where a sample's arguments are not those of the public function, in their order.
 CALLS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .._sample import Sample
+from .._functions.sample import Sample
 
 SampleMaker = Callable[[], Sequence[Sample]]
 

@@ -13,11 +13,11 @@ from functools import partial
 import numpy as np
 
 from .. import _frameworks
+from .._arrays.domain import Domain
+from .._arrays.host import Host
 from .._check import make_sample
-from .._domain import Domain
-from .._function import Function
-from .._host import Host
-from .._sample import Sample
+from .._functions.function import Function
+from .._functions.sample import Sample
 from .source import SampleMaker, function_from
 
 Table = Mapping[str, Sequence[str]]

@@ -20,12 +20,12 @@ import numpy as np
 import torch
 from torch.testing._internal.common_methods_invocations import op_db
 
+from .._arrays.domain import DomainLike
+from .._arrays.host import SHORT_NAMES
 from .._check import make_sample
-from .._domain import DomainLike
-from .._example import UnverifiableError
-from .._function import Function
-from .._host import SHORT_NAMES
-from .._sample import Sample
+from .._functions.example import UnverifiableError
+from .._functions.function import Function
+from .._functions.sample import Sample
 from ._torch_quirks import (
     CALLS,
     DOMAINS,

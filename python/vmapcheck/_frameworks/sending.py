@@ -8,7 +8,7 @@ from importlib import import_module
 from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
-from .._captures import Captures
+from .._objects.captures import Captures
 
 
 class Binding(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._snapshot import Keeper, Snapshot
+from .._objects.snapshot import Keeper, Snapshot
 from .tensors import Tensors
 
 

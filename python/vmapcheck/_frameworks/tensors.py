@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
-from .._host import Host, Strided
-from .._tree import Node, Tree
+from .._arrays.host import Host, Strided
+from .._objects.tree import Node, Tree
 
 Tensor = Any
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .._example import describe_error
+from .._functions.example import describe_error
 from .case import Case, Evidence
 from .endings import ENDINGS, let_it_fail
 from .stage import Stage

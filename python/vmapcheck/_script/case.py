@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .._case import Level
-from .._example import Behaviour
-from .._function import Function
-from .._host import Strided
+from .._arrays.host import Strided
+from .._functions.example import Behaviour
+from .._functions.function import Function
+from .._functions.levels import Level
 
 
 class Evidence(NamedTuple):

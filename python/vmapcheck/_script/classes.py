@@ -16,9 +16,9 @@ from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from . import source
-from .linker import Writer
 from .names import assignment, is_name
 from .source import UnwritableError
+from .writer import Writer
 
 # An annotation that says what kind of field it is, and so cannot be dropped.
 _TELLING = re.compile(r"\b(ClassVar|InitVar|KW_ONLY|Static|AbstractVar|AbstractClassVar)\b")

@@ -15,9 +15,9 @@ from types import FunctionType
 from typing import Any
 
 from . import source
-from .linker import Writer, need_torch_op
 from .names import assignment, attribute
 from .source import UnwritableError
+from .writer import Writer, need_torch_op
 
 
 def _captured(wrapper: Any) -> Any:

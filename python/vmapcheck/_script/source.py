@@ -13,7 +13,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
-from .._origin import is_installed
+from .._objects.origin import is_installed
 from .names import is_dotted
 
 Definition = ast.FunctionDef | ast.Lambda

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from .._case import Level
-from .._function import Function
-from .._host import Host
-from .._layout import is_strided
-from .._structure import StructureError
-from .._tree import Tree
+from .._arrays.host import Host
+from .._arrays.layout import is_strided
+from .._functions.function import Function
+from .._functions.levels import Level
+from .._functions.structure import StructureError
+from .._objects.tree import Tree
 from . import settings, subclasses, tensors, trees
 from .case import Case
 from .names import is_dotted

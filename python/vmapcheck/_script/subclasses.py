@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from typing import Any
 
-from .linker import Writer
+from .writer import Writer
 
 _WRAPPER = (
     "torch.Tensor._make_wrapper_subclass("

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._host import LONG_NAMES, Host, Strided
-from .._layout import is_strided, like_example
+from .._arrays.host import LONG_NAMES, Host, Strided
+from .._arrays.layout import is_strided, like_example
 from .program import Program
 from .spelling import at
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._tree import Node, Tree
-from .linker import Code, Writer
+from .._objects.tree import Node, Tree
 from .names import is_name
+from .writer import Code, Writer
 
 _UPDATED = """\
 def {name}(original, items):

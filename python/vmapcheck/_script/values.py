@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 
 from . import classes, source, subclasses, tensors
-from .linker import Code, Writer
 from .names import attribute, is_dotted
 from .public import public_name
 from .recipes import RECIPES
 from .source import UnwritableError
 from .spelling import tuple_of
+from .writer import Code, Writer
 
 _PICKLE_PROTOCOL = 4
 

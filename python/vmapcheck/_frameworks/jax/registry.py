@@ -10,7 +10,7 @@ from typing import Any
 
 from jax import tree_util
 
-from ..._tree import Node
+from ..._objects.tree import Node
 
 
 def node_of(value: Any) -> Node | None:

@@ -13,9 +13,9 @@ from typing import Any
 import jax
 from jax.extend.core import Primitive
 
-from ..._captures import Captures
-from ..._origin import is_platform, namespace_of
-from ..._reach import is_a, members
+from ..._objects.captures import Captures
+from ..._objects.origin import is_platform, namespace_of
+from ..._objects.reach import is_a, members
 from ..sending import Binding, Sending, imported
 from . import release
 

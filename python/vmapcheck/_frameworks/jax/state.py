@@ -10,8 +10,8 @@ from typing import Any
 import jax
 from jax.extend.core import Primitive
 
-from ..._places import Saved
-from ..._reach import is_a
+from ..._objects.places import Saved
+from ..._objects.reach import is_a
 from ..state import Setting, State
 from . import release
 

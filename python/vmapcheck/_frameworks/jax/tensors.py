@@ -9,8 +9,8 @@ import jax
 import numpy as np
 from jax.extend.core.primitives import convert_element_type_p
 
-from ..._host import Host, short_name
-from ..._tree import Node
+from ..._arrays.host import Host, short_name
+from ..._objects.tree import Node
 from ..tensors import Tensor, Tensors
 from . import registry
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import mlx.core as mx
 
-from ..._host import Host
-from ..._layout import is_strided, staged_with
+from ..._arrays.host import Host
+from ..._arrays.layout import is_strided, staged_with
 from ..sending import Sending, imported
 from .tensors import MlxTensors
 

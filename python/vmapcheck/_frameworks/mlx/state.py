@@ -9,8 +9,8 @@ from typing import Any
 
 import mlx.core as mx
 
-from ..._places import Saved
-from ..._reach import is_a
+from ..._objects.places import Saved
+from ..._objects.reach import is_a
 from ..state import Setting, State
 
 _random: Any = mx.random  # its stubs lack `state`

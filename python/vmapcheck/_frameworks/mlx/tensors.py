@@ -7,7 +7,7 @@ from copy import copy
 import mlx.core as mx
 import numpy as np
 
-from ..._host import LONG_NAMES, Host, Strided, short_name
+from ..._arrays.host import LONG_NAMES, Host, Strided, short_name
 from ..tensors import Tensor, Tensors
 
 _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {

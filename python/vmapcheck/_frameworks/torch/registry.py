@@ -8,7 +8,7 @@ from typing import Any
 
 from torch.utils import _pytree
 
-from ..._tree import Node
+from ..._objects.tree import Node
 
 
 def _step(value: object, key: object) -> str:

@@ -17,8 +17,8 @@ from torch._library.custom_ops import OPDEFS, CustomOpDef
 from torch.overrides import _get_current_function_mode_stack
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
-from ..._captures import Captures
-from ..._origin import is_platform
+from ..._objects.captures import Captures
+from ..._objects.origin import is_platform
 from ..sending import Binding, Refuse, Sending, as_it_is, imported
 from . import release
 from .state import qualified_name

@@ -12,8 +12,8 @@ import torch
 from torch._library.custom_ops import OPDEFS
 from torch.autograd.grad_mode import _unsafe_preserve_version_counter
 
-from ..._places import BYTES_FOR_ONE_COST, Saved
-from ..._reach import is_a
+from ..._objects.places import BYTES_FOR_ONE_COST, Saved
+from ..._objects.reach import is_a
 from ..state import Setting, State
 from . import release
 from .release import functorch

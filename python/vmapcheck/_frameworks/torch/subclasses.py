@@ -11,7 +11,7 @@ from typing import Any
 
 import torch
 
-from ... import _reach
+from ..._objects import reach
 from ..tensors import Tensor
 
 _torch: Any = torch  # its stubs lack what subclasses are made with
@@ -24,7 +24,7 @@ def _without_overrides() -> Iterator[None]:
 
 
 def _attributes(tensor: Tensor) -> dict[str, Any]:
-    return {step.removeprefix("."): item for step, item in _reach.attributes(tensor)}
+    return {step.removeprefix("."): item for step, item in reach.attributes(tensor)}
 
 
 def _is_wrapper(tensor: Tensor) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ..._host import LONG_NAMES, Host, Staged, Strided, short_name
+from ..._arrays.host import LONG_NAMES, Host, Staged, Strided, short_name
 from ..tensors import Tensor, Tensors
 from . import registry, subclasses
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from ._reach import attributes
+from .reach import attributes
 
 _BUILT_IN = (tuple, list, dict, OrderedDict, defaultdict)
 _NEVER_NODES = (type(None), bool, int, float, complex, str)

@@ -6,10 +6,11 @@ from collections.abc import Container, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from . import _frameworks, _reach
-from ._frameworks.base import Framework
-from ._origin import is_installed
-from ._tree import Tree
+from .. import _frameworks
+from .._frameworks.base import Framework
+from .._objects import reach
+from .._objects.origin import is_installed
+from .._objects.tree import Tree
 
 
 class Hidden(NamedTuple):
@@ -35,7 +36,7 @@ class Hidden(NamedTuple):
         return f"{verb} it in a tuple, a list, a dict or a field that a registered pytree flattens"
 
 
-def _class_data(kind: type) -> Iterator[_reach.Member]:
+def _class_data(kind: type) -> Iterator[reach.Member]:
     for base in kind.__mro__:
         for name, member in vars(base).items():
             is_code = callable(member) or hasattr(type(member), "__get__")
@@ -43,19 +44,19 @@ def _class_data(kind: type) -> Iterator[_reach.Member]:
                 yield f".{name}", member
 
 
-def _members(value: Any) -> Iterator[_reach.Member]:
+def _members(value: Any) -> Iterator[reach.Member]:
     if _frameworks.name_of(value):  # its gradient and graph are no part of it
-        return _reach.attributes(value)
+        return reach.attributes(value)
     if isinstance(value, type):
         return iter(()) if is_installed(value.__module__) else _class_data(value)
-    return _reach.members(value)
+    return reach.members(value)
 
 
-def held_by(path: str, value: object) -> Iterator[_reach.Member]:
-    return _reach.reachable({path: value}, _members)
+def held_by(path: str, value: object) -> Iterator[reach.Member]:
+    return reach.reachable({path: value}, _members)
 
 
-def _carried_over(framework: Framework, part: Tree) -> Iterator[_reach.Member]:
+def _carried_over(framework: Framework, part: Tree) -> Iterator[reach.Member]:
     """What goes with a leaf or container just as it is, besides the values of a tensor."""
     if part.node is not None:
         return held_by(part.path, part.node.static)
@@ -64,7 +65,7 @@ def _carried_over(framework: Framework, part: Tree) -> Iterator[_reach.Member]:
     if not framework.is_tensor(part.value):
         return held_by(part.path, part.value)
     extras = {f"{part.path}.{name}": item for name, item in framework.extras(part.value).items()}
-    return _reach.reachable(extras, _members)
+    return reach.reachable(extras, _members)
 
 
 def _is_array(framework: Framework, value: object) -> bool:
@@ -82,12 +83,12 @@ def _in_attributes(
 ) -> dict[str, object]:
     """The tensors by their paths, other than in what is `known`."""
 
-    def unknown(members: Iterator[_reach.Member]) -> Iterator[_reach.Member]:
+    def unknown(members: Iterator[reach.Member]) -> Iterator[reach.Member]:
         return (member for member in members if id(member[1]) not in known)
 
-    own = unknown(_reach.attributes(holder))
+    own = unknown(reach.attributes(holder))
     roots = {path + step: item for step, item in own if not _is_cache(type(holder), step[1:])}
-    held = _reach.reachable(roots, lambda value: unknown(_members(value)))
+    held = reach.reachable(roots, lambda value: unknown(_members(value)))
     return {path: value for path, value in held if _is_array(framework, value)}
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._engine import DOMAIN_BITS
-from ._host import Host, is_inexact
+from .._engine import DOMAIN_BITS
+from .host import Host, is_inexact
 
 _PLAIN_WORDS = [w for w in DOMAIN_BITS if w not in ("range", "index", "drawn", "tentative")]
 _OF_SQUARES = ("symmetric", "positive_definite", "invertible")

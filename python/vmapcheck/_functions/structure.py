@@ -7,8 +7,8 @@ from numbers import Number
 
 import numpy as np
 
-from ._function import Function
-from ._tree import Tree
+from .._objects.tree import Tree
+from .function import Function
 
 # For each container and leaf: its path, and a description.
 Structure = list[tuple[str, str]]

@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from ._origin import is_platform, namespace_of
-from ._reach import Member, is_a, members, reachable
+from .origin import is_platform, namespace_of
+from .reach import Member, is_a, members, reachable
 
 
 class Explorer:

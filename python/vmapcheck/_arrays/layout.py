@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._host import Host, Staged, Strided
+from .host import Host, Staged, Strided
 
 
 def is_strided(example: Host) -> bool:

@@ -10,14 +10,14 @@ from itertools import accumulate
 
 import numpy as np
 
-from . import _layout
-from ._engine import ANY_ALIAS, NO_ALIAS
-from ._frameworks.base import Tensor
-from ._function import Function
-from ._hidden import hidden_in
-from ._host import Host
-from ._structure import Structure, structure_of
-from ._tree import Tree
+from .._arrays import layout
+from .._arrays.host import Host
+from .._engine import ANY_ALIAS, NO_ALIAS
+from .._frameworks.base import Tensor
+from .._objects.tree import Tree
+from .function import Function
+from .hidden import hidden_in
+from .structure import Structure, structure_of
 
 _REPEATS = 3
 
@@ -85,7 +85,7 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
         for alias in plain
     ]
     for lay_out in _LAYOUTS if framework.mutable else ():
-        arrays = (_layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
+        arrays = (layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
         inputs = function.wrapped(map(framework.from_strided, arrays))
         try:
             found = [alias_of(function, output, inputs) for output in function(*inputs)]
@@ -150,7 +150,7 @@ def _require_results_in_sight(function: Function) -> None:
 
 
 def _needs_strides(function: Function, plain: _Call) -> bool:
-    if not any(map(_layout.is_strided, function.examples)):
+    if not any(map(layout.is_strided, function.examples)):
         return False
     inputs = function.wrapped(map(function.framework.from_host, function.examples))
     try:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-from . import _frameworks, _layout
-from ._frameworks.base import Framework, InDims, Tensor
-from ._hidden import held_by
-from ._host import Host, is_inexact
-from ._snapshot import Snapshot, after_first_call
-from ._tree import Tree
+from .. import _frameworks
+from .._arrays import layout
+from .._arrays.host import Host, is_inexact
+from .._frameworks.base import Framework, InDims, Tensor
+from .._objects.snapshot import Snapshot, after_first_call
+from .._objects.tree import Tree
+from .hidden import held_by
 
 NOTHING_TO_BATCH = (
     "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to batch; "
@@ -211,9 +212,9 @@ class Function:
 
         def fresh(place: int, example: Host) -> Tensor:
             values, axes = (example.repeated(size), [0]) if place in batched else (example, [])
-            if not _layout.is_strided(example):
+            if not layout.is_strided(example):
                 return self.framework.from_host(values)
-            return self.framework.from_strided(_layout.like_example(values, example, axes))
+            return self.framework.from_strided(layout.like_example(values, example, axes))
 
         return self.wrapped(fresh(place, example) for place, example in enumerate(self.examples))
 

@@ -18,11 +18,11 @@ from functools import partial
 from numbers import Real
 from typing import Any, BinaryIO, cast
 
-from . import _engine
-from ._engine import AXES, PROFILES
-from ._example import describe_error
-from ._parcel import CannotSendError, Parcel
-from ._subject import Subject
+from .. import _engine
+from .._engine import AXES, PROFILES
+from .._functions.example import describe_error
+from .parcel import CannotSendError, Parcel
+from .subject import Subject
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
         # A descriptor duplicated onto itself is inherited.
         actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in files]
         ticket = map(str, (os.getpid(), *files, seat))
-        command = [sys.executable, "-m", "vmapcheck._worker", *ticket]
+        command = [sys.executable, "-m", "vmapcheck._run.worker", *ticket]
         return os.posix_spawn(
             sys.executable, command, environment, file_actions=actions, setpgroup=0
         )

@@ -7,9 +7,9 @@ from numbers import Number
 
 import numpy as np
 
-from ._function import Function, is_within
-from ._hidden import Hidden, hidden_in
-from ._sample import Sample
+from .function import Function, is_within
+from .hidden import Hidden, hidden_in
+from .sample import Sample
 
 _PINNED = "pinned by `unbatched`"
 

@@ -8,13 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-from ._domain import Domain
-from ._example import UnverifiableError, describe_error, on_the_example
-from ._frameworks.base import Tensor
-from ._function import Function, Leaf
-from ._host import Host
-from ._sample import Sample
-from ._tree import Tree
+from .._arrays.domain import Domain
+from .._arrays.host import Host
+from .._frameworks.base import Tensor
+from .._objects.tree import Tree
+from .example import UnverifiableError, describe_error, on_the_example
+from .function import Function, Leaf
+from .sample import Sample
 
 Mode = Literal["vjp", "jvp"]
 Method = Literal["vjp", "taped_vjp", "jvp"]  # of the framework

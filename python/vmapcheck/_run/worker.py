@@ -4,12 +4,13 @@ import faulthandler
 import os
 import sys
 
-from . import _engine, _job
+from .. import _engine
+from . import job
 
 if __name__ == "__main__":
     supervisor, *ticket = map(int, sys.argv[1:])
     _engine.bind_to_supervisor(supervisor)
     faulthandler.disable()
-    status = _job.serve(*ticket)
+    status = job.serve(*ticket)
     sys.stdout.flush()
     os._exit(status)  # a framework's own shutdown can take seconds

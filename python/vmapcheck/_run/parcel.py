@@ -21,13 +21,14 @@ from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
-from . import _classes, _frameworks
-from ._captures import Captures
-from ._example import describe_error
-from ._frameworks.base import Framework
-from ._frameworks.sending import Binding, Refuse
-from ._origin import is_installed, namespace_of, package_of
-from ._reach import is_a, reachable
+from .. import _frameworks
+from .._frameworks.base import Framework
+from .._frameworks.sending import Binding, Refuse
+from .._functions.example import describe_error
+from .._objects.captures import Captures
+from .._objects.origin import is_installed, namespace_of, package_of
+from .._objects.reach import is_a, reachable
+from . import classes
 
 _ABSENT = ...
 _CHANGED = "{}, which has changed since it was imported"
@@ -59,7 +60,7 @@ def _dumps(framework: Framework, value: object) -> bytes:
         def reducer_override(self, value: object) -> object:
             own = framework.reduce(value) or _reduce_module(value)
             usual = own or super().reducer_override(value)
-            return _classes.reduce(value, usual, framework) if isinstance(value, type) else usual
+            return classes.reduce(value, usual, framework) if isinstance(value, type) else usual
 
     data = io.BytesIO()
     Pickler(data).dump(value)

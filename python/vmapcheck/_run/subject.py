@@ -12,20 +12,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from . import _domain, _layout, _script
-from ._case import Level, batch, batch_axes
-from ._domain import Domain
-from ._engine import ANY_ALIAS, AXES
-from ._example import Behaviour, UnverifiableError, alias_of, describe_error, study
-from ._frameworks.base import Flat, Framework, Refusal, Tensor
-from ._function import Function
-from ._host import Host, Staged, Strided, is_inexact
-from ._movement import only_moves_data
-from ._sample import Sample
-from ._structure import StructureError, require_same, structure_of
+from .. import _script
+from .._arrays import layout
+from .._arrays.domain import Domain, evident, for_engine, is_constant, is_of_matrices
+from .._arrays.host import Host, Staged, Strided, is_inexact
+from .._engine import ANY_ALIAS, AXES
+from .._frameworks.base import Flat, Framework, Refusal, Tensor
+from .._functions.example import Behaviour, UnverifiableError, alias_of, describe_error, study
+from .._functions.function import Function
+from .._functions.levels import Level, batch, batch_axes
+from .._functions.movement import only_moves_data
+from .._functions.sample import Sample
+from .._functions.structure import StructureError, require_same, structure_of
 
 if TYPE_CHECKING:
-    from ._engine import Array, Call, Evidence
+    from .._engine import Array, Call, Evidence
 
 Record = dict[str, object]
 
@@ -112,26 +113,26 @@ class Subject:
         sample, examples = self._sample, self._sample.function.examples
         leaf, example = sample.function.leaves[index], examples[index]
         others = (n for other in examples if other is not example for n in other.data.shape)
-        domain = sample.domains.get(index) or _domain.evident(example, others)
+        domain = sample.domains.get(index) or evident(example, others)
         is_fragile = self.framework.aborts_on_bad_values and (
-            not is_inexact(example.dtype) or _domain.is_of_matrices(domain)
+            not is_inexact(example.dtype) or is_of_matrices(domain)
         )
         # JAX refuses an index out of a reference's range only when it is not traced.
         has_reference = any(self.framework.is_reference(x.example) for x in sample.function.leaves)
         is_fragile |= has_reference and not is_inexact(example.dtype)
-        if index not in sample.pinned | sample.domains.keys() and _domain.is_constant(domain):
+        if index not in sample.pinned | sample.domains.keys() and is_constant(domain):
             note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
             self._note("note", f"{note}; `domains` can give it one")
         if index not in sample.pinned and (caveat := self.framework.caveat(leaf.example)):
             self._note("note", caveat)
-        if _domain.is_constant(domain):
+        if is_constant(domain):
             self._note("constant", leaf.name)
         return {
             "name": leaf.name,
             "argument": leaf.argument,
             "dtype": example.dtype,
             "shape": example.data.shape,
-            **_domain.for_engine(domain),
+            **for_engine(domain),
             "never_batched": index in sample.pinned,
             "never_poisoned": is_fragile or not isinstance(domain, Domain),
             "written": index in self._behaviour.written,
@@ -191,10 +192,10 @@ class Subject:
         An array is copied once on its way: here for a mutable tensor, or else by the framework.
         """
         example = self._sample.function.examples[index]
-        if self._keeps_strides and _layout.is_strided(example):
+        if self._keeps_strides and layout.is_strided(example):
             axes = batch_axes(len(array.shape), levels, index)
             if len(array.shape) - len(axes) == example.data.ndim:
-                return _layout.like_example(array.host, example, axes)
+                return layout.like_example(array.host, example, axes)
         return Staged(array) if self.framework.mutable else array
 
     def _flat(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ._function import Function
-from ._host import Host, is_inexact
+from .._arrays.host import Host, is_inexact
+from .function import Function
 
 _TRIALS = 2
 _SPREAD = 1e-3  # of a value: enough to tell it from any other, and too little to leave a domain

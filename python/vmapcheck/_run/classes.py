@@ -7,12 +7,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import _frameworks
-from ._frameworks.base import Framework
-from ._frameworks.sending import imported
-from ._origin import is_installed
-from ._script import source
-from ._script.classes import own_fields
+from .. import _frameworks
+from .._frameworks.base import Framework
+from .._frameworks.sending import imported
+from .._objects.origin import is_installed
+from .._script import source
+from .._script.classes import own_fields
 
 
 def _complete(kind: type, parts: tuple[Callable[..., None] | None, Any, str, partial[Any]]) -> None:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._frameworks.base import Flat, Framework, InDims, Tensor
-from ._host import Host
+from .._arrays.host import Host
+from .._frameworks.base import Flat, Framework, InDims, Tensor
 
 
 class Level(NamedTuple):

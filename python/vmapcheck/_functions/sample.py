@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._domain import Domain, Generator
-from ._function import Function
+from .._arrays.domain import Domain, Generator
+from .function import Function
 
 Comparison = Callable[[Any, Any], object]
 

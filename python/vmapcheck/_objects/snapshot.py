@@ -17,11 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from . import _places
-from ._captures import Captures, Explorer
-from ._origin import is_installed, is_platform, package_of
-from ._places import Place, Saved
-from ._reach import Member, is_a, members, reachable
+from .captures import Captures, Explorer
+from .origin import is_installed, is_platform, package_of
+from .places import Array, ClassAttributes, Entries, Globals, Items, Place, Saved, Slot
+from .reach import Member, is_a, members, reachable
 
 _CONTAINERS = (dict, list, tuple, deque, set)
 # Classes of Python's that only hold what users put in them.
@@ -43,7 +42,7 @@ class Keeper(Explorer, ABC):
     def save(self, value: Any) -> Saved | None:
         """None for anything but a tensor or an array that can be written to."""
         is_array = is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject
-        return _places.Array(value) if is_array else None
+        return Array(value) if is_array else None
 
     def save_generator(self, value: Any) -> Callable[[], object] | None:
         """For a generator of random numbers, the call that puts it back to its present state."""
@@ -91,11 +90,11 @@ def _parts_of_modules(framework: Keeper, objects: Sequence[object]) -> set[int]:
 
 
 def _attributes(owner: object) -> Iterator[Place]:
-    yield _places.Slot(owner, vars(object)["__class__"])  # a lazy module changes it
+    yield Slot(owner, vars(object)["__class__"])  # a lazy module changes it
     for base in type(owner).__mro__:
         if "__slots__" in vars(base) and not is_platform(base.__module__):
             slots = (slot for slot in vars(base).values() if type(slot) is MemberDescriptorType)
-            yield from (_places.Slot(owner, slot) for slot in slots)
+            yield from (Slot(owner, slot) for slot in slots)
 
 
 def _is_code(place: Place) -> bool:
@@ -105,10 +104,10 @@ def _is_code(place: Place) -> bool:
 def _variables(captures: Captures, functions: Sequence[FunctionType]) -> list[Place]:
     """A library's closures are many, and mostly hold the functions that its decorators wrap."""
     cells = (cell for function in functions for cell in function.__closure__ or ())
-    contents = (_places.Slot(cell, vars(CellType)["cell_contents"]) for cell in cells)
+    contents = (Slot(cell, vars(CellType)["cell_contents"]) for cell in cells)
     return [
-        *(_places.Globals(namespace, names) for namespace, names in captures.globals),
-        *map(_places.ClassAttributes, captures.classes),
+        *(Globals(namespace, names) for namespace, names in captures.globals),
+        *map(ClassAttributes, captures.classes),
         *filterfalse(_is_code, contents),
     ]
 
@@ -152,7 +151,7 @@ class Snapshot:
                 self._seen.add(id(value))
                 pending += dict.values(value) if is_a(value, dict) else value
                 if not is_a(value, tuple):
-                    yield _places.Entries(value) if is_a(value, dict) else _places.Items(value)
+                    yield Entries(value) if is_a(value, dict) else Items(value)
 
     def _add_objects(self, objects: Sequence[object]) -> None:
         owners = [value for value in objects if self._framework.is_module(value)]
