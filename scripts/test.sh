@@ -32,10 +32,14 @@ run_tests() {
   ctest --parallel "$jobs" --output-on-failure --no-tests=error --timeout 300 "${@:2}"
 }
 
-# A file's tests stay on one worker, so that its imports and fixtures are paid for once.
-test_python() {
+install_python_package() {
   pip_install --no-build-isolation --no-deps "$root" -C "build-dir=$venv/extension" \
     -C "cmake.define.VC_WERROR=${VC_WERROR:-OFF}" || fail "the build failed"
+}
+
+# A file's tests stay on one worker, so that its imports and fixtures are paid for once.
+test_python() {
+  install_python_package
   in_environment python -m pytest --numprocesses 2 --dist loadfile "$@"
 }
 

@@ -10,10 +10,9 @@ import sys
 import tempfile
 from contextlib import ExitStack, closing
 from dataclasses import fields
-from pathlib import Path
 
 from peers.outcome import Outcome
-from peers.processes import ISA_CAPS, PEERS, CannotRunError, Peer, Settings, run_ours
+from peers.processes import ISA_CAPS, PEERS, CannotRunError, Peer, Settings, time_ours
 from peers.table import OURS, Limit, Row, Table, as_json, as_text
 from peers.workloads import IN_DIMS
 
@@ -29,7 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--dtype", choices=["f32", "f64"], default="f32", help="(default f32)")
     add("--isa", choices=ISA_CAPS, help="the widest instruction set that any may use")
     add("--torch-compile", action="store_true", help="try that too; it takes many minutes")
-    add("--command", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--command", required=True, help=argparse.SUPPRESS)
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print one JSON object")
     output.add_argument("--markdown", action="store_true", help="print the table in Markdown")
@@ -43,7 +42,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def take_our_turn(settings: Settings, table: Table, row: Row) -> None:
-    report = run_ours(settings, row.name, save=OURS not in row.outcomes)
+    report = time_ours(settings, row.name, save=OURS not in row.outcomes)
     [ours] = report["workloads"]
     table.machine = {key: report[key] for key in ("cpu", "threads", "isa", "dtype", "blas_kernel")}
     row.add(OURS, Outcome(ours["status"], ours["batched_us"], note=ours["note"]))
@@ -74,7 +73,7 @@ def measure(arguments: argparse.Namespace) -> Table:
     with ExitStack() as stack:
         settings = Settings(
             command=arguments.command,
-            folder=Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="peers-"))),
+            folder=stack.enter_context(tempfile.TemporaryDirectory(prefix="peers-")),
             dtype=arguments.dtype,
             isa=arguments.isa,
             seconds=arguments.time,

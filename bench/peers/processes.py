@@ -6,8 +6,7 @@ import platform
 import signal
 import subprocess
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from peers.outcome import ERROR, Outcome
@@ -49,8 +48,8 @@ class CannotRunError(Exception):
 
 @dataclass(frozen=True)
 class Settings:
-    command: Path  # vmapcheck
-    folder: Path  # of the inputs and our results
+    command: str  # vmapcheck
+    folder: str  # of the inputs and our results
     dtype: str
     isa: str | None
     seconds: float
@@ -77,27 +76,34 @@ def _peer_environment(name: str, settings: Settings) -> dict[str, str]:
         **_common_environment(settings),
         **own.get(name, {}),
         "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{k}={v}" for k, v in MALLOC_TUNABLES.items()),
-        "PYTHONPATH": str(Path(__file__).parents[1]),
     }
 
 
-def run_ours(settings: Settings, workload: str, *, save: bool) -> Any:
+def run_bench(settings: Settings, workload: str, *options: str) -> Any:
     """Gives the JSON of `vmapcheck bench`."""
-    arguments = [str(settings.command), "bench", workload, "--json", "--methods=rule", "--limits"]
-    arguments += [f"--dtype={settings.dtype}", f"--time={settings.seconds}"]
-    arguments += [f"--threads={_cores()}"]
+    arguments = [settings.command, "bench", workload, "--json", f"--dtype={settings.dtype}"]
     arguments += [f"--isa={settings.isa}"] if settings.isa else []
-    arguments += [f"--save={settings.folder}"] if save else []
     run = subprocess.run(
-        arguments, env=_common_environment(settings), stdout=subprocess.PIPE, check=False
+        [*arguments, *options],
+        env=_common_environment(settings),
+        stdout=subprocess.PIPE,
+        check=False,
     )
     if not run.stdout:
         raise CannotRunError(f"vmapcheck bench ended with status {run.returncode}")
     return json.loads(run.stdout)
 
 
+def time_ours(settings: Settings, workload: str, *, save: bool) -> Any:
+    options = ["--methods=rule", "--limits", f"--time={settings.seconds}", f"--threads={_cores()}"]
+    return run_bench(settings, workload, *options, *([f"--save={settings.folder}"] if save else []))
+
+
 class Peer:
-    """A process that is stopped between its turns, so that its idle threads cannot spin."""
+    """A worker that is paused between its turns, so that its idle threads cannot spin.
+
+    Like the engine's other workers, it has a group of its own and ends when this process does.
+    """
 
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
@@ -105,14 +111,13 @@ class Peer:
         self._start()
 
     def _start(self) -> None:
-        arguments = [PEERS[self.name], str(self.settings.folder), str(self.settings.torch_compile)]
+        arguments = [str(os.getpid()), PEERS[self.name], json.dumps(asdict(self.settings))]
         self.process = subprocess.Popen(
             [sys.executable, "-m", "peers.worker", *arguments],
             env=_peer_environment(self.name, self.settings),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
-            # Should this process be killed, the kernel hangs up on a stopped group of its own.
             process_group=0,
         )
 
@@ -136,15 +141,22 @@ class Peer:
     def take_turn(self, workload: str) -> Outcome:
         assert self.process.stdin
         os.kill(self.process.pid, signal.SIGCONT)
-        self.process.stdin.write(json.dumps([workload, self.settings.seconds]).encode() + b"\n")
+        self.process.stdin.write(f"{workload}\n".encode())
         if answer := self._answer():
             return Outcome(**answer)
-        status = self.process.wait()
-        self.close()
+        os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
+        cause = self.close()
         self._start()
         self.await_import()
-        return Outcome(ERROR, note=f"its process ended with status {status}")
+        return Outcome(ERROR, note=f"its process ended: {cause}")
 
-    def close(self) -> None:
-        self.process.kill()
+    def close(self) -> str:
+        """Ends the process and all that it has started, and says how it ended."""
+        # `./dev peers --help` imports this module before the package has been built.
+        from vmapcheck._engine import stop_process
+
+        if self.process.returncode is not None:
+            return "it was ended earlier"
+        cause = stop_process(self.process.pid)
         self.process.communicate()
+        return cause

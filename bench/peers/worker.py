@@ -1,4 +1,4 @@
-"""A peer's process. It answers each line of JSON on standard input with one on standard output."""
+"""A peer's process. It answers each workload named on standard input with a line of JSON."""
 
 import gc
 import importlib
@@ -8,17 +8,19 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import repeat
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
-from peers.agreement import Arrays, difference
 from peers.outcome import ERROR, NO_F64, NO_RULE, TIMED, WRONG, Outcome
-from peers.workloads import batched
+from peers.processes import CannotRunError, Settings, run_bench
+from peers.workloads import Array, batched
+from vmapcheck._engine import bind_to_supervisor
 
 # As in bench/measure.c.
 SHORTEST_READING = 50e-6
@@ -33,6 +35,8 @@ REFUSALS = {
     NO_RULE: r"Batching rule .*not implemented|\[Primitive::vmap\] Not implemented|vmap is NYI",
     NO_F64: r"float64|Only supports float32",
 }
+
+FLOATS = {"f32": np.float32, "f64": np.float64}
 
 Call = Callable[[], Any]
 
@@ -58,15 +62,32 @@ def best_microseconds(call: Call, budget: float) -> float:
     return 1e6 * best
 
 
-def _load(folder: Path, workload: str, role: str) -> Arrays:
-    return [np.load(path) for path in sorted(folder.glob(f"{workload}-*-{role}?.npy"))]
+def _files(settings: Settings, workload: str, role: str) -> list[Path]:
+    return sorted(Path(settings.folder).glob(f"{workload}-*-{role}?.npy"))
 
 
-def _judge(ours: Arrays, theirs: Arrays) -> tuple[str, str] | None:
-    found = difference(ours, theirs, float(np.finfo(ours[0].dtype).eps))
+def _difference(settings: Settings, workload: str, results: list[Array]) -> str | None:
+    """Has the engine hold the results against our loop's, and says where they first differ."""
+    names = [path.name for path in _files(settings, workload, "result")]
+    if len(results) != len(names):
+        return f"it gives {len(results)} results, and ours {len(names)}"
+    with TemporaryDirectory(dir=settings.folder) as folder:
+        for name, result in zip(names, results):
+            np.save(Path(folder, name), result.astype(FLOATS[settings.dtype]))
+        options = f"--compare={folder}", f"--batch={names[0].split('-')[-2]}", "--threads=1"
+        [row] = run_bench(settings, workload, *options)["workloads"]
+    if row["status"] not in {"agrees", WRONG}:
+        raise CannotRunError(row["note"])
+    return row["note"] if row["status"] == WRONG else None
+
+
+def _judge(settings: Settings, workload: str, results: list[Array]) -> tuple[str, str] | None:
+    found = _difference(settings, workload, results)
     if found is None:
         return None
-    if difference(ours, theirs, float(np.finfo(np.float32).eps)) is None:
+    if settings.dtype == "f64" and not _difference(
+        replace(settings, dtype="f32"), workload, results
+    ):
         return NO_F64, f"it has only the precision of f32: {found}"
     return WRONG, found
 
@@ -80,13 +101,12 @@ def _explain(error: Exception) -> tuple[str, str]:
 class Entry:
     """One workload in one peer: every form in every mode, checked against our results."""
 
-    def __init__(self, peer: Any, modes: dict[str, Any], folder: Path, workload: str) -> None:
+    def __init__(self, peer: Any, modes: dict[str, Any], settings: Settings, workload: str) -> None:
         self.calls: dict[str, Call] = {}
         self.times: dict[str, float] = {}
         self.failures: dict[str, tuple[str, str]] = {}
         self.turns = 0
-        inputs = [peer.from_numpy(array) for array in _load(folder, workload, "input")]
-        ours = _load(folder, workload, "result")
+        inputs = [peer.from_numpy(np.load(path)) for path in _files(settings, workload, "input")]
         for form, function in peer.FORMS[workload].items():
             for mode, prepare in modes.items():
                 try:
@@ -94,7 +114,7 @@ class Entry:
                     with peer.calling():
                         results = call()
                     results = results if isinstance(results, tuple | list) else [results]
-                    failure = _judge(ours, [peer.to_numpy(result) for result in results])
+                    failure = _judge(settings, workload, [peer.to_numpy(x) for x in results])
                 except Exception as error:  # noqa: BLE001
                     failure = _explain(error)
                 if failure:
@@ -129,24 +149,32 @@ class Entry:
         return Outcome(TIMED, self.times[self._fastest()], self._fastest(), idioms)
 
 
-def serve(module: str, folder: Path, patient: bool) -> None:
+def _end_with(supervisor: int) -> None:
+    """The engine also undoes OpenMP's binding to cores, which a peer needs for its times."""
+    cores = os.sched_getaffinity(0)
+    bind_to_supervisor(supervisor)
+    os.sched_setaffinity(0, cores)
+    os.environ.update(os.environ)  # Python's copy still has the variables that ask for it.
+
+
+def serve(module: str, settings: Settings) -> None:
     # What a framework prints must stay out of the answers.
     answers = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     peer = importlib.import_module(module)
-    modes = peer.MODES | (peer.SLOW_TO_PREPARE if patient else {})
+    modes = peer.MODES | (peer.SLOW_TO_PREPARE if settings.torch_compile else {})
     print(json.dumps(peer.VERSION), file=answers)
     entries: dict[str, Entry] = {}
-    for line in sys.stdin:
-        workload, seconds = json.loads(line)
+    for workload in map(str.strip, sys.stdin):
         if workload not in entries:
-            entries[workload] = Entry(peer, modes, folder, workload)
+            entries[workload] = Entry(peer, modes, settings, workload)
         gc.disable()
         with peer.calling():
-            entries[workload].take_turn(seconds)
+            entries[workload].take_turn(settings.seconds)
         gc.enable()
         print(json.dumps(asdict(entries[workload].outcome())), file=answers)
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], Path(sys.argv[2]), patient=sys.argv[3] == "True")
+    _end_with(int(sys.argv[1]))
+    serve(sys.argv[2], Settings(**json.loads(sys.argv[3])))

@@ -1,4 +1,5 @@
 /* vmapcheck._engine: the engine alone, with no tensor runtime, BLAS or OpenMP. */
+#include "process.h"
 #include "subject.h"
 
 #include <errno.h>
@@ -224,6 +225,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
       {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
       {"bind_to_supervisor", bind_to_supervisor, METH_VARARGS, NULL},
+      {"stop_process", vc_python_stop_process, METH_VARARGS, NULL},
       {"usable_cores", usable_cores, METH_NOARGS, NULL},
       {NULL, NULL, 0, NULL},
   };

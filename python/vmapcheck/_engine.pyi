@@ -50,5 +50,8 @@ def serve(
 def bind_to_supervisor(pid: int) -> None:
     """Makes this process end when that one does."""
 
+def stop_process(pid: int) -> str:
+    """Kills a child process and its group, waits for it, and says how it ended."""
+
 def usable_cores() -> int:
     """The workers that can run at once, by `taskset` and a CPU quota but not OpenMP's binding."""

@@ -1,16 +1,20 @@
 """The arithmetic and the checks of `./dev peers`, with NumPy standing in for a peer."""
 
-from contextlib import nullcontext
+import os
+from contextlib import closing, nullcontext
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from peers.outcome import Outcome
+from peers.processes import PEERS, Peer, Settings, run_bench
 from peers.table import OURS, Limit, Row, Table, as_json, as_text
 from peers.worker import Entry
 
+ROOT = Path(__file__).parents[2]
 MACHINE = {"cpu": "Abacus", "threads": 2, "isa": "avx2", "dtype": "f32", "blas_kernel": "Haswell"}
 
 
@@ -53,6 +57,13 @@ def test_a_disagreement_in_any_turn_leaves_no_ratio_and_fails_the_run():
     assert "WRONG tanh in A" in as_text(table, markdown=False)
 
 
+@pytest.fixture
+def settings(tmp_path):
+    saved = Settings(str(ROOT / "build/vmapcheck"), str(tmp_path), "f64", None, 1e-4, False)
+    run_bench(saved, "tanh", "--batch=3", "--time=1e-4", f"--save={tmp_path}")
+    return saved
+
+
 def without_rule(x):
     raise NotImplementedError("Batching rule for 'tanh' not implemented")
 
@@ -67,12 +78,11 @@ def without_rule(x):
         ([np.tanh, lambda x: np.tanh(x)[::-1]], "wrong"),
         ([lambda x: np.where(x == x.max(), np.nan, np.tanh(x))], "wrong"),
         ([lambda x: np.tanh(x)[None]], "wrong"),
+        ([lambda x: (np.tanh(x), x)], "wrong"),
+        ([lambda x: np.where(abs(x) < 0.01, np.tanh(x) + 1e-13, np.tanh(x))], "no f64"),
     ],
 )
-def test_every_idiom_is_held_against_our_results(tmp_path, forms, status):
-    x = np.linspace(-1, 2, 12).reshape(3, 4)
-    np.save(tmp_path / "tanh-3-input0.npy", x)
-    np.save(tmp_path / "tanh-3-result0.npy", np.tanh(x))
+def test_every_idiom_is_held_against_our_results(settings, forms, status):
     peer = SimpleNamespace(
         FORMS={"tanh": dict(enumerate(forms))},
         vmap=lambda function, in_dims: function,
@@ -80,6 +90,37 @@ def test_every_idiom_is_held_against_our_results(tmp_path, forms, status):
         to_numpy=np.array,
         calling=nullcontext,
     )
-    entry = Entry(peer, {"eager": lambda f, inputs: partial(f, *inputs)}, tmp_path, "tanh")
+    entry = Entry(peer, {"eager": lambda f, inputs: partial(f, *inputs)}, settings, "tanh")
     entry.take_turn(1e-4)
     assert entry.outcome().status == status
+
+
+FRAGILE_PEER = """
+import contextlib, ctypes, functools, os
+import numpy as np
+
+getenv = ctypes.CDLL(None).getenv
+getenv.restype = ctypes.c_char_p
+VERSION = str(getenv(b"OMP_PROC_BIND"))
+FORMS = {"tanh": {"tanh": np.tanh}, "softmax": {"fatal": lambda *inputs: os._exit(3)}}
+MODES = {"eager": lambda function, inputs: functools.partial(function, *inputs)}
+from_numpy = to_numpy = np.array
+calling = contextlib.nullcontext
+
+def vmap(function, in_dims):
+    return function
+"""
+
+
+def test_a_peer_keeps_its_binding_and_is_started_again_after_a_crash(settings, monkeypatch):
+    Path(settings.folder, "fragile.py").write_text(FRAGILE_PEER)
+    monkeypatch.setitem(PEERS, "PyTorch", "fragile")
+    monkeypatch.setenv("PYTHONPATH", f"{settings.folder}:{ROOT / 'bench'}", prepend=":")
+    with closing(Peer("PyTorch", settings)) as peer:
+        assert peer.await_import() == "b'true'"
+        assert peer.take_turn("softmax") == Outcome(
+            "error", note="its process ended: called exit(3)"
+        )
+        assert peer.take_turn("tanh").status == "timed"
+    with pytest.raises(ProcessLookupError):
+        os.kill(peer.process.pid, 0)
