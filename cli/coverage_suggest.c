@@ -6,7 +6,7 @@
 #include "verify/report/suggestions.h"
 
 typedef struct {
-  vc_stock_rule_subject trial; /* first, so that a task's subject leads here */
+  vc_stock_rule_subject with_rule; /* first, so that a task's subject leads here */
   const vc_op_subject *op;
   vc_suggestion *suggestion;
   bool is_settled;
@@ -49,8 +49,8 @@ static void record(const vc_summary *summary) {
   if (obstacle) {
     note(tried->suggestion, obstacle);
   } else if (vc_stock_rule_fits(summary)) {
-    tried->suggestion->rule = tried->trial.stock->name;
-    tried->suggestion->partial = tried->trial.stock->partial;
+    tried->suggestion->rule = tried->with_rule.stock->name;
+    tried->suggestion->partial = tried->with_rule.stock->partial;
     tried->suggestion->compared = summary->counts.compared;
   }
   tried->is_settled = obstacle || tried->suggestion->rule;
@@ -63,7 +63,7 @@ static bool try_rule(search *all, const vc_stock_rule *stock) {
   for (int i = 0; i < all->suggestions.count; i++) {
     candidate *next = &all->candidates[i];
     if (!next->is_settled)
-      all->tasks[tasks.count++] = vc_stock_task(next->op, stock, all->s->profile, &next->trial);
+      all->tasks[tasks.count++] = vc_stock_task(next->op, stock, all->s->profile, &next->with_rule);
   }
   if (tasks.count == 0)
     return true;
@@ -96,7 +96,7 @@ static void time_fit(const vc_coverage_settings *s, const candidate *fitted) {
   vc_suggestion *suggestion = fitted->suggestion;
   double baseline = time_with(s, suggestion, NULL);
   if (baseline > 0)
-    suggestion->rule_microseconds = time_with(s, suggestion, fitted->trial.stock->rule);
+    suggestion->rule_microseconds = time_with(s, suggestion, fitted->with_rule.stock->rule);
   if (suggestion->rule_microseconds > 0)
     suggestion->baseline_microseconds = baseline;
 }

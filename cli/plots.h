@@ -1,5 +1,4 @@
-/* Timing ops for a page's plots, each size in a process of its own. These print their own errors.
- */
+/* Timing ops for a page's plots. Each function that fails prints the cause and gives false. */
 #ifndef VC_CLI_PLOTS_H
 #define VC_CLI_PLOTS_H
 

@@ -23,7 +23,8 @@ static vc_verdict compare(vc_lane_judge *judge, const vc_array *inputs, const vc
                           .lanes = {1, 1}};
   for (int i = 0; i < loop.result_count; i++)
     loop.results[i] = (vc_expected){.lanes = as_one_lane(space, &expected[i])};
-  vc_rounding rounding = {.reference = {space, judge->subject, &batch, input_lanes, &loop}};
+  vc_rounding rounding = {
+      .reference = {space, judge->subject, &batch, input_lanes, &loop, .seed = 0}};
   vc_comparison comparison = {.rounding = &rounding};
   for (int i = 0; i < loop.result_count; i++) {
     vc_lanes lane = as_one_lane(space, &actual[i]);
