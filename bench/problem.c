@@ -28,7 +28,7 @@ void vc_open_workload(vc_ctx *c, const vc_workload *workload, bool f64, vc_probl
                           .run_to_compare = workload->run,
                           .work = &workload->work,
                           .sample = {.inputs = lanes, .user = workload},
-                          .subject = {.subject = {.run = vc_call_on_host,
+                          .subject = {.subject = {.call = vc_call_on_host,
                                                   .is_program = true,
                                                   .wider_floats = VC_FLOATS,
                                                   .ran_short = &c->ran_short},

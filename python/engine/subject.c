@@ -141,7 +141,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   *subject = (vc_python_subject){.subject = {.self = subject,
                                              .fixed_shapes = true,
                                              .describe = describe,
-                                             .run = run,
+                                             .call = run,
                                              .draw = draw,
                                              .agrees = agrees,
                                              .attach = attach,

@@ -199,7 +199,7 @@ bool vc_foreign_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry 
   const vc_foreign_op *op = entry->foreign;
   if (!vc_op_subject_init(subject, host, entry, error))
     return false;
-  subject->subject.run = call_foreign;
+  subject->subject.call = call_foreign;
   subject->subject.no_negative_strides = op->flags & VC_FOREIGN_NO_NEGATIVE_STRIDES;
   subject->subject.fixed_shapes = op->flags & VC_FOREIGN_FIXED_SHAPES;
   for (const char *name = op->skip ? op->skip : ""; *(name += strspn(name, separators));

@@ -52,7 +52,7 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
                                          .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .describe = describe,
-                                         .run = vc_call_on_host,
+                                         .call = vc_call_on_host,
                                          .ran_short = &host->c->ran_short},
                              .host = host,
                              .entry = entry,

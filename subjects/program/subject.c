@@ -123,7 +123,7 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                   .fixed_shapes = true,
                                   .is_program = true,
                                   .describe = describe,
-                                  .run = vc_call_on_host,
+                                  .call = vc_call_on_host,
                                   .ran_short = &host->c->ran_short},
                       .host = host,
                       .program = program,

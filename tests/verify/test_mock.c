@@ -52,15 +52,15 @@ static bool is_idle(const vc_batching *level) {
   return level->in_dims[0] == VC_UNBATCHED && level->in_dims[1] == VC_UNBATCHED;
 }
 
-static vc_array input_lane(fault kind, const vc_subject_call *run, int input,
+static vc_array input_lane(fault kind, const vc_subject_call *call, int input,
                            const int64_t *lanes) {
-  const vc_batching *levels = run->levels;
-  bool equal_levels = run->level_count == 2 && levels[0].size == levels[1].size;
+  const vc_batching *levels = call->levels;
+  bool equal_levels = call->level_count == 2 && levels[0].size == levels[1].size;
   bool swapped = kind == CONFUSES_EQUAL_LEVELS && equal_levels && input == 1;
-  vc_array array = run->inputs[input];
-  for (int level = 0; level < run->level_count; level++) {
+  vc_array array = call->inputs[input];
+  for (int level = 0; level < call->level_count; level++) {
     int64_t lane = lanes[swapped ? 1 - level : level];
-    if (kind == IDLE_LEVEL_TAKES_OUTER_LANES && run->level_count == 2 && is_idle(&levels[1]))
+    if (kind == IDLE_LEVEL_TAKES_OUTER_LANES && call->level_count == 2 && is_idle(&levels[1]))
       lane = lanes[1] % levels[0].size;
     take_lane(&array, levels[level].in_dims[input], lane);
   }
@@ -105,16 +105,16 @@ static vc_error_kind compute(fault kind, bool batched, const vc_array *x, const 
   return VC_OK;
 }
 
-static vc_error_kind check_arguments(const mock *m, fault kind, const vc_subject_call *run) {
-  const vc_input *x = &run->sample->inputs[0];
-  const vc_input *y = &run->sample->inputs[1];
+static vc_error_kind check_arguments(const mock *m, fault kind, const vc_subject_call *call) {
+  const vc_input *x = &call->sample->inputs[0];
+  const vc_input *y = &call->sample->inputs[1];
   bool vectors = x->rank == 1 && (y->rank == 1 || kind == ACCEPTS_LOW_RANK);
   bool fit = y->rank == 0 || x->shape[0] == y->shape[0] ||
              (kind == ACCEPTS_UNEQUAL_LENGTHS && x->shape[0] < y->shape[0]);
   if (!vectors || !fit || x->dtype != y->dtype)
     return kind == SAYS_NO_RULE_FOR_ERROR ? VC_ERROR_NO_RULE : VC_ERROR_ARGUMENT;
-  for (int level = 0; level < run->level_count; level++) {
-    if (run->levels[level].in_dims[0] != VC_UNBATCHED || is_idle(&run->levels[level]))
+  for (int level = 0; level < call->level_count; level++) {
+    if (call->levels[level].in_dims[0] != VC_UNBATCHED || is_idle(&call->levels[level]))
       continue;
     if (kind == REJECTS_UNBATCHED_X)
       return VC_ERROR_ARGUMENT;
@@ -125,56 +125,56 @@ static vc_error_kind check_arguments(const mock *m, fault kind, const vc_subject
 }
 
 /* The output with its lanes in front, outermost first. */
-static void allocate_output(mock *m, const vc_subject_call *run) {
+static void allocate_output(mock *m, const vc_subject_call *call) {
   int64_t shape[VC_MAX_LEVELS + 1];
-  for (int level = 0; level < run->level_count; level++)
-    shape[level] = run->levels[level].size;
-  shape[run->level_count] = run->sample->inputs[0].shape[0];
+  for (int level = 0; level < call->level_count; level++)
+    shape[level] = call->levels[level].size;
+  shape[call->level_count] = call->sample->inputs[0].shape[0];
   vc_array *array = &m->output.array;
   free(array->data);
   int64_t count =
-      vc_array_init(array, NULL, run->inputs[0].dtype, (vc_ints){shape, run->level_count + 1});
+      vc_array_init(array, NULL, call->inputs[0].dtype, (vc_ints){shape, call->level_count + 1});
   array->data = calloc((size_t)count + 1, vc_dtype_size(array->dtype));
   m->output.alias = m->output.promised_alias = VC_NO_ALIAS;
 }
 
-static void move_to_out_dims(fault kind, const vc_subject_call *run, vc_array *array) {
-  for (int level = run->level_count - 1; level >= 0 && kind != IGNORES_OUT_DIM; level--) {
-    int out_dim = run->levels[level].out_dims[0];
+static void move_to_out_dims(fault kind, const vc_subject_call *call, vc_array *array) {
+  for (int level = call->level_count - 1; level >= 0 && kind != IGNORES_OUT_DIM; level--) {
+    int out_dim = call->levels[level].out_dims[0];
     vc_array_move_axis(array, level, out_dim < 0 ? out_dim + array->rank : out_dim + level);
   }
-  if (kind == IDLE_LEVEL_ADDS_NO_AXIS && run->level_count == 2 && is_idle(&run->levels[1]))
+  if (kind == IDLE_LEVEL_ADDS_NO_AXIS && call->level_count == 2 && is_idle(&call->levels[1]))
     vc_array_remove_axis(array, 1);
 }
 
-static vc_error_kind run_lanes(mock *m, fault kind, const vc_subject_call *run) {
+static vc_error_kind run_lanes(mock *m, fault kind, const vc_subject_call *call) {
   int64_t sizes[VC_MAX_LEVELS] = {1, 1};
-  for (int level = 0; level < run->level_count; level++)
-    sizes[level] = m->in_place && is_idle(&run->levels[level]) ? 1 : run->levels[level].size;
+  for (int level = 0; level < call->level_count; level++)
+    sizes[level] = m->in_place && is_idle(&call->levels[level]) ? 1 : call->levels[level].size;
   vc_error_kind error = VC_OK;
   for (int64_t lane = 0; lane < sizes[0] * sizes[1] && !error; lane++) {
     const int64_t lanes[] = {lane / sizes[1], lane % sizes[1]};
-    vc_array x = input_lane(kind, run, 0, lanes);
-    vc_array y = input_lane(kind, run, 1, lanes);
+    vc_array x = input_lane(kind, call, 0, lanes);
+    vc_array y = input_lane(kind, call, 1, lanes);
     vc_array out = m->output.array;
-    for (int level = 0; level < run->level_count; level++)
+    for (int level = 0; level < call->level_count; level++)
       take_lane(&out, 0, lanes[level]);
-    error = compute(kind, run->level_count > 0, &x, &y, m->in_place ? &x : &out);
+    error = compute(kind, call->level_count > 0, &x, &y, m->in_place ? &x : &out);
   }
   return error;
 }
 
-static void run_mock(void *self, const vc_subject_call *run, vc_outcome *outcome) {
+static void run_mock(void *self, const vc_subject_call *call, vc_outcome *outcome) {
   mock *m = self;
-  fault kind = run->level_count > 0 ? m->fault : NO_FAULT;
+  fault kind = call->level_count > 0 ? m->fault : NO_FAULT;
   outcome->message = "refused";
-  outcome->error = check_arguments(m, kind, run);
+  outcome->error = check_arguments(m, kind, call);
   if (outcome->error)
     return;
-  allocate_output(m, run);
-  outcome->error = run_lanes(m, kind, run);
-  if (run->output_count > 0)
-    move_to_out_dims(kind, run, &m->output.array);
+  allocate_output(m, call);
+  outcome->error = run_lanes(m, kind, call);
+  if (call->output_count > 0)
+    move_to_out_dims(kind, call, &m->output.array);
   outcome->outputs = &m->output;
   outcome->output_count = m->in_place ? 0 : 1;
 }
@@ -185,7 +185,7 @@ static vc_task *add_mock(harness *h, mock *m, fault kind, vc_dtype dtype, bool i
                           .sample_count = 2,
                           .dtypes = VC_DTYPE_BIT(dtype),
                           .describe = describe,
-                          .run = run_mock},
+                          .call = run_mock},
               .fault = kind,
               .in_place = in_place};
   return add_subject(h, &m->subject);

@@ -151,7 +151,7 @@ typedef struct {
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
   bool no_negative_strides;
-  bool is_program;        /* so a run is cheap, and a jitter `of_all` reaches its constants */
+  bool is_program;        /* so a call is cheap, and a jitter `of_all` reaches its constants */
   vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
   int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
 
@@ -159,7 +159,7 @@ typedef struct {
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
    * the sample is not tried. */
   bool (*describe)(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error);
-  void (*run)(void *self, const vc_subject_call *call, vc_outcome *outcome);
+  void (*call)(void *self, const vc_subject_call *call, vc_outcome *outcome);
 
   /* The rest are optional. */
 
@@ -167,8 +167,8 @@ typedef struct {
   const bool *ran_short;
   /* Makes up to VC_MOST_CALLS calls under vmap at once, for a subject that gains by it, as one does
    * that compiles them. None writes to its inputs. The outcomes must last until this is next
-   * called, whatever `run` does meanwhile. */
-  void (*run_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count);
+   * called, whatever `call` does meanwhile. */
+  void (*call_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count);
   /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
   /* Judges one lane's outputs, which have the right shapes and dtypes. */

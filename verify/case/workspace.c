@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "verify/execute/watch.h"
-
 /* Each block ends in the total up to and with it, which a rewind therefore restores. */
 static int64_t *total_at(vc_arena_mark top) { return (int64_t *)(top.next + top.room); }
 
@@ -28,8 +26,8 @@ bool vc_widen_workspace(vc_workspace *space, size_t bytes) {
   total += (int64_t)arena->top.room;
   arena->top.room -= VC_ARENA_ALIGNMENT;
   *total_at(arena->top) = total;
-  if (space->watch && total > space->most_bytes) {
-    space->watch->engine_bytes += total - space->most_bytes;
+  if (space->announced && total > space->most_bytes) {
+    *space->announced += total - space->most_bytes;
     space->most_bytes = total;
   }
   return true;

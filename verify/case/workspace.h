@@ -1,4 +1,4 @@
-/* The engine's memory. It is all in arenas, so running out can unwind to the start of the unit of
+/* The engine's memory. It is all in arenas, so running out can unwind to the start of the
  * work without a leak. The engine never allocates while a subject is running. */
 #ifndef VC_VERIFY_CASE_WORKSPACE_H
 #define VC_VERIFY_CASE_WORKSPACE_H
@@ -11,9 +11,8 @@
 typedef struct {
   vc_arena arena; /* only vc_take may allocate from it */
   jmp_buf *out_of_memory;
-  /* If set, it is told of this memory, and of the calls that a loop in this space makes. */
-  struct vc_watch *watch;
-  int64_t most_bytes; /* that it has held */
+  _Atomic int64_t *announced; /* if set, it is raised as `most_bytes` grows */
+  int64_t most_bytes;         /* that it has held */
 } vc_workspace;
 
 /* Starts a new block with room for more than `bytes`. False if memory is short. */

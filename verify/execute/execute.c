@@ -60,8 +60,8 @@ static double made_size_of(const vc_sample *sample, const vc_loop_outcome *loop,
 /* With `placements` the loop is the case's own, and so is all that is measured of it. */
 static void run_loop(vc_executor *executor, const vc_placement *placements) {
   executor->rounding.reference.space = placements ? &executor->case_space : &executor->space;
-  vc_run_loop(executor->rounding.reference.space, vc_subject_of(executor), &executor->tried.batch,
-              executor->inputs, placements, &executor->loop);
+  vc_run_loop(executor->rounding.reference.space, executor->watch, vc_subject_of(executor),
+              &executor->tried.batch, executor->inputs, placements, &executor->loop);
   executor->rounding.noise = NULL;
   executor->actual = NULL;
   executor->watch->measures.made_size = made_size_of(executor->tried.batch.sample, &executor->loop,
@@ -72,7 +72,7 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   const vc_subject *subject = vc_subject_of(executor);
   vc_arena_rewind(&executor->space.arena, (vc_arena_mark){0});
   vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
-  executor->space.watch = executor->case_space.watch = executor->watch;
+  executor->space.announced = executor->case_space.announced = &executor->watch->engine_bytes;
   executor->tried = (vc_case){.batch = *batch};
   batch = &executor->tried.batch;
   executor->is_placed = false;
@@ -87,8 +87,9 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   announce_tensors(executor, 0);
   uint64_t seed = executor->unit.task->seed ^ (uint64_t)executor->unit.sample << 48;
   executor->inputs = vc_make_inputs(&executor->space, batch, seed, subject);
-  executor->rounding = (vc_rounding){
-      .reference = {&executor->space, subject, batch, executor->inputs, &executor->loop, seed}};
+  executor->rounding =
+      (vc_rounding){.reference = {&executor->space, subject, batch, executor->inputs,
+                                  &executor->loop, executor->watch, seed}};
   /* With nothing batched the loop is one plain call, which is how any suite probes a sample. */
   if (vc_needs_loop(executor) || !vc_batched_anywhere(batch))
     run_loop(executor, NULL);
@@ -294,7 +295,7 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
 /* Only a small batch is sure to keep all the placements that a group needs. */
 bool vc_can_group(const vc_executor *executor) {
   const vc_batch *batch = &executor->tried.batch;
-  return vc_subject_of(executor)->run_many && !vc_sample_writes(batch->sample) &&
+  return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) &&
          vc_lane_total(batch) <= VC_LONG_BATCH &&
          vc_workspace_bytes(&executor->space) < MOST_KEPT_BYTES / 8 &&
          vc_size_of_batch(batch, 0) < VC_MIB / 8;

@@ -24,7 +24,7 @@ static vc_verdict compare(vc_lane_judge *judge, const vc_array *inputs, const vc
   for (int i = 0; i < loop.result_count; i++)
     loop.results[i] = (vc_expected){.lanes = as_one_lane(space, &expected[i])};
   vc_rounding rounding = {
-      .reference = {space, judge->subject, &batch, input_lanes, &loop, .seed = 0}};
+      .reference = {space, judge->subject, &batch, input_lanes, &loop, &judge->watch, .seed = 0}};
   vc_comparison comparison = {.rounding = &rounding};
   for (int i = 0; i < loop.result_count; i++) {
     vc_lanes lane = as_one_lane(space, &actual[i]);
@@ -42,7 +42,6 @@ vc_verdict vc_judge_lane(vc_lane_judge *judge, const vc_array *inputs, const vc_
   if (setjmp(out_of_memory))
     return VC_FAIL_MEMORY;
   vc_arena_rewind(&judge->space.arena, (vc_arena_mark){0});
-  judge->space.watch = &judge->watch;
   judge->space.out_of_memory = &out_of_memory;
   vc_verdict verdict = compare(judge, inputs, expected, actual);
   judge->space.out_of_memory = NULL;

@@ -27,8 +27,8 @@ static bool loop_rejects_own_slices(vc_executor *executor) {
   size_t size = strlen(message) + 1;
   executor->outcome.message = memcpy(vc_take(&executor->case_space, 1, size), message, size);
   vc_loop_outcome own;
-  vc_run_loop(&executor->case_space, vc_subject_of(executor), &executor->tried.batch,
-              executor->inputs, executor->tried.arrangement.inputs, &own);
+  vc_run_loop(&executor->case_space, executor->watch, vc_subject_of(executor),
+              &executor->tried.batch, executor->inputs, executor->tried.arrangement.inputs, &own);
   return vc_is_rejection(own.error);
 }
 

@@ -2,10 +2,9 @@
 
 #include <string.h>
 
-#include "verify/execute/watch.h"
-
 typedef struct {
   vc_workspace *space;
+  vc_watch *watch;
   const vc_batch *batch;
   vc_placed **placed;
   vc_array *slices;
@@ -107,13 +106,13 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
   for (int i = 0; i < batch->sample->input_count; i++)
     slice(state, i, indices);
-  vc_subject_call run = {.sample = batch->sample,
-                         .inputs = state->slices,
-                         .on_reference = batch->on_reference,
-                         .is_probe = batch->is_probe,
-                         .jitter = batch->jitter};
+  vc_subject_call call = {.sample = batch->sample,
+                          .inputs = state->slices,
+                          .on_reference = batch->on_reference,
+                          .is_probe = batch->is_probe,
+                          .jitter = batch->jitter};
   vc_outcome outcome = {0};
-  vc_watched_call(state->space->watch, subject, &run, &outcome);
+  vc_watched_call(state->watch, subject, &call, &outcome);
   loop->failing_lane = lane;
   loop->left_unwritten = outcome.left_unwritten;
   if (outcome.overran) {
@@ -153,10 +152,12 @@ static void sum_shared_lanes(const looping *state) {
         sum_over_level(state, level, &result->lanes);
 }
 
-void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_batch *batch,
-                 const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop) {
+void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject,
+                 const vc_batch *batch, const vc_lanes *inputs, const vc_placement *placements,
+                 vc_loop_outcome *loop) {
   int input_count = batch->sample->input_count;
   looping state = {.space = space,
+                   .watch = watch,
                    .batch = batch,
                    .placed = vc_take(space, input_count, sizeof(vc_placed *)),
                    .slices = vc_take(space, input_count, sizeof(vc_array)),

@@ -5,6 +5,7 @@
 
 #include "verify/case/task.h"
 #include "verify/execute/layout.h"
+#include "verify/execute/watch.h"
 
 typedef struct {
   vc_lanes lanes;
@@ -30,8 +31,9 @@ typedef struct {
 } vc_loop_outcome;
 
 /* `placements` may be NULL. It matters only to a function that writes to its inputs. */
-void vc_run_loop(vc_workspace *space, const vc_subject *subject, const vc_batch *batch,
-                 const vc_lanes *inputs, const vc_placement *placements, vc_loop_outcome *loop);
+void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject,
+                 const vc_batch *batch, const vc_lanes *inputs, const vc_placement *placements,
+                 vc_loop_outcome *loop);
 
 static inline bool vc_has_results(const vc_loop_outcome *loop) {
   return !loop->error && !loop->data_dependent;

@@ -81,7 +81,7 @@ static const vc_expected *run(const vc_rerun *rerun, const vc_batch *batch,
                               const vc_lanes *inputs) {
   const vc_reference *reference = rerun->reference;
   vc_loop_outcome other;
-  vc_run_loop(reference->space, reference->subject, batch, inputs, NULL, &other);
+  vc_run_loop(reference->space, reference->watch, reference->subject, batch, inputs, NULL, &other);
   if (!vc_has_results(&other) || other.result_count != reference->loop->result_count)
     return NULL;
   for (int i = 0; i < other.result_count; i++)

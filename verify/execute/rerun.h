@@ -11,6 +11,7 @@ typedef struct {
   const vc_batch *batch;
   const vc_lanes *inputs;
   const vc_loop_outcome *loop;
+  vc_watch *watch;
   uint64_t seed;
 } vc_reference;
 

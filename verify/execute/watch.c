@@ -43,7 +43,7 @@ void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subjec
   announce_time(watch, call, lanes);
   count_crossing(watch);
   double start = is_timed ? vc_now() : 0;
-  subject->run(subject->self, call, outcome);
+  subject->call(subject->self, call, outcome);
   if (call->level_count == 0) {
     seen->plain_seconds = vc_now() - start;
     seen->plain_bytes = outcome->made_bytes;
@@ -59,6 +59,6 @@ void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subje
                       vc_outcome *outcomes, int count) {
   announce_time(watch, calls, lanes_in(calls));
   count_crossing(watch);
-  subject->run_many(subject->self, calls, outcomes, count);
+  subject->call_many(subject->self, calls, outcomes, count);
   count_crossing(watch);
 }

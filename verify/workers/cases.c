@@ -25,7 +25,7 @@ void vc_reset_queue(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
   queue->current = queue->group_count = 0;
   queue->batch_number = NO_BATCH;
   reset_executor(&queue->spare, queue, watch);
-  for (int i = 0; i < (unit.task->subject->run_many ? VC_MOST_CALLS : 1); i++)
+  for (int i = 0; i < (unit.task->subject->call_many ? VC_MOST_CALLS : 1); i++)
     reset_executor(&queue->executors[i], queue, watch);
 }
 

@@ -28,7 +28,8 @@ struct vc_worker {
 vc_worker *vc_new_worker(vc_watch *watch) {
   vc_worker *worker = calloc(1, sizeof *worker);
   if (worker) {
-    worker->watch = worker->space.watch = watch;
+    worker->watch = watch;
+    worker->space.announced = &watch->engine_bytes;
     worker->planned_sample = -1;
   }
   return worker;

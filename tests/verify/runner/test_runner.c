@@ -63,7 +63,7 @@ static int open_mock(void **state) {
                          .sample_count = 2,
                          .dtypes = VC_DTYPE_BIT(VC_F32),
                          .describe = describe,
-                         .run = run,
+                         .call = run,
                          .attach = attach,
                          .notes = notes},
              .values = {0, 1},
