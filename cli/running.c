@@ -88,7 +88,8 @@ vc_worker_options vc_command_workers(void) {
 
 bool vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers, vc_findings *findings) {
   vc_error error;
-  return vc_succeeded(vc_run_with(workers, (vc_run){.tasks = tasks}, findings, &error), &error);
+  return vc_succeeded(
+      vc_run_units(&(vc_run){.tasks = tasks, .workers = *workers}, findings, &error), &error);
 }
 
 vc_exit vc_stopped_by(const vc_error *error) {

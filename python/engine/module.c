@@ -42,7 +42,7 @@ static bool is_interrupted(void *user) {
 static pid_t start_interpreter(const session *s, vc_worker_ticket ticket) {
   PyGILState_STATE lock = PyGILState_Ensure();
   PyObject *started =
-      PyObject_CallFunction(s->launch, "iii", ticket.shared, ticket.results, ticket.seat);
+      PyObject_CallFunction(s->launch, "iii", ticket.shared, ticket.results, ticket.slot);
   pid_t pid = started ? (pid_t)PyLong_AsLong(started) : -1;
   Py_XDECREF(started);
   PyGILState_Release(lock);
@@ -173,7 +173,7 @@ static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
   PyObject *subjects;
   vc_worker_ticket ticket;
   if (!PyArg_ParseTuple(args, "O!iii", &PyList_Type, &subjects, &ticket.shared, &ticket.results,
-                        &ticket.seat))
+                        &ticket.slot))
     return NULL;
   bool opened = open_session(&s, subjects, keywords);
   int status = opened ? vc_serve(&s.runner.tasks, ticket) : EXIT_FAILURE;

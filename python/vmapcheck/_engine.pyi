@@ -34,7 +34,7 @@ class Subject(Protocol):
     def notes(self) -> str: ...
     def collect_garbage(self) -> None: ...
 
-# Starts a worker with the shared state, the pipe for results and the seat; gives its process id.
+# Starts a worker with the shared state, the pipe for results and the slot; gives its process id.
 Launcher: TypeAlias = Callable[[int, int, int], int]
 
 def run(
@@ -43,7 +43,7 @@ def run(
     """The findings as JSON and as text. It takes all the fields of `Settings`."""
 
 def serve(
-    subjects: list[Subject], shared: int, results: int, seat: int, /, **settings: object
+    subjects: list[Subject], shared: int, results: int, slot: int, /, **settings: object
 ) -> int:
     """Works as one of the workers of a run, and gives the exit status."""
 

@@ -85,14 +85,13 @@ static inline void add_wrong_ops(harness *h) {
 /* Gives a summary for each task, until the next run. A program that has run without workers may
  * have threads, and cannot fork any afterwards. */
 static inline const vc_summary *run_tasks(harness *h, int workers) {
-  vc_run job = {.tasks = {h->tasks, h->task_count},
-                .workers = workers,
-                .launch = vc_launch_by_fork,
-                .timeout = 60,
-                .memory_limit = INT64_C(1) << 31};
+  vc_run run = {
+      .tasks = {h->tasks, h->task_count},
+      .workers = {
+          .in_process = workers == 0, .workers = workers, .timeout = 60, .memory_limit = 2048}};
   vc_error error;
   vc_findings_free(&h->findings);
-  if (!vc_run_units(&job, &h->findings, &error))
+  if (!vc_run_units(&run, &h->findings, &error))
     fail_msg("%s", error.message);
   return h->findings.summaries;
 }
@@ -103,8 +102,8 @@ static inline const vc_summary *run_with_seed(harness *h, int workers, int seed)
   return run_tasks(h, workers);
 }
 
-/* Large sizes cost many times what all the other axes do, so a right subject meets them under one
- * seed in twenty. */
+/* Large sizes cost many times what all the other dimensions do, so a right subject meets them under
+ * one seed in twenty. */
 static inline void take_turns_at_large_sizes(vc_subject *subject, int index, int seed) {
   subject->dimensions_left_out =
       (index + seed) % 20 == 0 ? 0 : VC_DIMENSION_BIT(VC_DIMENSION_LARGE);

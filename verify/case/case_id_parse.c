@@ -110,11 +110,9 @@ static bool read_value(reader *in, vc_attribute *attribute) {
     return attribute->has_default;
   }
   if (value->kind == VC_VALUE_REAL) {
-    char *end;
     const char *start = in->at;
-    value->real = strtod(start, &end);
-    in->at = end;
-    return end != start;
+    value->real = vc_read_real(&in->at);
+    return in->at != start;
   }
   if (value->kind == VC_VALUE_INTS) {
     value->ints.count = at_field_end(in) ? 0 : value->ints.count;

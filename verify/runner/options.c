@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/common.h"
-#include "base/cores.h"
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/scanner.h"
@@ -112,15 +111,6 @@ static bool can_write_report(const char *path, vc_error *error) {
   return !path || vc_can_write_file(path, error);
 }
 
-static vc_worker_options with_defaults(vc_worker_options options) {
-  options.workers =
-      options.workers ? options.workers : vc_smaller(vc_usable_cores(), VC_MOST_WORKERS);
-  options.timeout = options.timeout == 0 ? VC_DEFAULT_TIMEOUT : options.timeout;
-  options.memory_limit = options.memory_limit ? options.memory_limit : VC_DEFAULT_MEMORY_MIB;
-  options.launch = options.launch ? options.launch : vc_launch_by_fork;
-  return options;
-}
-
 bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolved,
                         vc_error *error) {
   *resolved = (vc_resolved_options){0};
@@ -128,7 +118,7 @@ bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolve
     return REFUSE("--%s needs --config", options->shuffle ? "shuffle" : "criteria");
   options->criteria = options->criteria ? options->criteria : VC_DEFAULT_CRITERIA;
   options->seed = options->seed || options->seed_is_given ? options->seed : VC_DEFAULT_SEED;
-  options->workers = with_defaults(options->workers);
+  options->workers = vc_with_default_limits(options->workers);
   if (!read_suites(options->suites, &resolved->suites, error))
     return false;
   resolved->profile = vc_profile_named(options->profile, error);
@@ -139,23 +129,4 @@ bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolve
          read_date(options->today, &resolved->today, error) &&
          can_write_report(options->junit_path, error) &&
          can_write_report(options->html_path, error);
-}
-
-bool vc_run_with(const vc_worker_options *options, vc_run run, vc_findings *findings,
-                 vc_error *error) {
-  vc_worker_options whole = with_defaults(*options);
-  run.workers = whole.in_process ? 0 : (int)whole.workers;
-  run.launch = whole.launch;
-  run.startup = whole.startup;
-  run.timeout = whole.timeout;
-  run.memory_limit = whole.memory_limit << 20;
-  run.is_interrupted = whole.is_interrupted;
-  run.progress = whole.progress;
-  run.user = whole.user;
-  if (whole.starting)
-    whole.starting(whole.user);
-  bool ran = vc_run_units(&run, findings, error);
-  if (whole.finished)
-    whole.finished(whole.user);
-  return ran;
 }

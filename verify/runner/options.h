@@ -8,23 +8,6 @@
 
 enum { VC_MOST_MEMORY_MIB = 1 << 30 };
 
-/* Where cases run, within which limits, and who is told how it goes. */
-typedef struct {
-  bool in_process;      /* no workers, so a crash is fatal and there are no limits */
-  int64_t workers;      /* one for each core */
-  vc_launcher *launch;  /* vc_launch_by_fork */
-  double startup;       /* the seconds that a new worker may take before its first case */
-  double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */
-  int64_t memory_limit; /* in MiB; VC_DEFAULT_MEMORY_MIB */
-  /* These two are called around each pass over the units; a run that selects makes two passes. */
-  void (*starting)(void *user);
-  void (*finished)(void *user);
-  bool (*is_interrupted)(void *user);
-  void (*progress)(const vc_progress *progress, void *user);
-  void (*warn)(const char *message, void *user);
-  void *user; /* for `launch` too */
-} vc_worker_options;
-
 typedef struct {
   /* What to check. A list of names ends in NULL. */
   const char *profile;
@@ -72,9 +55,5 @@ bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolve
 
 /* NULL, with an error, if there is none of that name. */
 const vc_profile *vc_profile_named(const char *name, vc_error *error);
-
-/* As vc_run_units, for a run that has only its tasks, and perhaps a shard and a recorder. */
-bool vc_run_with(const vc_worker_options *options, vc_run run, vc_findings *findings,
-                 vc_error *error);
 
 #endif

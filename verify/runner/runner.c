@@ -107,9 +107,9 @@ bool vc_runner_choose(vc_runner *runner, bool with_ids, vc_error *error) {
   runner->listing = vc_open_listing(&runner->config, runner->tasks, with_ids, error);
   if (!runner->listing)
     return false;
-  vc_run run = {.tasks = vc_listing_tasks(runner->listing)};
+  vc_run run = {.tasks = vc_listing_tasks(runner->listing), .workers = runner->options.workers};
   vc_findings findings;
-  bool listed = vc_run_with(&runner->options.workers, run, &findings, error) &&
+  bool listed = vc_run_units(&run, &findings, error) &&
                 (!findings.interrupted || vc_error_set(error, VC_ERROR_RESOURCE, "interrupted"));
   warn_of_gaps(&runner->options.workers, &findings);
   runner->is_listed_in_part = findings.counts.failed > 0;
@@ -150,14 +150,14 @@ bool vc_runner_run(vc_runner *runner, vc_error *error) {
     vc_narrow_tasks(runner->listing, runner->options.criteria, (vc_task *)runner->tasks.items);
   }
   vc_findings *findings = &runner->findings;
-  vc_run run = {.tasks = runner->tasks, .shard = runner->resolved.shard};
+  vc_run run = {
+      .tasks = runner->tasks, .workers = runner->options.workers, .shard = runner->resolved.shard};
   if (!runner->options.results_path)
-    return vc_run_with(&runner->options.workers, run, findings, error);
+    return vc_run_units(&run, findings, error);
   vc_results_writer writer = {0};
   run.recorder = vc_results_recorder(&writer);
   bool ran =
-      open_results(runner, &writer, error) &&
-      vc_run_with(&runner->options.workers, run, findings, error) &&
+      open_results(runner, &writer, error) && vc_run_units(&run, findings, error) &&
       (findings->interrupted || vc_results_writer_complete(&writer, findings->seconds, error));
   vc_results_writer_close(&writer);
   return ran;

@@ -69,7 +69,7 @@ static bool read_names(const reader *r, const vc_node *list, vc_keys *keys) {
 
 static bool read_count(const reader *r, const vc_node *node, int64_t *count) {
   bool is_number = node->kind == VC_NODE_INTEGER || node->kind == VC_NODE_REAL;
-  double number = is_number ? strtod(node->text.start, NULL) : -1;
+  double number = is_number ? vc_read_real(&(const char *){node->text.start}) : -1;
   if (number < 0 || number != floor(number))
     return must_be(r, node, "a whole number, from 0, without quotes");
   *count = (int64_t)fmin(number, 0x1p62);

@@ -115,7 +115,7 @@ vc_key vc_key_then_node(vc_key key, const vc_node *node) {
   if (node->kind == VC_NODE_REAL) {
     char digits[48];
     vc_writer writer = VC_WRITER(digits);
-    vc_put_real(&writer, strtod(node->text.start, NULL));
+    vc_put_real(&writer, vc_read_real(&(const char *){node->text.start}));
     return vc_key_then_word(key, vc_whole(digits));
   }
   if (node->kind < VC_NODE_LIST)

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/common.h"
+#include "base/cores.h"
 #include "base/error.h"
-#include "verify/workers/supervisor.h"
+#include "verify/workers/shared.h"
 #include "verify/workers/unit.h"
 
 static vc_sample_result *run_sample(vc_worker *worker, const vc_collector *collector,
@@ -16,19 +18,28 @@ static vc_sample_result *run_sample(vc_worker *worker, const vc_collector *colle
                       &(vc_sample_state){0});
 }
 
-static bool run_here(const vc_run *run, vc_collector *collector) {
+static bool run_here(const vc_worker_options *options, vc_collector *collector) {
   vc_watch *watch = calloc(1, sizeof *watch);
   vc_worker *worker = watch ? vc_new_worker(watch) : NULL;
   bool goes_on = worker || vc_error_out_of_memory(collector->error);
-  for (int64_t sample = 0; goes_on && sample < collector->sample_count && !vc_is_interrupted(run);
-       sample++) {
-    if (vc_shard_has(run->shard, sample))
+  for (int64_t sample = 0;
+       goes_on && sample < collector->sample_count && !vc_is_interrupted(options); sample++) {
+    if (vc_shard_has(collector->shard, sample))
       goes_on = vc_collector_enter(collector, run_sample(worker, collector, sample));
-    vc_show_progress(run, collector);
+    vc_show_progress(options, collector);
   }
   vc_free_worker(worker);
   free(watch);
   return goes_on;
+}
+
+vc_worker_options vc_with_default_limits(vc_worker_options options) {
+  options.workers =
+      options.workers ? options.workers : vc_smaller(vc_usable_cores(), VC_MOST_WORKERS);
+  options.timeout = options.timeout == 0 ? VC_DEFAULT_TIMEOUT : options.timeout;
+  options.memory_limit = options.memory_limit ? options.memory_limit : VC_DEFAULT_MEMORY_MIB;
+  options.launch = options.launch ? options.launch : vc_launch_by_fork;
+  return options;
 }
 
 bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
@@ -37,7 +48,12 @@ bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
   vc_collector collector;
   bool ran = vc_collector_open(&collector, run->tasks, run->shard, findings, error);
   collector.recorder = run->recorder;
-  ran = ran && (run->workers > 0 ? vc_supervise : run_here)(run, &collector);
+  vc_worker_options options = vc_with_default_limits(run->workers);
+  if (options.starting)
+    options.starting(options.user);
+  ran = ran && (options.in_process ? run_here : vc_supervise)(&options, &collector);
+  if (options.finished)
+    options.finished(options.user);
   findings->interrupted = collector.progress.samples_done < collector.progress.samples;
   ran = vc_collector_close(&collector) && ran;
   findings->seconds = vc_now() - start;

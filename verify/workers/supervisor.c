@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
   vc_collector *collector;
-  const vc_run *run;
+  const vc_worker_options *options;
   int shared_file;
   vc_shared_state *shared;
   worker workers[VC_MOST_WORKERS];
@@ -57,8 +57,8 @@ static bool start(supervisor *s, int slot) {
     return fail_on_errno(s, "make a pipe for a worker");
   fcntl(ends[0], F_SETFL, O_NONBLOCK);
   fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
-  pid_t pid = s->run->launch(&s->run->tasks, (vc_worker_ticket){s->shared_file, ends[1], slot},
-                             s->run->user);
+  pid_t pid = s->options->launch(
+      &s->collector->tasks, (vc_worker_ticket){s->shared_file, ends[1], slot}, s->options->user);
   bool started = pid > 0 || fail_on_errno(s, "start a worker");
   close(ends[1]);
   if (!started) {
@@ -86,7 +86,7 @@ static bool enter_result(supervisor *s, vc_sample_result *result) {
   bool was_settled = vc_collector_is_settled(collector, task);
   if (!vc_collector_enter(collector, result))
     return false;
-  vc_show_progress(s->run, collector);
+  vc_show_progress(s->options, collector);
   if (!was_settled && vc_collector_is_settled(collector, task))
     for (int64_t i = collector->accounts[task].first_sample;
          i < collector->accounts[task + 1].first_sample; i++)
@@ -203,9 +203,10 @@ static bool replace(supervisor *s, int index) {
 static double seconds_allowed(const supervisor *s, const worker *w, const vc_watch *watch) {
   enum { ENGINE_BYTES_A_SECOND = 4 << 20 };
   if (w->attempt == 0)
-    return s->run->timeout + s->run->startup;
-  return s->run->timeout + (w->crossings % 2 ? watch->extra_seconds
-                                             : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
+    return s->options->timeout + s->options->startup;
+  return s->options->timeout + (w->crossings % 2
+                                    ? watch->extra_seconds
+                                    : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
 }
 
 /* The worker announces memory before it takes it, so the announcement is read last. */
@@ -216,7 +217,7 @@ static int64_t subjects_memory(const supervisor *s, const worker *w, const vc_wa
 
 /* Kills a worker that has been on one step for too long, or has grown too large. */
 static void watch_over(const supervisor *s, worker *w, const vc_slot *slot, double now) {
-  const vc_run *run = s->run;
+  const vc_worker_options *options = s->options;
   const vc_watch *watch = &slot->watch;
   int64_t sample = slot->claim.sample;
   if (vc_process_was_killed(&w->process))
@@ -228,13 +229,13 @@ static void watch_over(const supervisor *s, worker *w, const vc_slot *slot, doub
     w->crossings = watch->crossings;
     w->since = now;
   }
-  if (subjects_memory(s, w, watch) > run->memory_limit) {
+  if (subjects_memory(s, w, watch) > options->memory_limit << 20) {
     vc_kill_process(&w->process, VC_FAIL_MEMORY, "stopped at the memory limit of %" PRId64 " MiB",
-                    run->memory_limit >> 20);
+                    options->memory_limit);
   } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
-    bool is_only_slow = w->crossings % 2 && watch->long_seconds > run->timeout;
+    bool is_only_slow = w->crossings % 2 && watch->long_seconds > options->timeout;
     vc_kill_process(&w->process, is_only_slow ? VC_SKIPPED : VC_FAIL_HANG,
-                    "stopped at the time limit of %g s", run->timeout);
+                    "stopped at the time limit of %g s", options->timeout);
   }
 }
 
@@ -278,7 +279,7 @@ static bool run_workers(supervisor *s) {
     if (!start(s, slot))
       return false;
   while (has_workers(s)) {
-    if (vc_is_interrupted(s->run))
+    if (vc_is_interrupted(s->options))
       return true;
     if (!glance(s))
       return false;
@@ -294,7 +295,7 @@ static bool with_shared_state(supervisor *s) {
   s->shared = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, s->shared_file, 0);
   if (s->shared == MAP_FAILED)
     return fail_on_errno(s, "share memory with workers");
-  s->shared->shard = s->run->shard;
+  s->shared->shard = s->collector->shard;
   s->shared->slot_count = s->slot_count;
   bool ran = run_workers(s);
   for (int slot = 0; slot < s->slot_count; slot++) {
@@ -306,12 +307,12 @@ static bool with_shared_state(supervisor *s) {
   return ran;
 }
 
-bool vc_supervise(const vc_run *run, vc_collector *collector) {
+bool vc_supervise(const vc_worker_options *options, vc_collector *collector) {
   supervisor s = {.collector = collector,
-                  .run = run,
+                  .options = options,
                   .shared_file = memfd_create("vmapcheck", MFD_CLOEXEC),
                   .slot_count =
-                      (int)vc_smaller(vc_smaller(run->workers, VC_MOST_WORKERS),
+                      (int)vc_smaller(vc_smaller(options->workers, VC_MOST_WORKERS),
                                       VC_MOST_WORKERS_ON_SAMPLE * collector->progress.samples),
                   .own_memory = vc_process_memory(getpid())};
   if (s.shared_file < 0)

@@ -1,10 +1,42 @@
-/* Running a run in worker processes. The supervisor never runs a subject's code. */
+/* Running units in worker processes. The supervisor never runs a subject's code. */
 #ifndef VC_VERIFY_WORKERS_SUPERVISOR_H
 #define VC_VERIFY_WORKERS_SUPERVISOR_H
 
-#include "verify/workers/run.h"
+#include "verify/results/collector.h"
+#include "verify/workers/worker.h"
 
-/* Enters every result in the collector, unless interrupted. No worker outlives the call. */
-bool vc_supervise(const vc_run *run, vc_collector *collector);
+enum { VC_DEFAULT_TIMEOUT = 10, VC_DEFAULT_MEMORY_MIB = 1024 };
+
+/* Where cases run, within which limits, and who is told how it goes. A member that is zero has its
+ * default. */
+typedef struct {
+  bool in_process;      /* no workers, so a crash is fatal and there are no limits */
+  int64_t workers;      /* one for each core */
+  vc_launcher *launch;  /* vc_launch_by_fork */
+  double startup;       /* the seconds that a new worker may take before its first case */
+  double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */
+  int64_t memory_limit; /* in MiB; VC_DEFAULT_MEMORY_MIB */
+  /* These two are called around each pass over the units; a run that selects makes two passes. */
+  void (*starting)(void *user);
+  void (*finished)(void *user);
+  bool (*is_interrupted)(void *user);
+  void (*progress)(const vc_progress *progress, void *user);
+  void (*warn)(const char *message, void *user);
+  void *user; /* for `launch` too */
+} vc_worker_options;
+
+static inline bool vc_is_interrupted(const vc_worker_options *options) {
+  return options->is_interrupted && options->is_interrupted(options->user);
+}
+
+static inline void vc_show_progress(const vc_worker_options *options,
+                                    const vc_collector *collector) {
+  if (options->progress && collector->progress.task)
+    options->progress(&collector->progress, options->user);
+}
+
+/* Enters every result in the collector, unless interrupted. No worker outlives the call. The
+ * options must have their defaults filled in. */
+bool vc_supervise(const vc_worker_options *options, vc_collector *collector);
 
 #endif

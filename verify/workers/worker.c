@@ -1,4 +1,5 @@
-/* A worker process: it claims units, and sends their results down a pipe. */
+#include "verify/workers/worker.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -9,7 +10,6 @@
 #include "verify/execute/heap.h"
 #include "verify/workers/message.h"
 #include "verify/workers/process.h"
-#include "verify/workers/run.h"
 #include "verify/workers/shared.h"
 #include "verify/workers/unit.h"
 
@@ -114,7 +114,7 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
                   ticket.shared, 0);
   if (s.shared == MAP_FAILED)
     return EXIT_FAILURE;
-  s.slot = &s.shared->slots[ticket.seat];
+  s.slot = &s.shared->slots[ticket.slot];
   s.worker = vc_new_worker(&s.slot->watch);
   s.slot->ran_short = !s.worker;
   bool is_served = s.worker && serve(&s, ticket.results);

@@ -75,11 +75,11 @@ def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
         "OMP_WAIT_POLICY": os.environ.get("OMP_WAIT_POLICY", "passive"),
     }
 
-    def launch(shared: int, results: int, seat: int) -> int:
+    def launch(shared: int, results: int, slot: int) -> int:
         files = job.fileno(), errors.fileno(), shared, results
         # A descriptor duplicated onto itself is inherited.
         actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in files]
-        ticket = map(str, (os.getpid(), *files, seat))
+        ticket = map(str, (os.getpid(), *files, slot))
         command = [sys.executable, "-m", "vmapcheck._run.worker", *ticket]
         return os.posix_spawn(
             sys.executable, command, environment, file_actions=actions, setpgroup=0
@@ -144,7 +144,7 @@ class _Watched:
         return call
 
 
-def serve(job: int, errors: int, shared: int, results: int, seat: int) -> int:
+def serve(job: int, errors: int, shared: int, results: int, slot: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
     with mmap.mmap(job, 0) as content:  # the workers share the file's position, so none reads it
         settings, parcel = pickle.loads(content)
@@ -158,7 +158,7 @@ def serve(job: int, errors: int, shared: int, results: int, seat: int) -> int:
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
         watched = [cast("_engine.Subject", _Watched(subject, errors)) for subject in subjects]
-        return _engine.serve(watched, shared, results, seat, **settings.keywords)
+        return _engine.serve(watched, shared, results, slot, **settings.keywords)
     except Exception as error:  # noqa: BLE001
         _leave_error(errors, error)
         return 1

@@ -14,14 +14,11 @@ static vc_task task_for(const vc_subject *subject, bool first_failure_only) {
 }
 
 static vc_findings run_tasks(const vc_task *tasks, int count) {
-  vc_run job = {.tasks = {tasks, count},
-                .workers = 2,
-                .launch = vc_launch_by_fork,
-                .timeout = 60,
-                .memory_limit = INT64_C(1) << 32};
+  vc_run run = {.tasks = {tasks, count},
+                .workers = {.workers = 2, .timeout = 60, .memory_limit = 4096}};
   vc_findings findings;
   vc_error error;
-  assert_true(vc_run_units(&job, &findings, &error));
+  assert_true(vc_run_units(&run, &findings, &error));
   return findings;
 }
 
