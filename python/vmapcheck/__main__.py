@@ -8,6 +8,7 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from . import _audit, _coverage, _frameworks
@@ -36,16 +37,11 @@ def _count(text: str) -> int:
 
 def _add_audit_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add_count = partial(add, type=_count, metavar="N")
     add("ops", nargs="*", default=[], metavar="OP", help="names or patterns (default: all)")
     add("--profile", choices=PROFILES, default="default", help="how much of the plan to follow")
     add("--seed", type=int, default=1, metavar="N", help="for the values (default: 1)")
-    add(
-        "--samples",
-        type=_count,
-        default=4,
-        metavar="N",
-        help="the most to try for each op (default: 4)",
-    )
+    add_count("--samples", default=4, help="the most to try for each op (default: 4)")
     add(
         "--skip",
         action="append",
@@ -54,11 +50,9 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
         metavar="AXIS",
         help=f"leave out an axis of the plan; may be repeated. There are {', '.join(AXES)}",
     )
-    add(
+    add_count(
         "--jobs",
-        type=_count,
         default=usable_cores(),
-        metavar="N",
         help="worker processes (default: one for each core, within any CPU quota)",
     )
     add(
@@ -163,11 +157,12 @@ def _run_coverage(options: argparse.Namespace) -> int:
             f"{options.framework} keeps no list of its rules, so it can be asked only by running: "
             f"python -m vmapcheck audit {options.framework}"
         )
+    shown = [op for op in ops if op.status == "fallback" or not options.missing]
     if options.json:
-        print(json.dumps(_coverage.as_json(ops, gaps_only=options.missing)))
+        print(json.dumps({"ops": [op._asdict() for op in shown]}))
     else:
-        print(_coverage.as_text(ops, gaps_only=options.missing))
-    return _FOUND if options.missing and _coverage.gaps(ops) else _OK
+        print(_coverage.as_text(shown, ops, gaps_only=options.missing))
+    return _FOUND if options.missing and shown else _OK
 
 
 def _explain(error: Exception) -> str:

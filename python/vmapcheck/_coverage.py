@@ -107,16 +107,7 @@ def ops_of(framework: str) -> list[Op] | None:
     return sorted(_LISTERS[framework]()) if framework in _LISTERS else None
 
 
-def gaps(ops: Sequence[Op]) -> list[Op]:
-    return [op for op in ops if op.status == "fallback"]
-
-
-def as_json(ops: Sequence[Op], *, gaps_only: bool) -> dict[str, Any]:
-    return {"ops": [op._asdict() for op in (gaps(ops) if gaps_only else ops)]}
-
-
-def as_text(ops: Sequence[Op], *, gaps_only: bool) -> str:
-    shown = gaps(ops) if gaps_only else ops
+def as_text(shown: Sequence[Op], ops: Sequence[Op], *, gaps_only: bool) -> str:
     width = max((len(op.name) for op in shown), default=0)
     lines = [f"{op.name:<{width}}  {op.status}{op.note and f'  ({op.note})'}" for op in shown]
     counts = Counter(op.status for op in ops)

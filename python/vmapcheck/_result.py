@@ -122,27 +122,21 @@ class Result:
         return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
 
 
-def failure_of(record: Mapping[str, Any], findings: Findings) -> Failure:
+def _failure(record: Mapping[str, Any], findings: Findings) -> Failure:
     """From one of the engine's failures."""
-    name, attachments = record["op"], record.get("attachments", {})
-    problems = findings.notes.get((name, "problem"))
-    if record["kind"] == "unverified" and problems:
-        kind, reason = next(iter(problems.items()))
-        return Failure(
-            function=name,
-            kind=kind,
-            headline="cannot be verified",
-            count=1,
-            details=reason,
-            script="",
-        )
-    details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
-    details += filter(None, (record["finding"], record["pattern"]))
+    attachments = record.get("attachments", {})
     kind, headline = _KINDS.get(record["kind"], "unverified"), record["headline"]
-    if any(StructureError.__name__ in remark["text"] for remark in record["remarks"]):
+    details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
+    if any(StructureError.__name__ in line for line in details):
         kind, headline = "shape", "the result has another structure"
+    details += filter(None, (record["finding"], record["pattern"]))
+    if record["kind"] == "unverified" and (
+        problems := findings.notes.get((record["op"], "problem"))
+    ):
+        kind, reason = next(iter(problems.items()))
+        headline, details = "cannot be verified", [reason]
     return Failure(
-        function=f"{name} {attachments['variant']}" if "variant" in attachments else name,
+        function=" ".join(filter(None, (record["op"], attachments.get("variant")))),
         kind=kind,
         headline=headline,
         count=record["count"],
@@ -177,7 +171,7 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
 
 def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
-    failures, notes = _excuse_one_mode(tuple(failure_of(r, findings) for r in summary["failures"]))
+    failures, notes = _excuse_one_mode(tuple(_failure(r, findings) for r in summary["failures"]))
     notes += _on_topic(findings, "note")
     left_out = _left_out(framework, settings, findings)
     if framework.heap_drift and "leaks" not in left_out:

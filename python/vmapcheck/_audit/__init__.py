@@ -22,7 +22,6 @@ from pathlib import Path
 from .. import _frameworks
 from .._functions.example import UnverifiableError, describe_error
 from .._functions.sample import Sample
-from .._result import failure_of
 from .._run import job
 from .._run.subject import Subject
 from .source import SampleMaker
@@ -110,7 +109,7 @@ def _write_beside_others(text: bytes, folder: Path, stem: str) -> Path:
 def write_scripts(findings: job.Findings, folder: Path) -> None:
     """One file for each failure that has a case. Its record in the summary gets the path."""
     for number, record in enumerate(findings.summary["failures"], 1):
-        if script := failure_of(record, findings).script:
+        if script := record.get("attachments", {}).get("script"):
             # The number keeps a file from shadowing a module that the scripts import.
             stem = re.sub(r"\W+", "_", f"{number:03} {record['op']} {record['kind']}")
             text = f"{script.rstrip()}\n".encode()

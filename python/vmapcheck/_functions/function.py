@@ -14,7 +14,7 @@ from typing import Any
 from .. import _frameworks
 from .._arrays import layout
 from .._arrays.host import Host, is_inexact
-from .._frameworks.base import Framework, InDims, Tensor
+from .._frameworks.base import InDims, Tensor
 from .._objects.snapshot import Snapshot, after_first_call
 from .._objects.tree import Tree
 from .hidden import held_by
@@ -103,7 +103,7 @@ class Function:
         self.kwargs = dict(kwargs or {})
         self.name = _printable(name or name_of(fn))
         self.unconverted = unconverted
-        self._framework_name = _framework_name(self.args)
+        self.framework = _frameworks.load(_framework_name(self.args))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The trees are not sent, since they hold parts of this process's registry."""
@@ -113,10 +113,6 @@ class Function:
     def __setstate__(self, sent: Mapping[str, int]) -> None:
         if len(self.leaves) != sent["count"]:
             raise TypeError("a class among the arguments is not registered there as it is here")
-
-    @property
-    def framework(self) -> Framework:
-        return _frameworks.load(self._framework_name)
 
     @cached_property
     def parameters(self) -> list[str]:
@@ -188,8 +184,11 @@ class Function:
 
     @cached_property
     def _state(self) -> Snapshot:
-        roots = self.fn, self.args, self.kwargs
-        return after_first_call(self.framework, roots, lambda: self(*self.fresh_inputs()))
+        """Of an argument that is a tensor, a call gets only the attributes, so only those count."""
+        framework = self.framework
+        args = [framework.extras(arg) if framework.is_tensor(arg) else arg for arg in self.args]
+        roots = self.fn, args, self.kwargs
+        return after_first_call(framework, roots, lambda: self(*self.fresh_inputs()))
 
     @contextmanager
     def left_as_found(self) -> Iterator[None]:

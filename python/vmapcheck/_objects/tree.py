@@ -60,7 +60,7 @@ def _container(value: Any) -> Node | None:
     return Node(steps, children, rebuild, (keys, own), keys)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tree:
     """A value, with all the containers in it opened. A leaf has no `node`."""
 
@@ -86,7 +86,7 @@ class Tree:
             yield from branch.walk()
 
     def leaves(self) -> list[Tree]:
-        return [part for part in self.walk() if part.node is None]
+        return [leaf for part in self.branches for leaf in part.leaves()] if self.node else [self]
 
     def map(self, function: Callable[[Tree], Any]) -> Any:
         """New containers around what `function` gives for each leaf, in the order of `leaves`."""

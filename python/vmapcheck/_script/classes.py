@@ -31,7 +31,7 @@ def _function_of(member: Any) -> Any:
 
 def _scope_of(kind: type) -> FunctionType:
     """A function that sees the names that the class's statement saw, as far as they are known."""
-    names = dict(vars(sys.modules[kind.__module__]))
+    names = {"__annotations__": {}, **vars(sys.modules[kind.__module__])}
     for member in vars(kind).values():
         function = inspect.unwrap(_function_of(member))
         if source.is_users(function):
@@ -54,13 +54,7 @@ def _statement_of(kind: type) -> tuple[ast.ClassDef, FunctionType] | None:
             field.annotation = ast.Name("object", ast.Load())
     fields = [part for part in node.body if isinstance(part, (ast.Assign, ast.AnnAssign))]
     needed = [*node.decorator_list, *fields]
-    if all(source.free_names(part) <= _visible(scope) for part in needed):
-        return node, scope
-    return None
-
-
-def _visible(scope: FunctionType) -> set[str]:
-    return {*scope.__globals__, *dir(sys.modules["builtins"]), "__annotations__"}
+    return (node, scope) if all(source.is_in_sight(part, scope) for part in needed) else None
 
 
 def _as_written(writer: Writer, node: ast.ClassDef, scope: FunctionType) -> Iterator[str]:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, TypeGuard
 
-from .._objects.origin import is_installed
+from .._objects.origin import is_installed, package_of
 from .names import is_dotted
 
 Definition = ast.FunctionDef | ast.Lambda
@@ -27,15 +27,14 @@ class UnwritableError(Exception):
 
 def is_importable(module: object) -> bool:
     """Whether a script may import the module of this name."""
-    root = str(module).partition(".")[0]
+    root = package_of(module)
     is_open = root in sys.modules and root not in ("__main__", *_NEVER_IMPORTED)
     return is_open and is_dotted(str(module))
 
 
 def is_library(module: object) -> bool:
     """Whether whoever reads the script can be expected to have the module of this name."""
-    root = str(module).partition(".")[0]
-    return is_importable(root) and is_installed(root)
+    return is_importable(package_of(module)) and is_installed(package_of(module))
 
 
 def is_users(value: object) -> TypeGuard[FunctionType]:

@@ -127,10 +127,8 @@ def as_it_lies(program: Program, host: Host) -> str:
 
 def _mlx_view(program: Program, array: Strided) -> str:
     storage = Host.of(array.dtype, np.full(array.storage.size, FILLER))
-    size = storage.data.itemsize
-    strides = [stride * size for stride in array.strides]
-    view = np.ndarray(array.shape, storage.data.dtype, storage.data, array.offset * size, strides)
-    view[...] = array.host.data
+    view = Strided(storage.data.data, array.dtype, array.shape, array.strides, array.offset)
+    view.host.data[...] = array.host.data
     layout = f"{array.shape}, {array.strides}, {array.offset}"
     return f"mx.as_strided({literal(program, storage)}, {layout})"
 
