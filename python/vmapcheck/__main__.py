@@ -13,7 +13,7 @@ from pathlib import Path
 
 from . import _audit, _coverage, _frameworks
 from ._engine import AXES, PROFILES, VERSION, usable_cores
-from ._run import job
+from ._run import runner
 
 _OK, _FOUND, _CANNOT_RUN = range(3)
 _MOST_COUNT = 1000
@@ -58,7 +58,7 @@ def _add_audit_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--timeout",
         type=float,
-        default=job.Settings.timeout,
+        default=runner.Settings.timeout,
         metavar="SECONDS",
         help="the limit on one case (default: %(default)s)",
     )
@@ -119,7 +119,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
 
 def _run_audit(options: argparse.Namespace) -> int:
     try:
-        settings = job.Settings(
+        settings = runner.Settings(
             profile=options.profile,
             seed=options.seed,
             left_out=frozenset(options.skip),

@@ -15,7 +15,7 @@ from ._functions.example import UnverifiableError
 from ._functions.function import NOTHING_TO_BATCH, Function, is_within
 from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
-from ._run import job
+from ._run import runner
 from ._run.subject import Subject
 
 Argument = int | str
@@ -176,7 +176,7 @@ def check(
         raise TypeError(
             f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
         )
-    settings = job.Settings(
+    settings = runner.Settings(
         profile=profile,
         seed=seed,
         no_fallback=not fallback,
@@ -187,7 +187,7 @@ def check(
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)
     with function.left_as_found():
-        findings = job.run(partial(_subjects, sample, grad=grad), settings)
+        findings = runner.run(partial(_subjects, sample, grad=grad), settings)
     return result_of(sample, settings, findings)
 
 

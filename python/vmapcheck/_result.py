@@ -13,7 +13,7 @@ from ._functions import constants
 from ._functions.derivatives import NO_DERIVATIVE
 from ._functions.sample import Sample
 from ._functions.structure import StructureError
-from ._run.job import Findings, Settings
+from ._run.runner import Findings, Settings
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs

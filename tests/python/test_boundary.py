@@ -11,7 +11,7 @@ import vmapcheck
 from vmapcheck import _check, _frameworks
 from vmapcheck._arrays.host import Staged, Strided
 from vmapcheck._functions.function import Function
-from vmapcheck._run import job
+from vmapcheck._run import runner
 
 POSITIONS_ONLY = set(vmapcheck.AXES) - {"positions"}
 ODD_TEXT = "a\0b\udcffc"
@@ -141,8 +141,8 @@ def test_two_workers_find_just_what_one_does(mx, is_right, tmp_path, monkeypatch
     sample = _check.make_sample(Function(function, example))
 
     def found(workers):
-        settings = job.Settings(workers=workers, left_out=frozenset({"nesting", "leaks"}))
-        findings = job.run(partial(_check._subjects, sample, grad=False), settings)
+        settings = runner.Settings(workers=workers, left_out=frozenset({"nesting", "leaks"}))
+        findings = runner.run(partial(_check._subjects, sample, grad=False), settings)
         return {**findings.summary, "seconds": None}, findings.notes
 
     summary, notes = found(1)

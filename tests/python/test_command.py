@@ -13,7 +13,7 @@ import pytest
 import vmapcheck
 from vmapcheck import _audit
 from vmapcheck.__main__ import main
-from vmapcheck._run import job
+from vmapcheck._run import runner
 
 COMMAND = (sys.executable, "-m", "vmapcheck")
 QUICKLY = ("--profile", "quick", "--jobs", "1", "--samples", "1")
@@ -108,7 +108,7 @@ def test_ctrl_c_leaves_a_partial_summary_and_no_process():
 def _audit_torch(*patterns, profile="quick", left_out=()):
     pytest.importorskip("torch")
     pytest.importorskip("expecttest")
-    settings = job.Settings(profile=profile, left_out=frozenset(left_out), survey=True)
+    settings = runner.Settings(profile=profile, left_out=frozenset(left_out), survey=True)
     return _audit.run("torch", _audit.select("torch", patterns), 1, settings)
 
 

@@ -42,7 +42,7 @@ def by_sub_package(graph):
 
 def test_no_modules_form_a_circle():
     graph = imports_in(PACKAGE)
-    assert "vmapcheck._run.job" in graph["vmapcheck._check"]
+    assert "vmapcheck._run.runner" in graph["vmapcheck._check"]
     TopologicalSorter(graph).prepare()
 
 

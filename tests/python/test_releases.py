@@ -12,7 +12,7 @@ import pytest
 
 import vmapcheck
 from vmapcheck import _audit
-from vmapcheck._run import job
+from vmapcheck._run import runner
 
 ROOT = Path(__file__).parents[2]
 VALUES = [[0.5, -1.0, 2.0], [1.5, 3.0, -2.5]]
@@ -132,7 +132,7 @@ def test_the_audit_finds_pytorchs_bug_with_such_outputs_where_it_is():
 @pytest.mark.parametrize("name", ["jax", "mlx"])
 def test_the_audit_passes_a_right_rule(name):
     pytest.importorskip(name)
-    settings = job.Settings(profile="quick", survey=True)
+    settings = runner.Settings(profile="quick", survey=True)
     summary = _audit.run(name, _audit.select(name, ["tanh"]), 1, settings).summary
     assert summary["compared"] > 0 and summary["failures"] == []
 
@@ -142,7 +142,7 @@ def test_the_audit_replaces_no_script(tmp_path):
     wrong, x = mlx_running_sum(is_right=False)
     sample = vmapcheck._check.make_sample(vmapcheck._functions.function.Function(wrong, [x]))
     subject = vmapcheck._run.subject.Subject("../a b", sample.function.framework, lambda: [sample])
-    findings = job.run(lambda: [subject], job.Settings(left_out=frozenset(all_but())))
+    findings = runner.run(lambda: [subject], runner.Settings(left_out=frozenset(all_but())))
     for _ in range(2):
         _audit.write_scripts(findings, tmp_path)
     (first,) = tmp_path.iterdir()

@@ -22,7 +22,7 @@ from pathlib import Path
 from .. import _frameworks
 from .._functions.example import UnverifiableError, describe_error
 from .._functions.sample import Sample
-from .._run import job
+from .._run import runner
 from .._run.subject import Subject
 from .source import SampleMaker
 
@@ -77,13 +77,13 @@ def _subjects(framework: str, names: Sequence[str], most_samples: int) -> list[S
 
 
 def run(
-    framework: str, names: Sequence[str], most_samples: int, settings: job.Settings
-) -> job.Findings:
+    framework: str, names: Sequence[str], most_samples: int, settings: runner.Settings
+) -> runner.Findings:
     with warnings.catch_warnings():
-        return job.run(partial(_subjects, framework, names, most_samples), settings)
+        return runner.run(partial(_subjects, framework, names, most_samples), settings)
 
 
-def not_verified(findings: job.Findings) -> dict[str, str]:
+def not_verified(findings: runner.Findings) -> dict[str, str]:
     """The functions for which no values were compared, of those that say why."""
     return {
         result["op"]: next(iter(problems.values()))
@@ -106,7 +106,7 @@ def _write_beside_others(text: bytes, folder: Path, stem: str) -> Path:
         return path
 
 
-def write_scripts(findings: job.Findings, folder: Path) -> None:
+def write_scripts(findings: runner.Findings, folder: Path) -> None:
     """One file for each failure that has a case. Its record in the summary gets the path."""
     for number, record in enumerate(findings.summary["failures"], 1):
         if script := record.get("attachments", {}).get("script"):
