@@ -1,7 +1,7 @@
 /* A vmapcheck._run.subject.Subject, presented to the engine.
  *
  * An exception from it is no verdict: it is Ctrl-C, or a mistake in the user's options. It stays
- * set, every later call does nothing, and the job ends as interrupted. */
+ * set, every later call does nothing, and the run ends as interrupted. */
 #ifndef VC_PYTHON_SUBJECT_H
 #define VC_PYTHON_SUBJECT_H
 

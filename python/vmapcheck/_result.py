@@ -50,7 +50,7 @@ class Failure:
     count: int
     details: str  # the smallest case, both results and the diagnosis
     script: str = field(repr=False)  # reproduces it without vmapcheck; empty if there is no case
-    axes: tuple[str, ...] = ()  # of the plan, that its cases came from
+    axes: tuple[str, ...] = ()  # the dimensions of the plan that its cases came from
 
     def _advice(self) -> list[str]:
         """How to live with a fault that only some corner of the plan shows."""
@@ -92,7 +92,7 @@ class Result:
     batched: tuple[str, ...]  # the paths of the tensors that were
     constant: Mapping[str, str]  # the paths of what no lane had its own of, each with the reason
     fallback_ops: tuple[str, ...]  # those seen to take PyTorch's slow fallback
-    left_out: Mapping[str, str]  # the axes of the plan that were not tried, each with the reason
+    left_out: Mapping[str, str]  # the plan's dimensions that were not tried, each with the reason
     notes: tuple[str, ...]
     seconds: float
 

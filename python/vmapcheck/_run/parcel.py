@@ -1,4 +1,4 @@
-"""Giving a fresh interpreter a job, and all else that could change its verdict.
+"""Giving a fresh interpreter what it is to check, and all else that could change its verdict.
 
 Pickle sends a module, and the functions and classes in it, by name. So a worker has them as
 importing makes them, without what has been assigned or registered since. A parcel adds that.
@@ -233,20 +233,20 @@ def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
 class Parcel:
     """Each part is pickled by itself, since one can be unpickled only once the last has acted."""
 
-    def __init__(self, framework: Framework, job: object) -> None:
+    def __init__(self, framework: Framework, content: object) -> None:
         self._framework_name = framework.name
         self._arguments = sys.argv
         dumps, value_of = partial(_dumps, framework), partial(_Value.of, framework)
         try:
             contexts = framework.contexts()
-            captures = Captures(framework, [job, contexts], lambda module: True)
+            captures = Captures(framework, [content, contexts], lambda module: True)
             self._modules = _registering_modules(framework, captures)
             self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
             self._variables = _values_of_variables(framework, captures)
             self._packages_own = set(filter(_is_packages_own, self._variables))
             # A class brings its entry in the pytree registry.
             nodes = [kind for kind in captures.classes if framework.registration(kind)]
-            self._job = dumps((nodes, job, contexts, framework.guard()))
+            self._content = dumps((nodes, content, contexts, framework.guard()))
             self._settings = dumps(framework.read_settings())
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
@@ -275,7 +275,7 @@ class Parcel:
                 binding.write(_Unsent(partial(refuse, _CHANGED.format(label))))
 
     def open(self, stack: ExitStack, report: Callable[[Exception], None]) -> Any:
-        """The job. Any use of what could not be sent is reported, since the job may catch it."""
+        """What was sent. Any use of what was not is reported, since the function may catch it."""
 
         def refuse(what: str) -> NoReturn:
             report(error := CannotSendError(what))
@@ -288,11 +288,11 @@ class Parcel:
         self._import_modules()
         for binding, value in self._bindings:
             value.replace(framework, pickle.loads(binding))
-        _, job, contexts, guard = pickle.loads(self._job)
+        _, content, contexts, guard = pickle.loads(self._content)
         self._set_variables(framework, refuse)
         if guard:
             guard(refuse)
         for make_context in contexts:
             stack.enter_context(make_context())
         framework.adopt_settings(pickle.loads(self._settings))
-        return job
+        return content

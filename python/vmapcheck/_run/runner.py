@@ -67,7 +67,7 @@ class Findings:
 SubjectMaker = Callable[[], Sequence[Subject]]
 
 
-def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
+def _launcher(inbox: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
     environment = {
         **os.environ,
         "PYTHONPATH": os.pathsep.join(entry or os.getcwd() for entry in sys.path),
@@ -76,7 +76,7 @@ def _launcher(job: BinaryIO, errors: BinaryIO) -> _engine.Launcher:
     }
 
     def launch(shared: int, results: int, slot: int) -> int:
-        files = job.fileno(), errors.fileno(), shared, results
+        files = inbox.fileno(), errors.fileno(), shared, results
         # A descriptor duplicated onto itself is inherited.
         actions = [(os.POSIX_SPAWN_DUP2, file, file) for file in files]
         ticket = map(str, (os.getpid(), *files, slot))
@@ -103,11 +103,13 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
         return _findings(*_engine.run(list(subjects), None, **settings.keywords))
     framework = subjects[0].framework
     # These files have no names, so nothing is left of them however the processes end.
-    with tempfile.TemporaryFile() as job, tempfile.TemporaryFile("a+b") as errors:
-        pickle.dump((settings, Parcel(framework, make_subjects)), job)
-        job.flush()
+    with tempfile.TemporaryFile() as inbox, tempfile.TemporaryFile("a+b") as errors:
+        pickle.dump((settings, Parcel(framework, make_subjects)), inbox)
+        inbox.flush()
         try:
-            report, text = _engine.run(list(subjects), _launcher(job, errors), **settings.keywords)
+            report, text = _engine.run(
+                list(subjects), _launcher(inbox, errors), **settings.keywords
+            )
         finally:
             errors.seek(0)
             if (line := errors.readline()).endswith(b"\n"):  # or else its writer was killed
@@ -144,9 +146,9 @@ class _Watched:
         return call
 
 
-def serve(job: int, errors: int, shared: int, results: int, slot: int) -> int:
+def serve(inbox: int, errors: int, shared: int, results: int, slot: int) -> int:
     """A worker's life. An exception that is no verdict is left for `run` to raise."""
-    with mmap.mmap(job, 0) as content:  # the workers share the file's position, so none reads it
+    with mmap.mmap(inbox, 0) as content:  # the workers share the file's position, so none reads it
         settings, parcel = pickle.loads(content)
     warnings.simplefilter("ignore")  # as they are where a check runs without isolation
     contexts = ExitStack()  # they last as long as the worker
