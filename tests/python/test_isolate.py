@@ -50,6 +50,15 @@ def test_a_crash_is_a_failure(mx):
     assert failure.kind == "crash" and "signal 11" in failure.details
 
 
+def test_a_check_gives_up_after_six_crashes(mx, tmp_path):
+    def crash():
+        (tmp_path / str(os.getpid())).touch()
+        os.kill(os.getpid(), signal.SIGSEGV)
+
+    assert not isolated(mx, crash)
+    assert len(list(tmp_path.iterdir())) == 6
+
+
 def test_a_hang_is_a_failure(mx):
     (failure,) = isolated(mx, lambda: time.sleep(600), timeout=1).failures
     assert (failure.kind, failure.headline) == ("crash", "hangs")

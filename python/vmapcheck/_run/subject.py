@@ -97,6 +97,7 @@ class Subject:
         self._index = 0
         self._sample: Sample
         self._behaviour: Behaviour
+        self._has_cost_a_worker = False
         self._alive: object = None  # what the engine is reading
 
     def introduce(self) -> Record:
@@ -145,6 +146,8 @@ class Subject:
             if index >= len(self._samples()):
                 return None
             self._sample = sample = self._samples()[index]
+            if sample.variant and self._has_cost_a_worker:  # it has failed, and would cost more
+                return None
             if isinstance(behaviour := self._study(sample.function), UnverifiableError):
                 raise behaviour
         except UnverifiableError as problem:
@@ -356,6 +359,7 @@ class Subject:
     def attach(self, call: Call, evidence: Evidence) -> str:
         """A failure's attachments, as JSON. It must not run the function, which may crash."""
         sample, (arrays, levels) = self._sample, _parts_of(call)
+        self._has_cost_a_worker |= evidence["verdict"] in ("crash", "hang", "memory")
         sample.function.rewind()
         case = _script.Case(
             function=sample.function,
