@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
@@ -13,6 +13,7 @@ from ._arrays.layout import is_strided
 from ._functions import constants, derivatives
 from ._functions.example import UnverifiableError
 from ._functions.function import NOTHING_TO_BATCH, Function, is_within
+from ._functions.levels import Batching
 from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
 from ._run import runner
@@ -148,6 +149,12 @@ def check(
     skip: str | Iterable[str] = (),
     fallback: bool = True,
     grad: bool = False,
+    rtol: float = 0,
+    atol: float = 0,
+    randomness: str | None = None,
+    axis_name: Hashable | None = None,
+    vmap: Callable[..., Any] | None = None,
+    strict: bool = False,
     isolate: bool = False,
     timeout: float = 30,
     **unknown: NoReturn,
@@ -168,6 +175,11 @@ def check(
         skip: Axes of the plan to leave out, from `AXES`, such as "empty_batch".
         fallback: If false, a use of PyTorch's slow fallback is a failure.
         grad: Also check vmap of the vjp and of the jvp.
+        rtol, atol: A difference of `atol + rtol * abs(loop)` is allowed on top of rounding.
+        randomness: As `torch.vmap` takes it: "different" or "same".
+        axis_name: As `jax.vmap` takes it, for a function with collectives.
+        vmap: Another vmap to check, such as `equinox.filter_vmap`.
+        strict: Every warning is a failure.
         isolate: Run in a fresh interpreter, so that a crash or a hang is a failure.
         timeout: With `isolate`, the seconds that one call may take.
     """
@@ -186,9 +198,10 @@ def check(
     )
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)
+    sample = replace(sample, rtol=rtol, atol=atol, batching=Batching(randomness, axis_name, vmap))
     with function.left_as_found():
         findings = runner.run(partial(_subjects, sample, grad=grad), settings)
-    return result_of(sample, settings, findings)
+    return result_of(sample, settings, findings, strict=strict)
 
 
 def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:

@@ -169,7 +169,7 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
     )
 
 
-def result_of(sample: Sample, settings: Settings, findings: Findings) -> Result:
+def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict: bool) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
     failures, notes = _excuse_one_mode(tuple(_failure(r, findings) for r in summary["failures"]))
     notes += _on_topic(findings, "note")

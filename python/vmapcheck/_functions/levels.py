@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arrays.host import Host
 from .._frameworks.base import Flat, Framework, InDims, Tensor
+
+
+@dataclass(frozen=True)
+class Batching:
+    """How the user calls vmap, whatever the case."""
+
+    randomness: str | None = None
+    axis_name: Hashable | None = None
+    vmap: Callable[..., Any] | None = None  # in place of the framework's own
 
 
 class Level(NamedTuple):

@@ -1,0 +1,28 @@
+"""What a failure carries besides the engine's own words."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from .. import _script
+from .calling import Caller, parts_of
+
+if TYPE_CHECKING:
+    from .._engine import Call, Evidence
+
+
+def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, str]:
+    sample, (arrays, levels) = caller.sample, parts_of(call)
+    sample.function.rewind()
+    case = _script.Case(
+        function=sample.function,
+        behaviour=caller.behaviour,
+        compare=sample.compare,
+        inputs=[caller.given(array, index, levels) for index, array in enumerate(arrays)],
+        keeps_strides=caller.keeps_strides,
+        levels=levels,
+        no_fallback=call["no_fallback"],
+        evidence=_script.Evidence(**evidence),
+    )
+    variant = {"variant": sample.variant} if sample.variant else {}
+    return {"script": _script.write(case), **variant}
