@@ -55,7 +55,10 @@ def test_a_check_gives_up_after_six_crashes(mx, tmp_path):
         (tmp_path / str(os.getpid())).touch()
         os.kill(os.getpid(), signal.SIGSEGV)
 
-    assert not isolated(mx, crash)
+    def function(x):
+        return when_vmap_calls(mx, crash)(x)
+
+    assert not vmapcheck.check(function, mx.ones((2, 3)), isolate=True)
     assert len(list(tmp_path.iterdir())) == 6
 
 
