@@ -237,7 +237,7 @@ FAULTS = {
         ERROR,
         "empty_batch",
     ),
-    "squeezes everything": (DOUBLE, lanes_first(lambda x: 2 * x.squeeze()), ERROR, "batch_sizes"),
+    "squeezes everything": (DOUBLE, lanes_first(lambda x: 2 * x.squeeze()), "shape", "batch_sizes"),
     "finds the batch by its size": (
         DOUBLE,
         lambda info, _, x: (2 * x, x.shape.index(info.batch_size)),
