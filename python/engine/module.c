@@ -78,12 +78,12 @@ static bool read_options(session *s, PyObject *keywords, vc_runner_options *opti
   vc_worker_options *workers = &options->workers;
   PyObject *left_out;
   bool shows_progress;
-  if (!vc_read_fields(keywords, "slbO!ldbb",
+  if (!vc_read_fields(keywords, "slbO!ldbbdd",
                       VC_NAMES("profile", "seed", "no_fallback", "left_out", "workers", "timeout",
-                               "survey", "progress"),
+                               "survey", "progress", "time_limit", "began"),
                       &options->profile, &options->seed, &options->no_fallback, &PyTuple_Type,
                       &left_out, &workers->workers, &workers->timeout, &options->survey,
-                      &shows_progress))
+                      &shows_progress, &options->time_limit, &options->began))
     return false;
   for (int i = 0; i < PyTuple_Size(left_out) && i < VC_DIMENSION_COUNT; i++)
     if (!(s->left_out[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(left_out, i), NULL)))

@@ -112,12 +112,13 @@ static bool agrees(void *user, const vc_array *loop, const vc_array *vmap, int o
 }
 
 static PyObject *evidence_record(const vc_evidence *evidence) {
-  return Py_BuildValue("{ss sy sN si si sL sL sd sd sd}", "verdict", evidence->verdict, "message",
-                       evidence->message ? evidence->message : "", "loop_fails",
-                       PyBool_FromLong(evidence->loop_fails), "output", evidence->output, "input",
-                       evidence->input, "leaked_bytes", (long long)evidence->leaked_bytes, "lane",
-                       (long long)evidence->lane, "expected", evidence->expected, "actual",
-                       evidence->actual, "allowed", evidence->allowed);
+  return Py_BuildValue(
+      "{sN sN ss sy sN si si sL sL sd sd sd}", "as_given", PyBool_FromLong(evidence->as_given),
+      "may_call", PyBool_FromLong(evidence->may_call), "verdict", evidence->verdict, "message",
+      evidence->message ? evidence->message : "", "loop_fails",
+      PyBool_FromLong(evidence->loop_fails), "output", evidence->output, "input", evidence->input,
+      "leaked_bytes", (long long)evidence->leaked_bytes, "lane", (long long)evidence->lane,
+      "expected", evidence->expected, "actual", evidence->actual, "allowed", evidence->allowed);
 }
 
 /* Parses an answer that is the text of some JSON, and takes it over. */
@@ -140,6 +141,7 @@ static void collect_garbage(void *user) { Py_DecRef(ask(user, "collect_garbage",
 bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   *subject = (vc_python_subject){.subject = {.self = subject,
                                              .fixed_shapes = true,
+                                             .is_function = true,
                                              .describe = describe,
                                              .call = run,
                                              .draw = draw,

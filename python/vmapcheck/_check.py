@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -136,6 +137,10 @@ def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     return subjects
 
 
+def _time_limit(profile: str) -> float:
+    return math.inf if profile == "exhaustive" else 120
+
+
 def check(
     fn: Callable[..., Any],
     /,
@@ -155,6 +160,7 @@ def check(
     axis_name: Hashable | None = None,
     vmap: Callable[..., Any] | None = None,
     strict: bool = False,
+    time_limit: float | None = None,
     isolate: bool = False,
     timeout: float = 30,
     **unknown: NoReturn,
@@ -180,6 +186,8 @@ def check(
         axis_name: As `jax.vmap` takes it, for a function with collectives.
         vmap: Another vmap to check, such as `equinox.filter_vmap`.
         strict: Every warning is a failure.
+        time_limit: The seconds after which no further case is begun. By default that is two
+            minutes, and never for the profile "exhaustive".
         isolate: Run in a fresh interpreter, so that a crash or a hang is a failure.
         timeout: With `isolate`, the seconds that one call may take.
     """
@@ -195,6 +203,7 @@ def check(
         left_out=frozenset(_as_iterable(skip)),
         workers=int(isolate),
         timeout=timeout,
+        time_limit=_time_limit(profile) if time_limit is None else time_limit,
     )
     function = Function(fn, example_args, kwargs)
     sample = make_sample(function, unbatched, domains, compare)

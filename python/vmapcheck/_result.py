@@ -183,6 +183,13 @@ def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict:
         notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
     if summary["cut"]:
         notes.append(f"{summary['cut']:,} cases were cut, since the function is large or slow")
+    if summary["out_of_time"]:
+        axes = ", ".join(summary["axes_out_of_time"])
+        notes.append(
+            f"time_limit={settings.time_limit:g} cut {summary['out_of_time']:,} cases, of {axes}"
+        )
+    if summary["needless"]:
+        notes.append(f"{summary['needless']:,} cases were passed over, as like those that failed")
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
     has_run = summary["compared"] or any(failure.script for failure in failures)

@@ -121,6 +121,7 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                                                          VC_DIMENSION_BIT(VC_DIMENSION_DTYPES) |
                                                          costly_dimensions(program),
                                   .fixed_shapes = true,
+                                  .is_function = true,
                                   .is_program = true,
                                   .describe = describe,
                                   .call = vc_call_on_host,

@@ -62,6 +62,17 @@ bool vc_values_equal(vc_value a, vc_value b) {
   return a.kind == VC_VALUE_NONE || a.integer == b.integer;
 }
 
+bool vc_samples_equal(const vc_sample *a, const vc_sample *b) {
+  for (int i = 0; a != b && i < a->input_count; i++)
+    if (a->inputs[i].dtype != b->inputs[i].dtype ||
+        !vc_ints_equal(vc_input_shape(&a->inputs[i]), vc_input_shape(&b->inputs[i])))
+      return false;
+  for (int i = 0; a != b && i < a->attribute_count; i++)
+    if (!vc_values_equal(a->attributes[i].value, b->attributes[i].value))
+      return false;
+  return true;
+}
+
 bool vc_is_at_default(const vc_attribute *attribute) {
   return attribute->has_default && vc_values_equal(attribute->value, attribute->default_value);
 }

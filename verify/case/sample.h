@@ -32,6 +32,8 @@ int64_t vc_input_count(const vc_input *input);
 int64_t vc_largest_lane(const vc_sample *sample);
 int vc_greatest_rank(const vc_sample *sample);
 bool vc_sample_has_extent(const vc_sample *sample, int64_t extent);
+/* In shapes, dtypes and attributes. One is a variation of the other. */
+bool vc_samples_equal(const vc_sample *a, const vc_sample *b);
 bool vc_sample_writes(const vc_sample *sample);
 
 /* An int as a list of one, or a list; nothing for any other kind. */

@@ -130,6 +130,8 @@ typedef struct {
 typedef struct {
   const char *verdict; /* as the JSON report names it */
   const char *message; /* of vmap's error, or NULL */
+  bool as_given;       /* see vc_is_as_given */
+  bool may_call;       /* false if `attach` has ended a worker on this case already */
   bool loop_fails;
   int output; /* the one at fault, or -1 */
   int input;  /* the one that is damaged or wrongly written, or -1 */
@@ -150,6 +152,9 @@ typedef struct {
   unsigned dimensions_left_out;
   bool fixed_shapes; /* a sample's shapes must be kept, except to see them rejected */
 
+  /* It is a user's whole function, and not one op. Its plan is kept to a budget of cases, and those
+   * are passed over that an earlier failure makes pointless. */
+  bool is_function;
   bool no_negative_strides;
   bool is_program;        /* so a call is cheap, and a jitter `of_all` reaches its constants */
   vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
@@ -174,7 +179,7 @@ typedef struct {
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
   bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
   /* Gives a failure's attachments, such as a script: a new object of texts by name, or NULL. It is
-   * shown the call that the failure is reported by, and must not make it. */
+   * shown the call that the failure is reported by, and may run the function to learn more. */
   json_t *(*attach)(void *self, const vc_subject_call *call, const vc_evidence *evidence);
   /* Gives all that there is to say so far of the sample that was last described, tried or not: a
    * new array of notes in a form of the subject's own, or NULL. Equal notes are reported once. */

@@ -34,7 +34,8 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                                .most_thinned_in_dims = INT64_MAX,
                                .most_sets = 65535,
                                .sweep = 256,
-                               .large_everywhere = true},
+                               .large_everywhere = true,
+                               .runs_every_case = true},
 };
 
 const vc_profile *vc_find_profile(const char *name) {

@@ -3,6 +3,7 @@
 #ifndef VC_VERIFY_CASE_TASK_H
 #define VC_VERIFY_CASE_TASK_H
 
+#include "base/clock.h"
 #include "verify/case/subject.h"
 
 typedef struct {
@@ -65,6 +66,7 @@ typedef struct {
   int most_sets;          /* of batched inputs */
   int64_t sweep;          /* positions to try with each set on the other dimensions */
   bool large_everywhere;  /* large sizes for every sample, dtype and set, not a spread of them */
+  bool runs_every_case;   /* of a function too: it has no budget, and does not stop early */
   bool shrinks_by_halves; /* and no finer, where each new batch size is costly */
 } vc_profile;
 
@@ -118,6 +120,9 @@ typedef struct {
   /* Before a sample is given up, where workers are slow to start; 0 for the usual. */
   int most_crashes;
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
+  /* By vc_now, or 0 for none: the second round ends at the first of these, and all else at the
+   * other. The time between them is for the first rounds of later samples. */
+  double depth_deadline, deadline;
   vc_narrowing selection;
   /* Optional: is shown each sample's whole plan, and may drop cases from it. */
   void (*select)(struct vc_plan *plan, void *selector);
@@ -135,6 +140,12 @@ typedef struct {
 /* The first of the task's excuses that is of that kind and has all those dtypes, or NULL. */
 const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes);
 const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
+
+static inline bool vc_is_past(double deadline) { return deadline > 0 && vc_now() > deadline; }
+
+static inline bool vc_has_budget(const vc_task *task) {
+  return task->subject->is_function && !task->profile->runs_every_case;
+}
 
 /* A subject that is derived for a suite has the name of the one that it comes from. */
 static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {

@@ -68,6 +68,14 @@ static void run_loop(vc_executor *executor, const vc_placement *placements) {
                                                      executor->watch->measures.plain_bytes);
 }
 
+/* Gives the seed. */
+static uint64_t draw_inputs(vc_executor *executor) {
+  uint64_t seed = executor->unit.task->seed ^ (uint64_t)executor->unit.sample << 48;
+  executor->inputs =
+      vc_make_inputs(&executor->space, &executor->tried.batch, seed, vc_subject_of(executor));
+  return seed;
+}
+
 vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   const vc_subject *subject = vc_subject_of(executor);
   vc_arena_rewind(&executor->space.arena, (vc_arena_mark){0});
@@ -75,6 +83,7 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   executor->space.announced = executor->case_space.announced = &executor->watch->engine_bytes;
   executor->tried = (vc_case){.batch = *batch};
   batch = &executor->tried.batch;
+  executor->inputs = NULL;
   executor->is_placed = false;
   executor->loop = (vc_loop_outcome){0};
   executor->outcome = (vc_outcome){0};
@@ -85,8 +94,7 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   if (!survives(executor))
     return VC_FAIL_PLAIN_CALL;
   announce_tensors(executor, 0);
-  uint64_t seed = executor->unit.task->seed ^ (uint64_t)executor->unit.sample << 48;
-  executor->inputs = vc_make_inputs(&executor->space, batch, seed, subject);
+  uint64_t seed = draw_inputs(executor);
   executor->rounding =
       (vc_rounding){.reference = {&executor->space, subject, batch, executor->inputs,
                                   &executor->loop, executor->watch, seed}};
@@ -192,7 +200,9 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
       verdict == VC_FAIL_RAISES || verdict == VC_FAIL_NO_RULE || verdict == VC_FAIL_UNBATCHABLE;
   int result = of_a_result ? executor->mismatch.result : -1;
   vc_evidence evidence = {.verdict = vc_verdict_name(verdict),
-                          .message = raised ? executor->outcome.message : NULL,
+                          .message = executor->death ? executor->death->cause
+                                     : raised        ? executor->outcome.message
+                                                     : executor->loop.message,
                           .loop_fails = executor->loop.error != 0,
                           .output = result < executor->loop.output_count ? result : -1,
                           .input = executor->death ? -1 : executor->damaged_input,
@@ -203,15 +213,26 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
   return evidence;
 }
 
-json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict) {
+bool vc_is_as_given(const vc_executor *executor, const vc_sample *original) {
+  const vc_batch *batch = &executor->tried.batch;
+  bool has_loop = executor->inputs && !executor->loop.error;
+  return (has_loop || original->is_example) && !batch->poison.kind && vc_lane_total(batch) > 0 &&
+         vc_samples_equal(batch->sample, original);
+}
+
+json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict) {
   const vc_subject *subject = vc_subject_of(executor);
   if (!subject->attach)
     return NULL;
+  vc_evidence evidence = evidence_for(executor, verdict);
+  evidence.as_given = vc_is_as_given(executor, original);
+  evidence.may_call = !vc_attempt(executor->watch);
+  if (!executor->inputs)
+    draw_inputs(executor);
   if (!executor->is_placed)
     place_inputs(executor);
   vc_subject_call call = describe_call(executor);
-  vc_evidence evidence = evidence_for(executor, verdict);
-  return subject->attach(subject->self, &call, &evidence);
+  return vc_watched_attach(executor->watch, subject, &call, &evidence);
 }
 
 /* Damage explains wrong values better than they explain it, so it takes their place. */

@@ -40,8 +40,13 @@ bool vc_is_too_slow(const vc_executor *executor);
 /* Calls vmap on the latest case once more, and leaves it unjudged in `outcome`. */
 void vc_run_vmap(vc_executor *executor);
 
-/* What the subject attaches to the failure of the latest case: a new reference, or NULL. */
-json_t *vc_attachments_of(vc_executor *executor, vc_verdict verdict);
+/* Whether the latest case is on the call as it was given: the sample's own shapes, dtypes and
+ * attributes, one lane or more, and ordinary values that the loop takes. */
+bool vc_is_as_given(const vc_executor *executor, const vc_sample *original);
+
+/* What the subject attaches to the failure of the latest case: a new reference, or NULL. That may
+ * run the subject, which ends the outcome's life. */
+json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict);
 
 /* Loads the batch, and executes the arrangement. */
 vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried);

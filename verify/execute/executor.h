@@ -15,7 +15,7 @@ typedef struct {
   bool exhausted; /* a stall or too many deaths: nothing more should be tried in this unit */
 
   vc_case tried;
-  vc_lanes *inputs;
+  vc_lanes *inputs;                     /* NULL if the loop is known to end its worker */
   vc_placed *placements[VC_MAX_INPUTS]; /* those kept from earlier cases of this batch */
   vc_loop_outcome loop;
   vc_rounding rounding;

@@ -62,3 +62,15 @@ void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subje
   subject->call_many(subject->self, calls, outcomes, count);
   count_crossing(watch);
 }
+
+/* It may make the call several times over, and try a script in another process. */
+json_t *vc_watched_attach(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,
+                          const vc_evidence *evidence) {
+  enum { CALLS = 8, SECONDS = 30 };
+  announce_time(watch, call, lanes_in(call));
+  watch->extra_seconds = CALLS * watch->extra_seconds + SECONDS;
+  count_crossing(watch);
+  json_t *attachments = subject->attach(subject->self, call, evidence);
+  count_crossing(watch);
+  return attachments;
+}

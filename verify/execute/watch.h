@@ -63,7 +63,9 @@ static inline const vc_death *vc_attempt(vc_watch *watch) {
   return NULL;
 }
 
-/* The engine runs a subject only through these two. */
+/* The engine runs a subject only through these. */
+json_t *vc_watched_attach(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,
+                          const vc_evidence *evidence);
 void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,
                      vc_outcome *outcome);
 void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subject_call *calls,

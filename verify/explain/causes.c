@@ -13,12 +13,14 @@ static bool shows_better(const vc_failure *a, const vc_failure *b) {
 
 static void absorb(vc_failure *kept, const vc_failure *other) {
   int64_t count = kept->count + other->count;
+  int64_t as_given = kept->as_given + other->as_given;
   vc_traits always = vc_traits_in_both(kept->always, other->always);
   vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
   unsigned dimensions = kept->dimensions | other->dimensions;
   if (shows_better(other, kept))
     *kept = *other;
   kept->count = count;
+  kept->as_given = as_given;
   kept->always = always;
   kept->sometimes = sometimes;
   kept->dimensions = dimensions;

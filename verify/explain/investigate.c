@@ -1,5 +1,7 @@
 #include "verify/explain/investigate.h"
 
+#include <string.h>
+
 #include "verify/case/case_id.h"
 #include "verify/explain/experiments.h"
 #include "verify/explain/explain.h"
@@ -22,21 +24,36 @@ static void describe(vc_executor *executor, const vc_sample *original, vc_verdic
   failure->size = size_of(&shown->batch);
   vc_writer id = VC_WRITER(failure->id);
   vc_put_case_id(&id, executor->unit, original, shown);
-  json_t *attachments = verdict == VC_FAIL_PLAIN_CALL ? NULL : vc_attachments_of(executor, verdict);
-  json_decref(failure->attachments);
-  failure->attachments = attachments;
+}
+
+/* False if there is no smaller case to show. One that does not fail again is not deterministic. */
+static bool shrink(vc_executor *found, vc_executor *spare, vc_workspace *space,
+                   vc_verdict verdict) {
+  const vc_task *task = found->unit.task;
+  if (found->exhausted || verdict == VC_FAIL_SAMPLE || task->first_failure_only || task->only_plans)
+    return false;
+  /* The subject's memory is about to be used again. */
+  if (found->outcome.message) {
+    size_t size = strlen(found->outcome.message) + 1;
+    found->outcome.message = memcpy(vc_take(space, 1, size), found->outcome.message, size);
+  }
+  vc_case smallest = vc_shrink(spare, space, &found->tried, verdict);
+  return !spare->exhausted && vc_execute_case(spare, &smallest) == verdict;
 }
 
 void vc_investigate(vc_executor *found, vc_executor *spare, vc_workspace *space,
                     const vc_sample *original, vc_verdict verdict, vc_failure *failure) {
-  const vc_task *task = found->unit.task;
   describe(found, original, verdict, failure);
-  if (found->exhausted || verdict == VC_FAIL_SAMPLE || task->first_failure_only || task->only_plans)
+  if (!shrink(found, spare, space, verdict)) {
+    failure->attachments = vc_attachments_of(found, original, verdict);
     return;
-  vc_case smallest = vc_shrink(spare, space, &found->tried, verdict);
-  /* One that does not fail again is not deterministic, and is left as it was first seen. */
-  if (!spare->exhausted && vc_execute_case(spare, &smallest) == verdict) {
-    describe(spare, original, verdict, failure);
-    vc_find_out(spare, failure);
   }
+  describe(spare, original, verdict, failure);
+  failure->as_given = failure->as_given || vc_is_as_given(spare, original);
+  failure->attachments = vc_attachments_of(spare, original, verdict);
+  /* The experiments on a wrong shape read vmap's output, which attaching may have ended. */
+  vc_case smallest = spare->tried;
+  if (verdict != VC_FAIL_SHAPE || !vc_subject_of(spare)->attach ||
+      vc_execute_case(spare, &smallest) == verdict)
+    vc_find_out(spare, failure);
 }

@@ -239,7 +239,7 @@ typedef struct {
 static bool is_spent(const shrinker *s) {
   return s->tries >= MOST_TRIES ||
          s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->executor) / 2) ||
-         s->executor->exhausted;
+         s->executor->exhausted || vc_is_past(s->executor->unit.task->deadline);
 }
 
 static bool still_fails(shrinker *s, const vc_case *candidate) {

@@ -14,10 +14,11 @@ static json_t *remarks_json(const vc_failure *failure) {
 }
 
 static json_t *failure_json(const vc_failure *failure) {
-  return json_pack("{ss ss sI so so so so so so sO*}", "kind", vc_verdict_name(failure->verdict),
-                   "headline", failure->headline, "count", (json_int_t)failure->count, "id",
-                   vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
+  return json_pack("{ss ss sI sI so so so so so so sO*}", "kind", vc_verdict_name(failure->verdict),
+                   "headline", failure->headline, "count", (json_int_t)failure->count, "as_given",
+                   (json_int_t)failure->as_given, "id", vc_json_text(failure->id), "finding",
+                   vc_json_text(failure->finding), "pattern", vc_json_text(failure->pattern),
+                   "remarks", remarks_json(failure), "axes",
                    vc_dimensions_json(failure->dimensions), "dtypes",
                    vc_dtypes_json(vc_failing_dtypes(failure)), "attachments", failure->attachments);
 }
@@ -37,6 +38,8 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"by_fallback", counts->by_fallback},
       {"capped", counts->samples_capped + counts->samples_too_large},
       {"cut", counts->cases_cut},
+      {"needless", counts->cases_needless},
+      {"out_of_time", counts->cases_out_of_time},
       {"leaks_unseen", counts->samples_leaks_unseen},
       {"given_up", counts->samples_given_up},
       {"valid_but_rejected", counts->samples_rejected},

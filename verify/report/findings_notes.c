@@ -45,6 +45,13 @@ static void note_cuts(vc_writer *note, const vc_summary *summary) {
   }
 }
 
+static void note_needless_cases(vc_writer *note, const vc_summary *summary) {
+  int64_t count = summary->counts.cases_needless;
+  if (count)
+    vc_put(note, "%s further case%s passed over, as sure to end like those before",
+           vc_spell_count(count).text, vc_plural(count));
+}
+
 static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
   put_units(note, summary->counts.samples_rejected,
             "given as valid, but rejected even without vmap");
@@ -109,15 +116,11 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const struct {
     const char *label;
     note_fn *put;
-  } notes[] = {{"capped", note_cap},
-               {"capped", note_large_samples},
-               {"capped", note_cuts},
-               {"fallback", note_fallback},
-               {"skipped", note_skips},
-               {"dropped", note_dropping},
-               {"rejected", note_rejected_samples},
-               {"given up", note_giving_up},
-               {"skipped", note_excuses},
+  } notes[] = {{"capped", note_cap},         {"capped", note_large_samples},
+               {"capped", note_cuts},        {"stopped", note_needless_cases},
+               {"fallback", note_fallback},  {"skipped", note_skips},
+               {"dropped", note_dropping},   {"rejected", note_rejected_samples},
+               {"given up", note_giving_up}, {"skipped", note_excuses},
                {"xfailed", note_xfails}};
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {

@@ -26,6 +26,9 @@ const vc_count_field vc_count_fields[] = {
     {"units_leaks_unseen", offsetof(vc_counts, samples_leaks_unseen)},
     {"cases_cut", offsetof(vc_counts, cases_cut)},
     {"cases_too_slow", offsetof(vc_counts, cases_too_slow)},
+    {"cases_needless", offsetof(vc_counts, cases_needless)},
+    {"cases_out_of_time", offsetof(vc_counts, cases_out_of_time)},
+    {"first_cases_out_of_time", offsetof(vc_counts, first_cases_out_of_time)},
     {NULL, 0},
 };
 
@@ -34,6 +37,8 @@ const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension) {
     return NULL;
   if (dimension == VC_DIMENSION_LEAKS && counts->samples_leaks_unseen)
     return VC_LEAKS_UNSEEN;
+  if (counts->dimensions_out_of_time & VC_DIMENSION_BIT(dimension))
+    return "the time limit came first";
   return counts->dimensions_cut & VC_DIMENSION_BIT(dimension) ? "its cases would cost too much"
                                                               : NULL;
 }
@@ -44,6 +49,7 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
   for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
     total->by_dimension[dimension] += part->by_dimension[dimension];
   total->dimensions_cut |= part->dimensions_cut;
+  total->dimensions_out_of_time |= part->dimensions_out_of_time;
   total->xfailed += part->xfailed;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;

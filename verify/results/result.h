@@ -35,6 +35,12 @@ typedef struct {
   int64_t cases_cut;
   unsigned dimensions_cut;
   int64_t cases_too_slow; /* of those cut: by the clock, and not for their size */
+  int64_t cases_needless; /* passed over, since an earlier failure left them nothing to show */
+  /* Those that the time limit left unbegun, their dimensions, and those that were in a first round.
+   */
+  int64_t cases_out_of_time;
+  unsigned dimensions_out_of_time;
+  int64_t first_cases_out_of_time;
   /* In the capped samples: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;
@@ -66,7 +72,7 @@ static inline void vc_count_cut_case(vc_counts *counts, vc_dimension dimension) 
   counts->dimensions_cut |= VC_DIMENSION_BIT(dimension);
 }
 
-/* For an dimension that was planned and had no case, if something kept it from having any; else
+/* For a dimension that was planned and had no case, if something kept it from having any; else
  * NULL. */
 const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension);
 

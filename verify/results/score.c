@@ -84,7 +84,6 @@ vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_tr
     vc_count_in_grid(&score->grid, &executor->tried, vc_is_failure(verdict));
   if (verdict < VC_SKIPPED)
     add_tally(score, (vc_tally){traits, 1});
-  score->stalled = score->stalled || (executor->death && vc_is_stall(executor->death->verdict));
   return vc_is_failure(verdict) ? add_failing_case(score, dimension, traits, verdict) : NULL;
 }
 

@@ -29,12 +29,20 @@ static bool add_failure(vc_summary *summary, const vc_failure *failure,
   return xfail && vc_add_cause(&xfail->failures, &xfail->failure_count, failure);
 }
 
+/* A function that fails only on what the plan made up has still to be verified on the rest. */
+static bool has_telling_failure(const vc_summary *summary) {
+  for (int i = 0; i < summary->failure_count; i++)
+    if (summary->failures[i].as_given || !summary->task->must_compare)
+      return true;
+  return false;
+}
+
 static bool lacks_comparisons(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey ||
       task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
-      summary->telling_as_given || counts->failed || counts->xfailed)
+      summary->telling_as_given || counts->xfailed || has_telling_failure(summary))
     return false;
   bool has_reason = counts->skipped || counts->samples_too_large ||
                     (counts->samples == 0 && summary->why_untried[0]);
@@ -43,6 +51,8 @@ static bool lacks_comparisons(const vc_summary *summary) {
 
 static const char *why_nothing_compared(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
+  if (counts->first_cases_out_of_time)
+    return "the time limit came before the first few cases of every axis had run";
   if (counts->skipped)
     return "no case compared any values, since its shapes depend on the values";
   if (counts->samples_too_large)
@@ -67,12 +77,16 @@ static const char *why_nothing_compared(const vc_summary *summary) {
 }
 
 static bool require_comparisons(vc_summary *summary) {
-  if (!lacks_comparisons(summary))
+  bool is_out_of_time = summary->counts.first_cases_out_of_time > 0;
+  if (!is_out_of_time && !lacks_comparisons(summary))
     return true;
   const vc_task *task = summary->task;
-  vc_failure failure = {
-      .verdict = summary->counts.skipped ? VC_FAIL_UNBATCHABLE : VC_FAIL_UNVERIFIED, .count = 1};
-  snprintf(failure.headline, sizeof failure.headline, "%s", vc_verdict_headline(failure.verdict));
+  vc_failure failure = {.verdict = summary->counts.skipped && !is_out_of_time ? VC_FAIL_UNBATCHABLE
+                                                                              : VC_FAIL_UNVERIFIED,
+                        .count = 1};
+  snprintf(failure.headline, sizeof failure.headline, "%s",
+           is_out_of_time ? "not verified: the time ran out"
+                          : vc_verdict_headline(failure.verdict));
   snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
   summary->counts.failed++;
   summary->dtypes.failed = ~(vc_dtypes)0;

@@ -22,6 +22,9 @@ typedef struct {
   bool must_compare;
   int most_crashes;
 
+  /* The seconds after which no further case is begun, and when they started, by vc_now. */
+  double time_limit, began;
+
   /* Which of the cases to run. Selecting takes workers that are forked. */
   const char *config_path;
   const char *criteria;

@@ -45,6 +45,10 @@ static vc_task task_for(const vc_runner *runner, int index, const vc_suite *suit
                   .survey = options->survey,
                   .must_compare = options->must_compare,
                   .most_crashes = options->most_crashes};
+  if (options->time_limit > 0) {
+    task.deadline = options->began + options->time_limit;
+    task.depth_deadline = options->began + 0.75 * options->time_limit;
+  }
   runner->subjects.fill_task(runner->subjects.self, index, &task);
   return task;
 }

@@ -22,6 +22,8 @@ void vc_reset_queue(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
   queue->space = space;
   queue->is_stopped = queue->is_rehearsed = false;
   queue->budget = INFINITY;
+  queue->deadly = (vc_traits){0};
+  queue->deadly_dimensions = 0;
   queue->current = queue->group_count = 0;
   queue->batch_number = NO_BATCH;
   reset_executor(&queue->spare, queue, watch);
@@ -35,17 +37,47 @@ void vc_release_queue(vc_case_queue *queue) {
     vc_executor_free(&queue->executors[i]);
 }
 
+/* A crash or a hang on what the plan has made up says nothing of the other cases, which are still
+ * to be run. But more of its kind would only cost more workers. False if it is of no such kind. */
+static bool avoid_its_kind(vc_case_queue *queue, const vc_executor *executor, vc_traits traits) {
+  const vc_batch *batch = &executor->tried.batch;
+  vc_set kinds = vc_only(VC_TRAIT_NO_LANES) | vc_only(VC_TRAIT_HUGE) |
+                 vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
+                 vc_only(VC_TRAIT_BAD_INDEX);
+  /* A hang costs too much to try each other poison. */
+  kinds |= vc_is_stall(executor->death->verdict) ? vc_only(VC_TRAIT_POISONED) : 0;
+  vc_traits kind = vc_traits_in_both(traits, (vc_traits){{kinds}});
+  queue->deadly = vc_traits_in_either(queue->deadly, kind);
+  if (!kind.words[0] && vc_samples_equal(batch->sample, queue->sample))
+    return false;
+  queue->deadly_dimensions |= kind.words[0] ? 0 : VC_DIMENSION_BIT(queue->unit.dimension);
+  return true;
+}
+
 static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits,
                    vc_verdict verdict) {
+  const vc_task *task = queue->unit.task;
+  vc_score *score = &queue->score;
   executor->unit = queue->unit;
-  vc_failure *failure = vc_count_verdict(&queue->score, executor, traits, verdict);
+  vc_failure *failure = vc_count_verdict(score, executor, traits, verdict);
+  if (verdict == VC_SKIPPED)
+    queue->always_skipped =
+        score->counts.skipped == 1 ? traits : vc_traits_in_both(queue->always_skipped, traits);
   if (!failure)
     return;
+  failure->as_given += vc_is_as_given(executor, queue->sample);
+  bool is_avoided =
+      executor->death && task->subject->is_function && avoid_its_kind(queue, executor, traits);
+  score->stalled =
+      score->stalled || (executor->death && !is_avoided && vc_is_stall(executor->death->verdict));
+  /* Each step of shrinking such a case would cost a worker too. */
+  executor->exhausted = executor->exhausted || is_avoided;
   if (failure->count == 1)
     vc_investigate(executor, &queue->spare, queue->space, queue->sample, verdict, failure);
+  executor->exhausted = executor->exhausted && !is_avoided;
   bool is_given_up = executor->exhausted || queue->spare.exhausted;
-  queue->score.counts.samples_given_up |= is_given_up;
-  queue->is_stopped = is_given_up || queue->unit.task->first_failure_only;
+  score->counts.samples_given_up |= is_given_up;
+  queue->is_stopped = is_given_up || task->first_failure_only;
 }
 
 /* For a loop that fails, before there is any arrangement. */
@@ -138,12 +170,55 @@ static void run_case(vc_case_queue *queue, const vc_planned_case *planned) {
     execute_alone(queue, executor, &planned->value.arrangement, planned->traits);
 }
 
+/* Once so many cases have ended in one way, a further one with all that those have in common is
+ * taken to end so too. */
+enum { ENOUGH_CASES = 24 };
+
+/* A failure that was seen only on made-up calls must not stand for the call as given. */
+static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
+  return failure->count >= ENOUGH_CASES && vc_traits_include(*traits, failure->always) &&
+         (failure->as_given || vc_has_trait(&failure->always, VC_TRAIT_NO_LANES) ||
+          vc_has_trait(&failure->always, VC_TRAIT_POISONED));
+}
+
+static bool is_needless(const vc_case_queue *queue, const vc_planned_case *planned) {
+  const vc_score *score = &queue->score;
+  const vc_task *task = queue->unit.task;
+  if ((planned->traits.words[0] & queue->deadly.words[0]) ||
+      (queue->deadly_dimensions & VC_DIMENSION_BIT(planned->dimension)))
+    return true;
+  if (!vc_has_budget(task) || task->select)
+    return false;
+  for (int i = 0; i < score->failure_count; i++)
+    if (is_foretold(&score->failures[i], &planned->traits))
+      return true;
+  return score->counts.skipped >= ENOUGH_CASES &&
+         vc_traits_include(planned->traits, queue->always_skipped);
+}
+
+/* Counts the case if it is. */
+static bool is_passed_over(vc_case_queue *queue, const vc_planned_case *planned) {
+  const vc_task *task = queue->unit.task;
+  vc_counts *counts = &queue->score.counts;
+  bool is_first = queue->unit.round == VC_FIRST_ROUND;
+  if (is_needless(queue, planned)) {
+    counts->cases_needless++;
+  } else if (queue->budget < 0) {
+    vc_count_cut_case(counts, planned->dimension);
+  } else if (vc_is_past(is_first ? task->deadline : task->depth_deadline)) {
+    counts->cases_out_of_time++;
+    counts->first_cases_out_of_time += is_first;
+    counts->dimensions_out_of_time |= VC_DIMENSION_BIT(planned->dimension);
+  } else {
+    return false;
+  }
+  return true;
+}
+
 void vc_queue_case(vc_case_queue *queue, const vc_planned_case *planned) {
   vc_counts *counts = &queue->score.counts;
-  if (queue->budget < 0) {
-    vc_count_cut_case(counts, planned->dimension);
+  if (is_passed_over(queue, planned))
     return;
-  }
   int64_t failed = counts->failed;
   if (planned->batch_number != queue->batch_number)
     load_batch(queue, planned);

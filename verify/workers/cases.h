@@ -22,6 +22,9 @@ typedef struct {
   int current;
   int batch_number; /* that the current executor has loaded */
   bool batch_runs, batch_has_failed;
+  vc_traits deadly;           /* any one of these has ended a worker */
+  unsigned deadly_dimensions; /* and so has a variation in one of these */
+  vc_traits always_skipped;   /* those of all the cases that could not be batched */
   bool is_rehearsed, only_falls_back;
   vc_grouped_case group[VC_MOST_CALLS];
   vc_traits group_traits[VC_MOST_CALLS];

@@ -125,7 +125,10 @@ static bool prepare_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
 }
 
 static bool is_over(vc_worker *worker) {
-  if (worker->queue.score.counts.failed && worker->claim->end < VC_UNITS_IN_SAMPLE)
+  const vc_counts *counts = &worker->queue.score.counts;
+  /* A function's later cases depend on those that could not be batched, as on those that failed. */
+  bool is_telling = counts->failed || (counts->skipped && vc_has_budget(worker->queue.unit.task));
+  if (is_telling && worker->claim->end < VC_UNITS_IN_SAMPLE)
     vc_claim_rest(worker->claim, worker->state);
   return worker->queue.is_stopped || vc_is_superseded(worker->claim, worker->state);
 }

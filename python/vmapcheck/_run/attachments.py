@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, str]:
+    if evidence["verdict"] == "plain_call":
+        return {}
     sample, (arrays, levels) = caller.sample, parts_of(call)
     sample.function.rewind()
     case = _script.Case(

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import builtins
 import json
+import math
 import mmap
 import os
 import pickle
 import sys
 import tempfile
+import time
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Real
 from typing import Any, BinaryIO, cast
@@ -36,6 +38,8 @@ class Settings:
     # For a survey of many functions: one that cannot be verified or batched is passed over.
     survey: bool = False
     progress: bool = False
+    time_limit: float = math.inf  # in seconds from `began`, which is on the engine's clock
+    began: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         if self.profile not in PROFILES:
@@ -46,10 +50,11 @@ class Settings:
             raise ValueError(
                 f"the seed must be a whole number from 0 to 2**63 - 1, not {self.seed!r}"
             )
-        if not isinstance(self.timeout, Real):
-            raise TypeError(f"the timeout is a number of seconds, not {self.timeout!r}")
-        if not self.timeout > 0:
-            raise ValueError(f"the timeout must be positive, not {self.timeout!r}")
+        for name, seconds in ("timeout", self.timeout), ("time limit", self.time_limit):
+            if not isinstance(seconds, Real):
+                raise TypeError(f"the {name} is a number of seconds, not {seconds!r}")
+            if not seconds > 0:
+                raise ValueError(f"the {name} must be positive, not {seconds!r}")
 
     @property
     def keywords(self) -> dict[str, object]:

@@ -25,6 +25,8 @@ from .calling import Caller, Record, for_c
 if TYPE_CHECKING:
     from .._engine import Array, Call, Evidence
 
+_DEATHS = "crash", "hang", "memory"
+
 
 def dimension_bits(names: Iterable[str]) -> int:
     return sum(1 << AXES.index(name) for name in names)
@@ -182,8 +184,8 @@ class Subject:
         return verdict is None or bool(np.all(np.asarray(verdict)))
 
     def attach(self, call: Call, evidence: Evidence) -> str:
-        """A failure's attachments, as JSON. It must not run the function, which may crash."""
-        self._has_cost_a_worker |= evidence["verdict"] in ("crash", "hang", "memory")
+        """A failure's attachments, as JSON."""
+        self._has_cost_a_worker |= evidence["as_given"] and evidence["verdict"] in _DEATHS
         texts = attachments_of(self._caller, call, evidence)
         return json.dumps({name: for_c(text) for name, text in texts.items()})
 

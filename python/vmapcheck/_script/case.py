@@ -16,6 +16,8 @@ class Evidence(NamedTuple):
     """The engine's `vc_evidence`."""
 
     verdict: str
+    as_given: bool
+    may_call: bool
     message: bytes
     loop_fails: bool
     output: int

@@ -34,6 +34,7 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
   if (counts->in_dims_possible > 0)
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
+  totals = with_any(totals, "axes_out_of_time", vc_dimensions_json(counts->dimensions_out_of_time));
   if (counts->dimensions_cut)
     totals = vc_json_set(totals, "axes_cut", vc_dimensions_json(counts->dimensions_cut));
   json_t *dimensions = json_object();
@@ -95,6 +96,7 @@ json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure)
                 "id", vc_text_if_any(failure->id), "finding", vc_text_if_any(failure->finding),
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
+  line = with_count(line, "as_given", failure->as_given);
   line = with_any(line, "attachments", attachments_that_fit(failure->attachments));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
                                       vc_dimensions_json(failure->dimensions), "needs",
@@ -126,6 +128,7 @@ static void read_counts(vc_reading *reading, const json_t *line, vc_counts *coun
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
   counts->dimensions_cut = vc_dimensions_at(reading, totals, "axes_cut");
+  counts->dimensions_out_of_time = vc_dimensions_at(reading, totals, "axes_out_of_time");
   counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
   counts->in_dims_tried = vc_amount_at(reading, totals, "in_dims_tried");
   counts->seconds = vc_amount_at(reading, line, "seconds");
@@ -202,6 +205,7 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
   failure->always = vc_traits_at(reading, line, "always");
   failure->sometimes = vc_traits_at(reading, line, "sometimes");
   failure->dimensions = vc_dimensions_at(reading, line, "axes");
+  failure->as_given = vc_count_at(reading, line, "as_given", failure->count);
   failure->size = vc_count_at(reading, line, "size", INT64_MAX);
   failure->lacks_derivative = vc_flag_at(reading, line, "lacks_derivative");
   VC_READ_TEXT(reading, line, "headline", failure->headline);
