@@ -33,6 +33,7 @@ static void announce_time(vc_watch *watch, const vc_subject_call *call, double l
     extra += LOOPS * lanes * seen->plain_seconds;
   atomic_store_explicit(&watch->extra_seconds, extra, memory_order_relaxed);
   atomic_store_explicit(&watch->long_seconds, long_seconds, memory_order_relaxed);
+  atomic_store_explicit(&watch->is_plain, call->level_count == 0, memory_order_relaxed);
 }
 
 void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subject_call *call,

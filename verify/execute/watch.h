@@ -49,6 +49,7 @@ typedef struct vc_watch {
   /* Of the call in progress. */
   _Atomic double extra_seconds; /* that it may take over the time limit */
   _Atomic double long_seconds;  /* that it may rightly need, if its batch is long; otherwise 0 */
+  _Atomic bool is_plain;        /* it is not under vmap */
 
   vc_measures measures;
 } vc_watch;

@@ -23,6 +23,8 @@ typedef struct {
   _Atomic int next_unit;
   _Atomic int vacancies; /* how many more workers may join */
   _Atomic int rest;      /* how many units are in the longest claim that has all the rest */
+  /* Only for showing progress. A case that is run again after a crash is taken twice. */
+  _Atomic int64_t cases_planned, cases_taken;
 } vc_sample_state;
 
 /* Consecutive units of one sample, of which a worker makes one result. */
@@ -30,6 +32,9 @@ typedef struct {
   _Atomic int64_t sample; /* its number in the run, or -1 for none */
   _Atomic int first, end;
   double began; /* by vc_now */
+  /* Optional, for a run without workers. It is called before each case. */
+  void (*on_case)(void *listener);
+  void *listener;
 } vc_claim;
 
 /* Adds the next unit, unless another worker has it. */

@@ -135,6 +135,9 @@ static bool is_over(vc_worker *worker) {
 
 static bool take_case(void *self, const vc_planned_case *planned) {
   vc_worker *worker = self;
+  worker->state->cases_taken++;
+  if (worker->claim->on_case)
+    worker->claim->on_case(worker->claim->listener);
   vc_queue_case(&worker->queue, planned);
   return !is_over(worker);
 }
@@ -166,6 +169,7 @@ static void invite_others(vc_worker *worker) {
 
 static void run_units(vc_worker *worker) {
   vc_claim *claim = worker->claim;
+  worker->state->cases_planned = worker->plan.count;
   if (worker->plan.is_large)
     worker->queue.budget = vc_sample_budget(worker->queue.unit.task);
   for (int number = claim->first;
