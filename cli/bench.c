@@ -1,8 +1,6 @@
 #include "verify/report/bench.h"
 
-#include <errno.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/common.h"
 #include "base/json.h"
@@ -46,24 +44,16 @@ static bool parse_sizes(const char *text, batch_sizes *sizes) {
   return vc_scan_peek(&scanner) == '\0';
 }
 
-static bool take_method(vc_scanner *scanner, vc_bench_request *request) {
-  for (vc_method method = 0; method < VC_METHOD_COUNT; method++) {
-    if (vc_scan_take(scanner, vc_method_name(method))) {
-      request->omits[method] = false;
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool parse_methods(const char *text, vc_bench_request *request) {
   vc_error error;
   vc_scanner scanner = {.at = text, .error = &error};
-  for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
-    request->omits[method] = true;
+  memset(request->omits, true, sizeof request->omits);
   do {
-    if (!take_method(&scanner, request))
-      return false;
+    vc_method method = 0;
+    while (!vc_scan_take(&scanner, vc_method_name(method)))
+      if (++method == VC_METHOD_COUNT)
+        return false;
+    request->omits[method] = false;
   } while (vc_scan_take(&scanner, ","));
   return vc_scan_peek(&scanner) == '\0';
 }
@@ -87,15 +77,13 @@ static batch_sizes sizes_for(const settings *s, const vc_target *target) {
 }
 
 static void choose_isa(vc_ctx *c, const char *name) {
-  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512; isa++) {
-    if (strcasecmp(name, vc_isa_name(isa)) != 0)
-      continue;
-    if (!vc_set_isa(c, isa))
-      vc_fail(c, VC_ERROR_ARGUMENT, "this processor lacks %s", name);
-    return;
-  }
-  vc_fail(c, VC_ERROR_ARGUMENT, "--isa takes %s, %s or %s, not '%s'", vc_isa_name(VC_ISA_BASELINE),
-          vc_isa_name(VC_ISA_AVX2), vc_isa_name(VC_ISA_AVX512), name);
+  vc_isa isa = VC_ISA_BASELINE;
+  while (strcasecmp(name, vc_isa_name(isa)) != 0)
+    if (isa++ == VC_ISA_AVX512)
+      vc_cannot_run("--isa takes %s, %s or %s, not '%s'", vc_isa_name(VC_ISA_BASELINE),
+                    vc_isa_name(VC_ISA_AVX2), vc_isa_name(VC_ISA_AVX512), name);
+  if (!vc_set_isa(c, isa))
+    vc_cannot_run("this processor lacks %s", name);
 }
 
 typedef struct {
@@ -133,49 +121,40 @@ static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
   for (int i = 0; i < targets.count; i++)
     results.name_width = (int)vc_larger(results.name_width, (int64_t)strlen(targets.items[i].name));
   vc_machine machine = vc_describe_machine(c);
-  vc_terminal errors = vc_terminal_on(stderr);
-  vc_warn_of_machine(&errors, &machine);
+  vc_warn_of_machine(VC_TERMINAL(stderr), &machine);
   if (!s->json)
     vc_show_bench_header(&results.terminal, &machine, &s->request, results.name_width);
   for (int i = 0; i < targets.count && !ferror(stdout); i++)
     sweep(c, s, &targets.items[i], &results);
-  vc_exit status = results.has[VC_BENCH_WRONG]   ? VC_EXIT_FOUND
-                   : results.has[VC_BENCH_ERROR] ? VC_EXIT_CANNOT_RUN
-                                                 : VC_EXIT_OK;
   if (s->json)
-    return vc_answer_in_json(vc_bench_json(&machine, &s->request, results.rows, results.losers),
-                             status);
-  if (!results.losers)
-    return vc_cannot_run("out of memory");
-  if (results.raced)
+    vc_answer_in_json(
+        vc_bench_json(&machine, &s->request, results.rows, json_incref(results.losers)));
+  else if (results.raced)
     vc_show_losers(&results.terminal, results.losers, results.name_width);
   json_decref(results.losers);
-  return status;
-}
-
-static void add_program(vc_ctx *c, const settings *s, vc_targets *targets, const char *operand) {
-  vc_program *program = vc_load_operand(c, operand);
-  if (program)
-    targets->items[targets->count++] = (vc_target){
-        operand, .program = program, .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
+  return results.has[VC_BENCH_WRONG]   ? VC_EXIT_FOUND
+         : results.has[VC_BENCH_ERROR] ? VC_EXIT_CANNOT_RUN
+                                       : VC_EXIT_OK;
 }
 
 static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *operands, int count) {
   int program_count = vc_count_programs(operands, count);
   if (s->in_dims && program_count == 0)
-    vc_fail(c, VC_ERROR_ARGUMENT, "--in-dims is for a .vc file");
+    vc_cannot_run("--in-dims is for a .vc file");
   if (s->dtype && program_count > 0)
-    vc_fail(c, VC_ERROR_ARGUMENT,
-            "--dtype is for workloads and ops; a .vc file gives its own types");
+    vc_cannot_run("--dtype is for workloads and ops; a .vc file gives its own types");
   vc_targets targets = vc_room_for_targets(c, program_count);
   if (count == 0)
     vc_add_targets(c, &targets, "*");
   for (int i = 0; i < count && !vc_failed(c); i++) {
-    if (vc_names_program(operands[i]))
-      add_program(c, s, &targets, operands[i]);
-    else
+    vc_program *program = vc_names_program(operands[i]) ? vc_load_operand(c, operands[i]) : NULL;
+    if (program)
+      targets.items[targets.count++] = (vc_target){
+          operands[i], .program = program, .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
+    else if (!vc_failed(c))
       vc_add_targets(c, &targets, operands[i]);
   }
+  vc_require_no_error(c);
   return targets;
 }
 
@@ -186,39 +165,26 @@ static bool are_saved_alike(const char *a, const char *b) {
   return *a == *b;
 }
 
-static bool loses_no_file(const settings *s, char *const *operands, int count) {
-  for (int i = 0; s->request.folder && i < count; i++) {
-    for (int k = 0; k < i; k++) {
-      if (strcmp(operands[k], operands[i]) != 0 && are_saved_alike(operands[k], operands[i])) {
+static vc_exit open_and_bench(const settings *s, char *const *operands, int count) {
+  for (int i = 0; s->request.folder && i < count; i++)
+    for (int k = 0; k < i; k++)
+      if (strcmp(operands[k], operands[i]) != 0 && are_saved_alike(operands[k], operands[i]))
         vc_cannot_run("--save would give the files of %s and %s the same names", operands[k],
                       operands[i]);
-        return false;
-      }
-    }
-  }
-  vc_files files = {0};
-  vc_list_programs(&files, operands, count);
-  vc_list_plugins(&files, &s->library.plugins);
-  vc_list_folder(&files, "--save", s->request.folder, "*-[0-9]*-*[0-9].npy");
-  return vc_no_file_is_lost(&files);
-}
-
-static vc_exit open_and_bench(const settings *s, char *const *operands, int operand_count) {
-  vc_ctx *c = loses_no_file(s, operands, operand_count) ? vc_open_library(&s->library) : NULL;
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
+  vc_list_programs(operands, count);
+  vc_list_plugins(&s->library.plugins);
+  vc_list_folder("--save", s->request.folder, "*-[0-9]*-*[0-9].npy");
+  vc_ctx *c = vc_open_library(&s->library);
   if (s->threads)
     vc_set_threads(c, (int)s->threads);
   if (s->isa)
     choose_isa(c, s->isa);
-  vc_targets targets = choose_targets(c, s, operands, operand_count);
-  const char *folder = s->request.folder;
-  if (folder && !vc_failed(c) && mkdir(folder, 0777) != 0 && errno != EEXIST)
-    vc_fail(c, VC_ERROR_RESOURCE, "%s: cannot make the folder: %s", folder, strerror(errno));
-  vc_exit status = vc_failed(c) ? vc_cannot_run_for(c) : bench(c, s, targets);
+  vc_targets targets = choose_targets(c, s, operands, count);
+  vc_make_folder(s->request.folder);
+  vc_exit status = bench(c, s, targets);
   for (int i = 0; i < targets.count; i++)
     vc_program_free(targets.items[i].program);
-  vc_close_context(c);
+  vc_close_library(c);
   return status;
 }
 
@@ -252,21 +218,20 @@ static vc_exit run(vc_invocation *invocation) {
        .real = &s.budget.timeout},
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
   if (sizes && s.sweep)
-    return vc_cannot_run("--batch and --sweep both choose the batch sizes; give one of them");
+    vc_cannot_run("--batch and --sweep both choose the batch sizes; give one of them");
   if (s.request.folder && s.request.compared)
-    return vc_cannot_run("--compare runs no rule, so there is nothing for --save to write");
+    vc_cannot_run("--compare runs no rule, so there is nothing for --save to write");
   if (sizes && !parse_sizes(sizes, &s.sizes))
-    return vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'",
-                         MOST_SIZES, LARGEST_BATCH, sizes);
+    vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'", MOST_SIZES,
+                  LARGEST_BATCH, sizes);
   if (methods && !parse_methods(methods, &s.request))
-    return vc_cannot_run(
-        "--methods takes rule, fallback or loop, or several, such as rule,loop, not '%s'", methods);
+    vc_cannot_run("--methods takes rule, fallback or loop, or several, such as rule,loop, not '%s'",
+                  methods);
   s.request.f64 = s.dtype && strcmp(s.dtype, "f64") == 0;
   if (s.dtype && !s.request.f64 && strcmp(s.dtype, "f32") != 0)
-    return vc_cannot_run("--dtype takes f32 or f64, not '%s'", s.dtype);
+    vc_cannot_run("--dtype takes f32 or f64, not '%s'", s.dtype);
   return open_and_bench(&s, invocation->arguments, invocation->argument_count);
 }
 

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/hash.h"
+#include "cli/output.h"
 
 /* Only what is loaded counts, so stripping a file or compiling it in another folder changes
  * nothing. The header and the notes are loaded, but they tell of the debugging information too. */
@@ -30,32 +30,20 @@ static uint64_t digest_of_image(char *image, size_t size) {
 }
 
 /* It reads the file, since loading has put addresses among the data in memory. */
-static bool digest_file(const char *path, uint64_t *digest, vc_error *error) {
+static const vc_build *new_build(const char *name, const char *path, const vc_build *next) {
   struct stat status;
   int file = open(path, O_RDONLY | O_CLOEXEC);
   char *image =
       file >= 0 && fstat(file, &status) == 0
           ? mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_PRIVATE, file, 0)
           : MAP_FAILED;
-  if (image == MAP_FAILED) {
-    vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: %s", path, strerror(errno));
-  } else {
-    *digest = digest_of_image(image, (size_t)status.st_size);
-    munmap(image, (size_t)status.st_size);
-  }
-  if (file >= 0)
-    close(file);
-  return image != MAP_FAILED;
-}
-
-static bool add_build(const char *name, const char *path, vc_arena *memory, const vc_build **builds,
-                      vc_error *error) {
-  vc_build *build = vc_arena_alloc(memory, sizeof *build);
-  if (!build)
-    return vc_error_out_of_memory(error);
-  *build = (vc_build){.name = name, .next = *builds};
-  *builds = build;
-  return digest_file(path, &build->digest, error);
+  if (image == MAP_FAILED)
+    vc_cannot_run("cannot read %s: %s", path, strerror(errno));
+  vc_build *build = vc_lasting(1, sizeof *build);
+  *build = (vc_build){name, digest_of_image(image, (size_t)status.st_size), next};
+  munmap(image, (size_t)status.st_size);
+  close(file);
+  return build;
 }
 
 static bool is_plugin(const vc_registry *registry, const struct link_map *object) {
@@ -73,10 +61,8 @@ static bool is_of_system(const char *path) {
          strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0;
 }
 
-bool vc_list_builds(const vc_registry *registry, vc_arena *memory, const vc_build **builds,
-                    vc_error *error) {
-  *builds = NULL;
-  bool listed = add_build("vmapcheck", "/proc/self/exe", memory, builds, error);
+const vc_build *vc_list_builds(const vc_registry *registry) {
+  const vc_build *builds = new_build("vmapcheck", "/proc/self/exe", NULL);
   const struct link_map *object = NULL;
   void *program = dlopen(NULL, RTLD_NOW);
   dlinfo(program, RTLD_DI_LINKMAP, (void *)&object);
@@ -84,8 +70,8 @@ bool vc_list_builds(const vc_registry *registry, vc_arena *memory, const vc_buil
   /* Objects are in the order of their loading, so a plugin's libraries come after it. */
   while (object && !is_plugin(registry, object))
     object = object->l_next;
-  for (; object && listed; object = object->l_next)
+  for (; object; object = object->l_next)
     if (is_plugin(registry, object) || !is_of_system(object->l_name))
-      listed = add_build(basename(object->l_name), object->l_name, memory, builds, error);
-  return listed;
+      builds = new_build(basename(object->l_name), object->l_name, builds);
+  return builds;
 }

@@ -6,8 +6,7 @@
 #include "verify/results/stored/header.h"
 
 /* Lists the command, the registry's plugins, and the libraries that those brought with them, apart
- * from the system's. The list is in `memory`. */
-bool vc_list_builds(const vc_registry *registry, vc_arena *memory, const vc_build **builds,
-                    vc_error *error);
+ * from the system's. */
+const vc_build *vc_list_builds(const vc_registry *registry);
 
 #endif

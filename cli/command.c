@@ -5,12 +5,10 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
-#include "base/text.h"
 
 enum { HELP_COLUMN = 24, VERSION_OPTION = 256, FIRST_OPTION };
 
@@ -36,43 +34,27 @@ static void print_help(const vc_command *command, const vc_option *options, int 
   printf("\nExamples:\n%s", command->examples);
 }
 
-static bool set_integer(const vc_option *option, const char *value) {
+static void set_option(const vc_option *option, const char *value) {
   char *end;
   errno = 0;
-  *option->integer = strtoll(value, &end, 10);
-  if (end != value && !*end && !errno && *option->integer >= option->least &&
-      *option->integer <= option->most)
-    return true;
-  vc_cannot_run("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", option->name,
-                option->least, option->most, value);
-  return false;
-}
-
-static bool set_real(const vc_option *option, const char *value) {
-  char *end;
-  *option->real = strtod(value, &end);
-  if (end != value && !*end && *option->real > 0 && isfinite(*option->real))
-    return true;
-  vc_cannot_run("--%s takes a positive number, not '%s'", option->name, value);
-  return false;
-}
-
-static bool set_option(const vc_option *option, const char *value) {
-  if (option->integer)
-    return set_integer(option, value);
-  if (option->real)
-    return set_real(option, value);
-  if (option->words && option->words->count == VC_MOST_REPEATS) {
-    vc_cannot_run("--%s can be given at most %d times", option->name, VC_MOST_REPEATS);
-    return false;
-  }
-  if (option->words)
+  if (option->integer) {
+    int64_t number = *option->integer = strtoll(value, &end, 10);
+    if (end == value || *end || errno || number < option->least || number > option->most)
+      vc_cannot_run("--%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                    option->name, option->least, option->most, value);
+  } else if (option->real) {
+    double number = *option->real = strtod(value, &end);
+    if (*end || number <= 0 || !isfinite(number))
+      vc_cannot_run("--%s takes a positive number, not '%s'", option->name, value);
+  } else if (option->words) {
+    if (option->words->count == VC_MOST_REPEATS)
+      vc_cannot_run("--%s can be given at most %d times", option->name, VC_MOST_REPEATS);
     option->words->items[option->words->count++] = value;
-  else if (option->text)
+  } else if (option->text) {
     *option->text = value;
-  else if (option->flag)
+  } else {
     *option->flag = true;
-  return true;
+  }
 }
 
 /* What getopt gives for the long form of the option that `code` stands for. */
@@ -83,50 +65,40 @@ static int long_code(const vc_option *options, int option_count, int code) {
   return code;
 }
 
-static void reject_option(const vc_invocation *invocation, const vc_option *options,
-                          int option_count) {
+_Noreturn static void reject_option(const vc_invocation *invocation, const vc_option *options,
+                                    int option_count) {
   const char *command = invocation->command->name;
   int code = long_code(options, option_count, optopt);
-  if (code >= FIRST_OPTION) {
-    const vc_option *option = &options[code - FIRST_OPTION];
-    vc_cannot_run("--%s %s", option->name, option->flag ? "takes no value" : "needs a value");
-  } else if (code == 'h' || code == VERSION_OPTION) {
+  if (code >= FIRST_OPTION)
+    vc_cannot_run("--%s %s", options[code - FIRST_OPTION].name,
+                  options[code - FIRST_OPTION].flag ? "takes no value" : "needs a value");
+  if (code == 'h' || code == VERSION_OPTION)
     vc_cannot_run("--%s takes no value", code == 'h' ? "help" : "version");
-  } else if (optopt) {
-    vc_cannot_run("%s has no option -%c; see `vmapcheck %s --help`", command, optopt, command);
-  } else {
-    const char *word = invocation->arguments[optind - 1];
-    vc_nearest nearest = {.wanted = word + strspn(word, "-")};
-    vc_nearest_offer(&nearest, "help", "help");
-    for (int i = 0; i < option_count; i++)
-      vc_nearest_offer(&nearest, options[i].name, options[i].name);
-    vc_cannot_run("%s has no option %s; the nearest is --%s", command, word, nearest.names[0]);
-  }
+  if (code)
+    vc_cannot_run("%s has no option -%c; see `vmapcheck %s --help`", command, code, command);
+  const char *word = invocation->arguments[optind - 1];
+  vc_nearest nearest = {.wanted = word + strspn(word, "-")};
+  vc_nearest_offer(&nearest, "help", "help");
+  for (int i = 0; i < option_count; i++)
+    vc_nearest_offer(&nearest, options[i].name, options[i].name);
+  vc_cannot_run("%s has no option %s; the nearest is --%s", command, word, nearest.names[0]);
 }
 
-static bool is_among(const char *name, const char *const *names) {
-  while (*names && strcmp(*names, name) != 0)
-    names++;
-  return *names;
+/* The place of the name, or else of the NULL that ends the list. */
+static int place_among(const char *name, const char *const *names) {
+  int place = 0;
+  while (names[place] && strcmp(names[place], name) != 0)
+    place++;
+  return place;
 }
 
-bool vc_takes_only(const vc_invocation *invocation, const char *mode, const char *const *names) {
-  const char *const *given = invocation->given;
-  while (*given && is_among(*given, names))
-    given++;
-  if (*given)
-    vc_cannot_run("--%s has no effect with %s; leave it out", *given, mode);
-  return !*given;
+void vc_takes_only(const vc_invocation *invocation, const char *mode, const char *const *names) {
+  for (const char *const *given = invocation->given; *given; given++)
+    if (!names[place_among(*given, names)])
+      vc_cannot_run("--%s has no effect with %s; leave it out", *given, mode);
 }
 
-static void note_given(vc_invocation *invocation, const char *name) {
-  const char **slot = invocation->given;
-  while (*slot && *slot != name)
-    slot++;
-  *slot = name;
-}
-
-bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
+void vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count) {
   struct option known[VC_MOST_OPTIONS + 3] = {{"help", no_argument, NULL, 'h'},
                                               {"version", no_argument, NULL, VERSION_OPTION}};
   char letters[2 * VC_MOST_OPTIONS + 2];
@@ -138,25 +110,22 @@ bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int o
     known[i + 2] = (struct option){
         options[i].name, options[i].flag ? no_argument : required_argument, NULL, FIRST_OPTION + i};
   }
-  invocation->status = VC_EXIT_CANNOT_RUN;
   opterr = 0;
   for (int found; (found = getopt_long(invocation->argument_count, invocation->arguments, letters,
                                        known, NULL)) != -1;) {
     found = long_code(options, option_count, found);
-    if (found == 'h') {
-      print_help(invocation->command, options, option_count);
-      invocation->status = VC_EXIT_OK;
-    } else if (found == VERSION_OPTION) {
-      vc_print_version();
-      invocation->status = VC_EXIT_OK;
-    } else if (found == '?') {
+    if (found == '?')
       reject_option(invocation, options, option_count);
-    }
-    if (found < FIRST_OPTION || !set_option(&options[found - FIRST_OPTION], optarg))
-      return false;
-    note_given(invocation, options[found - FIRST_OPTION].name);
+    if (found == 'h')
+      print_help(invocation->command, options, option_count);
+    if (found == VERSION_OPTION)
+      vc_print_version();
+    if (found < FIRST_OPTION)
+      vc_end(VC_EXIT_OK);
+    const vc_option *option = &options[found - FIRST_OPTION];
+    set_option(option, optarg);
+    invocation->given[place_among(option->name, invocation->given)] = option->name;
   }
   invocation->arguments += optind;
   invocation->argument_count -= optind;
-  return true;
 }

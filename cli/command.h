@@ -48,17 +48,15 @@ struct vc_invocation {
   char **arguments;
   int argument_count;
   const char *given[VC_MOST_OPTIONS + 1]; /* the options' names, each once, and then NULL */
-  vc_exit status;                         /* to exit with, if parsing says not to go on */
 };
 
 void vc_print_version(void);
 
-/* False after --help, --version or a mistake, any of which has been printed. */
-bool vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count);
+/* Ends the command after --help or --version. */
+void vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count);
 
-/* For a mode that few options bear on. False, with the cause printed, if one was given that is not
- * among `names`, which end in NULL. */
-bool vc_takes_only(const vc_invocation *invocation, const char *mode, const char *const *names);
+/* For a mode that few options bear on. Refuses any but `names`, which end in NULL. */
+void vc_takes_only(const vc_invocation *invocation, const char *mode, const char *const *names);
 #define VC_TAKES_ONLY(invocation, mode, ...)                                                       \
   vc_takes_only(invocation, mode, (const char *const[]){__VA_ARGS__, NULL})
 

@@ -6,48 +6,55 @@
 #include "cli/plots.h"
 #include "verify/report/proposals.h"
 
-void vc_list_conclusion(vc_files *files, const vc_runner_options *options,
-                        const vc_conclusion *conclusion) {
-  vc_list_input(files, "--expect", options->expect_path);
-  vc_list_input(files, "--timings", conclusion->timings_path);
-  vc_list_output(files, "--junit", options->junit_path, VC_OTHER_FILE);
-  vc_list_output(files, "--html", options->html_path, VC_OTHER_FILE);
+void vc_list_conclusion(const vc_runner_options *options, const vc_conclusion *conclusion) {
+  vc_list_input("--expect", options->expect_path);
+  vc_list_input("--timings", conclusion->timings_path);
+  vc_list_output("--junit", options->junit_path, VC_OTHER_FILE);
+  vc_list_output("--html", options->html_path, VC_OTHER_FILE);
 }
 
 static int choices_of_plots(const vc_conclusion *conclusion) {
   return (conclusion->plots.count > 0) + (conclusion->timings_path != NULL) + conclusion->no_plot;
 }
 
-static bool read_timings(vc_timings *timings, const char *path) {
+static void read_timings(vc_timings *timings, const char *path) {
   vc_error error;
   vc_text_file file;
-  bool is_read = vc_text_file_read(&file, path, &error) && vc_timings_parse(timings, &file, &error);
+  vc_require(vc_text_file_read(&file, path, &error) && vc_timings_parse(timings, &file, &error),
+             &error);
   vc_text_file_free(&file);
-  return vc_succeeded(is_read, &error);
 }
 
-bool vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
+void vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
                       const vc_library_settings *library) {
   conclusion->library = library;
   if (choices_of_plots(conclusion) > 0 && !runner->options.html_path)
     vc_cannot_run("--plot, --timings and --no-plot need --html");
-  else if (choices_of_plots(conclusion) > 1)
+  if (choices_of_plots(conclusion) > 1)
     vc_cannot_run("--plot, --timings and --no-plot each choose the plots; give one of them");
-  else if (conclusion->timings_path)
-    return read_timings(&conclusion->timings, conclusion->timings_path);
-  else
-    return conclusion->plots.count == 0 ||
-           vc_time_named(&conclusion->timings, library, &conclusion->plots);
-  return false;
+  if (conclusion->timings_path)
+    read_timings(&conclusion->timings, conclusion->timings_path);
+  if (conclusion->plots.count > 0)
+    vc_time_named(&conclusion->timings, library, &conclusion->plots);
 }
 
+static bool complain_unless(bool success, const vc_error *error) {
+  if (!success)
+    vc_complain(error->message);
+  return success;
+}
+
+/* A report that fails must not cost the others, which took a whole run. */
 static bool write_reports(vc_conclusion *conclusion, const vc_runner *runner) {
   vc_error error;
-  bool all_well = vc_succeeded(vc_runner_write_junit(runner, &error), &error);
+  bool all_well = complain_unless(vc_runner_write_junit(runner, &error), &error);
   if (runner->options.html_path && choices_of_plots(conclusion) == 0)
-    all_well &= vc_time_a_few(&conclusion->timings, conclusion->library, &runner->findings);
-  return vc_succeeded(vc_runner_write_html(runner, &conclusion->timings, &error), &error) &&
-         all_well;
+    all_well &= complain_unless(
+        vc_time_a_few(&conclusion->timings, conclusion->library, &runner->findings, &error),
+        &error);
+  all_well &= complain_unless(vc_runner_write_html(runner, &conclusion->timings, &error), &error);
+  vc_timings_free(&conclusion->timings);
+  return all_well;
 }
 
 /* If the list that this is appended to has no final line break, a heading that began there would be
@@ -57,22 +64,23 @@ static bool is_appending(void) {
   return fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) && output.st_size > 0;
 }
 
-vc_exit vc_answer_with_proposals(vc_proposals *proposals, bool json) {
+void vc_answer_with_proposals(vc_proposals *proposals, bool json) {
   vc_settle_proposals(proposals);
-  vc_exit status = VC_EXIT_OK;
   if (!json && proposals->count > 0 && is_appending())
     putchar('\n');
   if (json)
-    status = vc_answer_in_json(vc_proposals_json(proposals), status);
+    vc_answer_in_json(vc_proposals_json(proposals));
   else
     vc_write_proposals(stdout, proposals);
   fflush(stdout);
-  vc_terminal terminal = vc_terminal_on(stderr);
-  vc_show_caveats(&terminal, proposals);
-  return status;
+  vc_show_caveats(VC_TERMINAL(stderr), proposals);
+  vc_proposals_free(proposals);
 }
 
-static void mention_other_failures(const vc_findings *findings) {
+static void list_missing_rules(const vc_findings *findings, bool json) {
+  vc_proposals proposals = {0};
+  vc_require_memory(vc_propose_for_findings(&proposals, findings, true));
+  vc_answer_with_proposals(&proposals, json);
   int count = 0;
   for (int i = 0; i < findings->summary_count; i++)
     for (int k = 0; k < findings->summaries[i].failure_count; k++)
@@ -82,31 +90,19 @@ static void mention_other_failures(const vc_findings *findings) {
             count, vc_plural(count));
 }
 
-static vc_exit list_missing_rules(const vc_findings *findings, bool json) {
-  vc_proposals proposals = {0};
-  vc_exit status = vc_propose_for_findings(&proposals, findings, true)
-                       ? vc_answer_with_proposals(&proposals, json)
-                       : vc_cannot_run("out of memory");
-  vc_proposals_free(&proposals);
-  mention_other_failures(findings);
-  return status;
-}
-
 vc_exit vc_conclude(vc_conclusion *conclusion, const vc_runner *runner) {
   vc_error why;
   vc_run_status outcome = vc_runner_status(runner, &why);
-  vc_exit status = outcome == VC_RUN_FAILED ? VC_EXIT_FOUND : VC_EXIT_OK;
-  if (!write_reports(conclusion, runner))
-    status = VC_EXIT_CANNOT_RUN;
-  if (outcome == VC_RUN_CHECKED_NOTHING)
-    status = vc_cannot_run("%s", why.message);
-  if (conclusion->dry_run && status == VC_EXIT_CANNOT_RUN)
-    return status;
-  if (conclusion->dry_run)
-    return list_missing_rules(&runner->findings, conclusion->json);
-  if (conclusion->json)
-    return vc_answer_in_json(vc_runner_json(runner), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_runner_show(runner, &terminal);
-  return status;
+  bool all_well = write_reports(conclusion, runner);
+  all_well &= complain_unless(outcome != VC_RUN_CHECKED_NOTHING, &why);
+  if (conclusion->dry_run) {
+    if (all_well)
+      list_missing_rules(&runner->findings, conclusion->json);
+    outcome = VC_RUN_PASSED;
+  } else if (conclusion->json) {
+    vc_answer_in_json(vc_runner_json(runner));
+  } else {
+    vc_runner_show(runner, VC_TERMINAL(stdout));
+  }
+  return !all_well ? VC_EXIT_CANNOT_RUN : outcome == VC_RUN_FAILED ? VC_EXIT_FOUND : VC_EXIT_OK;
 }

@@ -1,5 +1,4 @@
-/* How a command ends: the runner's findings are reported, and give the exit status. A function
- * that fails has printed why. */
+/* How a command ends: the runner's findings are reported, and give the exit status. */
 #ifndef VC_CLI_CONCLUSION_H
 #define VC_CLI_CONCLUSION_H
 
@@ -15,7 +14,7 @@ typedef struct {
   vc_words plots;
   const char *timings_path;
   bool no_plot;
-  /* Set by vc_prepare_plots. The timings are to be freed either way. */
+  /* Set by vc_prepare_plots. */
   const vc_library_settings *library;
   vc_timings timings;
 } vc_conclusion;
@@ -35,17 +34,16 @@ typedef struct {
   VC_JSON_OPTION(&(conclusion)->json)
 /* clang-format on */
 
-void vc_list_conclusion(vc_files *files, const vc_runner_options *options,
-                        const vc_conclusion *conclusion);
+void vc_list_conclusion(const vc_runner_options *options, const vc_conclusion *conclusion);
 
 /* Gets the timings that were asked for, before the run, so that a mistake does not cost one.
  * `library` has the ops to time. */
-bool vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
+void vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
                       const vc_library_settings *library);
 
 vc_exit vc_conclude(vc_conclusion *conclusion, const vc_runner *runner);
 
-/* Settles and prints them. */
-vc_exit vc_answer_with_proposals(vc_proposals *proposals, bool json);
+/* Settles, prints and frees them. */
+void vc_answer_with_proposals(vc_proposals *proposals, bool json);
 
 #endif

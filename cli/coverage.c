@@ -1,8 +1,13 @@
-/* The options of `coverage`, and the choice of its mode. */
+/* `coverage`: which ops have rules and derivatives, or where a function loops and copies. */
 #include "cli/coverage.h"
 
 #include "base/common.h"
+#include "bench/problem.h"
 #include "cli/program.h"
+#include "subjects/derived/derived.h"
+#include "subjects/program/coverage.h"
+#include "tensor/context.h"
+#include "verify/report/coverage.h"
 
 enum {
   DEFAULT_BATCH = 64,
@@ -13,49 +18,91 @@ static const double DEFAULT_SECONDS = 0.02;
 
 typedef vc_coverage_settings settings;
 
-static vc_exit cover_program(const settings *s, const char *operand) {
-  vc_program *program = vc_load_operand(s->c, operand);
-  if (!program)
-    return vc_cannot_run_for(s->c);
-  vc_exit status = (s->rank ? vc_rank_in_program : vc_cover_in_program)(s, program);
-  vc_program_free(program);
+static vc_exit cover_program(const settings *s, vc_program *program) {
+  vc_ctx *c = s->c;
+  const int *in_dims = vc_parse_in_dims(c, program, s->in_dims);
+  vc_problem problem;
+  vc_open_program(c, program, in_dims, &problem);
+  vc_tensor *in[VC_MAX_INPUTS];
+  vc_make_problem_inputs(c, &problem, s->batch_size, in);
+  vc_close_problem(&problem);
+  vc_require_no_error(c);
+  int saved_output = vc_divert_output();
+  vc_program_coverage coverage = vc_cover_program(c, program, in_dims, in);
+  vc_restore_output(saved_output);
+  if (c->error.kind == VC_ERROR_DATA)
+    vc_extend_error(c, "; the inputs are random, so a parameter may need a domain");
+  vc_require_no_error(c);
+  if (s->json)
+    vc_answer_in_json(vc_program_coverage_json(&coverage, s->missing));
+  else
+    vc_show_program_coverage(VC_TERMINAL(stdout), &coverage, s->missing);
+  vc_exit status = s->missing && vc_program_has_gap(&coverage) ? VC_EXIT_FOUND : VC_EXIT_OK;
+  vc_arena_free(&coverage.memory);
   return status;
 }
 
-static vc_exit cover_ops(const settings *s, char *const *patterns, int count) {
-  vc_selection ops;
-  vc_exit status = VC_EXIT_CANNOT_RUN;
-  if (vc_select_ops(&ops, &s->library, patterns, count))
-    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : vc_cover_ops(s, &ops);
-  vc_close_selection(&ops);
+static vc_exit report(const settings *s, const vc_coverage *ops, int count) {
+  if (s->json)
+    vc_answer_in_json(vc_coverage_json(ops, count, s->missing));
+  else
+    vc_show_coverage(VC_TERMINAL(stdout), ops, count, s->missing);
+  for (int i = 0; s->missing && i < count; i++)
+    if (vc_has_gap(&ops[i]))
+      return VC_EXIT_FOUND;
+  return VC_EXIT_OK;
+}
+
+static vc_exit cover_ops(const settings *s, const vc_selection *ops) {
+  int count = ops->count * VC_COVER_COUNT;
+  vc_task *tasks = vc_lasting(count, sizeof *tasks);
+  vc_derived_subject *subjects = vc_lasting(count, sizeof *subjects);
+  for (int i = 0; i < count; i++) {
+    tasks[i] = vc_coverage_task(i % VC_COVER_COUNT);
+    vc_derive_subject(&tasks[i], &ops->subjects[i / VC_COVER_COUNT], &subjects[i]);
+  }
+  vc_findings findings = vc_run_tasks((vc_tasks){tasks, count}, &s->run);
+  if (findings.interrupted)
+    vc_cannot_run("interrupted");
+  vc_coverage *covered = vc_lasting(ops->count, sizeof *covered);
+  for (int i = 0; i < ops->count; i++)
+    covered[i] = vc_coverage_of(&findings.summaries[(int64_t)i * VC_COVER_COUNT],
+                                ops->subjects[i].entry->op.jvp != NULL);
+  vc_exit status = (s->rank ? vc_rank_ops : report)(s, covered, ops->count);
+  vc_findings_free(&findings);
   return status;
 }
 
-static vc_exit open_and_cover(settings *s, char *const *operands, int count, bool has_program) {
-  if (!has_program && !s->rank && !s->suggest)
-    return cover_ops(s, operands, count);
-  s->c = vc_open_library(&s->library);
-  if (!s->c)
-    return VC_EXIT_CANNOT_RUN;
-  vc_exit status = has_program ? cover_program(s, operands[0]) : cover_ops(s, operands, count);
-  vc_close_context(s->c);
+static vc_exit cover(const settings *s, char *const *operands, int count) {
+  vc_exit status;
+  if (vc_count_programs(operands, count) > 0) {
+    vc_program *program = vc_load_operand(s->c, operands[0]);
+    vc_require(program, &s->c->error);
+    status = (s->rank ? vc_rank_in_program : cover_program)(s, program);
+    vc_program_free(program);
+  } else {
+    vc_selection ops;
+    vc_select_ops(&ops, &s->library, operands, count);
+    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : cover_ops(s, &ops);
+    vc_close_selection(&ops);
+  }
   return status;
 }
 
-/* NULL if the options agree. Those that were not given are still 0. */
-static const char *conflict_in(const settings *s, bool has_program) {
+/* The options that were not given are still 0. */
+static void refuse_conflicts(const settings *s, bool has_program) {
   bool times = s->rank || s->suggest;
   if (s->suggest && (s->rank || s->missing))
-    return "--suggest is a report of its own; leave out --rank and --missing";
+    vc_cannot_run("--suggest is a report of its own; leave out --rank and --missing");
   if (s->suggest && has_program)
-    return "--suggest takes ops; --rank names those that a .vc file needs";
+    vc_cannot_run("--suggest takes ops; --rank names those that a .vc file needs");
   if (s->profile && !s->suggest)
-    return "--profile is for --suggest";
+    vc_cannot_run("--profile is for --suggest");
   if (s->budget.seconds > 0 && !times)
-    return "--time is for --rank and --suggest";
+    vc_cannot_run("--time is for --rank and --suggest");
   if (!has_program && (s->in_dims || (s->batch_size && !times)))
-    return "--in-dims and --batch are for a .vc file; --rank and --suggest take --batch too";
-  return NULL;
+    vc_cannot_run(
+        "--in-dims and --batch are for a .vc file; --rank and --suggest take --batch too");
 }
 
 static void fill_in_defaults(settings *s) {
@@ -83,20 +130,19 @@ static vc_exit run(vc_invocation *invocation) {
       VC_RUN_OPTIONS(&s.run),
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
   vc_error error;
   s.profile = profile_name ? vc_profile_named(profile_name, &error) : NULL;
-  if (profile_name && !s.profile)
-    return vc_cannot_run("%s", error.message);
+  vc_require(s.profile || !profile_name, &error);
   bool has_program = vc_count_programs(invocation->arguments, invocation->argument_count) > 0;
-  const char *conflict = conflict_in(&s, has_program);
-  if (conflict)
-    return vc_cannot_run("%s", conflict);
+  refuse_conflicts(&s, has_program);
   if (has_program && invocation->argument_count != 1)
-    return vc_cannot_run("coverage takes either ops or one .vc file");
+    vc_cannot_run("coverage takes either ops or one .vc file");
   fill_in_defaults(&s);
-  return open_and_cover(&s, invocation->arguments, invocation->argument_count, has_program);
+  s.c = has_program || s.rank || s.suggest ? vc_open_library(&s.library) : NULL;
+  vc_exit status = cover(&s, invocation->arguments, invocation->argument_count);
+  vc_close_library(s.c);
+  return status;
 }
 
 const vc_command vc_coverage_command = {

@@ -1,4 +1,4 @@
-/* What the modes of `coverage` share. Each mode prints the cause of its own failure. */
+/* What the modes of `coverage` share. */
 #ifndef VC_CLI_COVERAGE_H
 #define VC_CLI_COVERAGE_H
 
@@ -23,8 +23,6 @@ typedef struct {
   bool json;
 } vc_coverage_settings;
 
-vc_exit vc_cover_ops(const vc_coverage_settings *s, const vc_selection *ops);
-vc_exit vc_cover_in_program(const vc_coverage_settings *s, vc_program *program);
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count);
 vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program);
 

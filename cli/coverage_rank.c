@@ -1,29 +1,99 @@
 /* `coverage --rank`: the ops that fall back, by what that costs. */
 #include "cli/coverage.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/common.h"
+#include "base/json.h"
 #include "cli/program.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
-#include "verify/report/ranking.h"
 
-static vc_exit report(const vc_coverage_settings *s, vc_ranking *ranking) {
-  vc_sort_ranking(ranking);
-  vc_exit status = s->missing && ranking->count > 0 ? VC_EXIT_FOUND : VC_EXIT_OK;
-  if (s->json)
-    return vc_answer_in_json(vc_ranking_json(ranking), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_ranking(&terminal, ranking);
-  return status;
+enum { TIME_WIDTH = 10 };
+
+typedef struct {
+  const char *name;
+  vc_fallback_cost cost; /* it has no calls if it could not be timed */
+  const char *note;
+} ranked_op;
+
+typedef struct {
+  ranked_op *ops;
+  int count;
+  /* If the costs are those in a program: its name, and the time of one call of it under vmap. */
+  const char *function;
+  double microseconds;
+} ranking;
+
+/* The costliest first, and those that could not be timed last. */
+static int compare_costs(const void *left, const void *right) {
+  const ranked_op *a = left, *b = right;
+  if (a->cost.microseconds != b->cost.microseconds)
+    return a->cost.microseconds > b->cost.microseconds ? -1 : 1;
+  return strcmp(a->name, b->name);
 }
 
-/* The row's costs last to the end of the scope, and are NULL unless it was timed. */
+static void show_ranking(const vc_terminal *terminal, const ranking *all, int64_t lanes) {
+  int name_width = 0;
+  for (int i = 0; i < all->count; i++)
+    name_width = (int)vc_larger(name_width, (int64_t)strlen(all->ops[i].name));
+  for (const ranked_op *op = all->ops; op < all->ops + all->count; op++) {
+    vc_show(terminal, VC_PLAIN, "%-*s", name_width, op->name);
+    if (op->cost.calls)
+      vc_show(terminal, VC_BOLD, "%*s us", TIME_WIDTH, vc_spell_figure(op->cost.microseconds).text);
+    else
+      vc_show(terminal, VC_YELLOW, "%*s", TIME_WIDTH + (int)strlen(" us"), "not timed");
+    if (all->function)
+      vc_show(terminal, VC_PLAIN, "  %3.0f%%  in %s call%s",
+              100 * op->cost.microseconds / all->microseconds, vc_spell_count(op->cost.calls).text,
+              vc_plural(op->cost.calls));
+    if (op->note[0])
+      vc_show(terminal, VC_PLAIN, "  (%s)", op->note);
+    vc_end_line(terminal);
+  }
+  vc_show(terminal, VC_BOLD, "%d op%s fall%s back", all->count, vc_plural(all->count),
+          all->count == 1 ? "s" : "");
+  if (all->function)
+    vc_show(terminal, VC_PLAIN, " in %s, which takes %s us for %s lane%s", all->function,
+            vc_spell_figure(all->microseconds).text, vc_spell_count(lanes).text, vc_plural(lanes));
+  else if (all->count > 0)
+    vc_show(terminal, VC_PLAIN, "; a time is for %s lane%s of the op's first sample",
+            vc_spell_count(lanes).text, vc_plural(lanes));
+  vc_end_line(terminal);
+}
+
+static json_t *ranking_json(const ranking *all, int64_t lanes) {
+  json_t *ops = json_array();
+  for (const ranked_op *op = all->ops; op < all->ops + all->count; op++) {
+    json_t *item = json_pack("{so so so}", "name", vc_json_text(op->name), "fallback_us",
+                             op->cost.calls ? json_real(op->cost.microseconds) : json_null(),
+                             "note", vc_json_text(op->note));
+    if (all->function)
+      item = vc_json_join(item, json_pack("{sI sf}", "calls", (json_int_t)op->cost.calls, "share",
+                                          op->cost.microseconds / all->microseconds));
+    ops = vc_json_append(ops, item);
+  }
+  return json_pack("{sI so so* so*}", "batch_size", (json_int_t)lanes, "ops", ops, "function",
+                   all->function ? vc_json_text(all->function) : NULL, "total_us",
+                   all->function ? json_real(all->microseconds) : NULL);
+}
+
+static vc_exit report(const vc_coverage_settings *s, ranking *all) {
+  qsort(all->ops, (size_t)all->count, sizeof *all->ops, compare_costs);
+  if (s->json)
+    vc_answer_in_json(ranking_json(all, s->batch_size));
+  else
+    show_ranking(VC_TERMINAL(stdout), all, s->batch_size);
+  return s->missing && all->count > 0 ? VC_EXIT_FOUND : VC_EXIT_OK;
+}
+
 static vc_bench_row find_costs(const vc_coverage_settings *s, const vc_target *target) {
+  vc_require_no_error(s->c);
   vc_bench_row row = {.name = target->name,
                       .batch = s->batch_size,
-                      .costs = vc_scratch(s->c, s->c->registry->count, sizeof *row.costs)};
+                      .costs = vc_lasting(s->c->registry->count, sizeof *row.costs)};
   vc_measure_in_child(s->c, target, s->budget, &row);
-  if (row.status != VC_BENCH_TIMED)
-    row.costs = NULL;
   return row;
 }
 
@@ -38,49 +108,34 @@ static vc_fallback_cost cost_of_op(const vc_bench_row *row, int op_count) {
   return total.calls ? total : (vc_fallback_cost){1, row->microseconds[VC_BY_FALLBACK]};
 }
 
-static void time_op(const vc_coverage_settings *s, const vc_coverage *op, vc_ranked_op *ranked) {
-  vc_ctx *c = s->c;
-  vc_target target = {op->name, .op = vc_find_entry(c, op->name)};
-  if (!target.op)
-    return;
-  vc_scope_begin(c);
-  vc_bench_row row = find_costs(s, &target);
-  *ranked = (vc_ranked_op){.name = op->name};
-  if (row.costs)
-    ranked->cost = cost_of_op(&row, c->registry->count);
-  vc_writer note = VC_WRITER(ranked->note);
-  vc_put_text(&note, row.costs ? op->note : row.note);
-  vc_scope_end(c);
+static ranked_op time_op(const vc_coverage_settings *s, const vc_coverage *op) {
+  vc_bench_row row = find_costs(s, &(vc_target){op->name, .op = vc_find_entry(s->c, op->name)});
+  return row.status == VC_BENCH_TIMED
+             ? (ranked_op){op->name, cost_of_op(&row, s->c->registry->count), op->note}
+             : (ranked_op){op->name, .note = vc_lasting_text("%s", row.note)};
 }
 
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count) {
-  vc_ctx *c = s->c;
-  vc_ranking ranking = {vc_scratch(c, count, sizeof *ranking.ops), .batch_size = s->batch_size};
-  if (!ranking.ops)
-    return vc_cannot_run_for(c);
-  for (int i = 0; i < count && !vc_failed(c) && !vc_was_interrupted(); i++)
+  ranking all = {.ops = vc_lasting(count, sizeof *all.ops)};
+  for (int i = 0; i < count && !vc_was_interrupted(); i++)
     if (ops[i].status == VC_STATUS_FALLBACK)
-      time_op(s, &ops[i], &ranking.ops[ranking.count++]);
+      all.ops[all.count++] = time_op(s, &ops[i]);
   if (vc_was_interrupted())
-    return vc_cannot_run("interrupted");
-  return vc_failed(c) ? vc_cannot_run_for(c) : report(s, &ranking);
+    vc_cannot_run("interrupted");
+  return report(s, &all);
 }
 
 vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
-  vc_ctx *c = s->c;
-  vc_target target = {program->name, .program = program,
-                      .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
-  vc_ranking ranking = {vc_scratch(c, c->registry->count, sizeof *ranking.ops),
-                        .batch_size = s->batch_size, .function = program->name};
-  if (vc_failed(c) || !ranking.ops)
-    return vc_cannot_run_for(c);
-  vc_bench_row row = find_costs(s, &target);
-  if (!row.costs)
-    return vc_cannot_run("`%s` cannot be timed: %s", program->name, row.note);
-  ranking.microseconds = row.microseconds[VC_BY_RULE];
-  for (int i = 0; i < c->registry->count; i++)
+  const vc_registry *registry = s->c->registry;
+  const int *in_dims = vc_parse_in_dims(s->c, program, s->in_dims);
+  vc_bench_row row =
+      find_costs(s, &(vc_target){program->name, .program = program, .in_dims = in_dims});
+  if (row.status != VC_BENCH_TIMED)
+    vc_cannot_run("`%s` cannot be timed: %s", program->name, row.note);
+  ranking all = {vc_lasting(registry->count, sizeof *all.ops), 0, program->name,
+                 row.microseconds[VC_BY_RULE]};
+  for (int i = 0; i < registry->count; i++)
     if (row.costs[i].calls)
-      ranking.ops[ranking.count++] =
-          (vc_ranked_op){c->registry->entries[i]->signature.name, .cost = row.costs[i]};
-  return report(s, &ranking);
+      all.ops[all.count++] = (ranked_op){registry->entries[i]->signature.name, row.costs[i], ""};
+  return report(s, &all);
 }

@@ -1,24 +1,20 @@
 /* `coverage --suggest`: finding a stock rule for each op that has no rule. */
 #include "cli/coverage.h"
 
+#include "base/json.h"
 #include "dispatch/names.h"
 #include "subjects/op/stock_rule.h"
-#include "verify/report/suggestions.h"
+#include "tensor/context.h"
 
 typedef struct {
   vc_stock_rule_subject with_rule; /* first, so that a task's subject leads here */
   const vc_op_subject *op;
-  vc_suggestion *suggestion;
-  bool is_settled;
-} candidate;
-
-/* Each list has room for every selected op. */
-typedef struct {
-  const vc_coverage_settings *s;
-  vc_suggestions suggestions;
-  candidate *candidates; /* one for each suggestion */
-  vc_task *tasks;
-} search;
+  const vc_stock_rule *fit; /* NULL if none fits */
+  int64_t compared;         /* the cases in which that gave the loop's values */
+  /* Both are 0 unless both could be timed. */
+  double baseline_microseconds, rule_microseconds;
+  const char *note; /* why no rule could fit, or why there are no times; or NULL */
+} suggestion;
 
 static bool wants_rule(const vc_entry *entry, bool named) {
   if (entry->op.rule || (entry->op.decompose && !entry->withheld_rule && !named))
@@ -29,105 +25,158 @@ static bool wants_rule(const vc_entry *entry, bool named) {
   return false;
 }
 
-static void add_candidate(search *all, const vc_op_subject *op) {
-  int index = all->suggestions.count++;
-  vc_suggestion *suggestion = &all->suggestions.items[index];
-  *suggestion = (vc_suggestion){.op = op->subject.name,
-                                .baseline = op->entry->op.decompose ? "decomposition" : "fallback",
-                                .withheld = vc_stock_rule_name(op->entry->withheld_rule)};
-  all->candidates[index] = (candidate){.op = op, .suggestion = suggestion};
-}
-
-static void note(vc_suggestion *suggestion, const char *text) {
-  vc_writer writer = VC_WRITER(suggestion->note);
-  vc_put_text(&writer, text);
-}
-
 static void record(const vc_summary *summary) {
-  candidate *tried = summary->task->subject->self;
+  suggestion *tried = summary->task->subject->self;
   const char *obstacle = vc_why_no_rule_can_fit(summary);
   if (obstacle) {
-    note(tried->suggestion, obstacle);
+    tried->note = vc_lasting_text("%s", obstacle);
   } else if (vc_stock_rule_fits(summary)) {
-    tried->suggestion->rule = tried->with_rule.stock->name;
-    tried->suggestion->partial = tried->with_rule.stock->partial;
-    tried->suggestion->compared = summary->counts.compared;
+    tried->fit = tried->with_rule.stock;
+    tried->compared = summary->counts.compared;
   }
-  tried->is_settled = obstacle || tried->suggestion->rule;
 }
 
 /* A rule that is wrong soon fails, but one that fits is run through the whole plan. So the rules
  * take turns, and an op that has found one tries no more. */
-static bool try_rule(search *all, const vc_stock_rule *stock) {
-  vc_tasks tasks = {all->tasks, 0};
-  for (int i = 0; i < all->suggestions.count; i++) {
-    candidate *next = &all->candidates[i];
-    if (!next->is_settled)
-      all->tasks[tasks.count++] = vc_stock_task(next->op, stock, all->s->profile, &next->with_rule);
-  }
-  if (tasks.count == 0)
-    return true;
-  vc_findings findings;
-  bool ran = vc_run_tasks(tasks, &all->s->run, &findings);
-  for (int i = 0; ran && i < findings.summary_count; i++)
+static void try_rule(const vc_coverage_settings *s, suggestion *all, int count,
+                     const vc_stock_rule *stock) {
+  vc_task *tasks = vc_lasting(count, sizeof *tasks);
+  int task_count = 0;
+  for (suggestion *next = all; next < all + count; next++)
+    if (!next->fit && !next->note)
+      tasks[task_count++] = vc_stock_task(next->op, stock, s->profile, &next->with_rule);
+  if (task_count == 0)
+    return;
+  vc_findings findings = vc_run_tasks((vc_tasks){tasks, task_count}, &s->run);
+  for (int i = 0; i < findings.summary_count; i++)
     record(&findings.summaries[i]);
   vc_findings_free(&findings);
-  return ran;
 }
 
 /* Gives 0, with the reason noted, if it cannot be timed. */
-static double time_with(const vc_coverage_settings *s, vc_suggestion *suggestion,
-                        vc_rule_fn *rule) {
-  vc_target target = {suggestion->op, .op = vc_find_entry(s->c, suggestion->op),
-                      .batches_only_first = suggestion->partial};
-  if (!target.op)
-    return 0;
-  vc_bench_row row = {.name = suggestion->op, .batch = s->batch_size};
+static double time_with(const vc_coverage_settings *s, suggestion *fitted, vc_rule_fn *rule) {
+  const char *name = fitted->op->subject.name;
+  vc_target target = {name, .op = vc_find_entry(s->c, name),
+                      .batches_only_first = fitted->fit->partial};
+  vc_require(target.op, &s->c->error);
+  vc_bench_row row = {.name = name, .batch = s->batch_size};
   target.op->op.rule = rule;
   vc_measure_in_child(s->c, &target, s->budget, &row);
   target.op->op.rule = NULL;
   if (row.status == VC_BENCH_TIMED)
     return row.microseconds[VC_BY_RULE];
-  note(suggestion, row.note);
+  fitted->note = vc_lasting_text("%s", row.note);
   return 0;
 }
 
-static void time_fit(const vc_coverage_settings *s, const candidate *fitted) {
-  vc_suggestion *suggestion = fitted->suggestion;
-  double baseline = time_with(s, suggestion, NULL);
-  if (baseline > 0)
-    suggestion->rule_microseconds = time_with(s, suggestion, fitted->with_rule.stock->rule);
-  if (suggestion->rule_microseconds > 0)
-    suggestion->baseline_microseconds = baseline;
+static void time_fit(const vc_coverage_settings *s, suggestion *fitted) {
+  double baseline = time_with(s, fitted, NULL);
+  fitted->rule_microseconds = baseline > 0 ? time_with(s, fitted, fitted->fit->rule) : 0;
+  fitted->baseline_microseconds = fitted->rule_microseconds > 0 ? baseline : 0;
 }
 
-static vc_exit report(const vc_coverage_settings *s, const vc_suggestions *suggestions) {
-  if (s->json)
-    return vc_answer_in_json(vc_suggestions_json(suggestions), VC_EXIT_OK);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_suggestions(&terminal, suggestions);
-  return VC_EXIT_OK;
+static double speed_up(const suggestion *item) {
+  return item->rule_microseconds > 0 ? item->baseline_microseconds / item->rule_microseconds : 0;
+}
+
+/* What vmap uses now. */
+static const char *baseline_of(const suggestion *item) {
+  return item->op->entry->op.decompose ? "decomposition" : "fallback";
+}
+
+/* The stock rule that was taken from the op, or NULL. */
+static const char *withheld_from(const suggestion *item) {
+  return vc_stock_rule_name(item->op->entry->withheld_rule);
+}
+
+static const char *line_to_paste(const suggestion *item) {
+  return item->fit ? vc_lasting_text(".rule = %s,", item->fit->name) : NULL;
+}
+
+static void show_fit(const vc_terminal *terminal, const vc_coverage_settings *s,
+                     const suggestion *item) {
+  vc_show(terminal, VC_GREEN, "%s\n", line_to_paste(item));
+  vc_show_row(terminal, "verified", "it equals the loop in %s case%s, at the %s profile\n",
+              vc_spell_count(item->compared).text, vc_plural(item->compared), s->profile->name);
+  if (item->fit->partial) {
+    vc_show_label(terminal, "partial");
+    vc_show(terminal, VC_YELLOW,
+            "it covers only some in-dims: it falls back if any tensor but the first is batched\n");
+  }
+  vc_show_label(terminal, "speed-up");
+  if (item->note) {
+    vc_show(terminal, VC_YELLOW, "not timed: %s\n", item->note);
+    return;
+  }
+  vc_show(terminal, speed_up(item) < 1 ? VC_YELLOW : VC_GREEN, "%sx",
+          vc_spell_figure(speed_up(item)).text);
+  vc_show(terminal, VC_PLAIN, " over the %s: %s us, not %s, for %s lane%s\n", baseline_of(item),
+          vc_spell_figure(item->rule_microseconds).text,
+          vc_spell_figure(item->baseline_microseconds).text, vc_spell_count(s->batch_size).text,
+          vc_plural(s->batch_size));
+}
+
+static void show_suggestions(const vc_terminal *terminal, const vc_coverage_settings *s,
+                             const suggestion *all, int count) {
+  int fitted = 0, withheld = 0, recovered = 0;
+  for (const suggestion *item = all; item < all + count; item++) {
+    fitted += item->fit != NULL;
+    withheld += withheld_from(item) != NULL;
+    recovered += item->fit && withheld_from(item);
+    vc_show(terminal, VC_BOLD, "%s: ", item->op->subject.name);
+    if (item->fit) {
+      show_fit(terminal, s, item);
+    } else {
+      vc_show(terminal, VC_YELLOW, "no stock rule fits");
+      vc_show(terminal, VC_PLAIN, "%s\n", item->note ? vc_spell("  (%s)", item->note).text : "");
+    }
+  }
+  if (count == 0)
+    vc_show(terminal, VC_BOLD, "no op here needs a rule; --without-rule OP takes one away");
+  else
+    vc_show(terminal, VC_BOLD, "a stock rule fits %d of %d op%s without a rule", fitted, count,
+            vc_plural(count));
+  if (withheld)
+    vc_show(terminal, VC_PLAIN, ", and %d of the %d whose own stock rule was taken away", recovered,
+            withheld);
+  vc_end_line(terminal);
+}
+
+static json_t *figure_json(double figure) { return figure > 0 ? json_real(figure) : json_null(); }
+
+static json_t *suggestions_json(const vc_coverage_settings *s, const suggestion *all, int count) {
+  json_t *ops = json_array();
+  for (const suggestion *item = all; item < all + count; item++)
+    ops = vc_json_append(
+        ops,
+        json_pack("{so ss? ss? sb sI ss? ss so so so so}", "name",
+                  vc_json_text(item->op->subject.name), "rule", item->fit ? item->fit->name : NULL,
+                  "line", line_to_paste(item), "partial", item->fit && item->fit->partial,
+                  "compared", (json_int_t)item->compared, "withheld", withheld_from(item),
+                  "baseline", baseline_of(item), "baseline_us",
+                  figure_json(item->baseline_microseconds), "batched_us",
+                  figure_json(item->rule_microseconds), "speed_up", figure_json(speed_up(item)),
+                  "note", vc_json_text(item->note ? item->note : "")));
+  return json_pack("{ss sI so}", "profile", s->profile->name, "batch_size",
+                   (json_int_t)s->batch_size, "ops", ops);
 }
 
 vc_exit vc_suggest_rules(const vc_coverage_settings *s, const vc_selection *ops, bool named) {
-  vc_ctx *c = s->c;
-  search all = {
-      s,
-      {vc_scratch(c, ops->count, sizeof(vc_suggestion)), 0, s->profile->name, s->batch_size},
-      vc_scratch(c, ops->count, sizeof(candidate)),
-      vc_scratch(c, ops->count, sizeof(vc_task))};
-  if (!all.suggestions.items || !all.candidates || !all.tasks)
-    return vc_cannot_run_for(c);
+  suggestion *all = vc_lasting(ops->count, sizeof *all);
+  int count = 0;
   for (int i = 0; i < ops->count; i++)
     if (wants_rule(ops->subjects[i].entry, named))
-      add_candidate(&all, &ops->subjects[i]);
+      all[count++].op = &ops->subjects[i];
   for (int i = 0; i < vc_stock_rule_count && !vc_was_interrupted(); i++)
-    if (!try_rule(&all, &vc_stock_rules[i]))
-      return VC_EXIT_CANNOT_RUN;
-  for (int i = 0; i < all.suggestions.count && !vc_was_interrupted(); i++)
-    if (all.suggestions.items[i].rule)
-      time_fit(s, &all.candidates[i]);
+    try_rule(s, all, count, &vc_stock_rules[i]);
+  for (int i = 0; i < count && !vc_was_interrupted(); i++)
+    if (all[i].fit)
+      time_fit(s, &all[i]);
   if (vc_was_interrupted())
-    return vc_cannot_run("interrupted");
-  return vc_failed(c) ? vc_cannot_run_for(c) : report(s, &all.suggestions);
+    vc_cannot_run("interrupted");
+  if (s->json)
+    vc_answer_in_json(suggestions_json(s, all, count));
+  else
+    show_suggestions(VC_TERMINAL(stdout), s, all, count);
+  return VC_EXIT_OK;
 }

@@ -2,13 +2,13 @@
 
 #include <dirent.h>
 #include <elf.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/growing_file.h"
 #include "base/output_file.h"
 #include "cli/operands.h"
@@ -23,10 +23,11 @@ typedef struct {
   char name[NAME_MAX + 1]; /* empty if the file exists */
 } identity;
 
-typedef struct vc_listed_file {
+typedef struct listed_file {
   const char *role;
+  bool is_output;
   identity identity;
-  struct vc_listed_file *next;
+  struct listed_file *next;
 } listed_file;
 
 static char *last_part(char *path) {
@@ -111,106 +112,84 @@ static vc_file_kind kind_of(const char *path) {
                                                                    : kind_of_text(path);
 }
 
-static void require_replaceable(vc_files *files, const char *role, const char *path,
-                                vc_file_kind written) {
+static void require_replaceable(const char *role, const char *path, vc_file_kind written) {
   static const char *const descriptions[] = {[VC_PROGRAM_FILE] = "is a program",
                                              [VC_PLUGIN_FILE] =
                                                  "is a plugin, or other machine code",
                                              [VC_RESULTS_FILE] = "has the results of a run"};
   vc_file_kind kind = kind_of(path);
   if (kind != VC_OTHER_FILE && kind != written)
-    vc_error_set(&files->error, VC_ERROR_ARGUMENT, "%s would replace %s, which %s", role, path,
-                 descriptions[kind]);
+    vc_cannot_run("%s would replace %s, which %s", role, path, descriptions[kind]);
 }
 
 /* Who names the stream itself, as /dev/stdout does, asks for the two to be mixed. */
-static void require_apart_from_streams(vc_files *files, const char *role, const char *path) {
+static void require_apart_from_streams(const char *role, const char *path) {
   bool names_stream = fnmatch("/dev/std*", path, 0) == 0 || fnmatch("/dev/fd/*", path, 0) == 0 ||
                       fnmatch("/proc/*/fd/*", path, 0) == 0;
   struct stat status;
   int stream = !names_stream && stat(path, &status) == 0 ? vc_output_open_on(&status) : -1;
   if (stream >= 0)
-    vc_error_set(&files->error, VC_ERROR_ARGUMENT, "%s and standard %s go to the same file, %s",
-                 role, stream == STDOUT_FILENO ? "output" : "error", path);
+    vc_cannot_run("%s and standard %s go to the same file, %s", role,
+                  stream == STDOUT_FILENO ? "output" : "error", path);
 }
 
-static const listed_file *find(const listed_file *list, const identity *wanted) {
-  while (list && !are_same(&list->identity, wanted))
-    list = list->next;
-  return list;
+/* Gives whether the file exists, and has contents to lose. */
+static bool add(const char *role, const char *path, bool is_output) {
+  static listed_file *listed;
+  listed_file *file = vc_lasting(1, sizeof *file);
+  *file = (listed_file){role, is_output, .next = listed};
+  if (!path || !identify(path, &file->identity))
+    return false;
+  for (const listed_file *rival = listed; rival; rival = rival->next)
+    if ((is_output || rival->is_output) && are_same(&rival->identity, &file->identity))
+      vc_cannot_run("%s and %s name the same file, %s", role, rival->role, path);
+  listed = file;
+  return !file->identity.name[0];
 }
 
-/* NULL if the file is passed over, or after a mistake. */
-static const listed_file *add(vc_files *files, listed_file **list, const char *role,
-                              const char *path) {
-  identity found;
-  if (!path || files->error.kind || !identify(path, &found))
-    return NULL;
-  const listed_file *rival = find(files->outputs, &found);
-  if (!rival && list == &files->outputs)
-    rival = find(files->inputs, &found);
-  if (rival) {
-    vc_error_set(&files->error, VC_ERROR_ARGUMENT, "%s and %s name the same file, %s", role,
-                 rival->role, path);
-    return NULL;
-  }
-  listed_file *file = vc_arena_alloc(&files->memory, sizeof *file);
-  const char *kept_role = vc_arena_string(&files->memory, role, strlen(role));
-  if (!file || !kept_role) {
-    vc_error_out_of_memory(&files->error);
-    return NULL;
-  }
-  *file = (listed_file){kept_role, found, *list};
-  return *list = file;
+void vc_list_input(const char *role, const char *path) {
+  add(role, path && strcmp(path, "-") == 0 ? "/dev/stdin" : path, false);
 }
 
-void vc_list_input(vc_files *files, const char *role, const char *path) {
-  add(files, &files->inputs, role, path && strcmp(path, "-") == 0 ? "/dev/stdin" : path);
-}
-
-static void list_one_output(vc_files *files, const char *role, const char *path,
-                            vc_file_kind kind) {
-  const listed_file *file = add(files, &files->outputs, role, path);
-  if (!file || file->identity.name[0])
+static void list_one_output(const char *role, const char *path, vc_file_kind kind) {
+  if (!add(role, path, true))
     return;
-  require_apart_from_streams(files, role, path);
-  if (!files->error.kind)
-    require_replaceable(files, role, path, kind);
+  require_apart_from_streams(role, path);
+  require_replaceable(role, path, kind);
 }
 
-void vc_list_output(vc_files *files, const char *role, const char *path, vc_file_kind kind) {
+void vc_list_output(const char *role, const char *path, vc_file_kind kind) {
   if (!path || strcmp(path, "-") == 0)
     return;
-  list_one_output(files, role, path, kind);
+  list_one_output(role, path, kind);
   if (kind == VC_RESULTS_FILE)
-    list_one_output(files, "the unfinished results", vc_partial_path_of(path).text, kind);
+    list_one_output("the unfinished results", vc_partial_path_of(path).text, kind);
 }
 
-void vc_list_plugins(vc_files *files, const vc_words *plugins) {
+void vc_list_plugins(const vc_words *plugins) {
   for (int i = 0; i < plugins->count; i++)
-    vc_list_input(files, "--plugin", plugins->items[i]);
+    vc_list_input("--plugin", plugins->items[i]);
 }
 
-void vc_list_programs(vc_files *files, char *const *operands, int count) {
+void vc_list_programs(char *const *operands, int count) {
   for (int i = 0; i < count; i++)
     if (vc_names_program(operands[i]))
-      vc_list_input(files, "an operand", vc_file_of_operand(operands[i]).text);
+      vc_list_input("an operand", vc_file_of_operand(operands[i]));
 }
 
-void vc_list_folder(vc_files *files, const char *role, const char *folder, const char *pattern) {
+void vc_list_folder(const char *role, const char *folder, const char *pattern) {
   DIR *entries = folder ? opendir(folder) : NULL;
   if (!entries)
     return;
-  for (const struct dirent *entry; (entry = readdir(entries));) {
-    char path[PATH_MAX + NAME_MAX + 1];
-    snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
+  for (const struct dirent *entry; (entry = readdir(entries));)
     if (fnmatch(pattern, entry->d_name, 0) == 0)
-      list_one_output(files, role, path, VC_OTHER_FILE);
-  }
+      list_one_output(role, vc_lasting_text("%s/%s", folder, entry->d_name), VC_OTHER_FILE);
   closedir(entries);
 }
 
-bool vc_no_file_is_lost(vc_files *files) {
-  vc_arena_free(&files->memory);
-  return vc_succeeded(files->error.kind == VC_OK, &files->error);
+void vc_make_folder(const char *folder) {
+  struct stat status;
+  if (folder && mkdir(folder, 0777) != 0 &&
+      !(errno == EEXIST && stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))
+    vc_cannot_run("%s: cannot make the folder: %s", folder, strerror(errno));
 }

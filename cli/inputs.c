@@ -5,9 +5,10 @@
 
 #include "base/array.h"
 #include "base/scanner.h"
+#include "cli/library.h"
 #include "cli/program.h"
-#include "dispatch/call.h"
 #include "tensor/context.h"
+#include "verify/expect/dtype_names.h"
 
 /* With N for the batch. */
 static void put_batched_type(vc_writer *writer, const vc_variable *lane, int in_dim) {
@@ -23,14 +24,14 @@ static void put_batched_type(vc_writer *writer, const vc_variable *lane, int in_
   vc_put_text(writer, "]");
 }
 
-static void add_signature(vc_ctx *c, const vc_program *program) {
+_Noreturn static void refuse_operands(const vc_program *program, vc_phrase cause) {
   char parameters[VC_MESSAGE_SIZE / 2];
   vc_writer writer = VC_WRITER(parameters);
   for (int i = 0; i < program->parameter_count; i++) {
     vc_put(&writer, "%s%s: ", i ? ", " : "", vc_spell_parameter(program, i).text);
     vc_put_type(&writer, program->variables[i].dtype, program->variables[i].shape);
   }
-  vc_extend_error(c, "; the function is %s(%s)", program->name, parameters);
+  vc_cannot_run("%s; the function is %s(%s)", cause.text, program->name, parameters);
 }
 
 /* The parameter that NAME=PATH or %NAME=PATH is for, or -1. */
@@ -48,40 +49,37 @@ static bool names_unknown_parameter(const char *operand) {
   return operand[strcspn(operand, "=/")] == '=' && access(operand, F_OK) != 0;
 }
 
-static void assign_named(vc_ctx *c, const vc_program *program, const char *operand,
-                         const char **paths) {
+static void assign_named(const vc_program *program, const char *operand, const char **paths) {
   int index = parameter_named_in(program, operand);
   if (index >= 0 && paths[index])
-    vc_fail(c, VC_ERROR_ARGUMENT, "%s is given twice", vc_spell_parameter(program, index).text);
-  else if (index >= 0)
+    refuse_operands(program,
+                    vc_spell("%s is given twice", vc_spell_parameter(program, index).text));
+  if (index >= 0)
     paths[index] = strchr(operand, '=') + 1;
   else if (names_unknown_parameter(operand))
-    vc_fail(c, VC_ERROR_ARGUMENT, "no parameter is called '%.*s'", (int)strcspn(operand, "="),
-            operand);
+    refuse_operands(program,
+                    vc_spell("no parameter is called '%.*s'", (int)strcspn(operand, "="), operand));
 }
 
-static void assign_paths(vc_ctx *c, const vc_program *program, char *const *operands,
-                         int operand_count, const char **paths) {
+static const char **assign_paths(const vc_program *program, char *const *operands,
+                                 int operand_count) {
   int count = program->parameter_count;
-  for (int i = 0; i < count; i++)
-    paths[i] = NULL;
+  const char **paths = vc_lasting(count, sizeof *paths);
   for (int k = 0; k < operand_count; k++)
-    assign_named(c, program, operands[k], paths);
+    assign_named(program, operands[k], paths);
   if (operand_count > count)
-    vc_fail(c, VC_ERROR_ARGUMENT, "there %s %d input%s for %d parameter%s",
-            operand_count == 1 ? "is" : "are", operand_count, vc_plural(operand_count), count,
-            vc_plural(count));
-  for (int i = 0, k = 0; i < count && !vc_failed(c); i++) {
+    refuse_operands(program, vc_spell("there %s %d input%s for %d parameter%s",
+                                      operand_count == 1 ? "is" : "are", operand_count,
+                                      vc_plural(operand_count), count, vc_plural(count)));
+  for (int i = 0, k = 0; i < count; i++) {
     while (k < operand_count && parameter_named_in(program, operands[k]) >= 0)
       k++;
-    if (!paths[i] && k < operand_count)
-      paths[i] = operands[k++];
-    if (!paths[i])
-      vc_fail(c, VC_ERROR_ARGUMENT, "there is no input for %s",
-              vc_spell_parameter(program, i).text);
+    if (!paths[i] && k == operand_count)
+      refuse_operands(program,
+                      vc_spell("there is no input for %s", vc_spell_parameter(program, i).text));
+    paths[i] = paths[i] ? paths[i] : operands[k++];
   }
-  if (vc_failed(c))
-    add_signature(c, program);
+  return paths;
 }
 
 static bool has_lanes_of(vc_array array, int in_dim, vc_ints shape) {
@@ -92,71 +90,64 @@ static bool has_lanes_of(vc_array array, int in_dim, vc_ints shape) {
   return vc_ints_equal(vc_array_shape(&array), shape);
 }
 
-static void suggest_in_dim(vc_ctx *c, const vc_array *array, vc_ints shape) {
+static void suggest_in_dim(vc_writer *advice, const vc_array *array, vc_ints shape) {
   if (has_lanes_of(*array, VC_UNBATCHED, shape))
-    vc_extend_error(c, "; if all lanes share it, give it None in --in-dims");
-  for (int axis = 0; axis < array->rank; axis++) {
-    if (has_lanes_of(*array, axis, shape)) {
-      vc_extend_error(c, "; if its axis %d is the batch, give it %d in --in-dims", axis, axis);
-      return;
-    }
-  }
+    vc_put(advice, "; if all lanes share it, give it None in --in-dims");
+  int axis = 0;
+  while (axis < array->rank && !has_lanes_of(*array, axis, shape))
+    axis++;
+  if (axis < array->rank)
+    vc_put(advice, "; if its axis %d is the batch, give it %d in --in-dims", axis, axis);
 }
 
 static void check_type(vc_ctx *c, const vc_program *program, int index, int in_dim,
                        vc_inputs inputs) {
-  static const char *const numpy_names[VC_RUNTIME_DTYPE_COUNT] = {"bool",  "int8",    "int32",
-                                                                  "int64", "float32", "float64"};
   const vc_variable *parameter = &program->variables[index];
   const vc_array *array = vc_array_of(c, inputs.tensors[index]);
   bool has_shape = has_lanes_of(*array, in_dim, parameter->shape);
   if (has_shape && array->dtype == parameter->dtype)
     return;
-  char wanted[256];
+  char wanted[VC_MESSAGE_SIZE];
   vc_writer writer = VC_WRITER(wanted);
   put_batched_type(&writer, parameter, in_dim);
   if (in_dim != VC_UNBATCHED)
     vc_put(&writer, " for N lanes at in-dim %d", in_dim);
-  vc_fail(c, VC_ERROR_ARGUMENT, "%s holds %s, but %s needs %s", inputs.paths[index],
-          vc_spell_type(array).text, vc_spell_parameter(program, index).text, wanted);
   if (array->dtype != parameter->dtype)
-    vc_extend_error(c, "; in NumPy, save it with .astype('%s')", numpy_names[parameter->dtype]);
+    vc_put(&writer, "; in NumPy, save it with .astype('%s')",
+           vc_torch_dtype_name(vc_dtype_name(parameter->dtype)));
   if (!has_shape)
-    suggest_in_dim(c, array, parameter->shape);
+    suggest_in_dim(&writer, array, parameter->shape);
+  vc_cannot_run("%s holds %s, but %s needs %s", inputs.paths[index], vc_spell_type(array).text,
+                vc_spell_parameter(program, index).text, wanted);
 }
 
-static void check_batch_sizes(vc_ctx *c, const vc_program *program, const int *in_dims,
-                              vc_inputs inputs) {
+static void check_batch_sizes(const vc_program *program, const int *in_dims, vc_inputs inputs) {
   int first = 0;
   while (in_dims[first] == VC_UNBATCHED)
     first++;
   int64_t size = vc_extent(inputs.tensors[first], in_dims[first]);
   for (int i = first + 1; i < program->parameter_count; i++)
     if (in_dims[i] != VC_UNBATCHED && vc_extent(inputs.tensors[i], in_dims[i]) != size)
-      vc_fail(c, VC_ERROR_ARGUMENT,
-              "batch sizes differ: %" PRId64 " for %s (%s), but %" PRId64 " for %s (%s)", size,
-              vc_spell_parameter(program, first).text, inputs.paths[first],
-              vc_extent(inputs.tensors[i], in_dims[i]), vc_spell_parameter(program, i).text,
-              inputs.paths[i]);
+      vc_cannot_run("batch sizes differ: %" PRId64 " for %s (%s), but %" PRId64 " for %s (%s)",
+                    size, vc_spell_parameter(program, first).text, inputs.paths[first],
+                    vc_extent(inputs.tensors[i], in_dims[i]), vc_spell_parameter(program, i).text,
+                    inputs.paths[i]);
 }
 
 vc_inputs vc_load_inputs(vc_ctx *c, const vc_program *program, const int *in_dims,
                          char *const *operands, int operand_count) {
   int count = program->parameter_count;
-  vc_inputs inputs = {vc_scratch(c, count, sizeof(char *)), vc_tensor_slots(c, count)};
-  if (!inputs.paths || !inputs.tensors || vc_failed(c))
-    return inputs;
-  assign_paths(c, program, operands, operand_count, inputs.paths);
-  for (int i = 0; i < count && inputs.paths[i] && !vc_failed(c); i++) {
+  vc_inputs inputs = {assign_paths(program, operands, operand_count),
+                      vc_lasting(count, sizeof(vc_tensor *))};
+  for (int i = 0; i < count; i++) {
     if (strcmp(inputs.paths[i], "-") == 0)
       inputs.paths[i] = "/dev/stdin";
     inputs.tensors[i] = vc_load_npy(c, inputs.paths[i]);
     if (vc_failed(c))
-      vc_extend_error(c, " (the input for %s)", vc_spell_parameter(program, i).text);
-    else
-      check_type(c, program, i, in_dims ? in_dims[i] : VC_UNBATCHED, inputs);
+      vc_cannot_run("%s (the input for %s)", c->error.message, vc_spell_parameter(program, i).text);
+    check_type(c, program, i, in_dims ? in_dims[i] : VC_UNBATCHED, inputs);
   }
-  if (in_dims && !vc_failed(c))
-    check_batch_sizes(c, program, in_dims, inputs);
+  if (in_dims)
+    check_batch_sizes(program, in_dims, inputs);
   return inputs;
 }

@@ -1,10 +1,10 @@
-/* The .npy files that `run` gives a program. Errors go to the context, and name the parameter. */
+/* The .npy files that `run` gives a program. A mistake in one names its parameter. */
 #ifndef VC_CLI_INPUTS_H
 #define VC_CLI_INPUTS_H
 
 #include "trace/program.h"
 
-/* One of each for every parameter. They last to the end of the scope. */
+/* One of each for every parameter. */
 typedef struct {
   const char **paths;
   vc_tensor **tensors;

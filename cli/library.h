@@ -1,27 +1,9 @@
-/* Opening a context with a command's plugins. A function that gives NULL has printed why. */
+/* Opening a context with a command's plugins. */
 #ifndef VC_CLI_LIBRARY_H
 #define VC_CLI_LIBRARY_H
 
 #include "cli/command.h"
 #include "dispatch/registry.h"
-
-#define VC_PLUGIN_OPTION(target)                                                                   \
-  {                                                                                                \
-    "plugin", "LIB", "load ops and rules from a shared library; may be repeated",                  \
-        .words = (target)                                                                          \
-  }
-#define VC_PREPARED_OPTION(target)                                                                 \
-  {                                                                                                \
-    "prepared", NULL, "run the batch as a prepared function: in tiles, with fused ops",            \
-        .flag = (target)                                                                           \
-  }
-#define VC_JSON_OPTION(target)                                                                     \
-  { "json", NULL, "print one JSON object, and nothing else", .flag = (target) }
-
-/* A context with the plugins loaded, or NULL. What a plugin prints as it loads or unloads goes to
- * standard error. */
-vc_ctx *vc_open_context(const vc_words *plugins);
-void vc_close_context(vc_ctx *c);
 
 typedef struct {
   vc_words plugins;
@@ -31,19 +13,27 @@ typedef struct {
 } vc_library_settings;
 
 /* clang-format off */
+#define VC_PLUGIN_OPTION(target)                                                                   \
+  {"plugin", "LIB", "load ops and rules from a shared library; may be repeated", .words = (target)}
+#define VC_PREPARED_OPTION(target)                                                                 \
+  {"prepared", NULL, "run the batch as a prepared function: in tiles, with fused ops",             \
+   .flag = (target)}
+#define VC_JSON_OPTION(target)                                                                     \
+  {"json", NULL, "print one JSON object, and nothing else", .flag = (target)}
 #define VC_LIBRARY_OPTIONS(settings)                                                               \
   VC_PLUGIN_OPTION(&(settings)->plugins),                                                          \
   {"without-rule", "OP", "act as if this op's rule were not written; may be repeated",             \
    .words = &(settings)->without_rules}
 /* clang-format on */
 
-/* As vc_open_context, and then withholds the rules. A pattern that fits none is an error. */
+/* A context with the plugins loaded and the rules withheld. What a plugin prints as it loads or
+ * unloads goes to standard error. */
 vc_ctx *vc_open_library(const vc_library_settings *library);
+void vc_close_library(vc_ctx *c);
 
-/* An error, with the nearest names, goes to the context if the pattern fits no op. */
+/* These end the command: with the context's error, if it has one, and with the nearest names, if
+ * the pattern fits no op. */
+void vc_require_no_error(vc_ctx *c);
 void vc_require_match(vc_ctx *c, const char *pattern, bool with_foreign);
-
-/* Prints the context's error. */
-vc_exit vc_cannot_run_for(vc_ctx *c);
 
 #endif

@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <jansson.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -30,7 +29,6 @@ static void print_usage(FILE *stream) {
         stream);
 }
 
-/* NULL, with the cause printed, if there is none of that name. */
 static const vc_command *find_command(const char *name) {
   vc_nearest nearest = {.wanted = name};
   for (int i = 0; i < VC_LENGTH(commands); i++) {
@@ -39,7 +37,6 @@ static const vc_command *find_command(const char *name) {
     vc_nearest_offer(&nearest, commands[i]->name, commands[i]->name);
   }
   vc_cannot_run("unknown command '%s'; the nearest is %s", name, nearest.names[0]);
-  return NULL;
 }
 
 static bool asks_for_help(const char *word) {
@@ -56,11 +53,8 @@ static vc_exit start(int argc, char **argv) {
     return VC_EXIT_OK;
   }
   if (argv[1][0] == '-')
-    return vc_cannot_run("a command must come before the option %s; see `vmapcheck --help`",
-                         argv[1]);
+    vc_cannot_run("a command must come before the option %s; see `vmapcheck --help`", argv[1]);
   const vc_command *command = find_command(argv[1]);
-  if (!command)
-    return VC_EXIT_CANNOT_RUN;
   if (command->has_workers)
     vc_restart_for_workers(argv);
   vc_fit_threads_to_cores();
@@ -92,26 +86,14 @@ static void outlive_failed_writes(void) {
  * that it writes. */
 static void *allocate_or_exit(size_t bytes) {
   void *block = malloc(bytes);
-  if (!block)
-    _exit((int)vc_cannot_run("out of memory"));
-  return block;
-}
-
-/* The cause of an earlier failure is no longer in errno, so one more write brings it back. */
-static bool output_is_whole(void) {
-  bool has_failed = ferror(stdout);
-  errno = EIO;
-  if (has_failed)
-    putchar('\n');
-  return fflush(stdout) == 0 && !has_failed;
+  if (block)
+    return block;
+  vc_complain("out of memory");
+  _exit(VC_EXIT_CANNOT_RUN);
 }
 
 int main(int argc, char **argv) {
   outlive_failed_writes();
   json_set_alloc_funcs(allocate_or_exit, free);
-  vc_exit status = run(argc, argv);
-  if (!output_is_whole())
-    status = vc_cannot_run("cannot write the report: %s", strerror(errno));
-  vc_honour_interruption();
-  return (int)status;
+  vc_end(run(argc, argv));
 }

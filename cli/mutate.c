@@ -3,145 +3,220 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "cli/running.h"
 #include "subjects/mutant/list.h"
 #include "subjects/mutant/subject.h"
 #include "tensor/context.h"
-#include "verify/report/mutants.h"
+#include "verify/report/findings.h"
 #include "verify/results/suite_tally.h"
 
+typedef enum {
+  KILLED,
+  SURVIVED,
+  EQUIVALENT, /* it survived, and is on the list */
+  LEFT_OUT,   /* the profile lacks the dimension of the plan that could reach it */
+  NOT_TRIED,  /* its real rule failed, or the run was interrupted */
+  FATE_COUNT,
+} fate;
+
 typedef struct {
-  const vc_checking *checking;
+  const vc_selection *ops;
   vc_equivalents equivalents;
-  vc_arena memory;
-  vc_mutant *mutants; /* in the order of the report's */
-  vc_task *tasks;     /* for those that are tried */
-  int task_count;
-  vc_mutation_report report;
+  vc_findings real; /* of the rules as they are */
+  vc_mutant *mutants;
+  fate *fates;
+  int count;
+  int with[FATE_COUNT];
+  const char **why_stale; /* for each of the equivalents; NULL if it may still be needed */
+  int stale_count;
+  bool interrupted;
+  double seconds;
 } mutation;
 
-static void *take(mutation *m, int count, size_t item_size) {
-  return vc_arena_zeroed(&m->memory, (size_t)(count + 1) * item_size);
-}
-
-static bool allocate(mutation *m) {
-  const vc_selection *ops = &m->checking->ops;
-  vc_mutation_report *report = &m->report;
-  int count = 0;
-  for (int op = 0; op < ops->count; op++)
-    count += vc_make_mutants(&ops->subjects[op], NULL);
-  m->mutants = take(m, count, sizeof *m->mutants);
-  m->tasks = take(m, count, sizeof *m->tasks);
-  report->mutants = take(m, count, sizeof *report->mutants);
-  report->stale = take(m, m->equivalents.count, sizeof *report->stale);
-  report->ops_without_rule = take(m, ops->count, sizeof *report->ops_without_rule);
-  return m->mutants && m->tasks && report->mutants && report->stale && report->ops_without_rule;
-}
+static const char *op_of(const vc_mutant *mutant) { return mutant->base.entry->signature.name; }
 
 /* A rule that fails as it is would seem to kill every mutant, so its own are not tried. */
-static void plan_op(mutation *m, const vc_op_subject *op, const vc_summary *real) {
-  vc_mutation_report *report = &m->report;
-  if (!op->entry->op.rule)
-    report->ops_without_rule[report->ops_without_rule_count++] = op->subject.name;
-  vc_mutant *mutants = m->mutants + report->mutant_count;
-  int count = vc_make_mutants(op, mutants);
-  for (int i = 0; i < count; i++) {
-    const vc_fault *fault = mutants[i].fault;
-    bool in_reach = vc_task_dimensions(real->task) & VC_DIMENSION_BIT(fault->needs);
-    report->mutants[report->mutant_count++] =
-        (vc_mutant_result){op->subject.name, mutants[i].name, fault->effect, fault->hint,
-                           in_reach ? VC_MUTANT_NOT_TRIED : VC_MUTANT_LEFT_OUT};
-    if (!in_reach || real->counts.failed || report->real.interrupted)
-      continue;
-    vc_task *task = &m->tasks[m->task_count++];
-    *task = *real->task;
-    task->subject = &mutants[i].base.subject;
-    task->first_failure_only = true;
+static vc_tasks make_mutants(mutation *m) {
+  int most = 0, task_count = 0;
+  for (int op = 0; op < m->ops->count; op++)
+    most += vc_make_mutants(&m->ops->subjects[op], NULL);
+  m->mutants = vc_lasting(most, sizeof *m->mutants);
+  m->fates = vc_lasting(most, sizeof *m->fates);
+  vc_task *tasks = vc_lasting(most, sizeof *tasks);
+  for (int op = 0; op < m->ops->count; op++) {
+    const vc_summary *real = &m->real.summaries[op];
+    int end = m->count + vc_make_mutants(&m->ops->subjects[op], m->mutants + m->count);
+    for (; m->count < end; m->count++) {
+      vc_mutant *mutant = &m->mutants[m->count];
+      bool in_reach = vc_task_dimensions(real->task) & VC_DIMENSION_BIT(mutant->fault->needs);
+      m->fates[m->count] = in_reach ? NOT_TRIED : LEFT_OUT;
+      if (!in_reach || real->counts.failed || m->real.interrupted)
+        continue;
+      vc_task *task = &tasks[task_count++];
+      *task = *real->task;
+      task->subject = &mutant->base.subject;
+      task->first_failure_only = true;
+    }
   }
+  return (vc_tasks){tasks, task_count};
 }
 
-static void record_fate(mutation *m, const vc_summary *summary) {
-  const vc_mutant *mutant = summary->task->subject->self;
-  vc_mutant_result *result = &m->report.mutants[mutant - m->mutants];
-  if (summary->counts.failed)
-    result->fate = VC_MUTANT_KILLED;
-  else if (summary->finished)
-    result->fate = vc_find_equivalent(&m->equivalents, result->op, result->name)
-                       ? VC_MUTANT_EQUIVALENT
-                       : VC_MUTANT_SURVIVED;
-}
-
-static bool try_mutants(mutation *m) {
-  if (m->task_count == 0)
-    return true;
-  vc_findings findings;
-  bool ran =
-      vc_run_tasks((vc_tasks){m->tasks, m->task_count}, &m->checking->options.workers, &findings);
-  for (int i = 0; ran && i < findings.summary_count; i++)
-    record_fate(m, &findings.summaries[i]);
-  m->report.interrupted = findings.interrupted;
+static void try_mutants(mutation *m, const vc_worker_options *workers) {
+  vc_tasks tasks = make_mutants(m);
+  vc_findings findings = tasks.count ? vc_run_tasks(tasks, workers) : (vc_findings){0};
+  for (int i = 0; i < findings.summary_count; i++) {
+    const vc_summary *summary = &findings.summaries[i];
+    const vc_mutant *mutant = summary->task->subject->self;
+    bool is_listed = vc_find_equivalent(&m->equivalents, op_of(mutant), mutant->name);
+    if (summary->counts.failed || summary->finished)
+      m->fates[mutant - m->mutants] = summary->counts.failed ? KILLED
+                                      : is_listed            ? EQUIVALENT
+                                                             : SURVIVED;
+  }
+  for (int i = 0; i < m->count; i++)
+    m->with[m->fates[i]]++;
+  m->interrupted = m->real.interrupted || findings.interrupted;
   vc_findings_free(&findings);
-  return ran;
 }
 
 /* NULL if the entry is still needed, or this run cannot tell. */
 static const char *why_stale(const mutation *m, const vc_equivalent *entry) {
-  const vc_selection *ops = &m->checking->ops;
-  for (int i = 0; i < m->report.mutant_count; i++) {
-    const vc_mutant_result *mutant = &m->report.mutants[i];
-    if (vc_entry_names_op(entry, mutant->op) && strcmp(entry->mutant, mutant->name) == 0)
-      return mutant->fate == VC_MUTANT_KILLED ? "a sample kills it" : NULL;
-  }
-  for (int op = 0; op < ops->count; op++)
-    if (vc_entry_names_op(entry, ops->subjects[op].subject.name))
+  for (int i = 0; i < m->count; i++)
+    if (vc_entry_names_op(entry, op_of(&m->mutants[i])) &&
+        strcmp(entry->mutant, m->mutants[i].name) == 0)
+      return m->fates[i] == KILLED ? "a sample kills it" : NULL;
+  for (int op = 0; op < m->ops->count; op++)
+    if (vc_entry_names_op(entry, m->ops->subjects[op].subject.name))
       return "the op has no such mutant";
-  return ops->count == ops->host.c->registry->count ? "there is no such op" : NULL;
+  return m->ops->count == m->ops->host.c->registry->count ? "there is no such op" : NULL;
 }
 
-static void find_stale_entries(mutation *m) {
+static bool has_passed(const mutation *m) {
+  return !m->real.counts.failed && !m->with[SURVIVED] && !m->stale_count;
+}
+
+static void show_problems(const vc_terminal *terminal, const mutation *m) {
+  for (int i = 0; i < m->count; i++) {
+    if (m->fates[i] != SURVIVED)
+      continue;
+    vc_show(terminal, VC_RED, "SURVIVED ");
+    vc_show(terminal, VC_BOLD, "%s %s", op_of(&m->mutants[i]), m->mutants[i].name);
+    vc_show(terminal, VC_PLAIN, ": %s\n", m->mutants[i].fault->effect);
+    vc_show(terminal, VC_YELLOW, "  add a sample: %s\n", m->mutants[i].fault->hint);
+  }
   for (int i = 0; i < m->equivalents.count; i++) {
     const vc_equivalent *entry = &m->equivalents.entries[i];
-    const char *cause = why_stale(m, entry);
-    if (cause)
-      m->report.stale[m->report.stale_count++] =
-          (vc_stale_entry){entry->op, entry->mutant, cause, m->equivalents.file.name, entry->line};
+    if (!m->why_stale[i])
+      continue;
+    vc_show(terminal, VC_RED, "STALE ");
+    vc_show(terminal, VC_BOLD, "%s %s", entry->op, entry->mutant);
+    vc_show(terminal, VC_PLAIN, ": %s; remove line %d of %s\n", m->why_stale[i], entry->line,
+            m->equivalents.file.name);
   }
+  if (m->stale_count || m->with[SURVIVED])
+    vc_end_line(terminal);
 }
 
-static vc_exit measure(mutation *m, bool json) {
-  const vc_checking *checking = m->checking;
-  vc_mutation_report *report = &m->report;
-  double start = vc_now();
-  if (!allocate(m))
-    return vc_cannot_run("out of memory");
-  if (!vc_run_tasks(checking->runner.tasks, &checking->options.workers, &report->real))
-    return VC_EXIT_CANNOT_RUN;
-  report->interrupted = report->real.interrupted;
-  for (int op = 0; op < checking->ops.count; op++)
-    plan_op(m, &checking->ops.subjects[op], &report->real.summaries[op]);
-  if (!try_mutants(m))
-    return VC_EXIT_CANNOT_RUN;
-  find_stale_entries(m);
-  report->seconds = vc_now() - start;
-  vc_exit status = vc_mutation_passed(report) ? VC_EXIT_OK : VC_EXIT_FOUND;
-  if (vc_checked_nothing(&report->real))
-    status = vc_cannot_run("%s", vc_explain_empty_run(&report->real).text);
-  if (json)
-    return vc_answer_in_json(vc_mutation_json(report), status);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  vc_show_mutation(&terminal, report, checking->replay);
-  return status;
+static void show_counts(const vc_terminal *terminal, const mutation *m) {
+  static const char *const names[FATE_COUNT] = {"killed", "survived", "listed as equivalent",
+                                                "beyond this profile", "not tried"};
+  const vc_task *first = m->real.summaries[0].task;
+  vc_show(terminal, VC_BOLD, "mutation");
+  vc_show(terminal, VC_PLAIN, " of %d op%s, profile %s, seed %llu, %.2f s\n", m->ops->count,
+          vc_plural(m->ops->count), first->profile->name, (unsigned long long)first->seed,
+          m->seconds);
+  vc_show_row(terminal, "mutants", "%s", vc_spell_count(m->count).text);
+  for (fate each = 0; each < FATE_COUNT; each++)
+    if (each == KILLED || m->with[each])
+      vc_show(terminal, VC_PLAIN, "%s %s %s", each == KILLED ? ":" : ",",
+              vc_spell_count(m->with[each]).text, names[each]);
+  for (int i = 0, shown = 0; i < m->ops->count; i++) {
+    if (m->ops->subjects[i].entry->op.rule)
+      continue;
+    if (shown == 0) {
+      vc_end_line(terminal);
+      vc_show_label(terminal, "no rule");
+    }
+    vc_show(terminal, VC_PLAIN, "%s%s", shown++ ? ", " : "", m->ops->subjects[i].subject.name);
+  }
+  vc_end_line(terminal);
+}
+
+static void show_mutation(const vc_terminal *terminal, const mutation *m,
+                          const char *const *replay) {
+  if (m->real.counts.failed) {
+    vc_show_findings(terminal, &m->real, replay);
+    vc_end_line(terminal);
+  }
+  show_problems(terminal, m);
+  show_counts(terminal, m);
+  if (m->interrupted)
+    vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
+  else if (vc_checked_nothing(&m->real))
+    vc_show(terminal, VC_RED, "NOTHING CHECKED ");
+  else
+    vc_show(terminal, has_passed(m) ? VC_GREEN : VC_RED, has_passed(m) ? "PASSED " : "FAILED ");
+  vc_show(terminal, VC_PLAIN, "with %d survivor%s", m->with[SURVIVED],
+          vc_plural(m->with[SURVIVED]));
+  if (m->stale_count)
+    vc_show(terminal, VC_PLAIN, " and %d stale line%s", m->stale_count, vc_plural(m->stale_count));
+  if (m->real.counts.failed)
+    vc_show(terminal, VC_PLAIN, "; an op that fails as it is cannot be mutated, so fix it first");
+  vc_end_line(terminal);
+}
+
+static json_t *mutation_json(const mutation *m) {
+  json_t *survivors = json_array(), *stale = json_array(), *without_rule = json_array();
+  for (const vc_mutant *at = m->mutants; at < m->mutants + m->count; at++)
+    if (m->fates[at - m->mutants] == SURVIVED)
+      survivors =
+          vc_json_append(survivors, json_pack("{so so ss ss}", "op", vc_json_text(op_of(at)),
+                                              "mutant", vc_json_text(at->name), "effect",
+                                              at->fault->effect, "hint", at->fault->hint));
+  for (int i = 0; i < m->equivalents.count; i++) {
+    const vc_equivalent *entry = &m->equivalents.entries[i];
+    if (m->why_stale[i])
+      stale = vc_json_append(stale, json_pack("{so so ss si}", "op", vc_json_text(entry->op),
+                                              "mutant", vc_json_text(entry->mutant), "cause",
+                                              m->why_stale[i], "line", entry->line));
+  }
+  for (int i = 0; i < m->ops->count; i++)
+    if (!m->ops->subjects[i].entry->op.rule)
+      without_rule = vc_json_append(without_rule, vc_json_text(m->ops->subjects[i].subject.name));
+  return vc_json_join(vc_findings_json(&m->real),
+                      json_pack("{sf sb si si si si si so so so}", "seconds", m->seconds,
+                                "interrupted", m->interrupted, "mutants", m->count, "killed",
+                                m->with[KILLED], "equivalent", m->with[EQUIVALENT],
+                                "beyond_profile", m->with[LEFT_OUT], "not_tried",
+                                m->with[NOT_TRIED], "survivors", survivors, "stale_equivalents",
+                                stale, "without_rule", without_rule));
 }
 
 vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool json) {
   if (checking->ops.program_count > 0)
-    return vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
-  mutation m = {.checking = checking};
+    vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
+  mutation m = {.ops = &checking->ops};
   vc_error error;
-  bool is_ready = !equivalent_path || vc_read_equivalents(&m.equivalents, equivalent_path, &error);
-  vc_exit status = is_ready ? measure(&m, json) : vc_cannot_run("%s", error.message);
-  vc_findings_free(&m.report.real);
+  vc_require(!equivalent_path || vc_read_equivalents(&m.equivalents, equivalent_path, &error),
+             &error);
+  double start = vc_now();
+  m.real = vc_run_tasks(checking->runner.tasks, &checking->options.workers);
+  try_mutants(&m, &checking->options.workers);
+  m.why_stale = vc_lasting(m.equivalents.count, sizeof *m.why_stale);
+  for (int i = 0; i < m.equivalents.count; i++) {
+    m.why_stale[i] = why_stale(&m, &m.equivalents.entries[i]);
+    m.stale_count += m.why_stale[i] != NULL;
+  }
+  m.seconds = vc_now() - start;
+  if (json)
+    vc_answer_in_json(mutation_json(&m));
+  else
+    show_mutation(VC_TERMINAL(stdout), &m, checking->runner.subjects.replay);
+  if (vc_checked_nothing(&m.real))
+    vc_cannot_run("%s", vc_explain_empty_run(&m.real).text);
+  vc_exit status = has_passed(&m) ? VC_EXIT_OK : VC_EXIT_FOUND;
+  vc_findings_free(&m.real);
   vc_equivalents_free(&m.equivalents);
-  vc_arena_free(&m.memory);
   return status;
 }

@@ -5,7 +5,6 @@
 
 #include "base/common.h"
 #include "base/output_file.h"
-#include "base/text.h"
 #include "cli/command.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -35,124 +34,100 @@ static const struct {
     {".gitignore", ignore_text},
 };
 
+/* A template, and what goes into its blanks. */
 typedef struct {
-  const char *folder;
-  char name[LONGEST_NAME + 1];
-  char op_namespace[LONGEST_NAME + 1];
-  char home[2 * PATH_MAX]; /* escaped for CMake */
-} project;
-
-typedef struct {
-  const project *project;
   const char *text;
+  const char *name, *op_namespace, *home;
 } filling;
 
-/* The name is the folder's last part. False, with the cause printed, if it is no valid one. */
-static bool take_name(project *p) {
-  size_t end = strlen(p->folder);
-  while (end > 0 && p->folder[end - 1] == '/')
+/* The name is the folder's last part. */
+static char *name_of(const char *folder) {
+  size_t end = strlen(folder);
+  while (end > 0 && folder[end - 1] == '/')
     end--;
-  const char *slash = memrchr(p->folder, '/', end);
-  const char *name = slash ? slash + 1 : p->folder;
-  size_t length = (size_t)(p->folder + end - name);
-  if (strspn(name, LETTERS) == 0 || strspn(name, LETTERS "0123456789_-") != length ||
-      length > LONGEST_NAME) {
+  char *name = basename(vc_lasting_text("%.*s", (int)end, folder));
+  size_t length = strspn(name, LETTERS "0123456789_-");
+  if (strspn(name, LETTERS) == 0 || name[length] || length > LONGEST_NAME)
     vc_cannot_run("a plugin's name is a letter, then letters, digits, _ and -, at most %d in all; "
-                  "'%.*s' is not",
-                  LONGEST_NAME, (int)length, name);
-    return false;
-  }
-  for (size_t i = 0; i < length; i++) {
-    p->name[i] = name[i];
-    p->op_namespace[i] = name[i] == '-' ? '_' : name[i];
-  }
-  if (strcmp(p->op_namespace, "vc") != 0)
-    return true;
-  vc_cannot_run("vc is the namespace of the built-in ops; choose another name");
-  return false;
+                  "'%s' is not",
+                  LONGEST_NAME, name);
+  if (strcmp(name, "vc") == 0)
+    vc_cannot_run("vc is the namespace of the built-in ops; choose another name");
+  return name;
+}
+
+static const char *namespace_of(const char *folder) {
+  char *name = name_of(folder);
+  for (char *dash = name; (dash = strchr(dash, '-'));)
+    *dash = '_';
+  return name;
 }
 
 /* Where CMake will find this command's package: the prefix of PREFIX/bin/vmapcheck, or else the
- * build folder. It is only a hint, so it may stay empty. */
-static void find_home(project *p) {
+ * build folder. It is only a hint, so it may be empty. It is escaped for CMake. */
+static const char *find_home(void) {
   char self[PATH_MAX] = "";
   if (readlink("/proc/self/exe", self, sizeof self - 1) <= 0)
-    return;
+    return "";
   const char *end = strrchr(self, '/');
   if (end - self >= 4 && strncmp(end - 4, "/bin", 4) == 0)
     end -= 4;
-  vc_writer home = VC_WRITER(p->home);
+  vc_writer home = vc_writer_over(vc_lasting(2, PATH_MAX), 2 * PATH_MAX);
   for (const char *at = self; at < end; at++)
     vc_put(&home, "%s%c", strchr("\\\"$", *at) ? "\\" : "", *at);
+  return home.start;
 }
 
 static void fill_in(FILE *stream, void *user) {
   const filling *f = user;
-  const struct {
-    const char *blank;
-    const char *value;
-  } blanks[] = {
-      {"@NAME@", f->project->name},
-      {"@NAMESPACE@", f->project->op_namespace},
-      {"@HOME@", f->project->home},
-  };
+  const char *const blanks[][2] = {
+      {"@NAME@", f->name}, {"@NAMESPACE@", f->op_namespace}, {"@HOME@", f->home}};
   for (const char *at = f->text; *at;) {
     int i = 0;
-    while (i < VC_LENGTH(blanks) && strncmp(at, blanks[i].blank, strlen(blanks[i].blank)) != 0)
+    while (i < VC_LENGTH(blanks) && strncmp(at, blanks[i][0], strlen(blanks[i][0])) != 0)
       i++;
     if (i < VC_LENGTH(blanks)) {
-      fputs(blanks[i].value, stream);
-      at += strlen(blanks[i].blank);
+      fputs(blanks[i][1], stream);
+      at += strlen(blanks[i][0]);
     } else {
       fputc(*at++, stream);
     }
   }
 }
 
-/* mkdir has accepted the folder, so it is shorter than PATH_MAX. */
-typedef struct {
-  char text[PATH_MAX + NAME_MAX];
-} path;
-
-static path path_of(const project *p, int file) {
-  path result;
-  snprintf(result.text, sizeof result.text, "%s/%s", p->folder, files[file].name);
-  return result;
+static const char *path_of(const char *folder, int file) {
+  return vc_lasting_text("%s/%s", folder, files[file].name);
 }
 
-static void remove_project(const project *p) {
+static void remove_project(const char *folder) {
   for (int i = 0; i < VC_LENGTH(files); i++)
-    unlink(path_of(p, i).text);
-  rmdir(p->folder);
+    unlink(path_of(folder, i));
+  rmdir(folder);
 }
 
-static vc_exit write_project(const project *p) {
-  if (mkdir(p->folder, 0777) != 0)
-    return errno == EEXIST ? vc_cannot_run("%s exists already, and is left as it is", p->folder)
-                           : vc_cannot_run("cannot make %s: %s", p->folder, strerror(errno));
+static vc_exit run(vc_invocation *invocation) {
+  vc_parse_options(invocation, NULL, 0);
+  if (invocation->argument_count != 1)
+    vc_cannot_run("new takes one name; see `vmapcheck new --help`");
+  const char *folder = invocation->arguments[0];
+  filling filled = {NULL, name_of(folder), namespace_of(folder), find_home()};
+  if (mkdir(folder, 0777) != 0) {
+    if (errno == EEXIST)
+      vc_cannot_run("%s exists already, and is left as it is", folder);
+    vc_cannot_run("cannot make %s: %s", folder, strerror(errno));
+  }
   for (int i = 0; i < VC_LENGTH(files); i++) {
     vc_error error;
-    if (!vc_write_file(path_of(p, i).text, fill_in, &(filling){p, files[i].text}, &error)) {
-      remove_project(p);
-      return vc_cannot_run("%s", error.message);
+    filled.text = files[i].text;
+    if (!vc_write_file(path_of(folder, i), fill_in, &filled, &error)) {
+      remove_project(folder);
+      vc_cannot_run("%s", error.message);
     }
   }
   printf("Wrote the plugin project %s. To build and verify it, run this in its folder:\n\n"
          "  cmake -S . -B build && cmake --build build && ctest --test-dir build\n",
-         p->folder);
+         folder);
   return VC_EXIT_OK;
-}
-
-static vc_exit run(vc_invocation *invocation) {
-  if (!vc_parse_options(invocation, NULL, 0))
-    return invocation->status;
-  if (invocation->argument_count != 1)
-    return vc_cannot_run("new takes one name; see `vmapcheck new --help`");
-  project p = {.folder = invocation->arguments[0]};
-  if (!take_name(&p))
-    return VC_EXIT_CANNOT_RUN;
-  find_home(&p);
-  return write_project(&p);
 }
 
 const vc_command vc_new_command = {

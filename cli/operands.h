@@ -2,7 +2,6 @@
 #ifndef VC_CLI_OPERANDS_H
 #define VC_CLI_OPERANDS_H
 
-#include "base/growing_file.h"
 #include "cli/library.h"
 #include "subjects/op/subject.h"
 
@@ -11,7 +10,7 @@ bool vc_names_program(const char *operand);
 /* True for FILE.vc:FUNCTION alone. */
 bool vc_names_function(const char *operand);
 /* The operand without any :FUNCTION. */
-vc_path vc_file_of_operand(const char *operand);
+const char *vc_file_of_operand(const char *operand);
 /* How many of the operands name a program. */
 int vc_count_programs(char *const *operands, int count);
 /* The one function that an operand, or any other path, names. An error goes to the context. */
@@ -25,9 +24,8 @@ typedef struct {
 } vc_selection;
 
 /* The ops that match any of the patterns, or all ops if there are none, and the functions of those
- * that name programs. A pattern that matches nothing is an error. The selection is to be closed
- * either way; the cause of a failure is printed. */
-bool vc_select_ops(vc_selection *selection, const vc_library_settings *library,
+ * that name programs. A pattern that matches nothing is an error. */
+void vc_select_ops(vc_selection *selection, const vc_library_settings *library,
                    char *const *patterns, int pattern_count);
 void vc_close_selection(vc_selection *selection);
 

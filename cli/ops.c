@@ -5,57 +5,42 @@
 #include "cli/operands.h"
 #include "subjects/op/facts.h"
 
-typedef struct {
-  vc_library_settings library;
-  bool markdown;
-  bool json;
-} settings;
-
 static int by_name(const void *a, const void *b) {
   return strcmp(((const vc_op_facts *)a)->name, ((const vc_op_facts *)b)->name);
 }
 
-static vc_exit report(const settings *s, const vc_op_facts *ops, int count) {
-  if (s->json)
-    return vc_answer_in_json(vc_ops_json(ops, count), VC_EXIT_OK);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  (s->markdown ? vc_show_op_reference : vc_show_ops)(&terminal, ops, count);
-  return VC_EXIT_OK;
-}
-
-static vc_exit list_ops(const settings *s, const vc_selection *ops) {
-  if (ops->program_count > 0)
-    return vc_cannot_run("ops takes no .vc file; `coverage` lists the ops in one");
-  vc_op_facts *facts = calloc((size_t)ops->count, sizeof *facts);
-  if (!facts)
-    return vc_cannot_run("out of memory");
+static const vc_op_facts *sorted_facts(const vc_selection *ops) {
+  vc_op_facts *facts = vc_lasting(ops->count, sizeof *facts);
   int saved_output = vc_divert_output();
   for (int i = 0; i < ops->count; i++)
     facts[i] = vc_facts_of(&ops->subjects[i]);
   vc_restore_output(saved_output);
   qsort(facts, (size_t)ops->count, sizeof *facts, by_name);
-  vc_exit status = report(s, facts, ops->count);
-  free(facts);
-  return status;
+  return facts;
 }
 
 static vc_exit run(vc_invocation *invocation) {
-  settings s = {0};
+  vc_library_settings library = {0};
+  bool markdown = false, json = false;
   const vc_option options[] = {
-      VC_PLUGIN_OPTION(&s.library.plugins),
-      {"markdown", NULL, "print a page like docs/op-reference.md", .flag = &s.markdown},
-      VC_JSON_OPTION(&s.json),
+      VC_PLUGIN_OPTION(&library.plugins),
+      {"markdown", NULL, "print a page like docs/op-reference.md", .flag = &markdown},
+      VC_JSON_OPTION(&json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
-  if (s.markdown && s.json)
-    return vc_cannot_run("give --markdown or --json, not both");
+  vc_parse_options(invocation, options, VC_LENGTH(options));
+  if (markdown && json)
+    vc_cannot_run("give --markdown or --json, not both");
   vc_selection ops;
-  bool selected =
-      vc_select_ops(&ops, &s.library, invocation->arguments, invocation->argument_count);
-  vc_exit status = selected ? list_ops(&s, &ops) : VC_EXIT_CANNOT_RUN;
+  vc_select_ops(&ops, &library, invocation->arguments, invocation->argument_count);
+  if (ops.program_count > 0)
+    vc_cannot_run("ops takes no .vc file; `coverage` lists the ops in one");
+  const vc_op_facts *facts = sorted_facts(&ops);
+  if (json)
+    vc_answer_in_json(vc_ops_json(facts, ops.count));
+  else
+    (markdown ? vc_show_op_reference : vc_show_ops)(VC_TERMINAL(stdout), facts, ops.count);
   vc_close_selection(&ops);
-  return status;
+  return VC_EXIT_OK;
 }
 
 const vc_command vc_ops_command = {

@@ -11,7 +11,7 @@ typedef struct {
   vc_words pipelines;
   const char *function;
   const char *output;
-  vc_words plugins;
+  vc_library_settings library;
   bool print_after_all;
   bool list_passes;
   bool json;
@@ -37,7 +37,9 @@ static vc_exit list_passes(const settings *s, const vc_ctx *c) {
     else
       printf("%s\n    %s\n", usage, pass->summary);
   }
-  return s->json ? vc_answer_in_json(json_pack("{so}", "passes", passes), VC_EXIT_OK) : VC_EXIT_OK;
+  if (s->json)
+    vc_answer_in_json(json_pack("{so}", "passes", passes));
+  return VC_EXIT_OK;
 }
 
 static json_t *program_json(vc_ctx *c, const vc_program *program) {
@@ -76,39 +78,30 @@ static void print_programs(FILE *stream, void *user) {
   }
 }
 
-/* Takes over `document`. */
-static vc_exit answer(const optimizer *o, json_t *document, vc_exit status) {
-  if (o->s->print_after_all)
-    document = vc_json_join(document, json_pack("{sO}", "stages", o->stages));
-  return vc_answer_in_json(document, status);
-}
-
-static vc_exit report_failure(const optimizer *o) {
-  vc_error error = vc_take_error(o->c);
-  vc_cannot_run("%s", error.message);
-  if (!o->s->json)
-    return VC_EXIT_FOUND;
-  return answer(o, json_pack("{s[] so}", "functions", "error", vc_json_text(error.message)),
-                VC_EXIT_FOUND);
+/* `failure` is that of a pass, if there is one. It leaves no function to show. */
+static void answer_in_json(const optimizer *o, const vc_error *failure) {
+  json_t *functions = json_array();
+  for (int i = 0; !failure->kind && i < o->programs.count; i++)
+    functions = vc_json_append(functions, program_json(o->c, o->programs.items[i]));
+  vc_require_no_error(o->c);
+  vc_answer_in_json(json_pack("{so so* sO*}", "functions", functions, "error",
+                              failure->kind ? vc_json_text(failure->message) : NULL, "stages",
+                              o->s->print_after_all ? o->stages : NULL));
 }
 
 static vc_exit report(optimizer *o) {
   const char *output = o->s->output;
-  vc_error error;
-  if (output && strcmp(output, "-") != 0) {
-    if (!vc_write_file(output, print_programs, o, &error))
-      vc_fail_with(o->c, &error);
-  } else if (!o->s->json) {
+  vc_error error, failure = vc_take_error(o->c);
+  if (failure.kind)
+    vc_complain(failure.message);
+  else if (output && strcmp(output, "-") != 0)
+    vc_require(vc_write_file(output, print_programs, o, &error), &error);
+  else if (!o->s->json)
     print_programs(stdout, o);
-  }
-  json_t *functions = o->s->json ? json_array() : NULL;
-  for (int i = 0; functions && i < o->programs.count; i++)
-    functions = vc_json_append(functions, program_json(o->c, o->programs.items[i]));
-  if (vc_failed(o->c)) {
-    json_decref(functions);
-    return vc_cannot_run_for(o->c);
-  }
-  return o->s->json ? answer(o, json_pack("{so}", "functions", functions), VC_EXIT_OK) : VC_EXIT_OK;
+  if (o->s->json)
+    answer_in_json(o, &failure);
+  vc_require_no_error(o->c);
+  return failure.kind ? VC_EXIT_FOUND : VC_EXIT_OK;
 }
 
 static bool has_one_function(vc_ctx *c, const char *path) {
@@ -118,36 +111,31 @@ static bool has_one_function(vc_ctx *c, const char *path) {
 }
 
 /* The result may take the place of the input, if it has all of its functions. */
-static bool loses_no_file(const settings *s, vc_ctx *c, const char *operand, bool takes_one) {
-  vc_files files = {0};
-  vc_path path = vc_file_of_operand(operand);
-  const char *source = strcmp(path.text, "-") == 0 ? "/dev/stdin" : path.text;
+static void list_files(const settings *s, vc_ctx *c, const char *operand, bool takes_one) {
+  const char *path = vc_file_of_operand(operand);
+  const char *source = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
   if (takes_one && s->output && vc_are_one_file(s->output, source) && !has_one_function(c, source))
-    vc_list_input(&files, "the input, whose other functions would be lost,", source);
-  vc_list_plugins(&files, &s->plugins);
-  vc_list_output(&files, "--output", s->output, VC_PROGRAM_FILE);
-  return vc_no_file_is_lost(&files);
+    vc_list_input("the input, whose other functions would be lost,", source);
+  vc_list_plugins(&s->library.plugins);
+  vc_list_output("--output", s->output, VC_PROGRAM_FILE);
 }
 
 static vc_exit optimize(const settings *s, vc_ctx *c, const char *path) {
   const vc_stage *pipeline;
-  if (!vc_parse_pipeline(c, s->pipelines.count ? s->pipelines.items[0] : "", &pipeline))
-    return vc_cannot_run_for(c);
+  vc_require(vc_parse_pipeline(c, s->pipelines.count ? s->pipelines.items[0] : "", &pipeline),
+             &c->error);
   int saved_output = vc_divert_output();
   bool takes_one = s->function || vc_names_function(path);
-  if (!loses_no_file(s, c, path, takes_one)) {
-    vc_restore_output(saved_output);
-    return VC_EXIT_CANNOT_RUN;
-  }
+  list_files(s, c, path, takes_one);
   vc_program *named = s->function ? vc_load_program(c, path, s->function)
                       : takes_one ? vc_load_operand(c, path)
                                   : NULL;
   optimizer o = {s, c, takes_one ? (vc_programs){&named, 1} : vc_load_programs(c, path),
                  json_array()};
-  bool loaded = !vc_failed(c);
+  vc_require_no_error(c);
   transform(&o, pipeline);
   vc_restore_output(saved_output);
-  vc_exit status = !loaded ? vc_cannot_run_for(c) : vc_failed(c) ? report_failure(&o) : report(&o);
+  vc_exit status = report(&o);
   json_decref(o.stages);
   vc_program_free(named);
   if (!takes_one)
@@ -166,21 +154,18 @@ static vc_exit run(vc_invocation *invocation) {
       {"output", "FILE", "where the result goes (default: standard output)", .text = &s.output,
        .letter = 'o'},
       {"list-passes", NULL, "list the passes and their options", .flag = &s.list_passes},
-      VC_PLUGIN_OPTION(&s.plugins),
+      VC_PLUGIN_OPTION(&s.library.plugins),
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
   if (s.pipelines.count > 1)
-    return vc_cannot_run("give --passes once, with commas between the passes");
+    vc_cannot_run("give --passes once, with commas between the passes");
   if (!s.list_passes && invocation->argument_count != 1)
-    return vc_cannot_run("opt takes one .vc file, not %d%s", invocation->argument_count,
-                         invocation->argument_count ? "; a pipeline with spaces needs quotes" : "");
-  vc_ctx *c = vc_open_context(&s.plugins);
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
+    vc_cannot_run("opt takes one .vc file, not %d%s", invocation->argument_count,
+                  invocation->argument_count ? "; a pipeline with spaces needs quotes" : "");
+  vc_ctx *c = vc_open_library(&s.library);
   vc_exit status = s.list_passes ? list_passes(&s, c) : optimize(&s, c, invocation->arguments[0]);
-  vc_close_context(c);
+  vc_close_library(c);
   return status;
 }
 

@@ -8,7 +8,6 @@
 #include "bench/measure.h"
 #include "cli/operands.h"
 #include "cli/program.h"
-#include "cli/running.h"
 #include "tensor/context.h"
 #include "verify/report/status.h"
 
@@ -50,29 +49,17 @@ static void sweep_program(session *s, const char *operand) {
   vc_program_free(program);
 }
 
-static bool open_session(session *s, vc_timings *timings, const vc_library_settings *library) {
-  /* A context of its own, since the one that verifies has guards that would be timed too. */
-  *s = (session){.c = vc_open_library(library), .timings = timings};
-  if (!s->c)
-    return false;
+/* It has a context of its own, since the one that verifies has guards that would be timed too. */
+static session open_session(vc_timings *timings, const vc_library_settings *library) {
+  session s = {.c = vc_open_library(library), .timings = timings};
   timings->cpu = vc_cpu_model();
-  timings->threads = vc_get_threads(s->c);
-  return true;
+  timings->threads = vc_get_threads(s.c);
+  return s;
 }
 
-static bool close_session(session *s) {
-  bool failed = vc_failed(s->c);
-  if (failed)
-    vc_cannot_run_for(s->c);
-  vc_close_context(s->c);
-  return !failed;
-}
-
-bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
+void vc_time_named(vc_timings *timings, const vc_library_settings *library,
                    const vc_words *patterns) {
-  session s;
-  if (!open_session(&s, timings, library))
-    return false;
+  session s = open_session(timings, library);
   vc_targets targets = vc_room_for_targets(s.c, 0);
   for (int i = 0; i < patterns->count && may_go_on(&s); i++) {
     if (vc_names_program(patterns->items[i]))
@@ -82,7 +69,8 @@ bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
   }
   for (int i = 0; i < targets.count; i++)
     sweep(&s, &targets.items[i]);
-  return close_session(&s);
+  vc_require_no_error(s.c);
+  vc_close_library(s.c);
 }
 
 static void sweep_by_name(session *s, const char *name) {
@@ -120,12 +108,10 @@ static void sweep_verified(session *s, const vc_findings *findings, bool built_i
 }
 
 bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
-                   const vc_findings *findings) {
+                   const vc_findings *findings, vc_error *error) {
   static const char *const usual[] = {"vc::add",     "vc::sum",    "vc::matmul",
                                       "vc::softmax", "vc::gather", "vc::conv2d"};
-  session s;
-  if (!open_session(&s, timings, library))
-    return false;
+  session s = open_session(timings, library);
   s.deadline = vc_now() + MOST_SECONDS;
   sweep_verified(&s, findings, false);
   if (vc_subject_count(findings) < s.c->registry->count)
@@ -133,5 +119,7 @@ bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
   if (s.plots == 0)
     for (int i = 0; i < VC_LENGTH(usual); i++)
       sweep_by_name(&s, usual[i]);
-  return close_session(&s);
+  *error = vc_take_error(s.c);
+  vc_close_library(s.c);
+  return !error->kind;
 }

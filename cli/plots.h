@@ -1,4 +1,4 @@
-/* Timing ops for a page's plots. Each function that fails prints the cause and gives false. */
+/* Timing ops for a page's plots. */
 #ifndef VC_CLI_PLOTS_H
 #define VC_CLI_PLOTS_H
 
@@ -7,11 +7,12 @@
 #include "verify/results/findings.h"
 
 /* The ops, workloads and .vc functions that the patterns name, as for `bench`. */
-bool vc_time_named(vc_timings *timings, const vc_library_settings *library,
+void vc_time_named(vc_timings *timings, const vc_library_settings *library,
                    const vc_words *patterns);
 
-/* A few of those that were verified, or else some common ones, in a few seconds at most. */
+/* A few of those that were verified, or else some common ones, in a few seconds at most. It comes
+ * after a run, whose reports are not to be lost, so it hands its error back. */
 bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
-                   const vc_findings *findings);
+                   const vc_findings *findings, vc_error *error);
 
 #endif

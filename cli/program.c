@@ -1,15 +1,11 @@
 #include "cli/program.h"
 
 #include "base/scanner.h"
+#include "cli/output.h"
 
-vc_spelling vc_spell_parameter(const vc_program *program, int index) {
-  vc_spelling spelling;
-  vc_writer writer = VC_WRITER(spelling.text);
-  if (program->variables[index].name)
-    vc_put(&writer, "%%%s", program->variables[index].name);
-  else
-    vc_put(&writer, "%%%d", index);
-  return spelling;
+vc_phrase vc_spell_parameter(const vc_program *program, int index) {
+  const char *name = program->variables[index].name;
+  return name ? vc_spell("%%%s", name) : vc_spell("%%%d", index);
 }
 
 /* The variables that an option gives axes to. */
@@ -68,9 +64,7 @@ static int from_zero(vc_ctx *c, const vc_program *program, places list, int inde
 }
 
 static const int *parse_dims(vc_ctx *c, const vc_program *program, places list, const char *text) {
-  int *dims = vc_scratch(c, list.count, sizeof *dims);
-  if (!dims)
-    return NULL;
+  int *dims = vc_lasting(list.count, sizeof *dims);
   int given = scan_dims(text ? text : "0", dims, list.count);
   if (given < 0)
     vc_fail(c, VC_ERROR_ARGUMENT, "%s takes axes or None, such as 0,None,-1, not '%s'", list.option,

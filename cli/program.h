@@ -12,11 +12,11 @@
   }
 
 /* A batch axis for each parameter, or each result, from text such as "0,None,-1". One item stands
- * for all, and NULL for "0". The axes are counted from 0, and last to the end of the scope. */
+ * for all, and NULL for "0". The axes are counted from 0. */
 const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text);
 const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *text);
 
 /* %x, or %0 */
-vc_spelling vc_spell_parameter(const vc_program *program, int index);
+vc_phrase vc_spell_parameter(const vc_program *program, int index);
 
 #endif

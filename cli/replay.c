@@ -1,6 +1,4 @@
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/common.h"
 #include "base/print.h"
@@ -62,50 +60,31 @@ static void trace_rule(const vc_call *call, const vc_batched *out, void *user) {
           vc_rule_for(call) ? "rule" : "fallback", call->entry->signature.name);
   for (int i = 0; !out && i < vc_arg_count(call); i++)
     show_argument(t, call, i);
-  for (int i = 0; out && i < vc_result_count(call); i++) {
-    char name[32];
-    snprintf(name, sizeof name, "out[%d]", i);
-    show_tensor(t, "returned", name, out[i]);
-  }
+  for (int i = 0; out && i < vc_result_count(call); i++)
+    show_tensor(t, "returned", vc_spell("out[%d]", i).text, out[i]);
   t->calls_left -= out != NULL;
   /* The rule may be about to crash. */
   fflush(t->terminal.stream);
 }
 
-static bool make_folder(const char *folder) {
-  struct stat status;
-  if (mkdir(folder, 0777) == 0 ||
-      (errno == EEXIST && stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))
-    return true;
-  vc_cannot_run("cannot make the folder %s: %s", folder, strerror(errno));
-  return false;
-}
-
-typedef struct {
-  const vc_op_subject *op;
-  vc_derived_subject derived;
-} replayed_op;
-
-static void fill_task(void *self, int index, vc_task *task) {
-  replayed_op *replayed = self;
-  vc_derive_subject(task, replayed->op, &replayed->derived);
+static void fill_task(void *op, int index, vc_task *task) {
+  vc_derive_subject(task, op, vc_lasting(1, sizeof(vc_derived_subject)));
 }
 
 static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, bool json) {
-  if (folder && !make_folder(folder))
-    return VC_EXIT_CANNOT_RUN;
+  vc_make_folder(folder);
   tracer t = {vc_terminal_on(json ? stderr : stdout), op->entry, SHOWN_CALLS};
-  vc_subjects subjects = {.count = 1, .fill_task = fill_task, .self = &(replayed_op){.op = op}};
+  vc_subjects subjects = {.count = 1, .fill_task = fill_task, .self = op};
   vc_runner runner;
   vc_error error;
   op->host->probe = (vc_rule_probe){trace_rule, &t};
   int saved_output = json ? vc_divert_output() : -1;
-  bool ran = vc_runner_open(&runner, &(vc_runner_options){0}, &error) &&
-             vc_runner_replay(&runner, &subjects, 0, id, folder, &error);
+  vc_require(vc_runner_open(&runner, &(vc_runner_options){0}, &error) &&
+                 vc_runner_replay(&runner, &subjects, 0, id, folder, &error),
+             &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
-  vc_exit status = ran ? vc_conclude(&(vc_conclusion){.json = json}, &runner)
-                       : vc_cannot_run("%s", error.message);
+  vc_exit status = vc_conclude(&(vc_conclusion){.json = json}, &runner);
   vc_runner_close(&runner);
   return status;
 }
@@ -115,25 +94,14 @@ static vc_op_subject *only_subject(const vc_selection *ops, const char *name) {
   if (ops->program_count > 1)
     vc_cannot_run("%s has several functions; name one, as in %s", name,
                   ops->subjects->subject.name);
-  if (ops->program_count > 0)
-    return ops->program_count == 1 ? ops->subjects : NULL;
+  if (ops->program_count == 1)
+    return ops->subjects;
   const vc_entry *foreign = vc_find_foreign_entry(ops->host.c->registry, name, strlen(name));
   const vc_entry *entry = foreign ? foreign : vc_find_entry(ops->host.c, name);
   for (int i = 0; i < ops->count; i++)
     if (ops->subjects[i].entry == entry)
       return &ops->subjects[i];
-  vc_cannot_run_for(ops->host.c);
-  return NULL;
-}
-
-static bool loses_no_file(const vc_library_settings *library, char *name, const char *folder) {
-  vc_files files = {0};
-  vc_list_programs(&files, &name, 1);
-  vc_list_plugins(&files, &library->plugins);
-  vc_list_folder(&files, "--save", folder, "input_[0-9]*.npy");
-  vc_list_folder(&files, "--save", folder, "loop_[0-9]*.npy");
-  vc_list_folder(&files, "--save", folder, "vmap_[0-9]*.npy");
-  return vc_no_file_is_lost(&files);
+  vc_cannot_run("%s", ops->host.c->error.message);
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -146,20 +114,19 @@ static vc_exit run(vc_invocation *invocation) {
       {"save", "FOLDER", "write the inputs and both results there, as .npy files", .text = &folder},
       VC_JSON_OPTION(&json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
   if (invocation->argument_count != 1)
-    return vc_cannot_run("replay takes one case id, as `verify` prints it");
+    vc_cannot_run("replay takes one case id, as `verify` prints it");
   const char *id = invocation->arguments[0];
-  char name[VC_ID_SIZE];
-  snprintf(name, sizeof name, "%.*s",
-           (int)vc_smaller((int64_t)vc_case_id_name_length(id), VC_ID_SIZE), id);
-  if (!loses_no_file(&library, name, folder))
-    return VC_EXIT_CANNOT_RUN;
+  char *name = vc_lasting_text("%.*s", (int)vc_case_id_name_length(id), id);
+  vc_list_programs(&name, 1);
+  vc_list_plugins(&library.plugins);
+  vc_list_folder("--save", folder, "input_[0-9]*.npy");
+  vc_list_folder("--save", folder, "loop_[0-9]*.npy");
+  vc_list_folder("--save", folder, "vmap_[0-9]*.npy");
   vc_selection ops;
-  vc_op_subject *subject =
-      vc_select_ops(&ops, &library, (char *[]){name}, 1) ? only_subject(&ops, name) : NULL;
-  vc_exit status = subject ? replay(subject, id, folder, json) : VC_EXIT_CANNOT_RUN;
+  vc_select_ops(&ops, &library, &name, 1);
+  vc_exit status = replay(only_subject(&ops, name), id, folder, json);
   vc_close_selection(&ops);
   return status;
 }

@@ -1,14 +1,11 @@
-#include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include <vmapcheck/prepared.h>
 
 #include "base/common.h"
 #include "base/json.h"
 #include "base/output_file.h"
-#include "base/terminal.h"
 #include "cli/files.h"
 #include "cli/inputs.h"
 #include "cli/operands.h"
@@ -16,7 +13,7 @@
 #include "tensor/context.h"
 
 typedef struct {
-  vc_words plugins;
+  vc_library_settings library;
   const char *function;
   const char *in_dims; /* NULL for a plain call */
   const char *out_dims;
@@ -28,37 +25,22 @@ typedef struct {
   bool json;
 } settings;
 
-typedef struct {
-  const char *path;
-  const vc_array *array;
-} result_file;
-
-static const char *default_path(vc_ctx *c, const char *folder, int index) {
-  size_t length = strlen(folder);
-  size_t capacity = length + sizeof "/result2147483647.npy";
-  char *path = vc_scratch(c, (int64_t)capacity, 1);
-  if (!path)
-    return "";
-  snprintf(path, capacity, "%s%sresult%d.npy", folder,
-           length > 0 && folder[length - 1] != '/' ? "/" : "", index);
-  return path;
-}
-
-static void place_results(vc_ctx *c, const settings *s, const vc_program *program,
-                          result_file *files) {
-  int given = s->outputs.count;
-  if (given > 0 && given != program->result_count)
-    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` has %d result%s, but --output is given %d time%s",
-            program->name, program->result_count, vc_plural(program->result_count), given,
-            vc_plural(given));
-  for (int i = 0; i < program->result_count && !vc_failed(c); i++) {
-    files[i].path = given ? s->outputs.items[i] : default_path(c, s->folder ? s->folder : "", i);
+static const char **place_results(const settings *s, const vc_program *program) {
+  int count = program->result_count, given = s->outputs.count;
+  if (given > 0 && given != count)
+    vc_cannot_run("`%s` has %d result%s, but --output is given %d time%s", program->name, count,
+                  vc_plural(count), given, vc_plural(given));
+  const char *folder = s->folder ? s->folder : "";
+  const char *slash = *folder && folder[strlen(folder) - 1] != '/' ? "/" : "";
+  const char **paths = vc_lasting(count, sizeof *paths);
+  for (int i = 0; i < count; i++) {
+    paths[i] = given ? s->outputs.items[i] : vc_lasting_text("%s%sresult%d.npy", folder, slash, i);
+    if (strcmp(paths[i], "-") == 0)
+      vc_cannot_run("--output needs a file: standard output takes the report");
     vc_error error;
-    if (strcmp(files[i].path, "-") == 0)
-      vc_fail(c, VC_ERROR_ARGUMENT, "--output needs a file: standard output takes the report");
-    else if (given && !vc_can_write_file(files[i].path, &error))
-      vc_fail_with(c, &error);
+    vc_require(!given || vc_can_write_file(paths[i], &error), &error);
   }
+  return paths;
 }
 
 /* To repeat an input's very path after --output is to ask for it to be updated. */
@@ -69,22 +51,16 @@ static bool is_updated(const settings *s, const char *input) {
   return false;
 }
 
-static bool loses_no_file(const settings *s, const char *operand, const vc_program *program,
-                          vc_inputs inputs, const result_file *results) {
-  vc_files files = {0};
-  char role[sizeof(vc_spelling) + sizeof "the input for "];
-  vc_list_input(&files, "the program", vc_file_of_operand(operand).text);
-  vc_list_plugins(&files, &s->plugins);
-  for (int i = 0; i < program->parameter_count; i++) {
-    snprintf(role, sizeof role, "the input for %s", vc_spell_parameter(program, i).text);
-    if (!is_updated(s, inputs.paths[i]))
-      vc_list_input(&files, role, inputs.paths[i]);
-  }
-  for (int i = 0; i < program->result_count; i++) {
-    snprintf(role, sizeof role, "result %d", i);
-    vc_list_output(&files, role, results[i].path, VC_OTHER_FILE);
-  }
-  return vc_no_file_is_lost(&files);
+static void list_files(const settings *s, const char *operand, const vc_program *program,
+                       const char **inputs, const char **results) {
+  vc_list_input("the program", vc_file_of_operand(operand));
+  vc_list_plugins(&s->library.plugins);
+  for (int i = 0; i < program->parameter_count; i++)
+    if (!is_updated(s, inputs[i]))
+      vc_list_input(vc_lasting_text("the input for %s", vc_spell_parameter(program, i).text),
+                    inputs[i]);
+  for (int i = 0; i < program->result_count; i++)
+    vc_list_output(vc_lasting_text("result %d", i), results[i], VC_OTHER_FILE);
 }
 
 static void compute(vc_ctx *c, const settings *s, const vc_program *program,
@@ -103,33 +79,26 @@ static void compute(vc_ctx *c, const settings *s, const vc_program *program,
   vc_restore_output(saved_output);
 }
 
-static void save(vc_ctx *c, const char *folder, vc_tensors results, result_file *files) {
-  if (folder && !vc_failed(c) && mkdir(folder, 0777) != 0 && errno != EEXIST)
-    vc_fail(c, VC_ERROR_RESOURCE, "%s: cannot make the folder: %s", folder, strerror(errno));
-  for (int i = 0; i < results.count && !vc_failed(c); i++) {
-    vc_save_npy(c, files[i].path, results.items[i]);
-    files[i].array = vc_array_of(c, results.items[i]);
-  }
+static json_t *file_json(const char *path, const vc_array *array) {
+  json_t *shape = json_array();
+  for (int axis = 0; axis < array->rank; axis++)
+    shape = vc_json_append(shape, json_integer(array->shape[axis]));
+  return json_pack("{so ss so}", "path", vc_json_text(path), "dtype", vc_dtype_name(array->dtype),
+                   "shape", shape);
 }
 
-/* A rule that is missing or wrong is a finding. Anything else kept the function from running. */
-static vc_exit report_failure(vc_ctx *c) {
-  bool found = c->error.kind == VC_ERROR_NO_RULE || c->error.kind == VC_ERROR_BAD_RULE;
-  vc_exit status = vc_cannot_run_for(c);
-  return found ? VC_EXIT_FOUND : status;
-}
-
-static json_t *files_json(const result_file *files, int count, int64_t fallback_uses) {
-  json_t *results = json_array();
-  for (const result_file *file = files; file < files + count; file++) {
-    json_t *shape = json_array();
-    for (int axis = 0; axis < file->array->rank; axis++)
-      shape = vc_json_append(shape, json_integer(file->array->shape[axis]));
-    results =
-        vc_json_append(results, json_pack("{so ss so}", "path", vc_json_text(file->path), "dtype",
-                                          vc_dtype_name(file->array->dtype), "shape", shape));
+static void report(vc_ctx *c, bool json, const char **paths, vc_tensors results) {
+  json_t *files = json ? json_array() : NULL;
+  for (int i = 0; i < results.count; i++) {
+    const vc_array *array = vc_array_of(c, results.items[i]);
+    if (json)
+      files = vc_json_append(files, file_json(paths[i], array));
+    else
+      vc_show(VC_TERMINAL(stdout), VC_PLAIN, "%s: %s\n", paths[i], vc_spell_type(array).text);
   }
-  return json_pack("{so sI}", "results", results, "fallback_uses", (json_int_t)fallback_uses);
+  if (json)
+    vc_answer_in_json(json_pack("{so sI}", "results", files, "fallback_uses",
+                                (json_int_t)vc_fallback_uses(c, NULL)));
 }
 
 static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *program,
@@ -138,40 +107,25 @@ static vc_exit run_on_files(vc_ctx *c, const settings *s, const vc_program *prog
   if (s->in_dims) {
     batching.in_dims = vc_parse_in_dims(c, program, s->in_dims);
     batching.out_dims = vc_parse_out_dims(c, program, s->out_dims);
+    vc_require_no_error(c);
   }
-  int count = program->result_count;
-  vc_tensor **out = vc_tensor_slots(c, count);
-  result_file *files = vc_scratch(c, count, sizeof *files);
   vc_inputs inputs = vc_load_inputs(c, program, batching.in_dims, operands + 1, operand_count - 1);
-  if (out && !vc_failed(c))
-    place_results(c, s, program, files);
-  if (!out || vc_failed(c))
-    return vc_cannot_run_for(c);
-  if (!loses_no_file(s, operands[0], program, inputs, files))
-    return VC_EXIT_CANNOT_RUN;
+  const char **paths = place_results(s, program);
+  list_files(s, operands[0], program, inputs.paths, paths);
+  vc_tensor **out = vc_lasting(program->result_count, sizeof *out);
   compute(c, s, program, batching, inputs.tensors, out);
-  save(c, s->folder, (vc_tensors){out, count}, files);
-  if (vc_failed(c))
-    return report_failure(c);
-  if (s->json)
-    return vc_answer_in_json(files_json(files, count, vc_fallback_uses(c, NULL)), VC_EXIT_OK);
-  vc_terminal terminal = vc_terminal_on(stdout);
-  for (int i = 0; i < count; i++)
-    vc_show(&terminal, VC_PLAIN, "%s: %s\n", files[i].path, vc_spell_type(files[i].array).text);
+  /* A rule that is missing or wrong is a finding. Anything else kept the function from running. */
+  if (c->error.kind == VC_ERROR_NO_RULE || c->error.kind == VC_ERROR_BAD_RULE) {
+    vc_complain(vc_take_error(c).message);
+    return VC_EXIT_FOUND;
+  }
+  vc_require_no_error(c);
+  vc_make_folder(s->folder);
+  for (int i = 0; i < program->result_count; i++)
+    vc_save_npy(c, paths[i], out[i]);
+  vc_require_no_error(c);
+  report(c, s->json, paths, (vc_tensors){out, program->result_count});
   return VC_EXIT_OK;
-}
-
-static vc_exit open_and_run(const settings *s, char *const *operands, int operand_count) {
-  vc_ctx *c = vc_open_context(&s->plugins);
-  if (!c)
-    return VC_EXIT_CANNOT_RUN;
-  vc_program *program =
-      s->function ? vc_load_program(c, operands[0], s->function) : vc_load_operand(c, operands[0]);
-  vc_exit status =
-      program ? run_on_files(c, s, program, operands, operand_count) : vc_cannot_run_for(c);
-  vc_program_free(program);
-  vc_close_context(c);
-  return status;
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -189,18 +143,25 @@ static vc_exit run(vc_invocation *invocation) {
        .letter = 'o'},
       {"output-dir", "FOLDER", "otherwise, where result0.npy and so on go (default: .)",
        .text = &s.folder},
-      VC_PLUGIN_OPTION(&s.plugins),
+      VC_PLUGIN_OPTION(&s.library.plugins),
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
   if (invocation->argument_count == 0)
-    return vc_cannot_run("run needs a .vc file; see `vmapcheck run --help`");
+    vc_cannot_run("run needs a .vc file; see `vmapcheck run --help`");
   if (!s.in_dims && (s.out_dims || s.chunk_size || s.no_fallback || s.prepared))
-    return vc_cannot_run("--out-dims, --chunk-size, --prepared and --no-fallback need --in-dims");
+    vc_cannot_run("--out-dims, --chunk-size, --prepared and --no-fallback need --in-dims");
   if (s.folder && s.outputs.count > 0)
-    return vc_cannot_run("--output and --output-dir both place the results; give one of them");
-  return open_and_run(&s, invocation->arguments, invocation->argument_count);
+    vc_cannot_run("--output and --output-dir both place the results; give one of them");
+  char *const *operands = invocation->arguments;
+  vc_ctx *c = vc_open_library(&s.library);
+  vc_program *program =
+      s.function ? vc_load_program(c, operands[0], s.function) : vc_load_operand(c, operands[0]);
+  vc_require(program, &c->error);
+  vc_exit status = run_on_files(c, &s, program, operands, invocation->argument_count);
+  vc_program_free(program);
+  vc_close_library(c);
+  return status;
 }
 
 const vc_command vc_run_command = {

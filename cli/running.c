@@ -1,44 +1,15 @@
 #include "cli/running.h"
 
 #include <omp.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/cores.h"
 #include "verify/report/progress.h"
 
-/* The one thing that a signal handler can safely do is to set such a flag. */
-/* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
-static volatile sig_atomic_t interruption;
-
-static void note_interruption(int number) { interruption = number; }
-
-bool vc_was_interrupted(void) { return interruption != 0; }
-
 static bool is_interrupted(void *user) { return vc_was_interrupted(); }
 
-static void catch_interruptions(void *user) {
-  static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-    struct sigaction before;
-    /* nohup has asked for SIGHUP to be ignored. */
-    if (numbers[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
-        before.sa_handler == SIG_IGN)
-      continue;
-    sigaction(numbers[i],
-              &(struct sigaction){.sa_handler = note_interruption, .sa_flags = SA_RESTART}, NULL);
-  }
-  /* If it was inherited as ignored, no worker's status could be had. */
-  signal(SIGCHLD, SIG_DFL);
-}
-
-void vc_honour_interruption(void) {
-  if (!interruption)
-    return;
-  signal(interruption, SIG_DFL);
-  raise(interruption);
-}
+static void catch_interruptions(void *user) { vc_catch_interruptions(); }
 
 /* NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables) */
 static cpu_set_t given_cores;
@@ -86,12 +57,16 @@ vc_worker_options vc_command_workers(void) {
                              .user = &bar};
 }
 
-bool vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers, vc_findings *findings) {
+vc_findings vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers) {
+  vc_findings findings;
   vc_error error;
-  return vc_succeeded(
-      vc_run_units(&(vc_run){.tasks = tasks, .workers = *workers}, findings, &error), &error);
+  vc_require(vc_run_units(&(vc_run){.tasks = tasks, .workers = *workers}, &findings, &error),
+             &error);
+  return findings;
 }
 
-vc_exit vc_stopped_by(const vc_error *error) {
-  return vc_was_interrupted() ? VC_EXIT_CANNOT_RUN : vc_cannot_run("%s", error->message);
+void vc_require_work(bool success, const vc_error *error) {
+  if (!success && vc_was_interrupted())
+    vc_end(VC_EXIT_CANNOT_RUN);
+  vc_require(success, error);
 }

@@ -28,16 +28,9 @@ void vc_restart_for_workers(char **argv);
 /* OpenMP's default number of threads heeds no CPU quota. */
 void vc_fit_threads_to_cores(void);
 
-/* False, with the cause printed, if it could not run. Either way the findings are to be freed. */
-bool vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers, vc_findings *findings);
+vc_findings vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers);
 
-/* From the first work on, a signal only sets this, so whatever follows the work must ask. */
-bool vc_was_interrupted(void);
-
-/* Prints why the work has stopped, unless a signal is the reason. */
-vc_exit vc_stopped_by(const vc_error *error);
-
-/* If a signal interrupted the work, ends the process by it, as the shell expects. */
-void vc_honour_interruption(void);
+/* As vc_require, but says nothing if a signal is why the work has stopped. */
+void vc_require_work(bool success, const vc_error *error);
 
 #endif

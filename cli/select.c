@@ -1,9 +1,7 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "base/error.h"
 #include "base/json.h"
-#include "base/terminal.h"
 #include "cli/running.h"
 #include "cli/tasks.h"
 #include "verify/select/records.h"
@@ -28,112 +26,78 @@ static json_t *document_of(const vc_runner *runner, const char *const *ids) {
       (json_int_t)runner->choice.listed, "selected", (json_int_t)runner->choice.taken, "ids", list);
 }
 
-/* Frees the ids, which are NULL if memory was short. */
 static vc_exit answer(const settings *s, const char **ids) {
-  if (!ids)
-    return vc_cannot_run("out of memory");
   const vc_runner *runner = &s->checking.runner;
   vc_choice_counts counts = runner->choice;
-  vc_exit status = runner->is_listed_in_part ? VC_EXIT_FOUND : VC_EXIT_OK;
   qsort(ids, (size_t)counts.taken, sizeof *ids, compare_ids);
-  if (counts.taken == 0)
-    status = vc_cannot_run("the criteria '%s' select none of %s test%s", runner->options.criteria,
-                           vc_spell_count(counts.listed).text, vc_plural(counts.listed));
-  else if (s->json)
-    status = vc_answer_in_json(document_of(runner, ids), status);
+  if (counts.taken == 0) {
+    vc_complain(vc_spell("the criteria '%s' select none of %s test%s", runner->options.criteria,
+                         vc_spell_count(counts.listed).text, vc_plural(counts.listed))
+                    .text);
+    return VC_EXIT_CANNOT_RUN;
+  }
+  if (s->json)
+    vc_answer_in_json(document_of(runner, ids));
   else
     for (int64_t i = 0; i < counts.taken && !vc_was_interrupted(); i++)
       puts(ids[i]);
-  free(ids);
-  return status;
-}
-
-static const char **taken_ids(const vc_candidates *list, vc_choice_counts *counts) {
-  const char **ids = calloc(list->count + 1, sizeof *ids);
-  counts->listed = (int64_t)list->count;
-  for (size_t i = 0; i < list->count && ids; i++)
-    if (list->items[i]->is_taken)
-      ids[counts->taken++] = vc_candidate_id(list->items[i]);
-  return ids;
+  return runner->is_listed_in_part ? VC_EXIT_FOUND : VC_EXIT_OK;
 }
 
 static void name_dropped(const char *op, const vc_suite *suite) {
-  vc_terminal terminal = vc_terminal_on(stderr);
-  vc_show(&terminal, VC_YELLOW, "dropped ");
-  vc_show(&terminal, VC_PLAIN, "%s", op);
-  if (suite)
-    vc_show(&terminal, VC_PLAIN, " [%s]", suite->name);
-  vc_show(&terminal, VC_PLAIN, ": the selection takes none of its tests\n");
-}
-
-static bool name_dropped_records(const vc_records *records) {
-  vc_key_table taken = {0};
-  bool has_memory = true;
-  for (size_t i = 0; has_memory && i < records->list.count; i++) {
-    int64_t *count = vc_key_place(&taken, records->list.items[i]->op);
-    has_memory = count;
-    if (count)
-      *count += records->list.items[i]->is_taken;
-  }
-  for (const vc_record_op *op = records->ops; has_memory && op; op = op->next)
-    if (!vc_key_number(&taken, op->key))
-      name_dropped(op->name, NULL);
-  vc_key_table_free(&taken);
-  return has_memory;
+  vc_show(VC_TERMINAL(stderr), VC_YELLOW, "dropped ");
+  vc_show(VC_TERMINAL(stderr), VC_PLAIN, "%s%s: the selection takes none of its tests\n", op,
+          suite ? vc_spell(" [%s]", suite->name).text : "");
 }
 
 static vc_exit select_records(settings *s) {
   vc_runner *runner = &s->checking.runner;
   vc_error error;
-  vc_text_file file = {0};
+  vc_text_file file;
   vc_records records = {0};
-  bool chosen = vc_runner_read_config(runner, &error) &&
-                vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
-                vc_read_records(&file, &runner->config, &records, &error);
+  vc_require(vc_runner_read_config(runner, &error) &&
+                 vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
+                 vc_read_records(&file, &runner->config, &records, &error),
+             &error);
   vc_text_file_free(&file);
-  chosen = chosen && ((vc_choose(&records.list, runner->resolved.shuffle_seed) &&
-                       name_dropped_records(&records)) ||
-                      vc_error_out_of_memory(&error));
-  vc_exit status = chosen ? answer(s, taken_ids(&records.list, &runner->choice))
-                          : vc_cannot_run("%s", error.message);
+  vc_candidates *list = &records.list;
+  vc_require_memory(vc_choose(list, runner->resolved.shuffle_seed));
+  runner->choice.listed = (int64_t)list->count;
+  const char **ids = vc_lasting(runner->choice.listed, sizeof *ids);
+  vc_key_table taken_ops = {0};
+  for (size_t i = 0; i < list->count; i++) {
+    if (!list->items[i]->is_taken)
+      continue;
+    ids[runner->choice.taken++] = vc_candidate_id(list->items[i]);
+    int64_t *count = vc_key_place(&taken_ops, list->items[i]->op);
+    vc_require_memory(count);
+    ++*count;
+  }
+  for (const vc_record_op *op = records.ops; op; op = op->next)
+    if (!vc_key_number(&taken_ops, op->key))
+      name_dropped(op->name, NULL);
+  vc_exit status = answer(s, ids);
+  vc_key_table_free(&taken_ops);
   vc_records_free(&records);
+  vc_runner_close(runner);
   return status;
 }
 
 static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
   vc_runner *runner = &s->checking.runner;
   vc_error error;
-  if (!vc_make_tasks(&s->checking, invocation))
-    return VC_EXIT_CANNOT_RUN;
-  if (!vc_runner_choose(runner, true, &error))
-    return vc_stopped_by(&error);
-  const char **ids = calloc((size_t)runner->choice.taken + 1, sizeof *ids);
-  if (ids)
-    vc_get_taken_ids(runner->listing, ids);
+  vc_make_tasks(&s->checking, invocation);
+  vc_require_work(vc_runner_choose(runner, true, &error), &error);
+  const char **ids = vc_lasting(runner->choice.taken, sizeof *ids);
+  vc_get_taken_ids(runner->listing, ids);
   vc_exit status = answer(s, ids);
   vc_task *tasks = (vc_task *)runner->tasks.items;
   vc_narrow_tasks(runner->listing, runner->options.criteria, tasks);
   for (const vc_task *task = tasks; task < tasks + runner->tasks.count; task++)
     if (task->selection.total > 0 && task->selection.selected == 0)
       name_dropped(task->subject->name, task->suite);
+  vc_end_checking(&s->checking);
   return status;
-}
-
-static vc_exit select_any(settings *s, const vc_invocation *invocation) {
-  const char *config_path = s->checking.options.config_path;
-  if (!config_path)
-    return vc_cannot_run("select needs --config FILE");
-  if (s->records_path && invocation->argument_count)
-    return vc_cannot_run("--from selects among the file's records; it takes no op");
-  if (s->records_path && strcmp(s->records_path, "-") == 0 && strcmp(config_path, "-") == 0)
-    return vc_cannot_run("--config and --from cannot both be standard input");
-  if (s->records_path &&
-      !VC_TAKES_ONLY(invocation, "--from", "from", "config", "criteria", "shuffle", "json"))
-    return VC_EXIT_CANNOT_RUN;
-  vc_error error;
-  if (!vc_runner_open(&s->checking.runner, &s->checking.options, &error))
-    return vc_cannot_run("%s", error.message);
-  return s->records_path ? select_records(s) : select_cases(s, invocation);
 }
 
 static vc_exit run(vc_invocation *invocation) {
@@ -146,11 +110,19 @@ static vc_exit run(vc_invocation *invocation) {
       VC_RUN_OPTIONS(&s.checking.options.workers),
       VC_JSON_OPTION(&s.json),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
-  vc_exit status = select_any(&s, invocation);
-  vc_end_checking(&s.checking);
-  return status;
+  vc_parse_options(invocation, options, VC_LENGTH(options));
+  const char *config_path = s.checking.options.config_path;
+  if (!config_path)
+    vc_cannot_run("select needs --config FILE");
+  if (s.records_path && invocation->argument_count)
+    vc_cannot_run("--from selects among the file's records; it takes no op");
+  if (s.records_path && strcmp(s.records_path, "-") == 0 && strcmp(config_path, "-") == 0)
+    vc_cannot_run("--config and --from cannot both be standard input");
+  if (s.records_path)
+    VC_TAKES_ONLY(invocation, "--from", "from", "config", "criteria", "shuffle", "json");
+  vc_error error;
+  vc_require(vc_runner_open(&s.checking.runner, &s.checking.options, &error), &error);
+  return s.records_path ? select_records(&s) : select_cases(&s, invocation);
 }
 
 const vc_command vc_select_command = {

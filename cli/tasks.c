@@ -1,9 +1,9 @@
 #include "cli/tasks.h"
 
-#include "base/error.h"
 #include "base/hash.h"
 #include "cli/builds.h"
 #include "cli/running.h"
+#include "subjects/derived/derived.h"
 #include "tensor/context.h"
 
 void vc_start_checking(vc_checking *checking) {
@@ -23,19 +23,19 @@ static const char **repeat_option(const char **words, const char *option, const 
   return words;
 }
 
-static void spell_replay(const char **words, const char *program,
-                         const vc_library_settings *library) {
-  *words++ = program;
-  *words++ = "replay";
-  words = repeat_option(words, "--plugin", &library->plugins);
-  words = repeat_option(words, "--without-rule", &library->without_rules);
-  *words = library->prepared ? "--prepared" : NULL;
+static const char **spell_replay(const char *program, const vc_library_settings *library) {
+  const char **words = vc_lasting(4 * VC_MOST_REPEATS + 4, sizeof *words);
+  words[0] = program;
+  words[1] = "replay";
+  const char **end = repeat_option(words + 2, "--plugin", &library->plugins);
+  end = repeat_option(end, "--without-rule", &library->without_rules);
+  *end = library->prepared ? "--prepared" : NULL;
+  return words;
 }
 
 static void fill_task(void *self, int index, vc_task *task) {
-  vc_checking *checking = self;
-  ptrdiff_t room = (ptrdiff_t)index * VC_SUITE_COUNT + (task->suite - vc_suites);
-  vc_derive_subject(task, &checking->ops.subjects[index], &checking->derived[room]);
+  vc_derive_subject(task, &((vc_checking *)self)->ops.subjects[index],
+                    vc_lasting(1, sizeof(vc_derived_subject)));
 }
 
 /* Of all that an op declares. Its code is in the digest of a build. */
@@ -56,53 +56,42 @@ static uint64_t digest_of_subject(void *self, int index) {
   return vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
 }
 
-static const char **list_op_names(const vc_selection *ops, vc_arena *memory) {
+static const char **list_op_names(const vc_selection *ops) {
   const vc_registry *registry = ops->host.c->registry;
   int count = vc_count_with_foreign(registry);
-  const char **names =
-      vc_arena_zeroed(memory, ((size_t)count + (size_t)ops->program_count + 1) * sizeof *names);
-  for (int i = 0; names && i < count; i++)
+  const char **names = vc_lasting(count + ops->program_count + 1, sizeof *names);
+  for (int i = 0; i < count; i++)
     names[i] = vc_entry_at(registry, i)->signature.name;
-  for (int i = 0; names && i < ops->program_count; i++)
+  for (int i = 0; i < ops->program_count; i++)
     names[count + i] = ops->subjects[i].subject.name;
   return names;
 }
 
 /* A rule matters to the programs and ops that call its op too, whose own digests do not show it. */
-static const char **ops_without_rules(const vc_registry *registry, vc_arena *memory) {
-  const char **names = vc_arena_zeroed(memory, ((size_t)registry->count + 1) * sizeof *names);
-  for (int i = 0, count = 0; names && i < registry->count; i++)
+static const char **ops_without_rules(const vc_registry *registry) {
+  const char **names = vc_lasting(registry->count + 1, sizeof *names);
+  for (int i = 0, count = 0; i < registry->count; i++)
     if (registry->entries[i]->withheld_rule)
       names[count++] = registry->entries[i]->signature.name;
   return names;
 }
 
-static bool make_tasks(vc_checking *checking, vc_error *error) {
-  const vc_registry *registry = checking->ops.host.c->registry;
-  vc_arena *memory = &checking->runner.memory;
-  checking->derived = vc_arena_alloc(memory, (size_t)checking->ops.count * VC_SUITE_COUNT *
-                                                 sizeof *checking->derived);
-  vc_subjects subjects = {.count = checking->ops.count,
+void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation) {
+  vc_selection *ops = &checking->ops;
+  checking->library.prepared = checking->options.prepared;
+  vc_select_ops(ops, &checking->library, invocation->arguments, invocation->argument_count);
+  const vc_registry *registry = ops->host.c->registry;
+  vc_subjects subjects = {.count = ops->count,
                           .fill_task = fill_task,
                           .self = checking,
-                          .op_names = list_op_names(&checking->ops, memory),
-                          .replay = checking->replay,
+                          .op_names = list_op_names(ops),
+                          .replay = spell_replay(invocation->program, &checking->library),
                           .digest = digest_of_subject,
-                          .withheld = ops_without_rules(registry, memory)};
-  if (!checking->derived || !subjects.op_names || !subjects.withheld)
-    return vc_error_out_of_memory(error);
-  return (!checking->options.results_path ||
-          vc_list_builds(registry, memory, &subjects.builds, error)) &&
-         vc_runner_make_tasks(&checking->runner, &subjects, error);
-}
-
-bool vc_make_tasks(vc_checking *checking, const vc_invocation *invocation) {
-  checking->library.prepared = checking->options.prepared;
-  spell_replay(checking->replay, invocation->program, &checking->library);
+                          .builds =
+                              checking->options.results_path ? vc_list_builds(registry) : NULL,
+                          .withheld = ops_without_rules(registry)};
   vc_error error;
-  return vc_select_ops(&checking->ops, &checking->library, invocation->arguments,
-                       invocation->argument_count) &&
-         vc_succeeded(make_tasks(checking, &error), &error);
+  vc_require(vc_runner_make_tasks(&checking->runner, &subjects, &error), &error);
 }
 
 void vc_end_checking(vc_checking *checking) {

@@ -3,7 +3,6 @@
 #define VC_CLI_TASKS_H
 
 #include "cli/operands.h"
-#include "subjects/derived/derived.h"
 #include "verify/runner/runner.h"
 
 /* What `verify` and `select` have in common. It must stay where it is. */
@@ -14,9 +13,6 @@ typedef struct {
   /* What is made of those. */
   vc_runner runner;
   vc_selection ops;
-  vc_derived_subject *derived; /* room for each op in each suite */
-  /* The words of the command that replays a case, up to its id, and then NULL. */
-  const char *replay[4 * VC_MOST_REPEATS + 4];
 } vc_checking;
 
 /* The first step, before the options are parsed. */
@@ -40,10 +36,8 @@ void vc_start_checking(vc_checking *checking);
   {"shuffle", "SEED", "shuffle the cases before choosing", .text = &(options)->shuffle}
 /* clang-format on */
 
-/* Gives the open runner its tasks, for the invocation's operands. False, with the cause printed. */
-bool vc_make_tasks(vc_checking *checking, const vc_invocation *invocation);
-
-/* Closes the runner and the ops, whether or not they were opened. */
+/* Gives the open runner its tasks, for the invocation's operands. */
+void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation);
 void vc_end_checking(vc_checking *checking);
 
 #endif

@@ -20,75 +20,58 @@ static bool lacks_fallback(const vc_runner *runner) {
   return runner->options.no_fallback;
 }
 
-/* Gives NULL if there is none. */
-static const char *conflict_with_mutate(const settings *s) {
+static void refuse_conflicts_with_mutate(const settings *s) {
   const vc_runner_options *options = &s->checking.options;
   if (s->checking.library.without_rules.count > 0)
-    return "--mutate spoils the rules as they are written; leave out --without-rule";
+    vc_cannot_run("--mutate spoils the rules as they are written; leave out --without-rule");
   if (options->shard || options->results_path)
-    return "--mutate has no results to merge; leave out --shard and --results";
+    vc_cannot_run("--mutate has no results to merge; leave out --shard and --results");
   if (options->config_path || options->criteria || options->shuffle)
-    return "--mutate measures all the cases; leave out --config, --criteria and --shuffle";
+    vc_cannot_run("--mutate measures all the cases; leave out --config, --criteria and --shuffle");
   if (options->expect_path || s->conclusion.dry_run)
-    return "--mutate needs rules that pass; leave out --expect and --dry-run";
+    vc_cannot_run("--mutate needs rules that pass; leave out --expect and --dry-run");
   if (options->junit_path || options->html_path)
-    return "--mutate writes no report; leave out --junit and --html";
-  return NULL;
+    vc_cannot_run("--mutate writes no report; leave out --junit and --html");
 }
 
-static bool loses_no_file(const settings *s, const vc_invocation *invocation) {
+static void open_runner(settings *s, const vc_invocation *invocation) {
   const vc_runner_options *options = &s->checking.options;
-  vc_files files = {0};
-  vc_list_programs(&files, invocation->arguments, invocation->argument_count);
-  vc_list_plugins(&files, &s->checking.library.plugins);
-  vc_list_input(&files, "--config", options->config_path);
-  vc_list_conclusion(&files, options, &s->conclusion);
-  vc_list_output(&files, "--results", options->results_path, VC_RESULTS_FILE);
-  return vc_no_file_is_lost(&files);
-}
-
-static vc_exit open_runner(settings *s, const vc_invocation *invocation) {
   vc_runner *runner = &s->checking.runner;
-  vc_error error;
   if (s->equivalent_path && !s->mutate)
-    return vc_cannot_run("--equivalent needs --mutate");
-  if (s->mutate && conflict_with_mutate(s))
-    return vc_cannot_run("%s", conflict_with_mutate(s));
-  if (!loses_no_file(s, invocation) ||
-      !vc_succeeded(vc_runner_open(runner, &s->checking.options, &error), &error))
-    return VC_EXIT_CANNOT_RUN;
-  if (s->mutate && runner->resolved.suites != 1U << VC_SUITE_VMAP_EXHAUSTIVE)
-    return vc_cannot_run("--mutate runs the suite vmap_exhaustive alone; leave out --suite");
-  if (s->conclusion.dry_run && !lacks_fallback(runner))
-    return vc_cannot_run("--dry-run lists the ops that lack a rule; add --no-fallback");
-  return VC_EXIT_OK;
-}
-
-static vc_exit verify(settings *s, const vc_invocation *invocation) {
-  vc_checking *checking = &s->checking;
-  checking->library.with_foreign = !s->mutate;
-  if (!vc_make_tasks(checking, invocation))
-    return VC_EXIT_CANNOT_RUN;
+    vc_cannot_run("--equivalent needs --mutate");
   if (s->mutate)
-    return vc_mutate(checking, s->equivalent_path, s->conclusion.json);
-  if (!vc_prepare_plots(&s->conclusion, &checking->runner, &checking->library))
-    return VC_EXIT_CANNOT_RUN;
+    refuse_conflicts_with_mutate(s);
+  vc_list_programs(invocation->arguments, invocation->argument_count);
+  vc_list_plugins(&s->checking.library.plugins);
+  vc_list_input("--config", options->config_path);
+  vc_list_conclusion(options, &s->conclusion);
+  vc_list_output("--results", options->results_path, VC_RESULTS_FILE);
   vc_error error;
-  return vc_runner_run(&checking->runner, &error) ? vc_conclude(&s->conclusion, &checking->runner)
-                                                  : vc_stopped_by(&error);
+  vc_require(vc_runner_open(runner, options, &error), &error);
+  if (s->mutate && runner->resolved.suites != 1U << VC_SUITE_VMAP_EXHAUSTIVE)
+    vc_cannot_run("--mutate runs the suite vmap_exhaustive alone; leave out --suite");
+  if (s->conclusion.dry_run && !lacks_fallback(runner))
+    vc_cannot_run("--dry-run lists the ops that lack a rule; add --no-fallback");
 }
 
-static vc_exit list_suites_in_json(void) {
-  json_t *suites = json_array();
-  for (int i = 0; i < VC_SUITE_COUNT; i++)
-    suites = vc_json_append(
-        suites, json_pack("{ss ss}", "name", vc_suites[i].name, "summary", vc_suites[i].summary));
-  return vc_answer_in_json(json_pack("{so}", "suites", suites), VC_EXIT_OK);
+static vc_exit verify(vc_checking *checking, vc_conclusion *conclusion) {
+  vc_error error;
+  vc_prepare_plots(conclusion, &checking->runner, &checking->library);
+  vc_require_work(vc_runner_run(&checking->runner, &error), &error);
+  return vc_conclude(conclusion, &checking->runner);
 }
 
-static vc_exit list_suites(void) {
-  for (int i = 0; i < VC_SUITE_COUNT; i++)
-    printf("%-26s %s\n", vc_suites[i].name, vc_suites[i].summary);
+static vc_exit list_suites(bool json) {
+  json_t *suites = json ? json_array() : NULL;
+  for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++) {
+    if (json)
+      suites = vc_json_append(suites,
+                              json_pack("{ss ss}", "name", suite->name, "summary", suite->summary));
+    else
+      printf("%-26s %s\n", suite->name, suite->summary);
+  }
+  if (json)
+    vc_answer_in_json(json_pack("{so}", "suites", suites));
   return VC_EXIT_OK;
 }
 
@@ -111,14 +94,14 @@ static vc_exit run(vc_invocation *invocation) {
       VC_RUN_OPTIONS(&wanted->workers),
       VC_CONCLUSION_OPTIONS(wanted, &s.conclusion),
   };
-  if (!vc_parse_options(invocation, options, VC_LENGTH(options)))
-    return invocation->status;
-  vc_exit status = open_runner(&s, invocation);
-  if (status == VC_EXIT_OK && s.list_suites)
-    status = s.conclusion.json ? list_suites_in_json() : list_suites();
-  else if (status == VC_EXIT_OK)
-    status = verify(&s, invocation);
-  vc_timings_free(&s.conclusion.timings);
+  vc_parse_options(invocation, options, VC_LENGTH(options));
+  open_runner(&s, invocation);
+  if (s.list_suites)
+    return list_suites(s.conclusion.json);
+  s.checking.library.with_foreign = !s.mutate;
+  vc_make_tasks(&s.checking, invocation);
+  vc_exit status = s.mutate ? vc_mutate(&s.checking, s.equivalent_path, s.conclusion.json)
+                            : verify(&s.checking, &s.conclusion);
   vc_end_checking(&s.checking);
   return status;
 }
