@@ -65,10 +65,10 @@ PyObject *vc_lend_arrays(const vc_array *arrays, int count) {
 static PyObject *level_item(const void *items, int index) {
   const vc_subject_call *call = items;
   const vc_batching *level = &call->levels[index];
-  return Py_BuildValue("{sL sN sN sL}", "size", (long long)level->size, "in_dims",
+  return Py_BuildValue("{sL sN sN sL sN}", "size", (long long)level->size, "in_dims",
                        tuple_of(dim_item, level->in_dims, call->sample->input_count), "out_dims",
                        tuple_of(dim_item, level->out_dims, call->output_count), "chunk_size",
-                       (long long)level->chunk_size);
+                       (long long)level->chunk_size, "is_loop", PyBool_FromLong(level->is_loop));
 }
 
 PyObject *vc_levels_of(const vc_subject_call *call) {

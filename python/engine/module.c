@@ -208,12 +208,12 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_of
 
 static bool add_domain_bits(PyObject *module) {
   PyObject *bits = Py_BuildValue(
-      "{si si si si si si si si si si si si si}", "positive", VC_DOMAIN_POSITIVE, "nonzero",
-      VC_DOMAIN_NONZERO, "range", VC_DOMAIN_RANGE, "index", VC_DOMAIN_INDEX, "distinct",
+      "{si si si si si si si si si si si si si si si si}", "positive", VC_DOMAIN_POSITIVE,
+      "nonzero", VC_DOMAIN_NONZERO, "range", VC_DOMAIN_RANGE, "index", VC_DOMAIN_INDEX, "distinct",
       VC_DOMAIN_DISTINCT, "sorted", VC_DOMAIN_SORTED, "symmetric", VC_DOMAIN_SYMMETRIC, "lower",
       VC_DOMAIN_LOWER, "upper", VC_DOMAIN_UPPER, "positive_definite", VC_DOMAIN_POSITIVE_DEFINITE,
-      "invertible", VC_DOMAIN_INVERTIBLE, "drawn", VC_DOMAIN_DRAWN, "tentative",
-      VC_DOMAIN_TENTATIVE);
+      "invertible", VC_DOMAIN_INVERTIBLE, "drawn", VC_DOMAIN_DRAWN, "refined", VC_DOMAIN_REFINED,
+      "formed", VC_DOMAIN_FORMED, "whole", VC_DOMAIN_WHOLE, "tentative", VC_DOMAIN_TENTATIVE);
   bool added = PyModule_AddObjectRef(module, "DOMAIN_BITS", bits) == 0;
   Py_XDECREF(bits);
   return added;

@@ -33,11 +33,13 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
   PyObject *inputs;
-  if (!vc_read_fields(self->description, "OIbbbb",
+  if (!vc_read_fields(self->description, "OIbbbbddii",
                       VC_NAMES("inputs", "dimensions_left_out", "has_own_comparison", "is_guess",
-                               "is_example", "is_exact"),
+                               "is_example", "is_exact", "rtol", "atol", "randomness",
+                               "collective_lanes"),
                       &inputs, &sample->dimensions_left_out, &sample->has_own_comparison,
-                      &sample->is_guess, &sample->is_example, &sample->is_exact) ||
+                      &sample->is_guess, &sample->is_example, &sample->is_exact, &sample->rtol,
+                      &sample->atol, &sample->randomness, &sample->collective_lanes) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   if (PyList_Size(inputs) > VC_MAX_INPUTS)
@@ -82,10 +84,10 @@ static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
 }
 
 static PyObject *call_record(const vc_subject_call *call) {
-  return Py_BuildValue("{sN sN sN sN}", "inputs",
+  return Py_BuildValue("{sN sN sN sN sI}", "inputs",
                        vc_lend_arrays(call->inputs, call->sample->input_count), "levels",
                        vc_levels_of(call), "no_fallback", PyBool_FromLong(call->no_fallback),
-                       "is_probe", PyBool_FromLong(call->is_probe));
+                       "is_probe", PyBool_FromLong(call->is_probe), "draw", call->draw);
 }
 
 static void run(void *user, const vc_subject_call *call, vc_outcome *outcome) {
@@ -100,6 +102,12 @@ static void draw(void *user, int input, uint64_t seed, const vc_array *lane) {
   memset(lane->data, 0, (size_t)vc_array_count(lane) * vc_dtype_size(lane->dtype));
   Py_DecRef(ask(user, "draw",
                 Py_BuildValue("(iKN)", input, (unsigned long long)seed, vc_lend_array(lane))));
+}
+
+static void refine(void *user, int input, int closeness, uint64_t seed, const vc_array *lane) {
+  Py_DecRef(ask(
+      user, "refine",
+      Py_BuildValue("(iiKN)", input, closeness, (unsigned long long)seed, vc_lend_array(lane))));
 }
 
 static bool agrees(void *user, const vc_array *loop, const vc_array *vmap, int output_count) {
@@ -145,6 +153,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
                                              .describe = describe,
                                              .call = run,
                                              .draw = draw,
+                                             .refine = refine,
                                              .agrees = agrees,
                                              .attach = attach,
                                              .notes = notes,

@@ -6,15 +6,16 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import Any, NoReturn
 
 from ._arrays.domain import Domain, DomainLike, Generator, normalize, require_fit
 from ._arrays.host import is_inexact
 from ._arrays.layout import is_strided
 from ._functions import constants, derivatives
+from ._functions.batching import Batching
 from ._functions.example import UnverifiableError
 from ._functions.function import NOTHING_TO_BATCH, Function, is_within
-from ._functions.levels import Batching
 from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
 from ._run import runner
@@ -46,7 +47,12 @@ def _pin(function: Function, unbatched: Sequence[Argument]) -> Sample:
         raise TypeError(f"there is nothing to batch: {hidden}" if hidden else NOTHING_TO_BATCH)
     within = [tensor for tensor in tensors if any(is_within(tensor, path) for path in paths)]
     function = Function(
-        function.fn, function.args, function.kwargs, function.name, unconverted=frozenset(within)
+        function.fn,
+        function.args,
+        function.kwargs,
+        function.name,
+        unconverted=frozenset(within),
+        batching=function.batching,
     )
     pinned = frozenset(i for path in paths for i in function.leaves_within(path))
     if len(pinned) == len(function.leaves):
@@ -137,6 +143,12 @@ def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     return subjects
 
 
+def _tolerance(name: str, value: Any) -> float:
+    if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+        raise ValueError(f"{name} is a finite number that is not negative, not {value!r}")
+    return float(value)
+
+
 def _time_limit(profile: str) -> float:
     return math.inf if profile == "exhaustive" else 120
 
@@ -205,9 +217,10 @@ def check(
         timeout=timeout,
         time_limit=_time_limit(profile) if time_limit is None else time_limit,
     )
-    function = Function(fn, example_args, kwargs)
+    batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
+    function = Function(fn, example_args, kwargs, batching=batching)
     sample = make_sample(function, unbatched, domains, compare)
-    sample = replace(sample, rtol=rtol, atol=atol, batching=Batching(randomness, axis_name, vmap))
+    sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
     with function.left_as_found():
         findings = runner.run(partial(_subjects, sample, grad=grad), settings)
     return result_of(sample, settings, findings, strict=strict)

@@ -23,6 +23,7 @@ class Call(TypedDict):
     levels: Sequence[Level]
     no_fallback: bool
     is_probe: bool
+    draw: int
 
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...

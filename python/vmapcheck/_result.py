@@ -173,7 +173,7 @@ def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
     failures, notes = _excuse_one_mode(tuple(_failure(r, findings) for r in summary["failures"]))
     notes += _on_topic(findings, "note")
-    left_out = _left_out(framework, settings, findings)
+    left_out = function.batching.left_out(framework) | _left_out(framework, settings, findings)
     if framework.heap_drift and "leaks" not in left_out:
         notes.append(
             f"a leak of up to {framework.heap_drift:,} bytes a call would pass, "

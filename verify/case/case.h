@@ -51,6 +51,7 @@ typedef struct {
   bool on_reference; /* the loop runs on the untuned device */
   bool is_probe;
   vc_jitter jitter;
+  uint32_t draw; /* as in vc_subject_call */
 } vc_batch;
 
 typedef enum {
@@ -91,6 +92,8 @@ static inline vc_batch vc_batch_of(const vc_sample *sample, vc_set batched, int6
 
 /* The same with the fewest lanes, from 2, that no axis of an input could be mistaken for. */
 static inline vc_batch vc_plain_batch(const vc_sample *sample, vc_set batched) {
+  if (sample->collective_lanes)
+    return vc_batch_of(sample, batched, sample->collective_lanes);
   int64_t size = 2;
   while (vc_sample_has_extent(sample, size))
     size++;

@@ -18,13 +18,13 @@ static inline vc_ints vc_input_shape(const vc_input *input) {
 
 enum {
   /* Those that tie an element to others. */
-  VC_DOMAINS_STRUCTURED =
-      VC_DOMAINS_OF_MATRICES | VC_DOMAIN_DISTINCT | VC_DOMAIN_SORTED | VC_DOMAIN_DRAWN,
+  VC_DOMAINS_STRUCTURED = VC_DOMAINS_OF_MATRICES | VC_DOMAIN_DISTINCT | VC_DOMAIN_SORTED |
+                          VC_DOMAIN_DRAWN | VC_DOMAIN_REFINED,
 };
 
 /* Whether a value outside its domain, if it has one, is still judged. */
 static inline bool vc_is_free(const vc_input *input) {
-  return !input->domain.words || (input->domain.words & VC_DOMAIN_TENTATIVE);
+  return !(input->domain.words & ~VC_DOMAIN_REFINED) || (input->domain.words & VC_DOMAIN_TENTATIVE);
 }
 
 int64_t vc_input_count(const vc_input *input);

@@ -50,6 +50,9 @@ typedef struct {
   vc_value default_value;
 } vc_attribute;
 
+/* Whether a function draws random numbers, and what vmap is to make of them. */
+typedef enum { VC_NOT_RANDOM, VC_DRAWS_DIFFER, VC_DRAWS_AGREE } vc_randomness;
+
 typedef struct {
   vc_input *inputs;
   int input_count;
@@ -65,6 +68,11 @@ typedef struct {
   /* Of what one lane makes on the way to its results, or 0 if that is not known. */
   int64_t largest_intermediate; /* in elements */
   double coarsest_epsilon;
+  double rtol, atol; /* a tolerance of the user's, on top of rounding */
+  vc_randomness randomness;
+  /* If lanes exchange values, as in a sum over the batch: a number of them that the function takes.
+   * Otherwise 0. */
+  int collective_lanes;
 } vc_sample;
 
 /* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
@@ -74,6 +82,7 @@ typedef struct {
   const int *in_dims;
   const int *out_dims;
   int64_t chunk_size;
+  bool is_loop; /* no vmap, but the subject's own loop, in which lanes exchange values */
 } vc_batching;
 
 /* A subject that can is to nudge each value that it rounds on the way to its results. */
@@ -93,6 +102,7 @@ typedef struct {
   bool on_reference; /* on the untuned device */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
   vc_jitter jitter;
+  uint32_t draw; /* the seed of a random function */
 } vc_subject_call;
 
 enum { VC_NO_ALIAS = -1, VC_ANY_ALIAS = -2 };
@@ -176,6 +186,8 @@ typedef struct {
   void (*call_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count);
   /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
+  /* Finishes one lane, drawn by the other words, of an input whose domain is VC_DOMAIN_REFINED. */
+  void (*refine)(void *self, int input, int closeness, uint64_t seed, const vc_array *lane);
   /* Judges one lane's outputs, which have the right shapes and dtypes. */
   bool (*agrees)(void *self, const vc_array *loop, const vc_array *vmap, int output_count);
   /* Gives a failure's attachments, such as a script: a new object of texts by name, or NULL. It is

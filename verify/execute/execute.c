@@ -139,7 +139,7 @@ static vc_batching describe_level(vc_executor *executor, int level, int output_c
     out_dims[i] = vc_out_dim(batch, arrangement, level, rank) - shift;
   }
   return (vc_batching){batch->sizes[level], in_dims, out_dims,
-                       level == 0 ? arrangement->chunk_size : 0};
+                       level == 0 ? arrangement->chunk_size : 0, .is_loop = false};
 }
 
 static void place_inputs(vc_executor *executor) {
@@ -163,7 +163,8 @@ static vc_subject_call describe_call(vc_executor *executor) {
                            .levels = levels,
                            .level_count = batch->level_count,
                            .output_count = output_count,
-                           .no_fallback = task->no_fallback || task->suite->no_fallback};
+                           .no_fallback = task->no_fallback || task->suite->no_fallback,
+                           .draw = batch->draw};
 }
 
 void vc_run_vmap(vc_executor *executor) {

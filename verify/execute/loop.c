@@ -110,7 +110,8 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
                           .inputs = state->slices,
                           .on_reference = batch->on_reference,
                           .is_probe = batch->is_probe,
-                          .jitter = batch->jitter};
+                          .jitter = batch->jitter,
+                          .draw = batch->draw};
   vc_outcome outcome = {0};
   vc_watched_call(state->watch, subject, &call, &outcome);
   loop->failing_lane = lane;

@@ -131,13 +131,19 @@ static double loan(const element *e) {
               may_have_cancelled ? magnified : fmin(magnified, e->magnitude / 64));
 }
 
+static double tolerance(const element *e) {
+  const vc_sample *sample = e->rounding->reference.batch->sample;
+  return vc_dtype_is_discrete(e->dtype) ? 0 : sample->atol + sample->rtol * e->magnitude;
+}
+
 static double allowance(const element *e) {
-  return fmax(fmax(last_places(e), measured(e).size), loan(e));
+  bool is_exact = e->rounding->reference.batch->sample->is_exact;
+  return tolerance(e) + (is_exact ? 0 : fmax(fmax(last_places(e), measured(e).size), loan(e)));
 }
 
 double vc_allowed_difference(vc_rounding *rounding, vc_place_in_loop at) {
   element e = element_at(rounding, at);
-  return rounding->reference.batch->sample->is_exact || !isfinite(e.value) ? 0 : allowance(&e);
+  return isfinite(e.value) ? allowance(&e) : 0;
 }
 
 bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual) {
@@ -187,9 +193,11 @@ static bool deserves_more_rounds(const element *e, double actual) {
 }
 
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
+  element e = element_at(rounding, at);
+  if (isfinite(e.value) && tolerance(&e) > 0 && fabs(actual - e.value) <= tolerance(&e))
+    return VC_ROUNDED;
   if (rounding->reference.batch->sample->is_exact)
     return VC_WRONG;
-  element e = element_at(rounding, at);
   while (!is_explained(&e, actual)) {
     if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
       return VC_WRONG;

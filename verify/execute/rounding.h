@@ -5,8 +5,9 @@
  *   - a little that it borrows from the ordinary results beside it, for terms that no measurement
  *     reaches. A result that dwarfs the others lends nothing.
  *
- * A discrete value may differ only if a nudge changes it. Measuring costs more runs of the plain
- * call, so it goes only as far as a difference calls for. */
+ * A tolerance of the user's is added to that. A discrete value may differ only if a nudge changes
+ * it. Measuring costs more runs of the plain call, so it goes only as far as a difference calls
+ * for. */
 #ifndef VC_VERIFY_EXECUTE_ROUNDING_H
 #define VC_VERIFY_EXECUTE_ROUNDING_H
 

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from .._engine import DOMAIN_BITS
 from .host import Host, is_inexact
 
-_PLAIN_WORDS = [w for w in DOMAIN_BITS if w not in ("range", "index", "drawn", "tentative")]
+_ENGINES_WORDS = ("range", "index", "drawn", "tentative", "refined", "formed", "whole")
+_PLAIN_WORDS = [word for word in DOMAIN_BITS if word not in _ENGINES_WORDS]
 _OF_SQUARES = ("symmetric", "positive_definite", "invertible")
 _OF_TRIANGLES = ("lower", "upper")
 

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from .sending import Sending
 from .state import State
@@ -17,6 +17,7 @@ from .tensors import Tensor as Tensor
 Flat = Callable[..., tuple[Tensor, ...]]
 InDims = tuple[int | None, ...]
 OutDims = tuple[int, ...] | int
+Vmap = Callable[..., Flat]
 
 _NEVER = re.compile("(?!)")
 
@@ -43,6 +44,9 @@ class Framework(State, Sending):
     surplus_axis: ClassVar[re.Pattern[str]] = _NEVER
     # Those from `vjp` for an op that only `taped_vjp` can go through.
     needs_tape: ClassVar[re.Pattern[str]] = _NEVER
+    # Its vmap's keywords for the positions, and those of `Batching` that it takes.
+    dims_keywords: ClassVar[tuple[str, str]] = ("in_axes", "out_axes")
+    vmap_options: ClassVar[tuple[str, ...]] = ()
     # The dimensions of the plan that it cannot take, each with the reason.
     left_out: ClassVar[Mapping[str, str]] = {}
     negative_strides: ClassVar[bool] = False
@@ -60,7 +64,15 @@ class Framework(State, Sending):
     heap_drift: ClassVar[int] = 0
 
     @abstractmethod
-    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat: ...
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: InDims,
+        out_dims: OutDims,
+        other: Vmap | None = None,
+        **options: Any,
+    ) -> Flat:
+        """`other` takes the place of the framework's own, and `options` are its keywords."""
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""

@@ -28,7 +28,13 @@ class Derivative(Function):
 
     def __init__(self, primal: Function, method: Method) -> None:
         mode = method.removeprefix("taped_")
-        super().__init__(primal.fn, primal.args, primal.kwargs, f"{mode} of {primal.name}")
+        super().__init__(
+            primal.fn,
+            primal.args,
+            primal.kwargs,
+            f"{mode} of {primal.name}",
+            batching=primal.batching,
+        )
         self.primal = primal
         self.method = method
         with on_the_example():

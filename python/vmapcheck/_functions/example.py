@@ -80,8 +80,9 @@ _LAYOUTS: Sequence[Callable[[Sequence[int]], list[int]]] = (
 def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, ...]:
     """Nothing declares a Python function's aliasing, so only what holds in every layout counts."""
     framework, examples = function.framework, function.examples
+    may_copy = function.batching.vmap is not None  # as one does that works in chunks
     promised = [
-        ANY_ALIAS if alias != NO_ALIAS and examples[alias].data.size < 2 else alias
+        ANY_ALIAS if alias != NO_ALIAS and (may_copy or examples[alias].data.size < 2) else alias
         for alias in plain
     ]
     for lay_out in _LAYOUTS if framework.mutable else ():

@@ -17,6 +17,7 @@ from .._arrays.host import Host, is_inexact
 from .._frameworks.base import InDims, Tensor
 from .._objects.snapshot import Snapshot, after_first_call
 from .._objects.tree import Tree
+from .batching import Batching
 from .hidden import held_by
 
 NOTHING_TO_BATCH = (
@@ -90,6 +91,7 @@ class Function:
         name: str | None = None,
         *,
         unconverted: Collection[str] = (),
+        batching: Batching | None = None,
     ) -> None:
         """`unconverted` has the paths of NumPy arrays that are to be passed as they are."""
         if not callable(fn):
@@ -104,10 +106,12 @@ class Function:
         self.name = _printable(name or name_of(fn))
         self.unconverted = unconverted
         self.framework = _frameworks.load(_framework_name(self.args))
+        self.batching = batching or Batching()
+        self.batching.require_fit(self.framework)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """The trees are not sent, since they hold parts of this process's registry."""
-        make = partial(Function, unconverted=self.unconverted)
+        make = partial(Function, unconverted=self.unconverted, batching=self.batching)
         return make, (self.fn, self.args, self.kwargs, self.name), {"count": len(self.leaves)}
 
     def __setstate__(self, sent: Mapping[str, int]) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 from .._arrays.domain import Domain, Generator
 from .function import Function
-from .levels import Batching
 
 Comparison = Callable[[Any, Any], object]
 
@@ -21,7 +20,6 @@ class Sample:
     compare: Comparison | None = None
     rtol: float = 0  # these two are allowed on top of rounding
     atol: float = 0
-    batching: Batching = field(default_factory=Batching)
     note: str = ""  # what checking it leaves out
     # The paths that the user has pinned. Tensors in them need not be within reach.
     pinned_paths: tuple[str, ...] = ()

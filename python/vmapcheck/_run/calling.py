@@ -93,7 +93,9 @@ class Caller:
         inputs = function.wrapped(map(framework.from_strided, given))
         try:
             with framework.fallback(enabled=fallback):
-                outputs = batch(framework, self._flat(arrays, levels), levels)(*inputs)
+                outputs = batch(framework, self._flat(arrays, levels), levels, function.batching)(
+                    *inputs
+                )
                 framework.wait(outputs)
             return _Attempt(given, inputs, self._describe_outputs(outputs, inputs))
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer

@@ -15,6 +15,7 @@ from .._arrays.domain import Domain, evident, for_engine, is_constant, is_of_mat
 from .._arrays.host import Host, Strided, is_inexact
 from .._engine import AXES
 from .._frameworks.base import Framework
+from .._functions.batching import RANDOMNESS
 from .._functions.example import Behaviour, UnverifiableError, study
 from .._functions.function import Function
 from .._functions.movement import only_moves_data
@@ -115,6 +116,11 @@ class Subject:
             "written": index in self._behaviour.written,
         }
 
+    def _left_out(self) -> Iterable[str]:
+        if self._sample.variant:
+            return {*AXES} - {"positions"}
+        return self._sample.function.batching.left_out(self.framework)
+
     def describe(self, index: int) -> Record | None:
         """None if the sample is not tried."""
         self._index = index
@@ -136,14 +142,16 @@ class Subject:
             self._note("note", sample.note)
         return {
             "inputs": [self._describe_input(i) for i in range(len(function.leaves))],
-            "dimensions_left_out": dimension_bits(
-                {*AXES} - {"positions"} if sample.variant else ()
-            ),
+            "dimensions_left_out": dimension_bits(self._left_out()),
             "has_own_comparison": sample.compare is not None,
             # What a variant compares does not make a function verified: its lanes may all be equal.
             "is_guess": bool(sample.variant),
             "is_example": sample.is_example,
             "is_exact": sample.is_example and not behaviour.written and only_moves_data(function),
+            "rtol": sample.rtol,
+            "atol": sample.atol,
+            "randomness": RANDOMNESS.index(function.batching.randomness),
+            "collective_lanes": 0,
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:

@@ -157,20 +157,26 @@ class Stage:
         return subclasses.wrapped(self.writer, text, self.case.function.leaves[index].example)
 
     def _vmap(self, function: str, level: Level, given: Sequence[str]) -> str:
-        size, in_dims, _, chunk_size = level
+        size, in_dims, _, chunk_size, _ = level
         names, arguments = ", ".join(self.names), ", ".join(given)
         if all(dim is None for dim in in_dims):
             function = f"lambda {names}, _: {function}({names})"
             in_dims, arguments = (*in_dims, 0), f"{arguments}, {self.arrays}.zeros({size})"
         dims, outs = self.program.spelling.dims, self.out_dims(level)
-        options = [function]
-        if set(in_dims) != {0}:
-            options.append(f"in_{dims}={in_dims}")
-        if any(outs):
-            options.append(f"out_{dims}={outs[0] if len(set(outs)) == 1 else tuple(outs)}")
-        if chunk_size:
-            options.append(f"chunk_size={chunk_size}")
-        return f"{self.program.transforms}.vmap({', '.join(options)})({arguments})"
+        framework, batching = self.program.framework, self.case.function.batching
+        keywords = batching.keywords(framework, is_innermost=level is self.case.levels[-1])
+        keywords |= {"chunk_size": chunk_size} if chunk_size else {}
+        vmap, options = f"{self.program.transforms}.vmap", [function]
+        by_name = batching.takes_dims_by_name(framework, *keywords)
+        if batching.vmap is not None:
+            vmap = self.writer.named(batching.vmap, "transform")
+        if set(in_dims) != {0} or batching.vmap is not None:
+            options.append(f"in_{dims}=" * by_name + str(in_dims))
+        if any(outs) or batching.vmap is not None:
+            out = outs[0] if len(set(outs)) == 1 else tuple(outs) or 0
+            options.append(f"out_{dims}=" * by_name + str(out))
+        options += filter(None, [self.writer.arguments((), keywords)])
+        return f"{vmap}({', '.join(options)})({arguments})"
 
     def vmap(self, given: Mapping[int, str] | None = None) -> str:
         """The batched call, with the arguments that are `given` as they are."""

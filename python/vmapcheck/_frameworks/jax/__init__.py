@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import jax
 
-from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from .release import JIT, has_rule, jaxprs_in_params
 from .sending import JaxSending
 from .state import JaxState
@@ -74,13 +74,21 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         "leaks": "JAX's caches may grow with each call of a right function, just as a leak would",
     }
     costly_shapes = True
+    vmap_options = ("axis_name",)
 
-    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: InDims,
+        out_dims: OutDims,
+        other: Vmap | None = None,
+        **options: Any,
+    ) -> Flat:
         # The out-dims count the axis of a key's bits, so it has to be there under vmap.
         def giving_bits(*tensors: Tensor) -> tuple[Tensor, ...]:
             return tuple(map(bare, function(*tensors)))
 
-        return jax.vmap(giving_bits, in_dims, out_dims)
+        return (other or jax.vmap)(giving_bits, in_dims, out_dims, **options)
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from itertools import compress
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import mlx.core as mx
 
-from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from .graph import PROBE_SHAPE, PROBES, primitives_between
 from .release import VERSION
 from .sending import MlxSending
@@ -39,8 +39,15 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     aborts_on_bad_values = True
     heap_drift = 1024  # mx.vmap itself loses about 50 bytes, and long graphs add noise
 
-    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
-        return mx.vmap(function, in_dims, out_dims)
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: InDims,
+        out_dims: OutDims,
+        other: Vmap | None = None,
+        **options: Any,
+    ) -> Flat:
+        return (other or mx.vmap)(function, in_dims, out_dims, **options)
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)

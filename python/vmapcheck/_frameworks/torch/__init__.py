@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import torch
 
-from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor
+from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import release
 
 # isort: split
@@ -47,13 +48,22 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     about_the_result = _ABOUT_THE_RESULT
     surplus_axis = _SURPLUS_AXIS
     needs_tape = re.compile("must override the setup_context")
+    dims_keywords = ("in_dims", "out_dims")
+    vmap_options = ("randomness",)
     mutable = True
     has_fallback = True
     takes_f64 = True
     takes_any_out_dim = release.TAKES_ANY_OUT_DIM
 
-    def vmap(self, function: Flat, in_dims: InDims, out_dims: OutDims, chunk: int = 0) -> Flat:
-        return release.vmap(function, in_dims, out_dims, chunk or None)
+    def vmap(
+        self,
+        function: Flat,
+        in_dims: InDims,
+        out_dims: OutDims,
+        other: Vmap | None = None,
+        **options: Any,
+    ) -> Flat:
+        return release.vmap(function, in_dims, out_dims, other, **options)
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         with Footprint() as footprint:

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch._library.custom_ops import CustomOpDef
 
-from ..base import Flat, InDims, OutDims, Tensor
+from ..base import Flat, InDims, OutDims, Tensor, Vmap
 from ..release import numbers, require
 from ..state import Setting
 
@@ -24,12 +24,16 @@ functorch: Any = torch._C._functorch  # its stub lacks some functions
 TAKES_ANY_OUT_DIM = _RELEASE >= (2, 14)
 
 
-def vmap(function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | None) -> Flat:
+def vmap(
+    function: Flat, in_dims: InDims, out_dims: OutDims, other: Vmap | None, **options: Any
+) -> Flat:
     """`torch.vmap`. Where that would misplace an output's batch axis, it is moved afterwards."""
+    transform: Vmap = partial(other or torch.vmap, **options)
     if TAKES_ANY_OUT_DIM or isinstance(out_dims, int) or not any(out_dims):
-        return torch.vmap(function, in_dims, out_dims, chunk_size=chunk_size)
+        return transform(function, in_dims, out_dims)
     # Only the call shows which outputs are batched, and vmap reads this list after the call.
-    safe_dims: Any = list(out_dims)
+    # Another vmap may read it before, and so gets 0 for all.
+    safe_dims: Any = [0] * len(out_dims)
 
     def choosing_dims(*tensors: Tensor) -> list[Tensor]:
         outputs = function(*tensors)
@@ -39,7 +43,11 @@ def vmap(function: Flat, in_dims: InDims, out_dims: OutDims, chunk_size: int | N
         return list(outputs)
 
     def mapped(*tensors: Tensor) -> tuple[Tensor, ...]:
-        outputs = torch.vmap(choosing_dims, in_dims, safe_dims, chunk_size=chunk_size)(*tensors)
+        outputs = (
+            transform(function, in_dims, 0)
+            if other
+            else transform(choosing_dims, in_dims, safe_dims)
+        )(*tensors)
         return tuple(
             output if given == wanted else output.movedim(given, wanted)
             for output, given, wanted in zip(outputs, safe_dims, out_dims)
