@@ -1,7 +1,9 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +50,19 @@ char *vc_arena_string(vc_arena *arena, const char *start, size_t length) {
     memcpy(copy, start, length);
     copy[length] = '\0';
   }
+  return copy;
+}
+
+char *vc_arena_format(vc_arena *arena, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  char *text = NULL;
+  int length = vasprintf(&text, format, values);
+  va_end(values);
+  if (length < 0)
+    return NULL;
+  char *copy = vc_arena_string(arena, text, (size_t)length);
+  free(text);
   return copy;
 }
 

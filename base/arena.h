@@ -2,8 +2,7 @@
 #ifndef VC_BASE_ARENA_H
 #define VC_BASE_ARENA_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <vmapcheck/api.h>
 
 enum { VC_ARENA_ALIGNMENT = 64 };
 
@@ -44,6 +43,7 @@ static inline void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
 }
 void *vc_arena_zeroed(vc_arena *arena, size_t bytes);
 char *vc_arena_string(vc_arena *arena, const char *start, size_t length);
+char *vc_arena_format(vc_arena *arena, const char *format, ...) VC_PRINTF(2, 3);
 
 /* Gives up all that was allocated since `mark` was the arena's top. */
 static inline void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {

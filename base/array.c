@@ -1,6 +1,5 @@
 #include "base/array.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,16 +33,6 @@ void vc_write(const vc_array *array, int64_t position, double value) {
 
 void vc_write_int(const vc_array *array, int64_t position, int64_t value) {
   vc_store_int(vc_array_at(array, position), array->dtype, value);
-}
-
-double vc_largest_finite(const vc_array *array) {
-  double largest = 0;
-  for (int64_t i = 0, count = vc_array_count(array); i < count; i++) {
-    double magnitude = fabs(vc_read(array, i));
-    if (isfinite(magnitude) && magnitude > largest)
-      largest = magnitude;
-  }
-  return largest;
 }
 
 bool vc_ints_equal(vc_ints a, vc_ints b) {

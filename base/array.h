@@ -22,9 +22,6 @@ static inline void *vc_array_offset(const vc_array *array, int64_t offset) {
 /* The element at a row-major position. */
 void *vc_array_at(const vc_array *array, int64_t position);
 
-/* The greatest magnitude of a finite element, or 0. */
-double vc_largest_finite(const vc_array *array);
-
 /* The number of elements in a possible shape. */
 static inline int64_t vc_shape_count(vc_ints shape) {
   int64_t count = 1;

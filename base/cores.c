@@ -17,39 +17,8 @@ static bool asks_for_binding(void) {
   return false;
 }
 
-/* The Python extension links no OpenMP, and each of a process's libraries may bring its own. */
-typedef struct {
-  int (*initial_core_count)(void);
-  int (*place_count)(void);
-  int (*core_count)(int place);
-  void (*list_cores)(int place, int *cores);
-} openmp;
-
-static bool find_openmp(void *library, openmp *runtime) {
-  *(void **)&runtime->initial_core_count = dlsym(library, "omp_get_num_procs");
-  *(void **)&runtime->place_count = dlsym(library, "omp_get_num_places");
-  *(void **)&runtime->core_count = dlsym(library, "omp_get_place_num_procs");
-  *(void **)&runtime->list_cores = dlsym(library, "omp_get_place_proc_ids");
-  return runtime->initial_core_count && runtime->place_count && runtime->core_count &&
-         runtime->list_cores;
-}
-
-static cpu_set_t cores_of_place(const openmp *runtime, int place) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  int cores[CPU_SETSIZE];
-  int count = runtime->core_count(place);
-  if (count > CPU_SETSIZE)
-    return set;
-  runtime->list_cores(place, cores);
-  for (int i = 0; i < count; i++)
-    CPU_SET(cores[i], &set);
-  return set;
-}
-
 static cpu_set_t own_cores(void) {
-  cpu_set_t own;
-  CPU_ZERO(&own);
+  cpu_set_t own = {0};
   sched_getaffinity(0, sizeof own, &own);
   return own;
 }
@@ -62,34 +31,41 @@ static cpu_set_t move_to(cpu_set_t cores) {
 
 /* A thread that is on none of the places was put where it is by someone else, and stays. So does
  * one whose places go beyond the cores that it began with, as GOMP_CPU_AFFINITY lets them. */
-static void add_places(const openmp *runtime, const cpu_set_t *own, cpu_set_t *cores) {
+static void add_places(void *library, const cpu_set_t *own, cpu_set_t *cores) {
+  int (*initial_core_count)(void) = dlsym(library, "omp_get_num_procs");
+  int (*place_count)(void) = dlsym(library, "omp_get_num_places");
+  int (*core_count)(int place) = dlsym(library, "omp_get_place_num_procs");
+  void (*list_cores)(int place, int *cores) = dlsym(library, "omp_get_place_proc_ids");
+  if (!initial_core_count || !place_count || !core_count || !list_cores)
+    return;
   cpu_set_t all = *cores;
   bool is_bound = false;
-  for (int place = 0; place < runtime->place_count(); place++) {
-    cpu_set_t set = cores_of_place(runtime, place);
+  for (int place = 0; place < place_count() && core_count(place) <= CPU_SETSIZE; place++) {
+    int listed[CPU_SETSIZE];
+    list_cores(place, listed);
+    cpu_set_t set = {0};
+    for (int i = 0; i < core_count(place); i++)
+      CPU_SET(listed[i], &set);
     is_bound = is_bound || CPU_EQUAL(&set, own);
     CPU_OR(&all, &all, &set);
   }
   all = move_to(all);
-  if (is_bound && CPU_COUNT(&all) <= runtime->initial_core_count())
+  if (is_bound && CPU_COUNT(&all) <= initial_core_count())
     *cores = all;
 }
 
-/* It leaves the thread on any cores. */
+/* The Python extension links no OpenMP, and each of a process's libraries may bring its own, so all
+ * are asked. It leaves the thread on any cores. */
 static cpu_set_t with_places(cpu_set_t own) {
   cpu_set_t cores = own;
   void *program = dlopen(NULL, RTLD_LAZY);
   struct link_map *loaded = NULL;
-  if (!program)
-    return cores;
   for (dlinfo(program, RTLD_DI_LINKMAP, &loaded); loaded; loaded = loaded->l_next) {
     void *library = dlopen(loaded->l_name, RTLD_LAZY | RTLD_NOLOAD);
-    if (!library)
-      continue;
-    openmp runtime;
-    if (find_openmp(library, &runtime))
-      add_places(&runtime, &own, &cores);
-    dlclose(library);
+    if (library) {
+      add_places(library, &own, &cores);
+      dlclose(library);
+    }
   }
   dlclose(program);
   return cores;

@@ -1,43 +1,33 @@
 #include "base/date.h"
 
+#include <string.h>
 #include <time.h>
 
-#include "base/scanner.h"
+#include "base/common.h"
 
-static int days_in(int64_t year, int64_t month) {
-  static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  bool is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-  return days[month - 1] + (month == 2 && is_leap);
+static vc_date date_of(const struct tm *day) {
+  return (day->tm_year + 1900) * 10000 + (day->tm_mon + 1) * 100 + day->tm_mday;
 }
 
-bool vc_make_date(int64_t year, int64_t month, int64_t day, vc_date *date) {
-  if (year < 1 || year > 9999 || month < 1 || month > 12 || day < 1 || day > days_in(year, month))
-    return false;
-  *date = (vc_date)(year * 10000 + month * 100 + day);
-  return true;
+vc_date vc_days_after(vc_date date, int days) {
+  struct tm day = {
+      .tm_year = date / 10000 - 1900, .tm_mon = date / 100 % 100 - 1, .tm_mday = date % 100 + days};
+  timegm(&day);
+  return (vc_date)vc_smaller(date_of(&day), 99991231);
 }
 
+/* A day that its month lacks would be carried into the next one. */
 bool vc_parse_date(const char *text, vc_date *date) {
-  int digits = 0;
-  for (const char *form = "YYYY-MM-DD"; *form; form++, text++) {
-    if (*form == '-' ? *text != '-' : !vc_is_digit(*text))
-      return false;
-    if (*form != '-')
-      digits = digits * 10 + (*text - '0');
-  }
-  return !*text && vc_make_date(digits / 10000, digits / 100 % 100, digits % 100, date);
+  struct tm day = {0};
+  if (!strptime(text, "%Y-%m-%d", &day) || day.tm_year + 1900 < 1)
+    return false;
+  timegm(&day);
+  *date = date_of(&day);
+  return strcmp(vc_spell_date(*date).text, text) == 0;
 }
 
-vc_spelling vc_spell_date(vc_date date) {
-  vc_spelling spelling;
-  vc_writer writer = VC_WRITER(spelling.text);
-  vc_put(&writer, "%04d-%02d-%02d", date / 10000, date / 100 % 100, date % 100);
-  return spelling;
+vc_phrase vc_spell_date(vc_date date) {
+  return vc_spell("%04d-%02d-%02d", date / 10000, date / 100 % 100, date % 100);
 }
 
-vc_date vc_today(void) {
-  time_t now = time(NULL);
-  struct tm local = {0};
-  localtime_r(&now, &local);
-  return (local.tm_year + 1900) * 10000 + (local.tm_mon + 1) * 100 + local.tm_mday;
-}
+vc_date vc_today(void) { return date_of(localtime_r(&(time_t){time(NULL)}, &(struct tm){0})); }

@@ -10,11 +10,11 @@ typedef int32_t vc_date;
 /* Later than every day. */
 enum { VC_NEVER = INT32_MAX };
 
-/* False if there is no such day in the years 1 to 9999. */
-bool vc_make_date(int64_t year, int64_t month, int64_t day, vc_date *date);
-/* The same for YYYY-MM-DD. */
+/* False unless it is a day of the years 1 to 9999, as YYYY-MM-DD. */
 bool vc_parse_date(const char *text, vc_date *date);
-vc_spelling vc_spell_date(vc_date date);
+vc_phrase vc_spell_date(vc_date date);
+/* It stops at the end of 9999. */
+vc_date vc_days_after(vc_date date, int days);
 
 /* In the local time zone. */
 vc_date vc_today(void);

@@ -1,4 +1,5 @@
 /* From the arguments of an entry to the values that a caller wants. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/entries.h"
@@ -9,16 +10,6 @@ static int place_of(const vc_parameters *parameters, const char *name) {
   while (place < parameters->count && strcmp(parameters->names[place], name) != 0)
     place++;
   return place;
-}
-
-static bool unknown_key(const vc_entries *entries, const vc_literal *item,
-                        const vc_parameters *parameters, vc_error *error) {
-  char known[256];
-  vc_writer writer = VC_WRITER(known);
-  for (int i = 0; i < parameters->count; i++)
-    vc_put(&writer, "%s%s", i ? ", " : "", parameters->names[i]);
-  return vc_entries_error(entries, item, error, "unknown argument '%.80s'; there are %s", item->key,
-                          known);
 }
 
 bool vc_bind_entry(const vc_entries *entries, const vc_literal *entry,
@@ -37,7 +28,8 @@ bool vc_bind_entry(const vc_entries *entries, const vc_literal *entry,
     has_keys = item->key;
     int place = item->key ? place_of(parameters, item->key) : position++;
     if (place == parameters->count)
-      return unknown_key(entries, item, parameters, error);
+      return vc_entries_error(entries, item, error, "unknown argument '%.80s'; there are %s",
+                              item->key, vc_spell_list(parameters->names, parameters->count).text);
     if (arguments[place])
       return vc_entries_error(entries, item, error, "%s is given twice", parameters->names[place]);
     arguments[place] = item;
@@ -61,11 +53,6 @@ bool vc_string_argument(const vc_entries *entries, const vc_literal *argument, c
   return true;
 }
 
-static bool is_date_call(const vc_literal *argument) {
-  return argument->kind == VC_LITERAL_CALL && (strcmp(argument->text.start, "datetime.date") == 0 ||
-                                               strcmp(argument->text.start, "date") == 0);
-}
-
 static bool read_date_call(const vc_entries *entries, const vc_literal *call, vc_date *date,
                            vc_error *error) {
   enum { YEAR, MONTH, DAY, COUNT };
@@ -73,22 +60,21 @@ static bool read_date_call(const vc_entries *entries, const vc_literal *call, vc
   const vc_literal *parts[COUNT];
   if (!vc_bind_entry(entries, call, &(vc_parameters){names, COUNT, COUNT, COUNT}, parts, error))
     return false;
-  long long numbers[COUNT];
-  for (int i = 0; i < COUNT; i++) {
+  for (int i = 0; i < COUNT; i++)
     if (!parts[i] || parts[i]->kind != VC_LITERAL_INT)
       return vc_entries_error(entries, call, error, "the %s must be an integer", names[i]);
-    numbers[i] = parts[i]->integer;
-  }
-  return vc_make_date(numbers[YEAR], numbers[MONTH], numbers[DAY], date) ||
-         vc_entries_error(entries, call, error, "there is no date %04lld-%02lld-%02lld",
-                          numbers[YEAR], numbers[MONTH], numbers[DAY]);
+  vc_phrase day = vc_spell("%04" PRId64 "-%02" PRId64 "-%02" PRId64, parts[YEAR]->integer,
+                           parts[MONTH]->integer, parts[DAY]->integer);
+  return vc_parse_date(day.text, date) ||
+         vc_entries_error(entries, call, error, "there is no date %s", day.text);
 }
 
 bool vc_date_argument(const vc_entries *entries, const vc_literal *argument, vc_date *date,
                       vc_error *error) {
   if (!argument)
     return true;
-  if (is_date_call(argument))
+  if (argument->kind == VC_LITERAL_CALL &&
+      (vc_substring_is(argument->text, "datetime.date") || vc_substring_is(argument->text, "date")))
     return read_date_call(entries, argument, date, error);
   if (argument->kind != VC_LITERAL_TEXT)
     return vc_entries_error(entries, argument, error,

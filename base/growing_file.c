@@ -1,13 +1,9 @@
 #include "base/growing_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include "base/output_file.h"
 
 bool vc_is_partial_name(const char *path) {
   const char *suffix = strrchr(path, '.');
@@ -32,31 +28,20 @@ bool vc_has_newer_partial(const char *path) {
              : partial.st_mtim.tv_nsec >= whole.st_mtim.tv_nsec;
 }
 
-/* Why the path will not do, or NULL. The mode stays 0 if there is no file yet. */
-static const char *find_target(vc_growing_file *file, const char *path, mode_t *mode) {
-  static const char *const not_a_file = "it must be an ordinary file, to be renamed when complete";
-  if (!*path || strcmp(path, "-") == 0)
-    return not_a_file;
-  if (vc_is_partial_name(path))
-    return "a name that ends in " VC_PARTIAL_SUFFIX " marks a file as unfinished";
-  struct stat old;
-  if (stat(path, &old) != 0) {
-    if (errno != ENOENT)
-      return strerror(errno);
-    return snprintf(file->path, PATH_MAX, "%s", path) < PATH_MAX ? NULL : strerror(ENAMETOOLONG);
-  }
-  if (!S_ISREG(old.st_mode) || vc_output_open_on(&old) >= 0)
-    return not_a_file;
-  *mode = old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
-  return access(path, W_OK) == 0 && realpath(path, file->path) ? NULL : strerror(errno);
+static bool cannot_write_partial(const vc_growing_file *file, vc_error *error) {
+  return vc_cannot_write(file->partial_path.text, strerror(errno), error);
 }
 
 bool vc_growing_file_open(vc_growing_file *file, const char *path, vc_error *error) {
-  mode_t mode = 0;
   file->stream = NULL;
-  const char *problem = find_target(file, path, &mode);
+  int problem = vc_find_destination(path, &file->destination);
+  if (vc_is_partial_name(path))
+    return vc_cannot_write(
+        path, "a name that ends in " VC_PARTIAL_SUFFIX " marks a file as unfinished", error);
+  if (!*path || strcmp(path, "-") == 0 || file->destination.is_direct)
+    return vc_cannot_write(path, "it must be an ordinary file, to be renamed when complete", error);
   if (problem)
-    return vc_cannot_write(path, problem, error);
+    return vc_cannot_write(path, strerror(problem), error);
   file->partial_path = vc_partial_path_of(path);
   /* It is written in place, so a link that was left under its name would empty another file. */
   struct stat old;
@@ -65,20 +50,18 @@ bool vc_growing_file_open(vc_growing_file *file, const char *path, vc_error *err
   /* It is emptied only once it is locked. */
   file->stream = fopen(file->partial_path.text, "ae");
   if (!file->stream)
-    return vc_cannot_write(file->partial_path.text, strerror(errno), error);
+    return cannot_write_partial(file, error);
   int descriptor = fileno(file->stream);
   /* Some file systems have no locks, and some no permissions. */
   if (lockf(descriptor, F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
     return vc_cannot_write(file->partial_path.text, "another run is writing it", error);
-  if (mode)
-    (void)fchmod(descriptor, mode);
-  return ftruncate(descriptor, 0) == 0 ||
-         vc_cannot_write(file->partial_path.text, strerror(errno), error);
+  if (file->destination.mode)
+    (void)fchmod(descriptor, file->destination.mode & ACCESSPERMS);
+  return ftruncate(descriptor, 0) == 0 || cannot_write_partial(file, error);
 }
 
 bool vc_growing_file_flush(vc_growing_file *file, vc_error *error) {
-  return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
-         vc_cannot_write(file->partial_path.text, strerror(errno), error);
+  return (fflush(file->stream) == 0 && !ferror(file->stream)) || cannot_write_partial(file, error);
 }
 
 bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
@@ -86,9 +69,9 @@ bool vc_growing_file_complete(vc_growing_file *file, vc_error *error) {
     return false;
   /* A network file system may report a full disk no earlier than this. */
   if (fsync(fileno(file->stream)) != 0 && errno != EINVAL)
-    return vc_cannot_write(file->partial_path.text, strerror(errno), error);
-  return rename(file->partial_path.text, file->path) == 0 ||
-         vc_cannot_write(file->path, strerror(errno), error);
+    return cannot_write_partial(file, error);
+  return rename(file->partial_path.text, file->destination.path) == 0 ||
+         vc_cannot_write(file->destination.path, strerror(errno), error);
 }
 
 void vc_growing_file_close(vc_growing_file *file) {

@@ -3,10 +3,7 @@
 #ifndef VC_BASE_GROWING_FILE_H
 #define VC_BASE_GROWING_FILE_H
 
-#include <limits.h>
-#include <stdio.h>
-
-#include <vmapcheck/api.h>
+#include "base/output_file.h"
 
 #define VC_PARTIAL_SUFFIX ".partial"
 
@@ -18,7 +15,7 @@ typedef struct {
 /* All zeros is a file that is closed. */
 typedef struct {
   FILE *stream;
-  char path[PATH_MAX]; /* with symbolic links followed */
+  vc_destination destination;
   vc_path partial_path;
 } vc_growing_file;
 

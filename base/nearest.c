@@ -11,52 +11,43 @@ enum { LONGEST = 64 };
  * before those that are two. Shorter parts than this occur by chance. */
 enum { EDIT_COST = 2 * LONGEST, SHORTEST_PART = 3 };
 
-typedef struct {
-  char text[LONGEST + 1];
-  int length;
-} folded;
-
-static folded fold_case(const char *name) {
-  folded result = {{0}, 0};
-  for (; *name && result.length < LONGEST; name++)
-    result.text[result.length++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
-  return result;
+static vc_spelling fold_case(const char *name) {
+  vc_spelling folded = {""};
+  for (int i = 0; name[i] && i < LONGEST; i++)
+    folded.text[i] = (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
+  return folded;
 }
 
-/* An edit inserts, deletes or replaces a character, or swaps two neighbours. */
-static int count_edits(const folded *a, const folded *b) {
+static int count_edits(const char *a, const char *b) {
   uint8_t edits[LONGEST + 1][LONGEST + 1]; /* between the first i of a and the first j of b */
   for (int i = 0; i <= LONGEST; i++)
     edits[i][0] = edits[0][i] = (uint8_t)i;
-  for (int i = 1; i <= a->length; i++)
-    for (int j = 1; j <= b->length; j++) {
+  for (int i = 1; a[i - 1]; i++)
+    for (int j = 1; b[j - 1]; j++) {
       int64_t least = vc_smaller(edits[i - 1][j], edits[i][j - 1]) + 1;
-      least = vc_smaller(least, edits[i - 1][j - 1] + (a->text[i - 1] != b->text[j - 1]));
-      if (i > 1 && j > 1 && a->text[i - 1] == b->text[j - 2] && a->text[i - 2] == b->text[j - 1])
+      least = vc_smaller(least, edits[i - 1][j - 1] + (a[i - 1] != b[j - 1]));
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         least = vc_smaller(least, edits[i - 2][j - 2] + 1);
       edits[i][j] = (uint8_t)least;
     }
-  return edits[a->length][b->length];
+  return edits[strlen(a)][strlen(b)];
 }
 
 int vc_edits_between(const char *a, const char *b) {
-  folded first = fold_case(a), second = fold_case(b);
-  return count_edits(&first, &second);
+  return count_edits(fold_case(a).text, fold_case(b).text);
 }
 
-static bool holds(const folded *whole, const folded *part) {
-  return part->length >= SHORTEST_PART && strstr(whole->text, part->text);
+static bool holds(const char *whole, const char *part) {
+  return strlen(part) >= SHORTEST_PART && strstr(whole, part);
 }
 
-static int distance_between(const char *wanted, const char *spelling) {
-  folded a = fold_case(wanted);
-  folded b = fold_case(spelling);
-  int edits = count_edits(&a, &b);
-  return edits > 1 && (holds(&a, &b) || holds(&b, &a)) ? EDIT_COST + edits : edits * EDIT_COST;
+static int distance_between(const char *a, const char *b) {
+  int edits = count_edits(a, b);
+  return edits > 1 && (holds(a, b) || holds(b, a)) ? EDIT_COST + edits : edits * EDIT_COST;
 }
 
 void vc_nearest_offer(vc_nearest *nearest, const char *spelling, const char *name) {
-  int distance = distance_between(nearest->wanted, spelling);
+  int distance = distance_between(fold_case(nearest->wanted).text, fold_case(spelling).text);
 
   /* The place to take: the name's own, else a free one, else the farthest name's. */
   int place = 0;
@@ -77,14 +68,7 @@ void vc_nearest_offer(vc_nearest *nearest, const char *spelling, const char *nam
   nearest->distances[place] = distance;
 }
 
-void vc_put_nearest(vc_writer *writer, const vc_nearest *nearest) {
-  for (int i = 0; i < nearest->count; i++)
-    vc_put(writer, "%s%s", i == 0 ? "; nearest: " : ", ", nearest->names[i]);
-}
-
 vc_phrase vc_spell_nearest(const vc_nearest *nearest) {
-  vc_phrase hint;
-  vc_writer writer = VC_WRITER(hint.text);
-  vc_put_nearest(&writer, nearest);
-  return hint;
+  return vc_spell("%s%s", nearest->count ? "; nearest: " : "",
+                  vc_spell_list(nearest->names, nearest->count).text);
 }

@@ -19,9 +19,7 @@ int vc_edits_between(const char *a, const char *b);
 
 /* Measures the distance to `spelling`, and remembers it as `name`, each name at most once. */
 void vc_nearest_offer(vc_nearest *nearest, const char *spelling, const char *name);
-/* Puts "; nearest: a, b, c", or nothing if no name was offered. */
-void vc_put_nearest(vc_writer *writer, const vc_nearest *nearest);
-/* The same, for use within one expression. */
+/* "; nearest: a, b, c", or nothing if no name was offered. */
 vc_phrase vc_spell_nearest(const vc_nearest *nearest);
 
 #endif

@@ -1,6 +1,7 @@
 /* A file is a magic string, a version, the header's length, the header and the elements. */
 #include "base/npy.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -24,145 +25,83 @@ enum {
   CHUNK_BYTES = 16 * 1024,
 };
 
-typedef struct {
-  const char *path;
-  FILE *stream;
-  vc_error *error;
-} input;
+/* The errors of reading are given the path by vc_npy_read. */
 
-static bool cannot_read(const input *in) {
-  return vc_error_set(in->error, VC_ERROR_RESOURCE, "%s: cannot read: %s", in->path,
-                      strerror(errno));
+static bool cannot_read(vc_error *error) {
+  return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read: %s", strerror(errno));
 }
 
-static bool cut_off(const input *in, const char *part, size_t found, size_t wanted) {
-  return vc_error_set(in->error, VC_ERROR_DATA,
-                      "%s: the file is cut off: it has %zu of the %zu bytes of %s", in->path, found,
-                      wanted, part);
+static bool out_of_memory(size_t bytes, vc_error *error) {
+  return vc_error_set(error, VC_ERROR_RESOURCE, "out of memory for %zu bytes", bytes);
 }
 
-static bool ran_short(const input *in, const char *part, size_t found, size_t wanted) {
-  if (ferror(in->stream))
-    cannot_read(in);
-  else
-    cut_off(in, part, found, wanted);
-  return false;
+static bool has_all(FILE *stream, const char *part, size_t found, size_t wanted, vc_error *error) {
+  if (ferror(stream))
+    return cannot_read(error);
+  return found >= wanted || vc_error_set(error, VC_ERROR_DATA,
+                                         "the file is cut off: it has %zu of the %zu bytes of %s",
+                                         found, wanted, part);
 }
 
-static bool read_exactly(const input *in, const char *part, void *bytes, size_t count) {
-  size_t found = count ? fread(bytes, 1, count, in->stream) : 0;
-  return found == count || ran_short(in, part, found, count);
+static bool read_exactly(FILE *stream, const char *part, void *bytes, size_t count,
+                         vc_error *error) {
+  return has_all(stream, part, fread(bytes, 1, count, stream), count, error);
 }
 
-static bool out_of_memory(const input *in, size_t bytes) {
-  return vc_error_set(in->error, VC_ERROR_RESOURCE, "%s: out of memory for %zu bytes", in->path,
-                      bytes);
-}
-
-static bool fits_the_machine(const input *in, size_t bytes) {
-  size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-  return bytes <= memory ||
-         vc_error_set(
-             in->error, VC_ERROR_RESOURCE,
-             "%s: the header claims %zu bytes; the limit is this machine's memory, %zu MiB",
-             in->path, bytes, memory >> 20);
-}
-
-/* Memory grows only as bytes arrive, so a false `count` costs nothing. The result ends in a zero
- * byte and is the caller's to free; NULL after an error. */
-static char *read_growing(const input *in, const char *part, size_t count) {
-  char *bytes = NULL;
-  size_t found = 0;
-  for (size_t capacity = CHUNK_BYTES;; capacity *= 2) {
-    capacity = capacity < count ? capacity : count;
-    char *grown = realloc(bytes, capacity + 1);
-    if (!grown) {
-      out_of_memory(in, count);
-      break;
-    }
-    bytes = grown;
-    found += fread(bytes + found, 1, capacity - found, in->stream);
-    bytes[found] = '\0';
-    if (found == count)
-      return bytes;
-    if (found < capacity) {
-      ran_short(in, part, found, count);
-      break;
-    }
-    if (!fits_the_machine(in, count))
-      break;
-  }
-  free(bytes);
-  return NULL;
-}
-
-static bool read_magic(const input *in) {
-  char start[MAGIC_BYTES] = {0};
-  size_t found = fread(start, 1, sizeof start, in->stream);
-  if (memcmp(start, magic, found) == 0)
-    return found == sizeof start || ran_short(in, "its magic string", found, sizeof start);
-  bool is_zip = start[0] == 'P' && start[1] == 'K';
-  vc_error_set(in->error, VC_ERROR_DATA, "%s: not a .npy file%s", in->path,
-               is_zip ? " but a zip archive, such as .npz; unzip it first" : "");
-  return false;
-}
-
-static bool read_header_length(const input *in, size_t *length) {
-  unsigned char version[2] = {0};
-  if (!read_exactly(in, "its version", version, sizeof version))
+static bool read_header_length(FILE *stream, size_t *length, vc_error *error) {
+  unsigned char start[MAGIC_BYTES + 2] = {0};
+  size_t found = fread(start, 1, sizeof start, stream);
+  if (memcmp(start, magic, found < MAGIC_BYTES ? found : MAGIC_BYTES) != 0)
+    return vc_error_set(
+        error, VC_ERROR_DATA, "not a .npy file%s",
+        memcmp(start, "PK", 2) == 0 ? " but a zip archive, such as .npz; unzip it first" : "");
+  if (!has_all(stream, "its magic string and version", found, sizeof start, error))
     return false;
-  if (version[0] < 1 || version[0] > 3 || version[1] != 0)
-    return vc_error_set(in->error, VC_ERROR_DATA,
-                        "%s: format version %d.%d is not supported; 1.0, 2.0 and 3.0 are", in->path,
-                        version[0], version[1]);
-  unsigned char little_endian[4] = {0};
-  if (!read_exactly(in, "its header's length", little_endian, version[0] == 1 ? 2 : 4))
+  int major = start[MAGIC_BYTES], minor = start[MAGIC_BYTES + 1];
+  if (major < 1 || major > 3 || minor != 0)
+    return vc_error_set(error, VC_ERROR_DATA,
+                        "format version %d.%d is not supported; 1.0, 2.0 and 3.0 are", major,
+                        minor);
+  uint32_t little_endian = 0;
+  if (!read_exactly(stream, "its header's length", &little_endian, major == 1 ? 2 : 4, error))
     return false;
-  *length = 0;
-  for (int i = VC_LENGTH(little_endian) - 1; i >= 0; i--)
-    *length = *length << 8 | little_endian[i];
+  *length = le32toh(little_endian);
   return *length <= LONGEST_HEADER ||
-         vc_error_set(in->error, VC_ERROR_DATA, "%s: the header claims %zu bytes; the limit is %d",
-                      in->path, *length, LONGEST_HEADER);
+         vc_error_set(error, VC_ERROR_DATA, "the header claims %zu bytes; the limit is %d", *length,
+                      LONGEST_HEADER);
 }
 
-static bool read_header(const input *in, vc_npy_header *header) {
+static bool read_header(FILE *stream, vc_array *array, bool *is_swapped, vc_error *error) {
   size_t length = 0;
-  if (!read_magic(in) || !read_header_length(in, &length))
+  if (!read_header_length(stream, &length, error))
     return false;
-  char *text = read_growing(in, "its header", length);
-  if (!text)
-    return false;
-  bool parsed = vc_npy_parse_header(text, header, in->error);
+  char *text = calloc(length + 1, 1);
+  bool was_read =
+      text ? read_exactly(stream, "its header", text, length, error) : out_of_memory(length, error);
+  if (was_read && !vc_npy_parse_header(text, array, is_swapped, error))
+    was_read = vc_error_set(error, error->kind == VC_ERROR_RESOURCE ? error->kind : VC_ERROR_DATA,
+                            "in the header, %s", error->message);
   free(text);
-  if (parsed)
-    return true;
-  vc_error_kind kind = in->error->kind == VC_ERROR_RESOURCE ? VC_ERROR_RESOURCE : VC_ERROR_DATA;
-  return vc_error_set(in->error, kind, "%s: in the header, %s", in->path, in->error->message);
+  return was_read;
 }
 
-/* Asks for memory only once the elements are known to be there. */
-static bool read_elements(const input *in, size_t bytes, vc_npy_allocator *allocate, void *user,
-                          void **data) {
-  static const char part[] = "its elements";
+/* A pipe's length shows only by reading it, into `*piped`. Pages cost nothing until they are
+ * written, and of a claim that cannot be met only enough is read to tell a pipe that is cut off. */
+static bool has_elements(FILE *stream, size_t bytes, char **piped, vc_error *error) {
   struct stat file;
-  char *piped = NULL;
-  if (fstat(fileno(in->stream), &file) == 0 && S_ISREG(file.st_mode)) {
-    size_t left = (size_t)vc_larger(file.st_size - ftello(in->stream), 0);
-    if (left < bytes)
-      return cut_off(in, part, left, bytes);
-  } else if (!(piped = read_growing(in, part, bytes))) {
-    return false;
-  }
-
-  *data = allocate(bytes, user);
-  bool whole = *data || out_of_memory(in, bytes);
-  if (*data && piped)
-    memcpy(*data, piped, bytes);
-  else if (*data)
-    whole = read_exactly(in, part, *data, bytes);
-  free(piped);
-  return whole;
+  if (fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode))
+    return has_all(stream, "its elements", (size_t)vc_larger(file.st_size - ftello(stream), 0),
+                   bytes, error);
+  size_t memory = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+  size_t room = bytes <= memory ? bytes : CHUNK_BYTES;
+  if (!(*piped = malloc(room + 1)))
+    return out_of_memory(bytes, error);
+  size_t found = fread(*piped, 1, room, stream);
+  if (found == room && room < bytes)
+    return vc_error_set(error, VC_ERROR_RESOURCE,
+                        "the header claims %zu bytes; the limit is this machine's memory, %zu MiB",
+                        bytes, memory >> 20);
+  return has_all(stream, "its elements", found, bytes, error);
 }
 
 static void reverse_each(unsigned char *bytes, size_t count, size_t width) {
@@ -174,65 +113,62 @@ static void reverse_each(unsigned char *bytes, size_t count, size_t width) {
     }
 }
 
-static void make_native(const vc_npy_header *header, unsigned char *bytes, size_t count) {
-  if (header->swapped)
-    reverse_each(bytes, count, vc_dtype_size(vc_dtype_table[header->dtype].part));
-  if (header->dtype == VC_BOOL) /* NumPy takes any byte but zero as true */
-    for (size_t i = 0; i < count; i++)
-      bytes[i] = bytes[i] != 0;
-}
-
-static bool read_array(const input *in, vc_npy_allocator *allocate, void *user, vc_array *array) {
-  vc_npy_header header = {0};
-  if (!read_header(in, &header))
+/* The caller frees `*piped` either way. */
+static bool read_array(FILE *stream, vc_npy_allocator *allocate, void *user, vc_array *array,
+                       char **piped, vc_error *error) {
+  bool is_swapped = false;
+  if (!read_header(stream, array, &is_swapped, error))
     return false;
-  int64_t count = vc_array_init(array, NULL, header.dtype, (vc_ints){header.shape, header.rank});
-  if (header.fortran_order)
-    for (int axis = 0; axis < header.rank; axis++)
-      array->strides[axis] = axis ? array->strides[axis - 1] * header.shape[axis - 1] : 1;
-  size_t bytes = (size_t)count * vc_dtype_size(header.dtype);
-  if (!read_elements(in, bytes, allocate, user, &array->data))
+  size_t count = (size_t)vc_array_count(array) * vc_dtype_size(array->dtype);
+  if (!has_elements(stream, count, piped, error))
     return false;
-  make_native(&header, array->data, bytes);
+  unsigned char *bytes = array->data = allocate(count, user);
+  if (!bytes)
+    return out_of_memory(count, error);
+  if (*piped)
+    memcpy(bytes, *piped, count);
+  else if (!read_exactly(stream, "its elements", bytes, count, error))
+    return false;
+  if (is_swapped)
+    reverse_each(bytes, count, vc_dtype_size(vc_dtype_table[array->dtype].part));
+  for (size_t i = 0; array->dtype == VC_BOOL && i < count; i++)
+    bytes[i] = bytes[i] != 0; /* NumPy takes any byte but zero as true */
   return true;
 }
 
 bool vc_npy_read(const char *path, vc_npy_allocator *allocate, void *user, vc_array *array,
                  vc_error *error) {
-  input in = {path, fopen(path, "rbe"), error};
-  if (!in.stream)
-    return cannot_read(&in);
-  bool whole = read_array(&in, allocate, user, array);
-  fclose(in.stream);
-  return whole;
+  FILE *stream = fopen(path, "rbe");
+  char *piped = NULL;
+  bool whole =
+      stream ? read_array(stream, allocate, user, array, &piped, error) : cannot_read(error);
+  free(piped);
+  if (stream)
+    fclose(stream);
+  return whole || vc_error_set(error, error->kind, "%s: %s", path, error->message);
 }
 
-/* Writes in row-major order. Other layouts go through a buffer, as many slices at a time as fit. */
-static void write_elements(FILE *stream, const vc_array *array, void *buffer) {
-  int64_t size = vc_dtype_table[array->dtype].size;
-  int64_t count = vc_array_count(array);
-  if (count == 0)
+/* Writes in row-major order. Any other layout is halved until it fits in the buffer. */
+static void write_elements(FILE *stream, vc_array array, void *buffer) {
+  vc_array packed;
+  size_t bytes = (size_t)vc_array_init(&packed, buffer, array.dtype, vc_array_shape(&array)) *
+                 vc_dtype_size(array.dtype);
+  if (bytes == 0 || ferror(stream))
     return;
-  if (vc_array_is_row_major(array)) {
-    fwrite(array->data, (size_t)size, (size_t)count, stream);
-    return;
-  }
-  int64_t extent = array->shape[0];
-  int64_t slices_that_fit = CHUNK_BYTES / (count / extent * size);
-  for (int64_t first = 0; first < extent && !ferror(stream);
-       first += vc_larger(slices_that_fit, 1)) {
-    vc_array part = *array;
-    part.data = vc_array_offset(array, first * array->strides[0]);
-    if (slices_that_fit == 0) {
-      vc_array_remove_axis(&part, 0);
-      write_elements(stream, &part, buffer);
-      continue;
-    }
-    part.shape[0] = vc_smaller(slices_that_fit, extent - first);
-    vc_array packed;
-    int64_t packed_count = vc_array_init(&packed, buffer, part.dtype, vc_array_shape(&part));
-    vc_array_copy(&packed, &part);
-    fwrite(buffer, (size_t)size, (size_t)packed_count, stream);
+  if (vc_array_is_row_major(&array)) {
+    fwrite(array.data, 1, bytes, stream);
+  } else if (bytes <= CHUNK_BYTES) {
+    vc_array_copy(&packed, &array);
+    fwrite(buffer, 1, bytes, stream);
+  } else {
+    while (array.shape[0] == 1)
+      vc_array_remove_axis(&array, 0);
+    vc_array rest = array;
+    array.shape[0] /= 2;
+    rest.shape[0] -= array.shape[0];
+    rest.data = vc_array_offset(&array, array.shape[0] * array.strides[0]);
+    write_elements(stream, array, buffer);
+    write_elements(stream, rest, buffer);
   }
 }
 
@@ -250,7 +186,7 @@ static void write_array(FILE *stream, void *user) {
   fprintf(stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xFF, length >> 8, length - 1,
           out->header);
   alignas(max_align_t) char buffer[CHUNK_BYTES];
-  write_elements(stream, out->array, buffer);
+  write_elements(stream, *out->array, buffer);
 }
 
 bool vc_npy_write(const char *path, const vc_array *array, vc_error *error) {

@@ -2,6 +2,7 @@
 #ifndef VC_BASE_OUTPUT_FILE_H
 #define VC_BASE_OUTPUT_FILE_H
 
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -18,6 +19,16 @@ bool vc_write_file(const char *path, vc_contents_fn *write_contents, void *user,
 /* Whether that is likely to succeed, for asking before long work. It changes nothing. */
 bool vc_can_write_file(const char *path, vc_error *error);
 
+/* Where writing to a path leads. */
+typedef struct {
+  bool is_direct;      /* it cannot be replaced */
+  int output;          /* as vc_output_open_on gives it */
+  mode_t mode;         /* 0 if there is no file yet */
+  char path[PATH_MAX]; /* to replace, with symbolic links followed */
+} vc_destination;
+
+/* Gives 0, or the errno that writing would meet. */
+int vc_find_destination(const char *path, vc_destination *found);
 /* The descriptor of standard output or standard error, if that goes to the file; otherwise -1. */
 int vc_output_open_on(const struct stat *file);
 /* Says "PATH: cannot write: cause", and returns false. */

@@ -20,9 +20,7 @@ char vc_scan_peek_in_line(vc_scanner *scanner) {
 }
 
 char vc_scan_past_comments(vc_scanner *scanner) {
-  char next = *scanner->at;
-  if (next > '#' && next <= '~')
-    return next;
+  char next;
   while ((next = vc_scan_peek_in_line(scanner)) == '#' || next == '\r' || next == '\n')
     scanner->at += next == '#' ? strcspn(scanner->at, "\r\n") : 1;
   return next;
@@ -30,9 +28,8 @@ char vc_scan_past_comments(vc_scanner *scanner) {
 
 vc_substring vc_scan_word(vc_scanner *scanner) {
   int length = vc_is_digit(vc_scan_peek(scanner)) ? 0 : vc_word_length(scanner->at);
-  vc_substring word = {scanner->at, length};
   scanner->at += length;
-  return word;
+  return (vc_substring){scanner->at - length, length};
 }
 
 vc_substring vc_scan_name(vc_scanner *scanner) {
@@ -53,12 +50,7 @@ vc_substring vc_scan_keyword(vc_scanner *scanner) {
 }
 
 bool vc_scan_require(vc_scanner *scanner, const char *token) {
-  if (vc_scan_take(scanner, token))
-    return true;
-  char quoted[32];
-  vc_writer writer = VC_WRITER(quoted);
-  vc_put(&writer, "'%s'", token);
-  return vc_scan_expected(scanner, quoted);
+  return vc_scan_take(scanner, token) || vc_scan_expected(scanner, vc_spell("'%s'", token).text);
 }
 
 bool vc_scan_integer(vc_scanner *scanner, int64_t *integer) {
@@ -75,11 +67,8 @@ bool vc_scan_integer(vc_scanner *scanner, int64_t *integer) {
 }
 
 bool vc_scan_separator(vc_scanner *scanner, char closer) {
-  if (vc_scan_take(scanner, ",") || *scanner->at == closer)
-    return true;
-  char wanted[] = "',' or '?'";
-  *strchr(wanted, '?') = closer;
-  return vc_scan_expected(scanner, wanted);
+  return vc_scan_take(scanner, ",") || *scanner->at == closer ||
+         vc_scan_expected(scanner, vc_spell("',' or '%c'", closer).text);
 }
 
 bool vc_scan_unclosed(const vc_scanner *scanner, const char *opener) {

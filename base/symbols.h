@@ -8,20 +8,21 @@ typedef struct {
   vc_substring name; /* where it first stands in the text */
   uint32_t hash;
   int meaning;
+  void *object; /* for a meaning that is no number; NULL until the caller sets it */
 } vc_symbol;
 
 /* All zeros is an empty table. */
 typedef struct {
   vc_symbol *items; /* in the order that they were added */
   int count;
-  int *slots; /* positions in `items`, counted from 1; at least half of them are 0 */
+  int *slots; /* positions in `items`, from 1; at least half are 0; they follow `items` */
   uint32_t slot_count;
 } vc_symbols;
 
 /* NULL if there is none. It is valid until another is added. */
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name);
-/* The name must be new. False if memory is short. */
-bool vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning);
+/* The name must be new. NULL if memory is short. */
+vc_symbol *vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning);
 /* Leaves the table empty. */
 void vc_symbols_free(vc_symbols *symbols);
 

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/common.h"
-
 vc_terminal vc_terminal_on(FILE *stream) {
   const char *kind = getenv("TERM");
   const char *no_colour = getenv("NO_COLOR");
@@ -17,45 +15,14 @@ vc_terminal vc_terminal_on(FILE *stream) {
                        .colour = interactive && !(no_colour && *no_colour)};
 }
 
-static bool is_printable(uint32_t code) {
-  static const uint32_t unprintable[][2] = {
-      {0x00, 0x1F},     /* controls */
-      {0x7F, 0x9F},     /* more of them, with a one-character form of ESC [ */
-      {0x2028, 0x202E}, /* line breaks, and changes in the direction of writing */
-      {0x2066, 0x2069}, /* more such changes */
-      {0xD800, 0xDFFF}, /* surrogates */
-      {0xFFFE, 0xFFFF}, /* not allowed in XML */
-  };
-  for (int i = 0; i < VC_LENGTH(unprintable); i++)
-    if (code >= unprintable[i][0] && code <= unprintable[i][1])
-      return false;
-  return code <= 0x10FFFF;
-}
-
-/* The bytes of the first character, or 0 if it is not printable or not UTF-8. */
-static int printable_length(const unsigned char *text) {
-  static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (text[0] < 0x80)
-    return is_printable(text[0]);
-  if (text[0] < 0xC0 || text[0] >= 0xF8)
-    return 0;
-  int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-  uint32_t code = text[0] & 0x7FU >> length;
-  for (int i = 1; i < length; i++) {
-    if ((text[i] & 0xC0) != 0x80)
-      return 0;
-    code = code << 6 | (text[i] & 0x3F);
-  }
-  return code >= least_code[length] && is_printable(code) ? length : 0;
-}
-
 static void write_safely(const vc_terminal *terminal, const char *text, size_t count,
                          bool is_block) {
   static const char *const entities[UINT8_MAX + 1] = {
       ['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
   for (const unsigned char *at = (const unsigned char *)text, *end = at + count; at < end;) {
     const unsigned char *start = at;
-    for (int length; (length = printable_length(at)) > 0 && !(terminal->markup && entities[*at]);)
+    for (int length; (length = vc_printable_length((const char *)at)) > 0 &&
+                     !(terminal->markup && entities[*at]);)
       at += length;
     if (at > start)
       fwrite(start, 1, (size_t)(at - start), terminal->stream);
@@ -131,14 +98,6 @@ void vc_show_command(const vc_terminal *terminal, const char *const *words, cons
     vc_show(terminal, VC_PLAIN, " ");
   }
   show_quoted(terminal, last);
-}
-
-vc_phrase vc_spell(const char *format, ...) {
-  va_list values;
-  va_start(values, format);
-  vc_phrase phrase = vc_phrase_of(format, values);
-  va_end(values);
-  return phrase;
 }
 
 vc_spelling vc_spell_count(int64_t count) {

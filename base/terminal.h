@@ -37,9 +37,6 @@ void vc_show_row(const vc_terminal *terminal, const char *label, const char *for
 /* `words` ends in NULL, and `last` follows them. */
 void vc_show_command(const vc_terminal *terminal, const char *const *words, const char *last);
 
-/* For use within one expression, or as the result of a function. */
-vc_phrase vc_spell(const char *format, ...) VC_PRINTF(1, 2);
-
 /* 1,234,567 */
 vc_spelling vc_spell_count(int64_t count);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/common.h"
 
 vc_writer vc_writer_over(char *buffer, size_t capacity) {
   buffer[0] = '\0';
@@ -177,6 +178,22 @@ vc_phrase vc_phrase_of(const char *format, va_list values) {
   return phrase;
 }
 
+vc_phrase vc_spell(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vc_phrase phrase = vc_phrase_of(format, values);
+  va_end(values);
+  return phrase;
+}
+
+vc_phrase vc_spell_list(const char *const *names, int count) {
+  vc_phrase list;
+  vc_writer writer = VC_WRITER(list.text);
+  for (int i = 0; i < count; i++)
+    vc_put(&writer, "%s%s", i ? ", " : "", names[i]);
+  return list;
+}
+
 vc_spelling vc_spell_ints(vc_ints ints) {
   vc_spelling spelling;
   vc_writer writer = VC_WRITER(spelling.text);
@@ -198,4 +215,36 @@ char *vc_encode_utf8(char *out, uint32_t code) {
   while (trailing-- > 0)
     *out++ = (char)(0x80 | (code >> 6 * trailing & 0x3F));
   return out;
+}
+
+static bool is_printable(uint32_t code) {
+  static const uint32_t unprintable[][2] = {
+      {0x00, 0x1F},     /* controls */
+      {0x7F, 0x9F},     /* more of them, with a one-character form of ESC [ */
+      {0x2028, 0x202E}, /* line breaks, and changes in the direction of writing */
+      {0x2066, 0x2069}, /* more such changes */
+      {0xD800, 0xDFFF}, /* surrogates */
+      {0xFFFE, 0xFFFF}, /* not allowed in XML */
+  };
+  for (int i = 0; i < VC_LENGTH(unprintable); i++)
+    if (code >= unprintable[i][0] && code <= unprintable[i][1])
+      return false;
+  return code <= 0x10FFFF;
+}
+
+int vc_printable_length(const char *start) {
+  const unsigned char *text = (const unsigned char *)start;
+  static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+  if (text[0] < 0x80)
+    return is_printable(text[0]);
+  if (text[0] < 0xC0 || text[0] >= 0xF8)
+    return 0;
+  int length = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
+  uint32_t code = text[0] & 0x7FU >> length;
+  for (int i = 1; i < length; i++) {
+    if ((text[i] & 0xC0) != 0x80)
+      return 0;
+    code = code << 6 | (text[i] & 0x3F);
+  }
+  return code >= least_code[length] && is_printable(code) ? length : 0;
 }

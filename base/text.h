@@ -49,10 +49,15 @@ typedef struct {
   char text[VC_MESSAGE_SIZE];
 } vc_phrase;
 
+vc_phrase vc_spell(const char *format, ...) VC_PRINTF(1, 2);
 vc_phrase vc_phrase_of(const char *format, va_list values) VC_PRINTF(1, 0);
+/* a, b, c */
+vc_phrase vc_spell_list(const char *const *names, int count);
 
 /* Writes up to four bytes, and gives their end. */
 char *vc_encode_utf8(char *out, uint32_t code);
+/* The bytes of the first character, or 0 if it is not printable or not UTF-8. */
+int vc_printable_length(const char *start);
 
 /* Of the LF, CRLF or CR at `text`; 0 if there is none. */
 static inline int vc_line_break_length(const char *text) {

@@ -12,13 +12,11 @@
 
 enum { FIRST_CAPACITY = 4096 };
 
+static const char has_zero_byte[] =
+    "it has a zero byte, so it is not text, or is UTF-16 with no byte-order mark";
+
 static bool cannot_read(const vc_text_file *file, vc_error *error, const char *cause) {
   return vc_error_set(error, VC_ERROR_ARGUMENT, "cannot read %s: %s", file->name, cause);
-}
-
-static bool has_zero_byte(const vc_text_file *file, vc_error *error) {
-  return cannot_read(file, error,
-                     "it has a zero byte, so it is not text, or is UTF-16 with no byte-order mark");
 }
 
 /* The caller frees `bytes` either way. */
@@ -39,7 +37,7 @@ static bool read_bytes(const vc_text_file *file, FILE *stream, int most_mib, cha
       return !ferror(stream) || cannot_read(file, error, strerror(errno));
     /* No text begins with four zeros, so the rest of /dev/zero need not be read. */
     if (memcmp(grown, "\0\0\0\0", 4) == 0)
-      return has_zero_byte(file, error);
+      return cannot_read(file, error, has_zero_byte);
   }
   return vc_error_set(error, VC_ERROR_RESOURCE, "cannot read %s: it has %d MiB or more", file->name,
                       most_mib);
@@ -76,7 +74,7 @@ static bool decode(vc_text_file *file, char *bytes, size_t length, vc_error *err
   iconv_close(converter);
   *end = '\0';
   if (file->text + strlen(file->text) < end)
-    return has_zero_byte(file, error);
+    return cannot_read(file, error, has_zero_byte);
   if (!is_valid)
     return vc_error_set(error, VC_ERROR_ARGUMENT,
                         "cannot read %s: line %d is not valid %s; save the file as UTF-8",
@@ -113,6 +111,7 @@ void vc_text_file_free(vc_text_file *file) {
 /* Files that were joined have a byte-order mark on later lines, pasted text has no-break spaces,
  * and DOS ends with Ctrl-Z. */
 static const char *const blanks[] = {" ", "\t", "\f", "\v", "\xEF\xBB\xBF", "\xC2\xA0", "\x1A"};
+enum { LONGEST_BLANK = 3 };
 
 size_t vc_blank_length(const char *text) {
   if (*text > ' ' && *text <= '~')
@@ -123,19 +122,12 @@ size_t vc_blank_length(const char *text) {
   return 0;
 }
 
-static size_t last_blank_length(const char *line, size_t length) {
-  for (size_t size = 1; size <= length && size <= strlen("\xEF\xBB\xBF"); size++)
-    if (vc_blank_length(line + length - size) == size)
-      return size;
-  return 0;
-}
-
-static char *trim(char *line, size_t length) {
-  for (size_t size; (size = vc_blank_length(line)) > 0; length -= size)
-    line += size;
-  for (size_t size; (size = last_blank_length(line, length)) > 0;)
-    length -= size;
-  line[length] = '\0';
+static char *trim(char *line, char *end) {
+  while (vc_blank_length(line))
+    line += vc_blank_length(line);
+  for (char *at = end - 1; at >= line && end - at <= LONGEST_BLANK; at--)
+    end = at + vc_blank_length(at) == end ? at : end;
+  *end = '\0';
   return line;
 }
 
@@ -145,7 +137,7 @@ char *vc_next_line(vc_text_file *file) {
     size_t length = strcspn(line, "\r\n");
     file->rest += length + vc_line_break_length(line + length);
     file->line_number++;
-    line = trim(line, length);
+    line = trim(line, line + length);
     if (*line)
       return line;
   }

@@ -22,7 +22,7 @@ static void only_real_days_in_the_one_form_are_taken(void **state) {
   vc_date date;
   for (int i = 0; i < VC_LENGTH(wrong); i++)
     assert_false(vc_parse_date(wrong[i], &date));
-  assert_false(vc_make_date(INT64_MAX, 1, 1, &date));
+  assert_false(vc_parse_date("9223372036854775807-01-01", &date));
 }
 
 static void today_is_a_real_day(void **state) {

@@ -5,10 +5,8 @@
 #include "support/testing.h"
 
 static void assert_puts(const vc_nearest *nearest, const char *expected) {
-  char text[128];
-  vc_writer writer = VC_WRITER(text);
-  vc_put_nearest(&writer, nearest);
-  assert_string_equal(text, expected);
+  vc_phrase hint = vc_spell_nearest(nearest);
+  assert_string_equal(hint.text, expected);
 }
 
 static void assert_nearest(const char *wanted, const char *const *names, const char *expected) {

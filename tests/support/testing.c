@@ -91,7 +91,9 @@ void check_close(vc_ctx *c, vc_tensor *actual, vc_tensor *expected, double epsil
   if (got->dtype != want->dtype || !vc_ints_equal(vc_shape(actual), vc_shape(expected)))
     fail_at(file, line, "got %s, expected %s", vc_spell_type(got).text, vc_spell_type(want).text);
   double relative = epsilons * vc_dtype_table[want->dtype].epsilon;
-  double scale = vc_largest_finite(want);
+  double scale = 0;
+  for (int64_t i = 0, count = vc_array_count(want); i < count; i++)
+    scale = isfinite(vc_read(want, i)) ? fmax(scale, fabs(vc_read(want, i))) : scale;
   for (int64_t i = 0, count = vc_array_count(want); i < count; i++)
     if (!element_is_close(got, want, i,
                           relative * (each_by_itself ? fabs(vc_read(want, i)) : scale)))

@@ -1,7 +1,5 @@
 #include "tools/schemas/report.h"
 
-#include <time.h>
-
 #include "base/common.h"
 #include "base/json.h"
 #include "base/quoted.h"
@@ -115,15 +113,6 @@ json_t *vc_schema_check_json(const vc_schema_check *check) {
                    stale_json(&check->allow_list, false));
 }
 
-/* Stays at `date` if the calendar ends first. */
-static vc_date days_after(vc_date date, int days) {
-  struct tm day = {
-      .tm_year = date / 10000 - 1900, .tm_mon = date / 100 % 100 - 1, .tm_mday = date % 100 + days};
-  timegm(&day);
-  vc_date later = date;
-  return vc_make_date(day.tm_year + 1900, day.tm_mon + 1, day.tm_mday, &later) ? later : date;
-}
-
 /* A pattern that no other old schema matches, for use in a raw string. */
 static void print_selector(FILE *stream, const vc_break *found) {
   static const char specials[] = "\\'.^$*+?()[]{}|";
@@ -136,7 +125,7 @@ static void print_selector(FILE *stream, const vc_break *found) {
 
 /* Names are words and colons, which a pattern takes as they are. */
 void vc_suggest_allowances(FILE *stream, const vc_schema_check *check, vc_date today) {
-  vc_spelling until = vc_spell_date(days_after(today, SUGGESTED_DAYS));
+  vc_phrase until = vc_spell_date(vc_days_after(today, SUGGESTED_DAYS));
   for (const vc_break *found = check->breaks; found; found = found->next) {
     if (found->excuse)
       continue;

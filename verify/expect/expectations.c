@@ -66,7 +66,7 @@ static bool names_no_op(const vc_expectations *expectations, const vc_expectatio
   writer = VC_WRITER(error->message);
   vc_put(&writer, "%s:%d: '%s'%s matches no op", expectations->source.name, entry->line, wanted,
          entry->variant && !*entry->variant ? " with the variant ''" : "");
-  vc_put_nearest(&writer, &nearest);
+  vc_put_text(&writer, vc_spell_nearest(&nearest).text);
   return false;
 }
 
