@@ -23,7 +23,7 @@ static const struct {
   const char *key;
   const char *firsts; /* the characters that its value may begin with */
   const char *wanted;
-} fields[FIELD_COUNT] = {{"descr", "'\"[", "quoted text"},
+} fields[FIELD_COUNT] = {{"descr", "'\"", "quoted text"},
                          {"fortran_order", "TF", "True or False"},
                          {"shape", "(", "'('"}};
 
@@ -33,6 +33,8 @@ static bool read_field(vc_scanner *in, vc_arena *arena, vc_literal *values) {
     return vc_scan_expected(in, "quoted text");
   if (!vc_scan_literal(in, arena, &key) || !vc_scan_require(in, ":"))
     return false;
+  if (vc_substring_is(key.text, fields[DTYPE].key) && vc_scan_peek(in) == '[')
+    return vc_scan_fail(in, in->at, "structured dtypes are not supported");
   for (int i = 0; i < FIELD_COUNT; i++)
     if (vc_substring_is(key.text, fields[i].key))
       return vc_scan_peek(in) && strchr(fields[i].firsts, *in->at)
@@ -85,8 +87,6 @@ static bool read_header(vc_scanner *in, vc_arena *arena, vc_array *array, bool *
       return false;
   if (vc_scan_peek(in))
     return vc_scan_expected(in, "the end");
-  if (values[DTYPE].kind == VC_LITERAL_LIST)
-    return vc_scan_fail(in, in->at, "structured dtypes are not supported");
   for (int i = 0; i < FIELD_COUNT; i++)
     if (!values[i].spelling.start)
       return vc_scan_fail(in, in->at, "the key '%s' is missing", fields[i].key);
