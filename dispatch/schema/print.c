@@ -76,11 +76,6 @@ static bool results_need_parentheses(const vc_schema_entries *results) {
          (results->first && results->first->type_spelling.start[0] == '(');
 }
 
-void vc_put_op_name(vc_writer *writer, const vc_schema *schema) {
-  put_part(writer, "", schema->space);
-  put_part(writer, schema->space.length > 0 ? "::" : "", schema->name);
-}
-
 char *vc_schema_print(const vc_schema *schema, const char *source, vc_arena *arena) {
   /* Nothing grows more than a byte that becomes an octal escape. */
   size_t capacity = strlen("\\000") * strlen(source) + 1;
@@ -88,7 +83,8 @@ char *vc_schema_print(const vc_schema *schema, const char *source, vc_arena *are
   if (!text)
     return NULL;
   vc_writer writer = vc_writer_over(text, capacity);
-  vc_put_op_name(&writer, schema);
+  put_part(&writer, "", schema->space);
+  put_part(&writer, schema->space.length > 0 ? "::" : "", schema->name);
   put_part(&writer, ".", schema->overload);
   put_entries(&writer, &schema->arguments, true);
   vc_put_text(&writer, " -> ");

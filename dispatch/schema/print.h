@@ -5,8 +5,6 @@
 #include "base/text.h"
 #include "dispatch/schema/schema.h"
 
-/* aten::max, without the overload. */
-void vc_put_op_name(vc_writer *writer, const vc_schema *schema);
 void vc_put_schema_type(vc_writer *writer, const vc_type *type);
 void vc_put_literal(vc_writer *writer, const vc_literal *literal);
 

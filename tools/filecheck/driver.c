@@ -82,13 +82,11 @@ static void note_test_failure(file_run *run, const vc_program_test *test, const 
                          vc_json_text(cause)));
 }
 
-/* The record of a failure that is no one test's fault. */
-static json_t *file_failure(const char *cause) {
-  return json_pack("{sn sn so}", "name", "line", "error", vc_json_text(cause));
-}
-
-static void refuse_file(file_run *run, const char *cause) {
-  note_failure(run, VC_TESTS_NOT_RUN, cause, file_failure(cause));
+/* For a failure that is no one test's fault. `cause` is what its record says. */
+static void fail_file(file_run *run, vc_test_outcome outcome, const char *message,
+                      const char *cause) {
+  note_failure(run, outcome, message,
+               json_pack("{sn sn so}", "name", "line", "error", vc_json_text(cause)));
 }
 
 static void visit(const vc_program_test *test, void *user) {
@@ -107,49 +105,33 @@ static void visit(const vc_program_test *test, void *user) {
     note_test_failure(run, test, error.message);
 }
 
-static void run_tests(file_run *run) {
-  vc_test_driver *driver = run->driver;
-  int ran = driver->ran;
-  run->lines = json_object();
-  bool was_read = vc_visit_tests(driver->c, run->file.name, run->file.text, visit, run);
-  json_decref(run->lines);
-  if (was_read && driver->ran == ran)
-    vc_fail(driver->c, VC_ERROR_ARGUMENT, "%s has no tests", run->file.name);
-  if (!was_read || driver->ran == ran)
-    refuse_file(run, vc_take_error(driver->c).message);
-}
-
-/* False if FileCheck gave no verdict. */
-static bool feed_filecheck(file_run *run, const char *path, bool *matched, vc_error *error) {
-  vc_filecheck check;
-  if (!vc_filecheck_start(&check, run->driver->filecheck, path, run->file.text, error))
-    return false;
-  run->out = check.input;
-  run_tests(run);
-  return vc_filecheck_finish(&check, matched, error);
-}
-
-static void run_checked(file_run *run, const char *path) {
-  bool matched = false;
-  vc_error error;
-  if (!feed_filecheck(run, path, &matched, &error)) {
-    note_failure(run, VC_TESTS_NOT_RUN, error.message, file_failure("FileCheck could not be run"));
-  } else if (!matched) {
-    vc_writer message = VC_WRITER(error.message);
-    vc_put(&message, "FileCheck failed on %s", run->file.name);
-    note_failure(run, VC_TESTS_FAILED, error.message, file_failure("FileCheck failed"));
-  }
+static void run_tests(FILE *transcript, void *user) {
+  file_run *run = user;
+  vc_ctx *c = run->driver->c;
+  int ran = run->driver->ran;
+  run->out = transcript;
+  if (vc_visit_tests(c, run->file.name, run->file.text, visit, run) && run->driver->ran == ran)
+    vc_fail(c, VC_ERROR_ARGUMENT, "%s has no tests", run->file.name);
+  vc_error error = vc_take_error(c);
+  if (error.kind != VC_OK)
+    fail_file(run, VC_TESTS_NOT_RUN, error.message, error.message);
 }
 
 void vc_run_test_file(vc_test_driver *driver, const char *path) {
-  file_run run = {.driver = driver, .out = stdout, .failures = json_array()};
+  file_run run = {.driver = driver, .lines = json_object(), .failures = json_array()};
   vc_error error;
+  bool matched = false;
   if (!vc_text_file_read(&run.file, path, &error))
-    refuse_file(&run, error.message);
-  else if (driver->filecheck)
-    run_checked(&run, path);
-  else
-    run_tests(&run);
+    fail_file(&run, VC_TESTS_NOT_RUN, error.message, error.message);
+  else if (!driver->filecheck)
+    run_tests(stdout, &run);
+  else if (!vc_run_filecheck(driver->filecheck, path, run.file.text, run_tests, &run, &matched,
+                             &error))
+    fail_file(&run, VC_TESTS_NOT_RUN, error.message, "FileCheck could not be run");
+  else if (!matched)
+    fail_file(&run, VC_TESTS_FAILED, vc_spell("FileCheck failed on %s", run.file.name).text,
+              "FileCheck failed");
+  json_decref(run.lines);
   vc_text_file_free(&run.file);
   driver->outcome = worse(driver->outcome, run.outcome);
   driver->files = vc_json_append(driver->files, json_pack("{so sb so}", "path", vc_json_text(path),

@@ -18,8 +18,7 @@ typedef struct {
   vc_ctx *c;
   const char *filecheck; /* NULL sends the transcript to standard output, unchecked */
   void (*on_failure)(const char *message);
-  json_t
-      *files; /* the caller's array, which gains a record for each file; NULL if memory is short */
+  json_t *files; /* the caller's array, which gains a record for each; NULL if memory is short */
   int ran;
   int failed;              /* tests, and files that fail in a way of their own */
   vc_test_outcome outcome; /* of the worst file */

@@ -7,62 +7,40 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/scanner.h"
-#include "base/text.h"
 
 /* The higher, the better; 0 for any other name. */
 static long preference_for(const char *name) {
-  static const char versioned[] = "FileCheck-";
-  if (strcmp(name, "FileCheck") == 0)
-    return LONG_MAX;
-  if (strcmp(name, "filecheck") == 0)
-    return 1;
-  if (strncmp(name, versioned, sizeof versioned - 1) != 0)
-    return 0;
-  const char *digits = name + sizeof versioned - 1;
-  char *end;
-  long version = strtol(digits, &end, 10);
-  return vc_is_digit(*digits) && !*end && version < INT_MAX ? version + 2 : 0;
+  char digits[10], more;
+  if (sscanf(name, "FileCheck-%9[0-9]%c", digits, &more) == 1)
+    return strtol(digits, NULL, 10) + 2;
+  return strcmp(name, "FileCheck") == 0 ? LONG_MAX : strcmp(name, "filecheck") == 0;
 }
 
-static bool is_executable(const char *path) {
+static bool is_file(const char *path) {
   struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static void search_folder(const char *folder, long *best, char *found) {
-  DIR *listing = opendir(folder);
-  if (!listing)
-    return;
-  for (const struct dirent *entry; (entry = readdir(listing));) {
-    long preference = preference_for(entry->d_name);
-    if (preference <= *best)
-      continue;
-    char path[PATH_MAX];
-    vc_writer writer = VC_WRITER(path);
-    vc_put(&writer, "%s/%s", folder, entry->d_name);
-    if (is_executable(path)) {
-      *best = preference;
-      memcpy(found, path, sizeof path);
-    }
-  }
-  closedir(listing);
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool vc_find_filecheck(char found[PATH_MAX]) {
   const char *folders = getenv("PATH");
   long best = 0;
   for (const char *at = folders ? folders : "/usr/bin:/bin"; *at; at += *at == ':') {
-    char folder[PATH_MAX];
-    vc_writer writer = VC_WRITER(folder);
-    int length = (int)strcspn(at, ":");
-    vc_put(&writer, "%.*s", length, at);
-    search_folder(folder, &best, found);
+    char path[PATH_MAX];
+    int length = snprintf(path, sizeof path, "%.*s", (int)strcspn(at, ":"), at);
+    DIR *listing = length < PATH_MAX ? opendir(path) : NULL;
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+      snprintf(path + length, sizeof path - (size_t)length, "/%s", entry->d_name);
+      if (preference_for(entry->d_name) > best && is_file(path) && access(path, X_OK) == 0) {
+        best = preference_for(entry->d_name);
+        memcpy(found, path, sizeof path);
+      }
+    }
+    if (listing)
+      closedir(listing);
     at += length;
   }
   return best > 0;
@@ -70,16 +48,10 @@ bool vc_find_filecheck(char found[PATH_MAX]) {
 
 /* Whether FileCheck would find exactly `text` in the file, in lines that it can tell apart. */
 static bool can_be_reread(const char *path, const char *text) {
-  struct stat status;
-  if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-    return false;
-  for (const char *at = text; (at = strchr(at, '\r')); at++)
-    if (at[1] != '\n')
-      return false;
-  FILE *file = fopen(path, "rb");
+  FILE *file = strcmp(path, "-") != 0 && is_file(path) ? fopen(path, "rb") : NULL;
   if (!file)
     return false;
-  while (*text && getc(file) == (unsigned char)*text)
+  while (*text && getc(file) == (unsigned char)*text && (*text != '\r' || text[1] == '\n'))
     text++;
   fclose(file);
   return !*text;
@@ -99,74 +71,61 @@ static FILE *plain_copy(const char *text) {
   return NULL;
 }
 
-/* Gives 0 or an error number, as spawn_with_pipe does. */
-static int spawn(vc_filecheck *check, const char *path, int input) {
-  char *words[] = {(char *)check->binary, (char *)path, "--dump-input=fail", NULL};
-  posix_spawn_file_actions_t actions;
-  int cause = posix_spawn_file_actions_init(&actions);
-  if (cause)
-    return cause;
-  cause = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  if (!cause)
-    cause = posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  if (!cause)
-    cause = posix_spawnp(&check->pid, check->binary, &actions, NULL, words, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  return cause;
-}
-
-static int spawn_with_pipe(vc_filecheck *check, const char *path) {
+/* Gives the pipe to the child's standard input, or else NULL, with errno set. */
+static FILE *spawn(char *const *words, pid_t *child) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
-    return errno;
-  check->input = fdopen(ends[1], "w");
-  int cause = check->input ? spawn(check, path, ends[0]) : errno;
+    return NULL;
+  FILE *input = fdopen(ends[1], "w");
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  bool is_ready = input && posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO) == 0 &&
+                  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) == 0;
+  int cause = is_ready ? posix_spawnp(child, words[0], &actions, NULL, words, environ) : ENOMEM;
+  posix_spawn_file_actions_destroy(&actions);
   close(ends[0]);
-  if (!check->input)
-    close(ends[1]);
-  else if (cause)
-    fclose(check->input);
-  return cause;
+  if (cause)
+    (void)(input ? fclose(input) : close(ends[1]));
+  errno = cause;
+  return cause ? NULL : input;
 }
 
-bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *path, const char *text,
-                        vc_error *error) {
-  *check = (vc_filecheck){.binary = binary};
-  char check_file[PATH_MAX];
-  vc_writer writer = VC_WRITER(check_file);
-  FILE *copy = NULL;
-  if (can_be_reread(path, text)) {
-    /* LLVM takes @NAME for a file of further arguments. */
-    vc_put(&writer, "%s%s", *path == '-' || *path == '@' ? "./" : "", path);
-  } else if ((copy = plain_copy(text))) {
-    vc_put(&writer, "/dev/fd/%d", fileno(copy));
-  } else {
-    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot make a copy of %s for FileCheck: %s",
-                        path, strerror(errno));
-  }
+static bool feed_and_wait(char *const *words, vc_contents_fn *feed, void *user, bool *matched,
+                          vc_error *error) {
   /* If our parent left this ignored, the child's verdict would be lost. */
   signal(SIGCHLD, SIG_DFL);
-  int cause = spawn_with_pipe(check, check_file);
-  if (copy)
-    fclose(copy);
-  if (cause)
-    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot run %s: %s", binary, strerror(cause));
+  pid_t child = 0;
+  FILE *input = spawn(words, &child);
+  if (!input)
+    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot run %s: %s", words[0], strerror(errno));
   /* It may stop reading at any time, and its exit status says why. */
-  check->on_broken_pipe = signal(SIGPIPE, SIG_IGN);
-  return true;
+  sighandler_t on_broken_pipe = signal(SIGPIPE, SIG_IGN);
+  feed(input, user);
+  fclose(input);
+  signal(SIGPIPE, on_broken_pipe);
+  int ending = 0;
+  if (TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) < 0)
+    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot wait for %s: %s", words[0],
+                        strerror(errno));
+  *matched = ending == 0;
+  return !WIFSIGNALED(ending) || vc_error_set(error, VC_ERROR_RESOURCE, "%s was killed: %s",
+                                              words[0], strsignal(WTERMSIG(ending)));
 }
 
-bool vc_filecheck_finish(vc_filecheck *check, bool *matched, vc_error *error) {
-  fclose(check->input);
-  signal(SIGPIPE, check->on_broken_pipe);
-  int ending = 0;
-  while (waitpid(check->pid, &ending, 0) < 0)
-    if (errno != EINTR)
-      return vc_error_set(error, VC_ERROR_RESOURCE, "cannot wait for %s: %s", check->binary,
-                          strerror(errno));
-  if (WIFSIGNALED(ending))
-    return vc_error_set(error, VC_ERROR_RESOURCE, "%s was killed: %s", check->binary,
-                        strsignal(WTERMSIG(ending)));
-  *matched = WEXITSTATUS(ending) == 0;
-  return true;
+bool vc_run_filecheck(const char *binary, const char *path, const char *text, vc_contents_fn *feed,
+                      void *user, bool *matched, vc_error *error) {
+  char checks[PATH_MAX + sizeof "./"];
+  FILE *copy = NULL;
+  if (can_be_reread(path, text)) /* LLVM takes @NAME for a file of further arguments. */
+    snprintf(checks, sizeof checks, "%s%s", *path == '-' || *path == '@' ? "./" : "", path);
+  else if ((copy = plain_copy(text)))
+    snprintf(checks, sizeof checks, "/dev/fd/%d", fileno(copy));
+  else
+    return vc_error_set(error, VC_ERROR_RESOURCE, "cannot make a copy of %s for FileCheck: %s",
+                        path, strerror(errno));
+  bool has_verdict = feed_and_wait((char *[]){(char *)binary, checks, "--dump-input=fail", NULL},
+                                   feed, user, matched, error);
+  if (copy)
+    fclose(copy);
+  return has_verdict;
 }

@@ -2,28 +2,15 @@
 #ifndef VC_TOOLS_FILECHECK_PROCESS_H
 #define VC_TOOLS_FILECHECK_PROCESS_H
 
-#include <limits.h>
-#include <stdio.h>
-#include <sys/types.h>
-
-#include <vmapcheck/api.h>
+#include "base/output_file.h"
 
 /* The first of FileCheck, the highest FileCheck-N and filecheck to be on the PATH. False if none
  * is. */
 bool vc_find_filecheck(char found[PATH_MAX]);
 
-typedef struct {
-  FILE *input;
-  const char *binary;
-  pid_t pid;
-  void (*on_broken_pipe)(int); /* to restore */
-} vc_filecheck;
-
-/* Starts FileCheck with the checks in the file at `path`, whose decoded contents are `text`. All
- * that it prints goes to standard error. */
-bool vc_filecheck_start(vc_filecheck *check, const char *binary, const char *path, const char *text,
-                        vc_error *error);
-/* Ends the input, and finds whether it matched the checks. False if FileCheck gave no verdict. */
-bool vc_filecheck_finish(vc_filecheck *check, bool *matched, vc_error *error);
+/* Finds whether what `feed` writes matches the checks in the file at `path`, whose decoded contents
+ * are `text`. All that FileCheck prints goes to standard error. False if it gave no verdict. */
+bool vc_run_filecheck(const char *binary, const char *path, const char *text, vc_contents_fn *feed,
+                      void *user, bool *matched, vc_error *error);
 
 #endif

@@ -4,20 +4,15 @@
 
 #include "base/error.h"
 
-enum { PATTERN, UNTIL, MOST_PARAMETERS = 4 };
+enum { PATTERN, UNTIL, ARGS, MOST_PARAMETERS = 4 };
 
-typedef struct {
-  const char *names[MOST_PARAMETERS];
-  int count;
-  int required;
-  int args;   /* the place of that parameter, or -1 */
-  int reason; /* likewise */
-} entry_form;
-
-static const entry_form allow_form = {{"pattern", "until", "args", "reason"}, 4, 1, 2, 3};
-static const entry_form dont_parse_form = {{"pattern", "until", "reason"}, 3, 1, -1, 2};
+static const vc_parameters allow_form = {
+    (const char *const[]){"pattern", "until", "args", "reason"}, 4, 1, 4};
+static const vc_parameters dont_parse_form = {(const char *const[]){"pattern", "until", "reason"},
+                                              3, 1, 3};
 /* The last item tells PyTorch that the op is outside its core set, and means nothing here. */
-static const entry_form pasted_form = {{"pattern", "until", "args", "not_core"}, 4, 2, 2, -1};
+static const vc_parameters pasted_form = {
+    (const char *const[]){"pattern", "until", "args", "not_core"}, 4, 2, 4};
 
 /* Leaves the results as they are if the argument is NULL. */
 static bool read_pattern(const vc_entries *entries, const vc_literal *argument, const char **source,
@@ -26,27 +21,25 @@ static bool read_pattern(const vc_entries *entries, const vc_literal *argument, 
     return true;
   if (!vc_string_argument(entries, argument, "a pattern", source, error))
     return false;
-  vc_error cause;
-  *pattern = vc_pattern_compile(*source, &cause);
-  return *pattern || vc_entries_error(entries, argument, error, "%s", cause.message);
+  *pattern = vc_pattern_compile(*source, error);
+  return *pattern || vc_entries_error(entries, argument, error, "%s", error->message);
 }
 
-static bool read_allowance(const vc_entries *entries, const entry_form *form,
+static bool read_allowance(const vc_entries *entries, const vc_parameters *form,
                            vc_allowance *allowance, vc_error *error) {
-  const vc_parameters parameters = {form->names, form->count, form->required, form->count};
   const vc_literal *given[MOST_PARAMETERS] = {0};
   const char *arguments_source = NULL;
-  return vc_bind_entry(entries, &allowance->entry->value, &parameters, given, error) &&
+  return vc_bind_entry(entries, &allowance->entry->value, form, given, error) &&
          read_pattern(entries, given[PATTERN], &allowance->source, &allowance->pattern, error) &&
          vc_date_argument(entries, given[UNTIL], &allowance->until, error) &&
-         read_pattern(entries, form->args < 0 ? NULL : given[form->args], &arguments_source,
+         read_pattern(entries, form == &dont_parse_form ? NULL : given[ARGS], &arguments_source,
                       &allowance->arguments, error) &&
-         vc_string_argument(entries, form->reason < 0 ? NULL : given[form->reason], "the reason",
-                            &allowance->reason, error);
+         vc_string_argument(entries, form == &pasted_form ? NULL : given[form->count - 1],
+                            "the reason", &allowance->reason, error);
 }
 
 /* NULL for what is no entry of this list. */
-static const entry_form *form_of(const vc_term *term) {
+static const vc_parameters *form_of(const vc_term *term) {
   if (term->kind != VC_TERM_ENTRY)
     return NULL;
   if (term->value.kind == VC_LITERAL_LIST)
@@ -70,7 +63,7 @@ bool vc_parse_allow_list(vc_allow_list *list, const char *name, const char *text
       in_skip_list = vc_substring_is(term->value.text, "dont_parse_list");
     if (is_bracket || term->kind == VC_TERM_COMMENT)
       continue;
-    const entry_form *form = form_of(term);
+    const vc_parameters *form = form_of(term);
     if (!form)
       return vc_entries_error(&list->entries, &term->value, error,
                               "expected allow(...), dont_parse(...) or (pattern, date), found '%s'",
@@ -133,9 +126,8 @@ static bool find(const vc_entries *entries, vc_allowance *allowance, const vc_sc
                  const vc_allowance **first, vc_error *error) {
   for (*first = NULL; allowance; allowance = allowance->next) {
     bool found = false;
-    vc_error cause;
-    if (!allowance->expired && !matches(allowance, schema, &found, &cause))
-      return vc_entries_error(entries, &allowance->entry->value, error, "%s", cause.message);
+    if (!allowance->expired && !matches(allowance, schema, &found, error))
+      return vc_entries_error(entries, &allowance->entry->value, error, "%s", error->message);
     allowance->used |= found;
     if (found && !*first)
       *first = allowance;

@@ -6,6 +6,49 @@
 #include "base/quoted.h"
 #include "dispatch/schema/print.h"
 
+/* A break lists every new schema of its name, so a report grows with the square of this. */
+enum { MOST_OVERLOADS = 512 };
+
+typedef enum { OLD, NEW, SIDES } side;
+
+typedef struct overload {
+  const char *line;
+  const struct overload *previous;
+} overload;
+
+typedef struct vc_overloads {
+  const overload *last[SIDES];
+  int count[SIDES];
+} vc_overloads;
+
+/* NULL if memory is short. */
+static vc_overloads *overloads_of(vc_schema_check *check, const vc_schema *named) {
+  vc_substring space = named->space, name = named->name;
+  int prefix = space.length > 0 ? space.length + (int)strlen("::") : 0;
+  vc_substring key = {name.start - prefix, prefix + name.length};
+  if (prefix > 0 && key.start != space.start) /* There are spaces around the colons. */
+    key.start = vc_arena_format(&check->arena, "%.*s::%.*s", space.length, space.start, name.length,
+                                name.start);
+  const vc_symbol *known = key.start ? vc_find_symbol(&check->ops, key) : NULL;
+  if (known)
+    return known->object;
+  vc_symbol *added = key.start ? vc_add_symbol(&check->ops, key, 0) : NULL;
+  return added ? added->object = vc_arena_zeroed(&check->arena, sizeof(vc_overloads)) : NULL;
+}
+
+/* `named` has at least the line's name. */
+static bool index_line(vc_schema_check *check, side to, const char *line, const vc_schema *named,
+                       vc_overloads **op, vc_error *error) {
+  overload *added = vc_arena_alloc(&check->arena, sizeof *added);
+  if (!added || !(*op = overloads_of(check, named)))
+    return vc_error_out_of_memory(error);
+  *added = (overload){line, (*op)->last[to]};
+  (*op)->last[to] = added;
+  return ++(*op)->count[to] <= MOST_OVERLOADS ||
+         vc_error_set(error, VC_ERROR_RESOURCE, "%.*s has more than the limit of %d schemas",
+                      (int)strcspn(line, ".("), line, MOST_OVERLOADS);
+}
+
 static void cut_comment(char *line) {
   const char *at = strchr(line, '#') ? strpbrk(line, "#'\"") : NULL;
   while (at && *at != '#') {
@@ -45,21 +88,11 @@ static bool parse_line(vc_schema_check *check, const vc_text_file *file, const c
   return false;
 }
 
-/* For the line last read. NULL after an error. */
-static const vc_overloads *index_line(vc_schema_check *check, vc_schema_side side,
-                                      const vc_text_file *file, const char *line,
-                                      const vc_schema *named, vc_error *error) {
-  vc_error cause;
-  const vc_overloads *op = vc_index_schema(&check->index, side, line, named, &cause);
-  if (!op)
-    vc_line_error(file, error, "%s", cause.message);
-  return op;
-}
-
 bool vc_add_new_schema(vc_schema_check *check, const char *line, vc_error *error) {
   vc_schema named;
+  vc_overloads *op = NULL;
   return vc_schema_parse_name(line, &named, error) &&
-         vc_index_schema(&check->index, VC_NEW_SCHEMAS, line, &named, error);
+         index_line(check, NEW, line, &named, &op, error);
 }
 
 bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error) {
@@ -68,14 +101,14 @@ bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *er
     vc_schema schema;
     bool parsed = parse_line(check, file, line, &schema);
     vc_arena_rewind(&check->arena, mark);
-    if (parsed && !index_line(check, VC_NEW_SCHEMAS, file, line, &schema, error))
-      return false;
+    if (parsed && !vc_add_new_schema(check, line, error))
+      return vc_line_error(file, error, "%s", error->message);
   }
   return true;
 }
 
 static bool is_unchanged(const vc_overloads *op, const char *line) {
-  for (const vc_overload *entry = op->last[VC_NEW_SCHEMAS]; entry; entry = entry->previous)
+  for (const overload *entry = op->last[NEW]; entry; entry = entry->previous)
     if (strcmp(entry->line, line) == 0)
       return true;
   return false;
@@ -92,8 +125,7 @@ static void prepend(vc_schema_candidate **first, vc_schema_candidate *candidate)
 /* Stops at the first that is compatible. False if memory is short. */
 static bool try_candidates(vc_schema_check *check, const vc_schema *older, const vc_overloads *op,
                            vc_schema_candidate **failed, bool *compatible) {
-  for (const vc_overload *entry = op->last[VC_NEW_SCHEMAS]; entry && !*compatible;
-       entry = entry->previous) {
+  for (const overload *entry = op->last[NEW]; entry && !*compatible; entry = entry->previous) {
     vc_schema newer;
     vc_error error;
     vc_schema_candidate *candidate = vc_arena_alloc(&check->arena, sizeof *candidate);
@@ -161,13 +193,14 @@ static bool check_changed_line(vc_schema_check *check, const vc_text_file *file,
 static bool check_line(vc_schema_check *check, const vc_text_file *file, const char *line,
                        vc_break **found, vc_error *error) {
   vc_schema named;
-  vc_error ignored;
-  if (!vc_schema_parse_name(line, &named, &ignored)) {
+  if (!vc_schema_parse_name(line, &named, error)) {
     parse_line(check, file, line, &named); /* to report it */
     return true;
   }
-  const vc_overloads *op = index_line(check, VC_OLD_SCHEMAS, file, line, &named, error);
-  return op && (is_unchanged(op, line) || check_changed_line(check, file, line, op, found, error));
+  vc_overloads *op = NULL;
+  if (!index_line(check, OLD, line, &named, &op, error))
+    return vc_line_error(file, error, "%s", error->message);
+  return is_unchanged(op, line) || check_changed_line(check, file, line, op, found, error);
 }
 
 bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error) {
@@ -186,35 +219,33 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
       link = &found->next;
     }
   }
-  if (check->checked == 0 && check->skipped > 0)
-    return vc_error_set(error, VC_ERROR_ARGUMENT,
-                        "nothing was checked: dont_parse skips every line of %s", file->name);
-  return check->checked > 0 ||
-         vc_error_set(
-             error, VC_ERROR_ARGUMENT,
-             "%s is empty: it has no schemas to check; `vmapcheck schemas dump` prints them",
-             file->name);
+  if (check->checked > 0)
+    return true;
+  return vc_error_set(
+      error, VC_ERROR_ARGUMENT,
+      check->skipped > 0
+          ? "nothing was checked: dont_parse skips every line of %s"
+          : "%s is empty: it has no schemas to check; `vmapcheck schemas dump` prints them",
+      file->name);
 }
 
 /* Every line in the index has a name that parses. */
-static vc_substring overload_of(const char *line) {
-  vc_schema named;
+static bool same_overload(const char *a, const char *b) {
+  vc_schema first, second;
   vc_error ignored;
-  vc_schema_parse_name(line, &named, &ignored);
-  return named.overload;
+  return vc_schema_parse_name(a, &first, &ignored) && vc_schema_parse_name(b, &second, &ignored) &&
+         vc_substrings_equal(first.overload, second.overload);
 }
 
 bool vc_break_has_namesake(const vc_break *found) {
-  vc_substring overload = overload_of(found->text.line);
-  for (const vc_overload *entry = found->op->last[VC_OLD_SCHEMAS]; entry; entry = entry->previous)
-    if (vc_substrings_equal(overload_of(entry->line), overload) &&
-        strcmp(entry->line, found->text.line) != 0)
+  for (const overload *entry = found->op->last[OLD]; entry; entry = entry->previous)
+    if (same_overload(entry->line, found->text.line) && strcmp(entry->line, found->text.line) != 0)
       return true;
   return false;
 }
 
 void vc_schema_check_free(vc_schema_check *check) {
-  vc_schema_index_free(&check->index);
+  vc_symbols_free(&check->ops);
   vc_allow_list_free(&check->allow_list);
   vc_arena_free(&check->arena);
 }

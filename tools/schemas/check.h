@@ -6,10 +6,10 @@
 #ifndef VC_TOOLS_SCHEMAS_CHECK_H
 #define VC_TOOLS_SCHEMAS_CHECK_H
 
+#include "base/symbols.h"
 #include "base/text_file.h"
 #include "tools/schemas/allow_list.h"
 #include "tools/schemas/compare.h"
-#include "tools/schemas/index.h"
 
 enum { VC_SCHEMA_MOST_BYTES = 65536 };
 
@@ -25,7 +25,7 @@ struct vc_schema_candidate {
 typedef struct vc_break vc_break;
 struct vc_break {
   vc_schema_text text;
-  const vc_overloads *op;
+  const struct vc_overloads *op;
   int line_number;
   const vc_schema_candidate *candidates; /* those of the same overload come first */
   const vc_reason *gone;                 /* NULL if there is one of the same overload */
@@ -46,7 +46,7 @@ typedef struct {
   int skipped;
   int bad_lines;
   /* Private. */
-  vc_schema_index index;
+  vc_symbols ops; /* the overloads of each, by its name */
   vc_arena arena;
 } vc_schema_check;
 

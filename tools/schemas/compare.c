@@ -1,13 +1,13 @@
 #include "tools/schemas/compare.h"
 
 #include "dispatch/schema/print.h"
-#include "tools/schemas/defaults.h"
-#include "tools/schemas/subtype.h"
+#include "tools/schemas/meaning.h"
 
 typedef struct {
   vc_arena *arena;
   const vc_reason **link;
   bool out_of_memory;
+  const vc_schema_entry *old_arguments, *new_arguments;
 } comparison;
 
 /* An old entry, and the new one in its place. */
@@ -129,10 +129,8 @@ static void compare_types(comparison *c, const pair *p) {
 static void compare_pair(comparison *c, const pair *p) {
   vc_substring name = p->newer->name;
   if (!vc_substrings_equal(p->older->name, name)) {
-    if (name.length == 0)
-      object(c, p, "lost its name");
-    else
-      object(c, p, "is now named `%.*s`", name.length, name.start);
+    object(c, p, name.length == 0 ? "lost its name" : "is now named `%.*s`", name.length,
+           name.start);
     return;
   }
   compare_types(c, p);
@@ -153,99 +151,76 @@ static bool is_out_argument(const vc_schema_entry *entry) {
 }
 
 /* The first out argument, or NULL. */
-static const vc_schema_entry *tail_of(const vc_schema *schema) {
-  const vc_schema_entry *entry = schema->arguments.first;
+static const vc_schema_entry *tail_of(const vc_schema_entry *entry) {
   while (entry && !is_out_argument(entry))
     entry = entry->next;
   return entry;
 }
 
-/* From 1, or 0 if there is none of that name. */
-static int position_of(const vc_schema *schema, vc_substring name) {
-  int position = 1;
-  for (const vc_schema_entry *entry = schema->arguments.first; entry;
-       entry = entry->next, position++)
+/* From 1 at `entry`, or 0 if none from there on has that name. */
+static int position_of(const vc_schema_entry *entry, vc_substring name) {
+  for (int position = 1; entry; entry = entry->next, position++)
     if (vc_substrings_equal(entry->name, name))
       return position;
   return 0;
 }
 
-static bool is_in_tail(const vc_schema *schema, vc_substring name) {
-  const vc_schema_entry *entry = tail_of(schema);
-  while (entry && !vc_substrings_equal(entry->name, name))
-    entry = entry->next;
-  return entry != NULL;
+static bool is_in_tail(const vc_schema_entry *arguments, vc_substring name) {
+  return position_of(tail_of(arguments), name) > 0;
 }
 
 static void object_to_newcomer(comparison *c, const vc_schema_entry *entry) {
   object(c, NULL, "`%.*s` is new and has no default", entry->name.length, entry->name.start);
 }
 
-/* `newcomer` is the argument that took its place, if that one is new. */
-static void object_to_move(comparison *c, const pair *p, int position,
-                           const vc_schema_entry *newcomer) {
-  if (!newcomer) {
-    object(c, p, "is now argument %d", position);
-    return;
-  }
-  object(c, p, "is now argument %d, and `%.*s` has its place", position, newcomer->name.length,
-         newcomer->name.start);
-  if (!newcomer->default_value && !is_out_argument(newcomer))
-    object_to_newcomer(c, newcomer);
-}
-
-/* The pair differs in name, or has no new entry. It is a renaming only if neither name is on the
+/* Whether the two are the same argument. If not, it is a renaming only if neither name is on the
  * other side. */
-static void explain_displacement(comparison *c, const pair *p, const vc_schema *older,
-                                 const vc_schema *newer) {
+static bool compare_argument(comparison *c, const pair *p) {
   vc_substring name = p->older->name;
-  int position = position_of(newer, name);
-  const vc_schema_entry *newcomer =
-      p->newer && position_of(older, p->newer->name) == 0 ? p->newer : NULL;
-  if (position == 0 && newcomer)
+  bool in_place = p->newer && vc_substrings_equal(name, p->newer->name);
+  int position = position_of(c->new_arguments, name);
+  bool is_out = is_in_tail(c->new_arguments, name);
+  bool has_newcomer = p->newer && position_of(c->old_arguments, p->newer->name) == 0;
+  if (in_place || (position == 0 && has_newcomer)) {
     compare_pair(c, p);
-  else if (position == 0)
+  } else if (position == 0) {
     object(c, p, "is gone");
-  else if (is_in_tail(older, name) != is_in_tail(newer, name))
-    object(c, p, "is %s among the out arguments", is_in_tail(newer, name) ? "now" : "no longer");
-  else if (position == p->position)
+  } else if (is_in_tail(c->old_arguments, name) != is_out) {
+    object(c, p, "is %s among the out arguments", is_out ? "now" : "no longer");
+  } else if (position == p->position) {
     object(c, p, "changed its place among the out arguments");
-  else
-    object_to_move(c, p, position, newcomer);
-}
-
-/* Whether the two are the same argument. */
-static bool compare_argument(comparison *c, const pair *p, const vc_schema *older,
-                             const vc_schema *newer) {
-  bool in_place = p->newer && vc_substrings_equal(p->older->name, p->newer->name);
-  if (in_place)
-    compare_pair(c, p);
-  else
-    explain_displacement(c, p, older, newer);
+  } else if (!has_newcomer) {
+    object(c, p, "is now argument %d", position);
+  } else {
+    object(c, p, "is now argument %d, and `%.*s` has its place", position, p->newer->name.length,
+           p->newer->name.start);
+    if (!p->newer->default_value && !is_out_argument(p->newer))
+      object_to_newcomer(c, p->newer);
+  }
   return in_place;
 }
 
-static void compare_arguments(comparison *c, const vc_schema *older, const vc_schema *newer) {
-  const vc_schema_entry *old_tail = tail_of(older);
-  const vc_schema_entry *new_tail = tail_of(newer);
-  const vc_schema_entry *next = newer->arguments.first;
-  pair p = {.older = older->arguments.first, .position = 1};
+static void compare_arguments(comparison *c) {
+  const vc_schema_entry *old_tail = tail_of(c->old_arguments);
+  const vc_schema_entry *new_tail = tail_of(c->new_arguments);
+  const vc_schema_entry *next = c->new_arguments;
+  pair p = {.older = c->old_arguments, .position = 1};
   bool all_in_place = true;
   for (; p.older != old_tail; p.older = p.older->next, p.position++) {
     p.newer = next == new_tail ? NULL : next;
     next = p.newer ? next->next : next;
-    all_in_place &= compare_argument(c, &p, older, newer);
+    all_in_place &= compare_argument(c, &p);
   }
   const vc_schema_entry *extra = next;
   next = new_tail;
   for (; p.older; p.older = p.older->next, p.position++) {
     p.newer = next;
     next = next ? next->next : NULL;
-    all_in_place &= compare_argument(c, &p, older, newer);
+    all_in_place &= compare_argument(c, &p);
   }
   /* An old argument that was pushed along has its reason already. */
   for (; extra != new_tail; extra = extra->next)
-    if (!extra->default_value && (all_in_place || position_of(older, extra->name) == 0))
+    if (!extra->default_value && (all_in_place || position_of(c->old_arguments, extra->name) == 0))
       object_to_newcomer(c, extra);
 }
 
@@ -270,9 +245,9 @@ static void compare_dots(comparison *c, bool older, bool newer, const char *wher
 bool vc_schema_compare(const vc_schema *older, const vc_schema *newer, vc_arena *arena,
                        const vc_reason **reasons) {
   *reasons = NULL;
-  comparison c = {arena, reasons, false};
+  comparison c = {arena, reasons, false, older->arguments.first, newer->arguments.first};
   if (vc_substrings_equal(older->overload, newer->overload)) {
-    compare_arguments(&c, older, newer);
+    compare_arguments(&c);
     compare_dots(&c, older->arguments.variadic, newer->arguments.variadic, "arguments");
     compare_results(&c, &older->results, &newer->results);
     compare_dots(&c, older->results.variadic, newer->results.variadic, "returns");

@@ -1,55 +1,37 @@
 /* As in PyTorch, only the outermost type shapes a default: 1 is a real for float, and fills an
  * int[2], but stays an integer for Scalar, float? and int[2]?. */
-#include "tools/schemas/defaults.h"
+#include "tools/schemas/meaning.h"
 
 #include <math.h>
 
 #include "base/common.h"
 
-/* PyTorch's enumerations, which it prints as numbers. */
-static const struct {
-  const char *name;
-  int value;
-} constants[] = {
-    {"strided", 0},
-    {"contiguous_format", 0},
-    {"Mean", 1},
-    {"uint8", 0},
-    {"int8", 1},
-    {"int16", 2},
-    {"short", 2},
-    {"int32", 3},
-    {"int", 3},
-    {"int64", 4},
-    {"long", 4},
-    {"float16", 5},
-    {"half", 5},
-    {"float32", 6},
-    {"float", 6},
-    {"float64", 7},
-    {"double", 7},
-    {"complex32", 8},
-    {"chalf", 8},
-    {"complex64", 9},
-    {"cfloat", 9},
-    {"complex", 9},
-    {"complex128", 10},
-    {"cdouble", 10},
-    {"bool", 11},
-    {"qint8", 12},
-    {"quint8", 13},
-    {"qint32", 14},
-    {"bfloat16", 15},
-    {"float8_e5m2", 23},
-    {"float8_e4m3fn", 24},
-    {"uint16", 27},
-    {"quint4x2", 16},
-    {"float8_e5m2fnuz", 25},
-    {"float8_e4m3fnuz", 26},
-    {"float8_e8m0fnu", 44},
-    {"uint32", 28},
-    {"uint64", 29},
-};
+/* The names in PyTorch's enumerations, by the number that it prints them as. */
+static const char *const constants[][3] = {{"uint8", "strided", "contiguous_format"},
+                                           {"int8", "Mean"},
+                                           {"int16", "short"},
+                                           {"int32", "int"},
+                                           {"int64", "long"},
+                                           {"float16", "half"},
+                                           {"float32", "float"},
+                                           {"float64", "double"},
+                                           {"complex32", "chalf"},
+                                           {"complex64", "cfloat", "complex"},
+                                           {"complex128", "cdouble"},
+                                           {"bool"},
+                                           {"qint8"},
+                                           {"quint8"},
+                                           {"qint32"},
+                                           {"bfloat16"},
+                                           {"quint4x2"},
+                                           [23] = {"float8_e5m2"},
+                                           {"float8_e4m3fn"},
+                                           {"float8_e5m2fnuz"},
+                                           {"float8_e4m3fnuz"},
+                                           {"uint16"},
+                                           {"uint32"},
+                                           {"uint64"},
+                                           [44] = {"float8_e8m0fnu"}};
 
 typedef struct {
   vc_literal literal;
@@ -60,8 +42,9 @@ typedef struct {
 
 static vc_literal meaning_of_name(vc_substring name) {
   for (int i = 0; i < VC_LENGTH(constants); i++)
-    if (vc_substring_is(name, constants[i].name))
-      return (vc_literal){.kind = VC_LITERAL_INT, .integer = constants[i].value};
+    for (int k = 0; k < VC_LENGTH(constants[i]) && constants[i][k]; k++)
+      if (vc_substring_is(name, constants[i][k]))
+        return (vc_literal){.kind = VC_LITERAL_INT, .integer = i};
   return (vc_literal){.kind = VC_LITERAL_TEXT, .text = name};
 }
 
@@ -89,13 +72,18 @@ static value value_of(const vc_literal *literal, const vc_type *type) {
   return found;
 }
 
-static bool values_equal(value a, value b);
-
-static bool lists_equal(value a, value b) {
-  if (a.literal.count != b.literal.count)
+static bool values_equal(value a, value b) {
+  const vc_literal *left = &a.literal, *right = &b.literal;
+  if (left->kind != right->kind || a.converted != b.converted || left->count != right->count)
     return false;
-  const vc_literal *left = a.literal.items;
-  const vc_literal *right = b.literal.items;
+  if (left->kind == VC_LITERAL_REAL || left->kind == VC_LITERAL_IMAGINARY)
+    return left->real == right->real || (isnan(left->real) && isnan(right->real));
+  if (left->kind == VC_LITERAL_TEXT)
+    return vc_substrings_equal(left->text, right->text);
+  if (left->kind != VC_LITERAL_LIST)
+    return left->integer == right->integer;
+  left = left->items;
+  right = right->items;
   for (int i = 0; i < a.literal.count; i++) {
     if (!values_equal(value_of(left, a.item_type), value_of(right, b.item_type)))
       return false;
@@ -103,25 +91,6 @@ static bool lists_equal(value a, value b) {
     right = b.repeats ? right : right->next;
   }
   return true;
-}
-
-static bool values_equal(value a, value b) {
-  if (a.literal.kind != b.literal.kind || a.converted != b.converted)
-    return false;
-  switch (a.literal.kind) {
-  case VC_LITERAL_BOOL:
-  case VC_LITERAL_INT:
-    return a.literal.integer == b.literal.integer;
-  case VC_LITERAL_REAL:
-  case VC_LITERAL_IMAGINARY:
-    return a.literal.real == b.literal.real || (isnan(a.literal.real) && isnan(b.literal.real));
-  case VC_LITERAL_TEXT:
-    return vc_substrings_equal(a.literal.text, b.literal.text);
-  case VC_LITERAL_LIST:
-    return lists_equal(a, b);
-  default:
-    return true;
-  }
 }
 
 bool vc_defaults_equal(const vc_schema_entry *a, const vc_schema_entry *b) {

@@ -7,23 +7,19 @@
 enum { SUGGESTED_DAYS = 30 };
 
 static void show_reasons(const vc_terminal *terminal, const char *indent, const vc_reason *reason) {
-  for (; reason; reason = reason->next) {
-    vc_show(terminal, VC_PLAIN, "%s%s", indent, reason->text);
-    vc_end_line(terminal);
-  }
+  for (; reason; reason = reason->next)
+    vc_show(terminal, VC_PLAIN, "%s%s\n", indent, reason->text);
 }
 
 static void show_break(const vc_terminal *terminal, const char *file, const vc_break *found) {
   vc_show(terminal, VC_RED, "BROKEN ");
   vc_show(terminal, VC_PLAIN, "%s:%d: ", file, found->line_number);
-  vc_show(terminal, VC_BOLD, "%s", found->text.line);
-  vc_end_line(terminal);
+  vc_show(terminal, VC_BOLD, "%s\n", found->text.line);
   show_reasons(terminal, "  ", found->gone);
   for (const vc_schema_candidate *candidate = found->candidates; candidate;
        candidate = candidate->next) {
     vc_show(terminal, VC_DIM, "  candidate ");
-    vc_show(terminal, candidate->same_overload ? VC_PLAIN : VC_DIM, "%s", candidate->line);
-    vc_end_line(terminal);
+    vc_show(terminal, candidate->same_overload ? VC_PLAIN : VC_DIM, "%s\n", candidate->line);
     show_reasons(terminal, "    ", candidate->reasons);
   }
 }
@@ -103,8 +99,7 @@ json_t *vc_schema_check_json(const vc_schema_check *check) {
   for (const vc_break *found = check->breaks; found; found = found->next)
     if (found->excuse)
       allowed = vc_json_append(
-          allowed, vc_json_join(break_json(found),
-                                json_pack("{so}", "entry", allowance_json(found->excuse))));
+          allowed, vc_json_set(break_json(found), "entry", allowance_json(found->excuse)));
     else
       broken = vc_json_append(broken, break_json(found));
   return json_pack("{si si so so so so}", "checked", check->checked, "not_parsed", check->skipped,

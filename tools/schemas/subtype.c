@@ -1,7 +1,7 @@
 /* A type is first brought to a normal form, a sorted set of alternatives: Scalar? and
  * Union(float, NoneType, SymInt, complex) both become {NoneType, complex, float, int}. Equal types
  * then have equal forms, so invariance costs one walk, not one in each direction at every level. */
-#include "tools/schemas/subtype.h"
+#include "tools/schemas/meaning.h"
 
 #include "base/common.h"
 
@@ -21,17 +21,11 @@ struct choice {
   choice *next; /* among the members of the enclosing alternative */
 };
 
-enum { MOST_MEANINGS = 3 };
-
 /* Axis is not here: the runtime wraps it and a batching rule shifts it, as neither does an int. */
-static const struct {
-  const char *name;
-  const char *meanings[MOST_MEANINGS];
-} synonyms[] = {
-    {"SymInt", {"int"}},       {"ScalarType", {"int"}},  {"Layout", {"int"}},
-    {"MemoryFormat", {"int"}}, {"DeviceIndex", {"int"}}, {"ConstQuantizerPtr", {"int"}},
-    {"Dimname", {"str"}},      {"None", {"NoneType"}},   {"Scalar", {"int", "float", "complex"}},
-};
+static const char *const synonyms[][2] = {{"SymInt", "int"},      {"ScalarType", "int"},
+                                          {"Layout", "int"},      {"MemoryFormat", "int"},
+                                          {"DeviceIndex", "int"}, {"ConstQuantizerPtr", "int"},
+                                          {"Dimname", "str"},     {"None", "NoneType"}};
 
 static int order_choices(const choice *a, const choice *b);
 
@@ -78,13 +72,6 @@ static bool insert_named(choice *set, const char *name, vc_arena *arena) {
                 arena);
 }
 
-static bool insert_meanings(choice *set, const char *const *meanings, vc_arena *arena) {
-  for (int i = 0; i < MOST_MEANINGS && meanings[i]; i++)
-    if (!insert_named(set, meanings[i], arena))
-      return false;
-  return true;
-}
-
 static bool is_class(vc_substring name) {
   return name.length > 0 && memchr(name.start, '.', (size_t)name.length);
 }
@@ -105,8 +92,11 @@ static bool insert_type(choice *set, const vc_type *type, vc_arena *arena) {
     return type->kind != VC_TYPE_OPTIONAL || insert_named(set, "NoneType", arena);
   }
   for (int i = 0; i < VC_LENGTH(synonyms); i++)
-    if (vc_substring_is(type->name, synonyms[i].name))
-      return insert_meanings(set, synonyms[i].meanings, arena);
+    if (vc_substring_is(type->name, synonyms[i][0]))
+      return insert_named(set, synonyms[i][1], arena);
+  if (vc_substring_is(type->name, "Scalar"))
+    return insert_named(set, "int", arena) && insert_named(set, "float", arena) &&
+           insert_named(set, "complex", arena);
   /* PyTorch takes all type variables for one type. */
   if (is_variable(type->name))
     return insert_named(set, "t", arena);
