@@ -194,12 +194,14 @@ vc_phrase vc_spell_list(const char *const *names, int count) {
   return list;
 }
 
-vc_spelling vc_spell_ints(vc_ints ints) {
+vc_spelling vc_spell_value(vc_value value) {
   vc_spelling spelling;
   vc_writer writer = VC_WRITER(spelling.text);
-  put_ints(&writer, ints);
+  vc_put_value(&writer, value);
   return spelling;
 }
+
+vc_spelling vc_spell_ints(vc_ints ints) { return vc_spell_value(vc_int_list(ints)); }
 
 vc_spelling vc_spell_type(const vc_array *array) {
   vc_spelling spelling;

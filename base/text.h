@@ -41,6 +41,7 @@ typedef struct {
   char text[128];
 } vc_spelling;
 
+vc_spelling vc_spell_value(vc_value value);
 vc_spelling vc_spell_ints(vc_ints ints);
 vc_spelling vc_spell_type(const vc_array *array);
 

@@ -34,10 +34,8 @@ static vc_storage *allocate_block(size_t bytes) {
   void *block = NULL;
   if (posix_memalign(&block, bytes >= HUGE_PAGE ? HUGE_PAGE : ALIGNMENT, bytes) != 0)
     return NULL;
-#ifdef MADV_HUGEPAGE
   if (bytes >= HUGE_PAGE)
     madvise(block, bytes, MADV_HUGEPAGE);
-#endif
   return block;
 }
 
@@ -62,9 +60,7 @@ static vc_storage *take_surplus(vc_buffers *buffers, int size_class) {
 
 /* Fresh pages cost more than a pass over them, so a call that is repeated should find its own. */
 static void add_surplus(vc_buffers *buffers, vc_storage *block, size_t bytes) {
-#ifdef MADV_FREE
   madvise((char *)block + HUGE_PAGE, bytes - HUGE_PAGE, MADV_FREE);
-#endif
   block->next_cached = buffers->surplus;
   buffers->surplus = block;
 }

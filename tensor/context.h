@@ -72,12 +72,17 @@ vc_ctx *vc_context_new(int threads);
 void vc_context_free(vc_ctx *c);
 
 vc_tensor *vc_fail_out_of_memory(vc_ctx *c);
-/* vc_scratch for the short lists on every op's path. It never adds a handle. */
-static inline void *vc_take_scratch(vc_ctx *c, int count, size_t item_size) {
-  void *memory = vc_arena_alloc(&c->scratch, (size_t)count * item_size);
+
+/* Gives `memory`, which was just asked for, and fails if that is NULL. */
+static inline void *vc_require_memory(vc_ctx *c, void *memory) {
   if (!memory)
     vc_fail_out_of_memory(c);
   return memory;
+}
+
+/* vc_scratch for the short lists on every op's path. It never adds a handle. */
+static inline void *vc_take_scratch(vc_ctx *c, int count, size_t item_size) {
+  return vc_require_memory(c, vc_arena_alloc(&c->scratch, (size_t)count * item_size));
 }
 
 /* Room for `count` tensors, all NULL; or NULL. It never adds a handle. */

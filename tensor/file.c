@@ -26,8 +26,6 @@ vc_tensor *vc_load_npy(vc_ctx *c, const char *path) {
     return vc_fail(c, VC_ERROR_ARGUMENT,
                    "%s: holds %s; tensors are of bool, i8, i32, i64, f32 or f64", path,
                    vc_dtype_name(array.dtype));
-  if (!state.bytes)
-    return vc_empty(c, array.dtype, vc_array_shape(&array));
   state.bytes->array = array;
   return state.bytes;
 }
