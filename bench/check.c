@@ -1,8 +1,9 @@
-#include "bench/check.h"
-
+/* Holding a batch's results against those of its loop, by the engine's comparison. */
 #include <inttypes.h>
 
-#include "bench/save.h"
+#include "base/print.h"
+#include "bench/methods.h"
+#include "tensor/context.h"
 #include "verify/execute/given.h"
 
 enum { MOST_RESULTS = VC_MAX_OUTPUTS + VC_MAX_INPUTS };
@@ -55,10 +56,7 @@ static int results_of_lane(vc_ctx *c, const vc_batch_plan *plan, const effects *
 static vc_spelling spell_element(const vc_array *array, int64_t position) {
   vc_spelling spelling;
   vc_writer writer = VC_WRITER(spelling.text);
-  if (vc_dtype_is_discrete(array->dtype))
-    vc_put_int(&writer, vc_read_int(array, position));
-  else
-    vc_put_float(&writer, vc_read(array, position), array->dtype);
+  vc_put_element(&writer, array, position);
   return spelling;
 }
 
@@ -90,8 +88,7 @@ static void require_same(vc_ctx *c, const vc_batch_plan *plan, const effects *lo
   for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++) {
     const vc_array *expected = vc_array_of(c, loop->out[i]);
     const vc_array *actual = vc_array_of(c, other->out[i]);
-    if (actual->dtype != expected->dtype ||
-        !vc_ints_equal(vc_array_shape(actual), vc_array_shape(expected)))
+    if (!vc_has_type(other->out[i], expected->dtype, vc_array_shape(expected)))
       vc_fail(c, VC_ERROR_BAD_RULE, "the %s gives %s, the loop %s", name,
               vc_spell_type(actual).text, vc_spell_type(expected).text);
   }
@@ -165,12 +162,33 @@ void vc_check_methods(vc_ctx *c, vc_batch_plan *plan, vc_bench_row *row) {
     note_error(&error, row);
 }
 
+/* NULL after an error. */
+static const char *path_of(vc_ctx *c, const char *folder, const vc_bench_row *row, const char *role,
+                           int index) {
+  char *path = vc_require_memory(c, vc_arena_format(&c->scratch, "%s/%s-%" PRId64 "-%s%d.npy",
+                                                    folder, row->name, row->batch, role, index));
+  /* A function's name is a path. */
+  for (char *at = path ? path + strlen(folder) + 1 : NULL; at && (at = strchr(at, '/'));)
+    *at = '_';
+  return path;
+}
+
+void vc_save_batch(vc_ctx *c, const vc_batch_plan *plan, const vc_bench_row *row) {
+  effects result;
+  vc_spare_inputs(c, plan->problem, plan->in, result.in);
+  vc_run_batch(c, plan, VC_BY_RULE, result.in, result.out);
+  for (int i = 0; i < plan->function.input_count && !vc_failed(c); i++)
+    vc_save_npy(c, path_of(c, row->request.folder, row, "input", i), plan->in[i]);
+  for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++)
+    vc_save_npy(c, path_of(c, row->request.folder, row, "result", i), result.out[i]);
+}
+
 void vc_check_saved(vc_ctx *c, const vc_batch_plan *plan, vc_bench_row *row) {
   effects loop;
   run(c, plan, VC_BY_LOOP, &loop);
   effects saved = loop;
   for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++)
-    saved.out[i] = vc_load_result(c, row, i);
+    saved.out[i] = vc_load_npy(c, path_of(c, row->request.compared, row, "result", i));
   if (vc_failed(c))
     return;
   require_same(c, plan, &loop, &saved, "saved result");

@@ -19,34 +19,27 @@ typedef struct {
   vc_fallback_cost costs[];
 } answer;
 
-static _Noreturn void be_child(vc_ctx *c, const vc_target *target, double seconds, answer *shared) {
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  vc_measure(c, target, seconds, &shared->row);
-  fflush(stdout);
-  shared->is_complete = true;
-  _exit(0);
-}
-
-static void note_death(const vc_death *death, vc_bench_row *row) {
-  if (death->verdict == VC_FAIL_CRASH && !death->from_outside)
-    vc_bench_note(row, VC_BENCH_WRONG, "it crashed: %s", death->cause);
-  else
-    vc_bench_note(row, VC_BENCH_ERROR, "it was %s%s", death->cause,
-                  death->verdict == VC_FAIL_HANG ? "; see --timeout" : "");
-}
-
 static void run_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget, answer *shared) {
+  vc_bench_row *row = &shared->row;
   vc_process child = {.pid = vc_start_process()};
-  if (child.pid == 0)
-    be_child(c, target, budget.seconds, shared);
+  if (child.pid == 0) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    vc_measure(c, target, budget.seconds, row);
+    fflush(stdout);
+    shared->is_complete = true;
+    _exit(0);
+  }
   if (child.pid < 0) {
-    vc_bench_note(&shared->row, VC_BENCH_ERROR, "cannot start a process: %s", strerror(errno));
+    vc_bench_note(row, VC_BENCH_ERROR, "cannot start a process: %s", strerror(errno));
     return;
   }
   vc_death death =
       vc_await_process(&child, ceil(MOST_MEASUREMENTS * budget.seconds + budget.timeout));
-  if (!shared->is_complete)
-    note_death(&death, &shared->row);
+  if (!shared->is_complete && death.verdict == VC_FAIL_CRASH && !death.from_outside)
+    vc_bench_note(row, VC_BENCH_WRONG, "it crashed: %s", death.cause);
+  else if (!shared->is_complete)
+    vc_bench_note(row, VC_BENCH_ERROR, "it was %s%s", death.cause,
+                  death.verdict == VC_FAIL_HANG ? "; see --timeout" : "");
 }
 
 void vc_measure_in_child(vc_ctx *c, const vc_target *target, vc_bench_budget budget,

@@ -6,23 +6,18 @@
 
 #include "ops/blas.h"
 
-static bool read_cpu_model(vc_spelling *model) {
-  FILE *file = fopen("/proc/cpuinfo", "r");
-  if (!file)
-    return false;
-  bool found = false;
-  for (char line[256]; !found && fgets(line, sizeof line, file);)
-    found = sscanf(line, "model name : %127[^\n]", model->text) == 1;
-  fclose(file);
-  return found;
-}
-
 /* Linux names no model on some architectures. */
 vc_spelling vc_cpu_model(void) {
+  struct utsname system = {.machine = "unknown"};
+  uname(&system);
   vc_spelling model;
-  struct utsname system;
-  if (!read_cpu_model(&model))
-    snprintf(model.text, sizeof model.text, "%s", uname(&system) == 0 ? system.machine : "unknown");
+  snprintf(model.text, sizeof model.text, "%s", system.machine);
+  FILE *file = fopen("/proc/cpuinfo", "r");
+  for (char line[256]; file && fgets(line, sizeof line, file);)
+    if (sscanf(line, "model name : %127[^\n]", model.text) == 1)
+      break;
+  if (file)
+    fclose(file);
   return model;
 }
 
@@ -35,14 +30,11 @@ vc_machine vc_describe_machine(const vc_ctx *c) {
 }
 
 static void bind_to_core(const cpu_set_t *allowed, int index) {
-  for (int core = 0; core < CPU_SETSIZE; core++) {
-    if (CPU_ISSET(core, allowed) && index-- == 0) {
-      cpu_set_t one;
-      CPU_ZERO(&one);
+  cpu_set_t one = {0};
+  for (int core = 0; core < CPU_SETSIZE; core++)
+    if (CPU_ISSET(core, allowed) && index-- == 0)
       CPU_SET(core, &one);
-      sched_setaffinity(0, sizeof one, &one);
-    }
-  }
+  sched_setaffinity(0, sizeof one, &one);
 }
 
 void vc_spread_threads(const vc_ctx *c) {

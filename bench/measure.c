@@ -3,10 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "bench/check.h"
-#include "bench/limit.h"
 #include "bench/machine.h"
-#include "bench/save.h"
+#include "bench/methods.h"
 #include "tensor/context.h"
 
 /* In seconds: a thousand times what it costs to read the clock. */
@@ -19,31 +17,31 @@ enum {
   TELLING_BATCH = 7,
 };
 
-typedef struct {
-  const vc_batch_plan *plan;
-  vc_method method;
-  vc_tensor *const *in;
-} timed_call;
-
-static double seconds_for(vc_ctx *c, timed_call call, int64_t repeats) {
+static double seconds_for(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
+                          vc_tensor *const *in, int64_t repeats) {
   vc_tensor *out[VC_MAX_OUTPUTS];
   double start = vc_now();
   for (int64_t i = 0; i < repeats; i++) {
     vc_scope_begin(c);
-    vc_run_batch(c, call.plan, call.method, call.in, out);
+    vc_run_batch(c, plan, method, in, out);
     vc_scope_end(c);
   }
   return vc_now() - start;
 }
 
-static double best_seconds(vc_ctx *c, timed_call call, double budget) {
+static bool wants_more(const vc_ctx *c, int64_t readings, double deadline) {
+  return (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);
+}
+
+static double microseconds_by(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
+                              double budget) {
+  vc_tensor *spared[VC_MAX_INPUTS];
+  vc_spare_inputs(c, plan->problem, plan->in, spared);
   double deadline = vc_now() + budget;
-  seconds_for(c, call, 1); /* to warm up */
+  seconds_for(c, plan, method, spared, 1); /* to warm up */
   double best = INFINITY;
-  int64_t repeats = 1;
-  for (int64_t readings = 0;
-       (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);) {
-    double seconds = seconds_for(c, call, repeats);
+  for (int64_t readings = 0, repeats = 1; wants_more(c, readings, deadline);) {
+    double seconds = seconds_for(c, plan, method, spared, repeats);
     if (seconds < SHORTEST_READING) {
       repeats *= 2;
     } else {
@@ -51,42 +49,29 @@ static double best_seconds(vc_ctx *c, timed_call call, double budget) {
       readings++;
     }
   }
-  return best;
-}
-
-/* Gives the seconds that the whole call took. */
-static double charge_one_call(vc_ctx *c, timed_call call, vc_fallback_cost *costs) {
-  vc_entry *const *entries = c->registry->entries;
-  for (int i = 0; i < c->registry->count; i++) {
-    entries[i]->fallback_uses = 0;
-    entries[i]->fallback_seconds = 0;
-  }
-  c->times_fallback = true;
-  double seconds = seconds_for(c, call, 1);
-  c->times_fallback = false;
-  for (int i = 0; i < c->registry->count; i++) {
-    double best = costs[i].calls ? costs[i].microseconds : INFINITY;
-    costs[i] = (vc_fallback_cost){entries[i]->fallback_uses,
-                                  fmin(best, 1e6 * entries[i]->fallback_seconds)};
-  }
-  return seconds;
+  return 1e6 * best;
 }
 
 /* Gives the best time of the whole in the same readings, so that the parts add up to no more. */
-static double find_costs(vc_ctx *c, timed_call call, double budget, vc_fallback_cost *costs) {
+static double find_costs(vc_ctx *c, const vc_batch_plan *plan, double budget,
+                         vc_fallback_cost *costs) {
+  vc_entry *const *entries = c->registry->entries;
   double deadline = vc_now() + budget;
   double best = INFINITY;
-  for (int64_t readings = 0; (readings < FEWEST_READINGS || vc_now() < deadline) && !vc_failed(c);
-       readings++)
-    best = fmin(best, charge_one_call(c, call, costs));
+  c->times_fallback = true;
+  for (int64_t readings = 0; wants_more(c, readings, deadline); readings++) {
+    for (int i = 0; i < c->registry->count; i++) {
+      entries[i]->fallback_uses = 0;
+      entries[i]->fallback_seconds = 0;
+    }
+    best = fmin(best, seconds_for(c, plan, VC_BY_RULE, plan->in, 1));
+    for (int i = 0; i < c->registry->count; i++)
+      costs[i] = (vc_fallback_cost){entries[i]->fallback_uses,
+                                    fmin(costs[i].calls ? costs[i].microseconds : INFINITY,
+                                         1e6 * entries[i]->fallback_seconds)};
+  }
+  c->times_fallback = false;
   return best;
-}
-
-static double microseconds_by(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
-                              double budget) {
-  vc_tensor *spared[VC_MAX_INPUTS];
-  vc_spare_inputs(c, plan->problem, plan->in, spared);
-  return 1e6 * best_seconds(c, (timed_call){plan, method, spared}, budget);
 }
 
 static void time_batch(vc_ctx *c, const vc_batch_plan *plan, double seconds, vc_bench_row *row) {
@@ -102,8 +87,7 @@ static void time_batch(vc_ctx *c, const vc_batch_plan *plan, double seconds, vc_
   if (row->request.folder)
     vc_save_batch(c, plan, row);
   if (row->costs)
-    row->microseconds[VC_BY_RULE] =
-        1e6 * find_costs(c, (timed_call){plan, VC_BY_RULE, plan->in}, seconds, row->costs);
+    row->microseconds[VC_BY_RULE] = 1e6 * find_costs(c, plan, seconds, row->costs);
 }
 
 /* Checks a batch of `size` lanes, and times it if that is the row's own size. */

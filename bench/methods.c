@@ -100,25 +100,19 @@ static void loop_level(vc_ctx *c, const vc_batch_plan *plan, int level, vc_tenso
   }
 }
 
-static void run_loop(vc_ctx *c, const vc_batch_plan *plan, vc_tensor *const *in, vc_tensor **out) {
-  for (int i = 0; i < plan->function.output_count; i++) {
-    const vc_batch_output *output = &plan->outputs[i];
-    out[i] = output->updated < 0 ? vc_empty(c, output->dtype, output->shape) : in[output->updated];
-  }
-  loop_level(c, plan, 0, in, out);
-}
-
 void vc_run_batch(vc_ctx *c, const vc_batch_plan *plan, vc_method method, vc_tensor *const *in,
                   vc_tensor **out) {
   if (method == VC_BY_LOOP) {
-    run_loop(c, plan, in, out);
-    return;
-  }
-  if (method == VC_BY_RULE && plan->prepared) {
+    for (int i = 0; i < plan->function.output_count; i++) {
+      const vc_batch_output *made = &plan->outputs[i];
+      out[i] = made->updated < 0 ? vc_empty(c, made->dtype, made->shape) : in[made->updated];
+    }
+    loop_level(c, plan, 0, in, out);
+  } else if (method == VC_BY_RULE && plan->prepared) {
     vc_run_prepared(c, plan->prepared, in, out);
-    return;
+  } else {
+    c->rules = method == VC_BY_FALLBACK ? VC_RULES_IGNORED : VC_RULES_IN_FORCE;
+    map_level(c, in, out, &(nesting){plan, 0});
+    c->rules = VC_RULES_IN_FORCE;
   }
-  c->rules = method == VC_BY_FALLBACK ? VC_RULES_IGNORED : VC_RULES_IN_FORCE;
-  map_level(c, in, out, &(nesting){plan, 0});
-  c->rules = VC_RULES_IN_FORCE;
 }

@@ -79,11 +79,9 @@ void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims,
 static void apply_op(vc_ctx *c, const vc_problem *problem, unsigned manner, vc_tensor *const *in,
                      vc_tensor **out) {
   vc_tensors results = vc_call_sample(c, problem->subject.entry, &problem->sample, in, manner);
-  if (results.count > VC_MAX_OUTPUTS) {
+  if (results.count > VC_MAX_OUTPUTS)
     vc_fail(c, VC_ERROR_RESOURCE, "its sample has more than %d results", VC_MAX_OUTPUTS);
-    return;
-  }
-  for (int i = 0; i < results.count; i++)
+  for (int i = 0; i < vc_smaller(results.count, VC_MAX_OUTPUTS); i++)
     out[i] = results.items[i];
 }
 
@@ -137,13 +135,11 @@ static double draw_normal(vc_random *random) {
 static void draw_lanes(const vc_input *lane, vc_random *random, const vc_array *lanes) {
   double *values = lanes->data;
   int64_t count = vc_array_count(lanes);
-  if (vc_dtype_is_float(lane->dtype) && !lane->domain.words) {
-    for (int64_t i = 0; i < count; i++)
-      values[i] = draw_normal(random);
-  } else {
-    for (int64_t i = 0; i < count; i += vc_input_count(lane))
-      vc_draw_lane(lane, false, random, values + i);
-  }
+  bool is_free = vc_dtype_is_float(lane->dtype) && !lane->domain.words;
+  for (int64_t i = 0; is_free && i < count; i++)
+    values[i] = draw_normal(random);
+  for (int64_t i = 0; !is_free && i < count; i += vc_input_count(lane))
+    vc_draw_lane(lane, false, random, values + i);
 }
 
 static vc_tensor *make_input(vc_ctx *c, const vc_input *lane, int in_dim, int64_t batch,

@@ -6,39 +6,16 @@
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
-static void add_once(vc_targets *targets, vc_target target) {
+/* Returns true. */
+static bool add_once(vc_targets *targets, vc_target target) {
   for (int i = 0; i < targets->count; i++)
     if (targets->items[i].workload == target.workload && targets->items[i].op == target.op)
-      return;
+      return true;
   targets->items[targets->count++] = target;
-}
-
-static bool add_workloads(vc_targets *targets, const char *pattern) {
-  bool found = false;
-  for (const vc_workload *w = vc_workloads; w < vc_workloads + VC_WORKLOAD_COUNT; w++) {
-    if (fnmatch(pattern, w->name, 0) == 0) {
-      add_once(targets, (vc_target){w->name, .workload = w});
-      found = true;
-    }
-  }
-  return found;
-}
-
-static bool add_ops(vc_targets *targets, const vc_registry *registry, const char *pattern) {
-  bool found = false;
-  for (int i = 0; i < registry->count; i++) {
-    vc_entry *entry = registry->entries[i];
-    if (vc_entry_matches(entry, pattern)) {
-      add_once(targets, (vc_target){entry->signature.name, .op = entry});
-      found = true;
-    }
-  }
-  return found;
+  return true;
 }
 
 static void fail_unknown(vc_ctx *c, const char *pattern) {
-  if (vc_refuse_foreign(c, pattern))
-    return;
   vc_nearest nearest = {.wanted = pattern};
   for (int i = 0; i < VC_WORKLOAD_COUNT; i++)
     vc_nearest_offer(&nearest, vc_workloads[i].name, vc_workloads[i].name);
@@ -53,6 +30,17 @@ vc_targets vc_room_for_targets(vc_ctx *c, int program_count) {
 }
 
 void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
-  if (!vc_failed(c) && !add_workloads(targets, pattern) && !add_ops(targets, c->registry, pattern))
+  if (vc_failed(c))
+    return;
+  bool has_workload = false, has_op = false;
+  for (const vc_workload *w = vc_workloads; w < vc_workloads + VC_WORKLOAD_COUNT; w++)
+    if (fnmatch(pattern, w->name, 0) == 0)
+      has_workload = add_once(targets, (vc_target){w->name, .workload = w});
+  for (int i = 0; i < c->registry->count && !has_workload; i++) {
+    vc_entry *entry = c->registry->entries[i];
+    if (vc_entry_matches(entry, pattern))
+      has_op = add_once(targets, (vc_target){entry->signature.name, .op = entry});
+  }
+  if (!has_workload && !has_op && !vc_refuse_foreign(c, pattern))
     fail_unknown(c, pattern);
 }

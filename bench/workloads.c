@@ -3,65 +3,30 @@
 #include <vmapcheck/autodiff.h>
 #include <vmapcheck/ops.h>
 
-static void add(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_add(c, in[0], in[1]);
-}
+/* Defines a lane function whose one output is an expression in `c` and `in`. */
+#define FORMULA(name, result)                                                                      \
+  static void name(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {                 \
+    out[0] = (result);                                                                             \
+  }
 
-static void hyperbolic_tangent(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_tanh(c, in[0]);
-}
-
-static void sum_of_rows(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_sum(c, in[0], VC_INTS(0), false);
-}
-
-static void dot(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_dot(c, in[0], in[1]);
-}
-
-static void softmax(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_softmax(c, in[0], -1);
-}
-
-static void layer_norm(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_layer_norm(c, in[0], vc_shape(in[0]), in[1], in[2], 1e-5);
-}
-
-static void sort(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_sort_values(c, in[0], -1, false);
-}
-
-static void gather(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_gather(c, in[0], 0, in[1]);
-}
-
-static void matmul(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_matmul(c, in[0], in[1]);
-}
-
-static void solve(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_solve(c, in[0], in[1]);
-}
-
-static void cholesky(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_cholesky(c, in[0], false);
-}
-
-static void padded_conv(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_conv2d(c, in[0], in[1], NULL, VC_INTS(1), VC_INTS(1), VC_INTS(1), 1);
-}
-
-static void mlp(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_matmul(c, vc_relu(c, vc_matmul(c, in[2], in[0])), in[1]);
-}
+FORMULA(add, vc_add(c, in[0], in[1]))
+FORMULA(hyperbolic_tangent, vc_tanh(c, in[0]))
+FORMULA(sum_of_rows, vc_sum(c, in[0], VC_INTS(0), false))
+FORMULA(dot, vc_dot(c, in[0], in[1]))
+FORMULA(softmax, vc_softmax(c, in[0], -1))
+FORMULA(layer_norm, vc_layer_norm(c, in[0], vc_shape(in[0]), in[1], in[2], 1e-5))
+FORMULA(sort, vc_sort_values(c, in[0], -1, false))
+FORMULA(gather, vc_gather(c, in[0], 0, in[1]))
+FORMULA(matmul, vc_matmul(c, in[0], in[1]))
+FORMULA(solve, vc_solve(c, in[0], in[1]))
+FORMULA(cholesky, vc_cholesky(c, in[0], false))
+FORMULA(padded_conv, vc_conv2d(c, in[0], in[1], NULL, VC_INTS(1), VC_INTS(1), VC_INTS(1), 1))
+FORMULA(mlp, vc_matmul(c, vc_relu(c, vc_matmul(c, in[2], in[0])), in[1]))
+FORMULA(distance, vc_sqrt(c, vc_sum(c, vc_square(c, vc_sub(c, in[0], in[1])), VC_INTS(0), false)))
 
 static void attention(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   vc_tensor *scores = vc_matmul(c, in[0], vc_transpose(c, in[1], 0, 1));
   out[0] = vc_matmul(c, vc_softmax(c, vc_mul_scalar(c, scores, vc_real(0.125)), -1), in[2]);
-}
-
-static void distance(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_sqrt(c, vc_sum(c, vc_square(c, vc_sub(c, in[0], in[1])), VC_INTS(0), false));
 }
 
 static void squared_error(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {

@@ -64,12 +64,7 @@ def from_numpy(array: Array) -> Array:
     return torch.from_numpy(array).clone()
 
 
-def to_numpy(tensor: Array) -> Array:
-    return tensor.numpy()
-
-
-def _eager(function: Function, inputs: list[Array]) -> Callable[[], Any]:
-    return partial(function, *inputs)
+to_numpy = torch.Tensor.numpy
 
 
 def _traced(function: Function, inputs: list[Array]) -> Callable[[], Any]:
@@ -82,7 +77,7 @@ def _compiled(function: Function, inputs: list[Array]) -> Callable[[], Any]:
     return partial(torch.compile(function, dynamic=False, fullgraph=True), *inputs)
 
 
-MODES = {"eager": _eager, "make_fx": _traced}
+MODES = {"eager": lambda function, inputs: partial(function, *inputs), "make_fx": _traced}
 SLOW_TO_PREPARE = {"torch.compile": _compiled}
 # Entered around the calls, so that entering is not timed.
 calling = torch.inference_mode
