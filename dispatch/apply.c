@@ -1,7 +1,7 @@
 /* The path of every op: bind, infer, then a level or a kernel. */
 #include "base/array.h"
 #include "base/common.h"
-#include "dispatch/bind.h"
+#include "dispatch/level.h"
 #include "tensor/context.h"
 
 bool vc_require_result(vc_ctx *c, const vc_tensor *result, int index, const char *source) {
@@ -173,20 +173,14 @@ vc_tensor *vc_apply(vc_ctx *c, const vc_op *op, const vc_value *args, int count)
   return vc_latest_handles(c, result_count)[0];
 }
 
-static vc_tensors poisoned_results(vc_ctx *c, const vc_entry *entry) {
+static vc_tensors gather_results(vc_ctx *c, const vc_entry *entry, int result_count) {
+  vc_tensor **results = vc_failed(c) ? NULL : vc_take_scratch(c, result_count, sizeof(vc_tensor *));
+  for (int i = 0; results && i < result_count; i++)
+    results[i] = vc_latest_handles(c, result_count)[i];
+  if (results)
+    return (vc_tensors){results, result_count};
   bool is_list = entry && entry->signature.results[0].is_list;
   return (vc_tensors){c->poisons, !entry ? 1 : is_list ? 0 : entry->signature.result_count};
-}
-
-static vc_tensors gather_results(vc_ctx *c, const vc_entry *entry, int result_count) {
-  if (vc_failed(c))
-    return poisoned_results(c, entry);
-  vc_tensor **results = vc_take_scratch(c, result_count, sizeof(vc_tensor *));
-  if (!results)
-    return poisoned_results(c, entry);
-  for (int i = 0; i < result_count; i++)
-    results[i] = vc_latest_handles(c, result_count)[i];
-  return (vc_tensors){results, result_count};
 }
 
 vc_tensors vc_apply_all(vc_ctx *c, const vc_op *op, const vc_value *args, int count) {

@@ -1,5 +1,5 @@
-#include "dispatch/bind.h"
-
+/* Holding a call's arguments against the schema. */
+#include "dispatch/level.h"
 #include "tensor/context.h"
 
 static const struct {

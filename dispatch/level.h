@@ -38,6 +38,10 @@ void vc_level_pop(vc_ctx *c);
  * after an error. */
 vc_level *vc_level_for(vc_ctx *c, uint64_t serial);
 
+/* Fills `bound` with a value of the right type for every parameter, and gives the call's level. */
+vc_level *vc_bind(vc_ctx *c, const vc_signature *signature, const vc_value *args, int count,
+                  vc_value *bound);
+
 /* Like vc_apply_all, with a value for every parameter. After an error `args` may be NULL. */
 vc_tensors vc_apply_entry(vc_ctx *c, vc_entry *entry, const vc_value *args);
 /* The same, but through the decomposition, which the op must have. */

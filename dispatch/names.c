@@ -8,16 +8,13 @@
 /* From the most exact. */
 typedef enum { IN_FULL, NO_NAMESPACE, NO_VARIANT, NEITHER, SPELLING_COUNT } spelling;
 
-static vc_spelling spell(const vc_entry *entry, spelling how) {
+static vc_phrase spell(const vc_entry *entry, spelling how) {
   const char *name = entry->signature.name;
   const char *separator = strstr(name, "::");
   if (separator && (how == NO_NAMESPACE || how == NEITHER))
     name = separator + 2;
   size_t length = how >= NO_VARIANT ? strcspn(name, ".") : strlen(name);
-  vc_spelling spelled;
-  vc_writer writer = VC_WRITER(spelled.text);
-  vc_put(&writer, "%.*s", (int)length, name);
-  return spelled;
+  return vc_spell("%.*s", (int)length, name);
 }
 
 bool vc_entry_matches(const vc_entry *entry, const char *pattern) {

@@ -25,18 +25,14 @@ vc_value *vc_map_tensors(const vc_call *call, const vc_value *args, vc_tensor_ma
   return map_tensors(call->c, vc_arg_count(call), args, map, user);
 }
 
-typedef struct {
-  vc_tensor *const **next;
-} operand_queue;
-
 static vc_tensor *next_operand(vc_ctx *c, vc_tensor *tensor, int argument, const void *user) {
-  const operand_queue *queue = user;
-  return *(*queue->next)++;
+  vc_tensor *const **next = (vc_tensor *const **)user;
+  return *(*next)++;
 }
 
 vc_value *vc_with_operands(vc_ctx *c, const vc_signature *signature, const vc_value *args,
                            vc_tensor *const *operands) {
-  return map_tensors(c, signature->argument_count, args, next_operand, &(operand_queue){&operands});
+  return map_tensors(c, signature->argument_count, args, next_operand, &operands);
 }
 
 vc_tensors vc_operands_of(vc_ctx *c, const vc_signature *signature, const vc_value *args) {

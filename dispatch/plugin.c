@@ -53,23 +53,16 @@ static void *open_library(vc_ctx *c, const char *path) {
   return handle;
 }
 
-static bool is_loaded(const vc_registry *registry, const void *handle) {
-  for (const vc_library *library = registry->libraries; library; library = library->next)
-    if (library->handle == handle)
-      return true;
-  return false;
-}
-
 /* True if the registry has taken the handle over. */
 static bool adopt_library(vc_ctx *c, void *handle) {
+  for (const vc_library *loaded = c->registry->libraries; loaded; loaded = loaded->next)
+    if (loaded->handle == handle)
+      return false;
   const vc_plugin *plugin = dlsym(handle, "vmapcheck_plugin");
-  vc_library *library = vc_arena_alloc(&c->registry->memory, sizeof *library);
+  vc_library *library = vc_require_memory(c, vc_arena_alloc(&c->registry->memory, sizeof *library));
   if (!plugin)
     vc_fail(c, VC_ERROR_ARGUMENT, "it is no vmapcheck plugin: it has no table; see VC_PLUGIN");
-  else if (!library)
-    vc_fail_out_of_memory(c);
-  else
-    vc_register(c, plugin);
+  vc_register(c, plugin);
   if (!library || vc_failed(c))
     return false;
   *library = (vc_library){handle, c->registry->libraries};
@@ -83,7 +76,7 @@ void vc_load_plugin(vc_ctx *c, const char *path) {
     return;
   }
   void *handle = open_library(c, path);
-  if (handle && (is_loaded(c->registry, handle) || !adopt_library(c, handle)))
+  if (handle && !adopt_library(c, handle))
     dlclose(handle);
   if (vc_failed(c)) {
     vc_error cause = vc_take_error(c);

@@ -68,31 +68,17 @@ enum {
   FOREIGN_FLAGS = OP_FLAGS | VC_FOREIGN_NO_NEGATIVE_STRIDES | VC_FOREIGN_FIXED_SHAPES,
 };
 
-static bool has_name(vc_entry *const *entries, int count, const char *name) {
-  for (int i = 0; i < count; i++)
-    if (strcmp(entries[i]->signature.name, name) == 0)
-      return true;
-  return false;
-}
-
-static const char *problem_with_foreign(const vc_foreign_op *op) {
-  if (!op->run)
-    return "has no run function";
-  if (op->dtypes >> VC_DTYPE_COUNT)
-    return "lists a dtype that this vmapcheck does not have";
-  return NULL;
-}
-
 static const char *problem_with(const vc_registry *registry, const vc_entry *entry) {
   const vc_op *op = &entry->op;
-  const char *name = entry->signature.name;
-  if (has_name(registry->entries, registry->count, name) ||
-      has_name(registry->foreign_entries, registry->foreign_count, name))
-    return "is already registered";
+  for (int i = 0; i < vc_count_with_foreign(registry); i++)
+    if (strcmp(vc_entry_at(registry, i)->signature.name, entry->signature.name) == 0)
+      return "is already registered";
   if (op->flags & ~(unsigned)(entry->foreign ? FOREIGN_FLAGS : OP_FLAGS))
     return OF_A_LATER_RELEASE;
+  if (entry->foreign && !entry->foreign->run)
+    return "has no run function";
   if (entry->foreign)
-    return problem_with_foreign(entry->foreign);
+    return op->dtypes >> VC_DTYPE_COUNT ? "lists a dtype that this vmapcheck does not have" : NULL;
   if (!op->kernel && !op->decompose)
     return "has neither a kernel nor a decomposition";
   if (!op->infer && !op->decompose)
@@ -123,10 +109,7 @@ static bool admit(vc_ctx *c, vc_entry *entry, bool was_read_whole) {
 }
 
 static void *zeroed(vc_ctx *c, size_t bytes) {
-  void *memory = vc_arena_zeroed(&c->registry->memory, bytes);
-  if (!memory)
-    vc_fail_out_of_memory(c);
-  return memory;
+  return vc_require_memory(c, vc_arena_zeroed(&c->registry->memory, bytes));
 }
 
 static void add_ops(vc_ctx *c, const vc_plugin *plugin) {

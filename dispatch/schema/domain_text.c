@@ -1,5 +1,6 @@
 #include "dispatch/schema/domain_text.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/common.h"
@@ -35,22 +36,14 @@ static bool read_bounds(vc_scanner *scanner, vc_arena *arena, vc_domain *domain)
   return vc_scan_require(scanner, ")");
 }
 
-static bool unknown_word(const vc_scanner *scanner, vc_substring word) {
-  char known[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(known);
-  for (int i = 0; i < VC_LENGTH(words); i++)
-    vc_put(&writer, "%s%s", i ? ", " : "", words[i]);
-  return vc_scan_fail(scanner, word.start, "'%.*s' is no domain; there are %s", word.length,
-                      word.start, known);
-}
-
 bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain) {
   for (vc_substring word; (word = vc_scan_word(scanner)).length > 0;) {
     int i = 0;
     while (i < VC_LENGTH(words) && !vc_substring_is(word, words[i]))
       i++;
     if (i == VC_LENGTH(words))
-      return unknown_word(scanner, word);
+      return vc_scan_fail(scanner, word.start, "'%.*s' is no domain; there are %s", word.length,
+                          word.start, vc_spell_list(words, VC_LENGTH(words)).text);
     unsigned bit = 1U << i;
     domain->words |= bit;
     if ((bit == VC_DOMAIN_INDEX && !read_extent(scanner, domain)) ||
@@ -62,21 +55,13 @@ bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain) {
 
 void vc_put_domain(vc_writer *writer, const vc_domain *domain) {
   for (int i = 0; i < VC_LENGTH(words); i++) {
-    unsigned bit = 1U << i;
-    if (!(domain->words & bit))
-      continue;
-    vc_put_text(writer, " ");
-    vc_put_text(writer, words[i]);
-    if (bit == VC_DOMAIN_INDEX) {
-      vc_put_text(writer, "(");
-      vc_put_int(writer, domain->extent);
-      vc_put_text(writer, ")");
-    } else if (bit == VC_DOMAIN_RANGE) {
-      vc_put_text(writer, "(");
-      vc_put_real(writer, domain->low);
-      vc_put_text(writer, ", ");
-      vc_put_real(writer, domain->high);
-      vc_put_text(writer, ")");
-    }
+    unsigned bit = domain->words & 1U << i;
+    if (bit)
+      vc_put(writer, " %s", words[i]);
+    if (bit == VC_DOMAIN_INDEX)
+      vc_put(writer, "(%" PRId64 ")", domain->extent);
+    if (bit == VC_DOMAIN_RANGE)
+      vc_put(writer, "(%s, %s)", vc_spell_value(vc_real(domain->low)).text,
+             vc_spell_value(vc_real(domain->high)).text);
   }
 }

@@ -247,20 +247,11 @@ static bool lower_results(const lowering *l, const vc_schema_entries *entries,
 }
 
 static bool lower_name(const lowering *l, const vc_schema *schema, vc_signature *signature) {
-  vc_substring colons = {"::", schema->space.length > 0 ? 2 : 0};
-  vc_substring dot = {".", schema->overload.length > 0 ? 1 : 0};
-  const vc_substring parts[] = {schema->space, colons,           schema->name,
-                                dot,           schema->overload, {"", 1}};
-  size_t bytes = 0;
-  for (int i = 0; i < VC_LENGTH(parts); i++)
-    bytes += (size_t)parts[i].length;
-  char *end = vc_arena_alloc(l->arena, bytes);
-  if (!allocated(l, end))
-    return false;
-  signature->name = end;
-  for (int i = 0; i < VC_LENGTH(parts); i++)
-    end = mempcpy(end, parts[i].start, (size_t)parts[i].length);
-  return true;
+  vc_substring space = schema->space, name = schema->name, overload = schema->overload;
+  signature->name = vc_arena_format(l->arena, "%.*s%s%.*s%s%.*s", space.length, space.start,
+                                    space.length ? "::" : "", name.length, name.start,
+                                    overload.length ? "." : "", overload.length, overload.start);
+  return allocated(l, signature->name);
 }
 
 bool vc_signature_parse(const char *schema, vc_arena *arena, vc_signature *signature,
