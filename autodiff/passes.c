@@ -7,7 +7,6 @@
 #include "base/symbols.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
-#include "trace/syntax.h"
 
 enum { WRT, VALUE };
 
@@ -32,26 +31,18 @@ static void run_original(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
 /* False if it was taken already. The text must outlast the table. */
 static bool take_name(vc_ctx *c, derivation *d, const char *text) {
   vc_substring name = {text, (int)strlen(text)};
-  if (vc_find_symbol(&d->names, name))
-    return false;
-  if (!vc_add_symbol(&d->names, name, 0))
-    vc_fail_out_of_memory(c);
-  return true;
+  return !vc_find_symbol(&d->names, name) &&
+         vc_require_memory(c, vc_add_symbol(&d->names, name, 0));
 }
 
 /* The first of d_x, d2_x, d3_x and so on that is free; NULL to go by a number. */
 static const char *derivative_name(vc_ctx *c, derivation *d, const char *original) {
-  enum { ROOM = VC_LONGEST_NAME + 2, MOST_ATTEMPTS = 99 };
-  char *name = original ? vc_scratch(c, ROOM, 1) : NULL;
-  for (int attempt = 1; name && attempt <= MOST_ATTEMPTS; attempt++) {
-    vc_writer writer = {name, ROOM, 0};
-    if (attempt == 1)
-      vc_put(&writer, "d_%s", original);
-    else
-      vc_put(&writer, "d%d_%s", attempt, original);
-    if (strlen(name) > VC_LONGEST_NAME)
-      break;
-    if (take_name(c, d, name))
+  enum { MOST_ATTEMPTS = 99 };
+  for (int attempt = 1; original && attempt <= MOST_ATTEMPTS; attempt++) {
+    char *name = vc_require_memory(
+        c, attempt == 1 ? vc_arena_format(&c->scratch, "d_%s", original)
+                        : vc_arena_format(&c->scratch, "d%d_%s", attempt, original));
+    if (name && strlen(name) <= VC_LONGEST_NAME && take_name(c, d, name))
       return name;
   }
   return NULL;
@@ -64,10 +55,25 @@ static vc_tensor *add_derivative_parameter(vc_ctx *c, derivation *d, int64_t var
                                                      .shape = like->shape});
 }
 
-static vc_ints float_parameters(vc_ctx *c, const vc_program *program) {
-  int64_t *positions = vc_scratch(c, program->parameter_count, sizeof *positions);
+static int64_t position_of(vc_ctx *c, const vc_literal *item, const vc_program *program) {
+  if (item->kind == VC_LITERAL_INT)
+    return item->integer;
+  for (int i = 0; i < program->parameter_count; i++)
+    if (program->variables[i].name && vc_substring_is(item->text, program->variables[i].name))
+      return i;
+  vc_fail(c, VC_ERROR_ARGUMENT, "it has no parameter %%%s", item->text.start);
+  return 0;
+}
+
+/* Those that the option lists, or for None all that are floats. */
+static vc_ints chosen_parameters(vc_ctx *c, const vc_literal *wrt, const vc_program *program) {
+  bool is_list = wrt->kind == VC_LITERAL_LIST;
+  int64_t *positions =
+      vc_scratch(c, is_list ? wrt->count : program->parameter_count, sizeof *positions);
   int count = 0;
-  for (int i = 0; positions && i < program->parameter_count; i++)
+  for (const vc_literal *item = is_list ? wrt->items : NULL; positions && item; item = item->next)
+    positions[count++] = position_of(c, item, program);
+  for (int i = 0; positions && !is_list && i < program->parameter_count; i++)
     if (vc_dtype_is_float(program->variables[i].dtype))
       positions[count++] = i;
   if (count == 0)
@@ -80,9 +86,7 @@ static void begin(vc_ctx *c, derivation *d, const char *name, const vc_program *
                   const vc_literal *const *options) {
   *d = (derivation){.program = program};
   d->function = (vc_function){run_original, program->parameter_count, program->result_count, d};
-  vc_ints wrt = options[WRT]->kind == VC_LITERAL_NONE
-                    ? float_parameters(c, program)
-                    : vc_option_parameters(c, options[WRT], program);
+  vc_ints wrt = chosen_parameters(c, options[WRT], program);
   for (int i = 0; i < program->variable_count; i++)
     if (program->variables[i].name)
       take_name(c, d, program->variables[i].name);

@@ -38,13 +38,11 @@ static void check_input(vc_ctx *c, const vc_program *program, int index, const v
   const vc_variable *parameter = &program->variables[index];
   if (!vc_require_live(c, input, "a program's input") || vc_has_type_of(input, parameter))
     return;
-  char wanted[256];
-  vc_writer writer = VC_WRITER(wanted);
-  if (parameter->name)
-    vc_put(&writer, "%%%s: ", parameter->name);
-  vc_put_type(&writer, parameter->dtype, parameter->shape);
-  vc_fail(c, VC_ERROR_ARGUMENT, "input %d of `%s` is %s, but the parameter is %s", index,
-          program->name, vc_spell_type(&input->array).text, wanted);
+  const char *name = parameter->name;
+  vc_fail(c, VC_ERROR_ARGUMENT, "input %d of `%s` is %s, but the parameter is %s%s%s", index,
+          program->name, vc_spell_type(&input->array).text,
+          name ? vc_spell("%%%s: ", name).text : "", vc_dtype_name(parameter->dtype),
+          vc_spell_ints(parameter->shape).text);
 }
 
 /* A value is held by a reference of its own, so that its buffer is free again after its last use.

@@ -6,9 +6,6 @@
 #include "trace/parser.h"
 #include "trace/text.h"
 
-/* It takes over the program, and may record an error. */
-typedef void function_sink(vc_ctx *c, vc_program *program, void *user);
-
 static bool parse_func_keyword(vc_parser *parser) {
   const char *start = vc_next_token(parser);
   if (vc_scan_take_word(&parser->in, "test"))
@@ -25,20 +22,34 @@ static bool add_next_name(vc_parser *parser, vc_symbols *names) {
     return vc_scan_fail(&parser->in, name.start, "the function %.*s is already defined, on line %d",
                         name.length, name.start,
                         vc_source_line(&parser->source, earlier->name.start));
-  if (!vc_add_symbol(names, name, 0))
-    vc_fail_out_of_memory(parser->c);
-  return !vc_failed(parser->c);
+  return vc_require_memory(parser->c, vc_add_symbol(names, name, 0));
 }
 
-static bool parse_functions(vc_parser *parser, vc_symbols *names, function_sink *sink, void *user) {
-  do {
-    if (!parse_func_keyword(parser) || !add_next_name(parser, names))
-      return false;
+/* Takes over the program. */
+static void append(vc_ctx *c, vc_programs *all, vc_program *program) {
+  size_t bytes = 2 * ((size_t)all->count + 1) * sizeof(vc_program *);
+  bool is_full = (all->count & (all->count - 1)) == 0;
+  vc_program **items = is_full ? vc_require_memory(c, realloc(all->items, bytes)) : all->items;
+  if (!items) {
+    vc_program_free(program);
+    return;
+  }
+  all->items = items;
+  items[all->count++] = program;
+}
+
+/* If one is `wanted`, only it and the first are kept. */
+static vc_programs parse_functions(vc_parser *parser, vc_symbols *names, const char *wanted) {
+  vc_programs kept = {NULL, 0};
+  while (!vc_failed(parser->c) && (names->count == 0 || vc_scan_peek(&parser->in)) &&
+         parse_func_keyword(parser) && add_next_name(parser, names)) {
     vc_program *program = vc_parse_function(parser);
-    if (program)
-      sink(parser->c, program, user);
-  } while (!vc_failed(parser->c) && vc_scan_peek(&parser->in));
-  return !vc_failed(parser->c);
+    if (program && (!wanted || kept.count == 0 || strcmp(program->name, wanted) == 0))
+      append(parser->c, &kept, program);
+    else
+      vc_program_free(program);
+  }
+  return kept;
 }
 
 static void no_such_function(vc_parser *parser, const vc_symbols *names, const char *wanted) {
@@ -53,33 +64,23 @@ static void no_such_function(vc_parser *parser, const vc_symbols *names, const c
     vc_extend_error(parser->c, " and %d more", names->count - MOST_LISTED);
 }
 
-typedef struct {
-  const char *name;
-  vc_program *program; /* of that name, or else the first */
-} choice;
-
-static void choose(vc_ctx *c, vc_program *program, void *user) {
-  (void)c;
-  choice *chosen = user;
-  bool is_better = !chosen->program || strcmp(program->name, chosen->name) == 0;
-  vc_program_free(is_better ? chosen->program : program);
-  if (is_better)
-    chosen->program = program;
-}
-
 static vc_program *read_one(vc_ctx *c, const char *path, const char *text, const char *name) {
+  const char *wanted = name ? name : "main";
   vc_parser parser;
   vc_symbols names = {0};
-  choice chosen = {name ? name : "main", NULL};
-  if (vc_parser_open(&parser, c, path, text) && parse_functions(&parser, &names, choose, &chosen) &&
-      chosen.program && (name || names.count > 1) && strcmp(chosen.program->name, chosen.name) != 0)
-    no_such_function(&parser, &names, name);
+  vc_parser_open(&parser, c, path, text);
+  vc_programs kept = parse_functions(&parser, &names, wanted);
+  vc_program *chosen = NULL;
+  if (kept.count > 0 && !vc_failed(c)) {
+    if ((!name && names.count == 1) || strcmp(kept.items[kept.count - 1]->name, wanted) == 0)
+      chosen = kept.items[--kept.count];
+    else
+      no_such_function(&parser, &names, name);
+  }
+  vc_programs_free(kept);
   vc_symbols_free(&names);
   vc_parser_close(&parser);
-  if (!vc_failed(c))
-    return chosen.program;
-  vc_program_free(chosen.program);
-  return NULL;
+  return chosen;
 }
 
 vc_program *vc_parse_program(vc_ctx *c, const char *text, const char *name) {
@@ -90,27 +91,11 @@ vc_program *vc_load_program(vc_ctx *c, const char *path, const char *name) {
   return read_one(c, path, NULL, name);
 }
 
-static void collect(vc_ctx *c, vc_program *program, void *user) {
-  vc_programs *all = user;
-  bool is_full = (all->count & (all->count - 1)) == 0;
-  vc_program **items =
-      is_full ? realloc(all->items, 2 * ((size_t)all->count + 1) * sizeof(vc_program *))
-              : all->items;
-  if (!items) {
-    vc_program_free(program);
-    vc_fail_out_of_memory(c);
-    return;
-  }
-  all->items = items;
-  items[all->count++] = program;
-}
-
 vc_programs vc_load_programs(vc_ctx *c, const char *path) {
   vc_parser parser;
   vc_symbols names = {0};
-  vc_programs all = {NULL, 0};
-  if (vc_parser_open(&parser, c, path, NULL))
-    parse_functions(&parser, &names, collect, &all);
+  vc_parser_open(&parser, c, path, NULL);
+  vc_programs all = parse_functions(&parser, &names, NULL);
   vc_symbols_free(&names);
   vc_parser_close(&parser);
   if (!vc_failed(c))

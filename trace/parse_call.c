@@ -47,25 +47,18 @@ static vc_entry *look_up_op(vc_ctx *c, const char *name) {
 }
 
 static vc_entry *op_called(vc_parser *parser, vc_substring name) {
-  vc_entry *const *entries = parser->c->registry->entries;
   const vc_symbol *known = vc_find_symbol(&parser->ops, name);
   if (known)
-    return entries[known->meaning];
+    return known->object;
   if (name.length == 0) {
     vc_scan_expected(&parser->in, "the name of an op");
     return NULL;
   }
-  if (!vc_require_short_name(parser, name))
-    return NULL;
-  vc_name copy;
-  vc_copy_name(&copy, name);
-  vc_entry *entry = look_up_op(parser->c, copy.text);
-  int place = 0;
-  while (entry && entries[place] != entry)
-    place++;
-  if (entry && !vc_add_symbol(&parser->ops, name, place))
-    vc_fail_out_of_memory(parser->c);
-  return vc_succeeded_at(parser, name.start) ? entry : NULL;
+  const char *copy = vc_save_name(parser, name);
+  vc_entry *entry = copy ? look_up_op(parser->c, copy) : NULL;
+  vc_symbol *added =
+      entry ? vc_require_memory(parser->c, vc_add_symbol(&parser->ops, name, 0)) : NULL;
+  return vc_succeeded_at(parser, name.start) && added ? added->object = entry : NULL;
 }
 
 /* Arguments that do not fit an op are often meant for another variant of it. Returns false. */
@@ -138,15 +131,13 @@ static int argument_called(vc_parser *parser, const vc_entry *entry, vc_substrin
   for (int i = 0; i < signature->argument_count; i++)
     if (vc_substring_is(name, signature->arguments[i].name))
       return i;
-  if (!vc_require_short_name(parser, name))
+  vc_nearest nearest = {.wanted = vc_save_name(parser, name)};
+  if (!nearest.wanted)
     return -1;
-  vc_name wanted;
-  vc_copy_name(&wanted, name);
-  vc_nearest nearest = {.wanted = wanted.text};
   for (int i = 0; i < signature->argument_count; i++)
     vc_nearest_offer(&nearest, signature->arguments[i].name, signature->arguments[i].name);
-  vc_scan_fail(&parser->in, name.start, "%s has no argument `%s`%s", signature->name, wanted.text,
-               vc_spell_nearest(&nearest).text);
+  vc_scan_fail(&parser->in, name.start, "%s has no argument `%s`%s", signature->name,
+               nearest.wanted, vc_spell_nearest(&nearest).text);
   mention_variants(parser->c, entry);
   return -1;
 }
@@ -232,21 +223,16 @@ static bool parse_loop(vc_parser *parser, loop_nest *loops) {
   return vc_scan_require(in, ")");
 }
 
-static bool require_a_dim_for_each_operand(vc_parser *parser, const loop_nest *loops,
-                                           const arguments *args) {
-  for (int k = 0; k < loops->depth; k++) {
-    int count = vc_operands_of(parser->c, &args->entry->signature, args->values).count;
-    if (vc_failed(parser->c))
-      return false;
+static bool require_a_dim_for_each_operand(vc_parser *parser, const loop_nest *loops, int count) {
+  for (int k = 0; k < loops->depth && !vc_failed(parser->c); k++)
     if (loops->dim_counts[k] != count)
-      return vc_scan_fail(&parser->in, loops->dim_places[k],
-                          "`in_dims` needs an item for each tensor in the call: %d, not %d", count,
-                          loops->dim_counts[k]);
-  }
-  return true;
+      vc_scan_fail(&parser->in, loops->dim_places[k],
+                   "`in_dims` needs an item for each tensor in the call: %d, not %d", count,
+                   loops->dim_counts[k]);
+  return !vc_failed(parser->c);
 }
 
-bool vc_parse_call(vc_parser *parser, vc_parsed_call *call) {
+bool vc_parse_call(vc_parser *parser, const vc_entry **entry, vc_tensors *results) {
   const char *start = vc_next_token(parser);
   loop_nest loops;
   loops.depth = 0;
@@ -260,10 +246,11 @@ bool vc_parse_call(vc_parser *parser, vc_parsed_call *call) {
   arguments args;
   args.entry = op_called(parser, name);
   if (!args.entry || !parse_arguments(parser, &args) ||
-      !require_a_dim_for_each_operand(parser, &loops, &args))
+      !require_a_dim_for_each_operand(
+          parser, &loops, vc_operands_of(parser->c, &args.entry->signature, args.values).count))
     return false;
-  call->entry = args.entry;
-  call->results =
+  *entry = args.entry;
+  *results =
       vc_apply_looped(parser->c, args.entry, args.values, (vc_loops){loops.axes, loops.depth});
   return vc_succeeded_at(parser, start);
 }

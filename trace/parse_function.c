@@ -35,25 +35,17 @@ static bool has_declared_type(const vc_tensor *tensor, const declaration *declar
          vc_has_type(tensor, declared->type.dtype, vc_array_shape(&declared->type));
 }
 
-static bool is_numbered(vc_substring name) {
-  int at = 1;
-  while (at < name.length && vc_is_digit(name.start[at]))
-    at++;
-  return at == name.length;
-}
-
 static bool define(vc_parser *parser, vc_substring name, const vc_tensor *tensor) {
   const vc_symbol *earlier = vc_find_symbol(&parser->variables, name);
   if (earlier)
     return vc_scan_fail(&parser->in, name.start, "%.*s is already defined, on line %d", name.length,
                         name.start, vc_source_line(&parser->source, earlier->name.start));
-  if (!is_numbered(name)) {
-    vc_name copy;
-    vc_copy_name(&copy, name);
-    vc_name_variable(&parser->tracer, tensor, copy.text + 1);
-  }
-  if (!vc_add_symbol(&parser->variables, name, vc_variable_of(&parser->tracer, tensor)))
-    vc_fail_out_of_memory(parser->c);
+  bool is_numbered = (int)strspn(name.start + 1, "0123456789") == name.length - 1;
+  const char *copy = is_numbered ? NULL : vc_save_name(parser, name);
+  if (copy)
+    vc_name_variable(&parser->tracer, tensor, copy + 1);
+  vc_require_memory(
+      parser->c, vc_add_symbol(&parser->variables, name, vc_variable_of(&parser->tracer, tensor)));
   return vc_succeeded_at(parser, name.start);
 }
 
@@ -97,18 +89,19 @@ static bool define_constant(vc_parser *parser, const char *start, declarations t
 }
 
 static bool define_results(vc_parser *parser, const char *start, declarations targets) {
-  vc_parsed_call call;
-  if (!vc_parse_call(parser, &call))
+  const vc_entry *entry = NULL;
+  vc_tensors results;
+  if (!vc_parse_call(parser, &entry, &results))
     return false;
-  const vc_signature *signature = &call.entry->signature;
-  int count = call.results.count;
+  const vc_signature *signature = &entry->signature;
+  int count = results.count;
   if (targets.count != count && !(targets.count == 0 && signature->results[0].written))
     return vc_scan_fail(&parser->in, start, "%s gives %d result%s, for %d variable%s",
                         signature->name, count, vc_plural(count), targets.count,
                         vc_plural(targets.count));
   for (int i = 0; i < targets.count; i++) {
     const declaration *target = &targets.items[i];
-    vc_tensor *result = call.results.items[i];
+    vc_tensor *result = results.items[i];
     if (!has_declared_type(result, target))
       return vc_scan_fail(&parser->in, target->type_place, "%s gives %s, not %s", signature->name,
                           vc_spell_type(&result->array).text, vc_spell_type(&target->type).text);
@@ -226,14 +219,11 @@ static bool parse_definition(vc_parser *parser, vc_tensors *results) {
 
 vc_program *vc_parse_function(vc_parser *parser) {
   vc_substring name = vc_scan_word(&parser->in);
-  if (name.length == 0 ? !vc_scan_expected(&parser->in, "the function's name")
-                       : !vc_require_short_name(parser, name))
-    return NULL;
-  vc_name copy;
-  vc_copy_name(&copy, name);
+  if (name.length == 0)
+    vc_scan_expected(&parser->in, "the function's name");
   /* The handles that the tracer retires end with this scope. */
   vc_scope_begin(parser->c);
-  vc_tracer_begin(parser->c, &parser->tracer, copy.text,
+  vc_tracer_begin(parser->c, &parser->tracer, vc_save_name(parser, name),
                   parser->path ? parser->source.file.name : NULL);
   vc_tensors results = {NULL, 0};
   if (!vc_failed(parser->c))

@@ -6,6 +6,8 @@
 #include "base/nearest.h"
 #include "tensor/context.h"
 
+enum { TEXT_VERSION = 1 }; /* the latest that this release reads */
+
 static bool parse_version(vc_parser *parser) {
   if (!vc_scan_take_word(&parser->in, "version"))
     return true;
@@ -13,11 +15,11 @@ static bool parse_version(vc_parser *parser) {
   int64_t version = 0;
   if (!vc_scan_integer(&parser->in, &version))
     return false;
-  if (version > VC_TEXT_VERSION)
+  if (version > TEXT_VERSION)
     return vc_scan_fail(&parser->in, place,
                         "this text is of version %" PRId64
                         ", and this vmapcheck reads up to version %d; use a newer release",
-                        version, VC_TEXT_VERSION);
+                        version, TEXT_VERSION);
   return version >= 1 || vc_scan_fail(&parser->in, place, "versions start at 1");
 }
 
@@ -28,13 +30,10 @@ bool vc_parser_open(vc_parser *parser, vc_ctx *c, const char *path, const char *
   if (vc_failed(c))
     return false;
   vc_error error;
-  if (!(text ? vc_source_copy(&parser->source, text, &error)
-             : vc_source_read(&parser->source, path, &error))) {
+  if (!vc_source_open(&parser->source, path, text, &error)) {
     vc_fail_with(c, &error);
     return false;
   }
-  if (text && path)
-    parser->source.file.name = path;
   parser->in =
       (vc_scanner){.at = parser->source.file.text, .error = &c->error, .blamed = &parser->blamed};
   return parse_version(parser);
@@ -54,7 +53,7 @@ void vc_parser_close(vc_parser *parser) {
     vc_fail_with(parser->c, &error);
   }
   vc_symbols_free(&parser->ops);
-  vc_source_free(&parser->source);
+  vc_text_file_free(&parser->source.file);
 }
 
 bool vc_succeeded_at(vc_parser *parser, const char *place) {
@@ -77,14 +76,16 @@ void *vc_with_room(vc_parser *parser, void *items, int count, size_t item_size) 
   return larger && count ? memcpy(larger, items, (size_t)count * item_size) : larger;
 }
 
-bool vc_require_short_name(vc_parser *parser, vc_substring name) {
+static bool require_short_name(vc_parser *parser, vc_substring name) {
   return name.length - (*name.start == '%') <= VC_LONGEST_NAME ||
          vc_scan_fail(&parser->in, name.start, "a name has at most %d characters", VC_LONGEST_NAME);
 }
 
-void vc_copy_name(vc_name *copy, vc_substring name) {
-  memcpy(copy->text, name.start, (size_t)name.length);
-  copy->text[name.length] = '\0';
+const char *vc_save_name(vc_parser *parser, vc_substring name) {
+  return require_short_name(parser, name)
+             ? vc_require_memory(
+                   parser->c, vc_arena_string(&parser->c->scratch, name.start, (size_t)name.length))
+             : NULL;
 }
 
 bool vc_parse_variable_name(vc_parser *parser, vc_substring *name) {
@@ -95,21 +96,18 @@ bool vc_parse_variable_name(vc_parser *parser, vc_substring *name) {
   parser->in.at += name->length;
   if (name->length == 1)
     return vc_scan_fail(&parser->in, parser->in.at, "expected letters, digits or _ after '%%'");
-  return vc_require_short_name(parser, *name);
+  return require_short_name(parser, *name);
 }
 
 static void unknown_variable(vc_parser *parser, vc_substring name) {
-  vc_name wanted;
-  vc_copy_name(&wanted, name);
-  vc_nearest nearest = {.wanted = wanted.text};
+  vc_nearest nearest = {.wanted = vc_save_name(parser, name)};
   /* The latest first, since of those that are as near it is the likeliest. */
-  for (int i = parser->variables.count - 1; i >= 0; i--) {
-    vc_substring known = parser->variables.items[i].name;
-    const char *text = vc_arena_string(&parser->c->scratch, known.start, (size_t)known.length);
-    if (text)
-      vc_nearest_offer(&nearest, text, text);
+  for (int i = parser->variables.count - 1; i >= 0 && nearest.wanted; i--) {
+    const char *known = vc_save_name(parser, parser->variables.items[i].name);
+    if (known)
+      vc_nearest_offer(&nearest, known, known);
   }
-  vc_scan_fail(&parser->in, name.start, "unknown variable %s%s", wanted.text,
+  vc_scan_fail(&parser->in, name.start, "unknown variable %.*s%s", name.length, name.start,
                vc_spell_nearest(&nearest).text);
 }
 

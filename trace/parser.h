@@ -7,7 +7,6 @@
 
 #include "base/symbols.h"
 #include "trace/source.h"
-#include "trace/syntax.h"
 #include "trace/tracer.h"
 
 typedef struct {
@@ -16,7 +15,7 @@ typedef struct {
   const char *path; /* NULL for a string */
   vc_scanner in;
   const char *blamed;
-  vc_symbols ops; /* places in the registry, by each spelling met so far */
+  vc_symbols ops; /* their entries, by each spelling met so far */
   /* Of the function being read. */
   vc_tracer tracer;
   vc_symbols variables; /* their numbers, since a handle for each would be most of the memory */
@@ -43,14 +42,8 @@ bool vc_succeeded_at(vc_parser *parser, const char *place);
 /* The list of `count` items, which may have moved, with room for one more. It is scratch memory. */
 void *vc_with_room(vc_parser *parser, void *items, int count, size_t item_size);
 
-/* A name as a C string. */
-typedef struct {
-  char text[VC_LONGEST_NAME + 2];
-} vc_name;
-
-bool vc_require_short_name(vc_parser *parser, vc_substring name);
-/* For a name that has passed that check. */
-void vc_copy_name(vc_name *copy, vc_substring name);
+/* A copy in scratch memory; NULL if the name is too long. */
+const char *vc_save_name(vc_parser *parser, vc_substring name);
 
 /* With its %. */
 bool vc_parse_variable_name(vc_parser *parser, vc_substring *name);
@@ -63,12 +56,7 @@ bool vc_parse_type(vc_parser *parser, vc_array *type);
 vc_tensor *vc_parse_constant(vc_parser *parser, const vc_array *type);
 
 /* parse_call.c: any loops, an op and its arguments. The call is traced. */
-typedef struct {
-  const vc_entry *entry;
-  vc_tensors results;
-} vc_parsed_call;
-
-bool vc_parse_call(vc_parser *parser, vc_parsed_call *call);
+bool vc_parse_call(vc_parser *parser, const vc_entry **entry, vc_tensors *results);
 
 /* parse_function.c: what follows `func`. */
 vc_program *vc_parse_function(vc_parser *parser);

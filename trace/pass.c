@@ -100,35 +100,3 @@ const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner,
   bool has_ops = option->type == VC_PASS_OPS && value->kind == VC_LITERAL_LIST;
   return !has_ops || names_known_ops(c, scanner, value) ? value : NULL;
 }
-
-const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, int count,
-                          const char *noun) {
-  bool is_list = value->kind == VC_LITERAL_LIST;
-  if (is_list && value->count != count)
-    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is a list of %d, but the function has %d %s%s", name,
-            value->count, count, noun, vc_plural(count));
-  int *dims = vc_failed(c) ? NULL : vc_scratch(c, count, sizeof *dims);
-  const vc_literal *item = is_list ? value->items : value;
-  for (int i = 0; dims && i < count; i++, item = is_list ? item->next : item)
-    dims[i] = item->kind == VC_LITERAL_NONE ? VC_UNBATCHED : (int)item->integer;
-  return dims;
-}
-
-static int64_t position_of(vc_ctx *c, const vc_literal *item, const vc_program *program) {
-  if (item->kind == VC_LITERAL_INT)
-    return item->integer;
-  vc_substring name = item->text;
-  for (int i = 0; i < program->parameter_count; i++)
-    if (program->variables[i].name && vc_substring_is(name, program->variables[i].name))
-      return i;
-  vc_fail(c, VC_ERROR_ARGUMENT, "it has no parameter %%%.*s", name.length, name.start);
-  return 0;
-}
-
-vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program) {
-  int64_t *positions = vc_scratch(c, list->count, sizeof *positions);
-  int count = 0;
-  for (const vc_literal *item = list->items; positions && item; item = item->next)
-    positions[count++] = position_of(c, item, program);
-  return (vc_ints){positions, count};
-}

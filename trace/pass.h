@@ -44,11 +44,4 @@ void vc_put_pass(vc_writer *writer, const vc_pass *pass);
 /* Reads a value of the option's type. NULL, with the scanner's error set, if there is none. */
 const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner, const vc_pass_option *option);
 
-/* A VC_PASS_DIMS option as one dim for each of `count` things, which messages call `noun`. In
- * scratch memory; NULL after an error. */
-const int *vc_option_dims(vc_ctx *c, const vc_literal *value, const char *name, int count,
-                          const char *noun);
-/* The positions in a VC_PASS_PARAMETERS list, in scratch memory. An unknown name is an error. */
-vc_ints vc_option_parameters(vc_ctx *c, const vc_literal *list, const vc_program *program);
-
 #endif

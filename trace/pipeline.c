@@ -4,27 +4,22 @@
 #include "base/nearest.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
-#include "trace/validate.h"
 
 /* The index of the name that comes next, or -1. `noun` says what the names are of. */
 static int read_name(vc_scanner *scanner, const char *const *names, int count, const char *noun) {
   vc_substring word = vc_scan_word(scanner);
-  char wanted[64];
-  vc_writer writer = VC_WRITER(wanted);
-  if (word.length == 0) {
-    vc_put(&writer, "the name of the %s", noun);
-    vc_scan_expected(scanner, wanted);
-    return -1;
-  }
-  vc_put(&writer, "%.*s", word.length, word.start);
-  vc_nearest nearest = {.wanted = wanted};
   for (int i = 0; i < count; i++)
     if (vc_substring_is(word, names[i]))
       return i;
+  vc_phrase wanted = vc_spell("%.*s", (int)vc_smaller(word.length, 64), word.start);
+  vc_nearest nearest = {.wanted = wanted.text};
   for (int i = 0; i < count; i++)
     vc_nearest_offer(&nearest, names[i], names[i]);
-  vc_scan_fail(scanner, word.start, "unknown %s '%s'%s", noun, wanted,
-               vc_spell_nearest(&nearest).text);
+  if (word.length == 0)
+    vc_scan_expected(scanner, vc_spell("the name of the %s", noun).text);
+  else
+    vc_scan_fail(scanner, word.start, "unknown %s '%s'%s", noun, wanted.text,
+                 vc_spell_nearest(&nearest).text);
   return -1;
 }
 
@@ -44,13 +39,6 @@ static bool read_option(vc_ctx *c, vc_scanner *scanner, vc_stage *stage) {
     return vc_scan_fail(scanner, start, "`%s` is given twice", names[index]);
   stage->options[index] = vc_read_pass_option(c, scanner, &pass->options[index]);
   return stage->options[index] != NULL;
-}
-
-static bool read_options(vc_ctx *c, vc_scanner *scanner, vc_stage *stage) {
-  while (!vc_scan_take(scanner, ")"))
-    if (!read_option(c, scanner, stage) || !vc_scan_separator(scanner, ')'))
-      return false;
-  return true;
 }
 
 static bool fill_in_defaults(vc_ctx *c, const vc_scanner *scanner, vc_stage *stage) {
@@ -79,11 +67,12 @@ static bool read_stage(vc_ctx *c, vc_scanner *scanner, vc_stage *stage) {
   if (index < 0)
     return false;
   stage->pass = c->passes[index];
-  stage->spelling = (vc_substring){start, (int)(scanner->at - start)};
+  stage->spelling = vc_scan_since(scanner, start);
   if (vc_scan_take(scanner, "(")) {
-    if (!read_options(c, scanner, stage))
-      return false;
-    stage->spelling.length = (int)(scanner->at - start);
+    while (!vc_scan_take(scanner, ")"))
+      if (!read_option(c, scanner, stage) || !vc_scan_separator(scanner, ')'))
+        return false;
+    stage->spelling = vc_scan_since(scanner, start);
   }
   return fill_in_defaults(c, scanner, stage);
 }

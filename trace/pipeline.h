@@ -16,6 +16,10 @@ typedef struct vc_stage {
  * end of the scope. */
 bool vc_parse_pipeline(vc_ctx *c, const char *text, const vc_stage **pipeline);
 
+/* Trusts nothing of how the program was made. It fails unless each variable is defined once, before
+ * its uses, with the type that infer gives. */
+bool vc_validate_program(vc_ctx *c, const vc_program *program);
+
 typedef struct {
   void (*after)(const vc_stage *stage, const vc_program *program, void *user); /* optional */
   void *user;

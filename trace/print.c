@@ -9,40 +9,17 @@
 #include "dispatch/call.h"
 #include "dispatch/schema/domain_text.h"
 #include "tensor/context.h"
-#include "trace/syntax.h"
 #include "trace/text.h"
-
-/* The most that is put at once through `room`: a type, a domain or a number. */
-enum { LONGEST_PIECE = 512 };
 
 typedef struct {
   const vc_program *program;
   const int *numbers; /* by variable, for those that have no name */
   FILE *stream;
-  vc_writer pending;
-  char buffer[8192];
 } printer;
 
-static void flush(printer *out) {
-  fwrite(out->buffer, 1, out->pending.length, out->stream);
-  out->pending = VC_WRITER(out->buffer);
-}
+static void put(printer *out, const char *text) { fputs_unlocked(text, out->stream); }
 
-static vc_writer *room(printer *out) {
-  if (out->pending.length >= sizeof out->buffer - LONGEST_PIECE)
-    flush(out);
-  return &out->pending;
-}
-
-static void put_character(printer *out, char character) {
-  vc_writer *writer = room(out);
-  writer->start[writer->length++] = character;
-}
-
-static void put(printer *out, const char *text) {
-  for (; *text; text++)
-    put_character(out, *text);
-}
+static void put_value(printer *out, vc_value value) { put(out, vc_spell_value(value).text); }
 
 static void put_separator(printer *out, int64_t position) { put(out, position > 0 ? ", " : ""); }
 
@@ -52,12 +29,13 @@ static void put_variable(printer *out, int variable) {
   if (name)
     put(out, name);
   else
-    vc_put_int(room(out), out->numbers[variable]);
+    put_value(out, vc_int(out->numbers[variable]));
 }
 
 static void put_type(printer *out, int variable) {
   const vc_variable *typed = &out->program->variables[variable];
-  vc_put_type(room(out), typed->dtype, typed->shape);
+  put(out, vc_dtype_name(typed->dtype));
+  put_value(out, vc_int_list(typed->shape));
 }
 
 static void put_declaration(printer *out, int variable) {
@@ -67,15 +45,16 @@ static void put_declaration(printer *out, int variable) {
 }
 
 static void put_float(printer *out, const void *element, vc_dtype dtype) {
-  int size = vc_dtype_table[dtype].size;
   double real = vc_load_real(element, dtype);
   uint64_t bits = dtype == VC_F32 ? (uint32_t)vc_load_int(element, VC_I32)
                                   : (uint64_t)vc_load_int(element, VC_I64);
-  uint64_t plain_nan = dtype == VC_F32 ? 0x7FC00000 : UINT64_C(0x7FF8000000000000);
-  if (isnan(real) && bits != plain_nan)
-    vc_put(room(out), "nan(0x%0*" PRIX64 ")", 2 * size, bits);
+  char text[32];
+  vc_writer writer = VC_WRITER(text);
+  if (isnan(real) && bits != (dtype == VC_F32 ? 0x7FC00000 : UINT64_C(0x7FF8000000000000)))
+    vc_put(&writer, "nan(0x%" PRIX64 ")", bits);
   else
-    vc_put_float(room(out), real, dtype);
+    vc_put_float(&writer, real, dtype);
+  put(out, text);
 }
 
 static void put_elements(printer *out, const vc_array *array, int axis, int64_t offset) {
@@ -88,7 +67,7 @@ static void put_elements(printer *out, const vc_array *array, int axis, int64_t 
     put(out, "]");
   } else if (vc_dtype_is_discrete(array->dtype)) {
     int64_t integer = vc_load_int(vc_array_offset(array, offset), array->dtype);
-    vc_put_value(room(out), array->dtype == VC_BOOL ? vc_bool(integer) : vc_int(integer));
+    put_value(out, array->dtype == VC_BOOL ? vc_bool(integer) : vc_int(integer));
   } else {
     put_float(out, vc_array_offset(array, offset), array->dtype);
   }
@@ -117,15 +96,12 @@ static void put_constant(printer *out, const vc_array *array) {
 /* All of it in ASCII, so that no editor or encoding can change it. */
 static void put_quoted(printer *out, const char *text) {
   put(out, "'");
-  for (; *text; text++) {
-    unsigned char byte = (unsigned char)*text;
-    if (byte < ' ' || byte > '~') {
-      vc_put(room(out), "\\%03o", byte);
-    } else {
-      put(out, byte == '\\' || byte == '\'' ? "\\" : "");
-      put_character(out, *text);
-    }
-  }
+  for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+    fprintf(out->stream,
+            *at < ' ' || *at > '~' ? "\\%03o"
+            : strchr("\\'", *at)   ? "\\%c"
+                                   : "%c",
+            *at);
   put(out, "'");
 }
 
@@ -146,14 +122,14 @@ static void put_argument(printer *out, const vc_parameter *parameter, const vc_v
   } else if (value->kind == VC_VALUE_INTS) {
     for (int i = 0; i < value->ints.count; i++) {
       put_separator(out, i);
-      vc_put_int(room(out), value->ints.items[i]);
+      put_value(out, vc_int(value->ints.items[i]));
     }
   } else if (value->kind == VC_VALUE_TEXT) {
     put_quoted(out, value->text);
   } else if (value->kind == VC_VALUE_INT && parameter->type == VC_PARAMETER_DTYPE) {
     put(out, vc_dtype_name((vc_dtype)value->integer));
   } else {
-    vc_put_value(room(out), *value);
+    put_value(out, *value);
   }
   put(out, is_list ? "]" : "");
 }
@@ -171,25 +147,19 @@ static bool is_default(const vc_parameter *parameter, const vc_value *value) {
 }
 
 static void put_op_name(printer *out, const char *name) {
-  if (vc_is_built_in(name)) {
-    const char *rest = name + strlen(VC_OWN_NAMESPACE);
-    bool is_keyword =
-        strcmp(rest, "const") == 0 || strcmp(rest, "loop") == 0 || strcmp(rest, "return") == 0;
-    put(out, is_keyword ? name : rest);
-  } else {
-    put(out, strchr(name, ':') ? "" : "::");
-    put(out, name);
-  }
+  const char *rest = vc_is_built_in(name) ? name + strlen(VC_OWN_NAMESPACE) : name;
+  bool is_keyword =
+      strcmp(rest, "const") == 0 || strcmp(rest, "loop") == 0 || strcmp(rest, "return") == 0;
+  put(out, strchr(name, ':') ? "" : "::");
+  put(out, is_keyword ? name : rest);
 }
 
 static void put_loop(printer *out, const vc_loop_axis *axis, int operand_count) {
-  put(out, "loop(size=");
-  vc_put_int(room(out), axis->size);
-  put(out, ", in_dims=[");
+  fprintf(out->stream, "loop(size=%" PRId64 ", in_dims=[", axis->size);
   for (int i = 0; i < operand_count; i++) {
     int dim = axis->in_dims[i];
     put_separator(out, i);
-    vc_put_value(room(out), dim == VC_UNBATCHED ? vc_none() : vc_int(dim));
+    put_value(out, dim == VC_UNBATCHED ? vc_none() : vc_int(dim));
   }
   put(out, "]) ");
 }
@@ -208,10 +178,8 @@ static void put_call(printer *out, const vc_instruction *instruction) {
       continue;
     by_position = by_position && shown == i && parameter->type == VC_PARAMETER_TENSOR;
     put_separator(out, shown++);
-    if (!by_position) {
-      put(out, parameter->name);
-      put(out, "=");
-    }
+    if (!by_position)
+      fprintf(out->stream, "%s=", parameter->name);
     put_argument(out, parameter, &instruction->args[i], &operands);
   }
   put(out, ")");
@@ -236,7 +204,7 @@ static void put_function_name(printer *out, const char *name) {
   int length = !*name || vc_is_digit(*name);
   put(out, length ? "_" : "");
   for (; *name && length < VC_LONGEST_NAME; name++, length++)
-    put_character(out, (char)(vc_is_word_character(*name) ? *name : '_'));
+    fputc(vc_is_word_character(*name) ? *name : '_', out->stream);
 }
 
 static void put_header(printer *out) {
@@ -247,7 +215,7 @@ static void put_header(printer *out) {
   for (int i = 0; i < program->parameter_count; i++) {
     put_separator(out, i);
     put_declaration(out, i);
-    vc_put_domain(room(out), &program->variables[i].domain);
+    put(out, vc_spell_domain(&program->variables[i].domain).text);
   }
   put(out, program->result_count == 1 ? ") -> " : ") -> (");
   for (int i = 0; i < program->result_count; i++) {
@@ -287,17 +255,12 @@ static bool require_printable(vc_ctx *c, const vc_program *program) {
 bool vc_print_program(vc_ctx *c, const vc_program *program, FILE *stream) {
   if (!require_printable(c, program))
     return false;
-  int *numbers = calloc((size_t)program->variable_count + 1, sizeof *numbers);
-  if (!numbers) {
-    vc_fail_out_of_memory(c);
+  int *numbers = vc_require_memory(c, calloc((size_t)program->variable_count + 1, sizeof *numbers));
+  if (!numbers)
     return false;
-  }
   for (int i = 0; i < program->variable_count; i++)
     numbers[i + 1] = numbers[i] + !program->variables[i].name;
-  printer out = {.program = program, .numbers = numbers, .stream = stream};
-  out.pending = VC_WRITER(out.buffer);
-  put_function(&out);
-  flush(&out);
+  put_function(&(printer){program, numbers, stream});
   free(numbers);
   return true;
 }

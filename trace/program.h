@@ -13,6 +13,7 @@
 #include "dispatch/looped.h"
 
 enum { VC_MOST_VARIABLES = 1 << 22 };
+enum { VC_LONGEST_NAME = 255 }; /* in text: of a variable, function, test, op or argument */
 
 typedef struct {
   const char *name; /* NULL if it goes by a number */

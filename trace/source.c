@@ -43,40 +43,27 @@ static char *blank_invisible(char *at) {
   return at + (length ? length : 1);
 }
 
-static void prepare(vc_source *source) {
-  char *at = source->file.text;
-  while (*(at += strcspn(at, "#'\"\r\xEF\xC2\x1A"))) {
-    if (*at == '#')
-      at = blank_comment(at);
-    else
-      at = *at == '\'' || *at == '"' ? skip_quoted(at) : blank_invisible(at);
-  }
-  source->end = at;
-  source->counted = source->file.text;
-  source->line = 1;
-}
-
-bool vc_source_read(vc_source *source, const char *path, vc_error *error) {
-  if (!vc_text_file_read(&source->file, path, error))
-    return false;
-  prepare(source);
-  return true;
-}
-
-bool vc_source_copy(vc_source *source, const char *text, vc_error *error) {
+static bool copy(vc_text_file *file, const char *path, const char *text, vc_error *error) {
   size_t most = (size_t)VC_TEXT_FILE_MOST_MIB << 20;
-  source->file = (vc_text_file){.name = "<text>"};
   if (strnlen(text, most) == most)
     return vc_error_set(error, VC_ERROR_RESOURCE, "the text has %d MiB or more",
                         VC_TEXT_FILE_MOST_MIB);
-  source->file.text = strdup(text);
-  if (!source->file.text)
-    return vc_error_out_of_memory(error);
-  prepare(source);
-  return true;
+  *file = (vc_text_file){.name = path ? path : "<text>", .text = strdup(text)};
+  return file->text || vc_error_out_of_memory(error);
 }
 
-void vc_source_free(vc_source *source) { vc_text_file_free(&source->file); }
+bool vc_source_open(vc_source *source, const char *path, const char *text, vc_error *error) {
+  *source = (vc_source){.line = 1};
+  if (!(text ? copy(&source->file, path, text, error)
+             : vc_text_file_read(&source->file, path, error)))
+    return false;
+  char *at = source->file.text;
+  while (*(at += strcspn(at, "#'\"\r\xEF\xC2\x1A")))
+    at = (*at == '#' ? blank_comment : strchr("'\"", *at) ? skip_quoted : blank_invisible)(at);
+  source->end = at;
+  source->counted = source->file.text;
+  return true;
+}
 
 static int count_line_ends(const char *from, const char *to) {
   int count = 0;
@@ -96,17 +83,7 @@ int vc_source_line(vc_source *source, const char *place) {
 
 static bool continues_character(char byte) { return ((unsigned char)byte & 0xC0) == 0x80; }
 
-/* In bytes; 0 for a control character, or for what is not UTF-8. */
-static int printable_length(const char *at) {
-  unsigned char lead = (unsigned char)*at;
-  if (lead < 0x80)
-    return lead == '\t' || (lead >= ' ' && lead <= '~');
-  int length = lead < 0xC2 || lead > 0xF4 ? 0 : 2 + (lead >= 0xE0) + (lead >= 0xF0);
-  for (int i = 1; i < length; i++)
-    if (!continues_character(at[i]))
-      return 0;
-  return length;
-}
+static int printable_length(const char *at) { return *at == '\t' ? 1 : vc_printable_length(at); }
 
 static const char *next_character(const char *at) {
   return at + vc_larger(printable_length(at), 1);

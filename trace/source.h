@@ -13,10 +13,8 @@ typedef struct {
   int line;            /* of that place */
 } vc_source;
 
-/* The source is to be freed either way. */
-bool vc_source_read(vc_source *source, const char *path, vc_error *error);
-bool vc_source_copy(vc_source *source, const char *text, vc_error *error);
-void vc_source_free(vc_source *source);
+/* Copies `text` or, if that is NULL, reads the file at `path`. `file` is to be freed either way. */
+bool vc_source_open(vc_source *source, const char *path, const char *text, vc_error *error);
 
 /* From 1. It takes time in proportion to the distance from the place last asked about. */
 int vc_source_line(vc_source *source, const char *place);

@@ -1,6 +1,5 @@
 #include "trace/test_file.h"
 
-#include "base/common.h"
 #include "tensor/context.h"
 #include "trace/parser.h"
 
@@ -12,23 +11,13 @@ typedef struct {
   int count; /* of such tests on that line */
 } recent_mistakes;
 
-/* A copy that lasts as long as the test. */
-static bool save_text(vc_parser *parser, const char *start, size_t length, const char **text) {
-  const char *copy = vc_arena_string(&parser->c->scratch, start, length);
-  if (copy)
-    *text = copy;
-  else
-    vc_fail_out_of_memory(parser->c);
-  return copy != NULL;
-}
-
-static bool parse_passes(vc_parser *parser, vc_program_test *test) {
+static const char *parse_passes(vc_parser *parser) {
   const char *start = parser->in.at + strspn(parser->in.at, " \t\r");
   size_t length = strcspn(start, "\n");
   parser->in.at = start + length;
   while (length > 0 && strchr(" \t\r", start[length - 1]))
     length--;
-  return save_text(parser, start, length, &test->passes);
+  return vc_require_memory(parser->c, vc_arena_string(&parser->c->scratch, start, length));
 }
 
 static bool parse_flag(vc_scanner *in, bool *flag) {
@@ -36,47 +25,34 @@ static bool parse_flag(vc_scanner *in, bool *flag) {
   return *flag || vc_scan_take_word(in, "False") || vc_scan_expected(in, "True or False");
 }
 
-static bool parse_print(vc_parser *parser, vc_program_test *test) {
-  return parse_flag(&parser->in, &test->prints);
-}
-
-static bool parse_expect_failure(vc_parser *parser, vc_program_test *test) {
-  return parse_flag(&parser->in, &test->expects_failure);
-}
-
-static bool parse_func(vc_parser *parser, vc_program_test *test) {
-  test->program = vc_parse_function(parser);
-  return test->program != NULL;
-}
-
-static const struct {
-  const char *keyword;
-  bool (*parse)(vc_parser *parser, vc_program_test *test);
-} fields[] = {{"passes", parse_passes},
-              {"print", parse_print},
-              {"expect_failure", parse_expect_failure},
-              {"func", parse_func}};
-
 /* `given` has a bit for each field. */
 static bool parse_field(vc_parser *parser, vc_program_test *test, unsigned *given) {
+  enum { PASSES, PRINT, EXPECT_FAILURE, FUNC, COUNT };
+  static const char *const keywords[COUNT] = {"passes", "print", "expect_failure", "func"};
   const char *start = vc_next_token(parser);
-  for (int i = 0; i < VC_LENGTH(fields); i++) {
-    if (!vc_scan_take_word(&parser->in, fields[i].keyword))
-      continue;
-    if (*given >> i & 1)
-      return vc_scan_fail(&parser->in, start, "the test already has `%s`", fields[i].keyword);
-    *given |= 1U << i;
-    return fields[i].parse(parser, test);
-  }
-  return vc_scan_expected(&parser->in, "'passes', 'print', 'expect_failure', 'func' or '}'");
+  int field = 0;
+  while (field < COUNT && !vc_scan_take_word(&parser->in, keywords[field]))
+    field++;
+  if (field == COUNT)
+    return vc_scan_expected(&parser->in, "'passes', 'print', 'expect_failure', 'func' or '}'");
+  if (*given >> field & 1)
+    return vc_scan_fail(&parser->in, start, "the test already has `%s`", keywords[field]);
+  *given |= 1U << field;
+  if (field == PASSES)
+    test->passes = parse_passes(parser);
+  else if (field == FUNC)
+    test->program = vc_parse_function(parser);
+  else
+    parse_flag(&parser->in, field == PRINT ? &test->prints : &test->expects_failure);
+  return !vc_failed(parser->c);
 }
 
 /* What follows `test`. */
 static bool parse_test(vc_parser *parser, vc_program_test *test) {
-  vc_substring name = vc_scan_word(&parser->in);
-  if (!vc_require_short_name(parser, name) ||
-      !save_text(parser, name.start, (size_t)name.length, &test->name))
+  const char *name = vc_save_name(parser, vc_scan_word(&parser->in));
+  if (!name)
     return false;
+  test->name = name;
   if (!vc_scan_take(&parser->in, "{"))
     return vc_scan_expected(&parser->in, "'{' after a name of letters, digits and _");
   for (unsigned given = 0; !vc_scan_take(&parser->in, "}");)

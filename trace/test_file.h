@@ -7,7 +7,7 @@
 typedef struct {
   const char *name; /* "" if it has none */
   int line;
-  const char *passes;   /* a pipeline; "" for none */
+  const char *passes;   /* a pipeline, or ""; not to be read after a mistake */
   bool prints;          /* the program after the passes */
   bool expects_failure; /* of a pass */
   vc_program *program;  /* NULL if the test has a mistake */

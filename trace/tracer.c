@@ -9,11 +9,10 @@
 /* A copy that lasts as long as the program, or NULL. */
 static void *save(vc_tracer *tracer, const void *items, int64_t count, size_t item_size) {
   size_t bytes = (size_t)count * item_size;
-  void *copy = vc_failed(tracer->c)
-                   ? NULL
-                   : vc_arena_aligned(&tracer->program->memory, bytes, alignof(vc_value));
-  if (!copy)
-    vc_fail_out_of_memory(tracer->c);
+  if (vc_failed(tracer->c))
+    return NULL;
+  void *copy = vc_require_memory(
+      tracer->c, vc_arena_aligned(&tracer->program->memory, bytes, alignof(vc_value)));
   return copy && items && bytes > 0 ? memcpy(copy, items, bytes) : copy;
 }
 
@@ -28,11 +27,8 @@ static void *with_room(vc_ctx *c, void *items, int count, int *capacity, size_t 
   if (vc_failed(c) || count < *capacity)
     return vc_failed(c) ? NULL : items;
   int larger = count ? 2 * count : 16;
-  void *grown = realloc(items, (size_t)larger * item_size);
-  if (grown)
-    *capacity = larger;
-  else
-    vc_fail_out_of_memory(c);
+  void *grown = vc_require_memory(c, realloc(items, (size_t)larger * item_size));
+  *capacity = grown ? larger : *capacity;
   return grown;
 }
 
@@ -256,10 +252,8 @@ void vc_tracer_begin(vc_ctx *c, vc_tracer *tracer, const char *name, const char 
   vc_frame_begin(c, &tracer->frame);
   vc_level_push(c, &tracer->level, &vc_tracing);
   c->stage = &tracer->level;
-  if (!tracer->program) {
-    vc_fail_out_of_memory(c);
+  if (!vc_require_memory(c, tracer->program))
     return;
-  }
   tracer->program->c = c;
   tracer->program->name = save_text(tracer, name ? name : "main");
   tracer->program->file = save_text(tracer, file);

@@ -1,4 +1,4 @@
-#include "trace/validate.h"
+#include "trace/pipeline.h"
 
 #include "tensor/context.h"
 #include "trace/interpreter.h"

@@ -53,15 +53,18 @@ bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain) {
   return true;
 }
 
-void vc_put_domain(vc_writer *writer, const vc_domain *domain) {
+vc_phrase vc_spell_domain(const vc_domain *domain) {
+  vc_phrase phrase;
+  vc_writer writer = VC_WRITER(phrase.text);
   for (int i = 0; i < VC_LENGTH(words); i++) {
     unsigned bit = domain->words & 1U << i;
     if (bit)
-      vc_put(writer, " %s", words[i]);
+      vc_put(&writer, " %s", words[i]);
     if (bit == VC_DOMAIN_INDEX)
-      vc_put(writer, "(%" PRId64 ")", domain->extent);
+      vc_put(&writer, "(%" PRId64 ")", domain->extent);
     if (bit == VC_DOMAIN_RANGE)
-      vc_put(writer, "(%s, %s)", vc_spell_value(vc_real(domain->low)).text,
+      vc_put(&writer, "(%s, %s)", vc_spell_value(vc_real(domain->low)).text,
              vc_spell_value(vc_real(domain->high)).text);
   }
+  return phrase;
 }

@@ -9,7 +9,7 @@
 /* Adds to `domain` all the words that come next, if any do. */
 bool vc_scan_domain(vc_scanner *scanner, vc_arena *arena, vc_domain *domain);
 
-/* Puts a space before each word. */
-void vc_put_domain(vc_writer *writer, const vc_domain *domain);
+/* With a space before each word. */
+vc_phrase vc_spell_domain(const vc_domain *domain);
 
 #endif

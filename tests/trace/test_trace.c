@@ -1,7 +1,7 @@
 /* Tracing, alone and with vmap, and running what it records. */
 #include "support/ops.h"
 #include "tensor/context.h"
-#include "trace/validate.h"
+#include "trace/pipeline.h"
 
 static const vc_op ruleless_op = DOUBLING("test::ruleless(Tensor x) -> Tensor");
 

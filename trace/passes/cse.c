@@ -91,8 +91,8 @@ static void find_repeats(vc_ctx *c, const vc_program *program, bool merges_const
     const vc_symbol *earlier = vc_find_symbol(&seen, name);
     for (int result = 0; earlier && result < instruction->result_count; result++)
       first_equal[instruction->first_result + result] = earlier->meaning + result;
-    if (!earlier && !vc_add_symbol(&seen, name, instruction->first_result))
-      vc_fail_out_of_memory(c);
+    if (!earlier)
+      vc_require_memory(c, vc_add_symbol(&seen, name, instruction->first_result));
   }
   vc_symbols_free(&seen);
 }

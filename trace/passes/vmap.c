@@ -4,6 +4,20 @@
 
 enum { IN_DIMS, OUT_DIMS, BATCH_SIZE, FALLBACK };
 
+/* One dim for each of `count` things, which messages call `noun`; NULL after an error. */
+static const int *dims_in(vc_ctx *c, const vc_literal *value, const char *name, int count,
+                          const char *noun) {
+  bool is_list = value->kind == VC_LITERAL_LIST;
+  if (is_list && value->count != count)
+    vc_fail(c, VC_ERROR_ARGUMENT, "`%s` is a list of %d, but the function has %d %s%s", name,
+            value->count, count, noun, vc_plural(count));
+  int *dims = vc_failed(c) ? NULL : vc_scratch(c, count, sizeof *dims);
+  const vc_literal *item = is_list ? value->items : value;
+  for (int i = 0; dims && i < count; i++, item = is_list ? item->next : item)
+    dims[i] = item->kind == VC_LITERAL_NONE ? VC_UNBATCHED : (int)item->integer;
+  return dims;
+}
+
 /* Some words speak of the last axes, and so hold only if the batch axis stays ahead of those. */
 static vc_domain batched_domain(vc_domain domain, int axes_after_batch) {
   unsigned of_last_axis = VC_DOMAIN_SORTED;
@@ -46,8 +60,8 @@ static vc_program *batch(vc_ctx *c, const vc_program *program, const vc_literal 
   batching b = {.program = program};
   vc_function lane = {run_lane, program->parameter_count, program->result_count, &b};
   vc_vmap_options dims = {
-      .in_dims = vc_option_dims(c, options[IN_DIMS], "in_dims", lane.input_count, "parameter")};
-  dims.out_dims = vc_option_dims(c, options[OUT_DIMS], "out_dims", lane.output_count, "result");
+      .in_dims = dims_in(c, options[IN_DIMS], "in_dims", lane.input_count, "parameter")};
+  dims.out_dims = dims_in(c, options[OUT_DIMS], "out_dims", lane.output_count, "result");
   vc_tensor **in = vc_tensor_slots(c, lane.input_count);
   vc_tensor **out = vc_tensor_slots(c, lane.output_count);
   if (!dims.in_dims || !in || vc_failed(c))
