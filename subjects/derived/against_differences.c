@@ -96,9 +96,9 @@ static void add_tangents(side *s, choice chosen) {
     else if (s->notes && vc_is_floating(s->point.outputs[i]))
       add_expected(
           s, *slopes++,
-          vc_output_name(c, "tangent of output %d, from %s%s", i,
-                         chosen.input >= 0 && chosen.is_left_out ? "all inputs but " : "",
-                         chosen.input < 0 ? "all inputs" : float_input(s, chosen.input)->name));
+          vc_arena_format(&c->scratch, "tangent of output %d, from %s%s", i,
+                          chosen.input >= 0 && chosen.is_left_out ? "all inputs but " : "",
+                          chosen.input < 0 ? "all inputs" : float_input(s, chosen.input)->name));
   }
 }
 
@@ -122,19 +122,19 @@ static bool is_symmetric(const side *s, int index) {
          input->shape[input->rank - 1] == input->shape[input->rank - 2];
 }
 
-static void add_slopes(side *s, vc_tensor *const *cotangents, int index) {
-  int input = (int)s->primal.form->floats.items[index];
-  add_expected(s, vc_slopes_by_element(s->c, &s->point, cotangents, input, is_symmetric(s, index)),
-               vc_output_name(s->c, "gradient of %s", float_input(s, index)->name));
-}
-
-/* Within symmetric matrices, only the symmetric part of a gradient means anything. */
-static void add_gradient(side *s, vc_tensor *gradient, int index) {
+/* Adds one input's gradient, or in the plain call its differences under the `cotangents`. Within
+ * symmetric matrices, only the symmetric part of a gradient means anything. */
+static void add_gradient(side *s, vc_tensor *const *cotangents, vc_tensor *gradient, int index) {
   vc_ctx *c = s->c;
-  if (is_symmetric(s, index))
-    gradient =
+  int input = (int)s->primal.form->floats.items[index];
+  if (s->notes)
+    add_expected(s, vc_slopes_by_element(c, &s->point, cotangents, input, is_symmetric(s, index)),
+                 vc_arena_format(&c->scratch, "gradient of %s", float_input(s, index)->name));
+  else if (is_symmetric(s, index))
+    s->outputs[s->count++] =
         vc_mul_scalar(c, vc_add(c, gradient, vc_transpose(c, gradient, -1, -2)), vc_real(0.5));
-  s->outputs[s->count++] = gradient;
+  else
+    s->outputs[s->count++] = gradient;
 }
 
 typedef struct {
@@ -160,26 +160,11 @@ static vc_tensors call_grad(vc_ctx *c, const vc_op_request *request, vc_tensor *
   vc_function loss = {run_weighted_sum, sum.function.input_count, 1, &sum};
   for (int i = 0; weights && i < s.primal.form->floats.count && !vc_failed(c); i++) {
     vc_tensor *gradient = NULL;
-    if (s.notes) {
-      add_slopes(&s, weights, i);
-    } else {
+    if (!s.notes)
       vc_grad(c, loss, in, VC_INTS(s.primal.form->floats.items[i]), NULL, &gradient);
-      add_gradient(&s, gradient, i);
-    }
+    add_gradient(&s, weights, gradient, i);
   }
   return outputs_of(&s);
-}
-
-static void add_gradients(side *s, const vc_pullback *pullback, vc_tensor *const *cotangents) {
-  vc_tensor *gradients[VC_MAX_INPUTS] = {0};
-  if (!s->notes)
-    vc_pull_back(s->c, pullback, cotangents, gradients);
-  for (int i = 0; i < s->primal.form->floats.count && !vc_failed(s->c); i++) {
-    if (s->notes)
-      add_slopes(s, cotangents, i);
-    else
-      add_gradient(s, gradients[i], i);
-  }
 }
 
 /* Adds the products of the elements of two tensors to `*sum`, and their rounding to `*leeway`. */
@@ -228,15 +213,20 @@ static vc_tensors call_vjp(vc_ctx *c, const vc_op_request *request, vc_tensor *c
     return outputs_of(&s);
   const vc_extension *form = s.primal.form;
   vc_pullback *pullback = s.notes ? NULL : vc_vjp(c, s.point.function, in, form->floats, NULL);
-  add_gradients(&s, pullback, cotangents);
+  vc_tensor *gradients[VC_MAX_INPUTS] = {0};
+  if (!s.notes)
+    vc_pull_back(c, pullback, cotangents, gradients);
+  for (int i = 0; i < form->floats.count && !vc_failed(c); i++)
+    add_gradient(&s, cotangents, gradients[i], i);
   for (int i = 0; form->first_tangent - form->input_count > 1 && i < form->output_count; i++) {
     vc_tensor *alone[VC_MAX_INPUTS] = {0};
     alone[i] = cotangents[i];
     if (alone[i])
       add_dot_product(
           &s, pullback, alone,
-          vc_output_name(
-              c, "the dot product for output %d alone, with the jvp in place of differences", i));
+          vc_arena_format(
+              &c->scratch,
+              "the dot product for output %d alone, with the jvp in place of differences", i));
   }
   add_dot_product(&s, pullback, cotangents,
                   "the dot product, with the jvp in place of differences");

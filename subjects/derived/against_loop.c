@@ -14,7 +14,7 @@ static void name_gradients(vc_ctx *c, const vc_op_request *request, const vc_pri
   vc_output *notes = request->call->level_count ? NULL : vc_output_notes(request, floats.count);
   for (int i = 0; notes && i < floats.count; i++) {
     notes[i].name =
-        vc_output_name(c, "gradient of %s", primal->sample.inputs[floats.items[i]].name);
+        vc_arena_format(&c->scratch, "gradient of %s", primal->sample.inputs[floats.items[i]].name);
     notes[i].summed_like = are_summed ? (int)floats.items[i] + 1 : 0;
   }
 }

@@ -1,7 +1,5 @@
 #include "subjects/derived/primal.h"
 
-#include <stdarg.h>
-
 #include <vmapcheck/ops.h>
 
 #include "base/array.h"
@@ -81,17 +79,4 @@ vc_output *vc_output_notes(const vc_op_request *request, int count) {
   for (int i = 0; host->notes && i < count; i++)
     host->notes[i] = (vc_output){0};
   return host->notes;
-}
-
-const char *vc_output_name(vc_ctx *c, const char *format, ...) {
-  enum { SIZE = 96 };
-  char *name = vc_scratch(c, SIZE, 1);
-  if (!name)
-    return NULL;
-  vc_writer writer = vc_writer_over(name, SIZE);
-  va_list values;
-  va_start(values, format);
-  vc_put_list(&writer, format, values);
-  va_end(values);
-  return name;
 }

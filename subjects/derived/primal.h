@@ -47,7 +47,5 @@ vc_tensor **vc_outputs_of(vc_ctx *c, vc_function function, vc_tensor *const *in)
 
 /* Makes room for what a plain call has to say of its outputs; NULL after an error. */
 vc_output *vc_output_notes(const vc_op_request *request, int count);
-/* Text that lasts as long as the call's results. */
-const char *vc_output_name(vc_ctx *c, const char *format, ...) VC_PRINTF(2, 3);
 
 #endif

@@ -1,6 +1,5 @@
 /* Adding tangents and cotangents to a sample, or saying why it has no derivative. */
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "base/dtype.h"
@@ -54,14 +53,6 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   return lack_of_derivative(c, s);
 }
 
-static const char *joined(vc_arena *memory, const char *first, const char *second) {
-  size_t size = strlen(first) + strlen(second) + 1;
-  char *text = vc_arena_alloc(memory, size);
-  if (text)
-    snprintf(text, size, "%s%s", first, second);
-  return text ? text : first;
-}
-
 static int next_argument(const vc_sample *sample) {
   int next = 0;
   for (int i = 0; i < sample->input_count; i++)
@@ -70,20 +61,17 @@ static int next_argument(const vc_sample *sample) {
 }
 
 static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
-  bool is_second = s->request.subject->is_derivative;
+  const char *name = s->request.subject->is_derivative ? "second cotangent" : "cotangent";
   for (int i = 0; i < s->outputs.count; i++) {
     const vc_tensor *output = s->outputs.items[i];
     if (!vc_is_floating(output))
       continue;
-    char number[16] = "";
-    if (s->outputs.count > 1)
-      snprintf(number, sizeof number, " %d", i);
+    const char *numbered = s->outputs.count > 1 ? vc_arena_format(memory, "%s %d", name, i) : NULL;
     vc_input *input = &sample->inputs[sample->input_count++];
-    *input =
-        (vc_input){.name = joined(memory, is_second ? "second cotangent" : "cotangent", number),
-                   .argument = argument + i,
-                   .dtype = vc_dtype_of(output),
-                   .rank = vc_rank(output)};
+    *input = (vc_input){.name = numbered ? numbered : name,
+                        .argument = argument + i,
+                        .dtype = vc_dtype_of(output),
+                        .rank = vc_rank(output)};
     memcpy(input->shape, vc_shape(output).items, (size_t)input->rank * sizeof(int64_t));
   }
 }
@@ -94,7 +82,8 @@ static void add_tangents(vc_arena *memory, const survey *s, int argument, bool p
     int primal = (int)s->form->floats.items[i];
     vc_input *input = &sample->inputs[sample->input_count++];
     *input = sample->inputs[primal];
-    input->name = joined(memory, "tangent of ", input->name);
+    const char *name = vc_arena_format(memory, "tangent of %s", input->name);
+    input->name = name ? name : "tangent";
     input->argument += argument;
     input->domain = (vc_domain){0};
     input->batched_with = paired ? primal + 1 : 0;

@@ -53,23 +53,18 @@ static bool parse_entry(const vc_text_file *file, char *line, vc_equivalent *ent
   return true;
 }
 
-static bool add_entry(vc_equivalents *list, vc_equivalent entry, vc_error *error) {
-  vc_equivalent *entries = realloc(list->entries, (size_t)(list->count + 1) * sizeof *entries);
-  if (!entries)
-    return vc_error_out_of_memory(error);
-  list->entries = entries;
-  entries[list->count++] = entry;
-  return true;
-}
-
 bool vc_read_equivalents(vc_equivalents *list, const char *path, vc_error *error) {
   *list = (vc_equivalents){0};
   if (!vc_text_file_read(&list->file, path, error))
     return false;
   for (char *line; (line = vc_next_line(&list->file));) {
-    vc_equivalent entry;
-    if (*line != '#' &&
-        !(parse_entry(&list->file, line, &entry, error) && add_entry(list, entry, error)))
+    if (*line == '#')
+      continue;
+    vc_equivalent *entries = reallocarray(list->entries, (size_t)list->count + 1, sizeof *entries);
+    if (!entries)
+      return vc_error_out_of_memory(error);
+    list->entries = entries;
+    if (!parse_entry(&list->file, line, &entries[list->count++], error))
       return false;
   }
   return true;

@@ -42,11 +42,6 @@ static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_ten
   return false;
 }
 
-typedef struct {
-  int result; /* -1 if there is no change */
-  int64_t element;
-} change;
-
 static int64_t first_changed_element(const vc_array *before, const vc_array *after) {
   for (int64_t i = 0; i < vc_array_count(before) && i < vc_array_count(after); i++) {
     double a = vc_read(before, i);
@@ -57,7 +52,8 @@ static int64_t first_changed_element(const vc_array *before, const vc_array *aft
   return -1;
 }
 
-static change call_again(const vc_call *call, vc_tensor *const *out, bool zeroed) {
+/* Gives the first result that has changed, and the element at which; or -1. */
+static int call_again(const vc_call *call, vc_tensor *const *out, bool zeroed, int64_t *element) {
   vc_ctx *c = call->c;
   vc_kernel_probe *probe = c->kernel_probe;
   vc_scope_begin(c);
@@ -66,26 +62,27 @@ static change call_again(const vc_call *call, vc_tensor *const *out, bool zeroed
   vc_tensors again = vc_apply_entry(c, call->entry, call->args);
   c->buffers.zeroed = false;
   c->kernel_probe = probe;
-  change found = {-1, -1};
-  for (int i = 0; !vc_failed(c) && i < call->result_count && found.result < 0; i++) {
-    found.element = first_changed_element(&out[i]->array, &again.items[i]->array);
-    found.result = found.element < 0 ? -1 : i;
+  int result = -1;
+  for (int i = 0; !vc_failed(c) && i < call->result_count && result < 0; i++) {
+    *element = first_changed_element(&out[i]->array, &again.items[i]->array);
+    result = *element < 0 ? -1 : i;
   }
   vc_scope_end(c);
-  return found;
+  return result;
 }
 
 /* The kernel is called again on buffers of zeros, and is innocent if its results stay the same: it
  * only copied the fill from an argument. It is innocent too if they change without the zeros. */
 static void require_own_values(vc_kernel_watch *watch, const vc_call *call, vc_tensor *const *out) {
-  change found = call_again(call, out, true);
-  if (found.result < 0 || call_again(call, out, false).result >= 0)
+  int64_t element = 0;
+  int result = call_again(call, out, true, &element);
+  if (result < 0 || call_again(call, out, false, &(int64_t){0}) >= 0)
     return;
   watch->found_unwritten = true;
   vc_fail(call->c, VC_ERROR_BAD_RULE,
           "element %" PRId64 " of result %d depends on uninitialised memory: the kernel never "
           "writes it, or reads it first",
-          found.element, found.result);
+          element, result);
   vc_blame(call, "the kernel of");
 }
 

@@ -1,8 +1,5 @@
 #include "subjects/op/sample_forms.h"
 
-#include <stdio.h>
-#include <string.h>
-
 vc_attribute *vc_attribute_for(const vc_sample *sample, int argument) {
   for (int i = 0; i < sample->attribute_count; i++)
     if (sample->attributes[i].argument == argument)
@@ -48,8 +45,7 @@ int vc_missing_forms(const vc_form_survey *survey, vc_reform *reforms) {
 static bool set_length(vc_sample *sample, const vc_parameter *parameter, int argument, int length,
                        vc_arena *arena) {
   vc_input *inputs = vc_arena_alloc(arena, (size_t)(sample->input_count + 1) * sizeof *inputs);
-  size_t name_size = strlen(parameter->name) + sizeof "[-2147483648]";
-  char *name = vc_arena_alloc(arena, name_size);
+  const char *name = vc_arena_format(arena, "%s[%d]", parameter->name, length - 1);
   if (!inputs || !name)
     return false;
   int count = 0;
@@ -59,7 +55,6 @@ static bool set_length(vc_sample *sample, const vc_parameter *parameter, int arg
       inputs[count++] = *input;
     bool is_last = i + 1 == sample->input_count || input[1].argument != argument;
     if (input->argument == argument && is_last && item < length) {
-      snprintf(name, name_size, "%s[%d]", parameter->name, item);
       inputs[count] = *input;
       inputs[count++].name = name;
     }

@@ -1,6 +1,5 @@
 #include "subjects/op/sample_text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -80,12 +79,8 @@ static bool read_item(reader *r, int argument) {
     r->form->holes[argument] |= UINT64_C(1) << item;
     return true;
   }
-  size_t size = strlen(parameter->name) + sizeof "[64]";
-  char *name = vc_arena_alloc(r->arena, size);
-  if (!name)
-    return vc_error_out_of_memory(r->in.error);
-  snprintf(name, size, "%s[%d]", parameter->name, item);
-  return read_tensor(r, argument, name);
+  const char *name = vc_arena_format(r->arena, "%s[%d]", parameter->name, item);
+  return name ? read_tensor(r, argument, name) : vc_error_out_of_memory(r->in.error);
 }
 
 static bool read_tensors(reader *r, int argument) {
@@ -166,14 +161,11 @@ static bool read_error_name(reader *r, vc_sample *sample) {
   return sample->error || vc_error_out_of_memory(r->in.error);
 }
 
-static vc_role role_of(vc_parameter_type type) {
-  static const vc_role roles[VC_PARAMETER_TEXT + 1] = {
-      [VC_PARAMETER_EXTENT] = VC_ROLE_EXTENT, [VC_PARAMETER_AXIS] = VC_ROLE_AXIS,
-      [VC_PARAMETER_DTYPE] = VC_ROLE_DTYPE,   [VC_PARAMETER_REAL] = VC_ROLE_NUMBER,
-      [VC_PARAMETER_SCALAR] = VC_ROLE_NUMBER,
-  };
-  return roles[type];
-}
+static const vc_role roles[VC_PARAMETER_TEXT + 1] = {
+    [VC_PARAMETER_EXTENT] = VC_ROLE_EXTENT, [VC_PARAMETER_AXIS] = VC_ROLE_AXIS,
+    [VC_PARAMETER_DTYPE] = VC_ROLE_DTYPE,   [VC_PARAMETER_REAL] = VC_ROLE_NUMBER,
+    [VC_PARAMETER_SCALAR] = VC_ROLE_NUMBER,
+};
 
 /* Puts the arguments in the schema's order. A tensor that is None becomes an attribute. */
 static bool assemble(reader *r, vc_sample *sample) {
@@ -193,7 +185,7 @@ static bool assemble(reader *r, vc_sample *sample) {
       sample->attributes[sample->attribute_count++] =
           (vc_attribute){.name = parameter->name,
                          .argument = i,
-                         .role = role_of(parameter->type),
+                         .role = roles[parameter->type],
                          .value = r->given[i] ? r->values[i] : parameter->default_value,
                          .has_default = parameter->has_default,
                          .default_value = parameter->default_value};

@@ -27,24 +27,20 @@ static void record(vc_copy_watch *watch, vc_copy copy) {
         (vc_copy){copy.entry, vc_retain(copy.source), vc_retain(copy.result)};
 }
 
-static vc_tensor *source_of(const vc_call *call, const vc_tensor *result) {
-  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->args);
-  for (int i = 0; i < operands.count; i++)
-    if (is_copy_of(operands.items[i], result))
-      return operands.items[i];
-  return NULL;
-}
-
 static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *const *out) {
   vc_copy_watch *watch = (vc_copy_watch *)probe;
   if (call->c->registry->fallback_uses != watch->fallback_uses)
     return;
   /* Arithmetic gives back an operand only by chance, as in a product with ones. */
-  bool only_moves_data = call->entry->op.flags & VC_OP_EXACT;
-  for (int i = 0; only_moves_data && i < call->result_count; i++) {
-    vc_tensor *source = source_of(call, out[i]);
-    if (source)
-      record(watch, (vc_copy){call->entry, source, out[i]});
+  if (!(call->entry->op.flags & VC_OP_EXACT))
+    return;
+  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->args);
+  for (int i = 0; i < call->result_count; i++) {
+    int k = 0;
+    while (k < operands.count && !is_copy_of(operands.items[k], out[i]))
+      k++;
+    if (k < operands.count)
+      record(watch, (vc_copy){call->entry, operands.items[k], out[i]});
   }
 }
 

@@ -19,10 +19,7 @@ typedef struct {
 } survey;
 
 static const char *keep_line(vc_ctx *c, survey *s, const char *text) {
-  const char *kept = vc_arena_string(&s->coverage.memory, text, strcspn(text, "\n"));
-  if (!kept)
-    vc_fail_out_of_memory(c);
-  return kept;
+  return vc_require_memory(c, vc_arena_string(&s->coverage.memory, text, strcspn(text, "\n")));
 }
 
 static void charge(vc_ctx *c, survey *s, vc_cost_kind kind, const vc_entry *entry, int64_t bytes) {
@@ -32,10 +29,8 @@ static void charge(vc_ctx *c, survey *s, vc_cost_kind kind, const vc_entry *entr
     link = &(*link)->next;
   if (!*link)
     *link = vc_arena_zeroed(&s->coverage.memory, sizeof **link);
-  if (*link)
+  if (vc_require_memory(c, *link))
     **link = (vc_cost){kind, op, (*link)->bytes + bytes, (*link)->next};
-  else
-    vc_fail_out_of_memory(c);
 }
 
 static void charge_loops(vc_ctx *c, survey *s) {
@@ -147,10 +142,8 @@ vc_program_coverage vc_cover_program(vc_ctx *c, const vc_program *program, const
                                      vc_tensor *const *in) {
   survey s = {.program = program,
               .coverage = {.file = program->file ? program->file : "", .function = program->name}};
-  s.coverage.instructions = vc_arena_alloc(&s.coverage.memory, (size_t)program->instruction_count *
-                                                                   sizeof(vc_instruction_coverage));
-  if (!s.coverage.instructions)
-    vc_fail_out_of_memory(c);
+  size_t bytes = (size_t)program->instruction_count * sizeof(vc_instruction_coverage);
+  s.coverage.instructions = vc_require_memory(c, vc_arena_alloc(&s.coverage.memory, bytes));
   vc_scope_begin(c);
   s.text = vc_program_text(c, program);
   s.fallback_uses = vc_scratch(c, c->registry->count, sizeof *s.fallback_uses);

@@ -1,8 +1,6 @@
 #include "subjects/program/subject.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/common.h"
 #include "base/dtype.h"
@@ -10,27 +8,19 @@
 #include "tensor/context.h"
 #include "trace/interpreter.h"
 
-vc_input vc_parameter_as_input(const vc_program *program, int index) {
-  const vc_variable *parameter = &program->variables[index];
-  vc_input input = {.name = parameter->name,
-                    .argument = index,
-                    .dtype = parameter->dtype,
-                    .rank = parameter->shape.count,
-                    .domain = parameter->domain,
-                    .fixed_dtype = true,
-                    .written = parameter->writes > 0};
-  for (int axis = 0; axis < input.rank; axis++)
-    input.shape[axis] = parameter->shape.items[axis];
-  return input;
-}
-
 static bool describe_input(const vc_program *program, int index, vc_arena *memory,
                            vc_input *input) {
-  char number[16];
-  snprintf(number, sizeof number, "%%%d", index);
-  *input = vc_parameter_as_input(program, index);
-  if (!input->name)
-    input->name = vc_arena_string(memory, number, strlen(number));
+  const vc_variable *parameter = &program->variables[index];
+  *input =
+      (vc_input){.name = parameter->name ? parameter->name : vc_arena_format(memory, "%%%d", index),
+                 .argument = index,
+                 .dtype = parameter->dtype,
+                 .rank = parameter->shape.count,
+                 .domain = parameter->domain,
+                 .fixed_dtype = true,
+                 .written = parameter->writes > 0};
+  for (int axis = 0; axis < input->rank; axis++)
+    input->shape[axis] = parameter->shape.items[axis];
   return input->name;
 }
 

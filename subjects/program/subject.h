@@ -12,7 +12,4 @@
 bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
                              const char *name, vc_error *error);
 
-/* The input's name is NULL if the parameter goes by a number. */
-vc_input vc_parameter_as_input(const vc_program *program, int index);
-
 #endif
