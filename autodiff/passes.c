@@ -31,17 +31,16 @@ static void run_original(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
 /* False if it was taken already. The text must outlast the table. */
 static bool take_name(vc_ctx *c, derivation *d, const char *text) {
   vc_substring name = {text, (int)strlen(text)};
-  return !vc_find_symbol(&d->names, name) &&
-         vc_require_memory(c, vc_add_symbol(&d->names, name, 0));
+  return !vc_find_symbol(&d->names, name) && vc_allocated(c, vc_add_symbol(&d->names, name, 0));
 }
 
 /* The first of d_x, d2_x, d3_x and so on that is free; NULL to go by a number. */
 static const char *derivative_name(vc_ctx *c, derivation *d, const char *original) {
   enum { MOST_ATTEMPTS = 99 };
   for (int attempt = 1; original && attempt <= MOST_ATTEMPTS; attempt++) {
-    char *name = vc_require_memory(
-        c, attempt == 1 ? vc_arena_format(&c->scratch, "d_%s", original)
-                        : vc_arena_format(&c->scratch, "d%d_%s", attempt, original));
+    char *name =
+        vc_allocated(c, attempt == 1 ? vc_arena_format(&c->scratch, "d_%s", original)
+                                     : vc_arena_format(&c->scratch, "d%d_%s", attempt, original));
     if (name && strlen(name) <= VC_LONGEST_NAME && take_name(c, d, name))
       return name;
   }

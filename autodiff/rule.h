@@ -9,10 +9,9 @@
 /* The arrays have an item for each operand. */
 typedef struct vc_differentials {
   vc_tensors operands;
-  vc_tensor *
-      *derivatives;   /* tangents for a jvp rule to read, or cotangents for a transpose to set */
-  bool *owed;         /* only in a transpose: it is linear, and has yet to be given its own */
-  const bool *linear; /* only in a transpose */
+  vc_tensor **derivatives; /* tangents for a jvp rule to read, or cotangents for a transpose */
+  bool *owed;              /* only in a transpose: it is linear, and has yet to be given its own */
+  const bool *linear;      /* only in a transpose */
 } vc_differentials;
 
 #endif

@@ -2,13 +2,13 @@
 
 #include <limits.h>
 #include <mntent.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/text.h"
 
 static bool join(char path[PATH_MAX], const char *folder, const char *name) {
   return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX;
@@ -65,13 +65,6 @@ static int64_t quota_in_mounts(const char *process, const char *group, bool is_u
   return least;
 }
 
-static bool names_cpu(char *controllers) {
-  while (controllers)
-    if (strcmp(strsep(&controllers, ","), "cpu") == 0)
-      return true;
-  return false;
-}
-
 int64_t vc_cpu_quota(const char *process) {
   FILE *groups = open_in(process, "cgroup");
   if (!groups)
@@ -83,7 +76,7 @@ int64_t vc_cpu_quota(const char *process) {
     strsep(&rest, ":");
     char *controllers = strsep(&rest, ":");
     const char *group = strsep(&rest, "\n");
-    if (group && (!*controllers || names_cpu(controllers)))
+    if (group && (!*controllers || strstr(vc_spell(",%s,", controllers).text, ",cpu,")))
       least = vc_smaller(least, quota_in_mounts(process, group, !*controllers));
   }
   fclose(groups);

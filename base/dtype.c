@@ -40,41 +40,37 @@ bool vc_dtype_from_name(const char *name, size_t length, vc_dtype *dtype) {
 }
 
 /* f16 and bf16 differ only in how they share 15 bits between exponent and fraction. */
-typedef struct {
-  int fraction_bits;
-  int bias;
-} half_format;
+static int fraction_bits_of(vc_dtype dtype) { return dtype == VC_F16 ? 10 : 7; }
+static int bias_of(vc_dtype dtype) { return dtype == VC_F16 ? 15 : 127; }
 
-static half_format half_format_of(vc_dtype dtype) {
-  return dtype == VC_F16 ? (half_format){10, 15} : (half_format){7, 127};
-}
-
-static double decode_half(uint16_t bits, half_format format) {
-  int one = 1 << format.fraction_bits;
+static double decode_half(uint16_t bits, vc_dtype dtype) {
+  int fraction_bits = fraction_bits_of(dtype), bias = bias_of(dtype);
+  int one = 1 << fraction_bits;
   int fraction = bits & (one - 1);
-  int exponent = (bits & 0x7FFF) >> format.fraction_bits;
+  int exponent = (bits & 0x7FFF) >> fraction_bits;
   double magnitude;
-  if (exponent == 2 * format.bias + 1)
+  if (exponent == 2 * bias + 1)
     magnitude = fraction ? NAN : INFINITY;
   else if (exponent == 0)
-    magnitude = ldexp(fraction, 1 - format.bias - format.fraction_bits);
+    magnitude = ldexp(fraction, 1 - bias - fraction_bits);
   else
-    magnitude = ldexp(one + fraction, exponent - format.bias - format.fraction_bits);
+    magnitude = ldexp(one + fraction, exponent - bias - fraction_bits);
   return bits & 0x8000 ? -magnitude : magnitude;
 }
 
-static uint16_t encode_half(double value, half_format format) {
+static uint16_t encode_half(double value, vc_dtype dtype) {
+  int fraction_bits = fraction_bits_of(dtype), bias = bias_of(dtype);
   int sign = signbit(value) ? 0x8000 : 0;
-  int infinity = (2 * format.bias + 1) << format.fraction_bits;
+  int infinity = (2 * bias + 1) << fraction_bits;
   if (isnan(value))
     return 0x7FFF;
   double magnitude = fabs(value);
-  if (magnitude >= ldexp(1, format.bias + 1))
+  if (magnitude >= ldexp(1, bias + 1))
     return (uint16_t)(sign | infinity);
-  int exponent = magnitude < ldexp(1, 1 - format.bias) ? 1 - format.bias : ilogb(magnitude);
+  int exponent = magnitude < ldexp(1, 1 - bias) ? 1 - bias : ilogb(magnitude);
   /* The leading 1, and any carry from rounding, add themselves to the exponent field. */
-  int steps = (int)nearbyint(ldexp(magnitude, format.fraction_bits - exponent));
-  return (uint16_t)(sign | (((exponent + format.bias - 1) << format.fraction_bits) + steps));
+  int steps = (int)nearbyint(ldexp(magnitude, fraction_bits - exponent));
+  return (uint16_t)(sign | (((exponent + bias - 1) << fraction_bits) + steps));
 }
 
 int64_t vc_load_int(const void *element, vc_dtype dtype) {
@@ -110,7 +106,7 @@ double vc_load_any_real(const void *element, vc_dtype dtype) {
     return *(const double *)element;
   case VC_F16:
   case VC_BF16:
-    return decode_half(*(const uint16_t *)element, half_format_of(dtype));
+    return decode_half(*(const uint16_t *)element, dtype);
   case VC_U64:
     return (double)*(const uint64_t *)element;
   default:
@@ -163,7 +159,7 @@ void vc_store_any_real(void *element, vc_dtype dtype, double value) {
     break;
   case VC_F16:
   case VC_BF16:
-    *(uint16_t *)element = encode_half(value, half_format_of(dtype));
+    *(uint16_t *)element = encode_half(value, dtype);
     break;
   case VC_BOOL:
     *(uint8_t *)element = value != 0;

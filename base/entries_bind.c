@@ -4,14 +4,6 @@
 
 #include "base/entries.h"
 
-/* The count of parameters, if none has the name. */
-static int place_of(const vc_parameters *parameters, const char *name) {
-  int place = 0;
-  while (place < parameters->count && strcmp(parameters->names[place], name) != 0)
-    place++;
-  return place;
-}
-
 bool vc_bind_entry(const vc_entries *entries, const vc_literal *entry,
                    const vc_parameters *parameters, const vc_literal **arguments, vc_error *error) {
   for (int i = 0; i < parameters->count; i++)
@@ -26,7 +18,10 @@ bool vc_bind_entry(const vc_entries *entries, const vc_literal *entry,
       return vc_entries_error(entries, item, error, "only %d argument%s may go without a name",
                               position, vc_plural(position));
     has_keys = item->key;
-    int place = item->key ? place_of(parameters, item->key) : position++;
+    int place = item->key ? 0 : position++;
+    while (item->key && place < parameters->count &&
+           strcmp(parameters->names[place], item->key) != 0)
+      place++;
     if (place == parameters->count)
       return vc_entries_error(entries, item, error, "unknown argument '%.80s'; there are %s",
                               item->key, vc_spell_list(parameters->names, parameters->count).text);

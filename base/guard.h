@@ -3,7 +3,6 @@
 #define VC_BASE_GUARD_H
 
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 enum {
@@ -15,12 +14,7 @@ enum {
 };
 
 static inline bool vc_guard_is_intact(const char *guard) {
-  uint64_t words[VC_GUARD_BYTES / sizeof(uint64_t)];
-  memcpy(words, guard, sizeof words);
-  uint64_t changed = 0;
-  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-    changed |= words[i] ^ (UINT64_MAX / UINT8_MAX * VC_GUARD_BYTE);
-  return changed == 0;
+  return guard[0] == VC_GUARD_BYTE && memcmp(guard, guard + 1, VC_GUARD_BYTES - 1) == 0;
 }
 
 #endif

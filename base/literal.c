@@ -11,15 +11,11 @@ typedef struct {
   int depth; /* how many brackets are open */
 } reader;
 
-static const struct {
-  const char *word;
-  vc_literal_kind kind;
-  double value;
-} constants[] = {{"None", VC_LITERAL_NONE, 0},
-                 {"True", VC_LITERAL_BOOL, 1},
-                 {"False", VC_LITERAL_BOOL, 0},
-                 {"inf", VC_LITERAL_REAL, INFINITY},
-                 {"nan", VC_LITERAL_REAL, NAN}};
+static const vc_literal constants[] = {{VC_LITERAL_NONE, .text = {"None", 4}},
+                                       {VC_LITERAL_BOOL, .text = {"True", 4}, .integer = 1},
+                                       {VC_LITERAL_BOOL, .text = {"False", 5}},
+                                       {VC_LITERAL_REAL, .text = {"inf", 3}, .real = INFINITY},
+                                       {VC_LITERAL_REAL, .text = {"nan", 3}, .real = NAN}};
 
 static bool keep(const reader *r, vc_substring part, const char **copy) {
   *copy = vc_arena_string(r->arena, part.start, (size_t)part.length);
@@ -67,19 +63,6 @@ static bool expected_a_value(vc_scanner *in) {
                                                : "a value");
 }
 
-static void look_up_constant(vc_substring name, vc_literal *literal) {
-  for (int i = 0; i < VC_LENGTH(constants); i++) {
-    if (name.start[0] != constants[i].word[0] || !vc_substring_is(name, constants[i].word))
-      continue;
-    literal->kind = constants[i].kind;
-    literal->text = (vc_substring){constants[i].word, name.length};
-    if (literal->kind == VC_LITERAL_REAL)
-      literal->real = constants[i].value;
-    else
-      literal->integer = (int64_t)constants[i].value;
-  }
-}
-
 /* Reads a constant, a name or a call. `start` is at its sign, if it has one. */
 static bool read_word(reader *r, const char *start, vc_literal *literal) {
   vc_scanner *in = r->in;
@@ -87,11 +70,11 @@ static bool read_word(reader *r, const char *start, vc_literal *literal) {
   vc_scan_peek(in);
   vc_substring name = vc_scan_name(in);
   vc_scanner ahead = *in;
-  literal->kind = VC_LITERAL_NAME;
-  if (in->is_python && vc_scan_peek_in_line(&ahead) == '(')
-    literal->kind = VC_LITERAL_CALL;
-  else
-    look_up_constant(name, literal);
+  literal->kind =
+      in->is_python && vc_scan_peek_in_line(&ahead) == '(' ? VC_LITERAL_CALL : VC_LITERAL_NAME;
+  for (int i = 0; i < VC_LENGTH(constants) && literal->kind == VC_LITERAL_NAME; i++)
+    if (vc_substrings_equal(name, constants[i].text))
+      *literal = constants[i];
   if (name.length == 0 || (has_sign && literal->kind != VC_LITERAL_REAL)) {
     in->at = start;
     return expected_a_value(in);
@@ -165,12 +148,12 @@ static bool read_value(reader *r, vc_literal *literal) {
 static bool read_literal(reader *r, bool may_have_key, vc_literal *literal) {
   vc_scan_peek(r->in);
   const char *start = r->in->at;
-  *literal = (vc_literal){.spelling = {start, 0}, .text = {"", 0}};
+  *literal = (vc_literal){.text = {"", 0}};
   vc_substring key = may_have_key ? vc_scan_keyword(r->in) : literal->text;
   if (!read_value(r, literal))
     return false;
   /* A value that stood alone in parentheses keeps its own spelling. */
-  if (literal->spelling.start == start)
+  if (!literal->spelling.start)
     literal->spelling = vc_scan_since(r->in, start);
   literal->key = NULL;
   return key.length == 0 || keep(r, key, &literal->key);

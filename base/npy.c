@@ -172,28 +172,21 @@ static void write_elements(FILE *stream, vc_array array, void *buffer) {
   }
 }
 
-typedef struct {
-  const vc_array *array;
-  char header[512]; /* ample for VC_MAX_RANK extents of 19 digits */
-} output;
-
 static void write_array(FILE *stream, void *user) {
-  const output *out = user;
+  const vc_array *array = user;
+  vc_phrase header = vc_npy_spell_header(array->dtype, vc_array_shape(array));
   /* Spaces and a newline pad the header, so that the elements are aligned. */
-  int64_t unpadded = VERSION_1_PREFIX_BYTES + (int64_t)strlen(out->header) + 1;
+  int64_t unpadded = VERSION_1_PREFIX_BYTES + (int64_t)strlen(header.text) + 1;
   int length =
       (int)vc_divide_up(unpadded, HEADER_ALIGNMENT) * HEADER_ALIGNMENT - VERSION_1_PREFIX_BYTES;
   fprintf(stream, "%s%c%c%c%c%-*s\n", magic, 1, 0, length & 0xFF, length >> 8, length - 1,
-          out->header);
+          header.text);
   alignas(max_align_t) char buffer[CHUNK_BYTES];
-  write_elements(stream, *out->array, buffer);
+  write_elements(stream, *array, buffer);
 }
 
 bool vc_npy_write(const char *path, const vc_array *array, vc_error *error) {
-  output out = {.array = array};
-  vc_writer header = VC_WRITER(out.header);
-  if (!vc_npy_put_header(&header, array->dtype, vc_array_shape(array)))
-    return vc_error_set(error, VC_ERROR_ARGUMENT, "%s: NumPy has no dtype %s", path,
-                        vc_dtype_name(array->dtype));
-  return vc_write_file(path, write_array, &out, error);
+  if (array->dtype == VC_BF16)
+    return vc_error_set(error, VC_ERROR_ARGUMENT, "%s: NumPy has no dtype bf16", path);
+  return vc_write_file(path, write_array, (void *)array, error);
 }

@@ -1,7 +1,5 @@
 #include "base/npy_header.h"
 
-#include <inttypes.h>
-
 #include "base/array.h"
 #include "base/literal.h"
 #include "base/quoted.h"
@@ -105,13 +103,9 @@ bool vc_npy_parse_header(const char *text, vc_array *array, bool *is_swapped, vc
   return was_read;
 }
 
-bool vc_npy_put_header(vc_writer *writer, vc_dtype dtype, vc_ints shape) {
-  if (!type_codes[dtype])
-    return false;
-  vc_put(writer, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-         vc_dtype_size(dtype) == 1 ? '|' : NATIVE_ORDER, type_codes[dtype]);
-  for (int axis = 0; axis < shape.count; axis++)
-    vc_put(writer, "%s%" PRId64, axis ? ", " : "", shape.items[axis]);
-  vc_put(writer, "%s), }", shape.count == 1 ? "," : "");
-  return true;
+vc_phrase vc_npy_spell_header(vc_dtype dtype, vc_ints shape) {
+  vc_spelling list = vc_spell_ints(shape); /* whose brackets give way to a tuple's */
+  return vc_spell("{'descr': '%c%s', 'fortran_order': False, 'shape': (%.*s%s), }",
+                  vc_dtype_size(dtype) == 1 ? '|' : NATIVE_ORDER, type_codes[dtype],
+                  (int)strlen(list.text) - 2, list.text + 1, shape.count == 1 ? "," : "");
 }

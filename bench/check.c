@@ -165,8 +165,8 @@ void vc_check_methods(vc_ctx *c, vc_batch_plan *plan, vc_bench_row *row) {
 /* NULL after an error. */
 static const char *path_of(vc_ctx *c, const char *folder, const vc_bench_row *row, const char *role,
                            int index) {
-  char *path = vc_require_memory(c, vc_arena_format(&c->scratch, "%s/%s-%" PRId64 "-%s%d.npy",
-                                                    folder, row->name, row->batch, role, index));
+  char *path = vc_allocated(c, vc_arena_format(&c->scratch, "%s/%s-%" PRId64 "-%s%d.npy", folder,
+                                               row->name, row->batch, role, index));
   /* A function's name is a path. */
   for (char *at = path ? path + strlen(folder) + 1 : NULL; at && (at = strchr(at, '/'));)
     *at = '_';

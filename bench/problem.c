@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "subjects/op/sample_call.h"
 #include "subjects/program/subject.h"
 #include "tensor/context.h"
 #include "verify/execute/domain.h"

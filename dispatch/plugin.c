@@ -59,7 +59,7 @@ static bool adopt_library(vc_ctx *c, void *handle) {
     if (loaded->handle == handle)
       return false;
   const vc_plugin *plugin = dlsym(handle, "vmapcheck_plugin");
-  vc_library *library = vc_require_memory(c, vc_arena_alloc(&c->registry->memory, sizeof *library));
+  vc_library *library = vc_allocated(c, vc_arena_alloc(&c->registry->memory, sizeof *library));
   if (!plugin)
     vc_fail(c, VC_ERROR_ARGUMENT, "it is no vmapcheck plugin: it has no table; see VC_PLUGIN");
   vc_register(c, plugin);

@@ -109,7 +109,7 @@ static bool admit(vc_ctx *c, vc_entry *entry, bool was_read_whole) {
 }
 
 static void *zeroed(vc_ctx *c, size_t bytes) {
-  return vc_require_memory(c, vc_arena_zeroed(&c->registry->memory, bytes));
+  return vc_allocated(c, vc_arena_zeroed(&c->registry->memory, bytes));
 }
 
 static void add_ops(vc_ctx *c, const vc_plugin *plugin) {

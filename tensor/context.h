@@ -74,7 +74,7 @@ void vc_context_free(vc_ctx *c);
 vc_tensor *vc_fail_out_of_memory(vc_ctx *c);
 
 /* Gives `memory`, which was just asked for, and fails if that is NULL. */
-static inline void *vc_require_memory(vc_ctx *c, void *memory) {
+static inline void *vc_allocated(vc_ctx *c, void *memory) {
   if (!memory)
     vc_fail_out_of_memory(c);
   return memory;
@@ -82,7 +82,7 @@ static inline void *vc_require_memory(vc_ctx *c, void *memory) {
 
 /* vc_scratch for the short lists on every op's path. It never adds a handle. */
 static inline void *vc_take_scratch(vc_ctx *c, int count, size_t item_size) {
-  return vc_require_memory(c, vc_arena_alloc(&c->scratch, (size_t)count * item_size));
+  return vc_allocated(c, vc_arena_alloc(&c->scratch, (size_t)count * item_size));
 }
 
 /* Room for `count` tensors, all NULL; or NULL. It never adds a handle. */

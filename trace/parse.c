@@ -22,14 +22,14 @@ static bool add_next_name(vc_parser *parser, vc_symbols *names) {
     return vc_scan_fail(&parser->in, name.start, "the function %.*s is already defined, on line %d",
                         name.length, name.start,
                         vc_source_line(&parser->source, earlier->name.start));
-  return vc_require_memory(parser->c, vc_add_symbol(names, name, 0));
+  return vc_allocated(parser->c, vc_add_symbol(names, name, 0));
 }
 
 /* Takes over the program. */
 static void append(vc_ctx *c, vc_programs *all, vc_program *program) {
   size_t bytes = 2 * ((size_t)all->count + 1) * sizeof(vc_program *);
   bool is_full = (all->count & (all->count - 1)) == 0;
-  vc_program **items = is_full ? vc_require_memory(c, realloc(all->items, bytes)) : all->items;
+  vc_program **items = is_full ? vc_allocated(c, realloc(all->items, bytes)) : all->items;
   if (!items) {
     vc_program_free(program);
     return;

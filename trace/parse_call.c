@@ -56,8 +56,7 @@ static vc_entry *op_called(vc_parser *parser, vc_substring name) {
   }
   const char *copy = vc_save_name(parser, name);
   vc_entry *entry = copy ? look_up_op(parser->c, copy) : NULL;
-  vc_symbol *added =
-      entry ? vc_require_memory(parser->c, vc_add_symbol(&parser->ops, name, 0)) : NULL;
+  vc_symbol *added = entry ? vc_allocated(parser->c, vc_add_symbol(&parser->ops, name, 0)) : NULL;
   return vc_succeeded_at(parser, name.start) && added ? added->object = entry : NULL;
 }
 

@@ -96,14 +96,6 @@ static vc_tensor *parse_repeated_element(vc_parser *parser, const vc_array *type
   return tensor;
 }
 
-static bool take_empty_list(vc_scanner *in) {
-  vc_scanner ahead = *in;
-  if (!vc_scan_take(&ahead, "[") || !vc_scan_take(&ahead, "]"))
-    return false;
-  *in = ahead;
-  return true;
-}
-
 vc_tensor *vc_parse_constant(vc_parser *parser, const vc_array *type) {
   const char *start = vc_next_token(parser);
   if (*start != '[')
@@ -117,7 +109,10 @@ vc_tensor *vc_parse_constant(vc_parser *parser, const vc_array *type) {
   vc_tensor *tensor = vc_empty(parser->c, type->dtype, vc_array_shape(type));
   if (!vc_succeeded_at(parser, start))
     return NULL;
-  return (count == 0 && take_empty_list(&parser->in)) || parse_axis(parser, &tensor->array, 0, 0)
-             ? tensor
-             : NULL;
+  vc_scanner ahead = parser->in;
+  if (count == 0 && vc_scan_take(&ahead, "[") && vc_scan_take(&ahead, "]")) {
+    parser->in = ahead;
+    return tensor;
+  }
+  return parse_axis(parser, &tensor->array, 0, 0) ? tensor : NULL;
 }

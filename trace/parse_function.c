@@ -44,8 +44,8 @@ static bool define(vc_parser *parser, vc_substring name, const vc_tensor *tensor
   const char *copy = is_numbered ? NULL : vc_save_name(parser, name);
   if (copy)
     vc_name_variable(&parser->tracer, tensor, copy + 1);
-  vc_require_memory(
-      parser->c, vc_add_symbol(&parser->variables, name, vc_variable_of(&parser->tracer, tensor)));
+  vc_allocated(parser->c,
+               vc_add_symbol(&parser->variables, name, vc_variable_of(&parser->tracer, tensor)));
   return vc_succeeded_at(parser, name.start);
 }
 
@@ -137,15 +137,6 @@ static bool in_own_scope(vc_parser *parser, bool (*parse)(vc_parser *)) {
   return parsed;
 }
 
-static bool parse_parameters(vc_parser *parser) {
-  if (!vc_scan_require(&parser->in, "("))
-    return false;
-  while (!vc_scan_take(&parser->in, ")"))
-    if (!in_own_scope(parser, parse_parameter) || !vc_scan_separator(&parser->in, ')'))
-      return false;
-  return true;
-}
-
 static bool parse_result_type(vc_parser *parser, declarations *types) {
   declaration *declared = add_declaration(parser, types);
   return declared && parse_declared_type(parser, declared);
@@ -204,8 +195,11 @@ static bool require_body_within_limit(vc_parser *parser) {
 }
 
 static bool parse_definition(vc_parser *parser, vc_tensors *results) {
-  if (!parse_parameters(parser))
+  if (!vc_scan_require(&parser->in, "("))
     return false;
+  while (!vc_scan_take(&parser->in, ")"))
+    if (!in_own_scope(parser, parse_parameter) || !vc_scan_separator(&parser->in, ')'))
+      return false;
   declarations types = {NULL, 0};
   bool has_types = vc_scan_take(&parser->in, "->");
   if ((has_types && !parse_result_types(parser, &types)) || !vc_scan_require(&parser->in, "{") ||

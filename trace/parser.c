@@ -83,8 +83,8 @@ static bool require_short_name(vc_parser *parser, vc_substring name) {
 
 const char *vc_save_name(vc_parser *parser, vc_substring name) {
   return require_short_name(parser, name)
-             ? vc_require_memory(
-                   parser->c, vc_arena_string(&parser->c->scratch, name.start, (size_t)name.length))
+             ? vc_allocated(parser->c,
+                            vc_arena_string(&parser->c->scratch, name.start, (size_t)name.length))
              : NULL;
 }
 

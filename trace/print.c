@@ -255,7 +255,7 @@ static bool require_printable(vc_ctx *c, const vc_program *program) {
 bool vc_print_program(vc_ctx *c, const vc_program *program, FILE *stream) {
   if (!require_printable(c, program))
     return false;
-  int *numbers = vc_require_memory(c, calloc((size_t)program->variable_count + 1, sizeof *numbers));
+  int *numbers = vc_allocated(c, calloc((size_t)program->variable_count + 1, sizeof *numbers));
   if (!numbers)
     return false;
   for (int i = 0; i < program->variable_count; i++)

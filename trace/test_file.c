@@ -17,7 +17,7 @@ static const char *parse_passes(vc_parser *parser) {
   parser->in.at = start + length;
   while (length > 0 && strchr(" \t\r", start[length - 1]))
     length--;
-  return vc_require_memory(parser->c, vc_arena_string(&parser->c->scratch, start, length));
+  return vc_allocated(parser->c, vc_arena_string(&parser->c->scratch, start, length));
 }
 
 static bool parse_flag(vc_scanner *in, bool *flag) {

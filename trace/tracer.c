@@ -11,8 +11,8 @@ static void *save(vc_tracer *tracer, const void *items, int64_t count, size_t it
   size_t bytes = (size_t)count * item_size;
   if (vc_failed(tracer->c))
     return NULL;
-  void *copy = vc_require_memory(
-      tracer->c, vc_arena_aligned(&tracer->program->memory, bytes, alignof(vc_value)));
+  void *copy =
+      vc_allocated(tracer->c, vc_arena_aligned(&tracer->program->memory, bytes, alignof(vc_value)));
   return copy && items && bytes > 0 ? memcpy(copy, items, bytes) : copy;
 }
 
@@ -27,7 +27,7 @@ static void *with_room(vc_ctx *c, void *items, int count, int *capacity, size_t 
   if (vc_failed(c) || count < *capacity)
     return vc_failed(c) ? NULL : items;
   int larger = count ? 2 * count : 16;
-  void *grown = vc_require_memory(c, realloc(items, (size_t)larger * item_size));
+  void *grown = vc_allocated(c, realloc(items, (size_t)larger * item_size));
   *capacity = grown ? larger : *capacity;
   return grown;
 }
@@ -252,7 +252,7 @@ void vc_tracer_begin(vc_ctx *c, vc_tracer *tracer, const char *name, const char 
   vc_frame_begin(c, &tracer->frame);
   vc_level_push(c, &tracer->level, &vc_tracing);
   c->stage = &tracer->level;
-  if (!vc_require_memory(c, tracer->program))
+  if (!vc_allocated(c, tracer->program))
     return;
   tracer->program->c = c;
   tracer->program->name = save_text(tracer, name ? name : "main");

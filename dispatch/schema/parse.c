@@ -127,13 +127,9 @@ static bool parse_members(parser *p, int depth, subtree *tree, int *count) {
 static bool parse_type_name(parser *p, vc_substring *name) {
   if (!parse_word(p, "a type", name))
     return false;
-  while (*p->in.at == '.') {
-    p->in.at++;
-    vc_substring part;
-    if (!parse_word(p, "the rest of the class's name", &part))
+  for (vc_substring part; *p->in.at == '.'; *name = text_since(p, name->start))
+    if (!vc_scan_take(&p->in, ".") || !parse_word(p, "the rest of the class's name", &part))
       return false;
-    *name = text_since(p, name->start);
-  }
   return true;
 }
 
@@ -202,66 +198,51 @@ static bool parse_type(parser *p, int depth, subtree *tree) {
   return true;
 }
 
-/* A list of arguments or results that is being added to. */
-typedef struct {
-  vc_schema_entries *entries;
-  const vc_schema_entry **link;
-  bool are_arguments;
-  bool keyword_only;
-} entry_list;
-
-static bool parse_entry(parser *p, entry_list *list) {
-  if (vc_scan_take(&p->in, "...")) {
-    list->entries->variadic = true;
-    return true;
-  }
+static bool parse_entry(parser *p, bool is_argument, vc_schema_entry *entry) {
   const char *start = p->in.at;
-  if (list->are_arguments && vc_scan_take(&p->in, "*")) {
-    list->keyword_only = true;
-    return true;
-  }
-
-  vc_schema_entry *entry = new_node(p, sizeof *entry);
   subtree tree;
-  if (!entry || !parse_type(p, 0, &tree))
+  if (!parse_type(p, 0, &tree))
     return false;
   entry->type = tree.type;
   entry->type_spelling = text_since(p, start);
-  entry->keyword_only = list->keyword_only;
-  *list->link = entry;
-  list->link = &entry->next;
-  list->entries->count++;
-
-  if (!list->are_arguments) {
-    entry->name = vc_scan_word(&p->in);
-    return true;
-  }
-  if (!parse_word(p, "the argument's name", &entry->name))
-    return false;
-  if (!vc_scan_take(&p->in, "="))
+  entry->name = vc_scan_word(&p->in);
+  if (is_argument && entry->name.length == 0)
+    return vc_scan_expected(&p->in, "the argument's name");
+  if (!is_argument || !vc_scan_take(&p->in, "="))
     return true;
   vc_literal *value = new_node(p, sizeof *value);
   entry->default_value = value;
   return value && vc_scan_literal(&p->in, p->arena, value);
 }
 
+/* A lone result needs no parentheses. */
 static bool parse_entries(parser *p, bool are_arguments, vc_schema_entries *entries) {
-  entry_list list = {entries, &entries->first, are_arguments, false};
-  bool enclosed = vc_scan_peek(&p->in) == '(';
+  bool enclosed = vc_scan_peek(&p->in) == '(' || are_arguments;
   entries->start = p->in.at;
-  if (!enclosed && !are_arguments)
-    return parse_entry(p, &list);
-  if (!vc_scan_require(&p->in, "("))
+  if (enclosed && !vc_scan_require(&p->in, "("))
     return false;
-  if (vc_scan_take(&p->in, ")"))
+  if (enclosed && vc_scan_take(&p->in, ")"))
     return true;
+  const vc_schema_entry **link = &entries->first;
+  bool keyword_only = false;
   do {
     if (entries->variadic)
       return vc_scan_fail(&p->in, p->in.at - 1, "nothing may follow '...'");
-    if (!parse_entry(p, &list))
-      return false;
-  } while (vc_scan_take(&p->in, ","));
-  return close_list(p);
+    if (vc_scan_take(&p->in, "...")) {
+      entries->variadic = true;
+    } else if (are_arguments && vc_scan_take(&p->in, "*")) {
+      keyword_only = true;
+    } else {
+      vc_schema_entry *entry = new_node(p, sizeof *entry);
+      if (!entry || !parse_entry(p, are_arguments, entry))
+        return false;
+      entry->keyword_only = keyword_only;
+      *link = entry;
+      link = &entry->next;
+      entries->count++;
+    }
+  } while (enclosed && vc_scan_take(&p->in, ","));
+  return !enclosed || close_list(p);
 }
 
 static bool parse_op_name(parser *p, vc_schema *schema) {

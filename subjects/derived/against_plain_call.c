@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "subjects/derived/derivation.h"
-#include "subjects/op/sample_call.h"
 #include "tensor/context.h"
 
 static vc_program *through_text(vc_ctx *c, const vc_program *traced) {

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/common.h"
 #include "base/dtype.h"
 #include "base/error.h"
 #include "subjects/derived/primal.h"
@@ -53,13 +54,6 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   return lack_of_derivative(c, s);
 }
 
-static int next_argument(const vc_sample *sample) {
-  int next = 0;
-  for (int i = 0; i < sample->input_count; i++)
-    next = sample->inputs[i].argument >= next ? sample->inputs[i].argument + 1 : next;
-  return next;
-}
-
 static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
   const char *name = s->request.subject->is_derivative ? "second cotangent" : "cotangent";
   for (int i = 0; i < s->outputs.count; i++) {
@@ -94,9 +88,9 @@ static void add_inputs(const vc_derived_layer *layer, const survey *s, vc_sample
   const vc_derivation *derivation = layer->derivation;
   vc_arena *memory = &layer->base.host->sample_memory;
   const vc_entry *entry = layer->base.entry;
-  int argument = next_argument(sample);
-  if (entry && entry->signature.argument_count > argument)
-    argument = entry->signature.argument_count;
+  int argument = entry ? entry->signature.argument_count : 0; /* the first that is free */
+  for (int i = 0; i < sample->input_count; i++)
+    argument = (int)vc_larger(argument, sample->inputs[i].argument + 1);
   s->form->output_count = s->outputs.count;
   if (derivation->added & VC_ADD_COTANGENTS) {
     add_cotangents(memory, s, argument, sample);

@@ -178,19 +178,18 @@ static void call_foreign(void *self, const vc_subject_call *asked, vc_outcome *o
   outcome->used_rule = asked->level_count > 0 && outcome->fallback_uses == 0;
 }
 
-static bool leave_out(vc_subject *subject, const char *name, size_t length, vc_error *error) {
-  char known[256];
-  vc_writer writer = VC_WRITER(known);
+static bool leave_out(vc_subject *subject, vc_substring name, vc_error *error) {
+  const char *known[VC_DIMENSION_COUNT];
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
-    if (strlen(vc_dimension_name(dimension)) == length &&
-        strncmp(vc_dimension_name(dimension), name, length) == 0) {
+    known[dimension] = vc_dimension_name(dimension);
+    if (vc_substring_is(name, known[dimension])) {
       subject->dimensions_left_out |= VC_DIMENSION_BIT(dimension);
       return true;
     }
-    vc_put(&writer, "%s%s", dimension ? ", " : "", vc_dimension_name(dimension));
   }
   return vc_error_set(error, VC_ERROR_ARGUMENT, "%s cannot skip '%.*s'; the plan's axes are %s",
-                      subject->name, (int)length, name, known);
+                      subject->name, name.length, name.start,
+                      vc_spell_list(known, VC_DIMENSION_COUNT).text);
 }
 
 bool vc_foreign_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entry,
@@ -204,7 +203,7 @@ bool vc_foreign_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry 
   subject->subject.fixed_shapes = op->flags & VC_FOREIGN_FIXED_SHAPES;
   for (const char *name = op->skip ? op->skip : ""; *(name += strspn(name, separators));
        name += strcspn(name, separators))
-    if (!leave_out(&subject->subject, name, strcspn(name, separators), error))
+    if (!leave_out(&subject->subject, (vc_substring){name, (int)strcspn(name, separators)}, error))
       return false;
   /* An idle level is always nested with another. */
   if (subject->subject.dimensions_left_out & VC_DIMENSION_BIT(VC_DIMENSION_NESTING))

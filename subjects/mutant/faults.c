@@ -79,24 +79,16 @@ static void swap(const vc_call *call, vc_value *args, int index) {
   }
 }
 
-typedef int64_t tensor_measure(const vc_tensor *tensor);
-
-/* The greatest measure among the lanes of the call's tensors. */
-static int64_t greatest(const vc_call *call, tensor_measure *measure) {
-  int64_t most = 0;
-  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->logical_args);
-  for (int i = 0; i < operands.count; i++)
-    most = vc_larger(most, measure(operands.items[i]));
-  return most;
+static vc_tensors lanes_of(const vc_call *call) {
+  return vc_operands_of(call->c, &call->entry->signature, call->logical_args);
 }
-
-static int64_t rank_of(const vc_tensor *tensor) { return vc_rank(tensor); }
-static int64_t has_rank_0(const vc_tensor *tensor) { return vc_rank(tensor) == 0; }
-static int64_t is_empty(const vc_tensor *tensor) { return vc_count(tensor) == 0; }
 
 /* Moves the axes that are counted from one end to the next, and the last to the first. */
 static void shift_axes(const vc_call *call, vc_value *axes, bool from_end) {
-  int64_t rank = greatest(call, rank_of);
+  vc_tensors lanes = lanes_of(call);
+  int64_t rank = 0;
+  for (int i = 0; i < lanes.count; i++)
+    rank = vc_larger(rank, vc_rank(lanes.items[i]));
   bool is_list = axes->kind == VC_VALUE_INTS;
   vc_ints given = is_list ? axes->ints : (vc_ints){&axes->integer, 1};
   int64_t *shifted = vc_scratch(call->c, given.count, sizeof *shifted);
@@ -138,11 +130,15 @@ static void refuse_unbatched(const vc_call *call, int index) {
 }
 
 static void refuse_rank_0(const vc_call *call, int index) {
-  refuse_if(call, greatest(call, has_rank_0));
+  vc_tensors lanes = lanes_of(call);
+  for (int i = 0; i < lanes.count; i++)
+    refuse_if(call, vc_rank(lanes.items[i]) == 0);
 }
 
 static void refuse_empty(const vc_call *call, int index) {
-  refuse_if(call, greatest(call, is_empty));
+  vc_tensors lanes = lanes_of(call);
+  for (int i = 0; i < lanes.count; i++)
+    refuse_if(call, vc_count(lanes.items[i]) == 0);
 }
 
 static const char has_axes[] = "one in which that result has an axis";

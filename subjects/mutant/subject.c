@@ -2,10 +2,6 @@
 
 #include "tensor/context.h"
 
-static bool is_aimed_at_argument(const vc_mutant *mutant, int argument) {
-  return mutant->fault->site == VC_AT_CALL || argument == mutant->index;
-}
-
 /* In a list of results, the last is the hardest to catch. */
 static bool is_aimed_at_result(const vc_mutant *mutant, const vc_call *call, int result) {
   bool is_list = call->entry->signature.results[0].is_list;
@@ -17,8 +13,8 @@ static vc_tensor *spoil_argument(vc_ctx *c, vc_tensor *logical, int argument, co
   const vc_mutant *mutant = user;
   const vc_level *level = c->rule_call->level;
   vc_batched tensor = vc_unwrap_batched(level, logical);
-  if (!mutant->fault->spoil_argument || !is_aimed_at_argument(mutant, argument) ||
-      !vc_is_batched(tensor) || vc_failed(c))
+  bool is_aimed = mutant->fault->site == VC_AT_CALL || argument == mutant->index;
+  if (!mutant->fault->spoil_argument || !is_aimed || !vc_is_batched(tensor) || vc_failed(c))
     return logical;
   return vc_wrap_batched(c, level, mutant->fault->spoil_argument(c, tensor));
 }

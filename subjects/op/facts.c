@@ -2,8 +2,6 @@
 
 #include <vmapcheck/derivative.h>
 
-#include "base/common.h"
-#include "subjects/op/sample_call.h"
 #include "subjects/op/stock_rule.h"
 #include "tensor/context.h"
 #include "verify/case/task.h"
@@ -50,16 +48,12 @@ static survey survey_samples(const vc_op_subject *op) {
   return found;
 }
 
-static bool takes_tensors(const vc_signature *signature) {
-  for (int i = 0; i < signature->argument_count; i++)
-    if (signature->arguments[i].type == VC_PARAMETER_TENSOR)
-      return true;
-  return false;
-}
-
 static const char *batching_of(const vc_entry *entry, survey found) {
   const vc_op *op = &entry->op;
-  if (!takes_tensors(&entry->signature))
+  bool takes_tensors = false;
+  for (int i = 0; i < entry->signature.argument_count; i++)
+    takes_tensors |= entry->signature.arguments[i].type == VC_PARAMETER_TENSOR;
+  if (!takes_tensors)
     return "takes no tensors";
   if (found.is_data_dependent)
     return "unbatchable";
@@ -70,21 +64,16 @@ static const char *batching_of(const vc_entry *entry, survey found) {
 }
 
 static const char *derivative_of(const vc_op_subject *subject, survey found) {
-  static const struct {
-    const char *name;
-    vc_jvp_fn *jvp;
-  } stock[] = {{"vc_jvp_linear", vc_jvp_linear},
-               {"vc_jvp_multilinear", vc_jvp_multilinear},
-               {"vc_jvp_zero", vc_jvp_zero}};
   const vc_op *op = &subject->entry->op;
   if (vc_why_no_derivative(subject) || (found.has_run && !found.maps_floats_to_floats))
     return "not differentiable";
   if (!op->jvp)
     return op->decompose ? "decomposition" : "none";
-  for (int i = 0; i < VC_LENGTH(stock); i++)
-    if (op->jvp == stock[i].jvp)
-      return stock[i].name;
-  return "own rule";
+  if (op->jvp == vc_jvp_linear)
+    return "vc_jvp_linear";
+  if (op->jvp == vc_jvp_multilinear)
+    return "vc_jvp_multilinear";
+  return op->jvp == vc_jvp_zero ? "vc_jvp_zero" : "own rule";
 }
 
 vc_op_facts vc_facts_of(const vc_op_subject *op) {

@@ -40,14 +40,6 @@ typedef struct {
   int level;
 } descent;
 
-/* vmap takes its size from an input, so a level that batches none is given an extra one. */
-static bool is_idle(const vc_batching *level, int input_count) {
-  for (int i = 0; i < input_count; i++)
-    if (level->in_dims[i] != VC_UNBATCHED)
-      return false;
-  return true;
-}
-
 static void prepare_and_run(vc_ctx *c, vc_function function, vc_vmap_options options,
                             vc_tensor *const *in, vc_tensor **out) {
   vc_prepared *prepared = vc_prepare(c, function, options, in);
@@ -67,11 +59,14 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
   int count = call->sample->input_count;
   vc_tensor *tensors[VC_MAX_INPUTS + 1];
   int in_dims[VC_MAX_INPUTS + 1];
+  bool is_idle = true;
   for (int i = 0; i < count; i++) {
     tensors[i] = in[i];
     in_dims[i] = level->in_dims[i];
+    is_idle = is_idle && in_dims[i] == VC_UNBATCHED;
   }
-  if (is_idle(level, count)) {
+  /* vmap takes its size from an input, so a level that batches none is given an extra one. */
+  if (is_idle) {
     tensors[count] = vc_empty(c, VC_I8, VC_INTS(level->size));
     in_dims[count++] = 0;
   }

@@ -5,7 +5,7 @@
 
 #include <vmapcheck/trace.h>
 
-#include "subjects/op/sample_forms.h"
+#include "subjects/op/sample.h"
 #include "verify/case/subject.h"
 #include "vmap/level.h"
 

@@ -1,7 +1,5 @@
-#include "subjects/op/sample_call.h"
-
 #include "dispatch/level.h"
-#include "subjects/op/sample_text.h"
+#include "subjects/op/sample.h"
 
 void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
                     vc_tensor *const *tensors, vc_tensor **items, vc_value *args) {

@@ -1,4 +1,4 @@
-#include "subjects/op/sample_forms.h"
+#include "subjects/op/sample.h"
 
 vc_attribute *vc_attribute_for(const vc_sample *sample, int argument) {
   for (int i = 0; i < sample->attribute_count; i++)

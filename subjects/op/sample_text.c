@@ -1,4 +1,4 @@
-#include "subjects/op/sample_text.h"
+#include "subjects/op/sample.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "subjects/op/subject.h"
 
 #include "base/error.h"
-#include "subjects/op/sample_call.h"
 #include "tensor/context.h"
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {

@@ -4,10 +4,67 @@
 
 #include <vmapcheck/ops.h>
 
-#include "subjects/program/copies.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
 #include "vmap/lanes.h"
+
+/* The copies that a call makes are found by watching the kernels that run under it. A copy is a
+ * result that holds the very elements of an operand, in other memory. */
+
+enum { MOST_COPIES = 1024 }; /* that are recorded of one call */
+
+typedef struct {
+  const vc_entry *entry;
+  vc_tensor *source; /* these two are held, so that their storage goes to no other tensor */
+  vc_tensor *result;
+} seen_copy;
+
+typedef struct {
+  vc_kernel_probe probe;
+  int64_t fallback_uses; /* when it began */
+  seen_copy copies[MOST_COPIES];
+  int count;
+} copy_watch;
+
+static bool is_copy_of(const vc_tensor *source, const vc_tensor *result) {
+  int64_t count = vc_count(result);
+  if (count == 0 || count != vc_count(source) || vc_dtype_of(result) != vc_dtype_of(source) ||
+      vc_shares_storage(result, source))
+    return false;
+  size_t size = vc_dtype_size(vc_dtype_of(result));
+  for (int64_t i = 0; i < count; i++)
+    if (memcmp(vc_array_at(&source->array, i), vc_array_at(&result->array, i), size) != 0)
+      return false;
+  return true;
+}
+
+/* If one kernel calls another to make its copy, the copy is charged to the outer one. */
+static void record(copy_watch *watch, seen_copy copy) {
+  seen_copy *latest = watch->count ? &watch->copies[watch->count - 1] : NULL;
+  if (latest && latest->source == copy.source && vc_shares_storage(latest->result, copy.result))
+    latest->entry = copy.entry;
+  else if (watch->count < MOST_COPIES)
+    watch->copies[watch->count++] =
+        (seen_copy){copy.entry, vc_retain(copy.source), vc_retain(copy.result)};
+}
+
+/* The watch lapses once an op falls back: a loop stacks its lanes by copying them. */
+static void observe(vc_kernel_probe *probe, const vc_call *call, vc_tensor *const *out) {
+  copy_watch *watch = (copy_watch *)probe;
+  if (call->c->registry->fallback_uses != watch->fallback_uses)
+    return;
+  /* Arithmetic gives back an operand only by chance, as in a product with ones. */
+  if (!(call->entry->op.flags & VC_OP_EXACT))
+    return;
+  vc_tensors operands = vc_operands_of(call->c, &call->entry->signature, call->args);
+  for (int i = 0; i < call->result_count; i++) {
+    int k = 0;
+    while (k < operands.count && !is_copy_of(operands.items[k], out[i]))
+      k++;
+    if (k < operands.count)
+      record(watch, (seen_copy){call->entry, operands.items[k], out[i]});
+  }
+}
 
 typedef struct {
   const vc_program *program;
@@ -15,11 +72,11 @@ typedef struct {
   vc_program_coverage coverage;
   vc_instruction_coverage *current;
   int64_t *fallback_uses; /* of each op, before the current instruction */
-  vc_copy_watch watch;
+  copy_watch watch;
 } survey;
 
 static const char *keep_line(vc_ctx *c, survey *s, const char *text) {
-  return vc_require_memory(c, vc_arena_string(&s->coverage.memory, text, strcspn(text, "\n")));
+  return vc_allocated(c, vc_arena_string(&s->coverage.memory, text, strcspn(text, "\n")));
 }
 
 static void charge(vc_ctx *c, survey *s, vc_cost_kind kind, const vc_entry *entry, int64_t bytes) {
@@ -29,7 +86,7 @@ static void charge(vc_ctx *c, survey *s, vc_cost_kind kind, const vc_entry *entr
     link = &(*link)->next;
   if (!*link)
     *link = vc_arena_zeroed(&s->coverage.memory, sizeof **link);
-  if (vc_require_memory(c, *link))
+  if (vc_allocated(c, *link))
     **link = (vc_cost){kind, op, (*link)->bytes + bytes, (*link)->next};
 }
 
@@ -52,7 +109,7 @@ static bool is_operand(const vc_step *step, const vc_tensor *tensor) {
 }
 
 /* Whether the copy is what the instruction is there to make, as for clone. A view never is. */
-static bool is_own_result(const vc_step *step, vc_tensor *const *out, vc_copy copy) {
+static bool is_own_result(const vc_step *step, vc_tensor *const *out, seen_copy copy) {
   for (int i = 0; i < step->instruction->result_count; i++) {
     const vc_parameter *result = vc_result_parameter(&step->instruction->entry->signature, i);
     if (vc_shares_storage(out[i], copy.result) && (result->alias_of < 0 || result->written))
@@ -70,7 +127,7 @@ static bool has_repeats(const vc_array *array) {
 
 static void charge_copies(const vc_step *step, survey *s, vc_tensor *const *out) {
   for (int i = 0; i < s->watch.count; i++) {
-    vc_copy copy = s->watch.copies[i];
+    seen_copy copy = s->watch.copies[i];
     if (!is_own_result(step, out, copy))
       charge(step->c, s, has_repeats(&copy.source->array) ? VC_COST_REPEAT : VC_COST_COPY,
              copy.entry, vc_count(copy.result) * (int64_t)vc_dtype_size(vc_dtype_of(copy.result)));
@@ -120,13 +177,19 @@ static void survey_step(const vc_step *step, vc_tensor **out) {
     return;
   }
   begin_row(step, s);
-  vc_copy_watch_begin(c, &s->watch);
+  s->watch.fallback_uses = c->registry->fallback_uses;
+  c->kernel_probe = &s->watch.probe;
   vc_execute(step, out);
   if (c->registry->fallback_uses > s->watch.fallback_uses)
     charge_loops(c, s);
   else if (!vc_failed(c) && step->instruction->loops.depth == 0)
     charge_copies(step, s, out);
-  vc_copy_watch_end(c, &s->watch);
+  c->kernel_probe = NULL;
+  while (s->watch.count > 0) {
+    seen_copy copy = s->watch.copies[--s->watch.count];
+    vc_release(c, copy.source);
+    vc_release(c, copy.result);
+  }
   /* With the fallback on, a rule is missed only by a write to what should have been a view. */
   if (c->error.kind == VC_ERROR_UNBATCHABLE || c->error.kind == VC_ERROR_NO_RULE)
     pass_over(step, s, out);
@@ -141,9 +204,10 @@ static void survey_lanes(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void 
 vc_program_coverage vc_cover_program(vc_ctx *c, const vc_program *program, const int *in_dims,
                                      vc_tensor *const *in) {
   survey s = {.program = program,
+              .watch.probe = {observe},
               .coverage = {.file = program->file ? program->file : "", .function = program->name}};
   size_t bytes = (size_t)program->instruction_count * sizeof(vc_instruction_coverage);
-  s.coverage.instructions = vc_require_memory(c, vc_arena_alloc(&s.coverage.memory, bytes));
+  s.coverage.instructions = vc_allocated(c, vc_arena_alloc(&s.coverage.memory, bytes));
   vc_scope_begin(c);
   s.text = vc_program_text(c, program);
   s.fallback_uses = vc_scratch(c, c->registry->count, sizeof *s.fallback_uses);

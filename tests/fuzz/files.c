@@ -19,13 +19,11 @@ static void *allocate(size_t bytes, void *user) {
 }
 
 static void require_header_reads_back(const vc_array *array) {
-  char text[512];
-  vc_writer writer = VC_WRITER(text);
+  vc_phrase spelled = vc_npy_spell_header(array->dtype, vc_array_shape(array));
   vc_array header = {0};
   bool is_swapped = true;
   vc_error error;
-  REQUIRE(vc_npy_put_header(&writer, array->dtype, vc_array_shape(array)));
-  REQUIRE(vc_npy_parse_header(text, &header, &is_swapped, &error));
+  REQUIRE(vc_npy_parse_header(spelled.text, &header, &is_swapped, &error));
   REQUIRE(header.dtype == array->dtype && !is_swapped && vc_array_is_row_major(&header));
   REQUIRE(vc_ints_equal(vc_array_shape(&header), vc_array_shape(array)));
 }

@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "dispatch/schema/print.h"
 #include "fuzz/fuzz.h"
-#include "subjects/op/sample_text.h"
+#include "subjects/op/sample.h"
 #include "tools/schemas/allow_list.h"
 #include "tools/schemas/compare.h"
 #include "verify/case/sample.h"

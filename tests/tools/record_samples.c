@@ -10,7 +10,7 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/text.h"
-#include "subjects/op/sample_call.h"
+#include "subjects/op/sample.h"
 #include "subjects/op/subject.h"
 #include "tensor/context.h"
 #include "verify/execute/domain.h"

@@ -15,7 +15,7 @@ typedef struct {
   FILE *out;     /* takes the transcript */
   json_t *lines; /* of the tests so far, by name */
   json_t *failures;
-  vc_test_outcome outcome;
+  bool has_failed;
 } file_run;
 
 static void require_new_name(file_run *run, const vc_program_test *test) {
@@ -61,13 +61,12 @@ static bool run_test(file_run *run, const vc_program_test *test) {
   return pass_failed ? test->expects_failure : !vc_failed(c);
 }
 
-static vc_test_outcome worse(vc_test_outcome a, vc_test_outcome b) { return a > b ? a : b; }
-
 static void note_failure(file_run *run, vc_test_outcome outcome, const char *message,
                          json_t *record) {
   run->driver->failed++;
   run->driver->on_failure(message);
-  run->outcome = worse(run->outcome, outcome);
+  run->has_failed = true;
+  run->driver->outcome = outcome > run->driver->outcome ? outcome : run->driver->outcome;
   run->failures = vc_json_append(run->failures, record);
 }
 
@@ -133,8 +132,7 @@ void vc_run_test_file(vc_test_driver *driver, const char *path) {
               "FileCheck failed");
   json_decref(run.lines);
   vc_text_file_free(&run.file);
-  driver->outcome = worse(driver->outcome, run.outcome);
-  driver->files = vc_json_append(driver->files, json_pack("{so sb so}", "path", vc_json_text(path),
-                                                          "ok", run.outcome == VC_TESTS_PASSED,
-                                                          "failures", run.failures));
+  driver->files =
+      vc_json_append(driver->files, json_pack("{so sb so}", "path", vc_json_text(path), "ok",
+                                              !run.has_failed, "failures", run.failures));
 }

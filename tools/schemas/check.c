@@ -156,17 +156,11 @@ static bool spell_schema(const vc_schema *schema, const char *line, vc_arena *ar
   return text->name && text->full_name;
 }
 
-static const vc_reason *what_is_gone(const vc_schema_candidate *candidates) {
-  static const vc_reason op_is_gone = {"the op is gone", NULL};
-  static const vc_reason overload_is_gone = {"the overload is gone", NULL};
-  if (!candidates)
-    return &op_is_gone;
-  return candidates->same_overload ? NULL : &overload_is_gone;
-}
-
 /* `found` stays NULL if the line is bad, or has a compatible schema. */
 static bool check_changed_line(vc_schema_check *check, const vc_text_file *file, const char *line,
                                const vc_overloads *op, vc_break **found, vc_error *error) {
+  static const vc_reason op_is_gone = {"the op is gone", NULL};
+  static const vc_reason overload_is_gone = {"the overload is gone", NULL};
   vc_arena_mark mark = check->arena.top;
   vc_schema older;
   vc_schema_candidate *candidates = NULL;
@@ -186,7 +180,9 @@ static bool check_changed_line(vc_schema_check *check, const vc_text_file *file,
                        .op = op,
                        .line_number = file->line_number,
                        .candidates = candidates,
-                       .gone = what_is_gone(candidates)};
+                       .gone = !candidates                 ? &op_is_gone
+                               : candidates->same_overload ? NULL
+                                                           : &overload_is_gone};
   return vc_find_excuse(&check->allow_list, &text, &(*found)->excuse, error);
 }
 

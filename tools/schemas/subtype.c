@@ -112,18 +112,15 @@ static bool insert_type(choice *set, const vc_type *type, vc_arena *arena) {
   return insert(set, whole, arena);
 }
 
-static bool is_covariant(const alternative *type) {
-  return type->kind == VC_TYPE_TUPLE || vc_substring_is(type->name, "Future") ||
-         vc_substring_is(type->name, "Await");
-}
-
 static bool choice_fits(const choice *narrow, const choice *wide);
 
 static bool alternative_fits(const alternative *narrow, const alternative *wide) {
   if (vc_substring_is(wide->name, "Any") ||
       (vc_substring_is(wide->name, "AnyClassType") && is_class(narrow->name)))
     return true;
-  if (!is_covariant(narrow))
+  bool is_covariant = narrow->kind == VC_TYPE_TUPLE || vc_substring_is(narrow->name, "Future") ||
+                      vc_substring_is(narrow->name, "Await");
+  if (!is_covariant)
     return order_alternatives(narrow, wide) == 0;
   if (narrow->kind != wide->kind || !vc_substrings_equal(narrow->name, wide->name))
     return false;

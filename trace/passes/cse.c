@@ -92,7 +92,7 @@ static void find_repeats(vc_ctx *c, const vc_program *program, bool merges_const
     for (int result = 0; earlier && result < instruction->result_count; result++)
       first_equal[instruction->first_result + result] = earlier->meaning + result;
     if (!earlier)
-      vc_require_memory(c, vc_add_symbol(&seen, name, instruction->first_result));
+      vc_allocated(c, vc_add_symbol(&seen, name, instruction->first_result));
   }
   vc_symbols_free(&seen);
 }

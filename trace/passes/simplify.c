@@ -14,39 +14,33 @@ typedef struct {
   int same;   /* the earliest variable that it equals; if that is another, the rest is unused */
   int base;   /* what a view is made from, in one step */
   int origin; /* where a chain of reshapes began, which may be before `base` */
-  int8_t axes[VC_MAX_RANK]; /* of `base`, for REORDER */
-  bool merged;              /* `base` is not the instruction's own operand */
+  int64_t axes[VC_MAX_RANK]; /* of `base`, for REORDER */
+  bool merged;               /* `base` is not the instruction's own operand */
   int uses;
   bool needed; /* by what is kept */
 } plan;
 
 /* Each of these applies an op's attributes to a list of axes. */
-typedef void reorder_fn(const vc_value *args, int rank, int8_t *axes);
+typedef void reorder_fn(const vc_value *args, int rank, int64_t *axes);
 
 static int from_zero(int64_t axis, int rank) { return (int)(axis < 0 ? axis + rank : axis); }
 
-static void permute(const vc_value *args, int rank, int8_t *axes) {
-  int8_t before[VC_MAX_RANK];
+static void permute(const vc_value *args, int rank, int64_t *axes) {
+  int64_t before[VC_MAX_RANK];
   memcpy(before, axes, sizeof before);
   for (int i = 0; i < rank; i++)
     axes[i] = before[from_zero(args[1].ints.items[i], rank)];
 }
 
-static void swap(int8_t *axes, int a, int b) {
-  int8_t held = axes[a];
-  axes[a] = axes[b];
-  axes[b] = held;
+static void transpose(const vc_value *args, int rank, int64_t *axes) {
+  vc_exchange(&axes[from_zero(args[1].integer, rank)], &axes[from_zero(args[2].integer, rank)]);
 }
 
-static void transpose(const vc_value *args, int rank, int8_t *axes) {
-  swap(axes, from_zero(args[1].integer, rank), from_zero(args[2].integer, rank));
-}
-
-static void movedim(const vc_value *args, int rank, int8_t *axes) {
+static void movedim(const vc_value *args, int rank, int64_t *axes) {
   int at = from_zero(args[1].integer, rank);
   int destination = from_zero(args[2].integer, rank);
   for (int step = at < destination ? 1 : -1; at != destination; at += step)
-    swap(axes, at, at + step);
+    vc_exchange(&axes[at], &axes[at + step]);
 }
 
 typedef struct {
@@ -77,7 +71,7 @@ static void plan_reorder(plan *view, const plan *operand, const view_op *op, con
   view->merged = operand->kind == REORDER;
   view->base = view->merged ? operand->base : view->base;
   for (int axis = 0; axis < rank; axis++)
-    view->axes[axis] = (int8_t)(view->merged ? operand->axes[axis] : axis);
+    view->axes[axis] = view->merged ? operand->axes[axis] : axis;
   if (rank > 0)
     op->reorder(args, rank, view->axes);
   int in_place = 0;
@@ -169,11 +163,8 @@ static void follow_plan(const vc_step *step, vc_tensor **out) {
   } else if (view->kind == RESHAPE) {
     out[0] = vc_reshape(step->c, step->values[view->base], step->program->variables[result].shape);
   } else {
-    int64_t axes[VC_MAX_RANK];
-    for (int i = 0; i < VC_MAX_RANK; i++)
-      axes[i] = view->axes[i];
     vc_tensor *base = step->values[view->base];
-    out[0] = vc_permute(step->c, base, (vc_ints){axes, vc_rank(base)});
+    out[0] = vc_permute(step->c, base, (vc_ints){view->axes, vc_rank(base)});
   }
 }
 

@@ -123,7 +123,7 @@ vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options options
   int64_t size = vc_check_batch(c, function.input_count, options, examples);
   size_t dim_count = (size_t)function.input_count + (size_t)function.output_count;
   vc_prepared *p = vc_failed(c) ? NULL : calloc(1, sizeof *p + dim_count * sizeof(int));
-  if (!vc_require_memory(c, p))
+  if (!vc_allocated(c, p))
     return NULL;
   int *out_dims = p->dims + function.input_count;
   p->options = (vc_vmap_options){p->dims, out_dims, options.chunk_size};

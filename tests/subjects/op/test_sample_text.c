@@ -1,5 +1,5 @@
 /* The notation of docs/samples.md. */
-#include "subjects/op/sample_text.h"
+#include "subjects/op/sample.h"
 
 #include "base/text.h"
 #include "support/arena.h"
