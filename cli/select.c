@@ -60,24 +60,23 @@ static vc_exit select_records(settings *s) {
                  vc_read_records(&file, &runner->config, &records, &error),
              &error);
   vc_text_file_free(&file);
-  vc_candidates *list = &records.list;
-  vc_require_memory(vc_choose(list, runner->resolved.shuffle_seed));
-  runner->choice.listed = (int64_t)list->count;
-  const char **ids = vc_lasting(runner->choice.listed, sizeof *ids);
-  vc_key_table taken_ops = {0};
-  for (size_t i = 0; i < list->count; i++) {
-    if (!list->items[i]->is_taken)
-      continue;
-    ids[runner->choice.taken++] = vc_candidate_id(list->items[i]);
-    int64_t *count = vc_key_place(&taken_ops, list->items[i]->op);
-    vc_require_memory(count);
-    ++*count;
+  vc_require_memory(vc_choose(&records.list, runner->resolved.shuffle_seed));
+  runner->choice.listed = records.list.count;
+  const char **ids = vc_lasting(records.list.count, sizeof *ids);
+  vc_symbols taken_ops = {0};
+  for (int i = 0; i < records.list.count; i++) {
+    const vc_candidate *test = vc_candidate_at(&records.list, i);
+    if (test->is_taken) {
+      ids[runner->choice.taken++] = vc_candidate_id(test);
+      vc_require_memory(vc_place_for(&taken_ops, vc_as_name(&test->op)));
+    }
   }
-  for (const vc_record_op *op = records.ops; op; op = op->next)
-    if (!vc_key_number(&taken_ops, op->key))
-      name_dropped(op->name, NULL);
+  for (int i = 0; i < records.ops.count; i++)
+    if (!vc_find_symbol(&taken_ops,
+                        vc_as_name(&(vc_key){vc_key_of_name(records.ops.items[i].name)})))
+      name_dropped(records.ops.items[i].name.start, NULL);
   vc_exit status = answer(s, ids);
-  vc_key_table_free(&taken_ops);
+  vc_symbols_free(&taken_ops);
   vc_records_free(&records);
   vc_runner_close(runner);
   return status;
@@ -89,10 +88,10 @@ static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
   vc_make_tasks(&s->checking, invocation);
   vc_require_work(vc_runner_choose(runner, true, &error), &error);
   const char **ids = vc_lasting(runner->choice.taken, sizeof *ids);
-  vc_get_taken_ids(runner->listing, ids);
+  vc_get_taken_ids(&runner->listing, ids);
   vc_exit status = answer(s, ids);
   vc_task *tasks = (vc_task *)runner->tasks.items;
-  vc_narrow_tasks(runner->listing, runner->options.criteria, tasks);
+  vc_narrow_tasks(&runner->listing, runner->options.criteria, tasks);
   for (const vc_task *task = tasks; task < tasks + runner->tasks.count; task++)
     if (task->selection.total > 0 && task->selection.selected == 0)
       name_dropped(task->subject->name, task->suite);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
+#include "base/terminal.h"
 #include "verify/case/op_name.h"
 
 static bool names_op(const vc_expectation *entry, const char *name) {
@@ -32,7 +33,7 @@ static entry_walk walk_entries(const vc_expectations *expectations, const char *
       vc_whole(op_name), vc_whole(bare), base, {bare, base.length - (int)(bare - op_name)}};
   entry_walk walk = {0};
   for (int i = 0; i < SPELLINGS; i++) {
-    int64_t first = vc_key_number(&expectations->first_of_op, vc_key_of_name(spellings[i]));
+    int first = vc_count_for(&expectations->first_of_op, spellings[i]);
     walk.next[i] = first ? &expectations->items[first - 1] : NULL;
   }
   return walk;
@@ -52,22 +53,17 @@ static vc_expectation *next_entry(entry_walk *walk) {
 
 static bool names_no_op(const vc_expectations *expectations, const vc_expectation *entry,
                         const char *const *names, vc_error *error) {
-  char wanted[256];
-  vc_writer writer = VC_WRITER(wanted);
-  vc_put(&writer, "%s", entry->op);
-  if (entry->variant && *entry->variant)
-    vc_put(&writer, ".%s", entry->variant);
-  vc_nearest nearest = {.wanted = wanted};
+  const char *variant = entry->variant ? entry->variant : "";
+  vc_phrase wanted = vc_spell("%.200s%s%.50s", entry->op, *variant ? "." : "", variant);
+  vc_nearest nearest = {.wanted = wanted.text};
   for (int i = 0; names[i]; i++) {
     vc_nearest_offer(&nearest, names[i], names[i]);
     vc_nearest_offer(&nearest, vc_without_namespace(names[i]), names[i]);
   }
-  error->kind = VC_ERROR_ARGUMENT;
-  writer = VC_WRITER(error->message);
-  vc_put(&writer, "%s:%d: '%s'%s matches no op", expectations->source.name, entry->line, wanted,
-         entry->variant && !*entry->variant ? " with the variant ''" : "");
-  vc_put_text(&writer, vc_spell_nearest(&nearest).text);
-  return false;
+  return vc_error_set(error, VC_ERROR_ARGUMENT, "%s:%d: '%s'%s matches no op%s",
+                      expectations->source.name, entry->line, wanted.text,
+                      entry->variant && !*variant ? " with the variant ''" : "",
+                      vc_spell_nearest(&nearest).text);
 }
 
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,

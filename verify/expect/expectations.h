@@ -42,7 +42,7 @@ typedef struct vc_expectations {
   vc_date today;
   vc_expectation *items;
   int count;
-  vc_key_table first_of_op; /* 1 + the place of the first entry with each spelling of `op` */
+  vc_symbols first_of_op; /* 1 + the place of the first entry with each spelling of `op` */
 } vc_expectations;
 
 /* `name` and `text` must outlast the expectations, which are to be freed either way. */

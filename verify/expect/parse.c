@@ -1,11 +1,100 @@
-/* From the text of a file of expectations to its entries. */
-#include <stdlib.h>
+/* From the text of a file of expectations to its entries, and the suites that its headings name. */
 #include <string.h>
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/nearest.h"
 #include "verify/expect/expectations.h"
-#include "verify/expect/heading.h"
+
+/* The words of a text, in lower case and joined by underscores, up to any colon or parenthesis. */
+typedef struct {
+  char text[64];
+  int count;
+  bool is_labelled; /* it began with "suite:", which is left out, as is "test_" */
+  bool has_more;    /* words follow the colon or parenthesis */
+} title;
+
+static const char *next_word(const char *text, const char *stops) {
+  while (*text && !vc_is_word_character(*text) && !strchr(stops, *text))
+    text++;
+  return text;
+}
+
+static bool take_prefix(const char **text, const char *prefix) {
+  bool is_there = strncasecmp(*text, prefix, strlen(prefix)) == 0;
+  *text = is_there ? next_word(*text + strlen(prefix), "") : *text;
+  return is_there;
+}
+
+static title title_of(const char *text) {
+  text = next_word(text, "");
+  title found = {.is_labelled = take_prefix(&text, "suite:")};
+  take_prefix(&text, "test_");
+  vc_writer writer = VC_WRITER(found.text);
+  for (; vc_is_word_character(*text); text = next_word(text, ":(")) {
+    vc_put_text(&writer, found.count++ ? "_" : "");
+    for (; vc_is_word_character(*text); text++)
+      vc_put(&writer, "%c", *text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text);
+  }
+  found.has_more = *next_word(text, "");
+  return found;
+}
+
+/* Ordinary words are too near to a short name, as grid is to grad. */
+static bool is_misspelled(const title *found) {
+  enum { SHORT_NAME = 4 };
+  for (int i = 0; i < VC_SUITE_COUNT; i++) {
+    int length = (int)strlen(vc_suites[i].name);
+    if (length > SHORT_NAME && vc_edits_between(found->text, vc_suites[i].name) <= 1 + length / 6)
+      return true;
+  }
+  return false;
+}
+
+/* Such as vmapvjpvjp or other_suite, but neither the word vmap nor the name of a single test. */
+static bool sounds_like_suite(const title *found) {
+  static const char *const signs[] = {"vmap", "vjp", "jvp", "exhaustive", "suite"};
+  if (strstr(found->text, "_cpu") || strstr(found->text, "_cuda"))
+    return false;
+  for (int i = 0; i < VC_LENGTH(signs); i++)
+    if (strstr(found->text, signs[i]) && strcmp(found->text, signs[i]) != 0)
+      return true;
+  return false;
+}
+
+/* Prose is never taken for a mistake: only a single word can be a suite's name gone wrong. */
+static bool is_meant_as_heading(const vc_term *term, const title *found) {
+  if (term->kind == VC_TERM_HEADING)
+    return true;
+  return found->count == 1 && !found->has_more &&
+         (found->is_labelled || is_misspelled(found) ||
+          (term->kind == VC_TERM_COMMENT && sounds_like_suite(found)));
+}
+
+static bool unknown_suite(const vc_entries *entries, const vc_term *term, const title *found,
+                          vc_error *error) {
+  vc_nearest nearest = {.wanted = found->text};
+  for (int i = 0; i < VC_SUITE_COUNT; i++)
+    vc_nearest_offer(&nearest, vc_suites[i].name, vc_suites[i].name);
+  return vc_entries_error(entries, &term->value, error, "unknown suite '%s'%s%s", found->text,
+                          vc_spell_nearest(&nearest).text,
+                          term->kind == VC_TERM_COMMENT ? "; if this is a comment, add a word to it"
+                                                        : "");
+}
+
+/* Sets `*suite` if the comment, heading or list names one. Refuses one that seems meant to and does
+ * not, since the entries under it would stay with the suite before. */
+static bool read_heading(const vc_entries *entries, const vc_term *term, const vc_suite **suite,
+                         vc_error *error) {
+  title found = title_of(term->value.text.start);
+  /* PyTorch's lists have names such as vmapvjp_fail. */
+  char *suffix = term->kind == VC_TERM_LIST ? strstr(found.text, "_fail") : NULL;
+  if (suffix)
+    *suffix = '\0';
+  const vc_suite *named = found.has_more ? NULL : vc_find_suite(found.text, strlen(found.text));
+  *suite = named ? named : *suite;
+  return named || !is_meant_as_heading(term, &found) || unknown_suite(entries, term, &found, error);
+}
 
 enum { OP, VARIANT, DEVICE_TYPE, DTYPES, UNTIL, REASON, PARAMETER_COUNT };
 
@@ -72,7 +161,7 @@ static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expe
 static bool link_entries_by_op(vc_expectations *expectations, vc_error *error) {
   for (int i = expectations->count - 1; i >= 0; i--) {
     vc_expectation *entry = &expectations->items[i];
-    int64_t *first = vc_key_place(&expectations->first_of_op, vc_key_of_name(vc_whole(entry->op)));
+    int *first = vc_place_for(&expectations->first_of_op, vc_whole(entry->op));
     if (!first)
       return vc_error_out_of_memory(error);
     entry->next_of_op = *first ? &expectations->items[*first - 1] : NULL;
@@ -92,14 +181,13 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
     if (term->kind == VC_TERM_ENTRY && ++count > VC_MOST_EXPECTATIONS)
       return vc_entries_error(source, &term->value, error, "there are more than %d entries",
                               VC_MOST_EXPECTATIONS);
-  expectations->count = 0;
-  expectations->items = calloc(count + 1, sizeof *expectations->items);
+  expectations->items = vc_arena_alloc(&expectations->source.arena, count * sizeof(vc_expectation));
   if (!expectations->items)
     return vc_error_out_of_memory(error);
   const vc_suite *suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE];
   for (const vc_term *term = source->first; term; term = term->next) {
     if (term->kind != VC_TERM_ENTRY) {
-      if (!vc_read_heading(source, term, &suite, error))
+      if (!read_heading(source, term, &suite, error))
         return false;
       continue;
     }
@@ -113,8 +201,7 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
 }
 
 void vc_expectations_free(vc_expectations *expectations) {
-  free(expectations->items);
-  vc_key_table_free(&expectations->first_of_op);
+  vc_symbols_free(&expectations->first_of_op);
   vc_entries_free(&expectations->source);
   *expectations = (vc_expectations){.count = 0};
 }

@@ -38,28 +38,18 @@ bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line) {
   return true;
 }
 
-static vc_key op_key(const char *name) { return vc_key_of_name(vc_whole(name)); }
-
-/* The same for all the variants of an op. */
-static vc_key family_key(const char *name) {
-  return vc_key_then(vc_key_of_name(vc_without_variant(name)), 0);
-}
-
-static bool count_up(vc_key_table *table, vc_key key) {
-  int64_t *count = vc_key_place(table, key);
-  return count && ++*count;
-}
-
 bool vc_note_op(vc_proposals *proposals, const char *name) {
-  vc_key_table *ops = &proposals->ops;
-  return vc_key_number(ops, op_key(name)) ||
-         (count_up(ops, op_key(name)) && count_up(ops, family_key(name)));
+  if (vc_find_symbol(&proposals->ops, vc_whole(name)))
+    return true;
+  int *members =
+      keep(proposals, &name) ? vc_place_for(&proposals->families, vc_without_variant(name)) : NULL;
+  return members && ++*members && vc_add_symbol(&proposals->ops, vc_whole(name), 1);
 }
 
 bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict) {
   vc_substring op = vc_without_variant(proposal.op);
-  proposal.has_other_variants = vc_key_number(&proposals->ops, family_key(proposal.op)) >
-                                vc_key_number(&proposals->ops, op_key(proposal.op));
+  proposal.has_other_variants =
+      vc_count_for(&proposals->families, op) > vc_count_for(&proposals->ops, vc_whole(proposal.op));
   proposal.variant = vc_variant_name(proposal.op);
   proposal.op = vc_arena_string(&proposals->texts, op.start, (size_t)op.length);
   /* A crash or a hang in the kernel shows as a failure of the plain call. */
@@ -167,6 +157,7 @@ void vc_settle_proposals(vc_proposals *proposals) {
 void vc_proposals_free(vc_proposals *proposals) {
   free(proposals->items);
   vc_arena_free(&proposals->texts);
-  vc_key_table_free(&proposals->ops);
+  vc_symbols_free(&proposals->ops);
+  vc_symbols_free(&proposals->families);
   *proposals = (vc_proposals){0};
 }

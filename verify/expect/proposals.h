@@ -4,7 +4,6 @@
 
 #include "verify/expect/expectations.h"
 #include "verify/results/findings.h"
-#include "verify/select/key.h"
 
 typedef struct {
   const vc_suite *suite;
@@ -36,7 +35,8 @@ typedef struct {
   int unplaced_count;
   int64_t unlisted_count; /* failures that logs count, but do not name */
   vc_arena texts;
-  vc_key_table ops; /* 1 for each that was in a run, and for each family how many of it were */
+  vc_symbols ops;      /* those that were in a run */
+  vc_symbols families; /* how many of those have each name, less its variant */
 } vc_proposals;
 
 bool vc_propose(vc_proposals *proposals, vc_proposal proposal);

@@ -22,29 +22,17 @@ static void strip_escapes(char *line) {
 
 /* pytest 9 and the plugin pytest-subtests each have their own words for subtests. */
 static vc_pytest_kind outcome_named(vc_substring word) {
-  static const struct {
-    const char *word;
-    vc_pytest_kind kind;
-  } outcomes[] = {
-      {"FAILED", VC_PYTEST_FAILED},
-      {"ERROR", VC_PYTEST_ERROR},
-      {"SUBFAILED", VC_PYTEST_SUBTEST_FAILED},
-      {"SUBFAIL", VC_PYTEST_SUBTEST_FAILED},
-      {"PASSED", VC_PYTEST_NOT_FAILED},
-      {"SKIPPED", VC_PYTEST_NOT_FAILED},
-      {"XFAIL", VC_PYTEST_NOT_FAILED},
-      {"XPASS", VC_PYTEST_NOT_FAILED},
-      {"RERUN", VC_PYTEST_NOT_FAILED},
-      {"SUBPASSED", VC_PYTEST_NOT_FAILED},
-      {"SUBPASS", VC_PYTEST_NOT_FAILED},
-      {"SUBSKIPPED", VC_PYTEST_NOT_FAILED},
-      {"SUBSKIP", VC_PYTEST_NOT_FAILED},
-      {"SUBXFAIL", VC_PYTEST_NOT_FAILED},
-  };
-  for (int i = 0; i < VC_LENGTH(outcomes); i++)
-    if (vc_substring_is(word, outcomes[i].word))
-      return outcomes[i].kind;
-  return VC_PYTEST_OTHER;
+  static const char *const harmless[] = {"PASSED",  "SKIPPED",   "XFAIL",   "XPASS",
+                                         "RERUN",   "SUBPASSED", "SUBPASS", "SUBSKIPPED",
+                                         "SUBSKIP", "SUBXFAIL"};
+  for (int i = 0; i < VC_LENGTH(harmless); i++)
+    if (vc_substring_is(word, harmless[i]))
+      return VC_PYTEST_NOT_FAILED;
+  if (vc_substring_is(word, "SUBFAILED") || vc_substring_is(word, "SUBFAIL"))
+    return VC_PYTEST_SUBTEST_FAILED;
+  if (vc_substring_is(word, "ERROR"))
+    return VC_PYTEST_ERROR;
+  return vc_substring_is(word, "FAILED") ? VC_PYTEST_FAILED : VC_PYTEST_OTHER;
 }
 
 /* What is in brackets, such as a subtest's parameters, may be any text. So that is passed over,

@@ -22,7 +22,7 @@ static char *after(char *text, size_t length) { return text + length + (text[len
 static const vc_suite *take_suite(char **name) {
   const vc_suite *longest = NULL;
   for (const vc_suite *suite = vc_suites; suite < vc_suites + VC_SUITE_COUNT; suite++)
-    if (begins_with(*name, (vc_substring){suite->name, (int)strlen(suite->name)}) &&
+    if (begins_with(*name, vc_whole(suite->name)) &&
         (!longest || strlen(suite->name) > strlen(longest->name)))
       longest = suite;
   if (longest)
@@ -156,12 +156,12 @@ typedef struct {
   int64_t unlisted; /* failures that the totals count, and no line names */
   pytest_run run;
   const char *heading; /* the test whose traceback is about to begin, or NULL */
-  vc_key_table clues;
+  vc_symbols clues;    /* by the name of the test */
   vc_arena memory;
 } log_reader;
 
 static bool note_clue(log_reader *s, const char *test, int clue) {
-  int64_t *clues = vc_key_place(&s->clues, vc_key_of_name(vc_name_of_test(test)));
+  int *clues = vc_place_for(&s->clues, vc_name_of_test(test));
   if (clues)
     *clues |= clue;
   return clues;
@@ -218,9 +218,8 @@ static bool match_crashes(log_reader *s) {
 
 /* With -v, a failure is listed both as it happens and in the summary. */
 static bool end_run(log_reader *s, int failed) {
-  int in_progress = s->run.failures_in_progress, in_summary = s->run.failures_in_summary;
-  int listed = in_progress > in_summary ? in_progress : in_summary;
-  s->unlisted += failed > listed ? failed - listed : 0;
+  int64_t listed = vc_larger(s->run.failures_in_progress, s->run.failures_in_summary);
+  s->unlisted += vc_larger(failed - listed, 0);
   s->is_log = s->has_totals = true;
   bool matched = match_crashes(s);
   s->run = (pytest_run){0};
@@ -250,17 +249,13 @@ static bool read_line(log_reader *s, char *text, int number) {
   return !is_failure || note_failure(s, (failure_line){text, number, says, NULL});
 }
 
-static int64_t clues_to(const log_reader *s, const char *test) {
-  return vc_key_number(&s->clues, vc_key_of_name(vc_name_of_test(test)));
-}
-
 /* Why no xfail is wanted for the line, or NULL. */
 static const char *objection_to(const log_reader *s, vc_pytest_line says) {
   if (says.kind == VC_PYTEST_ERROR)
     return "the test could not be run, which no xfail expects";
   if (says.kind == VC_PYTEST_SUBTEST_FAILED || !says.test)
     return NULL;
-  int64_t clues = clues_to(s, says.test);
+  int clues = vc_count_for(&s->clues, vc_name_of_test(says.test));
   bool tells_of_fault =
       says.message && clue_in_message(says.message) == HAS_MESSAGE && !strstr(says.message, "...");
   if (clues & PASSED_UNEXPECTEDLY && !tells_of_fault)
@@ -272,7 +267,8 @@ static const char *objection_to(const log_reader *s, vc_pytest_line says) {
 
 /* Lines with no totals after them are an excerpt, in which the user chose what to leave out. */
 static bool is_in_doubt(const log_reader *s, vc_pytest_line says) {
-  return s->has_totals && says.kind == VC_PYTEST_FAILED && !clues_to(s, says.test);
+  return s->has_totals && says.kind == VC_PYTEST_FAILED &&
+         !vc_count_for(&s->clues, vc_name_of_test(says.test));
 }
 
 /* Errors are shown only if nothing failed, so that such a log does not seem to be clean. */
@@ -292,25 +288,22 @@ static bool propose_for_failures(vc_proposals *proposals, const log_reader *s, c
   return true;
 }
 
-static bool require_list(const log_reader *s, const char *file, vc_error *error) {
-  return s->names_failures || !s->unlisted ||
-         vc_error_set(error, VC_ERROR_ARGUMENT,
-                      "%s counts failures, but does not list them; run pytest with -rf", file);
-}
-
 bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_substring *ops,
                         int op_count, bool *is_log, vc_error *error) {
   log_reader s = {.next = &s.first};
   placing p = {.ops = ops, .op_count = op_count};
   bool read = true;
   for (char *line; read && (line = vc_next_line(log));)
-    read = read_line(&s, line, log->line_number) || vc_error_out_of_memory(error);
-  if (read && s.is_log)
-    read = require_list(&s, log->name, error) &&
-           (propose_for_failures(proposals, &s, log->name, &p) || vc_error_out_of_memory(error));
+    read = read_line(&s, line, log->line_number);
+  read = (read && (!s.is_log || propose_for_failures(proposals, &s, log->name, &p))) ||
+         vc_error_out_of_memory(error);
+  if (read && s.unlisted && !s.names_failures)
+    read =
+        vc_error_set(error, VC_ERROR_ARGUMENT,
+                     "%s counts failures, but does not list them; run pytest with -rf", log->name);
   *is_log = s.is_log;
   proposals->unlisted_count += s.unlisted;
-  vc_key_table_free(&s.clues);
+  vc_symbols_free(&s.clues);
   vc_arena_free(&s.memory);
   return read;
 }

@@ -1,4 +1,5 @@
 #include "verify/expect/status.h"
+#include "base/terminal.h"
 
 const vc_expectations *vc_expectations_of(const vc_findings *findings) {
   static const vc_expectations none;
@@ -38,14 +39,9 @@ int vc_count_entries(const vc_findings *findings, vc_entry_status status) {
 }
 
 vc_phrase vc_spell_entry(const vc_expectations *expectations, const vc_expectation *entry) {
-  vc_phrase phrase;
-  vc_writer writer = VC_WRITER(phrase.text);
-  vc_put(&writer, "%s:%d: %s('%s'", expectations->source.name, entry->line,
-         entry->skips ? "skip" : "xfail", entry->op);
-  if (entry->variant)
-    vc_put(&writer, ", '%s'", entry->variant);
-  vc_put(&writer, ")");
-  if (entry->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_put(&writer, " [%s]", entry->suite->name);
-  return phrase;
+  bool is_default = entry->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE];
+  return vc_spell("%s:%d: %s('%s'%s)%s", expectations->source.name, entry->line,
+                  entry->skips ? "skip" : "xfail", entry->op,
+                  entry->variant ? vc_spell(", '%s'", entry->variant).text : "",
+                  is_default ? "" : vc_spell(" [%s]", entry->suite->name).text);
 }

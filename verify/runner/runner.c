@@ -13,7 +13,7 @@ bool vc_runner_open(vc_runner *runner, const vc_runner_options *options, vc_erro
 void vc_runner_close(vc_runner *runner) {
   vc_findings_free(&runner->findings);
   vc_results_free(&runner->results);
-  vc_close_listing(runner->listing);
+  vc_close_listing(&runner->listing);
   vc_selection_config_free(&runner->config);
   vc_expectations_free(&runner->expectations);
   vc_text_file_free(&runner->expectations_file);
@@ -106,12 +106,10 @@ static void warn_of_gaps(const vc_worker_options *options, const vc_findings *fi
 bool vc_runner_choose(vc_runner *runner, bool with_ids, vc_error *error) {
   if (runner->options.workers.launch != vc_launch_by_fork)
     return vc_error_set(error, VC_ERROR_ARGUMENT, "selecting cases takes workers that are forked");
-  if (!vc_runner_read_config(runner, error))
+  if (!vc_runner_read_config(runner, error) ||
+      !vc_open_listing(&runner->listing, &runner->config, runner->tasks, with_ids, error))
     return false;
-  runner->listing = vc_open_listing(&runner->config, runner->tasks, with_ids, error);
-  if (!runner->listing)
-    return false;
-  vc_run run = {.tasks = vc_listing_tasks(runner->listing), .workers = runner->options.workers};
+  vc_run run = {.tasks = runner->listing.tasks, .workers = runner->options.workers};
   vc_findings findings;
   bool listed = vc_run_units(&run, &findings, error) &&
                 (!findings.interrupted || vc_error_set(error, VC_ERROR_RESOURCE, "interrupted"));
@@ -119,7 +117,7 @@ bool vc_runner_choose(vc_runner *runner, bool with_ids, vc_error *error) {
   runner->is_listed_in_part = findings.counts.failed > 0;
   vc_findings_free(&findings);
   return listed &&
-         vc_choose_listed(runner->listing, runner->resolved.shuffle_seed, &runner->choice, error);
+         vc_choose_listed(&runner->listing, runner->resolved.shuffle_seed, &runner->choice, error);
 }
 
 static bool open_results(vc_runner *runner, vc_results_writer *writer, vc_error *error) {
@@ -151,7 +149,7 @@ bool vc_runner_run(vc_runner *runner, vc_error *error) {
   if (runner->options.config_path) {
     if (!vc_runner_choose(runner, false, error))
       return false;
-    vc_narrow_tasks(runner->listing, runner->options.criteria, (vc_task *)runner->tasks.items);
+    vc_narrow_tasks(&runner->listing, runner->options.criteria, (vc_task *)runner->tasks.items);
   }
   vc_findings *findings = &runner->findings;
   vc_run run = {

@@ -52,7 +52,7 @@ typedef struct {
   vc_expectations expectations;
 
   vc_selection_config config;
-  vc_listing *listing;
+  vc_listing listing;
   vc_choice_counts choice;
   bool is_listed_in_part; /* the cases of some sample could not be listed */
 

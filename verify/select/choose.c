@@ -63,36 +63,15 @@ void vc_make_candidate(const vc_selection_config *config, const vc_test *test,
                               .is_invalid = test->error != 0};
   candidate->group = vc_key_then(candidate->bucket, group_of(config, test));
   vc_key *next = candidate->values;
-  for (int i = 0; i < criteria->specifics.count; i++) {
-    vc_key value = value_of(config, test, criteria->specifics.items[i]);
-    *next++ = vc_is_specific(config, criteria, criteria->specifics.items[i], value) ? value : 0;
+  for (int i = 0; i < value_count(criteria); i++) {
+    int full = i - criteria->specifics.count;
+    vc_key name = full < 0 ? criteria->specifics.items[i] : criteria->full_params.items[full];
+    vc_key value = value_of(config, test, name);
+    bool counts = full >= 0 || (value && vc_is_specific(config, criteria, name, value));
+    *next++ = counts ? vc_key_then(vc_key_then(candidate->bucket, (uint64_t)i), value) : 0;
   }
-  for (int i = 0; i < criteria->full_params.count; i++)
-    *next++ = value_of(config, test, criteria->full_params.items[i]);
   next[(size_t)test->id_text.length / sizeof *next] = 0;
   memcpy(next, test->id_text.start, (size_t)test->id_text.length);
-}
-
-bool vc_add_candidate(vc_candidates *list, vc_candidate *candidate) {
-  int64_t *repeats = vc_key_place(&list->ids, candidate->id);
-  if (!repeats || (*repeats)++)
-    return repeats;
-  if (list->count == list->capacity) {
-    size_t capacity = 2 * list->capacity + 64;
-    vc_candidate **items = realloc(list->items, capacity * sizeof(vc_candidate *));
-    if (!items)
-      return false;
-    list->items = items;
-    list->capacity = capacity;
-  }
-  list->items[list->count++] = candidate;
-  return true;
-}
-
-void vc_candidates_free(vc_candidates *list) {
-  free(list->items);
-  vc_key_table_free(&list->ids);
-  *list = (vc_candidates){0};
 }
 
 typedef struct {
@@ -106,64 +85,60 @@ static int compare_ranks(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-/* By a hash of the seed and the id, so the order of two tests depends on no other test. */
-static bool shuffle(vc_candidates *list, int64_t seed) {
-  ranked_candidate *ranked = calloc(list->count + 1, sizeof *ranked);
-  if (!ranked)
-    return false;
-  for (size_t i = 0; i < list->count; i++)
-    ranked[i] = (ranked_candidate){vc_key_then(list->items[i]->id, (uint64_t)seed), list->items[i]};
-  qsort(ranked, list->count, sizeof *ranked, compare_ranks);
-  for (size_t i = 0; i < list->count; i++)
-    list->items[i] = ranked[i].candidate;
-  free(ranked);
-  return true;
+/* A shuffle goes by a hash of the seed and the id, so the order of two tests depends on no other
+ * test. NULL if memory is short. */
+static ranked_candidate *put_in_order(const vc_symbols *list, int64_t seed) {
+  ranked_candidate *order = calloc((size_t)list->count + 1, sizeof *order);
+  for (int i = 0; order && i < list->count; i++) {
+    vc_candidate *test = vc_candidate_at(list, i);
+    order[i] = (ranked_candidate){vc_key_then((uint64_t)seed, test->id), test};
+  }
+  if (order && seed != VC_UNSHUFFLED)
+    qsort(order, (size_t)list->count, sizeof *order, compare_ranks);
+  return order;
 }
 
 typedef struct {
-  vc_key_table counts; /* by bucket */
-  vc_key_table values; /* that each bucket has met */
-  vc_key_table groups; /* of the tests taken */
+  vc_symbols counts; /* by bucket */
+  vc_symbols values; /* that each bucket has met */
+  vc_symbols groups; /* of the tests taken */
   bool out_of_memory;
 } chooser;
 
-/* Adds 1 to a key's number, and gives what it was. */
-static int64_t count_up(chooser *c, vc_key_table *table, vc_key key) {
-  int64_t *number = vc_key_place(table, key);
-  c->out_of_memory = c->out_of_memory || !number;
-  return number ? (*number)++ : 0;
-}
-
-static bool meets_new_value(chooser *c, const vc_candidate *test, int index) {
-  vc_key parameter = vc_key_then(test->bucket, (uint64_t)index);
-  return count_up(c, &c->values, vc_key_then(parameter, test->values[index])) == 0;
+/* Adds 1 to a key's count, and gives what it was. */
+static int count_up(chooser *c, vc_symbols *table, const vc_key *key) {
+  int *count = vc_place_for(table, vc_as_name(key));
+  c->out_of_memory = c->out_of_memory || !count;
+  return count ? (*count)++ : 0;
 }
 
 static bool is_taken_for_itself(chooser *c, const vc_candidate *test) {
   const vc_criteria *criteria = test->criteria;
   if (test->is_invalid)
-    return count_up(c, &c->counts, test->bucket) < criteria->num_errorifs;
+    return count_up(c, &c->counts, &test->bucket) < criteria->num_errorifs;
   if (criteria->all)
     return true;
   bool is_specific = false;
   bool is_new = criteria->full_params.count == 0;
   for (int i = 0; i < criteria->specifics.count; i++)
-    is_specific = (test->values[i] && meets_new_value(c, test, i)) || is_specific;
+    is_specific = (test->values[i] && !count_up(c, &c->values, &test->values[i])) || is_specific;
   for (int i = criteria->specifics.count; i < value_count(criteria); i++)
-    is_new = meets_new_value(c, test, i) || is_new;
-  return is_specific || (is_new && count_up(c, &c->counts, test->bucket) < criteria->maximum);
+    is_new = !count_up(c, &c->values, &test->values[i]) || is_new;
+  return is_specific || (is_new && count_up(c, &c->counts, &test->bucket) < criteria->maximum);
 }
 
-bool vc_choose(vc_candidates *list, int64_t shuffle_seed) {
-  chooser c = {.out_of_memory = shuffle_seed != VC_UNSHUFFLED && !shuffle(list, shuffle_seed)};
-  for (size_t i = 0; i < list->count && !c.out_of_memory; i++) {
-    vc_candidate *test = list->items[i];
+bool vc_choose(const vc_symbols *list, int64_t shuffle_seed) {
+  ranked_candidate *order = put_in_order(list, shuffle_seed);
+  chooser c = {.out_of_memory = !order};
+  for (int i = 0; i < list->count && !c.out_of_memory; i++) {
+    vc_candidate *test = order[i].candidate;
     if (is_taken_for_itself(&c, test))
-      count_up(&c, &c.groups, test->group);
-    test->is_taken = vc_key_number(&c.groups, test->group) > 0;
+      count_up(&c, &c.groups, &test->group);
+    test->is_taken = vc_find_symbol(&c.groups, vc_as_name(&test->group));
   }
-  vc_key_table_free(&c.counts);
-  vc_key_table_free(&c.values);
-  vc_key_table_free(&c.groups);
+  free(order);
+  vc_symbols_free(&c.counts);
+  vc_symbols_free(&c.values);
+  vc_symbols_free(&c.groups);
   return !c.out_of_memory;
 }

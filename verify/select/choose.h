@@ -26,15 +26,17 @@ typedef struct {
 
 /* It can be moved as bytes. The text of its id follows `values`. */
 typedef struct {
+  vc_key id; /* first, so that its name in a list leads here */
   const vc_criteria *criteria;
-  vc_key id;
   vc_key op;
   vc_key bucket;
   vc_key group;
   uint32_t bytes;
   bool is_invalid;
   bool is_taken;
-  vc_key values[]; /* of `specifics`, 0 where none matches, and then of `full_params` */
+  /* Of `specifics`, 0 where none matches, and then of `full_params`. Each is keyed with its bucket
+   * and its place here, so one table can tell which a bucket has met. */
+  vc_key values[];
 } vc_candidate;
 
 /* A multiple of the candidate's alignment. */
@@ -43,22 +45,20 @@ void vc_make_candidate(const vc_selection_config *config, const vc_test *test,
                        vc_candidate *candidate);
 const char *vc_candidate_id(const vc_candidate *candidate);
 
-/* All zeros is an empty list. It does not own the candidates. */
-typedef struct {
-  vc_candidate **items;
-  size_t count;
-  size_t capacity;
-  vc_key_table ids;
-} vc_candidates;
+/* A list of candidates is a table of their ids, and does not own them. One whose id is in the list
+ * already is left out. False if memory is short. */
+static inline bool vc_add_candidate(vc_symbols *list, vc_candidate *candidate) {
+  return vc_place_for(list, vc_as_name(&candidate->id));
+}
 
-/* One whose id is in the list already is left out. False if memory is short. */
-bool vc_add_candidate(vc_candidates *list, vc_candidate *candidate);
-void vc_candidates_free(vc_candidates *list);
+static inline vc_candidate *vc_candidate_at(const vc_symbols *list, int index) {
+  return (vc_candidate *)list->items[index].name.start;
+}
 
 enum { VC_UNSHUFFLED = -1 };
 
 /* Marks those that are taken, going through them in order or as the seed shuffles them. False if
  * memory is short. */
-bool vc_choose(vc_candidates *list, int64_t shuffle_seed);
+bool vc_choose(const vc_symbols *list, int64_t shuffle_seed);
 
 #endif

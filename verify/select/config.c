@@ -1,7 +1,6 @@
 #include "verify/select/config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/common.h"
 #include "base/error.h"
@@ -12,29 +11,25 @@
 typedef struct {
   vc_selection_config *config;
   vc_scanner scanner;
-  vc_arena nodes;
-  vc_key_table names_met; /* by object, to find one that is repeated */
   const char *wanted;
   bool has_wanted;
   vc_nearest nearest; /* of the other criteria names */
 } reader;
 
 static bool must_be(const reader *r, const vc_node *node, const char *what) {
-  return vc_scan_fail(&r->scanner, node->place, "'%.*s' must be %s", node->name.length,
-                      node->name.start, what);
+  return vc_scan_fail(&r->scanner, node->place, "'%s' must be %s", node->name.start, what);
 }
 
-static bool has_distinct_names(reader *r, const vc_node *object) {
-  for (const vc_node *item = object->first; item; item = item->next) {
-    int64_t *met =
-        vc_key_place(&r->names_met, vc_key_then(vc_key_of_name(item->name), (uintptr_t)object));
-    if (!met)
-      return vc_error_out_of_memory(r->scanner.error);
-    if ((*met)++)
-      return vc_scan_fail(&r->scanner, item->place, "'%.*s' is given twice", item->name.length,
-                          item->name.start);
-  }
-  return true;
+static bool has_distinct_names(const reader *r, const vc_node *object) {
+  vc_symbols met = {0};
+  bool are_distinct = true;
+  for (const vc_node *item = object->first; item && are_distinct; item = item->next)
+    are_distinct =
+        vc_find_symbol(&met, item->name)
+            ? vc_scan_fail(&r->scanner, item->place, "'%s' is given twice", item->name.start)
+            : vc_add_symbol(&met, item->name, 0) || vc_error_out_of_memory(r->scanner.error);
+  vc_symbols_free(&met);
+  return are_distinct;
 }
 
 static bool check_object(reader *r, const vc_node *node) {
@@ -93,12 +88,13 @@ static bool read_specifics(reader *r, const vc_node *object, vc_criteria *criter
     if (list->kind != VC_NODE_LIST)
       return must_be(r, list, "a list of values");
     *name = parameter_named(r, list->name);
-    for (const vc_node *value = list->first; value && criteria->op; value = value->next) {
-      int64_t *place = vc_key_place(&r->config->specifics,
-                                    specific_key(criteria, *name, vc_key_then_node(0, value)));
-      if (!place)
+    vc_keys values;
+    vc_key *next = make_room(r, &values, list->count);
+    for (const vc_node *value = list->first; value && criteria->op; value = value->next, next++) {
+      if (next)
+        *next = specific_key(criteria, *name, vc_key_then_node(0, value));
+      if (!next || !vc_place_for(&r->config->specifics, vc_as_name(next)))
         return vc_error_out_of_memory(r->scanner.error);
-      *place = 1;
     }
   }
   return name;
@@ -120,9 +116,9 @@ static bool read_key(reader *r, const vc_node *node, vc_criteria *criteria) {
   if (vc_substring_is(node->name, "all"))
     return read_flag(r, node, &criteria->all);
   return vc_scan_fail(&r->scanner, node->place,
-                      "unknown key '%.*s'; there are permutes, maximum, full_params, specifics, "
+                      "unknown key '%s'; there are permutes, maximum, full_params, specifics, "
                       "groups, num_errorifs and all",
-                      node->name.length, node->name.start);
+                      node->name.start);
 }
 
 /* Criteria of other names are read too, for their mistakes, and belong to no op. */
@@ -135,33 +131,27 @@ static bool read_criteria(reader *r, const vc_node *object, vc_key op, vc_criter
   for (const vc_node *node = object->first; node; node = node->next)
     if (!read_key(r, node, &criteria))
       return false;
-  if (is_wanted) {
-    r->has_wanted = true;
+  r->has_wanted |= is_wanted;
+  if (is_wanted)
     *chosen = criteria;
-  } else if (!r->has_wanted) {
-    const char *name = vc_arena_string(&r->nodes, object->name.start, (size_t)object->name.length);
-    if (!name)
-      return vc_error_out_of_memory(r->scanner.error);
-    vc_nearest_offer(&r->nearest, name, name);
-  }
+  else if (!r->has_wanted)
+    vc_nearest_offer(&r->nearest, object->name.start, object->name.start);
   return true;
 }
 
 static bool read_entry(reader *r, const vc_node *entry) {
   vc_selection_config *config = r->config;
-  vc_key op = vc_key_of_name(entry->name);
-  int64_t *place = vc_key_place(&config->entries, op);
-  if (!place)
+  if (!vc_add_symbol(&config->entries, entry->name, config->count))
     return vc_error_out_of_memory(r->scanner.error);
-  *place = config->count++;
-  config->criteria[*place] = config->criteria[0];
+  vc_criteria *chosen = &config->criteria[config->count++];
+  *chosen = config->criteria[0];
   for (const vc_node *member = entry->first; member; member = member->next) {
     if (!vc_substring_is(member->name, "selection"))
       continue;
     if (!has_distinct_names(r, entry) || !check_object(r, member))
       return false;
     for (const vc_node *named = member->first; named; named = named->next)
-      if (!read_criteria(r, named, op, &config->criteria[*place]))
+      if (!read_criteria(r, named, vc_key_of_name(entry->name), chosen))
         return false;
   }
   return true;
@@ -186,7 +176,7 @@ static bool set_defaults(const reader *r, int entry_count) {
 }
 
 static bool read_entries(reader *r) {
-  const vc_node *root = vc_read_node(&r->scanner, &r->nodes);
+  const vc_node *root = vc_read_node(&r->scanner, &r->config->arena);
   if (!root)
     return false;
   if (root->kind != VC_NODE_OBJECT)
@@ -199,18 +189,6 @@ static bool read_entries(reader *r) {
   return true;
 }
 
-static bool blame_line(const char *text, const char *place, const char *file_name,
-                       vc_error *error) {
-  int line = 1 + vc_line_breaks_before(text, place);
-  vc_error cause = *error;
-  return vc_error_set(error, cause.kind, "%s:%d: %s", file_name, line, cause.message);
-}
-
-static bool lacks_criteria(const reader *r, const char *file_name) {
-  return vc_error_set(r->scanner.error, VC_ERROR_ARGUMENT, "%s: no op has the criteria '%s'%s",
-                      file_name, r->wanted, vc_spell_nearest(&r->nearest).text);
-}
-
 bool vc_parse_selection_config(vc_selection_config *config, const char *text, const char *file_name,
                                const char *criteria_name, vc_error *error) {
   *config = (vc_selection_config){0};
@@ -220,17 +198,19 @@ bool vc_parse_selection_config(vc_selection_config *config, const char *text, co
               .wanted = criteria_name,
               .has_wanted = strcmp(criteria_name, VC_DEFAULT_CRITERIA) == 0,
               .nearest = {.wanted = criteria_name}};
-  bool was_read = read_entries(&r) ? r.has_wanted || lacks_criteria(&r, file_name)
-                                   : blame_line(text, blamed, file_name, error);
-  vc_arena_free(&r.nodes);
-  vc_key_table_free(&r.names_met);
-  return was_read;
+  if (!read_entries(&r)) {
+    vc_error cause = *error;
+    return vc_error_set(error, cause.kind, "%s:%d: %s", file_name,
+                        1 + vc_line_breaks_before(text, blamed), cause.message);
+  }
+  return r.has_wanted || vc_error_set(error, VC_ERROR_ARGUMENT, "%s: no op has the criteria '%s'%s",
+                                      file_name, criteria_name, vc_spell_nearest(&r.nearest).text);
 }
 
 void vc_selection_config_free(vc_selection_config *config) {
   vc_arena_free(&config->arena);
-  vc_key_table_free(&config->entries);
-  vc_key_table_free(&config->specifics);
+  vc_symbols_free(&config->entries);
+  vc_symbols_free(&config->specifics);
 }
 
 static vc_substring without_namespace(vc_substring op) {
@@ -256,13 +236,14 @@ const vc_criteria *vc_criteria_for(const vc_selection_config *config, vc_substri
                                    vc_substring test_op) {
   vc_substring bare = without_namespace(op);
   const vc_substring names[] = {op, test_op, bare, without_variant(op), without_variant(bare)};
-  int64_t place = 0;
+  int place = 0;
   for (int i = 0; i < VC_LENGTH(names) && !place; i++)
-    place = names[i].length ? vc_key_number(&config->entries, vc_key_of_name(names[i])) : 0;
+    place = names[i].length ? vc_count_for(&config->entries, names[i]) : 0;
   return &config->criteria[place];
 }
 
 bool vc_is_specific(const vc_selection_config *config, const vc_criteria *criteria, vc_key name,
                     vc_key value) {
-  return vc_key_number(&config->specifics, specific_key(criteria, name, value)) != 0;
+  return vc_find_symbol(&config->specifics,
+                        vc_as_name(&(vc_key){specific_key(criteria, name, value)}));
 }

@@ -24,13 +24,13 @@ typedef struct {
   vc_key op; /* of its entry */
 } vc_criteria;
 
-/* It keeps nothing of the text. */
+/* It does not need the text once it is read. */
 typedef struct {
   vc_arena arena;
   vc_criteria *criteria; /* the defaults, and then each entry's */
   int count;
-  vc_key_table entries;      /* an op's place in `criteria` */
-  vc_key_table specifics;    /* the set of their values */
+  vc_symbols entries;        /* an op's place in `criteria` */
+  vc_symbols specifics;      /* the set of their values */
   vc_key rank, shape, dtype; /* the names of the parameters that every test has */
 } vc_selection_config;
 

@@ -20,7 +20,7 @@ typedef enum {
 typedef struct vc_node {
   vc_node_kind kind;
   int count;         /* of its items */
-  vc_substring name; /* in an object */
+  vc_substring name; /* in an object; a zero byte follows it */
   vc_substring text; /* of a scalar */
   const char *place; /* where its name begins, or else the whole text */
   const struct vc_node *first;

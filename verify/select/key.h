@@ -1,20 +1,20 @@
-/* Selection compares names and values by 64-bit keys, and keeps what it knows of them in tables. */
+/* Selection compares names and values by 64-bit keys. */
 #ifndef VC_VERIFY_SELECT_KEY_H
 #define VC_VERIFY_SELECT_KEY_H
 
-#include "base/scanner.h"
+#include "base/hash.h"
+#include "base/symbols.h"
 
 typedef uint64_t vc_key;
 
 /* The key of a sequence, from that of its beginning; the empty one's is 0. */
 static inline vc_key vc_key_then(vc_key key, uint64_t item) {
-  key = (key ^ key >> 31) * UINT64_C(0x9E3779B97F4A7C15) + item + 1;
-  key = (key ^ key >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-  key = (key ^ key >> 27) * UINT64_C(0x94D049BB133111EB);
-  return key ^ key >> 31;
+  return vc_hash_word(vc_hash_word(VC_EMPTY_HASH, key), item);
 }
 
-vc_key vc_key_of_name(vc_substring name);
+static inline vc_key vc_key_of_name(vc_substring name) {
+  return vc_hash_bytes(VC_EMPTY_HASH, name.start, (size_t)name.length);
+}
 
 static inline vc_substring vc_whole(const char *text) {
   return (vc_substring){text, (int)strlen(text)};
@@ -29,18 +29,15 @@ vc_key vc_key_then_ints(vc_key key, const int64_t *integers, int count);
 /* Text that begins with a bracket is taken apart; any other is one word. */
 vc_key vc_key_then_text(vc_key key, vc_substring text);
 
-/* All zeros is an empty table. */
-typedef struct {
-  struct vc_key_slot *slots;
-  size_t count;
-  size_t capacity;
-} vc_key_table;
+/* A key as a name in a table of symbols. It must stay where it is while the table lasts. */
+static inline vc_substring vc_as_name(const vc_key *key) {
+  return (vc_substring){(const char *)key, sizeof *key};
+}
 
-/* The number kept for a key, which starts at 0. The place is valid until another key is added, and
+/* A symbol's meaning as a count, which starts at 0. The place is valid until another is added, and
  * is NULL if memory is short. */
-int64_t *vc_key_place(vc_key_table *table, vc_key key);
-/* The same number, without adding the key. */
-int64_t vc_key_number(const vc_key_table *table, vc_key key);
-void vc_key_table_free(vc_key_table *table);
+int *vc_place_for(vc_symbols *table, vc_substring name);
+/* The same count, without adding the name. */
+int vc_count_for(const vc_symbols *table, vc_substring name);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -21,29 +20,16 @@ typedef struct {
 } listed_sample;
 
 /* In memory that the workers share. */
-typedef struct {
+typedef struct vc_listing_directory {
   _Atomic size_t spool_bytes;
   listed_sample samples[];
 } directory;
 
-typedef struct {
+typedef struct vc_listed_task {
   vc_listing *listing;
   listed_sample *samples;
   vc_narrowing kept;
 } listed_task;
-
-struct vc_listing {
-  const vc_selection_config *config;
-  bool with_ids;
-  vc_arena arena;
-  vc_task *tasks; /* that list */
-  listed_task *listed;
-  int task_count;
-  int64_t sample_count;
-  directory *directory;
-  int spool_file;
-  char *spool; /* mapped for the choice */
-};
 
 static listed_sample *listed_sample_of(const listed_task *task, vc_unit unit) {
   vc_dtypes dtypes = unit.task->subject->dtypes;
@@ -113,45 +99,34 @@ static bool cannot_share(vc_error *error) {
                       strerror(errno));
 }
 
-static bool prepare(vc_listing *listing, vc_tasks tasks, vc_error *error) {
+bool vc_open_listing(vc_listing *listing, const vc_selection_config *config, vc_tasks tasks,
+                     bool with_ids, vc_error *error) {
+  *listing = (vc_listing){.config = config, .with_ids = with_ids};
   for (int i = 0; i < tasks.count; i++)
     listing->sample_count += vc_count_samples(&tasks.items[i]);
-  listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
   void *shared = mmap(NULL, directory_bytes(listing), PROT_READ | PROT_WRITE,
                       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  listing->directory = shared == MAP_FAILED ? NULL : shared;
-  if (listing->spool_file < 0 || !listing->directory)
+  if (shared == MAP_FAILED)
     return cannot_share(error);
-  listing->tasks = vc_arena_alloc(&listing->arena, ((size_t)tasks.count + 1) * sizeof(vc_task));
-  listing->listed =
-      vc_arena_alloc(&listing->arena, ((size_t)tasks.count + 1) * sizeof(listed_task));
-  if (!listing->tasks || !listing->listed)
+  listing->directory = shared;
+  listing->spool_file = memfd_create("vmapcheck-cases", MFD_CLOEXEC);
+  if (listing->spool_file < 0)
+    return cannot_share(error);
+  vc_task *listers = vc_arena_alloc(&listing->arena, (size_t)tasks.count * sizeof *listers);
+  listing->listed = vc_arena_alloc(&listing->arena, (size_t)tasks.count * sizeof(listed_task));
+  if (!listers || !listing->listed)
     return vc_error_out_of_memory(error);
   listed_sample *samples = listing->directory->samples;
   for (int i = 0; i < tasks.count; i++) {
     listing->listed[i] = (listed_task){.listing = listing, .samples = samples};
-    listing->tasks[i] = tasks.items[i];
-    listing->tasks[i].survey = true;
-    listing->tasks[i].only_plans = true;
-    listing->tasks[i].select = list_cases;
-    listing->tasks[i].selector = &listing->listed[i];
+    listers[i] = tasks.items[i];
+    listers[i].survey = listers[i].only_plans = true;
+    listers[i].select = list_cases;
+    listers[i].selector = &listing->listed[i];
     samples += vc_count_samples(&tasks.items[i]);
   }
+  listing->tasks = (vc_tasks){listers, tasks.count};
   return true;
-}
-
-vc_listing *vc_open_listing(const vc_selection_config *config, vc_tasks tasks, bool with_ids,
-                            vc_error *error) {
-  vc_listing *listing = malloc(sizeof *listing);
-  if (!listing) {
-    vc_error_out_of_memory(error);
-    return NULL;
-  }
-  *listing = (vc_listing){.config = config, .with_ids = with_ids, .task_count = tasks.count};
-  if (prepare(listing, tasks, error))
-    return listing;
-  vc_close_listing(listing);
-  return NULL;
 }
 
 static void drop_spool(vc_listing *listing) {
@@ -164,17 +139,11 @@ static void drop_spool(vc_listing *listing) {
 }
 
 void vc_close_listing(vc_listing *listing) {
-  if (!listing)
+  if (!listing->directory)
     return;
   drop_spool(listing);
-  if (listing->directory)
-    munmap(listing->directory, directory_bytes(listing));
+  munmap(listing->directory, directory_bytes(listing));
   vc_arena_free(&listing->arena);
-  free(listing);
-}
-
-vc_tasks vc_listing_tasks(const vc_listing *listing) {
-  return (vc_tasks){listing->tasks, listing->task_count};
 }
 
 /* The one after `candidate`, or the first if that is NULL. NULL at the end. */
@@ -197,9 +166,9 @@ static bool note_choice(vc_listing *listing, listed_sample *sample) {
 
 static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
                            vc_choice_counts *counts) {
-  const vc_task *task = &listing->tasks[index];
+  const vc_task *task = &listing->tasks.items[index];
   listed_task *listed = &listing->listed[index];
-  vc_candidates list = {0};
+  vc_symbols list = {0};
   bool chosen = true;
   for (int i = 0; i < vc_count_samples(task); i++) {
     const listed_sample *sample = listed_sample_of(listed, vc_sample_at(task, i));
@@ -208,16 +177,16 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   }
   chosen = chosen && vc_choose(&list, shuffle_seed);
   vc_narrowing *kept = &listed->kept;
-  kept->total = (int64_t)list.count;
-  for (size_t i = 0; i < list.count; i++) {
-    const vc_candidate *c = list.items[i];
+  kept->total = list.count;
+  for (int i = 0; i < list.count; i++) {
+    const vc_candidate *c = vc_candidate_at(&list, i);
     kept->selected += c->is_taken;
     kept->digest += c->is_taken ? c->id : 0;
     kept->drops_valid_cases = kept->drops_valid_cases || (!c->is_taken && !c->is_invalid);
   }
   counts->listed += kept->total;
   counts->taken += kept->selected;
-  vc_candidates_free(&list);
+  vc_symbols_free(&list);
   for (int i = 0; i < vc_count_samples(task); i++)
     chosen = chosen && note_choice(listing, &listed->samples[i]);
   return chosen;
@@ -232,7 +201,7 @@ bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_count
     return cannot_share(error);
   listing->spool = spool;
   *counts = (vc_choice_counts){0};
-  for (int i = 0; i < listing->task_count; i++)
+  for (int i = 0; i < listing->tasks.count; i++)
     if (!choose_in_task(listing, i, shuffle_seed, counts))
       return vc_error_out_of_memory(error);
   return true;
@@ -248,7 +217,7 @@ void vc_get_taken_ids(const vc_listing *listing, const char **ids) {
 
 void vc_narrow_tasks(vc_listing *listing, const char *criteria, vc_task *tasks) {
   drop_spool(listing);
-  for (int i = 0; i < listing->task_count; i++) {
+  for (int i = 0; i < listing->tasks.count; i++) {
     tasks[i].select = drop_untaken_cases;
     tasks[i].selector = &listing->listed[i];
     tasks[i].selection = listing->listed[i].kept;

@@ -7,23 +7,31 @@
 #include "verify/results/findings.h"
 #include "verify/select/choose.h"
 
-typedef struct vc_listing vc_listing;
+/* All zeros is one that is closed. It must stay where it is while it is open. */
+typedef struct {
+  const vc_selection_config *config;
+  bool with_ids;
+  /* These list the cases. They run none, and their failures are samples that were cut short. */
+  vc_tasks tasks;
+  struct vc_listed_task *listed;
+  int64_t sample_count;
+  struct vc_listing_directory *directory;
+  int spool_file; /* of the candidates, which workers write */
+  char *spool;    /* mapped for the choice */
+  vc_arena arena;
+} vc_listing;
 
 typedef struct {
   int64_t listed; /* a repeated case counts once */
   int64_t taken;
 } vc_choice_counts;
 
-/* NULL on an error. The configuration and the tasks must outlast it. */
-vc_listing *vc_open_listing(const vc_selection_config *config, vc_tasks tasks, bool with_ids,
-                            vc_error *error);
+/* The configuration and the tasks must outlast it, and it is to be closed either way. */
+bool vc_open_listing(vc_listing *listing, const vc_selection_config *config, vc_tasks tasks,
+                     bool with_ids, vc_error *error);
 void vc_close_listing(vc_listing *listing);
 
-/* The tasks that list the cases. They run none, and their failures are samples that were cut short.
- */
-vc_tasks vc_listing_tasks(const vc_listing *listing);
-
-/* After those. Each task is a selection of its own. */
+/* After its tasks have run. Each task is a selection of its own. */
 bool vc_choose_listed(vc_listing *listing, int64_t shuffle_seed, vc_choice_counts *counts,
                       vc_error *error);
 

@@ -27,9 +27,7 @@ static const struct {
 typedef struct {
   const vc_selection_config *config;
   vc_records *records;
-  const vc_record_op **next_op;
-  vc_arena nodes;   /* of one line */
-  vc_key_table ops; /* 1 + the place of each one's criteria, which its first record decides */
+  vc_arena nodes; /* of one line */
   vc_error cause;
 } reader;
 
@@ -68,41 +66,34 @@ static bool check_fields(reader *r, const vc_node *const *found) {
          vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "'id' must be one line of text, and not empty");
 }
 
-static bool add_op(reader *r, vc_key key, vc_substring name) {
-  vc_arena *memory = &r->records->op_memory;
-  vc_record_op *op = vc_arena_alloc(memory, sizeof *op);
-  const char *kept = vc_arena_string(memory, name.start, (size_t)name.length);
-  if (!op || !kept)
-    return vc_error_out_of_memory(&r->cause);
-  *op = (vc_record_op){key, kept, NULL};
-  *r->next_op = op;
-  r->next_op = &op->next;
-  return true;
+/* NULL if memory is short. */
+static const vc_criteria *criteria_of(reader *r, vc_substring op, const vc_node *test_op) {
+  const vc_symbol *known = vc_find_symbol(&r->records->ops, op);
+  if (known)
+    return &r->config->criteria[known->meaning];
+  const vc_criteria *criteria =
+      vc_criteria_for(r->config, op, test_op->kind == VC_NODE_NULL ? vc_whole("") : test_op->text);
+  op.start = vc_arena_string(&r->records->op_memory, op.start, (size_t)op.length);
+  return op.start && vc_add_symbol(&r->records->ops, op, (int)(criteria - r->config->criteria))
+             ? criteria
+             : NULL;
 }
 
 static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
   const vc_node *shape = found[SHAPES]->first;
   *test =
-      (vc_test){.id = vc_key_of_name(found[ID]->text),
+      (vc_test){.criteria = criteria_of(r, found[OP]->text, found[TEST_OP]),
+                .id = vc_key_of_name(found[ID]->text),
                 .id_text = found[ID]->text,
                 .op = vc_key_of_name(found[OP]->text),
                 .error = found[ERROR]->kind == VC_NODE_NULL ? 0 : vc_key_then_node(0, found[ERROR]),
                 .rank = shape ? vc_key_then_int(0, shape->count) : 0,
                 .shape = shape ? vc_key_then_node(0, shape) : 0,
                 .dtype = vc_key_then_node(0, found[DTYPE])};
-  int64_t *place = vc_key_place(&r->ops, test->op);
   vc_test_argument *arguments =
       vc_arena_alloc(&r->nodes, ((size_t)found[ARGS]->count + 1) * sizeof *arguments);
-  if (!place || !arguments)
+  if (!test->criteria || !arguments)
     return vc_error_out_of_memory(&r->cause);
-  if (!*place) {
-    if (!add_op(r, test->op, found[OP]->text))
-      return false;
-    vc_substring test_op =
-        found[TEST_OP]->kind == VC_NODE_NULL ? vc_whole("") : found[TEST_OP]->text;
-    *place = 1 + (vc_criteria_for(r->config, found[OP]->text, test_op) - r->config->criteria);
-  }
-  test->criteria = &r->config->criteria[*place - 1];
   test->arguments = arguments;
   for (const vc_node *argument = found[ARGS]->first; argument; argument = argument->next)
     arguments[test->argument_count++] =
@@ -111,7 +102,6 @@ static bool describe(reader *r, const vc_node *const *found, vc_test *test) {
 }
 
 static bool read_line(reader *r, const char *line) {
-  vc_candidates *list = &r->records->list;
   vc_scanner scanner = {.at = line, .line = line, .error = &r->cause};
   char first = vc_skip_comments(&scanner);
   if (first != '{')
@@ -129,23 +119,24 @@ static bool read_line(reader *r, const char *line) {
                                              vc_candidate_bytes(&test), alignof(vc_candidate));
   if (candidate)
     vc_make_candidate(r->config, &test, candidate);
-  return (candidate && vc_add_candidate(list, candidate)) || vc_error_out_of_memory(&r->cause);
+  return (candidate && vc_add_candidate(&r->records->list, candidate)) ||
+         vc_error_out_of_memory(&r->cause);
 }
 
 bool vc_read_records(vc_text_file *file, const vc_selection_config *config, vc_records *records,
                      vc_error *error) {
-  reader r = {.config = config, .records = records, .next_op = &records->ops};
+  reader r = {.config = config, .records = records};
   bool was_read = true;
   for (const char *line; was_read && (line = vc_next_line(file));)
     was_read = vc_line_fits(file, line, error) &&
                (read_line(&r, line) || vc_line_error(file, error, "%s", r.cause.message));
   vc_arena_free(&r.nodes);
-  vc_key_table_free(&r.ops);
   return was_read;
 }
 
 void vc_records_free(vc_records *records) {
-  vc_candidates_free(&records->list);
+  vc_symbols_free(&records->list);
+  vc_symbols_free(&records->ops);
   vc_arena_free(&records->candidate_memory);
   vc_arena_free(&records->op_memory);
 }

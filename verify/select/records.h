@@ -8,16 +8,10 @@
 /* The most that keeps a line's length within an int. */
 enum { VC_RECORDS_MOST_MIB = 2048 };
 
-typedef struct vc_record_op {
-  vc_key key;
-  const char *name;
-  const struct vc_record_op *next;
-} vc_record_op;
-
 /* All zeros is no records. */
 typedef struct {
-  vc_candidates list;
-  const vc_record_op *ops; /* in the order of their first records */
+  vc_symbols list; /* of candidates */
+  vc_symbols ops;  /* each with the place of its criteria, which its first record decides */
   vc_arena candidate_memory, op_memory;
 } vc_records;
 
