@@ -11,19 +11,14 @@
 #include "verify/results/suite_tally.h"
 #include "verify/runner/runner.h"
 
-static vc_run_status status_of_replay(const vc_failure *result, vc_error *why) {
-  if (result->verdict != VC_SKIPPED)
-    return vc_is_failure(result->verdict) ? VC_RUN_FAILED : VC_RUN_PASSED;
-  vc_error_set(why, VC_ERROR_ARGUMENT, "nothing was checked: %s", result->headline);
-  return VC_RUN_CHECKED_NOTHING;
-}
-
 vc_run_status vc_runner_status(const vc_runner *runner, vc_error *why) {
   const vc_findings *findings = &runner->findings;
-  if (runner->replayed.id)
-    return status_of_replay(&runner->replayed.result, why);
-  if (vc_checked_nothing(findings)) {
-    vc_error_set(why, VC_ERROR_ARGUMENT, "%s", vc_explain_empty_run(findings).text);
+  const vc_failure *replayed = runner->replayed.id ? &runner->replayed.result : NULL;
+  if (replayed && replayed->verdict != VC_SKIPPED)
+    return vc_is_failure(replayed->verdict) ? VC_RUN_FAILED : VC_RUN_PASSED;
+  if (replayed || vc_checked_nothing(findings)) {
+    vc_error_set(why, VC_ERROR_ARGUMENT, "%s%s", replayed ? "nothing was checked: " : "",
+                 replayed ? replayed->headline : vc_explain_empty_run(findings).text);
     return VC_RUN_CHECKED_NOTHING;
   }
   bool has_failed = findings->counts.failed || vc_count_entries(findings, VC_ENTRY_STALE);

@@ -54,15 +54,18 @@ void vc_copy_text(const json_t *string, char *buffer, size_t capacity) {
   buffer[length] = '\0';
 }
 
-const char *vc_keep_text(vc_reading *reading, const json_t *string, vc_arena *memory) {
-  if (!string)
-    return NULL;
+void *vc_keep_room(vc_reading *reading, size_t count, size_t item_size) {
+  void *items = vc_arena_zeroed(reading->memory, count * item_size);
+  if (!items)
+    vc_lack_memory(reading);
+  return items;
+}
+
+const char *vc_keep_text(vc_reading *reading, const json_t *string) {
   size_t capacity = json_string_length(string) + 1;
-  char *text = vc_arena_alloc(memory, capacity);
+  char *text = string ? vc_keep_room(reading, capacity, 1) : NULL;
   if (text)
     vc_copy_text(string, text, capacity);
-  else
-    vc_lack_memory(reading);
   return text;
 }
 

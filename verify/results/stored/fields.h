@@ -18,12 +18,16 @@ json_t *vc_text_if_any(const char *text);
 typedef struct {
   const vc_text_file *file;
   vc_error *error;
+  vc_arena *memory; /* for what is kept */
   bool failed;
 } vc_reading;
 
 /* Blames the file's current line. Both return false. */
 bool vc_refuse(vc_reading *reading, const char *format, ...) VC_PRINTF(2, 3);
 bool vc_lack_memory(vc_reading *reading);
+
+/* Zeroed, and NULL if memory is short. */
+void *vc_keep_room(vc_reading *reading, size_t count, size_t item_size);
 
 /* A member that is absent counts as 0, false, empty or NULL. One of another type is a mistake. */
 json_t *vc_member(vc_reading *reading, const json_t *object, const char *key, json_type type);
@@ -40,7 +44,7 @@ const char *vc_word_at(vc_reading *reading, const json_t *object, const char *ke
 
 /* The reverse of vc_exact_text. The first cuts what does not fit, and gives "" for NULL. */
 void vc_copy_text(const json_t *string, char *buffer, size_t capacity);
-const char *vc_keep_text(vc_reading *reading, const json_t *string, vc_arena *memory);
+const char *vc_keep_text(vc_reading *reading, const json_t *string);
 #define VC_READ_TEXT(reading, object, key, buffer)                                                 \
   vc_copy_text(vc_member(reading, object, key, JSON_STRING), buffer, sizeof(buffer))
 

@@ -1,13 +1,12 @@
 /* Reading the lines of results files, and holding them until they are summarized. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/common.h"
 #include "base/error.h"
 #include "base/growing_file.h"
 #include "base/json.h"
-#include "verify/results/stored/difference.h"
+#include "base/terminal.h"
 #include "verify/results/stored/reader.h"
 
 typedef struct {
@@ -22,30 +21,23 @@ typedef struct {
   int64_t unexplained; /* its failed cases that no failure has yet counted */
 } reader;
 
-static void *allocate(reader *r, size_t count, size_t size) {
-  void *memory = vc_arena_zeroed(&r->results->memory, count * size);
-  if (!memory)
-    vc_lack_memory(&r->reading);
-  return memory;
-}
-
 static const char *keep(reader *r, const char *text) {
-  const char *kept = vc_arena_string(&r->results->memory, text, strlen(text));
-  if (!kept)
-    vc_lack_memory(&r->reading);
-  return kept;
+  char *kept = vc_keep_room(&r->reading, strlen(text) + 1, 1);
+  return kept ? memcpy(kept, text, strlen(text) + 1) : NULL;
 }
 
 static bool adopt_plan(reader *r, const vc_results_header *header, const char *fingerprint) {
   vc_results *results = r->results;
   vc_tasks tasks = header->tasks;
-  results->first_units = allocate(r, (size_t)tasks.count + 1, sizeof *results->first_units);
+  results->first_units =
+      vc_keep_room(&r->reading, (size_t)tasks.count + 1, sizeof *results->first_units);
   if (!results->first_units)
     return false;
   for (int i = 0; i < tasks.count; i++)
     results->first_units[i + 1] = results->first_units[i] + vc_count_samples(&tasks.items[i]);
-  results->units = allocate(r, (size_t)results->first_units[tasks.count], sizeof(vc_held_unit *));
-  results->shards = allocate(r, (size_t)header->shard.count, sizeof(vc_held_shard *));
+  results->units =
+      vc_keep_room(&r->reading, (size_t)results->first_units[tasks.count], sizeof(vc_held_unit *));
+  results->shards = vc_keep_room(&r->reading, (size_t)header->shard.count, sizeof(vc_held_shard *));
   results->fingerprint = keep(r, fingerprint);
   if (!r->reading.failed)
     results->header = *header;
@@ -54,21 +46,19 @@ static bool adopt_plan(reader *r, const vc_results_header *header, const char *f
 
 static bool require_same_plan(reader *r, const vc_results_header *header, const char *fingerprint) {
   const vc_results *results = r->results;
-  char difference[VC_MESSAGE_SIZE];
-  vc_writer writer = VC_WRITER(difference);
-  vc_put_difference(&writer, &results->header, header);
-  if (writer.length == 0 && strcmp(fingerprint, results->fingerprint) != 0)
-    vc_put(&writer, "its fingerprint is %s, not %s", fingerprint, results->fingerprint);
-  return writer.length == 0 ||
+  vc_phrase difference = vc_difference_in_plans(&results->header, header);
+  if (!difference.text[0] && strcmp(fingerprint, results->fingerprint) != 0)
+    difference = vc_spell("its fingerprint is %s, not %s", fingerprint, results->fingerprint);
+  return !difference.text[0] ||
          vc_refuse(&r->reading, "this is of a different plan from %s: %s",
-                   results->shards[results->header.shard.number - 1]->file_name, difference);
+                   results->shards[results->header.shard.number - 1]->file_name, difference.text);
 }
 
 static bool take_header(reader *r, const json_t *line) {
   vc_results *results = r->results;
   if (r->shard)
     return vc_refuse(&r->reading, "the shard before this one is cut off: it has no end line");
-  vc_held_shard *shard = allocate(r, 1, sizeof *shard);
+  vc_held_shard *shard = vc_keep_room(&r->reading, 1, sizeof *shard);
   if (!shard)
     return false;
   shard->earlier = results->latest;
@@ -81,14 +71,13 @@ static bool take_header(reader *r, const json_t *line) {
   bool is_first = !results->header.release;
   vc_arena_mark before_header = results->memory.top;
   vc_results_header header;
-  if (!vc_read_header(&r->reading, line, &results->memory, &header, &shard->tables.legend))
+  if (!vc_read_header(&r->reading, line, &header, &shard->tables.legend))
     return false;
   const char *fingerprint = vc_word_at(&r->reading, line, "fingerprint");
   if (!(is_first ? adopt_plan : require_same_plan)(r, &header, fingerprint))
     return false;
   /* Shards may run on either side of midnight, and the order of the files must not matter. */
-  results->header.today =
-      header.today > results->header.today ? header.today : results->header.today;
+  results->header.today = (vc_date)vc_larger(header.today, results->header.today);
   if (!is_first)
     vc_arena_rewind(&results->memory, before_header);
 
@@ -139,7 +128,7 @@ static bool take_unit(reader *r, const json_t *line) {
   r->unexplained = result->counts.failed;
   vc_free_sample_result(result);
   r->units++;
-  r->unit = *home = allocate(r, 1, sizeof **home);
+  r->unit = *home = vc_keep_room(&r->reading, 1, sizeof **home);
   if (r->unit)
     *r->unit = (vc_held_unit){r->shard, 1, {keep(r, r->text)}};
   return r->unit;
@@ -220,7 +209,7 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
                         "%s: it is out of date, since %s is from a later run that was cut off, or "
                         "is still going; finish that run, or delete its file",
                         file->name, vc_partial_path_of(file->name).text);
-  reader r = {.results = results, .reading = {.file = file, .error = error}};
+  reader r = {.results = results, .reading = {file, error, &results->memory}};
   int shards_before = results->shard_count;
   for (const char *text; (text = vc_next_line(file));)
     if (text[0] != '#' && !(vc_line_fits(file, text, error) && take_text(&r, text)))

@@ -66,12 +66,11 @@ static json_t *fingerprint_of(const json_t *plan) {
 }
 
 json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend) {
-  json_t *replay = words_json(header->replay);
   json_t *plan = plan_json(header);
   return json_pack("{ss ss si si si so so sf sI so* ss* so so so so}", "type", "header", "format",
                    VC_RESULTS_FORMAT, "version", VC_RESULTS_VERSION, "shard", header->shard.number,
                    "shards", header->shard.count, "fingerprint", fingerprint_of(plan), "replay",
-                   replay, "timeout", header->timeout, "memory_limit",
+                   words_json(header->replay), "timeout", header->timeout, "memory_limit",
                    (json_int_t)header->memory_limit, "expectations_file",
                    vc_exact_text(header->expectations_name), "today",
                    header->today ? vc_spell_date(header->today).text : NULL, "known_ops",
@@ -79,9 +78,8 @@ json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend)
                    plan, "traits", vc_legend_json(legend));
 }
 
-static const char *text_at(vc_reading *reading, const json_t *object, const char *key,
-                           vc_arena *memory) {
-  return vc_keep_text(reading, vc_member(reading, object, key, JSON_STRING), memory);
+static const char *text_at(vc_reading *reading, const json_t *object, const char *key) {
+  return vc_keep_text(reading, vc_member(reading, object, key, JSON_STRING));
 }
 
 static uint64_t digest_at(vc_reading *reading, const json_t *object, const char *key) {
@@ -114,52 +112,51 @@ static void read_selection(vc_reading *reading, const json_t *task, vc_narrowing
 }
 
 /* `task` comes with what all tasks share. */
-static bool read_task(vc_reading *reading, const json_t *object, vc_arena *memory, vc_task *task,
+static bool read_task(vc_reading *reading, const json_t *object, vc_task *task,
                       vc_subject *subject) {
   const char *suite = vc_word_at(reading, object, "suite");
   *subject =
-      (vc_subject){.name = text_at(reading, object, "op", memory),
+      (vc_subject){.name = text_at(reading, object, "op"),
                    .sample_count = (int)vc_count_at(reading, object, "samples", VC_MOST_UNITS),
                    .dtypes = dtypes_at(reading, object, "dtypes"),
                    .dimensions_left_out = vc_dimensions_at(reading, object, "axes_left_out")};
   task->subject = subject;
   task->suite = vc_find_suite(suite, strlen(suite));
-  task->inapplicable = text_at(reading, object, "inapplicable", memory);
+  task->inapplicable = text_at(reading, object, "inapplicable");
   read_selection(reading, object, &task->selection);
   if (!subject->name)
     return vc_refuse(reading, "a task has no \"op\"");
   return task->suite ? !reading->failed : vc_refuse(reading, "unknown suite '%s'", suite);
 }
 
-static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory) {
+static vc_task shared_by_tasks(vc_reading *reading, const json_t *plan) {
   const char *profile = vc_word_at(reading, plan, "profile");
   vc_task task = {.profile = vc_find_profile(profile),
                   .seed = (uint64_t)vc_number_at(reading, plan, "seed", 0, INT64_MAX),
                   .no_fallback = vc_flag_at(reading, plan, "no_fallback"),
                   .prepared = vc_flag_at(reading, plan, "prepared"),
-                  .selection.criteria = text_at(reading, plan, "criteria", memory)};
+                  .selection.criteria = text_at(reading, plan, "criteria")};
   if (!task.profile)
     vc_refuse(reading, "unknown profile '%s'", profile);
   return task;
 }
 
-static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory,
-                       vc_results_header *header) {
-  vc_task shared = shared_by_tasks(reading, plan, memory);
+static bool read_tasks(vc_reading *reading, const json_t *plan, vc_results_header *header) {
+  vc_task shared = shared_by_tasks(reading, plan);
   const json_t *list = vc_member(reading, plan, "tasks", JSON_ARRAY);
   size_t count = json_array_size(list);
   if (count == 0)
     return vc_refuse(reading, "the plan has no tasks");
-  vc_task *tasks = vc_arena_alloc(memory, count * sizeof *tasks);
-  vc_subject *subjects = vc_arena_alloc(memory, count * sizeof *subjects);
-  uint64_t *digests = vc_arena_alloc(memory, count * sizeof *digests);
+  vc_task *tasks = vc_keep_room(reading, count, sizeof *tasks);
+  vc_subject *subjects = vc_keep_room(reading, count, sizeof *subjects);
+  uint64_t *digests = vc_keep_room(reading, count, sizeof *digests);
   if (!tasks || !subjects || !digests)
-    return vc_lack_memory(reading);
+    return false;
   int64_t units = 0;
   for (size_t i = 0; i < count; i++) {
     tasks[i] = shared;
     digests[i] = digest_at(reading, json_array_get(list, i), "digest");
-    if (!read_task(reading, json_array_get(list, i), memory, &tasks[i], &subjects[i]))
+    if (!read_task(reading, json_array_get(list, i), &tasks[i], &subjects[i]))
       return false;
     /* See vc_share_subject. A suite that comes again is that of a namesake. */
     if (i > 0 && tasks[i].suite != tasks[0].suite &&
@@ -175,37 +172,30 @@ static bool read_tasks(vc_reading *reading, const json_t *plan, vc_arena *memory
 }
 
 static const char *const *words_at(vc_reading *reading, const json_t *line, const char *key,
-                                   size_t most, vc_arena *memory) {
+                                   size_t most) {
   const json_t *list = vc_strings_at(reading, line, key, most);
-  const char **words = vc_arena_zeroed(memory, (json_array_size(list) + 1) * sizeof *words);
-  if (!words)
-    vc_lack_memory(reading);
+  const char **words = vc_keep_room(reading, json_array_size(list) + 1, sizeof *words);
   for (size_t i = 0; words && i < json_array_size(list); i++)
-    words[i] = vc_keep_text(reading, json_array_get(list, i), memory);
+    words[i] = vc_keep_text(reading, json_array_get(list, i));
   return words;
 }
 
-static const vc_build *builds_at(vc_reading *reading, const json_t *line, vc_arena *memory) {
+static const vc_build *builds_at(vc_reading *reading, const json_t *line) {
   const json_t *list = vc_member(reading, line, "builds", JSON_ARRAY);
-  const vc_build *builds = NULL;
-  for (size_t i = json_array_size(list); i-- > 0 && !reading->failed;) {
+  size_t count = json_array_size(list);
+  vc_build *builds = count ? vc_keep_room(reading, count, sizeof *builds) : NULL;
+  for (size_t i = 0; builds && i < count; i++) {
     const json_t *object = json_array_get(list, i);
-    vc_build *build = vc_arena_alloc(memory, sizeof *build);
-    if (!build) {
-      vc_lack_memory(reading);
-      break;
-    }
-    *build = (vc_build){text_at(reading, object, "name", memory),
-                        digest_at(reading, object, "digest"), builds};
-    if (!build->name)
+    builds[i] = (vc_build){text_at(reading, object, "name"), digest_at(reading, object, "digest"),
+                           i + 1 < count ? &builds[i + 1] : NULL};
+    if (!builds[i].name)
       vc_refuse(reading, "a build has no \"name\"");
-    builds = build;
   }
   return builds;
 }
 
-bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
-                    vc_results_header *header, vc_legend *legend) {
+bool vc_read_header(vc_reading *reading, const json_t *line, vc_results_header *header,
+                    vc_legend *legend) {
   int64_t version = vc_number_at(reading, line, "version", 1, INT32_MAX);
   if (version > VC_RESULTS_VERSION)
     return vc_refuse(reading,
@@ -216,20 +206,20 @@ bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
   *header = (vc_results_header){0};
   header->shard.count = (int)vc_number_at(reading, line, "shards", 1, VC_MOST_SHARDS);
   header->shard.number = (int)vc_number_at(reading, line, "shard", 1, header->shard.count);
-  header->release = text_at(reading, plan, "vmapcheck", memory);
+  header->release = text_at(reading, plan, "vmapcheck");
   if (!header->release)
     return vc_refuse(reading, "the header has no plan, or the plan no \"vmapcheck\"");
-  header->expectations = text_at(reading, plan, "expectations", memory);
-  header->expectations_name = text_at(reading, line, "expectations_file", memory);
+  header->expectations = text_at(reading, plan, "expectations");
+  header->expectations_name = text_at(reading, line, "expectations_file");
   if (header->expectations && !header->expectations_name)
     return vc_refuse(reading, "\"expectations_file\" is missing");
-  const char *today = text_at(reading, line, "today", memory);
+  const char *today = text_at(reading, line, "today");
   if (today && !vc_parse_date(today, &header->today))
     return vc_refuse(reading, "\"today\" must be a date, as YYYY-MM-DD");
-  header->op_names = words_at(reading, line, "known_ops", MOST_OP_NAMES, memory);
-  header->replay = words_at(reading, line, "replay", MOST_REPLAY_WORDS, memory);
-  header->withheld = words_at(reading, plan, "without_rules", MOST_OP_NAMES, memory);
-  header->builds = builds_at(reading, line, memory);
+  header->op_names = words_at(reading, line, "known_ops", MOST_OP_NAMES);
+  header->replay = words_at(reading, line, "replay", MOST_REPLAY_WORDS);
+  header->withheld = words_at(reading, plan, "without_rules", MOST_OP_NAMES);
+  header->builds = builds_at(reading, line);
   vc_read_legend(reading, line, "traits", legend);
-  return read_tasks(reading, plan, memory, header) && !reading->failed;
+  return read_tasks(reading, plan, header) && !reading->failed;
 }

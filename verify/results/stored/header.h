@@ -38,8 +38,11 @@ typedef struct {
 /* NULL if memory is short. */
 json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend);
 
-/* All that the header points to is in `memory`. */
-bool vc_read_header(vc_reading *reading, const json_t *line, vc_arena *memory,
-                    vc_results_header *header, vc_legend *legend);
+/* All that the header points to is in the reading's memory. */
+bool vc_read_header(vc_reading *reading, const json_t *line, vc_results_header *header,
+                    vc_legend *legend);
+
+/* The first thing in which `other` has another plan; empty if there is none. */
+vc_phrase vc_difference_in_plans(const vc_results_header *first, const vc_results_header *other);
 
 #endif

@@ -1,10 +1,8 @@
 #include "verify/results/stored/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
-#include "verify/results/collector.h"
 
 const char *vc_find_results(const char *text) {
   static const char mark[] = "\"" VC_RESULTS_FORMAT "\"";
@@ -44,7 +42,7 @@ bool vc_results_require_all(const vc_results *results, vc_error *error) {
 
 /* The lines have been read once without a mistake, so this gives NULL only if memory is short. */
 static vc_sample_result *rebuild(const vc_held_unit *held, vc_dtype dtype, vc_error *error) {
-  vc_reading reading = {&(vc_text_file){.name = held->shard->file_name}, error, false};
+  vc_reading reading = {&(vc_text_file){.name = held->shard->file_name}, .error = error};
   vc_sample_result *result = NULL;
   for (int i = 0; i < held->line_count; i++) {
     json_t *line = json_loads(held->lines[i], JSON_ALLOW_NUL, NULL);

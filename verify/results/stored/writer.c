@@ -35,23 +35,20 @@ bool vc_results_writer_open(vc_results_writer *writer, const char *path,
          vc_growing_file_flush(&writer->file, error);
 }
 
-static bool put_new_table(vc_results_writer *writer, const char *rows, int64_t *number,
-                          vc_error *error) {
-  *number = (int64_t)json_object_size(writer->table_numbers);
-  if (json_object_set_new(writer->table_numbers, rows, json_integer(*number)) != 0)
-    return vc_error_out_of_memory(error);
-  return put_line(
-      writer, json_pack("{ss sI ss}", "type", "table", "number", (json_int_t)*number, "rows", rows),
-      error);
-}
-
 /* Takes the rows over, and writes them unless an earlier unit had the same. */
 static bool put_table(vc_results_writer *writer, char *rows, int64_t *number, vc_error *error) {
   if (!rows)
     return vc_error_out_of_memory(error);
   const json_t *known = json_object_get(writer->table_numbers, rows);
-  *number = json_integer_value(known);
-  bool put = known || put_new_table(writer, rows, number, error);
+  *number = known ? json_integer_value(known) : (int64_t)json_object_size(writer->table_numbers);
+  bool put = known;
+  if (!known && json_object_set_new(writer->table_numbers, rows, json_integer(*number)) != 0)
+    vc_error_out_of_memory(error);
+  else if (!known)
+    put = put_line(
+        writer,
+        json_pack("{ss sI ss}", "type", "table", "number", (json_int_t)*number, "rows", rows),
+        error);
   free(rows);
   return put;
 }
