@@ -67,24 +67,20 @@ bool vc_loses_to_fallback(const vc_bench_row *row) {
 }
 
 void vc_warn_of_machine(const vc_terminal *terminal, const vc_machine *machine) {
-  if (strcmp(machine->blas_threading, "OpenMP") == 0)
-    return;
-  vc_show(terminal, VC_YELLOW,
-          "warning: large matrices may be slow without the OpenMP build of OpenBLAS (it is %s)",
-          machine->blas_threading);
-  vc_end_line(terminal);
+  if (strcmp(machine->blas_threading, "OpenMP") != 0)
+    vc_show(terminal, VC_YELLOW,
+            "warning: large matrices may be slow without the OpenMP build of OpenBLAS (it is %s)\n",
+            machine->blas_threading);
 }
 
 void vc_show_bench_header(const vc_terminal *terminal, const vc_machine *machine,
                           const vc_bench_request *request, int name_width) {
-  vc_show(terminal, VC_PLAIN, "CPU %s, %d thread%s, %s; BLAS kernel %s (OpenBLAS, %s)",
+  vc_show(terminal, VC_PLAIN, "CPU %s, %d thread%s, %s; BLAS kernel %s (OpenBLAS, %s)\n",
           machine->cpu.text, machine->threads, vc_plural(machine->threads), machine->isa,
           machine->blas_kernel, machine->blas_threading);
-  vc_end_line(terminal);
   vc_show(terminal, VC_DIM,
-          "Best time of one call%s, in microseconds. The speed-up is loop / rule.",
+          "Best time of one call%s, in microseconds. The speed-up is loop / rule.\n",
           request->f64 ? " in f64" : "");
-  vc_end_line(terminal);
   vc_end_line(terminal);
   vc_show(terminal, VC_BOLD, "%*s %*s", name_width, "", BATCH_WIDTH, "batch");
   for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
@@ -95,13 +91,9 @@ void vc_show_bench_header(const vc_terminal *terminal, const vc_machine *machine
   vc_end_line(terminal);
 }
 
-vc_spelling vc_spell_figure(double figure) {
-  if (figure >= 100)
-    return vc_spell_count(llround(figure));
-  vc_spelling spelling;
-  vc_writer writer = VC_WRITER(spelling.text);
-  vc_put(&writer, "%.*f", figure >= 10 ? 1 : 2, figure);
-  return spelling;
+vc_phrase vc_spell_figure(double figure) {
+  return figure >= 100 ? vc_spell("%s", vc_spell_count(llround(figure)).text)
+                       : vc_spell("%.*f", figure >= 10 ? 1 : 2, figure);
 }
 
 static void show_figure(const vc_terminal *terminal, vc_ink ink, int width, double figure,
@@ -141,20 +133,18 @@ void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int
 static void show_loser(const vc_terminal *terminal, const json_t *row, int name_width) {
   double ratio = json_real_value(json_object_get(row, "batched_us")) /
                  json_real_value(json_object_get(row, "fallback_us"));
-  vc_show(terminal, VC_PLAIN, "  %-*s  takes %s times as long at batch %s", name_width,
+  vc_show(terminal, VC_PLAIN, "  %-*s  takes %s times as long at batch %s\n", name_width,
           json_string_value(json_object_get(row, "name")), vc_spell_figure(ratio).text,
           vc_spell_count(json_integer_value(json_object_get(row, "batch"))).text);
-  vc_end_line(terminal);
 }
 
 void vc_show_losers(const vc_terminal *terminal, const json_t *losers, int name_width) {
   vc_end_line(terminal);
   if (json_array_size(losers) == 0)
-    vc_show(terminal, VC_GREEN, "No rule is slower than its fallback at batch %d or more.",
+    vc_show(terminal, VC_GREEN, "No rule is slower than its fallback at batch %d or more.\n",
             VC_PAYING_BATCH);
   else
-    vc_show(terminal, VC_YELLOW, "Rules that are slower than their fallback:");
-  vc_end_line(terminal);
+    vc_show(terminal, VC_YELLOW, "Rules that are slower than their fallback:\n");
   for (size_t i = 0; i < json_array_size(losers); i++)
     show_loser(terminal, json_array_get(losers, i), name_width);
 }

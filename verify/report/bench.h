@@ -65,7 +65,7 @@ bool vc_races_fallback(const vc_bench_row *row);
 bool vc_loses_to_fallback(const vc_bench_row *row);
 
 /* About three significant digits, and no exponent. */
-vc_spelling vc_spell_figure(double figure);
+vc_phrase vc_spell_figure(double figure);
 
 typedef struct {
   vc_spelling cpu;

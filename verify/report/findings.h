@@ -25,10 +25,6 @@ void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task);
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings);
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
-/* A row for each entry that has expired or has no cases, and one for all that are not judged. */
-void vc_show_unused_entries(const vc_terminal *terminal, const vc_findings *findings);
-/* A line for each xfail that is to be deleted. Gives how many there are. */
-int vc_show_stale_entries(const vc_terminal *terminal, const vc_findings *findings);
 
 /* The verdict on one case, pass or fail. */
 void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result);

@@ -3,15 +3,12 @@
 
 /* The rows under a failure's headline. */
 static void show_remarks(const vc_terminal *terminal, const vc_failure *failure) {
-  for (int i = 0; i < failure->remark_count; i++) {
+  for (int i = 0; i < failure->remark_count; i++)
     vc_show_row(terminal, failure->remarks[i].label, "%s\n", failure->remarks[i].text);
-  }
-  const char *const diagnoses[] = {failure->finding, failure->pattern};
-  for (int i = 0; i < 2; i++) {
-    if (diagnoses[i][0]) {
-      vc_show(terminal, VC_YELLOW, "  %s\n", diagnoses[i]);
-    }
-  }
+  if (failure->finding[0])
+    vc_show(terminal, VC_YELLOW, "  %s\n", failure->finding);
+  if (failure->pattern[0])
+    vc_show(terminal, VC_YELLOW, "  %s\n", failure->pattern);
 }
 
 void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task) {

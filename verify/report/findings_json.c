@@ -129,39 +129,16 @@ static json_t *expectations_json(const vc_findings *findings) {
   return entries;
 }
 
-static json_t *with_expectations(json_t *object, const vc_findings *findings) {
-  return vc_json_join(
-      object, json_pack("{si si so so}", "stale", vc_count_entries(findings, VC_ENTRY_STALE),
-                        "expired", vc_count_entries(findings, VC_ENTRY_EXPIRED), "expectations",
-                        expectations_json(findings), "expected_failures", xfails_json(findings)));
-}
-
-static json_t *with_selection(json_t *object, const vc_findings *findings) {
-  vc_narrowing selection = vc_whole_selection(findings);
-  if (!selection.criteria)
-    return object;
-  return vc_json_join(object, json_pack("{s{so sI sI}}", "selection", "criteria",
-                                        vc_json_text(selection.criteria), "total",
-                                        (json_int_t)selection.total, "selected",
-                                        (json_int_t)selection.selected));
-}
-
-static json_t *reasons_json(const vc_counts *counts) {
-  json_t *reasons = json_object();
-  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-    reasons = vc_json_join(reasons, json_pack("{ss*}", vc_dimension_name(dimension),
-                                              vc_why_untried(counts, dimension)));
-  return reasons;
-}
-
 json_t *vc_findings_json(const vc_findings *findings) {
-  json_t *dimensions = json_object();
-  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-    dimensions = vc_json_set(dimensions, vc_dimension_name(dimension),
-                             json_integer(findings->counts.by_dimension[dimension]));
-  json_t *left_out = vc_dimensions_json(~vc_planned_dimensions(findings));
-  json_t *results = json_array();
-  json_t *failures = json_array();
+  json_t *dimensions = json_object(), *reasons = json_object();
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    const char *name = vc_dimension_name(dimension);
+    dimensions =
+        vc_json_set(dimensions, name, json_integer(findings->counts.by_dimension[dimension]));
+    reasons = vc_json_join(reasons,
+                           json_pack("{ss*}", name, vc_why_untried(&findings->counts, dimension)));
+  }
+  json_t *results = json_array(), *failures = json_array();
   for (int i = 0; i < findings->summary_count; i++) {
     const vc_summary *summary = &findings->summaries[i];
     results = vc_json_append(results,
@@ -174,16 +151,25 @@ json_t *vc_findings_json(const vc_findings *findings) {
   const vc_task *first = findings->summaries[0].task;
   json_t *document = vc_json_join(
       with_counts(json_pack("{si}", "ops", vc_subject_count(findings)), &findings->counts),
-      json_pack("{sf ss sI sb so so so so so so}", "seconds", findings->seconds, "profile",
+      json_pack("{sf ss sI sb so so so so so so so}", "seconds", findings->seconds, "profile",
                 first->profile->name, "seed", (json_int_t)first->seed, "interrupted",
-                findings->interrupted, "axes", dimensions, "left_out", left_out, "failures",
-                failures, "results", results, "suites", suites_json(findings), "unchecked",
-                unchecked_json(findings)));
-  document = vc_json_set(document, "why_left_out", reasons_json(&findings->counts));
+                findings->interrupted, "axes", dimensions, "left_out",
+                vc_dimensions_json(~vc_planned_dimensions(findings)), "failures", failures,
+                "results", results, "suites", suites_json(findings), "unchecked",
+                unchecked_json(findings), "why_left_out", reasons));
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));
   if (vc_checked_nothing(findings))
     document = vc_json_set(document, "error", vc_json_text(vc_explain_empty_run(findings).text));
-  return with_expectations(with_selection(document, findings), findings);
+  vc_narrowing selection = vc_whole_selection(findings);
+  if (selection.criteria)
+    document = vc_json_set(document, "selection",
+                           json_pack("{so sI sI}", "criteria", vc_json_text(selection.criteria),
+                                     "total", (json_int_t)selection.total, "selected",
+                                     (json_int_t)selection.selected));
+  return vc_json_join(
+      document, json_pack("{si si so so}", "stale", vc_count_entries(findings, VC_ENTRY_STALE),
+                          "expired", vc_count_entries(findings, VC_ENTRY_EXPIRED), "expectations",
+                          expectations_json(findings), "expected_failures", xfails_json(findings)));
 }

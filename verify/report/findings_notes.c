@@ -1,146 +1,137 @@
-/* The rows of the summary that say what was not checked in full, task by task. */
+/* The rows of the summary that say what was not checked in full, and which entries went unused. */
 #include <string.h>
 
 #include "verify/execute/heap.h"
+#include "verify/expect/status.h"
 #include "verify/report/findings.h"
 #include "verify/results/suite_tally.h"
 
-/* Each of these puts what there is to say of a task, if anything. */
-typedef void note_fn(vc_writer *note, const vc_summary *summary);
+/* A row is shown only in the turn of its label, so that those of one label come together. */
+typedef struct {
+  const vc_terminal *terminal;
+  const vc_summary *summary;
+  const char *label;
+} turn;
 
-static void note_cap(vc_writer *note, const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
-  if (counts->samples_capped && !summary->task->suite->thinned)
-    vc_put(note, "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
-           counts->in_dims_tried, counts->in_dims_possible);
+VC_PRINTF(3, 4)
+static void note(const turn *t, const char *label, const char *format, ...) {
+  if (strcmp(label, t->label) != 0)
+    return;
+  va_list values;
+  va_start(values, format);
+  vc_show_label(t->terminal, label);
+  vc_show_task(t->terminal, VC_PLAIN, t->summary->task);
+  vc_show(t->terminal, VC_PLAIN, ": %s\n", vc_phrase_of(format, values).text);
+  va_end(values);
 }
 
-static void put_units(vc_writer *note, int64_t units, const char *what) {
+static void note_units(const turn *t, const char *label, int64_t units, const char *what) {
   if (units)
-    vc_put(note, "%s pair%s of sample and dtype %s", vc_spell_count(units).text, vc_plural(units),
-           what);
+    note(t, label, "%s pair%s of sample and dtype %s", vc_spell_count(units).text, vc_plural(units),
+         what);
 }
 
-static void note_large_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.samples_too_large, "too large to batch");
-}
-
-static void note_cuts(vc_writer *note, const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
+static vc_phrase describe_cuts(const vc_counts *counts) {
+  vc_phrase phrase;
+  vc_writer cuts = VC_WRITER(phrase.text);
   int64_t too_large = counts->cases_cut - counts->cases_too_slow;
   if (too_large > 0)
-    vc_put(note, "%s case%s cut, since its tensors are large", vc_spell_count(too_large).text,
+    vc_put(&cuts, "%s case%s cut, since its tensors are large", vc_spell_count(too_large).text,
            vc_plural(too_large));
   if (counts->cases_too_slow)
-    vc_put(note, "%s%s long batch%s cut, since it is too slow for the time limit",
-           note->length ? "; " : "", vc_spell_count(counts->cases_too_slow).text,
+    vc_put(&cuts, "%s%s long batch%s cut, since it is too slow for the time limit",
+           cuts.length ? "; " : "", vc_spell_count(counts->cases_too_slow).text,
            counts->cases_too_slow == 1 ? "" : "es");
-  const char *lead = "; none ran on ";
-  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
-    if ((counts->dimensions_cut & VC_DIMENSION_BIT(dimension)) &&
-        !counts->by_dimension[dimension]) {
-      vc_put(note, "%s%s", lead, vc_dimension_name(dimension));
-      lead = ", ";
+  int shown = 0;
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    if ((counts->dimensions_cut & VC_DIMENSION_BIT(dimension)) && !counts->by_dimension[dimension])
+      vc_put(&cuts, "%s%s", shown++ ? ", " : "; none ran on ", vc_dimension_name(dimension));
+  return phrase;
+}
+
+static vc_phrase source_of(const vc_task *task, const vc_expectation *entry) {
+  return vc_spell("%s:%d%s%s", task->expectations->source.name, entry->line,
+                  *entry->reason ? ": " : "", entry->reason);
+}
+
+static void note_skips(const turn *t, const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  const vc_task *task = summary->task;
+  bool has_skips = counts->skipped > counts->samples_excused;
+  if (has_skips && task->survey)
+    note(t, "skipped", "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
+  else if (has_skips && task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+    note(t, "skipped", "%scannot be batched, since its shape depends on the values",
+         counts->compared ? "with some arguments it " : "");
+  else if (task->survey && summary->finished && !counts->compared && !counts->failed)
+    note(t, "skipped", "no case compared any values");
+  note_units(t, "skipped", counts->samples_excused,
+             summary->skip ? vc_spell("not run, by %s", source_of(task, summary->skip).text).text
+                           : "not run, by an entry that no longer applies");
+}
+
+static void note_task(const turn *t, const vc_summary *summary) {
+  const vc_counts *counts = &summary->counts;
+  const vc_task *task = summary->task;
+  if (counts->samples_capped && !task->suite->thinned)
+    note(t, "capped",
+         "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
+         counts->in_dims_tried, counts->in_dims_possible);
+  note_units(t, "capped", counts->samples_too_large, "too large to batch");
+  if (counts->cases_cut)
+    note(t, "capped", "%s", describe_cuts(counts).text);
+  if (counts->by_fallback)
+    note(t, "fallback", "%s cases went through the fallback, and so tested no rule",
+         vc_spell_count(counts->by_fallback).text);
+  note_skips(t, summary);
+  const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
+  if (task->selection.total > 0 && task->selection.selected == 0)
+    note(t, "dropped", "the selection takes none of its %s case%s",
+         vc_spell_count(task->selection.total).text, vc_plural(task->selection.total));
+  else if (reason && strcmp(reason, VC_DROPPED) == 0)
+    note(t, "dropped", VC_DROPPED);
+  note_units(t, "rejected", counts->samples_rejected,
+             "given as valid, but rejected even without vmap");
+  note_units(t, "given up", counts->samples_given_up,
+             "not finished, since it kept hanging, crashing or running out of memory");
+  for (int i = 0; i < summary->xfail_count; i++)
+    note(t, "xfailed", "%s, by %s", summary->xfails[i].failures->headline,
+         source_of(task, summary->xfails[i].entry).text);
+}
+
+static void show_unused_entries(const vc_terminal *terminal, const vc_findings *findings) {
+  const vc_expectations *expectations = vc_expectations_of(findings);
+  for (int i = 0; i < expectations->count; i++) {
+    const vc_expectation *entry = &expectations->items[i];
+    if (entry->has_expired) {
+      vc_show_row(terminal, "expired", "%s", vc_spell_entry(expectations, entry).text);
+      vc_show(terminal, VC_YELLOW, " held until %s, and no longer applies\n",
+              vc_spell_date(entry->until).text);
+    } else if (vc_status_of_entry(entry, findings) == VC_ENTRY_IDLE) {
+      vc_show_row(terminal, "idle", "%s", vc_spell_entry(expectations, entry).text);
+      vc_show(terminal, VC_YELLOW, " has no cases to apply to\n");
     }
   }
-}
-
-static void note_needless_cases(vc_writer *note, const vc_summary *summary) {
-  int64_t count = summary->counts.cases_needless;
-  if (count)
-    vc_put(note, "%s further case%s passed over, as sure to end like those before",
-           vc_spell_count(count).text, vc_plural(count));
-}
-
-static void note_rejected_samples(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.samples_rejected,
-            "given as valid, but rejected even without vmap");
-}
-
-static void note_giving_up(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.samples_given_up,
-            "not finished, since it kept hanging, crashing or running out of memory");
-}
-
-static void note_fallback(vc_writer *note, const vc_summary *summary) {
-  if (summary->counts.by_fallback)
-    vc_put(note, "%s cases went through the fallback, and so tested no rule",
-           vc_spell_count(summary->counts.by_fallback).text);
-}
-
-static void note_skips(vc_writer *note, const vc_summary *summary) {
-  const vc_counts *counts = &summary->counts;
-  bool has_skips = counts->skipped > counts->samples_excused;
-  if (has_skips && summary->task->survey)
-    vc_put(note, "cannot be batched in %s cases", vc_spell_count(counts->skipped).text);
-  else if (has_skips && summary->task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
-    vc_put(note, "%scannot be batched, since its shape depends on the values",
-           counts->compared ? "with some arguments it " : "");
-  else if (summary->task->survey && summary->finished && !counts->compared && !counts->failed)
-    vc_put(note, "no case compared any values");
-}
-
-static void note_dropping(vc_writer *note, const vc_summary *summary) {
-  const vc_narrowing *selection = &summary->task->selection;
-  const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
-  if (selection->total > 0 && selection->selected == 0)
-    vc_put(note, "the selection takes none of its %s case%s", vc_spell_count(selection->total).text,
-           vc_plural(selection->total));
-  else if (reason && strcmp(reason, VC_DROPPED) == 0)
-    vc_put_text(note, reason);
-}
-
-static void put_source(vc_writer *note, const vc_summary *summary, const vc_expectation *entry) {
-  vc_put(note, "%s:%d%s%s", summary->task->expectations->source.name, entry->line,
-         *entry->reason ? ": " : "", entry->reason);
-}
-
-static void note_excuses(vc_writer *note, const vc_summary *summary) {
-  put_units(note, summary->counts.samples_excused, "not run, ");
-  if (summary->skip) {
-    vc_put(note, "by ");
-    put_source(note, summary, summary->skip);
-  } else if (summary->counts.samples_excused) {
-    vc_put(note, "by an entry that no longer applies");
-  }
-}
-
-static void note_xfails(vc_writer *note, const vc_summary *summary) {
-  for (int i = 0; i < summary->xfail_count; i++) {
-    vc_put(note, "%s%s, by ", i ? "; " : "", summary->xfails[i].failures[0].headline);
-    put_source(note, summary, summary->xfails[i].entry);
-  }
+  int unjudged = vc_count_entries(findings, VC_ENTRY_UNJUDGED);
+  if (unjudged)
+    vc_show_row(terminal, "unjudged",
+                "%d of the entries in %s, whose cases are not all in this run\n", unjudged,
+                expectations->source.name);
 }
 
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
-  static const struct {
-    const char *label;
-    note_fn *put;
-  } notes[] = {{"capped", note_cap},         {"capped", note_large_samples},
-               {"capped", note_cuts},        {"stopped", note_needless_cases},
-               {"fallback", note_fallback},  {"skipped", note_skips},
-               {"dropped", note_dropping},   {"rejected", note_rejected_samples},
-               {"given up", note_giving_up}, {"skipped", note_excuses},
-               {"xfailed", note_xfails}};
+  static const char *const labels[] = {"capped",   "fallback", "skipped", "dropped",
+                                       "rejected", "given up", "xfailed"};
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");
     vc_show(terminal, VC_YELLOW, "left out%s: %s\n",
             counts->by_dimension[VC_DIMENSION_LEAKS] ? " in part" : "", VC_LEAKS_UNSEEN);
   }
-  if (!counts->samples_capped && !counts->samples_too_large && !counts->cases_cut) {
+  if (!counts->samples_capped && !counts->samples_too_large && !counts->cases_cut)
     vc_show_row(terminal, "capped", "nothing: every choice of in-dims was tried\n");
-  }
-  for (size_t n = 0; n < sizeof notes / sizeof *notes; n++) {
-    for (int i = 0; i < findings->summary_count; i++) {
-      char text[1024];
-      vc_writer note = VC_WRITER(text);
-      notes[n].put(&note, &findings->summaries[i]);
-      if (note.length == 0)
-        continue;
-      vc_show_label(terminal, notes[n].label);
-      vc_show_task(terminal, VC_PLAIN, findings->summaries[i].task);
-      vc_show(terminal, VC_PLAIN, ": %s\n", text);
-    }
-  }
+  for (int k = 0; k < VC_LENGTH(labels); k++)
+    for (int i = 0; i < findings->summary_count; i++)
+      note_task(&(turn){terminal, &findings->summaries[i], labels[k]}, &findings->summaries[i]);
+  show_unused_entries(terminal, findings);
 }

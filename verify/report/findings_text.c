@@ -1,5 +1,5 @@
 /* The summary of a run, as text. */
-#include "base/common.h"
+#include "verify/expect/status.h"
 #include "verify/report/findings.h"
 #include "verify/report/status.h"
 #include "verify/results/suite_tally.h"
@@ -52,31 +52,17 @@ static void show_dimensions(const vc_terminal *terminal, const vc_findings *find
     int64_t count = findings->counts.by_dimension[dimension];
     if (covered ? count == 0 : (planned & VC_DIMENSION_BIT(dimension)) != 0)
       continue;
-    vc_show(terminal, VC_PLAIN, "%s", shown ? "," : "");
-    if (shown % (covered ? PER_LINE : 2 * PER_LINE) == 0) {
-      if (shown)
-        vc_end_line(terminal);
+    bool begins_line = shown % (covered ? PER_LINE : 2 * PER_LINE) == 0;
+    if (shown)
+      vc_show(terminal, VC_PLAIN, begins_line ? ",\n" : ", ");
+    if (begins_line)
       vc_show_label(terminal, shown ? "" : covered ? "covered" : "left out");
-    } else {
-      vc_show(terminal, VC_PLAIN, " ");
-    }
     vc_show(terminal, VC_PLAIN, "%s%s%s", vc_dimension_name(dimension), covered ? " " : "",
             covered ? vc_spell_count(count).text : "");
     shown++;
   }
   if (shown)
     vc_end_line(terminal);
-}
-
-/* A subject is skipped if no suite says anything of it. */
-static int skipped_subjects(const vc_findings *findings) {
-  int skipped = 0;
-  VC_FOR_EACH_OP (op, findings) {
-    while (op.begin < op.end && vc_why_not_applied(op.begin))
-      op.begin++;
-    skipped += op.begin == op.end;
-  }
-  return skipped;
 }
 
 static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally, bool is_first) {
@@ -91,10 +77,9 @@ static void show_suite(const vc_terminal *terminal, const vc_suite_tally *tally,
   if (tally->capped && tally->suite->thinned)
     vc_show(terminal, VC_PLAIN, "; in-dims capped for %d", tally->capped);
   vc_end_line(terminal);
-  for (int i = 0; i < tally->reason_count; i++) {
+  for (int i = 0; i < tally->reason_count; i++)
     vc_show_row(terminal, "", "  does not apply to %d: %s\n", tally->reasons[i].count,
                 tally->reasons[i].text);
-  }
 }
 
 /* The default suite alone needs no such table: a note tells of each op that it has run and skipped.
@@ -128,48 +113,60 @@ static void show_suites(const vc_terminal *terminal, const vc_findings *findings
                   tallies[i].suite->name);
 }
 
+static void show_outcome(const vc_terminal *terminal, vc_ink ink, const char *word,
+                         vc_phrase rest) {
+  vc_show(terminal, ink, "%s ", word);
+  vc_show(terminal, VC_PLAIN, "%s\n", rest.text);
+}
+
+static void show_culprits(const vc_terminal *terminal, const vc_findings *findings, vc_census ops) {
+  const vc_expectations *expectations = vc_expectations_of(findings);
+  for (int i = 0; i < expectations->count; i++) {
+    const vc_expectation *entry = &expectations->items[i];
+    if (vc_status_of_entry(entry, findings) == VC_ENTRY_STALE)
+      show_outcome(terminal, VC_RED, "STALE",
+                   vc_spell("%s: all its cases passed; delete line %d",
+                            vc_spell_entry(expectations, entry).text, entry->line));
+  }
+  if (!ops.failing)
+    return;
+  vc_show(terminal, VC_RED, "FAILED ");
+  int shown = 0;
+  VC_FOR_EACH_OP (op, findings)
+    if (op.status <= VC_TASK_FAILED)
+      vc_show(terminal, VC_PLAIN, "%s%s", shown++ ? ", " : "", op.name);
+  vc_show(terminal, VC_PLAIN, " (%d of %d op%s)\n", ops.failing, ops.all, vc_plural(ops.all));
+}
+
 static void show_verdict(const vc_terminal *terminal, const vc_findings *findings) {
-  int stale = vc_show_stale_entries(terminal, findings);
-  int ops = vc_subject_count(findings);
-  int failing = 0;
-  VC_FOR_EACH_OP (op, findings) {
-    if (op.status > VC_TASK_FAILED)
-      continue;
-    vc_show(terminal, failing ? VC_PLAIN : VC_RED, "%s", failing ? ", " : "FAILED ");
-    vc_show(terminal, VC_PLAIN, "%s", op.name);
-    failing++;
-  }
-  if (failing) {
-    vc_show(terminal, VC_PLAIN, " (%d of %d op%s)\n", failing, ops, vc_plural(ops));
-  }
-  if (findings->interrupted) {
-    int finished = 0;
-    for (int i = 0; i < findings->summary_count; i++)
-      finished += findings->summaries[i].finished;
-    vc_show(terminal, VC_YELLOW, "INTERRUPTED ");
-    vc_show(terminal, VC_PLAIN, "with %d of %d checks finished; this summary is partial\n",
-            finished, findings->summary_count);
-  } else if (vc_checked_nothing(findings)) {
-    vc_show(terminal, VC_RED, "NOTHING CHECKED ");
-    vc_show(terminal, VC_PLAIN, "in %d op%s\n", ops, vc_plural(ops));
-  } else if (findings->shard_count) {
-    vc_show(terminal, failing ? VC_RED : VC_GREEN, "%s", failing ? "FAILED " : "PASSED ");
-    vc_show(terminal, VC_PLAIN, "shard %d of %d; only `merge` can judge the whole run\n",
-            findings->shard, findings->shard_count);
-  } else if (!failing && stale) {
-    vc_show(terminal, VC_RED, "FAILED ");
-    vc_show(terminal, VC_PLAIN, "%d stale xfail%s\n", stale, vc_plural(stale));
-  } else if (!failing) {
-    vc_show(terminal, VC_GREEN, "PASSED ");
-    int skipped = skipped_subjects(findings);
-    vc_show(terminal, VC_PLAIN, "%d op%s", ops - skipped, vc_plural(ops - skipped));
-    if (skipped)
-      vc_show(terminal, VC_PLAIN, ", and %d skipped", skipped);
-    if (findings->counts.xfailed)
-      vc_show(terminal, VC_PLAIN, ", with %s case%s that failed as expected",
-              vc_spell_count(findings->counts.xfailed).text, vc_plural(findings->counts.xfailed));
-    vc_end_line(terminal);
-  }
+  vc_census ops = vc_census_of(findings);
+  show_culprits(terminal, findings, ops);
+  int stale = vc_count_entries(findings, VC_ENTRY_STALE), finished = 0;
+  int passed = ops.all - ops.skipped;
+  int64_t xfailed = findings->counts.xfailed;
+  for (int i = 0; i < findings->summary_count; i++)
+    finished += findings->summaries[i].finished;
+  if (findings->interrupted)
+    show_outcome(terminal, VC_YELLOW, "INTERRUPTED",
+                 vc_spell("with %d of %d checks finished; this summary is partial", finished,
+                          findings->summary_count));
+  else if (vc_checked_nothing(findings))
+    show_outcome(terminal, VC_RED, "NOTHING CHECKED",
+                 vc_spell("in %d op%s", ops.all, vc_plural(ops.all)));
+  else if (findings->shard_count)
+    show_outcome(terminal, ops.failing ? VC_RED : VC_GREEN, ops.failing ? "FAILED" : "PASSED",
+                 vc_spell("shard %d of %d; only `merge` can judge the whole run", findings->shard,
+                          findings->shard_count));
+  else if (!ops.failing && stale)
+    show_outcome(terminal, VC_RED, "FAILED", vc_spell("%d stale xfail%s", stale, vc_plural(stale)));
+  else if (!ops.failing)
+    show_outcome(terminal, VC_GREEN, "PASSED",
+                 vc_spell("%d op%s%s%s", passed, vc_plural(passed),
+                          ops.skipped ? vc_spell(", and %d skipped", ops.skipped).text : "",
+                          xfailed ? vc_spell(", with %s case%s that failed as expected",
+                                             vc_spell_count(xfailed).text, vc_plural(xfailed))
+                                        .text
+                                  : ""));
 }
 
 void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
@@ -185,6 +182,5 @@ void vc_show_findings(const vc_terminal *terminal, const vc_findings *findings,
   show_dimensions(terminal, findings, true);
   show_dimensions(terminal, findings, false);
   vc_show_notes(terminal, findings);
-  vc_show_unused_entries(terminal, findings);
   show_verdict(terminal, findings);
 }

@@ -42,28 +42,23 @@ void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
 }
 
 static void show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {
-  if (!proposals->unplaced)
-    return;
-  vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:\n", proposals->unplaced_count,
-          vc_plural(proposals->unplaced_count));
-  for (const vc_unplaced *line = proposals->unplaced; line; line = line->next) {
+  if (proposals->unplaced)
+    vc_show(terminal, VC_YELLOW, "%d FAILED line%s could not be placed:\n",
+            proposals->unplaced_count, vc_plural(proposals->unplaced_count));
+  for (const vc_unplaced *line = proposals->unplaced; line; line = line->next)
     vc_show(terminal, VC_PLAIN, "  %s:%d: %s: %s\n", line->file, line->line, line->cause,
             line->text);
-  }
 }
 
 static void show_doubtful(const vc_terminal *terminal, const vc_proposals *proposals) {
-  bool has_heading = false;
-  for (int i = 0; i < proposals->count; i++) {
+  for (int i = 0, shown = 0; i < proposals->count; i++) {
     const vc_proposal *proposal = &proposals->items[i];
     if (!proposal->may_pass)
       continue;
-    if (!has_heading) {
+    if (shown++ == 0)
       vc_show(terminal, VC_YELLOW,
               "the log does not say why these failed, so each may be an unexpected success, which "
               "needs no xfail; run pytest with -vv to tell:\n");
-    }
-    has_heading = true;
     vc_show(terminal, VC_PLAIN, "  %s%s%s [%s]\n", proposal->op, *proposal->variant ? "." : "",
             proposal->variant, proposal->suite->name);
   }
@@ -72,12 +67,11 @@ static void show_doubtful(const vc_terminal *terminal, const vc_proposals *propo
 void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals) {
   show_unplaced(terminal, proposals);
   show_doubtful(terminal, proposals);
-  if (proposals->unlisted_count == 0)
-    return;
-  vc_show(terminal, VC_YELLOW,
-          "the suggestions are partial: pytest counts %" PRId64
-          " more failure%s than it lists; run it with -rf\n",
-          proposals->unlisted_count, vc_plural(proposals->unlisted_count));
+  if (proposals->unlisted_count > 0)
+    vc_show(terminal, VC_YELLOW,
+            "the suggestions are partial: pytest counts %" PRId64
+            " more failure%s than it lists; run it with -rf\n",
+            proposals->unlisted_count, vc_plural(proposals->unlisted_count));
 }
 
 /* These may have dtypes that only PyTorch knows. */
@@ -89,13 +83,12 @@ static json_t *dtypes_json(vc_dtypes dtypes) {
 }
 
 static json_t *proposal_json(const vc_proposal *proposal) {
-  json_t *object =
-      json_pack("{ss so so so}", "suite", proposal->suite->name, "op", vc_json_text(proposal->op),
-                "variant", vc_json_text(proposal->variant), "device_type",
-                proposal->device ? vc_json_text(proposal->device) : json_null());
-  if (proposal->dtypes != VC_EVERY_DTYPE)
-    object = vc_json_set(object, "dtypes", dtypes_json(proposal->dtypes));
-  return proposal->skips ? vc_json_set(object, "skip", json_true()) : object;
+  return json_pack("{ss so so so so* so*}", "suite", proposal->suite->name, "op",
+                   vc_json_text(proposal->op), "variant", vc_json_text(proposal->variant),
+                   "device_type", proposal->device ? vc_json_text(proposal->device) : json_null(),
+                   "dtypes",
+                   proposal->dtypes == VC_EVERY_DTYPE ? NULL : dtypes_json(proposal->dtypes),
+                   "skip", proposal->skips ? json_true() : NULL);
 }
 
 json_t *vc_proposals_json(const vc_proposals *proposals) {

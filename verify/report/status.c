@@ -1,6 +1,5 @@
 #include "verify/report/status.h"
 
-#include "base/terminal.h"
 #include "verify/expect/status.h"
 #include "verify/results/suite_tally.h"
 
@@ -38,23 +37,19 @@ vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *
   return summary->counts.by_fallback ? VC_TASK_FALLBACK : VC_TASK_PASSED;
 }
 
-static vc_phrase describe_failures(const vc_summary *summary) {
-  const char *headline = vc_gravest_failure(summary)->headline;
-  int others = summary->failure_count - 1;
-  return others ? vc_spell("%s, and %d other failure%s", headline, others, vc_plural(others))
-                : vc_spell("%s", headline);
-}
-
 vc_phrase vc_describe_entry(const vc_findings *findings, const vc_expectation *entry) {
   vc_phrase spelled = vc_spell_entry(vc_expectations_of(findings), entry);
   return entry->reason[0] ? vc_spell("%s (%s)", spelled.text, entry->reason) : spelled;
 }
 
 vc_phrase vc_explain_status(const vc_findings *findings, const vc_summary *summary) {
+  int others = summary->failure_count - 1;
   switch (vc_status_of_task(findings, summary)) {
   case VC_TASK_CRASHED:
   case VC_TASK_FAILED:
-    return describe_failures(summary);
+    return vc_spell("%s%s", vc_gravest_failure(summary)->headline,
+                    others ? vc_spell(", and %d other failure%s", others, vc_plural(others)).text
+                           : "");
   case VC_TASK_STALE:
     return vc_spell("it passes now; delete %s",
                     vc_describe_entry(findings, stale_entry(findings, summary)).text);
@@ -87,4 +82,16 @@ vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *
     op.cases += vc_case_count(&op.end->counts);
   }
   return op;
+}
+
+vc_census vc_census_of(const vc_findings *findings) {
+  vc_census counted = {0};
+  VC_FOR_EACH_OP (op, findings) {
+    counted.all++;
+    counted.failing += op.status < VC_TASK_STALE;
+    counted.stale += op.status == VC_TASK_STALE;
+    counted.expected += op.status == VC_TASK_EXPECTED;
+    counted.skipped += op.status > VC_TASK_PASSED;
+  }
+  return counted;
 }

@@ -44,4 +44,11 @@ vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *
   for (vc_op_findings op = vc_op_findings_at(findings, (findings)->summaries); (op).name;          \
        (op) = vc_op_findings_at(findings, (op).end))
 
+/* The ops of a run, by their gravest status. One is skipped if no suite says anything of it. */
+typedef struct {
+  int all, failing, stale, expected, skipped;
+} vc_census;
+
+vc_census vc_census_of(const vc_findings *findings);
+
 #endif

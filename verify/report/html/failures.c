@@ -5,6 +5,8 @@
 
 /* It names arguments between backquotes. */
 static void write_diagnosis(FILE *page, const char *rest) {
+  if (!*rest)
+    return;
   vc_terminal text = vc_markup_terminal(page);
   vc_markup(page, "<p class=\"diagnosis\">");
   for (const char *open, *close; (open = strchr(rest, '`')) && (close = strchr(open + 1, '`'));
@@ -36,10 +38,8 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
     vc_markup(page, " <small>%s of %s cases</small>", vc_spell_count(failure->count).text,
               vc_spell_count(vc_case_count(&summary->counts)).text);
   vc_markup(page, "</h4>\n");
-  const char *const diagnoses[] = {failure->finding, failure->pattern};
-  for (int i = 0; i < 2; i++)
-    if (diagnoses[i][0])
-      write_diagnosis(page, diagnoses[i]);
+  write_diagnosis(page, failure->finding);
+  write_diagnosis(page, failure->pattern);
   vc_markup(page, "<dl class=\"evidence\">");
   for (int i = 0; i < failure->remark_count; i++)
     vc_markup(page, "<dt>%s<dd><code>%s</code>\n", failure->remarks[i].label,

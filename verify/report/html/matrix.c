@@ -98,10 +98,8 @@ static void write_table(const matrix *m, vc_task_status first, vc_task_status en
 void vc_html_matrix(FILE *page, const vc_findings *findings) {
   matrix m = {.page = page, .findings = findings};
   m.suite_count = vc_tally_suites(findings, m.suites);
-  int detailed = 0;
-  int others = 0;
-  VC_FOR_EACH_OP (op, findings)
-    ++*(vc_has_details(op.status) ? &detailed : &others);
+  vc_census ops = vc_census_of(findings);
+  int detailed = ops.failing + ops.stale + ops.expected, others = ops.all - detailed;
   write_legend(&m);
   if (m.suite_count > 1)
     vc_markup(page, "<p class=\"note hint\">The table scrolls sideways.</p>\n");

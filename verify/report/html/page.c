@@ -8,26 +8,10 @@ static const unsigned char style[] = {
 #include "html_style.inc"
 };
 
-typedef struct {
-  int ops, failing, stale, expected, skipped;
-} census;
-
-static census census_of(const vc_findings *findings) {
-  census counted = {0};
-  VC_FOR_EACH_OP (op, findings) {
-    counted.ops++;
-    counted.failing += op.status < VC_TASK_STALE;
-    counted.stale += op.status == VC_TASK_STALE;
-    counted.expected += op.status == VC_TASK_EXPECTED;
-    counted.skipped += op.status > VC_TASK_PASSED;
-  }
-  return counted;
-}
-
 /* Gives the style that it is to be shown in. */
-static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, census counted) {
+static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, vc_census counted) {
   if (counted.failing)
-    vc_put(verdict, "%d of %d op%s failed", counted.failing, counted.ops, vc_plural(counted.ops));
+    vc_put(verdict, "%d of %d op%s failed", counted.failing, counted.all, vc_plural(counted.all));
   if (counted.stale)
     vc_put(verdict, "%s%d op%s passed against an xfail", counted.failing ? "; " : "", counted.stale,
            vc_plural(counted.stale));
@@ -41,7 +25,7 @@ static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, 
     vc_put(verdict, "No failure %s", findings->interrupted ? "so far" : "in this shard");
     return "partial";
   }
-  int passed = counted.ops - counted.expected - counted.skipped;
+  int passed = counted.all - counted.expected - counted.skipped;
   vc_put(verdict, "%d op%s passed", passed, vc_plural(passed));
   if (counted.expected)
     vc_put(verdict, ", %d failed as expected", counted.expected);
@@ -108,7 +92,7 @@ static void write_figures(FILE *page, const vc_counts *counts) {
 
 void vc_write_html(FILE *page, const vc_findings *findings, const char *const *replay,
                    const vc_timings *timings) {
-  census counted = census_of(findings);
+  vc_census counted = vc_census_of(findings);
   bool has_details = counted.failing + counted.stale + counted.expected > 0;
   char verdict[128];
   vc_writer writer = VC_WRITER(verdict);

@@ -51,15 +51,13 @@ static frame frame_of(sweep rows) {
   return made;
 }
 
-static vc_spelling spell_time(double microseconds) {
+static vc_phrase spell_time(double microseconds) {
   static const char *const units[] = {"ns", "µs", "ms", "s"};
   double figure = 1e3 * microseconds;
   int unit = 0;
   for (; figure >= 999.5 && unit + 1 < VC_LENGTH(units); unit++)
     figure /= 1e3;
-  vc_spelling spelling;
-  snprintf(spelling.text, sizeof spelling.text, "%.3g %s", figure, units[unit]);
-  return spelling;
+  return vc_spell("%.3g %s", figure, units[unit]);
 }
 
 static void write_time_axis(FILE *page, scale y) {
