@@ -65,9 +65,8 @@ void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims,
             "`%s` has %d parameters and %d results; this command takes up to %d and %d",
             program->name, function.input_count, function.output_count, VC_MAX_INPUTS,
             VC_MAX_OUTPUTS);
-  else if (!vc_program_subject_init(&problem->subject, &problem->host, program, program->name,
-                                    &error) ||
-           !describe(problem, 0, VC_F32, &error))
+  vc_program_subject_init(&problem->subject, &problem->host, program, program->name);
+  if (!vc_failed(c) && !describe(problem, 0, VC_F32, &error))
     vc_fail_with(c, &error);
   if (vc_failed(c))
     problem->sample.input_count = 0;

@@ -77,10 +77,10 @@ static void make_subjects(vc_selection *selection, bool with_foreign, char *cons
   int count = with_foreign ? vc_count_with_foreign(registry) : registry->count;
   vc_op_subject *subjects = vc_lasting(selection->program_count + count, sizeof *subjects);
   vc_error error = {VC_OK, ""};
-  for (int i = 0; i < selection->program_count && !error.kind; i++) {
+  for (int i = 0; i < selection->program_count; i++) {
     const vc_program *program = selection->subjects[i].program;
     vc_program_subject_init(&subjects[selection->count++], &selection->host, program,
-                            vc_lasting_text("%s:%s", program->file, program->name), &error);
+                            vc_lasting_text("%s:%s", program->file, program->name));
   }
   for (int i = 0; i < count && !error.kind; i++) {
     vc_entry *entry = vc_entry_at(registry, i);

@@ -97,12 +97,12 @@ bool vc_read_input(PyObject *record, vc_input *input) {
   PyObject *shape;
   long long extent;
   /* A bool is one byte, which "b" fills. */
-  if (!vc_read_fields(record, "sisOI(dd)Lbbb",
+  if (!vc_read_fields(record, "sisOI(dd)Lbbbi",
                       VC_NAMES("name", "argument", "dtype", "shape", "words", "range", "extent",
-                               "never_batched", "never_poisoned", "written"),
+                               "never_batched", "never_poisoned", "written", "bundled_with"),
                       &input->name, &input->argument, &dtype, &shape, &domain->words, &domain->low,
                       &domain->high, &extent, &input->never_batched, &input->never_poisoned,
-                      &input->written))
+                      &input->written, &input->bundled_with))
     return false;
   domain->extent = extent;
   input->rank = read_extents(shape, input->shape);

@@ -42,8 +42,6 @@ static bool read_description(vc_python_subject *self, vc_sample *sample) {
                       &sample->atol, &sample->randomness, &sample->collective_lanes) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
-  if (PyList_Size(inputs) > VC_MAX_INPUTS)
-    return PyErr_Format(PyExc_ValueError, "a sample has more than %d tensors", VC_MAX_INPUTS);
   sample->inputs = self->inputs;
   for (int i = 0; i < PyList_Size(inputs); i++, sample->input_count++)
     if (!vc_read_input(PyList_GetItem(inputs, i), &self->inputs[i]))

@@ -16,6 +16,7 @@ from ._functions import constants, derivatives
 from ._functions.batching import Batching
 from ._functions.example import UnverifiableError
 from ._functions.function import NOTHING_TO_BATCH, Function, is_within
+from ._functions.in_dims import parts_of
 from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
 from ._run import runner
@@ -25,7 +26,6 @@ Argument = int | str
 
 # An example that is sent to a worker may lose its strides, and all must agree on the count.
 _MOST_SAMPLES = 3
-_MOST_TENSORS = 64
 _MOST_AXES = 10  # the engine's 12, less two for the batch
 
 
@@ -60,6 +60,13 @@ def _pin(function: Function, unbatched: Sequence[Argument]) -> Sample:
     return Sample(function, pinned, pinned_paths=paths)
 
 
+def _bundle(sample: Sample, paths: Iterable[str]) -> Sample:
+    """The empty path stands for all the arguments."""
+    leaves = sample.function.leaves
+    groups = [[i for i in sample.batchable if not p or is_within(leaves[i].name, p)] for p in paths]
+    return replace(sample, bundled={i: group[0] for group in groups for i in group[1:]})
+
+
 def _domains_by_leaf(
     function: Function, domains: Mapping[Argument, DomainLike]
 ) -> dict[int, Domain | Generator]:
@@ -79,14 +86,13 @@ def make_sample(
     unbatched: Argument | Iterable[Argument] = (),
     domains: Mapping[Argument, DomainLike] | None = None,
     compare: Comparison | None = None,
+    in_dims: object = None,
 ) -> Sample:
-    sample = _pin(function, list(_as_iterable(unbatched)))
+    parts = {} if in_dims is None else parts_of(function, in_dims)
+    tensors = constants.tensor_paths(function)
+    pins = [p for p in parts if not parts[p] and any(is_within(tensor, p) for tensor in tensors)]
+    sample = _bundle(_pin(function, [*_as_iterable(unbatched), *pins]), filter(parts.get, parts))
     function = sample.function
-    if len(function.leaves) > _MOST_TENSORS:
-        raise ValueError(
-            f"the example has {len(function.leaves)} tensors, and at most {_MOST_TENSORS} can be "
-            "varied; pass the others by keyword"
-        )
     for leaf, example in zip(function.leaves, function.examples):
         if example.data.ndim > _MOST_AXES:
             raise ValueError(f"`{leaf.name}` has more than {_MOST_AXES} axes")
@@ -161,6 +167,7 @@ def check(
     profile: str = "default",
     seed: int = 1,
     unbatched: Argument | Iterable[Argument] = (),
+    in_dims: Any = None,
     domains: Mapping[Argument, DomainLike] | None = None,
     compare: Comparison | None = None,
     skip: str | Iterable[str] = (),
@@ -186,6 +193,8 @@ def check(
         profile: "quick", "default" or "exhaustive".
         seed: For the values.
         unbatched: Arguments that are never batched, by position or name, or parts of them by path.
+        in_dims: As vmap takes it. `None` pins a part of the arguments, and a number has that whole
+            part batched together, at every position.
         domains: For an argument, by position or name: a `Domain`, its words, `(low, high)`, or a
             function from a NumPy generator to one lane. Otherwise the example suggests one.
         compare: Given one lane's result from the loop and from vmap, says whether they agree, by
@@ -219,7 +228,7 @@ def check(
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
     function = Function(fn, example_args, kwargs, batching=batching)
-    sample = make_sample(function, unbatched, domains, compare)
+    sample = make_sample(function, unbatched, domains, compare, in_dims)
     sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
     with function.left_as_found():
         findings = runner.run(partial(_subjects, sample, grad=grad), settings)

@@ -169,6 +169,14 @@ def _on_topic(findings: Findings, topic: str) -> list[str]:
     )
 
 
+def _budget_note(summary: Mapping[str, Any]) -> str:
+    if not summary["capped"]:
+        return "every choice of in-dims was tried, and the other axes within a budget of cases"
+    tuples = "pair" if summary["in_pairs"] else "triple" if summary["in_triples"] else ""
+    covered = f", but all those of every {tuples} of tensors" if tuples else ""
+    return f"not every choice of in-dims was tried{covered}"
+
+
 def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict: bool) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
     failures, notes = _excuse_one_mode(tuple(_failure(r, findings) for r in summary["failures"]))
@@ -179,8 +187,8 @@ def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict:
             f"a leak of up to {framework.heap_drift:,} bytes a call would pass, "
             f"since {framework.title} itself loses some"
         )
-    if summary["capped"]:
-        notes.append("not every choice of in-dims was tried; profile='exhaustive' lifts the cap")
+    if summary["capped"] or summary["over_budget"]:
+        notes.append(f"{_budget_note(summary)}; profile='exhaustive' lifts the cap")
     if summary["cut"]:
         notes.append(f"{summary['cut']:,} cases were cut, since the function is large or slow")
     if summary["out_of_time"]:

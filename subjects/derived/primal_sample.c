@@ -9,6 +9,8 @@
 #include "tensor/context.h"
 #include "verify/case/task.h"
 
+#define TOO_MANY_TENSORS "it has too many tensors"
+
 /* A sample is surveyed on types alone. */
 typedef struct {
   vc_op_request request;
@@ -50,7 +52,7 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
   if (vc_count_floats(s->outputs) == 0)
     return VC_NO_FLOAT_OUTPUT;
   if (sample->input_count + s->outputs.count + s->form->floats.count > VC_MAX_INPUTS)
-    return "it has too many tensors";
+    return TOO_MANY_TENSORS;
   return lack_of_derivative(c, s);
 }
 
@@ -113,6 +115,8 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
   vc_op_host *host = layer->base.host;
   if (sample->error)
     return false;
+  if (sample->input_count > VC_MAX_INPUTS)
+    return vc_error_set(error, VC_OK, TOO_MANY_TENSORS);
   struct {
     vc_extension form;
     int64_t floats[VC_MAX_INPUTS];

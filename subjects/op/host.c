@@ -57,8 +57,12 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
   }
   const vc_batching *level = &call->levels[state->level];
   int count = call->sample->input_count;
-  vc_tensor *tensors[VC_MAX_INPUTS + 1];
-  int in_dims[VC_MAX_INPUTS + 1];
+  vc_tensor **tensors = vc_tensor_slots(c, count + 1);
+  int *in_dims = vc_scratch(c, count + 1, sizeof *in_dims);
+  if (!tensors || !in_dims) {
+    vc_poison_if_failed(c, out, call->output_count);
+    return;
+  }
   bool is_idle = true;
   for (int i = 0; i < count; i++) {
     tensors[i] = in[i];
@@ -158,12 +162,12 @@ void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcom
   size_t obtained_bytes = c->buffers.obtained_bytes;
   if (entry)
     entry->data_dependent = false;
-  vc_tensor *in[VC_MAX_INPUTS];
-  for (int i = 0; i < call->sample->input_count; i++)
+  vc_tensor **in = vc_tensor_slots(c, call->sample->input_count);
+  for (int i = 0; in && i < call->sample->input_count; i++)
     in[i] = vc_borrow(c, &call->inputs[i]);
   vc_kernel_watch watch;
   vc_kernel_watch_begin(c, &watch, call);
-  vc_tensors results = op->evaluate(c, &(vc_op_request){op, call}, in);
+  vc_tensors results = in ? op->evaluate(c, &(vc_op_request){op, call}, in) : (vc_tensors){0};
   vc_kernel_watch_end(c, &watch);
   if (!vc_failed(c))
     report_results(op, call, in, results, outcome);

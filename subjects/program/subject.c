@@ -98,8 +98,8 @@ static vc_dtype main_dtype(const vc_program *program) {
   return program->parameter_count > 0 ? program->variables[0].dtype : VC_F32;
 }
 
-bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
-                             const char *name, vc_error *error) {
+void vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
+                             const char *name) {
   *subject =
       (vc_op_subject){.subject = {.name = name,
                                   .self = subject,
@@ -121,8 +121,4 @@ bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_
                       .lane = call_program,
                       .evaluate = vc_evaluate_directly,
                       .writes_an_input = program->writes_parameter};
-  return program->parameter_count <= VC_MAX_INPUTS ||
-         vc_error_set(error, VC_ERROR_ARGUMENT,
-                      "%s has %d parameters, but at most %d can be checked", name,
-                      program->parameter_count, VC_MAX_INPUTS);
 }

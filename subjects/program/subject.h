@@ -9,7 +9,7 @@
 #include "trace/program.h"
 
 /* Fails if there are too many parameters. The program and `name` must outlast the subject. */
-bool vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
-                             const char *name, vc_error *error);
+void vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
+                             const char *name);
 
 #endif

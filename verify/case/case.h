@@ -66,14 +66,15 @@ typedef enum {
   VC_LAYOUT_COUNT,
 } vc_layout;
 
-/* Where one input lies. The inner position is counted without the outer batch axis. */
+/* Where one input, or one bundle of them, lies. The inner position is counted without the outer
+ * batch axis. */
 typedef struct {
   uint8_t positions[VC_MAX_LEVELS];
   uint8_t layout;
 } vc_placement;
 
 typedef struct {
-  vc_placement inputs[VC_MAX_INPUTS];
+  vc_placement bundles[VC_MAX_BUNDLES];
   int out_dims[VC_MAX_LEVELS]; /* an output of too low a rank takes its last position */
   bool from_end;               /* in-dims and out-dims are spelled as negative */
   bool watch_heap;             /* the call is repeated, to see whether it leaks */
@@ -121,7 +122,7 @@ static inline int64_t vc_distinct_lanes(const vc_batch *batch, int level) {
 }
 
 static inline bool vc_is_batched_at(const vc_batch *batch, int level, int input) {
-  return level < batch->level_count && vc_in_set(batch->batched[level], input);
+  return level < batch->level_count && vc_has_input(batch->batched[level], batch->sample, input);
 }
 
 static inline int64_t vc_input_lanes(const vc_batch *batch, int level, int input) {
@@ -142,6 +143,26 @@ static inline int vc_rank_at(const vc_batch *batch, int level, int input) {
   for (; level < batch->level_count; level++)
     rank += vc_is_batched_at(batch, level, input);
   return rank;
+}
+
+/* An input with fewer axes than its bundle's position takes its last. */
+static inline vc_placement vc_placement_of(const vc_batch *batch, const vc_arrangement *arrangement,
+                                           int input) {
+  vc_placement placement = arrangement->bundles[vc_bundle_of(batch->sample, input)];
+  for (int level = 0; batch->sample->bundle_count && level < batch->level_count; level++)
+    if (vc_is_batched_at(batch, level, input) &&
+        placement.positions[level] >= vc_rank_at(batch, level, input))
+      placement.positions[level] = (uint8_t)(vc_rank_at(batch, level, input) - 1);
+  return placement;
+}
+
+static inline int vc_in_dim(const vc_case *tried, int level, int input) {
+  return vc_placement_of(&tried->batch, &tried->arrangement, input).positions[level];
+}
+
+/* How many positions a bundle's batch axis can have at a level. */
+static inline int vc_position_choices(const vc_batch *batch, int level, int bundle) {
+  return vc_rank_at(batch, level, vc_leading_input(batch->sample, bundle));
 }
 
 /* Whether the inputs stay within the limit on rank when they are batched. */

@@ -58,9 +58,9 @@ static void put_batching(vc_writer *writer, const vc_case *tried) {
   vc_put(writer, "/in=");
   for (int level = 0; level < batch->level_count; level++) {
     vc_put(writer, "%s", level ? ":" : "");
-    for (int i = 0; i < batch->sample->input_count; i++) {
-      if (vc_is_batched_at(batch, level, i))
-        vc_put(writer, "%s%d", i ? "," : "", arrangement->inputs[i].positions[level]);
+    for (int i = 0; i < vc_count_bundles(batch->sample); i++) {
+      if (vc_in_set(batch->batched[level], i))
+        vc_put(writer, "%s%d", i ? "," : "", arrangement->bundles[i].positions[level]);
       else
         vc_put(writer, "%s-", i ? "," : "");
     }
@@ -77,13 +77,13 @@ static void put_batching(vc_writer *writer, const vc_case *tried) {
 }
 
 static void put_layouts(vc_writer *writer, const vc_case *tried) {
-  int count = tried->batch.sample->input_count;
+  int count = vc_count_bundles(tried->batch.sample);
   bool all_plain = true;
   for (int i = 0; i < count; i++)
-    all_plain = all_plain && tried->arrangement.inputs[i].layout == VC_LAYOUT_PLAIN;
+    all_plain = all_plain && tried->arrangement.bundles[i].layout == VC_LAYOUT_PLAIN;
   for (int i = 0; i < count && !all_plain; i++)
     vc_put(writer, "%s%s",
-           i ? "," : "/layout=", vc_layout_name(tried->arrangement.inputs[i].layout));
+           i ? "," : "/layout=", vc_layout_name(tried->arrangement.bundles[i].layout));
 }
 
 static void put_set(vc_writer *writer, const char *field, vc_set set) {

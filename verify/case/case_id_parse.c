@@ -133,7 +133,7 @@ static bool read_attribute(reader *in) {
 }
 
 static bool read_level(reader *in, int level) {
-  for (int i = 0; i < in->sample->input_count; i++) {
+  for (int i = 0; i < vc_count_bundles(in->sample); i++) {
     int64_t position;
     if (i > 0 && !skip(in, ","))
       return false;
@@ -142,7 +142,7 @@ static bool read_level(reader *in, int level) {
     if (!read_int(in, 0, VC_MAX_RANK, &position))
       return false;
     in->batch->batched[level] |= vc_only(i);
-    in->arrangement->inputs[i].positions[level] = (uint8_t)position;
+    in->arrangement->bundles[i].positions[level] = (uint8_t)position;
   }
   return true;
 }
@@ -173,8 +173,8 @@ static bool read_chunk(reader *in) {
 }
 
 static bool read_layouts(reader *in) {
-  for (int i = 0; i < in->sample->input_count; i++) {
-    uint8_t *layout = &in->arrangement->inputs[i].layout;
+  for (int i = 0; i < vc_count_bundles(in->sample); i++) {
+    uint8_t *layout = &in->arrangement->bundles[i].layout;
     if (i > 0 && !skip(in, ","))
       return false;
     for (*layout = 0; !skip_word(in, vc_layout_name(*layout));)
@@ -185,8 +185,8 @@ static bool read_layouts(reader *in) {
 }
 
 static bool read_set(reader *in, vc_set *set) {
-  int64_t members[VC_MAX_INPUTS];
-  int count = read_ints(in, ",", 0, in->sample->input_count - 1, members, VC_MAX_INPUTS);
+  int64_t members[VC_MAX_BUNDLES];
+  int count = read_ints(in, ",", 0, vc_count_bundles(in->sample) - 1, members, VC_MAX_BUNDLES);
   for (int i = 0; i < count; i++)
     *set |= vc_only((int)members[i]);
   return count > 0;
@@ -263,10 +263,10 @@ static const char *problem_with(const vc_case *parsed) {
   if (vc_lane_total(batch) > MOST_LANES ||
       vc_largest_lane(batch->sample) > MOST_ELEMENTS / vc_larger(vc_lane_total(batch), 1))
     return "it has too many elements: the limits are 2^24 lanes, and 2^28 elements in an input";
-  for (int i = 0; i < batch->sample->input_count; i++)
+  for (int i = 0; i < vc_count_bundles(batch->sample); i++)
     for (int level = 0; level < batch->level_count; level++)
-      if (vc_is_batched_at(batch, level, i) &&
-          parsed->arrangement.inputs[i].positions[level] >= vc_rank_at(batch, level, i))
+      if (vc_in_set(batch->batched[level], i) &&
+          parsed->arrangement.bundles[i].positions[level] >= vc_position_choices(batch, level, i))
         return "an in-dim is out of range";
   if (batch->poison.kind &&
       !vc_poison_suits(batch->poison.kind, &batch->sample->inputs[batch->poison.input]))
@@ -288,7 +288,7 @@ static bool read_unit(reader *in, vc_unit *unit, vc_sample *original, vc_error *
   unit->sample = (int)index;
   error->kind = VC_OK;
   if (index < subject->sample_count && vc_dtype_in(unit->dtype, subject->dtypes) &&
-      subject->describe(subject->self, unit->sample, unit->dtype, original, error))
+      vc_describe_sample(subject, unit->sample, unit->dtype, original, error))
     return true;
   return !error->kind && vc_error_set(error, VC_ERROR_ARGUMENT, "%s has no sample %d in %s",
                                       subject->name, unit->sample, vc_dtype_name(unit->dtype));

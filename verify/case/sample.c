@@ -5,6 +5,62 @@
 #include "base/array.h"
 #include "base/common.h"
 
+int vc_leading_input(const vc_sample *sample, int bundle) {
+  int leader = sample->bundle_count ? -1 : bundle;
+  for (int i = 0; sample->bundle_count && i < sample->input_count; i++)
+    if (sample->inputs[i].bundle == bundle &&
+        (leader < 0 || sample->inputs[i].rank > sample->inputs[leader].rank))
+      leader = i;
+  return leader;
+}
+
+/* The inputs that are never batched share a bundle. The others go in runs that are as short as can
+ * be, and that stay within one argument unless there are many arguments. */
+static void make_bundles(vc_sample *sample) {
+  enum { FEW_ARGUMENTS = VC_MAX_BUNDLES / 2 };
+  vc_input *inputs = sample->inputs;
+  int free_count = 0;
+  int argument_count = 1;
+  for (int i = 0; i < sample->input_count; i++) {
+    free_count += !inputs[i].never_batched && !inputs[i].bundled_with;
+    argument_count += i > 0 && inputs[i].argument != inputs[i - 1].argument;
+  }
+  bool parts_arguments = argument_count <= FEW_ARGUMENTS;
+  int room =
+      VC_MAX_BUNDLES - 1 - (parts_arguments && free_count >= VC_MAX_BUNDLES ? argument_count : 0);
+  int longest = (free_count + room - 1) / room;
+  int pinned = -1;
+  const vc_input *run = NULL;
+  for (int i = 0, length = 0; i < sample->input_count; i++) {
+    vc_input *input = &inputs[i];
+    if (input->never_batched) {
+      input->bundle = pinned = pinned < 0 ? sample->bundle_count++ : pinned;
+    } else if (input->bundled_with) {
+      input->bundle = inputs[input->bundled_with - 1].bundle;
+    } else if (run && ++length < longest &&
+               (!parts_arguments || run->argument == input->argument)) {
+      input->bundle = run->bundle;
+    } else {
+      input->bundle = sample->bundle_count++;
+      run = input;
+      length = 0;
+    }
+  }
+}
+
+bool vc_describe_sample(const vc_subject *subject, int index, vc_dtype dtype, vc_sample *sample,
+                        vc_error *error) {
+  *sample = (vc_sample){0};
+  if (!subject->describe(subject->self, index, dtype, sample, error))
+    return false;
+  bool needs_bundles = sample->input_count > VC_MAX_BUNDLES;
+  for (int i = 0; i < sample->input_count; i++)
+    needs_bundles = needs_bundles || sample->inputs[i].bundled_with;
+  if (needs_bundles)
+    make_bundles(sample);
+  return true;
+}
+
 int64_t vc_input_count(const vc_input *input) {
   int64_t count = 1;
   for (int axis = 0; axis < input->rank; axis++)

@@ -5,12 +5,42 @@
 #include "verify/case/subject.h"
 #include "verify/case/workspace.h"
 
-/* A set of inputs, or of extents. */
+/* A set of bundles, or of extents. */
 typedef uint64_t vc_set;
 
 static inline vc_set vc_only(int member) { return (vc_set)1 << member; }
 static inline bool vc_in_set(vc_set set, int member) { return (set >> member & 1) != 0; }
 static inline vc_set vc_first(int count) { return count >= 64 ? ~(vc_set)0 : vc_only(count) - 1; }
+
+/* A case says how each *bundle* of inputs is batched and laid out. Each input is a bundle of its
+ * own, unless the subject has tied it to another, or there are more inputs than a set has room for.
+ */
+enum { VC_MAX_BUNDLES = 64 };
+
+static inline int vc_bundle_of(const vc_sample *sample, int input) {
+  return sample->bundle_count ? sample->inputs[input].bundle : input;
+}
+
+static inline int vc_count_bundles(const vc_sample *sample) {
+  return sample->bundle_count ? sample->bundle_count : sample->input_count;
+}
+
+static inline bool vc_has_input(vc_set bundles, const vc_sample *sample, int input) {
+  return vc_in_set(bundles, vc_bundle_of(sample, input));
+}
+
+/* The set of an input's bundle alone. */
+static inline vc_set vc_only_input(const vc_sample *sample, int input) {
+  return vc_only(vc_bundle_of(sample, input));
+}
+
+/* The first of the bundle's inputs that have the greatest rank, whose positions are the bundle's.
+ */
+int vc_leading_input(const vc_sample *sample, int bundle);
+
+/* The subject's `describe`, which the engine calls only through this. It also makes the bundles. */
+bool vc_describe_sample(const vc_subject *subject, int index, vc_dtype dtype, vc_sample *sample,
+                        vc_error *error);
 
 static inline vc_ints vc_input_shape(const vc_input *input) {
   return (vc_ints){input->shape, input->rank};

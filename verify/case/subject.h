@@ -12,7 +12,7 @@
 #include "base/domain.h"
 #include "verify/case/dimension.h"
 
-#define VC_MAX_INPUTS 64
+#define VC_MAX_INPUTS 64 /* of an op; a function may have any number */
 #define VC_MAX_LEVELS 2
 #define VC_MOST_CALLS 32
 
@@ -30,6 +30,8 @@ typedef struct {
   bool never_poisoned;
   bool written;
   int batched_with; /* 1 + an earlier input, if this one is batched just when that is; else 0 */
+  int bundled_with; /* the same, if it is also at that one's position and in its layout */
+  int bundle;       /* the engine's: see vc_bundle_of */
 } vc_input;
 
 typedef enum {
@@ -56,6 +58,7 @@ typedef enum { VC_NOT_RANDOM, VC_DRAWS_DIFFER, VC_DRAWS_AGREE } vc_randomness;
 typedef struct {
   vc_input *inputs;
   int input_count;
+  int bundle_count; /* the engine's */
   vc_attribute *attributes;
   int attribute_count;
   const char *error;            /* the name of the error, if the function must reject this sample */

@@ -61,7 +61,7 @@ static void add_poison_traits(vc_traits *traits, const vc_batch *batch) {
 
 static void add_input_traits(vc_traits *traits, const vc_batch *batch, int index, vc_dtype dtype) {
   const vc_input *input = &batch->sample->inputs[index];
-  bool batched = vc_in_set(vc_batched_anywhere(batch), index);
+  bool batched = vc_has_input(vc_batched_anywhere(batch), batch->sample, index);
   /* A rule sees one level at a time, so an input can be both. */
   bool unbatched = !batched;
   for (int level = 0; level < batch->level_count; level++)
@@ -107,7 +107,7 @@ static void add_position_traits(vc_traits *traits, const vc_case *tried, int lev
   for (int i = 0; i < batch->sample->input_count; i++) {
     if (!vc_is_batched_at(batch, level, i))
       continue;
-    int position = tried->arrangement.inputs[i].positions[level];
+    int position = vc_in_dim(tried, level, i);
     positions |= vc_only(position);
     add_to_argument(traits, batch->sample->inputs[i].argument, VC_ARGUMENT_NOT_FIRST, position > 0);
     vc_add_trait(traits, VC_TRAIT_MIDDLE,
@@ -123,7 +123,7 @@ void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
   for (int level = 0; level < tried->batch.level_count; level++)
     add_position_traits(traits, tried, level);
   for (int i = 0; i < sample->input_count; i++) {
-    int layout = tried->arrangement.inputs[i].layout;
+    int layout = tried->arrangement.bundles[vc_bundle_of(sample, i)].layout;
     if (layout == VC_LAYOUT_PLAIN)
       continue;
     vc_add_trait(traits, VC_TRAIT_STRIDED, true);

@@ -57,11 +57,11 @@ static double made_size_of(const vc_sample *sample, const vc_loop_outcome *loop,
   return results + fmax(made - results, 0) / COPIES_BY_THE_ENGINE;
 }
 
-/* With `placements` the loop is the case's own, and so is all that is measured of it. */
-static void run_loop(vc_executor *executor, const vc_placement *placements) {
-  executor->rounding.reference.space = placements ? &executor->case_space : &executor->space;
+/* With an `arrangement` the loop is the case's own, and so is all that is measured of it. */
+static void run_loop(vc_executor *executor, const vc_arrangement *arrangement) {
+  executor->rounding.reference.space = arrangement ? &executor->case_space : &executor->space;
   vc_run_loop(executor->rounding.reference.space, executor->watch, vc_subject_of(executor),
-              &executor->tried.batch, executor->inputs, placements, &executor->loop);
+              &executor->tried.batch, executor->inputs, arrangement, &executor->loop);
   executor->rounding.noise = NULL;
   executor->actual = NULL;
   executor->watch->measures.made_size = made_size_of(executor->tried.batch.sample, &executor->loop,
@@ -87,8 +87,9 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   executor->is_placed = false;
   executor->loop = (vc_loop_outcome){0};
   executor->outcome = (vc_outcome){0};
-  for (int i = 0; i < batch->sample->input_count; i++)
-    executor->placements[i] = NULL;
+  size_t bytes = 2 * (size_t)batch->sample->input_count * sizeof(vc_placed *);
+  executor->placements = memset(vc_take(&executor->space, 1, bytes), 0, bytes);
+  executor->placed = executor->placements + batch->sample->input_count;
   if (!vc_inputs_fit(batch))
     return VC_SKIPPED;
   if (!survives(executor))
@@ -130,7 +131,7 @@ static vc_batching describe_level(vc_executor *executor, int level, int output_c
   int *out_dims = in_dims + input_count;
   for (int i = 0; i < input_count; i++) {
     int shift = arrangement->from_end ? vc_rank_at(batch, level, i) : 0;
-    in_dims[i] = vc_is_batched_at(batch, level, i) ? arrangement->inputs[i].positions[level] - shift
+    in_dims[i] = vc_is_batched_at(batch, level, i) ? vc_in_dim(&executor->tried, level, i) - shift
                                                    : VC_UNBATCHED;
   }
   for (int i = 0; i < output_count; i++) {
@@ -144,7 +145,8 @@ static vc_batching describe_level(vc_executor *executor, int level, int output_c
 
 static void place_inputs(vc_executor *executor) {
   for (int i = 0; i < executor->tried.batch.sample->input_count; i++)
-    executor->placed[i] = place(executor, i, executor->tried.arrangement.inputs[i]);
+    executor->placed[i] = place(
+        executor, i, vc_placement_of(&executor->tried.batch, &executor->tried.arrangement, i));
   executor->is_placed = true;
 }
 
@@ -305,7 +307,7 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
   if (vc_is_too_slow(executor))
     return VC_SKIPPED;
   if (vc_needs_loop(executor) && vc_sample_writes(executor->tried.batch.sample)) {
-    run_loop(executor, arrangement->inputs);
+    run_loop(executor, arrangement);
     if (vc_judge_loop(executor) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }

@@ -15,15 +15,15 @@ typedef struct {
   bool exhausted; /* a stall or too many deaths: nothing more should be tried in this unit */
 
   vc_case tried;
-  vc_lanes *inputs;                     /* NULL if the loop is known to end its worker */
-  vc_placed *placements[VC_MAX_INPUTS]; /* those kept from earlier cases of this batch */
+  vc_lanes *inputs;       /* NULL if the loop is known to end its worker */
+  vc_placed **placements; /* of each input: those kept from earlier cases of this batch */
   vc_loop_outcome loop;
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
 
   /* The evidence for the latest verdict. */
   const vc_death *death;
-  vc_placed *placed[VC_MAX_INPUTS];
+  vc_placed **placed;
   bool is_placed; /* not if the case ended before vmap was called */
   vc_outcome outcome;
   vc_mismatch mismatch;

@@ -28,7 +28,7 @@ static bool loop_rejects_own_slices(vc_executor *executor) {
   executor->outcome.message = memcpy(vc_take(&executor->case_space, 1, size), message, size);
   vc_loop_outcome own;
   vc_run_loop(&executor->case_space, executor->watch, vc_subject_of(executor),
-              &executor->tried.batch, executor->inputs, executor->tried.arrangement.inputs, &own);
+              &executor->tried.batch, executor->inputs, &executor->tried.arrangement, &own);
   return vc_is_rejection(own.error);
 }
 

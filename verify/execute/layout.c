@@ -40,8 +40,8 @@ static vc_set repeated_axes(const vc_batch *batch, int input, const int64_t *ori
   vc_set axes = 0;
   for (int axis = 0; axis < rank; axis++)
     if (origins[axis] < batch_axes
-            ? vc_in_set(batch->equal_lanes, input)
-            : origins[axis] == batch_axes && vc_in_set(batch->equal_rows, input))
+            ? vc_has_input(batch->equal_lanes, batch->sample, input)
+            : origins[axis] == batch_axes && vc_has_input(batch->equal_rows, batch->sample, input))
       axes |= vc_only(axis);
   return axes;
 }

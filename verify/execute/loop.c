@@ -154,7 +154,7 @@ static void sum_shared_lanes(const looping *state) {
 }
 
 void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject,
-                 const vc_batch *batch, const vc_lanes *inputs, const vc_placement *placements,
+                 const vc_batch *batch, const vc_lanes *inputs, const vc_arrangement *arrangement,
                  vc_loop_outcome *loop) {
   int input_count = batch->sample->input_count;
   looping state = {.space = space,
@@ -168,7 +168,8 @@ void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject
     loop->lanes[level] = batch->batched[level] ? vc_distinct_lanes(batch, level) : 1;
   for (int i = 0; i < input_count; i++)
     state.placed[i] = vc_place(space, batch, loop->lanes, i, &inputs[i],
-                               placements ? placements[i] : (vc_placement){{0}, VC_LAYOUT_PLAIN});
+                               arrangement ? vc_placement_of(batch, arrangement, i)
+                                           : (vc_placement){{0}, VC_LAYOUT_PLAIN});
   int64_t lane_count = loop->lanes[0] * loop->lanes[1];
   for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)
     run_lane(&state, subject, lane);

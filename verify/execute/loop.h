@@ -30,9 +30,9 @@ typedef struct {
   bool left_unwritten; /* as in vc_outcome */
 } vc_loop_outcome;
 
-/* `placements` may be NULL. It matters only to a function that writes to its inputs. */
+/* `arrangement` may be NULL. It matters only to a function that writes to its inputs. */
 void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject,
-                 const vc_batch *batch, const vc_lanes *inputs, const vc_placement *placements,
+                 const vc_batch *batch, const vc_lanes *inputs, const vc_arrangement *arrangement,
                  vc_loop_outcome *loop);
 
 static inline bool vc_has_results(const vc_loop_outcome *loop) {

@@ -68,7 +68,7 @@ static void draw_lane(const vc_batch *batch, int index, vc_random random, double
   bool masked = batch->masking && index != batch->poison.input && vc_is_free(input);
   bool has_imaginary_part = !(input->domain.words & ~VC_DOMAIN_NONZERO);
   int64_t period = lanes->elements;
-  if (vc_in_set(batch->equal_rows, index) && input->rank > 0 && period > 0)
+  if (vc_has_input(batch->equal_rows, batch->sample, index) && input->rank > 0 && period > 0)
     period /= input->shape[0];
   for (int part = 0; part < parts; part++) {
     vc_draw_lane(input, batch->whole_numbers, &random, values);
@@ -89,9 +89,10 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
   double *values = vc_take(space, lanes->elements, sizeof *values);
   /* An unbatched input has only one lane to be lucky with, so it differs from batch to batch. */
   vc_set batched = vc_batched_anywhere(batch);
-  uint32_t base = vc_in_set(batched, index) ? 0 : ~(uint32_t)batched;
+  uint32_t base = vc_has_input(batched, batch->sample, index) ? 0 : ~(uint32_t)batched;
   for (int64_t lane = 0; lane < lanes->count; lane++) {
-    uint32_t name = base + (vc_in_set(batch->equal_lanes, index) ? 0 : (uint32_t)lane);
+    uint32_t name =
+        base + (vc_has_input(batch->equal_lanes, batch->sample, index) ? 0 : (uint32_t)lane);
     vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
     if (input->domain.words & VC_DOMAIN_DRAWN) {
       vc_array array = vc_lane_array(lanes, lane);

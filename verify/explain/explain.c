@@ -32,12 +32,12 @@ static bool can_be_batched(const vc_sample *sample) {
 static void put_input(vc_writer *writer, const vc_case *tried, int index) {
   const vc_batch *batch = &tried->batch;
   const vc_input *input = &batch->sample->inputs[index];
-  const vc_placement *placement = &tried->arrangement.inputs[index];
+  vc_placement placement = vc_placement_of(batch, &tried->arrangement, index);
   vc_put(writer, "%s: ", input->name);
   vc_put_type(writer, input->dtype, vc_input_shape(input));
-  if (placement->layout != VC_LAYOUT_PLAIN)
-    vc_put(writer, " %s", vc_layout_name(placement->layout));
-  if (!vc_in_set(vc_batched_anywhere(batch), index)) {
+  if (placement.layout != VC_LAYOUT_PLAIN)
+    vc_put(writer, " %s", vc_layout_name(placement.layout));
+  if (!vc_has_input(vc_batched_anywhere(batch), batch->sample, index)) {
     vc_put(writer, "%s", can_be_batched(batch->sample) ? ", unbatched" : "");
     return;
   }
@@ -46,7 +46,7 @@ static void put_input(vc_writer *writer, const vc_case *tried, int index) {
     int shift = tried->arrangement.from_end ? vc_rank_at(batch, level, index) : 0;
     vc_put(writer, "%s", level ? " then " : "");
     if (vc_is_batched_at(batch, level, index))
-      vc_put(writer, "%d", placement->positions[level] - shift);
+      vc_put(writer, "%d", placement.positions[level] - shift);
     else
       vc_put(writer, "none");
   }
@@ -58,7 +58,8 @@ static void put_poison(vc_writer *writer, const vc_batch *batch) {
          vc_poison_name(poison.kind));
   if (poison.kind == VC_POISON_HUGE || poison.kind == VC_POISON_NEGATED)
     vc_put(writer, " values");
-  if (poison.lane != VC_EVERY_LANE && vc_in_set(vc_batched_anywhere(batch), poison.input))
+  if (poison.lane != VC_EVERY_LANE &&
+      vc_has_input(vc_batched_anywhere(batch), batch->sample, poison.input))
     vc_put(writer, " in lane %" PRId64, poison.lane);
   if (batch->masking)
     vc_put(writer, ", and the others %s", vc_masking_name(batch->masking));
@@ -76,13 +77,30 @@ static void put_batch(vc_writer *writer, const vc_case *tried) {
     vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
 }
 
+/* Of many inputs, only the first few that the case does something to are shown. */
+static bool is_shown(const vc_case *tried, int input, int shown_count) {
+  enum { FEW_INPUTS = 8 };
+  const vc_batch *batch = &tried->batch;
+  if (batch->sample->input_count <= FEW_INPUTS ||
+      (batch->poison.kind && batch->poison.input == input))
+    return true;
+  return shown_count < FEW_INPUTS / 2 &&
+         (vc_has_input(vc_batched_anywhere(batch), batch->sample, input) ||
+          vc_placement_of(batch, &tried->arrangement, input).layout);
+}
+
 static void put_case(vc_writer *writer, const vc_case *tried) {
   const vc_batch *batch = &tried->batch;
   const vc_sample *sample = batch->sample;
+  int shown = 0;
   for (int i = 0; i < sample->input_count; i++) {
-    vc_put(writer, "%s", i ? "; " : "");
-    put_input(writer, tried, i);
+    if (is_shown(tried, i, shown)) {
+      vc_put(writer, "%s", shown++ ? "; " : "");
+      put_input(writer, tried, i);
+    }
   }
+  if (shown < sample->input_count)
+    vc_put(writer, "%s%d other tensors", shown ? "; " : "", sample->input_count - shown);
   for (int i = 0; i < sample->attribute_count; i++) {
     const vc_attribute *attribute = &sample->attributes[i];
     if (vc_is_at_default(attribute))
@@ -103,10 +121,12 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
 static void remark_on_inputs(const vc_executor *executor, int64_t loop_lane, vc_failure *failure) {
   const vc_batch *batch = &executor->tried.batch;
   vc_writer writer = add_remark(failure, "given");
-  for (int i = 0; i < batch->sample->input_count; i++) {
+  for (int i = 0, shown = 0; i < batch->sample->input_count; i++) {
+    if (!is_shown(&executor->tried, i, shown))
+      continue;
     vc_array lane =
         vc_lane_array(&executor->inputs[i], vc_input_lane(&executor->loop, batch, i, loop_lane));
-    vc_put(&writer, "%s%s ", i ? "   " : "", batch->sample->inputs[i].name);
+    vc_put(&writer, "%s%s ", shown++ ? "   " : "", batch->sample->inputs[i].name);
     vc_put_elements(&writer, &lane, SHOWN_ELEMENTS);
   }
 }

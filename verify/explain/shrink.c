@@ -17,7 +17,7 @@ typedef struct {
   vc_arrangement *arrangement;
   vc_sample *sample;
   vc_dtype dtype; /* the unit's */
-  int input_count;
+  int input_count, bundle_count;
   bool by_halves;
 } draft;
 
@@ -32,9 +32,9 @@ static edit_result unnest(const draft *d, int choice) {
   if (batch->level_count == 1 || choice > 2)
     return EXHAUSTED;
   vc_set kept = choice == 2 ? vc_batched_anywhere(batch) : batch->batched[choice];
-  for (int i = 0; i < d->input_count; i++) {
-    uint8_t *positions = d->arrangement->inputs[i].positions;
-    if (choice == 1 || !vc_is_batched_at(batch, 0, i))
+  for (int i = 0; i < d->bundle_count; i++) {
+    uint8_t *positions = d->arrangement->bundles[i].positions;
+    if (choice == 1 || !vc_in_set(batch->batched[0], i))
       positions[0] = positions[1];
   }
   batch->sizes[0] = batch->sizes[choice == 1];
@@ -101,21 +101,35 @@ static edit_result fewer_lanes(const draft *d, int choice) {
   return EDITED;
 }
 
+/* Of many batched bundles, half are taken away at a time, and then a quarter. */
+static edit_result fewer_batched(const draft *d, int choice) {
+  enum { FEW = 4 };
+  int count = __builtin_popcountll(d->batch->batched[0]);
+  if (count <= FEW || choice >= 2 + FEW)
+    return EXHAUSTED;
+  int parts = choice < 2 ? 2 : FEW;
+  int place = 0;
+  for (vc_set rest = d->batch->batched[0]; rest; rest &= rest - 1)
+    if (place++ * parts / count == (choice < 2 ? choice : choice - 2))
+      d->batch->batched[0] &= ~(rest & -rest);
+  return EDITED;
+}
+
 static edit_result simpler_placement(const draft *d, int choice) {
   enum { PLAIN, UNBATCHED, FIRST, EARLIER, KINDS };
-  int input = choice / KINDS / VC_MAX_LEVELS;
+  int bundle = choice / KINDS / VC_MAX_LEVELS;
   int level = choice / KINDS % VC_MAX_LEVELS;
-  if (input >= d->input_count)
+  if (bundle >= d->bundle_count)
     return EXHAUSTED;
-  vc_placement *placement = &d->arrangement->inputs[input];
+  vc_placement *placement = &d->arrangement->bundles[bundle];
   if (choice % KINDS == PLAIN && level == 0 && placement->layout != VC_LAYOUT_PLAIN) {
     placement->layout = VC_LAYOUT_PLAIN;
     return EDITED;
   }
-  if (choice % KINDS == PLAIN || !vc_is_batched_at(d->batch, level, input))
+  if (choice % KINDS == PLAIN || !vc_in_set(d->batch->batched[level], bundle))
     return NOT_APPLICABLE;
   if (choice % KINDS == UNBATCHED) {
-    d->batch->batched[level] &= ~vc_only(input);
+    d->batch->batched[level] &= ~vc_only(bundle);
     return edited_if(d->batch->batched[level] != 0);
   }
   int position = placement->positions[level];
@@ -149,9 +163,9 @@ static bool drop_axis_from_end(const draft *d, int input, int from_end) {
   if (axis < 0)
     return false;
   vc_drop_axis(d->sample, input, axis);
+  uint8_t *positions = d->arrangement->bundles[vc_bundle_of(d->sample, input)].positions;
   for (int level = 0; level < VC_MAX_LEVELS; level++)
-    d->arrangement->inputs[input].positions[level] -=
-        d->arrangement->inputs[input].positions[level] > axis;
+    positions[level] -= positions[level] > axis;
   return true;
 }
 
@@ -208,11 +222,11 @@ static edit_result whole_numbers(const draft *d, int choice) {
 /* Brings positions and the poisoned lane back within range. False if the case makes no sense. */
 static bool tidy(const draft *d) {
   vc_batch *batch = d->batch;
-  for (int i = 0; i < d->input_count; i++) {
+  for (int i = 0; i < d->bundle_count; i++) {
     for (int level = 0; level < VC_MAX_LEVELS; level++) {
-      uint8_t *position = &d->arrangement->inputs[i].positions[level];
-      *position = vc_is_batched_at(batch, level, i)
-                      ? (uint8_t)vc_smaller(*position, vc_rank_at(batch, level, i) - 1)
+      uint8_t *position = &d->arrangement->bundles[i].positions[level];
+      *position = level < batch->level_count && vc_in_set(batch->batched[level], i)
+                      ? (uint8_t)vc_smaller(*position, vc_position_choices(batch, level, i) - 1)
                       : 0;
     }
   }
@@ -267,6 +281,7 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
                sample,
                s->executor->unit.dtype,
                sample->input_count,
+               vc_count_bundles(sample),
                s->executor->unit.task->profile->shrinks_by_halves};
     edit_result result = edit(&d, choice);
     if (result == EDITED && tidy(&d) && still_fails(s, &candidate)) {
@@ -291,6 +306,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
       {drop_option, false},
       {poison_first_lane, false},
       {fewer_lanes, false},
+      {fewer_batched, false},
       {simpler_placement, false},
       {one_dtype, false},
       {plainer_attribute, false},

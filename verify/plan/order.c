@@ -20,6 +20,8 @@ typedef struct {
   int *chosen_in_batch; /* by the batch's number */
   vc_traits covered;
   double spent;
+  double least_cost; /* so that a budget of bytes is one of cases too */
+  bool counts_cases; /* each costs 1 */
 } chooser;
 
 /* What a step of the choice may take. */
@@ -35,7 +37,8 @@ static bounds in_dimension(const chooser *c, int dimension, double most_spent, d
 
 static double cost_of(const chooser *c, const vc_planned_case *planned) {
   int cost = planned->value.arrangement.watch_heap ? VC_LEAK_COST : 1;
-  return planned->size * (cost + (c->chosen_in_batch[planned->batch_number] ? 0 : VC_BATCH_COST));
+  cost += c->chosen_in_batch[planned->batch_number] ? 0 : VC_BATCH_COST;
+  return c->counts_cases ? 1 : fmax(planned->size * cost, c->least_cost);
 }
 
 static bool can_choose(const chooser *c, const vc_planned_case *planned, bounds within) {
@@ -126,14 +129,32 @@ static bool spend_budget(chooser *c, double budget) {
   return true;
 }
 
+/* What a dimension leaves of its even share goes to those that are longer. */
+static void share_out_cases(chooser *c, int64_t budget) {
+  const int64_t *starts = c->list->starts;
+  int64_t share = 0;
+  for (int64_t total = 0; total < budget && share < c->list->count; share++)
+    for (int dimension = VC_DIMENSION_POSITIONS + 1; dimension < VC_DIMENSION_COUNT; dimension++)
+      total += starts[dimension + 1] - starts[dimension] > share;
+  c->counts_cases = true;
+  for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++) {
+    c->spent = 0;
+    choose_spread(c, in_dimension(c, dimension,
+                                  dimension == VC_DIMENSION_POSITIONS ? INFINITY : (double)share,
+                                  INFINITY));
+  }
+}
+
 /* The plainest case leads: where all fail, it needs no shrinking, which a crash makes costly. */
-static void choose_all(chooser *c) {
+static void choose_small_cases(chooser *c, int64_t budget) {
   choose(c, c->list->cases[0]);
   for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
     choose_newest(c, in_dimension(c, dimension, INFINITY, INFINITY), 0);
   cover_traits(c, (bounds){0, c->list->count, INFINITY, INFINITY});
   c->round = VC_SECOND_ROUND;
-  for (int64_t i = 0; i < c->list->count; i++)
+  if (budget > 0)
+    share_out_cases(c, budget);
+  for (int64_t i = 0; budget == 0 && i < c->list->count; i++)
     if (c->list->cases[i]->is_dropped)
       choose(c, c->list->cases[i]);
 }
@@ -152,7 +173,7 @@ static void keep_batches_whole(const chooser *c) {
   }
 }
 
-void vc_order_cases(const vc_case_list *list, double budget, vc_plan_gaps *gaps) {
+void vc_order_cases(const vc_case_list *list, vc_budget budget, vc_plan_gaps *gaps) {
   if (list->count == 0)
     return;
   int batches = list->cases[list->count - 1]->batch_number + 1;
@@ -160,12 +181,18 @@ void vc_order_cases(const vc_case_list *list, double budget, vc_plan_gaps *gaps)
   memset(c.chosen_in_batch, 0, batches * sizeof(int));
   for (int64_t i = 0; i < list->count; i++)
     list->cases[i]->is_dropped = true;
-  if (budget > 0)
-    gaps->is_too_large = !spend_budget(&c, budget);
+  c.least_cost = budget.cases > 0 ? budget.bytes / (double)budget.cases : 0;
+  if (budget.bytes > 0)
+    gaps->is_too_large = !spend_budget(&c, budget.bytes);
   else
-    choose_all(&c);
+    choose_small_cases(&c, budget.cases);
   keep_batches_whole(&c);
-  for (int64_t i = 0; i < list->count && !gaps->is_too_large; i++)
-    if (list->cases[i]->is_dropped)
-      vc_note_cut_case(gaps, list->cases[i]->dimension);
+  for (int64_t i = 0; i < list->count && !gaps->is_too_large; i++) {
+    vc_dimension dimension = list->cases[i]->dimension;
+    if (list->cases[i]->is_dropped && budget.bytes > 0)
+      vc_note_cut_case(gaps, dimension);
+    gaps->cases_over_budget += list->cases[i]->is_dropped && budget.bytes == 0;
+  }
+  if (gaps->dimensions_cut & VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS))
+    gaps->in_dims_strength = 0;
 }

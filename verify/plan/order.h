@@ -13,7 +13,13 @@ typedef struct {
   const int64_t *starts; /* of each dimension, and then the end */
 } vc_case_list;
 
-/* Gives each case its round. With a `budget` above 0, it drops those that this does not pay for. */
-void vc_order_cases(const vc_case_list *list, double budget, vc_plan_gaps *gaps);
+/* 0 stands for no limit. */
+typedef struct {
+  double bytes;  /* as size.h reckons them */
+  int64_t cases; /* besides those of `positions` */
+} vc_budget;
+
+/* Gives each case its round, and drops those that the budget does not pay for. */
+void vc_order_cases(const vc_case_list *list, vc_budget budget, vc_plan_gaps *gaps);
 
 #endif

@@ -20,6 +20,9 @@ static const struct {
 /* Of one dimension, unless a budget or a selection has to see them all. */
 enum { MOST_LISTED = 1 << 14 };
 
+/* A function of more tensors gets this many cases, besides its positions, for each in a sweep. */
+enum { MOST_WITHOUT_BUDGET = 3, CASES_FOR_SWEEP = 96 };
+
 /* What all the dimensions start from. */
 static vc_planning begin(const vc_plan *plan, vc_plan_gaps *gaps) {
   const vc_plan_request *request = &plan->request;
@@ -35,7 +38,8 @@ static vc_planning begin(const vc_plan *plan, vc_plan_gaps *gaps) {
                        .profile = profile,
                        .sweep =
                            task->suite->thinned ? vc_larger(profile->sweep / 4, 4) : profile->sweep,
-                       .sets = vc_choose_sets(request, profile->most_sets),
+                       .sets = vc_choose_sets(request, profile->most_sets, plan->has_budget),
+                       .has_budget = plan->has_budget,
                        .is_large = plan->is_large,
                        .gaps = gaps};
 }
@@ -57,7 +61,7 @@ static bool list_case(void *taker, const vc_planned_case *planned) {
   vc_plan *plan = taker;
   vc_workspace *space = plan->request.space;
   if (plan->count - plan->starts[planned->dimension] == MOST_LISTED && !plan->is_large &&
-      !plan->request.unit.task->select) {
+      !plan->has_budget && !plan->request.unit.task->select) {
     plan->unlisted |= VC_DIMENSION_BIT(planned->dimension);
     return false;
   }
@@ -75,6 +79,8 @@ void vc_make_plan(vc_plan *plan, const vc_plan_request *request) {
   double lane_size = vc_lane_size(request->sample, request->answer.made_size);
   *plan = (vc_plan){.request = *request,
                     .is_large = lane_size > request->unit.task->profile->large_lane * VC_MIB};
+  plan->has_budget = vc_has_budget(request->unit.task) &&
+                     __builtin_popcountll(vc_free_bundles(request->sample)) > MOST_WITHOUT_BUDGET;
   vc_planning planning = begin(plan, &plan->gaps);
   planning.take = list_case;
   planning.taker = plan;
@@ -82,8 +88,10 @@ void vc_make_plan(vc_plan *plan, const vc_plan_request *request) {
     emit_dimension(&planning, dimension);
     plan->starts[dimension + 1] = plan->count;
   }
-  vc_order_cases(&(vc_case_list){request->space, plan->cases, plan->count, plan->starts},
-                 plan->is_large ? vc_sample_budget(request->unit.task) : 0, &plan->gaps);
+  vc_budget budget = {.bytes = plan->is_large ? vc_sample_budget(request->unit.task) : 0,
+                      .cases = plan->has_budget ? CASES_FOR_SWEEP * planning.sweep : 0};
+  vc_order_cases(&(vc_case_list){request->space, plan->cases, plan->count, plan->starts}, budget,
+                 &plan->gaps);
 }
 
 void vc_emit_unlisted(const vc_plan *plan, vc_dimension dimension, vc_case_taker *take,

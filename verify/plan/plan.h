@@ -13,6 +13,7 @@
 typedef struct vc_plan {
   vc_plan_request request;
   bool is_large;           /* so it has only the cases that its budget pays for */
+  bool has_budget;         /* of cases, whatever their size */
   vc_planned_case **cases; /* one dimension after the other */
   int64_t count;
   int64_t starts[VC_DIMENSION_COUNT + 1]; /* of each dimension in `cases` */

@@ -20,7 +20,7 @@ bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind k
   vc_set all = vc_batchable(plan);
   vc_dimension dimension =
       kind < VC_POISON_MINUS_ONE ? VC_DIMENSION_POISON : VC_DIMENSION_BAD_INDICES;
-  if (!vc_plans_dimension(plan, dimension) || !vc_in_set(all, input) ||
+  if (!vc_plans_dimension(plan, dimension) || !vc_has_input(all, sample, input) ||
       !vc_poison_suits(kind, &sample->inputs[input]))
     return false;
   vc_batch batch = poisoned_batch(sample, all, (vc_poison){kind, input, MIDDLE_LANE});
@@ -32,8 +32,8 @@ bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind k
 void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, bool unbatched_too) {
   for (int s = 0; s < plan->sets.count; s++) {
     for (int input = 0; input < plan->sample->input_count; input++) {
-      bool batched = vc_in_set(plan->sets.items[s], input);
-      for (int64_t lane = 0; lane < LANES; lane++)
+      bool batched = vc_has_input(plan->sets.items[s], plan->sample, input);
+      for (int64_t lane = 0; lane < LANES && vc_crosses(plan, s, input); lane++)
         if (batched ? each_lane || lane == MIDDLE_LANE : unbatched_too && lane == 0)
           vc_sweep_poisoned(plan, plan->sample, plan->sets.items[s], (vc_poison){kind, input, lane},
                             VC_MASK_NONE);

@@ -41,7 +41,9 @@ typedef struct {
 typedef struct {
   double in_dims_possible; /* 0 if all are tried */
   double in_dims_tried;
-  int64_t cases_cut; /* for what they cost */
+  int in_dims_strength;      /* 2 or 3, if those tried cover every pair or triple of inputs */
+  int64_t cases_over_budget; /* of cases, which a function of many tensors has */
+  int64_t cases_cut;         /* for what they cost */
   unsigned dimensions_cut;
   bool is_too_large; /* for even one case */
 } vc_plan_gaps;

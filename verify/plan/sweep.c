@@ -62,7 +62,7 @@ double vc_position_count(const vc_planning *plan) {
   double count = 1;
   for (int level = 0; level < batch->level_count; level++)
     for (vc_set rest = batch->batched[level]; rest; rest &= rest - 1)
-      count *= vc_rank_at(batch, level, __builtin_ctzll(rest));
+      count *= vc_position_choices(batch, level, __builtin_ctzll(rest));
   return count;
 }
 
@@ -77,12 +77,12 @@ void vc_choose_positions(vc_planning *plan, int64_t index, int64_t count, vc_arr
   bool aligned = index <= vc_greatest_rank(batch->sample) && 2 * index < count;
   for (int level = 0; level < batch->level_count; level++) {
     for (vc_set rest = batch->batched[level]; rest; rest &= rest - 1) {
-      int input = __builtin_ctzll(rest);
-      int choices = vc_rank_at(batch, level, input);
+      int bundle = __builtin_ctzll(rest);
+      int choices = vc_position_choices(batch, level, bundle);
       int64_t position = every_one ? index % choices
                          : aligned ? vc_smaller(index, choices - 1)
                                    : vc_random_below(&plan->random, choices);
-      into->inputs[input].positions[level] = (uint8_t)position;
+      into->bundles[bundle].positions[level] = (uint8_t)position;
       index /= every_one ? choices : 1;
     }
   }

@@ -17,6 +17,7 @@ typedef struct {
   int64_t sweep; /* how many choices of positions the profile gives a batch, in this suite */
   vc_sets sets;
   bool is_large;
+  bool has_budget; /* of cases, as a function of more than three tensors has */
   vc_plan_gaps *gaps;
   /* A choice that is not multiplied with the others takes turns, or is drawn. Each dimension starts
    * both afresh. */
@@ -43,6 +44,13 @@ typedef struct {
 /* The set of all the inputs that can be batched. */
 static inline vc_set vc_batchable(const vc_planning *plan) {
   return plan->sets.items[plan->sets.count - 1];
+}
+
+/* Whether to cross a choice for one input with the set of that number. Within a budget, each of
+ * many inputs meets only the set of all, and one other. */
+static inline bool vc_crosses(const vc_planning *plan, int set, int input) {
+  return !plan->has_budget || plan->sample->input_count <= 8 || set == plan->sets.count - 1 ||
+         set == input % plan->sets.count;
 }
 
 /* Whether the suite, the profile, the subject and the sample all allow it. */

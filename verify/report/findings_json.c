@@ -38,6 +38,9 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"by_fallback", counts->by_fallback},
       {"capped", counts->samples_capped + counts->samples_too_large},
       {"cut", counts->cases_cut},
+      {"in_pairs", counts->samples_in_pairs},
+      {"in_triples", counts->samples_in_triples},
+      {"over_budget", counts->cases_over_budget},
       {"needless", counts->cases_needless},
       {"out_of_time", counts->cases_out_of_time},
       {"leaks_unseen", counts->samples_leaks_unseen},
@@ -157,6 +160,8 @@ json_t *vc_findings_json(const vc_findings *findings) {
                 vc_dimensions_json(~vc_planned_dimensions(findings)), "failures", failures,
                 "results", results, "suites", suites_json(findings), "unchecked",
                 unchecked_json(findings), "why_left_out", reasons));
+  document = vc_json_set(document, "axes_out_of_time",
+                         vc_dimensions_json(findings->counts.dimensions_out_of_time));
   if (findings->shard_count)
     document = vc_json_join(
         document, json_pack("{si si}", "shard", findings->shard, "shards", findings->shard_count));

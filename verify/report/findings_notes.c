@@ -31,6 +31,21 @@ static void note_units(const turn *t, const char *label, int64_t units, const ch
          what);
 }
 
+static vc_phrase describe_caps(const vc_counts *counts) {
+  vc_phrase phrase;
+  vc_writer caps = VC_WRITER(phrase.text);
+  if (counts->samples_capped)
+    vc_put(&caps, "%.0f of %.6g choices of in-dims were tried%s; ", counts->in_dims_tried,
+           counts->in_dims_possible,
+           counts->samples_in_pairs     ? ", which cover every pair of inputs"
+           : counts->samples_in_triples ? ", which cover every triple of inputs"
+                                        : "");
+  if (counts->cases_over_budget)
+    vc_put(&caps, "%s cases on the other axes were over the budget; ",
+           vc_spell_count(counts->cases_over_budget).text);
+  return phrase;
+}
+
 static vc_phrase describe_cuts(const vc_counts *counts) {
   vc_phrase phrase;
   vc_writer cuts = VC_WRITER(phrase.text);
@@ -73,13 +88,14 @@ static void note_skips(const turn *t, const vc_summary *summary) {
 static void note_task(const turn *t, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
-  if (counts->samples_capped && !task->suite->thinned)
-    note(t, "capped",
-         "%.0f of %.6g choices of in-dims were tried; --profile exhaustive lifts the cap",
-         counts->in_dims_tried, counts->in_dims_possible);
+  if ((counts->samples_capped || counts->cases_over_budget) && !task->suite->thinned)
+    note(t, "capped", "%s--profile exhaustive lifts the cap", describe_caps(counts).text);
   note_units(t, "capped", counts->samples_too_large, "too large to batch");
   if (counts->cases_cut)
     note(t, "capped", "%s", describe_cuts(counts).text);
+  if (counts->cases_needless)
+    note(t, "stopped", "%s further case%s passed over, as sure to end like those before",
+         vc_spell_count(counts->cases_needless).text, vc_plural(counts->cases_needless));
   if (counts->by_fallback)
     note(t, "fallback", "%s cases went through the fallback, and so tested no rule",
          vc_spell_count(counts->by_fallback).text);
@@ -121,7 +137,7 @@ static void show_unused_entries(const vc_terminal *terminal, const vc_findings *
 
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const char *const labels[] = {"capped",   "fallback", "skipped", "dropped",
-                                       "rejected", "given up", "xfailed"};
+                                       "rejected", "given up", "stopped", "xfailed"};
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");

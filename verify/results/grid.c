@@ -36,9 +36,8 @@ void vc_count_in_grid(vc_grid *grid, const vc_case *tried, bool failed) {
     return;
   vc_cell cell = {.passed = !failed, .failed = failed};
   for (int i = 0; i < batch->sample->input_count && i < VC_GRID_INPUTS; i++) {
-    uint32_t place = vc_is_batched_at(batch, 0, i)
-                         ? VC_PLACE_BATCHED + tried->arrangement.inputs[i].positions[0]
-                         : VC_PLACE_UNBATCHED;
+    uint32_t place = vc_is_batched_at(batch, 0, i) ? VC_PLACE_BATCHED + vc_in_dim(tried, 0, i)
+                                                   : VC_PLACE_UNBATCHED;
     cell.places |= place << (i * VC_PLACE_BITS);
   }
   add_cell(grid, cell);

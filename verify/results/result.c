@@ -29,6 +29,9 @@ const vc_count_field vc_count_fields[] = {
     {"cases_needless", offsetof(vc_counts, cases_needless)},
     {"cases_out_of_time", offsetof(vc_counts, cases_out_of_time)},
     {"first_cases_out_of_time", offsetof(vc_counts, first_cases_out_of_time)},
+    {"cases_over_budget", offsetof(vc_counts, cases_over_budget)},
+    {"units_in_pairs", offsetof(vc_counts, samples_in_pairs)},
+    {"units_in_triples", offsetof(vc_counts, samples_in_triples)},
     {NULL, 0},
 };
 

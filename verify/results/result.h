@@ -41,6 +41,10 @@ typedef struct {
   int64_t cases_out_of_time;
   unsigned dimensions_out_of_time;
   int64_t first_cases_out_of_time;
+  int64_t cases_over_budget; /* of cases, which a function of many tensors has */
+  /* Of the capped samples: those whose in-dims cover every pair of inputs, or every triple. */
+  int64_t samples_in_pairs;
+  int64_t samples_in_triples;
   /* In the capped samples: the choices of in-dims that there are, and those that were tried. */
   double in_dims_possible;
   double in_dims_tried;

@@ -56,8 +56,9 @@ static bool save_inputs_and_loop(replaying *r, const vc_case *tried) {
   vc_executor *executor = &r->executor;
   const vc_batch *batch = &tried->batch;
   for (int i = 0; i < batch->sample->input_count; i++) {
-    const vc_placed *placed = vc_place(&executor->space, batch, batch->sizes, i,
-                                       &executor->inputs[i], tried->arrangement.inputs[i]);
+    const vc_placed *placed =
+        vc_place(&executor->space, batch, batch->sizes, i, &executor->inputs[i],
+                 vc_placement_of(batch, &tried->arrangement, i));
     if (!save(r, "input", i, batch->sample->inputs[i].name, &placed->physical))
       return false;
   }

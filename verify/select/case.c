@@ -104,9 +104,8 @@ static vc_key in_dims_of(const vc_case *tried) {
   for (int level = 0; level < batch->level_count; level++) {
     key = vc_key_then(key, VC_KEY_OPEN);
     for (int i = 0; i < batch->sample->input_count; i++)
-      key = vc_is_batched_at(batch, level, i)
-                ? vc_key_then_int(key, tried->arrangement.inputs[i].positions[level])
-                : vc_key_then_word(key, vc_whole("None"));
+      key = vc_is_batched_at(batch, level, i) ? vc_key_then_int(key, vc_in_dim(tried, level, i))
+                                              : vc_key_then_word(key, vc_whole("None"));
     key = vc_key_then(key, VC_KEY_CLOSE);
   }
   return is_nested ? vc_key_then(key, VC_KEY_CLOSE) : key;
@@ -115,7 +114,9 @@ static vc_key in_dims_of(const vc_case *tried) {
 static vc_key layouts_of(const vc_case *tried) {
   vc_key key = vc_key_then(0, VC_KEY_OPEN);
   for (int i = 0; i < tried->batch.sample->input_count; i++)
-    key = vc_key_then_word(key, vc_whole(vc_layout_name(tried->arrangement.inputs[i].layout)));
+    key = vc_key_then_word(
+        key,
+        vc_whole(vc_layout_name(vc_placement_of(&tried->batch, &tried->arrangement, i).layout)));
   return vc_key_then(key, VC_KEY_CLOSE);
 }
 

@@ -128,7 +128,7 @@ static void rehearse(vc_case_queue *queue) {
   const vc_sample *sample = queue->sample;
   vc_case plain = {.batch = vc_plain_batch(sample, 0)};
   for (int i = 0; i < sample->input_count; i++)
-    plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only(i);
+    plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only_input(sample, i);
   vc_verdict verdict = queue->is_stopped ? VC_SKIPPED : vc_execute_case(executor, &plain);
   queue->only_falls_back =
       verdict < VC_SKIPPED && executor->outcome.fallback_uses > 0 && !executor->outcome.used_rule;

@@ -53,6 +53,9 @@ static void count_gaps(vc_counts *counts, const vc_plan_gaps *gaps) {
   counts->samples_capped = gaps->in_dims_possible > 0;
   counts->in_dims_possible = gaps->in_dims_possible;
   counts->in_dims_tried = gaps->in_dims_tried;
+  counts->samples_in_pairs = gaps->in_dims_strength == 2;
+  counts->samples_in_triples = gaps->in_dims_strength == 3;
+  counts->cases_over_budget = gaps->cases_over_budget;
   counts->cases_cut = gaps->cases_cut;
   counts->dimensions_cut = gaps->dimensions_cut;
 }
@@ -74,8 +77,7 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   vc_arena_rewind(&worker->space.arena, (vc_arena_mark){0});
   worker->planned_sample = -1;
   worker->watch->measures = (vc_measures){0};
-  *sample = (vc_sample){0};
-  if (!subject->describe(subject->self, unit.sample, unit.dtype, sample, error))
+  if (!vc_describe_sample(subject, unit.sample, unit.dtype, sample, error))
     return false;
   counts->samples = 1;
   counts->samples_without_inputs = sample->input_count == 0;

@@ -11,7 +11,7 @@ from .function import Function, is_within
 from .hidden import Hidden, hidden_in
 from .sample import Sample
 
-_PINNED = "pinned by `unbatched`"
+_PINNED = "pinned by `unbatched` or `in_dims`"
 
 
 def _hidden(function: Function) -> list[Hidden]:

@@ -16,6 +16,8 @@ Comparison = Callable[[Any, Any], object]
 class Sample:
     function: Function
     pinned: frozenset[int] = frozenset()
+    # For a leaf that is batched together with an earlier one, at one position, that one.
+    bundled: Mapping[int, int] = field(default_factory=dict)
     domains: Mapping[int, Domain | Generator] = field(default_factory=dict)
     compare: Comparison | None = None
     rtol: float = 0  # these two are allowed on top of rounding

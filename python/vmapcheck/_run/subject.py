@@ -112,6 +112,7 @@ class Subject:
             "shape": example.data.shape,
             **for_engine(domain),
             "never_batched": index in sample.pinned,
+            "bundled_with": sample.bundled.get(index, -1) + 1,
             "never_poisoned": is_fragile or not isinstance(domain, Domain),
             "written": index in self._behaviour.written,
         }

@@ -16,7 +16,7 @@ static vc_answer accept(void *asker, vc_dimension dimension, const vc_sample *sa
 typedef struct {
   vc_workspace space;
   jmp_buf out_of_memory;
-  vc_input inputs[10];
+  vc_input inputs[100];
   vc_attribute axis;
   vc_sample sample;
   vc_subject subject;
@@ -32,8 +32,8 @@ static int open_fixture(void **state) {
   f->inputs[2].dtype = VC_I64;
   f->inputs[2].fixed_dtype = true;
   f->inputs[2].domain = (vc_domain){.words = VC_DOMAIN_INDEX, .extent = 4};
-  f->axis = (vc_attribute){"dim", 10, VC_ROLE_AXIS, .value = vc_int(1)};
-  f->sample = (vc_sample){f->inputs, 3, &f->axis, .attribute_count = 1};
+  f->axis = (vc_attribute){"dim", 100, VC_ROLE_AXIS, .value = vc_int(1)};
+  f->sample = (vc_sample){f->inputs, 3, .attributes = &f->axis, .attribute_count = 1};
   f->subject = (vc_subject){.name = "f", .dtypes = VC_FLOATS};
   f->task = (vc_task){.subject = &f->subject,
                       .suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE],
@@ -146,6 +146,85 @@ static void the_cases_that_are_not_listed_follow_those_that_are(void **state) {
   assert_int_equal(in_two_parts.hash, digest_of(&whole, VC_DIMENSION_POSITIONS).hash);
 }
 
+static int place_of(const vc_case *tried, int input) {
+  return vc_is_batched_at(&tried->batch, 0, input) ? 1 + vc_in_dim(tried, 0, input) : 0;
+}
+
+/* Each is a matrix, so it is unbatched or has one of 3 in-dims. */
+static void assert_all_meet(const vc_plan *plan, int a, int b, int c) {
+  uint64_t seen = 0;
+  for (int64_t i = 0; i < plan->starts[VC_DIMENSION_POSITIONS + 1]; i++) {
+    const vc_case *tried = &plan->cases[i]->value;
+    assert_false(plan->cases[i]->is_dropped);
+    seen |= vc_only(16 * place_of(tried, a) + 4 * place_of(tried, b) + place_of(tried, c));
+  }
+  assert_int_equal(__builtin_popcountll(seen), b == c ? 16 : 64);
+}
+
+static int64_t kept_count(const vc_plan *plan) {
+  int64_t count = 0;
+  for (int64_t i = 0; i < plan->count; i++)
+    count += !plan->cases[i]->is_dropped;
+  return count;
+}
+
+static void a_function_of_many_tensors_meets_every_triple_or_pair_within_a_budget(void **state) {
+  static const int counts[] = {5, 12, 20, 21, 64};
+  fixture *f = *state;
+  f->subject.is_function = f->subject.fixed_shapes = true;
+  for (int k = 0; k < VC_LENGTH(counts); k++) {
+    int count = f->sample.input_count = counts[k];
+    vc_plan plan;
+    make_plan(f, 0, &plan);
+    assert_int_equal(plan.gaps.in_dims_strength, count <= 20 ? 3 : 2);
+    assert_in_range(kept_count(&plan), 1500, 2200);
+    for (int a = 0; a < count; a++)
+      for (int b = a + 1; b < count; b++)
+        for (int c = b; c < (count <= 20 ? count : b + 1); c++)
+          assert_all_meet(&plan, a, b, c);
+  }
+}
+
+static void a_function_of_three_tensors_has_every_case_of_an_op(void **state) {
+  fixture *f = *state;
+  vc_plan op, function;
+  make_plan(f, 0, &op);
+  f->subject.is_function = true;
+  make_plan(f, 0, &function);
+  assert_int_equal(kept_count(&function), op.count);
+  assert_true(function.gaps.in_dims_possible == 0 && function.gaps.cases_over_budget == 0);
+}
+
+static bool describe_fixture(void *self, int index, vc_dtype dtype, vc_sample *sample,
+                             vc_error *error) {
+  *sample = ((fixture *)self)->sample;
+  return true;
+}
+
+static void whole_arguments_come_first_however_many_tensors_they_hold(void **state) {
+  fixture *f = *state;
+  f->subject = (vc_subject){.name = "f",
+                            .self = f,
+                            .dtypes = VC_FLOATS,
+                            .is_function = true,
+                            .fixed_shapes = true,
+                            .describe = describe_fixture};
+  f->sample.input_count = 100;
+  for (int i = 0; i < 100; i++)
+    f->inputs[i].argument = i == 99;
+  vc_sample bundled;
+  assert_true(vc_describe_sample(&f->subject, 0, VC_F32, &bundled, NULL));
+  assert_in_range(bundled.bundle_count, 32, VC_MAX_BUNDLES);
+  f->sample = bundled;
+  vc_plan plan;
+  make_plan(f, 0, &plan);
+  for (int i = 0; i < 100; i++) {
+    assert_int_equal(place_of(&plan.cases[0]->value, i), i < 99);
+    assert_int_equal(place_of(&plan.cases[3]->value, i), i == 99);
+  }
+  assert_all_meet(&plan, 0, 99, 99);
+}
+
 #define plan_test(test) cmocka_unit_test_setup_teardown(test, open_fixture, close_fixture)
 
 int main(void) {
@@ -153,6 +232,9 @@ int main(void) {
       plan_test(the_first_few_dozen_cases_have_every_dimension_and_trait),
       plan_test(a_budget_cuts_depth_and_not_breadth),
       plan_test(a_dimension_moves_no_other_dimensions_cases),
+      plan_test(a_function_of_many_tensors_meets_every_triple_or_pair_within_a_budget),
+      plan_test(a_function_of_three_tensors_has_every_case_of_an_op),
+      plan_test(whole_arguments_come_first_however_many_tensors_they_hold),
       plan_test(the_cases_that_are_not_listed_follow_those_that_are),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,11 +27,12 @@ static void plan_mixed_dtypes(vc_planning *plan, int input, vc_dtype dtype) {
 
 void vc_plan_dtypes(vc_planning *plan) {
   const vc_sample *sample = plan->sample;
-  vc_set following = 0;
+  int following = 0;
   for (int i = 0; i < sample->input_count; i++)
-    following |= sample->inputs[i].fixed_dtype ? 0 : vc_only(i);
-  for (vc_set rest = following & (following - 1) ? following : 0; rest; rest &= rest - 1) {
-    int input = __builtin_ctzll(rest);
+    following += !sample->inputs[i].fixed_dtype;
+  for (int input = 0; following > 1 && input < sample->input_count; input++) {
+    if (sample->inputs[input].fixed_dtype)
+      continue;
     vc_dtype dtype = sample->inputs[input].dtype;
     /* The two floats always meet, since that is where precision is lost unseen. */
     vc_dtype twin = dtype == VC_F32 ? VC_F64 : dtype == VC_F64 ? VC_F32 : dtype;

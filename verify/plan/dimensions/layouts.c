@@ -7,8 +7,8 @@ static void sweep_layout(vc_planning *plan, vc_layout layout, vc_set candidates)
   vc_arrangement together = {0};
   for (vc_set rest = candidates; rest; rest &= rest - 1) {
     vc_arrangement alone = {0};
-    alone.inputs[__builtin_ctzll(rest)].layout = layout;
-    together.inputs[__builtin_ctzll(rest)].layout = layout;
+    alone.bundles[__builtin_ctzll(rest)].layout = layout;
+    together.bundles[__builtin_ctzll(rest)].layout = layout;
     vc_sweep(plan, alone, most);
   }
   if (candidates & (candidates - 1))
@@ -16,15 +16,17 @@ static void sweep_layout(vc_planning *plan, vc_layout layout, vc_set candidates)
 }
 
 static void plan_broadcasts(vc_planning *plan, vc_set batched) {
-  vc_set readable = 0;
+  const vc_sample *sample = plan->sample;
+  vc_set readable = vc_first(vc_count_bundles(sample));
   vc_set free_rows = 0;
-  for (int i = 0; i < plan->sample->input_count; i++) {
-    const vc_input *input = &plan->sample->inputs[i];
-    readable |= input->written ? 0 : vc_only(i);
-    if (!input->written && input->rank > 0 && input->shape[0] > 1 &&
-        !(input->domain.words & VC_DOMAINS_STRUCTURED))
-      free_rows |= vc_only(i);
+  vc_set tied_rows = 0;
+  for (int i = 0; i < sample->input_count; i++) {
+    const vc_input *input = &sample->inputs[i];
+    readable &= input->written ? ~vc_only_input(sample, i) : readable;
+    free_rows |= input->rank > 0 && input->shape[0] > 1 ? vc_only_input(sample, i) : 0;
+    tied_rows |= input->domain.words & VC_DOMAINS_STRUCTURED ? vc_only_input(sample, i) : 0;
   }
+  free_rows &= readable & ~tied_rows;
   /* One input's lanes at a time are made equal, so that the others can still show a mix-up. */
   for (vc_set rest = batched & readable; rest; rest &= rest - 1) {
     vc_batch batch = vc_plain_batch(plan->sample, batched);
@@ -43,7 +45,7 @@ static vc_set inputs_suited_to(vc_layout layout, const vc_batch *batch) {
   vc_set suited = 0;
   for (int i = 0; i < batch->sample->input_count; i++)
     if (layout != VC_LAYOUT_TRANSPOSED || vc_rank_at(batch, 0, i) > 2)
-      suited |= vc_only(i);
+      suited |= vc_only_input(batch->sample, i);
   return suited;
 }
 

@@ -4,7 +4,8 @@
 
 static void mask_input(vc_planning *plan, const vc_sample *sample, int input, vc_masking masking) {
   for (int s = 0; s < plan->sets.count; s++)
-    for (vc_poison_kind kind = VC_POISON_NAN; kind <= VC_POISON_INFINITY; kind++)
+    for (vc_poison_kind kind = VC_POISON_NAN;
+         kind <= VC_POISON_INFINITY && vc_crosses(plan, s, input); kind++)
       vc_sweep_poisoned(plan, sample, plan->sets.items[s], (vc_poison){kind, input, VC_EVERY_LANE},
                         masking);
 }
