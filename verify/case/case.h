@@ -49,6 +49,8 @@ typedef struct {
   vc_masking masking;
   bool whole_numbers;
   bool on_reference; /* the loop runs on the untuned device */
+  bool is_traced;    /* see vc_subject_call */
+  bool is_draft;     /* no part of the case, but a quicker way to run it; see vc_subject_call */
   bool is_probe;
   vc_jitter jitter;
   uint32_t draw; /* as in vc_subject_call */

@@ -117,6 +117,7 @@ void vc_put_case_id(vc_writer *writer, vc_unit unit, const vc_sample *original,
   vc_put(writer, "%s%s%s%s%s", batch->whole_numbers ? "/whole" : "",
          batch->on_reference ? "/ref" : "", tried->arrangement.from_end ? "/negative" : "",
          tried->arrangement.watch_heap ? "/heap" : "", task->no_fallback ? "/no-fallback" : "");
+  vc_put(writer, "%s", batch->is_traced ? "/traced" : "");
   if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
     vc_put(writer, "/suite=%s", task->suite->name);
   vc_put(writer, "/seed=%" PRIu64, task->seed);

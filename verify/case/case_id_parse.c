@@ -245,7 +245,7 @@ static bool read_field(reader *in) {
   } switches[] = {
       {"whole", &in->batch->whole_numbers},     {"ref", &in->batch->on_reference},
       {"negative", &in->arrangement->from_end}, {"heap", &in->arrangement->watch_heap},
-      {"no-fallback", &in->task->no_fallback},
+      {"no-fallback", &in->task->no_fallback},  {"traced", &in->batch->is_traced},
   };
   for (int i = 0; i < VC_LENGTH(fields); i++)
     if (skip(in, fields[i].start))

@@ -68,6 +68,7 @@ typedef struct {
   const void *user;             /* the subject's; the engine's variations of a sample keep it */
   bool is_exact;                /* nothing is rounded, so no difference is allowed */
   unsigned dimensions_left_out; /* of the plan, besides the subject's */
+  unsigned traced_first, traced_later; /* the dimensions whose cases are traced, in each round */
   /* Of what one lane makes on the way to its results, or 0 if that is not known. */
   int64_t largest_intermediate; /* in elements */
   double coarsest_epsilon;
@@ -103,6 +104,8 @@ typedef struct {
   int output_count;
   bool no_fallback;
   bool on_reference; /* on the untuned device */
+  bool is_traced;    /* the function and its rules are to see no values, as under a compiler */
+  bool is_draft;     /* the subject may cut corners: a case that then fails is run again without */
   bool is_probe;     /* a plain call that asks only whether the sample is taken */
   vc_jitter jitter;
   uint32_t draw; /* the seed of a random function */
@@ -183,10 +186,12 @@ typedef struct {
 
   /* Becomes true if the subject runs short of memory, after which no verdict can be trusted. */
   const bool *ran_short;
-  /* Makes up to VC_MOST_CALLS calls under vmap at once, for a subject that gains by it, as one does
-   * that compiles them. None writes to its inputs. The outcomes must last until this is next
-   * called, whatever `call` does meanwhile. */
-  void (*call_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count);
+  /* Makes drafts of up to VC_MOST_CALLS calls under vmap at once, for a subject that gains by it,
+   * as one does that compiles them. None writes to its inputs. It makes one or more from `first`
+   * on, in about the time of one, and gives how many. An outcome must last until this fills its
+   * place again, whatever `call` does meanwhile. */
+  int (*call_many)(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int first,
+                   int count);
   /* Fills one lane of an input whose domain is VC_DOMAIN_DRAWN, the same for the same seed. */
   void (*draw)(void *self, int input, uint64_t seed, const vc_array *lane);
   /* Finishes one lane, drawn by the other words, of an input whose domain is VC_DOMAIN_REFINED. */

@@ -165,6 +165,8 @@ static vc_subject_call describe_call(vc_executor *executor) {
                            .levels = levels,
                            .level_count = batch->level_count,
                            .output_count = output_count,
+                           .is_traced = batch->is_traced,
+                           .is_draft = batch->is_draft,
                            .no_fallback = task->no_fallback || task->suite->no_fallback,
                            .draw = batch->draw};
 }
@@ -316,13 +318,15 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
   return judge(executor);
 }
 
+bool vc_can_draft(const vc_executor *executor, const vc_batch *batch) {
+  return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) &&
+         vc_size_of_batch(batch, 0) < 1.5 * VC_MIB;
+}
+
 /* Only a small batch is sure to keep all the placements that a group needs. */
 bool vc_can_group(const vc_executor *executor) {
-  const vc_batch *batch = &executor->tried.batch;
-  return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) &&
-         vc_lane_total(batch) <= VC_LONG_BATCH &&
-         vc_workspace_bytes(&executor->space) < MOST_KEPT_BYTES / 8 &&
-         vc_size_of_batch(batch, 0) < VC_MIB / 8;
+  return executor->tried.batch.is_draft &&
+         vc_workspace_bytes(&executor->space) < MOST_KEPT_BYTES / 8;
 }
 
 static vc_executor *place_grouped(const vc_grouped_case *grouped) {

@@ -23,7 +23,9 @@ typedef struct {
   vc_arrangement arrangement;
 } vc_grouped_case;
 
-/* Whether the cases of the loaded batch may be in a group. */
+/* Whether a batch is to be loaded as a draft, and whether the loaded one's cases may be in a group.
+ */
+bool vc_can_draft(const vc_executor *executor, const vc_batch *batch);
 bool vc_can_group(const vc_executor *executor);
 
 /* Makes the cases' calls at once. False if that has ended in a death or damaged an input, which

@@ -109,6 +109,8 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   vc_subject_call call = {.sample = batch->sample,
                           .inputs = state->slices,
                           .on_reference = batch->on_reference,
+                          .is_traced = batch->is_traced,
+                          .is_draft = batch->is_draft,
                           .is_probe = batch->is_probe,
                           .jitter = batch->jitter,
                           .draw = batch->draw};

@@ -28,7 +28,9 @@ vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number)
     rerun.batch = (vc_batch){.sample = batch->sample,
                              .level_count = 1,
                              .sizes = {1},
-                             .on_reference = batch->on_reference};
+                             .on_reference = batch->on_reference,
+                             .is_traced = batch->is_traced,
+                             .is_draft = batch->is_draft};
   for (int i = 0; i < count; i++) {
     const vc_lanes *input = &reference->inputs[i];
     int64_t own_lane = vc_input_lane(reference->loop, batch, i, lane);

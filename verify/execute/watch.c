@@ -55,13 +55,15 @@ void vc_watched_call(vc_watch *watch, const vc_subject *subject, const vc_subjec
   count_crossing(watch);
 }
 
-/* A group gets the time of its first call. If it needs more, its calls are made one at a time. */
+/* Each part gets the time of its first call. If it needs more, the calls are made one at a time. */
 void vc_watched_calls(vc_watch *watch, const vc_subject *subject, const vc_subject_call *calls,
                       vc_outcome *outcomes, int count) {
-  announce_time(watch, calls, lanes_in(calls));
-  count_crossing(watch);
-  subject->call_many(subject->self, calls, outcomes, count);
-  count_crossing(watch);
+  for (int made = 0; made < count;) {
+    announce_time(watch, &calls[made], lanes_in(&calls[made]));
+    count_crossing(watch);
+    made += subject->call_many(subject->self, calls, outcomes, made, count);
+    count_crossing(watch);
+  }
 }
 
 /* It may make the call several times over, and try a script in another process. */

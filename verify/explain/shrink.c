@@ -52,6 +52,7 @@ static edit_result drop_option(const draft *d, int choice) {
     void *field;
     size_t size;
   } options[] = {
+      {&batch->is_traced, sizeof batch->is_traced},
       {&batch->masking, sizeof batch->masking},
       {&batch->poison, sizeof batch->poison},
       {&batch->equal_lanes, sizeof batch->equal_lanes},

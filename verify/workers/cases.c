@@ -27,12 +27,14 @@ void vc_reset_queue(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
   queue->current = queue->group_count = 0;
   queue->batch_number = NO_BATCH;
   reset_executor(&queue->spare, queue, watch);
+  reset_executor(&queue->careful, queue, watch);
   for (int i = 0; i < (unit.task->subject->call_many ? VC_MOST_CALLS : 1); i++)
     reset_executor(&queue->executors[i], queue, watch);
 }
 
 void vc_release_queue(vc_case_queue *queue) {
   vc_executor_free(&queue->spare);
+  vc_executor_free(&queue->careful);
   for (int i = 0; i < VC_MOST_CALLS; i++)
     vc_executor_free(&queue->executors[i]);
 }
@@ -87,7 +89,12 @@ static void record_batch(vc_case_queue *queue, vc_executor *executor, vc_verdict
 
 static void execute_alone(vc_case_queue *queue, vc_executor *executor,
                           const vc_arrangement *arrangement, vc_traits traits) {
-  vc_verdict verdict = vc_execute_arrangement(executor, arrangement);
+  vc_case alone = {executor->tried.batch, *arrangement};
+  bool was_draft = alone.batch.is_draft;
+  alone.batch.is_draft = false;
+  executor = was_draft ? &queue->careful : executor;
+  vc_verdict verdict =
+      was_draft ? vc_execute_case(executor, &alone) : vc_execute_arrangement(executor, arrangement);
   if (vc_is_too_slow(executor)) {
     vc_count_cut_case(&queue->score.counts, queue->unit.dimension);
     queue->score.counts.cases_too_slow++;
@@ -96,15 +103,23 @@ static void execute_alone(vc_case_queue *queue, vc_executor *executor,
   }
 }
 
+/* A draft may fail by the corners that it cuts, so it can only add to a failure that is known. */
+static bool settles(const vc_score *score, vc_verdict draft, vc_traits traits) {
+  for (int i = 0; i < score->failure_count && vc_is_failure(draft); i++)
+    if (vc_has_same_cause(&score->failures[i], draft, traits))
+      return true;
+  return !vc_is_failure(draft);
+}
+
 static void run_group(vc_case_queue *queue) {
   vc_outcome outcomes[VC_MOST_CALLS];
   bool is_called =
-      queue->group_count > 1 && vc_call_group(queue->group, queue->group_count, outcomes);
+      queue->group_count > 0 && vc_call_group(queue->group, queue->group_count, outcomes);
   for (int i = 0; i < queue->group_count && !queue->is_stopped; i++) {
     const vc_grouped_case *grouped = &queue->group[i];
-    if (is_called)
-      record(queue, grouped->executor, queue->group_traits[i],
-             vc_judge_grouped(grouped, &outcomes[i]));
+    vc_verdict draft = is_called ? vc_judge_grouped(grouped, &outcomes[i]) : VC_SKIPPED;
+    if (is_called && settles(&queue->score, draft, queue->group_traits[i]))
+      record(queue, grouped->executor, queue->group_traits[i], draft);
     else
       execute_alone(queue, grouped->executor, &grouped->arrangement, queue->group_traits[i]);
   }
@@ -136,6 +151,19 @@ static void rehearse(vc_case_queue *queue) {
   executor->exhausted = false;
 }
 
+/* A draft's loop that fails is run again with care, unless that would mean a second hang. */
+static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_batch batch) {
+  bool is_first = queue->unit.round == VC_FIRST_ROUND;
+  unsigned traced = is_first ? queue->sample->traced_first : queue->sample->traced_later;
+  batch.is_traced = traced & VC_DIMENSION_BIT(queue->unit.dimension);
+  batch.is_draft = vc_can_draft(executor, &batch);
+  vc_verdict verdict = vc_load_batch(executor, &batch);
+  if (!batch.is_draft || !vc_is_failure(verdict) || executor->exhausted)
+    return verdict;
+  batch.is_draft = false;
+  return vc_load_batch(executor, &batch);
+}
+
 static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {
   const vc_batch *batch = &planned->value.batch;
   if (vc_lane_total(batch) > VC_LONG_BATCH && !queue->is_rehearsed)
@@ -148,7 +176,7 @@ static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {
     return;
   queue->current = (queue->current + (queue->group_count > 0)) % VC_MOST_CALLS;
   vc_executor *executor = &queue->executors[queue->current];
-  vc_verdict verdict = vc_load_batch(executor, batch);
+  vc_verdict verdict = load_for_unit(queue, executor, *batch);
   queue->batch_runs = verdict < VC_SKIPPED;
   if (!queue->batch_runs)
     run_group(queue);

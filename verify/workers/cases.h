@@ -19,6 +19,7 @@ typedef struct {
   /* The rest is private. */
   vc_executor executors[VC_MOST_CALLS]; /* more than one only for the batches of a group */
   vc_executor spare;
+  vc_executor careful; /* for a case whose draft settles nothing */
   int current;
   int batch_number; /* that the current executor has loaded */
   bool batch_runs, batch_has_failed;

@@ -21,7 +21,7 @@ typedef struct {
   const vc_subject *op;
   observations *seen;
   bool waits_for_company;
-  bool crashes_in_groups;
+  bool crashes_in_groups, spoils_drafts;
   vc_arena outputs; /* of the latest group */
 } wrapper;
 
@@ -56,17 +56,24 @@ static void keep_outcome(vc_arena *memory, vc_outcome *outcome) {
   outcome->outputs = outputs;
 }
 
-static void call_many(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int count) {
+/* It makes a group in parts of three calls. */
+static int call_many(void *self, const vc_subject_call *calls, vc_outcome *outcomes, int first,
+                     int count) {
   wrapper *w = self;
   if (w->crashes_in_groups)
     abort();
   if (count > w->seen->largest_group)
     w->seen->largest_group = count;
-  vc_arena_rewind(&w->outputs, (vc_arena_mark){0});
-  for (int i = 0; i < count; i++) {
+  if (first == 0)
+    vc_arena_rewind(&w->outputs, (vc_arena_mark){0});
+  int made = (int)vc_smaller(count - first, 3);
+  for (int i = first; i < first + made; i++) {
     call_op(w, &calls[i], &outcomes[i]);
     keep_outcome(&w->outputs, &outcomes[i]);
+    if (w->spoils_drafts)
+      outcomes[i] = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "spoiled"};
   }
+  return made;
 }
 
 static observations *share_observations(void) {
@@ -173,12 +180,28 @@ static void a_group_that_ends_its_worker_is_called_again_singly(void **state) {
   munmap(seen, sizeof *seen);
 }
 
+static void a_draft_that_fails_is_no_failure(void **state) {
+  harness *h = *state;
+  wrapper w;
+  observations *seen = share_observations();
+  vc_task *task = add_op(h, "right::forgets_unequal_ranks");
+  task->profile = &vc_profiles[VC_PROFILE_QUICK];
+  wrap(task, &w, seen);
+  json_t *singly = findings_with(h, 1);
+  w.subject.call_many = call_many;
+  w.spoils_drafts = true;
+  assert_same_findings(singly, findings_with(h, 2));
+  assert_true(seen->largest_group > 0);
+  munmap(seen, sizeof *seen);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       harness_test(one_sample_spreads_over_workers),
       harness_test(each_wrong_rule_is_reported_alike_by_one_worker_and_by_four),
       harness_test(groups_of_calls_give_the_findings_of_single_ones),
       harness_test(a_group_that_ends_its_worker_is_called_again_singly),
+      harness_test(a_draft_that_fails_is_no_failure),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
