@@ -21,9 +21,7 @@ bool vc_read_fields(PyObject *record, const char *format, char **names, ...) {
   return is_read;
 }
 
-typedef PyObject *item_fn(const void *items, int index);
-
-static PyObject *tuple_of(item_fn *make_item, const void *items, int count) {
+PyObject *vc_tuple_of(vc_item_maker *make_item, const void *items, int count) {
   PyObject *tuple = PyTuple_New(count);
   for (int i = 0; tuple && i < count; i++) {
     PyObject *item = make_item(items, i);
@@ -46,11 +44,10 @@ PyObject *vc_lend_array(const vc_array *array) {
   vc_span span = vc_array_span(array);
   long long size = (long long)vc_dtype_size(array->dtype);
   return Py_BuildValue(
-      "{sN ss sN sN sL sL}", "memory",
-      PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE), "dtype",
-      vc_dtype_name(array->dtype), "shape", tuple_of(extent_item, array->shape, array->rank),
-      "strides", tuple_of(extent_item, array->strides, array->rank), "offset",
-      ((const char *)array->data - span.begin) / size, "lead",
+      "NsNNLL", PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE),
+      vc_dtype_name(array->dtype), vc_tuple_of(extent_item, array->shape, array->rank),
+      vc_tuple_of(extent_item, array->strides, array->rank),
+      ((const char *)array->data - span.begin) / size,
       (long long)((uintptr_t)span.begin % VC_GUARD_BYTES) / size);
 }
 
@@ -59,20 +56,20 @@ static PyObject *array_item(const void *items, int index) {
 }
 
 PyObject *vc_lend_arrays(const vc_array *arrays, int count) {
-  return tuple_of(array_item, arrays, count);
+  return vc_tuple_of(array_item, arrays, count);
 }
 
 static PyObject *level_item(const void *items, int index) {
   const vc_subject_call *call = items;
   const vc_batching *level = &call->levels[index];
-  return Py_BuildValue("{sL sN sN sL sN}", "size", (long long)level->size, "in_dims",
-                       tuple_of(dim_item, level->in_dims, call->sample->input_count), "out_dims",
-                       tuple_of(dim_item, level->out_dims, call->output_count), "chunk_size",
-                       (long long)level->chunk_size, "is_loop", PyBool_FromLong(level->is_loop));
+  return Py_BuildValue("LNNLN", (long long)level->size,
+                       vc_tuple_of(dim_item, level->in_dims, call->sample->input_count),
+                       vc_tuple_of(dim_item, level->out_dims, call->output_count),
+                       (long long)level->chunk_size, PyBool_FromLong(level->is_loop));
 }
 
 PyObject *vc_levels_of(const vc_subject_call *call) {
-  return tuple_of(level_item, call, call->level_count);
+  return vc_tuple_of(level_item, call, call->level_count);
 }
 
 /* Gives how many there are, or -1. */
@@ -109,22 +106,37 @@ bool vc_read_input(PyObject *record, vc_input *input) {
   return input->rank >= 0 && vc_read_dtype(dtype, &input->dtype);
 }
 
+/* What NumPy's `__array_struct__` points to. Python 3.10's stable ABI has no buffer protocol. */
+typedef struct {
+  int two, rank;
+  char kind;
+  int item_size, flags;
+  const Py_intptr_t *shape, *strides;
+  void *data;
+} array_interface;
+
+static bool read_array(PyObject *object, vc_array *array) {
+  PyObject *capsule = PyObject_GetAttrString(object, "__array_struct__");
+  const array_interface *given = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+  if (given && given->rank > VC_MAX_RANK) {
+    PyErr_Format(PyExc_ValueError, "a tensor has more than %d axes", VC_MAX_RANK);
+  } else if (given) {
+    array->data = given->data;
+    array->rank = given->rank;
+    for (int axis = 0; axis < given->rank; axis++) {
+      array->shape[axis] = given->shape[axis];
+      array->strides[axis] = given->strides[axis] / given->item_size;
+    }
+  }
+  Py_XDECREF(capsule);
+  return !PyErr_Occurred();
+}
+
 bool vc_read_output(PyObject *record, vc_output *output) {
   *output = (vc_output){0};
-  vc_array *array = &output->array;
+  PyObject *array;
   const char *dtype;
-  PyObject *address;
-  PyObject *shape;
-  PyObject *strides;
-  if (!vc_read_fields(record, "OsOOii",
-                      VC_NAMES("address", "dtype", "shape", "strides", "alias", "promised_alias"),
-                      &address, &dtype, &shape, &strides, &output->alias, &output->promised_alias))
-    return false;
-  array->data = PyLong_AsVoidPtr(address);
-  array->rank = read_extents(shape, array->shape);
-  if (read_extents(strides, array->strides) < 0 || !vc_read_dtype(dtype, &array->dtype))
-    return false;
-  for (int axis = 0; axis < array->rank; axis++)
-    array->strides[axis] /= (int64_t)vc_dtype_size(array->dtype);
-  return true;
+  return PyArg_ParseTuple(record, "Osii", &array, &dtype, &output->alias,
+                          &output->promised_alias) &&
+         read_array(array, &output->array) && vc_read_dtype(dtype, &output->array.dtype);
 }

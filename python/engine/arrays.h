@@ -1,5 +1,5 @@
-/* The engine's values as Python objects, and back. A record crosses as a dict, whose fields
- * vmapcheck/_engine.pyi describes. All of these give NULL or false with an exception set. */
+/* The engine's values as Python objects, and back. vmapcheck/_engine.pyi describes
+ * the records. All of these give NULL or false with an exception set. */
 #ifndef VC_PYTHON_ARRAYS_H
 #define VC_PYTHON_ARRAYS_H
 
@@ -11,6 +11,9 @@
 bool vc_read_fields(PyObject *record, const char *format, char **names, ...);
 #define VC_NAMES(...) ((char *[]){__VA_ARGS__, NULL})
 
+typedef PyObject *vc_item_maker(const void *items, int index);
+PyObject *vc_tuple_of(vc_item_maker *make_item, const void *items, int count);
+
 /* An Array, which lends the array's memory, and a tuple of them. */
 PyObject *vc_lend_array(const vc_array *array);
 PyObject *vc_lend_arrays(const vc_array *arrays, int count);
@@ -20,7 +23,7 @@ PyObject *vc_levels_of(const vc_subject_call *call);
 
 bool vc_read_dtype(const char *name, vc_dtype *dtype);
 
-/* From an Input, whose name stays borrowed, and from an Output. */
+/* From an Input and from an Output, whose name and memory stay borrowed. */
 bool vc_read_input(PyObject *record, vc_input *input);
 bool vc_read_output(PyObject *record, vc_output *output);
 

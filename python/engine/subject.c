@@ -33,13 +33,13 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
   PyObject *inputs;
-  if (!vc_read_fields(self->description, "OIbbbbddii",
-                      VC_NAMES("inputs", "dimensions_left_out", "has_own_comparison", "is_guess",
-                               "is_example", "is_exact", "rtol", "atol", "randomness",
-                               "collective_lanes"),
-                      &inputs, &sample->dimensions_left_out, &sample->has_own_comparison,
-                      &sample->is_guess, &sample->is_example, &sample->is_exact, &sample->rtol,
-                      &sample->atol, &sample->randomness, &sample->collective_lanes) ||
+  if (!vc_read_fields(
+          self->description, "OI(II)bbbbddii",
+          VC_NAMES("inputs", "dimensions_left_out", "traced", "has_own_comparison", "is_guess",
+                   "is_example", "is_exact", "rtol", "atol", "randomness", "collective_lanes"),
+          &inputs, &sample->dimensions_left_out, &sample->traced_first, &sample->traced_later,
+          &sample->has_own_comparison, &sample->is_guess, &sample->is_example, &sample->is_exact,
+          &sample->rtol, &sample->atol, &sample->randomness, &sample->collective_lanes) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   sample->inputs = self->inputs;
@@ -57,43 +57,66 @@ static bool describe(void *user, int index, vc_dtype dtype, vc_sample *sample, v
   return PyErr_Occurred() && vc_error_set(error, VC_ERROR_RESOURCE, "an exception was raised");
 }
 
-static bool read_outcome(vc_python_subject *self, vc_outcome *outcome) {
+static bool read_outcome(vc_python_outcome *held, vc_outcome *outcome) {
   PyObject *outputs;
   const char *error = vc_error_kind_name(VC_OK);
   bool fell_back = false;
   long long made_bytes = 0;
-  if (!vc_read_fields(self->outcome, "O|ssbbbL",
+  if (!vc_read_fields(held->record, "O|ssbbbL",
                       VC_NAMES("outputs", "error", "message", "always_refused", "overran",
                                "fell_back", "made_bytes"),
                       &outputs, &error, &outcome->message, &outcome->always_refused,
                       &outcome->overran, &fell_back, &made_bytes) ||
-      !resize(&self->outputs, PyList_Size(outputs), sizeof(vc_output)))
+      !resize(&held->outputs, PyList_Size(outputs), sizeof(vc_output)))
     return false;
   while (strcmp(vc_error_kind_name(outcome->error), error) != 0)
     if (++outcome->error > VC_ERROR_UNBATCHABLE)
       return PyErr_Format(PyExc_ValueError, "%s is no kind of refusal", error);
   outcome->fallback_uses = fell_back;
   outcome->made_bytes = made_bytes;
-  outcome->outputs = self->outputs;
+  outcome->outputs = held->outputs;
   for (int i = 0; i < PyList_Size(outputs); i++, outcome->output_count++)
-    if (!vc_read_output(PyList_GetItem(outputs, i), &self->outputs[i]))
+    if (!vc_read_output(PyList_GetItem(outputs, i), &held->outputs[i]))
       return false;
   return true;
 }
 
 static PyObject *call_record(const vc_subject_call *call) {
-  return Py_BuildValue("{sN sN sN sN sI}", "inputs",
-                       vc_lend_arrays(call->inputs, call->sample->input_count), "levels",
-                       vc_levels_of(call), "no_fallback", PyBool_FromLong(call->no_fallback),
-                       "is_probe", PyBool_FromLong(call->is_probe), "draw", call->draw);
+  return Py_BuildValue(
+      "{sN sN sN sN sN sN sI}", "inputs", vc_lend_arrays(call->inputs, call->sample->input_count),
+      "levels", vc_levels_of(call), "no_fallback", PyBool_FromLong(call->no_fallback), "is_probe",
+      PyBool_FromLong(call->is_probe), "is_traced", PyBool_FromLong(call->is_traced), "is_draft",
+      PyBool_FromLong(call->is_draft), "draw", call->draw);
+}
+
+/* Takes the record over. Without one an exception is set, and the outcome counts for nothing. */
+static void take_outcome(vc_python_outcome *held, PyObject *record, vc_outcome *outcome) {
+  outcome->message = "";
+  if (!replace(&held->record, record) || !read_outcome(held, outcome))
+    *outcome = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "", .always_refused = true};
 }
 
 static void run(void *user, const vc_subject_call *call, vc_outcome *outcome) {
   vc_python_subject *self = user;
-  outcome->message = "";
-  if (!replace(&self->outcome, ask(self, "run", Py_BuildValue("(N)", call_record(call)))) ||
-      !read_outcome(self, outcome))
-    *outcome = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "", .always_refused = true};
+  take_outcome(&self->outcomes[VC_MOST_CALLS],
+               ask(self, "run", Py_BuildValue("(N)", call_record(call))), outcome);
+}
+
+static PyObject *call_item(const void *items, int index) {
+  return call_record((const vc_subject_call *)items + index);
+}
+
+static int run_many(void *user, const vc_subject_call *calls, vc_outcome *outcomes, int first,
+                    int count) {
+  vc_python_subject *self = user;
+  PyObject *records = ask(
+      self, "run_many", Py_BuildValue("(N)", vc_tuple_of(call_item, calls + first, count - first)));
+  int made = records ? (int)PyList_Size(records) : count - first;
+  for (int i = 0; i < made; i++)
+    take_outcome(&self->outcomes[first + i], records ? PySequence_GetItem(records, i) : NULL,
+                 &outcomes[first + i]);
+  Py_XDECREF(records);
+  return made;
 }
 
 static void draw(void *user, int input, uint64_t seed, const vc_array *lane) {
@@ -161,15 +184,18 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   const char *dtype_name;
   vc_dtype dtype;
   bool takes_f64;
+  bool makes_drafts;
   if (!replace(&subject->introduction, ask(subject, "introduce", PyTuple_New(0))) ||
-      !vc_read_fields(subject->introduction, "sisIbbbi",
+      !vc_read_fields(subject->introduction, "sisIbbbbi",
                       VC_NAMES("name", "sample_count", "dtype", "dimensions_left_out",
-                               "no_negative_strides", "takes_f64", "costly", "heap_drift"),
+                               "no_negative_strides", "takes_f64", "costly", "makes_drafts",
+                               "heap_drift"),
                       &known->name, &known->sample_count, &dtype_name, &known->dimensions_left_out,
-                      &known->no_negative_strides, &takes_f64, &subject->costly,
+                      &known->no_negative_strides, &takes_f64, &subject->costly, &makes_drafts,
                       &known->heap_drift) ||
       !vc_read_dtype(dtype_name, &dtype))
     return false;
+  known->call_many = makes_drafts ? run_many : NULL;
   known->dtypes = VC_DTYPE_BIT(dtype);
   known->wider_floats =
       VC_DTYPE_BIT(VC_F32) | (takes_f64 ? VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128) : 0);
@@ -177,10 +203,13 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
 }
 
 void vc_python_subject_clear(vc_python_subject *subject) {
+  Py_DecRef(ask(subject, "close", PyTuple_New(0)));
   Py_XDECREF(subject->object);
   Py_XDECREF(subject->introduction);
   Py_XDECREF(subject->description);
-  Py_XDECREF(subject->outcome);
   PyMem_Free(subject->inputs);
-  PyMem_Free(subject->outputs);
+  for (int i = 0; i <= VC_MOST_CALLS; i++) {
+    Py_XDECREF(subject->outcomes[i].record);
+    PyMem_Free(subject->outcomes[i].outputs);
+  }
 }

@@ -9,6 +9,12 @@
 
 #include "verify/case/task.h"
 
+/* What an outcome points into. */
+typedef struct {
+  PyObject *record;
+  vc_output *outputs;
+} vc_python_outcome;
+
 typedef struct {
   vc_subject subject;
   bool costly; /* a case takes milliseconds */
@@ -17,9 +23,8 @@ typedef struct {
   /* What the engine's pointers lead into. */
   PyObject *introduction;
   PyObject *description;
-  PyObject *outcome;
   vc_input *inputs;
-  vc_output *outputs;
+  vc_python_outcome outcomes[VC_MOST_CALLS + 1]; /* of a group, and then of a single call */
 } vc_python_subject;
 
 /* It is to be cleared whether or not this succeeds. */

@@ -1,6 +1,7 @@
 """The C engine, whose source is in python/engine/.
 
-A record crosses as a dict. verify/case/subject.h says what the fields of the same names mean.
+A record crosses as a dict, or as a tuple if every call has several.
+verify/case/subject.h says what the fields of the same names mean.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,9 +14,9 @@ NO_ALIAS: int
 ANY_ALIAS: int
 VERSION: str
 
-# The keywords of the class of the same name; for an Array, those of `Strided`.
-Array: TypeAlias = Mapping[str, Any]
-Level: TypeAlias = Mapping[str, Any]
+# The arguments of the class of the same name; for an Array, those of `Strided`.
+Array: TypeAlias = tuple[Any, ...]
+Level: TypeAlias = tuple[Any, ...]
 Evidence: TypeAlias = Mapping[str, Any]
 
 class Call(TypedDict):
@@ -23,17 +24,21 @@ class Call(TypedDict):
     levels: Sequence[Level]
     no_fallback: bool
     is_probe: bool
+    is_traced: bool
+    is_draft: bool
     draw: int
 
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...
     def describe(self, index: int) -> Mapping[str, object] | None: ...
     def run(self, call: Call) -> Mapping[str, object]: ...
+    def run_many(self, calls: Sequence[Call]) -> Sequence[Mapping[str, object]]: ...
     def draw(self, index: int, seed: int, array: Array) -> None: ...
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool: ...
     def attach(self, call: Call, evidence: Evidence) -> str: ...
     def notes(self) -> str: ...
     def collect_garbage(self) -> None: ...
+    def close(self) -> None: ...
 
 # Starts a worker with the shared state, the pipe for results and the slot; gives its process id.
 Launcher: TypeAlias = Callable[[int, int, int], int]

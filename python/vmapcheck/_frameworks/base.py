@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from typing import Any, ClassVar
@@ -33,6 +33,41 @@ class Refusal(Enum):
     ALWAYS = "always"
 
 
+class Compiler(ABC):
+    """Runs the calls of one function. All that it compiles for them is freed with it."""
+
+    can_trace = False
+    # Under eager vmap, a rule that is not the framework's own would be given values.
+    has_foreign_rules = False
+
+    @abstractmethod
+    def __init__(self, function: Flat, inputs: Sequence[Tensor]) -> None: ...
+
+    @abstractmethod
+    def knows(self, key: Hashable) -> bool: ...
+
+    @abstractmethod
+    def trace(
+        self, key: Hashable, function: Flat, inputs: Sequence[Tensor], *, plain: bool
+    ) -> None:
+        """The key stands for this function on inputs of these types. It is compiled when it is
+        first run as a draft, together with all the others that have been traced by then."""
+
+    @property
+    @abstractmethod
+    def is_full(self) -> bool:
+        """Whether enough calls are waiting to be compiled together."""
+
+    @abstractmethod
+    def run(
+        self, key: Hashable | None, function: Flat, inputs: Sequence[Tensor], *, draft: bool
+    ) -> tuple[Tensor, ...]:
+        """Runs what was traced for the key, or the function itself if nothing was.
+
+        Only a draft may be compiled otherwise than the framework compiles each op.
+        """
+
+
 class Framework(State, Sending):
     title: ClassVar[str]
     version: ClassVar[str]
@@ -54,8 +89,8 @@ class Framework(State, Sending):
     mutable: ClassVar[bool] = False
     has_fallback: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
-    # Each new shape is compiled, so the plan keeps to few.
-    costly_shapes: ClassVar[bool] = False
+    # Of a framework that compiles each op anew for each shape.
+    compiler: ClassVar[type[Compiler] | None] = None
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
     aborts_on_bad_values: ClassVar[bool] = False
     # If not, its own vmap misplaces the batch axis of an output that nothing batched reaches.
@@ -116,10 +151,17 @@ class Framework(State, Sending):
         """vmap stops at the first. These are the others that a call on one lane shows."""
         return []
 
+    def switch_fallback(self, *, enabled: bool) -> bool:
+        """Switches the slow fallback, keeps it from warning, and gives whether it was on."""
+        return False
+
     @contextmanager
     def fallback(self, *, enabled: bool) -> Iterator[None]:
-        """Switches the slow fallback, and keeps it from warning."""
-        yield
+        was_enabled = self.switch_fallback(enabled=enabled)
+        try:
+            yield
+        finally:
+            self.switch_fallback(enabled=was_enabled)
 
     @abstractmethod
     def vjp(

@@ -24,6 +24,7 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
         keeps_strides=caller.keeps_strides,
         levels=levels,
         no_fallback=call["no_fallback"],
+        is_traced=call["is_traced"],
         evidence=_script.Evidence(**evidence),
     )
     variant = {"variant": sample.variant} if sample.variant else {}

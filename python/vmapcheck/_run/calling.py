@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from itertools import chain, repeat, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._arrays import layout
-from .._arrays.host import Staged, Strided
+from .._arrays.host import Host, Staged, Strided
 from .._engine import ANY_ALIAS
 from .._frameworks.base import Flat, Refusal, Tensor
 from .._functions.example import Behaviour, alias_of, describe_error
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from .._engine import Call
 
 Record = dict[str, object]
+# An array, its dtype, the input that it is a view of, and the one that it should be a view of.
+_Output = tuple[object, str, int, int]
 
 
 def for_c(text: str) -> str:
@@ -29,7 +32,7 @@ def for_c(text: str) -> str:
 class _Attempt(NamedTuple):
     given: Sequence[Strided]
     inputs: Sequence[Tensor]  # that were made of those
-    result: list[Record] | Exception
+    result: list[_Output] | Exception
 
 
 def _refused(refusal: Refusal, message: str = "") -> Record:
@@ -39,10 +42,13 @@ def _refused(refusal: Refusal, message: str = "") -> Record:
 
 
 def parts_of(call: Call) -> tuple[list[Strided], list[Level]]:
-    return [Strided(**array) for array in call["inputs"]], [Level(**x) for x in call["levels"]]
+    return list(starmap(Strided, call["inputs"])), list(map(Level._make, call["levels"]))
 
 
 class Caller:
+    # The dimensions of the plan whose cases are traced, in its first round and in its second.
+    traced_dimensions: tuple[Collection[str], Collection[str]] = (), ()
+
     def __init__(
         self, sample: Sample, behaviour: Behaviour, note: Callable[[str, str], None]
     ) -> None:
@@ -52,7 +58,6 @@ class Caller:
         self.framework = sample.function.framework
         self._note = note
         self._first_fallbacks: set[str] = set()
-        self._alive: object = None  # what the engine is reading
 
     @property
     def keeps_strides(self) -> bool:
@@ -83,23 +88,34 @@ class Caller:
 
         return keeping_structure
 
+    def _batched(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
+        return batch(
+            self.framework, self._flat(arrays, levels), levels, self.sample.function.batching
+        )
+
+    def _results(
+        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
+    ) -> tuple[Sequence[Tensor], list[Host]]:
+        outputs = self._batched(arrays, levels)(*inputs)
+        self.framework.wait(outputs)
+        return outputs, list(map(self.framework.to_host, outputs))
+
     def _attempt(
-        self, arrays: Sequence[Strided], levels: Sequence[Level], *, fallback: bool
+        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], *, fallback: bool
     ) -> _Attempt:
         """Calls the function. The engine's arrays stay as they are, so it can be called again."""
         framework, function = self.framework, self.sample.function
         function.rewind()
         given = [self.given(array, index, levels) for index, array in enumerate(arrays)]
         inputs = function.wrapped(map(framework.from_strided, given))
+        was_enabled = framework.switch_fallback(enabled=fallback)
         try:
-            with framework.fallback(enabled=fallback):
-                outputs = batch(framework, self._flat(arrays, levels), levels, function.batching)(
-                    *inputs
-                )
-                framework.wait(outputs)
-            return _Attempt(given, inputs, self._describe_outputs(outputs, inputs))
+            outputs, hosts = self._results(call, arrays, levels, inputs)
+            return _Attempt(given, inputs, self._describe_outputs(outputs, hosts, inputs))
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
             return _Attempt(given, inputs, error.with_traceback(None))
+        finally:
+            framework.switch_fallback(enabled=was_enabled)
 
     def _write_back(
         self, attempt: _Attempt, arrays: Sequence[Strided], levels: Sequence[Level]
@@ -117,22 +133,13 @@ class Caller:
                     array.host.data[...] = after.data
 
     def _describe_outputs(
-        self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]
-    ) -> list[Record]:
+        self, outputs: Sequence[Tensor], hosts: Sequence[Host], inputs: Sequence[Tensor]
+    ) -> list[_Output]:
         """The engine copies each from where it lies."""
-        hosts = [self.framework.to_host(output) for output in outputs]
-        self._alive = hosts, outputs, inputs
-        promised = self.behaviour.aliases
+        function, promises = self.sample.function, chain(self.behaviour.aliases, repeat(ANY_ALIAS))
         return [
-            {
-                "address": host.data.ctypes.data,
-                "dtype": host.dtype,
-                "shape": host.data.shape,
-                "strides": host.data.strides,  # in bytes
-                "alias": alias_of(self.sample.function, output, inputs),
-                "promised_alias": promised[i] if i < len(promised) else ANY_ALIAS,
-            }
-            for i, (host, output) in enumerate(zip(hosts, outputs))
+            (host.data, host.dtype, alias_of(function, output, inputs), promised)
+            for host, output, promised in zip(hosts, outputs, promises)
         ]
 
     def _has_example_ranks(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> bool:
@@ -177,18 +184,22 @@ class Caller:
                 for op in self.sample.function.without_rules(self.sample.batchable):
                     self._note("fallback", op)
 
+    def prepared(self, calls: Sequence[Call]) -> Sequence[Call]:
+        """The first few of these, which it has made ready to be run one after another."""
+        return calls[:1]
+
     def run(self, call: Call) -> Record:
         """With the fallback off at first, since only its absence can be seen reliably."""
         framework, (arrays, levels) = self.framework, parts_of(call)
         if self.behaviour.written and any(map(self._cannot_write_at, levels)):
             return _refused(Refusal.ALWAYS)
-        attempt = self._attempt(arrays, levels, fallback=not levels)
+        attempt = self._attempt(call, arrays, levels, fallback=not levels)
         missing = None
         may_fall_back = levels and framework.has_fallback and not call["no_fallback"]
         if may_fall_back and isinstance(attempt.result, Exception):
             missing = framework.op_without_rule(attempt.result)
         if missing:
-            attempt = self._attempt(arrays, levels, fallback=True)
+            attempt = self._attempt(call, arrays, levels, fallback=True)
         self._write_back(attempt, arrays, levels)
         overran = any(isinstance(given, Staged) and given.has_overrun() for given in attempt.given)
         # The engine drops a guess whose probe does damage. This leaves it for the cases to report.

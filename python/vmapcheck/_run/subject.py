@@ -6,7 +6,7 @@ import gc
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +22,7 @@ from .._functions.movement import only_moves_data
 from .._functions.sample import Sample
 from .attachments import attachments_of
 from .calling import Caller, Record, for_c
+from .tracing import TracingCaller, compiler_of
 
 if TYPE_CHECKING:
     from .._engine import Array, Call, Evidence
@@ -63,11 +64,13 @@ class Subject:
             "dimensions_left_out": dimension_bits(framework.left_out),
             "no_negative_strides": not framework.negative_strides,
             "takes_f64": framework.takes_f64,
-            "costly": costly or framework.costly_shapes,
+            "costly": costly or bool(framework.compiler),
+            "makes_drafts": bool(framework.compiler),
             "heap_drift": framework.heap_drift,
         }
         self._samples = cache(samples)
         self._study = cache(_studied)
+        self._compiler = lru_cache(1)(compiler_of)
         # For each sample, its notes in the order that they were made.
         self._notes: dict[int, dict[tuple[str, str, str], None]] = defaultdict(dict)
         # These are of the sample that was last described.
@@ -137,13 +140,19 @@ class Subject:
             self._note("problem", problem.kind, str(problem))
             return None
         self._behaviour, function = behaviour, sample.function
-        self._caller = Caller(sample, behaviour, self._note)
+        compiler = self._compiler(function)
+        self._caller = (
+            TracingCaller(sample, behaviour, self._note, compiler)
+            if compiler
+            else Caller(sample, behaviour, self._note)
+        )
         function.rewind()
         if sample.note:
             self._note("note", sample.note)
         return {
             "inputs": [self._describe_input(i) for i in range(len(function.leaves))],
             "dimensions_left_out": dimension_bits(self._left_out()),
+            "traced": tuple(map(dimension_bits, self._caller.traced_dimensions)),
             "has_own_comparison": sample.compare is not None,
             # What a variant compares does not make a function verified: its lanes may all be equal.
             "is_guess": bool(sample.variant),
@@ -159,7 +168,7 @@ class Subject:
         """Fills one lane of an input from the user's generator."""
         function, generator = self._sample.function, self._sample.domains[index]
         assert not isinstance(generator, Domain)
-        lane, shape = Strided(**array), function.examples[index].data.shape
+        lane, shape = Strided(*array), function.examples[index].data.shape
         value = generator(np.random.default_rng(seed))
         values = self.framework.to_host(value).values if self.framework.is_tensor(value) else value
         drawn = Host.of(lane.dtype, values).data
@@ -174,11 +183,19 @@ class Subject:
     def run(self, call: Call) -> Record:
         return self._caller.run(call)
 
+    def run_many(self, calls: Sequence[Call]) -> list[Record]:
+        return [self.run(call) for call in self._caller.prepared(calls)]
+
+    def close(self) -> None:
+        """Frees what was compiled at once, which the garbage collector might put off for long."""
+        self._compiler.cache_clear()
+        vars(self).pop("_caller", None)
+
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool:
         """The user's comparison of one lane, on results shaped as the function returns them."""
         framework, compare = self.framework, self._sample.compare
         assert compare is not None
-        sides = [[Strided(**array).host for array in side] for side in (loop, vmap)]
+        sides = [[Strided(*array).host for array in side] for side in (loop, vmap)]
         # The usual comparisons take NaN for a difference, even from itself.
         if any(np.isnan(host.values).any() for host in sides[0]) and all(map(Host.equals, *sides)):
             return True

@@ -39,3 +39,4 @@ class Case:
     levels: Sequence[Level]
     no_fallback: bool
     evidence: Evidence
+    is_traced: bool = False  # the rules must see no values

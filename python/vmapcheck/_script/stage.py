@@ -186,6 +186,10 @@ class Stage:
             body = [f"return {self._vmap(function, level, self.names)}"]
             function = self.program.function("inner", self.names, body)
         arguments = [(given or {}).get(i) or self.wrapped(i, n) for i, n in enumerate(self.names)]
+        if self.case.is_traced:
+            body = [f"return {self._vmap(function, outermost, self.names)}"]
+            traced = self.program.function("traced", self.names, body)
+            return f"jax.jit({traced})({', '.join(arguments)})"
         return self._vmap(function, outermost, arguments)
 
     def _made_up_lane(self, index: int) -> str:

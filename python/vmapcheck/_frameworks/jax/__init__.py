@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import jax
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
+from .compiler import JaxCompiler
 from .release import JIT, has_rule, jaxprs_in_params
 from .sending import JaxSending
 from .state import JaxState
@@ -73,7 +74,7 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         "chunks": "jax.vmap has no chunk size",
         "leaks": "JAX's caches may grow with each call of a right function, just as a leak would",
     }
-    costly_shapes = True
+    compiler = JaxCompiler
     vmap_options = ("axis_name",)
 
     def vmap(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -35,13 +36,36 @@ def has_rule(primitive: object) -> bool:
     return any(primitive in table for table in BATCHERS)
 
 
+_core: Any = import_module("jax._src.core")  # what is public of these has moved between modules
+EvalTrace: Any = _core.EvalTrace
+set_current_trace: Any = _core.set_current_trace
+apply_primitive: Any = import_module("jax._src.dispatch").apply_primitive
+
+
+@cache
+def quick_options() -> dict[str, Any]:
+    """Those that make XLA compile quickest, as far as this release knows them."""
+    wanted = {
+        "xla_backend_optimization_level": 0,
+        "xla_llvm_disable_expensive_passes": True,
+        "xla_cpu_parallel_codegen_split_count": 1,
+        "xla_cpu_use_fusion_emitters": False,
+    }
+    while wanted:
+        with suppress(Exception):
+            jax.jit(lambda: ()).lower().compile(wanted)
+            break
+        wanted.popitem()
+    return wanted
+
+
 JITTED = type(jax.jit(abs))
 
 # The class of a mutable array, which has had two homes and two names.
 REFS: tuple[type, ...] = tuple(
     kind
     for name in ("Ref", "ArrayRef", "MutableArray")
-    if isinstance(kind := vars(import_module("jax._src.core")).get(name), type)
+    if isinstance(kind := vars(_core).get(name), type)
 )
 
 

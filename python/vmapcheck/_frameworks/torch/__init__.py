@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -92,15 +91,11 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
             caught = warnings_of(lambda: last.extend(call()))
         return [op for warning in caught for op in _FELL_BACK.findall(warning)] + last
 
-    @contextmanager
-    def fallback(self, *, enabled: bool) -> Iterator[None]:
-        was_enabled = functorch._is_vmap_fallback_enabled()
+    def switch_fallback(self, *, enabled: bool) -> bool:
+        was_enabled: bool = functorch._is_vmap_fallback_enabled()
         functorch._set_vmap_fallback_enabled(enabled)
         functorch._set_vmap_fallback_warning_enabled(False)  # `state_preserved` restores it
-        try:
-            yield
-        finally:
-            functorch._set_vmap_fallback_enabled(was_enabled)
+        return was_enabled
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

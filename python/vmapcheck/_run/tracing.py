@@ -1,0 +1,107 @@
+"""Making the engine's calls in a framework that compiles each op anew for each shape.
+
+Most cases are traced, so that many can be compiled together. A rule may act otherwise when it is
+given values, so a share of the cases stays eager.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._arrays.host import Host, Strided
+from .._engine import AXES
+from .._frameworks.base import Compiler, Tensor
+from .._functions.example import Behaviour
+from .._functions.function import Function
+from .._functions.levels import Level
+from .._functions.sample import Sample
+from .calling import Caller, parts_of
+
+if TYPE_CHECKING:
+    from .._engine import Call
+
+# These vary which arguments are batched, and their values. The function itself can tell no more.
+_SEEN_BY_THE_FUNCTION = {"positions", "ranks", "poison", "bad_indices", "masking"}
+
+
+def compiler_of(function: Function) -> Compiler | None:
+    function.rewind()
+    make = function.framework.compiler
+    return make(function, function.fresh_inputs()) if make else None
+
+
+def _simplified(arrays: Sequence[Strided], levels: Sequence[Level]) -> list[Level]:
+    """With no negative in-dims, and no out-dims. No rule sees either, so cases can share a trace."""
+    ranks, simple = [len(array.shape) for array in arrays], []
+    for level in levels:
+        dims = tuple(None if dim is None else dim % n for dim, n in zip(level.in_dims, ranks))
+        ranks = [n - (dim is not None) for dim, n in zip(dims, ranks)]
+        simple.append(level._replace(in_dims=dims, out_dims=()))
+    return simple
+
+
+def _at_out_dims(output: Host, index: int, levels: Sequence[Level]) -> Host:
+    data = output.data
+    for depth in reversed(range(len(levels))):
+        dim = levels[depth].out_dims[index]
+        data = np.moveaxis(data, depth, dim if dim < 0 else dim + depth)
+    return Host(output.dtype, data)
+
+
+class TracingCaller(Caller):
+    def __init__(
+        self,
+        sample: Sample,
+        behaviour: Behaviour,
+        note: Callable[[str, str], None],
+        compiler: Compiler,
+    ) -> None:
+        super().__init__(sample, behaviour, note)
+        self._compiler = compiler
+        if compiler.can_trace and not compiler.has_foreign_rules:
+            self.traced_dimensions = {*AXES} - _SEEN_BY_THE_FUNCTION, AXES
+        elif compiler.can_trace:
+            self.traced_dimensions = (), AXES if sample.variant else {*AXES} - {"positions"}
+
+    def _traced_as(
+        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level]
+    ) -> tuple[Hashable | None, Sequence[Level]]:
+        """Traces the call, once. Gives the key of its trace, or None, and the levels that it has."""
+        # Where the loop has failed, only vmap's error is asked for, and some are only raised eagerly.
+        if not call["is_traced"] or not all(level.out_dims for level in levels):
+            return None, levels
+        if call["is_draft"] and not self.sample.function.batching.vmap:
+            levels = _simplified(arrays, levels)
+        key = *levels, *((array.dtype, array.shape) for array in arrays)
+        if not self._compiler.knows(key):
+            function = self.sample.function
+            inputs = list(map(self.framework.from_strided, arrays))
+            function.rewind()
+            self._compiler.trace(key, self._batched(arrays, levels), inputs, plain=not levels)
+            function.rewind()
+        return key, levels
+
+    def prepared(self, calls: Sequence[Call]) -> Sequence[Call]:
+        for count, call in enumerate(calls, 1):
+            key, _ = self._traced_as(call, *parts_of(call))
+            if key is None or self._compiler.is_full:
+                return calls[:count]
+        return calls
+
+    def _results(
+        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
+    ) -> tuple[Sequence[Tensor], list[Host]]:
+        if not levels and not call["is_traced"]:  # the example has compiled all that this needs
+            return super()._results(call, arrays, levels, inputs)
+        key, traced = self._traced_as(call, arrays, levels)
+        outputs = self._compiler.run(
+            key, self._batched(arrays, traced), inputs, draft=call["is_draft"]
+        )
+        self.framework.wait(outputs)
+        hosts = list(map(self.framework.to_host, outputs))
+        if traced is not levels:
+            hosts = [_at_out_dims(host, index, levels) for index, host in enumerate(hosts)]
+        return outputs, hosts
