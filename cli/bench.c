@@ -32,8 +32,7 @@ typedef struct {
 } settings;
 
 static bool parse_sizes(const char *text, batch_sizes *sizes) {
-  vc_error error;
-  vc_scanner scanner = {.at = text, .error = &error};
+  vc_scanner scanner = {.at = text, .error = &(vc_error){0}};
   do {
     int64_t size;
     if (sizes->count == MOST_SIZES || !vc_scan_integer(&scanner, &size) || size < 1 ||
@@ -45,8 +44,7 @@ static bool parse_sizes(const char *text, batch_sizes *sizes) {
 }
 
 static bool parse_methods(const char *text, vc_bench_request *request) {
-  vc_error error;
-  vc_scanner scanner = {.at = text, .error = &error};
+  vc_scanner scanner = {.at = text, .error = &(vc_error){0}};
   memset(request->omits, true, sizeof request->omits);
   do {
     vc_method method = 0;
@@ -58,22 +56,16 @@ static bool parse_methods(const char *text, vc_bench_request *request) {
   return vc_scan_peek(&scanner) == '\0';
 }
 
-static batch_sizes sweep_around(int64_t standard) {
-  const int64_t candidates[] = {standard / 64, standard / 8, standard, 4 * standard};
-  batch_sizes sizes = {{1}, 1};
-  for (int i = 0; i < VC_LENGTH(candidates); i++)
-    if (candidates[i] > sizes.items[sizes.count - 1])
-      sizes.items[sizes.count++] = candidates[i];
-  return sizes;
-}
-
 static batch_sizes sizes_for(const settings *s, const vc_target *target) {
-  if (s->sizes.count > 0)
-    return s->sizes;
-  if (!target->workload)
-    return (batch_sizes){{1, 8, 64, 512, 4096}, 5};
-  int64_t standard = target->workload->batch;
-  return s->sweep ? sweep_around(standard) : (batch_sizes){{standard}, 1};
+  if (s->sizes.count > 0 || !target->workload)
+    return s->sizes.count > 0 ? s->sizes : (batch_sizes){{1, 8, 64, 512, 4096}, 5};
+  int64_t own = target->workload->batch;
+  const int64_t around[] = {own / 64, own / 8, own, 4 * own};
+  batch_sizes sizes = {{s->sweep ? 1 : own}, 1};
+  for (int i = 0; s->sweep && i < VC_LENGTH(around); i++)
+    if (around[i] > sizes.items[sizes.count - 1])
+      sizes.items[sizes.count++] = around[i];
+  return sizes;
 }
 
 static void choose_isa(vc_ctx *c, const char *name) {

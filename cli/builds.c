@@ -1,5 +1,4 @@
-#include "cli/builds.h"
-
+/* What tells the code of one run from that of another, so that their results are not merged. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +8,8 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "cli/output.h"
+#include "cli/tasks.h"
+#include "tensor/context.h"
 
 /* Only what is loaded counts, so stripping a file or compiling it in another folder changes
  * nothing. The header and the notes are loaded, but they tell of the debugging information too. */
@@ -61,7 +61,9 @@ static bool is_of_system(const char *path) {
          strncmp(path, "/usr/lib", strlen("/usr/lib")) == 0;
 }
 
-const vc_build *vc_list_builds(const vc_registry *registry) {
+/* The command, the registry's plugins, and the libraries that those brought with them, apart from
+ * the system's. */
+static const vc_build *list_builds(const vc_registry *registry) {
   const vc_build *builds = new_build("vmapcheck", "/proc/self/exe", NULL);
   const struct link_map *object = NULL;
   void *program = dlopen(NULL, RTLD_NOW);
@@ -74,4 +76,37 @@ const vc_build *vc_list_builds(const vc_registry *registry) {
     if (is_plugin(registry, object) || !is_of_system(object->l_name))
       builds = new_build(basename(object->l_name), object->l_name, builds);
   return builds;
+}
+
+/* Of all that an op declares. Its code is in the digest of a build. */
+static uint64_t digest_of_op(const vc_op *op) {
+  char facts[64];
+  snprintf(facts, sizeof facts, "%u %d%d%d%d%d%d", op->flags, !op->kernel, !op->decompose,
+           !op->rule, !op->canonical, !op->jvp, !op->transpose);
+  uint64_t digest = vc_hash_text(vc_hash_text(VC_EMPTY_HASH, op->schema), facts);
+  for (const char *const *sample = op->samples; sample && *sample; sample++)
+    digest = vc_hash_text(digest, *sample);
+  return digest;
+}
+
+static uint64_t digest_of_subject(void *self, int index) {
+  const vc_op_subject *subject = &((vc_checking *)self)->ops.subjects[index];
+  if (!subject->program)
+    return digest_of_op(&subject->entry->op);
+  return vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
+}
+
+/* A rule matters to the programs and ops that call its op too, whose own digests do not show it. */
+static const char **ops_without_rules(const vc_registry *registry) {
+  const char **names = vc_lasting(registry->count + 1, sizeof *names);
+  for (int i = 0, count = 0; i < registry->count; i++)
+    if (registry->entries[i]->withheld_rule)
+      names[count++] = registry->entries[i]->signature.name;
+  return names;
+}
+
+void vc_identify_code(vc_subjects *subjects, const vc_registry *registry) {
+  subjects->digest = digest_of_subject;
+  subjects->builds = list_builds(registry);
+  subjects->withheld = ops_without_rules(registry);
 }

@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/plots.h"
 #include "verify/report/proposals.h"
 
 void vc_list_conclusion(const vc_runner_options *options, const vc_conclusion *conclusion) {
@@ -19,9 +18,8 @@ static int choices_of_plots(const vc_conclusion *conclusion) {
 
 static void read_timings(vc_timings *timings, const char *path) {
   vc_error error;
-  vc_text_file file;
-  vc_require(vc_text_file_read(&file, path, &error) && vc_timings_parse(timings, &file, &error),
-             &error);
+  vc_text_file file = vc_read_input(path);
+  vc_require(vc_timings_parse(timings, &file, &error), &error);
   vc_text_file_free(&file);
 }
 

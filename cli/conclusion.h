@@ -46,4 +46,13 @@ vc_exit vc_conclude(vc_conclusion *conclusion, const vc_runner *runner);
 /* Settles, prints and frees them. */
 void vc_answer_with_proposals(vc_proposals *proposals, bool json);
 
+/* Times the ops, workloads and .vc functions that the patterns name, as for `bench`. */
+void vc_time_named(vc_timings *timings, const vc_library_settings *library,
+                   const vc_words *patterns);
+
+/* Times a few of those that were verified, or else some common ones, in a few seconds at most. It
+ * comes after a run, whose reports are not to be lost, so it hands its error back. */
+bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
+                   const vc_findings *findings, vc_error *error);
+
 #endif

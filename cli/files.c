@@ -84,18 +84,6 @@ static bool begins_as_program(vc_text_file *file) {
                   fnmatch("version [0-9]*", line, 0) == 0);
 }
 
-static vc_file_kind kind_of_text(const char *path) {
-  vc_text_file file;
-  vc_error ignored;
-  vc_file_kind kind = VC_OTHER_FILE;
-  if (vc_text_file_read(&file, path, &ignored))
-    kind = vc_find_results(file.text) ? VC_RESULTS_FILE
-           : begins_as_program(&file) ? VC_PROGRAM_FILE
-                                      : VC_OTHER_FILE;
-  vc_text_file_free(&file);
-  return kind;
-}
-
 static vc_file_kind kind_of(const char *path) {
   char target[PATH_MAX], magic[SELFMAG];
   follow_links(path, target);
@@ -108,18 +96,15 @@ static vc_file_kind kind_of(const char *path) {
   if (fnmatch("*.vc", target, 0) == 0)
     return VC_PROGRAM_FILE;
   /* An array may be large, and need not be read to know that it is no text. */
-  return !has_magic || memcmp(magic, "\x93NUM", sizeof magic) == 0 ? VC_OTHER_FILE
-                                                                   : kind_of_text(path);
-}
-
-static void require_replaceable(const char *role, const char *path, vc_file_kind written) {
-  static const char *const descriptions[] = {[VC_PROGRAM_FILE] = "is a program",
-                                             [VC_PLUGIN_FILE] =
-                                                 "is a plugin, or other machine code",
-                                             [VC_RESULTS_FILE] = "has the results of a run"};
-  vc_file_kind kind = kind_of(path);
-  if (kind != VC_OTHER_FILE && kind != written)
-    vc_cannot_run("%s would replace %s, which %s", role, path, descriptions[kind]);
+  if (!has_magic || memcmp(magic, "\x93NUM", sizeof magic) == 0)
+    return VC_OTHER_FILE;
+  vc_text_file file;
+  vc_file_kind kind = !vc_text_file_read(&file, path, &(vc_error){0}) ? VC_OTHER_FILE
+                      : vc_find_results(file.text)                    ? VC_RESULTS_FILE
+                      : begins_as_program(&file)                      ? VC_PROGRAM_FILE
+                                                                      : VC_OTHER_FILE;
+  vc_text_file_free(&file);
+  return kind;
 }
 
 /* Who names the stream itself, as /dev/stdout does, asks for the two to be mixed. */
@@ -155,7 +140,13 @@ static void list_one_output(const char *role, const char *path, vc_file_kind kin
   if (!add(role, path, true))
     return;
   require_apart_from_streams(role, path);
-  require_replaceable(role, path, kind);
+  static const char *const descriptions[] = {[VC_PROGRAM_FILE] = "is a program",
+                                             [VC_PLUGIN_FILE] =
+                                                 "is a plugin, or other machine code",
+                                             [VC_RESULTS_FILE] = "has the results of a run"};
+  vc_file_kind found = kind_of(path);
+  if (found != VC_OTHER_FILE && found != kind)
+    vc_cannot_run("%s would replace %s, which %s", role, path, descriptions[found]);
 }
 
 void vc_list_output(const char *role, const char *path, vc_file_kind kind) {
@@ -192,4 +183,11 @@ void vc_make_folder(const char *folder) {
   if (folder && mkdir(folder, 0777) != 0 &&
       !(errno == EEXIST && stat(folder, &status) == 0 && S_ISDIR(status.st_mode)))
     vc_cannot_run("%s: cannot make the folder: %s", folder, strerror(errno));
+}
+
+vc_text_file vc_read_input(const char *path) {
+  vc_text_file file;
+  vc_error error;
+  vc_require(vc_text_file_read(&file, path, &error), &error);
+  return file;
 }

@@ -6,6 +6,7 @@
 #ifndef VC_CLI_FILES_H
 #define VC_CLI_FILES_H
 
+#include "base/text_file.h"
 #include "cli/command.h"
 
 typedef enum { VC_OTHER_FILE, VC_PROGRAM_FILE, VC_PLUGIN_FILE, VC_RESULTS_FILE } vc_file_kind;
@@ -19,6 +20,9 @@ void vc_list_plugins(const vc_words *plugins);
 void vc_list_programs(char *const *operands, int count);
 /* For outputs whose names are not known yet: lists what is in the folder and fits the glob. */
 void vc_list_folder(const char *role, const char *folder, const char *pattern);
+
+/* The file is to be freed. */
+vc_text_file vc_read_input(const char *path);
 
 /* Makes the folder for outputs, unless it is NULL or is there already. */
 void vc_make_folder(const char *folder);

@@ -1,11 +1,10 @@
-#include "cli/inputs.h"
-
+/* The .npy files that `run` gives a program. A mistake in one names its parameter. */
 #include <inttypes.h>
 #include <unistd.h>
 
 #include "base/array.h"
 #include "base/scanner.h"
-#include "cli/library.h"
+#include "cli/output.h"
 #include "cli/program.h"
 #include "tensor/context.h"
 #include "verify/expect/dtype_names.h"

@@ -43,10 +43,12 @@ static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-static vc_exit start(int argc, char **argv) {
-  if (asks_for_help(argv[1])) {
-    print_usage(stdout);
-    return VC_EXIT_OK;
+static vc_exit run(int argc, char **argv) {
+  if (argc > 2 && asks_for_help(argv[1]) && !asks_for_help(argv[2]))
+    return run(3, (char *[]){argv[0], argv[2], "--help", NULL});
+  if (argc < 2 || asks_for_help(argv[1])) {
+    print_usage(argc < 2 ? stderr : stdout);
+    return argc < 2 ? VC_EXIT_CANNOT_RUN : VC_EXIT_OK;
   }
   if (strcmp(argv[1], "--version") == 0) {
     vc_print_version();
@@ -60,16 +62,6 @@ static vc_exit start(int argc, char **argv) {
   vc_fit_threads_to_cores();
   return command->run(&(vc_invocation){
       .program = argv[0], .command = command, .arguments = argv + 1, .argument_count = argc - 1});
-}
-
-static vc_exit run(int argc, char **argv) {
-  if (argc < 2) {
-    print_usage(stderr);
-    return VC_EXIT_CANNOT_RUN;
-  }
-  if (argc > 2 && asks_for_help(argv[1]))
-    return start(3, (char *[]){argv[0], argv[2], "--help", NULL});
-  return start(argc, argv);
 }
 
 static void do_nothing(int number) {}

@@ -4,10 +4,8 @@
 static void merge(vc_runner *runner, char *const *paths, int count) {
   vc_error error;
   for (int i = 0; i < count; i++) {
-    vc_text_file file;
-    vc_require(vc_text_file_read(&file, paths[i], &error) &&
-                   vc_results_add(&runner->results, &file, &error),
-               &error);
+    vc_text_file file = vc_read_input(paths[i]);
+    vc_require(vc_results_add(&runner->results, &file, &error), &error);
     vc_text_file_free(&file);
   }
   vc_require(vc_results_require_all(&runner->results, &error) && vc_runner_merge(runner, &error),

@@ -1,10 +1,10 @@
-#include "cli/mutate.h"
-
+/* `verify --mutate`: measuring an op's samples by the wrong rules that they catch. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/json.h"
 #include "cli/running.h"
+#include "cli/tasks.h"
 #include "subjects/mutant/list.h"
 #include "subjects/mutant/subject.h"
 #include "tensor/context.h"

@@ -13,9 +13,8 @@
 static const char *end_of_path(const char *operand) {
   const char *colon = strrchr(operand, ':');
   const char *end = colon && !strpbrk(colon, "./") ? colon : operand + strlen(operand);
-  size_t length = (size_t)(end - operand);
-  bool is_file = length >= strlen(".vc") && strncmp(end - strlen(".vc"), ".vc", strlen(".vc")) == 0;
-  return is_file || (length == 1 && operand[0] == '-') ? end : NULL;
+  bool is_file = end - operand >= 3 && strncmp(end - 3, ".vc", 3) == 0;
+  return is_file || (end == operand + 1 && operand[0] == '-') ? end : NULL;
 }
 
 bool vc_names_program(const char *operand) { return end_of_path(operand) != NULL; }

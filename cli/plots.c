@@ -1,11 +1,11 @@
-#include "cli/plots.h"
-
+/* Timing ops for a page's plots. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/common.h"
 #include "bench/machine.h"
 #include "bench/measure.h"
+#include "cli/conclusion.h"
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "tensor/context.h"

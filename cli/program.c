@@ -16,30 +16,18 @@ typedef struct {
   const int *variables; /* NULL for the parameters */
 } places;
 
-static bool scan_dim(vc_scanner *scanner, int *dim) {
-  *dim = VC_UNBATCHED;
-  if (vc_scan_take(scanner, "None") || vc_scan_take(scanner, "none"))
-    return true;
-  int64_t integer;
-  if (!vc_scan_integer(scanner, &integer) || integer < -INT16_MAX || integer > INT16_MAX)
-    return false;
-  *dim = (int)integer;
-  return true;
-}
-
 /* Stores no more than `capacity` items. Gives how many there are, or -1 for a mistake. */
 static int scan_dims(const char *text, int *dims, int capacity) {
-  vc_error error;
-  vc_scanner scanner = {.at = text, .error = &error};
+  vc_scanner scanner = {.at = text, .error = &(vc_error){0}};
   const char *closer = vc_scan_take(&scanner, "[") ? "]" : vc_scan_take(&scanner, "(") ? ")" : NULL;
   int count = 0;
   do {
-    int dim;
-    if (!scan_dim(&scanner, &dim))
+    int64_t dim = 0;
+    bool is_none = vc_scan_take(&scanner, "None") || vc_scan_take(&scanner, "none");
+    if (!is_none && (!vc_scan_integer(&scanner, &dim) || dim < -INT16_MAX || dim > INT16_MAX))
       return -1;
-    if (count < capacity)
-      dims[count] = dim;
-    count++;
+    if (count++ < capacity)
+      dims[count - 1] = is_none ? VC_UNBATCHED : (int)dim;
   } while (vc_scan_take(&scanner, ","));
   return (!closer || vc_scan_take(&scanner, closer)) && !vc_scan_peek(&scanner) ? count : -1;
 }
@@ -51,15 +39,13 @@ static int from_zero(vc_ctx *c, const vc_program *program, places list, int inde
     return dim;
   if (dim >= -rank && dim < rank)
     return dim < 0 ? dim + rank : dim;
-  char described[256];
-  vc_writer writer = VC_WRITER(described);
-  if (list.variables)
-    vc_put(&writer, "result %d: ", index);
-  else
-    vc_put(&writer, "%s: ", vc_spell_parameter(program, index).text);
+  char type[256];
+  vc_writer writer = VC_WRITER(type);
   vc_put_type(&writer, lane->dtype, lane->shape);
-  vc_fail(c, VC_ERROR_ARGUMENT, "%s: the batch axis of %s can be from %d to %d, not %d",
-          list.option, described, -rank, rank - 1, dim);
+  vc_fail(c, VC_ERROR_ARGUMENT, "%s: the batch axis of %s: %s can be from %d to %d, not %d",
+          list.option,
+          (list.variables ? vc_spell("result %d", index) : vc_spell_parameter(program, index)).text,
+          type, -rank, rank - 1, dim);
   return 0;
 }
 

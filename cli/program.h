@@ -1,4 +1,4 @@
-/* What the commands that take a .vc file share. Errors go to the context. */
+/* What the commands that take a .vc file share. */
 #ifndef VC_CLI_PROGRAM_H
 #define VC_CLI_PROGRAM_H
 
@@ -12,11 +12,22 @@
   }
 
 /* A batch axis for each parameter, or each result, from text such as "0,None,-1". One item stands
- * for all, and NULL for "0". The axes are counted from 0. */
+ * for all, and NULL for "0". The axes are counted from 0. An error goes to the context. */
 const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text);
 const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *text);
 
 /* %x, or %0 */
 vc_phrase vc_spell_parameter(const vc_program *program, int index);
+
+/* The .npy files that a program is given: one of each for every parameter. */
+typedef struct {
+  const char **paths;
+  vc_tensor **tensors;
+} vc_inputs;
+
+/* An operand is NAME=PATH, or a path for the first parameter that has none. `in_dims` is NULL for
+ * a plain call. A mistake ends the command. */
+vc_inputs vc_load_inputs(vc_ctx *c, const vc_program *program, const int *in_dims,
+                         char *const *operands, int operand_count);
 
 #endif

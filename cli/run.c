@@ -7,7 +7,6 @@
 #include "base/json.h"
 #include "base/output_file.h"
 #include "cli/files.h"
-#include "cli/inputs.h"
 #include "cli/operands.h"
 #include "cli/program.h"
 #include "tensor/context.h"

@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/json.h"
+#include "cli/files.h"
 #include "cli/library.h"
 #include "dispatch/schema/print.h"
 #include "tensor/context.h"
@@ -65,19 +66,15 @@ static bool is_input(const char *path) { return path && strcmp(path, "-") == 0; 
 
 static vc_exit compare(const settings *s, vc_date today) {
   const char **registered = s->new_path ? (const char *[]){NULL} : list_schemas(&s->library);
-  vc_text_file older, newer = {0}, allowed = {0};
+  vc_text_file older = vc_read_input(s->old_path ? s->old_path : "schemas.txt");
+  vc_text_file allowed = s->allow_path ? vc_read_input(s->allow_path) : (vc_text_file){0};
+  vc_text_file newer = s->new_path ? vc_read_input(s->new_path) : (vc_text_file){0};
   vc_schema_check check = {.on_bad_line = print_bad_line};
   vc_error error;
-  vc_require(vc_text_file_read(&older, s->old_path ? s->old_path : "schemas.txt", &error), &error);
   if (s->allow_path)
-    vc_require(
-        vc_text_file_read(&allowed, s->allow_path, &error) &&
-            vc_parse_allow_list(&check.allow_list, allowed.name, allowed.text, today, &error),
-        &error);
-  if (s->new_path)
-    vc_require(vc_text_file_read(&newer, s->new_path, &error) &&
-                   vc_add_new_schemas(&check, &newer, &error),
+    vc_require(vc_parse_allow_list(&check.allow_list, allowed.name, allowed.text, today, &error),
                &error);
+  vc_require(!s->new_path || vc_add_new_schemas(&check, &newer, &error), &error);
   for (; *registered; registered++)
     vc_require(vc_add_new_schema(&check, *registered, &error), &error);
   vc_require(vc_check_old_schemas(&check, &older, &error), &error);

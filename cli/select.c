@@ -65,10 +65,10 @@ static vc_exit select_records(settings *s) {
   const char **ids = vc_lasting(records.list.count, sizeof *ids);
   vc_symbols taken_ops = {0};
   for (int i = 0; i < records.list.count; i++) {
-    const vc_candidate *test = vc_candidate_at(&records.list, i);
+    const vc_candidate *test = records.list.items[i].object;
     if (test->is_taken) {
       ids[runner->choice.taken++] = vc_candidate_id(test);
-      vc_require_memory(vc_place_for(&taken_ops, vc_as_name(&test->op)));
+      vc_require_memory(vc_symbol_for(&taken_ops, vc_as_name(&test->op)));
     }
   }
   for (int i = 0; i < records.ops.count; i++)

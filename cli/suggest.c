@@ -5,7 +5,7 @@
 #include "tensor/context.h"
 #include "verify/case/op_name.h"
 #include "verify/expect/pytest_log.h"
-#include "verify/report/printed_findings.h"
+#include "verify/report/proposals.h"
 
 typedef struct {
   vc_substring *ops; /* those that are known */
@@ -22,9 +22,7 @@ static void add_op(suggesting *s, const char *name) {
 }
 
 static void read_ops(suggesting *s, const char *path) {
-  vc_text_file file;
-  vc_error error;
-  vc_require(vc_text_file_read(&file, path, &error), &error);
+  vc_text_file file = vc_read_input(path);
   s->ops = vc_lasting(1 + vc_line_breaks_before(file.text, strchr(file.text, 0)), sizeof *s->ops);
   for (char *line; (line = vc_next_line(&file));) {
     line += strspn(line, "'\"");
@@ -80,9 +78,8 @@ static bool take_results(suggesting *s, vc_text_file *file) {
 
 /* The log of a CI job may have all three kinds, and one that is clean must not hide another. */
 static void read_file(suggesting *s, const char *path) {
-  vc_text_file file;
+  vc_text_file file = vc_read_input(path);
   vc_error error;
-  vc_require(vc_text_file_read(&file, path, &error), &error);
   blank_time_stamps(file.text);
   bool has_results = take_results(s, &file), has_json = false, has_pytest = false;
   vc_require(vc_propose_for_json(&s->proposals, file.name, file.text, &has_json, &error) &&

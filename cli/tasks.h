@@ -40,4 +40,10 @@ void vc_start_checking(vc_checking *checking);
 void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation);
 void vc_end_checking(vc_checking *checking);
 
+/* Fills in what a results file needs of the subjects, whose `self` is a vc_checking. */
+void vc_identify_code(vc_subjects *subjects, const vc_registry *registry);
+
+/* `verify --mutate`, once there is a task for each op. `equivalent_path` may be NULL. */
+vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool json);
+
 #endif

@@ -1,7 +1,6 @@
 #include "base/common.h"
 #include "base/json.h"
 #include "cli/conclusion.h"
-#include "cli/mutate.h"
 #include "cli/running.h"
 #include "cli/tasks.h"
 

@@ -3,7 +3,15 @@
 #define VC_SUBJECTS_OP_FACTS_H
 
 #include "subjects/op/subject.h"
-#include "verify/report/ops.h"
+
+/* What an op's descriptor says of it, in words. */
+typedef struct {
+  const char *name;
+  const char *schema;
+  vc_dtypes dtypes;
+  const char *batching;
+  const char *derivative;
+} vc_op_facts;
 
 /* The op's samples are run on types alone, so no kernel or rule is called. */
 vc_op_facts vc_facts_of(const vc_op_subject *op);
