@@ -25,11 +25,9 @@ struct vc_report {
 
 /* NULL stands for text that there was no memory for. */
 static const char *kept(vc_ctx *c, const char *text) {
-  if (!text) {
+  if (!text)
     vc_fail_out_of_memory(c);
-    return NULL;
-  }
-  char *copy = vc_scratch(c, (int64_t)strlen(text) + 1, 1);
+  char *copy = text ? vc_scratch(c, (int64_t)strlen(text) + 1, 1) : NULL;
   return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
 }
 

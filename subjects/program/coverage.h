@@ -3,7 +3,7 @@
 #define VC_SUBJECTS_PROGRAM_COVERAGE_H
 
 #include "trace/program.h"
-#include "verify/report/program_coverage.h"
+#include "verify/report/coverage.h"
 
 /* Runs the program on the batch `in`. An instruction that cannot be batched is noted and passed
  * over; any other error ends the run. Either way the coverage's memory is to be freed. */

@@ -5,8 +5,7 @@
 #include "verify/report/findings.h"
 #include "verify/report/html/page.h"
 #include "verify/report/html/parts.h"
-#include "verify/report/junit.h"
-#include "verify/report/printed_findings.h"
+#include "verify/report/proposals.h"
 #include "verify/runner/runner.h"
 
 static void write_reports(const vc_findings *findings, const char *const *replay) {

@@ -5,7 +5,7 @@
 static void choose(const vc_symbols *list) {
   REQUIRE(vc_choose(list, VC_UNSHUFFLED) && vc_choose(list, 7));
   for (int i = 0; i < list->count; i++) {
-    const vc_candidate *candidate = vc_candidate_at(list, i);
+    const vc_candidate *candidate = list->items[i].object;
     const char *id = vc_candidate_id(candidate);
     REQUIRE(*id && !strpbrk(id, "\r\n"));
     REQUIRE(candidate->is_taken || candidate->is_invalid || !candidate->criteria->all);

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/nearest.h"
-#include "base/terminal.h"
 #include "verify/case/op_name.h"
 
 static bool names_op(const vc_expectation *entry, const char *name) {
@@ -32,10 +31,8 @@ static entry_walk walk_entries(const vc_expectations *expectations, const char *
   const vc_substring spellings[SPELLINGS] = {
       vc_whole(op_name), vc_whole(bare), base, {bare, base.length - (int)(bare - op_name)}};
   entry_walk walk = {0};
-  for (int i = 0; i < SPELLINGS; i++) {
-    int first = vc_count_for(&expectations->first_of_op, spellings[i]);
-    walk.next[i] = first ? &expectations->items[first - 1] : NULL;
-  }
+  for (int i = 0; i < SPELLINGS; i++)
+    walk.next[i] = vc_look_up(&expectations->first_of_op, spellings[i]).object;
   return walk;
 }
 

@@ -42,7 +42,7 @@ typedef struct vc_expectations {
   vc_date today;
   vc_expectation *items;
   int count;
-  vc_symbols first_of_op; /* 1 + the place of the first entry with each spelling of `op` */
+  vc_symbols first_of_op; /* the objects are the first entries with each spelling of `op` */
 } vc_expectations;
 
 /* `name` and `text` must outlast the expectations, which are to be freed either way. */

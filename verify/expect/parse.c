@@ -161,11 +161,11 @@ static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expe
 static bool link_entries_by_op(vc_expectations *expectations, vc_error *error) {
   for (int i = expectations->count - 1; i >= 0; i--) {
     vc_expectation *entry = &expectations->items[i];
-    int *first = vc_place_for(&expectations->first_of_op, vc_whole(entry->op));
+    vc_symbol *first = vc_symbol_for(&expectations->first_of_op, vc_whole(entry->op));
     if (!first)
       return vc_error_out_of_memory(error);
-    entry->next_of_op = *first ? &expectations->items[*first - 1] : NULL;
-    *first = 1 + i;
+    entry->next_of_op = first->object;
+    first->object = entry;
   }
   return true;
 }

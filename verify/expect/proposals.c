@@ -41,15 +41,15 @@ bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line) {
 bool vc_note_op(vc_proposals *proposals, const char *name) {
   if (vc_find_symbol(&proposals->ops, vc_whole(name)))
     return true;
-  int *members =
-      keep(proposals, &name) ? vc_place_for(&proposals->families, vc_without_variant(name)) : NULL;
-  return members && ++*members && vc_add_symbol(&proposals->ops, vc_whole(name), 1);
+  vc_symbol *family =
+      keep(proposals, &name) ? vc_symbol_for(&proposals->families, vc_without_variant(name)) : NULL;
+  return family && ++family->meaning && vc_add_symbol(&proposals->ops, vc_whole(name), 1);
 }
 
 bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict) {
   vc_substring op = vc_without_variant(proposal.op);
-  proposal.has_other_variants =
-      vc_count_for(&proposals->families, op) > vc_count_for(&proposals->ops, vc_whole(proposal.op));
+  proposal.has_other_variants = vc_look_up(&proposals->families, op).meaning >
+                                vc_look_up(&proposals->ops, vc_whole(proposal.op)).meaning;
   proposal.variant = vc_variant_name(proposal.op);
   proposal.op = vc_arena_string(&proposals->texts, op.start, (size_t)op.length);
   /* A crash or a hang in the kernel shows as a failure of the plain call. */

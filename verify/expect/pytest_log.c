@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "verify/expect/pytest_line.h"
 
 enum { LONGEST_NAME = 512 };
@@ -62,21 +63,8 @@ static const char *cut_device(char *name, vc_substring before_test) {
 typedef struct {
   const vc_substring *ops;
   int op_count;
-  /* What the proposal points into. */
-  char name[LONGEST_NAME];
-  char op[LONGEST_NAME];
+  char name[LONGEST_NAME]; /* what the proposal points into */
 } placing;
-
-static bool split_op(placing *p, char *name, vc_proposal *proposal) {
-  vc_substring longest = {"", 0};
-  for (int i = 0; i < p->op_count; i++)
-    if (p->ops[i].length > longest.length && begins_with(name, p->ops[i]))
-      longest = p->ops[i];
-  snprintf(p->op, sizeof p->op, "%.*s", longest.length, longest.start);
-  proposal->op = p->op;
-  proposal->variant = after(name, (size_t)longest.length);
-  return longest.length > 0;
-}
 
 /* Gives why the line cannot be placed, or NULL. */
 static const char *place(placing *p, const char *line, const char *test, vc_proposal *proposal) {
@@ -95,7 +83,15 @@ static const char *place(placing *p, const char *line, const char *test, vc_prop
   proposal->device = cut_device(name, (vc_substring){line, (int)(test - strlen("::") - line)});
   if (!proposal->dtypes || !proposal->device)
     return "the test's name does not end in a device and a dtype";
-  return split_op(p, name, proposal) ? NULL : "the test is of no known op";
+  vc_substring longest = {"", 0};
+  for (int i = 0; i < p->op_count; i++)
+    if (p->ops[i].length > longest.length && begins_with(name, p->ops[i]))
+      longest = p->ops[i];
+  /* The op's own spelling, which may have dots, takes the place of the test's. */
+  proposal->variant = after(name, (size_t)longest.length);
+  proposal->op = memcpy(name, longest.start, (size_t)longest.length);
+  name[longest.length] = '\0';
+  return longest.length > 0 ? NULL : "the test is of no known op";
 }
 
 /* pytest calls a test FAILED if it passes against an xfail. Only the message tells, and that may be
@@ -135,19 +131,13 @@ typedef struct failure_line {
   struct failure_line *next;
 } failure_line;
 
-typedef struct crash_line {
-  int clue;
-  struct crash_line *next;
-} crash_line;
-
 /* Of one run of pytest, of which a log may have several. */
 typedef struct {
   vc_pytest_kind section; /* by its title */
   bool has_headings;
   int failures_in_progress, failures_in_summary;
   failure_line *summary; /* its first failure */
-  crash_line *crashes, *last_crash;
-  int crash_count;
+  json_t *crashes;       /* the clue in each, or NULL */
 } pytest_run;
 
 typedef struct {
@@ -161,9 +151,9 @@ typedef struct {
 } log_reader;
 
 static bool note_clue(log_reader *s, const char *test, int clue) {
-  int *clues = vc_place_for(&s->clues, vc_name_of_test(test));
+  vc_symbol *clues = vc_symbol_for(&s->clues, vc_name_of_test(test));
   if (clues)
-    *clues |= clue;
+    clues->meaning |= clue;
   return clues;
 }
 
@@ -188,30 +178,26 @@ static bool note_failure(log_reader *s, failure_line line) {
   return !line.says.message || note_clue(s, line.says.test, clue_in_message(line.says.message));
 }
 
-static bool note_crash(log_reader *s, const char *text) {
-  crash_line *crash = vc_arena_alloc(&s->memory, sizeof *crash);
-  if (!crash)
-    return false;
+static bool note_crash(pytest_run *run, const char *text) {
   const char *place = strstr(text, ".py:"), *colon = place ? strstr(place, ": ") : NULL;
   int clue = clue_in_message(colon ? colon + strlen(": ") : text);
-  *crash = (crash_line){clue == PASSED_UNEXPECTEDLY ? clue : HAS_TRACEBACK, NULL};
-  *(s->run.crash_count++ ? &s->run.last_crash->next : &s->run.crashes) = crash;
-  s->run.last_crash = crash;
-  return true;
+  run->crashes = vc_json_append(run->crashes ? run->crashes : json_array(),
+                                json_integer(clue == PASSED_UNEXPECTEDLY ? clue : HAS_TRACEBACK));
+  return run->crashes;
 }
 
 /* Under --tb=line, the tracebacks name no test, but come in the summary's order. What a test prints
  * may look like one, so they are trusted only if their number is right. */
 static bool match_crashes(log_reader *s) {
-  if (s->run.has_headings || s->run.crash_count != s->run.failures_in_summary)
+  size_t count = json_array_size(s->run.crashes), next = 0;
+  if (s->run.has_headings || count != (size_t)s->run.failures_in_summary)
     return true;
-  const crash_line *crash = s->run.crashes;
-  for (const failure_line *line = s->run.summary; line && crash; line = line->next) {
+  for (const failure_line *line = s->run.summary; line && next < count; line = line->next) {
     if (!names_failure(line->says))
       continue;
-    if (line->says.test && !note_clue(s, line->says.test, crash->clue))
+    int clue = (int)json_integer_value(json_array_get(s->run.crashes, next++));
+    if (line->says.test && !note_clue(s, line->says.test, clue))
       return false;
-    crash = crash->next;
   }
   return true;
 }
@@ -222,6 +208,7 @@ static bool end_run(log_reader *s, int failed) {
   s->unlisted += vc_larger(failed - listed, 0);
   s->is_log = s->has_totals = true;
   bool matched = match_crashes(s);
+  json_decref(s->run.crashes);
   s->run = (pytest_run){0};
   return matched;
 }
@@ -241,7 +228,7 @@ static bool read_line(log_reader *s, char *text, int number) {
   if (says.kind >= VC_PYTEST_FAILURES_TITLE)
     s->run.section = says.kind;
   if (says.kind == VC_PYTEST_CRASH && s->run.section == VC_PYTEST_FAILURES_TITLE)
-    return note_crash(s, text);
+    return note_crash(&s->run, text);
   if (says.kind == VC_PYTEST_TOTALS)
     return end_run(s, says.failed);
   bool is_failure = says.kind == VC_PYTEST_FAILED || says.kind == VC_PYTEST_SUBTEST_FAILED ||
@@ -255,7 +242,7 @@ static const char *objection_to(const log_reader *s, vc_pytest_line says) {
     return "the test could not be run, which no xfail expects";
   if (says.kind == VC_PYTEST_SUBTEST_FAILED || !says.test)
     return NULL;
-  int clues = vc_count_for(&s->clues, vc_name_of_test(says.test));
+  int clues = vc_look_up(&s->clues, vc_name_of_test(says.test)).meaning;
   bool tells_of_fault =
       says.message && clue_in_message(says.message) == HAS_MESSAGE && !strstr(says.message, "...");
   if (clues & PASSED_UNEXPECTEDLY && !tells_of_fault)
@@ -268,7 +255,7 @@ static const char *objection_to(const log_reader *s, vc_pytest_line says) {
 /* Lines with no totals after them are an excerpt, in which the user chose what to leave out. */
 static bool is_in_doubt(const log_reader *s, vc_pytest_line says) {
   return s->has_totals && says.kind == VC_PYTEST_FAILED &&
-         !vc_count_for(&s->clues, vc_name_of_test(says.test));
+         !vc_look_up(&s->clues, vc_name_of_test(says.test)).meaning;
 }
 
 /* Errors are shown only if nothing failed, so that such a log does not seem to be clean. */
@@ -303,6 +290,7 @@ bool vc_read_pytest_log(vc_proposals *proposals, vc_text_file *log, const vc_sub
                      "%s counts failures, but does not list them; run pytest with -rf", log->name);
   *is_log = s.is_log;
   proposals->unlisted_count += s.unlisted;
+  json_decref(s.run.crashes);
   vc_symbols_free(&s.clues);
   vc_arena_free(&s.memory);
   return read;

@@ -1,5 +1,4 @@
 #include "verify/expect/status.h"
-#include "base/terminal.h"
 
 const vc_expectations *vc_expectations_of(const vc_findings *findings) {
   static const vc_expectations none;

@@ -1,6 +1,7 @@
-/* The findings of a run, and a replayed case, as text and as JSON. This folder turns what is known
- * into what people and programs read, and decides nothing itself. Names and messages come from
- * users' code, so in every format they stay text: none can steer a terminal or become markup. */
+/* The findings of a run, and a replayed case, as text, JSON and JUnit. This folder turns what is
+ * known into what people and programs read, and decides nothing itself. Names and messages come
+ * from users' code, so in every format they stay text: none can steer a terminal or become markup.
+ */
 #ifndef VC_VERIFY_REPORT_FINDINGS_H
 #define VC_VERIFY_REPORT_FINDINGS_H
 
@@ -32,5 +33,8 @@ void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_fa
 /* NULL if memory is short. */
 json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result);
 json_t *vc_findings_json(const vc_findings *findings);
+
+/* `replay` is as for vc_show_findings. */
+void vc_write_junit(FILE *stream, const vc_findings *findings, const char *const *replay);
 
 #endif

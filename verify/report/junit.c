@@ -1,5 +1,4 @@
-#include "verify/report/junit.h"
-
+/* The findings as JUnit XML: a testsuite for each suite, and in it a testcase for each op. */
 #include <inttypes.h>
 
 #include "verify/report/findings.h"

@@ -1,17 +1,8 @@
-#include "verify/report/printed_findings.h"
-
+/* Reading back what `verify --json` printed, for `suggest`. */
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text_file.h"
-
-static bool note_ops(vc_proposals *proposals, const json_t *results) {
-  for (size_t i = 0; i < json_array_size(results); i++) {
-    const char *name = json_string_value(json_object_get(json_array_get(results, i), "op"));
-    if (name && !vc_note_op(proposals, name))
-      return false;
-  }
-  return true;
-}
+#include "verify/report/proposals.h"
 
 static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *verdict) {
   const char *suite = NULL, *kind = NULL;
@@ -29,9 +20,13 @@ static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *ver
 
 static bool propose_for_document(vc_proposals *proposals, const char *name, const json_t *document,
                                  vc_error *error) {
-  const json_t *failures = json_object_get(document, "failures");
-  if (!note_ops(proposals, json_object_get(document, "results")))
-    return vc_error_out_of_memory(error);
+  const json_t *failures = json_object_get(document, "failures"),
+               *results = json_object_get(document, "results");
+  for (size_t i = 0; i < json_array_size(results); i++) {
+    const char *op = json_string_value(json_object_get(json_array_get(results, i), "op"));
+    if (op && !vc_note_op(proposals, op))
+      return vc_error_out_of_memory(error);
+  }
   for (size_t i = 0; i < json_array_size(failures); i++) {
     vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE};
     vc_verdict verdict = VC_FAIL_VALUES;

@@ -4,7 +4,8 @@
 
 #include "base/clock.h"
 
-enum { BAR_WIDTH = 24 };
+static const char done[] = "########################", left[] = "........................";
+enum { BAR_WIDTH = sizeof done - 1 };
 
 static const double seconds_between_draws = 0.1;
 
@@ -23,19 +24,14 @@ void vc_draw_progress(const vc_progress *progress, void *bar) {
   if (!state->terminal.interactive || vc_now() - state->drawn_at < seconds_between_draws)
     return;
   state->drawn_at = vc_now();
-  char line[256];
-  vc_writer writer = VC_WRITER(line);
-  int64_t filled = BAR_WIDTH * progress->samples_done / progress->samples;
-  vc_put(&writer, "[");
-  for (int i = 0; i < BAR_WIDTH; i++)
-    vc_put(&writer, "%c", i < filled ? '#' : '.');
-  vc_put(&writer, "] %3d%%  %s cases, %s failed  %s",
-         (int)(100 * progress->samples_done / progress->samples),
-         vc_spell_count(progress->cases).text, vc_spell_count(progress->failed).text,
-         progress->task->subject->name);
+  int filled = (int)(BAR_WIDTH * progress->samples_done / progress->samples);
+  vc_phrase line = vc_spell(
+      "[%.*s%.*s] %3d%%  %s cases, %s failed  %s", filled, done, BAR_WIDTH - filled, left,
+      (int)(100 * progress->samples_done / progress->samples), vc_spell_count(progress->cases).text,
+      vc_spell_count(progress->failed).text, progress->task->subject->name);
   /* A line that wrapped could not be erased. */
   vc_erase_progress(state);
   vc_show(&state->terminal, progress->failed ? VC_YELLOW : VC_PLAIN, "%.*s",
-          columns_of(&state->terminal) - 1, line);
+          columns_of(&state->terminal) - 1, line.text);
   fflush(state->terminal.stream);
 }

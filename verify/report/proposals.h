@@ -1,4 +1,4 @@
-/* What `suggest` prints. */
+/* What `suggest` prints, and how it reads what `verify --json` has printed. */
 #ifndef VC_VERIFY_REPORT_PROPOSALS_H
 #define VC_VERIFY_REPORT_PROPOSALS_H
 
@@ -15,5 +15,10 @@ void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals)
 
 /* NULL if memory is short. */
 json_t *vc_proposals_json(const vc_proposals *proposals);
+
+/* For the failures of each document of vc_findings_json in the text, and says whether there is any
+ * document. Other text may be around them, as it is in a log. `name` is for messages. */
+bool vc_propose_for_json(vc_proposals *proposals, const char *name, const char *text, bool *has_any,
+                         vc_error *error);
 
 #endif

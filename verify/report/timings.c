@@ -29,8 +29,7 @@ static bool is_time(double microseconds) { return microseconds >= 1e-6 && micros
 /* Gives the cause if it is not a row, and otherwise NULL. */
 static const char *read_row(json_t *object, vc_bench_row *row) {
   json_int_t batch = 0;
-  json_t *rule = NULL;
-  json_t *loop = NULL;
+  json_t *rule = NULL, *loop = NULL;
   const char *note = "";
   if (json_unpack(object, "{ss sI so so s?s}", "name", &row->name, "batch", &batch, "batched_us",
                   &rule, "loop_us", &loop, "note", &note) != 0)

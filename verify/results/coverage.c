@@ -29,10 +29,7 @@ vc_task vc_coverage_task(int which) {
 }
 
 static const vc_failure *failure_for_want_of_rule(const vc_summary *summary) {
-  for (int i = 0; i < summary->failure_count; i++)
-    if (summary->failures[i].verdict == VC_FAIL_NO_RULE)
-      return &summary->failures[i];
-  return NULL;
+  return vc_find_missing_rule(summary->failures, summary->failure_count);
 }
 
 static void describe_gap(const vc_summary *summary, const vc_failure *gap, vc_coverage *coverage) {
@@ -98,25 +95,17 @@ static vc_derivative_coverage not_applied(const char *reason) {
   return coverage;
 }
 
-static bool has_other_failure(const vc_summary *summary) {
-  for (int i = 0; i < summary->failure_count; i++)
-    if (summary->failures[i].verdict != VC_FAIL_NO_RULE)
-      return true;
-  return false;
-}
-
-static bool only_lacks_derivative(const vc_summary *summary) {
-  for (int i = 0; i < summary->failure_count; i++)
-    if (!summary->failures[i].lacks_derivative)
-      return false;
-  return true;
-}
-
 static const char *derivative_note(const vc_summary *vjp, const vc_summary *jvp) {
-  if (!has_run(vjp) && only_lacks_derivative(vjp))
-    return "in forward mode only";
-  bool fails = has_other_failure(vjp) || has_other_failure(jvp);
-  return fails ? "some cases fail; run `vmapcheck verify --suite all`" : "";
+  bool only_lacks_vjp = !has_run(vjp), fails = false;
+  for (int i = 0; i < vjp->failure_count; i++) {
+    only_lacks_vjp &= vjp->failures[i].lacks_derivative;
+    fails |= vjp->failures[i].verdict != VC_FAIL_NO_RULE;
+  }
+  for (int i = 0; i < jvp->failure_count; i++)
+    fails |= jvp->failures[i].verdict != VC_FAIL_NO_RULE;
+  return only_lacks_vjp ? "in forward mode only"
+         : fails        ? "some cases fail; run `vmapcheck verify --suite all`"
+                        : "";
 }
 
 static vc_derivative_coverage derivative_coverage(const vc_summary *vjp, const vc_summary *jvp,

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+const vc_failure *vc_find_missing_rule(const vc_failure *failures, int count) {
+  for (int i = 0; i < count; i++)
+    if (failures[i].verdict == VC_FAIL_NO_RULE)
+      return &failures[i];
+  return NULL;
+}
+
 const char *vc_why_not_applied(const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;

@@ -7,6 +7,9 @@
 #define VC_DROPPED "the selection leaves nothing to compare"
 #define VC_NO_CASE_RAN "no case ran without an error"
 
+/* The first of them that is for want of a batching rule, or NULL. */
+const vc_failure *vc_find_missing_rule(const vc_failure *failures, int count);
+
 /* Why the task says nothing of its subject, or NULL. */
 const char *vc_why_not_applied(const vc_summary *summary);
 /* The same, or else that an entry expects it to say nothing. */

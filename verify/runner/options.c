@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/common.h"
 #include "base/error.h"
 #include "base/output_file.h"
 #include "base/scanner.h"

@@ -7,7 +7,6 @@
 #include "verify/expect/status.h"
 #include "verify/report/findings.h"
 #include "verify/report/html/page.h"
-#include "verify/report/junit.h"
 #include "verify/results/suite_tally.h"
 #include "verify/runner/runner.h"
 

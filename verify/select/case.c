@@ -40,8 +40,7 @@ void vc_case_test_init(vc_case_test *described, const vc_selection_config *confi
                               .dtype = vc_key_then_word(0, vc_whole(vc_dtype_name(unit.dtype))),
                               .arguments = parameters,
                               .argument_count = count},
-                     .parameters = parameters,
-                     .batch_number = -1};
+                     .parameters = parameters};
 }
 
 /* A variation that the plain call rejects has no name for its error but the kind. */
@@ -73,12 +72,12 @@ static vc_key per_level(const vc_batch *batch, const int64_t *values) {
                                  : vc_key_then_ints(0, values, batch->level_count);
 }
 
-static void describe_batch(vc_case_test *described, const vc_planned_case *planned) {
+/* Gives the key of the batch's sample, as far as the plan varies it. */
+static vc_key describe_batch(vc_case_test *described, const vc_planned_case *planned) {
   const vc_batch *batch = &planned->value.batch;
   const vc_sample *sample = batch->sample;
   const vc_input *first = sample->inputs;
   vc_test_argument *parameters = described->parameters;
-  described->batch_number = planned->batch_number;
   described->test.error = error_of(planned);
   described->test.rank = sample->input_count ? vc_key_then_int(0, first->rank) : 0;
   described->test.shape = sample->input_count ? vc_key_then_ints(0, first->shape, first->rank) : 0;
@@ -94,7 +93,7 @@ static void describe_batch(vc_case_test *described, const vc_planned_case *plann
     parameters[OWN_COUNT + i].value = key_of_attribute(&sample->attributes[i]);
     key = vc_key_then(key, parameters[OWN_COUNT + i].value);
   }
-  described->sample = key;
+  return key;
 }
 
 static vc_key in_dims_of(const vc_case *tried) {
@@ -146,8 +145,7 @@ static vc_key variation_of(const vc_case *tried) {
 void vc_case_test_update(vc_case_test *described, const vc_planned_case *planned) {
   const vc_case *tried = &planned->value;
   vc_test_argument *parameters = described->parameters;
-  if (planned->batch_number != described->batch_number)
-    describe_batch(described, planned);
+  vc_key sample = describe_batch(described, planned);
   const int64_t out_dims[] = {tried->arrangement.out_dims[0], tried->arrangement.out_dims[1]};
   parameters[PLAN_AXIS].value =
       vc_key_then_word(0, vc_whole(vc_dimension_name(planned->dimension)));
@@ -157,7 +155,7 @@ void vc_case_test_update(vc_case_test *described, const vc_planned_case *planned
   parameters[FROM_END].value = tried->arrangement.from_end;
   parameters[VARIATION].value = variation_of(tried);
   /* Two dimensions may come upon the same case. */
-  described->test.id = vc_key_then(described->sample, described->test.dtype);
+  described->test.id = vc_key_then(sample, described->test.dtype);
   for (int i = PLAN_AXIS + 1; i < OWN_COUNT; i++)
     described->test.id = vc_key_then(described->test.id, parameters[i].value);
 }

@@ -8,8 +8,6 @@
 typedef struct {
   vc_test test; /* without the text of its id */
   vc_test_argument *parameters;
-  vc_key sample;    /* the batch's, as far as the plan varies it */
-  int batch_number; /* of the latest case */
 } vc_case_test;
 
 /* For the cases of one plan, and in its memory. */

@@ -74,6 +74,13 @@ void vc_make_candidate(const vc_selection_config *config, const vc_test *test,
   memcpy(next, test->id_text.start, (size_t)test->id_text.length);
 }
 
+bool vc_add_candidate(vc_symbols *list, vc_candidate *candidate) {
+  vc_symbol *id = vc_symbol_for(list, vc_as_name(&candidate->id));
+  if (id && !id->object)
+    id->object = candidate;
+  return id;
+}
+
 typedef struct {
   vc_key rank;
   vc_candidate *candidate;
@@ -90,7 +97,7 @@ static int compare_ranks(const void *a, const void *b) {
 static ranked_candidate *put_in_order(const vc_symbols *list, int64_t seed) {
   ranked_candidate *order = calloc((size_t)list->count + 1, sizeof *order);
   for (int i = 0; order && i < list->count; i++) {
-    vc_candidate *test = vc_candidate_at(list, i);
+    vc_candidate *test = list->items[i].object;
     order[i] = (ranked_candidate){vc_key_then((uint64_t)seed, test->id), test};
   }
   if (order && seed != VC_UNSHUFFLED)
@@ -107,9 +114,9 @@ typedef struct {
 
 /* Adds 1 to a key's count, and gives what it was. */
 static int count_up(chooser *c, vc_symbols *table, const vc_key *key) {
-  int *count = vc_place_for(table, vc_as_name(key));
+  vc_symbol *count = vc_symbol_for(table, vc_as_name(key));
   c->out_of_memory = c->out_of_memory || !count;
-  return count ? (*count)++ : 0;
+  return count ? count->meaning++ : 0;
 }
 
 static bool is_taken_for_itself(chooser *c, const vc_candidate *test) {

@@ -26,8 +26,8 @@ typedef struct {
 
 /* It can be moved as bytes. The text of its id follows `values`. */
 typedef struct {
-  vc_key id; /* first, so that its name in a list leads here */
   const vc_criteria *criteria;
+  vc_key id;
   vc_key op;
   vc_key bucket;
   vc_key group;
@@ -45,15 +45,9 @@ void vc_make_candidate(const vc_selection_config *config, const vc_test *test,
                        vc_candidate *candidate);
 const char *vc_candidate_id(const vc_candidate *candidate);
 
-/* A list of candidates is a table of their ids, and does not own them. One whose id is in the list
- * already is left out. False if memory is short. */
-static inline bool vc_add_candidate(vc_symbols *list, vc_candidate *candidate) {
-  return vc_place_for(list, vc_as_name(&candidate->id));
-}
-
-static inline vc_candidate *vc_candidate_at(const vc_symbols *list, int index) {
-  return (vc_candidate *)list->items[index].name.start;
-}
+/* A list is a table of ids, whose objects are the candidates. One whose id is in the list already
+ * is left out. False if memory is short. */
+bool vc_add_candidate(vc_symbols *list, vc_candidate *candidate);
 
 enum { VC_UNSHUFFLED = -1 };
 

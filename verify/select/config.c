@@ -93,7 +93,7 @@ static bool read_specifics(reader *r, const vc_node *object, vc_criteria *criter
     for (const vc_node *value = list->first; value && criteria->op; value = value->next, next++) {
       if (next)
         *next = specific_key(criteria, *name, vc_key_then_node(0, value));
-      if (!next || !vc_place_for(&r->config->specifics, vc_as_name(next)))
+      if (!next || !vc_symbol_for(&r->config->specifics, vc_as_name(next)))
         return vc_error_out_of_memory(r->scanner.error);
     }
   }
@@ -124,7 +124,7 @@ static bool read_key(reader *r, const vc_node *node, vc_criteria *criteria) {
 /* Criteria of other names are read too, for their mistakes, and belong to no op. */
 static bool read_criteria(reader *r, const vc_node *object, vc_key op, vc_criteria *chosen) {
   bool is_wanted = vc_substring_is(object->name, r->wanted);
-  vc_criteria criteria = r->config->criteria[0];
+  vc_criteria criteria = r->config->defaults;
   criteria.op = is_wanted ? op : 0;
   if (!check_object(r, object))
     return false;
@@ -141,10 +141,12 @@ static bool read_criteria(reader *r, const vc_node *object, vc_key op, vc_criter
 
 static bool read_entry(reader *r, const vc_node *entry) {
   vc_selection_config *config = r->config;
-  if (!vc_add_symbol(&config->entries, entry->name, config->count))
+  vc_symbol *op = vc_add_symbol(&config->entries, entry->name, 0);
+  vc_criteria *chosen = vc_arena_alloc(&config->arena, sizeof *chosen);
+  if (!op || !chosen)
     return vc_error_out_of_memory(r->scanner.error);
-  vc_criteria *chosen = &config->criteria[config->count++];
-  *chosen = config->criteria[0];
+  *chosen = config->defaults;
+  op->object = chosen;
   for (const vc_node *member = entry->first; member; member = member->next) {
     if (!vc_substring_is(member->name, "selection"))
       continue;
@@ -157,20 +159,18 @@ static bool read_entry(reader *r, const vc_node *entry) {
   return true;
 }
 
-static bool set_defaults(const reader *r, int entry_count) {
+static bool set_defaults(const reader *r) {
   vc_selection_config *config = r->config;
   config->rank = vc_key_of_name(vc_whole("rank"));
   config->shape = vc_key_of_name(vc_whole("shape"));
   config->dtype = vc_key_of_name(vc_whole("dtype"));
-  config->criteria =
-      vc_arena_alloc(&config->arena, ((size_t)entry_count + 1) * sizeof(vc_criteria));
   vc_key *names = vc_arena_alloc(&config->arena, 3 * sizeof *names);
-  if (!config->criteria || !names)
+  if (!names)
     return vc_error_out_of_memory(r->scanner.error);
   names[0] = config->rank;
   names[1] = config->dtype;
   names[2] = vc_key_of_name(vc_whole("s"));
-  config->criteria[config->count++] = (vc_criteria){
+  config->defaults = (vc_criteria){
       .permutes = {names, 2}, .groups = {names + 2, 1}, .maximum = INT64_MAX, .num_errorifs = 1};
   return true;
 }
@@ -181,7 +181,7 @@ static bool read_entries(reader *r) {
     return false;
   if (root->kind != VC_NODE_OBJECT)
     return vc_scan_fail(&r->scanner, root->place, "expected an object with an entry for each op");
-  if (!has_distinct_names(r, root) || !set_defaults(r, root->count))
+  if (!has_distinct_names(r, root) || !set_defaults(r))
     return false;
   for (const vc_node *entry = root->first; entry; entry = entry->next)
     if (entry->kind == VC_NODE_OBJECT && !read_entry(r, entry))
@@ -236,10 +236,10 @@ const vc_criteria *vc_criteria_for(const vc_selection_config *config, vc_substri
                                    vc_substring test_op) {
   vc_substring bare = without_namespace(op);
   const vc_substring names[] = {op, test_op, bare, without_variant(op), without_variant(bare)};
-  int place = 0;
-  for (int i = 0; i < VC_LENGTH(names) && !place; i++)
-    place = names[i].length ? vc_count_for(&config->entries, names[i]) : 0;
-  return &config->criteria[place];
+  const vc_criteria *found = NULL;
+  for (int i = 0; i < VC_LENGTH(names) && !found; i++)
+    found = names[i].length ? vc_look_up(&config->entries, names[i]).object : NULL;
+  return found ? found : &config->defaults;
 }
 
 bool vc_is_specific(const vc_selection_config *config, const vc_criteria *criteria, vc_key name,

@@ -27,9 +27,8 @@ typedef struct {
 /* It does not need the text once it is read. */
 typedef struct {
   vc_arena arena;
-  vc_criteria *criteria; /* the defaults, and then each entry's */
-  int count;
-  vc_symbols entries;        /* an op's place in `criteria` */
+  vc_criteria defaults;
+  vc_symbols entries;        /* by op; their objects are their criteria */
   vc_symbols specifics;      /* the set of their values */
   vc_key rank, shape, dtype; /* the names of the parameters that every test has */
 } vc_selection_config;

@@ -78,8 +78,8 @@ static vc_node *node_of(json_t *value, const char *text, vc_arena *arena) {
     node->kind = is_whole ? VC_NODE_INTEGER : VC_NODE_REAL;
   } else if (json_is_string(value)) {
     node->kind = VC_NODE_STRING;
-    return keep(arena, json_string_value(value), json_string_length(value), &node->text) ? node
-                                                                                         : NULL;
+    if (!keep(arena, json_string_value(value), json_string_length(value), &node->text))
+      return NULL;
   } else if (!json_is_null(value)) {
     node->kind = json_is_object(value) ? VC_NODE_OBJECT : VC_NODE_LIST;
     return add_items(node, value, text, arena) ? node : NULL;

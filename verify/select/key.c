@@ -27,13 +27,8 @@ vc_key vc_key_then_ints(vc_key key, const int64_t *integers, int count) {
   return vc_key_then(key, VC_KEY_CLOSE);
 }
 
-static bool opens(char character) {
-  return character == '(' || character == '[' || character == '{';
-}
-
-static bool closes(char character) {
-  return character == ')' || character == ']' || character == '}';
-}
+static bool opens(char character) { return character && strchr("([{", character); }
+static bool closes(char character) { return character && strchr(")]}", character); }
 
 static bool separates(char character) {
   return character == ',' || character == ':' || (unsigned char)character <= ' ';
@@ -68,14 +63,12 @@ vc_key vc_key_then_text(vc_key key, vc_substring text) {
   return key;
 }
 
-int *vc_place_for(vc_symbols *table, vc_substring name) {
+vc_symbol *vc_symbol_for(vc_symbols *table, vc_substring name) {
   const vc_symbol *known = vc_find_symbol(table, name);
-  if (!known && !vc_add_symbol(table, name, 0))
-    return NULL;
-  return &table->items[known ? known - table->items : table->count - 1].meaning;
+  return known ? &table->items[known - table->items] : vc_add_symbol(table, name, 0);
 }
 
-int vc_count_for(const vc_symbols *table, vc_substring name) {
+vc_symbol vc_look_up(const vc_symbols *table, vc_substring name) {
   const vc_symbol *known = vc_find_symbol(table, name);
-  return known ? known->meaning : 0;
+  return known ? *known : (vc_symbol){0};
 }

@@ -34,10 +34,10 @@ static inline vc_substring vc_as_name(const vc_key *key) {
   return (vc_substring){(const char *)key, sizeof *key};
 }
 
-/* A symbol's meaning as a count, which starts at 0. The place is valid until another is added, and
- * is NULL if memory is short. */
-int *vc_place_for(vc_symbols *table, vc_substring name);
-/* The same count, without adding the name. */
-int vc_count_for(const vc_symbols *table, vc_substring name);
+/* The symbol of that name, which is added with the meaning 0 if it is new. It is valid until
+ * another is added, and is NULL if memory is short. */
+vc_symbol *vc_symbol_for(vc_symbols *table, vc_substring name);
+/* The same, but one that is new is not added. */
+vc_symbol vc_look_up(const vc_symbols *table, vc_substring name);
 
 #endif

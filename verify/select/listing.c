@@ -37,17 +37,6 @@ static listed_sample *listed_sample_of(const listed_task *task, vc_unit unit) {
                         __builtin_popcount(dtypes & (VC_DTYPE_BIT(unit.dtype) - 1))];
 }
 
-static void write_to_spool(const vc_listing *listing, const char *bytes, size_t count, size_t start,
-                           const vc_workspace *space) {
-  for (size_t done = 0; done < count;) {
-    ssize_t written =
-        pwrite(listing->spool_file, bytes + done, count - done, (off_t)(start + done));
-    if (written <= 0)
-      longjmp(*space->out_of_memory, 1);
-    done += (size_t)written;
-  }
-}
-
 static void list_cases(vc_plan *plan, void *self) {
   const listed_task *task = self;
   const vc_listing *listing = task->listing;
@@ -55,8 +44,7 @@ static void list_cases(vc_plan *plan, void *self) {
   vc_case_test described;
   vc_case_test_init(&described, listing->config, request);
   char *candidates = NULL;
-  size_t bytes = 0;
-  size_t capacity = 0;
+  size_t bytes = 0, capacity = 0;
   for (int64_t i = 0; i < plan->count; i++) {
     if (plan->cases[i]->is_dropped)
       continue;
@@ -79,7 +67,13 @@ static void list_cases(vc_plan *plan, void *self) {
   }
   listed_sample *listed = listed_sample_of(task, request->unit);
   listed->start = atomic_fetch_add(&listing->directory->spool_bytes, bytes);
-  write_to_spool(listing, candidates, bytes, listed->start, request->space);
+  for (size_t done = 0; done < bytes;) {
+    ssize_t written =
+        pwrite(listing->spool_file, candidates + done, bytes - done, (off_t)(listed->start + done));
+    if (written <= 0)
+      longjmp(*request->space->out_of_memory, 1);
+    done += (size_t)written;
+  }
   listed->bytes = bytes;
 }
 
@@ -179,7 +173,7 @@ static bool choose_in_task(vc_listing *listing, int index, int64_t shuffle_seed,
   vc_narrowing *kept = &listed->kept;
   kept->total = list.count;
   for (int i = 0; i < list.count; i++) {
-    const vc_candidate *c = vc_candidate_at(&list, i);
+    const vc_candidate *c = list.items[i].object;
     kept->selected += c->is_taken;
     kept->digest += c->is_taken ? c->id : 0;
     kept->drops_valid_cases = kept->drops_valid_cases || (!c->is_taken && !c->is_invalid);

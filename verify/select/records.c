@@ -36,13 +36,6 @@ static bool refuse(reader *r, field wrong) {
                       fields[wrong].expected);
 }
 
-static bool fits_a_line(vc_substring text) {
-  for (int i = 0; i < text.length; i++)
-    if (text.start[i] == '\0' || text.start[i] == '\n' || text.start[i] == '\r')
-      return false;
-  return text.length > 0;
-}
-
 /* A field that is left out is null, and has no place. */
 static void find_fields(const vc_node *record, const vc_node **found) {
   static const vc_node null = {.kind = VC_NODE_NULL, .text = {"null", 4}};
@@ -62,21 +55,20 @@ static bool check_fields(reader *r, const vc_node *const *found) {
                                             fields[f].name);
   if (found[SHAPES]->first && found[SHAPES]->first->kind != VC_NODE_LIST)
     return refuse(r, SHAPES);
-  return fits_a_line(found[ID]->text) ||
+  vc_substring id = found[ID]->text;
+  return (id.length > 0 && strcspn(id.start, "\r\n") >= (size_t)id.length) ||
          vc_error_set(&r->cause, VC_ERROR_ARGUMENT, "'id' must be one line of text, and not empty");
 }
 
 /* NULL if memory is short. */
 static const vc_criteria *criteria_of(reader *r, vc_substring op, const vc_node *test_op) {
-  const vc_symbol *known = vc_find_symbol(&r->records->ops, op);
+  const vc_criteria *known = vc_look_up(&r->records->ops, op).object;
   if (known)
-    return &r->config->criteria[known->meaning];
-  const vc_criteria *criteria =
-      vc_criteria_for(r->config, op, test_op->kind == VC_NODE_NULL ? vc_whole("") : test_op->text);
+    return known;
   op.start = vc_arena_string(&r->records->op_memory, op.start, (size_t)op.length);
-  return op.start && vc_add_symbol(&r->records->ops, op, (int)(criteria - r->config->criteria))
-             ? criteria
-             : NULL;
+  vc_symbol *added = op.start ? vc_add_symbol(&r->records->ops, op, 0) : NULL;
+  vc_substring other = test_op->kind == VC_NODE_NULL ? vc_whole("") : test_op->text;
+  return added ? added->object = (void *)vc_criteria_for(r->config, op, other) : NULL;
 }
 
 static bool describe(reader *r, const vc_node *const *found, vc_test *test) {

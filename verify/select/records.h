@@ -11,7 +11,7 @@ enum { VC_RECORDS_MOST_MIB = 2048 };
 /* All zeros is no records. */
 typedef struct {
   vc_symbols list; /* of candidates */
-  vc_symbols ops;  /* each with the place of its criteria, which its first record decides */
+  vc_symbols ops;  /* their objects are their criteria, which each one's first record decides */
   vc_arena candidate_memory, op_memory;
 } vc_records;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "support/testing.h"
-#include "verify/report/printed_findings.h"
+#include "verify/report/proposals.h"
 
 /* Comparing each failure with each op would take many seconds. Every tenth op has a variant. */
 static void variants_are_told_apart_among_many_ops(void **state) {

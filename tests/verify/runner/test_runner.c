@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
-#include "verify/report/printed_findings.h"
+#include "verify/report/proposals.h"
 #include "verify/report/reports.h"
 #include "verify/runner/runner.h"
 

@@ -42,8 +42,7 @@ typedef struct {
 
 static side side_of(const vc_grid *grid, int input) {
   side made = {input, grid->names.of[input], VC_PLACE_UNBATCHED, VC_PLACE_UNBATCHED, 0};
-  double least = 1;
-  double most = 0;
+  double least = 1, most = 0;
   for (int place = 0; place < VC_PLACE_COUNT; place++) {
     vc_cell sum = sum_of(grid, narrowed((choice){0}, input, place));
     if (!sum.passed && !sum.failed)
@@ -79,7 +78,8 @@ static void write_cell(FILE *page, vc_cell sum) {
   vc_markup(page, "<small>%s</small>", cases.text);
 }
 
-static void write_head(FILE *page, side across, const char *corner) {
+static void write_head(FILE *page, const char *caption, side across, const char *corner) {
+  vc_markup(page, caption ? "<table><caption>%s</caption>" : "<table>", caption);
   vc_markup(page, "<tr><td><th class=\"input\" colspan=\"%d\">%s<tr><th class=\"input\">%s",
             across.last - across.first + 1, across.name, corner);
   for (int place = across.first; place <= across.last; place++)
@@ -93,10 +93,13 @@ static void write_row(FILE *page, const vc_grid *grid, choice chosen, side acros
     write_cell(page, sum_of(grid, narrowed(chosen, across.input, place)));
 }
 
-static void write_pair(FILE *page, const vc_grid *grid, choice chosen, side down, side across) {
-  write_head(page, across, down.name);
+static void write_pair(FILE *page, const vc_grid *grid, choice chosen, const side *sides,
+                       const char *caption) {
+  side down = sides[0], across = sides[1];
+  write_head(page, caption, across, down.name);
   for (int place = down.first; place <= down.last; place++)
     write_row(page, grid, narrowed(chosen, down.input, place), across, spell_place(place).text);
+  vc_markup(page, "</table>\n");
 }
 
 static void write_each_alone(FILE *page, const vc_grid *grid, const side *sides, int count) {
@@ -106,8 +109,7 @@ static void write_each_alone(FILE *page, const vc_grid *grid, const side *sides,
     all.last = (int)vc_larger(all.last, sides[i].last);
   }
   all.name = "in-dim";
-  vc_markup(page, "<table>");
-  write_head(page, all, "");
+  write_head(page, NULL, all, "");
   for (int i = 0; i < count; i++) {
     all.input = sides[i].input;
     write_row(page, grid, (choice){0}, all, sides[i].name);
@@ -128,19 +130,14 @@ static void keep_most_telling(side *sides, int count) {
 
 static void write_tables(FILE *page, const vc_grid *grid, const side *sides, int count) {
   vc_markup(page, "<div class=\"tables\">");
-  if (count == 1) {
+  if (count == 1)
     write_each_alone(page, grid, sides, count);
-  } else if (count == 2) {
-    vc_markup(page, "<table>");
-    write_pair(page, grid, (choice){0}, sides[0], sides[1]);
-    vc_markup(page, "</table>\n");
-  } else {
-    for (int place = sides[2].first; place <= sides[2].last; place++) {
-      vc_markup(page, "<table><caption>%s: %s</caption>", sides[2].name, spell_place(place).text);
-      write_pair(page, grid, narrowed((choice){0}, sides[2].input, place), sides[0], sides[1]);
-      vc_markup(page, "</table>\n");
-    }
-  }
+  else if (count == 2)
+    write_pair(page, grid, (choice){0}, sides, NULL);
+  else
+    for (int place = sides[2].first; place <= sides[2].last; place++)
+      write_pair(page, grid, narrowed((choice){0}, sides[2].input, place), sides,
+                 vc_spell("%s: %s", sides[2].name, spell_place(place).text).text);
   vc_markup(page, "</div>");
 }
 

@@ -2,19 +2,13 @@
 #include <string.h>
 
 #include "verify/report/html/parts.h"
-
-static const vc_failure *find_no_rule(const vc_failure *failures, int count) {
-  for (int i = 0; i < count; i++)
-    if (failures[i].verdict == VC_FAIL_NO_RULE)
-      return &failures[i];
-  return NULL;
-}
+#include "verify/results/suite_tally.h"
 
 /* Empty if the task never needed the fallback. */
 static vc_phrase describe_need(const vc_summary *summary) {
-  const vc_failure *refusal = find_no_rule(summary->failures, summary->failure_count);
+  const vc_failure *refusal = vc_find_missing_rule(summary->failures, summary->failure_count);
   for (int i = 0; i < summary->xfail_count && !refusal; i++)
-    refusal = find_no_rule(summary->xfails[i].failures, summary->xfails[i].failure_count);
+    refusal = vc_find_missing_rule(summary->xfails[i].failures, summary->xfails[i].failure_count);
   int64_t count = refusal ? refusal->count : summary->counts.by_fallback;
   if (count == 0)
     return (vc_phrase){""};
@@ -40,8 +34,6 @@ void vc_html_missing_rules(FILE *page, const vc_findings *findings) {
     vc_markup(page, "<dt><code>%s</code><dd>%s in <code>%s</code>\n", op.name,
               describe_need(summary).text, summary->task->suite->name);
   }
-  if (count)
-    vc_markup(page, "</dl>\n");
-  else
-    vc_markup(page, "<p class=\"note\">No case of this run needed the fallback.</p>\n");
+  vc_markup(page,
+            count ? "</dl>\n" : "<p class=\"note\">No case of this run needed the fallback.</p>\n");
 }

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/terminal.h"
 #include "verify/results/stored/header.h"
 
 static bool texts_differ(const char *a, const char *b) {

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/growing_file.h"
 #include "base/json.h"
-#include "base/terminal.h"
 #include "verify/results/stored/reader.h"
 
 typedef struct {

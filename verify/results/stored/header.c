@@ -103,14 +103,6 @@ static vc_dtypes dtypes_at(vc_reading *reading, const json_t *object, const char
   return dtypes;
 }
 
-static void read_selection(vc_reading *reading, const json_t *task, vc_narrowing *selection) {
-  const json_t *object = vc_member(reading, task, "selection", JSON_OBJECT);
-  selection->total = vc_count_at(reading, object, "total", INT32_MAX);
-  selection->selected = vc_count_at(reading, object, "selected", selection->total);
-  selection->digest = digest_at(reading, object, "digest");
-  selection->drops_valid_cases = vc_flag_at(reading, object, "drops_valid_cases");
-}
-
 /* `task` comes with what all tasks share. */
 static bool read_task(vc_reading *reading, const json_t *object, vc_task *task,
                       vc_subject *subject) {
@@ -123,7 +115,11 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_task *task,
   task->subject = subject;
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable");
-  read_selection(reading, object, &task->selection);
+  const json_t *kept = vc_member(reading, object, "selection", JSON_OBJECT);
+  task->selection.total = vc_count_at(reading, kept, "total", INT32_MAX);
+  task->selection.selected = vc_count_at(reading, kept, "selected", task->selection.total);
+  task->selection.digest = digest_at(reading, kept, "digest");
+  task->selection.drops_valid_cases = vc_flag_at(reading, kept, "drops_valid_cases");
   if (!subject->name)
     return vc_refuse(reading, "a task has no \"op\"");
   return task->suite ? !reading->failed : vc_refuse(reading, "unknown suite '%s'", suite);

@@ -1,7 +1,6 @@
 #include "verify/results/stored/lines.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/terminal.h"
@@ -35,8 +34,7 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
   totals = with_any(totals, "axes_out_of_time", vc_dimensions_json(counts->dimensions_out_of_time));
-  if (counts->dimensions_cut)
-    totals = vc_json_set(totals, "axes_cut", vc_dimensions_json(counts->dimensions_cut));
+  totals = with_any(totals, "axes_cut", vc_dimensions_json(counts->dimensions_cut));
   json_t *dimensions = json_object();
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
     dimensions =
@@ -181,15 +179,6 @@ vc_sample_result *vc_read_unit(vc_reading *reading, const json_t *line, vc_dtype
   return NULL;
 }
 
-static vc_verdict kind_of(vc_reading *reading, const json_t *line) {
-  const char *kind = vc_word_at(reading, line, "kind");
-  vc_verdict verdict = vc_failure_named(kind);
-  if (verdict < VC_VERDICT_COUNT)
-    return verdict;
-  vc_refuse(reading, "unknown kind of failure '%s'", kind);
-  return VC_FAIL_VALUES;
-}
-
 static json_t *attachments_at(vc_reading *reading, const json_t *line) {
   json_t *attachments = vc_member(reading, line, "attachments", JSON_OBJECT), *text;
   const char *key;
@@ -199,7 +188,10 @@ static json_t *attachments_at(vc_reading *reading, const json_t *line) {
 }
 
 bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure) {
-  *failure = (vc_failure){.verdict = kind_of(reading, line)};
+  const char *kind = vc_word_at(reading, line, "kind");
+  *failure = (vc_failure){.verdict = vc_failure_named(kind)};
+  if (failure->verdict == VC_VERDICT_COUNT)
+    return vc_refuse(reading, "unknown kind of failure '%s'", kind);
   failure->count = vc_number_at(reading, line, "count", 1, VC_MOST_CASES_IN_UNIT);
   failure->needs = vc_traits_at(reading, line, "needs");
   failure->always = vc_traits_at(reading, line, "always");

@@ -58,9 +58,7 @@ char *vc_spell_tallies(const vc_sample_result *result, const vc_legend *legend) 
 char *vc_spell_cells(const vc_sample_result *result) {
   vc_text_stream spelled = {0};
   FILE *stream = vc_text_stream_open(&spelled);
-  if (!stream)
-    return NULL;
-  for (int i = 0; i < result->cell_count; i++) {
+  for (int i = 0; stream && i < result->cell_count; i++) {
     const vc_cell *cell = &vc_cells_of(result)[i];
     fputs(i > 0 ? " " : "", stream);
     for (int input = 0; input < VC_GRID_INPUTS && cell->places >> (input * VC_PLACE_BITS); input++)
