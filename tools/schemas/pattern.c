@@ -19,6 +19,7 @@ struct vc_pattern {
   const char *source;
   pcre2_code *code;
   pcre2_match_context *limits;
+  bool is_plain; /* as most are: an op's name, which strstr finds several times as fast */
   int64_t searches;
   double seconds;
 };
@@ -72,6 +73,7 @@ vc_pattern *vc_pattern_compile(const char *source, vc_error *error) {
                                   PCRE2_ALT_BSUX | PCRE2_NEVER_UTF, &code, &offset, NULL);
   free(spelling);
   if (pattern && pattern->code) {
+    pattern->is_plain = !strpbrk(source, "\\.^$*+?()[]{}|");
     pcre2_set_match_limit(pattern->limits, MOST_STEPS);
     pcre2_set_heap_limit(pattern->limits, MOST_KIB);
     return pattern;
@@ -105,6 +107,10 @@ static int match(const vc_pattern *pattern, const char *text, uint32_t options) 
 }
 
 bool vc_pattern_search(vc_pattern *pattern, const char *text, bool *found, vc_error *error) {
+  if (pattern->is_plain) {
+    *found = strstr(text, pattern->source) != NULL;
+    return true;
+  }
   if (++pattern->searches == SEARCHES_BEFORE_JIT)
     pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
   double start = vc_now();
