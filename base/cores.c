@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/common.h"
-#include "base/cpu_quota.h"
 
 static const char *const binding_variables[] = {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY",
                                                 "KMP_AFFINITY"};

@@ -1,5 +1,4 @@
-#include "base/cpu_quota.h"
-
+/* The share of the processor that a container or service is given, by cgroups of version 1 or 2. */
 #include <limits.h>
 #include <mntent.h>
 #include <stdio.h>
@@ -8,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/common.h"
+#include "base/cores.h"
 #include "base/text.h"
 
 static bool join(char path[PATH_MAX], const char *folder, const char *name) {

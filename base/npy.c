@@ -12,7 +12,6 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/error.h"
-#include "base/npy_header.h"
 #include "base/output_file.h"
 
 static const char magic[] = "\x93NUMPY";

@@ -1,7 +1,7 @@
-#include "base/npy_header.h"
-
+/* The Python dictionary that describes the array in a .npy file. */
 #include "base/array.h"
 #include "base/literal.h"
+#include "base/npy.h"
 #include "base/quoted.h"
 
 enum {

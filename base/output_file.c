@@ -41,9 +41,13 @@ int vc_find_destination(const char *path, vc_destination *found) {
 
 /* Gives 0 or an errno. `descriptor` may be the -1 of a call that has just failed. */
 static int write_and_close(int descriptor, vc_contents_fn *write_contents, void *user) {
-  FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-  if (!stream)
-    return descriptor < 0 || close(descriptor) != 0 ? errno : ENOMEM;
+  if (descriptor < 0)
+    return errno;
+  FILE *stream = fdopen(descriptor, "w");
+  if (!stream) {
+    close(descriptor);
+    return ENOMEM;
+  }
   errno = 0;
   if (write_contents)
     write_contents(stream, user);

@@ -6,7 +6,7 @@
 #include "dispatch/names.h"
 #include "tensor/context.h"
 
-/* Returns true. */
+/* Gives true, for "the pattern has found something". */
 static bool add_once(vc_targets *targets, vc_target target) {
   for (int i = 0; i < targets->count; i++)
     if (targets->items[i].workload == target.workload && targets->items[i].op == target.op)

@@ -1,5 +1,4 @@
 /* Tensors in .npy files. */
-#include "base/array.h"
 #include "base/npy.h"
 #include "tensor/context.h"
 

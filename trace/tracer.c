@@ -27,8 +27,11 @@ static void *with_room(vc_ctx *c, void *items, int count, int *capacity, size_t 
   if (vc_failed(c) || count < *capacity)
     return vc_failed(c) ? NULL : items;
   int larger = count ? 2 * count : 16;
-  void *grown = vc_allocated(c, realloc(items, (size_t)larger * item_size));
-  *capacity = grown ? larger : *capacity;
+  void *grown = realloc(items, (size_t)larger * item_size);
+  if (grown)
+    *capacity = larger;
+  else
+    vc_fail_out_of_memory(c);
   return grown;
 }
 

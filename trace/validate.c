@@ -1,7 +1,7 @@
-#include "trace/pipeline.h"
-
+/* Checking a program without trusting how it was made. */
 #include "tensor/context.h"
 #include "trace/interpreter.h"
+#include "trace/pipeline.h"
 
 static bool is_numbered_in_order(const vc_program *program) {
   int defined = program->parameter_count;

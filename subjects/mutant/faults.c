@@ -1,6 +1,5 @@
 #include "subjects/mutant/faults.h"
 
-#include "base/array.h"
 #include "base/common.h"
 #include "subjects/op/host.h"
 #include "tensor/context.h"

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/error.h"
-#include "base/text.h"
 #include "dispatch/schema/domain_text.h"
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/cpu_quota.h"
+#include "base/cores.h"
 #include "support/folder.h"
 
 static void put(const char *path, const char *text) {

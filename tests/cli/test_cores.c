@@ -5,7 +5,6 @@
 
 #include "base/common.h"
 #include "base/cores.h"
-#include "base/cpu_quota.h"
 #include "support/command.h"
 
 static const char *const bindings[] = {"OMP_PROC_BIND=true", "OMP_PLACES=threads",

@@ -4,7 +4,6 @@
 
 #include "base/array.h"
 #include "base/npy.h"
-#include "base/npy_header.h"
 #include "fuzz/fuzz.h"
 
 typedef struct {

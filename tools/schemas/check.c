@@ -36,17 +36,22 @@ static vc_overloads *overloads_of(vc_schema_check *check, const vc_schema *named
   return added ? added->object = vc_arena_zeroed(&check->arena, sizeof(vc_overloads)) : NULL;
 }
 
-/* `named` has at least the line's name. */
-static bool index_line(vc_schema_check *check, side to, const char *line, const vc_schema *named,
-                       vc_overloads **op, vc_error *error) {
+/* `named` has at least the line's name. Gives all the lines of its op, or NULL after an error. */
+static const vc_overloads *index_line(vc_schema_check *check, side to, const char *line,
+                                      const vc_schema *named, vc_error *error) {
   overload *added = vc_arena_alloc(&check->arena, sizeof *added);
-  if (!added || !(*op = overloads_of(check, named)))
-    return vc_error_out_of_memory(error);
-  *added = (overload){line, (*op)->last[to]};
-  (*op)->last[to] = added;
-  return ++(*op)->count[to] <= MOST_OVERLOADS ||
-         vc_error_set(error, VC_ERROR_RESOURCE, "%.*s has more than the limit of %d schemas",
-                      (int)strcspn(line, ".("), line, MOST_OVERLOADS);
+  vc_overloads *op = added ? overloads_of(check, named) : NULL;
+  if (op && ++op->count[to] <= MOST_OVERLOADS) {
+    *added = (overload){line, op->last[to]};
+    op->last[to] = added;
+    return op;
+  }
+  if (op)
+    vc_error_set(error, VC_ERROR_RESOURCE, "%.*s has more than the limit of %d schemas",
+                 (int)strcspn(line, ".("), line, MOST_OVERLOADS);
+  else
+    vc_error_out_of_memory(error);
+  return NULL;
 }
 
 static void cut_comment(char *line) {
@@ -90,9 +95,7 @@ static bool parse_line(vc_schema_check *check, const vc_text_file *file, const c
 
 bool vc_add_new_schema(vc_schema_check *check, const char *line, vc_error *error) {
   vc_schema named;
-  vc_overloads *op = NULL;
-  return vc_schema_parse_name(line, &named, error) &&
-         index_line(check, NEW, line, &named, &op, error);
+  return vc_schema_parse_name(line, &named, error) && index_line(check, NEW, line, &named, error);
 }
 
 bool vc_add_new_schemas(vc_schema_check *check, vc_text_file *file, vc_error *error) {
@@ -193,8 +196,8 @@ static bool check_line(vc_schema_check *check, const vc_text_file *file, const c
     parse_line(check, file, line, &named); /* to report it */
     return true;
   }
-  vc_overloads *op = NULL;
-  if (!index_line(check, OLD, line, &named, &op, error))
+  const vc_overloads *op = index_line(check, OLD, line, &named, error);
+  if (!op)
     return vc_line_error(file, error, "%s", error->message);
   return is_unchanged(op, line) || check_changed_line(check, file, line, op, found, error);
 }

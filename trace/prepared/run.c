@@ -48,9 +48,8 @@ static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_ten
   }
   if (!wholes || vc_failed(c))
     return;
-  vc_run_tiles(c, &p->children,
-               &(vc_tiled_run){&p->schedule, p->size, p->tile_size, most_threads(p),
-                               p->options.in_dims, in, values, wholes});
+  vc_run_tiles(c, &(vc_tiled_run){&p->children, &p->schedule, p->size, p->tile_size,
+                                  most_threads(p), p->options.in_dims, in, values, wholes});
   for (int i = 0; i < program->result_count && !vc_failed(c); i++)
     out[i] = wholes[i] ? vc_movedim(c, wholes[i], 0, out_dims[i])
                        : vc_hand_over(c, program, program->results[i], values[program->results[i]]);

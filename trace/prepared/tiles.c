@@ -114,18 +114,13 @@ static void run_range(const tile_runner *w, int64_t first, int64_t end) {
   vc_drop_stage(w->c, schedule, VC_STAGE_SHARED, w->values);
 }
 
-typedef struct {
-  const vc_children *children;
-  const vc_tiled_run *run;
-} shared_run;
-
 static void run_on_thread(int64_t first, int64_t end, int thread, void *user) {
-  const shared_run *shared = user;
-  const vc_program *program = shared->run->schedule->program;
-  vc_ctx *c = shared->children->contexts[thread];
+  const vc_tiled_run *run = user;
+  const vc_program *program = run->schedule->program;
+  vc_ctx *c = run->children->contexts[thread];
   vc_scope_begin(c);
   tile_runner w = {c,
-                   shared->run,
+                   run,
                    vc_tensor_slots(c, program->variable_count),
                    vc_tensor_slots(c, program->result_count),
                    vc_tensor_slots(c, program->result_count),
@@ -154,7 +149,8 @@ static int thread_count(const vc_ctx *c, const vc_tiled_run *run, int64_t tiles)
                                                                                      : (int)at_once;
 }
 
-void vc_run_tiles(vc_ctx *c, vc_children *children, const vc_tiled_run *run) {
+void vc_run_tiles(vc_ctx *c, const vc_tiled_run *run) {
+  vc_children *children = run->children;
   int64_t tiles = run->size / run->tile_size;
   int threads = thread_count(c, run, tiles);
   if (!add_children(children, threads)) {
@@ -163,7 +159,7 @@ void vc_run_tiles(vc_ctx *c, vc_children *children, const vc_tiled_run *run) {
   }
   for (int i = 0; i < threads; i++)
     inherit_settings(children->contexts[i], c, threads > 1 ? 1 : c->threads);
-  vc_parallel_for(threads, tiles, 1, run_on_thread, &(shared_run){children, run});
+  vc_parallel_for(threads, tiles, 1, run_on_thread, (void *)run);
   for (int i = 0; i < threads; i++) {
     vc_ctx *child = children->contexts[i];
     c->buffers.overrun = c->buffers.overrun || child->buffers.overrun;

@@ -13,6 +13,7 @@ typedef struct {
 void vc_children_free(vc_children *children);
 
 typedef struct {
+  vc_children *children;
   /* Of the program for one tile, whose results have their lanes first. */
   const vc_schedule *schedule;
   int64_t size;      /* of the batch */
@@ -24,6 +25,6 @@ typedef struct {
   vc_tensor *const *out; /* row-major tensors to fill, or NULL for a result that is not batched */
 } vc_tiled_run;
 
-void vc_run_tiles(vc_ctx *c, vc_children *children, const vc_tiled_run *run);
+void vc_run_tiles(vc_ctx *c, const vc_tiled_run *run);
 
 #endif
