@@ -1,8 +1,5 @@
 """`vmap=`: another vmap in place of the framework's own."""
 
-import subprocess
-import sys
-
 import jax
 import jax.numpy as jnp
 import mlx.core as mx
@@ -47,8 +44,9 @@ def test_a_wrong_vmap_fails_and_its_script_calls_it():
     result = vmapcheck.check(torch.sin, torch.randn(3), vmap=reverses_the_lanes, **QUICK)
     assert result.failures[0].kind == "values"
     script = result.failures[0].script
-    for text, status in ((script, 1), (script.replace("x.flip(dim)", "x"), 0)):
-        assert subprocess.run([sys.executable, "-c", text], check=False).returncode == status
+    with pytest.raises(AssertionError):
+        exec(script, {})
+    exec(script.replace("x.flip(dim)", "x"), {})
 
 
 def test_chunks_are_left_out_for_a_vmap_without_them():

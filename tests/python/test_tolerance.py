@@ -1,8 +1,5 @@
 """`rtol=` and `atol=`: a tolerance of the user's, on top of rounding."""
 
-import subprocess
-import sys
-
 import pytest
 import torch
 
@@ -60,8 +57,9 @@ def test_it_holds_for_data_that_is_only_moved_but_not_for_integers():
 def test_a_script_passes_once_the_rule_is_within_the_tolerance():
     result = vmapcheck.check(off_by(1, 0.75), torch.randn(4), atol=0.125, **QUICK)
     script = result.failures[0].script
-    for text, status in ((script, 1), (script.replace("0.75", "0.1"), 0)):
-        assert subprocess.run([sys.executable, "-c", text], check=False).returncode == status
+    with pytest.raises(AssertionError):
+        exec(script, {})
+    exec(script.replace("0.75", "0.1"), {})
 
 
 @pytest.mark.parametrize("value", [-1, float("nan"), float("inf"), "0.1", None])

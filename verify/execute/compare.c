@@ -48,13 +48,19 @@ static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
   if (poison.kind == VC_POISON_NONE || poison.kind >= VC_POISON_MINUS_ONE ||
       rounding->reference.batch->sample->is_exact)
     return IN_FULL;
+  if (!vc_feels_poison(rounding->reference.loop, batch, loop_lane))
+    return IN_FULL;
+  if (batch->sample->inputs[poison.input].domain.words & VC_DOMAIN_FORMED)
+    return NOT_AT_ALL;
   if (poison.lane == VC_EVERY_LANE)
     return poison.kind == VC_POISON_NAN ? FINITE_OR_NOT : WHERE_FINITE;
-  if (vc_input_lane(rounding->reference.loop, batch, poison.input, loop_lane) != poison.lane)
-    return IN_FULL;
   bool leaves_domain = !vc_is_free(&batch->sample->inputs[poison.input]) &&
                        (poison.kind == VC_POISON_ZERO || poison.kind == VC_POISON_NEGATED);
   return leaves_domain ? NOT_AT_ALL : WHERE_FINITE;
+}
+
+bool vc_is_judged_in_full(const vc_rounding *rounding, int64_t loop_lane) {
+  return judging_of(rounding, loop_lane) == IN_FULL;
 }
 
 /* For an expected value that is not finite. */
@@ -87,18 +93,17 @@ static bool holds_evidence(const vc_expected *expected, int64_t loop_lane) {
   return false;
 }
 
-static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop at,
+static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop at, int64_t end,
                                    const char *actual, judging how) {
   const vc_lanes *expected = &comparison->rounding->reference.loop->results[at.result].lanes;
-  const char *wanted = vc_lane_data(expected, at.lane);
+  const char *wanted = vc_part_at(expected, at.lane, at.part);
   vc_dtype dtype = vc_part_dtype(expected);
   size_t size = vc_dtype_size(dtype);
   bool discrete = vc_dtype_is_discrete(dtype);
   /* Most differences are in the last place, which needs no further look. */
   double close =
       comparison->rounding->reference.batch->sample->is_exact ? 0 : vc_last_places(dtype);
-  for (int64_t parts = vc_part_count(expected); at.part < parts;
-       at.part++, wanted += size, actual += size) {
+  for (; at.part < end; at.part++, wanted += size, actual += size) {
     double a = vc_load_real(wanted, dtype);
     double b = vc_load_real(actual, dtype);
     vc_difference difference = VC_ROUNDED;
@@ -113,6 +118,11 @@ static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop a
     comparison->has_excuses |= difference == VC_EXCUSED;
   }
   return -1;
+}
+
+bool vc_part_agrees(vc_comparison *comparison, vc_place_in_loop at, const char *actual) {
+  judging how = judging_of(comparison->rounding, at.lane);
+  return how == NOT_AT_ALL || first_past_rounding(comparison, at, at.part + 1, actual, how) < 0;
 }
 
 int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *actual, int64_t lane,
@@ -130,7 +140,8 @@ int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *a
     how = FINITE_OR_NOT;
   if (how == NOT_AT_ALL)
     return -1;
-  return first_past_rounding(comparison, (vc_place_in_loop){result, loop_lane, 0}, got, how);
+  return first_past_rounding(comparison, (vc_place_in_loop){result, loop_lane, 0},
+                             vc_part_count(actual), got, how);
 }
 
 /* A long batch's lane that repeats an earlier one, bit for bit, has been judged already. */

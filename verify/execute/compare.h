@@ -18,6 +18,13 @@ typedef struct {
   vc_mismatch mismatch;
 } vc_comparison;
 
+/* If nothing was wrong. */
+static inline vc_verdict vc_verdict_of(const vc_comparison *comparison) {
+  if (comparison->has_evidence)
+    return VC_PASS_COMPARED;
+  return comparison->has_excuses ? VC_PASS_EXCUSED : VC_PASS_NO_VALUES;
+}
+
 /* The out-dim that a level uses for a result whose lanes have `rank` axes. */
 int vc_out_dim(const vc_batch *batch, const vc_arrangement *arrangement, int level, int rank);
 
@@ -29,6 +36,12 @@ void vc_bring_lanes_forward(const vc_case *tried, vc_array *physical);
 
 /* Copies the lanes of such a view into `lanes`, which has room for all of the batch. */
 void vc_gather_lanes(const vc_batch *batch, const vc_array *by_lane, const vc_lanes *lanes);
+
+/* Not if the plan has poisoned it. */
+bool vc_is_judged_in_full(const vc_rounding *rounding, int64_t loop_lane);
+
+/* Compares the real number that `actual` points to with one of the loop's. */
+bool vc_part_agrees(vc_comparison *comparison, vc_place_in_loop at, const char *actual);
 
 /* Compares one lane of `actual` with one of the loop's. Gives the first wrong part, or -1. */
 int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *actual, int64_t lane,

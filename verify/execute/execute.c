@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "verify/case/size.h"
+#include "verify/execute/draws.h"
 #include "verify/execute/heap.h"
 #include "verify/execute/judge.h"
 #include "verify/execute/values.h"
@@ -64,6 +65,7 @@ static void run_loop(vc_executor *executor, const vc_arrangement *arrangement) {
               &executor->tried.batch, executor->inputs, arrangement, &executor->loop);
   executor->rounding.noise = NULL;
   executor->actual = NULL;
+  executor->draws = NULL;
   executor->watch->measures.made_size = made_size_of(executor->tried.batch.sample, &executor->loop,
                                                      executor->watch->measures.plain_bytes);
 }
@@ -199,7 +201,8 @@ static void add_wrong_value(vc_executor *executor, vc_evidence *evidence) {
 }
 
 static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
-  bool of_a_result = verdict == VC_FAIL_VALUES || verdict == VC_FAIL_SHAPE ||
+  bool of_draws = verdict >= VC_FAIL_DISTRIBUTION && verdict <= VC_FAIL_OWN_DRAWS;
+  bool of_a_result = of_draws || verdict == VC_FAIL_VALUES || verdict == VC_FAIL_SHAPE ||
                      verdict == VC_FAIL_DTYPE || verdict == VC_FAIL_ALIAS;
   bool raised =
       verdict == VC_FAIL_RAISES || verdict == VC_FAIL_NO_RULE || verdict == VC_FAIL_UNBATCHABLE;
@@ -213,7 +216,7 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
                           .input = executor->death ? -1 : executor->damaged_input,
                           .leaked_bytes = executor->leaked_bytes,
                           .allowed = -1};
-  if (verdict == VC_FAIL_VALUES)
+  if (verdict == VC_FAIL_VALUES || of_draws)
     add_wrong_value(executor, &evidence);
   return evidence;
 }
@@ -291,6 +294,8 @@ static bool leaks(vc_executor *executor) {
 
 static vc_verdict judge(vc_executor *executor) {
   vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
+  if (verdict == VC_PASS_COMPARED && executor->tried.batch.sample->randomness)
+    verdict = vc_judge_draws(executor, vc_run_vmap);
   bool looks_for_leak = !vc_is_failure(verdict) && executor->tried.arrangement.watch_heap;
   return looks_for_leak && leaks(executor) ? VC_FAIL_LEAK : verdict;
 }

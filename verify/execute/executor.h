@@ -20,6 +20,7 @@ typedef struct {
   vc_loop_outcome loop;
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
+  vc_lanes **draws; /* for a random function, the loop's results from several seeds; or NULL */
 
   /* The evidence for the latest verdict. */
   const vc_death *death;

@@ -88,6 +88,23 @@ static vc_array lanes_of_result(const vc_executor *executor, int index) {
   return array;
 }
 
+static void gather_into(const vc_executor *executor, const vc_lanes *results) {
+  for (int i = 0; i < executor->loop.result_count; i++) {
+    vc_array by_lane = lanes_of_result(executor, i);
+    vc_gather_lanes(&executor->tried.batch, &by_lane, &results[i]);
+  }
+}
+
+bool vc_gather_again(const vc_executor *executor, const vc_lanes *results) {
+  if (executor->outcome.error || executor->outcome.output_count != executor->loop.output_count)
+    return false;
+  for (int i = 0; i < executor->loop.output_count; i++)
+    if (vc_is_failure(judge_type(executor, i)))
+      return false;
+  gather_into(executor, results);
+  return true;
+}
+
 /* All are copied before any is compared, since measuring rounding runs the subject again. */
 static void gather_results(vc_executor *executor) {
   const vc_loop_outcome *loop = &executor->loop;
@@ -101,10 +118,7 @@ static void gather_results(vc_executor *executor) {
                     vc_array_shape(lane), vc_lane_total(batch));
     }
   }
-  for (int i = 0; i < loop->result_count; i++) {
-    vc_array by_lane = lanes_of_result(executor, i);
-    vc_gather_lanes(batch, &by_lane, &executor->actual[i]);
-  }
+  gather_into(executor, executor->actual);
 }
 
 static vc_verdict compare_results(const vc_executor *executor, vc_comparison *comparison) {
@@ -112,12 +126,12 @@ static vc_verdict compare_results(const vc_executor *executor, vc_comparison *co
   bool own_comparison = executor->tried.batch.sample->has_own_comparison;
   if (own_comparison && !vc_subject_agrees(comparison, executor->actual))
     return VC_FAIL_VALUES;
+  if (executor->tried.batch.sample->randomness) /* one draw shows nothing; see draws.h */
+    return VC_PASS_COMPARED;
   for (int i = own_comparison ? loop->output_count : 0; i < loop->result_count; i++)
     if (!vc_lanes_agree(comparison, i, &executor->actual[i]))
       return lanes_share_a_write(&executor->tried.batch) ? VC_FAIL_SHARED_WRITE : VC_FAIL_VALUES;
-  if (comparison->has_evidence)
-    return VC_PASS_COMPARED;
-  return comparison->has_excuses ? VC_PASS_EXCUSED : VC_PASS_NO_VALUES;
+  return vc_verdict_of(comparison);
 }
 
 static vc_verdict judge_values(vc_executor *executor) {

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/common.h"
+
 typedef struct {
   vc_workspace *space;
   vc_watch *watch;
@@ -11,14 +13,8 @@ typedef struct {
   vc_loop_outcome *loop;
 } looping;
 
-static void slice(const looping *state, int input, const int64_t *indices) {
-  const vc_array *whole = &state->placed[input]->by_lane;
-  vc_array *lane = &state->slices[input];
-  int front = 0;
-  int64_t offset = 0;
-  for (int level = 0; level < VC_MAX_LEVELS; level++)
-    if (vc_is_batched_at(state->batch, level, input))
-      offset += indices[level] * whole->strides[front++];
+/* A view without the first axes. */
+static void view_lane(vc_array *lane, const vc_array *whole, int front, int64_t offset) {
   lane->data = vc_array_offset(whole, offset);
   lane->dtype = whole->dtype;
   lane->rank = whole->rank - front;
@@ -26,6 +22,16 @@ static void slice(const looping *state, int input, const int64_t *indices) {
     lane->shape[axis] = whole->shape[front + axis];
     lane->strides[axis] = whole->strides[front + axis];
   }
+}
+
+static void slice(const looping *state, int input, const int64_t *indices) {
+  const vc_array *whole = &state->placed[input]->by_lane;
+  int front = 0;
+  int64_t offset = 0;
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    if (vc_is_batched_at(state->batch, level, input))
+      offset += indices[level] * whole->strides[front++];
+  view_lane(&state->slices[input], whole, front, offset);
 }
 
 static const char *kept_text(const looping *state, const char *text) {
@@ -45,6 +51,7 @@ static void expect(const looping *state, const vc_output *output, int written_in
                           .written_input = written_input,
                           .name = output->name ? kept_text(state, output->name) : NULL,
                           .summed_like = output->summed_like};
+  loop->are_lanes_coupled |= output->summed_like != 0;
   vc_lanes *lanes = &result->lanes;
   vc_lanes_init(state->space, lanes, output->array.dtype, vc_array_shape(&output->array),
                 loop->lanes[0] * loop->lanes[1]);
@@ -130,6 +137,47 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   restore_inputs(state, true);
 }
 
+static void stack_lanes(const looping *state, const vc_outcome *outcome, int64_t first,
+                        int64_t count) {
+  vc_outcome one = *outcome;
+  vc_output *outputs = vc_take(state->space, one.output_count, sizeof *outputs);
+  one.outputs = outputs;
+  for (int64_t lane = 0; lane < count && vc_has_results(state->loop); lane++) {
+    for (int i = 0; i < one.output_count; i++) {
+      const vc_array *all = &outcome->outputs[i].array;
+      outputs[i] = (vc_output){.promised_alias = VC_ANY_ALIAS};
+      view_lane(&outputs[i].array, all, 1, lane * all->strides[0]);
+    }
+    if (first + lane == 0)
+      make_room(state, &one);
+    state->loop->data_dependent = !stack(state, &one, first + lane);
+  }
+}
+
+/* Runs all the lanes of the innermost level, for one lane of any other. Nothing is expected of
+ * lanes that do not stay in step, or whose number the function does not take. */
+static void run_in_step(const looping *state, const vc_subject *subject, int64_t outer) {
+  const vc_batch *batch = state->batch;
+  int level = batch->level_count - 1, count = batch->sample->input_count;
+  int *in_dims = vc_take(state->space, count, sizeof *in_dims);
+  for (int i = 0; i < count; i++) {
+    const vc_array *whole = &state->placed[i]->by_lane;
+    int front = level > 0 && vc_is_batched_at(batch, 0, i);
+    view_lane(&state->slices[i], whole, front, front ? outer * whole->strides[0] : 0);
+    in_dims[i] = vc_is_batched_at(batch, level, i) ? 0 : VC_UNBATCHED;
+  }
+  vc_batching lanes = {state->loop->lanes[level], in_dims, .is_loop = true};
+  vc_subject_call call = {batch->sample, state->slices, &lanes, .level_count = 1};
+  vc_outcome outcome = {0};
+  vc_watched_call(state->watch, subject, &call, &outcome);
+  if (vc_is_rejection(outcome.error) && lanes.size == batch->sample->collective_lanes)
+    fail(state, outcome.error, outcome.message ? outcome.message : "");
+  else if (outcome.error)
+    state->loop->data_dependent = true;
+  else
+    stack_lanes(state, &outcome, outer * lanes.size, lanes.size);
+}
+
 /* Gives each lane the sum over one level. The loop's lanes may stand for more, or for none. */
 static void sum_over_level(const looping *state, int level, const vc_lanes *lanes) {
   const int64_t *counts = state->loop->lanes;
@@ -168,13 +216,17 @@ void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject
   *loop = (vc_loop_outcome){0};
   for (int level = 0; level < VC_MAX_LEVELS; level++)
     loop->lanes[level] = batch->batched[level] ? vc_distinct_lanes(batch, level) : 1;
+  int innermost = batch->level_count - 1;
+  bool in_step = loop->are_lanes_coupled = batch->sample->collective_lanes && !batch->is_probe;
+  if (in_step)
+    loop->lanes[innermost] = vc_larger(batch->sizes[innermost], 1);
   for (int i = 0; i < input_count; i++)
     state.placed[i] = vc_place(space, batch, loop->lanes, i, &inputs[i],
                                arrangement ? vc_placement_of(batch, arrangement, i)
                                            : (vc_placement){{0}, VC_LAYOUT_PLAIN});
-  int64_t lane_count = loop->lanes[0] * loop->lanes[1];
-  for (int64_t lane = 0; lane < lane_count && vc_has_results(loop); lane++)
-    run_lane(&state, subject, lane);
+  int64_t calls = loop->lanes[0] * loop->lanes[1] / (in_step ? loop->lanes[innermost] : 1);
+  for (int64_t i = 0; i < calls && vc_has_results(loop); i++)
+    (in_step ? run_in_step : run_lane)(&state, subject, i);
   restore_inputs(&state, false);
   if (vc_has_results(loop))
     sum_shared_lanes(&state);

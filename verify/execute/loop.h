@@ -1,5 +1,6 @@
 /* The loop that vmap is judged against. It slices and stacks lanes by its own arithmetic, and asks
- * the subject only for plain calls. */
+ * the subject only for plain calls. Where lanes exchange values, the subject runs those of the
+ * innermost level in step. */
 #ifndef VC_VERIFY_EXECUTE_LOOP_H
 #define VC_VERIFY_EXECUTE_LOOP_H
 
@@ -22,6 +23,7 @@ typedef struct {
   int output_count;
   int result_count;
   int64_t lanes[VC_MAX_LEVELS]; /* 1 at a level where nothing is batched */
+  bool are_lanes_coupled; /* by a sum over them or a collective, so that none can be run alone */
   bool data_dependent;
   /* Of the first lane to fail. Any kind but argument and data means that the function is broken. */
   vc_error_kind error;
@@ -59,6 +61,13 @@ static inline int64_t vc_input_lane(const vc_loop_outcome *loop, const vc_batch 
   int64_t inner_count = vc_input_lanes(batch, 1, input);
   return loop_lane / loop->lanes[1] % vc_input_lanes(batch, 0, input) * inner_count +
          loop_lane % loop->lanes[1] % inner_count;
+}
+
+/* For a batch that is poisoned. */
+static inline bool vc_feels_poison(const vc_loop_outcome *loop, const vc_batch *batch,
+                                   int64_t loop_lane) {
+  return batch->poison.lane == VC_EVERY_LANE || batch->sample->collective_lanes ||
+         vc_input_lane(loop, batch, batch->poison.input, loop_lane) == batch->poison.lane;
 }
 
 #endif

@@ -38,7 +38,7 @@ typedef struct {
   vc_element_noise *parts; /* lane after lane; NULL before the first round */
 } vc_result_noise;
 
-/* Of lanes that are measured together: one, or all if a result is a sum over them. */
+/* Of lanes that are measured together: one, or all if they are coupled. */
 typedef struct {
   int64_t first_lane;
   int64_t lane_count;

@@ -8,13 +8,6 @@
 /* The first word of a random stream's name. data.c has the others. */
 enum { NUDGING = 2 };
 
-bool vc_sums_over_lanes(const vc_loop_outcome *loop) {
-  for (int i = 0; i < loop->result_count; i++)
-    if (loop->results[i].summed_like)
-      return true;
-  return false;
-}
-
 vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number) {
   const vc_batch *batch = reference->batch;
   int count = batch->sample->input_count;
@@ -23,14 +16,15 @@ vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number)
                     .batch = *batch,
                     .inputs = vc_take(reference->space, count, sizeof(vc_lanes)),
                     .margin = vc_rounding_margin(VC_F64)};
-  bool alone = !vc_sums_over_lanes(reference->loop);
+  bool alone = !reference->loop->are_lanes_coupled;
   if (alone)
     rerun.batch = (vc_batch){.sample = batch->sample,
                              .level_count = 1,
                              .sizes = {1},
                              .on_reference = batch->on_reference,
                              .is_traced = batch->is_traced,
-                             .is_draft = batch->is_draft};
+                             .is_draft = batch->is_draft,
+                             .draw = batch->draw};
   for (int i = 0; i < count; i++) {
     const vc_lanes *input = &reference->inputs[i];
     int64_t own_lane = vc_input_lane(reference->loop, batch, i, lane);

@@ -18,14 +18,11 @@ typedef struct {
 typedef struct {
   const vc_reference *reference;
   int number;       /* it chooses the directions in which the inputs move */
-  vc_batch batch;   /* of the lane alone, unless vc_sums_over_lanes */
+  vc_batch batch;   /* of the lane alone, unless the lanes are coupled */
   vc_lanes *inputs; /* of that batch */
   double margin;    /* that of the coarsest input */
   double epsilon;   /* likewise; 0 if no input is a float */
 } vc_rerun;
-
-/* If so, no lane can be run without the others. */
-bool vc_sums_over_lanes(const vc_loop_outcome *loop);
 
 vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number);
 

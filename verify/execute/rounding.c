@@ -44,9 +44,8 @@ enum { HUGE_LOGARITHM = 14 };
 
 static bool is_in_huge_lane(const element *e) {
   const vc_reference *reference = &e->rounding->reference;
-  vc_poison poison = reference->batch->poison;
-  return poison.kind == VC_POISON_HUGE &&
-         vc_input_lane(reference->loop, reference->batch, poison.input, e->at.lane) == poison.lane;
+  return reference->batch->poison.kind == VC_POISON_HUGE &&
+         vc_feels_poison(reference->loop, reference->batch, e->at.lane);
 }
 
 static double least_normal(vc_dtype dtype) {

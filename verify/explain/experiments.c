@@ -79,8 +79,7 @@ static bool poison_spreads(vc_executor *executor, vc_failure *failure) {
   const vc_batch *batch = &executor->tried.batch;
   vc_poison poison = batch->poison;
   int64_t lane = vc_loop_lane(&executor->loop, batch, executor->mismatch.lane);
-  if (!poison.kind || poison.lane == VC_EVERY_LANE ||
-      vc_input_lane(&executor->loop, batch, poison.input, lane) == poison.lane)
+  if (!poison.kind || vc_feels_poison(&executor->loop, batch, lane))
     return false;
   return conclude(failure, "lanes affect each other",
                   "putting %s in lane %" PRId64 " changes lane %" PRId64,
@@ -138,7 +137,8 @@ static bool lanes_are_reordered(vc_executor *executor, vc_failure *failure) {
 static bool copies_pass(vc_executor *executor, vc_failure *failure) {
   vc_case copies = executor->tried;
   /* What fails only on whole numbers needs a tie, which copies could lack by chance. */
-  if (copies.batch.poison.kind || copies.batch.whole_numbers || vc_lane_total(&copies.batch) < 2)
+  if (copies.batch.poison.kind || copies.batch.whole_numbers ||
+      copies.batch.sample->collective_lanes || vc_lane_total(&copies.batch) < 2)
     return false;
   copies.batch.equal_lanes = vc_batched_anywhere(&copies.batch);
   return vc_execute_case(executor, &copies) == VC_PASS_COMPARED &&

@@ -237,6 +237,7 @@ static void remark_on_evidence(const vc_executor *executor, vc_verdict verdict,
   switch (verdict) {
   case VC_FAIL_VALUES:
   case VC_FAIL_SHARED_WRITE:
+  case VC_FAIL_DISTRIBUTION:
     remark_on_values(executor, failure);
     break;
   case VC_FAIL_SHAPE:

@@ -109,6 +109,16 @@ class Framework(State, Sending):
     ) -> Flat:
         """`other` takes the place of the framework's own, and `options` are its keywords."""
 
+    def run_in_step(
+        self, function: Flat, axis_name: Hashable, lanes: Sequence[Sequence[Tensor]]
+    ) -> list[list[Tensor]]:
+        """The outputs of each lane, from a loop that performs the collectives between them."""
+        raise NotImplementedError
+
+    def is_axis_bound(self, axis_name: Hashable) -> bool:
+        """Whether a collective can be called here."""
+        return False
+
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""
 

@@ -42,6 +42,9 @@ class State(Tensors, Keeper):
         setting = self.settings().get("random state")
         return setting and setting.read()
 
+    def seed(self, seed: int) -> None:
+        """Of the generator whose state is `random_state`."""
+
     @contextmanager
     def state_preserved(self, *roots: object) -> Iterator[None]:
         """Restores the settings, and what a function and its arguments lead to."""

@@ -56,14 +56,14 @@ class Derivative(Function):
             for i, (name, tensor) in enumerate(like.items())
         ]
 
-    def rewind(self) -> None:
+    def _restore(self) -> None:
         self.primal.rewind()
 
     def _ones_like(self, tensor: Tensor) -> Tensor:
         host = self.framework.to_host(tensor)
         return self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
 
-    def result_tree(self, *tensors: Tensor) -> Tree:
+    def _result_tree(self, *tensors: Tensor) -> Tree:
         count = len(self.primal.leaves)
 
         def of_varied(*varied: Tensor) -> tuple[Tensor, ...]:

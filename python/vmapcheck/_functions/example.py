@@ -125,7 +125,16 @@ def _written(function: Function, inputs: Sequence[Tensor]) -> frozenset[int]:
     return frozenset(changed | framework.declared_writes(function, function.fresh_inputs()))
 
 
-def _require_repeatable(function: Function, first: _Call) -> None:
+def _random(function: Function, evidence: str) -> UnverifiableError:
+    remedies = {
+        "torch": 'if it is meant to be random, pass randomness="different" or "same"',
+        "mlx": 'pass a key as an argument, or randomness="same", since all lanes share other draws',
+        "jax": "draw from a key that is an argument; randomness= is not for JAX",
+    }
+    return UnverifiableError(f"{evidence}; {remedies[function.framework.name]}", "nondeterministic")
+
+
+def _require_repeatable(function: Function, first: _Call, random_state: object) -> None:
     for _ in range(_REPEATS):
         again = _call(function, function.fresh_inputs())
         if again.structure != first.structure or not all(
@@ -134,7 +143,9 @@ def _require_repeatable(function: Function, first: _Call) -> None:
             reason = (
                 "it is random, or changes between calls: two equal calls gave different results"
             )
-            raise UnverifiableError(reason, "nondeterministic")
+            raise _random(function, reason)
+    if function.framework.random_state() != random_state:
+        raise _random(function, "it is random: it draws random numbers")
 
 
 def _require_results_in_sight(function: Function) -> None:
@@ -160,7 +171,7 @@ def _needs_strides(function: Function, plain: _Call) -> bool:
         return True
     return (
         dense.structure != plain.structure
-        or not all(map(Host.is_near, plain.values, dense.values))
+        or not (function.batching.randomness or all(map(Host.is_near, plain.values, dense.values)))
         or _written(function, dense.inputs) != _written(function, plain.inputs)
     )
 
@@ -176,11 +187,12 @@ def study(function: Function) -> Behaviour:
     framework = function.framework
     state = framework.random_state()
     plain = _call(function, function.fresh_inputs())
-    _require_repeatable(function, plain)
-    if framework.random_state() != state:
-        raise UnverifiableError("it is random: it draws random numbers", "nondeterministic")
+    if not function.batching.randomness:
+        _require_repeatable(function, plain, state)
     _require_results_in_sight(function)
     written = _written(function, plain.inputs)
+    if written and function.collective_lanes:
+        raise UnverifiableError("with axis_name=, it must return its results, and write to no Ref")
     if not any(np.size(values.data) for values in plain.values) and not written:
         raise UnverifiableError("it returns no tensor with values to compare")
     aliases = tuple(alias_of(function, output, plain.inputs) for output in plain.outputs)

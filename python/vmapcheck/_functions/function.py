@@ -6,7 +6,7 @@ import inspect
 import sys
 import warnings
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -20,6 +20,7 @@ from .._objects.tree import Tree
 from .batching import Batching
 from .hidden import held_by
 
+_MOST_LANES_TRIED = 32
 NOTHING_TO_BATCH = (
     "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to batch; "
     "keyword arguments are never batched, and NumPy arrays only by JAX"
@@ -107,6 +108,7 @@ class Function:
         self.unconverted = unconverted
         self.framework = _frameworks.load(_framework_name(self.args))
         self.batching = batching or Batching()
+        self.draw = 0  # the seed of its next call, if it is random
         self.batching.require_fit(self.framework)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -172,8 +174,41 @@ class Function:
         }
         return partial(self.fn, *args, **kwargs)
 
-    def result_tree(self, *tensors: Tensor) -> Tree:
+    def _result_tree(self, *tensors: Tensor) -> Tree:
         return self.framework.tree(self.bound_to(*tensors)(), "result")
+
+    def _among_copies(self, tensors: Sequence[Tensor], count: int) -> Tree:
+        """The result in the first of so many equal lanes, between which collectives work."""
+        traced: list[Tree] = []
+
+        def flat(*tracers: Tensor) -> tuple[Tensor, ...]:
+            traced.append(self._result_tree(*tracers))
+            return self.tensors_in(traced[0])
+
+        outputs = self.framework.run_in_step(flat, self.batching.axis_name, [tensors] * count)[0]
+        return self.framework.tree(traced[0].replace(self.is_output, iter(outputs)), "result")
+
+    @cached_property
+    def collective_lanes(self) -> int:
+        """A number of lanes that its collectives take, or 0 if it has no axis name.
+
+        Some take just one, as `all_to_all` does. Otherwise it is unlike the example's extents.
+        """
+        if self.batching.axis_name is None:
+            return 0
+        extents = {extent for example in self.examples for extent in example.data.shape}
+        counts = sorted(range(2, _MOST_LANES_TRIED + 1), key=lambda n: (n in extents, n))
+        for count in counts:
+            with suppress(Exception):
+                self._among_copies(self.fresh_inputs(), count)
+                return count
+        return counts[0]
+
+    def result_tree(self, *tensors: Tensor) -> Tree:
+        axis_name = self.batching.axis_name
+        if axis_name is None or self.framework.is_axis_bound(axis_name):
+            return self._result_tree(*tensors)
+        return self._among_copies(tensors, self.collective_lanes)
 
     def tensors_in(self, result: Tree) -> tuple[Tensor, ...]:
         tensors = (self.framework.as_tensor(leaf.value) for leaf in result.leaves())
@@ -202,9 +237,14 @@ class Function:
             warnings.simplefilter("ignore")
             yield
 
+    def _restore(self) -> None:
+        self._state.rewind()
+
     def rewind(self) -> None:
         """Undoes what calls have left behind, such as NaN statistics or a batched tensor."""
-        self._state.rewind()
+        self._restore()
+        if self.batching.randomness:
+            self.framework.seed(self.draw)
 
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""

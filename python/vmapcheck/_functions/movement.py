@@ -35,6 +35,8 @@ def _gives_only_copies(function: Function, inputs: Sequence[Host]) -> bool:
 
 def only_moves_data(function: Function) -> bool:
     """Whether, near its example, each of its results is one of its float inputs or zero."""
+    if function.batching.randomness or function.batching.axis_name is not None:
+        return False  # one draw, or one lane among its copies, does not show all that it does
     random = np.random.default_rng(0)
     try:
         return _gives_only_copies(function, function.examples) and all(

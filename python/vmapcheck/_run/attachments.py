@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import _script
+from .._functions.levels import with_equal_lanes
 from .calling import Caller, parts_of
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
         return {}
     sample, (arrays, levels) = caller.sample, parts_of(call)
     sample.function.rewind()
+    if evidence["verdict"] in ("shared_draw", "own_draws"):
+        arrays = [with_equal_lanes(array, levels, index) for index, array in enumerate(arrays)]
     case = _script.Case(
         function=sample.function,
         behaviour=caller.behaviour,

@@ -78,7 +78,7 @@ class Caller:
     def _flat(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
         """Under vmap, and on shapes like the example's, the result must have its structure."""
         function = self.sample.function
-        if not levels or not self._has_example_ranks(arrays, levels):
+        if not levels or levels[0].is_loop or not self._has_example_ranks(arrays, levels):
             return function
 
         def keeping_structure(*tensors: Tensor) -> tuple[Tensor, ...]:

@@ -161,7 +161,7 @@ class Subject:
             "rtol": sample.rtol,
             "atol": sample.atol,
             "randomness": RANDOMNESS.index(function.batching.randomness),
-            "collective_lanes": 0,
+            "collective_lanes": function.collective_lanes,
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:
@@ -181,6 +181,7 @@ class Subject:
         lane.host.data[...] = drawn if lane.shape == shape else np.resize(drawn, lane.shape)
 
     def run(self, call: Call) -> Record:
+        self._sample.function.draw = call["draw"]
         return self._caller.run(call)
 
     def run_many(self, calls: Sequence[Call]) -> list[Record]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from . import tensors, trees
+from . import draws, tensors, trees
 from .case import Evidence
 from .program import Program
 from .spelling import at
@@ -292,6 +292,9 @@ ENDINGS: dict[str, Callable[[Stage], Lines]] = {
     "raises": _raises,
     "accepts": _must_raise,
     "shared_write": _must_raise,
+    "distribution": draws.distribution,
+    "shared_draw": draws.shared_draw,
+    "own_draws": draws.own_draws,
     "alias": _alias,
     "overwrite": _overwrite,
     "overrun": _overrun,

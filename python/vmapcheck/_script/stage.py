@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from textwrap import indent
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 from .._arrays.host import Host
 from .._arrays.layout import is_strided
 from .._functions.function import Function
-from .._functions.levels import Level
+from .._functions.levels import Level, results_in_step
 from .._functions.structure import StructureError
 from .._objects.tree import Tree
 from . import settings, subclasses, tensors, trees
@@ -222,10 +223,35 @@ class Stage:
         is_dense = tensors.is_plain(self.case.inputs[index]) and not any(dim for _, dim in dims)
         return text if is_dense else self.program.spelling.dense.format(text)
 
+    @cached_property
+    def _lanes_in_step(self) -> list[str]:
+        """No script could perform the collectives in a few lines, so it has their results."""
+        case, names = self.case, []
+        results = results_in_step(case.function, [x.host for x in case.inputs], case.levels)
+        for index in self.outputs:
+            names.append(self.program.fresh("expected"))
+            literal = tensors.as_it_lies(self.program, results[index])
+            self.setup.append(f"{names[-1]} = {literal}  # by a loop that performs the collectives")
+        return names
+
+    def _in_step(self, lane: Sequence[object]) -> str:
+        if self.case.evidence.verdict in ("values", "shape", "dtype"):
+            picks = [
+                name + "".join(f"[{i}]" for i, _ in zip(lane, self.case.levels))
+                for name in self._lanes_in_step
+            ]
+            return picks[0] if len(picks) == 1 else tuple_of(picks)
+        axis = [(self.case.function.batching.axis_name, self.case.levels[-1].size)]
+        traced = f"jax.make_jaxpr({self.function}, axis_env={self.writer.expression(axis)})"
+        arguments = ", ".join(self._argument(i, lane) for i in range(len(self.names)))
+        return f"{traced}({arguments}).out_avals"
+
     def plain(
         self, lane: Sequence[object] = INDICES, given: Mapping[int, str] | None = None
     ) -> str:
         """The call on one lane, with the arguments that are `given` as they are."""
+        if self.case.function.collective_lanes:
+            return self._in_step(lane)
         given = given or {}
         arguments = (
             given.get(i) or self.wrapped(i, self._argument(i, lane)) for i in range(len(self.names))

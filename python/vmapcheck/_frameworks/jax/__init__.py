@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import jax
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
+from . import collectives
 from .compiler import JaxCompiler
 from .release import JIT, has_rule, jaxprs_in_params
 from .sending import JaxSending
@@ -76,6 +77,8 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     }
     compiler = JaxCompiler
     vmap_options = ("axis_name",)
+    run_in_step = staticmethod(collectives.run_in_step)
+    is_axis_bound = staticmethod(collectives.is_axis_bound)
 
     def vmap(
         self,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module
@@ -57,6 +57,14 @@ def quick_options() -> dict[str, Any]:
             break
         wanted.popitem()
     return wanted
+
+
+def bind(equation: Any, operands: Sequence[Any]) -> list[Any]:
+    """Runs one equation of a jaxpr. Older releases pass its functions apart from its parameters."""
+    found = equation.primitive.get_bind_params(equation.params)
+    functions, params = found if isinstance(found, tuple) else ((), found)
+    results = equation.primitive.bind(*functions, *operands, **params)
+    return list(results) if equation.primitive.multiple_results else [results]
 
 
 JITTED = type(jax.jit(abs))

@@ -60,6 +60,9 @@ class MlxState(State):
     def settings(self) -> Mapping[str, Setting]:
         return {**super().settings(), **_SETTINGS}
 
+    def seed(self, seed: int) -> None:
+        mx.random.seed(seed)
+
     def is_module(self, value: object) -> bool:
         kinds = (("mlx.nn", "Module"), ("mlx.optimizers", "Optimizer"))
         return any(is_a(value, getattr(sys.modules.get(m), k, ())) for m, k in kinds)

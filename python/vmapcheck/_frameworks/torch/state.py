@@ -187,6 +187,9 @@ class TorchState(State):
             return None if functorch.is_functorch_wrapped_tensor(value) else _SavedTensor(value)
         return super().save(value)
 
+    def seed(self, seed: int) -> None:
+        torch.default_generator.manual_seed(seed)
+
     def save_generator(self, value: Any) -> Callable[[], object] | None:
         if is_a(value, torch.Generator):
             return partial(value.set_state, value.get_state())

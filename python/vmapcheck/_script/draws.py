@@ -1,0 +1,59 @@
+"""The last lines of a script for a random function, of which no single call shows anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from .spelling import at
+from .stage import Stage
+
+_DRAWS = 2000
+_SLACK = 200  # of so many sorted draws; chance alone takes one this far once in 10^8 times
+
+
+def _lanes(stage: Stage) -> tuple[list[int], list[int]]:
+    """The first and the one at fault, each as its index at every level."""
+    sizes = [level.size for level in stage.case.levels]
+    return [0] * len(sizes), list(map(int, np.unravel_index(stage.case.evidence.lane, sizes)))
+
+
+def _pick(stage: Stage, lane: list[int]) -> str:
+    return "".join(at(stage.out_dims(level)[0], i) for level, i in zip(stage.case.levels, lane))
+
+
+def _drawing(stage: Stage, call: str) -> str:
+    numpy = stage.program.module("numpy")
+    return f"{numpy}.array([{call}.tolist() for _ in range({_DRAWS})]) * 1.0"
+
+
+def distribution(stage: Stage) -> Iterator[str]:
+    numpy, (_, lane) = stage.program.module("numpy"), _lanes(stage)
+    yield f"loop = {numpy}.sort({_drawing(stage, stage.plain(lane))}, 0)"
+    yield f"vmap = {numpy}.sort({_drawing(stage, stage.vmap() + _pick(stage, lane))}, 0)"
+    yield 'print("quantiles\\nloop:", loop[100::450], "\\nvmap:", vmap[100::450])'
+    slack = f"{max(stage.case.evidence.allowed, 0):.2g} + 1e-4 * abs(loop).max()"
+    yield f"assert (vmap[:-{_SLACK}] <= loop[{_SLACK}:] + {slack}).all()"
+    yield f"assert (loop[:-{_SLACK}] <= vmap[{_SLACK}:] + {slack}).all()"
+
+
+def _two_lanes(stage: Stage) -> Iterator[str]:
+    numpy, first, other = stage.program.module("numpy"), *_lanes(stage)
+    yield f"vmap = {_drawing(stage, stage.vmap())}  # the lanes' inputs are equal"
+    picks = (f"{numpy}.array([i{_pick(stage, lane)} for i in vmap])" for lane in (first, other))
+    yield f"first, other = {', '.join(picks)}"
+    yield 'print("one lane:", first[0], "\\nanother:", other[0])'
+
+
+def shared_draw(stage: Stage) -> Iterator[str]:
+    yield from _two_lanes(stage)
+    yield f"within = abs(first[::2] - other[::2]).reshape({_DRAWS // 2}, -1).sum(1)"
+    yield f"across = abs(first[::2] - other[1::2]).reshape({_DRAWS // 2}, -1).sum(1)"
+    yield "# Two lanes should be no nearer in one call than they are in different calls."
+    yield "assert (within < across).sum() < 2 * (within > across).sum() + 25"
+
+
+def own_draws(stage: Stage) -> Iterator[str]:
+    yield from _two_lanes(stage)
+    yield "assert abs(first - other).sum() <= abs(first - first[::-1]).sum() / 100"
