@@ -73,9 +73,9 @@ static vc_exit cover_ops(const settings *s, const vc_selection *ops) {
   return status;
 }
 
-static vc_exit cover(const settings *s, char *const *operands, int count) {
+static vc_exit cover(const settings *s, char *const *operands, int count, bool has_program) {
   vc_exit status;
-  if (vc_count_programs(operands, count) > 0) {
+  if (has_program) {
     vc_program *program = vc_load_operand(s->c, operands[0]);
     vc_require(program, &s->c->error);
     status = (s->rank ? vc_rank_in_program : cover_program)(s, program);
@@ -140,7 +140,7 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("coverage takes either ops or one .vc file");
   fill_in_defaults(&s);
   s.c = has_program || s.rank || s.suggest ? vc_open_library(&s.library) : NULL;
-  vc_exit status = cover(&s, invocation->arguments, invocation->argument_count);
+  vc_exit status = cover(&s, invocation->arguments, invocation->argument_count, has_program);
   vc_close_library(s.c);
   return status;
 }

@@ -208,7 +208,7 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
                         "%s: it is out of date, since %s is from a later run that was cut off, or "
                         "is still going; finish that run, or delete its file",
                         file->name, vc_partial_path_of(file->name).text);
-  reader r = {.results = results, .reading = {file, error, &results->memory}};
+  reader r = {.results = results, .reading = {file, error, .memory = &results->memory}};
   int shards_before = results->shard_count;
   for (const char *text; (text = vc_next_line(file));)
     if (text[0] != '#' && !(vc_line_fits(file, text, error) && take_text(&r, text)))
