@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "cli/tasks.h"
 #include "tensor/context.h"
+#include "trace/program.h"
 
 /* Only what is loaded counts, so stripping a file or compiling it in another folder changes
  * nothing. The header and the notes are loaded, but they tell of the debugging information too. */
@@ -93,7 +94,10 @@ static uint64_t digest_of_subject(void *self, int index) {
   const vc_op_subject *subject = &((vc_checking *)self)->ops.subjects[index];
   if (!subject->program)
     return digest_of_op(&subject->entry->op);
-  return vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
+  uint64_t digest = vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
+  for (int i = 0; subject->in_dims && i < subject->program->parameter_count; i++)
+    digest = vc_hash_text(digest, subject->in_dims[i] == VC_UNBATCHED ? "None" : "0");
+  return digest;
 }
 
 /* A rule matters to the programs and ops that call its op too, whose own digests do not show it. */

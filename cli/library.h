@@ -9,6 +9,7 @@ typedef struct {
   vc_words plugins;
   vc_words without_rules; /* patterns for the ops whose rules are withheld */
   bool prepared;          /* for vc_select_ops: cases run as prepared functions */
+  const char *in_dims;    /* for vc_select_ops: which parameters of programs are never batched */
   bool with_foreign;      /* for vc_select_ops: foreign ops can be selected too */
 } vc_library_settings;
 
@@ -18,6 +19,9 @@ typedef struct {
 #define VC_PREPARED_OPTION(target)                                                                 \
   {"prepared", NULL, "run the batch as a prepared function: in tiles, with fused ops",             \
    .flag = (target)}
+#define VC_PINS_OPTION(target)                                                                     \
+  {"in-dims", "D,D,...", "for a .vc file: never batch what has None; or NAME=D for some",          \
+   .text = (target)}
 #define VC_JSON_OPTION(target)                                                                     \
   {"json", NULL, "print one JSON object, and nothing else", .flag = (target)}
 #define VC_LIBRARY_OPTIONS(settings)                                                               \

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/output.h"
+#include "cli/program.h"
 #include "dispatch/names.h"
 #include "subjects/foreign/subject.h"
 #include "subjects/program/subject.h"
@@ -108,6 +110,11 @@ void vc_select_ops(vc_selection *selection, const vc_library_settings *library,
   vc_restore_output(saved_output);
   vc_require_no_error(c);
   make_subjects(selection, library->with_foreign, patterns, pattern_count);
+  if (library->in_dims && selection->program_count == 0)
+    vc_cannot_run("--in-dims is for a .vc file");
+  for (int i = 0; library->in_dims && i < selection->program_count && !vc_failed(c); i++)
+    selection->subjects[i].in_dims =
+        vc_parse_in_dims(c, selection->subjects[i].program, library->in_dims);
   vc_require_no_error(c);
 }
 

@@ -111,6 +111,7 @@ static vc_exit run(vc_invocation *invocation) {
   const vc_option options[] = {
       VC_LIBRARY_OPTIONS(&library),
       VC_PREPARED_OPTION(&library.prepared),
+      VC_PINS_OPTION(&library.in_dims),
       {"save", "FOLDER", "write the inputs and both results there, as .npy files", .text = &folder},
       VC_JSON_OPTION(&json),
   };

@@ -13,7 +13,7 @@ void vc_start_checking(vc_checking *checking) {
 }
 
 static const char **spell_replay(const char *program, const vc_library_settings *library) {
-  const char **words = vc_lasting(4 * VC_MOST_REPEATS + 4, sizeof *words), **end = words;
+  const char **words = vc_lasting(4 * VC_MOST_REPEATS + 6, sizeof *words), **end = words;
   *end++ = program;
   *end++ = "replay";
   for (int i = 0; i < library->plugins.count; i++) {
@@ -23,6 +23,10 @@ static const char **spell_replay(const char *program, const vc_library_settings 
   for (int i = 0; i < library->without_rules.count; i++) {
     *end++ = "--without-rule";
     *end++ = library->without_rules.items[i];
+  }
+  if (library->in_dims) {
+    *end++ = "--in-dims";
+    *end++ = library->in_dims;
   }
   *end = library->prepared ? "--prepared" : NULL;
   return words;

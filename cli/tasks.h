@@ -27,6 +27,7 @@ void vc_start_checking(vc_checking *checking);
   {"seed", "N", "for the values (default 1)",                                                      \
    .integer = &(checking)->options.seed, .most = INT64_MAX},                                       \
   VC_PREPARED_OPTION(&(checking)->options.prepared),                                               \
+  VC_PINS_OPTION(&(checking)->library.in_dims),                                                    \
   {"no-fallback", NULL, "fail where an op has no rule", .flag = &(checking)->options.no_fallback}
 
 #define VC_CHOICE_OPTIONS(options)                                                                 \

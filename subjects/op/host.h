@@ -44,8 +44,9 @@ struct vc_op_subject {
   vc_op_host *host;
   vc_entry *entry;           /* NULL for a program */
   const vc_program *program; /* NULL for an op */
-  vc_evaluation *lane;       /* the function itself */
-  vc_evaluation *evaluate;   /* a whole call, with any vmaps around the function */
+  const int *in_dims;      /* optional, for a program: one that is VC_UNBATCHED is never batched */
+  vc_evaluation *lane;     /* the function itself */
+  vc_evaluation *evaluate; /* a whole call, with any vmaps around the function */
   bool writes_an_input;
   bool is_derivative;
   bool reads_values; /* so `lane` cannot be traced, and is never prepared */

@@ -54,8 +54,10 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
       .is_exact = rounds_nothing(program)};
   describe_intermediates(program, sample);
   bool described = sample->inputs;
-  for (int i = 0; described && i < sample->input_count; i++)
+  for (int i = 0; described && i < sample->input_count; i++) {
     described = describe_input(program, i, memory, &sample->inputs[i]);
+    sample->inputs[i].never_batched = subject->in_dims && subject->in_dims[i] == VC_UNBATCHED;
+  }
   return described || vc_error_out_of_memory(error);
 }
 

@@ -8,7 +8,7 @@
 #include "subjects/op/subject.h"
 #include "trace/program.h"
 
-/* Fails if there are too many parameters. The program and `name` must outlast the subject. */
+/* The program and `name` must outlast the subject. */
 void vc_program_subject_init(vc_op_subject *subject, vc_op_host *host, const vc_program *program,
                              const char *name);
 

@@ -1,4 +1,4 @@
-/* `coverage` and `bench` on .vc files. */
+/* `coverage`, `bench` and `--in-dims` on .vc files. */
 #include <stdio.h>
 #include <string.h>
 
@@ -7,6 +7,7 @@
 
 #define ATTEND (VC_SOURCE_DIR "/examples/attend.vc")
 #define FEATURES (VC_SOURCE_DIR "/examples/features.vc")
+#define WRONG_RULES "--plugin", DEMO_PLUGIN
 #define STATUSES "--plugin", TEST_PLUGIN("statuses")
 
 /* The body begins on line 2. */
@@ -141,6 +142,56 @@ static void a_function_may_write_to_a_parameter_and_return_a_view_of_it(void **s
   }
 }
 
+static void in_dims_by_name_mean_what_they_do_in_order(void **state) {
+  static const char *const spellings[] = {"q=0", "%q = -2", "k=None,v=None", "q=0, v=None"};
+  command *in_order = run_vmapcheck("verify", ATTEND, "--in-dims", "0,None,None", "--json");
+  assert_status(in_order, 0);
+  assert_true(json_int_at(in_order, "cases") <
+              json_int_at(run_vmapcheck("verify", ATTEND, "--json"), "cases") / 2);
+  for (size_t i = 0; i < 4; i++) {
+    command *named = run_vmapcheck("verify", ATTEND, "--in-dims", spellings[i], "--json");
+    assert_true(json_equal(json_at(named, "axes"), json_at(in_order, "axes")));
+  }
+}
+
+static void wrong_names_in_in_dims_are_refused(void **state) {
+  static const char *const mistakes[][2] = {{"w=0", "`attend` has no parameter %w"},
+                                            {"q=0,q=1", "names %q twice"},
+                                            {"q=0,None", "a name for all its items or for none"},
+                                            {"q=0 k=0", "a name for all its items or for none"},
+                                            {"q=2", "can be from -2 to 1, not 2"},
+                                            {"q=None,k=None,v=None", "nothing is batched"}};
+  for (size_t i = 0; i < 6; i++) {
+    command *run = run_vmapcheck("verify", ATTEND, "--in-dims", mistakes[i][0]);
+    assert_status(run, 2);
+    assert_contains(run->err, mistakes[i][1]);
+  }
+  assert_contains(run_vmapcheck("verify", "add", "--in-dims", "0")->err, "is for a .vc file");
+}
+
+/* Only its last parameter meets the wrong rule. */
+static void a_function_of_many_parameters_is_judged_and_replayed(void **state) {
+  enum { COUNT = 100 };
+  FILE *file = fopen("f.vc", "w");
+  fprintf(file, "func f(");
+  for (int i = 0; i < COUNT; i++)
+    fprintf(file, "%s%%x%d: f32[2, 3]", i ? ", " : "", i);
+  fprintf(file, ") {\n%%s0 = neg(%%x0)\n");
+  for (int i = 1; i < COUNT - 1; i++)
+    fprintf(file, "%%s%d = add(%%s%d, %%x%d)\n", i, i - 1, i);
+  fprintf(file, "%%y = demo::center(%%x%d, dim=0)\nreturn %%s%d, %%y\n}\n", COUNT - 1, COUNT - 2);
+  fclose(file);
+  assert_status(
+      run_vmapcheck("verify", WRONG_RULES, "f.vc", "--in-dims", "x99=None", "--profile", "quick"),
+      0);
+  command *run = run_vmapcheck("verify", WRONG_RULES, "f.vc", "--in-dims", "x0=None", "--profile",
+                               "quick", "--json");
+  assert_status(run, 1);
+  assert_status(run_vmapcheck("replay", WRONG_RULES, "--in-dims", "x0=None",
+                              json_text_at(run, "failures.0.id")),
+                1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       folder_test(each_instruction_gets_the_status_that_running_it_shows),
@@ -152,6 +203,9 @@ int main(void) {
       folder_test(inputs_follow_their_domains),
       folder_test(options_and_operands_that_do_not_go_together_are_refused),
       folder_test(functions_are_timed_beside_ops),
+      folder_test(in_dims_by_name_mean_what_they_do_in_order),
+      folder_test(wrong_names_in_in_dims_are_refused),
+      folder_test(a_function_of_many_parameters_is_judged_and_replayed),
       folder_test(a_function_may_write_to_a_parameter_and_return_a_view_of_it),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 /* What was written for release 1.0 still works. The files in 1.0/ are never edited. */
 #include "support/command.h"
+#include "support/folder.h"
 
 #define KEPT(name) (VC_SOURCE_DIR "/tests/compatibility/1.0/" name)
 #define PLUGIN TEST_PLUGIN("source_1_0")
@@ -31,6 +32,15 @@ static void its_expectations_excuse_the_failure(void **state) {
   assert_true(json_int_at(run, "xfailed") > 0);
 }
 
+static void its_files_in_latin_1_open_once_converted(void **state) {
+  static const char text[] = "# caf\xE9\nskip('old::identity'),\n";
+  put_file("old.txt", text, sizeof text - 1);
+  assert_status(run_vmapcheck("verify", "--plugin", PLUGIN, "old::*", "--expect", "old.txt"), 2);
+  assert_status(
+      run_program("/usr/bin/iconv", "-f", "LATIN1", "-t", "UTF-8", "-o", "new.txt", "old.txt"), 0);
+  assert_status(run_vmapcheck("verify", "--plugin", PLUGIN, "old::*", "--expect", "new.txt"), 0);
+}
+
 static void its_results_merge_and_their_case_replays(void **state) {
   command *run = run_vmapcheck("merge", KEPT("results.jsonl"), "--json");
   assert_status(run, 1);
@@ -54,6 +64,7 @@ int main(void) {
       cmocka_unit_test(its_binary_loads_and_is_judged_rightly),
       cmocka_unit_test(its_program_verifies),
       cmocka_unit_test(its_expectations_excuse_the_failure),
+      folder_test(its_files_in_latin_1_open_once_converted),
       cmocka_unit_test(its_results_merge_and_their_case_replays),
       cmocka_unit_test(its_allow_list_excuses_the_break_in_its_schemas),
   };

@@ -56,6 +56,21 @@ static void forks_and_hangs(vc_ctx *c, const vc_call *call) {
   hangs(c, call);
 }
 
+static void *volatile lost;
+
+static void leaks_from_behind(vc_ctx *c, const vc_call *call) {
+  if (vc_batched_arg(call, 0).position == 2)
+    lost = malloc(1000);
+}
+
+/* The abort is in the plan's second round, and the hang in its first. */
+static void hangs_on_long_batches(vc_ctx *c, const vc_call *call) {
+  if (vc_batch_size(call) > 1000)
+    hangs(c, call);
+  if (vc_batch_size(call) == 4 && vc_batched_arg(call, 0).position == 2)
+    abort();
+}
+
 static void prints(vc_ctx *c, const vc_call *call) { printf("chatter\n"); }
 
 static void counts_threads(vc_ctx *c, const vc_call *call) {
@@ -89,4 +104,5 @@ static void rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
 
 VC_PLUGIN(.ops = VC_OPS(HOSTILE(prints), HOSTILE(crashes), HOSTILE(crashes_on_one_lane),
                         HOSTILE(aborts), HOSTILE(exits), HOSTILE(hangs), HOSTILE(allocates),
-                        HOSTILE(forks), HOSTILE(forks_and_hangs), HOSTILE(counts_threads)));
+                        HOSTILE(forks), HOSTILE(forks_and_hangs), HOSTILE(counts_threads),
+                        HOSTILE(leaks_from_behind), HOSTILE(hangs_on_long_batches)));

@@ -75,6 +75,7 @@ void vc_choose_positions(vc_planning *plan, int64_t index, int64_t count, vc_arr
   bool every_one = (double)count >= vc_position_count(plan);
   /* A spread starts with all the batch axes at one position, since rules single that case out. */
   bool aligned = index <= vc_greatest_rank(batch->sample) && 2 * index < count;
+  bool is_in_front = true;
   for (int level = 0; level < batch->level_count; level++) {
     for (vc_set rest = batch->batched[level]; rest; rest &= rest - 1) {
       int bundle = __builtin_ctzll(rest);
@@ -84,8 +85,12 @@ void vc_choose_positions(vc_planning *plan, int64_t index, int64_t count, vc_arr
                                    : vc_random_below(&plan->random, choices);
       into->bundles[bundle].positions[level] = (uint8_t)position;
       index /= every_one ? choices : 1;
+      is_in_front = is_in_front && position == 0;
     }
   }
+  /* A draw that repeats the first would leave a spread of two with nothing else. */
+  if (is_in_front && !every_one && !aligned)
+    vc_choose_positions(plan, index, count, into);
 }
 
 void vc_sweep(vc_planning *plan, vc_arrangement base, int64_t most) {

@@ -45,7 +45,7 @@ static bool avoid_its_kind(vc_case_queue *queue, const vc_executor *executor, vc
   const vc_batch *batch = &executor->tried.batch;
   vc_set kinds = vc_only(VC_TRAIT_NO_LANES) | vc_only(VC_TRAIT_HUGE) |
                  vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
-                 vc_only(VC_TRAIT_BAD_INDEX);
+                 vc_only(VC_TRAIT_BAD_INDEX) | vc_only(VC_TRAIT_VAST_BATCH);
   /* A hang costs too much to try each other poison. */
   kinds |= vc_is_stall(executor->death->verdict) ? vc_only(VC_TRAIT_POISONED) : 0;
   vc_traits kind = vc_traits_in_both(traits, (vc_traits){{kinds}});
@@ -68,10 +68,11 @@ static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits
   if (!failure)
     return;
   failure->as_given += vc_is_as_given(executor, queue->sample);
-  bool is_avoided =
-      executor->death && task->subject->is_function && avoid_its_kind(queue, executor, traits);
-  score->stalled =
-      score->stalled || (executor->death && !is_avoided && vc_is_stall(executor->death->verdict));
+  bool is_stall = executor->death && vc_is_stall(executor->death->verdict);
+  bool is_avoided = executor->death && (task->subject->is_function || is_stall) &&
+                    avoid_its_kind(queue, executor, traits);
+  /* An op has many samples, each of which would stall in the same way. */
+  score->stalled = score->stalled || (is_stall && !(is_avoided && task->subject->is_function));
   /* Each step of shrinking such a case would cost a worker too. */
   executor->exhausted = executor->exhausted || is_avoided;
   if (failure->count == 1)

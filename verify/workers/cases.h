@@ -43,7 +43,7 @@ void vc_queue_case(vc_case_queue *queue, const vc_planned_case *planned);
 void vc_flush_queue(vc_case_queue *queue);
 
 /* For the plan: makes the plain call on a variation of the sample. */
-vc_answer vc_ask_plain_call(void *queue, vc_dimension dimension, const vc_sample *variation);
+vc_answer vc_ask_plain_call(void *self, vc_dimension dimension, const vc_sample *variation);
 
 /* The same for the sample itself, which is also held against what it says of itself. */
 vc_answer vc_check_sample(vc_case_queue *queue);

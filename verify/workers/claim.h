@@ -1,10 +1,10 @@
-/* How the units of one sample are shared between workers.
+/* How the units of a function's sample are shared between workers.
  *
  * One worker begins the sample, and claims its units one after the other. Workers that have nothing
  * else to do join it, and claim units from the same count.
  *
- * A unit that passes does not depend on any other. One that fails does: a failure whose cause is
- * known is not shrunk again, and a sample is given up after so many crashes. So the worker that
+ * The engine keeps nothing of a unit that passes. Of one that fails it does: a failure whose cause
+ * is known is not shrunk again, and a sample is given up after so many crashes. So the worker that
  * meets a failure claims all the rest, and the results of any later claim are dropped. What remains
  * is just what one worker would have found alone. */
 #ifndef VC_VERIFY_WORKERS_CLAIM_H

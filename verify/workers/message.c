@@ -30,15 +30,16 @@ static char *dump_texts(const vc_sample_result *result) {
 }
 
 static bool has_texts(const vc_sample_result *result) {
-  return result->notes || result->failure_count > 0;
+  bool has = result->notes;
+  for (int i = 0; i < result->failure_count; i++)
+    has = has || vc_failures_of(result)[i].attachments;
+  return has;
 }
 
 bool vc_send_result(int pipe, const vc_sample_result *result) {
-  if (!has_texts(result))
-    return send_bytes(pipe, result, result->bytes);
-  char *texts = dump_texts(result);
-  bool sent = texts && send_bytes(pipe, result, result->bytes) &&
-              send_bytes(pipe, texts, strlen(texts) + 1);
+  char *texts = has_texts(result) ? dump_texts(result) : NULL;
+  bool sent = (texts || !has_texts(result)) && send_bytes(pipe, result, result->bytes) &&
+              send_bytes(pipe, texts ? texts : "", texts ? strlen(texts) + 1 : 1);
   free(texts);
   return sent;
 }
@@ -50,9 +51,9 @@ static json_t *text_at(const json_t *texts, int index) {
 
 static vc_sample_result *rebuild(const char *bytes, const vc_sample_result *header) {
   vc_sample_result *result = malloc(header->bytes);
-  json_t *texts =
-      has_texts(header) ? json_loads(bytes + header->bytes, JSON_ALLOW_NUL, NULL) : NULL;
-  if (result && (texts || !has_texts(header))) {
+  const char *dumped = bytes + header->bytes;
+  json_t *texts = *dumped ? json_loads(dumped, JSON_ALLOW_NUL, NULL) : NULL;
+  if (result && (texts || !*dumped)) {
     memcpy(result, bytes, header->bytes);
     result->next = NULL;
     result->notes = text_at(texts, 0);
@@ -76,8 +77,7 @@ int64_t vc_receive_result(const char *bytes, size_t count, vc_sample_result **re
     return -1;
   if (count < header.bytes)
     return 0;
-  const char *last = has_texts(&header) ? memchr(bytes + header.bytes, '\0', count - header.bytes)
-                                        : bytes + header.bytes - 1;
+  const char *last = memchr(bytes + header.bytes, '\0', count - header.bytes);
   if (!last)
     return 0;
   *result = rebuild(bytes, &header);

@@ -1,5 +1,6 @@
 #include "verify/workers/unit.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -160,11 +161,17 @@ static void run_unit(vc_worker *worker, int number) {
   }
 }
 
-/* Others are let in once the first unit has passed, unless each would need gigabytes. */
+/* Others are let in once the first unit has passed: as many as their tensors leave room for. An op
+ * has samples enough for all, and stays with one, so that a rule with a state meets all the calls.
+ */
 static void invite_others(vc_worker *worker) {
-  const vc_plan_request *request = &worker->plan.request;
-  if (vc_lane_size(request->sample, request->answer.made_size) < 32 * VC_MIB)
-    worker->state->vacancies = VC_MOST_WORKERS_ON_SAMPLE - 1;
+  const vc_plan *plan = &worker->plan;
+  double largest = 1;
+  for (int64_t i = 0; i < plan->count; i++)
+    largest = fmax(largest, plan->cases[i]->is_dropped ? 0 : plan->cases[i]->size);
+  int others = (int)fmin(VC_MOST_WORKERS_ON_SAMPLE - 1, 64 * VC_MIB / largest);
+  if (others > 0 && worker->queue.unit.task->subject->is_function)
+    worker->state->vacancies = others;
   else
     vc_claim_rest(worker->claim, worker->state);
 }

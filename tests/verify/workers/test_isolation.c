@@ -9,6 +9,7 @@
 
 #include "base/common.h"
 #include "support/command.h"
+#include "support/testing.h"
 
 #define VERIFY(...) WORDS((VMAPCHECK), "verify", "--plugin", TEST_PLUGIN("hostile"), __VA_ARGS__)
 #define verify(...) finish_command(start_command(VERIFY(__VA_ARGS__)))
@@ -47,6 +48,20 @@ static void a_hang_is_stopped_at_the_time_limit(void **state) {
   command *run = verify_beside_another("hostile::hangs", "--timeout", "0.5");
   assert_string_equal(json_text_at(run, "failures.0.kind"), "hang");
   assert_contains(run->out, "time limit of 0.5 s");
+}
+
+static void a_hang_on_long_batches_hides_no_other_fault(void **state) {
+  command *run = verify("hostile::hangs_on_long_batches", "--timeout", "0.3");
+  assert_contains(run->out, "hostile::hangs_on_long_batches: hangs");
+  assert_contains(run->out, "hostile::hangs_on_long_batches: crashes");
+}
+
+static void a_leak_at_one_position_is_found_whatever_the_seed(void **state) {
+  static const char *const seeds[] = {"1", "2", "3"};
+  if (SANITIZED)
+    skip();
+  for (int i = 0; i < VC_LENGTH(seeds); i++)
+    assert_contains(verify("hostile::leaks_from_behind", "--seed", seeds[i])->out, "memory leaks");
 }
 
 static void endless_allocation_is_stopped_at_the_memory_limit(void **state) {
@@ -113,6 +128,8 @@ int main(void) {
       cmocka_unit_test(a_death_fails_its_case_with_the_cause),
       cmocka_unit_test(a_rare_crash_is_shrunk_and_costs_no_other_case),
       cmocka_unit_test(a_hang_is_stopped_at_the_time_limit),
+      cmocka_unit_test(a_hang_on_long_batches_hides_no_other_fault),
+      cmocka_unit_test(a_leak_at_one_position_is_found_whatever_the_seed),
       cmocka_unit_test(endless_allocation_is_stopped_at_the_memory_limit),
       cmocka_unit_test(giving_up_is_reported_alike_with_one_worker_and_two),
       cmocka_unit_test(printing_stays_out_of_the_report),

@@ -15,7 +15,7 @@ typedef struct {
   _Atomic int largest_group;
 } observations;
 
-/* An op's subject, with its first sample in f32 alone. */
+/* An op's subject as a function, with its first sample in f32 alone. */
 typedef struct {
   vc_subject subject;
   const vc_subject *op;
@@ -89,6 +89,7 @@ static void wrap(vc_task *task, wrapper *w, observations *seen) {
   w->subject.describe = describe;
   w->subject.call = call_op;
   w->subject.sample_count = 1;
+  w->subject.is_function = true;
   w->subject.dtypes = VC_DTYPE_BIT(vc_sample_at(task, 0).dtype);
   /* By how much a heap grows depends on what the process has done before. */
   w->subject.dimensions_left_out |=
