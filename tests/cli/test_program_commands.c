@@ -179,7 +179,7 @@ static void a_function_of_many_parameters_is_judged_and_replayed(void **state) {
   fprintf(file, ") {\n%%s0 = neg(%%x0)\n");
   for (int i = 1; i < COUNT - 1; i++)
     fprintf(file, "%%s%d = add(%%s%d, %%x%d)\n", i, i - 1, i);
-  fprintf(file, "%%y = demo::center(%%x%d, dim=0)\nreturn %%s%d, %%y\n}\n", COUNT - 1, COUNT - 2);
+  fprintf(file, "%%y = demo::center(%%x%d)\nreturn %%s%d, %%y\n}\n", COUNT - 1, COUNT - 2);
   fclose(file);
   assert_status(
       run_vmapcheck("verify", WRONG_RULES, "f.vc", "--in-dims", "x99=None", "--profile", "quick"),
