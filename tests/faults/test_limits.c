@@ -49,7 +49,7 @@ static const struct {
     {"deep 'func f() -> f32[1] { %y: f32[1] = const ' | opt", "deeper than the type's rank"},
     {"vmapcheck opt same.vc --passes \"$(deep 'vmap(in_dims=')\"", "more than 32 deep"},
     {"echo \"func f($(seq -s, -f '%%x%g: f32[]' 65)) -> f32[] { return %x1 }\" >wide.vc\n"
-     "vmapcheck bench wide.vc",
+     "vmapcheck coverage wide.vc",
      "this command takes up to 64"},
     /* Schemas, allow lists and expectations. */
     {"echo \"a::f($(repeat '(' 999)\" | schemas", "types nest more than 32 deep"},

@@ -253,7 +253,9 @@ void vc_queue_case(vc_case_queue *queue, const vc_planned_case *planned) {
     load_batch(queue, planned);
   if (queue->batch_runs)
     run_case(queue, planned);
-  if (counts->failed > failed && !queue->batch_has_failed) {
+  /* An empty batch has no values to nudge. */
+  if (counts->failed > failed && !queue->batch_has_failed &&
+      !vc_has_trait(&planned->traits, VC_TRAIT_NO_LANES)) {
     queue->batch_has_failed = true;
     queue->budget -= VC_FAILURE_COST * planned->size;
   }
