@@ -132,12 +132,13 @@ class Staged(Strided):
     GUARD = b"\x7b" * 64
 
     def __init__(self, origin: Strided) -> None:
+        guard, lead = self.GUARD, origin.lead
         self.origin = origin
-        self._front = self.GUARD + self.GUARD[: origin.lead * STORAGE[origin.dtype].itemsize]
-        self.buffer = bytearray().join((self._front, origin.memory, self.GUARD))
-        memory = memoryview(self.buffer)[len(self.GUARD) : -len(self.GUARD)]
-        offset = origin.lead + origin.offset
-        super().__init__(memory, origin.dtype, origin.shape, origin.strides, offset)
+        self._front = guard + guard[: lead * STORAGE[origin.dtype].itemsize] if lead else guard
+        self.buffer = _joined((self._front, origin.memory, guard))
+        self.memory = memoryview(self.buffer)[_WITHIN_GUARDS]
+        self.dtype, self.shape, self.strides = origin.dtype, origin.shape, origin.strides
+        self.offset, self.lead = lead + origin.offset, 0
 
     def has_overrun(self) -> bool:
         return not (self.buffer.startswith(self._front) and self.buffer.endswith(self.GUARD))
@@ -146,3 +147,7 @@ class Staged(Strided):
         """Copies it to its origin, if it has been written to."""
         if not self.buffer.startswith(self.origin.memory, len(self._front)):
             self.origin.memory[:] = memoryview(self.buffer)[len(self._front) : -len(self.GUARD)]
+
+
+_joined = bytearray().join
+_WITHIN_GUARDS = slice(len(Staged.GUARD), -len(Staged.GUARD))

@@ -41,7 +41,12 @@ class Compiler(ABC):
     has_foreign_rules = False
 
     @abstractmethod
-    def __init__(self, function: Flat, inputs: Sequence[Tensor]) -> None: ...
+    def plainly(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
+        """Makes an eager call as a draft, unless it is a part of another call."""
+
+    @abstractmethod
+    def examine(self, function: Flat, inputs: Sequence[Tensor]) -> None:
+        """Sets those two attributes."""
 
     @abstractmethod
     def knows(self, key: Hashable) -> bool: ...

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 from .._arrays.host import Host, Strided
+from .._engine import NO_ALIAS
 from .._objects.tree import Node, Tree
 
 Tensor = Any
@@ -16,6 +17,7 @@ Tensor = Any
 class Tensors(ABC):
     # Under vmap an op may give its several results in a list, whatever it gives them in without.
     turns_tuples_to_lists: ClassVar[bool] = False
+    plain_class: ClassVar[type]  # of nearly all its tensors, which need no closer look
 
     @abstractmethod
     def is_tensor(self, value: object) -> bool: ...
@@ -26,7 +28,7 @@ class Tensors(ABC):
 
     def as_tensor(self, value: object) -> Tensor | None:
         """What vmap makes of one leaf of a result, or None if that is no tensor."""
-        return value if self.is_tensor(value) else None
+        return value if type(value) is self.plain_class or self.is_tensor(value) else None
 
     @abstractmethod
     def to_host(self, tensor: Tensor) -> Host:
@@ -72,8 +74,9 @@ class Tensors(ABC):
         """Whether it is known to have been written to, even if its values are as they were."""
         return False
 
-    def shares_memory(self, a: Tensor, b: Tensor) -> bool:
-        return False
+    def alias_of(self, output: Tensor, inputs: Sequence[Tensor]) -> int:
+        """The place of the input whose memory it shares."""
+        return NO_ALIAS
 
     def registered_node(self, value: object) -> Node | None:
         """Opens a value whose class is in the framework's pytree registry."""
@@ -84,4 +87,6 @@ class Tensors(ABC):
         return None
 
     def tree(self, value: object, path: str = "") -> Tree:
+        if type(value) is self.plain_class:
+            return Tree(path, value)
         return Tree.of(value, self.registered_node, path)

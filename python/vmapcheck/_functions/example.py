@@ -55,14 +55,6 @@ def describe_error(error: BaseException) -> str:
     return f"{type(error).__name__}: {first_line}"
 
 
-def alias_of(function: Function, output: Tensor, inputs: Sequence[Tensor]) -> int:
-    if function.framework.mutable:
-        for index, tensor in enumerate(inputs):
-            if function.framework.shares_memory(output, tensor):
-                return index
-    return NO_ALIAS
-
-
 def _packed(shape: Sequence[int], gap: int = 0) -> list[int]:
     """Row-major strides, with so many elements to spare after each item and each row."""
     strides = accumulate(reversed(shape), lambda stride, n: stride * n + gap, initial=1 + gap)
@@ -89,7 +81,7 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
         arrays = (layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
         inputs = function.wrapped(map(framework.from_strided, arrays))
         try:
-            found = [alias_of(function, output, inputs) for output in function(*inputs)]
+            found = [framework.alias_of(output, inputs) for output in function(*inputs)]
         except Exception:  # noqa: BLE001 - it needs its layout, so there is no telling
             return (ANY_ALIAS,) * len(plain)
         promised = [a if a == b else ANY_ALIAS for a, b in zip(promised, found)]
@@ -195,7 +187,7 @@ def study(function: Function) -> Behaviour:
         raise UnverifiableError("with axis_name=, it must return its results, and write to no Ref")
     if not any(np.size(values.data) for values in plain.values) and not written:
         raise UnverifiableError("it returns no tensor with values to compare")
-    aliases = tuple(alias_of(function, output, plain.inputs) for output in plain.outputs)
+    aliases = tuple(framework.alias_of(output, plain.inputs) for output in plain.outputs)
     return Behaviour(
         written,
         _promised_aliases(function, aliases),

@@ -107,6 +107,7 @@ class Function:
         self.name = _printable(name or name_of(fn))
         self.unconverted = unconverted
         self.framework = _frameworks.load(_framework_name(self.args))
+        self.compiler = self.framework.compiler() if self.framework.compiler else None
         self.batching = batching or Batching()
         self.draw = 0  # the seed of its next call, if it is random
         self.batching.require_fit(self.framework)
@@ -156,18 +157,23 @@ class Function:
         """The values of the leaves, with their strides."""
         return [self.framework.to_host(leaf.example) for leaf in self.leaves]
 
+    @cached_property
+    def _tensors(self) -> list[Tensor]:
+        return [leaf.example for leaf in self.leaves]
+
+    @cached_property
+    def _fillers(self) -> list[Callable[[Iterator[Tensor]], Any]]:
+        return [argument.filler(self.is_varied) for argument in self.arguments]
+
     def wrapped(self, tensors: Iterable[Tensor]) -> list[Tensor]:
         """A plain tensor or batch for each leaf, as the user would hand it to vmap."""
-        return [self.framework.wrap(t, leaf.example) for t, leaf in zip(tensors, self.leaves)]
+        return list(map(self.framework.wrap, tensors, self._tensors))
 
     def bound_to(self, *tensors: Tensor) -> Callable[[], Any]:
         """The user's call, with these for its leaves and with copies of any keyword tensors."""
         framework = self.framework
-        dressed = (framework.dress(t, leaf.example) for t, leaf in zip(tensors, self.leaves))
-        args = [
-            argument.map(lambda leaf: next(dressed) if self.is_varied(leaf) else leaf.value)
-            for argument in self.arguments
-        ]
+        dressed = map(framework.dress, tensors, self._tensors)
+        args = [fill(dressed) for fill in self._fillers]
         kwargs = {
             key: tree.map(lambda leaf: framework.expendable(leaf.value))
             for key, tree in self.keywords.items()
@@ -206,13 +212,14 @@ class Function:
 
     def result_tree(self, *tensors: Tensor) -> Tree:
         axis_name = self.batching.axis_name
-        if axis_name is None or self.framework.is_axis_bound(axis_name):
-            return self._result_tree(*tensors)
-        return self._among_copies(tensors, self.collective_lanes)
+        call: Callable[..., Tree] = self._result_tree
+        if axis_name is not None and not self.framework.is_axis_bound(axis_name):
+            call, tensors = self._among_copies, (tensors, self.collective_lanes)
+        return self.compiler.plainly(call, *tensors) if self.compiler else call(*tensors)
 
     def tensors_in(self, result: Tree) -> tuple[Tensor, ...]:
-        tensors = (self.framework.as_tensor(leaf.value) for leaf in result.leaves())
-        return tuple(tensor for tensor in tensors if tensor is not None)
+        as_tensor = self.framework.as_tensor
+        return tuple([t for leaf in result.leaves() if (t := as_tensor(leaf.value)) is not None])
 
     def is_output(self, value: object) -> bool:
         """Whether a leaf of a result is among `tensors_in`."""

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain, repeat
 from operator import is_not
 from typing import Any
@@ -14,6 +15,10 @@ import numpy as np
 BYTES_FOR_ONE_COST = 4096
 _VALUES_FOR_ONE_COST = 32
 _UNSET = object()
+
+
+def _differ(a: list[Any], b: list[Any]) -> bool:
+    return len(a) != len(b) or any(map(is_not, a, b))
 
 
 class Saved(ABC):
@@ -58,9 +63,16 @@ class Place(Saved):
     def present_values(self) -> list[Any]:
         """Empty for a variable that is not set. A mapping gives each key, then its value."""
 
+    def views(self) -> list[Iterable[Any]]:
+        """Each shows some of its values, anew whenever it is iterated over."""
+        return []
+
+    def readers(self) -> list[partial[Any]]:
+        """Each gives one more."""
+        return []
+
     def has_changed(self) -> bool:
-        present = self.present_values()
-        return len(present) != len(self.values) or any(map(is_not, present, self.values))
+        return _differ(self.present_values(), self.values)
 
     def values_at_stake(self) -> list[Any]:
         """A change of this place matters if there is a tensor among these."""
@@ -77,6 +89,9 @@ class Items(Place):
 
     def present_values(self) -> list[Any]:
         return list(self.owner)
+
+    def views(self) -> list[Iterable[Any]]:
+        return [self.owner]
 
     def values_at_stake(self) -> list[Any]:
         """One that had no tensors may be a record of the calls, which its owner wants to read."""
@@ -97,6 +112,9 @@ class Entries(Place):
     def present_values(self) -> list[Any]:
         return list(chain.from_iterable(self._base.items(self.owner)))
 
+    def views(self) -> list[Iterable[Any]]:
+        return [self._base.keys(self.owner), dict.values(self.owner)]
+
     def restore(self) -> None:
         self._base.clear(self.owner)
         for key, value in zip(self.values[::2], self.values[1::2]):
@@ -106,6 +124,9 @@ class Entries(Place):
 class ClassAttributes(Place):
     def present_values(self) -> list[Any]:
         return list(chain.from_iterable(vars(self.owner).items()))
+
+    def views(self) -> list[Iterable[Any]]:
+        return [vars(self.owner), vars(self.owner).values()]
 
     def restore(self) -> None:
         saved, present = dict(zip(self.values[::2], self.values[1::2])), dict(vars(self.owner))
@@ -129,6 +150,13 @@ class Slot(Place):
         except (AttributeError, ValueError):
             return []
 
+    def readers(self) -> list[partial[Any]]:
+        """One that is not set raises an error, so it is read the slow way."""
+        return [partial(self._slot.__get__, self.owner) if self.values else partial(self._held)]
+
+    def _held(self) -> object:
+        return next(iter(self.present_values()), _UNSET)
+
     def restore(self) -> None:
         (self._slot.__set__ if self.values else self._slot.__delete__)(self.owner, *self.values)
 
@@ -143,6 +171,9 @@ class Globals(Place):
     def present_values(self) -> list[Any]:
         return list(map(self.owner.get, self._names, repeat(_UNSET)))
 
+    def readers(self) -> list[partial[Any]]:
+        return [partial(self.owner.get, name, _UNSET) for name in self._names]
+
     def values_at_stake(self) -> list[Any]:
         """They have nothing to do with each other, so only those that have changed."""
         pairs = zip(self.values, self.present_values())
@@ -154,3 +185,27 @@ class Globals(Place):
                 self.owner.pop(name, None)
             else:
                 self.owner[name] = value
+
+
+class Watch:
+    """Tells whether any of some places has changed, many times as quickly as asking each."""
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        # An item that moves from one view to the next has to pass the mark between them.
+        self._views = [x for place in places for view in place.views() for x in (view, [_UNSET])]
+        self._readers = [reader for place in places for reader in place.readers()]
+        self._values: list[Any] | None = None
+
+    def _present_values(self) -> list[Any] | None:
+        try:
+            return [*chain.from_iterable(self._views), *map(partial.__call__, self._readers)]
+        except (AttributeError, ValueError):
+            return None
+
+    def has_changed(self) -> bool:
+        """Since `reset`."""
+        present = self._present_values()
+        return present is None or self._values is None or _differ(present, self._values)
+
+    def reset(self) -> None:
+        self._values = self._present_values()

@@ -9,6 +9,7 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from logging import Logger
 from types import (
     CodeType,
@@ -71,16 +72,20 @@ def _items(value: Any) -> Iterator[Member]:
         yield from ((f".{name}", item) for name, item in inspect.getgeneratorlocals(value).items())
 
 
+@lru_cache(256)
+def _slots(kind: type) -> list[tuple[str, MemberDescriptorType]]:
+    held = (member for base in kind.__mro__ for member in vars(base).items())
+    return [(f".{name}", slot) for name, slot in held if type(slot) is MemberDescriptorType]
+
+
 def attributes(value: object) -> Iterator[Member]:
     """Those in its `__dict__` and its slots."""
     with suppress(AttributeError):
         own = object.__getattribute__(value, "__dict__")
         yield from ((f".{name}", item) for name, item in own.items())
-    for base in type(value).__mro__:
-        for name, slot in vars(base).items():
-            if isinstance(slot, MemberDescriptorType):
-                with suppress(AttributeError):  # the slot is empty
-                    yield f".{name}", slot.__get__(value)
+    for step, slot in _slots(type(value)):
+        with suppress(AttributeError):  # the slot is empty
+            yield step, slot.__get__(value)
 
 
 def _captures(function: FunctionType) -> Iterator[Member]:

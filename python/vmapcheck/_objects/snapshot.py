@@ -19,7 +19,7 @@ import numpy as np
 
 from .captures import Captures, Explorer
 from .origin import is_installed, is_platform, package_of
-from .places import Array, ClassAttributes, Entries, Globals, Items, Place, Saved, Slot
+from .places import Array, ClassAttributes, Entries, Globals, Items, Place, Saved, Slot, Watch
 from .reach import Member, is_a, members, reachable
 
 _CONTAINERS = (dict, list, tuple, deque, set)
@@ -240,10 +240,22 @@ class Snapshot:
         the budget, and has never changed, is compared only the 1st, 2nd, 4th, 8th... time.
         """
         self._rewinds += 1
-        if self._rewinds.bit_count() > 1:
+        if self._rewinds.bit_count() == 1:
+            self._watch_too(self._restore(self._everything))
+        elif self._watch.has_changed():
             self._restore(self._watched)
         else:
-            self._watched = list(dict.fromkeys(self._watched + self._restore(self._everything)))
+            for tensor in self._watched_tensors:
+                if tensor.has_changed():
+                    self._restore_tensor(tensor)
+            return
+        self._watch.reset()
+
+    def _watch_too(self, changed: list[Saved]) -> None:
+        if self._rewinds == 1 or not set(changed) <= set(self._watched):
+            self._watched = list(dict.fromkeys(self._watched + changed))
+            self._watch = Watch([saved for saved in self._watched if isinstance(saved, Place)])
+            self._watched_tensors = [s for s in self._watched if not isinstance(s, Place)]
 
 
 def after_first_call(

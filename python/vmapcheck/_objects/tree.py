@@ -94,6 +94,12 @@ class Tree:
             return function(self)
         return self.node.rebuild([branch.map(function) for branch in self.branches])
 
+    def filler(self, chosen: Callable[[Tree], bool]) -> Callable[[Iterator[Any]], Any]:
+        """What makes new containers, with the next of some values in place of each chosen leaf."""
+        if self.node is None:
+            return next if chosen(self) else lambda _: self.value
+        rebuild, fillers = self.node.rebuild, [branch.filler(chosen) for branch in self.branches]
+        return lambda values: rebuild([fill(values) for fill in fillers])
+
     def replace(self, chosen: Callable[[Any], bool], replacements: Iterable[Any]) -> Any:
-        remaining = iter(replacements)
-        return self.map(lambda leaf: next(remaining) if chosen(leaf.value) else leaf.value)
+        return self.filler(lambda leaf: chosen(leaf.value))(iter(replacements))

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
-from itertools import chain, repeat, starmap
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from itertools import chain, count, repeat, starmap
+from typing import TYPE_CHECKING
 
 from .._arrays import layout
 from .._arrays.host import Host, Staged, Strided
 from .._engine import ANY_ALIAS
 from .._frameworks.base import Flat, Refusal, Tensor
-from .._functions.example import Behaviour, alias_of, describe_error
+from .._functions.example import Behaviour, describe_error
+from .._functions.function import Function
 from .._functions.levels import Level, batch, batch_axes
 from .._functions.sample import Sample
 from .._functions.structure import StructureError, require_same, structure_of
@@ -29,12 +31,6 @@ def for_c(text: str) -> str:
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
-class _Attempt(NamedTuple):
-    given: Sequence[Strided]
-    inputs: Sequence[Tensor]  # that were made of those
-    result: list[_Output] | Exception
-
-
 def _refused(refusal: Refusal, message: str = "") -> Record:
     is_always = refusal is Refusal.ALWAYS
     kind = Refusal.UNBATCHABLE if is_always else refusal
@@ -43,6 +39,17 @@ def _refused(refusal: Refusal, message: str = "") -> Record:
 
 def parts_of(call: Call) -> tuple[list[Strided], list[Level]]:
     return list(starmap(Strided, call["inputs"])), list(map(Level._make, call["levels"]))
+
+
+def _keeping_structure(
+    function: Function, behaviour: Behaviour, *tensors: Tensor
+) -> tuple[Tensor, ...]:
+    result = function.result_tree(*tensors)
+    outputs = function.tensors_in(result)
+    are_both_tensors = outputs and not (result.node or behaviour.result.node or behaviour.written)
+    if not are_both_tensors:
+        require_same(behaviour.structure, structure_of(function, result))
+    return outputs
 
 
 class Caller:
@@ -58,10 +65,11 @@ class Caller:
         self.framework = sample.function.framework
         self._note = note
         self._first_fallbacks: set[str] = set()
-
-    @property
-    def keeps_strides(self) -> bool:
-        return self.sample.keeps_strides or self.behaviour.needs_strides
+        self.keeps_strides = sample.keeps_strides or behaviour.needs_strides
+        examples = sample.function.examples
+        self._ranks = [example.data.ndim for example in examples]
+        self._restrides = self.keeps_strides and any(map(layout.is_strided, examples))
+        self._vmaps: dict[Hashable, Flat] = {}
 
     def given(self, array: Strided, index: int, levels: Sequence[Level]) -> Strided:
         """An input as the function gets it: with the example's strides, if those are kept.
@@ -69,85 +77,87 @@ class Caller:
         An array is copied once on its way: here for a mutable tensor, or else by the framework.
         """
         example = self.sample.function.examples[index]
-        if self.keeps_strides and layout.is_strided(example):
+        if self._restrides and layout.is_strided(example):
             axes = batch_axes(len(array.shape), levels, index)
             if len(array.shape) - len(axes) == example.data.ndim:
                 return layout.like_example(array.host, example, axes)
         return Staged(array) if self.framework.mutable else array
 
-    def _flat(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
-        """Under vmap, and on shapes like the example's, the result must have its structure."""
-        function = self.sample.function
-        if not levels or levels[0].is_loop or not self._has_example_ranks(arrays, levels):
-            return function
-
-        def keeping_structure(*tensors: Tensor) -> tuple[Tensor, ...]:
-            result = function.result_tree(*tensors)
-            require_same(self.behaviour.structure, structure_of(function, result))
-            return function.tensors_in(result)
-
-        return keeping_structure
+    def _has_example_ranks(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> bool:
+        ranks = [len(array.shape) for array in arrays]
+        for level in levels:
+            ranks = [rank - (dim is not None) for rank, dim in zip(ranks, level.in_dims)]
+        return ranks == self._ranks
 
     def _batched(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
-        return batch(
-            self.framework, self._flat(arrays, levels), levels, self.sample.function.batching
-        )
+        """Under vmap, and on shapes like the example's, the result must have its structure."""
+        function = self.sample.function
+        if not levels:
+            return function
+        is_held = not levels[0].is_loop and self._has_example_ranks(arrays, levels)
+        if (key := (is_held, *levels)) not in self._vmaps:
+            flat = partial(_keeping_structure, function, self.behaviour) if is_held else function
+            self._vmaps[key] = batch(self.framework, flat, levels, function.batching)
+        return self._vmaps[key]
 
     def _results(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
     ) -> tuple[Sequence[Tensor], list[Host]]:
         outputs = self._batched(arrays, levels)(*inputs)
-        self.framework.wait(outputs)
         return outputs, list(map(self.framework.to_host, outputs))
 
     def _attempt(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], *, fallback: bool
-    ) -> _Attempt:
-        """Calls the function. The engine's arrays stay as they are, so it can be called again."""
+    ) -> tuple[Sequence[Strided], Sequence[Tensor], list[_Output] | Exception]:
+        """Gives the arrays that the function got, the tensors made of those, and its answer.
+
+        The engine's arrays stay as they are, so it can be called again.
+        """
         framework, function = self.framework, self.sample.function
         function.rewind()
-        given = [self.given(array, index, levels) for index, array in enumerate(arrays)]
+        if self._restrides:
+            given: Sequence[Strided] = list(map(self.given, arrays, count(), repeat(levels)))
+        else:
+            given = list(map(Staged, arrays)) if framework.mutable else arrays
         inputs = function.wrapped(map(framework.from_strided, given))
         was_enabled = framework.switch_fallback(enabled=fallback)
         try:
             outputs, hosts = self._results(call, arrays, levels, inputs)
-            return _Attempt(given, inputs, self._describe_outputs(outputs, hosts, inputs))
+            promises = chain(self.behaviour.aliases, repeat(ANY_ALIAS))
+            described: list[_Output] = [
+                (host.data, host.dtype, framework.alias_of(output, inputs), promised)
+                for host, output, promised in zip(hosts, outputs, promises)
+            ]
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
-            return _Attempt(given, inputs, error.with_traceback(None))
+            return given, inputs, error.with_traceback(None)
         finally:
-            framework.switch_fallback(enabled=was_enabled)
+            if was_enabled != fallback:
+                framework.switch_fallback(enabled=was_enabled)
+        return given, inputs, described
 
     def _write_back(
-        self, attempt: _Attempt, arrays: Sequence[Strided], levels: Sequence[Level]
-    ) -> None:
-        """Shows the engine what the function wrote to its inputs."""
-        for index, (array, given, tensor) in enumerate(zip(arrays, attempt.given, attempt.inputs)):
-            if isinstance(given, Staged) and given.origin is array:
-                given.write_back()
-            elif self.framework.mutable or self.framework.is_reference(tensor):
+        self,
+        arrays: Sequence[Strided],
+        levels: Sequence[Level],
+        given: Sequence[Strided],
+        inputs: Sequence[Tensor],
+    ) -> bool:
+        """Shows the engine what the function wrote to its inputs. True if it wrote beside one."""
+        overran = False
+        for index, (array, copy, tensor) in enumerate(zip(arrays, given, inputs)):
+            if type(copy) is Staged:
+                overran |= copy.has_overrun()
+                if copy.origin is array:
+                    copy.write_back()
+                    continue
+            if self.framework.mutable or self.framework.is_reference(tensor):
                 after = self.framework.to_host(tensor)
                 # Where the example's elements overlap, the function never got the engine's values.
                 if not (
                     after.equals(array.host) or after.equals(self.given(array, index, levels).host)
                 ):
                     array.host.data[...] = after.data
-
-    def _describe_outputs(
-        self, outputs: Sequence[Tensor], hosts: Sequence[Host], inputs: Sequence[Tensor]
-    ) -> list[_Output]:
-        """The engine copies each from where it lies."""
-        function, promises = self.sample.function, chain(self.behaviour.aliases, repeat(ANY_ALIAS))
-        return [
-            (host.data, host.dtype, alias_of(function, output, inputs), promised)
-            for host, output, promised in zip(hosts, outputs, promises)
-        ]
-
-    def _has_example_ranks(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> bool:
-        return all(
-            len(array.shape) - sum(level.in_dims[index] is not None for level in levels)
-            == example.data.ndim
-            for index, (array, example) in enumerate(zip(arrays, self.sample.function.examples))
-        )
+        return overran
 
     def _refusal(
         self, error: Exception, arrays: Sequence[Strided], levels: Sequence[Level]
@@ -193,18 +203,16 @@ class Caller:
         framework, (arrays, levels) = self.framework, parts_of(call)
         if self.behaviour.written and any(map(self._cannot_write_at, levels)):
             return _refused(Refusal.ALWAYS)
-        attempt = self._attempt(call, arrays, levels, fallback=not levels)
+        given, inputs, result = self._attempt(call, arrays, levels, fallback=not levels)
         missing = None
-        may_fall_back = levels and framework.has_fallback and not call["no_fallback"]
-        if may_fall_back and isinstance(attempt.result, Exception):
-            missing = framework.op_without_rule(attempt.result)
+        if isinstance(result, Exception) and levels and framework.has_fallback:
+            missing = None if call["no_fallback"] else framework.op_without_rule(result)
         if missing:
-            attempt = self._attempt(call, arrays, levels, fallback=True)
-        self._write_back(attempt, arrays, levels)
-        overran = any(isinstance(given, Staged) and given.has_overrun() for given in attempt.given)
+            given, inputs, result = self._attempt(call, arrays, levels, fallback=True)
+        overran = self._write_back(arrays, levels, given, inputs)
         # The engine drops a guess whose probe does damage. This leaves it for the cases to report.
-        overran &= not (call["is_probe"] and self.sample.variant)
-        if not isinstance(result := attempt.result, Exception):
+        overran = overran and not (call["is_probe"] and self.sample.variant)
+        if not isinstance(result, Exception):
             if missing:
                 self._note_fallback(missing)
             return {

@@ -6,7 +6,7 @@ import gc
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,7 +22,7 @@ from .._functions.movement import only_moves_data
 from .._functions.sample import Sample
 from .attachments import attachments_of
 from .calling import Caller, Record, for_c
-from .tracing import TracingCaller, compiler_of
+from .tracing import TracingCaller
 
 if TYPE_CHECKING:
     from .._engine import Array, Call, Evidence
@@ -70,7 +70,6 @@ class Subject:
         }
         self._samples = cache(samples)
         self._study = cache(_studied)
-        self._compiler = lru_cache(1)(compiler_of)
         # For each sample, its notes in the order that they were made.
         self._notes: dict[int, dict[tuple[str, str, str], None]] = defaultdict(dict)
         # These are of the sample that was last described.
@@ -140,11 +139,8 @@ class Subject:
             self._note("problem", problem.kind, str(problem))
             return None
         self._behaviour, function = behaviour, sample.function
-        compiler = self._compiler(function)
-        self._caller = (
-            TracingCaller(sample, behaviour, self._note, compiler)
-            if compiler
-            else Caller(sample, behaviour, self._note)
+        self._caller = (TracingCaller if function.compiler else Caller)(
+            sample, behaviour, self._note
         )
         function.rewind()
         if sample.note:
@@ -188,8 +184,7 @@ class Subject:
         return [self.run(call) for call in self._caller.prepared(calls)]
 
     def close(self) -> None:
-        """Frees what was compiled at once, which the garbage collector might put off for long."""
-        self._compiler.cache_clear()
+        """The caller refers back to this, and the garbage collector might long keep all it holds."""
         vars(self).pop("_caller", None)
 
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool:

@@ -13,9 +13,8 @@ import numpy as np
 
 from .._arrays.host import Host, Strided
 from .._engine import AXES
-from .._frameworks.base import Compiler, Tensor
+from .._frameworks.base import Tensor
 from .._functions.example import Behaviour
-from .._functions.function import Function
 from .._functions.levels import Level
 from .._functions.sample import Sample
 from .calling import Caller, parts_of
@@ -25,12 +24,6 @@ if TYPE_CHECKING:
 
 # These vary which arguments are batched, and their values. The function itself can tell no more.
 _SEEN_BY_THE_FUNCTION = {"positions", "ranks", "poison", "bad_indices", "masking"}
-
-
-def compiler_of(function: Function) -> Compiler | None:
-    function.rewind()
-    make = function.framework.compiler
-    return make(function, function.fresh_inputs()) if make else None
 
 
 def _simplified(arrays: Sequence[Strided], levels: Sequence[Level]) -> list[Level]:
@@ -53,14 +46,14 @@ def _at_out_dims(output: Host, index: int, levels: Sequence[Level]) -> Host:
 
 class TracingCaller(Caller):
     def __init__(
-        self,
-        sample: Sample,
-        behaviour: Behaviour,
-        note: Callable[[str, str], None],
-        compiler: Compiler,
+        self, sample: Sample, behaviour: Behaviour, note: Callable[[str, str], None]
     ) -> None:
         super().__init__(sample, behaviour, note)
-        self._compiler = compiler
+        function = sample.function
+        assert function.compiler
+        self._compiler = compiler = function.compiler
+        function.rewind()
+        compiler.examine(function, function.fresh_inputs())
         if compiler.can_trace and not compiler.has_foreign_rules:
             self.traced_dimensions = {*AXES} - _SEEN_BY_THE_FUNCTION, AXES
         elif compiler.can_trace:
@@ -94,11 +87,9 @@ class TracingCaller(Caller):
     def _results(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
     ) -> tuple[Sequence[Tensor], list[Host]]:
-        if not levels and not call["is_traced"]:  # the example has compiled all that this needs
-            return super()._results(call, arrays, levels, inputs)
         key, traced = self._traced_as(call, arrays, levels)
         outputs = self._compiler.run(
-            key, self._batched(arrays, traced), inputs, draft=call["is_draft"]
+            key, self._batched(arrays, traced), inputs, draft=call["is_draft"] or call["is_probe"]
         )
         self.framework.wait(outputs)
         hosts = list(map(self.framework.to_host, outputs))

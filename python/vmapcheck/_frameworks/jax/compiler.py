@@ -7,9 +7,9 @@ runs that follow.
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import jax
@@ -18,7 +18,7 @@ from jax.extend.core import Primitive, jaxpr_as_fun
 
 from ..base import Compiler, Flat, Tensor
 from .eager import Eager
-from .release import JIT, jaxprs_in_params, quick_options
+from .release import JIT, is_outside_any_trace, jaxprs_in_params, quick_options
 from .tensors import bare
 
 if TYPE_CHECKING:
@@ -34,16 +34,17 @@ def _length(jaxpr: Jaxpr) -> int:
     return sum(1 + sum(map(_length, jaxprs_in_params(e.params))) for e in jaxpr.eqns)
 
 
+@cache
 def _own_primitives() -> set[Primitive]:
     modules = [module for name, module in list(sys.modules.items()) if name.startswith("jax._src.")]
     found = (x for module in modules for x in list(vars(module).values()))
     return {x for x in found if issubclass(type(x), Primitive) and x.name != "custom_vmap_call"}
 
 
-def _meets_foreign_rule(jaxpr: Jaxpr, own: set[Primitive]) -> bool:
+def _meets_foreign_rule(jaxpr: Jaxpr) -> bool:
     return any(
-        equation.primitive not in own
-        or any(_meets_foreign_rule(body, own) for body in jaxprs_in_params(equation.params))
+        equation.primitive not in _own_primitives()
+        or any(map(_meets_foreign_rule, jaxprs_in_params(equation.params)))
         for equation in jaxpr.eqns
         if equation.primitive.name not in _ALWAYS_TRACED
     )
@@ -84,16 +85,36 @@ class _Program:
 
 
 class JaxCompiler(Compiler):
-    def __init__(self, function: Flat, inputs: Sequence[Tensor]) -> None:
-        self._eager = {False: Eager(), True: Eager(quick_options())}  # by whether it is a draft
+    def __init__(self) -> None:
+        self._eager = {draft: Eager(draft=draft) for draft in (False, True)}
+        self._takes_eager: bool | None = None  # until a call has shown it
         # An error stands for a call that is wrong when traced, and None for one that cannot be.
         self._traces: dict[Hashable, ClosedJaxpr | Exception | None] = {}
         self._waiting: dict[Hashable, ClosedJaxpr] = {}
         self._places: dict[Hashable, tuple[_Program, int]] = {}
         self._waiting_length = 0
+
+    def _eagerly(self, function: Callable[..., Any], *inputs: Tensor, draft: bool) -> Any:
+        """A few functions need JAX's very own trace: Flax's modules note the one they are made in."""
+        if self._takes_eager is None:
+            try:
+                result = self._eager[draft].run(function, *inputs)
+                self._takes_eager = True
+            except Exception:  # noqa: BLE001 - if that was the function's answer, it comes again
+                result = function(*inputs)
+                self._takes_eager = False
+            return result
+        return self._eager[draft].run(function, *inputs) if self._takes_eager else function(*inputs)
+
+    def plainly(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
+        if is_outside_any_trace():
+            return self._eagerly(function, *inputs, draft=True)
+        return function(*inputs)
+
+    def examine(self, function: Flat, inputs: Sequence[Tensor]) -> None:
         with suppress(Exception):
             jaxpr = jax.make_jaxpr(function)(*inputs).jaxpr
-            self.has_foreign_rules = _meets_foreign_rule(jaxpr, _own_primitives())
+            self.has_foreign_rules = _meets_foreign_rule(jaxpr)
             self.can_trace = all(isinstance(tensor, jax.Array) for tensor in inputs)
 
     def knows(self, key: Hashable) -> bool:
@@ -140,4 +161,4 @@ class JaxCompiler(Compiler):
         with suppress(Exception):
             if trace is not None:
                 return tuple(map(_computed, eager.run(jaxpr_as_fun(trace), *inputs)))
-        return eager.run(function, *inputs)
+        return tuple(self._eagerly(function, *inputs, draft=draft))

@@ -5,16 +5,18 @@ JAX keeps every op that it compiles, at over 100 kB for each shape, and can only
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import jax
 from jax.extend.core import Primitive
 
 from ..tensors import Tensor
-from .release import JIT, EvalTrace, apply_primitive, set_current_trace
+from .release import JIT, EvalTrace, apply_primitive, quick_options, set_current_trace
+
+# On more, an op that has not been optimised takes longer to run than it saves in compiling.
+_FEW_ELEMENTS = 1 << 18
 
 
 def _compiles(primitive: Primitive) -> bool:
@@ -40,22 +42,29 @@ class Eager(EvalTrace):  # type: ignore[misc]
     process_custom_vjp_call = _within_itself("process_custom_vjp_call")
     _interpret = _within_itself("process_primitive")
 
-    def __init__(self, options: Mapping[str, object] | None = None) -> None:
-        """`options` are for the compiler."""
+    def __init__(self, *, draft: bool) -> None:
         super().__init__()
-        self._jit = partial(jax.jit, compiler_options=options and dict(options))
+        self._is_draft = draft
         self._ops: dict[object, Callable[..., Any]] = {}
 
-    def run(self, function: Callable[..., Sequence[Tensor]], *inputs: Tensor) -> tuple[Tensor, ...]:
+    def run(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
         with set_current_trace(self):
-            return tuple(function(*inputs))
+            return function(*inputs)
+
+    def _compiled(self, primitive: Primitive, args: Any, params: dict[str, Any]) -> Any:
+        is_quick = self._is_draft and all(getattr(x, "size", 1) <= _FEW_ELEMENTS for x in args)
+        key = primitive, is_quick, *params.items()
+        if (op := self._ops.get(key)) is None:
+            op = self._ops[key] = jax.jit(
+                lambda *args: primitive.bind(*args, **params),
+                compiler_options=quick_options() if is_quick else None,
+            )
+        return op
 
     def process_primitive(self, primitive: Primitive, args: Any, params: dict[str, Any]) -> Any:
         if not _compiles(primitive):
             return self._interpret(primitive, args, params)
         with jax.core.eval_context():
             with suppress(Exception):  # an error is to be JAX's own, in its own words
-                if (key := (primitive, *params.items())) not in self._ops:
-                    self._ops[key] = self._jit(lambda *args: primitive.bind(*args, **params))
-                return self._ops[key](*args)
+                return self._compiled(primitive, args, params)(*args)
             return primitive.bind(*args, **params)

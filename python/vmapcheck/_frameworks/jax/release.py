@@ -42,6 +42,10 @@ set_current_trace: Any = _core.set_current_trace
 apply_primitive: Any = import_module("jax._src.dispatch").apply_primitive
 
 
+def is_outside_any_trace() -> bool:
+    return _core.trace_ctx.trace is _core.eval_trace
+
+
 @cache
 def quick_options() -> dict[str, Any]:
     """Those that make XLA compile quickest, as far as this release knows them."""

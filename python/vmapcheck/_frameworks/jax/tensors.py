@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from typing import Any
 
 import jax
@@ -21,7 +22,8 @@ _WRITES = ("WriteEffect", "AccumEffect")
 
 
 def _is_key(tensor: Tensor) -> bool:
-    return jax.numpy.issubdtype(tensor.dtype, jax.dtypes.prng_key)
+    dtype = tensor.dtype
+    return not isinstance(dtype, np.dtype) and jax.numpy.issubdtype(dtype, jax.dtypes.prng_key)
 
 
 def bare(tensor: Tensor) -> Tensor:
@@ -31,6 +33,7 @@ def bare(tensor: Tensor) -> Tensor:
 
 class JaxTensors(Tensors):
     turns_tuples_to_lists = True
+    plain_class = import_module("jax._src.array").ArrayImpl
     registration = staticmethod(registry.registration)
 
     def is_tensor(self, value: object) -> bool:
@@ -43,7 +46,7 @@ class JaxTensors(Tensors):
         )
 
     def as_tensor(self, value: Any) -> Tensor | None:
-        if isinstance(value, jax.Array):
+        if type(value) is self.plain_class or isinstance(value, jax.Array):
             return value
         if self.is_reference(value):
             return value[...]
@@ -89,7 +92,7 @@ class JaxTensors(Tensors):
         return jax.device_put(value, may_alias=False) if self.is_tensor(value) else value
 
     def is_reference(self, value: object) -> bool:
-        return isinstance(value, _REFERENCE)
+        return type(value) is not self.plain_class and isinstance(value, _REFERENCE)
 
     def declared_writes(self, function: Callable[..., Any], inputs: Sequence[Tensor]) -> set[int]:
         if not any(map(self.is_reference, inputs)):

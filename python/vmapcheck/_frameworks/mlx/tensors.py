@@ -16,6 +16,8 @@ _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()}
 
 
 class MlxTensors(Tensors):
+    plain_class = mx.array
+
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, mx.array)
 
@@ -27,15 +29,15 @@ class MlxTensors(Tensors):
         return Host(dtype, np.asarray(bits))
 
     def from_host(self, host: Host) -> Tensor:
-        data = np.require(host.data, requirements=["C", "W"])  # `mx.array` makes the copy
+        flags = host.data.flags  # `mx.array` makes the copy, if it can read the array
+        data = host.data if flags.c_contiguous and flags.writeable else host.data.copy()
         if host.dtype == "bf16":
             return mx.array(data).view(mx.bfloat16)
         # Unless it is asked for, f64 becomes f32.
         return mx.array(data, _DTYPES[host.dtype])
 
     def from_strided(self, array: Strided) -> Tensor:
-        host = array.host
-        if host.data.flags.c_contiguous:
+        if (host := array.host).data.flags.c_contiguous:
             return self.from_host(host)
         storage = self.from_host(Host(array.dtype, array.storage))
         view = mx.as_strided(storage, array.shape, array.strides, array.offset)

@@ -62,7 +62,17 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
         other: Vmap | None = None,
         **options: Any,
     ) -> Flat:
-        return release.vmap(function, in_dims, out_dims, other, **options)
+        dim = out_dims[0] if isinstance(out_dims, tuple) and len(out_dims) == 1 else None
+        if other or dim is None or (dim and not self.takes_any_out_dim):
+            return release.vmap(function, in_dims, out_dims, other, **options)
+
+        # torch.vmap takes a third longer over a result in a tuple.
+        def sole_output(*tensors: Tensor) -> Tensor:
+            (output,) = function(*tensors)
+            return output
+
+        mapped = torch.vmap(sole_output, in_dims, dim, **options)
+        return lambda *tensors: (mapped(*tensors),)
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         with Footprint() as footprint:

@@ -126,14 +126,14 @@ class _SavedTensor(Saved):
             self._data = tensor.data
             self._class, self._grad = type(tensor), _grad_of(tensor)
             self._is_leaf, self._requires_grad = tensor.is_leaf, tensor.requires_grad
-            self._facts = self._present_facts()
             self._words = _words_of(tensor) if _has_plain_memory(tensor) else None
+            self._facts = self._present_facts()
             self._version = (
                 None if tensor.is_inference() else _unsafe_preserve_version_counter(tensor)
             )
             if self._words is not None:
                 self._copy = self._words.clone()
-                self.cost = 10 + self._copy.nbytes // BYTES_FOR_ONE_COST
+                self.cost = 2 + self._copy.nbytes // BYTES_FOR_ONE_COST
             elif tensor.is_sparse:
                 self._data = self._data.clone()
 
@@ -141,7 +141,7 @@ class _SavedTensor(Saved):
         tensor = self.owner
         version = None if tensor.is_inference() else tensor._version
         facts = type(tensor), id(_grad_of(tensor)), tensor.requires_grad, version, tensor.dtype
-        if not _has_plain_memory(tensor):
+        if self._words is None or type(tensor) is not self._class:
             return facts
         return *facts, tensor.data_ptr(), tensor.size(), tensor.stride()
 

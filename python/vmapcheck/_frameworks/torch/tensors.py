@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 
 from ..._arrays.host import LONG_NAMES, Host, Staged, Strided, short_name
+from ..._engine import NO_ALIAS
 from ..tensors import Tensor, Tensors
 from . import registry, subclasses
+from .subclasses import unwrap
 
 _DTYPES = {
     short: getattr(torch, long) for short, long in LONG_NAMES.items() if hasattr(torch, long)
@@ -24,6 +27,7 @@ def _copy(tensor: Tensor) -> Tensor:
 
 
 class TorchTensors(Tensors):
+    plain_class = torch.Tensor
     wrap = staticmethod(subclasses.wrap)
     extras = staticmethod(subclasses.extras)
     registered_node = staticmethod(registry.node_of)
@@ -33,7 +37,7 @@ class TorchTensors(Tensors):
         return isinstance(value, torch.Tensor) and subclasses.is_readable(value)
 
     def to_host(self, tensor: Tensor) -> Host:
-        tensor = subclasses.unwrap(tensor)
+        tensor = unwrap(tensor)
         dtype = short_name(tensor.dtype)
         if tensor.layout is not torch.strided:
             raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
@@ -70,11 +74,14 @@ class TorchTensors(Tensors):
     def expendable(self, value: Any) -> object:
         if not self.is_tensor(value):
             return value.clone() if isinstance(value, torch.Tensor) else value
-        return subclasses.wrap(_copy(subclasses.unwrap(value)), value)
+        return subclasses.wrap(_copy(unwrap(value)), value)
 
     def counted_a_write(self, tensor: Tensor) -> bool:
         return not tensor.is_inference() and bool(tensor._version)
 
-    def shares_memory(self, a: Tensor, b: Tensor) -> bool:
-        a, b = subclasses.unwrap(a), subclasses.unwrap(b)
-        return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+    def alias_of(self, output: Tensor, inputs: Sequence[Tensor]) -> int:
+        address = unwrap(output).untyped_storage().data_ptr()
+        for index, tensor in enumerate(inputs):
+            if unwrap(tensor).untyped_storage().data_ptr() == address:
+                return index
+        return NO_ALIAS
