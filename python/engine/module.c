@@ -2,25 +2,24 @@
 #include "process.h"
 #include "subject.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "arrays.h"
+#include "base/clock.h"
 #include "base/common.h"
-#include "base/cores.h"
 #include "verify/report/progress.h"
 #include "verify/runner/runner.h"
-#include "verify/workers/process.h"
 #include "verify/workers/shared.h"
 
 enum {
-  /* A crash costs a fresh interpreter, which takes seconds to import its framework. */
+  /* After a crash, a new worker runs the cases before it again. */
   MOST_CRASHES = 6,
   STARTUP_SECONDS = 60,
-  MEMORY_MIB = 8 << 10,
   /* Positions to try on each dimension but the first, where cases are costly. */
   SHORT_SWEEP = 4,
 };
+
+static const double seconds_before_progress = 0.5;
 
 typedef struct {
   vc_runner runner;
@@ -28,42 +27,52 @@ typedef struct {
   vc_python_subject *subjects;
   int subject_count;
   vc_progress_bar bar;
-  PyObject *launch;
+  PyObject *workers; /* a _engine.Workers, or None */
 } session;
+
+/* What the workers have printed must not land on the bar. */
+static void attend_to_workers(session *s) {
+  PyObject *has_output = PyObject_CallMethod(s->workers, "attend", NULL);
+  if (has_output == Py_True) {
+    vc_erase_progress(&s->bar);
+    Py_DecRef(PyObject_CallMethod(s->workers, "relay", NULL));
+  }
+  Py_XDECREF(has_output);
+}
 
 /* The supervisor lets other threads run while it waits, so its callbacks take the lock again. */
 static bool is_interrupted(void *user) {
+  session *s = user;
   PyGILState_STATE lock = PyGILState_Ensure();
-  bool interrupted = PyErr_Occurred() || PyErr_CheckSignals() != 0;
+  if (!PyErr_Occurred() && PyErr_CheckSignals() == 0 && s->workers != Py_None)
+    attend_to_workers(s);
+  bool interrupted = PyErr_Occurred();
   PyGILState_Release(lock);
   return interrupted;
 }
 
-static pid_t start_interpreter(const session *s, vc_worker_ticket ticket) {
+/* Calls a method of the workers' with some ints, and gives the int that it gives, or else 0 with
+ * an exception set, which ends the run as interrupted. */
+static int ask_workers(const session *s, const char *method, const char *format, int first,
+                       int second, int third) {
   PyGILState_STATE lock = PyGILState_Ensure();
-  PyObject *started =
-      PyObject_CallFunction(s->launch, "iii", ticket.shared, ticket.results, ticket.slot);
-  pid_t pid = started ? (pid_t)PyLong_AsLong(started) : -1;
-  Py_XDECREF(started);
+  PyObject *answer = PyErr_Occurred()
+                         ? NULL
+                         : PyObject_CallMethod(s->workers, method, format, first, second, third);
+  int number = answer ? (int)PyLong_AsLong(answer) : 0;
+  Py_XDECREF(answer);
   PyGILState_Release(lock);
-  return pid;
+  return number;
 }
 
-/* A new program inherits this thread's cores, and could not tell OpenMP's choice from a user's. */
 static pid_t launch(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
-  cpu_set_t own;
-  cpu_set_t unbound = vc_unbound_cores();
-  bool moved = sched_getaffinity(0, sizeof own, &own) == 0 && !CPU_EQUAL(&own, &unbound) &&
-               sched_setaffinity(0, sizeof unbound, &unbound) == 0;
-  pid_t pid = start_interpreter(user, ticket);
-  if (moved)
-    sched_setaffinity(0, sizeof own, &own);
-  errno = ECHILD;
-  return pid;
+  return ask_workers(user, "launch", "iii", ticket.shared, ticket.results, ticket.slot);
 }
 
-static void draw_progress(const vc_progress *progress, void *user) {
-  vc_draw_progress(progress, &((session *)user)->bar);
+static int reap(pid_t worker, void *user) { return ask_workers(user, "reap", "i", worker, 0, 0); }
+
+static void draw_progress(const vc_progress *progress, double share, void *user) {
+  vc_draw_progress(progress, share, &((session *)user)->bar);
 }
 
 static bool read_options(session *s, PyObject *keywords, vc_runner_options *options) {
@@ -71,19 +80,20 @@ static bool read_options(session *s, PyObject *keywords, vc_runner_options *opti
                                  .seed_is_given = true,
                                  .most_crashes = MOST_CRASHES,
                                  .workers = {.launch = launch,
+                                             .reap = reap,
                                              .startup = STARTUP_SECONDS,
-                                             .memory_limit = MEMORY_MIB,
+                                             .memory_limit = VC_PYTHON_MEMORY_MIB,
                                              .is_interrupted = is_interrupted,
                                              .user = s}};
   vc_worker_options *workers = &options->workers;
   PyObject *left_out;
   bool shows_progress;
-  if (!vc_read_fields(keywords, "slbO!ldbbdd",
+  if (!vc_read_fields(keywords, "slbO!ldbbbdd",
                       VC_NAMES("profile", "seed", "no_fallback", "left_out", "workers", "timeout",
-                               "survey", "progress", "time_limit", "began"),
+                               "is_estimate", "survey", "progress", "time_limit", "began"),
                       &options->profile, &options->seed, &options->no_fallback, &PyTuple_Type,
-                      &left_out, &workers->workers, &workers->timeout, &options->survey,
-                      &shows_progress, &options->time_limit, &options->began))
+                      &left_out, &workers->workers, &workers->timeout, &workers->is_estimate,
+                      &options->survey, &shows_progress, &options->time_limit, &options->began))
     return false;
   for (int i = 0; i < PyTuple_Size(left_out) && i < VC_DIMENSION_COUNT; i++)
     if (!(s->left_out[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(left_out, i), NULL)))
@@ -158,9 +168,10 @@ static PyObject *reports(const vc_runner *runner) {
 }
 
 static PyObject *run(PyObject *module, PyObject *args, PyObject *keywords) {
-  session s = {.bar = {.terminal = vc_terminal_on(stderr)}};
+  session s = {.bar = {.terminal = vc_terminal_on(stderr),
+                       .hidden_until = vc_now() + seconds_before_progress}};
   PyObject *subjects;
-  if (!PyArg_ParseTuple(args, "O!O", &PyList_Type, &subjects, &s.launch))
+  if (!PyArg_ParseTuple(args, "O!O", &PyList_Type, &subjects, &s.workers))
     return NULL;
   bool ran = open_session(&s, subjects, keywords) && run_session(&s);
   PyObject *result = ran ? reports(&s.runner) : NULL;
@@ -179,18 +190,6 @@ static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
   int status = opened ? vc_serve(&s.runner.tasks, ticket) : EXIT_FAILURE;
   close_session(&s);
   return PyErr_Occurred() ? NULL : PyLong_FromLong(status);
-}
-
-static PyObject *bind_to_supervisor(PyObject *module, PyObject *args) {
-  int pid;
-  if (!PyArg_ParseTuple(args, "i", &pid))
-    return NULL;
-  vc_bind_to_supervisor(pid);
-  Py_RETURN_NONE;
-}
-
-static PyObject *usable_cores(PyObject *module, PyObject *unused) {
-  return PyLong_FromLong(vc_usable_cores());
 }
 
 static const char *dimension_name(int index) { return vc_dimension_name((vc_dimension)index); }
@@ -224,9 +223,12 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyMethodDef methods[] = {
       {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
       {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
-      {"bind_to_supervisor", bind_to_supervisor, METH_VARARGS, NULL},
+      {"bind_to_supervisor", vc_python_bind_to_supervisor, METH_VARARGS, NULL},
       {"stop_process", vc_python_stop_process, METH_VARARGS, NULL},
-      {"usable_cores", usable_cores, METH_NOARGS, NULL},
+      {"limit_passed", vc_python_limit_passed, METH_VARARGS, NULL},
+      {"usable_cores", vc_python_usable_cores, METH_NOARGS, NULL},
+      {"unbound_cores", vc_python_unbound_cores, METH_NOARGS, NULL},
+      {"unbind_from_place", vc_python_unbind_from_place, METH_NOARGS, NULL},
       {NULL, NULL, 0, NULL},
   };
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",

@@ -1,6 +1,48 @@
 #include "process.h"
 
+#include "base/cores.h"
 #include "verify/workers/process.h"
+
+PyObject *vc_python_bind_to_supervisor(PyObject *module, PyObject *args) {
+  int pid;
+  if (!PyArg_ParseTuple(args, "i", &pid))
+    return NULL;
+  vc_bind_to_supervisor(pid);
+  Py_RETURN_NONE;
+}
+
+PyObject *vc_python_limit_passed(PyObject *module, PyObject *args) {
+  int pid;
+  double seconds;
+  double limit;
+  if (!PyArg_ParseTuple(args, "idd", &pid, &seconds, &limit))
+    return NULL;
+  bool is_large =
+      vc_process_memory(pid) - vc_process_memory(getpid()) > (int64_t)VC_PYTHON_MEMORY_MIB << 20;
+  bool is_late = seconds > limit && !vc_was_held_up(seconds, vc_process_seconds(pid), limit);
+  return Py_BuildValue("z", is_large ? "memory" : is_late ? "time" : NULL);
+}
+
+PyObject *vc_python_unbind_from_place(PyObject *module, PyObject *unused) {
+  vc_unbind_from_place();
+  Py_RETURN_NONE;
+}
+
+PyObject *vc_python_usable_cores(PyObject *module, PyObject *unused) {
+  return PyLong_FromLong(vc_usable_cores());
+}
+
+PyObject *vc_python_unbound_cores(PyObject *module, PyObject *unused) {
+  cpu_set_t cores = vc_unbound_cores();
+  PyObject *numbers = PySet_New(NULL);
+  for (int core = 0; numbers && core < CPU_SETSIZE; core++) {
+    PyObject *number = CPU_ISSET(core, &cores) ? PyLong_FromLong(core) : NULL;
+    if (PyErr_Occurred() || (number && PySet_Add(numbers, number) != 0))
+      Py_CLEAR(numbers);
+    Py_XDECREF(number);
+  }
+  return numbers;
+}
 
 PyObject *vc_python_stop_process(PyObject *module, PyObject *args) {
   vc_process process = {0};

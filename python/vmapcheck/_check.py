@@ -19,7 +19,7 @@ from ._functions.function import NOTHING_TO_BATCH, Function, is_within
 from ._functions.in_dims import parts_of
 from ._functions.sample import Comparison, Sample
 from ._result import Result, result_of
-from ._run import runner
+from ._run import isolation, runner
 from ._run.subject import Subject
 
 Argument = int | str
@@ -180,8 +180,8 @@ def check(
     vmap: Callable[..., Any] | None = None,
     strict: bool = False,
     time_limit: float | None = None,
-    isolate: bool = False,
-    timeout: float = 30,
+    isolate: bool | None = None,
+    timeout: float | None = None,
     **unknown: NoReturn,
 ) -> Result:
     """Holds `vmap(fn)` against a loop over the lanes, on every way of batching its arguments.
@@ -209,8 +209,10 @@ def check(
         strict: Every warning is a failure.
         time_limit: The seconds after which no further case is begun. By default that is two
             minutes, and never for the profile "exhaustive".
-        isolate: Run in a fresh interpreter, so that a crash or a hang is a failure.
-        timeout: With `isolate`, the seconds that one call may take.
+        isolate: By default cases run in workers, where a crash or a hang is a verdict, and in this
+            process if `fn` cannot be sent. True raises `TypeError` then. False is for debuggers.
+        timeout: The seconds that one call may take in a worker. By default that follows from the
+            time that the example takes.
     """
     __tracebackhide__ = True
     for name in unknown:
@@ -222,8 +224,8 @@ def check(
         seed=seed,
         no_fallback=not fallback,
         left_out=frozenset(_as_iterable(skip)),
-        workers=int(isolate),
         timeout=timeout,
+        progress=True,
         time_limit=_time_limit(profile) if time_limit is None else time_limit,
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
@@ -231,7 +233,8 @@ def check(
     sample = make_sample(function, unbatched, domains, compare, in_dims)
     sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
     with function.left_as_found():
-        findings = runner.run(partial(_subjects, sample, grad=grad), settings)
+        subjects = partial(_subjects, sample, grad=grad)
+        findings = isolation.run_check(subjects, sample, settings, isolate=isolate)
     return result_of(sample, settings, findings, strict=strict)
 
 

@@ -4,7 +4,7 @@ A record crosses as a dict, or as a tuple if every call has several.
 verify/case/subject.h says what the fields of the same names mean.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypedDict
 
 AXES: tuple[str, ...]  # a set of dimensions has a bit for each, in this order
@@ -40,11 +40,20 @@ class Subject(Protocol):
     def collect_garbage(self) -> None: ...
     def close(self) -> None: ...
 
-# Starts a worker with the shared state, the pipe for results and the slot; gives its process id.
-Launcher: TypeAlias = Callable[[int, int, int], int]
+class Workers(Protocol):
+    def launch(self, shared: int, results: int, slot: int) -> int:
+        """Gives a worker the shared state, the pipe for results and its slot. Gives its id.
+
+        It gives 0 to be asked again later.
+        """
+    def reap(self, pid: int) -> int:
+        """Kills its group, and gives its wait status."""
+    def attend(self) -> bool:
+        """It is called every few milliseconds, and says whether there is output to relay."""
+    def relay(self) -> None: ...
 
 def run(
-    subjects: list[Subject], launch: Launcher | None, /, **settings: object
+    subjects: list[Subject], workers: Workers | None, /, **settings: object
 ) -> tuple[bytes, bytes]:
     """The findings as JSON and as text. It takes all the fields of `Settings`."""
 
@@ -58,6 +67,15 @@ def bind_to_supervisor(pid: int) -> None:
 
 def stop_process(pid: int) -> str:
     """Kills a child process and its group, waits for it, and says how it ended."""
+
+def limit_passed(pid: int, seconds: float, limit: float, /) -> str | None:
+    """Gives "time" or "memory" for a new worker that has been at one step for so many seconds."""
+
+def unbind_from_place() -> None:
+    """Undoes OpenMP's binding of this thread, and unsets the variables that ask for it."""
+
+def unbound_cores() -> set[int]:
+    """This thread's cores, as they were before OpenMP bound it to one."""
 
 def usable_cores() -> int:
     """The workers that can run at once, by `taskset` and a CPU quota but not OpenMP's binding."""

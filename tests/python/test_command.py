@@ -102,7 +102,9 @@ def test_ctrl_c_leaves_a_partial_summary_and_no_process():
         out, _ = audit.communicate(timeout=60)
     assert audit.returncode == -signal.SIGINT and "this summary is partial" in out
     with pytest.raises(ProcessLookupError):
-        os.kill(workers[0], 0)
+        for _ in range(3000):  # the kernel ends it with the audit, and init then reaps it
+            os.kill(workers[0], 0)
+            time.sleep(0.01)
 
 
 def _audit_torch(*patterns, profile="quick", left_out=()):

@@ -8,11 +8,12 @@
 /* Start with {.terminal = ...}. */
 typedef struct {
   vc_terminal terminal;
+  double hidden_until; /* by vc_now */
   double drawn_at;
 } vc_progress_bar;
 
 /* A vc_run's `progress`, with the bar as its `user`. */
-void vc_draw_progress(const vc_progress *progress, void *bar);
-void vc_erase_progress(const vc_progress_bar *bar);
+void vc_draw_progress(const vc_progress *progress, double share, void *bar);
+void vc_erase_progress(vc_progress_bar *bar);
 
 #endif

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -40,16 +41,40 @@ pid_t vc_start_process(void) {
   return 0;
 }
 
-int64_t vc_process_memory(pid_t pid) {
+typedef struct {
   char text[128];
-  snprintf(text, sizeof text, "/proc/%ld/statm", (long)pid);
-  int file = open(text, O_RDONLY | O_CLOEXEC);
+} facts;
+
+/* The start of one of its files in /proc, or nothing if it is gone. */
+static facts read_facts(pid_t pid, const char *name) {
+  facts found = {""};
+  char path[64];
+  snprintf(path, sizeof path, "/proc/%ld/%s", (long)pid, name);
+  int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
-    return 0;
-  ssize_t length = read(file, text, sizeof text - 1);
+    return found;
+  ssize_t length = read(file, found.text, sizeof found.text - 1);
   close(file);
-  text[length > 0 ? length : 0] = '\0';
-  return strtoll(text + strcspn(text, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+  found.text[length > 0 ? length : 0] = '\0';
+  return found;
+}
+
+int64_t vc_process_memory(pid_t pid) {
+  facts sizes = read_facts(pid, "statm");
+  return strtoll(sizes.text + strcspn(sizes.text, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+double vc_process_seconds(pid_t pid) {
+  clockid_t clock;
+  struct timespec time;
+  if (clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &time) != 0)
+    return 0;
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+bool vc_was_held_up(double seconds, double seconds_run, double limit) {
+  enum { MOST_PROCESSES_ON_A_CORE = 30 };
+  return seconds_run < limit && seconds_run > seconds / MOST_PROCESSES_ON_A_CORE;
 }
 
 void vc_kill_process(vc_process *process, vc_verdict verdict, const char *format, ...) {
@@ -65,8 +90,12 @@ void vc_kill_process(vc_process *process, vc_verdict verdict, const char *format
 /* It is left a zombie, so that its group can still be killed. */
 bool vc_process_has_ended(const vc_process *process) {
   siginfo_t info = {0};
-  return waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         info.si_pid != 0;
+  if (waitid(P_PID, (id_t)process->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0)
+    return info.si_pid != 0;
+  /* It is another's child. Its state follows its name, which is in parentheses. */
+  facts status = read_facts(process->pid, "stat");
+  const char *after_name = strrchr(status.text, ')');
+  return !after_name || after_name[2] == 'Z';
 }
 
 static vc_death cause_of_death(int status) {
@@ -81,14 +110,18 @@ static vc_death cause_of_death(int status) {
   return death;
 }
 
+vc_death vc_note_end(vc_process *process, int wait_status) {
+  process->pid = 0;
+  return vc_process_was_killed(process) ? process->kill_reason : cause_of_death(wait_status);
+}
+
 vc_death vc_stop_process(vc_process *process) {
   int status = 0;
   kill(-process->pid, SIGKILL);
   kill(process->pid, SIGKILL);
   while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
     continue;
-  process->pid = 0;
-  return vc_process_was_killed(process) ? process->kill_reason : cause_of_death(status);
+  return vc_note_end(process, status);
 }
 
 /* Those that tell of a child's end, or ask this process to end and are not ignored, as by nohup. */

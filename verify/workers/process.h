@@ -25,6 +25,13 @@ void vc_bind_to_supervisor(pid_t supervisor);
 /* In resident bytes, or 0 if that is not known. */
 int64_t vc_process_memory(pid_t pid);
 
+/* The time that its threads have run for, or 0 if that is not known. */
+double vc_process_seconds(pid_t pid);
+
+/* Whether only a busy machine has kept a step over its limit: it has run for less than that, and
+ * yet too much to be waiting for something. */
+bool vc_was_held_up(double seconds, double seconds_run, double limit);
+
 /* Notes the kill reason. The process has still to be stopped. */
 void vc_kill_process(vc_process *process, vc_verdict verdict, const char *format, ...)
     VC_PRINTF(3, 4);
@@ -35,7 +42,10 @@ static inline bool vc_process_was_killed(const vc_process *process) {
 
 bool vc_process_has_ended(const vc_process *process);
 
-/* Kills its whole group and waits for it. Gives its kill reason, or else how it ended. */
+/* For one that has been waited for. Gives its kill reason, or else how it ended. */
+vc_death vc_note_end(vc_process *process, int wait_status);
+
+/* Kills its whole group, waits for it if it is this process's child, and notes its end. */
 vc_death vc_stop_process(vc_process *process);
 
 /* Waits for it to end, for `seconds` at most, and stops it. A signal that asks this process to end,

@@ -6,29 +6,32 @@
 #include "base/common.h"
 #include "base/cores.h"
 #include "base/error.h"
-#include "verify/workers/shared.h"
+#include "verify/workers/meter.h"
 #include "verify/workers/unit.h"
 
-static vc_sample_result *run_sample(vc_worker *worker, const vc_collector *collector,
-                                    int64_t sample) {
+static vc_sample_result *run_sample(vc_worker *worker, vc_meter *meter, int64_t sample,
+                                    vc_sample_state *state) {
+  const vc_collector *collector = meter->collector;
   if (vc_collector_is_settled(collector, vc_collector_task_of(collector, sample)))
     return vc_new_sample_result(sample, 0, 0, 0);
-  vc_claim claim = {.sample = sample, .began = vc_now()};
-  return vc_run_claim(worker, vc_collector_sample(collector, sample), &claim,
-                      &(vc_sample_state){0});
+  vc_claim claim = {
+      .sample = sample, .began = vc_now(), .on_case = vc_read_meter, .listener = meter};
+  return vc_run_claim(worker, vc_collector_sample(collector, sample), &claim, state);
 }
 
 static bool run_here(const vc_worker_options *options, vc_collector *collector) {
   vc_watch *watch = calloc(1, sizeof *watch);
-  vc_worker *worker = watch ? vc_new_worker(watch) : NULL;
+  vc_shared_sample *samples = calloc((size_t)collector->sample_count + 1, sizeof *samples);
+  vc_worker *worker = watch && samples ? vc_new_worker(watch) : NULL;
   bool goes_on = worker || vc_error_out_of_memory(collector->error);
+  vc_meter meter = {options, collector, samples, 0, 0};
   for (int64_t sample = 0;
-       goes_on && sample < collector->sample_count && !vc_is_interrupted(options); sample++) {
+       goes_on && sample < collector->sample_count && !vc_is_interrupted(options); sample++)
     if (vc_shard_has(collector->shard, sample))
-      goes_on = vc_collector_enter(collector, run_sample(worker, collector, sample));
-    vc_show_progress(options, collector);
-  }
+      goes_on =
+          vc_collector_enter(collector, run_sample(worker, &meter, sample, &samples[sample].state));
   vc_free_worker(worker);
+  free(samples);
   free(watch);
   return goes_on;
 }

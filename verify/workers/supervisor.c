@@ -14,6 +14,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "verify/workers/message.h"
+#include "verify/workers/meter.h"
 #include "verify/workers/process.h"
 #include "verify/workers/shared.h"
 
@@ -23,6 +24,7 @@ enum { GLANCE_MS = 2, PIPE_BYTES = 1 << 20 };
 
 typedef struct {
   vc_process process;
+  bool is_wanted; /* its slot waits for the launcher */
   int pipe;
   char *inbox;
   size_t inbox_bytes;
@@ -32,6 +34,7 @@ typedef struct {
   int64_t attempt;
   int64_t crossings;
   double since;
+  double cpu_since;
 } worker;
 
 typedef struct {
@@ -59,13 +62,14 @@ static bool start(supervisor *s, int slot) {
   fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
   pid_t pid = s->options->launch(
       &s->collector->tasks, (vc_worker_ticket){s->shared_file, ends[1], slot}, s->options->user);
-  bool started = pid > 0 || fail_on_errno(s, "start a worker");
+  bool goes_on = pid >= 0 || fail_on_errno(s, "start a worker");
   close(ends[1]);
-  if (!started) {
-    close(ends[0]);
-    return false;
-  }
   worker *w = &s->workers[slot];
+  if (pid <= 0) {
+    close(ends[0]);
+    w->is_wanted = true;
+    return goes_on;
+  }
   *w = (worker){.process = {.pid = pid},
                 .pipe = ends[0],
                 .inbox = w->inbox,
@@ -74,10 +78,11 @@ static bool start(supervisor *s, int slot) {
   return true;
 }
 
-static vc_death stop(worker *w) {
-  vc_death death = vc_stop_process(&w->process);
+static vc_death stop(const supervisor *s, worker *w) {
   close(w->pipe);
-  return death;
+  if (!s->options->reap)
+    return vc_stop_process(&w->process);
+  return vc_note_end(&w->process, s->options->reap(w->process.pid, s->options->user));
 }
 
 static bool enter_result(supervisor *s, vc_sample_result *result) {
@@ -86,7 +91,6 @@ static bool enter_result(supervisor *s, vc_sample_result *result) {
   bool was_settled = vc_collector_is_settled(collector, task);
   if (!vc_collector_enter(collector, result))
     return false;
-  vc_show_progress(s->options, collector);
   if (!was_settled && vc_collector_is_settled(collector, task))
     for (int64_t i = collector->accounts[task].first_sample;
          i < collector->accounts[task + 1].first_sample; i++)
@@ -186,7 +190,9 @@ static bool replace(supervisor *s, int index) {
   vc_slot *slot = &s->shared->slots[index];
   if (!collect_results(s, w))
     return false;
-  vc_death death = stop(w);
+  vc_death death = stop(s, w);
+  if (vc_is_interrupted(s->options))
+    return true;
   if (slot->ran_short)
     return vc_error_out_of_memory(s->collector->error);
   if (is_superseded(s, &slot->claim))
@@ -198,15 +204,28 @@ static bool replace(supervisor *s, int index) {
                       death.cause);
 }
 
+/* Under vmap a rule may first have to load or compile what no plain call needed. */
+static double time_limit(const supervisor *s, const worker *w, const vc_watch *watch) {
+  enum { VMAP_FACTOR = 4 };
+  bool is_plain = w->crossings % 2 && watch->is_plain;
+  return s->options->timeout * (s->options->is_estimate && !is_plain ? VMAP_FACTOR : 1);
+}
+
 /* Between calls the engine gets time for its tensors. A limit is still needed: a subject's other
  * functions run then, and a damaged heap can hang anything. */
-static double seconds_allowed(const supervisor *s, const worker *w, const vc_watch *watch) {
+static double extra_seconds(const supervisor *s, const worker *w, const vc_watch *watch) {
   enum { ENGINE_BYTES_A_SECOND = 4 << 20 };
   if (w->attempt == 0)
-    return s->options->timeout + s->options->startup;
-  return s->options->timeout + (w->crossings % 2
-                                    ? watch->extra_seconds
-                                    : (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND);
+    return s->options->startup;
+  if (w->crossings % 2)
+    return watch->extra_seconds;
+  return s->options->startup + (double)watch->engine_bytes / ENGINE_BYTES_A_SECOND;
+}
+
+static bool is_overdue(const supervisor *s, const worker *w, double seconds, double allowed) {
+  return seconds > allowed &&
+         !(s->options->is_estimate &&
+           vc_was_held_up(seconds, vc_process_seconds(w->process.pid) - w->cpu_since, allowed));
 }
 
 /* The worker announces memory before it takes it, so the announcement is read last. */
@@ -228,14 +247,17 @@ static void watch_over(const supervisor *s, worker *w, const vc_slot *slot, doub
     w->attempt = watch->attempt;
     w->crossings = watch->crossings;
     w->since = now;
+    w->cpu_since = options->is_estimate ? vc_process_seconds(w->process.pid) : 0;
   }
+  double limit = time_limit(s, w, watch);
   if (subjects_memory(s, w, watch) > options->memory_limit << 20) {
     vc_kill_process(&w->process, VC_FAIL_MEMORY, "stopped at the memory limit of %" PRId64 " MiB",
                     options->memory_limit);
-  } else if (now - w->since > seconds_allowed(s, w, watch) && watch->crossings == w->crossings) {
-    bool is_only_slow = w->crossings % 2 && watch->long_seconds > options->timeout;
+  } else if (is_overdue(s, w, now - w->since, limit + extra_seconds(s, w, watch)) &&
+             watch->crossings == w->crossings) {
+    bool is_only_slow = w->crossings % 2 && watch->long_seconds > limit;
     vc_kill_process(&w->process, is_only_slow ? VC_SKIPPED : VC_FAIL_HANG,
-                    "stopped at the time limit of %g s", options->timeout);
+                    "stopped at the time limit of %g s", limit);
   }
 }
 
@@ -247,6 +269,8 @@ static bool glance(supervisor *s) {
   double now = vc_now();
   for (int slot = 0; slot < s->slot_count; slot++) {
     worker *w = &s->workers[slot];
+    if (w->is_wanted && !start(s, slot))
+      return false;
     if (!w->process.pid)
       continue;
     if (vc_process_has_ended(&w->process)) {
@@ -261,16 +285,15 @@ static bool glance(supervisor *s) {
   return true;
 }
 
-/* A worker whose claim is superseded is not waited for. */
 static bool has_workers(const supervisor *s) {
   for (int slot = 0; slot < s->slot_count; slot++)
-    if (s->workers[slot].process.pid &&
-        (s->collector->progress.samples_done < s->collector->progress.samples ||
-         !is_superseded(s, &s->shared->slots[slot].claim)))
+    if (s->workers[slot].process.pid || s->workers[slot].is_wanted)
       return true;
   return false;
 }
 
+/* Once all results are in, no worker is waited for: it may still be starting, or be on a claim that
+ * is superseded. */
 static bool run_workers(supervisor *s) {
   const vc_progress *progress = &s->collector->progress;
   for (int slot = 0; slot < s->slot_count; slot++)
@@ -278,11 +301,13 @@ static bool run_workers(supervisor *s) {
   for (int slot = 0; slot < s->slot_count; slot++)
     if (!start(s, slot))
       return false;
-  while (has_workers(s)) {
+  vc_meter meter = {s->options, s->collector, s->shared->samples, 0, 0};
+  while (progress->samples_done < progress->samples && has_workers(s)) {
     if (vc_is_interrupted(s->options))
       return true;
     if (!glance(s))
       return false;
+    vc_read_meter(&meter);
   }
   return progress->samples_done == progress->samples ||
          vc_error_set(s->collector->error, VC_ERROR_RESOURCE, "a worker's results were lost");
@@ -299,9 +324,12 @@ static bool with_shared_state(supervisor *s) {
   s->shared->slot_count = s->slot_count;
   bool ran = run_workers(s);
   for (int slot = 0; slot < s->slot_count; slot++) {
-    if (s->workers[slot].process.pid)
-      stop(&s->workers[slot]);
-    free(s->workers[slot].inbox);
+    worker *w = &s->workers[slot];
+    if (w->process.pid) {
+      vc_stop_process(&w->process);
+      close(w->pipe);
+    }
+    free(w->inbox);
   }
   munmap(s->shared, bytes);
   return ran;

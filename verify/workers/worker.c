@@ -93,6 +93,7 @@ static bool serve(server *s, int pipe) {
     int64_t sample = claimed->sample;
     vc_sample_result *result = run_claim(s);
     s->slot->ran_short = !result;
+    fflush(stdout); /* It may be killed as soon as the result is in. */
     bool is_sent = result && vc_send_result(pipe, result);
     vc_free_sample_result(result);
     if (!is_sent)
@@ -119,7 +120,6 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   s.slot->ran_short = !s.worker;
   bool is_served = s.worker && serve(&s, ticket.results);
   vc_free_worker(s.worker);
-  fflush(stdout);
   return is_served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
   int slot;    /* which of the slots there is its own */
 } vc_worker_ticket;
 
-/* Starts a process that calls vc_serve with the same tasks. Gives -1 and sets errno on failure. */
+/* Starts a process that calls vc_serve with the same tasks. Gives -1 and sets errno on failure.
+ * It may also give 0, and is then asked again later. */
 typedef pid_t vc_launcher(const vc_tasks *tasks, vc_worker_ticket ticket, void *user);
 
 /* By fork alone, so the supervisor must not have started any threads. */

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from importlib import import_module
 from operator import attrgetter
+from types import ModuleType
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from .._objects.captures import Captures
+from .._objects.origin import namespace_of
 
 
 class Binding(NamedTuple):
@@ -22,9 +25,34 @@ class Binding(NamedTuple):
 Refuse = Callable[[str], NoReturn]
 
 
+def spec_of(module: str) -> Any:
+    """Each import or reload makes a new one."""
+    found: Any = sys.modules.get(module)
+    return namespace_of(found).get("__spec__") if issubclass(type(found), ModuleType) else None
+
+
+def can_be_imported(module: str) -> bool:
+    """Not if it or its package is still being imported, which may be what started this check."""
+    spec = spec_of(module)
+    package = module.rpartition(".")[0]
+    is_complete = module != "__main__" and spec and not getattr(spec, "_initializing", False)
+    return bool(is_complete) and (package not in sys.modules or can_be_imported(package))
+
+
 def imported(module: str, name: str) -> object:
     """For sending something by its dotted name in a module."""
     return attrgetter(name)(import_module(module))
+
+
+def by_name(value: object) -> tuple[Any, ...] | None:
+    """As `__reduce__`, for a function that its module has under its own name."""
+    module, name = (str(getattr(value, key, "")) for key in ("__module__", "__qualname__"))
+    with suppress(AttributeError):
+        # An extension makes its own submodules, which have no spec.
+        is_loaded = can_be_imported(module if spec_of(module) else module.rpartition(".")[0])
+        if is_loaded and attrgetter(name)(sys.modules.get(module)) is value:
+            return imported, (module, name)
+    return None
 
 
 def as_it_is(context: AbstractContextManager[Any]) -> AbstractContextManager[Any]:
@@ -37,9 +65,17 @@ class Sending:
     # Its settings decide how arrays are made, so they must be in force as modules are imported.
     settings_come_first: ClassVar[bool] = False
 
+    def harmless_example(self) -> object:
+        """A tensor to compute with in a process that will fork, unless that starts a thread."""
+        return None
+
     def reduce(self, value: object) -> tuple[Any, ...] | None:
         """As `__reduce__`, for one of its objects that pickle cannot otherwise send."""
         return None
+
+    def definitions(self, captures: Captures) -> list[object]:
+        """What must be sent since a function may look it up by name."""
+        return []
 
     def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
         """Makers of the context managers that are in force, outermost first."""

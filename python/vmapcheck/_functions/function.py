@@ -253,6 +253,11 @@ class Function:
         if self.batching.randomness:
             self.framework.seed(self.draw)
 
+    def has_records(self) -> bool:
+        """Whether calls have left behind what is not undone, such as a count of them."""
+        self.rewind()
+        return self._state.has_changed()
+
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""
         return self.fresh_batch((), 0)

@@ -95,8 +95,8 @@ class Captures:
             yield from self._framework.ops_named(words)
 
     def _of_class(self, kind: type) -> Iterator[object]:
-        module = sys.modules.get(kind.__module__)
-        if isinstance(module, ModuleType) and self._is_followed(namespace_of(module)):
+        # A worker may have a copy of a class without its module.
+        if self._is_followed({"__name__": kind.__module__}):
             self.classes.append(kind)
             yield from vars(kind).values()
         yield from kind.__bases__

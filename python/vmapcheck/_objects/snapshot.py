@@ -227,6 +227,10 @@ class Snapshot:
         totals = accumulate(saved.cost for saved in self._everything)
         return [saved for saved, total in zip(self._everything, totals) if total <= _BUDGET]
 
+    def has_changed(self) -> bool:
+        """In any place, whether or not that matters."""
+        return any(place.has_changed() for place in self._groups)
+
     def restore(self) -> None:
         self._restore(self._everything)
         for restore_generator in self._generators:

@@ -9,26 +9,25 @@ from __future__ import annotations
 import dis
 import io
 import pickle
-import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import islice
-from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from .. import _frameworks
 from .._frameworks.base import Framework
-from .._frameworks.sending import Binding, Refuse
+from .._frameworks.sending import Binding, Refuse, by_name, imported
 from .._functions.example import describe_error
 from .._objects.captures import Captures
-from .._objects.origin import is_installed, namespace_of, package_of
+from .._objects.origin import is_installed, is_platform, namespace_of
 from .._objects.reach import is_a, reachable
-from . import classes
+from . import classes, modules
+from .surroundings import Surroundings
 
 _ABSENT = ...
 _CHANGED = "{}, which has changed since it was imported"
@@ -39,6 +38,7 @@ _Variable = tuple[str, tuple[str, ...], str]
 
 class CannotSendError(TypeError):
     def __init__(self, cause: str) -> None:
+        self.cause = cause
         super().__init__(
             "isolate=True sends the function and all that it uses to a fresh interpreter, and "
             f"something cannot be sent: {cause}. Define or register it in a module that can be "
@@ -46,24 +46,40 @@ class CannotSendError(TypeError):
         )
 
 
-def _reduce_module(value: Any) -> tuple[Any, ...] | None:
+def _reduce_unpicklable(value: Any) -> tuple[Any, ...] | None:
     """cloudpickle knows no module with a class of its own, such as `torch.backends.mkldnn`."""
+    if type(value).__module__ == "nanobind":  # nor the functions of such an extension
+        return by_name(value)
     is_special = type(value) is not ModuleType and is_a(value, ModuleType)
     name = value.__name__ if is_special else ""
     return (import_module, (name,)) if is_special and sys.modules.get(name) is value else None
 
 
-def _dumps(framework: Framework, value: object) -> bytes:
+@cache
+def _pickler_class() -> Any:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: object) -> object:
-            own = framework.reduce(value) or _reduce_module(value)
-            usual = own or super().reducer_override(value)
-            return classes.reduce(value, usual, framework) if isinstance(value, type) else usual
+        framework: Framework
+        homes: set[object]
 
-    data = io.BytesIO()
-    Pickler(data).dump(value)
+        def reducer_override(self, value: Any) -> object:
+            own = self.framework.reduce(value) or _reduce_unpicklable(value)
+            usual = own or super().reducer_override(value)
+            if usual is NotImplemented and is_a(value, (type, FunctionType, ModuleType)):
+                self.homes.add(value.__name__ if is_a(value, ModuleType) else value.__module__)
+            elif own and own[0] is imported:
+                self.homes.add(own[1][0])
+            return classes.reduce(value, usual, self.framework) if is_a(value, type) else usual
+
+    return Pickler
+
+
+def _dumps(framework: Framework, value: object, homes: set[object] | None = None) -> bytes:
+    """`homes` gets the modules of what is sent by name."""
+    pickler = _pickler_class()(data := io.BytesIO())
+    pickler.framework, pickler.homes = framework, set() if homes is None else homes
+    pickler.dump(value)
     return data.getvalue()
 
 
@@ -128,10 +144,12 @@ def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
     setattr(_owner(module, path), name, value)
 
 
-def _may_be_replaced(value: object, module: str) -> bool:
+def _may_be_replaced(value: Any, module: str) -> bool:
     """An installed package may have been configured or patched. Its other state is its own."""
-    if is_a(value, (type, ModuleType)):
-        return False
+    if is_a(value, ModuleType):
+        return not is_installed(module)
+    if is_a(value, type):
+        return not (is_installed(module) and is_installed(value.__module__))
     if not is_installed(module) or isinstance(value, (FunctionType, staticmethod)):
         return True
     return not any(callable(held) for _, held in reachable({"": value}))
@@ -153,8 +171,27 @@ class _Unsent:
         self._refuse()
 
 
+def _is_patch(value: Any) -> bool:
+    home = value.__globals__.get("__name__") if type(value) is FunctionType else None
+    home = home or (value if is_a(value, type) else type(value)).__module__
+    return home == "unittest.mock" or not (is_platform(home) or is_installed(home))
+
+
+def _patches(namespace: dict[str, Any], names: set[str]) -> Iterator[_Variable]:
+    """What the user has put in the platform's modules that some code names, as `torch.sin`."""
+    namespaces = [namespace]
+    for known in namespaces:
+        for name in names & known.keys():
+            if is_a(known[name], ModuleType):
+                inner = namespace_of(known[name])
+                namespaces += [inner] * all(inner is not other for other in namespaces)
+            elif is_platform(known.get("__name__")) and _is_patch(known[name]):
+                yield known["__name__"], (), name
+
+
 def _variables(captures: Captures) -> Iterator[_Variable]:
     for namespace, names in captures.globals:
+        yield from _patches(namespace, names)
         module = namespace.get("__name__", "")
         is_loaded = getattr(sys.modules.get(module), "__dict__", None) is namespace
         for name in sorted(names & namespace.keys()) if is_loaded else ():
@@ -189,74 +226,51 @@ def _values_of_variables(framework: Framework, captures: Captures) -> dict[_Vari
     return values
 
 
-def _importable_modules() -> Iterator[tuple[str, dict[str, Any]]]:
-    """Not one that is still being imported, which may be what started this check."""
-    for name, module in sys.modules.copy().items():
-        namespace = namespace_of(module) if is_a(module, ModuleType) else {}
-        spec: Any = namespace.get("__spec__")
-        is_complete = spec and spec.has_location and not getattr(spec, "_initializing", False)
-        if is_complete and spec.name == name and package_of(name) != "vmapcheck":
-            yield name, namespace
-
-
-def _imports(namespace: dict[str, Any], package: str) -> bool:
-    modules = (v for v in namespace.copy().values() if is_a(v, ModuleType))
-    return any(package_of(namespace_of(module).get("__name__")) == package for module in modules)
-
-
-def _mentions(file: str, words: set[bytes]) -> bool:
-    with suppress(OSError):
-        return bool(words and words.intersection(re.findall(rb"\w+", Path(file).read_bytes())))
-    return False
-
-
-def _registering_modules(framework: Framework, captures: Captures) -> list[str]:
-    """Those whose import may register something that the function needs, though it names none.
-
-    These are the installed packages that build on the framework. A module of the user's may do
-    anything when it is imported, so it is among them only if it speaks of such a thing, or the
-    function would import it anyway.
-    """
-    modules = dict(_importable_modules())
-    installed = set(filter(is_installed, modules))
-    packages = {package_of(name) for name in installed if _imports(modules[name], framework.name)}
-    words = {word.encode() for word in framework.words_of_registrations(captures)}
-    return [
-        name
-        for name, namespace in modules.items()
-        if package_of(name) in packages
-        or (name in captures.imports and name not in installed)
-        or (name not in installed and _mentions(namespace["__spec__"].origin, words))
-    ]
-
-
 class Parcel:
     """Each part is pickled by itself, since one can be unpickled only once the last has acted."""
 
     def __init__(self, framework: Framework, content: object) -> None:
-        self._framework_name = framework.name
-        self._arguments = sys.argv
-        dumps, value_of = partial(_dumps, framework), partial(_Value.of, framework)
+        self.framework_name = framework.name
         try:
-            contexts = framework.contexts()
-            captures = Captures(framework, [content, contexts], lambda module: True)
-            self._modules = _registering_modules(framework, captures)
-            self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
-            self._variables = _values_of_variables(framework, captures)
-            self._packages_own = set(filter(_is_packages_own, self._variables))
-            # A class brings its entry in the pytree registry.
-            nodes = [kind for kind in captures.classes if framework.registration(kind)]
-            self._content = dumps((nodes, content, contexts, framework.guard()))
-            self._settings = dumps(framework.read_settings())
+            loaded = modules.loaded()
+            with modules.sent_whole(loaded):
+                needed = self._pack(framework, content, loaded)
+            self.surroundings = Surroundings(loaded)
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
+        # A worker imports both lists. The first is the same whatever the content.
+        self.installed_modules = modules.builders_on(framework, loaded)
+        needed.difference_update(self.installed_modules)
+        self.named_modules = [name for name in loaded if name in needed and not is_platform(name)]
+        self.size = len(self._content)
+
+    def _pack(
+        self, framework: Framework, content: object, loaded: Mapping[str, modules.Loaded]
+    ) -> set[object]:
+        """Gives the modules that it needs."""
+        needed: set[object] = set()
+        dumps, value_of = partial(_dumps, framework, homes=needed), partial(_Value.of, framework)
+        contexts = framework.contexts()
+        captures = Captures(framework, [content, contexts], lambda module: True)
+        modules.require_sources_unchanged(captures, loaded)
+        self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
+        self._variables = _values_of_variables(framework, captures)
+        self._packages_own = set(filter(_is_packages_own, self._variables))
+        # A class brings its entry in the pytree registry.
+        nodes = [kind for kind in captures.classes if framework.registration(kind)]
+        self._content = dumps(
+            ([nodes, framework.definitions(captures)], content, contexts, framework.guard())
+        )
+        self._settings = dumps(framework.read_settings())
+        return needed | modules.users_registering(framework, captures, loaded)
 
     def _import_modules(self) -> None:
         """They have said what they had to say, and one that fails may well not be needed."""
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            for name in self._modules:
-                with suppress(Exception):
-                    import_module(name)
+            for name in *self.installed_modules, *self.named_modules:
+                if name not in sys.modules:
+                    with suppress(Exception):
+                        import_module(name)
 
     def _set_variables(self, framework: Framework, refuse: Refuse) -> None:
         for key, value in self._variables.items():
@@ -274,15 +288,14 @@ class Parcel:
                     raise
                 binding.write(_Unsent(partial(refuse, _CHANGED.format(label))))
 
-    def open(self, stack: ExitStack, report: Callable[[Exception], None]) -> Any:
-        """What was sent. Any use of what was not is reported, since the function may catch it."""
+    def open(self, stack: ExitStack, end: Callable[[Exception], NoReturn]) -> Any:
+        """What was sent. A use of what was not ends the worker, since an error could be caught."""
 
         def refuse(what: str) -> NoReturn:
-            report(error := CannotSendError(what))
-            raise error
+            end(CannotSendError(what))
 
-        sys.argv = self._arguments
-        framework = _frameworks.load(self._framework_name)
+        self.surroundings.adopt()
+        framework = _frameworks.load(self.framework_name)
         if framework.settings_come_first:
             framework.adopt_settings(pickle.loads(self._settings))
         self._import_modules()

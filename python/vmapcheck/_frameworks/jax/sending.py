@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import pickle
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import cache, partial
-from types import FunctionType, ModuleType
+from functools import partial
+from types import FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import jax
 from jax.extend.core import Primitive
@@ -16,7 +18,7 @@ from jax.extend.core import Primitive
 from ..._objects.captures import Captures
 from ..._objects.origin import is_platform, namespace_of
 from ..._objects.reach import is_a, members
-from ..sending import Binding, Sending, imported
+from ..sending import Binding, Sending, by_name, can_be_imported, imported
 from . import release
 
 Table = tuple[str, str]
@@ -25,17 +27,25 @@ _UNKNOWN_TARGET = re.compile(r"(?:No FFI handler registered for|custom call to) 
 
 # A primitive is known by its identity, so one that arrives twice must be made once.
 _received: dict[int, Primitive] = {}
+_homes: WeakKeyDictionary[Primitive, tuple[str, str] | None] = WeakKeyDictionary()
 
 
-@cache
-def _home(primitive: Primitive) -> tuple[str, str] | None:
+def _find_home(primitive: Primitive) -> tuple[str, str] | None:
     """A module and a name that it can be imported by. Its definer is the first to be complete."""
     for module_name, module in sys.modules.copy().items():
-        if module_name != "__main__" and isinstance(module, ModuleType):
+        if can_be_imported(module_name):
             for name, value in namespace_of(module).copy().items():
                 if value is primitive:
                     return module_name, name
     return None
+
+
+def _home(primitive: Primitive) -> tuple[str, str] | None:
+    """The search is long, so its result is kept for as long as it holds."""
+    home = _homes.get(primitive)
+    if not home or getattr(sys.modules.get(home[0]), home[1], None) is not primitive:
+        home = _homes[primitive] = _find_home(primitive)
+    return home
 
 
 def _blank(kind: type[Primitive], identity: int) -> Primitive:
@@ -66,6 +76,17 @@ def _reduce_primitive(primitive: Primitive) -> tuple[Any, ...]:
         return imported, home
     rules = {name: t[primitive] for name, t in release.rule_tables().items() if primitive in t}
     return _blank, (type(primitive), id(primitive)), (vars(primitive), rules), None, None, _fill
+
+
+def _set_both(function: Any, states: tuple[object, dict[str, object]]) -> None:
+    function.__setstate__(states[0])
+    vars(function).update(states[1])
+
+
+def _reduce_jitted(function: Any) -> tuple[Any, ...]:
+    """Its own state lacks its attributes, such as its name and the function that it wraps."""
+    make, arguments, state, *_ = function.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+    return make, arguments, (state, vars(function)), None, None, _set_both
 
 
 def _device(platform: str, number: int) -> object:
@@ -102,6 +123,8 @@ class JaxSending(Sending):
             return _reduce_primitive(value)
         if isinstance(value, jax.Device):
             return _device, (value.platform, value.id)
+        if type(value) is release.JITTED:
+            return by_name(value) or _reduce_jitted(value)
         if type(value) is getattr(jax, "Ref", None):  # JAX 0.12 cannot unpickle one
             return _reference, (value[...],)
         return None

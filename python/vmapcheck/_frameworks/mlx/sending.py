@@ -2,19 +2,67 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import ctypes
+import gc
+import struct
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import mlx.core as mx
 
 from ..._arrays.host import Host
 from ..._arrays.layout import is_strided, staged_with
-from ..sending import Sending, imported
+from ..sending import Sending, by_name, imported
+from .state import index_of
 from .tensors import MlxTensors
+
+_TRANSFORMED = type(mx.compile(print))
 
 
 def _array(host: Host, strides: Sequence[int]) -> object:
     return MlxTensors().from_strided(staged_with(host, strides))
+
+
+def _held_by(function: object) -> list[Any]:
+    return [part for part in gc.get_referents(function) if part is not type(function)]
+
+
+def _places_of(rule: object, function: object) -> set[int]:
+    """Where in a custom function's memory a `std::optional` holds the rule."""
+    memory = ctypes.string_at(id(function), type(function).__basicsize__)
+    held = struct.pack("P?", id(rule), True)
+    return {place for place in range(len(memory)) if memory.startswith(held, place)}
+
+
+def rules_of(function: object) -> dict[str, Any]:
+    """Of a custom function, by role. It shows its rules to the collector, but not their roles.
+
+    So each role is given to a blank function, to see where in its memory the rule goes.
+    """
+    _, *rules = _held_by(function)
+    found: dict[str, Any] = {}
+    for role in "vjp", "jvp", "vmap":
+        getattr(blank := mx.custom_function(print), role)(marker := partial(print))
+        places = _places_of(marker, blank)
+        found.update((role, rule) for rule in rules if places & _places_of(rule, function))
+    if len(found) != len(rules):
+        raise TypeError("the rules of a custom_function cannot be read")
+    return found
+
+
+def _set_rules(function: object, rules: Mapping[str, object]) -> None:
+    """This comes after the function exists, since a rule may call it."""
+    for role, rule in rules.items():
+        getattr(function, role)(rule)
+
+
+def _reduce_transformed(function: object) -> tuple[Any, ...] | None:
+    """Only `mx.compile` can be told from the other transforms, by its absent inputs and outputs."""
+    match _held_by(function):
+        case [*_, None, None, body]:
+            return mx.compile, (body,)
+    return None
 
 
 class MlxSending(Sending):
@@ -26,4 +74,12 @@ class MlxSending(Sending):
                 return _array, (host, host.strides)
         if isinstance(value, mx.Dtype):
             return imported, ("mlx.core", str(value).rpartition(".")[2].replace("bool", "bool_"))
+        if isinstance(value, mx.custom_function):
+            return type(value), tuple(_held_by(value)[:1]), rules_of(value), None, None, _set_rules
+        if type(value) is _TRANSFORMED:
+            return by_name(value) or _reduce_transformed(value)
+        if isinstance(value, mx.Device):
+            return mx.Device, (value.type, index_of(value))
+        if isinstance(value, mx.Stream):
+            return mx.default_stream, (value.device,)
         return None

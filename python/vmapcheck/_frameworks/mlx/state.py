@@ -24,14 +24,14 @@ def _random_seed() -> int:
 
 _SETTINGS = {
     "device": Setting(
-        lambda: (mx.default_device().type, _index_of(mx.default_device())),
+        lambda: (mx.default_device().type, index_of(mx.default_device())),
         lambda device: mx.set_default_device(mx.Device(*device)),
     ),
     "random state": Setting(_random_seed, mx.random.seed),
 }
 
 
-def _index_of(device: mx.Device) -> int:
+def index_of(device: mx.Device) -> int:
     """It shows only in the text, as in "Device(gpu, 1)"."""
     return int(repr(device).strip(")").rpartition(" ")[2])
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
 import re
 import sys
@@ -18,8 +17,7 @@ from torch.overrides import _get_current_function_mode_stack
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from ..._objects.captures import Captures
-from ..._objects.origin import is_platform
-from ..sending import Binding, Refuse, Sending, as_it_is, imported
+from ..sending import Binding, Refuse, Sending, as_it_is, can_be_imported, imported
 from . import release
 from .state import qualified_name
 
@@ -29,6 +27,7 @@ _GLOBAL_HOOKS = re.compile(r"_global_\w*hook")
 
 # PyTorch forgets an op that nothing refers to, and the kernels of a library that nothing does.
 _kept: list[object] = []
+_received: dict[int, CustomOpDef] = {}
 
 
 def _kernels(op: CustomOpDef) -> dict[str | None, object]:
@@ -82,31 +81,27 @@ def _register(op: CustomOpDef, parts: Mapping[str, object]) -> None:
     _register_each(partial(_write_part, op), parts)
 
 
-def _defined(name: str, schema: str, kernel: Callable[..., Any], *tags: Any) -> CustomOpDef:
-    op: CustomOpDef | None = OPDEFS.get(name)
-    if op is None or op._schema != schema:
+def _defined(
+    identity: int, name: str, schema: str, kernel: Callable[..., Any], *tags: Any
+) -> CustomOpDef:
+    """It replaces any op of that name that an import has made, as it did where it came from."""
+    if identity not in _received:
         namespace, _, short_name = name.partition("::")
-        op = release.custom_op(namespace, short_name, schema, kernel, tags)
-        _kept.append(op)
-    return op
+        _received[identity] = release.custom_op(namespace, short_name, schema, kernel, tags)
+    return _received[identity]
 
 
-def _imported(module: str, name: str) -> CustomOpDef:
-    importlib.import_module(module)
-    op: CustomOpDef = OPDEFS[name]
-    return op
-
-
-def _is_imported(op: CustomOpDef) -> bool:
-    module = op._init_fn.__module__
-    members = vars(sys.modules[module]).values() if module in sys.modules else ()
-    return module != "__main__" and (is_platform(module) or any(m is op for m in members))
+def _variable_of(op: CustomOpDef) -> tuple[str, str] | None:
+    """The module and name that it can be imported by."""
+    module = str(op._init_fn.__module__)
+    members = vars(sys.modules[module]).items() if can_be_imported(module) else ()
+    return next(((module, name) for name, member in members if member is op), None)
 
 
 def _reduce_custom_op(op: CustomOpDef) -> tuple[Any, ...]:
-    if _is_imported(op):
-        return _imported, (op._init_fn.__module__, op._qualname)
-    definition = op._qualname, op._schema, op._init_fn, *release.tags_of(op)
+    if variable := _variable_of(op):
+        return imported, variable
+    definition = id(op), op._qualname, op._schema, op._init_fn, *release.tags_of(op)
     parts = {name: _read_part(op, name) for name in _PARTS}
     return _defined, definition, parts, None, None, _register
 
@@ -134,10 +129,10 @@ def _set_global_hooks(hooks: Mapping[str, object]) -> None:
 
 
 def _kernels_from_python() -> Iterator[tuple[str, str]]:
-    """Each op's name and dispatch key. Checks run no meta kernel, and those are the most."""
-    for entry in torch.library._impls:
-        namespace, name, key = entry.split("/")
-        if key != "Meta":
+    """Each op's name and dispatch key. Most are PyTorch's own, for tracing, and are left out."""
+    for entry in list(torch.library._impls):
+        if not entry.endswith("/Meta") and not entry.startswith("prims/"):
+            namespace, name, key = entry.split("/")
             yield f"{namespace}::{name}", key or "CompositeImplicitAutograd"
 
 
@@ -165,6 +160,9 @@ def _refuse_missing_kernels(counts: Mapping[tuple[str, str], int], refuse: Refus
 
 
 class TorchSending(Sending):
+    def harmless_example(self) -> object:
+        return torch.tensor(-2.0, dtype=torch.float32, device="cpu")
+
     def reduce(self, value: object) -> tuple[Any, ...] | None:
         # cloudpickle sends these with any function that mentions them, but not as modules.
         if value is torch.ops:
@@ -180,6 +178,9 @@ class TorchSending(Sending):
             return getattr, (value.__self__, "apply")
         return None
 
+    def definitions(self, captures: Captures) -> list[object]:
+        return [op for op in captures.objects if type(op) is CustomOpDef]
+
     def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
         try:
             with torch.autograd.graph.disable_saved_tensors_hooks("hooks for saved tensors are on"):
@@ -194,7 +195,7 @@ class TorchSending(Sending):
         yield Binding("the libraries of ops", _libraries, _load_libraries)
         yield Binding("the hooks for all modules", _global_hooks, _set_global_hooks)
         for op in captures.objects:
-            for name in _PARTS if type(op) is CustomOpDef else ():
+            for name in _PARTS if type(op) is CustomOpDef and _variable_of(op) else ():
                 read, write = partial(_read_part, op, name), partial(_write_part, op, name)
                 yield Binding(f"the {name} of {op._qualname}", read, write)
 

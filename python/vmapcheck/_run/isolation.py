@@ -1,0 +1,141 @@
+"""Checking a user's function in workers, or as safely as can be without them."""
+
+from __future__ import annotations
+
+import os
+from contextlib import closing
+from dataclasses import replace
+from typing import NoReturn
+
+from .. import _engine
+from .._functions.example import UnverifiableError
+from .._functions.function import Function
+from .._functions.sample import Sample
+from . import pool
+from .parcel import CannotSendError, Parcel
+from .runner import Findings, Settings, run, run_in
+from .subject import Subject
+from .trial import Trial, survives_in_a_copy
+from .worker import SubjectMaker
+from .workers import DeathError, Workers
+
+# Their values and sizes are known to end or hang a process, even without vmap.
+_HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking"})
+_MOST_WORKERS_ON_SUBJECT = 4  # as claim.h has it
+_LARGE_PARCEL_BYTES = 32 << 20
+# A first call may import and compile much, so the example gets this on top of any `timeout`.
+_SECONDS_FOR_FIRST_CALL = 10
+_DEFAULT_SECONDS_FOR_EXAMPLE = 40
+
+
+def _worker_count(subjects: int, parcel: Parcel) -> int:
+    """pytest-xdist fills the cores already, and each worker needs memory for its own cases."""
+    if "PYTEST_XDIST_WORKER" in os.environ or parcel.size > _LARGE_PARCEL_BYTES:
+        return 1
+    return min(_engine.usable_cores(), _MOST_WORKERS_ON_SUBJECT * subjects)
+
+
+def _estimated_timeout(trial: Trial) -> float:
+    """For a plain call. The trial was a first call, so its time includes any compilation."""
+    return round(5 + 5 * trial.seconds)
+
+
+def _unverifiable(function: Function, settings: Settings, problem: UnverifiableError) -> Findings:
+    def refuse() -> NoReturn:
+        raise problem
+
+    return run(lambda: [Subject(function.name, function.framework, refuse)], settings)
+
+
+def _run_guarded(make_subjects: SubjectMaker, settings: Settings, cause: str) -> Findings:
+    findings = run(make_subjects, replace(settings, left_out=settings.left_out | _HAZARDS))
+    reason = "they could end or hang this process"
+    findings.summary["why_left_out"] |= dict.fromkeys(sorted(_HAZARDS), reason)
+    return findings.with_note(
+        f"it ran in this process, since a worker could not take it: {cause}. "
+        "isolate=False tries here what that left out"
+    )
+
+
+class _Isolation:
+    def __init__(
+        self, make_subjects: SubjectMaker, sample: Sample, settings: Settings, *, insists: bool
+    ) -> None:
+        self._make_subjects, self._sample, self._settings = make_subjects, sample, settings
+        self._insists = insists  # that nothing but the example may run in this process
+
+    def _after_death_on_example(self, death: DeathError) -> Findings:
+        function = self._sample.function
+        if not (self._insists or death.was_stopped) and survives_in_a_copy(function):
+            raise CannotSendError(f"the example ends a worker: {death}")
+        reason = f"it does not return from the example itself, without vmap: {death}"
+        reason += "; `timeout` allows more time" * ("time" in str(death))
+        return _unverifiable(function, self._settings, UnverifiableError(reason, "crash"))
+
+    def _require_trust(self, trial: Trial) -> Trial | None:
+        """Gives what any other worker must reproduce, unless the function is not repeatable."""
+        function = self._sample.function
+        own = Trial.of(function)
+        if own.agrees_with(trial):
+            return own
+        if not trial.error and not own.agrees_with(Trial.of(function)):
+            return None
+        cause = f"fails there with {trial.error}" if trial.error else "gives another result there"
+        raise CannotSendError(function.framework.unsent(trial.error) or f"the example {cause}")
+
+    def _keep_records(self, findings: Findings, workers: Workers) -> Findings:
+        """A test may read a list of the calls afterwards. Workers have shown that they are safe."""
+        if self._insists or not workers.has_records:
+            return findings
+        if workers.has_lost_one:
+            return findings.with_note(
+                "its record of the calls was kept in the workers, and is lost"
+            )
+        run(self._make_subjects, self._settings)
+        return findings.with_note(
+            "it keeps a record of its calls, so they were made again in this process; "
+            "isolate=True or isolate=False makes them once"
+        )
+
+    def _run_cases(self, workers: Workers, count: int, subjects: list[Subject]) -> Findings:
+        settings = self._settings
+        workers.start_first()
+        limit = _SECONDS_FOR_FIRST_CALL + (settings.timeout or _DEFAULT_SECONDS_FOR_EXAMPLE)
+        trial = workers.await_trial(limit)
+        workers.expected = self._require_trust(trial)
+        if settings.timeout is None:
+            settings = replace(settings, timeout=_estimated_timeout(trial), is_estimate=True)
+        return run_in(workers, subjects, replace(settings, workers=count))
+
+    def run(self) -> Findings:
+        framework, subjects = self._sample.function.framework, list(self._make_subjects())
+        pool.warm_up(framework.name)
+        parcel = Parcel(framework, (self._make_subjects, self._sample))
+        workers = Workers(parcel)
+        try:
+            with closing(workers):
+                findings = self._run_cases(workers, _worker_count(len(subjects), parcel), subjects)
+        except DeathError as death:
+            return self._after_death_on_example(death)
+        except BaseException as error:
+            # Only here can the user's own exception be raised, with its class and traceback.
+            if error is workers.raised and not (self._insists or workers.has_lost_one):
+                _run_guarded(self._make_subjects, self._settings, "")
+            raise
+        return self._keep_records(findings, workers)
+
+
+def run_check(
+    make_subjects: SubjectMaker, sample: Sample, settings: Settings, *, isolate: bool | None
+) -> Findings:
+    if isolate is not None and not isolate:
+        return run(make_subjects, settings)
+    if pool.is_isolated:  # as when a module that a worker imports makes a check
+        return _run_guarded(make_subjects, settings, "this is a worker already")
+    try:
+        return _Isolation(make_subjects, sample, settings, insists=bool(isolate)).run()
+    except CannotSendError as error:
+        if isolate:
+            raise
+        cause = error.cause
+    return _run_guarded(make_subjects, settings, cause)

@@ -1,0 +1,59 @@
+"""Where a process runs and finds its modules, for another process to adopt."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Mapping
+from importlib import invalidate_caches
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
+from pathlib import Path
+
+from .. import _engine
+from .modules import Loaded
+
+
+class _Finder:
+    """Finds the user's modules where the caller did, which `sys.path` may no longer lead to."""
+
+    def __init__(self, modules: Mapping[str, Loaded]) -> None:
+        self.places = {
+            name: (spec.origin, folders if folders is None else list(folders))
+            for name, (spec, installed, _) in modules.items()
+            if not installed and (spec.origin is None or spec.origin.endswith(".py"))
+            for folders in [spec.submodule_search_locations]
+        }
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name not in self.places:
+            return None
+        file, folders = self.places[name]
+        if file is None:
+            spec = ModuleSpec(name, None)
+            spec.submodule_search_locations = folders
+            return spec
+        if not Path(file).is_file():  # as in a zip file
+            return None
+        return spec_from_file_location(name, file, submodule_search_locations=folders)
+
+
+class Surroundings:
+    """What this process has around it now."""
+
+    def __init__(self, modules: Mapping[str, Loaded]) -> None:
+        self.folder = os.getcwd()
+        self.path = list(map(str, sys.path))
+        self.environment = dict(os.environ)
+        self._arguments = list(sys.argv)
+        self._cores = _engine.unbound_cores()
+        self.finder = _Finder(modules)
+
+    def adopt(self) -> None:
+        os.chdir(self.folder)
+        sys.path[:], sys.argv[:] = self.path, self._arguments
+        os.environ.update(self.environment.items() - os.environ.items())
+        os.sched_setaffinity(0, self._cores)
+        _engine.unbind_from_place()
+        sys.meta_path[:] = [self.finder, *(f for f in sys.meta_path if type(f) is not _Finder)]
+        invalidate_caches()

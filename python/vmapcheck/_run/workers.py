@@ -1,0 +1,147 @@
+"""The workers of one run, as the caller sees them. worker.py lists what they say."""
+
+from __future__ import annotations
+
+import codecs
+import math
+import os
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+from .. import _engine
+from .channel import is_readable
+from .parcel import CannotSendError, Parcel
+from .pool import IMPORT_SECONDS, Process, Source
+from .trial import Trial
+from .worker import work
+
+_SECONDS_BETWEEN_GLANCES = 0.05
+_SECONDS_ALONE = 0.1
+_PIPE_BYTES = 1 << 16
+
+
+class DeathError(Exception):
+    """A worker has crashed or been stopped before it had any cases."""
+
+    def __init__(self, cause: str, *, was_stopped: bool) -> None:
+        super().__init__(cause)
+        self.was_stopped = was_stopped
+
+
+class Workers:
+    """It is to be closed."""
+
+    def __init__(self, parcel: Parcel) -> None:
+        self.keywords: Mapping[str, object] = {}  # for the engine
+        self.expected: Trial | None = None  # of each further worker
+        self.has_records = self.has_lost_one = False
+        self.raised: BaseException | None = None
+        self._source, self._job = Source(parcel), partial(work, parcel)
+        self._all: list[Process] = []
+        self._idle: Process | None = None  # it has the parcel, but no slot yet
+        self._began = math.inf
+        self._speaking: dict[int, Process] = {}  # by its channel
+        self._heard: dict[tuple[Process, str], Any] = {}
+        self._output, self._printer = os.pipe()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def _start(self) -> Process:
+        try:
+            worker = self._source.start()
+        except Exception as error:
+            raise CannotSendError(f"no worker could be started: {error}") from error
+        self._all.append(worker)
+        self._speaking[worker.channel.fileno()] = worker
+        worker.channel.send(("work", self._job), self._printer)
+        return worker
+
+    def _hear(self, worker: Process) -> None:
+        try:
+            (topic, value), _ = worker.channel.receive()
+        except EOFError:
+            del self._speaking[worker.channel.fileno()]
+            return
+        if topic == "unsent":
+            raise CannotSendError(value)
+        if topic == "raised":
+            kind, message = value
+            self.raised = kind.__new__(kind, message)  # some take several arguments
+            raise self.raised
+        if topic == "imported":
+            self._source.load(value)
+        self.has_records |= topic == "records"
+        self._heard[worker, topic] = value
+
+    def attend(self, seconds: float = 0) -> bool:
+        """Hears all that has been said."""
+        while set(ready := is_readable([self._output, *self._speaking], seconds)) - {self._output}:
+            seconds = 0
+            for file in self._speaking.keys() & ready:
+                self._hear(self._speaking[file])
+        for worker in self._all if self.expected else ():
+            trial = self._heard.pop((worker, "trial"), None)
+            if trial and self.expected and not self.expected.agrees_with(trial):
+                raise CannotSendError("one worker gives the example's result, and another does not")
+        return bool(ready)
+
+    def relay(self) -> None:
+        text = self._decoder.decode(os.read(self._output, _PIPE_BYTES))
+        print(text, end="", file=sys.stderr, flush=True)
+
+    def _await(self, topic: str, limit: float) -> Any:
+        """What the first worker says on it."""
+        first, began = self._all[0], time.monotonic()
+        while (first, topic) not in self._heard:
+            if first not in self._speaking.values():
+                code = os.waitstatus_to_exitcode(self.reap(first.pid))
+                killed = code < 0 and f"killed by signal {-code} ({signal.strsignal(-code)})"
+                raise DeathError(killed or f"called exit({code})", was_stopped=False)
+            if passed := _engine.limit_passed(first.pid, time.monotonic() - began, limit):
+                raise DeathError(f"stopped at its {passed} limit", was_stopped=True)
+            if self.attend(_SECONDS_BETWEEN_GLANCES):
+                self.relay()
+        return self._heard.pop((first, topic))
+
+    def start_first(self) -> None:
+        self._idle = self._start()
+        try:
+            self._await("opened", IMPORT_SECONDS)
+        except DeathError as death:
+            raise CannotSendError(f"a worker ended as it unpacked it: {death}") from death
+
+    def await_trial(self, limit: float) -> Trial:
+        trial: Trial = self._await("trial", limit)
+        return trial
+
+    def launch(self, shared: int, results: int, slot: int) -> int:
+        """Slot 0 is filled at once. Help costs more than it saves in a run that is soon over."""
+        self._began = min(self._began, time.monotonic())
+        is_early = time.monotonic() < self._began + _SECONDS_ALONE
+        if slot and (is_early or not self._source.prepare().has_answered()):
+            return 0
+        worker, self._idle = self._idle or self._start(), None
+        worker.channel.send((slot, self.keywords), shared, results)
+        self._source.prepare()
+        return worker.pid
+
+    def reap(self, pid: int) -> int:
+        self.attend()  # its last words may say that its end is no verdict
+        (worker,) = (worker for worker in self._all if worker.pid == pid)
+        self._speaking.pop(worker.channel.fileno(), None)
+        status = worker.close(wait=True)
+        self.has_lost_one |= status != 0
+        return status
+
+    def close(self) -> None:
+        for worker in self._all:
+            worker.close()
+        try:
+            if is_readable([self._output]):
+                self.relay()
+        finally:
+            os.close(self._output)
+            os.close(self._printer)
