@@ -1,4 +1,4 @@
-"""Each fresh interpreter costs seconds, so these are few, and use the lightest framework."""
+"""`isolate=True` survives crashes and hangs, and refuses what it cannot send."""
 
 import os
 import signal
@@ -50,7 +50,8 @@ def test_a_crash_is_a_failure(mx):
     assert failure.kind == "crash" and "signal 11" in failure.details
 
 
-def test_a_check_gives_up_after_six_crashes(mx, tmp_path):
+def test_a_check_gives_up_after_six_crashes(mx, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")  # a second worker would have its own sample
     def crash():
         (tmp_path / str(os.getpid())).touch()
         os.kill(os.getpid(), signal.SIGSEGV)

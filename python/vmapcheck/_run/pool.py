@@ -34,7 +34,7 @@ _MOST_BRANCHES = 4
 _MOST_THREADED_IN_PACKAGE = 3
 _PROGRAM = """import sys
 sys.path[:] = sys.argv[4:]
-from vmapcheck._run.template import main
+from vmapcheck._template import main
 main(sys.argv[1], *map(int, sys.argv[2:4]))"""
 _FIRST_VARIABLES = tuple(os.environ)
 

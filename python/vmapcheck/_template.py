@@ -24,12 +24,12 @@ from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
-from .. import _frameworks
-from .._check import check
-from .._engine import AXES
-from . import pool
-from .channel import Channel, is_readable
-from .surroundings import Surroundings
+from . import _frameworks
+from ._check import check
+from ._engine import AXES
+from ._run import pool
+from ._run.channel import Channel, is_readable
+from ._run.surroundings import Surroundings
 
 
 def _thread_count() -> int:
