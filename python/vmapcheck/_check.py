@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 from ._arrays.domain import Domain, DomainLike, Generator, normalize, require_fit
 from ._arrays.host import is_inexact
 from ._arrays.layout import is_strided
+from ._blame.trail import shared_file
 from ._functions import constants, derivatives
 from ._functions.batching import Batching
 from ._functions.example import UnverifiableError
@@ -232,7 +233,8 @@ def check(
     function = Function(fn, example_args, kwargs, batching=batching)
     sample = make_sample(function, unbatched, domains, compare, in_dims)
     sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
-    with function.left_as_found():
+    with function.left_as_found(), shared_file() as trail:
+        sample = replace(sample, trail=trail)
         subjects = partial(_subjects, sample, grad=grad)
         findings = isolation.run_check(subjects, sample, settings, isolate=isolate)
     return result_of(sample, settings, findings, strict=strict)

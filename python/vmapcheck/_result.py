@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
+from ._blame.owners import USER
 from ._frameworks.base import Framework
 from ._functions import constants
 from ._functions.derivatives import NO_DERIVATIVE
@@ -18,6 +19,18 @@ from ._run.runner import Findings, Settings
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
 _MOST_NAMES_SHOWN = 8
+_MOST_TRACEBACK_LINES = 16
+_WIDEST = 200
+_IN_WARNINGS = ("smallest ", "op ", "known ")  # the labels of the details that a warning prints
+
+# The attachments that are added to the details, with their labels and wording.
+_REMARKS = {
+    "no_op": ("op", "looking for it failed: {}"),
+    "alone": ("alone", "{}"),
+    "other": ("also", "{} fails too"),
+    "known": ("known", "it looks like the bug that {} shows"),
+    "no_script": ("no script", "{}"),
+}
 
 # By the engine's name for each.
 _KINDS = {
@@ -52,8 +65,14 @@ class Failure:
     headline: str
     count: int
     details: str  # the smallest case, both results and the diagnosis
-    script: str = field(repr=False)  # reproduces it without vmapcheck; empty if there is no case
+    script: str = field(repr=False)  # reproduces it without vmapcheck, unless it is empty
     axes: tuple[str, ...] = ()  # the dimensions of the plan that its cases came from
+    id: str = ""  # of the smallest case
+    # These three are empty where they are not known.
+    op: str = ""  # at which the loop and vmap first part
+    where: str = ""  # the file and line of that call
+    owner: str = ""  # of its rule: "user", or the name of a package
+    traceback: str = field(default="", repr=False)  # of the error, if either side raised one
 
     def _advice(self) -> list[str]:
         """How to live with a fault that only some corner of the plan shows."""
@@ -62,16 +81,39 @@ class Failure:
         axes = self.axes[0] if len(self.axes) == 1 else list(self.axes)
         return [f"  If such cases do not matter to you, skip={json.dumps(axes)} leaves them out."]
 
+    def _title(self) -> str:
+        cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.id else ""
+        return f"{self.function}: {self.headline}{cases}"
+
     def __str__(self) -> str:
-        cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.script else ""
-        lines = [f"FAIL {self.function}: {self.headline}{cases}", indent(self.details, "  ")]
-        lines += self._advice()
+        lines = [f"FAIL {self._title()}", indent(self.details, "  "), *self._advice()]
+        if self.traceback:
+            lines += ["", indent(_abridged(self.traceback), "    "), ""]
         if len(self.script) > _LONGEST_SCRIPT_SHOWN:
             size = f"{len(self.script):,} characters"
             lines.append(f"  The failure's `script` reproduces it without vmapcheck ({size}).")
         elif self.script:
             lines += ["  This reproduces it without vmapcheck:", "", indent(self.script, "    ")]
         return "\n".join(lines).rstrip()
+
+
+class _Warning(Failure):
+    """Most checks in PyTorch give one, so it is brief."""
+
+    def __str__(self) -> str:
+        shown = (line for line in self.details.splitlines() if line.startswith(_IN_WARNINGS))
+        return "\n  ".join([f"WARNING {self._title()}", *map(_on_one_line, shown)])
+
+
+def _on_one_line(text: str) -> str:
+    return text if len(text) <= _WIDEST else f"{text[:_WIDEST]}..."
+
+
+def _abridged(traceback: str) -> str:
+    lines = traceback.splitlines()
+    if len(lines) > _MOST_TRACEBACK_LINES:
+        lines[1:-_MOST_TRACEBACK_LINES] = ["  ... (the failure's `traceback` has it all)"]
+    return "\n".join(lines)
 
 
 def _some_of(names: Sequence[str]) -> str:
@@ -90,6 +132,8 @@ class Result:
     function: str
     framework: str  # with its version
     failures: tuple[Failure, ...]
+    # Differences away from the call as given, such as at batch size 0, in ops of others.
+    warnings: tuple[Failure, ...] = ()
     cases: int
     compared: int  # the cases that compared values
     batched: tuple[str, ...]  # the paths of the tensors that were
@@ -122,10 +166,28 @@ class Result:
         for reason, axes in _by_reason(self.left_out).items():
             lines.append(f"  left out   {', '.join(axes)}: {reason}")
         lines += [f"  note       {note}" for note in self.notes]
-        return "\n\n".join([*map(str, self.failures), "\n".join(lines)])
+        return "\n\n".join([*map(str, self.failures + self.warnings), "\n".join(lines)])
 
 
-def _failure(record: Mapping[str, Any], findings: Findings) -> Failure:
+def _blame(attachments: Mapping[str, str]) -> list[str]:
+    op, where, owner = (attachments.get(name) for name in ("op", "where", "owner"))
+    whose = "your own" if owner == USER else f"{owner}'s"
+    remarks = [("op", f"{op} ({whose}){f' at {where}' if where else ''}")] if op else []
+    if not op and owner == USER:
+        remarks.append(("op", "none fails alone, but a rule of your own ran"))
+    for name, (label, words) in _REMARKS.items():
+        remarks += [(label, words.format(attachments[name]))] if name in attachments else []
+    return [f"{label:<10} {text}" for label, text in remarks]
+
+
+def _is_warning(record: Mapping[str, Any]) -> bool:
+    """docs/python.md has the table. What has not been looked into is taken for the user's."""
+    attachments = record.get("attachments", {})
+    is_excused = attachments.get("owner", USER) != USER or "loop_died" in attachments
+    return is_excused and not record["as_given"]
+
+
+def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> Failure:
     """From one of the engine's failures."""
     attachments = record.get("attachments", {})
     kind, headline = _KINDS.get(record["kind"], "unverified"), record["headline"]
@@ -133,12 +195,15 @@ def _failure(record: Mapping[str, Any], findings: Findings) -> Failure:
     if any(StructureError.__name__ in line for line in details):
         kind, headline = "shape", "the result has another structure"
     details += filter(None, (record["finding"], record["pattern"]))
+    details += _blame(attachments)
+    if "loop_died" in attachments and not record["as_given"]:
+        headline += ", on values that the check made up"
     if record["kind"] == "unverified" and (
         problems := findings.notes.get((record["op"], "problem"))
     ):
         kind, reason = next(iter(problems.items()))
         headline, details = "cannot be verified", [reason]
-    return Failure(
+    return (_Warning if _is_warning(record) and not strict else Failure)(
         function=" ".join(filter(None, (record["op"], attachments.get("variant")))),
         kind=kind,
         headline=headline,
@@ -146,6 +211,8 @@ def _failure(record: Mapping[str, Any], findings: Findings) -> Failure:
         details="\n".join(details),
         script=attachments.get("script", ""),
         axes=tuple(record["axes"]),
+        id=record["id"],
+        **{name: attachments.get(name, "") for name in ("op", "where", "owner", "traceback")},
     )
 
 
@@ -182,7 +249,9 @@ def _budget_note(summary: Mapping[str, Any]) -> str:
 
 def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict: bool) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
-    failures, notes = _excuse_one_mode(tuple(_failure(r, findings) for r in summary["failures"]))
+    strict = strict or not summary["compared"]  # or else a check of nothing would pass
+    found = tuple(_failure(record, findings, strict=strict) for record in summary["failures"])
+    failures, notes = _excuse_one_mode(tuple(f for f in found if not isinstance(f, _Warning)))
     notes += _on_topic(findings, "note")
     left_out = function.batching.left_out(framework) | _left_out(framework, settings, findings)
     if framework.heap_drift and "leaks" not in left_out:
@@ -203,11 +272,12 @@ def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict:
         notes.append(f"{summary['needless']:,} cases were passed over, as like those that failed")
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
-    has_run = summary["compared"] or any(failure.script for failure in failures)
+    has_run = summary["compared"] or any(failure.id for failure in failures)
     return Result(
         function=function.name,
         framework=f"{framework.title} {framework.version}",
         failures=failures,
+        warnings=tuple(f for f in found if isinstance(f, _Warning)),
         cases=summary["cases"],
         compared=summary["compared"],
         batched=tuple(function.leaves[i].name for i in sample.batchable if has_run),

@@ -169,7 +169,7 @@ def test_a_failure_in_one_corner_says_how_to_leave_that_out():
     def flatten(x):
         return x.reshape(-1)
 
-    (failure,) = vmapcheck.check(flatten, X).failures
+    (failure,) = vmapcheck.check(flatten, X, strict=True).failures
     assert 'skip="empty_batch"' in str(failure)
     result = vmapcheck.check(flatten, X, skip="empty_batch")
     assert result.ok and "empty_batch: as asked" in str(result)

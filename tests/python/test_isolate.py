@@ -52,6 +52,7 @@ def test_a_crash_is_a_failure(mx):
 
 def test_a_check_gives_up_after_six_crashes(mx, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")  # a second worker would have its own sample
+
     def crash():
         (tmp_path / str(os.getpid())).touch()
         os.kill(os.getpid(), signal.SIGSEGV)

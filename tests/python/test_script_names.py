@@ -7,8 +7,7 @@ import types
 import numpy as np
 import pytest
 
-from twins import POSITIONS, assert_tells_apart, torch_double
-from vmapcheck import check
+from twins import POSITIONS, assert_tells_apart, check_whole, torch_double
 
 torch = pytest.importorskip("torch")
 
@@ -89,10 +88,9 @@ def test_an_overload_named_as_a_keyword():
     assert_tells_apart(lambda op: lambda x: op(x) * len(str(overload)), torch_double, X)
 
 
-def test_a_name_in_a_comment_stays_in_it():
+def test_a_function_without_source_gives_no_script_and_its_name_stays_on_one_line():
     name = "line\nraise SystemExit"
     sourceless = types.FunctionType(compile("1", "", "eval"), {}, name)
     op = torch_double(wrong=True)
-    script = check(lambda x: op(x) * sourceless(), X, **POSITIONS).failures[0].script
-    assert "FILL IN" in script and "\nraise SystemExit" not in script
-    compile(script, "script", "exec")
+    (failure,) = check_whole(lambda x: op(x) * sourceless(), X, **POSITIONS).failures
+    assert not failure.script and f"no source was found for {name!r}" in str(failure)

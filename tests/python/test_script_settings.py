@@ -22,7 +22,6 @@ def settings_restored(name):
 
 
 def assert_reproduces(name, script):
-    assert "FILL IN" not in script
     with settings_restored(name), pytest.raises(AssertionError):
         exec(script, {})
     with settings_restored(name):

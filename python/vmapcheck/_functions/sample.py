@@ -30,6 +30,9 @@ class Sample:
     is_example: bool = False  # every lane of every input holds the example's own values
     # If it only repeats the first sample in some special way, the words that say how.
     variant: str = ""
+    trail: str = (
+        ""  # the path of a file in which a worker notes the op that it is about to crash in
+    )
 
     @property
     def batchable(self) -> list[int]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from .. import _script
+from .._blame import Blame
 from .._functions.levels import with_equal_lanes
 from .calling import Caller, parts_of
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 
 
 def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, str]:
-    if evidence["verdict"] == "plain_call":
-        return {}
     sample, (arrays, levels) = caller.sample, parts_of(call)
     sample.function.rewind()
     if evidence["verdict"] in ("shared_draw", "own_draws"):
@@ -31,4 +30,5 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
         evidence=_script.Evidence(**evidence),
     )
     variant = {"variant": sample.variant} if sample.variant else {}
-    return {"script": _script.write(case), **variant}
+    is_fatal = evidence["verdict"] == "plain_call" and not evidence["loop_fails"]
+    return Blame(sample, case).texts() | variant | ({"loop_died": "yes"} if is_fatal else {})

@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from itertools import islice
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
 from .. import _frameworks
@@ -55,6 +55,14 @@ def _reduce_unpicklable(value: Any) -> tuple[Any, ...] | None:
     return (import_module, (name,)) if is_special and sys.modules.get(name) is value else None
 
 
+def _reduce_code(value: object) -> tuple[Any, ...] | None:
+    """cloudpickle drops the name of its file, by which tracebacks and scripts find its lines."""
+    if type(value) is not CodeType:
+        return None
+    make, parts = _pickler_class().dispatch_table[CodeType](value)
+    return make, tuple(value.co_filename if part == "<dynamic-code>" else part for part in parts)
+
+
 @cache
 def _pickler_class() -> Any:
     import cloudpickle
@@ -64,7 +72,7 @@ def _pickler_class() -> Any:
         homes: set[object]
 
         def reducer_override(self, value: Any) -> object:
-            own = self.framework.reduce(value) or _reduce_unpicklable(value)
+            own = self.framework.reduce(value) or _reduce_unpicklable(value) or _reduce_code(value)
             usual = own or super().reducer_override(value)
             if usual is NotImplemented and is_a(value, (type, FunctionType, ModuleType)):
                 self.homes.add(value.__name__ if is_a(value, ModuleType) else value.__module__)

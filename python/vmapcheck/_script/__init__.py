@@ -5,9 +5,11 @@ from __future__ import annotations
 from .._functions.example import describe_error
 from .case import Case, Evidence
 from .endings import ENDINGS, let_it_fail
+from .rehearsal import rehearse
+from .source import NoScriptError
 from .stage import Stage
 
-__all__ = ["Case", "Evidence", "write"]
+__all__ = ["Case", "Evidence", "NoScriptError", "write"]
 
 
 def write(case: Case) -> str:
@@ -15,6 +17,9 @@ def write(case: Case) -> str:
     try:
         stage = Stage(case)
         ending = list(ENDINGS.get(case.evidence.verdict, let_it_fail)(stage))
-        return stage.text(ending)
-    except Exception as error:  # noqa: BLE001 - the failure matters more than its script
-        return f"raise SystemExit({f'no script could be written: {describe_error(error)}'!r})\n"
+    except NoScriptError:
+        raise
+    except Exception as error:
+        raise NoScriptError(f"none could be written: {describe_error(error)}") from error
+    rehearse(stage, ending)
+    return stage.text(ending)

@@ -16,17 +16,17 @@ class Evidence(NamedTuple):
     """The engine's `vc_evidence`."""
 
     verdict: str
-    as_given: bool
-    may_call: bool
-    message: bytes
-    loop_fails: bool
-    output: int
-    input: int
-    leaked_bytes: int
-    lane: int
-    expected: float
-    actual: float
-    allowed: float
+    as_given: bool = True
+    may_call: bool = True
+    message: bytes = b""
+    loop_fails: bool = False
+    output: int = -1
+    input: int = -1
+    leaked_bytes: int = 0
+    lane: int = 0
+    expected: float = 0
+    actual: float = 0
+    allowed: float = 0
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -195,10 +196,14 @@ def _raises(stage: Stage) -> Lines:
     yield "assert outlines[-1] == outlines[0]"
 
 
-def _hang(stage: Stage) -> Lines:
+def _loop_only(stage: Stage) -> Lines:
+    yield f'print("loop:", {stage.listed()})'
+
+
+def _hang(stage: Stage, calls: Callable[[Stage], Lines] = let_it_fail) -> Lines:
     faulthandler = stage.program.module("faulthandler")
     yield f"{faulthandler}.dump_traceback_later({_HANG_SECONDS}, exit=True)"
-    yield from let_it_fail(stage)
+    yield from calls(stage)
     yield f"{faulthandler}.cancel_dump_traceback_later()"
 
 
@@ -300,5 +305,6 @@ ENDINGS: dict[str, Callable[[Stage], Lines]] = {
     "overrun": _overrun,
     "leak": _leak,
     "hang": _hang,
+    "plain_call": partial(_hang, calls=_loop_only),
     "memory": _memory,
 }

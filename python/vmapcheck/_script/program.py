@@ -34,6 +34,7 @@ class Program:
         self.spelling = SPELLINGS[framework.name]
         self.imports: set[str] = set()
         self.definitions: list[str] = []
+        self.namespaces: set[str] = set()  # of `torch.library`, in which it defines ops
         self.known: dict[int, tuple[str, object]] = {}  # by id; holding the value keeps that unique
         self._taken = set(_RESERVED)
         self._helpers: dict[str, str] = {}  # the names of functions, by their text

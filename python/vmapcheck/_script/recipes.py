@@ -38,6 +38,7 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
         writer.program.module(op._init_fn.__module__)
         return _op_path(op._opoverload)
     name = writer.program.name(op, op._init_fn.__name__ if source.has_def(op._init_fn) else "op")
+    writer.program.namespaces.add(op._namespace)
     arguments = op._opoverload._schema.arguments
     written = tuple(a.name for a in arguments if a.alias_info and a.alias_info.is_write)
     options = f"{op._qualname!r}, mutates_args={written}, schema={op._schema!r}"
@@ -56,6 +57,7 @@ def _torch_op(writer: Writer, op: Any, wish: str) -> str:
 
 
 def _torch_library(writer: Writer, library: Any, wish: str) -> str:
+    writer.program.namespaces.add(library.ns)
     return writer.assign(library, wish, f"torch.library.Library({library.ns!r}, {library.kind!r})")
 
 

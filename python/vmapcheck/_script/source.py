@@ -25,6 +25,10 @@ class UnwritableError(Exception):
     """No code is known that gives some value."""
 
 
+class NoScriptError(Exception):
+    """It says why a case has no script."""
+
+
 def is_importable(module: object) -> bool:
     """Whether a script may import the module of this name."""
     root = package_of(module)
@@ -48,10 +52,7 @@ def _parse(text: str) -> ast.Module:
 
 
 def file_of(function: FunctionType) -> ast.Module:
-    filename = function.__code__.co_filename
-    if filename == "<dynamic-code>":  # cloudpickle has sent it to a worker
-        filename = function.__globals__.get("__file__", filename)
-    return _parse("".join(linecache.getlines(filename, function.__globals__)))
+    return _parse("".join(linecache.getlines(function.__code__.co_filename, function.__globals__)))
 
 
 def _starts(node: ast.AST, code: CodeType) -> bool:

@@ -11,11 +11,12 @@ import numpy as np
 
 from .._arrays.host import Host
 from .._arrays.layout import is_strided
+from .._functions.applied import Applied
 from .._functions.function import Function
 from .._functions.levels import Level, results_in_step
 from .._functions.structure import StructureError
 from .._objects.tree import Tree
-from . import settings, subclasses, tensors, trees
+from . import applied, settings, subclasses, tensors, trees
 from .case import Case
 from .names import is_dotted
 from .program import Program
@@ -31,6 +32,7 @@ class Stage:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.program = program = Program(case.function.framework)
+        program.definitions += settings.statements(program.framework)
         self.writer = Values(program)
         self.arrays = program.arrays
         self.setup: list[str] = []
@@ -67,6 +69,8 @@ class Stage:
         if isinstance(text, str):
             self.program.include(text)
             return "f"
+        if isinstance(fn, Applied):
+            return applied.callee(self.writer, fn)
         text = self.writer.expression(fn)
         return text if is_dotted(text) else self.writer.assign(fn, "fn", text)
 
@@ -109,6 +113,8 @@ class Stage:
             tensors.dressed(self.program, name, leaf.example)
             for name, leaf in zip(names, function.leaves)
         )
+        if isinstance(function.fn, Applied):
+            return applied.call(self.writer, callee, function, list(texts))
         args = [trees.filled(self.writer, t, function.is_varied, texts) for t in function.arguments]
         return f"{callee}({self.writer.arguments(args, function.kwargs)})"
 
@@ -280,7 +286,6 @@ class Stage:
         switches = []
         if self.case.no_fallback and self.program.framework.has_fallback:
             switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
-        self.program.definitions[:0] = settings.statements(self.program.framework)
         inputs = [f"{name} = {text}" for name, text in self.inputs.items()] + self.setup
         body = "\n".join([*inputs, "", *switches, *ending])
         if modes := settings.modes(self.program.framework):

@@ -20,7 +20,7 @@ from . import classes, source, subclasses, tensors
 from .names import attribute, is_dotted
 from .public import public_name
 from .recipes import RECIPES
-from .source import UnwritableError
+from .source import NoScriptError, UnwritableError
 from .spelling import tuple_of
 from .writer import Code, Writer
 
@@ -77,7 +77,7 @@ class Values(Writer):
         return self.assign(value, name, self.linked(deepcopy(found[0]), user))
 
     def _gap(self, value: Any, wish: str) -> str:
-        """An import, or a library's object from its parts, or else a line to complete."""
+        """An import, or a library's object from its parts."""
         module, name = getattr(value, "__module__", ""), str(getattr(value, "__name__", ""))
         if source.is_importable(module) and getattr(sys.modules.get(module), name, 0) is value:
             return attribute(self.program.module(module), name)
@@ -88,8 +88,7 @@ class Values(Writer):
                 if is_closure
                 else self._reduced(value, wish or type(value).__name__)
             )
-        what = repr(name or type(value).__name__)
-        return self.assign(value, wish or name, f"...  # FILL IN: no source found for {what}")
+        raise NoScriptError(f"no source was found for {name or type(value).__name__!r}")
 
     def _data(self, value: Any) -> str | None:
         program = self.program

@@ -15,6 +15,8 @@ from . import source
 from .names import is_dotted, is_name
 from .program import Program
 
+_BUILT_IN = ("aten", "prim", "prims", "quantized", "mkldnn")  # namespaces of `torch.ops`
+
 
 class Code(str):
     """An expression that stands for itself."""
@@ -116,11 +118,16 @@ def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = No
     """Defines what `torch.ops` must have under this name, unless PyTorch brings it."""
     custom = sys.modules["torch"]._library.custom_ops.OPDEFS.get(qualified)
     packet = sys.intern(qualified)
+    namespace = qualified.partition("::")[0]
     if custom is not None:
         writer.expression(custom)
-    elif user and not qualified.startswith("aten::") and id(packet) not in writer.program.known:
+    elif source.is_library(namespace):
+        writer.program.module(namespace)
+    elif namespace not in _BUILT_IN and id(packet) not in writer.program.known:
         writer.program.known[id(packet)] = repr(packet), packet
-        _registrations(writer, qualified, user)
+        writer.program.namespaces.add(namespace)
+        if user:
+            _registrations(writer, qualified, user)
 
 
 class _Linker(ast.NodeTransformer):

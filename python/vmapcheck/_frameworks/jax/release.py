@@ -101,3 +101,8 @@ def meshes() -> list[Callable[[], Any]]:
     if hasattr(jax.sharding, "get_mesh") and not jax.sharding.get_mesh().empty:
         makers.append(partial(jax.set_mesh, jax.sharding.get_mesh()))
     return makers
+
+
+def carry_count(scan: Any) -> int:
+    """From the parameters of a `scan`."""
+    return int(scan["num_carry"]) if "num_carry" in scan else len(scan["ft_in"].unpack()[1])

@@ -1,0 +1,45 @@
+"""Running a script here, to see that it reproduces its failure: a new process takes seconds."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from itertools import count
+
+from .._functions.example import describe_error
+from .source import NoScriptError
+from .stage import Stage
+
+# Of these scripts, only what comes before the calls is safe and quick to run.
+_NOT_REPEATED = ("crash", "hang", "memory", "plain_call", "leak")
+_SERIAL = count()
+
+
+def _apart(text: str, namespaces: Sequence[str]) -> str:
+    """Its ops get other names, so that they neither replace the live ones nor lean on them."""
+    suffix = f"_rehearsal{next(_SERIAL)}"
+    for name in map(re.escape, namespaces):
+        pattern = rf"""(['"]{name}(?=::)|Library\(['"]{name}(?=['"])|\btorch\.ops\.{name}\b)"""
+        text = re.sub(pattern, rf"\1{suffix}", text)
+    return text
+
+
+def rehearse(stage: Stage, ending: Sequence[str]) -> None:
+    """Raises `NoScriptError` unless the script gets to its calls, and then fails as it should."""
+    case, error = stage.case, None
+    is_repeated = case.evidence.may_call and case.evidence.verdict not in _NOT_REPEATED
+    marked = ["rehearsal.append(True)", *(ending if is_repeated else ())]
+    text = _apart(stage.text(marked), sorted(stage.program.namespaces))
+    reached: list[bool] = []
+    try:
+        with stage.program.framework.fallback(enabled=True), redirect_stdout(io.StringIO()):
+            exec(text, {"__name__": "__main__", "rehearsal": reached})
+    except Exception as raised:  # noqa: BLE001 - that is what it is for
+        error = raised
+    kinds = "AssertionError", case.evidence.message.decode(errors="replace").partition(":")[0]
+    if error and not (reached and type(error).__name__ in kinds):
+        raise NoScriptError(f"the one that was written does not run: {describe_error(error)}")
+    if is_repeated and not error:
+        raise NoScriptError("the one that was written does not show the failure")

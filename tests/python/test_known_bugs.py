@@ -1,0 +1,71 @@
+"""A failure names the bug of docs/bugs.md that it looks like."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import vmapcheck
+from vmapcheck._blame.known import BUGS
+
+PAGE = Path(__file__).parents[2] / "docs" / "bugs.md"
+# A check steps around the first two, and the third looks like any rule that loses the batch axis.
+NOT_RECOGNISED = {"torch_old_unbatched_out_dim", "torch_old_nested_rule", "mlx_unbatched_output"}
+
+
+def test_the_package_knows_each_bug_on_the_page():
+    listed = set(re.findall(r"\(bugs/(\w+)\.py\)", PAGE.read_text()))
+    assert sorted(bug.script for bug in BUGS) == sorted(listed - NOT_RECOGNISED)
+
+
+def named(fn, *args, only=(), **options):
+    skip = set(vmapcheck.AXES) - {"positions", *only}
+    result = vmapcheck.check(fn, *args, skip=skip, **options)
+    if not result.failures + result.warnings:
+        pytest.skip("this release does not have the bug")
+    return set(re.findall(r"docs/bugs/(\w+)\.py", str(result)))
+
+
+# By script: a function, the shapes of its arguments, and the axis of the plan that shows the bug.
+IN_TORCH = {
+    "torch_loss_nested": ("F.mse_loss(x, y)", [(3,), (3,)], "nesting"),
+    "torch_svdvals_infinity_rejected": ("torch.linalg.svdvals(x)", [(5, 5)], "poison"),
+    "torch_rank_too_low_accepted": ("x.tril()", [(2, 3)], "ranks"),
+    "torch_empty_batch_scalar": ("x * y", [(3,), ()], "empty_batch"),
+    "torch_empty_batch_shape": ("F.max_pool2d(x, 2)", [(2, 1, 4, 4)], "empty_batch"),
+    "torch_empty_batch_reshape": ("x.reshape(-1)", [(2, 3)], "empty_batch"),
+    "torch_empty_batch_fft": ("torch.fft.fft(x)", [(4,)], "empty_batch"),
+    "torch_empty_batch_loop": ("torch.block_diag(x, x)", [(2, 3)], "empty_batch"),
+    "torch_index_fill_batched_value": ("x.index_fill(0, torch.tensor([0]), y)", [(3,), ()], ""),
+}
+
+
+@pytest.mark.parametrize("bug", IN_TORCH)
+def test_pytorchs_are_named(bug):
+    torch = pytest.importorskip("torch")
+    text, shapes, axis = IN_TORCH[bug]
+    fn = eval(f"lambda x, y=None: {text} + 1", {"torch": torch, "F": torch.nn.functional})
+    assert bug in named(fn, *map(torch.randn, shapes), only=[axis])
+
+
+def test_one_of_mlxs_is_named():
+    mx = pytest.importorskip("mlx.core")
+    assert named(lambda x: mx.sort(-x, axis=-1), mx.arange(3.0)) == {"mlx_sort_negative_axis"}
+
+
+def test_one_of_jaxs_is_named():
+    jax = pytest.importorskip("jax")
+    fn = jax.custom_batching.sequential_vmap(lambda x: x * 2)
+    bugs = named(lambda x, t: jax.jvp(fn, (x,), (t,)), *jax.numpy.ones((2, 3)), unbatched=0)
+    assert bugs == {"jax_custom_vmap_jvp_nothing_batched"}
+
+
+def test_a_users_own_fault_is_not_taken_for_one():
+    torch = pytest.importorskip("torch")
+
+    @torch.library.custom_op("known::median", mutates_args=())
+    def median(x: torch.Tensor) -> torch.Tensor:
+        return x.median()
+
+    median.register_vmap(lambda info, dims, x: (x.median(), None))
+    assert not named(median, torch.randn(3))
