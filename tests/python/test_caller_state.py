@@ -384,3 +384,12 @@ def test_a_captured_ref_comes_back():
 
     check(counting, jax.numpy.array([1.0, -2.0]), profile="quick")
     assert count[...] == 0
+
+
+def test_a_tuple_with_a_sum_of_its_own_is_only_read():
+    class Terms(tuple):
+        def __radd__(self, other):
+            raise AssertionError("it was added to")
+
+    factors = Terms((2, 3))
+    assert vmapcheck.check(lambda x: x * factors[0], torch.ones(3), profile="quick")

@@ -149,7 +149,7 @@ class Snapshot:
             value: Any = pending.pop()
             if is_a(value, _CONTAINERS) and id(value) not in self._seen:
                 self._seen.add(id(value))
-                pending += dict.values(value) if is_a(value, dict) else value
+                pending.extend(dict.values(value) if is_a(value, dict) else value)
                 if not is_a(value, tuple):
                     yield Entries(value) if is_a(value, dict) else Items(value)
 
