@@ -137,21 +137,6 @@ static vc_executor *idle_executor(vc_case_queue *queue) {
   return &queue->executors[queue->current];
 }
 
-/* A short batch goes before the first long one, and is not counted. It shows how long a lane takes,
- * by which a slow call is told from a hang, and whether vmap has only a loop to fall back on. */
-static void rehearse(vc_case_queue *queue) {
-  vc_executor *executor = idle_executor(queue);
-  const vc_sample *sample = queue->sample;
-  vc_case plain = {.batch = vc_plain_batch(sample, 0)};
-  for (int i = 0; i < sample->input_count; i++)
-    plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only_input(sample, i);
-  vc_verdict verdict = queue->is_stopped ? VC_SKIPPED : vc_execute_case(executor, &plain);
-  queue->only_falls_back =
-      verdict < VC_SKIPPED && executor->outcome.fallback_uses > 0 && !executor->outcome.used_rule;
-  queue->is_rehearsed = true;
-  executor->exhausted = false;
-}
-
 /* A draft's loop that fails is run again with care, unless that would mean a second hang. */
 static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_batch batch) {
   bool is_first = queue->unit.round == VC_FIRST_ROUND;
@@ -163,6 +148,23 @@ static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_
     return verdict;
   batch.is_draft = false;
   return vc_load_batch(executor, &batch);
+}
+
+/* A short batch goes before the first long one, and is not counted. It shows how long a lane takes,
+ * by which a slow call is told from a hang, and whether vmap has only a loop to fall back on. */
+static void rehearse(vc_case_queue *queue) {
+  vc_executor *executor = idle_executor(queue);
+  const vc_sample *sample = queue->sample;
+  vc_case plain = {.batch = vc_plain_batch(sample, 0)};
+  for (int i = 0; i < sample->input_count; i++)
+    plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only_input(sample, i);
+  vc_verdict verdict = queue->is_stopped ? VC_SKIPPED : load_for_unit(queue, executor, plain.batch);
+  if (verdict < VC_SKIPPED)
+    verdict = vc_execute_arrangement(executor, &plain.arrangement);
+  queue->only_falls_back =
+      verdict < VC_SKIPPED && executor->outcome.fallback_uses > 0 && !executor->outcome.used_rule;
+  queue->is_rehearsed = true;
+  executor->exhausted = false;
 }
 
 static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {
