@@ -7,7 +7,7 @@ runs that follow.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -22,66 +22,82 @@ from .release import JIT, is_outside_any_trace, jaxprs_in_params, quick_options
 from .tensors import bare
 
 if TYPE_CHECKING:
-    from jax.extend.core import ClosedJaxpr, Jaxpr
+    from jax.extend.core import ClosedJaxpr, Jaxpr, JaxprEqn
 
 # In one program. They take some tenths of a second, so that no call seems to hang.
 _MOST_EQUATIONS = 600
 # The rules for what is inside these never see values.
 _ALWAYS_TRACED = (JIT, "scan", "while", "cond")
-
-
-def _length(jaxpr: Jaxpr) -> int:
-    return sum(1 + sum(map(_length, jaxprs_in_params(e.params))) for e in jaxpr.eqns)
+_CALLS = (JIT, "custom_jvp_call", "custom_vjp_call")
+_FEW_ELEMENTS = 1 << 13
 
 
 @cache
-def _own_primitives() -> set[Primitive]:
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith("jax._src.")]
+def _primitives_in(*prefixes: str) -> set[Primitive]:
+    """Those of the modules whose names start so."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(prefixes)]
     found = (x for module in modules for x in list(vars(module).values()))
     return {x for x in found if issubclass(type(x), Primitive) and x.name != "custom_vmap_call"}
 
 
-def _meets_foreign_rule(jaxpr: Jaxpr) -> bool:
-    return any(
-        equation.primitive not in _own_primitives()
-        or any(map(_meets_foreign_rule, jaxprs_in_params(equation.params)))
-        for equation in jaxpr.eqns
-        if equation.primitive.name not in _ALWAYS_TRACED
+def _equations(jaxpr: Jaxpr, opaque: Container[str] = ()) -> Iterator[JaxprEqn]:
+    for equation in jaxpr.eqns:
+        yield equation
+        if equation.primitive.name not in opaque:
+            for body in jaxprs_in_params(equation.params):
+                yield from _equations(body, opaque)
+
+
+def _is_harmless(jaxpr: Jaxpr) -> bool:
+    """Whether it is sure to end soon and without an error, whatever values it is given."""
+    arithmetic = _primitives_in("jax._src.lax.lax", "jax._src.lax.slicing", "jax._src.ad_util")
+    return all(
+        (equation.primitive in arithmetic or equation.primitive.name in _CALLS)
+        and all(getattr(x.aval, "size", 0) <= _FEW_ELEMENTS for x in equation.outvars)
+        for equation in _equations(jaxpr)
     )
 
 
-def _computed(tensor: Tensor) -> Tensor:
-    return tensor.block_until_ready()
+def _blanks(types: Sequence[Any]) -> list[Tensor]:
+    return [jax.device_put(np.zeros(x.shape, x.dtype)) for x in types]
 
 
 class _Program:
-    """Several traced calls, of which a run makes only one. So none can spoil or slow another."""
+    """Several traced calls, of which each run is for one.
+
+    So that no other can spoil or slow it, they are behind conditions. A condition adds a third to
+    the time of compiling, so the harmless ones are simply run on zeros.
+    """
 
     def __init__(self, jaxprs: Sequence[ClosedJaxpr]) -> None:
-        def blanks(types: Sequence[Any]) -> list[Tensor]:
-            return [jax.device_put(np.zeros(x.shape, x.dtype)) for x in types]
-
         # What is an argument is not copied into the program.
         self._constants = {id(value): value for jaxpr in jaxprs for value in jaxpr.consts}
-        self._yes, no = jax.device_put((np.True_, np.False_))
-        self._idle = [(no, blanks(x.in_avals), blanks(x.out_avals)) for x in jaxprs]
+        self._inputs = [_blanks(jaxpr.in_avals) for jaxpr in jaxprs]
+        self._outputs = {
+            place: _blanks(jaxpr.out_avals)
+            for place, jaxpr in enumerate(jaxprs)
+            if len(jaxprs) > 1 and not _is_harmless(jaxpr.jaxpr)
+        }
 
-        def program(constants: dict[int, Tensor], calls: Sequence[Any]) -> list[Sequence[Tensor]]:
-            def branch(jaxpr: ClosedJaxpr, inputs: Sequence[Tensor], _: object) -> list[Tensor]:
-                own = [constants[id(value)] for value in jaxpr.consts]
-                return jax.core.eval_jaxpr(jaxpr.jaxpr, own, *inputs)
+        def program(chosen: Tensor, constants: Any, inputs: Any, outputs: Any) -> list[Any]:
+            def call(place: int) -> list[Tensor]:
+                own = [constants[id(value)] for value in jaxprs[place].consts]
+                return jax.core.eval_jaxpr(jaxprs[place].jaxpr, own, *inputs[place])
 
             return [
-                jax.lax.cond(is_chosen, partial(branch, jaxpr), lambda _, blank: blank, *operands)
-                for jaxpr, (is_chosen, *operands) in zip(jaxprs, calls)
+                jax.lax.cond(chosen == place, partial(call, place), partial(outputs.get, place))
+                if place in outputs
+                else call(place)
+                for place in range(len(jaxprs))
             ]
 
-        self._run = jax.jit(program).lower(self._constants, self._idle).compile(quick_options())
+        lowered = jax.jit(program).lower(np.int32(), self._constants, self._inputs, self._outputs)
+        self._run = lowered.compile(quick_options())
 
-    def run(self, place: int, inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:
-        calls = list(self._idle)
-        calls[place] = self._yes, list(inputs), calls[place][2]
-        return tuple(map(_computed, self._run(self._constants, calls)[place]))
+    def run(self, place: int, *own: Tensor) -> tuple[Tensor, ...]:
+        inputs = [*self._inputs[:place], list(own), *self._inputs[place + 1 :]]
+        results = self._run(np.int32(place), self._constants, inputs, self._outputs)
+        return tuple(results[place])
 
 
 class JaxCompiler(Compiler):
@@ -91,7 +107,8 @@ class JaxCompiler(Compiler):
         # An error stands for a call that is wrong when traced, and None for one that cannot be.
         self._traces: dict[Hashable, ClosedJaxpr | Exception | None] = {}
         self._waiting: dict[Hashable, ClosedJaxpr] = {}
-        self._places: dict[Hashable, tuple[_Program, int]] = {}
+        self._programs: dict[Hashable, Flat] = {}
+        self._proven: set[tuple[Hashable, str]] = set()
         self._waiting_length = 0
 
     def _eagerly(self, function: Callable[..., Any], *inputs: Tensor, draft: bool) -> Any:
@@ -114,7 +131,8 @@ class JaxCompiler(Compiler):
     def examine(self, function: Flat, inputs: Sequence[Tensor]) -> None:
         with suppress(Exception):
             jaxpr = jax.make_jaxpr(function)(*inputs).jaxpr
-            self.has_foreign_rules = _meets_foreign_rule(jaxpr)
+            met = {equation.primitive for equation in _equations(jaxpr, _ALWAYS_TRACED)}
+            self.has_foreign_rules = not met <= _primitives_in("jax._src.")
             self.can_trace = all(isinstance(tensor, jax.Array) for tensor in inputs)
 
     def knows(self, key: Hashable) -> bool:
@@ -134,7 +152,7 @@ class JaxCompiler(Compiler):
             return
         else:
             self._traces[key] = self._waiting[key] = jaxpr
-            self._waiting_length += _length(jaxpr.jaxpr)
+            self._waiting_length += sum(1 for _ in _equations(jaxpr.jaxpr))
 
     @property
     def is_full(self) -> bool:
@@ -143,22 +161,34 @@ class JaxCompiler(Compiler):
     def _compile(self) -> None:
         waiting, self._waiting, self._waiting_length = self._waiting, {}, 0
         program = _Program(list(waiting.values()))
-        self._places |= {key: (program, place) for place, key in enumerate(waiting)}
+        self._programs |= {key: partial(program.run, place) for place, key in enumerate(waiting)}
 
     def run(
         self, key: Hashable | None, function: Flat, inputs: Sequence[Tensor], *, draft: bool
     ) -> tuple[Tensor, ...]:
-        """Whatever goes wrong with one way, the next is tried. Only the last has its error shown."""
-        eager, trace = self._eager[draft], self._traces.get(key)
-        if isinstance(trace, Exception):
+        """An error may come of tracing or compiling, until the call has once gone well that way.
+        So it is tried as a program, then as traced but op by op, and last as it is."""
+        if isinstance(trace := self._traces.get(key), Exception):
             raise trace
-        with suppress(Exception):
-            if draft and key in self._waiting:
+        if draft and key in self._waiting:
+            with suppress(Exception):
                 self._compile()
-            if draft and key in self._places:
-                program, place = self._places[key]
-                return program.run(place, inputs)
-        with suppress(Exception):
-            if trace is not None:
-                return tuple(map(_computed, eager.run(jaxpr_as_fun(trace), *inputs)))
+        ways: dict[str, Flat] = {}
+        if draft and key in self._programs:
+            ways["program"] = self._programs[key]
+        if trace is not None:
+            ways["op by op"] = partial(self._op_by_op, trace, draft)
+        for name, way in ways.items():
+            try:
+                outputs = tuple(tensor.block_until_ready() for tensor in way(*inputs))
+            except Exception:
+                if (key, name) in self._proven:
+                    raise
+            else:
+                self._proven.add((key, name))
+                return outputs
         return tuple(self._eagerly(function, *inputs, draft=draft))
+
+    def _op_by_op(self, jaxpr: ClosedJaxpr, draft: bool, *inputs: Tensor) -> Any:
+        """An output that is a constant may be a mere number."""
+        return map(jax.device_put, self._eager[draft].run(jaxpr_as_fun(jaxpr), *inputs))

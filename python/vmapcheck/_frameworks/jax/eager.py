@@ -6,7 +6,6 @@ JAX keeps every op that it compiles, at over 100 kB for each shape, and can only
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import jax
@@ -65,6 +64,6 @@ class Eager(EvalTrace):  # type: ignore[misc]
         if not _compiles(primitive):
             return self._interpret(primitive, args, params)
         with jax.core.eval_context():
-            with suppress(Exception):  # an error is to be JAX's own, in its own words
-                return self._compiled(primitive, args, params)(*args)
-            return primitive.bind(*args, **params)
+            if params.get("compiler_options_kvs"):  # such a jit cannot be inside another
+                return primitive.bind(*args, **params)
+            return self._compiled(primitive, args, params)(*args)
