@@ -65,7 +65,7 @@ def test_a_rule_of_the_users_is_eager_at_every_in_dim():
         return double.bind(args[0]) + is_wrong, dims[0]
 
     jax.interpreters.batching.primitive_batchers[double] = rule
-    result = vmapcheck.check(lambda x: double.bind(x), jnp.ones((3, 4, 5)), **SMALL)
+    result = vmapcheck.check(double.bind, jnp.ones((3, 4, 5)), **SMALL)
     assert [failure.kind for failure in result.failures] == ["values"]
 
 
@@ -100,7 +100,7 @@ def test_a_bug_of_the_compilers_raises_no_false_alarm(bug):
     jax.interpreters.mlir.register_lowering(
         same, jax.interpreters.mlir.lower_fun(bug, multiple_results=False)
     )
-    result = vmapcheck.check(lambda x: same.bind(x), X, **SMALL)
+    result = vmapcheck.check(same.bind, X, **SMALL)
     assert result.ok, result
     assert result.compared == vmapcheck.check(jnp.negative, X, **SMALL).compared
 

@@ -83,7 +83,8 @@ def attributes(value: object) -> Iterator[Member]:
     with suppress(AttributeError):
         own = object.__getattribute__(value, "__dict__")
         yield from ((f".{name}", item) for name, item in own.items())
-    for step, slot in _slots(type(value)):
+    kind: type = type(value)
+    for step, slot in _slots(kind):
         with suppress(AttributeError):  # the slot is empty
             yield step, slot.__get__(value)
 

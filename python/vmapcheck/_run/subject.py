@@ -184,7 +184,7 @@ class Subject:
         return [self.run(call) for call in self._caller.prepared(calls)]
 
     def close(self) -> None:
-        """The caller refers back to this, and the garbage collector might long keep all it holds."""
+        """The caller refers back to this, so all that it holds would wait for a collection."""
         vars(self).pop("_caller", None)
 
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool:

@@ -27,7 +27,7 @@ _SEEN_BY_THE_FUNCTION = {"positions", "ranks", "poison", "bad_indices", "masking
 
 
 def _simplified(arrays: Sequence[Strided], levels: Sequence[Level]) -> list[Level]:
-    """With no negative in-dims, and no out-dims. No rule sees either, so cases can share a trace."""
+    """With no negative in-dims and no out-dims. No rule sees those, so cases can share a trace."""
     ranks, simple = [len(array.shape) for array in arrays], []
     for level in levels:
         dims = tuple(None if dim is None else dim % n for dim, n in zip(level.in_dims, ranks))
@@ -62,8 +62,8 @@ class TracingCaller(Caller):
     def _traced_as(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level]
     ) -> tuple[Hashable | None, Sequence[Level]]:
-        """Traces the call, once. Gives the key of its trace, or None, and the levels that it has."""
-        # Where the loop has failed, only vmap's error is asked for, and some are only raised eagerly.
+        """Traces the call once. Gives the key of its trace, or None, and the trace's levels."""
+        # Where the loop fails only vmap's error is asked for, and some are raised only eagerly.
         if not call["is_traced"] or not all(level.out_dims for level in levels):
             return None, levels
         if call["is_draft"] and not self.sample.function.batching.vmap:

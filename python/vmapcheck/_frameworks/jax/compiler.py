@@ -112,7 +112,7 @@ class JaxCompiler(Compiler):
         self._waiting_length = 0
 
     def _eagerly(self, function: Callable[..., Any], *inputs: Tensor, draft: bool) -> Any:
-        """A few functions need JAX's very own trace: Flax's modules note the one they are made in."""
+        """A few functions need JAX's own trace, as Flax's modules note where they were made."""
         if self._takes_eager is None:
             try:
                 result = self._eager[draft].run(function, *inputs)
@@ -151,8 +151,15 @@ class JaxCompiler(Compiler):
         except Exception:  # noqa: BLE001 - such as a primitive that cannot say what it will give
             return
         else:
-            self._traces[key] = self._waiting[key] = jaxpr
+            self._traces[key] = jaxpr
+            self._queue(key, jaxpr)
+
+    def _queue(self, key: Hashable, jaxpr: ClosedJaxpr) -> None:
+        if any(output.size for output in jaxpr.out_avals) or not _is_harmless(jaxpr.jaxpr):
+            self._waiting[key] = jaxpr
             self._waiting_length += sum(1 for _ in _equations(jaxpr.jaxpr))
+        else:  # with no values to compute, its types are all that there is to show
+            self._programs[key] = lambda *_: tuple(_blanks(jaxpr.out_avals))
 
     @property
     def is_full(self) -> bool:

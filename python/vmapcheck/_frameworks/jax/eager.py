@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import jax
-from jax.extend.core import Primitive
 
 from ..tensors import Tensor
 from .release import JIT, EvalTrace, apply_primitive, quick_options, set_current_trace
@@ -18,7 +17,7 @@ from .release import JIT, EvalTrace, apply_primitive, quick_options, set_current
 _FEW_ELEMENTS = 1 << 18
 
 
-def _compiles(primitive: Primitive) -> bool:
+def _compiles(primitive: Any) -> bool:
     """Any other runs Python code, whose own ops come back to the trace."""
     return primitive.name == JIT or getattr(primitive.impl, "func", None) is apply_primitive
 
@@ -50,7 +49,7 @@ class Eager(EvalTrace):  # type: ignore[misc]
         with set_current_trace(self):
             return function(*inputs)
 
-    def _compiled(self, primitive: Primitive, args: Any, params: dict[str, Any]) -> Any:
+    def _compiled(self, primitive: Any, args: Any, params: dict[str, Any]) -> Any:
         is_quick = self._is_draft and all(getattr(x, "size", 1) <= _FEW_ELEMENTS for x in args)
         key = primitive, is_quick, *params.items()
         if (op := self._ops.get(key)) is None:
@@ -60,7 +59,7 @@ class Eager(EvalTrace):  # type: ignore[misc]
             )
         return op
 
-    def process_primitive(self, primitive: Primitive, args: Any, params: dict[str, Any]) -> Any:
+    def process_primitive(self, primitive: Any, args: Any, params: dict[str, Any]) -> Any:
         if not _compiles(primitive):
             return self._interpret(primitive, args, params)
         with jax.core.eval_context():

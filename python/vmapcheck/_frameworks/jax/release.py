@@ -49,7 +49,7 @@ def is_outside_any_trace() -> bool:
 @cache
 def quick_options() -> dict[str, Any]:
     """Those that make XLA compile quickest, as far as this release knows them."""
-    wanted = {
+    wanted: dict[str, Any] = {
         "xla_backend_optimization_level": 0,
         "xla_llvm_disable_expensive_passes": True,
         "xla_cpu_parallel_codegen_split_count": 1,
