@@ -94,12 +94,13 @@ bool vc_read_input(PyObject *record, vc_input *input) {
   PyObject *shape;
   long long extent;
   /* A bool is one byte, which "b" fills. */
-  if (!vc_read_fields(record, "sisOI(dd)Lbbbi",
+  if (!vc_read_fields(record, "sisOI(dd)Lbbbib",
                       VC_NAMES("name", "argument", "dtype", "shape", "words", "range", "extent",
-                               "never_batched", "never_poisoned", "written", "bundled_with"),
+                               "never_batched", "never_poisoned", "written", "bundled_with",
+                               "is_guessed"),
                       &input->name, &input->argument, &dtype, &shape, &domain->words, &domain->low,
                       &domain->high, &extent, &input->never_batched, &input->never_poisoned,
-                      &input->written, &input->bundled_with))
+                      &input->written, &input->bundled_with, &input->is_guessed))
     return false;
   domain->extent = extent;
   input->rank = read_extents(shape, input->shape);

@@ -53,7 +53,7 @@ typedef struct {
   bool is_draft;     /* no part of the case, but a quicker way to run it; see vc_subject_call */
   bool is_probe;
   vc_jitter jitter;
-  uint32_t draw; /* as in vc_subject_call */
+  uint32_t draw; /* as in vc_subject_call; when a batch is loaded, it also gives other values */
 } vc_batch;
 
 typedef enum {

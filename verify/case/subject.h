@@ -26,6 +26,7 @@ typedef struct {
   vc_domain domain;
   bool fixed_dtype; /* it does not follow the dtype that the sample is tried in */
   bool fixed_shape; /* the engine varies the other inputs around it */
+  bool is_guessed;  /* its domain is a guess from an example, towards which `refine` can move it */
   bool never_batched;
   bool never_poisoned;
   bool written;
@@ -61,9 +62,10 @@ typedef struct {
   int bundle_count; /* the engine's */
   vc_attribute *attributes;
   int attribute_count;
-  const char *error;            /* the name of the error, if the function must reject this sample */
-  bool is_guess;                /* it is tried only if the plain call takes it */
-  bool is_example;              /* its values are the user's own, and not made up by the plan */
+  const char *error; /* the name of the error, if the function must reject this sample */
+  bool is_guess;     /* it is tried only if the plain call takes it */
+  bool is_example;   /* its values are the user's own, and not made up by the plan */
+  bool is_off_form;  /* its values lack a form that the example has, which the function may need */
   bool has_own_comparison;      /* the subject's `agrees` judges the values */
   const void *user;             /* the subject's; the engine's variations of a sample keep it */
   bool is_exact;                /* nothing is rounded, so no difference is allowed */

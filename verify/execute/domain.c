@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "base/dtype.h"
+#include "base/hash.h"
 
 typedef struct {
   double low, high; /* inclusive */
@@ -48,8 +49,8 @@ static double draw_between(interval range, vc_random *random) {
 }
 
 /* Thin tails out to 3, and a variance near 1, at the cost of a few products. */
-static double draw_bell(vc_random *random) {
-  double t = 2 * vc_random_unit(random) - 1;
+static double bell_at(double unit) {
+  double t = 2 * unit - 1;
   return t * (1.2 + 1.8 * t * t * t * t * t * t);
 }
 
@@ -111,6 +112,21 @@ static void shape_matrix(unsigned words, vc_random *random, double *matrix, int6
     shuffle(matrix, rows, columns, random);
 }
 
+void vc_draw_floats(const vc_input *input, uint64_t key, void *floats, int64_t count) {
+  interval range = interval_of(input, false);
+  bool bell = !(input->domain.words & (VC_DOMAIN_POSITIVE | VC_DOMAIN_RANGE));
+  vc_dtype dtype = input->dtype;
+  for (int64_t i = 0; i < count; i++) {
+    double unit =
+        (double)(int64_t)(vc_hash_word(vc_hash_word(key, (uint64_t)i), 0) >> 11) * 0x1p-53;
+    double value = bell ? bell_at(unit) : range.low * (1 - unit) + range.high * unit;
+    if (dtype == VC_F32)
+      ((float *)floats)[i] = (float)value;
+    else
+      vc_store_real((char *)floats + (size_t)i * vc_dtype_size(dtype), dtype, value);
+  }
+}
+
 void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *values) {
   unsigned words = input->domain.words;
   int64_t count = vc_input_count(input);
@@ -122,7 +138,7 @@ void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *
   for (int64_t i = 0; (words & VC_DOMAIN_DISTINCT) && i < count; i += tie_free)
     draw_distinct(range, random, values + i, tie_free);
   for (int64_t i = 0; !(words & VC_DOMAIN_DISTINCT) && i < count; i++)
-    values[i] = bell ? draw_bell(random) : draw_between(range, random);
+    values[i] = bell ? bell_at(vc_random_unit(random)) : draw_between(range, random);
 
   vc_dtype_class category = vc_dtype_table[input->dtype].category;
   for (int64_t i = 0; (words & VC_DOMAIN_NONZERO) && i < count; i++)

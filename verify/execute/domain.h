@@ -9,4 +9,7 @@
  * any. */
 void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *values);
 
+/* As many floats in the input's dtype, from its range alone, at a fraction of the cost. */
+void vc_draw_floats(const vc_input *input, uint64_t key, void *floats, int64_t count);
+
 #endif

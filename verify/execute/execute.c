@@ -224,8 +224,8 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
 bool vc_is_as_given(const vc_executor *executor, const vc_sample *original) {
   const vc_batch *batch = &executor->tried.batch;
   bool has_loop = executor->inputs && !executor->loop.error;
-  return (has_loop || original->is_example) && !batch->poison.kind && vc_lane_total(batch) > 0 &&
-         vc_samples_equal(batch->sample, original);
+  return (has_loop || original->is_example) && !batch->poison.kind && !original->is_off_form &&
+         vc_lane_total(batch) > 0 && vc_samples_equal(batch->sample, original);
 }
 
 json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict) {

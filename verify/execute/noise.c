@@ -12,8 +12,8 @@ enum {
   NEAR_ROUNDS = 24, /* one nudge can miss by luck what a sum is sensitive to; this many do not */
   STEP_SIZES = 5,
   FAR_ROUNDS = 2 * STEP_SIZES,
-  CONSTANT_ROUNDS = 6,
-  ROUNDS = NEAR_ROUNDS + FAR_ROUNDS + CONSTANT_ROUNDS,
+  LAST_ROUNDS = 6,
+  ROUNDS = NEAR_ROUNDS + FAR_ROUNDS + LAST_ROUNDS,
   GAP = 8, /* a result this many times the next smaller one dwarfs it */
 };
 
@@ -206,7 +206,9 @@ static void absorb_swing(const measuring *round, const vc_expected *others) {
     for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
       double a = vc_part_value(&own, 0, i);
       double b = vc_part_value(&others[result].lanes, 0, i);
-      round->noise->results[result].parts[i].swings |= 3 * fabs(a - b) > fmax(fabs(a), fabs(b));
+      vc_element_noise *noise = &round->noise->results[result].parts[i];
+      noise->swings |= 3 * fabs(a - b) > fmax(fabs(a), fabs(b));
+      noise->moves |= a != b && vc_dtype_is_discrete(own.first.dtype);
     }
   }
 }
@@ -235,6 +237,48 @@ static void measure_far(const measuring *round) {
     /* The longer the step, the more kinks it crosses, and the less of a residue is believed. */
     absorb_residue(round, runs, fourth_difference, VC_LENGTH(runs),
                    (belief){4 / sqrt(vc_step_size(rerun->epsilon, power)), 0.5});
+  }
+}
+
+static bool has_zero(const vc_rerun *rerun) {
+  for (int i = 0; i < rerun->batch.sample->input_count; i++) {
+    const vc_lanes *input = &rerun->inputs[i];
+    int64_t count = vc_dtype_is_discrete(input->first.dtype) ? 0 : input->count * input->elements;
+    for (int64_t k = 0; k < count; k++)
+      if (vc_part_value(input, 0, k) == 0)
+        return true;
+  }
+  return false;
+}
+
+/* Of three points on a line, a few or a few hundred units in the last place apart, a smooth result
+ * leaves no second difference. A zero is left on one side only, since a jump at exactly zero is no
+ * matter of rounding. */
+static void measure_jumps(const measuring *round) {
+  const vc_rerun *rerun = &round->rerun;
+  if (rerun->epsilon == 0 || rerun->epsilon > FLT_EPSILON)
+    return;
+  double power = rerun->number % 3 ? 2.0 / 3 : 5.0 / 6;
+  int middle = has_zero(rerun) ? 2 : 0;
+  const vc_expected *runs[3];
+  for (int k = 0; k < 3; k++)
+    if (!(runs[k] = vc_run_on(rerun, vc_stepped_inputs(rerun, power, middle + k - 1))))
+      return;
+  absorb_residue(round, runs, (double[]){0.5, -1, 0.5}, 3, (belief){INFINITY, 0.01});
+  absorb_swing(round, runs[0]);
+  for (int result = 0; result < round->reference->loop->result_count; result++) {
+    vc_lanes own = measured_lanes(round->reference, round->noise, result);
+    vc_result_noise *known = &round->noise->results[result];
+    double least = 256 * vc_dtype_table[own.first.dtype].epsilon * known->ordinary_size;
+    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
+      double first = vc_part_value(&runs[0][result].lanes, 0, i);
+      double last = vc_part_value(&runs[2][result].lanes, 0, i);
+      double bend = fabs(first + last - 2 * vc_part_value(&runs[1][result].lanes, 0, i));
+      if (vc_dtype_is_discrete(own.first.dtype))
+        known->parts[i].flips |= first != last || bend > 0;
+      else
+        round->noise->has_jumps |= bend > least && bend < known->parts[i].size;
+    }
   }
 }
 
@@ -273,6 +317,8 @@ void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
     measure_far(&round);
   else if (reference->subject->is_program)
     measure_constants(&round);
+  else if (reference->subject->is_function)
+    measure_jumps(&round);
   vc_arena_rewind(&space->arena, mark);
   noise->is_complete = noise->rounds >= ROUNDS;
   for (int i = 0; noise->rounds == ROUNDS && i < loop->result_count; i++)

@@ -8,7 +8,8 @@
  *     rounds, but a longer step does. The rounding there is the error against higher precision, or
  *     without that, what is left when a cubic is fitted to five points on a line.
  *
- * A program gets a few more, in which its constants are nudged.
+ * A program gets a few more, in which its constants are nudged. A user's function gets them to look
+ * for small jumps nearby, as where an adaptive solver takes one step more.
  *
  * Each round can only raise what is known, so a caller stops as soon as that is enough. */
 #ifndef VC_VERIFY_EXECUTE_NOISE_H
@@ -46,6 +47,7 @@ typedef struct {
   int rounds;
   bool is_complete; /* every kind of round has been made, and any further one is a nudge */
   bool has_higher_precision;
+  bool has_jumps; /* so that a count of steps may change too */
 } vc_noise;
 
 /* The measurements that cover one of the loop's lanes. `*all` starts as NULL, and holds them. */

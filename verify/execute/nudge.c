@@ -34,6 +34,14 @@ void vc_restore_symmetry(const vc_lanes *lanes) {
                vc_dtype_size(lanes->first.dtype));
 }
 
+void vc_move_outwards(const vc_lanes *moved, const vc_lanes *origin) {
+  for (int64_t i = 0, count = moved->count * vc_part_count(moved); i < count; i++) {
+    double from = vc_part_value(origin, 0, i), to = vc_part_value(moved, 0, i);
+    if (fabs(to) < fabs(from))
+      vc_store_real(vc_part_at(moved, 0, i), vc_part_dtype(moved), 2 * from - to);
+  }
+}
+
 vc_dtype vc_wider_than(vc_dtype dtype) {
   if (dtype == VC_F16 || dtype == VC_BF16)
     return VC_F32;

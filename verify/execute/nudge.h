@@ -30,6 +30,10 @@ vc_lanes vc_moved(vc_workspace *space, const vc_lanes *lanes, double relative, d
 /* Copies each matrix's upper triangle onto its lower one. */
 void vc_restore_symmetry(const vc_lanes *lanes);
 
+/* Turns each move towards zero into one away from it, so that a whole number is cut back to itself.
+ */
+void vc_move_outwards(const vc_lanes *moved, const vc_lanes *origin);
+
 /* The next more precise float type; any other type itself. */
 vc_dtype vc_wider_than(vc_dtype dtype);
 

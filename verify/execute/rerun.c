@@ -43,8 +43,11 @@ static vc_lanes moved_input(const vc_rerun *rerun, int index, double relative, d
       vc_random_stream(rerun->reference->seed, NUDGING, (uint32_t)index, (uint32_t)rerun->number);
   uint64_t key = vc_random_bits(&random) << 1 | (rerun->number % 2);
   vc_lanes moved = vc_moved(rerun->reference->space, input, relative, absolute, key);
-  if (rerun->batch.sample->inputs[index].domain.words & VC_DOMAINS_SYMMETRIC)
+  unsigned words = rerun->batch.sample->inputs[index].domain.words;
+  if (words & VC_DOMAINS_SYMMETRIC)
     vc_restore_symmetry(&moved);
+  if (words & VC_DOMAIN_WHOLE)
+    vc_move_outwards(&moved, input);
   return moved;
 }
 

@@ -171,7 +171,7 @@ static bool is_lost(const element *e) {
 
 static bool is_explained(const element *e, double actual) {
   if (vc_dtype_is_discrete(e->dtype))
-    return measured(e).flips;
+    return measured(e).flips || (e->noise->has_jumps && measured(e).moves);
   /* In a poisoned batch, what is not finite may well have come from another lane. */
   if (!isfinite(actual))
     return measured(e).flips || (is_lost(e) && !e->rounding->reference.batch->poison.kind);
@@ -191,6 +191,27 @@ static bool deserves_more_rounds(const element *e, double actual) {
   return !isfinite(actual) || !measured(e).moves || fabs(actual - e->value) < 4 * allowance(e);
 }
 
+/* No nudge reaches a solver behind a clamp that the lane is stuck at, as a huge one is. It may take
+ * a small jump, as it is seen to in the lanes beside. */
+static bool may_have_jumped(const element *e, double actual) {
+  enum { OTHERS = 2 };
+  const vc_reference *reference = &e->rounding->reference;
+  int64_t lanes = reference->loop->lanes[0] * reference->loop->lanes[1];
+  bool is_discrete = vc_dtype_is_discrete(e->dtype);
+  double most = is_discrete ? e->magnitude / 4 : e->result->ordinary_size / 100;
+  if (!reference->subject->is_function || measured(e).moves || !(fabs(actual - e->value) <= most))
+    return false;
+  for (int64_t i = 1; i <= OTHERS && i < lanes; i++) {
+    vc_place_in_loop at = {e->at.result, (e->at.lane + i) % lanes, e->at.part};
+    element other = element_at(e->rounding, at);
+    while (!other.noise->is_complete)
+      vc_measure_more(reference, other.noise);
+    if (measured(&other).moves && (other.noise->has_jumps || (is_in_huge_lane(e) && !is_discrete)))
+      return true;
+  }
+  return false;
+}
+
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   element e = element_at(rounding, at);
   if (isfinite(e.value) && tolerance(&e) > 0 && fabs(actual - e.value) <= tolerance(&e))
@@ -199,7 +220,7 @@ vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, do
     return VC_WRONG;
   while (!is_explained(&e, actual)) {
     if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
-      return VC_WRONG;
+      return may_have_jumped(&e, actual) ? VC_EXCUSED : VC_WRONG;
     vc_measure_more(&rounding->reference, e.noise);
   }
   double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);

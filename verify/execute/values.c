@@ -1,7 +1,9 @@
 #include "verify/execute/values.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/common.h"
 #include "verify/execute/domain.h"
 
 /* The first word of a random stream's name. */
@@ -66,7 +68,8 @@ static void draw_lane(const vc_batch *batch, int index, vc_random random, double
   vc_dtype dtype = vc_part_dtype(lanes);
   int parts = input->dtype == dtype ? 1 : 2;
   bool masked = batch->masking && index != batch->poison.input && vc_is_free(input);
-  bool has_imaginary_part = !(input->domain.words & ~VC_DOMAIN_NONZERO);
+  bool has_imaginary_part =
+      !(input->domain.words & ~(VC_DOMAIN_NONZERO | VC_DOMAIN_REFINED | VC_DOMAIN_FORMED));
   int64_t period = lanes->elements;
   if (vc_has_input(batch->equal_rows, batch->sample, index) && input->rank > 0 && period > 0)
     period /= input->shape[0];
@@ -81,12 +84,44 @@ static void draw_lane(const vc_batch *batch, int index, vc_random random, double
   }
 }
 
+/* A function's large lanes are drawn in a quicker way. One that all lanes share can show no mix-up,
+ * and so repeats a prime number of values. */
+static bool draws_quickly(const vc_batch *batch, int index, const vc_subject *subject) {
+  enum { LARGE = 1 << 16 };
+  const vc_input *input = &batch->sample->inputs[index];
+  unsigned simple = VC_DOMAIN_POSITIVE | VC_DOMAIN_RANGE | VC_DOMAIN_TENTATIVE | VC_DOMAIN_REFINED;
+  return subject->is_function && vc_input_count(input) >= LARGE &&
+         vc_dtype_is_float(input->dtype) && !(input->domain.words & ~simple) &&
+         !batch->whole_numbers && !batch->masking &&
+         !vc_has_input(batch->equal_rows, batch->sample, index);
+}
+
+static void draw_quickly(const vc_batch *batch, int index, uint64_t key, vc_array lane) {
+  enum { PERIOD = 32749 };
+  bool is_shared = !vc_has_input(vc_batched_anywhere(batch), batch->sample, index);
+  int64_t count = vc_array_count(&lane), drawn = is_shared ? PERIOD : count;
+  vc_draw_floats(&batch->sample->inputs[index], key, lane.data, drawn);
+  for (int64_t i = drawn; i < count; i += drawn)
+    memcpy(vc_array_offset(&lane, i), lane.data,
+           (size_t)vc_smaller(drawn, count - i) * vc_dtype_size(lane.dtype));
+}
+
+/* What the plan does to values on purpose stays as it is, unless they must have a form. So a guess
+ * that has been moved towards the example is still tried as it was. */
+static bool is_refined(const vc_batch *batch, const vc_input *input, bool is_poisoned) {
+  return (input->domain.words & VC_DOMAIN_FORMED) ||
+         ((input->domain.words & VC_DOMAIN_REFINED) && !is_poisoned && !batch->whole_numbers &&
+          !batch->masking);
+}
+
 static void make_input(vc_workspace *space, const vc_batch *batch, int index, uint64_t seed,
                        const vc_subject *subject, vc_lanes *lanes) {
   const vc_input *input = &batch->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
                 vc_input_lanes(batch, 0, index) * vc_input_lanes(batch, 1, index));
-  double *values = vc_take(space, lanes->elements, sizeof *values);
+  bool is_drawn = input->domain.words & VC_DOMAIN_DRAWN,
+       is_quick = draws_quickly(batch, index, subject);
+  double *values = vc_take(space, is_drawn || is_quick ? 0 : lanes->elements, sizeof *values);
   /* An unbatched input has only one lane to be lucky with, so it differs from batch to batch. */
   vc_set batched = vc_batched_anywhere(batch);
   uint32_t base = vc_has_input(batched, batch->sample, index) ? 0 : ~(uint32_t)batched;
@@ -94,14 +129,19 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
     uint32_t name =
         base + (vc_has_input(batch->equal_lanes, batch->sample, index) ? 0 : (uint32_t)lane);
     vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
-    if (input->domain.words & VC_DOMAIN_DRAWN) {
-      vc_array array = vc_lane_array(lanes, lane);
+    vc_array array = vc_lane_array(lanes, lane);
+    bool is_poisoned = batch->poison.kind && batch->poison.input == index &&
+                       (batch->poison.lane == lane || batch->poison.lane == VC_EVERY_LANE);
+    if (is_drawn)
       subject->draw(subject->self, index, vc_random_bits(&random), &array);
-    } else {
+    else if (is_quick)
+      draw_quickly(batch, index, vc_random_bits(&random), array);
+    else
       draw_lane(batch, index, random, values, lanes, lane);
-    }
-    if (batch->poison.kind && batch->poison.input == index &&
-        (batch->poison.lane == lane || batch->poison.lane == VC_EVERY_LANE))
+    if (is_refined(batch, input, is_poisoned))
+      subject->refine(subject->self, index, input->domain.closeness, vc_random_bits(&random),
+                      &array);
+    if (is_poisoned)
       poison_lane(batch, lanes, lane, seed);
   }
 }
@@ -110,6 +150,6 @@ vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t se
                          const vc_subject *subject) {
   vc_lanes *inputs = vc_take(space, batch->sample->input_count, sizeof *inputs);
   for (int i = 0; i < batch->sample->input_count; i++)
-    make_input(space, batch, i, seed, subject, &inputs[i]);
+    make_input(space, batch, i, seed ^ (uint64_t)batch->draw << 32, subject, &inputs[i]);
   return inputs;
 }

@@ -2,8 +2,11 @@
 
 #include <stdlib.h>
 
-/* Of two cases with one cause: the one that needs less, then explains more, then is smaller. */
+/* Of two cases with one cause: the one on values like the example's, then that needs less, then
+ * explains more, then is smaller. */
 static bool shows_better(const vc_failure *a, const vc_failure *b) {
+  if (a->is_off_form != b->is_off_form)
+    return b->is_off_form;
   if (!vc_traits_include(a->needs, b->needs) || !vc_traits_include(b->needs, a->needs))
     return vc_traits_include(b->needs, a->needs);
   if (!a->finding[0] != !b->finding[0])

@@ -19,6 +19,7 @@ typedef struct {
   vc_verdict verdict;
   int64_t count;
   int64_t as_given; /* of those, the cases of which vc_is_as_given holds */
+  bool is_off_form; /* as in vc_sample */
   vc_traits needs;  /* the special traits that shrinking could not take away */
   vc_traits always; /* those of all the cases, and of any */
   vc_traits sometimes;

@@ -21,6 +21,7 @@ static void describe(vc_executor *executor, const vc_sample *original, vc_verdic
   /* The case shown fails too, so the diagnosis must not name a trait that it lacks. */
   failure->always = vc_traits_in_both(failure->always, vc_case_traits(shown, executor->unit.dtype));
   failure->needs = vc_special_traits(failure->always);
+  failure->is_off_form = original->is_off_form;
   failure->size = size_of(&shown->batch);
   vc_writer id = VC_WRITER(failure->id);
   vc_put_case_id(&id, executor->unit, original, shown);

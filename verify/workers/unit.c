@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "verify/case/size.h"
+#include "verify/execute/fitting.h"
 #include "verify/execute/heap.h"
 #include "verify/plan/plan.h"
 #include "verify/workers/cases.h"
@@ -80,11 +81,14 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   worker->watch->measures = (vc_measures){0};
   if (!vc_describe_sample(subject, unit.sample, unit.dtype, sample, error))
     return false;
+  if (sample->is_off_form && !(vc_task_dimensions(unit.task) & ~sample->dimensions_left_out))
+    return false;
   counts->samples = 1;
   counts->samples_without_inputs = sample->input_count == 0;
   counts->samples_too_large = vc_largest_lane(sample) > VC_MOST_CASE_ELEMENTS / 2;
   if (counts->samples_too_large)
     return false;
+  vc_fit_guesses(&queue->spare, sample);
   vc_answer answer = vc_check_sample(queue);
   if (sample->is_guess ? answer.verdict != VC_PASS_NO_VALUES : vc_is_failure(answer.verdict))
     return false;

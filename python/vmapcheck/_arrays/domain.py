@@ -22,6 +22,8 @@ _OF_TRIANGLES = ("lower", "upper")
 # An example is no proof of a domain if normal noise would look like it more often than this.
 _BY_CHANCE = 0.002
 _NORMAL_REACH = 4
+_LEAST_WEIGHTS = 256  # of a layer that is wide enough for their scale to matter
+_ENOUGH = 1 << 16  # values to show a scale
 _BOUNDS = (-1, 0, 1)  # of the usual domains
 
 
@@ -70,13 +72,13 @@ def normalize(domain: DomainLike) -> Domain | Generator:
     raise TypeError(f"a domain is a Domain, words, (low, high) or a generator, not {domain!r}")
 
 
-def for_engine(domain: Domain | Generator) -> dict[str, object]:
+def for_engine(domain: Domain | Generator, more_bits: int = 0) -> dict[str, object]:
     if not isinstance(domain, Domain):
         return {"words": DOMAIN_BITS["drawn"], "range": (0, 0), "extent": 0}
     words = domain.words.split()
     words += ["range"] * (domain.range is not None) + ["index"] * (domain.index is not None)
-    words += ["tentative"] * isinstance(domain, Tentative)
-    bits = sum(DOMAIN_BITS[word] for word in set(words))
+    words += ["tentative"] * (isinstance(domain, Tentative) and not more_bits)
+    bits = more_bits + sum(DOMAIN_BITS[word] for word in set(words))
     return {"words": bits, "range": domain.range or (0, 0), "extent": domain.index or 0}
 
 
@@ -116,7 +118,8 @@ def _matrix_words(values: NDArray[Any]) -> str:
     diagonal = np.diagonal(values, axis1=-2, axis2=-1)
     kind = " positive invertible" if (diagonal.real > 0).all() else " invertible"
     for word, triangle in (("lower", np.tril), ("upper", np.triu)):
-        if np.array_equal(values, triangle(values)):
+        # One zero in a corner of a table is no triangle.
+        if np.array_equal(values, triangle(values)) and (is_square or diagonal.all()):
             return word + (kind if is_square and diagonal.all() else "")
     return ""
 
@@ -165,14 +168,24 @@ def _integer_domain(example: Host, extents: Iterable[int]) -> Domain:
     return Domain(words, range=bounds, index=extent)
 
 
+def at_own_scale(example: Host, guess: Domain) -> Domain:
+    """For a layer's weights. Larger ones would grow the values from layer to layer."""
+    if example.data.ndim < 2 or example.data.size < _LEAST_WEIGHTS or guess.range != (-0.95, 0.95):
+        return guess
+    reach = math.sqrt(3 * np.mean(np.square(example.values.flat[:_ENOUGH], dtype=float)))
+    return Domain(range=(-reach, reach)) if 0 < reach < 0.95 else guess
+
+
 def evident(example: Host, extents: Iterable[int]) -> Domain:
     """The domain that an example suggests. Integers may index any of `extents`."""
     if example.dtype == "bool" or example.data.size == 0:
         return Domain()
     if not is_inexact(example.dtype):
         return _integer_domain(example, extents)
-    values = example.values.astype(np.complex128 if example.dtype[0] == "c" else np.float64)
-    finite = values[np.isfinite(values)]
+    values = example.values
+    if values.size <= _ENOUGH or values.itemsize < 4:  # a larger one is not worth a copy
+        values = values.astype(np.result_type(values, np.float64))
+    finite = values if np.isfinite(values).all() else values[np.isfinite(values)]
     words = _matrix_words(values) if finite.size == values.size else ""
     if words or example.dtype[0] == "c" or finite.size == 0:
         return Domain(words)

@@ -109,6 +109,8 @@ class Function:
         self.framework = _frameworks.load(_framework_name(self.args))
         self.compiler = self.framework.compiler() if self.framework.compiler else None
         self.batching = batching or Batching()
+        # If a call uses up what the next one needs, as it does a `State` of Equinox's.
+        self._before_each_call: Snapshot | None = None
         self.draw = 0  # the seed of its next call, if it is random
         self.batching.require_fit(self.framework)
 
@@ -181,6 +183,8 @@ class Function:
         return partial(self.fn, *args, **kwargs)
 
     def _result_tree(self, *tensors: Tensor) -> Tree:
+        if self._before_each_call:
+            self._before_each_call.rewind()
         return self.framework.tree(self.bound_to(*tensors)(), "result")
 
     def _among_copies(self, tensors: Sequence[Tensor], count: int) -> Tree:
@@ -205,7 +209,7 @@ class Function:
         extents = {extent for example in self.examples for extent in example.data.shape}
         counts = sorted(range(2, _MOST_LANES_TRIED + 1), key=lambda n: (n in extents, n))
         for count in counts:
-            with suppress(Exception):
+            with suppress(Exception), self.left_as_found():
                 self._among_copies(self.fresh_inputs(), count)
                 return count
         return counts[0]
@@ -234,7 +238,19 @@ class Function:
         framework = self.framework
         args = [framework.extras(arg) if framework.is_tensor(arg) else arg for arg in self.args]
         roots = self.fn, args, self.kwargs
-        return after_first_call(framework, roots, lambda: self(*self.fresh_inputs()))
+        unused = Snapshot(framework, roots)
+        used = after_first_call(framework, roots, lambda: self(*self.fresh_inputs()))
+        if self._works():
+            return used
+        unused.restore()
+        self._before_each_call = unused if self._works() else None
+        return self._before_each_call or used
+
+    def _works(self) -> bool:
+        with suppress(Exception):
+            self(*self.fresh_inputs())
+            return True
+        return False
 
     @contextmanager
     def left_as_found(self) -> Iterator[None]:

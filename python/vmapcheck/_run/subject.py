@@ -6,12 +6,12 @@ import gc
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .._arrays.domain import Domain, evident, for_engine, is_constant, is_of_matrices
+from .._arrays.domain import Domain, is_constant, is_of_matrices
 from .._arrays.host import Host, Strided, is_inexact
 from .._engine import AXES
 from .._frameworks.base import Framework
@@ -22,6 +22,7 @@ from .._functions.movement import only_moves_data
 from .._functions.sample import Sample
 from .attachments import attachments_of
 from .calling import Caller, Record, for_c
+from .drawing import OFF_FORM, Drawing
 from .tracing import TracingCaller
 
 if TYPE_CHECKING:
@@ -42,6 +43,12 @@ def _studied(function: Function) -> Behaviour | UnverifiableError:
         return problem
 
 
+def _drawings(make_samples: Callable[[], Sequence[Sample]]) -> list[Drawing]:
+    drawings = list(map(Drawing, make_samples()))
+    off_form = drawings[0].off_form() if drawings else None
+    return [*drawings, Drawing(off_form)] if off_form else drawings
+
+
 class Subject:
     """The samples of one function. They are made only where they run, which may be in a worker."""
 
@@ -59,7 +66,7 @@ class Subject:
         self.framework = framework
         self._introduction = {
             "name": name,
-            "sample_count": most_samples,
+            "sample_count": most_samples + 1,
             "dtype": dtype,
             "dimensions_left_out": dimension_bits(framework.left_out),
             "no_negative_strides": not framework.negative_strides,
@@ -68,13 +75,15 @@ class Subject:
             "makes_drafts": bool(framework.compiler),
             "heap_drift": framework.heap_drift,
         }
-        self._samples = cache(samples)
+        self._samples = cache(partial(_drawings, samples))
         self._study = cache(_studied)
         # For each sample, its notes in the order that they were made.
         self._notes: dict[int, dict[tuple[str, str, str], None]] = defaultdict(dict)
         # These are of the sample that was last described.
         self._index = 0
+        self._is_described = False
         self._sample: Sample
+        self._drawing: Drawing
         self._behaviour: Behaviour
         self._caller: Caller
         self._has_cost_a_worker = False
@@ -85,15 +94,26 @@ class Subject:
     def _note(self, topic: str, key: str, text: str = "") -> None:
         self._notes[self._index][topic, key, text] = None
 
+    def _note_moved_inputs(self) -> None:
+        moved = self._drawing.moved()
+        for name in filter(moved.get, moved):
+            self._note("constant", name)
+        if moved:
+            names = f"`{next(iter(moved))}`" + f" and {len(moved) - 1} more" * (len(moved) > 1)
+            reason = "others gave little to compare; `domains` can say which to use"
+            self._note(
+                "note", f"new values for {names} were kept near the example's, since {reason}"
+            )
+
     def notes(self) -> str:
         """Each is JSON in a string, whose escapes can carry any of Python's texts."""
+        if self._is_described and not self._sample.variant:
+            self._note_moved_inputs()
         return json.dumps([json.dumps(note) for note in self._notes[self._index]])
 
     def _describe_input(self, index: int) -> Record:
-        sample, examples = self._sample, self._sample.function.examples
-        leaf, example = sample.function.leaves[index], examples[index]
-        others = (n for other in examples if other is not example for n in other.data.shape)
-        domain = sample.domains.get(index) or evident(example, others)
+        sample, domain = self._sample, self._drawing.domain(index)
+        leaf, example = sample.function.leaves[index], sample.function.examples[index]
         is_fragile = self.framework.aborts_on_bad_values and (
             not is_inexact(example.dtype) or is_of_matrices(domain)
         )
@@ -112,7 +132,7 @@ class Subject:
             "argument": leaf.argument,
             "dtype": example.dtype,
             "shape": example.data.shape,
-            **for_engine(domain),
+            **self._drawing.for_engine(index, domain),
             "never_batched": index in sample.pinned,
             "bundled_with": sample.bundled.get(index, -1) + 1,
             "never_poisoned": is_fragile or not isinstance(domain, Domain),
@@ -120,17 +140,20 @@ class Subject:
         }
 
     def _left_out(self) -> Iterable[str]:
+        if self._sample.variant == OFF_FORM:
+            return {*AXES} - {"poison", "masking"}
         if self._sample.variant:
             return {*AXES} - {"positions"}
         return self._sample.function.batching.left_out(self.framework)
 
     def describe(self, index: int) -> Record | None:
         """None if the sample is not tried."""
-        self._index = index
+        self._index, self._is_described = index, False
         try:
             if index >= len(self._samples()):
                 return None
-            self._sample = sample = self._samples()[index]
+            self._drawing = self._samples()[index]
+            self._sample = sample = self._drawing.sample
             if sample.variant and self._has_cost_a_worker:  # it has failed, and would cost more
                 return None
             if isinstance(behaviour := self._study(sample.function), UnverifiableError):
@@ -138,7 +161,7 @@ class Subject:
         except UnverifiableError as problem:
             self._note("problem", problem.kind, str(problem))
             return None
-        self._behaviour, function = behaviour, sample.function
+        self._behaviour, function, self._is_described = behaviour, sample.function, True
         self._caller = (TracingCaller if function.compiler else Caller)(
             sample, behaviour, self._note
         )
@@ -158,26 +181,19 @@ class Subject:
             "atol": sample.atol,
             "randomness": RANDOMNESS.index(function.batching.randomness),
             "collective_lanes": function.collective_lanes,
+            "is_off_form": sample.variant == OFF_FORM,
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:
-        """Fills one lane of an input from the user's generator."""
-        function, generator = self._sample.function, self._sample.domains[index]
-        assert not isinstance(generator, Domain)
-        lane, shape = Strided(*array), function.examples[index].data.shape
-        value = generator(np.random.default_rng(seed))
-        values = self.framework.to_host(value).values if self.framework.is_tensor(value) else value
-        drawn = Host.of(lane.dtype, values).data
-        if drawn.shape != shape:
-            raise ValueError(
-                f"the generator for `{function.leaves[index].name}` gave the shape {drawn.shape}, "
-                f"but its example has {shape}"
-            )
-        # The engine also tries the example without its first axes.
-        lane.host.data[...] = drawn if lane.shape == shape else np.resize(drawn, lane.shape)
+        self._drawing.draw(index, seed, Strided(*array))
+
+    def refine(self, index: int, closeness: int, seed: int, array: Array) -> None:
+        self._drawing.refine(index, closeness, seed, Strided(*array))
 
     def run(self, call: Call) -> Record:
         self._sample.function.draw = call["draw"]
+        if call["is_probe"]:  # the engine may still be fitting its guesses
+            self._drawing.closeness.clear()
         return self._caller.run(call)
 
     def run_many(self, calls: Sequence[Call]) -> list[Record]:

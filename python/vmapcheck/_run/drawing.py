@@ -1,0 +1,95 @@
+"""The values of one sample's inputs: what the engine is to draw, and what is then made of that."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._arrays.domain import Domain, Generator, at_own_scale, evident, for_engine
+from .._arrays.form import form_of, nearer
+from .._arrays.host import Host, Strided, is_inexact
+from .._engine import DOMAIN_BITS
+from .._functions.sample import Sample
+
+OFF_FORM = "on values unlike its example's"
+_CLOSEST = 4  # the engine's VC_CLOSEST
+_LARGE = 1 << 16  # elements
+_MATRICES_OF_A_NETWORK = 4
+
+
+class Drawing:
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self._examples = examples = sample.function.examples
+        self.closeness: dict[int, int] = {}  # as the engine has asked since its last probe
+        self.guesses = {
+            i: evident(x, (n for other in examples if other is not x for n in other.data.shape))
+            for i, x in enumerate(examples)
+            if i not in sample.domains and not self._keeps_own_values(i)
+        }
+        self.forms = {
+            i: form for i, guess in self.guesses.items() if (form := form_of(examples[i], guess))
+        }
+        self._is_network = sum(x.data.ndim > 1 for x in examples) >= _MATRICES_OF_A_NETWORK
+
+    def _keeps_own_values(self, index: int) -> bool:
+        """A model's weights do, if they are pinned and many."""
+        data = self._examples[index].data
+        return index in self.sample.pinned and data.size >= _LARGE and bool(data.any())
+
+    def domain(self, index: int) -> Domain | Generator:
+        if index in self.forms:
+            return self.forms[index].domain
+        if index not in self.guesses:
+            return self.sample.domains.get(index) or (lambda _: self._examples[index].values)
+        guess = self.guesses[index]
+        return at_own_scale(self._examples[index], guess) if self._is_network else guess
+
+    def off_form(self) -> Sample | None:
+        """The sample without the example's forms, which may be there by chance."""
+        loose = {index: self.guesses[index] for index in self.forms}
+        domains = {**self.sample.domains, **loose}
+        return replace(self.sample, domains=domains, variant=OFF_FORM) if loose else None
+
+    def for_engine(self, index: int, domain: Domain | Generator) -> dict[str, object]:
+        words = ["refined", "formed"] if index in self.forms else []
+        if words and self.forms[index].is_whole:
+            words.append("whole")
+        record = for_engine(domain, sum(DOMAIN_BITS[word] for word in words))
+        return {**record, "is_guessed": index in self.guesses}
+
+    def draw(self, index: int, seed: int, lane: Strided) -> None:
+        """From a generator."""
+        function, generator = self.sample.function, self.domain(index)
+        assert not isinstance(generator, Domain)
+        framework, shape = function.framework, self._examples[index].data.shape
+        value = generator(np.random.default_rng(seed))
+        values = framework.to_host(value).values if framework.is_tensor(value) else value
+        drawn = Host.of(lane.dtype, values).data
+        if drawn.shape != shape:
+            raise ValueError(
+                f"the generator for `{function.leaves[index].name}` gave the shape {drawn.shape}, "
+                f"but its example has {shape}"
+            )
+        # The engine also tries the example without its first axes.
+        lane.host.data[...] = drawn if lane.shape == shape else np.resize(drawn, lane.shape)
+
+    def refine(self, index: int, closeness: int, seed: int, lane: Strided) -> None:
+        example, form = self._examples[index], self.forms.get(index)
+        self.closeness[index] = closeness
+        values = np.resize(lane.host.values, example.data.shape)
+        if is_inexact(lane.dtype):
+            values = values.astype(np.result_type(values, float))
+        with np.errstate(all="ignore"):
+            if closeness:
+                is_whole = not is_inexact(lane.dtype) or bool(form and form.is_whole)
+                values = nearer(values, example.values, closeness, seed, is_whole=is_whole)
+            if form and closeness < _CLOSEST:
+                values = form.impose(values)
+        lane.host.data[...] = np.resize(Host.of(lane.dtype, values).data, lane.shape)
+
+    def moved(self) -> dict[str, bool]:
+        """The inputs that were moved towards the example, each with whether it was all the way."""
+        leaves = self.sample.function.leaves
+        return {leaves[i].name: n == _CLOSEST for i, n in self.closeness.items() if n}
