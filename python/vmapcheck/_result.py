@@ -22,7 +22,6 @@ _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its 
 _MOST_NAMES_SHOWN = 8
 _MOST_TRACEBACK_LINES = 16
 _WIDEST = 200
-_IN_WARNINGS = ("smallest ", "op ", "known ")  # the labels of the details that a warning prints
 
 # The attachments that are added to the details, with their labels and wording.
 _REMARKS = {
@@ -102,7 +101,9 @@ class _Warning(Failure):
     """Most checks in PyTorch give one, so it is brief."""
 
     def __str__(self) -> str:
-        shown = (line for line in self.details.splitlines() if line.startswith(_IN_WARNINGS))
+        lines = self.details.splitlines()
+        when = [line for line in lines if line.startswith("fails only")] or lines
+        shown = when[:1] + [line for line in lines if line.startswith(("op ", "known "))]
         return "\n  ".join([f"WARNING {self._title()}", *map(_on_one_line, shown)])
 
 

@@ -418,6 +418,22 @@ def test_a_primitive_with_a_stock_rule_is_its_authors(jax):
     assert (failure.op, failure.owner) == ("centre", "user")
 
 
+def test_a_rule_in_an_installed_packages_wrapper_is_still_its_authors(jax):
+    from jax.extend.core import Primitive
+    from jax.interpreters import batching
+
+    library = {}
+    text = "def wrap(f): return lambda *args: f(*args)\ndef double(x): return x * 2"
+    exec(compile(text, "/site-packages/helpers.py", "exec"), library)
+    double = Primitive("double")
+    double.def_impl(library["double"])
+    batching.primitive_batchers[double] = library["wrap"](lambda x, d: (wrong_if_empty(*x), *d))
+    result = check(
+        lambda x: -double.bind(x), jax.numpy.ones(()), only=["empty_batch"], isolate=False
+    )
+    assert [(failure.op, failure.owner) for failure in result.failures] == [("double", "user")]
+
+
 def test_mlx_names_its_own_op_and_the_users(mx):
     def striding(x):
         return mx.as_strided(mx.exp(x), (2,), (2,)) + 1

@@ -103,16 +103,17 @@ class Blame:
         return error, next((call for raised, call in raising if raised is error), None)
 
     def _named(self, fault: Fault) -> Texts:
-        texts, cases = self._owners.naming(fault.call), [self.case]
+        texts, shown, cases = self._owners.naming(fault.call), self.case, [self.case]
         if fault.step and fault.difference:
             trial, (evidence, words) = shrink(fault.step.trial, fault.difference)
             if not evidence.message or evidence.message != self.case.evidence.message:
                 texts["alone"] = words
             is_too_strict = self._has_own_comparison and evidence.verdict == "values"
-            cases.insert(is_too_strict, case_of(trial, evidence, self.case))
+            shown = case_of(trial, evidence, self.case)
+            cases.insert(is_too_strict, shown)
         is_overridden = any(rule.is_override for rule in fault.call.rules)
         texts |= {"no_script": _OVERRIDDEN} if is_overridden else _script_of(cases)
-        return texts | known.like([fault.call], cases)
+        return texts | known.like([fault.call], shown)
 
     def _unnamed(self) -> Texts:
         """If no op can be shown to be at fault, any rule of the user's that ran may be."""
@@ -120,7 +121,7 @@ class Blame:
             return self._named(Fault(self._owners.sole_call))
         texts = {"owner": USER if self._owners.has_own_rule else "", **_script_of([self.case])}
         is_plain = self.case.evidence.verdict == "plain_call"
-        return texts | known.like(self._owners.calls if is_plain else (), [self.case])
+        return texts | known.like(self._owners.calls if is_plain else (), self.case)
 
     def _of_crash(self) -> Texts:
         """The case runs once more, and leaves each op's name for the worker that comes next."""

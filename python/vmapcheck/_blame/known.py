@@ -73,14 +73,14 @@ def _symptom(case: Case) -> str:
     )
 
 
-def like(calls: Sequence[OpCall], cases: Sequence[Case]) -> dict[str, str]:
+def like(calls: Sequence[OpCall], case: Case) -> dict[str, str]:
     """An attachment, if one of the calls may have met one. Only JAX's lie around others' rules."""
     ops = {re.split(r"\.|::", x.op)[-1] for x in calls if not x.rules or x.op.startswith("jvp of")}
     scripts = [
         f"docs/bugs/{bug.script}.py"
         for bug in BUGS
-        if bug.script.startswith(cases[0].function.framework.name)
+        if bug.script.startswith(case.function.framework.name)
         and any(re.fullmatch(bug.ops, op) for op in ops)
-        and any(re.match(bug.symptom, _symptom(case)) for case in cases)
+        and re.match(bug.symptom, _symptom(case))
     ]
     return {"known": " or ".join(scripts)} if scripts else {}

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import io
 import re
+import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from itertools import count
 
 from .._functions.example import describe_error
+from .case import Evidence
 from .source import NoScriptError
 from .stage import Stage
 
@@ -26,6 +28,15 @@ def _apart(text: str, namespaces: Sequence[str]) -> str:
     return text
 
 
+def _is_the_failure(error: Exception, evidence: Evidence) -> bool:
+    """It is vmap's error again, or one of the script's own assertions or of a comparison's."""
+    if evidence.message.startswith(f"{type(error).__name__}:".encode()):
+        return True
+    is_own_line = traceback.extract_tb(error.__traceback__)[-1].name == "<module>"
+    is_compared = evidence.verdict in ("values", "overwrite")
+    return isinstance(error, AssertionError) and (is_own_line or is_compared)
+
+
 def rehearse(stage: Stage, ending: Sequence[str]) -> None:
     """Raises `NoScriptError` unless the script gets to its calls, and then fails as it should."""
     case, error = stage.case, None
@@ -38,8 +49,7 @@ def rehearse(stage: Stage, ending: Sequence[str]) -> None:
             exec(text, {"__name__": "__main__", "rehearsal": reached})
     except Exception as raised:  # noqa: BLE001 - that is what it is for
         error = raised
-    kinds = "AssertionError", case.evidence.message.decode(errors="replace").partition(":")[0]
-    if error and not (reached and type(error).__name__ in kinds):
+    if error and not (reached and _is_the_failure(error, case.evidence)):
         raise NoScriptError(f"the one that was written does not run: {describe_error(error)}")
     if is_repeated and not error:
         raise NoScriptError("the one that was written does not show the failure")

@@ -56,9 +56,10 @@ def _custom_rule(rule: Any) -> Any:
     return _custom_rule(inspect.getclosurevars(rule).nonlocals["rule"])
 
 
-def _foreign(*values: object) -> Rule | None:
+def _foreign(*values: object) -> list[Rule]:
+    """All that are not JAX's, since one library's helper may wrap another's rule."""
     rules = (Rule(place_of(f), f) for value in values for f in functions_in(value))
-    return next((r for r in rules if r.place.line and r.place.package not in PLATFORM), None)
+    return [rule for rule in rules if rule.place.line and rule.place.package not in PLATFORM]
 
 
 def _rules(primitive: Any, params: Mapping[str, Any], source: Any) -> Iterator[Rule]:
@@ -69,10 +70,9 @@ def _rules(primitive: Any, params: Mapping[str, Any], source: Any) -> Iterator[R
             return
     # A primitive that is given one of JAX's stock rules still has it by its author's choice.
     definition = _foreign(*vars(primitive).values())
-    if batcher := _foreign(*(table.get(primitive) for table in BATCHERS)):
-        yield batcher._replace(is_override=not definition)
-    elif definition:
-        yield definition
+    batchers = _foreign(*(table.get(primitive) for table in BATCHERS))
+    if batchers or definition:
+        yield from (rule._replace(is_override=not definition) for rule in batchers + definition)
     elif not str(params.get("vmap_method") or "sequential").startswith("sequential"):
         # The caller of a callback or a foreign function has said how it takes a batch.
         yield from [Rule(place) for place in _stack(source) if place.package not in PLATFORM][:1]
