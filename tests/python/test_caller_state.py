@@ -386,10 +386,12 @@ def test_a_captured_ref_comes_back():
     assert count[...] == 0
 
 
-def test_a_tuple_with_a_sum_of_its_own_is_only_read():
+def test_the_methods_of_a_captured_tuple_are_not_called():
     class Terms(tuple):
-        def __radd__(self, other):
-            raise AssertionError("it was added to")
+        def __radd__(self, *others):
+            raise NotImplementedError
+
+        __len__ = __iter__ = __radd__
 
     factors = Terms((2, 3))
     assert vmapcheck.check(lambda x: x * factors[0], torch.ones(3), profile="quick")

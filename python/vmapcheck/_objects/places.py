@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from .reach import base_of
+
 BYTES_FOR_ONE_COST = 4096
 _VALUES_FOR_ONE_COST = 32
 _UNSET = object()
@@ -88,7 +90,7 @@ class Items(Place):
     """Of a list, a deque or a set."""
 
     def present_values(self) -> list[Any]:
-        return list(self.owner)
+        return list(base_of(self.owner).__iter__(self.owner))
 
     def views(self) -> list[Iterable[Any]]:
         return [self.owner]
@@ -98,8 +100,9 @@ class Items(Place):
         return self.values
 
     def restore(self) -> None:
-        self.owner.clear()
-        (self.owner.update if isinstance(self.owner, set) else self.owner.extend)(self.values)
+        base = base_of(self.owner)
+        base.clear(self.owner)
+        (set.update if base is set else base.extend)(self.owner, self.values)
 
 
 class Entries(Place):

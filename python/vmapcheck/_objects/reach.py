@@ -26,6 +26,7 @@ import numpy as np
 # What leads from an object to one that it holds, such as ".weight" or "[0]", and that object.
 Member = tuple[str, object]
 
+CONTAINERS = (dict, list, tuple, deque, set)
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 # These belong to the whole program, and nearly everything can be reached through them.
 _SHARED = (type, ModuleType, CodeType, FrameType, Logger)
@@ -34,6 +35,11 @@ _SHARED = (type, ModuleType, CodeType, FrameType, Logger)
 def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
     """As `isinstance`, which would wake a proxy by asking for its `__class__`."""
     return issubclass(type(value), kinds)
+
+
+def base_of(container: object) -> Any:
+    """The built-in class, whose methods are safe to call: a subclass's may compute, or raise."""
+    return next(base for base in CONTAINERS if is_a(container, base))
 
 
 def _is_namespace_of_module(value: object) -> bool:
@@ -65,7 +71,8 @@ def _items(value: Any) -> Iterator[Member]:
     if issubclass(kind, dict):
         yield from ((f"[{key!r}]", item) for key, item in dict.items(value))
     elif issubclass(kind, (tuple, list, deque)):
-        yield from ((f"[{index}]", item) for index, item in enumerate(value))
+        items = base_of(value).__iter__(value)
+        yield from ((f"[{index}]", item) for index, item in enumerate(items))
     elif issubclass(kind, np.ndarray) and value.dtype.hasobject:  # the collector cannot see these
         yield from ((f".flat[{index}]", item) for index, item in enumerate(value.ravel().tolist()))
     elif kind is GeneratorType:

@@ -20,9 +20,8 @@ import numpy as np
 from .captures import Captures, Explorer
 from .origin import is_installed, is_platform, package_of
 from .places import Array, ClassAttributes, Entries, Globals, Items, Place, Saved, Slot, Watch
-from .reach import Member, is_a, members, reachable
+from .reach import CONTAINERS, Member, base_of, is_a, members, reachable
 
-_CONTAINERS = (dict, list, tuple, deque, set)
 # Classes of Python's that only hold what users put in them.
 _HOLDERS = (SimpleNamespace, Namespace, UserDict, UserList, ChainMap, partial)
 # How much is compared after every call, in the units of `Saved.cost`. Some milliseconds' worth.
@@ -79,7 +78,7 @@ def _parts_of_modules(framework: Keeper, objects: Sequence[object]) -> set[int]:
     """
 
     def is_part(value: object) -> bool:
-        is_plain = is_a(value, _CONTAINERS + _HOLDERS) or not is_installed(type(value).__module__)
+        is_plain = is_a(value, CONTAINERS + _HOLDERS) or not is_installed(type(value).__module__)
         return framework.is_module(value) or (is_plain and not callable(value))
 
     def parts(value: object) -> Iterator[Member]:
@@ -147,11 +146,12 @@ class Snapshot:
         pending = list(values)
         while pending:
             value: Any = pending.pop()
-            if is_a(value, _CONTAINERS) and id(value) not in self._seen:
+            if is_a(value, CONTAINERS) and id(value) not in self._seen:
                 self._seen.add(id(value))
-                pending.extend(dict.values(value) if is_a(value, dict) else value)
-                if not is_a(value, tuple):
-                    yield Entries(value) if is_a(value, dict) else Items(value)
+                base = base_of(value)
+                pending += dict.values(value) if base is dict else base.__iter__(value)
+                if base is not tuple:
+                    yield Entries(value) if base is dict else Items(value)
 
     def _add_objects(self, objects: Sequence[object]) -> None:
         owners = [value for value in objects if self._framework.is_module(value)]
