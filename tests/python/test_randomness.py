@@ -85,6 +85,18 @@ def test_one_coin_never_fails_by_chance(seed):
     vmapcheck.assert_batches(op, SCALAR, randomness="different", seed=seed, **QUICK)
 
 
+def test_a_draw_in_place_is_refused_only_where_all_is_batched():
+    def in_place(x):
+        return x.add_(torch.empty_like(x).normal_())
+
+    vmapcheck.assert_batches(in_place, X, randomness="different", **QUICK)
+    vmapcheck.assert_batches(
+        lambda x, y: in_place(x + 0) * y, X, X, randomness="different", **QUICK
+    )
+    result = vmapcheck.check(lambda x: x + torch.empty(3).normal_(), X, randomness="different")
+    assert result.failures[0].kind == "cannot be batched"
+
+
 def test_every_dimension_of_the_plan_takes_a_random_function():
     vmapcheck.assert_batches(dropout, X[0], randomness="different", strict=True)
 

@@ -82,6 +82,8 @@ class Framework(State, Sending):
     about_the_result: ClassVar[re.Pattern[str]] = _NEVER
     # Those for a value with more leading axes than the tensor that it is written to.
     surplus_axis: ClassVar[re.Pattern[str]] = _NEVER
+    # Those for lanes that would each draw into one tensor that they share.
+    shared_draw: ClassVar[re.Pattern[str]] = _NEVER
     # Those from `vjp` for an op that only `taped_vjp` can go through.
     needs_tape: ClassVar[re.Pattern[str]] = _NEVER
     # Its vmap's keywords for the positions, and those of `Batching` that it takes.

@@ -175,15 +175,26 @@ class Caller:
             return Refusal.ALWAYS
         return Refusal.DATA if is_as_example else Refusal.ARGUMENT
 
+    def _refusal_to_draw(self, levels: Sequence[Level]) -> Refusal:
+        """It is right to refuse, which counts only where nothing more could be batched."""
+        if len(levels) == 1 and all(
+            levels[0].in_dims[i] is not None for i in self.sample.batchable
+        ):
+            return Refusal.UNBATCHABLE
+        self._note("note", "some cases were not tried: vmap cannot draw into an unbatched tensor")
+        return Refusal.ALWAYS
+
     def _cannot_write_at(self, level: Level) -> bool:
         """Whether a write to an input goes wrong at this level, whatever the rule.
 
         Each chunk calls the function anew, and so writes again to an unbatched input. JAX refuses
-        any write to an unbatched reference, even at a level that batches nothing.
+        any write to an unbatched reference, even at a level that batches nothing, and such a
+        level's lanes would each write their own random draw.
         """
         is_unbatched = [dim is None for dim in level.in_dims]
         is_repeated = level.chunk_size and any(is_unbatched[i] for i in self.behaviour.written)
-        return is_repeated or (all(is_unbatched) and not self.framework.mutable)
+        lanes_differ = self.sample.function.batching.randomness == "different"
+        return is_repeated or (all(is_unbatched) and (lanes_differ or not self.framework.mutable))
 
     def _note_fallback(self, first: str) -> None:
         """With the fallback off a call stops at the first op, so the others are looked for once."""
@@ -224,6 +235,8 @@ class Caller:
         refusal = self._refusal(result, arrays, levels)
         if excuse := framework.excuse(result):
             self._note("note", excuse)
+        if framework.shared_draw.search(str(result)):
+            refusal = self._refusal_to_draw(levels)
         if missing and any(level.size == 0 for level in levels):
             refusal = Refusal.ALWAYS
             self._note("note", "batch size 0 was not tried: the fallback refuses it")

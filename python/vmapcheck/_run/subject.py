@@ -101,9 +101,7 @@ class Subject:
         if moved:
             names = f"`{next(iter(moved))}`" + f" and {len(moved) - 1} more" * (len(moved) > 1)
             reason = "others gave little to compare; `domains` can say which to use"
-            self._note(
-                "note", f"new values for {names} were kept near the example's, since {reason}"
-            )
+            self._note("note", f"values for {names} were kept near the example's, since {reason}")
 
     def notes(self) -> str:
         """Each is JSON in a string, whose escapes can carry any of Python's texts."""

@@ -46,6 +46,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     surplus_axis = _SURPLUS_AXIS
+    shared_draw = re.compile("different inplace randomness on an unbatched tensor")
     needs_tape = re.compile("must override the setup_context")
     dims_keywords = ("in_dims", "out_dims")
     vmap_options = ("randomness",)
