@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,7 @@ from .reach import base_of
 BYTES_FOR_ONE_COST = 4096
 _VALUES_FOR_ONE_COST = 32
 _UNSET = object()
+_call = getattr(operator, "call", partial.__call__)  # from Python 3.11, and quicker
 
 
 def _differ(a: list[Any], b: list[Any]) -> bool:
@@ -194,21 +196,23 @@ class Watch:
     """Tells whether any of some places has changed, many times as quickly as asking each."""
 
     def __init__(self, places: Sequence[Place]) -> None:
-        # An item that moves from one view to the next has to pass the mark between them.
-        self._views = [x for place in places for view in place.views() for x in (view, [_UNSET])]
+        self._views = [view for place in places for view in place.views()]
         self._readers = [reader for place in places for reader in place.readers()]
-        self._values: list[Any] | None = None
+        self.reset()
 
-    def _present_values(self) -> list[Any] | None:
+    def _present_values(self) -> list[Any]:
         try:
-            return [*chain.from_iterable(self._views), *map(partial.__call__, self._readers)]
-        except (AttributeError, ValueError):
-            return None
+            return [*chain.from_iterable(self._filled), *map(_call, self._readers)]
+        except (AttributeError, ValueError):  # a variable has been deleted
+            return [object()]
 
     def has_changed(self) -> bool:
         """Since `reset`."""
-        present = self._present_values()
-        return present is None or self._values is None or _differ(present, self._values)
+        return any(self._empty) or _differ(self._present_values(), self._values)
 
     def reset(self) -> None:
+        # Most are empty, such as a module's hooks, and to ask that is quicker than to iterate.
+        self._empty = [view for view in self._views if not view]
+        # An item that moves from one view to the next has to pass the mark between them.
+        self._filled = [x for view in self._views if view for x in (view, [_UNSET])]
         self._values = self._present_values()

@@ -94,11 +94,12 @@ class Caller:
         function = self.sample.function
         if not levels:
             return function
-        is_held = not levels[0].is_loop and self._has_example_ranks(arrays, levels)
-        if (key := (is_held, *levels)) not in self._vmaps:
+        key = *levels, *[len(array.shape) for array in arrays]
+        if (mapped := self._vmaps.get(key)) is None:
+            is_held = not levels[0].is_loop and self._has_example_ranks(arrays, levels)
             flat = partial(_keeping_structure, function, self.behaviour) if is_held else function
-            self._vmaps[key] = batch(self.framework, flat, levels, function.batching)
-        return self._vmaps[key]
+            mapped = self._vmaps[key] = batch(self.framework, flat, levels, function.batching)
+        return mapped
 
     def _results(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]

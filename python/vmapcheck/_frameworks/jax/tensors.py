@@ -50,8 +50,9 @@ class JaxTensors(Tensors):
             return value
         if self.is_reference(value):
             return value[...]
-        is_array = self.is_convertible(value) or isinstance(value, _NUMBERS)
-        return jax.numpy.array(value) if is_array else None
+        if self.is_convertible(value):
+            return jax.device_put(np.array(value))  # which compiles nothing for its shape
+        return jax.numpy.array(value) if isinstance(value, _NUMBERS) else None
 
     def to_host(self, tensor: Tensor) -> Host:
         data = np.asarray(bare(tensor[...] if self.is_reference(tensor) else tensor))

@@ -26,6 +26,7 @@ _SWITCHES = (
     *("cpu_allow_fp16_reduced_precision_reduction", "math_sdp_allow_fp16_bf16_reduction"),
     *("deterministic_fill_uninitialized_memory", "autograd_fallback_mode"),
 )
+_WITHOUT_OVERRIDES = (torch.Tensor, torch.nn.Parameter)
 _ATTENTION_KERNELS = ("flash", "math", "mem_efficient", "cudnn")
 
 
@@ -107,7 +108,12 @@ def _words_of(tensor: torch.Tensor) -> torch.Tensor:
     strides = [stride * count for stride in tensor.stride()]
     words = torch.empty(0, dtype=_WORDS[size], device=tensor.device)
     offset = tensor.storage_offset() * count
-    return words.set_(tensor.untyped_storage(), offset, (*shape, count), (*strides, 1))
+    words.set_(tensor.untyped_storage(), offset, (*shape, count), (*strides, 1))
+    if not (words.is_contiguous() and words.numel()):
+        return words
+    with suppress(RuntimeError):  # wider words are quicker to compare, if they fit
+        return words.view(-1).view(torch.int64)
+    return words.view(-1)
 
 
 def _has_plain_memory(tensor: torch.Tensor) -> bool:
@@ -127,10 +133,10 @@ class _SavedTensor(Saved):
             self._class, self._grad = type(tensor), _grad_of(tensor)
             self._is_leaf, self._requires_grad = tensor.is_leaf, tensor.requires_grad
             self._words = _words_of(tensor) if _has_plain_memory(tensor) else None
-            self._facts = self._present_facts()
             self._version = (
                 None if tensor.is_inference() else _unsafe_preserve_version_counter(tensor)
             )
+            self._facts = self._present_facts()
             if self._words is not None:
                 self._copy = self._words.clone()
                 self.cost = 2 + self._copy.nbytes // BYTES_FOR_ONE_COST
@@ -139,17 +145,21 @@ class _SavedTensor(Saved):
 
     def _present_facts(self) -> tuple[object, ...]:
         tensor = self.owner
-        version = None if tensor.is_inference() else tensor._version
+        version = tensor._version if self._version else None
         facts = type(tensor), id(_grad_of(tensor)), tensor.requires_grad, version, tensor.dtype
         if self._words is None or type(tensor) is not self._class:
             return facts
-        return *facts, tensor.data_ptr(), tensor.size(), tensor.stride()
+        return facts, tensor.data_ptr(), tensor.size(), tensor.stride()
 
     def has_changed(self) -> bool:
-        with torch._C.DisableTorchFunctionSubclass():
-            if self._present_facts() != self._facts:
-                return True
-        return self._words is not None and not torch.equal(self._words, self._copy)
+        if type(self.owner) in _WITHOUT_OVERRIDES:
+            facts = self._present_facts()
+        else:
+            with torch._C.DisableTorchFunctionSubclass():
+                facts = self._present_facts()
+        if facts != self._facts:
+            return True
+        return self._words is not None and not self._words.equal(self._copy)
 
     def restore(self) -> None:
         tensor = self.owner
