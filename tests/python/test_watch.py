@@ -8,8 +8,14 @@ import pytest
 from vmapcheck._objects.places import ClassAttributes, Entries, Globals, Items, Slot, Watch
 
 
+class Shy(list):
+    def __iter__(self):
+        return iter(())
+
+
 class State:
     def __init__(self):
+        self.shy = Shy([1])
         self.first, self.second, self.empty = [1, 2], [3], []
         self.entries = OrderedDict(a=1, b=2)
         self.namespace = {"known": [], "other": 0}
@@ -19,7 +25,7 @@ class State:
     def places(self):
         contents = vars(CellType)["cell_contents"]
         return [
-            *map(Items, (self.first, self.second, self.empty)),
+            *map(Items, (self.first, self.second, self.empty, self.shy)),
             Entries(self.entries),
             Globals(self.namespace, ["known", "undefined"]),
             Slot(self.cell, contents),
@@ -31,6 +37,7 @@ class State:
 CHANGES = {
     "an item moves to the next list": lambda s: s.second.insert(0, s.first.pop()),
     "an empty list is filled": lambda s: s.empty.append(0),
+    "a list that hides its items grows": lambda s: s.shy.append(2),
     "a list is emptied": lambda s: s.second.clear(),
     "a key is renamed": lambda s: s.entries.update(c=s.entries.pop("b")),
     "entries are reordered": lambda s: s.entries.move_to_end("a"),

@@ -95,7 +95,11 @@ class Items(Place):
         return list(base_of(self.owner).__iter__(self.owner))
 
     def views(self) -> list[Iterable[Any]]:
-        return [self.owner]
+        return [self.owner] if type(self.owner) is base_of(self.owner) else []
+
+    def readers(self) -> list[partial[Any]]:
+        """A subclass may iterate in its own way. While it differs, it seems to change anew."""
+        return [] if self.views() else [partial(lambda: self.has_changed() and object())]
 
     def values_at_stake(self) -> list[Any]:
         """One that had no tensors may be a record of the calls, which its owner wants to read."""

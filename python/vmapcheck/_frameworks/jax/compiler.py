@@ -173,8 +173,11 @@ class JaxCompiler(Compiler):
     def run(
         self, key: Hashable | None, function: Flat, inputs: Sequence[Tensor], *, draft: bool
     ) -> tuple[Tensor, ...]:
-        """An error may come of tracing or compiling, until the call has once gone well that way.
-        So it is tried as a program, then as traced but op by op, and last as it is."""
+        """It is tried as a program, then as traced but op by op, and last as it is.
+
+        An error may come of the way itself. Only a draft takes it for the answer, and only in a way
+        that has gone well before.
+        """
         if isinstance(trace := self._traces.get(key), Exception):
             raise trace
         if draft and key in self._waiting:
@@ -189,7 +192,7 @@ class JaxCompiler(Compiler):
             try:
                 outputs = tuple(tensor.block_until_ready() for tensor in way(*inputs))
             except Exception:
-                if (key, name) in self._proven:
+                if draft and (key, name) in self._proven:
                     raise
             else:
                 self._proven.add((key, name))
