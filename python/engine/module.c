@@ -14,6 +14,7 @@
 enum {
   /* After a crash, a new worker runs the cases before it again. */
   MOST_CRASHES = 6,
+  GROWTH_MIB = 1024,
   STARTUP_SECONDS = 60,
   /* Positions to try on each dimension but the first, where cases are costly. */
   SHORT_SWEEP = 4,
@@ -83,6 +84,7 @@ static bool read_options(session *s, PyObject *keywords, vc_runner_options *opti
                                              .reap = reap,
                                              .startup = STARTUP_SECONDS,
                                              .memory_limit = VC_PYTHON_MEMORY_MIB,
+                                             .most_growth = GROWTH_MIB,
                                              .is_interrupted = is_interrupted,
                                              .user = s}};
   vc_worker_options *workers = &options->workers;

@@ -101,10 +101,10 @@ def test_ctrl_c_leaves_a_partial_summary_and_no_process():
         audit.send_signal(signal.SIGINT)
         out, _ = audit.communicate(timeout=60)
     assert audit.returncode == -signal.SIGINT and "this summary is partial" in out
+    for _ in range(3000):  # the kernel ends it with the audit, and init then reaps it
+        time.sleep(0.01 * Path(f"/proc/{workers[0]}").exists())
     with pytest.raises(ProcessLookupError):
-        for _ in range(3000):  # the kernel ends it with the audit, and init then reaps it
-            os.kill(workers[0], 0)
-            time.sleep(0.01)
+        os.kill(workers[0], 0)
 
 
 def _audit_torch(*patterns, profile="quick", left_out=()):

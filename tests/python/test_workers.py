@@ -74,11 +74,10 @@ def test_a_function_that_hangs_on_its_example_fails(monkeypatch):
 def test_the_limit_on_a_hang_follows_from_the_example(monkeypatch):
     seen = []
     monkeypatch.setattr(isolation, "_estimated_timeout", lambda t: seen.append(t.seconds) or 0.25)
-    first = threading.local  # a class can be sent, and each process has its own attribute
 
     def function(x):
         if not hasattr(sys, "has_compiled"):
-            sys.has_compiled = first
+            sys.has_compiled = True
             time.sleep(0.3)
         return with_rule(lambda: time.sleep(600))(x)
 
@@ -88,6 +87,16 @@ def test_the_limit_on_a_hang_follows_from_the_example(monkeypatch):
         vars(sys).pop("has_compiled", None)
     assert seen[0] >= 0.3
     assert failure.headline == "hangs" and "limit of 1 s" in failure.details
+
+
+@pytest.mark.parametrize(
+    ("seconds", "limit", "passed"),
+    [(10, 2, None), (10, 0.5, "time"), (100, 2, "time")],
+    ids=["kept from a core", "running all along", "asleep"],
+)
+def test_a_busy_machine_makes_no_hang(seconds, limit, passed):
+    run = time.process_time()
+    assert isolation._engine.limit_passed(os.getpid(), seconds * run, limit * run) == passed
 
 
 def test_what_cannot_be_sent_runs_here_without_the_hazards():
@@ -230,6 +239,33 @@ def test_a_template_that_is_killed_is_replaced(tmp_path):
     while Path(f"/proc/{template}/stat").read_text().rpartition(")")[2].split()[0] != "Z":
         time.sleep(0.01)
     assert template not in processes_used(tmp_path).values()
+
+
+def test_a_worker_that_has_grown_is_replaced_between_samples(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")
+
+    def before():
+        (tmp_path / str(os.getpid())).touch()
+        if len(list(tmp_path.iterdir())) == 1 and not hasattr(sys, "hoard"):
+            sys.hoard = b"x" * (1100 << 20)
+
+    assert check(with_rule(before), isolate=True)
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("role", ["vmap", "jvp"])
+def test_a_custom_function_is_sent_with_each_rule_in_its_role(role):
+    negate = mx.custom_function(mx.compile(lambda x: mx.negative(x, stream=stream)))
+    stream = mx.default_stream(mx.default_device())
+    getattr(negate, role)(lambda first, second: (first, second))
+    assert kinds(check(negate, isolate=True)) == ["values"] * (role == "vmap")
+
+
+def test_a_matrix_that_aborts_mlx_is_not_made_here():
+    lock = threading.Lock()
+    matrix = mx.array([[2.0, -0.5], [0.25, -3]])
+    result = vmapcheck.check(lambda a: mx.linalg.inv(a + lock.locked(), stream=mx.cpu), matrix)
+    assert result.ok and "this process" in result.left_out["layouts"]
 
 
 def test_checks_leave_no_files_open():

@@ -56,7 +56,7 @@ def write(tmp_path, monkeypatch):
         return name
 
     yield write_module
-    for file in tmp_path.glob("*.py"):
+    for file in tmp_path.rglob("*.py"):
         sys.modules.pop(file.stem, None)
 
 
@@ -139,7 +139,8 @@ def test_what_a_function_does_to_its_worker_goes_with_it():
     assert passes(spoiling) and passes(lambda x: -x)
 
 
-def test_a_module_that_computes_as_it_is_imported_does_not_hang_a_worker(write):
+@pytest.mark.parametrize("folder", [".", "site-packages"])
+def test_a_module_that_computes_as_it_is_imported_hangs_no_worker(write, folder, tmp_path):
     jnp = pytest.importorskip("jax.numpy")
     text = """
     import jax.numpy as jnp
@@ -147,5 +148,8 @@ def test_a_module_that_computes_as_it_is_imported_does_not_hang_a_worker(write):
     def entry(x):
         return x * WEIGHTS
     """
-    entry = importlib.import_module(write(text, "computing")).entry
-    assert passes(entry, jnp.ones(2))
+    (tmp_path / folder).mkdir(exist_ok=True)
+    sys.path.insert(0, str(tmp_path / folder))  # the fixture puts the path back
+    name = f"computing_{len(folder)}"
+    write(text, f"{folder}/{name}")
+    assert passes(importlib.import_module(name).entry, jnp.ones(2))

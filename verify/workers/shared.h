@@ -14,6 +14,7 @@ typedef struct {
   vc_claim claim;
   vc_watch watch;
   bool ran_short; /* the worker has ended for lack of memory */
+  bool has_grown; /* it has ended between two samples, so that a new one takes its place */
 } vc_slot;
 
 typedef struct {
@@ -23,7 +24,8 @@ typedef struct {
 
 typedef struct {
   _Atomic int64_t next_sample;
-  vc_shard shard; /* the samples of any other are to be passed over */
+  vc_shard shard;      /* the samples of any other are to be passed over */
+  int64_t most_growth; /* in bytes, or 0 */
   int slot_count;
   vc_slot slots[VC_MOST_WORKERS];
   vc_shared_sample samples[];

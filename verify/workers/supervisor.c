@@ -195,6 +195,10 @@ static bool replace(supervisor *s, int index) {
     return true;
   if (slot->ran_short)
     return vc_error_out_of_memory(s->collector->error);
+  if (slot->has_grown) {
+    slot->has_grown = false;
+    return start(s, index);
+  }
   if (is_superseded(s, &slot->claim))
     slot->claim.sample = -1;
   if (slot->claim.sample >= 0)
@@ -321,6 +325,7 @@ static bool with_shared_state(supervisor *s) {
   if (s->shared == MAP_FAILED)
     return fail_on_errno(s, "share memory with workers");
   s->shared->shard = s->collector->shard;
+  s->shared->most_growth = s->options->most_growth << 20;
   s->shared->slot_count = s->slot_count;
   bool ran = run_workers(s);
   for (int slot = 0; slot < s->slot_count; slot++) {

@@ -20,6 +20,7 @@ typedef struct {
   double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */
   bool is_estimate;     /* the timeout is no user's, but an estimate for a plain call */
   int64_t memory_limit; /* in MiB; VC_DEFAULT_MEMORY_MIB */
+  int64_t most_growth;  /* in MiB, after which a worker is replaced between samples; no limit */
   /* These two are called around each pass over the units; a run that selects makes two passes. */
   void (*starting)(void *user);
   void (*finished)(void *user);

@@ -19,6 +19,7 @@ typedef struct {
   vc_shared_state *shared;
   vc_slot *slot;
   vc_worker *worker;
+  int64_t first_memory;
   /* The latest sample's task, and the number of that task's first sample. */
   int task;
   int64_t first_of_task;
@@ -85,6 +86,20 @@ static vc_sample_result *run_claim(server *s) {
   return vc_new_sample_result(claimed->sample, 0, 0, 0);
 }
 
+/* A framework's caches may keep something of every sample. */
+static bool has_grown(const server *s) {
+  int64_t most = s->shared->most_growth;
+  return most && s->shared->next_sample < s->sample_count &&
+         vc_process_memory(getpid()) - s->first_memory - s->slot->watch.engine_bytes > most;
+}
+
+static bool claim_after(server *s, int64_t sample) {
+  if (claim_next_unit(s, sample))
+    return true;
+  s->slot->has_grown = has_grown(s);
+  return !s->slot->has_grown && (claim_new_sample(s) || join_another_worker(s));
+}
+
 /* A claim that is in the slot from the start is that of a worker who died. */
 static bool serve(server *s, int pipe) {
   vc_claim *claimed = &s->slot->claim;
@@ -99,7 +114,7 @@ static bool serve(server *s, int pipe) {
     if (!is_sent)
       return false;
     claimed->sample = -1;
-    has_claim = claim_next_unit(s, sample) || claim_new_sample(s) || join_another_worker(s);
+    has_claim = claim_after(s, sample);
   }
   return true;
 }
@@ -108,7 +123,7 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   /* A crash is a verdict here, and a rule's printing must stay out of the report. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  server s = {.tasks = tasks};
+  server s = {.tasks = tasks, .first_memory = vc_process_memory(getpid())};
   for (int i = 0; i < tasks->count; i++)
     s.sample_count += vc_count_samples(&tasks->items[i]);
   s.shared = mmap(NULL, vc_shared_state_bytes(s.sample_count), PROT_READ | PROT_WRITE, MAP_SHARED,

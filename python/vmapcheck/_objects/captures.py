@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -33,14 +34,19 @@ def _words_in(code: CodeType) -> Iterator[str]:
             yield constant
 
 
+@lru_cache(maxsize=4096)
+def _import_statements(code: CodeType) -> list[str]:
+    """Taking code apart is slow, and every check of a library's function would do it again."""
+    return [step.argval for step in dis.get_instructions(code) if step.opname == "IMPORT_NAME"]
+
+
 def _imported_in(function: FunctionType) -> Iterator[str]:
     """The loaded modules that its own import statements may name, outright or relatively."""
     code, package = function.__code__, function.__globals__.get("__package__")
     has_imports = dis.opmap["IMPORT_NAME"] in code.co_code[::2]
-    for instruction in dis.get_instructions(code) if has_imports else ():
-        if instruction.opname == "IMPORT_NAME":
-            names = instruction.argval, f"{package}.{instruction.argval}".rstrip(".")
-            yield from (name for name in names if isinstance(sys.modules.get(name), ModuleType))
+    for module in _import_statements(code) if has_imports else ():
+        names = module, f"{package}.{module}".rstrip(".")
+        yield from (name for name in names if isinstance(sys.modules.get(name), ModuleType))
 
 
 class Captures:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from contextlib import closing
 from dataclasses import replace
 from typing import NoReturn
@@ -48,9 +49,12 @@ def _unverifiable(function: Function, settings: Settings, problem: UnverifiableE
 
 
 def _run_guarded(make_subjects: SubjectMaker, settings: Settings, cause: str) -> Findings:
-    findings = run(make_subjects, replace(settings, left_out=settings.left_out | _HAZARDS))
+    subjects = make_subjects()
+    # Elements that overlap make a matrix singular.
+    hazards = _HAZARDS | ({"layouts"} if subjects[0].framework.aborts_on_bad_values else set())
+    findings = run(lambda: subjects, replace(settings, left_out=settings.left_out | hazards))
     reason = "they could end or hang this process"
-    findings.summary["why_left_out"] |= dict.fromkeys(sorted(_HAZARDS), reason)
+    findings.summary["why_left_out"] |= dict.fromkeys(sorted(hazards), reason)
     return findings.with_note(
         f"it ran in this process, since a worker could not take it: {cause}. "
         "isolate=False tries here what that left out"
@@ -99,7 +103,10 @@ class _Isolation:
 
     def _run_cases(self, workers: Workers, count: int, subjects: list[Subject]) -> Findings:
         settings = self._settings
+        asked = time.monotonic()
         workers.start_first()
+        # A cold start is no part of the check, and must not use up its time.
+        settings = replace(settings, began=settings.began + time.monotonic() - asked)
         limit = _SECONDS_FOR_FIRST_CALL + (settings.timeout or _DEFAULT_SECONDS_FOR_EXAMPLE)
         trial = workers.await_trial(limit)
         workers.expected = self._require_trust(trial)

@@ -24,7 +24,7 @@ from .._frameworks.base import Framework
 from .._frameworks.sending import Binding, Refuse, by_name, imported
 from .._functions.example import describe_error
 from .._objects.captures import Captures
-from .._objects.origin import is_installed, is_platform, namespace_of
+from .._objects.origin import is_installed, is_platform, namespace_of, package_of
 from .._objects.reach import is_a, reachable
 from . import classes, modules
 from .surroundings import Surroundings
@@ -152,8 +152,19 @@ def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
     setattr(_owner(module, path), name, value)
 
 
-def _may_be_replaced(value: Any, module: str) -> bool:
+def _is_as_defined(value: Any, module: str, name: str) -> bool:
+    """Whether it is a package's own function, under its own name. Most variables are."""
+    if is_a(value, (staticmethod, classmethod, property)):
+        value = value.fget if is_a(value, property) else value.__func__
+    if type(value) is not FunctionType or value.__name__ != name:
+        return False
+    return is_installed(module) and is_installed(value.__globals__.get("__name__"))
+
+
+def _may_be_replaced(value: Any, module: str, name: str) -> bool:
     """An installed package may have been configured or patched. Its other state is its own."""
+    if _is_as_defined(value, module, name):
+        return False
     if is_a(value, ModuleType):
         return not is_installed(module)
     if is_a(value, type):
@@ -203,13 +214,13 @@ def _variables(captures: Captures) -> Iterator[_Variable]:
         module = namespace.get("__name__", "")
         is_loaded = getattr(sys.modules.get(module), "__dict__", None) is namespace
         for name in sorted(names & namespace.keys()) if is_loaded else ():
-            if _may_be_replaced(namespace[name], module):
+            if _may_be_replaced(namespace[name], module, name):
                 yield module, (), name
     for kind in captures.classes:
         module, path = kind.__module__, tuple(kind.__qualname__.split("."))
         for name, value in vars(kind).items() if _owner(module, path) is kind else ():
             is_pythons = name.startswith("_") and name.endswith("_") and name != "__call__"
-            if not is_pythons and _may_be_replaced(value, module):
+            if not is_pythons and _may_be_replaced(value, module, name):
                 yield module, path, name
 
 
@@ -218,6 +229,7 @@ def _assigned_globals(captures: Captures, module: str) -> set[_Variable]:
         (module, (), instruction.argval)
         for function in captures.objects
         if type(function) is FunctionType and function.__globals__.get("__name__") == module
+        if dis.opmap["STORE_GLOBAL"] in function.__code__.co_code[::2]
         for instruction in dis.get_instructions(function)
         if instruction.opname == "STORE_GLOBAL"
     }
@@ -234,6 +246,25 @@ def _values_of_variables(framework: Framework, captures: Captures) -> dict[_Vari
     return values
 
 
+def _captures(framework: Framework, roots: list[object], builders: list[str]) -> Captures:
+    """Through the user's code, the packages that it uses, and those that use the framework.
+
+    What they in turn use, such as SymPy, may be vast, and is no more the user's than NumPy is.
+    """
+    packages: set[str] = set()
+
+    def is_users(module: object) -> bool:
+        if installed := is_installed(module):
+            packages.add(package_of(module))
+        return not installed
+
+    captures = Captures(framework, roots, is_users)
+    if not packages:
+        return captures
+    packages.update(map(package_of, builders))
+    return Captures(framework, roots, lambda m: package_of(m) in packages or not is_installed(m))
+
+
 class Parcel:
     """Each part is pickled by itself, since one can be unpickled only once the last has acted."""
 
@@ -241,14 +272,14 @@ class Parcel:
         self.framework_name = framework.name
         try:
             loaded = modules.loaded()
+            # A worker imports these, whatever the content, and then the `named_modules`.
+            self.installed_modules = modules.builders_on(framework, loaded)
             with modules.sent_whole(loaded):
                 needed = self._pack(framework, content, loaded)
             self.surroundings = Surroundings(loaded)
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
-        # A worker imports both lists. The first is the same whatever the content.
-        self.installed_modules = modules.builders_on(framework, loaded)
-        needed.difference_update(self.installed_modules)
+        needed.difference_update(self.installed_modules, ["cloudpickle.cloudpickle"])
         self.named_modules = [name for name in loaded if name in needed and not is_platform(name)]
         self.size = len(self._content)
 
@@ -259,7 +290,7 @@ class Parcel:
         needed: set[object] = set()
         dumps, value_of = partial(_dumps, framework, homes=needed), partial(_Value.of, framework)
         contexts = framework.contexts()
-        captures = Captures(framework, [content, contexts], lambda module: True)
+        captures = _captures(framework, [content, contexts], self.installed_modules)
         modules.require_sources_unchanged(captures, loaded)
         self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
         self._variables = _values_of_variables(framework, captures)

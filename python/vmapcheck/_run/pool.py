@@ -180,17 +180,20 @@ class _Template:
                 spare.await_start(0)  # without its id it cannot be reaped
             spare.close()
 
-    def prepare_spare(self) -> Process:
+    def _prepare_spare(self) -> Process:
         """A fork shares its memory until it uses it. A rehearsal gets that cost out of the way."""
+        if not self._spare:
+            self._spare = Process(self.process)
+            self._spare.channel.send(("rehearse",))
+        return self._spare
+
+    def offers_spare(self) -> bool:
         with _lock:
-            if not self._spare:
-                self._spare = Process(self.process)
-                self._spare.channel.send(("rehearse",))
-            return self._spare
+            return self._prepare_spare().has_answered()
 
     def take_spare(self) -> Process:
         with _lock:
-            spare, self._spare = self.prepare_spare(), None
+            spare, self._spare = self._prepare_spare(), None
         return spare.await_start()
 
     def depend_on(self, modules: Iterable[str]) -> None:
@@ -242,6 +245,7 @@ class Source:
     def __init__(self, parcel: Parcel) -> None:
         self._parcel = parcel
         self._templates: list[_Template] = []  # the root, and then any branch
+        self._dropped: list[_Template] = []  # they may still have workers of this run
 
     def _branch(self, root: _Template) -> _Template:
         parcel, around = self._parcel, self._parcel.surroundings
@@ -273,6 +277,7 @@ class Source:
             kept: dict[Any, _Template] = _roots if spoiled is root else root.branches
             for key in [key for key, template in kept.items() if template is spoiled]:
                 del kept[key]
+        self._dropped += self._templates
         self._templates = []
 
     def start(self) -> Process:
@@ -288,9 +293,12 @@ class Source:
                 self._drop_last()
                 raise
 
-    def prepare(self) -> Process:
-        """Has the next process forked meanwhile, for this run or a later one."""
-        return self._templates[-1].prepare_spare()
+    def prepare(self) -> bool:
+        """Has the next process forked, for this run or a later one. Says whether it is ready."""
+        return self._templates[-1].offers_spare()
+
+    def close(self) -> None:
+        self._templates, self._dropped = [], []
 
     def load(self, modules: Iterable[str]) -> None:
         """For later workers."""

@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 from .. import _engine
@@ -95,15 +96,17 @@ class Workers:
     def _await(self, topic: str, limit: float) -> Any:
         """What the first worker says on it."""
         first, began = self._all[0], time.monotonic()
-        while (first, topic) not in self._heard:
+        for seconds in chain([0.0], repeat(_SECONDS_BETWEEN_GLANCES)):
+            if self.attend(seconds):
+                self.relay()
+            if (first, topic) in self._heard:
+                break
             if first not in self._speaking.values():
                 code = os.waitstatus_to_exitcode(self.reap(first.pid))
                 killed = code < 0 and f"killed by signal {-code} ({signal.strsignal(-code)})"
                 raise DeathError(killed or f"called exit({code})", was_stopped=False)
             if passed := _engine.limit_passed(first.pid, time.monotonic() - began, limit):
                 raise DeathError(f"stopped at its {passed} limit", was_stopped=True)
-            if self.attend(_SECONDS_BETWEEN_GLANCES):
-                self.relay()
         return self._heard.pop((first, topic))
 
     def start_first(self) -> None:
@@ -121,7 +124,7 @@ class Workers:
         """Slot 0 is filled at once. Help costs more than it saves in a run that is soon over."""
         self._began = min(self._began, time.monotonic())
         is_early = time.monotonic() < self._began + _SECONDS_ALONE
-        if slot and (is_early or not self._source.prepare().has_answered()):
+        if slot and (is_early or not self._source.prepare()):
             return 0
         worker, self._idle = self._idle or self._start(), None
         worker.channel.send((slot, self.keywords), shared, results)
@@ -139,6 +142,7 @@ class Workers:
     def close(self) -> None:
         for worker in self._all:
             worker.close()
+        self._source.close()
         try:
             if is_readable([self._output]):
                 self.relay()
