@@ -87,7 +87,7 @@ def is_of_matrices(domain: Domain | Generator) -> bool:
     return any(word in _OF_SQUARES + _OF_TRIANGLES for word in words)
 
 
-def is_constant(domain: Domain | Generator) -> bool:
+def is_constant(domain: Domain | Generator | None) -> bool:
     return isinstance(domain, Domain) and domain.range is not None and len(set(domain.range)) == 1
 
 

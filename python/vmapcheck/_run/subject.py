@@ -49,6 +49,10 @@ def _drawings(make_samples: Callable[[], Sequence[Sample]]) -> list[Drawing]:
     return [*drawings, Drawing(off_form)] if off_form else drawings
 
 
+def _some_of(names: Sequence[str]) -> str:
+    return f"`{names[0]}`" + f" (and {len(names) - 1} more)" * (len(names) > 1)
+
+
 class Subject:
     """The samples of one function. They are made only where they run, which may be in a worker."""
 
@@ -94,19 +98,23 @@ class Subject:
     def _note(self, topic: str, key: str, text: str = "") -> None:
         self._notes[self._index][topic, key, text] = None
 
-    def _note_moved_inputs(self) -> None:
-        moved = self._drawing.moved()
+    def _note_narrow_guesses(self) -> None:
+        leaves, moved = self._sample.function.leaves, self._drawing.moved()
         for name in filter(moved.get, moved):
             self._note("constant", name)
         if moved:
-            names = f"`{next(iter(moved))}`" + f" and {len(moved) - 1} more" * (len(moved) > 1)
-            reason = "others gave little to compare; `domains` can say which to use"
-            self._note("note", f"values for {names} were kept near the example's, since {reason}")
+            note = f"values for {_some_of([*moved])} were kept near the example's"
+            self._note("note", f"{note}, since others gave little to compare; see `domains`")
+        guesses = self._drawing.guesses
+        lone = [leaves[i].name for i in self._sample.batchable if is_constant(guesses.get(i))]
+        if lone:
+            note = f"{_some_of(lone)} is the same in all lanes, as its example shows no range"
+            self._note("note", f"{note}; `domains` can give it one")
 
     def notes(self) -> str:
         """Each is JSON in a string, whose escapes can carry any of Python's texts."""
         if self._is_described and not self._sample.variant:
-            self._note_moved_inputs()
+            self._note_narrow_guesses()
         return json.dumps([json.dumps(note) for note in self._notes[self._index]])
 
     def _describe_input(self, index: int) -> Record:
@@ -118,9 +126,6 @@ class Subject:
         # JAX refuses an index out of a reference's range only when it is not traced.
         has_reference = any(self.framework.is_reference(x.example) for x in sample.function.leaves)
         is_fragile |= has_reference and not is_inexact(example.dtype)
-        if index not in sample.pinned | sample.domains.keys() and is_constant(domain):
-            note = f"`{leaf.name}` is the same in all lanes, as its example shows no range"
-            self._note("note", f"{note}; `domains` can give it one")
         if index not in sample.pinned and (caveat := self.framework.caveat(leaf.example)):
             self._note("note", caveat)
         if is_constant(domain):
