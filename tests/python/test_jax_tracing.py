@@ -69,6 +69,16 @@ def test_a_rule_of_the_users_is_eager_at_every_in_dim():
     assert [failure.kind for failure in result.failures] == ["values"]
 
 
+@pytest.mark.parametrize("shape", [(4,), (2, 3)])
+def test_a_function_that_is_wrong_only_beside_a_known_value_is_caught(shape):
+    def scaled(x, scale):
+        is_mixed = isinstance(x, jax.core.Tracer) and not isinstance(scale, jax.core.Tracer)
+        return x * scale + is_mixed
+
+    result = vmapcheck.check(scaled, jnp.ones(shape), jnp.ones(shape), unbatched="scale", **SMALL)
+    assert result.failures[0].kind == "values"
+
+
 def test_a_rule_that_needs_values_is_checked_eagerly():
     assert vmapcheck.check(doubling(lambda x: jnp.asarray(np.asarray(x) * 2)), X, **SMALL).ok
     assert not vmapcheck.check(doubling(lambda x: jnp.asarray(np.asarray(x)[::-1] * 2)), X, **SMALL)

@@ -7,6 +7,7 @@ given values, so a share of the cases stays eager.
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -54,20 +55,36 @@ class TracingCaller(Caller):
         self._compiler = compiler = function.compiler
         function.rewind()
         compiler.examine(function, function.fresh_inputs())
+        self._eager_size = None
         if compiler.can_trace and not compiler.has_foreign_rules:
+            extents = {extent for example in function.examples for extent in example.data.shape}
+            usual_size = next(size for size in count(2) if size not in extents)  # as the plan's
+            self._eager_size = function.collective_lanes or usual_size
             self.traced_dimensions = {*AXES} - _SEEN_BY_THE_FUNCTION, AXES
         elif compiler.can_trace:
             self.traced_dimensions = (), AXES if sample.variant else {*AXES} - {"positions"}
+
+    def _is_traced(self, call: Call, levels: Sequence[Level]) -> bool:
+        """Where the loop fails only vmap's error is asked for, and some are raised only eagerly.
+
+        The function cannot tell one batch size from another. So if no rule can, the draft of an
+        eager case at another size than the usual is traced, though its loop is not.
+        """
+        if not all(level.out_dims for level in levels):
+            return False
+        is_other_size = self._eager_size and any(x.size != self._eager_size for x in levels)
+        return call["is_traced"] or bool(call["is_draft"] and is_other_size)
 
     def _traced_as(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level]
     ) -> tuple[Hashable | None, Sequence[Level]]:
         """Traces the call once. Gives the key of its trace, or None, and the trace's levels."""
-        # Where the loop fails only vmap's error is asked for, and some are raised only eagerly.
-        if not call["is_traced"] or not all(level.out_dims for level in levels):
-            return None, levels
-        if call["is_draft"] and not self.sample.function.batching.vmap:
+        is_traced = self._is_traced(call, levels)
+        may_simplify = call["is_draft"] and not self.sample.function.batching.vmap
+        if may_simplify and all(level.out_dims and not level.is_loop for level in levels):
             levels = _simplified(arrays, levels)
+        if not is_traced:
+            return None, levels
         key = *levels, *((array.dtype, array.shape) for array in arrays)
         if not self._compiler.knows(key):
             function = self.sample.function
@@ -78,10 +95,10 @@ class TracingCaller(Caller):
         return key, levels
 
     def prepared(self, calls: Sequence[Call]) -> Sequence[Call]:
-        for count, call in enumerate(calls, 1):
+        for made, call in enumerate(calls, 1):
             key, _ = self._traced_as(call, *parts_of(call))
             if key is None or self._compiler.is_full:
-                return calls[:count]
+                return calls[:made]
         return calls
 
     def _results(
