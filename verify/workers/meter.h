@@ -13,7 +13,7 @@ typedef struct {
   double share;        /* at the last reading */
 } vc_meter;
 
-/* Calls the options' `progress`, at most ten times a second. */
-void vc_read_meter(void *meter);
+/* Calls the options' `progress`, at most ten times a second. `self` is the meter. */
+void vc_read_meter(void *self);
 
 #endif
