@@ -14,7 +14,6 @@ from ._functions import constants
 from ._functions.derivatives import NO_DERIVATIVE
 from ._functions.sample import Sample
 from ._functions.structure import StructureError
-from ._run.drawing import OFF_FORM
 from ._run.runner import Findings, Settings
 
 _MOST_AXES_TO_SKIP = 2
@@ -186,7 +185,6 @@ def _is_warning(record: Mapping[str, Any]) -> bool:
     """docs/python.md has the table. What has not been looked into is taken for the user's."""
     attachments = record.get("attachments", {})
     is_excused = attachments.get("owner", USER) != USER or "loop_died" in attachments
-    is_excused |= attachments.get("variant") == OFF_FORM
     return is_excused and not record["as_given"]
 
 

@@ -293,6 +293,12 @@ def test_an_op_whose_error_the_function_catches_is_not_blamed(torch):
     assert [f.op for f in check(function, torch.randn(3)).failures] == ["torch.Tensor.nonzero"]
 
 
+def test_own_rule_that_is_right_only_on_whole_numbers_fails_from_such_an_example(torch):
+    op = torch_op(torch, lambda x: x.round() * 2)
+    result = check(op, torch.tensor([1.0, -2]), only=["poison"])
+    assert {failure.owner for failure in result.failures} == {"user"} and not result.warnings
+
+
 def test_rounding_in_a_right_rule_is_not_blamed(torch):
     close = torch_op(torch, lambda x: x / 3 * 6.0000005)
     wrong = torch_op(torch, mixing)
