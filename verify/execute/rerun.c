@@ -23,7 +23,7 @@ vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number)
                              .sizes = {1},
                              .on_reference = batch->on_reference,
                              .is_traced = batch->is_traced,
-                             .is_draft = batch->is_draft,
+                             .is_draft = batch->is_draft || batch->is_probe,
                              .draw = batch->draw};
   for (int i = 0; i < count; i++) {
     const vc_lanes *input = &reference->inputs[i];
