@@ -112,12 +112,41 @@ static bool settles(const vc_score *score, vc_verdict draft, vc_traits traits) {
   return !vc_is_failure(draft);
 }
 
+/* Once so many cases have ended in one way, a further one with all that those have in common is
+ * taken to end so too. */
+enum { ENOUGH_CASES = 24 };
+
+/* A failure that was seen only on made-up calls must not stand for the call as given. */
+static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
+  return failure->count >= ENOUGH_CASES && vc_traits_include(*traits, failure->always) &&
+         (failure->as_given || vc_has_trait(&failure->always, VC_TRAIT_NO_LANES) ||
+          vc_has_trait(&failure->always, VC_TRAIT_POISONED));
+}
+
+static bool is_needless(const vc_case_queue *queue, const vc_traits *traits) {
+  const vc_score *score = &queue->score;
+  const vc_task *task = queue->unit.task;
+  if ((traits->words[0] & queue->deadly.words[0]) ||
+      (queue->deadly_dimensions & VC_DIMENSION_BIT(queue->unit.dimension)))
+    return true;
+  if (!vc_has_budget(task) || task->select)
+    return false;
+  for (int i = 0; i < score->failure_count; i++)
+    if (is_foretold(&score->failures[i], traits))
+      return true;
+  return score->counts.skipped >= ENOUGH_CASES && vc_traits_include(*traits, queue->always_skipped);
+}
+
 static void run_group(vc_case_queue *queue) {
   vc_outcome outcomes[VC_MOST_CALLS];
   bool is_called =
       queue->group_count > 0 && vc_call_group(queue->group, queue->group_count, outcomes);
   for (int i = 0; i < queue->group_count && !queue->is_stopped; i++) {
     const vc_grouped_case *grouped = &queue->group[i];
+    if (is_needless(queue, &queue->group_traits[i])) {
+      queue->score.counts.cases_needless++;
+      continue;
+    }
     vc_verdict draft = is_called ? vc_judge_grouped(grouped, &outcomes[i]) : VC_SKIPPED;
     if (is_called && settles(&queue->score, draft, queue->group_traits[i]))
       record(queue, grouped->executor, queue->group_traits[i], draft);
@@ -201,38 +230,12 @@ static void run_case(vc_case_queue *queue, const vc_planned_case *planned) {
     execute_alone(queue, executor, &planned->value.arrangement, planned->traits);
 }
 
-/* Once so many cases have ended in one way, a further one with all that those have in common is
- * taken to end so too. */
-enum { ENOUGH_CASES = 24 };
-
-/* A failure that was seen only on made-up calls must not stand for the call as given. */
-static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
-  return failure->count >= ENOUGH_CASES && vc_traits_include(*traits, failure->always) &&
-         (failure->as_given || vc_has_trait(&failure->always, VC_TRAIT_NO_LANES) ||
-          vc_has_trait(&failure->always, VC_TRAIT_POISONED));
-}
-
-static bool is_needless(const vc_case_queue *queue, const vc_planned_case *planned) {
-  const vc_score *score = &queue->score;
-  const vc_task *task = queue->unit.task;
-  if ((planned->traits.words[0] & queue->deadly.words[0]) ||
-      (queue->deadly_dimensions & VC_DIMENSION_BIT(planned->dimension)))
-    return true;
-  if (!vc_has_budget(task) || task->select)
-    return false;
-  for (int i = 0; i < score->failure_count; i++)
-    if (is_foretold(&score->failures[i], &planned->traits))
-      return true;
-  return score->counts.skipped >= ENOUGH_CASES &&
-         vc_traits_include(planned->traits, queue->always_skipped);
-}
-
 /* Counts the case if it is. */
 static bool is_passed_over(vc_case_queue *queue, const vc_planned_case *planned) {
   const vc_task *task = queue->unit.task;
   vc_counts *counts = &queue->score.counts;
   bool is_first = queue->unit.round == VC_FIRST_ROUND;
-  if (is_needless(queue, planned)) {
+  if (is_needless(queue, &planned->traits)) {
     counts->cases_needless++;
   } else if (queue->budget < 0) {
     vc_count_cut_case(counts, planned->dimension);
