@@ -24,7 +24,7 @@ def lanes_seen(example, fn=torch.clone, **options):
             seen.append(x.tolist())
         return fn(x)
 
-    vmapcheck.assert_batches(recording, example, **QUICK, **options)
+    vmapcheck.assert_batches(recording, example, **(QUICK | options))
     return torch.tensor(seen, dtype=example.dtype)
 
 
@@ -193,3 +193,10 @@ def test_a_state_that_each_call_uses_up_is_put_back():
         return x - mean
 
     vmapcheck.assert_batches(centred, torch.randn(3), **QUICK)
+
+
+def test_a_column_of_indices_is_never_spoiled():
+    boxes = torch.tensor([[0.0, 2, 3, 7], [1, 0, 5, 9], [1, 4, 4, 6]])
+    seen = lanes_seen(boxes, profile="default")
+    assert set(seen[..., 0].round(decimals=1).unique().tolist()) == {0, 1}
+    assert len(seen[..., 3].unique()) > 2

@@ -302,8 +302,9 @@ def test_its_right_twin_passes(op):
     assert result.ok and not result.fallback_ops, str(result)
 
 
-def test_a_cache_that_fills_slowly_is_no_leak():
-    cache = deque(maxlen=60)
+@pytest.mark.parametrize("length", [60, 250])
+def test_a_cache_that_fills_slowly_is_no_leak(length):
+    cache = deque(maxlen=length)
 
     def caching(_, in_dims, x):
         cache.append(bytearray(4096))

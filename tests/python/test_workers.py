@@ -1,5 +1,6 @@
 """A default check returns whatever the function does, and says where it ran."""
 
+import copy
 import ctypes
 import os
 import signal
@@ -274,3 +275,11 @@ def test_checks_leave_no_files_open():
     for before_rule in int, crash, int:
         check(with_rule(before_rule))
     assert len(os.listdir("/proc/self/fd")) == before
+
+
+def test_what_python_adds_to_a_class_is_no_record():
+    class Options:
+        pass
+
+    options = Options()
+    assert not where_it_ran(check(with_rule(lambda: copy.copy(options))))

@@ -274,9 +274,10 @@ static int64_t heap_growth_over(vc_executor *executor, int calls, int64_t *in_us
 }
 
 /* A leak grows the heap in every round. So may a cache that is still filling, as malloc's lists of
- * freed blocks do, which it counts as in use; but only a leak keeps its pace over a long run. */
+ * freed blocks do, which it counts as in use; but only a leak keeps its pace over long runs, and no
+ * block is smaller than twice LEAST_BYTES. */
 static bool leaks(vc_executor *executor) {
-  enum { ROUNDS = 4, CALLS = 9, LONG_RUN = 16 * CALLS };
+  enum { ROUNDS = 4, CALLS = 9, LONG_RUN = 16 * CALLS, LONG_RUNS = 3, LEAST_BYTES = 16 };
   int64_t in_use = heap_in_use(vc_subject_of(executor));
   int64_t least = INT64_MAX;
   for (int round = 0; round < ROUNDS; round++) {
@@ -286,10 +287,11 @@ static bool leaks(vc_executor *executor) {
     least = growth < least ? growth : least;
   }
   executor->leaked_bytes = least / CALLS;
-  if (!executor->known_to_leak)
-    executor->known_to_leak =
-        2 * heap_growth_over(executor, LONG_RUN, &in_use) >= least * (LONG_RUN / CALLS);
-  return executor->known_to_leak;
+  int64_t pace = vc_larger(least / CALLS / 2, LEAST_BYTES);
+  for (int run = 0; run < LONG_RUNS && !executor->known_to_leak; run++)
+    if (heap_growth_over(executor, LONG_RUN, &in_use) < pace * LONG_RUN)
+      return false;
+  return executor->known_to_leak = true;
 }
 
 static vc_verdict judge(vc_executor *executor) {

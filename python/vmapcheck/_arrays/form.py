@@ -27,6 +27,7 @@ class Form:
     domain: Domain  # from which the values are drawn
     impose: Callable[[Values], Values]  # on those
     is_whole: bool = False
+    has_index: bool = False  # with any other value there, a kernel may read out of bounds
 
 
 def _normalized(x: Values, axis: int | None) -> Values:
@@ -82,6 +83,14 @@ def _is_count(x: Values) -> bool:
     return bool((np.diff(x.ravel()) == 1).all())
 
 
+def _has_index_column(x: Values) -> bool:
+    """As a table of boxes has, for the image that each is in: it counts from 0."""
+    if x.ndim != 2 or x.shape[1] < 3:
+        return False
+    counts = (x == np.round(x)).all(0) & (x.min(0) == 0) & (x.max(0) < len(x))
+    return bool((counts[0] or counts[-1]) and not counts.all() and x.min() >= 0)
+
+
 def _whole(x: Values, guess: Domain, largest: float) -> Form | None:
     """Each column of a table keeps to its own range, since one may hold an index and the next a
     size. A single row shows no ranges, so only its zeros stay."""
@@ -98,7 +107,7 @@ def _whole(x: Values, guess: Domain, largest: float) -> Form | None:
     else:
         chosen, low, high = is_whole.all() | (x[0] == 0), low * (x[0] != 0), high * (x[0] != 0)
     impose = partial(_rounded, chosen=chosen, low=low, high=high, has_zero=not x.all())
-    return Form(guess, impose, is_whole=True) if chosen.any() else None
+    return Form(guess, impose, True, _has_index_column(x)) if chosen.any() else None
 
 
 def _with_order(x: Values, base: Form, *, is_discrete: bool) -> Form | None:

@@ -131,6 +131,10 @@ class Entries(Place):
 
 
 class ClassAttributes(Place):
+    def has_only_grown(self) -> bool:
+        """Whether all that it had is still as it was."""
+        return not _differ(self.present_values()[: len(self.values)], self.values)
+
     def present_values(self) -> list[Any]:
         return list(chain.from_iterable(vars(self.owner).items()))
 

@@ -228,8 +228,11 @@ class Snapshot:
         return [saved for saved, total in zip(self._everything, totals) if total <= _BUDGET]
 
     def has_changed(self) -> bool:
-        """In any place, whether or not that matters."""
-        return any(place.has_changed() for place in self._groups)
+        """In any place, whether or not that matters. Python itself adds attributes to classes."""
+        return any(
+            not place.has_only_grown() if type(place) is ClassAttributes else place.has_changed()
+            for place in self._groups
+        )
 
     def restore(self) -> None:
         self._restore(self._everything)

@@ -46,9 +46,12 @@ class Drawing:
         guess = self.guesses[index]
         return at_own_scale(self._examples[index], guess) if self._is_network else guess
 
+    def holds_index(self, index: int) -> bool:
+        return index in self.forms and self.forms[index].has_index
+
     def off_form(self) -> Sample | None:
         """The sample without the example's forms, which may be there by chance."""
-        loose = {index: self.guesses[index] for index in self.forms}
+        loose = {i: self.guesses[i] for i in self.forms if not self.holds_index(i)}
         domains = {**self.sample.domains, **loose}
         return replace(self.sample, domains=domains, variant=OFF_FORM) if loose else None
 

@@ -126,6 +126,7 @@ class Subject:
         # JAX refuses an index out of a reference's range only when it is not traced.
         has_reference = any(self.framework.is_reference(x.example) for x in sample.function.leaves)
         is_fragile |= has_reference and not is_inexact(example.dtype)
+        is_fragile |= self._drawing.holds_index(index)
         if index not in sample.pinned and (caveat := self.framework.caveat(leaf.example)):
             self._note("note", caveat)
         if is_constant(domain):

@@ -13,6 +13,7 @@ It tells the caller what it finds as pairs of a topic and a value:
 from __future__ import annotations
 
 import io
+import logging
 import os
 import resource
 import sys
@@ -109,6 +110,8 @@ def work(parcel: Parcel, channel: Channel, output: int) -> None:
     """The parcel has a `SubjectMaker`, and the sample of a user's function or None."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash is a verdict here
     _print_to(output)
+    # JAX logs each error of a callback in full, and many cases are meant to be rejected.
+    logging.getLogger("jax._src.callback").disabled = True
     reporter = _Reporter(channel)
     contexts = ExitStack()  # they last as long as the worker
     try:
