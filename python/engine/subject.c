@@ -33,14 +33,15 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
   PyObject *inputs;
-  if (!vc_read_fields(self->description, "OI(II)bbbbddiib",
+  if (!vc_read_fields(self->description, "OI(II)bbbbddiibi",
                       VC_NAMES("inputs", "dimensions_left_out", "traced", "has_own_comparison",
                                "is_guess", "is_example", "is_exact", "rtol", "atol", "randomness",
-                               "collective_lanes", "is_off_form"),
+                               "collective_lanes", "is_off_form", "most_cases"),
                       &inputs, &sample->dimensions_left_out, &sample->traced_first,
                       &sample->traced_later, &sample->has_own_comparison, &sample->is_guess,
                       &sample->is_example, &sample->is_exact, &sample->rtol, &sample->atol,
-                      &sample->randomness, &sample->collective_lanes, &sample->is_off_form) ||
+                      &sample->randomness, &sample->collective_lanes, &sample->is_off_form,
+                      &sample->most_cases) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   sample->inputs = self->inputs;

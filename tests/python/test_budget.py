@@ -109,3 +109,17 @@ def test_a_time_limit_in_the_first_round_leaves_a_function_unverified():
     assert [failure.kind for failure in result.failures] == ["unverified"]
     assert "time limit" in result.failures[0].details
     assert any("time_limit=0.001" in note and "positions" in note for note in result.notes)
+
+
+def test_a_function_that_is_long_to_compile_gets_fewer_cases():
+    jnp = pytest.importorskip("jax.numpy")
+
+    def long(x, y):
+        for _ in range(2000):
+            x = -x
+        return x + y
+
+    example, skip = (jnp.ones(()), jnp.ones(())), set(vmapcheck.AXES) - {"positions", "poison"}
+    short, result = (vmapcheck.check(fn, *example, skip=skip) for fn in (jnp.add, long))
+    assert result.ok and result.left_out == short.left_out
+    assert result.cases < short.cases and "budget of cases" in str(result)

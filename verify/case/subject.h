@@ -79,6 +79,7 @@ typedef struct {
   /* If lanes exchange values, as in a sum over the batch: a number of them that the function takes.
    * Otherwise 0. */
   int collective_lanes;
+  int most_cases; /* a lower budget, for a function whose every case is costly; or 0 */
 } vc_sample;
 
 /* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an

@@ -90,6 +90,9 @@ void vc_make_plan(vc_plan *plan, const vc_plan_request *request) {
   }
   vc_budget budget = {.bytes = plan->is_large ? vc_sample_budget(request->unit.task) : 0,
                       .cases = plan->has_budget ? CASES_FOR_SWEEP * planning.sweep : 0};
+  int64_t most = vc_has_budget(request->unit.task) ? request->sample->most_cases : 0;
+  if (most > 0 && (budget.cases == 0 || most < budget.cases))
+    budget.cases = most;
   vc_order_cases(&(vc_case_list){request->space, plan->cases, plan->count, plan->starts}, budget,
                  &plan->gaps);
 }

@@ -39,6 +39,7 @@ class Compiler(ABC):
     can_trace = False
     # Under eager vmap, a rule that is not the framework's own would be given values.
     has_foreign_rules = False
+    length = 0  # of the function as the compiler gets it, in lines, or 0 if that is not known
 
     @abstractmethod
     def plainly(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
@@ -46,7 +47,7 @@ class Compiler(ABC):
 
     @abstractmethod
     def examine(self, function: Flat, inputs: Sequence[Tensor]) -> None:
-        """Sets those two attributes."""
+        """Sets those attributes."""
 
     @abstractmethod
     def knows(self, key: Hashable) -> bool: ...

@@ -55,6 +55,7 @@ def _keeping_structure(
 class Caller:
     # The dimensions of the plan whose cases are traced, in its first round and in its second.
     traced_dimensions: tuple[Collection[str], Collection[str]] = (), ()
+    most_cases = 0  # besides the positions and the first round, or 0 for the engine's own budget
 
     def __init__(
         self, sample: Sample, behaviour: Behaviour, note: Callable[[str, str], None]

@@ -186,6 +186,7 @@ class Subject:
             "randomness": RANDOMNESS.index(function.batching.randomness),
             "collective_lanes": function.collective_lanes,
             "is_off_form": sample.variant == OFF_FORM,
+            "most_cases": self._caller.most_cases,
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:

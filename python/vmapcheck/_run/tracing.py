@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 # These vary which arguments are batched, and their values. The function itself can tell no more.
 _SEEN_BY_THE_FUNCTION = {"positions", "ranks", "poison", "bad_indices", "masking"}
+# A function that is longer than this, in lines, gets fewer cases.
+_SHORT = 150
+_LINES_TO_COMPILE = 40_000
 
 
 def _simplified(arrays: Sequence[Strided], levels: Sequence[Level]) -> list[Level]:
@@ -56,6 +59,8 @@ class TracingCaller(Caller):
         function.rewind()
         compiler.examine(function, function.fresh_inputs())
         self._eager_size = None
+        if compiler.length > _SHORT:
+            self.most_cases = max(_LINES_TO_COMPILE // compiler.length, 1)
         if compiler.can_trace and not compiler.has_foreign_rules:
             extents = {extent for example in function.examples for extent in example.data.shape}
             usual_size = next(size for size in count(2) if size not in extents)  # as the plan's

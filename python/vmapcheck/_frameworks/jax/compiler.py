@@ -130,10 +130,15 @@ class JaxCompiler(Compiler):
 
     def examine(self, function: Flat, inputs: Sequence[Tensor]) -> None:
         with suppress(Exception):
-            jaxpr = jax.make_jaxpr(function)(*inputs).jaxpr
-            met = {equation.primitive for equation in _equations(jaxpr, _ALWAYS_TRACED)}
+            trace = jax.make_jaxpr(function)(*inputs)
+            met = {equation.primitive for equation in _equations(trace.jaxpr, _ALWAYS_TRACED)}
             self.has_foreign_rules = not met <= _primitives_in("jax._src.")
             self.can_trace = all(isinstance(tensor, jax.Array) for tensor in inputs)
+            # One equation can stand for hundreds of lines.
+            lowered = jax.jit(partial(jax.core.eval_jaxpr, trace.jaxpr)).lower(
+                trace.consts, *inputs
+            )
+            self.length = lowered.as_text().count("\n")
 
     def knows(self, key: Hashable) -> bool:
         return key in self._traces
