@@ -86,7 +86,7 @@ def test_an_error_of_vmaps_shows_its_nuls_and_surrogates_escaped(mx):
 
 
 def test_agreeing_on_the_example_alone_verifies_nothing(torch):
-    example = torch.tensor([-12.0, 3, 15])
+    example = torch.tensor([-12.5, 3.25, 15.5])
 
     def function(x):
         return torch.where(x == example, x, torch.nan)

@@ -142,7 +142,13 @@ def _spawn(framework: str, channel: int, lifeline: int) -> int:
     actions += [(os.POSIX_SPAWN_OPEN, f, os.devnull, os.O_RDWR, 0) for f in range(3)]
     environment = {"OMP_WAIT_POLICY": "passive", **os.environ}
     return os.posix_spawn(
-        sys.executable, command, environment, file_actions=actions, setpgroup=0, setsigmask=()
+        sys.executable,
+        command,
+        environment,
+        file_actions=actions,
+        setpgroup=0,
+        setsigmask=(),
+        setsigdef=[signal.SIGINT],
     )
 
 
