@@ -94,7 +94,8 @@ static uint64_t digest_of_subject(void *self, int index) {
   const vc_op_subject *subject = &((vc_checking *)self)->ops.subjects[index];
   if (!subject->program)
     return digest_of_op(&subject->entry->op);
-  uint64_t digest = vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
+  uint64_t digest =
+      vc_hash_text(VC_EMPTY_HASH, vc_program_text(subject->host->c, subject->program));
   for (int i = 0; subject->in_dims && i < subject->program->parameter_count; i++)
     digest = vc_hash_text(digest, subject->in_dims[i] == VC_UNBATCHED ? "None" : "0");
   return digest;

@@ -19,7 +19,8 @@ typedef struct {
 static bool scan_dim(vc_scanner *scanner, int *dim) {
   int64_t integer = 0;
   bool is_none = vc_scan_take(scanner, "None") || vc_scan_take(scanner, "none");
-  if (!is_none && (!vc_scan_integer(scanner, &integer) || integer < -INT16_MAX || integer > INT16_MAX))
+  if (!is_none &&
+      (!vc_scan_integer(scanner, &integer) || integer < -INT16_MAX || integer > INT16_MAX))
     return false;
   *dim = is_none ? VC_UNBATCHED : (int)integer;
   return true;

@@ -7,12 +7,14 @@
 
 #define VC_IN_DIMS_OPTION(target, by_default)                                                      \
   {                                                                                                \
-    "in-dims", "D,D,...", "each parameter's batch axis or None, or NAME=D for some (default: " by_default ")",        \
+    "in-dims", "D,D,...",                                                                          \
+        "each parameter's batch axis or None, or NAME=D for some (default: " by_default ")",       \
         .text = (target)                                                                           \
   }
 
 /* A batch axis for each parameter, or each result, from text such as "0,None,-1". One item stands
- * for all, and NULL for "0". In-dims can also be given by name, as in "x=0". The axes are counted from 0. An error goes to the context. */
+ * for all, and NULL for "0". In-dims can also be given by name, as in "x=0". The axes are counted
+ * from 0. An error goes to the context. */
 const int *vc_parse_in_dims(vc_ctx *c, const vc_program *program, const char *text);
 const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *text);
 
