@@ -216,6 +216,8 @@ def check(
             time that the example takes.
     """
     __tracebackhide__ = True
+    if "in_axes" in unknown:
+        raise TypeError("check calls that option in_dims, for every framework")
     for name in unknown:
         raise TypeError(
             f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
@@ -234,7 +236,7 @@ def check(
     sample = make_sample(function, unbatched, domains, compare, in_dims)
     sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
     with function.left_as_found(), shared_file() as trail:
-        sample = replace(sample, trail=trail)
+        sample = replace(sample, trail=trail, is_strict=bool(strict))
         subjects = partial(_subjects, sample, grad=grad)
         findings = isolation.run_check(subjects, sample, settings, isolate=isolate)
     return result_of(sample, settings, findings, strict=strict)

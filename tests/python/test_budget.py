@@ -78,7 +78,7 @@ def test_in_dims_pins_and_groups_as_vmaps_does():
 @pytest.mark.parametrize(
     ("in_dims", "error", "words"),
     [
-        ((0,), ValueError, r"the parts \[0\] for the arguments, and not \[0\], \[1\]"),
+        ((0,), ValueError, "a length of 1 for the arguments, and not 2"),
         (({"w": 0}, 0), ValueError, r"the parts \['w'\] for `tensors`"),
         ((0, [0]), ValueError, "a container for `x`"),
         ((0, "0"), TypeError, "'0' for `x`; it takes a number or None"),

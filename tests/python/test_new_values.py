@@ -200,3 +200,14 @@ def test_a_column_of_indices_is_never_spoiled():
     seen = lanes_seen(boxes, profile="default")
     assert set(seen[..., 0].round(decimals=1).unique().tolist()) == {0, 1}
     assert len(seen[..., 3].unique()) > 2
+
+
+@pytest.mark.parametrize("example", [[1, 4, 9], [1.0, 2.5, 3.0]])
+def test_an_example_in_order_hides_no_wrong_rule(example):
+    class Largest(torch.autograd.Function):
+        forward = staticmethod(lambda x: x.amax(-1))
+        setup_context = staticmethod(lambda *_: None)
+        vmap = staticmethod(lambda info, dims, x: (x.movedim(dims[0], 0)[..., -1].clone(), 0))
+
+    assert not vmapcheck.check(Largest.apply, torch.tensor(example), isolate=False)
+    assert not vmapcheck.check(Largest.apply, torch.tensor(example), strict=True, **QUICK)

@@ -113,6 +113,8 @@ def test_what_cannot_be_sent_runs_here_without_the_hazards():
     result = vmapcheck.check(function, torch.tensor(X), profile="quick")
     assert result.ok and seen == {True}
     assert {axis for axis, why in result.left_out.items() if "this process" in why} == HAZARDS
+    assert where_it_ran(vmapcheck.check(function, torch.tensor(X), strict=True))
+    assert seen == {True, False}
     (note,) = where_it_ran(result)
     assert "lock" in note
     result = vmapcheck.check(function, torch.tensor(X), isolate=False)

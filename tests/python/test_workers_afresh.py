@@ -153,3 +153,24 @@ def test_a_module_that_computes_as_it_is_imported_hangs_no_worker(write, folder,
     name = f"computing_{len(folder)}"
     write(text, f"{folder}/{name}")
     assert passes(importlib.import_module(name).entry, jnp.ones(2))
+
+
+def test_a_rule_that_a_module_registered_before_the_fork_is_still_the_users(tmp_path, monkeypatch):
+    source = """
+        import torch
+
+        torch.library.define("elsewhere::negate", "(Tensor x) -> Tensor")
+        torch.library.impl("elsewhere::negate", "cpu", lambda x: -x)
+        torch.library.register_vmap(
+            "elsewhere::negate", lambda info, dims, x: (-x + 0 * x.max(), dims[0])
+        )
+
+        def entry(x):
+            return torch.ops.elsewhere.negate(x) + 1
+    """
+    (tmp_path / "registering.py").write_text(textwrap.dedent(source))
+    monkeypatch.syspath_prepend(tmp_path)
+    entry = importlib.import_module("registering").entry
+    skip = set(vmapcheck.AXES) - {"positions", "empty_batch"}
+    result = vmapcheck.check(entry, torch.randn(3), skip=skip, isolate=True)
+    assert [failure.owner for failure in result.failures] == ["user"]

@@ -2,8 +2,8 @@
 #ifndef VC_VERIFY_WORKERS_METER_H
 #define VC_VERIFY_WORKERS_METER_H
 
+#include "verify/workers/options.h"
 #include "verify/workers/shared.h"
-#include "verify/workers/supervisor.h"
 
 typedef struct {
   const vc_worker_options *options;

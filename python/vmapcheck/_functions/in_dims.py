@@ -16,6 +16,11 @@ def _parts(prefix: Tree, given: Tree) -> Iterator[tuple[Tree, bool]]:
         yield given, prefix.value is not None
     elif given.node is None:
         raise ValueError(f"in_dims has a container for {name}, which is none")
+    elif isinstance(prefix.value, (tuple, list)) and len(prefix.branches) != len(given.branches):
+        raise ValueError(
+            f"in_dims has a length of {len(prefix.branches)} for {name}, "
+            f"and not {len(given.branches)}"
+        )
     elif list(prefix.node.steps) != list(given.node.steps):
         ours, theirs = (", ".join(tree.steps) for tree in (prefix.node, given.node))
         raise ValueError(f"in_dims has the parts {ours or 'none'} for {name}, and not {theirs}")

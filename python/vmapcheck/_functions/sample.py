@@ -27,6 +27,7 @@ class Sample:
     pinned_paths: tuple[str, ...] = ()
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
+    is_strict: bool = False
     is_example: bool = False  # every lane of every input holds the example's own values
     # If it only repeats the first sample in some special way, the words that say how.
     variant: str = ""

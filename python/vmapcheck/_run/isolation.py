@@ -22,6 +22,7 @@ from .workers import DeathError, Workers
 
 # Their values and sizes are known to end or hang a process, even without vmap.
 _HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking"})
+_RAN_HERE = "it ran in this process, since a worker could not take it: {}"
 _MOST_WORKERS_ON_SUBJECT = 4  # as claim.h has it
 _LARGE_PARCEL_BYTES = 32 << 20
 # A first call may import and compile much, so the example gets this on top of any `timeout`.
@@ -55,10 +56,8 @@ def _run_guarded(make_subjects: SubjectMaker, settings: Settings, cause: str) ->
     findings = run(lambda: subjects, replace(settings, left_out=settings.left_out | hazards))
     reason = "they could end or hang this process"
     findings.summary["why_left_out"] |= dict.fromkeys(sorted(hazards), reason)
-    return findings.with_note(
-        f"it ran in this process, since a worker could not take it: {cause}. "
-        "isolate=False tries here what that left out"
-    )
+    advice = "isolate=False tries here what that left out"
+    return findings.with_note(f"{_RAN_HERE.format(cause)}. {advice}")
 
 
 class _Isolation:
@@ -135,6 +134,8 @@ class _Isolation:
 def run_check(
     make_subjects: SubjectMaker, sample: Sample, settings: Settings, *, isolate: bool | None
 ) -> Findings:
+    if isolate not in (None, True, False):
+        raise TypeError(f"isolate is True, False or None, not {isolate!r}")
     if isolate is not None and not isolate:
         return run(make_subjects, settings)
     if pool.is_isolated:  # as when a module that a worker imports makes a check
@@ -145,4 +146,6 @@ def run_check(
         if isolate:
             raise
         cause = error.cause
+    if sample.is_strict:  # which asks for every difference
+        return run(make_subjects, settings).with_note(_RAN_HERE.format(cause))
     return _run_guarded(make_subjects, settings, cause)

@@ -144,9 +144,10 @@ class Subject:
         }
 
     def _left_out(self) -> Iterable[str]:
-        if self._sample.variant == OFF_FORM:
+        is_off_form = self._sample.variant == OFF_FORM
+        if is_off_form and not self._sample.is_strict:
             return {*AXES} - {"poison", "masking"}
-        if self._sample.variant:
+        if self._sample.variant and not is_off_form:
             return {*AXES} - {"positions"}
         return self._sample.function.batching.left_out(self.framework)
 

@@ -12,6 +12,7 @@ It tells the caller what it finds as pairs of a topic and a value:
 
 from __future__ import annotations
 
+import gc
 import io
 import logging
 import os
@@ -82,6 +83,8 @@ class _Watched:
             try:
                 if name == "notes":  # the engine asks for them last
                     self._reporter.catch_up()
+                if name == "attach":  # blame looks for rules among the objects that are not frozen
+                    gc.unfreeze()
                 return method(*args)
             except BaseException as error:  # noqa: BLE001
                 self._reporter.end_on(error)

@@ -6,7 +6,9 @@ static void plan_ties(vc_planning *plan) {
   enum { TIED_LANES = 16 };
   vc_batch batch = vc_batch_of(plan->sample, 0, TIED_LANES);
   batch.whole_numbers = true;
-  if (vc_dtype_is_float(plan->unit.dtype) && vc_takes_batch_of(plan, TIED_LANES))
+  /* Integers that have lost their form may have no other case. */
+  if ((vc_dtype_is_float(plan->unit.dtype) || plan->sample->is_off_form) &&
+      vc_takes_batch_of(plan, TIED_LANES))
     vc_sweep_sets(plan, batch, 1);
 }
 
