@@ -202,7 +202,7 @@ def test_a_column_of_indices_is_never_spoiled():
     assert len(seen[..., 3].unique()) > 2
 
 
-@pytest.mark.parametrize("example", [[1, 4, 9], [1.0, 2.5, 3.0]])
+@pytest.mark.parametrize("example", [[1, 4, 9, 16, 25, 36], [1.0, 2.5, 3.0, 3.5, 4.25, 5.0]])
 def test_an_example_in_order_hides_no_wrong_rule(example):
     class Largest(torch.autograd.Function):
         forward = staticmethod(lambda x: x.amax(-1))
