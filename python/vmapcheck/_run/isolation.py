@@ -84,7 +84,7 @@ class _Isolation:
         if not trial.error and not own.agrees_with(Trial.of(function)):
             return None
         cause = f"fails there with {trial.error}" if trial.error else "gives another result there"
-        raise CannotSendError(function.framework.unsent(trial.error) or f"the example {cause}")
+        raise CannotSendError(f"the example {cause}")
 
     def _keep_records(self, findings: Findings, workers: Workers) -> Findings:
         """A test may read a list of the calls afterwards. Workers have shown that they are safe."""
@@ -123,6 +123,10 @@ class _Isolation:
                 findings = self._run_cases(workers, _worker_count(len(subjects), parcel), subjects)
         except DeathError as death:
             return self._after_death_on_example(death)
+        except CannotSendError as error:
+            if unsent := framework.unsent(error.cause):
+                raise CannotSendError(unsent) from None
+            raise
         except BaseException as error:
             # Only here can the user's own exception be raised, with its class and traceback.
             if error is workers.raised and not (self._insists or workers.has_lost_one):

@@ -21,12 +21,12 @@ from typing import Any, NoReturn
 
 from .. import _frameworks
 from .._frameworks.base import Framework
-from .._frameworks.sending import Binding, Refuse, by_name, imported
+from .._frameworks.sending import Binding, Refuse, by_name, can_be_imported, imported
 from .._functions.example import describe_error
 from .._objects.captures import Captures
 from .._objects.origin import is_installed, is_platform, namespace_of, package_of
 from .._objects.reach import is_a, reachable
-from . import classes, modules
+from . import classes, modules, scoped
 from .surroundings import Surroundings
 
 _ABSENT = ...
@@ -63,6 +63,24 @@ def _reduce_code(value: object) -> tuple[Any, ...] | None:
     return make, tuple(value.co_filename if part == "<dynamic-code>" else part for part in parts)
 
 
+def _function_in(module: str, make: Callable[..., object], code: CodeType, *rest: object) -> object:
+    return make(code, namespace_of(import_module(module)), *rest)
+
+
+def _with_real_globals(function: FunctionType, usual: Any) -> Any:
+    """For a wrapper that the platform has made, as `jax.checkpoint` does.
+
+    cloudpickle would copy the globals that it names, which may be private caches and registries.
+    """
+    module = str(function.__globals__.get("__name__"))
+    is_shared = is_platform(module) and is_installed(module) and can_be_imported(module)
+    if not is_shared or namespace_of(sys.modules[module]) is not function.__globals__:
+        return usual
+    make, (code, _, *rest), (attributes, slots), *others = usual
+    state = attributes, slots | {"__globals__": {}}
+    return _function_in, (module, make, code, *rest), state, *others
+
+
 @cache
 def _pickler_class() -> Any:
     import cloudpickle
@@ -78,6 +96,8 @@ def _pickler_class() -> Any:
                 self.homes.add(value.__name__ if is_a(value, ModuleType) else value.__module__)
             elif own and own[0] is imported:
                 self.homes.add(own[1][0])
+            elif not own and type(value) is FunctionType:
+                return _with_real_globals(value, usual)
             return classes.reduce(value, usual, self.framework) if is_a(value, type) else usual
 
     return Pickler
@@ -152,6 +172,11 @@ def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
     setattr(_owner(module, path), name, value)
 
 
+def _binding_of(key: _Variable) -> Binding:
+    module, path, name = key
+    return Binding(".".join((module, *path, name)), partial(_read, *key), partial(_write, *key))
+
+
 def _is_as_defined(value: Any, module: str, name: str) -> bool:
     """Whether it is a package's own function, under its own name. Most variables are."""
     if is_a(value, (staticmethod, classmethod, property)):
@@ -209,18 +234,17 @@ def _patches(namespace: dict[str, Any], names: set[str]) -> Iterator[_Variable]:
 
 
 def _variables(captures: Captures) -> Iterator[_Variable]:
+    """The globals and class attributes that a function leads to."""
     for namespace, names in captures.globals:
-        yield from _patches(namespace, names)
         module = namespace.get("__name__", "")
         is_loaded = getattr(sys.modules.get(module), "__dict__", None) is namespace
         for name in sorted(names & namespace.keys()) if is_loaded else ():
-            if _may_be_replaced(namespace[name], module, name):
-                yield module, (), name
+            yield module, (), name
     for kind in captures.classes:
         module, path = kind.__module__, tuple(kind.__qualname__.split("."))
-        for name, value in vars(kind).items() if _owner(module, path) is kind else ():
+        for name in vars(kind) if _owner(module, path) is kind else ():
             is_pythons = name.startswith("_") and name.endswith("_") and name != "__call__"
-            if not is_pythons and _may_be_replaced(value, module, name):
+            if not is_pythons:
                 yield module, path, name
 
 
@@ -237,13 +261,23 @@ def _assigned_globals(captures: Captures, module: str) -> set[_Variable]:
 
 def _values_of_variables(framework: Framework, captures: Captures) -> dict[_Variable, _Value]:
     """Code that makes such a thing as a library's handle on first use is left to make it again."""
-    variables = [key for key in _variables(captures) if key[0] != "__main__"]
-    values = {key: _Value.of(framework, _read(*key)) for key in variables}
+    variables = [key for named in captures.globals for key in _patches(*named)]
+    variables += (k for k in _variables(captures) if _may_be_replaced(_read(*k), k[0], k[2]))
+    values = {key: _Value.of(framework, _read(*key)) for key in variables if key[0] != "__main__"}
     unsent = {key for key, value in values.items() if value.pickled is None}
     for module in {key[0] for key in unsent}:
         if unsent & (assigned := _assigned_globals(captures, module)):
             values = {key: value for key, value in values.items() if key not in assigned}
     return values
+
+
+def _scoped_bindings(framework: Framework, captures: Captures) -> Iterator[tuple[str, Binding]]:
+    """Each comes after the module that holds it."""
+    if any(map(scoped.is_scoped, captures.objects)):
+        held = [(key[0], _binding_of(key)) for key in _variables(captures) if key[0] != "__main__"]
+        held += ((framework.name, binding) for binding in framework.bindings(captures))
+        for index, binding in scoped.bindings([holder for _, holder in held]):
+            yield held[index][0], binding
 
 
 def _captures(framework: Framework, roots: list[object], builders: list[str]) -> Captures:
@@ -295,6 +329,10 @@ class Parcel:
         self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
         self._variables = _values_of_variables(framework, captures)
         self._packages_own = set(filter(_is_packages_own, self._variables))
+        self._scoped = [
+            (module, dumps(binding), value_of(binding.read()))
+            for module, binding in _scoped_bindings(framework, captures)
+        ]
         # A class brings its entry in the pytree registry.
         nodes = [kind for kind in captures.classes if framework.registration(kind)]
         self._content = dumps(
@@ -313,11 +351,10 @@ class Parcel:
 
     def _set_variables(self, framework: Framework, refuse: Refuse) -> None:
         for key, value in self._variables.items():
-            module, path, name = key
+            module, path, _ = key
             if _owner(module, path) is None:
                 continue
-            label = ".".join((module, *path, name))
-            binding = Binding(label, partial(_read, *key), partial(_write, *key))
+            binding = _binding_of(key)
             try:
                 value.replace(framework, binding)
             except Exception:
@@ -325,7 +362,7 @@ class Parcel:
                     continue
                 if not path:
                     raise
-                binding.write(_Unsent(partial(refuse, _CHANGED.format(label))))
+                binding.write(_Unsent(partial(refuse, _CHANGED.format(binding.label))))
 
     def open(self, stack: ExitStack, end: Callable[[Exception], NoReturn]) -> Any:
         """What was sent. A use of what was not ends the worker, since an error could be caught."""
@@ -342,6 +379,9 @@ class Parcel:
             value.replace(framework, pickle.loads(binding))
         _, content, contexts, guard = pickle.loads(self._content)
         self._set_variables(framework, refuse)
+        for module, binding, value in self._scoped:
+            if module in sys.modules:
+                value.replace(framework, pickle.loads(binding))
         if guard:
             guard(refuse)
         for make_context in contexts:

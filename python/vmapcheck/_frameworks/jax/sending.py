@@ -30,12 +30,12 @@ _received: dict[int, Primitive] = {}
 _homes: WeakKeyDictionary[Primitive, tuple[str, str] | None] = WeakKeyDictionary()
 
 
-def _find_home(primitive: Primitive) -> tuple[str, str] | None:
+def _find_home(wanted: object) -> tuple[str, str] | None:
     """A module and a name that it can be imported by. Its definer is the first to be complete."""
     for module_name, module in sys.modules.copy().items():
         if can_be_imported(module_name):
             for name, value in namespace_of(module).copy().items():
-                if value is primitive:
+                if value is wanted:
                     return module_name, name
     return None
 
@@ -125,6 +125,10 @@ class JaxSending(Sending):
             return _device, (value.platform, value.id)
         if type(value) is release.JITTED:
             return by_name(value) or _reduce_jitted(value)
+        if type(value) is jax.custom_vjp:  # its `__new__` wants arguments that pickle does not give
+            return object.__new__, (jax.custom_vjp,), vars(value)
+        if type(value) is type(jax.default_matmul_precision) and (home := _find_home(value)):
+            return imported, home  # a setting, as one that decorates a function
         if type(value) is getattr(jax, "Ref", None):  # JAX 0.12 cannot unpickle one
             return _reference, (value[...],)
         return None

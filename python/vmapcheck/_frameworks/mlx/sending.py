@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import inspect
 import struct
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import mlx.core as mx
+from mlx.utils import tree_flatten
 
 from ..._arrays.host import Host
 from ..._arrays.layout import is_strided, staged_with
@@ -57,12 +59,41 @@ def _set_rules(function: object, rules: Mapping[str, object]) -> None:
         getattr(function, role)(rule)
 
 
+def _takes_one_argument(function: Any) -> bool:
+    match list(inspect.signature(function).parameters.values()):
+        case [only]:
+            return only.kind in (only.POSITIONAL_ONLY, only.POSITIONAL_OR_KEYWORD)
+    return False
+
+
+def _machine_code_of(function: object) -> bytes:
+    """The address of the C++ that runs a transformed function: the fifth word of its record."""
+    inner, word = _held_by(function)[0], struct.calcsize("P")
+    return ctypes.string_at(id(inner) + type(inner).__basicsize__ + 4 * word, word)
+
+
+def _are_axes(trees: object) -> bool:
+    return {type(leaf) for leaf in dict(tree_flatten(trees)).values()} - {type(None)} == {int}
+
+
 def _reduce_transformed(function: object) -> tuple[Any, ...] | None:
-    """Only `mx.compile` can be told from the other transforms, by its absent inputs and outputs."""
+    """It poses as the function that it wraps, so cloudpickle would send that without the transform.
+
+    A gradient's options cannot be read, but a function of one argument has only one gradient.
+    """
     match _held_by(function):
         case [*_, None, None, body]:
             return mx.compile, (body,)
-    return None
+        case [*_, inputs, outputs, body]:
+            # Otherwise it is compiled with some state, which the body updates just as well alone.
+            return (mx.vmap, (body, inputs, outputs)) if _are_axes([inputs, outputs]) else None
+        case [inner, body] if type(inner).__name__ == "nb_func":  # MLX 0.32.5 does not show it
+            gradients = [mx.grad, mx.value_and_grad] * _takes_one_argument(body)
+            transforms: list[Any] = [mx.checkpoint, *gradients]
+            for transform in transforms:
+                if _machine_code_of(transform(body)) == _machine_code_of(function):
+                    return transform, (body,)
+    raise TypeError("the options of a function that MLX has transformed cannot be read")
 
 
 class MlxSending(Sending):
