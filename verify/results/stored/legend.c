@@ -72,9 +72,9 @@ static int bit_named(const char *name) {
     return -1;
   int first = end == name ? 0 : vc_argument_bit((int)argument, 0);
   int count = end == name ? FIRST_OF_ARGUMENTS : VC_ARGUMENT_TRAITS;
-  for (int bit = first; bit < first + count && name[0]; bit++)
-    if (strcmp(name, name_of(bit).text) == 0)
-      return bit;
+  for (int i = 0; i < count && name[0]; i++)
+    if (strcmp(name, name_of(first + i).text) == 0)
+      return first + i;
   return -1;
 }
 
