@@ -158,6 +158,38 @@ def test_own_rule_at_batch_size_0_does_not_hide_behind_the_framework(torch, plac
     assert result.ok and {warning.owner for warning in result.warnings} == {"torch"}
 
 
+def adding(torch, fault, in_dims):
+    """Its rule applies `fault`, which doubles, only at these in-dims."""
+
+    def rule(info, dims, *inputs):
+        a, b = (x[None] if dim is None else x.movedim(dim, 0) for x, dim in zip(inputs, dims))
+        return (fault if tuple(dims) == in_dims else right)(a + b), 0
+
+    name, schema = f"blame::op{next(SERIAL)}", "(Tensor a, Tensor b) -> Tensor"
+    op = torch.library.custom_op(name, lambda a, b: (a + b) * 2, mutates_args=(), schema=schema)
+    op.register_vmap(rule)
+    return op
+
+
+@pytest.mark.parametrize("in_dims", [(1, 1), (None, 2), (2, 0)])
+def test_own_rule_at_batch_size_0_does_not_hide_at_other_in_dims(torch, in_dims):
+    def checked(fault):
+        op, x = adding(torch, fault, in_dims), torch.randn(3, 4)
+        return check(lambda a, b: op(a, b).reshape(-1), x, x + 1, only=["empty_batch"])
+
+    assert {failure.owner for failure in checked(wrong_if_empty).failures} == {"user"}
+    assert checked(right).ok
+
+
+def test_own_rule_on_poison_does_not_hide_at_other_in_dims(torch):
+    def checked(fault):
+        op, x = adding(torch, fault, (1, 1)), torch.randn(3, 3)
+        return check(lambda a, b: torch.linalg.svdvals(op(a, b)), x, x + 1, only=["poison"])
+
+    assert {failure.owner for failure in checked(spreading_nan).failures} == {"user"}
+    assert checked(right).ok
+
+
 def test_own_rule_is_found_after_an_op_with_no_rule(torch):
     op, lstm = torch_op(torch, mixing), torch.nn.LSTM(2, 3)
     (failure,) = check(lambda x: op(lstm(x)[0]), torch.randn(4, 2)).failures

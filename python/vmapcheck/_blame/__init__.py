@@ -77,7 +77,7 @@ class Blame:
     def _own_fault(self, search: Search) -> Fault | None:
         if (fault := search.own_fault(self._trial)) or self.case.evidence.as_given:
             return fault
-        for relative, ordinary in relatives(self._trial, self.sample.batchable):
+        for relative, ordinary in relatives(self._trial, self.sample):
             if (fault := search.own_fault(relative)) and not search.own_fault(ordinary):
                 return fault
         return None
