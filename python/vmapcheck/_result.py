@@ -40,6 +40,7 @@ _KINDS = {
     "accepts": "error mismatch",
     "shared_write": "error mismatch",
     "distribution": "values",
+    "dependence": "randomness",
     "shared_draw": "randomness",
     "own_draws": "randomness",
     "no_rule": "cannot be batched",

@@ -59,6 +59,20 @@ def unscaled(x, _):
     return drop(x) / 2
 
 
+def cancelling(x):
+    noise = 100 * torch.randn(x.shape)
+    return x + noise - noise
+
+
+def one_draw_a_lane(x, _):
+    return x + torch.randn(len(x), *[1] * (x.dim() - 1))
+
+
+def drop_along(axis, keep=0.5):
+    """One bit of the mask serves a whole axis."""
+    return lambda x, _=None: x * (torch.rand_like(x.narrow(axis, 0, 1)) < keep) / keep
+
+
 X = torch.tensor([[0.3, -1.7, 2.2], [-0.4, 1.1, -2.5]])
 SCALAR = torch.tensor(-1.3)
 
@@ -72,6 +86,9 @@ SCALAR = torch.tensor(-1.3)
         (lambda x: (x.sum(), noisy(x), x.argmax()), X),
         (lambda x: coin(x) * x, SCALAR),
         (with_rule(noisy, noisy_in_another_order), X),
+        (drop_along(-1), X),
+        (with_rule(cancelling, lambda x, _: x + 0), X),
+        (lambda x: (x + 100 * torch.randn(())).softmax(-1), X),
         (lambda x: torch.linalg.solve(dropout(x @ x.T) + torch.eye(2), x), X),
     ],
 )
@@ -113,6 +130,12 @@ def test_every_dimension_of_the_plan_takes_a_random_function():
             "different",
             "randomness",
         ),
+        (noisy, one_draw_a_lane, X, "different", "randomness"),
+        (drop, drop_along(-1), X, "different", "randomness"),
+        (drop, drop_along(-2), X, "different", "randomness"),
+        (lambda x: dropout(x, 0.1), drop_along(-1, 0.9), X, "different", "randomness"),
+        (drop_along(-1), lambda x, _: drop(x), X, "different", "randomness"),
+        (noisy, lambda x, _: x + torch.randn(()), X, "same", "randomness"),
         (noisy, every_lane_draws, X, "same", "randomness"),
         (coin, lambda x, _: coin(x), SCALAR, "same", "randomness"),
         (drop, unscaled, X, "different", "values"),
@@ -142,6 +165,7 @@ def test_what_is_not_random_is_judged_to_its_last_places():
     [
         (noisy, one_draw, "different", "x.shape[1:]", "x.shape"),
         (noisy, every_lane_draws, "same", "return noisy(x)", "return x + torch.randn(x.shape[1:])"),
+        (noisy, one_draw_a_lane, "different", "len(x), *[1] * (x.dim() - 1)", "x.shape"),
         (drop, unscaled, "different", "drop(x) / 2", "drop(x)"),
     ],
 )

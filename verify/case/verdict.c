@@ -21,6 +21,8 @@ static const struct {
     [VC_FAIL_SHARED_WRITE] = {"shared_write", "lanes write to one unbatched tensor, with no error"},
     [VC_FAIL_DISTRIBUTION] = {"distribution",
                               "vmap keeps drawing values that the loop seldom does"},
+    [VC_FAIL_DEPENDENCE] = {"dependence",
+                            "a lane's elements do not share random draws as in the loop"},
     [VC_FAIL_SHARED_DRAW] = {"shared_draw",
                              "lanes share a random draw, but should each have their own"},
     [VC_FAIL_OWN_DRAWS] = {"own_draws", "lanes have their own random draws, but should share one"},

@@ -19,7 +19,8 @@ typedef enum {
   VC_FAIL_NO_RULE,
   VC_FAIL_UNBATCHABLE,
   VC_FAIL_SHARED_WRITE,
-  VC_FAIL_DISTRIBUTION, /* these three are of random functions */
+  VC_FAIL_DISTRIBUTION, /* these four are of random functions */
+  VC_FAIL_DEPENDENCE,
   VC_FAIL_SHARED_DRAW,
   VC_FAIL_OWN_DRAWS,
   VC_FAIL_ALIAS,

@@ -228,6 +228,163 @@ static vc_verdict judge_result(drawing *d, int result) {
   return is_wrong ? VC_FAIL_DISTRIBUTION : VC_PASS_COMPARED;
 }
 
+/* The pairs of parts that are next to each other along one axis of a result. */
+typedef struct {
+  int result;
+  int64_t extent, stride; /* of the axis, in parts */
+  double least_move;      /* anything less may be rounding */
+} neighbours;
+
+/* The loop's first draws say which parts are random. The others are as many as vmap's. */
+enum { SCOUTING_DRAWS = LOOP_DRAWS - VMAP_DRAWS };
+
+/* How far a part moves in the loop. */
+static double range_of(const drawing *d, vc_mismatch at) {
+  double low = INFINITY, high = -INFINITY;
+  for (int i = 0; i < SCOUTING_DRAWS; i++) {
+    double value = vc_part_value(&d->executor->draws[i][at.result], place_of(d, at).lane, at.part);
+    if (isfinite(value))
+      low = fmin(low, value), high = fmax(high, value);
+  }
+  return fmax(high - low, 0);
+}
+
+/* 1 if a part rises from one draw to another, -1 if it falls, and otherwise 0. */
+static int move_of(const neighbours *n, const vc_lanes *from, const vc_lanes *to, int64_t lane,
+                   int64_t part) {
+  double change = value_at(to, lane, part) - value_at(from, lane, part);
+  return (change > n->least_move) - (change < -n->least_move);
+}
+
+/* Two parts that follow from one draw always move the same way, or always opposite ways. */
+static bool move_apart(const neighbours *n, const vc_lanes *draws, int64_t lane, int64_t part) {
+  bool is_alike = true, is_opposite = true;
+  for (int i = 1; i < VMAP_DRAWS; i++)
+    for (int j = 0; j < i; j++) {
+      int move = move_of(n, &draws[j], &draws[i], lane, part);
+      int next = move_of(n, &draws[j], &draws[i], lane, part + n->stride);
+      is_alike &= move == next;
+      is_opposite &= move == -next;
+    }
+  return !is_alike && !is_opposite;
+}
+
+/* As many draws of one result from the loop as from vmap. */
+typedef struct {
+  vc_lanes loop[VMAP_DRAWS], vmap[VMAP_DRAWS];
+} paired_draws;
+
+/* 1 if far more random neighbours move apart in the loop, -1 if far more do under vmap, and
+ * otherwise 0. Only the first `lane_count` lanes are looked at. */
+static int imbalance(const drawing *d, const neighbours *n, const paired_draws *draws,
+                     int64_t lane_count) {
+  enum { MOST_PAIRS = 256, FAR_MORE = 3 };
+  int64_t parts = vc_part_count(draws->vmap), in_loop = 0, in_vmap = 0;
+  for (int64_t lane = 0; lane < lane_count; lane++)
+    for (int64_t part = 0; part < parts; part += (parts / MOST_PAIRS) | 1) {
+      vc_mismatch at = {n->result, lane, part}, next = {n->result, lane, part + n->stride};
+      if (part / n->stride % n->extent == n->extent - 1 ||
+          fmin(range_of(d, at), range_of(d, next)) <= 4 * n->least_move)
+        continue;
+      in_loop += move_apart(n, draws->loop, place_of(d, at).lane, part);
+      in_vmap += move_apart(n, draws->vmap, lane, part);
+    }
+  int64_t slack = lane_count > 1;
+  return (in_loop > FAR_MORE * in_vmap + slack) - (in_vmap > FAR_MORE * in_loop + slack);
+}
+
+/* Fresh draws of the loop. False if one fails, or gives other types. */
+static bool draw_first_lane(drawing *d, int result, vc_lanes *draws) {
+  for (int i = 0; i < VMAP_DRAWS; i++) {
+    vc_rerun rerun = vc_begin_rerun(&d->executor->rounding.reference, 0, 0);
+    rerun.batch.draw = d->next_draw++;
+    const vc_expected *loop = vc_run_on(&rerun, rerun.inputs);
+    if (!loop || loop[result].lanes.lane_bytes != d->vmap[i][result].lane_bytes)
+      return false;
+    draws[i] = loop[result].lanes;
+  }
+  return true;
+}
+
+static bool is_imbalance_confirmed(drawing *d, const neighbours *n, int suspected) {
+  vc_workspace *space = d->executor->rounding.reference.space;
+  bet b = {0};
+  for (bool is_drawn = true; is_drawn && is_open(b);) {
+    paired_draws draws;
+    for (int i = 0; i < VMAP_DRAWS; i++) {
+      if (!draw_vmap(d, i))
+        return false;
+      draws.vmap[i] = d->vmap[i][n->result];
+    }
+    vc_arena_mark mark = space->arena.top;
+    is_drawn = draw_first_lane(d, n->result, draws.loop);
+    int found = is_drawn ? imbalance(d, n, &draws, 1) : 0;
+    play(&b, found == suspected, found == -suspected);
+    vc_arena_rewind(&space->arena, mark);
+  }
+  return is_won(b);
+}
+
+/* The part of the first lane that moves the most. */
+static vc_mismatch widest_part(const drawing *d, int result) {
+  vc_mismatch widest = {result, 0, 0};
+  double most = 0;
+  for (vc_mismatch at = widest; at.part < vc_part_count(&d->vmap[0][result]); at.part++) {
+    double range = range_of(d, at);
+    if (range > most)
+      most = range, widest = at;
+  }
+  return widest;
+}
+
+static double largest_in_first_lane(const vc_lanes *lanes) {
+  double largest = 0;
+  for (int64_t i = 0; !vc_dtype_is_discrete(lanes->first.dtype) && i < vc_part_count(lanes); i++)
+    if (isfinite(vc_part_value(lanes, 0, i)))
+      largest = fmax(largest, fabs(vc_part_value(lanes, 0, i)));
+  return largest;
+}
+
+/* A draw that cancels out, as in `x + r - r`, leaves rounding errors, which may move in any way. */
+static double jitter_of(const vc_executor *executor, int result) {
+  const vc_lanes *lanes = &executor->draws[0][result];
+  if (vc_dtype_is_discrete(lanes->first.dtype))
+    return 0;
+  double largest = largest_in_first_lane(lanes);
+  for (int i = 0; i < executor->tried.batch.sample->input_count; i++)
+    largest = fmax(largest, largest_in_first_lane(&executor->inputs[i]));
+  return fmax(1e-4, vc_last_places(vc_part_dtype(lanes))) * largest;
+}
+
+/* This finds one draw for a whole row where the loop has one for each element, and the reverse. */
+static vc_verdict judge_neighbours(drawing *d, int result) {
+  enum { MOST_LANES = 8 };
+  vc_executor *executor = d->executor;
+  const vc_lanes *given = &d->vmap[0][result];
+  if (vc_part_count(given) < 2)
+    return VC_PASS_COMPARED;
+  vc_mismatch widest = executor->mismatch = widest_part(d, result);
+  double range = range_of(d, widest);
+  neighbours n = {result, .stride = vc_part_count(given),
+                  .least_move = fmax(range / 100, jitter_of(executor, result))};
+  for (int axis = 0; range > n.least_move && axis < given->first.rank; axis++) {
+    paired_draws draws;
+    for (int i = 0; i < VMAP_DRAWS; i++) {
+      draws.loop[i] = executor->draws[SCOUTING_DRAWS + i][result];
+      draws.vmap[i] = d->vmap[i][result];
+    }
+    n.extent = given->first.shape[axis];
+    n.stride /= n.extent;
+    int suspected = imbalance(d, &n, &draws, vc_smaller(given->count, MOST_LANES));
+    if (suspected && !vc_dtype_is_discrete(given->first.dtype))
+      n.least_move =
+          fmax(n.least_move, vc_allowed_difference(&executor->rounding, place_of(d, widest)));
+    if (suspected && is_imbalance_confirmed(d, &n, suspected))
+      return VC_FAIL_DEPENDENCE;
+  }
+  return VC_PASS_COMPARED;
+}
+
 /* From the first lane of one draw to some lane of another. */
 static double distance(const vc_lanes *from, const vc_lanes *to, int64_t lane) {
   double sum = 0;
@@ -302,9 +459,11 @@ vc_verdict vc_judge_draws(vc_executor *executor, vc_vmap_runner *run_vmap) {
       draw_vmap(&d, slot);
   }
   vc_verdict verdict = VC_PASS_COMPARED;
-  for (int i = batch->sample->has_own_comparison ? loop->output_count : 0;
-       i < loop->result_count && !vc_is_failure(verdict); i++)
+  int first_judged = batch->sample->has_own_comparison ? loop->output_count : 0;
+  for (int i = first_judged; i < loop->result_count && !vc_is_failure(verdict); i++)
     verdict = judge_result(&d, i);
+  for (int i = first_judged; i < loop->result_count && !vc_is_failure(verdict); i++)
+    verdict = judge_neighbours(&d, i);
   d.on_copies = true;
   for (int i = 0; i < loop->result_count && !batch->poison.kind && !vc_is_failure(verdict); i++)
     verdict = judge_lanes(&d, i);

@@ -3,6 +3,7 @@
  *
  *   - An element that every draw leaves the same is judged as any other function's is.
  *   - Any other must not keep taking values that it seldom takes in the loop.
+ *   - Neighbours in a lane must move together, or apart, as they do in the loop.
  *   - Lanes that are copies must draw independently, or alike, as the sample says.
  *
  * A few draws only raise a suspicion. It is then put to a bet on fresh ones, which a right rule

@@ -38,6 +38,17 @@ def distribution(stage: Stage) -> Iterator[str]:
     yield f"assert (loop[:-{_SLACK}] <= vmap[{_SLACK}:] + {slack}).all()"
 
 
+def dependence(stage: Stage) -> Iterator[str]:
+    numpy, (_, lane) = stage.program.module("numpy"), _lanes(stage)
+    yield f"loop = {_drawing(stage, stage.plain(lane))}"
+    yield f"vmap = {_drawing(stage, stage.vmap() + _pick(stage, lane))}"
+    yield "loop, vmap = ((i - i.mean(0)) / (i.std(0) + 1e-4 * abs(i).max()) for i in (loop, vmap))"
+    yield "for axis in range(1, loop.ndim):"
+    yield f"    both = [(i * {numpy}.roll(i, 1, axis)).mean(0) for i in (loop, vmap)]"
+    yield '    print("correlation of neighbours\\nloop:", both[0], "\\nvmap:", both[1])'
+    yield "    assert abs(both[0] - both[1]).max() < 0.3"
+
+
 def _two_lanes(stage: Stage) -> Iterator[str]:
     numpy, first, other = stage.program.module("numpy"), *_lanes(stage)
     yield f"vmap = {_drawing(stage, stage.vmap())}  # the lanes' inputs are equal"

@@ -298,6 +298,7 @@ ENDINGS: dict[str, Callable[[Stage], Lines]] = {
     "accepts": _must_raise,
     "shared_write": _must_raise,
     "distribution": draws.distribution,
+    "dependence": draws.dependence,
     "shared_draw": draws.shared_draw,
     "own_draws": draws.own_draws,
     "alias": _alias,
