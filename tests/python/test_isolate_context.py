@@ -116,3 +116,16 @@ def test_an_op_of_the_main_programs_library_is_named_as_the_cause(run):
         refused("the op own::twice, which was defined through", function, torch.ones(2))
     """
     run("torch", main)
+
+
+def test_a_packages_sentinel_keeps_its_identity(run, tmp_path):
+    (tmp_path / "site-packages").mkdir()
+    main = f"""
+    import sys, mlx.core as mx
+    sys.path.append({str(tmp_path / "site-packages")!r})
+    import library
+
+    held = library.MISSING
+    both([], lambda x: -x if held is library.MISSING else None, mx.arange(3.0))
+    """
+    run("mlx", main, **{"site-packages/library": "class Missing: pass\nMISSING = Missing()"})

@@ -63,6 +63,28 @@ def _reduce_code(value: object) -> tuple[Any, ...] | None:
     return make, tuple(value.co_filename if part == "<dynamic-code>" else part for part in parts)
 
 
+def _is_blank(value: object) -> bool:
+    """Whether it has no state: no attributes, and no more room than any plain class gives."""
+    kind = type(value)
+    is_plain = kind.__bases__ == (object,) and kind.__basicsize__ == _Unsent.__basicsize__
+    return is_plain and "__dict__" in vars(kind) and not object.__getattribute__(value, "__dict__")
+
+
+def _sentinel(kind: type, name: str) -> object:
+    """The caller may have put it there in place of something else."""
+    present = getattr(sys.modules.get(kind.__module__), name, None)
+    return present if type(present) is kind and _is_blank(present) else object.__new__(kind)
+
+
+def _reduce_sentinel(value: object) -> tuple[Any, ...] | None:
+    """A package knows such a thing as its `MISSING` by identity, so a copy will not do."""
+    module = type(value).__module__
+    if not (_is_blank(value) and can_be_imported(module) and is_installed(module)):
+        return None
+    held = namespace_of(sys.modules[module]).items()
+    return next(((_sentinel, (type(value), name)) for name, known in held if known is value), None)
+
+
 def _function_in(module: str, make: Callable[..., object], code: CodeType, *rest: object) -> object:
     return make(code, namespace_of(import_module(module)), *rest)
 
@@ -91,6 +113,7 @@ def _pickler_class() -> Any:
 
         def reducer_override(self, value: Any) -> object:
             own = self.framework.reduce(value) or _reduce_unpicklable(value) or _reduce_code(value)
+            own = own or _reduce_sentinel(value)
             usual = own or super().reducer_override(value)
             if usual is NotImplemented and is_a(value, (type, FunctionType, ModuleType)):
                 self.homes.add(value.__name__ if is_a(value, ModuleType) else value.__module__)
