@@ -53,7 +53,7 @@ static vc_spelling name_of(int bit) {
   vc_spelling name;
   int of_arguments = bit - FIRST_OF_ARGUMENTS;
   vc_writer writer = VC_WRITER(name.text);
-  if (of_arguments >= 0)
+  if ((unsigned)bit >= FIRST_OF_ARGUMENTS)
     vc_put(&writer, "%d:%s", of_arguments / VC_ARGUMENT_TRAITS,
            argument_names[of_arguments % VC_ARGUMENT_TRAITS]);
   else if (general_names[bit])
