@@ -61,8 +61,11 @@ static bool claim_next_unit(server *s, int64_t sample) {
 
 /* Waits for room on a sample that another worker has begun. False once none has units left. */
 static bool join_another_worker(server *s) {
+  int64_t last = s->sample_count - 1;
   for (bool may_yet = true; may_yet; usleep(may_yet ? 200 : 0)) {
-    may_yet = false;
+    /* The worker that has drawn the last sample may not show it in its slot yet. */
+    may_yet = last >= 0 && vc_shard_has(s->shared->shard, last) &&
+              s->shared->samples[last].state.next_unit == 0;
     for (int i = 0; i < s->shared->slot_count; i++) {
       int64_t sample = s->shared->slots[i].claim.sample;
       if (sample < 0)
