@@ -154,6 +154,12 @@ static int run_library(const char *const *words) {
   return error.kind == VC_ERROR_RESOURCE ? CANNOT_RUN : error.kind != VC_OK;
 }
 
+/* A command ends by exit(), where LeakSanitizer would blame what libomp abandons in a fork. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) { return "leak:libomp.so\n"; }
+/* NOLINTEND(bugprone-reserved-identifier) */
+
 static int run_command(const char *const *words) {
   char *arguments[32] = {"vmapcheck"};
   int count = 1;
