@@ -82,6 +82,8 @@ def test_in_dims_pins_and_groups_as_vmaps_does():
         (({"w": 0}, 0), ValueError, r"the parts \['w'\] for `tensors`"),
         ((0, [0]), ValueError, "a container for `x`"),
         ((0, "0"), TypeError, "'0' for `x`; it takes a number or None"),
+        ((7, 0), ValueError, r"7 for `tensors\[0\]`, but a batch"),
+        (-7, ValueError, r"-7 for `tensors\[0\]`, but a batch"),
         ((None, None), ValueError, "nothing to batch"),
     ],
 )

@@ -105,6 +105,11 @@ def test_a_wrong_rule_for_a_collective_fails(monkeypatch):
     assert not vmapcheck.check(lambda x: lax.pmax(x, "lanes"), X, isolate=False, **QUICK)
 
 
+def test_without_the_option_the_result_points_to_it():
+    (failure,) = vmapcheck.check(normalized, X).failures
+    assert failure.kind == "unverified" and "axis_name=" in failure.details
+
+
 def test_it_is_refused_for_pytorch():
     with pytest.raises(ValueError, match="axis_name= is for JAX"):
         vmapcheck.check(torch.sin, torch.ones(2), axis_name="lanes")

@@ -60,6 +60,7 @@ BUGS = (
     Bug("mlx_take_transposed", "take", _WRONG),
     Bug("mlx_cross_reversed", "cross|split", _WRONG),
     Bug("jax_approx_max_k_nan", "approx_(max|top)_k", _WRONG),
+    Bug("jax_all_to_all_unbatched", "all_to_all", "(nested )?(shape|raises)"),
     Bug("jax_svd_hangs_on_infinity", "_?svd|_?pinv", ".*(hang|plain_call)"),
     Bug("jax_custom_vmap_jvp_nothing_batched", "jvp of custom_vmap .*", ".*raises (Value|Index)"),
     Bug("jax_custom_vmap_jvp_batches_twice", "jvp of custom_vmap .*", "(nested )?shape"),

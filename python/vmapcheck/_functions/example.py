@@ -95,6 +95,8 @@ def on_the_example() -> Iterator[None]:
         yield
     except Exception as error:
         reason = f"it fails on the example itself, without vmap: {describe_error(error)}"
+        if isinstance(error, NameError) and "unbound axis name" in str(error):
+            reason += "; if vmap is to bind that name, give it as axis_name="
         raise UnverifiableError(reason) from error
 
 

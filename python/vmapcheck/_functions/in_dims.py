@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .._objects.tree import Node, Tree
-from .function import Function
+from .function import Function, Leaf, is_within
 
 
-def _parts(prefix: Tree, given: Tree) -> Iterator[tuple[Tree, bool]]:
+def _parts(prefix: Tree, given: Tree) -> Iterator[tuple[Tree, int | None]]:
     name = f"`{given.path}`" if given.path else "the arguments"
     if prefix.node is None:
         if prefix.value is not None and type(prefix.value) is not int:
             raise TypeError(f"in_dims has {prefix.value!r} for {name}; it takes a number or None")
-        yield given, prefix.value is not None
+        yield given, prefix.value
     elif given.node is None:
         raise ValueError(f"in_dims has a container for {name}, which is none")
     elif isinstance(prefix.value, (tuple, list)) and len(prefix.branches) != len(given.branches):
@@ -29,9 +29,22 @@ def _parts(prefix: Tree, given: Tree) -> Iterator[tuple[Tree, bool]]:
             yield from _parts(*pair)
 
 
+def _require_in_range(dim: int, leaf: Leaf) -> None:
+    rank = leaf.example.ndim + 1
+    if not -rank <= dim < rank:
+        raise ValueError(
+            f"in_dims has {dim} for `{leaf.name}`, but a batch of its example "
+            f"has only the axes {-rank} to {rank - 1}"
+        )
+
+
 def parts_of(function: Function, in_dims: object) -> dict[str, bool]:
     """The path of each part that it has a leaf for, and whether that part may be batched."""
     steps = [f"[{place}]" for place in range(len(function.args))]
     arguments = Tree("", function.args, Node(steps, function.args, tuple), function.arguments)
-    parts = _parts(function.framework.tree(in_dims), arguments)
-    return {part.path: is_batched for part, is_batched in parts}
+    dims = {part.path: dim for part, dim in _parts(function.framework.tree(in_dims), arguments)}
+    for path, dim in dims.items():
+        for leaf in function.leaves if dim else ():
+            if not path or is_within(leaf.name, path):
+                _require_in_range(dim or 0, leaf)
+    return {path: dim is not None for path, dim in dims.items()}
