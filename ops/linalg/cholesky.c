@@ -62,7 +62,7 @@ const vc_op vc_cholesky_op = {
     .rule = vc_rule_leading_axis,
     .jvp = cholesky_jvp,
     .samples = VC_SAMPLES("[4, 4] positive_definite", "[2, 3, 3] positive_definite, upper=True",
-                          "[1, 1] positive", "[0, 0]", "[0, 3, 3]",
+                          "[1, 1] positive_definite", "[0, 0]", "[0, 3, 3]",
                           "[3, 3] range(-2, -1) -> not_positive_definite", "[3, 4] -> not_square",
                           "[3] positive -> rank_too_low", "i64[3, 3] -> not_floating"),
 };

@@ -205,7 +205,7 @@ bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes 
   r.form->dtypes = known;
   for (int i = 0; i < signature->argument_count; i++)
     r.form->tensor_counts[i] = VC_ABSENT;
-  *sample = (vc_sample){.user = r.form};
+  *sample = (vc_sample){.user = r.form, .other_dtypes = known};
   read_dtype_prefix(&r);
   return read_arguments(&r) && read_error_name(&r, sample) && assemble(&r, sample);
 }

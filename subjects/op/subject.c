@@ -3,6 +3,23 @@
 #include "base/error.h"
 #include "tensor/context.h"
 
+/* The choices for a text are what each of the op's samples gives it. False if memory is short. */
+static bool gather_choices(const vc_op_subject *op, vc_sample *sample, vc_attribute *attribute) {
+  vc_arena *memory = &op->host->sample_memory;
+  const char **choices = vc_arena_zeroed(memory, (op->own_sample_count + 1) * sizeof *choices);
+  attribute->choices = choices;
+  for (int i = 0; choices && i < op->own_sample_count; i++) {
+    vc_sample other;
+    if (!vc_parse_sample(op->entry->op.samples[i], &op->entry->signature, sample->other_dtypes,
+                         VC_F32, memory, &other, &(vc_error){0}))
+      return false;
+    vc_value value = vc_attribute_for(&other, attribute->argument)->value;
+    if (value.kind == VC_VALUE_TEXT)
+      *choices++ = value.text;
+  }
+  return choices;
+}
+
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   vc_op_subject *op = self;
   const vc_signature *signature = &op->entry->signature;
@@ -17,6 +34,10 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
                         text, error->message);
   if (reform && !vc_apply_reform(*reform, signature, memory, sample))
     return vc_error_out_of_memory(error);
+  for (int i = 0; i < sample->attribute_count; i++)
+    if (signature->arguments[sample->attributes[i].argument].type == VC_PARAMETER_TEXT &&
+        !gather_choices(op, sample, &sample->attributes[i]))
+      return vc_error_out_of_memory(error);
   sample->is_exact = vc_rounds_nothing(op->entry);
   vc_dtypes dtypes = op->subject.dtypes & ((const vc_sample_form *)sample->user)->dtypes;
   if (!dtypes)

@@ -148,12 +148,13 @@ static void move_to_out_dims(fault kind, const vc_subject_call *call, vc_array *
 }
 
 static vc_error_kind run_lanes(mock *m, fault kind, const vc_subject_call *call) {
-  int64_t sizes[VC_MAX_LEVELS] = {1, 1};
+  int64_t sizes[VC_MAX_LEVELS] = {1, 1, 1};
   for (int level = 0; level < call->level_count; level++)
     sizes[level] = m->in_place && is_idle(&call->levels[level]) ? 1 : call->levels[level].size;
   vc_error_kind error = VC_OK;
-  for (int64_t lane = 0; lane < sizes[0] * sizes[1] && !error; lane++) {
-    const int64_t lanes[] = {lane / sizes[1], lane % sizes[1]};
+  for (int64_t lane = 0; lane < sizes[0] * sizes[1] * sizes[2] && !error; lane++) {
+    const int64_t lanes[] = {lane / sizes[2] / sizes[1], lane / sizes[2] % sizes[1],
+                             lane % sizes[2]};
     vc_array x = input_lane(kind, call, 0, lanes);
     vc_array y = input_lane(kind, call, 1, lanes);
     vc_array out = m->output.array;

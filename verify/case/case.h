@@ -68,8 +68,8 @@ typedef enum {
   VC_LAYOUT_COUNT,
 } vc_layout;
 
-/* Where one input, or one bundle of them, lies. The inner position is counted without the outer
- * batch axis. */
+/* Where one input, or one bundle of them, lies. An inner position is counted without the outer
+ * batch axes. */
 typedef struct {
   uint8_t positions[VC_MAX_LEVELS];
   uint8_t layout;
@@ -131,12 +131,41 @@ static inline int64_t vc_input_lanes(const vc_batch *batch, int level, int input
   return vc_is_batched_at(batch, level, input) ? vc_distinct_lanes(batch, level) : 1;
 }
 
-static inline vc_set vc_batched_anywhere(const vc_batch *batch) {
-  return batch->batched[0] | (batch->level_count > 1 ? batch->batched[1] : 0);
+static inline int64_t vc_input_lane_total(const vc_batch *batch, int input) {
+  int64_t total = 1;
+  for (int level = 0; level < batch->level_count; level++)
+    total *= vc_input_lanes(batch, level, input);
+  return total;
 }
 
-static inline int64_t vc_lane_total(const vc_batch *batch) {
-  return batch->sizes[0] * (batch->level_count > 1 ? batch->sizes[1] : 1);
+static inline vc_set vc_batched_anywhere(const vc_batch *batch) {
+  vc_set batched = 0;
+  for (int level = 0; level < batch->level_count; level++)
+    batched |= batch->batched[level];
+  return batched;
+}
+
+/* Lanes are numbered with the innermost level counting fastest. This is how far apart two
+ * neighbours at a level are. */
+static inline int64_t vc_lane_stride(const vc_batch *batch, int level) {
+  int64_t stride = 1;
+  while (++level < batch->level_count)
+    stride *= batch->sizes[level];
+  return stride;
+}
+
+static inline int64_t vc_lane_total(const vc_batch *batch) { return vc_lane_stride(batch, -1); }
+
+static inline int64_t vc_index_at(const vc_batch *batch, int level, int64_t lane) {
+  return lane / vc_lane_stride(batch, level) % batch->sizes[level];
+}
+
+/* Sets `out_dims` to those of each level, and gives whether any is not 0. */
+static inline bool vc_list_out_dims(const vc_arrangement *arrangement, int64_t *out_dims) {
+  bool is_any = false;
+  for (int level = 0; level < VC_MAX_LEVELS; level++)
+    is_any |= (out_dims[level] = arrangement->out_dims[level]) != 0;
+  return is_any;
 }
 
 /* The input's rank as a level sees it, that level's batch axis included. */

@@ -46,6 +46,8 @@ static void put_changed_attribute(vc_writer *writer, const vc_attribute *was,
     vc_put(writer, "default");
   else if (attribute->value.kind == VC_VALUE_REAL)
     vc_put_real(writer, attribute->value.real);
+  else if (attribute->value.kind == VC_VALUE_TEXT)
+    vc_put(writer, "%s", attribute->value.text);
   else if (attribute->value.kind == VC_VALUE_INTS)
     put_joined(writer, attribute->value.ints, ",");
   else
@@ -67,8 +69,8 @@ static void put_batching(vc_writer *writer, const vc_case *tried) {
   }
   vc_put(writer, "/b=");
   put_joined(writer, (vc_ints){batch->sizes, batch->level_count}, ":");
-  int64_t out_dims[] = {arrangement->out_dims[0], arrangement->out_dims[1]};
-  if (out_dims[0] || out_dims[1]) {
+  int64_t out_dims[VC_MAX_LEVELS];
+  if (vc_list_out_dims(arrangement, out_dims)) {
     vc_put(writer, "/out=");
     put_joined(writer, (vc_ints){out_dims, batch->level_count}, ":");
   }

@@ -109,6 +109,12 @@ static bool read_value(reader *in, vc_attribute *attribute) {
     *value = attribute->default_value;
     return attribute->has_default;
   }
+  if (vc_takes_text(attribute)) {
+    size_t length = strcspn(in->at, "/");
+    *value = vc_text(vc_kept_text(in->space, in->at, length));
+    in->at += length;
+    return true;
+  }
   if (value->kind == VC_VALUE_REAL) {
     const char *start = in->at;
     value->real = vc_read_real(&in->at);
@@ -260,7 +266,10 @@ static const char *problem_with(const vc_case *parsed) {
   const vc_batch *batch = &parsed->batch;
   if (batch->level_count == 0 || batch->sizes[0] < 0 || batch->sizes[batch->level_count - 1] < 0)
     return "it needs in= and b=, for as many levels";
-  if (vc_lane_total(batch) > MOST_LANES ||
+  double lanes = 1;
+  for (int level = 0; level < batch->level_count; level++)
+    lanes *= (double)vc_larger(batch->sizes[level], 1);
+  if (lanes > MOST_LANES ||
       vc_largest_lane(batch->sample) > MOST_ELEMENTS / vc_larger(vc_lane_total(batch), 1))
     return "it has too many elements: the limits are 2^24 lanes, and 2^28 elements in an input";
   for (int i = 0; i < vc_count_bundles(batch->sample); i++)
@@ -300,7 +309,7 @@ static bool read_case(reader *in, vc_unit *unit, vc_case *parsed, vc_error *erro
     return false;
   in->sample = vc_sample_copy(in->space, &original);
   in->sample->error = strstr(in->at, "/x") || strstr(in->at, "/@") ? NULL : original.error;
-  *parsed = (vc_case){.batch = {.sample = in->sample, .sizes = {-1, -1}}};
+  *parsed = (vc_case){.batch = {.sample = in->sample, .sizes = {-1, -1, -1}}};
   while (skip(in, "/")) {
     const char *field = in->at;
     if (!read_field(in) || !at_field_end(in))

@@ -71,6 +71,10 @@ vc_ints vc_attribute_ints(const vc_attribute *attribute);
 bool vc_values_equal(vc_value a, vc_value b);
 bool vc_is_at_default(const vc_attribute *attribute);
 
+static inline bool vc_takes_text(const vc_attribute *attribute) {
+  return attribute->value.kind == VC_VALUE_TEXT || attribute->choices;
+}
+
 /* A copy that can be edited. It expects no error, whatever the original did. */
 vc_sample *vc_sample_copy(vc_workspace *space, const vc_sample *sample);
 /* The items of vc_attribute_ints. Only a copy owns them. */

@@ -13,7 +13,7 @@
 #include "verify/case/dimension.h"
 
 #define VC_MAX_INPUTS 64 /* of an op; a function may have any number */
-#define VC_MAX_LEVELS 2
+#define VC_MAX_LEVELS 3
 #define VC_MOST_CALLS 32
 
 /* One lane of a tensor argument. */
@@ -51,6 +51,7 @@ typedef struct {
   vc_value value;
   bool has_default;
   vc_value default_value;
+  const char *const *choices; /* for a text: those that it is known to take, and NULL; optional */
 } vc_attribute;
 
 /* Whether a function draws random numbers, and what vmap is to make of them. */
@@ -68,6 +69,7 @@ typedef struct {
   bool is_off_form;  /* its values lack a form that the example has, which the function may need */
   bool has_own_comparison;      /* the subject's `agrees` judges the values */
   const void *user;             /* the subject's; the engine's variations of a sample keep it */
+  vc_dtypes other_dtypes;       /* that the plain call can be asked whether an input may have */
   bool is_exact;                /* nothing is rounded, so no difference is allowed */
   unsigned dimensions_left_out; /* of the plan, besides the subject's */
   unsigned traced_first, traced_later; /* the dimensions whose cases are traced, in each round */

@@ -28,6 +28,7 @@ static void add_to_argument(vc_traits *traits, int argument, vc_argument_trait t
 }
 
 static void add_batch_traits(vc_traits *traits, const vc_batch *batch) {
+  vc_set batched_outside = 0;
   for (int level = 0; level < batch->level_count; level++) {
     int64_t size = batch->sizes[level];
     vc_add_trait(traits, VC_TRAIT_NO_LANES, size == 0);
@@ -36,9 +37,11 @@ static void add_batch_traits(vc_traits *traits, const vc_batch *batch) {
     vc_add_trait(traits, VC_TRAIT_VAST_BATCH, size > 512);
     vc_add_trait(traits, VC_TRAIT_BATCH_IS_EXTENT, vc_sample_has_extent(batch->sample, size));
     vc_add_trait(traits, VC_TRAIT_IDLE_LEVEL, batch->batched[level] == 0);
+    vc_add_trait(traits, VC_TRAIT_BOTH_LEVELS, (batched_outside & batch->batched[level]) != 0);
+    batched_outside |= batch->batched[level];
   }
   vc_add_trait(traits, VC_TRAIT_NESTED, batch->level_count > 1);
-  vc_add_trait(traits, VC_TRAIT_BOTH_LEVELS, (batch->batched[0] & batch->batched[1]) != 0);
+  vc_add_trait(traits, VC_TRAIT_THREE_LEVELS, batch->level_count > 2);
   vc_add_trait(traits, VC_TRAIT_SEVERAL_BATCHED,
                __builtin_popcountll(vc_batched_anywhere(batch)) > 1);
 }
@@ -75,6 +78,8 @@ static void add_input_traits(vc_traits *traits, const vc_batch *batch, int index
   vc_add_trait(traits, VC_TRAIT_RANKS_DIFFER, input->rank != batch->sample->inputs[0].rank);
   vc_add_trait(traits, VC_TRAIT_EMPTY_LANES, vc_input_count(input) == 0);
   vc_add_trait(traits, VC_TRAIT_MIXED_DTYPES, !input->fixed_dtype && input->dtype != dtype);
+  vc_add_trait(traits, VC_TRAIT_NARROW_INDEX,
+               (input->domain.words & VC_DOMAIN_INDEX) && vc_dtype_size(input->dtype) < 4);
   for (int axis = 0; axis < input->rank; axis++)
     vc_add_trait(traits, VC_TRAIT_LONG_LANES, input->shape[axis] > 16);
 }

@@ -23,6 +23,7 @@ typedef enum {
   VC_TRAIT_SPOILED,
   VC_TRAIT_BAD_INDEX,
   VC_TRAIT_MIXED_DTYPES,
+  VC_TRAIT_THREE_LEVELS,
   VC_TRAIT_FIRST_ORDINARY,
 
   VC_TRAIT_NEGATIVE_INDEX = VC_TRAIT_FIRST_ORDINARY,
@@ -40,6 +41,7 @@ typedef enum {
   VC_TRAIT_RANK_ZERO,
   VC_TRAIT_RANKS_DIFFER,
   VC_TRAIT_EMPTY_LANES,
+  VC_TRAIT_NARROW_INDEX,
   VC_TRAIT_LAYOUT,                                    /* plus a vc_layout */
   VC_TRAIT_DTYPE = VC_TRAIT_LAYOUT + VC_LAYOUT_COUNT, /* plus a vc_dtype */
   /* These two sort cases into those that can be held against each other. */

@@ -1,5 +1,7 @@
 #include "verify/case/workspace.h"
 
+#include <string.h>
+
 #include <sys/mman.h>
 
 /* Each block ends in the total up to and with it, which a rewind therefore restores. */
@@ -31,4 +33,10 @@ bool vc_widen_workspace(vc_workspace *space, size_t bytes) {
     space->most_bytes = total;
   }
   return true;
+}
+
+const char *vc_kept_text(vc_workspace *space, const char *text, size_t length) {
+  char *copy = vc_take(space, 1, length + 1);
+  copy[length] = '\0';
+  return memcpy(copy, text, length);
 }

@@ -32,4 +32,7 @@ static inline void *vc_take(vc_workspace *space, int64_t count, size_t item_size
 /* The bytes of its blocks. */
 int64_t vc_workspace_bytes(const vc_workspace *space);
 
+/* A copy of so many characters, with a NUL after them. */
+const char *vc_kept_text(vc_workspace *space, const char *text, size_t length);
+
 #endif

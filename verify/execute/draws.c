@@ -431,7 +431,7 @@ static vc_verdict judge_lanes(drawing *d, int result) {
   for (int level = 0; spread > 0 && level < batch->level_count; level++) {
     int64_t chunk = level == 0 ? executor->tried.arrangement.chunk_size : 0;
     int64_t index = vc_smaller(vc_larger(chunk, 1), batch->sizes[level] - 1);
-    int64_t lane = index * (level + 1 < batch->level_count ? batch->sizes[1] : 1);
+    int64_t lane = index * vc_lane_stride(batch, level);
     executor->mismatch = (vc_mismatch){result, lane, 0};
     if (lane == 0 || !batch->batched[level])
       continue;

@@ -20,7 +20,8 @@ static vc_verdict compare(vc_lane_judge *judge, const vc_array *inputs, const vc
     input_lanes[i] = as_one_lane(space, &inputs[i]);
   vc_loop_outcome loop = {.results = vc_take(space, judge->result_count, sizeof *loop.results),
                           .result_count = judge->result_count,
-                          .lanes = {1, 1}};
+                          .lanes = {1},
+                          .lane_count = 1};
   for (int i = 0; i < loop.result_count; i++)
     loop.results[i] = (vc_expected){.lanes = as_one_lane(space, &expected[i])};
   vc_rounding rounding = {

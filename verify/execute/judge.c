@@ -24,8 +24,7 @@ static bool lanes_share_a_write(const vc_batch *batch) {
 /* A function may reject some layouts even without vmap, as one does that asks for a view. */
 static bool loop_rejects_own_slices(vc_executor *executor) {
   const char *message = executor->outcome.message ? executor->outcome.message : "";
-  size_t size = strlen(message) + 1;
-  executor->outcome.message = memcpy(vc_take(&executor->case_space, 1, size), message, size);
+  executor->outcome.message = vc_kept_text(&executor->case_space, message, strlen(message));
   vc_loop_outcome own;
   vc_run_loop(&executor->case_space, executor->watch, vc_subject_of(executor),
               &executor->tried.batch, executor->inputs, &executor->tried.arrangement, &own);

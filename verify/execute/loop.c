@@ -24,37 +24,39 @@ static void view_lane(vc_array *lane, const vc_array *whole, int front, int64_t 
   }
 }
 
-static void slice(const looping *state, int input, const int64_t *indices) {
-  const vc_array *whole = &state->placed[input]->by_lane;
-  int front = 0;
-  int64_t offset = 0;
-  for (int level = 0; level < VC_MAX_LEVELS; level++)
-    if (vc_is_batched_at(state->batch, level, input))
-      offset += indices[level] * whole->strides[front++];
-  view_lane(&state->slices[input], whole, front, offset);
-}
-
-static const char *kept_text(const looping *state, const char *text) {
-  size_t size = strlen(text) + 1;
-  return memcpy(vc_take(state->space, 1, size), text, size);
+/* Slices each input at the first so many levels, where `lane` counts the lanes of those alone. */
+static void slice(const looping *state, int level_count, int64_t lane) {
+  int64_t indices[VC_MAX_LEVELS];
+  for (int level = level_count - 1; level >= 0; lane /= state->loop->lanes[level--])
+    indices[level] = lane % state->loop->lanes[level];
+  for (int input = 0; input < state->batch->sample->input_count; input++) {
+    const vc_array *whole = &state->placed[input]->by_lane;
+    int front = 0;
+    int64_t offset = 0;
+    for (int level = 0; level < level_count; level++)
+      if (vc_is_batched_at(state->batch, level, input))
+        offset += indices[level] * whole->strides[front++];
+    view_lane(&state->slices[input], whole, front, offset);
+  }
 }
 
 static void fail(const looping *state, vc_error_kind kind, const char *message) {
   state->loop->error = kind;
-  state->loop->message = kept_text(state, message);
+  state->loop->message = vc_kept_text(state->space, message, strlen(message));
 }
 
 static void expect(const looping *state, const vc_output *output, int written_input) {
   vc_loop_outcome *loop = state->loop;
   vc_expected *result = &loop->results[loop->result_count++];
-  *result = (vc_expected){.promised_alias = output->promised_alias,
-                          .written_input = written_input,
-                          .name = output->name ? kept_text(state, output->name) : NULL,
-                          .summed_like = output->summed_like};
+  *result = (vc_expected){
+      .promised_alias = output->promised_alias,
+      .written_input = written_input,
+      .name = output->name ? vc_kept_text(state->space, output->name, strlen(output->name)) : NULL,
+      .summed_like = output->summed_like};
   loop->are_lanes_coupled |= output->summed_like != 0;
   vc_lanes *lanes = &result->lanes;
   vc_lanes_init(state->space, lanes, output->array.dtype, vc_array_shape(&output->array),
-                loop->lanes[0] * loop->lanes[1]);
+                loop->lane_count);
   if (output->leeway)
     result->leeway = vc_take(state->space, lanes->count * lanes->elements, sizeof(double));
 }
@@ -110,9 +112,7 @@ static void restore_inputs(const looping *state, bool only_written) {
 static void run_lane(const looping *state, const vc_subject *subject, int64_t lane) {
   const vc_batch *batch = state->batch;
   vc_loop_outcome *loop = state->loop;
-  int64_t indices[VC_MAX_LEVELS] = {lane / loop->lanes[1], lane % loop->lanes[1]};
-  for (int i = 0; i < batch->sample->input_count; i++)
-    slice(state, i, indices);
+  slice(state, batch->level_count, lane);
   vc_subject_call call = {.sample = batch->sample,
                           .inputs = state->slices,
                           .on_reference = batch->on_reference,
@@ -154,18 +154,15 @@ static void stack_lanes(const looping *state, const vc_outcome *outcome, int64_t
   }
 }
 
-/* Runs all the lanes of the innermost level, for one lane of any other. Nothing is expected of
+/* Runs all the lanes of the innermost level, for one lane of the others. Nothing is expected of
  * lanes that do not stay in step, or whose number the function does not take. */
 static void run_in_step(const looping *state, const vc_subject *subject, int64_t outer) {
   const vc_batch *batch = state->batch;
   int level = batch->level_count - 1, count = batch->sample->input_count;
   int *in_dims = vc_take(state->space, count, sizeof *in_dims);
-  for (int i = 0; i < count; i++) {
-    const vc_array *whole = &state->placed[i]->by_lane;
-    int front = level > 0 && vc_is_batched_at(batch, 0, i);
-    view_lane(&state->slices[i], whole, front, front ? outer * whole->strides[0] : 0);
+  slice(state, level, outer);
+  for (int i = 0; i < count; i++)
     in_dims[i] = vc_is_batched_at(batch, level, i) ? 0 : VC_UNBATCHED;
-  }
   vc_batching lanes = {state->loop->lanes[level], in_dims, .is_loop = true};
   vc_subject_call call = {batch->sample, state->slices, &lanes, .level_count = 1};
   vc_outcome outcome = {0};
@@ -181,9 +178,11 @@ static void run_in_step(const looping *state, const vc_subject *subject, int64_t
 /* Gives each lane the sum over one level. The loop's lanes may stand for more, or for none. */
 static void sum_over_level(const looping *state, int level, const vc_lanes *lanes) {
   const int64_t *counts = state->loop->lanes;
-  int64_t stride = level == 0 ? counts[1] : 1;
-  for (int64_t other = 0; other < counts[1 - level]; other++) {
-    int64_t first = level == 0 ? other : other * counts[1];
+  int64_t stride = 1;
+  for (int inner = level + 1; inner < state->batch->level_count; inner++)
+    stride *= counts[inner];
+  for (int64_t other = 0; other < lanes->count / counts[level]; other++) {
+    int64_t first = other / stride * stride * counts[level] + other % stride;
     for (int64_t part = 0; part < vc_part_count(lanes); part++) {
       double sum = 0;
       for (int64_t i = 0; i < state->batch->sizes[level]; i++)
@@ -213,18 +212,19 @@ void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject
                    .placed = vc_take(space, input_count, sizeof(vc_placed *)),
                    .slices = vc_take(space, input_count, sizeof(vc_array)),
                    .loop = loop};
-  *loop = (vc_loop_outcome){0};
-  for (int level = 0; level < VC_MAX_LEVELS; level++)
-    loop->lanes[level] = batch->batched[level] ? vc_distinct_lanes(batch, level) : 1;
+  *loop = (vc_loop_outcome){.lane_count = 1};
   int innermost = batch->level_count - 1;
   bool in_step = loop->are_lanes_coupled = batch->sample->collective_lanes && !batch->is_probe;
-  if (in_step)
-    loop->lanes[innermost] = vc_larger(batch->sizes[innermost], 1);
+  for (int level = 0; level <= innermost; level++)
+    loop->lane_count *= loop->lanes[level] =
+        in_step && level == innermost ? vc_larger(batch->sizes[level], 1)
+        : batch->batched[level]       ? vc_distinct_lanes(batch, level)
+                                      : 1;
   for (int i = 0; i < input_count; i++)
     state.placed[i] = vc_place(space, batch, loop->lanes, i, &inputs[i],
                                arrangement ? vc_placement_of(batch, arrangement, i)
                                            : (vc_placement){{0}, VC_LAYOUT_PLAIN});
-  int64_t calls = loop->lanes[0] * loop->lanes[1] / (in_step ? loop->lanes[innermost] : 1);
+  int64_t calls = loop->lane_count / (in_step ? loop->lanes[innermost] : 1);
   for (int64_t i = 0; i < calls && vc_has_results(loop); i++)
     (in_step ? run_in_step : run_lane)(&state, subject, i);
   restore_inputs(&state, false);

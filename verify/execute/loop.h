@@ -23,6 +23,7 @@ typedef struct {
   int output_count;
   int result_count;
   int64_t lanes[VC_MAX_LEVELS]; /* 1 at a level where nothing is batched */
+  int64_t lane_count;           /* of all levels together */
   bool are_lanes_coupled; /* by a sum over them or a collective, so that none can be run alone */
   bool data_dependent;
   /* Of the first lane to fail. Any kind but argument and data means that the function is broken. */
@@ -45,22 +46,26 @@ static inline bool vc_is_rejection(vc_error_kind kind) {
   return kind == VC_ERROR_ARGUMENT || kind == VC_ERROR_DATA;
 }
 
-/* Which of the loop's lanes a lane of the batch is, counting the inner level fastest. */
+/* Which of the loop's lanes a lane of the batch is. */
 static inline int64_t vc_loop_lane(const vc_loop_outcome *loop, const vc_batch *batch,
                                    int64_t lane) {
   if (batch->level_count == 1)
     return lane < loop->lanes[0] ? lane : lane % loop->lanes[0];
-  int64_t outer = lane / batch->sizes[1];
-  int64_t inner = lane % batch->sizes[1];
-  return outer % loop->lanes[0] * loop->lanes[1] + inner % loop->lanes[1];
+  int64_t found = 0;
+  for (int level = 0; level < batch->level_count; level++)
+    found = found * loop->lanes[level] + vc_index_at(batch, level, lane) % loop->lanes[level];
+  return found;
 }
 
 /* Which of an input's own lanes one of the loop's lanes reads. */
 static inline int64_t vc_input_lane(const vc_loop_outcome *loop, const vc_batch *batch, int input,
                                     int64_t loop_lane) {
-  int64_t inner_count = vc_input_lanes(batch, 1, input);
-  return loop_lane / loop->lanes[1] % vc_input_lanes(batch, 0, input) * inner_count +
-         loop_lane % loop->lanes[1] % inner_count;
+  int64_t found = 0, stride = 1;
+  for (int level = batch->level_count - 1; level >= 0; loop_lane /= loop->lanes[level--]) {
+    found += loop_lane % loop->lanes[level] % vc_input_lanes(batch, level, input) * stride;
+    stride *= vc_input_lanes(batch, level, input);
+  }
+  return found;
 }
 
 /* For a batch that is poisoned. */

@@ -54,7 +54,7 @@ static double ordinary_size(const vc_lanes *lanes) {
 
 vc_noise *vc_noise_of_lane(const vc_reference *reference, vc_noise **all, int64_t lane) {
   const vc_loop_outcome *loop = reference->loop;
-  int64_t lanes = loop->lanes[0] * loop->lanes[1];
+  int64_t lanes = loop->lane_count;
   int64_t together = loop->are_lanes_coupled ? lanes : 1;
   if (!*all)
     *all = take_zeros(reference->space, lanes / together, sizeof **all);

@@ -196,7 +196,7 @@ static bool deserves_more_rounds(const element *e, double actual) {
 static bool may_have_jumped(const element *e, double actual) {
   enum { OTHERS = 2 };
   const vc_reference *reference = &e->rounding->reference;
-  int64_t lanes = reference->loop->lanes[0] * reference->loop->lanes[1];
+  int64_t lanes = reference->loop->lane_count;
   bool is_discrete = vc_dtype_is_discrete(e->dtype);
   double most = is_discrete ? e->magnitude / 4 : e->result->ordinary_size / 100;
   if (!reference->subject->is_function || measured(e).moves || !(fabs(actual - e->value) <= most))

@@ -118,7 +118,7 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
                        const vc_subject *subject, vc_lanes *lanes) {
   const vc_input *input = &batch->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
-                vc_input_lanes(batch, 0, index) * vc_input_lanes(batch, 1, index));
+                vc_input_lane_total(batch, index));
   bool is_drawn = input->domain.words & VC_DOMAIN_DRAWN,
        is_quick = draws_quickly(batch, index, subject);
   double *values = vc_take(space, is_drawn || is_quick ? 0 : lanes->elements, sizeof *values);

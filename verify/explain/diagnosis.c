@@ -19,6 +19,7 @@ static const char *const phrases[VC_TRAIT_LAYOUT] = {
     [VC_TRAIT_SPOILED] = "when one lane is zero or outside its domain",
     [VC_TRAIT_BAD_INDEX] = "when an index is negative or out of range",
     [VC_TRAIT_MIXED_DTYPES] = "when the dtypes differ",
+    [VC_TRAIT_THREE_LEVELS] = "at three levels",
     [VC_TRAIT_NEGATIVE_INDEX] = "when an index is negative",
     [VC_TRAIT_POISONED] = "when a lane holds extreme values",
     [VC_TRAIT_MANY_ELEMENTS] = "on large inputs",
@@ -34,6 +35,7 @@ static const char *const phrases[VC_TRAIT_LAYOUT] = {
     [VC_TRAIT_RANK_ZERO] = "when lanes have rank 0",
     [VC_TRAIT_RANKS_DIFFER] = "when the ranks differ",
     [VC_TRAIT_EMPTY_LANES] = "when lanes are empty",
+    [VC_TRAIT_NARROW_INDEX] = "when indices have 8 or 16 bits",
 };
 
 static const char *const argument_phrases[VC_ARGUMENT_TRAITS] = {

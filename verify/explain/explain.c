@@ -68,11 +68,12 @@ static void put_poison(vc_writer *writer, const vc_batch *batch) {
 static void put_batch(vc_writer *writer, const vc_case *tried) {
   const vc_batch *batch = &tried->batch;
   vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", batch->sizes[0]);
-  if (batch->level_count > 1)
-    vc_put(writer, " then %" PRId64, batch->sizes[1]);
-  for (int level = 0; level < batch->level_count; level++)
-    if (tried->arrangement.out_dims[0] || tried->arrangement.out_dims[1])
-      vc_put(writer, "%s%d", level ? " then " : ", out-dim ", tried->arrangement.out_dims[level]);
+  for (int level = 1; level < batch->level_count; level++)
+    vc_put(writer, " then %" PRId64, batch->sizes[level]);
+  int64_t out_dims[VC_MAX_LEVELS];
+  bool is_moved = vc_list_out_dims(&tried->arrangement, out_dims);
+  for (int level = 0; is_moved && level < batch->level_count; level++)
+    vc_put(writer, "%s%" PRId64, level ? " then " : ", out-dim ", out_dims[level]);
   if (tried->arrangement.chunk_size)
     vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
 }
@@ -157,13 +158,10 @@ static void remark_on_values(const vc_executor *executor, vc_failure *failure) {
   int64_t loop_lane = vc_loop_lane(&executor->loop, batch, wrong.lane);
   int64_t element = wrong.part * expected->elements / vc_part_count(expected);
   char label[48];
-  if (!can_be_batched(batch->sample))
-    snprintf(label, sizeof label, "result");
-  else if (batch->level_count == 1)
-    snprintf(label, sizeof label, "lane %" PRId64, wrong.lane);
-  else
-    snprintf(label, sizeof label, "lane %" PRId64 ", %" PRId64, wrong.lane / batch->sizes[1],
-             wrong.lane % batch->sizes[1]);
+  vc_writer name = VC_WRITER(label);
+  vc_put(&name, "%s", can_be_batched(batch->sample) ? "lane " : "result");
+  for (int level = 0; can_be_batched(batch->sample) && level < batch->level_count; level++)
+    vc_put(&name, "%s%" PRId64, level ? ", " : "", vc_index_at(batch, level, wrong.lane));
   vc_writer writer = add_remark(failure, label);
   put_result_name(&writer, executor, wrong.result);
   if (element >= SHOWN_ELEMENTS)

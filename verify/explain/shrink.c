@@ -27,22 +27,31 @@ typedef edit_result edit_fn(const draft *d, int choice);
 
 static edit_result edited_if(bool changed) { return changed ? EDITED : NOT_APPLICABLE; }
 
+/* Takes one level away. What only it batched is left unbatched, or else goes to the level outside.
+ */
 static edit_result unnest(const draft *d, int choice) {
   vc_batch *batch = d->batch;
-  if (batch->level_count == 1 || choice > 2)
+  int last = batch->level_count - 1;
+  if (last == 0 || choice > 2 * last)
     return EXHAUSTED;
-  vc_set kept = choice == 2 ? vc_batched_anywhere(batch) : batch->batched[choice];
+  int level = choice <= last ? last - choice : choice - last;
+  vc_set inherited = choice <= last ? 0 : batch->batched[level] & ~batch->batched[level - 1];
   for (int i = 0; i < d->bundle_count; i++) {
     uint8_t *positions = d->arrangement->bundles[i].positions;
-    if (choice == 1 || !vc_in_set(batch->batched[0], i))
-      positions[0] = positions[1];
+    if (vc_in_set(inherited, i)) {
+      positions[level - 1] = positions[level];
+      batch->batched[level - 1] |= vc_only(i);
+    }
+    memmove(positions + level, positions + level + 1, (size_t)(last - level));
   }
-  batch->sizes[0] = batch->sizes[choice == 1];
-  batch->batched[0] = kept;
-  batch->batched[1] = 0;
-  batch->level_count = 1;
-  d->arrangement->out_dims[1] = 0;
-  return edited_if(kept != 0);
+  for (; level < last; level++) {
+    batch->sizes[level] = batch->sizes[level + 1];
+    batch->batched[level] = batch->batched[level + 1];
+  }
+  batch->batched[last] = 0;
+  d->arrangement->out_dims[last] = 0;
+  batch->level_count = last;
+  return edited_if(vc_batched_anywhere(batch) != 0);
 }
 
 static edit_result drop_option(const draft *d, int choice) {
@@ -234,9 +243,7 @@ static bool tidy(const draft *d) {
   vc_poison *poison = &batch->poison;
   if (poison->kind == VC_POISON_NONE)
     return batch->masking == VC_MASK_NONE;
-  poison->lane = vc_smaller(
-      poison->lane,
-      vc_input_lanes(batch, 0, poison->input) * vc_input_lanes(batch, 1, poison->input) - 1);
+  poison->lane = vc_smaller(poison->lane, vc_input_lane_total(batch, poison->input) - 1);
   return vc_poison_suits(poison->kind, &d->sample->inputs[poison->input]);
 }
 

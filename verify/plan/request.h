@@ -9,10 +9,12 @@
 typedef struct {
   vc_verdict verdict;      /* VC_PASS_NO_VALUES if it runs, VC_PASS_REJECTED, or worse */
   vc_error_kind rejection; /* with VC_PASS_REJECTED */
+  const char *message;     /* the same; it lasts until the next question */
   bool has_results;        /* it runs, and their shapes do not depend on the values */
-  int output_rank;         /* the greatest, or -1 if there is no output */
-  int64_t largest_result;  /* in elements */
-  double made_size;        /* of the results and intermediates, as size.h reckons it */
+  int output_count;
+  int output_rank;        /* the greatest, or -1 if there is no output */
+  int64_t largest_result; /* in elements */
+  double made_size;       /* of the results and intermediates, as size.h reckons it */
 } vc_answer;
 
 typedef struct {

@@ -146,7 +146,8 @@ void vc_case_test_update(vc_case_test *described, const vc_planned_case *planned
   const vc_case *tried = &planned->value;
   vc_test_argument *parameters = described->parameters;
   vc_key sample = describe_batch(described, planned);
-  const int64_t out_dims[] = {tried->arrangement.out_dims[0], tried->arrangement.out_dims[1]};
+  int64_t out_dims[VC_MAX_LEVELS];
+  vc_list_out_dims(&tried->arrangement, out_dims);
   parameters[PLAN_AXIS].value =
       vc_key_then_word(0, vc_whole(vc_dimension_name(planned->dimension)));
   parameters[IN_DIMS].value = in_dims_of(tried);

@@ -272,6 +272,8 @@ static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
   vc_answer answer = {.verdict = vc_load_batch(executor, &lane), .output_rank = -1};
   const vc_loop_outcome *loop = &executor->loop;
   answer.rejection = vc_is_rejection(loop->error) ? loop->error : VC_OK;
+  answer.message = loop->message;
+  answer.output_count = loop->output_count;
   answer.has_results = vc_has_results(loop);
   answer.made_size = executor->watch->measures.made_size;
   for (int i = 0; i < loop->result_count && !loop->error; i++) {

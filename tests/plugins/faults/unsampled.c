@@ -28,7 +28,7 @@ static void reverses_full_vectors_rule(vc_ctx *c, const vc_call *call, vc_batche
 FAULT(reverses_full_vectors, ON_ONE_TENSOR, .decompose = row_totals, .samples = VC_SAMPLES("[3]"));
 
 static void totals(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_require_rank(call, 0, 1, 4);
+  vc_require_rank(call, 0, 1, VC_MAX_RANK);
   out[0] = vc_sum(c, vc_tensor_arg(call, 0), vc_ints_arg(call, 1), false);
 }
 

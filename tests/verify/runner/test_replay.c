@@ -36,7 +36,7 @@ static void malformed_ids_are_refused(void **state) {
       "/f32/s0/in=3/b=2",
       "/f32/s0/in=0,0/b=2",
       "/f32/s0/in=0:0/b=2",
-      "/f32/s0/in=0:0:0/b=2:2:2",
+      "/f32/s0/in=0:0:0:0/b=2:2:2:2",
       "/f32/s0/in=0/b=-1",
       "/f32/s0/in=0/b=2x",
       "/f32/s0/in=0/b=99999999999999999999",

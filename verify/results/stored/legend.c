@@ -22,6 +22,7 @@ static const char *const general_names[FIRST_OF_ARGUMENTS] = {
     [VC_TRAIT_SPOILED] = "spoiled",
     [VC_TRAIT_BAD_INDEX] = "bad_index",
     [VC_TRAIT_MIXED_DTYPES] = "mixed_dtypes",
+    [VC_TRAIT_THREE_LEVELS] = "three_levels",
     [VC_TRAIT_NEGATIVE_INDEX] = "negative_index",
     [VC_TRAIT_POISONED] = "poisoned",
     [VC_TRAIT_MANY_ELEMENTS] = "many_elements",
@@ -37,6 +38,7 @@ static const char *const general_names[FIRST_OF_ARGUMENTS] = {
     [VC_TRAIT_RANK_ZERO] = "rank_zero",
     [VC_TRAIT_RANKS_DIFFER] = "ranks_differ",
     [VC_TRAIT_EMPTY_LANES] = "empty_lanes",
+    [VC_TRAIT_NARROW_INDEX] = "narrow_index",
     [VC_TRAIT_REJECTED] = "rejected",
     [VC_TRAIT_NO_VALUES] = "no_values",
 };
