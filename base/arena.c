@@ -1,7 +1,6 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
-#include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,17 +52,22 @@ char *vc_arena_string(vc_arena *arena, const char *start, size_t length) {
   return copy;
 }
 
-char *vc_arena_format(vc_arena *arena, const char *format, ...) {
-  va_list values;
-  va_start(values, format);
+char *vc_arena_format_list(vc_arena *arena, const char *format, va_list values) {
   char *text = NULL;
   int length = vasprintf(&text, format, values);
-  va_end(values);
   if (length < 0)
     return NULL;
   char *copy = vc_arena_string(arena, text, (size_t)length);
   free(text);
   return copy;
+}
+
+char *vc_arena_format(vc_arena *arena, const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  char *text = vc_arena_format_list(arena, format, values);
+  va_end(values);
+  return text;
 }
 
 void vc_arena_drop_blocks(vc_arena *arena, const vc_arena_block *last_kept) {

@@ -2,6 +2,8 @@
 #ifndef VC_BASE_ARENA_H
 #define VC_BASE_ARENA_H
 
+#include <stdarg.h>
+
 #include <vmapcheck/api.h>
 
 enum { VC_ARENA_ALIGNMENT = 64 };
@@ -44,6 +46,7 @@ static inline void *vc_arena_alloc(vc_arena *arena, size_t bytes) {
 void *vc_arena_zeroed(vc_arena *arena, size_t bytes);
 char *vc_arena_string(vc_arena *arena, const char *start, size_t length);
 char *vc_arena_format(vc_arena *arena, const char *format, ...) VC_PRINTF(2, 3);
+char *vc_arena_format_list(vc_arena *arena, const char *format, va_list values) VC_PRINTF(2, 0);
 
 /* Gives up all that was allocated since `mark` was the arena's top. */
 static inline void vc_arena_rewind(vc_arena *arena, vc_arena_mark mark) {

@@ -139,7 +139,8 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
   if (count == 0)
     vc_add_targets(c, &targets, "*");
   for (int i = 0; i < count && !vc_failed(c); i++) {
-    vc_program *program = vc_names_program(operands[i]) ? vc_load_operand(c, operands[i]) : NULL;
+    vc_program *program =
+        vc_names_program(operands[i]) ? vc_load_operand(c, operands[i], NULL) : NULL;
     if (program)
       targets.items[targets.count++] = (vc_target){
           operands[i], .program = program, .in_dims = vc_parse_in_dims(c, program, s->in_dims)};
@@ -173,11 +174,7 @@ static vc_exit open_and_bench(const settings *s, char *const *operands, int coun
     choose_isa(c, s->isa);
   vc_targets targets = choose_targets(c, s, operands, count);
   vc_make_folder(s->request.folder);
-  vc_exit status = bench(c, s, targets);
-  for (int i = 0; i < targets.count; i++)
-    vc_program_free(targets.items[i].program);
-  vc_close_library(c);
-  return status;
+  return bench(c, s, targets);
 }
 
 static vc_exit run(vc_invocation *invocation) {

@@ -91,7 +91,7 @@ static uint64_t digest_of_op(const vc_op *op) {
 }
 
 static uint64_t digest_of_subject(void *self, int index) {
-  const vc_op_subject *subject = &((vc_checking *)self)->ops.subjects[index];
+  const vc_op_subject *subject = &((vc_checking *)self)->ops->subjects[index];
   if (!subject->program)
     return digest_of_op(&subject->entry->op);
   uint64_t digest =

@@ -16,24 +16,23 @@ static int choices_of_plots(const vc_conclusion *conclusion) {
   return (conclusion->plots.count > 0) + (conclusion->timings_path != NULL) + conclusion->no_plot;
 }
 
-static void read_timings(vc_timings *timings, const char *path) {
-  vc_error error;
-  vc_text_file file = vc_read_input(path);
-  vc_require(vc_timings_parse(timings, &file, &error), &error);
-  vc_text_file_free(&file);
-}
+static void free_timings(void *timings) { vc_timings_free(timings); }
 
 void vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
                       const vc_library_settings *library) {
   conclusion->library = library;
+  conclusion->timings = vc_lasting_object(sizeof(vc_timings), free_timings);
   if (choices_of_plots(conclusion) > 0 && !runner->options.html_path)
     vc_cannot_run("--plot, --timings and --no-plot need --html");
   if (choices_of_plots(conclusion) > 1)
     vc_cannot_run("--plot, --timings and --no-plot each choose the plots; give one of them");
+  vc_error error;
   if (conclusion->timings_path)
-    read_timings(&conclusion->timings, conclusion->timings_path);
+    vc_require(
+        vc_timings_parse(conclusion->timings, vc_read_input(conclusion->timings_path), &error),
+        &error);
   if (conclusion->plots.count > 0)
-    vc_time_named(&conclusion->timings, library, &conclusion->plots);
+    vc_time_named(conclusion->timings, library, &conclusion->plots);
 }
 
 static bool complain_unless(bool success, const vc_error *error) {
@@ -48,10 +47,8 @@ static bool write_reports(vc_conclusion *conclusion, const vc_runner *runner) {
   bool all_well = complain_unless(vc_runner_write_junit(runner, &error), &error);
   if (runner->options.html_path && choices_of_plots(conclusion) == 0)
     all_well &= complain_unless(
-        vc_time_a_few(&conclusion->timings, conclusion->library, &runner->findings, &error),
-        &error);
-  all_well &= complain_unless(vc_runner_write_html(runner, &conclusion->timings, &error), &error);
-  vc_timings_free(&conclusion->timings);
+        vc_time_a_few(conclusion->timings, conclusion->library, &runner->findings, &error), &error);
+  all_well &= complain_unless(vc_runner_write_html(runner, conclusion->timings, &error), &error);
   return all_well;
 }
 
@@ -72,13 +69,14 @@ void vc_answer_with_proposals(vc_proposals *proposals, bool json) {
     vc_write_proposals(stdout, proposals);
   fflush(stdout);
   vc_show_caveats(VC_TERMINAL(stderr), proposals);
-  vc_proposals_free(proposals);
 }
 
+static void free_proposals(void *proposals) { vc_proposals_free(proposals); }
+
 static void list_missing_rules(const vc_findings *findings, bool json) {
-  vc_proposals proposals = {0};
-  vc_require_memory(vc_propose_for_findings(&proposals, findings, true));
-  vc_answer_with_proposals(&proposals, json);
+  vc_proposals *proposals = vc_lasting_object(sizeof *proposals, free_proposals);
+  vc_require_memory(vc_propose_for_findings(proposals, findings, true));
+  vc_answer_with_proposals(proposals, json);
   int count = 0;
   for (int i = 0; i < findings->summary_count; i++)
     for (int k = 0; k < findings->summaries[i].failure_count; k++)

@@ -16,7 +16,7 @@ typedef struct {
   bool no_plot;
   /* Set by vc_prepare_plots. */
   const vc_library_settings *library;
-  vc_timings timings;
+  vc_timings *timings;
 } vc_conclusion;
 
 /* clang-format off */
@@ -43,7 +43,7 @@ void vc_prepare_plots(vc_conclusion *conclusion, const vc_runner *runner,
 
 vc_exit vc_conclude(vc_conclusion *conclusion, const vc_runner *runner);
 
-/* Settles, prints and frees them. */
+/* Settles and prints them. */
 void vc_answer_with_proposals(vc_proposals *proposals, bool json);
 
 /* Times the ops, workloads and .vc functions that the patterns name, as for `bench`. */

@@ -74,19 +74,13 @@ static vc_exit cover_ops(const settings *s, const vc_selection *ops) {
 }
 
 static vc_exit cover(const settings *s, char *const *operands, int count, bool has_program) {
-  vc_exit status;
   if (has_program) {
-    vc_program *program = vc_load_operand(s->c, operands[0]);
+    vc_program *program = vc_load_operand(s->c, operands[0], NULL);
     vc_require(program, &s->c->error);
-    status = (s->rank ? vc_rank_in_program : cover_program)(s, program);
-    vc_program_free(program);
-  } else {
-    vc_selection ops;
-    vc_select_ops(&ops, &s->library, operands, count);
-    status = s->suggest ? vc_suggest_rules(s, &ops, count > 0) : cover_ops(s, &ops);
-    vc_close_selection(&ops);
+    return (s->rank ? vc_rank_in_program : cover_program)(s, program);
   }
-  return status;
+  vc_selection *ops = vc_select_ops(&s->library, operands, count);
+  return s->suggest ? vc_suggest_rules(s, ops, count > 0) : cover_ops(s, ops);
 }
 
 /* The options that were not given are still 0. */
@@ -140,9 +134,7 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("coverage takes either ops or one .vc file");
   fill_in_defaults(&s);
   s.c = has_program || s.rank || s.suggest ? vc_open_library(&s.library) : NULL;
-  vc_exit status = cover(&s, invocation->arguments, invocation->argument_count, has_program);
-  vc_close_library(s.c);
-  return status;
+  return cover(&s, invocation->arguments, invocation->argument_count, has_program);
 }
 
 const vc_command vc_coverage_command = {

@@ -185,9 +185,11 @@ void vc_make_folder(const char *folder) {
     vc_cannot_run("%s: cannot make the folder: %s", folder, strerror(errno));
 }
 
-vc_text_file vc_read_input(const char *path) {
-  vc_text_file file;
+static void free_file(void *file) { vc_text_file_free(file); }
+
+vc_text_file *vc_read_input(const char *path) {
+  vc_text_file *file = vc_lasting_object(sizeof *file, free_file);
   vc_error error;
-  vc_require(vc_text_file_read(&file, path, &error), &error);
+  vc_require(vc_text_file_read(file, path, &error), &error);
   return file;
 }

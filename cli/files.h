@@ -21,8 +21,8 @@ void vc_list_programs(char *const *operands, int count);
 /* For outputs whose names are not known yet: lists what is in the folder and fits the glob. */
 void vc_list_folder(const char *role, const char *folder, const char *pattern);
 
-/* The file is to be freed. */
-vc_text_file vc_read_input(const char *path);
+/* The file lasts, unless it is freed sooner. */
+vc_text_file *vc_read_input(const char *path);
 
 /* Makes the folder for outputs, unless it is NULL or is there already. */
 void vc_make_folder(const char *folder);

@@ -31,9 +31,12 @@ static void withhold_rules(vc_ctx *c, const char *pattern) {
                   pattern);
 }
 
+static void destroy_context(void *c) { vc_ctx_destroy(c); }
+
 vc_ctx *vc_open_library(const vc_library_settings *library) {
   vc_ctx *c = vc_ctx_create();
   vc_require_memory(c);
+  vc_release_at_end(c, destroy_context);
   int saved_output = vc_divert_output();
   for (int i = 0; i < library->plugins.count; i++)
     vc_load_plugin(c, library->plugins.items[i]);
@@ -44,8 +47,10 @@ vc_ctx *vc_open_library(const vc_library_settings *library) {
   return c;
 }
 
-void vc_close_library(vc_ctx *c) {
-  int saved_output = vc_divert_output();
-  vc_ctx_destroy(c);
-  vc_restore_output(saved_output);
+const char **vc_list_op_names(const vc_registry *registry, bool with_foreign, int spare) {
+  int count = with_foreign ? vc_count_with_foreign(registry) : registry->count;
+  const char **names = vc_lasting(count + spare + 1, sizeof *names);
+  for (int i = 0; i < count; i++)
+    names[i] = vc_entry_at(registry, i)->signature.name;
+  return names;
 }

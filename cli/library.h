@@ -30,10 +30,12 @@ typedef struct {
    .words = &(settings)->without_rules}
 /* clang-format on */
 
-/* A context with the plugins loaded and the rules withheld. What a plugin prints as it loads or
- * unloads goes to standard error. */
+/* A lasting context with the plugins loaded and the rules withheld. What a plugin prints as it
+ * loads or unloads goes to standard error. */
 vc_ctx *vc_open_library(const vc_library_settings *library);
-void vc_close_library(vc_ctx *c);
+
+/* The full names of the ops, and then NULL. There is room for `spare` more. */
+const char **vc_list_op_names(const vc_registry *registry, bool with_foreign, int spare);
 
 /* These end the command: with the context's error, if it has one, and with the nearest names, if
  * the pattern fits no op. */

@@ -1,12 +1,13 @@
 #include "base/common.h"
 #include "cli/conclusion.h"
+#include "cli/running.h"
 
 static void merge(vc_runner *runner, char *const *paths, int count) {
   vc_error error;
   for (int i = 0; i < count; i++) {
-    vc_text_file file = vc_read_input(paths[i]);
-    vc_require(vc_results_add(&runner->results, &file, &error), &error);
-    vc_text_file_free(&file);
+    vc_text_file *file = vc_read_input(paths[i]);
+    vc_require(vc_results_add(&runner->results, file, &error), &error);
+    vc_text_file_free(file);
   }
   vc_require(vc_results_require_all(&runner->results, &error) && vc_runner_merge(runner, &error),
              &error);
@@ -27,14 +28,10 @@ static vc_exit run(vc_invocation *invocation) {
   vc_list_conclusion(&wanted, &conclusion);
   if (invocation->argument_count == 0)
     vc_cannot_run("merge needs the files that `verify --shard I/N --results FILE` wrote");
-  vc_runner runner;
-  vc_error error;
-  vc_require(vc_runner_open(&runner, &wanted, &error), &error);
-  vc_prepare_plots(&conclusion, &runner, &library);
-  merge(&runner, invocation->arguments, invocation->argument_count);
-  vc_exit status = vc_conclude(&conclusion, &runner);
-  vc_runner_close(&runner);
-  return status;
+  vc_runner *runner = vc_open_runner(&wanted);
+  vc_prepare_plots(&conclusion, runner, &library);
+  merge(runner, invocation->arguments, invocation->argument_count);
+  return vc_conclude(&conclusion, runner);
 }
 
 const vc_command vc_merge_command = {

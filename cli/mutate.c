@@ -194,14 +194,14 @@ static json_t *mutation_json(const mutation *m) {
 }
 
 vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool json) {
-  if (checking->ops.program_count > 0)
+  if (checking->ops->program_count > 0)
     vc_cannot_run("--mutate spoils the rules of ops; it takes no .vc file");
-  mutation m = {.ops = &checking->ops};
+  mutation m = {.ops = checking->ops};
   vc_error error;
   vc_require(!equivalent_path || vc_read_equivalents(&m.equivalents, equivalent_path, &error),
              &error);
   double start = vc_now();
-  m.real = vc_run_tasks(checking->runner.tasks, &checking->options.workers);
+  m.real = vc_run_tasks(checking->runner->tasks, &checking->options.workers);
   try_mutants(&m, &checking->options.workers);
   m.why_stale = vc_lasting(m.equivalents.count, sizeof *m.why_stale);
   for (int i = 0; i < m.equivalents.count; i++) {
@@ -212,7 +212,7 @@ vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool
   if (json)
     vc_answer_in_json(mutation_json(&m));
   else
-    show_mutation(VC_TERMINAL(stdout), &m, checking->runner.subjects.replay);
+    show_mutation(VC_TERMINAL(stdout), &m, checking->runner->subjects.replay);
   if (vc_checked_nothing(&m.real))
     vc_cannot_run("%s", vc_explain_empty_run(&m.real).text);
   vc_exit status = has_passed(&m) ? VC_EXIT_OK : VC_EXIT_FOUND;

@@ -4,6 +4,7 @@
 
 #include "cli/library.h"
 #include "subjects/op/subject.h"
+#include "trace/text.h"
 
 /* True for FILE.vc, FILE.vc:FUNCTION and "-". */
 bool vc_names_program(const char *operand);
@@ -13,8 +14,11 @@ bool vc_names_function(const char *operand);
 const char *vc_file_of_operand(const char *operand);
 /* How many of the operands name a program. */
 int vc_count_programs(char *const *operands, int count);
-/* The one function that an operand, or any other path, names. An error goes to the context. */
-vc_program *vc_load_operand(vc_ctx *c, const char *operand);
+/* The one function that an operand, or any other path, names. It lasts. `function` is NULL unless
+ * an option has named one. An error goes to the context. */
+vc_program *vc_load_operand(vc_ctx *c, const char *operand, const char *function);
+/* The same, but all of the file's functions if none is named. */
+vc_programs vc_load_functions(vc_ctx *c, const char *operand, const char *function);
 
 typedef struct {
   vc_op_host host;
@@ -24,9 +28,8 @@ typedef struct {
 } vc_selection;
 
 /* The ops that match any of the patterns, or all ops if there are none, and the functions of those
- * that name programs. A pattern that matches nothing is an error. */
-void vc_select_ops(vc_selection *selection, const vc_library_settings *library,
-                   char *const *patterns, int pattern_count);
-void vc_close_selection(vc_selection *selection);
+ * that name programs. A pattern that matches nothing is an error. The selection lasts. */
+vc_selection *vc_select_ops(const vc_library_settings *library, char *const *patterns,
+                            int pattern_count);
 
 #endif

@@ -105,16 +105,15 @@ static vc_exit run(vc_invocation *invocation) {
   vc_parse_options(invocation, options, VC_LENGTH(options));
   if (markdown && json)
     vc_cannot_run("give --markdown or --json, not both");
-  vc_selection ops;
-  vc_select_ops(&ops, &library, invocation->arguments, invocation->argument_count);
-  if (ops.program_count > 0)
+  const vc_selection *ops =
+      vc_select_ops(&library, invocation->arguments, invocation->argument_count);
+  if (ops->program_count > 0)
     vc_cannot_run("ops takes no .vc file; `coverage` lists the ops in one");
-  const vc_op_facts *facts = sorted_facts(&ops);
+  const vc_op_facts *facts = sorted_facts(ops);
   if (json)
-    vc_answer_in_json(ops_json(facts, ops.count));
+    vc_answer_in_json(ops_json(facts, ops->count));
   else
-    (markdown ? show_op_reference : show_ops)(VC_TERMINAL(stdout), facts, ops.count);
-  vc_close_selection(&ops);
+    (markdown ? show_op_reference : show_ops)(VC_TERMINAL(stdout), facts, ops->count);
   return VC_EXIT_OK;
 }
 

@@ -127,19 +127,12 @@ static vc_exit optimize(const settings *s, vc_ctx *c, const char *path) {
   int saved_output = vc_divert_output();
   bool takes_one = s->function || vc_names_function(path);
   list_files(s, c, path, takes_one);
-  vc_program *named = s->function ? vc_load_program(c, path, s->function)
-                      : takes_one ? vc_load_operand(c, path)
-                                  : NULL;
-  optimizer o = {s, c, takes_one ? (vc_programs){&named, 1} : vc_load_programs(c, path),
-                 json_array()};
+  optimizer o = {s, c, vc_load_functions(c, path, s->function), json_array()};
   vc_require_no_error(c);
   transform(&o, pipeline);
   vc_restore_output(saved_output);
   vc_exit status = report(&o);
   json_decref(o.stages);
-  vc_program_free(named);
-  if (!takes_one)
-    vc_programs_free(o.programs);
   return status;
 }
 
@@ -164,9 +157,7 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("opt takes one .vc file, not %d%s", invocation->argument_count,
                   invocation->argument_count ? "; a pipeline with spaces needs quotes" : "");
   vc_ctx *c = vc_open_library(&s.library);
-  vc_exit status = s.list_passes ? list_passes(&s, c) : optimize(&s, c, invocation->arguments[0]);
-  vc_close_library(c);
-  return status;
+  return s.list_passes ? list_passes(&s, c) : optimize(&s, c, invocation->arguments[0]);
 }
 
 const vc_command vc_opt_command = {

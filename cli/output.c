@@ -42,22 +42,31 @@ static bool output_is_whole(void) {
   return fflush(stdout) == 0 && !has_failed;
 }
 
+typedef struct holding {
+  void *object;
+  void (*release)(void *object);
+  struct holding *earlier;
+} holding;
+
+/* NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables) */
+static vc_arena lasting_memory;
+static holding *latest_holding;
+/* NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables) */
+
 void vc_end(vc_exit status) {
   if (!output_is_whole()) {
     vc_complain(vc_spell("cannot write the report: %s", strerror(errno)).text);
     status = VC_EXIT_CANNOT_RUN;
   }
+  /* A plugin may print as it is unloaded. */
+  vc_divert_output();
+  for (const holding *held = latest_holding; held; held = held->earlier)
+    held->release(held->object);
+  vc_arena_free(&lasting_memory);
   if (interruption) {
     signal(interruption, SIG_DFL);
     raise(interruption);
   }
-  /* A plugin that is still loaded may print as the process ends. */
-  vc_divert_output();
-#ifdef VC_SANITIZED
-  /* A command that stops early frees nothing, which is no leak. */
-  if (status == VC_EXIT_CANNOT_RUN)
-    _exit((int)status);
-#endif
   exit((int)status);
 }
 
@@ -102,22 +111,33 @@ void vc_cannot_run(const char *format, ...) {
 }
 
 void *vc_lasting(int64_t count, size_t item_size) {
-  static vc_arena memory;
-  void *items = vc_arena_zeroed(&memory, (size_t)count * item_size);
+  void *items = vc_arena_zeroed(&lasting_memory, (size_t)count * item_size);
   vc_require_memory(items);
   return items;
 }
 
 char *vc_lasting_text(const char *format, ...) {
-  char *text;
   va_list values;
   va_start(values, format);
-  int length = vasprintf(&text, format, values);
+  char *text = vc_arena_format_list(&lasting_memory, format, values);
   va_end(values);
-  vc_require_memory(length >= 0);
-  char *kept = memcpy(vc_lasting(length + 1, 1), text, (size_t)length);
-  free(text);
-  return kept;
+  vc_require_memory(text);
+  return text;
+}
+
+void vc_release_at_end(void *object, void (*release)(void *object)) {
+  holding *held = vc_arena_alloc(&lasting_memory, sizeof *held);
+  if (!held)
+    release(object);
+  vc_require_memory(held);
+  *held = (holding){object, release, latest_holding};
+  latest_holding = held;
+}
+
+void *vc_lasting_object(size_t bytes, void (*release)(void *object)) {
+  void *object = vc_lasting(1, bytes);
+  vc_release_at_end(object, release);
+  return object;
 }
 
 int vc_divert_output(void) {

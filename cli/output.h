@@ -1,6 +1,7 @@
 /* This folder is the command: it turns options into calls of the other folders, and their results
  * into output and an exit status. It is one short process, so whatever keeps it from running ends
- * it on the spot, with one message and status 2, and no function here hands an error back.
+ * it on the spot, with one message and status 2, and no function here hands an error back. What it
+ * holds is released in one place, as it ends.
  *
  * This header has the ways to answer and to end. */
 #ifndef VC_CLI_OUTPUT_H
@@ -37,6 +38,11 @@ static inline void vc_require_memory(bool has_sufficed) {
 /* Zeroed memory, and formatted text, that last as long as the process. */
 void *vc_lasting(int64_t count, size_t item_size);
 char *vc_lasting_text(const char *format, ...) VC_PRINTF(1, 2);
+
+/* However the command ends, it calls `release` on the object, the latest first. The second makes
+ * that object, as zeroed lasting memory. */
+void vc_release_at_end(void *object, void (*release)(void *object));
+void *vc_lasting_object(size_t bytes, void (*release)(void *object));
 
 /* From the first call on, a signal only sets a flag, so whatever follows the work must ask. */
 void vc_catch_interruptions(void);

@@ -42,11 +42,10 @@ static void sweep(session *s, const vc_target *target) {
 }
 
 static void sweep_program(session *s, const char *operand) {
-  vc_program *program = vc_load_operand(s->c, operand);
+  vc_program *program = vc_load_operand(s->c, operand, NULL);
   if (program)
     sweep(s, &(vc_target){operand, .program = program,
                           .in_dims = vc_parse_in_dims(s->c, program, NULL)});
-  vc_program_free(program);
 }
 
 /* It has a context of its own, since the one that verifies has guards that would be timed too. */
@@ -70,7 +69,6 @@ void vc_time_named(vc_timings *timings, const vc_library_settings *library,
   for (int i = 0; i < targets.count; i++)
     sweep(&s, &targets.items[i]);
   vc_require_no_error(s.c);
-  vc_close_library(s.c);
 }
 
 static void sweep_by_name(session *s, const char *name) {
@@ -120,6 +118,5 @@ bool vc_time_a_few(vc_timings *timings, const vc_library_settings *library,
     for (int i = 0; i < VC_LENGTH(usual); i++)
       sweep_by_name(&s, usual[i]);
   *error = vc_take_error(s.c);
-  vc_close_library(s.c);
   return !error->kind;
 }

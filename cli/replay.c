@@ -4,6 +4,7 @@
 #include "base/print.h"
 #include "cli/conclusion.h"
 #include "cli/operands.h"
+#include "cli/running.h"
 #include "dispatch/names.h"
 #include "subjects/derived/derived.h"
 #include "tensor/context.h"
@@ -75,18 +76,14 @@ static vc_exit replay(vc_op_subject *op, const char *id, const char *folder, boo
   vc_make_folder(folder);
   tracer t = {vc_terminal_on(json ? stderr : stdout), op->entry, SHOWN_CALLS};
   vc_subjects subjects = {.count = 1, .fill_task = fill_task, .self = op};
-  vc_runner runner;
+  vc_runner *runner = vc_open_runner(&(vc_runner_options){0});
   vc_error error;
   op->host->probe = (vc_rule_probe){trace_rule, &t};
   int saved_output = json ? vc_divert_output() : -1;
-  vc_require(vc_runner_open(&runner, &(vc_runner_options){0}, &error) &&
-                 vc_runner_replay(&runner, &subjects, 0, id, folder, &error),
-             &error);
+  vc_require(vc_runner_replay(runner, &subjects, 0, id, folder, &error), &error);
   vc_restore_output(saved_output);
   op->host->probe = (vc_rule_probe){0};
-  vc_exit status = vc_conclude(&(vc_conclusion){.json = json}, &runner);
-  vc_runner_close(&runner);
-  return status;
+  return vc_conclude(&(vc_conclusion){.json = json}, runner);
 }
 
 /* A name may select several, as `add` does `add.Scalar` too. */
@@ -125,11 +122,7 @@ static vc_exit run(vc_invocation *invocation) {
   vc_list_folder("--save", folder, "input_[0-9]*.npy");
   vc_list_folder("--save", folder, "loop_[0-9]*.npy");
   vc_list_folder("--save", folder, "vmap_[0-9]*.npy");
-  vc_selection ops;
-  vc_select_ops(&ops, &library, &name, 1);
-  vc_exit status = replay(only_subject(&ops, name), id, folder, json);
-  vc_close_selection(&ops);
-  return status;
+  return replay(only_subject(vc_select_ops(&library, &name, 1), name), id, folder, json);
 }
 
 const vc_command vc_replay_command = {

@@ -154,13 +154,9 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("--output and --output-dir both place the results; give one of them");
   char *const *operands = invocation->arguments;
   vc_ctx *c = vc_open_library(&s.library);
-  vc_program *program =
-      s.function ? vc_load_program(c, operands[0], s.function) : vc_load_operand(c, operands[0]);
+  vc_program *program = vc_load_operand(c, operands[0], s.function);
   vc_require(program, &c->error);
-  vc_exit status = run_on_files(c, &s, program, operands, invocation->argument_count);
-  vc_program_free(program);
-  vc_close_library(c);
-  return status;
+  return run_on_files(c, &s, program, operands, invocation->argument_count);
 }
 
 const vc_command vc_run_command = {

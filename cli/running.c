@@ -57,6 +57,15 @@ vc_worker_options vc_command_workers(void) {
                              .user = &bar};
 }
 
+static void close_runner(void *runner) { vc_runner_close(runner); }
+
+vc_runner *vc_open_runner(const vc_runner_options *options) {
+  vc_runner *runner = vc_lasting_object(sizeof *runner, close_runner);
+  vc_error error;
+  vc_require(vc_runner_open(runner, options, &error), &error);
+  return runner;
+}
+
 vc_findings vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers) {
   vc_findings findings;
   vc_error error;

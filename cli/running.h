@@ -3,7 +3,7 @@
 #define VC_CLI_RUNNING_H
 
 #include "cli/command.h"
-#include "verify/runner/options.h"
+#include "verify/runner/runner.h"
 #include "verify/workers/shared.h"
 
 /* They draw a progress bar, print warnings, and stop at a signal. */
@@ -27,6 +27,9 @@ void vc_restart_for_workers(char **argv);
 
 /* OpenMP's default number of threads heeds no CPU quota. */
 void vc_fit_threads_to_cores(void);
+
+/* It lasts. */
+vc_runner *vc_open_runner(const vc_runner_options *options);
 
 vc_findings vc_run_tasks(vc_tasks tasks, const vc_worker_options *workers);
 

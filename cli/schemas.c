@@ -27,19 +27,15 @@ static int by_text(const void *a, const void *b) {
 static const char **list_schemas(const vc_library_settings *library) {
   vc_ctx *c = vc_open_library(library);
   const char **lines = vc_lasting(c->registry->count + 1, sizeof *lines);
-  vc_arena memory = {0};
   for (int i = 0; i < c->registry->count; i++) {
     const char *source = c->registry->entries[i]->op.schema;
     vc_schema schema;
     vc_error error;
-    vc_require(vc_schema_parse(source, &memory, &schema, &error), &error);
-    const char *line = vc_schema_print(&schema, source, &memory);
-    vc_require_memory(line);
-    lines[i] = vc_lasting_text("%s", line);
+    vc_require(vc_schema_parse(source, &c->scratch, &schema, &error), &error);
+    lines[i] = vc_schema_print(&schema, source, &c->scratch);
+    vc_require_memory(lines[i]);
   }
   qsort(lines, (size_t)c->registry->count, sizeof *lines, by_text);
-  vc_arena_free(&memory);
-  vc_close_library(c);
   return lines;
 }
 
@@ -64,37 +60,35 @@ static void print_bad_line(const vc_text_file *file, const char *cause) {
 
 static bool is_input(const char *path) { return path && strcmp(path, "-") == 0; }
 
+static void free_check(void *check) { vc_schema_check_free(check); }
+
 static vc_exit compare(const settings *s, vc_date today) {
   const char **registered = s->new_path ? (const char *[]){NULL} : list_schemas(&s->library);
-  vc_text_file older = vc_read_input(s->old_path ? s->old_path : "schemas.txt");
-  vc_text_file allowed = s->allow_path ? vc_read_input(s->allow_path) : (vc_text_file){0};
-  vc_text_file newer = s->new_path ? vc_read_input(s->new_path) : (vc_text_file){0};
-  vc_schema_check check = {.on_bad_line = print_bad_line};
+  vc_text_file *older = vc_read_input(s->old_path ? s->old_path : "schemas.txt");
+  vc_text_file *allowed = s->allow_path ? vc_read_input(s->allow_path) : NULL;
+  vc_text_file *newer = s->new_path ? vc_read_input(s->new_path) : NULL;
+  vc_schema_check *check = vc_lasting_object(sizeof *check, free_check);
+  check->on_bad_line = print_bad_line;
   vc_error error;
-  if (s->allow_path)
-    vc_require(vc_parse_allow_list(&check.allow_list, allowed.name, allowed.text, today, &error),
+  if (allowed)
+    vc_require(vc_parse_allow_list(&check->allow_list, allowed->name, allowed->text, today, &error),
                &error);
-  vc_require(!s->new_path || vc_add_new_schemas(&check, &newer, &error), &error);
+  vc_require(!newer || vc_add_new_schemas(check, newer, &error), &error);
   for (; *registered; registered++)
-    vc_require(vc_add_new_schema(&check, *registered, &error), &error);
-  vc_require(vc_check_old_schemas(&check, &older, &error), &error);
-  if (check.bad_lines > 0)
-    vc_end(VC_EXIT_CANNOT_RUN);
+    vc_require(vc_add_new_schema(check, *registered, &error), &error);
+  vc_require(vc_check_old_schemas(check, older, &error), &error);
+  if (check->bad_lines > 0)
+    return VC_EXIT_CANNOT_RUN;
   if (s->json)
-    vc_answer_in_json(vc_schema_check_json(&check));
+    vc_answer_in_json(vc_schema_check_json(check));
   else if (s->suggest)
-    vc_suggest_allowances(stdout, &check, today);
+    vc_suggest_allowances(stdout, check, today);
   else
-    vc_show_schema_check(VC_TERMINAL(stdout), &check);
-  vc_exit status = check.broken > 0 ? VC_EXIT_FOUND : VC_EXIT_OK;
-  vc_schema_check_free(&check);
-  vc_text_file_free(&older);
-  vc_text_file_free(&newer);
-  vc_text_file_free(&allowed);
-  return status;
+    vc_show_schema_check(VC_TERMINAL(stdout), check);
+  return check->broken > 0 ? VC_EXIT_FOUND : VC_EXIT_OK;
 }
 
-static vc_exit check(const settings *s) {
+static vc_exit check_schemas(const settings *s) {
   if (s->new_path && s->library.plugins.count > 0)
     vc_cannot_run("give --new-schemas or --plugin, not both");
   if (s->suggest && s->json)
@@ -128,7 +122,7 @@ static vc_exit run(vc_invocation *invocation) {
   if (!dumps && strcmp(action, "check") != 0)
     vc_cannot_run("schemas takes `dump` or `check`, and files only through options; see "
                   "`vmapcheck schemas --help`");
-  return dumps ? dump(&s) : check(&s);
+  return dumps ? dump(&s) : check_schemas(&s);
 }
 
 const vc_command vc_schemas_command = {

@@ -27,7 +27,7 @@ static json_t *document_of(const vc_runner *runner, const char *const *ids) {
 }
 
 static vc_exit answer(const settings *s, const char **ids) {
-  const vc_runner *runner = &s->checking.runner;
+  const vc_runner *runner = s->checking.runner;
   vc_choice_counts counts = runner->choice;
   qsort(ids, (size_t)counts.taken, sizeof *ids, compare_ids);
   if (counts.taken == 0) {
@@ -50,40 +50,45 @@ static void name_dropped(const char *op, const vc_suite *suite) {
           suite ? vc_spell(" [%s]", suite->name).text : "");
 }
 
-static vc_exit select_records(settings *s) {
-  vc_runner *runner = &s->checking.runner;
+static void free_records(void *records) { vc_records_free(records); }
+
+static void free_symbols(void *symbols) { vc_symbols_free(symbols); }
+
+static vc_records *read_records(vc_runner *runner, const char *path) {
+  vc_records *records = vc_lasting_object(sizeof *records, free_records);
+  vc_text_file file = {0};
   vc_error error;
-  vc_text_file file;
-  vc_records records = {0};
-  vc_require(vc_runner_read_config(runner, &error) &&
-                 vc_text_file_read_up_to(&file, s->records_path, VC_RECORDS_MOST_MIB, &error) &&
-                 vc_read_records(&file, &runner->config, &records, &error),
-             &error);
+  bool was_read = vc_runner_read_config(runner, &error) &&
+                  vc_text_file_read_up_to(&file, path, VC_RECORDS_MOST_MIB, &error) &&
+                  vc_read_records(&file, &runner->config, records, &error);
   vc_text_file_free(&file);
-  vc_require_memory(vc_choose(&records.list, runner->resolved.shuffle_seed));
-  runner->choice.listed = records.list.count;
-  const char **ids = vc_lasting(records.list.count, sizeof *ids);
-  vc_symbols taken_ops = {0};
-  for (int i = 0; i < records.list.count; i++) {
-    const vc_candidate *test = records.list.items[i].object;
+  vc_require(was_read, &error);
+  return records;
+}
+
+static vc_exit select_records(settings *s) {
+  vc_runner *runner = s->checking.runner;
+  vc_records *records = read_records(runner, s->records_path);
+  vc_require_memory(vc_choose(&records->list, runner->resolved.shuffle_seed));
+  runner->choice.listed = records->list.count;
+  const char **ids = vc_lasting(records->list.count, sizeof *ids);
+  vc_symbols *taken_ops = vc_lasting_object(sizeof *taken_ops, free_symbols);
+  for (int i = 0; i < records->list.count; i++) {
+    const vc_candidate *test = records->list.items[i].object;
     if (test->is_taken) {
       ids[runner->choice.taken++] = vc_candidate_id(test);
-      vc_require_memory(vc_symbol_for(&taken_ops, vc_as_name(&test->op)));
+      vc_require_memory(vc_symbol_for(taken_ops, vc_as_name(&test->op)));
     }
   }
-  for (int i = 0; i < records.ops.count; i++)
-    if (!vc_find_symbol(&taken_ops,
-                        vc_as_name(&(vc_key){vc_key_of_name(records.ops.items[i].name)})))
-      name_dropped(records.ops.items[i].name.start, NULL);
-  vc_exit status = answer(s, ids);
-  vc_symbols_free(&taken_ops);
-  vc_records_free(&records);
-  vc_runner_close(runner);
-  return status;
+  for (int i = 0; i < records->ops.count; i++)
+    if (!vc_find_symbol(taken_ops,
+                        vc_as_name(&(vc_key){vc_key_of_name(records->ops.items[i].name)})))
+      name_dropped(records->ops.items[i].name.start, NULL);
+  return answer(s, ids);
 }
 
 static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
-  vc_runner *runner = &s->checking.runner;
+  vc_runner *runner = s->checking.runner;
   vc_error error;
   vc_make_tasks(&s->checking, invocation);
   vc_require_work(vc_runner_choose(runner, true, &error), &error);
@@ -95,7 +100,6 @@ static vc_exit select_cases(settings *s, const vc_invocation *invocation) {
   for (const vc_task *task = tasks; task < tasks + runner->tasks.count; task++)
     if (task->selection.total > 0 && task->selection.selected == 0)
       name_dropped(task->subject->name, task->suite);
-  vc_end_checking(&s->checking);
   return status;
 }
 
@@ -119,8 +123,7 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("--config and --from cannot both be standard input");
   if (s.records_path)
     VC_TAKES_ONLY(invocation, "--from", "from", "config", "criteria", "shuffle", "json");
-  vc_error error;
-  vc_require(vc_runner_open(&s.checking.runner, &s.checking.options, &error), &error);
+  s.checking.runner = vc_open_runner(&s.checking.options);
   return s.records_path ? select_records(&s) : select_cases(&s, invocation);
 }
 

@@ -33,25 +33,23 @@ static const char **spell_replay(const char *program, const vc_library_settings 
 }
 
 static void fill_task(void *self, int index, vc_task *task) {
-  vc_derive_subject(task, &((vc_checking *)self)->ops.subjects[index],
+  vc_derive_subject(task, &((vc_checking *)self)->ops->subjects[index],
                     vc_lasting(1, sizeof(vc_derived_subject)));
 }
 
 static const char **list_op_names(const vc_selection *ops) {
   const vc_registry *registry = ops->host.c->registry;
   int count = vc_count_with_foreign(registry);
-  const char **names = vc_lasting(count + ops->program_count + 1, sizeof *names);
-  for (int i = 0; i < count; i++)
-    names[i] = vc_entry_at(registry, i)->signature.name;
+  const char **names = vc_list_op_names(registry, true, ops->program_count);
   for (int i = 0; i < ops->program_count; i++)
     names[count + i] = ops->subjects[i].subject.name;
   return names;
 }
 
 void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation) {
-  vc_selection *ops = &checking->ops;
   checking->library.prepared = checking->options.prepared;
-  vc_select_ops(ops, &checking->library, invocation->arguments, invocation->argument_count);
+  vc_selection *ops = checking->ops =
+      vc_select_ops(&checking->library, invocation->arguments, invocation->argument_count);
   vc_subjects subjects = {.count = ops->count,
                           .fill_task = fill_task,
                           .self = checking,
@@ -60,10 +58,5 @@ void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation) {
   if (checking->options.results_path)
     vc_identify_code(&subjects, ops->host.c->registry);
   vc_error error;
-  vc_require(vc_runner_make_tasks(&checking->runner, &subjects, &error), &error);
-}
-
-void vc_end_checking(vc_checking *checking) {
-  vc_runner_close(&checking->runner);
-  vc_close_selection(&checking->ops);
+  vc_require(vc_runner_make_tasks(checking->runner, &subjects, &error), &error);
 }

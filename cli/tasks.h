@@ -11,8 +11,8 @@ typedef struct {
   vc_words suites;
   vc_runner_options options;
   /* What is made of those. */
-  vc_runner runner;
-  vc_selection ops;
+  vc_runner *runner;
+  vc_selection *ops;
 } vc_checking;
 
 /* The first step, before the options are parsed. */
@@ -39,7 +39,6 @@ void vc_start_checking(vc_checking *checking);
 
 /* Gives the open runner its tasks, for the invocation's operands. */
 void vc_make_tasks(vc_checking *checking, const vc_invocation *invocation);
-void vc_end_checking(vc_checking *checking);
 
 /* Fills in what a results file needs of the subjects, whose `self` is a vc_checking. */
 void vc_identify_code(vc_subjects *subjects, const vc_registry *registry);

@@ -33,8 +33,7 @@ static vc_exit run(vc_invocation *invocation) {
           "--filecheck_binary PATH or --disable_filecheck");
     filecheck = found;
   }
-  vc_ctx *c = vc_open_library(&library);
-  vc_test_driver driver = {.c = c,
+  vc_test_driver driver = {.c = vc_open_library(&library),
                            .filecheck = disable_filecheck ? NULL : filecheck,
                            .on_failure = vc_complain,
                            .files = json_array()};
@@ -42,7 +41,6 @@ static vc_exit run(vc_invocation *invocation) {
   for (int i = 0; i < invocation->argument_count; i++)
     vc_run_test_file(&driver, invocation->arguments[i]);
   vc_restore_output(saved_output);
-  vc_close_library(c);
   fprintf(stderr, "FINISHED: RAN %d TESTS\n", driver.ran);
   if (json)
     vc_answer_in_json(json_pack("{si si sO}", "tests", driver.ran, "failed", driver.failed, "files",

@@ -35,7 +35,6 @@ static void refuse_conflicts_with_mutate(const settings *s) {
 
 static void open_runner(settings *s, const vc_invocation *invocation) {
   const vc_runner_options *options = &s->checking.options;
-  vc_runner *runner = &s->checking.runner;
   if (s->equivalent_path && !s->mutate)
     vc_cannot_run("--equivalent needs --mutate");
   if (s->mutate)
@@ -45,8 +44,7 @@ static void open_runner(settings *s, const vc_invocation *invocation) {
   vc_list_input("--config", options->config_path);
   vc_list_conclusion(options, &s->conclusion);
   vc_list_output("--results", options->results_path, VC_RESULTS_FILE);
-  vc_error error;
-  vc_require(vc_runner_open(runner, options, &error), &error);
+  const vc_runner *runner = s->checking.runner = vc_open_runner(options);
   if (s->mutate && runner->resolved.suites != 1U << VC_SUITE_VMAP_EXHAUSTIVE)
     vc_cannot_run("--mutate runs the suite vmap_exhaustive alone; leave out --suite");
   if (s->conclusion.dry_run && !lacks_fallback(runner))
@@ -55,9 +53,9 @@ static void open_runner(settings *s, const vc_invocation *invocation) {
 
 static vc_exit verify(vc_checking *checking, vc_conclusion *conclusion) {
   vc_error error;
-  vc_prepare_plots(conclusion, &checking->runner, &checking->library);
-  vc_require_work(vc_runner_run(&checking->runner, &error), &error);
-  return vc_conclude(conclusion, &checking->runner);
+  vc_prepare_plots(conclusion, checking->runner, &checking->library);
+  vc_require_work(vc_runner_run(checking->runner, &error), &error);
+  return vc_conclude(conclusion, checking->runner);
 }
 
 static vc_exit list_suites(bool json) {
@@ -99,10 +97,8 @@ static vc_exit run(vc_invocation *invocation) {
     return list_suites(s.conclusion.json);
   s.checking.library.with_foreign = !s.mutate;
   vc_make_tasks(&s.checking, invocation);
-  vc_exit status = s.mutate ? vc_mutate(&s.checking, s.equivalent_path, s.conclusion.json)
-                            : verify(&s.checking, &s.conclusion);
-  vc_end_checking(&s.checking);
-  return status;
+  return s.mutate ? vc_mutate(&s.checking, s.equivalent_path, s.conclusion.json)
+                  : verify(&s.checking, &s.conclusion);
 }
 
 const vc_command vc_verify_command = {

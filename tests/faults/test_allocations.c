@@ -67,15 +67,20 @@ static void renew_outputs(void) {
   }
 }
 
+/* A command ends by exit(), so the blocks are counted from there. */
+static void count_live_blocks(int status, void *unused) {
+  fflush(stdout);
+  _exit(live_block_count() == 0 ? status : LEAKED);
+}
+
 static void be_the_child(run_fn *run, const char *const *words, shortage *shared) {
   dup2(creat("out", 0666), STDOUT_FILENO);
   dup2(creat("err", 0666), STDERR_FILENO);
   signal(SIGSEGV, SIG_DFL); /* which cmocka has caught */
   alarm(PATIENCE_SECONDS);
+  on_exit(count_live_blocks, NULL);
   begin_shortage(shared);
-  int status = run(words);
-  fflush(stdout);
-  _exit(live_block_count() == 0 ? status : LEAKED);
+  exit(run(words));
 }
 
 static ending run_short(run_fn *run, const char *const *words, int64_t failing, bool stays_short) {
@@ -153,12 +158,6 @@ static int run_library(const char *const *words) {
   fputs(error.message, stderr);
   return error.kind == VC_ERROR_RESOURCE ? CANNOT_RUN : error.kind != VC_OK;
 }
-
-/* A command ends by exit(), where LeakSanitizer would blame what libomp abandons in a fork. */
-/* NOLINTBEGIN(bugprone-reserved-identifier) */
-const char *__lsan_default_suppressions(void);
-const char *__lsan_default_suppressions(void) { return "leak:libomp.so\n"; }
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 static int run_command(const char *const *words) {
   char *arguments[32] = {"vmapcheck"};

@@ -20,7 +20,7 @@ typedef struct {
   vc_error error;
 } user;
 
-static void *tasks(void *argument) {
+static void *work(void *argument) {
   user *self = argument;
   char path[64];
   snprintf(path, sizeof path, "two_threads-%ld.npy", (long)gettid());
@@ -44,11 +44,11 @@ int main(int argc, char **argv) {
   user pair[] = {alone, alone};
   /* The pair goes first, so that it meets anything that is set up on first use. */
   pthread_t other;
-  if (pthread_create(&other, NULL, tasks, &pair[0]) != 0)
+  if (pthread_create(&other, NULL, work, &pair[0]) != 0)
     return EXIT_FAILURE;
-  tasks(&pair[1]);
+  work(&pair[1]);
   pthread_join(other, NULL);
-  tasks(&alone);
+  work(&alone);
   for (int i = 0; i < 2; i++)
     if (pair[i].error.kind != VC_OK || pair[i].result != alone.result) {
       fprintf(stderr, "thread %d got %.17g, and one alone %.17g. %s\n", i, pair[i].result,
