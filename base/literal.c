@@ -162,3 +162,14 @@ static bool read_literal(reader *r, bool may_have_key, vc_literal *literal) {
 bool vc_scan_literal(vc_scanner *scanner, vc_arena *arena, vc_literal *literal) {
   return read_literal(&(reader){scanner, arena, 0}, false, literal);
 }
+
+bool vc_store_integers(vc_scanner *scanner, const vc_literal *list, int64_t *integers) {
+  for (const vc_literal *item = list->items; item; item = item->next) {
+    if (item->kind != VC_LITERAL_INT || item->key) {
+      scanner->at = item->spelling.start;
+      return vc_scan_expected(scanner, "an integer");
+    }
+    *integers++ = item->integer;
+  }
+  return true;
+}

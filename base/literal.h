@@ -3,7 +3,7 @@
  * up to the caller.
  *
  * Schemas, samples and programs have PyTorch's syntax for defaults. A scanner that `is_python`, as
- * for lists of entries and .npy headers, reads Python's own. They differ in this:
+ * for lists of entries, .npy headers and options, reads Python's own. They differ in this:
  *
  *                    PyTorch's             Python's
  *   lists            [1, 2]                also (1, 2) and {1, 2}
@@ -51,6 +51,9 @@ struct vc_literal {
 
 /* Reads the literal that comes next. Its items and text are the arena's. */
 bool vc_scan_literal(vc_scanner *scanner, vc_arena *arena, vc_literal *literal);
+
+/* Stores the items of a list that the scanner has read, and fails at one that is no integer. */
+bool vc_store_integers(vc_scanner *scanner, const vc_literal *list, int64_t *integers);
 
 /* The bracket that closes `opener`, or 0 if that is no opening bracket. */
 static inline char vc_closer_of(char opener) {

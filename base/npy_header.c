@@ -41,11 +41,6 @@ static bool read_field(vc_scanner *in, vc_arena *arena, vc_literal *values) {
   return vc_scan_fail(in, in->at, "unknown key '%.80s'", key.text.start);
 }
 
-static bool expected(vc_scanner *in, const vc_literal *found, const char *wanted) {
-  in->at = found->spelling.start;
-  return vc_scan_expected(in, wanted);
-}
-
 static bool read_dtype(vc_scanner *in, const char *text, vc_dtype *dtype) {
   const char *code = text + (*text && strchr("<>|=", *text));
   for (*dtype = VC_BOOL; *dtype <= VC_C128; ++*dtype)
@@ -60,12 +55,9 @@ static bool read_dtype(vc_scanner *in, const char *text, vc_dtype *dtype) {
 static bool read_shape(vc_scanner *in, const vc_literal *list, bool is_fortran, vc_array *array) {
   if (list->count > VC_MAX_RANK)
     return vc_scan_fail(in, in->at, "the shape has more than %d axes", VC_MAX_RANK);
-  array->rank = 0;
-  for (const vc_literal *item = list->items; item; item = item->next) {
-    if (item->kind != VC_LITERAL_INT || item->key)
-      return expected(in, item, "an integer");
-    array->shape[array->rank++] = item->integer;
-  }
+  array->rank = list->count;
+  if (!vc_store_integers(in, list, array->shape))
+    return false;
   vc_ints shape = vc_array_shape(array);
   if (vc_shape_problem(shape))
     return vc_scan_fail(in, in->at, "the shape %s %s", vc_spell_ints(shape).text,
@@ -88,8 +80,10 @@ static bool read_header(vc_scanner *in, vc_arena *arena, vc_array *array, bool *
   for (int i = 0; i < FIELD_COUNT; i++)
     if (!values[i].spelling.start)
       return vc_scan_fail(in, in->at, "the key '%s' is missing", fields[i].key);
-  if (values[ORDER].kind != VC_LITERAL_BOOL)
-    return expected(in, &values[ORDER], fields[ORDER].wanted);
+  if (values[ORDER].kind != VC_LITERAL_BOOL) {
+    in->at = values[ORDER].spelling.start;
+    return vc_scan_expected(in, fields[ORDER].wanted);
+  }
   *is_swapped = *values[DTYPE].text.start == SWAPPED_ORDER;
   return read_dtype(in, values[DTYPE].text.start, &array->dtype) &&
          read_shape(in, &values[SHAPE], values[ORDER].integer, array);

@@ -42,7 +42,8 @@ vc_substring vc_scan_name(vc_scanner *scanner) {
 
 vc_substring vc_scan_keyword(vc_scanner *scanner) {
   vc_scan_peek(scanner);
-  vc_substring name = vc_scan_name(scanner);
+  vc_substring name = {scanner->at, vc_word_length(scanner->at)};
+  scanner->at += name.length;
   if (name.length > 0 && vc_scan_take(scanner, "="))
     return name;
   scanner->at = name.start;

@@ -83,7 +83,8 @@ static inline bool vc_scan_take_word(vc_scanner *scanner, const char *word) {
 vc_substring vc_scan_word(vc_scanner *scanner);
 /* The same, but no white space is skipped, and in Python it may have dots. */
 vc_substring vc_scan_name(vc_scanner *scanner);
-/* Moves past `name =` if that comes next; the name is empty if it does not. */
+/* Moves past `name =` if that comes next; the name is empty if it does not. Like that of a
+ * program's variable, it may begin with a digit. */
 vc_substring vc_scan_keyword(vc_scanner *scanner);
 
 /* What has been read from `start` on. */

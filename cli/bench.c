@@ -4,7 +4,6 @@
 
 #include "base/common.h"
 #include "base/json.h"
-#include "base/scanner.h"
 #include "bench/machine.h"
 #include "bench/measure.h"
 #include "cli/files.h"
@@ -32,28 +31,26 @@ typedef struct {
 } settings;
 
 static bool parse_sizes(const char *text, batch_sizes *sizes) {
-  vc_scanner scanner = {.at = text, .error = &(vc_error){0}};
-  do {
-    int64_t size;
-    if (sizes->count == MOST_SIZES || !vc_scan_integer(&scanner, &size) || size < 1 ||
-        size > LARGEST_BATCH)
+  for (const vc_literal *size = vc_list_in(text).items; size; size = size->next) {
+    if (sizes->count == MOST_SIZES || size->kind != VC_LITERAL_INT || size->key ||
+        size->integer < 1 || size->integer > LARGEST_BATCH)
       return false;
-    sizes->items[sizes->count++] = size;
-  } while (vc_scan_take(&scanner, ","));
-  return vc_scan_peek(&scanner) == '\0';
+    sizes->items[sizes->count++] = size->integer;
+  }
+  return sizes->count > 0;
 }
 
 static bool parse_methods(const char *text, vc_bench_request *request) {
-  vc_scanner scanner = {.at = text, .error = &(vc_error){0}};
+  vc_literal names = vc_list_in(text);
   memset(request->omits, true, sizeof request->omits);
-  do {
+  for (const vc_literal *name = names.items; name; name = name->next) {
     vc_method method = 0;
-    while (!vc_scan_take(&scanner, vc_method_name(method)))
+    while (!vc_substring_is(name->spelling, vc_method_name(method)))
       if (++method == VC_METHOD_COUNT)
         return false;
     request->omits[method] = false;
-  } while (vc_scan_take(&scanner, ","));
-  return vc_scan_peek(&scanner) == '\0';
+  }
+  return names.count > 0;
 }
 
 static batch_sizes sizes_for(const settings *s, const vc_target *target) {

@@ -57,6 +57,21 @@ static void set_option(const vc_option *option, const char *value) {
   }
 }
 
+vc_literal vc_list_in(const char *text) {
+  char *tuple = vc_lasting_text("(%s\n,)", text);
+  for (char *at = tuple; (at = strchr(at, '%'));)
+    *at = ' ';
+  vc_error error = {0};
+  vc_scanner scanner = {.at = tuple, .error = &error, .is_python = true};
+  vc_literal list;
+  bool is_list = vc_scan_literal(&scanner, vc_lasting_arena(), &list) && !*scanner.at;
+  vc_require(error.kind != VC_ERROR_RESOURCE, &error);
+  if (!is_list)
+    return (vc_literal){0};
+  bool has_brackets = list.count == 1 && list.items->kind == VC_LITERAL_LIST && !list.items->key;
+  return has_brackets ? *list.items : list;
+}
+
 /* What getopt gives for the long form of the option that `code` stands for. */
 static int long_code(const vc_option *options, int option_count, int code) {
   for (int i = 0; code && i < option_count; i++)

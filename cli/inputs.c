@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/array.h"
-#include "base/scanner.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "tensor/context.h"
@@ -37,10 +36,7 @@ _Noreturn static void refuse_operands(const vc_program *program, vc_phrase cause
 static int parameter_named_in(const vc_program *program, const char *operand) {
   const char *name = operand + (operand[0] == '%');
   vc_substring given = {name, (int)strcspn(name, "=")};
-  for (int i = 0; name[given.length] && i < program->parameter_count; i++)
-    if (vc_substring_is(given, vc_spell_parameter(program, i).text + 1))
-      return i;
-  return -1;
+  return name[given.length] ? vc_find_parameter(program, given) : -1;
 }
 
 /* A file may have '=' in its own name. */

@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/arena.h"
 #include "base/json.h"
 
 /* The one thing that a signal handler can safely do is to set such a flag. */
@@ -109,6 +108,8 @@ void vc_cannot_run(const char *format, ...) {
   vc_complain(message);
   vc_end(VC_EXIT_CANNOT_RUN);
 }
+
+vc_arena *vc_lasting_arena(void) { return &lasting_memory; }
 
 void *vc_lasting(int64_t count, size_t item_size) {
   void *items = vc_arena_zeroed(&lasting_memory, (size_t)count * item_size);

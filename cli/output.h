@@ -9,6 +9,7 @@
 
 #include <jansson.h>
 
+#include "base/arena.h"
 #include "base/terminal.h"
 
 typedef enum {
@@ -35,7 +36,8 @@ static inline void vc_require_memory(bool has_sufficed) {
     vc_cannot_run("out of memory");
 }
 
-/* Zeroed memory, and formatted text, that last as long as the process. */
+/* An arena, and zeroed memory and formatted text from it, that last until the command ends. */
+vc_arena *vc_lasting_arena(void);
 void *vc_lasting(int64_t count, size_t item_size);
 char *vc_lasting_text(const char *format, ...) VC_PRINTF(1, 2);
 

@@ -2,6 +2,7 @@
 #ifndef VC_CLI_PROGRAM_H
 #define VC_CLI_PROGRAM_H
 
+#include "base/scanner.h"
 #include "base/text.h"
 #include "trace/program.h"
 
@@ -20,6 +21,8 @@ const int *vc_parse_out_dims(vc_ctx *c, const vc_program *program, const char *t
 
 /* %x, or %0 */
 vc_phrase vc_spell_parameter(const vc_program *program, int index);
+/* The parameter whose name that is, without the %; or -1. */
+int vc_find_parameter(const vc_program *program, vc_substring name);
 
 /* The .npy files that a program is given: one of each for every parameter. */
 typedef struct {

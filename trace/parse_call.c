@@ -1,4 +1,5 @@
 /* A call: any loops, an op's name, and arguments as in Python. */
+#include "base/literal.h"
 #include "dispatch/names.h"
 #include "tensor/context.h"
 #include "trace/parser.h"
@@ -191,35 +192,37 @@ static bool parse_loop_keyword(vc_parser *parser, const char *keyword) {
                       "expected `%s`, as in loop(size=3, in_dims=[0, None])", keyword);
 }
 
-static bool parse_in_dim(vc_parser *parser, int *in_dim) {
-  const char *start = vc_next_token(parser);
-  int64_t axis = VC_UNBATCHED;
-  if (!vc_scan_take_word(&parser->in, "None") &&
-      (!vc_is_digit(*start) || !vc_scan_integer(&parser->in, &axis) || axis >= VC_MAX_RANK))
-    return vc_scan_fail(&parser->in, start, "expected None, or an axis from 0 to %d",
-                        VC_MAX_RANK - 1);
-  *in_dim = (int)axis;
-  return true;
+/* NULL after an error. */
+static int *in_dims_of(vc_parser *parser, const vc_literal *list) {
+  int *in_dims = vc_take_scratch(parser->c, list->count, sizeof *in_dims), *next = in_dims;
+  for (const vc_literal *item = list->items; in_dims && item; item = item->next) {
+    bool is_axis = item->kind == VC_LITERAL_INT && (uint64_t)item->integer < VC_MAX_RANK;
+    if (!is_axis && item->kind != VC_LITERAL_NONE) {
+      vc_scan_fail(&parser->in, item->spelling.start, "expected None, or an axis from 0 to %d",
+                   VC_MAX_RANK - 1);
+      return NULL;
+    }
+    *next++ = is_axis ? (int)item->integer : VC_UNBATCHED;
+  }
+  return in_dims;
 }
 
 static bool parse_loop(vc_parser *parser, loop_nest *loops) {
   vc_scanner *in = &parser->in;
   int64_t size = 0;
+  vc_literal list;
   if (!vc_scan_require(in, "(") || !parse_loop_keyword(parser, "size") ||
       !vc_scan_integer(in, &size) || !vc_scan_require(in, ",") ||
-      !parse_loop_keyword(parser, "in_dims") || !vc_scan_require(in, "["))
+      !parse_loop_keyword(parser, "in_dims"))
     return false;
-  loops->dim_places[loops->depth] = in->at - 1;
-  int *in_dims = NULL;
-  int count = 0;
-  for (; !vc_scan_take(in, "]"); count++) {
-    in_dims = vc_with_room(parser, in_dims, count, sizeof *in_dims);
-    if (!in_dims || !parse_in_dim(parser, &in_dims[count]) || !vc_scan_separator(&parser->in, ']'))
-      return false;
-  }
-  loops->dim_counts[loops->depth] = count;
-  loops->axes[loops->depth++] = (vc_loop_axis){size, in_dims};
-  return vc_scan_require(in, ")");
+  if (vc_scan_peek(in) != '[')
+    return vc_scan_expected(in, "'['");
+  if (!vc_scan_literal(in, &parser->c->scratch, &list))
+    return false;
+  loops->dim_places[loops->depth] = list.spelling.start;
+  loops->dim_counts[loops->depth] = list.count;
+  loops->axes[loops->depth++] = (vc_loop_axis){size, in_dims_of(parser, &list)};
+  return !vc_failed(parser->c) && vc_scan_require(in, ")");
 }
 
 static bool require_a_dim_for_each_operand(vc_parser *parser, const loop_nest *loops, int count) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "base/literal.h"
 #include "base/nearest.h"
 #include "tensor/context.h"
 
@@ -132,15 +133,16 @@ bool vc_parse_type(vc_parser *parser, vc_array *type) {
     in->at = word.start;
     return vc_scan_expected(in, "a type of bool, i8, i32, i64, f32 or f64, such as f32[2, 3]");
   }
-  if (!vc_scan_take(in, "["))
+  if (vc_scan_peek(in) != '[')
     return vc_scan_expected(in, "a shape, such as [2, 3], or [] for rank 0");
+  vc_literal shape;
+  bool was_read = vc_scan_literal(in, &parser->c->scratch, &shape);
+  if (shape.count > VC_MAX_RANK)
+    return vc_scan_fail(in, word.start, "a shape has at most %d axes", VC_MAX_RANK);
   type->data = NULL;
-  for (type->rank = 0; !vc_scan_take(in, "]"); type->rank++) {
-    if (type->rank == VC_MAX_RANK)
-      return vc_scan_fail(in, in->at, "a shape has at most %d axes", VC_MAX_RANK);
-    if (!vc_scan_integer(in, &type->shape[type->rank]) || !vc_scan_separator(&parser->in, ']'))
-      return false;
-  }
+  type->rank = shape.count;
+  if (!was_read || !vc_store_integers(in, &shape, type->shape))
+    return false;
   const char *problem = vc_shape_problem(vc_array_shape(type));
   return !problem || vc_scan_fail(in, word.start, "the shape %s", problem);
 }

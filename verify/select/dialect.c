@@ -1,5 +1,8 @@
 #include "verify/select/dialect.h"
 
+#include "base/literal.h"
+#include "base/quoted.h"
+
 char vc_skip_comments(vc_scanner *scanner) {
   for (;;) {
     char next = vc_scan_past_comments(scanner);
@@ -11,42 +14,32 @@ char vc_skip_comments(vc_scanner *scanner) {
   }
 }
 
-static const char *after_digits(const char *at) {
-  while (vc_is_digit(*at))
-    at++;
-  return at;
-}
-
 vc_substring vc_numeral_at(const char *at) {
-  vc_scanner word = {.at = at};
+  vc_error overflow;
+  vc_scanner in = {.at = at, .error = &overflow};
+  vc_literal number;
   if (!vc_is_digit(at[*at == '-'])) {
-    bool is_number = vc_scan_take_word(&word, "NaN") || vc_scan_take_word(&word, "Infinity") ||
-                     vc_scan_take_word(&word, "-Infinity");
-    return (vc_substring){at, is_number ? (int)(word.at - at) : 0};
+    if (!vc_scan_take_word(&in, "NaN") && !vc_scan_take_word(&in, "Infinity"))
+      vc_scan_take_word(&in, "-Infinity");
+  } else if (!vc_scan_literal(&in, NULL, &number) || number.kind == VC_LITERAL_IMAGINARY) {
+    in.at = at + 1 + strspn(at + 1, "0123456789");
   }
-  const char *end = after_digits(at + 1);
-  end = *end == '.' ? after_digits(end + 1) : end;
-  if (*end == 'e' || *end == 'E') {
-    const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
-    end = vc_is_digit(*exponent) ? after_digits(exponent) : end;
-  }
-  return (vc_substring){at, (int)(end - at)};
+  return vc_scan_since(&in, at);
 }
 
 static void put(vc_respelling *r, char character) { r->json.start[r->json.length++] = character; }
 
 static void respell_string(vc_respelling *r) {
-  size_t start = r->json.length;
-  const char *at = r->token + 1;
+  const char *end = vc_quoted_end(r->token, false);
+  size_t length = end ? (size_t)(end - r->token) : 0;
+  if (!end || memchr(r->token, '\n', length) || memchr(r->token, '\r', length)) {
+    r->has_failed = !vc_scan_fail(&r->scanner, r->token, "the string has no closing quote");
+    return;
+  }
   put(r, '"');
-  for (; *at != *r->token; at++) {
+  for (const char *at = r->token + 1; at < end - 1; at++) {
     bool is_escaped = *at == '\\';
     at += is_escaped;
-    if (*at == '\0' || vc_line_break_length(at)) {
-      r->json.length = start;
-      r->has_failed = !vc_scan_fail(&r->scanner, r->token, "the string has no closing quote");
-      return;
-    }
     if (*at == '"' || (is_escaped && *at != '\''))
       put(r, '\\');
     if ((unsigned char)*at < ' ' && !is_escaped)
@@ -54,7 +47,7 @@ static void respell_string(vc_respelling *r) {
     else
       put(r, *at);
   }
-  r->scanner.at = at + 1;
+  r->scanner.at = end;
   if (vc_skip_comments(&r->scanner) == ':') {
     put(r, '@');
     vc_put_int(&r->json, r->token - r->text);

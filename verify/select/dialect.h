@@ -1,6 +1,7 @@
 /* Configurations and records may have what people and Python write beyond JSON: comments, single
- * quotes, a comma after the last item, True, False, None, NaN and Infinity. This respells them
- * token by token for Jansson, and leaves the grammar and the escapes to it.
+ * quotes, a comma after the last item, True, False, None, NaN and Infinity. The reader of
+ * literals finds each number and string. This respells them for Jansson, and leaves the grammar and
+ * JSON's escapes to it.
  *
  * Jansson forgets where a name stood, merges repeated names, and holds neither NaN nor an integer
  * of 2^63. So a name is given its offset in the text, and a number is replaced by its offset:
