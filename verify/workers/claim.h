@@ -27,9 +27,12 @@ typedef struct {
   _Atomic int64_t cases_planned, cases_taken;
 } vc_sample_state;
 
+/* What a worker shows as its sample while it draws a new one, so that others wait to see which. */
+enum { VC_DRAWING = -2 };
+
 /* Consecutive units of one sample, of which a worker makes one result. */
 typedef struct {
-  _Atomic int64_t sample; /* its number in the run, or -1 for none */
+  _Atomic int64_t sample; /* its number in the run, -1 for none, or VC_DRAWING */
   _Atomic int first, end;
   double began; /* by vc_now */
   /* Optional, for a run without workers. It is called before each case. */

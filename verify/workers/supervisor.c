@@ -199,7 +199,7 @@ static bool replace(supervisor *s, int index) {
     slot->has_grown = false;
     return start(s, index);
   }
-  if (is_superseded(s, &slot->claim))
+  if (slot->claim.sample == VC_DRAWING || is_superseded(s, &slot->claim))
     slot->claim.sample = -1;
   if (slot->claim.sample >= 0)
     return note_death(s, slot, death) && start(s, index);

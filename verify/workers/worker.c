@@ -45,9 +45,11 @@ static bool claim(server *s, int64_t sample, int first, int end) {
 }
 
 static bool claim_new_sample(server *s) {
+  s->slot->claim.sample = VC_DRAWING;
   for (int64_t sample; (sample = s->shared->next_sample++) < s->sample_count;)
     if (vc_shard_has(s->shared->shard, sample))
       return claim(s, sample, 0, 0);
+  s->slot->claim.sample = -1;
   return false;
 }
 
@@ -61,13 +63,11 @@ static bool claim_next_unit(server *s, int64_t sample) {
 
 /* Waits for room on a sample that another worker has begun. False once none has units left. */
 static bool join_another_worker(server *s) {
-  int64_t last = s->sample_count - 1;
   for (bool may_yet = true; may_yet; usleep(may_yet ? 200 : 0)) {
-    /* The worker that has drawn the last sample may not show it in its slot yet. */
-    may_yet = last >= 0 && vc_shard_has(s->shared->shard, last) &&
-              s->shared->samples[last].state.next_unit == 0;
+    may_yet = false;
     for (int i = 0; i < s->shared->slot_count; i++) {
       int64_t sample = s->shared->slots[i].claim.sample;
+      may_yet = may_yet || sample == VC_DRAWING;
       if (sample < 0)
         continue;
       vc_sample_state *state = &s->shared->samples[sample].state;
