@@ -1,11 +1,15 @@
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/common.h"
 #include "base/dtype.h"
 #include "cli/operands.h"
 #include "subjects/op/facts.h"
 #include "verify/results/stored/fields.h"
+#include "verify/workers/process.h"
 
 static vc_spelling spell_dtypes(vc_dtypes dtypes) {
   vc_spelling spelling;
@@ -84,14 +88,36 @@ static int by_name(const void *a, const void *b) {
   return strcmp(((const vc_op_facts *)a)->name, ((const vc_op_facts *)b)->name);
 }
 
+/* In memory that a child shares. Its facts point only to what the parent has too. */
+typedef struct {
+  _Atomic int count;
+  vc_op_facts facts[];
+} survey;
+
+/* An op's infer and its decomposition run on its samples, and may crash or hang, so a child calls
+ * them. */
 static const vc_op_facts *sorted_facts(const vc_selection *ops) {
-  vc_op_facts *facts = vc_lasting(ops->count, sizeof *facts);
-  int saved_output = vc_divert_output();
-  for (int i = 0; i < ops->count; i++)
-    facts[i] = vc_facts_of(&ops->subjects[i]);
-  vc_restore_output(saved_output);
-  qsort(facts, (size_t)ops->count, sizeof *facts, by_name);
-  return facts;
+  enum { MOST_SECONDS = 60 };
+  survey *found = mmap(NULL, sizeof *found + (size_t)ops->count * sizeof *found->facts,
+                       PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  vc_require_memory(found != MAP_FAILED);
+  vc_process child = {.pid = vc_start_process()};
+  if (child.pid < 0)
+    vc_cannot_run("cannot start a process: %s", strerror(errno));
+  if (child.pid == 0) {
+    vc_divert_output();
+    for (; found->count < ops->count; found->count++)
+      found->facts[found->count] = vc_facts_of(&ops->subjects[found->count]);
+    fflush(stdout);
+    _exit(EXIT_SUCCESS);
+  }
+  vc_death death = vc_await_process(&child, MOST_SECONDS);
+  if (found->count < ops->count)
+    vc_cannot_run("%s %s as its samples are tried on their types: %s; `verify` shows the sample",
+                  ops->subjects[found->count].subject.name, vc_verdict_headline(death.verdict),
+                  death.cause);
+  qsort(found->facts, (size_t)ops->count, sizeof *found->facts, by_name);
+  return found->facts;
 }
 
 static vc_exit run(vc_invocation *invocation) {

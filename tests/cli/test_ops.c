@@ -47,6 +47,13 @@ static void a_request_that_makes_no_sense_is_refused(void **state) {
   assert_status(run_vmapcheck("ops", (VC_SOURCE_DIR "/examples/attend.vc")), 2);
 }
 
+static void an_op_that_crashes_on_a_sample_is_named(void **state) {
+  command *run = run_vmapcheck("ops", "--plugin", TEST_PLUGIN("crashing_call"), "neg", "call");
+  assert_status(run, 2);
+  assert_contains(run->err, "crashing::call crashes as its samples are tried");
+  assert_contains(run->err, "killed by signal 11");
+}
+
 static void the_library_has_what_a_model_needs(void **state) {
   assert_true(json_array_size(json_at(run_vmapcheck("ops", "--json"), "ops")) >= 150);
   assert_status(
@@ -96,6 +103,7 @@ int main(void) {
       cmocka_unit_test(each_kind_of_derivative_is_named),
       cmocka_unit_test(ops_come_in_order_of_name),
       cmocka_unit_test(a_request_that_makes_no_sense_is_refused),
+      cmocka_unit_test(an_op_that_crashes_on_a_sample_is_named),
       cmocka_unit_test(the_library_has_what_a_model_needs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
