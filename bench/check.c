@@ -1,6 +1,8 @@
 /* Holding a batch's results against those of its loop, by the engine's comparison. */
 #include <inttypes.h>
 
+#include <vmapcheck/ops.h>
+
 #include "base/print.h"
 #include "bench/methods.h"
 #include "tensor/context.h"
@@ -14,11 +16,22 @@ typedef struct {
   vc_tensor *out[VC_MAX_OUTPUTS];
 } effects;
 
+/* A method gets copies of the inputs, which are row-major, so that a change to one shows. */
 static void run(vc_ctx *c, const vc_batch_plan *plan, vc_method method, effects *result) {
+  const vc_sample *sample = &plan->problem->sample;
   vc_batch_plan canonical = *plan;
   canonical.function.run = plan->problem->run_to_compare;
-  vc_spare_inputs(c, plan->problem, plan->in, result->in);
+  for (int i = 0; i < sample->input_count; i++)
+    result->in[i] = vc_clone(c, plan->in[i]);
   vc_run_batch(c, &canonical, method, result->in, result->out);
+  for (int i = 0; i < sample->input_count && !vc_failed(c); i++) {
+    const vc_array *before = vc_array_of(c, plan->in[i]);
+    size_t bytes = (size_t)vc_array_count(before) * vc_dtype_size(before->dtype);
+    if (!sample->inputs[i].written && bytes > 0 &&
+        memcmp(before->data, vc_array_of(c, result->in[i])->data, bytes) != 0)
+      vc_fail(c, VC_ERROR_BAD_RULE, "%s: the %s changes input %d",
+              vc_verdict_headline(VC_FAIL_OVERWRITE), vc_method_name(method), i);
+  }
 }
 
 static void take_lane(vc_array *array, int axis, int64_t lane) {
@@ -103,12 +116,38 @@ static void require_same(vc_ctx *c, const vc_batch_plan *plan, const effects *lo
   vc_op_host_close(&host);
 }
 
+static int alias_of(const vc_batch_plan *plan, const effects *result, int output) {
+  int input = plan->function.input_count - 1;
+  while (input > VC_NO_ALIAS && !vc_shares_storage(result->out[output], result->in[input]))
+    input--;
+  return input;
+}
+
 static bool gives_view(const vc_batch_plan *plan, const effects *result) {
   for (int i = 0; i < plan->function.output_count; i++)
-    for (int j = 0; j < plan->function.input_count; j++)
-      if (plan->outputs[i].updated < 0 && vc_shares_storage(result->out[i], result->in[j]))
-        return true;
+    if (plan->outputs[i].updated < 0 && alias_of(plan, result, i) != VC_NO_ALIAS)
+      return true;
   return false;
+}
+
+/* Gives whether it has taken the fallback. */
+static bool check_method(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
+                         const effects *loop, effects *result) {
+  const vc_problem *problem = plan->problem;
+  int64_t fallback_uses = vc_fallback_uses(c, NULL);
+  run(c, plan, method, result);
+  bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
+  require_same(c, plan, loop, result, vc_method_name(method));
+  for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++) {
+    vc_output output = {*vc_array_of(c, result->out[i]), .alias = alias_of(plan, result, i)};
+    int promised = vc_promised_alias(&problem->subject, &problem->sample, i);
+    if (!vc_keeps_aliasing(&output, promised, fell_back))
+      vc_fail(c, VC_ERROR_BAD_RULE, "%s: the %s gives %s", vc_verdict_headline(VC_FAIL_ALIAS),
+              vc_method_name(method),
+              output.alias == VC_NO_ALIAS ? "a copy"
+                                          : vc_spell("a view of input %d", output.alias).text);
+  }
+  return fell_back;
 }
 
 /* What a reader has to know to make sense of the times. */
@@ -122,19 +161,14 @@ static const char *remark_on(const vc_batch_plan *plan, const effects *by_rule, 
 
 static void check_vmap(vc_ctx *c, vc_batch_plan *plan, const effects *loop, vc_bench_row *row) {
   effects result;
-  int64_t fallback_uses = vc_fallback_uses(c, NULL);
   vc_prepare_batch(c, plan);
-  run(c, plan, VC_BY_RULE, &result);
-  bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
-  require_same(c, plan, loop, &result, vc_method_name(VC_BY_RULE));
+  bool fell_back = check_method(c, plan, VC_BY_RULE, loop, &result);
   if (vc_failed(c))
     return;
   vc_bench_note(row, VC_BENCH_TIMED, "%s", remark_on(plan, &result, fell_back));
   row->rule_computes = !fell_back && !gives_view(plan, &result);
-  if (row->request.omits[VC_BY_FALLBACK])
-    return;
-  run(c, plan, VC_BY_FALLBACK, &result);
-  require_same(c, plan, loop, &result, vc_method_name(VC_BY_FALLBACK));
+  if (!row->request.omits[VC_BY_FALLBACK])
+    check_method(c, plan, VC_BY_FALLBACK, loop, &result);
 }
 
 static void note_error(const vc_error *error, vc_bench_row *row) {

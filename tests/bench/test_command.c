@@ -86,6 +86,13 @@ static void a_wrong_rule_gets_no_times_and_stops_no_other_op(void **state) {
   assert_contains(bench_plugin("wrong")->out, "WRONG: in lane 0 of 7 the rule gives ");
 }
 
+static void a_rule_with_right_values_must_also_leave_its_input_alone(void **state) {
+  command *run = bench_plugin("overwrites", "aliases");
+  assert_status(run, 1);
+  assert_contains(run->out, "WRONG: an input is overwritten: the rule changes input 0");
+  assert_contains(run->out, "not as promised: the rule gives a view of input 0");
+}
+
 static void rounding_is_judged_as_verify_judges_it(void **state) {
   assert_rows(bench_plugin("--json", "--batch", "100", "timed::small", "cancels"),
               "timed::small/100/wrong timed::cancels/100/timed");
@@ -239,6 +246,7 @@ int main(void) {
       cmocka_unit_test(every_built_in_op_is_timed_or_says_why_not),
       cmocka_unit_test(an_op_without_a_rule_is_timed_and_marked),
       cmocka_unit_test(a_wrong_rule_gets_no_times_and_stops_no_other_op),
+      cmocka_unit_test(a_rule_with_right_values_must_also_leave_its_input_alone),
       cmocka_unit_test(rounding_is_judged_as_verify_judges_it),
       cmocka_unit_test(no_process_outlives_a_signal),
       cmocka_unit_test(results_that_are_not_unique_are_compared_in_canonical_form),

@@ -39,6 +39,16 @@ static void forget_update(vc_ctx *c, const vc_call *call, vc_batched *out) {
 
 static void forget_result(vc_ctx *c, const vc_call *call, vc_batched *out) {}
 
+static void negate_in_place(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_rule_pointwise(c, call, out);
+  vc_tensor *self = vc_batched_arg(call, 0).value;
+  vc_copy_(c, self, vc_neg(c, self));
+}
+
+static void copy(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_copy_(c, out[0], vc_tensor_arg(call, 0));
+}
+
 static void crash(vc_ctx *c, const vc_call *call, vc_batched *out) { raise(SIGTERM); }
 
 static void leave(vc_ctx *c, const vc_call *call, vc_batched *out) { _Exit(0); }
@@ -96,6 +106,8 @@ static const vc_op *const ops[] = {
     NEGATION("mixes", .rule = reverse_lanes),
     NEGATION("wrong_for_many", .rule = keep_sign_of_many),
     NEGATION("no_result", .rule = forget_result),
+    NEGATION("overwrites", .rule = negate_in_place),
+    UNARY("aliases", .kernel = copy, .rule = forget_update, .samples = VC_SAMPLES("[3]")),
     NEGATION("crashes", .rule = crash),
     NEGATION("exits", .rule = leave),
     NEGATION("hangs", .rule = hang),

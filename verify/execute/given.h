@@ -23,6 +23,13 @@ typedef struct {
 vc_verdict vc_judge_lane(vc_lane_judge *judge, const vc_array *inputs, const vc_array *expected,
                          const vc_array *actual);
 
+/* Whether a result of vmap shares memory as `promised`. One that was `copied` together from lanes
+ * or chunks may also share none. */
+static inline bool vc_keeps_aliasing(const vc_output *output, int promised, bool copied) {
+  return promised == VC_ANY_ALIAS || promised == output->alias ||
+         (copied && output->alias == VC_NO_ALIAS) || vc_array_count(&output->array) == 0;
+}
+
 static inline void vc_lane_judge_free(vc_lane_judge *judge) { vc_arena_free(&judge->space.arena); }
 
 #endif

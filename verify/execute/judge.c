@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "verify/execute/given.h"
+
 vc_verdict vc_judge_loop(const vc_executor *executor) {
   const vc_loop_outcome *loop = &executor->loop;
   if (loop->error)
@@ -68,11 +70,9 @@ static vc_verdict judge_type(const vc_executor *executor, int index) {
 
 /* Chunks are joined by copying, and so are the fallback's lanes. */
 static bool keeps_aliasing(const vc_executor *executor, int index) {
-  int promised = executor->loop.results[index].promised_alias;
-  const vc_output *output = &executor->outcome.outputs[index];
   bool copied = executor->tried.arrangement.chunk_size > 0 || executor->outcome.fallback_uses > 0;
-  return promised == VC_ANY_ALIAS || promised == output->alias ||
-         (copied && output->alias == VC_NO_ALIAS) || vc_array_count(&output->array) == 0;
+  return vc_keeps_aliasing(&executor->outcome.outputs[index],
+                           executor->loop.results[index].promised_alias, copied);
 }
 
 static vc_array lanes_of_result(const vc_executor *executor, int index) {
