@@ -40,15 +40,56 @@ static PyObject *dim_item(const void *items, int index) {
   return dim == VC_UNBATCHED ? Py_NewRef(Py_None) : PyLong_FromLong(dim);
 }
 
+/* Takes over the memory, in which the array's span comes after `front` bytes. */
+static PyObject *array_in(PyObject *memory, const vc_array *array, vc_span span, long long front,
+                          long long lead) {
+  long long size = (long long)vc_dtype_size(array->dtype);
+  return Py_BuildValue("NsNNLL", memory, vc_dtype_name(array->dtype),
+                       vc_tuple_of(extent_item, array->shape, array->rank),
+                       vc_tuple_of(extent_item, array->strides, array->rank),
+                       (front + ((const char *)array->data - span.begin)) / size, lead / size);
+}
+
+static Py_ssize_t lead_of(vc_span span) {
+  return (Py_ssize_t)((uintptr_t)span.begin % VC_GUARD_BYTES);
+}
+
 PyObject *vc_lend_array(const vc_array *array) {
   vc_span span = vc_array_span(array);
-  long long size = (long long)vc_dtype_size(array->dtype);
-  return Py_BuildValue(
-      "NsNNLL", PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE),
-      vc_dtype_name(array->dtype), vc_tuple_of(extent_item, array->shape, array->rank),
-      vc_tuple_of(extent_item, array->strides, array->rank),
-      ((const char *)array->data - span.begin) / size,
-      (long long)((uintptr_t)span.begin % VC_GUARD_BYTES) / size);
+  PyObject *view = PyMemoryView_FromMemory((char *)span.begin, span.end - span.begin, PyBUF_WRITE);
+  return array_in(view, array, span, 0, lead_of(span));
+}
+
+static PyObject *copy_item(const void *items, int index) {
+  const vc_array *array = (const vc_array *)items + index;
+  vc_span span = vc_array_span(array);
+  Py_ssize_t front = VC_GUARD_BYTES + lead_of(span), size = span.end - span.begin;
+  PyObject *copy = PyByteArray_FromStringAndSize(NULL, front + size + VC_GUARD_BYTES);
+  if (!copy)
+    return NULL;
+  char *bytes = memset(PyByteArray_AsString(copy), VC_GUARD_BYTE, (size_t)front);
+  memcpy(bytes + front, span.begin, (size_t)size);
+  memset(bytes + front + size, VC_GUARD_BYTE, VC_GUARD_BYTES);
+  return array_in(copy, array, span, front, -VC_GUARD_BYTES);
+}
+
+PyObject *vc_copy_arrays(const vc_array *arrays, int count) {
+  return vc_tuple_of(copy_item, arrays, count);
+}
+
+bool vc_write_back(const vc_array *arrays, PyObject *copies) {
+  bool overran = false;
+  for (Py_ssize_t i = 0; i < PyTuple_Size(copies); i++) {
+    vc_span span = vc_array_span(&arrays[i]);
+    size_t size = (size_t)(span.end - span.begin);
+    const char *start = PyByteArray_AsString(PyTuple_GetItem(PyTuple_GetItem(copies, i), 0));
+    const char *copy = start + VC_GUARD_BYTES + lead_of(span);
+    overran |= !vc_guard_is_intact(start) || !vc_guard_is_intact(copy - VC_GUARD_BYTES) ||
+               !vc_guard_is_intact(copy + size);
+    if (memcmp(copy, span.begin, size) != 0)
+      memcpy((char *)span.begin, copy, size);
+  }
+  return overran;
 }
 
 static PyObject *array_item(const void *items, int index) {
@@ -117,7 +158,10 @@ typedef struct {
 } array_interface;
 
 static bool read_array(PyObject *object, vc_array *array) {
-  PyObject *capsule = PyObject_GetAttrString(object, "__array_struct__");
+  static PyObject *name;
+  if (!name)
+    name = PyUnicode_InternFromString("__array_struct__");
+  PyObject *capsule = name ? PyObject_GetAttr(object, name) : NULL;
   const array_interface *given = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
   if (given && given->rank > VC_MAX_RANK) {
     PyErr_Format(PyExc_ValueError, "a tensor has more than %d axes", VC_MAX_RANK);

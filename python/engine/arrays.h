@@ -18,6 +18,12 @@ PyObject *vc_tuple_of(vc_item_maker *make_item, const void *items, int count);
 PyObject *vc_lend_array(const vc_array *array);
 PyObject *vc_lend_arrays(const vc_array *arrays, int count);
 
+/* The same for copies between guards, whose memory is Python's own and so may be kept. */
+PyObject *vc_copy_arrays(const vc_array *arrays, int count);
+
+/* Gives the arrays what was written to those copies. True if a guard was written to. */
+bool vc_write_back(const vc_array *arrays, PyObject *copies);
+
 /* A tuple of Level. */
 PyObject *vc_levels_of(const vc_subject_call *call);
 

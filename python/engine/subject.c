@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arrays.h"
+#include "base/common.h"
 #include "base/error.h"
 
 /* Calls a method of the subject's with a tuple of arguments, which it takes over. Once an exception
@@ -62,13 +63,11 @@ static bool describe(void *user, int index, vc_dtype dtype, vc_sample *sample, v
 static bool read_outcome(vc_python_outcome *held, vc_outcome *outcome) {
   PyObject *outputs;
   const char *error = vc_error_kind_name(VC_OK);
-  bool fell_back = false;
-  long long made_bytes = 0;
-  if (!vc_read_fields(held->record, "O|ssbbbL",
-                      VC_NAMES("outputs", "error", "message", "always_refused", "overran",
-                               "fell_back", "made_bytes"),
-                      &outputs, &error, &outcome->message, &outcome->always_refused,
-                      &outcome->overran, &fell_back, &made_bytes) ||
+  bool fell_back;
+  long long made_bytes;
+  if (!PyArg_ParseTuple(held->record, "O!bbL|ssb", &PyList_Type, &outputs, &outcome->overran,
+                        &fell_back, &made_bytes, &error, &outcome->message,
+                        &outcome->always_refused) ||
       !resize(&held->outputs, PyList_Size(outputs), sizeof(vc_output)))
     return false;
   while (strcmp(vc_error_kind_name(outcome->error), error) != 0)
@@ -83,12 +82,38 @@ static bool read_outcome(vc_python_outcome *held, vc_outcome *outcome) {
   return true;
 }
 
+static PyTypeObject *call_type(void) {
+  static PyStructSequence_Field fields[] = {
+      {"inputs", NULL},      {"levels", NULL},   {"lacking_rule", NULL},
+      {"no_fallback", NULL}, {"is_probe", NULL}, {"is_traced", NULL},
+      {"is_draft", NULL},    {"draw", NULL},     {NULL, NULL}};
+  static PyStructSequence_Desc description = {"vmapcheck._engine.Call", NULL, fields,
+                                              VC_LENGTH(fields) - 1};
+  static PyTypeObject *type;
+  return type ? type : (type = PyStructSequence_NewType(&description));
+}
+
+/* Takes the inputs over. */
+static PyObject *call_on(PyObject *inputs, const vc_subject_call *call, PyObject *lacking_rule) {
+  PyObject *fields[] = {inputs,
+                        vc_levels_of(call),
+                        Py_NewRef(lacking_rule),
+                        PyBool_FromLong(call->no_fallback),
+                        PyBool_FromLong(call->is_probe),
+                        PyBool_FromLong(call->is_traced),
+                        PyBool_FromLong(call->is_draft),
+                        PyLong_FromUnsignedLong(call->draw)};
+  PyObject *record = PyErr_Occurred() || !call_type() ? NULL : PyStructSequence_New(call_type());
+  for (int i = 0; i < VC_LENGTH(fields); i++)
+    if (record)
+      PyStructSequence_SetItem(record, i, fields[i]);
+    else
+      Py_XDECREF(fields[i]);
+  return record;
+}
+
 static PyObject *call_record(const vc_subject_call *call) {
-  return Py_BuildValue(
-      "{sN sN sN sN sN sN sI}", "inputs", vc_lend_arrays(call->inputs, call->sample->input_count),
-      "levels", vc_levels_of(call), "no_fallback", PyBool_FromLong(call->no_fallback), "is_probe",
-      PyBool_FromLong(call->is_probe), "is_traced", PyBool_FromLong(call->is_traced), "is_draft",
-      PyBool_FromLong(call->is_draft), "draw", call->draw);
+  return call_on(vc_lend_arrays(call->inputs, call->sample->input_count), call, Py_None);
 }
 
 /* Takes the record over. Without one an exception is set, and the outcome counts for nothing. */
@@ -98,10 +123,29 @@ static void take_outcome(vc_python_outcome *held, PyObject *record, vc_outcome *
     *outcome = (vc_outcome){.error = VC_ERROR_ARGUMENT, .message = "", .always_refused = true};
 }
 
+/* Gives an Outcome, or else the name of an op that lacks a rule, and the inputs stay as they are.
+ */
+static PyObject *attempt(const vc_python_subject *self, const vc_subject_call *call,
+                         PyObject *lacking_rule, bool *overran) {
+  PyObject *inputs = (self->takes_copies ? vc_copy_arrays
+                                         : vc_lend_arrays)(call->inputs, call->sample->input_count);
+  PyObject *record = call_on(inputs, call, lacking_rule);
+  PyObject *answer = record ? PyObject_CallFunctionObjArgs(self->run, record, NULL) : NULL;
+  *overran =
+      answer && self->takes_copies && PyTuple_Check(answer) && vc_write_back(call->inputs, inputs);
+  Py_XDECREF(record);
+  return answer;
+}
+
 static void run(void *user, const vc_subject_call *call, vc_outcome *outcome) {
   vc_python_subject *self = user;
-  take_outcome(&self->outcomes[VC_MOST_CALLS],
-               ask(self, "run", Py_BuildValue("(N)", call_record(call))), outcome);
+  bool overran;
+  PyObject *answer = attempt(self, call, Py_None, &overran);
+  if (answer && PyUnicode_Check(answer))
+    replace(&answer, attempt(self, call, answer, &overran));
+  take_outcome(&self->outcomes[VC_MOST_CALLS], answer, outcome);
+  /* The engine drops a guess whose probe does damage. This leaves it for the cases to report. */
+  outcome->overran = (outcome->overran || overran) && !(call->is_probe && call->sample->is_guess);
 }
 
 static PyObject *call_item(const void *items, int index) {
@@ -188,14 +232,15 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   bool takes_f64;
   bool makes_drafts;
   if (!replace(&subject->introduction, ask(subject, "introduce", PyTuple_New(0))) ||
-      !vc_read_fields(subject->introduction, "sisIbbbbi",
+      !vc_read_fields(subject->introduction, "sisIbbbbbi",
                       VC_NAMES("name", "sample_count", "dtype", "dimensions_left_out",
                                "no_negative_strides", "takes_f64", "costly", "makes_drafts",
-                               "heap_drift"),
+                               "takes_copies", "heap_drift"),
                       &known->name, &known->sample_count, &dtype_name, &known->dimensions_left_out,
                       &known->no_negative_strides, &takes_f64, &subject->costly, &makes_drafts,
-                      &known->heap_drift) ||
-      !vc_read_dtype(dtype_name, &dtype))
+                      &subject->takes_copies, &known->heap_drift) ||
+      !vc_read_dtype(dtype_name, &dtype) ||
+      !replace(&subject->run, PyObject_GetAttrString(object, "run")))
     return false;
   known->call_many = makes_drafts ? run_many : NULL;
   known->dtypes = VC_DTYPE_BIT(dtype);
@@ -207,6 +252,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
 void vc_python_subject_clear(vc_python_subject *subject) {
   Py_DecRef(ask(subject, "close", PyTuple_New(0)));
   Py_XDECREF(subject->object);
+  Py_XDECREF(subject->run);
   Py_XDECREF(subject->introduction);
   Py_XDECREF(subject->description);
   PyMem_Free(subject->inputs);

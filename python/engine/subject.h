@@ -17,9 +17,11 @@ typedef struct {
 
 typedef struct {
   vc_subject subject;
-  bool costly; /* a case takes milliseconds */
+  bool costly;       /* a case takes milliseconds */
+  bool takes_copies; /* its tensors can be written to, and so are made on copies */
   vc_profile profile;
   PyObject *object;
+  PyObject *run; /* its method, which is called for each of thousands of calls */
   /* What the engine's pointers lead into. */
   PyObject *introduction;
   PyObject *description;

@@ -5,7 +5,7 @@ verify/case/subject.h says what the fields of the same names mean.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Protocol, TypeAlias, TypedDict
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 AXES: tuple[str, ...]  # a set of dimensions has a bit for each, in this order
 PROFILES: tuple[str, ...]
@@ -19,9 +19,20 @@ Array: TypeAlias = tuple[Any, ...]
 Level: TypeAlias = tuple[Any, ...]
 Evidence: TypeAlias = Mapping[str, Any]
 
-class Call(TypedDict):
-    inputs: Sequence[Array]  # their memory is lent only until the method returns
-    levels: Sequence[Level]
+# An array, its dtype, the input that it is a view of, and the one that it should be a view of.
+Output: TypeAlias = tuple[object, str, int, int]
+# The outputs, `overran`, whether it fell back and `made_bytes`. For a call that failed, `error`,
+# `message` and `always_refused` follow.
+Outcome: TypeAlias = (
+    tuple[list[Output], bool, bool, int] | tuple[list[Output], bool, bool, int, str, str, bool]
+)
+
+class Call(NamedTuple):
+    # Their memory is lent only until the method returns. But if the subject `takes_copies`, `run`
+    # gets each in a bytearray between guards, and the engine reads back what is written there.
+    inputs: Sequence[Array]
+    levels: tuple[Level, ...]
+    lacking_rule: str | None  # what `run` gave for this call before
     no_fallback: bool
     is_probe: bool
     is_traced: bool
@@ -31,8 +42,9 @@ class Call(TypedDict):
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...
     def describe(self, index: int) -> Mapping[str, object] | None: ...
-    def run(self, call: Call) -> Mapping[str, object]: ...
-    def run_many(self, calls: Sequence[Call]) -> Sequence[Mapping[str, object]]: ...
+    def run(self, call: Call) -> Outcome | str:
+        """Given the name of an op that lacks a rule, the engine asks again with fresh inputs."""
+    def run_many(self, calls: Sequence[Call]) -> Sequence[Outcome | str]: ...
     def draw(self, index: int, seed: int, array: Array) -> None: ...
     def refine(self, index: int, closeness: int, seed: int, array: Array) -> None: ...
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool: ...

@@ -46,18 +46,6 @@ def test_a_tensor_that_is_kept_does_not_share_the_engines_memory(name):
         assert (framework.to_host(tensor).data == 1).all()
 
 
-def test_an_array_is_copied_back_only_if_it_was_written_to():
-    values = np.ones(4, "f4")
-    origin = lent(values)
-    staged = Staged(origin)
-    writable, origin.memory = origin.memory, origin.memory.toreadonly()
-    staged.write_back()
-    origin.memory = writable
-    staged.host.data[2] = 5
-    staged.write_back()
-    assert values.tolist() == [1, 1, 5, 1] and not staged.has_overrun()
-
-
 def test_the_fallback_starts_from_inputs_that_the_first_try_has_not_written_to(torch):
     def function(x):
         return x.add_(1).histc(4, -3, 3)

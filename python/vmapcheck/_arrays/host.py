@@ -106,7 +106,7 @@ class Strided:
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     offset: int = 0  # of its first element in the memory
-    lead: int = 0  # how far the memory starts past a 64-byte boundary
+    lead: int = 0  # how far the memory starts past a 64-byte boundary, or a tensor's storage
 
     @property
     def storage(self) -> NDArray[Any]:
@@ -127,13 +127,12 @@ class Staged(Strided):
     A function may keep what it is given, so it never sees the engine's own memory.
     """
 
-    __slots__ = ("_front", "buffer", "origin")
+    __slots__ = ("_front", "buffer")
 
     GUARD = b"\x7b" * 64
 
     def __init__(self, origin: Strided) -> None:
         guard, lead = self.GUARD, origin.lead
-        self.origin = origin
         self._front = guard + guard[: lead * STORAGE[origin.dtype].itemsize] if lead else guard
         self.buffer = _joined((self._front, origin.memory, guard))
         self.memory = memoryview(self.buffer)[_WITHIN_GUARDS]
@@ -142,11 +141,6 @@ class Staged(Strided):
 
     def has_overrun(self) -> bool:
         return not (self.buffer.startswith(self._front) and self.buffer.endswith(self.GUARD))
-
-    def write_back(self) -> None:
-        """Copies it to its origin, if it has been written to."""
-        if not self.buffer.startswith(self.origin.memory, len(self._front)):
-            self.origin.memory[:] = memoryview(self.buffer)[len(self._front) : -len(self.GUARD)]
 
 
 _joined = bytearray().join

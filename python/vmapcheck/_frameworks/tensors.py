@@ -5,11 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._arrays.host import Host, Strided
 from .._engine import NO_ALIAS
 from .._objects.tree import Node, Tree
+
+if TYPE_CHECKING:
+    from .._engine import Array
 
 Tensor = Any
 
@@ -41,6 +44,10 @@ class Tensors(ABC):
     def from_strided(self, array: Strided) -> Tensor:
         """A tensor in the same layout: a copy or, if tensors are mutable, a `Staged`'s view."""
         return self.from_host(array.host)
+
+    def from_engine(self, arrays: Sequence[Array]) -> list[Tensor]:
+        """The inputs of a call. Mutable tensors are views of the copies that the engine makes."""
+        return [self.from_strided(Strided(*array)) for array in arrays]
 
     def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
         """Gives a whole batch, or the argument of a plain call, the class of the example."""
@@ -74,9 +81,9 @@ class Tensors(ABC):
         """Whether it is known to have been written to, even if its values are as they were."""
         return False
 
-    def alias_of(self, output: Tensor, inputs: Sequence[Tensor]) -> int:
-        """The place of the input whose memory it shares."""
-        return NO_ALIAS
+    def aliases_of(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[int]:
+        """For each output, the place of the input whose memory it shares."""
+        return [NO_ALIAS] * len(outputs)
 
     def registered_node(self, value: object) -> Node | None:
         """Opens a value whose class is in the framework's pytree registry."""

@@ -81,7 +81,7 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
         arrays = (layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
         inputs = function.wrapped(map(framework.from_strided, arrays))
         try:
-            found = [framework.alias_of(output, inputs) for output in function(*inputs)]
+            found = framework.aliases_of(function(*inputs), inputs)
         except Exception:  # noqa: BLE001 - it needs its layout, so there is no telling
             return (ANY_ALIAS,) * len(plain)
         promised = [a if a == b else ANY_ALIAS for a, b in zip(promised, found)]
@@ -189,7 +189,7 @@ def study(function: Function) -> Behaviour:
         raise UnverifiableError("with axis_name=, it must return its results, and write to no Ref")
     if not any(np.size(values.data) for values in plain.values) and not written:
         raise UnverifiableError("it returns no tensor with values to compare")
-    aliases = tuple(framework.alias_of(output, plain.inputs) for output in plain.outputs)
+    aliases = tuple(framework.aliases_of(plain.outputs, plain.inputs))
     return Behaviour(
         written,
         _promised_aliases(function, aliases),

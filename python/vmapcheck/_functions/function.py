@@ -182,6 +182,13 @@ class Function:
         }
         return partial(self.fn, *args, **kwargs)
 
+    @property
+    def bare(self) -> Callable[..., Any] | None:
+        """`fn` itself, if a call of it is no more than passing it the tensors."""
+        is_direct = type(self) is Function and not (self.compiler or self._before_each_call)
+        are_tensors = all(type(arg) is self.framework.plain_class for arg in self.args)
+        return self.fn if is_direct and are_tensors and not self.kwargs else None
+
     def _result_tree(self, *tensors: Tensor) -> Tree:
         if self._before_each_call:
             self._before_each_call.rewind()

@@ -25,8 +25,8 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
         inputs=[caller.given(array, index, levels) for index, array in enumerate(arrays)],
         keeps_strides=caller.keeps_strides,
         levels=levels,
-        no_fallback=call["no_fallback"],
-        is_traced=call["is_traced"],
+        no_fallback=call.no_fallback,
+        is_traced=call.is_traced,
         evidence=_script.Evidence(**evidence),
     )
     variant = {"variant": sample.variant} if sample.variant else {}

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import chain, count, repeat, starmap
-from typing import TYPE_CHECKING
+from itertools import chain, repeat, starmap
+from typing import TYPE_CHECKING, Any
 
 from .._arrays import layout
 from .._arrays.host import Host, Staged, Strided
@@ -19,11 +18,10 @@ from .._functions.sample import Sample
 from .._functions.structure import StructureError, require_same, structure_of
 
 if TYPE_CHECKING:
-    from .._engine import Call
+    from .._engine import Array, Call, Outcome, Output
 
 Record = dict[str, object]
-# An array, its dtype, the input that it is a view of, and the one that it should be a view of.
-_Output = tuple[object, str, int, int]
+_SHAPE = 2  # its place in an Array
 
 
 def for_c(text: str) -> str:
@@ -31,25 +29,45 @@ def for_c(text: str) -> str:
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
-def _refused(refusal: Refusal, message: str = "") -> Record:
+def _refused(refusal: Refusal, message: str = "", *, overran: bool = False) -> Outcome:
     is_always = refusal is Refusal.ALWAYS
     kind = Refusal.UNBATCHABLE if is_always else refusal
-    return {"outputs": [], "error": kind.value, "always_refused": is_always, "message": message}
+    return [], overran, False, 0, kind.value, message, is_always
 
 
 def parts_of(call: Call) -> tuple[list[Strided], list[Level]]:
-    return list(starmap(Strided, call["inputs"])), list(map(Level._make, call["levels"]))
+    return list(starmap(Strided, call.inputs)), list(map(Level._make, call.levels))
 
 
-def _keeping_structure(
-    function: Function, behaviour: Behaviour, *tensors: Tensor
-) -> tuple[Tensor, ...]:
-    result = function.result_tree(*tensors)
-    outputs = function.tensors_in(result)
-    are_both_tensors = outputs and not (result.node or behaviour.result.node or behaviour.written)
-    if not are_both_tensors:
-        require_same(behaviour.structure, structure_of(function, result))
-    return outputs
+def _flat(function: Function, behaviour: Behaviour | None = None) -> Flat:
+    """With a `behaviour`, the result must have its structure.
+
+    It runs thousands of times, so it takes apart no tree for plain tensors, alone or in a tuple.
+    """
+    framework, bare = function.framework, function.bare
+    plain_class, example = framework.plain_class, behaviour and behaviour.result.value
+    may_be_alone = not behaviour or type(example) is plain_class
+    kinds = list(map(type, example)) if type(example) is tuple else None
+
+    def flat(*tensors: Tensor) -> tuple[Tensor, ...]:
+        if bare is None:
+            tree = function.result_tree(*tensors)
+        elif type(result := bare(*tensors)) is plain_class and may_be_alone:
+            return (result,)
+        elif (
+            type(result) is tuple
+            and {*map(type, result)} == {plain_class}
+            and (not behaviour or [*map(type, result)] == kinds)
+        ):
+            return result
+        else:
+            tree = framework.tree(result, "result")
+        outputs = function.tensors_in(tree)
+        if behaviour and (not outputs or tree.node or behaviour.result.node or behaviour.written):
+            require_same(behaviour.structure, structure_of(function, tree))
+        return outputs
+
+    return flat
 
 
 class Caller:
@@ -70,99 +88,91 @@ class Caller:
         examples = sample.function.examples
         self._ranks = [example.data.ndim for example in examples]
         self._restrides = self.keeps_strides and any(map(layout.is_strided, examples))
+        function = sample.function
+        self._flat, self._keeping_structure = _flat(function), _flat(function, behaviour)
+        self._wraps = any(
+            type(x.example) is not self.framework.plain_class for x in function.leaves
+        )
         self._vmaps: dict[Hashable, Flat] = {}
 
-    def given(self, array: Strided, index: int, levels: Sequence[Level]) -> Strided:
-        """An input as the function gets it: with the example's strides, if those are kept.
-
-        An array is copied once on its way: here for a mutable tensor, or else by the framework.
-        """
+    def _restrided(self, array: Strided, index: int, levels: Sequence[Level]) -> Staged | None:
+        """A copy with the example's strides, if those are kept."""
         example = self.sample.function.examples[index]
         if self._restrides and layout.is_strided(example):
             axes = batch_axes(len(array.shape), levels, index)
             if len(array.shape) - len(axes) == example.data.ndim:
                 return layout.like_example(array.host, example, axes)
-        return Staged(array) if self.framework.mutable else array
+        return None
 
-    def _has_example_ranks(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> bool:
-        ranks = [len(array.shape) for array in arrays]
+    def given(self, array: Strided, index: int, levels: Sequence[Level]) -> Strided:
+        """An input that the engine lends, as the function gets it."""
+        restrided = self._restrided(array, index, levels)
+        return restrided or (Staged(array) if self.framework.mutable else array)
+
+    def _has_example_ranks(self, arrays: Sequence[Array], levels: Sequence[Level]) -> bool:
+        ranks = [len(array[_SHAPE]) for array in arrays]
         for level in levels:
             ranks = [rank - (dim is not None) for rank, dim in zip(ranks, level.in_dims)]
         return ranks == self._ranks
 
-    def _batched(self, arrays: Sequence[Strided], levels: Sequence[Level]) -> Flat:
+    def _batched(self, call: Call, given: Sequence[tuple[Any, ...]]) -> Flat:
         """Under vmap, and on shapes like the example's, the result must have its structure."""
-        function = self.sample.function
-        if not levels:
-            return function
-        key = *levels, *[len(array.shape) for array in arrays]
+        if not given:
+            return self._flat
+        key = *given, *[len(array[_SHAPE]) for array in call.inputs]
         if (mapped := self._vmaps.get(key)) is None:
-            is_held = not levels[0].is_loop and self._has_example_ranks(arrays, levels)
-            flat = partial(_keeping_structure, function, self.behaviour) if is_held else function
-            mapped = self._vmaps[key] = batch(self.framework, flat, levels, function.batching)
+            levels = list(starmap(Level, given))
+            is_held = not levels[0].is_loop and self._has_example_ranks(call.inputs, levels)
+            flat = self._keeping_structure if is_held else self._flat
+            batching = self.sample.function.batching
+            mapped = self._vmaps[key] = batch(self.framework, flat, levels, batching)
         return mapped
 
-    def _results(
-        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
-    ) -> tuple[Sequence[Tensor], list[Host]]:
-        outputs = self._batched(arrays, levels)(*inputs)
-        return outputs, list(map(self.framework.to_host, outputs))
+    def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
+        outputs = self._batched(call, call.levels)(*inputs)
+        return outputs, [self.framework.to_host(output) for output in outputs]
 
-    def _attempt(
-        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], *, fallback: bool
-    ) -> tuple[Sequence[Strided], Sequence[Tensor], list[_Output] | Exception]:
-        """Gives the arrays that the function got, the tensors made of those, and its answer.
-
-        The engine's arrays stay as they are, so it can be called again.
-        """
-        framework, function = self.framework, self.sample.function
-        function.rewind()
+    def _inputs(self, call: Call) -> tuple[list[Tensor], dict[int, Staged]]:
+        """Also gives the arrays of those that are made on a copy with the example's strides."""
+        inputs, restrided = self.framework.from_engine(call.inputs), {}
         if self._restrides:
-            given: Sequence[Strided] = list(map(self.given, arrays, count(), repeat(levels)))
-        else:
-            given = list(map(Staged, arrays)) if framework.mutable else arrays
-        inputs = function.wrapped(map(framework.from_strided, given))
+            arrays, levels = parts_of(call)
+            for index, array in enumerate(arrays):
+                if copy := self._restrided(array, index, levels):
+                    inputs[index], restrided[index] = self.framework.from_strided(copy), copy
+        return self.sample.function.wrapped(inputs) if self._wraps else inputs, restrided
+
+    def _attempt(self, call: Call, inputs: list[Tensor]) -> list[Output] | Exception:
+        """With the fallback off at first, since only its absence can be seen reliably."""
+        framework, fallback = self.framework, not call.levels or call.lacking_rule is not None
         was_enabled = framework.switch_fallback(enabled=fallback)
         try:
-            outputs, hosts = self._results(call, arrays, levels, inputs)
-            promises = chain(self.behaviour.aliases, repeat(ANY_ALIAS))
-            described: list[_Output] = [
-                (host.data, host.dtype, framework.alias_of(output, inputs), promised)
-                for host, output, promised in zip(hosts, outputs, promises)
-            ]
+            outputs, hosts = self._results(call, inputs)
+            aliases = framework.aliases_of(outputs, inputs)
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
-            return given, inputs, error.with_traceback(None)
+            return error.with_traceback(None)
         finally:
             if was_enabled != fallback:
                 framework.switch_fallback(enabled=was_enabled)
-        return given, inputs, described
+        promises = chain(self.behaviour.aliases, repeat(ANY_ALIAS))
+        return [
+            (host.data, host.dtype, alias, promised)
+            for host, alias, promised in zip(hosts, aliases, promises)
+        ]
 
-    def _write_back(
-        self,
-        arrays: Sequence[Strided],
-        levels: Sequence[Level],
-        given: Sequence[Strided],
-        inputs: Sequence[Tensor],
-    ) -> bool:
-        """Shows the engine what the function wrote to its inputs. True if it wrote beside one."""
-        overran = False
-        for index, (array, copy, tensor) in enumerate(zip(arrays, given, inputs)):
-            if type(copy) is Staged:
-                overran |= copy.has_overrun()
-                if copy.origin is array:
-                    copy.write_back()
-                    continue
-            if self.framework.mutable or self.framework.is_reference(tensor):
-                after = self.framework.to_host(tensor)
+    def _write_back(self, call: Call, inputs: Sequence[Tensor], restrided: Container[int]) -> None:
+        """Shows the engine the writes to those inputs that are not in the memory that it gave."""
+        framework, (arrays, levels) = self.framework, parts_of(call)
+        for index, (array, tensor) in enumerate(zip(arrays, inputs)):
+            if (framework.mutable and index in restrided) or framework.is_reference(tensor):
+                after = framework.to_host(tensor)
                 # Where the example's elements overlap, the function never got the engine's values.
-                if not (
-                    after.equals(array.host) or after.equals(self.given(array, index, levels).host)
-                ):
+                before = self._restrided(array, index, levels) or array
+                if not (after.equals(array.host) or after.equals(before.host)):
                     array.host.data[...] = after.data
-        return overran
 
     def _refusal(
-        self, error: Exception, arrays: Sequence[Strided], levels: Sequence[Level]
+        self, error: Exception, arrays: Sequence[Array], levels: Sequence[Level]
     ) -> Refusal:
         framework = self.framework
         # The example's shapes are known to be valid. With them, an axis too many is the batch's,
@@ -211,35 +221,32 @@ class Caller:
         """The first few of these, which it has made ready to be run one after another."""
         return calls[:1]
 
-    def run(self, call: Call) -> Record:
-        """With the fallback off at first, since only its absence can be seen reliably."""
-        framework, (arrays, levels) = self.framework, parts_of(call)
-        if self.behaviour.written and any(map(self._cannot_write_at, levels)):
+    def run(self, call: Call) -> Outcome | str:
+        if self.behaviour.written and any(map(self._cannot_write_at, parts_of(call)[1])):
             return _refused(Refusal.ALWAYS)
-        given, inputs, result = self._attempt(call, arrays, levels, fallback=not levels)
-        missing = None
-        if isinstance(result, Exception) and levels and framework.has_fallback:
-            missing = None if call["no_fallback"] else framework.op_without_rule(result)
-        if missing:
-            given, inputs, result = self._attempt(call, arrays, levels, fallback=True)
-        overran = self._write_back(arrays, levels, given, inputs)
-        # The engine drops a guess whose probe does damage. This leaves it for the cases to report.
-        overran = overran and not (call["is_probe"] and self.sample.variant)
-        if not isinstance(result, Exception):
-            if missing:
-                self._note_fallback(missing)
-            return {
-                "outputs": result,
-                "overran": overran,
-                "fell_back": bool(missing),
-                "made_bytes": self.behaviour.made_bytes,
-            }
-        refusal = self._refusal(result, arrays, levels)
-        if excuse := framework.excuse(result):
+        self.sample.function.rewind()
+        inputs, restrided = self._inputs(call)
+        result, overran = self._attempt(call, inputs), False
+        if restrided or self._wraps:
+            self._write_back(call, inputs, restrided)
+            overran = any(copy.has_overrun() for copy in restrided.values())
+        if isinstance(result, Exception):
+            return self._failure(call, result, overran=overran)
+        if call.lacking_rule:
+            self._note_fallback(call.lacking_rule)
+        return result, overran, bool(call.lacking_rule), self.behaviour.made_bytes
+
+    def _failure(self, call: Call, error: Exception, *, overran: bool) -> Outcome | str:
+        framework, levels = self.framework, list(starmap(Level, call.levels))
+        may_fall_back = framework.has_fallback and not (call.no_fallback or call.lacking_rule)
+        if levels and may_fall_back and (missing := framework.op_without_rule(error)):
+            return missing
+        refusal = self._refusal(error, call.inputs, levels)
+        if excuse := framework.excuse(error):
             self._note("note", excuse)
-        if framework.shared_draw.search(str(result)):
+        if framework.shared_draw.search(str(error)):
             refusal = self._refusal_to_draw(levels)
-        if missing and any(level.size == 0 for level in levels):
+        if call.lacking_rule and any(level.size == 0 for level in levels):
             refusal = Refusal.ALWAYS
             self._note("note", "batch size 0 was not tried: the fallback refuses it")
-        return {**_refused(refusal, for_c(describe_error(result))), "overran": overran}
+        return _refused(refusal, for_c(describe_error(error)), overran=overran)

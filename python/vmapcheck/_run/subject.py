@@ -26,7 +26,7 @@ from .drawing import OFF_FORM, Drawing
 from .tracing import TracingCaller
 
 if TYPE_CHECKING:
-    from .._engine import Array, Call, Evidence
+    from .._engine import Array, Call, Evidence, Outcome
 
 _DEATHS = "crash", "hang", "memory"
 
@@ -77,6 +77,7 @@ class Subject:
             "takes_f64": framework.takes_f64,
             "costly": costly or bool(framework.compiler),
             "makes_drafts": bool(framework.compiler),
+            "takes_copies": framework.mutable,
             "heap_drift": framework.heap_drift,
         }
         self._samples = cache(partial(_drawings, samples))
@@ -196,13 +197,13 @@ class Subject:
     def refine(self, index: int, closeness: int, seed: int, array: Array) -> None:
         self._drawing.refine(index, closeness, seed, Strided(*array))
 
-    def run(self, call: Call) -> Record:
-        self._sample.function.draw = call["draw"]
-        if call["is_probe"]:  # the engine may still be fitting its guesses
+    def run(self, call: Call) -> Outcome | str:
+        self._sample.function.draw = call.draw
+        if call.is_probe:  # the engine may still be fitting its guesses
             self._drawing.closeness.clear()
         return self._caller.run(call)
 
-    def run_many(self, calls: Sequence[Call]) -> list[Record]:
+    def run_many(self, calls: Sequence[Call]) -> list[Outcome | str]:
         return [self.run(call) for call in self._caller.prepared(calls)]
 
     def close(self) -> None:

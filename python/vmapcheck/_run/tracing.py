@@ -78,14 +78,14 @@ class TracingCaller(Caller):
         if not all(level.out_dims for level in levels):
             return False
         is_other_size = self._eager_size and any(x.size != self._eager_size for x in levels)
-        return call["is_traced"] or bool(call["is_draft"] and is_other_size)
+        return call.is_traced or bool(call.is_draft and is_other_size)
 
     def _traced_as(
         self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level]
     ) -> tuple[Hashable | None, Sequence[Level]]:
         """Traces the call once. Gives the key of its trace, or None, and the trace's levels."""
         is_traced = self._is_traced(call, levels)
-        may_simplify = call["is_draft"] and not self.sample.function.batching.vmap
+        may_simplify = call.is_draft and not self.sample.function.batching.vmap
         if may_simplify and all(level.out_dims and not level.is_loop for level in levels):
             levels = _simplified(arrays, levels)
         if not is_traced:
@@ -95,7 +95,7 @@ class TracingCaller(Caller):
             function = self.sample.function
             inputs = list(map(self.framework.from_strided, arrays))
             function.rewind()
-            self._compiler.trace(key, self._batched(arrays, levels), inputs, plain=not levels)
+            self._compiler.trace(key, self._batched(call, levels), inputs, plain=not levels)
             function.rewind()
         return key, levels
 
@@ -106,12 +106,11 @@ class TracingCaller(Caller):
                 return calls[:made]
         return calls
 
-    def _results(
-        self, call: Call, arrays: Sequence[Strided], levels: Sequence[Level], inputs: list[Tensor]
-    ) -> tuple[Sequence[Tensor], list[Host]]:
+    def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
+        arrays, levels = parts_of(call)
         key, traced = self._traced_as(call, arrays, levels)
         outputs = self._compiler.run(
-            key, self._batched(arrays, traced), inputs, draft=call["is_draft"] or call["is_probe"]
+            key, self._batched(call, traced), inputs, draft=call.is_draft or call.is_probe
         )
         self.framework.wait(outputs)
         hosts = list(map(self.framework.to_host, outputs))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 
@@ -13,6 +13,10 @@ from ..tensors import Tensor, Tensors
 from . import registry, subclasses
 from .subclasses import unwrap
 
+if TYPE_CHECKING:
+    from ..._engine import Array
+
+_GUARD_BYTES = len(Staged.GUARD)
 _DTYPES = {
     short: getattr(torch, long) for short, long in LONG_NAMES.items() if hasattr(torch, long)
 }
@@ -37,7 +41,7 @@ class TorchTensors(Tensors):
         return isinstance(value, torch.Tensor) and subclasses.is_readable(value)
 
     def to_host(self, tensor: Tensor) -> Host:
-        tensor = unwrap(tensor)
+        tensor = tensor if type(tensor) is torch.Tensor else unwrap(tensor)
         dtype = short_name(tensor.dtype)
         if tensor.layout is not torch.strided:
             raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
@@ -57,11 +61,18 @@ class TorchTensors(Tensors):
 
     def from_strided(self, array: Strided) -> Tensor:
         assert isinstance(array, Staged), "a tensor may outlive the memory that the engine lends"
-        storage = torch.frombuffer(
-            array.buffer, dtype=_DTYPES[array.dtype], offset=len(array.GUARD)
-        )
+        storage = torch.frombuffer(array.buffer, dtype=_DTYPES[array.dtype], offset=_GUARD_BYTES)
         # Detached, it is no view: autograd treats it as it would a tensor of the user's.
         return storage.as_strided(array.shape, array.strides, array.offset).detach()
+
+    def from_engine(self, arrays: Sequence[Array]) -> list[Tensor]:
+        """Shaping each in place is the quickest way that keeps the guard within its storage."""
+        return [
+            torch.frombuffer(copy, dtype=_DTYPES[dtype], offset=_GUARD_BYTES).as_strided_(
+                shape, strides, offset + lead
+            )
+            for copy, dtype, shape, strides, offset, lead in arrays
+        ]
 
     def caveat(self, example: Tensor) -> str | None:
         if not subclasses.overrides_functions(example):
@@ -79,9 +90,10 @@ class TorchTensors(Tensors):
     def counted_a_write(self, tensor: Tensor) -> bool:
         return not tensor.is_inference() and bool(tensor._version)
 
-    def alias_of(self, output: Tensor, inputs: Sequence[Tensor]) -> int:
-        address = unwrap(output).untyped_storage().data_ptr()
-        for index, tensor in enumerate(inputs):
-            if unwrap(tensor).untyped_storage().data_ptr() == address:
-                return index
-        return NO_ALIAS
+    def aliases_of(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[int]:
+        addresses = [
+            (x if type(x) is torch.Tensor else unwrap(x)).untyped_storage().data_ptr()
+            for x in (*inputs, *outputs)
+        ]
+        places = dict(zip(reversed(addresses[: len(inputs)]), reversed(range(len(inputs)))))
+        return [places.get(address, NO_ALIAS) for address in addresses[len(inputs) :]]
