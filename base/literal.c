@@ -163,12 +163,13 @@ bool vc_scan_literal(vc_scanner *scanner, vc_arena *arena, vc_literal *literal) 
   return read_literal(&(reader){scanner, arena, 0}, false, literal);
 }
 
-bool vc_store_integers(vc_scanner *scanner, const vc_literal *list, int64_t *integers) {
+bool vc_store_integers(const vc_scanner *scanner, const vc_literal *list, int64_t *integers) {
   for (const vc_literal *item = list->items; item; item = item->next) {
-    if (item->kind != VC_LITERAL_INT || item->key) {
-      scanner->at = item->spelling.start;
-      return vc_scan_expected(scanner, "an integer");
-    }
+    vc_substring found = item->spelling;
+    if (item->kind != VC_LITERAL_INT || item->key)
+      return vc_scan_fail(scanner, found.start, "expected an integer, found '%.*s'",
+                          (int)vc_smaller(found.length, (int64_t)strcspn(found.start, "\r\n")),
+                          found.start);
     *integers++ = item->integer;
   }
   return true;

@@ -53,7 +53,7 @@ struct vc_literal {
 bool vc_scan_literal(vc_scanner *scanner, vc_arena *arena, vc_literal *literal);
 
 /* Stores the items of a list that the scanner has read, and fails at one that is no integer. */
-bool vc_store_integers(vc_scanner *scanner, const vc_literal *list, int64_t *integers);
+bool vc_store_integers(const vc_scanner *scanner, const vc_literal *list, int64_t *integers);
 
 /* The bracket that closes `opener`, or 0 if that is no opening bracket. */
 static inline char vc_closer_of(char opener) {

@@ -58,9 +58,10 @@ static void set_option(const vc_option *option, const char *value) {
 }
 
 vc_literal vc_list_in(const char *text) {
-  char *tuple = vc_lasting_text("(%s\n,)", text);
-  for (char *at = tuple; (at = strchr(at, '%'));)
-    *at = ' ';
+  char *tuple = vc_lasting_text("(%s,)", text);
+  for (char *at = tuple; *at; at++)
+    if (*at == '%' && vc_is_word_character(at[1]))
+      *at = ' ';
   vc_error error = {0};
   vc_scanner scanner = {.at = tuple, .error = &error, .is_python = true};
   vc_literal list;

@@ -56,8 +56,8 @@ void vc_print_version(void);
 /* Ends the command after --help or --version. */
 void vc_parse_options(vc_invocation *invocation, const vc_option *options, int option_count);
 
-/* An option's value as a list: 0,None or x=0,y=1, in brackets or not. A % counts as a space, so
- * that a name may be written as in a program. It has no items if the text is no list. */
+/* An option's value as a list: 0,None or x=0,y=1, or else in brackets. A name may have a % in
+ * front, as in a program. It has no items if the text is no list. */
 vc_literal vc_list_in(const char *text);
 
 /* For a mode that few options bear on. Refuses any but `names`, which end in NULL. */

@@ -111,6 +111,8 @@ static void a_mistake_is_explained_and_nothing_is_written(void **state) {
       {{"--in-dims=0,0,0"}, "--in-dims has 3 items, but `main` has 2 parameters"},
       {{"--in-dims=0,2"}, "the batch axis of %w: f32[2] can be from -2 to 1, not 2"},
       {{"--in-dims=0,"}, "--in-dims takes axes or None"},
+      {{"--in-dims=0#,None"}, "--in-dims takes axes or None"},
+      {{"--in-dims=0=0"}, "has no parameter %0"},
       {{"--in-dims=None"}, "nothing is batched"},
       {{"--in-dims=0", "--out-dims=1"}, "result 1: f32[] can be from -1 to 0, not 1"},
       {{"--out-dims=0"}, "need --in-dims"},

@@ -51,6 +51,7 @@ static void a_mistake_in_an_instruction_has_its_column_and_cause(void **state) {
       {"%y = %i", ":2:6: expected the name of an op"},
       {"%i = neg(%i)", ":2:1: %i is already defined, on line 1"},
       {"%y: f16[2] = neg(%i)", ":2:5: expected a type of"},
+      {"%y: i64[2.0] = neg(%i)", ":2:9: expected an integer, found '2.0'"},
       {"%y: i64 = neg(%i)", ":2:9: expected a shape"},
       {"%y: i64[-2] = neg(%i)", ":2:5: the shape "},
       {"%y = const 1", ":2:1: a constant needs one variable with a type"},
