@@ -5,8 +5,8 @@
 #include "base/json.h"
 #include "cli/running.h"
 #include "cli/tasks.h"
+#include "subjects/mutant/guesses.h"
 #include "subjects/mutant/list.h"
-#include "subjects/mutant/subject.h"
 #include "tensor/context.h"
 #include "verify/report/findings.h"
 #include "verify/results/suite_tally.h"
@@ -14,6 +14,7 @@
 typedef enum {
   KILLED,
   SURVIVED,
+  UNREACHED,  /* it survived, and so it did on every sample that was guessed */
   EQUIVALENT, /* it survived, and is on the list */
   LEFT_OUT,   /* the profile lacks the dimension of the plan that could reach it */
   NOT_TRIED,  /* its real rule failed, or the run was interrupted */
@@ -26,6 +27,8 @@ typedef struct {
   vc_findings real; /* of the rules as they are */
   vc_mutant *mutants;
   fate *fates;
+  int *killers; /* for each survivor, 1 + the first guess that kills it, or 0 */
+  vc_workspace guesses;
   int count;
   int with[FATE_COUNT];
   const char **why_stale; /* for each of the equivalents; NULL if it may still be needed */
@@ -43,6 +46,7 @@ static vc_tasks make_mutants(mutation *m) {
     most += vc_make_mutants(&m->ops->subjects[op], NULL);
   m->mutants = vc_lasting(most, sizeof *m->mutants);
   m->fates = vc_lasting(most, sizeof *m->fates);
+  m->killers = vc_lasting(most, sizeof *m->killers);
   vc_task *tasks = vc_lasting(most, sizeof *tasks);
   for (int op = 0; op < m->ops->count; op++) {
     const vc_summary *real = &m->real.summaries[op];
@@ -74,10 +78,61 @@ static void try_mutants(mutation *m, const vc_worker_options *workers) {
                                       : is_listed            ? EQUIVALENT
                                                              : SURVIVED;
   }
-  for (int i = 0; i < m->count; i++)
-    m->with[m->fates[i]]++;
   m->interrupted = m->real.interrupted || findings.interrupted;
   vc_findings_free(&findings);
+}
+
+/* Gives the survivors guessed samples, and a task each. One that no guess kills is no survivor. */
+static vc_tasks guess_samples(mutation *m) {
+  jmp_buf out_of_memory;
+  m->guesses.out_of_memory = &out_of_memory;
+  if (setjmp(out_of_memory))
+    vc_cannot_run("out of memory");
+  vc_task *tasks = vc_lasting(m->count, sizeof *tasks);
+  int count = 0;
+  const vc_mutant *last = NULL;
+  for (int i = 0; i < m->count; i++) {
+    vc_mutant *mutant = &m->mutants[i];
+    if (m->fates[i] != SURVIVED)
+      continue;
+    vc_use_guesses(mutant, last && last->base.entry == mutant->base.entry
+                               ? last->guesses
+                               : vc_guess_samples(&mutant->base, &m->guesses));
+    last = mutant;
+    const vc_task *real = m->real.summaries[0].task;
+    tasks[count++] =
+        (vc_task){&mutant->base.subject,     real->suite, real->profile, real->seed, .survey = true,
+                  .first_failure_only = true};
+  }
+  return (vc_tasks){tasks, count};
+}
+
+static bool note_killer(void *self, vc_unit unit, const vc_sample_result *result, vc_error *error) {
+  mutation *m = self;
+  int *killer = &m->killers[(const vc_mutant *)unit.task->subject->self - m->mutants];
+  if (result->counts.failed && (!*killer || unit.sample < *killer))
+    *killer = unit.sample + 1;
+  return true;
+}
+
+static void try_survivors(mutation *m, const vc_worker_options *workers) {
+  vc_run run = {.tasks = guess_samples(m), .workers = *workers, .recorder = {note_killer, m}};
+  vc_findings findings = {0};
+  vc_error error;
+  vc_require(m->interrupted || run.tasks.count == 0 || vc_run_units(&run, &findings, &error),
+             &error);
+  m->interrupted = m->interrupted || findings.interrupted;
+  vc_findings_free(&findings);
+  for (int i = 0; i < m->count; i++) {
+    if (m->fates[i] == SURVIVED && !m->killers[i] && !vc_resets_the_unsampled(&m->mutants[i]))
+      m->fates[i] = m->interrupted ? NOT_TRIED : UNREACHED;
+    m->with[m->fates[i]]++;
+  }
+}
+
+/* NULL if no guess has killed it. */
+static const char *killer_of(const mutation *m, int index) {
+  return m->killers[index] ? m->mutants[index].guesses.texts[m->killers[index] - 1] : NULL;
 }
 
 /* NULL if the entry is still needed, or this run cannot tell. */
@@ -104,6 +159,8 @@ static void show_problems(const vc_terminal *terminal, const mutation *m) {
     vc_show(terminal, VC_BOLD, "%s %s", op_of(&m->mutants[i]), m->mutants[i].name);
     vc_show(terminal, VC_PLAIN, ": %s\n", m->mutants[i].fault->effect);
     vc_show(terminal, VC_YELLOW, "  add a sample: %s\n", m->mutants[i].fault->hint);
+    if (killer_of(m, i))
+      vc_show(terminal, VC_PLAIN, "  this one kills it: \"%s\"\n", killer_of(m, i));
   }
   for (int i = 0; i < m->equivalents.count; i++) {
     const vc_equivalent *entry = &m->equivalents.entries[i];
@@ -119,8 +176,12 @@ static void show_problems(const vc_terminal *terminal, const mutation *m) {
 }
 
 static void show_counts(const vc_terminal *terminal, const mutation *m) {
-  static const char *const names[FATE_COUNT] = {"killed", "survived", "listed as equivalent",
-                                                "beyond this profile", "not tried"};
+  static const char *const names[FATE_COUNT] = {"killed",
+                                                "survived",
+                                                "that no sample was found to kill",
+                                                "listed as equivalent",
+                                                "beyond this profile",
+                                                "not tried"};
   const vc_task *first = m->real.summaries[0].task;
   vc_show(terminal, VC_BOLD, "mutation");
   vc_show(terminal, VC_PLAIN, " of %d op%s, profile %s, seed %llu, %.2f s\n", m->ops->count,
@@ -166,14 +227,22 @@ static void show_mutation(const vc_terminal *terminal, const mutation *m,
   vc_end_line(terminal);
 }
 
+static json_t *mutants_json(const mutation *m, fate wanted) {
+  json_t *list = json_array();
+  for (int i = 0; i < m->count; i++) {
+    const vc_mutant *mutant = &m->mutants[i];
+    if (m->fates[i] == wanted)
+      list = vc_json_append(list,
+                            json_pack("{so so ss ss so*}", "op", vc_json_text(op_of(mutant)),
+                                      "mutant", vc_json_text(mutant->name), "effect",
+                                      mutant->fault->effect, "hint", mutant->fault->hint, "sample",
+                                      m->killers[i] ? vc_json_text(killer_of(m, i)) : NULL));
+  }
+  return list;
+}
+
 static json_t *mutation_json(const mutation *m) {
-  json_t *survivors = json_array(), *stale = json_array(), *without_rule = json_array();
-  for (const vc_mutant *at = m->mutants; at < m->mutants + m->count; at++)
-    if (m->fates[at - m->mutants] == SURVIVED)
-      survivors =
-          vc_json_append(survivors, json_pack("{so so ss ss}", "op", vc_json_text(op_of(at)),
-                                              "mutant", vc_json_text(at->name), "effect",
-                                              at->fault->effect, "hint", at->fault->hint));
+  json_t *stale = json_array(), *without_rule = json_array();
   for (int i = 0; i < m->equivalents.count; i++) {
     const vc_equivalent *entry = &m->equivalents.entries[i];
     if (m->why_stale[i])
@@ -185,11 +254,12 @@ static json_t *mutation_json(const mutation *m) {
     if (!m->ops->subjects[i].entry->op.rule)
       without_rule = vc_json_append(without_rule, vc_json_text(m->ops->subjects[i].subject.name));
   return vc_json_join(vc_findings_json(&m->real),
-                      json_pack("{sf sb si si si si si so so so}", "seconds", m->seconds,
+                      json_pack("{sf sb si si si si si so so so so}", "seconds", m->seconds,
                                 "interrupted", m->interrupted, "mutants", m->count, "killed",
                                 m->with[KILLED], "equivalent", m->with[EQUIVALENT],
                                 "beyond_profile", m->with[LEFT_OUT], "not_tried",
-                                m->with[NOT_TRIED], "survivors", survivors, "stale_equivalents",
+                                m->with[NOT_TRIED], "survivors", mutants_json(m, SURVIVED),
+                                "unreached", mutants_json(m, UNREACHED), "stale_equivalents",
                                 stale, "without_rule", without_rule));
 }
 
@@ -203,6 +273,7 @@ vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool
   double start = vc_now();
   m.real = vc_run_tasks(checking->runner->tasks, &checking->options.workers);
   try_mutants(&m, &checking->options.workers);
+  try_survivors(&m, &checking->options.workers);
   m.why_stale = vc_lasting(m.equivalents.count, sizeof *m.why_stale);
   for (int i = 0; i < m.equivalents.count; i++) {
     m.why_stale[i] = why_stale(&m, &m.equivalents.entries[i]);
@@ -217,6 +288,7 @@ vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool
     vc_cannot_run("%s", vc_explain_empty_run(&m.real).text);
   vc_exit status = has_passed(&m) ? VC_EXIT_OK : VC_EXIT_FOUND;
   vc_findings_free(&m.real);
+  vc_arena_free(&m.guesses.arena);
   vc_equivalents_free(&m.equivalents);
   return status;
 }

@@ -59,7 +59,7 @@ static bool is_alias(const vc_entry *entry, int result) {
 /* In an alias, a fault that copies would be caught for the copy, whatever its values. */
 static bool may_be_copy(const vc_entry *entry, int result) { return !is_alias(entry, result); }
 
-static void reset(const vc_call *call, vc_value *args, int index) {
+void vc_reset_argument(const vc_call *call, vc_value *args, int index) {
   const vc_parameter *argument = argument_of(call->entry, index);
   args[index] = argument->has_default ? argument->default_value : vc_none();
 }
@@ -177,10 +177,10 @@ const vc_fault vc_faults[] = {
      "one that gives that argument and another tensor", VC_AT_ARGUMENT, .suits = can_be_unbatched,
      .afterwards = refuse_unbatched},
     {"dropped", "the optional tensor is left out", "one that gives that tensor", VC_AT_ARGUMENT,
-     .suits = is_optional_tensor, .edit = reset},
+     .suits = is_optional_tensor, .edit = vc_reset_argument},
     {"reset", "the attribute is reset to its default",
      "one in which that attribute is far enough from its default to change the result",
-     VC_AT_ARGUMENT, .suits = has_default, .edit = reset},
+     VC_AT_ARGUMENT, .suits = has_default, .edit = vc_reset_argument},
     {"axis_shifted", "an axis counted from the start is off by one", moves, VC_AT_ARGUMENT,
      VC_DIMENSION_ATTRIBUTES, is_axis, .edit = shift_axis},
     {"negative_axis", "an axis counted from the end is off by one", moves, VC_AT_ARGUMENT,
@@ -193,15 +193,12 @@ const vc_fault vc_faults[] = {
      "one with an f64 result that is no whole number; is f64 among the op's `dtypes`?", VC_AT_CALL,
      .suits = may_be_copy, .spoil_result = vc_spoil_through_f32, .shown_by = VC_DIMENSION_DTYPES},
     {"nan_leaks", "NaN or infinity in one lane spreads to the others",
-     "one with a tensor of floats whose domain does not tie its elements together", VC_AT_CALL,
-     VC_DIMENSION_POISON, may_be_copy, .spoil_argument = vc_spoil_nan_leaks,
-     .shown_by = VC_DIMENSION_POISON},
-    {"refuses_rank_0", "the rule fails on lanes of rank 0",
-     "one with a tensor of shape []; if the op takes none, list the mutant with --equivalent",
+     "one with a tensor of floats that the result depends on", VC_AT_CALL, VC_DIMENSION_POISON,
+     may_be_copy, .spoil_argument = vc_spoil_nan_leaks, .shown_by = VC_DIMENSION_POISON},
+    {"refuses_rank_0", "the rule fails on lanes of rank 0", "one with a tensor of shape []",
      VC_AT_CALL, .afterwards = refuse_rank_0, .shown_by = VC_DIMENSION_RANKS},
-    {"refuses_empty", "the rule fails on lanes of no elements",
-     "one with an extent of 0; if the op takes none, list the mutant with --equivalent", VC_AT_CALL,
-     .afterwards = refuse_empty},
+    {"refuses_empty", "the rule fails on lanes of no elements", "one with an extent of 0",
+     VC_AT_CALL, .afterwards = refuse_empty},
     {"at_size_0", "the shape is wrong only in a batch of no lanes", is_valid, VC_AT_CALL,
      VC_DIMENSION_EMPTY_BATCH, .spoil_result = vc_spoil_at_size_0,
      .shown_by = VC_DIMENSION_EMPTY_BATCH},

@@ -30,6 +30,9 @@ typedef struct {
 extern const vc_fault vc_faults[];
 extern const int vc_fault_count;
 
+/* The `edit` that gives an argument its default, or else None. */
+void vc_reset_argument(const vc_call *call, vc_value *args, int index);
+
 /* The next argument that could be taken for this one, or -1. */
 int vc_paired_argument(const vc_signature *signature, int index);
 

@@ -81,7 +81,7 @@ static unsigned needless_dimensions(const vc_fault *fault) {
 }
 
 void vc_mutant_init(vc_mutant *mutant, const vc_op_subject *op, const vc_fault *fault, int index) {
-  *mutant = (vc_mutant){*op, op->entry->op.rule, fault, index, ""};
+  *mutant = (vc_mutant){*op, op->entry->op.rule, fault, index, "", {0}};
   mutant->base.subject.dimensions_left_out |= needless_dimensions(fault);
   mutant->base.subject.self = mutant;
   mutant->base.evaluate = evaluate;

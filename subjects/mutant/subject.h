@@ -11,11 +11,17 @@
 #include "subjects/op/subject.h"
 
 typedef struct {
+  const char *const *texts;
+  int count;
+} vc_guesses;
+
+typedef struct {
   vc_op_subject base;
   vc_rule_fn *real_rule;
   const vc_fault *fault;
-  int index;      /* of the argument or result */
-  char name[128]; /* "reset(keepdim)" */
+  int index;          /* of the argument or result */
+  char name[128];     /* "reset(keepdim)" */
+  vc_guesses guesses; /* its samples, once it has survived the op's own; see guesses.h */
 } vc_mutant;
 
 /* The op must have a rule. A mutant points to itself, so it must not be moved. */

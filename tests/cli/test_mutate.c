@@ -7,14 +7,18 @@
 #define mutate(...)                                                                                \
   run_vmapcheck("verify", "--mutate", "--plugin", TEST_PLUGIN("sampled"), __VA_ARGS__)
 
-static void assert_survivors(command *run, const char *expected) {
+static void assert_mutants(command *run, const char *field, const char *expected) {
   char names[1024];
   vc_writer writer = VC_WRITER(names);
-  json_t *survivors = json_at(run, "survivors");
+  json_t *survivors = json_at(run, field);
   for (size_t i = 0; i < json_array_size(survivors); i++)
     vc_put(&writer, "%s%s", i ? " " : "",
            json_string_value(json_object_get(json_array_get(survivors, i), "mutant")));
   assert_string_equal(names, expected);
+}
+
+static void assert_survivors(command *run, const char *expected) {
+  assert_mutants(run, "survivors", expected);
 }
 
 static void put_list(const char *text) { put_file("list", text, strlen(text)); }
@@ -40,7 +44,7 @@ static void what_poor_samples_never_reach_survives_at_any_number_of_workers(void
 }
 
 static void a_fault_in_the_values_is_killed_only_by_values(void **state) {
-  assert_survivors(mutate("sampled::never", "--json"),
+  assert_mutants(mutate("sampled::never", "--json"), "unreached",
                    "unbatched lanes_rotated lane_repeated position_ignored(self) first_lane(self) "
                    "strides_ignored(self) reset(dim) axis_shifted(dim) negative_axis(dim) "
                    "through_f32 nan_leaks past_128");
@@ -49,7 +53,21 @@ static void a_fault_in_the_values_is_killed_only_by_values(void **state) {
 static void a_survivor_comes_with_a_hint(void **state) {
   assert_contains(mutate("sampled::poorly")->out,
                   "SURVIVED sampled::poorly dropped(offset): the optional tensor is left out\n"
-                  "  add a sample: one that gives that tensor\n");
+                  "  add a sample: one that gives that tensor\n"
+                  "  this one kills it: \"[], offset=[]\"\n");
+}
+
+static void a_mutant_that_no_sample_could_kill_is_no_survivor(void **state) {
+  command *run = mutate("sampled::strictly", "--json");
+  assert_status(run, 0);
+  assert_mutants(run, "unreached", "swapped(self,pair) through_f32 nan_leaks refuses_rank_0 refuses_empty");
+}
+
+static void a_range_that_hides_a_fault_is_a_gap(void **state) {
+  command *run = mutate("sampled::narrowly", "--json");
+  assert_status(run, 1);
+  assert_string_equal(json_text_at(run, "survivors.0.sample"), "[]");
+  assert_mutants(run, "unreached", "through_f32");
 }
 
 static void a_rule_that_fails_as_it_is_kills_nothing(void **state) {
@@ -121,6 +139,8 @@ int main(void) {
       cmocka_unit_test(what_poor_samples_never_reach_survives_at_any_number_of_workers),
       cmocka_unit_test(a_fault_in_the_values_is_killed_only_by_values),
       cmocka_unit_test(a_survivor_comes_with_a_hint),
+      cmocka_unit_test(a_mutant_that_no_sample_could_kill_is_no_survivor),
+      cmocka_unit_test(a_range_that_hides_a_fault_is_a_gap),
       cmocka_unit_test(a_rule_that_fails_as_it_is_kills_nothing),
       cmocka_unit_test(an_op_without_a_rule_is_noted),
       folder_test(mutants_beyond_the_profile_are_counted_apart),

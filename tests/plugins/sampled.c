@@ -58,4 +58,31 @@ static const vc_op never_op = {
     .samples = VC_SAMPLES("[2, 3], 1"),
 };
 
-VC_PLUGIN(.ops = VC_OPS(&well_op, &poorly_op, &broken_op, &ruleless_op, &never_op));
+static void is_positive(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_lt(c, vc_neg(c, vc_tensor_arg(call, 0)), vc_tensor_arg(call, 0));
+}
+
+/* Its result is the same in every lane, but only because of the sample's range. */
+static const vc_op narrowly_op = {
+    .schema = "sampled::narrowly(Tensor self) -> Tensor",
+    .decompose = is_positive,
+    .rule = vc_rule_pointwise,
+    .samples = VC_SAMPLES("[3] range(1, 2)"),
+};
+
+static void take(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  if (vc_require_rank(call, 0, 1, 1))
+    out[0] = vc_index_select(c, vc_tensor_arg(call, 0), 0, vc_reshape(c, vc_tensor_arg(call, 1), VC_INTS(2)));
+}
+
+/* It takes no floats, no vector of rank 0, and not its arguments in the other order. */
+static const vc_op strictly_op = {
+    .schema = "sampled::strictly(Tensor self, Tensor pair) -> Tensor",
+    .decompose = take,
+    .rule = vc_rule_fallback,
+    .samples = VC_SAMPLES("[3], i64[2] index(3)"),
+    .dtypes = VC_DTYPE_BIT(VC_I32),
+};
+
+VC_PLUGIN(.ops = VC_OPS(&well_op, &poorly_op, &broken_op, &ruleless_op, &never_op, &narrowly_op,
+                        &strictly_op));

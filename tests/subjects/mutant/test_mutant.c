@@ -1,5 +1,6 @@
 #include "subjects/mutant/subject.h"
 
+#include "subjects/mutant/guesses.h"
 #include "subjects/mutant/list.h"
 #include "support/testing.h"
 #include "tensor/context.h"
@@ -52,8 +53,19 @@ static void the_wrapping_alone_changes_no_verdict(void **state) {
 /* With sanitizers one mutant in four is run, and the ops take turns at which. */
 enum { STEP = SANITIZED ? 4 : 1 };
 
-/* Gives the number of the op's mutants that are listed, and adds those whose fate belies the list.
- */
+static bool is_killed_by_a_guess(const vc_op_subject *op, vc_mutant *mutant) {
+  vc_workspace space = {0};
+  vc_use_guesses(mutant, vc_guess_samples(op, &space));
+  vc_task task = task_for(&mutant->base.subject, true);
+  task.survey = true;
+  vc_findings findings = run_tasks(&task, 1);
+  bool is_killed = findings.counts.failed > 0;
+  vc_findings_free(&findings);
+  vc_arena_free(&space.arena);
+  return is_killed;
+}
+
+/* Gives the number of the op's mutants that survive, and adds those whose fate belies the list. */
 static int check_mutants_of(const vc_op_subject *op, int first, const vc_equivalents *list,
                             int *wrong) {
   int count = vc_make_mutants(op, NULL);
@@ -64,20 +76,22 @@ static int check_mutants_of(const vc_op_subject *op, int first, const vc_equival
   for (int i = first; i < count; i += STEP)
     tasks[task_count++] = task_for(&mutants[i].base.subject, true);
   vc_findings findings = run_tasks(tasks, task_count);
-  int listed = 0;
-  for (int i = 0; i < count; i++) {
+  int survivors = 0;
+  for (int i = first; i < count; i += STEP) {
     bool is_listed = vc_find_equivalent(list, op->subject.name, mutants[i].name);
-    listed += is_listed;
-    if (i % STEP != first || is_listed == (findings.summaries[i / STEP].counts.failed == 0))
+    bool survives = findings.summaries[i / STEP].counts.failed == 0;
+    survivors += survives;
+    if (is_listed == (survives && (vc_resets_the_unsampled(&mutants[i]) ||
+                                   is_killed_by_a_guess(op, &mutants[i]))))
       continue;
     print_error("%s %s %s\n", op->subject.name, mutants[i].name,
-                is_listed ? "is listed as equivalent, but was killed" : "survived");
+                is_listed ? "is listed as equivalent, but need not be" : "survived");
     ++*wrong;
   }
   vc_findings_free(&findings);
   test_free(tasks);
   test_free(mutants);
-  return listed;
+  return survivors;
 }
 
 /* Unlike the command, this does not verify the real rules first: another test does. */
@@ -88,17 +102,18 @@ static void only_the_listed_mutants_of_built_in_rules_survive(void **state) {
   assert_true(vc_read_equivalents(&list, VC_SOURCE_DIR "/tests/equivalent_mutants.txt", &error));
   vc_op_host host;
   vc_op_host_open(&host, c);
-  int listed = 0;
+  int survivors = 0;
   int wrong = 0;
   for (int i = 0; i < c->registry->count; i++) {
     vc_op_subject op;
     assert_true(vc_op_subject_init(&op, &host, c->registry->entries[i], &error));
     if (op.entry->op.rule)
-      listed += check_mutants_of(&op, i % STEP, &list, &wrong);
+      survivors += check_mutants_of(&op, i % STEP, &list, &wrong);
   }
   vc_op_host_close(&host);
   assert_int_equal(wrong, 0);
-  assert_int_equal(listed, list.count);
+  /* These are the ones that cannot differ, such as an exchange of the operands of `mul`. */
+  assert_in_range(survivors, 1, 72);
   vc_equivalents_free(&list);
 }
 
