@@ -1,4 +1,5 @@
-/* Rules for the reports to show: one whose message is hostile, and one with a known pattern. */
+/* Rules for the reports to show: one whose message is hostile, one with a known pattern, and one
+ * that is right only in its first element. */
 #include "negation.h"
 
 static void refuse(vc_ctx *c, const vc_call *call, vc_batched *out) {
@@ -18,7 +19,23 @@ static void refuse_second_axis(vc_ctx *c, const vc_call *call, vc_batched *out) 
     vc_rule_pointwise(c, call, out);
 }
 
-VC_PLUGIN(.ops = VC_OPS(&(const vc_op){.schema = "markup::shouts(Tensor self) -> Tensor",
+static void add_positions(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *lanes = vc_neg(c, vc_move_batch(c, vc_batched_arg(call, 0), 0));
+  vc_tensor *ones = vc_add_scalar(c, vc_zeros_like(c, lanes), vc_int(1));
+  out[0] = (vc_batched){vc_add(c, lanes, vc_sub(c, vc_cumsum(c, ones, -1), ones)), 0};
+}
+
+static void infer_vector(vc_ctx *c, vc_call *call) {
+  if (vc_require_rank(call, 0, 1, 1))
+    vc_infer_like_first(c, call);
+}
+
+VC_PLUGIN(.ops = VC_OPS(&(const vc_op){.schema = "markup::slips(Tensor self) -> Tensor",
+                                       .infer = infer_vector,
+                                       .kernel = negate,
+                                       .rule = add_positions,
+                                       .samples = VC_SAMPLES("[3]")},
+                        &(const vc_op){.schema = "markup::shouts(Tensor self) -> Tensor",
                                        .infer = vc_infer_like_first,
                                        .kernel = negate,
                                        .rule = refuse,

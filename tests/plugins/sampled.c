@@ -71,8 +71,9 @@ static const vc_op narrowly_op = {
 };
 
 static void take(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  if (vc_require_rank(call, 0, 1, 1))
-    out[0] = vc_index_select(c, vc_tensor_arg(call, 0), 0, vc_reshape(c, vc_tensor_arg(call, 1), VC_INTS(2)));
+  if (vc_require_rank(call, 0, 1, 1) && vc_require_dtype(call, 1, VC_DTYPE_BIT(VC_I64)))
+    out[0] = vc_index_select(c, vc_tensor_arg(call, 0), 0,
+                             vc_reshape(c, vc_tensor_arg(call, 1), VC_INTS(2)));
 }
 
 /* It takes no floats, no vector of rank 0, and not its arguments in the other order. */

@@ -1,8 +1,11 @@
 #include "verify/explain/explain.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "base/common.h"
 #include "base/print.h"
 #include "verify/case/case_id.h"
 
@@ -11,7 +14,17 @@ enum { SHOWN_ELEMENTS = 8 };
 static vc_writer add_remark(vc_failure *failure, const char *label) {
   vc_remark *remark = &failure->remarks[failure->remark_count++];
   snprintf(remark->label, sizeof remark->label, "%s", label);
+  remark->mark_count = 0;
   return VC_WRITER(remark->text);
+}
+
+/* In the latest remark. */
+static void mark(vc_failure *failure, size_t begin, size_t end) {
+  vc_remark *remark = &failure->remarks[failure->remark_count - 1];
+  if (begin < end && remark->mark_count < VC_MOST_MARKS) {
+    remark->marks[remark->mark_count][0] = (int16_t)begin;
+    remark->marks[remark->mark_count++][1] = (int16_t)end;
+  }
 }
 
 static const char *reference_name(const vc_executor *executor) {
@@ -142,16 +155,55 @@ static void put_result_name(vc_writer *writer, const vc_executor *executor, int 
     vc_put(writer, "output %d: ", index);
 }
 
-static void put_lane_or_element(vc_writer *writer, const vc_lanes *lanes, int64_t lane,
-                                int64_t element) {
-  vc_array array = vc_lane_array(lanes, lane);
+/* `marked` is among the elements that are shown. */
+static void put_lane_or_element(vc_failure *failure, vc_writer *writer, vc_array lane,
+                                int64_t element, vc_set marked) {
+  static const char punctuation[] = "[], ";
+  size_t at = writer->length;
   if (element < SHOWN_ELEMENTS)
-    vc_put_elements(writer, &array, SHOWN_ELEMENTS);
+    vc_put_elements(writer, &lane, SHOWN_ELEMENTS);
   else
-    vc_put_element(writer, &array, element);
+    vc_put_element(writer, &lane, element);
+  for (; marked; marked >>= 1) {
+    size_t begin = at + strspn(writer->start + at, punctuation);
+    at = begin + strcspn(writer->start + begin, punctuation);
+    if (marked & 1)
+      mark(failure, begin, at);
+  }
 }
 
-static void remark_on_values(const vc_executor *executor, vc_failure *failure) {
+/* A comparison of the user's names no element, so then any that differs counts. */
+static bool is_wrong(vc_executor *executor, vc_place_in_loop at) {
+  const vc_expected *expected = &executor->loop.results[at.result];
+  const vc_lanes *actual = &executor->actual[at.result];
+  const char *got = vc_part_at(actual, executor->mismatch.lane, at.part);
+  if (executor->tried.batch.sample->has_own_comparison)
+    return memcmp(got, vc_part_at(&expected->lanes, at.lane, at.part),
+                  vc_dtype_size(vc_part_dtype(actual))) != 0;
+  if (!expected->leeway)
+    return !vc_part_agrees(&(vc_comparison){.rounding = &executor->rounding}, at, got);
+  double allowed =
+      expected
+          ->leeway[at.lane * actual->elements + at.part * actual->elements / vc_part_count(actual)];
+  return !isinf(allowed) && !(fabs(vc_part_value(&expected->lanes, at.lane, at.part) -
+                                   vc_load_real(got, vc_part_dtype(actual))) <= allowed);
+}
+
+/* Those that are shown with the first wrong one, and differ by more than rounding. */
+static vc_set wrong_elements(vc_executor *executor, int64_t loop_lane, int64_t first) {
+  int result = executor->mismatch.result;
+  const vc_lanes *lanes = &executor->actual[result];
+  if (first >= SHOWN_ELEMENTS || executor->tried.batch.sample->randomness)
+    return vc_only(first >= SHOWN_ELEMENTS ? 0 : (int)first);
+  vc_set wrong = 0;
+  int64_t parts = vc_part_count(lanes) / lanes->elements;
+  for (int64_t part = 0; part < parts * vc_smaller(lanes->elements, SHOWN_ELEMENTS); part++)
+    if (is_wrong(executor, (vc_place_in_loop){result, loop_lane, part}))
+      wrong |= vc_only((int)(part / parts));
+  return wrong;
+}
+
+static void remark_on_values(vc_executor *executor, vc_failure *failure) {
   const vc_batch *batch = &executor->tried.batch;
   vc_mismatch wrong = executor->mismatch;
   const vc_lanes *expected = &executor->loop.results[wrong.result].lanes;
@@ -166,10 +218,12 @@ static void remark_on_values(const vc_executor *executor, vc_failure *failure) {
   put_result_name(&writer, executor, wrong.result);
   if (element >= SHOWN_ELEMENTS)
     vc_put(&writer, "element %" PRId64 ": ", element);
+  vc_set marked = wrong_elements(executor, loop_lane, element);
   vc_put(&writer, "%s ", reference_name(executor));
-  put_lane_or_element(&writer, expected, loop_lane, element);
+  put_lane_or_element(failure, &writer, vc_lane_array(expected, loop_lane), element, marked);
   vc_put(&writer, "   %s ", candidate_name(executor));
-  put_lane_or_element(&writer, &executor->actual[wrong.result], wrong.lane, element);
+  put_lane_or_element(failure, &writer, vc_lane_array(&executor->actual[wrong.result], wrong.lane),
+                      element, marked);
   remark_on_inputs(executor, loop_lane, failure);
 }
 
@@ -230,8 +284,7 @@ static void remark_on_rejection(const vc_executor *executor, vc_failure *failure
   remark_on_inputs(executor, executor->loop.failing_lane, failure);
 }
 
-static void remark_on_evidence(const vc_executor *executor, vc_verdict verdict,
-                               vc_failure *failure) {
+static void remark_on_evidence(vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   switch (verdict) {
   case VC_FAIL_VALUES:
   case VC_FAIL_SHARED_WRITE:
@@ -276,7 +329,7 @@ static void put_headline(const vc_executor *executor, vc_verdict verdict, vc_fai
     vc_put(&writer, "%s", vc_verdict_headline(verdict));
 }
 
-void vc_explain(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
+void vc_explain(vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   failure->verdict = verdict;
   failure->remark_count = 0;
   failure->lacks_derivative = !executor->death && executor->loop.error == VC_ERROR_NO_DERIVATIVE;

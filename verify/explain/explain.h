@@ -5,8 +5,8 @@
 #include "verify/execute/executor.h"
 #include "verify/explain/failure.h"
 
-/* Sets the verdict, headline and remarks from the executor's latest case, without running anything.
- */
-void vc_explain(const vc_executor *executor, vc_verdict verdict, vc_failure *failure);
+/* Sets the verdict, headline and remarks from the executor's latest case. It runs nothing, unless
+ * it has yet to measure the rounding in a lane whose values are wrong. */
+void vc_explain(vc_executor *executor, vc_verdict verdict, vc_failure *failure);
 
 #endif

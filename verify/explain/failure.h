@@ -7,9 +7,14 @@
 
 #include "verify/case/traits.h"
 
+enum { VC_MOST_MARKS = 16 };
+
 typedef struct {
   char label[48];
   char text[1000];
+  /* The parts of the text in which the two sides differ, in order: where each begins and ends. */
+  int16_t marks[VC_MOST_MARKS][2];
+  int mark_count;
 } vc_remark;
 
 enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };

@@ -4,25 +4,22 @@
 
 #include "verify/case/case.h"
 
-enum { VC_GRID_INPUTS = 8, VC_MOST_CELLS = 4096, VC_PLACE_BITS = 4 };
+/* A bundle of inputs counts as one. */
+enum { VC_GRID_INPUTS = VC_MAX_BUNDLES, VC_MOST_CELLS = 4096 };
 
 /* Where an input stands in a case. */
 enum {
   VC_PLACE_ABSENT,
   VC_PLACE_UNBATCHED,
   VC_PLACE_BATCHED, /* plus the in-dim */
-  VC_PLACE_COUNT = 1 << VC_PLACE_BITS,
+  VC_PLACE_COUNT = 16,
 };
 
 typedef struct {
-  uint32_t places; /* of the first inputs, from the lowest bits up */
+  uint8_t places[VC_GRID_INPUTS];
   int64_t passed;
   int64_t failed;
 } vc_cell;
-
-static inline int vc_place_of(const vc_cell *cell, int input) {
-  return (int)(cell->places >> (input * VC_PLACE_BITS) & (VC_PLACE_COUNT - 1));
-}
 
 /* The empty string stands for no input. */
 typedef struct {

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/text.h"
 #include "reports.h"
 
 /* From `start` up to `end`; malloc'ed. */
@@ -62,8 +63,47 @@ static void of_many_inputs_the_grid_keeps_those_that_matter(void **state) {
            "func f(%a: f32[], %b: f32[], %c: f32[], %d: f32[2]) -> (f32[2], f32[], f32[]) {\n"
            "  %y = markup::picky(%a, %d)\n  return %y, %b, %c\n}\n");
   assert_status(VERIFY_QUICKLY("f.vc", "--html", "r.html", "--no-plot"), 1);
-  assert_contains(text_of("r.html"), "the three that matter most");
-  assert_contains(text_of("r.html"), "<caption>d: 1</caption>");
+  char *first = part_of(text_of("r.html"), "<figure class=\"grid\">", "</table>");
+  assert_contains(first, "<th scope=\"row\">d<td class=\"none\"");
+  assert_null(strstr(first, "<th scope=\"row\">b"));
+  free(first);
+}
+
+static void an_input_matters_wherever_it_stands(void **state) {
+  char program[1024];
+  vc_writer text = VC_WRITER(program);
+  vc_put(&text, "func f(");
+  for (int i = 0; i < 11; i++)
+    vc_put(&text, "%s%%x%d: f32[2]", i ? ", " : "", i);
+  vc_put(&text, ") -> f32[2] {\n  %%y = markup::picky(%%x0, %%x10)\n  return %%y\n}\n");
+  put_text("f.vc", program);
+  VERIFY_QUICKLY("f.vc", "--results", "r.jsonl");
+  assert_status(run_vmapcheck("merge", "r.jsonl", "--html", "r.html", "--no-plot"), 1);
+  char *first = part_of(text_of("r.html"), "<figure class=\"grid\">", "</table>");
+  assert_contains(first, "<th scope=\"row\">x10<td class=\"none\"");
+  assert_contains(first, "<td class=\"all\"");
+  free(first);
+}
+
+static void no_grid_is_all_green_beside_a_failure(void **state) {
+  assert_status(run_vmapcheck("verify", "--plugin", TEST_PLUGIN("faults"),
+                              "wrong::accumulates_in_place", "--html", "r.html", "--no-plot"),
+                1);
+  assert_null(strstr(text_of("r.html"), "<figure class=\"grid\">"));
+  assert_contains(text_of("r.html"), "no case under a single vmap fails");
+}
+
+static void only_the_elements_that_differ_are_marked(void **state) {
+  VERIFY_QUICKLY("markup::slips", "--results", "r.jsonl");
+  assert_status(run_vmapcheck("merge", "r.jsonl", "--html", "r.html", "--no-plot"), 1);
+  char *shown = part_of(text_of("r.html"), "<dt>lane 0", "</code>");
+  int first, second;
+  assert_int_equal(
+      sscanf(shown, "<dt>lane 0<dd><code>loop [%*d, <mark>%d</mark>]   vmap [%*d, <mark>%d</mark>]",
+             &first, &second),
+      2);
+  assert_int_equal(second, first + 1);
+  free(shown);
 }
 
 static void merged_shards_give_the_same_failures_and_grid(void **state) {
@@ -165,6 +205,9 @@ int main(void) {
       folder_test(failures_come_first_and_the_grid_shows_their_pattern),
       folder_test(a_third_input_gets_a_table_for_each_place),
       folder_test(of_many_inputs_the_grid_keeps_those_that_matter),
+      folder_test(an_input_matters_wherever_it_stands),
+      folder_test(no_grid_is_all_green_beside_a_failure),
+      folder_test(only_the_elements_that_differ_are_marked),
       folder_test(merged_shards_give_the_same_failures_and_grid),
       folder_test(merge_plots_the_ops_of_a_plugin_that_it_is_given),
       folder_test(expectations_are_shown),

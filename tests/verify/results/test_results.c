@@ -59,7 +59,7 @@ static void assert_reads_as_the_sample(edition e) {
   assert_string_equal(summary->failures[0].remarks[0].text, "x: f32[]");
   assert_string_equal(summary->failures[0].pattern, "fails only at batch size 1");
   assert_int_equal(summary->grid->cells[1].failed, 2);
-  assert_int_equal(vc_place_of(&summary->grid->cells[1], 0), VC_PLACE_BATCHED + 1);
+  assert_int_equal(summary->grid->cells[1].places[0], VC_PLACE_BATCHED + 1);
   vc_runner_close(&runner);
 }
 
@@ -96,7 +96,8 @@ static void damage_gets_its_line_and_cause(void **state) {
       {"'number':2", "'number':3", ":3: table 2 should come next"},
       {"c20", "d20", ":4: the table for \"passing\" is damaged"},
       {"c20", "c99999999999999999999999", ":4: the table for \"passing\" is damaged"},
-      {"0:20", "000000000:20", ":5: the table for \"grid\" is damaged"},
+      {"0:20", "00000000000000000000000000000000000000000000000000000000000000000:20",
+       ":5: the table for \"grid\" is damaged"},
       {"'passing':1", "'passing':3", ":4: \"passing\" must be a whole number from 0 to 2"},
       {"'compared':30", "'compared':-1", ":4: \"compared\" must be"},
       {"'dtype':'f64'", "'dtype':'i8'", ":4: the plan has no sample 0 of my::op"},

@@ -31,6 +31,20 @@ static void write_attachments(FILE *page, json_t *attachments) {
   }
 }
 
+static void write_remark(FILE *page, const vc_remark *remark) {
+  vc_terminal text = vc_markup_terminal(page);
+  vc_markup(page, "<dt>%s<dd><code>", remark->label);
+  int at = 0;
+  for (int i = 0; i < remark->mark_count; at = remark->marks[i++][1]) {
+    int begin = remark->marks[i][0];
+    vc_show(&text, VC_PLAIN, "%.*s", begin - at, remark->text + at);
+    vc_markup(page, "<mark>");
+    vc_show(&text, VC_PLAIN, "%.*s", remark->marks[i][1] - begin, remark->text + begin);
+    vc_markup(page, "</mark>");
+  }
+  vc_markup(page, "%s</code>\n", remark->text + at);
+}
+
 static void write_failure(FILE *page, const vc_summary *summary, const vc_failure *failure,
                           const char *const *replay) {
   vc_markup(page, "<h4>%s", failure->headline);
@@ -42,8 +56,7 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
   write_diagnosis(page, failure->pattern);
   vc_markup(page, "<dl class=\"evidence\">");
   for (int i = 0; i < failure->remark_count; i++)
-    vc_markup(page, "<dt>%s<dd><code>%s</code>\n", failure->remarks[i].label,
-              failure->remarks[i].text);
+    write_remark(page, &failure->remarks[i]);
   if (failure->id[0] && replay) {
     vc_terminal text = vc_markup_terminal(page);
     vc_markup(page, "<dt>replay<dd><code class=\"replay\">");
@@ -94,7 +107,8 @@ static void write_op(FILE *page, const vc_findings *findings, vc_op_findings op,
 
 void vc_html_failures(FILE *page, const vc_findings *findings, const char *const *replay) {
   vc_markup(page, "<h2 id=\"failures\">Failures</h2>\n"
-                  "<p class=\"note\">Each cause comes with its smallest case. A grid counts the "
+                  "<p class=\"note\">Each cause comes with its smallest case, in which the "
+                  "elements that differ are <mark>marked</mark>. A grid counts the "
                   "cases by each input's in-dim; None is unbatched.</p>\n"
                   "<p class=\"legend\"><span><span class=\"key all\">✕</span> all fail</span>"
                   "<span><span class=\"key some\">25&#37;</span> that share fails</span>"

@@ -4,26 +4,28 @@
 #include "base/common.h"
 #include "verify/report/html/parts.h"
 
-enum { MOST_SIDES = 3 };
+enum { MOST_SIDES = 3, MOST_ALONE = 8 };
 
-/* The cells whose places, under the mask, are these. */
+/* The cells in which these inputs have these places. */
 typedef struct {
-  uint32_t mask, places;
+  int count;
+  int inputs[MOST_SIDES], places[MOST_SIDES];
 } choice;
 
 static choice narrowed(choice wider, int input, int place) {
-  int shift = input * VC_PLACE_BITS;
-  return (choice){wider.mask | (VC_PLACE_COUNT - 1U) << shift,
-                  wider.places | (uint32_t)place << shift};
+  wider.inputs[wider.count] = input;
+  wider.places[wider.count++] = place;
+  return wider;
 }
 
 static vc_cell sum_of(const vc_grid *grid, choice chosen) {
   vc_cell sum = {0};
   for (const vc_cell *cell = grid->cells; cell < grid->cells + grid->cell_count; cell++) {
-    if ((cell->places & chosen.mask) == chosen.places) {
-      sum.passed += cell->passed;
-      sum.failed += cell->failed;
-    }
+    bool is_chosen = true;
+    for (int i = 0; i < chosen.count; i++)
+      is_chosen = is_chosen && cell->places[chosen.inputs[i]] == chosen.places[i];
+    sum.passed += is_chosen ? cell->passed : 0;
+    sum.failed += is_chosen ? cell->failed : 0;
   }
   return sum;
 }
@@ -37,22 +39,14 @@ typedef struct {
   int input;
   const char *name;
   int first, last; /* of its places */
-  double spread;   /* between the shares of cases that fail at its best and worst places */
 } side;
 
 static side side_of(const vc_grid *grid, int input) {
-  side made = {input, grid->names.of[input], VC_PLACE_UNBATCHED, VC_PLACE_UNBATCHED, 0};
-  double least = 1, most = 0;
-  for (int place = 0; place < VC_PLACE_COUNT; place++) {
-    vc_cell sum = sum_of(grid, narrowed((choice){0}, input, place));
-    if (!sum.passed && !sum.failed)
-      continue;
-    made.first = (int)vc_smaller(made.first, place);
-    made.last = (int)vc_larger(made.last, place);
-    least = fmin(least, failing_share(sum));
-    most = fmax(most, failing_share(sum));
+  side made = {input, grid->names.of[input], VC_PLACE_UNBATCHED, VC_PLACE_UNBATCHED};
+  for (const vc_cell *cell = grid->cells; cell < grid->cells + grid->cell_count; cell++) {
+    made.first = (int)vc_smaller(made.first, cell->places[input]);
+    made.last = (int)vc_larger(made.last, cell->places[input]);
   }
-  made.spread = most - least;
   return made;
 }
 
@@ -117,20 +111,65 @@ static void write_each_alone(FILE *page, const vc_grid *grid, const side *sides,
   vc_markup(page, "</table>\n");
 }
 
-/* Drops the inputs that make the least difference, and keeps the others in their order. */
-static void keep_most_telling(side *sides, int count) {
-  for (; count > MOST_SIDES; count--) {
-    int weakest = 0;
-    for (int i = 1; i < count; i++)
-      weakest = sides[i].spread <= sides[weakest].spread ? i : weakest;
-    for (int i = weakest; i + 1 < count; i++)
-      sides[i] = sides[i + 1];
+/* How far the places of these inputs are from telling which cases fail: the entropy that is left in
+ * their table. Any split of a table tells a little by chance, so each cell has a price too. */
+static double doubt(const vc_grid *grid, vc_set inputs) {
+  struct {
+    double passed, failed;
+  } table[VC_PLACE_COUNT * VC_PLACE_COUNT * VC_PLACE_COUNT] = {0};
+  for (const vc_cell *cell = grid->cells; cell < grid->cells + grid->cell_count; cell++) {
+    int at = 0;
+    for (vc_set rest = inputs; rest; rest &= rest - 1)
+      at = at * VC_PLACE_COUNT + cell->places[__builtin_ctzll(rest)];
+    table[at].passed += (double)cell->passed;
+    table[at].failed += (double)cell->failed;
   }
+  double total = 0;
+  for (int at = 0; at < VC_LENGTH(table); at++) {
+    double passed = table[at].passed, failed = table[at].failed;
+    total += passed + failed > 0;
+    if (passed > 0 && failed > 0)
+      total += passed * log1p(failed / passed) + failed * log1p(passed / failed);
+  }
+  return total;
 }
 
-static void write_tables(FILE *page, const vc_grid *grid, const side *sides, int count) {
+/* The one of `candidates` that tells the most beside those that are `known`, as a set. */
+static vc_set most_telling(const vc_grid *grid, vc_set known, vc_set candidates) {
+  vc_set best = 0;
+  double least = INFINITY;
+  for (; candidates; candidates &= candidates - 1) {
+    double left = doubt(grid, known | (candidates & -candidates));
+    best = left < least ? candidates & -candidates : best;
+    least = fmin(least, left);
+  }
+  return best;
+}
+
+static vc_set inputs_that_matter(const vc_grid *grid, vc_set all) {
+  vc_set chosen = 0;
+  for (int count = 0; count < MOST_SIDES; count++) {
+    vc_set more = chosen | most_telling(grid, chosen, all & ~chosen);
+    if (doubt(grid, more) >= 0.97 * doubt(grid, chosen))
+      break;
+    chosen = more;
+  }
+  return chosen;
+}
+
+/* Gives how many there are. */
+static int list_sides(const vc_grid *grid, vc_set inputs, side *sides) {
+  int count = 0;
+  for (; inputs; inputs &= inputs - 1)
+    sides[count++] = side_of(grid, __builtin_ctzll(inputs));
+  return count;
+}
+
+static void write_tables(FILE *page, const vc_grid *grid, vc_set inputs) {
+  side sides[MOST_ALONE] = {0};
+  int count = list_sides(grid, inputs, sides);
   vc_markup(page, "<div class=\"tables\">");
-  if (count == 1)
+  if (count < 2 || count > MOST_SIDES)
     write_each_alone(page, grid, sides, count);
   else if (count == 2)
     write_pair(page, grid, (choice){0}, sides, NULL);
@@ -141,24 +180,39 @@ static void write_tables(FILE *page, const vc_grid *grid, const side *sides, int
   vc_markup(page, "</div>");
 }
 
+static void write_many(FILE *page, const vc_grid *grid, int count) {
+  vc_set all = vc_first(count), telling = inputs_that_matter(grid, all), shown = telling;
+  while (shown != all && __builtin_popcountll(shown) < MOST_ALONE)
+    shown |= most_telling(grid, 0, all & ~shown);
+  if (telling)
+    write_tables(page, grid, telling);
+  vc_markup(page, "<p>%s Below is each input alone",
+            telling ? "No other input makes as much difference."
+                    : "No one input makes much difference.");
+  vc_markup(page, shown == all ? ".</p>" : ", for %d of the %d.</p>", MOST_ALONE, count);
+  write_tables(page, grid, shown);
+}
+
+/* A grid in which nothing fails would say that all is well. */
 void vc_html_grid(FILE *page, const vc_summary *summary) {
   const vc_grid *grid = summary->grid;
-  side sides[VC_GRID_INPUTS];
   int count = 0;
-  for (; grid && count < VC_GRID_INPUTS && grid->names.of[count][0]; count++)
-    sides[count] = side_of(grid, count);
-  if (count == 0)
+  while (grid && count < VC_GRID_INPUTS && grid->names.of[count][0])
+    count++;
+  int64_t failed = count > 0 ? sum_of(grid, (choice){0}).failed : 0;
+  int64_t left_out = summary->counts.failed + summary->counts.xfailed - failed;
+  if (failed == 0) {
+    if (count > 0)
+      vc_markup(page,
+                "<div class=\"grid\"><p>There is no grid of in-dims, since no case under a single "
+                "vmap fails.</p></div>\n");
     return;
-  vc_markup(page, "<figure class=\"grid\"><figcaption>What fails, by in-dim</figcaption>\n");
-  if (count > MOST_SIDES) {
-    vc_markup(page, "<div class=\"tables\">");
-    write_each_alone(page, grid, sides, count);
-    vc_markup(page, "</div><p>Each input alone, and below, the three that matter most.</p>");
-    keep_most_telling(sides, count);
   }
-  write_tables(page, grid, sides, count);
-  int64_t left_out =
-      summary->counts.failed + summary->counts.xfailed - sum_of(grid, (choice){0}).failed;
+  vc_markup(page, "<figure class=\"grid\"><figcaption>What fails, by in-dim</figcaption>\n");
+  if (count > MOST_SIDES)
+    write_many(page, grid, count);
+  else
+    write_tables(page, grid, vc_first(count));
   if (left_out > 0)
     vc_markup(page, "<p>Not shown: %s failing case%s, such as nested ones.</p>",
               vc_spell_count(left_out).text, vc_plural(left_out));

@@ -82,11 +82,19 @@ static json_t *attachments_that_fit(json_t *attachments) {
   return kept;
 }
 
+static json_t *remark_json(const vc_remark *remark) {
+  json_t *marks = json_array();
+  for (int i = 0; i < remark->mark_count; i++)
+    marks = vc_json_append(marks, json_pack("[ii]", remark->marks[i][0], remark->marks[i][1]));
+  return with_any(json_pack("{so so}", "label", vc_exact_text(remark->label), "text",
+                            vc_exact_text(remark->text)),
+                  "marks", marks);
+}
+
 json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure) {
   json_t *remarks = json_array();
   for (const vc_remark *at = failure->remarks; at < failure->remarks + failure->remark_count; at++)
-    remarks = vc_json_append(remarks, json_pack("{so so}", "label", vc_exact_text(at->label),
-                                                "text", vc_exact_text(at->text)));
+    remarks = vc_json_append(remarks, remark_json(at));
   json_t *line = vc_json_join(
       place_json("failure", tasks, unit),
       json_pack("{ss so sI so* so* so so* so*}", "kind", vc_verdict_name(failure->verdict),
@@ -187,6 +195,22 @@ static json_t *attachments_at(vc_reading *reading, const json_t *line) {
   return reading->failed ? NULL : json_incref(attachments);
 }
 
+static void read_remark(vc_reading *reading, const json_t *object, vc_remark *remark) {
+  VC_READ_TEXT(reading, object, "label", remark->label);
+  VC_READ_TEXT(reading, object, "text", remark->text);
+  const json_t *marks = vc_member(reading, object, "marks", JSON_ARRAY);
+  json_int_t begin, end, last = 0;
+  for (size_t i = 0; i < json_array_size(marks) && i < VC_MOST_MARKS; i++, last = end) {
+    if (json_unpack(json_array_get(marks, i), "[II]", &begin, &end) != 0 || begin < last ||
+        end < begin || end > (json_int_t)strlen(remark->text)) {
+      vc_refuse(reading, "\"marks\" must be parts of the remark's text, in order");
+      return;
+    }
+    remark->marks[i][0] = (int16_t)begin;
+    remark->marks[remark->mark_count++][1] = (int16_t)end;
+  }
+}
+
 bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failure) {
   const char *kind = vc_word_at(reading, line, "kind");
   *failure = (vc_failure){.verdict = vc_failure_named(kind)};
@@ -205,11 +229,8 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
   VC_READ_TEXT(reading, line, "finding", failure->finding);
   VC_READ_TEXT(reading, line, "id", failure->id);
   const json_t *remarks = vc_member(reading, line, "remarks", JSON_ARRAY);
-  for (size_t i = 0; i < json_array_size(remarks) && i < VC_MOST_REMARKS; i++) {
-    vc_remark *remark = &failure->remarks[failure->remark_count++];
-    VC_READ_TEXT(reading, json_array_get(remarks, i), "label", remark->label);
-    VC_READ_TEXT(reading, json_array_get(remarks, i), "text", remark->text);
-  }
+  for (size_t i = 0; i < json_array_size(remarks) && i < VC_MOST_REMARKS; i++)
+    read_remark(reading, json_array_get(remarks, i), &failure->remarks[failure->remark_count++]);
   failure->attachments = attachments_at(reading, line);
   return !reading->failed;
 }

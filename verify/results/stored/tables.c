@@ -60,9 +60,12 @@ char *vc_spell_cells(const vc_sample_result *result) {
   FILE *stream = vc_text_stream_open(&spelled);
   for (int i = 0; stream && i < result->cell_count; i++) {
     const vc_cell *cell = &vc_cells_of(result)[i];
+    int count = VC_GRID_INPUTS;
+    while (count > 0 && cell->places[count - 1] == VC_PLACE_ABSENT)
+      count--;
     fputs(i > 0 ? " " : "", stream);
-    for (int input = 0; input < VC_GRID_INPUTS && cell->places >> (input * VC_PLACE_BITS); input++)
-      fputc(places[vc_place_of(cell, input)], stream);
+    for (int input = 0; input < count; input++)
+      fputc(places[cell->places[input]], stream);
     fprintf(stream, ":%" PRId64, cell->passed);
     if (cell->failed)
       fprintf(stream, "/%" PRId64, cell->failed);
@@ -134,7 +137,7 @@ bool vc_parse_cells(const char *table, vc_cell *cells) {
       const char *place = memchr(places, *c.at++, VC_PLACE_COUNT);
       if (!place || input == VC_GRID_INPUTS)
         return false;
-      cells->places |= (uint32_t)(place - places) << (input * VC_PLACE_BITS);
+      cells->places[input] = (uint8_t)(place - places);
     }
     if (!take_count(&c, &cells->passed) || (take(&c, '/') && !take_count(&c, &cells->failed)) ||
         !end_row(&c))
