@@ -22,6 +22,9 @@ enum {
   VC_FOREIGN_NO_NEGATIVE_STRIDES = 1 << 16,
   /* The samples' shapes are kept, except to see them rejected. */
   VC_FOREIGN_FIXED_SHAPES = 1 << 17,
+  /* An out-dim may be VC_UNBATCHED, for a result that no batched input reaches. Give that result
+   * without a batch axis, or fail with VC_ERROR_ARGUMENT if the rule has called it batched. */
+  VC_FOREIGN_UNBATCHED_RESULTS = 1 << 18,
 };
 
 /* It can grow, so set its fields by name. Only the first three are needed. */

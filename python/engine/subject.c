@@ -243,6 +243,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
       !replace(&subject->run, PyObject_GetAttrString(object, "run")))
     return false;
   known->call_many = makes_drafts ? run_many : NULL;
+  known->dimensions_left_out |= VC_DIMENSION_BIT(VC_DIMENSION_UNREACHED);
   known->dtypes = VC_DTYPE_BIT(dtype);
   known->wider_floats =
       VC_DTYPE_BIT(VC_F32) | (takes_f64 ? VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128) : 0);

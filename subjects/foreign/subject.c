@@ -201,6 +201,8 @@ bool vc_foreign_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry 
   subject->subject.call = call_foreign;
   subject->subject.no_negative_strides = op->flags & VC_FOREIGN_NO_NEGATIVE_STRIDES;
   subject->subject.fixed_shapes = op->flags & VC_FOREIGN_FIXED_SHAPES;
+  if (!(op->flags & VC_FOREIGN_UNBATCHED_RESULTS))
+    subject->subject.dimensions_left_out |= VC_DIMENSION_BIT(VC_DIMENSION_UNREACHED);
   for (const char *name = op->skip ? op->skip : ""; *(name += strspn(name, separators));
        name += strcspn(name, separators))
     if (!leave_out(&subject->subject, (vc_substring){name, (int)strcspn(name, separators)}, error))

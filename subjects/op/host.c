@@ -1,8 +1,12 @@
 #include "subjects/op/host.h"
 
+#include <string.h>
+
 #include <vmapcheck/prepared.h>
 
+#include "base/array.h"
 #include "subjects/op/kernel_watch.h"
+#include "subjects/op/stock_rule.h"
 #include "tensor/context.h"
 #include "verify/case/sample.h"
 #include "vmap/function.h"
@@ -143,6 +147,17 @@ static void report_results(const vc_op_subject *op, const vc_subject_call *call,
   outcome->output_count = results.count;
 }
 
+/* Two arrays that are the same become one tensor. */
+static vc_tensor *borrow_input(vc_ctx *c, const vc_array *inputs, int index, vc_tensor **earlier) {
+  const vc_array *array = &inputs[index];
+  for (int i = 0; i < index; i++)
+    if (inputs[i].data == array->data &&
+        vc_ints_equal(vc_array_shape(&inputs[i]), vc_array_shape(array)) &&
+        memcmp(inputs[i].strides, array->strides, (size_t)array->rank * sizeof(int64_t)) == 0)
+      return earlier[i];
+  return vc_borrow(c, array);
+}
+
 void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcome) {
   vc_op_subject *op = self;
   vc_op_host *host = op->host;
@@ -164,7 +179,7 @@ void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcom
     entry->data_dependent = false;
   vc_tensor **in = vc_tensor_slots(c, call->sample->input_count);
   for (int i = 0; in && i < call->sample->input_count; i++)
-    in[i] = vc_borrow(c, &call->inputs[i]);
+    in[i] = borrow_input(c, call->inputs, i, in);
   vc_kernel_watch watch;
   vc_kernel_watch_begin(c, &watch, call);
   vc_tensors results = in ? op->evaluate(c, &(vc_op_request){op, call}, in) : (vc_tensors){0};
@@ -174,6 +189,7 @@ void vc_call_on_host(void *self, const vc_subject_call *call, vc_outcome *outcom
   outcome->overran = outcome->overran || c->buffers.overrun;
   outcome->left_unwritten = watch.found_unwritten;
   outcome->used_rule = entry && entry->rule_uses > rule_uses;
+  outcome->batches_all_alike = !outcome->used_rule || vc_stock_rule_name(entry->op.rule);
   outcome->fallback_uses = c->registry->fallback_uses - fallback_uses;
   outcome->made_bytes = (int64_t)(c->buffers.obtained_bytes - obtained_bytes);
   outcome->data_dependent = entry && entry->data_dependent;

@@ -8,7 +8,7 @@
 #ifndef VC_VERIFY_CASE_CASE_H
 #define VC_VERIFY_CASE_CASE_H
 
-#include "verify/case/sample.h"
+#include "verify/case/special.h"
 
 typedef enum {
   VC_POISON_NONE,
@@ -45,6 +45,8 @@ typedef struct {
   vc_set batched[VC_MAX_LEVELS];
   vc_set equal_lanes; /* inputs whose lanes are copies */
   vc_set equal_rows;  /* inputs that do not vary along a lane's first axis */
+  vc_set shared;      /* two inputs that lie in the same memory, or none; see vc_can_share */
+  vc_special special;
   vc_poison poison;
   vc_masking masking;
   bool whole_numbers;
@@ -80,6 +82,7 @@ typedef struct {
   int out_dims[VC_MAX_LEVELS]; /* an output of too low a rank takes its last position */
   bool from_end;               /* in-dims and out-dims are spelled as negative */
   bool watch_heap;             /* the call is repeated, to see whether it leaks */
+  bool marks_unreached;        /* the outputs that no batched input reaches get out-dim None */
   int64_t chunk_size;
 } vc_arrangement;
 
@@ -194,6 +197,19 @@ static inline int vc_in_dim(const vc_case *tried, int level, int input) {
 /* How many positions a bundle's batch axis can have at a level. */
 static inline int vc_position_choices(const vc_batch *batch, int level, int bundle) {
   return vc_rank_at(batch, level, vc_leading_input(batch->sample, bundle));
+}
+
+/* Of two inputs, one whose values will do for the other too; or -1. */
+int vc_source_of_shared(const vc_sample *sample, vc_set pair);
+
+/* Whether the batch's shared inputs can lie in the same memory. The source has its own lanes there,
+ * and the other gets whatever its placement makes of them. So in such a batch, as in one that is
+ * written to, each arrangement has a loop of its own. */
+bool vc_can_share(const vc_batch *batch);
+
+/* Whether the plan has chosen its values to be unlike those that a user would give. */
+static inline bool vc_has_odd_values(const vc_batch *batch) {
+  return batch->poison.kind || batch->special.kind || batch->shared;
 }
 
 /* Whether the inputs stay within the limit on rank when they are batched. */

@@ -74,6 +74,7 @@ static void put_batching(vc_writer *writer, const vc_case *tried) {
     vc_put(writer, "/out=");
     put_joined(writer, (vc_ints){out_dims, batch->level_count}, ":");
   }
+  vc_put(writer, "%s", arrangement->marks_unreached ? "/unreached" : "");
   if (arrangement->chunk_size)
     vc_put(writer, "/chunk=%" PRId64, arrangement->chunk_size);
 }
@@ -96,6 +97,10 @@ static void put_set(vc_writer *writer, const char *field, vc_set set) {
 static void put_values(vc_writer *writer, const vc_batch *batch) {
   put_set(writer, "/copies=", batch->equal_lanes);
   put_set(writer, "/rows=", batch->equal_rows);
+  put_set(writer, "/shared=", batch->shared);
+  if (batch->special.kind)
+    vc_put(writer, "/values=%s", vc_special_name(batch->special.kind));
+  put_set(writer, ":", batch->special.bundles);
   if (batch->poison.kind)
     vc_put(writer, "/poison=%s:%d", vc_poison_name(batch->poison.kind), batch->poison.input);
   if (batch->poison.kind && batch->poison.lane != VC_EVERY_LANE)

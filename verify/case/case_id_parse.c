@@ -202,6 +202,16 @@ static bool read_copies(reader *in) { return read_set(in, &in->batch->equal_lane
 
 static bool read_rows(reader *in) { return read_set(in, &in->batch->equal_rows); }
 
+static bool read_shared(reader *in) { return read_set(in, &in->batch->shared); }
+
+static bool read_special(reader *in) {
+  vc_special *special = &in->batch->special;
+  for (special->kind = VC_SPECIAL_LARGEST; !skip_word(in, vc_special_name(special->kind));)
+    if (++special->kind == VC_SPECIAL_KIND_COUNT)
+      return false;
+  return skip(in, ":") && read_set(in, &special->bundles);
+}
+
 static bool read_poison(reader *in) {
   vc_poison *poison = &in->batch->poison;
   for (poison->kind = VC_POISON_HUGE; !skip_word(in, vc_poison_name(poison->kind));)
@@ -243,15 +253,19 @@ static bool read_field(reader *in) {
       {"b=", read_sizes},        {"out=", read_out_dims},   {"chunk=", read_chunk},
       {"layout=", read_layouts}, {"copies=", read_copies},  {"rows=", read_rows},
       {"poison=", read_poison},  {"others=", read_masking}, {"suite=", read_suite},
-      {"seed=", read_seed},
+      {"seed=", read_seed},      {"shared=", read_shared},  {"values=", read_special},
   };
   const struct {
     const char *word;
     bool *flag;
   } switches[] = {
-      {"whole", &in->batch->whole_numbers},     {"ref", &in->batch->on_reference},
-      {"negative", &in->arrangement->from_end}, {"heap", &in->arrangement->watch_heap},
-      {"no-fallback", &in->task->no_fallback},  {"traced", &in->batch->is_traced},
+      {"whole", &in->batch->whole_numbers},
+      {"ref", &in->batch->on_reference},
+      {"negative", &in->arrangement->from_end},
+      {"heap", &in->arrangement->watch_heap},
+      {"no-fallback", &in->task->no_fallback},
+      {"traced", &in->batch->is_traced},
+      {"unreached", &in->arrangement->marks_unreached},
   };
   for (int i = 0; i < VC_LENGTH(fields); i++)
     if (skip(in, fields[i].start))
@@ -280,6 +294,8 @@ static const char *problem_with(const vc_case *parsed) {
   if (batch->poison.kind &&
       !vc_poison_suits(batch->poison.kind, &batch->sample->inputs[batch->poison.input]))
     return "that poison does not suit that input";
+  if (batch->shared && !vc_can_share(batch))
+    return "those inputs cannot share their memory";
   return NULL;
 }
 

@@ -84,8 +84,8 @@ typedef struct {
   int most_cases; /* a lower budget, for a function whose every case is costly; or 0 */
 } vc_sample;
 
-/* One vmap. Positions may be negative. If every in-dim is VC_UNBATCHED, the subject batches an
- * extra argument that the function does not see. */
+/* One vmap. Positions may be negative, and an out-dim VC_UNBATCHED. If every in-dim is
+ * VC_UNBATCHED, the subject batches an extra argument that the function does not see. */
 typedef struct {
   int64_t size;
   const int *in_dims;
@@ -102,7 +102,7 @@ typedef struct {
 
 typedef struct {
   const vc_sample *sample;
-  const vc_array *inputs;    /* physical; any writes must land in this memory */
+  const vc_array *inputs;    /* physical; any writes must land in this memory; two may be one */
   const vc_batching *levels; /* outermost first */
   int level_count;           /* 0 for the plain call */
   /* Under vmap, how many outputs the plain call gave. If 0, only errors are asked for. */
@@ -138,11 +138,12 @@ typedef struct {
   const char *lacking_rule; /* optional, with VC_ERROR_NO_RULE: the op that has none */
   const vc_output *outputs;
   int output_count;
-  bool data_dependent; /* the outputs' shapes depend on the inputs' values */
-  bool overran;        /* memory of the subject's own was written out of bounds */
-  bool left_unwritten; /* the error is that a kernel's result holds uninitialised memory */
-  bool always_refused; /* the error is one that such a case gets whatever the function */
-  bool used_rule;      /* the function's own rule ran */
+  bool data_dependent;    /* the outputs' shapes depend on the inputs' values */
+  bool overran;           /* memory of the subject's own was written out of bounds */
+  bool left_unwritten;    /* the error is that a kernel's result holds uninitialised memory */
+  bool always_refused;    /* the error is one that such a case gets whatever the function */
+  bool used_rule;         /* the function's own rule ran */
+  bool batches_all_alike; /* no rule had a say in which of the outputs are batched */
   int64_t fallback_uses;
   int64_t made_bytes; /* optional: of all the tensors that the call made, results included */
 } vc_outcome;

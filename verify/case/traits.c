@@ -46,7 +46,7 @@ static void add_batch_traits(vc_traits *traits, const vc_batch *batch) {
                __builtin_popcountll(vc_batched_anywhere(batch)) > 1);
 }
 
-static void add_poison_traits(vc_traits *traits, const vc_batch *batch) {
+static void add_value_traits(vc_traits *traits, const vc_batch *batch) {
   static const vc_trait of_kind[VC_POISON_KIND_COUNT] = {
       [VC_POISON_HUGE] = VC_TRAIT_HUGE,           [VC_POISON_NAN] = VC_TRAIT_NOT_FINITE,
       [VC_POISON_INFINITY] = VC_TRAIT_NOT_FINITE, [VC_POISON_MINUS_INFINITY] = VC_TRAIT_NOT_FINITE,
@@ -60,6 +60,9 @@ static void add_poison_traits(vc_traits *traits, const vc_batch *batch) {
   vc_add_trait(traits, VC_TRAIT_NEGATIVE_INDEX,
                kind == VC_POISON_MINUS_ONE || kind == VC_POISON_MINUS_EXTENT);
   vc_add_trait(traits, VC_TRAIT_MASKED, batch->masking != VC_MASK_NONE);
+  vc_add_trait(traits, VC_TRAIT_EXTREME, vc_is_extreme(batch->special));
+  vc_add_trait(traits, VC_TRAIT_SINGULAR, batch->special.kind >= VC_SPECIAL_FIRST_SINGULAR);
+  vc_add_trait(traits, VC_TRAIT_SHARED, batch->shared != 0);
 }
 
 static void add_input_traits(vc_traits *traits, const vc_batch *batch, int index, vc_dtype dtype) {
@@ -98,7 +101,7 @@ vc_traits vc_batch_traits(const vc_batch *batch, vc_dtype dtype) {
   vc_traits traits = {{0}};
   vc_add_trait(&traits, VC_TRAIT_DTYPE + (int)dtype, true);
   add_batch_traits(&traits, batch);
-  add_poison_traits(&traits, batch);
+  add_value_traits(&traits, batch);
   for (int i = 0; i < batch->sample->input_count; i++)
     add_input_traits(&traits, batch, i, dtype);
   for (int i = 0; i < batch->sample->attribute_count; i++)
@@ -135,6 +138,7 @@ void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
     vc_add_trait(traits, VC_TRAIT_LAYOUT + layout, true);
     add_to_argument(traits, sample->inputs[i].argument, VC_ARGUMENT_STRIDED, true);
   }
+  vc_add_trait(traits, VC_TRAIT_UNREACHED, tried->arrangement.marks_unreached);
   int64_t chunk_size = tried->arrangement.chunk_size;
   vc_add_trait(traits, VC_TRAIT_CHUNKED, chunk_size > 0);
   /* The last chunk is a batch like any other. */

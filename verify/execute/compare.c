@@ -45,6 +45,8 @@ typedef enum {
 static judging judging_of(const vc_rounding *rounding, int64_t loop_lane) {
   const vc_batch *batch = rounding->reference.batch;
   vc_poison poison = batch->poison;
+  if (batch->special.kind && !batch->sample->is_exact)
+    return WHERE_FINITE;
   if (poison.kind == VC_POISON_NONE || poison.kind >= VC_POISON_MINUS_ONE ||
       rounding->reference.batch->sample->is_exact)
     return IN_FULL;

@@ -37,7 +37,7 @@ void vc_bring_lanes_forward(const vc_case *tried, vc_array *physical);
 /* Copies the lanes of such a view into `lanes`, which has room for all of the batch. */
 void vc_gather_lanes(const vc_batch *batch, const vc_array *by_lane, const vc_lanes *lanes);
 
-/* Not if the plan has poisoned it. */
+/* Not if the plan has poisoned it, or given it special values. */
 bool vc_is_judged_in_full(const vc_rounding *rounding, int64_t loop_lane);
 
 /* Compares the real number that `actual` points to with one of the loop's. */

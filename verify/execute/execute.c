@@ -7,6 +7,7 @@
 #include "verify/execute/draws.h"
 #include "verify/execute/heap.h"
 #include "verify/execute/judge.h"
+#include "verify/execute/reach.h"
 #include "verify/execute/values.h"
 
 void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory) {
@@ -87,6 +88,7 @@ vc_verdict vc_load_batch(vc_executor *executor, const vc_batch *batch) {
   batch = &executor->tried.batch;
   executor->inputs = NULL;
   executor->is_placed = false;
+  executor->unreached = 0;
   executor->loop = (vc_loop_outcome){0};
   executor->outcome = (vc_outcome){0};
   size_t bytes = 2 * (size_t)batch->sample->input_count * sizeof(vc_placed *);
@@ -139,7 +141,9 @@ static vc_batching describe_level(vc_executor *executor, int level, int output_c
   for (int i = 0; i < output_count; i++) {
     int rank = executor->loop.results[i].lanes.first.rank;
     int shift = arrangement->from_end ? rank + batch->level_count - level : 0;
-    out_dims[i] = vc_out_dim(batch, arrangement, level, rank) - shift;
+    out_dims[i] = vc_is_unreached(executor, i)
+                      ? VC_UNBATCHED
+                      : vc_out_dim(batch, arrangement, level, rank) - shift;
   }
   return (vc_batching){batch->sizes[level], in_dims, out_dims,
                        level == 0 ? arrangement->chunk_size : 0, .is_loop = false};
@@ -150,6 +154,12 @@ static void place_inputs(vc_executor *executor) {
     executor->placed[i] = place(
         executor, i, vc_placement_of(&executor->tried.batch, &executor->tried.arrangement, i));
   executor->is_placed = true;
+  vc_set shared = executor->tried.batch.shared;
+  if (shared) {
+    int source = vc_source_of_shared(executor->tried.batch.sample, shared);
+    int other = __builtin_ctzll(shared & ~vc_only(source));
+    vc_move_onto(executor->placed[other], executor->placed[source], &executor->inputs[other]);
+  }
 }
 
 static vc_subject_call describe_call(vc_executor *executor) {
@@ -224,8 +234,9 @@ static vc_evidence evidence_for(vc_executor *executor, vc_verdict verdict) {
 bool vc_is_as_given(const vc_executor *executor, const vc_sample *original) {
   const vc_batch *batch = &executor->tried.batch;
   bool has_loop = executor->inputs && !executor->loop.error;
-  return (has_loop || original->is_example) && !batch->poison.kind && !original->is_off_form &&
-         vc_lane_total(batch) > 0 && vc_samples_equal(batch->sample, original);
+  return (has_loop || original->is_example) && !vc_has_odd_values(batch) && !executor->unreached &&
+         !original->is_off_form && vc_lane_total(batch) > 0 &&
+         vc_samples_equal(batch->sample, original);
 }
 
 json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict) {
@@ -305,6 +316,7 @@ static vc_verdict judge(vc_executor *executor) {
 static void begin_case(vc_executor *executor, const vc_arrangement *arrangement) {
   executor->tried.arrangement = *arrangement;
   executor->is_placed = false;
+  executor->unreached = 0;
   executor->death = NULL;
   vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
 }
@@ -315,18 +327,21 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
     return executor->death->verdict;
   if (vc_is_too_slow(executor))
     return VC_SKIPPED;
-  if (vc_needs_loop(executor) && vc_sample_writes(executor->tried.batch.sample)) {
+  const vc_batch *batch = &executor->tried.batch;
+  place_inputs(executor);
+  if (vc_needs_loop(executor) && (vc_sample_writes(batch->sample) || batch->shared)) {
     run_loop(executor, arrangement);
     if (vc_judge_loop(executor) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }
-  place_inputs(executor);
+  if (arrangement->marks_unreached && batch->level_count == 1)
+    executor->unreached = vc_unreached_outputs(&executor->rounding.reference);
   vc_run_vmap(executor);
   return judge(executor);
 }
 
 bool vc_can_draft(const vc_executor *executor, const vc_batch *batch) {
-  return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) &&
+  return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) && !batch->shared &&
          vc_size_of_batch(batch, 0) < 1.5 * VC_MIB;
 }
 

@@ -25,7 +25,8 @@ typedef struct {
   /* The evidence for the latest verdict. */
   const vc_death *death;
   vc_placed **placed;
-  bool is_placed; /* not if the case ended before vmap was called */
+  bool is_placed;   /* not if the case ended before vmap was called */
+  vc_set unreached; /* the outputs that vmap was asked to give with no batch axis */
   vc_outcome outcome;
   vc_mismatch mismatch;
   int damaged_input;
@@ -39,6 +40,10 @@ static inline const vc_subject *vc_subject_of(const vc_executor *executor) {
 
 static inline bool vc_needs_loop(const vc_executor *executor) {
   return executor->unit.task->suite->needs_loop;
+}
+
+static inline bool vc_is_unreached(const vc_executor *executor, int output) {
+  return output < 64 && vc_in_set(executor->unreached, output);
 }
 
 static inline int vc_most_crashes(const vc_executor *executor) {

@@ -1,5 +1,6 @@
 #include "verify/execute/judge.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "verify/execute/given.h"
@@ -62,7 +63,10 @@ static vc_verdict judge_type(const vc_executor *executor, int index) {
   const vc_expected *expected = &executor->loop.results[index];
   const vc_output *output = &executor->outcome.outputs[index];
   vc_array wanted;
-  vc_expected_physical(&executor->tried, &expected->lanes.first, &wanted);
+  if (vc_is_unreached(executor, index))
+    wanted = expected->lanes.first;
+  else
+    vc_expected_physical(&executor->tried, &expected->lanes.first, &wanted);
   if (!vc_ints_equal(vc_array_shape(&wanted), vc_array_shape(&output->array)))
     return VC_FAIL_SHAPE;
   return wanted.dtype == output->array.dtype ? VC_PASS_NO_VALUES : VC_FAIL_DTYPE;
@@ -71,15 +75,19 @@ static vc_verdict judge_type(const vc_executor *executor, int index) {
 /* Chunks are joined by copying, and so are the fallback's lanes. */
 static bool keeps_aliasing(const vc_executor *executor, int index) {
   bool copied = executor->tried.arrangement.chunk_size > 0 || executor->outcome.fallback_uses > 0;
-  return vc_keeps_aliasing(&executor->outcome.outputs[index],
-                           executor->loop.results[index].promised_alias, copied);
+  int promised = executor->loop.results[index].promised_alias;
+  const vc_output *output = &executor->outcome.outputs[index];
+  bool is_of_either = executor->tried.batch.shared && promised >= 0 && output->alias >= 0;
+  return is_of_either || vc_keeps_aliasing(output, promised, copied);
 }
 
 static vc_array lanes_of_result(const vc_executor *executor, int index) {
   int input = executor->loop.results[index].written_input;
   vc_array array =
       input < 0 ? executor->outcome.outputs[index].array : executor->placed[input]->by_lane;
-  if (input < 0)
+  if (vc_is_unreached(executor, index))
+    vc_array_insert_axis(&array, 0, 1, 0);
+  else if (input < 0)
     vc_bring_lanes_forward(&executor->tried, &array);
   for (int level = 0; input >= 0 && level < executor->tried.batch.level_count; level++)
     if (!vc_is_batched_at(&executor->tried.batch, level, input))
@@ -162,10 +170,29 @@ static vc_verdict judge_results(vc_executor *executor) {
   return judge_values(executor);
 }
 
+/* Extreme values test a rule only if the plain call copes with them. Where that overflows too, the
+ * order of a sum decides what comes out, and whether it is an error. */
+static bool is_past_its_range(const vc_executor *executor) {
+  const vc_loop_outcome *loop = &executor->loop;
+  if (!vc_is_extreme(executor->tried.batch.special) || executor->tried.batch.sample->is_exact)
+    return false;
+  for (int i = 0; i < loop->result_count && vc_has_results(loop); i++) {
+    const vc_lanes *lanes = &loop->results[i].lanes;
+    for (int64_t k = 0, count = lanes->count * vc_part_count(lanes); k < count; k++)
+      if (!isfinite(vc_part_value(lanes, 0, k)))
+        return true;
+  }
+  return loop->error;
+}
+
 vc_verdict vc_judge_vmap(vc_executor *executor) {
   const vc_loop_outcome *loop = &executor->loop;
   if (executor->outcome.overran)
     return VC_FAIL_OVERRUN;
+  /* The fallback and the stock rules have only one answer for all of an op's results. */
+  bool batches_all = executor->outcome.fallback_uses > 0 || executor->outcome.batches_all_alike;
+  if (is_past_its_range(executor) || (executor->unreached && batches_all))
+    return VC_PASS_NO_VALUES;
   if (executor->outcome.error)
     return judge_error(executor);
   if (!vc_needs_loop(executor))

@@ -93,6 +93,15 @@ vc_placed *vc_place(vc_workspace *space, const vc_batch *batch, const int64_t *s
   return placed;
 }
 
+void vc_move_onto(vc_placed *placed, const vc_placed *other, const vc_lanes *lanes) {
+  bool is_dense = vc_larger(placed->placement.layout, other->placement.layout) < VC_LAYOUT_STEPPED;
+  if (is_dense)
+    placed->physical.data = placed->by_lane.data = other->physical.data;
+  vc_array packed;
+  vc_array_init(&packed, lanes->first.data, lanes->first.dtype, vc_array_shape(&placed->by_lane));
+  vc_array_copy(&packed, &placed->by_lane);
+}
+
 static bool is_pristine(const vc_placed *placed) {
   return memcmp(placed->buffer, placed->pristine, placed->bytes) == 0;
 }

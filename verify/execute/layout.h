@@ -19,6 +19,10 @@ typedef struct vc_placed {
 vc_placed *vc_place(vc_workspace *space, const vc_batch *batch, const int64_t *sizes, int input,
                     const vc_lanes *lanes, vc_placement placement);
 
+/* Has an input lie in the memory of another that is as large, and sets its lanes to what it then
+ * holds. With gaps between the elements of either, it stays where it is. */
+void vc_move_onto(vc_placed *placed, const vc_placed *other, const vc_lanes *lanes);
+
 typedef enum { VC_UNTOUCHED, VC_ELEMENTS_CHANGED, VC_SURROUNDINGS_CHANGED } vc_damage;
 
 /* Says what has been written to, the surroundings first, and undoes it. */

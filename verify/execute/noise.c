@@ -166,8 +166,10 @@ static const vc_expected *own_results(const measuring *round) {
 
 static void absorb_error(const measuring *round, const vc_expected *narrow,
                          const vc_expected *wide) {
+  /* Where the plain call overflows on the way, its error is of any size. */
+  bool is_extreme = vc_is_extreme(round->reference->batch->special);
   absorb_residue(round, (const vc_expected *[]){narrow, wide}, (double[]){1, -1}, 2,
-                 (belief){INFINITY, 0.5});
+                 (belief){INFINITY, is_extreme ? INFINITY : 0.5});
 }
 
 /* Among many values that cancel, some give exactly zero under every small nudge, and an infinity

@@ -63,9 +63,18 @@ double vc_last_places(vc_dtype dtype) {
   return vc_rounding_margin(dtype) * vc_dtype_table[dtype].epsilon;
 }
 
+/* The same holds at the ends of a dtype's range. */
+static double size_with_logarithms(const element *e) {
+  vc_special_kind kind = e->rounding->reference.batch->special.kind;
+  double logarithm = vc_dtype_size(e->dtype) == 2 ? 1 : -log(least_normal(e->dtype));
+  if (kind && kind <= VC_SPECIAL_TINY && kind != VC_SPECIAL_ONE_SIGN)
+    return logarithm * fmax(e->magnitude, kind < VC_SPECIAL_ONE_SIGN);
+  return is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
+}
+
 static double last_places(const element *e) {
-  double size = is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
-  return vc_last_places(e->dtype) * fmax(size, least_normal(e->dtype));
+  return vc_last_places(e->dtype) *
+         fmax(fmin(size_with_logarithms(e), DBL_MAX), least_normal(e->dtype));
 }
 
 /* Integers cannot be nudged, so nothing shows the terms that they select or become. */
@@ -172,9 +181,12 @@ static bool is_lost(const element *e) {
 static bool is_explained(const element *e, double actual) {
   if (vc_dtype_is_discrete(e->dtype))
     return measured(e).flips || (e->noise->has_jumps && measured(e).moves);
-  /* In a poisoned batch, what is not finite may well have come from another lane. */
+  /* In a poisoned batch, what is not finite may well have come from another lane. At a singular
+   * point any nudge loses the result, and a division by zero is just what is looked for. */
+  const vc_batch *batch = e->rounding->reference.batch;
+  bool is_suspect = batch->poison.kind || batch->special.kind >= VC_SPECIAL_FIRST_SINGULAR;
   if (!isfinite(actual))
-    return measured(e).flips || (is_lost(e) && !e->rounding->reference.batch->poison.kind);
+    return measured(e).flips || (is_lost(e) && !is_suspect);
   if (!isfinite(e->value))
     return stands_for_non_finite(e, actual);
   return fabs(actual - e->value) <= allowance(e) || may_be_flushed(e, actual) || is_lost(e);

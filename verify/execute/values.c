@@ -5,6 +5,7 @@
 
 #include "base/common.h"
 #include "verify/execute/domain.h"
+#include "verify/execute/special_values.h"
 
 /* The first word of a random stream's name. */
 enum { DRAWING, CHOOSING_AN_ELEMENT };
@@ -144,6 +145,8 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
     if (is_poisoned)
       poison_lane(batch, lanes, lane, seed);
   }
+  if (batch->special.kind)
+    vc_make_special(space, batch, index, seed, lanes);
 }
 
 vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t seed,

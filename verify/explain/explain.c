@@ -78,6 +78,31 @@ static void put_poison(vc_writer *writer, const vc_batch *batch) {
     vc_put(writer, ", and the others %s", vc_masking_name(batch->masking));
 }
 
+static void put_names(vc_writer *writer, const vc_sample *sample, vc_set bundles) {
+  enum { MOST_NAMED = 3 };
+  int count = __builtin_popcountll(bundles);
+  if (count > MOST_NAMED)
+    vc_put(writer, "; %d tensors", count);
+  for (vc_set rest = bundles; rest && count <= MOST_NAMED; rest &= rest - 1)
+    vc_put(writer, "%s`%s`",
+           rest == bundles     ? "; "
+           : rest & (rest - 1) ? ", "
+                               : " and ",
+           sample->inputs[vc_leading_input(sample, __builtin_ctzll(rest))].name);
+}
+
+static void put_values(vc_writer *writer, const vc_batch *batch) {
+  vc_set special = batch->special.bundles;
+  put_names(writer, batch->sample, batch->shared);
+  vc_put(writer, "%s", batch->shared ? " share their memory" : "");
+  put_names(writer, batch->sample, special);
+  if (special)
+    vc_put(writer, " hold%s %s", special & (special - 1) ? "" : "s",
+           vc_special_phrase(batch->special.kind));
+  if (batch->poison.kind)
+    put_poison(writer, batch);
+}
+
 static void put_batch(vc_writer *writer, const vc_case *tried) {
   const vc_batch *batch = &tried->batch;
   vc_put(writer, "%sbatch %" PRId64, writer->length ? ", " : "", batch->sizes[0]);
@@ -87,6 +112,8 @@ static void put_batch(vc_writer *writer, const vc_case *tried) {
   bool is_moved = vc_list_out_dims(&tried->arrangement, out_dims);
   for (int level = 0; is_moved && level < batch->level_count; level++)
     vc_put(writer, "%s%" PRId64, level ? " then " : ", out-dim ", out_dims[level]);
+  if (tried->arrangement.marks_unreached)
+    vc_put(writer, ", out-dim None for each output that nothing batched reaches");
   if (tried->arrangement.chunk_size)
     vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
 }
@@ -128,8 +155,7 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
   }
   if (can_be_batched(sample))
     put_batch(writer, tried);
-  if (batch->poison.kind)
-    put_poison(writer, batch);
+  put_values(writer, batch);
 }
 
 static void remark_on_inputs(const vc_executor *executor, int64_t loop_lane, vc_failure *failure) {

@@ -64,6 +64,9 @@ static edit_result drop_option(const draft *d, int choice) {
       {&batch->is_traced, sizeof batch->is_traced},
       {&batch->masking, sizeof batch->masking},
       {&batch->poison, sizeof batch->poison},
+      {&batch->special, sizeof batch->special},
+      {&batch->shared, sizeof batch->shared},
+      {&arrangement->marks_unreached, sizeof arrangement->marks_unreached},
       {&batch->equal_lanes, sizeof batch->equal_lanes},
       {&batch->equal_rows, sizeof batch->equal_rows},
       {&batch->on_reference, sizeof batch->on_reference},
@@ -78,6 +81,15 @@ static edit_result drop_option(const draft *d, int choice) {
   bool was_set = memcmp(options[choice].field, zeros, options[choice].size) != 0;
   memset(options[choice].field, 0, options[choice].size);
   return edited_if(was_set);
+}
+
+static edit_result fewer_special(const draft *d, int choice) {
+  vc_set *bundles = &d->batch->special.bundles;
+  if (choice >= d->bundle_count || !(*bundles & (*bundles - 1)))
+    return EXHAUSTED;
+  bool was_special = vc_in_set(*bundles, choice);
+  *bundles &= ~vc_only(choice);
+  return edited_if(was_special);
 }
 
 /* The first lane still has a neighbour after it in a batch of 2. */
@@ -223,7 +235,7 @@ static edit_result fewer_lanes_and_elements(const draft *d, int choice) {
 }
 
 static edit_result whole_numbers(const draft *d, int choice) {
-  if (choice > 0 || d->batch->whole_numbers)
+  if (choice > 0 || d->batch->whole_numbers || vc_is_extreme(d->batch->special))
     return EXHAUSTED;
   d->batch->whole_numbers = true;
   return EDITED;
@@ -240,6 +252,8 @@ static bool tidy(const draft *d) {
                       : 0;
     }
   }
+  if (batch->shared && !vc_can_share(batch))
+    return false;
   vc_poison *poison = &batch->poison;
   if (poison->kind == VC_POISON_NONE)
     return batch->masking == VC_MASK_NONE;
@@ -312,6 +326,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
   } edits[] = {
       {unnest, false},
       {drop_option, false},
+      {fewer_special, false},
       {poison_first_lane, false},
       {fewer_lanes, false},
       {fewer_batched, false},

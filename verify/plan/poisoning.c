@@ -40,3 +40,29 @@ void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, boo
     }
   }
 }
+
+void vc_sweep_special(vc_planning *plan, vc_special_kind kind) {
+  enum { MOST_SETS = 7, MOST_ALONE = 4, LANES_FOR_POWERS = 16 };
+  vc_set suited = vc_suited_bundles(kind, plan->sample);
+  bool has_several = suited & (suited - 1);
+  int64_t lanes = kind == VC_SPECIAL_POWERS ? LANES_FOR_POWERS : LANES;
+  if (!suited || plan->sample->randomness || (kind == VC_SPECIAL_OPPOSED && !has_several) ||
+      !vc_takes_batch_of(plan, lanes))
+    return;
+  vc_batch batch = vc_batch_of(plan->sample, 0, lanes);
+  batch.special = (vc_special){kind, suited};
+  int count = plan->sets.count, step = (count + MOST_SETS - 1) / MOST_SETS;
+  for (int s = count - 1; s >= 0; s -= step) {
+    batch.batched[0] = plan->sets.items[s];
+    vc_sweep_batch(plan, &batch, vc_larger(plan->sweep / 16, count == 1 ? 2 : 1));
+  }
+  if (!has_several || kind == VC_SPECIAL_OPPOSED || kind == VC_SPECIAL_EQUAL)
+    return;
+  for (int alone = 0; suited && alone < MOST_ALONE; suited &= suited - 1, alone++) {
+    batch.special.bundles = suited & -suited;
+    batch.batched[0] =
+        plan->sets
+            .items[count - 1 - (plan->turn + alone) % 2 * vc_random_below(&plan->random, count)];
+    vc_sweep_batch(plan, &batch, 1);
+  }
+}

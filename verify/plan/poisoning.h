@@ -15,4 +15,8 @@ void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, boo
 /* Emits one case, with every input batched and this one poisoned. False if there can be none. */
 bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind kind, int input);
 
+/* Gives special values to all the inputs that they suit, with each set of batched inputs; and then
+ * to each input alone. */
+void vc_sweep_special(vc_planning *plan, vc_special_kind kind);
+
 #endif

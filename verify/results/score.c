@@ -64,15 +64,16 @@ vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_tr
                              vc_verdict verdict) {
   vc_counts *counts = &score->counts;
   vc_dimension dimension = executor->unit.dimension;
+  bool is_special = executor->tried.batch.special.kind;
   bool has_no_values = verdict == VC_PASS_NO_VALUES || verdict == VC_PASS_EXCUSED;
   vc_add_trait(&traits, VC_TRAIT_REJECTED, executor->loop.error || verdict == VC_PASS_REJECTED);
   vc_add_trait(&traits, VC_TRAIT_NO_VALUES, has_no_values && vc_needs_loop(executor));
   counts->by_dimension[dimension]++;
   counts->compared += verdict == VC_PASS_COMPARED;
   counts->compared_on_guesses +=
-      verdict == VC_PASS_COMPARED && executor->tried.batch.sample->is_guess;
+      verdict == VC_PASS_COMPARED && (executor->tried.batch.sample->is_guess || is_special);
   counts->no_values += has_no_values;
-  counts->lost_in_rounding += verdict == VC_PASS_EXCUSED;
+  counts->lost_in_rounding += verdict == VC_PASS_EXCUSED && !is_special;
   counts->rejected += verdict == VC_PASS_REJECTED;
   counts->skipped += verdict == VC_SKIPPED;
   counts->skipped_as_given += verdict == VC_SKIPPED && dimension == VC_DIMENSION_POSITIONS;

@@ -45,7 +45,8 @@ static bool avoid_its_kind(vc_case_queue *queue, const vc_executor *executor, vc
   const vc_batch *batch = &executor->tried.batch;
   vc_set kinds = vc_only(VC_TRAIT_NO_LANES) | vc_only(VC_TRAIT_HUGE) |
                  vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
-                 vc_only(VC_TRAIT_BAD_INDEX) | vc_only(VC_TRAIT_VAST_BATCH);
+                 vc_only(VC_TRAIT_BAD_INDEX) | vc_only(VC_TRAIT_VAST_BATCH) |
+                 vc_only(VC_TRAIT_EXTREME) | vc_only(VC_TRAIT_SINGULAR);
   /* A hang costs too much to try each other poison. */
   kinds |= vc_is_stall(executor->death->verdict) ? vc_only(VC_TRAIT_POISONED) : 0;
   vc_traits kind = vc_traits_in_both(traits, (vc_traits){{kinds}});

@@ -21,7 +21,7 @@ from .worker import SubjectMaker
 from .workers import DeathError, Workers
 
 # Their values and sizes are known to end or hang a process, even without vmap.
-_HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking"})
+_HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular"})
 _RAN_HERE = "it ran in this process, since a worker could not take it: {}"
 _MOST_WORKERS_ON_SUBJECT = 4  # as claim.h has it
 _LARGE_PARCEL_BYTES = 32 << 20

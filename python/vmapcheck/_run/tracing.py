@@ -24,7 +24,15 @@ if TYPE_CHECKING:
     from .._engine import Call
 
 # These vary which arguments are batched, and their values. The function itself can tell no more.
-_SEEN_BY_THE_FUNCTION = {"positions", "ranks", "poison", "bad_indices", "masking"}
+_SEEN_BY_THE_FUNCTION = {
+    "positions",
+    "ranks",
+    "poison",
+    "bad_indices",
+    "masking",
+    "extremes",
+    "singular",
+}
 # A function that is longer than this, in lines, gets fewer cases.
 _SHORT = 150
 _LINES_TO_COMPILE = 40_000
