@@ -29,53 +29,41 @@ void vc_put_pass(vc_writer *writer, const vc_pass *pass) {
   }
 }
 
-static bool is_list_of(const vc_literal *value, bool (*fits)(const vc_literal *)) {
-  if (value->kind != VC_LITERAL_LIST)
-    return false;
-  const vc_literal *item = value->items;
-  while (item && fits(item))
-    item = item->next;
-  return !item;
-}
+#define KIND(name) (1U << VC_LITERAL_##name)
 
-static bool is_flag(const vc_literal *value) { return value->kind == VC_LITERAL_BOOL; }
-
-static bool is_count(const vc_literal *value) {
-  return value->kind == VC_LITERAL_INT && value->integer >= 0;
-}
-
-static bool is_dim(const vc_literal *value) {
-  return value->kind == VC_LITERAL_NONE ||
-         (value->kind == VC_LITERAL_INT && value->integer >= -VC_MAX_RANK &&
-          value->integer < VC_MAX_RANK);
-}
-
-static bool is_dims(const vc_literal *value) { return is_dim(value) || is_list_of(value, is_dim); }
-
-static bool is_text(const vc_literal *value) { return value->kind == VC_LITERAL_TEXT; }
-
-static bool is_ops(const vc_literal *value) {
-  return value->kind == VC_LITERAL_NONE || is_list_of(value, is_text);
-}
-
-static bool is_parameter(const vc_literal *value) {
-  return is_count(value) || is_text(value) || value->kind == VC_LITERAL_NAME;
-}
-
-static bool is_parameters(const vc_literal *value) {
-  return value->kind == VC_LITERAL_NONE || (is_list_of(value, is_parameter) && value->items);
-}
-
-static const struct {
-  bool (*fits)(const vc_literal *value);
+typedef struct {
   const char *description;
-} option_types[] = {
-    [VC_PASS_FLAG] = {is_flag, "True or False"},
-    [VC_PASS_COUNT] = {is_count, "a whole number from 0"},
-    [VC_PASS_DIMS] = {is_dims, "an axis or None, or a list of those"},
-    [VC_PASS_OPS] = {is_ops, "a list of quoted names of ops, such as ['mean']"},
-    [VC_PASS_PARAMETERS] = {is_parameters, "a list of parameters, such as [w, b] or [0, 2]"},
+  unsigned kinds;      /* of a value that is no list */
+  unsigned item_kinds; /* 0 if it takes no list */
+  int least_items;
+  int64_t least, most; /* of an integer */
+} option_type;
+
+static const option_type option_types[] = {
+    [VC_PASS_FLAG] = {"True or False", KIND(BOOL)},
+    [VC_PASS_COUNT] = {"a whole number from 0", KIND(INT), .most = INT64_MAX},
+    [VC_PASS_DIMS] = {"an axis or None, or a list of those", KIND(INT) | KIND(NONE),
+                      KIND(INT) | KIND(NONE), .least = -VC_MAX_RANK, .most = VC_MAX_RANK - 1},
+    [VC_PASS_OPS] = {"a list of quoted names of ops, such as ['mean']", KIND(NONE), KIND(TEXT)},
+    [VC_PASS_PARAMETERS] = {"a list of parameters, such as [w, b] or [0, 2]", KIND(NONE),
+                            KIND(INT) | KIND(TEXT) | KIND(NAME), .least_items = 1,
+                            .most = INT64_MAX},
 };
+
+static bool is_one_of(const vc_literal *value, unsigned kinds, const option_type *type) {
+  return kinds >> value->kind & 1 &&
+         (value->kind != VC_LITERAL_INT ||
+          (value->integer >= type->least && value->integer <= type->most));
+}
+
+static bool fits(const vc_literal *value, const option_type *type) {
+  if (value->kind != VC_LITERAL_LIST)
+    return is_one_of(value, type->kinds, type);
+  const vc_literal *item = value->items;
+  while (item && is_one_of(item, type->item_kinds, type))
+    item = item->next;
+  return !item && type->item_kinds && value->count >= type->least_items;
+}
 
 static bool names_known_ops(vc_ctx *c, const vc_scanner *scanner, const vc_literal *list) {
   for (const vc_literal *item = list->items; item; item = item->next)
@@ -91,7 +79,7 @@ const vc_literal *vc_read_pass_option(vc_ctx *c, vc_scanner *scanner,
     vc_error_out_of_memory(scanner->error);
   if (!value || !vc_scan_literal(scanner, &c->scratch, value))
     return NULL;
-  if (!option_types[option->type].fits(value)) {
+  if (!fits(value, &option_types[option->type])) {
     vc_scan_fail(scanner, value->spelling.start, "`%s` takes %s, not %.*s", option->name,
                  option_types[option->type].description, value->spelling.length,
                  value->spelling.start);
