@@ -94,10 +94,8 @@ void vc_retire_level(vc_ctx *c, uint64_t level) {
     vc_tensor *tensor = c->owned[i];
     if (tensor->level != level)
       continue;
-    vc_release(c, tensor->inner);
-    vc_release(c, tensor->tangent);
-    tensor->inner = NULL;
-    tensor->tangent = NULL;
+    vc_drop(c, &tensor->inner);
+    vc_drop(c, &tensor->tangent);
     tensor->state = VC_HANDLE_LEVEL_ENDED;
     give_to_parent(c, i);
   }

@@ -33,6 +33,10 @@ static inline vc_tensor *vc_retain(vc_tensor *tensor) {
   return tensor;
 }
 void vc_release(vc_ctx *c, vc_tensor *tensor);
+static inline void vc_drop(vc_ctx *c, vc_tensor **reference) {
+  vc_release(c, *reference);
+  *reference = NULL;
+}
 /* Gives the current scope a reference too, and returns the tensor, or poison. */
 vc_tensor *vc_adopt(vc_ctx *c, vc_tensor *tensor);
 

@@ -45,43 +45,31 @@ static void check_input(vc_ctx *c, const vc_program *program, int index, const v
           vc_spell_ints(parameter->shape).text);
 }
 
-/* A value is held by a reference of its own, so that its buffer is free again after its last use.
- */
-typedef struct {
-  vc_interpretation how;
-  vc_step step;
-  vc_tensor **values;
-} machine;
-
-static void drop(machine *m, int variable) {
-  vc_release(m->step.c, m->values[variable]);
-  m->values[variable] = NULL;
+static void drop_if_last(const vc_step *step, int variable, int instruction) {
+  if (step->program->variables[variable].last_use == instruction)
+    vc_drop(step->c, &step->values[variable]);
 }
 
-static void drop_if_last(machine *m, int variable, int instruction) {
-  bool may_look_back = m->how.tracer && m->how.step != vc_execute;
-  if (!may_look_back && m->step.program->variables[variable].last_use == instruction)
-    drop(m, variable);
-}
-
-static void take_step(machine *m, int index) {
-  vc_ctx *c = m->step.c;
-  const vc_program *program = m->step.program;
-  const vc_instruction *instruction = m->step.instruction = &program->instructions[index];
+static void take_step(vc_step *step, vc_step_fn *run, int index) {
+  vc_ctx *c = step->c;
+  const vc_program *program = step->program;
+  const vc_instruction *instruction = step->instruction = &program->instructions[index];
+  bool may_look_back = step->tracer && run != vc_execute;
   vc_tensor **out = vc_tensor_slots(c, instruction->result_count);
-  if (m->how.tracer)
-    m->how.tracer->line = instruction->line;
+  if (step->tracer)
+    step->tracer->line = instruction->line;
   if (out)
-    m->how.step(&m->step, out);
+    run(step, out);
   for (int i = 0; out && i < instruction->result_count && !vc_failed(c); i++) {
     int variable = instruction->first_result + i;
-    m->values[variable] = out[i] ? vc_retain(out[i]) : NULL;
-    if (m->how.tracer)
-      vc_name_variable(m->how.tracer, out[i], program->variables[variable].name);
-    drop_if_last(m, variable, index);
+    step->values[variable] = out[i] ? vc_retain(out[i]) : NULL;
+    if (step->tracer)
+      vc_name_variable(step->tracer, out[i], program->variables[variable].name);
+    if (!may_look_back)
+      drop_if_last(step, variable, index);
   }
-  for (int i = 0; i < instruction->operand_count; i++)
-    drop_if_last(m, instruction->operands[i], index);
+  for (int i = 0; i < instruction->operand_count && !may_look_back; i++)
+    drop_if_last(step, instruction->operands[i], index);
   if (vc_failed(c) && instruction->line)
     vc_extend_error(c, ", at %s:%d", program->file ? program->file : "line", instruction->line);
 }
@@ -92,20 +80,20 @@ vc_tensor *vc_hand_over(vc_ctx *c, const vc_program *program, int variable, vc_t
   return is_constant ? vc_clone(c, value) : vc_adopt(c, value);
 }
 
-static vc_tensor *hand_over(machine *m, int variable) {
-  vc_ctx *c = m->step.c;
-  const vc_program *program = m->step.program;
-  vc_tensor *value = m->values[variable];
+static vc_tensor *hand_over(const vc_step *step, int variable) {
+  vc_ctx *c = step->c;
+  vc_tensor *value = step->values[variable];
   if (!value)
-    return vc_fail(c, VC_ERROR_BAD_RULE, "a result of `%s` has not been defined", program->name);
-  return m->how.tracer ? vc_adopt(c, value) : vc_hand_over(c, program, variable, value);
+    return vc_fail(c, VC_ERROR_BAD_RULE, "a result of `%s` has not been defined",
+                   step->program->name);
+  return step->tracer ? vc_adopt(c, value) : vc_hand_over(c, step->program, variable, value);
 }
 
 void vc_interpret(vc_ctx *c, const vc_program *program, vc_interpretation how, vc_tensor *const *in,
                   vc_tensor **out) {
   vc_scope_begin(c);
   vc_tensor **values = vc_tensor_slots(c, program->variable_count);
-  machine m = {how, {c, program, NULL, values, how.tracer, how.user}, values};
+  vc_step step = {c, program, NULL, values, how.tracer, how.user};
   for (int i = 0; i < program->parameter_count && !vc_failed(c); i++) {
     check_input(c, program, i, in[i]);
     if (values && !vc_failed(c))
@@ -113,15 +101,15 @@ void vc_interpret(vc_ctx *c, const vc_program *program, vc_interpretation how, v
   }
   for (int i = 0; values && i < program->instruction_count && !vc_failed(c); i++) {
     vc_scope_begin(c);
-    take_step(&m, i);
+    take_step(&step, how.step, i);
     vc_scope_end(c);
   }
   if (how.tracer)
     how.tracer->line = 0;
   for (int i = 0; values && i < program->result_count && !vc_failed(c); i++)
-    out[i] = vc_keep(c, hand_over(&m, program->results[i]));
+    out[i] = vc_keep(c, hand_over(&step, program->results[i]));
   for (int i = 0; values && i < program->variable_count; i++)
-    drop(&m, i);
+    vc_drop(c, &values[i]);
   vc_scope_end(c);
   vc_poison_if_failed(c, out, program->result_count);
 }

@@ -9,8 +9,9 @@ typedef struct {
   vc_ctx *c;
   const vc_program *program;
   const vc_instruction *instruction;
-  vc_tensor *const *values; /* by variable */
-  vc_tracer *tracer;        /* in a pass, else NULL */
+  /* By variable. Each is a reference of its own, so its buffer is free again after its last use. */
+  vc_tensor **values;
+  vc_tracer *tracer; /* in a pass, else NULL */
   void *user;
 } vc_step;
 

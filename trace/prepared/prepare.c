@@ -147,7 +147,9 @@ vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options options
 void vc_prepared_free(vc_prepared *prepared) {
   if (!prepared)
     return;
-  vc_children_free(&prepared->children);
+  for (int i = 0; i < prepared->children.count; i++)
+    vc_context_free(prepared->children.contexts[i]);
+  free(prepared->children.contexts);
   vc_schedule_free(&prepared->schedule);
   vc_program_free(prepared->lane);
   free(prepared);

@@ -9,7 +9,7 @@
 
 #include <vmapcheck/prepared.h>
 
-#include "trace/prepared/tiles.h"
+#include "trace/prepared/schedule.h"
 
 struct vc_prepared {
   vc_program *lane;        /* the function */
@@ -18,8 +18,17 @@ struct vc_prepared {
   int64_t tile_size;
   /* Of the program for a tile. Without a program, each run is an ordinary vmap of `lane`. */
   vc_schedule schedule;
-  vc_children children;
+  /* A child context for each thread, kept from run to run for its cached buffers. */
+  struct {
+    vc_ctx **contexts;
+    int count;
+  } children;
   int dims[];
 };
+
+/* tiles.c: runs the lanes' stage on tile after tile, and sets the results. `values` is what the
+ * shared stage has left. */
+void vc_run_tiles(vc_ctx *c, vc_prepared *prepared, vc_tensor *const *in, vc_tensor *const *values,
+                  vc_tensor **out);
 
 #endif

@@ -1,9 +1,4 @@
 /* vc_run_prepared: as one tile, as many, or as an ordinary vmap. */
-#include <limits.h>
-
-#include <vmapcheck/ops.h>
-
-#include "base/common.h"
 #include "tensor/context.h"
 #include "trace/interpreter.h"
 #include "trace/prepared/prepared.h"
@@ -30,31 +25,6 @@ static void run_as_one_tile(vc_ctx *c, const vc_schedule *schedule, vc_tensor **
     out[i] = vc_hand_over(c, program, program->results[i], values[program->results[i]]);
 }
 
-/* A chunk size bounds the lanes that all threads hold together. */
-static int most_threads(const vc_prepared *p) {
-  int64_t chunk_size = p->options.chunk_size;
-  return chunk_size > 0 ? (int)vc_smaller(chunk_size / p->tile_size, INT_MAX) : INT_MAX;
-}
-
-static void run_in_tiles(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_tensor **values,
-                         vc_tensor **out) {
-  const vc_program *program = p->schedule.program;
-  const int *out_dims = p->options.out_dims;
-  vc_tensor **wholes = vc_tensor_slots(c, program->result_count);
-  for (int i = 0; wholes && i < program->result_count; i++) {
-    const vc_variable *part = &program->variables[program->results[i]];
-    if (out_dims[i] != VC_UNBATCHED)
-      wholes[i] = vc_empty(c, part->dtype, vc_ints_replace(c, part->shape, 0, p->size));
-  }
-  if (!wholes || vc_failed(c))
-    return;
-  vc_run_tiles(c, &(vc_tiled_run){&p->children, &p->schedule, p->size, p->tile_size,
-                                  most_threads(p), p->options.in_dims, in, values, wholes});
-  for (int i = 0; i < program->result_count && !vc_failed(c); i++)
-    out[i] = wholes[i] ? vc_movedim(c, wholes[i], 0, out_dims[i])
-                       : vc_hand_over(c, program, program->results[i], values[program->results[i]]);
-}
-
 static void follow_schedule(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_tensor **out) {
   const vc_schedule *schedule = &p->schedule;
   const vc_program *program = schedule->program;
@@ -65,7 +35,7 @@ static void follow_schedule(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_
       values[i] = vc_retain(in[i]);
     vc_run_stage(c, schedule, VC_STAGE_SHARED, values, NULL);
     if (p->tile_size < p->size)
-      run_in_tiles(c, p, in, values, out);
+      vc_run_tiles(c, p, in, values, out);
     else
       run_as_one_tile(c, schedule, values, out);
     for (int i = 0; i < program->result_count && !vc_failed(c); i++)

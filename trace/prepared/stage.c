@@ -56,20 +56,15 @@ static void run_chain(vc_ctx *c, const vc_schedule *s, int host, vc_tensor **val
   c->fusion->run(c, links, count);
 }
 
-static void drop(vc_ctx *c, vc_tensor **value) {
-  vc_release(c, *value);
-  *value = NULL;
-}
-
 static void drop_spent(vc_ctx *c, const vc_schedule *s, int host, vc_tensor **values) {
   for (int i = s->turns[host].first_link; i >= 0; i = s->turns[i].next_link) {
     const vc_instruction *instruction = &s->program->instructions[i];
     for (int k = 0; k < instruction->operand_count; k++)
       if (s->last_turns[instruction->operands[k]] == host)
-        drop(c, &values[instruction->operands[k]]);
+        vc_drop(c, &values[instruction->operands[k]]);
     for (int k = 0; k < instruction->result_count; k++)
       if (s->last_turns[instruction->first_result + k] == host)
-        drop(c, &values[instruction->first_result + k]);
+        vc_drop(c, &values[instruction->first_result + k]);
   }
 }
 
@@ -95,5 +90,5 @@ void vc_run_stage(vc_ctx *c, const vc_schedule *s, vc_schedule_stage stage, vc_t
 void vc_drop_stage(vc_ctx *c, const vc_schedule *s, vc_schedule_stage stage, vc_tensor **values) {
   for (int i = 0; i < s->program->variable_count; i++)
     if (s->stages[i] == stage && values[i])
-      drop(c, &values[i]);
+      vc_drop(c, &values[i]);
 }
