@@ -16,12 +16,16 @@ typedef struct {
   int length;
 } vc_substring;
 
+static inline vc_substring vc_whole(const char *text) {
+  return (vc_substring){text, (int)strlen(text)};
+}
+
 static inline bool vc_substrings_equal(vc_substring a, vc_substring b) {
   return a.length == b.length && (a.length == 0 || memcmp(a.start, b.start, (size_t)a.length) == 0);
 }
 
 static inline bool vc_substring_is(vc_substring part, const char *text) {
-  return vc_substrings_equal(part, (vc_substring){text, (int)strlen(text)});
+  return vc_substrings_equal(part, vc_whole(text));
 }
 
 static inline bool vc_is_digit(char character) { return character >= '0' && character <= '9'; }

@@ -45,6 +45,16 @@ vc_symbol *vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning) {
   return added;
 }
 
+vc_symbol *vc_symbol_for(vc_symbols *symbols, vc_substring name) {
+  const vc_symbol *known = vc_find_symbol(symbols, name);
+  return known ? &symbols->items[known - symbols->items] : vc_add_symbol(symbols, name, 0);
+}
+
+vc_symbol vc_look_up(const vc_symbols *symbols, vc_substring name) {
+  const vc_symbol *known = vc_find_symbol(symbols, name);
+  return known ? *known : (vc_symbol){0};
+}
+
 void vc_symbols_free(vc_symbols *symbols) {
   free(symbols->items);
   *symbols = (vc_symbols){0};

@@ -23,6 +23,11 @@ typedef struct {
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name);
 /* The name must be new. NULL if memory is short. */
 vc_symbol *vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning);
+/* The symbol of that name, which is added with the meaning 0 if it is new. It is valid until
+ * another is added, and is NULL if memory is short. */
+vc_symbol *vc_symbol_for(vc_symbols *symbols, vc_substring name);
+/* The same, but one that is new is not added. */
+vc_symbol vc_look_up(const vc_symbols *symbols, vc_substring name);
 /* Leaves the table empty. */
 void vc_symbols_free(vc_symbols *symbols);
 

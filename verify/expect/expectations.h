@@ -7,9 +7,9 @@
 #define VC_VERIFY_EXPECT_EXPECTATIONS_H
 
 #include "base/entries.h"
+#include "base/symbols.h"
 #include "verify/case/task.h"
 #include "verify/expect/dtype_names.h"
-#include "verify/select/key.h"
 
 enum { VC_MOST_EXPECTATIONS = 100000 };
 

@@ -62,13 +62,3 @@ vc_key vc_key_then_text(vc_key key, vc_substring text) {
   }
   return key;
 }
-
-vc_symbol *vc_symbol_for(vc_symbols *table, vc_substring name) {
-  const vc_symbol *known = vc_find_symbol(table, name);
-  return known ? &table->items[known - table->items] : vc_add_symbol(table, name, 0);
-}
-
-vc_symbol vc_look_up(const vc_symbols *table, vc_substring name) {
-  const vc_symbol *known = vc_find_symbol(table, name);
-  return known ? *known : (vc_symbol){0};
-}

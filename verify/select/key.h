@@ -16,10 +16,6 @@ static inline vc_key vc_key_of_name(vc_substring name) {
   return vc_hash_bytes(VC_EMPTY_HASH, name.start, (size_t)name.length);
 }
 
-static inline vc_substring vc_whole(const char *text) {
-  return (vc_substring){text, (int)strlen(text)};
-}
-
 /* A value is a sequence of words and brackets, so that Python's, NumPy's and JSON's spellings of it
  * have one key. Each of these appends to the value that `key` begins. */
 enum { VC_KEY_OPEN, VC_KEY_CLOSE };
@@ -33,11 +29,5 @@ vc_key vc_key_then_text(vc_key key, vc_substring text);
 static inline vc_substring vc_as_name(const vc_key *key) {
   return (vc_substring){(const char *)key, sizeof *key};
 }
-
-/* The symbol of that name, which is added with the meaning 0 if it is new. It is valid until
- * another is added, and is NULL if memory is short. */
-vc_symbol *vc_symbol_for(vc_symbols *table, vc_substring name);
-/* The same, but one that is new is not added. */
-vc_symbol vc_look_up(const vc_symbols *table, vc_substring name);
 
 #endif
