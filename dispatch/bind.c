@@ -2,28 +2,12 @@
 #include "dispatch/level.h"
 #include "tensor/context.h"
 
-static const struct {
-  const char *name;
-  vc_value_kind one;
-  vc_value_kind list;
-} types[] = {
-    [VC_PARAMETER_TENSOR] = {"Tensor", VC_VALUE_TENSOR, VC_VALUE_TENSORS},
-    [VC_PARAMETER_BOOL] = {"bool", VC_VALUE_BOOL, VC_VALUE_INTS},
-    [VC_PARAMETER_INT] = {"int", VC_VALUE_INT, VC_VALUE_INTS},
-    [VC_PARAMETER_EXTENT] = {"SymInt", VC_VALUE_INT, VC_VALUE_INTS},
-    [VC_PARAMETER_AXIS] = {"Axis", VC_VALUE_INT, VC_VALUE_INTS},
-    [VC_PARAMETER_DTYPE] = {"ScalarType", VC_VALUE_INT, VC_VALUE_INTS},
-    [VC_PARAMETER_REAL] = {"float", VC_VALUE_REAL, VC_VALUE_NONE},
-    [VC_PARAMETER_SCALAR] = {"Scalar", VC_VALUE_REAL, VC_VALUE_NONE},
-    [VC_PARAMETER_TEXT] = {"str", VC_VALUE_TEXT, VC_VALUE_NONE},
-};
-
 /* True if the value is, or has been made, of the parameter's type. */
 static bool coerce(const vc_parameter *parameter, vc_value *value) {
   vc_parameter_type type = parameter->type;
   if (value->kind == VC_VALUE_NONE)
     return parameter->optional;
-  if (value->kind == (parameter->is_list ? types[type].list : types[type].one))
+  if (value->kind == parameter->kind)
     return true;
   if (type == VC_PARAMETER_REAL && value->kind == VC_VALUE_INT) {
     *value = vc_real((double)value->integer);
@@ -44,7 +28,7 @@ static bool is_broken_list(const vc_value *value) {
 static uint64_t check_value(vc_ctx *c, const vc_parameter *parameter, vc_value *value) {
   if (!coerce(parameter, value) || is_broken_list(value)) {
     vc_fail(c, VC_ERROR_ARGUMENT, "`%s` must be of type %s%s%s", parameter->name,
-            types[parameter->type].name, parameter->is_list ? "[]" : "",
+            vc_type_name_of(parameter), parameter->is_list ? "[]" : "",
             value->kind == VC_VALUE_NONE ? ", not None" : "");
     return 0;
   }

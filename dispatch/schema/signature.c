@@ -10,20 +10,24 @@
 
 static const struct {
   const char *name;
-  bool has_lists;
   unsigned literals; /* the kinds that spell a value of the type */
   const char *wanted;
+  vc_value_kind one, list; /* the second is VC_VALUE_NONE if the runtime has no such lists */
 } types[] = {
-    [VC_PARAMETER_TENSOR] = {"Tensor", true, 0, "a tensor"},
-    [VC_PARAMETER_BOOL] = {"bool", false, KIND(BOOL), "True or False"},
-    [VC_PARAMETER_INT] = {"int", true, KIND(INT), "an integer"},
-    [VC_PARAMETER_EXTENT] = {"SymInt", true, KIND(INT), "an integer"},
-    [VC_PARAMETER_AXIS] = {"Axis", true, KIND(INT), "an integer"},
-    [VC_PARAMETER_DTYPE] = {"ScalarType", false, KIND(NAME), "bool, i8, i32, i64, f32 or f64"},
-    [VC_PARAMETER_REAL] = {"float", false, KIND(INT) | KIND(REAL), "a number"},
-    [VC_PARAMETER_SCALAR] = {"Scalar", false, KIND(BOOL) | KIND(INT) | KIND(REAL), "a number"},
-    [VC_PARAMETER_TEXT] = {"str", false, KIND(TEXT), "quoted text"},
+    [VC_PARAMETER_TENSOR] = {"Tensor", 0, "a tensor", VC_VALUE_TENSOR, VC_VALUE_TENSORS},
+    [VC_PARAMETER_BOOL] = {"bool", KIND(BOOL), "True or False", .one = VC_VALUE_BOOL},
+    [VC_PARAMETER_INT] = {"int", KIND(INT), "an integer", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_EXTENT] = {"SymInt", KIND(INT), "an integer", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_AXIS] = {"Axis", KIND(INT), "an integer", VC_VALUE_INT, VC_VALUE_INTS},
+    [VC_PARAMETER_DTYPE] = {"ScalarType", KIND(NAME), "bool, i8, i32, i64, f32 or f64",
+                            .one = VC_VALUE_INT},
+    [VC_PARAMETER_REAL] = {"float", KIND(INT) | KIND(REAL), "a number", .one = VC_VALUE_REAL},
+    [VC_PARAMETER_SCALAR] = {"Scalar", KIND(BOOL) | KIND(INT) | KIND(REAL), "a number",
+                             .one = VC_VALUE_REAL},
+    [VC_PARAMETER_TEXT] = {"str", KIND(TEXT), "quoted text", .one = VC_VALUE_TEXT},
 };
+
+const char *vc_type_name_of(const vc_parameter *parameter) { return types[parameter->type].name; }
 
 typedef struct {
   vc_scanner in;   /* for its messages */
@@ -125,7 +129,8 @@ static bool lower_type(const vc_type *type, vc_parameter *parameter) {
   for (int i = 0; i < VC_LENGTH(types); i++)
     if (type->kind == VC_TYPE_NAMED && vc_substring_is(type->name, types[i].name)) {
       parameter->type = (vc_parameter_type)i;
-      return (!parameter->is_list || types[i].has_lists) &&
+      parameter->kind = parameter->is_list ? types[i].list : types[i].one;
+      return parameter->kind != VC_VALUE_NONE &&
              (!parameter->item_optional || i == VC_PARAMETER_TENSOR);
     }
   return false;

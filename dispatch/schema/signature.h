@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
   const char *name; /* "" for a result that has none */
   vc_parameter_type type;
+  vc_value_kind kind; /* of its values; a Scalar takes integers and bools too */
   bool is_list;       /* of tensors, or of integers */
   int list_length;    /* the N of int[N], else 0 */
   bool optional;      /* takes None */
@@ -45,6 +46,9 @@ typedef struct {
 } vc_signature;
 
 #define VC_OWN_NAMESPACE "vc::"
+
+/* As a schema spells it, without any suffix. */
+const char *vc_type_name_of(const vc_parameter *parameter);
 
 bool vc_is_built_in(const char *name);
 bool vc_writes_an_argument(const vc_signature *signature);
