@@ -8,7 +8,7 @@ void vc_require_no_error(vc_ctx *c) { vc_require(!vc_failed(c), &c->error); }
 void vc_require_match(vc_ctx *c, const char *pattern, bool with_foreign) {
   int count = with_foreign ? vc_count_with_foreign(c->registry) : c->registry->count;
   for (int i = 0; i < count; i++)
-    if (vc_entry_matches(vc_entry_at(c->registry, i), pattern))
+    if (vc_entry_matches(c->registry->entries[i], pattern))
       return;
   vc_fail_unknown_op(c, pattern, with_foreign);
   vc_require_no_error(c);
@@ -51,6 +51,6 @@ const char **vc_list_op_names(const vc_registry *registry, bool with_foreign, in
   int count = with_foreign ? vc_count_with_foreign(registry) : registry->count;
   const char **names = vc_lasting(count + spare + 1, sizeof *names);
   for (int i = 0; i < count; i++)
-    names[i] = vc_entry_at(registry, i)->signature.name;
+    names[i] = registry->entries[i]->signature.name;
   return names;
 }

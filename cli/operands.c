@@ -81,7 +81,7 @@ static void make_subjects(vc_selection *selection, bool with_foreign, char *cons
                               vc_lasting_text("%s:%s", program->file, program->name));
     }
   for (int i = 0; i < count && !error.kind; i++) {
-    vc_entry *entry = vc_entry_at(registry, i);
+    vc_entry *entry = registry->entries[i];
     if (matches_any(entry, patterns, pattern_count))
       (entry->foreign ? vc_foreign_subject_init : vc_op_subject_init)(
           &subjects[selection->count++], &selection->host, entry, &error);

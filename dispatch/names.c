@@ -26,7 +26,7 @@ bool vc_entry_matches(const vc_entry *entry, const char *pattern) {
 
 static void offer_names(const vc_registry *registry, int count, vc_nearest *nearest) {
   for (int i = 0; i < count; i++) {
-    const vc_entry *entry = vc_entry_at(registry, i);
+    const vc_entry *entry = registry->entries[i];
     for (spelling how = IN_FULL; how < SPELLING_COUNT; how++)
       vc_nearest_offer(nearest, spell(entry, how).text, entry->signature.name);
   }
@@ -37,8 +37,8 @@ void vc_offer_op_names(const vc_registry *registry, vc_nearest *nearest) {
 }
 
 bool vc_refuse_foreign(vc_ctx *c, const char *pattern) {
-  for (int i = 0; i < c->registry->foreign_count; i++) {
-    const vc_entry *entry = c->registry->foreign_entries[i];
+  for (int i = c->registry->count; i < vc_count_with_foreign(c->registry); i++) {
+    const vc_entry *entry = c->registry->entries[i];
     if (vc_entry_matches(entry, pattern)) {
       vc_fail(c, VC_ERROR_ARGUMENT, "%s belongs to another library, so it can only be verified",
               entry->signature.name);
@@ -79,11 +79,9 @@ vc_entry *vc_find_entry(vc_ctx *c, const char *name) {
 }
 
 vc_entry *vc_find_foreign_entry(const vc_registry *registry, const char *name, size_t length) {
-  for (int i = 0; i < registry->foreign_count; i++) {
-    const char *known = registry->foreign_entries[i]->signature.name;
-    if (strlen(known) == length && strncmp(known, name, length) == 0)
-      return registry->foreign_entries[i];
-  }
+  for (int i = registry->count; i < vc_count_with_foreign(registry); i++)
+    if (vc_substring_is((vc_substring){name, (int)length}, registry->entries[i]->signature.name))
+      return registry->entries[i];
   return NULL;
 }
 

@@ -35,22 +35,34 @@ vc_entry *vc_entry_of(const vc_registry *registry, const vc_op *op) {
   return registry->slots ? *slot_of(registry, op) : NULL;
 }
 
-static bool reserve(vc_registry *registry, int added) {
-  size_t slot_count = 16;
-  while (slot_count < 4 * (size_t)(registry->count + added))
-    slot_count *= 2;
-  if (slot_count == registry->slot_mask + 1)
+static void *zeroed(vc_ctx *c, size_t bytes) {
+  return vc_allocated(c, vc_arena_zeroed(&c->registry->memory, bytes));
+}
+
+static bool make_room_for_entry(vc_ctx *c) {
+  vc_registry *registry = c->registry;
+  size_t count = (size_t)vc_count_with_foreign(registry);
+  if (count < (registry->slot_mask + 1) / 4)
     return true;
-  vc_entry **slots = vc_arena_zeroed(&registry->memory, slot_count * sizeof(vc_entry *));
-  vc_entry **entries = vc_arena_alloc(&registry->memory, slot_count / 4 * sizeof(vc_entry *));
+  size_t capacity = count ? 2 * count : 256;
+  vc_entry **slots = zeroed(c, 4 * capacity * sizeof(vc_entry *));
+  vc_entry **entries = zeroed(c, capacity * sizeof(vc_entry *));
   if (!slots || !entries)
     return false;
-  for (int i = 0; i < registry->count; i++)
+  for (size_t i = 0; i < count; i++)
     entries[i] = registry->entries[i];
   registry->entries = entries;
   registry->slots = slots;
-  registry->slot_mask = slot_count - 1;
+  registry->slot_mask = 4 * capacity - 1;
   return true;
+}
+
+/* The foreign ops move along, so that they stay at the end. */
+static void set_count(vc_registry *registry, int count) {
+  if (registry->foreign_count > 0)
+    memmove(registry->entries + count, registry->entries + registry->count,
+            (size_t)registry->foreign_count * sizeof(vc_entry *));
+  registry->count = count;
 }
 
 static void index_entries(vc_registry *registry) {
@@ -71,7 +83,7 @@ enum {
 static const char *problem_with(const vc_registry *registry, const vc_entry *entry) {
   const vc_op *op = &entry->op;
   for (int i = 0; i < vc_count_with_foreign(registry); i++)
-    if (strcmp(vc_entry_at(registry, i)->signature.name, entry->signature.name) == 0)
+    if (strcmp(registry->entries[i]->signature.name, entry->signature.name) == 0)
       return "is already registered";
   if (op->flags & ~(unsigned)(entry->foreign ? FOREIGN_FLAGS : OP_FLAGS))
     return OF_A_LATER_RELEASE;
@@ -105,28 +117,16 @@ static bool admit(vc_ctx *c, vc_entry *entry, bool was_read_whole) {
     if (problem)
       vc_fail(c, VC_ERROR_ARGUMENT, "%s %s", entry->signature.name, problem);
   }
-  return !vc_failed(c);
+  return !vc_failed(c) && make_room_for_entry(c);
 }
 
-static void *zeroed(vc_ctx *c, size_t bytes) {
-  return vc_allocated(c, vc_arena_zeroed(&c->registry->memory, bytes));
-}
-
-static void add_ops(vc_ctx *c, const vc_plugin *plugin) {
-  vc_registry *registry = c->registry;
-  int added = 0;
-  while (plugin->ops && plugin->ops[added])
-    added++;
-  if (!reserve(registry, added))
-    vc_fail_out_of_memory(c);
-  for (int i = 0; i < added && !vc_failed(c); i++) {
-    vc_entry *entry = zeroed(c, sizeof *entry);
-    if (!entry)
-      return;
-    entry->descriptor = plugin->ops[i];
-    if (admit(c, entry, vc_read_sized(&entry->op, sizeof(vc_op), plugin->ops[i], plugin->op_size)))
-      registry->entries[registry->count++] = entry;
-  }
+static void add_op(vc_ctx *c, const vc_op *given, size_t size) {
+  vc_entry *entry = zeroed(c, sizeof *entry);
+  if (!entry || !admit(c, entry, vc_read_sized(&entry->op, sizeof entry->op, given, size)))
+    return;
+  entry->descriptor = given;
+  set_count(c->registry, c->registry->count + 1);
+  c->registry->entries[c->registry->count - 1] = entry;
 }
 
 static void add_foreign_op(vc_ctx *c, const vc_foreign_op *given, size_t size) {
@@ -139,23 +139,7 @@ static void add_foreign_op(vc_ctx *c, const vc_foreign_op *given, size_t size) {
   entry->op = (vc_op){
       .schema = op->schema, .samples = op->samples, .dtypes = op->dtypes, .flags = op->flags};
   if (admit(c, entry, was_read_whole))
-    c->registry->foreign_entries[c->registry->foreign_count++] = entry;
-}
-
-static void add_foreign_ops(vc_ctx *c, const vc_plugin *plugin) {
-  vc_registry *registry = c->registry;
-  int added = 0;
-  while (plugin->foreign_ops && plugin->foreign_ops[added])
-    added++;
-  vc_entry **entries =
-      added ? zeroed(c, (size_t)(registry->foreign_count + added) * sizeof(vc_entry *)) : NULL;
-  if (!entries)
-    return;
-  for (int i = 0; i < registry->foreign_count; i++)
-    entries[i] = registry->foreign_entries[i];
-  registry->foreign_entries = entries;
-  for (int i = 0; i < added && !vc_failed(c); i++)
-    add_foreign_op(c, plugin->foreign_ops[i], plugin->foreign_op_size);
+    c->registry->entries[c->registry->count + c->registry->foreign_count++] = entry;
 }
 
 static void check_overrides(vc_ctx *c, const vc_plugin *plugin) {
@@ -200,12 +184,14 @@ void vc_register(vc_ctx *c, const vc_plugin *plugin) {
     return;
   int count = registry->count;
   int foreign_count = registry->foreign_count;
-  add_ops(c, &whole);
-  add_foreign_ops(c, &whole);
+  for (const vc_op *const *op = whole.ops; op && *op && !vc_failed(c); op++)
+    add_op(c, *op, whole.op_size);
+  for (const vc_foreign_op *const *op = whole.foreign_ops; op && *op && !vc_failed(c); op++)
+    add_foreign_op(c, *op, whole.foreign_op_size);
   check_overrides(c, &whole);
   if (vc_failed(c)) {
-    registry->count = count;
     registry->foreign_count = foreign_count;
+    set_count(registry, count);
   } else {
     apply_overrides(c, &whole);
   }

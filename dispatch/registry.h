@@ -26,11 +26,11 @@ typedef struct vc_library {
 } vc_library;
 
 typedef struct vc_registry {
-  vc_entry **entries; /* in the order of registration */
+  /* The runtime's ops and then the foreign ones, each in the order of registration. */
+  vc_entry **entries;
   int count;
-  vc_entry **foreign_entries; /* these can only be verified, and are in no other list */
-  int foreign_count;
-  vc_entry **slots; /* a hash table on the descriptor's address, at most a quarter full */
+  int foreign_count; /* these can only be verified, and are in no other list */
+  vc_entry **slots;  /* a hash table on the descriptor's address, at most a quarter full */
   size_t slot_mask;
   _Atomic int64_t fallback_uses;
   vc_library *libraries;
@@ -44,14 +44,8 @@ void vc_registry_free(vc_registry *registry);
 /* NULL if the op is not registered. */
 vc_entry *vc_entry_of(const vc_registry *registry, const vc_op *op);
 
-/* The runtime's ops, and then the foreign ones. */
 static inline int vc_count_with_foreign(const vc_registry *registry) {
   return registry->count + registry->foreign_count;
-}
-
-static inline vc_entry *vc_entry_at(const vc_registry *registry, int index) {
-  return index < registry->count ? registry->entries[index]
-                                 : registry->foreign_entries[index - registry->count];
 }
 
 #endif

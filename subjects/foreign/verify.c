@@ -107,11 +107,10 @@ static bool find_subjects(vc_op_host *host, const char *pattern, const vc_suite 
   const vc_registry *registry = host->c->registry;
   vc_op_subject *subjects = vc_scratch(host->c, registry->foreign_count, sizeof *subjects);
   *found = (vc_subjects){.fill_task = fill_task, .self = subjects, .replay = no_words};
-  for (int i = 0; subjects && i < registry->foreign_count; i++) {
-    if (!vc_entry_matches(registry->foreign_entries[i], pattern))
+  for (int i = registry->count; subjects && i < vc_count_with_foreign(registry); i++) {
+    if (!vc_entry_matches(registry->entries[i], pattern))
       continue;
-    if (!vc_foreign_subject_init(&subjects[found->count], host, registry->foreign_entries[i],
-                                 error))
+    if (!vc_foreign_subject_init(&subjects[found->count], host, registry->entries[i], error))
       return false;
     vc_task task = {.suite = suite};
     fill_task(subjects, found->count++, &task);
