@@ -1,7 +1,6 @@
 #include "tools/schemas/compare.h"
 
 #include "dispatch/schema/print.h"
-#include "tools/schemas/meaning.h"
 
 typedef struct {
   vc_arena *arena;

@@ -1,6 +1,6 @@
 /* As in PyTorch, only the outermost type shapes a default: 1 is a real for float, and fills an
  * int[2], but stays an integer for Scalar, float? and int[2]?. */
-#include "tools/schemas/meaning.h"
+#include "tools/schemas/compare.h"
 
 #include <math.h>
 
