@@ -13,6 +13,7 @@ typedef enum { OLD, NEW, SIDES } side;
 
 typedef struct overload {
   const char *line;
+  vc_substring name; /* the part after the dot */
   const struct overload *previous;
 } overload;
 
@@ -29,11 +30,10 @@ static vc_overloads *overloads_of(vc_schema_check *check, const vc_schema *named
   if (prefix > 0 && key.start != space.start) /* There are spaces around the colons. */
     key.start = vc_arena_format(&check->arena, "%.*s::%.*s", space.length, space.start, name.length,
                                 name.start);
-  const vc_symbol *known = key.start ? vc_find_symbol(&check->ops, key) : NULL;
-  if (known)
-    return known->object;
-  vc_symbol *added = key.start ? vc_add_symbol(&check->ops, key, 0) : NULL;
-  return added ? added->object = vc_arena_zeroed(&check->arena, sizeof(vc_overloads)) : NULL;
+  vc_symbol *op = key.start ? vc_symbol_for(&check->ops, key) : NULL;
+  if (op && !op->object)
+    op->object = vc_arena_zeroed(&check->arena, sizeof(vc_overloads));
+  return op ? op->object : NULL;
 }
 
 /* `named` has at least the line's name. Gives all the lines of its op, or NULL after an error. */
@@ -42,7 +42,7 @@ static const vc_overloads *index_line(vc_schema_check *check, side to, const cha
   overload *added = vc_arena_alloc(&check->arena, sizeof *added);
   vc_overloads *op = added ? overloads_of(check, named) : NULL;
   if (op && ++op->count[to] <= MOST_OVERLOADS) {
-    *added = (overload){line, op->last[to]};
+    *added = (overload){line, named->overload, op->last[to]};
     op->last[to] = added;
     return op;
   }
@@ -129,13 +129,13 @@ static void prepend(vc_schema_candidate **first, vc_schema_candidate *candidate)
 static bool try_candidates(vc_schema_check *check, const vc_schema *older, const vc_overloads *op,
                            vc_schema_candidate **failed, bool *compatible) {
   for (const overload *entry = op->last[NEW]; entry && !*compatible; entry = entry->previous) {
-    vc_schema newer;
+    vc_schema newer = {.overload = entry->name};
     vc_error error;
     vc_schema_candidate *candidate = vc_arena_alloc(&check->arena, sizeof *candidate);
-    if (!candidate || !vc_schema_parse_name(entry->line, &newer, &error))
+    if (!candidate)
       return false;
     candidate->line = entry->line;
-    candidate->same_overload = vc_substrings_equal(older->overload, newer.overload);
+    candidate->same_overload = vc_substrings_equal(older->overload, entry->name);
     if ((candidate->same_overload &&
          !vc_schema_parse(entry->line, &check->arena, &newer, &error)) ||
         !vc_schema_compare(older, &newer, &check->arena, &candidate->reasons))
@@ -181,6 +181,7 @@ static bool check_changed_line(vc_schema_check *check, const vc_text_file *file,
     return vc_error_out_of_memory(error);
   **found = (vc_break){.text = text,
                        .op = op,
+                       .overload = older.overload,
                        .line_number = file->line_number,
                        .candidates = candidates,
                        .gone = !candidates                 ? &op_is_gone
@@ -228,17 +229,10 @@ bool vc_check_old_schemas(vc_schema_check *check, vc_text_file *file, vc_error *
       file->name);
 }
 
-/* Every line in the index has a name that parses. */
-static bool same_overload(const char *a, const char *b) {
-  vc_schema first, second;
-  vc_error ignored;
-  return vc_schema_parse_name(a, &first, &ignored) && vc_schema_parse_name(b, &second, &ignored) &&
-         vc_substrings_equal(first.overload, second.overload);
-}
-
 bool vc_break_has_namesake(const vc_break *found) {
   for (const overload *entry = found->op->last[OLD]; entry; entry = entry->previous)
-    if (same_overload(entry->line, found->text.line) && strcmp(entry->line, found->text.line) != 0)
+    if (vc_substrings_equal(entry->name, found->overload) &&
+        strcmp(entry->line, found->text.line) != 0)
       return true;
   return false;
 }

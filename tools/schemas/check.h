@@ -26,6 +26,7 @@ typedef struct vc_break vc_break;
 struct vc_break {
   vc_schema_text text;
   const struct vc_overloads *op;
+  vc_substring overload;
   int line_number;
   const vc_schema_candidate *candidates; /* those of the same overload come first */
   const vc_reason *gone;                 /* NULL if there is one of the same overload */
