@@ -16,36 +16,28 @@ static bool names_op(const vc_expectation *entry, const char *name) {
          (!entry->variant || strcmp(entry->variant, vc_variant_name(name)) == 0);
 }
 
-/* An op can be spelled with or without its namespace, and with or without its variant. */
-enum { SPELLINGS = 4 };
-
-/* A walk through the entries that have a spelling of one op, in the order of the file. It lets a
- * run pass over the entries of all other ops. Those of another variant may be among them. */
-typedef struct {
-  vc_expectation *next[SPELLINGS];
-} entry_walk;
-
-static entry_walk walk_entries(const vc_expectations *expectations, const char *op_name) {
-  const char *bare = vc_without_namespace(op_name);
-  vc_substring base = vc_without_variant(op_name);
-  const vc_substring spellings[SPELLINGS] = {
-      vc_whole(op_name), vc_whole(bare), base, {bare, base.length - (int)(bare - op_name)}};
-  entry_walk walk = {0};
-  for (int i = 0; i < SPELLINGS; i++)
-    walk.next[i] = vc_look_up(&expectations->first_of_op, spellings[i]).object;
-  return walk;
+/* What all the spellings of an op share, with or without its namespace and variant. */
+static vc_substring stem_of(const char *name) {
+  const char *colon = strrchr(name, ':'), *start = colon ? colon + 1 : name;
+  return colon && vc_is_program_name(name) ? vc_whole(name)
+                                           : (vc_substring){start, (int)strcspn(start, ".")};
 }
 
-static vc_expectation *next_entry(entry_walk *walk) {
-  vc_expectation *first = NULL;
-  for (int i = 0; i < SPELLINGS; i++)
-    if (walk->next[i] && (!first || walk->next[i] < first))
-      first = walk->next[i];
-  /* Spellings may coincide, and the entry is to be given once. */
-  for (int i = 0; first && i < SPELLINGS; i++)
-    if (walk->next[i] == first)
-      walk->next[i] = first->next_of_op;
-  return first;
+bool vc_index_expectations(vc_expectations *expectations, vc_error *error) {
+  for (int i = expectations->count - 1; i >= 0; i--) {
+    vc_expectation *entry = &expectations->items[i];
+    vc_symbol *first = vc_symbol_for(&expectations->first_of_stem, stem_of(entry->op));
+    if (!first)
+      return vc_error_out_of_memory(error);
+    entry->next_of_stem = first->object;
+    first->object = entry;
+  }
+  return true;
+}
+
+/* It and those that follow it may name the op, so a run can pass over all other entries. */
+static vc_expectation *first_entry_for(const vc_expectations *expectations, const char *name) {
+  return vc_look_up(&expectations->first_of_stem, stem_of(name)).object;
 }
 
 static bool names_no_op(const vc_expectations *expectations, const vc_expectation *entry,
@@ -65,11 +57,9 @@ static bool names_no_op(const vc_expectations *expectations, const vc_expectatio
 
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
                              vc_error *error) {
-  for (int i = 0; names[i]; i++) {
-    entry_walk walk = walk_entries(expectations, names[i]);
-    for (vc_expectation *entry; (entry = next_entry(&walk));)
-      entry->op_count += names_op(entry, names[i]);
-  }
+  for (int i = 0; names[i]; i++)
+    for (vc_expectation *at = first_entry_for(expectations, names[i]); at; at = at->next_of_stem)
+      at->op_count += names_op(at, names[i]);
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
     /* Programs are in no registry, so one that is not in the run may still exist. */
@@ -90,8 +80,8 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
     tasks[i].expectations = expectations;
     const vc_excuse **last = &tasks[i].excuses;
     *last = NULL;
-    entry_walk walk = walk_entries(expectations, tasks[i].subject->name);
-    for (vc_expectation *entry; (entry = next_entry(&walk));) {
+    vc_expectation *entry = first_entry_for(expectations, tasks[i].subject->name);
+    for (; entry; entry = entry->next_of_stem) {
       if (!applies_to_task(entry, &tasks[i]))
         continue;
       vc_task_link *link = vc_arena_alloc(&expectations->source.arena, sizeof *link);

@@ -30,9 +30,9 @@ typedef struct vc_expectation {
   bool has_expired;
   const char *reason; /* "" if none is given */
   int line;
-  int op_count;                      /* how many ops it names, whether or not they are in the run */
-  const vc_task_link *tasks;         /* those of the run that it applies to */
-  struct vc_expectation *next_of_op; /* the next entry that spells `op` alike */
+  int op_count;              /* how many ops it names, whether or not they are in the run */
+  const vc_task_link *tasks; /* those of the run that it applies to */
+  struct vc_expectation *next_of_stem; /* the next entry whose `op` has the same stem */
 } vc_expectation;
 
 /* All zeros expects nothing. */
@@ -42,12 +42,14 @@ typedef struct vc_expectations {
   vc_date today;
   vc_expectation *items;
   int count;
-  vc_symbols first_of_op; /* the objects are the first entries with each spelling of `op` */
+  vc_symbols first_of_stem; /* by an op's name without its namespace and variant */
 } vc_expectations;
 
 /* `name` and `text` must outlast the expectations, which are to be freed either way. */
 bool vc_parse_expectations(vc_expectations *expectations, const char *name, const char *text,
                            vc_date today, vc_error *error);
+/* The last step of that, which fills in `first_of_stem`. */
+bool vc_index_expectations(vc_expectations *expectations, vc_error *error);
 void vc_expectations_free(vc_expectations *expectations);
 
 /* Holds the entries, once, against the full names of all ops and of the programs in the run, which
@@ -55,7 +57,8 @@ void vc_expectations_free(vc_expectations *expectations);
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
                              vc_error *error);
 
-/* Gives the expectations to all the tasks of a run, and tells each entry which it applies to. */
+/* Gives the expectations to all the tasks of a run, and tells each entry which it applies to.
+ */
 bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,
                             vc_error *error);
 

@@ -158,18 +158,6 @@ static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expe
          vc_string_argument(source, given[REASON], "the reason", &entry->reason, error);
 }
 
-static bool link_entries_by_op(vc_expectations *expectations, vc_error *error) {
-  for (int i = expectations->count - 1; i >= 0; i--) {
-    vc_expectation *entry = &expectations->items[i];
-    vc_symbol *first = vc_symbol_for(&expectations->first_of_op, vc_whole(entry->op));
-    if (!first)
-      return vc_error_out_of_memory(error);
-    entry->next_of_op = first->object;
-    first->object = entry;
-  }
-  return true;
-}
-
 bool vc_parse_expectations(vc_expectations *expectations, const char *name, const char *text,
                            vc_date today, vc_error *error) {
   *expectations = (vc_expectations){.text = text, .today = today};
@@ -197,11 +185,11 @@ bool vc_parse_expectations(vc_expectations *expectations, const char *name, cons
       return false;
     entry->has_expired = entry->until < today;
   }
-  return link_entries_by_op(expectations, error);
+  return vc_index_expectations(expectations, error);
 }
 
 void vc_expectations_free(vc_expectations *expectations) {
-  vc_symbols_free(&expectations->first_of_op);
+  vc_symbols_free(&expectations->first_of_stem);
   vc_entries_free(&expectations->source);
   *expectations = (vc_expectations){.count = 0};
 }
