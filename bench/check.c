@@ -56,7 +56,7 @@ static int results_of_lane(vc_ctx *c, const vc_batch_plan *plan, const effects *
   int count = 0;
   for (; count < plan->function.output_count; count++) {
     results[count] = *vc_array_of(c, all->out[count]);
-    for (int level = 0; level < problem->level_count; level++)
+    for (int level = 0; level < problem->level_count && level < VC_MAX_LEVELS; level++)
       take_lane(&results[count], 0, lane[level]);
   }
   for (int i = 0; i < problem->sample.input_count; i++)
