@@ -20,44 +20,60 @@ typedef struct {
   bool needed; /* by what is kept */
 } plan;
 
-static const struct {
+/* Each of these applies an op's attributes to a list of axes. */
+typedef void reorder_fn(const vc_value *args, int rank, int64_t *axes);
+
+static int from_zero(int64_t axis, int rank) { return (int)(axis < 0 ? axis + rank : axis); }
+
+static void permute(const vc_value *args, int rank, int64_t *axes) {
+  int64_t before[VC_MAX_RANK];
+  memcpy(before, axes, sizeof before);
+  for (int i = 0; i < rank; i++)
+    axes[i] = before[from_zero(args[1].ints.items[i], rank)];
+}
+
+static void transpose(const vc_value *args, int rank, int64_t *axes) {
+  vc_exchange(&axes[from_zero(args[1].integer, rank)], &axes[from_zero(args[2].integer, rank)]);
+}
+
+static void movedim(const vc_value *args, int rank, int64_t *axes) {
+  int at = from_zero(args[1].integer, rank);
+  int destination = from_zero(args[2].integer, rank);
+  for (int step = at < destination ? 1 : -1; at != destination; at += step)
+    vc_exchange(&axes[at], &axes[at + step]);
+}
+
+typedef struct {
   const char *name;
   view_kind kind;
-} view_ops[] = {
-    {"vc::permute", REORDER}, {"vc::transpose.int", REORDER}, {"vc::movedim.int", REORDER},
-    {"vc::reshape", RESHAPE}, {"vc::squeeze.dim", RESHAPE},   {"vc::unsqueeze", RESHAPE},
-    {"vc::expand", EXPAND},
+  reorder_fn *reorder;
+} view_op;
+
+static const view_op view_ops[] = {
+    {"vc::permute", REORDER, permute},     {"vc::transpose.int", REORDER, transpose},
+    {"vc::movedim.int", REORDER, movedim}, {"vc::reshape", RESHAPE, NULL},
+    {"vc::squeeze.dim", RESHAPE, NULL},    {"vc::unsqueeze", RESHAPE, NULL},
+    {"vc::expand", EXPAND, NULL},
 };
 
-/* OTHER if the instruction must stay as it is. */
-static view_kind kind_of(const vc_program *program, const vc_instruction *instruction) {
+/* NULL if the instruction must stay as it is. */
+static const view_op *view_op_of(const vc_program *program, const vc_instruction *instruction) {
   if (!instruction->entry || instruction->loops.depth > 0)
-    return OTHER;
+    return NULL;
   for (int i = 0; i < VC_LENGTH(view_ops); i++)
     if (strcmp(view_ops[i].name, instruction->entry->signature.name) == 0)
-      return vc_touches_mutated(program, instruction) ? OTHER : view_ops[i].kind;
-  return OTHER;
+      return vc_touches_mutated(program, instruction) ? NULL : &view_ops[i];
+  return NULL;
 }
 
-/* The op's own infer reorders the axes, when it is given them as a tensor's extents. */
-static void reorder(vc_ctx *c, const vc_instruction *instruction, int64_t *axes, int rank) {
-  vc_entry *entry = instruction->entry;
-  vc_scope_begin(c);
-  vc_tensor *before = vc_declare(c, VC_F32, (vc_ints){axes, rank});
-  const vc_value *args = vc_with_operands(c, &entry->signature, instruction->args, &before);
-  vc_tensor *after = vc_infer_results(c, entry, args).items[0];
-  for (int axis = 0; axis < rank; axis++)
-    axes[axis] = vc_extent(after, axis);
-  vc_scope_end(c);
-}
-
-static void plan_reorder(vc_ctx *c, plan *view, const plan *operand,
-                         const vc_instruction *instruction, int rank) {
+static void plan_reorder(plan *view, const plan *operand, const view_op *op, const vc_value *args,
+                         int rank) {
   view->merged = operand->kind == REORDER;
   view->base = view->merged ? operand->base : view->base;
   for (int axis = 0; axis < rank; axis++)
     view->axes[axis] = view->merged ? operand->axes[axis] : axis;
-  reorder(c, instruction, view->axes, rank);
+  if (rank > 0)
+    op->reorder(args, rank, view->axes);
   int in_place = 0;
   while (in_place < rank && view->axes[in_place] == in_place)
     in_place++;
@@ -80,15 +96,15 @@ static void plan_reshape(plan *view, const plan *operand, const vc_variable *var
     }
 }
 
-static void plan_view(vc_ctx *c, const vc_program *program, const vc_instruction *instruction,
-                      view_kind kind, plan *plans) {
+static void plan_view(const vc_program *program, const vc_instruction *instruction,
+                      const view_op *op, plan *plans) {
   int result = instruction->first_result;
   plan *view = &plans[result];
-  view->kind = kind;
+  view->kind = op->kind;
   view->base = plans[instruction->operands[0]].same;
   const plan *operand = &plans[view->base];
-  if (kind == REORDER)
-    plan_reorder(c, view, operand, instruction, program->variables[result].shape.count);
+  if (op->reorder)
+    plan_reorder(view, operand, op, instruction->args, program->variables[result].shape.count);
   else
     plan_reshape(view, operand, program->variables);
   if (view->same != result)
@@ -159,9 +175,9 @@ static vc_program *simplify(vc_ctx *c, const vc_program *program,
     return NULL;
   count_uses(program, plans);
   for (int i = 0; i < program->instruction_count; i++) {
-    view_kind kind = kind_of(program, &program->instructions[i]);
-    if (kind != OTHER)
-      plan_view(c, program, &program->instructions[i], kind, plans);
+    const view_op *op = view_op_of(program, &program->instructions[i]);
+    if (op)
+      plan_view(program, &program->instructions[i], op, plans);
   }
   mark_needed(program, plans);
   return vc_rewrite(c, program, follow_plan, plans);
