@@ -18,8 +18,13 @@ static int *slot_of(const vc_symbols *symbols, vc_substring name, uint32_t hash)
   }
 }
 
+/* From 1, or 0 if the name is not there. */
+static int place_of(const vc_symbols *symbols, vc_substring name) {
+  return symbols->count ? *slot_of(symbols, name, hash_of(name)) : 0;
+}
+
 const vc_symbol *vc_find_symbol(const vc_symbols *symbols, vc_substring name) {
-  int place = symbols->count ? *slot_of(symbols, name, hash_of(name)) : 0;
+  int place = place_of(symbols, name);
   return place ? &symbols->items[place - 1] : NULL;
 }
 
@@ -46,8 +51,8 @@ vc_symbol *vc_add_symbol(vc_symbols *symbols, vc_substring name, int meaning) {
 }
 
 vc_symbol *vc_symbol_for(vc_symbols *symbols, vc_substring name) {
-  const vc_symbol *known = vc_find_symbol(symbols, name);
-  return known ? &symbols->items[known - symbols->items] : vc_add_symbol(symbols, name, 0);
+  int place = place_of(symbols, name);
+  return place ? &symbols->items[place - 1] : vc_add_symbol(symbols, name, 0);
 }
 
 vc_symbol vc_look_up(const vc_symbols *symbols, vc_substring name) {

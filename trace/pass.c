@@ -40,11 +40,12 @@ typedef struct {
 } option_type;
 
 static const option_type option_types[] = {
-    [VC_PASS_FLAG] = {"True or False", KIND(BOOL)},
+    [VC_PASS_FLAG] = {"True or False", .kinds = KIND(BOOL)},
     [VC_PASS_COUNT] = {"a whole number from 0", KIND(INT), .most = INT64_MAX},
     [VC_PASS_DIMS] = {"an axis or None, or a list of those", KIND(INT) | KIND(NONE),
                       KIND(INT) | KIND(NONE), .least = -VC_MAX_RANK, .most = VC_MAX_RANK - 1},
-    [VC_PASS_OPS] = {"a list of quoted names of ops, such as ['mean']", KIND(NONE), KIND(TEXT)},
+    [VC_PASS_OPS] = {"a list of quoted names of ops, such as ['mean']", KIND(NONE),
+                     .item_kinds = KIND(TEXT)},
     [VC_PASS_PARAMETERS] = {"a list of parameters, such as [w, b] or [0, 2]", KIND(NONE),
                             KIND(INT) | KIND(TEXT) | KIND(NAME), .least_items = 1,
                             .most = INT64_MAX},
