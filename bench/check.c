@@ -130,11 +130,13 @@ static bool gives_view(const vc_batch_plan *plan, const effects *result) {
   return false;
 }
 
-/* Gives whether it has taken the fallback. */
-static bool check_method(vc_ctx *c, const vc_batch_plan *plan, vc_method method,
-                         const effects *loop, effects *result) {
+/* Gives whether it has taken the fallback, which a prepared function does as it is prepared. */
+static bool check_method(vc_ctx *c, vc_batch_plan *plan, vc_method method, const effects *loop,
+                         effects *result) {
   const vc_problem *problem = plan->problem;
   int64_t fallback_uses = vc_fallback_uses(c, NULL);
+  if (method == VC_BY_RULE)
+    vc_prepare_batch(c, plan);
   run(c, plan, method, result);
   bool fell_back = vc_fallback_uses(c, NULL) > fallback_uses;
   require_same(c, plan, loop, result, vc_method_name(method));
@@ -161,7 +163,6 @@ static const char *remark_on(const vc_batch_plan *plan, const effects *by_rule, 
 
 static void check_vmap(vc_ctx *c, vc_batch_plan *plan, const effects *loop, vc_bench_row *row) {
   effects result;
-  vc_prepare_batch(c, plan);
   bool fell_back = check_method(c, plan, VC_BY_RULE, loop, &result);
   if (vc_failed(c))
     return;
