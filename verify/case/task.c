@@ -4,14 +4,9 @@
 
 #include "verify/case/size.h"
 
-#define DIMENSION(name) VC_DIMENSION_BIT(VC_DIMENSION_##name)
-
-enum { ALL_DIMENSIONS = DIMENSION(COUNT) - 1 };
-
 const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
     [VC_PROFILE_QUICK] = {.name = "quick",
-                          .dimensions =
-                              DIMENSION(POSITIONS) | DIMENSION(IDLE_LEVEL) | DIMENSION(LAYOUTS),
+                          .is_light = true,
                           .large_lane = 0.0625,
                           .budget = 512,
                           .most_in_dims = 4096,
@@ -19,7 +14,6 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                           .most_sets = 63,
                           .sweep = 8},
     [VC_PROFILE_DEFAULT] = {.name = "default",
-                            .dimensions = ALL_DIMENSIONS,
                             .large_lane = 0.25,
                             .budget = 4096,
                             .most_in_dims = 4096,
@@ -27,7 +21,6 @@ const vc_profile vc_profiles[VC_PROFILE_COUNT] = {
                             .most_sets = 63,
                             .sweep = 16},
     [VC_PROFILE_EXHAUSTIVE] = {.name = "exhaustive",
-                               .dimensions = ALL_DIMENSIONS,
                                .large_lane = 4,
                                .budget = 12288,
                                .most_in_dims = INT64_MAX,
@@ -46,7 +39,7 @@ const vc_profile *vc_find_profile(const char *name) {
 }
 
 unsigned vc_task_dimensions(const vc_task *task) {
-  return task->suite->dimensions & task->profile->dimensions & ~task->subject->dimensions_left_out;
+  return task->suite->dimensions & ~task->subject->dimensions_left_out;
 }
 
 double vc_sample_budget(const vc_task *task) {

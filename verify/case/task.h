@@ -56,7 +56,7 @@ static inline const char *vc_candidate_name(const vc_suite *suite) {
 
 typedef struct {
   const char *name;
-  unsigned dimensions;
+  bool is_light; /* it has every position, and only touches the other dimensions */
   /* A sample whose lane is larger than this gets only the cases that the budget pays for. Both are
    * in MiB, as size.h reckons them. */
   double large_lane;
@@ -156,7 +156,7 @@ static inline bool vc_runs_prepared(const vc_task *task) {
   return task->prepared && !task->suite->reads_values;
 }
 
-/* The dimensions that the suite, the profile and the subject all allow. */
+/* The dimensions that the suite and the subject both allow. */
 unsigned vc_task_dimensions(const vc_task *task);
 
 /* The first round has a few cases of every dimension, and the second has the rest. */

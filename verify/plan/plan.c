@@ -44,17 +44,49 @@ static vc_planning begin(const vc_plan *plan, vc_plan_gaps *gaps) {
                        .gaps = gaps};
 }
 
+/* In a light plan, the first sample in its first dtype gets every dimension. So does each of a
+ * function's. The others take turns, so that each dimension has one more of them. */
+static bool has_light_turn(vc_unit unit, vc_dimension dimension) {
+  const vc_task *task = unit.task;
+  int dtype_count = __builtin_popcount(task->subject->dtypes), number = unit.sample * dtype_count;
+  while (vc_sample_at(task, number).dtype != unit.dtype)
+    number++;
+  int others = (int)vc_larger(vc_count_samples(task) - 1, 1);
+  return number == 0 || task->subject->is_function ||
+         (dimension != VC_DIMENSION_LARGE && number - 1 == (int)dimension % others);
+}
+
+/* The set of all the inputs, and two others that differ from dimension to dimension. */
+static vc_sets light_sets(const vc_planning *planning, vc_dimension dimension) {
+  enum { MOST = 3 };
+  vc_sets all = planning->sets;
+  if (all.count <= MOST)
+    return all;
+  vc_sets few = {.items = vc_take(planning->request->space, MOST, sizeof(vc_set)), .count = MOST};
+  int chosen = (int)dimension % (all.count - 1);
+  few.items[0] = all.items[chosen];
+  few.items[1] = all.items[all.count - 2 - chosen];
+  few.items[2] = all.items[all.count - 1];
+  return few;
+}
+
 static void emit_dimension(vc_planning *planning, vc_dimension dimension) {
   vc_unit unit = planning->unit;
+  planning->is_light = planning->profile->is_light && dimension != VC_DIMENSION_POSITIONS;
+  if (!vc_plans_dimension(planning, dimension) ||
+      !(planning->request->answer.has_results || dimensions[dimension].for_invalid_samples) ||
+      (planning->is_light && !has_light_turn(unit, dimension)))
+    return;
   uint64_t name = vc_hash_text(VC_EMPTY_HASH, vc_dimension_name(dimension));
   planning->random = vc_random_stream(name, (uint32_t)unit.sample, unit.dtype, 0);
   planning->turn = unit.sample + (int)unit.dtype;
   planning->next.dimension = dimension;
   planning->next.needs_rule = false;
   planning->is_stopped = false;
-  if (vc_plans_dimension(planning, dimension) &&
-      (planning->request->answer.has_results || dimensions[dimension].for_invalid_samples))
-    dimensions[dimension].emit(planning);
+  vc_sets sets = planning->sets;
+  planning->sets = planning->is_light ? light_sets(planning, dimension) : sets;
+  dimensions[dimension].emit(planning);
+  planning->sets = sets;
 }
 
 static bool list_case(void *taker, const vc_planned_case *planned) {

@@ -95,7 +95,9 @@ void vc_choose_positions(vc_planning *plan, int64_t index, int64_t count, vc_arr
 
 void vc_sweep(vc_planning *plan, vc_arrangement base, int64_t most) {
   int64_t count = (int64_t)fmin(vc_position_count(plan), (double)most);
-  for (int64_t i = 0; i < count && !plan->is_stopped; i++) {
+  int64_t first = plan->is_light && count > 0 ? vc_random_below(&plan->random, count) : 0;
+  for (int64_t i = first;
+       i < (plan->is_light ? vc_smaller(first + 1, count) : count) && !plan->is_stopped; i++) {
     vc_choose_positions(plan, i, count, &base);
     for (int level = 0; level < plan->next.value.batch.level_count; level++)
       base.out_dims[level] = (int)vc_random_below(&plan->random, vc_out_dim_count(plan, level));

@@ -16,6 +16,7 @@ typedef struct {
   const vc_profile *profile;
   int64_t sweep; /* how many choices of positions the profile gives a batch, in this suite */
   vc_sets sets;
+  bool is_light; /* each sweep is one case */
   bool is_large;
   bool has_budget; /* of cases, as a function of more than three tensors has */
   vc_plan_gaps *gaps;
@@ -53,7 +54,7 @@ static inline bool vc_crosses(const vc_planning *plan, int set, int input) {
          set == input % plan->sets.count;
 }
 
-/* Whether the suite, the profile, the subject and the sample all allow it. */
+/* Whether the suite, the subject and the sample all allow it. */
 static inline bool vc_plans_dimension(const vc_planning *plan, vc_dimension dimension) {
   return (plan->request->dimensions & VC_DIMENSION_BIT(dimension)) != 0;
 }

@@ -37,10 +37,16 @@ static void each_profile_adds_cases_and_all_keep_every_position(void **state) {
   assert_report_contains(*state, "nothing: every choice of in-dims was tried");
 }
 
-static void quick_says_which_axes_it_left_out(void **state) {
+static void quick_touches_every_dimension(void **state) {
+  static const char *const names[] = {"right::offsets_in_index_dtype", "right::drops_scalar"};
+  for (int i = 0; i < VC_LENGTH(names); i++)
+    add_op(*state, names[i])->profile = &vc_profiles[VC_PROFILE_QUICK];
   add_op(*state, "wrong::squeezes_everything")->profile = &vc_profiles[VC_PROFILE_QUICK];
-  assert_passed(run_tasks(*state, 2));
-  assert_report_contains(*state, "left out   batch_sizes, empty_batch");
+  const vc_summary *summaries = run_tasks(*state, 2);
+  for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    assert_true(summaries[0].counts.by_dimension[dimension] +
+                    summaries[1].counts.by_dimension[dimension] > 0);
+  assert_caught(&summaries[2], VC_FAIL_VALUES);
 }
 
 static void a_cap_is_reported_and_exhaustive_lifts_it(void **state) {
@@ -78,7 +84,7 @@ static void an_op_whose_samples_are_all_rejected_is_not_verified(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       harness_test(each_profile_adds_cases_and_all_keep_every_position),
-      harness_test(quick_says_which_axes_it_left_out),
+      harness_test(quick_touches_every_dimension),
       harness_test(a_cap_is_reported_and_exhaustive_lifts_it),
       harness_test(a_sample_too_large_for_any_batch_is_reported),
       harness_test(an_op_whose_samples_are_all_rejected_is_not_verified),

@@ -10,7 +10,7 @@ static bool takes_every_dtype(vc_planning *plan) {
 static bool takes_every_set(vc_planning *plan) {
   vc_unit unit = plan->unit;
   return plan->profile->large_everywhere ||
-         (unit.sample == 0 && unit.dtype == vc_sample_at(unit.task, 0).dtype);
+         (!plan->is_light && unit.sample == 0 && unit.dtype == vc_sample_at(unit.task, 0).dtype);
 }
 
 /* The elements in a sample's largest input or result, or 0 if the plain call does not take it. */
@@ -100,6 +100,6 @@ void vc_plan_large(vc_planning *plan) {
   int64_t size = large_batch_of(plan, plan->sample);
   if (size > VC_LONG_BATCH)
     sweep_large(plan, plan->sample, size);
-  if (!plan->subject->fixed_shapes && takes_every_dtype(plan))
+  if (!plan->subject->fixed_shapes && takes_every_dtype(plan) && !plan->is_light)
     plan_odd_extents(plan);
 }
