@@ -15,6 +15,7 @@ enum { VC_ABSENT = -1 };
 
 /* What a vc_sample cannot say of an op's arguments. It is the sample's `user`. */
 typedef struct {
+  vc_dtype dtype;   /* of the tensors that name none */
   vc_dtypes dtypes; /* from the prefix, or all */
   int tensor_counts[VC_MAX_PARAMETERS];
   uint64_t holes[VC_MAX_PARAMETERS]; /* the items of a Tensor?[] that are None */
@@ -25,19 +26,26 @@ typedef struct {
 bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes known,
                      vc_dtype dtype, vc_arena *arena, vc_sample *sample, vc_error *error);
 
-/* sample_forms.c makes samples with an optional argument left out, or a list of another length.
- * The engine derives every other variation, but only the schema knows of these. */
+/* sample_forms.c makes samples with an optional argument left out or given, or a list of another
+ * length. The engine derives every other variation, but only the schema knows of these. */
 
 /* NULL if the argument is given tensors. */
 vc_attribute *vc_attribute_for(const vc_sample *sample, int argument);
 
-typedef enum { VC_LEFT_OUT, VC_ONE_ITEM, VC_ONE_MORE_ITEM, VC_REFORM_KINDS } vc_reform_kind;
+typedef enum {
+  VC_LEFT_OUT,
+  VC_ONE_ITEM,
+  VC_ONE_MORE_ITEM,
+  VC_GIVEN,
+  VC_REFORM_KINDS
+} vc_reform_kind;
 
 /* A change to one argument of one of the op's own samples. */
 typedef struct {
   int sample;
   int argument;
   vc_reform_kind kind;
+  int guess; /* for VC_GIVEN: which of the likely shapes or values */
 } vc_reform;
 
 /* Which forms the samples lack. It starts as all zeros, and is shown each sample in turn. */
@@ -51,14 +59,16 @@ typedef struct {
 void vc_survey_sample(vc_form_survey *survey, const vc_signature *signature, int index,
                       const vc_sample *sample);
 
-enum { VC_MOST_REFORMS = 16 };
+enum { VC_MOST_REFORMS = 48 };
 
 /* Sets a reform for each form that no sample has, and gives their number. */
-int vc_missing_forms(const vc_form_survey *survey, vc_reform *reforms);
+int vc_missing_forms(const vc_form_survey *survey, const vc_signature *signature,
+                     vc_reform *reforms);
 
-/* The sample is freshly parsed, into `arena`. False if memory is short. */
+/* The sample is freshly parsed, into `arena`. False if the reform makes nothing new of it, or else
+ * with an error. */
 bool vc_apply_reform(vc_reform reform, const vc_signature *signature, vc_arena *arena,
-                     vc_sample *sample);
+                     vc_sample *sample, vc_error *error);
 
 /* sample_call.c */
 

@@ -202,6 +202,7 @@ bool vc_parse_sample(const char *text, const vc_signature *signature, vc_dtypes 
               .form = vc_arena_zeroed(arena, sizeof(vc_sample_form))};
   if (!r.form)
     return vc_error_out_of_memory(error);
+  r.form->dtype = dtype;
   r.form->dtypes = known;
   for (int i = 0; i < signature->argument_count; i++)
     r.form->tensor_counts[i] = VC_ABSENT;

@@ -32,8 +32,8 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   if (!vc_parse_sample(text, signature, known, dtype, memory, sample, error))
     return vc_error_set(error, error->kind, "sample %d of %s, \"%s\": %s", index, signature->name,
                         text, error->message);
-  if (reform && !vc_apply_reform(*reform, signature, memory, sample))
-    return vc_error_out_of_memory(error);
+  if (reform && !vc_apply_reform(*reform, signature, memory, sample, error))
+    return false;
   for (int i = 0; i < sample->attribute_count; i++)
     if (signature->arguments[sample->attributes[i].argument].type == VC_PARAMETER_TEXT &&
         !gather_choices(op, sample, &sample->attributes[i]))
@@ -89,6 +89,6 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
     vc_survey_sample(&survey, &entry->signature, index, &sample);
   }
   subject->subject.sample_count =
-      subject->own_sample_count + vc_missing_forms(&survey, subject->reforms);
+      subject->own_sample_count + vc_missing_forms(&survey, &entry->signature, subject->reforms);
   return true;
 }

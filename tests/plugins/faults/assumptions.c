@@ -101,3 +101,19 @@ static void offsets_in_index_dtype_rule(vc_ctx *c, const vc_call *call, vc_batch
 }
 FAULT(offsets_in_index_dtype, "(Tensor self, Tensor index) -> Tensor", .decompose = pick,
       .samples = VC_SAMPLES("[4], i64[3] index(4)"));
+
+static void shift(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *x = vc_tensor_arg(call, 0), *bias = vc_tensor_arg(call, 1);
+  vc_require_rank(call, 0, 2, 2);
+  if (bias && vc_require_rank(call, 1, 1, 1) && vc_count(bias) != vc_extent(x, 1))
+    vc_fail(c, VC_ERROR_ARGUMENT, "the bias is not as long as a row");
+  out[0] = bias ? vc_add(c, x, bias) : vc_clone(c, x);
+}
+
+static void drops_unsampled_bias_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *x = front(c, call, 0);
+  bool adds = vc_has_arg(call, 1) && !is_wrong(call);
+  out[0] = leading(adds ? vc_add(c, x, vc_unsqueeze(c, front(c, call, 1), 1)) : vc_clone(c, x));
+}
+FAULT(drops_unsampled_bias, "(Tensor self, Tensor? bias=None) -> Tensor", .decompose = shift,
+      .samples = VC_SAMPLES("[3, 4]"));
