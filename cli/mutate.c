@@ -53,7 +53,9 @@ static vc_tasks make_mutants(mutation *m) {
     int end = m->count + vc_make_mutants(&m->ops->subjects[op], m->mutants + m->count);
     for (; m->count < end; m->count++) {
       vc_mutant *mutant = &m->mutants[m->count];
-      bool in_reach = vc_task_dimensions(real->task) & VC_DIMENSION_BIT(mutant->fault->needs);
+      vc_dimension needs = mutant->fault->needs;
+      bool in_reach = (vc_task_dimensions(real->task) & VC_DIMENSION_BIT(needs)) &&
+                      (needs == VC_DIMENSION_POSITIONS || !real->task->profile->is_light);
       m->fates[m->count] = in_reach ? NOT_TRIED : LEFT_OUT;
       if (!in_reach || real->counts.failed || m->real.interrupted)
         continue;
@@ -259,8 +261,8 @@ static json_t *mutation_json(const mutation *m) {
                                 m->with[KILLED], "equivalent", m->with[EQUIVALENT],
                                 "beyond_profile", m->with[LEFT_OUT], "not_tried",
                                 m->with[NOT_TRIED], "survivors", mutants_json(m, SURVIVED),
-                                "unreached", mutants_json(m, UNREACHED), "stale_equivalents",
-                                stale, "without_rule", without_rule));
+                                "unreached", mutants_json(m, UNREACHED), "stale_equivalents", stale,
+                                "without_rule", without_rule));
 }
 
 vc_exit vc_mutate(const vc_checking *checking, const char *equivalent_path, bool json) {

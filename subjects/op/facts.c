@@ -2,7 +2,7 @@
 
 #include <vmapcheck/derivative.h>
 
-#include "subjects/op/stock_rule.h"
+#include "subjects/op/stock_list.h"
 #include "tensor/context.h"
 #include "verify/case/task.h"
 

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "subjects/op/kernel_watch.h"
-#include "subjects/op/stock_rule.h"
+#include "subjects/op/stock_list.h"
 #include "tensor/context.h"
 #include "verify/case/sample.h"
 #include "vmap/function.h"

@@ -37,9 +37,7 @@ static void what_poor_samples_never_reach_survives_at_any_number_of_workers(void
   for (int jobs = 1; jobs <= 2; jobs++) {
     command *run = mutate("sampled::poorly", "--json", "--jobs", jobs == 1 ? "1" : "2");
     assert_status(run, 1);
-    assert_survivors(run, "position_ignored(offset) first_lane(offset) strides_ignored(offset) "
-                          "overwritten(offset) refuses_unbatched(self) refuses_unbatched(offset) "
-                          "dropped(offset) reset(sign) through_f32 refuses_empty");
+    assert_survivors(run, "reset(sign) through_f32 refuses_empty");
   }
 }
 
@@ -52,9 +50,9 @@ static void a_fault_in_the_values_is_killed_only_by_values(void **state) {
 
 static void a_survivor_comes_with_a_hint(void **state) {
   assert_contains(mutate("sampled::poorly")->out,
-                  "SURVIVED sampled::poorly dropped(offset): the optional tensor is left out\n"
-                  "  add a sample: one that gives that tensor\n"
-                  "  this one kills it: \"[], offset=[]\"\n");
+                  "SURVIVED sampled::poorly refuses_empty: the rule fails on lanes of no elements\n"
+                  "  add a sample: one with an extent of 0\n"
+                  "  this one kills it: \"[0]\"\n");
 }
 
 static void a_mutant_that_no_sample_could_kill_is_no_survivor(void **state) {

@@ -47,9 +47,11 @@ static void a_program_that_only_moves_data_is_exact(void **state) {
 }
 
 /* Each step applies the op `link`, and multiplies by `factor`. */
-static void write_chain(const char *first, const char *link, int factor, int length) {
+static void write_chain(const char *domain, const char *first, const char *link, int factor,
+                        int length) {
   static char text[1 << 16];
-  int used = snprintf(text, sizeof text, "func f(%%x: f32[3, 17]) {\n%%v0 = %s\n", first);
+  int used =
+      snprintf(text, sizeof text, "func f(%%x: f32[3, 17] %s) {\n%%v0 = %s\n", domain, first);
   for (int i = 0; i < length; i++)
     used += snprintf(text + used, sizeof text - (size_t)used,
                      "%%a%d = %s(%%v%d)\n"
@@ -60,16 +62,16 @@ static void write_chain(const char *first, const char *link, int factor, int len
 }
 
 static void rounding_adds_up_along_a_chain_that_forgets_its_input(void **state) {
-  write_chain("neg(%x)", "sin", 1, 500);
+  write_chain("", "neg(%x)", "sin", 1, 500);
   assert_status(run_vmapcheck("verify", "f.vc"), 0);
 }
 
 static void a_chain_that_hides_any_rule_is_not_verified(void **state) {
-  write_chain("demo::center(%x)", "cos", 9, 40);
-  /* Only a NaN that spreads to another lane shows through it, and `quick` tries none. */
+  /* Only a NaN that spreads to another lane shows through it, and a sorted input gets none. */
+  write_chain("", "demo::center(%x)", "cos", 9, 40);
   assert_fails_as(run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f.vc", "--json"), "values");
-  command *run =
-      run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f.vc", "--json", "--profile=quick");
+  write_chain("sorted", "demo::center(%x)", "cos", 9, 40);
+  command *run = run_vmapcheck("verify", "--plugin", DEMO_PLUGIN, "f.vc", "--json");
   assert_fails_as(run, "unverified");
   assert_contains(json_text_at(run, "failures.0.finding"), "a wrong rule would pass too");
 }

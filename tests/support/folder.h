@@ -10,6 +10,9 @@ int enter_folder(void **state);
 int leave_folder(void **state);
 
 void put_file(const char *path, const void *bytes, size_t count);
+/* Writes a configuration that takes the first so many cases of a subject in each dtype, which are
+ * those of `positions`. Gives its path. */
+const char *first_cases(const char *subject, int count);
 /* Gives the number of bytes, and puts a zero after them. They must fit. */
 size_t get_file(const char *path, char *buffer, size_t capacity);
 

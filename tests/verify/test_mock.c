@@ -141,7 +141,10 @@ static void allocate_output(mock *m, const vc_subject_call *call) {
 static void move_to_out_dims(fault kind, const vc_subject_call *call, vc_array *array) {
   for (int level = call->level_count - 1; level >= 0 && kind != IGNORES_OUT_DIM; level--) {
     int out_dim = call->levels[level].out_dims[0];
-    vc_array_move_axis(array, level, out_dim < 0 ? out_dim + array->rank : out_dim + level);
+    if (out_dim == VC_UNBATCHED)
+      vc_array_remove_axis(array, level);
+    else
+      vc_array_move_axis(array, level, out_dim < 0 ? out_dim + array->rank : out_dim + level);
   }
   if (kind == IDLE_LEVEL_ADDS_NO_AXIS && call->level_count == 2 && is_idle(&call->levels[1]))
     vc_array_remove_axis(array, 1);

@@ -56,7 +56,7 @@ static void add_value_traits(vc_traits *traits, const vc_batch *batch) {
   };
   vc_poison_kind kind = batch->poison.kind;
   vc_add_trait(traits, of_kind[kind], kind != VC_POISON_NONE);
-  vc_add_trait(traits, VC_TRAIT_POISONED, kind != VC_POISON_NONE);
+  vc_add_trait(traits, VC_TRAIT_POISONED, kind != VC_POISON_NONE || batch->special.kind);
   vc_add_trait(traits, VC_TRAIT_NEGATIVE_INDEX,
                kind == VC_POISON_MINUS_ONE || kind == VC_POISON_MINUS_EXTENT);
   vc_add_trait(traits, VC_TRAIT_MASKED, batch->masking != VC_MASK_NONE);

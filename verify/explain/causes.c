@@ -35,7 +35,8 @@ static bool need_alike(const vc_failure *a, const vc_failure *b) {
   vc_traits shared = vc_traits_in_both(a->always, b->always);
   vc_set alike = 0;
   if (vc_has_trait(&shared, VC_TRAIT_POISONED) && a->finding[0] && b->finding[0])
-    alike |= vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED);
+    alike |= vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
+             vc_only(VC_TRAIT_EXTREME) | vc_only(VC_TRAIT_SINGULAR);
   if (vc_has_trait(&shared, VC_TRAIT_MANY_ELEMENTS))
     alike |= vc_only(VC_TRAIT_WIDE_BATCH) | vc_only(VC_TRAIT_LONG_LANES);
   vc_traits either = {{alike}};

@@ -219,7 +219,7 @@ static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {
 
 static void run_case(vc_case_queue *queue, const vc_planned_case *planned) {
   vc_executor *executor = &queue->executors[queue->current];
-  if (vc_can_group(executor)) {
+  if (vc_can_group(executor) && !planned->value.arrangement.marks_unreached) {
     queue->group[queue->group_count] = (vc_grouped_case){executor, planned->value.arrangement};
     queue->group_traits[queue->group_count] = planned->traits;
     if (++queue->group_count == VC_MOST_CALLS)

@@ -112,8 +112,11 @@ static void results_must_alias_as_the_schema_says(void **state) {
 
 /* The tensors that are there, in the order of the arguments. */
 static void gathering(vc_foreign_call *call) {
-  assert_string_equal(vc_foreign_arg(call, 0).text, "word");
-  assert_int_equal(vc_foreign_arg(call, 2).kind, VC_VALUE_NONE);
+  if (strcmp(vc_foreign_arg(call, 0).text, "word") != 0 ||
+      vc_foreign_arg(call, 2).kind != VC_VALUE_NONE) {
+    vc_foreign_fail(call, VC_ERROR_ARGUMENT, "it takes only the sample's arguments");
+    return;
+  }
   vc_ints items = vc_foreign_arg(call, 1).ints;
   int results = 0;
   for (int i = 0; i < items.count; i++)

@@ -33,6 +33,8 @@ static void run(void *self, const vc_subject_call *call, vc_outcome *outcome) {
   vc_array_init(&m->output.array, &m->values[call->level_count > 0], VC_F32, (vc_ints){0});
   for (int level = call->level_count - 1; level >= 0; level--) {
     int position = call->output_count ? call->levels[level].out_dims[0] : 0;
+    if (position == VC_UNBATCHED)
+      continue;
     position += position < 0 ? m->output.array.rank + 1 : 0;
     vc_array_insert_axis(&m->output.array, position, call->levels[level].size, 0);
   }
