@@ -1,6 +1,7 @@
 /* vmapcheck._engine: the engine alone, with no tensor runtime, BLAS or OpenMP. */
 #include "process.h"
 #include "subject.h"
+#include "watch.h"
 
 #include <stdlib.h>
 
@@ -231,6 +232,9 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"usable_cores", vc_python_usable_cores, METH_NOARGS, NULL},
       {"unbound_cores", vc_python_unbound_cores, METH_NOARGS, NULL},
       {"unbind_from_place", vc_python_unbind_from_place, METH_NOARGS, NULL},
+      {"contents_of", vc_python_contents_of, METH_O, NULL},
+      {"still_hold", vc_python_still_hold, METH_VARARGS, NULL},
+      {"same_bytes", vc_python_same_bytes, METH_VARARGS, NULL},
       {NULL, NULL, 0, NULL},
   };
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",

@@ -92,3 +92,14 @@ def unbound_cores() -> set[int]:
 
 def usable_cores() -> int:
     """The workers that can run at once, by `taskset` and a CPU quota but not OpenMP's binding."""
+
+def contents_of(sources: list[Any], /) -> list[object]:
+    """What each source holds: a dict's keys and values, what a callable gives, or else the items.
+
+    A callable that raises `AttributeError` or `ValueError`, as an unset variable does, holds none.
+    """
+
+def still_hold(sources: list[Any], contents: list[object], /) -> bool:
+    """Whether `contents_of` would give these very objects again."""
+
+def same_bytes(address: int, other_address: int, count: int, /) -> bool: ...

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import operator
+import gc
 from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from .._engine import contents_of, still_hold
 from .reach import base_of
 
 BYTES_FOR_ONE_COST = 4096
 _VALUES_FOR_ONE_COST = 32
 _UNSET = object()
-_call = getattr(operator, "call", partial.__call__)  # from Python 3.11, and quicker
 
 
 def _differ(a: list[Any], b: list[Any]) -> bool:
@@ -67,13 +67,9 @@ class Place(Saved):
     def present_values(self) -> list[Any]:
         """Empty for a variable that is not set. A mapping gives each key, then its value."""
 
-    def views(self) -> list[Iterable[Any]]:
-        """Each shows some of its values, anew whenever it is iterated over."""
-        return []
-
-    def readers(self) -> list[partial[Any]]:
-        """Each gives one more."""
-        return []
+    @abstractmethod
+    def sources(self) -> list[Any]:
+        """Where `contents_of` finds its values."""
 
     def has_changed(self) -> bool:
         return _differ(self.present_values(), self.values)
@@ -94,12 +90,10 @@ class Items(Place):
     def present_values(self) -> list[Any]:
         return list(base_of(self.owner).__iter__(self.owner))
 
-    def views(self) -> list[Iterable[Any]]:
-        return [self.owner] if type(self.owner) is base_of(self.owner) else []
-
-    def readers(self) -> list[partial[Any]]:
+    def sources(self) -> list[Any]:
         """A subclass may iterate in its own way. While it differs, it seems to change anew."""
-        return [] if self.views() else [partial(lambda: self.has_changed() and object())]
+        is_plain = type(self.owner) is base_of(self.owner)
+        return [self.owner if is_plain else lambda: self.has_changed() and object()]
 
     def values_at_stake(self) -> list[Any]:
         """One that had no tensors may be a record of the calls, which its owner wants to read."""
@@ -121,8 +115,10 @@ class Entries(Place):
     def present_values(self) -> list[Any]:
         return list(chain.from_iterable(self._base.items(self.owner)))
 
-    def views(self) -> list[Iterable[Any]]:
-        return [self._base.keys(self.owner), dict.values(self.owner)]
+    def sources(self) -> list[Any]:
+        """An ordered dict keeps its order apart from its entries."""
+        has_order = self._base is OrderedDict and len(self.values) > 2
+        return [self.owner, self._base.keys(self.owner)] if has_order else [self.owner]
 
     def restore(self) -> None:
         self._base.clear(self.owner)
@@ -138,8 +134,8 @@ class ClassAttributes(Place):
     def present_values(self) -> list[Any]:
         return list(chain.from_iterable(vars(self.owner).items()))
 
-    def views(self) -> list[Iterable[Any]]:
-        return [vars(self.owner), vars(self.owner).values()]
+    def sources(self) -> list[Any]:
+        return gc.get_referents(vars(self.owner))  # the dict behind the proxy
 
     def restore(self) -> None:
         saved, present = dict(zip(self.values[::2], self.values[1::2])), dict(vars(self.owner))
@@ -163,12 +159,8 @@ class Slot(Place):
         except (AttributeError, ValueError):
             return []
 
-    def readers(self) -> list[partial[Any]]:
-        """One that is not set raises an error, so it is read the slow way."""
-        return [partial(self._slot.__get__, self.owner) if self.values else partial(self._held)]
-
-    def _held(self) -> object:
-        return next(iter(self.present_values()), _UNSET)
+    def sources(self) -> list[Any]:
+        return [partial(self._slot.__get__, self.owner)]
 
     def restore(self) -> None:
         (self._slot.__set__ if self.values else self._slot.__delete__)(self.owner, *self.values)
@@ -184,7 +176,7 @@ class Globals(Place):
     def present_values(self) -> list[Any]:
         return list(map(self.owner.get, self._names, repeat(_UNSET)))
 
-    def readers(self) -> list[partial[Any]]:
+    def sources(self) -> list[Any]:
         return [partial(self.owner.get, name, _UNSET) for name in self._names]
 
     def values_at_stake(self) -> list[Any]:
@@ -204,23 +196,12 @@ class Watch:
     """Tells whether any of some places has changed, many times as quickly as asking each."""
 
     def __init__(self, places: Sequence[Place]) -> None:
-        self._views = [view for place in places for view in place.views()]
-        self._readers = [reader for place in places for reader in place.readers()]
+        self._sources = [source for place in places for source in place.sources()]
         self.reset()
-
-    def _present_values(self) -> list[Any]:
-        try:
-            return [*chain.from_iterable(self._filled), *map(_call, self._readers)]
-        except (AttributeError, ValueError):  # a variable has been deleted
-            return [object()]
 
     def has_changed(self) -> bool:
         """Since `reset`."""
-        return any(self._empty) or _differ(self._present_values(), self._values)
+        return not still_hold(self._sources, self._contents)
 
     def reset(self) -> None:
-        # Most are empty, such as a module's hooks, and to ask that is quicker than to iterate.
-        self._empty = [view for view in self._views if not view]
-        # An item that moves from one view to the next has to pass the mark between them.
-        self._filled = [x for view in self._views if view for x in (view, [_UNSET])]
-        self._values = self._present_values()
+        self._contents = contents_of(self._sources)

@@ -6,7 +6,7 @@ import gc
 import inspect
 import sys
 import weakref
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -27,6 +27,7 @@ import numpy as np
 Member = tuple[str, object]
 
 CONTAINERS = (dict, list, tuple, deque, set)
+_PLAIN_CONTAINERS = (*CONTAINERS, OrderedDict)
 _ATOMS = (type(None), bool, int, float, complex, str, bytes)
 # These belong to the whole program, and nearly everything can be reached through them.
 _SHARED = (type, ModuleType, CodeType, FrameType, Logger)
@@ -108,6 +109,8 @@ def _captures(function: FunctionType) -> Iterator[Member]:
 
 def members(value: object) -> Iterator[Member]:
     """What an object holds itself. A function holds its closure and defaults, but no globals."""
+    if type(value) in _PLAIN_CONTAINERS and not value and not gc.get_referents(value):
+        return  # most are, such as a module's hooks
     is_shared = issubclass(type(value), _SHARED) and not _is_hand_made_module(value)
     if is_shared or _is_namespace_of_module(value):
         return
@@ -115,6 +118,8 @@ def members(value: object) -> Iterator[Member]:
         yield from _captures(value)
         return
     yield from _items(value)
+    if type(value) in (list, tuple):
+        return
     yield from attributes(value)
     yield from _weakly_held(value)
     yield from (("", item) for item in gc.get_referents(value))  # whatever has no name
@@ -136,4 +141,8 @@ def reachable(
         if type(value) not in _ATOMS and id(value) not in seen:
             seen[id(value)] = value
             yield path, value
-            pending += ((path + step, member) for step, member in members_of(value))
+            pending += [
+                (path + step, x)
+                for step, x in members_of(value)
+                if type(x) not in _ATOMS and id(x) not in seen
+            ]

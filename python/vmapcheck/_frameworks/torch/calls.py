@@ -104,7 +104,7 @@ class FrameworkRecorder(Recorder):
                 self._latest.rules = [Rule(place_of(rule), rule, is_override=True)]
             return rule(*args, **kwargs)
 
-        if any(re.match("aten/.*/FuncTorchBatched", key) for key in torch.library._impls):
+        if any(re.fullmatch("aten/.*/FuncTorchBatched", key) for key in torch.library._impls):
             for name, cell in self._registered.items():
                 if name.startswith("aten::"):
                     rule = cell.cell_contents

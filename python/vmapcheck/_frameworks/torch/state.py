@@ -12,6 +12,7 @@ import torch
 from torch._library.custom_ops import OPDEFS
 from torch.autograd.grad_mode import _unsafe_preserve_version_counter
 
+from ..._engine import same_bytes
 from ..._objects.places import BYTES_FOR_ONE_COST, Saved
 from ..._objects.reach import is_a
 from ..state import Setting, State
@@ -139,6 +140,10 @@ class _SavedTensor(Saved):
             self._facts = self._present_facts()
             if self._words is not None:
                 self._copy = self._words.clone()
+                is_packed = tensor.is_cpu and self._words.is_contiguous()
+                self._packed_bytes = self._words.nbytes if is_packed else 0
+                self._storage = self._words.untyped_storage()
+                self._storage_bytes = self._storage.nbytes()
                 self.cost = 2 + self._copy.nbytes // BYTES_FOR_ONE_COST
             elif tensor.is_sparse:
                 self._data = self._data.clone()
@@ -159,7 +164,13 @@ class _SavedTensor(Saved):
                 facts = self._present_facts()
         if facts != self._facts:
             return True
-        return self._words is not None and not self._words.equal(self._copy)
+        return self._words is not None and not self._has_its_values(self._words)
+
+    def _has_its_values(self, words: torch.Tensor) -> bool:
+        """An op takes longer to start than a small tensor takes to compare."""
+        if self._packed_bytes and self._storage.nbytes() == self._storage_bytes:
+            return same_bytes(words.data_ptr(), self._copy.data_ptr(), self._packed_bytes)
+        return words.equal(self._copy)
 
     def restore(self) -> None:
         tensor = self.owner
