@@ -136,24 +136,35 @@ bool vc_array_overlaps_itself(const vc_array *array) {
 }
 
 /* Inlined for each size, so that memcpy becomes one move. */
-static inline void move_elements(char *const *data, const int64_t *steps, int64_t count,
-                                 size_t size) {
-  for (int64_t i = 0; i < count; i++)
-    memcpy(data[0] + i * steps[0], data[1] + i * steps[1], size);
+static inline void move_elements(const vc_walk *walk, char *to, const char *from, size_t size) {
+  int64_t count = walk->shape[0], to_step = walk->steps[0][0], from_step = walk->steps[0][1];
+  int64_t rows = walk->rank > 1 ? walk->shape[1] : 1;
+  bool is_packed = to_step == (int64_t)size && from_step == to_step && count > 8;
+  for (int64_t row = 1;; row++, to += walk->steps[1][0], from += walk->steps[1][1]) {
+    if (is_packed)
+      memcpy(to, from, (size_t)count * size);
+    else
+      for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * to_step, from + i * from_step, size);
+    if (row == rows)
+      return;
+  }
 }
 
-static void move_row(char *const *data, const int64_t *steps, int64_t count, void *user) {
-  int64_t size = *(const int64_t *)user;
-  if (steps[0] == size && steps[1] == size)
-    memcpy(data[0], data[1], (size_t)(count * size));
+/* Most rows are a few elements long, so the two innermost axes are walked without a call. */
+static void move_block(const vc_walk *walk, int axis, char *to, const char *from, size_t size) {
+  if (axis > 1)
+    for (int64_t i = 0; i < walk->shape[axis]; i++)
+      move_block(walk, axis - 1, to + i * walk->steps[axis][0], from + i * walk->steps[axis][1],
+                 size);
   else if (size == 4)
-    move_elements(data, steps, count, 4);
+    move_elements(walk, to, from, 4);
   else if (size == 8)
-    move_elements(data, steps, count, 8);
+    move_elements(walk, to, from, 8);
   else if (size == 1)
-    move_elements(data, steps, count, 1);
+    move_elements(walk, to, from, 1);
   else
-    move_elements(data, steps, count, (size_t)size);
+    move_elements(walk, to, from, size);
 }
 
 static void convert_row(char *const *data, const int64_t *steps, int64_t count, void *user) {
@@ -196,12 +207,11 @@ void vc_array_copy(const vc_array *destination, const vc_array *source) {
   }
   vc_walk walk;
   vc_walk_init(&walk, (const vc_array *[]){destination, source}, 2);
-  int64_t size = vc_dtype_table[source->dtype].size;
   vc_dtype dtypes[] = {destination->dtype, source->dtype};
-  if (destination->dtype == source->dtype)
-    vc_walk_rows(&walk, 0, walk.count, move_row, &size);
-  else
+  if (destination->dtype != source->dtype)
     vc_walk_rows(&walk, 0, walk.count, convert_row, dtypes);
+  else if (walk.count > 0)
+    move_block(&walk, walk.rank - 1, walk.data[0], walk.data[1], vc_dtype_size(source->dtype));
 }
 
 bool vc_broadcasts_to(vc_ints from, vc_ints to) {

@@ -47,7 +47,14 @@ bool vc_sees_heap(vc_workspace *space) {
 
 void vc_keep_freed_memory(void) {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_MXFAST, 0); /* small blocks then merge, and the heap is quicker to measure */
+#endif
+}
+
+void vc_give_back_freed_memory(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
 #endif
 }

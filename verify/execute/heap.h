@@ -17,5 +17,6 @@ bool vc_sees_heap(vc_workspace *space);
 /* Has this process keep the memory that it frees. Large cases would otherwise give theirs back and
  * fault it in again, which took a tenth of a run. */
 void vc_keep_freed_memory(void);
+void vc_give_back_freed_memory(void);
 
 #endif

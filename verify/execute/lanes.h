@@ -60,4 +60,31 @@ static inline double vc_part_value(const vc_lanes *lanes, int64_t lane, int64_t 
   return vc_load_real(vc_part_at(lanes, lane, part), vc_part_dtype(lanes));
 }
 
+/* The parts of all the lanes, for a long loop. Unlike the lanes, it is small enough to stay in
+ * registers whatever the loop stores. */
+typedef struct {
+  char *data;
+  vc_dtype dtype;
+  int64_t size, count;
+} vc_parts;
+
+static inline vc_parts vc_parts_of(const vc_lanes *lanes) {
+  vc_dtype dtype = vc_part_dtype(lanes);
+  return (vc_parts){lanes->first.data, dtype, vc_dtype_table[dtype].size,
+                    lanes->count * vc_part_count(lanes)};
+}
+
+static inline double vc_load_part(vc_parts parts, int64_t index) {
+  if (parts.dtype == VC_F64)
+    return ((const double *)parts.data)[index];
+  return vc_load_real(parts.data + index * parts.size, parts.dtype);
+}
+
+static inline void vc_store_part(vc_parts parts, int64_t index, double value) {
+  if (parts.dtype == VC_F64)
+    ((double *)parts.data)[index] = value;
+  else
+    vc_store_real(parts.data + index * parts.size, parts.dtype, value);
+}
+
 #endif

@@ -79,7 +79,10 @@ vc_placed *vc_place(vc_workspace *space, const vc_batch *batch, const int64_t *s
                                                            : 0;
   int64_t room = spread + (placement.layout == VC_LAYOUT_OFFSET ? first : 0);
   placed->bytes = (size_t)room * vc_dtype_size(physical->dtype) + 2 * (size_t)VC_GUARD_BYTES;
-  placed->buffer = memset(vc_take(space, 1, placed->bytes), VC_GUARD_BYTE, placed->bytes);
+  placed->buffer = vc_take(space, 1, placed->bytes);
+  bool has_gaps = room != vc_array_count(physical) || placement.layout == VC_LAYOUT_BROADCAST;
+  memset(placed->buffer, VC_GUARD_BYTE, has_gaps ? placed->bytes : VC_GUARD_BYTES);
+  memset(placed->buffer + placed->bytes - VC_GUARD_BYTES, VC_GUARD_BYTE, VC_GUARD_BYTES);
   physical->data = placed->buffer + VC_GUARD_BYTES;
   physical->data = vc_array_offset(physical, first);
 

@@ -74,13 +74,15 @@ static void draw_lane(const vc_batch *batch, int index, vc_random random, double
   int64_t period = lanes->elements;
   if (vc_has_input(batch->equal_rows, batch->sample, index) && input->rank > 0 && period > 0)
     period /= input->shape[0];
+  vc_parts stored = vc_parts_of(lanes);
+  int64_t first = lane * vc_part_count(lanes);
   for (int part = 0; part < parts; part++) {
     vc_draw_lane(input, batch->whole_numbers, &random, values);
     for (int64_t i = 0; i < lanes->elements; i++) {
       values[i] = masked ? dtype == VC_BOOL && batch->masking == VC_MASK_TRUE
                   : part == 1 && !has_imaginary_part ? 0
                                                      : values[i < period ? i : i - period];
-      vc_store_real(vc_part_at(lanes, lane, i * parts + part), dtype, values[i]);
+      vc_store_part(stored, first + i * parts + part, values[i]);
     }
   }
 }

@@ -126,6 +126,7 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   /* A crash is a verdict here, and a rule's printing must stay out of the report. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   dup2(STDERR_FILENO, STDOUT_FILENO);
+  vc_keep_freed_memory();
   server s = {.tasks = tasks, .first_memory = vc_process_memory(getpid())};
   for (int i = 0; i < tasks->count; i++)
     s.sample_count += vc_count_samples(&tasks->items[i]);
@@ -138,6 +139,8 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   s.slot->ran_short = !s.worker;
   bool is_served = s.worker && serve(&s, ticket.results);
   vc_free_worker(s.worker);
+  if (s.slot->watch.engine_bytes > 64 << 20)
+    vc_give_back_freed_memory();
   return is_served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -145,6 +148,5 @@ pid_t vc_launch_by_fork(const vc_tasks *tasks, vc_worker_ticket ticket, void *us
   pid_t child = vc_start_process();
   if (child != 0)
     return child;
-  vc_keep_freed_memory();
   _exit(vc_serve(tasks, ticket));
 }
