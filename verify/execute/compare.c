@@ -122,6 +122,22 @@ static int64_t first_past_rounding(vc_comparison *comparison, vc_place_in_loop a
   return -1;
 }
 
+/* The same for a whole lane of f32, of which only the blocks that need it get a closer look. */
+static int64_t first_float_past_rounding(vc_comparison *comparison, vc_place_in_loop at,
+                                         int64_t count, const float *actual, judging how) {
+  for (; at.part < count; at.part += VC_ROUNDING_BLOCK) {
+    int64_t rounded =
+        vc_count_plainly_rounded(comparison->rounding, at, actual + at.part, count - at.part);
+    comparison->has_evidence |= rounded > 0;
+    at.part += rounded;
+    int64_t end = vc_smaller(at.part + VC_ROUNDING_BLOCK, count);
+    int64_t wrong = first_past_rounding(comparison, at, end, (const char *)(actual + at.part), how);
+    if (wrong >= 0)
+      return wrong;
+  }
+  return -1;
+}
+
 bool vc_part_agrees(vc_comparison *comparison, vc_place_in_loop at, const char *actual) {
   judging how = judging_of(comparison->rounding, at.lane);
   return how == NOT_AT_ALL || first_past_rounding(comparison, at, at.part + 1, actual, how) < 0;
@@ -142,8 +158,11 @@ int64_t vc_compare_lane(vc_comparison *comparison, int result, const vc_lanes *a
     how = FINITE_OR_NOT;
   if (how == NOT_AT_ALL)
     return -1;
-  return first_past_rounding(comparison, (vc_place_in_loop){result, loop_lane, 0},
-                             vc_part_count(actual), got, how);
+  vc_place_in_loop at = {result, loop_lane, 0};
+  int64_t count = vc_part_count(actual);
+  if (vc_part_dtype(actual) == VC_F32)
+    return first_float_past_rounding(comparison, at, count, (const float *)got, how);
+  return first_past_rounding(comparison, at, count, got, how);
 }
 
 /* A long batch's lane that repeats an earlier one, bit for bit, has been judged already. */

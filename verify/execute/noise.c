@@ -33,17 +33,24 @@ typedef struct {
 
 static neighbours neighbours_of(const vc_lanes *lanes, double bound) {
   neighbours found = {0, INFINITY};
-  for (int64_t i = 0, count = lanes->count * vc_part_count(lanes); i < count; i++) {
-    double magnitude = fabs(vc_part_value(lanes, 0, i));
-    found.below = magnitude < bound && magnitude > found.below ? magnitude : found.below;
-    found.above = magnitude >= bound && magnitude < found.above ? magnitude : found.above;
+  vc_parts parts = vc_parts_of(lanes);
+  for (int64_t i = 0; i < parts.count; i++) {
+    double magnitude = fabs(vc_load_part(parts, i));
+    if (magnitude > found.below && magnitude < bound)
+      found.below = magnitude;
+    if (magnitude < found.above && magnitude >= bound)
+      found.above = magnitude;
   }
   return found;
 }
 
 /* Climbs from the least magnitude, or from 1, until there is a gap. */
 static double ordinary_size(const vc_lanes *lanes) {
-  double least = neighbours_of(lanes, DBL_TRUE_MIN).above;
+  vc_parts parts = vc_parts_of(lanes);
+  double least = INFINITY;
+  for (int64_t i = 0; i < parts.count && least > 1; i++)
+    if (vc_load_part(parts, i) != 0)
+      least = fmin(least, fabs(vc_load_part(parts, i)));
   if (isinf(least))
     return 0;
   neighbours found = neighbours_of(lanes, GAP * GAP * fmax(least, 1));
@@ -86,17 +93,22 @@ typedef struct {
   vc_rerun rerun;
 } measuring;
 
+static vc_parts measured_parts(const measuring *round, int result) {
+  vc_lanes own = measured_lanes(round->reference, round->noise, result);
+  return vc_parts_of(&own);
+}
+
 static double rounded_to(vc_dtype dtype, double value) {
   double room;
   vc_store_real(&room, dtype, value);
   return vc_load_real(&room, dtype);
 }
 
-static void absorb_float(vc_element_noise *noise, double own, double other, double margin) {
+static inline void absorb_float(vc_element_noise *noise, double own, double other, double margin) {
   if (isfinite(own) && isfinite(other)) {
     double size = margin * fabs(own - other);
     noise->size = size > noise->size ? size : noise->size;
-    noise->moves |= margin > 0 && own != other;
+    noise->moves |= (margin > 0) & (own != other); /* a branch here would be hard to predict */
     return;
   }
   noise->flips |= own != other && !(isnan(own) && isnan(other));
@@ -108,16 +120,15 @@ static void absorb_float(vc_element_noise *noise, double own, double other, doub
 /* Notes how the results have moved from the loop's. With a margin of 0, only flips count. */
 static void absorb_movement(const measuring *round, const vc_expected *others, double margin) {
   for (int result = 0; others && result < round->reference->loop->result_count; result++) {
-    vc_lanes own = measured_lanes(round->reference, round->noise, result);
-    vc_dtype dtype = vc_part_dtype(&own);
-    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
-      vc_element_noise *noise = &round->noise->results[result].parts[i];
-      double a = vc_part_value(&own, 0, i);
-      double b = vc_part_value(&others[result].lanes, 0, i);
-      if (vc_dtype_is_discrete(dtype))
-        noise->flips |= a != b;
+    vc_parts own = measured_parts(round, result), other = vc_parts_of(&others[result].lanes);
+    vc_element_noise *noise = round->noise->results[result].parts;
+    bool is_discrete = vc_dtype_is_discrete(own.dtype);
+    for (int64_t i = 0; i < own.count; i++) {
+      double a = vc_load_part(own, i), b = vc_load_part(other, i);
+      if (is_discrete)
+        noise[i].flips |= a != b;
       else /* An infinity is not made finite by a value that its own dtype cannot hold. */
-        absorb_float(noise, a, isfinite(a) ? b : rounded_to(dtype, b), margin);
+        absorb_float(&noise[i], a, isfinite(a) ? b : rounded_to(own.dtype, b), margin);
     }
   }
 }
@@ -132,6 +143,7 @@ typedef struct {
 /* Notes the weighted sum of several runs as rounding, where it is within both bounds. */
 static void absorb_residue(const measuring *round, const vc_expected *const *runs,
                            const double *weights, int run_count, belief believed) {
+  enum { MOST_RUNS = 5 };
   for (int k = 0; k < run_count; k++)
     if (!runs[k])
       return;
@@ -143,15 +155,18 @@ static void absorb_residue(const measuring *round, const vc_expected *const *run
     double epsilon = fmax(vc_dtype_table[own.first.dtype].epsilon, round->rerun.epsilon);
     double most = fmin(believed.units * epsilon, believed.fraction);
     double margin = fmin(round->rerun.margin, vc_rounding_margin(own.first.dtype));
-    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
-      vc_element_noise *noise = &round->noise->results[result].parts[i];
-      double value = vc_part_value(&own, 0, i);
-      double sum = 0;
+    vc_element_noise *noise = round->noise->results[result].parts;
+    vc_parts values = vc_parts_of(&own), terms[MOST_RUNS];
+    for (int k = 0; k < run_count; k++)
+      terms[k] = vc_parts_of(&runs[k][result].lanes);
+    for (int64_t i = 0; i < values.count; i++) {
+      double sum = 0, value = fabs(vc_load_part(values, i));
       for (int k = 0; k < run_count; k++)
-        sum += weights[k] * vc_part_value(&runs[k][result].lanes, 0, i);
-      if (margin * fabs(sum) > noise->size && isfinite(value) &&
-          fabs(sum) <= most * fmax(ordinary, fabs(value)))
-        noise->size = margin * fabs(sum);
+        sum += weights[k] * vc_load_part(terms[k], i);
+      double size = isfinite(value) && fabs(sum) <= most * (value > ordinary ? value : ordinary)
+                        ? margin * fabs(sum)
+                        : 0;
+      noise[i].size = size > noise[i].size ? size : noise[i].size;
     }
   }
 }
@@ -204,13 +219,13 @@ static void measure_error(const measuring *round) {
 
 static void absorb_swing(const measuring *round, const vc_expected *others) {
   for (int result = 0; others && result < round->reference->loop->result_count; result++) {
-    vc_lanes own = measured_lanes(round->reference, round->noise, result);
-    for (int64_t i = 0, count = own.count * vc_part_count(&own); i < count; i++) {
-      double a = vc_part_value(&own, 0, i);
-      double b = vc_part_value(&others[result].lanes, 0, i);
-      vc_element_noise *noise = &round->noise->results[result].parts[i];
-      noise->swings |= 3 * fabs(a - b) > fmax(fabs(a), fabs(b));
-      noise->moves |= a != b && vc_dtype_is_discrete(own.first.dtype);
+    vc_parts own = measured_parts(round, result), other = vc_parts_of(&others[result].lanes);
+    vc_element_noise *noise = round->noise->results[result].parts;
+    bool is_discrete = vc_dtype_is_discrete(own.dtype);
+    for (int64_t i = 0; i < own.count; i++) {
+      double a = vc_load_part(own, i), b = vc_load_part(other, i);
+      noise[i].swings |= 3 * fabs(a - b) > (fabs(a) > fabs(b) ? fabs(a) : fabs(b));
+      noise[i].moves |= is_discrete && a != b;
     }
   }
 }

@@ -1,22 +1,52 @@
 #include "verify/execute/nudge.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
+
+#include "base/common.h"
+
+enum { BLOCK = 16, MANY = 1 << 15 };
+
+/* A network's weights are moved a hundred times over for one case. This does it in 32 bits, with a
+ * hash of its own, so that each block becomes vector code. The last may overlap another. */
+static void move_many(float *restrict to, const float *restrict from, int64_t count, float relative,
+                      float absolute, uint64_t key) {
+  uint32_t by_value = -(uint32_t)(key & 1), seed = (uint32_t)vc_hash_word(key, 0);
+  for (int64_t next = 0; next < count; next += BLOCK) {
+    int64_t start = vc_smaller(next, count - BLOCK);
+    for (int i = 0; i < BLOCK; i++) {
+      union {
+        float value;
+        uint32_t bits;
+      } x = {from[start + i]}, step = {absolute}, moved;
+      uint32_t hash = ((x.bits & by_value) | (((uint32_t)start + (uint32_t)i) & ~by_value)) ^ seed;
+      hash = (hash ^ hash >> 16) * 0x9E3779B1U;
+      hash = (hash ^ hash >> 15) * 0x85EBCA77U;
+      step.bits &= -(uint32_t)(x.value == 0);
+      moved.value = x.value + (float)(int32_t)hash * 0x1p-31F * (step.value + relative * x.value);
+      uint32_t is_finite = -(uint32_t)(fabsf(moved.value) <= FLT_MAX);
+      moved.bits = (moved.bits & is_finite) | (x.bits & ~is_finite);
+      to[start + i] = moved.value;
+    }
+  }
+}
 
 vc_lanes vc_moved(vc_workspace *space, const vc_lanes *lanes, double relative, double absolute,
                   uint64_t key) {
   vc_lanes copy = *lanes;
   copy.first.data = vc_take(space, lanes->count, lanes->lane_bytes);
-  vc_dtype dtype = vc_part_dtype(lanes);
-  size_t size = vc_dtype_size(dtype);
-  const char *from = lanes->first.data;
-  char *to = copy.first.data;
-  for (int64_t i = 0, count = lanes->count * vc_part_count(lanes); i < count; i++) {
-    double x = vc_load_real(from + i * size, dtype);
-    double r = vc_tilt(key, i, x);
-    vc_store_real(to + i * size, dtype, x + r * (x == 0 ? absolute : relative * x));
-    if (!isfinite(vc_load_real(to + i * size, dtype)))
-      memcpy(to + i * size, from + i * size, size);
+  vc_parts to = vc_parts_of(&copy), from = vc_parts_of(lanes);
+  if (from.dtype == VC_F32 && from.count >= MANY) {
+    move_many(copy.first.data, lanes->first.data, from.count, (float)relative, (float)absolute,
+              key);
+    return copy;
+  }
+  for (int64_t i = 0; i < from.count; i++) {
+    double x = vc_load_part(from, i);
+    vc_store_part(to, i, x + vc_tilt(key, i, x) * (x == 0 ? absolute : relative * x));
+    if (!isfinite(vc_load_part(to, i)))
+      memcpy(to.data + i * to.size, from.data + i * to.size, (size_t)to.size);
   }
   return copy;
 }
@@ -51,10 +81,8 @@ vc_dtype vc_wider_than(vc_dtype dtype) {
 vc_lanes vc_converted(vc_workspace *space, const vc_lanes *lanes, vc_dtype dtype) {
   vc_lanes copy;
   vc_lanes_init(space, &copy, dtype, vc_array_shape(&lanes->first), lanes->count);
-  for (int64_t lane = 0; lane < lanes->count; lane++) {
-    vc_array from = vc_lane_array(lanes, lane);
-    vc_array to = vc_lane_array(&copy, lane);
-    vc_array_copy(&to, &from);
-  }
+  vc_parts to = vc_parts_of(&copy), from = vc_parts_of(lanes);
+  for (int64_t i = 0; i < from.count; i++)
+    vc_store_part(to, i, vc_load_part(from, i));
   return copy;
 }

@@ -37,7 +37,7 @@ void vc_move_outwards(const vc_lanes *moved, const vc_lanes *origin);
 /* The next more precise float type; any other type itself. */
 vc_dtype vc_wider_than(vc_dtype dtype);
 
-/* A copy in another dtype. */
+/* A copy of floats, or of complex numbers, in another precision. */
 vc_lanes vc_converted(vc_workspace *space, const vc_lanes *lanes, vc_dtype dtype);
 
 #endif

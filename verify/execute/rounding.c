@@ -224,6 +224,31 @@ static bool may_have_jumped(const element *e, double actual) {
   return false;
 }
 
+/* The bounds are those of `last_places` and of the least that is `borrowed`, less a little for the
+ * rounding of this arithmetic. A block of a fixed length becomes vector code. */
+int64_t vc_count_plainly_rounded(vc_rounding *rounding, vc_place_in_loop at, const float *actual,
+                                 int64_t count) {
+  if (count < VC_ROUNDING_BLOCK || rounding->reference.batch->sample->is_exact)
+    return 0;
+  const vc_lanes *lanes = &rounding->reference.loop->results[at.result].lanes;
+  const float *expected = (const float *)vc_part_at(lanes, at.lane, at.part);
+  double ordinary = rounding->noise ? element_at(rounding, at).result->ordinary_size : 0;
+  float close = (float)(0.99 * vc_last_places(VC_F32)), half_digits = 0.99F * sqrtf(FLT_EPSILON);
+  float most_borrowed = close * (float)ordinary;
+  int64_t done = 0;
+  for (; done + VC_ROUNDING_BLOCK <= count; done += VC_ROUNDING_BLOCK) {
+    int near = 0;
+    for (int i = 0; i < VC_ROUNDING_BLOCK; i++) {
+      float size = fabsf(expected[done + i]), gap = fabsf(expected[done + i] - actual[done + i]);
+      near += (size <= FLT_MAX) &
+              ((gap <= close * size) | ((gap <= half_digits * size) & (gap <= most_borrowed)));
+    }
+    if (near < VC_ROUNDING_BLOCK)
+      break;
+  }
+  return done;
+}
+
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   element e = element_at(rounding, at);
   if (isfinite(e.value) && tolerance(&e) > 0 && fabs(actual - e.value) <= tolerance(&e))

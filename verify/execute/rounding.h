@@ -34,6 +34,14 @@ typedef enum {
 /* Judges `actual`, which is another number than the loop's. */
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual);
 
+enum { VC_ROUNDING_BLOCK = 16 };
+
+/* Of `count` floats at `actual`, for the places from `at` on, how many at the start are so close to
+ * the loop's that `vc_judge_difference` would call them rounded without measuring. It counts whole
+ * blocks. */
+int64_t vc_count_plainly_rounded(vc_rounding *rounding, vc_place_in_loop at, const float *actual,
+                                 int64_t count);
+
 /* Whether a float agrees to about three digits, be that rounding or not. */
 bool vc_is_near(vc_rounding *rounding, vc_place_in_loop at, double actual);
 
