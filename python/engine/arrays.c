@@ -181,7 +181,7 @@ bool vc_read_output(PyObject *record, vc_output *output) {
   *output = (vc_output){0};
   PyObject *array;
   const char *dtype;
-  return PyArg_ParseTuple(record, "Osii", &array, &dtype, &output->alias,
-                          &output->promised_alias) &&
+  return PyArg_ParseTuple(record, "Osii|i", &array, &dtype, &output->alias, &output->promised_alias,
+                          &output->summed_like) &&
          read_array(array, &output->array) && vc_read_dtype(dtype, &output->array.dtype);
 }

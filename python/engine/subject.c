@@ -34,15 +34,15 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
   PyObject *inputs;
-  if (!vc_read_fields(self->description, "OI(II)bbbbddiibi",
+  if (!vc_read_fields(self->description, "OI(II)bbbbddiibii",
                       VC_NAMES("inputs", "dimensions_left_out", "traced", "has_own_comparison",
                                "is_guess", "is_example", "is_exact", "rtol", "atol", "randomness",
-                               "collective_lanes", "is_off_form", "most_cases"),
+                               "collective_lanes", "is_off_form", "most_cases", "most_in_dims"),
                       &inputs, &sample->dimensions_left_out, &sample->traced_first,
                       &sample->traced_later, &sample->has_own_comparison, &sample->is_guess,
                       &sample->is_example, &sample->is_exact, &sample->rtol, &sample->atol,
                       &sample->randomness, &sample->collective_lanes, &sample->is_off_form,
-                      &sample->most_cases) ||
+                      &sample->most_cases, &sample->most_in_dims) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   sample->inputs = self->inputs;

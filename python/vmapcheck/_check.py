@@ -13,8 +13,9 @@ from ._arrays.domain import Domain, DomainLike, Generator, normalize, require_fi
 from ._arrays.host import is_inexact
 from ._arrays.layout import is_strided
 from ._blame.trail import shared_file
-from ._functions import constants, derivatives
+from ._functions import constants
 from ._functions.batching import Batching
+from ._functions.derivations import DERIVATIONS, MOST_SAMPLES, Derivations
 from ._functions.example import UnverifiableError
 from ._functions.function import NOTHING_TO_BATCH, Function, is_within
 from ._functions.in_dims import parts_of
@@ -143,10 +144,10 @@ def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     dtype = max((example.dtype for example in function.examples), key=is_inexact)
     own = [sample, *_variants(sample)]
     subjects = [Subject(function.name, framework, lambda: own, _MOST_SAMPLES, dtype)]
-    for mode in derivatives.MODES if grad else ():
-        samples = partial(derivatives.samples, sample, mode)
-        name = f"{mode} of {function.name}"
-        subjects.append(Subject(name, framework, samples, dtype=dtype, costly=True))
+    derivations = Derivations(sample)
+    for derivation in DERIVATIONS if grad else ():
+        name, samples = derivation.name(function), partial(derivation.samples, derivations)
+        subjects.append(Subject(name, framework, samples, MOST_SAMPLES, dtype, costly=True))
     return subjects
 
 
@@ -173,7 +174,7 @@ def check(
     compare: Comparison | None = None,
     skip: str | Iterable[str] = (),
     fallback: bool = True,
-    grad: bool = False,
+    grad: bool | None = None,
     rtol: float = 0,
     atol: float = 0,
     randomness: str | None = None,
@@ -202,7 +203,7 @@ def check(
             returning false or raising `AssertionError` if not.
         skip: Axes of the plan to leave out, from `AXES`, such as "empty_batch".
         fallback: If false, a use of PyTorch's slow fallback is a failure.
-        grad: Also check vmap of the vjp and of the jvp.
+        grad: Also check derivatives, under vmap and of it. By default only "exhaustive" does.
         rtol, atol: A difference of `atol + rtol * abs(loop)` is allowed on top of rounding.
         randomness: As `torch.vmap` takes it: "different" or "same".
         axis_name: As `jax.vmap` takes it, for a function with collectives.
@@ -237,9 +238,11 @@ def check(
     sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
     with function.left_as_found(), shared_file() as trail:
         sample = replace(sample, trail=trail, is_strict=bool(strict))
-        subjects = partial(_subjects, sample, grad=grad)
+        subjects = partial(
+            _subjects, sample, grad=profile == "exhaustive" if grad is None else grad
+        )
         findings = isolation.run_check(subjects, sample, settings, isolate=isolate)
-    return result_of(sample, settings, findings, strict=strict)
+    return result_of(sample, settings, findings, strict=strict, grad=bool(grad))
 
 
 def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:

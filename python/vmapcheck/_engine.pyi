@@ -19,8 +19,9 @@ Array: TypeAlias = tuple[Any, ...]
 Level: TypeAlias = tuple[Any, ...]
 Evidence: TypeAlias = Mapping[str, Any]
 
-# An array, its dtype, the input that it is a view of, and the one that it should be a view of.
-Output: TypeAlias = tuple[object, str, int, int]
+# An array, its dtype, the input that it is a view of, the one that it should be a view of, and
+# the engine's `summed_like`.
+Output: TypeAlias = tuple[object, str, int, int, int]
 # The outputs, `overran`, whether it fell back and `made_bytes`. For a call that failed, `error`,
 # `message` and `always_refused` follow.
 Outcome: TypeAlias = (

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Any
 
 from ._blame.owners import USER
+from ._derived_findings import sifted
 from ._frameworks.base import Framework
 from ._functions import constants
-from ._functions.derivatives import NO_DERIVATIVE
+from ._functions.derivations import NO_DERIVATIVE
 from ._functions.sample import Sample
 from ._functions.structure import StructureError
 from ._run.runner import Findings, Settings
@@ -207,7 +208,7 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
         headline, details = "cannot be verified", [reason]
     return (_Warning if _is_warning(record) and not strict else Failure)(
         function=" ".join(filter(None, (record["op"], attachments.get("variant")))),
-        kind=kind,
+        kind="unverified" if kind == NO_DERIVATIVE else kind,
         headline=headline,
         count=record["count"],
         details="\n".join(details),
@@ -216,15 +217,6 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
         id=record["id"],
         **{name: attachments.get(name, "") for name in ("op", "where", "owner", "traceback")},
     )
-
-
-def _excuse_one_mode(failures: tuple[Failure, ...]) -> tuple[tuple[Failure, ...], list[str]]:
-    """Many functions have only a vjp or only a jvp. Gives the failures that remain, and notes."""
-    refused = [failure for failure in failures if failure.kind == NO_DERIVATIVE]
-    if len(refused) == 1:
-        rest = tuple(failure for failure in failures if failure not in refused)
-        return rest, [f"the {refused[0].function} was not checked: {refused[0].details}"]
-    return tuple(replace(f, kind="unverified") if f in refused else f for f in failures), []
 
 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
@@ -249,11 +241,14 @@ def _budget_note(summary: Mapping[str, Any]) -> str:
     return f"not every choice of in-dims was tried{covered}"
 
 
-def result_of(sample: Sample, settings: Settings, findings: Findings, *, strict: bool) -> Result:
+def result_of(
+    sample: Sample, settings: Settings, findings: Findings, *, strict: bool, grad: bool = False
+) -> Result:
     function, framework, summary = sample.function, sample.function.framework, findings.summary
     strict = strict or not summary["compared"]  # or else a check of nothing would pass
-    found = tuple(_failure(record, findings, strict=strict) for record in summary["failures"])
-    failures, notes = _excuse_one_mode(tuple(f for f in found if not isinstance(f, _Warning)))
+    records, notes = sifted(function, findings, needs_one=grad)
+    found = tuple(_failure(record, findings, strict=strict) for record in records)
+    failures = tuple(f for f in found if not isinstance(f, _Warning))
     notes += _on_topic(findings, "note")
     left_out = function.batching.left_out(framework) | _left_out(framework, settings, findings)
     if framework.heap_drift and "leaks" not in left_out:

@@ -81,7 +81,8 @@ typedef struct {
   /* If lanes exchange values, as in a sum over the batch: a number of them that the function takes.
    * Otherwise 0. */
   int collective_lanes;
-  int most_cases; /* a lower budget, for a function whose every case is costly; or 0 */
+  int most_cases;   /* a lower budget, for a function whose every case is costly; or 0 */
+  int most_in_dims; /* the same for `positions`, though each set of batched inputs gets one */
 } vc_sample;
 
 /* One vmap. Positions may be negative, and an out-dim VC_UNBATCHED. If every in-dim is

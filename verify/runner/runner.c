@@ -1,5 +1,7 @@
 #include "verify/runner/runner.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "verify/case/case_id.h"
 #include "verify/results/stored/writer.h"
@@ -47,7 +49,9 @@ static vc_task task_for(const vc_runner *runner, int index, const vc_suite *suit
                   .most_crashes = options->most_crashes};
   if (options->time_limit > 0) {
     task.deadline = options->began + options->time_limit;
-    task.depth_deadline = options->began + 0.75 * options->time_limit;
+    /* The first subjects get the most depth, but leave time for the first rounds of the others. */
+    double share = cbrt((index + 1.0) / runner->subjects.count);
+    task.depth_deadline = options->began + 0.75 * share * options->time_limit;
   }
   runner->subjects.fill_task(runner->subjects.self, index, &task);
   return task;

@@ -42,6 +42,10 @@ class Compiler(ABC):
     length = 0  # of the function as the compiler gets it, in lines, or 0 if that is not known
 
     @abstractmethod
+    def share_ops_with(self, other: Any) -> None:
+        """It is to use the single ops that the compiler of a like function has compiled."""
+
+    @abstractmethod
     def plainly(self, function: Callable[..., Any], *inputs: Tensor) -> Any:
         """Makes an eager call as a draft, unless it is a part of another call."""
 
@@ -77,6 +81,7 @@ class Compiler(ABC):
 class Framework(State, Sending):
     title: ClassVar[str]
     version: ClassVar[str]
+    arrays: Any  # the module that has its `moveaxis` and `broadcast_to`
     # Its messages for a missing rule. The first group that matches is the op.
     no_rule: ClassVar[re.Pattern[str]]
     # Those for an op that accepted its arguments, and then broke its own contract.
@@ -87,6 +92,8 @@ class Framework(State, Sending):
     shared_draw: ClassVar[re.Pattern[str]] = _NEVER
     # Those from `vjp` for an op that only `taped_vjp` can go through.
     needs_tape: ClassVar[re.Pattern[str]] = _NEVER
+    has_tape: ClassVar[bool] = False  # and so `taped_vjp`
+    has_jacobians: ClassVar[bool] = False
     # Its vmap's keywords for the positions, and those of `Batching` that it takes.
     dims_keywords: ClassVar[tuple[str, str]] = ("in_axes", "out_axes")
     vmap_options: ClassVar[tuple[str, ...]] = ()
@@ -189,7 +196,7 @@ class Framework(State, Sending):
     def taped_vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
-        """As `vjp`, but only the cotangents can be batched."""
+        """As `vjp`, but under vmap only the cotangents can be batched."""
         raise NotImplementedError
 
     @abstractmethod
@@ -197,3 +204,7 @@ class Framework(State, Sending):
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
         """The tangents of the outputs."""
+
+    def jacobian(self, kind: str, function: Callable[..., Any], primals: Sequence[Tensor]) -> Any:
+        """What its `jacrev`, `jacfwd` or `hessian` gives, by all the arguments."""
+        raise NotImplementedError

@@ -1,4 +1,9 @@
-"""A function's vjp and jvp, as functions to check in their own right."""
+"""A function's vjp and jvp, as functions to check in their own right.
+
+The engine holds what a function gives under vmap against a loop of its plain calls. A derivative
+has one plain call, and two ways to meet vmap: vmap may be outside it, or between it and the
+function.
+"""
 
 from __future__ import annotations
 
@@ -8,108 +13,183 @@ from typing import Literal
 
 import numpy as np
 
-from .._arrays.domain import Domain
 from .._arrays.host import Host
-from .._frameworks.base import Tensor
+from .._frameworks.base import Flat, Framework, Tensor
 from .._objects.tree import Tree
-from .example import UnverifiableError, describe_error, on_the_example
+from .example import on_the_example
 from .function import Function, Leaf
-from .sample import Sample
+from .levels import Level, batch
 
-Mode = Literal["vjp", "jvp"]
 Method = Literal["vjp", "taped_vjp", "jvp"]  # of the framework
-MODES: tuple[Mode, ...] = ("vjp", "jvp")
-NO_DERIVATIVE = "no derivative"
+# For each level: the number of lanes, and the position of their axis if there is one.
+Axes = Sequence[tuple[int, int | None]]
 
 
-class Derivative(Function):
-    """Its leaves are the function's, then a cotangent for each inexact output or a tangent for each
-    inexact input."""
+def axes_of(levels: Sequence[Level], leaf: int | None) -> Axes:
+    """Those of a leaf, or for None those of an output whose out-dims are 0."""
+    return [(level.size, 0 if leaf is None else level.in_dims[leaf]) for level in levels]
 
-    def __init__(self, primal: Function, method: Method) -> None:
-        mode = method.removeprefix("taped_")
-        super().__init__(
-            primal.fn,
-            primal.args,
-            primal.kwargs,
-            f"{mode} of {primal.name}",
-            batching=primal.batching,
+
+def lanes_first(framework: Framework, tensor: Tensor, axes: Axes) -> Tensor:
+    """With an axis in front for each level. A tensor that its lanes share is repeated."""
+    for depth, (size, dim) in enumerate(axes):
+        if dim is None:
+            shape = (*tensor.shape[:depth], size, *tensor.shape[depth:])
+            tensor = framework.arrays.broadcast_to(tensor[(*[slice(None)] * depth, None)], shape)
+        elif dim:
+            tensor = framework.arrays.moveaxis(tensor, dim + depth * (dim > 0), depth)
+    return tensor
+
+
+def _at_out_dims(framework: Framework, tensor: Tensor, dims: Sequence[int]) -> Tensor:
+    for depth, dim in reversed(list(enumerate(dims))):
+        tensor = (
+            framework.arrays.moveaxis(tensor, depth, dim + depth * (dim > 0)) if dim else tensor
         )
+    return tensor
+
+
+class Derived(Function):
+    """It differentiates some outputs of its primal by some inputs. Its first leaves are those of
+    the primal."""
+
+    def __init__(
+        self,
+        primal: Function,
+        name: str,
+        inputs: Sequence[int] | None = None,
+        outputs: Sequence[int] | None = None,
+    ) -> None:
+        """By default it takes all that hold floats or complex numbers."""
+        super().__init__(primal.fn, primal.args, primal.kwargs, name, batching=primal.batching)
         self.primal = primal
-        self.method = method
+        if self.compiler:
+            self.compiler.share_ops_with(primal.compiler)
         with on_the_example():
-            inputs = primal.fresh_inputs()
             self.primal_result = primal.result_tree(*primal.fresh_inputs())
-            outputs = primal.tensors_in(self.primal_result)
-            self.varied_inputs = primal.inexact(inputs)
-            self.varied_outputs = primal.inexact(outputs)
-        if not self.varied_inputs or not self.varied_outputs:
-            raise UnverifiableError("grad=True needs floats among its inputs and outputs")
-        if mode == "vjp":
-            like = {f"cotangent{i}": outputs[i] for i in self.varied_outputs}
-        else:
-            like = {f"tangent_{primal.leaves[i].name}": inputs[i] for i in self.varied_inputs}
+            self.primal_outputs = primal.tensors_in(self.primal_result)
+            self.varied_inputs = list(inputs or primal.inexact(primal.fresh_inputs()))
+            self.varied_outputs = list(outputs or primal.inexact(self.primal_outputs))
         # The function makes a reference from its values, by which it can be differentiated.
-        values = [replace(p, example=self.framework.as_tensor(p.example)) for p in primal.leaves]
-        self.leaves = values + [
-            Leaf(name, len(primal.args) + i, self._ones_like(tensor))
-            for i, (name, tensor) in enumerate(like.items())
+        self.leaves = [
+            replace(leaf, example=self.framework.as_tensor(leaf.example)) for leaf in primal.leaves
         ]
+
+    @property
+    def origin(self) -> Function:
+        """The user's function."""
+        return self.primal.origin if isinstance(self.primal, Derived) else self.primal
+
+    def of(self, origin: Function, outputs: Sequence[int] | None = None) -> Derived:
+        """The same derivative of another function, by all its inputs."""
+        raise NotImplementedError
 
     def _restore(self) -> None:
         self.primal.rewind()
+
+    def narrowed(self, primal: Flat, tensors: Sequence[Tensor]) -> tuple[Flat, list[Tensor]]:
+        """The primal from its varied inputs to its varied outputs, and those inputs."""
+
+        def of_varied(*varied: Tensor) -> tuple[Tensor, ...]:
+            given = dict(zip(self.varied_inputs, varied))
+            outputs = primal(*(given.get(i, tensors[i]) for i in range(len(self.primal.leaves))))
+            return tuple(outputs[i] for i in self.varied_outputs)
+
+        return of_varied, [tensors[i] for i in self.varied_inputs]
+
+
+class Derivative(Derived):
+    """After the primal's leaves come its vectors: a cotangent for each varied output, or a tangent
+    for each varied input."""
+
+    def __init__(
+        self,
+        primal: Function,
+        method: Method,
+        inputs: Sequence[int] | None = None,
+        outputs: Sequence[int] | None = None,
+    ) -> None:
+        super().__init__(
+            primal, f"{method.removeprefix('taped_')} of {primal.name}", inputs, outputs
+        )
+        self.method = method
+        # A vector or an output belongs to a leaf, whose shape it has, or else to an output of the
+        # origin. These give the leaf, or None.
+        of_inputs: list[int | None] = [*self.varied_inputs]
+        of_outputs = [
+            primal.output_leaves[i] if isinstance(primal, Derivative) else None
+            for i in self.varied_outputs
+        ]
+        self.vector_leaves: list[int | None] = of_inputs if method == "jvp" else of_outputs
+        self.output_leaves: list[int | None] = of_outputs if method == "jvp" else of_inputs
+        if method == "jvp":
+            like = {
+                f"tangent_{self.leaves[i].name}": self.leaves[i].example for i in self.varied_inputs
+            }
+        else:
+            like = {f"cotangent{i}": self.primal_outputs[i] for i in self.varied_outputs}
+        prefix, first = "second_" * isinstance(primal, Derivative), self.leaves[-1].argument + 1
+        self.leaves += [
+            Leaf(prefix + name, first + i, self._ones_like(tensor))
+            for i, (name, tensor) in enumerate(like.items())
+        ]
+
+    def of(self, origin: Function, outputs: Sequence[int] | None = None) -> Derivative:
+        if isinstance(self.primal, Derivative):
+            return type(self)(self.primal.of(origin, outputs), self.method)
+        return type(self)(origin, self.method, outputs=outputs)
 
     def _ones_like(self, tensor: Tensor) -> Tensor:
         host = self.framework.to_host(tensor)
         return self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
 
+    def derive(self, primal: Flat, tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        vectors = tensors[len(self.primal.leaves) :]
+        return tuple(getattr(self.framework, self.method)(*self.narrowed(primal, tensors), vectors))
+
     def _result_tree(self, *tensors: Tensor) -> Tree:
-        count = len(self.primal.leaves)
-
-        def of_varied(*varied: Tensor) -> tuple[Tensor, ...]:
-            inputs = list(tensors[:count])
-            for place, tensor in zip(self.varied_inputs, varied):
-                inputs[place] = tensor
-            outputs = self.primal(*inputs)
-            return tuple(outputs[i] for i in self.varied_outputs)
-
-        differentiate = getattr(self.framework, self.method)
-        varied = [tensors[i] for i in self.varied_inputs]
-        return self.framework.tree(differentiate(of_varied, varied, tensors[count:]), "result")
+        return self.framework.tree(self.derive(self.primal, tensors), "result")
 
 
-def _error_of(derivative: Derivative) -> Exception | None:
-    try:
-        derivative(*derivative.fresh_inputs())
-    except Exception as error:  # noqa: BLE001 - any exception is the framework's answer
-        return error
-    return None
+class DerivativeOfVmap(Derivative):
+    """A vector that belongs to a leaf must be batched as that is. The gradient of a leaf that the
+    lanes share is the sum of theirs, and each lane is given that."""
 
+    def __init__(
+        self,
+        primal: Function,
+        method: Method,
+        inputs: Sequence[int] | None = None,
+        outputs: Sequence[int] | None = None,
+    ) -> None:
+        super().__init__(primal, method, inputs, outputs)
+        self.under, self.summed_like = self._under, self.output_leaves
 
-def _needs_tape(function: Function) -> bool:
-    error = _error_of(Derivative(function, "vjp"))
-    return bool(error and function.framework.needs_tape.search(str(error)))
+    def _of_vmap(self, levels: Sequence[Level]) -> Flat:
+        """An output is batched as the leaf that it belongs to is, or else in front."""
+        framework, count = self.framework, len(self.primal.leaves)
+        if isinstance(self.primal, DerivativeOfVmap):
+            primal = self.primal._of_vmap(levels)
+        else:
+            own = [level._replace(in_dims=level.in_dims[:count], out_dims=()) for level in levels]
+            primal = batch(framework, self.primal, own, self.batching)
 
+        def derivative(*tensors: Tensor) -> tuple[Tensor, ...]:
+            vectors = [
+                lanes_first(framework, tensors[i], axes_of(levels, i) if leaf is None else ())
+                for i, leaf in enumerate(self.vector_leaves, count)
+            ]
+            return self.derive(primal, [*tensors[:count], *vectors])
 
-def samples(sample: Sample, mode: Mode) -> Sequence[Sample]:
-    function = sample.function
-    function.rewind()
-    is_taped = _needs_tape(function)
-    if is_taped and mode == "jvp":
-        reason = "a torch.library.custom_op has no forward mode, and its jvp is silently zero"
-        raise UnverifiableError(reason, NO_DERIVATIVE)
-    derivative = Derivative(function, "taped_vjp" if is_taped else mode)
-    if error := _error_of(derivative):
-        title = function.framework.title
-        reason = f"{title} cannot take its {mode}, even without vmap: {describe_error(error)}"
-        raise UnverifiableError(reason, NO_DERIVATIVE) from error
-    count = len(function.leaves)
-    domains = {**sample.domains, **dict.fromkeys(range(count, len(derivative.leaves)), Domain())}
-    sample = replace(sample, function=derivative, domains=domains, compare=None)
-    if is_taped:
-        note = (
-            f"only the cotangents of the {derivative.name} were batched, through "
-            "torch.autograd.grad, since torch.func cannot differentiate a torch.library.custom_op"
-        )
-        sample = replace(sample, pinned=frozenset(range(count)), note=note)
-    return [sample]
+        return derivative
+
+    def _under(self, levels: Sequence[Level]) -> Flat:
+        framework, derivative = self.framework, self._of_vmap(levels)
+
+        def laid_out(index: int, output: Tensor) -> Tensor:
+            output = lanes_first(framework, output, axes_of(levels, self.output_leaves[index]))
+            return _at_out_dims(
+                framework, output, [x.out_dims[index] for x in levels if x.out_dims]
+            )
+
+        return lambda *tensors: tuple(laid_out(*pair) for pair in enumerate(derivative(*tensors)))

@@ -84,6 +84,11 @@ def _framework_name(args: tuple[Any, ...]) -> str:
 class Function:
     """Calling it with a tensor for each leaf gives the tensors among the result, as a tuple."""
 
+    # If its call under vmap is not just vmap of its plain call: from the levels to that call.
+    under: Callable[..., Callable[..., tuple[Tensor, ...]]] | None = None
+    # For each output: None, or a leaf. Lanes that share that leaf each get the sum of all lanes.
+    summed_like: Sequence[int | None] = ()
+
     def __init__(
         self,
         fn: Callable[..., Any],

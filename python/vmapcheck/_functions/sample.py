@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._arrays.domain import Domain, Generator
 from .function import Function
 
 Comparison = Callable[[Any, Any], object]
+
+
+class Effort(NamedTuple):
+    """A smaller plan. The numbers are as in the engine's `vc_sample`."""
+
+    dimensions: frozenset[str] | None = None  # the only ones to try
+    most_in_dims: int = 0
+    most_cases: int = 0
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class Sample:
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
     is_strict: bool = False
+    effort: Effort = field(default_factory=Effort)
     is_example: bool = False  # every lane of every input holds the example's own values
     # If it only repeats the first sample in some special way, the words that say how.
     variant: str = ""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .. import _script
 from .._blame import Blame
+from .._blame.derived import DerivedBlame
 from .._functions.levels import with_equal_lanes
 from .calling import Caller, parts_of
 
@@ -31,4 +32,5 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
     )
     variant = {"variant": sample.variant} if sample.variant else {}
     is_fatal = evidence["verdict"] == "plain_call" and not evidence["loop_fails"]
-    return Blame(sample, case).texts() | variant | ({"loop_died": "yes"} if is_fatal else {})
+    blame = (DerivedBlame if sample.function.under else Blame)(sample, case)
+    return blame.texts() | variant | ({"loop_died": "yes"} if is_fatal else {})

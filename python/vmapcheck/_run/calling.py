@@ -93,6 +93,10 @@ class Caller:
         self._wraps = any(
             type(x.example) is not self.framework.plain_class for x in function.leaves
         )
+        self._promises = [(alias, 0) for alias in behaviour.aliases]
+        if function.under:
+            sums = (0 if leaf is None else 1 + leaf for leaf in function.summed_like)
+            self._promises = [(ANY_ALIAS, like) for like in sums]
         self._vmaps: dict[Hashable, Flat] = {}
 
     def _restrided(self, array: Strided, index: int, levels: Sequence[Level]) -> Staged | None:
@@ -124,8 +128,12 @@ class Caller:
             levels = list(starmap(Level, given))
             is_held = not levels[0].is_loop and self._has_example_ranks(call.inputs, levels)
             flat = self._keeping_structure if is_held else self._flat
-            batching = self.sample.function.batching
-            mapped = self._vmaps[key] = batch(self.framework, flat, levels, batching)
+            function = self.sample.function
+            mapped = self._vmaps[key] = (
+                function.under(levels)
+                if function.under and not levels[0].is_loop
+                else batch(self.framework, flat, levels, function.batching)
+            )
         return mapped
 
     def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
@@ -154,11 +162,8 @@ class Caller:
         finally:
             if was_enabled != fallback:
                 framework.switch_fallback(enabled=was_enabled)
-        promises = chain(self.behaviour.aliases, repeat(ANY_ALIAS))
-        return [
-            (host.data, host.dtype, alias, promised)
-            for host, alias, promised in zip(hosts, aliases, promises)
-        ]
+        promises = chain(self._promises, repeat((ANY_ALIAS, 0)))
+        return [(y.data, y.dtype, alias, *said) for y, alias, said in zip(hosts, aliases, promises)]
 
     def _write_back(self, call: Call, inputs: Sequence[Tensor], restrided: Container[int]) -> None:
         """Shows the engine the writes to those inputs that are not in the memory that it gave."""

@@ -24,6 +24,7 @@ from .workers import DeathError, Workers
 _HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular"})
 _RAN_HERE = "it ran in this process, since a worker could not take it: {}"
 _MOST_WORKERS_ON_SUBJECT = 4  # as claim.h has it
+_MOST_AT_ONCE = 3  # of subjects; the derivatives after those are brief
 _LARGE_PARCEL_BYTES = 32 << 20
 # A first call may import and compile much, so the example gets this on top of any `timeout`.
 _SECONDS_FOR_FIRST_CALL = 10
@@ -34,7 +35,7 @@ def _worker_count(subjects: int, parcel: Parcel) -> int:
     """pytest-xdist fills the cores already, and each worker needs memory for its own cases."""
     if "PYTEST_XDIST_WORKER" in os.environ or parcel.size > _LARGE_PARCEL_BYTES:
         return 1
-    return min(_engine.usable_cores(), _MOST_WORKERS_ON_SUBJECT * subjects)
+    return min(_engine.usable_cores(), _MOST_WORKERS_ON_SUBJECT * min(subjects, _MOST_AT_ONCE))
 
 
 def _estimated_timeout(trial: Trial) -> float:

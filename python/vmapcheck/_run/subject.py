@@ -148,6 +148,8 @@ class Subject:
         is_off_form = self._sample.variant == OFF_FORM
         if is_off_form and not self._sample.is_strict:
             return {*AXES} - {"poison", "masking"}
+        if dimensions := self._sample.effort.dimensions:
+            return {*AXES} - dimensions | {*self._sample.function.batching.left_out(self.framework)}
         if self._sample.variant and not is_off_form:
             return {*AXES} - {"positions"}
         return self._sample.function.batching.left_out(self.framework)
@@ -188,7 +190,8 @@ class Subject:
             "randomness": RANDOMNESS.index(function.batching.randomness),
             "collective_lanes": function.collective_lanes,
             "is_off_form": sample.variant == OFF_FORM,
-            "most_cases": self._caller.most_cases,
+            "most_cases": min({self._caller.most_cases, sample.effort.most_cases} - {0}, default=0),
+            "most_in_dims": sample.effort.most_in_dims,
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from .._functions.derivatives import Derived
 from .._functions.example import describe_error
 from .case import Case, Evidence
+from .derived import DerivedStage
 from .endings import ENDINGS, let_it_fail
 from .rehearsal import rehearse
 from .source import NoScriptError
@@ -15,7 +17,7 @@ __all__ = ["Case", "Evidence", "NoScriptError", "write"]
 def write(case: Case) -> str:
     """A script that exits with an error for as long as the fault is there."""
     try:
-        stage = Stage(case)
+        stage = (DerivedStage if isinstance(case.function, Derived) else Stage)(case)
         ending = list(ENDINGS.get(case.evidence.verdict, let_it_fail)(stage))
     except NoScriptError:
         raise

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 ALIASES = {"jax.numpy": "jnp", "mlx.core": "mx", "numpy": "np"}
 
 TAPED_VJP = """\
-def taped_vjp(function, primals, cotangents):  # torch.func.vjp refuses a custom_op
-    leaves = [torch.nn.Parameter(primal.clone()) for primal in primals]
+def taped_vjp(function, primals, cotangents):
+    again = any(x.requires_grad for x in primals)  # it is being differentiated itself
+    leaves = [x.clone() if x.requires_grad else torch.nn.Parameter(x.clone()) for x in primals]
     outputs = function(*map(torch.clone, leaves))
     outputs = [y if y.requires_grad else torch.nn.Parameter(y) for y in outputs]
-    return torch.autograd.grad(outputs, leaves, cotangents, materialize_grads=True)"""
+    return torch.autograd.grad(
+        outputs, leaves, cotangents, create_graph=again, materialize_grads=True)"""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ SPELLINGS = {
             "vjp": "torch.func.vjp({function}, *{primals})[1]({vectors})",
             "taped_vjp": "taped_vjp({function}, {primals}, {vectors})",
             "jvp": "torch.func.jvp({function}, tuple(map(torch.clone, {primals})), {vectors})[1]",
+            "jacobian": "torch.func.{}",
         },
         trees="torch.utils._pytree",
         outline="{trees}.tree_structure({0}), "
@@ -71,6 +74,7 @@ SPELLINGS = {
         derivatives={
             "vjp": "jax.vjp({function}, *{primals})[1]({vectors})",
             "jvp": "jax.jvp({function}, {primals}, {vectors})[1]",
+            "jacobian": "jax.{}",
         },
         trees="jax.tree",
         outline="{trees}.structure({0}), "
@@ -105,6 +109,8 @@ def tuple_of(items: list[str]) -> str:
     return f"({', '.join(items)}{',' * (len(items) == 1)})"
 
 
-def at(dim: int, index: object) -> str:
-    """The subscript that picks `index` along one axis."""
+def at(dim: int | None, index: object) -> str:
+    """The subscript that picks `index` along one axis, if there is one."""
+    if dim is None:
+        return ""
     return f"[{':, ' * dim}{index}]" if dim >= 0 else f"[..., {index}{', :' * (-1 - dim)}]"

@@ -20,7 +20,7 @@ from . import applied, settings, subclasses, tensors, trees
 from .case import Case
 from .names import is_dotted
 from .program import Program
-from .spelling import TAPED_VJP, at, tuple_of
+from .spelling import at, tuple_of
 from .values import Values
 
 INDICES = "ij"  # of the lanes, at each level
@@ -118,34 +118,11 @@ class Stage:
         args = [trees.filled(self.writer, t, function.is_varied, texts) for t in function.arguments]
         return f"{callee}({self.writer.arguments(args, function.kwargs)})"
 
-    def _derivative_call(self, callee: str, derivative: Any) -> str:
-        names = self.names[: len(derivative.primal.leaves)]
-        varied = [names[index] for index in derivative.varied_inputs]
-        fixed = [name for name in names if name not in varied]
-        is_reference = self.program.framework.is_reference
-        given = [
-            subclasses.wrapped(self.writer, name, leaf.example)
-            if is_reference(leaf.example)
-            else name
-            for name, leaf in zip(names, derivative.primal.leaves)
-        ]
-        call = self._call(callee, derivative.primal, given)
-        body = self._body(call, derivative.primal_result, derivative.varied_outputs, bare=False)
-        primal = self.program.function("primal", varied + fixed, body)
-        if fixed:
-            primal = f"lambda {', '.join(varied)}: {primal}({', '.join(varied + fixed)})"
-        if derivative.method == "taped_vjp":
-            self.program.definitions.append(TAPED_VJP)
-        return self.program.spelling.derivatives[derivative.method].format(
-            function=primal, primals=tuple_of(varied), vectors=tuple_of(self.names[len(names) :])
-        )
+    def _plain_call(self, callee: str) -> str:
+        return self._call(callee, self.case.function, self.names)
 
     def _define_function(self, callee: str) -> str:
-        function = self.case.function
-        if hasattr(function, "primal"):
-            call = self._derivative_call(callee, function)
-        else:
-            call = self._call(callee, function, self.names)
+        call = self._plain_call(callee)
         if self.compares_structure:
             body = self._outlining_body(call)
         else:
@@ -154,7 +131,7 @@ class Stage:
             return callee
         return self.program.function("g" if callee == "f" else "f", self.names, body)
 
-    def out_dims(self, level: Level) -> list[int]:
+    def out_dims(self, level: Level) -> Sequence[int | None]:
         """For each of the function's outputs. No rule sees them, so 0 does as well as any."""
         dims = level.out_dims if self.program.framework.takes_any_out_dim else ()
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
@@ -269,6 +246,8 @@ class Stage:
         text = self.plain()
         for index, level in reversed(list(zip(INDICES, self.case.levels))):
             size, (dim,) = level.size, self.out_dims(level)
+            if dim is None:  # the output has no axis for this level
+                continue
             lanes = f"[{text} for {index} in range({size or 1})]"
             text = f"{self.arrays}.stack({lanes}{f', {dim}' * bool(dim)})"
             text += at(dim, ":0") * (size == 0)

@@ -80,6 +80,8 @@ void vc_plan_positions(vc_planning *plan) {
   int64_t most = plan->has_budget                  ? MOST_IN_BUDGET
                  : plan->unit.task->suite->thinned ? profile->most_thinned_in_dims
                                                    : profile->most_in_dims;
+  bool is_light = plan->sample->most_in_dims && !profile->runs_every_case;
+  most = is_light ? vc_larger(plan->sample->most_in_dims, plan->sets.count) : most;
   bool is_capped = possible > (double)most || (plan->has_budget && !plan->sets.is_every_set);
   double tried = 0;
   for (int s = 0; s < plan->sets.count; s++) {
@@ -90,7 +92,7 @@ void vc_plan_positions(vc_planning *plan) {
                                                 : 1;
     tried += (double)sweep_every_out_dim(plan, plan->sets.items[s], quota);
   }
-  if (is_capped && plan->has_budget)
+  if (is_capped && plan->has_budget && !is_light)
     tried += (double)cover_combinations(plan);
   if (is_capped || !plan->sets.is_every_set) {
     plan->gaps->in_dims_possible = possible;

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -68,6 +68,8 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     name = "jax"
     title = "JAX"
     version = jax.__version__
+    arrays = jax.numpy
+    has_jacobians = True
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     left_out: ClassVar[Mapping[str, str]] = {
@@ -127,3 +129,6 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
     ) -> tuple[Tensor, ...]:
         return tuple(jax.jvp(function, tuple(primals), tuple(tangents))[1])
+
+    def jacobian(self, kind: str, function: Callable[..., Any], primals: Sequence[Tensor]) -> Any:
+        return getattr(jax, kind)(function, tuple(range(len(primals))))(*primals)

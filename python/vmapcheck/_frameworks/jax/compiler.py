@@ -111,6 +111,9 @@ class JaxCompiler(Compiler):
         self._proven: set[tuple[Hashable, str]] = set()
         self._waiting_length = 0
 
+    def share_ops_with(self, other: JaxCompiler) -> None:
+        self._eager = other._eager
+
     def _eagerly(self, function: Callable[..., Any], *inputs: Tensor, draft: bool) -> Any:
         """A few functions need JAX's own trace, as Flax's modules note where they were made."""
         if self._takes_eager is None:

@@ -29,6 +29,7 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     name = "mlx"
     title = "MLX"
     version = VERSION
+    arrays = mx
     no_rule = _NO_RULE
     left_out: ClassVar[Mapping[str, str]] = {
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
+from torch.nn import Parameter
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import release
@@ -43,11 +44,13 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     name = "torch"
     title = "PyTorch"
     version = str(torch.__version__)
+    arrays = torch
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     surplus_axis = _SURPLUS_AXIS
     shared_draw = re.compile("different inplace randomness on an unbatched tensor")
-    needs_tape = re.compile("must override the setup_context")
+    needs_tape = re.compile("must override the setup_context|support saved tensor hooks")
+    has_tape = has_jacobians = True
     dims_keywords = ("in_dims", "out_dims")
     vmap_options = ("randomness",)
     mutable = True
@@ -119,10 +122,13 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     ) -> tuple[Tensor, ...]:
         with torch.inference_mode(False), torch.enable_grad():
             # Under vmap `requires_grad_` is refused, even on a tensor that is not batched.
-            leaves = [torch.nn.Parameter(primal.clone()) for primal in primals]
+            leaves = [x.clone() if x.requires_grad else Parameter(x.clone()) for x in primals]
             outputs = function(*map(torch.clone, leaves))
-            outputs = tuple(y if y.requires_grad else torch.nn.Parameter(y) for y in outputs)
-            return torch.autograd.grad(outputs, leaves, cotangents, materialize_grads=True)
+            outputs = tuple(y if y.requires_grad else Parameter(y) for y in outputs)
+            is_differentiated = any(primal.requires_grad for primal in primals)
+            return torch.autograd.grad(
+                outputs, leaves, cotangents, create_graph=is_differentiated, materialize_grads=True
+            )
 
     def jvp(
         self, function: Flat, primals: Sequence[Tensor], tangents: Sequence[Tensor]
@@ -131,3 +137,8 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
             # Forward mode refuses a primal whose elements share memory, whatever the function.
             dense = tuple(primal.clone() for primal in primals)
             return tuple(torch.func.jvp(function, dense, tuple(tangents))[1])
+
+    def jacobian(self, kind: str, function: Callable[..., Any], primals: Sequence[Tensor]) -> Any:
+        with torch.inference_mode(False):
+            transform = getattr(torch.func, kind)(function, tuple(range(len(primals))))
+            return transform(*map(torch.clone, primals))

@@ -1,0 +1,66 @@
+"""Which of the engine's failures on derivatives are news.
+
+A wrong rule is wrong in every derivative too, and a derivative that the function lacks is no fault.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from ._blame.owners import USER
+from ._functions.derivations import DERIVATIONS, NO_DERIVATIVE
+from ._functions.function import Function
+from ._run.runner import Findings
+
+Record = Mapping[str, Any]  # of a failure
+
+
+def _cause(record: Record) -> tuple[str, str]:
+    """An error is told by its text, and anything else by its kind."""
+    texts = (x["text"] for x in record["remarks"] if x["label"] == "vmap")
+    is_error = record["kind"] in ("raises", "no_rule", "unbatchable")
+    return record["kind"], "".join(filter(str.isalpha, next(texts, ""))) * is_error
+
+
+def _repeats(record: Record, earlier: Record) -> bool:
+    """It does not if it is the graver of the two, or is known to be in another op."""
+    own, other = (x.get("attachments", {}) for x in (record, earlier))
+    is_graver = (record["as_given"] and not earlier["as_given"]) or (
+        own.get("owner", USER) == USER != other.get("owner", USER) and not earlier["as_given"]
+    )
+    is_same_op = (
+        own.get("op") and own["op"] == other.get("op") and record["kind"] == earlier["kind"]
+    )
+    return not is_graver and bool(is_same_op or _cause(record) == _cause(earlier))
+
+
+def sifted(
+    function: Function, findings: Findings, *, needs_one: bool
+) -> tuple[list[Record], list[str]]:
+    """Gives the failures to report, and notes. With `needs_one`, to have no derivative is one."""
+    records: list[Record] = findings.summary["failures"]
+    derivations = {x.name(function): x for x in DERIVATIONS}
+    titles = {function.name: "", **{name: x.title for name, x in derivations.items()}}
+    lacks = {x.title: findings.notes.get((name, "problem"), {}) for name, x in derivations.items()}
+    has_none = needs_one and all(lacks[mode].get(NO_DERIVATIVE) for mode in ("vjp", "jvp"))
+    kept, notes, repeating = [], [], dict[str, None]()
+    for record in records:
+        if (derivation := derivations.get(record["op"])) is None:
+            kept.append(record)
+            continue
+        problems, bases = lacks[derivation.title], {*derivation.builds_on} - {derivation.title}
+        is_optional = NO_DERIVATIVE in problems or derivation.is_extra or not needs_one
+        if record["kind"] == "unverified" and is_optional:
+            reason = next(iter(problems.values()), record["finding"])
+            if reason and has_none:
+                kept.append(record)
+            elif reason:
+                notes.append(f"the {record['op']} was not checked: {reason}")
+        elif any(titles.get(x["op"]) in bases and _repeats(record, x) for x in records):
+            repeating[derivation.title] = None
+        else:
+            kept.append(record)
+    if repeating:
+        notes.append(f"what is reported above also shows in its {', '.join(repeating)}")
+    return kept, notes
