@@ -62,6 +62,7 @@ static void add_value_traits(vc_traits *traits, const vc_batch *batch) {
   vc_add_trait(traits, VC_TRAIT_MASKED, batch->masking != VC_MASK_NONE);
   vc_add_trait(traits, VC_TRAIT_EXTREME, vc_is_extreme(batch->special));
   vc_add_trait(traits, VC_TRAIT_SINGULAR, batch->special.kind >= VC_SPECIAL_FIRST_SINGULAR);
+  vc_add_trait(traits, VC_TRAIT_ODD_VALUES, kind || batch->special.kind);
   vc_add_trait(traits, VC_TRAIT_SHARED, batch->shared != 0);
 }
 

@@ -46,6 +46,7 @@ typedef enum {
   VC_TRAIT_RANKS_DIFFER,
   VC_TRAIT_EMPTY_LANES,
   VC_TRAIT_NARROW_INDEX,
+  VC_TRAIT_ODD_VALUES,                                /* poisoned or special ones */
   VC_TRAIT_LAYOUT,                                    /* plus a vc_layout */
   VC_TRAIT_DTYPE = VC_TRAIT_LAYOUT + VC_LAYOUT_COUNT, /* plus a vc_dtype */
   /* These two sort cases into those that can be held against each other. */

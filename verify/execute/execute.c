@@ -340,6 +340,21 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
   return judge(executor);
 }
 
+vc_verdict vc_execute_copies(vc_executor *executor, int64_t loop_lane) {
+  vc_case tried = executor->tried;
+  for (int i = 0; i < tried.batch.sample->input_count; i++) {
+    const vc_lanes *lanes = &executor->inputs[i];
+    int64_t own = vc_input_lane(&executor->loop, &tried.batch, i, loop_lane);
+    for (int64_t lane = 0; lane < lanes->count; lane++)
+      memmove(vc_lane_data(lanes, lane), vc_lane_data(lanes, own), lanes->lane_bytes);
+    executor->placements[i] = NULL;
+  }
+  if (!survives(executor))
+    return VC_FAIL_PLAIN_CALL;
+  run_loop(executor, NULL);
+  return vc_execute_arrangement(executor, &tried.arrangement);
+}
+
 bool vc_can_draft(const vc_executor *executor, const vc_batch *batch) {
   return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) && !batch->shared &&
          vc_size_of_batch(batch, 0) < 1.5 * VC_MIB;

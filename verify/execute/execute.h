@@ -50,6 +50,9 @@ bool vc_is_as_given(const vc_executor *executor, const vc_sample *original);
  * run the subject, which ends the outcome's life. */
 json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict);
 
+/* Executes the latest case again with every lane a copy of one of the loop's. */
+vc_verdict vc_execute_copies(vc_executor *executor, int64_t loop_lane);
+
 /* Loads the batch, and executes the arrangement. */
 vc_verdict vc_execute_case(vc_executor *executor, const vc_case *tried);
 

@@ -1,6 +1,10 @@
 #include "verify/explain/causes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "verify/explain/experiments.h"
 
 /* Of two cases with one cause: the one on values like the example's, then that needs less, then
  * explains more, then is smaller. */
@@ -20,8 +24,12 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   vc_traits always = vc_traits_in_both(kept->always, other->always);
   vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
   unsigned dimensions = kept->dimensions | other->dimensions;
+  bool are_unlike = strcmp(kept->headline, other->headline) != 0;
   if (shows_better(other, kept))
     *kept = *other;
+  /* Copies were not seen to pass in the other's cases. */
+  if (are_unlike && strcmp(kept->finding, VC_COPIES_PASS) == 0)
+    snprintf(kept->finding, sizeof kept->finding, "this case " VC_COPIES_PASS);
   kept->count = count;
   kept->as_given = as_given;
   kept->always = always;
@@ -29,14 +37,20 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   kept->dimensions = dimensions;
 }
 
-/* Some needs are different ways to one end: any poison shows that lanes affect each other, and
- * either long lanes or many of them make an input large. */
+/* Some needs are different ways to one end: any poison shows that lanes affect each other, a huge
+ * lane overflows as extreme values do, and either long lanes or many of them make an input large.
+ */
 static bool need_alike(const vc_failure *a, const vc_failure *b) {
   vc_traits shared = vc_traits_in_both(a->always, b->always);
   vc_set alike = 0;
-  if (vc_has_trait(&shared, VC_TRAIT_POISONED) && a->finding[0] && b->finding[0])
-    alike |= vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
-             vc_only(VC_TRAIT_EXTREME) | vc_only(VC_TRAIT_SINGULAR);
+  vc_set large = vc_only(VC_TRAIT_HUGE) | vc_only(VC_TRAIT_EXTREME);
+  bool have_odd_values =
+      vc_has_trait(&shared, VC_TRAIT_POISONED) || vc_has_trait(&shared, VC_TRAIT_ODD_VALUES);
+  if (have_odd_values && strcmp(a->headline, b->headline) == 0)
+    alike |= large;
+  if (have_odd_values && a->finding[0] && b->finding[0])
+    alike |= large | vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
+             vc_only(VC_TRAIT_SINGULAR);
   if (vc_has_trait(&shared, VC_TRAIT_MANY_ELEMENTS))
     alike |= vc_only(VC_TRAIT_WIDE_BATCH) | vc_only(VC_TRAIT_LONG_LANES);
   vc_traits either = {{alike}};

@@ -40,6 +40,7 @@ static const char *const phrases[VC_TRAIT_LAYOUT] = {
     [VC_TRAIT_RANKS_DIFFER] = "when the ranks differ",
     [VC_TRAIT_EMPTY_LANES] = "when lanes are empty",
     [VC_TRAIT_NARROW_INDEX] = "when indices have 8 or 16 bits",
+    [VC_TRAIT_ODD_VALUES] = "when a lane holds extreme values",
 };
 
 static const char *const argument_phrases[VC_ARGUMENT_TRAITS] = {
@@ -91,15 +92,23 @@ static int64_t count_passing(const vc_failure *failure, vc_traits conditions,
   return total;
 }
 
+/* Those that all its cases have, and without which the smallest has been seen to pass. */
+static vc_traits tested_traits(const vc_failure *failure) {
+  vc_traits tested = failure->always;
+  for (int i = 0; i < VC_TRAIT_WORDS; i++)
+    tested.words[i] &= ~failure->untested.words[i];
+  return tested;
+}
+
 /* The trait of all failing cases that rules out the most passing ones, or -1 if that is few. */
 static int best_condition(const vc_failure *failure, vc_traits conditions,
                           const vc_passing_cases *samples, int sample_count) {
   int64_t lacking[VC_TRAIT_COUNT] = {0};
   int64_t total = count_passing(failure, conditions, samples, sample_count, lacking);
+  vc_traits tested = tested_traits(failure);
   int best = -1;
   for (int bit = 0; bit < VC_TRAIT_COUNT; bit++) {
-    if (!vc_has_trait(&failure->always, bit) || bit == VC_TRAIT_REJECTED ||
-        bit == VC_TRAIT_NO_VALUES)
+    if (!vc_has_trait(&tested, bit) || bit == VC_TRAIT_REJECTED || bit == VC_TRAIT_NO_VALUES)
       continue;
     if (best < 0 || lacking[bit] > lacking[best] ||
         (lacking[bit] == lacking[best] && preference(bit) > preference(best)))
@@ -130,9 +139,14 @@ static void join(sentence *text, bool is_when) {
   text->in_when = is_when;
 }
 
-static void put_general(sentence *text, int bit) {
+static void put_general(sentence *text, const vc_failure *failure, int bit) {
   join(text, false);
-  if (bit >= VC_TRAIT_DTYPE)
+  vc_set mild =
+      vc_only(VC_TRAIT_SPOILED) | vc_only(VC_TRAIT_BAD_INDEX) | vc_only(VC_TRAIT_SINGULAR);
+  if ((bit == VC_TRAIT_POISONED || bit == VC_TRAIT_ODD_VALUES) &&
+      (failure->sometimes.words[0] & mild))
+    vc_put(&text->writer, "when a lane holds unusual values");
+  else if (bit >= VC_TRAIT_DTYPE)
     vc_put(&text->writer, "in %s", vc_dtype_name((vc_dtype)(bit - VC_TRAIT_DTYPE)));
   else if (bit >= VC_TRAIT_LAYOUT)
     vc_put(&text->writer, "when an input is %s",
@@ -172,16 +186,18 @@ static vc_traits with_batching_spelled_out(vc_traits conditions, vc_traits alway
 /* Shrinking has shown these to be needed, however few passing cases they rule out. */
 static vc_traits with_needs(const vc_failure *failure, vc_traits conditions,
                             const vc_passing_cases *samples, int sample_count) {
+  vc_traits tested = tested_traits(failure);
   for (int bit = 0; bit < VC_TRAIT_FIRST_ORDINARY; bit++) {
     int64_t lacking[VC_TRAIT_COUNT] = {0};
-    if (vc_has_trait(&failure->needs, bit) && vc_has_trait(&failure->always, bit))
+    if (vc_has_trait(&failure->needs, bit) && vc_has_trait(&tested, bit))
       count_passing(failure, conditions, samples, sample_count, lacking);
     vc_add_trait(&conditions, bit, lacking[bit] > 0);
   }
   return conditions;
 }
 
-void vc_diagnose(vc_failure *failure, const vc_passing_cases *samples, int sample_count) {
+void vc_diagnose(vc_failure *failure, vc_traits of_all_failures, const vc_passing_cases *samples,
+                 int sample_count) {
   vc_traits conditions = {{0}};
   for (int i = 0; i < MOST_CONDITIONS; i++) {
     int bit = best_condition(failure, conditions, samples, sample_count);
@@ -190,14 +206,16 @@ void vc_diagnose(vc_failure *failure, const vc_passing_cases *samples, int sampl
     vc_add_trait(&conditions, bit, true);
   }
   conditions = with_needs(failure, conditions, samples, sample_count);
-  conditions = with_batching_spelled_out(conditions, failure->always);
+  conditions = with_batching_spelled_out(conditions, tested_traits(failure));
   sentence text = {.writer = VC_WRITER(failure->pattern)};
   /* A dtype reads best at the start. */
   for (int bit = VC_TRAIT_DTYPE; bit < VC_TRAIT_DTYPE + 64; bit++)
     if (vc_has_trait(&conditions, bit % 64))
-      put_general(&text, bit % 64);
+      put_general(&text, failure, bit % 64);
   for (vc_argument_trait trait = 0; trait < VC_ARGUMENT_TRAITS; trait++)
     for (int argument = 0; argument < VC_TRACKED_ARGUMENTS; argument++)
       if (vc_has_trait(&conditions, vc_argument_bit(argument, trait)))
         put_argument(&text, &conditions, argument, trait, name_of(samples, sample_count, argument));
+  if (!vc_traits_include(of_all_failures, conditions))
+    vc_put(&text.writer, ", apart from the other failures");
 }

@@ -17,7 +17,9 @@ typedef struct {
   const vc_argument_names *names;
 } vc_passing_cases;
 
-/* Sets the failure's pattern, or leaves it empty if there is none to tell. */
-void vc_diagnose(vc_failure *failure, const vc_passing_cases *samples, int sample_count);
+/* Sets the failure's pattern, or leaves it empty if there is none to tell. `of_all_failures` are
+ * the traits that every failing case of the task has, whatever its cause. */
+void vc_diagnose(vc_failure *failure, vc_traits of_all_failures, const vc_passing_cases *samples,
+                 int sample_count);
 
 #endif

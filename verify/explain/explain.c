@@ -13,7 +13,7 @@ enum { SHOWN_ELEMENTS = 8 };
 
 static vc_writer add_remark(vc_failure *failure, const char *label) {
   vc_remark *remark = &failure->remarks[failure->remark_count++];
-  snprintf(remark->label, sizeof remark->label, "%s", label);
+  snprintf(remark->label, sizeof remark->label, "%.47s", label);
   remark->mark_count = 0;
   return VC_WRITER(remark->text);
 }
@@ -158,6 +158,14 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
   put_values(writer, batch);
 }
 
+vc_spelling vc_spell_lane(const vc_batch *batch, int64_t lane) {
+  vc_spelling name;
+  vc_writer writer = VC_WRITER(name.text);
+  for (int level = 0; level < batch->level_count; level++)
+    vc_put(&writer, "%s%" PRId64, level ? ", " : "lane ", vc_index_at(batch, level, lane));
+  return name;
+}
+
 static void remark_on_inputs(const vc_executor *executor, int64_t loop_lane, vc_failure *failure) {
   const vc_batch *batch = &executor->tried.batch;
   vc_writer writer = add_remark(failure, "given");
@@ -235,12 +243,8 @@ static void remark_on_values(vc_executor *executor, vc_failure *failure) {
   const vc_lanes *expected = &executor->loop.results[wrong.result].lanes;
   int64_t loop_lane = vc_loop_lane(&executor->loop, batch, wrong.lane);
   int64_t element = wrong.part * expected->elements / vc_part_count(expected);
-  char label[48];
-  vc_writer name = VC_WRITER(label);
-  vc_put(&name, "%s", can_be_batched(batch->sample) ? "lane " : "result");
-  for (int level = 0; can_be_batched(batch->sample) && level < batch->level_count; level++)
-    vc_put(&name, "%s%" PRId64, level ? ", " : "", vc_index_at(batch, level, wrong.lane));
-  vc_writer writer = add_remark(failure, label);
+  vc_writer writer = add_remark(
+      failure, can_be_batched(batch->sample) ? vc_spell_lane(batch, wrong.lane).text : "result");
   put_result_name(&writer, executor, wrong.result);
   if (element >= SHOWN_ELEMENTS)
     vc_put(&writer, "element %" PRId64 ": ", element);
@@ -261,8 +265,9 @@ static void remark_on_type(const vc_executor *executor, vc_failure *failure) {
            candidate_name(executor), executor->outcome.output_count);
     return;
   }
-  vc_array wanted;
-  vc_expected_physical(&executor->tried, &executor->loop.results[index].lanes.first, &wanted);
+  vc_array wanted = executor->loop.results[index].lanes.first;
+  if (!vc_is_unreached(executor, index))
+    vc_expected_physical(&executor->tried, &executor->loop.results[index].lanes.first, &wanted);
   put_result_name(&writer, executor, index);
   vc_put(&writer, "%s %s   %s %s", reference_name(executor), vc_spell_type(&wanted).text,
          candidate_name(executor), vc_spell_type(&executor->outcome.outputs[index].array).text);
@@ -348,7 +353,12 @@ static void remark_on_evidence(vc_executor *executor, vc_verdict verdict, vc_fai
 static void put_headline(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   vc_writer writer = VC_WRITER(failure->headline);
   const char *relation = vc_verdict_relation(verdict);
-  if (relation && executor->unit.task->suite->candidate)
+  if (verdict == VC_FAIL_RAISES && executor->loop.error)
+    vc_put(&writer, "%s fails for another reason than the %s",
+           executor->unit.task->suite->candidate ? vc_spell("the %s", candidate_name(executor)).text
+                                                 : "vmap",
+           reference_name(executor));
+  else if (relation && executor->unit.task->suite->candidate)
     vc_put(&writer, "the %s %s the %s", candidate_name(executor), relation,
            reference_name(executor));
   else

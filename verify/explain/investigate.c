@@ -29,32 +29,54 @@ static void describe(vc_executor *executor, const vc_sample *original, vc_verdic
 
 /* False if there is no smaller case to show. One that does not fail again is not deterministic. */
 static bool shrink(vc_executor *found, vc_executor *spare, vc_workspace *space,
-                   vc_verdict verdict) {
+                   vc_traits in_question, vc_trials *trials) {
   const vc_task *task = found->unit.task;
-  if (found->exhausted || verdict == VC_FAIL_SAMPLE || task->first_failure_only || task->only_plans)
+  if (trials->verdict == VC_FAIL_SAMPLE || task->first_failure_only || task->only_plans)
     return false;
   /* The subject's memory is about to be used again. */
-  if (found->outcome.message) {
-    size_t size = strlen(found->outcome.message) + 1;
-    found->outcome.message = memcpy(vc_take(space, 1, size), found->outcome.message, size);
+  if (found->outcome.message)
+    found->outcome.message =
+        vc_kept_text(space, found->outcome.message, strlen(found->outcome.message));
+  if (found->exhausted) {
+    vc_try_ordinary_batch(trials, spare, &found->tried);
+    return false;
   }
-  vc_case smallest = vc_shrink(spare, space, &found->tried, verdict);
-  return !spare->exhausted && vc_execute_case(spare, &smallest) == verdict;
+  vc_case smallest = found->tried;
+  do {
+    vc_clear_trials(trials);
+    smallest = vc_shrink(spare, space, &smallest, trials);
+    in_question = vc_traits_in_both(in_question, vc_case_traits(&smallest, spare->unit.dtype));
+  } while (vc_try_variations(trials, spare, space, in_question, &smallest));
+  if (!spare->exhausted && vc_execute_case(spare, &smallest) == trials->verdict)
+    return true;
+  vc_clear_trials(trials);
+  return false;
+}
+
+static void take_in(vc_failure *failure, const vc_trials *trials) {
+  failure->untested = vc_traits_in_both(failure->always, vc_untested_traits(trials));
+  failure->always = vc_traits_in_both(failure->always, trials->failing_alike);
+  /* The shrinker leaves empty lanes as they are, so only a trial shows that they are needed. */
+  vc_add_trait(&failure->needs, VC_TRAIT_EMPTY_LANES,
+               vc_has_trait(&failure->always, VC_TRAIT_EMPTY_LANES) &&
+                   !vc_has_trait(&failure->untested, VC_TRAIT_EMPTY_LANES));
 }
 
 void vc_investigate(vc_executor *found, vc_executor *spare, vc_workspace *space,
                     const vc_sample *original, vc_verdict verdict, vc_failure *failure) {
   describe(found, original, verdict, failure);
-  if (!shrink(found, spare, space, verdict)) {
+  vc_trials trials = {.verdict = verdict,
+                      .is_rejected = found->loop.error || verdict == VC_FAIL_SHARED_WRITE};
+  vc_clear_trials(&trials);
+  if (!shrink(found, spare, space, failure->always, &trials)) {
+    take_in(failure, &trials);
     failure->attachments = vc_attachments_of(found, original, verdict);
     return;
   }
+  verdict = trials.verdict;
   describe(spare, original, verdict, failure);
+  take_in(failure, &trials);
   failure->as_given = failure->as_given || vc_is_as_given(spare, original);
   failure->attachments = vc_attachments_of(spare, original, verdict);
-  /* The experiments on a wrong shape read vmap's output, which attaching may have ended. */
-  vc_case smallest = spare->tried;
-  if (verdict != VC_FAIL_SHAPE || !vc_subject_of(spare)->attach ||
-      vc_execute_case(spare, &smallest) == verdict)
-    vc_find_out(spare, failure);
+  vc_find_out(spare, failure);
 }

@@ -265,7 +265,7 @@ typedef struct {
   vc_executor *executor;
   vc_workspace *space;
   vc_case best;
-  vc_verdict verdict;
+  vc_trials trials;
   int tries;
   int crashes;
   double budget; /* what is left of it */
@@ -284,7 +284,7 @@ static bool still_fails(shrinker *s, const vc_case *candidate) {
   if (size > AFFORDABLE && VC_FAILURE_COST * size > s->budget)
     return false;
   s->tries++;
-  bool fails = vc_execute_case(s->executor, candidate) == s->verdict;
+  bool fails = vc_run_trial(&s->trials, s->executor, candidate) == s->trials.verdict;
   s->budget -= size * (fails ? VC_FAILURE_COST : VC_BATCH_COST + 1);
   s->crashes += s->executor->death != NULL;
   return fails;
@@ -308,6 +308,7 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
     edit_result result = edit(&d, choice);
     if (result == EDITED && tidy(&d) && still_fails(s, &candidate)) {
       s->best = candidate;
+      vc_clear_trials(&s->trials);
       improved = true;
       continue;
     }
@@ -319,7 +320,7 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
 }
 
 vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *failing,
-                  vc_verdict verdict) {
+                  vc_trials *trials) {
   static const struct {
     edit_fn *edit;
     bool changes_shapes;
@@ -340,7 +341,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
   shrinker s = {.executor = executor,
                 .space = space,
                 .best = *failing,
-                .verdict = verdict,
+                .trials = *trials,
                 .budget = vc_sample_budget(executor->unit.task),
                 .growth = executor->watch->measures.made_size /
                           (vc_lane_size(failing->batch.sample, 0) + 1)};
@@ -350,6 +351,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
       if (!edits[i].changes_shapes || !executor->unit.task->subject->fixed_shapes)
         improved = apply_everywhere(&s, edits[i].edit) || improved;
   }
+  *trials = s.trials;
   /* Last, since ties among whole numbers can hide a fault from the other edits. */
   apply_everywhere(&s, whole_numbers);
   return s.best;

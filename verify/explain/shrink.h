@@ -2,10 +2,11 @@
 #ifndef VC_VERIFY_EXPLAIN_SHRINK_H
 #define VC_VERIFY_EXPLAIN_SHRINK_H
 
-#include "verify/execute/execute.h"
+#include "verify/explain/trials.h"
 
-/* The smaller case's sample is in `space`. */
+/* `trials` comes with the case's verdict, and is left with what the variations of the smaller case
+ * have shown. That one's sample is in `space`. */
 vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *failing,
-                  vc_verdict verdict);
+                  vc_trials *trials);
 
 #endif

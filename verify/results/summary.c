@@ -191,16 +191,20 @@ static bool diagnose(vc_summary *summary, vc_sample_result *const *samples, int 
   vc_passing_cases *passing = calloc((size_t)sample_count + 1, sizeof *passing);
   if (!passing)
     return false;
+  vc_traits shared = {{UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+  for (int i = 0; i < sample_count; i++)
+    for (int k = 0; samples[i] && k < samples[i]->failure_count; k++)
+      shared = vc_traits_in_both(shared, vc_failures_of(samples[i])[k].always);
   int count = 0;
   for (int i = 0; i < sample_count; i++)
     if (samples[i])
       passing[count++] = (vc_passing_cases){vc_tallies_of(samples[i]), samples[i]->tally_count,
                                             &samples[i]->names};
   for (int i = 0; i < summary->failure_count; i++)
-    vc_diagnose(&summary->failures[i], passing, count);
+    vc_diagnose(&summary->failures[i], shared, passing, count);
   for (int i = 0; i < summary->xfail_count; i++)
     for (int k = 0; k < summary->xfails[i].failure_count; k++)
-      vc_diagnose(&summary->xfails[i].failures[k], passing, count);
+      vc_diagnose(&summary->xfails[i].failures[k], shared, passing, count);
   free(passing);
   return true;
 }

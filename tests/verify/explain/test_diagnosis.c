@@ -86,8 +86,10 @@ static void two_causes_are_reported_apart(void **state) {
   add_op(h, "right::leaks");
   const vc_summary *summary = run_tasks(h, 2);
   assert_int_equal(summary->failure_count, 2);
-  assert_string_equal(summary->failures[0].pattern, "fails only at batch size 1");
-  assert_string_equal(summary->failures[1].pattern, "fails only at batch size 0");
+  assert_string_equal(summary->failures[0].pattern,
+                      "fails only at batch size 1, apart from the other failures");
+  assert_string_equal(summary->failures[1].pattern,
+                      "fails only at batch size 0, apart from the other failures");
   assert_int_equal(summary->failures[0].count + summary->failures[1].count, summary->counts.failed);
 }
 

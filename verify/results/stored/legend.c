@@ -43,6 +43,7 @@ static const char *const general_names[FIRST_OF_ARGUMENTS] = {
     [VC_TRAIT_RANKS_DIFFER] = "ranks_differ",
     [VC_TRAIT_EMPTY_LANES] = "empty_lanes",
     [VC_TRAIT_NARROW_INDEX] = "narrow_index",
+    [VC_TRAIT_ODD_VALUES] = "odd_values",
     [VC_TRAIT_REJECTED] = "rejected",
     [VC_TRAIT_NO_VALUES] = "no_values",
 };
