@@ -66,6 +66,8 @@ static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits
   if (verdict == VC_SKIPPED)
     queue->always_skipped =
         score->counts.skipped == 1 ? traits : vc_traits_in_both(queue->always_skipped, traits);
+  for (int i = 0; i < score->failure_count && verdict == VC_PASS_COMPARED; i++)
+    score->failures[i].has_exception |= vc_traits_include(traits, score->failures[i].always);
   if (!failure)
     return;
   failure->as_given += vc_is_as_given(executor, queue->sample);
@@ -114,12 +116,13 @@ static bool settles(const vc_score *score, vc_verdict draft, vc_traits traits) {
 }
 
 /* Once so many cases have ended in one way, a further one with all that those have in common is
- * taken to end so too. */
+ * taken to end so too, unless one such has passed: among those, another fault may be waiting. */
 enum { ENOUGH_CASES = 24 };
 
 /* A failure that was seen only on made-up calls must not stand for the call as given. */
 static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
-  return failure->count >= ENOUGH_CASES && vc_traits_include(*traits, failure->always) &&
+  return failure->count >= ENOUGH_CASES && !failure->has_exception &&
+         vc_traits_include(*traits, failure->always) &&
          (failure->as_given || vc_has_trait(&failure->always, VC_TRAIT_NO_LANES) ||
           vc_has_trait(&failure->always, VC_TRAIT_POISONED));
 }
