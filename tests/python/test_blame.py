@@ -331,6 +331,20 @@ def test_own_rule_that_is_right_only_on_whole_numbers_fails_from_such_an_example
     assert {failure.owner for failure in result.failures} == {"user"} and not result.warnings
 
 
+@pytest.mark.parametrize(
+    ("hidden", "example"),
+    [
+        (lambda x: x.round(), [1.0, 4, 2]),
+        (lambda x: x.sort().values, [0.5, 2.5, 3.5]),
+        (lambda x: x.sort().values, [1, 4, 9]),
+    ],
+)
+def test_a_form_does_not_hide_an_own_rules_fault_from_a_quick_check(torch, hidden, example):
+    op = torch_op(torch, lambda x: hidden(x) * 2)
+    result = vmapcheck.check(op, torch.tensor(example), profile="quick")
+    assert {failure.owner for failure in result.failures} == {"user"}
+
+
 def test_rounding_in_a_right_rule_is_not_blamed(torch):
     close = torch_op(torch, lambda x: x / 3 * 6.0000005)
     wrong = torch_op(torch, mixing)

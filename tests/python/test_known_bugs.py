@@ -60,6 +60,22 @@ def test_one_of_jaxs_is_named():
     assert bugs == {"jax_custom_vmap_jvp_nothing_batched"}
 
 
+def test_a_bug_in_many_cases_does_not_hide_another_of_the_same_op():
+    torch = pytest.importorskip("torch")
+    example = torch.randn(5, 5), torch.tensor([2, 4, 1, 4, 3]), torch.tensor(-0.5)
+    result = vmapcheck.check(lambda x, i, v: x.index_fill(1, i, v), *example, strict=True)
+    if not any(failure.kind == "values" for failure in result.failures):
+        pytest.skip("this release does not have the bug")
+    assert any(f.kind == "error mismatch" and "bad_indices" in f.axes for f in result.failures)
+
+
+def test_a_nan_is_tried_at_the_last_position():
+    jax = pytest.importorskip("jax")
+    x = jax.random.normal(jax.random.key(0), (3, 4))
+    bugs = named(lambda x: jax.lax.approx_max_k(x, 2), x, only=["poison"])
+    assert bugs == {"jax_approx_max_k_nan"}
+
+
 def test_a_users_own_fault_is_not_taken_for_one():
     torch = pytest.importorskip("torch")
 

@@ -12,8 +12,10 @@ void vc_sweep_poisoned(vc_planning *plan, const vc_sample *sample, vc_set batche
                        vc_masking masking) {
   vc_batch batch = poisoned_batch(sample, batched, poison);
   batch.masking = masking;
+  /* Kernels order a NaN by how they walk an axis, so a lone input has it at more positions. */
+  bool is_lone_nan = poison.kind == VC_POISON_NAN && !masking && plan->sets.count == 1;
   if (vc_poison_suits(poison.kind, &sample->inputs[poison.input]))
-    vc_sweep_batch(plan, &batch, vc_larger(plan->sweep / 8, 2));
+    vc_sweep_batch(plan, &batch, vc_larger(plan->sweep / 8, is_lone_nan ? 4 : 2));
 }
 
 bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind kind, int input) {
