@@ -156,14 +156,6 @@ def _registration(writer: Writer, kind: type, name: str) -> str | None:
     return None
 
 
-def _register(writer: Writer, kind: type, name: str, *, perhaps_done: bool = False) -> None:
-    if text := _registration(writer, kind, name):
-        if perhaps_done:
-            suppress = f"{writer.program.module('contextlib')}.suppress"
-            text = f"with {suppress}(ValueError):  # it may be registered already\n    {text}"
-        writer.program.definitions.append(text)
-
-
 def define(writer: Writer, kind: Any) -> str:
     program, title = writer.program, str.__repr__(kind.__name__)
     if source.is_library(kind.__module__):
@@ -178,5 +170,10 @@ def define(writer: Writer, kind: Any) -> str:
         mixed_in = ", type=str" * issubclass(kind, str)
         return writer.assign(kind, kind.__name__, f"{maker}({title}, {members}{mixed_in})")
     name = program.name(kind, kind.__name__)
-    _register(writer, kind, name, perhaps_done=_statement(writer, kind, name))
+    may_be_registered = _statement(writer, kind, name)
+    if text := _registration(writer, kind, name):
+        if may_be_registered:
+            suppress = f"{program.module('contextlib')}.suppress"
+            text = f"with {suppress}(ValueError):  # it may be registered already\n    {text}"
+        program.definitions.append(text)
     return name

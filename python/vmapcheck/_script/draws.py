@@ -4,23 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from .spelling import at
 from .stage import Stage
 
 _DRAWS = 2000
 _SLACK = 200  # of so many sorted draws; chance alone takes one this far once in 10^8 times
-
-
-def _lanes(stage: Stage) -> tuple[list[int], list[int]]:
-    """The first and the one at fault, each as its index at every level."""
-    sizes = [level.size for level in stage.case.levels]
-    return [0] * len(sizes), list(map(int, np.unravel_index(stage.case.evidence.lane, sizes)))
-
-
-def _pick(stage: Stage, lane: list[int]) -> str:
-    return "".join(at(stage.out_dims(level)[0], i) for level, i in zip(stage.case.levels, lane))
 
 
 def _drawing(stage: Stage, call: str) -> str:
@@ -29,9 +16,9 @@ def _drawing(stage: Stage, call: str) -> str:
 
 
 def distribution(stage: Stage) -> Iterator[str]:
-    numpy, (_, lane) = stage.program.module("numpy"), _lanes(stage)
+    numpy, lane = stage.program.module("numpy"), stage.wrong_lane
     yield f"loop = {numpy}.sort({_drawing(stage, stage.plain(lane))}, 0)"
-    yield f"vmap = {numpy}.sort({_drawing(stage, stage.vmap() + _pick(stage, lane))}, 0)"
+    yield f"vmap = {numpy}.sort({_drawing(stage, stage.vmap() + stage.output_lane(lane))}, 0)"
     yield 'print("quantiles\\nloop:", loop[100::450], "\\nvmap:", vmap[100::450])'
     slack = f"{max(stage.case.evidence.allowed, 0):.2g} + 1e-4 * abs(loop).max()"
     yield f"assert (vmap[:-{_SLACK}] <= loop[{_SLACK}:] + {slack}).all()"
@@ -39,9 +26,9 @@ def distribution(stage: Stage) -> Iterator[str]:
 
 
 def dependence(stage: Stage) -> Iterator[str]:
-    numpy, (_, lane) = stage.program.module("numpy"), _lanes(stage)
+    numpy, lane = stage.program.module("numpy"), stage.wrong_lane
     yield f"loop = {_drawing(stage, stage.plain(lane))}"
-    yield f"vmap = {_drawing(stage, stage.vmap() + _pick(stage, lane))}"
+    yield f"vmap = {_drawing(stage, stage.vmap() + stage.output_lane(lane))}"
     yield "loop, vmap = ((i - i.mean(0)) / (i.std(0) + 1e-4 * abs(i).max()) for i in (loop, vmap))"
     yield "for axis in range(1, loop.ndim):"
     yield f"    both = [(i * {numpy}.roll(i, 1, axis)).mean(0) for i in (loop, vmap)]"
@@ -50,9 +37,9 @@ def dependence(stage: Stage) -> Iterator[str]:
 
 
 def _two_lanes(stage: Stage) -> Iterator[str]:
-    numpy, first, other = stage.program.module("numpy"), *_lanes(stage)
+    numpy, lanes = stage.program.module("numpy"), ([0] * len(stage.case.levels), stage.wrong_lane)
     yield f"vmap = {_drawing(stage, stage.vmap())}  # the lanes' inputs are equal"
-    picks = (f"{numpy}.array([i{_pick(stage, lane)} for i in vmap])" for lane in (first, other))
+    picks = (f"{numpy}.array([i{stage.output_lane(lane)} for i in vmap])" for lane in lanes)
     yield f"first, other = {', '.join(picks)}"
     yield 'print("one lane:", first[0], "\\nanother:", other[0])'
 

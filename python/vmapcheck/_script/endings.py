@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import ctypes
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-
-import numpy as np
 
 from . import draws, tensors, trees
 from .case import Evidence
 from .program import Program
-from .spelling import at
 from .stage import INDICES, Stage
 
 Lines = Iterator[str]
@@ -22,17 +19,6 @@ _HANG_SECONDS = 30
 _MOST_BYTES = 8 << 30
 _LEAK_CALLS = 200
 _SANITIZERS_COUNT = "__sanitizer_get_current_allocated_bytes"
-
-
-def _wrong_lane(stage: Stage) -> list[int]:
-    sizes = [level.size for level in stage.case.levels]
-    return [int(index) for index in np.unravel_index(stage.case.evidence.lane, sizes)]
-
-
-def _output_lane(stage: Stage, output: int, lane: Sequence[int]) -> str:
-    return "".join(
-        at(stage.out_dims(level)[output], i) for level, i in zip(stage.case.levels, lane)
-    )
 
 
 def _both(loop: str, vmap: str, shown: str = "") -> Lines:
@@ -70,7 +56,7 @@ def _agreement(stage: Stage, vmap: str, loop: str) -> Lines:
 
 
 def _written_reference(stage: Stage) -> Lines:
-    index, lane = stage.case.evidence.input, _wrong_lane(stage)
+    index, lane = stage.case.evidence.input, stage.wrong_lane
     name, pick = stage.names[index], stage.input_lane(index, lane)
     yield f"loop, vmap = {stage.wrapped(index, name + pick)}, {stage.wrapped(index, name)}"
     yield stage.plain(lane, given={index: "loop"})
@@ -81,7 +67,7 @@ def _written_reference(stage: Stage) -> Lines:
 
 def _written_values(stage: Stage) -> Lines:
     index = stage.case.evidence.input
-    name, lane = stage.names[index], stage.input_lane(index, _wrong_lane(stage))
+    name, lane = stage.names[index], stage.input_lane(index, stage.wrong_lane)
     yield f"loop = {name}.clone()"
     depth = 0
     for variable, (size, in_dims, *_) in zip(INDICES, stage.case.levels):
@@ -96,37 +82,32 @@ def _written_values(stage: Stage) -> Lines:
 
 
 def _own_comparison(stage: Stage) -> Lines:
-    case, lane = stage.case, _wrong_lane(stage)
+    case, lane = stage.case, stage.wrong_lane
     yield from _both(stage.plain(lane), stage.vmap())
     picks = [f"[{i}]" * (len(stage.outputs) > 1) for i in stage.outputs]
     sides = (
         [f"loop{pick}" for pick in picks],
-        [f"vmap{pick}{_output_lane(stage, i, lane)}" for i, pick in enumerate(picks)],
+        [f"vmap{pick}{stage.output_lane(lane, i)}" for i, pick in enumerate(picks)],
     )
     result, is_output = case.behaviour.result, case.function.is_output
     results = [
         trees.filled(stage.writer, result, lambda leaf: is_output(leaf.value), iter(side))
         for side in sides
     ]
-    compare, agrees = (
-        stage.writer.expression(case.compare, "compare"),
-        stage.program.fresh("agrees"),
-    )
-    compare = compare if compare.isidentifier() else f"({compare})"
+    compare, agrees = stage.writer.named(case.compare, "compare"), stage.program.fresh("agrees")
     yield f"{agrees} = {compare}({stage.writer.arguments(results, {})})"
     yield f"assert {agrees} is None or {agrees}"
 
 
 def _values(stage: Stage) -> Lines:
     if stage.case.evidence.input >= 0:
-        yield from (_written_values if stage.program.framework.mutable else _written_reference)(
-            stage
-        )
+        ending = _written_values if stage.program.framework.mutable else _written_reference
+        yield from ending(stage)
     elif stage.uses_own_comparison:
         yield from _own_comparison(stage)
     else:
-        lane = _wrong_lane(stage)
-        pick = _output_lane(stage, 0, lane)
+        lane = stage.wrong_lane
+        pick = stage.output_lane(lane)
         if any(size > tensors.LONG for size, *_ in stage.case.levels):
             yield from _both(stage.plain(lane), stage.vmap() + pick)
             yield from _agreement(stage, "vmap", "loop")

@@ -11,8 +11,10 @@ from collections.abc import Sequence
 from itertools import count
 
 from .._frameworks.base import Framework
-from .source import bound_names
+from .source import TooLargeError, bound_names
 from .spelling import ALIASES, SPELLINGS
+
+_MOST_VALUES = 1_000_000  # characters
 
 # The script's own code relies on these.
 _RESERVED = {
@@ -29,8 +31,10 @@ _LOADED_WITH_ROOT = re.compile(
 
 
 class Program:
-    def __init__(self, framework: Framework) -> None:
+    def __init__(self, framework: Framework, *, makes_up_values: bool = False) -> None:
         self.framework = framework
+        self.makes_up_values = makes_up_values  # large tensors are drawn at random, not written out
+        self._room = _MOST_VALUES
         self.spelling = SPELLINGS[framework.name]
         self.imports: set[str] = set()
         self.definitions: list[str] = []
@@ -41,6 +45,12 @@ class Program:
         self._modules: dict[str, str] = {}
         self.arrays = self.module(self.spelling.arrays)
         self.transforms = self.module(self.spelling.transforms)
+
+    def spend(self, characters: int) -> None:
+        """On the values of a tensor."""
+        self._room -= characters
+        if self._room < 0:
+            raise TooLargeError(f"its tensors would take over {_MOST_VALUES:,} characters")
 
     def fresh(self, wish: str) -> str:
         """A name that nothing else has."""
@@ -57,14 +67,11 @@ class Program:
         self.known[id(value)] = name, value
         return name
 
-    def helper(self, wish: str, template: str, **fields: str) -> str:
-        """Defines a function once. The template has `{name}` for what it is called."""
-        return self._once(wish, template.format(name="{name}", **fields))
-
     def function(self, wish: str, parameters: Sequence[str], body: Sequence[str]) -> str:
-        return self._once(wish, "\n    ".join([f"def {{name}}({', '.join(parameters)}):", *body]))
+        return self.helper(wish, "\n    ".join([f"def {{name}}({', '.join(parameters)}):", *body]))
 
-    def _once(self, wish: str, text: str) -> str:
+    def helper(self, wish: str, text: str) -> str:
+        """Defines a function once. The text has `{name}` for what it is called."""
         if text not in self._helpers:
             self._helpers[text] = self.fresh(wish)
             self.definitions.append(text.replace("{name}", self._helpers[text], 1))

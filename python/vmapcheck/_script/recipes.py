@@ -11,6 +11,8 @@ import inspect
 import re
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from contextvars import Context, ContextVar, copy_context
 from types import FunctionType
 from typing import Any
 
@@ -27,6 +29,23 @@ def _captured(wrapper: Any) -> Any:
             if callable(cell.cell_contents):
                 return _captured(cell.cell_contents)
     return wrapper
+
+
+def _context_variable(writer: Writer, variable: ContextVar[Any], wish: str) -> str:
+    options = {}
+    with suppress(LookupError):
+        options["default"] = Context().run(variable.get)
+    text = f"{writer.expression(ContextVar)}({writer.arguments([variable.name], options)})"
+    name = writer.assign(variable, wish, text)
+    if variable in copy_context():
+        writer.program.definitions.append(f"{name}.set({writer.expression(variable.get())})")
+    return name
+
+
+def _thread_local(writer: Writer, local: Any, wish: str) -> str:
+    name = writer.blank(local, wish)
+    writer.program.definitions.append(f"vars({name}).update({writer.expression(vars(local))})")
+    return name
 
 
 def _op_path(op: object) -> str:
@@ -76,6 +95,21 @@ def _torch_module(writer: Writer, module: Any, wish: str) -> str:
 def _torch_parameter(writer: Writer, parameter: Any, wish: str) -> str:
     values = writer.expression(parameter.data)
     return f"torch.nn.Parameter({values}{', False' * (not parameter.requires_grad)})"
+
+
+def torch_decorator(writer: Writer, wrapper: object) -> str | None:
+    """What has made a function such as `torch.no_grad()(f)`, if it is one."""
+    if not isinstance(wrapper, FunctionType):
+        return None
+    held = source.surroundings(wrapper)
+    if wrapper.__code__.co_name == "decorate_context" and "ctx_factory" in held:
+        mode = getattr(held["ctx_factory"], "__self__", None)
+        if type(mode).__module__ == "torch.autograd.grad_mode":
+            given = [mode.mode] if hasattr(mode, "mode") else []  # type: ignore[union-attr]
+            return f"torch.{type(mode).__name__}({writer.arguments(given, {})})"
+    if cast := held.get("autocast_instance"):
+        return f"torch.autocast({cast.device!r}, {cast.fast_dtype}, {cast._enabled})"
+    return "torch.compiler.disable" if vars(wrapper).get("_torchdynamo_disable") else None
 
 
 def _torch_device(writer: Writer, device: Any, wish: str) -> str:
@@ -134,8 +168,8 @@ def _jax_structure(writer: Writer, structure: Any, wish: str) -> str:
     return f"jax.tree.structure({tree})"
 
 
-def _mlx_role(rule: Any) -> str:
-    """MLX does not tell which rule is which, but the source or the parameters do."""
+def _mlx_role(rule: Any, *, is_last: bool) -> str:
+    """MLX holds those that it has in the order vjp, jvp, vmap, and tells no more."""
     if len(inspect.signature(rule).parameters) == len(("primals", "cotangents", "outputs")):
         return "vjp"
     if source.has_def(rule):
@@ -145,7 +179,7 @@ def _mlx_role(rule: Any) -> str:
         marks = "".join(map(ast.unparse, decorators))
         if ".jvp" in marks or (not marks and re.search(pattern, ast.unparse(source.file_of(rule)))):
             return "jvp"
-    return "vmap"
+    return "vmap" if is_last else "jvp"
 
 
 def _mlx_custom_function(writer: Writer, function: Any, wish: str) -> str:
@@ -156,11 +190,8 @@ def _mlx_custom_function(writer: Writer, function: Any, wish: str) -> str:
     name = writer.program.name(function, body.__name__ if source.has_def(body) else wish)
     writer.decorate("mx.custom_function", body, name)
     for rule in rules:
-        # It holds them in the order vjp, jvp, vmap.
-        role = _mlx_role(rule)
-        writer.decorate(
-            f"{name}.{'jvp' if role == 'vmap' and rule is not rules[-1] else role}", rule
-        )
+        role = _mlx_role(rule, is_last=rule is rules[-1])
+        writer.decorate(f"{name}.{role}", rule)
     return name
 
 
@@ -187,6 +218,8 @@ def _mlx_dtype(writer: Writer, dtype: Any, wish: str) -> str:
 
 # By the package and the name of a value's class, or of one of its bases.
 RECIPES: dict[tuple[str, str], Callable[[Writer, Any, str], str]] = {
+    ("_contextvars", "ContextVar"): _context_variable,
+    ("_thread", "_local"): _thread_local,
     ("torch", "CustomOpDef"): _torch_custom_op,
     ("torch", "OpOverload"): _torch_op,
     ("torch", "OpOverloadPacket"): _torch_op,

@@ -7,6 +7,7 @@ import re
 import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stdout
+from contextvars import Context
 from itertools import count
 
 from .._functions.example import describe_error
@@ -46,7 +47,8 @@ def rehearse(stage: Stage, ending: Sequence[str]) -> None:
     reached: list[bool] = []
     try:
         with stage.program.framework.fallback(enabled=True), redirect_stdout(io.StringIO()):
-            exec(text, {"__name__": "__main__", "rehearsal": reached})
+            # A new process would not have what the caller has set in a library's ContextVar.
+            Context().run(exec, text, {"__name__": "__main__", "rehearsal": reached})
     except Exception as raised:  # noqa: BLE001 - that is what it is for
         error = raised
     if error and not (reached and _is_the_failure(error, case.evidence)):

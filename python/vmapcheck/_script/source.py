@@ -29,6 +29,10 @@ class NoScriptError(Exception):
     """It says why a case has no script."""
 
 
+class TooLargeError(NoScriptError):
+    """Nobody would read it, or attach it to a report."""
+
+
 def is_importable(module: object) -> bool:
     """Whether a script may import the module of this name."""
     root = package_of(module)

@@ -13,7 +13,7 @@ from .._arrays.host import Host
 from .._arrays.layout import is_strided
 from .._functions.applied import Applied
 from .._functions.function import Function
-from .._functions.levels import Level, results_in_step
+from .._functions.levels import Level, batch_axes, results_in_step
 from .._functions.structure import StructureError
 from .._objects.tree import Tree
 from . import applied, settings, subclasses, tensors, trees
@@ -29,9 +29,9 @@ INDICES = "ij"  # of the lanes, at each level
 class Stage:
     """The function takes the leaves. It gives the output at fault, or else all that it has."""
 
-    def __init__(self, case: Case) -> None:
+    def __init__(self, case: Case, *, makes_up_values: bool = False) -> None:
         self.case = case
-        self.program = program = Program(case.function.framework)
+        self.program = program = Program(case.function.framework, makes_up_values=makes_up_values)
         program.definitions += settings.statements(program.framework)
         self.writer = Values(program)
         self.arrays = program.arrays
@@ -136,6 +136,16 @@ class Stage:
         dims = level.out_dims if self.program.framework.takes_any_out_dim else ()
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
 
+    @property
+    def wrong_lane(self) -> list[int]:
+        """Its index at every level."""
+        sizes = [level.size for level in self.case.levels]
+        return list(map(int, np.unravel_index(self.case.evidence.lane, sizes)))
+
+    def output_lane(self, lane: Sequence[int], output: int = 0) -> str:
+        """The subscripts that pick one lane of an output."""
+        return "".join(at(self.out_dims(x)[output], i) for x, i in zip(self.case.levels, lane))
+
     def wrapped(self, index: int, text: str) -> str:
         """An input or a lane of it, in the class of its example."""
         return subclasses.wrapped(self.writer, text, self.case.function.leaves[index].example)
@@ -178,10 +188,8 @@ class Stage:
 
     def _made_up_lane(self, index: int) -> str:
         """For an input that is batched at size 0: the example, in the shape of a lane."""
-        shape = list(self.case.inputs[index].shape)
-        for _, in_dims, *_ in self.case.levels:
-            if (dim := in_dims[index]) is not None:
-                del shape[dim]
+        whole = self.case.inputs[index].shape
+        shape = np.delete(whole, batch_axes(len(whole), self.case.levels, index)).tolist()
         lane = example = self.case.function.examples[index]
         if example.data.shape != tuple(shape):
             lane = Host(example.dtype, np.resize(example.data, shape))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arrays.host import LONG_NAMES, Host, Strided
+from .._arrays.host import LONG_NAMES, Host, Strided, is_inexact
 from .._arrays.layout import is_strided, like_example
 from .program import Program
 from .spelling import at
@@ -20,6 +20,7 @@ LONG = 64  # a batch of more lanes repeats PERIOD of them
 PERIOD = 17
 FILLER = 123  # for memory between and around a tensor's elements
 _MOST_LISTED = 1200
+_MOST_KEPT = 16  # elements of a tensor that is written out where larger ones are made up
 
 
 def number(program: Program, value: Any) -> str:
@@ -37,7 +38,8 @@ def number(program: Program, value: Any) -> str:
 
 def _listed(program: Program, values: Any) -> str:
     if np.ndim(values) == 0:
-        return number(program, values[()])
+        program.spend(len(text := number(program, values[()])))
+        return text
     return f"[{', '.join(_listed(program, row) for row in values)}]"
 
 
@@ -50,6 +52,7 @@ def numpy_array(program: Program, values: NDArray[Any]) -> str:
     elif 0 < values.size <= _MOST_LISTED:
         return f"{numpy}.array({_listed(program, values)}, {dtype!r})"
     packed = base64.b64encode(zlib.compress(values.tobytes())).decode()
+    program.spend(len(packed))
     data = f"{program.module('zlib')}.decompress({program.module('base64')}.b64decode({packed!r}))"
     return f"{numpy}.frombuffer({data}, {dtype!r}).reshape({values.shape}).copy()"
 
@@ -75,6 +78,15 @@ def _is_implied(program: Program, dtype: str) -> bool:
     return dtype in program.spelling.implied_dtypes
 
 
+def _made_up(program: Program, host: Host) -> str:
+    """An array of the same shape and range."""
+    values = np.nan_to_num(host.values.real, posinf=0, neginf=0)
+    method, ends = "uniform", f"{values.min():.3g}, {values.max():.3g}"
+    if not is_inexact(host.dtype):
+        method, ends = "integers", f"{int(values.min())}, {int(values.max()) + 1}"
+    return f"{program.module('numpy')}.random.default_rng(0).{method}({ends}, {values.shape})"
+
+
 def literal(program: Program, host: Host) -> str:
     arrays, spelling, shape = program.arrays, program.spelling, host.data.shape
     dtype = dtype_name(program, host.dtype)
@@ -84,6 +96,8 @@ def literal(program: Program, host: Host) -> str:
         lanes = literal(program, Host(host.dtype, host.data.take(range(PERIOD), axis)))
         return lanes + at(axis, f"{arrays}.arange({shape[axis]}) % {PERIOD}")
     make = f"{arrays}.{spelling.literal}"
+    if program.makes_up_values and host.data.size > _MOST_KEPT:
+        return f"{make}({_made_up(program, host)}, dtype={dtype})"
     if host.data.size > _MOST_LISTED or (host.dtype, arrays) in (("f64", "mx"), ("u64", "mx")):
         # MLX reads a list through 32-bit floats or signed integers.
         return f"{make}({numpy_array(program, host.values)}, dtype={dtype})"

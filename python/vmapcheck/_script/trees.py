@@ -9,16 +9,6 @@ from .._objects.tree import Node, Tree
 from .names import is_name
 from .writer import Code, Writer
 
-_UPDATED = """\
-def {name}(original, items):
-    result = {copy}.copy(original)
-    dict.update(result, items)
-    return result"""
-
-
-def _varies(tree: Tree, chosen: Callable[[Tree], bool]) -> bool:
-    return any(map(chosen, tree.leaves()))
-
 
 def _template(writer: Writer, tree: Tree) -> str:
     """The name of a container like the example's, to be refilled."""
@@ -31,7 +21,9 @@ def _refilled(writer: Writer, tree: Tree, node: Node, children: list[Code]) -> s
         refilled = program.helper("refilled", program.spelling.refilled)
         return f"{refilled}({_template(writer, tree)}, [{', '.join(children)}])"
     if isinstance(tree.value, dict) and getattr(tree.value, "__dict__", None):
-        updated = program.helper("updated", _UPDATED, copy=program.module("copy"))
+        copy = f"result = {program.module('copy')}.copy(original)"
+        body = copy, "dict.update(result, items)", "return result"
+        updated = program.function("updated", ["original", "items"], body)
         items = writer.expression(dict(zip(node.keys, children)))
         return f"{updated}({_template(writer, tree)}, {items})"
     return writer.expression(node.rebuild(list(children)))
@@ -41,7 +33,7 @@ def filled(
     writer: Writer, tree: Tree, chosen: Callable[[Tree], bool], texts: Iterator[str]
 ) -> Code:
     """The tree, with the next of `texts` for each leaf that is chosen."""
-    if not _varies(tree, chosen):
+    if not any(map(chosen, tree.leaves())):
         return Code(writer.expression(tree.value, tree.path if tree.node is None else ""))
     if tree.node is None:
         return Code(next(texts))

@@ -19,7 +19,7 @@ import numpy as np
 from . import classes, source, subclasses, tensors
 from .names import attribute, is_dotted
 from .public import public_name
-from .recipes import RECIPES
+from .recipes import RECIPES, torch_decorator
 from .source import NoScriptError, UnwritableError
 from .spelling import tuple_of
 from .writer import Code, Writer
@@ -82,12 +82,9 @@ class Values(Writer):
         if source.is_importable(module) and getattr(sys.modules.get(module), name, 0) is value:
             return attribute(self.program.module(module), name)
         with suppress(UnwritableError):
-            is_closure = isinstance(value, FunctionType) and not hasattr(value, "__wrapped__")
-            return (
-                self._function(value)
-                if is_closure
-                else self._reduced(value, wish or type(value).__name__)
-            )
+            if isinstance(value, FunctionType):
+                return self._function(value)
+            return self._reduced(value, wish or type(value).__name__)
         raise NoScriptError(f"no source was found for {name or type(value).__name__!r}")
 
     def _data(self, value: Any) -> str | None:
@@ -150,7 +147,10 @@ class Values(Writer):
             return f"{self.expression(type(value))}({self.expression(value.value)})"
         if isinstance(value, type):
             return classes.define(self, value)
-        if source.is_users(wrapped := getattr(value, "__wrapped__", None)):
+        wrapped = getattr(value, "__wrapped__", None)
+        if wrapped and (decorator := torch_decorator(self, value)):
+            return f"{decorator}({self.expression(wrapped)})"
+        if source.is_users(wrapped):
             return self._decorated(value, wrapped)
         if source.is_library(type(value).__module__):
             raise UnwritableError

@@ -142,9 +142,7 @@ class _Linker(ast.NodeTransformer):
         self._values = {name: visible[name] for name in free if name in visible}
 
     def _bind(self, name: str) -> str:
-        if name not in self._values:
-            return name
-        return self._refer(name, self._values[name])
+        return self._refer(name, self._values[name]) if name in self._values else name
 
     def _refer(self, name: str, value: object) -> str:
         text = self._writer.bind(name, value, self._function)
