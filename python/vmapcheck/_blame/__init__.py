@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 from .. import _script
@@ -93,11 +93,9 @@ class Blame:
                 raising.append((error, call))
                 raise
 
-        def watched(*tensors: Any) -> Any:
-            with recorder_of(trial.function.framework).recording(watch):
-                return trial.function(*tensors)
-
-        error = trial.vmap(watched) if self.case.evidence.verdict in _RAISING else trial.loop
+        recorder = recorder_of(trial.function.framework)
+        watched = replace(trial, around_vmap=partial(recorder.recording, watch))
+        error = watched.vmap() if self.case.evidence.verdict in _RAISING else trial.loop
         if not isinstance(error, Exception):
             return None, None
         return error, next((call for raised, call in raising if raised is error), None)

@@ -37,6 +37,7 @@ class Owners:
 
     def __init__(self, function: Function) -> None:
         self._framework = function.framework.name
+        self._has_collectives = function.batching.axis_name is not None  # `calls` lacks them
         self.calls = _calls_on_example(function)
         # An op of `torch.ops` is defined where its rule is.
         itself = [rule for x in self.calls if x.function is function.fn for rule in x.rules]
@@ -48,7 +49,8 @@ class Owners:
 
     @property
     def sole_call(self) -> OpCall | None:
-        return self.calls[0] if len(self.calls) == 1 and not self.calls[0].inside else None
+        is_sole = len(self.calls) == 1 and not self.calls[0].inside and not self._has_collectives
+        return self.calls[0] if is_sole else None
 
     def holds_own(self, call: OpCall) -> bool:
         return any(rule.place.package in self._packages for rule in call.rules)

@@ -53,10 +53,8 @@ def _changed(trial: Trial, index: int, host: Host, dim: int) -> Trial:
     """`host` has its lanes on the first axis, and they go to `dim`."""
     (level,) = trial.levels
     inputs, in_dims = list(trial.inputs), list(level.in_dims)
-    inputs[index], in_dims[index] = (
-        kept(Host(host.dtype, np.moveaxis(host.data, 0, dim).copy())),
-        dim,
-    )
+    inputs[index] = kept(Host(host.dtype, np.moveaxis(host.data, 0, dim).copy()))
+    in_dims[index] = dim
     return replace(trial, inputs=inputs, levels=[level._replace(in_dims=tuple(in_dims))])
 
 

@@ -97,14 +97,14 @@ def shrink(trial: Trial, difference: Difference) -> tuple[Trial, Difference]:
         trial, difference = candidate, found or difference
         return True
 
+    if trial.is_traced:
+        adopt(replace(trial, is_traced=False))
     if (written := recorder_of(framework).as_written(applied.call)) is not applied.call:
         function = function_of(replace(applied, call=written), trial.function.args, trial.function)
         adopt(replace(trial, function=function))
     # An index may be out of a smaller range, and a rounded matrix may be singular.
-    may_index = framework.aborts_on_bad_values and not all(
-        is_inexact(x.dtype) for x in trial.inputs
-    )
-    if not may_index and "as_strided" not in applied.call.op:
+    may_index = not all(is_inexact(x.dtype) for x in trial.inputs)
+    if not (may_index and framework.aborts_on_bad_values) and "as_strided" not in applied.call.op:
         while any(x.data.size > _FEW for x in trial.lane([0] * len(trial.levels))):
             if not any(map(adopt, islice(_smaller(trial), max(attempts, 0)))):
                 break
@@ -127,4 +127,5 @@ def case_of(trial: Trial, evidence: Evidence, whole: Case) -> Case:
         verdict = "values" if index in behaviour.written else "overwrite"
         evidence = evidence._replace(verdict=verdict, output=-1, input=index)
     alone = replace(whole, function=function, behaviour=behaviour, compare=None, evidence=evidence)
+    alone = replace(alone, is_traced=trial.is_traced)
     return replace(alone, inputs=trial.batched(), keeps_strides=False, levels=trial.levels)

@@ -24,7 +24,8 @@ _MOST_BYTES = 1 << 29  # of the arguments that are kept of the framework's own o
 
 def function_of(applied: Applied, lane: Sequence[Tensor], whole: Function) -> Function:
     """It is as random as `whole` may be, and is batched by the framework's own vmap."""
-    batching = Batching(whole.batching.randomness)
+    axis_name = whole.batching.axis_name if applied.call.is_collective else None
+    batching = Batching(whole.batching.randomness, axis_name)
     function = Function(applied, lane, name=applied.call.op, batching=batching)
     function.parameters = [f"x{i}" for i in range(len(lane))]
     return function
@@ -50,23 +51,18 @@ class Step:
         return any(tensor.anchor is not None for tensor in self.peeled)
 
     @property
-    def has_returned(self) -> bool:
-        """Whether its rule is known to have."""
-        return not (
-            self.has_raised or self.is_deferred or self.call.backward or self.whole.is_traced
-        )
-
-    @property
     def depths(self) -> list[int]:
         """The levels that batch it."""
-        return sorted({depth for tensor in self.peeled for depth in tensor.dims})
+        innermost = [len(self.whole.levels) - 1] * self.call.is_collective
+        return sorted({*innermost, *(depth for tensor in self.peeled for depth in tensor.dims)})
 
     def _levels(self, shapes: Sequence[list[int]]) -> list[Level]:
         levels, empty = [], [i for i, level in enumerate(self.whole.levels) if not level.size]
         for depth in self.depths:
             dims = tuple(tensor.dims.get(depth) for tensor in self.peeled)
             sizes = [shape.pop(dim) for shape, dim in zip(shapes, dims) if dim is not None]
-            levels.append(Level(0 if depth in empty else sizes[0], dims, (), 0))
+            size = sizes[0] if sizes else self.whole.levels[depth].size
+            levels.append(Level(0 if depth in empty else size, dims, (), 0))
         return levels
 
     @cached_property
@@ -91,8 +87,16 @@ class Step:
         assert inside is not None
         applied = replace(self.applied, call=replace(self.call, function=inside, kwargs={}))
         function = function_of(applied, self.trial.function.args, self.whole.function)
-        function.batching = replace(self.whole.function.batching, vmap=None)
-        return replace(self.trial, function=function, shows_inputs=False)
+        # JAX traces and lowers them, where a rule or a lowering may fail that is right on values.
+        is_traced = bool(function.compiler)
+        return replace(self.trial, function=function, shows_inputs=False, is_traced=is_traced)
+
+    @property
+    def can_be_mended(self) -> bool:
+        """Whether its loop's result can stand in for it."""
+        is_pure = not (self.call.backward or self.trial.shows_inputs)
+        is_of_levels = self.depths[-1] < len(self.whole.levels)
+        return is_pure and is_of_levels and not isinstance(self.trial.loop, Exception)
 
 
 @dataclass
@@ -103,6 +107,7 @@ class Recording:
     most_steps: int  # after so many, only those with a rule that is not the framework's are kept
     on_step: Callable[[OpCall], None]
     mended: Mapping[int, Step]
+    enters: Callable[[OpCall], bool] | None = None  # as in `Recorder`
     steps: list[Step] = field(default_factory=list)
     error: Exception | None = None
     _bytes: int = 0
@@ -147,12 +152,9 @@ class Recording:
         return (*(anchor for anchor in anchors if anchor is not None), marker)
 
     def run(self) -> Recording:
-        trial, framework, extras = (
-            self.trial.filled(),
-            self.trial.function.framework,
-            self._extras(),
-        )
-        self._recorder = recorder_of(framework)
+        trial, extras = self.trial.filled(), self._extras()
+        framework = trial.function.framework
+        self._recorder = recorder_of(framework, self.enters)
         self._plain = {number: step.plain for number, step in self.mended.items()}
         levels = [
             Level(size, (*dims, *(0 if depth in at else None for _, at in extras)), (), chunk)
@@ -164,6 +166,39 @@ class Recording:
         except Exception as error:  # noqa: BLE001 - MLX batches only once it has traced
             self.error = error
         return self
+
+
+def mended_within(recording: Recording, faulty: Sequence[Step]) -> Trial:
+    """The recorded trial, in which the steps that are `faulty` give their loops' results.
+
+    Those are inside a rule, where no input can reach them. They are known by their order and their
+    shapes, so a rule that takes another path on an empty batch is not mended.
+    """
+    trial, framework = recording.trial, recording.trial.function.framework
+    recorder, pending = recorder_of(framework, recording.enters), list(recording.steps)
+    results = {id(step): (step.plain, _tensors_of_loop(step)) for step in faulty}
+
+    def outline(call: OpCall, peeled: Sequence[Peeled]) -> object:
+        return call.op, [tensor.dims for tensor in peeled]
+
+    def watch(call: OpCall, proceed: Callable[[], Any]) -> Any:
+        tensors = Applied(framework, call).tensors
+        peeled = [recorder.peel(tensor, None) for tensor in tensors]
+        if not pending or outline(call, peeled) != outline(pending[0].call, pending[0].peeled):
+            return proceed()
+        step = pending.pop(0)
+        shapes = [framework.to_host(x.tensor).data.shape for x in peeled]
+        if id(step) not in results or shapes != [x.shape for x in step.trial.batched()]:
+            return proceed()
+        plain, loop = results[id(step)]
+        return plain.replace(trial.function.is_output, (recorder.batched(x, tensors) for x in loop))
+
+    return replace(trial, around_vmap=partial(recorder.recording, watch))
+
+
+def _tensors_of_loop(step: Step) -> list[Tensor]:
+    lanes = tuple(slice(level.size) for level in step.trial.levels)
+    return [step.applied.framework.from_host(Host(x.dtype, x.data[lanes])) for x in _loop_of(step)]
 
 
 def _loop_of(step: Step) -> list[Host]:

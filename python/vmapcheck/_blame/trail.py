@@ -28,6 +28,5 @@ class Trail:
             file.write(json.dumps([self.key, note]) + "\n")
 
     def last(self) -> dict[str, str]:
-        return dict(
-            dict(map(json.loads, Path(self.path).read_text().splitlines())).get(self.key, {})
-        )
+        notes = dict(map(json.loads, Path(self.path).read_text().splitlines()))
+        return dict(notes.get(self.key, {}))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +19,7 @@ from .._frameworks.base import Flat, Tensor
 from .._functions.applied import Applied
 from .._functions.example import describe_error
 from .._functions.function import Function
-from .._functions.levels import Level, batch, batch_axes
+from .._functions.levels import Level, batch, batch_axes, results_in_step
 from .._script import Case, Evidence
 
 # The engine has decided that the case fails, and this only finds where. So it is generous: it
@@ -46,6 +47,7 @@ class Trial:
     levels: Sequence[Level]
     is_traced: bool = False  # JAX's rules are to see no values
     shows_inputs: bool = False  # they follow the results, as the call has left them
+    around_vmap: Callable[[], AbstractContextManager[object]] = nullcontext  # inside its levels
 
     @staticmethod
     def of(case: Case) -> Trial:
@@ -122,13 +124,23 @@ class Trial:
             self.function.rewind()
         return batch(self.function.framework, flat, levels, self.function.batching)
 
-    def vmap(self, instead: Flat | None = None) -> list[Host] | Exception:
-        mapped = self.mapped(instead or self._flat, self.levels)
+    def vmap(self) -> list[Host] | Exception:
+        def flat(*tensors: Tensor) -> tuple[Tensor, ...]:
+            with self.around_vmap():
+                return self._flat(*tensors)
+
+        mapped = self.mapped(flat, self.levels)
         mapped = sys.modules["jax"].jit(mapped) if self.is_traced else mapped
         return self._answer(mapped, self.tensors())
 
     def run_loop(self, change: Callable[[Host], Host] = lambda x: x) -> list[Host] | Exception:
         """The lanes' results, stacked."""
+        if self.function.batching.axis_name is not None:
+            try:
+                inputs = [change(array.host) for array in self.inputs]
+                return results_in_step(self.function, inputs, self.filled().levels)
+            except Exception as error:  # noqa: BLE001 - any exception is the op's answer
+                return error
         from_host, lanes = self.function.framework.from_host, []
         for lane in np.ndindex(*self.sizes):
             answer = self._answer(self._flat, [from_host(change(x)) for x in self.lane(lane)])
@@ -152,10 +164,6 @@ class _RaggedError(Exception):
 class Difference(NamedTuple):
     evidence: Evidence
     words: str
-
-    @property
-    def is_of_values(self) -> bool:
-        return self.evidence.verdict == "values"
 
 
 def _difference(verdict: str, words: str, **fields: object) -> Difference:
@@ -222,11 +230,11 @@ def difference_in(trial: Trial) -> Difference | None:
         message = describe_error(vmap)
         return _difference("raises", message, message=message.encode(errors="replace"))
     if isinstance(loop, Exception):
-        return _difference(
-            "accepts", f"only the loop raises {describe_error(loop)}", loop_fails=True
-        )
+        words = f"only the loop raises {describe_error(loop)}"
+        return _difference("accepts", words, loop_fails=True)
     if len(loop) != len(vmap):
         return _difference("shape", f"the loop gives {len(loop)} results, and vmap {len(vmap)}")
     with np.errstate(all="ignore"):
         found = (_wrong_output(trial, i, *pair) for i, pair in enumerate(zip(loop, vmap)))
-        return next((x for x in found if x and not (is_random and x.is_of_values)), None)
+        ignored = "values" if is_random else None
+        return next((x for x in found if x and x.evidence.verdict != ignored), None)

@@ -106,6 +106,7 @@ class OpCall:
     # For an op that is made of others, such as a jit or a loop: given `args`, it calls those.
     inside: Callable[..., object] | None = None
     backward: Backward | None = None
+    is_collective: bool = False  # it involves the innermost level, whatever its arguments
 
 
 @dataclass
@@ -127,6 +128,8 @@ class Recorder(ABC):
 
     _is_in_op = False
     _latest: OpCall | None = None
+    # A call for which this holds is not reported, but those that its batching rule makes are.
+    enters: Callable[[OpCall], bool] | None = None
 
     @abstractmethod
     def recording(self, watcher: Watcher) -> AbstractContextManager[object]: ...
@@ -134,6 +137,10 @@ class Recorder(ABC):
     @abstractmethod
     def peel(self, tensor: Tensor, marker: Tensor) -> Peeled:
         """`marker` is a tensor that every level batches, whose lane has an element for each."""
+
+    def batched(self, tensor: Tensor, like: Sequence[Tensor]) -> Tensor:
+        """Undoes `peel`. The tensor's first axes are for the levels that batch any of `like`."""
+        raise NotImplementedError
 
     def as_written(self, call: OpCall) -> OpCall:
         """The same call as a user would make it, on tensors of any shape. This may be slow."""
@@ -148,14 +155,18 @@ class Recorder(ABC):
         self._is_in_op = True
         try:
             self._latest = describe()
+            if self.enters and self.enters(self._latest):
+                self._is_in_op = False
+                return proceed()
             return watcher(self._latest, proceed)
         finally:
             self._is_in_op = False
 
 
-def recorder_of(framework: Framework) -> Recorder:
+def recorder_of(framework: Framework, enters: Callable[[OpCall], bool] | None = None) -> Recorder:
     module = importlib.import_module(f"{__package__}.{framework.name}.calls")
     recorder: Recorder = module.FrameworkRecorder()
+    recorder.enters = enters
     return recorder
 
 

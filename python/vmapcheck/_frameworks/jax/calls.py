@@ -34,6 +34,7 @@ from ..calls import (
     place_of,
     stack_of,
 )
+from .collectives import involves_axis
 from .release import BATCHERS, JIT, carry_count, jaxprs_in_params
 
 _core: Any = import_module("jax._src.core")
@@ -121,7 +122,7 @@ def _name(primitive: Any, params: Mapping[str, Any]) -> str:
     return f"{'jvp of ' * inspect.isfunction(params['rule'])}custom_vmap {name}"
 
 
-def _describe(primitive: Any, args: Sequence[Any], params: Mapping[str, Any]) -> OpCall:
+def _describe(trace: Any, primitive: Any, args: Sequence[Any], params: Mapping[str, Any]) -> OpCall:
     source = _sources.current()
     rules = list(dict.fromkeys(_rules(primitive, params, source)))
     inside = None
@@ -131,13 +132,21 @@ def _describe(primitive: Any, args: Sequence[Any], params: Mapping[str, Any]) ->
         inside = partial(loops.get(primitive.name, _inside_call), params)
     # JAX tells where an op of a jaxpr or a backward pass came from, but a formula's line is nearer.
     stack = [*takewhile(lambda x: not x.file.endswith("/ad.py"), current_stack()), *_stack(source)]
-    name = _name(primitive, params)
-    return OpCall(name, primitive.bind, list(args), dict(params), stack, rules, inside)
+    call = OpCall(_name(primitive, params), primitive.bind, args, params, stack, rules, inside)
+    axis = getattr(trace, "axis_data", None)
+    is_collective = axis is not None and involves_axis(params, axis.name)
+    return replace(call, args=list(args), kwargs=dict(params), is_collective=is_collective)
 
 
 def _depth(trace: Any) -> int:
     parent = getattr(trace, "parent_trace", None)
     return 1 + _depth(parent) if parent else 0
+
+
+def _has_values(trace: Any) -> bool:
+    """Whether there are only vmaps around it."""
+    is_vmap = hasattr(trace, "axis_data")
+    return _has_values(trace.parent_trace) if is_vmap else isinstance(trace, _core.EvalTrace)
 
 
 class FrameworkRecorder(Recorder):
@@ -151,9 +160,11 @@ class FrameworkRecorder(Recorder):
         def process(trace: Any, primitive: Any, args: Any, params: Any) -> Any:
             proceed = partial(original, trace, primitive, args, params)
             # In a function with a custom derivative, a level goes on as a new trace with its tag.
-            if getattr(trace, "tag", trace) is not getattr(home, "tag", home):
+            is_home = getattr(trace, "tag", trace) is getattr(home, "tag", home)
+            if not (_has_values(trace) if self.enters else is_home):
                 return proceed()
-            return self._report(watcher, partial(_describe, primitive, args, params), proceed)
+            describe = partial(_describe, trace, primitive, args, params)
+            return self._report(watcher, describe, proceed)
 
         with patch.object(type(home), "process_primitive", process), _core.set_current_trace(home):
             yield
@@ -165,6 +176,17 @@ class FrameworkRecorder(Recorder):
                 dims[_depth(tensor._trace) - 1] = tensor.batch_dim
             tensor = tensor.val
         return Peeled(tensor, dims)
+
+    def batched(self, tensor: Tensor, like: Sequence[Tensor]) -> Tensor:
+        traces = {}
+        for tracer in like:
+            while isinstance(tracer, _BatchTracer):
+                if tracer.batch_dim is not None:
+                    traces[_depth(tracer._trace)] = tracer._trace
+                tracer = tracer.val
+        for depth in sorted(traces):
+            tensor = _BatchTracer(traces[depth], tensor, 0)
+        return tensor
 
     def as_written(self, call: OpCall) -> OpCall:
         """The primitive of a `custom_vmap` has only its rule, by which the function is found."""

@@ -6,7 +6,7 @@ When all have, NumPy performs it. So neither vmap nor any of its rules takes par
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -91,14 +91,15 @@ def _perform(equation: Equation, operands: Sequence[Sequence[Tensor]]) -> list[l
     return [jax.device_put(list(lane)) for lane in zip(*typed)]
 
 
-def _names_axis(equation: Equation, axis_name: Hashable) -> bool:
-    names = equation.params.get("axis_name", equation.params.get("axes"))
+def _names_axis(params: Mapping[str, Any], axis_name: Hashable) -> bool:
+    names = params.get("axis_name", params.get("axes"))
     return names == axis_name or (isinstance(names, tuple) and axis_name in names)
 
 
-def _has_collective(equation: Equation, axis_name: Hashable) -> bool:
-    inner = (inner for body in jaxprs_in_params(equation.params) for inner in body.eqns)
-    return _names_axis(equation, axis_name) or any(_has_collective(e, axis_name) for e in inner)
+def involves_axis(params: Mapping[str, Any], axis_name: Hashable) -> bool:
+    """Whether a primitive with these parameters is a collective, or has one inside."""
+    inner = (inner.params for body in jaxprs_in_params(params) for inner in body.eqns)
+    return _names_axis(params, axis_name) or any(involves_axis(x, axis_name) for x in inner)
 
 
 def _scan(equation: Equation, operands: list[Tensor], axis_name: Hashable) -> Lane:
@@ -150,9 +151,9 @@ def _run(program: Any, arguments: Sequence[Tensor], axis_name: Hashable) -> Lane
 
     for equation in jaxpr.eqns:
         operands = read(equation.invars)
-        if _names_axis(equation, axis_name):
+        if _names_axis(equation.params, axis_name):
             results = yield equation, operands
-        elif _has_collective(equation, axis_name):
+        elif involves_axis(equation.params, axis_name):
             enter = _CONTROL_FLOW.get(equation.primitive.name, _call)
             results = yield from enter(equation, operands, axis_name)
         else:

@@ -15,6 +15,7 @@ from unittest.mock import patch
 
 import torch
 from torch._functorch.autograd_function import custom_function_call
+from torch._functorch.pyfunctorch import FuncTorchInterpreter
 from torch._ops import OpOverload, OpOverloadPacket
 from torch.autograd import Function
 from torch.overrides import TorchFunctionMode, resolve_name
@@ -182,6 +183,13 @@ class FrameworkRecorder(Recorder):
             with _Mode(handle):
                 return engine(*args, **kwargs)
 
+        @contextmanager
+        def lower_watched(interpreter: Any) -> Iterator[None]:
+            """The rule of an `autograd.Function` runs inside this, and gets the mode back."""
+            with lower(interpreter), _Mode(handle):
+                yield
+
+        lower: Any = FuncTorchInterpreter.lower
         engine = vars(torch.autograd)["_engine_run_backward"]
         with (
             ExitStack() as patches,
@@ -191,6 +199,8 @@ class FrameworkRecorder(Recorder):
         ):
             for kind in set(_subclasses(Function)):
                 follow(kind)
+            if self.enters:
+                patches.enter_context(patch.object(FuncTorchInterpreter, "lower", lower_watched))
             for watching in self._watching_overrides():
                 patches.enter_context(watching)
             yield
@@ -207,3 +217,8 @@ class FrameworkRecorder(Recorder):
         with torch._C._DisableFuncTorch():
             # A later op may write to it.
             return Peeled(TorchTensors().expendable(tensor.detach()), dims)
+
+    def batched(self, tensor: Tensor, like: Sequence[Tensor]) -> Tensor:
+        for depth in sorted({depth for x in like for depth in self.peel(x, None).dims}):
+            tensor = functorch._add_batch_dim(tensor, 0, depth + 1)
+        return tensor
