@@ -49,7 +49,6 @@ void vc_keep_freed_memory(void) {
 #ifdef __GLIBC__
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
-  mallopt(M_MXFAST, 0); /* small blocks then merge, and the heap is quicker to measure */
 #endif
 }
 
