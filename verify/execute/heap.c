@@ -47,7 +47,7 @@ bool vc_sees_heap(vc_workspace *space) {
 
 void vc_keep_freed_memory(void) {
 #ifdef __GLIBC__
-  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
 #endif
 }
