@@ -33,7 +33,7 @@ from ..calls import (
     current_stack,
     place_of,
 )
-from .release import functorch
+from .release import functorch, has_overridden_rule
 from .tensors import TorchTensors
 
 _BUILT_IN = ("aten", "prim", "prims")
@@ -86,7 +86,7 @@ class FrameworkRecorder(Recorder):
         """By op, what holds the rule given to `register_vmap`. Only its wrapper's closure does."""
         wrappers = (
             dict(zip(found.__code__.co_freevars, found.__closure__ or ()))
-            for found in gc.get_objects()
+            for found in gc.get_referrers(vars(torch.library))
             if type(found) is FunctionType
             and found.__qualname__ == "register_vmap.<locals>.register.<locals>.wrapped_func"
         )
@@ -105,7 +105,7 @@ class FrameworkRecorder(Recorder):
                 self._latest.rules = [Rule(place_of(rule), rule, is_override=True)]
             return rule(*args, **kwargs)
 
-        if any(re.fullmatch("aten/.*/FuncTorchBatched", key) for key in torch.library._impls):
+        if has_overridden_rule():
             for name, cell in self._registered.items():
                 if name.startswith("aten::"):
                     rule = cell.cell_contents

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -22,6 +23,14 @@ functorch: Any = torch._C._functorch  # its stub lacks some functions
 # Until then, an output that nothing batched reaches can only have the out-dim 0. A positive one
 # gives wrong values or an error, and a negative one corrupts the heap (pytorch/pytorch#178425).
 TAKES_ANY_OUT_DIM = _RELEASE >= (2, 14)
+
+
+def has_overridden_rule() -> bool:
+    """Whether Python code other than PyTorch's own has given a built-in op a batching rule."""
+    modules = (sys.modules.get(f"torch._functorch.{name}") for name in ("predispatch", "vmap"))
+    libraries = (getattr(module, "VMAP_DECOMPOSITIONS_LIB", None) for module in modules)
+    keys = torch.library._impls.difference(*(own._op_impls for own in libraries if own))
+    return any(key.endswith("/FuncTorchBatched") and key.startswith("aten/") for key in keys)
 
 
 def vmap(
