@@ -2,17 +2,29 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from copy import copy
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import mlx.core as mx
 import numpy as np
 
-from ..._arrays.host import LONG_NAMES, Host, Strided, short_name
+from ..._arrays.host import LONG_NAMES, STORAGE, Host, Strided, short_name
 from ..tensors import Tensor, Tensors
+
+if TYPE_CHECKING:
+    from ..._engine import Array
 
 _DTYPES = {short: getattr(mx, long, None) for short, long in LONG_NAMES.items()} | {
     "bool": mx.bool_
 }
+
+
+@lru_cache(1024)
+def _row_major(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
 class MlxTensors(Tensors):
@@ -43,6 +55,15 @@ class MlxTensors(Tensors):
         view = mx.as_strided(storage, array.shape, array.strides, array.offset)
         mx.eval(view)
         return view
+
+    def from_engine(self, arrays: Sequence[Array]) -> list[Tensor]:
+        """Nearly all are row-major, and take a shorter way."""
+        return [
+            mx.array(np.ndarray(shape, STORAGE[dtype], memory), _DTYPES[dtype])
+            if dtype != "bf16" and strides == _row_major(shape)
+            else self.from_strided(Strided(memory, dtype, shape, strides, offset))
+            for memory, dtype, shape, strides, offset, _ in arrays
+        ]
 
     def expendable(self, value: object) -> object:
         """`+=` and item assignment change an array in place, but not a copy of it."""
