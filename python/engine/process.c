@@ -1,5 +1,8 @@
 #include "process.h"
 
+#include <string.h>
+#include <sys/mman.h>
+
 #include "base/cores.h"
 #include "verify/workers/process.h"
 
@@ -9,6 +12,53 @@ PyObject *vc_python_bind_to_supervisor(PyObject *module, PyObject *args) {
     return NULL;
   vc_bind_to_supervisor(pid);
   Py_RETURN_NONE;
+}
+
+static int mix_in(PyObject *object, void *fingerprint) {
+  uint64_t *bits = fingerprint;
+  *bits = (*bits ^ (*bits >> 29) ^ (uintptr_t)object) * 0x9e3779b97f4a7c15;
+  return 0;
+}
+
+/* It reads only the holder's own memory, which a worker can go on sharing with its template. */
+static uint64_t fingerprint_of(PyObject *holder) {
+  uint64_t bits = 0;
+  if (PyDict_Check(holder)) {
+    PyObject *key;
+    PyObject *value;
+    for (Py_ssize_t place = 0; PyDict_Next(holder, &place, &key, &value);) {
+      mix_in(key, &bits);
+      mix_in(value, &bits);
+    }
+  } else if (PyObject_GC_IsTracked(holder)) {
+    void *slot = PyType_GetSlot(Py_TYPE(holder), Py_tp_traverse);
+    traverseproc traverse;
+    memcpy(&traverse, &slot, sizeof traverse);
+    traverse(holder, mix_in, &bits);
+  }
+  return bits;
+}
+
+PyObject *vc_python_fingerprints(PyObject *module, PyObject *args) {
+  PyObject *holders;
+  if (!PyArg_ParseTuple(args, "O!", &PyList_Type, &holders))
+    return NULL;
+  Py_ssize_t count = PyList_Size(holders);
+  PyObject *all = PyBytes_FromStringAndSize(NULL, count * (Py_ssize_t)sizeof(uint64_t));
+  for (Py_ssize_t i = 0; all && i < count; i++) {
+    uint64_t bits = fingerprint_of(PyList_GetItem(holders, i));
+    memcpy(PyBytes_AsString(all) + i * (Py_ssize_t)sizeof bits, &bits, sizeof bits);
+  }
+  return all;
+}
+
+PyObject *vc_python_memory(PyObject *module, PyObject *unused) {
+  return PyLong_FromLongLong(vc_process_memory(getpid()));
+}
+
+PyObject *vc_python_memory_file(PyObject *module, PyObject *unused) {
+  int file = memfd_create("vmapcheck", MFD_CLOEXEC);
+  return file < 0 ? PyErr_SetFromErrno(PyExc_OSError) : PyLong_FromLong(file);
 }
 
 PyObject *vc_python_limit_passed(PyObject *module, PyObject *args) {

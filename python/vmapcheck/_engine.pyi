@@ -82,6 +82,15 @@ def bind_to_supervisor(pid: int) -> None:
 def stop_process(pid: int) -> str:
     """Kills a child process and its group, waits for it, and says how it ended."""
 
+def fingerprints(holders: list[object], /) -> bytes:
+    """For each, eight bytes that follow from the addresses of the objects that it refers to."""
+
+def memory() -> int:
+    """This process's resident bytes."""
+
+def memory_file() -> int:
+    """As `os.memfd_create`, which some builds of Python lack."""
+
 def limit_passed(pid: int, seconds: float, limit: float, /) -> str | None:
     """Gives "time" or "memory" for a new worker that has been at one step for so many seconds."""
 

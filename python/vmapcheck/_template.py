@@ -1,35 +1,43 @@
 """The program of a template: a process that only imports modules, and forks.
 
-Each check gets new workers, so none is left with anything of an earlier check's. They are warm
-since they are forked from a template, which has their imports done. A fork leaves all other
-threads behind, and JAX and MLX then hang, so a template never computes. One whose imports have
-started a thread says so, and forks no more.
+Workers are forked from a template, which has their imports done. A fork leaves all other threads
+behind, and JAX and MLX then hang, so a template never computes. One whose imports have started a
+thread says so, and forks no more.
 
 A forked process runs this same program, so it can become a worker or a further template.
 """
 
 from __future__ import annotations
 
-import faulthandler
-import fcntl
 import gc
+import linecache
+import logging
 import operator
 import os
 import pickle
 import signal
 import sys
+import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
+from contextvars import copy_context
+from importlib import import_module, invalidate_caches
 from typing import NoReturn
 
-from . import _frameworks
+from . import _engine, _frameworks
 from ._check import check
 from ._engine import AXES
-from ._run import pool
-from ._run.channel import Channel, is_readable
+from ._objects.origin import is_platform
+from ._run import process, worker
+from ._run.baseline import Baseline
+from ._run.channel import Channel
+from ._run.parcel import Parcel
 from ._run.surroundings import Surroundings
+
+# How much a worker may grow, and still be kept.
+_MOST_BYTES_FOR_FIRST_RUN = 512 << 20
+_MOST_BYTES_FOR_LATER_RUNS = 64 << 20
 
 
 def _thread_count() -> int:
@@ -41,26 +49,22 @@ def _thread_count() -> int:
     return len(os.listdir("/proc/self/task"))
 
 
-def _end_with(lifeline: int) -> None:
-    """Has the kernel kill this process's group as soon as the pipe's other end is closed.
-
-    That happens however the caller ends, and whichever of its threads started this process.
-    """
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpid())
-    fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
-    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
-    if is_readable([lifeline]):
-        os._exit(1)
+def _has_children() -> bool:
+    with suppress(ChildProcessError):
+        return bool(os.waitpid(-1, os.WNOHANG))
+    return False
 
 
 class Program:
     """Each method but `serve` is a request. It gets its arguments, and then the files passed."""
 
     def __init__(self, channel: int, lifeline: int, framework: str) -> None:
-        _end_with(lifeline)
+        process.end_with(lifeline)
         self._channel, self._lifeline = Channel(channel), lifeline
         self._framework = _frameworks.load(framework)
         self._threaded: str | None = None  # the module that has started a thread
+        self._baseline = Baseline(self._framework)
+        self._most_memory = 0
 
     def serve(self) -> NoReturn:
         try:
@@ -85,12 +89,14 @@ class Program:
     def load(self, surroundings: Surroundings, modules: Sequence[str]) -> None:
         """A module that fails may well not be needed. If it is, a worker will say why it fails."""
         surroundings.adopt()
+        invalidate_caches()
         threads = _thread_count()
         for name in modules:
             if name not in sys.modules and not self._threaded:
                 with suppress(BaseException):
                     import_module(name)
                 self._threaded = name if _thread_count() > threads else None
+        self._baseline.update()
         gc.freeze()  # or each worker's collector would copy all these pages
 
     def fork(self, channel: int, lifeline: int) -> None:
@@ -103,9 +109,10 @@ class Program:
             os.setpgid(0, 0)
             self._channel.close()
             os.close(self._lifeline)
-            child = Program(channel, lifeline, self._framework.name)
-            child._channel.send(os.getpid())
-            child.serve()
+            process.end_with(lifeline)
+            self._channel, self._lifeline = Channel(channel), lifeline
+            self._channel.send(os.getpid())
+            self.serve()
         else:
             os.close(channel)
         os.close(lifeline)
@@ -115,16 +122,44 @@ class Program:
         reply.send(os.waitpid(child, 0)[1])
         reply.close()
 
-    def work(self, job: Callable[[Channel, int], object], output: int) -> NoReturn:
-        job(self._channel, output)
-        os._exit(0)
+    def _prepare(self, parcel: Parcel) -> None:
+        """What an import changes, a worker that has served may have cached as it was before."""
+        parcel.prepare()
+        if self._most_memory and not self._baseline.new_modules():
+            return
+        if self._most_memory and self._baseline.has_residue():
+            os._exit(1)
+        self._baseline.update()
+        gc.freeze()
+
+    def _is_as_found(self, threads: int) -> bool:
+        is_busy = threading.active_count() > threads or _has_children()
+        has_imported = not all(map(is_platform, self._baseline.new_modules()))
+        return not (
+            self._baseline.has_residue() or is_busy or has_imported or self._framework.contexts()
+        )
+
+    def work(self, parcel: Parcel, output: int) -> None:
+        """Only a worker that is left as it was found waits for another parcel."""
+        process.print_to(output)
+        linecache.checkcache()
+        self._prepare(parcel)
+        most_memory = self._most_memory or _engine.memory() + _MOST_BYTES_FOR_FIRST_RUN
+        threads = threading.active_count()
+        copy_context().run(worker.work, parcel.open, self._channel)
+        if _engine.memory() > most_memory or not self._is_as_found(threads):
+            os.killpg(0, signal.SIGKILL)
+        if self._baseline.new_modules():
+            self._baseline.update()
+        self._most_memory = self._most_memory or _engine.memory() + _MOST_BYTES_FOR_LATER_RUNS
+        self._channel.send(("clean", None))
 
 
 def main(framework: str, channel: int, lifeline: int) -> NoReturn:
-    pool.is_isolated = True
-    faulthandler.disable()
+    process.become_isolated()
+    # JAX logs each error of a callback in full, and many cases are meant to be rejected.
+    logging.getLogger("jax._src.callback").disabled = True
     warnings.simplefilter("ignore")  # as they are where a check runs without isolation
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     for file in channel, lifeline:
         os.set_inheritable(file, False)
     import_module("cloudpickle")

@@ -93,6 +93,19 @@ def test_mlxs_transforms_arrive_as_themselves_or_are_refused(run):
     x = mx.arange(3.0)
     both([], mx.compile(cubes), x)
     both([], mx.compile(cubes, inputs=[x]), x)
+
+    # Compiled, it keeps the first of the scales that it has seen, and follows its state.
+    scales, state = [2.0], [mx.ones(3)]
+    scaled = mx.compile(lambda x: x * scales[0] * state[0], inputs=[state, mx.random.state])
+
+    def changing(x):
+        scales[0], state[0] = 2.0, mx.ones(3)
+        scaled(mx.ones(3))
+        scales[0], state[0] = 3.0, mx.ones(3) * 5
+        assert scaled(mx.ones(3)).tolist() == [10] * 3
+        return -x
+
+    both([], changing, x)
     both([], mx.vmap(cubes, in_axes=1), mx.arange(6.0).reshape(2, 3))
     for transform in mx.grad, mx.value_and_grad, mx.checkpoint:
         function = transform(cubes)
@@ -105,15 +118,29 @@ def test_mlxs_transforms_arrive_as_themselves_or_are_refused(run):
     run("mlx", main)
 
 
-def test_an_op_of_the_main_programs_library_is_named_as_the_cause(run):
+def test_the_main_programs_library_is_checked_in_forks_with_all_the_hazards(run):
     main = """
-    import torch
+    import ctypes, torch
 
+    torch.set_num_threads(2)
+    torch.ones(1 << 20).exp()  # a fork lacks the threads that this starts
     library = torch.library.Library("own", "DEF")
-    library.define("twice(Tensor x) -> Tensor")
-    library.impl("twice", lambda x: x * 2, "CPU")
-    for function in torch.ops.own.twice, lambda x: torch.ops.own.twice(x):
-        refused("the op own::twice, which was defined through", function, torch.ones(2))
+    rules = {
+        "right": lambda x: 2 * x,
+        "needs_lanes": lambda x: 2 * x + 0 * x.max(),
+        "spreads_nan": lambda x: 2 * x + 0 * x.sum(),
+        "crashes": lambda x: ctypes.string_at(0),
+    }
+    found = []
+    for name, rule in rules.items():
+        library.define(f"{name}(Tensor x) -> Tensor")
+        library.impl(name, lambda x: x * 2 * torch.ones(1 << 16).max(), "CPU")
+        torch.library.register_vmap(f"own::{name}", lambda _, dims, x, f=rule: (f(x), dims[0]))
+        skip = set(vmapcheck.AXES) - {"positions", "empty_batch", "poison"}
+        result = vmapcheck.check(getattr(torch.ops.own, name), torch.tensor([0.5, -2]), skip=skip)
+        assert any(f"lacks the op own::{name}" in note for note in result.notes), result
+        found.append({failure.kind for failure in result.failures})
+    assert found == [set(), {"error mismatch", "values"}, {"values"}, {"crash"}], found
     """
     run("torch", main)
 

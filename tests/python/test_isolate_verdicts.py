@@ -171,14 +171,10 @@ def test_modules_that_register_an_op_are_imported_though_the_function_names_none
     assert (tmp_path / "unrelated.py.log").read_text() == "ran"
 
 
-@pytest.mark.parametrize(
-    ("in_main", "cause"),
-    [(DEFINITION, "the op plain::halve"), (f"import definition{WRONG_RULE}", "FuncTorchBatched")],
-    ids=["op", "rule"],
-)
-def test_what_main_registers_through_torch_library_is_refused(run, in_main, cause):
-    call = f"refused({cause!r}, lambda x: torch.ops.plain.halve(x), torch.ones(2))"
-    run("torch", in_main + call, definition=DEFINITION)
+@pytest.mark.parametrize("definition", [DEFINITION, "import definition"], ids=["op", "rule"])
+def test_what_main_registers_through_torch_library_counts(run, definition):
+    call = "both(['values'], lambda x: torch.ops.plain.halve(x), torch.ones(2))"
+    run("torch", definition + WRONG_RULE + call, definition=DEFINITION)
 
 
 def test_jaxs_settings_are_carried_over(run):

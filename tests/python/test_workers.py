@@ -18,7 +18,7 @@ from vmapcheck._run import isolation
 mx = pytest.importorskip("mlx.core")
 
 POSITIONS = {"skip": set(vmapcheck.AXES) - {"positions"}, "profile": "quick"}
-HAZARDS = {"empty_batch", "poison", "bad_indices", "masking"}
+HAZARDS = {"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular"}
 X = [0.5, -2.0]
 
 
@@ -226,12 +226,11 @@ def processes_used(tmp_path):
     return {worker: template for template, worker in pairs if worker != os.getpid()}
 
 
-def test_workers_come_from_one_warm_template_and_use_the_cores(tmp_path, monkeypatch):
+def test_workers_stay_from_check_to_check_and_use_the_cores(tmp_path, monkeypatch):
     monkeypatch.setattr(isolation._engine, "usable_cores", lambda: 2)
     monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     first, second = processes_used(tmp_path), processes_used(tmp_path)
-    assert len(first) == len(second) == 2 and not first.keys() & second.keys()
-    assert len({*first.values(), *second.values()}) == 1
+    assert len(first) == 2 and first == second and len(set(first.values())) == 1
     monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")
     assert len(processes_used(tmp_path)) == 1
 
@@ -271,12 +270,13 @@ def test_a_matrix_that_aborts_mlx_is_not_made_here():
     assert result.ok and "this process" in result.left_out["layouts"]
 
 
-def test_checks_leave_no_files_open():
+def test_checks_leave_no_files_open(monkeypatch):
+    monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")  # or a second worker might be kept
     check(with_rule(crash))
     before = len(os.listdir("/proc/self/fd"))
-    for before_rule in int, crash, int:
+    for before_rule in int, crash, int, crash:
         check(with_rule(before_rule))
-    assert len(os.listdir("/proc/self/fd")) == before
+    assert len(os.listdir("/proc/self/fd")) <= before
 
 
 def test_what_python_adds_to_a_class_is_no_record():

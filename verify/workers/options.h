@@ -14,7 +14,8 @@ typedef struct {
   int64_t workers;     /* one for each core */
   vc_launcher *launch; /* vc_launch_by_fork */
   /* For a launcher whose workers are another process's children, which must leave each a zombie
-   * until the run is over or this is called. It gives the wait status of one that is ending. */
+   * until the run is over or this is called. It gives the wait status of one that is ending. Those
+   * that are left when the run is over are the launcher's, to stop or to keep. */
   int (*reap)(pid_t worker, void *user);
   double startup;       /* the seconds that a new worker may take before its first case */
   double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */

@@ -265,6 +265,18 @@ static void watch_over(const supervisor *s, worker *w, const vc_slot *slot, doub
   }
 }
 
+/* One that is another's child may stay for a later run, and then only closes its pipe. */
+static bool let_go(supervisor *s, int index) {
+  worker *w = &s->workers[index];
+  const vc_slot *slot = &s->shared->slots[index];
+  if (slot->has_grown || slot->ran_short || s->shared->next_sample < s->collector->sample_count)
+    return replace(s, index);
+  bool is_collected = collect_results(s, w);
+  close(w->pipe);
+  w->process.pid = 0;
+  return is_collected;
+}
+
 static bool glance(supervisor *s) {
   struct pollfd pipes[VC_MOST_WORKERS];
   for (int slot = 0; slot < s->slot_count; slot++)
@@ -277,7 +289,10 @@ static bool glance(supervisor *s) {
       return false;
     if (!w->process.pid)
       continue;
-    if (vc_process_has_ended(&w->process)) {
+    if (s->options->reap && pipes[slot].revents && s->shared->slots[slot].claim.sample < 0) {
+      if (!let_go(s, slot))
+        return false;
+    } else if (vc_process_has_ended(&w->process)) {
       if (!replace(s, slot))
         return false;
     } else if (collect_results(s, w)) {
@@ -330,10 +345,10 @@ static bool with_shared_state(supervisor *s) {
   bool ran = run_workers(s);
   for (int slot = 0; slot < s->slot_count; slot++) {
     worker *w = &s->workers[slot];
-    if (w->process.pid) {
-      vc_stop_process(&w->process);
+    if (w->process.pid)
       close(w->pipe);
-    }
+    if (w->process.pid && !s->options->reap)
+      vc_stop_process(&w->process);
     free(w->inbox);
   }
   munmap(s->shared, bytes);

@@ -141,6 +141,7 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   vc_free_worker(s.worker);
   if (s.slot->watch.engine_bytes > 64 << 20)
     vc_give_back_freed_memory();
+  munmap(s.shared, vc_shared_state_bytes(s.sample_count));
   return is_served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -20,6 +20,7 @@ class Binding(NamedTuple):
     label: str
     read: Callable[[], object]
     write: Callable[[Any], object]
+    is_patch: bool = False  # it is listed only while it replaces something of the platform's
 
 
 Refuse = Callable[[str], NoReturn]
@@ -65,6 +66,9 @@ class Sending:
     # Its settings decide how arrays are made, so they must be in force as modules are imported.
     settings_come_first: ClassVar[bool] = False
 
+    # The starts of the names of its modules that change in any check, and only to remember.
+    modules_of_caches: ClassVar[tuple[str, ...]] = ()
+
     def harmless_example(self) -> object:
         """A tensor to compute with in a process that will fork, unless that starts a thread."""
         return None
@@ -92,6 +96,16 @@ class Sending:
     def guard(self) -> Callable[[Refuse], object] | None:
         """For a worker to call. It refuses any later use of a registration that it lacks."""
         return None
+
+    def forget(self) -> None:
+        """Takes back all that a worker has registered in it for a check."""
+
+    def is_kept_by_fork(self, unsent: str) -> bool:
+        """Whether a fork of the caller has what a worker lacked, and can compute with it."""
+        return False
+
+    def after_fork(self) -> None:
+        """Makes do without the threads that a fork has left behind."""
 
     def unsent(self, report: str) -> str | None:
         """What a worker's findings show that it lacked."""

@@ -6,10 +6,11 @@ import os
 import pickle
 import select
 import socket
-import tempfile
 from array import array
 from contextlib import suppress
 from typing import Any
+
+from .. import _engine
 
 _MOST_FILES = 8
 
@@ -39,7 +40,7 @@ class Channel:
 
     def send(self, value: object, *files: int) -> None:
         """If the other end has gone, the next `receive` says so."""
-        with tempfile.TemporaryFile() as content:
+        with open(_engine.memory_file(), "w+b") as content:
             pickle.dump(value, content)
             content.seek(0)
             passed = [content.fileno(), *files]

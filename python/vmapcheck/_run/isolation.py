@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import os
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from typing import NoReturn
 
 from .. import _engine
 from .._functions.example import UnverifiableError
 from .._functions.function import Function
 from .._functions.sample import Sample
-from . import pool
+from . import pool, process
 from .parcel import CannotSendError, Parcel
+from .pool import Templates
+from .process import Source
 from .runner import Findings, Settings, run, run_in
 from .subject import Subject
-from .trial import Trial, survives_in_a_copy
-from .worker import SubjectMaker
+from .trial import Trial
+from .worker import Forks, SubjectMaker
 from .workers import DeathError, Workers
 
 # Their values and sizes are known to end or hang a process, even without vmap.
@@ -29,11 +32,23 @@ _LARGE_PARCEL_BYTES = 32 << 20
 # A first call may import and compile much, so the example gets this on top of any `timeout`.
 _SECONDS_FOR_FIRST_CALL = 10
 _DEFAULT_SECONDS_FOR_EXAMPLE = 40
+_RAN_IN_FORKS = "it ran in forks of the caller, with one thread each, since a new process lacks {}"
+
+# For the registrations that a function uses, what a worker has turned out to lack of them.
+_only_in_forks: dict[frozenset[str], str] = {}
 
 
-def _worker_count(subjects: int, parcel: Parcel) -> int:
+class _DoubtError(Exception):
+    """Something has gone wrong in a worker that an earlier check may have damaged."""
+
+
+def _has_overrun(findings: Findings) -> bool:
+    return any(failure["kind"] == "overrun" for failure in findings.summary["failures"])
+
+
+def _worker_count(subjects: int, size: int) -> int:
     """pytest-xdist fills the cores already, and each worker needs memory for its own cases."""
-    if "PYTEST_XDIST_WORKER" in os.environ or parcel.size > _LARGE_PARCEL_BYTES:
+    if "PYTEST_XDIST_WORKER" in os.environ or size > _LARGE_PARCEL_BYTES:
         return 1
     return min(_engine.usable_cores(), _MOST_WORKERS_ON_SUBJECT * min(subjects, _MOST_AT_ONCE))
 
@@ -67,10 +82,19 @@ class _Isolation:
     ) -> None:
         self._make_subjects, self._sample, self._settings = make_subjects, sample, settings
         self._insists = insists  # that nothing but the example may run in this process
+        self._subjects = list(make_subjects())
+        self._forks = Forks(make_subjects, sample)
+
+    def _survives_in_a_fork(self) -> bool:
+        """A function that holds an address as a number crashes anywhere else."""
+        with suppress(DeathError, CannotSendError), closing(Workers(self._forks)) as workers:
+            workers.start_first()
+            return bool(workers.await_trial(_SECONDS_FOR_FIRST_CALL))
+        return False
 
     def _after_death_on_example(self, death: DeathError) -> Findings:
         function = self._sample.function
-        if not (self._insists or death.was_stopped) and survives_in_a_copy(function):
+        if not (self._insists or death.was_stopped) and self._survives_in_a_fork():
             raise CannotSendError(f"the example ends a worker: {death}")
         reason = f"it does not return from the example itself, without vmap: {death}"
         reason += "; `timeout` allows more time" * ("time" in str(death))
@@ -101,7 +125,7 @@ class _Isolation:
             "isolate=True or isolate=False makes them once"
         )
 
-    def _run_cases(self, workers: Workers, count: int, subjects: list[Subject]) -> Findings:
+    def _run_cases(self, workers: Workers, count: int) -> Findings:
         settings = self._settings
         asked = time.monotonic()
         workers.start_first()
@@ -109,31 +133,62 @@ class _Isolation:
         settings = replace(settings, began=settings.began + time.monotonic() - asked)
         limit = _SECONDS_FOR_FIRST_CALL + (settings.timeout or _DEFAULT_SECONDS_FOR_EXAMPLE)
         trial = workers.await_trial(limit)
-        workers.expected = self._require_trust(trial)
+        workers.judge = partial(self._require_trust, trial)
         if settings.timeout is None:
             settings = replace(settings, timeout=_estimated_timeout(trial), is_estimate=True)
-        return run_in(workers, subjects, replace(settings, workers=count))
+        return run_in(workers, self._subjects, replace(settings, workers=count))
 
-    def run(self) -> Findings:
-        framework, subjects = self._sample.function.framework, list(self._make_subjects())
-        pool.warm_up(framework.name)
-        parcel = Parcel(framework, (self._make_subjects, self._sample))
-        workers = Workers(parcel)
+    def _run_in(self, source: Source, count: int) -> Findings:
+        workers = Workers(source)
         try:
             with closing(workers):
-                findings = self._run_cases(workers, _worker_count(len(subjects), parcel), subjects)
-        except DeathError as death:
-            return self._after_death_on_example(death)
-        except CannotSendError as error:
-            if unsent := framework.unsent(error.cause):
-                raise CannotSendError(unsent) from None
-            raise
+                findings = self._run_cases(workers, count)
+                if not (workers.has_lost_one or _has_overrun(findings)):
+                    workers.keep()
         except BaseException as error:
+            is_workers = error is workers.raised or isinstance(error, (DeathError, CannotSendError))
+            if is_workers and workers.has_reused:
+                raise _DoubtError from None
             # Only here can the user's own exception be raised, with its class and traceback.
             if error is workers.raised and not (self._insists or workers.has_lost_one):
                 _run_guarded(self._make_subjects, self._settings, "")
             raise
         return self._keep_records(findings, workers)
+
+    def _run_sent(self, parcel: Parcel, count: int) -> Findings:
+        with suppress(_DoubtError):
+            return self._run_in(Templates(parcel, reuses=True), count)
+        return self._run_in(Templates(parcel), count)
+
+    def _run_in_forks(self, unsent: str, count: int) -> Findings:
+        try:
+            return self._run_in(self._forks, count).with_note(_RAN_IN_FORKS.format(unsent))
+        except DeathError as death:
+            if death.was_stopped:  # it may be waiting for a thread that the fork has left behind
+                raise CannotSendError(unsent) from None
+            raise
+
+    def _run_anywhere(self) -> Findings:
+        framework = self._sample.function.framework
+        pool.warm_up(framework.name)
+        parcel = Parcel(framework, (self._make_subjects, self._sample))
+        count = _worker_count(len(self._subjects), parcel.size)
+        if not (unsent := _only_in_forks.get(parcel.registrations)):
+            try:
+                return self._run_sent(parcel, count)
+            except CannotSendError as error:
+                unsent = framework.unsent(error.cause) or error.cause
+            if not framework.is_kept_by_fork(unsent):
+                raise CannotSendError(unsent)
+            if parcel.registrations:
+                _only_in_forks[parcel.registrations] = unsent
+        return self._run_in_forks(unsent, count)
+
+    def run(self) -> Findings:
+        try:
+            return self._run_anywhere()
+        except DeathError as death:
+            return self._after_death_on_example(death)
 
 
 def run_check(
@@ -143,7 +198,7 @@ def run_check(
         raise TypeError(f"isolate is True, False or None, not {isolate!r}")
     if isolate is not None and not isolate:
         return run(make_subjects, settings)
-    if pool.is_isolated:  # as when a module that a worker imports makes a check
+    if process.is_isolated:  # as when a module that a worker imports makes a check
         return _run_guarded(make_subjects, settings, "this is a worker already")
     try:
         return _Isolation(make_subjects, sample, settings, insists=bool(isolate)).run()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from importlib.machinery import SourceFileLoader
@@ -14,7 +14,6 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from .. import _frameworks
-from .._frameworks.base import Framework
 from .._frameworks.sending import can_be_imported, spec_of
 from .._objects.captures import Captures
 from .._objects.origin import is_installed, is_platform, namespace_of, package_of
@@ -27,8 +26,6 @@ class Loaded(NamedTuple):
     frameworks: frozenset[str]  # that it is a part of, or imports
 
 
-# There are thousands, and every check goes through them all.
-_known: dict[str, Loaded] = {}
 _registry_lock = threading.RLock()
 
 
@@ -39,24 +36,72 @@ def _describe(name: str) -> Loaded:
     return Loaded(spec_of(name), is_installed(name), frameworks)
 
 
-def loaded() -> dict[str, Loaded]:
-    """Those that a worker can import, in the order that this process did."""
-    found = {}
-    for name in list(sys.modules):
-        spec, known = spec_of(name), _known.get(name)
-        if known and known.spec is spec:
-            found[name] = known
-        elif getattr(spec, "name", None) == name and can_be_imported(name):
-            found[name] = _known[name] = _describe(name)
-    return found
+class Modules:
+    """Those of this process. There are thousands, so `present` makes this anew only if it must."""
+
+    def __init__(self, earlier: Modules | None) -> None:
+        self._all = sys.modules.copy()
+        self.loaded: dict[str, Loaded] = {}  # those that a worker can import, in their order
+        for name in self._all:
+            spec, known = spec_of(name), earlier and earlier.loaded.get(name)
+            if known and known.spec is spec:
+                self.loaded[name] = known
+            elif getattr(spec, "name", None) == name and can_be_imported(name):
+                self.loaded[name] = _describe(name)
+        self.users = {
+            name: m for name, m in self.loaded.items() if not (m.is_installed or is_platform(name))
+        }
+        self._unimportable = [
+            module
+            for name, module in self._all.items()
+            if name not in self.loaded and ("." not in name or spec_of(name))
+            if type(module) is ModuleType and module.__name__ == name and not is_installed(name)
+        ]
+        self._states = self._present_states()
+        self._builders: dict[str, tuple[str, ...]] = {}
+
+    def _present_states(self) -> list[object]:
+        """An import may end, or a module be reloaded, with no change to `sys.modules`."""
+        importable = (can_be_imported(module.__name__) for module in self._unimportable)
+        return [*importable, *(spec_of(name) is m.spec for name, m in self.users.items())]
+
+    def is_current(self) -> bool:
+        return self._all == sys.modules and self._states == self._present_states()
+
+    def builders_on(self, framework: str) -> tuple[str, ...]:
+        """Those of the installed packages that use it, and so may register things in it."""
+        if framework not in self._builders:
+            found = {n: m for n, m in self.loaded.items() if m.is_installed and m.spec.has_location}
+            packages = {package_of(n) for n, m in found.items() if framework in m.frameworks}
+            packages.discard("vmapcheck")
+            self._builders[framework] = tuple(n for n in found if package_of(n) in packages)
+        return self._builders[framework]
+
+    @contextmanager
+    def sent_whole(self) -> Iterator[None]:
+        """Has cloudpickle treat the user's that cannot be imported as it treats `__main__`."""
+        import cloudpickle
+
+        with _registry_lock:
+            registered = cloudpickle.list_registry_pickle_by_value()
+            others = [m for m in self._unimportable if m.__name__ not in registered]
+            for module in others:
+                cloudpickle.register_pickle_by_value(module)
+            try:
+                yield
+            finally:
+                for module in others:
+                    cloudpickle.unregister_pickle_by_value(module)
 
 
-def builders_on(framework: Framework, modules: Mapping[str, Loaded]) -> list[str]:
-    """Those of the installed packages that use the framework, and so may register things in it."""
-    installed = {name: m for name, m in modules.items() if m.is_installed and m.spec.has_location}
-    packages = {package_of(n) for n, m in installed.items() if framework.name in m.frameworks}
-    packages.discard("vmapcheck")
-    return [name for name in installed if name.partition(".")[0] in packages]
+_latest: Modules | None = None
+
+
+def present() -> Modules:
+    global _latest  # noqa: PLW0603
+    if not (_latest and _latest.is_current()):
+        _latest = Modules(_latest)
+    return _latest
 
 
 def _mentions(file: str, words: set[bytes]) -> bool:
@@ -66,19 +111,18 @@ def _mentions(file: str, words: set[bytes]) -> bool:
 
 
 def users_registering(
-    framework: Framework, captures: Captures, modules: Mapping[str, Loaded]
+    registrations: Iterable[str], captures: Captures, users: Mapping[str, Loaded]
 ) -> set[str]:
     """The user's modules that may register something that the function needs, though it names none.
 
     Such a module may do anything when it is imported, so it is among them only if it speaks of
     such a thing, or the function would import it anyway.
     """
-    words = {word.encode() for word in framework.words_of_registrations(captures)}
+    words = {word.encode() for word in registrations}
     return {
         name
-        for name, (spec, installed, _) in modules.items()
-        if not (installed or is_platform(name))
-        and (name in captures.imports or (words and spec.origin and _mentions(spec.origin, words)))
+        for name, (spec, _, _) in users.items()
+        if (name in captures.imports or (words and spec.origin and _mentions(spec.origin, words)))
     }
 
 
@@ -94,41 +138,13 @@ def _codes_of(source: bytes, file: str) -> frozenset[CodeType]:
     return frozenset(_codes_in(compile(source, file, "exec", dont_inherit=True)))
 
 
-def require_sources_unchanged(captures: Captures, modules: Mapping[str, Loaded]) -> None:
+def require_sources_unchanged(captures: Captures, users: Mapping[str, Loaded]) -> None:
     """A worker imports a file as it is now. An import hook's code cannot be held against that."""
     codes: dict[str, set[CodeType]] = {}
-    sources = {
-        spec.origin
-        for name, (spec, installed, _) in modules.items()
-        if not (installed or is_platform(name)) and type(spec.loader) is SourceFileLoader
-    }
+    sources = {m.spec.origin for m in users.values() if type(m.spec.loader) is SourceFileLoader}
     for function in captures.objects:
         if type(function) is FunctionType and function.__code__.co_filename in sources:
             codes.setdefault(function.__code__.co_filename, set()).add(function.__code__)
     for file, used in codes.items():
         if not used <= _codes_of(Path(file).read_bytes(), file):
             raise ImportError(f"{file} has changed since it was imported")
-
-
-@contextmanager
-def sent_whole(modules: Mapping[str, Loaded]) -> Iterator[None]:
-    """Has cloudpickle treat the user's modules that cannot be imported as it treats `__main__`."""
-    import cloudpickle
-
-    others = [
-        module
-        for name, module in sys.modules.copy().items()
-        if name not in modules and ("." not in name or spec_of(name))
-        if type(module) is ModuleType and module.__name__ == name and not is_installed(name)
-    ]
-    with _registry_lock:
-        others = [
-            m for m in others if m.__name__ not in cloudpickle.list_registry_pickle_by_value()
-        ]
-        for module in others:
-            cloudpickle.register_pickle_by_value(module)
-        try:
-            yield
-        finally:
-            for module in others:
-                cloudpickle.unregister_pickle_by_value(module)

@@ -14,8 +14,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from importlib import import_module
-from itertools import islice
+from importlib import import_module, invalidate_caches
+from itertools import filterfalse, islice
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NoReturn
 
@@ -27,7 +27,7 @@ from .._objects.captures import Captures
 from .._objects.origin import is_installed, is_platform, namespace_of, package_of
 from .._objects.reach import is_a, reachable
 from . import classes, modules, scoped
-from .surroundings import Surroundings
+from .surroundings import Surroundings, lasting
 
 _ABSENT = ...
 _CHANGED = "{}, which has changed since it was imported"
@@ -126,6 +126,13 @@ def _pickler_class() -> Any:
     return Pickler
 
 
+def _forget_classes() -> None:
+    """cloudpickle would fill in a class that it has received before, and keep the rest of it."""
+    import cloudpickle
+
+    cloudpickle.cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.clear()
+
+
 def _dumps(framework: Framework, value: object, homes: set[object] | None = None) -> bytes:
     """`homes` gets the modules of what is sent by name."""
     pickler = _pickler_class()(data := io.BytesIO())
@@ -140,12 +147,12 @@ def _functions_in(value: object) -> list[FunctionType]:
     return [held for _, held in nearest if type(held) is FunctionType]
 
 
-def _outline(value: object) -> list[str]:
+def _outline(value: object) -> tuple[str, ...]:
     """All that can be compared of what cannot be pickled: its type, and any code that it runs."""
     if is_a(value, io.IOBase):  # a test runner puts its own in place of `sys.stdout`
-        return ["a stream"]
+        return ("a stream",)
     codes = [f.__code__ for f in _functions_in(value)] if callable(value) else []
-    return [type(value).__qualname__, *(f"{c.co_name}:{c.co_firstlineno}" for c in codes)]
+    return type(value).__qualname__, *(f"{c.co_name}:{c.co_firstlineno}" for c in codes)
 
 
 @dataclass(frozen=True)
@@ -153,7 +160,7 @@ class _Value:
     """What a binding reads in one interpreter."""
 
     pickled: bytes | None
-    outline: list[str]
+    outline: tuple[str, ...]
 
     @classmethod
     def of(cls, framework: Framework, value: object) -> _Value:
@@ -162,7 +169,7 @@ class _Value:
         except Exception:  # noqa: BLE001 - the worker's imports may make it just the same
             return cls(None, _outline(value))
 
-    def replace(self, framework: Framework, binding: Binding) -> None:
+    def replace(self, framework: Framework, binding: Binding, undoing: ExitStack) -> None:
         """Only what differs is replaced, since a copy is not the object that others refer to."""
         present = binding.read()
         if self.pickled is None:
@@ -171,6 +178,7 @@ class _Value:
         elif self != _Value.of(framework, present):
             try:
                 binding.write(pickle.loads(self.pickled))
+                undoing.callback(binding.write, present)
             except Exception:
                 # Many a library's object pickles but does not unpickle. The worker has its like.
                 home = type(present).__module__
@@ -192,7 +200,10 @@ def _read(module: str, path: Sequence[str], name: str) -> object:
 
 
 def _write(module: str, path: Sequence[str], name: str, value: object) -> None:
-    setattr(_owner(module, path), name, value)
+    if value is _ABSENT:
+        delattr(_owner(module, path), name)
+    else:
+        setattr(_owner(module, path), name, value)
 
 
 def _binding_of(key: _Variable) -> Binding:
@@ -303,7 +314,7 @@ def _scoped_bindings(framework: Framework, captures: Captures) -> Iterator[tuple
             yield held[index][0], binding
 
 
-def _captures(framework: Framework, roots: list[object], builders: list[str]) -> Captures:
+def _captures(framework: Framework, roots: list[object], builders: Sequence[str]) -> Captures:
     """Through the user's code, the packages that it uses, and those that use the framework.
 
     What they in turn use, such as SymPy, may be vast, and is no more the user's than NumPy is.
@@ -328,28 +339,30 @@ class Parcel:
     def __init__(self, framework: Framework, content: object) -> None:
         self.framework_name = framework.name
         try:
-            loaded = modules.loaded()
+            present = modules.present()
             # A worker imports these, whatever the content, and then the `named_modules`.
-            self.installed_modules = modules.builders_on(framework, loaded)
-            with modules.sent_whole(loaded):
-                needed = self._pack(framework, content, loaded)
-            self.surroundings = Surroundings(loaded)
+            self.installed_modules = present.builders_on(framework.name)
+            self.surroundings = Surroundings(present.users)
+            with present.sent_whole():
+                needed = self._pack(framework, content, present.users)
         except Exception as error:
             raise CannotSendError(describe_error(error)) from error
-        needed.difference_update(self.installed_modules, ["cloudpickle.cloudpickle"])
-        self.named_modules = [name for name in loaded if name in needed and not is_platform(name)]
+        needed = {name for name in needed if not is_platform(name)} - {"cloudpickle.cloudpickle"}
+        needed.difference_update(self.installed_modules if needed else ())
+        self.named_modules = [name for name in present.loaded if name in needed] if needed else []
         self.size = len(self._content)
 
     def _pack(
-        self, framework: Framework, content: object, loaded: Mapping[str, modules.Loaded]
+        self, framework: Framework, content: object, users: Mapping[str, modules.Loaded]
     ) -> set[object]:
         """Gives the modules that it needs."""
         needed: set[object] = set()
         dumps, value_of = partial(_dumps, framework, homes=needed), partial(_Value.of, framework)
-        contexts = framework.contexts()
+        contexts, settings = framework.contexts(), framework.read_settings()
         captures = _captures(framework, [content, contexts], self.installed_modules)
-        modules.require_sources_unchanged(captures, loaded)
-        self._bindings = [(dumps(b), value_of(b.read())) for b in framework.bindings(captures)]
+        modules.require_sources_unchanged(captures, users)
+        bindings = list(framework.bindings(captures))
+        self._bindings = [(dumps(binding), value_of(binding.read())) for binding in bindings]
         self._variables = _values_of_variables(framework, captures)
         self._packages_own = set(filter(_is_packages_own, self._variables))
         self._scoped = [
@@ -361,50 +374,74 @@ class Parcel:
         self._content = dumps(
             ([nodes, framework.definitions(captures)], content, contexts, framework.guard())
         )
-        self._settings = dumps(framework.read_settings())
-        return needed | modules.users_registering(framework, captures, loaded)
+        self._settings = dumps(settings)
+        settings.pop("random state", None)
+        self.premises = self._premises(bindings, dumps(settings))
+        self.registrations = frozenset(framework.words_of_registrations(captures))
+        return needed | modules.users_registering(self.registrations, captures, users)
 
-    def _import_modules(self) -> None:
-        """They have said what they had to say, and one that fails may well not be needed."""
-        with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-            for name in *self.installed_modules, *self.named_modules:
-                if name not in sys.modules:
-                    with suppress(Exception):
-                        import_module(name)
+    def _premises(self, bindings: Sequence[Binding], settings: bytes) -> dict[object, int]:
+        """What a trace or another cache may be made from. The checks of a worker agree on these."""
+        patches: list[object] = [binding.label for binding in bindings if binding.is_patch]
+        patches += (key for key in self._variables if is_platform(key[0]))
+        premises: dict[object, object] = {
+            "patches": frozenset(patches),
+            "settings": settings,
+            "environment": frozenset(lasting(self.surroundings.environment).items()),
+        }
+        premises.update(self._variables.items())
+        premises.update(self._bindings)
+        premises.update((binding, value) for _, binding, value in self._scoped)
+        return {name: hash(value) for name, value in premises.items()}
 
-    def _set_variables(self, framework: Framework, refuse: Refuse) -> None:
+    def prepare(self) -> None:
+        """Imports its modules. They have had their say, and one that fails may not be needed."""
+        self.surroundings.adopt()
+        framework = _frameworks.load(self.framework_name)
+        if framework.settings_come_first:
+            framework.adopt_settings(pickle.loads(self._settings))
+        names = *self.installed_modules, *self.named_modules
+        for name in filterfalse(sys.modules.__contains__, names):
+            invalidate_caches()
+            quiet = io.StringIO()
+            with redirect_stdout(quiet), redirect_stderr(quiet), suppress(Exception):
+                import_module(name)
+
+    def _set_variables(self, framework: Framework, refuse: Refuse, stack: ExitStack) -> None:
         for key, value in self._variables.items():
             module, path, _ = key
             if _owner(module, path) is None:
                 continue
             binding = _binding_of(key)
             try:
-                value.replace(framework, binding)
+                value.replace(framework, binding, stack)
             except Exception:
                 if key in self._packages_own:
                     continue
                 if not path:
                     raise
+                stack.callback(binding.write, binding.read())
                 binding.write(_Unsent(partial(refuse, _CHANGED.format(binding.label))))
 
     def open(self, stack: ExitStack, end: Callable[[Exception], NoReturn]) -> Any:
-        """What was sent. A use of what was not ends the worker, since an error could be caught."""
+        """What was sent, once it is prepared. The stack takes back what this has set up.
+
+        A use of what was not sent ends the worker, since an error could be caught.
+        """
 
         def refuse(what: str) -> NoReturn:
             end(CannotSendError(what))
 
-        self.surroundings.adopt()
         framework = _frameworks.load(self.framework_name)
-        if framework.settings_come_first:
-            framework.adopt_settings(pickle.loads(self._settings))
-        self._import_modules()
+        stack.callback(_forget_classes)
+        stack.callback(framework.forget)
         for binding, value in self._bindings:
-            value.replace(framework, pickle.loads(binding))
+            value.replace(framework, pickle.loads(binding), stack)
         _, content, contexts, guard = pickle.loads(self._content)
-        self._set_variables(framework, refuse)
+        self._set_variables(framework, refuse, stack)
         for module, binding, value in self._scoped:
             if module in sys.modules:
-                value.replace(framework, pickle.loads(binding))
+                value.replace(framework, pickle.loads(binding), stack)
         if guard:
             guard(refuse)
         for make_context in contexts:

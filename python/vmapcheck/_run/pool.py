@@ -1,4 +1,4 @@
-"""The templates that this process keeps, and getting a new process from the right one.
+"""The templates and idle workers that this process keeps, and getting the right one for a parcel.
 
 Each framework has a *root* template, with the installed packages that every worker of it imports.
 The user's own modules may do anything as they are imported. So they go into a *branch*, which is
@@ -9,147 +9,32 @@ from __future__ import annotations
 
 import atexit
 import os
-import signal
-import socket
-import sys
 import threading
-import weakref
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
-from .. import _engine
 from .._frameworks.sending import spec_of
 from .._objects.origin import is_platform, package_of
-from .channel import Channel, is_readable
 from .parcel import Parcel
-from .surroundings import Surroundings
+from .process import LostError, Process, Source, ThreadedError, spawn
+from .surroundings import Surroundings, lasting
 
-IMPORT_SECONDS = 120
-_SECONDS_TO_FINISH = 0.5
 _MOST_BRANCHES = 4
+_MOST_IDLE = 6
+_SECONDS_TO_CLEAN = 10
 _MOST_THREADED_IN_PACKAGE = 3
-_PROGRAM = """import sys
-sys.path[:] = sys.argv[4:]
-from vmapcheck._template import main
-main(sys.argv[1], *map(int, sys.argv[2:4]))"""
-_FIRST_VARIABLES = tuple(os.environ)
+_FIRST_VARIABLES = tuple(lasting(os.environ))
 
-is_isolated = False  # this process is itself a template or a worker
 _lock = threading.RLock()
-_processes: weakref.WeakSet[Process] = weakref.WeakSet()
 _roots: dict[str, _Template] = {}
+_idle: list[Process] = []  # the latest to have worked comes first
 # Importing one of these starts a thread, so each worker has to do that itself.
 _threaded: set[str] = set()
 _threaded_in_package: Counter[str] = Counter()
-
-
-class _LostError(Exception):
-    """A process has ended or does not answer."""
-
-
-class _ThreadedError(Exception):
-    pass
-
-
-class Process:
-    """One that runs a template's program. It is killed, with its group, when this is closed."""
-
-    def __init__(self, parent: Process | None, framework: str = "") -> None:
-        """It is forked from its parent, or else is a fresh interpreter for the framework."""
-        self.pid, self._parent = 0, parent
-        self.channel, far = Channel.pair()
-        reader, writer = os.pipe()
-        self._lifeline = open(writer, "wb", 0)  # noqa: SIM115 - it lasts as long as the process
-        _processes.add(self)
-        try:
-            if parent:
-                parent.channel.send(("fork",), far.fileno(), reader)
-            else:
-                self.pid = _spawn(framework, far.fileno(), reader)
-        finally:
-            far.close()
-            os.close(reader)
-
-    def has_answered(self) -> bool:
-        return bool(is_readable([self.channel.fileno()]))
-
-    def await_start(self, seconds: float = IMPORT_SECONDS) -> Process:
-        try:
-            if not is_readable([self.channel.fileno()], seconds):
-                raise _LostError(f"its modules were not imported in {seconds} s")
-            answer, _ = self.channel.receive()
-            if isinstance(answer, str):
-                raise _ThreadedError(answer)
-        except BaseException as error:
-            self.close()
-            if isinstance(error, EOFError):
-                raise _LostError("a fresh interpreter ended as it imported its modules") from None
-            raise
-        self.pid = answer
-        return self
-
-    def abandon(self) -> None:
-        """For the child of a fork, which must neither use the process nor keep it alive."""
-        self.pid = 0
-        self.channel.close()
-        self._lifeline.close()
-
-    def finish(self) -> None:
-        """For a template. If it is idle it reaps its children, and then ends by itself."""
-        if self.pid:
-            self.channel.socket.shutdown(socket.SHUT_WR)
-            is_readable([self.channel.fileno()], _SECONDS_TO_FINISH)
-        self.close()
-
-    def close(self, *, wait: bool = False) -> int:
-        """With `wait`, it gives the wait status."""
-        pid, status = self.pid, int(signal.SIGKILL)
-        if pid:
-            with suppress(ProcessLookupError):
-                os.killpg(pid, signal.SIGKILL)
-        self.abandon()
-        if pid and not self._parent:
-            _engine.stop_process(pid)
-        elif pid and self._parent and self._parent.pid:
-            near, far = Channel.pair()
-            with near.socket, suppress(EOFError):
-                with far.socket:
-                    self._parent.channel.send(("reap", pid), far.fileno())
-                if wait and is_readable([near.fileno()], IMPORT_SECONDS):
-                    status = near.receive()[0]
-        return status
-
-
-def _spawn(framework: str, channel: int, lifeline: int) -> int:
-    path = *map(str, sys.path), str(Path(__file__).parents[2])
-    options = ["-u", *["-O"] * sys.flags.optimize, *["-B"] * sys.dont_write_bytecode]
-    command = [
-        sys.executable,
-        *options,
-        "-c",
-        _PROGRAM,
-        framework,
-        str(channel),
-        str(lifeline),
-        *path,
-    ]
-    # A descriptor duplicated onto itself is inherited.
-    actions: list[tuple[Any, ...]] = [(os.POSIX_SPAWN_DUP2, f, f) for f in (channel, lifeline)]
-    actions += [(os.POSIX_SPAWN_OPEN, f, os.devnull, os.O_RDWR, 0) for f in range(3)]
-    environment = {"OMP_WAIT_POLICY": "passive", **os.environ}
-    return os.posix_spawn(
-        sys.executable,
-        command,
-        environment,
-        file_actions=actions,
-        setpgroup=0,
-        setsigmask=(),
-        setsigdef=[signal.SIGINT],
-    )
 
 
 def _with_parents(name: str) -> list[str]:
@@ -158,9 +43,7 @@ def _with_parents(name: str) -> list[str]:
 
 def _variables() -> dict[str, str | None]:
     """The environment, with None for a variable that has been taken away, and may come back."""
-    variables = dict.fromkeys(_FIRST_VARIABLES) | dict(os.environ)
-    variables.pop("PYTEST_CURRENT_TEST", None)
-    return variables
+    return dict.fromkeys(_FIRST_VARIABLES) | lasting(os.environ)
 
 
 class _Template:
@@ -176,20 +59,24 @@ class _Template:
     def __del__(self) -> None:
         """It lasts as long as it is kept here, or a check is using it."""
         self.branches.clear()
+        with _lock:
+            for worker in [worker for worker in _idle if worker.parent is self.process]:
+                _idle.remove(worker)
+                worker.close()
         self._drop_spare()
         self.process.finish()
 
     def _drop_spare(self) -> None:
         spare, self._spare = self._spare, None
         if spare and self.process.pid:
-            with suppress(_LostError, _ThreadedError):
+            with suppress(LostError, ThreadedError):
                 spare.await_start(0)  # without its id it cannot be reaped
             spare.close()
 
     def _prepare_spare(self) -> Process:
         """A fork shares its memory until it uses it. A rehearsal gets that cost out of the way."""
         if not self._spare:
-            self._spare = Process(self.process)
+            self._spare = self.process.fork()
             self._spare.channel.send(("rehearse",))
         return self._spare
 
@@ -227,7 +114,7 @@ class _Template:
 def _root_of(framework: str) -> _Template:
     with _lock:
         if framework not in _roots or not _roots[framework].is_current():
-            _roots[framework] = _Template(Process(None, framework))
+            _roots[framework] = _Template(Process(partial(spawn, framework)))
         return _roots[framework]
 
 
@@ -245,11 +132,21 @@ def _note_threaded(name: str) -> None:
         _threaded.add(package_of(name))
 
 
-class Source:
-    """Of processes that have the modules for one parcel."""
+def _has_tidied_up(worker: Process, seconds: float) -> bool:
+    """After its last run. One that could not make itself clean has ended."""
+    try:
+        while not worker.is_clean and worker.has_answered(seconds):
+            worker.is_clean = worker.channel.receive()[0][0] == "clean"
+    except EOFError:
+        return True
+    return worker.is_clean
 
-    def __init__(self, parcel: Parcel) -> None:
-        self._parcel = parcel
+
+class Templates(Source):
+    """The source of workers that are sent a parcel."""
+
+    def __init__(self, parcel: Parcel, *, reuses: bool = False) -> None:
+        self._parcel, self._reuses = parcel, reuses
         self._templates: list[_Template] = []  # the root, and then any branch
         self._dropped: list[_Template] = []  # they may still have workers of this run
 
@@ -258,7 +155,7 @@ class Source:
         key = *parcel.named_modules, around.folder, tuple(around.path), *_variables().items()
         branch = root.branches.pop(key, None)
         if not (branch and branch.is_current()):
-            branch = _Template(Process(root.process).await_start())
+            branch = _Template(root.process.fork().await_start())
             branch.depend_on(around.finder.places)
             branch.load(around, parcel.named_modules)
         root.branches[key] = branch
@@ -286,28 +183,64 @@ class Source:
         self._dropped += self._templates
         self._templates = []
 
-    def start(self) -> Process:
+    def _suitable(self) -> list[Process]:
+        premises, template = self._parcel.premises, self._templates[-1].process
+        return [
+            worker
+            for worker in (_idle if self._reuses else ())
+            if worker.parent is template
+            and all(worker.premises.get(name, value) == value for name, value in premises.items())
+        ]
+
+    def _take_idle(self) -> Process | None:
+        while True:
+            with _lock:
+                if not (suitable := self._suitable()):
+                    return None
+                _idle.remove(worker := suitable[0])
+            if _has_tidied_up(worker, _SECONDS_TO_CLEAN) and not worker.has_answered():
+                return worker
+            worker.close()
+
+    def _take(self) -> Process:
         while True:
             try:
                 if not self._templates:
                     self._choose_templates()
-                return self._templates[-1].take_spare()
-            except _ThreadedError as error:
+                return self._take_idle() or self._templates[-1].take_spare()
+            except ThreadedError as error:
                 _note_threaded(str(error))
                 self._drop_last()
-            except _LostError:
+            except LostError:
                 self._drop_last()
                 raise
 
-    def prepare(self) -> bool:
-        """Has the next process forked, for this run or a later one. Says whether it is ready."""
-        return self._templates[-1].offers_spare()
+    def start(self, output: int) -> Process:
+        worker = self._take()
+        worker.premises |= self._parcel.premises
+        worker.channel.send(("work", self._parcel), output)
+        if not worker.is_used:
+            self._templates[-1].offers_spare()
+        return worker
+
+    def is_ready(self, *, only_warm: bool) -> bool:
+        with _lock:
+            if suitable := self._suitable():
+                return _has_tidied_up(suitable[0], 0)
+        return not only_warm and self._templates[-1].offers_spare()
+
+    def keep(self, workers: list[Process]) -> None:
+        with _lock:
+            for worker in reversed(workers):
+                worker.is_used, worker.is_clean = True, False
+                _idle.insert(0, worker)
+            while len(_idle) > _MOST_IDLE:
+                _idle.pop().close()
 
     def close(self) -> None:
         self._templates, self._dropped = [], []
 
     def load(self, modules: Iterable[str]) -> None:
-        """For later workers."""
         with _lock:
             for template in self._templates:
                 template.load(self._parcel.surroundings, modules)
@@ -321,8 +254,7 @@ def _close_all() -> None:
 def _start_afresh() -> None:
     global _lock  # noqa: PLW0603 - another thread may have held it
     _lock = threading.RLock()
-    for process in list(_processes):
-        process.abandon()
+    _idle.clear()
     _roots.clear()
 
 

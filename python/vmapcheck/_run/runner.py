@@ -15,6 +15,7 @@ from typing import Any
 from .. import _engine
 from .._engine import AXES, PROFILES
 from .parcel import CannotSendError, Parcel
+from .pool import Templates
 from .subject import Subject
 from .worker import SubjectMaker
 from .workers import Workers
@@ -90,5 +91,6 @@ def run(make_subjects: SubjectMaker, settings: Settings) -> Findings:
     subjects = make_subjects()
     if not settings.workers:
         return _findings(*_engine.run(list(subjects), None, **settings.keywords))
-    with closing(Workers(Parcel(subjects[0].framework, (make_subjects, None)))) as workers:
+    parcel = Parcel(subjects[0].framework, (make_subjects, None))
+    with closing(Workers(Templates(parcel))) as workers:
         return run_in(workers, subjects, settings)

@@ -64,6 +64,8 @@ def _write(holder: Binding, place: _Place, name: str, value: object) -> None:
         raise LookupError(f"importing does not make {holder.label}{place[0]}")
     if type(scoped) is ContextVar:
         scoped.set(value)
+    elif value is _ABSENT:
+        _state(scoped).pop(name, None)
     else:
         _state(scoped)[name] = value
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Mapping
-from importlib import invalidate_caches
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -14,14 +13,23 @@ from .. import _engine
 from .modules import Loaded
 
 
+def environment_for_workers() -> dict[str, str]:
+    """OpenMP's idle threads would spin, and take the cores from other workers."""
+    return {"OMP_WAIT_POLICY": "passive", **os.environ}
+
+
+def lasting(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in environment.items() if name != "PYTEST_CURRENT_TEST"}
+
+
 class _Finder:
     """Finds the user's modules where the caller did, which `sys.path` may no longer lead to."""
 
     def __init__(self, modules: Mapping[str, Loaded]) -> None:
         self.places = {
             name: (spec.origin, folders if folders is None else list(folders))
-            for name, (spec, installed, _) in modules.items()
-            if not installed and (spec.origin is None or spec.origin.endswith(".py"))
+            for name, (spec, _, _) in modules.items()
+            if spec.origin is None or spec.origin.endswith(".py")
             for folders in [spec.submodule_search_locations]
         }
 
@@ -44,7 +52,7 @@ class Surroundings:
     def __init__(self, modules: Mapping[str, Loaded]) -> None:
         self.folder = os.getcwd()
         self.path = list(map(str, sys.path))
-        self.environment = dict(os.environ)
+        self.environment = environment_for_workers()
         self._arguments = list(sys.argv)
         self._cores = _engine.unbound_cores()
         self.finder = _Finder(modules)
@@ -53,7 +61,8 @@ class Surroundings:
         os.chdir(self.folder)
         sys.path[:], sys.argv[:] = self.path, self._arguments
         os.environ.update(self.environment.items() - os.environ.items())
+        for name in os.environ.keys() - self.environment.keys():
+            del os.environ[name]
         os.sched_setaffinity(0, self._cores)
         _engine.unbind_from_place()
         sys.meta_path[:] = [self.finder, *(f for f in sys.meta_path if type(f) is not _Finder)]
-        invalidate_caches()

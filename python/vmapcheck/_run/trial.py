@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-import faulthandler
-import os
 import time
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import _engine
 from .._arrays.host import Host, is_inexact
 from .._functions.example import describe_error
 from .._functions.function import Function
 from .._functions.structure import Structure, structure_of
-from .channel import is_readable
-
-_SECONDS_FOR_A_COPY = 10
 
 
 def _are_alike(first: Host, second: Host) -> bool:
@@ -57,25 +51,3 @@ class Trial:
             and self.structure == other.structure
             and all(map(_are_alike, self.values, other.values))
         )
-
-
-def survives_in_a_copy(function: Function) -> bool:
-    """Whether a fork of this process returns from the call, which a worker has not.
-
-    A function that holds an address as a number crashes anywhere but here.
-    """
-    parent, (reader, writer) = os.getpid(), os.pipe()
-    if (child := os.fork()) == 0:
-        try:
-            _engine.bind_to_supervisor(parent)
-            faulthandler.disable()
-            Trial.of(function)
-            os.write(writer, b".")
-        finally:
-            os._exit(0)
-    try:
-        os.close(writer)
-        return bool(is_readable([reader], _SECONDS_FOR_A_COPY) and os.read(reader, 1))
-    finally:
-        os.close(reader)
-        _engine.stop_process(child)

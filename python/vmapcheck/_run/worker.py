@@ -1,45 +1,50 @@
-"""A worker's life: it opens a parcel, tries the example, and serves the engine.
+"""A worker's part in one run: it opens a parcel, tries the example, and serves the engine.
 
 It tells the caller what it finds as pairs of a topic and a value:
 
     opened    None
     trial     the `Trial` of the example
-    imported  the modules of the platform that it has had to import
+    imported  the installed modules that it has had to import
     records   None, if the calls leave a record that the caller would want to read
     unsent    what the function has turned out to lack
     raised    the class and message of an exception that is no verdict
+    served    None, once there are no cases left for it
+    clean     None, if it then holds nothing of the run, and can take another
 """
 
 from __future__ import annotations
 
 import gc
-import io
-import logging
 import os
-import resource
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, NoReturn, cast
 
 from .. import _engine
 from .._functions.example import describe_error
 from .._functions.sample import Sample
-from .._objects.origin import is_platform
+from .._objects.origin import is_installed, is_platform
 from .._objects.snapshot import Snapshot
 from .channel import Channel
-from .parcel import CannotSendError, Parcel
+from .parcel import CannotSendError
+from .process import Process, Source, fork_for, print_to
 from .subject import Subject
 from .trial import Trial
 
 # It is sent to each worker, which must get the same subjects from it.
 SubjectMaker = Callable[[], Sequence[Subject]]
+# As `Parcel.open`. It gives a `SubjectMaker`, and the sample of a user's function or None.
+Opener = Callable[[ExitStack, Callable[[Exception], NoReturn]], Any]
 
 
 class _Reporter:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._module_count = len(sys.modules)
+        self.has_thawed = False
         self._has_records: Callable[[], bool] | None = None
 
     def tell(self, topic: str, value: object = None) -> None:
@@ -64,14 +69,14 @@ class _Reporter:
     def catch_up(self) -> None:
         if len(sys.modules) > self._module_count:
             new, self._module_count = list(sys.modules)[self._module_count :], len(sys.modules)
-            self.tell("imported", list(filter(is_platform, new)))
+            self.tell("imported", [name for name in new if is_platform(name) or is_installed(name)])
         if self._has_records and self._has_records():
             self._has_records = None
             self.tell("records")
 
 
 class _Watched:
-    """A subject that has all reported before its results are in, when its worker is killed."""
+    """A subject that has all reported before its results are in, when its worker may be killed."""
 
     def __init__(self, subject: Subject, reporter: _Reporter) -> None:
         self._subject, self._reporter = subject, reporter
@@ -85,6 +90,7 @@ class _Watched:
                     self._reporter.catch_up()
                 if name == "attach":  # blame looks for rules among the objects that are not frozen
                     gc.unfreeze()
+                    self._reporter.has_thawed = True
                 return method(*args)
             except BaseException as error:  # noqa: BLE001
                 self._reporter.end_on(error)
@@ -93,15 +99,9 @@ class _Watched:
         return call
 
 
-def _print_to(output: int) -> None:
-    for stream in sys.stdout, sys.stderr:
-        cast("io.TextIOWrapper", stream).reconfigure(encoding="utf-8", errors="backslashreplace")
-        os.dup2(output, stream.fileno())
-
-
-def _open(parcel: Parcel, contexts: ExitStack, reporter: _Reporter) -> Any:
+def _open(parcel: Opener, stack: ExitStack, reporter: _Reporter) -> Any:
     try:
-        make_subjects, sample = parcel.open(contexts, reporter.end_on)
+        make_subjects, sample = parcel(stack, reporter.end_on)
         return make_subjects(), sample
     except CannotSendError:
         raise
@@ -109,25 +109,50 @@ def _open(parcel: Parcel, contexts: ExitStack, reporter: _Reporter) -> Any:
         raise CannotSendError(describe_error(error)) from error
 
 
-def work(parcel: Parcel, channel: Channel, output: int) -> None:
-    """The parcel has a `SubjectMaker`, and the sample of a user's function or None."""
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a crash is a verdict here
-    _print_to(output)
-    # JAX logs each error of a callback in full, and many cases are meant to be rejected.
-    logging.getLogger("jax._src.callback").disabled = True
+def _serve(parcel: Opener, channel: Channel, stack: ExitStack, reporter: _Reporter) -> None:
+    subjects, sample = _open(parcel, stack, reporter)
+    reporter.tell("opened")
+    if sample:
+        # Its modules stay, and no baseline sees into their tensors.
+        stack.callback(Snapshot(sample.function.framework, [sample.function.fn]).restore)
+        trial = Trial.of(sample.function, BaseException)
+        reporter.catch_up()
+        reporter.tell("trial", trial)
+        reporter.watch_for_records(sample)
+    (slot, keywords), (shared, results) = channel.receive()
+    watched = [cast("_engine.Subject", _Watched(subject, reporter)) for subject in subjects]
+    if status := _engine.serve(watched, shared, results, slot, **keywords):
+        os._exit(status)
+    reporter.tell("served")
+    os.close(shared)
+    os.close(results)
+
+
+def work(parcel: Opener, channel: Channel) -> None:
+    """It returns only if all has gone well, and leaves no garbage to be counted in a later run."""
     reporter = _Reporter(channel)
-    contexts = ExitStack()  # they last as long as the worker
     try:
-        subjects, sample = _open(parcel, contexts, reporter)
-        reporter.tell("opened")
-        if sample:
-            trial = Trial.of(sample.function, BaseException)
-            reporter.catch_up()
-            reporter.tell("trial", trial)
-        (slot, keywords), (shared, results) = channel.receive()
-        if sample:
-            reporter.watch_for_records(sample)
-        watched = [cast("_engine.Subject", _Watched(subject, reporter)) for subject in subjects]
-        _engine.serve(watched, shared, results, slot, **keywords)
+        with warnings.catch_warnings(), ExitStack() as stack:
+            _serve(parcel, channel, stack, reporter)
     except BaseException as error:  # noqa: BLE001
         reporter.end_on(error)
+    has_thawed = reporter.has_thawed
+    del reporter
+    gc.collect(1 if has_thawed else 2)
+    if has_thawed:
+        gc.freeze()
+
+
+class Forks(Source):
+    """Of workers that are forks of this process, and so need to be sent nothing."""
+
+    def __init__(self, make_subjects: SubjectMaker, sample: Sample) -> None:
+        self._make_subjects, self._sample = make_subjects, sample
+
+    def _work(self, output: int, channel: int) -> None:
+        print_to(output)
+        self._sample.function.framework.after_fork()
+        work(lambda *_: (self._make_subjects, self._sample), Channel(channel))
+
+    def start(self, output: int) -> Process:
+        return Process(partial(fork_for, partial(self._work, output)))

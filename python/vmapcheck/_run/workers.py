@@ -8,25 +8,26 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from itertools import chain, repeat
 from typing import Any
 
 from .. import _engine
 from .channel import is_readable
-from .parcel import CannotSendError, Parcel
-from .pool import IMPORT_SECONDS, Process, Source
+from .parcel import CannotSendError
+from .process import IMPORT_SECONDS, Process, Source
 from .trial import Trial
-from .worker import work
 
 _SECONDS_BETWEEN_GLANCES = 0.05
 _SECONDS_ALONE = 0.1
+_SECONDS_TO_STOP = 0.05
+# One that has served before, or is a fork of the caller, may be stuck where another would not be.
+_MOST_SECONDS_IN_DOUBT = 10
 _PIPE_BYTES = 1 << 16
 
 
 class DeathError(Exception):
-    """A worker has crashed or been stopped before it had any cases."""
+    """A worker has crashed or been stopped, where no case can be blamed for that."""
 
     def __init__(self, cause: str, *, was_stopped: bool) -> None:
         super().__init__(cause)
@@ -36,28 +37,31 @@ class DeathError(Exception):
 class Workers:
     """It is to be closed."""
 
-    def __init__(self, parcel: Parcel) -> None:
+    def __init__(self, source: Source) -> None:
         self.keywords: Mapping[str, object] = {}  # for the engine
-        self.expected: Trial | None = None  # of each further worker
-        self.has_records = self.has_lost_one = False
+        # It is called once the first worker has its cases, and gives what others must reproduce.
+        self.judge: Callable[[], Trial | None] | None = None
+        self._expected: Trial | None = None
+        self.has_records = self.has_lost_one = self.has_reused = False
         self.raised: BaseException | None = None
-        self._source, self._job = Source(parcel), partial(work, parcel)
+        self._source = source
         self._all: list[Process] = []
         self._idle: Process | None = None  # it has the parcel, but no slot yet
         self._began = math.inf
         self._speaking: dict[int, Process] = {}  # by its channel
         self._heard: dict[tuple[Process, str], Any] = {}
+        self._unjudged: list[Trial] = []
         self._output, self._printer = os.pipe()
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def _start(self) -> Process:
         try:
-            worker = self._source.start()
+            worker = self._source.start(self._printer)
         except Exception as error:
             raise CannotSendError(f"no worker could be started: {error}") from error
         self._all.append(worker)
         self._speaking[worker.channel.fileno()] = worker
-        worker.channel.send(("work", self._job), self._printer)
+        self.has_reused |= worker.is_used
         return worker
 
     def _hear(self, worker: Process) -> None:
@@ -72,8 +76,12 @@ class Workers:
             kind, message = value
             self.raised = kind.__new__(kind, message)  # some take several arguments
             raise self.raised
+        if topic == "trial" and worker is not self._all[0]:
+            self._unjudged.append(value)
         if topic == "imported":
             self._source.load(value)
+        if topic == "served":  # what it says after that is for the next run
+            del self._speaking[worker.channel.fileno()]
         self.has_records |= topic == "records"
         self._heard[worker, topic] = value
 
@@ -83,9 +91,8 @@ class Workers:
             seconds = 0
             for file in self._speaking.keys() & ready:
                 self._hear(self._speaking[file])
-        for worker in self._all if self.expected else ():
-            trial = self._heard.pop((worker, "trial"), None)
-            if trial and self.expected and not self.expected.agrees_with(trial):
+        while self._expected and self._unjudged:
+            if not self._expected.agrees_with(self._unjudged.pop()):
                 raise CannotSendError("one worker gives the example's result, and another does not")
         return bool(ready)
 
@@ -96,6 +103,8 @@ class Workers:
     def _await(self, topic: str, limit: float) -> Any:
         """What the first worker says on it."""
         first, began = self._all[0], time.monotonic()
+        if first.is_used or not first.parent:
+            limit = min(limit, _MOST_SECONDS_IN_DOUBT)
         for seconds in chain([0.0], repeat(_SECONDS_BETWEEN_GLANCES)):
             if self.attend(seconds):
                 self.relay()
@@ -107,7 +116,7 @@ class Workers:
                 raise DeathError(killed or f"called exit({code})", was_stopped=False)
             if passed := _engine.limit_passed(first.pid, time.monotonic() - began, limit):
                 raise DeathError(f"stopped at its {passed} limit", was_stopped=True)
-        return self._heard.pop((first, topic))
+        return self._heard[first, topic]
 
     def start_first(self) -> None:
         self._idle = self._start()
@@ -121,14 +130,15 @@ class Workers:
         return trial
 
     def launch(self, shared: int, results: int, slot: int) -> int:
-        """Slot 0 is filled at once. Help costs more than it saves in a run that is soon over."""
+        """Slot 0 is filled at once. A new helper costs more than it saves in a short run."""
         self._began = min(self._began, time.monotonic())
         is_early = time.monotonic() < self._began + _SECONDS_ALONE
-        if slot and (is_early or not self._source.prepare()):
+        if slot and not self._source.is_ready(only_warm=is_early):
             return 0
         worker, self._idle = self._idle or self._start(), None
         worker.channel.send((slot, self.keywords), shared, results)
-        self._source.prepare()
+        if judge := self.judge:
+            self.judge, self._expected = None, judge()
         return worker.pid
 
     def reap(self, pid: int) -> int:
@@ -136,8 +146,25 @@ class Workers:
         (worker,) = (worker for worker in self._all if worker.pid == pid)
         self._speaking.pop(worker.channel.fileno(), None)
         status = worker.close(wait=True)
-        self.has_lost_one |= status != 0
+        if (worker, "served") not in self._heard:
+            self.has_lost_one = True
+            if worker.is_used:
+                raise DeathError("an earlier check may have damaged it", was_stopped=False)
         return status
+
+    def keep(self) -> None:
+        """For later runs. One that is still at a case is not kept, since that may never end."""
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+
+        def busy() -> list[Process]:
+            return [w for w in self._speaking.values() if (w, "trial") in self._heard]
+
+        while busy() and (seconds := deadline - time.monotonic()) > 0:
+            if self.attend(seconds):
+                self.relay()
+        kept = [worker for worker in self._all if worker.pid and worker not in busy()]
+        self._all = [worker for worker in self._all if worker not in kept]
+        self._source.keep(kept)
 
     def close(self) -> None:
         for worker in self._all:

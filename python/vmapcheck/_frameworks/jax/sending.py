@@ -103,16 +103,16 @@ def _is_users(rule: object) -> bool:
     return any(type(f) is FunctionType and not is_platform(f.__module__) for f in functions)
 
 
-def _rules_in_use(captures: Captures) -> Iterator[tuple[Primitive, Table]]:
-    """All of the primitives that a function leads to, and any that replace JAX's own."""
+def _rules_in_use(captures: Captures) -> Iterator[tuple[Primitive, Table, bool]]:
+    """All of the imported primitives that a function leads to, and any that replace JAX's own."""
     primitives = {value for value in captures.objects if is_a(value, Primitive)}
-    own = [p for p in primitives if not (home := _home(p)) or not is_platform(home[0])]
+    own = [p for p in primitives if (home := _home(p)) and not is_platform(home[0])]
     for name, table in release.rule_tables().items():
-        yield from ((primitive, name) for primitive in own)
+        yield from ((primitive, name, False) for primitive in own)
         for key, rule in table.items():
             is_replaced = isinstance(key, Primitive) and _is_users(rule)
             if is_replaced and (home := _home(key)) and is_platform(home[0]):
-                yield key, name
+                yield key, name, True
 
 
 class JaxSending(Sending):
@@ -137,9 +137,16 @@ class JaxSending(Sending):
         return release.meshes()
 
     def bindings(self, captures: Captures) -> Iterator[Binding]:
-        for primitive, table in _rules_in_use(captures):
+        for primitive, table, is_patch in _rules_in_use(captures):
             read, write = partial(_rule, primitive, table), partial(_set_rule, primitive, table)
-            yield Binding(f"the rule for {primitive.name} in {'.'.join(table)}", read, write)
+            label = f"the rule for {primitive.name} in {'.'.join(table)}"
+            yield Binding(label, read, write, is_patch)
+
+    def forget(self) -> None:
+        for table in release.rule_tables().values():
+            for primitive in _received.values():
+                table.pop(primitive, None)
+        _received.clear()
 
     def words_of_registrations(self, captures: Captures) -> list[str]:
         calls_out = captures.words & {"ffi_call", "ffi_lowering", "custom_call"}

@@ -6,9 +6,11 @@ import ctypes
 import gc
 import inspect
 import struct
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from operator import is_not
+from typing import Any, NamedTuple
 
 import mlx.core as mx
 from mlx.utils import tree_flatten
@@ -76,17 +78,42 @@ def _are_axes(trees: object) -> bool:
     return {type(leaf) for leaf in dict(tree_flatten(trees)).values()} - {type(None)} == {int}
 
 
-def _reduce_transformed(function: object) -> tuple[Any, ...] | None:
+class _Imported(NamedTuple):
+    module: str
+    name: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return imported, tuple(self)
+
+
+def _named(state: Any, body: object) -> object:
+    """A compiled function's state must be the very objects that its body uses, and not copies."""
+    if state is imported("mlx.core", "random.state"):
+        return _Imported("mlx.core", "random.state")
+    if state is not None and by_name(body):
+        module = sys.modules[body.__module__]
+        for name in (name for name, value in vars(module).items() if value is state):
+            return _Imported(body.__module__, name)
+    if type(state) in (list, tuple):
+        parts = [_named(part, body) for part in state]
+        return type(state)(parts) if any(map(is_not, parts, state)) else state
+    return state
+
+
+def _compiled(body: Callable[..., Any], inputs: object, outputs: object) -> object:
+    return mx.compile(body, inputs=inputs, outputs=outputs)
+
+
+def _reduce_transformed(function: object) -> tuple[Any, ...]:
     """It poses as the function that it wraps, so cloudpickle would send that without the transform.
 
     A gradient's options cannot be read, but a function of one argument has only one gradient.
     """
     match _held_by(function):
-        case [*_, None, None, body]:
-            return mx.compile, (body,)
+        case [*_, inputs, outputs, body] if _are_axes([inputs, outputs]):
+            return mx.vmap, (body, inputs, outputs)
         case [*_, inputs, outputs, body]:
-            # Otherwise it is compiled with some state, which the body updates just as well alone.
-            return (mx.vmap, (body, inputs, outputs)) if _are_axes([inputs, outputs]) else None
+            return _compiled, (body, *(_named(state, body) for state in (inputs, outputs)))
         case [inner, body] if type(inner).__name__ == "nb_func":  # MLX 0.32.5 does not show it
             gradients = [mx.grad, mx.value_and_grad] * _takes_one_argument(body)
             transforms: list[Any] = [mx.checkpoint, *gradients]
@@ -97,6 +124,8 @@ def _reduce_transformed(function: object) -> tuple[Any, ...] | None:
 
 
 class MlxSending(Sending):
+    modules_of_caches = ("mlx.core.random",)
+
     def reduce(self, value: object) -> tuple[Any, ...] | None:
         if isinstance(value, mx.array):
             host = MlxTensors().to_host(value)

@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
-from functools import partial
+from functools import lru_cache, partial
 from operator import attrgetter
 from typing import Any
 
 import torch
-from torch._library.custom_ops import OPDEFS, CustomOpDef
+from torch._library.custom_ops import OPDEF_TO_LIB, OPDEFS, CustomOpDef
+from torch._library.simple_registry import singleton as simple_registry
 from torch.overrides import _get_current_function_mode_stack
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
@@ -26,7 +27,7 @@ _UNKNOWN_OP = re.compile(r"'_OpNamespace' '(\w+)' object has no attribute '(\w+)
 _GLOBAL_HOOKS = re.compile(r"_global_\w*hook")
 
 # PyTorch forgets an op that nothing refers to, and the kernels of a library that nothing does.
-_kept: list[object] = []
+_kept: list[Any] = []
 _received: dict[int, CustomOpDef] = {}
 
 
@@ -128,12 +129,15 @@ def _set_global_hooks(hooks: Mapping[str, object]) -> None:
     vars(torch.nn.modules.module).update(hooks)
 
 
-def _kernels_from_python() -> Iterator[tuple[str, str]]:
+@lru_cache(1)
+def _kernels_among(entries: frozenset[str]) -> list[tuple[str, str]]:
+    kept = (e.split("/") for e in entries if not e.endswith("/Meta") and not e.startswith("prims/"))
+    return [(f"{space}::{name}", key or "CompositeImplicitAutograd") for space, name, key in kept]
+
+
+def _kernels_from_python() -> list[tuple[str, str]]:
     """Each op's name and dispatch key. Most are PyTorch's own, for tracing, and are left out."""
-    for entry in list(torch.library._impls):
-        if not entry.endswith("/Meta") and not entry.startswith("prims/"):
-            namespace, name, key = entry.split("/")
-            yield f"{namespace}::{name}", key or "CompositeImplicitAutograd"
+    return _kernels_among(frozenset(torch.library._impls))
 
 
 def _kernel_count(op: str, key: str) -> int:
@@ -160,6 +164,8 @@ def _refuse_missing_kernels(counts: Mapping[tuple[str, str], int], refuse: Refus
 
 
 class TorchSending(Sending):
+    modules_of_caches = ("torch.ops", "torch._ops", "torch.jit._builtins")
+
     def harmless_example(self) -> object:
         return torch.tensor(-2.0, dtype=torch.float32, device="cpu")
 
@@ -179,7 +185,10 @@ class TorchSending(Sending):
         return None
 
     def definitions(self, captures: Captures) -> list[object]:
-        return [op for op in captures.objects if type(op) is CustomOpDef]
+        """PyTorch's own have such names as `sin`."""
+        return [
+            op for op in captures.objects if type(op) is CustomOpDef and op._namespace != "prims"
+        ]
 
     def contexts(self) -> list[Callable[[], AbstractContextManager[Any]]]:
         try:
@@ -217,7 +226,30 @@ class TorchSending(Sending):
         counts = {kernel: _kernel_count(*kernel) for kernel in _kernels_from_python()}
         return partial(_refuse_missing_kernels, counts)
 
+    def forget(self) -> None:
+        for op in _received.values():
+            for table in OPDEFS, OPDEF_TO_LIB, simple_registry._data:
+                table.pop(op._qualname, None)
+            _kept.append(op._lib)
+        for library in _kept:
+            library._destroy()
+            torch.library._defs.difference_update(library._op_defs)
+            # Its finalizer would take these from any later op of the same name.
+            library._op_defs.clear()
+            library._op_impls.clear()
+        _kept.clear()
+        _received.clear()
+
+    def is_kept_by_fork(self, unsent: str) -> bool:
+        return unsent.endswith("through torch.library")
+
+    def after_fork(self) -> None:
+        """As in the workers of a `DataLoader`. OpenMP would wait for its lost threads."""
+        torch.set_num_threads(1)
+
     def unsent(self, report: str) -> str | None:
+        if "autograd's threading in combination with fork" in report:
+            return "autograd's threads for a GPU, which a fork lacks"
         for namespace, name in _UNKNOWN_OP.findall(report):
             if hasattr(getattr(torch.ops, namespace), name):
                 return f"the op {namespace}::{name}, which was defined through torch.library"
