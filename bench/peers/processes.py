@@ -6,7 +6,8 @@ import platform
 import signal
 import subprocess
 import sys
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from peers.outcome import ERROR, Outcome
@@ -100,63 +101,56 @@ def time_ours(settings: Settings, workload: str, *, save: bool) -> Any:
 
 
 class Peer:
-    """A worker that is paused between its turns, so that its idle threads cannot spin.
-
-    Like the engine's other workers, it has a group of its own and ends when this process does.
-    """
+    """One of the engine's workers. It is paused between its turns, so its threads cannot spin."""
 
     def __init__(self, name: str, settings: Settings) -> None:
         self.name = name
         self.settings = settings
         self._start()
 
-    def _start(self) -> None:
-        arguments = [str(os.getpid()), PEERS[self.name], json.dumps(asdict(self.settings))]
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "peers.worker", *arguments],
-            env=_peer_environment(self.name, self.settings),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            process_group=0,
+    def _spawn(self, channel: int, lifeline: int) -> int:
+        """A fork would not do, since malloc and OpenMP read their settings as a program starts."""
+        files = (channel, channel), (lifeline, lifeline), (2, 1)
+        return os.posix_spawn(
+            sys.executable,
+            [sys.executable, "-m", "peers.worker", str(channel), str(lifeline)],
+            _peer_environment(self.name, self.settings),
+            file_actions=[(os.POSIX_SPAWN_DUP2, *pair) for pair in files],
+            setpgroup=0,
         )
+
+    def _start(self) -> None:
+        # `./dev peers --help` imports this module before the package has been built.
+        from vmapcheck._run.process import Process
+
+        self.process = Process(self._spawn)
+        self.process.channel.send((PEERS[self.name], self.settings))
 
     def _answer(self) -> Any:
         """None if the process has ended."""
-        assert self.process.stdout
-        line = self.process.stdout.readline()
-        if not line:
-            return None
-        os.kill(self.process.pid, signal.SIGSTOP)
+        answer = None
+        with suppress(EOFError):
+            answer, _ = self.process.channel.receive()
+            os.kill(self.process.pid, signal.SIGSTOP)
         os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
-        return json.loads(line)
+        return answer
 
     def await_import(self) -> str:
         """Gives the peer's version."""
-        version = self._answer()
-        if version is None:
+        if (version := self._answer()) is None:
             raise CannotRunError(f"{self.name} could not be imported")
         return str(version)
 
     def take_turn(self, workload: str) -> Outcome:
-        assert self.process.stdin
         os.kill(self.process.pid, signal.SIGCONT)
-        self.process.stdin.write(f"{workload}\n".encode())
-        if answer := self._answer():
-            return Outcome(**answer)
-        os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
-        cause = self.close()
+        self.process.channel.send(workload)
+        if isinstance(outcome := self._answer(), Outcome):
+            return outcome
+        code = os.waitstatus_to_exitcode(self.process.close())
+        cause = f"killed by signal {-code}" if code < 0 else f"called exit({code})"
         self._start()
         self.await_import()
         return Outcome(ERROR, note=f"its process ended: {cause}")
 
-    def close(self) -> str:
-        """Ends the process and all that it has started, and says how it ended."""
-        # `./dev peers --help` imports this module before the package has been built.
-        from vmapcheck._engine import stop_process
-
-        if self.process.returncode is not None:
-            return "it was ended earlier"
-        cause = stop_process(self.process.pid)
-        self.process.communicate()
-        return cause
+    def close(self) -> None:
+        self.process.close()

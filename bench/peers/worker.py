@@ -1,14 +1,13 @@
-"""A peer's process. It answers each workload named on standard input with a line of JSON."""
+"""A peer's process. It answers the name of each workload with that one's outcome."""
 
 import gc
 import importlib
-import json
 import math
 import os
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,7 +19,8 @@ import numpy as np
 from peers.outcome import ERROR, NO_F64, NO_RULE, TIMED, WRONG, Outcome
 from peers.processes import CannotRunError, Settings, run_bench
 from peers.workloads import Array, batched
-from vmapcheck._engine import bind_to_supervisor
+from vmapcheck._run.channel import Channel
+from vmapcheck._run.process import end_with
 
 # As in bench/measure.c.
 SHORTEST_READING = 50e-6
@@ -149,32 +149,25 @@ class Entry:
         return Outcome(TIMED, self.times[self._fastest()], self._fastest(), idioms)
 
 
-def _end_with(supervisor: int) -> None:
-    """The engine also undoes OpenMP's binding to cores, which a peer needs for its times."""
-    cores = os.sched_getaffinity(0)
-    bind_to_supervisor(supervisor)
-    os.sched_setaffinity(0, cores)
-    os.environ.update(os.environ)  # Python's copy still has the variables that ask for it.
-
-
-def serve(module: str, settings: Settings) -> None:
-    # What a framework prints must stay out of the answers.
-    answers = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
+def serve(channel: Channel) -> None:
+    (module, settings), _ = channel.receive()
     peer = importlib.import_module(module)
     modes = peer.MODES | (peer.SLOW_TO_PREPARE if settings.torch_compile else {})
-    print(json.dumps(peer.VERSION), file=answers)
+    channel.send(peer.VERSION)
     entries: dict[str, Entry] = {}
-    for workload in map(str.strip, sys.stdin):
+    while True:
+        workload, _ = channel.receive()
         if workload not in entries:
             entries[workload] = Entry(peer, modes, settings, workload)
         gc.disable()
         with peer.calling():
             entries[workload].take_turn(settings.seconds)
         gc.enable()
-        print(json.dumps(asdict(entries[workload].outcome())), file=answers)
+        channel.send(entries[workload].outcome())
 
 
 if __name__ == "__main__":
-    _end_with(int(sys.argv[1]))
-    serve(sys.argv[2], Settings(**json.loads(sys.argv[3])))
+    near, lifeline = map(int, sys.argv[1:])
+    os.set_inheritable(near, False)
+    end_with(lifeline)
+    serve(Channel(near))

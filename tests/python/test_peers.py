@@ -122,5 +122,6 @@ def test_a_peer_keeps_its_binding_and_is_started_again_after_a_crash(settings, m
             "error", note="its process ended: called exit(3)"
         )
         assert peer.take_turn("tanh").status == "timed"
+        pid = peer.process.pid
     with pytest.raises(ProcessLookupError):
-        os.kill(peer.process.pid, 0)
+        os.kill(pid, 0)
