@@ -226,8 +226,6 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyMethodDef methods[] = {
       {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
       {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
-      {"bind_to_supervisor", vc_python_bind_to_supervisor, METH_VARARGS, NULL},
-      {"stop_process", vc_python_stop_process, METH_VARARGS, NULL},
       {"fingerprints", vc_python_fingerprints, METH_VARARGS, NULL},
       {"memory_file", vc_python_memory_file, METH_NOARGS, NULL},
       {"memory", vc_python_memory, METH_NOARGS, NULL},

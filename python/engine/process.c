@@ -6,14 +6,6 @@
 #include "base/cores.h"
 #include "verify/workers/process.h"
 
-PyObject *vc_python_bind_to_supervisor(PyObject *module, PyObject *args) {
-  int pid;
-  if (!PyArg_ParseTuple(args, "i", &pid))
-    return NULL;
-  vc_bind_to_supervisor(pid);
-  Py_RETURN_NONE;
-}
-
 static int mix_in(PyObject *object, void *fingerprint) {
   uint64_t *bits = fingerprint;
   *bits = (*bits ^ (*bits >> 29) ^ (uintptr_t)object) * 0x9e3779b97f4a7c15;
@@ -92,15 +84,4 @@ PyObject *vc_python_unbound_cores(PyObject *module, PyObject *unused) {
     Py_XDECREF(number);
   }
   return numbers;
-}
-
-PyObject *vc_python_stop_process(PyObject *module, PyObject *args) {
-  vc_process process = {0};
-  if (!PyArg_ParseTuple(args, "i", &process.pid))
-    return NULL;
-  /* To kill, these numbers mean this process's own group, or every process. */
-  if (process.pid <= 1)
-    return PyErr_Format(PyExc_ValueError, "%d is not the id of a child process", process.pid);
-  vc_death death = vc_stop_process(&process);
-  return PyUnicode_DecodeLocale(death.cause, "surrogateescape");
 }

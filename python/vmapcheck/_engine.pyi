@@ -76,12 +76,6 @@ def serve(
 ) -> int:
     """Works as one of the workers of a run, and gives the exit status."""
 
-def bind_to_supervisor(pid: int) -> None:
-    """Makes this process end when that one does."""
-
-def stop_process(pid: int) -> str:
-    """Kills a child process and its group, waits for it, and says how it ended."""
-
 def fingerprints(holders: list[object], /) -> bytes:
     """For each, eight bytes that follow from the addresses of the objects that it refers to."""
 

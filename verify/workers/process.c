@@ -15,7 +15,9 @@
 #include "base/clock.h"
 #include "base/cores.h"
 
-void vc_bind_to_supervisor(pid_t supervisor) {
+/* A child ends when the supervisor does, and now if that has happened already. It also leaves any
+ * one core that OpenMP has bound it to. */
+static void bind_to_supervisor(pid_t supervisor) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor)
     _exit(EXIT_FAILURE);
@@ -35,7 +37,7 @@ pid_t vc_start_process(void) {
     setpgid(child, child);
   if (child != 0)
     return child;
-  vc_bind_to_supervisor(supervisor);
+  bind_to_supervisor(supervisor);
   for (const int *number = fatal_signals; *number; number++)
     signal(*number, SIG_DFL);
   return 0;

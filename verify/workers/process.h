@@ -17,11 +17,6 @@ typedef struct {
 /* Gives what fork gives. The parent must not have started any threads. */
 pid_t vc_start_process(void);
 
-/* The first step of a child that was started in some other way. It will end when the supervisor
- * does, and now if that has happened already. It also leaves any one core that OpenMP has bound it
- * to. */
-void vc_bind_to_supervisor(pid_t supervisor);
-
 /* In resident bytes, or 0 if that is not known. */
 int64_t vc_process_memory(pid_t pid);
 
