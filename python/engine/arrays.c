@@ -35,6 +35,10 @@ static PyObject *extent_item(const void *items, int index) {
   return PyLong_FromLongLong(((const int64_t *)items)[index]);
 }
 
+PyObject *vc_tuple_of_ints(vc_ints ints) {
+  return vc_tuple_of(extent_item, ints.items, ints.count);
+}
+
 static PyObject *dim_item(const void *items, int index) {
   int dim = ((const int *)items)[index];
   return dim == VC_UNBATCHED ? Py_NewRef(Py_None) : PyLong_FromLong(dim);
@@ -135,13 +139,14 @@ bool vc_read_input(PyObject *record, vc_input *input) {
   PyObject *shape;
   long long extent;
   /* A bool is one byte, which "b" fills. */
-  if (!vc_read_fields(record, "sisOI(dd)Lbbbib",
+  if (!vc_read_fields(record, "sisOI(dd)Lbbbibb",
                       VC_NAMES("name", "argument", "dtype", "shape", "words", "range", "extent",
                                "never_batched", "never_poisoned", "written", "bundled_with",
-                               "is_guessed"),
+                               "is_guessed", "fixed_shape"),
                       &input->name, &input->argument, &dtype, &shape, &domain->words, &domain->low,
                       &domain->high, &extent, &input->never_batched, &input->never_poisoned,
-                      &input->written, &input->bundled_with, &input->is_guessed))
+                      &input->written, &input->bundled_with, &input->is_guessed,
+                      &input->fixed_shape))
     return false;
   domain->extent = extent;
   input->rank = read_extents(shape, input->shape);

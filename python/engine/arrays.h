@@ -13,6 +13,7 @@ bool vc_read_fields(PyObject *record, const char *format, char **names, ...);
 
 typedef PyObject *vc_item_maker(const void *items, int index);
 PyObject *vc_tuple_of(vc_item_maker *make_item, const void *items, int count);
+PyObject *vc_tuple_of_ints(vc_ints ints);
 
 /* An Array, which lends the array's memory, and a tuple of them. */
 PyObject *vc_lend_array(const vc_array *array);

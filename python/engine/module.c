@@ -197,6 +197,8 @@ static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
 
 static const char *dimension_name(int index) { return vc_dimension_name((vc_dimension)index); }
 
+static const char *dtype_name(int index) { return vc_dtype_name((vc_dtype)index); }
+
 static const char *profile_name(int index) { return vc_profiles[index].name; }
 
 static bool add_names(PyObject *module, const char *title, const char *(*name_of)(int), int count) {
@@ -243,6 +245,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
   PyObject *module = PyModule_Create(&definition);
   if (module &&
       !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
+        add_names(module, "DTYPES", dtype_name, VC_DTYPE_COUNT) &&
         add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) && add_domain_bits(module) &&
         PyModule_AddIntConstant(module, "NO_ALIAS", VC_NO_ALIAS) == 0 &&
         PyModule_AddIntConstant(module, "ANY_ALIAS", VC_ANY_ALIAS) == 0 &&

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arrays.h"
+#include "attributes.h"
 #include "base/common.h"
 #include "base/error.h"
 
@@ -33,22 +34,28 @@ static bool resize(void *items, Py_ssize_t count, size_t item_size) {
 
 static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
-  PyObject *inputs;
-  if (!vc_read_fields(self->description, "OI(II)bbbbddiibii",
+  PyObject *inputs, *attributes;
+  bool is_varied;
+  if (!vc_read_fields(self->description, "OI(II)bbbbddiibiibOI",
                       VC_NAMES("inputs", "dimensions_left_out", "traced", "has_own_comparison",
                                "is_guess", "is_example", "is_exact", "rtol", "atol", "randomness",
-                               "collective_lanes", "is_off_form", "most_cases", "most_in_dims"),
+                               "collective_lanes", "is_off_form", "most_cases", "most_in_dims",
+                               "is_varied", "attributes", "other_dtypes"),
                       &inputs, &sample->dimensions_left_out, &sample->traced_first,
                       &sample->traced_later, &sample->has_own_comparison, &sample->is_guess,
                       &sample->is_example, &sample->is_exact, &sample->rtol, &sample->atol,
                       &sample->randomness, &sample->collective_lanes, &sample->is_off_form,
-                      &sample->most_cases, &sample->most_in_dims) ||
+                      &sample->most_cases, &sample->most_in_dims, &is_varied, &attributes,
+                      &sample->other_dtypes) ||
+      !vc_read_attributes(attributes, &self->attribute_memory, sample) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
   sample->inputs = self->inputs;
   for (int i = 0; i < PyList_Size(inputs); i++, sample->input_count++)
     if (!vc_read_input(PyList_GetItem(inputs, i), &self->inputs[i]))
       return false;
+  self->example = *sample;
+  sample->example = is_varied ? &self->example : NULL;
   return true;
 }
 
@@ -84,9 +91,9 @@ static bool read_outcome(vc_python_outcome *held, vc_outcome *outcome) {
 
 static PyTypeObject *call_type(void) {
   static PyStructSequence_Field fields[] = {
-      {"inputs", NULL},      {"levels", NULL},   {"lacking_rule", NULL},
-      {"no_fallback", NULL}, {"is_probe", NULL}, {"is_traced", NULL},
-      {"is_draft", NULL},    {"draw", NULL},     {NULL, NULL}};
+      {"inputs", NULL},    {"levels", NULL},    {"lacking_rule", NULL}, {"no_fallback", NULL},
+      {"is_probe", NULL},  {"is_traced", NULL}, {"is_draft", NULL},     {"draw", NULL},
+      {"variation", NULL}, {NULL, NULL}};
   static PyStructSequence_Desc description = {"vmapcheck._engine.Call", NULL, fields,
                                               VC_LENGTH(fields) - 1};
   static PyTypeObject *type;
@@ -102,7 +109,8 @@ static PyObject *call_on(PyObject *inputs, const vc_subject_call *call, PyObject
                         PyBool_FromLong(call->is_probe),
                         PyBool_FromLong(call->is_traced),
                         PyBool_FromLong(call->is_draft),
-                        PyLong_FromUnsignedLong(call->draw)};
+                        PyLong_FromUnsignedLong(call->draw),
+                        vc_variation_record(call->sample)};
   PyObject *record = PyErr_Occurred() || !call_type() ? NULL : PyStructSequence_New(call_type());
   for (int i = 0; i < VC_LENGTH(fields); i++)
     if (record)
@@ -257,6 +265,7 @@ void vc_python_subject_clear(vc_python_subject *subject) {
   Py_XDECREF(subject->introduction);
   Py_XDECREF(subject->description);
   PyMem_Free(subject->inputs);
+  vc_arena_free(&subject->attribute_memory);
   for (int i = 0; i <= VC_MOST_CALLS; i++) {
     Py_XDECREF(subject->outcomes[i].record);
     PyMem_Free(subject->outcomes[i].outputs);

@@ -7,6 +7,7 @@
 
 #include <Python.h>
 
+#include "base/arena.h"
 #include "verify/case/task.h"
 
 /* What an outcome points into. */
@@ -26,6 +27,8 @@ typedef struct {
   PyObject *introduction;
   PyObject *description;
   vc_input *inputs;
+  vc_arena attribute_memory;
+  vc_sample example;
   vc_python_outcome outcomes[VC_MOST_CALLS + 1]; /* of a group, and then of a single call */
 } vc_python_subject;
 

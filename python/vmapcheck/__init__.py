@@ -5,11 +5,13 @@ from ._bench import Timing, bench
 from ._check import assert_batches, check
 from ._engine import AXES
 from ._engine import VERSION as __version__  # noqa: N811
+from ._examples import Call
 from ._missing import missing_rules
 from ._result import Failure, Result
 
 __all__ = [
     "AXES",
+    "Call",
     "Domain",
     "Failure",
     "Result",

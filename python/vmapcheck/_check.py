@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from numbers import Real
@@ -13,6 +14,7 @@ from ._arrays.domain import Domain, DomainLike, Generator, normalize, require_fi
 from ._arrays.host import is_inexact
 from ._arrays.layout import is_strided
 from ._blame.trail import shared_file
+from ._examples import Call, functions_of
 from ._functions import constants
 from ._functions.batching import Batching
 from ._functions.derivations import DERIVATIONS, MOST_SAMPLES, Derivations
@@ -105,6 +107,39 @@ def make_sample(
     return replace(sample, domains=_domains_by_leaf(function, domains or {}), compare=compare)
 
 
+def _samples_of(
+    functions: Sequence[Function],
+    unbatched: Argument | Iterable[Argument],
+    domains: Mapping[Argument, DomainLike] | None,
+    compare: Comparison | None,
+    in_dims: Any,
+) -> list[Sample]:
+    """Each call takes the options for those arguments that it has. Some call must have each."""
+
+    def has(function: Function, key: Argument) -> bool:
+        path = function.path_of(key)
+        return any(is_within(tensor, path) for tensor in constants.tensor_paths(function))
+
+    def applies(function: Function, key: Argument) -> bool:
+        return len(functions) == 1 or has(function, key) or not any(has(f, key) for f in functions)
+
+    def sample_of(function: Function) -> Sample:
+        own_domains, own_dims = domains, in_dims
+        if isinstance(domains, Mapping):
+            own_domains = {key: domains[key] for key in domains if applies(function, key)}
+        if isinstance(in_dims, (tuple, list)) and len(in_dims) == max(
+            len(f.args) for f in functions
+        ):
+            own_dims = in_dims[: len(function.args)]
+        pins = [key for key in keys if applies(function, key)]
+        return make_sample(function, pins, own_domains, compare, own_dims)
+
+    keys = list(_as_iterable(unbatched))
+    samples = list(map(sample_of, functions))
+    calls = tuple(sample.function for sample in samples)
+    return [replace(sample, calls=calls) for sample in samples]
+
+
 def reachable_sample(function: Function, unbatched: Argument | Iterable[Argument]) -> Sample:
     """For callers that give no verdict, and so can refuse only by raising."""
     sample = make_sample(function, unbatched)
@@ -151,6 +186,10 @@ def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     return subjects
 
 
+def _all_subjects(samples: Sequence[Sample], **options: Any) -> Sequence[Subject]:
+    return [subject for sample in samples for subject in _subjects(sample, **options)]
+
+
 def _tolerance(name: str, value: Any) -> float:
     if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
         raise ValueError(f"{name} is a finite number that is not negative, not {value!r}")
@@ -166,6 +205,7 @@ def check(
     /,
     *example_args: Any,
     kwargs: Mapping[str, Any] | None = None,
+    examples: Iterable[Call | tuple[Any, ...]] = (),
     profile: str = "default",
     seed: int = 1,
     unbatched: Argument | Iterable[Argument] = (),
@@ -192,6 +232,7 @@ def check(
         fn: A function of one sample, in PyTorch, JAX or MLX.
         example_args: One ordinary call of it. Tensors may be in any of the framework's pytrees.
         kwargs: Keyword arguments, which are never batched.
+        examples: Further calls, each a tuple of arguments or a `Call`.
         profile: "quick", "default" or "exhaustive".
         seed: For the values.
         unbatched: Arguments that are never batched, by position or name, or parts of them by path.
@@ -233,16 +274,22 @@ def check(
         time_limit=_time_limit(profile) if time_limit is None else time_limit,
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
-    function = Function(fn, example_args, kwargs, batching=batching)
-    sample = make_sample(function, unbatched, domains, compare, in_dims)
-    sample = replace(sample, rtol=_tolerance("rtol", rtol), atol=_tolerance("atol", atol))
-    with function.left_as_found(), shared_file() as trail:
-        sample = replace(sample, trail=trail, is_strict=bool(strict))
+    functions = functions_of(fn, example_args, kwargs, examples, batching)
+    samples = _samples_of(functions, unbatched, domains, compare, in_dims)
+    rtol, atol = _tolerance("rtol", rtol), _tolerance("atol", atol)
+    with ExitStack() as contexts:
+        for function in functions:
+            contexts.enter_context(function.left_as_found())
+        trail = contexts.enter_context(shared_file())
+        samples = [
+            replace(sample, rtol=rtol, atol=atol, trail=trail, is_strict=bool(strict))
+            for sample in samples
+        ]
         subjects = partial(
-            _subjects, sample, grad=profile == "exhaustive" if grad is None else grad
+            _all_subjects, samples, grad=profile == "exhaustive" if grad is None else grad
         )
-        findings = isolation.run_check(subjects, sample, settings, isolate=isolate)
-    return result_of(sample, settings, findings, strict=strict, grad=bool(grad))
+        findings = isolation.run_check(subjects, samples[0], settings, isolate=isolate)
+    return result_of(samples, settings, findings, strict=strict, grad=bool(grad))
 
 
 def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:

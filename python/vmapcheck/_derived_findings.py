@@ -36,10 +36,9 @@ def _repeats(record: Record, earlier: Record) -> bool:
 
 
 def sifted(
-    function: Function, findings: Findings, *, needs_one: bool
+    function: Function, records: list[Record], findings: Findings, *, needs_one: bool
 ) -> tuple[list[Record], list[str]]:
     """Gives the failures to report, and notes. With `needs_one`, to have no derivative is one."""
-    records: list[Record] = findings.summary["failures"]
     derivations = {x.name(function): x for x in DERIVATIONS}
     titles = {function.name: "", **{name: x.title for name, x in derivations.items()}}
     lacks = {x.title: findings.notes.get((name, "problem"), {}) for name, x in derivations.items()}

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 AXES: tuple[str, ...]  # a set of dimensions has a bit for each, in this order
+DTYPES: tuple[str, ...]  # the same
 PROFILES: tuple[str, ...]
 DOMAIN_BITS: Mapping[str, int]
 NO_ALIAS: int
@@ -39,6 +40,7 @@ class Call(NamedTuple):
     is_traced: bool
     is_draft: bool
     draw: int
+    variation: tuple[Any, ...] | None  # its attributes, unless the call is as in the example
 
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
@@ -16,12 +16,17 @@ from ._functions.derivations import NO_DERIVATIVE
 from ._functions.sample import Sample
 from ._functions.structure import StructureError
 from ._run.runner import Findings, Settings
+from ._words import some_of
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
-_MOST_NAMES_SHOWN = 8
 _MOST_TRACEBACK_LINES = 16
 _WIDEST = 200
+_BY_CHOICE = constants.PINNED, constants.UNIFORM  # their own words say what would vary them
+_HOW_TO_VARY = "give other values in examples=[...], or pass a tensor by position to batch it"
+
+_VARYING = "extents", "ranks", "dtypes"  # dimensions of the plan
+_NO_OTHER = "no others were found that the plain call takes; examples=[...] can give some"
 
 # The attachments that are added to the details, with their labels and wording.
 _REMARKS = {
@@ -119,11 +124,6 @@ def _abridged(traceback: str) -> str:
     return "\n".join(lines)
 
 
-def _some_of(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMES_SHOWN
-    return ", ".join(names[:_MOST_NAMES_SHOWN]) + f" and {more} more" * (more > 0)
-
-
 def _by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
     return {why: [name for name in reasons if reasons[name] == why] for why in reasons.values()}
 
@@ -140,7 +140,8 @@ class Result:
     cases: int
     compared: int  # the cases that compared values
     batched: tuple[str, ...]  # the paths of the tensors that were
-    constant: Mapping[str, str]  # the paths of what no lane had its own of, each with the reason
+    varied: tuple[str, ...] = ()  # the other arguments that had more than one value
+    constant: Mapping[str, str]  # the paths of what never varied, each with the reason
     fallback_ops: tuple[str, ...]  # those seen to take PyTorch's slow fallback
     left_out: Mapping[str, str]  # the plan's dimensions that were not tried, each with the reason
     notes: tuple[str, ...]
@@ -160,9 +161,15 @@ class Result:
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
         ]
         if self.batched:
-            lines.append(f"  batched    {_some_of(self.batched)}")
+            lines.append(f"  batched    {some_of(self.batched)}")
+        if self.varied:
+            lines.append(
+                f"  varied     {some_of(self.varied)}: between calls, and not between lanes"
+            )
         for reason, names in _by_reason(self.constant).items():
-            lines.append(f"  constant   {_some_of(names)}: {reason}")
+            lines.append(f"  constant   {some_of(names)}: {reason}")
+        if uncovered := [name for name, why in self.constant.items() if why not in _BY_CHOICE]:
+            lines.append(f"  not varied {some_of(uncovered)}: {_HOW_TO_VARY}")
         if self.fallback_ops:
             ops = ", ".join(self.fallback_ops)
             lines.append(f"  fallback   {ops} took the slow fallback, where no rule is tested")
@@ -222,8 +229,9 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
     reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
     reasons |= findings.summary["why_left_out"]
-    reasons["extents"] = "the example's shapes are kept"
-    reasons["attributes"] = reasons["dtypes"] = "the example's are kept"
+    if findings.summary["compared"]:
+        varied = _on_topic(findings, "varied axis")
+        reasons = {axis: _NO_OTHER for axis in _VARYING if axis not in varied} | reasons
     return reasons | dict(framework.left_out) | dict.fromkeys(sorted(settings.left_out), "as asked")
 
 
@@ -241,13 +249,41 @@ def _budget_note(summary: Mapping[str, Any]) -> str:
     return f"not every choice of in-dims was tried{covered}"
 
 
+def _merged(failures: Iterable[Failure]) -> tuple[Failure, ...]:
+    """Further examples show one fault again, and variations one warning for each of their kinds."""
+    kept: list[Failure] = []
+    for new in failures:
+        for place, old in enumerate(kept):
+            is_warning = isinstance(old, _Warning) and {*new.axes} <= {*_VARYING, "attributes"}
+            is_repeated = (old.headline, old.axes) == (new.headline, new.axes) and (
+                new.function.startswith(f"{old.function} on examples[")
+            )
+            is_alike = new.op and (type(old), old.op, old.where) == (type(new), new.op, new.where)
+            if is_alike and (is_warning or is_repeated):
+                axes = tuple(dict.fromkeys(old.axes + new.axes))
+                kept[place] = replace(old, count=old.count + new.count, axes=axes)
+                break
+        else:
+            kept.append(new)
+    return tuple(kept)
+
+
 def result_of(
-    sample: Sample, settings: Settings, findings: Findings, *, strict: bool, grad: bool = False
+    samples: Sequence[Sample],
+    settings: Settings,
+    findings: Findings,
+    *,
+    strict: bool,
+    grad: bool = False,
 ) -> Result:
-    function, framework, summary = sample.function, sample.function.framework, findings.summary
+    function, summary = samples[0].function, findings.summary
+    framework, varied = function.framework, _on_topic(findings, "varied")
     strict = strict or not summary["compared"]  # or else a check of nothing would pass
-    records, notes = sifted(function, findings, needs_one=grad)
-    found = tuple(_failure(record, findings, strict=strict) for record in records)
+    records, notes = summary["failures"], []
+    for sample in samples:
+        records, more = sifted(sample.function, records, findings, needs_one=grad)
+        notes += more
+    found = _merged(_failure(record, findings, strict=strict) for record in records)
     failures = tuple(f for f in found if not isinstance(f, _Warning))
     notes += _on_topic(findings, "note")
     left_out = function.batching.left_out(framework) | _left_out(framework, settings, findings)
@@ -270,6 +306,7 @@ def result_of(
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
     has_run = summary["compared"] or any(failure.id for failure in failures)
+    batched = (sample.function.leaves[i].name for sample in samples for i in sample.batchable)
     return Result(
         function=function.name,
         framework=f"{framework.title} {framework.version}",
@@ -277,8 +314,9 @@ def result_of(
         warnings=tuple(f for f in found if isinstance(f, _Warning)),
         cases=summary["cases"],
         compared=summary["compared"],
-        batched=tuple(function.leaves[i].name for i in sample.batchable if has_run),
-        constant=constants.constants(sample, _on_topic(findings, "constant")),
+        batched=tuple(dict.fromkeys(batched)) if has_run else (),
+        varied=tuple(varied),
+        constant=constants.constants(samples, _on_topic(findings, "constant"), varied),
         fallback_ops=tuple(_on_topic(findings, "fallback")),
         left_out=left_out,
         notes=tuple(notes),

@@ -20,7 +20,8 @@ X = torch.tensor([0.5, -1.5, 2.0])
 
 
 def quick(fn, *example, **options):
-    return vmapcheck.check(fn, *example, profile="quick", **options)
+    others = set(vmapcheck.AXES) - {"positions", "idle_level", "layouts"}
+    return vmapcheck.check(fn, *example, **{"profile": "quick", "skip": others} | options)
 
 
 def kinds(result):

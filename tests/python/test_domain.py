@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import vmapcheck
+from twins import POSITIONS
 from vmapcheck import Domain
 from vmapcheck._arrays.domain import Tentative, evident
 from vmapcheck._arrays.host import Host
@@ -82,11 +83,13 @@ def test_an_example_that_is_small_by_chance_hides_no_fault():
 def test_a_rule_need_not_hold_outside_a_stated_domain():
     torch = pytest.importorskip("torch")
     square = with_rule(torch, lambda x: x * x, lambda x: x.sqrt() ** 4)
-    vmapcheck.assert_batches(square, torch.tensor([0.4, 1.7]), domains={0: "positive"})
+    vmapcheck.assert_batches(
+        square, torch.tensor([0.4, 1.7]), domains={0: "positive"}, skip="dtypes"
+    )
     assert not vmapcheck.check(square, torch.linspace(0.1, 3, 20), domains={0: "any"})
 
 
 def test_new_matrices_stay_positive_definite():
     torch = pytest.importorskip("torch")
-    result = vmapcheck.check(torch.linalg.cholesky, torch.eye(3) + 1, profile="quick")
+    result = vmapcheck.check(torch.linalg.cholesky, torch.eye(3) + 1, **POSITIONS)
     assert result.ok and result.compared == result.cases

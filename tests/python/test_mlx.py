@@ -49,7 +49,9 @@ def test_a_rule_must_not_assume_contiguous_memory(order, expected):
         return mx.array(-np.asarray(x).ravel(order).reshape(x.shape)), dim
 
     negate = custom_function(lambda x: -x, rule)
-    assert kinds(check(negate, mx.array(VECTOR), skip=["idle_level", "nesting"])) == expected
+    assert (
+        kinds(check(negate, mx.array(VECTOR), skip=["idle_level", "nesting", "dtypes"])) == expected
+    )
 
 
 @pytest.mark.parametrize("wrong", [True, False])
@@ -82,7 +84,7 @@ def test_the_function_sees_the_dtype_of_the_example(dtype):
         seen.add(x.dtype)
         return x * x
 
-    assert_batches(square, mx.array(VECTOR).astype(getattr(mx, dtype)), profile="quick")
+    assert_batches(square, mx.array(VECTOR).astype(getattr(mx, dtype)), **only("positions"))
     assert seen == {getattr(mx, dtype)}
 
 
@@ -174,4 +176,4 @@ def test_a_keyword_argument_that_is_written_to_is_a_copy():
 
 def test_an_integer_that_cannot_be_varied_is_pointed_out():
     assert "same in all lanes" in str(check(mx.negative, mx.array(42), profile="quick"))
-    assert not check(mx.negative, mx.array(42), profile="quick", domains={0: (0, 99)}).notes
+    assert not check(mx.negative, mx.array(42), domains={0: (0, 99)}, **only("positions")).notes

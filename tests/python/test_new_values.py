@@ -7,7 +7,7 @@ import torch
 
 import vmapcheck
 
-QUICK = {"profile": "quick", "isolate": False}
+QUICK = {"skip": set(vmapcheck.AXES) - {"positions", "idle_level", "layouts"}, "isolate": False}
 TURN = torch.tensor([[0.6, -0.8, 0.0], [0.0, 0.0, -1.0], [0.8, 0.6, 0.0]])
 
 
@@ -87,7 +87,7 @@ def direction(x):
 
 def test_a_fault_outside_the_form_is_a_warning_and_fails_a_strict_check():
     unit = FORMS["unit norm"][0]
-    result = vmapcheck.assert_batches(direction, unit)
+    result = vmapcheck.assert_batches(direction, unit, skip="ranks")
     assert "unlike its example's" in result.warnings[0].function
     assert not vmapcheck.check(direction, unit, strict=True)
     assert not vmapcheck.check(direction, unit, domains={0: "any"}, **QUICK)
@@ -197,7 +197,7 @@ def test_a_state_that_each_call_uses_up_is_put_back():
 
 def test_a_column_of_indices_is_never_spoiled():
     boxes = torch.tensor([[0.0, 2, 3, 7], [1, 0, 5, 9], [1, 4, 4, 6]])
-    seen = lanes_seen(boxes, profile="default")
+    seen = lanes_seen(boxes, skip="dtypes")
     assert set(seen[..., 0].round(decimals=1).unique().tolist()) == {0, 1}
     assert len(seen[..., 3].unique()) > 2
 

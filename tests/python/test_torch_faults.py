@@ -139,6 +139,8 @@ ADD_ALL = Op(
 ROWS = Op(BINARY, lambda x, i: x[i], lanes_first(pick_rows), randn(4, 5), torch.tensor([3, 0]))
 ADD_NOISE = Op(BINARY, add_noise, lanes_first(add_noise), randn(3), torch.tensor([7, 12345]))
 OPS = {name: op for name, op in globals().items() if isinstance(op, Op)}
+# Their kernels take other ranks than the example's, and their rules do not.
+OF_ONE_RANK = CUMSUM, SOFTMAX, MAX, MUL, SCALE, ADD_INTO, ADD_ALL, ADD_NOISE
 
 
 def flat_take(x, index, lane_dtype=torch.int64):
@@ -298,8 +300,13 @@ def test_a_wrong_rule_is_caught(op, rule, kind, axis):
 
 @pytest.mark.parametrize("op", OPS.values(), ids=list(OPS))
 def test_its_right_twin_passes(op):
-    result = op.check(op.right_rule)
+    result = op.check(op.right_rule, skip=["ranks", "shared_memory"] if op in OF_ONE_RANK else ())
     assert result.ok and not result.fallback_ops, str(result)
+
+
+@pytest.mark.parametrize("name", [name for name, op in OPS.items() if op in OF_ONE_RANK])
+def test_a_rule_that_is_right_at_one_rank_fails_at_another(name):
+    assert not OPS[name].check(OPS[name].right_rule, **only("ranks"))
 
 
 @pytest.mark.parametrize("length", [60, 250])

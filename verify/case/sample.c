@@ -118,15 +118,23 @@ bool vc_values_equal(vc_value a, vc_value b) {
   return a.kind == VC_VALUE_NONE || a.integer == b.integer;
 }
 
-bool vc_samples_equal(const vc_sample *a, const vc_sample *b) {
-  for (int i = 0; a != b && i < a->input_count; i++)
-    if (a->inputs[i].dtype != b->inputs[i].dtype ||
-        !vc_ints_equal(vc_input_shape(&a->inputs[i]), vc_input_shape(&b->inputs[i])))
-      return false;
+static unsigned changes_between(const vc_sample *a, const vc_sample *b) {
+  unsigned changes = 0;
+  for (int i = 0; a != b && i < a->input_count; i++) {
+    changes |= a->inputs[i].dtype != b->inputs[i].dtype ? VC_OTHER_DTYPES : 0;
+    if (!vc_ints_equal(vc_input_shape(&a->inputs[i]), vc_input_shape(&b->inputs[i])))
+      changes |= VC_OTHER_SHAPES;
+  }
   for (int i = 0; a != b && i < a->attribute_count; i++)
     if (!vc_values_equal(a->attributes[i].value, b->attributes[i].value))
-      return false;
-  return true;
+      changes |= VC_OTHER_ATTRIBUTES;
+  return changes;
+}
+
+bool vc_samples_equal(const vc_sample *a, const vc_sample *b) { return !changes_between(a, b); }
+
+unsigned vc_changes_from_example(const vc_sample *sample) {
+  return sample->example ? changes_between(vc_before_shrinking(sample), sample->example) : 0;
 }
 
 bool vc_is_at_default(const vc_attribute *attribute) {
@@ -181,8 +189,10 @@ vc_set vc_extents_equal_to(const vc_extents *extents, int64_t value) {
 
 void vc_resize(vc_sample *sample, const vc_extents *extents, vc_set chosen, int64_t value) {
   int64_t old = *extents->at[__builtin_ctzll(chosen)];
-  /* An index could belong to any extent of its size, so it follows the smallest. */
-  bool indices_follow = value < old || chosen == vc_extents_equal_to(extents, old);
+  /* An index could belong to any extent of its size, so it follows the smallest. An example's may
+   * belong to a tensor that the engine does not see. */
+  bool indices_follow =
+      !sample->example && (value < old || chosen == vc_extents_equal_to(extents, old));
   for (int i = 0; i < extents->count; i++)
     if (vc_in_set(chosen, i))
       *extents->at[i] = value;

@@ -64,6 +64,19 @@ int vc_greatest_rank(const vc_sample *sample);
 bool vc_sample_has_extent(const vc_sample *sample, int64_t extent);
 /* In shapes, dtypes and attributes. One is a variation of the other. */
 bool vc_samples_equal(const vc_sample *a, const vc_sample *b);
+
+static inline const vc_sample *vc_before_shrinking(const vc_sample *sample) {
+  return sample->unshrunk ? sample->unshrunk : sample;
+}
+
+/* How a sample differs from its `example`. What shrinking took from its shapes does not count. */
+enum { VC_OTHER_SHAPES = 1, VC_OTHER_DTYPES = 2, VC_OTHER_ATTRIBUTES = 4 };
+unsigned vc_changes_from_example(const vc_sample *sample);
+
+static inline bool vc_keeps_shapes(const vc_subject *subject, const vc_sample *sample) {
+  return subject->fixed_shapes && !sample->example;
+}
+
 bool vc_sample_writes(const vc_sample *sample);
 
 /* An int as a list of one, or a list; nothing for any other kind. */

@@ -57,7 +57,7 @@ typedef struct {
 /* Whether a function draws random numbers, and what vmap is to make of them. */
 typedef enum { VC_NOT_RANDOM, VC_DRAWS_DIFFER, VC_DRAWS_AGREE } vc_randomness;
 
-typedef struct {
+typedef struct vc_sample {
   vc_input *inputs;
   int input_count;
   int bundle_count; /* the engine's */
@@ -83,6 +83,9 @@ typedef struct {
   int collective_lanes;
   int most_cases;   /* a lower budget, for a function whose every case is costly; or 0 */
   int most_in_dims; /* the same for `positions`, though each set of batched inputs gets one */
+  /* The call as its user gave it, if it is to be varied though its subject has `fixed_shapes`. */
+  const struct vc_sample *example;
+  const struct vc_sample *unshrunk; /* if shrinking has made that one's shapes into these */
 } vc_sample;
 
 /* One vmap. Positions may be negative, and an out-dim VC_UNBATCHED. If every in-dim is

@@ -98,11 +98,27 @@ static void add_attribute_traits(vc_traits *traits, const vc_attribute *attribut
                   attribute->has_default && !vc_is_at_default(attribute));
 }
 
+/* A fault that only a variation shows may be a mere warning, so it must stand for no other. */
+static void add_variation_traits(vc_traits *traits, const vc_sample *sample, vc_dtype dtype) {
+  unsigned changes = vc_changes_from_example(sample);
+  vc_add_trait(traits, VC_TRAIT_OTHER_SHAPES, changes & VC_OTHER_SHAPES);
+  vc_add_trait(traits, VC_TRAIT_OTHER_DTYPES, changes & VC_OTHER_DTYPES);
+  vc_add_trait(traits, VC_TRAIT_OTHER_ATTRIBUTES, changes == VC_OTHER_ATTRIBUTES);
+  vc_dtypes dtypes = 0;
+  for (int i = 0; (changes & VC_OTHER_DTYPES) && i < sample->input_count; i++) {
+    vc_dtype given = sample->example->inputs[i].dtype, varied = sample->inputs[i].dtype;
+    vc_add_trait(traits, VC_TRAIT_DTYPE + (int)varied, varied != given);
+    dtypes |= given == dtype ? VC_DTYPE_BIT(varied) : 0;
+  }
+  vc_add_trait(traits, VC_TRAIT_MIXED_DTYPES, __builtin_popcount(dtypes) > 1);
+}
+
 vc_traits vc_batch_traits(const vc_batch *batch, vc_dtype dtype) {
   vc_traits traits = {{0}};
   vc_add_trait(&traits, VC_TRAIT_DTYPE + (int)dtype, true);
   add_batch_traits(&traits, batch);
   add_value_traits(&traits, batch);
+  add_variation_traits(&traits, batch->sample, dtype);
   for (int i = 0; i < batch->sample->input_count; i++)
     add_input_traits(&traits, batch, i, dtype);
   for (int i = 0; i < batch->sample->attribute_count; i++)
@@ -150,8 +166,10 @@ void vc_add_arrangement_traits(vc_traits *traits, const vc_case *tried) {
 vc_traits vc_special_traits(vc_traits traits) {
   uint64_t of_each = vc_only(VC_ARGUMENT_NEGATIVE) | vc_only(VC_ARGUMENT_OFF_DEFAULT);
   uint64_t of_all = UINT64_MAX / UINT8_MAX * of_each;
-  return vc_traits_in_both(traits,
-                           (vc_traits){{vc_first(VC_TRAIT_FIRST_ORDINARY), of_all, of_all}});
+  vc_set general = vc_first(VC_TRAIT_FIRST_ORDINARY);
+  if (vc_has_trait(&traits, VC_TRAIT_OTHER_SHAPES))
+    general |= vc_only(VC_TRAIT_RANK_ZERO) | vc_only(VC_TRAIT_EMPTY_LANES);
+  return vc_traits_in_both(traits, (vc_traits){{general, of_all, of_all}});
 }
 
 static void name_argument(vc_argument_names *names, int argument, const char *name) {

@@ -26,7 +26,8 @@ static interval interval_of(const vc_input *input, bool whole) {
   bool discrete = vc_dtype_is_discrete(input->dtype);
   if ((domain->words & (VC_DOMAIN_INDEX | VC_DOMAIN_RANGE)) == VC_DOMAIN_INDEX)
     return (interval){0, (double)vc_larger(domain->extent - 1, 0), true};
-  if (domain->words & VC_DOMAIN_RANGE) {
+  /* A range that floats fell in by chance would leave integers one value. */
+  if ((domain->words & VC_DOMAIN_RANGE) && !(discrete && (domain->words & VC_DOMAIN_TENTATIVE))) {
     interval wholes = {ceil(domain->low), floor(domain->high), true};
     if (discrete)
       return (interval){wholes.low, fmax(wholes.low, wholes.high), true};

@@ -236,7 +236,7 @@ bool vc_is_as_given(const vc_executor *executor, const vc_sample *original) {
   bool has_loop = executor->inputs && !executor->loop.error;
   return (has_loop || original->is_example) && !vc_has_odd_values(batch) && !executor->unreached &&
          !original->is_off_form && vc_lane_total(batch) > 0 &&
-         vc_samples_equal(batch->sample, original);
+         vc_samples_equal(vc_before_shrinking(batch->sample), original);
 }
 
 json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_verdict verdict) {

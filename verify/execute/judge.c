@@ -48,6 +48,9 @@ static vc_verdict judge_error(vc_executor *executor) {
     return VC_PASS_REJECTED;
   if (!vc_needs_loop(executor))
     return refused ? VC_SKIPPED : VC_PASS_REJECTED;
+  /* A function's rejection may read values on its way, as a message that shows them does. */
+  if (refused && executor->loop.error && vc_subject_of(executor)->is_function)
+    return VC_PASS_REJECTED;
   if (refused)
     return executor->loop.data_dependent ? VC_SKIPPED : VC_FAIL_UNBATCHABLE;
   if (vc_is_rejection(error) && (executor->loop.error || loop_rejects_own_slices(executor)))

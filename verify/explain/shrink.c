@@ -1,8 +1,10 @@
 #include "verify/explain/shrink.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/common.h"
+#include "base/hash.h"
 #include "verify/case/size.h"
 
 /* A crash costs a process each time that it is seen again. */
@@ -169,7 +171,7 @@ static edit_result one_dtype(const draft *d, int choice) {
 }
 
 static edit_result plainer_attribute(const draft *d, int choice) {
-  if (choice / 2 >= d->sample->attribute_count)
+  if (choice / 2 >= d->sample->attribute_count || d->sample->example)
     return EXHAUSTED;
   vc_attribute *attribute = &d->sample->attributes[choice / 2];
   if (vc_is_at_default(attribute))
@@ -180,9 +182,37 @@ static edit_result plainer_attribute(const draft *d, int choice) {
   return edited_if(attribute->has_default);
 }
 
+/* Gives back the example's shapes with its attributes, which may follow them; then its dtypes; and
+ * then each attribute by itself. */
+static edit_result as_in_example(const draft *d, int choice) {
+  enum { SHAPES, DTYPES, FIRST_ATTRIBUTE };
+  vc_sample *sample = d->sample;
+  const vc_sample *example = sample->example;
+  if (!example || sample->unshrunk || choice >= FIRST_ATTRIBUTE + sample->attribute_count)
+    return EXHAUSTED;
+  unsigned changes = vc_changes_from_example(sample);
+  for (int i = 0; i < d->input_count && choice < FIRST_ATTRIBUTE; i++) {
+    vc_dtype dtype = (choice == DTYPES ? example : sample)->inputs[i].dtype;
+    sample->inputs[i] = (choice == SHAPES ? example : sample)->inputs[i];
+    sample->inputs[i].dtype = dtype;
+  }
+  if (choice == DTYPES)
+    return edited_if(changes & VC_OTHER_DTYPES);
+  bool changed = choice == SHAPES && (changes & VC_OTHER_SHAPES);
+  for (int i = 0; i < sample->attribute_count; i++) {
+    if (choice == SHAPES || i == choice - FIRST_ATTRIBUTE) {
+      changed |= !vc_values_equal(sample->attributes[i].value, example->attributes[i].value);
+      sample->attributes[i] = example->attributes[i];
+    }
+  }
+  return edited_if(changed);
+}
+
+/* At rank 0 a function may meet a fault of another op's. */
 static bool drop_axis_from_end(const draft *d, int input, int from_end) {
-  int axis = d->sample->inputs[input].rank - from_end;
-  if (axis < 0)
+  const vc_input *edited = &d->sample->inputs[input];
+  int axis = edited->rank - from_end;
+  if (axis < 0 || (d->sample->example && (edited->rank == 1 || edited->fixed_shape)))
     return false;
   vc_drop_axis(d->sample, input, axis);
   uint8_t *positions = d->arrangement->bundles[vc_bundle_of(d->sample, input)].positions;
@@ -194,7 +224,7 @@ static bool drop_axis_from_end(const draft *d, int input, int from_end) {
 /* From all inputs at once, lined up as for broadcasting, and then from each by itself. */
 static edit_result fewer_axes(const draft *d, int choice) {
   int rank = vc_greatest_rank(d->sample);
-  if (rank == 0 || choice / rank > (d->input_count > 1 ? d->input_count : 0))
+  if (rank == 0 || choice / rank > (d->input_count > 1 && !d->sample->example ? d->input_count : 0))
     return EXHAUSTED;
   bool dropped = false;
   for (int i = 0; i < d->input_count; i++)
@@ -212,7 +242,7 @@ static edit_result fewer_elements(const draft *d, int choice) {
   bool together = choice / STEPS < extents.count;
   int64_t value = *extents.at[index];
   vc_set equal = vc_extents_equal_to(&extents, value);
-  if (repeats_a_step(value, choice % STEPS) ||
+  if (repeats_a_step(value, choice % STEPS) || (d->by_halves && choice % STEPS > 1) ||
       (together ? __builtin_ctzll(equal) != index : equal == vc_only(index)))
     return NOT_APPLICABLE;
   vc_resize(d->sample, &extents, together ? equal : vc_only(index),
@@ -266,16 +296,35 @@ typedef struct {
   vc_workspace *space;
   vc_case best;
   vc_trials trials;
-  int tries;
+  int tries, most_tries;
+  uint64_t words; /* of vmap's error, if the case must keep them; or else 0 */
   int crashes;
   double budget; /* what is left of it */
   double growth; /* the size that a lane makes, over that of its inputs */
 } shrinker;
 
 static bool is_spent(const shrinker *s) {
-  return s->tries >= MOST_TRIES ||
+  return s->tries >= s->most_tries ||
          s->crashes >= vc_smaller(MOST_CRASHES, vc_most_crashes(s->executor) / 2) ||
          s->executor->exhausted || vc_is_past(s->executor->unit.task->deadline);
+}
+
+/* A hash of vmap's error without its numbers, or of there being none. */
+static uint64_t words_of_error(const vc_executor *executor) {
+  uint64_t hash = VC_EMPTY_HASH;
+  const char *at = executor->outcome.error ? executor->outcome.message : NULL;
+  for (; at && *at; at++)
+    hash = isalpha((unsigned char)*at) ? vc_hash_word(hash, (uint64_t)*at) : hash;
+  return hash;
+}
+
+/* A function may return from a variation that it is not meant for, which only a probe tells. */
+static bool is_valid(shrinker *s, const vc_sample *sample) {
+  vc_batch lane = vc_batch_of(sample, 0, 1);
+  lane.is_probe = true;
+  return !sample->example || vc_samples_equal(sample, s->best.batch.sample) ||
+         vc_samples_equal(sample, sample->example) ||
+         vc_load_batch(s->executor, &lane) == VC_PASS_NO_VALUES;
 }
 
 static bool still_fails(shrinker *s, const vc_case *candidate) {
@@ -284,7 +333,9 @@ static bool still_fails(shrinker *s, const vc_case *candidate) {
   if (size > AFFORDABLE && VC_FAILURE_COST * size > s->budget)
     return false;
   s->tries++;
-  bool fails = vc_run_trial(&s->trials, s->executor, candidate) == s->trials.verdict;
+  bool fails = is_valid(s, batch->sample) &&
+               vc_run_trial(&s->trials, s->executor, candidate) == s->trials.verdict &&
+               (!s->words || words_of_error(s->executor) == s->words);
   s->budget -= size * (fails ? VC_FAILURE_COST : VC_BATCH_COST + 1);
   s->crashes += s->executor->death != NULL;
   return fails;
@@ -319,12 +370,33 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
   return improved;
 }
 
+/* This comes last, so that the case is known to need another call than the example, or not to. Its
+ * smaller shapes then stand for that call. They would make no error and no crash any clearer. */
+static void shrink_shapes_of_example(shrinker *s) {
+  enum { TRIES = 40, COSTLY_TRIES = 4 };
+  const vc_sample *found = s->best.batch.sample;
+  if (!found->example || found->unshrunk || found->most_cases ||
+      vc_lane_total(&s->best.batch) == 0 || !still_fails(s, &s->best) || s->executor->death ||
+      s->executor->loop.error)
+    return;
+  s->words = words_of_error(s->executor);
+  s->most_tries =
+      s->tries + (s->executor->unit.task->profile->shrinks_by_halves ? COSTLY_TRIES : TRIES);
+  vc_sample *smaller = vc_sample_copy(s->space, found);
+  smaller->unshrunk = found;
+  s->best.batch.sample = smaller;
+  while (apply_everywhere(s, fewer_axes) || apply_everywhere(s, fewer_elements))
+    continue;
+  s->most_tries = MOST_TRIES;
+}
+
 vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *failing,
                   vc_trials *trials) {
   static const struct {
     edit_fn *edit;
     bool changes_shapes;
   } edits[] = {
+      {as_in_example, false},
       {unnest, false},
       {drop_option, false},
       {fewer_special, false},
@@ -342,6 +414,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
                 .space = space,
                 .best = *failing,
                 .trials = *trials,
+                .most_tries = MOST_TRIES,
                 .budget = vc_sample_budget(executor->unit.task),
                 .growth = executor->watch->measures.made_size /
                           (vc_lane_size(failing->batch.sample, 0) + 1)};
@@ -351,6 +424,7 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
       if (!edits[i].changes_shapes || !executor->unit.task->subject->fixed_shapes)
         improved = apply_everywhere(&s, edits[i].edit) || improved;
   }
+  shrink_shapes_of_example(&s);
   *trials = s.trials;
   /* Last, since ties among whole numbers can hide a fault from the other edits. */
   apply_everywhere(&s, whole_numbers);

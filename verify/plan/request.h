@@ -10,6 +10,7 @@ typedef struct {
   vc_verdict verdict;      /* VC_PASS_NO_VALUES if it runs, VC_PASS_REJECTED, or worse */
   vc_error_kind rejection; /* with VC_PASS_REJECTED */
   const char *message;     /* the same; it lasts until the next question */
+  bool is_fatal;           /* asking has cost a worker */
   bool has_results;        /* it runs, and their shapes do not depend on the values */
   int output_count;
   int output_rank;        /* the greatest, or -1 if there is no output */

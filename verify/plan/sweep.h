@@ -27,7 +27,9 @@ typedef struct {
 
   vc_planned_case next; /* the case to be emitted */
 
-  /* The rest is for sweep.c and plan.c. */
+  /* The rest is for sweep.c, variation.c and plan.c. */
+  int asked_cost[VC_DIMENSION_COUNT];
+  unsigned fatal_dimensions; /* those in which asking has cost a worker */
   vc_traits batch_traits;
   int output_rank;
   const vc_sample *asked;

@@ -2,6 +2,47 @@
 
 #include "verify/plan/poisoning.h"
 
+/* For each dimension. The plain call may take as long as a case, or have to be compiled. */
+static int most_variations(const vc_planning *plan) {
+  enum { OF_LARGE = 2, OF_LIGHT = 4, OF_MANY_TENSORS = 12, CASES_FOR_ONE = 32 };
+  int most = plan->is_large     ? OF_LARGE
+             : plan->is_light   ? OF_LIGHT
+             : plan->has_budget ? OF_MANY_TENSORS
+                                : INT16_MAX;
+  int cases = vc_has_budget(plan->unit.task) ? plan->sample->most_cases : 0;
+  return cases ? (int)vc_smaller(most, cases / CASES_FOR_ONE + 1) : most;
+}
+
+/* A rejection comes sooner than a result, and so counts for less. A function that crashes on one
+ * variation checks too little to be asked about its like, and on two, about any. */
+bool vc_is_accepted(vc_planning *plan, const vc_sample *sample) {
+  enum { RESULT_COST = 4 };
+  int *cost = &plan->asked_cost[plan->next.dimension];
+  unsigned dimension = VC_DIMENSION_BIT(plan->next.dimension);
+  if (sample->example &&
+      ((plan->fatal_dimensions & dimension) || __builtin_popcount(plan->fatal_dimensions) > 1))
+    return false;
+  if (sample->example && *cost >= RESULT_COST * most_variations(plan)) {
+    plan->gaps->cases_over_budget++;
+    return false;
+  }
+  vc_answer answer = vc_ask(plan, sample);
+  plan->fatal_dimensions |= answer.is_fatal ? dimension : 0;
+  *cost += answer.verdict == VC_PASS_NO_VALUES ? RESULT_COST : 1;
+  return answer.verdict == VC_PASS_NO_VALUES;
+}
+
+/* A function's positions have all been tried on its example, so here it gets few of them. */
+void vc_sweep_variation(vc_planning *plan, const vc_sample *sample, int64_t size, int64_t most) {
+  vc_batch batch = size ? vc_batch_of(sample, 0, size) : vc_plain_batch(sample, 0);
+  bool is_thinned = sample->example && vc_has_budget(plan->unit.task);
+  for (int s = 0; s < plan->sets.count; s++) {
+    batch.batched[0] = plan->sets.items[s];
+    int64_t few = vc_larger(plan->sweep / 4, batch.batched[0] == vc_batchable(plan) ? 2 : 1);
+    vc_sweep_batch(plan, &batch, is_thinned ? vc_smaller(vc_larger(most, 2), few) : most);
+  }
+}
+
 vc_sample *vc_resized_variation(vc_planning *plan, const vc_sample *sample, vc_set chosen,
                                 int64_t value) {
   vc_sample *copy = vc_variation_of(plan, sample);

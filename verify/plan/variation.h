@@ -10,19 +10,15 @@ static inline vc_sample *vc_variation_of(const vc_planning *plan, const vc_sampl
   return vc_sample_copy(plan->request->space, sample);
 }
 
-static inline bool vc_is_accepted(vc_planning *plan, const vc_sample *sample) {
-  return vc_ask(plan, sample).verdict == VC_PASS_NO_VALUES;
-}
+/* Whether the plain call takes it. A user's function is asked only within a budget. */
+bool vc_is_accepted(vc_planning *plan, const vc_sample *sample);
 
 /* A copy with the chosen extents changed, or NULL if the plain call does not take that. */
 vc_sample *vc_resized_variation(vc_planning *plan, const vc_sample *sample, vc_set chosen,
                                 int64_t value);
 
 /* Sweeps it with each set of batched inputs. A `size` of 0 stands for that of vc_plain_batch. */
-static inline void vc_sweep_variation(vc_planning *plan, const vc_sample *sample, int64_t size,
-                                      int64_t most) {
-  vc_sweep_sets(plan, size ? vc_batch_of(sample, 0, size) : vc_plain_batch(sample, 0), most);
-}
+void vc_sweep_variation(vc_planning *plan, const vc_sample *sample, int64_t size, int64_t most);
 
 /* A variation may take another branch of the rule. This brings that branch to a bad value, and to a
  * batch of one lane or none. */

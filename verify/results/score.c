@@ -63,6 +63,7 @@ static vc_failure *add_failing_case(vc_score *score, vc_dimension dimension, vc_
 vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_traits traits,
                              vc_verdict verdict) {
   vc_counts *counts = &score->counts;
+  const vc_sample *sample = executor->tried.batch.sample;
   vc_dimension dimension = executor->unit.dimension;
   bool is_special = executor->tried.batch.special.kind;
   bool has_no_values = verdict == VC_PASS_NO_VALUES || verdict == VC_PASS_EXCUSED;
@@ -70,8 +71,8 @@ vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_tr
   vc_add_trait(&traits, VC_TRAIT_NO_VALUES, has_no_values && vc_needs_loop(executor));
   counts->by_dimension[dimension]++;
   counts->compared += verdict == VC_PASS_COMPARED;
-  counts->compared_on_guesses +=
-      verdict == VC_PASS_COMPARED && (executor->tried.batch.sample->is_guess || is_special);
+  counts->compared_on_guesses += verdict == VC_PASS_COMPARED && (sample->is_guess || is_special ||
+                                                                 vc_changes_from_example(sample));
   counts->no_values += has_no_values;
   counts->lost_in_rounding += verdict == VC_PASS_EXCUSED && !is_special;
   counts->rejected += verdict == VC_PASS_REJECTED;

@@ -277,6 +277,7 @@ static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
   const vc_loop_outcome *loop = &executor->loop;
   answer.rejection = vc_is_rejection(loop->error) ? loop->error : VC_OK;
   answer.message = loop->message;
+  answer.is_fatal = executor->death;
   answer.output_count = loop->output_count;
   answer.has_results = vc_has_results(loop);
   answer.made_size = executor->watch->measures.made_size;

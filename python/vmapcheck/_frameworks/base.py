@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from inspect import Parameter
 from typing import Any, ClassVar
 
 from .sending import Sending
@@ -103,6 +104,8 @@ class Framework(State, Sending):
     # Tensors can be written to, and can share memory.
     mutable: ClassVar[bool] = False
     has_fallback: ClassVar[bool] = False
+    # A tensor of rank 0 takes on the narrower dtype of one with axes, which its batch does not.
+    has_weak_scalars: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
     # Of a framework that compiles each op anew for each shape.
     compiler: ClassVar[type[Compiler] | None] = None
@@ -133,6 +136,10 @@ class Framework(State, Sending):
     def is_axis_bound(self, axis_name: Hashable) -> bool:
         """Whether a collective can be called here."""
         return False
+
+    def overloads(self, fn: object) -> list[Sequence[Parameter]]:
+        """The parameters of each, if it is an op with a schema."""
+        return []
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""

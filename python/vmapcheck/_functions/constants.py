@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from numbers import Number
 
 import numpy as np
 
+from .attributes import Argument, arguments_of, is_same
 from .function import Function, is_within
 from .hidden import Hidden, hidden_in
 from .sample import Sample
 
-_PINNED = "pinned by `unbatched` or `in_dims`"
+PINNED = "pinned by `unbatched` or `in_dims`"
+UNIFORM = "batched, but with one value in all lanes"
 
 
 def _hidden(function: Function) -> list[Hidden]:
@@ -40,27 +42,51 @@ def unreachable(sample: Sample) -> str | None:
     return None
 
 
-def _why_constant(sample: Sample, path: str, value: object) -> str:
-    if _is_pinned(sample, path):
-        return _PINNED
-    if isinstance(value, (Number, np.generic)):
+def _why_constant(sample: Sample, argument: Argument) -> str:
+    if _is_pinned(sample, argument.path):
+        return PINNED
+    if argument.is_left_out:
+        return "left at its default"
+    if argument.place >= len(sample.function.args):
+        return "a keyword argument"
+    if isinstance(argument.value, (Number, np.generic)):
         return "a number, not a tensor"
-    if isinstance(value, np.ndarray):
+    if isinstance(argument.value, np.ndarray):
         return f"a NumPy array, which {sample.function.framework.title} does not batch"
     return "not a tensor"
 
 
-def constants(sample: Sample, uniform: Iterable[str]) -> dict[str, str]:
-    """Each path, with the reason. `uniform` has the leaves whose domain is a single value."""
+def _constants_of(sample: Sample) -> dict[str, tuple[str, object]]:
+    """Each name, with the reason and the value. A None in a tree is only a gap in it."""
     function = sample.function
-    reasons = dict.fromkeys(uniform, "batched, but with one value in all lanes")
-    reasons |= {function.leaves[i].name: _PINNED for i in sorted(sample.pinned)}
-    for leaf in (leaf for argument in function.arguments for leaf in argument.leaves()):
-        if leaf.value is not None and not function.is_varied(leaf):
-            reasons[leaf.path] = _why_constant(sample, leaf.path, leaf.value)
+    found: dict[str, tuple[str, object]] = {
+        function.leaves[i].name: (PINNED, None) for i in sorted(sample.pinned)
+    }
+    arguments = arguments_of(function)
+    for argument in arguments:
+        if argument.value is not None or argument.parameter:
+            found[argument.name] = _why_constant(sample, argument), argument.value
     for hidden in _hidden(function):
-        if hidden.holder.path not in reasons and _is_pinned(sample, hidden.path):
-            reasons[hidden.path] = _PINNED
-    for keyword in function.keywords.values():
-        reasons |= {leaf.path: "a keyword argument" for leaf in keyword.leaves()}
+        is_listed = any(argument.path == hidden.holder.path for argument in arguments)
+        if not is_listed and _is_pinned(sample, hidden.path):
+            found[hidden.path] = PINNED, None
+    return found
+
+
+def constants(
+    samples: Sequence[Sample], uniform: Iterable[str], varied: Container[str]
+) -> dict[str, str]:
+    """What had one value in all the calls, with the reason.
+
+    `uniform` has the leaves whose domain is a single value, and `varied` the attributes that were.
+    """
+    batched = {leaf.name for sample in samples for leaf in sample.function.leaves}
+    given = [item for sample in samples for item in _constants_of(sample).items()]
+    reasons = dict.fromkeys(uniform, UNIFORM)
+    for name, (reason, value) in given:
+        others = (other for key, (_, other) in given if key == name)
+        is_alike = len(samples) == 1 or all(is_same(value, other) for other in others)
+        has_tensor = any(is_within(leaf, name) for leaf in batched)
+        if reason == PINNED or (is_alike and name not in varied and not has_tensor):
+            reasons[name] = reason
     return reasons

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 
@@ -170,7 +170,7 @@ def _needs_strides(function: Function, plain: _Call) -> bool:
     )
 
 
-def _made_bytes(function: Function) -> int:
+def made_bytes(function: Function) -> int:
     try:
         return function.framework.made_bytes(function, function.fresh_inputs())
     except Exception:  # noqa: BLE001 - it can be run, but not watched or traced
@@ -196,5 +196,15 @@ def study(function: Function) -> Behaviour:
         plain.result,
         plain.structure,
         _needs_strides(function, plain),
-        _made_bytes(function),
+        made_bytes(function),
     )
+
+
+def glance(function: Function, example: Behaviour) -> tuple[Behaviour, list[Host]]:
+    """One call on a variation of an example that has been studied. Also gives its outputs."""
+    function.rewind()
+    with on_the_example():
+        inputs = function.fresh_inputs()
+    plain = _call(function, inputs)
+    written = _written(function, inputs)
+    return replace(example, written=written, result=plain.result), plain.values

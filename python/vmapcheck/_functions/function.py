@@ -81,6 +81,10 @@ def _framework_name(args: tuple[Any, ...]) -> str:
     return names[0] if names else "jax"
 
 
+def _is_cached(name: str) -> bool:
+    return isinstance(getattr(Function, name, None), cached_property)
+
+
 class Function:
     """Calling it with a tensor for each leaf gives the tensors among the result, as a tuple."""
 
@@ -127,6 +131,28 @@ class Function:
     def __setstate__(self, sent: Mapping[str, int]) -> None:
         if len(self.leaves) != sent["count"]:
             raise TypeError("a class among the arguments is not registered there as it is here")
+
+    def varied(
+        self, changes: Mapping[str, Any], examples: Sequence[Host] | None = None
+    ) -> Function:
+        """The call with other values at these paths, which hold no tensors, and perhaps with other
+        tensors for its leaves. It shares this one's state."""
+
+        def changed(tree: Tree) -> Any:
+            if tree.path in changes or not any(is_within(path, tree.path) for path in changes):
+                return changes.get(tree.path, tree.value)
+            return tree.node.rebuild([*map(changed, tree.branches)]) if tree.node else tree.value
+
+        other = object.__new__(Function)
+        shared = {name: getattr(self, name) for name in ("_state", "leaves", "collective_lanes")}
+        own = {name: value for name, value in vars(self).items() if not _is_cached(name)}
+        vars(other).update(own | shared, examples=examples or self.examples)
+        given = {part.path for tree in self.arguments for part in tree.walk()} if changes else ()
+        defaults = {path: changes[path] for path in changes if path.isidentifier()}
+        other.args = tuple(map(changed, self.arguments))
+        other.kwargs = {name: value for name, value in defaults.items() if name not in given}
+        other.kwargs |= {key: changed(tree) for key, tree in self.keywords.items()}
+        return other
 
     @cached_property
     def parameters(self) -> list[str]:

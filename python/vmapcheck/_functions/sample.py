@@ -35,6 +35,8 @@ class Sample:
     pinned_paths: tuple[str, ...] = ()
     # Each lane gets the example's strides, even if the function can do without them.
     keeps_strides: bool = False
+    # All of the user's calls, if this one's shapes, dtypes and attributes are to be varied.
+    calls: tuple[Function, ...] = ()
     is_strict: bool = False
     effort: Effort = field(default_factory=Effort)
     is_example: bool = False  # every lane of every input holds the example's own values

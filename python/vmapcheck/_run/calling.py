@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Container, Hashable, Sequence
 from contextlib import suppress
+from copy import copy
+from dataclasses import replace
 from itertools import chain, repeat, starmap
 from typing import TYPE_CHECKING, Any
 
@@ -29,7 +31,7 @@ def for_c(text: str) -> str:
     return text.encode(errors="backslashreplace").decode().replace("\0", "\\x00")
 
 
-def _refused(refusal: Refusal, message: str = "", *, overran: bool = False) -> Outcome:
+def refused(refusal: Refusal, message: str = "", *, overran: bool = False) -> Outcome:
     is_always = refusal is Refusal.ALWAYS
     kind = Refusal.UNBATCHABLE if is_always else refusal
     return [], overran, False, 0, kind.value, message, is_always
@@ -74,6 +76,7 @@ class Caller:
     # The dimensions of the plan whose cases are traced, in its first round and in its second.
     traced_dimensions: tuple[Collection[str], Collection[str]] = (), ()
     most_cases = 0  # besides the positions and the first round, or 0 for the engine's own budget
+    variation: Hashable = None  # tells apart the callers of one example
 
     def __init__(
         self, sample: Sample, behaviour: Behaviour, note: Callable[[str, str], None]
@@ -98,6 +101,14 @@ class Caller:
             sums = (0 if leaf is None else 1 + leaf for leaf in function.summed_like)
             self._promises = [(ANY_ALIAS, like) for like in sums]
         self._vmaps: dict[Hashable, Flat] = {}
+
+    def varied(self, function: Function, variation: Hashable) -> Caller:
+        """For variations of the example, of whose aliasing and structure that shows nothing."""
+        other, sample = copy(self), replace(self.sample, function=function)
+        behaviour = replace(self.behaviour, aliases=(), structure=[])
+        Caller.__init__(other, sample, behaviour, lambda *_: None)
+        other.variation = variation
+        return other
 
     def _restrided(self, array: Strided, index: int, levels: Sequence[Level]) -> Staged | None:
         """A copy with the example's strides, if those are kept."""
@@ -146,8 +157,8 @@ class Caller:
         if self._restrides:
             arrays, levels = parts_of(call)
             for index, array in enumerate(arrays):
-                if copy := self._restrided(array, index, levels):
-                    inputs[index], restrided[index] = self.framework.from_strided(copy), copy
+                if own := self._restrided(array, index, levels):
+                    inputs[index], restrided[index] = self.framework.from_strided(own), own
         return self.sample.function.wrapped(inputs) if self._wraps else inputs, restrided
 
     def _attempt(self, call: Call, inputs: list[Tensor]) -> list[Output] | Exception:
@@ -222,19 +233,19 @@ class Caller:
                 for op in self.sample.function.without_rules(self.sample.batchable):
                     self._note("fallback", op)
 
-    def prepared(self, calls: Sequence[Call]) -> Sequence[Call]:
-        """The first few of these, which it has made ready to be run one after another."""
-        return calls[:1]
+    def prepare(self, call: Call) -> bool:
+        """Makes it ready to be run, and gives whether more calls can be made ready with it."""
+        return False
 
     def run(self, call: Call) -> Outcome | str:
         if self.behaviour.written and any(map(self._cannot_write_at, parts_of(call)[1])):
-            return _refused(Refusal.ALWAYS)
+            return refused(Refusal.ALWAYS)
         self.sample.function.rewind()
         inputs, restrided = self._inputs(call)
         result, overran = self._attempt(call, inputs), False
         if restrided or self._wraps:
             self._write_back(call, inputs, restrided)
-            overran = any(copy.has_overrun() for copy in restrided.values())
+            overran = any(own.has_overrun() for own in restrided.values())
         if isinstance(result, Exception):
             return self._failure(call, result, overran=overran)
         if call.lacking_rule:
@@ -254,4 +265,4 @@ class Caller:
         if call.lacking_rule and any(level.size == 0 for level in levels):
             refusal = Refusal.ALWAYS
             self._note("note", "batch size 0 was not tried: the fallback refuses it")
-        return _refused(refusal, for_c(describe_error(error)), overran=overran)
+        return refused(refusal, for_c(describe_error(error)), overran=overran)

@@ -6,6 +6,7 @@ import gc
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -13,17 +14,20 @@ import numpy as np
 
 from .._arrays.domain import Domain, is_constant, is_of_matrices
 from .._arrays.host import Host, Strided, is_inexact
-from .._engine import AXES
+from .._engine import AXES, DTYPES
 from .._frameworks.base import Framework
+from .._functions.attributes import attributes_of
 from .._functions.batching import RANDOMNESS
 from .._functions.example import Behaviour, UnverifiableError, study
 from .._functions.function import Function
 from .._functions.movement import only_moves_data
 from .._functions.sample import Sample
+from .._words import some_of
 from .attachments import attachments_of
 from .calling import Caller, Record, for_c
 from .drawing import OFF_FORM, Drawing
 from .tracing import TracingCaller
+from .variations import Variations
 
 if TYPE_CHECKING:
     from .._engine import Array, Call, Evidence, Outcome
@@ -49,8 +53,18 @@ def _drawings(make_samples: Callable[[], Sequence[Sample]]) -> list[Drawing]:
     return [*drawings, Drawing(off_form)] if off_form else drawings
 
 
-def _some_of(names: Sequence[str]) -> str:
-    return f"`{names[0]}`" + f" (and {len(names) - 1} more)" * (len(names) > 1)
+def _quoted(names: Iterable[str]) -> str:
+    return some_of([f"`{name}`" for name in names], 1)
+
+
+def _other_dtypes(sample: Sample) -> Iterable[str]:
+    """The user's `compare` allows for the example's rounding, and expects its kind of number."""
+    function, framework = sample.function, sample.function.framework
+    if all(example.dtype == "bool" for example in function.examples):
+        return ()
+    wide = {"f64", "c128", "i64", "u64"}
+    dtypes = {*DTYPES} if framework.takes_f64 else {*DTYPES} - wide
+    return dtypes & {"f64", "i64", "i32", "i16", "i8"} if sample.compare else dtypes
 
 
 class Subject:
@@ -91,6 +105,7 @@ class Subject:
         self._drawing: Drawing
         self._behaviour: Behaviour
         self._caller: Caller
+        self._variations: Variations
         self._has_cost_a_worker = False
 
     def introduce(self) -> Record:
@@ -104,12 +119,12 @@ class Subject:
         for name in filter(moved.get, moved):
             self._note("constant", name)
         if moved:
-            note = f"values for {_some_of([*moved])} were kept near the example's"
+            note = f"values for {_quoted(moved)} were kept near the example's"
             self._note("note", f"{note}, since others gave little to compare; see `domains`")
         guesses = self._drawing.guesses
         lone = [leaves[i].name for i in self._sample.batchable if is_constant(guesses.get(i))]
         if lone:
-            note = f"{_some_of(lone)} is the same in all lanes, as its example shows no range"
+            note = f"{_quoted(lone)} is the same in all lanes, as its example shows no range"
             self._note("note", f"{note}; `domains` can give it one")
 
     def notes(self) -> str:
@@ -117,6 +132,11 @@ class Subject:
         if self._is_described and not self._sample.variant:
             self._note_narrow_guesses()
         return json.dumps([json.dumps(note) for note in self._notes[self._index]])
+
+    @property
+    def _is_varied(self) -> bool:
+        """A derivative is none of the user's calls."""
+        return self._sample.function in self._sample.calls and not self._sample.variant
 
     def _describe_input(self, index: int) -> Record:
         sample, domain = self._sample, self._drawing.domain(index)
@@ -142,6 +162,8 @@ class Subject:
             "bundled_with": sample.bundled.get(index, -1) + 1,
             "never_poisoned": is_fragile or not isinstance(domain, Domain),
             "written": index in self._behaviour.written,
+            "fixed_shape": self._is_varied
+            and (self._behaviour.needs_strides or self._drawing.keeps_shape(index)),
         }
 
     def _left_out(self) -> Iterable[str]:
@@ -164,6 +186,9 @@ class Subject:
             self._sample = sample = self._drawing.sample
             if sample.variant and self._has_cost_a_worker:  # it has failed, and would cost more
                 return None
+            # A call notes the state that it first finds, which another's cases may have spoiled.
+            for call in sample.calls if len(sample.calls) > 1 else ():
+                call.rewind()
             if isinstance(behaviour := self._study(sample.function), UnverifiableError):
                 raise behaviour
         except UnverifiableError as problem:
@@ -173,6 +198,10 @@ class Subject:
         self._caller = (TracingCaller if function.compiler else Caller)(
             sample, behaviour, self._note
         )
+        is_varied = self._is_varied
+        attributes = attributes_of(function, sample.pinned_paths, sample.calls) if is_varied else []
+        self._variations = Variations(self._caller, self._drawing, attributes)
+        dtypes = _other_dtypes(sample) if is_varied and not behaviour.needs_strides else ()
         function.rewind()
         if sample.note:
             self._note("note", sample.note)
@@ -192,6 +221,9 @@ class Subject:
             "is_off_form": sample.variant == OFF_FORM,
             "most_cases": min({self._caller.most_cases, sample.effort.most_cases} - {0}, default=0),
             "most_in_dims": sample.effort.most_in_dims,
+            "is_varied": is_varied,
+            "attributes": [attribute.record() for attribute in attributes],
+            "other_dtypes": sum(1 << DTYPES.index(dtype) for dtype in dtypes),
         }
 
     def draw(self, index: int, seed: int, array: Array) -> None:
@@ -204,20 +236,42 @@ class Subject:
         self._sample.function.draw = call.draw
         if call.is_probe:  # the engine may still be fitting its guesses
             self._drawing.closeness.clear()
-        return self._caller.run(call)
+        if call.variation is None:
+            return self._caller.run(call)
+        if call.is_probe:
+            return self._variations.probe(call, self._can_compare)
+        if call.levels:
+            self._variations.note_coverage(call, self._note)
+        caller = self._variations.caller_for(call.variation)
+        caller.sample.function.draw = call.draw
+        return caller.run(call)
 
     def run_many(self, calls: Sequence[Call]) -> list[Outcome | str]:
-        return [self.run(call) for call in self._caller.prepared(calls)]
+        has_room = (self._variations.caller_for(call.variation).prepare(call) for call in calls)
+        count = next((made for made, goes_on in enumerate(has_room, 1) if not goes_on), len(calls))
+        return list(map(self.run, calls[:count]))
 
     def close(self) -> None:
         """The caller refers back to this, so all that it holds would wait for a collection."""
         vars(self).pop("_caller", None)
+        vars(self).pop("_variations", None)
+
+    def _can_compare(self, outputs: Sequence[Host]) -> bool:
+        """The user's comparison may expect the example's outputs."""
+        if self._sample.compare is None:
+            return True
+        with suppress(Exception):
+            count = len(self._sample.function.tensors_in(self._behaviour.result))
+            return len(outputs) == count and self._compare([outputs, outputs])
+        return False
 
     def agrees(self, loop: Sequence[Array], vmap: Sequence[Array]) -> bool:
         """The user's comparison of one lane, on results shaped as the function returns them."""
+        return self._compare([[Strided(*array).host for array in side] for side in (loop, vmap)])
+
+    def _compare(self, sides: Sequence[Sequence[Host]]) -> bool:
         framework, compare = self.framework, self._sample.compare
         assert compare is not None
-        sides = [[Strided(*array).host for array in side] for side in (loop, vmap)]
         # The usual comparisons take NaN for a difference, even from itself.
         if any(np.isnan(host.values).any() for host in sides[0]) and all(map(Host.equals, *sides)):
             return True
@@ -234,7 +288,9 @@ class Subject:
     def attach(self, call: Call, evidence: Evidence) -> str:
         """A failure's attachments, as JSON."""
         self._has_cost_a_worker |= evidence["as_given"] and evidence["verdict"] in _DEATHS
-        texts = attachments_of(self._caller, call, evidence)
+        may_run_lane = evidence["may_call"] and evidence["verdict"] != "plain_call"
+        caller = self._variations.caller_to_explain(call, may_run_lane=may_run_lane)
+        texts = attachments_of(caller, call, evidence)
         return json.dumps({name: for_c(text) for name, text in texts.items()})
 
     def collect_garbage(self) -> None:

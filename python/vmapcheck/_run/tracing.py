@@ -85,6 +85,8 @@ class TracingCaller(Caller):
         """
         if not all(level.out_dims for level in levels):
             return False
+        if call.is_probe and self.variation is not None:  # its loops can use the same program
+            return self._compiler.can_trace
         is_other_size = self._eager_size and any(x.size != self._eager_size for x in levels)
         return call.is_traced or bool(call.is_draft and is_other_size)
 
@@ -98,21 +100,19 @@ class TracingCaller(Caller):
             levels = _simplified(arrays, levels)
         if not is_traced:
             return None, levels
-        key = *levels, *((array.dtype, array.shape) for array in arrays)
+        key = self.variation, *levels, *((array.dtype, array.shape) for array in arrays)
         if not self._compiler.knows(key):
             function = self.sample.function
             inputs = list(map(self.framework.from_strided, arrays))
             function.rewind()
-            self._compiler.trace(key, self._batched(call, levels), inputs, plain=not levels)
+            is_plain = not levels and not call.is_probe
+            self._compiler.trace(key, self._batched(call, levels), inputs, plain=is_plain)
             function.rewind()
         return key, levels
 
-    def prepared(self, calls: Sequence[Call]) -> Sequence[Call]:
-        for made, call in enumerate(calls, 1):
-            key, _ = self._traced_as(call, *parts_of(call))
-            if key is None or self._compiler.is_full:
-                return calls[:made]
-        return calls
+    def prepare(self, call: Call) -> bool:
+        key, _ = self._traced_as(call, *parts_of(call))
+        return key is not None and not self._compiler.is_full
 
     def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
         arrays, levels = parts_of(call)

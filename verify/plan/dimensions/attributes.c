@@ -4,6 +4,18 @@
 
 #include "verify/plan/variation.h"
 
+/* An example shows one value of an int, and not whether that is an axis. So it is spelled as one
+ * from the other end, which the subject can hold against the first spelling. */
+static bool respell_as_axis(vc_sample *sample, int index) {
+  vc_attribute *attribute = &sample->attributes[index];
+  if (!sample->example || attribute->role != VC_ROLE_OTHER)
+    return false;
+  attribute->role = VC_ROLE_AXIS;
+  bool changed = vc_respell_axes(sample, index, true) || vc_respell_axes(sample, index, false);
+  attribute->role = VC_ROLE_OTHER;
+  return changed;
+}
+
 /* False if there is no telling what else the attribute could be. */
 static bool vary(vc_sample *sample, int index, int choice) {
   vc_attribute *attribute = &sample->attributes[index];
@@ -11,8 +23,9 @@ static bool vary(vc_sample *sample, int index, int choice) {
   if (attribute->role == VC_ROLE_AXIS)
     return vc_respell_axes(sample, index, choice);
   if (choice == 0)
-    return false;
-  bool is_untried = vc_is_at_default(attribute) && attribute->role != VC_ROLE_DTYPE;
+    return respell_as_axis(sample, index);
+  bool is_untried =
+      (sample->example || vc_is_at_default(attribute)) && attribute->role != VC_ROLE_DTYPE;
   if (value->kind == VC_VALUE_BOOL)
     value->integer = !value->integer;
   else if (is_untried && value->kind == VC_VALUE_REAL)
@@ -46,6 +59,35 @@ static void plan_special_value(vc_planning *plan, int index) {
     vc_sweep_variation(plan, sample, 0, 2);
 }
 
+/* The example's may be the largest that the plain call takes. */
+static void plan_smaller_int(vc_planning *plan, int index) {
+  vc_sample *sample = vc_variation_of(plan, plan->sample);
+  vc_value *value = &sample->attributes[index].value;
+  if (value->kind == VC_VALUE_INT && value->integer-- > 1 && vc_is_accepted(plan, sample))
+    vc_sweep_variation(plan, sample, 0, 2);
+}
+
+/* A rule may always work on the axis that the example names. With one axis there is no other, so
+ * the inputs get a second. */
+static void plan_next_axes(vc_planning *plan, int index) {
+  vc_sample *sample = vc_variation_of(plan, plan->sample);
+  int64_t unused = vc_plain_batch(sample, 0).sizes[0];
+  for (int i = 0; vc_greatest_rank(plan->sample) < 2 && i < sample->input_count; i++)
+    if (!sample->inputs[i].fixed_shape && sample->inputs[i].rank > 0)
+      vc_add_leading_axis(sample, i, unused);
+  vc_attribute *attribute = &sample->attributes[index];
+  int rank = vc_greatest_rank(sample);
+  int64_t *axes = vc_editable_ints(attribute);
+  for (int k = 0; rank > 1 && k < vc_attribute_ints(attribute).count; k++)
+    axes[k] = (axes[k] + 2 * (int64_t)rank + 1) % rank;
+  if (rank < 2 || !vc_is_accepted(plan, sample))
+    return;
+  vc_sweep_variation(plan, sample, 0, plan->sweep);
+  sample = vc_variation_of(plan, sample);
+  if (vc_respell_axes(sample, index, true) && vc_is_accepted(plan, sample))
+    vc_sweep_variation(plan, sample, 0, 2);
+}
+
 static const char WORD_CHARACTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
@@ -62,7 +104,7 @@ typedef struct {
 
 /* A case's id must be able to hold it. */
 static void add_text(texts *known, const char *text) {
-  bool is_new = text[strspn(text, WORD_CHARACTERS)] == '\0' && strcmp(text, "default") != 0;
+  bool is_new = !text[strcspn(text, "/ '\"\\\n")] && strcmp(text, "default") != 0;
   for (int i = 0; i < known->count; i++)
     is_new = is_new && strcmp(text, known->items[i]) != 0;
   if (is_new && known->count < VC_LENGTH(known->items))
@@ -109,6 +151,9 @@ void vc_plan_attributes(vc_planning *plan) {
         vc_cross_variation(plan, sample);
       changes += vary(together, i, choice);
     }
+    if (plan->sample->example)
+      (plan->sample->attributes[i].role == VC_ROLE_AXIS ? plan_next_axes : plan_smaller_int)(plan,
+                                                                                             i);
   }
   if (changes > 1 && vc_is_accepted(plan, together))
     vc_sweep_variation(plan, together, 0, plan->sweep / 4);

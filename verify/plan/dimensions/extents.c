@@ -138,11 +138,13 @@ static void plan_empty_extents(vc_planning *plan) {
 }
 
 void vc_plan_extents(vc_planning *plan) {
-  if (plan->subject->fixed_shapes)
+  if (vc_keeps_shapes(plan->subject, plan->sample))
     return;
+  plan_grown_extents(plan);
   plan_different_extents(plan);
   plan_equal_extents(plan);
   plan_unit_extent(plan);
-  plan_empty_extents(plan);
-  plan_grown_extents(plan);
+  /* Whatever keeps a function from a batch of no lanes keeps it from lanes of no elements. */
+  if (!plan->sample->example || vc_plans_dimension(plan, VC_DIMENSION_EMPTY_BATCH))
+    plan_empty_extents(plan);
 }

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
+from torch.fx.operator_schemas import get_signature_for_torch_op
 from torch.nn import Parameter
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
@@ -55,6 +57,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
     vmap_options = ("randomness",)
     mutable = True
     has_fallback = True
+    has_weak_scalars = True
     takes_f64 = True
     takes_any_out_dim = release.TAKES_ANY_OUT_DIM
 
@@ -77,6 +80,13 @@ class Adapter(TorchTensors, TorchState, TorchSending, Framework):
 
         mapped = torch.vmap(sole_output, in_dims, dim, **options)
         return lambda *tensors: (mapped(*tensors),)
+
+    def overloads(self, fn: Any) -> list[Sequence[inspect.Parameter]]:
+        try:
+            signatures = get_signature_for_torch_op(fn) or []
+        except Exception:  # noqa: BLE001 - it knows only some types, and hashes the function
+            return []
+        return [list(signature.parameters.values()) for signature in signatures]
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         with Footprint() as footprint:
