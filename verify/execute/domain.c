@@ -42,8 +42,7 @@ static interval interval_of(const vc_input *input, bool whole) {
   return (interval){has_sign ? -reach : 0, reach, whole};
 }
 
-static double draw_between(interval range, vc_random *random) {
-  double unit = vc_random_unit(random);
+static double between(interval range, double unit) {
   if (range.whole)
     return range.low + floor(unit * (range.high - range.low + 1));
   return range.low * (1 - unit) + range.high * unit;
@@ -77,9 +76,16 @@ static void draw_distinct(interval range, vc_random *random, double *values, int
     interval stratum = {low + width / 4, low + 3 * width / 4, false};
     if (range.whole)
       stratum = (interval){floor(low), fmax(floor(low), floor(low + width - 1)), true};
-    values[i] = draw_between(stratum, random);
+    values[i] = between(stratum, vc_random_unit(random));
   }
   shuffle(values, count, 1, random);
+}
+
+static void draw_independently(interval range, bool bell, vc_random *random, double *values,
+                               int64_t count) {
+  vc_random_units(random, values, count);
+  for (int64_t i = 0; i < count; i++)
+    values[i] = bell ? bell_at(values[i]) : between(range, values[i]);
 }
 
 static int rising(const void *a, const void *b) {
@@ -138,8 +144,8 @@ void vc_draw_lane(const vc_input *input, bool whole, vc_random *random, double *
   int64_t tie_free = words & VC_DOMAIN_INDEX ? columns : count;
   for (int64_t i = 0; (words & VC_DOMAIN_DISTINCT) && i < count; i += tie_free)
     draw_distinct(range, random, values + i, tie_free);
-  for (int64_t i = 0; !(words & VC_DOMAIN_DISTINCT) && i < count; i++)
-    values[i] = bell ? bell_at(vc_random_unit(random)) : draw_between(range, random);
+  if (!(words & VC_DOMAIN_DISTINCT))
+    draw_independently(range, bell, random, values, count);
 
   vc_dtype_class category = vc_dtype_table[input->dtype].category;
   for (int64_t i = 0; (words & VC_DOMAIN_NONZERO) && i < count; i++)

@@ -13,11 +13,13 @@
 void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory) {
   executor->space.out_of_memory = out_of_memory;
   executor->case_space.out_of_memory = out_of_memory;
+  executor->streams.space.out_of_memory = out_of_memory;
 }
 
 void vc_executor_free(vc_executor *executor) {
   vc_arena_free(&executor->space.arena);
   vc_arena_free(&executor->case_space.arena);
+  vc_arena_free(&executor->streams.space.arena);
 }
 
 /* False if the attempt is known to be fatal. */
@@ -74,8 +76,8 @@ static void run_loop(vc_executor *executor, const vc_arrangement *arrangement) {
 /* Gives the seed. */
 static uint64_t draw_inputs(vc_executor *executor) {
   uint64_t seed = executor->unit.task->seed ^ (uint64_t)executor->unit.sample << 48;
-  executor->inputs =
-      vc_make_inputs(&executor->space, &executor->tried.batch, seed, vc_subject_of(executor));
+  executor->inputs = vc_make_inputs(&executor->space, &executor->tried.batch, seed,
+                                    vc_subject_of(executor), &executor->streams);
   return seed;
 }
 

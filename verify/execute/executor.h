@@ -3,6 +3,7 @@
 #ifndef VC_VERIFY_EXECUTE_EXECUTOR_H
 #define VC_VERIFY_EXECUTE_EXECUTOR_H
 
+#include "verify/case/random.h"
 #include "verify/case/verdict.h"
 #include "verify/execute/compare.h"
 #include "verify/execute/watch.h"
@@ -10,6 +11,7 @@
 typedef struct {
   vc_workspace space;      /* lasts until the next batch */
   vc_workspace case_space; /* and this until the next case */
+  vc_stream_cache streams;
   vc_unit unit;
   vc_watch *watch;
   bool exhausted; /* a stall or too many deaths: nothing more should be tried in this unit */

@@ -25,8 +25,8 @@ static vc_set equal_outputs(const vc_loop_outcome *first, const vc_loop_outcome 
 static vc_loop_outcome run_anew(const vc_reference *reference, const vc_batch *batch) {
   vc_loop_outcome loop;
   vc_run_loop(reference->space, reference->watch, reference->subject, batch,
-              vc_make_inputs(reference->space, batch, reference->seed, reference->subject), NULL,
-              &loop);
+              vc_make_inputs(reference->space, batch, reference->seed, reference->subject, NULL),
+              NULL, &loop);
   return loop;
 }
 

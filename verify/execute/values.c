@@ -119,7 +119,7 @@ static bool is_refined(const vc_batch *batch, const vc_input *input, bool is_poi
 }
 
 static void make_input(vc_workspace *space, const vc_batch *batch, int index, uint64_t seed,
-                       const vc_subject *subject, vc_lanes *lanes) {
+                       const vc_subject *subject, vc_stream_cache *cache, vc_lanes *lanes) {
   const vc_input *input = &batch->sample->inputs[index];
   vc_lanes_init(space, lanes, input->dtype, vc_input_shape(input),
                 vc_input_lane_total(batch, index));
@@ -133,6 +133,7 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
     uint32_t name =
         base + (vc_has_input(batch->equal_lanes, batch->sample, index) ? 0 : (uint32_t)lane);
     vc_random random = vc_random_stream(seed, DRAWING, (uint32_t)index, name);
+    random.cache = cache;
     vc_array array = vc_lane_array(lanes, lane);
     bool is_poisoned = batch->poison.kind && batch->poison.input == index &&
                        (batch->poison.lane == lane || batch->poison.lane == VC_EVERY_LANE);
@@ -153,9 +154,9 @@ static void make_input(vc_workspace *space, const vc_batch *batch, int index, ui
 }
 
 vc_lanes *vc_make_inputs(vc_workspace *space, const vc_batch *batch, uint64_t seed,
-                         const vc_subject *subject) {
+                         const vc_subject *subject, vc_stream_cache *cache) {
   vc_lanes *inputs = vc_take(space, batch->sample->input_count, sizeof *inputs);
   for (int i = 0; i < batch->sample->input_count; i++)
-    make_input(space, batch, i, seed ^ (uint64_t)batch->draw << 32, subject, &inputs[i]);
+    make_input(space, batch, i, seed ^ (uint64_t)batch->draw << 32, subject, cache, &inputs[i]);
   return inputs;
 }
