@@ -7,6 +7,7 @@
 void vc_start_checking(vc_checking *checking) {
   *checking = (vc_checking){.library.with_foreign = true,
                             .options = {.suites = checking->suites.items,
+                                        .profile_adds_suites = true,
                                         .seed = VC_DEFAULT_SEED,
                                         .seed_is_given = true,
                                         .workers = vc_command_workers()}};

@@ -39,6 +39,7 @@ static void open_runner(settings *s, const vc_invocation *invocation) {
     vc_cannot_run("--equivalent needs --mutate");
   if (s->mutate)
     refuse_conflicts_with_mutate(s);
+  s->checking.options.profile_adds_suites = !s->mutate;
   vc_list_programs(invocation->arguments, invocation->argument_count);
   vc_list_plugins(&s->checking.library.plugins);
   vc_list_input("--config", options->config_path);

@@ -8,12 +8,16 @@
 enum {
   VC_ADD_TANGENTS = 1 << 0,   /* one for each floating input */
   VC_ADD_COTANGENTS = 1 << 1, /* one for each floating output */
+  /* These add none: the derivative makes a vector for each element. */
+  VC_ADD_BASIS_OF_INPUTS = 1 << 2,
+  VC_ADD_BASIS_OF_OUTPUTS = 1 << 3,
 };
 
 /* Which inputs the plan may batch. */
 typedef enum {
   VC_BATCH_FREELY,
   VC_BATCH_IN_PAIRS, /* each tangent where its primal is */
+  VC_BATCH_ALIKE,    /* and at that one's position */
   VC_BATCH_ADDED_ONLY,
   VC_BATCH_NOTHING,
 } vc_batched_inputs;
@@ -26,7 +30,9 @@ typedef struct {
   const char *(*objection)(const vc_op_subject *origin);
   unsigned added;
   vc_batched_inputs batched;
-  bool in_f64; /* every floating input is made f64, as differences need */
+  bool in_f64;    /* every floating input is made f64, as differences need */
+  bool is_light;  /* its cases are costly, and those of other suites vary the in-dims */
+  bool has_parts; /* see of_vmap.c */
 } vc_derivation;
 
 typedef struct {
@@ -38,8 +44,11 @@ typedef struct {
 /* To hold against the origin's plain call. */
 extern const vc_derivation vc_traced, vc_decomposed;
 /* To hold against their loops. */
-extern const vc_derivation vc_its_vjp, vc_its_jvp, vc_its_paired_jvp, vc_vjp_of_its_vmap,
-    vc_its_pullback;
+extern const vc_derivation vc_its_vjp, vc_its_jvp, vc_its_paired_jvp, vc_its_pullback,
+    vc_its_jacrev, vc_its_jacfwd;
+extern const vc_derivation vc_vjp_of_its_vmap, vc_jvp_of_its_vmap;
+/* The same two without their parts, for a second derivative. */
+extern const vc_derivation vc_whole_vjp_of_its_vmap, vc_whole_jvp_of_its_vmap;
 /* To differentiate again. */
 extern const vc_derivation vc_its_unbatched_vjp;
 /* To hold against differences. */

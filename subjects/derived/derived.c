@@ -4,6 +4,11 @@
 #include "base/dtype.h"
 #include "subjects/derived/primal.h"
 
+enum { LIGHT_IN_DIMS = 8 };
+
+/* The suite itself has it prepared. */
+static const vc_derivation unchanged = {0};
+
 static const vc_derivation *const derivations[VC_SUITE_COUNT][2] = {
     [VC_SUITE_MAKE_FX_EXHAUSTIVE] = {&vc_traced},
     [VC_SUITE_DECOMPOSITION] = {&vc_decomposed},
@@ -19,6 +24,12 @@ static const vc_derivation *const derivations[VC_SUITE_COUNT][2] = {
     [VC_SUITE_VMAP_AUTOGRAD_GRAD] = {&vc_its_pullback},
     [VC_SUITE_VMAPVJP_HAS_BATCH_RULE] = {&vc_its_vjp},
     [VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE] = {&vc_its_jvp},
+    [VC_SUITE_JVPVMAP] = {&vc_jvp_of_its_vmap},
+    [VC_SUITE_JVPVJPVMAP] = {&vc_whole_vjp_of_its_vmap, &vc_whole_jvp_of_its_vmap},
+    [VC_SUITE_VMAPJACREV] = {&vc_its_jacrev},
+    [VC_SUITE_VMAPJACFWD] = {&vc_its_jacfwd},
+    [VC_SUITE_VMAPHESSIAN] = {&vc_its_vjp, &vc_its_jacfwd},
+    [VC_SUITE_VMAP_PREPARED] = {&unchanged},
 };
 
 static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
@@ -35,6 +46,7 @@ static bool describe(void *self, int index, vc_dtype dtype, vc_sample *sample, v
   int own_count = sample->input_count;
   if (derivation->added && !vc_add_derivative_inputs(layer, sample, error))
     return false;
+  sample->most_in_dims = derivation->is_light ? LIGHT_IN_DIMS : 0;
   sample->is_exact = sample->is_exact && !derivation->added;
   for (int i = 0; i < sample->input_count; i++)
     if (derivation->batched == VC_BATCH_NOTHING ||
@@ -65,6 +77,7 @@ void vc_derive_subject(vc_task *task, const vc_op_subject *origin, vc_derived_su
                                   : "it belongs to another library, so it cannot be prepared";
   for (int i = 0; i < VC_LENGTH(room->layers) && steps[i] && !task->inapplicable; i++) {
     task->inapplicable = derive(&room->layers[i], origin, steps[i]);
+    room->layers[i].base.prepares = task->suite->prepares;
     room->layers[i].base.reads_values = task->suite->reads_values;
     origin = &room->layers[i].base;
   }

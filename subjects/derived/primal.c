@@ -5,13 +5,16 @@
 #include "base/array.h"
 #include "tensor/context.h"
 
-static void run_primal(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  const vc_primal *primal = user;
-  vc_tensors results = vc_call_lane(c, &primal->request, in);
+void vc_give_outputs(vc_ctx *c, const vc_primal *primal, vc_tensors results, vc_tensor **out) {
   if (results.count != primal->form->output_count)
     vc_fail(c, VC_ERROR_ARGUMENT, "the sample's cotangents are for another number of outputs");
   for (int i = 0; i < results.count && !vc_failed(c); i++)
     out[i] = results.items[i];
+}
+
+static void run_primal(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  const vc_primal *primal = user;
+  vc_give_outputs(c, primal, vc_call_lane(c, &primal->request, in), out);
 }
 
 void vc_primal_init(vc_primal *primal, const vc_op_request *derivative) {
@@ -44,15 +47,19 @@ static vc_tensor *fit(vc_ctx *c, const vc_extension *form, vc_tensor *given,
   return vc_reshape(c, vc_slice(c, flat, 0, 0, vc_count(like), 1), vc_shape(like));
 }
 
+vc_tensor *vc_tangent_in_domain(vc_ctx *c, const vc_input *primal, vc_tensor *tangent) {
+  bool is_square = vc_rank(tangent) >= 2 && vc_extent(tangent, -1) == vc_extent(tangent, -2);
+  if (is_square && (primal->domain.words & VC_DOMAINS_SYMMETRIC))
+    return vc_add(c, tangent, vc_transpose(c, tangent, -1, -2));
+  return tangent;
+}
+
 vc_tensor *vc_tangent_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
                           int float_index) {
   int64_t input = primal->form->floats.items[float_index];
   vc_tensor *tangent =
       fit(c, primal->form, in[primal->form->first_tangent + float_index], in[input]);
-  bool is_square = vc_rank(tangent) >= 2 && vc_extent(tangent, -1) == vc_extent(tangent, -2);
-  if (is_square && (primal->sample.inputs[input].domain.words & VC_DOMAINS_SYMMETRIC))
-    return vc_add(c, tangent, vc_transpose(c, tangent, -1, -2));
-  return tangent;
+  return vc_tangent_in_domain(c, &primal->sample.inputs[input], tangent);
 }
 
 vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,

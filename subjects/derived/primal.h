@@ -14,6 +14,7 @@ typedef struct {
   int output_count;
   int first_tangent;
   vc_ints floats; /* among the inputs */
+  vc_ints float_outputs;
   /* The plan varies the origin's shapes and attributes, so an added input is repeated or cut to
    * fit. */
   bool is_elastic;
@@ -33,14 +34,25 @@ typedef struct {
 
 void vc_primal_init(vc_primal *primal, const vc_op_request *derivative);
 
+/* Sets `out` to the origin's results, or fails if they are not as many as the sample's. */
+void vc_give_outputs(vc_ctx *c, const vc_primal *primal, vc_tensors results, vc_tensor **out);
+
+/* The tangent of a symmetric matrix is made symmetric. */
+vc_tensor *vc_tangent_in_domain(vc_ctx *c, const vc_input *primal, vc_tensor *tangent);
+
 /* In the next two, `in` has all the inputs of the derivative's sample, the added ones too. */
 
-/* The tangent of one of the floating inputs. That of a symmetric matrix is symmetric. */
+/* The tangent of one of the floating inputs. */
 vc_tensor *vc_tangent_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
                           int float_index);
 /* One for each output, NULL for those that are no floats; in scratch memory. */
 vc_tensor **vc_cotangents_for(vc_ctx *c, const vc_primal *primal, vc_tensor *const *in,
                               vc_tensor *const *outputs);
+
+vc_evaluation vc_call_vjp;
+
+/* Where there are too many to try each, these few are: the first, the middle one and the last. */
+enum { VC_FEW = 3 };
 
 /* The outputs of any function, in scratch memory; NULL after an error. */
 vc_tensor **vc_outputs_of(vc_ctx *c, vc_function function, vc_tensor *const *in);

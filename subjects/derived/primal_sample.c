@@ -14,27 +14,74 @@
 /* A sample is surveyed on types alone. */
 typedef struct {
   vc_op_request request;
+  const vc_derivation *derivation;
   vc_extension *form;
   vc_tensor **in;
   vc_tensors outputs;
 } survey;
 
-static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+static void run_origin(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
   const survey *s = user;
+  vc_tensors outputs = vc_call_lane(c, &s->request, in);
+  for (int i = 0; i < outputs.count && i < s->outputs.count; i++)
+    out[i] = outputs.items[i];
+}
+
+static vc_function origin_of(survey *s) {
+  return (vc_function){run_origin, s->form->input_count, s->outputs.count, s};
+}
+
+static void push_forward(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  survey *s = user;
   vc_tensor **tangents = vc_tensor_slots(c, s->form->input_count);
   for (int i = 0; tangents && i < s->form->floats.count; i++)
     tangents[s->form->floats.items[i]] = in[s->form->floats.items[i]];
-  vc_subject_call call = {.sample = s->request.call->sample, .output_count = s->outputs.count};
-  vc_jvp(c, vc_direct_function(&(vc_op_request){s->request.subject, &call}), in, tangents, NULL,
-         vc_tensor_slots(c, s->outputs.count));
+  vc_jvp(c, origin_of(s), in, tangents, NULL, vc_tensor_slots(c, s->outputs.count));
+}
+
+static void pull_back(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  survey *s = user;
+  vc_tensor *outputs[VC_MAX_INPUTS], *gradients[VC_MAX_INPUTS];
+  vc_pullback *pullback = vc_vjp(c, origin_of(s), in, s->form->floats, outputs);
+  for (int i = 0; pullback && i < s->outputs.count; i++)
+    outputs[i] = vc_is_floating(outputs[i]) ? outputs[i] : NULL;
+  vc_pull_back(c, pullback, outputs, gradients);
+  vc_pullback_free(pullback);
 }
 
 /* Any other error is left for the suite to find and report. */
+static bool lacks_derivative(vc_ctx *c, const survey *s, vc_function mode) {
+  vc_program_free(vc_trace(c, mode, s->in));
+  return vc_take_error(c).kind == VC_ERROR_NO_DERIVATIVE;
+}
+
+/* A missing transpose is a fault of the derivative, which the suites against differences report.
+ * It is none of batching. */
 static const char *lack_of_derivative(vc_ctx *c, survey *s) {
-  vc_program_free(vc_trace(c, (vc_function){push_forward, s->form->input_count, 0, s}, s->in));
-  if (vc_take_error(c).kind != VC_ERROR_NO_DERIVATIVE)
-    return NULL;
-  return s->request.subject->is_derivative ? "it has no second derivative" : VC_NO_DERIVATIVE;
+  if (lacks_derivative(c, s, (vc_function){push_forward, s->form->input_count, 0, s}))
+    return s->request.subject->is_derivative ? "it has no second derivative" : VC_NO_DERIVATIVE;
+  bool batches_reverse_mode =
+      s->derivation->added & (VC_ADD_COTANGENTS | VC_ADD_BASIS_OF_OUTPUTS) &&
+      s->derivation->batched != VC_BATCH_NOTHING;
+  if (batches_reverse_mode &&
+      lacks_derivative(c, s, (vc_function){pull_back, s->form->input_count, 0, s}))
+    return "it has no reverse mode";
+  return NULL;
+}
+
+/* Each vector of a basis costs a call, and makes as many elements as that has. */
+static bool is_jacobian_too_large(const survey *s) {
+  enum { MOST_ELEMENTS = 1 << 18 };
+  double inputs = 0, outputs = 0;
+  for (int i = 0; i < s->form->input_count; i++)
+    inputs += (double)vc_count(s->in[i]);
+  for (int i = 0; i < s->outputs.count; i++)
+    outputs += (double)vc_count(s->outputs.items[i]);
+  double vectors = s->derivation->added & VC_ADD_BASIS_OF_INPUTS    ? inputs
+                   : s->derivation->added & VC_ADD_BASIS_OF_OUTPUTS ? outputs
+                                                                    : 0;
+  double intermediate = (double)s->request.call->sample->largest_intermediate;
+  return vectors * (inputs + outputs + intermediate) > MOST_ELEMENTS;
 }
 
 static const char *survey_sample(vc_ctx *c, survey *s) {
@@ -53,7 +100,7 @@ static const char *survey_sample(vc_ctx *c, survey *s) {
     return VC_NO_FLOAT_OUTPUT;
   if (sample->input_count + s->outputs.count + s->form->floats.count > VC_MAX_INPUTS)
     return TOO_MANY_TENSORS;
-  return lack_of_derivative(c, s);
+  return is_jacobian_too_large(s) ? "its Jacobian is too large" : lack_of_derivative(c, s);
 }
 
 static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
@@ -72,8 +119,7 @@ static void add_cotangents(vc_arena *memory, const survey *s, int argument, vc_s
   }
 }
 
-static void add_tangents(vc_arena *memory, const survey *s, int argument, bool paired,
-                         vc_sample *sample) {
+static void add_tangents(vc_arena *memory, const survey *s, int argument, vc_sample *sample) {
   for (int i = 0; i < s->form->floats.count; i++) {
     int primal = (int)s->form->floats.items[i];
     vc_input *input = &sample->inputs[sample->input_count++];
@@ -82,7 +128,9 @@ static void add_tangents(vc_arena *memory, const survey *s, int argument, bool p
     input->name = name ? name : "tangent";
     input->argument += argument;
     input->domain = (vc_domain){0};
-    input->batched_with = paired ? primal + 1 : 0;
+    input->batched_with = s->derivation->batched == VC_BATCH_IN_PAIRS ? primal + 1 : 0;
+    if (s->derivation->batched == VC_BATCH_ALIKE)
+      input->bundled_with = primal + 1;
   }
 }
 
@@ -100,7 +148,7 @@ static void add_inputs(const vc_derived_layer *layer, const survey *s, vc_sample
   }
   s->form->first_tangent = sample->input_count;
   if (derivation->added & VC_ADD_TANGENTS)
-    add_tangents(memory, s, argument, derivation->batched == VC_BATCH_IN_PAIRS, sample);
+    add_tangents(memory, s, argument, sample);
   for (int i = s->form->input_count; i < sample->input_count; i++)
     sample->inputs[i].fixed_shape = s->form->is_elastic;
   for (int i = 0; derivation->in_f64 && i < sample->input_count; i++)
@@ -119,12 +167,13 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
     return vc_error_set(error, VC_OK, TOO_MANY_TENSORS);
   struct {
     vc_extension form;
-    int64_t floats[VC_MAX_INPUTS];
+    int64_t floats[VC_MAX_INPUTS], float_outputs[VC_MAX_INPUTS];
     vc_input inputs[VC_MAX_INPUTS];
   } *room = vc_arena_alloc(&host->sample_memory, sizeof *room);
   if (!room)
     return vc_error_out_of_memory(error);
   room->form = (vc_extension){sample->user, sample->input_count, .floats = {room->floats, 0},
+                              .float_outputs = {room->float_outputs, 0},
                               .is_elastic = layer->derivation->batched == VC_BATCH_NOTHING};
   for (int i = 0; i < sample->input_count; i++) {
     room->inputs[i] = sample->inputs[i];
@@ -136,9 +185,13 @@ bool vc_add_derivative_inputs(const vc_derived_layer *layer, vc_sample *sample, 
   }
   sample->inputs = room->inputs;
   survey s = {.request = {layer->origin, &(vc_subject_call){.sample = sample}},
+              .derivation = layer->derivation,
               .form = &room->form};
   vc_scope_begin(host->c);
   const char *reason = survey_sample(host->c, &s);
+  for (int i = 0; !reason && i < s.outputs.count; i++)
+    if (vc_is_floating(s.outputs.items[i]))
+      room->float_outputs[room->form.float_outputs.count++] = i;
   if (!reason)
     add_inputs(layer, &s, sample);
   vc_scope_end(host->c);

@@ -79,7 +79,8 @@ static void descend(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user
     in_dims[count++] = 0;
   }
   const vc_op_subject *subject = state->request->subject;
-  bool prepares = state->level++ == 0 && subject->host->prepares && !subject->reads_values;
+  bool prepares = state->level++ == 0 && (subject->prepares || subject->host->prepares) &&
+                  !subject->reads_values;
   (prepares ? prepare_and_run : vc_vmap)(
       c, (vc_function){descend, count, call->output_count, state},
       (vc_vmap_options){in_dims, level->out_dims, level->chunk_size}, tensors, out);

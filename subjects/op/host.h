@@ -49,6 +49,7 @@ struct vc_op_subject {
   vc_evaluation *evaluate; /* a whole call, with any vmaps around the function */
   bool writes_an_input;
   bool is_derivative;
+  bool prepares;     /* even if the host does not */
   bool reads_values; /* so `lane` cannot be traced, and is never prepared */
   /* The subject's samples are the op's own, and then these. */
   int own_sample_count;

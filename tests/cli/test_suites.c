@@ -72,7 +72,7 @@ static void right_ops_pass_them_all(void **state) {
   command *run = run_vmapcheck("verify", "--plugin", SUITES, "right::*", "--suite=all", "--json");
   assert_status(run, 0);
   json_t *suites = json_at(run, "suites");
-  assert_int_equal(json_array_size(suites), 16);
+  assert_int_equal(json_array_size(suites), VC_SUITE_COUNT);
   for (size_t i = 0; i < json_array_size(suites); i++)
     assert_true(json_integer_value(json_object_get(json_array_get(suites, i), "ops_passed")) > 0);
 }

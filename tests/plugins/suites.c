@@ -117,6 +117,35 @@ static void jvp_by_helper(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = by_helper(call, c, vc_tangent_arg(call, 0), times(c, vc_tensor_arg(call, 0), 2));
 }
 
+/* Twice x. Only a second derivative of the square meets the derivative of this. */
+static void twice(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = times(c, vc_tensor_arg(call, 0), 2);
+}
+
+static void twice_jvp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *two = vc_constant(c, vc_dtype_of(vc_tensor_arg(call, 0)), vc_int(2));
+  out[0] = by_helper(call, c, vc_tangent_arg(call, 0), two);
+}
+
+static const vc_op slope = {.schema = "helper::slope(Tensor x) -> Tensor",
+                            .infer = vc_infer_like_first,
+                            .kernel = twice,
+                            .rule = vc_rule_pointwise,
+                            .jvp = twice_jvp,
+                            .data = &reversing};
+
+static void jvp_by_slope(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  out[0] = vc_mul(c, vc_tangent_arg(call, 0),
+                  vc_apply(c, &slope, VC_ARGS(vc_operand(vc_tensor_arg(call, 0)))));
+}
+
+/* It has the value and the slope of the square, and no curvature. */
+static void rule_by_the_tangent_line(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_batched x = vc_batched_arg(call, 0);
+  vc_tensor *at = vc_detach(c, x.value);
+  out[0] = (vc_batched){vc_mul(c, at, vc_sub(c, times(c, x.value, 2), at)), x.position};
+}
+
 /* Values that are hard on differences. */
 
 static void tiny_square(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -153,37 +182,43 @@ static void jvp_that_is_wrong_for_a_pair(vc_ctx *c, const vc_call *call, vc_tens
 
 #define AN(...) &(const vc_op)__VA_ARGS__
 
-VC_PLUGIN(.ops = VC_OPS(
-              &reversing, &needing_both, &ruleless,
-              AN(LINEAR("right::triple", transpose, .decompose = in_steps)),
-              AN(POINTWISE("right::square", square, .jvp = jvp)),
-              AN(POINTWISE("right::tiny", tiny_square, .jvp = tiny_jvp)),
-              AN({.schema = "hard::saturated(Tensor x) -> Tensor",
-                  .decompose = softmax,
-                  .samples = VC_SAMPLES("[2] range(-50, 50)", "[3] range(-200, 200)")}),
-              AN(POINTWISE("hard::tiny", tiny_square, .jvp = forgetful_jvp)),
-              AN({.schema = "hard::cancelling(Tensor x) -> Tensor",
-                  .decompose = cancelling_square,
-                  .jvp = jvp,
-                  .samples = VC_SAMPLES("[2, 3] range(8, 9)")}),
-              AN({.schema = "hard::pair(Tensor a, Tensor b, Tensor c) -> Tensor",
-                  .decompose = sum_of_three,
-                  .jvp = jvp_that_is_wrong_for_a_pair,
-                  .samples = VC_SAMPLES("[3], [3], [3]")}),
-              AN(OP("wrong::op_has_batch_rule", triple, .rule = NULL)),
-              AN(OP("wrong::make_fx_exhaustive", triple, .rule = rule_that_spoils_its_constant)),
-              AN(POINTWISE("wrong::decomposition", triple, .decompose = one_step_short)),
-              AN(POINTWISE("wrong::grad", square, .jvp = forgetful_jvp)),
-              AN(LINEAR("wrong::vjp", flipping_transpose, .data = NULL)),
-              AN(POINTWISE("wrong::jvp", square, .jvp = slightly_wrong_jvp)),
-              AN(POINTWISE("wrong::vjpvjp", square, .jvp = detaching_jvp)),
-              AN(POINTWISE("wrong::jvpvjp", square, .jvp = detaching_jvp)),
-              AN(LINEAR("wrong::vmapvjp", transpose_by_helper, .data = &reversing)),
-              AN(OP("wrong::vjpvmap", triple, .rule = rule_that_detaches, .decompose = in_steps)),
-              AN(POINTWISE("wrong::vmapjvp", square, .jvp = jvp_by_helper, .data = &reversing)),
-              AN(POINTWISE("wrong::vmapjvpall", square, .jvp = jvp_by_helper,
-                           .data = &needing_both)),
-              AN(LINEAR("wrong::vmap_autograd_grad", transpose_by_helper, .data = &needing_both)),
-              AN(LINEAR("wrong::vmapvjp_has_batch_rule", transpose_by_helper, .data = &ruleless)),
-              AN(POINTWISE("wrong::vmapjvpall_has_batch_rule", square, .jvp = jvp_by_helper,
-                           .data = &ruleless))));
+VC_PLUGIN(
+        .ops = VC_OPS(
+            &reversing, &needing_both, &ruleless, &slope,
+            AN(LINEAR("right::triple", transpose, .decompose = in_steps)),
+            AN(POINTWISE("right::square", square, .jvp = jvp)),
+            AN(POINTWISE("right::tiny", tiny_square, .jvp = tiny_jvp)),
+            AN({.schema = "hard::saturated(Tensor x) -> Tensor",
+                .decompose = softmax,
+                .samples = VC_SAMPLES("[2] range(-50, 50)", "[3] range(-200, 200)")}),
+            AN(POINTWISE("hard::tiny", tiny_square, .jvp = forgetful_jvp)),
+            AN({.schema = "hard::cancelling(Tensor x) -> Tensor",
+                .decompose = cancelling_square,
+                .jvp = jvp,
+                .samples = VC_SAMPLES("[2, 3] range(8, 9)")}),
+            AN({.schema = "hard::pair(Tensor a, Tensor b, Tensor c) -> Tensor",
+                .decompose = sum_of_three,
+                .jvp = jvp_that_is_wrong_for_a_pair,
+                .samples = VC_SAMPLES("[3], [3], [3]")}),
+            AN(OP("wrong::op_has_batch_rule", triple, .rule = NULL)),
+            AN(OP("wrong::make_fx_exhaustive", triple, .rule = rule_that_spoils_its_constant)),
+            AN(POINTWISE("wrong::decomposition", triple, .decompose = one_step_short)),
+            AN(POINTWISE("wrong::grad", square, .jvp = forgetful_jvp)),
+            AN(LINEAR("wrong::vjp", flipping_transpose, .data = NULL)),
+            AN(POINTWISE("wrong::jvp", square, .jvp = slightly_wrong_jvp)),
+            AN(POINTWISE("wrong::vjpvjp", square, .jvp = detaching_jvp)),
+            AN(POINTWISE("wrong::jvpvjp", square, .jvp = detaching_jvp)),
+            AN(LINEAR("wrong::vmapvjp", transpose_by_helper, .data = &reversing)),
+            AN(OP("wrong::vjpvmap", triple, .rule = rule_that_detaches, .decompose = in_steps)),
+            AN(POINTWISE("wrong::vmapjvp", square, .jvp = jvp_by_helper, .data = &reversing)),
+            AN(POINTWISE("wrong::vmapjvpall", square, .jvp = jvp_by_helper, .data = &needing_both)),
+            AN(LINEAR("wrong::vmap_autograd_grad", transpose_by_helper, .data = &needing_both)),
+            AN(OP("wrong::jvpvmap", triple, .rule = rule_that_detaches, .decompose = in_steps)),
+            AN(OP("wrong::jvpvjpvmap", square, .rule = rule_by_the_tangent_line, .jvp = jvp)),
+            AN(LINEAR("wrong::vmapjacrev", transpose_by_helper, .data = &needing_both)),
+            AN(POINTWISE("wrong::vmapjacfwd", square, .jvp = jvp_by_helper, .data = &needing_both)),
+            AN(OP("wrong::vmap_prepared", triple, .rule = rule_that_spoils_its_constant)),
+            AN(POINTWISE("wrong::vmaphessian", square, .jvp = jvp_by_slope)),
+            AN(LINEAR("wrong::vmapvjp_has_batch_rule", transpose_by_helper, .data = &ruleless)),
+            AN(POINTWISE("wrong::vmapjvpall_has_batch_rule", square, .jvp = jvp_by_helper,
+                         .data = &ruleless))));

@@ -19,6 +19,10 @@ typedef struct {
   bool unbatched_too; /* the plan also has cases in which no input is batched */
   bool thinned;       /* its cases are costly, so it gets a smaller spread of positions */
   bool reads_values;  /* its check does, so it cannot be traced or prepared */
+  bool prepares;      /* its vmap is a prepared function, whatever the options */
+  bool in_exhaustive; /* that profile runs it, if no suite is named */
+  /* It only combines what other suites check, so their known failures are its own too. */
+  bool combines_others;
   unsigned dimensions;
 } vc_suite;
 
@@ -39,6 +43,12 @@ typedef enum {
   VC_SUITE_VMAP_AUTOGRAD_GRAD,
   VC_SUITE_VMAPVJP_HAS_BATCH_RULE,
   VC_SUITE_VMAPJVPALL_HAS_BATCH_RULE,
+  VC_SUITE_JVPVMAP,
+  VC_SUITE_JVPVJPVMAP,
+  VC_SUITE_VMAPJACREV,
+  VC_SUITE_VMAPJACFWD,
+  VC_SUITE_VMAPHESSIAN,
+  VC_SUITE_VMAP_PREPARED,
   VC_SUITE_COUNT,
 } vc_suite_id;
 extern const vc_suite vc_suites[VC_SUITE_COUNT];
@@ -153,7 +163,7 @@ static inline bool vc_share_subject(const vc_task *a, const vc_task *b) {
 }
 
 static inline bool vc_runs_prepared(const vc_task *task) {
-  return task->prepared && !task->suite->reads_values;
+  return task->suite->prepares || (task->prepared && !task->suite->reads_values);
 }
 
 /* The dimensions that the suite and the subject both allow. */

@@ -69,8 +69,19 @@ bool vc_resolve_expectations(vc_expectations *expectations, const char *const *n
   return true;
 }
 
+/* An op that is known to fail one suite also fails those that build on it. An entry covers these
+ * too, but is not judged by them. */
+static bool covers_suite(const vc_suite *listed, const vc_task *task) {
+  if (listed == task->suite)
+    return true;
+  if (task->suite->combines_others)
+    return listed->needs_loop && !listed->combines_others;
+  return listed == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE] && task->suite->in_exhaustive &&
+         task->profile == &vc_profiles[VC_PROFILE_EXHAUSTIVE];
+}
+
 static bool applies_to_task(const vc_expectation *entry, const vc_task *task) {
-  return entry->suite == task->suite && !entry->has_expired && !entry->is_for_other_device &&
+  return covers_suite(entry->suite, task) && !entry->has_expired && !entry->is_for_other_device &&
          names_op(entry, task->subject->name);
 }
 
@@ -89,7 +100,7 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
       if (!link || !excuse)
         return vc_error_out_of_memory(error);
       *link = (vc_task_link){i, entry->tasks};
-      entry->tasks = link;
+      entry->tasks = entry->suite == tasks[i].suite ? link : entry->tasks;
       *excuse = (vc_excuse){entry->skips, entry->dtypes, entry, NULL};
       *last = excuse;
       last = &excuse->next;

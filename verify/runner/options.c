@@ -40,8 +40,15 @@ static bool read_suites(const char *const *names, unsigned *suites, vc_error *er
       name += strcspn(name, ",");
     } while (*name++);
   }
-  *suites = *suites ? *suites : 1U << VC_SUITE_VMAP_EXHAUSTIVE;
   return true;
+}
+
+static unsigned default_suites(const vc_runner_options *options, const vc_profile *profile) {
+  unsigned suites = 1U << VC_SUITE_VMAP_EXHAUSTIVE;
+  bool adds = options->profile_adds_suites && profile == &vc_profiles[VC_PROFILE_EXHAUSTIVE];
+  for (int i = 0; adds && i < VC_SUITE_COUNT; i++)
+    suites |= (unsigned)vc_suites[i].in_exhaustive << i;
+  return suites;
 }
 
 static bool read_dimensions(const char *const *names, unsigned *dimensions, vc_error *error) {
@@ -121,6 +128,8 @@ bool vc_resolve_options(vc_runner_options *options, vc_resolved_options *resolve
   if (!read_suites(options->suites, &resolved->suites, error))
     return false;
   resolved->profile = vc_profile_named(options->profile, error);
+  if (!resolved->suites)
+    resolved->suites = default_suites(options, resolved->profile);
   return resolved->profile && check_numbers(options, error) &&
          read_dimensions(options->dimensions_left_out, &resolved->dimensions_left_out, error) &&
          read_shard(options->shard ? options->shard : "1/1", &resolved->shard, error) &&

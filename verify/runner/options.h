@@ -12,6 +12,7 @@ typedef struct {
   /* What to check. A list of names ends in NULL. */
   const char *profile;
   const char *const *suites; /* an item may be "all", or several names with commas between */
+  bool profile_adds_suites;  /* if none is named; see `in_exhaustive` in vc_suite */
   const char *const *dimensions_left_out;
   int64_t seed;
   bool seed_is_given; /* so that 0 means 0, and not VC_DEFAULT_SEED */
