@@ -71,6 +71,10 @@ static pid_t launch(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) 
   return ask_workers(user, "launch", "iii", ticket.shared, ticket.results, ticket.slot);
 }
 
+static pid_t launch_fresh(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
+  return ask_workers(user, "launch_fresh", "iii", ticket.shared, ticket.results, ticket.slot);
+}
+
 static int reap(pid_t worker, void *user) { return ask_workers(user, "reap", "i", worker, 0, 0); }
 
 static void draw_progress(const vc_progress *progress, double share, void *user) {
@@ -82,6 +86,7 @@ static bool read_options(session *s, PyObject *keywords, vc_runner_options *opti
                                  .seed_is_given = true,
                                  .most_crashes = MOST_CRASHES,
                                  .workers = {.launch = launch,
+                                             .launch_fresh = launch_fresh,
                                              .reap = reap,
                                              .startup = STARTUP_SECONDS,
                                              .memory_limit = VC_PYTHON_MEMORY_MIB,

@@ -221,6 +221,12 @@ static json_t *notes(void *user) { return parse(ask(user, "notes", PyTuple_New(0
 
 static void collect_garbage(void *user) { Py_DecRef(ask(user, "collect_garbage", PyTuple_New(0))); }
 
+/* Most checks in PyTorch find a fault in one of its own ops, and a worker is slow to start. */
+static bool is_stateless(const json_t *attachments) {
+  const char *owner = json_string_value(json_object_get(attachments, "owner"));
+  return owner && (!strcmp(owner, "torch") || !strcmp(owner, "jax") || !strcmp(owner, "mlx"));
+}
+
 bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   *subject = (vc_python_subject){.subject = {.self = subject,
                                              .fixed_shapes = true,
@@ -232,6 +238,7 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
                                              .agrees = agrees,
                                              .attach = attach,
                                              .notes = notes,
+                                             .is_stateless = is_stateless,
                                              .collect_garbage = collect_garbage},
                                  .object = Py_NewRef(object)};
   vc_subject *known = &subject->subject;

@@ -62,6 +62,8 @@ class Workers(Protocol):
 
         It gives 0 to be asked again later.
         """
+    def launch_fresh(self, shared: int, results: int, slot: int) -> int:
+        """The same for a worker that has served no run. The last such one has finished."""
     def reap(self, pid: int) -> int:
         """Kills its group, and gives its wait status."""
     def attend(self) -> bool:

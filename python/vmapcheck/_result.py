@@ -200,6 +200,9 @@ def _is_warning(record: Mapping[str, Any]) -> bool:
 def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> Failure:
     """From one of the engine's failures."""
     attachments = record.get("attachments", {})
+    if record.get("afresh", "fails") != "fails":  # these came from a worker whose state was stale
+        kept = {name: attachments[name] for name in ("op", "where", "owner") if name in attachments}
+        attachments = kept | {"no_script": "one call alone does not show the failure"}
     kind, headline = _KINDS.get(record["kind"], "unverified"), record["headline"]
     details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
     if any(StructureError.__name__ in line for line in details):

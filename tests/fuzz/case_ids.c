@@ -17,7 +17,7 @@ typedef struct {
 
 static bool parse_and_print(reading *r, const char *id, vc_error *error) {
   vc_unit unit;
-  if (!vc_parse_case_id(id, &r->space, &r->task, &unit, &r->parsed, error))
+  if (!vc_parse_case_id(id, &r->space, &r->task, &unit, &(vc_sample){0}, &r->parsed, error))
     return false;
   const vc_subject *subject = r->task.subject;
   vc_sample original = {0};

@@ -61,7 +61,7 @@ def test_a_check_gives_up_after_six_crashes(mx, tmp_path, monkeypatch):
         return when_vmap_calls(mx, crash)(x)
 
     assert not vmapcheck.check(function, mx.ones((2, 3)), isolate=True)
-    assert len(list(tmp_path.iterdir())) == 6
+    assert len(list(tmp_path.iterdir())) == 6 + 1  # the last runs the smallest case afresh
 
 
 def test_a_hang_is_a_failure(mx):

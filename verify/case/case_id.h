@@ -22,8 +22,9 @@ size_t vc_case_id_name_length(const char *id);
 /* The suite that it names, or the default one. */
 const vc_suite *vc_case_id_suite(const char *id);
 
-/* `task` comes with its subject, and is given the id's suite, seed and switch. */
+/* `task` comes with its subject, and is given the id's suite, seed and switch. `original` is
+ * set to the unit's sample, of which the case has a copy. */
 bool vc_parse_case_id(const char *id, vc_workspace *space, vc_task *task, vc_unit *unit,
-                      vc_case *parsed, vc_error *error);
+                      vc_sample *original, vc_case *parsed, vc_error *error);
 
 #endif

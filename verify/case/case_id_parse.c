@@ -319,12 +319,13 @@ static bool read_unit(reader *in, vc_unit *unit, vc_sample *original, vc_error *
                                       subject->name, unit->sample, vc_dtype_name(unit->dtype));
 }
 
-static bool read_case(reader *in, vc_unit *unit, vc_case *parsed, vc_error *error) {
-  vc_sample original = {0};
-  if (!read_unit(in, unit, &original, error))
+static bool read_case(reader *in, vc_unit *unit, vc_sample *original, vc_case *parsed,
+                      vc_error *error) {
+  *original = (vc_sample){0};
+  if (!read_unit(in, unit, original, error))
     return false;
-  in->sample = vc_sample_copy(in->space, &original);
-  in->sample->error = strstr(in->at, "/x") || strstr(in->at, "/@") ? NULL : original.error;
+  in->sample = vc_sample_copy(in->space, original);
+  in->sample->error = strstr(in->at, "/x") || strstr(in->at, "/@") ? NULL : original->error;
   *parsed = (vc_case){.batch = {.sample = in->sample, .sizes = {-1, -1, -1}}};
   while (skip(in, "/")) {
     const char *field = in->at;
@@ -337,7 +338,7 @@ static bool read_case(reader *in, vc_unit *unit, vc_case *parsed, vc_error *erro
 }
 
 bool vc_parse_case_id(const char *id, vc_workspace *space, vc_task *task, vc_unit *unit,
-                      vc_case *parsed, vc_error *error) {
+                      vc_sample *original, vc_case *parsed, vc_error *error) {
   task->suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE];
   task->seed = VC_DEFAULT_SEED;
   reader in = {.at = id + vc_case_id_name_length(id),
@@ -345,6 +346,6 @@ bool vc_parse_case_id(const char *id, vc_workspace *space, vc_task *task, vc_uni
                .task = task,
                .batch = &parsed->batch,
                .arrangement = &parsed->arrangement};
-  return read_case(&in, unit, parsed, error) ||
+  return read_case(&in, unit, original, parsed, error) ||
          vc_error_set(error, error->kind, "bad case id: %s", error->message);
 }

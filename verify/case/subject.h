@@ -214,6 +214,8 @@ typedef struct {
   /* Gives all that there is to say so far of the sample that was last described, tried or not: a
    * new array of notes in a form of the subject's own, or NULL. Equal notes are reported once. */
   json_t *(*notes)(void *self);
+  /* Whether a failure's attachments show that the rule at fault keeps no state between calls. */
+  bool (*is_stateless)(const json_t *attachments);
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
 } vc_subject;

@@ -6,9 +6,11 @@
 
 #include "verify/explain/experiments.h"
 
-/* Of two cases with one cause: the one on values like the example's, then that needs less, then
- * explains more, then is smaller. */
+/* Of two cases with one cause: the one that is known to replay, then that on values like the
+ * example's, then that needs less, then explains more, then is smaller. */
 static bool shows_better(const vc_failure *a, const vc_failure *b) {
+  if (a->afresh != b->afresh)
+    return a->afresh > b->afresh;
   if (a->is_off_form != b->is_off_form)
     return b->is_off_form;
   if (!vc_traits_include(a->needs, b->needs) || !vc_traits_include(b->needs, a->needs))

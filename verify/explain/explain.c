@@ -158,6 +158,13 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
   put_values(writer, batch);
 }
 
+vc_phrase vc_spell_case(const vc_case *tried) {
+  vc_phrase words;
+  vc_writer writer = VC_WRITER(words.text);
+  put_case(&writer, tried);
+  return words;
+}
+
 vc_spelling vc_spell_lane(const vc_batch *batch, int64_t lane) {
   vc_spelling name;
   vc_writer writer = VC_WRITER(name.text);

@@ -19,6 +19,21 @@ typedef struct {
 
 enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };
 
+/* What the case that is shown does in a fresh worker. Of two with one cause, the greater is shown.
+ */
+typedef enum {
+  VC_AFRESH_PASSES = -1, /* so its id would not replay it */
+  VC_AFRESH_UNTRIED,
+  VC_AFRESH_FAILS_LATER, /* after the earlier calls that its id names */
+  VC_AFRESH_FAILS,
+} vc_afresh;
+
+/* As the JSON names it; NULL for one that is untried. */
+static inline const char *vc_afresh_name(vc_afresh afresh) {
+  static const char *const names[] = {"passes", NULL, "fails_after_others", "fails"};
+  return names[afresh - VC_AFRESH_PASSES];
+}
+
 /* The failing cases that have one cause, and the smallest of them. */
 typedef struct {
   vc_verdict verdict;
@@ -40,8 +55,13 @@ typedef struct {
   char finding[192];     /* from experiments on the smallest case */
   char pattern[320];     /* from holding the failing cases against the passing ones */
   char id[VC_ID_SIZE];
+  vc_afresh afresh;
   json_t *attachments; /* texts by name, or NULL; whatever holds the failure keeps them alive */
 } vc_failure;
+
+static inline bool vc_can_replay(const vc_failure *failure) {
+  return failure->id[0] && failure->afresh != VC_AFRESH_PASSES;
+}
 
 /* Those of the units that its cases came from. */
 static inline vc_dtypes vc_failing_dtypes(const vc_failure *failure) {

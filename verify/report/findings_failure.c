@@ -27,7 +27,7 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
             vc_spell_count(vc_case_count(&summary->counts)).text);
   vc_end_line(terminal);
   show_remarks(terminal, failure);
-  if (failure->id[0] && replay) {
+  if (vc_can_replay(failure) && replay) {
     vc_show_label(terminal, "replay");
     vc_show_command(terminal, replay, failure->id);
     vc_end_line(terminal);

@@ -14,13 +14,14 @@ static json_t *remarks_json(const vc_failure *failure) {
 }
 
 static json_t *failure_json(const vc_failure *failure) {
-  return json_pack("{ss ss sI sI so so so so so so sO*}", "kind", vc_verdict_name(failure->verdict),
-                   "headline", failure->headline, "count", (json_int_t)failure->count, "as_given",
-                   (json_int_t)failure->as_given, "id", vc_json_text(failure->id), "finding",
-                   vc_json_text(failure->finding), "pattern", vc_json_text(failure->pattern),
-                   "remarks", remarks_json(failure), "axes",
+  return json_pack("{ss ss sI sI so so so so so so ss* sO*}", "kind",
+                   vc_verdict_name(failure->verdict), "headline", failure->headline, "count",
+                   (json_int_t)failure->count, "as_given", (json_int_t)failure->as_given, "id",
+                   vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
+                   vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
                    vc_dimensions_json(failure->dimensions), "dtypes",
-                   vc_dtypes_json(vc_failing_dtypes(failure)), "attachments", failure->attachments);
+                   vc_dtypes_json(vc_failing_dtypes(failure)), "afresh",
+                   vc_afresh_name(failure->afresh), "attachments", failure->attachments);
 }
 
 static json_t *with_counts(json_t *object, const vc_counts *counts) {

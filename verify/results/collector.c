@@ -53,6 +53,19 @@ bool vc_collector_is_settled(const vc_collector *collector, int task) {
          (account->failed && collector->tasks.items[task].first_failure_only);
 }
 
+bool vc_collector_holds_back(const vc_collector *collector, int task) {
+  const vc_task *held = &collector->tasks.items[task];
+  return collector->holds_back_failures && collector->accounts[task].failed &&
+         !held->first_failure_only && !held->only_plans;
+}
+
+static bool record(const vc_collector *collector, const vc_sample_result *result) {
+  const vc_recorder *recorder = &collector->recorder;
+  return !recorder->record ||
+         recorder->record(recorder->self, vc_collector_sample(collector, result->sample), result,
+                          collector->error);
+}
+
 static bool settle(vc_collector *collector, int index) {
   const vc_task *task = &collector->tasks.items[index];
   vc_summary *summary = &collector->findings->summaries[index];
@@ -65,11 +78,14 @@ static bool settle(vc_collector *collector, int index) {
   vc_sample_result **samples = collector->results + collector->accounts[index].first_sample;
   bool summarized = vc_summarize(task, samples, vc_count_samples(task), summary);
   vc_add_counts(&collector->findings->counts, &summary->counts);
+  bool recorded = true;
   for (int i = 0; i < vc_count_samples(task); i++) {
+    if (samples[i] && samples[i]->counts.failed && vc_collector_holds_back(collector, index))
+      recorded = recorded && record(collector, samples[i]);
     vc_free_sample_result(samples[i]);
     samples[i] = NULL;
   }
-  return summarized || vc_error_out_of_memory(collector->error);
+  return recorded && (summarized || vc_error_out_of_memory(collector->error));
 }
 
 static bool enter_whole(vc_collector *collector, vc_sample_result *result) {
@@ -82,19 +98,17 @@ static bool enter_whole(vc_collector *collector, vc_sample_result *result) {
     *collector->error = result->error;
     return false;
   }
-  const vc_recorder *recorder = &collector->recorder;
-  if (recorder->record &&
-      !recorder->record(recorder->self, vc_collector_sample(collector, result->sample), result,
-                        collector->error))
-    return false;
   account->stalls += result->stalled;
   account->failed = account->failed || result->counts.failed > 0;
+  bool is_held_back = vc_collector_holds_back(collector, index);
+  if (!(is_held_back && result->counts.failed) && !record(collector, result))
+    return false;
   vc_progress *progress = &collector->progress;
   progress->samples_done++;
   progress->cases += vc_case_count(&result->counts);
   progress->failed += result->counts.failed;
   progress->task = &collector->tasks.items[index];
-  return --account->awaited > 0 || settle(collector, index);
+  return --account->awaited > 0 || is_held_back || settle(collector, index);
 }
 
 static void free_parts(vc_sample_result **list) {

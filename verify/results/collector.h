@@ -25,6 +25,9 @@ typedef struct {
   vc_tasks tasks;
   vc_shard shard;
   vc_recorder recorder; /* optional, and set after it is opened */
+  /* Likewise. A task that fails is then summarized only on closing, and its failing samples are
+   * recorded then, so that they can be retried first. */
+  bool holds_back_failures;
   vc_findings *findings;
   vc_sample_result **results; /* by the sample's number in the run */
   vc_sample_result **parts;   /* likewise: lists of the results of only some units */
@@ -49,6 +52,9 @@ int vc_collector_task_of(const vc_collector *collector, int64_t sample);
 vc_unit vc_collector_sample(const vc_collector *collector, int64_t sample);
 /* Whether the task's remaining samples can make no difference. */
 bool vc_collector_is_settled(const vc_collector *collector, int task);
+
+/* Whether it keeps the results of a task until it is closed. */
+bool vc_collector_holds_back(const vc_collector *collector, int task);
 
 /* Summarizes what is left, finished or not. */
 bool vc_collector_close(vc_collector *collector);

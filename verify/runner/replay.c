@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "base/npy.h"
-#include "verify/case/case_id.h"
 #include "verify/execute/execute.h"
 #include "verify/execute/heap.h"
+#include "verify/explain/earlier.h"
 #include "verify/explain/explain.h"
 
 typedef struct {
@@ -93,7 +93,8 @@ static vc_verdict set_batch(vc_executor *executor, const vc_batch *batch) {
 static bool replay(replaying *r, const char *id, vc_failure *result) {
   vc_case tried;
   vc_executor *executor = &r->executor;
-  if (!vc_parse_case_id(id, &r->space, &r->task, &executor->unit, &tried, r->error))
+  vc_remark earlier;
+  if (!vc_lead_up_to_case(executor, &r->space, &r->task, id, &tried, &earlier, r->error))
     return false;
   vc_verdict verdict = set_batch(executor, &tried.batch);
   if (verdict == VC_SKIPPED)
@@ -111,6 +112,7 @@ static bool replay(replaying *r, const char *id, vc_failure *result) {
                         "the case checks for leaks, and that was left out: " VC_LEAKS_UNSEEN);
   vc_explain(executor, verdict, result);
   snprintf(result->remarks[0].label, sizeof result->remarks[0].label, "case");
+  vc_remark_on_earlier(result, &earlier);
   return !r->folder || !runs_vmap || verdict == VC_FAIL_PLAIN_CALL || save_vmap(r);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "verify/case/size.h"
+#include "verify/explain/earlier.h"
 #include "verify/explain/investigate.h"
 
 enum { NO_BATCH = -1 };
@@ -62,6 +63,8 @@ static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits
   const vc_task *task = queue->unit.task;
   vc_score *score = &queue->score;
   executor->unit = queue->unit;
+  if (queue->history)
+    vc_put_next_case(queue->history, executor, queue->sample);
   vc_failure *failure = vc_count_verdict(score, executor, traits, verdict);
   if (verdict == VC_SKIPPED)
     queue->always_skipped =
@@ -173,7 +176,7 @@ static vc_executor *idle_executor(vc_case_queue *queue) {
 /* A draft's loop that fails is run again with care, unless that would mean a second hang. */
 static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_batch batch) {
   bool is_first = queue->unit.round == VC_FIRST_ROUND;
-  unsigned traced = is_first ? queue->sample->traced_first : queue->sample->traced_later;
+  unsigned traced = is_first ? batch.sample->traced_first : batch.sample->traced_later;
   batch.is_traced = traced & VC_DIMENSION_BIT(queue->unit.dimension);
   batch.is_draft = vc_can_draft(executor, &batch);
   vc_verdict verdict = vc_load_batch(executor, &batch);
@@ -183,21 +186,36 @@ static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_
   return vc_load_batch(executor, &batch);
 }
 
-/* A short batch goes before the first long one, and is not counted. It shows how long a lane takes,
- * by which a slow call is told from a hang, and whether vmap has only a loop to fall back on. */
-static void rehearse(vc_case_queue *queue) {
+const vc_executor *vc_run_uncounted(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
+                                    vc_verdict *verdict) {
   vc_executor *executor = idle_executor(queue);
-  const vc_sample *sample = queue->sample;
+  executor->unit = unit;
   vc_case plain = {.batch = vc_plain_batch(sample, 0)};
   for (int i = 0; i < sample->input_count; i++)
     plain.batch.batched[0] |= sample->inputs[i].never_batched ? 0 : vc_only_input(sample, i);
-  vc_verdict verdict = queue->is_stopped ? VC_SKIPPED : load_for_unit(queue, executor, plain.batch);
-  if (verdict < VC_SKIPPED)
-    verdict = vc_execute_arrangement(executor, &plain.arrangement);
-  queue->only_falls_back =
-      verdict < VC_SKIPPED && executor->outcome.fallback_uses > 0 && !executor->outcome.used_rule;
-  queue->is_rehearsed = true;
+  *verdict = load_for_unit(queue, executor, plain.batch);
+  if (*verdict < VC_SKIPPED)
+    *verdict = vc_execute_arrangement(executor, &plain.arrangement);
+  if (queue->history)
+    vc_put_next_case(queue->history, executor, sample);
+  executor->unit = queue->unit;
   executor->exhausted = false;
+  return executor;
+}
+
+/* A short batch goes before the first long one. It shows how long a lane takes, by which a slow
+ * call is told from a hang, and whether vmap has only a loop to fall back on. */
+static void rehearse(vc_case_queue *queue) {
+  vc_flush_queue(queue);
+  queue->is_rehearsed = true;
+  queue->only_falls_back = false;
+  if (queue->is_stopped)
+    return;
+  vc_verdict verdict;
+  const vc_outcome *outcome =
+      &vc_run_uncounted(queue, queue->unit, queue->sample, &verdict)->outcome;
+  queue->only_falls_back =
+      verdict < VC_SKIPPED && outcome->fallback_uses > 0 && !outcome->used_rule;
 }
 
 static void load_batch(vc_case_queue *queue, const vc_planned_case *planned) {

@@ -15,6 +15,7 @@ typedef struct {
   vc_workspace *space;     /* lasts as long as that */
   bool is_stopped;         /* by a failure after which nothing more should be tried */
   double budget;           /* for failures, which cost far more than the plan has reckoned with */
+  vc_writer *history;      /* optional: an id, to which each case is added */
 
   /* The rest is private. */
   vc_executor executors[VC_MOST_CALLS]; /* more than one only for the batches of a group */
@@ -41,6 +42,10 @@ void vc_release_queue(vc_case_queue *queue);
 /* The case may wait for others, until the queue is flushed. */
 void vc_queue_case(vc_case_queue *queue, const vc_planned_case *planned);
 void vc_flush_queue(vc_case_queue *queue);
+
+/* Runs the plainest case of a sample, and does not count it. Gives its executor. */
+const vc_executor *vc_run_uncounted(vc_case_queue *queue, vc_unit unit, const vc_sample *sample,
+                                    vc_verdict *verdict);
 
 /* For the plan: makes the plain call on a variation of the sample. */
 vc_answer vc_ask_plain_call(void *self, vc_dimension dimension, const vc_sample *variation);

@@ -10,9 +10,11 @@ enum { VC_DEFAULT_TIMEOUT = 10, VC_DEFAULT_MEMORY_MIB = 1024 };
 /* Where cases run, within which limits, and who is told how it goes. A member that is zero has its
  * default. */
 typedef struct {
-  bool in_process;     /* no workers, so a crash is fatal and there are no limits */
-  int64_t workers;     /* one for each core */
-  vc_launcher *launch; /* vc_launch_by_fork */
+  bool in_process;           /* no workers, so a crash is fatal and there are no limits */
+  int64_t workers;           /* one for each core */
+  vc_launcher *launch;       /* vc_launch_by_fork */
+  vc_launcher *launch_fresh; /* of one that has served no run before; `launch` */
+  const char *retried;       /* see vc_retry_claim, which the workers then call; or NULL */
   /* For a launcher whose workers are another process's children, which must leave each a zombie
    * until the run is over or this is called. It gives the wait status of one that is ending. Those
    * that are left when the run is over are the launcher's, to stop or to keep. */

@@ -7,6 +7,7 @@
 #include "base/cores.h"
 #include "base/error.h"
 #include "verify/workers/meter.h"
+#include "verify/workers/retry.h"
 #include "verify/workers/unit.h"
 
 static vc_sample_result *run_sample(vc_worker *worker, vc_meter *meter, int64_t sample,
@@ -52,12 +53,14 @@ bool vc_run_units(const vc_run *run, vc_findings *findings, vc_error *error) {
   bool ran = vc_collector_open(&collector, run->tasks, run->shard, findings, error);
   collector.recorder = run->recorder;
   vc_worker_options options = vc_with_default_limits(run->workers);
+  collector.holds_back_failures = !options.in_process;
   if (options.starting)
     options.starting(options.user);
   ran = ran && (options.in_process ? run_here : vc_supervise)(&options, &collector);
+  findings->interrupted = collector.progress.samples_done < collector.progress.samples;
+  ran = ran && (findings->interrupted || vc_retry_failures(&options, &collector));
   if (options.finished)
     options.finished(options.user);
-  findings->interrupted = collector.progress.samples_done < collector.progress.samples;
   ran = vc_collector_close(&collector) && ran;
   findings->seconds = vc_now() - start;
   return ran;

@@ -7,7 +7,7 @@
 #include "verify/results/shard.h"
 #include "verify/workers/claim.h"
 
-enum { VC_MOST_WORKERS = 256 };
+enum { VC_MOST_WORKERS = 256, VC_LONGEST_RETRY = 1 << 19 };
 
 /* A worker's place, which the next one takes over if it dies. */
 typedef struct {
@@ -26,6 +26,8 @@ typedef struct {
   _Atomic int64_t next_sample;
   vc_shard shard;      /* the samples of any other are to be passed over */
   int64_t most_growth; /* in bytes, or 0 */
+  bool is_retry;
+  char retried[VC_LONGEST_RETRY];
   int slot_count;
   vc_slot slots[VC_MOST_WORKERS];
   vc_shared_sample samples[];

@@ -342,6 +342,9 @@ static bool with_shared_state(supervisor *s) {
   s->shared->shard = s->collector->shard;
   s->shared->most_growth = s->options->most_growth << 20;
   s->shared->slot_count = s->slot_count;
+  s->shared->is_retry = s->options->retried;
+  if (s->options->retried)
+    snprintf(s->shared->retried, sizeof s->shared->retried, "%s", s->options->retried);
   bool ran = run_workers(s);
   for (int slot = 0; slot < s->slot_count; slot++) {
     worker *w = &s->workers[slot];

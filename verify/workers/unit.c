@@ -5,11 +5,15 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "verify/case/size.h"
 #include "verify/execute/fitting.h"
 #include "verify/execute/heap.h"
+#include "verify/explain/earlier.h"
+#include "verify/explain/explain.h"
 #include "verify/plan/plan.h"
 #include "verify/workers/cases.h"
+#include "verify/workers/shared.h"
 
 struct vc_worker {
   vc_watch *watch;
@@ -70,6 +74,43 @@ static unsigned dimensions_to_plan(vc_worker *worker, const vc_task *task) {
   return is_blind ? dimensions & ~leaks : dimensions;
 }
 
+/* A rule with a state may be right on each sample and wrong after another, and which samples meet
+ * in a worker is a matter of chance. So each begins with a call of the same sample in the dtype
+ * before, or in the first dtype with one of each sample before. */
+static void recall_earlier_samples(vc_worker *worker, vc_unit unit) {
+  enum { MOST_SAMPLES = 8 };
+  const vc_task *task = unit.task;
+  if (task->subject->is_function || task->survey || task->only_plans || task->select ||
+      task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
+    return;
+  int place = 0;
+  while (vc_sample_at(task, place).dtype != unit.dtype)
+    place++;
+  vc_unit earlier = vc_sample_at(task, place > 0 ? place - 1 : 0);
+  if (vc_find_skip(task, VC_DTYPE_BIT(earlier.dtype)) ||
+      vc_find_xfail(task, VC_DTYPE_BIT(earlier.dtype)))
+    return;
+  earlier.sample = place > 0 ? unit.sample : (int)vc_larger(unit.sample - MOST_SAMPLES, 0);
+  for (; earlier.sample < unit.sample + (place > 0); earlier.sample++) {
+    vc_sample sample;
+    vc_verdict verdict;
+    if (vc_describe_sample(task->subject, earlier.sample, earlier.dtype, &sample, &(vc_error){0}) &&
+        !sample.error && vc_lane_size(&sample, 0) < VC_MIB / 16 &&
+        vc_run_uncounted(&worker->queue, earlier, &sample, &verdict)->death)
+      return;
+  }
+}
+
+/* Likewise one that joins a sample first makes the call that the sample begins with. Every worker
+ * leaves room for that among its attempts, so that all number what follows alike. */
+static void recall_first_case(vc_worker *worker, vc_unit unit) {
+  enum { MOST_ATTEMPTS = 4 };
+  int64_t attempt = worker->watch->attempt;
+  if (worker->claim->first > 0)
+    vc_run_uncounted(&worker->queue, unit, &worker->sample, &(vc_verdict){0});
+  worker->watch->attempt = attempt + MOST_ATTEMPTS;
+}
+
 /* False if the sample is to have no cases. */
 static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   const vc_subject *subject = unit.task->subject;
@@ -78,6 +119,8 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   vc_sample *sample = &worker->sample;
   vc_arena_rewind(&worker->space.arena, (vc_arena_mark){0});
   worker->planned_sample = -1;
+  worker->watch->measures = (vc_measures){0};
+  recall_earlier_samples(worker, unit);
   worker->watch->measures = (vc_measures){0};
   if (!vc_describe_sample(subject, unit.sample, unit.dtype, sample, error))
     return false;
@@ -105,6 +148,7 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
     vc_release_queue(queue);
   if (unit.task->select)
     unit.task->select(&worker->plan, unit.task->selector);
+  recall_first_case(worker, unit);
   worker->planned_sample = worker->claim->sample;
   worker->attempts_in_plan = worker->watch->attempt;
   worker->deaths_in_plan = 0;
@@ -166,8 +210,7 @@ static void run_unit(vc_worker *worker, int number) {
 }
 
 /* Others are let in once the first unit has passed: as many as their tensors leave room for. An op
- * has samples enough for all, and stays with one, so that a rule with a state meets all the calls.
- */
+ * has samples enough for all, and stays with one. */
 static void invite_others(vc_worker *worker) {
   const vc_plan *plan = &worker->plan;
   double largest = 1;
@@ -235,4 +278,60 @@ vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
         subject->notes && !score->counts.samples_excused ? subject->notes(subject->self) : NULL;
   }
   return result;
+}
+
+/* False if memory ran short. An id that cannot be read counts no case. */
+static bool run_id(vc_worker *worker, vc_unit unit, vc_task *task, const char *id) {
+  jmp_buf out_of_memory;
+  vc_case_queue *queue = &worker->queue;
+  worker->space.out_of_memory = &out_of_memory;
+  vc_reset_queue(queue, unit, &worker->sample, &worker->space, worker->watch);
+  if (setjmp(out_of_memory))
+    return false;
+  vc_executor *executor = &queue->spare;
+  vc_case last;
+  vc_remark earlier;
+  if (!vc_lead_up_to_case(executor, &worker->space, task, id, &last, &earlier, &(vc_error){0}))
+    return true;
+  vc_verdict verdict = vc_execute_case(executor, &last);
+  vc_failure *failure = vc_count_verdict(&queue->score, executor, (vc_traits){{0}}, verdict);
+  if (failure) {
+    vc_explain(executor, verdict, failure);
+    vc_remark_on_earlier(failure, &earlier);
+  }
+  return !vc_ran_short(task->subject);
+}
+
+static vc_sample_result *run_with_history(vc_worker *worker, vc_unit unit, vc_claim *claim,
+                                          vc_sample_state *state) {
+  char *text = malloc(VC_LONGEST_RETRY);
+  if (!text)
+    return NULL;
+  vc_writer history = vc_writer_over(text, VC_LONGEST_RETRY);
+  worker->queue.history = &history;
+  vc_sample_result *result = vc_run_claim(worker, unit, claim, state);
+  worker->queue.history = NULL;
+  if (result)
+    result->notes = json_pack("[o]", vc_json_text(text));
+  free(text);
+  return result;
+}
+
+/* A replay makes no drafts, so neither does this. */
+vc_sample_result *vc_retry_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
+                                 vc_sample_state *state, const char *id) {
+  vc_subject subject = *unit.task->subject;
+  subject.call_many = NULL;
+  subject.attach = NULL;
+  subject.notes = NULL;
+  vc_task task = *unit.task;
+  task.subject = &subject;
+  task.first_failure_only = true;
+  unit.task = &task;
+  vc_claim_rest(claim, state);
+  if (!*id)
+    return run_with_history(worker, unit, claim, state);
+  worker->watch->attempt = 0;
+  return run_id(worker, unit, &task, id) ? vc_result_of_score(&worker->queue.score, claim->sample)
+                                         : NULL;
 }

@@ -18,6 +18,12 @@ void vc_free_worker(vc_worker *worker);
 vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
                                vc_sample_state *state);
 
+/* In place of that, for a fresh worker. It runs the cases of an id, and counts only the last. Given
+ * the empty id, it runs the sample up to its first failure, and the result's one note is an id of
+ * all those cases. */
+vc_sample_result *vc_retry_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
+                                 vc_sample_state *state, const char *id);
+
 /* To be called before a claim that is not a dead worker's. */
 void vc_forget_deaths(vc_worker *worker, int64_t next_sample);
 

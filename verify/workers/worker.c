@@ -83,6 +83,9 @@ static bool join_another_worker(server *s) {
 static vc_sample_result *run_claim(server *s) {
   vc_claim *claimed = &s->slot->claim;
   vc_shared_sample *sample = &s->shared->samples[claimed->sample];
+  if (s->shared->is_retry)
+    return vc_retry_claim(s->worker, first_unit_of(s, claimed->sample), claimed, &sample->state,
+                          s->shared->retried);
   if (!sample->is_needless || claimed->end > 0 || s->slot->watch.death_count > 0)
     return vc_run_claim(s->worker, first_unit_of(s, claimed->sample), claimed, &sample->state);
   vc_claim_rest(claimed, &sample->state);

@@ -85,6 +85,7 @@ class Derived(Function):
         raise NotImplementedError
 
     def _restore(self) -> None:
+        self.primal.has_run_rules, self.has_run_rules = self.has_run_rules, False
         self.primal.rewind()
 
     def narrowed(self, primal: Flat, tensors: Sequence[Tensor]) -> tuple[Flat, list[Tensor]]:

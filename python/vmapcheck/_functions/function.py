@@ -120,6 +120,7 @@ class Function:
         self.batching = batching or Batching()
         # If a call uses up what the next one needs, as it does a `State` of Equinox's.
         self._before_each_call: Snapshot | None = None
+        self.has_run_rules = False  # since it was last rewound
         self.draw = 0  # the seed of its next call, if it is random
         self.batching.require_fit(self.framework)
 
@@ -299,7 +300,8 @@ class Function:
             yield
 
     def _restore(self) -> None:
-        self._state.rewind()
+        self._state.rewind(is_after_vmap=self.has_run_rules)
+        self.has_run_rules = False
 
     def rewind(self) -> None:
         """Undoes what calls have left behind, such as NaN statistics or a batched tensor."""

@@ -38,6 +38,10 @@ class Keeper(Explorer, ABC):
         """Whether all its attributes are state, as a layer's or an optimizer's are."""
         return False
 
+    def is_transient(self, value: object) -> bool:
+        """Whether it is a tensor of a transform's, and so of no use once that is over."""
+        return False
+
     def save(self, value: Any) -> Saved | None:
         """None for anything but a tensor or an array that can be written to."""
         is_array = is_a(value, np.ndarray) and value.flags.writeable and not value.dtype.hasobject
@@ -63,12 +67,15 @@ def _captures(framework: Keeper, roots: Sequence[object]) -> Captures:
     return Captures(framework, roots, lambda m: not is_installed(m) or package_of(m) == package)
 
 
-def _holds_tensors(framework: Keeper, values: Sequence[object]) -> bool:
+def _data_in(values: Sequence[object]) -> Iterator[object]:
     def data(value: object) -> Iterator[Member]:
         return iter(()) if inspect.isroutine(value) else members(value)
 
-    found = (value for _, value in reachable({"": tuple(values)}, data))
-    return any(is_a(value, np.ndarray) or framework.is_tensor(value) for value in found)
+    return (value for _, value in reachable({"": tuple(values)}, data))
+
+
+def _holds_tensors(framework: Keeper, values: Sequence[object]) -> bool:
+    return any(is_a(value, np.ndarray) or framework.is_tensor(value) for value in _data_in(values))
 
 
 def _parts_of_modules(framework: Keeper, objects: Sequence[object]) -> set[int]:
@@ -125,6 +132,9 @@ class Snapshot:
     Tensors and modules are always restored. Any other object is restored whole if a place in it
     that holds tensors has changed, and the variables of functions count as one such object. So a
     counter or a list that only records the calls keeps its record, as does each of the `logs`.
+
+    A place that plain calls leave alone and vmap changes belongs to a rule, as its cache does.
+    Rewinding that would hide a rule that goes stale, so it keeps its contents too.
     """
 
     def __init__(
@@ -133,6 +143,8 @@ class Snapshot:
         self._framework = framework
         self._logs = logs
         self._rewinds = 0
+        self._is_after_vmap = False
+        self._is_of_rule: dict[Place, bool] = {}  # for those that have changed
         self._seen: set[int] = set()
         self._groups: dict[Saved, _Group] = {}
         captures = _captures(framework, roots)
@@ -195,7 +207,15 @@ class Snapshot:
         if not isinstance(place, Place) or self._groups[place].is_module:
             return True
         is_log = id(place.owner) in self._logs
+        if place not in self._is_of_rule:
+            self._is_of_rule[place] = self._is_after_vmap and place in self._watched
+        if self._is_of_rule[place]:
+            return any(map(self._framework.is_transient, _data_in(place.values_at_stake())))
         return not is_log and _holds_tensors(self._framework, place.values_at_stake())
+
+    def _is_cache(self, place: Place) -> bool:
+        is_of_rule = self._is_of_rule.get(place, False)
+        return is_of_rule and _holds_tensors(self._framework, place.values_at_stake())
 
     def _restore(self, candidates: Sequence[Saved]) -> list[Saved]:
         """Those that have changed and matter, which it returns, and the rest of their groups."""
@@ -232,6 +252,7 @@ class Snapshot:
         return any(
             not place.has_only_grown() if type(place) is ClassAttributes else place.has_changed()
             for place in self._groups
+            if not (isinstance(place, Place) and self._is_cache(place))
         )
 
     def restore(self) -> None:
@@ -239,7 +260,7 @@ class Snapshot:
         for restore_generator in self._generators:
             restore_generator()
 
-    def rewind(self) -> None:
+    def rewind(self, *, is_after_vmap: bool = False) -> None:
         """As `restore`, for use between many calls.
 
         Generators are left to run on, or a function that draws from one would seem repeatable.
@@ -247,6 +268,7 @@ class Snapshot:
         the budget, and has never changed, is compared only the 1st, 2nd, 4th, 8th... time.
         """
         self._rewinds += 1
+        self._is_after_vmap = is_after_vmap
         if self._rewinds.bit_count() == 1:
             self._watch_too(self._restore(self._everything))
         elif self._watch.has_changed():

@@ -243,6 +243,8 @@ class Caller:
         self.sample.function.rewind()
         inputs, restrided = self._inputs(call)
         result, overran = self._attempt(call, inputs), False
+        function = self.sample.function
+        function.has_run_rules = bool(call.levels) and not function.collective_lanes
         if restrided or self._wraps:
             self._write_back(call, inputs, restrided)
             overran = any(own.has_overrun() for own in restrided.values())

@@ -215,6 +215,9 @@ class Templates(Source):
                 self._drop_last()
                 raise
 
+    def stop_reusing(self) -> None:
+        self._reuses = False
+
     def start(self, output: int) -> Process:
         worker = self._take()
         worker.premises |= self._parcel.premises

@@ -133,6 +133,9 @@ class Source(ABC):
     def load(self, modules: Iterable[str]) -> None:  # noqa: B027
         """Has later workers start with these."""
 
+    def stop_reusing(self) -> None:  # noqa: B027
+        """Has later workers be new ones."""
+
     def keep(self, workers: list[Process]) -> None:
         """Takes over those that may serve a later run."""
         for worker in workers:

@@ -107,6 +107,7 @@ class TracingCaller(Caller):
             function.rewind()
             is_plain = not levels and not call.is_probe
             self._compiler.trace(key, self._batched(call, levels), inputs, plain=is_plain)
+            function.has_run_rules = bool(levels) and not function.collective_lanes
             function.rewind()
         return key, levels
 

@@ -47,6 +47,7 @@ class Workers:
         self._source = source
         self._all: list[Process] = []
         self._idle: Process | None = None  # it has the parcel, but no slot yet
+        self._fresh: Process | None = None
         self._began = math.inf
         self._speaking: dict[int, Process] = {}  # by its channel
         self._heard: dict[tuple[Process, str], Any] = {}
@@ -140,6 +141,16 @@ class Workers:
         if judge := self.judge:
             self.judge, self._expected = None, judge()
         return worker.pid
+
+    def launch_fresh(self, shared: int, results: int, slot: int) -> int:
+        """One failure may take a dozen in turn, so each is ended before the next begins."""
+        if self._fresh and self._fresh.pid:
+            self.attend()
+            self._speaking.pop(self._fresh.channel.fileno(), None)
+            self._fresh.close()
+        self._source.stop_reusing()
+        pid, self._fresh = self.launch(shared, results, slot), self._all[-1]
+        return pid
 
     def reap(self, pid: int) -> int:
         self.attend()  # its last words may say that its end is no verdict

@@ -57,7 +57,7 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
   vc_markup(page, "<dl class=\"evidence\">");
   for (int i = 0; i < failure->remark_count; i++)
     write_remark(page, &failure->remarks[i]);
-  if (failure->id[0] && replay) {
+  if (vc_can_replay(failure) && replay) {
     vc_terminal text = vc_markup_terminal(page);
     vc_markup(page, "<dt>replay<dd><code class=\"replay\">");
     vc_show_command(&text, replay, failure->id);

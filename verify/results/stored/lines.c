@@ -103,6 +103,7 @@ json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure)
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
   line = with_count(line, "as_given", failure->as_given);
+  line = vc_json_join(line, json_pack("{ss*}", "afresh", vc_afresh_name(failure->afresh)));
   line = with_any(line, "untested", vc_trait_names(&failure->untested));
   line = with_any(line, "attachments", attachments_that_fit(failure->attachments));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
@@ -221,6 +222,10 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
   failure->needs = vc_traits_at(reading, line, "needs");
   failure->always = vc_traits_at(reading, line, "always");
   failure->sometimes = vc_traits_at(reading, line, "sometimes");
+  const char *afresh = json_string_value(vc_member(reading, line, "afresh", JSON_STRING));
+  for (vc_afresh each = VC_AFRESH_PASSES; afresh && each <= VC_AFRESH_FAILS; each++)
+    if (vc_afresh_name(each) && strcmp(afresh, vc_afresh_name(each)) == 0)
+      failure->afresh = each;
   failure->untested = vc_traits_at(reading, line, "untested");
   failure->dimensions = vc_dimensions_at(reading, line, "axes");
   failure->as_given = vc_count_at(reading, line, "as_given", failure->count);

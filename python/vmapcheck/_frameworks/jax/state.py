@@ -71,6 +71,9 @@ class JaxState(State):
             return _SavedCache(value)
         return _SavedRef(value) if is_a(value, release.REFS) else super().save(value)
 
+    def is_transient(self, value: object) -> bool:
+        return is_a(value, jax.core.Tracer)
+
     def members(self, value: Any) -> list[object] | None:
         kind = type(value)
         if issubclass(kind, Primitive):

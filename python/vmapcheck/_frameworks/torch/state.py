@@ -203,6 +203,9 @@ class TorchState(State):
     def is_module(self, value: object) -> bool:
         return is_a(value, (torch.nn.Module, torch.optim.Optimizer))
 
+    def is_transient(self, value: Any) -> bool:
+        return self.is_tensor(value) and torch._C._functorch.is_functorch_wrapped_tensor(value)
+
     def save(self, value: Any) -> Saved | None:
         if is_a(value, torch.Tensor):
             return None if functorch.is_functorch_wrapped_tensor(value) else _SavedTensor(value)
