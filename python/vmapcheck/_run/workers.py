@@ -19,7 +19,9 @@ from .process import IMPORT_SECONDS, Process, Source
 from .trial import Trial
 
 _SECONDS_BETWEEN_GLANCES = 0.05
+# Before a new worker is started to help. Where workers are being kept, it will help again.
 _SECONDS_ALONE = 0.1
+_SECONDS_ALONE_IF_KEPT = 0.02
 _SECONDS_TO_STOP = 0.05
 # One that has served before, or is a fork of the caller, may be stuck where another would not be.
 _MOST_SECONDS_IN_DOUBT = 10
@@ -133,7 +135,8 @@ class Workers:
     def launch(self, shared: int, results: int, slot: int) -> int:
         """Slot 0 is filled at once. A new helper costs more than it saves in a short run."""
         self._began = min(self._began, time.monotonic())
-        is_early = time.monotonic() < self._began + _SECONDS_ALONE
+        seconds_alone = _SECONDS_ALONE_IF_KEPT if self.has_reused else _SECONDS_ALONE
+        is_early = time.monotonic() < self._began + seconds_alone
         if slot and not self._source.is_ready(only_warm=is_early):
             return 0
         worker, self._idle = self._idle or self._start(), None
