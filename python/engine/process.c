@@ -4,17 +4,18 @@
 #include <sys/mman.h>
 
 #include "base/cores.h"
+#include "base/hash.h"
 #include "verify/workers/process.h"
 
 static int mix_in(PyObject *object, void *fingerprint) {
   uint64_t *bits = fingerprint;
-  *bits = (*bits ^ (*bits >> 29) ^ (uintptr_t)object) * 0x9e3779b97f4a7c15;
+  *bits = vc_hash_word(*bits, (uintptr_t)object);
   return 0;
 }
 
 /* It reads only the holder's own memory, which a worker can go on sharing with its template. */
 static uint64_t fingerprint_of(PyObject *holder) {
-  uint64_t bits = 0;
+  uint64_t bits = VC_EMPTY_HASH;
   if (PyDict_Check(holder)) {
     PyObject *key;
     PyObject *value;

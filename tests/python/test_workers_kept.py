@@ -97,6 +97,7 @@ DEEDS = [
     "library.ERROR = 1",
     "library.ERRORS.append(1)",
     "library.OPTIONS['inner']['error'] = 1",
+    "library.OPTIONS['inner'][torch.float32] = 1",
     "library.Config.error = 1",
     "library.config.error = 1",
     "library.local.error = 1",

@@ -17,7 +17,7 @@ from contextlib import suppress
 from functools import cache
 from itertools import filterfalse
 from logging import Logger
-from types import CellType, FunctionType, ModuleType
+from types import CellType, FunctionType, GetSetDescriptorType, MemberDescriptorType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -52,10 +52,12 @@ def _attributes_of(value: object) -> dict[str, Any] | None:
     if is_a(value, type):
         own: dict[str, Any] = gc.get_referents(vars(type)["__dict__"].__get__(value))[0]
         return own
-    base = threading.local if is_a(value, threading.local) else object
-    with suppress(AttributeError):
-        return base.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
-    return None
+    if is_a(value, threading.local):
+        return vars(value)
+    # A lazy proxy has a property in its place, which would wake it.
+    slot = next((vars(b)["__dict__"] for b in type(value).__mro__ if "__dict__" in vars(b)), None)
+    is_plain = type(slot) in (GetSetDescriptorType, MemberDescriptorType)
+    return slot.__get__(value) if slot and is_plain else None
 
 
 class Baseline:
@@ -73,8 +75,8 @@ class Baseline:
         return list(filterfalse(self._modules.__contains__, sys.modules.copy()))
 
     def _watch(self, holder: object, module: str) -> None:
-        self._holders.append(holder)
         self._records.append((module, _contents(holder)))
+        self._holders.append(holder)
 
     def _step_into(self, value: Any, module: str, steps: float) -> Iterator[object]:
         """Watches it, and gives what it holds."""
@@ -105,11 +107,16 @@ class Baseline:
                 if key in self._seen or is_a(value, (ModuleType, Logger)):
                     continue
                 is_class = is_a(value, type)
-                if is_class and not is_installed(module) and is_installed(value.__module__):
+                if (
+                    is_class
+                    and not is_installed(module)
+                    and is_installed(vars(value).get("__module__", "builtins"))
+                ):
                     continue
                 if is_class or not is_basic:
                     self._seen[key] = value
-                    values += self._step_into(value, module, steps)
+                    with suppress(Exception):  # a proxy may refuse to be looked into
+                        values += self._step_into(value, module, steps)
             steps -= 1
 
     def _changed(self) -> list[int]:
@@ -135,26 +142,22 @@ class Baseline:
             self._explore([v for k, v in contents.items() if k not in _NOT_ENTERED], name)
         self._fingerprints = _engine.fingerprints(self._holders)
 
-    def _is_own_doing(self, index: int, key: Any, old: object, new: Any) -> bool:
-        """Whether it is how a package imports, sets up or remembers something on first use."""
+    def _is_harmless(self, index: int, key: Any, old: object, new: Any) -> bool:
+        """Whether it is only how a package imports, sets up or remembers something on first use."""
         module, holder = self._records[index][0], self._holders[index]
         if old is not _ABSENT:
             is_private = type(key) is str and key.startswith("_") and is_platform(module)
             return is_private and not (callable(old) or callable(new))
-        if is_a(new, ModuleType) or (is_a(new, type) and new.__name__ == key):
-            return True
+        if key in _NOTES or not is_installed(module):
+            return key in _NOTES
         if type(key) is str:
-            is_namespace = type(holder) is set or "__doc__" in holder
-            return is_platform(module) and not (is_namespace or callable(new))
-        is_rule = callable(new) or is_a(key, type) or id(key) in self._seen
-        return is_a(key, weakref.ref) or not (is_rule or type(holder) is list)
-
-    def _is_harmless(self, index: int, key: object, old: object, new: object) -> bool:
-        """No later check can look up an entry whose key is an object that this one has made."""
-        is_new_object = type(key).__hash__ is object.__hash__ and id(key) not in self._seen
-        if old is _ABSENT and (is_new_object or key in _NOTES):
-            return True
-        return is_installed(self._records[index][0]) and self._is_own_doing(index, key, old, new)
+            is_import = is_a(new, ModuleType) or (is_a(new, type) and new.__name__ == key)
+            is_table = is_a(holder, dict) and "__doc__" not in holder
+            return is_import or (is_platform(module) and is_table and not callable(new))
+        if gc.is_tracked(key) and type(key).__hash__ is object.__hash__:
+            return id(key) not in self._seen  # no later check has a class that this one has made
+        is_memo = is_platform(module) and is_a(holder, dict) and not callable(new)
+        return is_memo or is_a(key, weakref.ref)
 
     def has_residue(self) -> bool:
         """Whether anything has changed that could matter to a later check."""

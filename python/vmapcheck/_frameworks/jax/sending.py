@@ -117,6 +117,7 @@ def _rules_in_use(captures: Captures) -> Iterator[tuple[Primitive, Table, bool]]
 
 class JaxSending(Sending):
     settings_come_first = True
+    modules_of_caches = ("ml_dtypes",)
 
     def reduce(self, value: Any) -> tuple[Any, ...] | None:
         if isinstance(value, Primitive):
