@@ -92,11 +92,17 @@ static vc_sample_result *run_claim(server *s) {
   return vc_new_sample_result(claimed->sample, 0, 0, 0);
 }
 
-/* A framework's caches may keep something of every sample. */
+static int64_t growth_of(const server *s) {
+  return vc_process_memory(getpid()) - s->first_memory - s->slot->watch.engine_bytes;
+}
+
+/* A framework's caches may keep something of every sample. Memory that is free does not count. */
 static bool has_grown(const server *s) {
   int64_t most = s->shared->most_growth;
-  return most && s->shared->next_sample < s->sample_count &&
-         vc_process_memory(getpid()) - s->first_memory - s->slot->watch.engine_bytes > most;
+  if (!most || s->shared->next_sample >= s->sample_count || growth_of(s) <= most)
+    return false;
+  vc_give_back_freed_memory();
+  return growth_of(s) > most;
 }
 
 static bool claim_after(server *s, int64_t sample) {
