@@ -247,7 +247,9 @@ json_t *vc_attachments_of(vc_executor *executor, const vc_sample *original, vc_v
     return NULL;
   vc_evidence evidence = evidence_for(executor, verdict);
   evidence.as_given = vc_is_as_given(executor, original);
-  evidence.may_call = !vc_attempt(executor->watch);
+  const vc_death *death = vc_attempt(executor->watch);
+  evidence.may_call = !death;
+  executor->exhausted |= death && death - executor->watch->deaths >= vc_most_crashes(executor) - 1;
   if (!executor->inputs)
     draw_inputs(executor);
   if (!executor->is_placed)

@@ -424,8 +424,9 @@ vc_case vc_shrink(vc_executor *executor, vc_workspace *space, const vc_case *fai
       if (!edits[i].changes_shapes || !executor->unit.task->subject->fixed_shapes)
         improved = apply_everywhere(&s, edits[i].edit) || improved;
   }
-  shrink_shapes_of_example(&s);
+  /* What follows changes only sizes and values, and tries too little else to stand for these. */
   *trials = s.trials;
+  shrink_shapes_of_example(&s);
   /* Last, since ties among whole numbers can hide a fault from the other edits. */
   apply_everywhere(&s, whole_numbers);
   return s.best;

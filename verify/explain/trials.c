@@ -39,6 +39,7 @@ typedef struct {
   vc_sample *sample;
   const vc_task *task;
   vc_dtype dtype;
+  bool is_other_call; /* the edit has changed the sample */
 } variation;
 
 /* The fewest lanes that are no extent, or the next such number past the batch's own. */
@@ -125,14 +126,14 @@ static void widen_indices(variation *v, int unused) {
       v->sample->inputs[i].dtype = VC_I32;
 }
 
-/* The shrinker spells axes from the start. */
 static void drop_signs(variation *v, int argument) {
   for (int i = 0; i < v->sample->attribute_count; i++) {
     vc_attribute *attribute = &v->sample->attributes[i];
+    if (attribute->argument != argument || vc_respell_axes(v->sample, i, false))
+      continue;
     int64_t *items = vc_editable_ints(attribute);
     for (int k = 0; k < vc_attribute_ints(attribute).count; k++)
-      if (attribute->argument == argument && attribute->role != VC_ROLE_AXIS)
-        items[k] = items[k] < 0 ? -vc_larger(items[k], -INT64_MAX) : items[k];
+      items[k] = items[k] < 0 ? -vc_larger(items[k], -INT64_MAX) : items[k];
   }
 }
 
@@ -174,7 +175,12 @@ static bool needs_less(vc_traits some, vc_traits others) {
 static vc_verdict run_variation(vc_trials *trials, vc_executor *executor, const variation *v) {
   vc_dtype own = executor->unit.dtype;
   executor->unit.dtype = v->dtype;
-  vc_verdict verdict = vc_run_trial(trials, executor, &v->tried);
+  /* A function may return from a variation that it is not meant for, which only a probe tells. */
+  vc_batch lane = vc_batch_of(v->sample, 0, 1);
+  lane.is_probe = true;
+  bool is_valid = !v->sample->example || !v->is_other_call ||
+                  vc_load_batch(executor, &lane) == VC_PASS_NO_VALUES;
+  vc_verdict verdict = is_valid ? vc_run_trial(trials, executor, &v->tried) : VC_SKIPPED;
   executor->unit.dtype = own;
   return verdict;
 }
@@ -207,9 +213,11 @@ bool vc_try_variations(vc_trials *trials, vc_executor *executor, vc_workspace *s
         return false;
       vc_arena_mark mark = space->arena.top;
       variation v = {*smallest, vc_sample_copy(space, smallest->batch.sample), unit.task,
-                     unit.dtype};
+                     unit.dtype, false};
       v.tried.batch.sample = v.sample;
       edits[i].edit(&v, choice);
+      v.is_other_call = !vc_samples_equal(v.sample, smallest->batch.sample);
+      v.sample->unshrunk = v.is_other_call ? NULL : v.sample->unshrunk;
       vc_traits open = vc_traits_in_both(in_question, trials->failing_alike);
       if (tidy(&v) && !vc_traits_include(vc_case_traits(&v.tried, v.dtype), open)) {
         vc_verdict verdict = run_variation(trials, executor, &v);

@@ -206,9 +206,9 @@ static void retry(retrying *r, const vc_task *task, vc_failure *failure) {
   failure->remark_count = r->failure.remark_count;
   memcpy(failure->remarks, r->failure.remarks, sizeof failure->remarks);
   memcpy(failure->id, id, sizeof id);
-  withdraw_diagnosis(failure, "state is kept between calls",
-                     "the last call passes in a fresh worker, and fails there after what comes "
-                     "first; the replay makes those calls too");
+  withdraw_diagnosis(
+      failure, "state is kept between calls",
+      "the last call passes in a fresh worker, and fails there after what comes first");
 }
 
 /* A stall would take as long again, a leak is a state by its nature, and the later verdicts are not

@@ -1,0 +1,36 @@
+"""What a failure of a Python function says of its cause."""
+
+import pytest
+
+import vmapcheck
+
+torch = pytest.importorskip("torch")
+
+
+def failures_of(function, rule, *args, axes):
+    class Op(torch.autograd.Function):
+        forward = staticmethod(function)
+        setup_context = staticmethod(lambda *_: None)
+        vmap = staticmethod(lambda _, dims, x, *rest: (rule(x.movedim(dims[0], 0), *rest), 0))
+
+    skip = set(vmapcheck.AXES) - {"positions", *axes}
+    return vmapcheck.check(Op.apply, *args, skip=skip, isolate=False).failures
+
+
+def test_a_condition_outlasts_the_shrinking_of_the_shapes():
+    (failure,) = failures_of(
+        lambda x, dim: x.cumsum(dim),
+        lambda x, dim: x.cumsum(dim + 1),
+        torch.randn(4, 3),
+        1,
+        axes=["attributes"],
+    )
+    assert "is negative" in failure.details
+
+
+def test_a_lane_that_overflows_is_not_blamed_on_the_others():
+    def softmax(x):
+        return x.exp() / x.exp().sum(-1, keepdim=True)
+
+    failures = failures_of(lambda x: x.softmax(-1), softmax, torch.randn(3), axes=["extremes"])
+    assert {failure.headline for failure in failures} == {"wrong values"}
