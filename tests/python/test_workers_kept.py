@@ -87,9 +87,11 @@ def test_a_worker_outlasts_what_is_sent_to_it_and_a_wrong_rule(worker_of, write)
     def worker(function, **expected):
         return worker_of(lambda x: scaled(function(x)), **expected)
 
-    worker(vmap_rule(torch.neg))  # PyTorch imports much for the first op
+    worker(vmap_rule(torch.neg))  # a first op and a first failure import more modules
+    worker(Wrong.apply, ok=False)
     first = worker(vmap_rule(torch.neg))
     assert worker(Wrong.apply, ok=False) == worker(torch.nn.Linear(2, 2)) == first
+    assert worker(lambda x: torch.ops.aten.erfinv.default(x / 8)) == first
     assert worker(vmap_rule(torch.abs), ok=False) == first
 
 

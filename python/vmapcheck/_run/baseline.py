@@ -32,8 +32,8 @@ _TABLES = (dict, list, set, deque)
 _CODE = (FunctionType, CellType, type(cache(abs)))
 _STEPS_INTO_PACKAGES = 2
 # What Python and the frameworks note in a module, a class or a function as they first need it.
-_NOTES = frozenset({"__slotnames__", "__warningregistry__", "__annotations__", "__dynamo_disable"})
-_NOT_ENTERED = _NOTES | {"__builtins__", "__spec__", "__loader__", "__path__"}
+_NOTES = frozenset({"__builtins__", "__slotnames__", "__warningregistry__", "__annotations__", "__dynamo_disable"})
+_NOT_ENTERED = _NOTES | {"__spec__", "__loader__", "__path__"}
 # Each check sets or clears these, or they serve only to send it.
 _UNWATCHED = ("__main__", "__mp_main__", "cloudpickle", "vmapcheck")
 
@@ -74,6 +74,9 @@ class Baseline:
     def new_modules(self) -> list[str]:
         return list(filterfalse(self._modules.__contains__, sys.modules.copy()))
 
+    def _is_cache(self, module: str) -> bool:
+        return module.startswith(self._framework.modules_of_caches)
+
     def _watch(self, holder: object, module: str) -> None:
         self._records.append((module, _contents(holder)))
         self._holders.append(holder)
@@ -86,7 +89,7 @@ class Baseline:
         elif is_a(value, _TABLES):
             self._watch(value, module)
             yield from self._records[-1][1].values()
-        elif is_users or type(value) is not FunctionType:
+        elif is_users or not (type(value) is FunctionType or self._is_cache(type(value).__module__)):
             attributes = _attributes_of(value)
             if is_a(attributes, dict) and id(attributes) not in self._seen:
                 self._seen[id(attributes)] = attributes
@@ -133,7 +136,7 @@ class Baseline:
             if is_a(module := sys.modules[name], ModuleType):
                 namespace = namespace_of(module)
                 self._seen[id(namespace)] = namespace
-                if not name.startswith((*_UNWATCHED, *self._framework.modules_of_caches)):
+                if not (name.startswith(_UNWATCHED) or self._is_cache(name)):
                     starts.append(len(self._holders))
                     self._watch(namespace, name)
         for index in starts:
@@ -151,10 +154,11 @@ class Baseline:
         if key in _NOTES or not is_installed(module):
             return key in _NOTES
         if type(key) is str:
-            is_import = is_a(new, ModuleType) or (is_a(new, type) and new.__name__ == key)
+            is_import = is_a(new, ModuleType) or (is_a(new, type) and new.__name__ == key.strip("_"))
             is_table = is_a(holder, dict) and "__doc__" not in holder
             return is_import or (is_platform(module) and is_table and not callable(new))
-        if gc.is_tracked(key) and type(key).__hash__ is object.__hash__:
+        hashing: object = type(key).__hash__
+        if gc.is_tracked(key) and hashing is object.__hash__:
             return id(key) not in self._seen  # no later check has a class that this one has made
         is_memo = is_platform(module) and is_a(holder, dict) and not callable(new)
         return is_memo or is_a(key, weakref.ref)
