@@ -32,7 +32,9 @@ _TABLES = (dict, list, set, deque)
 _CODE = (FunctionType, CellType, type(cache(abs)))
 _STEPS_INTO_PACKAGES = 2
 # What Python and the frameworks note in a module, a class or a function as they first need it.
-_NOTES = frozenset({"__builtins__", "__slotnames__", "__warningregistry__", "__annotations__", "__dynamo_disable"})
+_NOTES = frozenset(
+    {"__builtins__", "__slotnames__", "__warningregistry__", "__annotations__", "__dynamo_disable"}
+)
 _NOT_ENTERED = _NOTES | {"__spec__", "__loader__", "__path__"}
 # Each check sets or clears these, or they serve only to send it.
 _UNWATCHED = ("__main__", "__mp_main__", "cloudpickle", "vmapcheck")
@@ -89,7 +91,9 @@ class Baseline:
         elif is_a(value, _TABLES):
             self._watch(value, module)
             yield from self._records[-1][1].values()
-        elif is_users or not (type(value) is FunctionType or self._is_cache(type(value).__module__)):
+        elif is_users or not (
+            type(value) is FunctionType or self._is_cache(type(value).__module__)
+        ):
             attributes = _attributes_of(value)
             if is_a(attributes, dict) and id(attributes) not in self._seen:
                 self._seen[id(attributes)] = attributes
@@ -154,7 +158,9 @@ class Baseline:
         if key in _NOTES or not is_installed(module):
             return key in _NOTES
         if type(key) is str:
-            is_import = is_a(new, ModuleType) or (is_a(new, type) and new.__name__ == key.strip("_"))
+            is_import = is_a(new, ModuleType) or (
+                is_a(new, type) and new.__name__ == key.strip("_")
+            )
             is_table = is_a(holder, dict) and "__doc__" not in holder
             return is_import or (is_platform(module) and is_table and not callable(new))
         hashing: object = type(key).__hash__
