@@ -106,6 +106,7 @@ static vc_tasks guess_samples(mutation *m) {
         (vc_task){&mutant->base.subject,     real->suite, real->profile, real->seed, .survey = true,
                   .first_failure_only = true};
   }
+  m->guesses.out_of_memory = NULL;
   return (vc_tasks){tasks, count};
 }
 

@@ -37,10 +37,10 @@ bool vc_lead_up_to_case(vc_executor *executor, vc_workspace *space, vc_task *tas
     size_t length = end ? (size_t)(end - part) : strlen(part);
     char *whole = vc_take(space, 1, name_length + length + 1);
     snprintf(whole, name_length + length + 1, "%.*s%.*s", (int)name_length, id, (int)length, part);
-    vc_sample original;
-    if (!vc_parse_case_id(whole, space, task, &executor->unit, &original, last, error))
+    vc_sample *original = vc_take(space, 1, sizeof *original);
+    if (!vc_parse_case_id(whole, space, task, &executor->unit, original, last, error))
       return false;
-    fit_as_planned(executor, &original, last->batch.sample);
+    fit_as_planned(executor, original, last->batch.sample);
     if (!end && count > MOST_SHOWN)
       vc_put(&words, ". Then %d more", count - MOST_SHOWN);
     if (!end)

@@ -35,7 +35,9 @@ static void a_run_without_failures_says_so_and_needs_nothing_else(void **state) 
 }
 
 static void failures_come_first_and_the_grid_shows_their_pattern(void **state) {
-  assert_status(VERIFY_QUICKLY("vc::neg", "picky", "--config", first_cases("picky", 16), "--html", "r.html", "--no-plot"), 1);
+  assert_status(VERIFY_QUICKLY("vc::neg", "picky", "--config", first_cases("picky", 16), "--html",
+                               "r.html", "--no-plot"),
+                1);
   const char *page = text_of("r.html");
   assert_contains(page, ">1 of 2 ops failed</h1>");
   assert_contains(page, "<tbody>\n<tr><th scope=\"row\"><code><a href=\"#task-1\">markup::picky");
