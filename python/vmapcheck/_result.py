@@ -25,7 +25,8 @@ _WIDEST = 200
 _BY_CHOICE = constants.PINNED, constants.UNIFORM  # their own words say what would vary them
 _HOW_TO_VARY = "give other values in examples=[...], or pass a tensor by position to batch it"
 
-_VARYING = "extents", "ranks", "dtypes"  # dimensions of the plan
+_OF_TENSORS = "extents", "ranks", "dtypes"  # dimensions of the plan that vary the call
+_VARYING = {*_OF_TENSORS, "attributes"}
 _NO_OTHER = "no others were found that the plain call takes; examples=[...] can give some"
 
 # The attachments that are added to the details, with their labels and wording.
@@ -109,6 +110,8 @@ class _Warning(Failure):
     def __str__(self) -> str:
         lines = self.details.splitlines()
         when = [line for line in lines if line.startswith("fails only")] or lines
+        if {*self.axes} <= _VARYING:  # the call is another than the reader's
+            when = lines
         shown = when[:1] + [line for line in lines if line.startswith(("op ", "known "))]
         return "\n  ".join([f"WARNING {self._title()}", *map(_on_one_line, shown)])
 
@@ -234,7 +237,7 @@ def _left_out(framework: Framework, settings: Settings, findings: Findings) -> d
     reasons |= findings.summary["why_left_out"]
     if findings.summary["compared"]:
         varied = _on_topic(findings, "varied axis")
-        reasons = {axis: _NO_OTHER for axis in _VARYING if axis not in varied} | reasons
+        reasons = {axis: _NO_OTHER for axis in _OF_TENSORS if axis not in varied} | reasons
     return reasons | dict(framework.left_out) | dict.fromkeys(sorted(settings.left_out), "as asked")
 
 
@@ -257,7 +260,7 @@ def _merged(failures: Iterable[Failure]) -> tuple[Failure, ...]:
     kept: list[Failure] = []
     for new in failures:
         for place, old in enumerate(kept):
-            is_warning = isinstance(old, _Warning) and {*new.axes} <= {*_VARYING, "attributes"}
+            is_warning = isinstance(old, _Warning) and {*new.axes} <= _VARYING
             is_repeated = (old.headline, old.axes) == (new.headline, new.axes) and (
                 new.function.startswith(f"{old.function} on examples[")
             )

@@ -128,6 +128,14 @@ def test_only_a_strict_check_widens_a_scalar_alone(torch, x):
     assert kinds(check(fn, x, x[0, 0], strict=True, **options)) == {"dtype"}
 
 
+def test_a_function_that_computes_in_f32_is_not_held_to_f64(torch, x):
+    def fn(x):
+        plain = lambda x: x + (x.float() * 0.1 * 3).to(x.dtype)  # noqa: E731
+        return torch_op(plain, lambda x: x + (x.float() * 3 * 0.1).to(x.dtype), x)
+
+    assert_batches(fn, x, **only("positions", "dtypes"))
+
+
 def test_a_count_is_not_taken_for_an_axis(torch, x):
     def fn(x, k):
         return torch_op(lambda x: x[:, :k] * 2, lambda x: x.narrow(2, 0, min(k, 3)) * 2, x)

@@ -32,11 +32,23 @@ bool vc_is_accepted(vc_planning *plan, const vc_sample *sample) {
   return answer.verdict == VC_PASS_NO_VALUES;
 }
 
+/* Besides the set of all: where a case is costly each input alone, and of many inputs one set. */
+static bool meets_set(const vc_planning *plan, int set, int turn) {
+  if (set == plan->sets.count - 1)
+    return true;
+  if (plan->has_budget)
+    return set == turn % plan->sets.count;
+  return !plan->profile->shrinks_by_halves || __builtin_popcountll(plan->sets.items[set]) == 1;
+}
+
 /* A function's positions have all been tried on its example, so here it gets few of them. */
 void vc_sweep_variation(vc_planning *plan, const vc_sample *sample, int64_t size, int64_t most) {
   vc_batch batch = size ? vc_batch_of(sample, 0, size) : vc_plain_batch(sample, 0);
   bool is_thinned = sample->example && vc_has_budget(plan->unit.task);
+  int turn = is_thinned ? (int)vc_random_below(&plan->random, plan->sets.count) : 0;
   for (int s = 0; s < plan->sets.count; s++) {
+    if (is_thinned && !meets_set(plan, s, turn))
+      continue;
     batch.batched[0] = plan->sets.items[s];
     int64_t few = vc_larger(plan->sweep / 4, batch.batched[0] == vc_batchable(plan) ? 2 : 1);
     vc_sweep_batch(plan, &batch, is_thinned ? vc_smaller(vc_larger(most, 2), few) : most);

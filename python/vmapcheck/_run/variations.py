@@ -15,6 +15,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .._arrays.host import Host, is_inexact
 from .._frameworks.base import Refusal
@@ -34,6 +35,9 @@ _WRONG_TEXT = "?"  # by which the engine asks for a text's choices
 _SIGNED = re.compile("offset|shift|diagonal")
 _LONG = 17  # an extent
 _OTHER_DTYPES_ERROR = 0.1  # of the largest value
+_DOUBLES = "f64", "c128"
+# A relative step, a point along it, and how far from a straight line the result there may be.
+_STEP, _SHARE, _OFF_THE_LINE = 1e-6, 0.381966, 3e-10
 
 
 def _words_of(error: Exception) -> Iterator[str]:
@@ -47,6 +51,14 @@ def _words_of(error: Exception) -> Iterator[str]:
 
 def _cast(host: Host, dtype: str) -> Host:
     return Host.of(dtype, host.values if dtype[0] == "c" else host.values.real)
+
+
+def _largest(*arrays: NDArray[Any]) -> float:
+    return max(float(np.abs(x[np.isfinite(x)].astype(complex)).max(initial=0)) for x in arrays)
+
+
+def _is_within(first: NDArray[Any], second: NDArray[Any], allowed: float) -> bool:
+    return first.shape == second.shape and np.allclose(first, second, 0, allowed, equal_nan=True)
 
 
 def _are_alike(first: Sequence[Host], second: Sequence[Host]) -> bool:
@@ -147,18 +159,36 @@ class Variations:
             return True
         varied = [_cast(y, x.dtype) for x, y in zip(inputs, usual)]
         for first, second in zip(self._results(values, usual), self._results(values, varied)):
-            sizes = [
-                np.abs(x.values[np.isfinite(x.values)]).max(initial=0) for x in (first, *usual)
-            ]
-            allowed = _OTHER_DTYPES_ERROR * float(max(sizes)) + (not is_inexact(second.dtype))
-            if first.data.shape != second.data.shape or not np.allclose(
-                first.values, second.values, 0, allowed, equal_nan=True
-            ):
+            size = _largest(first.values, *(x.values for x in usual))
+            allowed = _OTHER_DTYPES_ERROR * size + (not is_inexact(second.dtype))
+            if not _is_within(first.values, second.values, allowed):
                 self._reads_blindly |= all(
                     x.dtype in ("f64", y.dtype) for x, y in zip(inputs, usual)
                 )
                 return False
         return True
+
+    def _keeps_precision(self, values: Values, inputs: Sequence[Host], at: Sequence[Host]) -> bool:
+        """Many functions compute in f32 whatever they are given, and vmap would then be held to
+        digits that the loop lacks. In f64 the results lie on a line over so short a step."""
+        pairs = zip(inputs, self._function.examples)
+        is_widened = [x.dtype in _DOUBLES and example.dtype not in _DOUBLES for x, example in pairs]
+
+        def moved(step: float) -> list[Host]:
+            steps = (step * np.cos(np.arange(x.data.size)).reshape(x.data.shape) for x in inputs)
+            wide = (Host.of(x.dtype, x.values * (1 + s)) for x, s in zip(inputs, steps))
+            return self._results(
+                values, [y if w else x for x, y, w in zip(inputs, wide, is_widened)]
+            )
+
+        def is_on_line(start: Host, middle: Host, end: Host) -> bool:
+            allowed = _OFF_THE_LINE * _largest(start.data)
+            return end.data.shape == start.data.shape and _is_within(
+                middle.data, start.data + _SHARE * (end.data - start.data), allowed
+            )
+
+        results = zip(at, moved(_SHARE * _STEP), moved(_STEP)) if any(is_widened) else ()
+        return all(is_on_line(*three) for three in results if three[0].dtype in _DOUBLES)
 
     def _is_repeatable(self, values: Values, inputs: Sequence[Host], outputs: list[Host]) -> bool:
         """These inputs lie among other bytes than the engine's, so a read beside one shows too."""
@@ -171,6 +201,7 @@ class Variations:
             framework.random_state() == state
             and _are_alike(outputs, again)
             and self._heeds_dtypes(values, inputs)
+            and self._keeps_precision(values, inputs, again)
         )
 
     def _is_unrolled(self, function: Function) -> bool:
