@@ -27,7 +27,7 @@ _HOW_TO_VARY = "give other values in examples=[...], or pass a tensor by positio
 
 _OF_TENSORS = "extents", "ranks", "dtypes"  # dimensions of the plan that vary the call
 _VARYING = {*_OF_TENSORS, "attributes"}
-_NO_OTHER = "no others were found that the plain call takes; examples=[...] can give some"
+_NO_OTHER = "the plain call took none of those that were tried; examples=[...] can give some"
 
 # The attachments that are added to the details, with their labels and wording.
 _REMARKS = {

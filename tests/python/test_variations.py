@@ -155,6 +155,13 @@ def test_an_index_stays_within_the_shapes_that_it_meets():
     assert min(seen) > 4
 
 
+def test_no_variation_makes_mlx_abort():
+    mx = pytest.importorskip("mlx.core")
+    x = mx.array([0.5, -1.5, 2.5, 0.3])
+    for fn in (mx.erf, mx.hadamard_transform, lambda x: x % (x * x[::-1]), lambda x: x**x):
+        assert check(fn, x, **only("positions", "ranks", "extents", "dtypes")).compared
+
+
 def test_what_is_fixed_or_acts_outside_the_call_is_not_varied(x):
     seen = set()
 

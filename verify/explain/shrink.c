@@ -371,12 +371,13 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
 }
 
 /* This comes last, so that the case is known to need another call than the example, or not to. Its
- * smaller shapes then stand for that call. They would make no error and no crash any clearer. */
+ * smaller shapes then stand for that call. They would make no refusal and no crash any clearer. */
 static void shrink_shapes_of_example(shrinker *s) {
   enum { TRIES = 40, COSTLY_TRIES = 4 };
   const vc_sample *found = s->best.batch.sample;
   if (!found->example || found->unshrunk || found->most_cases ||
-      vc_lane_total(&s->best.batch) == 0 || !still_fails(s, &s->best) || s->executor->death ||
+      vc_lane_total(&s->best.batch) == 0 || s->trials.verdict == VC_FAIL_NO_RULE ||
+      s->trials.verdict == VC_FAIL_UNBATCHABLE || !still_fails(s, &s->best) || s->executor->death ||
       s->executor->loop.error)
     return;
   s->words = words_of_error(s->executor);

@@ -4,13 +4,14 @@
 
 /* For each dimension. The plain call may take as long as a case, or have to be compiled. */
 static int most_variations(const vc_planning *plan) {
-  enum { OF_LARGE = 2, OF_LIGHT = 4, OF_MANY_TENSORS = 12, CASES_FOR_ONE = 32 };
+  enum { OF_LARGE = 2, OF_LIGHT = 4, OF_MANY_TENSORS = 12, CASES_FOR_ONE = 24 };
   int most = plan->is_large     ? OF_LARGE
              : plan->is_light   ? OF_LIGHT
              : plan->has_budget ? OF_MANY_TENSORS
                                 : INT16_MAX;
   int cases = vc_has_budget(plan->unit.task) ? plan->sample->most_cases : 0;
-  return cases ? (int)vc_smaller(most, cases / CASES_FOR_ONE + 1) : most;
+  int least = plan->next.dimension == VC_DIMENSION_ATTRIBUTES ? 2 : 0;
+  return cases ? (int)vc_smaller(most, vc_larger(cases / CASES_FOR_ONE, least)) : most;
 }
 
 /* A rejection comes sooner than a result, and so counts for less. A function that crashes on one

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from inspect import Parameter
@@ -140,6 +140,12 @@ class Framework(State, Sending):
     def overloads(self, fn: object) -> list[Sequence[Parameter]]:
         """The parameters of each, if it is an op with a schema."""
         return []
+
+    def may_abort(
+        self, function: Flat, inputs: Sequence[Tensor], new_dtypes: Iterable[str]
+    ) -> bool:
+        """Whether a variation of an example could end the process, where others would raise."""
+        return False
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""

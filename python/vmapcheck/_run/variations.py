@@ -223,6 +223,13 @@ class Variations:
         )
         return not self._reads_blindly and (self._caller.sample.is_strict or not is_weak)
 
+    def _may_abort(self, function: Function) -> bool:
+        pairs = zip(function.examples, self._function.examples)
+        new_dtypes = [x.dtype for x, example in pairs if x.dtype != example.dtype]
+        return function.framework.aborts_on_bad_values and function.framework.may_abort(
+            function, function.fresh_inputs(), new_dtypes
+        )
+
     def _answer_to_wrong_text(self, values: Values, inputs: Sequence[Host]) -> Outcome:
         function = self._varied(values, inputs)
         try:
@@ -249,7 +256,11 @@ class Variations:
             max(x.data.shape, default=0) >= _LONG and x.data.size > y.data.size
             for x, y in zip(inputs, examples)
         )
-        if not (can_be_drawn or is_lower) or (is_long and self._is_unrolled(function)):
+        if (
+            not (can_be_drawn or is_lower)
+            or (is_long and self._is_unrolled(function))
+            or self._may_abort(function)
+        ):
             return refused(Refusal.ALWAYS)
         outcome = self.caller_for(values).run(call)
         if isinstance(outcome, str) or len(outcome) > 4:  # it has failed

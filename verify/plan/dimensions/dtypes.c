@@ -48,11 +48,11 @@ static void plan_example_in(vc_planning *plan, int chosen, vc_dtype dtype) {
     vc_poison_once(plan, sample, VC_POISON_ZERO, chosen);
 }
 
-/* The widest come first: a kernel that takes no heed of the dtype stays within their memory, and
- * the subject can tell from its results not to try the others. */
+/* f64 comes first: a kernel that takes no heed of the dtype stays within its memory, and
+ * the subject can tell from the results not to try the others. */
 static void plan_dtypes_of_example(vc_planning *plan) {
   bool is_double = plan->unit.dtype == VC_F64 || plan->unit.dtype == VC_C64;
-  const vc_dtype dtypes[] = {VC_F64, is_double ? VC_C128 : VC_C64, VC_F32, VC_I32, VC_F16, VC_BF16};
+  const vc_dtype dtypes[] = {VC_F64, VC_F32, VC_F16, is_double ? VC_C128 : VC_C64, VC_I32, VC_BF16};
   const vc_sample *sample = plan->sample;
   int data_count = 0;
   for (int i = 0; i < sample->input_count; i++)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any, ClassVar
 
 import mlx.core as mx
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
-from .graph import PROBE_SHAPE, PROBES, primitives_between
+from .graph import PROBE_SHAPE, PROBES, TAKING_COMPLEX, UNSAFE_FOR_INTEGERS, primitives_between
 from .release import VERSION
 from .sending import MlxSending
 from .state import MlxState
@@ -52,6 +52,21 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)
+
+    def may_abort(
+        self, function: Flat, inputs: Sequence[Tensor], new_dtypes: Iterable[str]
+    ) -> bool:
+        """Its kernels throw on a thread of their own, but the graph shows which would run."""
+        try:
+            met = {*primitives_between(inputs, function(*inputs))}
+        except Exception:  # noqa: BLE001 - it is rejected before anything runs
+            return False
+        kinds = {dtype[0] for dtype in new_dtypes}
+        return (
+            "Hadamard" in met
+            or ("c" in kinds and not all(map(TAKING_COMPLEX.fullmatch, met)))
+            or ("i" in kinds and any(map(UNSAFE_FOR_INTEGERS.search, met)))
+        )
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         """Rounded to a power of two, since the peak moves a little from run to run."""

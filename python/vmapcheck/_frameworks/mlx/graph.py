@@ -40,6 +40,14 @@ PROBES: Mapping[str, Callable[[Tensor], Tensor]] = {
     "SegmentedMM": lambda x: mx.segmented_mm(x, x, mx.array([[0, 1]], mx.uint32)),
 }
 
+# Integers make these abort or hang, by a zero or a negative power. Complex numbers do so in many.
+UNSAFE_FOR_INTEGERS = re.compile("Divide|DivMod|Remainder|Power")
+TAKING_COMPLEX = re.compile(
+    "Abs|Add|AsType|Broadcast|Concatenate|Conjugate|Contiguous|Copy|Cos|CumSum|CustomTransforms"
+    "|Divide|Exp|ExpandDims|FFT|Flatten|Full|Gather|Imag|Log|Matmul|Multiply|Negative|Real|Reshape"
+    "|Select|Sin|Slice|Split|Sqrt|Square|Squeeze|StopGradient|Subtract|Sum|Tanh|Transpose|Unflatten"
+)
+
 
 def primitives_between(inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> Iterator[str]:
     """Those that the inputs reach, on the way to outputs that have not been evaluated."""
