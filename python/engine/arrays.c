@@ -104,13 +104,32 @@ PyObject *vc_lend_arrays(const vc_array *arrays, int count) {
   return vc_tuple_of(array_item, arrays, count);
 }
 
+/* A Sharing, or None. */
+static PyObject *sharing_in(const vc_subject_call *call) {
+  int count = call->level_count == 1 && !call->sample->bundle_count ? call->sample->input_count : 0;
+  for (int source = 1; source < count; source++) {
+    for (int view = 0; view < source; view++) {
+      const vc_array *a = &call->inputs[view], *b = &call->inputs[source];
+      if (a->data != b->data || vc_array_count(a) == 0)
+        continue;
+      bool is_same = vc_ints_equal(vc_array_shape(a), vc_array_shape(b)) &&
+                     memcmp(a->strides, b->strides, (size_t)a->rank * sizeof *a->strides) == 0;
+      return Py_BuildValue("iiN", view, source,
+                           is_same ? Py_NewRef(Py_None)
+                                   : vc_tuple_of(extent_item, a->strides, a->rank));
+    }
+  }
+  return Py_NewRef(Py_None);
+}
+
 static PyObject *level_item(const void *items, int index) {
   const vc_subject_call *call = items;
   const vc_batching *level = &call->levels[index];
-  return Py_BuildValue("LNNLN", (long long)level->size,
+  return Py_BuildValue("LNNLNiN", (long long)level->size,
                        vc_tuple_of(dim_item, level->in_dims, call->sample->input_count),
                        vc_tuple_of(dim_item, level->out_dims, call->output_count),
-                       (long long)level->chunk_size, PyBool_FromLong(level->is_loop));
+                       (long long)level->chunk_size, PyBool_FromLong(level->is_loop),
+                       (int)call->mode, sharing_in(call));
 }
 
 PyObject *vc_levels_of(const vc_subject_call *call) {

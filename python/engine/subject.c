@@ -36,17 +36,17 @@ static bool read_description(vc_python_subject *self, vc_sample *sample) {
   *sample = (vc_sample){0};
   PyObject *inputs, *attributes;
   bool is_varied;
-  if (!vc_read_fields(self->description, "OI(II)bbbbddiibiibOI",
+  if (!vc_read_fields(self->description, "OI(II)bbbbddiibiibOII",
                       VC_NAMES("inputs", "dimensions_left_out", "traced", "has_own_comparison",
                                "is_guess", "is_example", "is_exact", "rtol", "atol", "randomness",
                                "collective_lanes", "is_off_form", "most_cases", "most_in_dims",
-                               "is_varied", "attributes", "other_dtypes"),
+                               "is_varied", "attributes", "other_dtypes", "modes"),
                       &inputs, &sample->dimensions_left_out, &sample->traced_first,
                       &sample->traced_later, &sample->has_own_comparison, &sample->is_guess,
                       &sample->is_example, &sample->is_exact, &sample->rtol, &sample->atol,
                       &sample->randomness, &sample->collective_lanes, &sample->is_off_form,
                       &sample->most_cases, &sample->most_in_dims, &is_varied, &attributes,
-                      &sample->other_dtypes) ||
+                      &sample->other_dtypes, &sample->modes) ||
       !vc_read_attributes(attributes, &self->attribute_memory, sample) ||
       !resize(&self->inputs, PyList_Size(inputs), sizeof(vc_input)))
     return false;
@@ -91,9 +91,10 @@ static bool read_outcome(vc_python_outcome *held, vc_outcome *outcome) {
 
 static PyTypeObject *call_type(void) {
   static PyStructSequence_Field fields[] = {
-      {"inputs", NULL},    {"levels", NULL},    {"lacking_rule", NULL}, {"no_fallback", NULL},
-      {"is_probe", NULL},  {"is_traced", NULL}, {"is_draft", NULL},     {"draw", NULL},
-      {"variation", NULL}, {NULL, NULL}};
+      {"inputs", NULL},      {"levels", NULL},   {"lacking_rule", NULL},
+      {"no_fallback", NULL}, {"is_probe", NULL}, {"is_traced", NULL},
+      {"is_draft", NULL},    {"draw", NULL},     {"variation", NULL},
+      {"mode", NULL},        {NULL, NULL}};
   static PyStructSequence_Desc description = {"vmapcheck._engine.Call", NULL, fields,
                                               VC_LENGTH(fields) - 1};
   static PyTypeObject *type;
@@ -110,7 +111,8 @@ static PyObject *call_on(PyObject *inputs, const vc_subject_call *call, PyObject
                         PyBool_FromLong(call->is_traced),
                         PyBool_FromLong(call->is_draft),
                         PyLong_FromUnsignedLong(call->draw),
-                        vc_variation_record(call->sample)};
+                        vc_variation_record(call->sample),
+                        PyLong_FromLong(call->mode)};
   PyObject *record = PyErr_Occurred() || !call_type() ? NULL : PyStructSequence_New(call_type());
   for (int i = 0; i < VC_LENGTH(fields); i++)
     if (record)
@@ -258,7 +260,6 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
       !replace(&subject->run, PyObject_GetAttrString(object, "run")))
     return false;
   known->call_many = makes_drafts ? run_many : NULL;
-  known->dimensions_left_out |= VC_DIMENSION_BIT(VC_DIMENSION_UNREACHED);
   known->dtypes = VC_DTYPE_BIT(dtype);
   known->wider_floats =
       VC_DTYPE_BIT(VC_F32) | (takes_f64 ? VC_DTYPE_BIT(VC_F64) | VC_DTYPE_BIT(VC_C128) : 0);

@@ -196,8 +196,8 @@ def _tolerance(name: str, value: Any) -> float:
     return float(value)
 
 
-def _time_limit(profile: str) -> float:
-    return math.inf if profile == "exhaustive" else 120
+def _time_limit(profile: str, *, is_compiled: bool) -> float:
+    return math.inf if profile == "exhaustive" else 600 if is_compiled else 120
 
 
 def check(
@@ -215,6 +215,7 @@ def check(
     skip: str | Iterable[str] = (),
     fallback: bool = True,
     grad: bool | None = None,
+    compile: bool | None = None,
     rtol: float = 0,
     atol: float = 0,
     randomness: str | None = None,
@@ -245,13 +246,14 @@ def check(
         skip: Axes of the plan to leave out, from `AXES`, such as "empty_batch".
         fallback: If false, a use of PyTorch's slow fallback is a failure.
         grad: Also check derivatives, under vmap and of it. By default only "exhaustive" does.
+        compile: Also check the compiled vmap, with static and dynamic shapes. The same default.
         rtol, atol: A difference of `atol + rtol * abs(loop)` is allowed on top of rounding.
         randomness: As `torch.vmap` takes it: "different" or "same".
         axis_name: As `jax.vmap` takes it, for a function with collectives.
         vmap: Another vmap to check, such as `equinox.filter_vmap`.
         strict: Every warning is a failure.
         time_limit: The seconds after which no further case is begun. By default that is two
-            minutes, and never for the profile "exhaustive".
+            minutes, ten with `compile`, and never for the profile "exhaustive".
         isolate: By default cases run in workers, where a crash or a hang is a verdict, and in this
             process if `fn` cannot be sent. True raises `TypeError` then. False is for debuggers.
         timeout: The seconds that one call may take in a worker. By default that follows from the
@@ -264,6 +266,7 @@ def check(
         raise TypeError(
             f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
         )
+    is_compiled = profile == "exhaustive" if compile is None else bool(compile)
     settings = runner.Settings(
         profile=profile,
         seed=seed,
@@ -271,7 +274,9 @@ def check(
         left_out=frozenset(_as_iterable(skip)),
         timeout=timeout,
         progress=True,
-        time_limit=_time_limit(profile) if time_limit is None else time_limit,
+        time_limit=_time_limit(profile, is_compiled=is_compiled)
+        if time_limit is None
+        else time_limit,
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
     functions = functions_of(fn, example_args, kwargs, examples, batching)
@@ -285,6 +290,7 @@ def check(
             replace(sample, rtol=rtol, atol=atol, trail=trail, is_strict=bool(strict))
             for sample in samples
         ]
+        samples[0] = replace(samples[0], is_compiled=is_compiled)
         subjects = partial(
             _all_subjects, samples, grad=profile == "exhaustive" if grad is None else grad
         )

@@ -41,6 +41,7 @@ class Call(NamedTuple):
     is_draft: bool
     draw: int
     variation: tuple[Any, ...] | None  # its attributes, unless the call is as in the example
+    mode: int
 
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...

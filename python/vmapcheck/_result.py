@@ -197,6 +197,7 @@ def _is_warning(record: Mapping[str, Any]) -> bool:
     """docs/python.md has the table. What has not been looked into is taken for the user's."""
     attachments = record.get("attachments", {})
     is_excused = attachments.get("owner", USER) != USER or "loop_died" in attachments
+    is_excused |= "tolerated" in attachments
     return is_excused and not record["as_given"]
 
 
@@ -285,7 +286,9 @@ def result_of(
     function, summary = samples[0].function, findings.summary
     framework, varied = function.framework, _on_topic(findings, "varied")
     strict = strict or not summary["compared"]  # or else a check of nothing would pass
-    records, notes = summary["failures"], []
+    excuses = [record.get("attachments", {}).get("excuse") for record in summary["failures"]]
+    records = [record for record, excuse in zip(summary["failures"], excuses) if not excuse]
+    notes = [*dict.fromkeys(filter(None, excuses))]
     for sample in samples:
         records, more = sifted(sample.function, records, findings, needs_one=grad)
         notes += more

@@ -49,6 +49,7 @@ typedef struct {
   vc_special special;
   vc_poison poison;
   vc_masking masking;
+  vc_mode mode;
   bool whole_numbers;
   bool on_reference; /* the loop runs on the untuned device */
   bool is_traced;    /* see vc_subject_call */

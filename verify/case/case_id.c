@@ -125,6 +125,8 @@ void vc_put_case_id(vc_writer *writer, vc_unit unit, const vc_sample *original,
          batch->on_reference ? "/ref" : "", tried->arrangement.from_end ? "/negative" : "",
          tried->arrangement.watch_heap ? "/heap" : "", task->no_fallback ? "/no-fallback" : "");
   vc_put(writer, "%s", batch->is_traced ? "/traced" : "");
+  if (batch->mode)
+    vc_put(writer, "/mode=%s", vc_mode_name(batch->mode));
   if (task->suite != &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE])
     vc_put(writer, "/suite=%s", task->suite->name);
   vc_put(writer, "/seed=%" PRIu64, task->seed);

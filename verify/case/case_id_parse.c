@@ -212,6 +212,14 @@ static bool read_special(reader *in) {
   return skip(in, ":") && read_set(in, &special->bundles);
 }
 
+static bool read_mode(reader *in) {
+  vc_mode *mode = &in->batch->mode;
+  for (*mode = VC_MODE_AUTOCAST; !skip_word(in, vc_mode_name(*mode));)
+    if (++*mode == VC_MODE_COUNT)
+      return false;
+  return vc_in_set(in->sample->modes, (int)*mode);
+}
+
 static bool read_poison(reader *in) {
   vc_poison *poison = &in->batch->poison;
   for (poison->kind = VC_POISON_HUGE; !skip_word(in, vc_poison_name(poison->kind));)
@@ -254,6 +262,7 @@ static bool read_field(reader *in) {
       {"layout=", read_layouts}, {"copies=", read_copies},  {"rows=", read_rows},
       {"poison=", read_poison},  {"others=", read_masking}, {"suite=", read_suite},
       {"seed=", read_seed},      {"shared=", read_shared},  {"values=", read_special},
+      {"mode=", read_mode},
   };
   const struct {
     const char *word;

@@ -57,6 +57,22 @@ typedef struct {
 /* Whether a function draws random numbers, and what vmap is to make of them. */
 typedef enum { VC_NOT_RANDOM, VC_DRAWS_DIFFER, VC_DRAWS_AGREE } vc_randomness;
 
+/* The ways in which a framework can run a function. Under autocast, the loop runs so too. A
+ * compiled vmap is held against the plain loop. */
+typedef enum {
+  VC_MODE_EAGER,
+  VC_MODE_AUTOCAST, /* some ops compute in bf16, whatever their inputs */
+  VC_MODE_COMPILED,
+  VC_MODE_DYNAMIC, /* compiled for any batch size */
+  VC_MODE_COUNT,
+} vc_mode;
+
+static inline bool vc_is_compiled(vc_mode mode) { return mode >= VC_MODE_COMPILED; }
+
+static inline const char *vc_mode_name(vc_mode mode) {
+  return (const char *const[]){"eager", "autocast", "compiled", "dynamic"}[mode];
+}
+
 typedef struct vc_sample {
   vc_input *inputs;
   int input_count;
@@ -78,6 +94,7 @@ typedef struct vc_sample {
   double coarsest_epsilon;
   double rtol, atol; /* a tolerance of the user's, on top of rounding */
   vc_randomness randomness;
+  unsigned modes; /* a bit for each that it is to be tried in, besides the eager one */
   /* If lanes exchange values, as in a sum over the batch: a number of them that the function takes.
    * Otherwise 0. */
   int collective_lanes;
@@ -111,6 +128,7 @@ typedef struct {
   int level_count;           /* 0 for the plain call */
   /* Under vmap, how many outputs the plain call gave. If 0, only errors are asked for. */
   int output_count;
+  vc_mode mode;
   bool no_fallback;
   bool on_reference; /* on the untuned device */
   bool is_traced;    /* the function and its rules are to see no values, as under a compiler */

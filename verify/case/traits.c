@@ -3,7 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
-static_assert(VC_TRAIT_NO_VALUES < 64, "the general traits must fit the first word");
+static_assert((int)VC_TRAIT_NO_VALUES < VC_FIRST_ARGUMENT_BIT, "the general traits must fit");
+static_assert(VC_TRAIT_LAYOUT <= 64, "sets of the first traits are taken from the first word");
 
 vc_traits vc_traits_in_both(vc_traits a, vc_traits b) {
   for (int i = 0; i < VC_TRAIT_WORDS; i++)
@@ -40,6 +41,9 @@ static void add_batch_traits(vc_traits *traits, const vc_batch *batch) {
     vc_add_trait(traits, VC_TRAIT_BOTH_LEVELS, (batched_outside & batch->batched[level]) != 0);
     batched_outside |= batch->batched[level];
   }
+  vc_add_trait(traits, VC_TRAIT_AUTOCAST, batch->mode == VC_MODE_AUTOCAST);
+  vc_add_trait(traits, VC_TRAIT_COMPILED, vc_is_compiled(batch->mode));
+  vc_add_trait(traits, VC_TRAIT_DYNAMIC, batch->mode == VC_MODE_DYNAMIC);
   vc_add_trait(traits, VC_TRAIT_NESTED, batch->level_count > 1);
   vc_add_trait(traits, VC_TRAIT_THREE_LEVELS, batch->level_count > 2);
   vc_add_trait(traits, VC_TRAIT_SEVERAL_BATCHED,
@@ -169,7 +173,7 @@ vc_traits vc_special_traits(vc_traits traits) {
   vc_set general = vc_first(VC_TRAIT_FIRST_ORDINARY);
   if (vc_has_trait(&traits, VC_TRAIT_OTHER_SHAPES))
     general |= vc_only(VC_TRAIT_RANK_ZERO) | vc_only(VC_TRAIT_EMPTY_LANES);
-  return vc_traits_in_both(traits, (vc_traits){{general, of_all, of_all}});
+  return vc_traits_in_both(traits, (vc_traits){{general, 0, of_all, of_all}});
 }
 
 static void name_argument(vc_argument_names *names, int argument, const char *name) {

@@ -31,6 +31,9 @@ typedef enum {
   VC_TRAIT_OTHER_SHAPES, /* these three are as vc_changes_from_example says */
   VC_TRAIT_OTHER_DTYPES,
   VC_TRAIT_OTHER_ATTRIBUTES,
+  VC_TRAIT_AUTOCAST,
+  VC_TRAIT_COMPILED,
+  VC_TRAIT_DYNAMIC,
   VC_TRAIT_FIRST_ORDINARY,
 
   VC_TRAIT_NEGATIVE_INDEX = VC_TRAIT_FIRST_ORDINARY,
@@ -57,7 +60,7 @@ typedef enum {
   VC_TRAIT_NO_VALUES,
 } vc_trait;
 
-/* Each of the first arguments has a byte of its own, after the 64 bits above. */
+/* Each of the first arguments has a byte of its own, after two words for those above. */
 typedef enum {
   VC_ARGUMENT_BATCHED,
   VC_ARGUMENT_UNBATCHED,
@@ -70,7 +73,12 @@ typedef enum {
   VC_ARGUMENT_TRAITS,
 } vc_argument_trait;
 
-enum { VC_TRACKED_ARGUMENTS = 16, VC_TRAIT_WORDS = 3, VC_TRAIT_COUNT = 64 * VC_TRAIT_WORDS };
+enum {
+  VC_TRACKED_ARGUMENTS = 16,
+  VC_FIRST_ARGUMENT_BIT = 128,
+  VC_TRAIT_WORDS = 4,
+  VC_TRAIT_COUNT = 64 * VC_TRAIT_WORDS
+};
 
 typedef struct {
   uint64_t words[VC_TRAIT_WORDS];
@@ -81,7 +89,7 @@ typedef struct {
 } vc_argument_names;
 
 static inline int vc_argument_bit(int argument, vc_argument_trait trait) {
-  return 64 + argument * VC_ARGUMENT_TRAITS + (int)trait;
+  return VC_FIRST_ARGUMENT_BIT + argument * VC_ARGUMENT_TRAITS + (int)trait;
 }
 
 static inline bool vc_has_trait(const vc_traits *traits, int bit) {

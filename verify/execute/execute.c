@@ -61,11 +61,30 @@ static double made_size_of(const vc_sample *sample, const vc_loop_outcome *loop,
   return results + fmax(made - results, 0) / COPIES_BY_THE_ENGINE;
 }
 
+/* Discrete results can be as they are without autocast, and yet hang on its rounding. */
+static bool is_lowered(vc_executor *executor, const vc_arrangement *arrangement) {
+  vc_batch batch = executor->tried.batch;
+  vc_loop_outcome eager;
+  batch.mode = VC_MODE_EAGER;
+  vc_run_loop(executor->rounding.reference.space, executor->watch, vc_subject_of(executor), &batch,
+              executor->inputs, arrangement, &eager);
+  bool is_same = vc_has_results(&eager) && eager.result_count == executor->loop.result_count;
+  for (int i = 0; is_same && i < eager.result_count; i++) {
+    const vc_lanes *own = &executor->loop.results[i].lanes, *other = &eager.results[i].lanes;
+    is_same = !vc_dtype_is_discrete(own->first.dtype) && own->lane_bytes == other->lane_bytes &&
+              memcmp(own->first.data, other->first.data, own->count * own->lane_bytes) == 0;
+  }
+  return !is_same;
+}
+
 /* With an `arrangement` the loop is the case's own, and so is all that is measured of it. */
 static void run_loop(vc_executor *executor, const vc_arrangement *arrangement) {
   executor->rounding.reference.space = arrangement ? &executor->case_space : &executor->space;
   vc_run_loop(executor->rounding.reference.space, executor->watch, vc_subject_of(executor),
               &executor->tried.batch, executor->inputs, arrangement, &executor->loop);
+  if (executor->tried.batch.mode == VC_MODE_AUTOCAST && vc_has_results(&executor->loop))
+    executor->loop.is_lowered = is_lowered(executor, arrangement);
+  executor->knows_reach = false;
   executor->rounding.noise = NULL;
   executor->actual = NULL;
   executor->draws = NULL;
@@ -179,6 +198,7 @@ static vc_subject_call describe_call(vc_executor *executor) {
                            .levels = levels,
                            .level_count = batch->level_count,
                            .output_count = output_count,
+                           .mode = batch->mode,
                            .is_traced = batch->is_traced,
                            .is_draft = batch->is_draft,
                            .no_fallback = task->no_fallback || task->suite->no_fallback,
@@ -237,6 +257,7 @@ bool vc_is_as_given(const vc_executor *executor, const vc_sample *original) {
   const vc_batch *batch = &executor->tried.batch;
   bool has_loop = executor->inputs && !executor->loop.error;
   return (has_loop || original->is_example) && !vc_has_odd_values(batch) && !executor->unreached &&
+         (batch->mode == VC_MODE_EAGER || batch->mode == VC_MODE_COMPILED) &&
          !original->is_off_form && vc_lane_total(batch) > 0 &&
          vc_samples_equal(vc_before_shrinking(batch->sample), original);
 }
@@ -325,6 +346,15 @@ static void begin_case(vc_executor *executor, const vc_arrangement *arrangement)
   vc_arena_rewind(&executor->case_space.arena, (vc_arena_mark){0});
 }
 
+static void mark_unreached(vc_executor *executor) {
+  if (!executor->tried.arrangement.marks_unreached || executor->tried.batch.level_count > 1)
+    return;
+  if (!executor->knows_reach)
+    executor->out_of_reach = vc_unreached_outputs(&executor->rounding.reference);
+  executor->knows_reach = true;
+  executor->unreached = executor->out_of_reach;
+}
+
 vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *arrangement) {
   begin_case(executor, arrangement);
   if (!survives(executor))
@@ -338,8 +368,7 @@ vc_verdict vc_execute_arrangement(vc_executor *executor, const vc_arrangement *a
     if (vc_judge_loop(executor) == VC_FAIL_PLAIN_CALL)
       return VC_FAIL_PLAIN_CALL;
   }
-  if (arrangement->marks_unreached && batch->level_count == 1)
-    executor->unreached = vc_unreached_outputs(&executor->rounding.reference);
+  mark_unreached(executor);
   vc_run_vmap(executor);
   return judge(executor);
 }
@@ -361,7 +390,7 @@ vc_verdict vc_execute_copies(vc_executor *executor, int64_t loop_lane) {
 
 bool vc_can_draft(const vc_executor *executor, const vc_batch *batch) {
   return vc_subject_of(executor)->call_many && !vc_sample_writes(batch->sample) && !batch->shared &&
-         vc_size_of_batch(batch, 0) < 1.5 * VC_MIB;
+         !batch->mode && vc_size_of_batch(batch, 0) < 1.5 * VC_MIB;
 }
 
 /* Only a small batch is sure to keep all the placements that a group needs. */
@@ -373,6 +402,7 @@ bool vc_can_group(const vc_executor *executor) {
 static vc_executor *place_grouped(const vc_grouped_case *grouped) {
   begin_case(grouped->executor, &grouped->arrangement);
   place_inputs(grouped->executor);
+  mark_unreached(grouped->executor);
   return grouped->executor;
 }
 

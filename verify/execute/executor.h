@@ -23,6 +23,8 @@ typedef struct {
   vc_rounding rounding;
   vc_lanes *actual; /* vmap's results, lane by lane */
   vc_lanes **draws; /* for a random function, the loop's results from several seeds; or NULL */
+  bool knows_reach;
+  vc_set out_of_reach; /* see vc_unreached_outputs */
 
   /* The evidence for the latest verdict. */
   const vc_death *death;

@@ -7,6 +7,9 @@
 
 vc_verdict vc_judge_loop(const vc_executor *executor) {
   const vc_loop_outcome *loop = &executor->loop;
+  /* A function that cannot run under autocast has made no promise of what vmap does there. */
+  if (vc_is_rejection(loop->error) && executor->tried.batch.mode == VC_MODE_AUTOCAST)
+    return VC_SKIPPED;
   if (loop->error)
     return vc_is_rejection(loop->error) ? VC_PASS_REJECTED : VC_FAIL_PLAIN_CALL;
   for (int i = 0; i < loop->result_count; i++)
@@ -81,7 +84,8 @@ static bool keeps_aliasing(const vc_executor *executor, int index) {
   int promised = executor->loop.results[index].promised_alias;
   const vc_output *output = &executor->outcome.outputs[index];
   bool is_of_either = executor->tried.batch.shared && promised >= 0 && output->alias >= 0;
-  return is_of_either || vc_keeps_aliasing(output, promised, copied);
+  /* A cast makes a copy, and a compiler may make one or leave one out. */
+  return executor->tried.batch.mode || is_of_either || vc_keeps_aliasing(output, promised, copied);
 }
 
 static vc_array lanes_of_result(const vc_executor *executor, int index) {
@@ -134,6 +138,8 @@ static void gather_results(vc_executor *executor) {
 static vc_verdict compare_results(const vc_executor *executor, vc_comparison *comparison) {
   const vc_loop_outcome *loop = &executor->loop;
   bool own_comparison = executor->tried.batch.sample->has_own_comparison;
+  if (own_comparison && loop->is_lowered) /* it allows only for the example's rounding */
+    return VC_PASS_NO_VALUES;
   if (own_comparison && !vc_subject_agrees(comparison, executor->actual))
     return VC_FAIL_VALUES;
   if (executor->tried.batch.sample->randomness) /* one draw shows nothing; see draws.h */

@@ -115,6 +115,7 @@ static void run_lane(const looping *state, const vc_subject *subject, int64_t la
   slice(state, batch->level_count, lane);
   vc_subject_call call = {.sample = batch->sample,
                           .inputs = state->slices,
+                          .mode = vc_is_compiled(batch->mode) ? VC_MODE_EAGER : batch->mode,
                           .on_reference = batch->on_reference,
                           .is_traced = batch->is_traced,
                           .is_draft = batch->is_draft,

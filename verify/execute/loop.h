@@ -26,6 +26,7 @@ typedef struct {
   int64_t lane_count;           /* of all levels together */
   bool are_lanes_coupled; /* by a sum over them or a collective, so that none can be run alone */
   bool data_dependent;
+  bool is_lowered; /* autocast has had a part in its results */
   /* Of the first lane to fail. Any kind but argument and data means that the function is broken. */
   vc_error_kind error;
   const char *message;
@@ -40,6 +41,11 @@ void vc_run_loop(vc_workspace *space, vc_watch *watch, const vc_subject *subject
 
 static inline bool vc_has_results(const vc_loop_outcome *loop) {
   return !loop->error && !loop->data_dependent;
+}
+
+/* The dtype whose rounding the values of a dtype have been through. */
+static inline vc_dtype vc_computed_in(const vc_loop_outcome *loop, vc_dtype dtype) {
+  return loop->is_lowered && !vc_dtype_is_discrete(dtype) ? VC_BF16 : dtype;
 }
 
 static inline bool vc_is_rejection(vc_error_kind kind) {

@@ -211,7 +211,9 @@ static void measure_error(const measuring *round) {
   absorb_movement(round, wide, 0);
   /* A function that casts its inputs back has shown no more than it did before. */
   bool is_wider = wide;
-  for (int i = 0; is_wider && i < round->reference->loop->result_count; i++)
+  for (int i = 0;
+       is_wider && !round->reference->loop->is_lowered && i < round->reference->loop->result_count;
+       i++)
     is_wider = vc_dtype_is_discrete(own[i].lanes.first.dtype) ||
                wide[i].lanes.first.dtype != own[i].lanes.first.dtype;
   round->noise->has_higher_precision = is_wider;

@@ -21,6 +21,7 @@ vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number)
     rerun.batch = (vc_batch){.sample = batch->sample,
                              .level_count = 1,
                              .sizes = {1},
+                             .mode = batch->mode,
                              .on_reference = batch->on_reference,
                              .is_traced = batch->is_traced,
                              .is_draft = batch->is_draft || batch->is_probe,
@@ -29,8 +30,9 @@ vc_rerun vc_begin_rerun(const vc_reference *reference, int64_t lane, int number)
     const vc_lanes *input = &reference->inputs[i];
     int64_t own_lane = vc_input_lane(reference->loop, batch, i, lane);
     rerun.inputs[i] = alone ? vc_some_lanes(input, own_lane, 1) : *input;
-    rerun.margin = fmin(rerun.margin, vc_rounding_margin(input->first.dtype));
-    rerun.epsilon = fmax(rerun.epsilon, vc_dtype_table[input->first.dtype].epsilon);
+    vc_dtype dtype = vc_computed_in(reference->loop, input->first.dtype);
+    rerun.margin = fmin(rerun.margin, vc_rounding_margin(dtype));
+    rerun.epsilon = fmax(rerun.epsilon, vc_dtype_table[dtype].epsilon);
   }
   return rerun;
 }
@@ -55,7 +57,7 @@ const vc_lanes *vc_nudged_inputs(const vc_rerun *rerun, double factor) {
   int count = rerun->batch.sample->input_count;
   vc_lanes *moved = vc_take(rerun->reference->space, count, sizeof *moved);
   for (int i = 0; i < count; i++) {
-    vc_dtype dtype = rerun->inputs[i].first.dtype;
+    vc_dtype dtype = vc_computed_in(rerun->reference->loop, rerun->inputs[i].first.dtype);
     /* A 16-bit float moves by one unit at most. A finer one makes up for a smaller margin. */
     double margin = vc_rounding_margin(dtype);
     double units = margin < vc_rounding_margin(VC_F64) ? 0.75 : 2.5 * margin / rerun->margin;
@@ -70,7 +72,8 @@ const vc_lanes *vc_stepped_inputs(const vc_rerun *rerun, double power, int steps
   int count = rerun->batch.sample->input_count;
   vc_lanes *moved = vc_take(rerun->reference->space, count, sizeof *moved);
   for (int i = 0; i < count; i++) {
-    double size = steps * vc_step_size(vc_dtype_table[rerun->inputs[i].first.dtype].epsilon, power);
+    vc_dtype dtype = vc_computed_in(rerun->reference->loop, rerun->inputs[i].first.dtype);
+    double size = steps * vc_step_size(vc_dtype_table[dtype].epsilon, power);
     moved[i] = moved_input(rerun, i, size, size);
   }
   return moved;
@@ -102,6 +105,10 @@ const vc_expected *vc_run_with_jitter(const vc_rerun *rerun, const vc_lanes *inp
 const vc_expected *vc_run_in_higher_precision(const vc_rerun *rerun, const vc_lanes *inputs) {
   vc_workspace *space = rerun->reference->space;
   vc_batch batch = rerun->batch;
+  if (rerun->reference->loop->is_lowered) {
+    batch.mode = VC_MODE_EAGER;
+    return run(rerun, &batch, inputs);
+  }
   vc_sample *sample = vc_sample_copy(space, batch.sample);
   vc_lanes *wide = vc_take(space, sample->input_count, sizeof *wide);
   bool widened = false;

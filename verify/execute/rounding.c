@@ -27,7 +27,7 @@ static element element_at(vc_rounding *rounding, vc_place_in_loop at) {
                    .at = at,
                    .noise = noise,
                    .result = &noise->results[at.result],
-                   .dtype = vc_part_dtype(lanes),
+                   .dtype = vc_computed_in(rounding->reference.loop, vc_part_dtype(lanes)),
                    .value = value,
                    .magnitude = fabs(value),
                    .other_part = isfinite(other) ? fabs(other) : 0};

@@ -22,11 +22,12 @@ static double lanes_in(const vc_subject_call *call) {
  * finite differences. vmap also gets a few times what its loop took. A long batch has had no such
  * loop, and could take hours at that pace, so it is not waited for; but nor is it said to hang. */
 static void announce_time(vc_watch *watch, const vc_subject_call *call, double lanes) {
-  enum { PLAIN_MIB_A_SECOND = 2, VMAP_MIB_A_SECOND = 64, LOOPS = 4 };
+  enum { PLAIN_MIB_A_SECOND = 2, VMAP_MIB_A_SECOND = 64, LOOPS = 4, SECONDS_TO_COMPILE = 300 };
   const vc_measures *seen = &watch->measures;
   double mib = seen->batch_size / VC_MIB;
   double extra = mib / (call->level_count == 0 ? PLAIN_MIB_A_SECOND : VMAP_MIB_A_SECOND);
   double long_seconds = 0;
+  extra += vc_is_compiled(call->mode) ? SECONDS_TO_COMPILE : 0;
   if (lanes > VC_LONG_BATCH)
     long_seconds = LOOPS * lanes * fmin(seen->plain_seconds, seen->lane_seconds);
   else if (call->level_count > 0)

@@ -27,6 +27,9 @@ static const char *const phrases[VC_TRAIT_LAYOUT] = {
     [VC_TRAIT_OTHER_SHAPES] = "on other shapes than the example's",
     [VC_TRAIT_OTHER_DTYPES] = "in another dtype than the example's",
     [VC_TRAIT_OTHER_ATTRIBUTES] = "with another argument than the example's",
+    [VC_TRAIT_AUTOCAST] = "under autocast",
+    [VC_TRAIT_COMPILED] = "when compiled",
+    [VC_TRAIT_DYNAMIC] = "when compiled with dynamic shapes",
     [VC_TRAIT_NEGATIVE_INDEX] = "when an index is negative",
     [VC_TRAIT_POISONED] = "when a lane holds extreme values",
     [VC_TRAIT_MANY_ELEMENTS] = "on large inputs",
@@ -60,9 +63,9 @@ static const char *const argument_phrases[VC_ARGUMENT_TRAITS] = {
 /* Where two traits tell as much, the one that says more wins: an argument's own, except that with
  * one tensor there is nothing to tell it from. */
 static int preference(int bit) {
-  if (bit >= 64)
-    return (bit - 64) % VC_ARGUMENT_TRAITS == VC_ARGUMENT_NOT_FIRST ||
-                   (bit - 64) % VC_ARGUMENT_TRAITS == VC_ARGUMENT_STRIDED
+  if (bit >= VC_FIRST_ARGUMENT_BIT)
+    return bit % VC_ARGUMENT_TRAITS == VC_ARGUMENT_NOT_FIRST ||
+                   bit % VC_ARGUMENT_TRAITS == VC_ARGUMENT_STRIDED
                ? 0
                : 2;
   return bit < VC_TRAIT_FIRST_ORDINARY ? 3 : 1;
@@ -212,9 +215,9 @@ void vc_diagnose(vc_failure *failure, vc_traits of_all_failures, const vc_passin
   conditions = with_batching_spelled_out(conditions, tested_traits(failure));
   sentence text = {.writer = VC_WRITER(failure->pattern)};
   /* A dtype reads best at the start. */
-  for (int bit = VC_TRAIT_DTYPE; bit < VC_TRAIT_DTYPE + 64; bit++)
-    if (vc_has_trait(&conditions, bit % 64))
-      put_general(&text, failure, bit % 64);
+  for (int bit = VC_TRAIT_DTYPE; bit < VC_TRAIT_DTYPE + VC_FIRST_ARGUMENT_BIT; bit++)
+    if (vc_has_trait(&conditions, bit % VC_FIRST_ARGUMENT_BIT))
+      put_general(&text, failure, bit % VC_FIRST_ARGUMENT_BIT);
   for (vc_argument_trait trait = 0; trait < VC_ARGUMENT_TRAITS; trait++)
     for (int argument = 0; argument < VC_TRACKED_ARGUMENTS; argument++)
       if (vc_has_trait(&conditions, vc_argument_bit(argument, trait)))

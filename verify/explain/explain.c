@@ -114,6 +114,9 @@ static void put_batch(vc_writer *writer, const vc_case *tried) {
     vc_put(writer, "%s%" PRId64, level ? " then " : ", out-dim ", out_dims[level]);
   if (tried->arrangement.marks_unreached)
     vc_put(writer, ", out-dim None for each output that nothing batched reaches");
+  static const char *const modes[VC_MODE_COUNT] = {"", ", under autocast", ", compiled",
+                                                   ", compiled with dynamic shapes"};
+  vc_put_text(writer, modes[batch->mode]);
   if (tried->arrangement.chunk_size)
     vc_put(writer, ", in chunks of %" PRId64, tried->arrangement.chunk_size);
 }

@@ -41,7 +41,13 @@ static bool shrink(vc_executor *found, vc_executor *spare, vc_workspace *space,
     vc_try_ordinary_batch(trials, spare, &found->tried);
     return false;
   }
+  /* Each variation of a compiled case would be compiled anew. */
   vc_case smallest = found->tried;
+  if (vc_is_compiled(smallest.batch.mode)) {
+    smallest.batch.mode = VC_MODE_EAGER;
+    if (vc_run_trial(trials, spare, &smallest) != trials->verdict)
+      return false;
+  }
   do {
     vc_clear_trials(trials);
     smallest = vc_shrink(spare, space, &smallest, trials);

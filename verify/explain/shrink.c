@@ -64,6 +64,7 @@ static edit_result drop_option(const draft *d, int choice) {
     size_t size;
   } options[] = {
       {&batch->is_traced, sizeof batch->is_traced},
+      {&batch->mode, sizeof batch->mode},
       {&batch->masking, sizeof batch->masking},
       {&batch->poison, sizeof batch->poison},
       {&batch->special, sizeof batch->special},

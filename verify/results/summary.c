@@ -191,7 +191,7 @@ static bool diagnose(vc_summary *summary, vc_sample_result *const *samples, int 
   vc_passing_cases *passing = calloc((size_t)sample_count + 1, sizeof *passing);
   if (!passing)
     return false;
-  vc_traits shared = {{UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+  vc_traits shared = {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}};
   for (int i = 0; i < sample_count; i++)
     for (int k = 0; samples[i] && k < samples[i]->failure_count; k++)
       shared = vc_traits_in_both(shared, vc_failures_of(samples[i])[k].always);

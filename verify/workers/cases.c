@@ -47,7 +47,8 @@ static bool avoid_its_kind(vc_case_queue *queue, const vc_executor *executor, vc
   vc_set kinds = vc_only(VC_TRAIT_NO_LANES) | vc_only(VC_TRAIT_HUGE) |
                  vc_only(VC_TRAIT_NOT_FINITE) | vc_only(VC_TRAIT_SPOILED) |
                  vc_only(VC_TRAIT_BAD_INDEX) | vc_only(VC_TRAIT_VAST_BATCH) |
-                 vc_only(VC_TRAIT_EXTREME) | vc_only(VC_TRAIT_SINGULAR);
+                 vc_only(VC_TRAIT_EXTREME) | vc_only(VC_TRAIT_SINGULAR) |
+                 vc_only(VC_TRAIT_AUTOCAST) | vc_only(VC_TRAIT_COMPILED);
   /* A hang costs too much to try each other poison. */
   kinds |= vc_is_stall(executor->death->verdict) ? vc_only(VC_TRAIT_POISONED) : 0;
   vc_traits kind = vc_traits_in_both(traits, (vc_traits){{kinds}});
@@ -177,7 +178,7 @@ static vc_executor *idle_executor(vc_case_queue *queue) {
 static vc_verdict load_for_unit(vc_case_queue *queue, vc_executor *executor, vc_batch batch) {
   bool is_first = queue->unit.round == VC_FIRST_ROUND;
   unsigned traced = is_first ? batch.sample->traced_first : batch.sample->traced_later;
-  batch.is_traced = traced & VC_DIMENSION_BIT(queue->unit.dimension);
+  batch.is_traced = !batch.mode && (traced & VC_DIMENSION_BIT(queue->unit.dimension));
   batch.is_draft = vc_can_draft(executor, &batch);
   vc_verdict verdict = vc_load_batch(executor, &batch);
   if (!batch.is_draft || !vc_is_failure(verdict) || executor->exhausted)

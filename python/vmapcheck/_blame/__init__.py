@@ -66,7 +66,7 @@ class Blame:
         """What the user allows of a function's values cannot be said of those of its ops."""
         return bool(self.sample.compare or self.sample.rtol or self.sample.atol)
 
-    def _search(self, on_step: Callable[[OpCall], None] = lambda _: None) -> Search:
+    def search(self, on_step: Callable[[OpCall], None] = lambda _: None) -> Search:
         evidence = self.case.evidence
         verdicts = {"raises", "shape", "dtype", *["accepts"] * evidence.loop_fails}
         if evidence.verdict == "values" or not self._has_own_comparison:
@@ -78,7 +78,9 @@ class Blame:
         if (fault := search.own_fault(self._trial)) or self.case.evidence.as_given:
             return fault
         for relative, ordinary in relatives(self._trial, self.sample):
-            if (fault := search.own_fault(relative)) and not search.own_fault(ordinary):
+            if (fault := search.own_fault(relative)) and not (
+                ordinary and search.own_fault(ordinary)
+            ):
                 return fault
         return None
 
@@ -128,7 +130,7 @@ class Blame:
             return self._unnamed()
         trail = Trail(self.sample.trail, ascii((case.function.name, case.levels)))
         if case.evidence.may_call:
-            search = self._search(lambda call: trail.leave(owners.naming(call)))
+            search = self.search(lambda call: trail.leave(owners.naming(call)))
             search.first_fault(search.record(self._trial))
             trail.leave({})
         last = trail.last()
@@ -138,11 +140,11 @@ class Blame:
     def _of_difference(self) -> Texts:
         has_error = self.case.evidence.verdict in (*_RAISING, "accepts")
         error, raising = self._error() if has_error else (None, None)
-        owners, search = self._owners, self._search()
+        owners, search = self._owners, self.search()
         recording = search.record(self._trial)
         owners.has_own_rule |= any(owners.holds_own(step.call) for step in recording.steps)
         own = self._own_fault(search) if owners.has_own_rule else None
-        first = search.first_fault(recording)
+        first = None if own and self._trial.is_compiled else search.first_fault(recording)
         if raising and (owners.holds_own(raising) or not owners.has_own_rule):
             first = first or Fault(raising)
         if search.has_passed_over_own and not self.case.evidence.as_given:

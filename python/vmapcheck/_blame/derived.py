@@ -104,10 +104,7 @@ class DerivedBlame(Blame):
         whole, origin = self._trial, self._derived.origin
         error = _DerivedTrial(**{x.name: getattr(whole, x.name) for x in fields(whole)}).vmap()
         texts = {"traceback": _traceback(error)} if isinstance(error, Exception) else {}
-        count = len(origin.leaves)
-        levels = [level._replace(in_dims=level.in_dims[:count]) for level in whole.levels]
-        forward = replace(whole, function=origin, inputs=whole.inputs[:count], levels=levels)
-        if not (fault := self._fault(forward, self._search())):
+        if not (fault := self._fault(whole.of_first_inputs(origin), self.search())):
             return texts | self._unnamed()
         step, trial, found = fault
         alone = self._case_of(trial, found)

@@ -16,6 +16,7 @@ import numpy as np
 from .._arrays.host import Host, is_inexact
 from .._frameworks.base import InDims
 from .._functions.levels import Level
+from .._functions.modes import Mode
 from .._functions.sample import Sample
 from .trial import Trial, kept
 
@@ -65,10 +66,13 @@ def _oddities(trial: Trial) -> list[float]:
     return [*np.unique([float(x) for x in extremes if not abs(x) < 1e4])]
 
 
-def _relatives_at(trial: Trial, in_dims: InDims) -> Iterator[tuple[Trial, Trial]]:
+def _relatives_at(trial: Trial, in_dims: InDims) -> Iterator[tuple[Trial, Trial | None]]:
     ordinary, examples = _of_example(trial, in_dims, 2), trial.function.examples
     if trial.is_empty:
         yield _of_example(trial, in_dims, 0), ordinary
+        return
+    if trial.levels[0].mode == Mode.AUTOCAST:
+        yield replace(ordinary, levels=[ordinary.levels[0]._replace(mode=Mode.AUTOCAST)]), None
         return
     lane = trial.lane([0] * len(trial.levels))
     has_other_rank = any(x.data.ndim != example.data.ndim for x, example in zip(lane, examples))
@@ -84,8 +88,8 @@ def _relatives_at(trial: Trial, in_dims: InDims) -> Iterator[tuple[Trial, Trial]
             yield _changed(ordinary, index, Host.of(host.dtype, values), dim), ordinary
 
 
-def relatives(trial: Trial, sample: Sample) -> Iterator[tuple[Trial, Trial]]:
-    """Each comes with an ordinary batch of the same in-dims."""
+def relatives(trial: Trial, sample: Sample) -> Iterator[tuple[Trial, Trial | None]]:
+    """Each comes with an ordinary batch of the same in-dims, unless autocast is all that is odd."""
     groups = (_relatives_at(trial, in_dims) for in_dims in _in_dims(sample))
     most = _MOST_COMPILED_OTHERS if trial.function.framework.compiler else _MOST_OTHERS
     yield from next(groups, ())

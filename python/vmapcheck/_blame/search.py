@@ -29,10 +29,19 @@ class Fault(NamedTuple):
     difference: Difference | None = None
 
 
+def _cost(trial: Trial) -> int:
+    """In plain calls."""
+    if not trial.is_compiled:
+        return math.prod(trial.sizes)
+    return _MOST_PLAIN_CALLS // (4 if trial.function.framework.compiles_slowly else 40)
+
+
 def _needs_context(step: Step) -> bool:
     """For an op that has returned on this batch and yet raises alone, as `requires_grad_` does."""
     trial = step.trial
     if step.has_raised or step.is_deferred or step.call.backward or step.whole.is_traced:
+        return False
+    if trial.is_compiled or None in trial.levels[0].out_dims:  # as it was not, when it returned
         return False
     return not trial.is_empty or isinstance(trial.filled().vmap(), Exception)
 
@@ -60,7 +69,9 @@ class Search:
         try:
             if self.shows_inputs:
                 step.trial = replace(step.trial, shows_inputs=True)
-            self._calls_made[is_own] += math.prod(step.trial.sizes)
+            if step.trial.is_compiled and step.trial.shows_inputs:
+                return None
+            self._calls_made[is_own] += _cost(step.trial)
             found = difference_in(step.trial)
             if found and found.evidence.message and _needs_context(step):
                 return None
@@ -98,6 +109,8 @@ class Search:
 
         These are the steps of it that fail alone, provided that it is right once they are mended.
         """
+        if step.trial.is_compiled:
+            return []
         trial = replace(step.trial, is_traced=False)
         recording = self.record(trial, enters=lambda call: call.op == step.call.op)
         faulty = list(filter(self._difference, recording.steps))

@@ -54,6 +54,8 @@ def _smaller(trial: Trial) -> Iterator[Trial]:
     """Axes of one extent must often stay equal, and some must stay in proportion."""
     axes, call = _lane_axes(trial), trial.applied.call
     extents = {extent for *_, extent in axes if extent > 1}
+    if [extent for *_, extent in axes].count(2) == 1:  # the engine has shrunk it by itself
+        extents.remove(2)
     even = {n for n in extents if all(d % 2 == 0 and d > 2 for d in extents if n % d == 0)}
     if even:
         yield _resized(trial, {(i, axis): n // 2 for i, axis, n in axes if n in even})
@@ -102,6 +104,8 @@ def shrink(trial: Trial, difference: Difference) -> tuple[Trial, Difference]:
     if (written := recorder_of(framework).as_written(applied.call)) is not applied.call:
         function = function_of(replace(applied, call=written), trial.function.args, trial.function)
         adopt(replace(trial, function=function))
+    if trial.is_compiled or trial.levels[0].sharing:
+        return trial, difference
     # An index may be out of a smaller range, and a rounded matrix may be singular.
     may_index = not all(is_inexact(x.dtype) for x in trial.inputs)
     if not (may_index and framework.aborts_on_bad_values) and "as_strided" not in applied.call.op:

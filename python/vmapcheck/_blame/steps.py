@@ -16,6 +16,7 @@ from .._functions.applied import Applied
 from .._functions.batching import Batching
 from .._functions.function import Function
 from .._functions.levels import Level
+from .._functions.modes import sharing_in
 from .._objects.tree import Tree
 from .trial import Trial, kept
 
@@ -71,7 +72,12 @@ class Step:
         framework = self.applied.framework
         inputs = [kept(framework.to_host(x.tensor)) for x in self.peeled]
         function = function_of(self.applied, [x.tensor for x in self.peeled], self.whole.function)
-        trial = Trial(function, inputs, self._levels([list(array.shape) for array in inputs]))
+        first, *rest = self._levels([list(array.shape) for array in inputs])
+        outermost = self.whole.levels[0]
+        first = first._replace(
+            mode=outermost.mode, sharing=outermost.sharing and sharing_in(inputs)
+        )
+        trial = Trial(function, inputs, [first, *rest])
         is_write = self.result is None and not self.has_raised and not self.call.backward
         return replace(trial, is_traced=self.whole.is_traced, shows_inputs=is_write)
 
@@ -158,7 +164,7 @@ class Recording:
         self._plain = {number: step.plain for number, step in self.mended.items()}
         levels = [
             Level(size, (*dims, *(0 if depth in at else None for _, at in extras)), (), chunk)
-            for depth, (size, dims, _, chunk, _) in enumerate(trial.levels)
+            for depth, (size, dims, _, chunk, *_) in enumerate(trial.levels)
         ]
         inputs = [*trial.tensors(), *(framework.from_host(host) for host, _ in extras)]
         try:

@@ -15,17 +15,21 @@ from numpy.typing import NDArray
 
 from .._arrays import layout
 from .._arrays.host import Host, Staged, Strided, is_inexact
-from .._frameworks.base import Flat, Tensor
+from .._frameworks.base import Flat, NotCompiledError, Tensor
+from .._functions import modes
 from .._functions.applied import Applied
 from .._functions.example import describe_error
 from .._functions.function import Function
-from .._functions.levels import Level, batch, batch_axes, results_in_step
+from .._functions.levels import Level, batch_axes, results_in_step
+from .._functions.modes import Mode
 from .._script import Case, Evidence
 
 # The engine has decided that the case fails, and this only finds where. So it is generous: it
 # allows so many roundings of a lane's largest element, and so many times what a nudge moves.
 _ROUNDINGS = 64
 _NUDGES = 16
+_AUTOCAST_ROUNDING = 2**-4
+LOWERED = "lowered"  # a verdict that is no fault
 _EPSILON = {"f16": 2**-10, "bf16": 2**-7, "f32": 2**-23, "c64": 2**-23, "f64": 2**-52}
 _EPSILON["c128"] = _EPSILON["f64"]
 
@@ -78,9 +82,33 @@ class Trial:
     def is_empty(self) -> bool:
         return any(level.size == 0 for level in self.levels)
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.levels[0].mode >= Mode.COMPILED
+
+    @cached_property
+    def autocast_error(self) -> float | None:
+        """How far autocast moves the loop's results, or None if it has no part in them."""
+        if self.levels[0].mode != Mode.AUTOCAST or isinstance(self.loop, Exception):
+            return None
+        with self.function.framework.autocast(enabled=False):
+            plain = self.run_loop()
+        if isinstance(plain, Exception):
+            return 0
+        if all(map(Host.equals, plain, self.loop)):
+            return None
+        gaps = (_numbers(a, 1) - _numbers(b, 1) for a, b in zip(plain, self.loop) if a.data.size)
+        return max((_largest(gap).item() for gap in gaps), default=0)
+
     def filled(self) -> Trial:
         """With the lane that stands in for none."""
         return replace(self, levels=[x._replace(size=n) for x, n in zip(self.levels, self.sizes)])
+
+    def of_first_inputs(self, function: Function) -> Trial:
+        """Of the function that this one is a derivative of."""
+        count = len(function.leaves)
+        levels = [level._replace(in_dims=level.in_dims[:count]) for level in self.levels]
+        return replace(self, function=function, inputs=self.inputs[:count], levels=levels)
 
     def axes(self, index: int) -> dict[int, int]:
         """The batch axes of an input, by level."""
@@ -122,7 +150,7 @@ class Trial:
     def mapped(self, flat: Flat, levels: Sequence[Level]) -> Flat:
         if not isinstance(self.function.fn, Applied):
             self.function.rewind()
-        return batch(self.function.framework, flat, levels, self.function.batching)
+        return modes.vmap(self.function, flat, levels)
 
     def vmap(self) -> list[Host] | Exception:
         def flat(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -194,6 +222,8 @@ def _wrong_values(trial: Trial, output: int, loop: Host, vmap: Host) -> Differen
     lanes, is_exact = math.prod(trial.sizes), not is_inexact(loop.dtype)
     expected, actual = _numbers(loop, lanes), _numbers(vmap, lanes)
     allowed = _largest(expected) * (0 if is_exact else _ROUNDINGS * _EPSILON[loop.dtype])
+    if trial.autocast_error is not None:
+        allowed += _largest(expected).max() * _AUTOCAST_ROUNDING + _NUDGES * trial.autocast_error
 
     def wrong() -> NDArray[np.intp]:
         return np.argwhere(~np.isclose(actual, expected, 0, allowed, equal_nan=True))
@@ -218,13 +248,31 @@ def _wrong_output(trial: Trial, output: int, loop: Host, vmap: Host) -> Differen
     return _wrong_values(trial, output, loop, vmap)
 
 
+def _is_lowered_by_its_rule(trial: Trial, vmap: Sequence[Host]) -> bool:
+    """Whether an op knows nothing of autocast, which reaches only the ops that its rule calls.
+
+    A rule may be written with a product where the op has none. It then has the precision that the
+    user has asked for, and the op merely has more.
+    """
+    if trial.levels[0].mode != Mode.AUTOCAST or trial.autocast_error is not None:
+        return False
+    framework, op = trial.function.framework, trial.function.fn
+    if not (isinstance(op, Applied) and op.call.rules):
+        return False
+    with framework.autocast(enabled=False):
+        plain = trial.vmap()
+    is_reached = isinstance(plain, Exception) or not all(map(Host.equals, plain, vmap))
+    return is_reached and not framework.minds_autocast(op.call.op, trial.run_loop)
+
+
 def difference_in(trial: Trial) -> Difference | None:
     framework, loop = trial.function.framework, trial.loop
     state, vmap = framework.random_state(), trial.vmap()
     is_random = framework.random_state() != state
     if isinstance(vmap, Exception):
         lacks_rule = framework.has_fallback and framework.op_without_rule(vmap)
-        is_excused = framework.excuse(vmap) or (trial.is_empty and lacks_rule)
+        is_declined = isinstance(vmap, NotCompiledError)
+        is_excused = is_declined or framework.excuse(vmap) or (trial.is_empty and lacks_rule)
         if is_excused or (isinstance(loop, Exception) and not isinstance(loop, _RaggedError)):
             return None
         message = describe_error(vmap)
@@ -237,4 +285,7 @@ def difference_in(trial: Trial) -> Difference | None:
     with np.errstate(all="ignore"):
         found = (_wrong_output(trial, i, *pair) for i, pair in enumerate(zip(loop, vmap)))
         ignored = "values" if is_random else None
-        return next((x for x in found if x and x.evidence.verdict != ignored), None)
+        first = next((x for x in found if x and x.evidence.verdict != ignored), None)
+        if first and first.evidence.verdict != "shape" and _is_lowered_by_its_rule(trial, vmap):
+            return _difference(LOWERED, first.words)
+        return first

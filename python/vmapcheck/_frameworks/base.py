@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import Enum
+from functools import partial
 from inspect import Parameter
 from typing import Any, ClassVar
 
@@ -17,7 +18,7 @@ from .tensors import Tensor as Tensor
 # A function of tensors alone, which gives a tuple of them.
 Flat = Callable[..., tuple[Tensor, ...]]
 InDims = tuple[int | None, ...]
-OutDims = tuple[int, ...] | int
+OutDims = tuple[int | None, ...] | int
 Vmap = Callable[..., Flat]
 
 _NEVER = re.compile("(?!)")
@@ -32,6 +33,10 @@ class Refusal(Enum):
     UNBATCHABLE = "unbatchable"
     # The framework refuses such a case whatever the function, so it says nothing of this one.
     ALWAYS = "always"
+
+
+class NotCompiledError(Exception):
+    """The compiler declines a function that it was never meant to take. The text is a note."""
 
 
 class Compiler(ABC):
@@ -107,6 +112,10 @@ class Framework(State, Sending):
     # A tensor of rank 0 takes on the narrower dtype of one with axes, which its batch does not.
     has_weak_scalars: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
+    # Its compiler takes seconds for a function of one op.
+    compiles_slowly: ClassVar[bool] = False
+    # With dynamic shapes, its compiler still lets a rule ask for the batch size as a number.
+    specializes_shapes: ClassVar[bool] = False
     # Of a framework that compiles each op anew for each shape.
     compiler: ClassVar[type[Compiler] | None] = None
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
@@ -126,6 +135,38 @@ class Framework(State, Sending):
         **options: Any,
     ) -> Flat:
         """`other` takes the place of the framework's own, and `options` are its keywords."""
+
+    @abstractmethod
+    def compile(self, function: Flat, dynamic: InDims | None) -> Flat:
+        """As users compile it; with `dynamic`, for any extent along those axes of the inputs."""
+
+    def compiling(self) -> AbstractContextManager[object]:
+        """It undoes what compiling changes in this process."""
+        return nullcontext()
+
+    def traceable(
+        self,
+        call: partial[Any],
+        inputs: Sequence[Tensor],
+        result: object,
+        outputs: Sequence[Tensor],
+    ) -> Flat | None:
+        """For a compiler that reads Python, the call as a function of these among its arguments.
+
+        The tensors that it gives are in the order that `outputs` has those of some `result`.
+        """
+        return None
+
+    def can_autocast(self) -> bool:
+        """Whether it has autocast, and that is off."""
+        return False
+
+    def autocast(self, *, enabled: bool = True) -> AbstractContextManager[object]:
+        raise NotImplementedError
+
+    def minds_autocast(self, op: str, call: Callable[[], object]) -> bool:
+        """Whether the op asks about autocast or sets it, in this plain call."""
+        raise NotImplementedError
 
     def run_in_step(
         self, function: Flat, axis_name: Hashable, lanes: Sequence[Sequence[Tensor]]

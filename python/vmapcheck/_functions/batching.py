@@ -64,6 +64,8 @@ class Batching:
         reasons = {}
         if not self.takes(framework, *self.keywords(framework), "chunk_size"):
             reasons["chunks"] = "the given vmap takes no chunk_size"
+        if self.vmap is not None:
+            reasons["unreached"] = "the given vmap need not take the out-dim None"
         if self.axis_name is not None:
             reasons["empty_batch"] = "a collective needs a lane"
             reasons["large"] = "with collectives, the loop would have to run every lane"

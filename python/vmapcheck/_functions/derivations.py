@@ -24,7 +24,9 @@ MOST_SAMPLES = 7  # the whole derivative, and three each of single outputs and s
 # The derivative of vmap gets no values with ties or poles. Where the function has no derivative, a
 # right rule may choose another than the plain call does.
 _BATCHING = {"positions", "idle_level", "batch_sizes", "empty_batch", "nesting", "chunks"}
-_OF_VMAP = Effort(frozenset({*_BATCHING, "bad_indices"}), most_in_dims=48, most_cases=64)
+_OF_VMAP = Effort(
+    frozenset({*_BATCHING, "bad_indices", "autocast"}), most_in_dims=48, most_cases=64
+)
 _LIGHT = Effort(frozenset({"positions", "batch_sizes", "nesting"}), most_in_dims=32, most_cases=8)
 _OF_JACOBIAN = Effort(frozenset({"positions", "idle_level"}), most_in_dims=1, most_cases=1)
 # Where every case is compiled: for vmap of a first derivative, and in place of the light one.

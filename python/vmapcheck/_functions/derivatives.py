@@ -190,7 +190,7 @@ class DerivativeOfVmap(Derivative):
         def laid_out(index: int, output: Tensor) -> Tensor:
             output = lanes_first(framework, output, axes_of(levels, self.output_leaves[index]))
             return _at_out_dims(
-                framework, output, [x.out_dims[index] for x in levels if x.out_dims]
+                framework, output, [x.out_dims[index] or 0 for x in levels if x.out_dims]
             )
 
         return lambda *tensors: tuple(laid_out(*pair) for pair in enumerate(derivative(*tensors)))

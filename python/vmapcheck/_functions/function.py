@@ -203,7 +203,7 @@ class Function:
         """A plain tensor or batch for each leaf, as the user would hand it to vmap."""
         return list(map(self.framework.wrap, tensors, self._tensors))
 
-    def bound_to(self, *tensors: Tensor) -> Callable[[], Any]:
+    def bound_to(self, *tensors: Tensor) -> partial[Any]:
         """The user's call, with these for its leaves and with copies of any keyword tensors."""
         framework = self.framework
         dressed = map(framework.dress, tensors, self._tensors)

@@ -13,15 +13,22 @@ from .._frameworks.base import Flat, Framework, InDims, Tensor
 from .batching import Batching
 from .function import Function
 
+# Two inputs that lie in one memory. The first is a view of the second with these strides, or
+# without them the very same tensor.
+Sharing = tuple[int, int, tuple[int, ...] | None]
+
 
 class Level(NamedTuple):
     """One vmap."""
 
     size: int
     in_dims: InDims
-    out_dims: tuple[int, ...]  # empty if they do not matter
+    out_dims: tuple[int | None, ...]  # empty if they do not matter
     chunk_size: int  # 0 for none
     is_loop: bool = False  # it stands for the loop in which lanes exchange values
+    # These two say how the outermost is called; see modes.py.
+    mode: int = 0
+    sharing: Sharing | None = None
 
 
 def batch_axes(rank: int, levels: Sequence[Level], index: int) -> list[int]:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from .. import _script
 from .._blame import Blame
 from .._blame.derived import DerivedBlame
+from .._blame.modes import texts_in_mode
+from .._blame.reach import ReachBlame
 from .._functions.levels import with_equal_lanes
 from .calling import Caller, parts_of
 
@@ -32,5 +34,6 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
     )
     variant = {"variant": sample.variant} if sample.variant else {}
     is_fatal = evidence["verdict"] == "plain_call" and not evidence["loop_fails"]
-    blame = (DerivedBlame if sample.function.under else Blame)(sample, case)
-    return blame.texts() | variant | ({"loop_died": "yes"} if is_fatal else {})
+    is_of_reach = None in levels[0].out_dims and evidence["verdict"] == "raises"
+    kind = DerivedBlame if sample.function.under else ReachBlame if is_of_reach else Blame
+    return texts_in_mode(kind(sample, case)) | variant | ({"loop_died": "yes"} if is_fatal else {})

@@ -11,11 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from .._arrays import layout
 from .._arrays.host import Host, Staged, Strided
+from .._blame.reach import is_overbatched
 from .._engine import ANY_ALIAS
-from .._frameworks.base import Flat, Refusal, Tensor
+from .._frameworks.base import Flat, NotCompiledError, Refusal, Tensor
+from .._functions import modes
 from .._functions.example import Behaviour, describe_error
 from .._functions.function import Function
-from .._functions.levels import Level, batch, batch_axes
+from .._functions.levels import Level, batch_axes
+from .._functions.modes import Mode
 from .._functions.sample import Sample
 from .._functions.structure import StructureError, require_same, structure_of
 
@@ -140,15 +143,19 @@ class Caller:
             is_held = not levels[0].is_loop and self._has_example_ranks(call.inputs, levels)
             flat = self._keeping_structure if is_held else self._flat
             function = self.sample.function
-            mapped = self._vmaps[key] = (
-                function.under(levels)
-                if function.under and not levels[0].is_loop
-                else batch(self.framework, flat, levels, function.batching)
-            )
+            if function.under and not levels[0].is_loop:
+                mapped = function.under(levels)
+            else:
+                mapped = modes.vmap(function, flat, levels, self.behaviour.result)
+            self._vmaps[key] = mapped
         return mapped
 
     def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
-        outputs = self._batched(call, call.levels)(*inputs)
+        if call.mode:
+            with modes.entered(self.framework, call.mode):
+                outputs = self._batched(call, call.levels)(*inputs)
+        else:
+            outputs = self._batched(call, call.levels)(*inputs)
         return outputs, [self.framework.to_host(output) for output in outputs]
 
     def _inputs(self, call: Call) -> tuple[list[Tensor], dict[int, Staged]]:
@@ -164,6 +171,7 @@ class Caller:
     def _attempt(self, call: Call, inputs: list[Tensor]) -> list[Output] | Exception:
         """With the fallback off at first, since only its absence can be seen reliably."""
         framework, fallback = self.framework, not call.levels or call.lacking_rule is not None
+        fallback |= call.mode >= Mode.COMPILED and not call.no_fallback
         was_enabled = framework.switch_fallback(enabled=fallback)
         try:
             outputs, hosts = self._results(call, inputs)
@@ -262,6 +270,14 @@ class Caller:
         refusal = self._refusal(error, call.inputs, levels)
         if excuse := framework.excuse(error):
             self._note("note", excuse)
+        if isinstance(error, NotCompiledError):
+            refusal = Refusal.ALWAYS
+            self._note("note", str(error))
+        if levels and None in levels[0].out_dims:
+            inputs = [self.given(x, index, levels) for index, x in enumerate(parts_of(call)[0])]
+            refusal = (
+                refusal if is_overbatched(self.sample.function, inputs, levels) else Refusal.ALWAYS
+            )
         if framework.shared_draw.search(str(error)):
             refusal = self._refusal_to_draw(levels)
         if call.lacking_rule and any(level.size == 0 for level in levels):

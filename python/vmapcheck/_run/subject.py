@@ -16,6 +16,7 @@ from .._arrays.domain import Domain, is_constant, is_of_matrices
 from .._arrays.host import Host, Strided, is_inexact
 from .._engine import AXES, DTYPES
 from .._frameworks.base import Framework
+from .._functions import modes
 from .._functions.attributes import attributes_of
 from .._functions.batching import RANDOMNESS
 from .._functions.example import Behaviour, UnverifiableError, study
@@ -174,7 +175,9 @@ class Subject:
             return {*AXES} - dimensions | {*self._sample.function.batching.left_out(self.framework)}
         if self._sample.variant and not is_off_form:
             return {*AXES} - {"positions"}
-        return self._sample.function.batching.left_out(self.framework)
+        # Inputs that need their own strides are copied apart.
+        apart = ["shared_memory"] * self._behaviour.needs_strides
+        return [*self._sample.function.batching.left_out(self.framework), *apart]
 
     def describe(self, index: int) -> Record | None:
         """None if the sample is not tried."""
@@ -206,6 +209,7 @@ class Subject:
         if sample.note:
             self._note("note", sample.note)
         return {
+            "modes": sum(1 << mode for mode in modes.modes_of(sample, behaviour)),
             "inputs": [self._describe_input(i) for i in range(len(function.leaves))],
             "dimensions_left_out": dimension_bits(self._left_out()),
             "traced": tuple(map(dimension_bits, self._caller.traced_dimensions)),

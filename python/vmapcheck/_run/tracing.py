@@ -51,7 +51,7 @@ def _simplified(arrays: Sequence[Strided], levels: Sequence[Level]) -> list[Leve
 def _at_out_dims(output: Host, index: int, levels: Sequence[Level]) -> Host:
     data = output.data
     for depth in reversed(range(len(levels))):
-        dim = levels[depth].out_dims[index]
+        dim = levels[depth].out_dims[index] or 0
         data = np.moveaxis(data, depth, dim if dim < 0 else dim + depth)
     return Host(output.dtype, data)
 
@@ -96,7 +96,7 @@ class TracingCaller(Caller):
         """Traces the call once. Gives the key of its trace, or None, and the trace's levels."""
         is_traced = self._is_traced(call, levels)
         may_simplify = call.is_draft and not self.sample.function.batching.vmap
-        if may_simplify and all(level.out_dims and not level.is_loop for level in levels):
+        if may_simplify and all(x.out_dims and None not in x.out_dims for x in levels):
             levels = _simplified(arrays, levels)
         if not is_traced:
             return None, levels
@@ -116,6 +116,8 @@ class TracingCaller(Caller):
         return key is not None and not self._compiler.is_full
 
     def _results(self, call: Call, inputs: list[Tensor]) -> tuple[Sequence[Tensor], list[Host]]:
+        if call.mode:
+            return super()._results(call, inputs)
         arrays, levels = parts_of(call)
         key, traced = self._traced_as(call, arrays, levels)
         outputs = self._compiler.run(

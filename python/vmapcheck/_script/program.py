@@ -21,7 +21,7 @@ _RESERVED = {
     *dir(builtins),
     *keyword.kwlist,
     *ALIASES.values(),
-    *("torch", "jax", "nan", "inf", "i", "j", "loop", "vmap", "error", "before", "heap"),
+    *("torch", "jax", "nan", "inf", "i", "j", "k", "loop", "vmap", "error", "before", "heap"),
     *("taped_vjp", "Usage", "tensor", "wrapped", "outlines"),
 } - {"input"}
 _LOADED_WITH_ROOT = re.compile(
@@ -34,6 +34,7 @@ class Program:
     def __init__(self, framework: Framework, *, makes_up_values: bool = False) -> None:
         self.framework = framework
         self.makes_up_values = makes_up_values  # large tensors are drawn at random, not written out
+        self.is_compiled = False  # so that an op needs its fake kernel
         self._room = _MOST_VALUES
         self.spelling = SPELLINGS[framework.name]
         self.imports: set[str] = set()

@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context, ContextVar, copy_context
+from importlib import import_module
 from types import FunctionType
 from typing import Any
 
@@ -65,6 +66,11 @@ def _torch_custom_op(writer: Writer, op: Any, wish: str) -> str:
     if op._backward_fn:
         formula = writer.arguments([op._backward_fn], {"setup_context": op._setup_context_fn})
         writer.program.definitions.append(f"{name}.register_autograd({formula})")
+    if op._abstract_fn and writer.program.is_compiled:
+        writer.decorate(f"{name}.register_fake", op._abstract_fn)
+    release = import_module(".._frameworks.torch.release", __package__)  # which needs PyTorch
+    for device, dtype in release.autocast_dtypes(op).items():
+        writer.program.definitions.append(f"{name}.register_autocast({device!r}, {dtype})")
     if op._vmap_fn:
         writer.decorate(f"{name}.register_vmap", op._vmap_fn)
     return name

@@ -14,16 +14,17 @@ from .._arrays.layout import is_strided
 from .._functions.applied import Applied
 from .._functions.function import Function
 from .._functions.levels import Level, batch_axes, results_in_step
+from .._functions.modes import Mode, sharing_of
 from .._functions.structure import StructureError
 from .._objects.tree import Tree
-from . import applied, settings, subclasses, tensors, trees
+from . import applied, modes, settings, subclasses, tensors, trees
 from .case import Case
 from .names import is_dotted
 from .program import Program
 from .spelling import at, tuple_of
 from .values import Values
 
-INDICES = "ij"  # of the lanes, at each level
+INDICES = "ijk"  # of the lanes, at each level
 
 
 class Stage:
@@ -32,6 +33,7 @@ class Stage:
     def __init__(self, case: Case, *, makes_up_values: bool = False) -> None:
         self.case = case
         self.program = program = Program(case.function.framework, makes_up_values=makes_up_values)
+        program.is_compiled = case.levels[0].mode >= Mode.COMPILED
         program.definitions += settings.statements(program.framework)
         self.writer = Values(program)
         self.arrays = program.arrays
@@ -133,7 +135,8 @@ class Stage:
 
     def out_dims(self, level: Level) -> Sequence[int | None]:
         """For each of the function's outputs. No rule sees them, so 0 does as well as any."""
-        dims = level.out_dims if self.program.framework.takes_any_out_dim else ()
+        takes_any = self.program.framework.takes_any_out_dim
+        dims = [dim if takes_any or dim is None else 0 for dim in level.out_dims]
         return [dims[index] if index < len(dims) else 0 for index in self.outputs]
 
     @property
@@ -151,7 +154,7 @@ class Stage:
         return subclasses.wrapped(self.writer, text, self.case.function.leaves[index].example)
 
     def _vmap(self, function: str, level: Level, given: Sequence[str]) -> str:
-        size, in_dims, _, chunk_size, _ = level
+        size, in_dims, _, chunk_size, *_ = level
         names, arguments = ", ".join(self.names), ", ".join(given)
         if all(dim is None for dim in in_dims):
             function = f"lambda {names}, _: {function}({names})"
@@ -166,7 +169,7 @@ class Stage:
             vmap = self.writer.named(batching.vmap, "transform")
         if set(in_dims) != {0} or batching.vmap is not None:
             options.append(f"in_{dims}=" * by_name + str(in_dims))
-        if any(outs) or batching.vmap is not None:
+        if {*outs} - {0} or batching.vmap is not None:
             out = outs[0] if len(set(outs)) == 1 else tuple(outs) or 0
             options.append(f"out_{dims}=" * by_name + str(out))
         options += filter(None, [self.writer.arguments((), keywords)])
@@ -180,11 +183,16 @@ class Stage:
             body = [f"return {self._vmap(function, level, self.names)}"]
             function = self.program.function("inner", self.names, body)
         arguments = [(given or {}).get(i) or self.wrapped(i, n) for i, n in enumerate(self.names)]
-        if self.case.is_traced:
-            body = [f"return {self._vmap(function, outermost, self.names)}"]
-            traced = self.program.function("traced", self.names, body)
-            return f"jax.jit({traced})({', '.join(arguments)})"
-        return self._vmap(function, outermost, arguments)
+        mode = Mode.COMPILED if self.case.is_traced else outermost.mode
+        sharing = modes.sharing(self.program, self.names, sharing_of(self.case.function, outermost))
+        if mode < Mode.COMPILED and not sharing:
+            return self._vmap(function, outermost, arguments)
+        body = [*sharing, f"return {self._vmap(function, outermost, self.names)}"]
+        function = self.program.function("traced" if mode else "shared", self.names, body)
+        if mode >= Mode.COMPILED:
+            dynamic = outermost.in_dims if mode == Mode.DYNAMIC else None
+            function = modes.compiled(self.program, function, self.names, dynamic)
+        return f"{function}({', '.join(arguments)})"
 
     def _made_up_lane(self, index: int) -> str:
         """For an input that is batched at size 0: the example, in the shape of a lane."""
@@ -275,6 +283,6 @@ class Stage:
             switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
         inputs = [f"{name} = {text}" for name, text in self.inputs.items()] + self.setup
         body = "\n".join([*inputs, "", *switches, *ending])
-        if modes := settings.modes(self.program.framework):
-            body = f"with {', '.join(modes)}:\n{indent(body, '    ')}"
+        if managers := settings.modes(self.program.framework):
+            body = f"with {', '.join(managers)}:\n{indent(body, '    ')}"
         return f"{self.program.preamble()}\n\n{body}\n"

@@ -83,6 +83,7 @@ static digest digest_of(const vc_plan *plan, vc_dimension dimension) {
 
 static void the_first_few_dozen_cases_have_every_dimension_and_trait(void **state) {
   vc_plan plan;
+  ((fixture *)*state)->sample.modes = vc_first(VC_MODE_COUNT);
   make_plan(*state, 0, &plan);
   unsigned dimensions[VC_ROUND_COUNT] = {0};
   vc_traits traits[VC_ROUND_COUNT] = {0};

@@ -44,8 +44,11 @@ static void quick_touches_every_dimension(void **state) {
   add_op(*state, "wrong::squeezes_everything")->profile = &vc_profiles[VC_PROFILE_QUICK];
   const vc_summary *summaries = run_tasks(*state, 2);
   for (int dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-    assert_true(summaries[0].counts.by_dimension[dimension] +
-                    summaries[1].counts.by_dimension[dimension] > 0);
+    assert_int_equal(summaries[0].counts.by_dimension[dimension] +
+                             summaries[1].counts.by_dimension[dimension] >
+                         0,
+                     dimension != VC_DIMENSION_AUTOCAST &&
+                         dimension != VC_DIMENSION_COMPILED); /* no op has these modes */
   assert_caught(&summaries[2], VC_FAIL_VALUES);
 }
 

@@ -5,9 +5,7 @@
 
 #include "verify/case/case_id.h"
 
-enum { FIRST_OF_ARGUMENTS = 64 };
-
-static const char *const general_names[FIRST_OF_ARGUMENTS] = {
+static const char *const general_names[VC_FIRST_ARGUMENT_BIT] = {
     [VC_TRAIT_NO_LANES] = "no_lanes",
     [VC_TRAIT_ONE_LANE] = "one_lane",
     [VC_TRAIT_WIDE_BATCH] = "wide_batch",
@@ -30,6 +28,9 @@ static const char *const general_names[FIRST_OF_ARGUMENTS] = {
     [VC_TRAIT_OTHER_SHAPES] = "other_shapes",
     [VC_TRAIT_OTHER_DTYPES] = "other_dtypes",
     [VC_TRAIT_OTHER_ATTRIBUTES] = "other_attributes",
+    [VC_TRAIT_AUTOCAST] = "autocast",
+    [VC_TRAIT_COMPILED] = "compiled",
+    [VC_TRAIT_DYNAMIC] = "dynamic",
     [VC_TRAIT_NEGATIVE_INDEX] = "negative_index",
     [VC_TRAIT_POISONED] = "poisoned",
     [VC_TRAIT_MANY_ELEMENTS] = "many_elements",
@@ -61,9 +62,9 @@ static const char *const argument_names[VC_ARGUMENT_TRAITS] = {
 /* Empty for a bit that is no trait. */
 static vc_spelling name_of(int bit) {
   vc_spelling name;
-  int of_arguments = bit - FIRST_OF_ARGUMENTS;
+  int of_arguments = bit - VC_FIRST_ARGUMENT_BIT;
   vc_writer writer = VC_WRITER(name.text);
-  if ((unsigned)bit >= FIRST_OF_ARGUMENTS)
+  if ((unsigned)bit >= VC_FIRST_ARGUMENT_BIT)
     vc_put(&writer, "%d:%s", of_arguments / VC_ARGUMENT_TRAITS,
            argument_names[of_arguments % VC_ARGUMENT_TRAITS]);
   else if (general_names[bit])
@@ -81,7 +82,7 @@ static int bit_named(const char *name) {
   if (end != name && (argument < 0 || argument >= VC_TRACKED_ARGUMENTS))
     return -1;
   int first = end == name ? 0 : vc_argument_bit((int)argument, 0);
-  int count = end == name ? FIRST_OF_ARGUMENTS : VC_ARGUMENT_TRAITS;
+  int count = end == name ? VC_FIRST_ARGUMENT_BIT : VC_ARGUMENT_TRAITS;
   for (int i = 0; i < count && name[0]; i++)
     if (strcmp(name, name_of(first + i).text) == 0)
       return first + i;

@@ -8,6 +8,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import jax
+from jax import export
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import collectives
@@ -95,6 +96,20 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
             return tuple(map(bare, function(*tensors)))
 
         return (other or jax.vmap)(giving_bits, in_dims, out_dims, **options)
+
+    def compile(self, function: Flat, dynamic: InDims | None) -> Flat:
+        # JAX keeps what it compiles for as long as the function lives, and this one is new.
+        jitted = jax.jit(lambda *tensors: function(*tensors))  # noqa: PLW0108
+        if dynamic is None:
+            return jitted
+        shapes = tuple("..." if dim is None else f"{'_, ' * dim}b, ..." for dim in dynamic)
+
+        def exported(*tensors: Tensor) -> tuple[Tensor, ...]:
+            types = export.symbolic_args_specs(tensors, shapes)
+            call: Flat = export.export(jitted)(*types).call
+            return call(*tensors)
+
+        return exported
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:

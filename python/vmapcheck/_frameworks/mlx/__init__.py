@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import mlx.core as mx
 
-from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
+from ..base import Flat, Framework, InDims, NotCompiledError, OutDims, Refusal, Tensor, Vmap
 from .graph import PROBE_SHAPE, PROBES, TAKING_COMPLEX, UNSAFE_FOR_INTEGERS, primitives_between
 from .release import VERSION
 from .sending import MlxSending
@@ -34,6 +34,7 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     left_out: ClassVar[Mapping[str, str]] = {
         "empty_batch": "some of MLX's ops end the process on an empty array, even without vmap",
         "bad_indices": "MLX leaves an index out of range undefined",
+        "unreached": "mx.vmap gives every output a batch axis",
         "chunks": "mx.vmap has no chunk size",
     }
     negative_strides = True
@@ -49,6 +50,27 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
         **options: Any,
     ) -> Flat:
         return (other or mx.vmap)(function, in_dims, out_dims, **options)
+
+    def compile(self, function: Flat, dynamic: InDims | None) -> Flat:
+        # MLX keeps what it compiles for as long as the function lives, and this one is new.
+        compiled: Flat = mx.compile(lambda *tensors: function(*tensors), shapeless=bool(dynamic))  # noqa: PLW0108
+        if dynamic is None:
+            return compiled
+
+        def traced_on_fewer_lanes(*tensors: Tensor) -> tuple[Tensor, ...]:
+            pairs = zip(tensors, dynamic)
+            fewer = [
+                x if dim is None else x[(*[slice(None)] * dim, slice(1, None))] for x, dim in pairs
+            ]
+            try:
+                compiled(*fewer)
+                return compiled(*tensors)
+            except ValueError as error:  # many of MLX's own ops and rules keep the first shapes
+                raise NotCompiledError(
+                    f"mx.compile cannot make its vmap shapeless: {error}"
+                ) from None
+
+        return traced_on_fewer_lanes
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)

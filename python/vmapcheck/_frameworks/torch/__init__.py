@@ -17,6 +17,7 @@ from . import release
 
 # isort: split
 from .footprint import Footprint
+from .modes import TorchModes
 from .release import functorch
 from .sending import TorchSending
 from .state import TorchState, warnings_of
@@ -42,7 +43,7 @@ _SURPLUS_AXIS = re.compile(
 )
 
 
-class Adapter(TorchTensors, TorchState, TorchSending, Framework):
+class Adapter(TorchTensors, TorchState, TorchSending, TorchModes, Framework):
     name = "torch"
     title = "PyTorch"
     version = str(torch.__version__)

@@ -48,7 +48,7 @@ def vmap(
         outputs = function(*tensors)
         for index, (output, dim) in enumerate(zip(outputs, out_dims)):
             is_batched = functorch.maybe_get_level(output) == functorch.current_level()
-            safe_dims[index] = dim if is_batched else 0
+            safe_dims[index] = dim if is_batched or dim is None else 0
         return list(outputs)
 
     def mapped(*tensors: Tensor) -> tuple[Tensor, ...]:
