@@ -71,6 +71,7 @@ bool vc_op_subject_init(vc_op_subject *subject, vc_op_host *host, vc_entry *entr
                                          .self = subject,
                                          .dtypes = op->dtypes ? op->dtypes : VC_FLOATS,
                                          .wider_floats = op->dtypes ? op->dtypes : VC_FLOATS,
+                                         .obeys_rounding_mode = !entry->foreign,
                                          .describe = describe,
                                          .call = vc_call_on_host,
                                          .ran_short = &host->c->ran_short},

@@ -35,6 +35,8 @@ static const struct {
     [VC_SPECIAL_ONES] = {"ones", "only ones", ALL, BY_CHOICE},
     [VC_SPECIAL_EQUAL] = {"equal", "the same row throughout", ALL, BY_CHOICE},
     [VC_SPECIAL_EQUAL_ROWS] = {"equal-rows", "equal rows", ALL, BY_CHOICE},
+    [VC_SPECIAL_BOUNDARIES] = {"boundaries", "values on a boundary", FLOATS,
+                               BY_SIZE | VC_DOMAIN_RANGE},
 };
 
 const char *vc_special_name(vc_special_kind kind) { return kinds[kind].name; }

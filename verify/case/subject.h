@@ -200,9 +200,10 @@ typedef struct {
    * are passed over that an earlier failure makes pointless. */
   bool is_function;
   bool no_negative_strides;
-  bool is_program;        /* so a call is cheap, and a jitter `of_all` reaches its constants */
-  vc_dtypes wider_floats; /* that an input may be widened to, to measure the loop's own error */
-  int heap_drift;         /* bytes by which the heap may grow with each call, and be no leak */
+  bool obeys_rounding_mode; /* of the thread that calls it, as fesetround sets it */
+  bool is_program;          /* so a call is cheap, and a jitter `of_all` reaches its constants */
+  vc_dtypes wider_floats;   /* that an input may be widened to, to measure the loop's own error */
+  int heap_drift;           /* bytes by which the heap may grow with each call, and be no leak */
 
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why

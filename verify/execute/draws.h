@@ -11,9 +11,7 @@
 #ifndef VC_VERIFY_EXECUTE_DRAWS_H
 #define VC_VERIFY_EXECUTE_DRAWS_H
 
-#include "verify/execute/executor.h"
-
-typedef void vc_vmap_runner(vc_executor *executor);
+#include "verify/execute/judge.h"
 
 /* For a case whose results have the right types, and are in `actual`. */
 vc_verdict vc_judge_draws(vc_executor *executor, vc_vmap_runner *run_vmap);

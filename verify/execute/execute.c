@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "verify/case/size.h"
+#include "verify/execute/boundaries.h"
 #include "verify/execute/draws.h"
 #include "verify/execute/heap.h"
 #include "verify/execute/judge.h"
@@ -334,6 +335,10 @@ static vc_verdict judge(vc_executor *executor) {
   vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
   if (verdict == VC_PASS_COMPARED && executor->tried.batch.sample->randomness)
     verdict = vc_judge_draws(executor, vc_run_vmap);
+  if ((verdict == VC_PASS_COMPARED || verdict == VC_PASS_EXCUSED) &&
+      executor->tried.batch.special.kind == VC_SPECIAL_BOUNDARIES &&
+      vc_differs_at_boundary(executor, vc_run_vmap))
+    return VC_FAIL_VALUES;
   bool looks_for_leak = !vc_is_failure(verdict) && executor->tried.arrangement.watch_heap;
   return looks_for_leak && leaks(executor) ? VC_FAIL_LEAK : verdict;
 }

@@ -11,6 +11,9 @@ vc_verdict vc_judge_loop(const vc_executor *executor);
  */
 vc_verdict vc_judge_vmap(vc_executor *executor);
 
+/* Calls vmap on the executor's case once more. */
+typedef void vc_vmap_runner(vc_executor *executor);
+
 /* Copies the results of a further call of vmap. False if it has failed, or given other types. */
 bool vc_gather_again(const vc_executor *executor, const vc_lanes *results);
 

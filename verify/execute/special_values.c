@@ -7,7 +7,7 @@
 #include "verify/execute/domain.h"
 
 /* The first word of a random stream's name. values.c and rerun.c have those before. */
-enum { COMMON_ROW = 3, POWERS };
+enum { COMMON_ROW = 3, CHOOSING };
 
 /* Every finite float of the dtype is below 2 to this power. */
 static int exponent_limit(vc_dtype dtype) {
@@ -99,6 +99,23 @@ static void make_singular(vc_special_kind kind, const vc_lanes *lanes, const dou
   }
 }
 
+/* Halves of 1, or of a number among the attributes, such as a threshold or a step. */
+static void move_to_boundaries(const vc_sample *sample, const vc_input *input, vc_random *random,
+                               const vc_lanes *lanes) {
+  const vc_domain *domain = &input->domain;
+  for (int64_t i = 0; i < lanes->count * vc_part_count(lanes); i++) {
+    int64_t chosen = vc_random_below(random, sample->attribute_count + 1);
+    vc_value unit = chosen < sample->attribute_count ? sample->attributes[chosen].value : vc_none();
+    double halves = vc_random_below(random, 2) ? 2 : (double)(1 + vc_random_below(random, 7));
+    double value = copysign(halves / 2 * (unit.kind == VC_VALUE_REAL ? unit.real : 1),
+                            vc_part_value(lanes, 0, i));
+    bool is_outside =
+        (domain->words & VC_DOMAIN_RANGE) && (value < domain->low || value > domain->high);
+    if (value != 0 && fabs(value) < 0x1p10 && !is_outside)
+      vc_store_real(vc_part_at(lanes, 0, i), vc_part_dtype(lanes), value);
+  }
+}
+
 void vc_make_special(vc_workspace *space, const vc_batch *batch, int index, uint64_t seed,
                      const vc_lanes *lanes) {
   const vc_sample *sample = batch->sample;
@@ -109,6 +126,11 @@ void vc_make_special(vc_workspace *space, const vc_batch *batch, int index, uint
   if (!vc_has_input(batch->special.bundles, sample, index) ||
       !vc_special_suits(kind, sample, index))
     return;
+  vc_random random = vc_random_stream(seed, CHOOSING, (uint32_t)index, 0);
+  if (kind == VC_SPECIAL_BOUNDARIES) {
+    move_to_boundaries(sample, input, &random, lanes);
+    return;
+  }
   const double *row = common_row(space, batch, *input, seed);
   if (kind >= VC_SPECIAL_FIRST_SINGULAR) {
     make_singular(kind, lanes, row, row_length(input));
@@ -119,7 +141,6 @@ void vc_make_special(vc_workspace *space, const vc_batch *batch, int index, uint
                ? VC_SPECIAL_LOWEST
                : VC_SPECIAL_LARGEST;
   vc_dtype dtype = vc_part_dtype(lanes);
-  vc_random random = vc_random_stream(seed, POWERS, (uint32_t)index, 0);
   int64_t parts = vc_part_count(lanes) / lanes->elements;
   for (int64_t i = 0; i < lanes->count * vc_part_count(lanes); i++) {
     char *part = vc_part_at(lanes, 0, i);

@@ -43,22 +43,24 @@ void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, boo
   }
 }
 
-void vc_sweep_special(vc_planning *plan, vc_special_kind kind) {
-  enum { MOST_SETS = 7, MOST_ALONE = 4, LANES_FOR_POWERS = 16 };
-  vc_set suited = vc_suited_bundles(kind, plan->sample);
+void vc_sweep_special(vc_planning *plan, const vc_sample *sample, vc_special_kind kind) {
+  enum { MOST_SETS = 7, MOST_ALONE = 4, LANES_OF_CHOICES = 16 };
+  vc_set suited = vc_suited_bundles(kind, sample);
   bool has_several = suited & (suited - 1);
-  int64_t lanes = kind == VC_SPECIAL_POWERS ? LANES_FOR_POWERS : LANES;
-  if (!suited || plan->sample->randomness || (kind == VC_SPECIAL_OPPOSED && !has_several) ||
+  int64_t lanes =
+      kind == VC_SPECIAL_POWERS || kind == VC_SPECIAL_BOUNDARIES ? LANES_OF_CHOICES : LANES;
+  if (!suited || sample->randomness || (kind == VC_SPECIAL_OPPOSED && !has_several) ||
       !vc_takes_batch_of(plan, lanes))
     return;
-  vc_batch batch = vc_batch_of(plan->sample, 0, lanes);
+  vc_batch batch = vc_batch_of(sample, 0, lanes);
   batch.special = (vc_special){kind, suited};
   int count = plan->sets.count, step = (count + MOST_SETS - 1) / MOST_SETS;
   for (int s = count - 1; s >= 0; s -= step) {
     batch.batched[0] = plan->sets.items[s];
     vc_sweep_batch(plan, &batch, vc_larger(plan->sweep / 16, count == 1 ? 2 : 1));
   }
-  if (!has_several || kind == VC_SPECIAL_OPPOSED || kind == VC_SPECIAL_EQUAL)
+  if (!has_several || kind == VC_SPECIAL_OPPOSED || kind == VC_SPECIAL_EQUAL ||
+      kind == VC_SPECIAL_BOUNDARIES)
     return;
   for (int alone = 0; suited && alone < MOST_ALONE; suited &= suited - 1, alone++) {
     batch.special.bundles = suited & -suited;

@@ -17,6 +17,6 @@ bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind k
 
 /* Gives special values to all the inputs that they suit, with each set of batched inputs; and then
  * to each input alone. */
-void vc_sweep_special(vc_planning *plan, vc_special_kind kind);
+void vc_sweep_special(vc_planning *plan, const vc_sample *sample, vc_special_kind kind);
 
 #endif

@@ -117,3 +117,19 @@ static void drops_unsampled_bias_rule(vc_ctx *c, const vc_call *call, vc_batched
 }
 FAULT(drops_unsampled_bias, "(Tensor self, Tensor? bias=None) -> Tensor", .decompose = shift,
       .samples = VC_SAMPLES("[3, 4]"));
+
+static void centre(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *x = vc_tensor_arg(call, 0);
+  int64_t half = vc_require_rank(call, 0, 1, 1) ? vc_count(x) / 2 : 0;
+  out[0] = vc_roll(c, x, VC_INTS(vc_bool_arg(call, 1) ? -half : half), VC_INTS(0));
+}
+
+/* At an even length the shift is its own inverse. */
+static void drops_flag_at_odd_length_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *x = front(c, call, 0);
+  int64_t half = vc_extent(x, 1) / 2;
+  out[0] = leading(
+      vc_roll(c, x, VC_INTS(vc_bool_arg(call, 1) && !is_wrong(call) ? -half : half), VC_INTS(1)));
+}
+FAULT(drops_flag_at_odd_length, "(Tensor self, bool inverse=False) -> Tensor", .decompose = centre,
+      .samples = VC_SAMPLES("[8]"));

@@ -138,3 +138,32 @@ static void divides_by_no_span_rule(vc_ctx *c, const vc_call *call, vc_batched *
 }
 FAULT(divides_by_no_span, "(Tensor self) -> Tensor", .decompose = rescale,
       .samples = VC_SAMPLES("[20] positive"));
+
+static void exceeds(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *x = vc_tensor_arg(call, 0);
+  out[0] = vc_gt(c, x, vc_constant(c, vc_dtype_of(x), vc_arg(call, 1)));
+}
+
+static void includes_threshold_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *x = front(c, call, 0), *threshold = vc_constant(c, vc_dtype_of(x), vc_arg(call, 1));
+  out[0] = leading((is_wrong(call) ? vc_le : vc_lt)(c, threshold, x));
+}
+FAULT(includes_threshold, "(Tensor self, float threshold) -> Tensor", .decompose = exceeds,
+      .samples = VC_SAMPLES("[4], 0.3"));
+
+static void count_steps(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *x = vc_tensor_arg(call, 0);
+  if (!(vc_real_arg(call, 1) > 0))
+    vc_fail(c, VC_ERROR_ARGUMENT, "the step must be positive");
+  out[0] = vc_round(c, vc_div(c, x, vc_constant(c, vc_dtype_of(x), vc_arg(call, 1))));
+}
+
+/* The twin's product is rounded otherwise than the quotient, and so falls on the other side of some
+ * boundaries. */
+static void rounds_ties_up_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *steps = times(c, front(c, call, 0), 1 / vc_real_arg(call, 1));
+  out[0] = leading(is_wrong(call) ? vc_floor(c, vc_add_scalar(c, steps, vc_real(0.5)))
+                                  : vc_round(c, steps));
+}
+FAULT(rounds_ties_up, "(Tensor self, float step) -> Tensor", .decompose = count_steps,
+      .samples = VC_SAMPLES("[4], 0.1"));

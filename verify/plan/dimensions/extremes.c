@@ -28,7 +28,7 @@ static void plan_long_sums(vc_planning *plan) {
 void vc_plan_extremes(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_LARGEST; kind < VC_SPECIAL_FIRST_SINGULAR; kind++)
     if (kind != VC_SPECIAL_ONE_SIGN)
-      vc_sweep_special(plan, kind);
+      vc_sweep_special(plan, plan->sample, kind);
   if (!plan->subject->fixed_shapes && !plan->sample->randomness)
     plan_long_sums(plan);
 }
