@@ -32,6 +32,7 @@ static const struct {
                            BY_SIZE | VC_DOMAIN_SORTED},
     [VC_SPECIAL_CLOSE] = {"close", "nearly equal values", FLOATS, BY_CHOICE},
     [VC_SPECIAL_ZEROS] = {"zeros", "only zeros", ALL, BY_CHOICE & ~BY_SIZE},
+    [VC_SPECIAL_MINUS_ZEROS] = {"minus-zeros", "only negative zeros", FLOATS, 0},
     [VC_SPECIAL_ONES] = {"ones", "only ones", ALL, BY_CHOICE},
     [VC_SPECIAL_EQUAL] = {"equal", "the same row throughout", ALL, BY_CHOICE},
     [VC_SPECIAL_EQUAL_ROWS] = {"equal-rows", "equal rows", ALL, BY_CHOICE},

@@ -5,14 +5,15 @@
 
 #include "verify/execute/nudge.h"
 
-/* Scaling by these takes a value off its boundary, and keeps equal values equal. So the order of
- * ties, which is the op's to declare, is never taken for a boundary. */
+/* Scaling by these takes a value off its boundary, and keeps an input's equal values equal. So the
+ * order of ties, which is the op's to declare, is never taken for a boundary. */
 static const double JUST_BELOW = 1 - 0x1p-10, JUST_ABOVE = 1 + 0x1p-10;
 
 typedef struct {
   vc_executor *executor;
   vc_vmap_runner *run_vmap;
   vc_mismatch at;
+  int input; /* the one that is scaled */
 } probing;
 
 /* Gives one side's value at that place, or NaN. */
@@ -25,11 +26,9 @@ static void scale_floats(const vc_array *array, double scale) {
 
 static double loop_value(const probing *p, double scale, int rounding_mode) {
   vc_rerun rerun = vc_begin_rerun(&p->executor->rounding.reference, p->at.lane, 0);
-  for (int i = 0; i < rerun.batch.sample->input_count; i++) {
-    rerun.inputs[i] =
-        vc_converted(rerun.reference->space, &rerun.inputs[i], rerun.inputs[i].first.dtype);
-    scale_floats(&rerun.inputs[i].first, scale);
-  }
+  vc_lanes *input = &rerun.inputs[p->input];
+  *input = vc_converted(rerun.reference->space, input, input->first.dtype);
+  scale_floats(&input->first, scale);
   fesetround(rounding_mode);
   const vc_expected *results = vc_run_on(&rerun, rerun.inputs);
   fesetround(FE_TONEAREST);
@@ -39,8 +38,7 @@ static double loop_value(const probing *p, double scale, int rounding_mode) {
 static double vmap_value(const probing *p, double scale, int rounding_mode) {
   vc_executor *executor = p->executor;
   int input_count = executor->tried.batch.sample->input_count;
-  for (int i = 0; i < input_count; i++)
-    scale_floats(&executor->placed[i]->physical, scale);
+  scale_floats(&executor->placed[p->input]->physical, scale);
   fesetround(rounding_mode);
   p->run_vmap(executor);
   fesetround(FE_TONEAREST);
@@ -64,10 +62,18 @@ static decision decision_of(const probing *p, side *value_of, double value, doub
   return is_near(fabs(spread), gap, gap) ? BY_RINT : BY_ROUNDING;
 }
 
-static bool has_other_convention(const probing *p, double expected, double actual) {
+/* Finds an input by which the loop crosses over to what vmap gives. */
+static bool crosses_over(probing *p, double actual, double gap) {
+  for (p->input = 0; p->input < p->executor->tried.batch.sample->input_count; p->input++)
+    if (is_near(loop_value(p, JUST_BELOW, FE_TONEAREST), actual, gap) ||
+        is_near(loop_value(p, JUST_ABOVE, FE_TONEAREST), actual, gap))
+      return true;
+  return false;
+}
+
+static bool has_other_convention(probing *p, double expected, double actual) {
   double gap = fabs(expected - actual);
-  if (!is_near(loop_value(p, JUST_BELOW, FE_TONEAREST), actual, gap) &&
-      !is_near(loop_value(p, JUST_ABOVE, FE_TONEAREST), actual, gap))
+  if (!crosses_over(p, actual, gap))
     return false;
   decision loop = decision_of(p, loop_value, expected, gap);
   decision vmap = decision_of(p, vmap_value, actual, gap);
@@ -77,19 +83,22 @@ static bool has_other_convention(const probing *p, double expected, double actua
 
 /* A thread that starts while the mode is changed would keep it, and no kernel shares out so little.
  */
-static bool can_change_rounding(const vc_executor *executor) {
+static bool can_probe(const vc_executor *executor) {
   enum { MOST_ELEMENTS = 2048 };
   const vc_batch *batch = &executor->tried.batch;
-  return vc_subject_of(executor)->obeys_rounding_mode && batch->level_count == 1 &&
+  bool has_boundaries = batch->special.kind == VC_SPECIAL_BOUNDARIES ||
+                        (batch->whole_numbers && !vc_has_odd_values(batch));
+  return has_boundaries && !executor->unreached && !executor->unit.task->suite->candidate &&
+         vc_subject_of(executor)->obeys_rounding_mode && batch->level_count == 1 &&
          vc_batched_anywhere(batch) && batch->sizes[0] <= VC_LONG_BATCH &&
          vc_largest_lane(batch->sample) * batch->sizes[0] <= MOST_ELEMENTS;
 }
 
 bool vc_differs_at_boundary(vc_executor *executor, vc_vmap_runner *run_vmap) {
   enum { MOST_PROBED = 4 };
-  probing p = {executor, run_vmap, {0}};
+  probing p = {.executor = executor, .run_vmap = run_vmap};
   vc_mismatch *at = &p.at;
-  int probed = can_change_rounding(executor) ? 0 : MOST_PROBED;
+  int probed = can_probe(executor) ? 0 : MOST_PROBED;
   for (; probed < MOST_PROBED && at->result < executor->loop.result_count; at->result++) {
     const vc_lanes *loop = &executor->loop.results[at->result].lanes;
     for (int64_t i = 0; i < loop->count * vc_part_count(loop) && probed < MOST_PROBED; i++) {

@@ -336,7 +336,7 @@ static vc_verdict judge(vc_executor *executor) {
   if (verdict == VC_PASS_COMPARED && executor->tried.batch.sample->randomness)
     verdict = vc_judge_draws(executor, vc_run_vmap);
   if ((verdict == VC_PASS_COMPARED || verdict == VC_PASS_EXCUSED) &&
-      executor->tried.batch.special.kind == VC_SPECIAL_BOUNDARIES &&
+
       vc_differs_at_boundary(executor, vc_run_vmap))
     return VC_FAIL_VALUES;
   bool looks_for_leak = !vc_is_failure(verdict) && executor->tried.arrangement.watch_heap;

@@ -45,7 +45,8 @@ vc_lanes vc_moved(vc_workspace *space, const vc_lanes *lanes, double relative, d
   for (int64_t i = 0; i < from.count; i++) {
     double x = vc_load_part(from, i);
     vc_store_part(to, i, x + vc_tilt(key, i, x) * (x == 0 ? absolute : relative * x));
-    if (!isfinite(vc_load_part(to, i)))
+    /* A zero that stays keeps its sign. */
+    if (!isfinite(vc_load_part(to, i)) || (x == 0 && absolute == 0))
       memcpy(to.data + i * to.size, from.data + i * to.size, (size_t)to.size);
   }
   return copy;

@@ -94,7 +94,9 @@ static void make_singular(vc_special_kind kind, const vc_lanes *lanes, const dou
         memmove(data + i * size, data + i % length * size, size);
       else
         vc_store_real(data + i * size, lanes->first.dtype,
-                      kind == VC_SPECIAL_EQUAL ? row[i % length] : kind == VC_SPECIAL_ONES);
+                      kind == VC_SPECIAL_EQUAL         ? row[i % length]
+                      : kind == VC_SPECIAL_MINUS_ZEROS ? -0.0
+                                                       : kind == VC_SPECIAL_ONES);
     }
   }
 }

@@ -70,3 +70,11 @@ void vc_sweep_special(vc_planning *plan, const vc_sample *sample, vc_special_kin
     vc_sweep_batch(plan, &batch, 1);
   }
 }
+
+void vc_sweep_ties(vc_planning *plan, const vc_sample *sample) {
+  enum { TIED_LANES = 16 };
+  vc_batch batch = vc_batch_of(sample, 0, TIED_LANES);
+  batch.whole_numbers = true;
+  if (vc_dtype_is_float(plan->unit.dtype) && vc_takes_batch_of(plan, TIED_LANES))
+    vc_sweep_sets(plan, batch, 1);
+}

@@ -19,4 +19,7 @@ bool vc_poison_once(vc_planning *plan, const vc_sample *sample, vc_poison_kind k
  * to each input alone. */
 void vc_sweep_special(vc_planning *plan, const vc_sample *sample, vc_special_kind kind);
 
+/* Random floats are never equal, to each other or to a threshold. Small whole numbers often are. */
+void vc_sweep_ties(vc_planning *plan, const vc_sample *sample);
+
 #endif

@@ -1,7 +1,7 @@
 /* Long lanes and long batches, past the thresholds of tuned and threaded kernels. */
 #include <math.h>
 
-#include "verify/plan/variation.h"
+#include "verify/plan/lengthening.h"
 
 /* Large cases cost a thousand small ones. The first sample gets them in every dtype, and in its
  * first dtype with every set. Each other sample gets them in one dtype. */
@@ -40,61 +40,22 @@ static bool has_turn_at_large(vc_planning *plan) {
          vc_sample_at(unit.task, unit.sample % dtype_count).dtype == unit.dtype;
 }
 
-/* Each size of extent in turn is made the longest of these that keeps a lane within bounds. */
 static void plan_long_lanes(vc_planning *plan) {
-  static const int64_t lengths[] = {1031, 67};
-  enum { MOST_ELEMENTS = 1 << 14, MOST_RESULT_ELEMENTS = 1 << 16 };
   vc_extents extents = vc_extents_of(vc_variation_of(plan, plan->sample));
   for (int i = 0; i < extents.count; i++) {
     vc_set equal = vc_extents_equal_to(&extents, *extents.at[i]);
-    for (int k = 0; __builtin_ctzll(equal) == i && k < VC_LENGTH(lengths); k++) {
-      vc_sample *sample = vc_variation_of(plan, plan->sample);
-      vc_extents lengthened = vc_extents_of(sample);
-      vc_resize(sample, &lengthened, equal, lengths[k]);
-      if (vc_greatest_rank(sample) > 5 || vc_largest_lane(sample) > MOST_ELEMENTS)
-        continue;
-      int64_t largest = largest_tensor(plan, sample);
-      if (largest > MOST_RESULT_ELEMENTS)
-        continue;
-      if (largest > 0)
-        sweep_large(plan, sample, 3);
-      break;
+    const vc_sample *sample =
+        __builtin_ctzll(equal) == i ? vc_lengthened(plan, equal, *extents.at[i]) : NULL;
+    if (sample && !sample->example) {
+      sweep_large(plan, sample, 3);
+    } else if (sample) {
+      vc_batch batch = vc_plain_batch(sample, vc_batchable(plan));
+      vc_sweep_batch(plan, &batch, 2);
+      batch.batched[0] = plan->sets.items[plan->turn++ % plan->sets.count];
+      if (batch.batched[0] != vc_batchable(plan))
+        vc_sweep_batch(plan, &batch, 1);
     }
   }
-}
-
-/* A function's cost may grow with any power of an extent, so it is asked about ever longer ones,
- * for as long as what it makes grows little faster than they do. */
-static void plan_long_lanes_of_function(vc_planning *plan, vc_set equal, int64_t extent) {
-  static const int64_t lengths[] = {17, 67, 1031};
-  enum { MOST_ELEMENTS = 1 << 14 };
-  const vc_sample *longest = NULL;
-  double made = plan->request->answer.made_size;
-  bool is_linear = true;
-  for (int k = 0; k < VC_LENGTH(lengths) && is_linear; k++) {
-    vc_sample *sample = vc_variation_of(plan, plan->sample);
-    vc_extents extents = vc_extents_of(sample);
-    vc_resize(sample, &extents, equal, lengths[k]);
-    if (lengths[k] <= extent)
-      continue;
-    double growth = fmax((double)lengths[k] / (double)extent,
-                         (double)vc_largest_lane(sample) /
-                             (double)vc_largest_lane(longest ? longest : plan->sample));
-    if (vc_largest_lane(sample) > MOST_ELEMENTS || made * growth > 4 * VC_MIB ||
-        !vc_is_accepted(plan, sample))
-      break;
-    is_linear = vc_ask(plan, sample).made_size <= 2 * growth * made;
-    made = vc_ask(plan, sample).made_size;
-    extent = lengths[k];
-    longest = sample;
-  }
-  if (!longest)
-    return;
-  vc_batch batch = vc_plain_batch(longest, vc_batchable(plan));
-  vc_sweep_batch(plan, &batch, 2);
-  batch.batched[0] = plan->sets.items[plan->turn++ % plan->sets.count];
-  if (batch.batched[0] != vc_batchable(plan))
-    vc_sweep_batch(plan, &batch, 1);
 }
 
 /* Past the thresholds at which kernels take to threads, and what 16 bits can count. */
@@ -129,13 +90,8 @@ static void plan_odd_extents(vc_planning *plan) {
 void vc_plan_large(vc_planning *plan) {
   if (!has_turn_at_large(plan) || vc_largest_lane(plan->sample) == 0)
     return;
-  if (!plan->subject->fixed_shapes)
+  if (!vc_keeps_shapes(plan->subject, plan->sample))
     plan_long_lanes(plan);
-  vc_extents extents = vc_extents_of(vc_variation_of(plan, plan->sample));
-  for (int i = 0; plan->sample->example && i < extents.count; i++)
-    if (__builtin_ctzll(vc_extents_equal_to(&extents, *extents.at[i])) == i)
-      plan_long_lanes_of_function(plan, vc_extents_equal_to(&extents, *extents.at[i]),
-                                  *extents.at[i]);
   /* The fallback would only make the same small calls more often. */
   plan->next.needs_rule = true;
   int64_t size = large_batch_of(plan, plan->sample);

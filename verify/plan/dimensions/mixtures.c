@@ -25,13 +25,33 @@ static void mix_shapes(vc_planning *plan, vc_sample *sample) {
       vc_add_leading_axis(sample, i, extent);
 }
 
-/* A count or a step of 0 or less may hang a function that does not check it. */
+static bool is_named(const vc_attribute *attribute, const char *const *words) {
+  while (*words && !strstr(attribute->name, *words))
+    words++;
+  return *words;
+}
+
+/* A count of less than 1 may mean nothing to a function that does not check it. */
 static bool may_be_negative(const vc_attribute *attribute, int64_t value) {
-  static const char *const words[] = {"shift", "offset", "diag", "dim", "axis", "start", "index"};
-  for (int i = 0; i < VC_LENGTH(words); i++)
-    if (strstr(attribute->name, words[i]))
-      return true;
-  return value < 0;
+  static const char *const words[] = {"shift", "offset", "diag",  "dim",
+                                      "axis",  "start",  "index", NULL};
+  return value < 0 || is_named(attribute, words);
+}
+
+/* But one that rejects -1 and takes 0 means it. A step of -1 could hang it. */
+static void plan_zero(vc_planning *plan, int index) {
+  static const char *const steps[] = {"step", "stride", "size", "hop", "period", "dilation", NULL};
+  const vc_attribute *attribute = &plan->sample->attributes[index];
+  if (attribute->role != VC_ROLE_OTHER || attribute->value.kind != VC_VALUE_INT ||
+      attribute->value.integer <= 0 || is_named(attribute, steps))
+    return;
+  vc_sample *negative = vc_variation_of(plan, plan->sample),
+            *zero = vc_variation_of(plan, plan->sample);
+  negative->attributes[index].value.integer = -1;
+  zero->attributes[index].value.integer = 0;
+  if ((may_be_negative(attribute, 0) || vc_ask(plan, negative).rejection) &&
+      vc_is_accepted(plan, zero))
+    vc_sweep_variation(plan, zero, 0, 2);
 }
 
 /* Small numbers, and those around an extent, where a shift wraps or a window fills its row. */
@@ -42,9 +62,7 @@ static int64_t other_int(vc_planning *plan, const vc_sample *sample, const vc_at
     return below(plan, 2 * vc_larger(first->rank, 1)) - vc_larger(first->rank, 1);
   int64_t extent = first->rank > 0 ? first->shape[below(plan, first->rank)] : 1;
   int64_t size = below(plan, 2) ? 1 + below(plan, 4) : vc_larger(extent - 1 + below(plan, 4), 1);
-  if (!may_be_negative(attribute, value))
-    return size;
-  return (below(plan, 5) - 2 > 0 ? 1 : below(plan, 4) ? -1 : 0) * size;
+  return may_be_negative(attribute, value) && below(plan, 2) ? -size : size;
 }
 
 static void mix_attribute(vc_planning *plan, vc_sample *sample, vc_attribute *attribute) {
@@ -78,6 +96,8 @@ void vc_plan_mixtures(vc_planning *plan) {
                        vc_plans_dimension(plan, VC_DIMENSION_EXTENTS) &&
                        vc_plans_dimension(plan, VC_DIMENSION_RANKS);
   bool varies_attributes = vc_plans_dimension(plan, VC_DIMENSION_ATTRIBUTES);
+  for (int i = 0; varies_attributes && i < plan->sample->attribute_count; i++)
+    plan_zero(plan, i);
   int64_t wanted = plan->sample->input_count > 0 ? mixture_count(plan) : 0;
   for (int64_t tries = TRIES_FOR_EACH * wanted; tries > 0 && wanted > 0; tries--) {
     vc_sample *sample = vc_variation_of(plan, plan->sample);

@@ -19,8 +19,23 @@ static void plan_exact_boundaries(vc_planning *plan) {
     vc_sweep_special(plan, sample, VC_SPECIAL_BOUNDARIES);
 }
 
+/* A flag may say no more than which side a tie falls on. */
+static void plan_flags_at_ties(vc_planning *plan) {
+  for (int i = 0; i < plan->sample->attribute_count; i++) {
+    if (plan->sample->attributes[i].value.kind != VC_VALUE_BOOL)
+      continue;
+    vc_sample *sample = vc_variation_of(plan, plan->sample);
+    sample->attributes[i].value.integer ^= 1;
+    if (vc_is_accepted(plan, sample))
+      vc_sweep_ties(plan, sample);
+  }
+}
+
 void vc_plan_singular(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_FIRST_SINGULAR; kind < VC_SPECIAL_KIND_COUNT; kind++)
     vc_sweep_special(plan, plan->sample, kind);
-  plan_exact_boundaries(plan);
+  if (vc_plans_dimension(plan, VC_DIMENSION_ATTRIBUTES)) {
+    plan_exact_boundaries(plan);
+    plan_flags_at_ties(plan);
+  }
 }
