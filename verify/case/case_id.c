@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/array.h"
+#include "base/print.h"
 
 const char *vc_layout_name(vc_layout layout) {
   static const char *const names[VC_LAYOUT_COUNT] = {
@@ -19,6 +20,14 @@ const char *vc_poison_name(vc_poison_kind kind) {
 const char *vc_masking_name(vc_masking masking) {
   static const char *const names[VC_MASK_COUNT] = {"none", "zero", "true"};
   return names[masking];
+}
+
+void vc_put_attribute_value(vc_writer *writer, const vc_attribute *attribute) {
+  if (attribute->role == VC_ROLE_DTYPE && attribute->value.kind == VC_VALUE_INT &&
+      (uint64_t)attribute->value.integer < VC_DTYPE_COUNT)
+    vc_put(writer, "%s", vc_dtype_name((vc_dtype)attribute->value.integer));
+  else
+    vc_put_value(writer, attribute->value);
 }
 
 static void put_joined(vc_writer *writer, vc_ints items, const char *separator) {

@@ -8,6 +8,9 @@
 #include "verify/case/case.h"
 #include "verify/case/task.h"
 
+/* Its value as a sample spells it. */
+void vc_put_attribute_value(vc_writer *writer, const vc_attribute *attribute);
+
 const char *vc_layout_name(vc_layout layout);
 const char *vc_poison_name(vc_poison_kind kind);
 const char *vc_masking_name(vc_masking masking);

@@ -102,7 +102,8 @@ static bool read_input(reader *in) {
          (!skip(in, ":") || read_int(in, 0, MOST_ELEMENTS, &input->domain.extent));
 }
 
-/* A value keeps the kind that it has in the sample, and a list its length unless it is emptied. */
+/* A value keeps the kind that it has in the sample, except that a whole number may become real; and
+ * a list its length unless it is emptied. */
 static bool read_value(reader *in, vc_attribute *attribute) {
   vc_value *value = &attribute->value;
   if (skip_word(in, "default")) {
@@ -115,9 +116,10 @@ static bool read_value(reader *in, vc_attribute *attribute) {
     in->at += length;
     return true;
   }
-  if (value->kind == VC_VALUE_REAL) {
+  bool has_point = in->at[strcspn(in->at, "./")] == '.';
+  if (value->kind == VC_VALUE_REAL || (attribute->role == VC_ROLE_NUMBER && has_point)) {
     const char *start = in->at;
-    value->real = vc_read_real(&in->at);
+    *value = vc_real(vc_read_real(&in->at));
     return in->at != start;
   }
   if (value->kind == VC_VALUE_INTS) {

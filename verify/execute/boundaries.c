@@ -84,7 +84,7 @@ static bool has_other_convention(probing *p, double expected, double actual) {
 /* A thread that starts while the mode is changed would keep it, and no kernel shares out so little.
  */
 static bool can_probe(const vc_executor *executor) {
-  enum { MOST_ELEMENTS = 2048 };
+  enum { MOST_ELEMENTS = 4096 };
   const vc_batch *batch = &executor->tried.batch;
   bool has_boundaries = batch->special.kind == VC_SPECIAL_BOUNDARIES ||
                         (batch->whole_numbers && !vc_has_odd_values(batch));

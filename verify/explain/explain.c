@@ -150,11 +150,7 @@ static void put_case(vc_writer *writer, const vc_case *tried) {
     if (vc_is_at_default(attribute))
       continue;
     vc_put(writer, "%s%s=", writer->length ? "; " : "", attribute->name);
-    if (attribute->role == VC_ROLE_DTYPE && attribute->value.kind == VC_VALUE_INT &&
-        (uint64_t)attribute->value.integer < VC_DTYPE_COUNT)
-      vc_put(writer, "%s", vc_dtype_name((vc_dtype)attribute->value.integer));
-    else
-      vc_put_value(writer, attribute->value);
+    vc_put_attribute_value(writer, attribute);
   }
   if (can_be_batched(sample))
     put_batch(writer, tried);

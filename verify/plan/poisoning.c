@@ -44,7 +44,7 @@ void vc_poison_lanes(vc_planning *plan, vc_poison_kind kind, bool each_lane, boo
 }
 
 void vc_sweep_special(vc_planning *plan, const vc_sample *sample, vc_special_kind kind) {
-  enum { MOST_SETS = 7, MOST_ALONE = 4, LANES_OF_CHOICES = 16 };
+  enum { MOST_SETS = 7, MOST_ALONE = 4, LANES_OF_CHOICES = 32 };
   vc_set suited = vc_suited_bundles(kind, sample);
   bool has_several = suited & (suited - 1);
   int64_t lanes =

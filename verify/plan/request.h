@@ -13,7 +13,9 @@ typedef struct {
   bool is_fatal;           /* asking has cost a worker */
   bool has_results;        /* it runs, and their shapes do not depend on the values */
   int output_count;
-  int output_rank;        /* the greatest, or -1 if there is no output */
+  int output_rank; /* the greatest, or -1 if there is no output */
+  uint64_t
+      digest; /* of the results' first values, which are the same for the same shapes of inputs */
   int64_t largest_result; /* in elements */
   double made_size;       /* of the results and intermediates, as size.h reckons it */
 } vc_answer;

@@ -4,6 +4,7 @@
 #include "verify/execute/heap.h"
 #include "verify/expect/status.h"
 #include "verify/report/findings.h"
+#include "verify/results/constants.h"
 #include "verify/results/suite_tally.h"
 
 /* A row is shown only in the turn of its label, so that those of one label come together. */
@@ -85,6 +86,15 @@ static void note_skips(const turn *t, const vc_summary *summary) {
                            : "not run, by an entry that no longer applies");
 }
 
+static void note_constants(const turn *t, const vc_summary *summary) {
+  vc_phrase constants;
+  vc_writer writer = VC_WRITER(constants.text);
+  if (summary->finished && !summary->counts.failed && !summary->task->subject->is_function)
+    vc_put_constants(&writer, summary->notes);
+  if (writer.length)
+    note(t, "constant", "%s in every case; add a sample with another value", constants.text);
+}
+
 static void note_task(const turn *t, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
@@ -100,6 +110,7 @@ static void note_task(const turn *t, const vc_summary *summary) {
     note(t, "fallback", "%s cases went through the fallback, and so tested no rule",
          vc_spell_count(counts->by_fallback).text);
   note_skips(t, summary);
+  note_constants(t, summary);
   const char *reason = summary->finished ? vc_why_not_applied(summary) : NULL;
   if (task->selection.total > 0 && task->selection.selected == 0)
     note(t, "dropped", "the selection takes none of its %s case%s",
@@ -136,8 +147,8 @@ static void show_unused_entries(const vc_terminal *terminal, const vc_findings *
 }
 
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
-  static const char *const labels[] = {"capped",   "fallback", "skipped", "dropped",
-                                       "rejected", "given up", "stopped", "xfailed"};
+  static const char *const labels[] = {"capped",   "constant", "fallback", "skipped", "dropped",
+                                       "rejected", "given up", "stopped",  "xfailed"};
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");

@@ -12,6 +12,7 @@ void vc_clear_score(vc_score *score) {
     memset(score->tally_slots, 0, sizeof score->tally_slots);
   score->counts = (vc_counts){0};
   score->stalled = false;
+  score->varied = 0;
   score->tally_count = score->grid.cell_count = 0;
   score->grid.names = (vc_input_names){0};
   score->names = (vc_argument_names){0};

@@ -16,6 +16,7 @@ typedef struct {
   uint16_t tally_slots[2 * VC_MOST_TALLIES]; /* a hash table of places in `tallies`, plus 1 */
   vc_grid grid;
   vc_argument_names names;
+  vc_set varied; /* the attributes that a case which compared values had changed */
 } vc_score;
 
 void vc_clear_score(vc_score *score);

@@ -2,9 +2,11 @@
 
 #include <math.h>
 
+#include "base/hash.h"
 #include "verify/case/size.h"
 #include "verify/explain/earlier.h"
 #include "verify/explain/investigate.h"
+#include "verify/results/constants.h"
 
 enum { NO_BATCH = -1 };
 
@@ -67,6 +69,8 @@ static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits
   if (queue->history)
     vc_put_next_case(queue->history, executor, queue->sample);
   vc_failure *failure = vc_count_verdict(score, executor, traits, verdict);
+  if (verdict == VC_PASS_COMPARED)
+    score->varied |= vc_varied_attributes(queue->sample, executor->tried.batch.sample);
   if (verdict == VC_SKIPPED)
     queue->always_skipped =
         score->counts.skipped == 1 ? traits : vc_traits_in_both(queue->always_skipped, traits);
@@ -303,6 +307,10 @@ static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
   for (int i = 0; i < loop->result_count && !loop->error; i++) {
     const vc_lanes *result = &loop->results[i].lanes;
     answer.largest_result = vc_larger(answer.largest_result, result->elements);
+    if (answer.has_results)
+      answer.digest =
+          vc_hash_bytes(vc_hash_word(answer.digest, result->elements), result->first.data,
+                        vc_smaller((int64_t)result->lane_bytes, 64));
     if (i < loop->output_count)
       answer.output_rank = (int)vc_larger(answer.output_rank, result->first.rank);
   }

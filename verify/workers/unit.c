@@ -12,6 +12,7 @@
 #include "verify/explain/earlier.h"
 #include "verify/explain/explain.h"
 #include "verify/plan/plan.h"
+#include "verify/results/constants.h"
 #include "verify/workers/cases.h"
 #include "verify/workers/shared.h"
 
@@ -251,6 +252,15 @@ static bool check(vc_worker *worker, vc_unit unit, vc_error *error) {
   return !vc_ran_short(unit.task->subject);
 }
 
+static json_t *notes_of(const vc_worker *worker, const vc_task *task) {
+  const vc_score *score = &worker->queue.score;
+  if (task->subject->notes)
+    return score->counts.samples_excused ? NULL : task->subject->notes(task->subject->self);
+  bool is_telling = score->counts.compared && task->suite == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE] &&
+                    !task->subject->is_function && !task->select;
+  return is_telling ? vc_notes_on_arguments(&worker->sample, score->varied) : NULL;
+}
+
 vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
                                vc_sample_state *state) {
   const vc_subject *subject = unit.task->subject;
@@ -274,8 +284,7 @@ vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
     result->first_unit = claim->first;
     result->end_unit = claim->end;
     result->error = error;
-    result->notes =
-        subject->notes && !score->counts.samples_excused ? subject->notes(subject->self) : NULL;
+    result->notes = notes_of(worker, unit.task);
   }
   return result;
 }

@@ -17,6 +17,10 @@ static void mix_shapes(vc_planning *plan, vc_sample *sample) {
   for (int i = 0; i < extents.count; i++)
     if (__builtin_ctzll(groups[i]) == i && below(plan, 3))
       vc_resize(sample, &extents, groups[i], 1 + below(plan, LONGEST));
+  /* One extent alone may be 1, and broadcast. */
+  int64_t chosen = extents.count > 1 && below(plan, 3) == 0 ? below(plan, extents.count) : -1;
+  if (chosen >= 0)
+    vc_resize(sample, &extents, vc_only((int)chosen), 1);
   /* The first input gets another axis, or all do, or none. */
   int64_t taller = vc_greatest_rank(sample) < MOST_AXES ? below(plan, 6) : 2,
           extent = 2 + below(plan, 2);
@@ -38,19 +42,31 @@ static bool may_be_negative(const vc_attribute *attribute, int64_t value) {
   return value < 0 || is_named(attribute, words);
 }
 
-/* But one that rejects -1 and takes 0 means it. A step of -1 could hang it. */
-static void plan_zero(vc_planning *plan, int index) {
+static const vc_sample *with_int(vc_planning *plan, int index, int64_t value) {
+  vc_sample *sample = vc_variation_of(plan, plan->sample);
+  sample->attributes[index].value.integer = value;
+  return sample;
+}
+
+/* But one that rejects -1 and takes 0 means it, as does one that tells -2, -1 and 0 apart. A step
+ * of -1 could hang it. */
+static void plan_below_one(vc_planning *plan, int index) {
   static const char *const steps[] = {"step", "stride", "size", "hop", "period", "dilation", NULL};
   const vc_attribute *attribute = &plan->sample->attributes[index];
   if (attribute->role != VC_ROLE_OTHER || attribute->value.kind != VC_VALUE_INT ||
       attribute->value.integer <= 0 || is_named(attribute, steps))
     return;
-  vc_sample *negative = vc_variation_of(plan, plan->sample),
-            *zero = vc_variation_of(plan, plan->sample);
-  negative->attributes[index].value.integer = -1;
-  zero->attributes[index].value.integer = 0;
-  if ((may_be_negative(attribute, 0) || vc_ask(plan, negative).rejection) &&
-      vc_is_accepted(plan, zero))
+  const vc_sample *zero = with_int(plan, index, 0), *minus_two = with_int(plan, index, -2);
+  vc_answer minus_one = vc_ask(plan, with_int(plan, index, -1));
+  if (vc_is_failure(minus_one.verdict) || !vc_is_accepted(plan, zero))
+    return;
+  uint64_t at_zero = vc_ask(plan, zero).digest;
+  bool is_signed = minus_one.has_results && minus_one.digest != at_zero &&
+                   vc_is_accepted(plan, minus_two) &&
+                   vc_ask(plan, minus_two).digest != minus_one.digest;
+  if (is_signed)
+    vc_sweep_variation(plan, minus_two, 0, 2);
+  if (is_signed || minus_one.rejection || may_be_negative(attribute, 0))
     vc_sweep_variation(plan, zero, 0, 2);
 }
 
@@ -76,7 +92,10 @@ static void mix_attribute(vc_planning *plan, vc_sample *sample, vc_attribute *at
   else if (value->kind == VC_VALUE_BOOL)
     value->integer = !value->integer;
   else if (value->kind == VC_VALUE_REAL)
-    value->real *= 0.5 * (double)(1 + below(plan, 6));
+    value->real = (value->real != 0 ? value->real : 1) * 0.5 * (double)(1 + below(plan, 6));
+  else if (value->kind == VC_VALUE_INT && attribute->role == VC_ROLE_NUMBER && !sample->example &&
+           below(plan, 2))
+    *value = vc_real((double)(value->integer % 1024 + below(plan, 4)) - 1.5);
   for (int k = 0; k < vc_attribute_ints(attribute).count; k++)
     if (attribute->role != VC_ROLE_DTYPE && attribute->role != VC_ROLE_EXTENT)
       ints[k] = other_int(plan, sample, attribute, ints[k]);
@@ -97,7 +116,7 @@ void vc_plan_mixtures(vc_planning *plan) {
                        vc_plans_dimension(plan, VC_DIMENSION_RANKS);
   bool varies_attributes = vc_plans_dimension(plan, VC_DIMENSION_ATTRIBUTES);
   for (int i = 0; varies_attributes && i < plan->sample->attribute_count; i++)
-    plan_zero(plan, i);
+    plan_below_one(plan, i);
   int64_t wanted = plan->sample->input_count > 0 ? mixture_count(plan) : 0;
   for (int64_t tries = TRIES_FOR_EACH * wanted; tries > 0 && wanted > 0; tries--) {
     vc_sample *sample = vc_variation_of(plan, plan->sample);
