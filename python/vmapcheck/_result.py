@@ -236,6 +236,8 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
 def _left_out(framework: Framework, settings: Settings, findings: Findings) -> dict[str, str]:
     reasons = dict.fromkeys(findings.summary["left_out"], f"not in the profile {settings.profile}")
     reasons |= findings.summary["why_left_out"]
+    for (_, topic), page in findings.notes.items():
+        reasons |= page if topic == "left out" else {}
     if findings.summary["compared"]:
         varied = _on_topic(findings, "varied axis")
         reasons = {axis: _NO_OTHER for axis in _OF_TENSORS if axis not in varied} | reasons

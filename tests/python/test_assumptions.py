@@ -212,3 +212,15 @@ def test_a_rule_must_not_count_lanes_in_the_dtype_of_an_index(framework):
     failure = assert_only_shown_by("wide_batch", make, *args, in_dims=0)
     assert "i8" in failure.id
     assert_mendable(failure)
+
+
+def test_mlx_is_not_made_to_invert_a_singular_matrix():
+    xp = arrays_of("mlx")
+
+    def fn(a, b):
+        return xp.linalg.inv(a - b, stream=xp.cpu)
+
+    args = example(xp, 3, 3), example(xp, 3, 3).T * 2
+    axes = "extremes", "singular", "shared_memory"
+    result = vmapcheck.assert_batches(fn, *args, strict=True, skip=only(*axes))
+    assert all("end the process" in result.left_out[axis] for axis in axes)

@@ -105,3 +105,16 @@ def test_a_function_that_autocast_breaks_is_not_tried_under_it():
     op = op_of(lambda x, w: torch.from_numpy((x @ w).numpy()), torch.matmul)
     vmapcheck.assert_batches(op, *MATRICES, strict=True, **OPTIONS)
     assert not torch.is_autocast_enabled("cpu")
+
+
+def test_a_fault_in_pytorchs_backward_pass_is_not_laid_at_a_right_rule():
+    class Double(torch.autograd.Function):
+        forward = staticmethod(lambda x: x * 2)
+        setup_context = staticmethod(lambda *_: None)
+        backward = staticmethod(lambda ctx, g: g * 2)
+        vmap = staticmethod(lambda info, dims, x: (x * 2, dims[0]))
+
+    norm = torch.nn.LayerNorm(4)
+    gradient = torch.func.grad(lambda x: Double.apply(norm(x @ MATRICES[1])).float().square().sum())
+    result = vmapcheck.assert_batches(gradient, MATRICES[0], **OPTIONS)
+    assert ["layer_norm" in warning.op for warning in result.warnings] == [True]

@@ -14,6 +14,7 @@ from typing import Any
 from .. import _script
 from .._frameworks.calls import OpCall, Place, recorder_of
 from .._functions.example import describe_error
+from .._functions.modes import Mode
 from .._functions.sample import Sample
 from . import known
 from .owners import USER, Owners
@@ -65,6 +66,14 @@ class Blame:
     def _has_own_comparison(self) -> bool:
         """What the user allows of a function's values cannot be said of those of its ops."""
         return bool(self.sample.compare or self.sample.rtol or self.sample.atol)
+
+    @property
+    def _is_of_types_under_autocast(self) -> bool:
+        case = self.case
+        is_of_types = case.evidence.verdict in ("raises", "dtype")
+        return (
+            is_of_types and case.levels[0].mode == Mode.AUTOCAST and not case.function.batching.vmap
+        )
 
     def search(self, on_step: Callable[[OpCall], None] = lambda _: None) -> Search:
         evidence = self.case.evidence
@@ -145,6 +154,10 @@ class Blame:
         owners.has_own_rule |= any(owners.holds_own(step.call) for step in recording.steps)
         own = self._own_fault(search) if owners.has_own_rule else None
         first = None if own and self._trial.is_compiled else search.first_fault(recording)
+        # Autocast can upset a later op only by a dtype, which an op's own trial would have shown.
+        if self._is_of_types_under_autocast and not own:
+            search.has_passed_over_own &= not first
+            owners.has_own_rule &= search.has_passed_over_own
         if raising and (owners.holds_own(raising) or not owners.has_own_rule):
             first = first or Fault(raising)
         if search.has_passed_over_own and not self.case.evidence.as_given:

@@ -188,6 +188,10 @@ class Framework(State, Sending):
         """Whether a variation of an example could end the process, where others would raise."""
         return False
 
+    def aborts_if_singular(self, function: Flat, inputs: Sequence[Tensor]) -> bool:
+        """Whether it factors a matrix, and would end the process where others would raise."""
+        return False
+
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""
 

@@ -175,9 +175,20 @@ class Subject:
             return {*AXES} - dimensions | {*self._sample.function.batching.left_out(self.framework)}
         if self._sample.variant and not is_off_form:
             return {*AXES} - {"positions"}
-        # Inputs that need their own strides are copied apart.
-        apart = ["shared_memory"] * self._behaviour.needs_strides
-        return [*self._sample.function.batching.left_out(self.framework), *apart]
+        return self._sample.function.batching.left_out(self.framework)
+
+    def _unfit_dimensions(self) -> Iterable[str]:
+        function, reasons = self._sample.function, {}
+        if self._behaviour.needs_strides:
+            reasons["shared_memory"] = "each argument needs strides of its own"
+        if self.framework.aborts_on_bad_values and self.framework.aborts_if_singular(
+            function, function.fresh_inputs()
+        ):
+            reason = "a matrix that cannot be factored would end the process"
+            reasons |= dict.fromkeys(("extremes", "singular", "shared_memory"), reason)
+        for dimension, reason in reasons.items():
+            self._note("left out", dimension, reason)
+        return reasons
 
     def describe(self, index: int) -> Record | None:
         """None if the sample is not tried."""
@@ -205,13 +216,14 @@ class Subject:
         attributes = attributes_of(function, sample.pinned_paths, sample.calls) if is_varied else []
         self._variations = Variations(self._caller, self._drawing, attributes)
         dtypes = _other_dtypes(sample) if is_varied and not behaviour.needs_strides else ()
+        unfit = self._unfit_dimensions()
         function.rewind()
         if sample.note:
             self._note("note", sample.note)
         return {
             "modes": sum(1 << mode for mode in modes.modes_of(sample, behaviour)),
             "inputs": [self._describe_input(i) for i in range(len(function.leaves))],
-            "dimensions_left_out": dimension_bits(self._left_out()),
+            "dimensions_left_out": dimension_bits({*self._left_out(), *unfit}),
             "traced": tuple(map(dimension_bits, self._caller.traced_dimensions)),
             "has_own_comparison": sample.compare is not None,
             # What a variant compares does not make a function verified: its lanes may all be equal.

@@ -10,7 +10,14 @@ from typing import Any, ClassVar
 import mlx.core as mx
 
 from ..base import Flat, Framework, InDims, NotCompiledError, OutDims, Refusal, Tensor, Vmap
-from .graph import PROBE_SHAPE, PROBES, TAKING_COMPLEX, UNSAFE_FOR_INTEGERS, primitives_between
+from .graph import (
+    FACTORING,
+    PROBE_SHAPE,
+    PROBES,
+    TAKING_COMPLEX,
+    UNSAFE_FOR_INTEGERS,
+    primitives_between,
+)
 from .release import VERSION
 from .sending import MlxSending
 from .state import MlxState
@@ -89,6 +96,9 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
             or ("c" in kinds and not all(map(TAKING_COMPLEX.fullmatch, met)))
             or ("i" in kinds and any(map(UNSAFE_FOR_INTEGERS.search, met)))
         )
+
+    def aborts_if_singular(self, function: Flat, inputs: Sequence[Tensor]) -> bool:
+        return not FACTORING.isdisjoint(primitives_between(inputs, function(*inputs)))
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         """Rounded to a power of two, since the peak moves a little from run to run."""

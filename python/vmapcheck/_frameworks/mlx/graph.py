@@ -40,6 +40,8 @@ PROBES: Mapping[str, Callable[[Tensor], Tensor]] = {
     "SegmentedMM": lambda x: mx.segmented_mm(x, x, mx.array([[0, 1]], mx.uint32)),
 }
 
+# These abort on a matrix that is singular or not finite.
+FACTORING = frozenset({"Eig", "Eigh", "Inverse", "LUF", "SVD"})
 # Integers make these abort or hang, by a zero or a negative power. Complex numbers do so in many.
 UNSAFE_FOR_INTEGERS = re.compile("Divide|DivMod|Remainder|Power")
 TAKING_COMPLEX = re.compile(
