@@ -24,15 +24,12 @@ def _cause(record: Record) -> tuple[str, str]:
 
 
 def _repeats(record: Record, earlier: Record) -> bool:
-    """It does not if it is the graver of the two, or is known to be in another op."""
+    """It does not if it is the graver of the two."""
     own, other = (x.get("attachments", {}) for x in (record, earlier))
     is_graver = (record["as_given"] and not earlier["as_given"]) or (
         own.get("owner", USER) == USER != other.get("owner", USER) and not earlier["as_given"]
     )
-    is_same_op = (
-        own.get("op") and own["op"] == other.get("op") and record["kind"] == earlier["kind"]
-    )
-    return not is_graver and bool(is_same_op or _cause(record) == _cause(earlier))
+    return not is_graver and _cause(record) == _cause(earlier)
 
 
 def sifted(
@@ -43,6 +40,9 @@ def sifted(
     titles = {function.name: "", **{name: x.title for name, x in derivations.items()}}
     lacks = {x.title: findings.notes.get((name, "problem"), {}) for name, x in derivations.items()}
     has_none = needs_one and all(lacks[mode].get(NO_DERIVATIVE) for mode in ("vjp", "jvp"))
+    # A second derivative is not the call as given, so a fault of another's op in it is a warning.
+    second = {name for name, derivation in derivations.items() if derivation.is_second}
+    records = [{**x, "as_given": 0} if x["op"] in second else x for x in records]
     kept, notes, repeating = [], [], dict[str, None]()
     for record in records:
         if (derivation := derivations.get(record["op"])) is None:

@@ -323,7 +323,7 @@ def result_of(
         framework=f"{framework.title} {framework.version}",
         failures=failures,
         warnings=tuple(f for f in found if isinstance(f, _Warning)),
-        cases=summary["cases"],
+        cases=summary["cases"] - sum(x not in records and not x["id"] for x in summary["failures"]),
         compared=summary["compared"],
         batched=tuple(dict.fromkeys(batched)) if has_run else (),
         varied=tuple(varied),

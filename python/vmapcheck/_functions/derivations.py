@@ -8,11 +8,9 @@ from functools import cache, cached_property, partial
 from itertools import accumulate
 from typing import NamedTuple, NoReturn
 
-import numpy as np
-
 from .._arrays.domain import Domain
-from .._arrays.host import Host
 from .derivatives import Derivative, DerivativeOfVmap, Derived, Method
+from .differences import matches_differences
 from .example import Behaviour, UnverifiableError, describe_error, study
 from .function import Function
 from .jacobians import Jacobian, Kind
@@ -28,6 +26,7 @@ _OF_VMAP = Effort(
     frozenset({*_BATCHING, "bad_indices", "autocast"}), most_in_dims=48, most_cases=64
 )
 _LIGHT = Effort(frozenset({"positions", "batch_sizes", "nesting"}), most_in_dims=32, most_cases=8)
+_TOGETHER = Effort(frozenset({"positions", "batch_sizes"}))  # no tensor is ever shared
 _OF_JACOBIAN = Effort(frozenset({"positions", "idle_level"}), most_in_dims=1, most_cases=1)
 # Where every case is compiled: for vmap of a first derivative, and in place of the light one.
 _COMPILED = Effort(most_in_dims=64, most_cases=96)
@@ -44,6 +43,7 @@ class Derivation(NamedTuple):
     builds_on: tuple[str, ...]
     samples: Callable[[Derivations], Sequence[Sample]]
     is_extra: bool = False  # if it cannot be verified, a note is enough
+    is_second: bool = False
 
     def name(self, function: Function) -> str:
         return f"{self.title} of {function.name}"
@@ -72,44 +72,6 @@ def _smallest(sizes: dict[int, int], most: int) -> list[int]:
     places = sorted(filter(sizes.__getitem__, sizes), key=sizes.__getitem__)
     totals = accumulate(map(sizes.__getitem__, places))
     return sorted(place for place, total in zip(places, totals) if total <= most)
-
-
-def _matches_differences(second: Derivative) -> bool:
-    """Whether the plain second derivative is right, as the inputs all grow by one factor.
-
-    A backward pass that computes outside autograd raises no error when it is differentiated. Its
-    terms are just missing, and a rule that has them is not at fault.
-    """
-    framework, first, rng = second.framework, second.primal, np.random.default_rng(0)
-    examples, varied = first.examples, second.varied_inputs
-
-    def values(function: Function, hosts: Sequence[Host]) -> list[np.typing.NDArray[np.float64]]:
-        function.rewind()
-        outputs = function(*function.wrapped(map(framework.from_host, hosts)))
-        return [framework.to_host(output).values.real.astype(float) for output in outputs]
-
-    def drawn(host: Host) -> Host:
-        return Host.of(host.dtype, rng.uniform(0.5, 1.5, host.data.shape))
-
-    def grown(factor: float) -> np.typing.NDArray[np.float64]:
-        hosts = [
-            Host.of(x.dtype, x.values * factor) if i in varied else x for i, x in enumerate(at)
-        ]
-        outputs = values(first, hosts)
-        return np.hstack([(outputs[i] * w.values).ravel() for i, w in zip(kept, weights)])
-
-    count, kept = len(second.origin.leaves), second.varied_outputs
-    at = [*examples[:count], *map(drawn, examples[count:])]
-    weights = [drawn(framework.to_host(second.primal_outputs[i])) for i in kept]
-    vectors, others = [at[i] for i in varied], weights
-    if second.method != "jvp":
-        vectors, others = others, vectors
-    slope = sum((y * x.values).sum() for y, x in zip(values(second, [*at, *vectors]), others))
-    for step in 2**-6, 2**-10:
-        terms = (grown(1 + step) - grown(1 - step)) / (2 * step)
-        if not abs(terms.sum() - slope) > 0.02 * (abs(terms).sum() + abs(grown(1)).sum()):
-            return True
-    return False
 
 
 class Derivations:
@@ -230,6 +192,8 @@ class Derivations:
     def under_vmap(self, mode: str) -> list[Sample]:
         self._require(mode, tells=True)
         derivative = self._derivative(Derivative, [mode])
+        if self._behaviour.written and not self._is_taped:  # vmap refuses a write that lanes share
+            return [self._bundled(derivative, _TOGETHER, groups=1)]
         if self._is_taped:
             note = (
                 f"only the cotangents of the {derivative.name} were batched, through "
@@ -248,8 +212,7 @@ class Derivations:
         inputs = self._function.inexact(self._function.fresh_inputs())
         inputs = [i for i in inputs if i not in self._sample.pinned]
         derivative = DerivativeOfVmap(self._function, self._method(mode), inputs or _lack())
-        effort = _OF_VMAP._replace(dimensions=frozenset({"positions", "batch_sizes"}))
-        return [self._bundled(derivative, effort, groups=1)]
+        return [self._bundled(derivative, _TOGETHER, groups=1)]
 
     def backward(self) -> list[Sample]:
         """Unlike `torch.func.vjp`, this builds no graph, and some ops then take another formula."""
@@ -265,9 +228,9 @@ class Derivations:
             _lack(f"{self._peculiarity}, so only first derivatives are" * is_first)
         if "vjp" not in modes and self._why_not("jvp", "vjp") is None:
             _lack()
-        self._require(*modes, tells=not of_vmap)
+        self._require(*modes, tells=not of_vmap and self._why_not(modes[0]) is None)
         second = self._derivative(DerivativeOfVmap if of_vmap else Derivative, modes)
-        if of_vmap and not _matches_differences(second):
+        if of_vmap and not matches_differences(second):
             _lack("even without vmap, that second derivative is not what finite differences give")
         return [self._bundled(second, self._light, groups=2)]
 
@@ -308,16 +271,17 @@ def _first(mode: str) -> Iterator[Derivation]:
 
 
 def _second(*modes: str) -> Iterator[Derivation]:
-    title, firsts = " of ".join(modes), ("", *modes)
-    samples = partial(Derivations.second, modes=modes)
-    yield Derivation(title, (*firsts, "jvp of vjp"), partial(samples, of_vmap=False), is_extra=True)
-    bases = (*firsts, title, *(f"{base} of vmap" for base in (*modes, "jvp of vjp")))
-    yield Derivation(f"{title} of vmap", bases, partial(samples, of_vmap=True), is_extra=True)
+    title = " of ".join(modes)
+    bases = ("", *modes, "jvp of vjp")
+    bases_of_vmap = (*bases, title, *(f"{base} of vmap" for base in bases[1:]))
+    for name, builds_on in (title, bases), (f"{title} of vmap", bases_of_vmap):
+        samples = partial(Derivations.second, modes=modes, of_vmap=name != title)
+        yield Derivation(name, builds_on, samples, is_extra=True, is_second=True)
 
 
 def _jacobian(kind: Kind, *builds_on: str) -> Derivation:
     samples = partial(Derivations.jacobian, kind=kind)
-    return Derivation(kind, ("", *builds_on), samples, is_extra=True)
+    return Derivation(kind, ("", *builds_on), samples, is_extra=True, is_second=kind == "hessian")
 
 
 # In the order that they run.

@@ -66,10 +66,12 @@ class Derived(Function):
         if self.compiler:
             self.compiler.share_ops_with(primal.compiler)
         with on_the_example():
-            self.primal_result = primal.result_tree(*primal.fresh_inputs())
+            self.primal_result = primal.result_tree(*(given := primal.fresh_inputs()))
             self.primal_outputs = primal.tensors_in(self.primal_result)
             self.varied_inputs = list(inputs or primal.inexact(primal.fresh_inputs()))
             self.varied_outputs = list(outputs or primal.inexact(self.primal_outputs))
+        # PyTorch differentiates by no tensor that is written to, so the primal gets copies of those.
+        self.copied = {i for i, x in enumerate(given) if self.framework.counted_a_write(x)}
         # The function makes a reference from its values, by which it can be differentiated.
         self.leaves = [
             replace(leaf, example=self.framework.as_tensor(leaf.example)) for leaf in primal.leaves
@@ -77,8 +79,7 @@ class Derived(Function):
 
     @property
     def origin(self) -> Function:
-        """The user's function."""
-        return self.primal.origin if isinstance(self.primal, Derived) else self.primal
+        return self.primal.origin
 
     def of(self, origin: Function, outputs: Sequence[int] | None = None) -> Derived:
         """The same derivative of another function, by all its inputs."""
@@ -87,6 +88,9 @@ class Derived(Function):
     def _restore(self) -> None:
         self.primal.has_run_rules, self.has_run_rules = self.has_run_rules, False
         self.primal.rewind()
+
+    def call_primal(self, *tensors: Tensor) -> tuple[Tensor, ...]:
+        return self.primal(*(x.clone() if i in self.copied else x for i, x in enumerate(tensors)))
 
     def narrowed(self, primal: Flat, tensors: Sequence[Tensor]) -> tuple[Flat, list[Tensor]]:
         """The primal from its varied inputs to its varied outputs, and those inputs."""
@@ -149,7 +153,7 @@ class Derivative(Derived):
         return tuple(getattr(self.framework, self.method)(*self.narrowed(primal, tensors), vectors))
 
     def _result_tree(self, *tensors: Tensor) -> Tree:
-        return self.framework.tree(self.derive(self.primal, tensors), "result")
+        return self.framework.tree(self.derive(self.call_primal, tensors), "result")
 
 
 class DerivativeOfVmap(Derivative):
@@ -173,7 +177,7 @@ class DerivativeOfVmap(Derivative):
             primal = self.primal._of_vmap(levels)
         else:
             own = [level._replace(in_dims=level.in_dims[:count], out_dims=()) for level in levels]
-            primal = batch(framework, self.primal, own, self.batching)
+            primal = batch(framework, self.call_primal, own, self.batching)
 
         def derivative(*tensors: Tensor) -> tuple[Tensor, ...]:
             vectors = [

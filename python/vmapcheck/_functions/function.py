@@ -155,6 +155,11 @@ class Function:
         other.kwargs |= {key: changed(tree) for key, tree in self.keywords.items()}
         return other
 
+    @property
+    def origin(self) -> Function:
+        """The user's function, of which this may be a derivative."""
+        return self
+
     @cached_property
     def parameters(self) -> list[str]:
         return _parameter_names(self.fn, len(self.args))

@@ -102,7 +102,7 @@ class Captures:
 
     def _of_class(self, kind: type) -> Iterator[object]:
         # A worker may have a copy of a class without its module.
-        if self._is_followed({"__name__": kind.__module__}):
+        if self._is_followed({"__name__": getattr(kind, "__module__", "builtins")}):
             self.classes.append(kind)
             yield from vars(kind).values()
         yield from kind.__bases__

@@ -39,15 +39,16 @@ class Drawing:
         self.sample = sample
         self._examples = examples = sample.function.examples
         self.closeness: dict[int, int] = {}  # as the engine has asked since its last probe
+        own = examples[: len(sample.function.origin.leaves)]  # no index is into a cotangent
         self.guesses = {
-            i: evident(x, (n for other in examples if other is not x for n in other.data.shape))
+            i: evident(x, (n for other in own if other is not x for n in other.data.shape))
             for i, x in enumerate(examples)
             if i not in sample.domains and not self._keeps_own_values(i)
         }
         self.forms = {
             i: form for i, guess in self.guesses.items() if (form := form_of(examples[i], guess))
         }
-        self._is_network = sum(x.data.ndim > 1 for x in examples) >= _MATRICES_OF_A_NETWORK
+        self._is_network = sum(x.data.ndim > 1 for x in own) >= _MATRICES_OF_A_NETWORK
 
     def _keeps_own_values(self, index: int) -> bool:
         """A model's weights do, if they are pinned and many."""

@@ -16,6 +16,11 @@ from .stage import INDICES, Stage
 
 
 class DerivedStage(Stage):
+    def _callee(self, fn: Any) -> str:
+        self.program.differentiates = True
+        self._origin = super()._callee(fn)
+        return self._origin
+
     def _names_of(self, derived: Derived) -> list[str]:
         """Those of its primal's leaves."""
         return self.names[: len(derived.primal.leaves)]
@@ -33,6 +38,7 @@ class DerivedStage(Stage):
             else name
             for name, leaf in zip(names, primal.leaves)
         ]
+        given = [text + ".clone()" * (i in derived.copied) for i, text in enumerate(given)]
         call = self._call(self._origin, primal, given)
         body = self._body(call, derived.primal_result, derived.varied_outputs, bare=False)
         return self.program.function("primal", names, body)
@@ -56,7 +62,7 @@ class DerivedStage(Stage):
         )
 
     def _plain_call(self, callee: str) -> str:
-        self._origin, derived = callee, self.case.function
+        derived = self.case.function
         assert isinstance(derived, Derived)
         primal = self._primal(derived)
         if not isinstance(derived, Jacobian):

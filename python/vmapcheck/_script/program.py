@@ -35,6 +35,7 @@ class Program:
         self.framework = framework
         self.makes_up_values = makes_up_values  # large tensors are drawn at random, not written out
         self.is_compiled = False  # so that an op needs its fake kernel
+        self.differentiates = False  # so a primitive needs the rules of its derivatives
         self._room = _MOST_VALUES
         self.spelling = SPELLINGS[framework.name]
         self.imports: set[str] = set()

@@ -137,7 +137,8 @@ def _jax_custom_derivative(writer: Writer, function: Any, wish: str) -> str:
     arguments = writer.arguments([function.fun], {"nondiff_argnums": function.nondiff_argnums})
     name = writer.assign(function, wish, f"jax.{kind}({arguments})")
     rules = [function.jvp] if kind == "custom_jvp" else [function.fwd, function.bwd]
-    writer.program.definitions.append(f"{name}.def{kind[-3:]}({writer.arguments(rules, {})})")
+    options = {"symbolic_zeros": True} if function.symbolic_zeros else {}
+    writer.program.definitions.append(f"{name}.def{kind[-3:]}({writer.arguments(rules, options)})")
     return name
 
 
@@ -166,6 +167,10 @@ def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
         table = f"{program.module('jax.interpreters.batching')}.{'fancy_' * (not is_plain)}"
         rule = writer.expression(_captured(batcher) if is_plain else batcher)
         program.definitions.append(f"{table}primitive_batchers[{name}] = {rule}")
+    for table in ("primitive_jvps", "primitive_transposes") if program.differentiates else ():
+        if rule := getattr(sys.modules["jax"].interpreters.ad, table).get(primitive):
+            entry = f"{program.module('jax.interpreters.ad')}.{table}[{name}]"
+            program.definitions.append(f"{entry} = {writer.expression(rule)}")
     return name
 
 
