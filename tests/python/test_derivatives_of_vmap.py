@@ -3,9 +3,9 @@
 import os
 
 import pytest
-from twins import run
 
 import vmapcheck
+from twins import run
 from vmapcheck._functions.derivations import DERIVATIONS
 
 pytestmark = pytest.mark.parametrize(
@@ -124,7 +124,7 @@ def jax_op(body, rule):
         return op.bind(*primals), jax.jvp(body, tuple(primals), tangents)[1]
 
     ad.primitive_jvps[op] = jvp
-    return lambda *args: op.bind(*args)
+    return op.bind
 
 
 def mlx_op(body, rule):
@@ -132,7 +132,7 @@ def mlx_op(body, rule):
 
     op = mx.custom_function(body)
     op.vmap(rule)
-    return lambda *args: op(*args)
+    return op
 
 
 def product_rule(arrays, constant, wrong):
@@ -225,7 +225,7 @@ def test_an_output_may_go_unused_in_jax(jax, only, tell_apart):
         op.def_abstract_eval(lambda x: [x, x])
         ad.primitive_jvps[op] = lambda primals, tangents: (body(*primals), body(*tangents))
         batching.primitive_batchers[op] = lambda args, dims: (batched(*args), [*dims, *dims])
-        return lambda x: op.bind(x)
+        return op.bind
 
     only("vjp of vmap")
     (failure,) = tell_apart(make, jax.numpy.array(X), by={"vjp of vmap"})
@@ -393,7 +393,7 @@ def test_the_result_stays_unbatched_under_jacfwd_in_jax(jax, only, tell_apart):
 
         op = jax.custom_jvp(square)
         op.defjvp(lambda primals, tangents: fused(*primals, *tangents))
-        return lambda x: op(x)
+        return op
 
     only("jvp", "jacfwd")
     (failure,) = tell_apart(make, jax.numpy.array(X), by={"jacfwd"}, kind="error mismatch")
@@ -407,6 +407,25 @@ def test_a_wrong_rule_is_reported_once_for_all_derivatives_of_vmap(torch, check)
     assert any("also shows in its vjp of vmap" in note for note in result.notes), str(result)
 
 
+def test_the_gradients_of_two_inputs_that_fail_differently_are_two_failures(torch, check):
+    class Batched(torch.autograd.Function):
+        forward = staticmethod(lambda x, w: x * w)
+        setup_context = staticmethod(lambda *_: None)
+
+        @staticmethod
+        def backward(ctx, cotangent):
+            raise NotImplementedError("of x" if ctx.needs_input_grad[0] else "of w")
+
+    def rule(args, dims):
+        return Batched.apply(
+            *(x if dim is None else x.movedim(dim, 0) for x, dim in zip(args, dims))
+        ), 0
+
+    result = check(torch_op(product, rule, product_vjp), torch.tensor(X), torch.tensor(W))
+    errors = [failure.traceback.split()[-1] for failure in result.failures]
+    assert sorted(errors) == ["w", "x"], str(result)
+
+
 def test_a_backward_that_cannot_be_differentiated_blames_no_rule(torch, check):
     def pull(cotangent, x):
         return 2 * x.detach() * cotangent
@@ -414,6 +433,15 @@ def test_a_backward_that_cannot_be_differentiated_blames_no_rule(torch, check):
     op = torch_op(square, lambda args, dims: (square(*args), dims[0]), pull)
     result = check(lambda x: op(x).sin(), torch.tensor(X), strict=True)
     assert result.ok and any("finite differences" in note for note in result.notes), str(result)
+
+
+def test_in_a_second_derivative_the_fault_of_anothers_op_is_a_warning(torch, check):
+    slope = torch_op(
+        lambda x: 2 * x, pull=lambda cotangent, x: torch.full_like(x, 2).mul_(cotangent)
+    )
+    op = torch_op(square, pull=lambda cotangent, x: cotangent * slope(x))
+    result = check(op, torch.tensor(X))
+    assert result.ok and {x.function for x in result.warnings} == {"vjp of vjp of Op"}, str(result)
 
 
 def test_exhaustive_turns_derivatives_on_and_needs_none(torch, check):

@@ -60,6 +60,13 @@ static bool need_alike(const vc_failure *a, const vc_failure *b) {
          vc_has_same_cause(b, a->verdict, vc_traits_in_either(a->needs, either));
 }
 
+/* A subject that can tell causes apart attaches a text for each. */
+static bool are_told_apart(const vc_failure *a, const vc_failure *b) {
+  const json_t *first = json_object_get(a->attachments, "cause");
+  const json_t *second = json_object_get(b->attachments, "cause");
+  return first && second && !json_equal(first, second);
+}
+
 /* A failure that needs less than another of its family is taken to explain that one too. */
 static bool are_related(const vc_failure *a, const vc_failure *b) {
   return vc_has_same_cause(a, b->verdict, b->needs) || vc_has_same_cause(b, a->verdict, a->needs) ||
@@ -75,7 +82,8 @@ bool vc_add_cause(vc_failure **list, int *count, const vc_failure *failure) {
   failures[home] = *failure;
   int kept = home + 1;
   for (int i = home - 1; i >= 0; i--) {
-    if (!are_related(&failures[i], &failures[home]))
+    if (!are_related(&failures[i], &failures[home]) ||
+        are_told_apart(&failures[i], &failures[home]))
       continue;
     absorb(&failures[i], &failures[home]);
     for (kept--; home < kept; home++)

@@ -16,7 +16,7 @@ import numpy as np
 from .._arrays.host import Host
 from .._frameworks.base import Flat
 from .._functions.derivatives import Derivative, Derived
-from .._functions.example import study
+from .._functions.example import describe_error, study
 from .._functions.levels import Level
 from .._script import Case
 from . import Blame, Texts, _script_of, _traceback, known
@@ -103,7 +103,11 @@ class DerivedBlame(Blame):
     def _of_difference(self) -> Texts:
         whole, origin = self._trial, self._derived.origin
         error = _DerivedTrial(**{x.name: getattr(whole, x.name) for x in fields(whole)}).vmap()
-        texts = {"traceback": _traceback(error)} if isinstance(error, Exception) else {}
+        texts = {}
+        if isinstance(error, Exception):
+            # The gradient of each input has a formula of its own, and may fail in its own way.
+            cause = "".join(filter(str.isalpha, describe_error(error)))
+            texts = {"traceback": _traceback(error), "cause": cause}
         if not (fault := self._fault(whole.of_first_inputs(origin), self.search())):
             return texts | self._unnamed()
         step, trial, found = fault

@@ -70,7 +70,7 @@ class Derived(Function):
             self.primal_outputs = primal.tensors_in(self.primal_result)
             self.varied_inputs = list(inputs or primal.inexact(primal.fresh_inputs()))
             self.varied_outputs = list(outputs or primal.inexact(self.primal_outputs))
-        # PyTorch differentiates by no tensor that is written to, so the primal gets copies of those.
+        # PyTorch differentiates by no tensor that is written to, so those are copied.
         self.copied = {i for i, x in enumerate(given) if self.framework.counted_a_write(x)}
         # The function makes a reference from its values, by which it can be differentiated.
         self.leaves = [
