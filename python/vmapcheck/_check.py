@@ -180,7 +180,7 @@ def _subjects(sample: Sample, *, grad: bool) -> Sequence[Subject]:
     own = [sample, *_variants(sample)]
     subjects = [Subject(function.name, framework, lambda: own, _MOST_SAMPLES, dtype)]
     derivations = Derivations(sample)
-    for derivation in DERIVATIONS if grad else ():
+    for derivation in (x for x in DERIVATIONS if grad and x.fits(framework)):
         name, samples = derivation.name(function), partial(derivation.samples, derivations)
         subjects.append(Subject(name, framework, samples, MOST_SAMPLES, dtype, costly=True))
     return subjects

@@ -133,6 +133,7 @@ typedef struct {
   /* By vc_now, or 0 for none: the second round ends at the first of these, and all else at the
    * other. The time between them is for the first rounds of later samples. */
   double depth_deadline, deadline;
+  bool follows_others; /* so after the deadline its samples are not even described */
   vc_narrowing selection;
   /* Optional: is shown each sample's whole plan, and may drop cases from it. */
   void (*select)(struct vc_plan *plan, void *selector);

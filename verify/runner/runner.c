@@ -51,6 +51,7 @@ static vc_task task_for(const vc_runner *runner, int index, const vc_suite *suit
     task.deadline = options->began + options->time_limit;
     /* The first subjects get the most depth, but leave time for the first rounds of the others. */
     double share = cbrt((index + 1.0) / runner->subjects.count);
+    task.follows_others = index > 0;
     task.depth_deadline = options->began + 0.75 * share * options->time_limit;
   }
   runner->subjects.fill_task(runner->subjects.self, index, &task);

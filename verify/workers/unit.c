@@ -120,6 +120,10 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   vc_sample *sample = &worker->sample;
   vc_arena_rewind(&worker->space.arena, (vc_arena_mark){0});
   worker->planned_sample = -1;
+  if (unit.task->follows_others && worker->claim->first == 0 && vc_is_past(unit.task->deadline)) {
+    counts->first_cases_out_of_time++;
+    return false;
+  }
   worker->watch->measures = (vc_measures){0};
   recall_earlier_samples(worker, unit);
   worker->watch->measures = (vc_measures){0};

@@ -9,6 +9,7 @@ from itertools import accumulate
 from typing import NamedTuple, NoReturn
 
 from .._arrays.domain import Domain
+from .._frameworks.base import Framework
 from .derivatives import Derivative, DerivativeOfVmap, Derived, Method
 from .differences import matches_differences
 from .example import Behaviour, UnverifiableError, describe_error, study
@@ -44,6 +45,7 @@ class Derivation(NamedTuple):
     samples: Callable[[Derivations], Sequence[Sample]]
     is_extra: bool = False  # if it cannot be verified, a note is enough
     is_second: bool = False
+    fits: Callable[[Framework], bool] = lambda _: True
 
     def name(self, function: Function) -> str:
         return f"{self.title} of {function.name}"
@@ -217,7 +219,7 @@ class Derivations:
     def backward(self) -> list[Sample]:
         """Unlike `torch.func.vjp`, this builds no graph, and some ops then take another formula."""
         self._require("vjp")
-        if self._is_taped or self._peculiarity or not self._function.framework.has_tape:
+        if self._is_taped or self._peculiarity:
             _lack()
         derivative = Derivative(self._function, "taped_vjp")
         return _lack() if _error_of(derivative) else self._with_parts(self._sample_of(derivative))
@@ -239,7 +241,7 @@ class Derivations:
         self._require(*{"jacrev": ["vjp"], "jacfwd": ["jvp"], "hessian": ["jvp", "vjp"]}[kind])
         # A reference would be made anew from its values, and vmap takes any new one for batched.
         takes_reference = any(framework.is_reference(leaf.example) for leaf in function.leaves)
-        if self._peculiarity or self._is_taped or takes_reference or not framework.has_jacobians:
+        if self._peculiarity or self._is_taped or takes_reference:
             _lack()
         results = list(map(framework.to_host, function.tensors_in(self._behaviour.result)))
         inputs, outputs = (
@@ -281,14 +283,15 @@ def _second(*modes: str) -> Iterator[Derivation]:
 
 def _jacobian(kind: Kind, *builds_on: str) -> Derivation:
     samples = partial(Derivations.jacobian, kind=kind)
-    return Derivation(kind, ("", *builds_on), samples, is_extra=True, is_second=kind == "hessian")
+    jacobian = Derivation(kind, ("", *builds_on), samples, fits=lambda x: x.has_jacobians)
+    return jacobian._replace(is_extra=True, is_second=kind == "hessian")
 
 
 # In the order that they run.
 DERIVATIONS = (
     *_first("vjp"),
     *_first("jvp"),
-    Derivation("autograd.grad", ("", "vjp"), Derivations.backward),
+    Derivation("autograd.grad", ("", "vjp"), Derivations.backward, fits=lambda x: x.has_tape),
     _jacobian("jacrev", "vjp"),
     _jacobian("jacfwd", "jvp"),
     _jacobian("hessian", "vjp", "jacfwd", "jvp of vjp"),
