@@ -56,6 +56,7 @@ def test_a_rule_must_not_keep_the_batch_size_of_a_shapeless_trace():
 
 
 def test_a_rule_that_cannot_be_exported_is_a_warning():
+    pytest.importorskip("jax.export")
     xp = arrays_of("jax")
     op = with_rule(xp, xp.sin, lambda dims, x: (xp.stack([xp.sin(x[i]) for i in range(len(x))]), 0))
     (warning,) = vmapcheck.assert_batches(op, example(xp, 3), **OPTIONS).warnings
@@ -64,7 +65,7 @@ def test_a_rule_that_cannot_be_exported_is_a_warning():
 
 
 def test_a_function_that_does_not_compile_without_vmap_gets_a_note():
-    import jax
+    import jax.extend.core
 
     primitive = jax.extend.core.Primitive("never_lowered")
     primitive.def_impl(lambda x: x * 2)

@@ -51,7 +51,8 @@ def _compiler_fault(blame: Blame) -> str | None:
     try:
         compiled = results(is_compiled=True)
     except Exception as error:  # noqa: BLE001 - any exception is the compiler's answer
-        reason = f"it does not compile without vmap either: {describe_error(error)}"
+        cause = getattr(error, "inner_exception", error)  # as torch.compile wraps its backend's
+        reason = f"it does not compile without vmap either: {describe_error(cause)}"
         return f"{excuse} {reason}" if evidence.message else None
     if evidence.output < 0 or evidence.loop_fails:
         return None

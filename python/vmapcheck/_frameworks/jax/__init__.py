@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from importlib import import_module
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import jax
-from jax import export
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import collectives
@@ -105,9 +105,9 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         shapes = tuple("..." if dim is None else f"{'_, ' * dim}b, ..." for dim in dynamic)
 
         def exported(*tensors: Tensor) -> tuple[Tensor, ...]:
+            export = import_module("jax.export")  # in older releases it needs an optional package
             types = export.symbolic_args_specs(tensors, shapes)
-            call: Flat = export.export(jitted)(*types).call
-            return call(*tensors)
+            return tuple(export.export(jitted)(*types).call(*tensors))
 
         return exported
 
