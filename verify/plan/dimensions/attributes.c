@@ -91,6 +91,12 @@ static void plan_next_axes(vc_planning *plan, int index) {
 static const char WORD_CHARACTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
 
+/* For a function whose error names none. */
+static const char *const USUAL_CHOICES[] = {
+    "none",     "sum",   "mean",    "max",       "min",      "prod",  "left", "right",
+    "constant", "zeros", "reflect", "replicate", "circular", "wrap",  "clip", "nearest",
+    "linear",   "same",  "valid",   "full",      "tanh",     "floor", "trunc"};
+
 static vc_sample *with_text(vc_planning *plan, int index, const char *text) {
   vc_sample *sample = vc_variation_of(plan, plan->sample);
   sample->attributes[index].value = vc_text(text);
@@ -98,7 +104,7 @@ static vc_sample *with_text(vc_planning *plan, int index, const char *text) {
 }
 
 typedef struct {
-  const char *items[48];
+  const char *items[96];
   int count;
 } texts;
 
@@ -125,6 +131,8 @@ static void plan_other_texts(vc_planning *plan, int index) {
       add_text(&known, vc_kept_text(plan->request->space, at, length));
     at += vc_larger((int64_t)length, 1);
   }
+  for (int i = 0; answer.rejection && i < VC_LENGTH(USUAL_CHOICES); i++)
+    add_text(&known, USUAL_CHOICES[i]);
   for (int i = 0; i < known.count; i++) {
     vc_sample *sample = with_text(plan, index, known.items[i]);
     if (vc_samples_equal(sample, plan->sample) || !vc_is_accepted(plan, sample))

@@ -20,9 +20,16 @@ static void plan_long_sums(vc_planning *plan) {
   }
 }
 
+/* A kernel that merely adds in f64 copes with the largest f32 too, and no rule written as a sum
+ * would. So those values are left to f64, where only an op that means to copes with them. */
+static bool is_left_to_f64(const vc_planning *plan, vc_special_kind kind) {
+  return kind <= VC_SPECIAL_OPPOSED && plan->unit.dtype == VC_F32 &&
+         vc_dtype_in(VC_F64, plan->subject->dtypes);
+}
+
 void vc_plan_extremes(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_LARGEST; kind < VC_SPECIAL_FIRST_SINGULAR; kind++)
-    if (kind != VC_SPECIAL_ONE_SIGN)
+    if (kind != VC_SPECIAL_ONE_SIGN && !is_left_to_f64(plan, kind))
       vc_sweep_special(plan, plan->sample, kind);
   if (!vc_keeps_shapes(plan->subject, plan->sample) && !plan->sample->randomness)
     plan_long_sums(plan);

@@ -92,7 +92,8 @@ static void mix_attribute(vc_planning *plan, vc_sample *sample, vc_attribute *at
   else if (value->kind == VC_VALUE_BOOL)
     value->integer = !value->integer;
   else if (value->kind == VC_VALUE_REAL)
-    value->real = (value->real != 0 ? value->real : 1) * 0.5 * (double)(1 + below(plan, 6));
+    value->real = (value->real != 0 ? value->real : 1) * (below(plan, 2) ? 0.5 : 0.3) *
+                  (double)(1 + below(plan, 6));
   else if (value->kind == VC_VALUE_INT && attribute->role == VC_ROLE_NUMBER && !sample->example &&
            below(plan, 2))
     *value = vc_real((double)(value->integer % 1024 + below(plan, 4)) - 1.5);
