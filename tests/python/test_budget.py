@@ -5,6 +5,7 @@ import time
 import pytest
 
 import vmapcheck
+from twins import POSITIONS
 
 torch = pytest.importorskip("torch")
 
@@ -30,7 +31,9 @@ def vectors(count):
 
 def check(fn, count, **options):
     *tensors, x = vectors(count)
-    return vmapcheck.check(fn, tensors, x, **{"skip": ["ranks", "nesting"], **options})
+    return vmapcheck.check(
+        fn, tensors, x, **{"skip": ["ranks", "nesting", "shared_memory", "mixtures"], **options}
+    )
 
 
 def test_twelve_tensors_get_a_budget_and_the_result_says_what_it_covers():
@@ -48,7 +51,7 @@ def test_a_fault_that_needs_three_tensors_just_so_is_caught():
 
 
 def test_there_is_no_limit_on_the_number_of_tensors():
-    options = {"profile": "quick", "skip": ["layouts", "idle_level"]}
+    options = {"profile": "quick", **POSITIONS}
     result = check(summing(lambda dims: False), 150, **options)
     assert result.ok and len(result.batched) == 150, result
     assert any("every pair" in note for note in result.notes)

@@ -12,6 +12,7 @@ import traceback
 import pytest
 
 import vmapcheck
+from twins import AS_GIVEN
 
 torch = pytest.importorskip("torch")
 switches = torch._C._functorch
@@ -20,8 +21,7 @@ X = torch.tensor([0.5, -1.5, 2.0])
 
 
 def quick(fn, *example, **options):
-    others = set(vmapcheck.AXES) - {"positions", "idle_level", "layouts"}
-    return vmapcheck.check(fn, *example, **{"profile": "quick", "skip": others} | options)
+    return vmapcheck.check(fn, *example, **AS_GIVEN | options)
 
 
 def kinds(result):

@@ -6,8 +6,9 @@ import pytest
 import torch
 
 import vmapcheck
+from twins import AS_GIVEN
 
-QUICK = {"skip": set(vmapcheck.AXES) - {"positions", "idle_level", "layouts"}, "isolate": False}
+QUICK = {"skip": AS_GIVEN["skip"], "isolate": False}
 TURN = torch.tensor([[0.6, -0.8, 0.0], [0.0, 0.0, -1.0], [0.8, 0.6, 0.0]])
 
 

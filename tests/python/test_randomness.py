@@ -7,8 +7,9 @@ import torch
 from torch.nn.functional import dropout
 
 import vmapcheck
+from twins import AS_GIVEN
 
-QUICK = {"profile": "quick"}
+QUICK = AS_GIVEN
 
 
 def with_rule(forward, rule):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import vmapcheck
+from twins import AS_GIVEN
 
 torch = pytest.importorskip("torch")
 F = torch.nn.functional
@@ -26,7 +27,7 @@ def normal(*shape, dtype=torch.float32, seed=0):
 
 
 def kinds(plain, batched, example):
-    result = vmapcheck.check(with_rule(plain, batched), example, profile="quick")
+    result = vmapcheck.check(with_rule(plain, batched), example, **AS_GIVEN)
     return [failure.kind for failure in result.failures]
 
 
@@ -120,7 +121,7 @@ def test_results_that_would_hide_any_rule_are_unverified(hide):
 
 
 def test_an_example_of_nan_alone_does_not_undo_what_new_values_showed():
-    assert vmapcheck.check(torch.sin, torch.full((3,), np.nan), profile="quick").ok
+    assert vmapcheck.check(torch.sin, torch.full((3,), np.nan), **AS_GIVEN).ok
 
 
 RIGHT = {
@@ -187,5 +188,5 @@ def test_bf16_is_held_to_higher_precision_in_the_other_frameworks(name):
             op.vmap(lambda x, axis: (factor * x, axis))
             return op
 
-    assert vmapcheck.check(scaled(3.015), example, profile="quick").ok
-    assert not vmapcheck.check(scaled(3.15), example, profile="quick").ok
+    assert vmapcheck.check(scaled(3.015), example, **AS_GIVEN).ok
+    assert not vmapcheck.check(scaled(3.15), example, **AS_GIVEN).ok

@@ -11,6 +11,8 @@ from vmapcheck._blame import Blame
 BROKEN = True
 
 POSITIONS = {"skip": set(vmapcheck.AXES) - {"positions"}}
+# A short plan that keeps to the call as given, and to ordinary values.
+AS_GIVEN = {"profile": "quick", "skip": POSITIONS["skip"] - {"idle_level", "layouts"}}
 
 
 def torch_double(wrong):

@@ -70,7 +70,7 @@ static void draw_lane(const vc_batch *batch, int index, vc_random random, double
   int parts = input->dtype == dtype ? 1 : 2;
   bool masked = batch->masking && index != batch->poison.input && vc_is_free(input);
   bool has_imaginary_part =
-      vc_is_free(input) ||
+      vc_is_free(input) || (input->is_guessed && !(input->domain.words & VC_DOMAINS_OF_MATRICES)) ||
       !(input->domain.words & ~(VC_DOMAIN_NONZERO | VC_DOMAIN_REFINED | VC_DOMAIN_FORMED));
   int64_t period = lanes->elements;
   if (vc_has_input(batch->equal_rows, batch->sample, index) && input->rank > 0 && period > 0)

@@ -65,7 +65,9 @@ def _other_dtypes(sample: Sample) -> Iterable[str]:
         return ()
     wide = {"f64", "c128", "i64", "u64"}
     dtypes = {*DTYPES} if framework.takes_f64 else {*DTYPES} - wide
-    return dtypes & {"f64", "i64", "i32", "i16", "i8"} if sample.compare else dtypes
+    if sample.rtol or sample.atol:  # the rule is approximate, and integers must be equal
+        dtypes -= {"i32"}
+    return dtypes & {"f64", "i64", "i16", "i8"} if sample.compare else dtypes
 
 
 class Subject:
