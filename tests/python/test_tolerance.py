@@ -5,7 +5,7 @@ import torch
 
 import vmapcheck
 
-QUICK = {"profile": "quick"}
+QUICK = {"profile": "quick", "skip": "extremes"}  # there, a shift of just `atol` rounds past it
 
 
 def off_by(factor, shift):
