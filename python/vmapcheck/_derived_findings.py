@@ -32,6 +32,10 @@ def _repeats(record: Record, earlier: Record) -> bool:
     return not is_graver and _cause(record) == _cause(earlier)
 
 
+def _is_outside_any_case(record: Record) -> bool:
+    return record["kind"] == "crash" and not record["id"]
+
+
 def sifted(
     function: Function, records: list[Record], findings: Findings, *, needs_one: bool
 ) -> tuple[list[Record], list[str]]:
@@ -39,6 +43,11 @@ def sifted(
     derivations = {x.name(function): x for x in DERIVATIONS}
     titles = {function.name: "", **{name: x.title for name, x in derivations.items()}}
     lacks = {x.title: findings.notes.get((name, "problem"), {}) for name, x in derivations.items()}
+    # Outside any case there are only plain calls, and MLX crashes in some of its own derivatives.
+    for lost in (x for x in records if x["op"] in derivations and _is_outside_any_case(x)):
+        derivation = derivations[lost["op"]]
+        is_told = any(lacks.get(base) for base in {*derivation.builds_on} - {derivation.title})
+        lacks[derivation.title] = {NO_DERIVATIVE: "it crashes even without vmap" * (not is_told)}
     has_none = needs_one and all(lacks[mode].get(NO_DERIVATIVE) for mode in ("vjp", "jvp"))
     # A second derivative is not the call as given, so a fault of another's op in it is a warning.
     second = {name for name, derivation in derivations.items() if derivation.is_second}
@@ -50,7 +59,7 @@ def sifted(
             continue
         problems, bases = lacks[derivation.title], {*derivation.builds_on} - {derivation.title}
         is_optional = NO_DERIVATIVE in problems or derivation.is_extra or not needs_one
-        if record["kind"] == "unverified" and is_optional:
+        if (record["kind"] == "unverified" or _is_outside_any_case(record)) and is_optional:
             reason = next(iter(problems.values()), record["finding"])
             if reason and has_none:
                 kept.append(record)
@@ -62,4 +71,4 @@ def sifted(
             kept.append(record)
     if repeating:
         notes.append(f"what is reported above also shows in its {', '.join(repeating)}")
-    return kept, notes
+    return kept, [*dict.fromkeys(notes)]

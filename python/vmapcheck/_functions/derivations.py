@@ -105,12 +105,10 @@ class Derivations:
         return "it has collectives" * bool(self._function.collective_lanes)
 
     @cached_property
-    def _vjp_error(self) -> Exception | None:
-        return _error_of(Derivative(self._function, "vjp"))
-
-    @cached_property
     def _is_taped(self) -> bool:
-        return bool(self._function.framework.needs_tape.search(str(self._vjp_error or "")))
+        framework = self._function.framework
+        error = framework.has_tape and _error_of(Derivative(self._function, "vjp"))
+        return bool(error and framework.needs_tape.search(str(error)))
 
     def _derivative(self, kind: type[Derivative], modes: Sequence[str]) -> Derivative:
         """The first of the modes is the outermost."""

@@ -129,7 +129,7 @@ def _random(function: Function, evidence: str) -> UnverifiableError:
 
 
 def _require_repeatable(function: Function, first: _Call, random_state: object) -> None:
-    for _ in range(_REPEATS):
+    for _ in range(_REPEATS if function.origin is function else 1):
         again = _call(function, function.fresh_inputs())
         if again.structure != first.structure or not all(
             map(Host.equals, again.values, first.values)
@@ -183,7 +183,8 @@ def study(function: Function) -> Behaviour:
     plain = _call(function, function.fresh_inputs())
     if not function.batching.randomness:
         _require_repeatable(function, plain, state)
-    _require_results_in_sight(function)
+    if function.origin is function:  # a derivative gives a tuple of tensors
+        _require_results_in_sight(function)
     written = _written(function, plain.inputs)
     if written and function.collective_lanes:
         raise UnverifiableError("with axis_name=, it must return its results, and write to no Ref")
