@@ -69,7 +69,13 @@ class TracingCaller(Caller):
         self._eager_size = None
         if compiler.length > _SHORT:
             self.most_cases = max(_LINES_TO_COMPILE // compiler.length, 1)
-        if compiler.can_trace and not compiler.has_foreign_rules:
+        # An eager call of a long derivative may compile anew each time. The function's own cases
+        # show its rules values.
+        is_derived = function.origin is not function
+        self._traces_all = compiler.can_trace and is_derived and compiler.length > _SHORT
+        if self._traces_all:
+            self.traced_dimensions = AXES, AXES
+        elif compiler.can_trace and not compiler.has_foreign_rules:
             extents = {extent for example in function.examples for extent in example.data.shape}
             usual_size = next(size for size in count(2) if size not in extents)  # as the plan's
             self._eager_size = function.collective_lanes or usual_size
@@ -87,6 +93,8 @@ class TracingCaller(Caller):
             return False
         if call.is_probe and self.variation is not None:  # its loops can use the same program
             return self._compiler.can_trace
+        if call.is_probe and self._traces_all:
+            return True
         is_other_size = self._eager_size and any(x.size != self._eager_size for x in levels)
         return call.is_traced or bool(call.is_draft and is_other_size)
 
