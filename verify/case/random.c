@@ -28,6 +28,11 @@ typedef struct vc_cached_stream {
   double *units;
 } cached_stream;
 
+void vc_empty_stream_cache(vc_stream_cache *cache) {
+  vc_arena_free(&cache->space.arena);
+  cache->streams = NULL;
+}
+
 /* The place of a stream that has not begun. It may hold another, or too little of this one. */
 static cached_stream *place_of(const vc_random *random) {
   vc_stream_cache *cache = random->cache;

@@ -40,4 +40,7 @@ static inline int64_t vc_random_below(vc_random *random, int64_t limit) {
   return (int64_t)(vc_random_unit(random) * (double)limit);
 }
 
+/* Frees its memory. It may be used again. */
+void vc_empty_stream_cache(vc_stream_cache *cache);
+
 #endif

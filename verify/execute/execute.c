@@ -20,7 +20,7 @@ void vc_executor_escape_to(vc_executor *executor, jmp_buf *out_of_memory) {
 void vc_executor_free(vc_executor *executor) {
   vc_arena_free(&executor->space.arena);
   vc_arena_free(&executor->case_space.arena);
-  vc_arena_free(&executor->streams.space.arena);
+  vc_empty_stream_cache(&executor->streams);
 }
 
 /* False if the attempt is known to be fatal. */

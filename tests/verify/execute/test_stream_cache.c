@@ -12,6 +12,10 @@ static void a_cache_changes_no_number(void **state) {
     fail();
   vc_random choice = vc_random_stream(0, 0, 0, 0);
   for (int draw = 0; draw < DRAWS; draw++) {
+    if (draw == DRAWS / 2) {
+      vc_empty_stream_cache(&cache);
+      assert_null(cache.streams);
+    }
     int64_t count = vc_random_below(&choice, draw % 2 ? LONGEST : 4);
     uint32_t name = (uint32_t)vc_random_below(&choice, 1024);
     vc_random plain = vc_random_stream(name & 1, name >> 1 & 1, name >> 2 & 3, name >> 4);
@@ -23,7 +27,7 @@ static void a_cache_changes_no_number(void **state) {
         assert_true(units[i] == vc_random_unit(&plain));
     }
   }
-  vc_arena_free(&cache.space.arena);
+  vc_empty_stream_cache(&cache);
 }
 
 int main(void) {
