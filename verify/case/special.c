@@ -73,6 +73,9 @@ bool vc_special_suits(vc_special_kind kind, const vc_sample *sample, int index) 
   else if ((kind == VC_SPECIAL_ZEROS || kind == VC_SPECIAL_ONES) &&
            !is_within_bounds(&input->domain, kind == VC_SPECIAL_ONES))
     return false;
+  bool goes_to_zero = kind >= VC_SPECIAL_SMALLEST && kind <= VC_SPECIAL_TINY;
+  if (goes_to_zero && is_within_bounds(&input->domain, 0))
+    words &= ~VC_DOMAIN_RANGE;
   if (is_discrete && kind < VC_SPECIAL_FIRST_SINGULAR) {
     /* All that an example shows of an integer's range is its sign. */
     if (input->is_guessed && (words & VC_DOMAIN_RANGE))

@@ -64,17 +64,15 @@ double vc_last_places(vc_dtype dtype) {
 }
 
 /* The same holds at the ends of a dtype's range. */
-static double size_with_logarithms(const element *e) {
-  vc_special_kind kind = e->rounding->reference.batch->special.kind;
-  double logarithm = vc_dtype_size(e->dtype) == 2 ? 1 : -log(least_normal(e->dtype));
-  if (kind && kind <= VC_SPECIAL_TINY && kind != VC_SPECIAL_ONE_SIGN)
-    return logarithm * fmax(e->magnitude, kind < VC_SPECIAL_ONE_SIGN);
-  return is_in_huge_lane(e) ? HUGE_LOGARITHM * fmax(e->magnitude, 1) : e->magnitude;
-}
-
 static double last_places(const element *e) {
-  return vc_last_places(e->dtype) *
-         fmax(fmin(size_with_logarithms(e), DBL_MAX), least_normal(e->dtype));
+  vc_special_kind kind = e->rounding->reference.batch->special.kind;
+  bool is_large = is_in_huge_lane(e) || (kind && kind < VC_SPECIAL_ONE_SIGN);
+  bool is_at_an_end = kind && kind <= VC_SPECIAL_TINY && kind != VC_SPECIAL_ONE_SIGN;
+  double logarithm = is_in_huge_lane(e)                            ? HUGE_LOGARITHM
+                     : is_at_an_end && vc_dtype_size(e->dtype) > 2 ? -log(least_normal(e->dtype))
+                                                                   : 1;
+  return vc_last_places(e->dtype) * logarithm *
+         fmax(e->magnitude, is_large ? 1 : least_normal(e->dtype));
 }
 
 /* Integers cannot be nudged, so nothing shows the terms that they select or become. */

@@ -93,6 +93,7 @@ CAUGHT_AS(cancels_moments, VALUES)
 CAUGHT_AS(expands_a_square, VALUES)
 CAUGHT_AS(multiplies_a_long_row, VALUES)
 CAUGHT_AS(divides_by_no_span, VALUES)
+CAUGHT_AS(roots_a_product, VALUES)
 CAUGHT_AS(includes_threshold, VALUES)
 CAUGHT_AS(rounds_ties_up, VALUES)
 

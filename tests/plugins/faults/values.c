@@ -167,3 +167,18 @@ static void rounds_ties_up_rule(vc_ctx *c, const vc_call *call, vc_batched *out)
 }
 FAULT(rounds_ties_up, "(Tensor self, float step) -> Tensor", .decompose = count_steps,
       .samples = VC_SAMPLES("[4], 0.1"));
+
+static void row_geometric_mean(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_require_rank(call, 0, 1, 1);
+  out[0] = vc_exp(c, row_means(c, vc_log(c, vc_tensor_arg(call, 0))));
+}
+
+/* The twin rounds logarithms of up to 709 otherwise than the op does. */
+static void roots_a_product_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_tensor *x = front(c, call, 0);
+  vc_scalar root = vc_real(1 / (double)vc_extent(x, 1));
+  out[0] = leading(is_wrong(call) ? vc_pow_scalar(c, vc_prod(c, x, VC_INTS(-1), true), root)
+                                  : vc_exp2(c, row_means(c, vc_log2(c, x))));
+}
+FAULT(roots_a_product, "(Tensor self) -> Tensor", .decompose = row_geometric_mean,
+      .samples = VC_SAMPLES("[4] positive"));

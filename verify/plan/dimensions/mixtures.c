@@ -1,5 +1,6 @@
 /* Several changes at once, drawn at random. The other dimensions make one at a time, and so miss a
  * fault that needs both a flag and an odd extent. */
+#include <math.h>
 #include <string.h>
 
 #include "verify/plan/variation.h"
@@ -81,6 +82,12 @@ static int64_t other_int(vc_planning *plan, const vc_sample *sample, const vc_at
   return may_be_negative(attribute, value) && below(plan, 2) ? -size : size;
 }
 
+/* Near the value, or else near 1, on either side. Half are no binary fraction. */
+static double other_real(vc_planning *plan, double value) {
+  double base = value == 0 || below(plan, 3) == 0 ? copysign(1, value) : value;
+  return base * (below(plan, 2) ? 0.5 : 0.3) * (double)(1 + below(plan, 6));
+}
+
 static void mix_attribute(vc_planning *plan, vc_sample *sample, vc_attribute *attribute) {
   vc_value *value = &attribute->value;
   int64_t *ints = vc_editable_ints(attribute);
@@ -92,8 +99,7 @@ static void mix_attribute(vc_planning *plan, vc_sample *sample, vc_attribute *at
   else if (value->kind == VC_VALUE_BOOL)
     value->integer = !value->integer;
   else if (value->kind == VC_VALUE_REAL)
-    value->real = (value->real != 0 ? value->real : 1) * (below(plan, 2) ? 0.5 : 0.3) *
-                  (double)(1 + below(plan, 6));
+    value->real = other_real(plan, value->real);
   else if (value->kind == VC_VALUE_INT && attribute->role == VC_ROLE_NUMBER && !sample->example &&
            below(plan, 2))
     *value = vc_real((double)(value->integer % 1024 + below(plan, 4)) - 1.5);
