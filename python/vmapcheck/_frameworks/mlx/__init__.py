@@ -18,7 +18,7 @@ from .graph import (
     UNSAFE_FOR_INTEGERS,
     primitives_between,
 )
-from .release import VERSION
+from .release import VERSION, excuse
 from .sending import MlxSending
 from .state import MlxState
 from .tensors import MlxTensors
@@ -46,6 +46,7 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     }
     negative_strides = True
     aborts_on_bad_values = True
+    excuse = staticmethod(excuse)
     heap_drift = 1024  # mx.vmap itself loses about 50 bytes, and long graphs add noise
 
     def vmap(
@@ -110,6 +111,8 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)
+        if excuse(error):
+            return Refusal.ALWAYS
         if _NEEDS_VALUES in message:
             return Refusal.UNBATCHABLE
         return Refusal.NO_RULE if _NO_RULE.search(message) else Refusal.ARGUMENT

@@ -29,3 +29,10 @@ def changeable(kind: type) -> Iterator[None]:
         yield
     finally:
         flags.value |= lock
+
+
+def excuse(error: Exception) -> str | None:
+    """The gradient of what lanes share is a sum, and 0.28 has no forward mode for any sum."""
+    if "[Primitive::jvp] Not implemented for Sum" in str(error):
+        return "some forward-mode derivatives were not tried: this MLX has no jvp of a sum"
+    return None
