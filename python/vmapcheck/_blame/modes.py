@@ -47,7 +47,7 @@ def _compiler_fault(blame: Blame) -> str | None:
         flat = framework.compile(flat, dynamic) if is_compiled else function
         return [*map(framework.to_host, flat(*function.wrapped(map(framework.from_host, lane))))]
 
-    excuse = f"its vmap was not checked with {'dynamic' if dynamic else 'static'} shapes, since"
+    excuse = f"its compiled vmap was not checked{' with dynamic shapes' * bool(dynamic)}, since"
     try:
         compiled = results(is_compiled=True)
     except Exception as error:  # noqa: BLE001 - any exception is the compiler's answer

@@ -18,7 +18,8 @@ void vc_plan_compiled(vc_planning *plan) {
   emit_at(plan, &batch, false);
   if (vc_greatest_rank(plan->sample) > 0 && !plan->is_light)
     emit_at(plan, &batch, true);
-  for (int k = 0; k < 2 && first != all && !plan->is_light; k++) {
+  bool tries_parts = first != all && !plan->is_light && !vc_sample_writes(plan->sample);
+  for (int k = 0; k < 2 && tries_parts; k++) {
     batch.batched[0] = k ? all & ~first : first;
     emit_at(plan, &batch, false);
   }
