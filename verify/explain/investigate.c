@@ -7,10 +7,16 @@
 #include "verify/explain/explain.h"
 #include "verify/explain/shrink.h"
 
+/* An extent of 1 shows less than one of 2, so it counts as no smaller. */
 static int64_t size_of(const vc_batch *batch) {
   int64_t elements = 0;
-  for (int i = 0; i < batch->sample->input_count; i++)
-    elements += vc_input_count(&batch->sample->inputs[i]);
+  for (int i = 0; i < batch->sample->input_count; i++) {
+    const vc_input *input = &batch->sample->inputs[i];
+    int64_t count = vc_input_count(input);
+    for (int axis = 0; axis < input->rank; axis++)
+      count *= input->shape[axis] == 1 ? 2 : 1;
+    elements += count;
+  }
   return (elements + 1) * (vc_lane_total(batch) + 1);
 }
 

@@ -123,9 +123,11 @@ static void a_dimension_moves_no_other_dimensions_cases(void **state) {
   make_plan(*state, 0, &whole);
   for (int i = 0; i < VC_LENGTH(others); i++) {
     make_plan(*state, VC_DIMENSION_BIT(others[i]), &part);
+    /* Extents that must not be varied are not mixed either. */
+    vc_dimension follower = others[i] == VC_DIMENSION_EXTENTS ? VC_DIMENSION_MIXTURES : others[i];
     for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
       assert_int_equal(digest_of(&whole, dimension).hash == digest_of(&part, dimension).hash,
-                       dimension != others[i]);
+                       dimension != others[i] && dimension != follower);
   }
 }
 
@@ -189,9 +191,10 @@ static void a_function_of_many_tensors_meets_every_triple_or_pair_within_a_budge
 static void a_function_of_three_tensors_has_every_case_of_an_op(void **state) {
   fixture *f = *state;
   vc_plan op, function;
-  make_plan(f, 0, &op);
+  unsigned drawn_at_random = VC_DIMENSION_BIT(VC_DIMENSION_MIXTURES);
+  make_plan(f, drawn_at_random, &op);
   f->subject.is_function = true;
-  make_plan(f, 0, &function);
+  make_plan(f, drawn_at_random, &function);
   assert_int_equal(kept_count(&function), op.count);
   assert_true(function.gaps.in_dims_possible == 0 && function.gaps.cases_over_budget == 0);
 }

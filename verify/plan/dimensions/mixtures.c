@@ -113,7 +113,7 @@ static int64_t mixture_count(const vc_planning *plan) {
   enum { OF_AN_OP = 6, OF_A_FUNCTION = 2 };
   if (plan->subject->is_function || plan->is_light)
     return plan->sweep / OF_A_FUNCTION;
-  return vc_larger(OF_AN_OP * plan->sweep / vc_count_samples(plan->unit.task), 2);
+  return vc_larger(OF_AN_OP * plan->sweep / vc_larger(vc_count_samples(plan->unit.task), 1), 2);
 }
 
 void vc_plan_mixtures(vc_planning *plan) {
