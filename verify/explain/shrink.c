@@ -376,12 +376,15 @@ static bool apply_everywhere(shrinker *s, edit_fn *edit) {
 static void shrink_shapes_of_example(shrinker *s) {
   enum { TRIES = 40, COSTLY_TRIES = 4 };
   const vc_sample *found = s->best.batch.sample;
+  vc_verdict verdict = s->trials.verdict;
+  bool is_wrong = verdict == VC_FAIL_VALUES || verdict == VC_FAIL_SHAPE || verdict == VC_FAIL_DTYPE;
   if (!found->example || found->unshrunk || found->most_cases ||
-      vc_lane_total(&s->best.batch) == 0 || s->trials.verdict == VC_FAIL_NO_RULE ||
-      s->trials.verdict == VC_FAIL_UNBATCHABLE || !still_fails(s, &s->best) || s->executor->death ||
-      s->executor->loop.error)
+      vc_lane_total(&s->best.batch) == 0 || s->trials.is_rejected ||
+      !(is_wrong || verdict == VC_FAIL_RAISES))
     return;
-  s->words = words_of_error(s->executor);
+  if (!is_wrong && !still_fails(s, &s->best))
+    return;
+  s->words = is_wrong ? 0 : words_of_error(s->executor);
   s->most_tries =
       s->tries + (s->executor->unit.task->profile->shrinks_by_halves ? COSTLY_TRIES : TRIES);
   vc_sample *smaller = vc_sample_copy(s->space, found);
