@@ -61,7 +61,8 @@ static void suggestions_can_be_appended_to_a_list_without_a_last_line_break(void
 static void an_entry_for_one_dtype_hides_no_other(void **state) {
   break_rules("typed_f32 typed_f64");
   expect("xfail('typed', dtypes=['f32'])");
-  command *run = verify_expecting("typed", "--config", first_cases("typed", 4), "--json", "--results", "results");
+  command *run = verify_expecting("typed", "--config", first_cases("typed", 4), "--json",
+                                  "--results", "results");
   assert_status(run, 1);
   assert_int_equal(json_int_at(run, "failed"), json_int_at(run, "xfailed"));
   assert_contains(json_text_at(run, "failures.0.id"), "/f64/");

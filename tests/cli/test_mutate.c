@@ -43,9 +43,9 @@ static void what_poor_samples_never_reach_survives_at_any_number_of_workers(void
 
 static void a_fault_in_the_values_is_killed_only_by_values(void **state) {
   assert_mutants(mutate("sampled::never", "--json"), "unreached",
-                   "unbatched lanes_rotated lane_repeated position_ignored(self) first_lane(self) "
-                   "strides_ignored(self) reset(dim) axis_shifted(dim) negative_axis(dim) "
-                   "through_f32 nan_leaks past_128");
+                 "unbatched lanes_rotated lane_repeated position_ignored(self) first_lane(self) "
+                 "strides_ignored(self) reset(dim) axis_shifted(dim) negative_axis(dim) "
+                 "through_f32 nan_leaks past_128");
 }
 
 static void a_survivor_comes_with_a_hint(void **state) {
@@ -58,7 +58,8 @@ static void a_survivor_comes_with_a_hint(void **state) {
 static void a_mutant_that_no_sample_could_kill_is_no_survivor(void **state) {
   command *run = mutate("sampled::strictly", "--json");
   assert_status(run, 0);
-  assert_mutants(run, "unreached", "swapped(self,pair) through_f32 nan_leaks refuses_rank_0 refuses_empty");
+  assert_mutants(run, "unreached",
+                 "swapped(self,pair) through_f32 nan_leaks refuses_rank_0 refuses_empty");
 }
 
 static void a_range_that_hides_a_fault_is_a_gap(void **state) {

@@ -42,8 +42,10 @@ size_t get_file(const char *path, char *buffer, size_t capacity) {
 
 const char *first_cases(const char *subject, int count) {
   char text[256];
-  int length = snprintf(text, sizeof text, "{'%s': {'selection': {'default': "
-                        "{'permutes': ['dtype'], 'maximum': %d, 'num_errorifs': 0}}}}", subject, count);
+  int length = snprintf(text, sizeof text,
+                        "{'%s': {'selection': {'default': "
+                        "{'permutes': ['dtype'], 'maximum': %d, 'num_errorifs': 0}}}}",
+                        subject, count);
   put_file("first.json", text, (size_t)length);
   return "first.json";
 }

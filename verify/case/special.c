@@ -16,7 +16,7 @@ static const struct {
   const char *name, *phrase;
   unsigned dtypes, keeps;
 } kinds[VC_SPECIAL_KIND_COUNT] = {
-    [VC_SPECIAL_NONE] = {"none", "ordinary values"},
+    [VC_SPECIAL_NONE] = {"none", "ordinary values", 0, 0},
     [VC_SPECIAL_LARGEST] = {"largest", "values near the dtype's largest", NUMBERS, BY_SIZE},
     [VC_SPECIAL_LOWEST] = {"lowest", "values near the dtype's lowest", NUMBERS, VC_DOMAIN_NONZERO},
     [VC_SPECIAL_OPPOSED] = {"opposed", "values near the dtype's two ends", NUMBERS,

@@ -5,8 +5,9 @@
 #include "verify/case/case.h"
 #include "verify/execute/lanes.h"
 
-/* `lanes` holds the ordinary values of that input, and keeps them if it is not chosen. */
-void vc_make_special(vc_workspace *space, const vc_batch *batch, int input, uint64_t seed,
+/* `lanes` holds the ordinary values of the input at that index, and keeps them if it is not chosen.
+ */
+void vc_make_special(vc_workspace *space, const vc_batch *batch, int index, uint64_t seed,
                      const vc_lanes *lanes);
 
 #endif
