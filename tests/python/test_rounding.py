@@ -140,7 +140,10 @@ RIGHT = {
 @pytest.mark.parametrize("dtype", FLOATS)
 @pytest.mark.parametrize("name", RIGHT)
 def test_another_formula_is_no_fault(name, dtype):
-    vmapcheck.assert_batches(with_rule(*RIGHT[name]), normal(16, 7, dtype=dtype), **RIGHT_PLAN)
+    result = vmapcheck.check(with_rule(*RIGHT[name]), normal(16, 7, dtype=dtype), **RIGHT_PLAN)
+    # But a sum in f16 overflows at 65,504, and `mean` does not.
+    overflows = (name, dtype) == ("centring", torch.float16)
+    assert [failure.axes for failure in result.failures] == [("extremes",)] * overflows, result
 
 
 @pytest.mark.parametrize("dtype", FLOATS)

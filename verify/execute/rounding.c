@@ -66,7 +66,8 @@ double vc_last_places(vc_dtype dtype) {
 /* The same holds at the ends of a dtype's range. */
 static double last_places(const element *e) {
   vc_special_kind kind = e->rounding->reference.batch->special.kind;
-  bool is_large = is_in_huge_lane(e) || (kind && kind < VC_SPECIAL_ONE_SIGN);
+  bool is_large =
+      is_in_huge_lane(e) || (kind && kind < VC_SPECIAL_ONE_SIGN) || kind == VC_SPECIAL_OFFSET;
   bool is_at_an_end = kind && kind <= VC_SPECIAL_TINY && kind != VC_SPECIAL_ONE_SIGN;
   double logarithm = is_in_huge_lane(e)                            ? HUGE_LOGARITHM
                      : is_at_an_end && vc_dtype_size(e->dtype) > 2 ? -log(least_normal(e->dtype))
