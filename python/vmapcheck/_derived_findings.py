@@ -45,9 +45,9 @@ def sifted(
     lacks = {x.title: findings.notes.get((name, "problem"), {}) for name, x in derivations.items()}
     # Outside any case there are only plain calls, and MLX crashes in some of its own derivatives.
     for lost in (x for x in records if x["op"] in derivations and _is_outside_any_case(x)):
-        derivation = derivations[lost["op"]]
-        is_told = any(lacks.get(base) for base in {*derivation.builds_on} - {derivation.title})
-        lacks[derivation.title] = {NO_DERIVATIVE: "it crashes even without vmap" * (not is_told)}
+        crashed = derivations[lost["op"]]
+        is_told = any(lacks.get(base) for base in {*crashed.builds_on} - {crashed.title})
+        lacks[crashed.title] = {NO_DERIVATIVE: "it crashes even without vmap" * (not is_told)}
     has_none = needs_one and all(lacks[mode].get(NO_DERIVATIVE) for mode in ("vjp", "jvp"))
     # A second derivative is not the call as given, so a fault of another's op in it is a warning.
     second = {name for name, derivation in derivations.items() if derivation.is_second}
