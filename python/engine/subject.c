@@ -249,13 +249,13 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   bool takes_f64;
   bool makes_drafts;
   if (!replace(&subject->introduction, ask(subject, "introduce", PyTuple_New(0))) ||
-      !vc_read_fields(subject->introduction, "sisIbbbbbi",
+      !vc_read_fields(subject->introduction, "sisIbbbbbib",
                       VC_NAMES("name", "sample_count", "dtype", "dimensions_left_out",
                                "no_negative_strides", "takes_f64", "costly", "makes_drafts",
-                               "takes_copies", "heap_drift"),
+                               "takes_copies", "heap_drift", "obeys_rounding_mode"),
                       &known->name, &known->sample_count, &dtype_name, &known->dimensions_left_out,
                       &known->no_negative_strides, &takes_f64, &subject->costly, &makes_drafts,
-                      &subject->takes_copies, &known->heap_drift) ||
+                      &subject->takes_copies, &known->heap_drift, &known->obeys_rounding_mode) ||
       !vc_read_dtype(dtype_name, &dtype) ||
       !replace(&subject->run, PyObject_GetAttrString(object, "run")))
     return false;

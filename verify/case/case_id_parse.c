@@ -103,7 +103,7 @@ static bool read_input(reader *in) {
 }
 
 /* A value keeps the kind that it has in the sample, except that a whole number may become real; and
- * a list its length unless it is emptied. */
+ * a list its length unless it is emptied or names axes. */
 static bool read_value(reader *in, vc_attribute *attribute) {
   vc_value *value = &attribute->value;
   if (skip_word(in, "default")) {
@@ -123,10 +123,13 @@ static bool read_value(reader *in, vc_attribute *attribute) {
     return in->at != start;
   }
   if (value->kind == VC_VALUE_INTS) {
-    value->ints.count = at_field_end(in) ? 0 : value->ints.count;
-    int64_t *items = vc_take(in->space, value->ints.count, sizeof *items);
-    value->ints.items = items;
-    return read_ints(in, ",", INT64_MIN, INT64_MAX, items, value->ints.count) == value->ints.count;
+    int room = (int)vc_larger(value->ints.count, VC_MAX_RANK);
+    int64_t *items = vc_take(in->space, room, sizeof *items);
+    int count = read_ints(in, ",", INT64_MIN, INT64_MAX, items, room);
+    bool fits =
+        count == 0 || count == value->ints.count || (count > 0 && attribute->role == VC_ROLE_AXIS);
+    value->ints = (vc_ints){items, fits ? count : 0};
+    return fits;
   }
   if (value->kind == VC_VALUE_BOOL)
     return read_int(in, 0, 1, &value->integer);

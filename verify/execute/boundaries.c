@@ -81,17 +81,24 @@ static bool has_other_convention(probing *p, double expected, double actual) {
   return loop != BY_ROUNDING && vmap != BY_ROUNDING && (loop == EXACTLY || vmap == EXACTLY);
 }
 
-/* A thread that starts while the mode is changed would keep it, and no kernel shares out so little.
- */
+/* Random values never lie on a boundary. What a user allows of values is not for this to judge. */
+static bool has_boundaries(const vc_batch *batch) {
+  const vc_sample *sample = batch->sample;
+  if (sample->has_own_comparison || sample->rtol > 0 || sample->atol > 0 || sample->randomness)
+    return false;
+  return batch->special.kind == VC_SPECIAL_BOUNDARIES ||
+         ((batch->whole_numbers || sample->is_example) && !vc_has_odd_values(batch));
+}
+
+/* Other threads do not follow a change of the mode, and no kernel shares out so little. */
 static bool can_probe(const vc_executor *executor) {
-  enum { MOST_ELEMENTS = 4096 };
+  enum { MOST_BYTES = 96 << 10 };
   const vc_batch *batch = &executor->tried.batch;
-  bool has_boundaries = batch->special.kind == VC_SPECIAL_BOUNDARIES ||
-                        (batch->whole_numbers && !vc_has_odd_values(batch));
-  return has_boundaries && !executor->unreached && !executor->unit.task->suite->candidate &&
-         vc_subject_of(executor)->obeys_rounding_mode && batch->level_count == 1 &&
-         vc_batched_anywhere(batch) && batch->sizes[0] <= VC_LONG_BATCH &&
-         vc_largest_lane(batch->sample) * batch->sizes[0] <= MOST_ELEMENTS;
+  return vc_subject_of(executor)->obeys_rounding_mode && has_boundaries(batch) &&
+         !executor->unreached && !executor->unit.task->suite->candidate &&
+         !executor->loop.are_lanes_coupled && batch->mode == VC_MODE_EAGER &&
+         batch->level_count == 1 && vc_batched_anywhere(batch) &&
+         batch->sizes[0] <= VC_LONG_BATCH && executor->watch->measures.batch_size <= MOST_BYTES;
 }
 
 bool vc_differs_at_boundary(vc_executor *executor, vc_vmap_runner *run_vmap) {

@@ -226,8 +226,11 @@ static void add_wrong_value(vc_executor *executor, vc_evidence *evidence) {
     return;
   evidence->expected = vc_part_value(expected, loop_lane, wrong.part);
   evidence->actual = vc_part_value(&executor->actual[wrong.result], wrong.lane, wrong.part);
-  evidence->allowed = vc_allowed_difference(
-      &executor->rounding, (vc_place_in_loop){wrong.result, loop_lane, wrong.part});
+  evidence->allowed =
+      executor->is_at_boundary
+          ? fabs(evidence->expected - evidence->actual) / 2
+          : vc_allowed_difference(&executor->rounding,
+                                  (vc_place_in_loop){wrong.result, loop_lane, wrong.part});
   evidence->all_finite = true;
   for (int64_t i = 0; i < vc_part_count(expected); i++)
     evidence->all_finite = evidence->all_finite && isfinite(vc_part_value(expected, loop_lane, i));
@@ -335,9 +338,9 @@ static vc_verdict judge(vc_executor *executor) {
   vc_verdict verdict = restore_inputs(executor, vc_judge_vmap(executor));
   if (verdict == VC_PASS_COMPARED && executor->tried.batch.sample->randomness)
     verdict = vc_judge_draws(executor, vc_run_vmap);
-  if ((verdict == VC_PASS_COMPARED || verdict == VC_PASS_EXCUSED) &&
-
-      vc_differs_at_boundary(executor, vc_run_vmap))
+  executor->is_at_boundary = (verdict == VC_PASS_COMPARED || verdict == VC_PASS_EXCUSED) &&
+                             vc_differs_at_boundary(executor, vc_run_vmap);
+  if (executor->is_at_boundary)
     return VC_FAIL_VALUES;
   bool looks_for_leak = !vc_is_failure(verdict) && executor->tried.arrangement.watch_heap;
   return looks_for_leak && leaks(executor) ? VC_FAIL_LEAK : verdict;

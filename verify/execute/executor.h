@@ -33,6 +33,7 @@ typedef struct {
   vc_set unreached; /* the outputs that vmap was asked to give with no batch axis */
   vc_outcome outcome;
   vc_mismatch mismatch;
+  bool is_at_boundary; /* so no rounding is to blame for the mismatch */
   int damaged_input;
   int64_t leaked_bytes;
   bool known_to_leak; /* in this unit, so its further cases need no long run */

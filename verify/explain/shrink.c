@@ -183,10 +183,10 @@ static edit_result plainer_attribute(const draft *d, int choice) {
   return edited_if(attribute->has_default);
 }
 
-/* Gives back the example's shapes with its attributes, which may follow them; then its dtypes; and
- * then each attribute by itself. */
+/* Gives back the example's shapes with its attributes, which may follow them; then its shapes
+ * alone; then its dtypes; and then each attribute by itself. */
 static edit_result as_in_example(const draft *d, int choice) {
-  enum { SHAPES, DTYPES, FIRST_ATTRIBUTE };
+  enum { WHOLE_CALL, SHAPES, DTYPES, FIRST_ATTRIBUTE };
   vc_sample *sample = d->sample;
   const vc_sample *example = sample->example;
   if (!example || sample->unshrunk || choice >= FIRST_ATTRIBUTE + sample->attribute_count)
@@ -194,14 +194,14 @@ static edit_result as_in_example(const draft *d, int choice) {
   unsigned changes = vc_changes_from_example(sample);
   for (int i = 0; i < d->input_count && choice < FIRST_ATTRIBUTE; i++) {
     vc_dtype dtype = (choice == DTYPES ? example : sample)->inputs[i].dtype;
-    sample->inputs[i] = (choice == SHAPES ? example : sample)->inputs[i];
+    sample->inputs[i] = (choice == DTYPES ? sample : example)->inputs[i];
     sample->inputs[i].dtype = dtype;
   }
-  if (choice == DTYPES)
-    return edited_if(changes & VC_OTHER_DTYPES);
-  bool changed = choice == SHAPES && (changes & VC_OTHER_SHAPES);
+  if (choice == SHAPES || choice == DTYPES)
+    return edited_if(changes & (choice == SHAPES ? VC_OTHER_SHAPES : VC_OTHER_DTYPES));
+  bool changed = choice == WHOLE_CALL && (changes & VC_OTHER_SHAPES);
   for (int i = 0; i < sample->attribute_count; i++) {
-    if (choice == SHAPES || i == choice - FIRST_ATTRIBUTE) {
+    if (choice == WHOLE_CALL || i == choice - FIRST_ATTRIBUTE) {
       changed |= !vc_values_equal(sample->attributes[i].value, example->attributes[i].value);
       sample->attributes[i] = example->attributes[i];
     }

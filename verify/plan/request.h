@@ -12,6 +12,7 @@ typedef struct {
   const char *message;     /* the same; it lasts until the next question */
   bool is_fatal;           /* asking has cost a worker */
   bool has_results;        /* it runs, and their shapes do not depend on the values */
+  bool is_finite;          /* so are the first values of each */
   int output_count;
   int output_rank; /* the greatest, or -1 if there is no output */
   uint64_t

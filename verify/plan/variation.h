@@ -10,6 +10,11 @@ static inline vc_sample *vc_variation_of(const vc_planning *plan, const vc_sampl
   return vc_sample_copy(plan->request->space, sample);
 }
 
+/* Whether another dimension may change shapes as `extents` or `ranks` does. */
+static inline bool vc_varies_shapes(const vc_planning *plan, vc_dimension like) {
+  return !vc_keeps_shapes(plan->subject, plan->sample) && vc_plans_dimension(plan, like);
+}
+
 /* Whether the plain call takes it. A user's function is asked only within a budget. */
 bool vc_is_accepted(vc_planning *plan, const vc_sample *sample);
 

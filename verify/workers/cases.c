@@ -302,7 +302,7 @@ static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
   answer.message = loop->message;
   answer.is_fatal = executor->death;
   answer.output_count = loop->output_count;
-  answer.has_results = vc_has_results(loop);
+  answer.is_finite = answer.has_results = vc_has_results(loop);
   answer.made_size = executor->watch->measures.made_size;
   for (int i = 0; i < loop->result_count && !loop->error; i++) {
     const vc_lanes *result = &loop->results[i].lanes;
@@ -311,6 +311,8 @@ static vc_answer call_plainly(vc_executor *executor, const vc_sample *sample) {
       answer.digest =
           vc_hash_bytes(vc_hash_word(answer.digest, result->elements), result->first.data,
                         vc_smaller((int64_t)result->lane_bytes, 64));
+    for (int64_t k = 0; answer.is_finite && k < vc_smaller(vc_part_count(result), 64); k++)
+      answer.is_finite = isfinite(vc_part_value(result, 0, k));
     if (i < loop->output_count)
       answer.output_rank = (int)vc_larger(answer.output_rank, result->first.rank);
   }

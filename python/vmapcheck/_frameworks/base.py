@@ -112,6 +112,7 @@ class Framework(State, Sending):
     # A tensor of rank 0 takes on the narrower dtype of one with axes, which its batch does not.
     has_weak_scalars: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
+    obeys_rounding_mode: ClassVar[bool] = False  # of the thread that calls it
     # Its compiler takes seconds for a function of one op.
     compiles_slowly: ClassVar[bool] = False
     # With dynamic shapes, its compiler still lets a rule ask for the batch size as a number.

@@ -96,6 +96,7 @@ class Subject:
             "makes_drafts": bool(framework.compiler),
             "takes_copies": framework.mutable,
             "heap_drift": framework.heap_drift,
+            "obeys_rounding_mode": framework.obeys_rounding_mode,
         }
         self._samples = cache(partial(_drawings, samples))
         self._study = cache(_studied)

@@ -3,6 +3,18 @@
 #include "verify/plan/lengthening.h"
 #include "verify/plan/poisoning.h"
 
+/* An op is tried in each of its dtypes anyway, but an example has only one. A sum in bf16 stops
+ * growing at 256 times its terms. */
+static const vc_sample *in_bf16(vc_planning *plan, const vc_sample *sample) {
+  if (!sample->example || !vc_dtype_in(VC_BF16, sample->other_dtypes) ||
+      !vc_plans_dimension(plan, VC_DIMENSION_DTYPES))
+    return NULL;
+  vc_sample *coarse = vc_variation_of(plan, sample);
+  for (vc_input *input = coarse->inputs; input < coarse->inputs + coarse->input_count; input++)
+    input->dtype = input->dtype == VC_F32 || input->dtype == VC_F64 ? VC_BF16 : input->dtype;
+  return !vc_samples_equal(coarse, sample) && vc_is_accepted(plan, coarse) ? coarse : NULL;
+}
+
 /* Values of one sign add up along an axis, where others cancel. The last axes come first. */
 static void plan_long_sums(vc_planning *plan) {
   enum { MOST_AXES = 2 };
@@ -17,6 +29,9 @@ static void plan_long_sums(vc_planning *plan) {
     vc_batch batch = vc_batch_of(sample, vc_batchable(plan), 2);
     batch.special = special;
     vc_sweep_batch(plan, &batch, 1);
+    batch.sample = axes == 1 ? in_bf16(plan, sample) : NULL;
+    if (batch.sample)
+      vc_sweep_batch(plan, &batch, 1);
   }
 }
 
@@ -31,6 +46,6 @@ void vc_plan_extremes(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_LARGEST; kind < VC_SPECIAL_FIRST_SINGULAR; kind++)
     if (kind != VC_SPECIAL_ONE_SIGN && !is_left_to_f64(plan, kind))
       vc_sweep_special(plan, plan->sample, kind);
-  if (!vc_keeps_shapes(plan->subject, plan->sample) && !plan->sample->randomness)
+  if (vc_varies_shapes(plan, VC_DIMENSION_EXTENTS) && !plan->sample->randomness)
     plan_long_sums(plan);
 }

@@ -1,9 +1,8 @@
 /* Several changes at once, drawn at random. The other dimensions make one at a time, and so miss a
  * fault that needs both a flag and an odd extent. */
 #include <math.h>
-#include <string.h>
 
-#include "verify/plan/variation.h"
+#include "verify/plan/numbers.h"
 
 static int64_t below(vc_planning *plan, int64_t limit) {
   return vc_random_below(&plan->random, limit);
@@ -30,47 +29,6 @@ static void mix_shapes(vc_planning *plan, vc_sample *sample) {
       vc_add_leading_axis(sample, i, extent);
 }
 
-static bool is_named(const vc_attribute *attribute, const char *const *words) {
-  while (*words && !strstr(attribute->name, *words))
-    words++;
-  return *words;
-}
-
-/* A count of less than 1 may mean nothing to a function that does not check it. */
-static bool may_be_negative(const vc_attribute *attribute, int64_t value) {
-  static const char *const words[] = {"shift", "offset", "diag",  "dim",
-                                      "axis",  "start",  "index", NULL};
-  return value < 0 || is_named(attribute, words);
-}
-
-static const vc_sample *with_int(vc_planning *plan, int index, int64_t value) {
-  vc_sample *sample = vc_variation_of(plan, plan->sample);
-  sample->attributes[index].value.integer = value;
-  return sample;
-}
-
-/* But one that rejects -1 and takes 0 means it, as does one that tells -2, -1 and 0 apart. A step
- * of -1 could hang it. */
-static void plan_below_one(vc_planning *plan, int index) {
-  static const char *const steps[] = {"step", "stride", "size", "hop", "period", "dilation", NULL};
-  const vc_attribute *attribute = &plan->sample->attributes[index];
-  if (attribute->role != VC_ROLE_OTHER || attribute->value.kind != VC_VALUE_INT ||
-      attribute->value.integer <= 0 || is_named(attribute, steps))
-    return;
-  const vc_sample *zero = with_int(plan, index, 0), *minus_two = with_int(plan, index, -2);
-  vc_answer minus_one = vc_ask(plan, with_int(plan, index, -1));
-  if (vc_is_failure(minus_one.verdict) || !vc_is_accepted(plan, zero))
-    return;
-  uint64_t at_zero = vc_ask(plan, zero).digest;
-  bool is_signed = minus_one.has_results && minus_one.digest != at_zero &&
-                   vc_is_accepted(plan, minus_two) &&
-                   vc_ask(plan, minus_two).digest != minus_one.digest;
-  if (is_signed)
-    vc_sweep_variation(plan, minus_two, 0, 2);
-  if (is_signed || minus_one.rejection || may_be_negative(attribute, 0))
-    vc_sweep_variation(plan, zero, 0, 2);
-}
-
 /* Small numbers, and those around an extent, where a shift wraps or a window fills its row. */
 static int64_t other_int(vc_planning *plan, const vc_sample *sample, const vc_attribute *attribute,
                          int64_t value) {
@@ -79,7 +37,7 @@ static int64_t other_int(vc_planning *plan, const vc_sample *sample, const vc_at
     return below(plan, 2 * vc_larger(first->rank, 1)) - vc_larger(first->rank, 1);
   int64_t extent = first->rank > 0 ? first->shape[below(plan, first->rank)] : 1;
   int64_t size = below(plan, 2) ? 1 + below(plan, 4) : vc_larger(extent - 1 + below(plan, 4), 1);
-  return may_be_negative(attribute, value) && below(plan, 2) ? -size : size;
+  return vc_may_be_negative(attribute, value) && below(plan, 2) ? -size : size;
 }
 
 /* Near the value, or else near 1, on either side. Half are no binary fraction. */
@@ -118,12 +76,11 @@ static int64_t mixture_count(const vc_planning *plan) {
 
 void vc_plan_mixtures(vc_planning *plan) {
   enum { TRIES_FOR_EACH = 3 };
-  bool varies_shapes = !vc_keeps_shapes(plan->subject, plan->sample) &&
-                       vc_plans_dimension(plan, VC_DIMENSION_EXTENTS) &&
-                       vc_plans_dimension(plan, VC_DIMENSION_RANKS);
+  bool varies_shapes =
+      vc_varies_shapes(plan, VC_DIMENSION_EXTENTS) && vc_varies_shapes(plan, VC_DIMENSION_RANKS);
   bool varies_attributes = vc_plans_dimension(plan, VC_DIMENSION_ATTRIBUTES);
   for (int i = 0; varies_attributes && i < plan->sample->attribute_count; i++)
-    plan_below_one(plan, i);
+    vc_plan_other_numbers(plan, i);
   int64_t wanted = plan->sample->input_count > 0 ? mixture_count(plan) : 0;
   for (int64_t tries = TRIES_FOR_EACH * wanted; tries > 0 && wanted > 0; tries--) {
     vc_sample *sample = vc_variation_of(plan, plan->sample);

@@ -23,7 +23,7 @@ static const vc_sample *with_equal_extents(vc_planning *plan, int64_t size) {
   vc_extents extents = vc_extents_of(sample);
   for (int i = 0; i < extents.count; i++)
     vc_resize(sample, &extents, vc_extents_equal_to(&extents, *extents.at[i]), size);
-  bool is_usable = !vc_keeps_shapes(plan->subject, sample) && vc_fits_plan(sample, size) &&
+  bool is_usable = vc_varies_shapes(plan, VC_DIMENSION_EXTENTS) && vc_fits_plan(sample, size) &&
                    vc_is_accepted(plan, sample);
   return is_usable ? sample : plan->sample;
 }
@@ -33,7 +33,7 @@ static const vc_sample *with_equal_extents(vc_planning *plan, int64_t size) {
 static void plan_lanes_against_whole(vc_planning *plan, const vc_sample *sample, vc_set pair,
                                      int whole, int64_t lanes) {
   vc_sample *taller = vc_variation_of(plan, sample);
-  if (vc_keeps_shapes(plan->subject, sample) || taller->inputs[whole].fixed_shape ||
+  if (!vc_varies_shapes(plan, VC_DIMENSION_RANKS) || taller->inputs[whole].fixed_shape ||
       vc_greatest_rank(taller) > 3)
     return;
   vc_add_leading_axis(taller, whole, lanes);

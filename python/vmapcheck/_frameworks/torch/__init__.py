@@ -60,6 +60,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, TorchModes, Framework):
     has_fallback = True
     has_weak_scalars = True
     takes_f64 = True
+    obeys_rounding_mode = True
     takes_any_out_dim = release.TAKES_ANY_OUT_DIM
 
     def vmap(
