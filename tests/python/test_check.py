@@ -61,7 +61,7 @@ def test_leaks_that_another_allocator_hides_are_left_out_for_that_reason():
 
 def test_assert_batches_raises_the_same_text_from_a_hidden_frame():
     with pytest.raises(AssertionError) as raised:
-        vmapcheck.assert_batches(negated_by_vmap, X, profile="quick")
+        vmapcheck.assert_batches(negated_by_vmap, X, **AS_GIVEN)
     assert str(quick(negated_by_vmap, X).failures[0]) in str(raised.value)
     _, *inner = traceback.walk_tb(raised.tb)
     assert [frame.f_locals["__tracebackhide__"] for frame, _ in inner] == [True]

@@ -32,5 +32,6 @@ def test_a_lane_that_overflows_is_not_blamed_on_the_others():
     def softmax(x):
         return x.exp() / x.exp().sum(-1, keepdim=True)
 
-    failures = failures_of(lambda x: x.softmax(-1), softmax, torch.randn(3), axes=["extremes"])
+    rising = torch.tensor([-1.6, 0.2, 2.2])  # a form, which extreme values do without
+    failures = failures_of(lambda x: x.softmax(-1), softmax, rising, axes=["extremes"])
     assert {failure.headline for failure in failures} == {"wrong values"}

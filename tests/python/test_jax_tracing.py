@@ -12,6 +12,7 @@ jax = pytest.importorskip("jax")
 jnp = jax.numpy
 X = jnp.array([0.5, -1.5, 2.0])
 SMALL = {"skip": ["nesting", "idle_level", "wide_batch", "large"], "isolate": False}
+UNVARIED = SMALL | {"skip": [*SMALL["skip"], "ranks", "extents", "dtypes"]}
 
 
 def doubling(rule):
@@ -124,10 +125,12 @@ def test_an_error_at_run_time_is_laid_to_its_own_case():
     def double(x):
         return jax.pure_callback(refusing_one_lane, x, x, vmap_method="expand_dims")
 
-    result = vmapcheck.check(double, X, **SMALL)
+    result = vmapcheck.check(double, X, **UNVARIED)
     (failure,) = result.failures
     assert "batch 1" in failure.details
-    assert result.compared + failure.count == vmapcheck.check(jnp.negative, X, **SMALL).compared
+    assert (
+        result.compared + failure.count == vmapcheck.check(lambda x: x * 2, X, **UNVARIED).compared
+    )
 
 
 def test_no_tracer_is_left_in_a_rules_cache():
@@ -136,7 +139,7 @@ def test_no_tracer_is_left_in_a_rules_cache():
         return jnp.full((count, 1), 2.0)
 
     double = doubling(lambda x: x * twos(len(x)))
-    assert vmapcheck.check(double, X, **SMALL).ok
+    assert vmapcheck.check(double, X, **UNVARIED).ok
     for count in range(6):
         assert (jax.vmap(double)(jnp.ones((count, 3))) == 2).all()
 

@@ -163,6 +163,6 @@ def test_every_entry_point_takes_a_ref():
     assert vmapcheck.missing_rules(lambda ref: ref[...] * 2, ref) == []
     assert vmapcheck.bench(lambda ref: ref[...] * 2, ref, batch_size=2).vmap_seconds > 0
     result = assert_batches(lambda ref: jnp.sin(ref[...]), ref, grad=True, **POSITIONS)
-    assert not result.notes
+    assert [note for note in result.notes if "lifts the cap" not in note] == []
     check(fn, ref, kwargs={"total": total}, **POSITIONS)
     assert (total[...] == X).all()

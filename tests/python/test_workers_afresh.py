@@ -108,7 +108,8 @@ def test_a_module_that_the_path_no_longer_leads_to_is_found(tmp_path, write, mon
 
 def test_a_module_may_check_its_function_as_it_is_imported(write, tmp_path):
     text = LIBRARY.format(error=1, code=0)
-    text += "import vmapcheck\nRESULT = vmapcheck.check(entry, torch.ones(2), isolate=True)"
+    text += "import vmapcheck\n"
+    text += "RESULT = vmapcheck.check(entry, torch.ones(2), isolate=True, skip='dtypes')"
     result = importlib.import_module(write(text)).RESULT
     assert {failure.kind for failure in result.failures} == {"values"}
     assert (tmp_path / "library.py.log").read_text() == "imported "

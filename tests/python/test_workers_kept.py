@@ -56,13 +56,16 @@ def worker_of(tmp_path, monkeypatch):
     def check(function, act=int, *, ok=True):
         def acting(x):
             if os.getpid() != here:
-                file.write_text(str(os.getpid()))
+                with file.open("a") as log:
+                    print(os.getpid(), file=log)
                 act()
             return function(x)
 
+        file.write_text("")
         result = vmapcheck.check(acting, torch.tensor([0.5, -2.0]), isolate=True, **POSITIONS)
         assert result.ok == ok, result
-        return int(file.read_text())
+        # A failure is run again at the end, in a worker of its own.
+        return int(file.read_text().split()[-1 if ok else 0])
 
     return check
 

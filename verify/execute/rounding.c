@@ -203,7 +203,7 @@ static bool deserves_more_rounds(const element *e, double actual) {
 }
 
 /* No nudge reaches a solver behind a clamp that the lane is stuck at, as a huge one is. It may take
- * a small jump, as it is seen to in the lanes beside. */
+ * a small jump, as it is seen to in the lanes beside, unless those are all stuck too. */
 static bool may_have_jumped(const element *e, double actual) {
   enum { OTHERS = 2 };
   const vc_reference *reference = &e->rounding->reference;
@@ -212,6 +212,8 @@ static bool may_have_jumped(const element *e, double actual) {
   double most = is_discrete ? e->magnitude / 4 : e->result->ordinary_size / 100;
   if (!reference->subject->is_function || measured(e).moves || !(fabs(actual - e->value) <= most))
     return false;
+  if (vc_is_extreme(reference->batch->special))
+    return true;
   for (int64_t i = 1; i <= OTHERS && i < lanes; i++) {
     vc_place_in_loop at = {e->at.result, (e->at.lane + i) % lanes, e->at.part};
     element other = element_at(e->rounding, at);

@@ -10,7 +10,7 @@ static inline vc_sample *vc_variation_of(const vc_planning *plan, const vc_sampl
   return vc_sample_copy(plan->request->space, sample);
 }
 
-/* Whether another dimension may change shapes as `extents` or `ranks` does. */
+/* Whether another dimension may change shapes as `extents`, `ranks` or `large` does. */
 static inline bool vc_varies_shapes(const vc_planning *plan, vc_dimension like) {
   return !vc_keeps_shapes(plan->subject, plan->sample) && vc_plans_dimension(plan, like);
 }

@@ -173,7 +173,7 @@ class Subject:
     def _left_out(self) -> Iterable[str]:
         is_off_form = self._sample.variant == OFF_FORM
         if is_off_form and not self._sample.is_strict:
-            return {*AXES} - {"poison", "masking"}
+            return {*AXES} - {"poison", "masking", "extremes", "singular", "shared_memory"}
         if dimensions := self._sample.effort.dimensions:
             return {*AXES} - dimensions | {*self._sample.function.batching.left_out(self.framework)}
         if self._sample.variant and not is_off_form:

@@ -46,6 +46,6 @@ void vc_plan_extremes(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_LARGEST; kind < VC_SPECIAL_FIRST_SINGULAR; kind++)
     if (kind != VC_SPECIAL_ONE_SIGN && !is_left_to_f64(plan, kind))
       vc_sweep_special(plan, plan->sample, kind);
-  if (vc_varies_shapes(plan, VC_DIMENSION_EXTENTS) && !plan->sample->randomness)
+  if (vc_varies_shapes(plan, VC_DIMENSION_LARGE) && !plan->sample->randomness)
     plan_long_sums(plan);
 }

@@ -33,7 +33,8 @@ static void plan_flags_at_ties(vc_planning *plan) {
 
 void vc_plan_singular(vc_planning *plan) {
   for (vc_special_kind kind = VC_SPECIAL_FIRST_SINGULAR; kind < VC_SPECIAL_KIND_COUNT; kind++)
-    vc_sweep_special(plan, plan->sample, kind);
+    if (kind != VC_SPECIAL_BOUNDARIES || plan->subject->obeys_rounding_mode)
+      vc_sweep_special(plan, plan->sample, kind);
   if (vc_plans_dimension(plan, VC_DIMENSION_ATTRIBUTES)) {
     plan_exact_boundaries(plan);
     plan_flags_at_ties(plan);
