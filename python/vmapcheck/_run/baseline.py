@@ -35,6 +35,7 @@ _STEPS_INTO_PACKAGES = 2
 _NOTES = frozenset(
     {"__builtins__", "__slotnames__", "__warningregistry__", "__annotations__", "__dynamo_disable"}
 )
+_HOOK_COUNTER = "torch.utils.hooks", "next_id"  # blame sets hooks, and takes them off again
 _NOT_ENTERED = _NOTES | {"__spec__", "__loader__", "__path__"}
 # Each check sets or clears these, or they serve only to send it.
 _UNWATCHED = ("__main__", "__mp_main__", "cloudpickle", "vmapcheck")
@@ -154,7 +155,9 @@ class Baseline:
         module, holder = self._records[index][0], self._holders[index]
         if old is not _ABSENT:
             is_private = type(key) is str and key.startswith("_") and is_platform(module)
-            return is_private and not (callable(old) or callable(new))
+            return (is_private or (module, key) == _HOOK_COUNTER) and not (
+                callable(old) or callable(new)
+            )
         if key in _NOTES or not is_installed(module):
             return key in _NOTES
         if type(key) is str:
