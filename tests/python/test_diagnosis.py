@@ -35,3 +35,9 @@ def test_a_lane_that_overflows_is_not_blamed_on_the_others():
     rising = torch.tensor([-1.6, 0.2, 2.2])  # a form, which extreme values do without
     failures = failures_of(lambda x: x.softmax(-1), softmax, rising, axes=["extremes"])
     assert {failure.headline for failure in failures} == {"wrong values"}
+
+
+def test_shrinking_and_the_trials_do_not_undo_each_other_for_ever():
+    example = torch.linspace(-1, 2, 20).sin().reshape(4, 5), torch.tensor([1, 0, 4, 2])
+    result = vmapcheck.check(torch.nn.functional.cross_entropy, *example, time_limit=60)
+    assert result.ok and not any("time_limit" in note for note in result.notes), result

@@ -54,11 +54,15 @@ static bool shrink(vc_executor *found, vc_executor *spare, vc_workspace *space,
     if (vc_run_trial(trials, spare, &smallest) != trials->verdict)
       return false;
   }
-  do {
+  /* Shrinking may undo the variation that a trial has found simpler, so the turns are counted. */
+  enum { MOST_TURNS = 4 };
+  for (int turn = 1;; turn++) {
     vc_clear_trials(trials);
     smallest = vc_shrink(spare, space, &smallest, trials);
     in_question = vc_traits_in_both(in_question, vc_case_traits(&smallest, spare->unit.dtype));
-  } while (vc_try_variations(trials, spare, space, in_question, &smallest));
+    if (turn == MOST_TURNS || !vc_try_variations(trials, spare, space, in_question, &smallest))
+      break;
+  }
   if (!spare->exhausted && vc_execute_case(spare, &smallest) == trials->verdict)
     return true;
   vc_clear_trials(trials);
