@@ -250,12 +250,25 @@ int64_t vc_count_plainly_rounded(vc_rounding *rounding, vc_place_in_loop at, con
   return done;
 }
 
+/* A function may multiply the largest floats by weights of its own, of either sign. The order of
+ * the sum then decides which infinity it gets, and a tanh or an argmax makes that finite again. */
+static bool may_hide_overflow(const vc_reference *reference) {
+  vc_special special = reference->batch->special;
+  const vc_sample *sample = reference->batch->sample;
+  if (!reference->subject->is_function || !special.kind || special.kind > VC_SPECIAL_OPPOSED)
+    return false;
+  int input = vc_leading_input(sample, __builtin_ctzll(special.bundles));
+  return !vc_dtype_is_discrete(sample->inputs[input].dtype);
+}
+
 vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, double actual) {
   element e = element_at(rounding, at);
   if (isfinite(e.value) && tolerance(&e) > 0 && fabs(actual - e.value) <= tolerance(&e))
     return VC_ROUNDED;
   if (rounding->reference.batch->sample->is_exact)
     return VC_WRONG;
+  if (isfinite(actual) && may_hide_overflow(&rounding->reference))
+    return VC_EXCUSED;
   while (!is_explained(&e, actual)) {
     if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
       return may_have_jumped(&e, actual) ? VC_EXCUSED : VC_WRONG;

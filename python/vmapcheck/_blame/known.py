@@ -28,6 +28,7 @@ BUGS = (
     Bug("torch_embedding_reads_neighbour", "embedding", "(nested )?accepts"),
     Bug("torch_median_broadcast", "(nan)?median", _WRONG),
     Bug("torch_grid_sample_swaps_axes", r"grid_sample\w*", "(nested )?(shape|values|raises)"),
+    Bug("torch_autocast_dtype", r"linear|conv\w+", "dtype"),
     Bug("torch_attention_nan_differs", "scaled_dot_product_attention", _WRONG),
     Bug("torch_flash_attention_strides", r"_scaled_dot_product_flash\w+", _WRONG),
     Bug("torch_loss_nested", "(mse|smooth_l1|huber)_loss", "nested raises"),
