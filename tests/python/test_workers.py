@@ -18,7 +18,7 @@ from vmapcheck._run import isolation
 mx = pytest.importorskip("mlx.core")
 
 POSITIONS = {"skip": set(vmapcheck.AXES) - {"positions"}, "profile": "quick"}
-HAZARDS = {"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular"}
+HAZARDS = {"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular", "mixtures"}
 X = [0.5, -2.0]
 
 

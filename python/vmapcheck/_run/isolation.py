@@ -24,7 +24,9 @@ from .worker import Forks, SubjectMaker
 from .workers import DeathError, Workers
 
 # Their values and sizes are known to end or hang a process, even without vmap.
-_HAZARDS = frozenset({"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular"})
+_HAZARDS = frozenset(
+    {"empty_batch", "poison", "bad_indices", "masking", "extremes", "singular", "mixtures"}
+)
 _RAN_HERE = "it ran in this process, since a worker could not take it: {}"
 _MOST_WORKERS_ON_SUBJECT = 4  # as claim.h has it
 _MOST_AT_ONCE = 3  # of subjects; the derivatives after those are brief
