@@ -123,11 +123,14 @@ static void a_dimension_moves_no_other_dimensions_cases(void **state) {
   make_plan(*state, 0, &whole);
   for (int i = 0; i < VC_LENGTH(others); i++) {
     make_plan(*state, VC_DIMENSION_BIT(others[i]), &part);
-    /* Extents that must not be varied are not mixed either. */
-    vc_dimension follower = others[i] == VC_DIMENSION_EXTENTS ? VC_DIMENSION_MIXTURES : others[i];
+    /* Extents that must not be varied are not varied by any other dimension either. */
+    unsigned moved = VC_DIMENSION_BIT(others[i]);
+    if (others[i] == VC_DIMENSION_EXTENTS)
+      moved |=
+          VC_DIMENSION_BIT(VC_DIMENSION_MIXTURES) | VC_DIMENSION_BIT(VC_DIMENSION_SHARED_MEMORY);
     for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
       assert_int_equal(digest_of(&whole, dimension).hash == digest_of(&part, dimension).hash,
-                       dimension != others[i] && dimension != follower);
+                       !(moved & VC_DIMENSION_BIT(dimension)));
   }
 }
 
