@@ -100,7 +100,9 @@ def test_one_tensor_as_two_arguments_need_not_have_equal_lanes(framework):
         return with_rule(xp, lambda x, y: x - y, rule)
 
     args = example(xp, 4), example(xp, 4) * 2
-    failure = assert_only_shown_by("shared_memory", make, *args)
+    # A rule of JAX's gets its axes in front, so it meets one tensor twice only at unequal ranks.
+    skip = only("shared_memory", "ranks")
+    failure = assert_only_shown_by("shared_memory", make, *args, skip=skip)
     assert "/shared=0,1" in failure.id
     assert_mendable(failure)
 

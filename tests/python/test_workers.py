@@ -272,7 +272,8 @@ def test_a_matrix_that_aborts_mlx_is_not_made_here():
 
 def test_checks_leave_no_files_open(monkeypatch):
     monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw0")  # or a second worker might be kept
-    check(with_rule(crash))
+    for before_rule in crash, int, crash:  # these fill the pool of workers that are kept
+        check(with_rule(before_rule))
     before = len(os.listdir("/proc/self/fd"))
     for before_rule in int, crash, int, crash:
         check(with_rule(before_rule))

@@ -7,7 +7,7 @@
 
 /* Scaling by these takes a value off its boundary, and keeps an input's equal values equal. So the
  * order of ties, which is the op's to declare, is never taken for a boundary. */
-static const double JUST_BELOW = 1 - 0x1p-10, JUST_ABOVE = 1 + 0x1p-10;
+static const double JUST_BELOW = 1 - 0x1p-18, JUST_ABOVE = 1 + 0x1p-18;
 
 typedef struct {
   vc_executor *executor;
@@ -90,14 +90,24 @@ static bool has_boundaries(const vc_batch *batch) {
          ((batch->whole_numbers || sample->is_example) && !vc_has_odd_values(batch));
 }
 
+/* Conversions to 16 bits round to the nearest in any mode. */
+static bool has_short_floats(const vc_executor *executor) {
+  vc_dtypes dtypes = 0;
+  for (int i = 0; i < executor->tried.batch.sample->input_count; i++)
+    dtypes |= VC_DTYPE_BIT(executor->inputs[i].first.dtype);
+  for (int i = 0; i < executor->loop.result_count; i++)
+    dtypes |= VC_DTYPE_BIT(executor->loop.results[i].lanes.first.dtype);
+  return vc_dtype_in(VC_F16, dtypes) || vc_dtype_in(VC_BF16, dtypes);
+}
+
 /* Other threads do not follow a change of the mode, and no kernel shares out so little. */
 static bool can_probe(const vc_executor *executor) {
   enum { MOST_BYTES = 96 << 10 };
   const vc_batch *batch = &executor->tried.batch;
   return vc_subject_of(executor)->obeys_rounding_mode && has_boundaries(batch) &&
-         !executor->unreached && !executor->unit.task->suite->candidate &&
-         !executor->loop.are_lanes_coupled && batch->mode == VC_MODE_EAGER &&
-         batch->level_count == 1 && vc_batched_anywhere(batch) &&
+         !has_short_floats(executor) && !executor->unreached &&
+         !executor->unit.task->suite->candidate && !executor->loop.are_lanes_coupled &&
+         batch->mode == VC_MODE_EAGER && batch->level_count == 1 && vc_batched_anywhere(batch) &&
          batch->sizes[0] <= VC_LONG_BATCH && executor->watch->measures.batch_size <= MOST_BYTES;
 }
 

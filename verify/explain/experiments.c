@@ -228,8 +228,7 @@ void vc_find_out(vc_executor *executor, vc_failure *failure) {
   }
   if (verdict == VC_FAIL_VALUES && executor->is_at_boundary) {
     conclude(&q, "the two fall on different sides of a boundary",
-             "moving an input by 0.1%% gives the loop vmap's value, and the rounding mode decides "
-             "neither");
+             "a tiny change of an input gives the loop vmap's value; rounding decides neither");
     return;
   }
   if ((verdict != VC_FAIL_VALUES && verdict != VC_FAIL_SHAPE) ||
