@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/common.h"
 #include "base/dtype.h"
 #include "base/guard.h"
 #include "dispatch/level.h"
@@ -21,21 +20,16 @@ static bool is_fresh(const vc_call *call, vc_tensor *const *out, int index) {
 /* Arithmetic keeps the bits of a NaN, so a float that was added to the fill still shows it. */
 static bool holds_fill(const vc_array *array) {
   int64_t count = vc_array_count(array);
-  if (array->dtype != VC_F32 && array->dtype != VC_F64)
-    return array->dtype == VC_BOOL && memchr(array->data, VC_POISON_BYTE, (size_t)count);
-  /* The fill has a word of all ones but for the sign, and words can be searched in vector code. */
-  const uint32_t *words = array->data;
-  int64_t word_count = array->dtype == VC_F64 ? 2 * count : count;
   int found = 0;
-#pragma omp simd reduction(| : found)
-  for (int64_t i = 0; i < word_count; i++)
-    found |= words[i] << 1 == UINT32_MAX << 1;
-  if (!found || array->dtype == VC_F32)
-    return found;
-  for (const uint64_t *at = array->data, *end = at + count; at < end; at++)
-    if (*at << 1 == UINT64_MAX << 1)
-      return true;
-  return false;
+  if (array->dtype == VC_F32)
+    for (const uint32_t *at = array->data, *end = at + count; at < end; at++)
+      found |= *at << 1 == UINT32_MAX << 1;
+  else if (array->dtype == VC_F64)
+    for (const uint64_t *at = array->data, *end = at + count; at < end; at++)
+      found |= *at << 1 == UINT64_MAX << 1;
+  else
+    return array->dtype == VC_BOOL && memchr(array->data, VC_POISON_BYTE, (size_t)count);
+  return found;
 }
 
 /* Whether the kernel may have left the fill of a fresh buffer in a result. In an integer the fill
@@ -49,12 +43,7 @@ static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_ten
 }
 
 static int64_t first_changed_element(const vc_array *before, const vc_array *after) {
-  int64_t count = vc_smaller(vc_array_count(before), vc_array_count(after));
-  if (before->dtype == after->dtype && vc_array_is_row_major(before) &&
-      vc_array_is_row_major(after) &&
-      memcmp(before->data, after->data, (size_t)count * vc_dtype_size(before->dtype)) == 0)
-    return -1;
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = 0; i < vc_array_count(before) && i < vc_array_count(after); i++) {
     double a = vc_read(before, i);
     double b = vc_read(after, i);
     if (a != b && !(isnan(a) && isnan(b)))
