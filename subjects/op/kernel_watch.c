@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/common.h"
 #include "base/dtype.h"
 #include "base/guard.h"
 #include "dispatch/level.h"
@@ -43,7 +44,12 @@ static bool is_suspect(const vc_kernel_watch *watch, const vc_call *call, vc_ten
 }
 
 static int64_t first_changed_element(const vc_array *before, const vc_array *after) {
-  for (int64_t i = 0; i < vc_array_count(before) && i < vc_array_count(after); i++) {
+  int64_t count = vc_smaller(vc_array_count(before), vc_array_count(after));
+  if (before->dtype == after->dtype && vc_array_is_row_major(before) &&
+      vc_array_is_row_major(after) &&
+      memcmp(before->data, after->data, (size_t)count * vc_dtype_size(before->dtype)) == 0)
+    return -1;
+  for (int64_t i = 0; i < count; i++) {
     double a = vc_read(before, i);
     double b = vc_read(after, i);
     if (a != b && !(isnan(a) && isnan(b)))
