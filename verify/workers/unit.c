@@ -324,8 +324,10 @@ static vc_sample_result *run_with_history(vc_worker *worker, vc_unit unit, vc_cl
   worker->queue.history = &history;
   vc_sample_result *result = vc_run_claim(worker, unit, claim, state);
   worker->queue.history = NULL;
-  if (result)
+  if (result) {
+    json_decref(result->notes);
     result->notes = json_pack("[o]", vc_json_text(text));
+  }
   free(text);
   return result;
 }

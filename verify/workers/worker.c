@@ -131,6 +131,8 @@ static bool serve(server *s, int pipe) {
   return true;
 }
 
+static bool *ran_short; /* in the slot of this process, while it serves */
+
 int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   /* A crash is a verdict here, and a rule's printing must stay out of the report. */
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -144,6 +146,7 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   if (s.shared == MAP_FAILED)
     return EXIT_FAILURE;
   s.slot = &s.shared->slots[ticket.slot];
+  ran_short = &s.slot->ran_short;
   s.worker = vc_new_worker(&s.slot->watch);
   s.slot->ran_short = !s.worker;
   bool is_served = s.worker && serve(&s, ticket.results);
@@ -154,9 +157,20 @@ int vc_serve(const vc_tasks *tasks, vc_worker_ticket ticket) {
   return is_served ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+/* Jansson carries on past some failed allocations, and an end without a reason would be taken for
+ * a crash of the rule's. */
+static void *allocate_or_end(size_t bytes) {
+  void *block = malloc(bytes);
+  if (block)
+    return block;
+  *ran_short = true;
+  _exit(EXIT_FAILURE);
+}
+
 pid_t vc_launch_by_fork(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
   pid_t child = vc_start_process();
   if (child != 0)
     return child;
+  json_set_alloc_funcs(allocate_or_end, free);
   _exit(vc_serve(tasks, ticket));
 }
