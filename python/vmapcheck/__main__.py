@@ -8,69 +8,17 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
-from functools import partial
-from pathlib import Path
 
-from . import _audit, _coverage, _frameworks
-from ._engine import AXES, PROFILES, VERSION, usable_cores
-from ._run import runner
+from . import _coverage, _frameworks
+from ._audit import command as audit
+from ._command import CANNOT_RUN, FOUND, OK, CannotRunError
+from ._engine import VERSION
 
-_OK, _FOUND, _CANNOT_RUN = range(3)
-_MOST_COUNT = 1000
-
-_EXAMPLES = (
-    "audit torch index_fill 'linalg.*' --scripts bugs",
-    "audit jax --profile quick --json",
-    "coverage torch --missing",
-)
-
-
-class _CannotRunError(Exception):
-    pass
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= _MOST_COUNT:
-        raise argparse.ArgumentTypeError(f"{text!r} is no whole number from 1 to {_MOST_COUNT}")
-    return int(text)
-
-
-def _add_audit_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add_count = partial(add, type=_count, metavar="N")
-    add("ops", nargs="*", default=[], metavar="OP", help="names or patterns (default: all)")
-    add("--profile", choices=PROFILES, default="default", help="how much of the plan to follow")
-    add("--seed", type=int, default=1, metavar="N", help="for the values (default: 1)")
-    add_count("--samples", default=4, help="the most to try for each op (default: 4)")
-    add(
-        "--skip",
-        action="append",
-        choices=AXES,
-        default=[],
-        metavar="AXIS",
-        help=f"leave out an axis of the plan; may be repeated. There are {', '.join(AXES)}",
-    )
-    add_count(
-        "--jobs",
-        default=usable_cores(),
-        help="worker processes (default: one for each core, within any CPU quota)",
-    )
-    add(
-        "--timeout",
-        type=float,
-        default=runner.Settings.timeout,
-        metavar="SECONDS",
-        help="the limit on one case (default: %(default)s)",
-    )
-    add(
-        "--scripts",
-        type=Path,
-        metavar="DIR",
-        help="write each failure's standalone script here, replacing no file",
-    )
+_EXAMPLES = (*audit.EXAMPLES, "coverage torch --missing")
 
 
 def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("framework", choices=_frameworks.NAMES)
     parser.add_argument(
         "--missing", action="store_true", help="list only the ops without one, and exit 1 if any"
     )
@@ -94,11 +42,10 @@ def _parser() -> argparse.ArgumentParser:
     _finish_help(parser)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, run, add_options, summary in (
-        ("audit", _run_audit, _add_audit_options, "hold a framework's own rules against a loop"),
+        ("audit", audit.run, audit.add_options, "hold a framework's own rules against a loop"),
         ("coverage", _run_coverage, _add_coverage_options, "list which ops have a rule"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
-        command.add_argument("framework", choices=_frameworks.NAMES)
         add_options(command)
         command.add_argument("--json", action="store_true", help="print one JSON object")
         command.set_defaults(run=run)
@@ -117,43 +64,10 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def _run_audit(options: argparse.Namespace) -> int:
-    try:
-        settings = runner.Settings(
-            profile=options.profile,
-            seed=options.seed,
-            left_out=frozenset(options.skip),
-            workers=options.jobs,
-            timeout=options.timeout,
-            survey=True,
-            progress=True,
-        )
-        names = _audit.select(options.framework, options.ops)
-    except (ValueError, LookupError) as error:
-        raise _CannotRunError(error) from error
-    if options.scripts:
-        options.scripts.mkdir(parents=True, exist_ok=True)
-    findings = _audit.run(options.framework, names, options.samples, settings)
-    if options.scripts:
-        _audit.write_scripts(findings, options.scripts)
-    summary, reasons = findings.summary, _audit.not_verified(findings)
-    if not (summary["compared"] or summary["failed"] or summary["interrupted"]):
-        why = "".join(f"\n  {name}: {reason}" for name, reason in reasons.items())
-        raise _CannotRunError(f"no case compared any values{why or ', as none can be batched'}")
-    if options.json:
-        print(json.dumps({**summary, "not_verified": reasons}))
-    else:
-        lines = [f"SKIP {name}: {reason}\n" for name, reason in reasons.items()]
-        print(*lines, "\n" * bool(lines), findings.text, sep="", end="")
-    if summary["interrupted"]:
-        raise KeyboardInterrupt
-    return _FOUND if summary["failed"] else _OK
-
-
 def _run_coverage(options: argparse.Namespace) -> int:
     ops = _coverage.ops_of(options.framework)
     if ops is None:
-        raise _CannotRunError(
+        raise CannotRunError(
             f"{options.framework} keeps no list of its rules, so it can be asked only by running: "
             f"python -m vmapcheck audit {options.framework}"
         )
@@ -162,7 +76,7 @@ def _run_coverage(options: argparse.Namespace) -> int:
         print(json.dumps({"ops": [op._asdict() for op in shown]}))
     else:
         print(_coverage.as_text(shown, ops, gaps_only=options.missing))
-    return _FOUND if options.missing and shown else _OK
+    return FOUND if options.missing and shown else OK
 
 
 def _explain(error: Exception) -> str:
@@ -177,9 +91,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = options.run(options)
         sys.stdout.flush()
-    except (_CannotRunError, ImportError, OSError, RuntimeError) as error:
+    except (CannotRunError, ImportError, OSError, RuntimeError) as error:
         print(f"vmapcheck: {_explain(error)}", file=sys.stderr)
-        return _CANNOT_RUN
+        return CANNOT_RUN
     return status
 
 
