@@ -75,7 +75,7 @@ def test_a_function_that_does_not_compile_without_vmap_gets_a_note():
 
 
 def test_torch_compile_shows_a_fake_kernel_that_only_the_rule_gets_wrong():
-    import torch
+    import torch._dynamo  # which sets a variable itself, at the first call of any custom op
 
     def make(wrong):
         @torch.library.custom_op(f"compiled::double{wrong}", mutates_args=())

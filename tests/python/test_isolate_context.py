@@ -156,3 +156,16 @@ def test_a_packages_sentinel_keeps_its_identity(run, tmp_path):
     both([], lambda x: -x if held is library.MISSING else None, mx.arange(3.0))
     """
     run("mlx", main, **{"site-packages/library": "class Missing: pass\nMISSING = Missing()"})
+
+
+def test_a_package_is_found_where_it_was_imported_from(run, tmp_path):
+    (tmp_path / "site-packages").mkdir()
+    main = f"""
+    import sys, mlx.core as mx
+    sys.path.append({str(tmp_path / "site-packages")!r})
+    import library
+    sys.path.pop()
+
+    both([], library.negated, mx.arange(3.0))
+    """
+    run("mlx", main, **{"site-packages/library": "def negated(x): return -x"})

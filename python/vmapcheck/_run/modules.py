@@ -36,6 +36,11 @@ def _describe(name: str) -> Loaded:
     return Loaded(spec_of(name), is_installed(name), frameworks)
 
 
+def _folder_of(spec: Any) -> str:
+    """The entry of `sys.path` that leads to a module at the top level."""
+    return str(Path(spec.origin).parents[spec.submodule_search_locations is not None])
+
+
 class Modules:
     """Those of this process. There are thousands, so `present` makes this anew only if it must."""
 
@@ -50,6 +55,11 @@ class Modules:
                 self.loaded[name] = _describe(name)
         self.users = {
             name: m for name, m in self.loaded.items() if not (m.is_installed or is_platform(name))
+        }
+        self._folders = {
+            name: _folder_of(m.spec)
+            for name, m in self.loaded.items()
+            if m.is_installed and m.spec.has_location and "." not in name and not is_platform(name)
         }
         self._unimportable = [
             module
@@ -67,6 +77,10 @@ class Modules:
 
     def is_current(self) -> bool:
         return self._all == sys.modules and self._states == self._present_states()
+
+    def off_the_path(self) -> dict[str, Loaded]:
+        """The installed packages that `sys.path` no longer leads to."""
+        return {n: self.loaded[n] for n, folder in self._folders.items() if folder not in sys.path}
 
     def builders_on(self, framework: str) -> tuple[str, ...]:
         """Those of the installed packages that use it, and so may register things in it."""

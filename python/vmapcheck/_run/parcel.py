@@ -342,7 +342,7 @@ class Parcel:
             present = modules.present()
             # A worker imports these, whatever the content, and then the `named_modules`.
             self.installed_modules = present.builders_on(framework.name)
-            self.surroundings = Surroundings(present.users)
+            self.surroundings = Surroundings(present.users | present.off_the_path())
             with present.sent_whole():
                 needed = self._pack(framework, content, present.users)
         except Exception as error:

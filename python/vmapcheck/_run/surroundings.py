@@ -23,7 +23,7 @@ def lasting(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 class _Finder:
-    """Finds the user's modules where the caller did, which `sys.path` may no longer lead to."""
+    """Finds modules where the caller did, which `sys.path` may no longer lead to."""
 
     def __init__(self, modules: Mapping[str, Loaded]) -> None:
         self.places = {
