@@ -33,7 +33,7 @@ _MOST_SAMPLES = 3
 _MOST_AXES = 10  # the engine's 12, less two for the batch
 
 
-def _as_iterable(items: Any) -> Iterable[Any]:
+def as_iterable(items: Any) -> Iterable[Any]:
     if items is None:
         return ()
     return (items,) if isinstance(items, (str, int)) else items
@@ -95,7 +95,7 @@ def make_sample(
     parts = {} if in_dims is None else parts_of(function, in_dims)
     tensors = constants.tensor_paths(function)
     pins = [p for p in parts if not parts[p] and any(is_within(tensor, p) for tensor in tensors)]
-    sample = _bundle(_pin(function, [*_as_iterable(unbatched), *pins]), filter(parts.get, parts))
+    sample = _bundle(_pin(function, [*as_iterable(unbatched), *pins]), filter(parts.get, parts))
     function = sample.function
     for leaf, example in zip(function.leaves, function.examples):
         if example.data.ndim > _MOST_AXES:
@@ -134,7 +134,7 @@ def _samples_of(
         pins = [key for key in keys if applies(function, key)]
         return make_sample(function, pins, own_domains, compare, own_dims)
 
-    keys = list(_as_iterable(unbatched))
+    keys = list(as_iterable(unbatched))
     samples = list(map(sample_of, functions))
     calls = tuple(sample.function for sample in samples)
     return [replace(sample, calls=calls) for sample in samples]
@@ -206,6 +206,7 @@ def check(
     *example_args: Any,
     kwargs: Mapping[str, Any] | None = None,
     examples: Iterable[Call | tuple[Any, ...]] = (),
+    name: str | None = None,
     profile: str = "default",
     seed: int = 1,
     unbatched: Argument | Iterable[Argument] = (),
@@ -234,6 +235,7 @@ def check(
         example_args: One ordinary call of it. Tensors may be in any of the framework's pytrees.
         kwargs: Keyword arguments, which are never batched.
         examples: Further calls, each a tuple of arguments or a `Call`.
+        name: What results and known failures call it, in place of its own name.
         profile: "quick", "default" or "exhaustive".
         seed: For the values.
         unbatched: Arguments that are never batched, by position or name, or parts of them by path.
@@ -271,7 +273,7 @@ def check(
         profile=profile,
         seed=seed,
         no_fallback=not fallback,
-        left_out=frozenset(_as_iterable(skip)),
+        left_out=frozenset(as_iterable(skip)),
         timeout=timeout,
         progress=True,
         time_limit=_time_limit(profile, is_compiled=is_compiled)
@@ -279,7 +281,7 @@ def check(
         else time_limit,
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
-    functions = functions_of(fn, example_args, kwargs, examples, batching)
+    functions = functions_of(fn, example_args, kwargs, examples, batching, name)
     samples = _samples_of(functions, unbatched, domains, compare, in_dims)
     rtol, atol = _tolerance("rtol", rtol), _tolerance("atol", atol)
     with ExitStack() as contexts:

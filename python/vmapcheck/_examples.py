@@ -27,19 +27,20 @@ def functions_of(
     kwargs: Mapping[str, Any] | None,
     examples: Iterable[Call | tuple[Any, ...]] | None,
     batching: Batching,
+    name: str | None = None,
 ) -> list[Function]:
     """One for each call. A tuple also gets those of `kwargs` that it does not give by position."""
     if isinstance(examples, Call) or not isinstance(examples, Iterable | None):
         raise TypeError(f"examples is a list of calls, not a {type(examples).__name__}")
     calls = [] if examples is None else list(examples)
-    functions = [Function(fn, args, kwargs, batching=batching)] if args or not calls else []
+    functions = [Function(fn, args, kwargs, name, batching=batching)] if args or not calls else []
     for place, call in enumerate(calls):
         if not isinstance(call, Call | tuple):
             raise TypeError(
                 f"examples[{place}] is a {type(call).__name__}; "
                 "each is a tuple of arguments, such as (x,), or a vmapcheck.Call"
             )
-        name = f"{functions[0].name} on examples[{place}]" if functions else None
+        name = f"{functions[0].name} on examples[{place}]" if functions else name
         given = (call.args, call.kwargs) if isinstance(call, Call) else (call, kwargs)
         function = Function(fn, *given, name, batching=batching)
         for parameter in function.parameters if isinstance(call, tuple) else ():

@@ -387,3 +387,12 @@ def test_ctrl_c_ends_a_check_at_once():
     with pytest.raises(KeyboardInterrupt):
         vmapcheck.check(interrupted, X)
     assert next(calls) == 21 and settings() == before
+
+
+def test_a_function_can_be_given_a_name():
+    x = torch.ones(2)
+    assert vmapcheck.check(lambda x: -x, x, name="negated", profile="quick").function == "negated"
+    assert (
+        vmapcheck.check(lambda x: -x, examples=[(x,)], name="minus", profile="quick").function
+        == "minus"
+    )

@@ -40,7 +40,7 @@ class Owners:
         self._has_collectives = function.batching.axis_name is not None  # `calls` lacks them
         self.calls = _calls_on_example(function)
         # An op of `torch.ops` is defined where its rule is.
-        itself = [rule for x in self.calls if x.function is function.fn for rule in x.rules]
+        itself = [rule for x in self.calls if x.function == function.fn for rule in x.rules]
         homes = place_of(function.fn), *(rule.place for rule in itself)
         self._packages = {"", *(place.package for place in homes)} - {*PLATFORM}
         vmap = function.batching.vmap

@@ -15,6 +15,7 @@ _TENSOR_TYPES = {
     "mlx": ("mlx.core", ["array"]),
 }
 NAMES = tuple(_TENSOR_TYPES)
+MODULES = tuple(module for module, _ in _TENSOR_TYPES.values())
 
 
 @cache

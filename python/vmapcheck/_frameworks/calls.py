@@ -28,6 +28,7 @@ from typing import Any, NamedTuple
 from .base import Framework, Tensor
 
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/(\w+)")
+_HOOKS = ("/calls.py", "/taps.py")
 PLATFORM = ("torch", "jax", "jaxlib", "mlx", "python", "vmapcheck")
 
 
@@ -69,8 +70,8 @@ def place_of(value: Any) -> Place:
 
 
 def stack_of(frames: Iterable[Place]) -> list[Place]:
-    """Of frames that come innermost first, those up to the checker's, less the recorder's."""
-    frames = (x for x in frames if not (x.package == "vmapcheck" and x.file.endswith("/calls.py")))
+    """Of frames that come innermost first, those up to the checker's, less the hooks'."""
+    frames = (x for x in frames if not (x.package == "vmapcheck" and x.file.endswith(_HOOKS)))
     return list(takewhile(lambda frame: frame.package != "vmapcheck", frames))
 
 

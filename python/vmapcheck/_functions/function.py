@@ -14,6 +14,7 @@ from typing import Any
 from .. import _frameworks
 from .._arrays import layout
 from .._arrays.host import Host, is_inexact
+from .._frameworks import taps
 from .._frameworks.base import InDims, Tensor
 from .._objects.snapshot import Snapshot, after_first_call
 from .._objects.tree import Tree
@@ -300,7 +301,7 @@ class Function:
     def left_as_found(self) -> Iterator[None]:
         """Poisoned lanes and odd shapes draw warnings that are no news, so those are silenced."""
         state = self.framework.state_preserved(self.fn, self.args, self.kwargs)
-        with state, warnings.catch_warnings():
+        with taps.paused(), state, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
 

@@ -57,7 +57,7 @@ def _custom_rule(rule: Any) -> Any:
     return _custom_rule(inspect.getclosurevars(rule).nonlocals["rule"])
 
 
-def _foreign(*values: object) -> list[Rule]:
+def foreign(*values: object) -> list[Rule]:
     """All that are not JAX's, since one library's helper may wrap another's rule."""
     rules = (Rule(place_of(f), f) for value in values for f in functions_in(value))
     return [rule for rule in rules if rule.place.line and rule.place.package not in PLATFORM]
@@ -70,8 +70,8 @@ def _rules(primitive: Any, params: Mapping[str, Any], source: Any) -> Iterator[R
             yield Rule(place_of(rule), rule)
             return
     # A primitive that is given one of JAX's stock rules still has it by its author's choice.
-    definition = _foreign(*vars(primitive).values())
-    batchers = _foreign(*(table.get(primitive) for table in BATCHERS))
+    definition = foreign(*vars(primitive).values())
+    batchers = foreign(*(table.get(primitive) for table in BATCHERS))
     if batchers or definition:
         yield from (rule._replace(is_override=not definition) for rule in batchers + definition)
     elif not str(params.get("vmap_method") or "sequential").startswith("sequential"):
@@ -126,7 +126,7 @@ def _describe(trace: Any, primitive: Any, args: Sequence[Any], params: Mapping[s
     source = _sources.current()
     rules = list(dict.fromkeys(_rules(primitive, params, source)))
     inside = None
-    is_replaced = primitive.name == _CUSTOM or _foreign(*vars(primitive).values())
+    is_replaced = primitive.name == _CUSTOM or foreign(*vars(primitive).values())
     if any(True for _ in jaxprs_in_params(params)) and not is_replaced:
         loops = {"while": _inside_while, "scan": _inside_scan}
         inside = partial(loops.get(primitive.name, _inside_call), params)

@@ -28,7 +28,7 @@ _NO_OP = re.compile(
 )
 
 
-def _ops() -> Iterator[tuple[str, Any, str]]:
+def built_in_ops() -> Iterator[tuple[str, Any, str]]:
     """The name of each, with what holds it and its name there."""
     for prefix, holder in {**_MODULES, "mx.array": mx.array}.items():
         for name, member in vars(holder).items():
@@ -36,9 +36,13 @@ def _ops() -> Iterator[tuple[str, Any, str]]:
                 yield f"{prefix}.{name}", holder, name
 
 
+def parts_of(function: Any) -> list[Any]:
+    """A `custom_function` holds its body, and then such rules as it has: for vjp, jvp and vmap."""
+    return [part for part in gc.get_referents(function) if part is not type(function)]
+
+
 def _of_custom_function(function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> OpCall:
-    """It holds its body, and then such rules as it has: for vjp, for jvp and for vmap."""
-    body, *rules = (part for part in gc.get_referents(function) if part is not type(function))
+    body, *rules = parts_of(function)
     name, rule = getattr(body, "__name__", "custom_function"), [body, *rules][-1]
     # Which the last is cannot be told, so the ops of the body are looked at too.
     own, inside = [Rule(place_of(rule), rule)], partial(body, **kwargs)
@@ -80,7 +84,7 @@ class FrameworkRecorder(Recorder):
             changeable(mx.custom_function),
             ExitStack() as patches,
         ):
-            for op, holder, name in list(_ops()):
+            for op, holder, name in list(built_in_ops()):
                 original = vars(holder)[name]
                 wrapper = self._wrapper(watcher, original, partial(of_op, op, original))
                 patches.enter_context(patch.object(holder, name, wrapper))

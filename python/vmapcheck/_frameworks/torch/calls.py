@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from functools import cached_property, partial, wraps
+from functools import cache, partial, wraps
 from types import CellType, FunctionType
 from typing import Any
 from unittest.mock import patch
@@ -33,10 +33,10 @@ from ..calls import (
     current_stack,
     place_of,
 )
-from .release import functorch, has_overridden_rule
+from .release import functorch, overridden_ops
 from .tensors import TorchTensors
 
-_BUILT_IN = ("aten", "prim", "prims")
+BUILT_IN = ("aten", "prim", "prims")
 _DIFFERENTIATING = (torch.autograd.grad, torch.autograd.backward, torch.Tensor.backward)
 _REGISTERED_AT = re.compile(r"^FuncTorchBatched: registered at (.*):(\d+) ::", re.MULTILINE)
 
@@ -45,8 +45,8 @@ def _tensors_in(value: object) -> list[Tensor]:
     return [leaf for leaf in tree_leaves(value) if isinstance(leaf, torch.Tensor)]
 
 
-def _subclasses(kind: Any) -> list[type]:
-    return [found for child in kind.__subclasses__() for found in (child, *_subclasses(child))]
+def subclasses_of(kind: Any) -> list[Any]:
+    return [found for child in kind.__subclasses__() for found in (child, *subclasses_of(child))]
 
 
 def _forward_of(kind: Any) -> Any:
@@ -58,6 +58,41 @@ def _of_autograd_function(kind: Any, args: Sequence[Any], kwargs: Mapping[str, A
     inside = _forward_of(kind) if kind.generate_vmap_rule else None
     rules = [Rule(place_of(rule), rule)]
     return OpCall(kind.__name__, kind.apply, args, kwargs, current_stack(), rules, inside)
+
+
+def registered_rules() -> dict[str, CellType]:
+    """By op, what holds the rule given to `register_vmap`. Only its wrapper's closure does."""
+    wrappers = (
+        dict(zip(found.__code__.co_freevars, found.__closure__ or ()))
+        for found in gc.get_referrers(vars(torch.library))
+        if type(found) is FunctionType
+        and found.__qualname__ == "register_vmap.<locals>.register.<locals>.wrapped_func"
+    )
+    return {
+        cell.cell_contents._schema.name: held["func"]
+        for held in wrappers
+        for cell in held.values()
+        if isinstance(cell.cell_contents, OpOverload)
+    }
+
+
+def rules_of(name: str, registered: Callable[[], Mapping[str, CellType]]) -> list[Rule]:
+    namespace, _, short = name.partition("::")
+    is_built_in = namespace in BUILT_IN
+    if is_built_in and f"{namespace}/{short}/FuncTorchBatched" not in torch.library._impls:
+        return []
+    custom: Any = torch._library.custom_ops.OPDEFS.get(name)
+    function = (custom and custom._vmap_fn) or getattr(
+        registered().get(name), "cell_contents", None
+    )
+    if function := function or (custom and custom._init_fn):
+        return [Rule(place_of(function), function, is_built_in)]
+    # C++ names the files that it was built from, so the package is told by the namespace.
+    if file := getattr(sys.modules.get(namespace), "__file__", None):
+        return [Rule(Place(file), None, is_built_in)]
+    found = _REGISTERED_AT.search(torch._C._dispatch_dump(name))
+    place = Place(found[1], int(found[2])) if found else Place(f"<{namespace}>")
+    return [Rule(place, None, is_built_in)]
 
 
 @contextmanager
@@ -81,21 +116,8 @@ class _Mode(TorchFunctionMode):
 
 
 class FrameworkRecorder(Recorder):
-    @cached_property
-    def _registered(self) -> dict[str, CellType]:
-        """By op, what holds the rule given to `register_vmap`. Only its wrapper's closure does."""
-        wrappers = (
-            dict(zip(found.__code__.co_freevars, found.__closure__ or ()))
-            for found in gc.get_referrers(vars(torch.library))
-            if type(found) is FunctionType
-            and found.__qualname__ == "register_vmap.<locals>.register.<locals>.wrapped_func"
-        )
-        return {
-            cell.cell_contents._schema.name: held["func"]
-            for held in wrappers
-            for cell in held.values()
-            if isinstance(cell.cell_contents, OpOverload)
-        }
+    def __init__(self) -> None:
+        self._registered = cache(registered_rules)  # the search is long
 
     def _watching_overrides(self) -> Iterator[AbstractContextManager[object]]:
         """A built-in op may run a user's rule for another, which only running it shows."""
@@ -105,29 +127,11 @@ class FrameworkRecorder(Recorder):
                 self._latest.rules = [Rule(place_of(rule), rule, is_override=True)]
             return rule(*args, **kwargs)
 
-        if has_overridden_rule():
-            for name, cell in self._registered.items():
+        if overridden_ops():
+            for name, cell in self._registered().items():
                 if name.startswith("aten::"):
                     rule = cell.cell_contents
                     yield _holding(cell, wraps(rule)(partial(watched, rule)))
-
-    def _rules_of(self, name: str) -> list[Rule]:
-        namespace, _, short = name.partition("::")
-        is_built_in = namespace in _BUILT_IN
-        if is_built_in and f"{namespace}/{short}/FuncTorchBatched" not in torch.library._impls:
-            return []
-        custom: Any = torch._library.custom_ops.OPDEFS.get(name)
-        function = (custom and custom._vmap_fn) or getattr(
-            self._registered.get(name), "cell_contents", None
-        )
-        if function := function or (custom and custom._init_fn):
-            return [Rule(place_of(function), function, is_built_in)]
-        # C++ names the files that it was built from, so the package is told by the namespace.
-        if file := getattr(sys.modules.get(namespace), "__file__", None):
-            return [Rule(Place(file), None, is_built_in)]
-        found = _REGISTERED_AT.search(torch._C._dispatch_dump(name))
-        place = Place(found[1], int(found[2])) if found else Place(f"<{namespace}>")
-        return [Rule(place, None, is_built_in)]
 
     def _describe(self, func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> OpCall:
         if func is custom_function_call:
@@ -137,7 +141,8 @@ class FrameworkRecorder(Recorder):
         else:
             short = getattr(func, "__name__", type(func).__name__)
             op, name = resolve_name(func) or f"torch.{short}", f"aten::{short}"
-        return OpCall(op, func, args, kwargs, current_stack(), self._rules_of(name))
+        rules = rules_of(name, self._registered)
+        return OpCall(op, func, args, kwargs, current_stack(), rules)
 
     def _announce(self, watcher: Watcher, call: OpCall, backward: Backward, grad: Tensor) -> None:
         if grad is not None:
@@ -197,7 +202,7 @@ class FrameworkRecorder(Recorder):
             patch.object(torch.autograd, "_engine_run_backward", run_backward),
             _Mode(handle),
         ):
-            for kind in set(_subclasses(Function)):
+            for kind in set(subclasses_of(Function)):
                 follow(kind)
             if self.enters:
                 patches.enter_context(patch.object(FuncTorchInterpreter, "lower", lower_watched))

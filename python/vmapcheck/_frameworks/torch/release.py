@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch._library.custom_ops import CustomOpDef
@@ -18,6 +18,14 @@ require("PyTorch", torch.__version__, "2.5")
 
 _RELEASE = numbers(torch.__version__)
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# PyTorch's own, in which the dispatcher does not say where the ops were defined.
+NAMESPACES = (
+    *("_inductor_test", "_test", "c10d_functional", "coor", "debugprims", "device_mesh", "fsdp"),
+    *("quantized_decomposed", "rngprims"),
+)
+
 functorch: Any = torch._C._functorch  # its stub lacks some functions
 
 # Until then, an output that nothing batched reaches can only have the out-dim 0. A positive one
@@ -25,12 +33,24 @@ functorch: Any = torch._C._functorch  # its stub lacks some functions
 TAKES_ANY_OUT_DIM = _RELEASE >= (2, 14)
 
 
-def has_overridden_rule() -> bool:
-    """Whether Python code other than PyTorch's own has given a built-in op a batching rule."""
+def overridden_ops() -> set[str]:
+    """The built-in ops to which Python code other than PyTorch's own has given a batching rule."""
     modules = (sys.modules.get(f"torch._functorch.{name}") for name in ("predispatch", "vmap"))
     libraries = (getattr(module, "VMAP_DECOMPOSITIONS_LIB", None) for module in modules)
     keys = torch.library._impls.difference(*(own._op_impls for own in libraries if own))
-    return any(key.endswith("/FuncTorchBatched") and key.startswith("aten/") for key in keys)
+    rules = (key for key in keys if key.endswith("/FuncTorchBatched") and key.startswith("aten/"))
+    return {f"aten::{key.split('/')[1].partition('.')[0]}" for key in rules}
+
+
+def never_compiled(function: _Function) -> _Function:
+    """`torch.compile` starts no graph at it. Its own decorator would import all of the compiler."""
+    frames: Any = torch._C._dynamo.eval_frame
+    if hasattr(frames, "skip_code"):
+        frames.skip_code(function.__code__)
+    else:
+        strategy = frames._FrameExecStrategy(frames._FrameAction.SKIP, frames._FrameAction.DEFAULT)
+        frames.set_code_exec_strategy(function.__code__, strategy)
+    return function
 
 
 def vmap(

@@ -1,0 +1,59 @@
+"""Showing the verdicts: on the terminal, and as test reports for `--junitxml` and the like."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import pytest
+
+from vmapcheck import Verdicts
+from vmapcheck._recording.verdicts import CHECKED, NO_RULE, SKIPPED, UNCALLED, OpVerdict
+
+from .settings import Settings
+
+_FILE = "vmapcheck"  # in the place of a test's, and so the class in a JUnit file
+_REASONS = {NO_RULE: "it has no batching rule", UNCALLED: "no test called it"}
+
+
+class Reporter:
+    def __init__(self, verdicts: Verdicts, settings: Settings) -> None:
+        self._verdicts, self._settings = verdicts, settings
+
+    def _log_case(
+        self, config: pytest.Config, name: str, outcome: Any, text: Any, seconds: float = 0
+    ) -> None:
+        """pytest splits an id at each `::` that comes before a bracket."""
+        nodeid, location = f"{_FILE}::vmap[{name}]", (_FILE, None, name)
+        for when in "call", "teardown":
+            report = pytest.TestReport(
+                nodeid, location, {}, outcome, text, when, duration=seconds, is_of_vmapcheck=True
+            )
+            config.hook.pytest_runtest_logreport(report=report)
+            outcome, text, seconds = "passed", None, 0
+
+    def _log_op(self, config: pytest.Config, op: OpVerdict) -> None:
+        if op.standing == CHECKED:
+            outcome = "passed" if op.ok else "failed"
+            self._log_case(config, op.op, outcome, op.failure_text or None, op.seconds)
+        else:
+            reason = _REASONS.get(op.standing) or "; ".join(op.notes)
+            self._log_case(config, op.op, "skipped", (op.where, 0, reason))
+
+    def log(self, config: pytest.Config) -> None:
+        """A failed report makes pytest exit with 1."""
+        for op in self._verdicts.with_standing(CHECKED, SKIPPED, NO_RULE, UNCALLED):
+            self._log_op(config, op)
+        if self._verdicts.problems:
+            self._log_case(config, "recording", "failed", "\n".join(self._verdicts.problems))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        """The counts of the tests stay as they are without the flag."""
+        if not getattr(report, "is_of_vmapcheck", False):
+            return None
+        return "failed under vmap" if report.failed else "", "", ""
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        is_ok = self._verdicts.ok
+        terminalreporter.section("vmapcheck", red=not is_ok, green=is_ok)
+        terminalreporter.write_line(str(self._verdicts))

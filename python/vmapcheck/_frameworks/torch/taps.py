@@ -1,0 +1,324 @@
+"""PyTorch's taps: on the ops of `torch.ops`, and on each `autograd.Function`."""
+
+from __future__ import annotations
+
+import ctypes
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache, wraps
+from operator import attrgetter
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from torch._C._dynamo.eval_frame import set_eval_frame
+from torch._library.custom_ops import OPDEFS
+from torch._ops import OpOverload, OpOverloadPacket
+from torch.autograd import Function
+from torch.compiler import is_compiling
+from torch.overrides import TorchFunctionMode
+
+from ..._arrays.host import STORAGE, Host, short_name
+from ..base import Tensor
+from ..calls import Place, place_of
+from ..taps import Definition, Op, Returned, Sketch, Taps, Wanted, tell
+from . import release
+from .calls import BUILT_IN, registered_rules, rules_of, subclasses_of
+from .release import functorch, never_compiled
+
+_PLAIN = (torch.Tensor, torch.nn.Parameter)
+_DEFINED_AT = re.compile(r"^debug: registered at (.*):(\d+)$", re.MULTILINE)
+_autograd: Any = sys.modules["torch.autograd.function"]
+
+
+@never_compiled
+def _tell(op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
+    """Neither `torch.compile` nor a mode or a subclass sees what the listeners do."""
+    compiler = set_eval_frame(None)
+    try:
+        with torch._C.DisableTorchFunction():
+            return [] if torch._C._is_tracing() else tell(op, function, args, kwargs)
+    finally:
+        set_eval_frame(compiler)
+
+
+@never_compiled
+def _finish(heard: Iterable[Returned]) -> None:
+    compiler = set_eval_frame(None)
+    try:
+        for done in heard:
+            done()
+    finally:
+        set_eval_frame(compiler)
+
+
+def _op_of_class(kind: Any) -> Op:
+    return Op("torch", kind.__name__, place_of(kind))
+
+
+def _forward_tap(kind: Any, forward: Callable[..., Any], bound: int) -> Callable[..., Any]:
+    """The first `bound` arguments are not the caller's."""
+    op = _op_of_class(kind)
+
+    @wraps(forward)
+    @never_compiled
+    def tap(*args: Any, **kwargs: Any) -> Any:
+        if is_compiling():
+            return forward(*args, **kwargs)
+        heard = _tell(op, kind, args[bound:], kwargs)
+        result = forward(*args, **kwargs)
+        if heard:
+            _finish(heard)
+        return result
+
+    return tap
+
+
+def _tap_class(kind: Any) -> None:
+    """`apply` is native, and users keep it under other names, so the tap is on `forward`."""
+    if kind.setup_context is Function.setup_context or kind.__module__.startswith("torch."):
+        return  # vmap refuses the first, and `torch.func` makes one of the second for each call
+    owner = next(base for base in kind.__mro__ if "forward" in vars(base))
+    original = vars(owner)["forward"]
+    original = getattr(original, "untapped", original)
+    is_bound = isinstance(original, classmethod)
+    tap = _forward_tap(kind, getattr(original, "__func__", original), is_bound)
+    method: Any = (classmethod if is_bound else staticmethod)(tap)
+    method.untapped, method.is_inherited = original, owner is not kind
+    kind.forward = method
+
+
+def _untap_classes() -> None:
+    for kind in subclasses_of(Function):
+        method: Any = vars(kind).get("forward")
+        if getattr(method, "is_inherited", False):
+            del kind.forward
+        elif hasattr(method, "untapped"):
+            kind.forward = method.untapped
+
+
+def _transformed_tap(original: Callable[..., Any]) -> Callable[..., Any]:
+    """Under vmap, a rule need not call `forward`."""
+
+    @never_compiled
+    def tap(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
+        is_tapped = not is_compiling() and hasattr(vars(kind).get("forward"), "untapped")
+        heard = _tell(_op_of_class(kind), kind, args, kwargs) if is_tapped else ()
+        result = original(kind, *args, **kwargs)
+        if heard:
+            _finish(heard)
+        return result
+
+    return tap
+
+
+def _library_tap(original: Callable[..., Any], is_heard: Wanted) -> Callable[..., Any]:
+    ops: dict[object, Op | None] = {}
+
+    @wraps(original)
+    @never_compiled
+    def tap(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        name = vars(self).get("_name") or self._qualified_op_name
+        if name not in ops:
+            ops[name] = _library_op(name, is_heard)
+        op = ops[name]
+        if op is None or is_compiling():
+            return original(self, *args, **kwargs)
+        heard = _tell(op, self, args, kwargs)
+        result = original(self, *args, **kwargs)
+        if heard:
+            _finish(heard)
+        return result
+
+    return tap
+
+
+@never_compiled
+def _library_op(overload: str, is_heard: Wanted) -> Op | None:
+    name = overload.partition(".")[0]
+    is_built_in = name.partition("::")[0] in BUILT_IN
+    return Op("torch", name, None, is_built_in) if not is_built_in or is_heard(name) else None
+
+
+class _BuiltInTap(TorchFunctionMode):
+    """PyTorch's own functions are native. A mode slows them all, so it is on only if need be."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        super().__init__()
+        self._ops = {name.partition("::")[2]: Op("torch", name, None, True) for name in names}
+
+    @never_compiled
+    def __torch_function__(
+        self, func: Any, types: object, args: Sequence[Any] = (), kwargs: Any = None
+    ) -> Any:
+        kwargs = kwargs or {}
+        if is_compiling() or isinstance(func, (OpOverload, OpOverloadPacket)):
+            return func(*args, **kwargs)
+        op = self._ops.get(getattr(func, "__name__", ""))
+        heard = _tell(op, func, args, kwargs) if op else ()
+        result = func(*args, **kwargs)
+        if heard:
+            _finish(heard)
+        return result
+
+
+@contextmanager
+def _beneath_all(mode: TorchFunctionMode) -> Iterator[None]:
+    """Other modes may be entered meanwhile, and be left later."""
+
+    def restack(*first: TorchFunctionMode) -> None:
+        count = torch._C._len_torch_function_stack()
+        others = [torch._C._pop_torch_function_stack() for _ in range(count)]
+        for each in (*first, *(other for other in reversed(others) if other is not mode)):
+            torch._C._push_on_torch_function_stack(each)
+
+    restack(mode)
+    try:
+        yield
+    finally:
+        restack()
+
+
+def _all_overloads() -> list[str]:
+    return list(torch._C._dispatch_get_all_op_names())
+
+
+@cache
+def _built_in_names() -> frozenset[str]:
+    return frozenset(x.partition(".")[0] for x in _all_overloads() if x.startswith("aten::"))
+
+
+def _lane_of(tensor: Tensor) -> tuple[Tensor, list[int]]:
+    """The plain tensor under those of `torch.func`, and its axes that are not a batch's."""
+    batch_dims = []
+    while functorch.is_functorch_wrapped_tensor(tensor):
+        if functorch.is_batchedtensor(tensor):
+            batch_dims.append(functorch.maybe_get_bdim(tensor))
+        tensor = functorch.get_unwrapped(tensor)
+    axes = list(range(tensor.dim()))
+    for dim in reversed(batch_dims):
+        del axes[dim]
+    return tensor, axes
+
+
+def _has_rule(overload: str) -> bool:
+    return bool(torch._C._dispatch_has_kernel_for_dispatch_key(overload, "FuncTorchBatched"))
+
+
+def _place_of_schema(overload: str) -> Place:
+    """C++ names the files that it was built from, and those of PyTorch's have one root."""
+    found, own = (_DEFINED_AT.search(torch._C._dispatch_dump(x)) for x in (overload, "aten::sin"))
+    namespace = overload.partition("::")[0]
+    root = own[1].partition("/build/")[0].partition("/aten/")[0] if own else ""
+    if namespace in release.NAMESPACES or (found and found[1].startswith(f"{root}/")):
+        return Place(torch.__file__)
+    if found and found[1].endswith(".py") and not found[1].endswith("torch/library.py"):
+        return Place(found[1], int(found[2]))
+    return Place(getattr(sys.modules.get(namespace), "__file__", None) or f"<{namespace}>")
+
+
+def _looked_up(overload: str) -> Any:
+    return attrgetter(overload.replace("::", "."))(torch.ops)
+
+
+class FrameworkTaps(Taps):
+    @contextmanager
+    def installed(self, wanted: Wanted) -> Iterator[None]:
+        def tap_new_class(kind: Any, /, **options: Any) -> None:
+            super(Function, kind).__init_subclass__(**options)  # type: ignore[misc]
+            _tap_class(kind)
+
+        built_in = {*filter(wanted, _built_in_names()), *release.overridden_ops()}
+        transformed = _transformed_tap(_autograd.custom_function_call)
+        with ExitStack() as taps:
+            taps.callback(_untap_classes)
+            for kind in set(subclasses_of(Function)):
+                _tap_class(kind)
+            taps.enter_context(
+                patch.object(Function, "__init_subclass__", classmethod(tap_new_class))
+            )
+            taps.enter_context(patch.object(_autograd, "custom_function_call", transformed))
+            for kind in OpOverload, OpOverloadPacket:
+                tap = _library_tap(kind.__call__, built_in.__contains__)
+                taps.enter_context(patch.object(kind, "__call__", tap))
+            if built_in:
+                taps.enter_context(_beneath_all(_BuiltInTap(built_in)))
+            yield
+
+    def read_settings(self) -> dict[str, Any]:
+        return {"default dtype": torch.get_default_dtype()}
+
+    def sketch(self, value: Any) -> Sketch | None:
+        if type(value) not in _PLAIN:
+            if not isinstance(value, torch.Tensor):
+                return None
+            if type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+                raise TypeError(f"it has a {type(value).__name__}")
+        if not value.is_cpu:
+            raise TypeError(f"it has tensors on {value.device.type}, and not on the CPU")
+        if value.layout is not torch.strided or value.is_nested:
+            raise TypeError("it has tensors that are not dense")
+        shape, order = tuple(value.shape), None
+        if not value.is_contiguous() and 0 not in (strides := value.stride()):
+            order = tuple(sorted(range(len(shape)), key=strides.__getitem__, reverse=True))
+        return Sketch(shape, short_name(value.dtype), order)
+
+    def values(self, tensor: Tensor) -> Host | None:
+        """Read from its memory, since a profiler or a dispatch mode would see any op."""
+        tensor, axes = _lane_of(tensor)
+        if not (tensor.numel() and type(tensor) in _PLAIN and torch._C._has_storage(tensor)):
+            return None
+        storage, dtype = tensor.untyped_storage(), short_name(tensor.dtype)
+        if tensor._is_zerotensor() or not storage.nbytes():
+            return None
+        memory = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
+        size = STORAGE[dtype].itemsize
+        shape, strides = [tensor.size(a) for a in axes], [tensor.stride(a) * size for a in axes]
+        data: Any = np.ndarray(
+            shape, STORAGE[dtype], memory, tensor.storage_offset() * size, strides
+        )
+        data = np.conj(data) if tensor.is_conj() else data
+        return Host(dtype, np.asarray(-data if tensor.is_neg() else data))
+
+    def made(self, sketch: Sketch, values: Host) -> Tensor:
+        """Its axes lie in memory in the order that the original's did."""
+        order: Any = sketch.flavour or range(len(sketch.shape))
+        dense = self.framework.from_host(Host(values.dtype, values.data.transpose(order)))
+        return dense.permute(np.argsort(order).tolist()) if sketch.flavour else dense
+
+    def defined(self, objects: Iterable[object]) -> Iterator[tuple[Op, Any]]:
+        for kind in set(subclasses_of(Function)):
+            if kind.forward is not Function.forward and not kind.__module__.startswith("torch."):
+                yield _op_of_class(kind), kind
+        for name in {overload.partition(".")[0] for overload in _all_overloads()}:
+            if op := _library_op(name, release.overridden_ops().__contains__):
+                yield op, None
+
+    def definition(self, op: Op, function: Any) -> Definition | None:
+        if isinstance(function, type):
+            kind: Any = function
+            is_written = kind.vmap is not Function.vmap
+            is_refused = kind.setup_context is Function.setup_context
+            places = place_of(kind.vmap if is_written else kind.forward), place_of(kind)
+            return Definition(places, (is_written or kind.generate_vmap_rule) and not is_refused)
+        if isinstance(function, OpOverload):
+            overloads = [name for name in [function._name] if torch._C._dispatch_has_kernel(name)]
+        else:
+            overloads = [x for x in _all_overloads() if x.partition(".")[0] == op.name]
+        if not overloads:
+            return None
+        rules = [rule for rule in rules_of(op.name, registered_rules) if rule.function]
+        custom = OPDEFS.get(op.name)
+        schema = place_of(custom) if custom else _place_of_schema(overloads[0])
+        return Definition([*(rule.place for rule in rules), schema], any(map(_has_rule, overloads)))
+
+    def current(self, op: Op, function: Any) -> Callable[..., Any]:
+        """A test may have defined the op again, which leaves the old one's handles dangling."""
+        if isinstance(function, type):
+            return function.apply  # type: ignore[attr-defined,no-any-return]
+        if isinstance(function, (OpOverload, OpOverloadPacket)):
+            return OPDEFS.get(op.name) or _looked_up(str(function))  # type: ignore[no-any-return]
+        return function  # type: ignore[no-any-return]

@@ -1,0 +1,79 @@
+"""Hearing calls, and keeping them within a budget of memory."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from typing import Any
+
+from .._examples import Call
+from .._frameworks.calls import current_stack
+from .._frameworks.taps import Op, Returned, taps_of
+from .._functions.example import describe_error
+from .kept import Kept
+from .log import Log
+from .outline import features_of, outline_of
+
+# Of the values of tensors.
+_MOST_BYTES = 256 << 20
+_MOST_BYTES_FOR_OP = 32 << 20
+_MOST_BYTES_FOR_CALL = 8 << 20
+
+
+def names_of(op: str) -> tuple[str, str]:
+    """With its namespace or module, and without."""
+    return op, op.replace("::", ".").rpartition(".")[2]
+
+
+def _calling_line() -> str:
+    return next((str(place) for place in current_stack() if not place.package), "")
+
+
+class Listener:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self.patterns = patterns
+        self.logs: dict[Op, Log] = {}
+        self.problems: list[str] = []
+        self.caller = ""  # such as a test; without one, each call is known by its line
+        self._held_bytes = 0
+        self._lock = threading.Lock()
+
+    def wants(self, name: str) -> bool:
+        return any(fnmatchcase(x, pattern) for x in names_of(name) for pattern in self.patterns)
+
+    def miss(self, framework: str, error: Exception) -> None:
+        self.problems.append(f"no call in {framework} was recorded: {describe_error(error)}")
+
+    def hear(
+        self, op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> Returned | None:
+        log = self.logs.get(op) or self.logs.setdefault(op, Log(function))
+        log.count += 1
+        taps = taps_of(op.framework)
+        try:
+            key = outline_of(taps, args, kwargs), id(function)
+            if key in log.settled:
+                return None
+            features = features_of(key[0], function)
+            with self._lock:
+                if not log.has_use_for(key, features):
+                    log.settle(key)
+                    return None
+                room = min(_MOST_BYTES - self._held_bytes, _MOST_BYTES_FOR_OP - log.held_bytes)
+            room = min(room, _MOST_BYTES_FOR_CALL)
+            caller = self.caller or _calling_line()
+            call = Kept.of(taps, function, Call(*args, **kwargs), features, caller, room)
+        except Exception as error:  # noqa: BLE001 - an argument's own code may raise anything
+            reason = str(error) if isinstance(error, TypeError) else describe_error(error)
+            return partial(setattr, log, "problem", f"a call could not be kept: {reason}")
+        return partial(self._keep, log, key, call)
+
+    def _keep(self, log: Log, key: object, call: Kept) -> None:
+        with self._lock:
+            self._held_bytes -= log.held_bytes
+            log.keep(key, call)
+            self._held_bytes += log.held_bytes
+            if all(tensor.values or not tensor.size for tensor in call.copies):
+                log.settle(key)
