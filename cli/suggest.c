@@ -8,10 +8,12 @@ static void free_suggester(void *suggester) { vc_suggester_free(suggester); }
 static vc_exit run(vc_invocation *invocation) {
   const char *ops_path = NULL;
   vc_library_settings library = {0};
-  bool json = false;
+  bool json = false, is_narrow = false;
   const vc_option options[] = {
       {"ops", "FILE", "the op names in a pytest log, one a line (default: the registry's)",
        .text = &ops_path},
+      {"narrow", NULL, "name each failure's kind and axes, so that it hides no other",
+       .flag = &is_narrow},
       VC_PLUGIN_OPTION(&library.plugins),
       VC_JSON_OPTION(&json),
   };
@@ -19,6 +21,7 @@ static vc_exit run(vc_invocation *invocation) {
   if (invocation->argument_count == 0)
     vc_cannot_run("suggest needs a file of results or a pytest log; - is standard input");
   vc_suggester *s = vc_lasting_object(sizeof *s, free_suggester);
+  s->proposals.is_narrow = is_narrow;
   const vc_registry *registry = vc_open_library(&library)->registry;
   vc_error error;
   vc_require(ops_path ? vc_suggest_among_listed(s, vc_read_input(ops_path), &error)
@@ -30,10 +33,7 @@ static vc_exit run(vc_invocation *invocation) {
     vc_text_file_free(file);
   }
   vc_require(vc_finish_suggesting(s, &error), &error);
-  if (s->gap.kind)
-    fprintf(stderr, "the suggestions are partial: %s\n", s->gap.message);
-  if (s->proposals.count + s->proposals.unplaced_count == 0)
-    fputs("nothing to suggest: found no failure that is not expected already\n", stderr);
+  vc_show_gaps_in_suggestions(VC_TERMINAL(stderr), s);
   vc_answer_with_proposals(&s->proposals, json);
   return VC_EXIT_OK;
 }

@@ -12,5 +12,5 @@ endfunction()
 
 # To be called in each directory that has a target with the sources of verify/.
 function(vc_embed_stylesheet)
-  vc_embed(verify/report/html/style.css html_style.inc verify/report/html/page.c)
+  vc_embed(verify/report/html/style.css html_style.inc verify/report/html/style.c)
 endfunction()

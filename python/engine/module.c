@@ -1,5 +1,7 @@
 /* vmapcheck._engine: the engine alone, with no tensor runtime, BLAS or OpenMP. */
 #include "process.h"
+#include "reporting.h"
+#include "stored.h"
 #include "subject.h"
 #include "watch.h"
 
@@ -8,8 +10,10 @@
 #include "arrays.h"
 #include "base/clock.h"
 #include "base/common.h"
+#include "base/error.h"
+#include "base/hash.h"
+#include "verify/case/case_id.h"
 #include "verify/report/progress.h"
-#include "verify/runner/runner.h"
 #include "verify/workers/shared.h"
 
 enum {
@@ -24,10 +28,12 @@ enum {
 static const double seconds_before_progress = 0.5;
 
 typedef struct {
-  vc_runner runner;
+  vc_python_runner host;
+  vc_subjects source;
+  vc_build build;     /* the framework, by its release */
+  const char *replay; /* the id of the one case to run, or NULL */
   const char *left_out[VC_DIMENSION_COUNT + 1];
   vc_python_subject *subjects;
-  int subject_count;
   vc_progress_bar bar;
   PyObject *workers; /* a _engine.Workers, or None */
 } session;
@@ -81,27 +87,31 @@ static void draw_progress(const vc_progress *progress, double share, void *user)
   vc_draw_progress(progress, share, &((session *)user)->bar);
 }
 
-static bool read_options(session *s, PyObject *keywords, vc_runner_options *options) {
-  *options = (vc_runner_options){.dimensions_left_out = s->left_out,
-                                 .seed_is_given = true,
-                                 .most_crashes = MOST_CRASHES,
-                                 .workers = {.launch = launch,
-                                             .launch_fresh = launch_fresh,
-                                             .reap = reap,
-                                             .startup = STARTUP_SECONDS,
-                                             .memory_limit = VC_PYTHON_MEMORY_MIB,
-                                             .most_growth = GROWTH_MIB,
-                                             .is_interrupted = is_interrupted,
-                                             .user = s}};
+static bool open_runner(session *s, PyObject *keywords, bool serves) {
+  vc_runner_options *options =
+      &(vc_runner_options){.dimensions_left_out = s->left_out,
+                           .seed_is_given = true,
+                           .most_crashes = MOST_CRASHES,
+                           .workers = {.launch = launch,
+                                       .launch_fresh = launch_fresh,
+                                       .reap = reap,
+                                       .startup = STARTUP_SECONDS,
+                                       .memory_limit = VC_PYTHON_MEMORY_MIB,
+                                       .most_growth = GROWTH_MIB,
+                                       .is_interrupted = is_interrupted,
+                                       .user = s}};
   vc_worker_options *workers = &options->workers;
-  PyObject *left_out;
+  PyObject *left_out, *reporting, *command, *known_ops;
   bool shows_progress;
-  if (!vc_read_fields(keywords, "slbO!ldbbbdd",
+  if (!vc_read_fields(keywords, "slbO!ldbbbddO!O&OOs",
                       VC_NAMES("profile", "seed", "no_fallback", "left_out", "workers", "timeout",
-                               "is_estimate", "survey", "progress", "time_limit", "began"),
+                               "is_estimate", "survey", "progress", "time_limit", "began",
+                               "reporting", "replay", "command", "known_ops", "release"),
                       &options->profile, &options->seed, &options->no_fallback, &PyTuple_Type,
                       &left_out, &workers->workers, &workers->timeout, &workers->is_estimate,
-                      &options->survey, &shows_progress, &options->time_limit, &options->began))
+                      &options->survey, &shows_progress, &options->time_limit, &options->began,
+                      &PyDict_Type, &reporting, vc_read_optional_bytes, &s->replay, &command,
+                      &known_ops, &s->build.name))
     return false;
   for (int i = 0; i < PyTuple_Size(left_out) && i < VC_DIMENSION_COUNT; i++)
     if (!(s->left_out[i] = PyUnicode_AsUTF8AndSize(PyTuple_GetItem(left_out, i), NULL)))
@@ -110,7 +120,11 @@ static bool read_options(session *s, PyObject *keywords, vc_runner_options *opti
   workers->in_process = workers->workers == 0;
   workers->workers = vc_smaller(workers->workers, VC_MOST_WORKERS);
   workers->progress = shows_progress ? draw_progress : NULL;
-  return true;
+  s->build.digest = vc_hash_text(VC_EMPTY_HASH, s->build.name);
+  vc_arena *memory = &s->host.runner.memory;
+  return vc_open_python_runner(&s->host, *options, reporting, serves) &&
+         (s->source.replay = vc_read_words(command, memory)) &&
+         (s->source.op_names = vc_read_words(known_ops, memory));
 }
 
 static void fill_task(void *user, int index, vc_task *task) {
@@ -124,33 +138,39 @@ static void fill_task(void *user, int index, vc_task *task) {
   task->profile = &subject->profile;
 }
 
+/* The command has all that decides the samples. */
+static uint64_t digest(void *user, int index) {
+  uint64_t hash = VC_EMPTY_HASH;
+  for (const char *const *word = ((session *)user)->source.replay; *word; word++)
+    hash = vc_hash_text(hash, *word);
+  return hash;
+}
+
 /* The session starts as all zeros, and is to be closed either way. */
-static bool open_session(session *s, PyObject *subjects, PyObject *keywords) {
-  vc_runner_options options;
-  if (!read_options(s, keywords, &options))
+static bool open_session(session *s, PyObject *subjects, PyObject *keywords, bool serves) {
+  s->source =
+      (vc_subjects){.fill_task = fill_task, .self = s, .digest = digest, .builds = &s->build};
+  if (!open_runner(s, keywords, serves))
     return false;
   s->subjects = PyMem_Calloc((size_t)PyList_Size(subjects), sizeof *s->subjects);
   if (!s->subjects)
     return PyErr_NoMemory();
   for (int i = 0; i < PyList_Size(subjects); i++)
-    if (!vc_python_subject_init(&s->subjects[s->subject_count++], PyList_GetItem(subjects, i)))
+    if (!vc_python_subject_init(&s->subjects[s->source.count++], PyList_GetItem(subjects, i)))
       return false;
-  vc_subjects source = {.count = s->subject_count, .fill_task = fill_task, .self = s};
   vc_error error;
-  return (vc_runner_open(&s->runner, &options, &error) &&
-          vc_runner_make_tasks(&s->runner, &source, &error)) ||
-         PyErr_Format(PyExc_ValueError, "%s", error.message);
+  return s->replay || vc_runner_make_tasks(&s->host.runner, &s->source, &error) || vc_raise(&error);
 }
 
 static void close_session(session *s) {
-  vc_runner_close(&s->runner);
-  for (int i = 0; i < s->subject_count; i++)
+  vc_close_python_runner(&s->host);
+  for (int i = 0; i < s->source.count; i++)
     vc_python_subject_clear(&s->subjects[i]);
   PyMem_Free(s->subjects);
 }
 
-static bool run_session(session *s) {
-  vc_runner *runner = &s->runner;
+static PyObject *run_session(session *s) {
+  vc_runner *runner = &s->host.runner;
   vc_error error;
   PyThreadState *waiting = runner->options.workers.in_process ? NULL : PyEval_SaveThread();
   bool ran = vc_runner_run(runner, &error);
@@ -162,29 +182,44 @@ static bool run_session(session *s) {
       PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
     PyErr_Clear();
   if (!ran && !PyErr_Occurred())
-    PyErr_SetString(PyExc_RuntimeError, error.message);
-  return !PyErr_Occurred();
+    PyErr_Format(PyExc_RuntimeError, "%s", error.message);
+  return PyErr_Occurred() ? NULL : vc_python_conclusion(&s->host, NULL);
 }
 
-static PyObject *reports(const vc_runner *runner) {
-  char *json = vc_runner_json_text(runner);
-  char *text = vc_runner_text(runner, vc_terminal_on(stdout));
-  PyObject *both = json && text ? Py_BuildValue("yy", json, text) : PyErr_NoMemory();
-  free(json);
+static bool find_subject(const session *s, int *index, vc_error *error) {
+  vc_substring name = {s->replay, (int)vc_case_id_name_length(s->replay)};
+  for (*index = 0; *index < s->source.count; ++*index)
+    if (vc_substring_is(name, s->subjects[*index].subject.name))
+      return true;
+  return vc_error_set(error, VC_ERROR_ARGUMENT,
+                      "bad case id: it is of '%.*s', which is not being checked; it should begin "
+                      "like %s/f32/s0/",
+                      (int)vc_smaller(name.length, 200), name.start, s->subjects->subject.name);
+}
+
+static PyObject *replay_session(session *s) {
+  vc_runner *runner = &s->host.runner;
+  vc_error error;
+  int index;
+  bool ran = find_subject(s, &index, &error) &&
+             vc_runner_replay(runner, &s->source, index, s->replay, NULL, &error);
+  char *text = ran ? vc_runner_text(runner, vc_terminal_on(stdout)) : NULL;
+  if (!PyErr_Occurred() && ((ran && vc_runner_record_replay(runner, &error)) || vc_raise(&error)))
+    return vc_python_conclusion(&s->host, text);
   free(text);
-  return both;
+  return NULL;
 }
 
 static PyObject *run(PyObject *module, PyObject *args, PyObject *keywords) {
   session s = {.bar = {.terminal = vc_terminal_on(stderr),
                        .hidden_until = vc_now() + seconds_before_progress}};
-  PyObject *subjects;
+  PyObject *subjects, *conclusion = NULL;
   if (!PyArg_ParseTuple(args, "O!O", &PyList_Type, &subjects, &s.workers))
     return NULL;
-  bool ran = open_session(&s, subjects, keywords) && run_session(&s);
-  PyObject *result = ran ? reports(&s.runner) : NULL;
+  if (open_session(&s, subjects, keywords, false))
+    conclusion = s.replay ? replay_session(&s) : run_session(&s);
   close_session(&s);
-  return result;
+  return conclusion;
 }
 
 static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
@@ -194,8 +229,8 @@ static PyObject *serve(PyObject *module, PyObject *args, PyObject *keywords) {
   if (!PyArg_ParseTuple(args, "O!iii", &PyList_Type, &subjects, &ticket.shared, &ticket.results,
                         &ticket.slot))
     return NULL;
-  bool opened = open_session(&s, subjects, keywords);
-  int status = opened ? vc_serve(&s.runner.tasks, ticket) : EXIT_FAILURE;
+  bool opened = open_session(&s, subjects, keywords, true);
+  int status = opened ? vc_serve(&s.host.runner.tasks, ticket) : EXIT_FAILURE;
   close_session(&s);
   return PyErr_Occurred() ? NULL : PyLong_FromLong(status);
 }
@@ -212,6 +247,19 @@ static bool add_names(PyObject *module, const char *title, const char *(*name_of
     PyTuple_SetItem(names, i, PyUnicode_FromString(name_of(i)));
   bool added = !PyErr_Occurred() && PyModule_AddObjectRef(module, title, names) == 0;
   Py_XDECREF(names);
+  return added;
+}
+
+static bool add_kinds(PyObject *module) {
+  PyObject *kinds = PyDict_New();
+  for (vc_verdict verdict = VC_FAIL_VALUES; kinds && verdict < VC_VERDICT_COUNT; verdict++) {
+    PyObject *group = PyUnicode_FromString(vc_verdict_group(verdict));
+    if (!group || PyDict_SetItemString(kinds, vc_verdict_name(verdict), group) != 0)
+      Py_CLEAR(kinds);
+    Py_XDECREF(group);
+  }
+  bool added = PyModule_AddObjectRef(module, "KINDS", kinds) == 0;
+  Py_XDECREF(kinds);
   return added;
 }
 
@@ -233,6 +281,9 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyMethodDef methods[] = {
       {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
       {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
+      {"read_expectations", vc_python_read_expectations, METH_VARARGS, NULL},
+      {"merge", vc_python_merge, METH_VARARGS, NULL},
+      {"suggest", vc_python_suggest, METH_VARARGS, NULL},
       {"fingerprints", vc_python_fingerprints, METH_VARARGS, NULL},
       {"memory_file", vc_python_memory_file, METH_NOARGS, NULL},
       {"memory", vc_python_memory, METH_NOARGS, NULL},
@@ -248,13 +299,13 @@ PyMODINIT_FUNC PyInit__engine(void) {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "vmapcheck._engine",
                                    .m_methods = methods};
   PyObject *module = PyModule_Create(&definition);
-  if (module &&
-      !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
-        add_names(module, "DTYPES", dtype_name, VC_DTYPE_COUNT) &&
-        add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) && add_domain_bits(module) &&
-        PyModule_AddIntConstant(module, "NO_ALIAS", VC_NO_ALIAS) == 0 &&
-        PyModule_AddIntConstant(module, "ANY_ALIAS", VC_ANY_ALIAS) == 0 &&
-        PyModule_AddStringConstant(module, "VERSION", VC_VERSION) == 0))
+  if (module && !(add_names(module, "AXES", dimension_name, VC_DIMENSION_COUNT) &&
+                  add_names(module, "DTYPES", dtype_name, VC_DTYPE_COUNT) &&
+                  add_names(module, "PROFILES", profile_name, VC_PROFILE_COUNT) &&
+                  add_domain_bits(module) && add_kinds(module) && vc_add_input_error(module) &&
+                  PyModule_AddIntConstant(module, "NO_ALIAS", VC_NO_ALIAS) == 0 &&
+                  PyModule_AddIntConstant(module, "ANY_ALIAS", VC_ANY_ALIAS) == 0 &&
+                  PyModule_AddStringConstant(module, "VERSION", VC_VERSION) == 0))
     Py_CLEAR(module);
   return module;
 }

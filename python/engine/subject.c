@@ -61,8 +61,10 @@ static bool read_description(vc_python_subject *self, vc_sample *sample) {
 
 static bool describe(void *user, int index, vc_dtype dtype, vc_sample *sample, vc_error *error) {
   vc_python_subject *self = user;
-  if (replace(&self->description, ask(self, "describe", Py_BuildValue("(i)", index))) &&
-      self->description != Py_None && read_description(self, sample))
+  replace(&self->description, ask(self, "describe", Py_BuildValue("(i)", index)));
+  if (self->description && PyBytes_Check(self->description))
+    return vc_error_set(error, VC_OK, "%s", PyBytes_AsString(self->description));
+  if (self->description && read_description(self, sample))
     return true;
   return PyErr_Occurred() && vc_error_set(error, VC_ERROR_RESOURCE, "an exception was raised");
 }

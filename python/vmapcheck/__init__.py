@@ -8,18 +8,22 @@ from ._bench import Timing, bench
 from ._check import assert_batches, check
 from ._engine import AXES
 from ._engine import VERSION as __version__  # noqa: N811
+from ._entries import Entry
 from ._examples import Call
 from ._missing import missing_rules
 from ._recording.recording import Recording, record
 from ._recording.verdicts import Verdicts
+from ._report import Report
 from ._result import Failure, Result
 
 __all__ = [
     "AXES",
     "Call",
     "Domain",
+    "Entry",
     "Failure",
     "Recording",
+    "Report",
     "Result",
     "Timing",
     "Verdicts",

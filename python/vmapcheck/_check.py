@@ -226,6 +226,8 @@ def check(
     time_limit: float | None = None,
     isolate: bool | None = None,
     timeout: float | None = None,
+    expect: runner.Path | runner.Expectations | None = None,
+    replay: str | None = None,
     **unknown: NoReturn,
 ) -> Result:
     """Holds `vmap(fn)` against a loop over the lanes, on every way of batching its arguments.
@@ -260,6 +262,8 @@ def check(
             process if `fn` cannot be sent. True raises `TypeError` then. False is for debuggers.
         timeout: The seconds that one call may take in a worker. By default that follows from the
             time that the example takes.
+        expect: A file of known failures. Those that it lists do not fail the check.
+        replay: The `id` of a failure of this very call. Only that case runs, in this process.
     """
     __tracebackhide__ = True
     if "in_axes" in unknown:
@@ -269,6 +273,11 @@ def check(
             f"check has no option {name!r}; for the function, use kwargs={{{name!r}: ...}}"
         )
     is_compiled = profile == "exhaustive" if compile is None else bool(compile)
+    has_derivatives = profile == "exhaustive" if grad is None else grad
+    if replay is not None:
+        if isolate:
+            raise ValueError("replay runs its case in this process; leave out isolate=True")
+        is_compiled, has_derivatives, isolate = True, True, False
     settings = runner.Settings(
         profile=profile,
         seed=seed,
@@ -279,6 +288,10 @@ def check(
         time_limit=_time_limit(profile, is_compiled=is_compiled)
         if time_limit is None
         else time_limit,
+        reporting=runner.Reporting(
+            None if expect is None else runner.read_expectations(expect), keeps_results=True
+        ),
+        replay=replay,
     )
     batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
     functions = functions_of(fn, example_args, kwargs, examples, batching, name)
@@ -293,11 +306,11 @@ def check(
             for sample in samples
         ]
         samples[0] = replace(samples[0], is_compiled=is_compiled)
-        subjects = partial(
-            _all_subjects, samples, grad=profile == "exhaustive" if grad is None else grad
-        )
+        subjects = partial(_all_subjects, samples, grad=has_derivatives)
         findings = isolation.run_check(subjects, samples[0], settings, isolate=isolate)
-    return result_of(samples, settings, findings, strict=strict, grad=bool(grad))
+    return result_of(
+        samples, settings, findings, strict=strict or replay is not None, grad=bool(grad)
+    )
 
 
 def assert_batches(fn: Callable[..., Any], /, *example_args: Any, **options: Any) -> Result:

@@ -16,20 +16,25 @@ from ._run.runner import Findings
 Record = Mapping[str, Any]  # of a failure
 
 
-def _cause(record: Record) -> tuple[str, str]:
+def cause_of(record: Record) -> tuple[str, str]:
     """An error is told by its text, and anything else by its kind."""
     texts = (x["text"] for x in record["remarks"] if x["label"] == "vmap")
     is_error = record["kind"] in ("raises", "no_rule", "unbatchable")
     return record["kind"], "".join(filter(str.isalpha, next(texts, ""))) * is_error
 
 
+def is_expected(record: Record) -> bool:
+    return "entry" in record
+
+
 def _repeats(record: Record, earlier: Record) -> bool:
     """It does not if it is the graver of the two."""
     own, other = (x.get("attachments", {}) for x in (record, earlier))
-    is_graver = (record["as_given"] and not earlier["as_given"]) or (
+    is_graver = bool(record["as_given"] and not earlier["as_given"]) or (
         own.get("owner", USER) == USER != other.get("owner", USER) and not earlier["as_given"]
     )
-    return not is_graver and _cause(record) == _cause(earlier)
+    is_graver |= is_expected(earlier) and not is_expected(record)
+    return not is_graver and cause_of(record) == cause_of(earlier)
 
 
 def _is_outside_any_case(record: Record) -> bool:

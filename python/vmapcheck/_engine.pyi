@@ -5,12 +5,13 @@ verify/case/subject.h says what the fields of the same names mean.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypedDict
 
 AXES: tuple[str, ...]  # a set of dimensions has a bit for each, in this order
 DTYPES: tuple[str, ...]  # the same
 PROFILES: tuple[str, ...]
 DOMAIN_BITS: Mapping[str, int]
+KINDS: Mapping[str, str]  # by the engine's name for a kind of failure, Python's
 NO_ALIAS: int
 ANY_ALIAS: int
 VERSION: str
@@ -45,7 +46,7 @@ class Call(NamedTuple):
 
 class Subject(Protocol):
     def introduce(self) -> Mapping[str, object]: ...
-    def describe(self, index: int) -> Mapping[str, object] | None: ...
+    def describe(self, index: int) -> Mapping[str, object] | bytes: ...
     def run(self, call: Call) -> Outcome | str:
         """Given the name of an op that lacks a rule, the engine asks again with fresh inputs."""
     def run_many(self, calls: Sequence[Call]) -> Sequence[Outcome | str]: ...
@@ -71,10 +72,40 @@ class Workers(Protocol):
         """It is called every few milliseconds, and says whether there is output to relay."""
     def relay(self) -> None: ...
 
-def run(
-    subjects: list[Subject], workers: Workers | None, /, **settings: object
-) -> tuple[bytes, bytes]:
-    """The findings as JSON and as text. It takes all the fields of `Settings`."""
+class InputError(ValueError):
+    """A mistake in an option or a file, which its text names."""
+
+class Conclusion(TypedDict):
+    json: bytes
+    text: bytes
+    has_failed: bool  # a case has, and no entry expects it; or an entry is stale
+    why_empty: bytes  # if nothing was checked
+    unwritten: tuple[bytes, ...]  # why each report could not be written
+    stored: bytes | None  # as a results file, if that was asked for
+    replay: tuple[bytes, ...]  # the command that replays a case, up to its id
+
+def run(subjects: list[Subject], workers: Workers | None, /, **settings: object) -> Conclusion:
+    """It takes the keywords of `Settings`."""
+
+def read_expectations(path: bytes, /) -> tuple[bytes, bytes]:
+    """The name for messages, and the text in UTF-8. It refuses a file with a mistake."""
+
+def merge(
+    sources: list[tuple[bytes, bytes | None]],
+    reporting: dict[str, object],
+    rulings: list[tuple[int, int]],
+    caption: bytes | None,
+    /,
+) -> tuple[Conclusion, bytes, bytes | None]:
+    """Also gives suggestions, and with a caption the page's section.
+
+    A source is a name and results, or a path and None. A ruling is a task's `vc_rulings`.
+    """
+
+def suggest(
+    paths: tuple[bytes, ...], ops: bytes | None, is_narrow: bool, /
+) -> tuple[bytes, bytes, bytes]:
+    """The entries as a file and as JSON, and remarks on them."""
 
 def serve(
     subjects: list[Subject], shared: int, results: int, slot: int, /, **settings: object

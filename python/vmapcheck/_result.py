@@ -9,13 +9,16 @@ from textwrap import indent
 from typing import Any
 
 from ._blame.owners import USER
-from ._derived_findings import sifted
+from ._derived_findings import Record, cause_of, is_expected, sifted
+from ._engine import KINDS
+from ._entries import Entry, entries_of, with_standing
 from ._frameworks.base import Framework
 from ._functions import constants
 from ._functions.derivations import NO_DERIVATIVE
 from ._functions.sample import Sample
 from ._functions.structure import StructureError
-from ._run.runner import Findings, Settings
+from ._run import runner
+from ._run.runner import Findings, Reporting, Settings, Stored
 from ._words import some_of
 
 _MOST_AXES_TO_SKIP = 2
@@ -38,30 +41,6 @@ _REMARKS = {
     "no_script": ("no script", "{}"),
 }
 
-# By the engine's name for each.
-_KINDS = {
-    "values": "values",
-    "shape": "shape",
-    "dtype": "dtype",
-    "raises": "error mismatch",
-    "accepts": "error mismatch",
-    "shared_write": "error mismatch",
-    "distribution": "values",
-    "dependence": "randomness",
-    "shared_draw": "randomness",
-    "own_draws": "randomness",
-    "no_rule": "cannot be batched",
-    "unbatchable": "cannot be batched",
-    "alias": "aliasing",
-    "overwrite": "aliasing",
-    "overrun": "memory",
-    "leak": "memory",
-    "crash": "crash",
-    "hang": "crash",
-    "memory": "crash",
-    "plain_call": "crash",
-}
-
 
 @dataclass(frozen=True, kw_only=True)
 class Failure:
@@ -80,6 +59,8 @@ class Failure:
     where: str = ""  # the file and line of that call
     owner: str = ""  # of its rule: "user", or the name of a package
     traceback: str = field(default="", repr=False)  # of the error, if either side raised one
+    entry: Entry | None = None  # that expects it
+    can_replay: bool = field(default=False, repr=False)  # by its id
 
     def _advice(self) -> list[str]:
         """How to live with a fault that only some corner of the plan shows."""
@@ -93,7 +74,9 @@ class Failure:
         return f"{self.function}: {self.headline}{cases}"
 
     def __str__(self) -> str:
-        lines = [f"FAIL {self._title()}", indent(self.details, "  "), *self._advice()]
+        lines = [f"FAIL {self._title()}", indent(self.details, "  ")]
+        lines += [f"  replay     check(..., replay={self.id!r})"] * self.can_replay
+        lines += self._advice()
         if self.traceback:
             lines += ["", indent(_abridged(self.traceback), "    "), ""]
         if len(self.script) > _LONGEST_SCRIPT_SHOWN:
@@ -116,6 +99,13 @@ class _Warning(Failure):
         return "\n  ".join([f"WARNING {self._title()}", *map(_on_one_line, shown)])
 
 
+class _Expected(Failure):
+    def __str__(self) -> str:
+        assert self.entry
+        reason = f" ({self.entry.reason})" * bool(self.entry.reason)
+        return f"XFAIL {self._title()}\n  by {self.entry}{reason}"
+
+
 def _on_one_line(text: str) -> str:
     return text if len(text) <= _WIDEST else f"{text[:_WIDEST]}..."
 
@@ -133,13 +123,15 @@ def _by_reason(reasons: Mapping[str, str]) -> dict[str, list[str]]:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """It is true if it is `ok`: values were compared, and no case failed."""
+    """It is true if it is `ok`: no case failed that no entry expects, and no entry is stale."""
 
     function: str
     framework: str  # with its version
     failures: tuple[Failure, ...]
     # Differences away from the call as given, such as at batch size 0, in ops of others.
     warnings: tuple[Failure, ...] = ()
+    expected: tuple[Failure, ...] = ()  # by the file of known failures
+    entries: tuple[Entry, ...] = ()  # all of that file's
     cases: int
     compared: int  # the cases that compared values
     batched: tuple[str, ...]  # the paths of the tensors that were
@@ -149,16 +141,22 @@ class Result:
     left_out: Mapping[str, str]  # the plan's dimensions that were not tried, each with the reason
     notes: tuple[str, ...]
     seconds: float
+    _stored: Stored = field(default=Stored("", ""), repr=False, compare=False)
+
+    @property
+    def stale(self) -> tuple[Entry, ...]:
+        """The entries for this function whose cases all ran, and did not fail as they say."""
+        return with_standing(self.entries, "stale")
 
     @property
     def ok(self) -> bool:
-        return not self.failures
+        return not (self.failures or self.stale)
 
     def __bool__(self) -> bool:
         return self.ok
 
-    def __str__(self) -> str:
-        verdict = "PASSED" if self.ok else "FAILED"
+    def _summary(self) -> str:
+        verdict = "FAILED" if not self.ok else "PASSED" if self.cases else "SKIPPED"
         lines = [
             f"{verdict} {self.function} on {self.framework}: {self.cases:,} cases, "
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
@@ -179,7 +177,15 @@ class Result:
         for reason, axes in _by_reason(self.left_out).items():
             lines.append(f"  left out   {', '.join(axes)}: {reason}")
         lines += [f"  note       {note}" for note in self.notes]
-        return "\n\n".join([*map(str, self.failures + self.warnings), "\n".join(lines)])
+        lines += [f"  expired    {entry}" for entry in with_standing(self.entries, "expired")]
+        return "\n".join(lines)
+
+    def __str__(self) -> str:
+        parts = (*self.failures, *self.stale, *self.expected, *self.warnings)
+        return "\n\n".join([*map(str, parts), self._summary()])
+
+    def _repr_html_(self) -> str:
+        return runner.merge([self._stored], Reporting(), caption=self._summary()).section
 
 
 def _blame(attachments: Mapping[str, str]) -> list[str]:
@@ -201,13 +207,16 @@ def _is_warning(record: Mapping[str, Any]) -> bool:
     return is_excused and not record["as_given"]
 
 
-def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> Failure:
+def _failure(
+    record: Record, findings: Findings, entries: Sequence[Entry], *, is_warning: bool
+) -> Failure:
     """From one of the engine's failures."""
+    entry = entries[record["entry"]] if is_expected(record) and not is_warning else None
     attachments = record.get("attachments", {})
     if record.get("afresh", "fails") != "fails":  # these came from a worker whose state was stale
         kept = {name: attachments[name] for name in ("op", "where", "owner") if name in attachments}
         attachments = kept | {"no_script": "one call alone does not show the failure"}
-    kind, headline = _KINDS.get(record["kind"], "unverified"), record["headline"]
+    kind, headline = KINDS[record["kind"]], record["headline"]
     details = [f"{remark['label']:<10} {remark['text']}" for remark in record["remarks"]]
     if any(StructureError.__name__ in line for line in details):
         kind, headline = "shape", "the result has another structure"
@@ -220,7 +229,7 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
     ):
         kind, reason = next(iter(problems.items()))
         headline, details = "cannot be verified", [reason]
-    return (_Warning if _is_warning(record) and not strict else Failure)(
+    return (_Warning if is_warning else _Expected if entry else Failure)(
         function=" ".join(filter(None, (record["op"], attachments.get("variant")))),
         kind="unverified" if kind == NO_DERIVATIVE else kind,
         headline=headline,
@@ -229,6 +238,8 @@ def _failure(record: Mapping[str, Any], findings: Findings, *, strict: bool) -> 
         script=attachments.get("script", ""),
         axes=tuple(record["axes"]),
         id=record["id"],
+        entry=entry,
+        can_replay=bool(record["id"]) and record.get("afresh") != "passes",
         **{name: attachments.get(name, "") for name in ("op", "where", "owner", "traceback")},
     )
 
@@ -267,7 +278,12 @@ def _merged(failures: Iterable[Failure]) -> tuple[Failure, ...]:
             is_repeated = (old.headline, old.axes) == (new.headline, new.axes) and (
                 new.function.startswith(f"{old.function} on examples[")
             )
-            is_alike = new.op and (type(old), old.op, old.where) == (type(new), new.op, new.where)
+            is_alike = new.op and (type(old), old.op, old.where, old.entry) == (
+                type(new),
+                new.op,
+                new.where,
+                new.entry,
+            )
             if is_alike and (is_warning or is_repeated):
                 axes = tuple(dict.fromkeys(old.axes + new.axes))
                 kept[place] = replace(old, count=old.count + new.count, axes=axes)
@@ -275,6 +291,50 @@ def _merged(failures: Iterable[Failure]) -> tuple[Failure, ...]:
         else:
             kept.append(new)
     return tuple(kept)
+
+
+def _identity(record: Record) -> tuple[object, ...]:
+    return record["op"], *record["sources"]
+
+
+def _rulings(
+    findings: Findings, failing: Sequence[Record], warning: Sequence[Record]
+) -> list[tuple[int, int]]:
+    """For the runner's own reports: which of each subject's failures are warnings, and which void.
+
+    One that only repeats a failure in a derivative is not shown in a result, but fails no less.
+    """
+
+    def fails(record: Record) -> bool:
+        is_repeat = record["id"] and "excuse" not in record.get("attachments", {})
+        return any(
+            _identity(x) == _identity(record)
+            or (
+                is_repeat
+                and cause_of(x) == cause_of(record)
+                and is_expected(x) <= is_expected(record)
+            )
+            for x in failing
+        )
+
+    def bits(records: Iterable[Record], op: str) -> int:
+        return sum({1 << source for x in records if x["op"] == op for source in x["sources"]})
+
+    void = [record for record in _all_records(findings) if not fails(record)]
+    ops = (result["op"] for result in findings.summary["results"])
+    return [(bits(warning, op), bits(void, op)) for op in ops]
+
+
+def _all_records(findings: Findings) -> list[Record]:
+    return [*findings.summary["failures"], *findings.summary["expected_failures"]]
+
+
+def _with_rulings(name: str, findings: Findings, rulings: list[tuple[int, int]]) -> Findings:
+    """A warning meets no entry, so only these findings can say which entries are stale."""
+    if not any(map(any, rulings)):
+        return findings
+    stored = Stored(name, findings.stored)
+    return runner.merge([stored], Reporting(keeps_results=True), rulings=rulings)
 
 
 def result_of(
@@ -288,17 +348,28 @@ def result_of(
     function, summary = samples[0].function, findings.summary
     framework, varied = function.framework, _on_topic(findings, "varied")
     strict = strict or not summary["compared"]  # or else a check of nothing would pass
-    excuses = [record.get("attachments", {}).get("excuse") for record in summary["failures"]]
-    records = [record for record, excuse in zip(summary["failures"], excuses) if not excuse]
+    all_records = _all_records(findings)
+    excuses = [record.get("attachments", {}).get("excuse") for record in all_records]
+    records = [record for record, excuse in zip(all_records, excuses) if not excuse]
     notes = [*dict.fromkeys(filter(None, excuses))]
     for sample in samples:
         records, more = sifted(sample.function, records, findings, needs_one=grad)
         notes += more
-    found = _merged(_failure(record, findings, strict=strict) for record in records)
-    failures = tuple(f for f in found if not isinstance(f, _Warning))
+    warning = [record for record in records if _is_warning(record) and not strict]
+    rulings = _rulings(findings, [x for x in records if x not in warning], warning)
+    ruled = _with_rulings(function.name, findings, rulings)
+    entries = entries_of(ruled)
+    found = _merged(_failure(x, findings, entries, is_warning=x in warning) for x in records)
+    failures, expected, warnings = (
+        tuple(f for f in found if type(f) is kind) for kind in (Failure, _Expected, _Warning)
+    )
+    skips = [entry for entry in with_standing(entries, "used") if entry.skips]
+    notes += [f"cases were skipped by {entry}" for entry in skips]
     notes += _on_topic(findings, "note")
     left_out = function.batching.left_out(framework) | _left_out(framework, settings, findings)
-    if framework.heap_drift and "leaks" not in left_out:
+    if settings.replay:
+        left_out, notes = {}, [*notes, f"only the case {settings.replay} was run"]
+    elif framework.heap_drift and "leaks" not in left_out:
         notes.append(
             f"a leak of up to {framework.heap_drift:,} bytes a call would pass, "
             f"since {framework.title} itself loses some"
@@ -316,14 +387,16 @@ def result_of(
         notes.append(f"{summary['needless']:,} cases were passed over, as like those that failed")
     if summary["given_up"]:
         notes.append("the check was cut short, since it kept crashing or hanging")
-    has_run = summary["compared"] or any(failure.id for failure in failures)
+    has_run = summary["compared"] or any(failure.id for failure in failures + expected)
     batched = (sample.function.leaves[i].name for sample in samples for i in sample.batchable)
     return Result(
         function=function.name,
         framework=f"{framework.title} {framework.version}",
         failures=failures,
-        warnings=tuple(f for f in found if isinstance(f, _Warning)),
-        cases=summary["cases"] - sum(x not in records and not x["id"] for x in summary["failures"]),
+        warnings=warnings,
+        expected=expected,
+        entries=entries,
+        cases=ruled.summary["cases"] if has_run or found or not skips else 0,
         compared=summary["compared"],
         batched=tuple(dict.fromkeys(batched)) if has_run else (),
         varied=tuple(varied),
@@ -332,4 +405,5 @@ def result_of(
         left_out=left_out,
         notes=tuple(notes),
         seconds=summary["seconds"],
+        _stored=Stored(f"the check of {function.name}", ruled.stored),
     )

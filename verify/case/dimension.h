@@ -3,6 +3,8 @@
 #ifndef VC_VERIFY_CASE_DIMENSION_H
 #define VC_VERIFY_CASE_DIMENSION_H
 
+#include <string.h>
+
 typedef enum {
 #define VC_DIMENSION(constant, name, for_invalid_samples) VC_DIMENSION_##constant,
 #include "verify/case/dimensions.inc"
@@ -13,6 +15,7 @@ typedef enum {
 _Static_assert(VC_DIMENSION_COUNT < 32, "a set of dimensions is an unsigned");
 
 #define VC_DIMENSION_BIT(dimension) (1U << (dimension))
+#define VC_EVERY_DIMENSION (~0U)
 
 static inline const char *vc_dimension_name(vc_dimension dimension) {
   static const char *const names[] = {
@@ -21,6 +24,14 @@ static inline const char *vc_dimension_name(vc_dimension dimension) {
 #undef VC_DIMENSION
   };
   return names[dimension];
+}
+
+/* The bit of the dimension with that name, or 0. */
+static inline unsigned vc_dimension_named(const char *name) {
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    if (strcmp(name, vc_dimension_name(dimension)) == 0)
+      return VC_DIMENSION_BIT(dimension);
+  return 0;
 }
 
 #endif

@@ -19,3 +19,15 @@ const char *vc_variant_name(const char *name) {
   const char *end = name + vc_without_variant(name).length;
   return *end ? end + 1 : end;
 }
+
+vc_name_parts vc_parts_of_name(const char *name) {
+  const char *op = name, *end = strchr(name, '\0'), *call = end;
+  if (!vc_is_program_name(name)) {
+    for (const char *word; (word = strstr(op, " of "));)
+      op = word + strlen(" of ");
+    call = strstr(op, " on ");
+    call = call ? call : end;
+  }
+  return (vc_name_parts){
+      {name, (int)(op - name)}, {op, (int)(call - op)}, {call, (int)(end - call)}};
+}

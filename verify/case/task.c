@@ -64,17 +64,38 @@ vc_unit vc_sample_at(const vc_task *task, int index) {
   return (vc_unit){.task = task, .sample = index / dtype_count, .dtype = *dtype};
 }
 
-static const struct vc_expectation *find_excuse(const vc_task *task, bool skips, vc_dtypes dtypes) {
-  for (const vc_excuse *excuse = task->excuses; excuse; excuse = excuse->next)
-    if (excuse->skips == skips && (excuse->dtypes & dtypes) == dtypes)
-      return excuse->entry;
-  return NULL;
+static const vc_excuse *find_excuse(const vc_task *task, bool skips, vc_scope_of_failure wanted) {
+  const vc_excuse *at = task->excuses;
+  while (at && (at->skips != skips || (wanted.dtypes & ~at->scope.dtypes) ||
+                (wanted.kinds & ~at->scope.kinds) || (wanted.dimensions & ~at->scope.dimensions)))
+    at = at->next;
+  return at;
+}
+
+static const struct vc_expectation *entry_of(const vc_excuse *excuse) {
+  return excuse ? excuse->entry : NULL;
+}
+
+const struct vc_expectation *vc_find_skip_on(const vc_task *task, vc_dtypes dtypes,
+                                             unsigned dimensions) {
+  return entry_of(find_excuse(task, true, (vc_scope_of_failure){dtypes, 0, dimensions}));
 }
 
 const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes) {
-  return find_excuse(task, true, dtypes);
+  return vc_find_skip_on(task, dtypes, VC_EVERY_DIMENSION);
 }
 
 const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes) {
-  return find_excuse(task, false, dtypes);
+  return entry_of(find_excuse(task, false, (vc_scope_of_failure){.dtypes = dtypes}));
+}
+
+const vc_excuse *vc_find_excuse(const vc_task *task, vc_scope_of_failure failed) {
+  return find_excuse(task, false, failed);
+}
+
+unsigned vc_skipped_dimensions(const vc_task *task, vc_dtype dtype) {
+  unsigned skipped = 0;
+  for (const vc_excuse *at = task->excuses; at; at = at->next)
+    skipped |= at->skips && (at->scope.dtypes & VC_DTYPE_BIT(dtype)) ? at->scope.dimensions : 0;
+  return skipped;
 }

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "verify/case/subject.h"
+#include "verify/case/verdict.h"
 
 typedef struct {
   const char *name;
@@ -107,13 +108,32 @@ typedef struct {
   bool drops_valid_cases; /* so the task may rightly compare nothing */
 } vc_narrowing;
 
-/* An expectation that applies to a task: in these dtypes it is known to fail, or is not to run. */
+/* Some of the ways in which a task can fail: those of any of these kinds, in any of these dtypes,
+ * and on any of these dimensions. */
+typedef struct {
+  vc_dtypes dtypes;
+  vc_kinds kinds;
+  unsigned dimensions;
+} vc_scope_of_failure;
+
+/* Whether it leaves some kind or dimension out. */
+static inline bool vc_is_narrow(vc_scope_of_failure scope) {
+  return scope.kinds != VC_EVERY_KIND || scope.dimensions != VC_EVERY_DIMENSION;
+}
+
+/* An expectation that applies to a task: there it is known to fail, or is not to run. */
 typedef struct vc_excuse {
   bool skips;
-  vc_dtypes dtypes;
+  vc_scope_of_failure scope;
   const struct vc_expectation *entry;
   const struct vc_excuse *next;
 } vc_excuse;
+
+/* The failures of a task that its front end has ruled to fail nothing, as sets of the `sources` in
+ * a vc_failure. Warnings are reported, and those that are waived are only counted. */
+typedef struct {
+  uint64_t warnings, waived;
+} vc_rulings;
 
 typedef struct {
   const vc_subject *subject;
@@ -127,6 +147,8 @@ typedef struct {
   bool survey;
   /* For a check of one function: it fails even if it has good reason to compare nothing. */
   bool must_compare;
+  bool is_replay; /* it has one case, and so says nothing of an expectation */
+  vc_rulings rulings;
   /* Before a sample is given up, where workers are slow to start; 0 for the usual. */
   int most_crashes;
   bool first_failure_only; /* only whether it fails is wanted: stop there, and do not shrink */
@@ -148,9 +170,20 @@ typedef struct {
   int count;
 } vc_tasks;
 
-/* The first of the task's excuses that is of that kind and has all those dtypes, or NULL. */
+/* Each of these gives the first such entry of the task's, or NULL. */
+
+/* One that skips all those dimensions in all those dtypes. */
+const struct vc_expectation *vc_find_skip_on(const vc_task *task, vc_dtypes dtypes,
+                                             unsigned dimensions);
+/* One that skips all the cases in those dtypes. */
 const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes);
+/* One that expects any failure at all in those dtypes. */
 const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
+/* One that expects all of that. A failure that comes from no case has every dimension. */
+const vc_excuse *vc_find_excuse(const vc_task *task, vc_scope_of_failure failed);
+
+/* Those that entries skip in a dtype. */
+unsigned vc_skipped_dimensions(const vc_task *task, vc_dtype dtype);
 
 static inline bool vc_is_past(double deadline) { return deadline > 0 && vc_now() > deadline; }
 

@@ -49,6 +49,38 @@ vc_verdict vc_failure_named(const char *name) {
   return verdict;
 }
 
+const char *vc_verdict_group(vc_verdict verdict) {
+  static const char *const groups[VC_VERDICT_COUNT] = {
+      [VC_FAIL_RAISES] = "error mismatch",
+      [VC_FAIL_ACCEPTS] = "error mismatch",
+      [VC_FAIL_SHARED_WRITE] = "error mismatch",
+      [VC_FAIL_NO_RULE] = "cannot be batched",
+      [VC_FAIL_UNBATCHABLE] = "cannot be batched",
+      [VC_FAIL_DISTRIBUTION] = "values",
+      [VC_FAIL_DEPENDENCE] = "randomness",
+      [VC_FAIL_SHARED_DRAW] = "randomness",
+      [VC_FAIL_OWN_DRAWS] = "randomness",
+      [VC_FAIL_ALIAS] = "aliasing",
+      [VC_FAIL_OVERWRITE] = "aliasing",
+      [VC_FAIL_OVERRUN] = "memory",
+      [VC_FAIL_LEAK] = "memory",
+      [VC_FAIL_HANG] = "crash",
+      [VC_FAIL_MEMORY] = "crash",
+      [VC_FAIL_PLAIN_CALL] = "crash",
+      [VC_FAIL_SAMPLE] = "unverified",
+  };
+  return groups[verdict] ? groups[verdict] : verdicts[verdict].name;
+}
+
+vc_kinds vc_kinds_named(const char *name) {
+  /* Python gives this kind to a function that it cannot verify for that reason. */
+  vc_kinds kinds = strcmp(name, "nondeterministic") == 0 ? VC_KIND_BIT(VC_FAIL_UNVERIFIED) : 0;
+  for (vc_verdict verdict = VC_FAIL_VALUES; verdict < VC_VERDICT_COUNT; verdict++)
+    if (strcmp(name, verdicts[verdict].name) == 0 || strcmp(name, vc_verdict_group(verdict)) == 0)
+      kinds |= VC_KIND_BIT(verdict);
+  return kinds;
+}
+
 const char *vc_verdict_relation(vc_verdict verdict) {
   static const char *const relations[VC_VERDICT_COUNT] = {[VC_PASS_COMPARED] = "agrees with",
                                                           [VC_FAIL_RAISES] = "fails, unlike",

@@ -36,6 +36,12 @@ typedef enum {
   VC_VERDICT_COUNT,
 } vc_verdict;
 
+/* A set of verdicts. Users know a failure's verdict as its kind. */
+typedef unsigned vc_kinds;
+_Static_assert(VC_VERDICT_COUNT < 32, "a set of verdicts is an unsigned");
+#define VC_KIND_BIT(verdict) (1U << (verdict))
+#define VC_EVERY_KIND (~0U)
+
 static inline bool vc_is_failure(vc_verdict verdict) { return verdict >= VC_FAIL_VALUES; }
 
 /* Failures of one family may have one cause. */
@@ -53,6 +59,10 @@ const char *vc_verdict_name(vc_verdict verdict);
 const char *vc_verdict_headline(vc_verdict verdict);
 /* The failure of that name, or VC_VERDICT_COUNT. */
 vc_verdict vc_failure_named(const char *name);
+/* Python has fewer kinds, such as "error mismatch". This gives the one that a failure is of. */
+const char *vc_verdict_group(vc_verdict verdict);
+/* The failures that have this name, or are in a group of this name; none if it is unknown. */
+vc_kinds vc_kinds_named(const char *name);
 /* Where a headline names vmap and the loop: what to put between two other names. Else NULL. */
 const char *vc_verdict_relation(vc_verdict verdict);
 

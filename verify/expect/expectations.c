@@ -4,23 +4,46 @@
 #include "base/nearest.h"
 #include "verify/case/op_name.h"
 
-static bool names_op(const vc_expectation *entry, const char *name) {
-  const char *spelled = strstr(entry->op, "::") ? name : vc_without_namespace(name);
-  if (!entry->variant && strcmp(spelled, entry->op) == 0)
-    return true;
-  size_t length = strlen(entry->op);
-  if (strncmp(spelled, entry->op, length) != 0)
+static bool take_prefix(vc_substring *text, vc_substring prefix) {
+  if (text->length < prefix.length || memcmp(text->start, prefix.start, (size_t)prefix.length) != 0)
     return false;
-  vc_substring base = vc_without_variant(name);
-  return spelled + length == base.start + base.length &&
-         (!entry->variant || strcmp(entry->variant, vc_variant_name(name)) == 0);
+  *text = (vc_substring){text->start + prefix.length, text->length - prefix.length};
+  return true;
+}
+
+static vc_substring without_namespace(vc_substring op) {
+  const char *separator = memmem(op.start, (size_t)op.length, "::", 2);
+  return separator ? (vc_substring){separator + 2, op.length - (int)(separator + 2 - op.start)}
+                   : op;
+}
+
+/* A part that an entry leaves out stands for any. */
+static bool part_fits(vc_substring listed, vc_substring part) {
+  return listed.length == 0 || vc_substrings_equal(listed, part);
+}
+
+static bool names_op(const vc_expectation *entry, const char *name) {
+  vc_name_parts listed = vc_parts_of_name(entry->op), parts = vc_parts_of_name(name);
+  bool is_program = vc_is_program_name(name);
+  vc_substring rest =
+      is_program || strstr(entry->op, "::") ? parts.op : without_namespace(parts.op);
+  if (!part_fits(listed.derivative, parts.derivative) || !part_fits(listed.call, parts.call) ||
+      !take_prefix(&rest, listed.op))
+    return false;
+  if (rest.length > 0 && (is_program || !take_prefix(&rest, vc_whole("."))))
+    return false;
+  return !entry->variant || vc_substring_is(rest, entry->variant);
 }
 
 /* What all the spellings of an op share, with or without its namespace and variant. */
 static vc_substring stem_of(const char *name) {
-  const char *colon = strrchr(name, ':'), *start = colon ? colon + 1 : name;
-  return colon && vc_is_program_name(name) ? vc_whole(name)
-                                           : (vc_substring){start, (int)strcspn(start, ".")};
+  if (strchr(name, ':') && vc_is_program_name(name))
+    return vc_whole(name);
+  vc_substring op = vc_parts_of_name(name).op;
+  const char *colon = memrchr(op.start, ':', (size_t)op.length);
+  const char *start = colon ? colon + 1 : op.start;
+  return (vc_substring){
+      start, (int)vc_smaller((int64_t)strcspn(start, "."), op.start + op.length - start)};
 }
 
 bool vc_index_expectations(vc_expectations *expectations, vc_error *error) {
@@ -62,8 +85,9 @@ bool vc_resolve_expectations(vc_expectations *expectations, const char *const *n
       at->op_count += names_op(at, names[i]);
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
-    /* Programs are in no registry, so one that is not in the run may still exist. */
-    if (entry->op_count == 0 && !vc_is_program_name(entry->op))
+    /* Programs and derivatives are in no registry, so one that is not in the run may exist. */
+    if (entry->op_count == 0 && !vc_is_program_name(entry->op) &&
+        vc_parts_of_name(entry->op).derivative.length == 0)
       return names_no_op(expectations, entry, names, error);
   }
   return true;
@@ -101,7 +125,7 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
         return vc_error_out_of_memory(error);
       *link = (vc_task_link){i, entry->tasks};
       entry->tasks = entry->suite == tasks[i].suite ? link : entry->tasks;
-      *excuse = (vc_excuse){entry->skips, entry->dtypes, entry, NULL};
+      *excuse = (vc_excuse){entry->skips, entry->scope, entry, NULL};
       *last = excuse;
       last = &excuse->next;
     }

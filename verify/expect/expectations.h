@@ -24,7 +24,7 @@ typedef struct vc_expectation {
   const vc_suite *suite;
   const char *op;      /* with or without its namespace */
   const char *variant; /* NULL for every one, and "" for the op that has none */
-  vc_dtypes dtypes;
+  vc_scope_of_failure scope;
   bool is_for_other_device;
   vc_date until;
   bool has_expired;
@@ -53,7 +53,8 @@ bool vc_index_expectations(vc_expectations *expectations, vc_error *error);
 void vc_expectations_free(vc_expectations *expectations);
 
 /* Holds the entries, once, against the full names of all ops and of the programs in the run, which
- * end in NULL. Refuses one that names no op. */
+ * end in NULL. Refuses one that names no op. Where any function may be named, as in Python, this
+ * step is left out, and an entry is judged by the tasks that it applies to. */
 bool vc_resolve_expectations(vc_expectations *expectations, const char *const *names,
                              vc_error *error);
 

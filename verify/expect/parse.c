@@ -96,11 +96,12 @@ static bool read_heading(const vc_entries *entries, const vc_term *term, const v
   return named || !is_meant_as_heading(term, &found) || unknown_suite(entries, term, &found, error);
 }
 
-enum { OP, VARIANT, DEVICE_TYPE, DTYPES, UNTIL, REASON, PARAMETER_COUNT };
+enum { OP, VARIANT, DEVICE_TYPE, DTYPES, KIND, AXES, UNTIL, REASON, PARAMETER_COUNT };
 
 static const char *const parameter_names[PARAMETER_COUNT] = {
     [OP] = "op",         [VARIANT] = "variant", [DEVICE_TYPE] = "device_type",
-    [DTYPES] = "dtypes", [UNTIL] = "until",     [REASON] = "reason"};
+    [DTYPES] = "dtypes", [KIND] = "kind",       [AXES] = "axes",
+    [UNTIL] = "until",   [REASON] = "reason"};
 
 typedef bool item_fn(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
                      vc_error *error);
@@ -109,11 +110,47 @@ static bool add_dtype(const vc_entries *source, const vc_literal *item, vc_expec
                       vc_error *error) {
   bool is_word = item->kind == VC_LITERAL_TEXT || item->kind == VC_LITERAL_NAME;
   vc_dtypes dtype = is_word ? vc_dtype_named(item->text.start) : 0;
-  entry->dtypes |= dtype;
+  entry->scope.dtypes |= dtype;
   return dtype ||
          vc_entries_error(source, item, error,
                           "unknown dtype '%.80s'; write as in 'f32', 'float32' or torch.float32",
                           item->text.start);
+}
+
+static bool add_kind(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
+                     vc_error *error) {
+  const char *name = "";
+  if (!vc_string_argument(source, item, "kind", &name, error))
+    return false;
+  if (entry->skips)
+    return vc_entries_error(source, item, error,
+                            "a skip runs no case, so it takes no kind; name axes, or use xfail");
+  entry->scope.kinds |= vc_kinds_named(name);
+  if (vc_kinds_named(name))
+    return true;
+  vc_nearest nearest = {.wanted = name};
+  for (vc_verdict verdict = VC_FAIL_VALUES; verdict < VC_VERDICT_COUNT; verdict++) {
+    vc_nearest_offer(&nearest, vc_verdict_name(verdict), vc_verdict_name(verdict));
+    if (vc_failure_named(vc_verdict_group(verdict)) == VC_VERDICT_COUNT)
+      vc_nearest_offer(&nearest, vc_verdict_group(verdict), vc_verdict_group(verdict));
+  }
+  return vc_entries_error(source, item, error, "unknown kind '%.80s'%s", name,
+                          vc_spell_nearest(&nearest).text);
+}
+
+static bool add_dimension(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
+                          vc_error *error) {
+  const char *name = "";
+  if (!vc_string_argument(source, item, "an axis", &name, error))
+    return false;
+  entry->scope.dimensions |= vc_dimension_named(name);
+  if (vc_dimension_named(name))
+    return true;
+  vc_nearest nearest = {.wanted = name};
+  for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
+    vc_nearest_offer(&nearest, vc_dimension_name(dimension), vc_dimension_name(dimension));
+  return vc_entries_error(source, item, error, "unknown axis '%.80s'%s", name,
+                          vc_spell_nearest(&nearest).text);
 }
 
 static bool add_device(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
@@ -148,12 +185,16 @@ static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expe
   const vc_literal *given[PARAMETER_COUNT];
   if (!vc_bind_entry(source, call, &parameters, given, error))
     return false;
-  entry->dtypes = given[DTYPES] ? 0 : VC_EVERY_DTYPE;
+  entry->scope =
+      (vc_scope_of_failure){given[DTYPES] ? 0 : VC_EVERY_DTYPE, given[KIND] ? 0 : VC_EVERY_KIND,
+                            given[AXES] ? 0 : VC_EVERY_DIMENSION};
   entry->is_for_other_device = given[DEVICE_TYPE];
   return vc_string_argument(source, given[OP], "the op", &entry->op, error) &&
          vc_string_argument(source, given[VARIANT], "the variant", &entry->variant, error) &&
          add_each(source, given[DEVICE_TYPE], add_device, entry, error) &&
          add_each(source, given[DTYPES], add_dtype, entry, error) &&
+         add_each(source, given[KIND], add_kind, entry, error) &&
+         add_each(source, given[AXES], add_dimension, entry, error) &&
          vc_date_argument(source, given[UNTIL], &entry->until, error) &&
          vc_string_argument(source, given[REASON], "the reason", &entry->reason, error);
 }

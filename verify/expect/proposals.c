@@ -38,24 +38,63 @@ bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line) {
   return true;
 }
 
-bool vc_note_op(vc_proposals *proposals, const char *name) {
-  if (vc_find_symbol(&proposals->ops, vc_whole(name)))
-    return true;
-  vc_symbol *family =
-      keep(proposals, &name) ? vc_symbol_for(&proposals->families, vc_without_variant(name)) : NULL;
-  return family && ++family->meaning && vc_add_symbol(&proposals->ops, vc_whole(name), 1);
+/* An entry is for all of a function's calls. NULL if memory is short. */
+static const char *without_call(vc_proposals *proposals, const char *name) {
+  return vc_arena_string(&proposals->texts, name,
+                         (size_t)(vc_parts_of_name(name).call.start - name));
 }
 
-bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict) {
-  vc_substring op = vc_without_variant(proposal.op);
+/* In a name that has no namespace, such as linalg.norm, no dot is known to begin a variant. */
+static vc_substring without_variant(const char *name) {
+  return strstr(name, "::") ? vc_without_variant(name) : vc_whole(name);
+}
+
+bool vc_note_op(vc_proposals *proposals, const char *name) {
+  if (!(name = without_call(proposals, name)))
+    return false;
+  if (vc_find_symbol(&proposals->ops, vc_whole(name)))
+    return true;
+  for (int length = vc_without_variant(name).length;;
+       length += 1 + (int)strcspn(name + length + 1, ".")) {
+    vc_symbol *family = vc_symbol_for(&proposals->families, (vc_substring){name, length});
+    if (!family)
+      return false;
+    family->meaning++;
+    if (!name[length])
+      return vc_add_symbol(&proposals->ops, vc_whole(name), 1);
+  }
+}
+
+/* What shows on `positions` needs nothing special, and so may show anywhere. */
+static void narrow(vc_proposal *proposal, const vc_failure *failure) {
+  bool is_confined = failure->is_cut_short
+                         ? failure->dimensions == VC_DIMENSION_BIT(VC_DIMENSION_EMPTY_BATCH)
+                         : !(failure->dimensions & VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS));
+  proposal->dimensions = is_confined ? failure->dimensions : 0;
+  for (vc_verdict verdict = VC_FAIL_VALUES; verdict < VC_VERDICT_COUNT && !proposal->skips;
+       verdict++)
+    if (verdict == failure->verdict || (failure->kinds & VC_KIND_BIT(verdict)) ||
+        (failure->is_cut_short && vc_family_of(verdict) == vc_family_of(failure->verdict)))
+      proposal->kinds |= VC_KIND_BIT(verdict);
+}
+
+bool vc_propose_for_failure(vc_proposals *proposals, vc_proposal proposal,
+                            const vc_failure *failure) {
+  const char *name = without_call(proposals, proposal.op);
+  if (!name)
+    return false;
+  vc_substring op = without_variant(name);
   proposal.has_other_variants = vc_look_up(&proposals->families, op).meaning >
-                                vc_look_up(&proposals->ops, vc_whole(proposal.op)).meaning;
-  proposal.variant = vc_variant_name(proposal.op);
+                                vc_look_up(&proposals->ops, vc_whole(name)).meaning;
+  proposal.variant = name[op.length] ? name + op.length + 1 : "";
   proposal.op = vc_arena_string(&proposals->texts, op.start, (size_t)op.length);
   /* A crash or a hang in the kernel shows as a failure of the plain call. */
+  vc_verdict verdict = failure->verdict;
   proposal.skips =
       verdict == VC_FAIL_CRASH || verdict == VC_FAIL_PLAIN_CALL || vc_is_stall(verdict);
   proposal.dtypes = proposal.dtypes ? proposal.dtypes : VC_EVERY_DTYPE;
+  if (proposals->is_narrow)
+    narrow(&proposal, failure);
   return proposal.op && vc_propose(proposals, proposal);
 }
 
@@ -77,7 +116,7 @@ bool vc_propose_for_findings(vc_proposals *proposals, const vc_findings *finding
       if (vc_is_stall(failure->verdict))
         proposal.dtypes |= summary->dtypes.unfinished & ~summary->dtypes.passed;
       if ((!missing_rules_only || failure->verdict == VC_FAIL_NO_RULE) &&
-          !vc_propose_for_verdict(proposals, proposal, failure->verdict))
+          !vc_propose_for_failure(proposals, proposal, failure))
         return false;
     }
   }
@@ -98,6 +137,7 @@ static int compare_proposals(const void *first, const void *second) {
   const vc_proposal *a = first, *b = second;
   int order = compare_tests(a, b);
   order = order ? order : b->skips - a->skips;
+  order = order ? order : (a->kinds > b->kinds) - (a->kinds < b->kinds);
   return order ? order : strcmp(device_of(a), device_of(b));
 }
 
@@ -107,13 +147,14 @@ static void join_dtypes(vc_proposal *begin, vc_proposal *end) {
   for (vc_proposal *at = begin; at < end; at++) {
     if (at + 1 < end && compare_proposals(at, at + 1) == 0) {
       at[1].dtypes |= at->dtypes;
+      at[1].dimensions = at->dimensions && at[1].dimensions ? at->dimensions | at[1].dimensions : 0;
       at[1].may_pass |= at->may_pass;
       at->dtypes = 0;
     }
     at->dtypes &= ~skipped;
     if (at->dtypes && (at->dtypes & VC_DTYPE_BIT(VC_F32) || !(at->dtypes_of_op & ~at->dtypes)))
       at->dtypes = VC_EVERY_DTYPE;
-    skipped |= at->skips ? at->dtypes : 0;
+    skipped |= at->skips && !at->dimensions ? at->dtypes : 0;
   }
 }
 
@@ -137,21 +178,43 @@ static void join_devices(vc_proposal *begin, vc_proposal *end) {
     }
 }
 
+static bool is_within(unsigned set, unsigned other) { return !other || (set && !(set & ~other)); }
+
+/* An entry for a function covers its derivatives. */
+static bool is_covered(const vc_proposal *proposal, const vc_proposal *items, int count) {
+  vc_name_parts parts = vc_parts_of_name(proposal->op);
+  for (const vc_proposal *at = items; parts.derivative.length && at < items + count; at++)
+    if (at->dtypes && vc_substring_is(parts.op, at->op) &&
+        strcmp(at->variant, proposal->variant) == 0 && at->suite == proposal->suite &&
+        at->skips >= proposal->skips && is_within(proposal->dtypes, at->dtypes) &&
+        is_within(proposal->kinds, at->kinds) && is_within(proposal->dimensions, at->dimensions))
+      return true;
+  return false;
+}
+
+static void drop_those_covered(vc_proposals *proposals) {
+  vc_proposal *items = proposals->items;
+  int count = proposals->count;
+  for (int i = 0; i < count; i++)
+    items[i].dtypes = is_covered(&items[i], items, count) ? 0 : items[i].dtypes;
+  proposals->count = 0;
+  for (int i = 0; i < count; i++)
+    if (items[i].dtypes)
+      items[proposals->count++] = items[i];
+}
+
 void vc_settle_proposals(vc_proposals *proposals) {
   if (proposals->count == 0)
     return;
   vc_proposal *items = proposals->items, *last = items + proposals->count;
   qsort(items, (size_t)proposals->count, sizeof *items, compare_proposals);
-  proposals->count = 0;
-  for (vc_proposal *begin = items, *end = items; begin < last;) {
+  for (vc_proposal *begin = items, *end = items; begin < last; begin = end) {
     while (end < last && compare_tests(begin, end) == 0)
       end++;
     join_dtypes(begin, end);
     join_devices(begin, end);
-    for (; begin < end; begin++)
-      if (begin->dtypes)
-        items[proposals->count++] = *begin;
   }
+  drop_those_covered(proposals);
 }
 
 void vc_proposals_free(vc_proposals *proposals) {

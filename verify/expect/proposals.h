@@ -13,6 +13,8 @@ typedef struct {
   const char *device;      /* NULL for every one */
   vc_dtypes dtypes;
   vc_dtypes dtypes_of_op; /* VC_EVERY_DTYPE if they are not known */
+  vc_kinds kinds;         /* 0 for every one */
+  unsigned dimensions;    /* the same */
   bool skips;
   bool is_of_torch; /* the test is one of PyTorch's */
   bool may_pass;    /* its log does not tell a failure from an unexpected success */
@@ -29,6 +31,7 @@ typedef struct vc_unplaced {
 
 /* All zeros is an empty list. What adds to it copies the texts, and fails if memory is short. */
 typedef struct {
+  bool is_narrow; /* an entry is to name its failure's kinds and dimensions; set it first */
   vc_proposal *items;
   int count, capacity;
   vc_unplaced *unplaced, *last_unplaced;
@@ -44,8 +47,10 @@ bool vc_leave_unplaced(vc_proposals *proposals, vc_unplaced line);
 
 /* Each op of a run is noted by its full name, before any failure of that run is proposed. */
 bool vc_note_op(vc_proposals *proposals, const char *name);
-/* For a failure of ours. `proposal.op` is the subject's full name. */
-bool vc_propose_for_verdict(vc_proposals *proposals, vc_proposal proposal, vc_verdict verdict);
+/* For a failure of ours. `proposal.op` is the subject's full name. Of the failure it reads the
+ * verdict, the kinds, the dimensions and `is_cut_short`. */
+bool vc_propose_for_failure(vc_proposals *proposals, vc_proposal proposal,
+                            const vc_failure *failure);
 /* For each failure that is not expected yet, or only for those that come from a missing rule. */
 bool vc_propose_for_findings(vc_proposals *proposals, const vc_findings *findings,
                              bool missing_rules_only);

@@ -26,6 +26,9 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   vc_traits always = vc_traits_in_both(kept->always, other->always);
   vc_traits sometimes = vc_traits_in_either(kept->sometimes, other->sometimes);
   unsigned dimensions = kept->dimensions | other->dimensions;
+  vc_kinds kinds = kept->kinds | other->kinds;
+  uint64_t sources = kept->sources | other->sources;
+  bool is_cut_short = kept->is_cut_short || other->is_cut_short;
   bool are_unlike = strcmp(kept->headline, other->headline) != 0;
   if (shows_better(other, kept))
     *kept = *other;
@@ -37,6 +40,9 @@ static void absorb(vc_failure *kept, const vc_failure *other) {
   kept->always = always;
   kept->sometimes = sometimes;
   kept->dimensions = dimensions;
+  kept->kinds = kinds;
+  kept->is_cut_short = is_cut_short;
+  kept->sources = sources;
 }
 
 /* Some needs are different ways to one end: any poison shows that lanes affect each other, a huge

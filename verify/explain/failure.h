@@ -5,6 +5,7 @@
 #ifndef VC_VERIFY_EXPLAIN_FAILURE_H
 #define VC_VERIFY_EXPLAIN_FAILURE_H
 
+#include "verify/case/task.h"
 #include "verify/case/traits.h"
 
 enum { VC_MOST_MARKS = 16 };
@@ -17,7 +18,7 @@ typedef struct {
   int mark_count;
 } vc_remark;
 
-enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4 };
+enum { VC_ID_SIZE = 4096, VC_MOST_REMARKS = 4, VC_MOST_SOURCES = 64 };
 
 /* What the case that is shown does in a fresh worker. Of two with one cause, the greater is shown.
  */
@@ -36,13 +37,18 @@ static inline const char *vc_afresh_name(vc_afresh afresh) {
 
 /* The failing cases that have one cause, and the smallest of them. */
 typedef struct {
-  vc_verdict verdict;
+  vc_verdict verdict; /* of the smallest */
+  vc_kinds kinds;     /* of all the cases */
+  /* In a summary: the failures of samples that it joins. Bit N is for the task's Nth, in the plan's
+   * order, and the last bit for all later ones too. Bit 0 is for one that no sample has. */
+  uint64_t sources;
   int64_t count;
   int64_t as_given; /* of those, the cases of which vc_is_as_given holds */
   bool is_off_form; /* as in vc_sample */
   vc_traits needs;  /* the special traits that shrinking could not take away */
   vc_traits always; /* those of all the cases, and of any */
   vc_traits sometimes;
+  bool is_cut_short;   /* cases like its own were passed over, so it may show in more ways */
   bool has_exception;  /* a case that has all of `always` has passed */
   vc_traits untested;  /* those of the smallest that no experiment on it has shown to be needed */
   unsigned dimensions; /* of the plan, that the cases came from */
@@ -69,6 +75,17 @@ static inline vc_dtypes vc_failing_dtypes(const vc_failure *failure) {
   for (int dtype = 0; dtype < VC_DTYPE_COUNT; dtype++)
     dtypes |= (vc_dtypes)vc_has_trait(&failure->sometimes, VC_TRAIT_DTYPE + dtype) << dtype;
   return dtypes;
+}
+
+/* Why a subject holds its rule blameless for a failure, or NULL. */
+static inline const char *vc_pardon_of(const vc_failure *failure) {
+  return json_string_value(json_object_get(failure->attachments, "excuse"));
+}
+
+/* What an entry must cover to expect it. */
+static inline vc_scope_of_failure vc_scope_of(const vc_failure *failure, vc_dtypes dtypes) {
+  return (vc_scope_of_failure){dtypes, failure->kinds,
+                               failure->dimensions ? failure->dimensions : VC_EVERY_DIMENSION};
 }
 
 /* Whether a failure with these traits is taken for one more case of `known`. */

@@ -26,6 +26,9 @@ void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task);
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings);
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay);
+/* The command that replays a failure, or the option of Python's that does. */
+void vc_show_replay(const vc_terminal *terminal, const vc_task *task, const vc_failure *failure,
+                    const char *const *replay);
 
 /* The verdict on one case, pass or fail. */
 void vc_show_replayed(const vc_terminal *terminal, const char *name, const vc_failure *result);

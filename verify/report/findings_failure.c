@@ -17,6 +17,21 @@ void vc_show_task(const vc_terminal *terminal, vc_ink ink, const vc_task *task) 
     vc_show(terminal, VC_PLAIN, " [%s]", task->suite->name);
 }
 
+void vc_show_replay(const vc_terminal *terminal, const vc_task *task, const vc_failure *failure,
+                    const char *const *replay) {
+  if (!task->must_compare) {
+    vc_show_command(terminal, replay, failure->id);
+    return;
+  }
+  vc_show(terminal, VC_PLAIN, "check(..., replay='");
+  for (const char *rest = failure->id; *rest;) {
+    int length = (int)strcspn(rest + 1, "\\'") + 1;
+    vc_show(terminal, VC_PLAIN, "%s%.*s", strchr("\\'", *rest) ? "\\" : "", length, rest);
+    rest += length;
+  }
+  vc_show(terminal, VC_PLAIN, "')");
+}
+
 void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
                      const vc_failure *failure, const char *const *replay) {
   vc_show(terminal, VC_RED, "FAIL ");
@@ -29,7 +44,7 @@ void vc_show_failure(const vc_terminal *terminal, const vc_summary *summary,
   show_remarks(terminal, failure);
   if (vc_can_replay(failure) && replay) {
     vc_show_label(terminal, "replay");
-    vc_show_command(terminal, replay, failure->id);
+    vc_show_replay(terminal, summary->task, failure, replay);
     vc_end_line(terminal);
   }
   vc_end_line(terminal);

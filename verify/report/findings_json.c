@@ -14,14 +14,15 @@ static json_t *remarks_json(const vc_failure *failure) {
 }
 
 static json_t *failure_json(const vc_failure *failure) {
-  return json_pack("{ss ss sI sI so so so so so so ss* sO*}", "kind",
-                   vc_verdict_name(failure->verdict), "headline", failure->headline, "count",
-                   (json_int_t)failure->count, "as_given", (json_int_t)failure->as_given, "id",
-                   vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
-                   vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
-                   vc_dimensions_json(failure->dimensions), "dtypes",
-                   vc_dtypes_json(vc_failing_dtypes(failure)), "afresh",
-                   vc_afresh_name(failure->afresh), "attachments", failure->attachments);
+  return json_pack(
+      "{ss so so sb ss sI sI so so so so so so ss* sO*}", "kind", vc_verdict_name(failure->verdict),
+      "kinds", vc_kinds_json(failure->kinds), "sources", vc_sources_json(failure->sources),
+      "cut_short", failure->is_cut_short, "headline", failure->headline, "count",
+      (json_int_t)failure->count, "as_given", (json_int_t)failure->as_given, "id",
+      vc_json_text(failure->id), "finding", vc_json_text(failure->finding), "pattern",
+      vc_json_text(failure->pattern), "remarks", remarks_json(failure), "axes",
+      vc_dimensions_json(failure->dimensions), "dtypes", vc_dtypes_json(vc_failing_dtypes(failure)),
+      "afresh", vc_afresh_name(failure->afresh), "attachments", failure->attachments);
 }
 
 static json_t *with_counts(json_t *object, const vc_counts *counts) {
@@ -33,6 +34,7 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
       {"passed", vc_passed_count(counts)},
       {"failed", counts->failed},
       {"xfailed", counts->xfailed},
+      {"tolerated", counts->tolerated},
       {"skipped", counts->skipped},
       {"compared", counts->compared},
       {"rejected", counts->rejected},
@@ -72,8 +74,9 @@ static json_t *suites_json(const vc_findings *findings) {
   for (const vc_suite_tally *tally = tallies; tally < tallies + count; tally++) {
     json_t *reasons = json_array();
     for (int i = 0; i < tally->reason_count; i++)
-      reasons = vc_json_append(reasons, json_pack("{ss si}", "reason", tally->reasons[i].text,
-                                                  "ops", tally->reasons[i].count));
+      reasons = vc_json_append(reasons,
+                               json_pack("{so si}", "reason", vc_json_text(tally->reasons[i].text),
+                                         "ops", tally->reasons[i].count));
     suites = vc_json_append(suites,
                             json_pack("{ss sb si si si sI so}", "name", tally->suite->name,
                                       "prepared", tally->prepared, "ops_passed", tally->passed,
@@ -103,7 +106,10 @@ static json_t *xfails_json(const vc_findings *findings) {
       const vc_xfail *xfail = &summary->xfails[x];
       for (int k = 0; k < xfail->failure_count; k++) {
         json_t *item = vc_json_join(name_task(summary->task), failure_json(&xfail->failures[k]));
-        list = vc_json_append(list, vc_json_set(item, "line", json_integer(xfail->entry->line)));
+        list = vc_json_append(
+            list, vc_json_join(
+                      item, json_pack("{si si}", "line", xfail->entry->line, "entry",
+                                      (int)(xfail->entry - vc_expectations_of(findings)->items))));
       }
     }
   }
@@ -120,15 +126,24 @@ static json_t *expectations_json(const vc_findings *findings) {
   json_t *entries = json_array();
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
+    vc_scope_of_failure scope = entry->scope;
+    vc_entry_status status = vc_status_of_entry(entry, findings);
     entries = vc_json_append(
         entries,
-        json_pack("{so si ss ss so so ss? so ss}", "file", vc_json_text(expectations->source.name),
-                  "line", entry->line, "kind", entry->skips ? "skip" : "xfail", "suite",
-                  entry->suite->name, "op", vc_json_text(entry->op), "variant",
+        json_pack("{so si ss ss so so ss? so ss so so so}", "file",
+                  vc_json_text(expectations->source.name), "line", entry->line, "kind",
+                  entry->skips ? "skip" : "xfail", "suite", entry->suite->name, "op",
+                  vc_json_text(entry->op), "variant",
                   entry->variant ? vc_json_text(entry->variant) : json_null(), "until",
                   entry->until == VC_NEVER ? NULL : vc_spell_date(entry->until).text, "reason",
-                  vc_json_text(entry->reason), "standing",
-                  statuses[vc_status_of_entry(entry, findings)]));
+                  vc_json_text(entry->reason), "standing", statuses[status], "kinds",
+                  scope.kinds == VC_EVERY_KIND ? json_null() : vc_kinds_json(scope.kinds), "axes",
+                  scope.dimensions == VC_EVERY_DIMENSION ? json_null()
+                                                         : vc_dimensions_json(scope.dimensions),
+                  "text",
+                  vc_json_text((status == VC_ENTRY_STALE ? vc_explain_stale
+                                                         : vc_spell_entry)(expectations, entry)
+                                   .text)));
   }
   return entries;
 }

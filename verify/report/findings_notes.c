@@ -12,11 +12,16 @@ typedef struct {
   const vc_terminal *terminal;
   const vc_summary *summary;
   const char *label;
+  int *rows; /* that the label has had */
 } turn;
+
+/* A survey may have thousands. */
+enum { MOST_ROWS_IN_SURVEY = 10 };
 
 VC_PRINTF(3, 4)
 static void note(const turn *t, const char *label, const char *format, ...) {
-  if (strcmp(label, t->label) != 0)
+  if (strcmp(label, t->label) != 0 ||
+      (t->summary->task->survey && ++*t->rows > MOST_ROWS_IN_SURVEY))
     return;
   va_list values;
   va_start(values, format);
@@ -70,6 +75,14 @@ static vc_phrase source_of(const vc_task *task, const vc_expectation *entry) {
                   *entry->reason ? ": " : "", entry->reason);
 }
 
+static vc_phrase names_of(unsigned dimensions) {
+  const char *names[VC_DIMENSION_COUNT];
+  int count = 0;
+  for (; dimensions; dimensions &= dimensions - 1)
+    names[count++] = vc_dimension_name((vc_dimension)__builtin_ctz(dimensions));
+  return vc_spell_list(names, count);
+}
+
 static void note_skips(const turn *t, const vc_summary *summary) {
   const vc_counts *counts = &summary->counts;
   const vc_task *task = summary->task;
@@ -81,6 +94,8 @@ static void note_skips(const turn *t, const vc_summary *summary) {
          counts->compared ? "with some arguments it " : "");
   else if (task->survey && summary->finished && !counts->compared && !counts->failed)
     note(t, "skipped", "no case compared any values");
+  if (counts->dimensions_skipped)
+    note(t, "skipped", "an entry leaves out %s", names_of(counts->dimensions_skipped).text);
   note_units(t, "skipped", counts->samples_excused,
              summary->skip ? vc_spell("not run, by %s", source_of(task, summary->skip).text).text
                            : "not run, by an entry that no longer applies");
@@ -121,6 +136,10 @@ static void note_task(const turn *t, const vc_summary *summary) {
              "given as valid, but rejected even without vmap");
   note_units(t, "given up", counts->samples_given_up,
              "not finished, since it kept hanging, crashing or running out of memory");
+  for (int i = 0; i < summary->warning_count; i++) {
+    const char *pardon = vc_pardon_of(&summary->warnings[i]);
+    note(t, "warning", "%s", pardon ? pardon : summary->warnings[i].headline);
+  }
   for (int i = 0; i < summary->xfail_count; i++)
     note(t, "xfailed", "%s, by %s", summary->xfails[i].failures->headline,
          source_of(task, summary->xfails[i].entry).text);
@@ -148,7 +167,7 @@ static void show_unused_entries(const vc_terminal *terminal, const vc_findings *
 
 void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   static const char *const labels[] = {"capped",   "constant", "fallback", "skipped", "dropped",
-                                       "rejected", "given up", "stopped",  "xfailed"};
+                                       "rejected", "given up", "stopped",  "warning", "xfailed"};
   const vc_counts *counts = &findings->counts;
   if (counts->samples_leaks_unseen) {
     vc_show_label(terminal, "leaks");
@@ -157,8 +176,14 @@ void vc_show_notes(const vc_terminal *terminal, const vc_findings *findings) {
   }
   if (!counts->samples_capped && !counts->samples_too_large && !counts->cases_cut)
     vc_show_row(terminal, "capped", "nothing: every choice of in-dims was tried\n");
-  for (int k = 0; k < VC_LENGTH(labels); k++)
+  for (int k = 0; k < VC_LENGTH(labels); k++) {
+    int rows = 0;
     for (int i = 0; i < findings->summary_count; i++)
-      note_task(&(turn){terminal, &findings->summaries[i], labels[k]}, &findings->summaries[i]);
+      note_task(&(turn){terminal, &findings->summaries[i], labels[k], &rows},
+                &findings->summaries[i]);
+    if (rows > MOST_ROWS_IN_SURVEY)
+      vc_show_row(terminal, labels[k], "and %d more; --json counts them for each op\n",
+                  rows - MOST_ROWS_IN_SURVEY);
+  }
   show_unused_entries(terminal, findings);
 }

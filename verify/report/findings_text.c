@@ -32,6 +32,7 @@ static void show_cases(const vc_terminal *terminal, const vc_counts *counts) {
   } kinds[] = {{counts->rejected, "were rejected by both sides"},
                {counts->no_values, "had none to compare"},
                {counts->skipped, "were skipped"},
+               {counts->tolerated, "differed in a way that fails nothing"},
                {counts->xfailed, "failed as expected"},
                {counts->failed, "failed"}};
   vc_show_row(terminal, "cases", "%s: %s compared values",
@@ -124,9 +125,7 @@ static void show_culprits(const vc_terminal *terminal, const vc_findings *findin
   for (int i = 0; i < expectations->count; i++) {
     const vc_expectation *entry = &expectations->items[i];
     if (vc_status_of_entry(entry, findings) == VC_ENTRY_STALE)
-      show_outcome(terminal, VC_RED, "STALE",
-                   vc_spell("%s: all its cases passed; delete line %d",
-                            vc_spell_entry(expectations, entry).text, entry->line));
+      show_outcome(terminal, VC_RED, "STALE", vc_explain_stale(expectations, entry));
   }
   if (!ops.failing)
     return;

@@ -3,8 +3,9 @@
 #include "base/json.h"
 #include "base/text_file.h"
 #include "verify/report/proposals.h"
+#include "verify/results/stored/fields.h"
 
-static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *verdict) {
+static bool read_failure(json_t *failure, vc_proposal *proposal, vc_failure *found) {
   const char *suite = NULL, *kind = NULL;
   json_t *dtypes = NULL;
   if (json_unpack(failure, "{ss ss ss so}", "op", &proposal->op, "suite", &suite, "kind", &kind,
@@ -13,7 +14,11 @@ static bool read_failure(json_t *failure, vc_proposal *proposal, vc_verdict *ver
   for (size_t i = 0; i < json_array_size(dtypes); i++)
     if (json_is_string(json_array_get(dtypes, i)))
       proposal->dtypes |= vc_dtype_named(json_string_value(json_array_get(dtypes, i)));
-  *verdict = vc_failure_named(kind);
+  vc_reading reading = {&(vc_text_file){.name = ""}, .error = &(vc_error){0}};
+  *found = (vc_failure){.verdict = vc_failure_named(kind),
+                        .kinds = vc_kinds_at(&reading, failure, "kinds"),
+                        .dimensions = vc_dimensions_at(&reading, failure, "axes"),
+                        .is_cut_short = vc_flag_at(&reading, failure, "cut_short")};
   proposal->suite = vc_find_suite(suite, strlen(suite));
   return proposal->suite;
 }
@@ -29,12 +34,12 @@ static bool propose_for_document(vc_proposals *proposals, const char *name, cons
   }
   for (size_t i = 0; i < json_array_size(failures); i++) {
     vc_proposal proposal = {.dtypes_of_op = VC_EVERY_DTYPE};
-    vc_verdict verdict = VC_FAIL_VALUES;
-    if (!read_failure(json_array_get(failures, i), &proposal, &verdict))
+    vc_failure failure;
+    if (!read_failure(json_array_get(failures, i), &proposal, &failure))
       return vc_error_set(error, VC_ERROR_ARGUMENT,
                           "%s: failure %zu lacks its op, its kind, its dtypes or a known suite",
                           name, i + 1);
-    if (!vc_propose_for_verdict(proposals, proposal, verdict))
+    if (!vc_propose_for_failure(proposals, proposal, &failure))
       return vc_error_out_of_memory(error);
   }
   return true;

@@ -4,6 +4,8 @@
 
 #include "base/json.h"
 #include "base/quoted.h"
+#include "verify/expect/narrowing.h"
+#include "verify/results/stored/fields.h"
 
 /* PyTorch's lists take only its own objects as dtypes. Ours take those too. */
 static void write_dtypes(FILE *stream, vc_dtypes dtypes, bool for_torch) {
@@ -29,7 +31,9 @@ static void write_proposal(FILE *stream, const vc_proposal *proposal) {
   }
   if (proposal->dtypes != VC_EVERY_DTYPE)
     write_dtypes(stream, proposal->dtypes, proposal->is_of_torch);
-  fputs("),\n", stream);
+  vc_scope_of_failure scope = {proposal->dtypes, proposal->kinds ? proposal->kinds : VC_EVERY_KIND,
+                               proposal->dimensions ? proposal->dimensions : VC_EVERY_DIMENSION};
+  fprintf(stream, "%s),\n", vc_spell_narrowing(scope).text);
 }
 
 void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
@@ -83,12 +87,14 @@ static json_t *dtypes_json(vc_dtypes dtypes) {
 }
 
 static json_t *proposal_json(const vc_proposal *proposal) {
-  return json_pack("{ss so so so so* so*}", "suite", proposal->suite->name, "op",
+  return json_pack("{ss so so so so* so* so* so*}", "suite", proposal->suite->name, "op",
                    vc_json_text(proposal->op), "variant", vc_json_text(proposal->variant),
                    "device_type", proposal->device ? vc_json_text(proposal->device) : json_null(),
                    "dtypes",
                    proposal->dtypes == VC_EVERY_DTYPE ? NULL : dtypes_json(proposal->dtypes),
-                   "skip", proposal->skips ? json_true() : NULL);
+                   "kinds", proposal->kinds ? vc_kinds_json(proposal->kinds) : NULL, "axes",
+                   proposal->dimensions ? vc_dimensions_json(proposal->dimensions) : NULL, "skip",
+                   proposal->skips ? json_true() : NULL);
 }
 
 json_t *vc_proposals_json(const vc_proposals *proposals) {

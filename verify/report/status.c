@@ -16,9 +16,9 @@ const vc_failure *vc_gravest_failure(const vc_summary *summary) {
 
 /* The first xfail that this task has passed against, if the whole run has too; or NULL. */
 static const vc_expectation *stale_entry(const vc_findings *findings, const vc_summary *summary) {
-  vc_dtypes passing = summary->dtypes.passed & ~summary->dtypes.failed;
   for (const vc_excuse *excuse = summary->task->excuses; excuse; excuse = excuse->next)
-    if ((excuse->dtypes & passing) && vc_status_of_entry(excuse->entry, findings) == VC_ENTRY_STALE)
+    if (vc_has_cases_of(summary, excuse->scope) &&
+        vc_status_of_entry(excuse->entry, findings) == VC_ENTRY_STALE)
       return excuse->entry;
   return NULL;
 }
@@ -30,6 +30,8 @@ vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *
     return VC_TASK_STALE;
   if (summary->xfail_count > 0)
     return VC_TASK_EXPECTED;
+  if (summary->warning_count > 0)
+    return VC_TASK_WARNED;
   if (!summary->finished && !summary->task->inapplicable)
     return VC_TASK_UNFINISHED;
   if (vc_why_not_applied(summary))
@@ -51,11 +53,14 @@ vc_phrase vc_explain_status(const vc_findings *findings, const vc_summary *summa
                     others ? vc_spell(", and %d other failure%s", others, vc_plural(others)).text
                            : "");
   case VC_TASK_STALE:
-    return vc_spell("it passes now; delete %s",
+    return vc_spell("it %s; delete %s",
+                    summary->xfail_count ? "no longer fails in one way" : "passes now",
                     vc_describe_entry(findings, stale_entry(findings, summary)).text);
   case VC_TASK_EXPECTED:
     return vc_spell("%s, as expected by %s", summary->xfails->failures->headline,
                     vc_describe_entry(findings, summary->xfails->entry).text);
+  case VC_TASK_WARNED:
+    return vc_spell("warning: %s", summary->warnings->headline);
   case VC_TASK_SKIPPED:
     return vc_spell("skipped by %s", vc_describe_entry(findings, summary->skip).text);
   case VC_TASK_UNFINISHED:
@@ -91,6 +96,7 @@ vc_census vc_census_of(const vc_findings *findings) {
     counted.failing += op.status < VC_TASK_STALE;
     counted.stale += op.status == VC_TASK_STALE;
     counted.expected += op.status == VC_TASK_EXPECTED;
+    counted.warned += op.status == VC_TASK_WARNED;
     counted.skipped += op.status > VC_TASK_PASSED;
   }
   return counted;

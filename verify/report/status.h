@@ -10,6 +10,7 @@ typedef enum {
   VC_TASK_FAILED,
   VC_TASK_STALE, /* it passed, against an xfail */
   VC_TASK_EXPECTED,
+  VC_TASK_WARNED, /* it passed, with a warning */
   VC_TASK_UNFINISHED,
   VC_TASK_FALLBACK, /* it passed, but some cases tested no rule */
   VC_TASK_PASSED,
@@ -18,7 +19,7 @@ typedef enum {
   VC_TASK_COUNT,
 } vc_task_status;
 
-static inline bool vc_has_details(vc_task_status status) { return status <= VC_TASK_EXPECTED; }
+static inline bool vc_has_details(vc_task_status status) { return status <= VC_TASK_WARNED; }
 
 vc_task_status vc_status_of_task(const vc_findings *findings, const vc_summary *summary);
 
@@ -46,7 +47,7 @@ vc_op_findings vc_op_findings_at(const vc_findings *findings, const vc_summary *
 
 /* The ops of a run, by their gravest status. One is skipped if no suite says anything of it. */
 typedef struct {
-  int all, failing, stale, expected, skipped;
+  int all, failing, stale, expected, warned, skipped;
 } vc_census;
 
 vc_census vc_census_of(const vc_findings *findings);

@@ -38,6 +38,8 @@ const vc_count_field vc_count_fields[] = {
 const char *vc_why_untried(const vc_counts *counts, vc_dimension dimension) {
   if (counts->by_dimension[dimension])
     return NULL;
+  if (counts->dimensions_skipped & VC_DIMENSION_BIT(dimension))
+    return "an entry skips it";
   if (dimension == VC_DIMENSION_LEAKS && counts->samples_leaks_unseen)
     return VC_LEAKS_UNSEEN;
   if (counts->dimensions_out_of_time & VC_DIMENSION_BIT(dimension))
@@ -53,7 +55,9 @@ void vc_add_counts(vc_counts *total, const vc_counts *part) {
     total->by_dimension[dimension] += part->by_dimension[dimension];
   total->dimensions_cut |= part->dimensions_cut;
   total->dimensions_out_of_time |= part->dimensions_out_of_time;
+  total->dimensions_skipped |= part->dimensions_skipped;
   total->xfailed += part->xfailed;
+  total->tolerated += part->tolerated;
   total->in_dims_possible += part->in_dims_possible;
   total->in_dims_tried += part->in_dims_tried;
   total->seconds += part->seconds;

@@ -7,13 +7,15 @@
 #include "verify/results/grid.h"
 
 typedef struct {
-  /* Each case is counted in one of these six, and on one dimension. */
+  /* Each case is counted in one of these seven, and on one dimension. */
   int64_t compared;
   int64_t no_values;
   int64_t rejected;
   int64_t skipped;
   int64_t failed;
-  int64_t xfailed; /* a result counts these as failed, and its summary tells them apart */
+  /* A result counts these two as failed, and its summary tells them apart. */
+  int64_t xfailed;
+  int64_t tolerated; /* see vc_rulings; or on a dimension that only `merge` skips */
   int64_t by_dimension[VC_DIMENSION_COUNT];
   int64_t skipped_as_given;    /* of those skipped: on a sample itself, and no variation of it */
   int64_t compared_on_guesses; /* of those compared: on samples that nobody wrote */
@@ -29,6 +31,7 @@ typedef struct {
   int64_t samples_capped;
   int64_t samples_given_up;
   int64_t samples_excused; /* by a skip(...); their cases are not known, so each counts as one */
+  unsigned dimensions_skipped;  /* by a skip(...) that names them */
   int64_t samples_leaks_unseen; /* the leak check was planned, but could not see the heap */
   /* Cases of the plan that were not run, for what they cost, and the dimensions that those are on.
    */
@@ -57,7 +60,8 @@ static inline int64_t vc_passed_count(const vc_counts *counts) {
 }
 
 static inline int64_t vc_case_count(const vc_counts *counts) {
-  return vc_passed_count(counts) + counts->skipped + counts->failed + counts->xfailed;
+  return vc_passed_count(counts) + counts->skipped + counts->failed + counts->xfailed +
+         counts->tolerated;
 }
 
 /* The members above that are single whole numbers. Their names are part of the results format. */

@@ -39,12 +39,31 @@ static void add_tally(vc_score *score, vc_tally tally) {
   }
 }
 
-static vc_failure *add_failing_case(vc_score *score, vc_dimension dimension, vc_traits traits,
+static vc_scope_of_failure scope_of_case(vc_unit unit, vc_traits traits, vc_verdict verdict) {
+  /* Other dimensions try a batch of no lanes only if that one is planned. */
+  bool is_empty = vc_has_trait(&traits, VC_TRAIT_NO_LANES);
+  return (vc_scope_of_failure){
+      VC_DTYPE_BIT(unit.dtype), VC_KIND_BIT(verdict),
+      VC_DIMENSION_BIT(is_empty ? VC_DIMENSION_EMPTY_BATCH : unit.dimension)};
+}
+
+int vc_place_of_cause(const vc_score *score, vc_unit unit, vc_traits traits, vc_verdict verdict) {
+  vc_scope_of_failure scope = scope_of_case(unit, traits, verdict);
+  const vc_excuse *excuse = vc_find_excuse(unit.task, scope);
+  int place = 0;
+  for (; place < score->failure_count; place++) {
+    const vc_failure *known = &score->failures[place];
+    if (vc_has_same_cause(known, verdict, traits) &&
+        vc_find_excuse(unit.task, vc_scope_of(known, scope.dtypes)) == excuse)
+      break;
+  }
+  return place;
+}
+
+static vc_failure *add_failing_case(vc_score *score, vc_unit unit, vc_traits traits,
                                     vc_verdict verdict) {
-  vc_failure *failure = score->failures;
-  vc_failure *end = failure + score->failure_count;
-  while (failure < end && !vc_has_same_cause(failure, verdict, traits))
-    failure++;
+  vc_failure *failure = score->failures + vc_place_of_cause(score, unit, traits, verdict);
+  vc_failure *end = score->failures + score->failure_count;
   if (failure == score->failures + VC_MOST_FAILURES) {
     failure--;
   } else if (failure == end) {
@@ -54,9 +73,8 @@ static vc_failure *add_failing_case(vc_score *score, vc_dimension dimension, vc_
   failure->count++;
   failure->always = vc_traits_in_both(failure->always, traits);
   failure->sometimes = vc_traits_in_either(failure->sometimes, traits);
-  /* Other dimensions try a batch of no lanes only if that one is planned. */
-  bool is_empty = vc_has_trait(&traits, VC_TRAIT_NO_LANES);
-  failure->dimensions |= VC_DIMENSION_BIT(is_empty ? VC_DIMENSION_EMPTY_BATCH : dimension);
+  failure->dimensions |= scope_of_case(unit, traits, verdict).dimensions;
+  failure->kinds |= VC_KIND_BIT(verdict);
   score->counts.failed++;
   return failure;
 }
@@ -87,7 +105,7 @@ vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_tr
     vc_count_in_grid(&score->grid, &executor->tried, vc_is_failure(verdict));
   if (verdict < VC_SKIPPED)
     add_tally(score, (vc_tally){traits, 1});
-  return vc_is_failure(verdict) ? add_failing_case(score, dimension, traits, verdict) : NULL;
+  return vc_is_failure(verdict) ? add_failing_case(score, executor->unit, traits, verdict) : NULL;
 }
 
 vc_sample_result *vc_result_of_score(const vc_score *score, int64_t sample) {

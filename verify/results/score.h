@@ -21,6 +21,10 @@ typedef struct {
 
 void vc_clear_score(vc_score *score);
 
+/* The place of the failure that such a case would be counted in, or else `failure_count`. A case
+ * joins only those that the same entry expects, or none does, so that no entry hides it. */
+int vc_place_of_cause(const vc_score *score, vc_unit unit, vc_traits traits, vc_verdict verdict);
+
 /* Counts the verdict on an executor's latest case, which has these traits. For a failing case it
  * gives the failure of the same cause, whose `count` is 1 if that is new; otherwise NULL. */
 vc_failure *vc_count_verdict(vc_score *score, const vc_executor *executor, vc_traits traits,

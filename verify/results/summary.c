@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/common.h"
 #include "verify/explain/causes.h"
 #include "verify/explain/diagnosis.h"
 
@@ -18,23 +19,27 @@ static vc_xfail *xfail_for(vc_summary *summary, const struct vc_expectation *ent
   return &xfails[summary->xfail_count++];
 }
 
-/* An expected failure is never joined to another of the same cause, which it would hide. */
-static bool add_failure(vc_summary *summary, const vc_failure *failure,
-                        const struct vc_expectation *entry) {
-  if (!entry)
+/* A failure that is expected, or has been ruled on, is never joined to another of the same cause,
+ * which it would hide. `excuse` may be NULL. */
+static bool add_failure(vc_summary *summary, const vc_failure *failure, vc_dtypes dtypes,
+                        const vc_excuse *excuse) {
+  vc_rulings rulings = summary->task->rulings;
+  /* A function that fails only on what the plan made up has still to be verified on the rest. */
+  summary->has_telling_failure |= failure->as_given || !summary->task->must_compare;
+  rulings.warnings |= summary->task->survey && vc_pardon_of(failure) ? failure->sources : 0;
+  if (failure->sources & (rulings.warnings | rulings.waived)) {
+    summary->counts.failed -= failure->count;
+    summary->counts.tolerated += failure->id[0] ? failure->count : 0;
+    return !(failure->sources & rulings.warnings) ||
+           vc_add_cause(&summary->warnings, &summary->warning_count, failure);
+  }
+  summary->dtypes.failed |= dtypes;
+  if (!excuse)
     return vc_add_cause(&summary->failures, &summary->failure_count, failure);
   summary->counts.failed -= failure->count;
   summary->counts.xfailed += failure->count;
-  vc_xfail *xfail = xfail_for(summary, entry);
+  vc_xfail *xfail = xfail_for(summary, excuse->entry);
   return xfail && vc_add_cause(&xfail->failures, &xfail->failure_count, failure);
-}
-
-/* A function that fails only on what the plan made up has still to be verified on the rest. */
-static bool has_telling_failure(const vc_summary *summary) {
-  for (int i = 0; i < summary->failure_count; i++)
-    if (summary->failures[i].as_given || !summary->task->must_compare)
-      return true;
-  return false;
 }
 
 static bool lacks_comparisons(const vc_summary *summary) {
@@ -42,8 +47,10 @@ static bool lacks_comparisons(const vc_summary *summary) {
   const vc_task *task = summary->task;
   if (!summary->finished || !task->suite->needs_loop || task->survey ||
       task->selection.drops_valid_cases || task->inapplicable || summary->skip ||
-      summary->telling_as_given || counts->xfailed || has_telling_failure(summary))
+      summary->telling_as_given || summary->has_telling_failure)
     return false;
+  if (task->is_replay)
+    return counts->skipped;
   bool has_reason = counts->skipped || counts->samples_too_large ||
                     (counts->samples == 0 && summary->why_untried[0]);
   return task->must_compare || !has_reason;
@@ -58,7 +65,7 @@ static const char *why_nothing_compared(const vc_summary *summary) {
   if (counts->samples_too_large)
     return VC_TOO_LARGE;
   if (counts->samples == 0)
-    return "it has no samples";
+    return summary->why_untried[0] ? summary->why_untried : "it has no samples";
   if (counts->samples_rejected)
     return "the plain call rejects the samples that are given as valid; an input may need a "
            "domain, "
@@ -83,18 +90,20 @@ static bool require_comparisons(vc_summary *summary) {
   const vc_task *task = summary->task;
   vc_failure failure = {.verdict = summary->counts.skipped && !is_out_of_time ? VC_FAIL_UNBATCHABLE
                                                                               : VC_FAIL_UNVERIFIED,
+                        .sources = 1,
                         .count = 1};
+  failure.kinds = VC_KIND_BIT(failure.verdict);
   snprintf(failure.headline, sizeof failure.headline, "%s",
            is_out_of_time ? "not verified: the time ran out"
                           : vc_verdict_headline(failure.verdict));
   snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
   summary->counts.failed++;
-  summary->dtypes.failed = ~(vc_dtypes)0;
-  return add_failure(summary, &failure, vc_find_xfail(task, task->subject->dtypes));
+  return add_failure(summary, &failure, ~(vc_dtypes)0,
+                     vc_find_excuse(task, vc_scope_of(&failure, task->subject->dtypes)));
 }
 
 static bool add_grid(vc_summary *summary, vc_sample_result *const *samples, int sample_count) {
-  if (!summary->dtypes.failed)
+  if (!summary->dtypes.failed && !summary->warning_count)
     return true;
   summary->grid = calloc(1, sizeof *summary->grid);
   for (int i = 0; i < sample_count && summary->grid; i++)
@@ -155,21 +164,39 @@ static bool add_texts(vc_summary *summary, const vc_sample_result *result) {
   return vc_add_notes(&summary->notes, result->notes);
 }
 
+/* `earlier` counts the failures of the task's samples before this one. */
+static bool add_failures(vc_summary *summary, vc_dtypes dtype, const vc_sample_result *sample,
+                         int earlier, bool may_be_expected) {
+  unsigned skipped = vc_skipped_dimensions(summary->task, (vc_dtype)__builtin_ctz(dtype));
+  for (int i = 0; i < sample->failure_count; i++) {
+    vc_failure failure = vc_failures_of(sample)[i];
+    failure.sources = UINT64_C(1) << vc_smaller(1 + earlier + i, VC_MOST_SOURCES - 1);
+    vc_scope_of_failure scope = vc_scope_of(&failure, dtype);
+    /* `merge` may have such an entry where the shard had none. A sample that fails before it is
+     * planned is counted on `positions`, which therefore excuses nothing. */
+    if (!(scope.dimensions & ~skipped) &&
+        failure.dimensions != VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS)) {
+      summary->counts.failed -= failure.count;
+      summary->counts.tolerated += failure.count;
+      summary->counts.dimensions_skipped |= scope.dimensions;
+    } else if (!add_failure(summary, &failure, dtype,
+                            may_be_expected ? vc_find_excuse(summary->task, scope) : NULL)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 static bool add_sample(vc_summary *summary, vc_dtypes dtype, const vc_sample_result *sample,
-                       bool may_stall) {
+                       int earlier_failures, bool may_stall) {
   const vc_counts *counts = &sample->counts;
   if (!summary->why_untried[0])
-    snprintf(summary->why_untried, sizeof summary->why_untried, "%.95s", sample->error.message);
+    snprintf(summary->why_untried, sizeof summary->why_untried, "%.191s", sample->error.message);
   vc_add_counts(&summary->counts, counts);
   summary->dtypes.passed |= vc_passed_count(counts) ? dtype : 0;
-  summary->dtypes.failed |= counts->failed ? dtype : 0;
   summary->dtypes.unfinished |= counts->samples_too_large || counts->samples_given_up ? dtype : 0;
-  bool may_be_expected = sample->failure_count > 0 && (may_stall || !sample->stalled);
-  const struct vc_expectation *xfail = may_be_expected ? vc_find_xfail(summary->task, dtype) : NULL;
-  for (int i = 0; i < sample->failure_count; i++)
-    if (!add_failure(summary, &vc_failures_of(sample)[i], xfail))
-      return false;
-  return add_texts(summary, sample);
+  return add_failures(summary, dtype, sample, earlier_failures, may_stall || !sample->stalled) &&
+         add_texts(summary, sample);
 }
 
 /* Gives whether nothing is lost by that: a hang that is expected in one dtype must not pass if it
@@ -205,6 +232,8 @@ static bool diagnose(vc_summary *summary, vc_sample_result *const *samples, int 
   for (int i = 0; i < summary->xfail_count; i++)
     for (int k = 0; k < summary->xfails[i].failure_count; k++)
       vc_diagnose(&summary->xfails[i].failures[k], shared, passing, count);
+  for (int i = 0; i < summary->warning_count; i++)
+    vc_diagnose(&summary->warnings[i], shared, passing, count);
   free(passing);
   return true;
 }
@@ -217,10 +246,11 @@ bool vc_summarize(const vc_task *task, vc_sample_result *const *samples, int sam
   int counted = samples_that_count(samples, sample_count);
   bool may_stall = give_up_from(summary, samples, counted, sample_count);
   bool can_be_batched = takes_tensors(samples, counted);
-  for (int i = 0; i < counted; i++) {
+  for (int i = 0, failures = 0; i < counted; i++) {
     summary->finished = summary->finished && samples[i];
     if (!samples[i])
       continue;
+    failures += samples[i]->failure_count;
     vc_dtypes dtype = dtype_of(task, i);
     const struct vc_expectation *skip = vc_find_skip(task, dtype);
     /* `merge` may have other entries, or another date, than the shard had. */
@@ -229,7 +259,7 @@ bool vc_summarize(const vc_task *task, vc_sample_result *const *samples, int sam
       continue;
     }
     add_comparisons(summary, &samples[i]->counts, can_be_batched);
-    if (!add_sample(summary, dtype, samples[i], may_stall))
+    if (!add_sample(summary, dtype, samples[i], failures - samples[i]->failure_count, may_stall))
       return false;
   }
   return (task->first_failure_only || diagnose(summary, samples, counted)) &&
@@ -241,6 +271,7 @@ void vc_summary_free(vc_summary *summary) {
     free(summary->xfails[i].failures);
   free(summary->xfails);
   free(summary->failures);
+  free(summary->warnings);
   free(summary->grid);
   json_decref(summary->notes);
   json_decref(summary->attachments);

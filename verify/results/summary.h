@@ -26,15 +26,18 @@ typedef struct {
   int failure_count;
   vc_xfail *xfails; /* malloc'ed */
   int xfail_count;
+  vc_failure *warnings; /* malloc'ed */
+  int warning_count;
+  bool has_telling_failure; /* expected or not: it shows that the subject was put to the test */
   const struct vc_expectation *skip; /* the first entry that excuses a sample, or NULL */
   /* Those of the samples in which a case did so, expectedly or not. */
   struct {
     vc_dtypes passed, failed, skipped, unfinished;
   } dtypes;
-  json_t *notes;        /* those of all the samples, each once; or NULL */
-  json_t *attachments;  /* an array that keeps those of the failures alive, or NULL */
-  vc_grid *grid;        /* NULL unless a case failed; malloc'ed */
-  char why_untried[96]; /* what the subject says of the first sample that it gives a reason for */
+  json_t *notes;         /* those of all the samples, each once; or NULL */
+  json_t *attachments;   /* an array that keeps those of the failures alive, or NULL */
+  vc_grid *grid;         /* NULL unless a case failed; malloc'ed */
+  char why_untried[192]; /* what the subject says of the first sample that it gives a reason for */
 } vc_summary;
 
 /* A sample that did not finish is NULL. False if memory is short. */

@@ -53,12 +53,9 @@ static unsigned default_suites(const vc_runner_options *options, const vc_profil
 
 static bool read_dimensions(const char *const *names, unsigned *dimensions, vc_error *error) {
   for (; names && *names; names++) {
-    vc_dimension dimension = 0;
-    while (dimension < VC_DIMENSION_COUNT && strcmp(*names, vc_dimension_name(dimension)) != 0)
-      dimension++;
-    if (dimension == VC_DIMENSION_COUNT)
+    if (!vc_dimension_named(*names))
       return REFUSE("unknown axis '%.100s'", *names);
-    *dimensions |= VC_DIMENSION_BIT(dimension);
+    *dimensions |= vc_dimension_named(*names);
   }
   return true;
 }

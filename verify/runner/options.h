@@ -4,6 +4,7 @@
 #define VC_VERIFY_RUNNER_OPTIONS_H
 
 #include "base/date.h"
+#include "base/text_file.h"
 #include "verify/workers/run.h"
 
 enum { VC_MOST_MEMORY_MIB = 1 << 30 };
@@ -34,10 +35,12 @@ typedef struct {
 
   /* The known failures, and the date, as YYYY-MM-DD, by which they expire. */
   const char *expect_path;
+  vc_text_file expected; /* in place of a path: a file that has been read already */
   const char *today;
 
   /* The files to write. */
   const char *results_path;
+  FILE *results_stream; /* in place of that path */
   const char *junit_path;
   const char *html_path;
 

@@ -113,6 +113,10 @@ static bool replay(replaying *r, const char *id, vc_failure *result) {
   vc_explain(executor, verdict, result);
   snprintf(result->remarks[0].label, sizeof result->remarks[0].label, "case");
   vc_remark_on_earlier(result, &earlier);
+  snprintf(result->id, sizeof result->id, "%s", id);
+  result->kinds = VC_KIND_BIT(verdict);
+  if (vc_is_failure(verdict))
+    result->attachments = vc_attachments_of(executor, tried.batch.sample, verdict);
   return !r->folder || !runs_vmap || verdict == VC_FAIL_PLAIN_CALL || save_vmap(r);
 }
 
@@ -141,4 +145,23 @@ bool vc_replay_case(const vc_subject *subject, const char *id, const char *folde
   vc_executor_free(&r->executor);
   free(r);
   return ran;
+}
+
+vc_sample_result *vc_result_of_replay(const vc_failure *replayed) {
+  vc_verdict verdict = replayed->verdict;
+  vc_sample_result *result = vc_new_sample_result(0, vc_is_failure(verdict), 0, 0);
+  if (!result)
+    return NULL;
+  result->counts =
+      (vc_counts){.samples = 1,
+                  .compared = verdict == VC_PASS_COMPARED,
+                  .no_values = verdict == VC_PASS_NO_VALUES || verdict == VC_PASS_EXCUSED,
+                  .rejected = verdict == VC_PASS_REJECTED,
+                  .skipped = verdict == VC_SKIPPED,
+                  .failed = vc_is_failure(verdict)};
+  if (vc_is_failure(verdict)) {
+    *vc_failures_of(result) = *replayed;
+    json_incref(replayed->attachments);
+  }
+  return result;
 }

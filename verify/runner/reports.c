@@ -59,6 +59,13 @@ char *vc_runner_json_text(const vc_runner *runner) {
   return NULL;
 }
 
+char *vc_runner_html_section(const vc_runner *runner, const char *caption) {
+  vc_text_stream text;
+  if (vc_text_stream_open(&text))
+    vc_write_html_section(text.stream, &runner->findings, runner->subjects.replay, caption);
+  return vc_text_stream_close(&text);
+}
+
 static void write_junit(FILE *stream, void *user) {
   const vc_runner *runner = user;
   vc_write_junit(stream, &runner->findings, runner->subjects.replay);
@@ -81,6 +88,6 @@ static void write_html(FILE *stream, void *user) {
 
 bool vc_runner_write_html(const vc_runner *runner, const vc_timings *timings, vc_error *error) {
   const char *path = runner->options.html_path;
-  page shown = {runner, timings ? timings : &(vc_timings){0}};
+  page shown = {runner, timings};
   return !path || vc_write_file(path, write_html, &shown, error);
 }

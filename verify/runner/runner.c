@@ -13,6 +13,7 @@ bool vc_runner_open(vc_runner *runner, const vc_runner_options *options, vc_erro
 }
 
 void vc_runner_close(vc_runner *runner) {
+  json_decref(runner->replayed.result.attachments);
   vc_findings_free(&runner->findings);
   vc_results_free(&runner->results);
   vc_close_listing(&runner->listing);
@@ -27,11 +28,13 @@ static bool expect(vc_runner *runner, vc_text_file file, vc_date today, vc_error
   const char *path = runner->options.expect_path;
   if (path && !vc_text_file_read(&runner->expectations_file, path, error))
     return false;
-  file = path ? runner->expectations_file : file;
+  vc_text_file given = path ? runner->expectations_file : runner->options.expected;
+  file = given.text ? given : file;
+  const char *const *op_names = runner->subjects.op_names;
   today = runner->resolved.today ? runner->resolved.today : today;
   vc_expectations *expectations = &runner->expectations;
   if (file.text && !(vc_parse_expectations(expectations, file.name, file.text, today, error) &&
-                     vc_resolve_expectations(expectations, runner->subjects.op_names, error)))
+                     (!*op_names || vc_resolve_expectations(expectations, op_names, error))))
     return false;
   return vc_attach_expectations(expectations, (vc_task *)runner->tasks.items, runner->tasks.count,
                                 error);
@@ -125,6 +128,23 @@ bool vc_runner_choose(vc_runner *runner, bool with_ids, vc_error *error) {
          vc_choose_listed(&runner->listing, runner->resolved.shuffle_seed, &runner->choice, error);
 }
 
+static bool wants_results(const vc_runner *runner) {
+  return runner->options.results_path || runner->options.results_stream;
+}
+
+/* The header comes with what the runner's subjects and options do not say. */
+static bool begin_results(vc_runner *runner, vc_results_header header, vc_results_writer *writer,
+                          vc_error *error) {
+  header.tasks = runner->tasks;
+  header.expectations = runner->expectations.text;
+  header.expectations_name = runner->expectations.source.name;
+  header.today = runner->expectations.today;
+  header.op_names = runner->subjects.op_names;
+  header.replay = runner->subjects.replay;
+  return vc_results_writer_open(writer, runner->options.results_path,
+                                runner->options.results_stream, &header, error);
+}
+
 static bool open_results(vc_runner *runner, vc_results_writer *writer, vc_error *error) {
   const vc_subjects *subjects = &runner->subjects;
   uint64_t *digests =
@@ -135,19 +155,13 @@ static bool open_results(vc_runner *runner, vc_results_writer *writer, vc_error 
   for (int i = 0; subjects->digest && i < runner->tasks.count; i++)
     digests[i] = i % suites ? digests[i - 1] : subjects->digest(subjects->self, i / suites);
   vc_results_header header = {.release = VC_VERSION,
-                              .tasks = runner->tasks,
                               .digests = digests,
                               .builds = subjects->builds,
                               .withheld = subjects->withheld,
-                              .expectations = runner->expectations.text,
-                              .expectations_name = runner->expectations.source.name,
-                              .today = runner->expectations.today,
-                              .op_names = subjects->op_names,
                               .shard = runner->resolved.shard,
-                              .replay = subjects->replay,
                               .timeout = runner->options.workers.timeout,
                               .memory_limit = runner->options.workers.memory_limit};
-  return vc_results_writer_open(writer, runner->options.results_path, &header, error);
+  return begin_results(runner, header, writer, error);
 }
 
 bool vc_runner_run(vc_runner *runner, vc_error *error) {
@@ -159,7 +173,7 @@ bool vc_runner_run(vc_runner *runner, vc_error *error) {
   vc_findings *findings = &runner->findings;
   vc_run run = {
       .tasks = runner->tasks, .workers = runner->options.workers, .shard = runner->resolved.shard};
-  if (!runner->options.results_path)
+  if (!wants_results(runner))
     return vc_run_units(&run, findings, error);
   vc_results_writer writer = {0};
   run.recorder = vc_results_recorder(&writer);
@@ -175,8 +189,25 @@ bool vc_runner_merge(vc_runner *runner, vc_error *error) {
   runner->tasks = header->tasks;
   runner->subjects = (vc_subjects){.op_names = header->op_names, .replay = header->replay};
   vc_text_file stored = {.name = header->expectations_name, .text = (char *)header->expectations};
-  return expect(runner, stored, header->today ? header->today : vc_today(), error) &&
-         vc_results_summarize(&runner->results, &runner->findings, error);
+  if (runner->results.dissenter && !runner->options.expect_path && !runner->options.expected.text)
+    return vc_error_set(error, VC_ERROR_ARGUMENT,
+                        "%s ran with other expectations than those before it; name the file that "
+                        "is to judge them all",
+                        runner->results.dissenter);
+  if (!expect(runner, stored, header->today ? header->today : vc_today(), error))
+    return false;
+  vc_findings *findings = &runner->findings;
+  if (!wants_results(runner))
+    return vc_results_summarize(&runner->results, (vc_recorder){0}, findings, error);
+  vc_results_header whole = *header;
+  whole.shard = (vc_shard){1, 1};
+  vc_results_writer writer = {0};
+  bool merged =
+      begin_results(runner, whole, &writer, error) &&
+      vc_results_summarize(&runner->results, vc_results_recorder(&writer), findings, error) &&
+      vc_results_writer_complete(&writer, findings->seconds, error);
+  vc_results_writer_close(&writer);
+  return merged;
 }
 
 bool vc_require_applicable(const vc_task *task, vc_error *error) {
@@ -189,8 +220,39 @@ bool vc_runner_replay(vc_runner *runner, const vc_subjects *subjects, int index,
                       const char *folder, vc_error *error) {
   runner->subjects = *subjects;
   runner->replayed.id = id;
+  runner->replayed.began = vc_now();
   vc_task *task = &runner->replayed.task;
   *task = task_for(runner, index, vc_case_id_suite(id));
   return vc_require_applicable(task, error) &&
          vc_replay_case(task->subject, id, folder, &runner->replayed.result, error);
+}
+
+bool vc_runner_record_replay(vc_runner *runner, vc_error *error) {
+  vc_task *task = &runner->replayed.task;
+  vc_subject *subject = vc_arena_alloc(&runner->memory, sizeof *subject);
+  if (!subject)
+    return vc_error_out_of_memory(error);
+  *subject = *task->subject;
+  subject->sample_count = 1;
+  subject->dtypes &= -subject->dtypes;
+  task->subject = subject;
+  task->is_replay = true;
+  runner->tasks = (vc_tasks){task, 1};
+  runner->replayed.id = NULL;
+  vc_findings *findings = &runner->findings;
+  findings->seconds = vc_now() - runner->replayed.began;
+  vc_results_writer writer = {0};
+  vc_collector collector;
+  bool is_well = vc_collector_open(&collector, runner->tasks, (vc_shard){0}, findings, error);
+  if (wants_results(runner)) {
+    collector.recorder = vc_results_recorder(&writer);
+    is_well = is_well && open_results(runner, &writer, error);
+  }
+  is_well =
+      is_well && vc_collector_enter(&collector, vc_result_of_replay(&runner->replayed.result));
+  is_well =
+      vc_collector_close(&collector) && is_well &&
+      (!wants_results(runner) || vc_results_writer_complete(&writer, findings->seconds, error));
+  vc_results_writer_close(&writer);
+  return is_well;
 }

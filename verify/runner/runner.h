@@ -31,8 +31,9 @@ typedef struct {
   void *self;
 
   /* The rest are optional. Each list ends in NULL. */
-  const char *const *op_names; /* that an expectation may name; by default the subjects' own */
-  const char *const *replay;   /* the words of the command that replays a case, up to its id */
+  /* Those that an expectation may name: by default the subjects' own, and any if it is empty. */
+  const char *const *op_names;
+  const char *const *replay; /* the words of the command that replays a case, up to its id */
   /* These tell the results of different runs apart, so that they are not merged. */
   uint64_t (*digest)(void *self, int index); /* of all that the subject declares */
   const vc_build *builds;
@@ -60,6 +61,7 @@ typedef struct {
 
   struct {
     const char *id; /* NULL unless a case has been replayed */
+    double began;
     vc_task task;
     vc_failure result;
   } replayed;
@@ -82,7 +84,8 @@ bool vc_runner_read_config(vc_runner *runner, vc_error *error);
 bool vc_runner_choose(vc_runner *runner, bool with_ids, vc_error *error);
 
 /* Makes findings of the shards in `results`, however many they are. The expectations and the date
- * are those of the run, where the options give none. */
+ * are those of the run, where the options give none. If the options ask for results, which takes
+ * all the shards, it writes them as those of a single run. */
 bool vc_runner_merge(vc_runner *runner, vc_error *error);
 
 /* For a caller that has asked for this very suite, and so cannot pass over it. */
@@ -91,6 +94,10 @@ bool vc_require_applicable(const vc_task *task, vc_error *error);
 /* Runs one case of subject `index` in this process. `folder` is as for vc_replay_case. */
 bool vc_runner_replay(vc_runner *runner, const vc_subjects *subjects, int index, const char *id,
                       const char *folder, vc_error *error);
+
+/* After that: makes findings and results of the case, as of a run that had no other. From then on
+ * the runner reports those. */
+bool vc_runner_record_replay(vc_runner *runner, vc_error *error);
 
 typedef enum {
   VC_RUN_PASSED,
@@ -109,6 +116,10 @@ json_t *vc_runner_json(const vc_runner *runner);
  * colours of `look`, whose stream is not used. */
 char *vc_runner_text(const vc_runner *runner, vc_terminal look);
 char *vc_runner_json_text(const vc_runner *runner);
+
+/* The page's failures as one element, to be put into another page, as for
+ * vc_write_html_section. It is for the caller to free, and NULL if memory is short. */
+char *vc_runner_html_section(const vc_runner *runner, const char *caption);
 
 /* Each writes its file, if the options name one. `timings` are the page's plots, or NULL. */
 bool vc_runner_write_junit(const vc_runner *runner, vc_error *error);

@@ -106,6 +106,14 @@ bool vc_finish_suggesting(vc_suggester *suggester, vc_error *error) {
           vc_error_out_of_memory(error));
 }
 
+void vc_show_gaps_in_suggestions(const vc_terminal *terminal, const vc_suggester *suggester) {
+  if (suggester->gap.kind)
+    vc_show(terminal, VC_PLAIN, "the suggestions are partial: %s\n", suggester->gap.message);
+  if (suggester->proposals.count + suggester->proposals.unplaced_count == 0)
+    vc_show(terminal, VC_PLAIN,
+            "nothing to suggest: found no failure that is not expected already\n");
+}
+
 void vc_suggester_free(vc_suggester *suggester) {
   vc_proposals_free(&suggester->proposals);
   vc_runner_close(&suggester->runner);

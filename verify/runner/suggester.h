@@ -27,6 +27,9 @@ bool vc_suggest_for_file(vc_suggester *suggester, vc_text_file *file, vc_error *
 /* Adds the proposals for the results, whose shards may have been in several files. */
 bool vc_finish_suggesting(vc_suggester *suggester, vc_error *error);
 
+/* After that: says if shards are missing, or if there is nothing to suggest. */
+void vc_show_gaps_in_suggestions(const vc_terminal *terminal, const vc_suggester *suggester);
+
 void vc_suggester_free(vc_suggester *suggester);
 
 #endif

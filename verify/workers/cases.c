@@ -116,11 +116,9 @@ static void execute_alone(vc_case_queue *queue, vc_executor *executor,
 }
 
 /* A draft may fail by the corners that it cuts, so it can only add to a failure that is known. */
-static bool settles(const vc_score *score, vc_verdict draft, vc_traits traits) {
-  for (int i = 0; i < score->failure_count && vc_is_failure(draft); i++)
-    if (vc_has_same_cause(&score->failures[i], draft, traits))
-      return true;
-  return !vc_is_failure(draft);
+static bool settles(const vc_case_queue *queue, vc_verdict draft, vc_traits traits) {
+  return !vc_is_failure(draft) ||
+         vc_place_of_cause(&queue->score, queue->unit, traits, draft) < queue->score.failure_count;
 }
 
 /* Once so many cases have ended in one way, a further one with all that those have in common is
@@ -135,8 +133,15 @@ static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
           vc_has_trait(&failure->always, VC_TRAIT_POISONED));
 }
 
-static bool is_needless(const vc_case_queue *queue, const vc_traits *traits) {
-  const vc_score *score = &queue->score;
+/* An entry that names a kind or a dimension asks to be told of any other failure. */
+static bool is_expected_narrowly(vc_unit unit, const vc_failure *failure) {
+  const vc_excuse *excuse =
+      vc_find_excuse(unit.task, vc_scope_of(failure, VC_DTYPE_BIT(unit.dtype)));
+  return excuse && vc_is_narrow(excuse->scope);
+}
+
+static bool is_needless(vc_case_queue *queue, const vc_traits *traits) {
+  vc_score *score = &queue->score;
   const vc_task *task = queue->unit.task;
   if ((traits->words[0] & queue->deadly.words[0]) ||
       (queue->deadly_dimensions & VC_DIMENSION_BIT(queue->unit.dimension)))
@@ -144,8 +149,9 @@ static bool is_needless(const vc_case_queue *queue, const vc_traits *traits) {
   if (!vc_has_budget(task) || task->select)
     return false;
   for (int i = 0; i < score->failure_count; i++)
-    if (is_foretold(&score->failures[i], traits))
-      return true;
+    if (is_foretold(&score->failures[i], traits) &&
+        !is_expected_narrowly(queue->unit, &score->failures[i]))
+      return score->failures[i].is_cut_short = true;
   return score->counts.skipped >= ENOUGH_CASES && vc_traits_include(*traits, queue->always_skipped);
 }
 
@@ -160,7 +166,7 @@ static void run_group(vc_case_queue *queue) {
       continue;
     }
     vc_verdict draft = is_called ? vc_judge_grouped(grouped, &outcomes[i]) : VC_SKIPPED;
-    if (is_called && settles(&queue->score, draft, queue->group_traits[i]))
+    if (is_called && settles(queue, draft, queue->group_traits[i]))
       record(queue, grouped->executor, queue->group_traits[i], draft);
     else
       execute_alone(queue, grouped->executor, &grouped->arrangement, queue->group_traits[i]);

@@ -67,9 +67,12 @@ static void count_gaps(vc_counts *counts, const vc_plan_gaps *gaps) {
   counts->dimensions_cut = gaps->dimensions_cut;
 }
 
-static unsigned dimensions_to_plan(vc_worker *worker, const vc_task *task) {
+static unsigned dimensions_to_plan(vc_worker *worker, vc_unit unit) {
   unsigned leaks = VC_DIMENSION_BIT(VC_DIMENSION_LEAKS);
-  unsigned dimensions = vc_task_dimensions(task) & ~worker->sample.dimensions_left_out;
+  unsigned dimensions = vc_task_dimensions(unit.task) & ~worker->sample.dimensions_left_out;
+  unsigned skipped = dimensions & vc_skipped_dimensions(unit.task, unit.dtype);
+  worker->queue.score.counts.dimensions_skipped = skipped;
+  dimensions &= ~skipped;
   bool is_blind = (dimensions & leaks) && !vc_sees_heap(&worker->space);
   worker->queue.score.counts.samples_leaks_unseen = is_blind;
   return is_blind ? dimensions & ~leaks : dimensions;
@@ -140,14 +143,13 @@ static bool make_plan(vc_worker *worker, vc_unit unit, vc_error *error) {
   vc_answer answer = vc_check_sample(queue);
   if (sample->is_guess ? answer.verdict != VC_PASS_NO_VALUES : vc_is_failure(answer.verdict))
     return false;
-  vc_make_plan(&worker->plan,
-               &(vc_plan_request){.space = &worker->space,
-                                  .unit = unit,
-                                  .sample = sample,
-                                  .answer = answer,
-                                  .dimensions = dimensions_to_plan(worker, unit.task),
-                                  .ask = vc_ask_plain_call,
-                                  .asker = queue});
+  vc_make_plan(&worker->plan, &(vc_plan_request){.space = &worker->space,
+                                                 .unit = unit,
+                                                 .sample = sample,
+                                                 .answer = answer,
+                                                 .dimensions = dimensions_to_plan(worker, unit),
+                                                 .ask = vc_ask_plain_call,
+                                                 .asker = queue});
   count_gaps(counts, &worker->plan.gaps);
   if (worker->plan.is_large)
     vc_release_queue(queue);

@@ -45,7 +45,8 @@ class _DoubtError(Exception):
 
 
 def _has_overrun(findings: Findings) -> bool:
-    return any(failure["kind"] == "overrun" for failure in findings.summary["failures"])
+    failures = findings.summary["failures"] + findings.summary["expected_failures"]
+    return any("overrun" in failure["kinds"] for failure in failures)
 
 
 def _worker_count(subjects: int, size: int) -> int:

@@ -193,16 +193,16 @@ class Subject:
             self._note("left out", dimension, reason)
         return reasons
 
-    def describe(self, index: int) -> Record | None:
-        """None if the sample is not tried."""
+    def describe(self, index: int) -> Record | bytes:
+        """If the sample is not tried it gives the reason, which may be empty."""
         self._index, self._is_described = index, False
         try:
             if index >= len(self._samples()):
-                return None
+                return b""
             self._drawing = self._samples()[index]
             self._sample = sample = self._drawing.sample
             if sample.variant and self._has_cost_a_worker:  # it has failed, and would cost more
-                return None
+                return b""
             # A call notes the state that it first finds, which another's cases may have spoiled.
             for call in sample.calls if len(sample.calls) > 1 else ():
                 call.rewind()
@@ -210,7 +210,7 @@ class Subject:
                 raise behaviour
         except UnverifiableError as problem:
             self._note("problem", problem.kind, str(problem))
-            return None
+            return for_c(str(problem)).encode()
         self._behaviour, function, self._is_described = behaviour, sample.function, True
         self._caller = (TracingCaller if function.compiler else Caller)(
             sample, behaviour, self._note

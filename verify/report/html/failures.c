@@ -19,11 +19,28 @@ static void write_diagnosis(FILE *page, const char *rest) {
   vc_markup(page, "%s</p>\n", rest);
 }
 
+/* One that is a few words, such as the name of an op, stands among the evidence. */
+static bool is_brief(const json_t *attachment) {
+  enum { LONGEST = 200 };
+  size_t length = json_string_length(attachment);
+  return length <= LONGEST && strcspn(json_string_value(attachment), "\n") == length;
+}
+
+static void write_brief_attachments(FILE *page, json_t *attachments) {
+  const char *name;
+  json_t *attachment;
+  json_object_foreach (attachments, name, attachment)
+    if (is_brief(attachment) && json_string_length(attachment) > 0)
+      vc_markup(page, "<dt>%s<dd><code>%s</code>\n", name, json_string_value(attachment));
+}
+
 static void write_attachments(FILE *page, json_t *attachments) {
   vc_terminal text = vc_markup_terminal(page);
   const char *name;
   json_t *attachment;
   json_object_foreach (attachments, name, attachment) {
+    if (is_brief(attachment))
+      continue;
     /* A browser drops a line break that follows <pre>, and it must not be the text's own. */
     vc_markup(page, "<details class=\"attachment\"><summary>%s</summary><pre>\n", name);
     vc_show_block(&text, json_string_value(attachment), json_string_length(attachment));
@@ -57,10 +74,11 @@ static void write_failure(FILE *page, const vc_summary *summary, const vc_failur
   vc_markup(page, "<dl class=\"evidence\">");
   for (int i = 0; i < failure->remark_count; i++)
     write_remark(page, &failure->remarks[i]);
+  write_brief_attachments(page, failure->attachments);
   if (vc_can_replay(failure) && replay) {
     vc_terminal text = vc_markup_terminal(page);
     vc_markup(page, "<dt>replay<dd><code class=\"replay\">");
-    vc_show_command(&text, replay, failure->id);
+    vc_show_replay(&text, summary->task, failure, replay);
     vc_markup(page, "</code>");
   }
   vc_markup(page, "</dl>\n");
@@ -86,6 +104,10 @@ static void write_task(FILE *page, const vc_findings *findings, const vc_summary
     for (int k = 0; k < xfail->failure_count; k++)
       write_failure(page, summary, &xfail->failures[k], replay);
   }
+  for (int i = 0; i < summary->warning_count; i++) {
+    vc_markup(page, "<p class=\"entry\">A warning, which fails nothing</p>\n");
+    write_failure(page, summary, &summary->warnings[i], replay);
+  }
   vc_markup(page, "</div>\n");
   vc_html_grid(page, summary);
   vc_markup(page, "</div></details>\n");
@@ -95,7 +117,7 @@ static void write_task(FILE *page, const vc_findings *findings, const vc_summary
 static void write_op(FILE *page, const vc_findings *findings, vc_op_findings op,
                      const char *const *replay) {
   vc_markup(page, "<article class=\"card\"><h3><code>%s</code></h3>\n", op.name);
-  bool may_open = op.status != VC_TASK_EXPECTED;
+  bool may_open = op.status < VC_TASK_EXPECTED;
   for (const vc_summary *summary = op.begin; summary < op.end; summary++) {
     vc_task_status status = vc_status_of_task(findings, summary);
     if (vc_has_details(status))
@@ -115,6 +137,10 @@ void vc_html_failures(FILE *page, const vc_findings *findings, const char *const
                   "<span><span class=\"key none\">✓</span> all pass</span>"
                   "<span><span class=\"key untried\">·</span> not tried</span>"
                   "<span>The small figure is the number of cases.</span></p>\n");
+  vc_html_cards(page, findings, replay);
+}
+
+void vc_html_cards(FILE *page, const vc_findings *findings, const char *const *replay) {
   for (vc_task_status status = 0; vc_has_details(status); status++)
     VC_FOR_EACH_OP (op, findings)
       if (op.status == status)

@@ -14,6 +14,7 @@ static const struct {
     [VC_TASK_FAILED] = {"failed", "✕", "failed"},
     [VC_TASK_STALE] = {"stale", "?", "stale xfail"},
     [VC_TASK_EXPECTED] = {"expected", "e", "expected failure"},
+    [VC_TASK_WARNED] = {"expected", "w", "passed, with a warning"},
     [VC_TASK_UNFINISHED] = {"unfinished", "…", "not finished"},
     [VC_TASK_FALLBACK] = {"fallback", "↻", "passed, using the fallback"},
     [VC_TASK_PASSED] = {"passed", "✓", "passed"},
@@ -99,7 +100,7 @@ void vc_html_matrix(FILE *page, const vc_findings *findings) {
   matrix m = {.page = page, .findings = findings};
   m.suite_count = vc_tally_suites(findings, m.suites);
   vc_census ops = vc_census_of(findings);
-  int detailed = ops.failing + ops.stale + ops.expected, others = ops.all - detailed;
+  int detailed = ops.failing + ops.stale + ops.expected + ops.warned, others = ops.all - detailed;
   write_legend(&m);
   if (m.suite_count > 1)
     vc_markup(page, "<p class=\"note hint\">The table scrolls sideways.</p>\n");

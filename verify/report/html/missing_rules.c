@@ -29,8 +29,11 @@ void vc_html_missing_rules(FILE *page, const vc_findings *findings) {
     if (summary == op.end)
       continue;
     if (count++ == 0)
-      vc_markup(page, "<p class=\"note\">For want of a rule, vmap runs these one lane at a time. "
-                      "<code>coverage --rank</code> says what that costs.</p><dl class=\"list\">");
+      vc_markup(page,
+                "<p class=\"note\">For want of a rule, vmap runs these one lane at a time. "
+                "<code>%s</code> says what that costs.</p><dl class=\"list\">",
+                summary->task->must_compare || summary->task->survey ? "vmapcheck.bench"
+                                                                     : "coverage --rank");
     vc_markup(page, "<dt><code>%s</code><dd>%s in <code>%s</code>\n", op.name,
               describe_need(summary).text, summary->task->suite->name);
   }

@@ -4,10 +4,6 @@
 #include "verify/report/html/parts.h"
 #include "verify/results/suite_tally.h"
 
-static const unsigned char style[] = {
-#include "html_style.inc"
-};
-
 /* Gives the style that it is to be shown in. */
 static const char *put_verdict(vc_writer *verdict, const vc_findings *findings, vc_census counted) {
   if (counted.failing)
@@ -40,10 +36,9 @@ static void write_head(FILE *page, const char *verdict) {
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" "
             "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-            "<title>vmapcheck: %s</title>\n<style>\n",
+            "<title>vmapcheck: %s</title>\n",
             verdict);
-  fwrite(style, 1, sizeof style, page);
-  vc_markup(page, "</style>\n");
+  vc_html_style(page, NULL);
 }
 
 static void write_run(FILE *page, const vc_findings *findings) {
@@ -75,13 +70,11 @@ static void write_figures(FILE *page, const vc_counts *counts) {
   const struct {
     const char *name;
     int64_t count;
-  } figures[] = {{"cases", vc_case_count(counts)},
-                 {"failed", counts->failed},
-                 {"failed as expected", counts->xfailed},
-                 {"compared values", counts->compared},
-                 {"rejected by both sides", counts->rejected},
-                 {"had none to compare", counts->no_values},
-                 {"skipped", counts->skipped}};
+  } figures[] = {
+      {"cases", vc_case_count(counts)},           {"failed", counts->failed},
+      {"failed as expected", counts->xfailed},    {"differed, but fail nothing", counts->tolerated},
+      {"compared values", counts->compared},      {"rejected by both sides", counts->rejected},
+      {"had none to compare", counts->no_values}, {"skipped", counts->skipped}};
   vc_markup(page, "<dl class=\"figures\">");
   for (size_t i = 0; i < sizeof figures / sizeof *figures; i++)
     if (figures[i].count || i == 0)
@@ -93,7 +86,7 @@ static void write_figures(FILE *page, const vc_counts *counts) {
 void vc_write_html(FILE *page, const vc_findings *findings, const char *const *replay,
                    const vc_timings *timings) {
   vc_census counted = vc_census_of(findings);
-  bool has_details = counted.failing + counted.stale + counted.expected > 0;
+  bool has_details = counted.failing + counted.stale + counted.expected + counted.warned > 0;
   char verdict[128];
   vc_writer writer = VC_WRITER(verdict);
   const char *verdict_style = put_verdict(&writer, findings, counted);
@@ -108,13 +101,41 @@ void vc_write_html(FILE *page, const vc_findings *findings, const char *const *r
   vc_markup(page, "<nav><a href=\"#ops\">Ops and suites</a>");
   if (has_details)
     vc_markup(page, "<a href=\"#failures\">Failures</a>");
-  vc_markup(page, "<a href=\"#missing\">Missing rules</a><a href=\"#times\">Rule against loop</a>"
-                  "</nav></header>\n<main><h2 id=\"ops\">Ops and suites</h2>\n");
+  vc_markup(page, "<a href=\"#missing\">Missing rules</a>");
+  if (timings)
+    vc_markup(page, "<a href=\"#times\">Rule against loop</a>");
+  vc_markup(page, "</nav></header>\n<main><h2 id=\"ops\">Ops and suites</h2>\n");
   vc_html_matrix(page, findings);
   if (has_details)
     vc_html_failures(page, findings, replay);
   vc_html_missing_rules(page, findings);
-  vc_markup(page, "<h2 id=\"times\">Rule against loop</h2>\n");
-  vc_html_plots(page, timings);
+  if (timings) {
+    vc_markup(page, "<h2 id=\"times\">Rule against loop</h2>\n");
+    vc_html_plots(page, timings);
+  }
   vc_markup(page, "</main>\n</html>\n");
+}
+
+void vc_write_html_section(FILE *page, const vc_findings *findings, const char *const *replay,
+                           const char *caption) {
+  /* A notebook would take text between dollar signs for a formula. */
+  vc_markup(page, "<section class=\"vmapcheck tex2jax_ignore mathjax_ignore\" style=\"margin: 0; "
+                  "padding: .75rem\">\n");
+  vc_html_style(page, "section.vmapcheck");
+  char verdict[128];
+  vc_writer writer = VC_WRITER(verdict);
+  const char *verdict_style = put_verdict(&writer, findings, vc_census_of(findings));
+  if (*caption) {
+    vc_terminal text = vc_markup_terminal(page);
+    vc_markup(page, "<pre class=\"caption %s\">\n", verdict_style);
+    vc_show_block(&text, caption, strlen(caption));
+    vc_markup(page, "</pre>\n");
+  } else {
+    vc_markup(page, "<h1 class=\"%s\">%s</h1>\n", verdict_style, verdict);
+    write_figures(page, &findings->counts);
+    vc_html_matrix(page, findings);
+  }
+  write_expired(page, findings);
+  vc_html_cards(page, findings, replay);
+  vc_markup(page, "</section>\n");
 }

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "verify/case/task.h"
+#include "verify/explain/failure.h"
 
 /* A byte beyond ASCII is escaped as U+F700 plus its value, which is for private use. In UTF-8 that
  * is EF, then 9C plus the byte's top two bits, then 80 plus the rest. */
@@ -159,13 +160,49 @@ json_t *vc_dimensions_json(unsigned dimensions) {
   return names;
 }
 
+json_t *vc_kinds_json(vc_kinds kinds) {
+  json_t *names = json_array();
+  for (vc_verdict verdict = VC_FAIL_VALUES; verdict < VC_VERDICT_COUNT; verdict++)
+    if (kinds & VC_KIND_BIT(verdict))
+      names = vc_json_append(names, json_string(vc_verdict_name(verdict)));
+  return names;
+}
+
+json_t *vc_sources_json(uint64_t sources) {
+  json_t *numbers = json_array();
+  for (; sources; sources &= sources - 1)
+    numbers = vc_json_append(numbers, json_integer(__builtin_ctzll(sources)));
+  return numbers;
+}
+
+enum { MOST_NAMES = 256 };
+
 unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key) {
-  enum { MOST_NAMES = 256 };
   const json_t *names = vc_strings_at(reading, object, key, MOST_NAMES);
   unsigned dimensions = 0;
   for (size_t i = 0; i < json_array_size(names); i++)
-    for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
-      if (strcmp(json_string_value(json_array_get(names, i)), vc_dimension_name(dimension)) == 0)
-        dimensions |= VC_DIMENSION_BIT(dimension);
+    dimensions |= vc_dimension_named(json_string_value(json_array_get(names, i)));
   return dimensions;
+}
+
+vc_kinds vc_kinds_at(vc_reading *reading, const json_t *object, const char *key) {
+  const json_t *names = vc_strings_at(reading, object, key, MOST_NAMES);
+  vc_kinds kinds = 0;
+  for (size_t i = 0; i < json_array_size(names); i++)
+    kinds |= VC_KIND_BIT(vc_failure_named(json_string_value(json_array_get(names, i))));
+  return kinds & ~VC_KIND_BIT(VC_VERDICT_COUNT);
+}
+
+uint64_t vc_sources_at(vc_reading *reading, const json_t *object, const char *key) {
+  const json_t *numbers = vc_member(reading, object, key, JSON_ARRAY);
+  uint64_t sources = 0;
+  for (size_t i = 0; i < json_array_size(numbers); i++) {
+    const json_t *item = json_array_get(numbers, i);
+    json_int_t number = json_is_integer(item) ? json_integer_value(item) : -1;
+    if (number < 0 || number >= VC_MOST_SOURCES)
+      vc_refuse(reading, "\"%s\" must have numbers from 0 to %d", key, VC_MOST_SOURCES - 1);
+    else
+      sources |= UINT64_C(1) << number;
+  }
+  return sources;
 }

@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/json.h"
 #include "base/text_file.h"
+#include "verify/case/verdict.h"
 
 /* A string from which the very bytes can be had again, UTF-8 or not; NULL for NULL. */
 json_t *vc_exact_text(const char *text);
@@ -51,7 +52,12 @@ const char *vc_keep_text(vc_reading *reading, const json_t *string);
 /* A set as the list of its names, or NULL if memory is short. */
 json_t *vc_dtypes_json(vc_dtypes dtypes);
 json_t *vc_dimensions_json(unsigned dimensions);
-/* The reverse of the second. Names that are not known are passed over. */
+json_t *vc_kinds_json(vc_kinds kinds);
+/* The same for the numbers of its bits. */
+json_t *vc_sources_json(uint64_t sources);
+/* The reverses. Names that are not known are passed over. */
+vc_kinds vc_kinds_at(vc_reading *reading, const json_t *object, const char *key);
+uint64_t vc_sources_at(vc_reading *reading, const json_t *object, const char *key);
 unsigned vc_dimensions_at(vc_reading *reading, const json_t *object, const char *key);
 
 #endif

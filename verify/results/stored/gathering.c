@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/growing_file.h"
 #include "base/json.h"
-#include "verify/results/stored/reader.h"
+#include "verify/results/stored/joining.h"
 
 typedef struct {
   vc_results *results;
@@ -14,6 +14,7 @@ typedef struct {
   const char *text; /* of the line in hand */
   /* Of the shard that has begun and not ended, if there is one. */
   vc_held_shard *shard;
+  int first_task; /* of its plan, which is 0 unless that has been joined to others */
   int64_t units;
   int64_t failures;
   vc_held_unit *unit;  /* the latest */
@@ -73,10 +74,14 @@ static bool take_header(reader *r, const json_t *line) {
   if (!vc_read_header(&r->reading, line, &header, &shard->tables.legend))
     return false;
   const char *fingerprint = vc_word_at(&r->reading, line, "fingerprint");
-  if (!(is_first ? adopt_plan : require_same_plan)(r, &header, fingerprint))
-    return false;
   /* Shards may run on either side of midnight, and the order of the files must not matter. */
   results->header.today = (vc_date)vc_larger(header.today, results->header.today);
+  if (!is_first && vc_is_of_checks(&results->header) && vc_is_of_checks(&header)) {
+    *r = (reader){results, r->reading, .shard = shard, .first_task = results->header.tasks.count};
+    return vc_join_plan(results, &r->reading, &header);
+  }
+  if (!(is_first ? adopt_plan : require_same_plan)(r, &header, fingerprint))
+    return false;
   if (!is_first)
     vc_arena_rewind(&results->memory, before_header);
 
@@ -102,9 +107,11 @@ static bool take_table(reader *r, const json_t *line) {
 static vc_held_unit **home_of(reader *r, const json_t *line, vc_unit *unit) {
   const vc_results *results = r->results;
   int index;
-  if (!vc_read_place(&r->reading, line, results->header.tasks, unit, &index))
+  vc_tasks all = results->header.tasks,
+           own = {all.items + r->first_task, all.count - r->first_task};
+  if (!vc_read_place(&r->reading, line, own, unit, &index))
     return NULL;
-  return &results->units[results->first_units[unit->task - results->header.tasks.items] + index];
+  return &results->units[results->first_units[unit->task - all.items] + index];
 }
 
 static bool close_unit(reader *r) {
@@ -161,7 +168,7 @@ static bool take_end(reader *r, const json_t *line) {
                      " failures, but the shard has %" PRId64 " and %" PRId64,
                      units, failures, r->units, r->failures);
   r->results->seconds += vc_amount_at(&r->reading, line, "seconds");
-  r->results->shard_count++;
+  r->results->shard_count += r->first_task == 0;
   r->shard = NULL;
   return close_unit(r);
 }
@@ -209,13 +216,13 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
                         "is still going; finish that run, or delete its file",
                         file->name, vc_partial_path_of(file->name).text);
   reader r = {.results = results, .reading = {file, error, .memory = &results->memory}};
-  int shards_before = results->shard_count;
+  const vc_held_shard *latest = results->latest;
   for (const char *text; (text = vc_next_line(file));)
     if (text[0] != '#' && !(vc_line_fits(file, text, error) && take_text(&r, text)))
       return false;
   if (r.shard)
     return vc_refuse(&r.reading, "the results are cut off here: they have no end line");
-  return results->shard_count > shards_before ||
+  return results->latest != latest ||
          vc_error_set(error, VC_ERROR_ARGUMENT, "%s: it is empty, so it has no results",
                       file->name);
 }
@@ -223,5 +230,6 @@ bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error) {
 void vc_results_free(vc_results *results) {
   for (vc_held_shard *shard = results->latest; shard; shard = shard->earlier)
     json_decref(shard->tables.tables);
+  vc_symbols_free(&results->names);
   vc_arena_free(&results->memory);
 }

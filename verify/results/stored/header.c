@@ -16,6 +16,19 @@ static json_t *selection_json(const vc_narrowing *selection) {
                    "drops_valid_cases", selection->drops_valid_cases ? json_true() : NULL);
 }
 
+static json_t *flag_json(bool flag) { return flag ? json_true() : NULL; }
+
+/* What decides the verdict on a function, besides its cases. */
+static json_t *terms_json(const vc_task *task) {
+  json_t *terms = json_pack("{so* so* so* so*}", "function", flag_json(task->subject->is_function),
+                            "survey", flag_json(task->survey), "must_compare",
+                            flag_json(task->must_compare), "replayed", flag_json(task->is_replay));
+  vc_rulings rulings = task->rulings;
+  if (rulings.warnings)
+    terms = vc_json_set(terms, "warnings", vc_sources_json(rulings.warnings));
+  return rulings.waived ? vc_json_set(terms, "waived", vc_sources_json(rulings.waived)) : terms;
+}
+
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
   return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
@@ -46,7 +59,8 @@ static json_t *plan_json(const vc_results_header *header) {
   const vc_task *first = header->tasks.items;
   json_t *tasks = json_array();
   for (int i = 0; i < header->tasks.count; i++)
-    tasks = vc_json_append(tasks, task_json(&first[i], header->digests[i]));
+    tasks = vc_json_append(
+        tasks, vc_json_join(task_json(&first[i], header->digests[i]), terms_json(&first[i])));
   uint64_t code = 0;
   for (const vc_build *build = header->builds; build; build = build->next)
     code += build->digest;
@@ -112,6 +126,12 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_task *task,
                    .sample_count = (int)vc_count_at(reading, object, "samples", VC_MOST_UNITS),
                    .dtypes = dtypes_at(reading, object, "dtypes"),
                    .dimensions_left_out = vc_dimensions_at(reading, object, "axes_left_out")};
+  subject->is_function = vc_flag_at(reading, object, "function");
+  task->survey = vc_flag_at(reading, object, "survey");
+  task->must_compare = vc_flag_at(reading, object, "must_compare");
+  task->is_replay = vc_flag_at(reading, object, "replayed");
+  task->rulings = (vc_rulings){vc_sources_at(reading, object, "warnings"),
+                               vc_sources_at(reading, object, "waived")};
   task->subject = subject;
   task->suite = vc_find_suite(suite, strlen(suite));
   task->inapplicable = text_at(reading, object, "inapplicable");

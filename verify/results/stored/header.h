@@ -29,11 +29,16 @@ typedef struct {
   vc_shard shard;
   const char *expectations_name;
   vc_date today;               /* that the expectations were judged by, or 0 */
-  const char *const *op_names; /* as for vc_resolve_expectations */
+  const char *const *op_names; /* as for vc_resolve_expectations; none if any will do */
   const char *const *replay;
   double timeout;
   int64_t memory_limit; /* in MiB */
 } vc_results_header;
+
+/* Whether it is of whole checks of functions, which any other such results can be joined to. */
+static inline bool vc_is_of_checks(const vc_results_header *header) {
+  return header->tasks.items->must_compare && header->shard.count == 1;
+}
 
 /* NULL if memory is short. */
 json_t *vc_header_json(const vc_results_header *header, const vc_legend *legend);

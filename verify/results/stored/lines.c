@@ -34,6 +34,7 @@ static json_t *with_counts(json_t *line, const vc_counts *counts) {
     totals = vc_json_join(totals, json_pack("{sf sf}", "in_dims_possible", counts->in_dims_possible,
                                             "in_dims_tried", counts->in_dims_tried));
   totals = with_any(totals, "axes_out_of_time", vc_dimensions_json(counts->dimensions_out_of_time));
+  totals = with_any(totals, "axes_skipped", vc_dimensions_json(counts->dimensions_skipped));
   totals = with_any(totals, "axes_cut", vc_dimensions_json(counts->dimensions_cut));
   json_t *dimensions = json_object();
   for (vc_dimension dimension = 0; dimension < VC_DIMENSION_COUNT; dimension++)
@@ -103,7 +104,11 @@ json_t *vc_failure_line(vc_tasks tasks, vc_unit unit, const vc_failure *failure)
                 "remarks", remarks, "lacking_rule", vc_text_if_any(failure->lacking_rule),
                 "lacks_derivative", failure->lacks_derivative ? json_true() : NULL));
   line = with_count(line, "as_given", failure->as_given);
-  line = vc_json_join(line, json_pack("{ss*}", "afresh", vc_afresh_name(failure->afresh)));
+  line = vc_json_join(line, json_pack("{ss* so* so*}", "afresh", vc_afresh_name(failure->afresh),
+                                      "cut_short", failure->is_cut_short ? json_true() : NULL,
+                                      "off_form", failure->is_off_form ? json_true() : NULL));
+  if (failure->kinds != VC_KIND_BIT(failure->verdict))
+    line = with_any(line, "kinds", vc_kinds_json(failure->kinds));
   line = with_any(line, "untested", vc_trait_names(&failure->untested));
   line = with_any(line, "attachments", attachments_that_fit(failure->attachments));
   return vc_json_join(line, json_pack("{sI so so so so}", "size", (json_int_t)failure->size, "axes",
@@ -135,6 +140,7 @@ static void read_counts(vc_reading *reading, const json_t *line, vc_counts *coun
   const json_t *totals = vc_member(reading, line, "counts", JSON_OBJECT);
   for (const vc_count_field *field = vc_count_fields; field->name; field++)
     *vc_count_in(counts, field) = vc_count_at(reading, totals, field->name, VC_MOST_CASES_IN_UNIT);
+  counts->dimensions_skipped = vc_dimensions_at(reading, totals, "axes_skipped");
   counts->dimensions_cut = vc_dimensions_at(reading, totals, "axes_cut");
   counts->dimensions_out_of_time = vc_dimensions_at(reading, totals, "axes_out_of_time");
   counts->in_dims_possible = vc_amount_at(reading, totals, "in_dims_possible");
@@ -219,6 +225,10 @@ bool vc_read_failure(vc_reading *reading, const json_t *line, vc_failure *failur
   if (failure->verdict == VC_VERDICT_COUNT)
     return vc_refuse(reading, "unknown kind of failure '%s'", kind);
   failure->count = vc_number_at(reading, line, "count", 1, VC_MOST_CASES_IN_UNIT);
+  failure->kinds = vc_kinds_at(reading, line, "kinds");
+  failure->kinds = failure->kinds ? failure->kinds : VC_KIND_BIT(failure->verdict);
+  failure->is_cut_short = vc_flag_at(reading, line, "cut_short");
+  failure->is_off_form = vc_flag_at(reading, line, "off_form");
   failure->needs = vc_traits_at(reading, line, "needs");
   failure->always = vc_traits_at(reading, line, "always");
   failure->sometimes = vc_traits_at(reading, line, "sometimes");

@@ -80,7 +80,8 @@ static bool enter_units(const vc_results *results, vc_collector *collector) {
   return true;
 }
 
-bool vc_results_summarize(const vc_results *results, vc_findings *findings, vc_error *error) {
+bool vc_results_summarize(const vc_results *results, vc_recorder recorder, vc_findings *findings,
+                          vc_error *error) {
   vc_shard first = results->header.shard;
   *findings = (vc_findings){.seconds = results->seconds};
   if (results->shard_count < first.count) {
@@ -89,7 +90,8 @@ bool vc_results_summarize(const vc_results *results, vc_findings *findings, vc_e
   }
   vc_collector collector;
   bool entered =
-      vc_collector_open(&collector, results->header.tasks, (vc_shard){0}, findings, error) &&
-      enter_units(results, &collector);
+      vc_collector_open(&collector, results->header.tasks, (vc_shard){0}, findings, error);
+  collector.recorder = recorder;
+  entered = entered && enter_units(results, &collector);
   return vc_collector_close(&collector) && entered;
 }

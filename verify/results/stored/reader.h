@@ -5,6 +5,7 @@
 #ifndef VC_VERIFY_RESULTS_STORED_READER_H
 #define VC_VERIFY_RESULTS_STORED_READER_H
 
+#include "base/symbols.h"
 #include "verify/results/stored/header.h"
 #include "verify/results/stored/lines.h"
 
@@ -32,6 +33,11 @@ typedef struct {
   int64_t *first_units;         /* by task, and one more to mark the end */
   vc_held_unit **units;         /* by their numbers in the run */
   const vc_held_shard **shards; /* by their numbers, less 1 */
+  /* Where results of checks are joined: the room for tasks and units, how often each subject's
+   * name has come, and a file that had other expectations than those before it. */
+  int64_t task_room, unit_room;
+  vc_symbols names;
+  const char *dissenter;
   /* Of the shards that have been read to their ends. */
   int shard_count;
   double seconds;
@@ -43,15 +49,18 @@ const char *vc_find_results(const char *text);
 size_t vc_length_of_results(const char *results);
 
 /* Adds the results of the shards in a file, and keeps nothing of the file. Refuses one that is
- * damaged, cut off or out of date, is of another plan than the first, or repeats a shard. */
+ * damaged, cut off or out of date, is of another plan than the first, or repeats a shard. But if
+ * vc_is_of_checks holds of both plans, its tasks are added to those before, as one run. */
 bool vc_results_add(vc_results *results, vc_text_file *file, vc_error *error);
 
 /* Fails, naming the shards that are missing, unless all have been added. */
 bool vc_results_require_all(const vc_results *results, vc_error *error);
 
 /* Once, after at least one file. With every shard, the findings are those of a single run. With
- * fewer, they are as a shard's own: see vc_findings. They are to be freed either way, and first. */
-bool vc_results_summarize(const vc_results *results, vc_findings *findings, vc_error *error);
+ * fewer, they are as a shard's own: see vc_findings. They are to be freed either way, and first.
+ * The recorder may be all zeros. */
+bool vc_results_summarize(const vc_results *results, vc_recorder recorder, vc_findings *findings,
+                          vc_error *error);
 
 void vc_results_free(vc_results *results);
 

@@ -16,7 +16,7 @@ static bool put_line(vc_results_writer *writer, json_t *line, vc_error *error) {
   /* A subject's notes have no bound of their own, and a reader would refuse the whole file. */
   bool fits = !has_notes || strlen(text) < (size_t)VC_LINE_MOST_MIB << 20;
   if (fits)
-    fprintf(writer->file.stream, "%s\n", text);
+    fprintf(writer->stream, "%s\n", text);
   free(text);
   return fits ||
          vc_error_set(error, VC_ERROR_RESOURCE,
@@ -24,15 +24,20 @@ static bool put_line(vc_results_writer *writer, json_t *line, vc_error *error) {
                       VC_LINE_MOST_MIB);
 }
 
-bool vc_results_writer_open(vc_results_writer *writer, const char *path,
+static bool flush(vc_results_writer *writer, vc_error *error) {
+  return !writer->file.stream || vc_growing_file_flush(&writer->file, error);
+}
+
+bool vc_results_writer_open(vc_results_writer *writer, const char *path, FILE *stream,
                             const vc_results_header *header, vc_error *error) {
   *writer = (vc_results_writer){
       .tasks = header->tasks, .legend = vc_own_legend(), .table_numbers = json_pack("{si}", "", 0)};
   if (!writer->table_numbers)
     return vc_error_out_of_memory(error);
-  return vc_growing_file_open(&writer->file, path, error) &&
-         put_line(writer, vc_header_json(header, &writer->legend), error) &&
-         vc_growing_file_flush(&writer->file, error);
+  if (path && !vc_growing_file_open(&writer->file, path, error))
+    return false;
+  writer->stream = path ? writer->file.stream : stream;
+  return put_line(writer, vc_header_json(header, &writer->legend), error) && flush(writer, error);
 }
 
 /* Takes the rows over, and writes them unless an earlier unit had the same. */
@@ -63,7 +68,7 @@ static bool record(void *self, vc_unit unit, const vc_sample_result *result, vc_
     put = put_line(writer, vc_failure_line(writer->tasks, unit, &vc_failures_of(result)[i]), error);
   writer->units++;
   writer->failures += result->failure_count;
-  return put && vc_growing_file_flush(&writer->file, error);
+  return put && flush(writer, error);
 }
 
 vc_recorder vc_results_recorder(vc_results_writer *writer) { return (vc_recorder){record, writer}; }
@@ -71,7 +76,8 @@ vc_recorder vc_results_recorder(vc_results_writer *writer) { return (vc_recorder
 bool vc_results_writer_complete(vc_results_writer *writer, double seconds, vc_error *error) {
   json_t *line = json_pack("{ss sI sI sf}", "type", "end", "units", (json_int_t)writer->units,
                            "failures", (json_int_t)writer->failures, "seconds", seconds);
-  return put_line(writer, line, error) && vc_growing_file_complete(&writer->file, error);
+  return put_line(writer, line, error) &&
+         (!writer->file.stream || vc_growing_file_complete(&writer->file, error));
 }
 
 void vc_results_writer_close(vc_results_writer *writer) {

@@ -7,7 +7,8 @@
 
 /* All zeros is one that is closed. */
 typedef struct {
-  vc_growing_file file;
+  vc_growing_file file; /* unless it writes to a stream of the caller's */
+  FILE *stream;
   vc_tasks tasks;
   vc_legend legend;
   json_t *table_numbers; /* by the table's text */
@@ -15,8 +16,9 @@ typedef struct {
   int64_t failures;
 } vc_results_writer;
 
-/* Writes the header. The writer is to be closed either way. */
-bool vc_results_writer_open(vc_results_writer *writer, const char *path,
+/* Writes the header, to the file at `path`, or to `stream` if that is NULL. The writer is to be
+ * closed either way. */
+bool vc_results_writer_open(vc_results_writer *writer, const char *path, FILE *stream,
                             const vc_results_header *header, vc_error *error);
 vc_recorder vc_results_recorder(vc_results_writer *writer);
 /* Writes the last line, and gives the file its name. */
