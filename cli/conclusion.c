@@ -1,8 +1,5 @@
 #include "cli/conclusion.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "verify/report/proposals.h"
 
 void vc_list_conclusion(const vc_runner_options *options, const vc_conclusion *conclusion) {
@@ -52,21 +49,12 @@ static bool write_reports(vc_conclusion *conclusion, const vc_runner *runner) {
   return all_well;
 }
 
-/* If the list that this is appended to has no final line break, a heading that began there would be
- * a remark on its last entry. */
-static bool is_appending(void) {
-  struct stat output;
-  return fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) && output.st_size > 0;
-}
-
 void vc_answer_with_proposals(vc_proposals *proposals, bool json) {
   vc_settle_proposals(proposals);
-  if (!json && proposals->count > 0 && is_appending())
-    putchar('\n');
   if (json)
     vc_answer_in_json(vc_proposals_json(proposals));
   else
-    vc_write_proposals(stdout, proposals);
+    vc_write_proposals_for_output(stdout, proposals);
   fflush(stdout);
   vc_show_caveats(VC_TERMINAL(stderr), proposals);
 }

@@ -73,10 +73,10 @@ static bool apply_rulings(vc_tasks tasks, PyObject *rulings) {
   return true;
 }
 
-static PyObject *entries_of(const vc_proposals *proposals) {
+static PyObject *entries_of(const vc_proposals *proposals, bool is_for_output) {
   vc_text_stream text;
   if (vc_text_stream_open(&text))
-    vc_write_proposals(text.stream, proposals);
+    (is_for_output ? vc_write_proposals_for_output : vc_write_proposals)(text.stream, proposals);
   return vc_take_text(vc_text_stream_close(&text), false);
 }
 
@@ -94,7 +94,7 @@ static PyObject *suggestions_for(const vc_findings *findings) {
   vc_proposals proposals = {.is_narrow = true};
   bool is_whole = vc_propose_for_findings(&proposals, findings, false);
   vc_settle_proposals(&proposals);
-  PyObject *entries = is_whole ? entries_of(&proposals) : PyErr_NoMemory();
+  PyObject *entries = is_whole ? entries_of(&proposals, false) : PyErr_NoMemory();
   vc_proposals_free(&proposals);
   return entries;
 }
@@ -163,8 +163,8 @@ PyObject *vc_python_suggest(PyObject *module, PyObject *args) {
   PyObject *answer = NULL;
   if (paths && (suggest(&suggester, paths, ops_path, &error) || vc_raise(&error))) {
     vc_settle_proposals(proposals);
-    answer =
-        Py_BuildValue("NNN", entries_of(proposals), json_of(proposals), remarks_of(&suggester));
+    answer = Py_BuildValue("NNN", entries_of(proposals, true), json_of(proposals),
+                           remarks_of(&suggester));
   }
   vc_suggester_free(&suggester);
   vc_arena_free(&memory);

@@ -9,12 +9,18 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from . import _coverage, _frameworks
+from . import _audit, _coverage, _frameworks
 from ._audit import command as audit
-from ._command import CANNOT_RUN, FOUND, OK, CannotRunError
-from ._engine import VERSION
+from ._command import CANNOT_RUN, FOUND, OK, CannotRunError, running, suggest
+from ._engine import VERSION, InputError
+from ._run import runner
 
-_EXAMPLES = (*audit.EXAMPLES, "coverage torch --missing")
+_EXAMPLES = (
+    *audit.EXAMPLES,
+    "coverage torch --missing",
+    "merge shard-*.jsonl --junit report.xml --html report.html",
+    *suggest.EXAMPLES,
+)
 
 
 def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +28,12 @@ def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--missing", action="store_true", help="list only the ops without one, and exit 1 if any"
     )
+
+
+def _add_merge_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("operands", nargs="+", metavar="RESULTS", help="what --results wrote")
+    running.add_report_options(parser)
+    audit.add_report_options(parser)
 
 
 def _finish_help(parser: argparse.ArgumentParser, command: str = "") -> None:
@@ -44,6 +56,8 @@ def _parser() -> argparse.ArgumentParser:
     for name, run, add_options, summary in (
         ("audit", audit.run, audit.add_options, "hold a framework's own rules against a loop"),
         ("coverage", _run_coverage, _add_coverage_options, "list which ops have a rule"),
+        ("merge", _run_merge, _add_merge_options, "join results to the verdict of a single run"),
+        ("suggest", suggest.run, suggest.add_options, "turn failures into lines for --expect"),
     ):
         command = commands.add_parser(name, help=summary, description=summary)
         add_options(command)
@@ -57,10 +71,11 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = _parser()
     # argparse takes a list of operands only in one piece, so those after an option are left over.
     options, rest = parser.parse_known_args(arguments)
-    if rest and ("ops" not in options or any(word.startswith("-") for word in rest)):
+    operands = getattr(options, "operands", getattr(options, "ops", None))
+    if rest and (operands is None or any(word.startswith("-") and word != "-" for word in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    if rest:
-        options.ops = options.ops + rest
+    if operands is not None:
+        operands += rest
     return options
 
 
@@ -79,6 +94,16 @@ def _run_coverage(options: argparse.Namespace) -> int:
     return FOUND if options.missing and shown else OK
 
 
+def _run_merge(options: argparse.Namespace) -> int:
+    findings = runner.merge(options.operands, running.reporting_of(options))
+    if running.subcommand_of(findings) == "audit":
+        return audit.conclude(findings, options)
+    if options.scripts:
+        options.scripts.mkdir(parents=True, exist_ok=True)
+        _audit.write_scripts(findings, options.scripts)
+    return running.conclude(findings, options, not_verified={}, text=findings.text)
+
+
 def _explain(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name:
         package = error.name.partition(".")[0]
@@ -91,7 +116,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status: int = options.run(options)
         sys.stdout.flush()
-    except (CannotRunError, ImportError, OSError, RuntimeError) as error:
+    except (CannotRunError, ImportError, InputError, OSError, RuntimeError) as error:
         print(f"vmapcheck: {_explain(error)}", file=sys.stderr)
         return CANNOT_RUN
     return status

@@ -89,7 +89,7 @@ const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes
   return entry_of(find_excuse(task, false, (vc_scope_of_failure){.dtypes = dtypes}));
 }
 
-const vc_excuse *vc_find_excuse(const vc_task *task, vc_scope_of_failure failed) {
+const vc_excuse *vc_xfail_covering(const vc_task *task, vc_scope_of_failure failed) {
   return find_excuse(task, false, failed);
 }
 

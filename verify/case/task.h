@@ -180,7 +180,7 @@ const struct vc_expectation *vc_find_skip(const vc_task *task, vc_dtypes dtypes)
 /* One that expects any failure at all in those dtypes. */
 const struct vc_expectation *vc_find_xfail(const vc_task *task, vc_dtypes dtypes);
 /* One that expects all of that. A failure that comes from no case has every dimension. */
-const vc_excuse *vc_find_excuse(const vc_task *task, vc_scope_of_failure failed);
+const vc_excuse *vc_xfail_covering(const vc_task *task, vc_scope_of_failure failed);
 
 /* Those that entries skip in a dtype. */
 unsigned vc_skipped_dimensions(const vc_task *task, vc_dtype dtype);

@@ -1,6 +1,8 @@
 #include "verify/report/proposals.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/json.h"
 #include "base/quoted.h"
@@ -43,6 +45,16 @@ void vc_write_proposals(FILE *stream, const vc_proposals *proposals) {
       fprintf(stream, "%s# %s\n", i ? "\n" : "", proposal->suite->name);
     write_proposal(stream, proposal);
   }
+}
+
+/* If the list that this is appended to has no final line break, a heading that began there would be
+ * a remark on its last entry. */
+void vc_write_proposals_for_output(FILE *stream, const vc_proposals *proposals) {
+  struct stat output;
+  if (proposals->count > 0 && fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode) &&
+      output.st_size > 0)
+    fputc('\n', stream);
+  vc_write_proposals(stream, proposals);
 }
 
 static void show_unplaced(const vc_terminal *terminal, const vc_proposals *proposals) {

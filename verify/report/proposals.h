@@ -9,6 +9,8 @@
 
 /* As a file of expectations. They must have been settled. */
 void vc_write_proposals(FILE *stream, const vc_proposals *proposals);
+/* The same for a stream whose text is bound for standard output, which may add to such a file. */
+void vc_write_proposals_for_output(FILE *stream, const vc_proposals *proposals);
 /* The lines that gave no entry, the entries that are in doubt, and how many failures are missing.
  */
 void vc_show_caveats(const vc_terminal *terminal, const vc_proposals *proposals);

@@ -49,12 +49,12 @@ static vc_scope_of_failure scope_of_case(vc_unit unit, vc_traits traits, vc_verd
 
 int vc_place_of_cause(const vc_score *score, vc_unit unit, vc_traits traits, vc_verdict verdict) {
   vc_scope_of_failure scope = scope_of_case(unit, traits, verdict);
-  const vc_excuse *excuse = vc_find_excuse(unit.task, scope);
+  const vc_excuse *excuse = vc_xfail_covering(unit.task, scope);
   int place = 0;
   for (; place < score->failure_count; place++) {
     const vc_failure *known = &score->failures[place];
     if (vc_has_same_cause(known, verdict, traits) &&
-        vc_find_excuse(unit.task, vc_scope_of(known, scope.dtypes)) == excuse)
+        vc_xfail_covering(unit.task, vc_scope_of(known, scope.dtypes)) == excuse)
       break;
   }
   return place;

@@ -99,7 +99,7 @@ static bool require_comparisons(vc_summary *summary) {
   snprintf(failure.finding, sizeof failure.finding, "%s", why_nothing_compared(summary));
   summary->counts.failed++;
   return add_failure(summary, &failure, ~(vc_dtypes)0,
-                     vc_find_excuse(task, vc_scope_of(&failure, task->subject->dtypes)));
+                     vc_xfail_covering(task, vc_scope_of(&failure, task->subject->dtypes)));
 }
 
 static bool add_grid(vc_summary *summary, vc_sample_result *const *samples, int sample_count) {
@@ -180,7 +180,7 @@ static bool add_failures(vc_summary *summary, vc_dtypes dtype, const vc_sample_r
       summary->counts.tolerated += failure.count;
       summary->counts.dimensions_skipped |= scope.dimensions;
     } else if (!add_failure(summary, &failure, dtype,
-                            may_be_expected ? vc_find_excuse(summary->task, scope) : NULL)) {
+                            may_be_expected ? vc_xfail_covering(summary->task, scope) : NULL)) {
       return false;
     }
   }

@@ -136,7 +136,7 @@ static bool is_foretold(const vc_failure *failure, const vc_traits *traits) {
 /* An entry that names a kind or a dimension asks to be told of any other failure. */
 static bool is_expected_narrowly(vc_unit unit, const vc_failure *failure) {
   const vc_excuse *excuse =
-      vc_find_excuse(unit.task, vc_scope_of(failure, VC_DTYPE_BIT(unit.dtype)));
+      vc_xfail_covering(unit.task, vc_scope_of(failure, VC_DTYPE_BIT(unit.dtype)));
   return excuse && vc_is_narrow(excuse->scope);
 }
 

@@ -177,7 +177,7 @@ def merge(
     caption: str | None = None,
 ) -> Findings:
     """`_engine.merge` says what the last two are."""
-    pairs = [
+    pairs: list[tuple[bytes, bytes | None]] = [
         (for_c(x.name).encode(), x.text.encode())
         if isinstance(x, Stored)
         else (os.fsencode(x), None)
