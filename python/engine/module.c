@@ -282,6 +282,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"run", (PyCFunction)(void (*)(void))run, METH_VARARGS | METH_KEYWORDS, NULL},
       {"serve", (PyCFunction)(void (*)(void))serve, METH_VARARGS | METH_KEYWORDS, NULL},
       {"read_expectations", vc_python_read_expectations, METH_VARARGS, NULL},
+      {"require_writable", vc_python_require_writable, METH_O, NULL},
       {"merge", vc_python_merge, METH_VARARGS, NULL},
       {"suggest", vc_python_suggest, METH_VARARGS, NULL},
       {"fingerprints", vc_python_fingerprints, METH_VARARGS, NULL},

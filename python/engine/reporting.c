@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "arrays.h"
+#include "base/output_file.h"
 
 static PyObject *input_error;
 
@@ -56,7 +57,8 @@ bool vc_open_python_runner(vc_python_runner *self, vc_runner_options options, Py
     return PyErr_NoMemory();
   vc_error error;
   return (list_files(&self->files, &options, &error) &&
-          vc_runner_open(&self->runner, &options, &error)) ||
+          vc_runner_open(&self->runner, &options, &error) &&
+          (!options.results_path || vc_can_write_file(options.results_path, &error))) ||
          vc_raise(&error);
 }
 

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "arrays.h"
-#include "base/error.h"
 #include "reporting.h"
 #include "verify/report/proposals.h"
 #include "verify/runner/suggester.h"
@@ -23,6 +22,13 @@ PyObject *vc_python_read_expectations(PyObject *module, PyObject *args) {
   vc_expectations_free(&expectations);
   vc_text_file_free(&file);
   return answer;
+}
+
+PyObject *vc_python_require_writable(PyObject *module, PyObject *reporting) {
+  vc_python_runner self = {0};
+  bool is_writable = vc_open_python_runner(&self, (vc_runner_options){0}, reporting, false);
+  vc_close_python_runner(&self);
+  return is_writable ? Py_NewRef(Py_None) : NULL;
 }
 
 /* The file is to be freed either way. */

@@ -90,6 +90,7 @@ def run(subjects: list[Subject], workers: Workers | None, /, **settings: object)
 def read_expectations(path: bytes, /) -> tuple[bytes, bytes]:
     """The name for messages, and the text in UTF-8. It refuses a file with a mistake."""
 
+def require_writable(reporting: dict[str, object], /) -> None: ...
 def merge(
     sources: list[tuple[bytes, bytes | None]],
     reporting: dict[str, object],

@@ -158,7 +158,7 @@ class Result:
     def _summary(self) -> str:
         verdict = "FAILED" if not self.ok else "PASSED" if self.cases else "SKIPPED"
         lines = [
-            f"{verdict} {self.function} on {self.framework}: {self.cases:,} cases, "
+            f"{verdict} {self.function} on {self.framework}: {self.cases:,} case{'s' * (self.cases != 1)}, "
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
         ]
         if self.batched:

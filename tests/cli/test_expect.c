@@ -70,6 +70,45 @@ static void an_entry_for_one_dtype_hides_no_other(void **state) {
   assert_ends(run_vmapcheck("suggest", "results"), 0, "xfail('mend::typed', dtypes=['f64']),");
 }
 
+static void an_entry_for_one_kind_or_axis_hides_no_other(void **state) {
+  break_rules("values");
+  expect("xfail('values', axes=['layouts', 'nesting'])");
+  command *run = verify_expecting("values", "--json");
+  assert_status(run, 1);
+  assert_string_equal(json_text_at(run, "expected_failures.0.axes.0"), "layouts");
+  assert_string_equal(json_text_at(run, "failures.0.axes.0"), "positions");
+  assert_int_equal(json_int_at(run, "failed") + json_int_at(run, "xfailed"),
+                   json_int_at(verify("values", "--json"), "failed"));
+  expect("xfail('values', kind='dtype')");
+  run = verify_expecting("values");
+  assert_ends(run, 1, "FAIL mend::values");
+  assert_ends(run, 1, "xfail('values', kind='dtype'): no case failed in that way; delete line 1");
+}
+
+static void narrow_suggestions_turn_a_run_green(void **state) {
+  break_rules("values");
+  command *red = verify("values", "--results", "results", "--json");
+  put_file("red.json", red->out, strlen(red->out));
+  command *suggested = run_vmapcheck("suggest", "--narrow", "results");
+  assert_contains(suggested->out, "xfail('mend::values', kind='values'),");
+  assert_string_equal(run_vmapcheck("suggest", "--narrow", "red.json")->out, suggested->out);
+  expect(suggested->out);
+  assert_status(verify_expecting("values"), 0);
+  assert_status(run_vmapcheck("merge", "results", "--expect", "known"), 0);
+}
+
+static void a_skip_may_leave_out_only_some_axes(void **state) {
+  break_rules("");
+  expect("skip('values', axes='layouts')\nxfail('values', axes='layouts')");
+  assert_status(verify_expecting("values", "--results", "results"), 0);
+  command *run = run_vmapcheck("merge", "results", "--json");
+  assert_int_equal(json_int_at(run, "axes.layouts"), 0);
+  assert_true(json_int_at(run, "axes.nesting") > 0);
+  assert_string_equal(json_text_at(run, "why_left_out.layouts"), "an entry skips it");
+  assert_string_equal(json_text_at(run, "expectations.0.standing"), "used");
+  assert_string_equal(json_text_at(run, "expectations.1.standing"), "unjudged");
+}
+
 static void an_expected_hang_fails_if_it_leaves_other_dtypes_unchecked(void **state) {
   break_rules("hang");
   expect("xfail('hang', dtypes=['f64'])");
@@ -135,6 +174,9 @@ int main(void) {
       folder_test(suggestions_turn_a_run_green_until_something_changes),
       folder_test(suggestions_can_be_appended_to_a_list_without_a_last_line_break),
       folder_test(an_entry_for_one_dtype_hides_no_other),
+      folder_test(an_entry_for_one_kind_or_axis_hides_no_other),
+      folder_test(narrow_suggestions_turn_a_run_green),
+      folder_test(a_skip_may_leave_out_only_some_axes),
       folder_test(an_expected_hang_fails_if_it_leaves_other_dtypes_unchecked),
       folder_test(an_entry_is_judged_only_by_all_its_cases),
       folder_test(merge_decides_what_is_stale),

@@ -5,6 +5,8 @@ import signal
 
 import pytest
 
+from vmapcheck.__main__ import main
+
 # The tests' tensors are tiny, and the workers of xdist already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
@@ -16,3 +18,17 @@ def ctrl_c_works():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs `python -m vmapcheck` in this process."""
+
+    def status_and_output(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as ending:
+            status = ending.code
+        return status, *capsys.readouterr()
+
+    return status_and_output

@@ -12,26 +12,13 @@ import pytest
 
 import vmapcheck
 from vmapcheck import _audit
-from vmapcheck.__main__ import main
 from vmapcheck._run import runner
 
 COMMAND = (sys.executable, "-m", "vmapcheck")
 QUICKLY = ("--profile", "quick", "--jobs", "1", "--samples", "1")
 
 
-@pytest.fixture
-def run(capsys):
-    def status_and_output(*arguments):
-        try:
-            status = main([str(argument) for argument in arguments])
-        except SystemExit as ending:
-            status = ending.code
-        return status, *capsys.readouterr()
-
-    return status_and_output
-
-
-@pytest.mark.parametrize("command", [(), ("audit",), ("coverage",)])
+@pytest.mark.parametrize("command", [(), ("audit",), ("coverage",), ("merge",), ("suggest",)])
 def test_version_and_help_work_everywhere(run, command):
     assert run(*command, "--version") == (0, f"vmapcheck {vmapcheck.__version__}\n", "")
     status, text, complaint = run(*command, "--help")

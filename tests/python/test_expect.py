@@ -101,6 +101,7 @@ def test_an_entry_covers_further_examples_and_derivatives(known):
     ("faults", "options", "suggested"),
     [
         ("empty", {}, "xfail('double', kind='raises', axes=['empty_batch']),"),
+        ("values one_lane", {}, "xfail('double', kind='dtype'),"),
         ("values", {"grad": True}, "xfail('double', kind=['values', 'shape', 'raises']),"),
         ("detached", {"grad": True}, "xfail('vjp of vmap of double', kind="),
         ("crash", {"isolate": True}, "skip('double', axes=['empty_batch']),"),

@@ -180,14 +180,17 @@ static void join_devices(vc_proposal *begin, vc_proposal *end) {
 
 static bool is_within(unsigned set, unsigned other) { return !other || (set && !(set & ~other)); }
 
-/* An entry for a function covers its derivatives. */
+/* An entry for a function covers its derivatives, and one for several kinds covers each. */
 static bool is_covered(const vc_proposal *proposal, const vc_proposal *items, int count) {
   vc_name_parts parts = vc_parts_of_name(proposal->op);
-  for (const vc_proposal *at = items; parts.derivative.length && at < items + count; at++)
-    if (at->dtypes && vc_substring_is(parts.op, at->op) &&
-        strcmp(at->variant, proposal->variant) == 0 && at->suite == proposal->suite &&
-        at->skips >= proposal->skips && is_within(proposal->dtypes, at->dtypes) &&
-        is_within(proposal->kinds, at->kinds) && is_within(proposal->dimensions, at->dimensions))
+  if (!parts.derivative.length && !proposal->kinds)
+    return false;
+  for (const vc_proposal *at = items; at < items + count; at++)
+    if (at != proposal && at->dtypes && at->suite == proposal->suite && !at->device &&
+        (vc_substring_is(parts.op, at->op) || strcmp(proposal->op, at->op) == 0) &&
+        strcmp(at->variant, proposal->variant) == 0 && at->skips >= proposal->skips &&
+        is_within(proposal->dtypes, at->dtypes) && is_within(proposal->kinds, at->kinds) &&
+        is_within(proposal->dimensions, at->dimensions))
       return true;
   return false;
 }

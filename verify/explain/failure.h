@@ -48,7 +48,7 @@ typedef struct {
   vc_traits needs;  /* the special traits that shrinking could not take away */
   vc_traits always; /* those of all the cases, and of any */
   vc_traits sometimes;
-  bool is_cut_short;   /* cases like its own were passed over, so it may show in more ways */
+  bool is_cut_short;   /* cases were passed over, so it may show in more ways */
   bool has_exception;  /* a case that has all of `always` has passed */
   vc_traits untested;  /* those of the smallest that no experiment on it has shown to be needed */
   unsigned dimensions; /* of the plan, that the cases came from */

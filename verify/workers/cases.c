@@ -140,6 +140,13 @@ static bool is_expected_narrowly(vc_unit unit, const vc_failure *failure) {
   return excuse && vc_is_narrow(excuse->scope);
 }
 
+/* A case that is passed over for one failure might have shown any of the others too. */
+static bool cut_short(vc_score *score, vc_failure *foretelling) {
+  for (int i = 0; i < score->failure_count; i++)
+    score->failures[i].is_cut_short |= !vc_has_trait(&foretelling->always, VC_TRAIT_NO_LANES);
+  return foretelling->is_cut_short = true;
+}
+
 static bool is_needless(vc_case_queue *queue, const vc_traits *traits) {
   vc_score *score = &queue->score;
   const vc_task *task = queue->unit.task;
@@ -151,7 +158,7 @@ static bool is_needless(vc_case_queue *queue, const vc_traits *traits) {
   for (int i = 0; i < score->failure_count; i++)
     if (is_foretold(&score->failures[i], traits) &&
         !is_expected_narrowly(queue->unit, &score->failures[i]))
-      return score->failures[i].is_cut_short = true;
+      return cut_short(score, &score->failures[i]);
   return score->counts.skipped >= ENOUGH_CASES && vc_traits_include(*traits, queue->always_skipped);
 }
 

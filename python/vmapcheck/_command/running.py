@@ -8,7 +8,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 from .._engine import AXES, PROFILES, usable_cores
-from .._run.runner import Findings, Reporting, Settings, read_expectations
+from .._run.runner import Findings, Reporting, Settings, read_expectations, require_writable
 from . import CANNOT_RUN, FOUND, OK, CannotRunError
 
 _MOST_COUNT = 1000
@@ -33,7 +33,11 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 def reporting_of(options: argparse.Namespace, shard: str | None = None) -> Reporting:
     expect = None if options.expect is None else read_expectations(options.expect)
-    return Reporting(expect, options.today, shard, options.results, options.junit, options.html)
+    reporting = Reporting(
+        expect, options.today, shard, options.results, options.junit, options.html
+    )
+    require_writable(reporting)
+    return reporting
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

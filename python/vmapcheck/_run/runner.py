@@ -73,6 +73,11 @@ class Reporting:
         }
 
 
+def require_writable(reporting: Reporting) -> None:
+    """Raises as a run would for a mistake in it, so that none costs the work before the run."""
+    _engine.require_writable(reporting.record)
+
+
 @dataclass(frozen=True)
 class Settings:
     profile: str = "default"

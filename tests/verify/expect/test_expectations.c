@@ -90,6 +90,10 @@ static void a_mistake_is_given_its_line_and_cause(void **state) {
   assert_read("xfail('no::add')", "matches no op");
   assert_read("xfial('add')", "f:1: expected xfail(...) or skip(...), found xfial(...)");
   assert_read("xfail('add',\n dtypes=['f33'])", "f:2: unknown dtype 'f33'");
+  assert_read("xfail('add', kind='value')", "f:1: unknown kind 'value'; nearest: values");
+  assert_read("xfail('add', axes=['layout'])", "f:1: unknown axis 'layout'; nearest: layouts");
+  assert_read("xfail('add', axes=[])", "f:1: axes is empty");
+  assert_read("skip('add', kind='crash')", "f:1: a skip runs no case");
   assert_read("xfail('add', dtypes=[])", "f:1: dtypes is empty");
   assert_read("xfail('add', device_type=0)", "f:1: device_type must be a string");
 }
@@ -146,9 +150,41 @@ static void a_task_gets_its_entries_once_each_in_the_order_of_the_file(void **st
   vc_expectations_free(&expectations);
 }
 
+static void an_entry_covers_what_python_derives_from_a_function(void **state) {
+  static const struct {
+    const char *arguments, *name;
+    bool applies;
+  } cases[] = {
+      {"'f'", "vjp of vmap of f on examples[1]", true},
+      {"'op'", "jvp of my::op.out on call 2", true},
+      {"'my::op', ''", "my::op on examples[0]", true},
+      {"'my::op', ''", "vjp of my::op.out", false},
+      {"'vjp of f'", "vjp of f on examples[0]", true},
+      {"'vjp of f'", "f", false},
+      {"'vjp of f'", "jvp of vjp of f", false},
+      {"'f on examples[0]'", "f on examples[1]", false},
+      {"'nn.pad', 'reflect'", "nn.pad.reflect", true},
+      {"'nn.pad'", "nn.padded", false},
+      {"'f'", "copy of a.vc:f", false},
+  };
+  for (int i = 0; i < VC_LENGTH(cases); i++) {
+    vc_phrase text = vc_spell("xfail(%s)", cases[i].arguments);
+    vc_expectations expectations;
+    vc_error error;
+    assert_true(vc_parse_expectations(&expectations, "f", text.text, TODAY, &error));
+    vc_task task = {.subject = &(vc_subject){.name = cases[i].name},
+                    .suite = &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE]};
+    assert_true(vc_attach_expectations(&expectations, &task, 1, &error));
+    if ((task.excuses != NULL) != cases[i].applies)
+      fail_msg("%s, for %s", text.text, cases[i].name);
+    vc_expectations_free(&expectations);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_task_gets_its_entries_once_each_in_the_order_of_the_file),
+      cmocka_unit_test(an_entry_covers_what_python_derives_from_a_function),
       cmocka_unit_test(a_heading_has_many_forms),
       cmocka_unit_test(a_comment_leaves_the_suite_as_it_is),
       cmocka_unit_test(a_mistyped_heading_is_refused),
