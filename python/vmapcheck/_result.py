@@ -157,8 +157,9 @@ class Result:
 
     def _summary(self) -> str:
         verdict = "FAILED" if not self.ok else "PASSED" if self.cases else "SKIPPED"
+        cases = f"{self.cases:,} case{'s' * (self.cases != 1)}"
         lines = [
-            f"{verdict} {self.function} on {self.framework}: {self.cases:,} case{'s' * (self.cases != 1)}, "
+            f"{verdict} {self.function} on {self.framework}: {cases}, "
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
         ]
         if self.batched:

@@ -5,8 +5,6 @@ import signal
 
 import pytest
 
-from vmapcheck.__main__ import main
-
 # The tests' tensors are tiny, and the workers of xdist already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("JAX_PLATFORMS", "cpu")
@@ -23,6 +21,7 @@ def ctrl_c_works():
 @pytest.fixture
 def run(capsys):
     """Runs `python -m vmapcheck` in this process."""
+    from vmapcheck.__main__ import main  # it imports NumPy, which reads the settings above
 
     def status_and_output(*arguments):
         try:

@@ -74,7 +74,7 @@ def test_the_results_of_separate_reports_are_joined(run):
 
 def test_the_results_of_release_1_0_are_merged(run):
     status, out, _ = run("merge", RELEASE_1_0 / "results.jsonl", "--json")
-    assert status == 0 and json.loads(out)["xfailed"] > 0
+    assert status == 1 and json.loads(out)["failures"][0]["op"] == "old::identity"
 
 
 @pytest.mark.parametrize(

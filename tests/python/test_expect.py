@@ -117,6 +117,11 @@ def test_suggestions_turn_a_check_green(known, faults, options, suggested):
     assert vmapcheck.Report([green]).ok and vmapcheck.Report([red], expect=path).ok
 
 
+def test_a_skip_covers_every_derivative(known):
+    result = check("values", grad=True, expect=known("skip('double')"))
+    assert result.ok and result.compared == 0
+
+
 def test_an_entry_is_stale_only_if_no_result_meets_it(known):
     path = known("xfail('double', kind='raises')")
     right, wrong = check("", expect=path), check("empty", expect=path)

@@ -20,14 +20,22 @@ const char *vc_variant_name(const char *name) {
   return *end ? end + 1 : end;
 }
 
-vc_name_parts vc_parts_of_name(const char *name) {
-  const char *op = name, *end = strchr(name, '\0'), *call = end;
-  if (!vc_is_program_name(name)) {
-    for (const char *word; (word = strstr(op, " of "));)
-      op = word + strlen(" of ");
-    call = strstr(op, " on ");
-    call = call ? call : end;
+static const char *after_derivative(const char *name) {
+  static const char *const words[] = {"vjp of ",    "jvp of ",     "vmap of ",         "jacrev of ",
+                                      "jacfwd of ", "hessian of ", "autograd.grad of "};
+  for (int i = 0; i < VC_LENGTH(words);) {
+    bool is_next = strncmp(name, words[i], strlen(words[i])) == 0;
+    name += is_next ? strlen(words[i]) : 0;
+    i = is_next ? 0 : i + 1;
   }
+  return name;
+}
+
+vc_name_parts vc_parts_of_name(const char *name) {
+  const char *op = after_derivative(name), *end = strchr(name, '\0');
+  const char *call = strstr(op, " on examples[");
+  call = call ? call : strstr(op, " on call ");
+  call = call ? call : end;
   return (vc_name_parts){
       {name, (int)(op - name)}, {op, (int)(call - op)}, {call, (int)(end - call)}};
 }

@@ -37,9 +37,9 @@ static bool names_op(const vc_expectation *entry, const char *name) {
 
 /* What all the spellings of an op share, with or without its namespace and variant. */
 static vc_substring stem_of(const char *name) {
-  if (strchr(name, ':') && vc_is_program_name(name))
-    return vc_whole(name);
   vc_substring op = vc_parts_of_name(name).op;
+  if (strchr(name, ':') && vc_is_program_name(name))
+    return op;
   const char *colon = memrchr(op.start, ':', (size_t)op.length);
   const char *start = colon ? colon + 1 : op.start;
   return (vc_substring){

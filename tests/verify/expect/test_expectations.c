@@ -165,7 +165,8 @@ static void an_entry_covers_what_python_derives_from_a_function(void **state) {
       {"'f on examples[0]'", "f on examples[1]", false},
       {"'nn.pad', 'reflect'", "nn.pad.reflect", true},
       {"'nn.pad'", "nn.padded", false},
-      {"'f'", "copy of a.vc:f", false},
+      {"'squares'", "sum of squares", false},
+      {"'sum of squares'", "hessian of sum of squares", true},
   };
   for (int i = 0; i < VC_LENGTH(cases); i++) {
     vc_phrase text = vc_spell("xfail(%s)", cases[i].arguments);
