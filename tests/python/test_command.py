@@ -12,6 +12,7 @@ import pytest
 
 import vmapcheck
 from vmapcheck import _audit
+from vmapcheck._audit import report
 from vmapcheck._run import runner
 
 COMMAND = (sys.executable, "-m", "vmapcheck")
@@ -135,10 +136,10 @@ def test_a_running_mean_may_be_updated_once_for_each_chunk():
 
 
 def test_ops_with_nothing_to_compare_are_passed_over_with_the_reason():
-    findings = _audit_torch("empty_like", "rand_like", "as_strided", "eye")
-    reasons = _audit.not_verified(findings)
+    findings = _audit_torch("empty_like", "svd_lowrank", "as_strided", "eye")
+    reasons = report.not_verified(findings)
     assert findings.summary["failures"] == []
-    assert "undefined" in reasons["empty_like"] and "random" in reasons["rand_like"]
+    assert "undefined" in reasons["empty_like"] and "random" in reasons["svd_lowrank"]
     assert "layout" in reasons["as_strided"] and "no sample" in reasons["eye"]
 
 

@@ -2,7 +2,7 @@
 
 Each framework has a module here, whose `entries()` maps the name of a function to a maker of its
 samples. A maker runs only in a worker, gives the same samples each time, and puts the most
-telling ones first.
+telling ones first. If the framework shows its primitives, `primitives_with_rules()` names them.
 """
 
 from __future__ import annotations
@@ -18,20 +18,24 @@ from fnmatch import fnmatchcase
 from functools import partial
 from itertools import count
 from pathlib import Path
+from types import ModuleType
 
 from .. import _frameworks
-from .._functions.example import UnverifiableError, describe_error
-from .._functions.sample import Sample
+from .._blame.trail import shared_file
 from .._run import runner
 from .._run.subject import Subject
 from .source import SampleMaker
+from .subjects import Audited, Depth
+
+
+def _module(framework: str) -> ModuleType:
+    _frameworks.load(framework)  # it refuses a release that is too old
+    with redirect_stdout(sys.stderr):  # some releases of PyTorch's table print as they load
+        return importlib.import_module(f"{__name__}.{framework}")
 
 
 def _entries(framework: str) -> Mapping[str, SampleMaker]:
-    _frameworks.load(framework)  # it refuses a release that is too old
-    with redirect_stdout(sys.stderr):  # some releases of PyTorch's table print as they load
-        module = importlib.import_module(f"{__name__}.{framework}")
-    table: Mapping[str, SampleMaker] = module.entries()
+    table: Mapping[str, SampleMaker] = _module(framework).entries()
     return table
 
 
@@ -59,37 +63,28 @@ def select(framework: str, patterns: Iterable[str]) -> list[str]:
     return [name for name in names if name in chosen or not chosen]
 
 
-def _samples(make: SampleMaker) -> Sequence[Sample]:
-    try:
-        return make()
-    except UnverifiableError:
-        raise
-    except Exception as error:  # one function that this version lacks must not end the audit
-        reason = f"its samples cannot be made: {describe_error(error)}"
-        raise UnverifiableError(reason) from error
-
-
-def _subjects(framework: str, names: Sequence[str], most_samples: int) -> list[Subject]:
+def _subjects(framework: str, names: Sequence[str], depth: Depth, trail: str) -> Sequence[Subject]:
     adapter, entries = _frameworks.load(framework), _entries(framework)
     # Poisoned lanes, odd shapes and deprecated functions draw thousands of warnings.
     warnings.simplefilter("ignore")
-    return [Subject(n, adapter, partial(_samples, entries[n]), most_samples) for n in names]
+    functions = (Audited(name, adapter, entries[name], depth, trail) for name in names)
+    subjects = [subject for function in functions for subject in function.subjects()]
+    subjects[0].with_rules = getattr(_module(framework), "primitives_with_rules", tuple)
+    return subjects
 
 
 def run(
-    framework: str, names: Sequence[str], most_samples: int, settings: runner.Settings
+    framework: str,
+    names: Sequence[str],
+    most_samples: int,
+    settings: runner.Settings,
+    *,
+    grad: bool = False,
+    compile: bool = False,
 ) -> runner.Findings:
-    with warnings.catch_warnings():
-        return runner.run(partial(_subjects, framework, names, most_samples), settings)
-
-
-def not_verified(findings: runner.Findings) -> dict[str, str]:
-    """The functions for which no values were compared, of those that say why."""
-    return {
-        result["op"]: next(iter(problems.values()))
-        for result in findings.summary["results"]
-        if not result["compared"] and (problems := findings.notes.get((result["op"], "problem")))
-    }
+    depth = Depth(most_samples, grad, compile)
+    with warnings.catch_warnings(), shared_file() as trail:
+        return runner.run(partial(_subjects, framework, names, depth, trail), settings)
 
 
 def _write_beside_others(text: bytes, folder: Path, stem: str) -> Path:

@@ -34,6 +34,8 @@ def f(x):  # two copies: by a loop if x is plain, and by a vmap that does not ba
 
 _READS_STORAGE = "it addresses memory, so a lane's result depends on the layout of the batch"
 
+_RANDOM_BASIS = "it is random, and its factors are not unique"
+
 _UNDEFINED = (
     *("empty", "empty_like", "empty_permuted", "empty_strided", "new_empty", "new_empty_strided"),
     *("torch.ops.aten._efficient_attention_forward", "torch.ops.aten._flash_attention_forward"),
@@ -44,11 +46,10 @@ LEFT_OUT = {
     "as_strided": _READS_STORAGE,
     "as_strided_copy": _READS_STORAGE,
     "as_strided_scatter": _READS_STORAGE,
-    "normal": "it is random",
-    "pca_lowrank": "it is random",
+    "pca_lowrank": _RANDOM_BASIS,
     "resize_": _READS_STORAGE,
     "resize_as_": _READS_STORAGE,
-    "svd_lowrank": "it is random",
+    "svd_lowrank": _RANDOM_BASIS,
 }
 
 # Each column of their factors is unique only up to its sign or phase.

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from dataclasses import asdict
 from pathlib import Path
 
 from .. import _audit, _frameworks
 from .._command import CannotRunError, running
 from .._run.runner import Findings
+from . import primitives, report
 
 EXAMPLES = (
     "audit torch index_fill 'linalg.*' --scripts bugs",
@@ -26,6 +28,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the most to try for each op (default: 4)",
     )
+    for name, what in ("grad", "derivatives, under vmap and of it"), ("compile", "compiled vmap"):
+        add(
+            f"--{name}",
+            action=argparse.BooleanOptionalAction,
+            help=f"also check the {what} (default: only in the profile exhaustive)",
+        )
     running.add_options(parser)
     add_report_options(parser)
 
@@ -41,7 +49,12 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    command = "audit", options.framework, "--samples", str(options.samples)
+    asked = {"grad": options.grad, "compile": options.compile}
+    suites = {
+        name: options.profile == "exhaustive" if x is None else x for name, x in asked.items()
+    }
+    flags = (f"--{'no-' * (not x)}{name}" for name, x in asked.items() if x is not None)
+    command = "audit", options.framework, "--samples", str(options.samples), *flags
     settings = running.settings_of(options, command)
     try:
         names = _audit.select(options.framework, options.ops)
@@ -49,7 +62,8 @@ def run(options: argparse.Namespace) -> int:
         raise CannotRunError(error) from error
     if options.scripts:  # a mistake in the path must not cost a run
         options.scripts.mkdir(parents=True, exist_ok=True)
-    return conclude(_audit.run(options.framework, names, options.samples, settings), options)
+    findings = _audit.run(options.framework, names, options.samples, settings, **suites)
+    return conclude(findings, options)
 
 
 def conclude(findings: Findings, options: argparse.Namespace) -> int:
@@ -57,5 +71,11 @@ def conclude(findings: Findings, options: argparse.Namespace) -> int:
     if options.scripts:
         options.scripts.mkdir(parents=True, exist_ok=True)
         _audit.write_scripts(findings, options.scripts)
-    reasons = _audit.not_verified(findings)
-    return running.conclude(findings, options, not_verified=reasons, text=findings.text)
+    faults, coverage = report.faults(findings), primitives.coverage(findings)
+    return running.conclude(
+        findings,
+        options,
+        not_verified=report.not_verified(findings),
+        text=findings.text + report.primitives_as_text(coverage) + report.faults_as_text(faults),
+        fields={"faults": [*map(asdict, faults)], "primitives": coverage},
+    )

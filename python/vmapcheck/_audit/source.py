@@ -9,6 +9,10 @@ from .._functions.sample import Sample
 
 SampleMaker = Callable[[], Sequence[Sample]]
 
+SMALL_ELEMENTS = 1000  # in all the tensors of a sample
+# The plan grows fourfold with each tensor, so any further ones stay unbatched.
+MOST_BATCHED = 3
+
 
 def function_from(source: str) -> Any:
     """The `f` that a source defines. A failure's script holds that source as it is."""

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from operator import attrgetter
 from typing import Any
 
@@ -23,6 +24,7 @@ from torch.testing._internal.common_methods_invocations import op_db
 from .._arrays.domain import DomainLike
 from .._arrays.host import SHORT_NAMES
 from .._check import make_sample
+from .._functions.batching import Batching
 from .._functions.example import UnverifiableError
 from .._functions.function import Function
 from .._functions.sample import Sample
@@ -35,18 +37,15 @@ from ._torch_quirks import (
     UP_TO_SIGNS,
     VMAP_ITSELF,
 )
-from .source import SampleMaker, function_from
+from .source import MOST_BATCHED, SMALL_ELEMENTS, SampleMaker, function_from
 
 OpInfo = Any
 
 _DTYPES = (torch.float32, torch.int64, torch.complex64, torch.float64, torch.bool)
 _MOST_CANDIDATES = 200
 _MOST_SAMPLES = 64
-# Beyond these a sample is tried only if its op has no smaller one.
-_SMALL_ELEMENTS = 1000
+# Beyond this, or `SMALL_ELEMENTS`, a sample is tried only if its op has no smaller one.
 _FEW_IN_DIMS = 100
-# The plan grows fourfold with each tensor, so any further ones stay unbatched.
-_MOST_BATCHED = 3
 
 _LITERALS = (
     *(bool, int, str, slice, type(None), type(...)),
@@ -92,7 +91,7 @@ class _Call:
 
     @property
     def in_dims(self) -> int:
-        return math.prod(tensor.ndim + 2 for tensor in self.tensors[:_MOST_BATCHED])
+        return math.prod(tensor.ndim + 2 for tensor in self.tensors[:MOST_BATCHED])
 
     @property
     def features(self) -> set[object]:
@@ -122,7 +121,7 @@ def _spread(calls: Sequence[_Call]) -> Iterator[_Call]:
     seen: set[object] = set()
 
     def merit(call: _Call) -> tuple[float, ...]:
-        excess = max(1, call.elements / _SMALL_ELEMENTS, call.in_dims / _FEW_IN_DIMS)
+        excess = max(1, call.elements / SMALL_ELEMENTS, call.in_dims / _FEW_IN_DIMS)
         is_full = all(tensor.numel() for tensor in call.tensors)
         is_typical = bool(seen) or call.tensors[0].squeeze().ndim > 1
         return is_full, -excess, is_typical, len(call.features - seen), -call.in_dims
@@ -166,6 +165,14 @@ def _normal(example: torch.Tensor, generator: np.random.Generator) -> object:
     return generator.standard_normal(tuple(example.shape))
 
 
+def _places(example: torch.Tensor, axes: int, generator: np.random.Generator) -> object:
+    """No two in a plane are equal, since threads race to write to such a place."""
+    count = math.prod(example.shape[-axes:])
+    places = np.arange(max(count, int(example.max()) + 1))
+    planes = generator.permuted(np.tile(places, (example.numel() // count, 1)), axis=1)
+    return planes[:, :count].reshape(tuple(example.shape))
+
+
 def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
     """What a generator draws is never poisoned."""
     domains: dict[int | str, DomainLike] = {}
@@ -177,6 +184,8 @@ def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
         # The time that a polynomial takes grows with its degree.
         if is_structure or ("_polynomial_" in op.name and index == 1):
             domains[index] = partial(_kept, tensor)
+        elif index == 1 and (unpool := re.search(r"max_unpool(\d)d", op.name)):
+            domains[index] = partial(_places, tensor, int(unpool[1]))
         elif op.name in FINITE_ONLY:
             domains[index] = partial(_normal, tensor)
         elif index in DOMAINS.get(op.name, {}):
@@ -184,9 +193,18 @@ def _domains(op: OpInfo, call: _Call) -> dict[int | str, DomainLike]:
     return domains
 
 
-def _sample(op: OpInfo, call: _Call) -> Sample:
-    function = Function(function_from(_source(op, call)), call.tensors, name=op.full_name)
-    return make_sample(function, range(_MOST_BATCHED, len(call.tensors)), _domains(op, call))
+def _draws(function: Function) -> bool:
+    state = function.framework.random_state()
+    with suppress(Exception):
+        function(*function.fresh_inputs())
+    return function.framework.random_state() != state
+
+
+def _sample(op: OpInfo, call: _Call, randomness: str) -> Sample:
+    make = partial(Function, function_from(_source(op, call)), call.tensors, name=op.full_name)
+    if _draws(function := make()):
+        function = make(batching=Batching(randomness))
+    return make_sample(function, range(MOST_BATCHED, len(call.tensors)), _domains(op, call))
 
 
 def _gives_no_values(sample: Sample) -> bool:
@@ -203,7 +221,8 @@ def _samples(op: OpInfo) -> list[Sample]:
     calls = list(_calls(op))
     if not calls:
         raise UnverifiableError("it has no sample of dense tensors to batch")
-    samples = [_sample(op, call) for call in islice(_spread(calls), _MOST_SAMPLES)]
+    chosen = zip(islice(_spread(calls), _MOST_SAMPLES), cycle(("different", "same")))
+    samples = [_sample(op, *pair) for pair in chosen]
     return sorted(samples, key=_gives_no_values)
 
 

@@ -24,8 +24,10 @@ def _calls_on_example(function: Function) -> list[OpCall]:
 
     function.rewind()
     inputs = function.fresh_inputs()
-    with recorder_of(function.framework).recording(watch):
+    with (recorder := recorder_of(function.framework)).recording(watch):
         function(*inputs)
+    if not calls and (op := recorder.unseen_op(function.origin.fn)):
+        calls.append(OpCall(op, function.origin.fn, (), {}, ()))
     return calls
 
 

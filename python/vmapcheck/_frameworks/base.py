@@ -235,6 +235,16 @@ class Framework(State, Sending):
         """vmap stops at the first. These are the others that a call on one lane shows."""
         return []
 
+    def primitives_reached(
+        self,
+        function: Flat,
+        lane: Sequence[Tensor],
+        is_batched: Sequence[bool],
+        named_axes: Mapping[Hashable, int] = {},
+    ) -> set[str]:
+        """Those whose rules vmap would call, in a framework that shows a function's primitives."""
+        return set()
+
     def switch_fallback(self, *, enabled: bool) -> bool:
         """Switches the slow fallback, keeps it from warning, and gives whether it was on."""
         return False

@@ -143,6 +143,10 @@ class Recorder(ABC):
         """Undoes `peel`. The tensor's first axes are for the levels that batch any of `like`."""
         raise NotImplementedError
 
+    def unseen_op(self, function: object) -> str | None:
+        """Its name, if it is an op whose calls are missed when they are made through it."""
+        return None
+
     def as_written(self, call: OpCall) -> OpCall:
         """The same call as a user would make it, on tensors of any shape. This may be slow."""
         return call

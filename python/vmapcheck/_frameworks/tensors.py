@@ -74,7 +74,7 @@ class Tensors(ABC):
         return False
 
     def declared_writes(self, function: Callable[..., Any], inputs: Sequence[Tensor]) -> set[int]:
-        """The places of references that a call writes to, even if with the values they hold."""
+        """The places of inputs that a call writes to, even if with the values they hold."""
         return set()
 
     def counted_a_write(self, tensor: Tensor) -> bool:

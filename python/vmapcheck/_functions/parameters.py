@@ -38,6 +38,11 @@ def _declared(fn: Any) -> Iterable[Sequence[Parameter]]:
         yield [_resolved(p, source) for p in parameters if not (is_apply and p.name == "ctx")]
 
 
+def signatures_of(framework: Framework, fn: Any) -> Iterable[Sequence[Parameter]]:
+    """One for each overload, or none if it declares nothing."""
+    return framework.overloads(fn) or _declared(fn)
+
+
 def parameters_of(
     framework: Framework, fn: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> tuple[list[Parameter], dict[str, Parameter]]:
@@ -52,7 +57,7 @@ def parameters_of(
         is_free = {*kwargs, *rest.keys() - fn.keywords.keys()}
         return given[len(fn.args) :], {name: rest[name] for name in rest if name in is_free}
     fitting: list[Sequence[Parameter]] = [()]
-    for parameters in framework.overloads(fn) or _declared(fn):
+    for parameters in signatures_of(framework, fn):
         with suppress(TypeError, ValueError):
             Signature(parameters).bind(*args, **kwargs)
             fitting.append(parameters)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -19,7 +19,7 @@ from .state import JaxState
 from .tensors import JaxTensors, bare
 
 if TYPE_CHECKING:
-    from jax.extend.core import Jaxpr
+    from jax.extend.core import Jaxpr, JaxprEqn
 
 _NO_RULE = re.compile(
     r"Batching rule for '(.+?)' not implemented|vmap is only supported for the (\S+) primitive"
@@ -40,20 +40,19 @@ _ABOUT_THE_RESULT = re.compile(
 _RULE_REPLACES_BODY = ("custom_vmap_call", "pallas_call")
 
 
-def _primitives_without_rules(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Iterator[str]:
+def _equations_reached(jaxpr: Jaxpr, is_batched: Iterable[bool]) -> Iterator[JaxprEqn]:
     """Those that a batched value reaches. In a loop or a branch, any value is taken for batched."""
     reached = {id(variable) for variable, batched in zip(jaxpr.invars, is_batched) if batched}
     for equation in jaxpr.eqns:
         operands = [id(variable) in reached for variable in equation.invars]
         primitive, bodies = equation.primitive, list(jaxprs_in_params(equation.params))
-        if not any(operands):
+        if not any(operands) and primitive.name != "axis_index":
             continue
         reached.update(map(id, equation.outvars))
-        if not bodies and not has_rule(primitive):
-            yield primitive.name
+        yield equation
         for body in bodies if primitive.name not in _RULE_REPLACES_BODY else ():
             is_call = primitive.name == JIT
-            yield from _primitives_without_rules(body, operands if is_call else repeat(True))
+            yield from _equations_reached(body, operands if is_call else repeat(True))
 
 
 def _bytes_made_by(jaxpr: Jaxpr) -> int:
@@ -133,7 +132,21 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
             jaxpr = jax.make_jaxpr(function)(*lane).jaxpr
         except (NotImplementedError, *_NEEDS_VALUES):  # it can be run, but not traced
             return []
-        return list(_primitives_without_rules(jaxpr, is_batched))
+        return [
+            equation.primitive.name
+            for equation in _equations_reached(jaxpr, is_batched)
+            if not (has_rule(equation.primitive) or [*jaxprs_in_params(equation.params)])
+        ]
+
+    def primitives_reached(
+        self,
+        function: Flat,
+        lane: Sequence[Tensor],
+        is_batched: Sequence[bool],
+        named_axes: Mapping[Hashable, int] = {},
+    ) -> set[str]:
+        jaxpr = jax.make_jaxpr(function, axis_env=[*named_axes.items()])(*lane).jaxpr
+        return {equation.primitive.name for equation in _equations_reached(jaxpr, is_batched)}
 
     def vjp(
         self, function: Flat, primals: Sequence[Tensor], cotangents: Sequence[Tensor]

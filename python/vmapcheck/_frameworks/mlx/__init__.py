@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+import typing
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from inspect import Parameter
 from itertools import compress
 from typing import Any, ClassVar
 
@@ -30,6 +34,17 @@ _NO_RULE = re.compile(
     re.IGNORECASE,
 )
 _NEEDS_VALUES = "Attempting to eval an array during function transformations"
+
+
+def _parameters_in(signature: str, defaults: Sequence[object] | None) -> list[Parameter]:
+    """MLX's functions have their signatures only as text, and not all of those are valid Python."""
+    scope: dict[str, Any] = {}
+    names = {**sys.modules, **vars(typing), **vars(mx), "defaults": defaults}
+    try:
+        exec(re.sub(r"\\=?(\d+)", r"defaults[\1]", f"{signature}: ..."), names, scope)
+    except (AttributeError, NameError, SyntaxError, TypeError):
+        return []
+    return [*inspect.signature(*scope.values()).parameters.values()]
 
 
 class Adapter(MlxTensors, MlxState, MlxSending, Framework):
@@ -80,6 +95,12 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
 
         return traced_on_fewer_lanes
 
+    def overloads(self, fn: object) -> list[Sequence[Parameter]]:
+        overloads = getattr(fn, "__nb_signature__", ())
+        return [
+            found for text, _, defaults in overloads if (found := _parameters_in(text, defaults))
+        ]
+
     def wait(self, tensors: Sequence[Tensor]) -> None:
         mx.eval(*tensors)
 
@@ -120,10 +141,18 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     def further_ops_without_rules(
         self, function: Flat, lane: Sequence[Tensor], is_batched: Sequence[bool]
     ) -> list[str]:
-        mx.eval(*lane)
-        batched = list(compress(lane, is_batched))
-        suspects = PROBES.keys() & primitives_between(batched, function(*lane))
+        suspects = PROBES.keys() & self.primitives_reached(function, lane, is_batched)
         return [name for name in suspects if self._lacks_rule(name)]
+
+    def primitives_reached(
+        self,
+        function: Flat,
+        lane: Sequence[Tensor],
+        is_batched: Sequence[bool],
+        named_axes: Mapping[Hashable, int] = {},
+    ) -> set[str]:
+        mx.eval(*lane)
+        return {*primitives_between(list(compress(lane, is_batched)), function(*lane))}
 
     def _lacks_rule(self, primitive: str) -> bool:
         try:

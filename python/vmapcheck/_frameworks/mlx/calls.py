@@ -96,6 +96,9 @@ class FrameworkRecorder(Recorder):
             patches.enter_context(patch.object(mx.custom_function, "__call__", wrapper))
             yield
 
+    def unseen_op(self, function: object) -> str | None:
+        return next((op for op, holder, name in _ops() if vars(holder)[name] is function), None)
+
     def peel(self, tensor: Tensor, marker: Tensor) -> Peeled:
         """vmap traces first and batches afterwards, so only a rule gets to see the batch."""
         peeled = Peeled(None)

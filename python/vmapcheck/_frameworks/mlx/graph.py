@@ -18,7 +18,7 @@ from ..base import Tensor
 PROBE_SHAPE = (64, 64)
 
 _CPU = mx.Device(mx.cpu)
-_NODE = re.compile(r'\{ (\d+) \[label ="(\w+)"')
+_NODE = re.compile(r'\{ (\d+) \[label ="([\w ]+)"')
 _EDGE = re.compile(r'"?(\w+)"? -> "?(\w+)"?')
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -10,7 +11,7 @@ import torch
 from ..._arrays.host import LONG_NAMES, Host, Staged, Strided, short_name
 from ..._engine import NO_ALIAS
 from ..tensors import Tensor, Tensors
-from . import registry, subclasses
+from . import registry, statistics, subclasses
 from .subclasses import unwrap
 
 if TYPE_CHECKING:
@@ -86,6 +87,13 @@ class TorchTensors(Tensors):
         if not self.is_tensor(value):
             return value.clone() if isinstance(value, torch.Tensor) else value
         return subclasses.wrap(_copy(unwrap(value)), value)
+
+    def declared_writes(self, function: Callable[..., Any], inputs: Sequence[Tensor]) -> set[int]:
+        if len(inputs) < statistics.FEWEST_TENSORS:
+            return set()
+        with (updates := statistics.Updates()), suppress(Exception):
+            function(*inputs)
+        return {i for i, x in enumerate(inputs) if any(x is other for other in updates.written)}
 
     def counted_a_write(self, tensor: Tensor) -> bool:
         return not tensor.is_inference() and bool(tensor._version)
