@@ -6,6 +6,7 @@ import pytest
 
 from array_faults import FAULTS, VECTOR, front, kinds, only
 from vmapcheck import assert_batches, check
+from vmapcheck._arrays.host import Host
 from vmapcheck._frameworks import load
 
 mx = pytest.importorskip("mlx.core")
@@ -177,3 +178,9 @@ def test_a_keyword_argument_that_is_written_to_is_a_copy():
 def test_an_integer_that_cannot_be_varied_is_pointed_out():
     assert "same in all lanes" in str(check(mx.negative, mx.array(42), profile="quick"))
     assert not check(mx.negative, mx.array(42), domains={0: (0, 99)}, **only("positions")).notes
+
+
+def test_a_reversed_axis_of_one_reaches_mlx():
+    data = np.arange(3, dtype=np.float32).reshape(3, 1)[:, ::-1]
+    tensor = load("mlx").from_host(Host("f32", data))
+    assert tensor.tolist() == [[0], [1], [2]]

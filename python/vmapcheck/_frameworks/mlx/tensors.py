@@ -42,7 +42,9 @@ class MlxTensors(Tensors):
 
     def from_host(self, host: Host) -> Tensor:
         flags = host.data.flags  # `mx.array` makes the copy, if it can read the array
-        data = host.data if flags.c_contiguous and flags.writeable else host.data.copy()
+        # NumPy's flag ignores the stride of an axis of one, but MLX refuses any that is negative.
+        is_dense = flags.c_contiguous and min(host.data.strides, default=0) >= 0
+        data = host.data if is_dense and flags.writeable else host.data.copy()
         if host.dtype == "bf16":
             return mx.array(data).view(mx.bfloat16)
         # Unless it is asked for, f64 becomes f32.

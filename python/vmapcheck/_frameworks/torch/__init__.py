@@ -27,6 +27,7 @@ _NO_RULE = re.compile(
     r"(\S+) hit the vmap fallback which is currently disabled"
     r"|Batching rule not implemented for ([\w:.]*\w)"
     r"|You tried to vmap over (\w+), but it does not have vmap support"
+    r"|vmap: we do not yet support (aten::\w+)"
 )
 _FELL_BACK = re.compile(r"not yet implemented the batching rule for ([\w:.]*\w)")
 _UNBATCHABLE = re.compile(
