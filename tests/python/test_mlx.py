@@ -184,3 +184,16 @@ def test_a_reversed_axis_of_one_reaches_mlx():
     data = np.arange(3, dtype=np.float32).reshape(3, 1)[:, ::-1]
     tensor = load("mlx").from_host(Host("f32", data))
     assert tensor.tolist() == [[0], [1], [2]]
+
+
+def test_an_index_is_not_turned_to_an_axis_that_is_too_short():
+    axes = set()
+
+    def take(x, indices, axis):
+        if x.shape == (4, 4, 1):
+            axes.add(axis)
+        return mx.take(x, indices, axis)
+
+    example = mx.random.normal((4, 4, 1), key=mx.random.key(0)), mx.array([3, 0]), 1
+    result = check(take, *example, strict=True, isolate=False, **only("attributes"))
+    assert result.ok and -2 in axes and axes.isdisjoint({2, -1})

@@ -65,6 +65,12 @@ def _are_alike(first: Sequence[Host], second: Sequence[Host]) -> bool:
     return len(first) == len(second) and all(map(Host.is_near, first, second))
 
 
+def _shortest(host: Host, axes: Any) -> int:
+    """The least extent among those axes. Without any, an op takes the array as flat."""
+    shape, axes = host.data.shape, np.ravel(() if axes is None else axes)
+    return min((shape[x] for x in axes if -len(shape) <= x < len(shape)), default=host.data.size)
+
+
 class Variations:
     def __init__(self, caller: Caller, drawing: Drawing, attributes: Sequence[Attribute]) -> None:
         self._caller, self._drawing, self._attributes = caller, drawing, attributes
@@ -132,9 +138,22 @@ class Variations:
             for old, new in zip(x.data.shape[::step], y.data.shape[::step])
         )
 
-    def _can_be_drawn(self, inputs: Sequence[Host]) -> bool:
-        return self._leaves_index_in_range(inputs) and all(
-            map(self._drawing.can_draw, range(len(inputs)), inputs)
+    def _turns_index_to_short_axis(self, values: Values, inputs: Sequence[Host]) -> bool:
+        """Only where no kernel checks an index. Elsewhere the plain call says if it is valid."""
+        return self._function.framework.aborts_on_bad_values and any(
+            _shortest(x, value) <= highest < _shortest(example, attribute.given)
+            for attribute, value in self._changes(values)
+            if attribute.role == "axis"
+            for index, highest in self._drawing.highest_indices.items()
+            for other, (x, example) in enumerate(zip(inputs, self._function.examples))
+            if other != index
+        )
+
+    def _can_be_drawn(self, values: Values, inputs: Sequence[Host]) -> bool:
+        return (
+            self._leaves_index_in_range(inputs)
+            and not self._turns_index_to_short_axis(values, inputs)
+            and all(map(self._drawing.can_draw, range(len(inputs)), inputs))
         )
 
     def _results(self, values: Values, inputs: Sequence[Host]) -> list[Host]:
@@ -250,7 +269,7 @@ class Variations:
             return self._answer_to_wrong_text(values, inputs)
         # At a lower rank it is called in any case, since vmap must reject what it rejects.
         is_lower = any(x.data.ndim < y.data.ndim for x, y in zip(inputs, examples))
-        can_be_drawn = self._can_be_drawn(inputs) and self._may_have_dtypes(inputs)
+        can_be_drawn = self._can_be_drawn(values, inputs) and self._may_have_dtypes(inputs)
         function = self._varied(values, inputs)
         is_long = any(
             max(x.data.shape, default=0) >= _LONG and x.data.size > y.data.size
