@@ -169,3 +169,14 @@ def test_a_rule_that_pytorch_writes_in_python_is_not_taken_for_the_users():
     with calls.recorder_of(load("torch")).recording(lambda call, go: seen.append(call) or go()):
         torch.addr(torch.ones(1, 1), torch.ones(1), torch.ones(1))
     assert [list(call.rules) for call in seen if call.op == "torch.addr"] == [[]]
+
+
+@pytest.mark.parametrize("name", ["nn.functional.rrelu", "bernoulli"])
+def test_what_pytorch_says_it_cannot_batch_is_no_fault(name):
+    summary = audit("torch", name, "sin", samples=2).summary
+    assert summary["failures"] == [] and summary["skipped"] > 0
+
+
+def test_a_shape_may_be_varied_to_its_default_of_none():
+    findings = audit("mlx", "mx.random.bernoulli", only=["attributes"])
+    assert findings.summary["axes"]["attributes"] and findings.summary["failures"] == []

@@ -28,8 +28,8 @@ class NotingSubject(Subject):
 
     with_rules: Callable[[], Iterable[str]] = tuple  # all the framework's, for one subject to note
 
-    def describe(self, index: int) -> Record | None:
-        if record := super().describe(index):
+    def describe(self, index: int) -> Record | bytes:
+        if isinstance(record := super().describe(index), dict):
             for name in sorted(reached_by(self._sample.function, self._sample.pinned)):
                 self._note(REACHED, name)
         for name in sorted(self.with_rules()) if index == 0 else ():

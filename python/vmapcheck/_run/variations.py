@@ -164,7 +164,8 @@ class Variations:
         for attribute, value in self._changes(values):
             given: Any = attribute.given
             is_known = attribute.role != "other" or _SIGNED.search(attribute.argument.name)
-            if not is_known and type(given) in (int, tuple) and np.min(given) >= 0 > np.min(value):
+            are_ints = all(type(x) in (int, tuple) and np.size(x) for x in (given, value))
+            if not is_known and are_ints and np.min(given) >= 0 > np.min(value):
                 unchanged = tuple(attribute.given for attribute in self._attributes)
                 return len(self._changes(values)) == 1 and _are_alike(
                     self._results(unchanged, inputs), self._results(values, inputs)

@@ -151,7 +151,8 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
         is_batched: Sequence[bool],
         named_axes: Mapping[Hashable, int] = {},
     ) -> set[str]:
-        mx.eval(*lane)
+        # A derivative's copy of an array that has been evaluated would not show in the graph.
+        lane = list(map(mx.contiguous, lane))
         return {*primitives_between(list(compress(lane, is_batched)), function(*lane))}
 
     def _lacks_rule(self, primitive: str) -> bool:

@@ -97,7 +97,8 @@ class FrameworkRecorder(Recorder):
             yield
 
     def unseen_op(self, function: object) -> str | None:
-        return next((op for op, holder, name in _ops() if vars(holder)[name] is function), None)
+        ops = (op for op, holder, name in built_in_ops() if vars(holder)[name] is function)
+        return next(ops, None)
 
     def peel(self, tensor: Tensor, marker: Tensor) -> Peeled:
         """vmap traces first and batches afterwards, so only a rule gets to see the batch."""

@@ -79,7 +79,8 @@ def registered_rules() -> dict[str, CellType]:
 def rules_of(name: str, registered: Callable[[], Mapping[str, CellType]]) -> list[Rule]:
     namespace, _, short = name.partition("::")
     is_built_in = namespace in BUILT_IN
-    if is_built_in and f"{namespace}/{short}/FuncTorchBatched" not in torch.library._impls:
+    has_python_rule = f"{namespace}/{short}/FuncTorchBatched" in torch.library._impls
+    if is_built_in and not (has_python_rule and (namespace != "aten" or name in overridden_ops())):
         return []
     custom: Any = torch._library.custom_ops.OPDEFS.get(name)
     function = (custom and custom._vmap_fn) or getattr(
