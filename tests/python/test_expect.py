@@ -117,6 +117,15 @@ def test_suggestions_turn_a_check_green(known, faults, options, suggested):
     assert vmapcheck.Report([green]).ok and vmapcheck.Report([red], expect=path).ok
 
 
+def test_a_heading_names_a_derivative(known):
+    path = known(
+        "# vjpvmap", "xfail('double')", "# vmapvjp", "xfail('double')", "# grad", "skip('double')"
+    )
+    result = check("detached", grad=True, expect=path)
+    assert [entry.standing for entry in result.entries] == ["used", "stale", "unjudged"]
+    assert [failure.function for failure in result.expected] == ["vjp of vmap of double"]
+
+
 def test_a_skip_covers_every_derivative(known):
     result = check("values", grad=True, expect=known("skip('double')"))
     assert result.ok and result.compared == 0

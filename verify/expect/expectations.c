@@ -96,17 +96,34 @@ bool vc_resolve_expectations(vc_expectations *expectations, const char *const *n
 /* An op that is known to fail one suite also fails those that build on it. An entry covers these
  * too, but is not judged by them. */
 static bool covers_suite(const vc_suite *listed, const vc_task *task) {
-  if (listed == task->suite)
-    return true;
   if (task->suite->combines_others)
     return listed->needs_loop && !listed->combines_others;
   return listed == &vc_suites[VC_SUITE_VMAP_EXHAUSTIVE] && task->suite->in_exhaustive &&
          task->profile == &vc_profiles[VC_PROFILE_EXHAUSTIVE];
 }
 
+/* Python checks a derivative as a subject of its own, where the command has a suite. */
+static bool is_own_suite(const vc_suite *listed, const vc_task *task) {
+  static const char *const derivatives[VC_SUITE_COUNT] = {
+      [VC_SUITE_VMAPVJP] = "vjp of ",
+      [VC_SUITE_VJPVMAP] = "vjp of vmap of ",
+      [VC_SUITE_VMAPJVP] = "jvp of ",
+      [VC_SUITE_VMAPJVPALL] = "jvp of ",
+      [VC_SUITE_JVPVMAP] = "jvp of vmap of ",
+      [VC_SUITE_JVPVJPVMAP] = "jvp of vjp of vmap of ",
+      [VC_SUITE_VMAP_AUTOGRAD_GRAD] = "autograd.grad of ",
+      [VC_SUITE_VMAPJACREV] = "jacrev of ",
+      [VC_SUITE_VMAPJACFWD] = "jacfwd of ",
+      [VC_SUITE_VMAPHESSIAN] = "hessian of "};
+  const char *derivative = derivatives[listed - vc_suites];
+  return listed == task->suite ||
+         (derivative &&
+          vc_substring_is(vc_parts_of_name(task->subject->name).derivative, derivative));
+}
+
 static bool applies_to_task(const vc_expectation *entry, const vc_task *task) {
-  return covers_suite(entry->suite, task) && !entry->has_expired && !entry->is_for_other_device &&
-         names_op(entry, task->subject->name);
+  return (is_own_suite(entry->suite, task) || covers_suite(entry->suite, task)) &&
+         !entry->has_expired && !entry->is_for_other_device && names_op(entry, task->subject->name);
 }
 
 bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,
@@ -124,7 +141,7 @@ bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int t
       if (!link || !excuse)
         return vc_error_out_of_memory(error);
       *link = (vc_task_link){i, entry->tasks};
-      entry->tasks = entry->suite == tasks[i].suite ? link : entry->tasks;
+      entry->tasks = is_own_suite(entry->suite, &tasks[i]) ? link : entry->tasks;
       *excuse = (vc_excuse){entry->skips, entry->scope, entry, NULL};
       *last = excuse;
       last = &excuse->next;

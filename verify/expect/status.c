@@ -64,7 +64,9 @@ vc_entry_status vc_status_of_entry(const vc_expectation *entry, const vc_finding
     const vc_summary *summary = &findings->summaries[task->place];
     if (is_used_by(summary, entry))
       return VC_ENTRY_USED;
-    ops += vc_parts_of_name(summary->task->subject->name).derivative.length == 0;
+    /* A derivative that is covered along with its op is no further op. */
+    ops += entry->suite != summary->task->suite ||
+           vc_parts_of_name(summary->task->subject->name).derivative.length == 0;
     is_whole = is_whole && ran_all(summary, entry);
     has_cases = has_cases || vc_has_cases_of(summary, entry->scope);
   }
