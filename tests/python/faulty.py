@@ -17,6 +17,8 @@ def faulty(faults, name="double"):
         def vmap(info, in_dims, x):
             if info.batch_size == 0 and "crash" in faults:
                 ctypes.string_at(0)
+            if info.batch_size == 1 and "lone" in faults:
+                ctypes.string_at(0)
             if info.batch_size == 0 and "empty" in faults:
                 raise RuntimeError("<b>no</b> lanes")
             y = (3 if "values" in faults else 2) * x

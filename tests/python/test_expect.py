@@ -104,6 +104,7 @@ def test_an_entry_covers_further_examples_and_derivatives(known):
         ("values one_lane", {}, "xfail('double', kind='dtype'),"),
         ("values", {"grad": True}, "xfail('double', kind=['values', 'shape', 'raises']),"),
         ("detached", {"grad": True}, "xfail('vjp of vmap of double', kind="),
+        ("lone", {"isolate": True}, "xfail('double', kind='crash', axes=['batch_sizes']),"),
         ("crash", {"isolate": True}, "skip('double', axes=['empty_batch']),"),
     ],
 )

@@ -67,10 +67,13 @@ bool vc_note_op(vc_proposals *proposals, const char *name) {
 
 /* What shows on `positions` needs nothing special, and so may show anywhere. */
 static void narrow(vc_proposal *proposal, const vc_failure *failure) {
-  bool is_confined = failure->is_cut_short
-                         ? failure->dimensions == VC_DIMENSION_BIT(VC_DIMENSION_EMPTY_BATCH)
-                         : !(failure->dimensions & VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS));
-  proposal->dimensions = is_confined ? failure->dimensions : 0;
+  unsigned dimensions = failure->dimensions;
+  bool is_anywhere = !dimensions || (dimensions & VC_DIMENSION_BIT(VC_DIMENSION_POSITIONS));
+  bool may_spread =
+      failure->is_cut_short && dimensions != VC_DIMENSION_BIT(VC_DIMENSION_EMPTY_BATCH);
+  proposal->dimensions = is_anywhere || (may_spread && !proposal->skips) ? 0 : dimensions;
+  /* A skip would let the cases run that this crash has held back, and those may crash in turn. */
+  proposal->skips = proposal->skips && (is_anywhere || !may_spread);
   for (vc_verdict verdict = VC_FAIL_VALUES; verdict < VC_VERDICT_COUNT && !proposal->skips;
        verdict++)
     if (verdict == failure->verdict || (failure->kinds & VC_KIND_BIT(verdict)) ||

@@ -91,6 +91,7 @@ static void record(vc_case_queue *queue, vc_executor *executor, vc_traits traits
   executor->exhausted = executor->exhausted && !is_avoided;
   bool is_given_up = executor->exhausted || queue->spare.exhausted;
   score->counts.samples_given_up |= is_given_up;
+  failure->is_cut_short |= executor->death && (is_avoided || is_given_up);
   queue->is_stopped = is_given_up || task->first_failure_only;
 }
 
