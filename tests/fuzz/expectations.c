@@ -18,7 +18,9 @@ static void require_reads_back(const vc_proposals *proposals, const char *text) 
     const vc_expectation *entry = &read.items[i];
     const vc_proposal *proposal = &proposals->items[i];
     REQUIRE(entry->suite == proposal->suite && entry->skips == proposal->skips);
-    REQUIRE(entry->dtypes == proposal->dtypes);
+    REQUIRE(entry->scope.dtypes == proposal->dtypes);
+    REQUIRE(!(proposal->kinds & ~entry->scope.kinds));
+    REQUIRE(!proposal->dimensions || entry->scope.dimensions == proposal->dimensions);
     require_same_text(entry->op, proposal->op);
     require_same_text(entry->variant ? entry->variant : "", proposal->variant);
   }
@@ -46,7 +48,8 @@ void fuzz_expectations(fuzz_input input) {
                    vc_resolve_expectations(&read, names, &error),
                &error))
     for (const vc_expectation *entry = read.items; entry < read.items + read.count; entry++) {
-      REQUIRE(entry->suite && entry->dtypes && entry->line >= 1);
+      REQUIRE(entry->suite && entry->scope.dtypes && entry->scope.kinds &&
+              entry->scope.dimensions && entry->line >= 1);
       REQUIRE(entry->has_expired == (entry->until < FUZZ_TODAY));
     }
   vc_expectations_free(&read);

@@ -16,6 +16,8 @@ static void write_reports(const vc_findings *findings, const char *const *replay
   require_printable(&output);
   vc_write_html(start_capture(&output), findings, replay, &(vc_timings){0});
   require_printable(&output);
+  vc_write_html_section(start_capture(&output), findings, replay, "");
+  require_printable(&output);
 }
 
 /* From the findings themselves, and from their JSON. */
@@ -25,7 +27,7 @@ static void suggest(const vc_findings *findings) {
   require_sound_proposals(&proposals);
   char *json = require_json(vc_findings_json(findings));
   vc_error error;
-  proposals = (vc_proposals){0};
+  proposals = (vc_proposals){.is_narrow = true};
   bool has_any = false;
   if (!vc_propose_for_json(&proposals, "findings", json, &has_any, &error))
     violated("%s\nin:\n%s", error.message, json);
