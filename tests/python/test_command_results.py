@@ -40,6 +40,17 @@ def test_merged_shards_are_a_single_run(run):
     assert "its seed is 2, not 1" in run("merge", "1.jsonl", "2.jsonl")[2]
 
 
+def test_an_entry_must_name_an_op_of_the_framework_but_not_of_the_run(run):
+    pytest.importorskip("mlx.core")
+    Path("known.txt").write_text("xfail('mx.cumsum')\nxfail('vjp of mx.exp')")
+    status, out, _ = run(*AUDIT, "--expect=known.txt", "--results=r.jsonl")
+    assert status == 0 and "2 of the entries in known.txt" in out
+    Path("known.txt").write_text("xfail('mx.cumsun')")
+    for command in AUDIT, ("merge", "r.jsonl"):
+        status, _, err = run(*command, "--expect=known.txt")
+        assert status == 2 and "'mx.cumsun' matches no op; nearest: mx.cumsum" in err
+
+
 def test_a_failure_of_an_audit_is_replayed_suggested_and_expected(run):
     pytest.importorskip("torch")
     pytest.importorskip("expecttest")

@@ -14,6 +14,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from itertools import count
@@ -83,6 +84,7 @@ def run(
     compile: bool = False,
 ) -> runner.Findings:
     depth = Depth(most_samples, grad, compile)
+    settings = replace(settings, known_ops=tuple(_entries(framework)))
     with warnings.catch_warnings(), shared_file() as trail:
         return runner.run(partial(_subjects, framework, names, depth, trail), settings)
 
