@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import pytest
 
-from vmapcheck import Verdicts
+from vmapcheck import Report, Verdicts
 from vmapcheck._recording.verdicts import CHECKED, NO_RULE, SKIPPED, UNCALLED, OpVerdict
 
 from .settings import Settings
 
 _FILE = "vmapcheck"  # in the place of a test's, and so the class in a JUnit file
 _REASONS = {NO_RULE: "it has no batching rule", UNCALLED: "no test called it"}
+_ADVICE = (
+    "To live with a failure, list it with --vmapcheck-suggest=FILE and then pass\n"
+    "--vmapcheck-expect=FILE, or leave its cases out with --vmapcheck-skip=AXIS."
+)
 
 
 class Reporter:
     def __init__(self, verdicts: Verdicts, settings: Settings) -> None:
-        self._verdicts, self._settings = verdicts, settings
+        self._verdicts = replace(verdicts, is_partial=verdicts.is_partial or settings.is_selection)
+        self._settings = settings
+        self._remarks: list[str] = []
 
     def _log_case(
         self, config: pytest.Config, name: str, outcome: Any, text: Any, seconds: float = 0
@@ -43,8 +50,24 @@ class Reporter:
         """A failed report makes pytest exit with 1."""
         for op in self._verdicts.with_standing(CHECKED, SKIPPED, NO_RULE, UNCALLED):
             self._log_op(config, op)
-        if self._verdicts.problems:
-            self._log_case(config, "recording", "failed", "\n".join(self._verdicts.problems))
+        for name in "problems", "stale":
+            if found := getattr(self._verdicts, name):
+                self._log_case(config, name, "failed", "\n".join(map(str, found)))
+
+    def write_files(self) -> None:
+        html, suggest = self._settings.html, self._settings.suggest
+        if self._verdicts.wrong and not suggest:
+            self._remarks.append(_ADVICE)
+        if not ((html or suggest) and self._verdicts.results):
+            return
+        report = Report(self._verdicts.results)
+        if html:
+            report.write_html(html)
+            self._remarks.append(f"The page is {html}.")
+        if suggest and report.suggestions:
+            with suggest.open("a", encoding="utf-8") as file:
+                file.write("\n" * bool(file.tell()) + report.suggestions)
+            self._remarks.append(f"These were added to {suggest}:\n{report.suggestions.rstrip()}")
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
@@ -56,4 +79,4 @@ class Reporter:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         is_ok = self._verdicts.ok
         terminalreporter.section("vmapcheck", red=not is_ok, green=is_ok)
-        terminalreporter.write_line(str(self._verdicts))
+        terminalreporter.write_line("\n\n".join([str(self._verdicts), *self._remarks]))

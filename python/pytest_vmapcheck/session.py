@@ -76,6 +76,7 @@ class Session:
             reporter = Reporter(self._verdicts(), self._settings)
             self._config.pluginmanager.register(reporter)
             reporter.log(self._config)
+            reporter.write_files()
         return outcome
 
 

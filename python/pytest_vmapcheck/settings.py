@@ -9,8 +9,10 @@ from typing import Any
 import pytest
 
 from vmapcheck._recording.recording import require_valid
+from vmapcheck._run.runner import Reporting, read_expectations, require_writable
 
 _FOR_CHECK = ("profile", "grad", "compile", "calls", "seconds")
+_SELECTING = ("keyword", "markexpr", "deselect", "lf", "ignore", "ignore_glob")
 
 
 class Settings:
@@ -22,6 +24,8 @@ class Settings:
         def path(name: str) -> Path | None:
             return config.invocation_params.dir / given[name] if name in given else None
 
+        is_whole = all((config.invocation_params.dir / arg).is_dir() for arg in config.args)
+        self.is_selection = not is_whole or any(config.getoption(x, None) for x in _SELECTING)
         self.ops = words("ops")
         self.html, self.suggest, self.expect = path("html"), path("suggest"), path("expect")
         if not self.expect and (name := config.getini("vmapcheck_expect")):
@@ -30,5 +34,11 @@ class Settings:
         self.for_check |= {"skip": words("skip")}
         try:
             require_valid(self.for_check)
+            # The file that is to get the first entries need not be there yet.
+            if self.expect and (self.expect != self.suggest or self.expect.exists()):
+                self.for_check["expect"] = read_expectations(self.expect)
+            require_writable(Reporting(self.for_check.get("expect"), html=self.html))
+            if self.suggest:
+                self.suggest.open("a").close()
         except (OSError, ValueError) as error:
             raise pytest.UsageError(f"--vmapcheck: {error}") from None

@@ -1,4 +1,4 @@
-"""What excuses a failure under autocast or a compiler."""
+"""What excuses a failure under autocast or a compiler, or on values that were made up."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from .._functions.example import describe_error
 from .._functions.modes import Mode
 from . import Blame, Texts
 from .trial import LOWERED, Trial
+from .undefined import UNDEFINED, is_undefined
 
 _DEATHS = "crash", "hang", "memory", "plain_call"
 
@@ -77,6 +78,8 @@ def texts_in_mode(blame: Blame) -> Texts:
             with suppress(Exception), framework.fallback(enabled=True):
                 if excuse := (_lowered_op if mode == Mode.AUTOCAST else _compiler_fault)(blame):
                     return {"excuse": excuse}
+        if not blame.sample.is_example and is_undefined(case):
+            return {"excuse": UNDEFINED}
         texts = blame.texts()
     # A rule that needs the batch size as a number is right, and the compiler only says so.
     is_refused = mode == Mode.DYNAMIC and evidence.message and not framework.specializes_shapes

@@ -40,6 +40,16 @@ def can_be_imported(module: str) -> bool:
     return bool(is_complete) and (package not in sys.modules or can_be_imported(package))
 
 
+def home_of(wanted: object) -> tuple[str, str] | None:
+    """A module and a name that it can be imported by. Its definer is the first to be complete."""
+    for module_name, module in sys.modules.copy().items():
+        if can_be_imported(module_name):
+            for name, value in namespace_of(module).copy().items():
+                if value is wanted:
+                    return module_name, name
+    return None
+
+
 def imported(module: str, name: str) -> object:
     """For sending something by its dotted name in a module."""
     return attrgetter(name)(import_module(module))

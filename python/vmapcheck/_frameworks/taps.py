@@ -83,8 +83,8 @@ class Taps(ABC):
         """What calls the op now, as a user would call it."""
         return function  # type: ignore[no-any-return]
 
-    def is_rigid(self, kwargs: Mapping[str, Any]) -> bool:
-        """Whether the call states the shapes of its results, so that it fits no other tensors."""
+    def trusts_its_caller(self, function: Any) -> bool:
+        """Whether it would take calls that it was never meant for, since it checks none."""
         return False
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._check import as_iterable, check
 from .._examples import Call
@@ -42,22 +42,29 @@ def _checked(op: Op, kept: Kept, options: Mapping[str, Any], *, varies: bool) ->
         with kept.as_it_was_set():
             fn = taps.current(op, kept.function)
             call = kept.call_of(fn)
-            skip = () if varies and not taps.is_rigid(call.kwargs) else _VARIATIONS
+            skip = () if varies and not taps.trusts_its_caller(kept.function) else _VARIATIONS
             result = _result(fn, call, {"name": op.name, **options}, skip)
     except Exception as error:  # noqa: BLE001 - one odd call must not cost the other verdicts
         return describe_error(error)
     checked = CheckedCall(str(kept), kept.caller, kept.has_own_values, result)
-    if result.ok or result.compared or checked.failures:
+    if result.compared or checked.failures or not result.failures:
         return checked
     return result.failures[0].details.partition("\n")[0] or result.failures[0].headline
 
 
+class Outcome(NamedTuple):
+    checked: list[CheckedCall]
+    notes: list[str]
+    is_late: bool = False  # a faster machine would have checked more
+
+
 def check_calls(
     op: Op, ordered: Sequence[Kept], *, calls: int = 24, seconds: float = 60, **options: Any
-) -> tuple[list[CheckedCall], list[str]]:
-    """Gives notes too. Only the first call is varied, since the others are real variations."""
+) -> Outcome:
+    """Only the first call is varied, since the others are real variations."""
     checked: list[CheckedCall] = []
     notes: list[str] = []
+    options = {"time_limit": 2 * seconds, **options}
     deadline = time.monotonic() + seconds
     for place, kept in enumerate(ordered):
         is_late = place > 0 and time.monotonic() > deadline
@@ -65,10 +72,12 @@ def check_calls(
             limit = f"{seconds:g} s" if is_late else counted(calls, "call")
             left = counted(len(ordered) - place, "less varied call")
             notes.append(f"the limit of {limit} for an op left {left} unchecked")
-            break
+            return Outcome(checked, notes, is_late)
         outcome = _checked(op, kept, options, varies=not checked)
+        if isinstance(outcome, CheckedCall) and not outcome.result.cases:
+            return Outcome([], ["the file of known failures skips it"])
         if isinstance(outcome, CheckedCall):
             checked.append(outcome)
         elif not notes:
             notes.append(f"the call {kept} from {kept.caller} gave no verdict: {outcome}")
-    return checked, notes
+    return Outcome(checked, notes)

@@ -11,12 +11,13 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import Any
 
+from .._blame.undefined import UNDEFINED
 from .._check import as_iterable, check
 from .._examples import Call
 from .._frameworks import taps
 from .._frameworks.calls import PLATFORM, Place
 from .._frameworks.taps import Definition, Op, taps_of
-from .._run.runner import Settings
+from .._run.runner import Settings, read_expectations
 from .checking import check_calls
 from .listener import Listener, names_of
 from .log import Log
@@ -27,7 +28,13 @@ Options = Mapping[str, Any]
 
 def require_valid(options: Options) -> None:
     """Later, an error would be taken for a fault of the call's."""
-    known = inspect.signature(check).parameters.keys() - {"fn", "kwargs", "examples", "name"}
+    known = inspect.signature(check).parameters.keys() - {
+        "fn",
+        "kwargs",
+        "examples",
+        "name",
+        "replay",
+    }
     for name in "calls", "seconds":
         if not options.get(name, 1) > 0:
             raise ValueError(f"{name} must be positive, not {options[name]!r}")
@@ -49,6 +56,7 @@ class Recording:
                 raise TypeError(f"ops has patterns of names, such as 'mylib::*', not {pattern!r}")
         self._listener = Listener(self._patterns)
         self._listening = ExitStack()
+        self._is_partial = False
         self.own_packages = set(own_packages)  # installed ones, whose ops count as the user's
 
     def __enter__(self) -> Recording:  # noqa: PYI034 - `Self` needs Python 3.11
@@ -89,8 +97,10 @@ class Recording:
             return verdict(FOREIGN, place.package) if is_news else None
         if not (is_named or definition.has_rule):
             return verdict(NO_RULE, place)
-        checked, notes = check_calls(op, ruled, **options(op.name))
+        checked, notes, is_late = check_calls(op, ruled, **options(op.name))
+        self._is_partial |= is_late
         notes += [log.problem] * bool(log.problem)
+        notes += [UNDEFINED] * any(UNDEFINED in call.result.notes for call in checked)
         if not checked:
             return verdict(SKIPPED, place, notes=tuple(notes) or ("none of its calls returned",))
         return verdict(CHECKED, place, checked=tuple(checked), notes=tuple(notes))
@@ -139,6 +149,9 @@ class Recording:
             return own
 
         require_valid(options)
+        self._is_partial = False
+        if options.get("expect") is not None:
+            options["expect"] = read_expectations(options["expect"])
         with taps.paused():
             logs = list(self._listener.logs.items())
             heard = (self._verdict(op, log, options_of) for op, log in logs)
@@ -147,7 +160,7 @@ class Recording:
                 standing = UNCALLED if has_rule else NO_RULE
                 ops.append(OpVerdict(op=op.name, where=str(places[0]), standing=standing))
         problems, idle = tuple(self._listener.problems), tuple(self._idle_patterns(ops))
-        return Verdicts.of_all([Verdicts(tuple(ops), problems, idle)])
+        return Verdicts.of_all([Verdicts(tuple(ops), problems, idle, self._is_partial)])
 
 
 def record(ops: str | Iterable[str] = ()) -> Recording:

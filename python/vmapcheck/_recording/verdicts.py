@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from textwrap import indent
 
+from .._entries import Entry
+from .._report import Report
 from .._result import Failure, Result
 from .._words import counted, some_of
 
@@ -89,6 +92,8 @@ class OpVerdict:
         if warnings := {(w.op, w.headline) for result in results for w in result.warnings}:
             ops = some_of(sorted({op or "the plain call" for op, _ in warnings}))
             counts.append(f"{counted(len(warnings), 'warning')} about {ops}")
+        if expected := sum(failure.count for result in results for failure in result.expected):
+            counts.append(counted(expected, "known failure"))
         head = f"{'PASSED' if self.ok else 'FAILED'} {self.op}: {', '.join(counts)}"
         return "\n  note       ".join([head, *self.notes])
 
@@ -105,11 +110,12 @@ class OpVerdict:
 
 @dataclass(frozen=True)
 class Verdicts:
-    """It is true if it is `ok`: no rule was found wrong."""
+    """It is true if it is `ok`: no rule was found wrong, and no known failure is stale."""
 
     ops: tuple[OpVerdict, ...]
     problems: tuple[str, ...] = ()  # that kept a whole framework from being recorded
     patterns: tuple[str, ...] = ()  # those that matched no op
+    is_partial: bool = False  # some calls were left out, so an entry may be for one of those
 
     @staticmethod
     def of_all(parts: Iterable[Verdicts]) -> Verdicts:
@@ -122,11 +128,12 @@ class Verdicts:
         problems = dict.fromkeys(problem for part in parts for problem in part.problems)
         idle = [p for part in parts[:1] for p in part.patterns]
         idle = [pattern for pattern in idle if all(pattern in part.patterns for part in parts)]
-        return Verdicts(tuple(ops[key] for key in sorted(ops)), tuple(problems), tuple(idle))
+        joined = tuple(ops[key] for key in sorted(ops))
+        return Verdicts(joined, tuple(problems), tuple(idle), any(p.is_partial for p in parts))
 
     @property
     def ok(self) -> bool:
-        return all(op.ok for op in self.ops) and not self.problems
+        return all(op.ok for op in self.ops) and not (self.problems or self.stale)
 
     def __bool__(self) -> bool:
         return self.ok
@@ -137,6 +144,12 @@ class Verdicts:
     @property
     def results(self) -> list[Result]:
         return [call.result for op in self.ops for call in op.checked]
+
+    @cached_property
+    def stale(self) -> tuple[Entry, ...]:
+        if self.is_partial or not any(result.stale for result in self.results):
+            return ()
+        return Report(self.results).stale
 
     @property
     def wrong(self) -> list[str]:
@@ -159,8 +172,12 @@ class Verdicts:
                 width = max(len(op.op) for op in ops)
                 yield "\n".join([title, *(f"  {op.op:<{width}}  {op.where}" for op in ops)])
         if foreign := [f"{op.op} ({op.where})" for op in self.with_standing(FOREIGN)]:
-            yield f"Ops of other packages were called, and not checked: {some_of(foreign)}"
+            yield (
+                f"These ops of other packages were called: {some_of(foreign)}.\n"
+                "To check one, give its name or its package as a pattern of ops."
+            )
         yield from (f"No op that was called matches {pattern!r}." for pattern in self.patterns)
+        yield from map(str, self.stale)
         yield from (f"ERROR {problem}" for problem in self.problems)
 
     def __str__(self) -> str:

@@ -17,6 +17,7 @@ from importlib import import_module
 from types import FunctionType
 from typing import Any
 
+from .._frameworks.sending import home_of
 from . import source
 from .names import assignment, attribute
 from .source import UnwritableError
@@ -150,6 +151,8 @@ def _jax_jit(writer: Writer, function: Any, wish: str) -> str:
 
 def _jax_primitive(writer: Writer, primitive: Any, wish: str) -> str:
     program, own = writer.program, vars(primitive)
+    if (home := home_of(primitive)) and source.is_library(home[0]):
+        return attribute(program.module(home[0]), home[1])
     core = program.module("jax.extend.core")
     name = writer.assign(primitive, f"{primitive.name}_p", f"{core}.Primitive({primitive.name!r})")
     if primitive.multiple_results:

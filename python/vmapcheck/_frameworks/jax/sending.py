@@ -16,9 +16,9 @@ import jax
 from jax.extend.core import Primitive
 
 from ..._objects.captures import Captures
-from ..._objects.origin import is_platform, namespace_of
+from ..._objects.origin import is_platform
 from ..._objects.reach import is_a, members
-from ..sending import Binding, Sending, by_name, can_be_imported, imported
+from ..sending import Binding, Sending, by_name, home_of, imported
 from . import release
 
 Table = tuple[str, str]
@@ -30,21 +30,11 @@ _received: dict[int, Primitive] = {}
 _homes: WeakKeyDictionary[Primitive, tuple[str, str] | None] = WeakKeyDictionary()
 
 
-def _find_home(wanted: object) -> tuple[str, str] | None:
-    """A module and a name that it can be imported by. Its definer is the first to be complete."""
-    for module_name, module in sys.modules.copy().items():
-        if can_be_imported(module_name):
-            for name, value in namespace_of(module).copy().items():
-                if value is wanted:
-                    return module_name, name
-    return None
-
-
 def _home(primitive: Primitive) -> tuple[str, str] | None:
     """The search is long, so its result is kept for as long as it holds."""
     home = _homes.get(primitive)
     if not home or getattr(sys.modules.get(home[0]), home[1], None) is not primitive:
-        home = _homes[primitive] = _find_home(primitive)
+        home = _homes[primitive] = home_of(primitive)
     return home
 
 
@@ -128,7 +118,7 @@ class JaxSending(Sending):
             return by_name(value) or _reduce_jitted(value)
         if type(value) is jax.custom_vjp:  # its `__new__` wants arguments that pickle does not give
             return object.__new__, (jax.custom_vjp,), vars(value)
-        if type(value) is type(jax.default_matmul_precision) and (home := _find_home(value)):
+        if type(value) is type(jax.default_matmul_precision) and (home := home_of(value)):
             return imported, home  # a setting, as one that decorates a function
         if type(value) is getattr(jax, "Ref", None):  # JAX 0.12 cannot unpickle one
             return _reference, (value[...],)

@@ -178,5 +178,6 @@ class FrameworkTaps(Taps):
     def current(self, op: Op, function: Any) -> Callable[..., Any]:
         return function.bind if isinstance(function, Primitive) else function
 
-    def is_rigid(self, kwargs: Mapping[str, Any]) -> bool:
-        return "result_avals" in kwargs
+    def trusts_its_caller(self, function: Any) -> bool:
+        """A primitive is bound by a function that checks and normalizes its parameters."""
+        return isinstance(function, Primitive)
