@@ -182,13 +182,13 @@ def _beneath_all(mode: TorchFunctionMode) -> Iterator[None]:
         restack()
 
 
-def _all_overloads() -> list[str]:
-    return list(torch._C._dispatch_get_all_op_names())
+def _all_names() -> set[str]:
+    return {overload.partition(".")[0] for overload in torch._C._dispatch_get_all_op_names()}
 
 
 @cache
 def _built_in_names() -> frozenset[str]:
-    return frozenset(x.partition(".")[0] for x in _all_overloads() if x.startswith("aten::"))
+    return frozenset(name for name in _all_names() if name.startswith("aten::"))
 
 
 def _lane_of(tensor: Tensor) -> tuple[Tensor, list[int]]:
@@ -293,8 +293,9 @@ class FrameworkTaps(Taps):
         for kind in set(subclasses_of(Function)):
             if kind.forward is not Function.forward and not kind.__module__.startswith("torch."):
                 yield _op_of_class(kind), kind
-        for name in {overload.partition(".")[0] for overload in _all_overloads()}:
-            if op := _library_op(name, release.overridden_ops().__contains__):
+        is_overridden = release.overridden_ops().__contains__
+        for name in _all_names():
+            if op := _library_op(name, is_overridden):
                 yield op, None
 
     def definition(self, op: Op, function: Any) -> Definition | None:
@@ -304,16 +305,16 @@ class FrameworkTaps(Taps):
             is_refused = kind.setup_context is Function.setup_context
             places = place_of(kind.vmap if is_written else kind.forward), place_of(kind)
             return Definition(places, (is_written or kind.generate_vmap_rule) and not is_refused)
+        schemas = torch._C._jit_get_schemas_for_operator(op.name)
+        overloads = [f"{op.name}.{schema.overload_name}".rstrip(".") for schema in schemas]
         if isinstance(function, OpOverload):
-            overloads = [name for name in [function._name] if torch._C._dispatch_has_kernel(name)]
-        else:
-            overloads = [x for x in _all_overloads() if x.partition(".")[0] == op.name]
-        if not overloads:
+            overloads = [name for name in overloads if name == function._name]
+        if not (overloads := list(filter(torch._C._dispatch_has_kernel, overloads))):
             return None
-        rules = [rule for rule in rules_of(op.name, registered_rules) if rule.function]
-        custom = OPDEFS.get(op.name)
+        custom, has_rule = OPDEFS.get(op.name), any(map(_has_rule, overloads))
+        rules = rules_of(op.name, registered_rules) if has_rule else []
         schema = place_of(custom) if custom else _place_of_schema(overloads[0])
-        return Definition([*(rule.place for rule in rules), schema], any(map(_has_rule, overloads)))
+        return Definition([*(rule.place for rule in rules if rule.function), schema], has_rule)
 
     def current(self, op: Op, function: Any) -> Callable[..., Any]:
         """A test may have defined the op again, which leaves the old one's handles dangling."""

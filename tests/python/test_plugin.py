@@ -1,0 +1,129 @@
+"""`pytest --vmapcheck`, run on a small library as its maintainers would run it."""
+
+import re
+import subprocess
+import sys
+from textwrap import dedent
+from xml.etree import ElementTree
+
+import pytest
+
+LIBRARY = """
+    import torch
+
+    @torch.library.custom_op("toy::total", mutates_args=())
+    def total(x: torch.Tensor, mode: str) -> torch.Tensor:
+        return x.sum(-1) if mode != "mean of rows" else x.mean(-1)
+
+    @total.register_vmap
+    def rule(info, in_dims, x, mode):
+        x = x.movedim(in_dims[0], 0)
+        return (x.sum(-1) if x.ndim > 1 else x.clone()), 0
+
+    @torch.library.custom_op("toy::bare", mutates_args=())
+    def bare(x: torch.Tensor) -> torch.Tensor:
+        return -x
+
+    class Idle(torch.autograd.Function):
+        generate_vmap_rule = True
+        forward = staticmethod(lambda x: -x)
+        setup_context = staticmethod(lambda *_: None)
+
+    class Double(Idle):
+        forward = staticmethod(lambda x: 2 * x)
+"""
+TESTS = """
+    import pytest
+
+    @pytest.mark.parametrize("mode", ["sum of rows", "mean of rows"])
+    def test_total(mode):
+        import torch, toy
+
+        assert toy.total(toy.Double.apply(torch.ones(2, 3)), mode).shape == (2,)
+
+    def test_nothing():
+        pass
+"""
+CHEAP = "--vmapcheck-profile=quick", "--vmapcheck-skip=ranks,extents,dtypes,attributes,mixtures"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def run(*arguments):
+        command = sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        return done.returncode, done.stdout + done.stderr
+
+    (tmp_path / "test_toy.py").write_text(dedent(TESTS))
+    (tmp_path / "toy.py").write_text(dedent(LIBRARY))
+    return run
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_a_wrong_rule_fails_the_run(run, tmp_path, workers):
+    pytest.importorskip("torch")
+    status, output = run(*CHEAP, "-n", workers, "--junitxml=j.xml", "--vmapcheck-html=page.html")
+    assert status == 1 and "3 passed, 1 failed under vmap in" in output
+    assert re.findall(r"^FAIL (\S+): ", output, re.MULTILINE) == ["toy::total"]
+    assert "made by    test_toy.py::test_total[mean of rows]" in output
+    assert re.search(r"no batching rule:\n  toy::bare  \S+toy.py:\d+\n\n", output)
+    assert re.search(r"never called.*\n  Idle  \S+toy.py:\d+\n\n", output)
+    cases = ElementTree.parse(tmp_path / "j.xml").iterfind(".//testcase[@classname='vmapcheck']")
+    assert {case.get("name"): [part.tag for part in case] for case in cases} == {
+        "vmap[Double]": [],
+        "vmap[Idle]": ["skipped"],
+        "vmap[toy::bare]": ["skipped"],
+        "vmap[toy::total]": ["failure"],
+    }
+    assert "toy::total" in (tmp_path / "page.html").read_text()
+
+
+def test_known_failures_pass_until_they_are_mended(run, tmp_path):
+    pytest.importorskip("torch")
+    (tmp_path / "pytest.ini").write_text("[pytest]\nvmapcheck_expect = known.txt")
+    assert run(*CHEAP, "--vmapcheck-suggest=known.txt")[0] == 1
+    assert "xfail('toy::total'" in (tmp_path / "known.txt").read_text()
+    status, output = run(*CHEAP)
+    assert status == 0 and "known failure" in output
+    status, output = run(*CHEAP, "-k", "sum")  # the entry is for a call that this leaves out
+    assert status == 0 and "STALE" not in output
+    (tmp_path / "toy.py").write_text(dedent(LIBRARY).replace("x.mean(-1)", "x.sum(-1)"))
+    status, output = run(*CHEAP)
+    assert status == 1 and "STALE" in output
+
+
+def test_a_conftest_gives_an_op_its_options(run, tmp_path):
+    pytest.importorskip("torch")
+    hook = "def pytest_vmapcheck_options(op):\n    return {'atol': 1e9} if 'total' in op else None"
+    (tmp_path / "conftest.py").write_text(hook)
+    status, output = run(*CHEAP, "--vmapcheck-skip=poison,extremes,masking")
+    assert status == 0 and "PASSED toy::total: 2 distinct calls" in output
+
+
+@pytest.mark.parametrize(("flags", "allowed"), [((), ()), (("--vmapcheck",), ("vmapcheck",))])
+def test_it_imports_no_framework(run, tmp_path, flags, allowed):
+    names = {"torch", "jax", "mlx", "vmapcheck"} - {*allowed}
+    hook = f"def pytest_unconfigure():\n    print('loaded', sorted({names} & sys.modules.keys()))"
+    (tmp_path / "conftest.py").write_text(f"import sys\n{hook}")
+    status, output = run("-k", "nothing", *flags)
+    assert status == 0 and "loaded []" in output
+    assert ("No op with a rule of your own was called" in output) == bool(flags)
+
+
+@pytest.mark.parametrize(
+    ("option", "complaint"),
+    [
+        ("skip=rank", "unknown axis 'rank'"),
+        ("expect=absent.txt", "absent.txt"),
+        ("html=absent/page.html", "absent/page.html"),
+        ("calls=0", "calls must be positive"),
+    ],
+)
+def test_a_wrong_option_stops_the_run_before_any_test(run, option, complaint):
+    status, output = run(f"--vmapcheck-{option}")
+    assert status == pytest.ExitCode.USAGE_ERROR and complaint in output
+
+
+def test_a_worker_that_dies_is_not_taken_for_a_pass(run, tmp_path):
+    (tmp_path / "test_toy.py").write_text("import os\ndef test_end():\n    os._exit(1)")
+    assert "went unchecked" in run("--vmapcheck", "-n", "1")[1]

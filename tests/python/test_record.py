@@ -1,0 +1,404 @@
+"""`record`: what it hears, what it keeps, and what it makes of that."""
+
+import gc
+import itertools
+import pickle
+import sys
+import threading
+import weakref
+
+import numpy as np
+import pytest
+
+import vmapcheck
+from vmapcheck._recording import listener, log
+
+torch = pytest.importorskip("torch")
+
+CHEAP = {"profile": "quick", "isolate": False}
+_numbers = itertools.count()
+
+
+def function(name, forward, rule=None, **more):
+    members = {"forward": staticmethod(forward), "setup_context": staticmethod(lambda *_: None)}
+    members |= {"vmap": staticmethod(rule)} if rule else {}
+    return type(name, (torch.autograd.Function,), members | more | {"__module__": __name__})
+
+
+def running_sum(wrong_in=None):
+    def forward(x, mode="plain"):
+        return x.cumsum(-1)
+
+    def rule(info, in_dims, x, mode="plain"):
+        return x.movedim(in_dims[0], 0).cumsum(0 if mode == wrong_in else -1), 0
+
+    return function("RunningSum", forward, rule)
+
+
+def verdict_of(recording, op, **options):
+    verdicts = recording.check(**CHEAP, **options)
+    (verdict,) = (it for it in verdicts.ops if it.op == op and it.calls)
+    return verdict
+
+
+def shapes(recording, op):
+    return [tuple(call.args[0].shape) for call in recording.calls[op]]
+
+
+def test_one_odd_call_among_thousands_is_checked_early():
+    op = running_sum(wrong_in="odd")
+    with vmapcheck.record() as recording:
+        for size in range(2, 3000):
+            op.apply(torch.ones(2, size % 500 + 2), "odd" if size == 2500 else "plain")
+    assert len(recording.calls["RunningSum"]) == log.MOST_KEPT
+    verdict = verdict_of(recording, "RunningSum", calls=2, skip=["attributes", "ranks"])
+    assert [bool(call.failures) for call in verdict.checked] == [False, True]
+    assert verdict.calls == 2998 and "62 less varied calls unchecked" in verdict.notes[0]
+    assert f"made by    {__file__}:" in verdict.failure_text
+
+
+def test_flags_that_matter_only_together_are_kept():
+    op = function("Flags", lambda x, a, b: x, generate_vmap_rule=True)
+    with vmapcheck.record() as recording:
+        for size in range(200):
+            op.apply(torch.ones(size), size % 2 == 0, size % 2 == 1)
+        op.apply(torch.ones(4), True, True)
+    assert (True, True) in [call.args[1:] for call in recording.calls["Flags"][:3]]
+
+
+def test_the_first_call_is_the_smallest_that_hides_nothing():
+    op = running_sum()
+    with vmapcheck.record() as recording:
+        for shape in (0, 3), (1, 1), (50, 60), (2, 3), (2, 3):
+            op.apply(torch.ones(shape))
+    found = shapes(recording, "RunningSum")
+    assert found[0] == (2, 3) and len(found) == 4
+
+
+def test_a_call_is_kept_as_it_was_made_and_only_if_it_returns():
+    def forward(x, options):
+        options["scale"] = 0
+        return x.add_(1 / len(x)).clone()
+
+    op = function("Spoiling", forward, generate_vmap_rule=True)
+    x = torch.arange(6.0).reshape(2, 3).T
+    with vmapcheck.record() as recording:
+        op.apply(x, {"scale": 2})
+        with pytest.raises(ZeroDivisionError):
+            op.apply(torch.ones(0), {})
+    ((kept, options),) = (call.args for call in recording.calls["Spoiling"])
+    assert kept.tolist() == [[0, 3], [1, 4], [2, 5]] and kept.stride() == (1, 3)
+    assert options == {"scale": 2}
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.tensor([1 + 2j, 3j]).conj(),
+        lambda: torch.tensor([1 + 2j, 3j]).conj().imag,
+        lambda: torch.tensor([1.5, -2], dtype=torch.bfloat16),
+        lambda: torch.arange(12)[3::2],
+        lambda: torch.tensor(2.0).expand(2, 3),
+        lambda: torch.tensor(True),
+        lambda: torch.nn.Parameter(torch.ones(2)),
+    ],
+)
+def test_a_copy_equals_the_tensor(make):
+    op = function("Same", lambda x: x.clone(), generate_vmap_rule=True)
+    with vmapcheck.record() as recording:
+        op.apply(make())
+    assert torch.equal(recording.calls["Same"][0].args[0], make())
+
+
+def test_a_call_under_transforms_is_of_one_lane():
+    op, x = running_sum(), torch.arange(24.0).reshape(2, 3, 4)
+    with vmapcheck.record() as recording:
+        torch.vmap(torch.vmap(op.apply, 1), 1)(x)
+    assert x[:, 0, 0].tolist() in [call.args[0].tolist() for call in recording.calls["RunningSum"]]
+
+
+def test_no_tensor_is_kept_alive_and_memory_is_bounded(monkeypatch):
+    monkeypatch.setattr(listener, "_MOST_BYTES_FOR_OP", 100_000)
+    op = running_sum()
+    with vmapcheck.record() as recording:
+        for size in range(10_000, 10_100):
+            x = torch.full((size,), 3.0)
+            op.apply(x)
+        alive = weakref.ref(x)
+        del x
+        assert alive() is None
+    assert recording._listener._held_bytes < 100_000 + log.MOST_KEPT * 4096
+    assert all((call.args[0] == 3).all() for call in recording.calls["RunningSum"])
+
+
+def test_modes_profilers_and_generators_see_nothing_of_it():
+    from torch.utils._python_dispatch import TorchDispatchMode
+
+    class Dispatches(TorchDispatchMode):
+        def __torch_dispatch__(self, func, types, args=(), kwargs=None):
+            seen.append(func)
+            return func(*args, **(kwargs or {}))
+
+    class Functions(torch.overrides.TorchFunctionMode):
+        __torch_function__ = Dispatches.__torch_dispatch__
+
+    def traces():
+        seen.clear()
+        with Functions(), Dispatches():
+            op.apply(x)
+        return seen.copy(), torch.get_rng_state().tolist(), x._version
+
+    op, seen, x = running_sum(), [], torch.ones(3)
+    plain = traces()
+    with vmapcheck.record() as recording:
+        assert traces() == plain
+    assert shapes(recording, "RunningSum") == [(3,)]
+    x.resize_(100)  # a tensor that NumPy has seen cannot grow
+
+
+def test_compiling_gives_the_same_graphs():
+    @torch.library.custom_op(f"record::op{next(_numbers)}", mutates_args=())
+    def double(x: torch.Tensor) -> torch.Tensor:
+        return x * 2
+
+    class Sine(torch.autograd.Function):
+        @staticmethod
+        def forward(x):
+            return x.sin()
+
+        setup_context = staticmethod(lambda *_: None)
+
+    def graphs():
+        def backend(graph, inputs):
+            found.append(graph.code)
+            return graph
+
+        found = []
+        torch._dynamo.reset()
+        torch.compile(lambda x: double(Sine.apply(x)), backend=backend, fullgraph=True)(x)
+        return found
+
+    double.register_fake(torch.empty_like)
+    x = torch.ones(3)
+    plain = graphs()
+    with vmapcheck.record("aten::sin") as recording:
+        assert graphs() == plain
+    assert shapes(recording, double._qualname) == [(3,)]
+
+
+def test_everything_is_put_back():
+    class Base(torch.autograd.Function):
+        setup_context = staticmethod(lambda *_: None)
+        generate_vmap_rule = True
+        factor = 2
+
+        @classmethod
+        def forward(cls, x):
+            return x * cls.factor
+
+    def state():
+        kinds = Base, torch.autograd.Function, torch._ops.OpOverload, torch._ops.OpOverloadPacket
+        return [dict(vars(kind)) for kind in kinds], sys.meta_path.copy()
+
+    before = state()
+    with vmapcheck.record("sin") as recording:
+        child = type("Child", (Base,), {"factor": 3})
+        assert child.apply(torch.ones(())) == 3 and Base.apply(torch.ones(())) == 2
+    assert state() == before and "forward" not in vars(child)
+    assert not torch._C._len_torch_function_stack()
+    assert recording.calls.keys() == {"Base", "Child"}
+
+
+def test_recordings_nest_and_hear_other_threads_but_no_check():
+    op = running_sum()
+    with vmapcheck.record() as outer:
+        with vmapcheck.record() as inner:
+            op.apply(torch.ones(2))
+        assert vmapcheck.check(op.apply, torch.ones(2, 5), profile="quick", isolate=True).compared
+        thread = threading.Thread(target=op.apply, args=[torch.ones(3)])
+        thread.start()
+        thread.join()
+    assert shapes(inner, "RunningSum") == [(2,)]
+    assert shapes(outer, "RunningSum") == [(2,), (3,)]
+
+
+def test_a_tensor_passed_by_keyword_is_batched():
+    @torch.library.custom_op(f"record::op{next(_numbers)}", mutates_args=())
+    def shifted(x: torch.Tensor, gain: float = 1, bias: torch.Tensor | None = None) -> torch.Tensor:
+        return x * gain + (0 if bias is None else bias.sum())
+
+    @shifted.register_vmap
+    def rule(info, in_dims, x, gain=1, bias=None):
+        x = x.expand(info.batch_size, *x.shape) if in_dims[0] is None else x.movedim(in_dims[0], 0)
+        return shifted(x, gain, bias), 0
+
+    with vmapcheck.record() as recording:
+        shifted(torch.ones(3), bias=torch.arange(3.0))
+    assert "bias" in verdict_of(recording, shifted._qualname).checked[0].failures[0].details
+
+
+def test_library_ops_are_listed_by_what_became_of_them():
+    namespace = f"record{next(_numbers)}"
+    library = torch.library.Library(namespace, "DEF")
+    for name in "right", "bare", "idle":
+        library.define(f"{name}(Tensor x) -> Tensor")
+        library.impl(name, torch.neg, "CPU")
+        if name != "bare":
+            torch.library.register_vmap(
+                f"{namespace}::{name}", lambda _, dims, x: (-x, *dims), lib=library
+            )
+    ops = getattr(torch.ops, namespace)
+    with vmapcheck.record() as recording:
+        ops.bare(ops.right.default(torch.ones(2)))
+        with torch.library._scoped_library(namespace, "FRAGMENT") as brief:
+            brief.define("gone(Tensor x) -> Tensor")
+            brief.impl("gone", torch.neg, "CPU")
+            ops.gone.default(torch.ones(2))
+    verdicts = pickle.loads(pickle.dumps(recording.check(**CHEAP)))
+    found = {op.op.split("::")[1]: op.standing for op in verdicts.ops if namespace in op.op}
+    assert found == {"right": "checked", "bare": "no rule", "idle": "never called", "gone": "skipped"}
+    assert verdicts.ok and f"{namespace}::bare" in verdicts.without_rule
+    assert all("/torch/" not in op.where for op in verdicts.ops)
+
+
+def test_a_pattern_adds_built_in_ops_and_says_if_it_matched_none():
+    with vmapcheck.record(["aten::cum*", "nothing::*"]) as recording:
+        torch.ones(2, 3).cumsum(1).sin()
+    verdicts = recording.check(**CHEAP)
+    assert [result.function for result in verdicts.results] == ["aten::cumsum"]
+    assert "matches 'nothing::*'" in str(verdicts) and "'aten::cum*'" not in str(verdicts)
+
+
+def test_an_op_that_cannot_be_checked_is_no_failure():
+    noisy = function("Noisy", lambda x: x + torch.rand_like(x), generate_vmap_rule=True)
+    sparse = function("Sparse", lambda x: x.to_dense(), generate_vmap_rule=True)
+    with vmapcheck.record() as recording:
+        noisy.apply(torch.ones(3))
+        sparse.apply(torch.ones(3).to_sparse())
+    verdicts = recording.check(**CHEAP)
+    lines = {op.op: op.line for op in verdicts.with_standing("skipped")}
+    assert verdicts.ok and "random" in lines["Noisy"] and "not dense" in lines["Sparse"]
+
+
+def test_an_op_has_options_of_its_own():
+    def rule(info, in_dims, x, weight):
+        assert in_dims[1] is None
+        return x * weight.sum(), in_dims[0]
+
+    op = function("Weighted", lambda x, weight: x * weight.sum(), rule)
+    with vmapcheck.record() as recording:
+        op.apply(torch.ones(3), torch.ones(2))
+    only = {"skip": set(vmapcheck.AXES) - {"positions"}}
+    assert not verdict_of(recording, "Weighted", **only).ok
+    assert verdict_of(recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only).ok
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [({"profil": 1}, "'profil'"), ({"skip": "rank"}, "unknown axis"), ({"calls": 0}, "positive")],
+)
+def test_a_wrong_option_is_refused(options, complaint):
+    with pytest.raises((TypeError, ValueError), match=complaint):
+        vmapcheck.record().check(**options)
+
+
+def jax_primitive(jax, axis_of_lanes):
+    from jax.extend.core import Primitive
+    from jax.interpreters import batching, mlir
+
+    def run(x, *, axis):
+        return x.cumsum(axis)
+
+    def rule(args, dims, *, axis):
+        x = jax.numpy.moveaxis(args[0], dims[0], 0)
+        return primitive.bind(x, axis=axis_of_lanes(axis)), 0
+
+    primitive = Primitive("running_sum")
+    primitive.def_impl(run)
+    primitive.def_abstract_eval(lambda x, axis: x)
+    mlir.register_lowering(primitive, mlir.lower_fun(run, multiple_results=False))
+    batching.primitive_batchers[primitive] = rule
+    return primitive
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_primitive_under_jit_is_checked_on_its_shapes(is_right):
+    jax = pytest.importorskip("jax")
+    primitive = jax_primitive(jax, lambda axis: axis + is_right)
+    jitted = jax.jit(lambda x: primitive.bind(x, axis=1))
+    jitted(np.ones((2, 3), "f4"))  # what was traced earlier is heard too
+    with vmapcheck.record() as recording:
+        jitted(np.ones((2, 3), "f4"))
+    verdict = verdict_of(recording, "running_sum")
+    assert verdict.ok == is_right and not verdict.checked[0].has_own_values
+    assert is_right or "(f32[2,3], axis=1), with values that were made up" in verdict.failure_text
+
+
+def test_real_values_replace_shapes_and_settings_are_those_of_the_call():
+    jax = pytest.importorskip("jax")
+    primitive = jax_primitive(jax, lambda axis: axis + 1)
+    jax.config.update("jax_enable_x64", True)
+    try:
+        with vmapcheck.record() as recording:
+            x = jax.numpy.array([0.1, 0.2])
+            jax.eval_shape(lambda x: primitive.bind(x, axis=0), x)
+            jax.vmap(lambda x: primitive.bind(x, axis=0))(x[None])
+    finally:
+        jax.config.update("jax_enable_x64", False)
+    assert np.asarray(recording.calls["running_sum"][0].args[0]).tolist() == [0.1, 0.2]
+    assert not jax.config.jax_enable_x64
+
+
+def test_custom_vmap_with_keys_and_numbers_leaks_no_tracer():
+    jax = pytest.importorskip("jax")
+
+    @jax.custom_batching.custom_vmap
+    def noisy(key, parts):
+        return parts["x"] + jax.random.uniform(key)
+
+    @noisy.def_vmap
+    def rule(size, batched, key, parts):
+        x = parts["x"] if batched[1]["x"] else jax.numpy.stack([parts["x"]] * size)
+        return x + jax.random.uniform(key[0] if batched[0] else key), True
+
+    with vmapcheck.record() as recording, jax.checking_leaks():
+        jax.jit(noisy)(jax.random.key(1), {"x": 2.0})
+    verdict = verdict_of(recording, "noisy", skip=set(vmapcheck.AXES) - {"positions"})
+    assert [failure.kind for failure in verdict.checked[0].failures] == ["values"]
+
+
+@pytest.mark.parametrize("method", ["expand_dims", "sequential"])
+def test_a_callbacks_way_to_take_a_batch_is_a_rule(method):
+    jax = pytest.importorskip("jax")
+
+    def centred(x):
+        return np.asarray(x) - np.mean(x)
+
+    with vmapcheck.record() as recording:
+        x = jax.numpy.arange(3.0)
+        jax.pure_callback(centred, x, x, vmap_method=method)
+    assert recording.check(**CHEAP).wrong == ["centred"] * (method != "sequential")
+
+
+@pytest.mark.parametrize("transform", [lambda mx, f: f, lambda mx, f: mx.compile(f)])
+def test_mlx_custom_function(transform):
+    mx = pytest.importorskip("mlx.core")
+
+    @mx.custom_function
+    def centred(x):
+        return x - x.mean()
+
+    centred.vmap(lambda x, axis: (centred(x), axis))
+    with vmapcheck.record() as recording:
+        assert transform(mx, lambda x: centred(x * 2))(mx.arange(3.0)).tolist() == [-2, 0, 2]
+    assert recording.check(**CHEAP).wrong == ["centred"]
+
+
+def test_functions_made_for_each_call_do_not_pile_up():
+    with vmapcheck.record():
+        made = [weakref.ref(op) for op in (running_sum() for _ in range(300)) if op.apply(X).ndim]
+        gc.collect()
+        assert sum(op() is not None for op in made) <= log.MOST_KEPT + 1
+
+
+X = torch.ones(2)
