@@ -24,6 +24,7 @@ _OPTIONS: Mapping[str, Mapping[str, Any]] = {
     "compile": {"action": "store_const", "const": True, "help": "also check the compiled vmap"},
     "calls": {"metavar": "N", "type": int, "help": "the most calls of one op to check"},
     "seconds": {"metavar": "S", "type": float, "help": "begin no call of an op after this time"},
+    "replay": {"metavar": "ID", "help": "run only this case, in pytest's own process"},
     "html": {"metavar": "FILE", "help": "write the findings as a page"},
     "suggest": {"metavar": "FILE", "help": "add an entry for each failure to this file"},
 }

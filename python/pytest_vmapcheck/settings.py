@@ -11,7 +11,7 @@ import pytest
 from vmapcheck._recording.recording import require_valid
 from vmapcheck._run.runner import Reporting, read_expectations, require_writable
 
-_FOR_CHECK = ("profile", "grad", "compile", "calls", "seconds")
+_FOR_CHECK = ("profile", "grad", "compile", "calls", "seconds", "replay")
 _SELECTING = ("keyword", "markexpr", "deselect", "lf", "ignore", "ignore_glob")
 
 

@@ -1,6 +1,7 @@
 """`pytest --vmapcheck`, run on a small library as its maintainers would run it."""
 
 import re
+import shlex
 import subprocess
 import sys
 from textwrap import dedent
@@ -76,6 +77,9 @@ def test_a_wrong_rule_fails_the_run(run, tmp_path, workers):
         "vmap[toy::total]": ["failure"],
     }
     assert "toy::total" in (tmp_path / "page.html").read_text()
+    (replay,) = re.findall(r"^  replay +pytest (.*)", output, re.MULTILINE)
+    status, output = run(*shlex.split(replay))
+    assert status == 1 and "FAILED toy::total: 1 of 1 distinct call, 1 case" in output
 
 
 def test_known_failures_pass_until_they_are_mended(run, tmp_path):

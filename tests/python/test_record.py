@@ -16,6 +16,7 @@ from vmapcheck._recording import listener, log
 torch = pytest.importorskip("torch")
 
 CHEAP = {"profile": "quick", "isolate": False}
+X = torch.ones(2)
 _numbers = itertools.count()
 
 
@@ -256,7 +257,12 @@ def test_library_ops_are_listed_by_what_became_of_them():
             ops.gone.default(torch.ones(2))
     verdicts = pickle.loads(pickle.dumps(recording.check(**CHEAP)))
     found = {op.op.split("::")[1]: op.standing for op in verdicts.ops if namespace in op.op}
-    assert found == {"right": "checked", "bare": "no rule", "idle": "never called", "gone": "skipped"}
+    assert found == {
+        "right": "checked",
+        "bare": "no rule",
+        "idle": "never called",
+        "gone": "skipped",
+    }
     assert verdicts.ok and f"{namespace}::bare" in verdicts.without_rule
     assert all("/torch/" not in op.where for op in verdicts.ops)
 
@@ -290,7 +296,9 @@ def test_an_op_has_options_of_its_own():
         op.apply(torch.ones(3), torch.ones(2))
     only = {"skip": set(vmapcheck.AXES) - {"positions"}}
     assert not verdict_of(recording, "Weighted", **only).ok
-    assert verdict_of(recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only).ok
+    assert verdict_of(
+        recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only
+    ).ok
 
 
 @pytest.mark.parametrize(
@@ -390,7 +398,7 @@ def test_mlx_custom_function(transform):
 
     centred.vmap(lambda x, axis: (centred(x), axis))
     with vmapcheck.record() as recording:
-        assert transform(mx, lambda x: centred(x * 2))(mx.arange(3.0)).tolist() == [-2, 0, 2]
+        assert transform(mx, lambda x: centred(x * 2))(mx.arange(2.0)).tolist() == [-1, 1]
     assert recording.check(**CHEAP).wrong == ["centred"]
 
 
@@ -399,6 +407,3 @@ def test_functions_made_for_each_call_do_not_pile_up():
         made = [weakref.ref(op) for op in (running_sum() for _ in range(300)) if op.apply(X).ndim]
         gc.collect()
         assert sum(op() is not None for op in made) <= log.MOST_KEPT + 1
-
-
-X = torch.ones(2)

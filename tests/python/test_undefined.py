@@ -9,30 +9,26 @@ torch = pytest.importorskip("torch")
 ONLY_POSITIONS = set(vmapcheck.AXES) - {"positions"}
 
 
-def placed(x, places):
-    out = torch.empty(len(x), 512)
-    out[places.long()] = x[:, None]
+def spread(x, starts, lengths, out):
+    for value, start, length in zip(x, starts, lengths):
+        out[start : start + length] = value
     return out
 
 
 def check(error):
-    class Placed(torch.autograd.Function):
-        forward = staticmethod(placed)
+    class Spread(torch.autograd.Function):
+        forward = staticmethod(lambda *args: spread(*args, torch.empty(600)))
         setup_context = staticmethod(lambda *_: None)
 
         @staticmethod
         def vmap(info, in_dims, *args):
-            lanes = [
-                [x] * info.batch_size if dim is None else x.unbind(dim)
-                for x, dim in zip(args, in_dims)
-            ]
-            stale = torch.full((info.batch_size, 4, 512), 7.0)
-            for out, x, places in zip(stale, *lanes):
-                out[places.long()] = x[:, None] + error
-            return stale, 0
+            size = info.batch_size
+            lanes = [[x] * size if dim is None else x.unbind(dim) for x, dim in zip(args, in_dims)]
+            outs = [spread(x + error, *rest, torch.full((600,), 7.0)) for x, *rest in zip(*lanes)]
+            return torch.stack(outs), 0
 
-    places = torch.tensor([2, 0, 3, 1], dtype=torch.uint8)
-    return vmapcheck.check(Placed.apply, torch.randn(4), places, skip=ONLY_POSITIONS)
+    example = torch.tensor([1.0, -2, 3]), torch.tensor([0, 100, 350]), torch.tensor([100, 250, 250])
+    return vmapcheck.check(Spread.apply, *example, skip=ONLY_POSITIONS, isolate=False)
 
 
 def test_unwritten_memory_is_not_held_against_a_rule():
@@ -41,4 +37,4 @@ def test_unwritten_memory_is_not_held_against_a_rule():
 
 
 def test_what_is_written_is_still_judged():
-    assert [failure.kind for failure in check(error=1).failures][:1] == ["values"]
+    assert {failure.kind for failure in check(error=1).failures} == {"values"}

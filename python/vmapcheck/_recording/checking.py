@@ -42,7 +42,8 @@ def _checked(op: Op, kept: Kept, options: Mapping[str, Any], *, varies: bool) ->
         with kept.as_it_was_set():
             fn = taps.current(op, kept.function)
             call = kept.call_of(fn)
-            skip = () if varies and not taps.trusts_its_caller(kept.function) else _VARIATIONS
+            varies = varies and not taps.trusts_its_caller(kept.function)
+            skip = () if varies or options.get("replay") else _VARIATIONS
             result = _result(fn, call, {"name": op.name, **options}, skip)
     except Exception as error:  # noqa: BLE001 - one odd call must not cost the other verdicts
         return describe_error(error)

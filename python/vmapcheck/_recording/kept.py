@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -18,6 +19,7 @@ from .._frameworks.taps import Sketch, Taps
 from .._functions.parameters import parameters_of
 from .._objects.tree import Tree
 from .outline import Features
+from .verdicts import Caller
 
 _SAMPLE = 1024  # values, of a tensor that there is no room for
 _WIDEST_ARGUMENT = 40
@@ -52,7 +54,7 @@ class _Copy:
 
 
 def _brief(value: object) -> str:
-    text = " ".join(repr(value).split())
+    text = " ".join(re.sub(r"np\.\w+\((.*?)\)", r"\1", repr(value)).split())
     return text if len(text) <= _WIDEST_ARGUMENT else f"{text[:_WIDEST_ARGUMENT]}..."
 
 
@@ -65,11 +67,11 @@ class Kept:
     held_bytes: int
     settings: Mapping[str, Any]
     features: Features
-    caller: str
+    caller: Caller
 
     @staticmethod
     def of(
-        taps: Taps, function: Any, call: Call, features: Features, caller: str, room: int
+        taps: Taps, function: Any, call: Call, features: Features, caller: Caller, room: int
     ) -> Kept:
         """`room` is the bytes that its values may take."""
         copies: list[_Copy] = []

@@ -6,15 +6,17 @@ import threading
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
+from traceback import walk_stack
 from typing import Any
 
 from .._examples import Call
-from .._frameworks.calls import current_stack
+from .._frameworks.calls import Place
 from .._frameworks.taps import Op, Returned, taps_of
 from .._functions.example import describe_error
 from .kept import Kept
 from .log import Log
 from .outline import features_of, outline_of
+from .verdicts import Caller
 
 # Of the values of tensors.
 _MOST_BYTES = 256 << 20
@@ -28,7 +30,8 @@ def names_of(op: str) -> tuple[str, str]:
 
 
 def _calling_line() -> str:
-    return next((str(place) for place in current_stack() if not place.package), "")
+    places = (Place(frame.f_code.co_filename, line) for frame, line in walk_stack(None))
+    return next((str(place) for place in places if not place.package), "")
 
 
 class Listener:
@@ -36,7 +39,7 @@ class Listener:
         self.patterns = patterns
         self.logs: dict[Op, Log] = {}
         self.problems: list[str] = []
-        self.caller = ""  # such as a test; without one, each call is known by its line
+        self.test = ""  # that is running
         self._held_bytes = 0
         self._lock = threading.Lock()
 
@@ -63,7 +66,7 @@ class Listener:
                     return None
                 room = min(_MOST_BYTES - self._held_bytes, _MOST_BYTES_FOR_OP - log.held_bytes)
             room = min(room, _MOST_BYTES_FOR_CALL)
-            caller = self.caller or _calling_line()
+            caller = Caller(self.test, "" if self.test else _calling_line())
             call = Kept.of(taps, function, Call(*args, **kwargs), features, caller, room)
         except Exception as error:  # noqa: BLE001 - an argument's own code may raise anything
             reason = str(error) if isinstance(error, TypeError) else describe_error(error)

@@ -28,13 +28,7 @@ Options = Mapping[str, Any]
 
 def require_valid(options: Options) -> None:
     """Later, an error would be taken for a fault of the call's."""
-    known = inspect.signature(check).parameters.keys() - {
-        "fn",
-        "kwargs",
-        "examples",
-        "name",
-        "replay",
-    }
+    known = inspect.signature(check).parameters.keys() - {"fn", "kwargs", "examples", "name"}
     for name in "calls", "seconds":
         if not options.get(name, 1) > 0:
             raise ValueError(f"{name} must be positive, not {options[name]!r}")
@@ -67,9 +61,9 @@ class Recording:
     def __exit__(self, *_: object) -> None:
         self._listening.close()
 
-    def credit(self, caller: str) -> None:
-        """Names what makes the calls from now on, such as a test."""
-        self._listener.caller = caller
+    def credit(self, test: str) -> None:
+        """Gives pytest's id of the test that makes the calls from now on."""
+        self._listener.test = test
 
     def _is_own(self, place: Place) -> bool:
         package = place.package
@@ -154,9 +148,11 @@ class Recording:
             options["expect"] = read_expectations(options["expect"])
         with taps.paused():
             logs = list(self._listener.logs.items())
+            if case := options.get("replay"):
+                logs = [(op, log) for op, log in logs if f"{op.name}/" in case]
             heard = (self._verdict(op, log, options_of) for op, log in logs)
             ops = list(filter(None, heard))
-            for op, (places, has_rule) in self._silent():
+            for op, (places, has_rule) in () if case else self._silent():
                 standing = UNCALLED if has_rule else NO_RULE
                 ops.append(OpVerdict(op=op.name, where=str(places[0]), standing=standing))
         problems, idle = tuple(self._listener.problems), tuple(self._idle_patterns(ops))

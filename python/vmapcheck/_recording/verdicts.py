@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from textwrap import indent
+from typing import NamedTuple
 
 from .._entries import Entry
 from .._report import Report
@@ -20,16 +21,30 @@ CHECKED, SKIPPED, UNCALLED, NO_RULE, FOREIGN = STANDINGS = (
     "no rule",
     "not yours",
 )
+_OWN = " on its example"
 _LISTS = {
     NO_RULE: "These ops of yours have no batching rule:",
     UNCALLED: "These have a rule, but were never called, so nothing checked it:",
 }
 
 
+class Caller(NamedTuple):
+    test: str
+    line: str  # if it is no test
+
+    def replay(self, case: str) -> str:
+        if self.test:
+            return shlex.join(["pytest", self.test, f"--vmapcheck-replay={case}"])
+        return f"recording.check(replay={case!r})"
+
+    def __str__(self) -> str:
+        return self.test or self.line or "a library"
+
+
 @dataclass(frozen=True)
 class CheckedCall:
     arguments: str
-    caller: str  # the test that made it, or else the line
+    caller: Caller
     has_own_values: bool  # if not, they were made up: they were not known, or there was no room
     result: Result
 
@@ -39,13 +54,12 @@ class CheckedCall:
         return [failure for failure in self.result.failures if failure.id]
 
     def report(self, failure: Failure, *, with_script: bool) -> str:
-        title, _, rest = str(failure if with_script else replace(failure, script="")).partition(
-            "\n"
-        )
+        shown = replace(failure, can_replay=False, script=failure.script * with_script)
         values = "" if self.has_own_values else ", with values that were made up"
-        lines = [f"call       {self.arguments}{values}"]
-        lines += [f"made by    {self.caller}"] * bool(self.caller)
-        return "\n".join([title, indent("\n".join(lines), "  "), rest])
+        lines = [f"call       {self.arguments}{values}", f"made by    {self.caller}"]
+        lines += [failure.details]
+        lines += [f"replay     {self.caller.replay(failure.id)}"] * failure.can_replay
+        return str(replace(shown, details="\n".join(lines)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,7 +80,9 @@ class OpVerdict:
         told: set[tuple[str, ...]] = set()
         for call in self.checked:
             for failure in call.failures:
-                if (fault := (failure.function, failure.kind, failure.headline)) not in told:
+                if (
+                    fault := (failure.function.removesuffix(_OWN), failure.kind, failure.headline)
+                ) not in told:
                     yield call.report(failure, with_script=not told)
                     told.add(fault)
 
