@@ -54,6 +54,6 @@ test_releases() {
     say "the $release releases"
     with_release "$release" pip_install --no-deps --force-reinstall "$wheels"/*.whl
     with_release "$release" in_environment python -m pytest --numprocesses 2 \
-      tests/python/test_{releases,caller_state,isolate_verdicts}.py "$@"
+      tests/python/test_{releases,caller_state,isolate_verdicts,record}.py "$@"
   done
 }

@@ -395,3 +395,16 @@ def test_the_methods_of_a_captured_tuple_are_not_called():
 
     factors = Terms((2, 3))
     assert vmapcheck.check(lambda x: x * factors[0], torch.ones(3), profile="quick")
+
+
+def test_many_lists_that_lead_to_the_same_objects_are_searched_once(monkeypatch):
+    from vmapcheck import _frameworks
+    from vmapcheck._objects import snapshot
+
+    pytest.importorskip("torch")
+    shared = [[] for _ in range(300)]
+    lists, visits = [[shared] for _ in range(300)], []
+    members = snapshot.members
+    monkeypatch.setattr(snapshot, "members", lambda value: visits.append(0) or members(value))
+    snapshot.after_first_call(_frameworks.load("torch"), [lambda: lists], lambda: None)
+    assert len(visits) < 3000

@@ -72,6 +72,7 @@ def test_the_sdist_holds_nothing_built(sdist):
 def test_the_wheel_is_typed_and_serves_every_supported_python(wheel):
     with zipfile.ZipFile(wheel) as archive:
         assert {"vmapcheck/py.typed", "vmapcheck/_engine.pyi"} <= set(archive.namelist())
+        assert "pytest_vmapcheck/session.py" in archive.namelist()
     assert "-cp310-abi3-" in wheel.name
 
 

@@ -117,6 +117,9 @@ def members(value: object) -> Iterator[Member]:
     if type(value) is FunctionType:
         yield from _captures(value)
         return
+    if is_a(value, getattr(sys.modules.get("numba.core.dispatcher"), "Dispatcher", ())):
+        yield ".py_func", vars(value).get("py_func")  # the rest is all of Numba's compiler
+        return
     yield from _items(value)
     if type(value) in (list, tuple):
         return

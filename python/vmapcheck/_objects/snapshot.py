@@ -6,7 +6,7 @@ import inspect
 import random
 from abc import ABC, abstractmethod
 from argparse import Namespace
-from collections import ChainMap, UserDict, UserList, deque
+from collections import ChainMap, UserDict, UserList, defaultdict, deque
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,15 +67,36 @@ def _captures(framework: Keeper, roots: Sequence[object]) -> Captures:
     return Captures(framework, roots, lambda m: not is_installed(m) or package_of(m) == package)
 
 
-def _data_in(values: Sequence[object]) -> Iterator[object]:
-    def data(value: object) -> Iterator[Member]:
-        return iter(()) if inspect.isroutine(value) else members(value)
+def _data(value: object) -> Iterator[Member]:
+    return iter(()) if inspect.isroutine(value) else members(value)
 
-    return (value for _, value in reachable({"": tuple(values)}, data))
+
+def _data_in(values: Sequence[object]) -> Iterator[object]:
+    return (value for _, value in reachable({"": tuple(values)}, _data))
+
+
+def _is_array(framework: Keeper, value: object) -> bool:
+    return is_a(value, np.ndarray) or framework.is_tensor(value)
 
 
 def _holds_tensors(framework: Keeper, values: Sequence[object]) -> bool:
-    return any(is_a(value, np.ndarray) or framework.is_tensor(value) for value in _data_in(values))
+    return any(_is_array(framework, value) for value in _data_in(values))
+
+
+def _without_tensors(framework: Keeper, values: Sequence[object]) -> dict[int, object]:
+    """By id. There may be thousands that lead to the same objects, so one search serves all."""
+    holders: dict[int, list[object]] = defaultdict(list)
+
+    def noting(value: object) -> Iterator[Member]:
+        for _, member in () if _is_array(framework, value) else _data(value):
+            holders[id(member)].append(value)
+            yield "", member
+
+    found = [value for _, value in reachable({"": tuple(values)}, noting)]
+    arrays = {str(i): value for i, value in enumerate(found) if _is_array(framework, value)}
+    upwards = reachable(arrays, lambda value: (("", holder) for holder in holders[id(value)]))
+    with_tensors = {id(value) for _, value in upwards}
+    return {id(value): value for value in values if id(value) not in with_tensors}
 
 
 def _parts_of_modules(framework: Keeper, objects: Sequence[object]) -> set[int]:
@@ -291,11 +312,8 @@ def after_first_call(
     framework: Keeper, roots: Sequence[object], call: Callable[[], object]
 ) -> Snapshot:
     """A snapshot that keeps what the function sets up on first use, as a lazy module does."""
-    logs = {
-        id(value): value
-        for value in _captures(framework, roots).objects
-        if is_a(value, (list, deque)) and not _holds_tensors(framework, [value])
-    }
+    objects = _captures(framework, roots).objects
+    logs = _without_tensors(framework, [value for value in objects if is_a(value, (list, deque))])
     with suppress(Exception):  # whoever calls it next reports that
         call()
     return Snapshot(framework, roots, logs)
