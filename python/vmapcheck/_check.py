@@ -223,6 +223,7 @@ def check(
     axis_name: Hashable | None = None,
     vmap: Callable[..., Any] | None = None,
     strict: bool = False,
+    may_decline: bool = False,
     time_limit: float | None = None,
     isolate: bool | None = None,
     timeout: float | None = None,
@@ -256,6 +257,7 @@ def check(
         axis_name: As `jax.vmap` takes it, for a function with collectives.
         vmap: Another vmap to check, such as `equinox.filter_vmap`.
         strict: Every warning is a failure.
+        may_decline: A case on which a rule itself raises `NotImplementedError` is not judged.
         time_limit: The seconds after which no further case is begun. By default that is two
             minutes, ten with `compile`, and never for the profile "exhaustive".
         isolate: By default cases run in workers, where a crash or a hang is a verdict, and in this
@@ -293,7 +295,7 @@ def check(
         ),
         replay=replay,
     )
-    batching = Batching(None if randomness == "error" else randomness, axis_name, vmap)
+    batching = Batching(None if randomness == "error" else randomness, axis_name, vmap, may_decline)
     functions = functions_of(fn, example_args, kwargs, examples, batching, name)
     samples = _samples_of(functions, unbatched, domains, compare, in_dims)
     rtol, atol = _tolerance("rtol", rtol), _tolerance("atol", atol)

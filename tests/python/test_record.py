@@ -286,6 +286,28 @@ def test_an_op_that_cannot_be_checked_is_no_failure():
     assert verdicts.ok and "random" in lines["Noisy"] and "not dense" in lines["Sparse"]
 
 
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_rule_may_decline_an_argument_and_is_judged_on_the_rest(is_right):
+    def rule(info, in_dims, x, weight):
+        if in_dims[1] is not None:
+            raise NotImplementedError("weights are shared")
+        return x * weight.sum(), in_dims[0] * is_right
+
+    op = function("Partial", lambda x, weight: x * weight.sum(), rule)
+    with vmapcheck.record() as recording:
+        op.apply(torch.arange(3.0), torch.ones(2))
+    verdict = verdict_of(recording, "Partial")
+    assert verdict.ok == is_right and "weights are shared" in verdict.line
+    assert not verdict_of(recording, "Partial", may_decline=False).ok
+
+
+def test_an_op_that_pytorch_lacks_is_not_declining():
+    op = function("Lacking", lambda x: x * 2, lambda _, dims, x: (x.to_sparse().cumsum(0), *dims))
+    with vmapcheck.record() as recording:
+        op.apply(X)
+    assert "NotImplementedError" in verdict_of(recording, "Lacking").failure_text
+
+
 def test_an_op_has_options_of_its_own():
     def rule(info, in_dims, x, weight):
         assert in_dims[1] is None
@@ -299,6 +321,13 @@ def test_an_op_has_options_of_its_own():
     assert verdict_of(
         recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only
     ).ok
+
+
+def test_an_error_in_a_check_is_no_pass():
+    with vmapcheck.record() as recording:
+        running_sum().apply(X)
+    verdicts = recording.check(unbatched="absent", **CHEAP)
+    assert not verdicts and "ERROR RunningSum could not be checked" in str(verdicts)
 
 
 @pytest.mark.parametrize(

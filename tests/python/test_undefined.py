@@ -1,12 +1,23 @@
 """A kernel that trusts its offsets has no result on those that the plan makes up."""
 
+import ctypes
+
 import pytest
 
 import vmapcheck
 
 torch = pytest.importorskip("torch")
 
-ONLY_POSITIONS = set(vmapcheck.AXES) - {"positions"}
+MOST = set(vmapcheck.AXES) - {"positions", "batch_sizes"}
+
+
+@pytest.fixture(autouse=True)
+def new_memory_is_alike():
+    """Otherwise the loop may differ from itself by chance, which passes for rounding."""
+    mallopt, m_perturb = ctypes.CDLL(None).mallopt, -6
+    mallopt(m_perturb, 0xBF)
+    yield
+    mallopt(m_perturb, 0)
 
 
 def spread(x, starts, lengths, out):
@@ -28,7 +39,7 @@ def check(error):
             return torch.stack(outs), 0
 
     example = torch.tensor([1.0, -2, 3]), torch.tensor([0, 100, 350]), torch.tensor([100, 250, 250])
-    return vmapcheck.check(Spread.apply, *example, skip=ONLY_POSITIONS, isolate=False)
+    return vmapcheck.check(Spread.apply, *example, skip=MOST, isolate=False)
 
 
 def test_unwritten_memory_is_not_held_against_a_rule():

@@ -78,8 +78,9 @@ def texts_in_mode(blame: Blame) -> Texts:
             with suppress(Exception), framework.fallback(enabled=True):
                 if excuse := (_lowered_op if mode == Mode.AUTOCAST else _compiler_fault)(blame):
                     return {"excuse": excuse}
-        if not blame.sample.is_example and is_undefined(case):
-            return {"excuse": UNDEFINED}
+        with suppress(Exception):
+            if not blame.sample.is_example and is_undefined(case):
+                return {"excuse": UNDEFINED}
         texts = blame.texts()
     # A rule that needs the batch size as a number is right, and the compiler only says so.
     is_refused = mode == Mode.DYNAMIC and evidence.message and not framework.specializes_shapes

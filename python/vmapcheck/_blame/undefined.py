@@ -9,6 +9,7 @@ from __future__ import annotations
 import ctypes
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from .._arrays.host import Host
 from .._script import Case
@@ -45,7 +46,8 @@ def is_undefined(case: Case) -> bool:
     evidence, function = case.evidence, case.function
     if evidence.verdict != "values" or not evidence.may_call or function.batching.randomness:
         return False
-    trial, loops = Trial.of(case), []
+    levels = [level._replace(out_dims=()) for level in case.levels]
+    trial, loops = Trial.of(replace(case, levels=levels)), []
     for fill in _FILLS:
         function.rewind()
         with _new_memory_holding(fill):

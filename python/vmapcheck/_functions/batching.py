@@ -27,6 +27,7 @@ class Batching:
     randomness: str | None = None
     axis_name: Hashable | None = None
     vmap: Callable[..., Any] | None = None  # in place of the framework's own
+    may_decline: bool = False  # a rule may, by raising NotImplementedError
 
     def keywords(self, framework: Framework, *, is_innermost: bool = True) -> dict[str, Any]:
         """What vmap is told. Of nested ones, only the innermost has the axis name."""

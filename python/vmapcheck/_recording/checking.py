@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from .._check import as_iterable, check
-from .._examples import Call
+from .._blame.undefined import UNDEFINED
+from .._check import as_iterable, check, make_sample
 from .._frameworks.taps import Op
 from .._functions.example import describe_error
 from .._functions.function import Function
 from .._functions.hidden import hidden_in
-from .._result import Result
+from .._result import Failure, Result
+from .._run.calling import DECLINED
 from .._words import counted
 from .kept import Kept
 from .verdicts import CheckedCall
@@ -27,58 +29,76 @@ def _out_of_reach(function: Function) -> list[str]:
     return [hidden.path for tree in trees for hidden in hidden_in(function.framework, tree)]
 
 
-def _result(
-    fn: Callable[..., Any], call: Call, options: Mapping[str, Any], skip: Iterable[str]
-) -> Result:
-    pinned = [*as_iterable(options.get("unbatched")), *_out_of_reach(Function(fn, call.args))]
-    own = {"unbatched": pinned, "skip": [*as_iterable(options.get("skip")), *skip]}
-    return check(fn, *call.args, kwargs=call.kwargs, **{**options, **own})
-
-
 def _checked(op: Op, kept: Kept, options: Mapping[str, Any], *, varies: bool) -> CheckedCall | str:
-    """Or why it gave no verdict."""
-    taps = kept.taps
+    """Or why the call can give no verdict."""
+    fn = kept.taps.current(op, kept.function)
     try:
-        with kept.as_it_was_set():
-            fn = taps.current(op, kept.function)
-            call = kept.call_of(fn)
-            varies = varies and not taps.trusts_its_caller(kept.function)
-            skip = () if varies or options.get("replay") else _VARIATIONS
-            result = _result(fn, call, {"name": op.name, **options}, skip)
-    except Exception as error:  # noqa: BLE001 - one odd call must not cost the other verdicts
-        return describe_error(error)
+        call = kept.call_of(fn)
+        function = Function(fn, call.args)
+        hidden = _out_of_reach(function)
+        make_sample(function, hidden)
+    except Exception as error:  # noqa: BLE001 - an argument's own class may raise anything
+        return str(error)
+    varies = varies and not kept.taps.trusts_its_caller(kept.function)
+    unvaried = () if varies or options.get("replay") else _VARIATIONS
+    own = {
+        "unbatched": [*as_iterable(options.get("unbatched")), *hidden],
+        "skip": [*as_iterable(options.get("skip")), *unvaried],
+    }
+    result = check(fn, *call.args, kwargs=call.kwargs, name=op.name, **{**options, **own})
     checked = CheckedCall(str(kept), kept.caller, kept.has_own_values, result)
     if result.compared or checked.failures or not result.failures:
         return checked
-    return result.failures[0].details.partition("\n")[0] or result.failures[0].headline
+    return _reason(result.failures[0])
 
 
-class Outcome(NamedTuple):
-    checked: list[CheckedCall]
-    notes: list[str]
+def _reason(failure: Failure) -> str:
+    return failure.details.partition("\n")[0] or failure.headline
+
+
+def _unjudged(result: Result) -> Iterator[str]:
+    yield from (
+        f"{it.function} was not verified: {_reason(it)}" for it in result.failures if not it.id
+    )
+    yield from (note for note in result.notes if note.startswith((UNDEFINED, DECLINED)))
+
+
+@dataclass
+class Outcome:
+    checked: list[CheckedCall] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     is_late: bool = False  # a faster machine would have checked more
+    error: str = ""  # such as a mistake in the op's options
 
 
 def check_calls(
     op: Op, ordered: Sequence[Kept], *, calls: int = 24, seconds: float = 60, **options: Any
 ) -> Outcome:
     """Only the first call is varied, since the others are real variations."""
-    checked: list[CheckedCall] = []
-    notes: list[str] = []
-    options = {"time_limit": 2 * seconds, **options}
+    outcome, excuses = Outcome(), []
+    options = {"time_limit": 2 * seconds, "may_decline": True, **options}
     deadline = time.monotonic() + seconds
     for place, kept in enumerate(ordered):
-        is_late = place > 0 and time.monotonic() > deadline
-        if is_late or len(checked) >= calls:
-            limit = f"{seconds:g} s" if is_late else counted(calls, "call")
+        outcome.is_late = place > 0 and time.monotonic() > deadline
+        if outcome.is_late or len(outcome.checked) >= calls:
+            limit = f"{seconds:g} s" if outcome.is_late else counted(calls, "call")
             left = counted(len(ordered) - place, "less varied call")
-            notes.append(f"the limit of {limit} for an op left {left} unchecked")
-            return Outcome(checked, notes, is_late)
-        outcome = _checked(op, kept, options, varies=not checked)
-        if isinstance(outcome, CheckedCall) and not outcome.result.cases:
-            return Outcome([], ["the file of known failures skips it"])
-        if isinstance(outcome, CheckedCall):
-            checked.append(outcome)
-        elif not notes:
-            notes.append(f"the call {kept} from {kept.caller} gave no verdict: {outcome}")
-    return Outcome(checked, notes)
+            outcome.notes.append(f"the limit of {limit} for an op left {left} unchecked")
+            break
+        about = f"the call {kept} from {kept.caller}"
+        try:
+            with kept.as_it_was_set():
+                found = _checked(op, kept, options, varies=not outcome.checked)
+        except Exception as error:  # noqa: BLE001 - it must not cost the other verdicts
+            outcome.error = f"{op.name} could not be checked on {about}: {describe_error(error)}"
+            continue
+        if isinstance(found, str):
+            excuses.append(f"{about} gave no verdict: {found}")
+        elif not found.result.cases:
+            return Outcome(notes=["the file of known failures skips it"])
+        else:
+            outcome.checked.append(found)
+            outcome.notes += _unjudged(found.result)
+    others = [f"nor did {counted(len(excuses) - 1, 'other call')}"] * (len(excuses) > 1)
+    outcome.notes = [*dict.fromkeys(outcome.notes), *excuses[:1], *others]
+    return outcome

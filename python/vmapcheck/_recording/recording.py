@@ -11,7 +11,6 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import Any
 
-from .._blame.undefined import UNDEFINED
 from .._check import as_iterable, check
 from .._examples import Call
 from .._frameworks import taps
@@ -50,7 +49,6 @@ class Recording:
                 raise TypeError(f"ops has patterns of names, such as 'mylib::*', not {pattern!r}")
         self._listener = Listener(self._patterns)
         self._listening = ExitStack()
-        self._is_partial = False
         self.own_packages = set(own_packages)  # installed ones, whose ops count as the user's
 
     def __enter__(self) -> Recording:  # noqa: PYI034 - `Self` needs Python 3.11
@@ -91,13 +89,13 @@ class Recording:
             return verdict(FOREIGN, place.package) if is_news else None
         if not (is_named or definition.has_rule):
             return verdict(NO_RULE, place)
-        checked, notes, is_late = check_calls(op, ruled, **options(op.name))
-        self._is_partial |= is_late
-        notes += [log.problem] * bool(log.problem)
-        notes += [UNDEFINED] * any(UNDEFINED in call.result.notes for call in checked)
-        if not checked:
-            return verdict(SKIPPED, place, notes=tuple(notes) or ("none of its calls returned",))
-        return verdict(CHECKED, place, checked=tuple(checked), notes=tuple(notes))
+        outcome = check_calls(op, ruled, **options(op.name))
+        notes = *outcome.notes, *filter(None, [log.problem])
+        found = {"is_late": outcome.is_late, "error": outcome.error}
+        if not outcome.checked:
+            reason = "its check raised an error" if outcome.error else "none of its calls returned"
+            return verdict(SKIPPED, place, notes=notes or (reason,), **found)
+        return verdict(CHECKED, place, checked=tuple(outcome.checked), notes=notes, **found)
 
     def _silent(self) -> Iterator[tuple[Op, Definition]]:
         """The user's ops that exist, and were never heard."""
@@ -143,7 +141,6 @@ class Recording:
             return own
 
         require_valid(options)
-        self._is_partial = False
         if options.get("expect") is not None:
             options["expect"] = read_expectations(options["expect"])
         with taps.paused():
@@ -155,8 +152,9 @@ class Recording:
             for op, (places, has_rule) in () if case else self._silent():
                 standing = UNCALLED if has_rule else NO_RULE
                 ops.append(OpVerdict(op=op.name, where=str(places[0]), standing=standing))
-        problems, idle = tuple(self._listener.problems), tuple(self._idle_patterns(ops))
-        return Verdicts.of_all([Verdicts(tuple(ops), problems, idle, self._is_partial)])
+        problems = *self._listener.problems, *(op.error for op in ops if op.error)
+        idle, is_partial = tuple(self._idle_patterns(ops)), any(op.is_late for op in ops)
+        return Verdicts.of_all([Verdicts(tuple(ops), problems, idle, is_partial)])
 
 
 def record(ops: str | Iterable[str] = ()) -> Recording:

@@ -70,6 +70,8 @@ class OpVerdict:
     calls: int = 0  # all that were heard
     checked: tuple[CheckedCall, ...] = ()
     notes: tuple[str, ...] = ()
+    is_late: bool = False  # the time for it ran out
+    error: str = ""  # that one of its checks raised
 
     @property
     def ok(self) -> bool:
@@ -129,7 +131,7 @@ class Verdicts:
     """It is true if it is `ok`: no rule was found wrong, and no known failure is stale."""
 
     ops: tuple[OpVerdict, ...]
-    problems: tuple[str, ...] = ()  # that kept a whole framework from being recorded
+    problems: tuple[str, ...] = ()  # for which calls went unrecorded or unchecked
     patterns: tuple[str, ...] = ()  # those that matched no op
     is_partial: bool = False  # some calls were left out, so an entry may be for one of those
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Container, Hashable, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from dis import opmap
 from itertools import chain, repeat, starmap
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from .._arrays.host import Host, Staged, Strided
 from .._blame.reach import is_overbatched
 from .._engine import ANY_ALIAS
 from .._frameworks.base import Flat, NotCompiledError, Refusal, Tensor
+from .._frameworks.calls import PLATFORM, Place
 from .._functions import modes
 from .._functions.example import Behaviour, describe_error
 from .._functions.function import Function
@@ -73,6 +75,25 @@ def _flat(function: Function, behaviour: Behaviour | None = None) -> Flat:
         return outputs
 
     return flat
+
+
+DECLINED = "the rule declines some cases, which were not judged: "
+
+
+class _DeclinedError(Exception):
+    """The text is a note."""
+
+
+def _is_declining(error: Exception) -> bool:
+    """A rule's own word that it is partial. A framework's means that an op has no rule."""
+    if not isinstance(error, NotImplementedError):
+        return False
+    last: Any = error.__traceback__
+    while last.tb_next:
+        last = last.tb_next
+    code = last.tb_frame.f_code  # native code raises in its caller's frame
+    is_raised_there = code.co_code[last.tb_lasti] == opmap["RAISE_VARARGS"]
+    return is_raised_there and Place(code.co_filename).package not in PLATFORM
 
 
 class Caller:
@@ -177,6 +198,8 @@ class Caller:
             outputs, hosts = self._results(call, inputs)
             aliases = framework.aliases_of(outputs, inputs)
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
+            if call.levels and self.sample.function.batching.may_decline and _is_declining(error):
+                return _DeclinedError(DECLINED + describe_error(error))
             return error.with_traceback(None)
         finally:
             if was_enabled != fallback:
@@ -270,7 +293,7 @@ class Caller:
         refusal = self._refusal(error, call.inputs, levels)
         if excuse := framework.excuse(error):
             self._note("note", excuse)
-        if isinstance(error, NotCompiledError):
+        if isinstance(error, NotCompiledError | _DeclinedError):
             refusal = Refusal.ALWAYS
             self._note("note", str(error))
         if levels and None in levels[0].out_dims:

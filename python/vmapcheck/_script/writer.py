@@ -116,12 +116,14 @@ def _registrations(writer: Writer, qualified: str, user: FunctionType) -> None:
 
 def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = None) -> None:
     """Defines what `torch.ops` must have under this name, unless PyTorch brings it."""
-    custom = sys.modules["torch"]._library.custom_ops.OPDEFS.get(qualified)
+    torch = sys.modules["torch"]
+    custom = torch._library.custom_ops.OPDEFS.get(qualified)
     packet = sys.intern(qualified)
     namespace = qualified.partition("::")[0]
+    is_native = namespace not in _BUILT_IN and qualified not in torch.library._defs
     if custom is not None:
         writer.expression(custom)
-    elif source.is_library(namespace):
+    elif source.is_library(namespace) or (is_native and source.is_importable(namespace)):
         writer.program.module(namespace)
     elif namespace not in _BUILT_IN and id(packet) not in writer.program.known:
         writer.program.known[id(packet)] = repr(packet), packet
