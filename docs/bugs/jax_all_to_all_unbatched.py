@@ -1,4 +1,4 @@
-"""JAX 0.10.2: under vmap, lax.all_to_all of an unbatched input gives a wrong shape.
+"""Under vmap, lax.all_to_all of an unbatched input gives a wrong shape.
 
 Its rule asks `lax.broadcast` for the whole shape, where that takes only the axes to add.
 """

@@ -1,4 +1,4 @@
-"""JAX 0.10.2: vmap of jvp of a custom_vmap function gives its result the batch axis twice.
+"""vmap of jvp of a custom_vmap function gives its result the batch axis twice.
 
 It does if one argument is batched along with its tangent, and of another pair only one is.
 """

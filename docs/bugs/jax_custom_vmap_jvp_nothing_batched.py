@@ -1,4 +1,4 @@
-"""JAX 0.10.2: vmap of jvp calls a custom_vmap rule with no argument batched.
+"""vmap of jvp calls a custom_vmap rule with no argument batched.
 
 It does if only primals, or only tangents, are batched, as in jax.jacfwd. The rule of JAX's own
 sequential_vmap then raises ValueError, and one that calls its result batched leads to IndexError.

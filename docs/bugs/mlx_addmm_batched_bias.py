@@ -1,4 +1,4 @@
-"""MLX 0.31.1: vmap(mx.addmm) does not align the batch axis of `c` with that of the product.
+"""vmap(mx.addmm) does not align the batch axis of `c` with that of the product.
 
 It raises if `c` alone is batched.
 """

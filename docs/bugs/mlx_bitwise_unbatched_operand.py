@@ -1,4 +1,4 @@
-"""MLX 0.31.1: vmap of a bitwise op reads past the end of an unbatched operand.
+"""vmap of a bitwise op reads past the end of an unbatched operand.
 
 Seen with mx.bitwise_xor and mx.left_shift.
 """

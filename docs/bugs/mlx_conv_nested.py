@@ -1,4 +1,4 @@
-"""MLX 0.31.1: nested vmap of a convolution mixes lanes if the outer level batches only the weight.
+"""Nested vmap of a convolution mixes lanes if the outer level batches only the weight.
 
 The inner level must batch both operands. Seen with mx.conv1d, mx.conv2d, mx.conv_transpose1d and
 mx.convolve.

@@ -1,4 +1,4 @@
-"""MLX 0.31.1: an output that a custom rule calls unbatched is not repeated for each lane.
+"""An output that a custom rule calls unbatched is not repeated for each lane.
 
 An output that depends on no batched input is repeated if no custom function is involved.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: attention gives zeros for a query that holds a NaN, but NaN under vmap.
+"""Attention gives zeros for a query that holds a NaN, but NaN under vmap.
 
 The fault is the CPU kernels': the layout selects one of two, which disagree without vmap too.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: under autocast, a batched linear layer gives f32 where a plain one gives bf16."""
+"""Under autocast, a batched linear layer gives f32 where a plain one gives bf16."""
 
 import torch
 

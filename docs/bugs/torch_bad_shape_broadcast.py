@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: under vmap, some ops broadcast an argument whose shape they should reject."""
+"""Under vmap, some ops broadcast an argument whose shape they should reject."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: vmap(batch_norm) may leave the running statistics as they were.
+"""vmap(batch_norm) may leave the running statistics as they were.
 
 It does if their batch axis is not the first, or if only one of the two is batched.
 """

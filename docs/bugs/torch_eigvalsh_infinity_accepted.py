@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: vmap(eigvalsh) gives NaN for a matrix that the plain call rejects."""
+"""vmap(eigvalsh) gives NaN for a matrix that the plain call rejects."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: vmap(embedding) reads the previous lane's table at the index -1.
+"""vmap(embedding) reads the previous lane's table at the index -1.
 
 Without vmap, that index is rejected.
 """

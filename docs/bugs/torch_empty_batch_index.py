@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: indexing with an empty batch of indices, beside another index, raises."""
+"""Indexing with an empty batch of indices, beside another index, raises."""
 
 import torch
 

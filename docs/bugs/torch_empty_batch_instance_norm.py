@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: instance_norm raises on an empty batch of running statistics.
+"""instance_norm raises on an empty batch of running statistics.
 
 The rule folds the batch into the channels, and the kernel rejects an input with none.
 """

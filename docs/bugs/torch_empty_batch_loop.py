@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: rules that loop over the lanes, as block_diag's does, raise on an empty batch."""
+"""Rules that loop over the lanes, as block_diag's does, raise on an empty batch."""
 
 import torch
 

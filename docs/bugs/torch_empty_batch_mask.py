@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: index_put holds an empty batch of masks against the wrong axes.
+"""index_put holds an empty batch of masks against the wrong axes.
 
 Any other batch of masks is refused as unsupported; this one gets an IndexError about its shape.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: for an empty batch of matrices, pinv loses an outer batch of tolerances."""
+"""For an empty batch of matrices, pinv loses an outer batch of tolerances."""
 
 import torch
 

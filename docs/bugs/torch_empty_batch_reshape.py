@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: on an empty batch, reshape cannot infer -1, though one lane determines it."""
+"""On an empty batch, reshape cannot infer -1, though one lane determines it."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: a binary op raises IndexError on an empty batch of scalars."""
+"""A binary op raises IndexError on an empty batch of scalars."""
 
 import torch
 

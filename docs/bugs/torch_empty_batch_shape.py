@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: on an empty batch, a rule that folds the batch into an axis loses its extent."""
+"""On an empty batch, a rule that folds the batch into an axis loses its extent."""
 
 import torch
 

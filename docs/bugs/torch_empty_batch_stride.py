@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: view_as_complex rejects an empty batch for the stride of the batch axis.
+"""view_as_complex rejects an empty batch for the stride of the batch axis.
 
 That stride addresses nothing, and a batch of one with the same strides is accepted.
 """

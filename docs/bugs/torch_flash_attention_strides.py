@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: the CPU's flash attention gives garbage for a transposed query.
+"""The CPU's flash attention gives garbage for a transposed query.
 
 The fault is the kernel's, without vmap too. scaled_dot_product_attention avoids it for such inputs.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: if only its value is batched, index_fill gives all lanes the last one's."""
+"""If only its value is batched, index_fill gives all lanes the last one's."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: under vmap, index_fill with the index -1 writes into the previous lane.
+"""Under vmap, index_fill with the index -1 writes into the previous lane.
 
 An index equal to the extent is accepted too, and writes into the next lane.
 """

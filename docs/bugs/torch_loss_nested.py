@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: nested vmap of mse_loss raises if the inner level batches only one operand.
+"""Nested vmap of mse_loss raises if the inner level batches only one operand.
 
 So do smooth_l1_loss and huber_loss.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: median and nanmedian along an expanded axis read other lanes, and past the end.
+"""median and nanmedian along an expanded axis read other lanes, and past the end.
 
 The fault is the CPU kernel's, which takes the stride 0 for 1: torch.median(x, 1) shows it too.
 """

@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: the batch axis lets arguments of too low a rank pass an op's checks."""
+"""The batch axis lets arguments of too low a rank pass an op's checks."""
 
 import torch
 

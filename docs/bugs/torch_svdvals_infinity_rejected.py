@@ -1,4 +1,4 @@
-"""PyTorch 2.14.1: vmap(svdvals) raises for a matrix of infinities, where the plain call gives NaN.
+"""vmap(svdvals) raises for a matrix of infinities, where the plain call gives NaN.
 
 So does matrix_rank, which calls it. The plain call on the whole batch does not raise.
 """

@@ -10,6 +10,8 @@ from vmapcheck import _audit
 from vmapcheck.__main__ import main
 from vmapcheck._audit import primitives, report
 from vmapcheck._audit.docstrings import run_examples
+from vmapcheck._blame.owners import Owners
+from vmapcheck._functions.function import Function
 from vmapcheck._run import runner
 
 
@@ -127,9 +129,19 @@ def test_failures_are_grouped_by_the_op_at_fault_with_silent_ones_first():
     )
 
 
-def test_an_op_of_mlxs_that_is_checked_itself_is_named():
-    (fault, *_) = report.faults(audit("mlx", "mx.addmm"))
-    assert (fault.op, fault.known) == ("mx.addmm", ["docs/bugs/mlx_addmm_batched_bias.py"])
+ADDMM = """
+mx.addmm
+  vmap fails where the loop does not
+    in       mx.addmm, vjp of vmap of mx.addmm, jvp of vmap of mx.addmm, jvp of mx.addmm and 1 more
+    case     mx.addmm/f32/s0/x0=f32:2x2/x1=f32:2x2/x2=f32:2x2/in=0,-,-/b=2/whole/seed=1
+    like     docs/bugs/mlx_addmm_batched_bias.py
+"""
+
+
+def test_a_rule_that_is_wrong_in_its_derivatives_too_is_listed_once():
+    lines = report.faults_as_text(report.faults(audit("mlx", "mx.addmm", grad=True))).splitlines()
+    # Releases have other derivatives, so the end of their list differs.
+    assert [line[:48] for line in lines[2:]] == [line[:48] for line in ADDMM.splitlines()]
 
 
 def test_a_random_op_of_pytorchs_is_checked_in_both_modes():
@@ -180,3 +192,26 @@ def test_what_pytorch_says_it_cannot_batch_is_no_fault(name):
 def test_a_shape_may_be_varied_to_its_default_of_none():
     findings = audit("mlx", "mx.random.bernoulli", only=["attributes"])
     assert findings.summary["axes"]["attributes"] and findings.summary["failures"] == []
+
+
+def test_an_axis_that_may_be_several_is_several_in_one_of_the_first_samples():
+    functions = (sample.function for sample in samples_of("mlx", "mx.expand_dims")[:4])
+    assert any(x == (0, 1) for f in functions for x in f.args if isinstance(x, tuple))
+
+
+def test_an_assignment_is_not_blamed_on_the_only_other_op():
+    mx = pytest.importorskip("mlx.core")
+
+    def assign(x):
+        y = x * 1
+        y[0] = 2
+        return y
+
+    assert Owners(Function(assign, [mx.ones(3)])).sole_call is None
+
+
+def test_a_tangent_that_has_no_memory_is_compared():
+    torch = pytest.importorskip("torch")
+    skip = {*vmapcheck.AXES} - {"positions"}
+    result = vmapcheck.check(torch.linalg.slogdet, torch.eye(2) + 0.5, grad=True, skip=skip)
+    assert result.ok and not any("jvp of vmap of" in note for note in result.notes)

@@ -9,13 +9,14 @@ import vmapcheck
 from vmapcheck._blame.known import BUGS
 
 PAGE = Path(__file__).parents[2] / "docs" / "bugs.md"
-# A check steps around the first two, and the third looks like any rule that loses the batch axis.
-NOT_RECOGNISED = {"torch_old_unbatched_out_dim", "torch_old_nested_rule", "mlx_unbatched_output"}
+# No op that a check sees is at fault in these.
+NOT_RECOGNISED = {"mlx_masked_assignment_gradient", "mlx_output_twice", "mlx_unbatched_output"}
 
 
 def test_the_package_knows_each_bug_on_the_page():
     listed = set(re.findall(r"\(bugs/(\w+)\.py\)", PAGE.read_text()))
     assert sorted(bug.script for bug in BUGS) == sorted(listed - NOT_RECOGNISED)
+    assert listed == {path.stem for path in PAGE.with_suffix("").glob("*.py")}
 
 
 def named(fn, *args, only=(), **options):
@@ -34,7 +35,10 @@ IN_TORCH = {
     "torch_empty_batch_scalar": ("x * y", [(3,), ()], "empty_batch"),
     "torch_empty_batch_shape": ("F.max_pool2d(x, 2)", [(2, 1, 4, 4)], "empty_batch"),
     "torch_empty_batch_reshape": ("x.reshape(-1)", [(2, 3)], "empty_batch"),
-    "torch_empty_batch_fft": ("torch.fft.fft(x)", [(4,)], "empty_batch"),
+    "torch_roll_scalar": ("x.roll(1)", [()], ""),
+    "torch_solve_vector_or_matrix": ("torch.linalg.solve(x, y)", [(2, 3, 3), (3,)], ""),
+    "torch_autocast_lowers": ("x.dot(y)", [(3,), (3,)], "autocast"),
+    "torch_channels_last": ("x.half(memory_format=torch.channels_last)", [(1, 2, 3, 3)], ""),
     "torch_empty_batch_loop": ("torch.block_diag(x, x)", [(2, 3)], "empty_batch"),
     "torch_index_fill_batched_value": ("x.index_fill(0, torch.tensor([0]), y)", [(3,), ()], ""),
 }
@@ -48,9 +52,18 @@ def test_pytorchs_are_named(bug):
     assert bug in named(fn, *map(torch.randn, shapes), only=[axis])
 
 
-def test_one_of_mlxs_is_named():
+@pytest.mark.parametrize(
+    ("bug", "text", "options"),
+    [
+        ("mlx_not_equal_axis", "mx.not_equal(x, y)", {}),
+        ("mlx_expand_dims_several", "mx.expand_dims(x, (0, 1))", {"unbatched": 1}),
+        ("mlx_shapeless_keeps_batch_size", "mx.trace(x)", {"compile": True, "only": ["compiled"]}),
+    ],
+)
+def test_mlxs_are_named(bug, text, options):
     mx = pytest.importorskip("mlx.core")
-    assert named(lambda x: mx.sort(-x, axis=-1), mx.arange(3.0)) == {"mlx_sort_negative_axis"}
+    fn = eval(f"lambda x, y: {text}", {"mx": mx})
+    assert named(fn, *mx.arange(18.0).reshape(2, 3, 3), **options) == {bug}
 
 
 def test_one_of_jaxs_is_named():
@@ -72,8 +85,11 @@ def test_a_bug_in_many_cases_does_not_hide_another_of_the_same_op():
 def test_a_nan_is_tried_at_the_last_position():
     jax = pytest.importorskip("jax")
     x = jax.random.normal(jax.random.key(0), (3, 4))
-    bugs = named(lambda x: jax.lax.approx_max_k(x, 2), x, only=["poison"])
-    assert bugs == {"jax_approx_max_k_nan"}
+    skip = set(vmapcheck.AXES) - {"positions", "poison"}
+    result = vmapcheck.check(lambda x: jax.lax.approx_max_k(x, 2), x, skip=skip, strict=True)
+    if result.ok:
+        pytest.skip("this release does not have the bug")
+    assert {failure.axes for failure in result.failures} == {("poison",)}
 
 
 def test_a_users_own_fault_is_not_taken_for_one():

@@ -123,7 +123,7 @@ def test_outputs_that_nothing_batched_reaches_take_any_out_dim():
 
 def test_the_audit_finds_pytorchs_bug_with_such_outputs_where_it_is():
     pytest.importorskip("expecttest")
-    has_bug = python(ROOT / "docs/bugs/torch_old_unbatched_out_dim.py").returncode
+    has_bug = python(ROOT / "tests/python/unbatched_out_dim.py").returncode
     ended = python("-m", "vmapcheck", "audit", "torch", "vmap", "sin", "--profile=quick", "--json")
     failed = {failure["op"] for failure in json.loads(ended.stdout)["failures"]}
     assert (ended.returncode, failed) == ((1, {"vmap"}) if has_bug else (0, set()))

@@ -38,13 +38,14 @@ _MOST_TRIES = 48  # for one shape of the leading tensor
 _INDEX = re.compile(r"(\w+_)?(indices|index|idx|ids|targets|pivots)")
 _FLAGS = re.compile(r"cond(ition)?|pred|which|mask")
 _NEEDS_DEFINITE = re.compile(r"chol|eig\w*h$|multivariate")
-# Parameters that have a default, which would leave a part of the rule untried.
-_WORTH_GIVING = ("axis", "key", "shape")
+# Parameters that have a default, which would leave a part of the rule untried, or be very large.
+_WORTH_GIVING = ("axis", "key", "n_fft", "shape")
 
 # For what is no tensor. The first pattern to match "NAME: TYPE" counts.
 _VALUES: Mapping[str, Sequence[object]] = {
     r"axis_name:": [AXIS_NAME],
     r"(axes|\w*dimensions|permutation):": [(1,), (0,), (1, 0), (2, 0, 1)],
+    r"axis: .*\b(Sequence|tuple|Axis)\b": [-1, (0, 1), 0, 1],
     r"(\w*axis\d?|dimension|source|destination):": [-1, 0, 1],
     r"(\w*shape|\w*sizes?|reps|\w*strides|fft_lengths):": [(3, 4), (2,), (2, 3, 4), (2, -1), 2],
     r"\w*dtype:": ["f16", "i32", "f32"],

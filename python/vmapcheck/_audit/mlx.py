@@ -60,6 +60,13 @@ class _Mlx(Library):
         "mx.slice_update": "f = lambda x, index: "
         "mx.slice_update(x, -x[:1], mx.clip(index, 0, 1).reshape(1), (0,))",
         "mx.array_equal.nan": "f = lambda x, y: mx.array_equal(x, y, equal_nan=True)",
+        # On either side of the chosen element, the order is not defined.
+        "mx.partition": "def f(x, axis):\n    y = mx.partition(x, 1, axis)\n"
+        "    return mx.take(y, 1, axis), mx.sort(y, axis)",
+        "mx.argpartition": "def f(x, axis):\n"
+        "    y = mx.take_along_axis(x, mx.argpartition(x, 1, axis), axis)\n"
+        "    return mx.take(y, 1, axis), mx.sort(y, axis)",
+        "mx.topk": "f = lambda x, axis: mx.sort(mx.topk(x, 2, axis), axis)",
         "slice_update": "def f(x, y):\n    z = x * 1\n    z[1:3] = y\n    return z",
         "at.set": "def f(x, indices, y):\n    z = x * 1\n    z[indices] = y\n    return z",
         "mask.set": "def f(x, mask, y):\n    z = x * 1\n    z[mask] = y\n    return z",

@@ -7,69 +7,113 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .._frameworks.calls import OpCall
+from .._functions.modes import Mode
 from .._script import Case
 
 
 class Bug(NamedTuple):
     script: str  # in docs/bugs/. It starts with the name of the framework.
     ops: str  # a pattern for the last word of an op's name
-    symptom: str  # a pattern for the start of "[empty ][nested ]VERDICT MESSAGE"
+    symptom: str  # a pattern for the start of "[dynamic ][empty ][nested ]VERDICT MESSAGE"
 
 
 _EMPTY = "empty (nested )?"
 _WRONG = "(nested )?(values|overwrite|overrun)"
 _ACCEPTS = "(empty )?(nested )?accepts"
+_RAISES = "(nested )?raises"
 _ANY = "(nested )?(values|shape|raises|crash)"
+_DIES = ".*(hang|crash|plain_call)"
+_WRONG_SHAPE_MET = "(Mismatch in shape|invalid gradient|computed_batch_size)"  # by a derivative
+_NORMS = r"_?(native_)?(batch|instance)_norm\w*"
 
-BUGS = (
-    Bug("torch_index_fill_batched_value", "index_fill_?", _WRONG),
-    Bug("torch_index_fill_spills", "index_fill_?", f"{_WRONG}|{_ACCEPTS}"),
-    Bug("torch_batch_norm_loses_statistics", "(batch|instance)_norm", _WRONG),
-    Bug("torch_embedding_reads_neighbour", "embedding", "(nested )?accepts"),
-    Bug("torch_median_broadcast", "(nan)?median", _WRONG),
-    Bug("torch_grid_sample_swaps_axes", r"grid_sample\w*", "(nested )?(shape|values|raises)"),
-    Bug("torch_autocast_dtype", r"linear|conv\w+", "dtype"),
-    Bug("torch_attention_nan_differs", "scaled_dot_product_attention", _WRONG),
-    Bug("torch_flash_attention_strides", r"_scaled_dot_product_flash\w+", _WRONG),
-    Bug("torch_loss_nested", "(mse|smooth_l1|huber)_loss", "nested raises"),
-    Bug("torch_svdvals_infinity_rejected", "svdvals|matrix_rank", "(nested )?raises"),
-    Bug("torch_masked_index_put_crashes", "_unsafe_masked_index_put_accumulate", ".*crash"),
-    Bug("torch_rank_too_low_accepted", "tri[lu]|householder_product|lu_unpack|lstsq", _ACCEPTS),
-    Bug(
-        "torch_bad_shape_broadcast",
-        r"(select|slice)_scatter|index_copy|conv\w+|native_group_norm|_softmax_backward_data",
+# By the name of the script, less that of the framework: the ops, and the symptom.
+_OF_TORCH = {
+    "index_fill_batched_value": ("index_fill_?", _WRONG),
+    "index_fill_spills": ("index_fill_?", f"{_WRONG}|{_ACCEPTS}"),
+    "roll_scalar": ("roll", _WRONG),
+    "index_select_scalar": ("index_select", "(nested )?shape"),
+    "solve_vector_or_matrix": ("(lu_|linalg_)?solve(_ex)?", f"{_ANY}|{_ACCEPTS}"),
+    "batch_norm_loses_statistics": (_NORMS, f"{_WRONG}|(nested )?shared_write"),
+    "embedding_reads_neighbour": ("embedding", "(nested )?accepts"),
+    "median_broadcast": ("(nan)?median", _WRONG),
+    "autocast_dtype": (r"linear\w*|conv\w+|addb?mm|baddbmm|prelu|vecdot|\w*attention\w*", "dtype"),
+    "autocast_lowers": ("(add)?mv|v?dot|inner|tensordot|pinverse", "dtype|values"),
+    "mixed_dtypes_promoted": (
+        r"\w*(layer|group|instance)_norm|binary_cross_entropy\w*|addbmm",
+        "dtype|raises .* expected scalar type",
+    ),
+    "scalar_promotes": ("addc(mul|div)", "dtype"),
+    "rule_overflows": ("linspace|addr", _WRONG),
+    "conv_transpose_nan_spreads": (r"conv_transpose\w+", _WRONG),
+    "attention_nan_differs": ("scaled_dot_product_attention", _WRONG),
+    "flash_attention_strides": (r"_scaled_dot_product_flash\w+", _WRONG),
+    "native_norm_unchecked": (r"_?native_(batch|group)_norm\w*", "shape|raises .* must match"),
+    "nll_loss_weight_tangent": (r"nll_loss\w*|\w*cross_entropy", "values"),
+    "gradient_at_nan": ("celu|relu6", "values"),
+    "addmv_empty_shape": ("addmv", "shape"),
+    "loss_nested": ("(mse|smooth_l1|huber)_loss", "nested raises"),
+    "channels_last": (r"\w+", ".*channels_last"),
+    "scatter_mixed_dtypes": ("(select|slice)_scatter", f"{_RAISES} .*dtype"),
+    "index_put_scalar_mask": ("index_put_?", f"{_RAISES} .*INTERNAL ASSERT"),
+    "svdvals_infinity_rejected": ("svdvals|matrix_rank", _RAISES),
+    "kron_transposed": ("kron", ".*view size"),
+    "lcm_crashes": ("lcm_?", _DIES),
+    "rank_too_low_accepted": (
+        "tri[lu]|householder_product|lu_unpack|lstsq|constant_pad_nd|searchsorted|multinomial",
         _ACCEPTS,
     ),
-    Bug("torch_eigvalsh_infinity_accepted", "eigvalsh|matrix_rank", _ACCEPTS),
-    Bug("torch_empty_batch_fft", r"\w*fft\w*|i?stft", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_index", r"__getitem__|_unsafe_masked\w+", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_mask", "index_put_?", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_loop", "block_diag|index_add_?", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_instance_norm", "instance_norm", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_stride", "view_as_complex", f"{_EMPTY}raises"),
-    Bug("torch_empty_batch_pinv", "pinv", f"{_EMPTY}shape"),
-    Bug("torch_empty_batch_shape", r"\w*(pool|conv|pad|interpolate|norm)\w*", f"{_EMPTY}shape"),
-    Bug("torch_empty_batch_scalar", r"\w+", f"{_EMPTY}raises IndexError: select"),
-    Bug("torch_empty_batch_reshape", r"\w+", f"{_EMPTY}raises .* 0 elements into shape"),
-    Bug("mlx_sort_negative_axis", "sort|median", _WRONG),
-    Bug("mlx_partition_flattens", "(arg)?partition|topk", _ANY),
-    Bug("mlx_bitwise_unbatched_operand", r"bitwise_\w+|\w+_shift|__(xor|and|or|[lr]shift)__", _ANY),
-    Bug("mlx_conv_nested", r"conv\w+", "nested (values|shape|raises)"),
-    Bug("mlx_view_last_axis", "view", _ANY),
-    Bug("mlx_divmod_second_output", "divmod", _ANY),
-    Bug("mlx_addmm_batched_bias", "addmm", _ANY),
-    Bug("mlx_take_transposed", "take", _WRONG),
-    Bug("mlx_cross_reversed", "cross|split", _WRONG),
-    Bug("jax_approx_max_k_nan", "approx_(max|top)_k", _WRONG),
-    Bug("jax_all_to_all_unbatched", "all_to_all", "(nested )?(shape|raises)"),
-    Bug("jax_svd_hangs_on_infinity", "_?svd|_?pinv", ".*(hang|plain_call)"),
-    Bug("jax_custom_vmap_jvp_nothing_batched", "jvp of custom_vmap .*", ".*raises (Value|Index)"),
-    Bug("jax_custom_vmap_jvp_batches_twice", "jvp of custom_vmap .*", "(nested )?shape"),
+    "bad_shape_broadcast": (
+        r"(select|slice)_scatter|index_(copy|add)|conv\w+|native_group_norm|_softmax_backward_data"
+        r"|_?native_batch_norm\w*",
+        _ACCEPTS,
+    ),
+    "eigvalsh_infinity_accepted": ("eigvalsh|matrix_rank", _ACCEPTS),
+    "empty_batch_index": (r"__getitem__|_unsafe_masked\w+", f"{_EMPTY}raises"),
+    "empty_batch_mask": ("index_put_?", ".*raises .*shape of the mask"),
+    "empty_batch_loop": ("block_diag|index_add_?", f"{_EMPTY}raises"),
+    "empty_batch_instance_norm": (_NORMS, f"{_EMPTY}raises"),
+    "empty_batch_conv": (r"conv\w+", f"{_EMPTY}raises"),
+    "empty_batch_stride": ("view_as_complex", f"{_EMPTY}raises"),
+    "empty_batch_pinv": ("pinv", f"{_EMPTY}shape|raises IndexError"),
+    "empty_batch_shape": (r"(?!pinv)\w+", f"{_EMPTY}(shape|raises .*{_WRONG_SHAPE_MET})"),
+    "empty_batch_scalar": (r"\w+", f"{_EMPTY}raises IndexError: select"),
+    "empty_batch_reshape": (r"\w+", f"{_EMPTY}raises .* 0 elements into shape"),
+}
+_OF_MLX = {
+    "not_equal_axis": ("not_equal|logical_xor|__ne__", _ANY),
+    "bitwise_unbatched_operand": (r"bitwise_\w+|\w+_shift|__(xor|and|or|[lr]shift)__", _ANY),
+    "expand_dims_several": ("expand_dims", _ANY),
+    "conv_nested": (r"conv\w+", "nested (values|shape)"),
+    "scatter_narrow_indices": ("__setitem__", _WRONG),
+    "shapeless_keeps_batch_size": (r"\w+", "dynamic (values|shape)"),
+    "partition_derivative": ("partition", _WRONG),
+    "quantize_nan": ("quantize", _WRONG),
+    "addmm_batched_bias": (r"\w+", rf"{_RAISES} .*\[addmm\]"),
+    "conv3d_batched_weight": (r"conv\w+", f"{_RAISES} .*groups != 1"),
+    "searchsorted_batched_sequence": (r"\w+", f"{_RAISES} .*over the sorted sequence"),
+    "svd_hangs_on_infinity": ("svd|pinv", _DIES),
+    "eig_aborts": ("eig(vals)?", _DIES),
+    "cummax_gradient_crashes": ("cumm(ax|in)", _DIES),
+}
+_OF_JAX = {
+    "all_to_all_unbatched": ("all_to_all", "(nested )?(shape|raises)"),
+    "rank_too_low_accepted": (r"lu_pivots\w+|tridiagonal", _ACCEPTS),
+    "ref_write_out_of_range": ("swap", _WRONG),
+    "scaled_dot_symbolic_batch": (r"scaled_dot\w*", "dynamic raises"),
+    "custom_vmap_jvp_nothing_batched": ("jvp of custom_vmap .*", ".*raises (Value|Index)"),
+    "custom_vmap_jvp_batches_twice": ("jvp of custom_vmap .*", "(nested )?shape"),
+}
+
+BUGS = tuple(
+    Bug(f"{framework}_{name}", *patterns)
+    for framework, bugs in (("torch", _OF_TORCH), ("mlx", _OF_MLX), ("jax", _OF_JAX))
+    for name, patterns in bugs.items()
 )
 
 
 def _symptom(case: Case) -> str:
-    traits = ["empty"] * any(not x.size for x in case.levels) + ["nested"] * (len(case.levels) > 1)
+    traits = ["dynamic"] * (case.levels[0].mode == Mode.DYNAMIC)
+    traits += ["empty"] * any(not x.size for x in case.levels) + ["nested"] * (len(case.levels) > 1)
     return " ".join(
         [*traits, case.evidence.verdict, case.evidence.message.decode(errors="replace")]
     )

@@ -18,7 +18,7 @@ def _calls_on_example(function: Function) -> list[OpCall]:
 
     def watch(call: OpCall, proceed: Callable[[], Any]) -> Any:
         result = proceed()
-        if call.rules or tensors_of(function.framework, result):
+        if call.rules or call.op.endswith("__setitem__") or tensors_of(function.framework, result):
             calls.append(replace(call, args=(), kwargs={}))
         return result
 

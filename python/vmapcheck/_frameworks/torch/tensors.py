@@ -99,9 +99,10 @@ class TorchTensors(Tensors):
         return not tensor.is_inference() and bool(tensor._version)
 
     def aliases_of(self, outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> list[int]:
+        tensors = (x if type(x) is torch.Tensor else unwrap(x) for x in (*inputs, *outputs))
+        # The tangent that forward mode gives a constant result has no memory.
         addresses = [
-            (x if type(x) is torch.Tensor else unwrap(x)).untyped_storage().data_ptr()
-            for x in (*inputs, *outputs)
+            object() if x._is_zerotensor() else x.untyped_storage().data_ptr() for x in tensors
         ]
         places = dict(zip(reversed(addresses[: len(inputs)]), reversed(range(len(inputs)))))
         return [places.get(address, NO_ALIAS) for address in addresses[len(inputs) :]]
