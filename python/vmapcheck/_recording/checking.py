@@ -29,7 +29,9 @@ def _out_of_reach(function: Function) -> list[str]:
     return [hidden.path for tree in trees for hidden in hidden_in(function.framework, tree)]
 
 
-def _checked(op: Op, kept: Kept, options: Mapping[str, Any], *, varies: bool) -> CheckedCall | str:
+def _checked(
+    op: Op, kept: Kept, options: Mapping[str, Any], *, is_first: bool
+) -> CheckedCall | str:
     """Or why the call can give no verdict."""
     fn = kept.taps.current(op, kept.function)
     try:
@@ -39,12 +41,14 @@ def _checked(op: Op, kept: Kept, options: Mapping[str, Any], *, varies: bool) ->
         make_sample(function, hidden)
     except Exception as error:  # noqa: BLE001 - an argument's own class may raise anything
         return str(error)
-    varies = varies and not kept.taps.trusts_its_caller(kept.function)
+    varies = is_first and not kept.taps.trusts_its_caller(kept.function)
     unvaried = () if varies or options.get("replay") else _VARIATIONS
-    own = {
+    own: dict[str, Any] = {
         "unbatched": [*as_iterable(options.get("unbatched")), *hidden],
         "skip": [*as_iterable(options.get("skip")), *unvaried],
     }
+    if not is_first and options.get("profile", "default") == "default":
+        own["profile"] = "quick"  # it has every choice of in-dims, at a third of the cost
     result = check(fn, *call.args, kwargs=call.kwargs, name=op.name, **{**options, **own})
     checked = CheckedCall(str(kept), kept.caller, kept.has_own_values, result)
     if result.compared or checked.failures or not result.failures:
@@ -88,7 +92,7 @@ def check_calls(
         about = f"the call {kept} from {kept.caller}"
         try:
             with kept.as_it_was_set():
-                found = _checked(op, kept, options, varies=not outcome.checked)
+                found = _checked(op, kept, options, is_first=not outcome.checked)
         except Exception as error:  # noqa: BLE001 - it must not cost the other verdicts
             outcome.error = f"{op.name} could not be checked on {about}: {describe_error(error)}"
             continue

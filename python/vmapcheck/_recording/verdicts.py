@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from .._engine import AXES
 from .._entries import Entry
 from .._report import Report
 from .._result import Failure, Result
@@ -82,11 +83,13 @@ class OpVerdict:
         told: set[tuple[str, ...]] = set()
         for call in self.checked:
             for failure in call.failures:
-                if (
-                    fault := (failure.function.removesuffix(_OWN), failure.kind, failure.headline)
-                ) not in told:
+                fault = failure.function.removesuffix(_OWN), failure.kind, failure.headline
+                if news := {(*fault, axis) for axis in failure.axes or [""]} - told:
                     yield call.report(failure, with_script=not told)
-                    told.add(fault)
+                    # What fails among the ordinary cases fails along every other axis too.
+                    told |= (
+                        {(*fault, axis) for axis in AXES} if "positions" in failure.axes else news
+                    )
 
     @property
     def failure_text(self) -> str:
