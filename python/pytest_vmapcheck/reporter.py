@@ -24,7 +24,7 @@ class Reporter:
     def __init__(self, verdicts: Verdicts, settings: Settings) -> None:
         if (case := settings.for_check.get("replay")) and not verdicts.results:
             verdicts = replace(verdicts, problems=(f"no call of these tests has the case {case}",))
-        self._verdicts = replace(verdicts, is_partial=verdicts.is_partial or settings.is_selection)
+        self._verdicts = replace(verdicts, is_partial=settings.is_selection)
         self._settings = settings
         self._remarks: list[str] = []
 

@@ -21,13 +21,13 @@ from .reporter import Reporter
 from .settings import Settings
 
 _KEY = "vmapcheck"
-_SOURCE_FOLDERS = ("", "src", "python")
+_SOURCE_FOLDERS = ("src", "python")
 
 
 def _packages_of(root: Path, tests: Iterable[Path]) -> Iterator[str]:
     """Those of the project. Its tests may well import an installed copy of them."""
-    for folder in _SOURCE_FOLDERS:
-        yield from (file.parent.name for file in (root / folder).glob("*/__init__.py"))
+    yield from (file.parent.name for file in root.glob("*/__init__.py"))
+    yield from (path.stem for folder in _SOURCE_FOLDERS for path in root.glob(f"{folder}/*"))
     yield from (Place(str(test)).package for test in tests)
 
 
@@ -36,7 +36,7 @@ class Session:
         self._config, self._settings = config, settings
         self._recording = Recording(settings.ops, ()).__enter__()
         config.add_cleanup(self._recording.__exit__)
-        self._of_workers: list[Verdicts] = []
+        self._of_workers: dict[str, Verdicts] = {}
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         tests = {item.path for item in session.items}
@@ -48,16 +48,18 @@ class Session:
         self._recording.credit(nodeid)
 
     @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        lost = f"the calls that the tests made in the worker {node.gateway.id} went unchecked"
+        self._of_workers[node.gateway.id] = Verdicts((), (lost,))
+
+    @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         if sent := getattr(node, "workeroutput", {}).get(_KEY):
-            self._of_workers.append(pickle.loads(sent))
-        else:
-            lost = f"the calls that the tests made in the worker {node.gateway.id} went unchecked"
-            self._of_workers.append(Verdicts((), (lost,)))
+            self._of_workers[node.gateway.id] = pickle.loads(sent)
 
     def _verdicts(self) -> Verdicts:
         if self._config.pluginmanager.has_plugin("dsession"):
-            return Verdicts.of_all(self._of_workers)
+            return Verdicts.of_all(self._of_workers.values())
         return self._recording.check(
             options_for=lambda op: self._config.hook.pytest_vmapcheck_options(op=op),
             **self._settings.for_check,

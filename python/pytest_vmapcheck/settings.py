@@ -15,6 +15,16 @@ _FOR_CHECK = ("profile", "grad", "compile", "calls", "seconds", "replay")
 _SELECTING = ("keyword", "markexpr", "deselect", "lf", "ignore", "ignore_glob")
 
 
+def _is_selection(config: pytest.Config) -> bool:
+    """Whether some of the project's tests may be left out."""
+    root = config.rootpath
+    given = {(config.invocation_params.dir / arg).resolve() for arg in config.args}
+    suites = {root / name for name in config.getini("testpaths") or ("test", "tests")}
+    suites = {suite.resolve() for suite in suites if suite.exists()}
+    is_whole = root.resolve() in given or bool(suites and suites <= given)
+    return not is_whole or any(config.getoption(name, None) for name in _SELECTING)
+
+
 class Settings:
     def __init__(self, config: pytest.Config, given: Mapping[str, Any]) -> None:
         def words(name: str) -> list[str]:
@@ -24,12 +34,12 @@ class Settings:
         def path(name: str) -> Path | None:
             return config.invocation_params.dir / given[name] if name in given else None
 
-        is_whole = all((config.invocation_params.dir / arg).is_dir() for arg in config.args)
-        self.is_selection = not is_whole or any(config.getoption(x, None) for x in _SELECTING)
+        self.is_selection = _is_selection(config)
         self.ops = words("ops")
         self.html, self.suggest, self.expect = path("html"), path("suggest"), path("expect")
         if not self.expect and (name := config.getini("vmapcheck_expect")):
             self.expect = (config.inipath.parent if config.inipath else config.rootpath) / name
+        self.expect = self.expect or self.suggest  # so that no entry is added twice
         self.for_check = {name: given[name] for name in _FOR_CHECK if name in given}
         self.for_check |= {"skip": words("skip")}
         try:

@@ -77,19 +77,63 @@ def test_the_first_call_is_the_smallest_that_hides_nothing():
 
 
 def test_a_call_is_kept_as_it_was_made_and_only_if_it_returns():
-    def forward(x, options):
-        options["scale"] = 0
-        return x.add_(1 / len(x)).clone()
+    class Options:
+        def __init__(self, scale):
+            self.scale = scale
 
-    op = function("Spoiling", forward, generate_vmap_rule=True)
-    x = torch.arange(6.0).reshape(2, 3).T
+    op = function("Scaled", lambda x, _: x * (1 / len(x)), generate_vmap_rule=True)
+    x, options = torch.arange(6.0).reshape(2, 3).T, {"inner": Options(torch.tensor(2))}
     with vmapcheck.record() as recording:
-        op.apply(x, {"scale": 2})
+        op.apply(x, options)
         with pytest.raises(ZeroDivisionError):
             op.apply(torch.ones(0), {})
-    ((kept, options),) = (call.args for call in recording.calls["Spoiling"])
+    x.zero_()
+    scale = weakref.ref(options["inner"].scale)
+    options["inner"].scale = None
+    ((kept, options),) = (call.args for call in recording.calls["Scaled"])
     assert kept.tolist() == [[0, 3], [1, 4], [2, 5]] and kept.stride() == (1, 3)
-    assert options == {"scale": 2}
+    assert options["inner"].scale == 2 and scale() is None
+
+
+def test_functions_among_the_arguments_tell_calls_apart():
+    def times(n):
+        return lambda x: x * n
+
+    op = function("Mapped", lambda x, f: f(x), generate_vmap_rule=True)
+    with vmapcheck.record() as recording:
+        for f in lambda x: -x, lambda x: x.sum(), times(1), times(2):
+            op.apply(X, f)
+    assert len(recording.calls["Mapped"]) == 4
+
+
+@pytest.mark.parametrize("is_argument", [True, False])
+def test_arrays_that_cannot_be_cut_short_are_bounded_too(monkeypatch, is_argument):
+    def call(array):
+        op = function("Holding", lambda x, _: x + float(array[0]), generate_vmap_rule=True)
+        op.apply(X, array if is_argument else None)
+        return weakref.ref(array)
+
+    monkeypatch.setattr(listener, "_MOST_BYTES_FOR_OP", 20_000)
+    monkeypatch.setattr(listener, "_MOST_BYTES_FOR_CALL", 1000)
+    with vmapcheck.record():
+        arrays = [call(np.ones(1000 + size)) for size in range(20)]
+        gc.collect()
+        assert sum(array() is not None for array in arrays) == 2
+
+
+def test_forward_is_left_alone_and_another_apply_is_passed_by():
+    base = running_sum(wrong_in="plain")
+    forward = vars(base)["forward"]
+
+    class Child(base):
+        @classmethod
+        def apply(cls, *, data):
+            return super().apply(data, "plain")
+
+    with vmapcheck.record() as recording:
+        Child.apply(data=torch.arange(6.0).reshape(2, 3))
+        assert vars(base)["forward"] is forward and "forward" not in vars(Child)
+    assert not verdict_of(recording, "Child").ok
 
 
 @pytest.mark.parametrize(
@@ -167,7 +211,13 @@ def test_compiling_gives_the_same_graphs():
         def forward(x):
             return x.sin()
 
-        setup_context = staticmethod(lambda *_: None)
+        @staticmethod
+        def setup_context(ctx, inputs, output):
+            pass
+
+        @staticmethod
+        def backward(ctx, grad):
+            return grad
 
     def graphs():
         def backend(graph, inputs):
@@ -180,7 +230,8 @@ def test_compiling_gives_the_same_graphs():
         return found
 
     double.register_fake(torch.empty_like)
-    x = torch.ones(3)
+    double.register_autograd(lambda ctx, grad: grad * 2)
+    x = torch.ones(3, requires_grad=True)
     plain = graphs()
     with vmapcheck.record("aten::sin") as recording:
         assert graphs() == plain
@@ -283,6 +334,7 @@ def test_an_op_that_cannot_be_checked_is_no_failure():
         sparse.apply(torch.ones(3).to_sparse())
     verdicts = recording.check(**CHEAP)
     lines = {op.op: op.line for op in verdicts.with_standing("skipped")}
+    assert "Noisy" in verdicts._repr_html_()
     assert verdicts.ok and "random" in lines["Noisy"] and "not dense" in lines["Sparse"]
 
 
@@ -323,9 +375,16 @@ def test_an_op_has_options_of_its_own():
     ).ok
 
 
+def test_a_check_that_runs_out_of_time_is_no_pass():
+    with vmapcheck.record() as recording:
+        running_sum().apply(X)
+    assert verdict_of(recording, "RunningSum", time_limit=1e-9).line.startswith("SKIP")
+
+
 def test_an_error_in_a_check_is_no_pass():
     with vmapcheck.record() as recording:
         running_sum().apply(X)
+    assert "'rtl'" in recording.check(options_for=lambda _: {"rtl": 1}).problems[0]
     verdicts = recording.check(unbatched="absent", **CHEAP)
     assert not verdicts and "ERROR RunningSum could not be checked" in str(verdicts)
 
@@ -429,6 +488,47 @@ def test_mlx_custom_function(transform):
     with vmapcheck.record() as recording:
         assert transform(mx, lambda x: centred(x * 2))(mx.arange(2.0)).tolist() == [-1, 1]
     assert recording.check(**CHEAP).wrong == ["centred"]
+
+
+def test_mlx_evaluates_nothing_large_or_fatal():
+    mx = pytest.importorskip("mlx.core")
+    negated = mx.custom_function(lambda x: -x)
+    with vmapcheck.record() as recording:
+        before = mx.get_active_memory()
+        pending = (
+            negated(mx.arange(1 << 22)),
+            negated(mx.linalg.inv(mx.zeros((2, 2)), stream=mx.cpu)),
+        )
+        assert mx.get_active_memory() < before + pending[0].nbytes
+    assert len(recording.calls["<lambda>"]) == 2
+
+
+def test_made_up_values_outside_the_domain_give_no_failure():
+    jax = pytest.importorskip("jax")
+    linalg = jax.numpy.linalg
+
+    @jax.custom_batching.custom_vmap
+    def log_determinant(a):
+        return 2 * jax.numpy.log(linalg.cholesky(a).diagonal()).sum()
+
+    log_determinant.def_vmap(lambda size, batched, a: (linalg.slogdet(a)[1], True))
+    with vmapcheck.record() as recording:
+        jax.jit(log_determinant)(np.eye(4, dtype="f4"))
+    verdict = verdict_of(recording, "log_determinant", skip=set(vmapcheck.AXES) - {"positions"})
+    assert verdict.ok and verdict.checked
+
+
+def test_a_closure_over_a_tracer_is_not_kept():
+    jax = pytest.importorskip("jax")
+
+    def scaled(x, factor):
+        inner = jax.custom_batching.custom_vmap(lambda x: x * factor)
+        inner.def_vmap(lambda size, batched, x: (x, True))
+        return inner(x)
+
+    with vmapcheck.record() as recording, jax.checking_leaks():
+        jax.jit(scaled)(1.0, 2.0)
+    assert "closes over" in verdict_of(recording, "<lambda>").line
 
 
 def test_functions_made_for_each_call_do_not_pile_up():

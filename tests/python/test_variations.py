@@ -232,3 +232,20 @@ def test_an_example_that_is_no_call_is_refused(torch, x):
         check(torch.neg, x, examples=[x])
     with pytest.raises(TypeError, match="examples is a list of calls"):
         check(torch.neg, x, examples=Call(x))
+
+
+def test_a_permutation_stays_one_when_extents_vary(torch):
+    class Unshuffled(torch.autograd.Function):
+        forward = staticmethod(lambda x, order: torch.zeros_like(x).scatter(0, order, x))
+        setup_context = staticmethod(lambda *_: None)
+
+        @staticmethod
+        def vmap(info, in_dims, *args):
+            x, order = (
+                it.expand(info.batch_size, *it.shape) if dim is None else it.movedim(dim, 0)
+                for it, dim in zip(args, in_dims)
+            )
+            return x.gather(1, order.argsort(1)), 0
+
+    order = torch.tensor([2, 0, 3, 1])
+    assert_batches(Unshuffled.apply, torch.randn(4), order, **only("positions", "extents"))

@@ -147,13 +147,13 @@ def _chance_of_looking_alike(low: float, high: float, count: int) -> float:
     return (below(ceiling) - below(floor)) ** count
 
 
-def _has_distinct_rows(values: NDArray[Any]) -> bool:
+def has_distinct_rows(values: NDArray[Any]) -> bool:
     return values.ndim > 0 and values.shape[-1] > 1 and bool(np.diff(np.sort(values)).all())
 
 
 def _integer_domain(example: Host, extents: Iterable[int]) -> Domain:
     low, high = int(example.data.min()), int(example.data.max())
-    words = "distinct" if _has_distinct_rows(example.data) else ""
+    words = "distinct" if has_distinct_rows(example.data) else ""
     if example.dtype == "u32" and example.data.shape in ((2,), (4,)) and high == 0:
         return Domain(range=(0, 2**32 - 1))  # the random key of seed 0, in JAX or MLX
     if low < 0 < high and example.data.all():

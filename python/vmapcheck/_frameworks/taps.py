@@ -77,7 +77,7 @@ class Taps(ABC):
 
     @abstractmethod
     def definition(self, op: Op, function: Any) -> Definition | None:
-        """None if the op has been taken back."""
+        """None if the op has been taken back. The function is None if no call was kept."""
 
     def current(self, op: Op, function: Any) -> Callable[..., Any]:
         """What calls the op now, as a user would call it."""

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from .._blame.undefined import UNDEFINED
 from .._check import as_iterable, check, make_sample
 from .._frameworks.taps import Op
@@ -30,13 +32,13 @@ def _out_of_reach(function: Function) -> list[str]:
 
 
 def _checked(
-    op: Op, kept: Kept, options: Mapping[str, Any], *, is_first: bool
+    op: Op, kept: Kept, options: Mapping[str, Any], *, is_first: bool, is_tame: bool = False
 ) -> CheckedCall | str:
     """Or why the call can give no verdict."""
     fn = kept.taps.current(op, kept.function)
     try:
-        call = kept.call_of(fn)
-        function = Function(fn, call.args)
+        call = kept.call_of(fn, is_tame=is_tame)
+        function = Function(fn, call.args, call.kwargs)
         hidden = _out_of_reach(function)
         make_sample(function, hidden)
     except Exception as error:  # noqa: BLE001 - an argument's own class may raise anything
@@ -51,9 +53,21 @@ def _checked(
         own["profile"] = "quick"  # it has every choice of in-dims, at a third of the cost
     result = check(fn, *call.args, kwargs=call.kwargs, name=op.name, **{**options, **own})
     checked = CheckedCall(str(kept), kept.caller, kept.has_own_values, result)
-    if result.compared or checked.failures or not result.failures:
-        return checked
-    return _reason(result.failures[0])
+    has_run = bool(result.compared or checked.failures)
+    is_doubted = result.failures and not kept.has_own_values
+    if is_doubted and not (has_run and _gives_numbers(function)):
+        if not is_tame:
+            return _checked(op, kept, options, is_first=is_first, is_tame=True)
+        return "it rejects the values that were made up, or gives NaN for them"
+    # If only a derivative is unverified, the op itself has a verdict.
+    doubts = [it for it in result.failures if it.function == op.name or not result.compared]
+    return _reason(doubts[0]) if doubts and not checked.failures else checked
+
+
+def _gives_numbers(function: Function) -> bool:
+    with function.left_as_found():
+        outputs = map(function.framework.to_host, function(*function.fresh_inputs()))
+        return not any(np.isnan(output.values).any() for output in outputs)
 
 
 def _reason(failure: Failure) -> str:
@@ -71,7 +85,7 @@ def _unjudged(result: Result) -> Iterator[str]:
 class Outcome:
     checked: list[CheckedCall] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    is_late: bool = False  # a faster machine would have checked more
+    is_cut: bool = False  # by a limit
     error: str = ""  # such as a mistake in the op's options
 
 
@@ -80,14 +94,15 @@ def check_calls(
 ) -> Outcome:
     """Only the first call is varied, since the others are real variations."""
     outcome, excuses = Outcome(), []
-    options = {"time_limit": 2 * seconds, "may_decline": True, **options}
+    options = {"may_decline": True, **options}
     deadline = time.monotonic() + seconds
     for place, kept in enumerate(ordered):
-        outcome.is_late = place > 0 and time.monotonic() > deadline
-        if outcome.is_late or len(outcome.checked) >= calls:
-            limit = f"{seconds:g} s" if outcome.is_late else counted(calls, "call")
+        is_late = place > 0 and time.monotonic() > deadline
+        if is_late or len(outcome.checked) >= calls:
+            limit = f"{seconds:g} s" if is_late else counted(calls, "call")
             left = counted(len(ordered) - place, "less varied call")
             outcome.notes.append(f"the limit of {limit} for an op left {left} unchecked")
+            outcome.is_cut = True
             break
         about = f"the call {kept} from {kept.caller}"
         try:

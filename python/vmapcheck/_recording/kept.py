@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
@@ -18,6 +19,7 @@ from .._examples import Call
 from .._frameworks.taps import Sketch, Taps
 from .._functions.parameters import parameters_of
 from .._objects.tree import Tree
+from .holdings import arrays_in, opened
 from .outline import Features
 from .verdicts import Caller
 
@@ -25,11 +27,17 @@ _SAMPLE = 1024  # values, of a tensor that there is no room for
 _WIDEST_ARGUMENT = 40
 
 
-def _made_up(sketch: Sketch) -> Host:
-    """Small positive numbers are in nearly every domain, and 0 is an index into anything."""
+def _made_up(sketch: Sketch, *, is_tame: bool) -> Host:
+    """Small positive numbers are in nearly every domain, and 0 is an index into anything.
+
+    A tame matrix is positive definite, which more ops take, but which hides a transposition.
+    """
+    shape = sketch.shape
     if not is_inexact(sketch.dtype):
-        return Host.of(sketch.dtype, np.zeros(sketch.shape))
-    real, imaginary = np.random.default_rng(0).uniform(0.25, 0.95, (2, *sketch.shape))
+        return Host.of(sketch.dtype, np.zeros(shape))
+    real, imaginary = np.random.default_rng(0).uniform(0.25, 0.95, (2, *shape))
+    if is_tame and len(shape) > 1 and shape[-1] == shape[-2]:
+        return Host.of(sketch.dtype, real @ real.swapaxes(-1, -2) / shape[-1] + np.eye(shape[-1]))
     return Host.of(sketch.dtype, real + 1j * imaginary if sketch.dtype[0] == "c" else real)
 
 
@@ -44,9 +52,9 @@ class _Copy:
             values.dtype, values.data.copy() if self.is_whole else values.data.flat[:_SAMPLE]
         )
 
-    def host(self) -> Host:
+    def host(self, *, is_tame: bool) -> Host:
         if self.values is None:
-            return _made_up(self.sketch)
+            return _made_up(self.sketch, is_tame=is_tame)
         return Host(self.sketch.dtype, np.resize(self.values.data, self.sketch.shape))
 
     def __repr__(self) -> str:
@@ -54,7 +62,8 @@ class _Copy:
 
 
 def _brief(value: object) -> str:
-    text = " ".join(re.sub(r"np\.\w+\((.*?)\)", r"\1", repr(value)).split())
+    """`reprlib` outlives a `__repr__` that raises, as one may with copies for its tensors."""
+    text = " ".join(re.sub(r"np\.\w+\((.*?)\)", r"\1", reprlib.repr(value)).split())
     return text if len(text) <= _WIDEST_ARGUMENT else f"{text[:_WIDEST_ARGUMENT]}..."
 
 
@@ -64,7 +73,8 @@ class Kept:
     function: Any
     arguments: tuple[Sequence[Any], Mapping[str, Any]]  # with a `_Copy` for each tensor
     copies: Sequence[_Copy]
-    held_bytes: int
+    held_bytes: int  # of those, and of the NumPy arrays
+    referred: Mapping[int, int]  # by id, the bytes of each array that is only referred to
     settings: Mapping[str, Any]
     features: Features
     caller: Caller
@@ -75,21 +85,28 @@ class Kept:
     ) -> Kept:
         """`room` is the bytes that its values may take."""
         copies: list[_Copy] = []
-        held = 0
+        others, held = [function], 0
 
         def copied(leaf: Tree) -> object:
             nonlocal held
-            if sketch := taps.sketch(leaf.value):
-                copies.append(new := _Copy(sketch, taps.values(leaf.value), room - held))
+            value = leaf.value
+            if sketch := taps.sketch(value):
+                copies.append(new := _Copy(sketch, taps.values(value), room - held))
                 held += new.values.data.nbytes if new.values else 0
                 return new
-            if isinstance(leaf.value, np.ndarray):
-                held += leaf.value.nbytes
-                return copy(leaf.value)
-            return leaf.value
+            if isinstance(value, np.ndarray) and value.nbytes <= room - held:
+                held += value.nbytes
+                return copy(value)
+            others.append(value)
+            return value
 
-        arguments = taps.framework.tree((list(call.args), call.kwargs)).map(copied)
-        return Kept(taps, function, arguments, copies, held, taps.read_settings(), features, caller)
+        arguments = opened(taps.framework, (list(call.args), call.kwargs)).map(copied)
+        arrays = arrays_in(taps.framework, others)
+        if any(map(taps.framework.is_transient, arrays)):
+            raise TypeError("it closes over a value of a transform's, which does not outlast that")
+        referred = {id(array): array.nbytes for array in arrays}
+        settings = taps.read_settings()
+        return Kept(taps, function, arguments, copies, held, referred, settings, features, caller)
 
     @property
     def has_own_values(self) -> bool:
@@ -102,15 +119,17 @@ class Kept:
         size = sum(tensor.size for tensor in self.copies)
         return self.has_own_values, min(extents, default=0) > 1, -size
 
-    def call_of(self, function: Any) -> Call:
+    def call_of(self, function: Any, *, is_tame: bool = False) -> Call:
         """With new tensors. Those that were passed by keyword go by position, to be batched."""
 
         def made(leaf: Tree) -> object:
             value = leaf.value
-            return self.taps.made(value.sketch, value.host()) if type(value) is _Copy else value
+            if type(value) is not _Copy:
+                return value
+            return self.taps.made(value.sketch, value.host(is_tame=is_tame))
 
         framework = self.taps.framework
-        args, kwargs = framework.tree(self.arguments).map(made)
+        args, kwargs = opened(framework, self.arguments).map(made)
         rest = parameters_of(framework, function, args, kwargs)[1].values()
         free = [p for p in rest if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
         while any(

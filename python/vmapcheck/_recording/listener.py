@@ -14,7 +14,7 @@ from .._frameworks.calls import Place
 from .._frameworks.taps import Op, Returned, taps_of
 from .._functions.example import describe_error
 from .kept import Kept
-from .log import Log
+from .log import Log, bytes_of
 from .outline import features_of, outline_of
 from .verdicts import Caller
 
@@ -49,10 +49,13 @@ class Listener:
     def miss(self, framework: str, error: Exception) -> None:
         self.problems.append(f"no call in {framework} was recorded: {describe_error(error)}")
 
+    def _room(self, log: Log) -> int:
+        return min(_MOST_BYTES - self._held_bytes, _MOST_BYTES_FOR_OP - log.held_bytes)
+
     def hear(
         self, op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]
     ) -> Returned | None:
-        log = self.logs.get(op) or self.logs.setdefault(op, Log(function))
+        log = self.logs.get(op) or self.logs.setdefault(op, Log())
         log.count += 1
         taps = taps_of(op.framework)
         try:
@@ -64,19 +67,24 @@ class Listener:
                 if not log.has_use_for(key, features):
                     log.settle(key)
                     return None
-                room = min(_MOST_BYTES - self._held_bytes, _MOST_BYTES_FOR_OP - log.held_bytes)
-            room = min(room, _MOST_BYTES_FOR_CALL)
+                room = min(self._room(log), _MOST_BYTES_FOR_CALL)
             caller = Caller(self.test, "" if self.test else _calling_line())
             call = Kept.of(taps, function, Call(*args, **kwargs), features, caller, room)
         except Exception as error:  # noqa: BLE001 - an argument's own code may raise anything
-            reason = str(error) if isinstance(error, TypeError) else describe_error(error)
-            return partial(setattr, log, "problem", f"a call could not be kept: {reason}")
+            is_limit = isinstance(error, TypeError)
+            reason = str(error) if is_limit else describe_error(error)
+            return partial(log.lose, reason, is_error=not is_limit)
         return partial(self._keep, log, key, call)
 
     def _keep(self, log: Log, key: object, call: Kept) -> None:
         with self._lock:
-            self._held_bytes -= log.held_bytes
-            log.keep(key, call)
-            self._held_bytes += log.held_bytes
+            before = log.held_bytes
+            growth = bytes_of([*log.kept.values(), call]) - before
+            # Copies have been cut to fit, but what a call refers to cannot be.
+            if log.kept and growth > max(self._room(log), 0) + call.held_bytes:
+                log.lose("there was no room for the arrays that it refers to")
+            else:
+                log.keep(key, call)
+            self._held_bytes += log.held_bytes - before
             if all(tensor.values or not tensor.size for tensor in call.copies):
                 log.settle(key)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 
 from .kept import Kept
 from .outline import Features
@@ -12,11 +12,17 @@ MOST_KEPT = 64
 _MOST_REMEMBERED = 2048
 
 
+def bytes_of(calls: Collection[Kept]) -> int:
+    """An array that several refer to counts once."""
+    referred = {key: size for call in calls for key, size in call.referred.items()}
+    return sum(call.held_bytes for call in calls) + sum(referred.values())
+
+
 class Log:
-    def __init__(self, function: object) -> None:
-        self.function = function  # that of the first call
+    def __init__(self) -> None:
         self.count = 0  # of all calls
         self.problem = ""  # why some could not be kept
+        self.is_broken = False  # that was no limit of a check's, but an error
         self.kept: dict[Hashable, Kept] = {}
         # Calls that need no second look: they are kept with their values, or bring nothing new.
         self.settled: set[Hashable] = set()
@@ -24,7 +30,11 @@ class Log:
 
     @property
     def held_bytes(self) -> int:
-        return sum(call.held_bytes for call in self.kept.values())
+        return bytes_of(self.kept.values())
+
+    def lose(self, reason: str, *, is_error: bool = False) -> None:
+        self.problem = f"a call could not be kept: {reason}"
+        self.is_broken |= is_error
 
     def settle(self, key: Hashable) -> None:
         if len(self.settled) >= _MOST_REMEMBERED:

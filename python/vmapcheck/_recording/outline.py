@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import combinations, islice
+from types import FunctionType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +48,9 @@ def _outline(taps: Taps, value: Any, depth: int) -> Any:
         return Sketch(value.shape, value.dtype.name, "NumPy")
     elif isinstance(value, Enum) or "dtype" in kind.__name__.lower():
         return str(value)
+    elif kind is FunctionType:
+        label = value.__qualname__, value.__code__.co_firstlineno, value.__code__.co_code
+        items = gc.get_referents(*value.__closure__ or ())
     elif callable(value) and isinstance(name := getattr(value, "__qualname__", None), str):
         return name
     else:

@@ -17,7 +17,7 @@ from .._frameworks import taps
 from .._frameworks.calls import PLATFORM, Place
 from .._frameworks.taps import Definition, Op, taps_of
 from .._run.runner import Settings, read_expectations
-from .checking import check_calls
+from .checking import Outcome, check_calls
 from .listener import Listener, names_of
 from .log import Log
 from .verdicts import CHECKED, FOREIGN, NO_RULE, SKIPPED, UNCALLED, OpVerdict, Verdicts
@@ -74,7 +74,7 @@ class Recording:
         live = [call for call in calls if definition_of(call.function)]
         is_named = self._listener.wants(op.name)
         ruled = [call for call in live if is_named or definition_of(call.function).has_rule]
-        definition = definition_of((ruled or live)[0].function if live else log.function)
+        definition = definition_of((ruled or live or calls)[0].function if calls else None)
 
         def verdict(standing: str, where: object, **more: Any) -> OpVerdict:
             return OpVerdict(
@@ -89,9 +89,14 @@ class Recording:
             return verdict(FOREIGN, place.package) if is_news else None
         if not (is_named or definition.has_rule):
             return verdict(NO_RULE, place)
-        outcome = check_calls(op, ruled, **options(op.name))
+        try:
+            outcome = check_calls(op, ruled, **options(op.name))
+        except (TypeError, ValueError) as error:
+            outcome = Outcome(error=f"the options for {op.name} are wrong: {error}")
+        if log.is_broken and not calls:
+            outcome.error = f"{op.name} was not checked, since {log.problem}"
         notes = *outcome.notes, *filter(None, [log.problem])
-        found = {"is_late": outcome.is_late, "error": outcome.error}
+        found = {"is_cut": outcome.is_cut, "error": outcome.error}
         if not outcome.checked:
             reason = "its check raised an error" if outcome.error else "none of its calls returned"
             return verdict(SKIPPED, place, notes=notes or (reason,), **found)
@@ -153,8 +158,7 @@ class Recording:
                 standing = UNCALLED if has_rule else NO_RULE
                 ops.append(OpVerdict(op=op.name, where=str(places[0]), standing=standing))
         problems = *self._listener.problems, *(op.error for op in ops if op.error)
-        idle, is_partial = tuple(self._idle_patterns(ops)), any(op.is_late for op in ops)
-        return Verdicts.of_all([Verdicts(tuple(ops), problems, idle, is_partial)])
+        return Verdicts.of_all([Verdicts(tuple(ops), problems, tuple(self._idle_patterns(ops)))])
 
 
 def record(ops: str | Iterable[str] = ()) -> Recording:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import html
+import re
 import shlex
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -22,6 +24,7 @@ CHECKED, SKIPPED, UNCALLED, NO_RULE, FOREIGN = STANDINGS = (
     "no rule",
     "not yours",
 )
+_SKIP = re.compile(r"(?<=do not matter to you, )skip=.*(?= leaves them out)")
 _OWN = " on its example"
 _LISTS = {
     NO_RULE: "These ops of yours have no batching rule:",
@@ -60,7 +63,10 @@ class CheckedCall:
         lines = [f"call       {self.arguments}{values}", f"made by    {self.caller}"]
         lines += [failure.details]
         lines += [f"replay     {self.caller.replay(failure.id)}"] * failure.can_replay
-        return str(replace(shown, details="\n".join(lines)))
+        text = str(replace(shown, details="\n".join(lines)))
+        if self.caller.test:
+            text = _SKIP.sub(f"--vmapcheck-skip={','.join(failure.axes)}", text, count=1)
+        return text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +77,7 @@ class OpVerdict:
     calls: int = 0  # all that were heard
     checked: tuple[CheckedCall, ...] = ()
     notes: tuple[str, ...] = ()
-    is_late: bool = False  # the time for it ran out
+    is_cut: bool = False  # a limit left some of its calls unchecked
     error: str = ""  # that one of its checks raised
 
     @property
@@ -124,6 +130,7 @@ class OpVerdict:
         return replace(
             first,
             calls=first.calls + second.calls,
+            is_cut=first.is_cut or second.is_cut,
             checked=first.checked + second.checked,
             notes=tuple(dict.fromkeys(first.notes + second.notes)),
         )
@@ -136,7 +143,7 @@ class Verdicts:
     ops: tuple[OpVerdict, ...]
     problems: tuple[str, ...] = ()  # for which calls went unrecorded or unchecked
     patterns: tuple[str, ...] = ()  # those that matched no op
-    is_partial: bool = False  # some calls were left out, so an entry may be for one of those
+    is_partial: bool = False  # some tests were left out, and an entry may be for their calls
 
     @staticmethod
     def of_all(parts: Iterable[Verdicts]) -> Verdicts:
@@ -150,7 +157,7 @@ class Verdicts:
         idle = [p for part in parts[:1] for p in part.patterns]
         idle = [pattern for pattern in idle if all(pattern in part.patterns for part in parts)]
         joined = tuple(ops[key] for key in sorted(ops))
-        return Verdicts(joined, tuple(problems), tuple(idle), any(p.is_partial for p in parts))
+        return Verdicts(joined, tuple(problems), tuple(idle))
 
     @property
     def ok(self) -> bool:
@@ -168,9 +175,10 @@ class Verdicts:
 
     @cached_property
     def stale(self) -> tuple[Entry, ...]:
-        if self.is_partial or not any(result.stale for result in self.results):
+        results = [call.result for op in self.ops if not op.is_cut for call in op.checked]
+        if self.is_partial or not any(result.stale for result in results):
             return ()
-        return Report(self.results).stale
+        return Report(results).stale
 
     @property
     def wrong(self) -> list[str]:
@@ -184,8 +192,7 @@ class Verdicts:
     def never_called(self) -> list[str]:
         return [op.op for op in self.with_standing(UNCALLED)]
 
-    def _paragraphs(self) -> Iterator[str]:
-        yield from (op.failure_text for op in self.ops if not op.ok)
+    def _overview(self) -> Iterator[str]:
         lines = [op.line for op in self.with_standing(CHECKED, SKIPPED)]
         yield "\n".join(lines) or "No op with a rule of your own was called."
         for standing, title in _LISTS.items():
@@ -202,4 +209,12 @@ class Verdicts:
         yield from (f"ERROR {problem}" for problem in self.problems)
 
     def __str__(self) -> str:
-        return "\n\n".join(self._paragraphs())
+        return "\n\n".join([*(op.failure_text for op in self.ops if not op.ok), *self._overview()])
+
+    def __repr__(self) -> str:
+        return f"<Verdicts on {counted(len(self.ops), 'op')}: {'ok' if self.ok else 'not ok'}>"
+
+    def _repr_html_(self) -> str:
+        sections = Report(self.results)._repr_html_() if self.results else ""
+        overview = html.escape("\n\n".join(self._overview()))
+        return f"<pre>{overview}</pre>{sections}"

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .._arrays.domain import has_distinct_rows
 from .._arrays.host import Host, is_inexact
 from .._frameworks.base import Refusal
 from .._functions.attributes import Attribute
@@ -138,6 +139,16 @@ class Variations:
             for old, new in zip(x.data.shape[::step], y.data.shape[::step])
         )
 
+    def _keeps_indices_distinct(self, inputs: Sequence[Host]) -> bool:
+        """There must be enough of them, and a permutation must still have all."""
+        for index, highest in self._drawing.highest_indices.items():
+            given, varied = self._function.examples[index].data, inputs[index].data
+            if has_distinct_rows(given) and varied.ndim:
+                count, is_permutation = varied.shape[-1], given.shape[-1] == highest + 1
+                if count > highest + 1 or (is_permutation and count <= highest):
+                    return False
+        return True
+
     def _turns_index_to_short_axis(self, values: Values, inputs: Sequence[Host]) -> bool:
         """Only where no kernel checks an index. Elsewhere the plain call says if it is valid."""
         return self._function.framework.aborts_on_bad_values and any(
@@ -152,6 +163,7 @@ class Variations:
     def _can_be_drawn(self, values: Values, inputs: Sequence[Host]) -> bool:
         return (
             self._leaves_index_in_range(inputs)
+            and self._keeps_indices_distinct(inputs)
             and not self._turns_index_to_short_axis(values, inputs)
             and all(map(self._drawing.can_draw, range(len(inputs)), inputs))
         )

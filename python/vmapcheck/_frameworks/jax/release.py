@@ -39,6 +39,7 @@ def has_rule(primitive: object) -> bool:
 _core: Any = import_module("jax._src.core")  # what is public of these has moved between modules
 EvalTrace: Any = _core.EvalTrace
 set_current_trace: Any = _core.set_current_trace
+type_of: Any = getattr(_core, "typeof", None) or _core.get_aval
 apply_primitive: Any = import_module("jax._src.dispatch").apply_primitive
 
 

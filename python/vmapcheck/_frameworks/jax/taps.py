@@ -21,10 +21,9 @@ from ..base import Tensor
 from ..calls import PLATFORM, Place, current_stack, place_of
 from ..taps import Definition, Op, Sketch, Taps, Wanted, tell
 from .calls import foreign
-from .release import BATCHERS, has_rule
+from .release import BATCHERS, has_rule, type_of
 
 _WEAK = "weak"
-_core: Any = import_module("jax._src.core")
 
 # So that errors, and the locations in a jaxpr, still point at the user's lines.
 for _name in "source_info_util", "traceback_util":
@@ -51,10 +50,10 @@ def _op_of_call_out(primitive: Primitive, params: Mapping[str, Any]) -> Op | Non
     if str(params["vmap_method"] or "sequential").startswith("sequential"):
         return None
     callback = getattr(params.get("callback"), "callback_func", None)
+    callback = getattr(callback, "func", callback)  # of a `partial`
     name = params.get("target_name") or getattr(callback, "__name__", primitive.name)
     callers = (place for place in current_stack() if place.package not in PLATFORM)
-    place = place_of(callback) if callback else next(callers, None)
-    return place and Op("jax", name, Place(place.file))
+    return next((Op("jax", name, Place(place.file)) for place in callers), None)
 
 
 def _primitive_tap(original: Callable[..., Any], wanted: Wanted) -> Callable[..., Any]:
@@ -96,7 +95,8 @@ def _as_argument(value: Any) -> Any:
 def _custom_tap(original: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(original)
     def tap(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        heard = tell(_op_of_custom(self), self, [*map(_as_argument, args)], kwargs)
+        named = {key: _as_argument(value) for key, value in kwargs.items()}
+        heard = tell(_op_of_custom(self), self, [*map(_as_argument, args)], named)
         result = original(self, *args, **kwargs)
         for done in heard:
             done()
@@ -138,7 +138,7 @@ class FrameworkTaps(Taps):
     def sketch(self, value: Any) -> Sketch | None:
         if not isinstance(value, (jax.Array, _Operand)):
             return None
-        kind = _core.shaped_abstractify(value.value if type(value) is _Operand else value)
+        kind = type_of(value.value if type(value) is _Operand else value)
         if not all(isinstance(extent, int) for extent in kind.shape):
             raise TypeError("it has symbolic shapes")
         if jax.numpy.issubdtype(kind.dtype, jax.dtypes.prng_key):
@@ -169,6 +169,8 @@ class FrameworkTaps(Taps):
 
     def definition(self, op: Op, function: Any) -> Definition | None:
         places = [op.place or Place(jax.__file__)]
+        if function is None:
+            return Definition(places, has_rule=True)
         if isinstance(function, custom_vmap):
             return Definition([*places, place_of(function.fun)], bool(function.vmap_rule))
         # vmap enters the function that such a primitive calls.

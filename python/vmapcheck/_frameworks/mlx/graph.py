@@ -51,14 +51,24 @@ TAKING_COMPLEX = re.compile(
 )
 
 
+def _graph_of(outputs: Sequence[Tensor], named: Mapping[str, Tensor]) -> str:
+    dot = io.StringIO()
+    mx.export_to_dot(dot, *outputs, **named)
+    return dot.getvalue()
+
+
+def pending_primitives(tensor: Tensor) -> list[str]:
+    """Those that evaluating it would run."""
+    return [label for _, label in _NODE.findall(_graph_of([tensor], {}))]
+
+
 def primitives_between(inputs: Sequence[Tensor], outputs: Sequence[Tensor]) -> Iterator[str]:
     """Those that the inputs reach, on the way to outputs that have not been evaluated."""
     named = {f"input{i}": tensor for i, tensor in enumerate(inputs)}
-    dot = io.StringIO()
-    mx.export_to_dot(dot, *outputs, **named)
-    labels = dict(_NODE.findall(dot.getvalue()))
+    dot = _graph_of(outputs, named)
+    labels = dict(_NODE.findall(dot))
     successors = defaultdict(list)
-    for source, target in _EDGE.findall(dot.getvalue()):
+    for source, target in _EDGE.findall(dot):
         successors[source].append(target)
     pending = list(named)
     while pending:

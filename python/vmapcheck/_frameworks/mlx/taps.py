@@ -14,7 +14,11 @@ from ..base import Tensor
 from ..calls import Place, place_of
 from ..taps import Definition, Op, Sketch, Taps, Wanted, tell
 from .calls import built_in_ops, parts_of
+from .graph import FACTORING, pending_primitives
 from .release import changeable
+
+_MOST_EVALUATED = 1 << 20  # bytes
+_ABORTING = FACTORING | {"Hadamard"}
 
 
 def _op_of(function: Any) -> Op:
@@ -55,6 +59,10 @@ class FrameworkTaps(Taps):
         return Sketch(value.shape, short_name(value.dtype)) if is_array else None
 
     def values(self, tensor: Tensor) -> Host | None:
+        """A test may mean never to evaluate it, so that is done only where it cannot tell."""
+        pending = pending_primitives(tensor)
+        if (pending and tensor.nbytes > _MOST_EVALUATED) or _ABORTING.intersection(pending):
+            return None
         try:
             return self.framework.to_host(tensor)
         except ValueError:  # under vmap or compile it has none
@@ -68,6 +76,6 @@ class FrameworkTaps(Taps):
 
     def definition(self, op: Op, function: Any) -> Definition | None:
         """Without a rule of its own, it gets one from its body."""
-        if op.is_built_in:
-            return Definition([Place(str(mx.__file__))], has_rule=True)
+        if op.is_built_in or function is None:
+            return Definition([op.place or Place(str(mx.__file__))], has_rule=True)
         return Definition([*map(place_of, reversed(parts_of(function)))], has_rule=True)

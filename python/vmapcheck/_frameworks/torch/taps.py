@@ -59,54 +59,69 @@ def _op_of_class(kind: Any) -> Op:
     return Op("torch", kind.__name__, place_of(kind))
 
 
-def _forward_tap(kind: Any, forward: Callable[..., Any], bound: int) -> Callable[..., Any]:
-    """The first `bound` arguments are not the caller's."""
-    op = _op_of_class(kind)
+@never_compiled
+def _tell_of_class(kind: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
+    """`torch.func` makes a class of its own for each call."""
+    if kind is None or kind.__module__.startswith("torch."):
+        return []
+    compiler = set_eval_frame(None)
+    try:
+        return _tell(_op_of_class(kind), kind, args, kwargs)
+    finally:
+        set_eval_frame(compiler)
 
-    @wraps(forward)
+
+def _context_tap(setup_context: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(setup_context)
     @never_compiled
     def tap(*args: Any, **kwargs: Any) -> Any:
-        if is_compiling():
-            return forward(*args, **kwargs)
-        heard = _tell(op, kind, args[bound:], kwargs)
-        result = forward(*args, **kwargs)
-        if heard:
-            _finish(heard)
-        return result
+        if not (is_compiling() or kwargs):
+            context, inputs, _ = args[-3:]
+            if heard := _tell_of_class(getattr(context, "_forward_cls", None), inputs, {}):
+                _finish(heard)
+        return setup_context(*args, **kwargs)
 
     return tap
 
 
+def _owner_of_setup(kind: Any) -> Any:
+    return next(base for base in kind.__mro__ if "setup_context" in vars(base))
+
+
 def _tap_class(kind: Any) -> None:
-    """`apply` is native, and users keep it under other names, so the tap is on `forward`."""
-    if kind.setup_context is Function.setup_context or kind.__module__.startswith("torch."):
-        return  # vmap refuses the first, and `torch.func` makes one of the second for each call
-    owner = next(base for base in kind.__mro__ if "forward" in vars(base))
-    original = vars(owner)["forward"]
-    original = getattr(original, "untapped", original)
-    is_bound = isinstance(original, classmethod)
-    tap = _forward_tap(kind, getattr(original, "__func__", original), is_bound)
-    method: Any = (classmethod if is_bound else staticmethod)(tap)
-    method.untapped, method.is_inherited = original, owner is not kind
-    kind.forward = method
+    """vmap refuses one without `setup_context`, which gets the arguments once `forward` returns.
+
+    `apply` is native and is kept under other names, and tests inspect, script and patch `forward`.
+    """
+    owner = _owner_of_setup(kind)
+    original = vars(owner)["setup_context"]
+    if not (owner.__module__.startswith("torch.") or hasattr(original, "untapped")):
+        wrapper = classmethod if isinstance(original, classmethod) else staticmethod
+        method: Any = wrapper(_context_tap(getattr(original, "__func__", original)))
+        method.untapped = original
+        owner.setup_context = method
 
 
 def _untap_classes() -> None:
-    for kind in subclasses_of(Function):
-        method: Any = vars(kind).get("forward")
-        if getattr(method, "is_inherited", False):
-            del kind.forward
-        elif hasattr(method, "untapped"):
-            kind.forward = method.untapped
+    for owner in set(map(_owner_of_setup, subclasses_of(Function))):
+        if original := getattr(vars(owner)["setup_context"], "untapped", None):
+            owner.setup_context = original
+
+
+def _apply_of(kind: Any) -> Any:
+    """PyTorch's own. One of the user's may take other arguments than it passes on."""
+    overriding = [
+        base for base in kind.__mro__[: kind.__mro__.index(Function)] if "apply" in vars(base)
+    ]
+    return (lambda *args: super(overriding[-1], kind).apply(*args)) if overriding else kind.apply
 
 
 def _transformed_tap(original: Callable[..., Any]) -> Callable[..., Any]:
-    """Under vmap, a rule need not call `forward`."""
+    """Under vmap, a rule need not apply its class again."""
 
     @never_compiled
     def tap(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
-        is_tapped = not is_compiling() and hasattr(vars(kind).get("forward"), "untapped")
-        heard = _tell(_op_of_class(kind), kind, args, kwargs) if is_tapped else ()
+        heard = () if is_compiling() else _tell_of_class(kind, args, kwargs)
         result = original(kind, *args, **kwargs)
         if heard:
             _finish(heard)
@@ -305,6 +320,8 @@ class FrameworkTaps(Taps):
             is_refused = kind.setup_context is Function.setup_context
             places = place_of(kind.vmap if is_written else kind.forward), place_of(kind)
             return Definition(places, (is_written or kind.generate_vmap_rule) and not is_refused)
+        if op.place:
+            return Definition([op.place], has_rule=True)
         schemas = torch._C._jit_get_schemas_for_operator(op.name)
         overloads = [f"{op.name}.{schema.overload_name}".rstrip(".") for schema in schemas]
         if isinstance(function, OpOverload):
@@ -319,7 +336,7 @@ class FrameworkTaps(Taps):
     def current(self, op: Op, function: Any) -> Callable[..., Any]:
         """A test may have defined the op again, which leaves the old one's handles dangling."""
         if isinstance(function, type):
-            return function.apply  # type: ignore[attr-defined,no-any-return]
+            return _apply_of(function)  # type: ignore[no-any-return]
         if isinstance(function, (OpOverload, OpOverloadPacket)):
             return OPDEFS.get(op.name) or _looked_up(str(function))  # type: ignore[no-any-return]
         return function  # type: ignore[no-any-return]
