@@ -78,7 +78,10 @@ FINITE_ONLY = frozenset({"linalg.eigvals", "linalg.lstsq"})
 # For each tensor by its place. Which of several equal elements is chosen is not defined.
 DOMAINS: dict[str, dict[int, DomainLike]] = {
     **{name: {0: "distinct"} for name in ("argsort", "kthvalue", "median", "sort", "topk")},
-    **{name: {0: "invertible"} for name in ("linalg.inv", "linalg.solve", "linalg.slogdet")},
+    **{
+        name: {0: "invertible"}
+        for name in ("linalg.cond", "linalg.inv", "linalg.solve", "linalg.slogdet")
+    },
     "bucketize": {1: "sorted"},
     "searchsorted": {0: "sorted"},
 }
