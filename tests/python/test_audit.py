@@ -11,6 +11,8 @@ from vmapcheck.__main__ import main
 from vmapcheck._audit import primitives, report
 from vmapcheck._audit.docstrings import run_examples
 from vmapcheck._blame.owners import Owners
+from vmapcheck._engine import NO_ALIAS
+from vmapcheck._frameworks import calls, load
 from vmapcheck._functions.function import Function
 from vmapcheck._run import runner
 
@@ -174,8 +176,6 @@ def test_statistics_that_a_momentum_of_0_leaves_as_they_are_count_as_written():
 
 def test_a_rule_that_pytorch_writes_in_python_is_not_taken_for_the_users():
     torch = pytest.importorskip("torch")
-    from vmapcheck._frameworks import calls, load
-
     torch.vmap(torch.sin)(torch.ones(2))  # this registers those rules
     seen = []
     with calls.recorder_of(load("torch")).recording(lambda call, go: seen.append(call) or go()):
@@ -210,8 +210,9 @@ def test_an_assignment_is_not_blamed_on_the_only_other_op():
     assert Owners(Function(assign, [mx.ones(3)])).sole_call is None
 
 
-def test_a_tangent_that_has_no_memory_is_compared():
+def test_a_tangent_that_has_no_memory_is_a_view_of_no_input():
     torch = pytest.importorskip("torch")
-    skip = {*vmapcheck.AXES} - {"positions"}
-    result = vmapcheck.check(torch.linalg.slogdet, torch.eye(2) + 0.5, grad=True, skip=skip)
-    assert result.ok and not any("jvp of vmap of" in note for note in result.notes)
+    x = torch.eye(2) + 0.5
+    _, tangents = torch.func.jvp(torch.vmap(torch.linalg.slogdet), (x[None],), (x[None],))
+    outputs = [*tangents, torch._efficientzerotensor(2), x.T]
+    assert load("torch").aliases_of(outputs, [x]) == [NO_ALIAS, NO_ALIAS, NO_ALIAS, 0]
