@@ -35,40 +35,29 @@ _autograd: Any = sys.modules["torch.autograd.function"]
 
 
 @never_compiled
-def _tell(op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
-    """Neither `torch.compile` nor a mode or a subclass sees what the listeners do."""
+def _unseen(action: Callable[..., Any], *args: Any) -> Any:
+    """Neither `torch.compile` nor a mode or a subclass sees what it does. A JIT trace would."""
     compiler = set_eval_frame(None)
     try:
         with torch._C.DisableTorchFunction():
-            return [] if torch._C._is_tracing() else tell(op, function, args, kwargs)
+            return None if torch._C._is_tracing() else action(*args)
     finally:
         set_eval_frame(compiler)
 
 
-@never_compiled
 def _finish(heard: Iterable[Returned]) -> None:
-    compiler = set_eval_frame(None)
-    try:
-        for done in heard:
-            done()
-    finally:
-        set_eval_frame(compiler)
+    for done in heard:
+        done()
 
 
 def _op_of_class(kind: Any) -> Op:
     return Op("torch", kind.__name__, place_of(kind))
 
 
-@never_compiled
 def _tell_of_class(kind: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
     """`torch.func` makes a class of its own for each call."""
-    if kind is None or kind.__module__.startswith("torch."):
-        return []
-    compiler = set_eval_frame(None)
-    try:
-        return _tell(_op_of_class(kind), kind, args, kwargs)
-    finally:
-        set_eval_frame(compiler)
+    is_users = kind is not None and not kind.__module__.startswith("torch.")
+    return tell(_op_of_class(kind), kind, args, kwargs) if is_users else []
 
 
 def _context_tap(setup_context: Callable[..., Any]) -> Callable[..., Any]:
@@ -77,8 +66,8 @@ def _context_tap(setup_context: Callable[..., Any]) -> Callable[..., Any]:
     def tap(*args: Any, **kwargs: Any) -> Any:
         if not (is_compiling() or kwargs):
             context, inputs, _ = args[-3:]
-            if heard := _tell_of_class(getattr(context, "_forward_cls", None), inputs, {}):
-                _finish(heard)
+            if heard := _unseen(_tell_of_class, getattr(context, "_forward_cls", None), inputs, {}):
+                _unseen(_finish, heard)
         return setup_context(*args, **kwargs)
 
     return tap
@@ -121,10 +110,10 @@ def _transformed_tap(original: Callable[..., Any]) -> Callable[..., Any]:
 
     @never_compiled
     def tap(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
-        heard = () if is_compiling() else _tell_of_class(kind, args, kwargs)
+        heard = () if is_compiling() else _unseen(_tell_of_class, kind, args, kwargs)
         result = original(kind, *args, **kwargs)
         if heard:
-            _finish(heard)
+            _unseen(_finish, heard)
         return result
 
     return tap
@@ -142,10 +131,10 @@ def _library_tap(original: Callable[..., Any], is_heard: Wanted) -> Callable[...
         op = ops[name]
         if op is None or is_compiling():
             return original(self, *args, **kwargs)
-        heard = _tell(op, self, args, kwargs)
+        heard = _unseen(tell, op, self, args, kwargs)
         result = original(self, *args, **kwargs)
         if heard:
-            _finish(heard)
+            _unseen(_finish, heard)
         return result
 
     return tap
@@ -173,10 +162,10 @@ class _BuiltInTap(TorchFunctionMode):
         if is_compiling() or isinstance(func, (OpOverload, OpOverloadPacket)):
             return func(*args, **kwargs)
         op = self._ops.get(getattr(func, "__name__", ""))
-        heard = _tell(op, func, args, kwargs) if op else ()
+        heard = _unseen(tell, op, func, args, kwargs) if op else ()
         result = func(*args, **kwargs)
         if heard:
-            _finish(heard)
+            _unseen(_finish, heard)
         return result
 
 
