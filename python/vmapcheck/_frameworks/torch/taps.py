@@ -11,6 +11,7 @@ from functools import cache, wraps
 from operator import attrgetter
 from typing import Any
 from unittest.mock import patch
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -31,6 +32,7 @@ from .release import functorch, never_compiled
 
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _DEFINED_AT = re.compile(r"^debug: registered at (.*):(\d+)$", re.MULTILINE)
+_ops_of_classes: WeakKeyDictionary[type, Op] = WeakKeyDictionary()
 _autograd: Any = sys.modules["torch.autograd.function"]
 
 
@@ -51,7 +53,9 @@ def _finish(heard: Iterable[Returned]) -> None:
 
 
 def _op_of_class(kind: Any) -> Op:
-    return Op("torch", kind.__name__, place_of(kind))
+    if (op := _ops_of_classes.get(kind)) is None:
+        op = _ops_of_classes[kind] = Op("torch", kind.__name__, place_of(kind))
+    return op
 
 
 def _tell_of_class(kind: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
