@@ -54,6 +54,11 @@ def test_a_wrong_rule_inside_one_fails():
     assert not vmapcheck.check(solver(lambda y: field(wrong(y))), START, profile="quick")
 
 
+def test_a_count_that_is_one_too_high_fails():
+    wrong = under_vmap(lambda count: count + 1)
+    assert not vmapcheck.check(jax.jit(lambda y: wrong(counting(y)[2])), START, profile="quick")
+
+
 def test_a_slightly_wrong_rule_beside_one_fails():
     solve, wrong = solver(field), under_vmap(lambda y: y * 1.0001)
     assert not vmapcheck.check(lambda y: (solve(y), wrong(y)), START, profile="quick")

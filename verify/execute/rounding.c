@@ -225,6 +225,16 @@ static bool may_have_jumped(const element *e, double actual) {
   return false;
 }
 
+/* An iteration that contracts forgets a nudge. If it stops at a threshold near its own rounding,
+ * the last bit of a term still decides its count of steps. */
+static bool is_count_at_threshold(const element *e, double actual) {
+  enum { LEAST_COUNT = 4 };
+  const vc_reference *reference = &e->rounding->reference;
+  bool is_near = vc_dtype_is_discrete(e->dtype) && fabs(actual - e->value) == 1;
+  return reference->subject->is_function && is_near && e->value >= LEAST_COUNT &&
+         vc_flickers_to(reference, e->noise, e->at.result, e->at.lane, e->at.part, actual);
+}
+
 /* The bounds are those of `last_places` and of the least that is `borrowed`, less a little for the
  * rounding of this arithmetic. A block of a fixed length becomes vector code. */
 int64_t vc_count_plainly_rounded(vc_rounding *rounding, vc_place_in_loop at, const float *actual,
@@ -271,7 +281,8 @@ vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, do
     return VC_EXCUSED;
   while (!is_explained(&e, actual)) {
     if (e.noise->is_complete && !deserves_more_rounds(&e, actual))
-      return may_have_jumped(&e, actual) ? VC_EXCUSED : VC_WRONG;
+      return may_have_jumped(&e, actual) || is_count_at_threshold(&e, actual) ? VC_EXCUSED
+                                                                              : VC_WRONG;
     vc_measure_more(&rounding->reference, e.noise);
   }
   double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);
