@@ -257,7 +257,7 @@ def check(
         axis_name: As `jax.vmap` takes it, for a function with collectives.
         vmap: Another vmap to check, such as `equinox.filter_vmap`.
         strict: Every warning is a failure.
-        may_decline: A case on which a rule itself raises `NotImplementedError` is not judged.
+        may_decline: A rule may raise `NotImplementedError`, or anything on a variation.
         time_limit: The seconds after which no further case is begun. By default that is two
             minutes, ten with `compile`, and never for the profile "exhaustive".
         isolate: By default cases run in workers, where a crash or a hang is a verdict, and in this

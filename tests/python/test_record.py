@@ -353,6 +353,19 @@ def test_a_rule_may_decline_an_argument_and_is_judged_on_the_rest(is_right):
     assert not verdict_of(recording, "Partial", may_decline=False).ok
 
 
+def test_a_rule_may_raise_on_a_call_that_nothing_makes():
+    def rule(info, in_dims, x):
+        assert x.ndim == 2
+        return -x, *in_dims
+
+    op = function("OfVectors", lambda x: -x, rule)
+    with vmapcheck.record() as recording:
+        op.apply(X)
+    only = {"skip": set(vmapcheck.AXES) - {"positions", "ranks"}}
+    assert "raises on a variation" in verdict_of(recording, "OfVectors", **only).line
+    assert not verdict_of(recording, "OfVectors", may_decline=False, **only).ok
+
+
 def test_an_op_that_pytorch_lacks_is_not_declining():
     op = function("Lacking", lambda x: x * 2, lambda _, dims, x: (x.to_sparse().cumsum(0), *dims))
     with vmapcheck.record() as recording:

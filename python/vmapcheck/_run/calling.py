@@ -198,8 +198,11 @@ class Caller:
             outputs, hosts = self._results(call, inputs)
             aliases = framework.aliases_of(outputs, inputs)
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
-            if call.levels and self.sample.function.batching.may_decline and _is_declining(error):
-                return _DeclinedError(DECLINED + describe_error(error))
+            if call.levels and self.sample.function.batching.may_decline:
+                if _is_declining(error):
+                    return _DeclinedError(DECLINED + describe_error(error))
+                if call.variation is not None:  # a kernel may take what it was never meant for
+                    return _DeclinedError(f"{DECLINED}it raises on a variation of the call")
             return error.with_traceback(None)
         finally:
             if was_enabled != fallback:
