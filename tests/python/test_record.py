@@ -362,7 +362,7 @@ def test_a_rule_may_raise_on_a_call_that_nothing_makes():
     with vmapcheck.record() as recording:
         op.apply(X)
     only = {"skip": set(vmapcheck.AXES) - {"positions", "ranks"}}
-    assert "raises on a variation" in verdict_of(recording, "OfVectors", **only).line
+    assert verdict_of(recording, "OfVectors", **only).line.startswith("PASSED")
     assert not verdict_of(recording, "OfVectors", may_decline=False, **only).ok
 
 

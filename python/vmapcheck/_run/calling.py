@@ -198,11 +198,10 @@ class Caller:
             outputs, hosts = self._results(call, inputs)
             aliases = framework.aliases_of(outputs, inputs)
         except Exception as error:  # noqa: BLE001 - any exception is the function's answer
-            if call.levels and self.sample.function.batching.may_decline:
-                if _is_declining(error):
-                    return _DeclinedError(DECLINED + describe_error(error))
-                if call.variation is not None:  # a kernel may take what it was never meant for
-                    return _DeclinedError(f"{DECLINED}it raises on a variation of the call")
+            may_decline = call.levels and self.sample.function.batching.may_decline
+            # A kernel may take a variation that it was never meant for.
+            if may_decline and (call.variation is not None or _is_declining(error)):
+                return _DeclinedError(DECLINED + describe_error(error))
             return error.with_traceback(None)
         finally:
             if was_enabled != fallback:
