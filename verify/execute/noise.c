@@ -346,7 +346,7 @@ void vc_measure_more(const vc_reference *reference, vc_noise *noise) {
 
 bool vc_flickers_to(const vc_reference *reference, const vc_noise *noise, int result, int64_t lane,
                     int64_t part, double other) {
-  enum { LINES = 3, STEPS = 16 };
+  enum { SHORT_LINES = 3, LINES = 15, STEPS = 16, LONG_STRIDE = 24 };
   const vc_lanes *lanes = &reference->loop->results[result].lanes;
   int64_t place = (lane - noise->first_lane) * vc_part_count(lanes) + part;
   double own = vc_part_value(lanes, lane, part);
@@ -354,13 +354,14 @@ bool vc_flickers_to(const vc_reference *reference, const vc_noise *noise, int re
   int turns = 0;
   for (int line = 0; line < LINES && turns < 3; line++) {
     double last = NAN;
+    int stride = line < SHORT_LINES ? 1 : LONG_STRIDE;
     turns = 0;
     for (int step = -STEPS; step <= STEPS; step++) {
       vc_arena_mark mark = arena->top;
       vc_rerun rerun = vc_begin_rerun(reference, noise->first_lane, NEAR_ROUNDS + line);
-      bool is_short = rerun.epsilon > 0 && rerun.epsilon <= FLT_EPSILON;
+      bool is_fine = rerun.epsilon > 0 && rerun.epsilon <= FLT_EPSILON;
       const vc_expected *run =
-          is_short ? vc_run_on(&rerun, vc_stepped_inputs(&rerun, 0.5, step)) : NULL;
+          is_fine ? vc_run_on(&rerun, vc_stepped_inputs(&rerun, 0.5, step * stride)) : NULL;
       double value = run ? vc_part_value(&run[result].lanes, 0, place) : NAN;
       vc_arena_rewind(arena, mark);
       if (value != own && value != other)

@@ -60,7 +60,7 @@ vc_element_noise vc_noise_in(const vc_reference *reference, const vc_noise *nois
 void vc_measure_more(const vc_reference *reference, vc_noise *noise);
 
 /* Whether a discrete element goes back and forth between its value and `other`, and takes no third,
- * along a short line through the inputs. A threshold that is crossed changes it only once. */
+ * along some line through the inputs. A threshold that is crossed changes it only once. */
 bool vc_flickers_to(const vc_reference *reference, const vc_noise *noise, int result, int64_t lane,
                     int64_t part, double other);
 
