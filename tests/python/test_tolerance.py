@@ -66,3 +66,8 @@ def test_a_script_passes_once_the_rule_is_within_the_tolerance():
 def test_a_tolerance_that_means_nothing_is_refused(value):
     with pytest.raises(ValueError, match="rtol is a finite number"):
         vmapcheck.check(torch.sin, torch.randn(3), rtol=value)
+
+
+def test_a_difference_at_the_edge_of_the_tolerance_counts_as_compared():
+    x = torch.tensor([0.3923, -0.2236, -0.3195, -1.2050])
+    assert vmapcheck.check(off_by(1.001, 0), x, rtol=1e-3, **QUICK).ok

@@ -286,5 +286,6 @@ vc_difference vc_judge_difference(vc_rounding *rounding, vc_place_in_loop at, do
     vc_measure_more(&rounding->reference, e.noise);
   }
   double half_digits = sqrt(vc_dtype_table[e.dtype].epsilon) * fmax(e.magnitude, 1);
-  return isfinite(e.value) && fabs(actual - e.value) < half_digits ? VC_ROUNDED : VC_EXCUSED;
+  bool is_close = isfinite(e.value) && fabs(actual - e.value) < tolerance(&e) + half_digits;
+  return is_close ? VC_ROUNDED : VC_EXCUSED;
 }
