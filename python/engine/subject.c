@@ -225,6 +225,20 @@ static json_t *notes(void *user) { return parse(ask(user, "notes", PyTuple_New(0
 
 static void collect_garbage(void *user) { Py_DecRef(ask(user, "collect_garbage", PyTuple_New(0))); }
 
+/* One that is no `Exception`, as from Ctrl-C, is left to end the run. */
+static json_t *take_exception(void *user) {
+  if (!PyErr_Occurred() || !PyErr_ExceptionMatches(PyExc_Exception))
+    return NULL;
+  PyObject *type, *error, *traceback;
+  PyErr_Fetch(&type, &error, &traceback);
+  PyErr_NormalizeException(&type, &error, &traceback);
+  if (traceback)
+    PyException_SetTraceback(error, traceback);
+  Py_XDECREF(type);
+  Py_XDECREF(traceback);
+  return parse(ask(user, "attach_exception", Py_BuildValue("(N)", error)));
+}
+
 /* Most checks in PyTorch find a fault in one of its own ops, and a worker is slow to start. */
 static bool is_stateless(const json_t *attachments) {
   const char *owner = json_string_value(json_object_get(attachments, "owner"));
@@ -243,7 +257,8 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
                                              .attach = attach,
                                              .notes = notes,
                                              .is_stateless = is_stateless,
-                                             .collect_garbage = collect_garbage},
+                                             .collect_garbage = collect_garbage,
+                                             .take_exception = take_exception},
                                  .object = Py_NewRef(object)};
   vc_subject *known = &subject->subject;
   const char *dtype_name;

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -144,6 +145,21 @@ def test_a_rule_that_is_wrong_in_its_derivatives_too_is_listed_once():
     lines = report.faults_as_text(report.faults(audit("mlx", "mx.addmm", grad=True))).splitlines()
     # Releases have other derivatives, so the end of their list differs.
     assert [line[:48] for line in lines[2:]] == [line[:48] for line in ADDMM.splitlines()]
+
+
+@pytest.mark.parametrize("method", ["describe", "run", "attach", "notes"])
+@pytest.mark.parametrize("answer", [Mock(side_effect=KeyError), Mock(return_value=0)])
+def test_a_fault_of_the_checkers_costs_only_its_function(monkeypatch, method, answer):
+    def subjects(*arguments):
+        first, *others = real(*arguments)
+        setattr(first, method, answer)
+        return [first, *others]
+
+    real = _audit._subjects
+    monkeypatch.setattr(_audit, "_subjects", subjects)
+    findings = audit("mlx", "mx.addmm", "mx.not_equal", "mx.sin")
+    assert [*report.not_audited(findings)] == ["mx.addmm"] and "mx.sin" in compared(findings)
+    assert [fault.op for fault in report.faults(findings)] == ["mx.not_equal"]
 
 
 def test_a_random_op_of_pytorchs_is_checked_in_both_modes():

@@ -65,6 +65,12 @@ def test_an_unknown_op_gets_the_nearest_names(run):
     assert status == 2 and "no op matches 'cumsun'; the nearest are" in err and "cumsum" in err
 
 
+def test_a_function_may_be_named_as_it_is_imported():
+    pytest.importorskip("jax")
+    names = _audit.select("jax", ["jax.numpy.sin?", "jax.lax.sin", "jax.nn.relu"])
+    assert names == ["jax.nn.relu", "jnp.sinc", "jnp.sinh", "lax.sin"]
+
+
 def test_an_audit_takes_patterns_on_either_side_of_options(run):
     pytest.importorskip("mlx.core")
     status, out, _ = run("audit", "mlx", "tan?", *QUICKLY, "--json", "exp")

@@ -9,8 +9,10 @@ from xml.etree import ElementTree
 
 import pytest
 
+import broken_subjects
 import vmapcheck
 from faulty import check
+from vmapcheck import _audit
 
 RELEASE_1_0 = Path(__file__).parents[1] / "compatibility" / "1.0"
 # PyTorch's rule for index_fill spills an index that is out of range into the next lane.
@@ -63,6 +65,30 @@ def test_a_failure_of_an_audit_is_replayed_suggested_and_expected(run):
     suggested = run("suggest", "r.jsonl")[1]
     assert "xfail('index_fill', kind=" in suggested and "axes=['bad_indices']" in suggested
     Path("known.txt").write_text(suggested)
+    assert run("merge", "r.jsonl", "--expect=known.txt")[0] == 0
+
+
+def test_the_id_of_a_derivatives_case_is_enough_to_replay_it(run):
+    pytest.importorskip("mlx.core")
+    case = "vjp of mx.exp/f32/s0/in=0,0/b=2/seed=1"
+    status, out, _ = run("audit", "mlx", "exp", "--replay", case)
+    assert status == 0 and out.startswith("PASS vjp of mx.exp")
+
+
+def test_an_exception_of_the_checkers_in_a_worker_is_reported_and_exits_2(run, monkeypatch):
+    pytest.importorskip("mlx.core")
+    monkeypatch.setattr(_audit, "_subjects", broken_subjects.in_running_mx_exp)
+    status, out, err = run(*AUDIT, "--results=r.jsonl", "--junit=r.xml")
+    assert status == 2 and "mx.exp could not be audited" in err
+    assert out.startswith("FAIL mx.exp: not audited") and "KeyError: 'planted'" in out
+    assert "FAILED mx.exp (1 of 2 ops)" in out and "By the op at fault" not in out
+    (failure,) = ElementTree.parse("r.xml").iter("failure")
+    assert "broken_subjects.py" in failure.text
+    status, out, _ = run("merge", "r.jsonl", "--json")
+    merged = json.loads(out)
+    assert status == 2 and merged["not_audited"] == {"mx.exp": "KeyError: 'planted'"}
+    assert [x["op"] for x in merged["results"] if x["compared"]] == ["mx.tanh"]
+    Path("known.txt").write_text(run("suggest", "r.jsonl")[1])
     assert run("merge", "r.jsonl", "--expect=known.txt")[0] == 0
 
 

@@ -237,6 +237,9 @@ typedef struct {
   bool (*is_stateless)(const json_t *attachments);
   /* Is called before the heap is measured for leaks. */
   void (*collect_garbage)(void *self);
+  /* An exception in the subject's own code makes every later answer worthless, until this takes it.
+   * It gives new attachments, of which "exception" is one line, or NULL if there has been none. */
+  json_t *(*take_exception)(void *self);
 } vc_subject;
 
 static inline bool vc_ran_short(const vc_subject *subject) {

@@ -55,6 +55,8 @@ static void write_failure(FILE *stream, const vc_summary *summary, const vc_fail
   const char *name;
   json_t *attachment;
   json_object_foreach (failure->attachments, name, attachment) {
+    if (!json_string_length(attachment))
+      continue;
     vc_markup(stream, "%s:\n", name);
     vc_show_block(&text, json_string_value(attachment), json_string_length(attachment));
     vc_markup(stream, "\n\n");

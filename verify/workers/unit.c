@@ -267,6 +267,30 @@ static json_t *notes_of(const vc_worker *worker, const vc_task *task) {
   return is_telling ? vc_notes_on_arguments(&worker->sample, score->varied) : NULL;
 }
 
+/* In a survey it costs only the sample: one failure takes the place of all that the claim found. */
+static bool score_exception(vc_worker *worker, const vc_task *task) {
+  const vc_subject *subject = task->subject;
+  json_t *attachments =
+      task->survey && subject->take_exception ? subject->take_exception(subject->self) : NULL;
+  if (!attachments)
+    return false;
+  vc_score *score = &worker->queue.score;
+  vc_clear_score(score);
+  score->counts.failed = score->failure_count = 1;
+  vc_failure *failure = score->failures;
+  *failure = (vc_failure){.verdict = VC_FAIL_UNVERIFIED,
+                          .kinds = VC_KIND_BIT(VC_FAIL_UNVERIFIED),
+                          .count = 1,
+                          .headline = "not audited: vmapcheck itself raised an exception",
+                          .remarks = {{.label = "cause"}},
+                          .remark_count = 1,
+                          .attachments = attachments};
+  vc_writer cause = VC_WRITER(failure->remarks[0].text);
+  vc_put_text(&cause, json_string_value(json_object_get(attachments, "exception")));
+  worker->planned_sample = -1;
+  return true;
+}
+
 vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
                                vc_sample_state *state) {
   const vc_subject *subject = unit.task->subject;
@@ -278,20 +302,24 @@ vc_sample_result *vc_run_claim(vc_worker *worker, vc_unit unit, vc_claim *claim,
   if (!check(worker, unit, &error))
     vc_error_set(&error, VC_ERROR_RESOURCE, "out of memory for sample %d of %s", unit.sample,
                  subject->name);
-  if (error.kind || worker->planned_sample != claim->sample || unit.task->only_plans)
-    vc_claim_rest(claim, state);
-  if (score->counts.samples || claim->first > 0) {
+  json_t *notes = notes_of(worker, unit.task);
+  if (score_exception(worker, unit.task)) {
+    error = (vc_error){VC_OK, ""};
+  } else if (score->counts.samples || claim->first > 0) {
     vc_name_arguments(&score->names, &worker->sample);
     vc_name_inputs(&score->grid.names, &worker->sample);
   }
+  if (error.kind || worker->planned_sample != claim->sample || unit.task->only_plans)
+    vc_claim_rest(claim, state);
   score->counts.seconds = vc_now() - claim->began;
   vc_sample_result *result = vc_result_of_score(score, claim->sample);
   if (result) {
     result->first_unit = claim->first;
     result->end_unit = claim->end;
     result->error = error;
-    result->notes = notes_of(worker, unit.task);
+    result->notes = json_incref(notes);
   }
+  json_decref(notes);
   return result;
 }
 
@@ -349,6 +377,8 @@ vc_sample_result *vc_retry_claim(vc_worker *worker, vc_unit unit, vc_claim *clai
   if (!*id)
     return run_with_history(worker, unit, claim, state);
   worker->watch->attempt = 0;
-  return run_id(worker, unit, &task, id) ? vc_result_of_score(&worker->queue.score, claim->sample)
-                                         : NULL;
+  if (!run_id(worker, unit, &task, id))
+    return NULL;
+  score_exception(worker, &task);
+  return vc_result_of_score(&worker->queue.score, claim->sample);
 }

@@ -28,6 +28,9 @@ from .._run.subject import Subject
 from .source import SampleMaker
 from .subjects import Audited, Depth
 
+# How a function's name begins, for each module that is not written as it is imported.
+_PREFIXES = {"jax.numpy.": "jnp.", "jax.lax.": "lax.", "mlx.core.": "mx.", "torch.": ""}
+
 
 def _module(framework: str) -> ModuleType:
     _frameworks.load(framework)  # it refuses a release that is too old
@@ -47,6 +50,8 @@ def _spellings(name: str) -> list[str]:
 
 
 def _matches(names: Sequence[str], pattern: str) -> list[str]:
+    for module in filter(pattern.startswith, _PREFIXES):
+        pattern = _PREFIXES[module] + pattern.removeprefix(module)
     if found := [name for name in names if fnmatchcase(name, pattern)]:
         return found
     if found := [n for n in names if any(fnmatchcase(s, pattern) for s in _spellings(n))]:

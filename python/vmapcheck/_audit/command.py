@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import _audit, _frameworks
 from .._command import CannotRunError, running
 from .._run.runner import Findings
+from .._words import some_of
 from . import primitives, report
 
 EXAMPLES = (
@@ -50,9 +51,8 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     asked = {"grad": options.grad, "compile": options.compile}
-    suites = {
-        name: options.profile == "exhaustive" if x is None else x for name, x in asked.items()
-    }
+    by_default = options.profile == "exhaustive" or options.replay is not None  # of any suite's id
+    suites = {name: by_default if x is None else x for name, x in asked.items()}
     flags = (f"--{'no-' * (not x)}{name}" for name, x in asked.items() if x is not None)
     command = "audit", options.framework, "--samples", str(options.samples), *flags
     settings = running.settings_of(options, command)
@@ -72,10 +72,21 @@ def conclude(findings: Findings, options: argparse.Namespace) -> int:
         options.scripts.mkdir(parents=True, exist_ok=True)
         _audit.write_scripts(findings, options.scripts)
     faults, coverage = report.faults(findings), primitives.coverage(findings)
-    return running.conclude(
+    not_audited = report.not_audited(findings)
+    status = running.conclude(
         findings,
         options,
         not_verified=report.not_verified(findings),
         text=findings.text + report.primitives_as_text(coverage) + report.faults_as_text(faults),
-        fields={"faults": [*map(asdict, faults)], "primitives": coverage},
+        fields={
+            "faults": [*map(asdict, faults)],
+            "primitives": coverage,
+            "not_audited": not_audited,
+        },
     )
+    if not_audited:
+        raise CannotRunError(
+            f"{some_of([*not_audited], 4)} could not be audited, which is a bug in vmapcheck; "
+            "--json and --junit have the traceback"
+        )
+    return status

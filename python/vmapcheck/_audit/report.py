@@ -21,7 +21,7 @@ _SILENT = frozenset(
 )
 
 
-def _function_of(subject: str) -> str:
+def function_of(subject: str) -> str:
     """The one of which the subject is a derivative, or else itself."""
     return subject.removeprefix(next(filter(subject.startswith, _LONGEST_FIRST), ""))
 
@@ -39,8 +39,18 @@ def not_verified(findings: Findings) -> dict[str, str]:
     return {
         subject: reason
         for subject, reason in reasons.items()
-        if reason and (subject == _function_of(subject) or _function_of(subject) not in reasons)
+        if reason and (subject == function_of(subject) or function_of(subject) not in reasons)
     }
+
+
+def _is_own_exception(record: Record) -> bool:
+    return "exception" in record.get("attachments", {})
+
+
+def not_audited(findings: Findings) -> dict[str, str]:
+    """The subjects on a sample of which vmapcheck itself raised, with the exception."""
+    records = filter(_is_own_exception, findings.summary["failures"])
+    return {record["op"]: record["attachments"]["exception"] for record in records}
 
 
 @dataclass
@@ -84,8 +94,8 @@ def faults(findings: Findings) -> list[Fault]:
     found: dict[object, Fault] = {}
     for record in findings.summary["failures"]:
         attachments, kind = record.get("attachments", {}), record["kind"]
-        if "excuse" not in attachments:
-            op = attachments.get("op") or _function_of(record["op"])
+        if "excuse" not in attachments and not _is_own_exception(record):
+            op = attachments.get("op") or function_of(record["op"])
             key = op, cause_of(record), record["axes"] == ["empty_batch"]
             found.setdefault(key, Fault(op, kind, record["headline"], kind in _SILENT)).add(record)
     return sorted(found.values(), key=lambda x: (not x.silent, not x.as_given, x.op))

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from traceback import format_exception
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,7 +20,7 @@ from .._frameworks.base import Framework
 from .._functions import modes
 from .._functions.attributes import attributes_of
 from .._functions.batching import RANDOMNESS
-from .._functions.example import Behaviour, UnverifiableError, study
+from .._functions.example import Behaviour, UnverifiableError, describe_error, study
 from .._functions.function import Function
 from .._functions.movement import only_moves_data
 from .._functions.sample import Sample
@@ -310,6 +311,11 @@ class Subject:
         may_run_lane = evidence["may_call"] and evidence["verdict"] != "plain_call"
         caller = self._variations.caller_to_explain(call, may_run_lane=may_run_lane)
         texts = attachments_of(caller, call, evidence)
+        return json.dumps({name: for_c(text) for name, text in texts.items()})
+
+    def attach_exception(self, error: Exception) -> str:
+        """Those of one that another of these methods has raised, in a survey."""
+        texts = {"exception": describe_error(error), "traceback": "".join(format_exception(error))}
         return json.dumps({name: for_c(text) for name, text in texts.items()})
 
     def collect_garbage(self) -> None:

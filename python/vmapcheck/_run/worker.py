@@ -78,8 +78,8 @@ class _Reporter:
 class _Watched:
     """A subject that has all reported before its results are in, when its worker may be killed."""
 
-    def __init__(self, subject: Subject, reporter: _Reporter) -> None:
-        self._subject, self._reporter = subject, reporter
+    def __init__(self, subject: Subject, reporter: _Reporter, *, is_survey: bool) -> None:
+        self._subject, self._reporter, self._is_survey = subject, reporter, is_survey
 
     def __getattr__(self, name: str) -> object:
         method = getattr(self._subject, name)
@@ -92,7 +92,10 @@ class _Watched:
                     gc.unfreeze()
                     self._reporter.has_thawed = True
                 return method(*args)
-            except BaseException as error:  # noqa: BLE001
+            except BaseException as error:
+                is_fatal = isinstance(error, CannotSendError) or not isinstance(error, Exception)
+                if self._is_survey and not is_fatal:  # the engine reports it, and goes on
+                    raise
                 self._reporter.end_on(error)
 
         setattr(self, name, call)
@@ -120,7 +123,8 @@ def _serve(parcel: Opener, channel: Channel, stack: ExitStack, reporter: _Report
         reporter.tell("trial", trial)
         reporter.watch_for_records(sample)
     (slot, keywords), (shared, results) = channel.receive()
-    watched = [cast("_engine.Subject", _Watched(subject, reporter)) for subject in subjects]
+    watch = partial(_Watched, reporter=reporter, is_survey=keywords["survey"])
+    watched = [cast("_engine.Subject", watch(subject)) for subject in subjects]
     if status := _engine.serve(watched, shared, results, slot, **keywords):
         os._exit(status)
     reporter.tell("served")
