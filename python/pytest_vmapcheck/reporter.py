@@ -13,6 +13,7 @@ from vmapcheck._recording.verdicts import CHECKED, NO_RULE, SKIPPED, UNCALLED, O
 from .settings import Settings
 
 _FILE = "vmapcheck"  # in the place of a test's, and so the class in a JUnit file
+_LAST_FAILED = "cache/lastfailed"
 _REASONS = {NO_RULE: "it has no batching rule", UNCALLED: "no test called it"}
 _ADVICE = (
     "To live with a failure, list it with --vmapcheck-suggest=FILE and then pass\n"
@@ -77,6 +78,17 @@ class Reporter:
         if not getattr(report, "is_of_vmapcheck", False):
             return None
         return "failed under vmap" if report.failed else "", "", ""
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        """`--lf` cannot collect an op, so it is given the tests that made the failing calls."""
+        if cache := getattr(session.config, "cache", None):
+            before = cache.get(_LAST_FAILED, {})
+            calls = (call for op in self._verdicts.ops for call in op.checked if call.failures)
+            tests = [test for test in before if not test.startswith(f"{_FILE}::")]
+            tests += filter(None, (call.caller.test for call in calls))
+            if (after := dict.fromkeys(tests, True)) != before:
+                cache.set(_LAST_FAILED, after)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         is_ok = self._verdicts.ok

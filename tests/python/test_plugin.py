@@ -45,13 +45,14 @@ TESTS = """
     def test_nothing():
         pass
 """
+FAILING = "test_toy.py::test_total[mean of rows]"
 CHEAP = "--vmapcheck-profile=quick", "--vmapcheck-skip=ranks,extents,dtypes,attributes,mixtures"
 
 
 @pytest.fixture
 def run(tmp_path):
     def run(*arguments):
-        command = sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *arguments
+        command = sys.executable, "-m", "pytest", *arguments
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout + done.stderr
 
@@ -66,7 +67,7 @@ def test_a_wrong_rule_fails_the_run(run, tmp_path, workers):
     status, output = run(*CHEAP, "-n", workers, "--junitxml=j.xml", "--vmapcheck-html=page.html")
     assert status == 1 and "3 passed, 1 failed under vmap in" in output
     assert re.findall(r"^FAIL (\S+): ", output, re.MULTILINE) == ["toy::total"]
-    assert "made by    test_toy.py::test_total[mean of rows]" in output
+    assert f"made by    {FAILING}" in output
     assert re.search(r"no batching rule:\n  toy::bare  \S+toy.py:\d+\n\n", output)
     assert re.search(r"never called.*\n  Idle  \S+toy.py:\d+\n\n", output)
     cases = ElementTree.parse(tmp_path / "j.xml").iterfind(".//testcase[@classname='vmapcheck']")
@@ -77,6 +78,7 @@ def test_a_wrong_rule_fails_the_run(run, tmp_path, workers):
         "vmap[toy::total]": ["failure"],
     }
     assert "toy::total" in (tmp_path / "page.html").read_text()
+    assert run("--lf", "--collect-only", "-q")[1].startswith(f"{FAILING}\n\n")
     (replay,) = re.findall(r"^  replay +pytest (.*)", output, re.MULTILINE)
     status, output = run(*shlex.split(replay))
     assert status == 1 and "FAILED toy::total: 1 of 1 distinct call, 1 case" in output
