@@ -14,7 +14,6 @@ from typing import Any
 import pytest
 
 from vmapcheck import Recording, Verdicts
-from vmapcheck._frameworks import taps
 from vmapcheck._frameworks.calls import Place
 
 from .reporter import Reporter
@@ -41,7 +40,6 @@ class Session:
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         tests = {item.path for item in session.items}
         self._recording.own_packages.update(_packages_of(self._config.rootpath, tests))
-        taps.refresh()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logstart(self, nodeid: str) -> None:

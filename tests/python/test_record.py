@@ -1,5 +1,6 @@
 """`record`: what it hears, what it keeps, and what it makes of that."""
 
+import functools
 import gc
 import itertools
 import pickle
@@ -104,6 +105,49 @@ def test_functions_among_the_arguments_tell_calls_apart():
         for f in lambda x: -x, lambda x: x.sum(), times(1), times(2):
             op.apply(X, f)
     assert len(recording.calls["Mapped"]) == 4
+    assert f in [call.args[1] for call in recording.calls["Mapped"]]
+
+
+class Weights:
+    def __init__(self, weight):
+        self.weight = weight
+
+    def times(self, x):
+        return x * self.weight
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda weight: lambda x: x * weight,
+        lambda weight: lambda x, by=weight: x * by,
+        lambda weight: lambda x, *, by=weight: x * by,
+        lambda weight: functools.partial(torch.mul, other=weight),
+        lambda weight: Weights(weight).times,
+    ],
+)
+def test_the_tensors_of_a_function_that_is_passed_are_copied(holding):
+    op = function("Mapped", lambda x, f: f(x), lambda _, dims, x, f: (-x, dims[0]))
+    weight = torch.tensor(3.0)
+    with vmapcheck.record() as recording:
+        op.apply(X, holding(weight))
+    alive = weakref.ref(weight.zero_())
+    del weight
+    gc.collect()
+    assert alive() is None
+    assert recording.calls["Mapped"][0].args[1](X).tolist() == [3, 3]
+    verdict = verdict_of(recording, "Mapped", skip=set(vmapcheck.AXES) - {"positions"})
+    assert [failure.kind for failure in verdict.checked[0].failures] == ["values"]
+
+
+def test_a_function_that_is_passed_may_call_itself():
+    def power(x, n=2):
+        return power(x * weight, n - 1) if n else x
+
+    op, weight = function("Mapped", lambda x, f: f(x), generate_vmap_rule=True), torch.tensor(3.0)
+    with vmapcheck.record() as recording:
+        op.apply(X, power)
+    assert recording.calls["Mapped"][0].args[1](X).tolist() == [9, 9]
 
 
 @pytest.mark.parametrize("is_argument", [True, False])
@@ -316,6 +360,52 @@ def test_library_ops_are_listed_by_what_became_of_them():
     }
     assert verdicts.ok and f"{namespace}::bare" in verdicts.without_rule
     assert all("/torch/" not in op.where for op in verdicts.ops)
+
+
+def test_each_overload_is_an_op_of_its_own():
+    namespace = f"record{next(_numbers)}"
+    with torch.library._scoped_library(namespace, "DEF") as library:
+        for name, more in ("f", ""), ("f.wrong", ", int n"), ("f.idle", ", str s"):
+            library.define(f"{name}(Tensor x{more}) -> Tensor")
+            library.impl(name, lambda x, *_: -x, "CPU")
+            torch.library.register_vmap(
+                f"{namespace}::{name}", lambda _, d, x, *n: (x + 1 if n else -x, d[0]), lib=library
+            )
+        packet = getattr(torch.ops, namespace).f
+        with vmapcheck.record(f"{namespace}::f") as recording:
+            packet(packet(X), 2)
+            with pytest.raises(RuntimeError, match="match any schema"):
+                packet(X, X, X)
+        verdicts = recording.check(**CHEAP)
+    assert verdicts.results[0].function == f"{namespace}::f"
+    assert verdicts.wrong == [f"{namespace}::f.wrong"]
+    assert f"{namespace}::f.idle" in verdicts.never_called and not verdicts.patterns
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_definition_that_was_replaced_does_not_pass_in_silence(times):
+    name = f"record::op{next(_numbers)}"
+    with vmapcheck.record() as recording:
+        for _ in range(times):
+            op = torch.library.custom_op(
+                name, lambda x: -x, mutates_args=(), schema="(Tensor x) -> Tensor"
+            )
+            op.register_vmap(lambda _, dims, x: (-x, *dims))
+            op(X)
+    verdict = verdict_of(recording, name, calls=1)
+    assert verdict.ok and ("only its last definition" in verdict.line) == (times > 1)
+
+
+@pytest.mark.filterwarnings("ignore:(?s).*Overriding a previously registered kernel")
+def test_a_built_in_op_is_heard_once_it_gets_a_rule():
+    with torch.library._scoped_library("aten", "FRAGMENT") as library:
+        with vmapcheck.record() as recording:
+            torch.library.register_vmap(
+                "aten::sinc", lambda _, dims, x: (x + 1, *dims), lib=library
+            )
+            torch.sinc(X)
+        assert recording.check(**CHEAP).wrong == ["aten::sinc"]
+    assert not torch._C._len_torch_function_stack()
 
 
 def test_a_pattern_adds_built_in_ops_and_says_if_it_matched_none():

@@ -83,6 +83,10 @@ class Taps(ABC):
         """What calls the op now, as a user would call it."""
         return function  # type: ignore[no-any-return]
 
+    def is_replaced(self, function: Any) -> bool:
+        """Whether the op has been defined again since this called it."""
+        return False
+
     def trusts_its_caller(self, function: Any) -> bool:
         """Whether it would take calls that it was never meant for, since it checks none."""
         return False
@@ -112,9 +116,17 @@ _pauses = 0
 _lock = threading.RLock()
 
 
-def tell(op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
-    """What it gives is to be called if the call returns."""
-    return [done for each in _listeners if (done := each.hear(op, function, args, kwargs))]
+class Heard(list[Returned]):
+    """What the listeners have left to do about a call, if that returns."""
+
+    def finish(self) -> None:
+        for done in self:
+            done()
+
+
+def tell(op: Op, function: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Heard:
+    """The tap makes the call itself, since one more frame would show in the user's warnings."""
+    return Heard([done for each in _listeners if (done := each.hear(op, function, args, kwargs))])
 
 
 def _tap(framework: str) -> None:

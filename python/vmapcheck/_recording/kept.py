@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass
+from functools import partial
 from inspect import Parameter
 from typing import Any
 
@@ -19,7 +20,7 @@ from .._examples import Call
 from .._frameworks.taps import Sketch, Taps
 from .._functions.parameters import parameters_of
 from .._objects.tree import Tree
-from .holdings import arrays_in, opened
+from .holdings import held_by, is_array, opened
 from .outline import Features
 from .verdicts import Caller
 
@@ -100,8 +101,9 @@ class Kept:
             others.append(value)
             return value
 
-        arguments = opened(taps.framework, (list(call.args), call.kwargs)).map(copied)
-        arrays = arrays_in(taps.framework, others)
+        is_wanted = partial(is_array, taps.framework)
+        arguments = opened(taps.framework, (list(call.args), call.kwargs), is_wanted).map(copied)
+        arrays = held_by(others, is_wanted)
         if any(map(taps.framework.is_transient, arrays)):
             raise TypeError("it closes over a value of a transform's, which does not outlast that")
         referred = {id(array): array.nbytes for array in arrays}
@@ -129,7 +131,7 @@ class Kept:
             return self.taps.made(value.sketch, value.host(is_tame=is_tame))
 
         framework = self.taps.framework
-        args, kwargs = opened(framework, self.arguments).map(made)
+        args, kwargs = opened(framework, self.arguments, lambda x: type(x) is _Copy).map(made)
         rest = parameters_of(framework, function, args, kwargs)[1].values()
         free = [p for p in rest if p.kind is Parameter.POSITIONAL_OR_KEYWORD]
         while any(

@@ -24,9 +24,10 @@ _MOST_BYTES_FOR_OP = 32 << 20
 _MOST_BYTES_FOR_CALL = 8 << 20
 
 
-def names_of(op: str) -> tuple[str, str]:
-    """With its namespace or module, and without."""
-    return op, op.replace("::", ".").rpartition(".")[2]
+def names_of(op: str) -> tuple[str, str, str]:
+    """In full, without its overload, and without its namespace or module too."""
+    packet = op.partition(".")[0] if "::" in op else op
+    return op, packet, packet.replace("::", ".").rpartition(".")[2]
 
 
 def _calling_line() -> str:

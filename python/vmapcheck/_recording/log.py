@@ -24,13 +24,10 @@ class Log:
         self.problem = ""  # why some could not be kept
         self.is_broken = False  # that was no limit of a check's, but an error
         self.kept: dict[Hashable, Kept] = {}
+        self.held_bytes = 0  # by those
         # Calls that need no second look: they are kept with their values, or bring nothing new.
         self.settled: set[Hashable] = set()
         self._holders: Counter[Hashable] = Counter()  # for each feature, the calls that have it
-
-    @property
-    def held_bytes(self) -> int:
-        return bytes_of(self.kept.values())
 
     def lose(self, reason: str, *, is_error: bool = False) -> None:
         self.problem = f"a call could not be kept: {reason}"
@@ -62,6 +59,7 @@ class Log:
             leaving = self.kept.pop(key if key in self.kept else self._least_missed()[1])
             self._holders -= Counter(leaving.features.each)
         self.kept[key] = call
+        self.held_bytes = bytes_of(self.kept.values())
         self._holders.update(call.features.each)
 
     def most_varied_first(self) -> Iterator[Kept]:

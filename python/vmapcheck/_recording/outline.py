@@ -95,12 +95,9 @@ def _of_extents(path: Feature, shape: tuple[int, ...]) -> Iterator[Feature]:
 
 class Features(NamedTuple):
     kind: frozenset[Feature]  # the ranks, the dtypes and the other arguments
-    sizes: frozenset[Feature]  # the classes of the extents, and which shapes are equal
-
-    @property
-    def each(self) -> frozenset[Hashable]:
-        """With the whole kind as one more, since flags may matter only together."""
-        return self.kind | self.sizes | {self.kind}
+    # Those, the classes of the extents, which shapes are equal, and the whole kind as one more,
+    # since flags may matter only together.
+    each: frozenset[Hashable]
 
     @property
     def pairs(self) -> frozenset[frozenset[Feature]]:
@@ -120,4 +117,4 @@ def features_of(outline: Outline, function: object) -> Features:
         kind |= {(path, "rank", len(leaf.shape)), (path, "dtype", leaf.dtype)}
         sizes |= {*_of_extents(path, leaf.shape), (path, "flavour", leaf.flavour)}
         sizes.add((path, "shaped as", first_with.setdefault(leaf.shape, path)))
-    return Features(frozenset(kind), frozenset(sizes))
+    return Features(frozenset(kind), frozenset({*kind, *sizes, frozenset(kind)}))

@@ -24,6 +24,8 @@ from .verdicts import CHECKED, FOREIGN, NO_RULE, SKIPPED, UNCALLED, OpVerdict, V
 
 Options = Mapping[str, Any]
 
+_REPLACED = "it was defined again after a call, and only its last definition was checked"
+
 
 def require_valid(options: Options) -> None:
     """Later, an error would be taken for a fault of the call's."""
@@ -95,7 +97,8 @@ class Recording:
             outcome = Outcome(error=f"the options for {op.name} are wrong: {error}")
         if log.is_broken and not calls:
             outcome.error = f"{op.name} was not checked, since {log.problem}"
-        notes = *outcome.notes, *filter(None, [log.problem])
+        is_replaced = any(call.taps.is_replaced(call.function) for call in ruled)
+        notes = *outcome.notes, *filter(None, [log.problem, _REPLACED * is_replaced])
         found = {"is_cut": outcome.is_cut, "error": outcome.error}
         if not outcome.checked:
             reason = "its check raised an error" if outcome.error else "none of its calls returned"

@@ -63,6 +63,11 @@ def foreign(*values: object) -> list[Rule]:
     return [rule for rule in rules if rule.place.line and rule.place.package not in PLATFORM]
 
 
+def passes_on_batch(params: Mapping[str, Any]) -> bool:
+    """To say how a callback or a foreign function takes a batch is to give it a rule."""
+    return not str(params.get("vmap_method") or "sequential").startswith("sequential")
+
+
 def _rules(primitive: Any, params: Mapping[str, Any], source: Any) -> Iterator[Rule]:
     if primitive.name == _CUSTOM:
         rule = _custom_rule(params["rule"])
@@ -74,8 +79,7 @@ def _rules(primitive: Any, params: Mapping[str, Any], source: Any) -> Iterator[R
     batchers = foreign(*(table.get(primitive) for table in BATCHERS))
     if batchers or definition:
         yield from (rule._replace(is_override=not definition) for rule in batchers + definition)
-    elif not str(params.get("vmap_method") or "sequential").startswith("sequential"):
-        # The caller of a callback or a foreign function has said how it takes a batch.
+    elif passes_on_batch(params):
         yield from [Rule(place) for place in _stack(source) if place.package not in PLATFORM][:1]
     for body in jaxprs_in_params(params):
         for equation in body.eqns:

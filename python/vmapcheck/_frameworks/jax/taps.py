@@ -20,7 +20,7 @@ from ..._objects.reach import is_a
 from ..base import Tensor
 from ..calls import PLATFORM, Place, current_stack, place_of
 from ..taps import Definition, Op, Sketch, Taps, Wanted, tell
-from .calls import foreign
+from .calls import foreign, passes_on_batch
 from .release import BATCHERS, has_rule, type_of
 
 _WEAK = "weak"
@@ -46,9 +46,6 @@ def _op_of_custom(function: Any) -> Op:
 
 
 def _op_of_call_out(primitive: Primitive, params: Mapping[str, Any]) -> Op | None:
-    """To say how a callback or a foreign function takes a batch is to give it a rule."""
-    if str(params["vmap_method"] or "sequential").startswith("sequential"):
-        return None
     callback = getattr(params.get("callback"), "callback_func", None)
     callback = getattr(callback, "func", callback)  # of a `partial`
     name = params.get("target_name") or getattr(callback, "__name__", primitive.name)
@@ -67,14 +64,13 @@ def _primitive_tap(original: Callable[..., Any], wanted: Wanted) -> Callable[...
             op = _op_of_primitive(self)
             op = ops[self] = op if not op.is_built_in or wanted(op.name) else None
         params = rest[-1]
-        if "vmap_method" in params:
-            op = op or _op_of_call_out(self, params)
+        if op is None and "vmap_method" in params and passes_on_batch(params):
+            op = _op_of_call_out(self, params)
         if op is None:
             return original(self, trace, args, *rest)
         heard = tell(op, self, [*map(_as_argument, args)], params)
         result = original(self, trace, args, *rest)
-        for done in heard:
-            done()
+        heard.finish()
         return result
 
     return tap
@@ -98,8 +94,7 @@ def _custom_tap(original: Callable[..., Any]) -> Callable[..., Any]:
         named = {key: _as_argument(value) for key, value in kwargs.items()}
         heard = tell(_op_of_custom(self), self, [*map(_as_argument, args)], named)
         result = original(self, *args, **kwargs)
-        for done in heard:
-            done()
+        heard.finish()
         return result
 
     return tap

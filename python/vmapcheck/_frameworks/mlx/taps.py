@@ -35,8 +35,7 @@ def _tap(original: Callable[..., Any], op: Op | None = None) -> Callable[..., An
         else:
             heard = tell(_op_of(args[0]), args[0], args[1:], kwargs)
         result = original(*args, **kwargs)
-        for done in heard:
-            done()
+        heard.finish()
         return result
 
     return tap

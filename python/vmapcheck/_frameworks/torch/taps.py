@@ -20,12 +20,13 @@ from torch._library.custom_ops import OPDEFS
 from torch._ops import OpOverload, OpOverloadPacket
 from torch.autograd import Function
 from torch.compiler import is_compiling
+from torch.library import Library
 from torch.overrides import TorchFunctionMode
 
 from ..._arrays.host import STORAGE, Host, short_name
 from ..base import Tensor
 from ..calls import Place, place_of
-from ..taps import Definition, Op, Returned, Sketch, Taps, Wanted, tell
+from ..taps import Definition, Heard, Op, Sketch, Taps, Wanted, refresh, tell
 from . import release
 from .calls import BUILT_IN, registered_rules, rules_of, subclasses_of
 from .release import functorch, never_compiled
@@ -47,21 +48,16 @@ def _unseen(action: Callable[..., Any], *args: Any) -> Any:
         set_eval_frame(compiler)
 
 
-def _finish(heard: Iterable[Returned]) -> None:
-    for done in heard:
-        done()
-
-
 def _op_of_class(kind: Any) -> Op:
     if (op := _ops_of_classes.get(kind)) is None:
         op = _ops_of_classes[kind] = Op("torch", kind.__name__, place_of(kind))
     return op
 
 
-def _tell_of_class(kind: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[Returned]:
+def _tell_of_class(kind: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Heard:
     """`torch.func` makes a class of its own for each call."""
     is_users = kind is not None and not kind.__module__.startswith("torch.")
-    return tell(_op_of_class(kind), kind, args, kwargs) if is_users else []
+    return tell(_op_of_class(kind), kind, args, kwargs) if is_users else Heard()
 
 
 def _context_tap(setup_context: Callable[..., Any]) -> Callable[..., Any]:
@@ -71,7 +67,7 @@ def _context_tap(setup_context: Callable[..., Any]) -> Callable[..., Any]:
         if not (is_compiling() or kwargs):
             context, inputs, _ = args[-3:]
             if heard := _unseen(_tell_of_class, getattr(context, "_forward_cls", None), inputs, {}):
-                _unseen(_finish, heard)
+                _unseen(heard.finish)
         return setup_context(*args, **kwargs)
 
     return tap
@@ -114,13 +110,24 @@ def _transformed_tap(original: Callable[..., Any]) -> Callable[..., Any]:
 
     @never_compiled
     def tap(kind: Any, /, *args: Any, **kwargs: Any) -> Any:
-        heard = () if is_compiling() else _unseen(_tell_of_class, kind, args, kwargs)
+        heard = None if is_compiling() else _unseen(_tell_of_class, kind, args, kwargs)
         result = original(kind, *args, **kwargs)
         if heard:
-            _unseen(_finish, heard)
+            _unseen(heard.finish)
         return result
 
     return tap
+
+
+def _tell_of_library(op: Op, called: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Heard:
+    """Each overload has its own rule, and so is an op. A packet picks one by the arguments."""
+    if not op.is_built_in and (names := vars(called).get("_overload_names", [""])) != [""]:
+        try:
+            name = torch._C._jit_resolve_packet(op.name, *args, **kwargs) if names[1:] else names[0]
+        except (RuntimeError, TypeError):  # none takes them, as the call itself will say
+            return Heard()
+        op = op if name == "default" else op._replace(name=f"{op.name}.{name}")
+    return tell(op, called, args, kwargs)
 
 
 def _library_tap(original: Callable[..., Any], is_heard: Wanted) -> Callable[..., Any]:
@@ -135,10 +142,10 @@ def _library_tap(original: Callable[..., Any], is_heard: Wanted) -> Callable[...
         op = ops[name]
         if op is None or is_compiling():
             return original(self, *args, **kwargs)
-        heard = _unseen(tell, op, self, args, kwargs)
+        heard = _unseen(_tell_of_library, op, self, args, kwargs)
         result = original(self, *args, **kwargs)
         if heard:
-            _unseen(_finish, heard)
+            _unseen(heard.finish)
         return result
 
     return tap
@@ -147,8 +154,24 @@ def _library_tap(original: Callable[..., Any], is_heard: Wanted) -> Callable[...
 @never_compiled
 def _library_op(overload: str, is_heard: Wanted) -> Op | None:
     name = overload.partition(".")[0]
-    is_built_in = name.partition("::")[0] in BUILT_IN
-    return Op("torch", name, None, is_built_in) if not is_built_in or is_heard(name) else None
+    if name.partition("::")[0] not in BUILT_IN:
+        return Op("torch", overload)
+    return Op("torch", name, None, True) if is_heard(name) else None
+
+
+def _registration_tap(original: Callable[..., Any], heard: set[str]) -> Callable[..., Any]:
+    """A built-in op is heard from the moment that it gets a rule of the user's."""
+
+    @wraps(original)
+    @never_compiled
+    def tap(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        result = original(self, *args, **kwargs)
+        is_rule = "FuncTorchBatched" in (self.dispatch_key, *args, *kwargs.values())
+        if is_rule and not release.overridden_ops() <= heard:
+            refresh()
+        return result
+
+    return tap
 
 
 class _BuiltInTap(TorchFunctionMode):
@@ -166,10 +189,10 @@ class _BuiltInTap(TorchFunctionMode):
         if is_compiling() or isinstance(func, (OpOverload, OpOverloadPacket)):
             return func(*args, **kwargs)
         op = self._ops.get(getattr(func, "__name__", ""))
-        heard = _unseen(tell, op, func, args, kwargs) if op else ()
+        heard = _unseen(tell, op, func, args, kwargs) if op else None
         result = func(*args, **kwargs)
         if heard:
-            _unseen(_finish, heard)
+            _unseen(heard.finish)
         return result
 
 
@@ -190,13 +213,10 @@ def _beneath_all(mode: TorchFunctionMode) -> Iterator[None]:
         restack()
 
 
-def _all_names() -> set[str]:
-    return {overload.partition(".")[0] for overload in torch._C._dispatch_get_all_op_names()}
-
-
 @cache
 def _built_in_names() -> frozenset[str]:
-    return frozenset(name for name in _all_names() if name.startswith("aten::"))
+    overloads = torch._C._dispatch_get_all_op_names()
+    return frozenset(name.partition(".")[0] for name in overloads if name.startswith("aten::"))
 
 
 def _lane_of(tensor: Tensor) -> tuple[Tensor, list[int]]:
@@ -252,6 +272,8 @@ class FrameworkTaps(Taps):
             for kind in OpOverload, OpOverloadPacket:
                 tap = _library_tap(kind.__call__, built_in.__contains__)
                 taps.enter_context(patch.object(kind, "__call__", tap))
+            tap = _registration_tap(Library.impl, built_in)
+            taps.enter_context(patch.object(Library, "impl", tap))
             if built_in:
                 taps.enter_context(_beneath_all(_BuiltInTap(built_in)))
             yield
@@ -302,9 +324,8 @@ class FrameworkTaps(Taps):
             if kind.forward is not Function.forward and not kind.__module__.startswith("torch."):
                 yield _op_of_class(kind), kind
         is_overridden = release.overridden_ops().__contains__
-        for name in _all_names():
-            if op := _library_op(name, is_overridden):
-                yield op, None
+        ops = {_library_op(name, is_overridden) for name in torch._C._dispatch_get_all_op_names()}
+        yield from ((op, None) for op in ops if op)
 
     def definition(self, op: Op, function: Any) -> Definition | None:
         if isinstance(function, type):
@@ -315,14 +336,17 @@ class FrameworkTaps(Taps):
             return Definition(places, (is_written or kind.generate_vmap_rule) and not is_refused)
         if op.place:
             return Definition([op.place], has_rule=True)
-        schemas = torch._C._jit_get_schemas_for_operator(op.name)
-        overloads = [f"{op.name}.{schema.overload_name}".rstrip(".") for schema in schemas]
-        if isinstance(function, OpOverload):
-            overloads = [name for name in overloads if name == function._name]
+        name = op.name.partition(".")[0]
+        schemas = torch._C._jit_get_schemas_for_operator(name)
+        overloads = [f"{name}.{schema.overload_name}".rstrip(".") for schema in schemas]
+        if isinstance(function, OpOverload) or not op.is_built_in:
+            overloads = [
+                x for x in overloads if x == (function._name if op.is_built_in else op.name)
+            ]
         if not (overloads := list(filter(torch._C._dispatch_has_kernel, overloads))):
             return None
         custom, has_rule = OPDEFS.get(op.name), any(map(_has_rule, overloads))
-        rules = rules_of(op.name, registered_rules) if has_rule else []
+        rules = rules_of(name, registered_rules) if has_rule else []
         schema = place_of(custom) if custom else _place_of_schema(overloads[0])
         return Definition([*(rule.place for rule in rules if rule.function), schema], has_rule)
 
@@ -333,3 +357,7 @@ class FrameworkTaps(Taps):
         if isinstance(function, (OpOverload, OpOverloadPacket)):
             return OPDEFS.get(op.name) or _looked_up(str(function))  # type: ignore[no-any-return]
         return function  # type: ignore[no-any-return]
+
+    def is_replaced(self, function: Any) -> bool:
+        is_of_library = isinstance(function, (OpOverload, OpOverloadPacket))
+        return is_of_library and _looked_up(str(function)) is not function
