@@ -59,14 +59,13 @@ static bool is_interrupted(void *user) {
   return interrupted;
 }
 
-/* Calls a method of the workers' with some ints, and gives the int that it gives, or else 0 with
- * an exception set, which ends the run as interrupted. */
-static int ask_workers(const session *s, const char *method, const char *format, int first,
-                       int second, int third) {
+/* Gives the worker's id, or else 0 with an exception set, which ends the run as interrupted. */
+static pid_t launch_by(const session *s, const char *method, vc_worker_ticket ticket) {
   PyGILState_STATE lock = PyGILState_Ensure();
   PyObject *answer = PyErr_Occurred()
                          ? NULL
-                         : PyObject_CallMethod(s->workers, method, format, first, second, third);
+                         : PyObject_CallMethod(s->workers, method, "iii", ticket.shared,
+                                               ticket.results, ticket.slot);
   int number = answer ? (int)PyLong_AsLong(answer) : 0;
   Py_XDECREF(answer);
   PyGILState_Release(lock);
@@ -74,14 +73,25 @@ static int ask_workers(const session *s, const char *method, const char *format,
 }
 
 static pid_t launch(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
-  return ask_workers(user, "launch", "iii", ticket.shared, ticket.results, ticket.slot);
+  return launch_by(user, "launch", ticket);
 }
 
 static pid_t launch_fresh(const vc_tasks *tasks, vc_worker_ticket ticket, void *user) {
-  return ask_workers(user, "launch_fresh", "iii", ticket.shared, ticket.results, ticket.slot);
+  return launch_by(user, "launch_fresh", ticket);
 }
 
-static int reap(pid_t worker, void *user) { return ask_workers(user, "reap", "i", worker, 0, 0); }
+static int reap(pid_t worker, vc_phrase *last_words, void *user) {
+  const session *s = user;
+  PyGILState_STATE lock = PyGILState_Ensure();
+  PyObject *answer = PyErr_Occurred() ? NULL : PyObject_CallMethod(s->workers, "reap", "i", worker);
+  int status = 0;
+  const char *words;
+  if (answer && PyArg_ParseTuple(answer, "is", &status, &words))
+    *last_words = vc_spell("%s", words);
+  Py_XDECREF(answer);
+  PyGILState_Release(lock);
+  return status;
+}
 
 static void draw_progress(const vc_progress *progress, double share, void *user) {
   vc_draw_progress(progress, share, &((session *)user)->bar);

@@ -223,7 +223,12 @@ static json_t *attach(void *user, const vc_subject_call *call, const vc_evidence
 
 static json_t *notes(void *user) { return parse(ask(user, "notes", PyTuple_New(0))); }
 
-static void collect_garbage(void *user) { Py_DecRef(ask(user, "collect_garbage", PyTuple_New(0))); }
+static int64_t collect_garbage(void *user) {
+  PyObject *answer = ask(user, "collect_garbage", PyTuple_New(0));
+  int64_t bytes = answer ? PyLong_AsLongLong(answer) : 0;
+  Py_XDECREF(answer);
+  return bytes;
+}
 
 /* One that is no `Exception`, as from Ctrl-C, is left to end the run. */
 static json_t *take_exception(void *user) {
@@ -266,13 +271,15 @@ bool vc_python_subject_init(vc_python_subject *subject, PyObject *object) {
   bool takes_f64;
   bool makes_drafts;
   if (!replace(&subject->introduction, ask(subject, "introduce", PyTuple_New(0))) ||
-      !vc_read_fields(subject->introduction, "sisIbbbbbib",
-                      VC_NAMES("name", "sample_count", "dtype", "dimensions_left_out",
-                               "no_negative_strides", "takes_f64", "costly", "makes_drafts",
-                               "takes_copies", "heap_drift", "obeys_rounding_mode"),
-                      &known->name, &known->sample_count, &dtype_name, &known->dimensions_left_out,
-                      &known->no_negative_strides, &takes_f64, &subject->costly, &makes_drafts,
-                      &subject->takes_copies, &known->heap_drift, &known->obeys_rounding_mode) ||
+      !vc_read_fields(subject->introduction, "szisIbbbbbibb",
+                      VC_NAMES("name", "device_type", "sample_count", "dtype",
+                               "dimensions_left_out", "no_negative_strides", "takes_f64", "costly",
+                               "makes_drafts", "takes_copies", "heap_drift", "has_unruly_heap",
+                               "obeys_rounding_mode"),
+                      &known->name, &known->device_type, &known->sample_count, &dtype_name,
+                      &known->dimensions_left_out, &known->no_negative_strides, &takes_f64,
+                      &subject->costly, &makes_drafts, &subject->takes_copies, &known->heap_drift,
+                      &known->has_unruly_heap, &known->obeys_rounding_mode) ||
       !vc_read_dtype(dtype_name, &dtype) ||
       !replace(&subject->run, PyObject_GetAttrString(object, "run")))
     return false;

@@ -135,6 +135,8 @@ def _samples_of(
         return make_sample(function, pins, own_domains, compare, own_dims)
 
     keys = list(as_iterable(unbatched))
+    if len(devices := {function.framework.device or "cpu" for function in functions}) > 1:
+        raise ValueError(f"the examples are on {' and '.join(sorted(devices))}; check each apart")
     samples = list(map(sample_of, functions))
     calls = tuple(sample.function for sample in samples)
     return [replace(sample, calls=calls) for sample in samples]
@@ -302,6 +304,7 @@ def check(
     with ExitStack() as contexts:
         for function in functions:
             contexts.enter_context(function.left_as_found())
+        contexts.enter_context(functions[0].framework.full_precision())
         trail = contexts.enter_context(shared_file())
         samples = [
             replace(sample, rtol=rtol, atol=atol, trail=trail, is_strict=bool(strict))

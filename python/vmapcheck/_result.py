@@ -127,6 +127,7 @@ class Result:
 
     function: str
     framework: str  # with its version
+    device: str = "cpu"
     failures: tuple[Failure, ...]
     # Differences away from the call as given, such as at batch size 0, in ops of others.
     warnings: tuple[Failure, ...] = ()
@@ -158,8 +159,9 @@ class Result:
     def _summary(self) -> str:
         verdict = "FAILED" if not self.ok else "PASSED" if self.cases else "SKIPPED"
         cases = f"{self.cases:,} case{'s' * (self.cases != 1)}"
+        device = f", {self.device}" * (self.device != "cpu")
         lines = [
-            f"{verdict} {self.function} on {self.framework}: {cases}, "
+            f"{verdict} {self.function} on {self.framework}{device}: {cases}, "
             f"{self.compared:,} compared values, {self.seconds:.2f} s"
         ]
         if self.batched:
@@ -393,6 +395,7 @@ def result_of(
     return Result(
         function=function.name,
         framework=f"{framework.title} {framework.version}",
+        device=framework.device or "cpu",
         failures=failures,
         warnings=warnings,
         expected=expected,

@@ -38,6 +38,7 @@ from ._run.surroundings import Surroundings
 # How much a worker may grow, and still be kept.
 _MOST_BYTES_FOR_FIRST_RUN = 512 << 20
 _MOST_BYTES_FOR_LATER_RUNS = 64 << 20
+_BYTES_FOR_GPU_LIBRARIES = 2 << 30  # on top of those; each is loaded when it is first needed
 
 
 def _thread_count() -> int:
@@ -145,6 +146,7 @@ class Program:
         linecache.checkcache()
         self._prepare(parcel)
         most_memory = self._most_memory or _engine.memory() + _MOST_BYTES_FOR_FIRST_RUN
+        most_memory += _BYTES_FOR_GPU_LIBRARIES * parcel.framework.is_on_gpu
         threads = threading.active_count()
         copy_context().run(worker.work, parcel.open, self._channel)
         if _engine.memory() > most_memory or not self._is_as_found(threads):

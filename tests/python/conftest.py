@@ -2,12 +2,16 @@
 
 import os
 import signal
+from importlib.util import find_spec
 
 import pytest
 
 # The tests' tensors are tiny, and the workers of xdist already fill the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
-os.environ.setdefault("JAX_PLATFORMS", "cpu")
+# JAX's first device is the CPU. Only test_gpu.py asks for another.
+_HAS_CUDA = os.path.exists("/dev/nvidiactl") and find_spec("jax_plugins")
+os.environ.setdefault("JAX_PLATFORMS", "cpu,cuda" if _HAS_CUDA else "cpu")
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 @pytest.fixture

@@ -190,6 +190,8 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  const char
+      *device_type; /* such as "cuda", or NULL for the CPU. Its arrays are still the host's */
   void *self;
   int sample_count;
   vc_dtypes dtypes;
@@ -204,6 +206,7 @@ typedef struct {
   bool is_program;          /* so a call is cheap, and a jitter `of_all` reaches its constants */
   vc_dtypes wider_floats;   /* that an input may be widened to, to measure the loop's own error */
   int heap_drift;           /* bytes by which the heap may grow with each call, and be no leak */
+  bool has_unruly_heap;     /* it may grow without limit, so only the device's memory is watched */
 
   /* Describes a sample in one dtype, in memory that lasts until this is next called. It gives false
    * if the sample is not tried in that dtype, or if it has set an error. One of kind VC_OK says why
@@ -235,8 +238,8 @@ typedef struct {
   json_t *(*notes)(void *self);
   /* Whether a failure's attachments show that the rule at fault keeps no state between calls. */
   bool (*is_stateless)(const json_t *attachments);
-  /* Is called before the heap is measured for leaks. */
-  void (*collect_garbage)(void *self);
+  /* Is called before the heap is measured for leaks. Gives the bytes then in use on its device. */
+  int64_t (*collect_garbage)(void *self);
   /* An exception in the subject's own code makes every later answer worthless, until this takes it.
    * It gives new attachments, of which "exception" is one line, or NULL if there has been none. */
   json_t *(*take_exception)(void *self);

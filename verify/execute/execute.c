@@ -298,9 +298,8 @@ static vc_verdict restore_inputs(vc_executor *executor, vc_verdict verdict) {
 }
 
 static int64_t heap_in_use(const vc_subject *subject) {
-  if (subject->collect_garbage)
-    subject->collect_garbage(subject->self);
-  return vc_heap_in_use();
+  int64_t on_device = subject->collect_garbage ? subject->collect_garbage(subject->self) : 0;
+  return on_device + (subject->has_unruly_heap ? 0 : vc_heap_in_use());
 }
 
 static int64_t heap_growth_over(vc_executor *executor, int calls, int64_t *in_use) {

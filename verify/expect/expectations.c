@@ -1,5 +1,7 @@
 #include "verify/expect/expectations.h"
 
+#include <strings.h>
+
 #include "base/error.h"
 #include "base/nearest.h"
 #include "verify/case/op_name.h"
@@ -121,9 +123,21 @@ static bool is_own_suite(const vc_suite *listed, const vc_task *task) {
           vc_substring_is(vc_parts_of_name(task->subject->name).derivative, derivative));
 }
 
+static bool names_device(const vc_expectation *entry, const vc_subject *subject) {
+  const vc_literal *given = entry->devices;
+  const char *type = subject->device_type ? subject->device_type : "cpu";
+  if (!given || given->kind != VC_LITERAL_LIST)
+    return !given || strcasecmp(given->text.start, type) == 0;
+  for (const vc_literal *item = given->items; item; item = item->next)
+    if (strcasecmp(item->text.start, type) == 0)
+      return true;
+  return false;
+}
+
 static bool applies_to_task(const vc_expectation *entry, const vc_task *task) {
   return (is_own_suite(entry->suite, task) || covers_suite(entry->suite, task)) &&
-         !entry->has_expired && !entry->is_for_other_device && names_op(entry, task->subject->name);
+         !entry->has_expired && names_device(entry, task->subject) &&
+         names_op(entry, task->subject->name);
 }
 
 bool vc_attach_expectations(vc_expectations *expectations, vc_task *tasks, int task_count,

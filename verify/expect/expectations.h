@@ -25,7 +25,7 @@ typedef struct vc_expectation {
   const char *op;      /* with or without its namespace */
   const char *variant; /* NULL for every one, and "" for the op that has none */
   vc_scope_of_failure scope;
-  bool is_for_other_device;
+  const vc_literal *devices; /* a text or a list of them; NULL for every one */
   vc_date until;
   bool has_expired;
   const char *reason; /* "" if none is given */

@@ -153,12 +153,11 @@ static bool add_dimension(const vc_entries *source, const vc_literal *item, vc_e
                           vc_spell_nearest(&nearest).text);
 }
 
-static bool add_device(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
-                       vc_error *error) {
+static bool require_device(const vc_entries *source, const vc_literal *item, vc_expectation *entry,
+                           vc_error *error) {
   const char *device = "";
   if (!vc_string_argument(source, item, "device_type", &device, error))
     return false;
-  entry->is_for_other_device = entry->is_for_other_device && strcasecmp(device, "cpu") != 0;
   return *device || vc_entries_error(source, item, error, "device_type is empty; leave it out");
 }
 
@@ -188,10 +187,10 @@ static bool read_entry(const vc_entries *source, const vc_literal *call, vc_expe
   entry->scope =
       (vc_scope_of_failure){given[DTYPES] ? 0 : VC_EVERY_DTYPE, given[KIND] ? 0 : VC_EVERY_KIND,
                             given[AXES] ? 0 : VC_EVERY_DIMENSION};
-  entry->is_for_other_device = given[DEVICE_TYPE];
+  entry->devices = given[DEVICE_TYPE];
   return vc_string_argument(source, given[OP], "the op", &entry->op, error) &&
          vc_string_argument(source, given[VARIANT], "the variant", &entry->variant, error) &&
-         add_each(source, given[DEVICE_TYPE], add_device, entry, error) &&
+         add_each(source, given[DEVICE_TYPE], require_device, entry, error) &&
          add_each(source, given[DTYPES], add_dtype, entry, error) &&
          add_each(source, given[KIND], add_kind, entry, error) &&
          add_each(source, given[AXES], add_dimension, entry, error) &&

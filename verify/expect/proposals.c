@@ -113,6 +113,7 @@ bool vc_propose_for_findings(vc_proposals *proposals, const vc_findings *finding
       const vc_failure *failure = &summary->failures[k];
       vc_proposal proposal = {.suite = summary->task->suite,
                               .op = subject->name,
+                              .device = subject->device_type,
                               .dtypes = vc_failing_dtypes(failure),
                               .dtypes_of_op = subject->dtypes};
       /* The dtypes that were given up on untried may hang too. */
@@ -189,7 +190,8 @@ static bool is_covered(const vc_proposal *proposal, const vc_proposal *items, in
   if (!parts.derivative.length && !proposal->kinds)
     return false;
   for (const vc_proposal *at = items; at < items + count; at++)
-    if (at != proposal && at->dtypes && at->suite == proposal->suite && !at->device &&
+    if (at != proposal && at->dtypes && at->suite == proposal->suite &&
+        (!at->device || strcmp(at->device, device_of(proposal)) == 0) &&
         (vc_substring_is(parts.op, at->op) || strcmp(proposal->op, at->op) == 0) &&
         strcmp(at->variant, proposal->variant) == 0 && at->skips >= proposal->skips &&
         is_within(proposal->dtypes, at->dtypes) && is_within(proposal->kinds, at->kinds) &&

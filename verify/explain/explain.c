@@ -299,7 +299,8 @@ static void remark_on_alias(const vc_executor *executor, vc_failure *failure) {
 static void remark_on_memory(const vc_executor *executor, vc_verdict verdict, vc_failure *failure) {
   vc_writer writer = add_remark(failure, "memory");
   if (verdict == VC_FAIL_LEAK)
-    vc_put(&writer, "the heap grows by about %" PRId64 " bytes with each call",
+    vc_put(&writer, "%s grows by about %" PRId64 " bytes with each call",
+           vc_subject_of(executor)->device_type ? "the memory in use" : "the heap",
            executor->leaked_bytes);
   else if (executor->damaged_input < 0)
     vc_put(&writer, "the guard bytes around a buffer were overwritten");

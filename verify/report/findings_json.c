@@ -56,7 +56,8 @@ static json_t *with_counts(json_t *object, const vc_counts *counts) {
 }
 
 static json_t *name_task(const vc_task *task) {
-  return json_pack("{so ss}", "op", vc_json_text(task->subject->name), "suite", task->suite->name);
+  return json_pack("{so ss ss*}", "op", vc_json_text(task->subject->name), "suite",
+                   task->suite->name, "device_type", task->subject->device_type);
 }
 
 json_t *vc_replayed_json(const vc_task *task, const char *id, const vc_failure *result) {

@@ -8,8 +8,8 @@
 static bool read_failure(json_t *failure, vc_proposal *proposal, vc_failure *found) {
   const char *suite = NULL, *kind = NULL;
   json_t *dtypes = NULL;
-  if (json_unpack(failure, "{ss ss ss so}", "op", &proposal->op, "suite", &suite, "kind", &kind,
-                  "dtypes", &dtypes) != 0)
+  if (json_unpack(failure, "{ss ss ss so s?s}", "op", &proposal->op, "suite", &suite, "kind", &kind,
+                  "dtypes", &dtypes, "device_type", &proposal->device) != 0)
     return false;
   for (size_t i = 0; i < json_array_size(dtypes); i++)
     if (json_is_string(json_array_get(dtypes, i)))

@@ -2,6 +2,7 @@
 #ifndef VC_VERIFY_WORKERS_OPTIONS_H
 #define VC_VERIFY_WORKERS_OPTIONS_H
 
+#include "base/text.h"
 #include "verify/results/collector.h"
 #include "verify/workers/worker.h"
 
@@ -16,9 +17,10 @@ typedef struct {
   vc_launcher *launch_fresh; /* of one that has served no run before; `launch` */
   const char *retried;       /* see vc_retry_claim, which the workers then call; or NULL */
   /* For a launcher whose workers are another process's children, which must leave each a zombie
-   * until the run is over or this is called. It gives the wait status of one that is ending. Those
-   * that are left when the run is over are the launcher's, to stop or to keep. */
-  int (*reap)(pid_t worker, void *user);
+   * until the run is over or this is called. It gives the wait status of one that is ending, and
+   * may set `last_words` to why that gave up. Those that are left when the run is over are the
+   * launcher's, to stop or to keep. */
+  int (*reap)(pid_t worker, vc_phrase *last_words, void *user);
   double startup;       /* the seconds that a new worker may take before its first case */
   double timeout;       /* for one call of a subject, in seconds; VC_DEFAULT_TIMEOUT */
   bool is_estimate;     /* the timeout is no user's, but an estimate for a plain call */

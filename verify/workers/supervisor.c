@@ -82,7 +82,12 @@ static vc_death stop(const supervisor *s, worker *w) {
   close(w->pipe);
   if (!s->options->reap)
     return vc_stop_process(&w->process);
-  return vc_note_end(&w->process, s->options->reap(w->process.pid, s->options->user));
+  vc_phrase words = {""};
+  int status = s->options->reap(w->process.pid, &words, s->options->user);
+  vc_death death = vc_note_end(&w->process, status);
+  if (words.text[0] && death.verdict == VC_FAIL_CRASH)
+    snprintf(death.cause, sizeof death.cause, "%.*s", (int)sizeof death.cause - 1, words.text);
+  return death;
 }
 
 static bool enter_result(supervisor *s, vc_sample_result *result) {

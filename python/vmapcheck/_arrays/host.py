@@ -33,6 +33,15 @@ STORAGE: dict[str, np.dtype[Any]] = {
     }.items()
 }
 
+EPSILON = {
+    "f16": 2**-10,
+    "bf16": 2**-7,
+    "f32": 2**-23,
+    "c64": 2**-23,
+    "f64": 2**-52,
+    "c128": 2**-52,
+}
+
 # What PyTorch, JAX and MLX call them.
 LONG_NAMES = {name: "bfloat16" if name == "bf16" else STORAGE[name].name for name in STORAGE}
 SHORT_NAMES = {long: short for short, long in LONG_NAMES.items()}
@@ -88,6 +97,17 @@ class Host:
             return False
         scale = np.abs(self.values[np.isfinite(self.values)].astype(complex)).max(initial=0)
         return np.allclose(self.values, other.values, 0, _NOISE * scale, equal_nan=True)
+
+    def is_rounded_like(self, other: Host, digits: float) -> bool:
+        """Whether they agree in that share of the digits of the largest element."""
+        if (self.dtype, self.data.shape) != (other.dtype, other.data.shape):
+            return False
+        if not is_inexact(self.dtype):
+            return self.equals(other)
+        scale = np.abs(self.values[np.isfinite(self.values)]).max(initial=0)
+        with np.errstate(all="ignore"):
+            allowed = EPSILON[self.dtype] ** digits * scale
+            return np.allclose(self.values, other.values, 0, allowed, equal_nan=True)
 
     def equals(self, other: Host) -> bool:
         return (

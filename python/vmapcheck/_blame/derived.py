@@ -68,7 +68,7 @@ class DerivedBlame(Blame):
     def _trials(self, step: Step) -> Iterator[Trial]:
         """With all the op's outputs used, and then with each alone."""
         trial, framework = step.trial, self._derived.framework
-        lane = map(framework.from_host, trial.lane([0] * len(trial.levels)))
+        lane = trial.function.placed(map(framework.from_host, trial.lane([0] * len(trial.levels))))
         example = list(map(framework.dress, lane, trial.function.args))
         op = function_of(step.applied, example, trial.function)
         outputs = op.inexact(op(*op.fresh_inputs())) if op.inexact(example) else []

@@ -108,7 +108,7 @@ def shrink(trial: Trial, difference: Difference) -> tuple[Trial, Difference]:
         return trial, difference
     # An index may be out of a smaller range, and a rounded matrix may be singular.
     may_index = not all(is_inexact(x.dtype) for x in trial.inputs)
-    if not (may_index and framework.aborts_on_bad_values) and "as_strided" not in applied.call.op:
+    if not (may_index and framework.aborts_on_bad_indices) and "as_strided" not in applied.call.op:
         while any(x.data.size > _FEW for x in trial.lane([0] * len(trial.levels))):
             if not any(map(adopt, islice(_smaller(trial), max(attempts, 0)))):
                 break
@@ -120,7 +120,7 @@ def shrink(trial: Trial, difference: Difference) -> tuple[Trial, Difference]:
 def case_of(trial: Trial, evidence: Evidence, whole: Case) -> Case:
     """What the script of the op alone is written from."""
     framework = trial.function.framework
-    lane = map(framework.from_host, trial.lane([0] * len(trial.levels)))
+    lane = trial.function.placed(map(framework.from_host, trial.lane([0] * len(trial.levels))))
     example = list(map(framework.dress, lane, trial.function.args))
     function = function_of(trial.applied, example, trial.function)
     try:

@@ -85,7 +85,8 @@ class Step:
     def plain(self) -> Tree:
         """Its result on one lane."""
         lane = self.trial.lane([0] * len(self.depths))
-        return self.trial.function.result_tree(*map(self.applied.framework.from_host, lane))
+        function = self.trial.function
+        return function.result_tree(*function.placed(map(function.framework.from_host, lane)))
 
     def inside(self) -> Trial:
         """The same, of the ops that it is made of."""
@@ -140,6 +141,7 @@ class Recording:
             return plain.replace(self.trial.function.is_output, self._substitutes)
         self.on_step(call)
         step.result, step.has_raised = proceed(), False
+        framework.require_device()  # or a later op would be blamed for its crash
         return step.result
 
     def _recorded(self, *tensors: Tensor) -> tuple[Tensor, ...]:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arrays import layout
-from .._arrays.host import Host, Staged, Strided, is_inexact
+from .._arrays.host import EPSILON, Host, Staged, Strided, is_inexact
 from .._frameworks.base import Flat, NotCompiledError, Tensor
 from .._functions import modes
 from .._functions.applied import Applied
@@ -30,8 +30,6 @@ _ROUNDINGS = 64
 _NUDGES = 16
 _AUTOCAST_ROUNDING = 2**-4
 LOWERED = "lowered"  # a verdict that is no fault
-_EPSILON = {"f16": 2**-10, "bf16": 2**-7, "f32": 2**-23, "c64": 2**-23, "f64": 2**-52}
-_EPSILON["c128"] = _EPSILON["f64"]
 
 
 def kept(host: Host) -> Strided:
@@ -171,7 +169,8 @@ class Trial:
                 return error
         from_host, lanes = self.function.framework.from_host, []
         for lane in np.ndindex(*self.sizes):
-            answer = self._answer(self._flat, [from_host(change(x)) for x in self.lane(lane)])
+            tensors = (from_host(change(x)) for x in self.lane(lane))
+            answer = self._answer(self._flat, self.function.placed(tensors))
             if isinstance(answer, Exception):
                 return answer
             lanes.append(answer)
@@ -202,7 +201,7 @@ def _nudged(host: Host) -> Host:
     if not is_inexact(host.dtype):
         return host
     signs = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), host.data.shape)
-    return Host.of(host.dtype, host.values + host.values * signs * _EPSILON[host.dtype])
+    return Host.of(host.dtype, host.values + host.values * signs * EPSILON[host.dtype])
 
 
 def _numbers(host: Host, lanes: int) -> NDArray[np.float64]:
@@ -221,7 +220,7 @@ def _wrong_values(trial: Trial, output: int, loop: Host, vmap: Host) -> Differen
         return None
     lanes, is_exact = math.prod(trial.sizes), not is_inexact(loop.dtype)
     expected, actual = _numbers(loop, lanes), _numbers(vmap, lanes)
-    allowed = _largest(expected) * (0 if is_exact else _ROUNDINGS * _EPSILON[loop.dtype])
+    allowed = _largest(expected) * (0 if is_exact else _ROUNDINGS * EPSILON[loop.dtype])
     if trial.autocast_error is not None:
         allowed += _largest(expected).max() * _AUTOCAST_ROUNDING + _NUDGES * trial.autocast_error
 

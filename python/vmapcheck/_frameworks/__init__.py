@@ -24,6 +24,16 @@ def load(name: str) -> Framework:
     return adapter
 
 
+@cache
+def on_device(name: str, device: str) -> Framework:
+    """The adapter that makes its tensors there. Without a device, that is the usual one."""
+    if not device:
+        return load(name)
+    module = importlib.import_module(f"{__name__}.{name}.on_device")
+    adapter: Framework = module.adapter_for(device)
+    return adapter
+
+
 def name_of(value: object) -> str | None:
     """The framework that `value` is a tensor of."""
     for name, (module, kinds) in _TENSOR_TYPES.items():

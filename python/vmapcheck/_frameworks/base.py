@@ -121,10 +121,12 @@ class Framework(State, Sending):
     compiler: ClassVar[type[Compiler] | None] = None
     # A value outside an op's domain, such as an integer zero to divide by, may abort the process.
     aborts_on_bad_values: ClassVar[bool] = False
+    aborts_on_bad_indices: ClassVar[bool] = False
     # If not, its own vmap misplaces the batch axis of an output that nothing batched reaches.
     takes_any_out_dim: ClassVar[bool] = True
     # The bytes by which the heap may grow with each call, whatever the function.
     heap_drift: ClassVar[int] = 0
+    has_unruly_heap: ClassVar[bool] = False  # it may grow by any amount
 
     @abstractmethod
     def vmap(
@@ -195,6 +197,22 @@ class Framework(State, Sending):
 
     def wait(self, tensors: Sequence[Tensor]) -> None:
         """Returns once they have been computed."""
+
+    def require_device(self) -> None:
+        """Starts it or waits for it, and raises `DeviceLostError` if it can be used no more."""
+
+    def bytes_on_device(self) -> int:
+        """Those that its tensors take."""
+        return 0
+
+    def placing(self) -> AbstractContextManager[object]:
+        """What must be in force for its tensors to be made on its device."""
+        return nullcontext()
+
+    def full_precision(self) -> AbstractContextManager[object]:
+        """Turns TF32 off. A GPU uses it for some shapes and not for others, so it would part vmap
+        from the loop by more than many a wrong rule does."""
+        return nullcontext()
 
     @abstractmethod
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:

@@ -17,10 +17,45 @@ if TYPE_CHECKING:
 Tensor = Any
 
 
+class DeviceLostError(BaseException):
+    """After a failed assertion or an illegal access, a process can use its GPU no more.
+
+    That is a crash and not the function's answer, so `except Exception` lets it pass.
+    """
+
+
+class Mirror(ABC):
+    """A copy on a device of a tensor of the host's, with all the memory around its elements."""
+
+    tensor: Tensor
+
+    @abstractmethod
+    def copy_back(self) -> bool:
+        """Gives whether the memory in front of the copy has been written to."""
+
+
 class Tensors(ABC):
     # Under vmap an op may give its several results in a list, whatever it gives them in without.
     turns_tuples_to_lists: ClassVar[bool] = False
     plain_class: ClassVar[type]  # of nearly all its tensors, which need no closer look
+    device = ""  # on which it makes them, such as "cuda:0"; empty for the CPU, or the first of them
+
+    @property
+    def device_type(self) -> str:
+        return self.device.partition(":")[0] or "cpu"
+
+    @property
+    def is_on_gpu(self) -> bool:
+        return self.device_type != "cpu"
+
+    def device_of(self, tensor: Tensor) -> str:
+        return ""
+
+    def device_named(self, name: str) -> str:
+        """From a user's name for it, such as "cuda". It raises `ValueError` if there is none."""
+        if name != "cpu":
+            raise ValueError(f"only the CPU can be checked in this framework, and not {name!r}")
+        return ""
 
     @abstractmethod
     def is_tensor(self, value: object) -> bool: ...
@@ -49,8 +84,16 @@ class Tensors(ABC):
         """The inputs of a call. Mutable tensors are views of the copies that the engine makes."""
         return [self.from_strided(Strided(*array)) for array in arrays]
 
+    def mirror(self, tensor: Tensor, example: Tensor) -> Mirror | None:
+        """For a mutable one from the engine, if the example is on a device."""
+        return None
+
+    def placed(self, tensor: Tensor, example: Tensor) -> Tensor:
+        """On the example's device. Some arguments may be on the CPU, as lengths often are."""
+        return tensor
+
     def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
-        """Gives a whole batch, or the argument of a plain call, the class of the example."""
+        """Gives a whole batch, or the argument of a plain call, the example's class and device."""
         return tensor
 
     def extras(self, tensor: Tensor) -> dict[str, object]:

@@ -146,7 +146,8 @@ class Derivative(Derived):
 
     def _ones_like(self, tensor: Tensor) -> Tensor:
         host = self.framework.to_host(tensor)
-        return self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
+        ones = self.framework.from_host(Host.of(host.dtype, np.ones(host.data.shape)))
+        return self.framework.placed(ones, tensor)
 
     def derive(self, primal: Flat, tensors: Sequence[Tensor]) -> tuple[Tensor, ...]:
         vectors = tensors[len(self.primal.leaves) :]

@@ -20,6 +20,8 @@ from .hidden import hidden_in
 from .structure import Structure, structure_of
 
 _REPEATS = 3
+# The share of its digits that a result keeps from call to call, if atomics reorder its sums.
+DIGITS_OF_ATOMICS = 0.5
 
 
 class UnverifiableError(Exception):
@@ -129,10 +131,13 @@ def _random(function: Function, evidence: str) -> UnverifiableError:
 
 
 def _require_repeatable(function: Function, first: _Call, random_state: object) -> None:
+    are_alike: Callable[[Host, Host], bool] = Host.equals
+    if function.framework.is_on_gpu:
+        are_alike = partial(Host.is_rounded_like, digits=DIGITS_OF_ATOMICS)
     for _ in range(_REPEATS if function.origin is function else 1):
         again = _call(function, function.fresh_inputs())
         if again.structure != first.structure or not all(
-            map(Host.equals, again.values, first.values)
+            map(are_alike, again.values, first.values)
         ):
             reason = (
                 "it is random, or changes between calls: two equal calls gave different results"

@@ -15,7 +15,7 @@ from .. import _frameworks
 from .._arrays import layout
 from .._arrays.host import Host, is_inexact
 from .._frameworks import taps
-from .._frameworks.base import InDims, Tensor
+from .._frameworks.base import Framework, InDims, Tensor
 from .._objects.snapshot import Snapshot, after_first_call
 from .._objects.tree import Tree
 from .batching import Batching
@@ -64,10 +64,9 @@ def _parameter_names(fn: Callable[..., Any], count: int) -> list[str]:
     return [names[i] if i < len(names) else f"arg{i}" for i in range(count)]
 
 
-def _framework_name(args: tuple[Any, ...]) -> str:
+def _framework_name(args: tuple[Any, ...], held: Iterable[object]) -> str:
     """The framework whose tensors are among the leaves. NumPy's arrays alone are for JAX."""
-    held = {_frameworks.name_of(value) for _, value in held_by("", args)}
-    names = sorted(filter(None, held))
+    names = sorted(filter(None, {*map(_frameworks.name_of, held)}))
     if len(names) > 1:
         trees = {name: _frameworks.load(name).tree(args) for name in names}
         names = [
@@ -80,6 +79,15 @@ def _framework_name(args: tuple[Any, ...]) -> str:
     if not names and "jax" not in sys.modules:
         raise TypeError(NOTHING_TO_BATCH)
     return names[0] if names else "jax"
+
+
+def _framework_of(args: tuple[Any, ...]) -> Framework:
+    """On the device of the first tensor that is not on the CPU."""
+    held = [value for _, value in held_by("", args)]
+    framework = _frameworks.load(_framework_name(args, held))
+    tensors = [*filter(framework.is_tensor, held)] or [*filter(framework.is_convertible, held)]
+    device = next(filter(None, map(framework.device_of, tensors)), "")
+    return _frameworks.on_device(framework.name, device)
 
 
 def _is_cached(name: str) -> bool:
@@ -116,7 +124,7 @@ class Function:
         self.kwargs = dict(kwargs or {})
         self.name = _printable(name or name_of(fn))
         self.unconverted = unconverted
-        self.framework = _frameworks.load(_framework_name(self.args))
+        self.framework = _framework_of(self.args)
         self.compiler = self.framework.compiler() if self.framework.compiler else None
         self.batching = batching or Batching()
         # If a call uses up what the next one needs, as it does a `State` of Equinox's.
@@ -208,6 +216,10 @@ class Function:
     def wrapped(self, tensors: Iterable[Tensor]) -> list[Tensor]:
         """A plain tensor or batch for each leaf, as the user would hand it to vmap."""
         return list(map(self.framework.wrap, tensors, self._tensors))
+
+    def placed(self, tensors: Iterable[Tensor]) -> list[Tensor]:
+        """The same, but each only moves to the device of its leaf, and keeps its class."""
+        return list(map(self.framework.placed, tensors, self._tensors))
 
     def bound_to(self, *tensors: Tensor) -> partial[Any]:
         """The user's call, with these for its leaves and with copies of any keyword tensors."""
@@ -301,7 +313,7 @@ class Function:
     def left_as_found(self) -> Iterator[None]:
         """Poisoned lanes and odd shapes draw warnings that are no news, so those are silenced."""
         state = self.framework.state_preserved(self.fn, self.args, self.kwargs)
-        with taps.paused(), state, warnings.catch_warnings():
+        with taps.paused(), self.framework.placing(), state, warnings.catch_warnings():
             warnings.simplefilter("ignore")
             yield
 

@@ -33,11 +33,15 @@ def _described(value: object) -> str:
 
 
 def structure_of(function: Function, result: Tree) -> Structure:
+    framework = function.framework
+
     def describe(part: Tree) -> str:
+        if framework.mutable and framework.is_on_gpu and framework.is_tensor(part.value):
+            return f"a tensor on {framework.device_of(part.value) or 'the CPU'}"
         if part.node is None:
             return "a tensor" if function.is_output(part.value) else _described(part.value)
         kind = type(part.value)
-        kind = list if kind is tuple and function.framework.turns_tuples_to_lists else kind
+        kind = list if kind is tuple and framework.turns_tuples_to_lists else kind
         text = f"a {kind.__name__} of {', '.join(part.node.steps) or 'nothing'}"
         return text if part.node.keys is not None else f"{text} with {_described(part.node.static)}"
 

@@ -7,7 +7,7 @@ import sysconfig
 from types import ModuleType
 from typing import Any
 
-_FRAMEWORKS = ("torch", "jax", "jaxlib", "mlx")
+_FRAMEWORKS = ("torch", "jax", "jaxlib", "mlx", "triton")
 # Users define nothing in these, and the state that they keep is no business of a check's.
 _PLATFORM = frozenset({*sys.stdlib_module_names, *_FRAMEWORKS, "numpy", "_pytest", "vmapcheck"})
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib") + "/"

@@ -10,12 +10,14 @@ from dis import opmap
 from itertools import chain, repeat, starmap
 from typing import TYPE_CHECKING, Any
 
+from .. import _frameworks
 from .._arrays import layout
 from .._arrays.host import Host, Staged, Strided
 from .._blame.reach import is_overbatched
 from .._engine import ANY_ALIAS
 from .._frameworks.base import Flat, NotCompiledError, Refusal, Tensor
 from .._frameworks.calls import PLATFORM, Place
+from .._frameworks.tensors import Mirror
 from .._functions import modes
 from .._functions.example import Behaviour, describe_error
 from .._functions.function import Function
@@ -51,9 +53,13 @@ def _flat(function: Function, behaviour: Behaviour | None = None) -> Flat:
 
     It runs thousands of times, so it takes apart no tree for plain tensors, alone or in a tuple.
     """
-    framework, bare = function.framework, function.bare
+    framework = function.framework
+    bare = None if framework.is_on_gpu else function.bare  # there, a result's device counts too
     plain_class, example = framework.plain_class, behaviour and behaviour.result.value
     may_be_alone = not behaviour or type(example) is plain_class
+    has_structure = behaviour and (
+        behaviour.result.node or behaviour.written or framework.is_on_gpu
+    )
     kinds = list(map(type, example)) if type(example) is tuple else None
 
     def flat(*tensors: Tensor) -> tuple[Tensor, ...]:
@@ -70,7 +76,7 @@ def _flat(function: Function, behaviour: Behaviour | None = None) -> Flat:
         else:
             tree = framework.tree(result, "result")
         outputs = function.tensors_in(tree)
-        if behaviour and (not outputs or tree.node or behaviour.result.node or behaviour.written):
+        if behaviour and (not outputs or tree.node or has_structure):
             require_same(behaviour.structure, structure_of(function, tree))
         return outputs
 
@@ -179,15 +185,24 @@ class Caller:
             outputs = self._batched(call, call.levels)(*inputs)
         return outputs, [self.framework.to_host(output) for output in outputs]
 
+    def _mirrored(self, inputs: list[Tensor]) -> list[Mirror]:
+        """Puts a copy on the device in the place of each input that belongs there."""
+        mirrors = []
+        for index, leaf in enumerate(self.sample.function.leaves):
+            if mirror := self.framework.mirror(inputs[index], leaf.example):
+                inputs[index] = mirror.tensor
+                mirrors.append(mirror)
+        return mirrors
+
     def _inputs(self, call: Call) -> tuple[list[Tensor], dict[int, Staged]]:
         """Also gives the arrays of those that are made on a copy with the example's strides."""
         inputs, restrided = self.framework.from_engine(call.inputs), {}
         if self._restrides:
-            arrays, levels = parts_of(call)
+            (arrays, levels), on_host = parts_of(call), _frameworks.load(self.framework.name)
             for index, array in enumerate(arrays):
                 if own := self._restrided(array, index, levels):
-                    inputs[index], restrided[index] = self.framework.from_strided(own), own
-        return self.sample.function.wrapped(inputs) if self._wraps else inputs, restrided
+                    inputs[index], restrided[index] = on_host.from_strided(own), own
+        return inputs, restrided
 
     def _attempt(self, call: Call, inputs: list[Tensor]) -> list[Output] | Exception:
         """With the fallback off at first, since only its absence can be seen reliably."""
@@ -273,14 +288,19 @@ class Caller:
     def run(self, call: Call) -> Outcome | str:
         if self.behaviour.written and any(map(self._cannot_write_at, parts_of(call)[1])):
             return refused(Refusal.ALWAYS)
-        self.sample.function.rewind()
-        inputs, restrided = self._inputs(call)
-        result, overran = self._attempt(call, inputs), False
         function = self.sample.function
+        function.rewind()
+        inputs, restrided = self._inputs(call)
+        mirrors = self._mirrored(inputs) if self.framework.device else ()
+        inputs = function.wrapped(inputs) if self._wraps else inputs
+        result, overran = self._attempt(call, inputs), False
         function.has_run_rules = bool(call.levels) and not function.collective_lanes
+        if mirrors:
+            self.framework.require_device()
+            overran = sum(mirror.copy_back() for mirror in mirrors) > 0
         if restrided or self._wraps:
             self._write_back(call, inputs, restrided)
-            overran = any(own.has_overrun() for own in restrided.values())
+            overran |= any(own.has_overrun() for own in restrided.values())
         if isinstance(result, Exception):
             return self._failure(call, result, overran=overran)
         if call.lacking_rule:

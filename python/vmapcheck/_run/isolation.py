@@ -97,7 +97,8 @@ class _Isolation:
 
     def _after_death_on_example(self, death: DeathError) -> Findings:
         function = self._sample.function
-        if not (self._insists or death.was_stopped) and self._survives_in_a_fork():
+        may_fork = not (self._insists or death.was_stopped or function.framework.is_on_gpu)
+        if may_fork and self._survives_in_a_fork():
             raise CannotSendError(f"the example ends a worker: {death}")
         reason = f"it does not return from the example itself, without vmap: {death}"
         reason += "; `timeout` allows more time" * ("time" in str(death))
@@ -175,7 +176,10 @@ class _Isolation:
         framework = self._sample.function.framework
         pool.warm_up(framework.name)
         parcel = Parcel(framework, (self._make_subjects, self._sample))
-        count = _worker_count(len(self._subjects), parcel.size)
+        # Processes take turns on a GPU, and each would hold half a gigabyte of its memory.
+        count = 1 if framework.is_on_gpu else _worker_count(len(self._subjects), parcel.size)
+        if framework.is_on_gpu:  # which a fork cannot use
+            return self._run_sent(parcel, count)
         if not (unsent := _only_in_forks.get(parcel.registrations)):
             try:
                 return self._run_sent(parcel, count)

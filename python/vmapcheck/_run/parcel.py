@@ -337,7 +337,7 @@ class Parcel:
     """Each part is pickled by itself, since one can be unpickled only once the last has acted."""
 
     def __init__(self, framework: Framework, content: object) -> None:
-        self.framework_name = framework.name
+        self.framework_name, self.device = framework.name, framework.device
         try:
             present = modules.present()
             # A worker imports these, whatever the content, and then the `named_modules`.
@@ -351,6 +351,10 @@ class Parcel:
         needed.difference_update(self.installed_modules if needed else ())
         self.named_modules = [name for name in present.loaded if name in needed] if needed else []
         self.size = len(self._content)
+
+    @property
+    def framework(self) -> Framework:
+        return _frameworks.on_device(self.framework_name, self.device)
 
     def _pack(
         self, framework: Framework, content: object, users: Mapping[str, modules.Loaded]
@@ -386,6 +390,7 @@ class Parcel:
         patches += (key for key in self._variables if is_platform(key[0]))
         premises: dict[object, object] = {
             "patches": frozenset(patches),
+            "device": self.device,
             "settings": settings,
             "environment": frozenset(lasting(self.surroundings.environment).items()),
         }
@@ -397,7 +402,7 @@ class Parcel:
     def prepare(self) -> None:
         """Imports its modules. They have had their say, and one that fails may not be needed."""
         self.surroundings.adopt()
-        framework = _frameworks.load(self.framework_name)
+        framework = self.framework
         if framework.settings_come_first:
             framework.adopt_settings(pickle.loads(self._settings))
         names = *self.installed_modules, *self.named_modules
@@ -406,6 +411,8 @@ class Parcel:
             quiet = io.StringIO()
             with redirect_stdout(quiet), redirect_stderr(quiet), suppress(Exception):
                 import_module(name)
+        with suppress(Exception):  # it will show again, where it can be told
+            framework.require_device()
 
     def _set_variables(self, framework: Framework, refuse: Refuse, stack: ExitStack) -> None:
         for key, value in self._variables.items():
@@ -432,7 +439,7 @@ class Parcel:
         def refuse(what: str) -> NoReturn:
             end(CannotSendError(what))
 
-        framework = _frameworks.load(self.framework_name)
+        framework = self.framework
         stack.callback(_forget_classes)
         stack.callback(framework.forget)
         for binding, value in self._bindings:

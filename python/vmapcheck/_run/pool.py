@@ -233,9 +233,14 @@ class Templates(Source):
         return not only_warm and self._templates[-1].offers_spare()
 
     def keep(self, workers: list[Process]) -> None:
+        """Of those that hold a part of a GPU's memory, only the latest is kept."""
+        is_on_gpu = self._parcel.framework.is_on_gpu
         with _lock:
+            for worker in [worker for worker in _idle if worker.is_on_gpu and is_on_gpu]:
+                _idle.remove(worker)
+                worker.close()
             for worker in reversed(workers):
-                worker.is_used, worker.is_clean = True, False
+                worker.is_used, worker.is_clean, worker.is_on_gpu = True, False, is_on_gpu
                 _idle.insert(0, worker)
             while len(_idle) > _MOST_IDLE:
                 _idle.pop().close()

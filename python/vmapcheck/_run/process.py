@@ -48,6 +48,7 @@ class Process:
         self.pid, self.parent = 0, parent
         self.is_used = False  # by an earlier run
         self.is_clean = False  # it has said so since
+        self.is_on_gpu = False
         self.premises: dict[object, int] = {}  # of all the parcels that it has had
         self.channel, far = Channel.pair()
         reader, writer = os.pipe()

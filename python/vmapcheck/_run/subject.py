@@ -86,8 +86,9 @@ class Subject:
     ) -> None:
         self.name = name
         self.framework = framework
-        self._introduction = {
+        self._introduction: Record = {
             "name": name,
+            "device_type": framework.device_type if framework.is_on_gpu else None,
             "sample_count": most_samples + 1,
             "dtype": dtype,
             "dimensions_left_out": dimension_bits(framework.left_out),
@@ -97,6 +98,7 @@ class Subject:
             "makes_drafts": bool(framework.compiler),
             "takes_copies": framework.mutable,
             "heap_drift": framework.heap_drift,
+            "has_unruly_heap": framework.has_unruly_heap,
             "obeys_rounding_mode": framework.obeys_rounding_mode,
         }
         self._samples = cache(partial(_drawings, samples))
@@ -146,9 +148,8 @@ class Subject:
     def _describe_input(self, index: int) -> Record:
         sample, domain = self._sample, self._drawing.domain(index)
         leaf, example = sample.function.leaves[index], sample.function.examples[index]
-        is_fragile = self.framework.aborts_on_bad_values and (
-            not is_inexact(example.dtype) or is_of_matrices(domain)
-        )
+        is_fragile = self.framework.aborts_on_bad_values and is_of_matrices(domain)
+        is_fragile |= self.framework.aborts_on_bad_indices and not is_inexact(example.dtype)
         # JAX refuses an index out of a reference's range only when it is not traced.
         has_reference = any(self.framework.is_reference(x.example) for x in sample.function.leaves)
         is_fragile |= has_reference and not is_inexact(example.dtype)
@@ -318,6 +319,7 @@ class Subject:
         texts = {"exception": describe_error(error), "traceback": "".join(format_exception(error))}
         return json.dumps({name: for_c(text) for name, text in texts.items()})
 
-    def collect_garbage(self) -> None:
+    def collect_garbage(self) -> int:
         """The young generations hold what a few calls leave behind, and are quick to search."""
         gc.collect(1)
+        return self.framework.bytes_on_device()

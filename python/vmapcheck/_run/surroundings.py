@@ -14,8 +14,9 @@ from .modules import Loaded
 
 
 def environment_for_workers() -> dict[str, str]:
-    """OpenMP's idle threads would spin, and take the cores from other workers."""
-    return {"OMP_WAIT_POLICY": "passive", **os.environ}
+    """OpenMP's idle threads would spin, and take the cores from other workers. JAX would ask for
+    three quarters of a GPU's memory, which the caller has taken already."""
+    return {"OMP_WAIT_POLICY": "passive", **os.environ, "XLA_PYTHON_CLIENT_PREALLOCATE": "false"}
 
 
 def lasting(environment: Mapping[str, str]) -> dict[str, str]:

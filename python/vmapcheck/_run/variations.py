@@ -151,7 +151,7 @@ class Variations:
 
     def _turns_index_to_short_axis(self, values: Values, inputs: Sequence[Host]) -> bool:
         """Only where no kernel checks an index. Elsewhere the plain call says if it is valid."""
-        return self._function.framework.aborts_on_bad_values and any(
+        return self._function.framework.aborts_on_bad_indices and any(
             _shortest(x, value) <= highest < _shortest(example, attribute.given)
             for attribute, value in self._changes(values)
             if attribute.role == "axis"

@@ -8,6 +8,7 @@ It tells the caller what it finds as pairs of a topic and a value:
     records   None, if the calls leave a record that the caller would want to read
     unsent    what the function has turned out to lack
     raised    the class and message of an exception that is no verdict
+    lost      the error after which its device can be used no more
     served    None, once there are no cases left for it
     clean     None, if it then holds nothing of the run, and can take another
 """
@@ -24,10 +25,12 @@ from functools import partial
 from typing import Any, NoReturn, cast
 
 from .. import _engine
+from .._frameworks.tensors import DeviceLostError
 from .._functions.example import describe_error
 from .._functions.sample import Sample
 from .._objects.origin import is_installed, is_platform
 from .._objects.snapshot import Snapshot
+from .calling import for_c
 from .channel import Channel
 from .parcel import CannotSendError
 from .process import Process, Source, fork_for, print_to
@@ -54,7 +57,9 @@ class _Reporter:
         """At once, or the function might catch it, or the engine take it for a verdict."""
         if isinstance(error, SystemExit):
             os._exit(error.code if isinstance(error.code, int) else 1)
-        if isinstance(error, CannotSendError):
+        if isinstance(error, DeviceLostError):
+            self.tell("lost", for_c(str(error).strip().partition("\n")[0]))
+        elif isinstance(error, CannotSendError):
             self.tell("unsent", error.cause)
         else:
             kind = next(base for base in type(error).__mro__ if base.__module__ == "builtins")
@@ -91,7 +96,10 @@ class _Watched:
                 if name == "attach":  # blame looks for rules among the objects that are not frozen
                     gc.unfreeze()
                     self._reporter.has_thawed = True
-                return method(*args)
+                try:
+                    return method(*args)
+                finally:  # or the next case would pay for what this one has done
+                    self._subject.framework.require_device()
             except BaseException as error:
                 is_fatal = isinstance(error, CannotSendError) or not isinstance(error, Exception)
                 if self._is_survey and not is_fatal:  # the engine reports it, and goes on
@@ -119,6 +127,7 @@ def _serve(parcel: Opener, channel: Channel, stack: ExitStack, reporter: _Report
         # Its modules stay, and no baseline sees into their tensors.
         stack.callback(Snapshot(sample.function.framework, [sample.function.fn]).restore)
         trial = Trial.of(sample.function, BaseException)
+        sample.function.framework.require_device()
         reporter.catch_up()
         reporter.tell("trial", trial)
         reporter.watch_for_records(sample)

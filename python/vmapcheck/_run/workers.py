@@ -114,9 +114,10 @@ class Workers:
             if (first, topic) in self._heard:
                 break
             if first not in self._speaking.values():
-                code = os.waitstatus_to_exitcode(self.reap(first.pid))
+                status, last_words = self.reap(first.pid)
+                code = os.waitstatus_to_exitcode(status)
                 killed = code < 0 and f"killed by signal {-code} ({signal.strsignal(-code)})"
-                raise DeathError(killed or f"called exit({code})", was_stopped=False)
+                raise DeathError(last_words or killed or f"called exit({code})", was_stopped=False)
             if passed := _engine.limit_passed(first.pid, time.monotonic() - began, limit):
                 raise DeathError(f"stopped at its {passed} limit", was_stopped=True)
         return self._heard[first, topic]
@@ -155,7 +156,7 @@ class Workers:
         pid, self._fresh = self.launch(shared, results, slot), self._all[-1]
         return pid
 
-    def reap(self, pid: int) -> int:
+    def reap(self, pid: int) -> tuple[int, str]:
         self.attend()  # its last words may say that its end is no verdict
         (worker,) = (worker for worker in self._all if worker.pid == pid)
         self._speaking.pop(worker.channel.fileno(), None)
@@ -164,7 +165,7 @@ class Workers:
             self.has_lost_one = True
             if worker.is_used:
                 raise DeathError("an earlier check may have damaged it", was_stopped=False)
-        return status
+        return status, self._heard.get((worker, "lost"), "")
 
     def keep(self) -> None:
         """For later runs. One that is still at a case is not kept, since that may never end."""

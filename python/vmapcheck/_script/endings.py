@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from . import draws, tensors, trees
+from . import draws, settings, tensors, trees
 from .case import Evidence
 from .program import Program
 from .stage import INDICES, Stage
@@ -225,9 +225,10 @@ def _overwrite(stage: Stage) -> Lines:
 def _overrun(stage: Stage) -> Lines:
     """The inputs lie in larger buffers, whose other elements must stay as they are."""
     program, buffers = stage.program, []
-    for name, array in zip(stage.names, stage.case.inputs):
+    for name, array, leaf in zip(stage.names, stage.case.inputs, stage.case.function.leaves):
         buffer = program.fresh(f"{name}_buffer")
-        filled = tensors.filled(program, array.dtype, array.storage.size + 2 * _MARGIN)
+        size = array.storage.size + 2 * _MARGIN
+        filled = tensors.filled(program, array.dtype, size, leaf.example)
         stage.inputs = {buffer: filled, **stage.inputs}
         stage.inputs[name] = tensors.strided(program, array, buffer, _MARGIN)
         buffers.append((buffer, f"{array.shape}, {array.strides}, {array.offset + _MARGIN}"))
@@ -262,13 +263,19 @@ def _heap_measure(program: Program) -> str:
 
 def _leak(stage: Stage) -> Lines:
     program = stage.program
-    program.definitions.append(_heap_measure(program))
+    framework, measures = program.framework, []
+    if not framework.has_unruly_heap:
+        program.definitions.append(_heap_measure(program))
+        measures.append("heap()")
+    if framework.is_on_gpu:
+        measures.append(program.spelling.bytes_on_device.format(settings.device(framework)))
+    in_use = " + ".join(measures)
     yield "for i in range(2):  # the first round fills caches"
-    yield "    before = heap()"
+    yield f"    before = {in_use}"
     yield f"    for j in range({_LEAK_CALLS}):"
     yield f"        {program.spelling.wait}({stage.vmap()})"
-    yield f'print("bytes lost with each call:", (heap() - before) / {_LEAK_CALLS})'
-    yield f"assert heap() - before < {stage.case.evidence.leaked_bytes * _LEAK_CALLS // 2}"
+    yield f'print("bytes lost with each call:", ({in_use} - before) / {_LEAK_CALLS})'
+    yield f"assert {in_use} - before < {stage.case.evidence.leaked_bytes * _LEAK_CALLS // 2}"
 
 
 ENDINGS: dict[str, Callable[[Stage], Lines]] = {

@@ -39,6 +39,7 @@ class Program:
         self._room = _MOST_VALUES
         self.spelling = SPELLINGS[framework.name]
         self.imports: set[str] = set()
+        self.settings: list[str] = []  # statements, which come first
         self.definitions: list[str] = []
         self.namespaces: set[str] = set()  # of `torch.library`, in which it defines ops
         self.known: dict[int, tuple[str, object]] = {}  # by id; holding the value keeps that unique
@@ -114,11 +115,11 @@ class Program:
                 )
         self.definitions.append("\n".join(lines).strip())
 
-    def preamble(self) -> str:
+    def preamble(self, *, with_settings: bool) -> str:
         imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
         text = "\n".join([f"# {self.framework.title} {self.framework.version}", *imports])
         was_block = True
-        for definition in self.definitions:
+        for definition in *dict.fromkeys(self.settings * with_settings), *self.definitions:
             is_block = "\n" in definition
             text += "\n" * (1 + (is_block or was_block)) + definition
             was_block = is_block

@@ -119,6 +119,13 @@ def torch_decorator(writer: Writer, wrapper: object) -> str | None:
     return "torch.compiler.disable" if vars(wrapper).get("_torchdynamo_disable") else None
 
 
+def kernel_function(value: object) -> Any:
+    """What a kernel of Triton's was made from, if it is one."""
+    if "triton" not in sys.modules or "torch" not in sys.modules:
+        return None
+    return import_module(".._frameworks.torch.kernels", __package__).function_of(value)
+
+
 def _torch_device(writer: Writer, device: Any, wish: str) -> str:
     return f"torch.device({str(device)!r})"
 

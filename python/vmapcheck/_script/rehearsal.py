@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import linecache
 import re
 import traceback
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from .stage import Stage
 # Of these scripts, only what comes before the calls is safe and quick to run.
 _NOT_REPEATED = ("crash", "hang", "memory", "plain_call", "leak")
 _SERIAL = count()
+_FILE = "<rehearsal>"
 
 
 def _apart(text: str, namespaces: Sequence[str]) -> str:
@@ -43,12 +45,18 @@ def rehearse(stage: Stage, ending: Sequence[str]) -> None:
     case, error = stage.case, None
     is_repeated = case.evidence.may_call and case.evidence.verdict not in _NOT_REPEATED
     marked = ["rehearsal.append(True)", *(ending if is_repeated else ())]
-    text = _apart(stage.text(marked), sorted(stage.program.namespaces))
+    # The settings are in force already, perhaps by a context that a statement would outlast.
+    text = _apart(stage.text(marked, with_settings=False), sorted(stage.program.namespaces))
     reached: list[bool] = []
+    linecache.cache[_FILE] = len(text), None, text.splitlines(keepends=True), _FILE  # for Triton
     try:
         with stage.program.framework.fallback(enabled=True), redirect_stdout(io.StringIO()):
             # A new process would not have what the caller has set in a library's ContextVar.
-            Context().run(exec, text, {"__name__": "__main__", "rehearsal": reached})
+            Context().run(
+                exec,
+                compile(text, _FILE, "exec", dont_inherit=True),
+                {"__name__": "__main__", "rehearsal": reached},
+            )
     except Exception as raised:  # noqa: BLE001 - that is what it is for
         error = raised
     if error and not (reached and _is_the_failure(error, case.evidence)):

@@ -33,6 +33,7 @@ _STATEMENTS: Mapping[str, tuple[str, str]] = {
         )
         for op in ("matmul", "conv", "rnn")
     },
+    "cuDNN's TF32": ("True", "torch.backends.cudnn.allow_tf32 = {}"),
     "determinism": ("0", "torch.set_deterministic_debug_mode({})"),
     "anomalies": ("(False, True)", "torch.set_anomaly_enabled{}"),
     "denormals": ("False", "torch.set_flush_denormal({})"),
@@ -48,9 +49,19 @@ _STATEMENTS: Mapping[str, tuple[str, str]] = {
 }
 
 
+def device(framework: Framework) -> str:
+    """An expression for the one that the check ran on."""
+    kind, _, number = framework.device.partition(":")
+    if framework.name == "jax":
+        return f"jax.local_devices(backend={kind!r})[{number}]"
+    return f"torch.device({framework.device!r})"
+
+
 def statements(framework: Framework) -> list[str]:
     """They come first, since they decide how tensors are made."""
     lines = []
+    if framework.device and framework.name == "jax":
+        lines.append(f'jax.config.update("jax_default_device", {device(framework)})')
     for name, value in framework.read_settings().items():
         if name in _STATEMENTS and value is not None:
             default, statement = _STATEMENTS[name]

@@ -180,7 +180,9 @@ class Simplifier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_arg(self, node: ast.arg) -> ast.AST:
-        return ast.arg(node.arg)
+        """Triton reads this annotation."""
+        is_read = node.annotation and ast.unparse(node.annotation).endswith(".constexpr")
+        return node if is_read else ast.arg(node.arg)
 
     def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
         return ast.Global(node.names) if self._captured.issuperset(node.names) else node

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 # What these modules are imported as, by custom.
-ALIASES = {"jax.numpy": "jnp", "mlx.core": "mx", "numpy": "np"}
+ALIASES = {"jax.numpy": "jnp", "mlx.core": "mx", "numpy": "np", "triton.language": "tl"}
 
 TAPED_VJP = """\
 def taped_vjp(function, primals, cotangents):
@@ -34,6 +34,7 @@ class Spelling:
     children: str = ""
     refilled: str = ""
     wait: str = ""
+    bytes_on_device: str = ""
     # Where the public functions are, the best known first.
     namespaces: tuple[str, ...] = ()
 
@@ -55,12 +56,13 @@ SPELLINGS = {
         },
         trees="torch.utils._pytree",
         outline="{trees}.tree_structure({0}), "
-        "[torch.Tensor if torch.is_tensor(x) else x for x in {trees}.tree_leaves({0})]",
+        "[x.device if torch.is_tensor(x) else x for x in {trees}.tree_leaves({0})]",
         children="def {name}(node):\n"
         "    return torch.utils._pytree.SUPPORTED_NODES[type(node)].flatten_fn(node)[0]",
         refilled="def {name}(node, children):\n"
         "    entry = torch.utils._pytree.SUPPORTED_NODES[type(node)]\n"
         "    return entry.unflatten_fn(children, entry.flatten_fn(node)[1])",
+        bytes_on_device="torch.get_device_module({0}).memory_allocated({0})",
         namespaces=("torch", "torch.nn.functional", "torch.linalg", "torch.special", "torch.fft"),
     ),
     "jax": Spelling(
@@ -83,6 +85,7 @@ SPELLINGS = {
         refilled="def {name}(node, children):\n"
         "    return jax.tree.structure(node, lambda x: x is not node).unflatten(children)",
         wait="jax.block_until_ready",
+        bytes_on_device='{}.memory_stats()["bytes_in_use"]',
         namespaces=("jax.numpy", "jax", "jax.lax", "jax.nn", "jax.random", "jax.numpy.linalg"),
     ),
     "mlx": Spelling(

@@ -34,14 +34,15 @@ class Stage:
         self.case = case
         self.program = program = Program(case.function.framework, makes_up_values=makes_up_values)
         program.is_compiled = case.levels[0].mode >= Mode.COMPILED
-        program.definitions += settings.statements(program.framework)
+        program.settings += settings.statements(program.framework)
         self.writer = Values(program)
         self.arrays = program.arrays
         self.setup: list[str] = []
         callee = self._callee(case.function.fn)
         self.names = [program.fresh(leaf.name) for leaf in case.function.leaves]
         self.inputs = {
-            name: tensors.laid_out(program, array) for name, array in zip(self.names, case.inputs)
+            name: tensors.laid_out(program, array, leaf.example)
+            for name, array, leaf in zip(self.names, case.inputs, case.function.leaves)
         }
         count = len(self._outputs_of(case.behaviour.result))
         is_singled_out = case.evidence.output >= 0 and not self.uses_own_comparison
@@ -202,7 +203,8 @@ class Stage:
         if example.data.shape != tuple(shape):
             lane = Host(example.dtype, np.resize(example.data, shape))
         name = self.program.fresh(f"{self.names[index]}_lane")
-        self.setup.append(f"{name} = {tensors.as_it_lies(self.program, lane)}  # made up")
+        text = tensors.as_it_lies(self.program, lane, self.case.function.leaves[index].example)
+        self.setup.append(f"{name} = {text}  # made up")
         return name
 
     def input_lane(self, index: int, lane: Sequence[object]) -> str:
@@ -277,7 +279,7 @@ class Stage:
         )
         return f"[{self.plain()} {' '.join(loops)}]"
 
-    def text(self, ending: Sequence[str]) -> str:
+    def text(self, ending: Sequence[str], *, with_settings: bool = True) -> str:
         switches = []
         if self.case.no_fallback and self.program.framework.has_fallback:
             switches.append("torch._C._functorch._set_vmap_fallback_enabled(False)")
@@ -285,4 +287,4 @@ class Stage:
         body = "\n".join([*inputs, "", *switches, *ending])
         if managers := settings.modes(self.program.framework):
             body = f"with {', '.join(managers)}:\n{indent(body, '    ')}"
-        return f"{self.program.preamble()}\n\n{body}\n"
+        return f"{self.program.preamble(with_settings=with_settings)}\n\n{body}\n"

@@ -87,13 +87,21 @@ def _made_up(program: Program, host: Host) -> str:
     return f"{program.module('numpy')}.random.default_rng(0).{method}({ends}, {values.shape})"
 
 
-def literal(program: Program, host: Host) -> str:
+def placement(program: Program, like: Any = None) -> str:
+    """The keyword for that tensor's device, or else the check's. JAX's is among the settings."""
+    framework = program.framework
+    device = framework.device if like is None else framework.device_of(like)
+    return f", device={device!r}" if device and framework.name == "torch" else ""
+
+
+def literal(program: Program, host: Host, like: Any = None) -> str:
     arrays, spelling, shape = program.arrays, program.spelling, host.data.shape
-    dtype = dtype_name(program, host.dtype)
+    device = placement(program, like)
+    dtype = dtype_name(program, host.dtype) + device
     if host.data.size == 0:
         return f"{arrays}.zeros({shape}, dtype={dtype})"
     if (axis := _tiled_axis(host)) is not None:
-        lanes = literal(program, Host(host.dtype, host.data.take(range(PERIOD), axis)))
+        lanes = literal(program, Host(host.dtype, host.data.take(range(PERIOD), axis)), like)
         return lanes + at(axis, f"{arrays}.arange({shape[axis]}) % {PERIOD}")
     make = f"{arrays}.{spelling.literal}"
     if program.makes_up_values and host.data.size > _MOST_KEPT:
@@ -101,7 +109,7 @@ def literal(program: Program, host: Host) -> str:
     if host.data.size > _MOST_LISTED or (host.dtype, arrays) in (("f64", "mx"), ("u64", "mx")):
         # MLX reads a list through 32-bit floats or signed integers.
         return f"{make}({numpy_array(program, host.values)}, dtype={dtype})"
-    told = "" if _is_implied(program, host.dtype) else f", dtype={dtype}"
+    told = device if _is_implied(program, host.dtype) else f", dtype={dtype}"
     return f"{make}({_listed(program, host.values)}{told})"
 
 
@@ -110,8 +118,9 @@ def is_plain(array: Strided) -> bool:
     return 0 in array.shape or (array.offset == 0 and list(array.strides) == dense)
 
 
-def filled(program: Program, dtype: str, size: int) -> str:
-    return f"torch.full(({size},), {FILLER}, dtype={dtype_name(program, dtype)})"
+def filled(program: Program, dtype: str, size: int, like: Any) -> str:
+    options = f"dtype={dtype_name(program, dtype)}{placement(program, like)}"
+    return f"torch.full(({size},), {FILLER}, {options})"
 
 
 def strided(program: Program, array: Strided, storage: str, margin: int = 0) -> str:
@@ -123,20 +132,20 @@ def strided(program: Program, array: Strided, storage: str, margin: int = 0) -> 
     return text if host.data.shape == array.shape else f"{text}.expand({array.shape})"
 
 
-def laid_out(program: Program, array: Strided) -> str:
+def laid_out(program: Program, array: Strided, like: Any = None) -> str:
     """As the framework's adapter hands it to the function."""
     if program.framework.name == "torch" and not is_plain(array):
-        return strided(program, array, filled(program, array.dtype, array.storage.size))
+        return strided(program, array, filled(program, array.dtype, array.storage.size, like))
     if program.framework.name == "mlx" and not array.host.data.flags.c_contiguous:
         return _mlx_view(program, array)
-    return literal(program, array.host)
+    return literal(program, array.host, like)
 
 
-def as_it_lies(program: Program, host: Host) -> str:
+def as_it_lies(program: Program, host: Host, like: Any = None) -> str:
     """With the same strides."""
-    return (
-        laid_out(program, like_example(host, host)) if is_strided(host) else literal(program, host)
-    )
+    if is_strided(host):
+        return laid_out(program, like_example(host, host), like)
+    return literal(program, host, like)
 
 
 def _mlx_view(program: Program, array: Strided) -> str:

@@ -19,7 +19,7 @@ import numpy as np
 from . import classes, source, subclasses, tensors
 from .names import attribute, is_dotted
 from .public import public_name
-from .recipes import RECIPES, torch_decorator
+from .recipes import RECIPES, kernel_function, torch_decorator
 from .source import NoScriptError, UnwritableError
 from .spelling import tuple_of
 from .writer import Code, Writer
@@ -110,7 +110,7 @@ class Values(Writer):
         program = self.program
         if getattr(value, "weak_type", False) is True and value.ndim == 0:
             return f"{program.arrays}.array({tensors.number(program, value.item())})"
-        text = tensors.as_it_lies(program, program.framework.to_host(value))
+        text = tensors.as_it_lies(program, program.framework.to_host(value), value)
         return subclasses.wrapped(self, tensors.dressed(program, text, value), value)
 
     def _container(self, value: Any) -> str | None:
@@ -147,6 +147,8 @@ class Values(Writer):
             return f"{self.expression(type(value))}({self.expression(value.value)})"
         if isinstance(value, type):
             return classes.define(self, value)
+        if source.is_users(kernel := kernel_function(value)):
+            return self._kernel(value, kernel)
         wrapped = getattr(value, "__wrapped__", None)
         if wrapped and (decorator := torch_decorator(self, value)):
             return f"{decorator}({self.expression(wrapped)})"
@@ -201,6 +203,14 @@ class Values(Writer):
         name = self.program.name(function, function.__code__.co_name)
         self.program.definitions.append(self.definition(function, name))
         return name
+
+    def _kernel(self, value: object, function: FunctionType) -> str:
+        if self.program.framework.is_on_gpu:
+            variables = f"{self.program.module('os')}.environ"
+            self.program.settings.append(
+                f'{variables}["TRITON_F32_DEFAULT"] = "ieee"  # and not TF32'
+            )
+        return self._decorated(value, function)
 
     def _decorated(self, value: object, wrapped: FunctionType) -> str:
         """A library's wrapper, which only the decorators in the source can tell how to make."""

@@ -10,6 +10,8 @@ static bool texts_differ(const char *a, const char *b) {
 
 /* What of a task differs, given that its op and suite are the same, or NULL. */
 static const char *difference_in_task(const vc_task *a, const vc_task *b, bool digests_agree) {
+  if (texts_differ(a->subject->device_type, b->subject->device_type))
+    return "another device";
   if (!digests_agree || a->subject->sample_count != b->subject->sample_count ||
       a->subject->dimensions_left_out != b->subject->dimensions_left_out)
     return "another schema, other samples or other rules";

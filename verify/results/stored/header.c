@@ -31,9 +31,10 @@ static json_t *terms_json(const vc_task *task) {
 
 static json_t *task_json(const vc_task *task, uint64_t digest) {
   const vc_subject *subject = task->subject;
-  return json_pack("{so ss si so so so* so* so*}", "op", vc_exact_text(subject->name), "suite",
-                   task->suite->name, "samples", subject->sample_count, "dtypes",
-                   vc_dtypes_json(subject->dtypes), "digest", digest_json(digest), "selection",
+  return json_pack("{so so* ss si so so so* so* so*}", "op", vc_exact_text(subject->name),
+                   "device_type", vc_exact_text(subject->device_type), "suite", task->suite->name,
+                   "samples", subject->sample_count, "dtypes", vc_dtypes_json(subject->dtypes),
+                   "digest", digest_json(digest), "selection",
                    task->selection.criteria ? selection_json(&task->selection) : NULL,
                    "inapplicable", vc_exact_text(task->inapplicable), "axes_left_out",
                    subject->dimensions_left_out ? vc_dimensions_json(subject->dimensions_left_out)
@@ -123,6 +124,7 @@ static bool read_task(vc_reading *reading, const json_t *object, vc_task *task,
   const char *suite = vc_word_at(reading, object, "suite");
   *subject =
       (vc_subject){.name = text_at(reading, object, "op"),
+                   .device_type = text_at(reading, object, "device_type"),
                    .sample_count = (int)vc_count_at(reading, object, "samples", VC_MOST_UNITS),
                    .dtypes = dtypes_at(reading, object, "dtypes"),
                    .dimensions_left_out = vc_dimensions_at(reading, object, "axes_left_out")};

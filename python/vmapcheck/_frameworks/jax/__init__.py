@@ -77,6 +77,7 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         "chunks": "jax.vmap has no chunk size",
         "leaks": "JAX's caches may grow with each call of a right function, just as a leak would",
     }
+    has_unruly_heap = True
     compiler = JaxCompiler
     vmap_options = ("axis_name",)
     run_in_step = staticmethod(collectives.run_in_step)

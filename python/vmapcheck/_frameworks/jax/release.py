@@ -52,6 +52,7 @@ def quick_options() -> dict[str, Any]:
     """Those that make XLA compile quickest, as far as this release knows them."""
     wanted: dict[str, Any] = {
         "xla_backend_optimization_level": 0,
+        "xla_gpu_autotune_level": 0,
         "xla_llvm_disable_expensive_passes": True,
         "xla_cpu_parallel_codegen_split_count": 1,
         "xla_cpu_use_fusion_emitters": False,
@@ -90,7 +91,8 @@ def rule_tables() -> dict[tuple[str, str], dict[Any, Any]]:
         for name, table in vars(import_module(f"jax._src.interpreters.{module}")).items()
         if isinstance(table, dict) and not name.startswith("__")
     }
-    return {**tables, ("mlir", "cpu"): tables["mlir", "_platform_specific_lowerings"]["cpu"]}
+    lowerings = tables["mlir", "_platform_specific_lowerings"]
+    return tables | {("mlir", name): lowerings[name] for name in ("cpu", "cuda", "rocm")}
 
 
 def meshes() -> list[Callable[[], Any]]:

@@ -14,6 +14,7 @@ from ..._arrays.host import Host, short_name
 from ..._objects.tree import Node
 from ..tensors import Tensor, Tensors
 from . import registry
+from .devices import default_device, device_named, name_of
 
 _REFERENCE: Any = getattr(jax, "Ref", ())  # from JAX 0.8
 _NUMBERS = (bool, int, float, complex, np.number, np.bool_)
@@ -24,6 +25,12 @@ _WRITES = ("WriteEffect", "AccumEffect")
 def _is_key(tensor: Tensor) -> bool:
     dtype = tensor.dtype
     return not isinstance(dtype, np.dtype) and jax.numpy.issubdtype(dtype, jax.dtypes.prng_key)
+
+
+def _is_real_key(value: object) -> bool:
+    return (
+        isinstance(value, jax.Array) and not isinstance(value, jax.core.Tracer) and _is_key(value)
+    )
 
 
 def bare(tensor: Tensor) -> Tensor:
@@ -38,6 +45,16 @@ class JaxTensors(Tensors):
 
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, jax.Array) or self.is_reference(value)
+
+    def device_of(self, tensor: Tensor) -> str:
+        """An array that is spread over several is checked on the first of all, as NumPy's are."""
+        devices = (
+            tensor.devices() if type(tensor) is self.plain_class or _is_real_key(tensor) else ()
+        )
+        return name_of(next(iter(devices)) if len(devices) == 1 else default_device())
+
+    def device_named(self, name: str) -> str:
+        return name_of(device_named(name))
 
     def is_convertible(self, value: object) -> bool:
         kinds = (np.number, np.bool_)

@@ -60,7 +60,7 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
         "chunks": "mx.vmap has no chunk size",
     }
     negative_strides = True
-    aborts_on_bad_values = True
+    aborts_on_bad_values = aborts_on_bad_indices = True
     excuse = staticmethod(excuse)
     heap_drift = 1024  # mx.vmap itself loses about 50 bytes, and long graphs add noise
 

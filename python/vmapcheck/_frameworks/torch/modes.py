@@ -35,10 +35,10 @@ class TorchModes(Framework):
     specializes_shapes: ClassVar[bool] = True
 
     def can_autocast(self) -> bool:
-        return not torch.is_autocast_enabled("cpu")
+        return not torch.is_autocast_enabled(self.device_type)
 
     def autocast(self, *, enabled: bool = True) -> AbstractContextManager[object]:
-        return torch.autocast("cpu", torch.bfloat16, enabled=enabled)
+        return torch.autocast(self.device_type, torch.bfloat16, enabled=enabled)
 
     def minds_autocast(self, op: str, call: Callable[[], object]) -> bool:
         with (
@@ -46,7 +46,8 @@ class TorchModes(Framework):
             patch.object(torch, "set_autocast_enabled", wraps=torch.set_autocast_enabled) as told,
         ):
             call()
-        has_kernel = "::" in op and "AutocastCPU" in torch._C._dispatch_dump(op)
+        key = f"Autocast{self.device_type.upper()}"
+        has_kernel = "::" in op and key in torch._C._dispatch_dump(op)
         return bool(asked.called or told.called or has_kernel)
 
     def compiling(self) -> AbstractContextManager[object]:

@@ -117,6 +117,27 @@ if hasattr(torch.backends, "fp32_precision"):
         PRECISIONS[f"oneDNN's precision for {op}"] = _precision("mkldnn", op)
 
 
+def _cudnn_allows_tf32() -> bool | None:
+    try:
+        return torch._C._get_cudnn_allow_tf32()
+    except RuntimeError:  # as for the matmul precision
+        return None
+
+
+def _let_cudnn_use_tf32(allowed: bool | None) -> None:
+    if allowed is not None:
+        torch._C._set_cudnn_allow_tf32(allowed)
+
+
+# The same, and they come after those.
+GPU_PRECISIONS = {"cuDNN's TF32": Setting(_cudnn_allows_tf32, _let_cudnn_use_tf32)}
+WITHOUT_TF32: dict[str, object] = {"matmul precision": "highest", "cuDNN's TF32": False}
+if hasattr(torch.backends, "fp32_precision"):
+    for op in ("matmul", "conv", "rnn"):
+        GPU_PRECISIONS[f"CUDA's precision for {op}"] = _precision("cuda", op)
+        WITHOUT_TF32[f"CUDA's precision for {op}"] = "ieee"
+
+
 def tags_of(op: object) -> Sequence[torch.Tag]:
     """Those that the user gave a custom op, which takes some from 2.8."""
     return getattr(op, "_tags", None) or ()

@@ -19,7 +19,7 @@ from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
 from ..._objects.captures import Captures
 from ..sending import Binding, Refuse, Sending, as_it_is, can_be_imported, imported
-from . import release
+from . import kernels, release
 from .state import qualified_name
 
 _OPS = torch._ops.OpOverload, torch._ops.OpOverloadPacket
@@ -46,7 +46,7 @@ def _register_each(register: Callable[[Any, Any], object], items: Mapping[Any, A
 
 # For each kind of thing that can be registered for a custom op, how to read it and to register it.
 _PARTS: Mapping[str, tuple[Callable[[Any], Any], Callable[[Any, Any], object]]] = {
-    "kernels": (_kernels, lambda op, kernels: _register_each(op.register_kernel, kernels)),
+    "kernels": (_kernels, lambda op, given: _register_each(op.register_kernel, given)),
     "disabled kernels": (
         attrgetter("_disabled_kernel"),
         lambda op, devices: op._disabled_kernel.update(devices),
@@ -164,7 +164,7 @@ def _refuse_missing_kernels(counts: Mapping[tuple[str, str], int], refuse: Refus
 
 
 class TorchSending(Sending):
-    modules_of_caches = ("torch.ops", "torch._ops", "torch.jit._builtins")
+    modules_of_caches = ("torch.ops", "torch._ops", "torch.jit._builtins", "triton")
 
     def harmless_example(self) -> object:
         return torch.tensor(-2.0, dtype=torch.float32, device="cpu")
@@ -182,7 +182,7 @@ class TorchSending(Sending):
         # cloudpickle would send a copy of this method, with all of PyTorch's that it mentions.
         if inspect.ismethod(value) and value.__qualname__ == "Function.apply":
             return getattr, (value.__self__, "apply")
-        return None
+        return kernels.reduce(value)
 
     def definitions(self, captures: Captures) -> list[object]:
         """PyTorch's own have such names as `sin`."""

@@ -16,7 +16,7 @@ from ..._engine import same_bytes
 from ..._objects.places import BYTES_FOR_ONE_COST, Saved
 from ..._objects.reach import is_a
 from ..state import Setting, State
-from . import release
+from . import kernels, release
 from .release import functorch
 
 _WORDS = {1: torch.uint8, 2: torch.int16, 4: torch.int32, 8: torch.int64}
@@ -228,7 +228,7 @@ class TorchState(State):
             return [OPDEFS.get(qualified_name(value))]
         if issubclass(kind, torch.jit.ScriptModule):
             return [*value.parameters(), *value.buffers()]
-        return None
+        return [function] if (function := kernels.function_of(value)) else None
 
     def ops_named(self, words: Iterable[str]) -> Iterable[object]:
         named = set(words)

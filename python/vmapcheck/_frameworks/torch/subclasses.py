@@ -83,7 +83,8 @@ def wrap(tensor: Tensor, example: Tensor) -> Tensor:
         attributes[inner] = wrap(tensor, held)
         dtype = tensor.dtype if held.dtype == example.dtype else example.dtype
         layout = tensor.shape, tensor.stride(), tensor.storage_offset()
-        wrapped = _torch.Tensor._make_wrapper_subclass(kind, *layout, dtype=dtype, device="cpu")
+        make = _torch.Tensor._make_wrapper_subclass
+        wrapped = make(kind, *layout, dtype=dtype, device=tensor.device)
     else:
         wrapped = _torch.Tensor._make_subclass(kind, tensor)
     for name, item in attributes.items():

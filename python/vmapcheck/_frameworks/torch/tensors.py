@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -23,17 +24,16 @@ _DTYPES = {
 }
 
 
-def _copy(tensor: Tensor) -> Tensor:
+def _copy(tensor: Tensor, clone: Callable[[Tensor], Tensor] = methodcaller("clone")) -> Tensor:
     """With the same strides, which `clone` keeps only if they leave no gaps."""
     if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_contiguous():
-        return tensor.clone()
+        return clone(tensor)
     span = 1 + sum(stride * (n - 1) for stride, n in zip(tensor.stride(), tensor.shape))
-    return tensor.as_strided((span,), (1,)).clone().as_strided(tensor.shape, tensor.stride())
+    return clone(tensor.as_strided((span,), (1,))).as_strided(tensor.shape, tensor.stride())
 
 
 class TorchTensors(Tensors):
     plain_class = torch.Tensor
-    wrap = staticmethod(subclasses.wrap)
     extras = staticmethod(subclasses.extras)
     registered_node = staticmethod(registry.node_of)
     registration = staticmethod(registry.registration)
@@ -41,16 +41,28 @@ class TorchTensors(Tensors):
     def is_tensor(self, value: object) -> bool:
         return isinstance(value, torch.Tensor) and subclasses.is_readable(value)
 
+    def device_of(self, tensor: Tensor) -> str:
+        return "" if tensor.is_cpu or tensor.is_meta else str(tensor.device)
+
+    def device_named(self, name: str) -> str:
+        try:
+            tensor = torch.empty(0, device=name)
+        except (RuntimeError, AssertionError, ImportError) as error:
+            reason = str(error).strip().partition("\n")[0].partition(". ")[0]
+            raise ValueError(f"PyTorch has no device {name!r}: {reason}") from None
+        if tensor.is_meta:
+            raise ValueError("a tensor on meta has no values to check")
+        return self.device_of(tensor)
+
     def to_host(self, tensor: Tensor) -> Host:
         tensor = tensor if type(tensor) is torch.Tensor else unwrap(tensor)
         dtype = short_name(tensor.dtype)
         if tensor.layout is not torch.strided:
             raise TypeError(f"vmapcheck takes dense tensors, not {tensor.layout}")
+        if tensor.is_meta:
+            raise TypeError("vmapcheck takes tensors that have values, and one on meta has none")
         if not tensor.is_cpu:
-            raise TypeError(
-                f"vmapcheck takes tensors on the CPU, not on {tensor.device}; to check another "
-                "device, move the arguments there and the results back inside the function"
-            )
+            tensor = _copy(tensor.detach(), methodcaller("cpu"))
         if dtype == "bf16":
             return Host(dtype, tensor.detach().view(torch.int16).numpy(force=True).view("u2"))
         return Host(dtype, tensor.numpy(force=True))
@@ -74,6 +86,9 @@ class TorchTensors(Tensors):
             )
             for copy, dtype, shape, strides, offset, lead in arrays
         ]
+
+    def wrap(self, tensor: Tensor, example: Tensor) -> Tensor:
+        return subclasses.wrap(self.placed(tensor, example), example)
 
     def caveat(self, example: Tensor) -> str | None:
         if not subclasses.overrides_functions(example):

@@ -1,0 +1,39 @@
+"""Checks on a device, without a GPU: on JAX's second CPU, and on a stand-in for PyTorch's.
+
+Each set has an interpreter of its own, since what it sets up cannot be taken back.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+import vmapcheck
+
+
+def run_apart(name, **variables):
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    run = subprocess.run(
+        [*command, Path(__file__).with_name(name)],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_pytorch_on_a_stand_in():
+    run_apart("on_stand_in.py")
+
+
+def test_jax_on_its_second_cpu():
+    run_apart("on_second_cpu.py", XLA_FLAGS="--xla_force_host_platform_device_count=2")
+
+
+def test_a_tensor_without_values_is_refused():
+    with pytest.raises(TypeError, match="one on meta has none"):
+        vmapcheck.check(torch.neg, torch.ones(3, device="meta"))
