@@ -42,3 +42,20 @@ def test_a_script_goes_there_too():
 def test_examples_on_two_devices_are_refused():
     with pytest.raises(ValueError, match="the examples are on cpu and cpu:1"):
         vmapcheck.check(jnp.tanh, X, examples=[(jnp.ones(2),)])
+
+
+def test_a_recorded_call_is_made_again_where_it_was():
+    negated = jax.custom_batching.custom_vmap(lambda x: -x)
+    negated.def_vmap(lambda size, batched, x: (-x, True))
+    with vmapcheck.record() as recording:
+        negated(X)
+        negated(jnp.ones(3))
+    (calls,) = recording.calls.values()
+    assert {call.args[0].device for call in calls} == {FIRST, SECOND}
+
+
+def test_the_audit_takes_a_device(run):
+    options = "--profile", "quick", "--samples", 1, "--jobs", 1
+    assert run("audit", "jax", "lax.neg", "--device", "cpu:1", *options)[0] == 0
+    status, _, errors = run("audit", "jax", "lax.neg", "--device", "cpu:2")
+    assert status == 2 and "JAX has no device 'cpu:2'; it has cpu, cpu:1" in errors

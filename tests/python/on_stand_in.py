@@ -8,6 +8,7 @@ import torch
 
 import stand_in
 import vmapcheck
+from vmapcheck._run.subject import Subject
 
 X = torch.tensor([[0.5, -2.0, 1.5], [3.0, 0.25, -1.0]])
 FEW = {"skip": {*vmapcheck.AXES} - {"positions", "layouts"}}
@@ -114,3 +115,19 @@ def test_tf32_is_off_during_a_check_alone():
             vmapcheck.bench(exact, X)
     finally:
         torch.set_float32_matmul_precision("highest")
+
+
+def test_an_entry_applies_on_the_devices_that_it_names(tmp_path, monkeypatch):
+    def check(entries):
+        (file := tmp_path / "known.txt").write_text(entries)
+        return vmapcheck.check(negation_that(torch.Tensor.zero_), X, expect=file, **HERE)
+
+    def introduce(subject, usual=Subject.introduce):
+        return usual(subject) | {"device_type": "cuda"}
+
+    monkeypatch.setattr(Subject, "introduce", introduce)
+    result = check("xfail('Negate', device_type='cpu')")
+    assert not result.ok and not result.stale
+    assert check("xfail('Negate', device_type=['xpu', 'CUDA'])").ok
+    suggested = vmapcheck.Report([result]).suggestions
+    assert "device_type='cuda'" in suggested and check(suggested).ok

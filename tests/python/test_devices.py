@@ -37,3 +37,17 @@ def test_jax_on_its_second_cpu():
 def test_a_tensor_without_values_is_refused():
     with pytest.raises(TypeError, match="one on meta has none"):
         vmapcheck.check(torch.neg, torch.ones(3, device="meta"))
+
+
+@pytest.mark.parametrize(
+    ("framework", "device", "words"),
+    [
+        ("torch", "abacus", "PyTorch has no device 'abacus'"),
+        ("torch", "cuda:99", "PyTorch has no device 'cuda:99'"),
+        ("torch", "meta", "has no values"),
+        ("mlx", "gpu", "only the CPU can be checked"),
+    ],
+)
+def test_the_audit_names_a_device_that_is_not_there(run, framework, device, words):
+    status, _, errors = run("audit", framework, "--device", device)
+    assert status == 2 and words in errors, errors

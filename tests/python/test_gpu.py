@@ -231,3 +231,31 @@ def test_jax_has_its_leaks_measured_on_the_device(on_gpu):
     others = {*vmapcheck.AXES} - {"positions", "leaks"}
     result = vmapcheck.check(negated, on_gpu(3), skip=others, isolate=True)
     assert [failure.kind for failure in result.failures] == ["memory"], result
+
+
+def test_recorded_calls_are_checked_on_their_device(kernels):
+    x = randn(4, 6)[1:, ::2]
+    with vmapcheck.record() as recording:
+        kernels.wrong(x)
+    (call,) = recording.calls["Op"]
+    assert torch.equal(call.args[0], x)
+    (verdict,) = (it for it in recording.check(profile="quick").ops if it.calls)
+    assert "f32[3,3] on cuda:0" in verdict.failure_text
+
+
+def test_recording_does_not_disturb_the_capture_of_a_graph(kernels):
+    x, graph = randn(3, 5), torch.cuda.CUDAGraph()
+    expected = kernels.right(x)
+    with vmapcheck.record() as recording, torch.cuda.graph(graph):
+        y = kernels.right(x)
+    graph.replay()
+    assert torch.equal(y, expected) and recording.calls["Op"][0].args[0].is_cuda
+
+
+@pytest.mark.parametrize(("framework", "op"), [("torch", "cumsum"), ("jax", "lax.cumsum")])
+def test_the_audit_follows(run, framework, op, on_gpu, tmp_path):
+    results = tmp_path / "results.jsonl"
+    options = "--device", "cuda", "--profile", "quick", "--samples", 1, "--results", results
+    status, printed, errors = run("audit", framework, op, *options)
+    assert status == 0, printed + errors
+    assert '"device_type":"cuda"' in results.read_text().replace(" ", "")

@@ -1,7 +1,7 @@
 """Checking a framework's own batching rules.
 
-Each framework has a module here, whose `entries()` maps the name of a function to a maker of its
-samples. A maker runs only in a worker, gives the same samples each time, and puts the most
+Each framework has a module here, whose `entries(device)` maps the name of a function to a maker of
+its samples. A maker runs only in a worker, gives the same samples each time, and puts the most
 telling ones first. If the framework shows its primitives, `primitives_with_rules()` names them.
 """
 
@@ -38,8 +38,8 @@ def _module(framework: str) -> ModuleType:
         return importlib.import_module(f"{__name__}.{framework}")
 
 
-def _entries(framework: str) -> Mapping[str, SampleMaker]:
-    table: Mapping[str, SampleMaker] = _module(framework).entries()
+def _entries(framework: str, device: str = "") -> Mapping[str, SampleMaker]:
+    table: Mapping[str, SampleMaker] = _module(framework).entries(device)
     return table
 
 
@@ -70,7 +70,8 @@ def select(framework: str, patterns: Iterable[str]) -> list[str]:
 
 
 def _subjects(framework: str, names: Sequence[str], depth: Depth, trail: str) -> Sequence[Subject]:
-    adapter, entries = _frameworks.load(framework), _entries(framework)
+    adapter = _frameworks.on_device(framework, depth.device)
+    entries = _entries(framework, depth.device)
     # Poisoned lanes, odd shapes and deprecated functions draw thousands of warnings.
     warnings.simplefilter("ignore")
     functions = (Audited(name, adapter, entries[name], depth, trail) for name in names)
@@ -87,10 +88,19 @@ def run(
     *,
     grad: bool = False,
     compile: bool = False,
+    device: str = "",
 ) -> runner.Findings:
-    depth = Depth(most_samples, grad, compile)
+    depth, adapter = (
+        Depth(most_samples, grad, compile, device),
+        _frameworks.on_device(framework, device),
+    )
     settings = replace(settings, known_ops=tuple(_entries(framework)))
-    with warnings.catch_warnings(), shared_file() as trail:
+    with (
+        warnings.catch_warnings(),
+        adapter.placing(),
+        adapter.full_precision(),
+        shared_file() as trail,
+    ):
         return runner.run(partial(_subjects, framework, names, depth, trail), settings)
 
 

@@ -15,6 +15,7 @@ from . import primitives, report
 EXAMPLES = (
     "audit torch index_fill 'linalg.*' --scripts bugs",
     "audit jax --profile quick --json",
+    "audit torch --device cuda 'nn.functional.*'",
 )
 
 
@@ -28,6 +29,12 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         default=4,
         metavar="N",
         help="the most to try for each op (default: 4)",
+    )
+    add(
+        "--device",
+        metavar="NAME",
+        default="cpu",
+        help="where the ops run, such as cuda or cuda:1 (default: cpu)",
     )
     for name, what in ("grad", "derivatives, under vmap and of it"), ("compile", "compiled vmap"):
         add(
@@ -54,15 +61,19 @@ def run(options: argparse.Namespace) -> int:
     by_default = options.profile == "exhaustive" or options.replay is not None  # of any suite's id
     suites = {name: by_default if x is None else x for name, x in asked.items()}
     flags = (f"--{'no-' * (not x)}{name}" for name, x in asked.items() if x is not None)
-    command = "audit", options.framework, "--samples", str(options.samples), *flags
-    settings = running.settings_of(options, command)
+    place = ("--device", options.device) * (options.device != "cpu")
+    command = "audit", options.framework, "--samples", str(options.samples), *flags, *place
+    settings = running.settings_of(options, command, is_on_gpu=not options.device.startswith("cpu"))
     try:
+        device = _frameworks.load(options.framework).device_named(options.device)
         names = _audit.select(options.framework, options.ops)
-    except LookupError as error:
+    except (LookupError, ValueError) as error:
         raise CannotRunError(error) from error
     if options.scripts:  # a mistake in the path must not cost a run
         options.scripts.mkdir(parents=True, exist_ok=True)
-    findings = _audit.run(options.framework, names, options.samples, settings, **suites)
+    findings = _audit.run(
+        options.framework, names, options.samples, settings, **suites, device=device
+    )
     return conclude(findings, options)
 
 

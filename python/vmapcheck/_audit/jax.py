@@ -129,7 +129,8 @@ class _Jax(Library):
         return jax.random.PRNGKey(0)
 
 
-def entries() -> Mapping[str, SampleMaker]:
+def entries(device: str) -> Mapping[str, SampleMaker]:
+    """The device is JAX's default wherever they run."""
     return _Jax().entries()
 
 

@@ -116,7 +116,7 @@ class _Mlx(Library):
         return mx.random.key(0)
 
 
-def entries() -> Mapping[str, SampleMaker]:
+def entries(device: str) -> Mapping[str, SampleMaker]:
     return _Mlx().entries()
 
 

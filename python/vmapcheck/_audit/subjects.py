@@ -21,6 +21,7 @@ class Depth:
     samples: int = 4  # the most, for each function
     grad: bool = False
     compile: bool = False
+    device: str = ""
 
 
 class NotingSubject(Subject):

@@ -99,13 +99,14 @@ class _Call:
         return {*enumerate(self.arguments), *self.keywords, ("ranks", ranks), *enumerate(ranks)}
 
 
-def _calls(op: OpInfo) -> Iterator[_Call]:
-    dtype = next((dtype for dtype in _DTYPES if op.supports_dtype(dtype, "cpu")), None)
+def _calls(op: OpInfo, device: str) -> Iterator[_Call]:
+    kind = torch.device(device).type
+    dtype = next((dtype for dtype in _DTYPES if op.supports_dtype(dtype, kind)), None)
     if dtype is None:
-        raise UnverifiableError("it takes none of the usual dtypes on the CPU")
+        raise UnverifiableError(f"it takes none of the usual dtypes on {kind}")
     for seed in (torch.manual_seed, random.seed, np.random.seed):
         seed(0)
-    for sample in islice(op.sample_inputs("cpu", dtype), _MOST_CANDIDATES):
+    for sample in islice(op.sample_inputs(device, dtype), _MOST_CANDIDATES):
         call = _Call()
         try:
             call.arguments = [call.spell(value) for value in (sample.input, *sample.args)]
@@ -214,11 +215,11 @@ def _gives_no_values(sample: Sample) -> bool:
     return False
 
 
-def _samples(op: OpInfo) -> list[Sample]:
+def _samples(op: OpInfo, device: str) -> list[Sample]:
     reason = LEFT_OUT.get(op.full_name) or LEFT_OUT.get(op.name)
     if reason:
         raise UnverifiableError(reason)
-    calls = list(_calls(op))
+    calls = list(_calls(op, device))
     if not calls:
         raise UnverifiableError("it has no sample of dense tensors to batch")
     chosen = zip(islice(_spread(calls), _MOST_SAMPLES), cycle(("different", "same")))
@@ -226,10 +227,12 @@ def _samples(op: OpInfo) -> list[Sample]:
     return sorted(samples, key=_gives_no_values)
 
 
-def _samples_of_vmap() -> list[Sample]:
-    return [make_sample(Function(function_from(VMAP_ITSELF), [torch.tensor([-2.0, 3.0])]))]
+def _samples_of_vmap(device: str) -> list[Sample]:
+    example = torch.tensor([-2.0, 3.0], device=device)
+    return [make_sample(Function(function_from(VMAP_ITSELF), [example]))]
 
 
-def entries() -> Mapping[str, SampleMaker]:
+def entries(device: str) -> Mapping[str, SampleMaker]:
     """vmap itself comes last, since it may corrupt the heap of its worker."""
-    return {**{op.full_name: partial(_samples, op) for op in op_db}, "vmap": _samples_of_vmap}
+    ops = {op.full_name: partial(_samples, op, device or "cpu") for op in op_db}
+    return {**ops, "vmap": partial(_samples_of_vmap, device or "cpu")}

@@ -11,6 +11,7 @@ from .._engine import AXES, PROFILES, usable_cores
 from .._run.runner import Findings, Reporting, Settings, read_expectations, require_writable
 from . import CANNOT_RUN, FOUND, OK, CannotRunError
 
+_MOST_JOBS_ON_GPU = 4  # each holds a part of its memory
 _MOST_COUNT = 1000
 _PROGRAM = "python", "-m", "vmapcheck"
 
@@ -56,8 +57,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=count,
         metavar="N",
-        default=usable_cores(),
-        help="worker processes (default: one for each core, within any CPU quota)",
+        help="worker processes (default: one for each core, within any CPU quota; "
+        f"on a GPU, at most {_MOST_JOBS_ON_GPU})",
     )
     add(
         "--timeout",
@@ -71,17 +72,20 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_report_options(parser)
 
 
-def settings_of(options: argparse.Namespace, command: Sequence[str]) -> Settings:
+def settings_of(
+    options: argparse.Namespace, command: Sequence[str], *, is_on_gpu: bool = False
+) -> Settings:
     """`command` has the subcommand, and those of its own arguments that decide the samples."""
     if options.replay is not None and options.shard is not None:
         raise CannotRunError("--replay runs one case; leave out --shard")
     profile = ("--profile", options.profile) * (options.profile == "exhaustive")
+    jobs = options.jobs or min(usable_cores(), _MOST_JOBS_ON_GPU if is_on_gpu else _MOST_COUNT)
     try:
         return Settings(
             profile=options.profile,
             seed=options.seed,
             left_out=frozenset(options.skip),
-            workers=options.jobs if options.replay is None else 0,
+            workers=jobs if options.replay is None else 0,
             timeout=options.timeout,
             survey=True,
             progress=True,

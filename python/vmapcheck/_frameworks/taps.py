@@ -39,6 +39,7 @@ class Sketch(NamedTuple):
     shape: tuple[int, ...]
     dtype: str
     flavour: Hashable = None  # what else the framework needs in order to make one like it
+    device: str = ""
 
 
 Returned = Callable[[], object]

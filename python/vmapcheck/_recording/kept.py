@@ -59,7 +59,8 @@ class _Copy:
         return Host(self.sketch.dtype, np.resize(self.values.data, self.sketch.shape))
 
     def __repr__(self) -> str:
-        return f"{self.sketch.dtype}[{','.join(map(str, self.sketch.shape))}]"
+        shape, dtype, _, device = self.sketch
+        return f"{dtype}[{','.join(map(str, shape))}]" + f" on {device}" * bool(device)
 
 
 def _brief(value: object) -> str:

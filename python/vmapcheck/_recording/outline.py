@@ -94,7 +94,7 @@ def _of_extents(path: Feature, shape: tuple[int, ...]) -> Iterator[Feature]:
 
 
 class Features(NamedTuple):
-    kind: frozenset[Feature]  # the ranks, the dtypes and the other arguments
+    kind: frozenset[Feature]  # the ranks, the dtypes, the devices and the other arguments
     # Those, the classes of the extents, which shapes are equal, and the whole kind as one more,
     # since flags may matter only together.
     each: frozenset[Hashable]
@@ -114,7 +114,7 @@ def features_of(outline: Outline, function: object) -> Features:
         if not isinstance(leaf, Sketch):
             kind.add((path, _class_of(leaf)))
             continue
-        kind |= {(path, "rank", len(leaf.shape)), (path, "dtype", leaf.dtype)}
+        kind |= {(path, "rank", len(leaf.shape)), (path, "dtype", leaf.dtype, leaf.device)}
         sizes |= {*_of_extents(path, leaf.shape), (path, "flavour", leaf.flavour)}
         sizes.add((path, "shaped as", first_with.setdefault(leaf.shape, path)))
     return Features(frozenset(kind), frozenset({*kind, *sizes, frozenset(kind)}))

@@ -17,6 +17,7 @@ from jax.extend.core import Primitive
 
 from ..._arrays.host import Host, short_name
 from ..._objects.reach import is_a
+from .. import on_device
 from ..base import Tensor
 from ..calls import PLATFORM, Place, current_stack, place_of
 from ..taps import Definition, Op, Sketch, Taps, Wanted, tell
@@ -133,12 +134,13 @@ class FrameworkTaps(Taps):
     def sketch(self, value: Any) -> Sketch | None:
         if not isinstance(value, (jax.Array, _Operand)):
             return None
-        kind = type_of(value.value if type(value) is _Operand else value)
+        value = value.value if type(value) is _Operand else value
+        kind, device = type_of(value), self.framework.device_of(value)
         if not all(isinstance(extent, int) for extent in kind.shape):
             raise TypeError("it has symbolic shapes")
         if jax.numpy.issubdtype(kind.dtype, jax.dtypes.prng_key):
-            return Sketch(kind.shape + kind.dtype._impl.key_shape, "u32", kind.dtype._impl)
-        return Sketch(kind.shape, short_name(kind.dtype), _WEAK if kind.weak_type else None)
+            return Sketch(kind.shape + kind.dtype._impl.key_shape, "u32", kind.dtype._impl, device)
+        return Sketch(kind.shape, short_name(kind.dtype), _WEAK if kind.weak_type else None, device)
 
     def values(self, tensor: Tensor) -> Host | None:
         with jax.transfer_guard("allow"):
@@ -150,10 +152,11 @@ class FrameworkTaps(Taps):
         return Host(dtype, data.view("u2") if dtype == "bf16" else data)
 
     def made(self, sketch: Sketch, values: Host) -> Tensor:
-        array = self.framework.from_host(values)
-        if sketch.flavour == _WEAK:
-            return self.framework.dress(array, jax.numpy.asarray(0.0))
-        return jax.random.wrap_key_data(array, impl=sketch.flavour) if sketch.flavour else array
+        with on_device("jax", sketch.device).placing():
+            array = self.framework.from_host(values)
+            if sketch.flavour == _WEAK:
+                return self.framework.dress(array, jax.numpy.asarray(0.0))
+            return jax.random.wrap_key_data(array, impl=sketch.flavour) if sketch.flavour else array
 
     def defined(self, objects: Iterable[Any]) -> Iterator[tuple[Op, Any]]:
         for value in objects:

@@ -24,12 +24,14 @@ from torch.library import Library
 from torch.overrides import TorchFunctionMode
 
 from ..._arrays.host import STORAGE, Host, short_name
+from .. import on_device
 from ..base import Tensor
 from ..calls import Place, place_of
 from ..taps import Definition, Heard, Op, Sketch, Taps, Wanted, refresh, tell
 from . import release
 from .calls import BUILT_IN, registered_rules, rules_of, subclasses_of
 from .release import functorch, never_compiled
+from .tensors import span_of
 
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
 _DEFINED_AT = re.compile(r"^debug: registered at (.*):(\d+)$", re.MULTILINE)
@@ -252,6 +254,12 @@ def _looked_up(overload: str) -> Any:
     return attrgetter(overload.replace("::", "."))(torch.ops)
 
 
+def _may_not_wait(tensor: Tensor) -> bool:
+    """For its device, as while a CUDA graph is being captured."""
+    cuda: Any = torch.cuda
+    return tensor.is_cuda and bool(cuda.is_current_stream_capturing() or cuda.get_sync_debug_mode())
+
+
 class FrameworkTaps(Taps):
     @contextmanager
     def installed(self, wanted: Wanted) -> Iterator[None]:
@@ -287,14 +295,14 @@ class FrameworkTaps(Taps):
                 return None
             if type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
                 raise TypeError(f"it has a {type(value).__name__}")
-        if not value.is_cpu:
-            raise TypeError(f"it has tensors on {value.device.type}, and not on the CPU")
+        if value.is_meta:
+            raise TypeError("it has tensors on meta, which have no values")
         if value.layout is not torch.strided or value.is_nested:
             raise TypeError("it has tensors that are not dense")
         shape, order = tuple(value.shape), None
         if not value.is_contiguous() and 0 not in (strides := value.stride()):
             order = tuple(sorted(range(len(shape)), key=strides.__getitem__, reverse=True))
-        return Sketch(shape, short_name(value.dtype), order)
+        return Sketch(shape, short_name(value.dtype), order, self.framework.device_of(value))
 
     def values(self, tensor: Tensor) -> Host | None:
         """Read from its memory, since a profiler or a dispatch mode would see any op."""
@@ -304,19 +312,26 @@ class FrameworkTaps(Taps):
         storage, dtype = tensor.untyped_storage(), short_name(tensor.dtype)
         if tensor._is_zerotensor() or not storage.nbytes():
             return None
-        memory = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
         size = STORAGE[dtype].itemsize
+        offset = tensor.storage_offset() * size
+        if not tensor.is_cpu:
+            if _may_not_wait(tensor):
+                return None
+            with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
+                storage, offset = storage[offset : offset + span_of(tensor) * size].cpu(), 0
+        memory: Any = (ctypes.c_char * storage.nbytes()).from_address(storage.data_ptr())
+        memory.owner = storage
         shape, strides = [tensor.size(a) for a in axes], [tensor.stride(a) * size for a in axes]
-        data: Any = np.ndarray(
-            shape, STORAGE[dtype], memory, tensor.storage_offset() * size, strides
-        )
+        data: Any = np.ndarray(shape, STORAGE[dtype], memory, offset, strides)
         data = np.conj(data) if tensor.is_conj() else data
         return Host(dtype, np.asarray(-data if tensor.is_neg() else data))
 
     def made(self, sketch: Sketch, values: Host) -> Tensor:
         """Its axes lie in memory in the order that the original's did."""
         order: Any = sketch.flavour or range(len(sketch.shape))
-        dense = self.framework.from_host(Host(values.dtype, values.data.transpose(order)))
+        dense = on_device("torch", sketch.device).from_host(
+            Host(values.dtype, values.data.transpose(order))
+        )
         return dense.permute(np.argsort(order).tolist()) if sketch.flavour else dense
 
     def defined(self, objects: Iterable[object]) -> Iterator[tuple[Op, Any]]:

@@ -24,12 +24,17 @@ _DTYPES = {
 }
 
 
+def span_of(tensor: Tensor) -> int:
+    """The elements from its first to its last, with those between."""
+    return 1 + sum(int(stride * (n - 1)) for stride, n in zip(tensor.stride(), tensor.shape))
+
+
 def _copy(tensor: Tensor, clone: Callable[[Tensor], Tensor] = methodcaller("clone")) -> Tensor:
     """With the same strides, which `clone` keeps only if they leave no gaps."""
     if tensor.layout is not torch.strided or tensor.is_nested or tensor.is_contiguous():
         return clone(tensor)
-    span = 1 + sum(stride * (n - 1) for stride, n in zip(tensor.stride(), tensor.shape))
-    return clone(tensor.as_strided((span,), (1,))).as_strided(tensor.shape, tensor.stride())
+    flat = clone(tensor.as_strided((span_of(tensor),), (1,)))
+    return flat.as_strided(tensor.shape, tensor.stride())
 
 
 class TorchTensors(Tensors):
