@@ -115,7 +115,7 @@ class Program:
                 )
         self.definitions.append("\n".join(lines).strip())
 
-    def preamble(self, *, with_settings: bool) -> str:
+    def preamble(self, *, with_settings: bool = True) -> str:
         imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
         text = "\n".join([f"# {self.framework.title} {self.framework.version}", *imports])
         was_block = True
