@@ -208,7 +208,7 @@ def test_a_bad_option_is_an_error_that_names_it(options, error, text):
         ((X, X), "callable"),
         ((abs, 3.0), "nothing to batch"),
         ((abs, X.to_sparse()), "dense"),
-        ((abs, X.to("meta")), "CPU"),
+        ((abs, X.to("meta")), "has none"),
         ((abs, X.to(torch.float8_e5m2)), "dtype"),
     ],
 )

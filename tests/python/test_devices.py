@@ -9,9 +9,6 @@ import sys
 from pathlib import Path
 
 import pytest
-import torch
-
-import vmapcheck
 
 
 def run_apart(name, **variables):
@@ -32,11 +29,6 @@ def test_pytorch_on_a_stand_in():
 
 def test_jax_on_its_second_cpu():
     run_apart("on_second_cpu.py", XLA_FLAGS="--xla_force_host_platform_device_count=2")
-
-
-def test_a_tensor_without_values_is_refused():
-    with pytest.raises(TypeError, match="one on meta has none"):
-        vmapcheck.check(torch.neg, torch.ones(3, device="meta"))
 
 
 @pytest.mark.parametrize(
