@@ -19,7 +19,7 @@ from ._functions.sample import Sample
 from ._functions.structure import StructureError
 from ._run import runner
 from ._run.runner import Findings, Reporting, Settings, Stored
-from ._words import some_of
+from ._words import counted, some_of
 
 _MOST_AXES_TO_SKIP = 2
 _LONGEST_SCRIPT_SHOWN = 100_000  # characters; a script holds the values of its inputs
@@ -70,7 +70,7 @@ class Failure:
         return [f"  If such cases do not matter to you, skip={json.dumps(axes)} leaves them out."]
 
     def _title(self) -> str:
-        cases = f" ({self.count} case{'s' * (self.count != 1)})" if self.id else ""
+        cases = f" ({counted(self.count, 'case')})" if self.id else ""
         return f"{self.function}: {self.headline}{cases}"
 
     def __str__(self) -> str:
@@ -158,7 +158,7 @@ class Result:
 
     def _summary(self) -> str:
         verdict = "FAILED" if not self.ok else "PASSED" if self.cases else "SKIPPED"
-        cases = f"{self.cases:,} case{'s' * (self.cases != 1)}"
+        cases = counted(self.cases, "case")
         device = f", {self.device}" * (self.device != "cpu")
         lines = [
             f"{verdict} {self.function} on {self.framework}{device}: {cases}, "

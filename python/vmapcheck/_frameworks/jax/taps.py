@@ -23,6 +23,7 @@ from ..calls import PLATFORM, Place, current_stack, place_of
 from ..taps import Definition, Op, Sketch, Taps, Wanted, tell
 from .calls import foreign, passes_on_batch
 from .release import BATCHERS, has_rule, type_of
+from .tensors import host_of
 
 _WEAK = "weak"
 
@@ -147,9 +148,7 @@ class FrameworkTaps(Taps):
             data = _concrete(tensor)
         if data is None:
             return None
-        data = data.astype(jax.dtypes.canonicalize_dtype(data.dtype), copy=False)
-        dtype = short_name(data.dtype)
-        return Host(dtype, data.view("u2") if dtype == "bf16" else data)
+        return host_of(data.astype(jax.dtypes.canonicalize_dtype(data.dtype), copy=False))
 
     def made(self, sketch: Sketch, values: Host) -> Tensor:
         with on_device("jax", sketch.device).placing():

@@ -33,6 +33,11 @@ def _is_real_key(value: object) -> bool:
     )
 
 
+def host_of(data: np.ndarray[Any, Any]) -> Host:
+    dtype = short_name(data.dtype)
+    return Host(dtype, data.view("u2") if dtype == "bf16" else data)
+
+
 def bare(tensor: Tensor) -> Tensor:
     """A typed key's bits, along a new last axis; any other array as it is."""
     return jax.random.key_data(tensor) if _is_key(tensor) else tensor
@@ -72,9 +77,7 @@ class JaxTensors(Tensors):
         return jax.numpy.array(value) if isinstance(value, _NUMBERS) else None
 
     def to_host(self, tensor: Tensor) -> Host:
-        data = np.asarray(bare(tensor[...] if self.is_reference(tensor) else tensor))
-        dtype = short_name(data.dtype)
-        return Host(dtype, data.view("u2") if dtype == "bf16" else data)
+        return host_of(np.asarray(bare(tensor[...] if self.is_reference(tensor) else tensor)))
 
     def from_host(self, host: Host) -> Tensor:
         # device_put compiles nothing. It keeps memory that is aligned, and copies any other again.
