@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import pickle
 from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,21 @@ def _packages_of(root: Path, tests: Iterable[Path]) -> Iterator[str]:
     yield from (file.parent.name for file in root.glob("*/__init__.py"))
     yield from (path.stem for folder in _SOURCE_FOLDERS for path in root.glob(f"{folder}/*"))
     yield from (Place(str(test)).package for test in tests)
+
+
+@contextmanager
+def _muted(config: pytest.Config) -> Iterator[None]:
+    """A kernel may print a complaint at each of thousands of calls. `-s` shows them."""
+    capture = config.pluginmanager.get_plugin("capturemanager")
+    if capture is None or config.getoption("vmapcheck_replay"):  # a debugger needs the terminal
+        yield
+        return
+    capture.resume_global_capture()
+    try:
+        yield
+    finally:
+        capture.suspend_global_capture()
+        capture.read_global_capture()
 
 
 class Session:
@@ -58,10 +74,11 @@ class Session:
     def _verdicts(self) -> Verdicts:
         if self._config.pluginmanager.has_plugin("dsession"):
             return Verdicts.of_all(self._of_workers.values())
-        return self._recording.check(
-            options_for=lambda op: self._config.hook.pytest_vmapcheck_options(op=op),
-            **self._settings.for_check,
-        )
+        with _muted(self._config):
+            return self._recording.check(
+                options_for=lambda op: self._config.hook.pytest_vmapcheck_options(op=op),
+                **self._settings.for_check,
+            )
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:

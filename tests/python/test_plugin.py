@@ -30,8 +30,10 @@ LIBRARY = """
         forward = staticmethod(lambda x: -x)
         setup_context = staticmethod(lambda *_: None)
 
-    class Double(Idle):
-        forward = staticmethod(lambda x: 2 * x)
+    class Rough(Idle):
+        generate_vmap_rule = False
+        forward = staticmethod(lambda x, _: print("chatter") or 2 * x)
+        vmap = staticmethod(lambda info, in_dims, x, _: (2 * x + 0.25, in_dims[0]))
 """
 TESTS = """
     import pytest
@@ -40,10 +42,14 @@ TESTS = """
     def test_total(mode):
         import torch, toy
 
-        assert toy.total(toy.Double.apply(torch.ones(2, 3)), mode).shape == (2,)
+        assert toy.total(toy.Rough.apply(torch.ones(2, 3), mode), mode).shape == (2,)
 
     def test_nothing():
         pass
+"""
+HOOK = """
+    def pytest_vmapcheck_options(op):
+        return {"isolate": None, "atol": 0.5 * (op == "Rough")}
 """
 FAILING = "test_toy.py::test_total[mean of rows]"
 CHEAP = "--vmapcheck-profile=quick", "--vmapcheck-skip=ranks,extents,dtypes,attributes,mixtures"
@@ -56,39 +62,47 @@ def run(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         return done.returncode, done.stdout + done.stderr
 
-    (tmp_path / "test_toy.py").write_text(dedent(TESTS))
-    (tmp_path / "toy.py").write_text(dedent(LIBRARY))
+    for name, text in ("test_toy", TESTS), ("toy", LIBRARY), ("conftest", HOOK):
+        (tmp_path / f"{name}.py").write_text(dedent(text))
     return run
 
 
-@pytest.mark.parametrize("workers", ["0", "2"])
-def test_a_wrong_rule_fails_the_run(run, tmp_path, workers):
-    pytest.importorskip("torch")
-    status, output = run(*CHEAP, "-n", workers, "--junitxml=j.xml", "--vmapcheck-html=page.html")
+def assert_the_wrong_rule_fails(run, folder, *flags):
+    status, output = run(*CHEAP, *flags, "--junitxml=j.xml", "--vmapcheck-html=page.html")
     assert status == 1 and "3 passed, 1 failed under vmap in" in output
     assert re.findall(r"^FAIL (\S+): ", output, re.MULTILINE) == ["toy::total"]
     assert f"made by    {FAILING}" in output
+    assert "PASSED Rough: 2 distinct calls" in output  # by the options that the hook gives it
+    assert not re.search("^chatter", output, re.MULTILINE)
     assert re.search(r"no batching rule:\n  toy::bare  \S+toy.py:\d+\n\n", output)
     assert re.search(r"never called.*\n  Idle  \S+toy.py:\d+\n\n", output)
-    cases = ElementTree.parse(tmp_path / "j.xml").iterfind(".//testcase[@classname='vmapcheck']")
+    cases = ElementTree.parse(folder / "j.xml").iterfind(".//testcase[@classname='vmapcheck']")
     assert {case.get("name"): [part.tag for part in case] for case in cases} == {
-        "vmap[Double]": [],
+        "vmap[Rough]": [],
         "vmap[Idle]": ["skipped"],
         "vmap[toy::bare]": ["skipped"],
         "vmap[toy::total]": ["failure"],
     }
-    assert "toy::total" in (tmp_path / "page.html").read_text()
+    assert "toy::total" in (folder / "page.html").read_text()
     assert run("--lf", "--collect-only", "-q")[1].startswith(f"{FAILING}\n\n")
     (replay,) = re.findall(r"^  replay +pytest (.*)", output, re.MULTILINE)
     status, output = run(*shlex.split(replay))
     assert status == 1 and "FAILED toy::total: 1 of 1 distinct call, 1 case" in output
 
 
-def test_known_failures_pass_until_they_are_mended(run, tmp_path):
+def test_a_wrong_rule_fails_the_run_under_xdist(run, tmp_path):
     pytest.importorskip("torch")
-    (tmp_path / "pytest.ini").write_text("[pytest]\nvmapcheck_expect = known.txt")
-    assert run(*CHEAP, "--vmapcheck-suggest=known.txt")[0] == 1
+    assert_the_wrong_rule_fails(run, tmp_path, "-n", "2")
+
+
+def test_a_wrong_rule_fails_the_run_and_then_is_known_until_it_is_mended(run, tmp_path):
+    """Each run imports PyTorch, so the first serves two ends."""
+    pytest.importorskip("torch")
+    assert_the_wrong_rule_fails(run, tmp_path, "--vmapcheck-suggest=known.txt")
     assert "xfail('toy::total'" in (tmp_path / "known.txt").read_text()
+    (tmp_path / "pytest.ini").write_text("[pytest]\nvmapcheck_expect = known.txt")
+    # A worker would import PyTorch once more.
+    (tmp_path / "conftest.py").write_text(dedent(HOOK).replace("None", "False"))
     status, output = run(*CHEAP)
     assert status == 0 and "known failure" in output
     status, output = run(*CHEAP, "-k", "sum")  # the entry is for a call that this leaves out
@@ -96,14 +110,6 @@ def test_known_failures_pass_until_they_are_mended(run, tmp_path):
     (tmp_path / "toy.py").write_text(dedent(LIBRARY).replace("x.mean(-1)", "x.sum(-1)"))
     status, output = run(*CHEAP)
     assert status == 1 and "STALE" in output
-
-
-def test_a_conftest_gives_an_op_its_options(run, tmp_path):
-    pytest.importorskip("torch")
-    hook = "def pytest_vmapcheck_options(op):\n    return {'atol': 1e9} if 'total' in op else None"
-    (tmp_path / "conftest.py").write_text(hook)
-    status, output = run(*CHEAP, "--vmapcheck-skip=poison,extremes,masking")
-    assert status == 0 and "PASSED toy::total: 2 distinct calls" in output
 
 
 @pytest.mark.parametrize(("flags", "allowed"), [((), ()), (("--vmapcheck",), ("vmapcheck",))])
