@@ -43,6 +43,11 @@ def verdict_of(recording, op, **options):
     return verdict
 
 
+def only(*axes):
+    """The options that leave the ordinary cases, and those along these axes."""
+    return {"skip": set(vmapcheck.AXES) - {"positions", *axes}}
+
+
 def shapes(recording, op):
     return [tuple(call.args[0].shape) for call in recording.calls[op]]
 
@@ -136,7 +141,7 @@ def test_the_tensors_of_a_function_that_is_passed_are_copied(holding):
     gc.collect()
     assert alive() is None
     assert recording.calls["Mapped"][0].args[1](X).tolist() == [3, 3]
-    verdict = verdict_of(recording, "Mapped", skip=set(vmapcheck.AXES) - {"positions"})
+    verdict = verdict_of(recording, "Mapped", **only())
     assert [failure.kind for failure in verdict.checked[0].failures] == ["values"]
 
 
@@ -177,7 +182,7 @@ def test_forward_is_left_alone_and_another_apply_is_passed_by():
     with vmapcheck.record() as recording:
         Child.apply(data=torch.arange(6.0).reshape(2, 3))
         assert vars(base)["forward"] is forward and "forward" not in vars(Child)
-    assert not verdict_of(recording, "Child").ok
+    assert not verdict_of(recording, "Child", **only()).ok
 
 
 @pytest.mark.parametrize(
@@ -330,7 +335,9 @@ def test_a_tensor_passed_by_keyword_is_batched():
 
     with vmapcheck.record() as recording:
         shifted(torch.ones(3), bias=torch.arange(3.0))
-    assert "bias" in verdict_of(recording, shifted._qualname).checked[0].failures[0].details
+    assert (
+        "bias" in verdict_of(recording, shifted._qualname, **only()).checked[0].failures[0].details
+    )
 
 
 def test_library_ops_are_listed_by_what_became_of_them():
@@ -451,16 +458,51 @@ def test_a_rule_may_raise_on_a_call_that_nothing_makes():
     op = function("OfVectors", lambda x: -x, rule)
     with vmapcheck.record() as recording:
         op.apply(X)
-    only = {"skip": set(vmapcheck.AXES) - {"positions", "ranks"}}
-    assert verdict_of(recording, "OfVectors", **only).line.startswith("PASSED")
-    assert not verdict_of(recording, "OfVectors", may_decline=False, **only).ok
+    assert verdict_of(recording, "OfVectors", **only("ranks")).line.startswith("PASSED")
+    assert not verdict_of(recording, "OfVectors", may_decline=False, **only("ranks")).ok
+
+
+@pytest.mark.parametrize("heeds_all", [False, True])
+def test_operands_of_unequal_length_count_only_if_the_op_heeds_that(heeds_all):
+    def forward(x, gain):
+        return x * (gain[-len(x) :] if heeds_all else gain[: len(x)]).view_as(x)
+
+    def rule(info, in_dims, *args):
+        x, gain = (
+            torch.cat([arg] * info.batch_size if dim is None else arg.unbind(dim))
+            for arg, dim in zip(args, in_dims)
+        )
+        return (x * gain[: len(x)]).view(info.batch_size, -1), 0
+
+    with vmapcheck.record() as recording:
+        function("Folded", forward, rule).apply(torch.arange(3.0), torch.arange(3.0))
+    assert verdict_of(recording, "Folded", **only("extents")).ok != heeds_all
+    assert not verdict_of(recording, "Folded", may_decline=False, **only("extents")).ok
+
+
+def test_the_ops_of_a_failures_script_are_not_the_users():
+    name = f"record{next(_numbers)}::negated"
+
+    @torch.library.custom_op(name, mutates_args=())
+    def negated(x: torch.Tensor) -> torch.Tensor:
+        return -x
+
+    @negated.register_vmap
+    def rule(info, in_dims, x):
+        return x + 1, in_dims[0]
+
+    with vmapcheck.record() as recording:
+        negated(X)
+    verdicts = recording.check(**CHEAP, **only())
+    assert name in verdicts.results[0].failures[0].script
+    assert [op.op for op in verdicts.ops if op.op.endswith("::negated")] == [name]
 
 
 def test_an_op_that_pytorch_lacks_is_not_declining():
     op = function("Lacking", lambda x: x * 2, lambda _, dims, x: (x.to_sparse().cumsum(0), *dims))
     with vmapcheck.record() as recording:
         op.apply(X)
-    assert "NotImplementedError" in verdict_of(recording, "Lacking").failure_text
+    assert "NotImplementedError" in verdict_of(recording, "Lacking", **only()).failure_text
 
 
 def test_an_op_has_options_of_its_own():
@@ -471,10 +513,9 @@ def test_an_op_has_options_of_its_own():
     op = function("Weighted", lambda x, weight: x * weight.sum(), rule)
     with vmapcheck.record() as recording:
         op.apply(torch.ones(3), torch.ones(2))
-    only = {"skip": set(vmapcheck.AXES) - {"positions"}}
-    assert not verdict_of(recording, "Weighted", **only).ok
+    assert not verdict_of(recording, "Weighted", **only()).ok
     assert verdict_of(
-        recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only
+        recording, "Weighted", options_for={"Weighted": {"unbatched": 1}}.get, **only()
     ).ok
 
 
@@ -528,7 +569,7 @@ def test_a_primitive_under_jit_is_checked_on_its_shapes(is_right):
     jitted(np.ones((2, 3), "f4"))  # what was traced earlier is heard too
     with vmapcheck.record() as recording:
         jitted(np.ones((2, 3), "f4"))
-    verdict = verdict_of(recording, "running_sum")
+    verdict = verdict_of(recording, "running_sum", **only())
     assert verdict.ok == is_right and not verdict.checked[0].has_own_values
     assert is_right or "(f32[2,3], axis=1), with values that were made up" in verdict.failure_text
 
@@ -562,7 +603,7 @@ def test_custom_vmap_with_keys_and_numbers_leaks_no_tracer():
 
     with vmapcheck.record() as recording, jax.checking_leaks():
         jax.jit(noisy)(jax.random.key(1), {"x": 2.0})
-    verdict = verdict_of(recording, "noisy", skip=set(vmapcheck.AXES) - {"positions"})
+    verdict = verdict_of(recording, "noisy", **only())
     assert [failure.kind for failure in verdict.checked[0].failures] == ["values"]
 
 
@@ -576,7 +617,7 @@ def test_a_callbacks_way_to_take_a_batch_is_a_rule(method):
     with vmapcheck.record() as recording:
         x = jax.numpy.arange(3.0)
         jax.pure_callback(centred, x, x, vmap_method=method)
-    assert recording.check(**CHEAP).wrong == ["centred"] * (method != "sequential")
+    assert recording.check(**CHEAP, **only()).wrong == ["centred"] * (method != "sequential")
 
 
 @pytest.mark.parametrize("transform", [lambda mx, f: f, lambda mx, f: mx.compile(f)])
@@ -590,7 +631,7 @@ def test_mlx_custom_function(transform):
     centred.vmap(lambda x, axis: (centred(x), axis))
     with vmapcheck.record() as recording:
         assert transform(mx, lambda x: centred(x * 2))(mx.arange(2.0)).tolist() == [-1, 1]
-    assert recording.check(**CHEAP).wrong == ["centred"]
+    assert recording.check(**CHEAP, **only()).wrong == ["centred"]
 
 
 def test_mlx_evaluates_nothing_large_or_fatal():
@@ -617,7 +658,7 @@ def test_made_up_values_outside_the_domain_give_no_failure():
     log_determinant.def_vmap(lambda size, batched, a: (linalg.slogdet(a)[1], True))
     with vmapcheck.record() as recording:
         jax.jit(log_determinant)(np.eye(4, dtype="f4"))
-    verdict = verdict_of(recording, "log_determinant", skip=set(vmapcheck.AXES) - {"positions"})
+    verdict = verdict_of(recording, "log_determinant", **only())
     assert verdict.ok and verdict.checked
 
 

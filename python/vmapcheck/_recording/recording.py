@@ -17,6 +17,7 @@ from .._frameworks import taps
 from .._frameworks.calls import PLATFORM, Place
 from .._frameworks.taps import Definition, Op, taps_of
 from .._run.runner import Settings, read_expectations
+from .._script import rehearsal
 from .checking import Outcome, check_calls
 from .listener import Listener, names_of
 from .log import Log
@@ -66,6 +67,8 @@ class Recording:
         self._listener.test = test
 
     def _is_own(self, place: Place) -> bool:
+        if place.file == rehearsal.FILE:
+            return False
         package = place.package
         is_named = any(fnmatchcase(package, pattern) for pattern in self._patterns)
         return package not in PLATFORM and (package in {"", *self.own_packages} or is_named)

@@ -12,6 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -200,6 +201,27 @@ class Variations:
                 return False
         return True
 
+    def _heeds_extents(self, values: Values, inputs: Sequence[Host], at: Sequence[Host]) -> bool:
+        """A kernel may trust that two operands are equally long, and ignore the rest of one."""
+        axes = [
+            (index, axis, old, new)
+            for index, (x, y) in enumerate(zip(self._function.examples, inputs))
+            if x.data.ndim == y.data.ndim
+            for axis, (old, new) in enumerate(zip(x.data.shape, y.data.shape))
+        ]
+        cuts = {
+            (index, axis, shorter)
+            for (index, axis, old, new), (other, _, its_old, shorter) in permutations(axes, 2)
+            if other != index and its_old == old and shorter < new
+        }
+        for index, axis, extent in sorted(cuts):
+            cut = list(inputs)
+            cut[index] = Host(cut[index].dtype, cut[index].data.take(range(extent), axis))
+            with suppress(UnverifiableError):
+                if _are_alike(at, self._results(values, cut)):
+                    return False
+        return True
+
     def _keeps_precision(self, values: Values, inputs: Sequence[Host], at: Sequence[Host]) -> bool:
         """Many functions compute in f32 whatever they are given, and vmap would then be held to
         digits that the loop lacks. In f64 the results lie on a line over so short a step."""
@@ -234,6 +256,10 @@ class Variations:
             and _are_alike(outputs, again)
             and self._heeds_dtypes(values, inputs)
             and self._keeps_precision(values, inputs, again)
+            and (
+                not self._function.batching.may_decline
+                or self._heeds_extents(values, inputs, again)
+            )
         )
 
     def _is_unrolled(self, function: Function) -> bool:

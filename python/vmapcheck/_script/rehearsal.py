@@ -19,7 +19,7 @@ from .stage import Stage
 # Of these scripts, only what comes before the calls is safe and quick to run.
 _NOT_REPEATED = ("crash", "hang", "memory", "plain_call", "leak")
 _SERIAL = count()
-_FILE = "<rehearsal>"
+FILE = "<rehearsal>"  # of what a script defines, which may outlive it
 
 
 def _apart(text: str, namespaces: Sequence[str]) -> str:
@@ -48,13 +48,13 @@ def rehearse(stage: Stage, ending: Sequence[str]) -> None:
     # The settings are in force already, perhaps by a context that a statement would outlast.
     text = _apart(stage.text(marked, with_settings=False), sorted(stage.program.namespaces))
     reached: list[bool] = []
-    linecache.cache[_FILE] = len(text), None, text.splitlines(keepends=True), _FILE  # for Triton
+    linecache.cache[FILE] = len(text), None, text.splitlines(keepends=True), FILE  # for Triton
     try:
         with stage.program.framework.fallback(enabled=True), redirect_stdout(io.StringIO()):
             # A new process would not have what the caller has set in a library's ContextVar.
             Context().run(
                 exec,
-                compile(text, _FILE, "exec", dont_inherit=True),
+                compile(text, FILE, "exec", dont_inherit=True),
                 {"__name__": "__main__", "rehearsal": reached},
             )
     except Exception as raised:  # noqa: BLE001 - that is what it is for
