@@ -64,6 +64,16 @@ def test_one_odd_call_among_thousands_is_checked_early():
     assert f"made by    {__file__}:" in verdict.failure_text
 
 
+def test_repeated_calls_hide_no_other():
+    op, x = function("Repeated", lambda x, _: -x, generate_vmap_rule=True), torch.ones(2, 2)
+    calls = (x, 1), (x, 2), (x.T, 1), (x.double(), 1), (x[:1], 1), (x, "a"), (x, "b"), (x, [x])
+    with vmapcheck.record() as recording:
+        for args in calls:
+            for _ in range(4):
+                op.apply(*args)
+    assert len(recording.calls["Repeated"]) == len(calls)
+
+
 def test_flags_that_matter_only_together_are_kept():
     op = function("Flags", lambda x, a, b: x, generate_vmap_rule=True)
     with vmapcheck.record() as recording:

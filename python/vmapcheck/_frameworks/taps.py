@@ -65,6 +65,10 @@ class Taps(ABC):
     def sketch(self, value: object) -> Sketch | None:
         """None if it is no tensor. For one that cannot be checked, `TypeError` says why."""
 
+    def glance(self, args: Sequence[Any]) -> Hashable:
+        """A quick key to plain arguments, or None. Equal keys mean equal sketches and numbers."""
+        return None
+
     @abstractmethod
     def values(self, tensor: Tensor) -> Host | None:
         """Those of its sketch, in memory that may be its own, unless they are not known."""

@@ -60,8 +60,14 @@ class Listener:
         log.count += 1
         taps = taps_of(op.framework)
         try:
+            # A test of gradients repeats one small call thousands of times.
+            glance = None if kwargs else taps.glance(args)
+            if (glance, id(function)) in log.settled:
+                return None
             key = outline_of(taps, args, kwargs), id(function)
             if key in log.settled:
+                if glance:
+                    log.settle((glance, id(function)))
                 return None
             features = features_of(key[0], function)
             with self._lock:

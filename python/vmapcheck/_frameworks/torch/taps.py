@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache, wraps
 from operator import attrgetter
@@ -34,6 +34,7 @@ from .release import functorch, never_compiled
 from .tensors import span_of
 
 _PLAIN = (torch.Tensor, torch.nn.Parameter)
+_NUMBERS = (type(None), bool, int, float)
 _DEFINED_AT = re.compile(r"^debug: registered at (.*):(\d+)$", re.MULTILINE)
 _ops_of_classes: WeakKeyDictionary[type, Op] = WeakKeyDictionary()
 _autograd: Any = sys.modules["torch.autograd.function"]
@@ -303,6 +304,17 @@ class FrameworkTaps(Taps):
         if not value.is_contiguous() and 0 not in (strides := value.stride()):
             order = tuple(sorted(range(len(shape)), key=strides.__getitem__, reverse=True))
         return Sketch(shape, short_name(value.dtype), order, self.framework.device_of(value))
+
+    def glance(self, args: Sequence[Any]) -> Hashable:
+        seen: list[object] = []
+        for x in args:
+            if type(x) in _PLAIN and x.layout is torch.strided and not x.is_nested:
+                seen += x.shape, x.stride(), x.dtype, x.device
+            elif type(x) in _NUMBERS:
+                seen.append(x)
+            else:
+                return None
+        return tuple(seen)
 
     def values(self, tensor: Tensor) -> Host | None:
         """Read from its memory, since a profiler or a dispatch mode would see any op."""
