@@ -58,6 +58,12 @@ def test_a_call_in_a_docstring_of_jaxs_is_a_sample():
     assert [(2, 3, 4), (3, 4, 5)] in shapes
 
 
+def test_an_example_may_call_its_function_by_the_bare_name():
+    pytest.importorskip("jax")
+    calls = _audit._module("jax")._Jax().recorded("lax.dynamic_slice")
+    assert [call.args[1:] for call in calls[:1]] == [((1, 1), (2, 3))]
+
+
 @pytest.mark.parametrize(("framework", "name"), [("jax", "lax.cumsum"), ("mlx", "mx.cumsum")])
 def test_a_function_without_examples_gets_calls_along_several_axes(framework, name):
     axes = {sample.function.kwargs.get("axis") for sample in samples_of(framework, name)}

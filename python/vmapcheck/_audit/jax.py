@@ -74,6 +74,22 @@ class _Jax(Library):
         "lax.ragged_dot(x, jnp.stack([y, -y]), jnp.array([1, len(x) - 1]))",
         "lax.conv_general_dilated.groups": "f = lambda x, w: lax.conv_general_dilated(\n"
         "    x.reshape(1, 2, -1), w.reshape(-1, 1, 2), (2,), 'SAME', feature_group_count=2\n)",
+        "lax.conv_general_dilated_local": "f = lambda x, w: lax.conv_general_dilated_local(\n"
+        "    x.reshape(1, 2, 6), w.reshape(1, 4, 3), (2,), 'VALID', (2,)\n)",
+        "lax.conv_transpose": "f = lambda x, w: "
+        "lax.conv_transpose(x.reshape(1, -1, 2), w.reshape(2, 2, -1), (2,), 'SAME')",
+        **{
+            f"lax.scatter{how}": f"f = lambda x, indices, y: lax.scatter{how}(\n"
+            "    x, indices[:, None], y[:2], lax.ScatterDimensionNumbers((1,), (0,), (0,))\n)"
+            for how in ("_sub", "_mul", "_min", "_max")
+        },
+        "lax.reshape": "f = lambda x: lax.reshape(x, (2, x.size // 2), range(x.ndim)[::-1])",
+        "lax.custom_root": "f = lambda x, y: lax.custom_root(\n"
+        "    lambda v: v * y - x, x, lambda *_: x / y, lambda g, b: b / g(jnp.ones_like(b))\n)",
+        "lax.platform_dependent": "f = lambda x: "
+        "lax.platform_dependent(x, cpu=jnp.square, default=jnp.negative)",
+        "lax.pshuffle": "f = lambda x, axis_name: lax.pshuffle(x, axis_name, [1, 2, 0])",
+        "lax.rng_bit_generator": "f = lambda key: lax.rng_bit_generator(jnp.tile(key, 2), (2, 3))",
         "lax.fft": "f = lambda x: lax.fft(x, lax.FftType.RFFT, x.shape[-1:])",
         "lax.split": "f = lambda x, axis: lax.split(x, (1, x.shape[axis] - 1), axis % x.ndim)",
         "lax.reduce_precision": "f = lambda x: lax.reduce_precision(x, 5, 10)",
@@ -96,6 +112,9 @@ class _Jax(Library):
         "jax.extend.random.threefry_2x32": "from jax.extend.random import threefry_2x32\n\n"
         "f = lambda key, x: threefry_2x32(key, x)",
         "jax.image.resize": "f = lambda x: jax.image.resize(x, (5, 2), 'linear')",
+        "jax.image.scale_and_translate": "f = lambda x, scale, shift: "
+        "jax.image.scale_and_translate(\n"
+        "    x, (5, 2), (0, 1), scale[0, :2], shift[0, :2], 'linear'\n)",
     }
     left_out: ClassVar[Mapping[str, str]] = {
         r"jnp\.(load|save\w*|fromfile|\w*printoptions)": "it acts outside its call",
@@ -117,7 +136,7 @@ class _Jax(Library):
             return function(*args, **kwargs)
 
         with patch.object(import_module(_MODULES[prefix]), attribute, spy):
-            run_examples(name, function.__doc__, _GRANTED)
+            run_examples(name, function.__doc__, {**_GRANTED, attribute: spy})
         return calls
 
     def trace(self, function: Function) -> None:
