@@ -196,6 +196,12 @@ def test_statistics_that_a_momentum_of_0_leaves_as_they_are_count_as_written():
     assert result.cases and "not declared to write" not in str(result)
 
 
+def test_a_refusal_to_update_shared_statistics_is_no_fault_of_a_derivative():
+    findings = audit("torch", "native_batch_norm", grad=True)
+    assert "jvp of native_batch_norm" in {result["op"] for result in findings.summary["results"]}
+    assert findings.summary["failures"] == []
+
+
 def test_a_rule_that_pytorch_writes_in_python_is_not_taken_for_the_users():
     torch = pytest.importorskip("torch")
     torch.vmap(torch.sin)(torch.ones(2))  # this registers those rules

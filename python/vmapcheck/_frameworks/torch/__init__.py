@@ -36,6 +36,7 @@ _UNBATCHABLE = re.compile(
     r"|Cannot access data pointer|randomness error mode|We do not yet support|vmap: .*not support"
     r"|isn't supported yet|which is data-dependent|under vmap transform is not allowed"
     r"|functorch transform|inside of vmap|When vmap-ing|not currently support same randomness"
+    r"|which will be updated in place, were not batched"
 )
 # custom_op starts so each complaint about what a kernel returned, and the dispatcher does the rest.
 _ABOUT_THE_RESULT = re.compile(r"^\S+ \(with implementation in |^Unable to cast .* to Tensor")
