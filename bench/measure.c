@@ -116,8 +116,9 @@ void vc_measure(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row
   else if (target->program)
     vc_open_program(c, target->program, target->in_dims, &problem);
   else
-    obstacle = vc_open_op(c, target->op, row->request.f64, target->batches_only_first, &problem);
+    obstacle = vc_open_op(c, target, row->request.f64, &problem);
   problem.is_prepared = !target->op && !row->request.unprepared && !row->costs;
+  problem.sample.rtol = problem.sample.atol = row->request.tolerance;
   if (obstacle)
     vc_bench_note(row, VC_BENCH_SKIPPED, "%s", obstacle);
   vc_spread_threads(c);

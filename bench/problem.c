@@ -74,6 +74,9 @@ void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims,
     problem->in_dims[i] = in_dims[i];
 }
 
+/* All that is known of an op's work. */
+static const vc_lane_work only_moves_data = {0};
+
 static void apply_op(vc_ctx *c, const vc_problem *problem, unsigned manner, vc_tensor *const *in,
                      vc_tensor **out) {
   vc_tensors results = vc_call_sample(c, problem->subject.entry, &problem->sample, in, manner);
@@ -93,31 +96,53 @@ static void run_op_to_compare(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, 
 
 /* In the float that is asked for if the op takes that; otherwise in the other, or else the widest
  * integer that it takes. */
-static bool find_valid_sample(vc_problem *problem, bool f64, vc_error *error) {
+static vc_dtype preferred_dtype(int place, bool f64) {
   const vc_dtype preferred[VC_RUNTIME_DTYPE_COUNT] = {
       f64 ? VC_F64 : VC_F32, f64 ? VC_F32 : VC_F64, VC_I64, VC_I32, VC_I8, VC_BOOL};
+  return preferred[place];
+}
+
+static bool find_valid_sample(vc_problem *problem, bool f64, vc_error *error) {
   for (int index = 0; index < problem->subject.subject.sample_count; index++)
     for (int i = 0; i < VC_RUNTIME_DTYPE_COUNT; i++)
-      if (describe(problem, index, preferred[i], error) && !problem->sample.error)
+      if (describe(problem, index, preferred_dtype(i, f64), error) && !problem->sample.error)
         return true;
   return false;
 }
 
-const char *vc_open_op(vc_ctx *c, vc_entry *entry, bool f64, bool only_first, vc_problem *problem) {
+static bool read_given_sample(vc_problem *problem, const char *text, bool f64, vc_error *error) {
+  vc_dtype dtype = VC_F32;
+  for (int i = VC_RUNTIME_DTYPE_COUNT - 1; i >= 0; i--)
+    if (vc_dtype_in(preferred_dtype(i, f64), problem->subject.subject.dtypes))
+      dtype = preferred_dtype(i, f64);
+  const vc_signature *signature = &problem->subject.entry->signature;
+  if (!vc_parse_sample(text, signature, VC_ALL_DTYPES, dtype, &problem->host.sample_memory,
+                       &problem->sample, error))
+    return vc_error_set(error, error->kind, "%s(%.200s): %s", signature->name, text,
+                        error->message);
+  problem->sample.is_exact = vc_rounds_nothing(problem->subject.entry);
+  return true;
+}
+
+const char *vc_open_op(vc_ctx *c, const vc_target *target, bool f64, vc_problem *problem) {
   *problem = (vc_problem){.run = run_op,
                           .run_to_compare = run_op_to_compare,
                           .user = problem,
+                          .work = &only_moves_data,
                           .level_count = 1,
                           .host = {.c = c}};
   vc_error error;
-  bool found = vc_op_subject_init(&problem->subject, &problem->host, entry, &error) &&
-               find_valid_sample(problem, f64, &error);
+  bool found = vc_op_subject_init(&problem->subject, &problem->host, target->op, &error) &&
+               (target->sample ? read_given_sample(problem, target->sample, f64, &error)
+                               : find_valid_sample(problem, f64, &error));
   if (error.kind)
     vc_fail_with(c, &error);
   if (!found)
     return "it has no valid sample to run";
-  for (int i = 1; only_first && i < problem->sample.input_count; i++)
-    problem->in_dims[i] = VC_UNBATCHED;
+  for (int i = 0; i < problem->sample.input_count; i++)
+    problem->in_dims[i] = target->in_dims                       ? target->in_dims[i]
+                          : target->batches_only_first && i > 0 ? VC_UNBATCHED
+                                                                : 0;
   return problem->sample.input_count ? NULL : "it takes no tensor, so there is nothing to batch";
 }
 

@@ -4,7 +4,7 @@
 
 #include <vmapcheck/vmap.h>
 
-#include "bench/workloads.h"
+#include "bench/target.h"
 #include "subjects/op/subject.h"
 
 enum { VC_MAX_OUTPUTS = 256 };
@@ -34,9 +34,8 @@ void vc_open_workload(vc_ctx *c, const vc_workload *workload, bool f64, vc_probl
 /* `in_dims` are counted from 0. It fails if the program has too many parameters or results. */
 void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims, vc_problem *problem);
 
-/* On its first valid sample, with every tensor batched at 0, or only the first. Gives NULL, or why
- * there is nothing to time. */
-const char *vc_open_op(vc_ctx *c, vc_entry *entry, bool f64, bool only_first, vc_problem *problem);
+/* Gives NULL, or why there is nothing to time. It runs nothing of the op's. */
+const char *vc_open_op(vc_ctx *c, const vc_target *target, bool f64, vc_problem *problem);
 
 void vc_close_problem(vc_problem *problem);
 

@@ -1,4 +1,4 @@
-/* What `bench` is asked to time: a workload, an op on its first valid sample, or a program. */
+/* What `bench` is asked to time: a workload, a call of an op, or a program. */
 #ifndef VC_BENCH_TARGET_H
 #define VC_BENCH_TARGET_H
 
@@ -12,7 +12,8 @@ typedef struct {
   const vc_workload *workload;
   vc_entry *op;
   vc_program *program;
-  const int *in_dims;      /* of the program */
+  const char *sample;      /* the op's arguments; NULL for its first valid sample */
+  const int *in_dims;      /* from 0; for an op, NULL batches each tensor at 0 */
   bool batches_only_first; /* of the op's tensors */
 } vc_target;
 
@@ -21,11 +22,12 @@ typedef struct {
   int count;
 } vc_targets;
 
-/* An empty list, with room for every workload and op, that lasts to the end of the scope. */
-vc_targets vc_room_for_targets(vc_ctx *c, int program_count);
+/* An empty list, with room for every workload and op and for so many more, that lasts to the end of
+ * the scope. */
+vc_targets vc_room_for_targets(vc_ctx *c, int more);
 
 /* Adds those that the pattern names and the list lacks. A pattern that fits a workload names no op,
- * and one that fits nothing is an error. */
+ * and one that fits nothing is an error. `OP(SAMPLE)` is one call of an op. */
 void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern);
 
 #endif

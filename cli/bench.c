@@ -6,9 +6,11 @@
 #include "base/json.h"
 #include "bench/machine.h"
 #include "bench/measure.h"
+#include "bench/problem.h"
 #include "cli/files.h"
 #include "cli/operands.h"
 #include "cli/program.h"
+#include "verify/case/sample.h"
 
 enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
 
@@ -126,13 +128,28 @@ static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
                                        : VC_EXIT_OK;
 }
 
+/* To `--in-dims`, the tensors of an op's call are the parameters of a function. */
+static const int *in_dims_of_op(vc_ctx *c, const settings *s, const vc_target *target) {
+  vc_problem problem;
+  vc_open_op(c, target, s->request.f64, &problem);
+  int count = vc_failed(c) ? 0 : problem.sample.input_count;
+  vc_variable tensors[VC_MAX_INPUTS];
+  for (int i = 0; i < count; i++) {
+    const vc_input *input = &problem.sample.inputs[i];
+    tensors[i] =
+        (vc_variable){.name = input->name, .dtype = input->dtype, .shape = vc_input_shape(input)};
+  }
+  vc_program call = {.name = target->name, .variables = tensors, .parameter_count = count};
+  const int *in_dims = count && s->in_dims ? vc_parse_in_dims(c, &call, s->in_dims) : NULL;
+  vc_close_problem(&problem);
+  return in_dims;
+}
+
 static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *operands, int count) {
   int program_count = vc_count_programs(operands, count);
-  if (s->in_dims && program_count == 0)
-    vc_cannot_run("--in-dims is for a .vc file");
   if (s->dtype && program_count > 0)
     vc_cannot_run("--dtype is for workloads and ops; a .vc file gives its own types");
-  vc_targets targets = vc_room_for_targets(c, program_count);
+  vc_targets targets = vc_room_for_targets(c, count);
   if (count == 0)
     vc_add_targets(c, &targets, "*");
   for (int i = 0; i < count && !vc_failed(c); i++) {
@@ -144,7 +161,16 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
     else if (!vc_failed(c))
       vc_add_targets(c, &targets, operands[i]);
   }
+  bool takes_in_dims = program_count > 0;
+  for (vc_target *at = targets.items; at < targets.items + targets.count && !vc_failed(c); at++) {
+    /* Beside a file, they are for that and for calls, and not for ops by name. */
+    if (at->op && (at->sample || (s->in_dims && program_count == 0)))
+      at->in_dims = in_dims_of_op(c, s, at);
+    takes_in_dims |= at->op != NULL;
+  }
   vc_require_no_error(c);
+  if (s->in_dims && !takes_in_dims)
+    vc_cannot_run("--in-dims is for a .vc file or an op; a workload has its own");
   return targets;
 }
 
@@ -189,12 +215,14 @@ static vc_exit run(vc_invocation *invocation) {
        .text = &methods},
       {"no-prepared", NULL, "time workloads and functions by plain vmap, op after op",
        .flag = &s.request.unprepared},
-      {"limits", NULL, "show the least time that the machine allows each workload",
+      {"limits", NULL, "show the least time that the machine allows each workload or op",
        .flag = &s.request.limit},
       {"save", "FOLDER", "write each row's inputs and results there, as .npy files",
        .text = &s.request.folder},
       {"compare", "FOLDER", "time nothing, and check the results that another program saved there",
        .text = &s.request.compared},
+      {"tolerance", "T", "with --compare, also allow a difference of T (1 + |value|)",
+       .real = &s.request.tolerance},
       {"threads", "N", "the most threads that a kernel may use (default: one for each core)",
        .integer = &s.threads, .least = 1, .most = MOST_THREADS},
       {"isa", "NAME", "baseline, avx2 or avx512 (default: the widest there is)", .text = &s.isa},
@@ -209,6 +237,8 @@ static vc_exit run(vc_invocation *invocation) {
     vc_cannot_run("--batch and --sweep both choose the batch sizes; give one of them");
   if (s.request.folder && s.request.compared)
     vc_cannot_run("--compare runs no rule, so there is nothing for --save to write");
+  if (s.request.tolerance > 0 && !s.request.compared)
+    vc_cannot_run("--tolerance is for --compare; a rule is held to rounding alone");
   if (sizes && !parse_sizes(sizes, &s.sizes))
     vc_cannot_run("--batch takes up to %d sizes from 1 to %d, such as 1,8,64, not '%s'", MOST_SIZES,
                   LARGEST_BATCH, sizes);
@@ -223,12 +253,13 @@ static vc_exit run(vc_invocation *invocation) {
 
 const vc_command vc_bench_command = {
     .name = "bench",
-    .operands = "[WORKLOAD, OP or FILE.vc...]",
+    .operands = "[WORKLOAD, OP, OP(SAMPLE) or FILE.vc...]",
     .summary = "time the rule, the fallback and the loop side by side",
     .examples = "  vmapcheck bench\n"
                 "  vmapcheck bench --sweep dot16 'matmul*'\n"
                 "  vmapcheck bench --methods rule --limits --dtype f64\n"
                 "  vmapcheck bench --plugin ./demo.so --batch 16,1024 'demo::*' vc::tanh\n"
+                "  vmapcheck bench 'matmul([64, 64], [64])' --in-dims None,0 --batch 1024\n"
                 "  vmapcheck bench attend.vc --in-dims 0,None,None --batch 256\n",
     .run = run,
 };

@@ -74,13 +74,21 @@ static void show_op_reference(const vc_terminal *terminal, const vc_op_facts *op
   }
 }
 
+static json_t *samples_json(const char *const *samples) {
+  json_t *list = json_array();
+  for (; samples && *samples; samples++)
+    list = vc_json_append(list, vc_json_text(*samples));
+  return list;
+}
+
 static json_t *ops_json(const vc_op_facts *ops, int count) {
   json_t *list = json_array();
   for (const vc_op_facts *op = ops; op < ops + count; op++)
     list = vc_json_append(list,
-                          json_pack("{so so so ss ss}", "name", vc_json_text(op->name), "schema",
+                          json_pack("{so so so ss ss so}", "name", vc_json_text(op->name), "schema",
                                     vc_json_text(op->schema), "dtypes", vc_dtypes_json(op->dtypes),
-                                    "batching", op->batching, "derivative", op->derivative));
+                                    "batching", op->batching, "derivative", op->derivative,
+                                    "samples", samples_json(op->samples)));
   return json_pack("{so}", "ops", list);
 }
 

@@ -10,9 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from peers.calls import Call
 from peers.outcome import ERROR, Outcome
 
+Workload = str | Call  # the name of a standard one, or a call of one op
+
 PEERS = {"PyTorch": "peers.with_torch", "JAX": "peers.with_jax", "MLX": "peers.with_mlx"}
+PEERS_ON_OPS = "PyTorch", "JAX"
 
 # Our results come from a cache of buffers in huge pages. These give malloc the same advantage:
 # without them a peer may pay for fresh pages from the kernel in every call.
@@ -80,9 +84,10 @@ def _peer_environment(name: str, settings: Settings) -> dict[str, str]:
     }
 
 
-def run_bench(settings: Settings, workload: str, *options: str) -> Any:
+def run_bench(settings: Settings, workload: Workload, *options: str) -> Any:
     """Gives the JSON of `vmapcheck bench`."""
-    arguments = [settings.command, "bench", workload, "--json", f"--dtype={settings.dtype}"]
+    operands = workload.operands if isinstance(workload, Call) else [workload]
+    arguments = [settings.command, "bench", *operands, "--json", f"--dtype={settings.dtype}"]
     arguments += [f"--isa={settings.isa}"] if settings.isa else []
     run = subprocess.run(
         [*arguments, *options],
@@ -95,7 +100,7 @@ def run_bench(settings: Settings, workload: str, *options: str) -> Any:
     return json.loads(run.stdout)
 
 
-def time_ours(settings: Settings, workload: str, *, save: bool) -> Any:
+def time_ours(settings: Settings, workload: Workload, *, save: bool) -> Any:
     options = ["--methods=rule", "--limits", f"--time={settings.seconds}", f"--threads={_cores()}"]
     return run_bench(settings, workload, *options, *([f"--save={settings.folder}"] if save else []))
 
@@ -141,7 +146,7 @@ class Peer:
             raise CannotRunError(f"{self.name} could not be imported")
         return str(version)
 
-    def take_turn(self, workload: str) -> Outcome:
+    def take_turn(self, workload: Workload) -> Outcome:
         os.kill(self.process.pid, signal.SIGCONT)
         self.process.channel.send(workload)
         if isinstance(outcome := self._answer(), Outcome):

@@ -34,6 +34,7 @@ class Row:
     name: str
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     limit: Limit | None = None
+    call: str = ""  # of an op: what `vmapcheck bench` was given
 
     def add(self, framework: str, outcome: Outcome) -> None:
         """Keeps the best time, unless there is a turn without one."""
@@ -92,6 +93,7 @@ class Table:
 def _row_json(row: Row) -> dict[str, Any]:
     return {
         "name": row.name,
+        **({"call": row.call} if row.call else {}),
         "ratio": row.ratio,
         "limit": row.limit and asdict(row.limit) | {"us": row.limit.us, "reached": row.reached},
         "frameworks": {name: asdict(outcome) for name, outcome in row.outcomes.items()},

@@ -10,6 +10,8 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 
+from peers.calls import Call
+from peers.jax_counterparts import counterpart
 from peers.workloads import (
     ATTENTION_SCALE,
     NORM_EPSILON,
@@ -83,6 +85,14 @@ FORMS = join(
         },
     },
 )
+
+
+def batched_call(call: Call) -> Function:
+    if call.op.name == "to" and not jax.config.values["jax_enable_x64"]:
+        raise TypeError("float64 is switched off")
+    function = counterpart(call.op.name)
+    return jax.vmap(lambda *tensors: function(*call.bound_to(tensors).values()), call.in_dims)
+
 
 from_numpy = jnp.array
 to_numpy = np.asarray

@@ -1,6 +1,5 @@
 """The workloads in PyTorch."""
 
-import warnings
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,10 +8,12 @@ import torch
 from torch.fx.experimental.proxy_tensor import make_fx
 from torch.nn import functional
 
+from peers.calls import Call
+from peers.torch_counterparts import counterpart
 from peers.workloads import ATTENTION_SCALE, NORM_EPSILON, Array, Function, common_forms, join
 
 # A form that takes the fallback is timed like any other, and loses.
-warnings.filterwarnings("ignore", "There is a performance drop")
+torch._C._functorch._set_vmap_fallback_warning_enabled(False)  # type: ignore[attr-defined]
 
 VERSION = str(torch.__version__)
 vmap = torch.vmap
@@ -58,6 +59,27 @@ FORMS = join(
         },
     },
 )
+
+
+# Where the counterpart does more than a user would, to be right for any arguments.
+_DIRECT: dict[str, Function] = {
+    "prod": lambda self, dim, keepdim: self.prod(*dim),
+    "count_nonzero": lambda self, dim, keepdim: self.count_nonzero(dim),
+}
+
+
+def batched_call(call: Call) -> Function:
+    if call.op.name == "split_key":
+        raise NotImplementedError("Batching rule for keys not implemented: PyTorch has none")
+    direct, usual = _DIRECT.get(call.op.name), counterpart(call.op)
+
+    def lane(*tensors: Array) -> Array:
+        arguments = call.bound_to(tensors)
+        if arguments.get("dtype") == "f64":
+            arguments["dtype"] = torch.float64
+        return direct(**arguments) if direct else usual(arguments, [])
+
+    return torch.vmap(lane, call.in_dims, randomness="different")
 
 
 def from_numpy(array: Array) -> Array:

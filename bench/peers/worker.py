@@ -1,6 +1,7 @@
-"""A peer's process. It answers the name of each workload with that one's outcome."""
+"""A peer's process. It answers each workload with that one's outcome."""
 
 import gc
+import glob
 import importlib
 import math
 import os
@@ -8,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,9 +18,10 @@ from typing import Any
 
 import numpy as np
 
+from peers import calls
 from peers.outcome import ERROR, NO_F64, NO_RULE, TIMED, WRONG, Outcome
-from peers.processes import CannotRunError, Settings, run_bench
-from peers.workloads import Array, batched
+from peers.processes import CannotRunError, Settings, Workload, run_bench
+from peers.workloads import Array, Function, batched
 from vmapcheck._run.channel import Channel
 from vmapcheck._run.process import end_with
 
@@ -37,6 +40,11 @@ REFUSALS = {
 }
 
 FLOATS = {"f32": np.float32, "f64": np.float64}
+
+# A peer's op may be less accurate than ours, as its `gelu` is in the tail. These are on top of
+# rounding. Vectors of eigenvalues that lie close together keep only half the digits.
+TOLERANCES = {"f32": 1e-5, "f64": 1e-12}
+ILL_CONDITIONED = {"eigh", "svd"}
 
 Call = Callable[[], Any]
 
@@ -62,32 +70,44 @@ def best_microseconds(call: Call, budget: float) -> float:
     return 1e6 * best
 
 
-def _files(settings: Settings, workload: str, role: str) -> list[Path]:
-    return sorted(Path(settings.folder).glob(f"{workload}-*-{role}?.npy"))
+def _files(settings: Settings, workload: Workload, role: str) -> list[Path]:
+    name = workload if isinstance(workload, str) else glob.escape(workload.operands[0])
+    return sorted(Path(settings.folder).glob(f"{name}-*-{role}?.npy"))
 
 
-def _difference(settings: Settings, workload: str, results: list[Array]) -> str | None:
+def _difference(settings: Settings, workload: Workload, results: list[Array]) -> str | None:
     """Has the engine hold the results against our loop's, and says where they first differ."""
-    names = [path.name for path in _files(settings, workload, "result")]
-    if len(results) != len(names):
-        return f"it gives {len(results)} results, and ours {len(names)}"
+    paths = _files(settings, workload, "result")
+    if len(results) != len(paths):
+        return f"it gives {len(results)} results, and ours {len(paths)}"
+    if isinstance(workload, calls.Call) and workload.op.is_random:
+        return None
     with TemporaryDirectory(dir=settings.folder) as folder:
-        for name, result in zip(names, results):
-            np.save(Path(folder, name), result.astype(FLOATS[settings.dtype]))
-        options = f"--compare={folder}", f"--batch={names[0].split('-')[-2]}", "--threads=1"
+        for path, result in zip(paths, results):
+            dtype = np.load(path, "r").dtype
+            is_usual = dtype.kind == "f" and isinstance(workload, str)
+            np.save(
+                Path(folder, path.name),
+                result.astype(FLOATS[settings.dtype] if is_usual else dtype),
+            )
+        options = [f"--compare={folder}", "--threads=1"]
+        if isinstance(workload, str):
+            options.append(f"--batch={paths[0].name.split('-')[-2]}")
+        else:
+            power = 0.5 if workload.op.name in ILL_CONDITIONED else 1
+            options.append(f"--tolerance={TOLERANCES[settings.dtype] ** power}")
         [row] = run_bench(settings, workload, *options)["workloads"]
     if row["status"] not in {"agrees", WRONG}:
         raise CannotRunError(row["note"])
     return row["note"] if row["status"] == WRONG else None
 
 
-def _judge(settings: Settings, workload: str, results: list[Array]) -> tuple[str, str] | None:
+def _judge(settings: Settings, workload: Workload, results: list[Array]) -> tuple[str, str] | None:
     found = _difference(settings, workload, results)
     if found is None:
         return None
-    if settings.dtype == "f64" and not _difference(
-        replace(settings, dtype="f32"), workload, results
-    ):
+    may_be_narrow = settings.dtype == "f64" and isinstance(workload, str)
+    if may_be_narrow and not _difference(replace(settings, dtype="f32"), workload, results):
         return NO_F64, f"it has only the precision of f32: {found}"
     return WRONG, found
 
@@ -98,19 +118,29 @@ def _explain(error: Exception) -> tuple[str, str]:
     return next(statuses, ERROR), message
 
 
+def _forms(peer: Any, workload: Workload) -> dict[str, Callable[[], Function]]:
+    """For each way to write it, a maker of the batched function."""
+    if isinstance(workload, calls.Call):
+        return {workload.op.name: partial(peer.batched_call, workload)}
+    forms = peer.FORMS[workload]
+    return {form: partial(batched, peer.vmap, workload, forms[form]) for form in forms}
+
+
 class Entry:
     """One workload in one peer: every form in every mode, checked against our results."""
 
-    def __init__(self, peer: Any, modes: dict[str, Any], settings: Settings, workload: str) -> None:
+    def __init__(
+        self, peer: Any, modes: dict[str, Any], settings: Settings, workload: Workload
+    ) -> None:
         self.calls: dict[str, Call] = {}
         self.times: dict[str, float] = {}
         self.failures: dict[str, tuple[str, str]] = {}
         self.turns = 0
         inputs = [peer.from_numpy(np.load(path)) for path in _files(settings, workload, "input")]
-        for form, function in peer.FORMS[workload].items():
+        for form, make in _forms(peer, workload).items():
             for mode, prepare in modes.items():
                 try:
-                    call = prepare(batched(peer.vmap, workload, function), inputs)
+                    call = prepare(make(), inputs)
                     with peer.calling():
                         results = call()
                     results = results if isinstance(results, tuple | list) else [results]
@@ -157,13 +187,17 @@ def serve(channel: Channel) -> None:
     entries: dict[str, Entry] = {}
     while True:
         workload, _ = channel.receive()
-        if workload not in entries:
-            entries[workload] = Entry(peer, modes, settings, workload)
+        name = workload if isinstance(workload, str) else workload.name
+        if name not in entries and not isinstance(workload, str):
+            # A call has all its turns at once, and only in the usual mode.
+            entries = {name: Entry(peer, dict([next(iter(modes.items()))]), settings, workload)}
+        elif name not in entries:
+            entries[name] = Entry(peer, modes, settings, workload)
         gc.disable()
         with peer.calling():
-            entries[workload].take_turn(settings.seconds)
+            entries[name].take_turn(settings.seconds)
         gc.enable()
-        channel.send(entries[workload].outcome())
+        channel.send(entries[name].outcome())
 
 
 if __name__ == "__main__":

@@ -79,6 +79,7 @@ static const char *derivative_of(const vc_op_subject *subject, survey found) {
 vc_op_facts vc_facts_of(const vc_op_subject *op) {
   survey found = survey_samples(op);
   return (vc_op_facts){.name = op->subject.name,
+                       .samples = op->entry->op.samples,
                        .schema = op->entry->op.schema,
                        .dtypes = op->subject.dtypes,
                        .batching = batching_of(op->entry, found),

@@ -11,6 +11,7 @@ typedef struct {
   vc_dtypes dtypes;
   const char *batching;
   const char *derivative;
+  const char *const *samples; /* as the descriptor has them */
 } vc_op_facts;
 
 /* The op's samples are run on types alone, so no kernel or rule is called. */

@@ -81,6 +81,10 @@ enum {
 void vc_sample_args(const vc_sample *sample, const vc_signature *signature,
                     vc_tensor *const *tensors, vc_tensor **items, vc_value *args);
 
+/* What VC_CALL_CANONICAL makes of results that such a call has given. */
+vc_tensors vc_canonical_results(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
+                                vc_tensor *const *tensors, vc_tensors results);
+
 vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
                           vc_tensor *const *tensors, unsigned manner);
 

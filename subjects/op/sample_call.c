@@ -34,6 +34,14 @@ static vc_tensors make_canonical(vc_ctx *c, vc_entry *entry, const vc_value *arg
   return (vc_tensors){out, results.count};
 }
 
+vc_tensors vc_canonical_results(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
+                                vc_tensor *const *tensors, vc_tensors results) {
+  vc_value args[VC_MAX_PARAMETERS];
+  vc_tensor *items[VC_MAX_LIST_ITEMS];
+  vc_sample_args(sample, &entry->signature, tensors, items, args);
+  return make_canonical(c, entry, args, results);
+}
+
 vc_tensors vc_call_sample(vc_ctx *c, vc_entry *entry, const vc_sample *sample,
                           vc_tensor *const *tensors, unsigned manner) {
   vc_value args[VC_MAX_PARAMETERS];

@@ -9,8 +9,9 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from conformance_calls import ROOT, map_tensors, recorded_ops, tensors_in  # noqa: E402
-from conformance_counterparts import CANONICAL, RANDOM, counterpart  # noqa: E402
+from conformance_canonical import CANONICAL  # noqa: E402
 from conformance_differences import DIFFERENCES  # noqa: E402
+from peers.torch_counterparts import RANDOM, counterpart  # noqa: E402
 
 # Of the larger of an element and 1, which is the size of the inputs: sums of them may cancel.
 TOLERANCES = {torch.float32: 1e-5, torch.float64: 1e-12}

@@ -33,6 +33,7 @@ typedef struct {
   bool limit;
   const char *folder;   /* optional: where to save the inputs and the results */
   const char *compared; /* optional: a folder of results to check, in place of timing */
+  double tolerance;     /* for those, on top of rounding */
 } vc_bench_request;
 
 /* The least that one call has to do, and the most that the machine does in a second. */

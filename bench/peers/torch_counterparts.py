@@ -1,24 +1,30 @@
 """What each of the runtime's ops is in PyTorch."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import torch
 
-aten = torch.ops.aten
+from peers.calls import Op
+from peers.workloads import Array, Function
+
+aten: Any = torch.ops.aten
 
 
-def _constant(tensor):
+def _constant(tensor: Array) -> Array:
     return None if tensor is None else tensor.detach()
 
 
-def _batch_norm(running_mean, running_var, **rest):
+def _batch_norm(running_mean: Array, running_var: Array, **rest: Any) -> Array:
     statistics = _constant(running_mean), _constant(running_var)
     return torch.nn.functional.batch_norm(rest.pop("input"), *statistics, **rest)
 
 
-def _class_loss(function):
+def _class_loss(function: Function) -> Function:
     return lambda self, target, weight, **rest: function(self, target, _constant(weight), **rest)
 
 
-def _prod(self, dim, keepdim):
+def _prod(self: Array, dim: Any, keepdim: bool) -> Array:
     """PyTorch's takes one axis at a time. The sum checks the axes, and has the result's shape."""
     shape = self.sum(dim, keepdim).shape
     for axis in dim or range(self.dim()):
@@ -26,11 +32,11 @@ def _prod(self, dim, keepdim):
     return self.reshape(shape)
 
 
-def _count_nonzero(self, dim, keepdim):
+def _count_nonzero(self: Array, dim: Any, keepdim: bool) -> Array:
     return self.count_nonzero(dim).reshape(self.sum(dim, keepdim).shape)
 
 
-def _unique(self, **options):
+def _unique(self: Array, **options: bool) -> Array:
     """PyTorch's has no gradient, so each value is worked out again as the mean of its copies."""
     values, *rest = aten._unique2(self.detach(), **options)
     if self.requires_grad:
@@ -39,10 +45,10 @@ def _unique(self, **options):
     return values, *rest
 
 
-def _keyed(draw):
+def _keyed(draw: Function) -> Function:
     """PyTorch's draw in place of the runtime's, repeated for each key of an array."""
 
-    def call(key, **arguments):
+    def call(key: Array, **arguments: Any) -> Array:
         if key.dtype != torch.int64 or key.shape[-1:] != (2,):
             raise ValueError("no key")
         return draw(key.shape[:-1], **arguments)
@@ -51,7 +57,7 @@ def _keyed(draw):
 
 
 # The ops that no overload of their own name fits. Each takes the runtime's arguments by name.
-SPELLED_OUT = {
+SPELLED_OUT: dict[str, Function] = {
     "batch_norm": _batch_norm,
     "cross_entropy": _class_loss(aten.cross_entropy_loss),
     "nll_loss": _class_loss(aten.nll_loss_nd),
@@ -79,7 +85,7 @@ SPELLED_OUT = {
 RANDOM = {"split_key", "rand", "randn", "bernoulli", "dropout", "randperm"}
 
 
-def _fits(schema, op):
+def _fits(schema: Any, op: Op) -> bool:
     theirs = {argument.name: argument for argument in schema.arguments}
     shared = [name for name in theirs if name in op.is_tensor]
     return (
@@ -89,7 +95,7 @@ def _fits(schema, op):
     )
 
 
-def _overloads(op):
+def _overloads(op: Op) -> Iterator[Any]:
     """Those of torch.linalg come first, as its older namesakes are deprecated."""
     name, _, variant = op.name.partition(".")
     for packet in (getattr(aten, f"linalg_{name}", None), getattr(aten, name, None)):
@@ -97,7 +103,7 @@ def _overloads(op):
             yield getattr(packet, overload)
 
 
-def counterpart(op):
+def counterpart(op: Op) -> Function:
     """A function of a call's arguments, and of the names of those that are at their default."""
     if op.name in SPELLED_OUT:
         return lambda arguments, _: SPELLED_OUT[op.name](**arguments)
@@ -106,50 +112,9 @@ def counterpart(op):
         raise LookupError(f"no overload in torch.ops.aten fits {op.name}: add it to SPELLED_OUT")
     has_default = {a.name for a in overload._schema.arguments if a.has_default_value()}
 
-    def call(arguments, defaulted):
+    def call(arguments: dict[str, Any], defaulted: list[str]) -> Array:
         """Leaving out what is at the runtime's default holds that default to PyTorch's."""
         left_out = has_default.intersection(defaulted)
         return overload(**{name: v for name, v in arguments.items() if name not in left_out})
 
     return call
-
-
-def _column_signs(matrices):
-    """Those of the projections on a direction to which no simple vector is orthogonal."""
-    direction = torch.arange(matrices.shape[-2], dtype=matrices.dtype).cos()
-    return (direction[None] @ matrices).sign()
-
-
-def _canonical_svd(_, u, s, vh):
-    left, right = _column_signs(u), _column_signs(vh.mT)
-    right[..., : s.shape[-1]] = left[..., : s.shape[-1]]
-    return u * left, s, vh * right.mT
-
-
-def _canonical_qr(_, q, r):
-    """The diagonal of R is not negative."""
-    diagonal = r.diagonal(dim1=-2, dim2=-1)
-    signs = r.new_ones(r.shape[:-1])
-    signs[..., : diagonal.shape[-1]] = torch.where(diagonal < 0, -1, 1)
-    return q * signs[..., None, :] if q.numel() else q, r * signs[..., None]
-
-
-def _canonical_topk(arguments, values, indices):
-    """Any of the elements that tie may be chosen, but none twice, and unsorted in any order."""
-    dim = arguments["dim"]
-    chosen = arguments["self"].gather(dim, indices)
-    times_chosen = torch.zeros_like(arguments["self"]).scatter_add(
-        dim, indices, torch.ones_like(values)
-    )
-    if not arguments["sorted"]:
-        values, chosen = values.sort(dim).values, chosen.sort(dim).values
-    return values, chosen, times_chosen > 1
-
-
-# Results that are not unique. Each takes the arguments and the results, and gives what is.
-CANONICAL = {
-    "eigh": lambda _, values, vectors: (values, vectors * _column_signs(vectors)),
-    "svd": _canonical_svd,
-    "qr": _canonical_qr,
-    "topk": _canonical_topk,
-}
