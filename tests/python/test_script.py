@@ -7,6 +7,7 @@ import itertools
 import os
 import subprocess
 import sys
+import types
 from typing import NamedTuple
 
 import numpy as np
@@ -319,6 +320,23 @@ def test_script_of_an_op_made_with_define(torch):
     with pytest.raises(AssertionError):
         run(script.replace("defined", "defined_again"))
     run(mend(script).replace("defined", "defined_well"))
+
+
+def test_script_of_an_op_in_the_namespace_of_a_native_one(torch, monkeypatch):
+    monkeypatch.setitem(sys.modules, "extension", types.ModuleType("extension"))
+    library = torch.library.Library("extension", "FRAGMENT")
+    library.m.define("native(Tensor x) -> Tensor", "")  # as C++ does, unknown to `torch.library`
+    library.impl("native", torch.neg, "CPU")
+
+    @torch.library.custom_op("extension::outer", mutates_args=())
+    def outer(x: torch.Tensor) -> torch.Tensor:
+        return torch.ops.extension.native(x) * 2
+
+    @outer.register_vmap
+    def rule(info, in_dims, x):
+        return x * (-3 if BROKEN else -2), in_dims[0]
+
+    assert_reproduces(scripts_of(outer, torch.ones(2))["values"])
 
 
 def test_script_takes_a_functions_own_text(torch):

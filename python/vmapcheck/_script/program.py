@@ -42,6 +42,7 @@ class Program:
         self.settings: list[str] = []  # statements, which come first
         self.definitions: list[str] = []
         self.namespaces: set[str] = set()  # of `torch.library`, in which it defines ops
+        self.imported_ops: set[str] = set()  # that come with a module, perhaps into one of those
         self.known: dict[int, tuple[str, object]] = {}  # by id; holding the value keeps that unique
         self._taken = set(_RESERVED)
         self._helpers: dict[str, str] = {}  # the names of functions, by their text

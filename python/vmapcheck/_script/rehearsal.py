@@ -13,6 +13,7 @@ from itertools import count
 
 from .._functions.example import describe_error
 from .case import Evidence
+from .program import Program
 from .source import NoScriptError
 from .stage import Stage
 
@@ -22,12 +23,14 @@ _SERIAL = count()
 FILE = "<rehearsal>"  # of what a script defines, which may outlive it
 
 
-def _apart(text: str, namespaces: Sequence[str]) -> str:
+def _apart(text: str, program: Program) -> str:
     """Its ops get other names, so that they neither replace the live ones nor lean on them."""
     suffix = f"_rehearsal{next(_SERIAL)}"
-    for name in map(re.escape, namespaces):
+    for name in map(re.escape, sorted(program.namespaces)):
         pattern = rf"""(['"]{name}(?=::)|Library\(['"]{name}(?=['"])|\btorch\.ops\.{name}\b)"""
         text = re.sub(pattern, rf"\1{suffix}", text)
+    for space, _, name in (op.partition("::") for op in program.imported_ops):
+        text = re.sub(rf"\b{space}{suffix}(?=\.{name}\b)", space, text)
     return text
 
 
@@ -46,7 +49,7 @@ def rehearse(stage: Stage, ending: Sequence[str]) -> None:
     is_repeated = case.evidence.may_call and case.evidence.verdict not in _NOT_REPEATED
     marked = ["rehearsal.append(True)", *(ending if is_repeated else ())]
     # The settings are in force already, perhaps by a context that a statement would outlast.
-    text = _apart(stage.text(marked, with_settings=False), sorted(stage.program.namespaces))
+    text = _apart(stage.text(marked, with_settings=False), stage.program)
     reached: list[bool] = []
     linecache.cache[FILE] = len(text), None, text.splitlines(keepends=True), FILE  # for Triton
     try:

@@ -125,6 +125,7 @@ def need_torch_op(writer: Writer, qualified: str, user: FunctionType | None = No
         writer.expression(custom)
     elif source.is_library(namespace) or (is_native and source.is_importable(namespace)):
         writer.program.module(namespace)
+        writer.program.imported_ops.add(qualified)
     elif namespace not in _BUILT_IN and id(packet) not in writer.program.known:
         writer.program.known[id(packet)] = repr(packet), packet
         writer.program.namespaces.add(namespace)
