@@ -12,8 +12,9 @@ from vmapcheck.__main__ import main
 from vmapcheck._audit import primitives, report
 from vmapcheck._audit.docstrings import run_examples
 from vmapcheck._blame.owners import Owners
-from vmapcheck._engine import NO_ALIAS
+from vmapcheck._engine import ANY_ALIAS, NO_ALIAS
 from vmapcheck._frameworks import calls, load
+from vmapcheck._functions.example import study
 from vmapcheck._functions.function import Function
 from vmapcheck._run import runner
 
@@ -200,6 +201,12 @@ def test_a_refusal_to_update_shared_statistics_is_no_fault_of_a_derivative():
     findings = audit("torch", "native_batch_norm", grad=True)
     assert "jvp of native_batch_norm" in {result["op"] for result in findings.summary["results"]}
     assert findings.summary["failures"] == []
+
+
+def test_a_result_that_is_a_view_only_of_column_major_matrices_is_not_promised_to_be_a_copy():
+    torch = pytest.importorskip("torch")
+    function = Function(lambda x: x.mT.contiguous(), [torch.ones(2, 3, 4)])
+    assert study(function).aliases == (ANY_ALIAS,)
 
 
 def test_a_rule_that_pytorch_writes_in_python_is_not_taken_for_the_users():

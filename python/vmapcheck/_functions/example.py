@@ -71,6 +71,12 @@ _LAYOUTS: Sequence[Callable[[Sequence[int]], list[int]]] = (
 )
 
 
+def _matrices_by_columns(shape: Sequence[int]) -> list[int]:
+    """As LAPACK takes a stack of them. Up to rank 2 that is one of the other layouts."""
+    strides = _packed([*shape[:-2], *shape[-2:][::-1]])
+    return [*strides[:-2], *strides[-2:][::-1]]
+
+
 def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, ...]:
     """Nothing declares a Python function's aliasing, so only what holds in every layout counts."""
     framework, examples = function.framework, function.examples
@@ -79,7 +85,8 @@ def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, 
         ANY_ALIAS if alias != NO_ALIAS and (may_copy or examples[alias].data.size < 2) else alias
         for alias in plain
     ]
-    for lay_out in _LAYOUTS if framework.mutable else ():
+    has_stack = any(x.data.ndim > 2 for x in examples)
+    for lay_out in [*_LAYOUTS, *[_matrices_by_columns] * has_stack] if framework.mutable else ():
         arrays = (layout.staged_with(x, lay_out(x.data.shape)) for x in examples)
         inputs = function.wrapped(map(framework.from_strided, arrays))
         try:
