@@ -71,6 +71,10 @@ def test_a_function_without_examples_gets_calls_along_several_axes(framework, na
     assert {0, 1} <= axes
 
 
+def test_a_function_whose_shape_would_depend_on_values_is_given_a_size():
+    assert all("size" in x.function.kwargs for x in samples_of("jax", "jnp.flatnonzero"))
+
+
 def test_a_sample_that_reaches_a_primitive_comes_before_one_that_reaches_none():
     assert "Imag" in primitives.reached_by(samples_of("mlx", "mx.imag")[0].function)
 

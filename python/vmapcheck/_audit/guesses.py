@@ -38,8 +38,9 @@ _MOST_TRIES = 48  # for one shape of the leading tensor
 _INDEX = re.compile(r"(\w+_)?(indices|index|idx|ids|targets|pivots)")
 _FLAGS = re.compile(r"cond(ition)?|pred|which|mask")
 _NEEDS_DEFINITE = re.compile(r"chol|eig\w*h$|multivariate")
-# Parameters that have a default, which would leave a part of the rule untried, or be very large.
-_WORTH_GIVING = ("axis", "key", "n_fft", "num_segments", "shape")
+# Parameters that have a default, which would leave a part of the rule untried, or be very large,
+# or make the result's shape depend on values.
+_WORTH_GIVING = ("axis", "key", "n_fft", "num_segments", "shape", "size")
 
 # For what is no tensor. The first pattern to match "NAME: TYPE" counts.
 _VALUES: Mapping[str, Sequence[object]] = {

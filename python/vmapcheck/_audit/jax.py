@@ -111,6 +111,8 @@ class _Jax(Library):
         "jax.random.key": "f = lambda index: jax.random.key_data(jax.random.key(index))",
         "jax.extend.random.threefry_2x32": "from jax.extend.random import threefry_2x32\n\n"
         "f = lambda key, x: threefry_2x32(key, x)",
+        "jax.nn.dot_product_attention": "f = lambda x, y, z: "
+        "jax.nn.dot_product_attention(x[:, None], y[:, None], z[:, None], is_causal=True)",
         "jax.image.resize": "f = lambda x: jax.image.resize(x, (5, 2), 'linear')",
         "jax.image.scale_and_translate": "f = lambda x, scale, shift: "
         "jax.image.scale_and_translate(\n"
