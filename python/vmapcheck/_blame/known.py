@@ -23,7 +23,8 @@ _ACCEPTS = "(empty )?(nested )?accepts"
 _RAISES = "(nested )?raises"
 _ANY = "(nested )?(values|shape|raises|crash)"
 _DIES = ".*(hang|crash|plain_call)"
-_WRONG_SHAPE_MET = "(Mismatch in shape|invalid gradient|computed_batch_size)"  # by a derivative
+# How a derivative meets a wrong shape.
+_WRONG_SHAPE_MET = r"(Mismatch in shape|(invalid|forward) gradient|computed_batch_size|a \(0\))"
 _NORMS = r"_?(native_)?(batch|instance)_norm\w*"
 
 # By the name of the script, less that of the framework: the ops, and the symptom.
@@ -31,6 +32,9 @@ _OF_TORCH = {
     "index_fill_batched_value": ("index_fill_?", _WRONG),
     "index_fill_spills": ("index_fill_?", f"{_WRONG}|{_ACCEPTS}"),
     "select_scatter_gradient": ("select_scatter", _WRONG),
+    "cdist_gradient": ("cdist", f"{_WRONG}|{_EMPTY}crash"),
+    "layer_norm_hessian": ("(native_)?layer_norm", _WRONG),
+    "prelu_gradient_nested": ("prelu", _ANY),
     "roll_scalar": ("roll", _WRONG),
     "index_select_scalar": ("index_select", "(nested )?shape"),
     "solve_vector_or_matrix": ("(lu_|linalg_)?solve(_ex)?", f"{_ANY}|{_ACCEPTS}"),
@@ -50,7 +54,10 @@ _OF_TORCH = {
     "flash_attention_strides": (r"_scaled_dot_product_flash\w+", _WRONG),
     "native_norm_unchecked": (r"_?native_(batch|group)_norm\w*", "shape|raises .* must match"),
     "nll_loss_weight_tangent": (r"nll_loss\w*|\w*cross_entropy", "values"),
-    "gradient_at_nan": ("celu|relu6", "values"),
+    "gradient_at_nan": ("[cs]elu|relu6", "values"),
+    "smooth_l1_gradient_nan": ("smooth_l1_loss", "values"),
+    "layer_norm_tangent_nan": ("(native_)?layer_norm", "values"),
+    "max_nan_cotangent": ("max", "values"),
     "addmv_empty_shape": ("addmv", "shape"),
     "loss_nested": ("(mse|smooth_l1|huber)_loss", "nested raises"),
     "channels_last": (r"\w+", ".*channels_last"),
