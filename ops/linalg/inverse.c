@@ -46,7 +46,11 @@ static double eliminate_row(vc_dense a, int64_t k) {
     if (fabs(*vc_dense_at(a, k, column)) > fabs(*vc_dense_at(a, k, largest)) ||
         isnan(*vc_dense_at(a, k, column)))
       largest = column;
-  vc_dense_swap_columns(a, k, largest);
+  for (int64_t row = 0; row < a.rows; row++) {
+    double displaced = *vc_dense_at(a, row, k);
+    *vc_dense_at(a, row, k) = *vc_dense_at(a, row, largest);
+    *vc_dense_at(a, row, largest) = displaced;
+  }
   double pivot = *vc_dense_at(a, k, k);
   for (int64_t column = k + 1; column < a.columns; column++) {
     double factor = pivot == 0 ? 0 : *vc_dense_at(a, k, column) / pivot;
@@ -118,7 +122,7 @@ const vc_op vc_det_op = {
     .infer = det_infer,
     .kernel = determinant_kernel,
     .reference = vc_dense_kernel,
-    .data = &(const vc_dense_method){solve_det},
+    .data = &(const vc_dense_method){.solve = solve_det},
     .rule = vc_rule_leading_axis,
     .jvp = det_jvp,
     .samples = VC_SAMPLES(SQUARE_SAMPLES),
@@ -133,7 +137,7 @@ const vc_op vc_slogdet_op = {
     .infer = slogdet_infer,
     .kernel = determinant_kernel,
     .reference = vc_dense_kernel,
-    .data = &(const vc_dense_method){solve_slogdet},
+    .data = &(const vc_dense_method){.solve = solve_slogdet},
     .rule = vc_rule_leading_axis,
     .jvp = slogdet_jvp,
     .samples = VC_SAMPLES(SQUARE_SAMPLES),

@@ -2,12 +2,15 @@
 #include <math.h>
 
 #include "base/common.h"
+#include "ops/linalg/dense.h"
 #include "ops/linalg/linalg.h"
-#include "ops/linalg/orthogonal.h"
 
 enum { OPTION = 1 }; /* qr's `mode`, and eigh's `UPLO` */
 
-static bool is_finite(vc_dense matrix) {
+/* Beyond these, LAPACK is the faster. */
+enum { QR_LANES_ORDER = 48, JACOBI_LANES_ORDER = 32 };
+
+static bool is_finite(const vc_call *call, vc_dense matrix) {
   for (int64_t column = 0; column < matrix.columns; column++)
     for (int64_t row = 0; row < matrix.rows; row++)
       if (!isfinite(*vc_dense_at(matrix, row, column)))
@@ -23,11 +26,15 @@ static void declare_for_each_matrix(vc_call *call, vc_ints shape) {
   vc_declare_in_two_parts(call, vc_leading_shape(vc_tensor_arg(call, 0), 2), shape);
 }
 
-/* A row with the sign of each column's projection on one direction. Its elements are cosines, so
- * that no column of simple ratios is orthogonal to it. */
-static vc_tensor *column_signs(vc_ctx *c, vc_tensor *matrices) {
+/* A row with each column's projection on one direction. Its elements are cosines, so that no column
+ * of simple ratios is orthogonal to it. */
+static vc_tensor *projections(vc_ctx *c, vc_tensor *matrices) {
   vc_tensor *direction = vc_cos(c, vc_arange(c, vc_extent(matrices, -2), vc_dtype_of(matrices)));
-  return vc_sign(c, vc_matmul(c, vc_unsqueeze(c, direction, 0), matrices));
+  return vc_matmul(c, vc_unsqueeze(c, direction, 0), matrices);
+}
+
+static vc_tensor *column_signs(vc_ctx *c, vc_tensor *matrices) {
+  return vc_sign(c, projections(c, matrices));
 }
 
 static void qr_infer(vc_ctx *c, vc_call *call) {
@@ -47,11 +54,9 @@ static void qr_infer(vc_ctx *c, vc_call *call) {
 }
 
 static bool solve_qr(const vc_dense_problem *problem) {
-  vc_dense r = problem->results[1];
-  vc_householder_qr(problem->a, problem->results[0], problem->spare);
-  for (int64_t column = 0; column < r.columns; column++)
-    for (int64_t row = 0; row < r.rows; row++)
-      *vc_dense_at(r, row, column) = row <= column ? *vc_dense_at(problem->a, row, column) : 0;
+  if (problem->lapack)
+    return vc_lapack_qr(problem);
+  problem->lanes->qr(problem->a, problem->results[0], problem->results[1], problem->spare);
   return true;
 }
 
@@ -66,7 +71,7 @@ const vc_op vc_qr_op = {
     .schema = "vc::qr(Tensor A, str mode=\"reduced\") -> (Tensor Q, Tensor R)",
     .infer = qr_infer,
     .kernel = vc_dense_kernel,
-    .data = &(const vc_dense_method){solve_qr},
+    .data = &(const vc_dense_method){solve_qr, .lanes_order = QR_LANES_ORDER},
     .rule = qr_rule,
     .samples = VC_SAMPLES("[4, 3]", "[2, 3, 4]", "[8, 4, 2], mode='complete'", "[3, 2], mode='r'",
                           "[2, 0], mode='complete'", "[3] -> rank_too_low",
@@ -92,14 +97,18 @@ static void eigh_infer(vc_ctx *c, vc_call *call) {
   vc_infer_like_first(c, call);
 }
 
-static bool solve_eigh(const vc_dense_problem *problem) {
-  vc_dense lower = reads_upper(problem->call) ? vc_dense_transposed(problem->a) : problem->a;
+static bool admit_triangle(const vc_call *call, vc_dense a) {
+  vc_dense lower = reads_upper(call) ? vc_dense_transposed(a) : a;
   for (int64_t i = 0; i < lower.rows; i++)
     for (int64_t j = 0; j < i; j++)
       *vc_dense_at(lower, j, i) = *vc_dense_at(lower, i, j);
-  if (!is_finite(problem->a))
-    return false;
-  vc_jacobi_eigh(problem->a, problem->results[0], problem->results[1]);
+  return is_finite(call, a);
+}
+
+static bool solve_eigh(const vc_dense_problem *problem) {
+  if (problem->lapack)
+    return vc_lapack_eigh(problem);
+  problem->lanes->eigh(problem->a, problem->results[0], problem->results[1]);
   return true;
 }
 
@@ -111,7 +120,7 @@ const vc_op vc_eigh_op = {
     .schema = "vc::eigh(Tensor self, str UPLO=\"L\") -> (Tensor eigenvalues, Tensor eigenvectors)",
     .infer = eigh_infer,
     .kernel = vc_dense_kernel,
-    .data = &(const vc_dense_method){solve_eigh},
+    .data = &(const vc_dense_method){solve_eigh, admit_triangle, JACOBI_LANES_ORDER},
     .rule = vc_rule_leading_axis,
     .canonical = eigh_canonical,
     .samples = VC_SAMPLES("f32: [4, 4] symmetric", "f64: [2, 3, 3], UPLO='U'", "f32: [2, 2]",
@@ -140,23 +149,31 @@ static bool solve_svd(const vc_dense_problem *problem) {
   vc_dense a = problem->a;
   vc_dense u = problem->results[0];
   vc_dense v = vc_dense_transposed(problem->results[2]);
-  if (!is_finite(a))
-    return false;
+  if (problem->lapack)
+    return vc_lapack_svd(problem);
   if (a.rows >= a.columns)
-    vc_jacobi_svd(a, u, problem->results[1], v, problem->spare);
+    problem->lanes->svd(a, u, problem->results[1], v, problem->spare);
   else
-    vc_jacobi_svd(vc_dense_transposed(a), v, problem->results[1], u, problem->spare);
+    problem->lanes->svd(vc_dense_transposed(a), v, problem->results[1], u, problem->spare);
   return true;
 }
 
-/* The two vectors of a singular value change sign together, and any others alone. */
+/* The first columns take `signs`. Any others are some basis of what is left, so they give way to
+ * the part of that direction which lies there. */
+static vc_tensor *canonical_vectors(vc_ctx *c, vc_tensor *vectors, vc_tensor *signs) {
+  int64_t paired = vc_extent(signs, -1), count = vc_extent(vectors, -1);
+  vc_tensor *rest = vc_slice(c, vectors, -1, paired, count, 1);
+  vc_tensor *direction = vc_matmul(c, rest, vc_transposed(c, projections(c, rest)));
+  vc_tensor *parts[] = {vc_mul(c, vc_slice(c, vectors, -1, 0, paired, 1), signs),
+                        vc_expand(c, direction, vc_shape(rest))};
+  return vc_cat(c, (vc_tensors){parts, VC_LENGTH(parts)}, -1);
+}
+
+/* The two vectors of a singular value change sign together. */
 static void svd_canonical(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  int64_t paired = vc_extent(out[1], -1);
-  vc_tensor *left = column_signs(c, out[0]);
-  vc_tensor *right = column_signs(c, vc_transposed(c, out[2]));
-  right = vc_slice_scatter(c, right, vc_slice(c, left, -1, 0, paired, 1), -1, 0, paired, 1);
-  out[0] = vc_mul(c, out[0], left);
-  out[2] = vc_mul(c, out[2], vc_transposed(c, right));
+  vc_tensor *signs = column_signs(c, vc_slice(c, out[0], -1, 0, vc_extent(out[1], -1), 1));
+  out[0] = canonical_vectors(c, out[0], signs);
+  out[2] = vc_transposed(c, canonical_vectors(c, vc_transposed(c, out[2]), signs));
 }
 
 /* Samples with full factors hold many matrices, or verify would make one 1,031 rows long. */
@@ -164,7 +181,7 @@ const vc_op vc_svd_op = {
     .schema = "vc::svd(Tensor A, bool full_matrices=True) -> (Tensor U, Tensor S, Tensor Vh)",
     .infer = svd_infer,
     .kernel = vc_dense_kernel,
-    .data = &(const vc_dense_method){solve_svd},
+    .data = &(const vc_dense_method){solve_svd, is_finite, JACOBI_LANES_ORDER},
     .rule = vc_rule_leading_axis,
     .canonical = svd_canonical,
     .samples = VC_SAMPLES("[5, 3], full_matrices=False", "[6, 3, 4]", "[8, 3, 2]", "[2, 0]",

@@ -12,8 +12,9 @@ static const struct {
   int64_t rank;
   double scale;
 } kinds[] = {
-    {40, 40, 40, 1}, {37, 9, 9, 1}, {9, 37, 9, 1},    {20, 12, 3, 1},
-    {12, 20, 1, 1},  {5, 4, 0, 1},  {7, 7, 7, 1e300}, {7, 7, 7, 1e-280},
+    {40, 40, 40, 1}, {37, 9, 9, 1},      {9, 37, 9, 1},    {20, 12, 3, 1},
+    {12, 20, 1, 1},  {5, 4, 0, 1},       {7, 7, 7, 1e300}, {7, 7, 7, 1e-280},
+    {70, 50, 50, 1}, {50, 70, 4, 1e300}, {24, 24, 24, 1},
 };
 
 static vc_tensor *matrix_of_kind(vc_ctx *c, int i) {
@@ -63,6 +64,20 @@ static void eigh_rebuilds_its_matrix_at_any_rank_and_scale(void **state) {
     assert_close(c, vc_einsum(c, "ik,k,jk", VC_TENSORS(vectors, pairs.eigenvalues, vectors)),
                  vc_add(c, upper, vc_transpose(c, upper, 0, 1)), EPSILONS);
   }
+}
+
+/* Its neighbours need more sweeps than it does, and its vectors are not unique. */
+static void a_matrix_is_factored_alike_alone_and_in_a_batch(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *repeating =
+      vc_add(c, vc_eye(c, 6, 6, VC_F64), vc_full(c, VC_INTS(6, 6), vc_int(1), VC_F64));
+  vc_tensor *batch =
+      vc_select_scatter(c, random_tensor(c, VC_F64, VC_INTS(11, 6, 6), 1), repeating, 0, 9);
+  assert_close(c, vc_select(c, vc_eigh(c, batch, "L").eigenvectors, 0, 9),
+               vc_eigh(c, repeating, "L").eigenvectors, 0);
+  assert_close(c, vc_select(c, vc_svd(c, batch, true).u, 0, 9), vc_svd(c, repeating, true).u, 0);
+  assert_close(c, vc_select(c, vc_qr(c, batch, "reduced").q, 0, 9),
+               vc_qr(c, repeating, "reduced").q, 0);
 }
 
 static void a_determinant_does_not_overflow_on_the_way(void **state) {
@@ -156,6 +171,7 @@ int main(void) {
       context_test(qr_rebuilds_its_matrix_at_any_rank_and_scale),
       context_test(svd_rebuilds_its_matrix_at_any_rank_and_scale),
       context_test(eigh_rebuilds_its_matrix_at_any_rank_and_scale),
+      context_test(a_matrix_is_factored_alike_alone_and_in_a_batch),
       context_test(a_determinant_does_not_overflow_on_the_way),
       context_test(threads_change_no_determinant),
       context_test(a_singular_matrix_has_a_determinant),
