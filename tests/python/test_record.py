@@ -3,6 +3,7 @@
 import functools
 import gc
 import itertools
+import os
 import pickle
 import sys
 import threading
@@ -488,6 +489,20 @@ def test_operands_of_unequal_length_count_only_if_the_op_heeds_that(heeds_all):
         function("Folded", forward, rule).apply(torch.arange(3.0), torch.arange(3.0))
     assert verdict_of(recording, "Folded", **only("extents")).ok != heeds_all
     assert not verdict_of(recording, "Folded", may_decline=False, **only("extents")).ok
+
+
+@pytest.mark.parametrize("axis", ["poison", "empty_batch"])
+def test_a_crash_only_on_values_that_are_not_finite_is_a_warning(axis):
+    def rule(info, in_dims, x):
+        if not (x.numel() and x.isfinite().all()):
+            os.abort()
+        return -x, *in_dims
+
+    with vmapcheck.record() as recording:
+        function("Indexing", lambda x: -x, rule).apply(X)
+    (result,) = recording.check(profile="quick", isolate=True, **only(axis)).results
+    assert [found.kind for found in result.warnings + result.failures] == ["crash"]
+    assert result.ok == (axis == "poison")
 
 
 def test_the_ops_of_a_failures_script_are_not_the_users():

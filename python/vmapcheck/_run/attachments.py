@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from .. import _script
 from .._blame import Blame
 from .._blame.derived import DerivedBlame
@@ -34,6 +36,10 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
     )
     variant = {"variant": sample.variant} if sample.variant else {}
     is_fatal = evidence["verdict"] == "plain_call" and not evidence["loop_fails"]
+    # A kernel that makes an index of a NaN reads anywhere, and the loop may survive that by luck.
+    may_be_kernels = sample.function.batching.may_decline and evidence["verdict"] == "crash"
+    is_tolerated = may_be_kernels and not all(np.isfinite(x.host.values).all() for x in arrays)
+    excuses = {"loop_died": is_fatal, "tolerated": is_tolerated}
     is_of_reach = None in levels[0].out_dims and evidence["verdict"] == "raises"
     kind = DerivedBlame if sample.function.under else ReachBlame if is_of_reach else Blame
-    return texts_in_mode(kind(sample, case)) | variant | ({"loop_died": "yes"} if is_fatal else {})
+    return texts_in_mode(kind(sample, case)) | variant | {x: "yes" for x in excuses if excuses[x]}
