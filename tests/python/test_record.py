@@ -473,21 +473,23 @@ def test_a_rule_may_raise_on_a_call_that_nothing_makes():
     assert not verdict_of(recording, "OfVectors", may_decline=False, **only("ranks")).ok
 
 
-@pytest.mark.parametrize("heeds_all", [False, True])
-def test_operands_of_unequal_length_count_only_if_the_op_heeds_that(heeds_all):
+@pytest.mark.parametrize("is_right", [True, False])
+def test_extents_that_operands_share_are_varied_only_together(is_right):
     def forward(x, gain):
-        return x * (gain[-len(x) :] if heeds_all else gain[: len(x)]).view_as(x)
+        return x * gain[-len(x) :].view_as(x)
 
     def rule(info, in_dims, *args):
         x, gain = (
             torch.cat([arg] * info.batch_size if dim is None else arg.unbind(dim))
             for arg, dim in zip(args, in_dims)
         )
-        return (x * gain[: len(x)]).view(info.batch_size, -1), 0
+        lanes = (x * gain[: len(x)]).view(info.batch_size, -1)
+        return lanes if is_right else lanes.squeeze(1), 0
 
     with vmapcheck.record() as recording:
         function("Folded", forward, rule).apply(torch.arange(3.0), torch.arange(3.0))
-    assert verdict_of(recording, "Folded", **only("extents")).ok != heeds_all
+    assert verdict_of(recording, "Folded", **only()).ok
+    assert verdict_of(recording, "Folded", **only("extents")).ok == is_right
     assert not verdict_of(recording, "Folded", may_decline=False, **only("extents")).ok
 
 

@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -161,10 +161,24 @@ class Variations:
             if other != index
         )
 
+    def _keeps_operands_matched(self, inputs: Sequence[Host]) -> bool:
+        """A kernel may trust that the extents which its operands share are equal."""
+        axes = [
+            (index, old, new)
+            for index, (x, y) in enumerate(zip(self._function.examples, inputs))
+            if x.data.ndim == y.data.ndim
+            for old, new in zip(x.data.shape, y.data.shape)
+        ]
+        return not any(
+            index != other and old == its_old and new != its_new
+            for (index, old, new), (other, its_old, its_new) in combinations(axes, 2)
+        )
+
     def _can_be_drawn(self, values: Values, inputs: Sequence[Host]) -> bool:
         return (
             self._leaves_index_in_range(inputs)
             and self._keeps_indices_distinct(inputs)
+            and (not self._function.batching.may_decline or self._keeps_operands_matched(inputs))
             and not self._turns_index_to_short_axis(values, inputs)
             and all(map(self._drawing.can_draw, range(len(inputs)), inputs))
         )
@@ -201,27 +215,6 @@ class Variations:
                 return False
         return True
 
-    def _heeds_extents(self, values: Values, inputs: Sequence[Host], at: Sequence[Host]) -> bool:
-        """A kernel may trust that two operands are equally long, and ignore the rest of one."""
-        axes = [
-            (index, axis, old, new)
-            for index, (x, y) in enumerate(zip(self._function.examples, inputs))
-            if x.data.ndim == y.data.ndim
-            for axis, (old, new) in enumerate(zip(x.data.shape, y.data.shape))
-        ]
-        cuts = {
-            (index, axis, shorter)
-            for (index, axis, old, new), (other, _, its_old, shorter) in permutations(axes, 2)
-            if other != index and its_old == old and shorter < new
-        }
-        for index, axis, extent in sorted(cuts):
-            cut = list(inputs)
-            cut[index] = Host(cut[index].dtype, cut[index].data.take(range(extent), axis))
-            with suppress(UnverifiableError):
-                if _are_alike(at, self._results(values, cut)):
-                    return False
-        return True
-
     def _keeps_precision(self, values: Values, inputs: Sequence[Host], at: Sequence[Host]) -> bool:
         """Many functions compute in f32 whatever they are given, and vmap would then be held to
         digits that the loop lacks. In f64 the results lie on a line over so short a step."""
@@ -256,10 +249,6 @@ class Variations:
             and _are_alike(outputs, again)
             and self._heeds_dtypes(values, inputs)
             and self._keeps_precision(values, inputs, again)
-            and (
-                not self._function.batching.may_decline
-                or self._heeds_extents(values, inputs, again)
-            )
         )
 
     def _is_unrolled(self, function: Function) -> bool:
