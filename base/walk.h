@@ -20,6 +20,9 @@ typedef struct {
  * the order of the first operand's memory: row-major order, if that is row-major. */
 void vc_walk_init(vc_walk *walk, const vc_array *const *operands, int count);
 
+/* Makes the longest axis the row. The order of the visits is then no longer that of memory. */
+void vc_walk_longest_rows(vc_walk *walk);
+
 /* Operand k's elements are at data[k] + i * steps[k], for i below `count`. */
 typedef void vc_row_fn(char *const *data, const int64_t *steps, int64_t count, void *user);
 

@@ -16,6 +16,31 @@ typedef struct {
   vc_tensor *out[VC_MAX_OUTPUTS];
 } effects;
 
+/* It takes a lane's inputs and then its results. */
+static void canonical_lane(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  const vc_batch_plan *plan = user;
+  const vc_problem *problem = plan->problem;
+  vc_tensors given = {in + plan->function.input_count, plan->function.output_count};
+  vc_tensors results = vc_canonical_results(c, problem->subject.entry, &problem->sample, in, given);
+  memcpy(out, results.items, (size_t)results.count * sizeof(vc_tensor *));
+}
+
+/* For results that the op gave as it is timed, or that come from elsewhere. */
+static void make_canonical(vc_ctx *c, const vc_batch_plan *plan, vc_tensor **out) {
+  const vc_entry *entry = plan->problem->subject.entry;
+  if (!entry || !entry->op.canonical || vc_failed(c))
+    return;
+  int inputs = plan->function.input_count, outputs = plan->function.output_count;
+  vc_tensor *in[MOST_RESULTS];
+  int in_dims[MOST_RESULTS];
+  for (int i = 0; i < inputs + outputs; i++) {
+    in[i] = i < inputs ? plan->in[i] : out[i - inputs];
+    in_dims[i] = i < inputs ? plan->in_dims[0][i] : 0;
+  }
+  vc_vmap(c, (vc_function){canonical_lane, inputs + outputs, outputs, (void *)plan},
+          (vc_vmap_options){.in_dims = in_dims}, in, out);
+}
+
 /* A method gets copies of the inputs, which are row-major, so that a change to one shows. */
 static void run(vc_ctx *c, const vc_batch_plan *plan, vc_method method, effects *result) {
   const vc_sample *sample = &plan->problem->sample;
@@ -24,6 +49,8 @@ static void run(vc_ctx *c, const vc_batch_plan *plan, vc_method method, effects 
   for (int i = 0; i < sample->input_count; i++)
     result->in[i] = vc_clone(c, plan->in[i]);
   vc_run_batch(c, &canonical, method, result->in, result->out);
+  if (method == VC_BY_RULE && plan->prepared)
+    make_canonical(c, plan, result->out);
   for (int i = 0; i < sample->input_count && !vc_failed(c); i++) {
     const vc_array *before = vc_array_of(c, plan->in[i]);
     size_t bytes = (size_t)vc_array_count(before) * vc_dtype_size(before->dtype);
@@ -218,35 +245,13 @@ void vc_save_batch(vc_ctx *c, const vc_batch_plan *plan, const vc_bench_row *row
     vc_save_npy(c, path_of(c, row->request.folder, row, "result", i), result.out[i]);
 }
 
-/* It takes a lane's inputs and then its results. */
-static void canonical_lane(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  const vc_batch_plan *plan = user;
-  const vc_problem *problem = plan->problem;
-  vc_tensors given = {in + plan->function.input_count, plan->function.output_count};
-  vc_tensors results = vc_canonical_results(c, problem->subject.entry, &problem->sample, in, given);
-  memcpy(out, results.items, (size_t)results.count * sizeof(vc_tensor *));
-}
-
-static void make_canonical(vc_ctx *c, const vc_batch_plan *plan, vc_tensor **out) {
-  int inputs = plan->function.input_count, outputs = plan->function.output_count;
-  vc_tensor *in[MOST_RESULTS];
-  int in_dims[MOST_RESULTS];
-  for (int i = 0; i < inputs + outputs; i++) {
-    in[i] = i < inputs ? plan->in[i] : out[i - inputs];
-    in_dims[i] = i < inputs ? plan->in_dims[0][i] : 0;
-  }
-  vc_vmap(c, (vc_function){canonical_lane, inputs + outputs, outputs, (void *)plan},
-          (vc_vmap_options){.in_dims = in_dims}, in, out);
-}
-
 void vc_check_saved(vc_ctx *c, const vc_batch_plan *plan, vc_bench_row *row) {
   effects loop;
   run(c, plan, VC_BY_LOOP, &loop);
   effects saved = loop;
   for (int i = 0; i < plan->function.output_count && !vc_failed(c); i++)
     saved.out[i] = vc_load_npy(c, path_of(c, row->request.compared, row, "result", i));
-  if (plan->problem->subject.entry && plan->problem->subject.entry->op.canonical && !vc_failed(c))
-    make_canonical(c, plan, saved.out);
+  make_canonical(c, plan, saved.out);
   if (vc_failed(c))
     return;
   require_same(c, plan, &loop, &saved, "saved result");

@@ -117,7 +117,7 @@ void vc_measure(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row
     vc_open_program(c, target->program, target->in_dims, &problem);
   else
     obstacle = vc_open_op(c, target, row->request.f64, &problem);
-  problem.is_prepared = !target->op && !row->request.unprepared && !row->costs;
+  problem.is_prepared = (!target->op || target->sample) && !row->request.unprepared && !row->costs;
   problem.sample.rtol = problem.sample.atol = row->request.tolerance;
   if (obstacle)
     vc_bench_note(row, VC_BENCH_SKIPPED, "%s", obstacle);

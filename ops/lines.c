@@ -12,6 +12,9 @@ enum { IN, OUT, INDICES, OPERAND_COUNT };
 /* Threads share whole tiles where there are enough of them. */
 enum { LINES_IN_WIDEST_TILE = VC_WIDEST_VECTOR / sizeof(float) };
 
+/* Fewer would leave most of each vector idle, so the vectors then run across the lanes. */
+enum { FEWEST_LINES_IN_ROW = 6 };
+
 typedef struct {
   const vc_line_job *job;
   vc_walk starts; /* of the lines */
@@ -30,8 +33,8 @@ typedef struct {
 } line_visit;
 
 static vc_strided strided(char *start, int64_t offset, int64_t along, int64_t step, int64_t size) {
-  /* Dividing by either constant is a shift. */
-  return (vc_strided){start + offset * along * size, along, size == 4 ? step / 4 : step / 8};
+  return (vc_strided){start + offset * along * size, along,
+                      step >> __builtin_ctzll((uint64_t)size)};
 }
 
 static void visit_row(char *const *data, const int64_t *steps, int64_t count, void *user) {
@@ -74,6 +77,8 @@ static void plan_lines(line_plan *plan, const vc_line_job *job, const vc_array *
     plan->along[k] = starts.rank ? operands[k]->strides[job->axis] : 1;
   starts.shape[job->axis] = 1;
   vc_walk_init(&plan->starts, operands, operand_count);
+  if (plan->starts.shape[0] < FEWEST_LINES_IN_ROW)
+    vc_walk_longest_rows(&plan->starts);
 }
 
 static bool obtain_buffers(vc_ctx *c, line_plan *plan, int threads) {
@@ -103,7 +108,7 @@ static void run_into(vc_ctx *c, const vc_line_job *job, const vc_array *out) {
 void vc_run_lines(vc_ctx *c, const vc_line_job *job) {
   if (vc_failed(c) || vc_array_count(job->in) == 0)
     return;
-  if (job->out->dtype == job->in->dtype) {
+  if (vc_dtype_size(job->out->dtype) == vc_dtype_size(job->in->dtype)) {
     run_into(c, job, job->out);
     return;
   }

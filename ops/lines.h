@@ -10,7 +10,8 @@
 typedef struct {
   const vc_line_kernels *kernels;
   const void *settings;
-  const vc_array *in; /* f32, f64 or i64; at rank 0 it is one line of one element */
+  const vc_array
+      *in; /* of a dtype that the kernels take; at rank 0 it is one line of one element */
   int axis;
   /* These differ from `in` in shape at most along the axis. `out` may be a narrower integer. */
   const vc_array *out;

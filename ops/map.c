@@ -85,8 +85,17 @@ static void copy_operand(const vc_tile *tile, void *user) {
   copy_tile(worker, tile, &to, &from);
 }
 
+/* Bools are read as the i8 that they are, and written so if the formula gives only 0 and 1. */
+static bool suits_loop(const vc_mapping *mapping, vc_loop loop, int k) {
+  vc_dtype dtype = mapping->operands[k]->dtype;
+  if (dtype != VC_BOOL || loop.dtype != VC_I8)
+    return dtype == loop.dtype;
+  return k > 0 || (loop.formula != VC_FORMULA_add && loop.formula != VC_FORMULA_add_scaled &&
+                   mapping->dtype == VC_BOOL);
+}
+
 static bool needs_staging(const map_job *job, int k) {
-  if (job->dtypes[k] != job->loop.dtype)
+  if (!suits_loop(job->mapping, job->loop, k))
     return true;
   int64_t column_step = job->walk.steps[0][k];
   if (column_step != size_of(job->loop.dtype) && (column_step != 0 || k == 0))

@@ -3,10 +3,12 @@
  */
 #include <math.h>
 
+#include "base/array.h"
 #include "base/dtype.h"
 #include "ops/arguments.h"
 #include "ops/convolution/convolution.h"
 #include "ops/idioms.h"
+#include "ops/map.h"
 
 enum { SELF, KERNEL_SIZE, STRIDE, PADDING };
 enum { MAX_DILATION = PADDING + 1, MAX_CEIL_MODE };
@@ -82,12 +84,66 @@ static vc_scalar lowest_value(vc_dtype dtype) {
   return vc_dtype_is_float(dtype) ? vc_real(-INFINITY) : vc_int(vc_lowest_integer(dtype));
 }
 
+/* It finds where each maximum lies, which only a derivative needs. */
 static void max_pool2d_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   out[0] = vc_tensor_arg(call, SELF);
   vc_scalar fill = lowest_value(vc_dtype_of(out[0]));
   for (int axis = -1; axis >= -2; axis--)
     out[0] =
         vc_max(c, windows_of(c, out[0], axis, window_along(call, axis), fill), -1, false).values;
+}
+
+static void max_pool2d_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *maxima;
+  max_pool2d_decompose(c, call, &maxima);
+  vc_copy_(c, out[0], maxima);
+}
+
+/* Each tap is one pass over the outputs for which it lies inside `from`. */
+static void maximize_along(vc_ctx *c, vc_tensor *to, vc_tensor *from, int axis, vc_window window) {
+  vc_dtype dtype = vc_dtype_of(to);
+  vc_copy_(c, to, vc_constant(c, dtype, lowest_value(dtype)));
+  for (int64_t tap = 0; tap < window.taps && !vc_failed(c); tap++) {
+    int64_t offset = tap * window.dilation - window.padding;
+    int64_t first = vc_divide_up(vc_larger(-offset, 0), window.stride);
+    int64_t end = vc_smaller(vc_divide_up(vc_larger(window.inputs - offset, 0), window.stride),
+                             window.outputs);
+    if (first >= end)
+      continue;
+    const vc_array *part = vc_array_of(c, vc_slice(c, to, axis, first, end, 1));
+    vc_tensor *taps = vc_slice(c, from, axis, first * window.stride + offset,
+                               (end - 1) * window.stride + offset + 1, window.stride);
+    const vc_array *candidates = vc_array_of(c, taps);
+    if (!vc_failed(c))
+      vc_map(c, &(vc_mapping){.formula = VC_FORMULA_maximum,
+                              .dtype = dtype,
+                              .count = 3,
+                              .operands = {part, part, candidates}});
+  }
+}
+
+/* The height comes first here, since that pass reads whole rows. */
+static void max_pool2d_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *self = vc_tensor_arg(call, SELF);
+  vc_window vertical = window_along(call, -2);
+  vc_tensor *rows =
+      vc_empty(c, vc_dtype_of(self),
+               vc_ints_replace(c, vc_shape(self), vc_rank(self) - 2, vertical.outputs));
+  maximize_along(c, rows, self, -2, vertical);
+  maximize_along(c, out[0], rows, -1, window_along(call, -1));
+}
+
+/* The lanes become more images of a batch. */
+static void max_pool2d_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+  vc_value *args = vc_copy_args(c, call);
+  if (!args)
+    return;
+  vc_tensor *lanes = vc_move_batch(c, vc_batched_arg(call, SELF), 0);
+  int64_t images = vc_shape_count(vc_leading_shape(lanes, 3));
+  args[SELF].tensor = vc_reshape(
+      c, lanes, VC_INTS(images, vc_extent(lanes, -3), vc_extent(lanes, -2), vc_extent(lanes, -1)));
+  vc_ints shape = vc_ints_insert(c, vc_result_shape(call, 0), 0, vc_batch_size(call));
+  out[0] = (vc_batched){vc_reshape(c, vc_reapply(c, call, args).items[0], shape), 0};
 }
 
 static vc_tensor *window_sums(vc_ctx *c, vc_tensor *tensor, int axis, vc_window window) {
@@ -128,7 +184,10 @@ const vc_op vc_max_pool2d_op = {
     .schema = "vc::max_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], "
               "int[2] padding=[0, 0], int[2] dilation=[1, 1], bool ceil_mode=False) -> Tensor",
     .infer = pool_infer,
+    .kernel = max_pool2d_kernel,
+    .reference = max_pool2d_reference,
     .decompose = max_pool2d_decompose,
+    .rule = max_pool2d_rule,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(POOLING_SAMPLES,
                           "[2, 5, 6], [2, 3], stride=[2, 1], padding=[1, 1], dilation=[1, 2]",

@@ -5,6 +5,7 @@
 #include "ops/isa.h"
 #include "ops/kernels/lines.h"
 
+/* The sum also takes lines of up to INT8_MAX bools, and gives their counts as i8. */
 typedef vc_line_kernels vc_fold_kernels[VC_FOLD_COUNT];
 
 VC_DECLARE_KERNELS(vc_fold_kernels, vc_folds);

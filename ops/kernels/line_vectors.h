@@ -26,20 +26,6 @@ static const vc_element_f32 vc_lowest_f32 = -INFINITY;
 static const vc_element_f64 vc_lowest_f64 = -INFINITY;
 static const vc_element_i64 vc_lowest_i64 = INT64_MIN;
 
-/* Bit i is set where the mask's byte i is. */
-VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
-#if defined(VC_BUILD_AVX512)
-  return _mm512_movepi8_mask((__m512i)mask);
-#elif defined(VC_BUILD_AVX2)
-  return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
-#else
-  uint64_t bytes = 0;
-  for (int i = 0; i < vc_width_i32; i++)
-    bytes |= (uint64_t)(mask[i] & 0xF) << 4 * i;
-  return bytes;
-#endif
-}
-
 /* vc_plus and vc_times wrap around for integers. vc_greater gives NaN if either operand is NaN. */
 #ifdef VC_X86
 #define VC_MAX_OR_SECOND(type, suffix, a, b) VC_X86(max_##suffix)(a, b)

@@ -13,6 +13,7 @@ typedef WRAPPING_ELEMENT WRAPPING __attribute__((vector_size(VC_VECTOR_BYTES)));
 #define CHOOSE(mask, yes, no) BLEND((MASK)(mask), yes, no)
 #define TRUTH(mask) CHOOSE(mask, SPLAT(1), SPLAT(0))
 #define GREATER(a, b) CHOOSE(((a) < (b)) | IS_NAN(b), b, a)
+#define ANY(mask) (vc_mask_bytes((vc_mask_i32)(mask)) != 0)
 #define CALL(function, ...) VC_TYPED(vc_##function)(__VA_ARGS__)
 #if WITH_FLOATS
 #define MAGNITUDE(a) ((VECTOR)((MASK)(a) & ~(MASK)SPLAT(-0.0F)))

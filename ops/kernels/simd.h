@@ -118,8 +118,10 @@ VC_DEFINE_PARTIAL(i64, )
 #endif
 
 #ifdef VC_X86
+#define VC_FUSES 1
 #define VC_FMA(suffix, a, b, c) VC_X86(fmadd_##suffix)(a, b, c)
 #else
+#define VC_FUSES 0
 #define VC_FMA(suffix, a, b, c) ((a) * (b) + (c))
 #endif
 
@@ -129,6 +131,20 @@ VC_INLINE vc_vector_f32 vc_fma_f32(vc_vector_f32 a, vc_vector_f32 b, vc_vector_f
 
 VC_INLINE vc_vector_f64 vc_fma_f64(vc_vector_f64 a, vc_vector_f64 b, vc_vector_f64 c) {
   return VC_FMA(pd, a, b, c);
+}
+
+/* Bit i is set where the mask's byte i is. */
+VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
+#if defined(VC_BUILD_AVX512)
+  return _mm512_movepi8_mask((__m512i)mask);
+#elif defined(VC_BUILD_AVX2)
+  return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
+#else
+  uint64_t bytes = 0;
+  for (int i = 0; i < vc_width_i32; i++)
+    bytes |= (uint64_t)(mask[i] & 0xF) << 4 * i;
+  return bytes;
+#endif
 }
 
 /* These give `x` where it or the limit is NaN. */

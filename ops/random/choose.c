@@ -25,8 +25,16 @@ static void require_probabilities(vc_ctx *c, const vc_array *row_major) {
   }
 }
 
+/* Lanes that share a key draw once. */
+static vc_tensor *distinct_keys(vc_ctx *c, vc_tensor *key) {
+  for (int axis = 0; axis < vc_rank(key) - 1; axis++)
+    if (vc_array_of(c, key)->strides[axis] == 0)
+      key = vc_slice(c, key, axis, 0, 1, 1);
+  return key;
+}
+
 static void bernoulli_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_tensor *key = vc_tensor_arg(call, 0);
+  vc_tensor *key = distinct_keys(c, vc_tensor_arg(call, 0));
   vc_tensor *chances = vc_to(c, vc_tensor_arg(call, 1), VC_F64);
   require_probabilities(c, vc_array_of(c, chances));
   vc_ints shape = vc_shape(out[0]);

@@ -44,8 +44,11 @@ static void draw_range(int64_t begin, int64_t end, int thread, void *user) {
       philox4x32_ctr_t bits = philox4x32(counter, key);
       block draws = job->distribution(bits.v);
       int64_t offset = i * (int64_t)sizeof draws;
-      memcpy(job->result + k * job->bytes_per_key + offset, &draws,
-             (size_t)vc_smaller(job->bytes_per_key - offset, sizeof draws));
+      char *to = job->result + k * job->bytes_per_key + offset;
+      if (job->bytes_per_key - offset >= (int64_t)sizeof draws) /* one store, and not a call */
+        memcpy(to, &draws, sizeof draws);
+      else
+        memcpy(to, &draws, (size_t)(job->bytes_per_key - offset));
     }
   }
 }

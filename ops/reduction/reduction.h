@@ -61,7 +61,7 @@ vc_tensor *vc_products_before(vc_ctx *c, vc_tensor *self, int axis);
 vc_array vc_with_kept_axes(const vc_array *result, const vc_array *in, vc_axis_set axes);
 
 /* Folds `in`, which is not empty, over `axes` into a row-major `result`. */
-void vc_fold_axes(vc_ctx *c, vc_fold fold, const vc_array *in, vc_axis_set axes,
+void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
                   const vc_array *result);
 
 /* For reference kernels: whether the element at position `a` is the greater. NaN is greatest. */

@@ -1,8 +1,10 @@
 /* searchsorted: where values would go in sorted lines. */
 #include "base/array.h"
+#include "base/common.h"
 #include "ops/arguments.h"
 #include "ops/idioms.h"
 #include "ops/reduction/reduction.h"
+#include "tensor/parallel.h"
 
 enum { SEQUENCE, SELF, OUT_INT32, RIGHT, SIDE, SORTER };
 
@@ -43,37 +45,63 @@ static void infer_searchsorted(vc_ctx *c, vc_call *call) {
                       vc_shape(vc_tensor_arg(call, SELF)));
 }
 
+/* Searches made side by side hide each other's waits for memory. */
+enum { SIDE_BY_SIDE = 8, PARALLEL_THRESHOLD = 2048 };
+
 /* A sorted line is read where it lies, since a search looks at little of it. */
 typedef struct {
-  vc_dtype dtype; /* of the values too */
-  const char *line;
-  int64_t step; /* in bytes */
-  int64_t length;
+  const vc_array *lines;
+  const vc_array *values; /* row-major, and of the same dtype */
+  const vc_array *result;
+  int64_t per_line;
   bool right;
 } search;
 
 /* Whether a value goes before an element. As in PyTorch, it never does if either is NaN. */
-static bool goes_before(const search *job, const void *value, const void *element) {
-  if (job->dtype < VC_F32) {
-    int64_t a = vc_load_int(value, job->dtype);
-    int64_t b = vc_load_int(element, job->dtype);
-    return job->right ? a < b : a <= b;
+VC_INLINE bool goes_before(vc_dtype dtype, bool right, const void *value, const void *element) {
+  if (dtype < VC_F32) {
+    int64_t a = vc_load_int(value, dtype), b = vc_load_int(element, dtype);
+    return right ? a < b : a <= b;
   }
-  double a = vc_load_real(value, job->dtype);
-  double b = vc_load_real(element, job->dtype);
-  return job->right ? a < b : a <= b;
+  double a = vc_load_real(value, dtype), b = vc_load_real(element, dtype);
+  return right ? a < b : a <= b;
 }
 
-static int64_t bisect(const search *job, const void *value) {
-  int64_t low = 0;
-  for (int64_t high = job->length; low < high;) {
-    int64_t middle = low + (high - low) / 2;
-    if (goes_before(job, value, job->line + middle * job->step))
-      high = middle;
+/* It probes what PyTorch's does, so that the two agree on a line that is not sorted, but it takes
+ * no branch that depends on a value. */
+VC_INLINE void bisect(const search *job, vc_dtype dtype, bool right, int64_t first, int64_t count) {
+  const vc_array *lines = job->lines;
+  int64_t size = vc_dtype_table[dtype].size;
+  int64_t length = lines->shape[lines->rank - 1], step = lines->strides[lines->rank - 1] * size;
+  const char *line = length ? vc_array_at(lines, first / job->per_line * length) : NULL;
+  const char *values = vc_array_offset(job->values, first);
+  int64_t low[SIDE_BY_SIDE] = {0}, high[SIDE_BY_SIDE];
+  for (int64_t k = 0; k < count; k++)
+    high[k] = length;
+  for (int64_t most = length; most > 0; most /= 2)
+    for (int64_t k = 0; k < count; k++) {
+      /* A search that has ended repeats a probe, which moves nothing. */
+      int64_t middle = vc_smaller((low[k] + high[k]) >> 1, length - 1);
+      int64_t before = -(int64_t)goes_before(dtype, right, values + k * size, line + middle * step);
+      high[k] += (middle - high[k]) & before;
+      low[k] += (middle + 1 - low[k]) & ~before;
+    }
+  for (int64_t k = 0; k < count; k++)
+    vc_store_int(vc_array_offset(job->result, first + k), job->result->dtype, low[k]);
+}
+
+static void search_range(int64_t begin, int64_t end, int thread, void *user) {
+  const search *job = user;
+  for (int64_t first = begin, count; first < end; first += count) {
+    count =
+        vc_smaller(vc_smaller(end - first, SIDE_BY_SIDE), job->per_line - first % job->per_line);
+    if (job->lines->dtype != VC_F32)
+      bisect(job, job->lines->dtype, job->right, first, count);
+    else if (job->right)
+      bisect(job, VC_F32, true, first, count);
     else
-      low = middle + 1;
+      bisect(job, VC_F32, false, first, count);
   }
-  return low;
 }
 
 static void searchsorted_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -82,20 +110,14 @@ static void searchsorted_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out)
   if (vc_has_arg(call, SORTER))
     sequence = vc_gather(c, sequence, -1, vc_tensor_arg(call, SORTER));
   vc_dtype dtype = compared_dtype(call);
-  const vc_array *lines = vc_array_of(c, vc_as_dtype(c, sequence, dtype));
-  const vc_array *values = vc_array_of(c, vc_to(c, self, dtype)); /* row-major */
-  search job = {dtype, NULL, lines->strides[lines->rank - 1] * vc_dtype_table[dtype].size,
-                vc_extent(sequence, -1),
+  int64_t count = vc_count(self);
+  search job = {vc_array_of(c, vc_as_dtype(c, sequence, dtype)),
+                vc_array_of(c, vc_to(c, self, dtype)), vc_array_of(c, out[0]),
+                vc_rank(sequence) > 1 ? vc_extent(self, -1) : count,
                 vc_bool_arg(call, RIGHT) || vc_text_arg_is(call, SIDE, "right")};
-  const vc_array *result = vc_array_of(c, out[0]);
-  int64_t count = vc_failed(c) ? 0 : vc_count(self);
-  int64_t per_line = vc_rank(sequence) > 1 ? vc_extent(self, -1) : count;
-  for (int64_t i = 0; i < count; i++) {
-    if (job.length > 0 && i % per_line == 0)
-      job.line = vc_array_at(lines, i / per_line * job.length);
-    vc_store_int(vc_array_offset(result, i), result->dtype,
-                 bisect(&job, vc_array_offset(values, i)));
-  }
+  if (!vc_failed(c))
+    vc_parallel_for(vc_threads_for(c, count, PARALLEL_THRESHOLD), count, SIDE_BY_SIDE, search_range,
+                    &job);
 }
 
 /* One vector serves values of any shape. A vector for each lane takes that lane's as one line. */

@@ -16,10 +16,10 @@ typedef struct {
 
 static void total_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   const total *op = vc_op_data(call);
-  const vc_array *in = vc_widened(c, vc_tensor_arg(call, 0));
+  vc_tensor *in = vc_tensor_arg(call, 0);
   const vc_array *result = vc_array_of(c, out[0]);
   double of_nothing = op->of_nothing;
-  if (vc_array_count(in) == 0)
+  if (vc_count(in) == 0)
     vc_array_copy(result, &(vc_array){.data = &of_nothing, .dtype = VC_F64});
   else
     vc_fold_axes(c, op->fold, in, vc_reduced_axes(call), result);

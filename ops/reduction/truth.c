@@ -1,4 +1,5 @@
 /* Reductions that ask only which elements are not zero. */
+#include "ops/idioms.h"
 #include "ops/reduction/reduction.h"
 
 #define DTYPES (VC_DTYPE_BIT(VC_BOOL) | VC_DTYPE_BIT(VC_I32) | VC_DTYPE_BIT(VC_F32))
@@ -6,7 +7,7 @@
 static void infer_count_nonzero(vc_ctx *c, vc_call *call) { vc_declare_reduced(call, VC_I64); }
 
 static void decompose_count_nonzero(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_tensor *flags = vc_to(c, vc_tensor_arg(call, 0), VC_BOOL);
+  vc_tensor *flags = vc_as_dtype(c, vc_tensor_arg(call, 0), VC_BOOL);
   out[0] = vc_sum(c, flags, vc_ints_arg(call, 1), vc_keeps_axes(call));
 }
 

@@ -67,6 +67,25 @@ static void every_built_in_op_is_timed_or_says_why_not(void **state) {
   assert_contains(run->out, "(the rule gives a view; the others copy)");
 }
 
+static void a_call_is_timed_as_it_is_written(void **state) {
+  command *run =
+      bench("--json", "--limits", "--batch", "5", "--in-dims", "-1,None", "add([7, 3], [3])");
+  assert_rows(run, "add([7, 3], [3])/5/timed");
+  assert_true(json_real_value(json_at(run, "workloads.0.limit.bytes")) == 4 * (2 * 5 * 21 + 3));
+  /* These have results that are unique only up to signs, and one that writes to its input. */
+  assert_status(bench("--batch", "9", "eigh([4, 4] symmetric)", "svd([6, 3])", "add_([3], [3])"),
+                0);
+}
+
+static void a_malformed_call_is_named(void **state) {
+  command *run = bench("add([3], [3]");
+  assert_status(run, 2);
+  assert_contains(run->err, "the call 'add([3], [3]' does not end in ')'");
+  run = bench("add([3], [4])");
+  assert_status(run, 2);
+  assert_contains(run->out, "do not broadcast");
+}
+
 static void an_op_without_a_rule_is_timed_and_marked(void **state) {
   command *run = bench_plugin("--json", "--batch", "4", "no_rule", "no_valid_sample");
   assert_status(run, 0);
@@ -166,7 +185,8 @@ static void a_limit_counts_the_bytes_and_flops_of_the_whole_batch(void **state) 
   assert_true(json_real_value(json_at(run, "workloads.0.limit.bytes")) == 8 * (2 * 3 * 16 + 3 * 3));
   assert_true(json_real_value(json_at(run, "workloads.0.limit.flops")) == 3 * 3 * 48);
   assert_true(json_real_value(json_at(run, "workloads.0.limit.us")) > 0);
-  assert_true(json_is_null(json_at(run, "workloads.1.limit")));
+  assert_true(json_real_value(json_at(run, "workloads.1.limit.bytes")) == 8 * 2 * 3 * 12);
+  assert_true(json_real_value(json_at(run, "workloads.1.limit.flops")) == 0);
 }
 
 static void a_rule_that_is_slower_than_its_fallback_is_listed(void **state) {
@@ -244,6 +264,8 @@ int main(void) {
       cmocka_unit_test(a_workload_wins_a_name_that_an_op_has_too),
       cmocka_unit_test(the_header_names_the_machine_and_the_columns),
       cmocka_unit_test(every_built_in_op_is_timed_or_says_why_not),
+      cmocka_unit_test(a_call_is_timed_as_it_is_written),
+      cmocka_unit_test(a_malformed_call_is_named),
       cmocka_unit_test(an_op_without_a_rule_is_timed_and_marked),
       cmocka_unit_test(a_wrong_rule_gets_no_times_and_stops_no_other_op),
       cmocka_unit_test(a_rule_with_right_values_must_also_leave_its_input_alone),

@@ -110,10 +110,52 @@ static void tanh_levels_off_at_one_without_passing_it(void **state) {
   }
 }
 
+static void check_pair(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
+  const vc_array *power = vc_array_of(c, vc_pow(c, a, b));
+  const vc_array *rest = vc_array_of(c, vc_remainder(c, a, b));
+  vc_tensor *quotient = vc_floor_divide(c, a, b);
+  for (int i = 0; i < POINTS; i++) {
+    double x = vc_read(vc_array_of(c, a), i), y = vc_read(vc_array_of(c, b), i);
+    if (!is_within_bound(vc_read(power, i), powl(x, y), power->dtype))
+      fail_msg("pow(%a, %a) is not %a", x, y, vc_read(power, i));
+    double exact = fmod(x, y);
+    exact += exact != 0 && (exact < 0) != (y < 0) ? y : -0.0;
+    exact = rest->dtype == VC_F32 ? (float)exact : exact;
+    if (vc_read(rest, i) != exact && !(isnan(exact) && isnan(vc_read(rest, i))))
+      fail_msg("remainder(%a, %a) is not %a", x, y, vc_read(rest, i));
+  }
+  vc_isa isa = vc_get_isa(c);
+  vc_set_isa(c, VC_ISA_BASELINE);
+  assert_close(c, quotient, vc_floor_divide(c, a, b), 0);
+  vc_set_isa(c, isa);
+}
+
+static void powers_and_remainders_hold_on_either_side_of_their_shortcuts(void **state) {
+  static const double seconds[] = {0,   1,    2,   3,     4,        5,    -1,       -2,        -3,
+                                   0.5, -2.5, 0.1, 1e-40, 16777217, 1e30, INFINITY, -INFINITY, NAN};
+  vc_ctx *c = *state;
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++) {
+    vc_tensor *x = points(c, dtype);
+    /* Multiples of 0.1 have quotients that round up to whole numbers. */
+    vc_tensor *tenths = vc_div(
+        c, vc_round(c, vc_mul_scalar(c, random_tensor(c, dtype, VC_INTS(POINTS), 1), vc_int(500))),
+        vc_constant(c, dtype, vc_int(10)));
+    for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++) {
+      check_pair(c, x, tenths);
+      for (int i = 0; i < VC_LENGTH(seconds); i++) {
+        vc_tensor *second = vc_full(c, VC_INTS(POINTS), vc_real(seconds[i]), dtype);
+        check_pair(c, x, second);
+        check_pair(c, tenths, second);
+      }
+    }
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(results_are_within_the_stated_bound),
       context_test(tanh_levels_off_at_one_without_passing_it),
+      context_test(powers_and_remainders_hold_on_either_side_of_their_shortcuts),
       context_test(bits_do_not_depend_on_position),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -31,6 +31,21 @@ static void topk_keeps_equals_in_order(void **state) {
   assert_error(c, VC_ERROR_ARGUMENT, "`k` must be from 0");
 }
 
+static void searchsorted_counts_the_lesser_elements_at_every_length(void **state) {
+  vc_ctx *c = *state;
+  for (int64_t length = 0; length < 20; length++) {
+    vc_tensor *lines = vc_floor_divide(c, counting_tensor(c, VC_F32, VC_INTS(3, length)),
+                                       vc_constant(c, VC_F32, vc_int(2)));
+    vc_tensor *values = vc_add_scalar(
+        c, vc_expand(c, counting_tensor(c, VC_F32, VC_INTS(33)), VC_INTS(3, 33)), vc_int(-1));
+    vc_tensor *elements = vc_unsqueeze(c, lines, 1), *each = vc_unsqueeze(c, values, 2);
+    assert_close(c, vc_searchsorted(c, lines, values, false, NULL),
+                 vc_sum(c, vc_lt(c, elements, each), VC_INTS(2), false), 0);
+    assert_close(c, vc_searchsorted(c, lines, values, true, NULL),
+                 vc_sum(c, vc_le(c, elements, each), VC_INTS(2), false), 0);
+  }
+}
+
 static void searchsorted_checks_its_sorter(void **state) {
   vc_ctx *c = *state;
   vc_tensor *x = tensor_of(c, VC_F32, VC_INTS(3), VALUES(5, 1, 3));
@@ -61,6 +76,7 @@ int main(void) {
       context_test(cummax_matches_the_reference),
       context_test(the_lowest_integer_is_least),
       context_test(topk_keeps_equals_in_order),
+      context_test(searchsorted_counts_the_lesser_elements_at_every_length),
       context_test(searchsorted_checks_its_sorter),
       context_test(unique_keeps_each_nan),
       context_test(a_large_mean_does_not_spoil_the_spread),

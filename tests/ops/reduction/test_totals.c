@@ -38,6 +38,23 @@ static void integers_and_bools_sum_as_wrapping_i64(void **state) {
   assert_tensor(c, sum_along(c, huge, 0), VC_I64, VC_NO_INTS, VALUES(-0x1p63));
 }
 
+static void bools_are_counted_past_what_a_byte_holds(void **state) {
+  static const int64_t extents[] = {2, 63, 64, 127, 128, 300};
+  vc_ctx *c = *state;
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++)
+    for (size_t i = 0; i < sizeof extents / sizeof *extents; i++) {
+      vc_tensor *x = random_tensor(c, VC_F32, VC_INTS(70, extents[i], 3), i);
+      vc_tensor *bools[] = {vc_lt(c, x, vc_constant(c, VC_F32, vc_int(0))), vc_eq(c, x, x)};
+      for (int k = 0; k < 4; k++) {
+        vc_tensor *flags = k < 2 ? bools[k] : vc_clone(c, vc_transpose(c, bools[k - 2], 1, 2));
+        vc_tensor *wide = vc_to(c, flags, VC_I64);
+        for (int axis = 0; axis < 3; axis++)
+          assert_close(c, sum_along(c, flags, axis), sum_along(c, wide, axis), 0);
+        assert_close(c, vc_sum(c, flags, VC_NO_INTS, false), vc_sum(c, wide, VC_NO_INTS, false), 0);
+      }
+    }
+}
+
 static void an_empty_axis_sums_to_0_and_has_no_mean_or_maximum(void **state) {
   vc_ctx *c = *state;
   vc_tensor *x = vc_empty(c, VC_F64, VC_INTS(2, 0));
@@ -160,6 +177,7 @@ int main(void) {
       context_test(sum_reduces_the_axes_named),
       context_test(rank_0_is_its_own_total),
       context_test(integers_and_bools_sum_as_wrapping_i64),
+      context_test(bools_are_counted_past_what_a_byte_holds),
       context_test(an_empty_axis_sums_to_0_and_has_no_mean_or_maximum),
       context_test(mean_divides_by_the_elements_reduced),
       context_test(amax_propagates_nan),
