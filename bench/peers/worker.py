@@ -42,9 +42,9 @@ REFUSALS = {
 FLOATS = {"f32": np.float32, "f64": np.float64}
 
 # A peer's op may be less accurate than ours, as its `gelu` is in the tail. These are on top of
-# rounding. Vectors of eigenvalues that lie close together keep only half the digits.
+# rounding. Orthogonal factors that a peer finds in f32 may keep only half the digits.
 TOLERANCES = {"f32": 1e-5, "f64": 1e-12}
-ILL_CONDITIONED = {"eigh", "svd"}
+ILL_CONDITIONED = {"qr", "eigh", "svd"}
 
 Call = Callable[[], Any]
 

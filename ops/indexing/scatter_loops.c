@@ -79,13 +79,14 @@ VC_INLINE void scatter_rows(combine_fn *combine, int64_t size, const vc_rows *ro
     scatter_rows(combine_##name, sizeof(type), rows, job);                                         \
   }
 
-/* Integers are added and multiplied as unsigned, so that they wrap around. */
+/* Integers are added and multiplied as unsigned, so that they wrap around. A test for NaN stands
+ * alone, which leaves the comparison an instruction without a branch. */
 #define DEFINE_SCATTER_ROWS(dtype, type, wrapping, IS_NAN)                                         \
   DEFINE_SCATTER_ROW(last_##dtype, type, term)                                                     \
   DEFINE_SCATTER_ROW(sum_##dtype, wrapping, old + term)                                            \
   DEFINE_SCATTER_ROW(product_##dtype, wrapping, (old * term))                                      \
-  DEFINE_SCATTER_ROW(greatest_##dtype, type, term > old || (IS_NAN) ? term : old)                  \
-  DEFINE_SCATTER_ROW(least_##dtype, type, term < old || (IS_NAN) ? term : old)
+  DEFINE_SCATTER_ROW(greatest_##dtype, type, (IS_NAN) ? term : term > old ? term : old)            \
+  DEFINE_SCATTER_ROW(least_##dtype, type, (IS_NAN) ? term : term < old ? term : old)
 
 DEFINE_SCATTER_ROWS(i8, int8_t, uint8_t, false)
 DEFINE_SCATTER_ROWS(i32, int32_t, uint32_t, false)

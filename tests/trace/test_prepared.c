@@ -50,6 +50,11 @@ static void long_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *u
     out[0] = vc_sin(c, vc_add(c, out[0], vc_constant(c, VC_F32, vc_int(i))));
 }
 
+/* It reads its input five times, and has five constants. */
+static void replace_specials(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  out[0] = vc_nan_to_num(c, in[0], vc_none(), vc_none(), vc_none());
+}
+
 /* A transposed view of a kernel's result, that result itself, an input, and what no lane changes.
  */
 static void odd_results(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
@@ -196,6 +201,15 @@ static void a_chain_with_too_many_leaves_is_cut(void **state) {
   vc_tensor *x = random_tensor(c, VC_F32, VC_INTS(50, 37), 1);
   vc_prepared_free(
       hold_against_vmap(c, (vc_function){long_chain, 1, 1, NULL}, (vc_vmap_options){0}, &x, 0));
+}
+
+static void a_leaf_that_is_read_again_does_not_cut_a_chain(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_log(c, vc_round(c, random_tensor(c, VC_F32, VC_INTS(50, 37), 1)));
+  vc_prepared *prepared = hold_against_vmap(c, (vc_function){replace_specials, 1, 1, NULL},
+                                            (vc_vmap_options){0}, &x, 0);
+  assert_true(prepared->schedule.peak_bytes == 0);
+  vc_prepared_free(prepared);
 }
 
 static void results_may_be_views_inputs_or_unbatched(void **state) {
@@ -354,6 +368,7 @@ int main(void) {
       context_test(a_sum_of_short_rows_ends_a_chain),
       context_test(a_fused_sum_scatters_totals_that_lie_apart),
       context_test(a_chain_with_too_many_leaves_is_cut),
+      context_test(a_leaf_that_is_read_again_does_not_cut_a_chain),
       context_test(results_may_be_views_inputs_or_unbatched),
       context_test(an_empty_batch_may_have_large_intermediates),
       context_test(captured_tensors_that_began_equal_may_change_apart),

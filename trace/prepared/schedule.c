@@ -30,11 +30,10 @@ typedef struct {
   vc_dtype dtype;
   vc_ints shape;
   int links;
-  int leaves; /* one that is read twice counts twice */
 } chain;
 
 static chain chain_of_one(vc_ctx *c, const vc_program *program, const vc_instruction *instruction) {
-  chain alone = {.links = 1, .leaves = instruction->operand_count};
+  chain alone = {.links = 1};
   if (!instruction->entry || instruction->loops.depth > 0 ||
       vc_touches_mutated(program, instruction))
     return alone;
@@ -55,11 +54,30 @@ static chain chain_of_one(vc_ctx *c, const vc_program *program, const vc_instruc
   return alone;
 }
 
+/* How many different variables the chain would read that it does not make, if `link` came first. */
+static int leaves_with(const vc_schedule *s, int link, int host) {
+  int known[VC_MOST_LEAVES + VC_MOST_LINKS + 1];
+  int count = 0, leaves = 0;
+  for (int i = link; i >= 0; i = i == link ? s->turns[host].first_link : s->turns[i].next_link) {
+    const vc_instruction *instruction = &s->program->instructions[i];
+    for (int k = 0; k < instruction->operand_count; k++) {
+      int at = 0;
+      while (at < count && known[at] != instruction->operands[k])
+        at++;
+      if (at == count && ++leaves > VC_MOST_LEAVES)
+        return leaves;
+      if (at == count)
+        known[count++] = instruction->operands[k];
+    }
+    known[count++] = instruction->first_result;
+  }
+  return leaves;
+}
+
 /* A link of a smaller shape would be computed again for each element that it is broadcast to. */
 static bool can_join(const vc_schedule *s, const chain *chains, int link, int host) {
   return chains[host].role != VC_NO_LINK && chains[host].dtype == chains[link].dtype &&
-         chains[host].links < VC_MOST_LINKS &&
-         chains[host].leaves - 1 + chains[link].leaves <= VC_MOST_LEAVES &&
+         chains[host].links < VC_MOST_LINKS && leaves_with(s, link, host) <= VC_MOST_LEAVES &&
          vc_stage_of(s, host) == vc_stage_of(s, link) &&
          vc_ints_equal(chains[host].shape, chains[link].shape);
 }
@@ -82,7 +100,6 @@ static void form_chains(vc_ctx *c, vc_schedule *s) {
     int host = chains[i].role == VC_POINTWISE_LINK ? readers[instruction->first_result] : UNREAD;
     if (host >= 0 && can_join(s, chains, i, host)) {
       chains[host].links++;
-      chains[host].leaves += chains[i].leaves - 1;
       s->turns[i].host = host;
       s->turns[i].next_link = s->turns[host].first_link;
       s->turns[host].first_link = i;
