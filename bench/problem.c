@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/common.h"
+#include "base/error.h"
 #include "subjects/program/subject.h"
 #include "tensor/context.h"
 #include "verify/execute/domain.h"

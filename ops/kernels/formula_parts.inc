@@ -46,7 +46,7 @@ static ELEMENT VC_TYPED(truncated_rest)(ELEMENT a, ELEMENT b) { return (ELEMENT)
  */
 VC_INLINE VECTOR VC_TYPED(vc_fmod)(VECTOR a, VECTOR b) {
   VECTOR size = MAGNITUDE(a), divisor = MAGNITUDE(b), quotient = size / divisor;
-  if (!VC_FUSES || ANY(~((quotient < VC_TYPED(whole)) & (divisor < INFINITY))))
+  if (ANY(~((quotient < VC_TYPED(whole)) & (divisor < INFINITY))) || !VC_FUSES)
     return CALL(each, VC_TYPED(truncated_rest), a, b);
   VECTOR rest = FMA(-CALL(floor, quotient), divisor, size);
   return CALL(copysign, CHOOSE(rest < 0, rest + divisor, rest), a);
