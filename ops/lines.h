@@ -10,10 +10,9 @@
 typedef struct {
   const vc_line_kernels *kernels;
   const void *settings;
-  const vc_array
-      *in; /* of a dtype that the kernels take; at rank 0 it is one line of one element */
+  const vc_array *in; /* at rank 0 it is one line of one element */
   int axis;
-  /* These differ from `in` in shape at most along the axis. `out` may be a narrower integer. */
+  /* These differ from `in` in shape at most along the axis. Integers may differ in width. */
   const vc_array *out;
   const vc_array *indices; /* optional */
   /* If not 0, lines are cut into pieces this long, each of which gives one element of `out`. */
@@ -24,9 +23,6 @@ typedef struct {
 } vc_line_job;
 
 void vc_run_lines(vc_ctx *c, const vc_line_job *job);
-
-/* The tensor's memory, or for bools and small integers a copy as i64. */
-const vc_array *vc_widened(vc_ctx *c, vc_tensor *tensor);
 
 /* Bit i stands for axis i. */
 typedef unsigned vc_axis_set;

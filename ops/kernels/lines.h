@@ -37,7 +37,7 @@ enum {
 
 typedef void vc_lines_fn(const vc_lines *lines);
 
-/* Smaller integers are widened to i64 first. */
+/* A smaller integer that has no kernel is given to that of i64, some lines at a time. */
 typedef struct {
   vc_lines_fn *for_dtype[VC_RUNTIME_DTYPE_COUNT];
 } vc_line_kernels;

@@ -68,7 +68,7 @@ void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
     vc_map(c, &(vc_mapping){.count = 2, .operands = {&kept, in}});
     return;
   }
-  vc_array rest = *vc_widened(c, tensor);
+  vc_array rest = *in;
   vc_line_job job = {.kernels = &(*VC_KERNELS(c, vc_folds))[fold],
                      .in = &rest,
                      .parallel_threshold = PARALLEL_THRESHOLD};
@@ -81,7 +81,7 @@ void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
       break;
     int64_t pieces = vc_divide_up(length, job.piece_length);
     vc_ints shape = vc_ints_replace(c, vc_array_shape(&rest), job.axis, pieces);
-    job.out = vc_array_of(c, vc_empty(c, rest.dtype, shape));
+    job.out = vc_array_of(c, vc_empty(c, rest.dtype < VC_I64 ? VC_I64 : rest.dtype, shape));
     vc_run_lines(c, &job);
     if (vc_failed(c))
       return;

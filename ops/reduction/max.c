@@ -26,7 +26,7 @@ static void max_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_array values = vc_with_kept_axes(vc_array_of(c, out[0]), self, 1U << axis);
   vc_array indices = vc_with_kept_axes(vc_array_of(c, out[1]), self, 1U << axis);
   vc_run_lines(c, &(vc_line_job){.kernels = VC_KERNELS(c, vc_locate_max),
-                                 .in = vc_widened(c, vc_tensor_arg(call, 0)),
+                                 .in = self,
                                  .axis = axis,
                                  .out = &values,
                                  .indices = &indices,

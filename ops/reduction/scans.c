@@ -14,7 +14,7 @@ static void infer_running_total(vc_ctx *c, vc_call *call) {
 static void scan(vc_ctx *c, const vc_call *call, const vc_line_kernels *kernels, vc_tensor **out) {
   vc_run_lines(c,
                &(vc_line_job){.kernels = kernels,
-                              .in = vc_widened(c, vc_tensor_arg(call, 0)),
+                              .in = vc_array_arg(call, 0),
                               .axis = vc_line_axis(call),
                               .out = vc_array_of(c, out[0]),
                               .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,

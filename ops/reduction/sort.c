@@ -25,7 +25,7 @@ static void sort_along(vc_ctx *c, const vc_call *call, int axis_arg, vc_tensor *
   vc_run_lines(c,
                &(vc_line_job){.kernels = VC_KERNELS(c, vc_sorts),
                               .settings = &settings,
-                              .in = vc_widened(c, vc_tensor_arg(call, 0)),
+                              .in = vc_array_arg(call, 0),
                               .axis = axis,
                               .out = vc_array_of(c, out[0]),
                               .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,
