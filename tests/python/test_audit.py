@@ -14,6 +14,7 @@ from vmapcheck._audit.docstrings import run_examples
 from vmapcheck._blame.owners import Owners
 from vmapcheck._engine import ANY_ALIAS, NO_ALIAS
 from vmapcheck._frameworks import calls, load
+from vmapcheck._functions.derivatives import Derivative
 from vmapcheck._functions.example import study
 from vmapcheck._functions.function import Function
 from vmapcheck._run import runner
@@ -211,6 +212,13 @@ def test_a_result_that_is_a_view_only_of_column_major_matrices_is_not_promised_t
     torch = pytest.importorskip("torch")
     function = Function(lambda x: x.mT.contiguous(), [torch.ones(2, 3, 4)])
     assert study(function).aliases == (ANY_ALIAS,)
+
+
+def test_a_tangent_that_pytorch_may_pass_on_is_not_promised_to_be_a_copy():
+    torch = pytest.importorskip("torch")
+    function = Function(lambda x: x + 1, [torch.ones(3)])
+    assert study(function).aliases == (NO_ALIAS,)
+    assert study(Derivative(function, "jvp")).aliases == (ANY_ALIAS,)
 
 
 def test_a_rule_that_pytorch_writes_in_python_is_not_taken_for_the_users():

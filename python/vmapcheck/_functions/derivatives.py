@@ -118,6 +118,8 @@ class Derivative(Derived):
             primal, f"{method.removeprefix('taped_')} of {primal.name}", inputs, outputs
         )
         self.method = method
+        # PyTorch passes a tangent on as it is if even the size of its storage fits, else copies it.
+        self.has_own_aliasing = method != "jvp"
         # A vector or an output belongs to a leaf, whose shape it has, or else to an output of the
         # origin. These give the leaf, or None.
         of_inputs: list[int | None] = [*self.varied_inputs]

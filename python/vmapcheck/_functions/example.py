@@ -79,6 +79,8 @@ def _matrices_by_columns(shape: Sequence[int]) -> list[int]:
 
 def _promised_aliases(function: Function, plain: tuple[int, ...]) -> tuple[int, ...]:
     """Nothing declares a Python function's aliasing, so only what holds in every layout counts."""
+    if not function.has_own_aliasing:
+        return (ANY_ALIAS,) * len(plain)
     framework, examples = function.framework, function.examples
     may_copy = function.batching.vmap is not None  # as one does that works in chunks
     promised = [

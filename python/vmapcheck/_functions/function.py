@@ -101,6 +101,7 @@ class Function:
     under: Callable[..., Callable[..., tuple[Tensor, ...]]] | None = None
     # For each output: None, or a leaf. Lanes that share that leaf each get the sum of all lanes.
     summed_like: Sequence[int | None] = ()
+    has_own_aliasing = True  # whether a result is a view or a copy is its doing
 
     def __init__(
         self,
