@@ -54,7 +54,7 @@ _OF_TORCH = {
     "flash_attention_strides": (r"_scaled_dot_product_flash\w+", _WRONG),
     "native_norm_unchecked": (r"_?native_(batch|group)_norm\w*", "shape|raises .* must match"),
     "nll_loss_weight_tangent": (r"nll_loss\w*|\w*cross_entropy", "values"),
-    "gradient_at_nan": ("[cs]elu|relu6", "values"),
+    "gradient_at_nan": ("[cs]?elu|relu6", "values"),
     "smooth_l1_gradient_nan": ("smooth_l1_loss", "values"),
     "layer_norm_tangent_nan": ("(native_)?layer_norm", "values"),
     "max_nan_cotangent": ("max", "values"),
@@ -66,6 +66,7 @@ _OF_TORCH = {
     "index_fill_gradient_ragged": ("index_fill_?", f"{_RAISES} .*stack expects each"),
     "lu_solve_nested": (r"\w*lu_(solve|unpack)", "nested raises .*INTERNAL ASSERT"),
     "svdvals_infinity_rejected": ("svdvals|matrix_rank", _RAISES),
+    "clone_keeps_batch_axis": ("view_as_complex", f"{_RAISES} .*with stride 1"),
     "kron_transposed": ("kron", ".*view size"),
     "lcm_crashes": ("lcm_?", _DIES),
     "rank_too_low_accepted": (
@@ -79,7 +80,7 @@ _OF_TORCH = {
     ),
     "eigvalsh_infinity_accepted": ("eigvalsh|matrix_rank", _ACCEPTS),
     "eig_gradient_unchecked": ("eig", _ACCEPTS),
-    "empty_batch_tensorinv": ("tensorinv", f"{_EMPTY}raises .*INTERNAL ASSERT"),
+    "empty_batch_tensorinv": ("tensorinv|quantile", f"{_EMPTY}raises .*INTERNAL ASSERT"),
     "empty_batch_index": (r"__getitem__|_unsafe_masked\w+", f"{_EMPTY}raises"),
     "empty_batch_mask": ("index_put_?", ".*raises .*shape of the mask"),
     "empty_batch_loop": ("block_diag|index_(add_?|select)", f"{_EMPTY}raises"),
@@ -110,6 +111,7 @@ _OF_MLX = {
 _OF_JAX = {
     "all_to_all_unbatched": ("all_to_all", "(nested )?(shape|raises)"),
     "rank_too_low_accepted": (r"lu_pivots\w+|tridiagonal", _ACCEPTS),
+    "rng_bit_generator_first_key": ("rng_bit_generator", _WRONG),
     "ref_write_out_of_range": ("swap", _WRONG),
     "scaled_dot_symbolic_batch": (r"scaled_dot\w*", "dynamic raises"),
     "custom_vmap_jvp_nothing_batched": ("jvp of custom_vmap .*", ".*raises (Value|Index)"),
