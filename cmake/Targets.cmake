@@ -19,8 +19,7 @@ target_link_libraries(vc_base PRIVATE PkgConfig::VC_JANSSON)
 # The runtime.
 set(runtime_libraries OpenMP::OpenMP_C m ${CMAKE_DL_LIBS})
 vc_add_objects(vc_runtime tensor dispatch vmap trace autodiff ops)
-target_include_directories(vc_runtime SYSTEM PRIVATE
-  "${RANDOM123_INCLUDE_DIR}" ${VC_OPENBLAS_INCLUDE_DIRS})
+target_include_directories(vc_runtime SYSTEM PRIVATE ${VC_OPENBLAS_INCLUDE_DIRS})
 set_source_files_properties(ops/openblas.c PROPERTIES COMPILE_DEFINITIONS
   "VC_OPENBLAS_FOLDER=\"${VC_OPENBLAS_FOLDER}\";VC_OPENBLAS_FILE=\"${VC_OPENBLAS_FILE}\"")
 target_link_libraries(vc_runtime PRIVATE ${runtime_libraries})
@@ -30,6 +29,7 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS ops/kernels/*.c)
 foreach(isa IN LISTS VC_ISAS)
   add_library(vc_kernels_${isa} OBJECT ${kernel_sources})
   target_link_libraries(vc_kernels_${isa} PRIVATE vc_headers)
+  target_include_directories(vc_kernels_${isa} SYSTEM PRIVATE "${RANDOM123_INCLUDE_DIR}")
   target_compile_options(vc_kernels_${isa} PRIVATE ${VC_FLAGS_${isa}} ${VC_KERNEL_FLAGS})
   list(APPEND runtime_objects $<TARGET_OBJECTS:vc_kernels_${isa}>)
 endforeach()

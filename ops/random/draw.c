@@ -3,68 +3,74 @@
  * Each 16 bytes of a key's draws come from one block. Philox is keyed by key[0], and its counter is
  * the block's number and then key[1], each with its low word first. No block depends on another, so
  * neither threads nor other keys can change a draw. */
-#include <math.h>
 #include <string.h>
 
-#include <Random123/philox.h>
-
+#include "base/array.h"
 #include "base/common.h"
-#include "base/dtype.h"
+#include "ops/kernels/draws.h"
 #include "ops/random/random.h"
 #include "tensor/parallel.h"
 
-enum { PARALLEL_THRESHOLD = 1024 }; /* blocks */
-
-typedef union {
-  uint64_t i64[2];
-  float f32[4];
-  double f64[2];
-} block;
-
-/* Turns four words of random bits into draws. */
-typedef block distribution_fn(const uint32_t *words);
+enum { PARALLEL_THRESHOLD = 4096 }; /* blocks */
 
 typedef struct {
-  distribution_fn *distribution;
-  const vc_array *keys;
+  vc_draw_fn *draw;
+  const uint64_t *keys;
   char *result;
   int64_t bytes_per_key;
   int64_t blocks_per_key;
 } drawing;
 
+/* Blocks that follow one another under one key, and where their draws go. */
+typedef struct {
+  char *to;
+  int64_t first;
+  int64_t bytes;
+} run_of_blocks;
+
 static void draw_range(int64_t begin, int64_t end, int thread, void *user) {
   const drawing *job = user;
-  for (int64_t at = begin, k = begin / job->blocks_per_key; at < end; k++) {
-    uint64_t seed = (uint64_t)vc_read_int(job->keys, 2 * k);
-    uint64_t stream = (uint64_t)vc_read_int(job->keys, 2 * k + 1);
-    philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    for (int64_t i = at - k * job->blocks_per_key; i < job->blocks_per_key && at < end; i++, at++) {
-      philox4x32_ctr_t counter = {
-          {(uint32_t)i, (uint32_t)(i >> 32), (uint32_t)stream, (uint32_t)(stream >> 32)}};
-      philox4x32_ctr_t bits = philox4x32(counter, key);
-      block draws = job->distribution(bits.v);
-      int64_t offset = i * (int64_t)sizeof draws;
-      char *to = job->result + k * job->bytes_per_key + offset;
-      if (job->bytes_per_key - offset >= (int64_t)sizeof draws) /* one store, and not a call */
-        memcpy(to, &draws, sizeof draws);
-      else
-        memcpy(to, &draws, (size_t)(job->bytes_per_key - offset));
+  int64_t key = begin / job->blocks_per_key, number = begin % job->blocks_per_key;
+  for (int64_t at = begin; at < end; at += VC_MOST_BLOCKS) {
+    vc_blocks blocks;
+    run_of_blocks runs[VC_MOST_BLOCKS], *run = runs;
+    blocks.count = vc_smaller(end - at, VC_MOST_BLOCKS);
+    for (int64_t i = 0; i < blocks.count; run++) {
+      int64_t count = vc_smaller(job->blocks_per_key - number, blocks.count - i);
+      int64_t offset = number * VC_BLOCK_BYTES;
+      *run = (run_of_blocks){job->result + key * job->bytes_per_key + offset, i,
+                             vc_smaller(job->bytes_per_key - offset, count * VC_BLOCK_BYTES)};
+      for (int64_t last = i + count; i < last; i++) {
+        blocks.key[i] = job->keys[2 * key];
+        blocks.counter[0][i] = (uint64_t)number++;
+        blocks.counter[1][i] = job->keys[2 * key + 1];
+      }
+      if (number == job->blocks_per_key) {
+        number = 0;
+        key++;
+      }
     }
+    vc_draws draws;
+    job->draw(&blocks, &draws);
+    for (const run_of_blocks *each = runs; each < run; each++)
+      memcpy(each->to, (char *)&draws + each->first * VC_BLOCK_BYTES, (size_t)each->bytes);
   }
 }
 
-/* vc_op.data is a distribution for each dtype of the result. */
+/* vc_op.data is a vc_distribution. */
 static void draw_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  distribution_fn *const *distributions = vc_op_data(call);
+  const vc_distribution *distribution = vc_op_data(call);
   const vc_array *result = vc_array_of(c, out[0]);
   int64_t bytes = vc_array_count(result) * (int64_t)vc_dtype_size(result->dtype);
-  if (bytes == 0)
+  const vc_array *keys = vc_array_of(c, vc_clone(c, vc_tensor_arg(call, 0))); /* row-major */
+  if (bytes == 0 || vc_failed(c))
     return;
-  int64_t key_count = vc_count(vc_tensor_arg(call, 0)) / 2;
-  drawing job = {distributions[result->dtype], vc_array_arg(call, 0), result->data,
-                 bytes / key_count, vc_divide_up(bytes / key_count, sizeof(block))};
+  int64_t key_count = vc_array_count(keys) / 2;
+  drawing job = {(*VC_KERNELS(c, vc_distributions))[*distribution][result->dtype], keys->data,
+                 result->data, bytes / key_count, vc_divide_up(bytes / key_count, VC_BLOCK_BYTES)};
   int64_t blocks = key_count * job.blocks_per_key;
-  vc_parallel_for(vc_threads_for(c, blocks, PARALLEL_THRESHOLD), blocks, 1, draw_range, &job);
+  vc_parallel_for(vc_threads_for(c, blocks, PARALLEL_THRESHOLD), blocks, VC_MOST_BLOCKS, draw_range,
+                  &job);
 }
 
 bool vc_require_keys(vc_ctx *c, const vc_call *call) {
@@ -83,12 +89,6 @@ void vc_declare_draws(vc_ctx *c, vc_call *call, vc_dtype dtype, vc_ints size) {
   vc_declare_result(call, dtype, size);
 }
 
-static uint64_t joined(const uint32_t *words) { return (uint64_t)words[1] << 32 | words[0]; }
-
-static block new_key(const uint32_t *words) {
-  return (block){.i64 = {joined(words), joined(words + 2)}};
-}
-
 static void infer_split_key(vc_ctx *c, vc_call *call) {
   vc_declare_draws(c, call, VC_I64, VC_INTS(vc_int_arg(call, 1), 2));
 }
@@ -98,7 +98,7 @@ const vc_op vc_split_key_op = {
     .infer = infer_split_key,
     .kernel = draw_kernel,
     .rule = vc_rule_leading_axis,
-    .data = (distribution_fn *const[]){[VC_I64] = new_key},
+    .data = &(const vc_distribution){VC_DRAW_BITS},
     .dtypes = VC_DTYPE_BIT(VC_I64),
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES("[2], 5", "[3, 2]", "[2], 0", "[0, 2], 3", "[3] -> not_a_key",
@@ -107,37 +107,6 @@ const vc_op vc_split_key_op = {
 
 vc_tensor *vc_split_key(vc_ctx *c, vc_tensor *key, int64_t count) {
   return vc_apply(c, &vc_split_key_op, VC_ARGS(vc_operand(key), vc_int(count)));
-}
-
-/* These take only as many bits as the dtype holds, so that nothing rounds up to 1. */
-static block uniform_f32(const uint32_t *words) {
-  block draws;
-  for (int i = 0; i < 4; i++)
-    draws.f32[i] = (float)(words[i] >> 8) * 0x1p-24F;
-  return draws;
-}
-
-static block uniform_f64(const uint32_t *words) {
-  return (block){.f64 = {(double)(joined(words) >> 11) * 0x1p-53,
-                         (double)(joined(words + 2) >> 11) * 0x1p-53}};
-}
-
-/* Box and Muller's transform of two uniform draws. */
-static block normal_pair(double u, double v) {
-  static const double turn = 6.283185307179586;
-  double radius = sqrt(-2 * log(1 - u));
-  return (block){.f64 = {radius * cos(turn * v), radius * sin(turn * v)}};
-}
-
-static block normal_f32(const uint32_t *words) {
-  block a = normal_pair(words[0] * 0x1p-32, words[1] * 0x1p-32);
-  block b = normal_pair(words[2] * 0x1p-32, words[3] * 0x1p-32);
-  return (block){.f32 = {(float)a.f64[0], (float)a.f64[1], (float)b.f64[0], (float)b.f64[1]}};
-}
-
-static block normal_f64(const uint32_t *words) {
-  block uniform = uniform_f64(words);
-  return normal_pair(uniform.f64[0], uniform.f64[1]);
 }
 
 static void infer_reals(vc_ctx *c, vc_call *call) {
@@ -159,7 +128,7 @@ const vc_op vc_rand_op = {
     .infer = infer_reals,
     .kernel = draw_kernel,
     .rule = vc_rule_leading_axis,
-    .data = (distribution_fn *const[]){[VC_F32] = uniform_f32, [VC_F64] = uniform_f64},
+    .data = &(const vc_distribution){VC_DRAW_UNIFORM},
     .dtypes = VC_DTYPE_BIT(VC_I64),
     .flags = VC_OP_EXACT,
     .samples = real_samples,
@@ -174,7 +143,7 @@ const vc_op vc_randn_op = {
     .infer = infer_reals,
     .kernel = draw_kernel,
     .rule = vc_rule_leading_axis,
-    .data = (distribution_fn *const[]){[VC_F32] = normal_f32, [VC_F64] = normal_f64},
+    .data = &(const vc_distribution){VC_DRAW_NORMAL},
     .dtypes = VC_DTYPE_BIT(VC_I64),
     .flags = VC_OP_EXACT,
     .samples = real_samples,

@@ -167,10 +167,29 @@ static void a_key_is_two_integers(void **state) {
   }
 }
 
+static void every_instruction_set_draws_alike(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *keys = vc_split_key(c, tensor_of(c, VC_I64, VC_INTS(2), VALUES(3, 4)), 37);
+  for (vc_dtype dtype = VC_F32; dtype <= VC_F64; dtype++)
+    for (int64_t count = 3; count < 1000; count *= 7) {
+      vc_set_isa(c, VC_ISA_BASELINE);
+      vc_tensor *uniform = vc_rand(c, keys, VC_INTS(count), dtype);
+      vc_tensor *normal = vc_randn(c, keys, VC_INTS(count), dtype);
+      for (vc_isa isa = VC_ISA_AVX2; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++) {
+        assert_close(c, vc_rand(c, keys, VC_INTS(count), dtype), uniform, 0);
+        assert_close(c, vc_randn(c, keys, VC_INTS(count), dtype), normal,
+                     dtype == VC_F32 ? 2e-7 : 1e-14);
+      }
+      vc_tensor *last = vc_rand(c, vc_select(c, keys, 0, 36), VC_INTS(count), dtype);
+      assert_close(c, vc_select(c, uniform, 0, 36), last, 0);
+    }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(the_zero_key_gives_the_known_answer),
       context_test(every_word_of_a_key_reaches_philox),
+      context_test(every_instruction_set_draws_alike),
       context_test(rand_is_uniform),
       context_test(randn_is_normal),
       context_test(bernoulli_follows_each_probability),
