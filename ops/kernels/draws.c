@@ -28,10 +28,9 @@ static void uniform_f32(const vc_blocks *blocks, vc_draws *restrict draws) {
 }
 
 static void uniform_f64(const vc_blocks *blocks, vc_draws *restrict draws) {
-  vc_draws random;
-  bits(blocks, &random);
+  bits(blocks, draws);
   for (int64_t i = 0; i < 2 * blocks->count; i++)
-    draws->f64[i] = (double)(int64_t)(random.i64[i] >> 11) * 0x1p-53;
+    draws->f64[i] = (double)(int64_t)(draws->i64[i] >> 11) * 0x1p-53;
 }
 
 /* Box and Muller's transform of each two uniform draws, in place. */
