@@ -36,12 +36,12 @@ static void searchsorted_counts_the_lesser_elements_at_every_length(void **state
   for (int64_t length = 0; length < 20; length++) {
     vc_tensor *lines = vc_floor_divide(c, counting_tensor(c, VC_F32, VC_INTS(3, length)),
                                        vc_constant(c, VC_F32, vc_int(2)));
-    vc_tensor *values = vc_add_scalar(
+    vc_tensor *sought = vc_add_scalar(
         c, vc_expand(c, counting_tensor(c, VC_F32, VC_INTS(33)), VC_INTS(3, 33)), vc_int(-1));
-    vc_tensor *elements = vc_unsqueeze(c, lines, 1), *each = vc_unsqueeze(c, values, 2);
-    assert_close(c, vc_searchsorted(c, lines, values, false, NULL),
+    vc_tensor *elements = vc_unsqueeze(c, lines, 1), *each = vc_unsqueeze(c, sought, 2);
+    assert_close(c, vc_searchsorted(c, lines, sought, false, NULL),
                  vc_sum(c, vc_lt(c, elements, each), VC_INTS(2), false), 0);
-    assert_close(c, vc_searchsorted(c, lines, values, true, NULL),
+    assert_close(c, vc_searchsorted(c, lines, sought, true, NULL),
                  vc_sum(c, vc_le(c, elements, each), VC_INTS(2), false), 0);
   }
 }
