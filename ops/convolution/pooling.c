@@ -192,7 +192,8 @@ const vc_op vc_max_pool2d_op = {
     .samples = VC_SAMPLES(POOLING_SAMPLES,
                           "[2, 5, 6], [2, 3], stride=[2, 1], padding=[1, 1], dilation=[1, 2]",
                           "[1, 5, 6], [2, 3], stride=[2, 2], padding=[1, 0], ceil_mode=True",
-                          "i8[2, 3, 4], [3, 2], padding=[1, 1]"),
+                          "i8[2, 3, 4], [3, 2], padding=[1, 1]",
+                          "f32: [1, 5, 6], [4, 4], stride=[2, 1], padding=[1, 2]"),
 };
 
 vc_tensor *vc_max_pool2d(vc_ctx *c, vc_tensor *self, vc_ints kernel_size, vc_ints stride,
