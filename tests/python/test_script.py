@@ -1,5 +1,6 @@
 """Each script is run: it must fail while a rule is wrong, and pass once that is mended."""
 
+import atexit
 import ctypes
 import dataclasses
 import functools
@@ -325,6 +326,8 @@ def test_script_of_an_op_made_with_define(torch):
 def test_script_of_an_op_in_the_namespace_of_a_native_one(torch, monkeypatch):
     monkeypatch.setitem(sys.modules, "extension", types.ModuleType("extension"))
     library = torch.library.Library("extension", "FRAGMENT")
+    # Ended, it would leave a dead op in `torch.ops`, on which any later `torch.compile` fails.
+    atexit.register(library._destroy)
     library.m.define("native(Tensor x) -> Tensor", "")  # as C++ does, unknown to `torch.library`
     library.impl("native", torch.neg, "CPU")
 
