@@ -56,16 +56,18 @@ void vc_walk_init(vc_walk *walk, const vc_array *const *operands, int count) {
   walk->rank = rank ? rank : 1;
 }
 
+void vc_walk_exchange_axes(vc_walk *walk, int first, int second) {
+  vc_exchange(&walk->shape[first], &walk->shape[second]);
+  for (int k = 0; k < walk->operand_count; k++)
+    vc_exchange(&walk->steps[first][k], &walk->steps[second][k]);
+}
+
 void vc_walk_longest_rows(vc_walk *walk) {
-  const vc_walk before = *walk;
   int longest = 0;
   for (int axis = 1; axis < walk->rank; axis++)
     if (walk->shape[axis] > walk->shape[longest])
       longest = axis;
-  walk->shape[0] = before.shape[longest];
-  walk->shape[longest] = before.shape[0];
-  memcpy(walk->steps[0], before.steps[longest], sizeof walk->steps[0]);
-  memcpy(walk->steps[longest], before.steps[0], sizeof walk->steps[0]);
+  vc_walk_exchange_axes(walk, 0, longest);
 }
 
 static void advance(const vc_walk *walk, char **data, int axis, int64_t distance) {

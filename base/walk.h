@@ -20,7 +20,8 @@ typedef struct {
  * the order of the first operand's memory: row-major order, if that is row-major. */
 void vc_walk_init(vc_walk *walk, const vc_array *const *operands, int count);
 
-/* Makes the longest axis the row. The order of the visits is then no longer that of memory. */
+/* After either of these, the order of the visits is no longer that of memory. */
+void vc_walk_exchange_axes(vc_walk *walk, int first, int second);
 void vc_walk_longest_rows(vc_walk *walk);
 
 /* Operand k's elements are at data[k] + i * steps[k], for i below `count`. */

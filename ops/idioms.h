@@ -39,6 +39,13 @@ static inline vc_tensor *vc_along_channels(vc_ctx *c, vc_tensor *vector, int ran
   return vector;
 }
 
+/* For an op of one result that has both a kernel and a decomposition: the second, as a kernel. */
+static inline void vc_kernel_by_decomposition(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_tensor *result = NULL;
+  vc_call_op(call)->decompose(c, call, &result);
+  vc_copy_(c, out[0], result);
+}
+
 /* For rules: a view with the batch axis, if any, in front of `lane_rank` axes. */
 static inline vc_tensor *vc_batch_in_front(vc_ctx *c, vc_batched tensor, int lane_rank) {
   if (!vc_is_batched(tensor))

@@ -3,10 +3,10 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "base/walk.h"
-#include "ops/tile_view.h"
+#include "ops/line_staging.h"
 #include "tensor/parallel.h"
 
-enum { IN, OUT, INDICES, OPERAND_COUNT };
+enum { IN = VC_LINES_IN, OUT = VC_LINES_OUT, INDICES = VC_LINES_INDICES };
 
 /* Threads share whole tiles where there are enough of them. */
 enum { LINES_IN_WIDEST_TILE = VC_WIDEST_VECTOR / sizeof(float) };
@@ -14,28 +14,24 @@ enum { LINES_IN_WIDEST_TILE = VC_WIDEST_VECTOR / sizeof(float) };
 /* Fewer would leave most of each vector idle, so the vectors then run across the lanes. */
 enum { FEWEST_LINES_IN_ROW = 6 };
 
-/* Small integers pass through buffers of i64, about this many at a time, or else a line. */
-enum { STAGED_ELEMENTS = 2048, MOST_STAGED_ELEMENTS = 32768 };
-enum { WIDE_IN, WIDE_OUT, SPARE, STAGING_BUFFERS };
+/* Fewer elements than this do not repay a better layout. */
+enum { LEAST_STAGED = 512 };
 
 typedef struct {
   const vc_line_job *job;
   vc_walk starts; /* of the lines */
   int64_t length;
   int64_t piece_length;
-  int64_t along[OPERAND_COUNT];
+  int64_t along[VC_LINE_OPERANDS];
   char *scratch;
   int64_t buffer_size;
-  int64_t staged_lines; /* 0 if the kernels take the operands as they lie */
-  char *staging;
-  int64_t staging_size;
-  const vc_copy_kernels *copy;
+  vc_line_staging staging; /* without a job if the kernels take the operands as they lie */
 } line_plan;
 
 typedef struct {
   const line_plan *plan;
   int64_t piece;
-  char *staging[STAGING_BUFFERS];
+  int thread;
   vc_lines lines;
 } line_visit;
 
@@ -43,53 +39,6 @@ static vc_strided strided(char *start, int64_t offset, int64_t along, int64_t st
                           const vc_array *array) {
   int shift = __builtin_ctz((unsigned)vc_dtype_table[array->dtype].size);
   return (vc_strided){start + offset * along * (1 << shift), along, step >> shift};
-}
-
-/* Some lines of an operand, and their copies in a buffer. */
-typedef struct {
-  vc_tile tile;
-  vc_tile_view own;
-  vc_tile_view wide;
-  vc_strided wide_lines;
-} staged_part;
-
-/* Whichever way the operand's elements are adjacent, the buffer's are too. */
-static staged_part part_of(vc_strided operand, vc_dtype dtype, int64_t first, int64_t count,
-                           int64_t length, char *buffer) {
-  int64_t size = vc_dtype_table[dtype].size;
-  int along = operand.along != 1 && operand.across == 1;
-  staged_part part = {.tile = {.rank = 2, .volume = count * length},
-                      .own = {(char *)operand.data + first * operand.across * size, .dtype = dtype},
-                      .wide_lines = {buffer, along ? count : 1, along ? 1 : length}};
-  part.tile.extents[along] = length;
-  part.tile.extents[!along] = count;
-  part.own.steps[along] = operand.along * size;
-  part.own.steps[!along] = operand.across * size;
-  vc_view_packed(&part.wide, buffer, VC_I64, &part.tile);
-  return part;
-}
-
-static void run_staged(const line_visit *visit) {
-  const line_plan *plan = visit->plan;
-  const vc_line_job *job = plan->job;
-  const vc_lines *all = &visit->lines;
-  char *const spare[] = {visit->staging[SPARE], visit->staging[SPARE]};
-  int64_t out_length = job->piece_length || !job->out->rank ? 1 : job->out->shape[job->axis];
-  vc_lines some = *all;
-  for (int64_t first = 0; first < all->count; first += some.count) {
-    some.count = vc_smaller(all->count - first, plan->staged_lines);
-    staged_part in =
-        part_of(all->in, job->in->dtype, first, some.count, all->length, visit->staging[WIDE_IN]);
-    staged_part out =
-        part_of(all->out, job->out->dtype, first, some.count, out_length, visit->staging[WIDE_OUT]);
-    some.in = in.wide_lines;
-    some.out = out.wide_lines;
-    if (job->indices)
-      some.indices.data = (int64_t *)all->indices.data + first * all->indices.across;
-    vc_copy_tile(plan->copy, &in.tile, &in.wide, &in.own, spare);
-    job->kernels->for_dtype[VC_I64](&some);
-    vc_copy_tile(plan->copy, &out.tile, &out.own, &out.wide, spare);
-  }
 }
 
 static void visit_row(char *const *data, const int64_t *steps, int64_t count, void *user) {
@@ -104,8 +53,8 @@ static void visit_row(char *const *data, const int64_t *steps, int64_t count, vo
   lines->out = strided(data[OUT], visit->piece, plan->along[OUT], steps[OUT], job->out);
   if (job->indices)
     lines->indices = strided(data[INDICES], 0, plan->along[INDICES], steps[INDICES], job->indices);
-  if (plan->staged_lines)
-    run_staged(visit);
+  if (plan->staging.job)
+    vc_run_staged_lines(&plan->staging, lines, visit->thread);
   else
     job->kernels->for_dtype[job->in->dtype](lines);
 }
@@ -115,30 +64,58 @@ static void visit_range(int64_t begin, int64_t end, int thread, void *user) {
   const line_plan *plan = user;
   const vc_line_job *job = plan->job;
   int64_t count = plan->starts.count;
-  line_visit visit = {plan, begin < count ? 0 : begin / count, .lines.settings = job->settings};
+  line_visit visit = {plan, begin < count ? 0 : begin / count, thread,
+                      .lines.settings = job->settings};
   for (int i = 0; i < job->buffer_count; i++)
     visit.lines.buffers[i] = plan->scratch + (thread * job->buffer_count + i) * plan->buffer_size;
-  for (int i = 0; plan->staged_lines && i < STAGING_BUFFERS; i++)
-    visit.staging[i] = plan->staging + (thread * STAGING_BUFFERS + i) * plan->staging_size;
   for (int64_t first = visit.piece * count; first < end; first += count, visit.piece++)
     vc_walk_rows(&plan->starts, vc_larger(begin - first, 0), vc_smaller(end - first, count),
                  visit_row, &visit);
 }
 
+/* Takes the first axis out of the walk, so that each start stands for a group of lines. */
+static void form_groups(line_plan *plan, const vc_array *const *operands) {
+  vc_walk *starts = &plan->starts;
+  plan->staging.group = starts->shape[0];
+  for (int k = 0; k < starts->operand_count; k++)
+    plan->staging.group_strides[k] = starts->steps[0][k] / vc_dtype_table[operands[k]->dtype].size;
+  starts->count /= starts->shape[0];
+  for (int axis = 1; axis < starts->rank; axis++)
+    vc_walk_exchange_axes(starts, axis - 1, axis);
+  starts->rank--;
+}
+
+/* Gives the kernels rows of many lines, and decides whether those are to be staged. */
+static void arrange_rows(line_plan *plan, const vc_array *const *operands) {
+  const vc_line_job *job = plan->job;
+  vc_walk *starts = &plan->starts;
+  int64_t length = vc_smaller(plan->length, plan->piece_length);
+  bool is_adjacent = plan->along[IN] == 1;
+  bool repays_staging = starts->count * plan->length >= LEAST_STAGED;
+  plan->staging = (vc_line_staging){.group = 1};
+  if (repays_staging && !is_adjacent && starts->rank > 1 &&
+      starts->shape[0] < FEWEST_LINES_IN_ROW &&
+      length <= (job->wants_adjacent ? VC_LONGEST_TILE : VC_SHORT_STRIDED_LINE))
+    form_groups(plan, operands);
+  if (starts->shape[0] < FEWEST_LINES_IN_ROW)
+    vc_walk_longest_rows(starts);
+  if (plan->staging.group > 1 || !job->kernels->for_dtype[job->in->dtype] ||
+      (repays_staging && is_adjacent && length <= job->short_length))
+    plan->staging.job = job;
+}
+
 static void plan_lines(line_plan *plan, const vc_line_job *job) {
   vc_array starts = *job->in;
   const vc_array *operands[] = {&starts, job->out, job->indices};
-  int operand_count = job->indices ? OPERAND_COUNT : INDICES;
+  int operand_count = job->indices ? VC_LINE_OPERANDS : INDICES;
   plan->job = job;
   plan->length = starts.rank ? starts.shape[job->axis] : 1;
   plan->piece_length = job->piece_length ? job->piece_length : plan->length;
-  plan->staged_lines = 0;
   for (int k = 0; k < operand_count; k++)
     plan->along[k] = starts.rank ? operands[k]->strides[job->axis] : 1;
   starts.shape[job->axis] = 1;
   vc_walk_init(&plan->starts, operands, operand_count);
-  if (plan->starts.shape[0] < FEWEST_LINES_IN_ROW)
-    vc_walk_longest_rows(&plan->starts);
+  arrange_rows(plan, operands);
 }
 
 static void obtain_buffers(vc_ctx *c, line_plan *plan, int threads) {
@@ -150,17 +127,6 @@ static void obtain_buffers(vc_ctx *c, line_plan *plan, int threads) {
       vc_scratch(c, (int64_t)threads * plan->job->buffer_count, (size_t)plan->buffer_size);
 }
 
-static void obtain_staging(vc_ctx *c, line_plan *plan, int threads) {
-  int64_t length = vc_smaller(plan->length, plan->piece_length);
-  int64_t lines = vc_divide_up(STAGED_ELEMENTS, length);
-  if (plan->along[IN] != 1) /* such lines share each piece of the cache with their neighbours */
-    lines = vc_larger(lines, vc_smaller(MOST_STAGED_ELEMENTS / length, 2 * LINES_IN_WIDEST_TILE));
-  plan->staged_lines = vc_smaller(lines, plan->starts.count);
-  plan->staging_size = plan->staged_lines * length * (int64_t)sizeof(int64_t);
-  plan->staging = vc_scratch(c, (int64_t)threads * STAGING_BUFFERS, (size_t)plan->staging_size);
-  plan->copy = VC_KERNELS(c, vc_copy);
-}
-
 void vc_run_lines(vc_ctx *c, const vc_line_job *job) {
   if (vc_failed(c) || vc_array_count(job->in) == 0)
     return;
@@ -169,13 +135,13 @@ void vc_run_lines(vc_ctx *c, const vc_line_job *job) {
   int64_t items = plan.starts.count;
   if (plan.piece_length < plan.length)
     items *= vc_divide_up(plan.length, plan.piece_length);
-  int64_t work = plan.starts.count * plan.length;
+  int64_t work = vc_array_count(job->in);
   int threads = (int)vc_smaller(vc_threads_for(c, work, job->parallel_threshold), items);
   if (job->buffer_count > 0)
     obtain_buffers(c, &plan, threads);
-  if (!job->kernels->for_dtype[job->in->dtype] ||
-      vc_dtype_size(job->out->dtype) != vc_dtype_size(job->in->dtype))
-    obtain_staging(c, &plan, threads);
+  if (plan.staging.job)
+    vc_plan_line_staging(c, &plan.staging, plan.starts.shape[0],
+                         vc_smaller(plan.length, plan.piece_length), threads);
   int64_t grain = items >= 2 * threads * LINES_IN_WIDEST_TILE ? LINES_IN_WIDEST_TILE : 1;
   if (!vc_failed(c))
     vc_parallel_for(threads, items, grain, visit_range, &plan);

@@ -7,6 +7,12 @@
 
 #include "ops/kernels/lines.h"
 
+/* Strided lines up to this long are staged side by side. */
+enum { VC_SHORT_STRIDED_LINE = 32 };
+
+/* The usual `short_length`. A kernel's own tiles take longer lines as fast. */
+enum { VC_SHORT_LINE = 8 };
+
 typedef struct {
   const vc_line_kernels *kernels;
   const void *settings;
@@ -17,7 +23,10 @@ typedef struct {
   const vc_array *indices; /* optional */
   /* If not 0, lines are cut into pieces this long, each of which gives one element of `out`. */
   int64_t piece_length;
-  int buffer_count; /* how many of vc_lines.buffers the kernels use */
+  /* Lines of adjacent elements up to this long are laid side by side for the kernels. */
+  int64_t short_length;
+  bool wants_adjacent; /* it pays to part long lines of which a few are interleaved */
+  int buffer_count;    /* how many of vc_lines.buffers the kernels use */
   /* In elements of `in`: each op names what takes one thread about 10 microseconds. */
   int64_t parallel_threshold;
 } vc_line_job;

@@ -8,14 +8,11 @@
 #include "base/common.h"
 #include "ops/kernels/fold.h"
 #include "ops/kernels/product.h"
-#include "ops/tile_view.h"
+#include "ops/tile_copy.h"
 #include "tensor/parallel.h"
 
 /* The number of elements from which a second thread repays the 2.5 microseconds that it costs. */
 enum { THREAD_THRESHOLD = 32768, COSTLY_THREAD_THRESHOLD = 16384 };
-
-/* With this many, one more or less makes little difference to a thread's share. */
-enum { TILES_FOR_THREAD = 16 };
 
 /* A thread has two buffers for a conversion between strided tiles, one for each operand, and then
  * those of the links. */
@@ -60,10 +57,7 @@ static const vc_link *last_link(const vc_mapping *mapping) {
 }
 
 static void view_operand(vc_tile_view *view, const map_job *job, const vc_tile *tile, int k) {
-  view->data = tile->data[k];
-  view->dtype = job->dtypes[k];
-  for (int axis = 0; axis < tile->rank; axis++)
-    view->steps[axis] = job->walk.steps[axis][k];
+  vc_view_operand(view, &job->walk, k, job->dtypes[k], tile);
 }
 
 static char *buffer_of(const map_worker *worker, int buffer) {
@@ -85,20 +79,28 @@ static void copy_operand(const vc_tile *tile, void *user) {
   copy_tile(worker, tile, &to, &from);
 }
 
-/* Bools are read as the i8 that they are, and written so if the formula gives only 0 and 1. */
-static bool suits_loop(const vc_mapping *mapping, vc_loop loop, int k) {
+/* Whether 0 and 1 can give only 0 and 1. */
+static bool keeps_bools(vc_formula formula) {
+  return vc_bool_operand(formula) >= 0 || formula == VC_FORMULA_bitwise_and ||
+         formula == VC_FORMULA_bitwise_or || formula == VC_FORMULA_bitwise_xor ||
+         formula == VC_FORMULA_maximum || formula == VC_FORMULA_minimum ||
+         formula == VC_FORMULA_mul;
+}
+
+/* Bools are read as the i8 that they are, and written so where that is safe. */
+static bool suits_loop(const vc_mapping *mapping, const vc_loop *loop, int k) {
   vc_dtype dtype = mapping->operands[k]->dtype;
-  if (dtype != VC_BOOL || loop.dtype != VC_I8)
-    return dtype == loop.dtype;
-  return k > 0 || (loop.formula != VC_FORMULA_add && loop.formula != VC_FORMULA_add_scaled &&
-                   mapping->dtype == VC_BOOL);
+  if (dtype != VC_BOOL || loop->dtype != VC_I8)
+    return dtype == vc_operand_dtype(loop, k);
+  return k > 0 || (mapping->dtype == VC_BOOL ? keeps_bools(loop->formula)
+                                             : vc_bool_operand(loop->formula) == 0);
 }
 
 static bool needs_staging(const map_job *job, int k) {
-  if (!suits_loop(job->mapping, job->loop, k))
+  if (!suits_loop(job->mapping, &job->loop, k))
     return true;
   int64_t column_step = job->walk.steps[0][k];
-  if (column_step != size_of(job->loop.dtype) && (column_step != 0 || k == 0))
+  if (column_step != size_of(vc_operand_dtype(&job->loop, k)) && (column_step != 0 || k == 0))
     return true;
   for (int axis = 1; job->tiling.flat && axis < job->tiling.rank; axis++)
     if (job->walk.steps[axis][k] != job->walk.steps[axis - 1][k] * job->tiling.extents[axis - 1])
@@ -111,7 +113,8 @@ static void stage(const map_worker *worker, const vc_tile *tile, int k) {
   vc_tile_view operand;
   vc_tile_view buffer;
   view_operand(&operand, worker->job, tile, k);
-  vc_view_packed(&buffer, buffer_of(worker, SPARE_BUFFERS + k), worker->job->loop.dtype, tile);
+  vc_view_packed(&buffer, buffer_of(worker, SPARE_BUFFERS + k),
+                 vc_operand_dtype(&worker->job->loop, k), tile);
   copy_tile(worker, tile, k == 0 ? &operand : &buffer, k == 0 ? &buffer : &operand);
 }
 
@@ -183,13 +186,13 @@ static void run_links(const map_worker *worker, const vc_tile *tile, const vc_pl
 static void compute_tile(const vc_tile *tile, void *user) {
   map_worker *worker = user;
   const map_job *job = worker->job;
-  int64_t size = size_of(job->loop.dtype);
   vc_plane planes[VC_WALK_OPERANDS];
   for (int k = 0; k < job->walk.operand_count; k++) {
     if (!job->is_staged[k]) {
       planes[k] = (vc_plane){tile->data[k], job->walk.steps[0][k], job->walk.steps[1][k]};
       continue;
     }
+    int64_t size = size_of(vc_operand_dtype(&job->loop, k));
     planes[k] = (vc_plane){buffer_of(worker, SPARE_BUFFERS + k), size, size * tile->extents[0]};
     if (k > 0)
       stage_input(worker, tile, k);
@@ -254,8 +257,13 @@ static bool obtain_buffers(vc_ctx *c, map_job *job, int threads) {
 
 /* Bools have no loops of their own. Converting an i8 back makes 1 + 1 true. */
 static vc_loop loop_of(const vc_mapping *mapping) {
-  return (vc_loop){mapping->formula, mapping->dtype == VC_BOOL ? VC_I8 : mapping->dtype,
-                   mapping->count - 1};
+  vc_loop loop = {.formula = mapping->formula,
+                  .dtype = mapping->dtype == VC_BOOL ? VC_I8 : mapping->dtype,
+                  .input_count = mapping->count - 1};
+  int k = vc_bool_operand(loop.formula);
+  loop.has_bools =
+      k >= 0 && !mapping->links && loop.dtype != VC_I8 && mapping->operands[k]->dtype == VC_BOOL;
+  return loop;
 }
 
 static int64_t thread_threshold(const vc_mapping *mapping) {
@@ -282,8 +290,8 @@ static void map_by_tiles(vc_ctx *c, const vc_mapping *mapping) {
   vc_plan_tiles(&job.tiling, &job.walk, sizes);
   int threads = vc_threads_for(c, job.walk.count, thread_threshold(mapping));
   bool needs_buffers = plan_staging(&job);
-  if (!needs_buffers && !is_copy(&job) && !job.tiling.flat)
-    vc_lengthen_tiles(&job.tiling, threads > 1 ? threads * TILES_FOR_THREAD : 1);
+  if (!needs_buffers && (is_copy(&job) || !job.tiling.flat))
+    vc_lengthen_tiles(&job.tiling, threads);
   if (!needs_buffers || obtain_buffers(c, &job, threads))
     vc_parallel_for(threads, job.tiling.count, 1, map_tiles, &job);
 }
@@ -302,21 +310,21 @@ static int64_t row_major_count(const vc_array *array) {
 static bool map_as_one_row(vc_ctx *c, const vc_mapping *mapping) {
   vc_loop loop = loop_of(mapping);
   const vc_array *result = mapping->operands[0];
-  vc_dtype dtype = loop.formula == VC_NO_FORMULA ? result->dtype : loop.dtype;
   int64_t columns = row_major_count(result);
-  if (result->dtype != dtype || columns == 0 || columns >= thread_threshold(mapping))
+  if (columns == 0 || columns >= thread_threshold(mapping))
     return false;
   vc_plane planes[VC_WALK_OPERANDS];
-  planes[0] = (vc_plane){result->data, size_of(dtype), 0};
-  for (int k = 1; k < mapping->count; k++) {
-    const vc_array *input = mapping->operands[k];
-    int64_t count = row_major_count(input);
-    if (input->dtype != dtype || (count != columns && count != 1))
+  for (int k = 0; k < mapping->count; k++) {
+    const vc_array *operand = mapping->operands[k];
+    int64_t count = k == 0 ? columns : row_major_count(operand);
+    bool suits = loop.formula == VC_NO_FORMULA ? operand->dtype == result->dtype
+                                               : suits_loop(mapping, &loop, k);
+    if (!suits || (count != columns && count != 1))
       return false;
-    planes[k] = (vc_plane){input->data, count == columns ? size_of(dtype) : 0, 0};
+    planes[k] = (vc_plane){operand->data, count == columns ? size_of(operand->dtype) : 0, 0};
   }
   if (loop.formula == VC_NO_FORMULA)
-    VC_KERNELS(c, vc_copy)->move[dtype](planes, columns, 1);
+    VC_KERNELS(c, vc_copy)->move[result->dtype](planes, columns, 1, NULL);
   else
     VC_KERNELS(c, vc_pointwise)->run(&loop, planes, columns, 1);
   return true;

@@ -8,47 +8,50 @@ bool vc_tile_is_packed(const vc_tile_view *view, const vc_tile *tile) {
   return true;
 }
 
-/* A tile is moved as planes over its first axis and the longest of the others. */
-static void move_tile(const vc_copy_kernels *kernels, const vc_tile *tile, const vc_tile_view *to,
-                      const vc_tile_view *from) {
+int vc_longest_outer_axis(const vc_tile *tile) {
   int longest = 1;
   for (int axis = 2; axis < tile->rank; axis++)
     if (tile->extents[axis] > tile->extents[longest])
       longest = axis;
-  vc_plane planes[] = {{to->data, to->steps[0], to->steps[longest]},
-                       {from->data, from->steps[0], from->steps[longest]}};
+  return longest;
+}
+
+void vc_visit_planes(const vc_tile *tile, int row_axis, const vc_tile_view *views, int count,
+                     vc_planes_fn *visit, void *user) {
+  vc_plane planes[VC_WALK_OPERANDS];
+  for (int k = 0; k < count; k++)
+    planes[k] = (vc_plane){views[k].data, views[k].steps[0], views[k].steps[row_axis]};
   int64_t index[VC_MAX_RANK] = {0};
   for (int axis = 0; axis < tile->rank;) {
-    kernels->move[to->dtype](planes, tile->extents[0], tile->extents[longest]);
+    visit(planes, tile->extents[0], tile->extents[row_axis], user);
     for (axis = 1; axis < tile->rank; axis++) {
-      bool carries = axis == longest || index[axis] + 1 == tile->extents[axis];
+      bool carries = axis == row_axis || index[axis] + 1 == tile->extents[axis];
       int64_t distance = carries ? -index[axis] : 1;
       index[axis] += distance;
-      planes[0].data += distance * to->steps[axis];
-      planes[1].data += distance * from->steps[axis];
+      for (int k = 0; k < count; k++)
+        planes[k].data += distance * views[k].steps[axis];
       if (!carries)
         break;
     }
   }
 }
 
-void vc_copy_tile(const vc_copy_kernels *kernels, const vc_tile *tile, const vc_tile_view *to,
-                  const vc_tile_view *from, char *const *spare) {
-  if (to->dtype == from->dtype) {
-    move_tile(kernels, tile, to, from);
-    return;
-  }
-  vc_tile_view packed;
-  const char *source = from->data;
-  if (!vc_tile_is_packed(from, tile)) {
-    vc_view_packed(&packed, spare[0], from->dtype, tile);
-    move_tile(kernels, tile, &packed, from);
-    source = packed.data;
-  }
-  vc_view_packed(&packed, spare[1], to->dtype, tile);
-  bool is_direct = vc_tile_is_packed(to, tile);
-  kernels->convert_to[to->dtype](is_direct ? to->data : packed.data, source, from->dtype,
-                                 tile->volume);
-  if (!is_direct)
-    move_tile(kernels, tile, to, &packed);
+typedef struct {
+  const vc_walk *walk;
+  vc_planes_fn *visit;
+  void *user;
+} plane_visitor;
+
+static void visit_tile(const vc_tile *tile, void *user) {
+  const plane_visitor *self = user;
+  vc_tile_view views[VC_WALK_OPERANDS];
+  for (int k = 0; k < self->walk->operand_count; k++)
+    vc_view_operand(&views[k], self->walk, k, VC_I8, tile); /* planes are of bytes */
+  vc_visit_planes(tile, vc_longest_outer_axis(tile), views, self->walk->operand_count, self->visit,
+                  self->user);
+}
+
+void vc_walk_planes(const vc_walk *walk, const vc_tiling *tiling, int64_t begin, int64_t end,
+                    vc_planes_fn *visit, void *user) {
+  vc_walk_tiles(walk, tiling, begin, end, visit_tile, &(plane_visitor){walk, visit, user});
 }

@@ -1,5 +1,7 @@
 #include "ops/tiling.h"
 
+#include <string.h>
+
 #include "base/common.h"
 #include "ops/isa.h"
 
@@ -7,13 +9,17 @@
 enum {
   TILE_VOLUME = 2048, /* a buffer for each operand fits in the first cache */
   LONG_TILE_VOLUME = 32768,
+  LONG_FLAT_VOLUME = 8192, /* its planes are interleaved, so it still has to stay in that cache */
   SHORT_ROW = 64,
   SMALL_PLANE = 128,
   /* Where an operand is transposed, one side of a tile is all that is read from each of its rows,
    * and the other side all that is read from each row of the rest. */
   CROSSED_ROWS = 32, /* or half as many of 8-byte elements */
-  CROSSED_COLUMNS = VC_LONGEST_UNCUT_ROW,
+  CROSSED_COLUMNS = 256,
 };
+
+/* With this many, one more or less makes little difference to a thread's share. */
+enum { TILES_FOR_THREAD = 16 };
 
 /* The outer axis along which an input's elements are adjacent, if they are not along a row; or 0.
  */
@@ -26,12 +32,6 @@ static int find_crossing_axis(const vc_walk *walk, const int64_t *sizes) {
         return axis;
   }
   return 0;
-}
-
-static void make_second_axis(vc_walk *walk, int axis) {
-  vc_exchange(&walk->shape[1], &walk->shape[axis]);
-  for (int k = 0; k < walk->operand_count; k++)
-    vc_exchange(&walk->steps[1][k], &walk->steps[axis][k]);
 }
 
 static void add_second_axis(vc_walk *walk) {
@@ -64,16 +64,18 @@ static void extend_tile(vc_tiling *tiling, const vc_walk *walk, int axis, int64_
 void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
   int crossing = find_crossing_axis(walk, sizes);
   if (crossing > 1)
-    make_second_axis(walk, crossing);
+    vc_walk_exchange_axes(walk, 1, crossing);
   if (walk->rank == 1)
     add_second_axis(walk);
   tiling->flat = is_flat(walk, sizes[0]);
   tiling->rank = 2;
   tiling->volume = tiling->count = 1;
-  if (crossing != 0 && !tiling->flat && walk->shape[0] > CROSSED_COLUMNS / 2) {
-    int64_t rows = sizes[0] == sizeof(double) ? CROSSED_ROWS / 2 : CROSSED_ROWS;
+  tiling->crossed = crossing != 0;
+  if (tiling->crossed && !tiling->flat && walk->shape[0] > CROSSED_COLUMNS / 2) {
+    bool stays_whole = walk->shape[0] > CROSSED_COLUMNS && walk->shape[0] <= VC_LONGEST_UNCUT_ROW;
+    int64_t rows = sizes[0] == sizeof(double) || stays_whole ? CROSSED_ROWS / 2 : CROSSED_ROWS;
     extend_tile(tiling, walk, 1, rows);
-    extend_tile(tiling, walk, 0, rows * CROSSED_COLUMNS);
+    extend_tile(tiling, walk, 0, rows * (stays_whole ? VC_LONGEST_UNCUT_ROW : CROSSED_COLUMNS));
   } else {
     extend_tile(tiling, walk, 0, TILE_VOLUME);
     extend_tile(tiling, walk, 1, TILE_VOLUME);
@@ -87,10 +89,11 @@ void vc_plan_tiles(vc_tiling *tiling, vc_walk *walk, const int64_t *sizes) {
   }
 }
 
-void vc_lengthen_tiles(vc_tiling *tiling, int64_t fewest) {
-  for (int axis = 0; axis < 2; axis++) {
-    while (tiling->counts[axis] > 1 && tiling->count >= 2 * fewest &&
-           2 * tiling->volume <= LONG_TILE_VOLUME) {
+void vc_lengthen_tiles(vc_tiling *tiling, int threads) {
+  int64_t fewest = threads > 1 ? (int64_t)threads * TILES_FOR_THREAD : 1;
+  int64_t limit = tiling->flat || tiling->crossed ? LONG_FLAT_VOLUME : LONG_TILE_VOLUME;
+  for (int axis = 0; axis < tiling->rank; axis++) {
+    while (tiling->counts[axis] > 1 && tiling->count >= 2 * fewest && 2 * tiling->volume <= limit) {
       int64_t count = vc_divide_up(tiling->counts[axis], 2);
       tiling->count = tiling->count / tiling->counts[axis] * count;
       tiling->counts[axis] = count;
@@ -98,6 +101,15 @@ void vc_lengthen_tiles(vc_tiling *tiling, int64_t fewest) {
       tiling->volume *= 2;
     }
   }
+}
+
+void vc_as_one_tile(vc_tile *tile, vc_walk *walk) {
+  if (walk->rank == 1)
+    add_second_axis(walk);
+  tile->rank = walk->rank;
+  tile->volume = walk->count;
+  memcpy(tile->extents, walk->shape, sizeof tile->extents);
+  memcpy(tile->data, walk->data, sizeof tile->data);
 }
 
 /* `corner` is the index of the tile's first element. */

@@ -3,13 +3,16 @@
 #include "base/common.h"
 #include "ops/convolution/convolution.h"
 #include "ops/linalg/multiply.h"
+#include "ops/view.h"
 #include "tensor/parallel.h"
 
 enum {
   /* The most outputs in a band: as a rule, and where threads have to share an image. */
   BAND_PIXELS = 256,
   SHARED_BAND_PIXELS = 64,
-
+  /* More filters in a group than this repay the copies into strips. */
+  FEW_FILTERS = 4,
+  MOST_MASK_WORDS = 16384, /* for all taps */
 };
 
 typedef struct {
@@ -34,7 +37,7 @@ static void make_row_major_after(vc_ctx *c, vc_array *array, int leading_axes) {
   void *copy = vc_scratch(c, vc_array_count(array), vc_dtype_size(array->dtype));
   vc_array_init(array, copy, original.dtype, vc_array_shape(&original));
   if (copy)
-    vc_array_copy(array, &original);
+    vc_copy_view(c, array, &original);
 }
 
 static int64_t product_count(const vc_convolution *convolution) {
@@ -73,6 +76,17 @@ static vc_band choose_band(const vc_convolution *convolution, int threads) {
   return band;
 }
 
+static bool keeps_extent(const vc_window *window) {
+  return window->stride == 1 && window->outputs == window->inputs;
+}
+
+/* The baseline has no masked loads. */
+static bool suits_flat_planes(const vc_ctx *c, const vc_convolution *convolution) {
+  return convolution->filters <= FEW_FILTERS && keeps_extent(&convolution->vertical) &&
+         keeps_extent(&convolution->horizontal) && vc_get_isa(c) != VC_ISA_BASELINE &&
+         vc_mask_words(convolution) <= MOST_MASK_WORDS / vc_filter_taps(convolution);
+}
+
 void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
   vc_dtype dtype = convolution->out.dtype;
   shared_job job = {.convolution = *convolution,
@@ -85,6 +99,13 @@ void vc_convolve(vc_ctx *c, const vc_convolution *convolution) {
   if (vc_failed(c))
     return;
   int threads = vc_threads_for_products(c, &product, product_count(convolution));
+  if (suits_flat_planes(c, convolution)) {
+    job.kernel = VC_KERNELS(c, vc_convolutions)->planes[dtype];
+    make_row_major_after(c, &job.convolution.input, 2);
+    share_parts(c, &job, threads, 1, vc_filter_taps(convolution),
+                whole_vectors((1 + vc_mask_words(convolution)) * (int64_t)sizeof(uint64_t)));
+    return;
+  }
   job.convolution.band = choose_band(convolution, threads);
   int64_t strip_bytes = job.convolution.band.strip * vc_dtype_table[dtype].size;
   int64_t list_bytes = whole_vectors(convolution->vertical.taps * (int64_t)sizeof(int64_t));

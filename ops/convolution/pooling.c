@@ -9,6 +9,7 @@
 #include "ops/convolution/convolution.h"
 #include "ops/idioms.h"
 #include "ops/map.h"
+#include "ops/view.h"
 
 enum { SELF, KERNEL_SIZE, STRIDE, PADDING };
 enum { MAX_DILATION = PADDING + 1, MAX_CEIL_MODE };
@@ -93,32 +94,53 @@ static void max_pool2d_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out
         vc_max(c, windows_of(c, out[0], axis, window_along(call, axis), fill), -1, false).values;
 }
 
-static void max_pool2d_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_tensor *maxima;
-  max_pool2d_decompose(c, call, &maxima);
-  vc_copy_(c, out[0], maxima);
+/* The inputs that one tap reads, and the outputs for which it lies inside the image. */
+typedef struct {
+  vc_array inputs;
+  vc_array outputs;
+} tap_views;
+
+static tap_views views_of_tap(const vc_array *to, const vc_array *from, int axis, vc_window window,
+                              int64_t tap) {
+  int64_t offset = tap * window.dilation - window.padding;
+  int64_t first = vc_divide_up(vc_larger(-offset, 0), window.stride);
+  int64_t end = vc_divide_up(vc_larger(window.inputs - offset, 0), window.stride);
+  int64_t count = vc_larger(vc_smaller(end, window.outputs) - first, 0);
+  tap_views views = {*from, *to};
+  vc_narrow_axis(&views.outputs, axis, first, count);
+  vc_narrow_axis(&views.inputs, axis, first * window.stride + offset, count);
+  views.inputs.strides[axis] *= count > 1 ? window.stride : 1;
+  return views;
 }
 
-/* Each tap is one pass over the outputs for which it lies inside `from`. */
-static void maximize_along(vc_ctx *c, vc_tensor *to, vc_tensor *from, int axis, vc_window window) {
-  vc_dtype dtype = vc_dtype_of(to);
-  vc_copy_(c, to, vc_constant(c, dtype, lowest_value(dtype)));
+static void take_maxima(vc_ctx *c, const vc_array *to, const vc_array *a, const vc_array *b) {
+  vc_map(c, &(vc_mapping){.formula = VC_FORMULA_maximum,
+                          .dtype = to->dtype,
+                          .count = 3,
+                          .operands = {to, a, b}});
+}
+
+/* Each tap is one pass over its outputs. Two that reach them all, if there are such, share the
+ * first. */
+static void maximize_along(vc_ctx *c, vc_tensor *result, vc_tensor *self, int axis,
+                           vc_window window) {
+  const vc_array *to = vc_array_of(c, result), *from = vc_array_of(c, self);
+  if (vc_failed(c))
+    return;
+  axis += to->rank;
+  int64_t lead = vc_divide_up(window.padding, window.dilation);
+  tap_views second = views_of_tap(to, from, axis, window, lead + 1);
+  bool has_pair = lead + 1 < window.taps && second.outputs.shape[axis] == window.outputs;
+  if (has_pair) {
+    tap_views first = views_of_tap(to, from, axis, window, lead);
+    take_maxima(c, to, &first.inputs, &second.inputs);
+  } else {
+    vc_copy_(c, result, vc_constant(c, to->dtype, lowest_value(to->dtype)));
+  }
   for (int64_t tap = 0; tap < window.taps && !vc_failed(c); tap++) {
-    int64_t offset = tap * window.dilation - window.padding;
-    int64_t first = vc_divide_up(vc_larger(-offset, 0), window.stride);
-    int64_t end = vc_smaller(vc_divide_up(vc_larger(window.inputs - offset, 0), window.stride),
-                             window.outputs);
-    if (first >= end)
-      continue;
-    const vc_array *part = vc_array_of(c, vc_slice(c, to, axis, first, end, 1));
-    vc_tensor *taps = vc_slice(c, from, axis, first * window.stride + offset,
-                               (end - 1) * window.stride + offset + 1, window.stride);
-    const vc_array *candidates = vc_array_of(c, taps);
-    if (!vc_failed(c))
-      vc_map(c, &(vc_mapping){.formula = VC_FORMULA_maximum,
-                              .dtype = dtype,
-                              .count = 3,
-                              .operands = {part, part, candidates}});
+    tap_views views = views_of_tap(to, from, axis, window, tap);
+    if (!has_pair || (tap != lead && tap != lead + 1))
+      take_maxima(c, &views.outputs, &views.outputs, &views.inputs);
   }
 }
 
@@ -185,7 +207,7 @@ const vc_op vc_max_pool2d_op = {
               "int[2] padding=[0, 0], int[2] dilation=[1, 1], bool ceil_mode=False) -> Tensor",
     .infer = pool_infer,
     .kernel = max_pool2d_kernel,
-    .reference = max_pool2d_reference,
+    .reference = vc_kernel_by_decomposition,
     .decompose = max_pool2d_decompose,
     .rule = max_pool2d_rule,
     .flags = VC_OP_EXACT,

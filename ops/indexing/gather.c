@@ -6,54 +6,55 @@
 #include "base/array.h"
 #include "base/common.h"
 #include "ops/indexing/indexing.h"
-#include "ops/indexing/rows.h"
 #include "ops/isa.h"
+#include "ops/tile_view.h"
 #include "tensor/parallel.h"
 
-enum { THREAD_THRESHOLD = 16384, GRAIN = 64 };
+enum { THREAD_THRESHOLD = 16384 };
 
 /* The operands of the walk. */
 enum { OUT, INDEX, ORIGIN };
 
 typedef struct {
   vc_walk walk;
-  vc_rows_fn *visit;
+  vc_tiling tiling;
+  vc_planes_fn *visit;
   uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
   int64_t step;    /* in bytes, from one index to the next */
   atomic_bool out_of_range;
 } gathering;
 
-/* How a row is read: in elements of `size` bytes, and with steps in bytes. These functions are
+/* How a row is read: in pieces of `size` bytes, and with steps in bytes. These functions are
  * inlined for the usual patterns, which the compiler then folds in. */
 typedef struct {
   int64_t size;
   uint64_t extent;
   int64_t step;
+  int64_t out_step;
   int64_t index_step;
   int64_t origin_step;
 } pattern;
 
-/* The result is row-major, so its rows are contiguous. */
 VC_INLINE bool pick(pattern how, char *out, const char *indices, const char *origin, int64_t i) {
   int64_t index = *(const int64_t *)(indices + i * how.index_step);
   if (__builtin_expect((uint64_t)index >= how.extent, false))
     return false;
-  memcpy(out + i * how.size, origin + i * how.origin_step + index * how.step, (size_t)how.size);
+  memcpy(out + i * how.out_step, origin + i * how.origin_step + index * how.step, (size_t)how.size);
   return true;
 }
 
 /* A processor cannot foresee jumps within a table. So if each row has a table of its own, most of
  * whose cache lines it will hit, a later row's is fetched: `pace` bytes for each index. */
-VC_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, int64_t pace) {
+VC_INLINE bool pick_rows(pattern how, const vc_plane *planes, int64_t length, int64_t rows,
+                         int64_t pace) {
   enum { GROUP = 8, LEAD_BYTES = 2048 };
-  const int64_t row_steps[] = {rows->row_steps[OUT], rows->row_steps[INDEX],
-                               rows->row_steps[ORIGIN]};
+  const vc_plane results = planes[OUT], choices = planes[INDEX], tables = planes[ORIGIN];
   int64_t lead = pace ? 1 + LEAD_BYTES / (pace * length) : 0;
-  for (int64_t row = 0, count = rows->count; row < count; row++) {
-    char *out = rows->data[OUT] + row * row_steps[OUT];
-    const char *indices = rows->data[INDEX] + row * row_steps[INDEX];
-    const char *origin = rows->data[ORIGIN] + row * row_steps[ORIGIN];
-    const char *later = origin + (row + lead < count ? lead * row_steps[ORIGIN] : 0);
+  for (int64_t row = 0; row < rows; row++) {
+    char *out = vc_plane_at(results, 0, row);
+    const char *indices = vc_plane_at(choices, 0, row);
+    const char *origin = vc_plane_at(tables, 0, row);
+    const char *later = origin + (row + lead < rows ? lead * tables.row_step : 0);
     int64_t i = 0;
     for (; i + GROUP <= length; i += GROUP) {
       if (pace) {
@@ -72,38 +73,98 @@ VC_INLINE bool pick_rows(pattern how, const vc_rows *rows, int64_t length, int64
   return true;
 }
 
-VC_INLINE bool pick_any_rows(const vc_rows *rows, const gathering *job, int64_t size) {
-  const int64_t *steps = rows->steps;
-  int64_t length = rows->length;
-  if (steps[INDEX] == 0 && steps[ORIGIN] == size) /* one index for a whole contiguous row */
-    return pick_rows((pattern){length * size, job->extent, job->step, 0, 0}, rows, 1, 0);
-  if (steps[INDEX] != sizeof(int64_t) || steps[ORIGIN] != 0 || job->step != size)
-    return pick_rows((pattern){size, job->extent, job->step, steps[INDEX], steps[ORIGIN]}, rows,
-                     length, 0);
-  pattern usual = {size, job->extent, size, sizeof(int64_t), 0};
-  int64_t pace = rows->row_steps[ORIGIN] ? (int64_t)job->extent * size / length : 0;
+/* Down each column in turn, for rows too short to repay a loop. */
+VC_INLINE bool pick_columns(const gathering *job, int64_t size, const vc_plane *planes,
+                            int64_t columns, int64_t rows) {
+  const vc_plane turned[] = {vc_plane_transposed(planes[OUT]), vc_plane_transposed(planes[INDEX]),
+                             vc_plane_transposed(planes[ORIGIN])};
+  pattern how = {size,
+                 job->extent,
+                 job->step,
+                 planes[OUT].row_step,
+                 planes[INDEX].row_step,
+                 planes[ORIGIN].row_step};
+  return pick_rows(how, turned, rows, columns, 0);
+}
+
+/* One index serves each whole row of adjacent elements. A short row is moved as its first and its
+ * last `piece` bytes, which may overlap. */
+VC_INLINE bool pick_slices(const gathering *job, const vc_plane *planes, int64_t bytes,
+                           int64_t rows, int64_t piece) {
+  const vc_plane results = planes[OUT], choices = planes[INDEX], tables = planes[ORIGIN];
+  const uint64_t extent = job->extent;
+  const int64_t step = job->step;
+  for (int64_t row = 0; row < rows; row++) {
+    int64_t index = *(const int64_t *)vc_plane_at(choices, 0, row);
+    if ((uint64_t)index >= extent)
+      return false;
+    char *to = vc_plane_at(results, 0, row);
+    const char *from = vc_plane_at(tables, 0, row) + index * step;
+    memcpy(to, from, (size_t)piece);
+    if (bytes > piece)
+      memcpy(to + bytes - piece, from + bytes - piece, (size_t)piece);
+  }
+  return true;
+}
+
+static bool pick_any_slices(const gathering *job, const vc_plane *planes, int64_t bytes,
+                            int64_t rows) {
+  if (bytes >= 8 && bytes < 16)
+    return pick_slices(job, planes, bytes, rows, 8);
+  if (bytes >= 16 && bytes <= 32)
+    return pick_slices(job, planes, bytes, rows, 16);
+  return pick_slices(job, planes, bytes, rows, bytes);
+}
+
+/* The result is row-major, so its columns are adjacent. */
+VC_INLINE bool pick_plane(const gathering *job, int64_t size, const vc_plane *planes,
+                          int64_t columns, int64_t rows) {
+  int64_t index_step = planes[INDEX].column_step;
+  int64_t origin_step = planes[ORIGIN].column_step;
+  if (index_step == 0 && origin_step == size)
+    return pick_any_slices(job, planes, columns * size, rows);
+  if (vc_prefers_columns(columns, rows))
+    return pick_columns(job, size, planes, columns, rows);
+  if (index_step != sizeof(int64_t) || origin_step != 0 || job->step != size)
+    return pick_rows((pattern){size, job->extent, job->step, size, index_step, origin_step}, planes,
+                     columns, rows, 0);
+  pattern usual = {size, job->extent, size, size, sizeof(int64_t), 0};
+  int64_t pace = planes[ORIGIN].row_step ? (int64_t)job->extent * size / columns : 0;
   if (pace > 0 && pace <= VC_CACHE_LINE)
-    return pick_rows(usual, rows, length, pace);
-  return pick_rows(usual, rows, length, 0);
+    return pick_rows(usual, planes, columns, rows, pace);
+  return pick_rows(usual, planes, columns, rows, 0);
 }
 
-VC_INLINE void gather_rows(const vc_rows *rows, gathering *job, int64_t size) {
-  if (!pick_any_rows(rows, job, size))
-    job->out_of_range = true;
-}
+#define DEFINE_GATHER(size)                                                                        \
+  static void gather_rows_##size(const vc_plane *planes, int64_t columns, int64_t rows,            \
+                                 void *job) {                                                      \
+    if (!pick_plane(job, size, planes, columns, rows))                                             \
+      ((gathering *)job)->out_of_range = true;                                                     \
+  }
 
-static void gather_rows_1(const vc_rows *rows, void *job) { gather_rows(rows, job, 1); }
-static void gather_rows_4(const vc_rows *rows, void *job) { gather_rows(rows, job, 4); }
-static void gather_rows_8(const vc_rows *rows, void *job) { gather_rows(rows, job, 8); }
+DEFINE_GATHER(1)
+DEFINE_GATHER(4)
+DEFINE_GATHER(8)
 
 static void gather_range(int64_t begin, int64_t end, int thread, void *user) {
   gathering *job = user;
-  vc_walk_many_rows(&job->walk, begin, end, job->visit, job);
+  vc_walk_planes(&job->walk, &job->tiling, begin, end, job->visit, job);
+}
+
+/* Where each element of a long row has a table of its own, all the rows that read the same tables
+ * are to follow one another. */
+static void group_by_table(vc_walk *walk) {
+  enum { LONG_ROW = 64 };
+  if (walk->shape[0] < LONG_ROW || walk->steps[0][ORIGIN] == 0 || walk->steps[0][INDEX] == 0)
+    return;
+  for (int axis = 2; axis < walk->rank; axis++)
+    if (walk->steps[axis][ORIGIN] == 0)
+      vc_walk_exchange_axes(walk, 1, axis);
 }
 
 /* `index` broadcasts to the shape of the result, which is not empty. */
 static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_array *index) {
-  static vc_rows_fn *const visit_for_size[] = {
+  static vc_planes_fn *const visit_for_size[] = {
       [1] = gather_rows_1, [4] = gather_rows_4, [8] = gather_rows_8};
   vc_array self = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SELF));
   vc_array out = vc_ranked_array(c, result);
@@ -116,9 +177,12 @@ static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_a
                    .extent = (uint64_t)self.shape[axis],
                    .step = self.strides[axis] * size};
   vc_walk_init(&job.walk, (const vc_array *[]){&out, index, &origins}, 3);
+  int threads = vc_threads_for(c, job.walk.count, THREAD_THRESHOLD);
+  group_by_table(&job.walk);
+  vc_plan_tiles(&job.tiling, &job.walk, (const int64_t[]){size, sizeof(int64_t), size});
+  vc_lengthen_tiles(&job.tiling, threads);
   if (job.extent > 0)
-    vc_parallel_for(vc_threads_for(c, job.walk.count, THREAD_THRESHOLD), job.walk.count, GRAIN,
-                    gather_range, &job);
+    vc_parallel_for(threads, job.tiling.count, 1, gather_range, &job);
   if (job.extent == 0 || job.out_of_range)
     vc_require_indices_in_range(c, call);
 }
@@ -209,14 +273,17 @@ static void index_select_reference(vc_ctx *c, const vc_call *call, vc_tensor **o
   gather_plainly(c, call, out[0], true);
 }
 
-/* Each lane has its own indices and its own `self`. The result's batch axis leads. */
-static vc_tensor *select_within_lanes(vc_ctx *c, vc_batched self, int axis, vc_tensor *indices) {
-  vc_tensor *table = vc_move_batch(c, self, 0);
-  vc_ints shape = vc_ints_replace(c, vc_shape(table), axis + 1, vc_extent(indices, 1));
-  for (int i = 1; i < shape.count; i++)
-    if (i != axis + 1)
+/* Each lane has its own indices and its own `self`, whose batch axis the result keeps in place. */
+static vc_batched select_within_lanes(vc_ctx *c, vc_batched self, int axis, vc_batched index) {
+  int chosen = vc_physical_axis(self, axis);
+  vc_tensor *indices = vc_move_batch(c, index, self.position > chosen);
+  vc_ints shape = vc_ints_replace(c, vc_shape(self.value), chosen,
+                                  vc_extent(index.value, vc_physical_axis(index, 0)));
+  for (int i = 0; i < shape.count; i++)
+    if (i != chosen && i != self.position)
       indices = vc_unsqueeze(c, indices, i);
-  return vc_gather(c, table, axis + 1, vc_expand(c, indices, shape));
+  return (vc_batched){vc_gather(c, self.value, chosen, vc_expand(c, indices, shape)),
+                      self.position};
 }
 
 static void index_select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
@@ -228,7 +295,8 @@ static void index_select_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
     out[0].value = vc_index_select(c, self.value, vc_physical_axis(self, axis), index.value);
     out[0].position = shape.count > 0 ? self.position : 0;
   } else if (vc_is_batched(self) && vc_count(self.value) > 0) {
-    out[0] = (vc_batched){select_within_lanes(c, self, axis, vc_move_batch(c, index, 0)), 0};
+    out[0] = select_within_lanes(c, self, axis, index);
+    out[0].position = shape.count > 0 ? self.position : 0;
   } else {
     /* gather would not test the indices into empty lanes, but those are all alike: one serves. */
     if (vc_is_batched(self))

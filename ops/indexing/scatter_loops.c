@@ -6,8 +6,9 @@
 
 #include "base/array.h"
 #include "base/common.h"
+#include "ops/assembly.h"
 #include "ops/indexing/indexing.h"
-#include "ops/indexing/rows.h"
+#include "ops/tile_view.h"
 #include "ops/view.h"
 #include "tensor/parallel.h"
 
@@ -22,49 +23,75 @@ typedef struct {
   int shared_axis;                  /* the one that threads divide */
   uint64_t extent; /* unsigned, so that one comparison catches negative indices too */
   int64_t stride;  /* from one index to the next */
-  vc_rows_fn *visit;
+  vc_planes_fn *visit;
+  /* If set, `start` is still to be copied to the result: each band just before it is scattered
+   * into. */
+  const vc_copy_kernels *copy;
+  vc_piece start;
   atomic_bool out_of_range;
 } scattering;
 
 /* Combines a term into its target. */
 typedef void combine_fn(char *target, const char *term);
 
-/* One index for a whole contiguous row. The compiler vectorises the blocks. */
-VC_INLINE void combine_slice(combine_fn *combine, int64_t size, char *restrict targets,
-                             const char *restrict terms, int64_t length) {
-  enum { BLOCK = 16 };
+/* The compiler vectorises the blocks. Returns how many elements they came to. */
+VC_INLINE int64_t combine_blocks(combine_fn *combine, int64_t size, char *restrict targets,
+                                 const char *restrict terms, int64_t term_step, int64_t length) {
+  enum { BLOCK = 4 };
   int64_t i = 0;
   for (; i + BLOCK <= length; i += BLOCK)
-#pragma GCC unroll 16
+#pragma GCC unroll 4
     for (int64_t j = 0; j < BLOCK; j++)
-      combine(targets + (i + j) * size, terms + (i + j) * size);
-  for (; i < length; i++)
-    combine(targets + i * size, terms + i * size);
+      combine(targets + (i + j) * size, terms + (i + j) * term_step);
+  return i;
 }
 
-VC_INLINE void scatter_rows(combine_fn *combine, int64_t size, const vc_rows *rows,
-                            scattering *job) {
+/* One index serves each whole row of adjacent targets. */
+VC_INLINE bool scatter_slices(combine_fn *combine, int64_t size, const scattering *job,
+                              const vc_plane *planes, int64_t columns, int64_t rows,
+                              int64_t term_step) {
+  const vc_plane indices = planes[INDEX], source = planes[SOURCE], origins = planes[ORIGIN];
   const uint64_t extent = job->extent;
   const int64_t step = job->stride * size;
-  const int64_t steps[] = {0, rows->steps[INDEX], rows->steps[SOURCE], rows->steps[ORIGIN]};
-  bool is_slice = steps[INDEX] == 0 && steps[SOURCE] == size && steps[ORIGIN] == size;
-  for (int64_t row = 0, length = rows->length; row < rows->count; row++) {
-    const char *indices = rows->data[INDEX] + row * rows->row_steps[INDEX];
-    const char *terms = rows->data[SOURCE] + row * rows->row_steps[SOURCE];
-    char *origin = rows->data[ORIGIN] + row * rows->row_steps[ORIGIN];
-    for (int64_t i = 0; i < length; i++) {
-      int64_t index = *(const int64_t *)(indices + i * steps[INDEX]);
-      if ((uint64_t)index >= extent) {
-        job->out_of_range = true;
-        return;
-      }
-      if (is_slice) {
-        combine_slice(combine, size, origin + index * step, terms, length);
-        break;
-      }
-      combine(origin + i * steps[ORIGIN] + index * step, terms + i * steps[SOURCE]);
+  for (int64_t row = 0; row < rows; row++) {
+    int64_t index = *(const int64_t *)vc_plane_at(indices, 0, row);
+    if ((uint64_t)index >= extent)
+      return false;
+    char *targets = vc_plane_at(origins, 0, row) + index * step;
+    const char *terms = vc_plane_at(source, 0, row);
+    for (int64_t i = combine_blocks(combine, size, targets, terms, term_step, columns); i < columns;
+         i++)
+      combine(targets + i * size, terms + i * term_step);
+  }
+  return true;
+}
+
+/* Returns whether every index was in range. */
+VC_INLINE bool scatter_plane(combine_fn *combine, int64_t size, const scattering *job,
+                             const vc_plane *planes, int64_t columns, int64_t rows) {
+  vc_plane indices = planes[INDEX], source = planes[SOURCE], origins = planes[ORIGIN];
+  bool has_slices = indices.column_step == 0 && origins.column_step == size;
+  if (has_slices && source.column_step == size)
+    return scatter_slices(combine, size, job, planes, columns, rows, size);
+  if (has_slices && source.column_step == 0)
+    return scatter_slices(combine, size, job, planes, columns, rows, 0);
+  if (vc_prefers_columns(columns, rows)) {
+    indices = vc_plane_transposed(indices);
+    source = vc_plane_transposed(source);
+    origins = vc_plane_transposed(origins);
+    vc_exchange(&columns, &rows);
+  }
+  const uint64_t extent = job->extent;
+  const int64_t step = job->stride * size;
+  for (int64_t row = 0; row < rows; row++) {
+    for (int64_t column = 0; column < columns; column++) {
+      int64_t index = *(const int64_t *)vc_plane_at(indices, column, row);
+      if ((uint64_t)index >= extent)
+        return false;
+      combine(vc_plane_at(origins, column, row) + index * step, vc_plane_at(source, column, row));
     }
   }
+  return true;
 }
 
 /* `COMBINED` is an expression in `old` and `term`. */
@@ -75,8 +102,9 @@ VC_INLINE void scatter_rows(combine_fn *combine, int64_t size, const vc_rows *ro
     __attribute__((unused)) element old = *(element *)target;                                      \
     *(element *)target = (element)(COMBINED);                                                      \
   }                                                                                                \
-  static void name(const vc_rows *rows, void *job) {                                               \
-    scatter_rows(combine_##name, sizeof(type), rows, job);                                         \
+  static void name(const vc_plane *planes, int64_t columns, int64_t rows, void *job) {             \
+    if (!scatter_plane(combine_##name, sizeof(type), job, planes, columns, rows))                  \
+      ((scattering *)job)->out_of_range = true;                                                    \
   }
 
 /* Integers are added and multiplied as unsigned, so that they wrap around. A test for NaN stands
@@ -95,7 +123,7 @@ DEFINE_SCATTER_ROWS(f32, float, float, isnan(term))
 DEFINE_SCATTER_ROWS(f64, double, double, isnan(term))
 
 /* Bools are bytes of 0 or 1, whose sum is the greatest. */
-static vc_rows_fn *const visitors[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
+static vc_planes_fn *const visitors[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
     [VC_BOOL] = {last_i8, greatest_i8, least_i8, greatest_i8, least_i8},
     [VC_I8] = {last_i8, sum_i8, product_i8, greatest_i8, least_i8},
     [VC_I32] = {last_i32, sum_i32, product_i32, greatest_i32, least_i32},
@@ -104,8 +132,7 @@ static vc_rows_fn *const visitors[VC_RUNTIME_DTYPE_COUNT][VC_COMBINER_COUNT] = {
     [VC_F64] = {last_f64, sum_f64, product_f64, greatest_f64, least_f64},
 };
 
-static void scatter_range(int64_t begin, int64_t end, int thread, void *user) {
-  scattering *job = user;
+static void scatter_part(scattering *job, int64_t begin, int64_t end) {
   vc_array parts[OPERAND_COUNT];
   for (int k = 0; k < OPERAND_COUNT; k++) {
     parts[k] = job->operands[k];
@@ -115,7 +142,22 @@ static void scatter_range(int64_t begin, int64_t end, int thread, void *user) {
   vc_walk_init(&walk,
                (const vc_array *[]){&parts[ORDER], &parts[INDEX], &parts[SOURCE], &parts[ORIGIN]},
                OPERAND_COUNT);
-  vc_walk_many_rows(&walk, 0, walk.count, job->visit, job);
+  int64_t size = vc_dtype_table[parts[ORIGIN].dtype].size;
+  vc_tiling tiling;
+  vc_plan_tiles(&tiling, &walk, (const int64_t[]){size, sizeof(int64_t), size, size});
+  vc_lengthen_tiles(&tiling, 1);
+  vc_walk_planes(&walk, &tiling, 0, tiling.count, job->visit, job);
+}
+
+static void scatter_range(int64_t begin, int64_t end, int thread, void *user) {
+  scattering *job = user;
+  int64_t band = job->copy ? vc_band_length(&job->start.to) : end - begin;
+  for (int64_t first = begin; first < end; first += band) {
+    int64_t length = vc_smaller(end - first, band);
+    if (job->copy)
+      vc_copy_band(job->copy, job->start, first, length);
+    scatter_part(job, first, first + length);
+  }
 }
 
 /* The outermost axis, other than `axis`, that has an index for each thread; failing that, the
@@ -134,13 +176,15 @@ static int choose_shared_axis(const vc_array *index, int axis, int threads) {
 
 void vc_scatter_into(vc_ctx *c, const vc_call *call, vc_tensor *start, vc_combiner combiner,
                      vc_tensor *result) {
-  vc_copy_view(c, vc_array_of(c, result), vc_array_of(c, start));
   vc_array index = vc_index_array(c, call);
   vc_array source = vc_ranked_array(c, vc_tensor_arg(call, VC_ARG_SOURCE));
   vc_array targets = vc_ranked_array(c, result);
   int64_t count = vc_array_count(&index);
-  if (vc_failed(c) || count == 0)
+  vc_piece whole = {targets, vc_ranked_array(c, start)};
+  if (vc_failed(c) || count == 0) {
+    vc_copy_view(c, &whole.to, &whole.from);
     return;
+  }
   int axis = vc_axis_arg(call, VC_ARG_DIM, targets.rank);
   int threads = vc_threads_for(c, count, THREAD_THRESHOLD);
   scattering job = {
@@ -149,7 +193,13 @@ void vc_scatter_into(vc_ctx *c, const vc_call *call, vc_tensor *start, vc_combin
       .extent = (uint64_t)targets.shape[axis],
       .stride = targets.strides[axis],
       .visit = visitors[targets.dtype][combiner],
+      .start = whole,
   };
+  if (job.shared_axis == 0 && axis != 0 && index.shape[0] == targets.shape[0] &&
+      vc_can_be_banded(&whole, &targets))
+    job.copy = VC_KERNELS(c, vc_copy);
+  else
+    vc_copy_view(c, &whole.to, &whole.from);
   for (int i = 0; i < index.rank; i++) {
     job.operands[ORDER].strides[i] = 0;
     job.operands[SOURCE].shape[i] = index.shape[i];

@@ -2,12 +2,16 @@
  * turns into straight code. */
 
 VC_INLINE VECTOR VC_TYPED(identity)(vc_fold fold) {
+  if (fold == VC_FOLD_MIN)
+    return SPLAT(VC_TYPED(vc_highest));
   return SPLAT(fold == VC_FOLD_MAX ? VC_TYPED(vc_lowest) : (ELEMENT)(fold == VC_FOLD_PRODUCT));
 }
 
 VC_INLINE VECTOR VC_TYPED(combine)(vc_fold fold, VECTOR a, VECTOR b) {
   if (fold == VC_FOLD_PRODUCT)
     return VC_TYPED(vc_times)(a, b);
+  if (fold == VC_FOLD_MIN)
+    return VC_TYPED(vc_lesser)(a, b);
   return fold == VC_FOLD_MAX ? VC_TYPED(vc_greater)(a, b) : VC_TYPED(vc_plus)(a, b);
 }
 

@@ -21,6 +21,23 @@ VC_INLINE vc_vector_i8 vc_repeat_bytes(const char *element, int64_t size) {
   return vc_splat_i8((int8_t)*element);
 }
 
+/* As many bytes as a vector has elements of `size`, each made such an element. The compiler's own
+ * conversion goes by way of every size between. */
+VC_INLINE vc_vector_i8 vc_widen_bytes(const void *from, int64_t size) {
+#ifdef VC_X86
+  __m128i bytes = {0};
+  if (size > 1) {
+    memcpy(&bytes, from, (size_t)(VC_VECTOR_BYTES / size));
+    return (vc_vector_i8)(size == sizeof(int32_t) ? VC_X86(cvtepu8_epi32)(bytes)
+                                                  : VC_X86(cvtepu8_epi64)(bytes));
+  }
+#endif
+  vc_vector_i8 wide = {0};
+  for (int i = 0; i < VC_VECTOR_BYTES / size; i++)
+    wide[i * size] = ((const int8_t *)from)[i];
+  return wide;
+}
+
 /* Repeated, this byte is a small positive number in every dtype. Zeros would send a logarithm down
  * its slow path. */
 enum { VC_PADDING = 0x3F };

@@ -52,6 +52,10 @@ typedef void vc_convolve_fn(const vc_convolution *convolution, int64_t begin, in
 typedef struct {
   /* `scratch` is room for the strips, then an int64_t for each tap of their channels. */
   vc_convolve_fn *bands[VC_RUNTIME_DTYPE_COUNT];
+  /* For strides of 1, and an output as large as the input, whose planes must be row-major. Its
+   * parts are groups, counted by image. `scratch` is room for 1 + vc_mask_words words for each tap.
+   */
+  vc_convolve_fn *planes[VC_RUNTIME_DTYPE_COUNT];
   /* Its parts are blocks of whole output planes. The planes of `input` must be row-major. */
   vc_convolve_fn *transposed[VC_RUNTIME_DTYPE_COUNT];
 } vc_convolution_kernels;
@@ -87,6 +91,12 @@ static inline int64_t vc_input_pixels(const vc_convolution *convolution) {
 
 static inline int64_t vc_output_pixels(const vc_convolution *convolution) {
   return convolution->vertical.outputs * convolution->horizontal.outputs;
+}
+
+enum { VC_PIXELS_IN_MASK = 64 };
+
+static inline int64_t vc_mask_words(const vc_convolution *convolution) {
+  return vc_divide_up(vc_output_pixels(convolution), VC_PIXELS_IN_MASK);
 }
 
 /* The transpose takes a panel of adjacent inputs at a time. Its `scratch` is room for a patch for

@@ -3,12 +3,34 @@
 #define PANEL_COLUMNS (VC_TRANSPOSED_PANEL_BYTES / (int64_t)sizeof(ELEMENT))
 #define PATCH_STRIDE (VC_TRANSPOSED_PATCH_BYTES / (int64_t)sizeof(ELEMENT))
 
+/* For the usual stride. Half a vector of patches is spread over each vector of outputs. */
+VC_INLINE void VC_TYPED(add_to_evens)(ELEMENT *to, int64_t to_next, const ELEMENT *from,
+                                      int64_t from_next, int64_t filters, int64_t count) {
+  vc_permutation spread = {0};
+  for (int i = 0; i < WIDTH; i++)
+    vc_set_source(&spread, sizeof(ELEMENT), i, i / 2);
+  for (int64_t i = 0; i < count; i += WIDTH / 2) {
+    int64_t lanes = vc_smaller(count - i, WIDTH / 2);
+    uint32_t evens = 0x55555555U & ((1U << 2 * lanes) - 1);
+    for (int64_t filter = 0; filter < filters; filter++) {
+      ELEMENT *sums = to + filter * to_next + 2 * i;
+      VECTOR patches =
+          VC_TYPED(vc_permute)(LOAD_FIRST(from + filter * from_next + i, lanes), spread);
+      STORE_WHERE(sums, LOAD_WHERE(sums, evens) + patches, evens);
+    }
+  }
+}
+
 /* Adds a row of patches, for each filter, to outputs that are a stride apart. */
 VC_INLINE void VC_TYPED(add_tap)(const vc_convolution *job, ELEMENT *to, const ELEMENT *from,
                                  int64_t filters, int64_t count) {
   int64_t to_next = vc_output_pixels(job);
   int64_t from_next = vc_filter_taps(job) * PATCH_STRIDE;
   int64_t stride = job->horizontal.stride;
+  if (stride == 2) {
+    VC_TYPED(add_to_evens)(to, to_next, from, from_next, filters, count);
+    return;
+  }
   if (stride > 1) {
     for (int64_t filter = 0; filter < filters; filter++)
       for (int64_t i = 0; i < count; i++)

@@ -8,7 +8,6 @@
 enum {
   LONG_ROW = 2048,    /* from this many bytes, the C library's copy repays its call */
   FEWEST_COLUMNS = 4, /* that repay a vector */
-  SHORT_LOOP = 16,    /* fewer columns than this are better made the outer loop */
 };
 
 static void move_adjacent(vc_plane to, vc_plane from, int64_t bytes, int64_t rows) {
@@ -39,8 +38,36 @@ static void fill_rows(vc_plane to, vc_plane from, int64_t size, int64_t bytes, i
   }
 }
 
-static vc_plane transposed(vc_plane plane) {
-  return (vc_plane){plane.data, plane.row_step, plane.column_step};
+VC_INLINE void permute_blocks(vc_plane to, vc_plane from, int64_t columns, int64_t rows,
+                              vc_block block, bool reads_pair) {
+  vc_permutation sources = vc_load_i32(block.sources);
+  for (int64_t row = 0; row < rows; row++) {
+    for (int64_t column = 0; column < columns; column++) {
+      const float *start = (const float *)vc_plane_at(from, column, row);
+      vc_vector_f32 words = vc_load_where_f32(start, block.read);
+      if (reads_pair)
+        words = vc_permute_pair(
+            words, vc_load_where_f32(start + vc_width_f32, block.read >> vc_width_f32), sources);
+      else
+        words = vc_permute_f32(words, sources);
+      vc_store_where_f32((float *)vc_plane_at(to, column, row), words, block.written);
+    }
+  }
+}
+
+static void move_blocks(const vc_plane *planes, int64_t columns, int64_t rows, void *user) {
+  const vc_block *block = user;
+  vc_plane to = planes[0];
+  vc_plane from = planes[1];
+  if (columns == 1) {
+    to = vc_plane_transposed(to);
+    from = vc_plane_transposed(from);
+    vc_exchange(&columns, &rows);
+  }
+  if (block->read >> vc_width_f32)
+    permute_blocks(to, from, columns, rows, *block, true);
+  else
+    permute_blocks(to, from, columns, rows, *block, false);
 }
 
 /* Integers are moved as the floats of their size. */
@@ -90,4 +117,8 @@ DEFINE_CONVERSIONS(f64, AS_IT_IS, AS_IT_IS)
 const vc_copy_kernels VC_THIS_ISA(vc_copy) = {
     .move = {move_i8, move_i8, move_f32, move_f64, move_f32, move_f64},
     .convert_to = {to_boolean, to_i8, to_i32, to_i64, to_f32, to_f64},
+    .move_blocks = move_blocks,
+#ifdef VC_X86
+    .block_bytes = VC_VECTOR_BYTES,
+#endif
 };

@@ -5,7 +5,7 @@
 #include "ops/isa.h"
 #include "ops/kernels/lines.h"
 
-/* The sum also takes lines of up to INT8_MAX bools, and gives their counts as i8. */
+/* Lines of bools may be up to INT16_MAX long. Their sums are i64. */
 typedef vc_line_kernels vc_fold_kernels[VC_FOLD_COUNT];
 
 VC_DECLARE_KERNELS(vc_fold_kernels, vc_folds);

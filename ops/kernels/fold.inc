@@ -65,8 +65,7 @@ VC_INLINE int64_t VC_TYPED(fold_if_packed)(vc_fold fold, vc_lines lines) {
 }
 
 VC_INLINE void VC_TYPED(fold_along)(vc_fold fold, vc_lines lines) {
-  /* Only sums are common enough to be worth that much code. */
-  int64_t done = fold == VC_FOLD_SUM ? VC_TYPED(fold_if_packed)(fold, lines) : 0;
+  int64_t done = VC_TYPED(fold_if_packed)(fold, lines);
   for (int64_t first = done; first < lines.count; first += WIDTH) {
     const ELEMENT *from = VC_TYPED(line_start)(lines.in, first);
     int64_t count = VC_TYPED(filling)(first, lines.count);
@@ -134,5 +133,6 @@ static void VC_TYPED(product)(const vc_lines *lines) {
   VC_TYPED(fold_lines)(VC_FOLD_PRODUCT, lines);
 }
 static void VC_TYPED(max)(const vc_lines *lines) { VC_TYPED(fold_lines)(VC_FOLD_MAX, lines); }
+static void VC_TYPED(min)(const vc_lines *lines) { VC_TYPED(fold_lines)(VC_FOLD_MIN, lines); }
 
 #undef VC_TYPE

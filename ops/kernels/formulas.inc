@@ -17,11 +17,9 @@ FORMULA(remainder, CALL(remainder, a, b))
 FORMULA(pow, CALL(power, a, b))
 FORMULA(maximum, GREATER(a, b))
 FORMULA(minimum, CHOOSE((b < a) | IS_NAN(b), b, a))
-FORMULA(eq, TRUTH(a == b))
-FORMULA(ne, TRUTH(a != b))
-FORMULA(lt, TRUTH(a < b))
-FORMULA(le, TRUTH(a <= b))
-FORMULA(isfinite, TRUTH(WRAP(a, *, SPLAT(0)) == 0))
+#define COMPARISON(name, holds) FORMULA(name, TRUTH(holds))
+#include "ops/kernels/comparisons.inc"
+#undef COMPARISON
 FORMULA(where, CHOOSE(a != 0, b, c))
 
 #if WITH_INTEGERS
@@ -64,9 +62,12 @@ FORMULA(sigmoid, CALL(times_sigmoid, SPLAT(1), a))
 FORMULA(silu, CALL(times_sigmoid, a, a))
 FORMULA(softplus, CHOOSE(a *b > c, a, CALL(log1p, CALL(exp, (a * b))) / b))
 /* 1 + erf and 1 + tanh would cancel in the negative tail. */
-FORMULA(gelu, a / 2 * CALL(erfc, (ELEMENT)-VC_SQRT_HALF *a))
+FORMULA(gelu, a *CALL(normal_cdf, a))
 FORMULA(gelu_tanh, CALL(times_sigmoid, a,
                         (ELEMENT)(2 * VC_GELU_SCALE) * (a + (ELEMENT)VC_GELU_CUBIC * a * a * a)))
+/* The two steps of nan_to_num. */
+FORMULA(replace_infinities, CHOOSE(a == INFINITY, b, CHOOSE(a == -INFINITY, c, a)))
+FORMULA(where_nan, CHOOSE(IS_NAN(a), b, c))
 FORMULA(tanh_backward, (1 - b) * (1 + b) * a)
 FORMULA(threshold_backward, CHOOSE(b <= c, SPLAT(0), a))
 #endif

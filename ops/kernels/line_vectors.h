@@ -25,15 +25,13 @@ VC_DEFINE_SHUFFLES(i64, 2)
 static const vc_element_f32 vc_lowest_f32 = -INFINITY;
 static const vc_element_f64 vc_lowest_f64 = -INFINITY;
 static const vc_element_i64 vc_lowest_i64 = INT64_MIN;
+static const vc_element_f32 vc_highest_f32 = INFINITY;
+static const vc_element_f64 vc_highest_f64 = INFINITY;
+static const vc_element_i64 vc_highest_i64 = INT64_MAX;
 
-/* vc_plus and vc_times wrap around for integers. vc_greater gives NaN if either operand is NaN. */
-#ifdef VC_X86
-#define VC_MAX_OR_SECOND(type, suffix, a, b) VC_X86(max_##suffix)(a, b)
-#else
-#define VC_MAX_OR_SECOND(type, suffix, a, b) vc_blend_##type((a) > (b), a, b)
-#endif
-
-#define VC_DEFINE_FLOAT_FOLDS(type, suffix)                                                        \
+/* vc_plus and vc_times wrap around for integers. vc_greater and vc_lesser give NaN if either
+ * operand is NaN. */
+#define VC_DEFINE_FLOAT_FOLDS(type)                                                                \
   VC_INLINE vc_mask_##type vc_is_nan_##type(vc_vector_##type a) { return a != a; }                 \
   VC_INLINE vc_vector_##type vc_plus_##type(vc_vector_##type a, vc_vector_##type b) {              \
     return a + b;                                                                                  \
@@ -42,12 +40,14 @@ static const vc_element_i64 vc_lowest_i64 = INT64_MIN;
     return a * b;                                                                                  \
   }                                                                                                \
   VC_INLINE vc_vector_##type vc_greater_##type(vc_vector_##type a, vc_vector_##type b) {           \
-    return (vc_vector_##type)((vc_mask_##type)VC_MAX_OR_SECOND(type, suffix, a, b) |               \
-                              vc_is_nan_##type(a));                                                \
+    return (vc_vector_##type)((vc_mask_##type)vc_at_least_##type(b, a) | vc_is_nan_##type(a));     \
+  }                                                                                                \
+  VC_INLINE vc_vector_##type vc_lesser_##type(vc_vector_##type a, vc_vector_##type b) {            \
+    return (vc_vector_##type)((vc_mask_##type)vc_at_most_##type(b, a) | vc_is_nan_##type(a));      \
   }
 
-VC_DEFINE_FLOAT_FOLDS(f32, ps)
-VC_DEFINE_FLOAT_FOLDS(f64, pd)
+VC_DEFINE_FLOAT_FOLDS(f32)
+VC_DEFINE_FLOAT_FOLDS(f64)
 
 VC_INLINE vc_mask_i64 vc_is_nan_i64(vc_vector_i64 a) { return (vc_mask_i64){0}; }
 
@@ -63,6 +63,10 @@ VC_INLINE vc_vector_i64 vc_times_i64(vc_vector_i64 a, vc_vector_i64 b) {
 
 VC_INLINE vc_vector_i64 vc_greater_i64(vc_vector_i64 a, vc_vector_i64 b) {
   return vc_blend_i64(a > b, a, b);
+}
+
+VC_INLINE vc_vector_i64 vc_lesser_i64(vc_vector_i64 a, vc_vector_i64 b) {
+  return vc_blend_i64(a < b, a, b);
 }
 
 #endif

@@ -22,7 +22,7 @@ typedef struct {
   int64_t count;
   int64_t length; /* at least 1 */
   vc_strided in;
-  vc_strided out;     /* of the same dtype */
+  vc_strided out;     /* of the same dtype, unless the kernel says otherwise */
   vc_strided indices; /* i64; its data is NULL for an op without them */
   /* Each has room for a tile or, past VC_LONGEST_TILE, for two lines of 8-byte elements. */
   void *buffers[2];
@@ -52,6 +52,6 @@ typedef struct {
   }
 
 /* The associative ways to combine two elements. */
-typedef enum { VC_FOLD_SUM, VC_FOLD_PRODUCT, VC_FOLD_MAX, VC_FOLD_COUNT } vc_fold;
+typedef enum { VC_FOLD_SUM, VC_FOLD_PRODUCT, VC_FOLD_MAX, VC_FOLD_MIN, VC_FOLD_COUNT } vc_fold;
 
 #endif

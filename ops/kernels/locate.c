@@ -10,3 +10,4 @@
 #include "ops/kernels/locate.inc"
 
 const vc_line_kernels VC_THIS_ISA(vc_locate_max) = VC_FOR_WIDE_DTYPES(locate_max);
+const vc_line_kernels VC_THIS_ISA(vc_locate_min) = VC_FOR_WIDE_DTYPES(locate_min);

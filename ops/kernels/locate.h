@@ -1,4 +1,4 @@
-/* Kernels that give each line's greatest element and its index. They take one buffer. */
+/* Kernels that give each line's greatest or least element and its index. They take one buffer. */
 #ifndef VC_OPS_KERNELS_LOCATE_H
 #define VC_OPS_KERNELS_LOCATE_H
 
@@ -6,5 +6,6 @@
 #include "ops/kernels/lines.h"
 
 VC_DECLARE_KERNELS(vc_line_kernels, vc_locate_max);
+VC_DECLARE_KERNELS(vc_line_kernels, vc_locate_min);
 
 #endif

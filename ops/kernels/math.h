@@ -74,6 +74,24 @@ VC_DEFINE_ELEMENTARY(erfc)
 VC_DEFINE_ELEMENTARY_OF_TWO(pow)
 VC_DEFINE_ELEMENTARY_OF_TWO(atan2)
 
+/* The chance that a standard normal value is below x. The bound on the error is relative, and grows
+ * with x^2 in the lower tail, where the rounding of x itself does as much. */
+VC_INLINE vc_vector_f64 vc_normal_cdf_f64(vc_vector_f64 x) {
+  return vc_erfc_f64(-M_SQRT1_2 * x) / 2;
+}
+
+/* The tail beyond s is exp(-s^2 / 2) t P(1 - t) / 2, with t = 1 / (1 + 0.35 s). P has the least
+ * greatest relative error for its degree, 4e-8, as far as the tail is above 0. */
+VC_INLINE vc_vector_f32 vc_normal_cdf_f32(vc_vector_f32 x) {
+  static const vc_polynomial p = {8,
+                                  {-1.27966581, 0.522120283, 0.205057356, -0.12747145,
+                                   -0.0341121079, -0.125643898, 0.176817141, -0.0578579101}};
+  vc_vector_f32 s = vc_at_most_f32(vc_at_least_f32(x, -x), vc_splat_f32(15));
+  vc_vector_f32 t = 1 / (1 + 0.35F * s);
+  vc_vector_f32 tail = 0.5F * t * vc_evaluate_f32(&p, 0.35F * s * t) * vc_exp_f32(-0.5F * s * s);
+  return vc_blend_f32(x < 0, tail, 1 - tail);
+}
+
 /* Correctly rounded. The compiler makes one instruction of the loop. */
 VC_DEFINE_FROM_LIBM(sqrt)
 

@@ -17,4 +17,6 @@ const vc_normalize_kernels VC_THIS_ISA(vc_normalizers) = {
     .softmax = VC_FOR_FLOATS(softmax),
     .log_softmax = VC_FOR_FLOATS(log_softmax),
     .layer_norm = VC_FOR_FLOATS(layer_norm),
+    .variance = VC_FOR_FLOATS(variance),
+    .logsumexp = VC_FOR_FLOATS(logsumexp),
 };

@@ -16,6 +16,9 @@ typedef struct {
   vc_line_kernels softmax;
   vc_line_kernels log_softmax;
   vc_line_kernels layer_norm;
+  /* These give only the statistic, of lines up to VC_LONGEST_TILE long. */
+  vc_line_kernels variance; /* its setting is a double to divide the sum of squares by */
+  vc_line_kernels logsumexp;
 } vc_normalize_kernels;
 
 VC_DECLARE_KERNELS(vc_normalize_kernels, vc_normalizers);

@@ -17,16 +17,31 @@ static void VC_TYPED(rescale_tiles)(VC_TYPED(rescale_fn) * rescale, const vc_lin
   }
 }
 
-static void VC_TYPED(rescale_contiguous)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
+/* The contiguous lines from `first` on, as many as go through their passes together. */
+VC_INLINE GROUP VC_TYPED(group_at)(const vc_lines *lines, int64_t first) {
   int64_t most = WIDTH;
   while (most > BAND && most * lines->length * (int64_t)sizeof(ELEMENT) > GROUP_BYTES)
     most /= 2;
-  for (int64_t first = 0; first < lines->count; first += most) {
-    int64_t ahead = first + 2 * most <= lines->count ? most : 0;
-    rescale(&(GROUP){VC_TYPED(line_start)(lines->in, first),
-                     VC_TYPED(line_start)(lines->out, first), lines->in.across, lines->out.across,
-                     vc_smaller(lines->count - first, most), lines->length, false, ahead},
-            lines);
+  int64_t ahead = first + 2 * most <= lines->count ? most : 0;
+  return (GROUP){VC_TYPED(line_start)(lines->in, first),
+                 VC_TYPED(line_start)(lines->out, first),
+                 lines->in.across,
+                 lines->out.across,
+                 vc_smaller(lines->count - first, most),
+                 lines->length,
+                 false,
+                 ahead};
+}
+
+VC_INLINE bool VC_TYPED(fills_its_vectors)(const vc_lines *lines) {
+  return lines->in.along == 1 && (lines->length >= 2 * WIDTH || lines->length == WIDTH);
+}
+
+static void VC_TYPED(rescale_contiguous)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
+  for (int64_t first = 0; first < lines->count;) {
+    GROUP group = VC_TYPED(group_at)(lines, first);
+    rescale(&group, lines);
+    first += group.count;
   }
 }
 
@@ -41,8 +56,7 @@ static void VC_TYPED(rescale_copies)(VC_TYPED(rescale_fn) * rescale, const vc_li
 }
 
 static void VC_TYPED(rescale_lines)(VC_TYPED(rescale_fn) * rescale, const vc_lines *lines) {
-  bool fills_its_vectors = lines->length >= 2 * WIDTH || lines->length == WIDTH;
-  if (lines->in.along == 1 && lines->out.along == 1 && fills_its_vectors)
+  if (VC_TYPED(fills_its_vectors)(lines) && lines->out.along == 1)
     VC_TYPED(rescale_contiguous)(rescale, lines);
   else if (VC_TYPED(prefers_tiles)(lines))
     VC_TYPED(rescale_tiles)(rescale, lines);
@@ -59,7 +73,7 @@ static inline VECTOR VC_TYPED(exp_of_deviation)(VECTOR x, OPERANDS with) {
 }
 
 /* The two are taken away in turn: their sum would round away the small one. */
-static inline VECTOR VC_TYPED(log_of_share)(VECTOR x, OPERANDS with) {
+static inline VECTOR VC_TYPED(less_both)(VECTOR x, OPERANDS with) {
   return x - with.centre - with.scale;
 }
 
@@ -102,7 +116,7 @@ static void VC_TYPED(log_softmax_group)(const GROUP *group, const vc_lines *line
   VECTOR maxima = VC_TYPED(maxima)(*group);
   VECTOR logarithms = VC_TYPED(vc_log)(VC_TYPED(sums_of_exponentials)(*group, &maxima, false));
   PASS last = {
-      .term = VC_TYPED(log_of_share), .stores = true, .centres = &maxima, .scales = &logarithms};
+      .term = VC_TYPED(less_both), .stores = true, .centres = &maxima, .scales = &logarithms};
   VC_TYPED(make_pass)(*group, last);
 }
 
@@ -139,6 +153,8 @@ static void VC_TYPED(log_softmax)(const vc_lines *lines) {
 static void VC_TYPED(layer_norm)(const vc_lines *lines) {
   VC_TYPED(rescale_lines)(VC_TYPED(layer_norm_group), lines);
 }
+
+#include "ops/kernels/normalize_statistics.inc"
 
 #undef PASS
 #undef OPERANDS

@@ -49,11 +49,11 @@ typedef void vectors_fn(const vector_rows *operands, int64_t bytes, int64_t rows
 #define WRAPPING_ELEMENT double
 #include "ops/kernels/pointwise.inc"
 
-static vectors_fn *const *const loops[VC_RUNTIME_DTYPE_COUNT] = {[VC_I8] = loops_i8,
-                                                                 [VC_I32] = loops_i32,
-                                                                 [VC_I64] = loops_i64,
-                                                                 [VC_F32] = loops_f32,
-                                                                 [VC_F64] = loops_f64};
+static vectors_fn *const (*const loops[VC_RUNTIME_DTYPE_COUNT])[2] = {[VC_I8] = loops_i8,
+                                                                      [VC_I32] = loops_i32,
+                                                                      [VC_I64] = loops_i64,
+                                                                      [VC_F32] = loops_f32,
+                                                                      [VC_F64] = loops_f64};
 
 enum { FETCH_DISTANCE = 2048, FETCHED_ROWS = 2 };
 
@@ -85,26 +85,29 @@ VC_INLINE vector_rows spread(vc_plane plane, int64_t size, int64_t rows, vc_vect
 
 /* The tails go through the same loop as the bodies, and so are rounded alike. */
 VC_INLINE void run_tails(vectors_fn *compute, vector_rows *operands, int input_count,
-                         held_vectors held, int64_t offset, int64_t bytes, int64_t rows) {
+                         const int64_t *sizes, held_vectors held, int64_t first, int64_t count,
+                         int64_t rows) {
   for (int k = 1; k <= input_count; k++) {
     vector_rows input = operands[k];
     if (input.offset_mask == 0)
       continue;
     for (int64_t row = 0; row < distinct(input.row_step, rows); row++)
-      held[k][row] = vc_load_bytes(input.data + row * input.row_step + offset, bytes);
+      held[k][row] =
+          vc_load_bytes(input.data + row * input.row_step + first * sizes[k], count * sizes[k]);
     operands[k] = rows_of_held(held[k], input.row_step);
   }
   vector_rows result = operands[0];
   operands[0] = rows_of_held(held[0], VC_VECTOR_BYTES);
   compute(operands, VC_VECTOR_BYTES, rows);
   for (int64_t row = 0; row < rows; row++)
-    vc_store_bytes(result.data + row * result.row_step + offset, held[0][row], bytes);
+    vc_store_bytes(result.data + row * result.row_step + first * sizes[0], held[0][row],
+                   count * sizes[0]);
 }
 
 /* Whether the rows can be taken as one. Each operand's must either go on from each other, or all be
  * the same row of a length that a mask can repeat. */
-VC_INLINE bool rows_join(const vc_plane *planes, int input_count, int64_t columns) {
-  int64_t bytes = columns * planes[0].column_step;
+VC_INLINE bool rows_join(const vc_plane *planes, int input_count, int64_t columns, int64_t size) {
+  int64_t bytes = columns * size;
   bool can_repeat = bytes >= VC_VECTOR_BYTES && (bytes & (bytes - 1)) == 0;
   for (int k = 0; k <= input_count; k++)
     if (planes[k].row_step != planes[k].column_step * columns &&
@@ -122,16 +125,19 @@ VC_INLINE bool holds_vectors_for_each_row(const vc_plane *planes, int input_coun
 
 VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *planes,
                         int64_t columns, int64_t rows) {
-  int64_t size = planes[0].column_step;
+  int64_t size = vc_dtype_table[loop->dtype].size;
+  int64_t sizes[1 + VC_FORMULA_INPUTS] = {size, size, size, size};
+  if (loop->has_bools)
+    sizes[vc_bool_operand(loop->formula)] = 1;
   int64_t repeating_mask = -1;
-  if (rows > 1 && rows_join(planes, input_count, columns)) {
+  if (rows > 1 && rows_join(planes, input_count, columns, size)) {
     repeating_mask = columns * size - 1;
     columns *= rows;
     rows = 1;
   }
-  vectors_fn *compute = loops[loop->dtype][loop->formula];
-  int64_t tail = columns * size & (VC_VECTOR_BYTES - 1);
-  int64_t body = columns * size - tail;
+  vectors_fn *compute = loops[loop->dtype][loop->formula][loop->has_bools];
+  int64_t tail = columns & ((VC_VECTOR_BYTES >> __builtin_ctzll((uint64_t)size)) - 1);
+  int64_t body = columns - tail;
   int64_t most = holds_vectors_for_each_row(planes, input_count, tail) ? BAND_ROWS : rows;
   held_vectors held;
   vector_rows operands[1 + VC_FORMULA_INPUTS];
@@ -146,13 +152,13 @@ VC_INLINE void run_rows(const vc_loop *loop, int input_count, const vc_plane *pl
       plane.data += first * plane.row_step;
       int64_t mask = plane.row_step == 0 ? repeating_mask : -1;
       operands[k] = k > 0 && plane.column_step == 0
-                        ? spread(plane, size, band, held[k])
-                        : rows_in_place(plane, mask, columns * size, rows);
+                        ? spread(plane, sizes[k], band, held[k])
+                        : rows_in_place(plane, mask, columns * sizes[k], rows);
     }
     if (body != 0)
-      compute(operands, body, band);
+      compute(operands, body * size, band);
     if (tail != 0)
-      run_tails(compute, operands, input_count, held, body, tail, band);
+      run_tails(compute, operands, input_count, sizes, held, body, tail, band);
   }
 }
 

@@ -30,7 +30,24 @@ typedef struct {
   vc_formula formula;
   vc_dtype dtype;
   int input_count;
+  bool has_bools; /* but for the operand that vc_bool_operand names */
 } vc_loop;
+
+/* The result of a comparison, the condition of `where`, or -1. */
+static inline int vc_bool_operand(vc_formula formula) {
+  switch (formula) {
+#define COMPARISON(name, holds) case VC_FORMULA_##name:
+#include "ops/kernels/comparisons.inc"
+#undef COMPARISON
+    return 0;
+  default:
+    return formula == VC_FORMULA_where ? 1 : -1;
+  }
+}
+
+static inline vc_dtype vc_operand_dtype(const vc_loop *loop, int k) {
+  return loop->has_bools && k == vc_bool_operand(loop->formula) ? VC_BOOL : loop->dtype;
+}
 
 typedef struct {
   /* Fills planes[0], whose columns are adjacent. An input's columns are adjacent too or, with a

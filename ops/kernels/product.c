@@ -35,7 +35,8 @@ static int64_t span_of(vc_matrices matrices, int64_t count, int64_t rows, int64_
 /* How many products fit, with each operand and the results in one vector of `width` elements. */
 static int64_t products_per_vector(const vc_matrix_run *run, int64_t width) {
   int64_t count = 0;
-  while (count < run->count && (count + 1) * run->rows * run->columns <= width &&
+  int64_t most = run->out.step == run->rows * run->columns ? run->count : 1;
+  while (count < most && (count + 1) * run->rows * run->columns <= width &&
          span_of(run->a, count + 1, run->rows, run->depth) <= width &&
          span_of(run->b, count + 1, run->depth, run->columns) <= width)
     count++;

@@ -13,6 +13,8 @@
 #define STORE VC_TYPED(vc_store)
 #define LOAD_FIRST VC_TYPED(vc_load_first)
 #define STORE_FIRST VC_TYPED(vc_store_first)
+#define LOAD_WHERE VC_TYPED(vc_load_where)
+#define STORE_WHERE VC_TYPED(vc_store_where)
 #define SPLAT VC_TYPED(vc_splat)
 #define BLEND VC_TYPED(vc_blend)
 #define FMA VC_TYPED(vc_fma)

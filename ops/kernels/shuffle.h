@@ -36,6 +36,18 @@ VC_INLINE vc_vector_f64 vc_permute_f64(vc_vector_f64 vector, vc_permutation perm
   return (vc_vector_f64)vc_permute_f32((vc_vector_f32)vector, permutation);
 }
 
+/* The sources count on from the end of `low` into `high`. */
+VC_INLINE vc_vector_f32 vc_permute_pair(vc_vector_f32 low, vc_vector_f32 high,
+                                        vc_permutation permutation) {
+#if defined(VC_BUILD_AVX512)
+  return _mm512_permutex2var_ps(low, (__m512i)permutation, high);
+#else
+  vc_permutation within = permutation & (vc_width_i32 - 1);
+  return vc_blend_f32(permutation == within, vc_permute_f32(low, within),
+                      vc_permute_f32(high, within));
+#endif
+}
+
 #define VC_EVERY_OTHER_2(first) first, (first) + 2
 #define VC_EVERY_OTHER_4(first) VC_EVERY_OTHER_2(first), VC_EVERY_OTHER_2((first) + 4)
 #define VC_EVERY_OTHER_8(first) VC_EVERY_OTHER_4(first), VC_EVERY_OTHER_4((first) + 8)
@@ -84,30 +96,33 @@ VC_INLINE void vc_transpose_by_quarters(vc_vector_f32 *square, int width) {
       square[i] = (vc_vector_##type)words[i];                                                      \
   }
 #else
-/* Parting the evens from the odds rotates the bits of each element's index by one place, so after
- * log2(width) rounds row and column have changed places. */
+/* After log2(width) rounds of parting, row and column have changed places. */
 #define VC_DEFINE_TRANSPOSE(type, width)                                                           \
   VC_INLINE void vc_transpose_##type(vc_vector_##type square[width]) {                             \
-    for (int round = 0; round < __builtin_ctz(width); round++) {                                   \
-      vc_vector_##type parted[width];                                                              \
-      for (int i = 0; i < (width) / 2; i++) {                                                      \
-        parted[i] = vc_evens_##type(square[2 * i], square[2 * i + 1]);                             \
-        parted[i + (width) / 2] = vc_odds_##type(square[2 * i], square[2 * i + 1]);                \
-      }                                                                                            \
-      for (int i = 0; i < (width); i++)                                                            \
-        square[i] = parted[i];                                                                     \
-    }                                                                                              \
+    vc_part_##type(square, width, __builtin_ctz(width));                                           \
   }
 #endif
 
-/* vc_evens and vc_odds give every other element of `a`, then of `b`. vc_transpose takes a square of
- * vectors. */
+/* vc_evens and vc_odds give every other element of `a`, then of `b`. vc_part puts the evens of
+ * `count` vectors before their odds, and so rotates the bits of each element's index by one place
+ * in each round. vc_transpose takes a square of vectors. */
 #define VC_DEFINE_SHUFFLES(type, width)                                                            \
   VC_INLINE vc_vector_##type vc_evens_##type(vc_vector_##type a, vc_vector_##type b) {             \
     return VC_EVERY_OTHER(type, width, a, b, 0);                                                   \
   }                                                                                                \
   VC_INLINE vc_vector_##type vc_odds_##type(vc_vector_##type a, vc_vector_##type b) {              \
     return VC_EVERY_OTHER(type, width, a, b, 1);                                                   \
+  }                                                                                                \
+  VC_INLINE void vc_part_##type(vc_vector_##type *vectors, int count, int rounds) {                \
+    for (int round = 0; round < rounds; round++) {                                                 \
+      vc_vector_##type parted[width];                                                              \
+      for (int i = 0; i < count / 2; i++) {                                                        \
+        parted[i] = vc_evens_##type(vectors[2 * i], vectors[2 * i + 1]);                           \
+        parted[i + count / 2] = vc_odds_##type(vectors[2 * i], vectors[2 * i + 1]);                \
+      }                                                                                            \
+      for (int i = 0; i < count; i++)                                                              \
+        vectors[i] = parted[i];                                                                    \
+    }                                                                                              \
   }                                                                                                \
   VC_DEFINE_TRANSPOSE(type, width)
 

@@ -117,6 +117,53 @@ VC_INLINE void vc_store_first_i64(vc_element_i64 *to, vc_vector_i64 vector, int6
 VC_DEFINE_PARTIAL(i64, )
 #endif
 
+/* The _where forms touch only the elements whose bits are set, and load zeros for the rest. */
+#if defined(VC_BUILD_AVX512)
+#define VC_DEFINE_CHOSEN(type, suffix)                                                             \
+  VC_INLINE vc_vector_##type vc_load_where_##type(const vc_element_##type *from, uint32_t bits) {  \
+    return _mm512_maskz_loadu_##suffix(bits, from);                                                \
+  }                                                                                                \
+  VC_INLINE void vc_store_where_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       uint32_t bits) {                                            \
+    _mm512_mask_storeu_##suffix(to, bits, vector);                                                 \
+  }
+#elif defined(VC_BUILD_AVX2)
+/* Only the top bit of each element counts. */
+VC_INLINE __m256i vc_chosen_f32(uint32_t bits) {
+  return _mm256_sllv_epi32(_mm256_set1_epi32((int32_t)bits),
+                           _mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24));
+}
+VC_INLINE __m256i vc_chosen_f64(uint32_t bits) {
+  return _mm256_sllv_epi64(_mm256_set1_epi64x(bits), _mm256_setr_epi64x(63, 62, 61, 60));
+}
+#define VC_DEFINE_CHOSEN(type, suffix)                                                             \
+  VC_INLINE vc_vector_##type vc_load_where_##type(const vc_element_##type *from, uint32_t bits) {  \
+    return _mm256_maskload_##suffix(from, vc_chosen_##type(bits));                                 \
+  }                                                                                                \
+  VC_INLINE void vc_store_where_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       uint32_t bits) {                                            \
+    _mm256_maskstore_##suffix(to, vc_chosen_##type(bits), vector);                                 \
+  }
+#else
+#define VC_DEFINE_CHOSEN(type, suffix)                                                             \
+  VC_INLINE vc_vector_##type vc_load_where_##type(const vc_element_##type *from, uint32_t bits) {  \
+    vc_vector_##type vector = {0};                                                                 \
+    for (int i = 0; i < vc_width_##type; i++)                                                      \
+      if (bits >> i & 1)                                                                           \
+        memcpy((vc_element_##type *)&vector + i, from + i, sizeof *from);                          \
+    return vector;                                                                                 \
+  }                                                                                                \
+  VC_INLINE void vc_store_where_##type(vc_element_##type *to, vc_vector_##type vector,             \
+                                       uint32_t bits) {                                            \
+    for (int i = 0; i < vc_width_##type; i++)                                                      \
+      if (bits >> i & 1)                                                                           \
+        memcpy(to + i, (vc_element_##type *)&vector + i, sizeof *to);                              \
+  }
+#endif
+
+VC_DEFINE_CHOSEN(f32, ps)
+VC_DEFINE_CHOSEN(f64, pd)
+
 #ifdef VC_X86
 #define VC_FUSES 1
 #define VC_FMA(suffix, a, b, c) VC_X86(fmadd_##suffix)(a, b, c)
@@ -140,9 +187,12 @@ VC_INLINE uint64_t vc_mask_bytes(vc_mask_i32 mask) {
 #elif defined(VC_BUILD_AVX2)
   return (uint32_t)_mm256_movemask_epi8((__m256i)mask);
 #else
+  /* The product gathers the top bits of a word's bytes in its own top byte. */
   uint64_t bytes = 0;
-  for (int i = 0; i < vc_width_i32; i++)
-    bytes |= (uint64_t)(mask[i] & 0xF) << 4 * i;
+  for (int i = 0; i < vc_width_i64; i++) {
+    uint64_t tops = (uint64_t)((vc_mask_i64)mask)[i] & 0x8080808080808080U;
+    bytes |= (tops * 0x0002040810204081U >> 56) << 8 * i;
+  }
   return bytes;
 #endif
 }

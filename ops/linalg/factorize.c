@@ -9,7 +9,7 @@
 enum {
   /* The largest order for our own kernels. It does not depend on how many matrices there are, so
      that a batch and a loop round alike, and find the same ones singular. */
-  SMALL_ORDER = 128,
+  SMALL_ORDER = 192,
   /* The fewest elements in a batch that pay for a second thread. */
   THREAD_ELEMENTS = 1 << 13,
 };

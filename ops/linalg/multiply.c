@@ -15,6 +15,8 @@ enum {
   /* They cut it at a multiple of every tile's height, or of every tile's width. */
   ROW_GRAIN = 24,
   COLUMN_GRAIN = 64,
+  SHORT_RUN = 16,
+  SMALL_PRODUCT = 64, /* in elements of the result */
   /* OpenBLAS's packing pays once every extent is this large. */
   BLAS_EXTENT = 512,
 };
@@ -55,6 +57,26 @@ static void merge_run_into_rows(vc_matrix_batch *batch) {
   batch->walk.shape[0] = run->count = 1;
 }
 
+/* Small products are fast only in long runs, so those go along the longest axis of the batch. */
+static void lengthen_runs(vc_matrix_batch *batch) {
+  vc_matrix_run *run = &batch->run;
+  vc_walk *walk = &batch->walk;
+  if (run->count >= SHORT_RUN || run->rows == 1 || run->columns == 1 ||
+      run->rows * run->columns > SMALL_PRODUCT)
+    return;
+  vc_walk_longest_rows(walk);
+  int64_t size = vc_dtype_table[run->dtype].size;
+  run->count = walk->shape[0];
+  run->a.step = walk->steps[0][VC_OPERAND_A] / size;
+  run->b.step = walk->steps[0][VC_OPERAND_B] / size;
+  run->out.step = walk->steps[0][VC_OPERAND_OUT] / size;
+}
+
+/* Each matrix is one element on from the one before, and a vector holds one of each. */
+static bool is_interleaved(const vc_matrix_run *run) {
+  return run->count > 1 && run->a.step == 1 && run->b.step == 1;
+}
+
 /* Gives the kernels the largest products that it can, with adjacent elements in the rows of a
  * matrix that meets a vector. */
 static void rearrange(vc_matrix_batch *batch) {
@@ -63,8 +85,10 @@ static void rearrange(vc_matrix_batch *batch) {
     swap_operands(batch);
   merge_run_into_rows(batch);
   if ((run->columns == 1 && run->a.column_stride != 1 && run->a.row_stride == 1 && run->rows > 1) ||
-      (run->rows == 1 && run->b.column_stride != 1 && run->b.row_stride == 1))
+      (run->rows == 1 && run->b.column_stride != 1 && run->b.row_stride == 1) ||
+      (run->columns == 1 && is_interleaved(run)))
     swap_operands(batch);
+  lengthen_runs(batch);
 }
 
 typedef struct {
@@ -109,6 +133,8 @@ static void multiply_run(const vc_matrix_run *run, int thread, void *user) {
     vc_blas_multiply(run, plan->threads);
   else if (plan->threads == 1)
     plan->kernel(run);
+  else if (is_interleaved(run))
+    share_product(plan, *run);
   else
     for (int64_t i = 0; i < run->count; i++)
       share_product(plan, vc_matrix_run_item(run, i));
@@ -131,6 +157,8 @@ void vc_multiply_batch(const vc_ctx *c, vc_matrix_batch *batch) {
   if (batch->walk.count < (int64_t)PRODUCTS_PER_THREAD * threads &&
       batch->walk.count % threads != 0)
     plan.threads = vc_threads_for_products(c, run, 1);
+  if (is_interleaved(run) && batch->walk.count == run->count && run->count < SHORT_RUN * threads)
+    plan.threads = threads;
   bool is_large = vc_smaller(run->depth, vc_smaller(run->rows, run->columns)) >= BLAS_EXTENT;
   if (!is_large || !vc_blas_can_multiply(run, plan.threads))
     plan.kernel = VC_KERNELS(c, vc_products)->choose[run->dtype](run);

@@ -118,50 +118,6 @@ vc_tensor *vc_outer(vc_ctx *c, vc_tensor *self, vc_tensor *vec2) {
   return vc_apply(c, &vc_outer_op, VC_ARGS(vc_operand(self), vc_operand(vec2)));
 }
 
-static void cross_infer(vc_ctx *c, vc_call *call) {
-  const vc_tensor *self = vc_tensor_arg(call, 0);
-  const vc_tensor *other = vc_tensor_arg(call, 1);
-  if (!vc_require_dtype(call, 0, VC_NUMBERS) || !vc_require_dtype_of_first(call, 1) ||
-      !vc_require_rank(call, 1, vc_rank(self), vc_rank(self)))
-    return;
-  int axis = vc_axis_arg(call, 2, vc_rank(self));
-  if (vc_extent(self, axis) != 3 || vc_extent(other, axis) != 3)
-    vc_fail(c, VC_ERROR_ARGUMENT, "self and other must have extent 3 along dim");
-  vc_declare_result(call, vc_dtype_of(self),
-                    vc_broadcast_shapes(c, vc_shape(self), vc_shape(other)));
-}
-
-static void cross_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  int64_t dim = vc_int_arg(call, 2);
-  vc_tensor *a[3];
-  vc_tensor *b[3];
-  vc_tensor *components[3];
-  for (int i = 0; i < 3; i++) {
-    a[i] = vc_select(c, vc_tensor_arg(call, 0), dim, i);
-    b[i] = vc_select(c, vc_tensor_arg(call, 1), dim, i);
-  }
-  for (int i = 0; i < 3; i++) {
-    int next = (i + 1) % 3;
-    int last = (i + 2) % 3;
-    vc_tensor *forward = vc_mul(c, a[next], b[last]);
-    components[i] = vc_sub(c, forward, vc_mul(c, a[last], b[next]));
-  }
-  out[0] = vc_stack(c, (vc_tensors){components, 3}, dim);
-}
-
-const vc_op vc_cross_op = {
-    .schema = "vc::cross(Tensor self, Tensor other, Axis dim=-1) -> Tensor",
-    .infer = cross_infer,
-    .decompose = cross_decompose,
-    .dtypes = FLOATS_AND_I64,
-    .samples = VC_SAMPLES("[4, 3], [4, 3]", "[3], [3]", "[3, 1], [3, 2], dim=-2", "[0, 3], [1, 3]",
-                          "[2, 3], [3] -> unequal_ranks", "[2], [2] -> not_three_components"),
-};
-
-vc_tensor *vc_cross(vc_ctx *c, vc_tensor *self, vc_tensor *other, int64_t dim) {
-  return vc_apply(c, &vc_cross_op, VC_ARGS(vc_operand(self), vc_operand(other), vc_int(dim)));
-}
-
 static void trace_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_require_dtype(call, 0, VC_NUMBERS);
   vc_require_rank(call, 0, 2, 2);

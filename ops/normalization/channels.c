@@ -21,12 +21,12 @@ static vc_tensor *per_channel(vc_ctx *c, const vc_call *call, int index) {
   return vc_along_channels(c, vc_tensor_arg(call, index), vc_rank(vc_tensor_arg(call, 0)));
 }
 
-/* The bias is the argument after the weight. */
-static vc_tensor *scale_and_shift(vc_ctx *c, const vc_call *call, vc_tensor *tensor, int weight) {
-  if (vc_has_arg(call, weight))
-    tensor = vc_mul(c, tensor, per_channel(c, call, weight));
-  return vc_has_arg(call, weight + 1) ? vc_add(c, tensor, per_channel(c, call, weight + 1))
-                                      : tensor;
+static vc_tensor *weighted(vc_ctx *c, const vc_call *call, vc_tensor *tensor, int weight) {
+  return vc_has_arg(call, weight) ? vc_mul(c, tensor, per_channel(c, call, weight)) : tensor;
+}
+
+static vc_tensor *shifted(vc_ctx *c, const vc_call *call, vc_tensor *tensor, int bias) {
+  return vc_has_arg(call, bias) ? vc_add(c, tensor, per_channel(c, call, bias)) : tensor;
 }
 
 enum { GROUP_COUNT = 1, GROUP_WEIGHT, GROUP_BIAS, GROUP_EPS };
@@ -52,7 +52,8 @@ static void decompose_group_norm(vc_ctx *c, const vc_call *call, vc_tensor **out
   int64_t size = sample_size(input) / groups;
   vc_tensor *lines = vc_reshape(c, input, VC_INTS(vc_extent(input, 0), groups, size));
   lines = vc_layer_norm(c, lines, VC_INTS(size), NULL, NULL, vc_real_arg(call, GROUP_EPS));
-  out[0] = scale_and_shift(c, call, vc_reshape(c, lines, vc_shape(input)), GROUP_WEIGHT);
+  vc_tensor *scaled = weighted(c, call, vc_reshape(c, lines, vc_shape(input)), GROUP_WEIGHT);
+  out[0] = shifted(c, call, scaled, GROUP_BIAS);
 }
 
 const vc_op vc_group_norm_op = {
@@ -110,7 +111,12 @@ static void decompose_batch_norm(vc_ctx *c, const vc_call *call, vc_tensor **out
   vc_tensor *variance =
       training ? channel_means(c, vc_square(c, centred)) : per_channel(c, call, RUNNING_VAR);
   vc_tensor *scale = vc_rsqrt(c, vc_add_scalar(c, variance, vc_arg(call, BATCH_EPS)));
-  out[0] = scale_and_shift(c, call, vc_mul(c, centred, scale), BATCH_WEIGHT);
+  /* Weighting the scale saves a pass, but that of no samples is NaN, and would reach the gradient.
+   */
+  vc_tensor *scaled = vc_count(input) > 0
+                          ? vc_mul(c, centred, weighted(c, call, scale, BATCH_WEIGHT))
+                          : weighted(c, call, vc_mul(c, centred, scale), BATCH_WEIGHT);
+  out[0] = shifted(c, call, scaled, BATCH_BIAS);
 }
 
 const vc_op vc_batch_norm_op = {

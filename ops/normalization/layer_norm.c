@@ -67,6 +67,7 @@ static void layer_norm_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
                                  .in = flatten_from(c, input, axis),
                                  .axis = axis,
                                  .out = flatten_from(c, out[0], axis),
+                                 .short_length = VC_SHORT_LINE,
                                  .buffer_count = 1,
                                  .parallel_threshold = PARALLEL_THRESHOLD});
 }

@@ -22,6 +22,7 @@ static void softmax_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
                         .in = vc_array_arg(call, 0),
                         .axis = vc_line_axis(call),
                         .out = vc_array_of(c, out[0]),
+                        .short_length = VC_SHORT_LINE,
                         .buffer_count = 1,
                         .parallel_threshold = PARALLEL_THRESHOLD});
 }

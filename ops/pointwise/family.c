@@ -117,8 +117,9 @@ static bool is_one(const vc_scalar *scalar) {
 
 static inline vc_loop loop_in(const arguments *args, vc_dtype dtype) {
   bool drops_alpha = args->operand_count < args->count && is_one(&args->items[args->operand_count]);
-  return (vc_loop){drops_alpha ? args->op->unscaled : args->op->formula, dtype,
-                   args->count - drops_alpha};
+  return (vc_loop){.formula = drops_alpha ? args->op->unscaled : args->op->formula,
+                   .dtype = dtype,
+                   .input_count = args->count - drops_alpha};
 }
 
 vc_loop vc_loop_of_call(const vc_call *call) {

@@ -22,7 +22,7 @@ static bool sums_short_rows(const vc_call *call) {
 static vc_link_role role_of(const vc_call *call, vc_dtype *dtype) {
   if (call->entry->op.kernel == vc_pointwise_kernel) {
     *dtype = vc_loop_of_call(call).dtype;
-    return vc_dtype_is_float(*dtype) ? VC_POINTWISE_LINK : VC_NO_LINK;
+    return *dtype != VC_BOOL ? VC_POINTWISE_LINK : VC_NO_LINK;
   }
   if (!is_sum(call) || !sums_short_rows(call))
     return VC_NO_LINK;
@@ -84,26 +84,34 @@ static bool is_buffer(const vc_link_end *end, int buffer) {
   return end->kind == VC_LINK_BUFFER && end->index == buffer;
 }
 
-/* Whether a link gives a difference that nothing reads but the next, which squares it. */
-static bool is_only_squared(const builder *b, int link) {
-  if (b->links[link].loop.formula != VC_FORMULA_sub || b->last_readers[link] != link + 1)
+/* Makes a link do the work of the next as well, if that alone reads it and one loop rounds as the
+ * two do. Distances and variances have the first such pair, and normalisations the second. */
+static bool merge_with_next(vc_link *link, const vc_link *next) {
+  vc_formula own = link->loop.formula, following = next->loop.formula;
+  bool is_left = is_buffer(&next->ends[1], link->ends[0].index);
+  bool is_right = next->loop.input_count > 1 && is_buffer(&next->ends[2], link->ends[0].index);
+  if (own == VC_FORMULA_sub && vc_dtype_is_float(link->loop.dtype) &&
+      (following == VC_FORMULA_square || (following == VC_FORMULA_mul && is_left && is_right))) {
+    link->loop.formula = VC_FORMULA_squared_difference;
+    link->ends[0] = next->ends[0];
+    return true;
+  }
+  bool is_added = following == VC_FORMULA_add && is_left != is_right;
+  if (own != VC_FORMULA_mul || !(is_added || (following == VC_FORMULA_sub && !is_left)))
     return false;
-  const vc_link *next = &b->links[link + 1];
-  int buffer = b->links[link].ends[0].index;
-  return next->loop.formula == VC_FORMULA_square ||
-         (next->loop.formula == VC_FORMULA_mul && is_buffer(&next->ends[1], buffer) &&
-          is_buffer(&next->ends[2], buffer));
+  link->loop.formula = is_added ? VC_FORMULA_add_scaled : VC_FORMULA_sub_scaled;
+  link->loop.input_count = 3;
+  *link = (vc_link){link->loop,
+                    {next->ends[0], next->ends[is_left ? 2 : 1], link->ends[1], link->ends[2]}};
+  return true;
 }
 
-/* Distances, variances and squared errors all have this pair, which one loop rounds as two do. */
-static void merge_squared_differences(builder *b) {
+static void merge_pairs(builder *b) {
   int kept = 0;
   for (int i = 0; i < b->mapping.link_count; i++) {
     vc_link link = b->links[i];
-    if (is_only_squared(b, i)) {
-      link.loop.formula = VC_FORMULA_squared_difference;
-      link.ends[0] = b->links[++i].ends[0];
-    }
+    if (b->last_readers[i] == i + 1 && merge_with_next(&link, &b->links[i + 1]))
+      i++;
     b->links[kept++] = link;
   }
   b->mapping.link_count = kept;
@@ -153,7 +161,7 @@ static void run(vc_ctx *c, const vc_call *calls, int count) {
     b.links[i].ends[0] =
         i + 1 < count ? take_buffer(&b, i) : (vc_link_end){.kind = VC_LINK_OPERAND};
   }
-  merge_squared_differences(&b);
+  merge_pairs(&b);
   if (!vc_failed(c))
     vc_map(c, &b.mapping);
 }

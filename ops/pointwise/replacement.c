@@ -103,6 +103,16 @@ static void infer_masked_fill_in_place(vc_ctx *c, vc_call *call) {
 }
 
 static void masked_fill_in_place_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  const vc_array *self = vc_array_of(c, out[0]);
+  const vc_array *value = vc_array_of(c, vc_constant(c, self->dtype, vc_arg(call, 2)));
+  if (!vc_failed(c))
+    vc_map_in_place(c, &(vc_mapping){.formula = VC_FORMULA_where,
+                                     .dtype = self->dtype,
+                                     .count = 4,
+                                     .operands = {self, vc_array_arg(call, 1), value, self}});
+}
+
+static void masked_fill_in_place_reference(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_copy_(c, out[0], fill_where(c, vc_tensor_arg(call, 1), vc_arg(call, 2), out[0]));
 }
 
@@ -110,6 +120,7 @@ const vc_op vc_masked_fill_in_place_op = {
     .schema = "vc::masked_fill_(Tensor(a!) self, Tensor mask, Scalar value) -> Tensor(a!)",
     .infer = infer_masked_fill_in_place,
     .kernel = masked_fill_in_place_kernel,
+    .reference = masked_fill_in_place_reference,
     .rule = vc_rule_pointwise,
     .samples = VC_SAMPLES(MASKED_FILL_SAMPLES, "[], bool[3], 0 -> result_too_large"),
     .dtypes = VC_ALL_DTYPES,
@@ -121,8 +132,12 @@ vc_tensor *vc_masked_fill_(vc_ctx *c, vc_tensor *self, vc_tensor *mask, vc_scala
                   VC_ARGS(vc_operand(self), vc_operand(mask), value));
 }
 
-static vc_scalar arg_or(const vc_call *call, int index, double otherwise) {
-  return vc_real(vc_has_arg(call, index) ? vc_real_arg(call, index) : otherwise);
+enum { FOR_NAN = 1, FOR_POSITIVE, FOR_NEGATIVE };
+
+static vc_scalar replacement(const vc_call *call, int index) {
+  double most = vc_result_dtype(call, 0) == VC_F32 ? FLT_MAX : DBL_MAX;
+  const double defaults[] = {[FOR_POSITIVE] = most, [FOR_NEGATIVE] = -most};
+  return vc_real(vc_has_arg(call, index) ? vc_real_arg(call, index) : defaults[index]);
 }
 
 static void decompose_nan_to_num(vc_ctx *c, const vc_call *call, vc_tensor **out) {
@@ -131,19 +146,49 @@ static void decompose_nan_to_num(vc_ctx *c, const vc_call *call, vc_tensor **out
     out[0] = vc_clone(c, self);
     return;
   }
-  double most = vc_dtype_of(self) == VC_F32 ? FLT_MAX : DBL_MAX;
   vc_tensor *above = vc_eq(c, self, vc_constant_like(c, self, INFINITY));
   vc_tensor *below = vc_eq(c, self, vc_constant_like(c, self, -INFINITY));
-  out[0] = fill_where(c, vc_isnan(c, self), arg_or(call, 1, 0), self);
-  out[0] = fill_where(c, above, arg_or(call, 2, most), out[0]);
-  out[0] = fill_where(c, below, arg_or(call, 3, -most), out[0]);
+  out[0] = fill_where(c, vc_isnan(c, self), replacement(call, FOR_NAN), self);
+  out[0] = fill_where(c, above, replacement(call, FOR_POSITIVE), out[0]);
+  out[0] = fill_where(c, below, replacement(call, FOR_NEGATIVE), out[0]);
+}
+
+static void nan_to_num_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  vc_dtype dtype = vc_result_dtype(call, 0);
+  vc_mapping mapping = {
+      .dtype = dtype, .count = 2, .operands = {vc_array_of(c, out[0]), vc_array_arg(call, 0)}};
+  if (vc_dtype_is_discrete(dtype)) {
+    vc_map(c, &mapping);
+    return;
+  }
+  const vc_link_end result = {.kind = VC_LINK_OPERAND, .index = 0};
+  const vc_link_end self = {.kind = VC_LINK_OPERAND, .index = 1};
+  const vc_link_end finite = {.kind = VC_LINK_BUFFER, .index = 0};
+  vc_link_end values[FOR_NEGATIVE + 1];
+  for (int i = FOR_NAN; i <= FOR_NEGATIVE; i++) {
+    values[i].kind = VC_LINK_CONSTANT;
+    vc_store_scalar(&values[i].constant, dtype, replacement(call, i));
+  }
+  const vc_link links[] = {
+      {{VC_FORMULA_replace_infinities, dtype, .input_count = 3},
+       {finite, self, values[FOR_POSITIVE], values[FOR_NEGATIVE]}},
+      {{VC_FORMULA_where_nan, dtype, .input_count = 3}, {result, self, values[FOR_NAN], finite}},
+  };
+  mapping.formula = VC_FORMULA_where_nan;
+  mapping.links = links;
+  mapping.link_count = 2;
+  mapping.buffer_count = 1;
+  vc_map(c, &mapping);
 }
 
 const vc_op vc_nan_to_num_op = {
     .schema = "vc::nan_to_num(Tensor self, float? nan=None, float? posinf=None, float? "
               "neginf=None) -> Tensor",
     .infer = vc_infer_like_first,
+    .kernel = nan_to_num_kernel,
+    .reference = vc_kernel_by_decomposition,
     .decompose = decompose_nan_to_num,
+    .rule = vc_rule_pointwise,
     .samples = VC_SAMPLES(VC_SINGLE_SAMPLES(""), "[2, 5], nan=0.5, posinf=7.0, neginf=-3.0"),
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,

@@ -15,13 +15,14 @@ static void infer_bernoulli(vc_ctx *c, vc_call *call) {
     vc_fail(c, VC_ERROR_ARGUMENT, "`self` must begin with the axes of `key` before its last");
 }
 
-static void require_probabilities(vc_ctx *c, const vc_array *row_major) {
-  const double *chances = row_major->data;
-  for (int64_t i = 0, count = vc_array_count(row_major); i < count; i++) {
-    if (!(chances[i] >= 0 && chances[i] <= 1)) {
-      vc_fail(c, VC_ERROR_DATA, "`self` holds %g, which is no probability", chances[i]);
-      return;
-    }
+static void require_probabilities(vc_ctx *c, vc_tensor *chances) {
+  if (vc_item(c, vc_amin(c, chances, VC_NO_INTS, false)) >= 0 &&
+      vc_item(c, vc_amax(c, chances, VC_NO_INTS, false)) <= 1)
+    return;
+  for (int64_t i = 0; i < vc_count(chances) && !vc_failed(c); i++) {
+    double chance = vc_read(vc_array_of(c, chances), i);
+    if (!(chance >= 0 && chance <= 1))
+      vc_fail(c, VC_ERROR_DATA, "`self` holds %g, which is no probability", chance);
   }
 }
 
@@ -35,8 +36,9 @@ static vc_tensor *distinct_keys(vc_ctx *c, vc_tensor *key) {
 
 static void bernoulli_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *key = distinct_keys(c, vc_tensor_arg(call, 0));
-  vc_tensor *chances = vc_to(c, vc_tensor_arg(call, 1), VC_F64);
-  require_probabilities(c, vc_array_of(c, chances));
+  vc_tensor *chances = vc_tensor_arg(call, 1);
+  if (vc_count(chances) > 0)
+    require_probabilities(c, chances);
   vc_ints shape = vc_shape(out[0]);
   int key_axes = vc_rank(key) - 1;
   vc_ints size = {shape.items + key_axes, shape.count - key_axes};

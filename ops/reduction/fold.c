@@ -11,6 +11,7 @@
 enum {
   CONTIGUOUS_PIECE = 16384, /* spread over the elements of several vectors */
   STRIDED_PIECE = 256,
+  SHORT_LINE_OF_BOOLS = 8, /* the kernels pack short lines of other dtypes themselves */
   PARALLEL_THRESHOLD = 131072,
 };
 
@@ -39,30 +40,8 @@ static int longest_axis(const vc_array *array, vc_axis_set axes) {
   return longest;
 }
 
-/* Bools are counted a byte each, so that only the counts of pieces need to be widened. */
-static vc_tensor *counts_of_pieces(vc_ctx *c, const vc_array *bools, vc_axis_set axes) {
-  vc_array rest = *bools;
-  merge_axes(&rest, axes);
-  vc_line_job job = {.kernels = &(*VC_KERNELS(c, vc_folds))[VC_FOLD_SUM],
-                     .in = &rest,
-                     .axis = longest_axis(&rest, axes),
-                     .piece_length = INT8_MAX,
-                     .parallel_threshold = PARALLEL_THRESHOLD};
-  int64_t pieces = vc_divide_up(rest.shape[job.axis], job.piece_length);
-  vc_tensor *counts =
-      vc_empty(c, VC_I8, vc_ints_replace(c, vc_array_shape(&rest), job.axis, pieces));
-  job.out = vc_array_of(c, counts);
-  vc_run_lines(c, &job);
-  return counts;
-}
-
-void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
+void vc_fold_axes(vc_ctx *c, vc_fold fold, const vc_array *in, vc_axis_set axes,
                   const vc_array *result) {
-  if (fold == VC_FOLD_SUM && vc_dtype_of(tensor) == VC_BOOL && vc_rank(tensor) > 0)
-    tensor = counts_of_pieces(c, vc_array_of(c, tensor), axes);
-  const vc_array *in = vc_array_of(c, tensor);
-  if (vc_failed(c))
-    return;
   if (vc_count_along(vc_array_shape(in), axes) == 1) {
     vc_array kept = vc_with_kept_axes(result, in, axes);
     vc_map(c, &(vc_mapping){.count = 2, .operands = {&kept, in}});
@@ -71,6 +50,8 @@ void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
   vc_array rest = *in;
   vc_line_job job = {.kernels = &(*VC_KERNELS(c, vc_folds))[fold],
                      .in = &rest,
+                     .short_length = in->dtype == VC_BOOL ? SHORT_LINE_OF_BOOLS : 0,
+                     .wants_adjacent = in->dtype != VC_BOOL,
                      .parallel_threshold = PARALLEL_THRESHOLD};
   for (;;) {
     merge_axes(&rest, axes);
@@ -81,7 +62,7 @@ void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
       break;
     int64_t pieces = vc_divide_up(length, job.piece_length);
     vc_ints shape = vc_ints_replace(c, vc_array_shape(&rest), job.axis, pieces);
-    job.out = vc_array_of(c, vc_empty(c, rest.dtype < VC_I64 ? VC_I64 : rest.dtype, shape));
+    job.out = vc_array_of(c, vc_empty(c, result->dtype, shape));
     vc_run_lines(c, &job);
     if (vc_failed(c))
       return;

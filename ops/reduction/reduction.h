@@ -46,9 +46,6 @@ static inline vc_indexed vc_as_indexed(vc_tensors results) {
 #define VC_FEW_SAMPLES_OVER_AXES                                                                   \
   "[5, 7], [1]", "[2, 3, 4], [0, -1], keepdim=True", "[], [-1]", "[2, 3], [1, -1] -> repeated_axis"
 
-/* Maps each dtype onto itself, exactly and in reverse order. It is its own inverse. */
-vc_tensor *vc_reverse_order(vc_ctx *c, vc_tensor *self);
-
 /* For a call on (self, dim) whose results are elements of `self`, and their indices along `dim`. */
 vc_infer_fn vc_infer_by_indices;
 vc_jvp_fn vc_jvp_by_indices;
@@ -61,7 +58,7 @@ vc_tensor *vc_products_before(vc_ctx *c, vc_tensor *self, int axis);
 vc_array vc_with_kept_axes(const vc_array *result, const vc_array *in, vc_axis_set axes);
 
 /* Folds `in`, which is not empty, over `axes` into a row-major `result`. */
-void vc_fold_axes(vc_ctx *c, vc_fold fold, vc_tensor *tensor, vc_axis_set axes,
+void vc_fold_axes(vc_ctx *c, vc_fold fold, const vc_array *in, vc_axis_set axes,
                   const vc_array *result);
 
 /* For reference kernels: whether the element at position `a` is the greater. NaN is greatest. */

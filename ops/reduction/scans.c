@@ -3,7 +3,8 @@
 #include "ops/kernels/scan.h"
 #include "ops/reduction/reduction.h"
 
-enum { PARALLEL_THRESHOLD = 16384 };
+/* A running maximum is slow without vectors, which can run only across the lines. */
+enum { PARALLEL_THRESHOLD = 16384, SHORT_LINE = 128 };
 
 static void infer_running_total(vc_ctx *c, vc_call *call) {
   vc_tensor *self = vc_tensor_arg(call, 0);
@@ -18,6 +19,7 @@ static void scan(vc_ctx *c, const vc_call *call, const vc_line_kernels *kernels,
                               .axis = vc_line_axis(call),
                               .out = vc_array_of(c, out[0]),
                               .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,
+                              .short_length = vc_call_op(call) == &vc_cummax_op ? SHORT_LINE : 0,
                               .parallel_threshold = PARALLEL_THRESHOLD});
 }
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "ops/idioms.h"
+#include "ops/kernels/normalize.h"
 #include "ops/reduction/reduction.h"
 
 /* A power whose slope at zero is taken to be zero, as PyTorch takes it in norms and std. */
@@ -10,6 +11,40 @@ static vc_tensor *power_flat_at_zero(vc_ctx *c, vc_tensor *base, double exponent
   vc_tensor *safe = vc_where(c, is_zero, vc_constant_like(c, base, 1), base);
   vc_tensor *power = exponent == 0.5 ? vc_sqrt(c, safe) : vc_pow_scalar(c, safe, vc_real(exponent));
   return vc_where(c, is_zero, vc_constant_like(c, base, pow(0, exponent)), power);
+}
+
+/* One visit to each line serves where a single axis of floats is reduced, and fits the cache. */
+static void summarize(vc_ctx *c, const vc_call *call, const vc_line_kernels *kernels,
+                      const void *settings, vc_tensor **out) {
+  enum { PARALLEL_THRESHOLD = 32768 };
+  const vc_array *self = vc_array_arg(call, 0);
+  vc_axis_set axes = vc_reduced_axes(call);
+  if (__builtin_popcount(axes) != 1 || !vc_dtype_is_float(self->dtype) || self->rank == 0 ||
+      vc_array_count(self) == 0 || vc_reduced_count(call) > VC_LONGEST_TILE) {
+    vc_kernel_by_decomposition(c, call, out);
+    return;
+  }
+  vc_array result = vc_with_kept_axes(vc_array_of(c, out[0]), self, axes);
+  vc_run_lines(c, &(vc_line_job){.kernels = kernels,
+                                 .settings = settings,
+                                 .in = self,
+                                 .axis = __builtin_ctz(axes),
+                                 .out = &result,
+                                 .short_length = VC_SHORT_LINE,
+                                 .wants_adjacent = true,
+                                 .buffer_count = 1,
+                                 .parallel_threshold = PARALLEL_THRESHOLD});
+}
+
+static double degrees_of_freedom(const vc_call *call) {
+  double count = (double)vc_reduced_count(call);
+  double freedom = count - (vc_has_arg(call, 2) ? vc_real_arg(call, 2) : 1);
+  return count == 0 || freedom < 0 ? 0 : freedom;
+}
+
+static void var_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  double freedom = degrees_of_freedom(call);
+  summarize(c, call, &VC_KERNELS(c, vc_normalizers)->variance, &freedom, out);
 }
 
 static vc_tensor *centred(vc_ctx *c, vc_tensor *self, vc_ints dims) {
@@ -21,14 +56,13 @@ static void decompose_var(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_ints dims = vc_ints_arg(call, 1);
   vc_tensor *deviations = centred(c, centred(c, vc_tensor_arg(call, 0), dims), dims);
   vc_tensor *sum = vc_sum(c, vc_square(c, deviations), dims, vc_keeps_axes(call));
-  double count = (double)vc_reduced_count(call);
-  double freedom = count - (vc_has_arg(call, 2) ? vc_real_arg(call, 2) : 1);
-  out[0] = vc_div(c, sum, vc_constant_like(c, sum, count == 0 || freedom < 0 ? 0 : freedom));
+  out[0] = vc_div(c, sum, vc_constant_like(c, sum, degrees_of_freedom(call)));
 }
 
 static void decompose_std(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  decompose_var(c, call, out);
-  out[0] = power_flat_at_zero(c, out[0], 0.5);
+  vc_value *args = vc_copy_args(c, call);
+  if (args)
+    out[0] = power_flat_at_zero(c, vc_apply(c, &vc_var_op, args, vc_arg_count(call)), 0.5);
 }
 
 static vc_tensor *spread(vc_ctx *c, const vc_op *op, vc_tensor *self, vc_ints dims,
@@ -52,7 +86,10 @@ const vc_op vc_var_op = {
     .schema = "vc::var.correction(Tensor self, Axis[]? dim=None, *, Scalar? correction=None, "
               "bool keepdim=False) -> Tensor",
     .infer = vc_infer_float_reduction,
+    .kernel = var_kernel,
+    .reference = vc_kernel_by_decomposition,
     .decompose = decompose_var,
+    .rule = vc_rule_reduction,
     .samples = spread_samples,
 };
 
@@ -138,6 +175,10 @@ static void decompose_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out)
   out[0] = vc_reshape(c, vc_add(c, vc_log(c, sum), peak), vc_result_shape(call, 0));
 }
 
+static void logsumexp_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  summarize(c, call, &VC_KERNELS(c, vc_normalizers)->logsumexp, NULL, out);
+}
+
 static void jvp_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *result = vc_restore_axes(c, call, vc_primal_result(call, 0));
   vc_tensor *weights = vc_exp(c, vc_sub(c, vc_tensor_arg(call, 0), result));
@@ -148,6 +189,8 @@ static void jvp_logsumexp(vc_ctx *c, const vc_call *call, vc_tensor **out) {
 const vc_op vc_logsumexp_op = {
     .schema = "vc::logsumexp(Tensor self, Axis[] dim, bool keepdim=False) -> Tensor",
     .infer = infer_logsumexp,
+    .kernel = logsumexp_kernel,
+    .reference = vc_kernel_by_decomposition,
     .decompose = decompose_logsumexp,
     .rule = vc_rule_reduction,
     .jvp = jvp_logsumexp,

@@ -22,7 +22,7 @@ static void total_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   if (vc_count(in) == 0)
     vc_array_copy(result, &(vc_array){.data = &of_nothing, .dtype = VC_F64});
   else
-    vc_fold_axes(c, op->fold, in, vc_reduced_axes(call), result);
+    vc_fold_axes(c, op->fold, vc_array_of(c, in), vc_reduced_axes(call), result);
 }
 
 static double total_of_reals(const total *op, const vc_plain_lines *in, int64_t first) {
@@ -131,9 +131,11 @@ static vc_tensor *as_rows(vc_ctx *c, const vc_call *call, vc_tensor *tensor) {
 static void prod_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   total_kernel(c, call, out);
   const vc_array *result = vc_array_of(c, out[0]);
+  if (vc_failed(c) || !vc_dtype_is_float(result->dtype) ||
+      isfinite(vc_item(c, vc_sum(c, out[0], VC_NO_INTS, false))))
+    return;
   vc_plain_lines in = vc_lines_over(vc_array_arg(call, 0), vc_reduced_axes(call));
-  int64_t count = vc_dtype_is_float(result->dtype) && !vc_failed(c) ? vc_array_count(result) : 0;
-  for (int64_t line = 0; line < count; line++)
+  for (int64_t line = 0, count = vc_array_count(result); line < count; line++)
     if (!isfinite(vc_load_real(vc_array_offset(result, line), result->dtype)))
       vc_write(result, line, total_of_reals(vc_op_data(call), &in, line * in.length));
 }
@@ -172,13 +174,15 @@ static void infer_extreme(vc_ctx *c, vc_call *call) {
 
 static long double greater_real(long double a, long double b) { return a > b || isnan(a) ? a : b; }
 
-/* The mean of the tangents of the greatest elements. A NaN has no equal, and passes itself on. */
-static void jvp_amax(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+/* The mean of the tangents of the extreme elements. A NaN has no equal, and passes itself on. */
+static void jvp_extreme(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, 0);
   vc_ints dims = vc_ints_arg(call, 1);
   bool keepdim = vc_bool_arg(call, 2);
   vc_tensor *result = vc_primal_result(call, 0);
-  vc_tensor *loses = vc_lt(c, self, vc_restore_axes(c, call, result));
+  vc_tensor *best = vc_restore_axes(c, call, result);
+  const total *op = vc_op_data(call);
+  vc_tensor *loses = op->fold == VC_FOLD_MAX ? vc_lt(c, self, best) : vc_lt(c, best, self);
   vc_tensor *length = vc_constant(c, VC_I64, vc_int(vc_reduced_count(call)));
   vc_tensor *winners = vc_sub(c, length, vc_sum(c, loses, dims, keepdim));
   vc_tensor *zero = vc_constant(c, vc_dtype_of(self), vc_int(0));
@@ -193,7 +197,7 @@ const vc_op vc_amax_op = {
     .kernel = total_kernel,
     .reference = total_reference,
     .rule = vc_rule_reduction,
-    .jvp = jvp_amax,
+    .jvp = jvp_extreme,
     .data = &(const total){VC_FOLD_MAX, -INFINITY, greater_real, vc_larger},
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
@@ -204,15 +208,16 @@ vc_tensor *vc_amax(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
   return vc_reduce(c, &vc_amax_op, self, dims, keepdim);
 }
 
-static void decompose_amin(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_tensor *reversed = vc_reverse_order(c, vc_tensor_arg(call, 0));
-  out[0] = vc_reverse_order(c, vc_amax(c, reversed, vc_ints_arg(call, 1), vc_keeps_axes(call)));
-}
+static long double lesser_real(long double a, long double b) { return a < b || isnan(a) ? a : b; }
 
 const vc_op vc_amin_op = {
     .schema = "vc::amin(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_extreme,
-    .decompose = decompose_amin,
+    .kernel = total_kernel,
+    .reference = total_reference,
+    .rule = vc_rule_reduction,
+    .jvp = jvp_extreme,
+    .data = &(const total){VC_FOLD_MIN, INFINITY, lesser_real, vc_smaller},
     .dtypes = VC_ALL_DTYPES,
     .flags = VC_OP_EXACT,
     .samples =

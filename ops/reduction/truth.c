@@ -36,13 +36,17 @@ static void infer_quantifier(vc_ctx *c, vc_call *call) {
     vc_declare_reduced(call, VC_BOOL);
 }
 
-/* Whether more than `count` of the reduced elements are not zero. */
-static vc_tensor *more_than(vc_ctx *c, const vc_call *call, int64_t count) {
+/* Of bools, the greatest tells whether any is true, and the least whether all are. */
+static void decompose_quantifier(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  bool is_all = vc_call_op(call) == &vc_all_op;
   vc_tensor *self = vc_tensor_arg(call, 0);
   if (reduces_nothing(call))
-    return vc_to(c, self, VC_BOOL);
-  vc_tensor *found = vc_count_nonzero(c, self, vc_ints_arg(call, 1), vc_keeps_axes(call));
-  return vc_lt(c, vc_constant(c, VC_I64, vc_int(count)), found);
+    out[0] = vc_to(c, self, VC_BOOL);
+  else if (vc_reduced_count(call) == 0)
+    out[0] = vc_full(c, vc_result_shape(call, 0), vc_bool(is_all), VC_BOOL);
+  else
+    out[0] = vc_reduce(c, is_all ? &vc_amin_op : &vc_amax_op, vc_as_dtype(c, self, VC_BOOL),
+                       vc_ints_arg(call, 1), vc_keeps_axes(call));
 }
 
 static vc_tensor *quantify(vc_ctx *c, const vc_op *op, vc_tensor *self, vc_ints dims,
@@ -62,14 +66,10 @@ static const char *const quantifier_samples[] = {
     NULL,
 };
 
-static void decompose_any(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  out[0] = more_than(c, call, 0);
-}
-
 const vc_op vc_any_op = {
     .schema = "vc::any.dims(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_quantifier,
-    .decompose = decompose_any,
+    .decompose = decompose_quantifier,
     .dtypes = DTYPES,
     .flags = VC_OP_EXACT,
     .samples = quantifier_samples,
@@ -79,14 +79,10 @@ vc_tensor *vc_any(vc_ctx *c, vc_tensor *self, vc_ints dims, bool keepdim) {
   return quantify(c, &vc_any_op, self, dims, keepdim);
 }
 
-static void decompose_all(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  out[0] = more_than(c, call, vc_reduced_count(call) - 1);
-}
-
 const vc_op vc_all_op = {
     .schema = "vc::all.dims(Tensor self, Axis[]? dim=None, bool keepdim=False) -> Tensor",
     .infer = infer_quantifier,
-    .decompose = decompose_all,
+    .decompose = decompose_quantifier,
     .dtypes = DTYPES,
     .flags = VC_OP_EXACT,
     .samples = quantifier_samples,

@@ -1,6 +1,7 @@
 /* Joining a list of tensors along an axis that they have, or along a new one. */
 #include "base/array.h"
 #include "base/text.h"
+#include "ops/assembly.h"
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 
@@ -75,15 +76,17 @@ static void cat_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensors tensors = vc_tensors_arg(call, 0);
   const vc_array *whole = vc_array_of(c, out[0]);
   int axis = vc_axis_arg(call, 1, whole->rank);
-  int64_t start = 0;
-  for (int i = 0; i < tensors.count; i++) {
+  vc_piece *pieces = vc_scratch(c, tensors.count, sizeof *pieces);
+  int count = 0;
+  for (int64_t i = 0, start = 0; pieces && i < tensors.count; i++) {
     if (vc_count(tensors.items[i]) == 0)
       continue;
-    vc_array part = *whole;
-    vc_narrow_axis(&part, axis, start, vc_extent(tensors.items[i], axis));
-    vc_copy_view(c, &part, vc_array_of(c, tensors.items[i]));
-    start += part.shape[axis];
+    vc_piece *piece = &pieces[count++];
+    *piece = (vc_piece){*whole, *vc_array_of(c, tensors.items[i])};
+    vc_narrow_axis(&piece->to, axis, start, piece->from.shape[axis]);
+    start += piece->from.shape[axis];
   }
+  vc_assemble(c, whole, pieces, count);
 }
 
 static void cat_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
@@ -155,12 +158,13 @@ static void stack_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensors tensors = vc_tensors_arg(call, 0);
   const vc_array *whole = vc_array_of(c, out[0]);
   int axis = vc_axis_arg(call, 1, whole->rank);
-  for (int i = 0; i < tensors.count; i++) {
-    vc_array part = *whole;
-    vc_narrow_axis(&part, axis, i, 1);
-    vc_array_remove_axis(&part, axis);
-    vc_copy_view(c, &part, vc_array_of(c, tensors.items[i]));
+  vc_piece *pieces = vc_scratch(c, tensors.count, sizeof *pieces);
+  for (int i = 0; pieces && i < tensors.count; i++) {
+    pieces[i] = (vc_piece){*whole, *vc_array_of(c, tensors.items[i])};
+    vc_narrow_axis(&pieces[i].to, axis, i, 1);
+    vc_array_remove_axis(&pieces[i].to, axis);
   }
+  vc_assemble(c, whole, pieces, tensors.count);
 }
 
 static void decompose_stack(vc_ctx *c, const vc_call *call, vc_tensor **out) {

@@ -2,6 +2,7 @@
  * op's data is the view's op, whose attributes it takes after `src`. */
 #include "base/array.h"
 #include "base/text.h"
+#include "ops/assembly.h"
 #include "ops/shape/shape.h"
 #include "ops/view.h"
 
@@ -43,10 +44,10 @@ static void infer_overwrite(vc_ctx *c, vc_call *call) {
 }
 
 static void overwrite_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
-  vc_array view = *vc_array_of(c, out[0]);
-  vc_copy_view(c, &view, vc_array_arg(call, SELF));
-  narrow_to_view(c, call, &view);
-  vc_copy_view(c, &view, vc_array_arg(call, SOURCE));
+  const vc_array *whole = vc_array_of(c, out[0]);
+  vc_piece pieces[] = {{*whole, *vc_array_arg(call, SELF)}, {*whole, *vc_array_arg(call, SOURCE)}};
+  narrow_to_view(c, call, &pieces[SOURCE].to);
+  vc_assemble(c, whole, pieces, 2);
 }
 
 /* vc_jvp_linear would take a `src` of integers for an index, and keep its values. */

@@ -50,9 +50,30 @@ static void long_chain(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *u
     out[0] = vc_sin(c, vc_add(c, out[0], vc_constant(c, VC_F32, vc_int(i))));
 }
 
-/* It reads its input five times, and has five constants. */
+/* It reads its input nine times. */
 static void replace_specials(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
-  out[0] = vc_nan_to_num(c, in[0], vc_none(), vc_none(), vc_none());
+  out[0] = in[0];
+  for (int i = 0; i < 4; i++)
+    out[0] = vc_where(c, vc_isfinite(c, in[0]), vc_add(c, out[0], in[0]),
+                      vc_constant(c, VC_F32, vc_int(i)));
+}
+
+/* Products that are added on either side, taken away, taken from, and read again. */
+static void products_and_sums(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *x = vc_add(c, vc_mul(c, in[0], in[1]), in[0]);
+  x = vc_add(c, in[1], vc_mul(c, x, x));
+  x = vc_sub(c, in[0], vc_mul(c, x, in[1]));
+  x = vc_sub(c, vc_mul(c, x, in[0]), in[1]);
+  x = vc_mul(c, x, in[1]);
+  x = vc_mul(c, vc_add(c, x, x), in[0]);
+  out[0] = vc_where(c, vc_lt(c, x, vc_add(c, x, in[1])), x, vc_square(c, vc_sub(c, x, in[0])));
+}
+
+/* One result's lanes stay where the input has them, and a rule moves the other's to the front. */
+static void scan_and_product(vc_ctx *c, vc_tensor *const *in, vc_tensor **out, void *user) {
+  vc_tensor *sums = vc_cumsum(c, vc_cumsum(c, in[0], 0), 1);
+  out[0] = vc_neg(c, sums);
+  out[1] = vc_matmul(c, sums, vc_transpose(c, in[0], 0, 1));
 }
 
 /* A transposed view of a kernel's result, that result itself, an input, and what no lane changes.
@@ -161,8 +182,35 @@ static vc_tensor *small_numbers(vc_ctx *c, vc_dtype dtype, vc_ints shape, uint64
   return vc_floor(c, vc_mul_scalar(c, random_tensor(c, dtype, shape, seed), vc_int(9)));
 }
 
+static void a_product_and_a_sum_round_as_two_ops_do_and_integers_are_fused(void **state) {
+  vc_ctx *c = *state;
+  for (vc_dtype dtype = VC_I8; dtype <= VC_F64; dtype++) {
+    vc_tensor *in[] = {random_tensor(c, dtype, VC_INTS(263, 37), 1),
+                       random_tensor(c, dtype, VC_INTS(37), 2)};
+    vc_prepared *prepared =
+        hold_against_vmap(c, (vc_function){products_and_sums, 2, 1, NULL},
+                          (vc_vmap_options){.in_dims = VC_DIMS(0, VC_UNBATCHED)}, in, 0);
+    assert_true(prepared->schedule.peak_bytes == 0);
+    vc_prepared_free(prepared);
+  }
+}
+
+static void tiles_of_interleaved_lanes_are_wide_and_keep_their_order(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = small_numbers(c, VC_F64, VC_INTS(20, 50, 301), 1);
+  for (int dim = 0; dim < 3; dim++) {
+    vc_prepared *prepared =
+        hold_against_vmap(c, (vc_function){scan_and_product, 1, 2, NULL},
+                          (vc_vmap_options){VC_DIMS(2), VC_DIMS(dim, dim), 0}, &x, 0);
+    assert_in_range(prepared->tile_size, 64, 301 / 2);
+    assert_int_equal(prepared->tile_dims[0], 2);
+    assert_int_equal(prepared->tile_dims[1], 0);
+    vc_prepared_free(prepared);
+  }
+}
+
 static void hold_summed_chains(vc_ctx *c) {
-  const int64_t lengths[] = {7, 8, 16, 37, 100, 256, 257};
+  const int64_t lengths[] = {7, 8, 16, 37, 100, 256, 257, 512, 513};
   for (int i = 0; i < VC_LENGTH(lengths); i++) {
     for (int dim = 0; dim < 3; dim++) {
       vc_scope_begin(c);
@@ -174,7 +222,7 @@ static void hold_summed_chains(vc_ctx *c) {
           hold_against_vmap(c, (vc_function){summed_chains, 2, 7, NULL},
                             (vc_vmap_options){.in_dims = VC_DIMS(dim, VC_UNBATCHED)}, in, 0);
       if (dim == 0)
-        assert_int_equal(prepared->schedule.peak_bytes == 0, lengths[i] >= 8 && lengths[i] <= 256);
+        assert_int_equal(prepared->schedule.peak_bytes == 0, lengths[i] >= 8 && lengths[i] <= 512);
       vc_prepared_free(prepared);
       vc_scope_end(c);
     }
@@ -365,6 +413,8 @@ int main(void) {
       context_test(tiles_cover_a_batch_that_is_no_multiple_of_them),
       context_test(a_fused_chain_gives_the_same_bits_and_has_no_intermediates),
       context_test(a_squared_difference_rounds_as_its_two_ops_do),
+      context_test(a_product_and_a_sum_round_as_two_ops_do_and_integers_are_fused),
+      context_test(tiles_of_interleaved_lanes_are_wide_and_keep_their_order),
       context_test(a_sum_of_short_rows_ends_a_chain),
       context_test(a_fused_sum_scatters_totals_that_lie_apart),
       context_test(a_chain_with_too_many_leaves_is_cut),

@@ -1,6 +1,7 @@
 /* vc_prepare: tracing the function, and choosing the size of a tile. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/common.h"
 #include "tensor/context.h"
@@ -13,6 +14,10 @@ enum {
   TILE_BYTES = 256 << 10,
   /* Kernels put this many small lanes side by side in vectors. */
   LANE_GROUP = 16,
+  /* Where the lanes are the last axis, a tile's are the only adjacent elements. It takes this many,
+   * as far as its intermediates stay within the second size. */
+  INTERLEAVED_LANES = 64,
+  INTERLEAVED_TILE_BYTES = 16 << 20,
   /* The number of tiles is a multiple of this where it can be, so that threads get equal shares. */
   TILE_GROUP = 4,
 };
@@ -63,11 +68,23 @@ static vc_program *trace_batch(vc_ctx *c, const vc_prepared *p, int64_t size, co
                            "decompose(keep_kernels=True), simplify, cse(constants=False)");
 }
 
+static bool has_interleaved_input(const vc_prepared *p) {
+  for (int i = 0; i < p->lane->parameter_count; i++) {
+    vc_ints shape = p->lane->variables[i].shape;
+    if (p->options.in_dims[i] == shape.count && vc_shape_count(shape) > 1)
+      return true;
+  }
+  return false;
+}
+
 /* Each tile reads all that is shared, so it is not made smaller than that. */
 static int64_t choose_tile_size(const vc_prepared *p) {
   const vc_schedule *whole = &p->schedule;
   double wanted = ceil(whole->peak_bytes / fmax(TILE_BYTES, whole->shared_bytes));
   int64_t size = p->size;
+  if (has_interleaved_input(p))
+    wanted = fmin(wanted, fmax(floor((double)size / INTERLEAVED_LANES),
+                               ceil(whole->peak_bytes / INTERLEAVED_TILE_BYTES)));
   if (wanted > 1 && size > 0) {
     int64_t tiles = wanted < (double)size ? (int64_t)wanted : size;
     size = vc_divide_up(size, vc_divide_up(tiles, TILE_GROUP) * TILE_GROUP);
@@ -94,12 +111,37 @@ static bool captures_outer_tensor(const vc_program *lane) {
   return false;
 }
 
-static void plan_tiles(vc_ctx *c, vc_prepared *p) {
-  int *out_dims = vc_scratch(c, p->lane->result_count, sizeof *out_dims);
-  for (int i = 0; out_dims && i < p->lane->result_count; i++)
-    out_dims[i] = p->options.out_dims[i] == VC_UNBATCHED ? VC_UNBATCHED : 0;
+static void schedule_tile(vc_ctx *c, vc_prepared *p) {
   vc_schedule_free(&p->schedule);
-  vc_make_schedule(c, &p->schedule, trace_batch(c, p, p->tile_size, out_dims), p->options.in_dims);
+  vc_make_schedule(c, &p->schedule, trace_batch(c, p, p->tile_size, p->tile_dims),
+                   p->options.in_dims);
+}
+
+static bool is_reordered(const vc_program *program, int variable) {
+  int definer = program->variables[variable].definer;
+  const vc_entry *entry = definer >= 0 ? program->instructions[definer].entry : NULL;
+  return entry && (strcmp(entry->signature.name, "vc::movedim.int") == 0 ||
+                   strcmp(entry->signature.name, "vc::permute") == 0);
+}
+
+/* A tile's result has its lanes first, unless they are last without being moved there. */
+static void plan_tiles(vc_ctx *c, vc_prepared *p) {
+  const vc_program *lane = p->lane;
+  bool may_be_last = has_interleaved_input(p);
+  for (int i = 0; i < lane->result_count; i++) {
+    int position = may_be_last ? lane->variables[lane->results[i]].shape.count : 0;
+    p->tile_dims[i] = p->options.out_dims[i] == VC_UNBATCHED ? VC_UNBATCHED : position;
+  }
+  schedule_tile(c, p);
+  bool has_changed = false;
+  for (int i = 0; i < lane->result_count && !vc_failed(c); i++) {
+    if (p->tile_dims[i] > 0 && is_reordered(p->schedule.program, p->schedule.program->results[i])) {
+      p->tile_dims[i] = 0;
+      has_changed = true;
+    }
+  }
+  if (has_changed)
+    schedule_tile(c, p);
 }
 
 static void plan(vc_ctx *c, vc_prepared *p) {
@@ -121,12 +163,13 @@ vc_prepared *vc_prepare(vc_ctx *c, vc_function function, vc_vmap_options options
   if (!vc_require_function(c, "prepare", function, examples, true))
     return NULL;
   int64_t size = vc_check_batch(c, function.input_count, options, examples);
-  size_t dim_count = (size_t)function.input_count + (size_t)function.output_count;
+  size_t dim_count = (size_t)function.input_count + 2 * (size_t)function.output_count;
   vc_prepared *p = vc_failed(c) ? NULL : calloc(1, sizeof *p + dim_count * sizeof(int));
   if (!vc_allocated(c, p))
     return NULL;
   int *out_dims = p->dims + function.input_count;
   p->options = (vc_vmap_options){p->dims, out_dims, options.chunk_size};
+  p->tile_dims = out_dims + function.output_count;
   p->size = size;
   for (int i = 0; i < function.input_count; i++)
     p->dims[i] = vc_position_of(vc_dim_at(options.in_dims, i), vc_rank(examples[i]));

@@ -16,6 +16,7 @@ struct vc_prepared {
   vc_vmap_options options; /* its lists are in `dims`, and count from 0 */
   int64_t size;
   int64_t tile_size;
+  int *tile_dims; /* where a tile's results have their lanes; also in `dims` */
   /* Of the program for a tile. Without a program, each run is an ordinary vmap of `lane`. */
   vc_schedule schedule;
   /* A child context for each thread, kept from run to run for its cached buffers. */

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include <vmapcheck/rule.h>
-
 #include "base/array.h"
 #include "base/common.h"
 #include "tensor/context.h"
@@ -146,25 +144,6 @@ static bool is_returned_whole(const vc_program *program, int root) {
   return false;
 }
 
-/* Kernels other than views and pointwise ones may copy bools and small integers as i64. */
-static double widened_bytes(const vc_schedule *s, int index) {
-  const vc_instruction *instruction = &s->program->instructions[index];
-  const vc_variable *variables = s->program->variables;
-  if (!instruction->entry || instruction->entry->op.rule == vc_rule_pointwise ||
-      instruction->result_count == 0 ||
-      variables[instruction->first_result].root != instruction->first_result)
-    return 0;
-  double bytes = 0;
-  for (int k = 0; k < instruction->operand_count; k++) {
-    vc_variable wide = variables[instruction->operands[k]];
-    if (wide.dtype < VC_I64 && s->stages[instruction->operands[k]] == VC_STAGE_LANES) {
-      wide.dtype = VC_I64;
-      bytes += bytes_of(&wide);
-    }
-  }
-  return bytes;
-}
-
 /* A root's memory lasts as long as any view of it. */
 static void weigh(vc_ctx *c, vc_schedule *s) {
   const vc_program *program = s->program;
@@ -194,7 +173,7 @@ static void weigh(vc_ctx *c, vc_schedule *s) {
   double live = 0;
   for (int i = 0; i < end; i++) {
     live += changes[i];
-    s->peak_bytes = fmax(s->peak_bytes, live + widened_bytes(s, i));
+    s->peak_bytes = fmax(s->peak_bytes, live);
   }
 }
 

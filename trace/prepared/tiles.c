@@ -12,7 +12,7 @@
 
 typedef struct {
   const vc_prepared *prepared;
-  const vc_program *program; /* for one tile, whose results have their lanes first */
+  const vc_program *program; /* for one tile */
   vc_tensor *const *in;
   vc_tensor *const *shared; /* by variable: what that stage has left */
   vc_tensor **wholes; /* row-major tensors to fill, or NULL for a result that is not batched */
@@ -69,13 +69,15 @@ static void deliver(const tile_runner *w) {
 
 static void run_tile(const tile_runner *w, int64_t begin, bool is_first) {
   const int *in_dims = w->prepared->options.in_dims;
+  const int *tile_dims = w->prepared->tile_dims;
   vc_scope_begin(w->c);
   for (int i = 0; i < w->program->parameter_count; i++)
     if (in_dims[i] != VC_UNBATCHED)
       hold(w, i, borrow_lanes(w, w->in[i], in_dims[i], begin));
   for (int i = 0; i < w->program->result_count; i++) {
-    w->places[i] = w->wholes[i] ? borrow_lanes(w, w->wholes[i], 0, begin) : NULL;
-    w->offers[i] = is_first || w->offers[i] ? w->places[i] : NULL;
+    w->places[i] = w->wholes[i] ? borrow_lanes(w, w->wholes[i], tile_dims[i], begin) : NULL;
+    bool is_offered = is_first ? tile_dims[i] == 0 : w->offers[i] != NULL;
+    w->offers[i] = is_offered ? w->places[i] : NULL;
   }
   vc_run_stage(w->c, &w->prepared->schedule, VC_STAGE_LANES, w->values, w->offers);
   if (!vc_failed(w->c))
@@ -174,12 +176,13 @@ void vc_run_tiles(vc_ctx *c, vc_prepared *p, vc_tensor *const *in, vc_tensor *co
   for (int i = 0; wholes && i < program->result_count; i++) {
     const vc_variable *part = &program->variables[program->results[i]];
     if (out_dims[i] != VC_UNBATCHED)
-      wholes[i] = vc_empty(c, part->dtype, vc_ints_replace(c, part->shape, 0, p->size));
+      wholes[i] =
+          vc_empty(c, part->dtype, vc_ints_replace(c, part->shape, p->tile_dims[i], p->size));
   }
   if (!wholes || vc_failed(c))
     return;
   run_on_children(c, p, &(tile_runner){p, program, in, values, .wholes = wholes});
   for (int i = 0; i < program->result_count && !vc_failed(c); i++)
-    out[i] = wholes[i] ? vc_movedim(c, wholes[i], 0, out_dims[i])
+    out[i] = wholes[i] ? vc_movedim(c, wholes[i], p->tile_dims[i], out_dims[i])
                        : vc_hand_over(c, program, program->results[i], values[program->results[i]]);
 }

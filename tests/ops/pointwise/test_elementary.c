@@ -110,6 +110,23 @@ static void tanh_levels_off_at_one_without_passing_it(void **state) {
   }
 }
 
+/* Down to where it is subnormal, as x times the chance of a lower value. */
+static void gelu_keeps_its_relative_accuracy_in_the_negative_tail(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_empty(c, VC_F32, VC_INTS(POINTS));
+  for (int i = 0; i < POINTS; i++)
+    vc_write(vc_array_of(c, x), i, -12.5 + 30.0 * i / POINTS);
+  for (vc_isa isa = VC_ISA_BASELINE; isa <= VC_ISA_AVX512 && vc_set_isa(c, isa); isa++) {
+    const vc_array *out = vc_array_of(c, vc_gelu(c, x, "none"));
+    for (int i = 0; i < POINTS; i++) {
+      double at = vc_read(vc_array_of(c, x), i), exact = at * erfc(-at / sqrt(2)) / 2;
+      double allowed = (ALLOWED_ULP + (at < 0 ? at * at / 4 : 0)) * FLT_EPSILON * fabs(exact);
+      if (!(fabs(vc_read(out, i) - exact) <= allowed))
+        fail_msg("gelu(%a) is %a, not %a", at, vc_read(out, i), exact);
+    }
+  }
+}
+
 static void check_pair(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
   const vc_array *power = vc_array_of(c, vc_pow(c, a, b));
   const vc_array *rest = vc_array_of(c, vc_remainder(c, a, b));
@@ -155,6 +172,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(results_are_within_the_stated_bound),
       context_test(tanh_levels_off_at_one_without_passing_it),
+      context_test(gelu_keeps_its_relative_accuracy_in_the_negative_tail),
       context_test(powers_and_remainders_hold_on_either_side_of_their_shortcuts),
       context_test(bits_do_not_depend_on_position),
   };

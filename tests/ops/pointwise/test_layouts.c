@@ -1,7 +1,7 @@
 /* The tuned path against the plain loop, over sizes, strides and dtypes. */
 #include "base/array.h"
 #include "base/common.h"
-#include "support/testing.h"
+#include "ops/layouts.h"
 
 typedef vc_tensor *unary_fn(vc_ctx *c, vc_tensor *self);
 typedef vc_tensor *binary_fn(vc_ctx *c, vc_tensor *self, vc_tensor *other);
@@ -26,51 +26,6 @@ static void check_unary(vc_ctx *c, unary_fn *function, vc_tensor *a, double epsi
 static void check_binary(vc_ctx *c, binary_fn *function, vc_tensor *a, vc_tensor *b) {
   operation op = {.binary = function, .a = a, .b = b};
   assert_cpu_matches_ref(c, apply, &op, 0);
-}
-
-typedef enum {
-  ROW_MAJOR,
-  COLUMN_MAJOR,
-  LAST_TWO_SWAPPED,
-  PADDED,
-  STEPPED,
-  REVERSED,
-  ONE_ROW,
-  ONE_COLUMN,
-  SLIDING,
-  LAYOUT_COUNT
-} layout;
-
-/* Strides for a row-major `array` of rank 2 or more, which reach less than twice as far. */
-static void lay_out(vc_array *array, layout kind) {
-  int last = array->rank - 1;
-  for (int axis = 0; axis <= last; axis++) {
-    int64_t *stride = &array->strides[axis];
-    if (kind == COLUMN_MAJOR)
-      *stride = axis == 0 ? 1 : stride[-1] * array->shape[axis - 1];
-    else if (kind == LAST_TWO_SWAPPED && axis >= last - 1)
-      *stride = axis == last ? array->shape[last - 1] : 1;
-    else if (kind == STEPPED || (kind == PADDED && axis < last))
-      *stride *= 2;
-    else if (kind == REVERSED)
-      *stride = -*stride;
-    else if ((kind == ONE_ROW && axis == last - 1) || (kind == ONE_COLUMN && axis == last))
-      *stride = 0;
-    else if (kind == SLIDING)
-      *stride = 1;
-  }
-}
-
-static vc_tensor *view_in_layout(vc_ctx *c, vc_tensor *buffer, vc_ints shape, layout kind) {
-  vc_array array;
-  int64_t count = vc_array_init(&array, vc_array_of(c, buffer)->data, vc_dtype_of(buffer), shape);
-  lay_out(&array, kind);
-  array.data = vc_array_offset(&array, kind == REVERSED ? count - 1 : 0);
-  return vc_view_of(c, buffer, &array);
-}
-
-static vc_tensor *random_buffer(vc_ctx *c, vc_dtype dtype, vc_ints shape) {
-  return random_tensor(c, dtype, vc_ints_insert(c, shape, 0, 2), 7 + (uint64_t)dtype);
 }
 
 static vc_tensor *choose_the_smaller(vc_ctx *c, vc_tensor *a, vc_tensor *b) {
