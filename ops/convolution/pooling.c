@@ -113,50 +113,52 @@ static tap_views views_of_tap(const vc_array *to, const vc_array *from, int axis
   return views;
 }
 
-static void take_maxima(vc_ctx *c, const vc_array *to, const vc_array *a, const vc_array *b) {
-  vc_map(c, &(vc_mapping){.formula = VC_FORMULA_maximum,
-                          .dtype = to->dtype,
-                          .count = 3,
-                          .operands = {to, a, b}});
+static void combine(vc_ctx *c, vc_formula formula, const vc_array *to, const vc_array *a,
+                    const vc_array *b) {
+  vc_map(c,
+         &(vc_mapping){.formula = formula, .dtype = to->dtype, .count = 3, .operands = {to, a, b}});
 }
 
 /* Each tap is one pass over its outputs. Two that reach them all, if there are such, share the
  * first. */
-static void maximize_along(vc_ctx *c, vc_tensor *result, vc_tensor *self, int axis,
-                           vc_window window) {
+static void pool_along(vc_ctx *c, const vc_call *call, vc_tensor *result, vc_tensor *self,
+                       int axis) {
   const vc_array *to = vc_array_of(c, result), *from = vc_array_of(c, self);
   if (vc_failed(c))
     return;
+  vc_formula formula = takes_maximum(call) ? VC_FORMULA_maximum : VC_FORMULA_add;
+  vc_window window = window_along(call, axis);
   axis += to->rank;
   int64_t lead = vc_divide_up(window.padding, window.dilation);
   tap_views second = views_of_tap(to, from, axis, window, lead + 1);
   bool has_pair = lead + 1 < window.taps && second.outputs.shape[axis] == window.outputs;
   if (has_pair) {
     tap_views first = views_of_tap(to, from, axis, window, lead);
-    take_maxima(c, to, &first.inputs, &second.inputs);
+    combine(c, formula, to, &first.inputs, &second.inputs);
   } else {
-    vc_copy_(c, result, vc_constant(c, to->dtype, lowest_value(to->dtype)));
+    vc_copy_(c, result,
+             vc_constant(c, to->dtype, takes_maximum(call) ? lowest_value(to->dtype) : vc_int(0)));
   }
   for (int64_t tap = 0; tap < window.taps && !vc_failed(c); tap++) {
     tap_views views = views_of_tap(to, from, axis, window, tap);
     if (!has_pair || (tap != lead && tap != lead + 1))
-      take_maxima(c, &views.outputs, &views.outputs, &views.inputs);
+      combine(c, formula, &views.outputs, &views.outputs, &views.inputs);
   }
 }
 
 /* The height comes first here, since that pass reads whole rows. */
-static void max_pool2d_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+static void pool_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
   vc_tensor *self = vc_tensor_arg(call, SELF);
   vc_window vertical = window_along(call, -2);
   vc_tensor *rows =
       vc_empty(c, vc_dtype_of(self),
                vc_ints_replace(c, vc_shape(self), vc_rank(self) - 2, vertical.outputs));
-  maximize_along(c, rows, self, -2, vertical);
-  maximize_along(c, out[0], rows, -1, window_along(call, -1));
+  pool_along(c, call, rows, self, -2);
+  pool_along(c, call, out[0], rows, -1);
 }
 
 /* The lanes become more images of a batch. */
-static void max_pool2d_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
+static void pool_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
   vc_value *args = vc_copy_args(c, call);
   if (!args)
     return;
@@ -197,6 +199,13 @@ static void avg_pool2d_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out
   out[0] = vc_div(c, sums, divisors(c, call));
 }
 
+static void avg_pool2d_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  pool_kernel(c, call, out);
+  const vc_array *sums = vc_array_of(c, out[0]), *counts = vc_array_of(c, divisors(c, call));
+  if (!vc_failed(c))
+    combine(c, VC_FORMULA_div, sums, sums, counts);
+}
+
 #define POOLING_SAMPLES                                                                            \
   "[2, 3, 4, 6], [2, 2]", "f32: [0, 1, 2, 3], [2, 1]", "f32: [4, 5], [2, 2] -> rank_too_low",      \
       "f32: [1, 2, 4], [3, 3] -> window_too_large",                                                \
@@ -206,10 +215,10 @@ const vc_op vc_max_pool2d_op = {
     .schema = "vc::max_pool2d(Tensor self, int[2] kernel_size, int[2] stride=[], "
               "int[2] padding=[0, 0], int[2] dilation=[1, 1], bool ceil_mode=False) -> Tensor",
     .infer = pool_infer,
-    .kernel = max_pool2d_kernel,
+    .kernel = pool_kernel,
     .reference = vc_kernel_by_decomposition,
     .decompose = max_pool2d_decompose,
-    .rule = max_pool2d_rule,
+    .rule = pool_rule,
     .flags = VC_OP_EXACT,
     .samples = VC_SAMPLES(POOLING_SAMPLES,
                           "[2, 5, 6], [2, 3], stride=[2, 1], padding=[1, 1], dilation=[1, 2]",
@@ -230,7 +239,10 @@ const vc_op vc_avg_pool2d_op = {
               "int[2] padding=[0, 0], bool ceil_mode=False, bool count_include_pad=True, "
               "int? divisor_override=None) -> Tensor",
     .infer = pool_infer,
+    .kernel = avg_pool2d_kernel,
+    .reference = vc_kernel_by_decomposition,
     .decompose = avg_pool2d_decompose,
+    .rule = pool_rule,
     .samples = VC_SAMPLES(
         POOLING_SAMPLES, "[2, 5, 4], [2, 3], stride=[2, 2], padding=[1, 1], ceil_mode=True",
         "[2, 3, 4], [3, 2], stride=[1, 3], padding=[1, 1], count_include_pad=False",

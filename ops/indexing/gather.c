@@ -113,6 +113,8 @@ static bool pick_any_slices(const gathering *job, const vc_plane *planes, int64_
     return pick_slices(job, planes, bytes, rows, 8);
   if (bytes >= 16 && bytes <= 32)
     return pick_slices(job, planes, bytes, rows, 16);
+  if (bytes > 32 && bytes <= 64)
+    return pick_slices(job, planes, bytes, rows, 32);
   return pick_slices(job, planes, bytes, rows, bytes);
 }
 
@@ -180,7 +182,8 @@ static void gather(vc_ctx *c, const vc_call *call, vc_tensor *result, const vc_a
   int threads = vc_threads_for(c, job.walk.count, THREAD_THRESHOLD);
   group_by_table(&job.walk);
   vc_plan_tiles(&job.tiling, &job.walk, (const int64_t[]){size, sizeof(int64_t), size});
-  vc_lengthen_tiles(&job.tiling, threads);
+  if (job.walk.shape[0] >= VC_SHORT_LOOP)
+    vc_lengthen_tiles(&job.tiling, threads);
   if (job.extent > 0)
     vc_parallel_for(threads, job.tiling.count, 1, gather_range, &job);
   if (job.extent == 0 || job.out_of_range)

@@ -145,7 +145,8 @@ static void scatter_part(scattering *job, int64_t begin, int64_t end) {
   int64_t size = vc_dtype_table[parts[ORIGIN].dtype].size;
   vc_tiling tiling;
   vc_plan_tiles(&tiling, &walk, (const int64_t[]){size, sizeof(int64_t), size, size});
-  vc_lengthen_tiles(&tiling, 1);
+  if (walk.shape[0] >= VC_SHORT_LOOP)
+    vc_lengthen_tiles(&tiling, 1);
   vc_walk_planes(&walk, &tiling, 0, tiling.count, job->visit, job);
 }
 

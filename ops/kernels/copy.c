@@ -6,14 +6,22 @@
 #include "ops/kernels/shuffle.h"
 
 enum {
-  LONG_ROW = 2048,    /* from this many bytes, the C library's copy repays its call */
+  LONG_ROW = 2048, /* from this many bytes, the C library's copy repays its call */
+  FAR_APART = 512, /* in bytes */
+  FETCHED_ROWS = 4,
   FEWEST_COLUMNS = 4, /* that repay a vector */
 };
 
 static void move_adjacent(vc_plane to, vc_plane from, int64_t bytes, int64_t rows) {
   int64_t tail = bytes & (VC_VECTOR_BYTES - 1);
   int64_t body = bytes - tail;
+  /* The processor does not foresee rows that are far apart. */
+  bool fetches = bytes < LONG_ROW && vc_larger(to.row_step, from.row_step) - bytes >= FAR_APART;
   for (; rows > 0; rows--, to.data += to.row_step, from.data += from.row_step) {
+    for (int64_t offset = 0; fetches && offset < bytes + VC_CACHE_LINE; offset += VC_CACHE_LINE) {
+      __builtin_prefetch(vc_plane_at(to, 0, FETCHED_ROWS) + offset);
+      __builtin_prefetch(vc_plane_at(from, 0, FETCHED_ROWS) + offset);
+    }
     if (bytes >= LONG_ROW) {
       memcpy(to.data, from.data, (size_t)bytes);
       continue;

@@ -19,9 +19,11 @@ static inline vc_plane vc_plane_transposed(vc_plane plane) {
   return (vc_plane){plane.data, plane.row_step, plane.column_step};
 }
 
+enum { VC_SHORT_LOOP = 16 };
+
 /* For a scalar loop: whether the rows are so short that it is better run down the columns. */
 static inline bool vc_prefers_columns(int64_t columns, int64_t rows) {
-  return columns < 16 && columns < rows;
+  return columns < VC_SHORT_LOOP && columns < rows;
 }
 
 static inline char *vc_plane_at(vc_plane plane, int64_t column, int64_t row) {

@@ -42,10 +42,13 @@ static void swap_operands(vc_matrix_batch *batch) {
 }
 
 /* Products that share b are one tall product, if the rows of a go on evenly from each to the next.
- */
+ * Those that fit a vector whole are faster as they are. */
 static void merge_run_into_rows(vc_matrix_batch *batch) {
   vc_matrix_run *run = &batch->run;
-  if (run->count == 1 || run->b.step != 0)
+  bool fits_a_vector = run->rows > 1 && run->columns > 1 &&
+                       run->depth * vc_larger(run->rows, run->columns) <= SHORT_RUN &&
+                       run->rows * run->columns <= SHORT_RUN;
+  if (run->count == 1 || run->b.step != 0 || fits_a_vector)
     return;
   if (run->rows == 1)
     run->a.row_stride = run->a.step;

@@ -71,11 +71,15 @@ static void reshape_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
     out[0] = vc_reshape(c, vc_clone(c, vc_tensor_arg(call, 0)), shape);
 }
 
-/* In front, the batch axis splits no run of a lane: the batch is a view whenever a lane is. */
+/* At either end, the batch axis splits no run of a lane: the batch is a view whenever a lane is. */
 static void reshape_rule(vc_ctx *c, const vc_call *call, vc_batched *out) {
-  vc_tensor *self = vc_move_batch(c, vc_batched_arg(call, 0), 0);
-  vc_ints shape = vc_ints_insert(c, vc_result_shape(call, 0), 0, vc_batch_size(call));
-  out[0] = (vc_batched){vc_reshape(c, self, shape), 0};
+  vc_batched self = vc_batched_arg(call, 0);
+  vc_ints lane = vc_result_shape(call, 0);
+  bool is_last = self.position > 0 && self.position == vc_lane_rank(self);
+  int position = is_last ? lane.count : 0;
+  vc_ints shape = vc_ints_insert(c, lane, position, vc_batch_size(call));
+  out[0] = (vc_batched){vc_reshape(c, is_last ? self.value : vc_move_batch(c, self, 0), shape),
+                        position};
 }
 
 const vc_op vc_reshape_op = {

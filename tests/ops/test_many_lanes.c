@@ -66,6 +66,9 @@ LANES_FN(softmax_down, vc_softmax(c, x, 1))
 LANES_FN(pooled,
          vc_max_pool2d(c, x, VC_INTS(3, 2), VC_INTS(2, 2), VC_INTS(1, 1), VC_INTS(1, 1), true))
 
+LANES_FN(averaged,
+         vc_avg_pool2d(c, x, VC_INTS(2, 3), VC_INTS(1, 2), VC_INTS(1, 1), true, false, vc_none()))
+
 static vc_tensor *crossed(vc_ctx *c, vc_tensor *x) {
   vc_tensor *vectors = vc_slice(c, x, 0, 0, 3, 1);
   return vc_cross(c, vectors, vc_slice(c, vc_slice(c, x, 0, 3, 6, 1), 2, 0, 1, 1), 0);
@@ -146,7 +149,7 @@ static void products_and_pools(void **state) { HOLD(VC_I32, 0, crossed, paired_p
 
 static void statistics_and_filters(void **state) {
   HOLD(VC_F32, 8, variances_along, variances_of_lanes, logsumexp_down, logsumexp_of_lanes,
-       softmax_down, depthwise);
+       softmax_down, averaged, depthwise);
 }
 
 static void special_values_stay_in_their_lanes(void **state) {
