@@ -121,6 +121,11 @@ void vc_measure(vc_ctx *c, const vc_target *target, double seconds, vc_bench_row
   problem.sample.rtol = problem.sample.atol = row->request.tolerance;
   if (obstacle)
     vc_bench_note(row, VC_BENCH_SKIPPED, "%s", obstacle);
+  else if (target->is_grown && !vc_failed(c))
+    vc_grow_problem(c, &problem);
+  vc_writer shapes = VC_WRITER(row->shapes);
+  if (!obstacle && !vc_failed(c))
+    vc_put_batch_types(&shapes, &problem);
   vc_spread_threads(c);
   if (row->status == VC_BENCH_TIMED && row->batch < TELLING_BATCH && !row->request.compared)
     measure_at(c, &problem, TELLING_BATCH, seconds, row);

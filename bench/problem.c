@@ -1,5 +1,6 @@
 #include "bench/problem.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/array.h"
@@ -145,6 +146,22 @@ const char *vc_open_op(vc_ctx *c, const vc_target *target, bool f64, vc_problem 
                           : target->batches_only_first && i > 0 ? VC_UNBATCHED
                                                                 : 0;
   return problem->sample.input_count ? NULL : "it takes no tensor, so there is nothing to batch";
+}
+
+void vc_put_batch_types(vc_writer *writer, const vc_problem *problem) {
+  for (int i = 0; i < problem->sample.input_count; i++) {
+    const vc_input *lane = &problem->sample.inputs[i];
+    int dim = problem->in_dims[i];
+    vc_put(writer, "%s%s[", i ? ", " : "", vc_dtype_name(lane->dtype));
+    for (int axis = 0, next = 0; axis < lane->rank + (dim != VC_UNBATCHED); axis++) {
+      vc_put_text(writer, axis ? ", " : "");
+      if (axis == dim)
+        vc_put_text(writer, "B");
+      else
+        vc_put(writer, "%" PRId64, lane->shape[next++]);
+    }
+    vc_put_text(writer, "]");
+  }
 }
 
 void vc_close_problem(vc_problem *problem) { vc_arena_free(&problem->host.sample_memory); }

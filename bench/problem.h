@@ -4,6 +4,7 @@
 
 #include <vmapcheck/vmap.h>
 
+#include "base/text.h"
 #include "bench/target.h"
 #include "subjects/op/subject.h"
 
@@ -36,6 +37,12 @@ void vc_open_program(vc_ctx *c, const vc_program *program, const int *in_dims, v
 
 /* Gives NULL, or why there is nothing to time. It runs nothing of the op's. */
 const char *vc_open_op(vc_ctx *c, const vc_target *target, bool f64, vc_problem *problem);
+
+/* growth.c: lengthens the extents of an op's sample, as far as the plain call takes them. */
+void vc_grow_problem(vc_ctx *c, vc_problem *problem);
+
+/* The types of its inputs, with B for each batch axis. */
+void vc_put_batch_types(vc_writer *writer, const vc_problem *problem);
 
 void vc_close_problem(vc_problem *problem);
 

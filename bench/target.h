@@ -15,12 +15,20 @@ typedef struct {
   const char *sample;      /* the op's arguments; NULL for its first valid sample */
   const int *in_dims;      /* from 0; for an op, NULL batches each tensor at 0 */
   bool batches_only_first; /* of the op's tensors */
+  bool is_grown;           /* the op's sample is, to a size at which the work outweighs the calls */
 } vc_target;
 
 typedef struct {
   vc_target *items;
   int count;
 } vc_targets;
+
+enum { VC_MOST_SHARINGS = 16 };
+
+/* Lists the op's grown sample with each choice of shared tensors, beginning with none, and gives
+ * how many that is. Of more than three tensors, only one at a time is shared, or batched. They last
+ * to the end of the scope. */
+int vc_grown_targets(vc_ctx *c, const vc_target *op, bool f64, vc_target *grown);
 
 /* An empty list, with room for every workload and op and for so many more, that lasts to the end of
  * the scope. */

@@ -14,6 +14,8 @@
 
 enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
 
+#define GROWN " grown" /* after the name of an op */
+
 typedef struct {
   int64_t items[MOST_SIZES];
   int count;
@@ -86,9 +88,9 @@ typedef struct {
   bool has[VC_BENCH_STATUS_COUNT];
 } table;
 
-/* A sweep ends at the first size that cannot be timed. */
-static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *results) {
-  batch_sizes sizes = sizes_for(s, target);
+/* A sweep ends at the first size that cannot be timed. Returns whether there was none. */
+static bool sweep(vc_ctx *c, const settings *s, const vc_target *target, batch_sizes sizes,
+                  table *results) {
   for (int i = 0; i < sizes.count; i++) {
     vc_bench_row row = {.name = target->name, .batch = sizes.items[i], .request = s->request};
     vc_measure_in_child(c, target, s->budget, &row);
@@ -99,9 +101,26 @@ static void sweep(vc_ctx *c, const settings *s, const vc_target *target, table *
     if (s->json)
       results->rows = vc_json_append(results->rows, vc_bench_row_json(&row));
     else
-      vc_show_bench_row(&results->terminal, &row, results->name_width);
+      vc_show_bench_row(&results->terminal, &row, results->name_width, i == 0);
     if (row.status != VC_BENCH_TIMED && row.status != VC_BENCH_AGREES)
-      return;
+      return false;
+  }
+  return true;
+}
+
+/* The files of --save and --compare are named by the row, so they leave no room for more rows. */
+static bool is_also_grown(const settings *s, const vc_target *target) {
+  return target->op && !target->sample && !target->in_dims && !s->request.folder &&
+         !s->request.compared;
+}
+
+static void time_target(vc_ctx *c, const settings *s, const vc_target *target, table *results) {
+  if (!sweep(c, s, target, sizes_for(s, target), results) || !is_also_grown(s, target))
+    return;
+  vc_target grown[VC_MOST_SHARINGS];
+  for (int i = 0, count = vc_grown_targets(c, target, s->request.f64, grown); i < count; i++) {
+    grown[i].name = vc_lasting_text("%s" GROWN, target->name);
+    sweep(c, s, &grown[i], (batch_sizes){{VC_PAYING_BATCH}, 1}, results);
   }
 }
 
@@ -110,13 +129,15 @@ static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
                    .rows = s->json ? json_array() : NULL,
                    .losers = json_array()};
   for (int i = 0; i < targets.count; i++)
-    results.name_width = (int)vc_larger(results.name_width, (int64_t)strlen(targets.items[i].name));
+    results.name_width = (int)vc_larger(
+        results.name_width, (int64_t)(strlen(targets.items[i].name) +
+                                      (is_also_grown(s, &targets.items[i]) ? strlen(GROWN) : 0)));
   vc_machine machine = vc_describe_machine(c);
   vc_warn_of_machine(VC_TERMINAL(stderr), &machine);
   if (!s->json)
     vc_show_bench_header(&results.terminal, &machine, &s->request, results.name_width);
   for (int i = 0; i < targets.count && !ferror(stdout); i++)
-    sweep(c, s, &targets.items[i], &results);
+    time_target(c, s, &targets.items[i], &results);
   if (s->json)
     vc_answer_in_json(
         vc_bench_json(&machine, &s->request, results.rows, json_incref(results.losers)));

@@ -2,10 +2,8 @@
 #include "cli/coverage.h"
 
 #include "base/common.h"
-#include "bench/problem.h"
 #include "cli/program.h"
 #include "subjects/derived/derived.h"
-#include "subjects/program/coverage.h"
 #include "tensor/context.h"
 #include "verify/report/coverage.h"
 
@@ -19,20 +17,8 @@ static const double DEFAULT_SECONDS = 0.02;
 typedef vc_coverage_settings settings;
 
 static vc_exit cover_program(const settings *s, vc_program *program) {
-  vc_ctx *c = s->c;
-  const int *in_dims = vc_parse_in_dims(c, program, s->in_dims);
-  vc_problem problem;
-  vc_open_program(c, program, in_dims, &problem);
-  vc_tensor *in[VC_MAX_INPUTS];
-  vc_make_problem_inputs(c, &problem, s->batch_size, in);
-  vc_close_problem(&problem);
-  vc_require_no_error(c);
-  int saved_output = vc_divert_output();
-  vc_program_coverage coverage = vc_cover_program(c, program, in_dims, in);
-  vc_restore_output(saved_output);
-  if (c->error.kind == VC_ERROR_DATA)
-    vc_extend_error(c, "; the inputs are random, so a parameter may need a domain");
-  vc_require_no_error(c);
+  vc_program_coverage coverage =
+      vc_survey_program(s, program, vc_parse_in_dims(s->c, program, s->in_dims));
   if (s->json)
     vc_answer_in_json(vc_program_coverage_json(&coverage, s->missing));
   else
@@ -76,6 +62,8 @@ static vc_exit cover_ops(const settings *s, const vc_selection *ops) {
 static vc_exit cover(const settings *s, char *const *operands, int count, bool has_program) {
   if (has_program) {
     vc_program *program = vc_load_operand(s->c, operands[0], NULL);
+    if (program && s->passes)
+      program = vc_apply_passes(s->c, program, s->passes);
     vc_require(program, &s->c->error);
     return (s->rank ? vc_rank_in_program : cover_program)(s, program);
   }
@@ -90,6 +78,8 @@ static void refuse_conflicts(const settings *s, bool has_program) {
     vc_cannot_run("--suggest is a report of its own; leave out --rank and --missing");
   if (s->suggest && has_program)
     vc_cannot_run("--suggest takes ops; --rank names those that a .vc file needs");
+  if (s->passes && !has_program)
+    vc_cannot_run("--passes is for a .vc file");
   if (s->profile && !s->suggest)
     vc_cannot_run("--profile is for --suggest");
   if (s->budget.seconds > 0 && !times)
@@ -114,6 +104,8 @@ static vc_exit run(vc_invocation *invocation) {
       VC_IN_DIMS_OPTION(&s.in_dims, "0"),
       {"batch", "N", "the lanes to run a file's function on, or to time an op on (default 64)",
        .integer = &s.batch_size, .least = 1, .most = 1 << 30},
+      {"passes", "PIPELINE", "passes to run on a file's function first, as for opt",
+       .text = &s.passes},
       {"missing", NULL, "list only what falls back or stops a function, and exit 1 if any",
        .flag = &s.missing},
       {"rank", NULL, "order the ops that fall back by the time that it costs", .flag = &s.rank},

@@ -5,6 +5,7 @@
 #include "bench/measure.h"
 #include "cli/operands.h"
 #include "cli/running.h"
+#include "subjects/program/coverage.h"
 #include "verify/results/coverage.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
    * buffers and watches its rules. */
   vc_ctx *c;
   const char *in_dims;
+  const char *passes;
   int64_t batch_size;
   const vc_profile *profile;
   vc_bench_budget budget;
@@ -22,6 +24,10 @@ typedef struct {
   bool suggest;
   bool json;
 } vc_coverage_settings;
+
+/* Runs the program once on a random batch. A failure ends the command. */
+vc_program_coverage vc_survey_program(const vc_coverage_settings *s, const vc_program *program,
+                                      const int *in_dims);
 
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count);
 vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program);

@@ -16,6 +16,8 @@ typedef struct {
   const char *name;
   vc_fallback_cost cost; /* it has no calls if it could not be timed */
   const char *note;
+  const char *shapes; /* of an op that was timed alone */
+  const char *lines;  /* of a program, at which it falls back */
 } ranked_op;
 
 typedef struct {
@@ -48,6 +50,10 @@ static void show_ranking(const vc_terminal *terminal, const ranking *all, int64_
       vc_show(terminal, VC_PLAIN, "  %3.0f%%  in %s call%s",
               100 * op->cost.microseconds / all->microseconds, vc_spell_count(op->cost.calls).text,
               vc_plural(op->cost.calls));
+    if (op->lines)
+      vc_show(terminal, VC_PLAIN, ", at %s", op->lines);
+    if (op->shapes)
+      vc_show(terminal, VC_DIM, "  %s", op->shapes);
     if (op->note[0])
       vc_show(terminal, VC_PLAIN, "  (%s)", op->note);
     vc_end_line(terminal);
@@ -58,7 +64,7 @@ static void show_ranking(const vc_terminal *terminal, const ranking *all, int64_
     vc_show(terminal, VC_PLAIN, " in %s, which takes %s us for %s lane%s", all->function,
             vc_spell_figure(all->microseconds).text, vc_spell_count(lanes).text, vc_plural(lanes));
   else if (all->count > 0)
-    vc_show(terminal, VC_PLAIN, "; a time is for %s lane%s of the op's first sample",
+    vc_show(terminal, VC_PLAIN, "; a time is for %s lane%s of the op's first sample, grown",
             vc_spell_count(lanes).text, vc_plural(lanes));
   vc_end_line(terminal);
 }
@@ -66,11 +72,12 @@ static void show_ranking(const vc_terminal *terminal, const ranking *all, int64_
 static json_t *ranking_json(const ranking *all, int64_t lanes) {
   json_t *ops = json_array();
   for (const ranked_op *op = all->ops; op < all->ops + all->count; op++) {
-    json_t *item = json_pack("{so so so}", "name", vc_json_text(op->name), "fallback_us",
+    json_t *item = json_pack("{so so so ss*}", "name", vc_json_text(op->name), "fallback_us",
                              op->cost.calls ? json_real(op->cost.microseconds) : json_null(),
-                             "note", vc_json_text(op->note));
+                             "note", vc_json_text(op->note), "shapes", op->shapes);
     if (all->function)
-      item = vc_json_join(item, json_pack("{sI sf}", "calls", (json_int_t)op->cost.calls, "share",
+      item = vc_json_join(item, json_pack("{so sI sf}", "where", vc_json_text(op->lines), "calls",
+                                          (json_int_t)op->cost.calls, "share",
                                           op->cost.microseconds / all->microseconds));
     ops = vc_json_append(ops, item);
   }
@@ -97,22 +104,34 @@ static vc_bench_row find_costs(const vc_coverage_settings *s, const vc_target *t
   return row;
 }
 
-/* Of all the loops that the op makes, its own or those of ops that it calls. A partial rule may
- * cover the in-dims that are timed, and then the cost is what the fallback would take. */
+/* Of all the loops that the op makes, its own or those of ops that it calls. */
 static vc_fallback_cost cost_of_op(const vc_bench_row *row, int op_count) {
   vc_fallback_cost total = {0, 0};
   for (int i = 0; i < op_count; i++) {
     total.calls += row->costs[i].calls;
     total.microseconds += row->costs[i].microseconds;
   }
-  return total.calls ? total : (vc_fallback_cost){1, row->microseconds[VC_BY_FALLBACK]};
+  return total;
 }
 
+/* At the choice of shared tensors that costs most. A partial rule may cover all that are tried, and
+ * then the cost is what the fallback would take. */
 static ranked_op time_op(const vc_coverage_settings *s, const vc_coverage *op) {
-  vc_bench_row row = find_costs(s, &(vc_target){op->name, .op = vc_find_entry(s->c, op->name)});
-  return row.status == VC_BENCH_TIMED
-             ? (ranked_op){op->name, cost_of_op(&row, s->c->registry->count), op->note}
-             : (ranked_op){op->name, .note = vc_lasting_text("%s", row.note)};
+  vc_target grown[VC_MOST_SHARINGS] = {{op->name, .op = vc_find_entry(s->c, op->name)}};
+  int count = vc_grown_targets(s->c, &(vc_target){op->name, .op = grown[0].op}, false, grown);
+  ranked_op worst = {op->name, .note = op->note}, covered = worst;
+  for (int i = 0; i < vc_larger(count, 1); i++) {
+    vc_bench_row row = find_costs(s, &grown[i]);
+    if (row.status != VC_BENCH_TIMED)
+      return (ranked_op){op->name, .note = vc_lasting_text("%s", row.note)};
+    ranked_op timed = {op->name, cost_of_op(&row, s->c->registry->count), op->note,
+                       .shapes = vc_lasting_text("%s", row.shapes)};
+    if (timed.cost.microseconds > worst.cost.microseconds)
+      worst = timed;
+    timed.cost = (vc_fallback_cost){1, row.microseconds[VC_BY_FALLBACK]};
+    covered = i == 0 ? timed : covered;
+  }
+  return worst.cost.calls ? worst : covered;
 }
 
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count) {
@@ -123,6 +142,21 @@ vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int c
   if (vc_was_interrupted())
     vc_cannot_run("interrupted");
   return report(s, &all);
+}
+
+/* As "model.vc:3, 7". Passes may have made several instructions of one line. */
+static const char *lines_of(const vc_program_coverage *coverage, const char *op) {
+  const char *text = coverage->file;
+  for (int i = 0, last = 0; i < coverage->count; i++) {
+    int line = coverage->instructions[i].line;
+    for (const vc_cost *cost = coverage->instructions[i].costs; cost; cost = cost->next) {
+      if (cost->kind == VC_COST_LOOP && strcmp(cost->op, op) == 0 && line != last) {
+        text = vc_lasting_text("%s%s%d", text, last ? ", " : ":", line);
+        last = line;
+      }
+    }
+  }
+  return text;
 }
 
 vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
@@ -136,6 +170,11 @@ vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
                  row.microseconds[VC_BY_RULE]};
   for (int i = 0; i < registry->count; i++)
     if (row.costs[i].calls)
-      all.ops[all.count++] = (ranked_op){registry->entries[i]->signature.name, row.costs[i], ""};
+      all.ops[all.count++] =
+          (ranked_op){registry->entries[i]->signature.name, row.costs[i], .note = ""};
+  vc_program_coverage coverage = vc_survey_program(s, program, in_dims);
+  for (ranked_op *op = all.ops; op < all.ops + all.count; op++)
+    op->lines = lines_of(&coverage, op->name);
+  vc_arena_free(&coverage.memory);
   return report(s, &all);
 }

@@ -60,10 +60,11 @@ static void copy_bands(int64_t begin, int64_t end, int thread, void *user) {
 
 /* A source that is transposed against the first axis would be read once for each band. */
 bool vc_can_be_banded(const vc_piece *piece, const vc_array *whole) {
-  return piece->from.dtype == whole->dtype && piece->to.rank > 0 &&
-         piece->to.shape[0] == whole->shape[0] && piece->to.strides[0] == whole->strides[0] &&
-         (piece->from.rank == 1 || piece->from.strides[0] != 1 ||
-          vc_array_count(&piece->from) == whole->shape[0]);
+  const vc_array *to = &piece->to, *from = &piece->from;
+  if (from->dtype != whole->dtype || to->rank == 0)
+    return false;
+  bool is_transposed = from->strides[0] == 1 && vc_array_count(from) > from->shape[0];
+  return to->shape[0] == whole->shape[0] && to->strides[0] == whole->strides[0] && !is_transposed;
 }
 
 void vc_assemble(vc_ctx *c, const vc_array *whole, const vc_piece *pieces, int count) {

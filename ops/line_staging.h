@@ -14,7 +14,8 @@ typedef struct {
   const vc_line_job *job;
   vc_dtype dtype; /* in which the kernel gets them */
   bool is_side_by_side;
-  /* Each line that it is given stands for this many, which are that many elements apart. */
+  /* Each line that it is given is the first of a group of so many, at these strides from each
+   * other. */
   int64_t group;
   int64_t group_strides[VC_LINE_OPERANDS];
   int64_t groups_at_once;

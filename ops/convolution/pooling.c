@@ -199,7 +199,13 @@ static void avg_pool2d_decompose(vc_ctx *c, const vc_call *call, vc_tensor **out
   out[0] = vc_div(c, sums, divisors(c, call));
 }
 
+/* A large window is summed faster, and with less rounding, as a reduction. */
 static void avg_pool2d_kernel(vc_ctx *c, const vc_call *call, vc_tensor **out) {
+  enum { MOST_TAPS = 3 }; /* along each axis */
+  if (window_along(call, -2).taps > MOST_TAPS || window_along(call, -1).taps > MOST_TAPS) {
+    vc_kernel_by_decomposition(c, call, out);
+    return;
+  }
   pool_kernel(c, call, out);
   const vc_array *sums = vc_array_of(c, out[0]), *counts = vc_array_of(c, divisors(c, call));
   if (!vc_failed(c))

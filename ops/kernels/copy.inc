@@ -1,6 +1,11 @@
 /* Moving elements of VC_TYPE's size. WITH_SQUARES transposes squares of vectors in registers. */
 
 static void VC_TYPED(move_each)(vc_plane to, vc_plane from, int64_t columns, int64_t rows) {
+  if (vc_prefers_columns(columns, rows)) {
+    to = vc_plane_transposed(to);
+    from = vc_plane_transposed(from);
+    vc_exchange(&columns, &rows);
+  }
   for (int64_t row = 0; row < rows; row++)
 #pragma GCC unroll 4
     for (int64_t column = 0; column < columns; column++)
@@ -108,6 +113,19 @@ static bool VC_TYPED(move_crosswise)(vc_plane to, vc_plane from, int64_t columns
 }
 #endif
 
+static bool VC_TYPED(move_if_transposed)(vc_plane to, vc_plane from, int64_t columns,
+                                         int64_t rows) {
+#ifdef WITH_SQUARES
+  const int64_t size = sizeof(ELEMENT);
+  if (to.column_step == size && from.row_step == size)
+    return VC_TYPED(move_crosswise)(to, from, columns, rows);
+  if (to.row_step == size && from.column_step == size)
+    return VC_TYPED(move_crosswise)(vc_plane_transposed(to), vc_plane_transposed(from), rows,
+                                    columns);
+#endif
+  return false;
+}
+
 static void VC_TYPED(move)(const vc_plane *planes, int64_t columns, int64_t rows, void *unused) {
   const int64_t size = sizeof(ELEMENT);
   vc_plane to = planes[0];
@@ -117,17 +135,7 @@ static void VC_TYPED(move)(const vc_plane *planes, int64_t columns, int64_t rows
     move_adjacent(to, from, columns * size, rows);
   else if (writes_vectors && from.column_step == 0)
     fill_rows(to, from, size, columns * size, rows);
-#ifdef WITH_SQUARES
-  else if (to.column_step == size && from.row_step == size
-               ? VC_TYPED(move_crosswise)(to, from, columns, rows)
-               : to.row_step == size && from.column_step == size &&
-                     VC_TYPED(move_crosswise)(vc_plane_transposed(to), vc_plane_transposed(from),
-                                              rows, columns))
-    return;
-#endif
-  else if (vc_prefers_columns(columns, rows))
-    VC_TYPED(move_each)(vc_plane_transposed(to), vc_plane_transposed(from), rows, columns);
-  else
+  else if (!VC_TYPED(move_if_transposed)(to, from, columns, rows))
     VC_TYPED(move_each)(to, from, columns, rows);
 }
 

@@ -30,7 +30,7 @@ typedef struct {
   vc_formula formula;
   vc_dtype dtype;
   int input_count;
-  bool has_bools; /* but for the operand that vc_bool_operand names */
+  bool has_bools; /* the operand that vc_bool_operand names is bool, and not of `dtype` */
 } vc_loop;
 
 /* The result of a comparison, the condition of `where`, or -1. */

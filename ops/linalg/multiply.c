@@ -15,7 +15,8 @@ enum {
   /* They cut it at a multiple of every tile's height, or of every tile's width. */
   ROW_GRAIN = 24,
   COLUMN_GRAIN = 64,
-  SHORT_RUN = 16,
+  SHORT_RUN = 16, /* in products */
+  VECTOR_ELEMENTS = 16,
   SMALL_PRODUCT = 64, /* in elements of the result */
   /* OpenBLAS's packing pays once every extent is this large. */
   BLAS_EXTENT = 512,
@@ -46,8 +47,8 @@ static void swap_operands(vc_matrix_batch *batch) {
 static void merge_run_into_rows(vc_matrix_batch *batch) {
   vc_matrix_run *run = &batch->run;
   bool fits_a_vector = run->rows > 1 && run->columns > 1 &&
-                       run->depth * vc_larger(run->rows, run->columns) <= SHORT_RUN &&
-                       run->rows * run->columns <= SHORT_RUN;
+                       run->depth * vc_larger(run->rows, run->columns) <= VECTOR_ELEMENTS &&
+                       run->rows * run->columns <= VECTOR_ELEMENTS;
   if (run->count == 1 || run->b.step != 0 || fits_a_vector)
     return;
   if (run->rows == 1)

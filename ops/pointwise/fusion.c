@@ -97,12 +97,13 @@ static bool merge_with_next(vc_link *link, const vc_link *next) {
     return true;
   }
   bool is_added = following == VC_FORMULA_add && is_left != is_right;
-  if (own != VC_FORMULA_mul || !(is_added || (following == VC_FORMULA_sub && !is_left)))
+  bool is_taken_away = following == VC_FORMULA_sub && is_right && !is_left;
+  if (own != VC_FORMULA_mul || !(is_added || is_taken_away))
     return false;
-  link->loop.formula = is_added ? VC_FORMULA_add_scaled : VC_FORMULA_sub_scaled;
-  link->loop.input_count = 3;
-  *link = (vc_link){link->loop,
-                    {next->ends[0], next->ends[is_left ? 2 : 1], link->ends[1], link->ends[2]}};
+  vc_loop loop = {is_added ? VC_FORMULA_add_scaled : VC_FORMULA_sub_scaled, link->loop.dtype,
+                  .input_count = 3};
+  vc_link_end term = next->ends[is_left ? 2 : 1];
+  *link = (vc_link){loop, {next->ends[0], term, link->ends[1], link->ends[2]}};
   return true;
 }
 

@@ -29,7 +29,6 @@ static void sort_along(vc_ctx *c, const vc_call *call, int axis_arg, vc_tensor *
                               .axis = axis,
                               .out = vc_array_of(c, out[0]),
                               .indices = vc_result_count(call) > 1 ? vc_array_of(c, out[1]) : NULL,
-
                               .buffer_count = 2,
                               .parallel_threshold = PARALLEL_THRESHOLD});
 }

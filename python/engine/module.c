@@ -295,6 +295,7 @@ PyMODINIT_FUNC PyInit__engine(void) {
       {"require_writable", vc_python_require_writable, METH_O, NULL},
       {"merge", vc_python_merge, METH_VARARGS, NULL},
       {"suggest", vc_python_suggest, METH_VARARGS, NULL},
+      {"plots", vc_python_plots, METH_VARARGS, NULL},
       {"fingerprints", vc_python_fingerprints, METH_VARARGS, NULL},
       {"memory_file", vc_python_memory_file, METH_NOARGS, NULL},
       {"memory", vc_python_memory, METH_NOARGS, NULL},

@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "arrays.h"
+#include "base/text_stream.h"
 #include "reporting.h"
+#include "verify/report/html/page.h"
 #include "verify/report/proposals.h"
 #include "verify/runner/suggester.h"
 
@@ -131,6 +133,23 @@ PyObject *vc_python_merge(PyObject *module, PyObject *args) {
   PyObject *answer = is_merged ? conclude_merge(&self, caption) : NULL;
   vc_close_python_runner(&self);
   return answer;
+}
+
+PyObject *vc_python_plots(PyObject *module, PyObject *args) {
+  char *json;
+  const char *caption;
+  if (!PyArg_ParseTuple(args, "yy", &json, &caption))
+    return NULL;
+  vc_timings timings = {0};
+  vc_error error;
+  bool is_read =
+      vc_timings_parse(&timings, &(vc_text_file){.name = "the timings", .rest = json}, &error) ||
+      vc_raise(&error);
+  vc_text_stream text;
+  if (is_read && vc_text_stream_open(&text))
+    vc_write_plots_section(text.stream, &timings, caption);
+  vc_timings_free(&timings);
+  return is_read ? vc_take_text(vc_text_stream_close(&text), false) : NULL;
 }
 
 static bool suggest(vc_suggester *suggester, const char *const *paths, const char *ops_path,

@@ -8,6 +8,7 @@
 PyObject *vc_python_read_expectations(PyObject *module, PyObject *args);
 PyObject *vc_python_require_writable(PyObject *module, PyObject *reporting);
 PyObject *vc_python_merge(PyObject *module, PyObject *args);
+PyObject *vc_python_plots(PyObject *module, PyObject *args);
 PyObject *vc_python_suggest(PyObject *module, PyObject *args);
 
 #endif

@@ -4,17 +4,20 @@ PYTEST_DONT_REWRITE: it has no assertion that pytest would explain better.
 """
 
 from ._arrays.domain import Domain
-from ._bench import Timing, bench
 from ._check import assert_batches, check
 from ._engine import AXES
 from ._engine import VERSION as __version__  # noqa: N811
 from ._entries import Entry
 from ._examples import Call
-from ._missing import missing_rules
 from ._recording.recording import Recording, record
 from ._recording.verdicts import Verdicts
 from ._report import Report
 from ._result import Failure, Result
+from ._rules.names import missing_rules
+from ._rules.ranking import MissingRule, MissingRules, rank_missing_rules
+from ._rules.suggestions import Suggestion, Suggestions
+from ._timing.bench import bench
+from ._timing.timings import Sweep, Timing
 
 __all__ = [
     "AXES",
@@ -22,9 +25,14 @@ __all__ = [
     "Domain",
     "Entry",
     "Failure",
+    "MissingRule",
+    "MissingRules",
     "Recording",
     "Report",
     "Result",
+    "Suggestion",
+    "Suggestions",
+    "Sweep",
     "Timing",
     "Verdicts",
     "__version__",
@@ -32,5 +40,6 @@ __all__ = [
     "bench",
     "check",
     "missing_rules",
+    "rank_missing_rules",
     "record",
 ]

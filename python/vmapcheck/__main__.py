@@ -4,30 +4,22 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import json
 import signal
 import sys
 from collections.abc import Sequence
 
-from . import _audit, _coverage, _frameworks
+from . import _audit
 from ._audit import command as audit
-from ._command import CANNOT_RUN, FOUND, OK, CannotRunError, running, suggest
+from ._command import CANNOT_RUN, CannotRunError, coverage, running, suggest
 from ._engine import VERSION, InputError
 from ._run import runner
 
 _EXAMPLES = (
     *audit.EXAMPLES,
-    "coverage torch --missing",
+    *coverage.EXAMPLES,
     "merge shard-*.jsonl --junit report.xml --html report.html",
     *suggest.EXAMPLES,
 )
-
-
-def _add_coverage_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("framework", choices=_frameworks.NAMES)
-    parser.add_argument(
-        "--missing", action="store_true", help="list only the ops without one, and exit 1 if any"
-    )
 
 
 def _add_merge_options(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, run, add_options, summary in (
         ("audit", audit.run, audit.add_options, "hold a framework's own rules against a loop"),
-        ("coverage", _run_coverage, _add_coverage_options, "list which ops have a rule"),
+        ("coverage", coverage.run, coverage.add_options, "list which ops have a rule"),
         ("merge", _run_merge, _add_merge_options, "join results to the verdict of a single run"),
         ("suggest", suggest.run, suggest.add_options, "turn failures into lines for --expect"),
     ):
@@ -77,21 +69,6 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     if operands is not None:
         operands += rest
     return options
-
-
-def _run_coverage(options: argparse.Namespace) -> int:
-    ops = _coverage.ops_of(options.framework)
-    if ops is None:
-        raise CannotRunError(
-            f"{options.framework} keeps no list of its rules, so it can be asked only by running: "
-            f"python -m vmapcheck audit {options.framework}"
-        )
-    shown = [op for op in ops if op.status == "fallback" or not options.missing]
-    if options.json:
-        print(json.dumps({"ops": [op._asdict() for op in shown]}))
-    else:
-        print(_coverage.as_text(shown, ops, gaps_only=options.missing))
-    return FOUND if options.missing and shown else OK
 
 
 def _run_merge(options: argparse.Namespace) -> int:

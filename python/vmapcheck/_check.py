@@ -94,8 +94,9 @@ def make_sample(
 ) -> Sample:
     parts = {} if in_dims is None else parts_of(function, in_dims)
     tensors = constants.tensor_paths(function)
-    pins = [p for p in parts if not parts[p] and any(is_within(tensor, p) for tensor in tensors)]
-    sample = _bundle(_pin(function, [*as_iterable(unbatched), *pins]), filter(parts.get, parts))
+    pins = [p for p in parts if parts[p] is None and any(is_within(x, p) for x in tensors)]
+    groups = [path for path, dim in parts.items() if dim is not None]
+    sample = _bundle(_pin(function, [*as_iterable(unbatched), *pins]), groups)
     function = sample.function
     for leaf, example in zip(function.leaves, function.examples):
         if example.data.ndim > _MOST_AXES:
@@ -142,9 +143,11 @@ def _samples_of(
     return [replace(sample, calls=calls) for sample in samples]
 
 
-def reachable_sample(function: Function, unbatched: Argument | Iterable[Argument]) -> Sample:
+def reachable_sample(
+    function: Function, unbatched: Argument | Iterable[Argument], in_dims: object = None
+) -> Sample:
     """For callers that give no verdict, and so can refuse only by raising."""
-    sample = make_sample(function, unbatched)
+    sample = make_sample(function, unbatched, in_dims=in_dims)
     if reason := constants.unreachable(sample):
         raise TypeError(reason)
     return sample
@@ -200,6 +203,20 @@ def _tolerance(name: str, value: Any) -> float:
 
 def _time_limit(profile: str, *, is_compiled: bool) -> float:
     return math.inf if profile == "exhaustive" else 600 if is_compiled else 120
+
+
+def run_samples(
+    samples: Sequence[Sample], settings: runner.Settings, *, grad: bool, isolate: bool | None
+) -> runner.Findings:
+    """They are calls of one function."""
+    with ExitStack() as contexts:
+        for function in samples[0].calls:
+            contexts.enter_context(function.left_as_found())
+        contexts.enter_context(samples[0].function.framework.full_precision())
+        trail = contexts.enter_context(shared_file())
+        samples = [replace(sample, trail=trail) for sample in samples]
+        subjects = partial(_all_subjects, samples, grad=grad)
+        return isolation.run_check(subjects, samples[0], settings, isolate=isolate)
 
 
 def check(
@@ -301,18 +318,9 @@ def check(
     functions = functions_of(fn, example_args, kwargs, examples, batching, name)
     samples = _samples_of(functions, unbatched, domains, compare, in_dims)
     rtol, atol = _tolerance("rtol", rtol), _tolerance("atol", atol)
-    with ExitStack() as contexts:
-        for function in functions:
-            contexts.enter_context(function.left_as_found())
-        contexts.enter_context(functions[0].framework.full_precision())
-        trail = contexts.enter_context(shared_file())
-        samples = [
-            replace(sample, rtol=rtol, atol=atol, trail=trail, is_strict=bool(strict))
-            for sample in samples
-        ]
-        samples[0] = replace(samples[0], is_compiled=is_compiled)
-        subjects = partial(_all_subjects, samples, grad=has_derivatives)
-        findings = isolation.run_check(subjects, samples[0], settings, isolate=isolate)
+    samples = [replace(x, rtol=rtol, atol=atol, is_strict=bool(strict)) for x in samples]
+    samples[0] = replace(samples[0], is_compiled=is_compiled)
+    findings = run_samples(samples, settings, grad=has_derivatives, isolate=isolate)
     return result_of(
         samples, settings, findings, strict=strict or replay is not None, grad=bool(grad)
     )

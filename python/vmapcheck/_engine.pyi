@@ -109,6 +109,9 @@ def suggest(
 ) -> tuple[bytes, bytes, bytes]:
     """The entries as a file and as JSON, and remarks on them."""
 
+def plots(timings: bytes, caption: bytes, /) -> bytes:
+    """What `bench --json` prints, plotted as a section of a page under that plain text."""
+
 def serve(
     subjects: list[Subject], shared: int, results: int, slot: int, /, **settings: object
 ) -> int:

@@ -168,6 +168,14 @@ static void special_values_stay_in_their_lanes(void **state) {
   }
 }
 
+static void a_wide_average_is_not_summed_in_one_chain(void **state) {
+  vc_ctx *c = *state;
+  vc_tensor *x = vc_full(c, VC_INTS(1, 1, 100000), vc_real(0.1), VC_F32);
+  vc_tensor *mean =
+      vc_avg_pool2d(c, x, VC_INTS(1, 100000), VC_INTS(1, 1), VC_INTS(0, 0), false, true, vc_none());
+  assert_tensor(c, mean, VC_F32, VC_INTS(1, 1, 1), VALUES(0.1));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       context_test(copies_and_choices),
@@ -176,6 +184,7 @@ int main(void) {
       context_test(gathers_and_scatters),
       context_test(products_and_pools),
       context_test(statistics_and_filters),
+      context_test(a_wide_average_is_not_summed_in_one_chain),
       context_test(special_values_stay_in_their_lanes),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -104,7 +104,7 @@ static void show_figure(const vc_terminal *terminal, vc_ink ink, int width, doub
     vc_show(terminal, ink, "%*s%s", width - (int)strlen(unit), vc_spell_figure(figure).text, unit);
 }
 
-static void show_times(const vc_terminal *terminal, const vc_bench_row *row) {
+static void show_times(const vc_terminal *terminal, const vc_bench_row *row, bool with_shapes) {
   for (vc_method method = 0; method < VC_METHOD_COUNT; method++)
     show_figure(terminal, VC_PLAIN, TIME_WIDTH, time_of(row, method), "");
   show_figure(terminal, speed_up(row) < 1 ? VC_YELLOW : VC_GREEN, SPEED_UP_WIDTH, speed_up(row),
@@ -114,18 +114,25 @@ static void show_times(const vc_terminal *terminal, const vc_bench_row *row) {
     show_figure(terminal, VC_PLAIN, TIME_WIDTH, least, "");
     show_figure(terminal, VC_PLAIN, SHARE_WIDTH, 100 * least / time_of(row, VC_BY_RULE), "%");
   }
+  if (with_shapes)
+    vc_show(terminal, VC_DIM, "  %s", row->shapes);
+  if (row->rule_computes && row->batch >= VC_PAYING_BATCH && speed_up(row) * NOISE < 1)
+    vc_show(terminal, VC_YELLOW, "  (the rule loses to the loop)");
   if (row->note[0])
     vc_show(terminal, VC_DIM, "  (%s)", row->note);
 }
 
-void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int name_width) {
+void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int name_width,
+                       bool with_shapes) {
   vc_show(terminal, VC_PLAIN, "%-*s %*s", name_width, row->name, BATCH_WIDTH,
           vc_spell_count(row->batch).text);
   if (row->status == VC_BENCH_TIMED) {
-    show_times(terminal, row);
+    show_times(terminal, row, with_shapes);
   } else {
     vc_show(terminal, statuses[row->status].ink, "  %s: ", statuses[row->status].label);
     vc_show(terminal, VC_PLAIN, "%s", row->note);
+    if (row->status != VC_BENCH_SKIPPED && row->shapes[0])
+      vc_show(terminal, VC_DIM, "  %s", row->shapes);
   }
   vc_end_line(terminal);
 }
@@ -133,9 +140,10 @@ void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int
 static void show_loser(const vc_terminal *terminal, const json_t *row, int name_width) {
   double ratio = json_real_value(json_object_get(row, "batched_us")) /
                  json_real_value(json_object_get(row, "fallback_us"));
-  vc_show(terminal, VC_PLAIN, "  %-*s  takes %s times as long at batch %s\n", name_width,
+  vc_show(terminal, VC_PLAIN, "  %-*s  takes %s times as long at batch %s, on %s\n", name_width,
           json_string_value(json_object_get(row, "name")), vc_spell_figure(ratio).text,
-          vc_spell_count(json_integer_value(json_object_get(row, "batch"))).text);
+          vc_spell_count(json_integer_value(json_object_get(row, "batch"))).text,
+          json_string_value(json_object_get(row, "shapes")));
 }
 
 void vc_show_losers(const vc_terminal *terminal, const json_t *losers, int name_width) {
@@ -161,8 +169,9 @@ static json_t *limit_json(vc_limit limit) {
 
 json_t *vc_bench_row_json(const vc_bench_row *row) {
   /* clang-format off */
-  return json_pack("{so sI ss so so so so so so}",
+  return json_pack("{so ss sI ss so so so so so so}",
                    "name", vc_json_text(row->name),
+                   "shapes", row->shapes,
                    "batch", (json_int_t)row->batch,
                    "status", statuses[row->status].name,
                    "batched_us", figure_json(time_of(row, VC_BY_RULE)),

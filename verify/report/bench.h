@@ -44,6 +44,7 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  char shapes[VC_MESSAGE_SIZE]; /* of the inputs, with B for each batch axis */
   int64_t batch;
   vc_bench_request request;
   vc_bench_status status;
@@ -82,7 +83,8 @@ void vc_warn_of_machine(const vc_terminal *terminal, const vc_machine *machine);
 /* `name_width` is the length of the longest name in the table. */
 void vc_show_bench_header(const vc_terminal *terminal, const vc_machine *machine,
                           const vc_bench_request *request, int name_width);
-void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int name_width);
+void vc_show_bench_row(const vc_terminal *terminal, const vc_bench_row *row, int name_width,
+                       bool with_shapes);
 
 /* `losers` is an array of rows in JSON, for which vc_loses_to_fallback holds. */
 void vc_show_losers(const vc_terminal *terminal, const json_t *losers, int name_width);

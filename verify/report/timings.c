@@ -30,10 +30,11 @@ static bool is_time(double microseconds) { return microseconds >= 1e-6 && micros
 static const char *read_row(json_t *object, vc_bench_row *row) {
   json_int_t batch = 0;
   json_t *rule = NULL, *loop = NULL;
-  const char *note = "";
-  if (json_unpack(object, "{ss sI so so s?s}", "name", &row->name, "batch", &batch, "batched_us",
-                  &rule, "loop_us", &loop, "note", &note) != 0)
+  const char *note = "", *shapes = "";
+  if (json_unpack(object, "{ss sI so so s?s s?s}", "name", &row->name, "batch", &batch,
+                  "batched_us", &rule, "loop_us", &loop, "note", &note, "shapes", &shapes) != 0)
     return "it needs a name, a batch, batched_us and loop_us";
+  snprintf(row->shapes, sizeof row->shapes, "%s", shapes);
   row->batch = batch;
   row->microseconds[VC_BY_RULE] = json_number_value(rule);
   row->microseconds[VC_BY_LOOP] = json_number_value(loop);

@@ -8,7 +8,7 @@
 
 /* All zeros is none. */
 typedef struct {
-  vc_bench_row *rows; /* those of one name are next to each other */
+  vc_bench_row *rows; /* those of one name and shapes are next to each other */
   int count;
   int capacity;
   vc_spelling cpu;

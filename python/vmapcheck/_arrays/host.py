@@ -88,8 +88,9 @@ class Host:
     def copy(self) -> Host:
         return Host(self.dtype, self.data.copy())
 
-    def repeated(self, count: int) -> Host:
-        return Host(self.dtype, np.broadcast_to(self.data, (count, *self.data.shape)))
+    def repeated(self, count: int, axis: int = 0) -> Host:
+        copies = np.broadcast_to(self.data, (count, *self.data.shape))
+        return Host(self.dtype, np.moveaxis(copies, 0, axis))
 
     def is_near(self, other: Host) -> bool:
         """Loosely, as when the same values are computed in another order."""

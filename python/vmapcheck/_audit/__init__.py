@@ -38,7 +38,7 @@ def _module(framework: str) -> ModuleType:
         return importlib.import_module(f"{__name__}.{framework}")
 
 
-def _entries(framework: str, device: str = "") -> Mapping[str, SampleMaker]:
+def entries(framework: str, device: str = "") -> Mapping[str, SampleMaker]:
     table: Mapping[str, SampleMaker] = _module(framework).entries(device)
     return table
 
@@ -64,17 +64,17 @@ def _matches(names: Sequence[str], pattern: str) -> list[str]:
 
 def select(framework: str, patterns: Iterable[str]) -> list[str]:
     """The names that match any pattern, or all if there is none. Raises `LookupError`."""
-    names = list(_entries(framework))
+    names = list(entries(framework))
     chosen = {name for pattern in patterns for name in _matches(names, pattern)}
     return [name for name in names if name in chosen or not chosen]
 
 
 def _subjects(framework: str, names: Sequence[str], depth: Depth, trail: str) -> Sequence[Subject]:
     adapter = _frameworks.on_device(framework, depth.device)
-    entries = _entries(framework, depth.device)
+    makers = entries(framework, depth.device)
     # Poisoned lanes, odd shapes and deprecated functions draw thousands of warnings.
     warnings.simplefilter("ignore")
-    functions = (Audited(name, adapter, entries[name], depth, trail) for name in names)
+    functions = (Audited(name, adapter, makers[name], depth, trail) for name in names)
     subjects = [subject for function in functions for subject in function.subjects()]
     subjects[0].with_rules = getattr(_module(framework), "primitives_with_rules", tuple)
     return subjects
@@ -94,7 +94,7 @@ def run(
         Depth(most_samples, grad, compile, device),
         _frameworks.on_device(framework, device),
     )
-    settings = replace(settings, known_ops=tuple(_entries(framework)))
+    settings = replace(settings, known_ops=tuple(entries(framework)))
     with (
         warnings.catch_warnings(),
         adapter.placing(),

@@ -109,6 +109,7 @@ class Framework(State, Sending):
     # Tensors can be written to, and can share memory.
     mutable: ClassVar[bool] = False
     has_fallback: ClassVar[bool] = False
+    middle_name: ClassVar[str] = ""  # of `middle_way`
     # A tensor of rank 0 takes on the narrower dtype of one with axes, which its batch does not.
     has_weak_scalars: ClassVar[bool] = False
     takes_f64: ClassVar[bool] = False
@@ -213,6 +214,16 @@ class Framework(State, Sending):
         """Turns TF32 off. A GPU uses it for some shapes and not for others, so it would part vmap
         from the loop by more than many a wrong rule does."""
         return nullcontext()
+
+    def middle_way(
+        self, function: Flat, in_dims: InDims, lane: Sequence[Tensor]
+    ) -> AbstractContextManager[Flat | None]:
+        """Its own loop over the lanes of a batch, which needs no rule."""
+        return nullcontext()
+
+    def peak_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int | None:
+        """The most memory that a call holds beyond its inputs, if the framework tells."""
+        return None
 
     @abstractmethod
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:

@@ -18,10 +18,12 @@ from .._frameworks import taps
 from .._frameworks.base import Framework, InDims, Tensor
 from .._objects.snapshot import Snapshot, after_first_call
 from .._objects.tree import Tree
+from .._words import some_of
 from .batching import Batching
 from .hidden import held_by
 
 _MOST_LANES_TRIED = 32
+_MOST_TYPES_SHOWN = 8
 NOTHING_TO_BATCH = (
     "no positional argument is a tensor of PyTorch, JAX or MLX, so there is nothing to batch; "
     "keyword arguments are never batched, and NumPy arrays only by JAX"
@@ -335,28 +337,43 @@ class Function:
 
     def fresh_inputs(self) -> list[Tensor]:
         """Copies of the example's tensors, which the function may write to."""
-        return self.fresh_batch((), 0)
+        return self.fresh_batch((None,) * len(self.examples), 0)
 
-    def fresh_batch(self, batched: Container[int], size: int) -> list[Tensor]:
-        """As `fresh_inputs`, with the leaves at these places repeated along a new first axis."""
+    def fresh_batch(self, in_dims: InDims, size: int) -> list[Tensor]:
+        """As `fresh_inputs`, with each leaf repeated along a new axis at its in-dim."""
 
-        def fresh(place: int, example: Host) -> Tensor:
-            values, axes = (example.repeated(size), [0]) if place in batched else (example, [])
+        def fresh(example: Host, dim: int | None) -> Tensor:
+            values, axes = (example, []) if dim is None else (example.repeated(size, dim), [dim])
             if not layout.is_strided(example):
                 return self.framework.from_host(values)
             return self.framework.from_strided(layout.like_example(values, example, axes))
 
-        return self.wrapped(fresh(place, example) for place, example in enumerate(self.examples))
+        return self.wrapped(map(fresh, self.examples, in_dims))
 
     def leading_dims(self, batched: Container[int]) -> InDims:
-        """The in-dims of such a batch."""
+        """The in-dims that batch the leaves at these places along their first axis."""
         return tuple(0 if place in batched else None for place in range(len(self.leaves)))
+
+    def spell_batch(self, in_dims: InDims) -> str:
+        """The types of the leaves, with B for each batch axis."""
+
+        def spelled(example: Host, dim: int | None) -> str:
+            shape = [*map(str, example.data.shape)]
+            if dim is not None:
+                shape.insert(dim, "B")
+            return f"{example.dtype}[{', '.join(shape)}]"
+
+        types = [*map(spelled, self.examples, in_dims)]
+        batched = [text for text, dim in zip(types, in_dims) if dim is not None]
+        if len(types) <= _MOST_TYPES_SHOWN or len(batched) == len(types):
+            return some_of(types, _MOST_TYPES_SHOWN)
+        return f"{some_of(batched, _MOST_TYPES_SHOWN)}; {len(types) - len(batched)} shared"
 
     def without_rules(self, batched: Container[int]) -> list[str]:
         """The ops that lack a rule when these leaves are batched. Other errors are raised."""
         self.rewind()
-        inputs = self.fresh_batch(batched, 2)
-        return self.framework.ops_without_rules(self, inputs, self.leading_dims(batched))
+        in_dims = self.leading_dims(batched)
+        return self.framework.ops_without_rules(self, self.fresh_batch(in_dims, 2), in_dims)
 
     def inexact(self, tensors: Sequence[Tensor]) -> list[int]:
         """The places of those that hold floats or complex numbers."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
+from .._frameworks.base import InDims
 from .._objects.tree import Node, Tree
 from .function import Function, Leaf, is_within
 
@@ -38,8 +39,8 @@ def _require_in_range(dim: int, leaf: Leaf) -> None:
         )
 
 
-def parts_of(function: Function, in_dims: object) -> dict[str, bool]:
-    """The path of each part that it has a leaf for, and whether that part may be batched."""
+def parts_of(function: Function, in_dims: object) -> dict[str, int | None]:
+    """The path of each part that it has a leaf for, and that leaf."""
     steps = [f"[{place}]" for place in range(len(function.args))]
     arguments = Tree("", function.args, Node(steps, function.args, tuple), function.arguments)
     dims = {part.path: dim for part, dim in _parts(function.framework.tree(in_dims), arguments)}
@@ -47,4 +48,15 @@ def parts_of(function: Function, in_dims: object) -> dict[str, bool]:
         for leaf in function.leaves if dim else ():
             if not path or is_within(leaf.name, path):
                 _require_in_range(dim or 0, leaf)
-    return {path: dim is not None for path, dim in dims.items()}
+    return dims
+
+
+def positions_of(function: Function, in_dims: object, batchable: Container[int]) -> InDims:
+    """For each leaf, its batch axis counted from 0. Without `in_dims` that is the first."""
+    parts = {"": 0} if in_dims is None else parts_of(function, in_dims)
+
+    def position(leaf: Leaf) -> int:
+        dim = next(parts[path] for path in parts if not path or is_within(leaf.name, path))
+        return (dim or 0) % int(leaf.example.ndim + 1)
+
+    return tuple(position(x) if i in batchable else None for i, x in enumerate(function.leaves))

@@ -38,6 +38,7 @@ class Sample:
     # All of the user's calls, if this one's shapes, dtypes and attributes are to be varied.
     calls: tuple[Function, ...] = ()
     is_strict: bool = False
+    is_explained: bool = True  # a failure gets the op at fault and a script
     is_compiled: bool = False  # too
     effort: Effort = field(default_factory=Effort)
     is_example: bool = False  # every lane of every input holds the example's own values

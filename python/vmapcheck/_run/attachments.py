@@ -42,4 +42,5 @@ def attachments_of(caller: Caller, call: Call, evidence: Evidence) -> dict[str, 
     excuses = {"loop_died": is_fatal, "tolerated": is_tolerated}
     is_of_reach = None in levels[0].out_dims and evidence["verdict"] == "raises"
     kind = DerivedBlame if sample.function.under else ReachBlame if is_of_reach else Blame
-    return texts_in_mode(kind(sample, case)) | variant | {x: "yes" for x in excuses if excuses[x]}
+    texts = texts_in_mode(kind(sample, case)) if sample.is_explained else {}
+    return texts | variant | {x: "yes" for x in excuses if excuses[x]}

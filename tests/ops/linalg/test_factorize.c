@@ -4,7 +4,7 @@
 
 /* Either side of every vector width, of the largest order that takes a lane, and of the largest
  * that does not go to LAPACK. */
-static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 48, 49, 128, 129};
+static const int64_t orders[] = {1, 2, 3, 4, 5, 8, 9, 17, 48, 49, 128, 192, 193};
 
 /* Symmetric, and dominated by the diagonal. With `rotate`, the rows of each matrix are then rotated
  * by a different amount, so that the lanes need different pivots. */

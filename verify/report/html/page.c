@@ -116,20 +116,35 @@ void vc_write_html(FILE *page, const vc_findings *findings, const char *const *r
   vc_markup(page, "</main>\n</html>\n");
 }
 
-void vc_write_html_section(FILE *page, const vc_findings *findings, const char *const *replay,
-                           const char *caption) {
+static void begin_section(FILE *page) {
   /* A notebook would take text between dollar signs for a formula. */
   vc_markup(page, "<section class=\"vmapcheck tex2jax_ignore mathjax_ignore\" style=\"margin: 0; "
                   "padding: .75rem\">\n");
   vc_html_style(page, "section.vmapcheck");
+}
+
+static void write_caption(FILE *page, const char *style, const char *caption) {
+  vc_terminal text = vc_markup_terminal(page);
+  vc_markup(page, "<pre class=\"caption %s\">\n", style);
+  vc_show_block(&text, caption, strlen(caption));
+  vc_markup(page, "</pre>\n");
+}
+
+void vc_write_plots_section(FILE *page, const vc_timings *timings, const char *caption) {
+  begin_section(page);
+  write_caption(page, "", caption);
+  vc_html_plots(page, timings);
+  vc_markup(page, "</section>\n");
+}
+
+void vc_write_html_section(FILE *page, const vc_findings *findings, const char *const *replay,
+                           const char *caption) {
+  begin_section(page);
   char verdict[128];
   vc_writer writer = VC_WRITER(verdict);
   const char *verdict_style = put_verdict(&writer, findings, vc_census_of(findings));
   if (*caption) {
-    vc_terminal text = vc_markup_terminal(page);
-    vc_markup(page, "<pre class=\"caption %s\">\n", verdict_style);
-    vc_show_block(&text, caption, strlen(caption));
-    vc_markup(page, "</pre>\n");
+    write_caption(page, verdict_style, caption);
   } else {
     vc_markup(page, "<h1 class=\"%s\">%s</h1>\n", verdict_style, verdict);
     write_figures(page, &findings->counts);

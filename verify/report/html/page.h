@@ -14,4 +14,7 @@ void vc_write_html(FILE *page, const vc_findings *findings, const char *const *r
 void vc_write_html_section(FILE *page, const vc_findings *findings, const char *const *replay,
                            const char *caption);
 
+/* The same for plots, under a caption of plain text. */
+void vc_write_plots_section(FILE *page, const vc_timings *timings, const char *caption);
+
 #endif

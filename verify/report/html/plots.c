@@ -7,7 +7,7 @@
 
 enum { WIDTH = 340, HEIGHT = 230, LEFT = 66, RIGHT = 298, TOP = 12, BOTTOM = 188, MOST_TICKS = 6 };
 
-/* The rows of one name. */
+/* The rows of one name and shapes. */
 typedef struct {
   const vc_bench_row *begin, *end;
 } sweep;
@@ -131,10 +131,11 @@ static void write_plot(FILE *page, sweep rows, const frame *plot) {
   const vc_bench_row *largest = plot->largest;
   double speed_up = largest->microseconds[VC_BY_LOOP] / largest->microseconds[VC_BY_RULE];
   vc_markup(page,
-            "<figure><figcaption><code>%s</code><span>%s× as %s as the loop at batch %s</span>"
+            "<figure><figcaption><code>%s</code><span>%s%s%s× as %s as the loop at batch %s</span>"
             "</figcaption>\n",
-            largest->name, vc_spell_figure(fmax(speed_up, 1 / speed_up)).text,
-            speed_up < 1 ? "slow" : "fast", vc_spell_count(largest->batch).text);
+            largest->name, largest->shapes, largest->shapes[0] ? ": " : "",
+            vc_spell_figure(fmax(speed_up, 1 / speed_up)).text, speed_up < 1 ? "slow" : "fast",
+            vc_spell_count(largest->batch).text);
   vc_markup(page, "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Times of %s\">\n", WIDTH,
             HEIGHT, largest->name);
   write_time_axis(page, plot->y);
@@ -173,7 +174,8 @@ void vc_html_plots(FILE *page, const vc_timings *timings) {
   vc_markup(page, "<div class=\"plots\">\n");
   const vc_bench_row *end = timings->rows + timings->count;
   for (sweep rows = {timings->rows, timings->rows}; rows.begin < end; rows.begin = rows.end) {
-    while (rows.end < end && strcmp(rows.end->name, rows.begin->name) == 0)
+    while (rows.end < end && strcmp(rows.end->name, rows.begin->name) == 0 &&
+           strcmp(rows.end->shapes, rows.begin->shapes) == 0)
       rows.end++;
     frame plot = frame_of(rows);
     if (plot.largest)

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import jax
 
 from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import collectives
 from .compiler import JaxCompiler
-from .release import JIT, has_rule, jaxprs_in_params
+from .release import JIT, JITTED, has_rule, jaxprs_in_params
 from .sending import JaxSending
 from .state import JaxState
 from .tensors import JaxTensors, bare
@@ -70,6 +71,7 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     version = jax.__version__
     arrays = jax.numpy
     has_jacobians = True
+    middle_name = "lax.map"
     no_rule = _NO_RULE
     about_the_result = _ABOUT_THE_RESULT
     left_out: ClassVar[Mapping[str, str]] = {
@@ -114,6 +116,28 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
     def wait(self, tensors: Sequence[Tensor]) -> None:
         for tensor in tensors:
             tensor.block_until_ready()
+
+    def middle_way(
+        self, function: Flat, in_dims: InDims, lane: Sequence[Tensor]
+    ) -> AbstractContextManager[Flat]:
+        """Its body is always compiled, so it is put under `jit`, to be compiled only once."""
+
+        def mapped(*tensors: Tensor) -> tuple[Tensor, ...]:
+            def on_lane(own: Sequence[Tensor]) -> tuple[Tensor, ...]:
+                return function(*(x if part is None else part for x, part in zip(tensors, own)))
+
+            pairs = zip(tensors, in_dims)
+            lanes = [None if dim is None else jax.numpy.moveaxis(x, dim, 0) for x, dim in pairs]
+            return tuple(jax.lax.map(on_lane, lanes))
+
+        return nullcontext(jax.jit(mapped))
+
+    def peak_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int | None:
+        """Only of what is compiled as a whole."""
+        if not isinstance(function, JITTED):
+            return None
+        sizes = cast("Any", function).lower(*inputs).compile().memory_analysis()
+        return int(sizes.temp_size_in_bytes + sizes.output_size_in_bytes) if sizes else None
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         return _bytes_made_by(jax.make_jaxpr(function)(*inputs).jaxpr)

@@ -122,13 +122,16 @@ class Adapter(MlxTensors, MlxState, MlxSending, Framework):
     def aborts_if_singular(self, function: Flat, inputs: Sequence[Tensor]) -> bool:
         return not FACTORING.isdisjoint(primitives_between(inputs, function(*inputs)))
 
-    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
-        """Rounded to a power of two, since the peak moves a little from run to run."""
+    def peak_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         mx.eval(*inputs)
         before = mx.get_active_memory()
         mx.reset_peak_memory()
         mx.eval(*function(*inputs))
-        return 1 << max(mx.get_peak_memory() - before, 0).bit_length()
+        return max(mx.get_peak_memory() - before, 0)
+
+    def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
+        """Rounded to a power of two, since the peak moves a little from run to run."""
+        return 1 << self.peak_bytes(function, inputs).bit_length()
 
     def classify(self, error: Exception) -> Refusal:
         message = str(error)

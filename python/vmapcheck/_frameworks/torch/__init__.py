@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -16,7 +17,8 @@ from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
 from . import release
 
 # isort: split
-from .footprint import Footprint
+from .fallback import as_op
+from .footprint import Footprint, peak_bytes
 from .modes import TorchModes
 from .release import functorch
 from .sending import TorchSending
@@ -60,6 +62,7 @@ class Adapter(TorchTensors, TorchState, TorchSending, TorchModes, Framework):
     vmap_options = ("randomness",)
     mutable = True
     has_fallback = True
+    middle_name = "fallback"
     has_weak_scalars = True
     takes_f64 = True
     obeys_rounding_mode = True
@@ -91,6 +94,15 @@ class Adapter(TorchTensors, TorchState, TorchSending, TorchModes, Framework):
         except Exception:  # noqa: BLE001 - it knows only some types, and hashes the function
             return []
         return [list(signature.parameters.values()) for signature in signatures]
+
+    @contextmanager
+    def middle_way(self, function: Flat, in_dims: InDims, lane: Sequence[Tensor]) -> Iterator[Flat]:
+        """No built-in rule can be switched off, so the function is made an op without one."""
+        with as_op(function, len(lane), len(function(*lane))) as op:
+            yield self.vmap(op, in_dims, 0)
+
+    def peak_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int | None:
+        return peak_bytes(partial(function, *inputs))
 
     def made_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int:
         with Footprint() as footprint:

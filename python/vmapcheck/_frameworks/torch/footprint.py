@@ -1,12 +1,30 @@
-"""Adding up the tensors that a call makes."""
+"""The memory that a call takes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import torch
 from torch.overrides import TorchFunctionMode
+
+
+def peak_bytes(call: Callable[[], object]) -> int:
+    """On the CPU, where only the profiler is told of each allocation."""
+    profiler: Any = torch.autograd
+    config = profiler.ProfilerConfig(
+        profiler.ProfilerState.CPU,
+        *(False, True, False, False, False),
+        torch._C._profiler._ExperimentalConfig(),
+    )
+    profiler._enable_profiler_legacy(config)
+    try:
+        call()
+    finally:
+        threads = profiler._disable_profiler_legacy()
+    changes = (event.cpu_memory_usage() for events in threads for event in events)
+    return int(max(accumulate(changes, initial=0)))
 
 
 class Footprint(TorchFunctionMode):

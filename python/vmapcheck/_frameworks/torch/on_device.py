@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 import torch
 
 from ..._arrays.host import Host, Staged, Strided
+from ..base import Flat
 from ..state import Setting
 from ..tensors import DeviceLostError, Mirror, Tensor
 from . import Adapter, kernels, release
@@ -77,6 +78,12 @@ class OnGpu(Adapter):
 
     def bytes_on_device(self) -> int:
         return int(self._module.memory_allocated(self.device))
+
+    def peak_bytes(self, function: Flat, inputs: Sequence[Tensor]) -> int | None:
+        before = self.bytes_on_device()
+        self._module.reset_peak_memory_stats(self.device)
+        function(*inputs)
+        return int(self._module.max_memory_allocated(self.device)) - before
 
     def settings(self) -> Mapping[str, Setting]:
         module, usual = self._module, super().settings()

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from ._check import Argument, reachable_sample
-from ._functions.function import Function
+from .._check import Argument, reachable_sample
+from .._functions.function import Function
 
 _MOST_FOR_EVERY_SET = 8
 

@@ -1,0 +1,1 @@
+"""Timing vmap against the loop, and against the framework's own way between the two."""
