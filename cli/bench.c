@@ -114,13 +114,22 @@ static bool is_also_grown(const settings *s, const vc_target *target) {
          !s->request.compared;
 }
 
+/* The largest that is given, unless the grown lanes would take too much memory. */
+static int64_t grown_batch(const settings *s) {
+  enum { MOST_GROWN_LANES = 512 };
+  int64_t largest = 0;
+  for (int i = 0; i < s->sizes.count; i++)
+    largest = s->sizes.items[i] <= MOST_GROWN_LANES ? vc_larger(largest, s->sizes.items[i]) : largest;
+  return largest ? largest : VC_PAYING_BATCH;
+}
+
 static void time_target(vc_ctx *c, const settings *s, const vc_target *target, table *results) {
   if (!sweep(c, s, target, sizes_for(s, target), results) || !is_also_grown(s, target))
     return;
   vc_target grown[VC_MOST_SHARINGS];
   for (int i = 0, count = vc_grown_targets(c, target, s->request.f64, grown); i < count; i++) {
     grown[i].name = vc_lasting_text("%s" GROWN, target->name);
-    sweep(c, s, &grown[i], (batch_sizes){{VC_PAYING_BATCH}, 1}, results);
+    sweep(c, s, &grown[i], (batch_sizes){{grown_batch(s)}, 1}, results);
   }
 }
 

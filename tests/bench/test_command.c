@@ -41,14 +41,14 @@ static void without_operands_it_runs_the_twenty_workloads(void **state) {
 static void a_workload_has_one_size_and_an_op_a_sweep(void **state) {
   assert_rows(bench("--json", "tiny_add", "neg", "tiny*"),
               "tiny_add/3/timed vc::neg/1/timed vc::neg/8/timed vc::neg/64/timed "
-              "vc::neg/512/timed vc::neg/4096/timed");
+              "vc::neg/512/timed vc::neg/4096/timed vc::neg grown/64/timed");
   assert_rows(bench("--json", "--sweep", "tiny_add"),
               "tiny_add/1/timed tiny_add/3/timed tiny_add/12/timed");
 }
 
 static void a_workload_wins_a_name_that_an_op_has_too(void **state) {
   assert_rows(bench("--json", "--batch", "2,5", "tanh", "vc::tanh"),
-              "tanh/2/timed tanh/5/timed vc::tanh/2/timed vc::tanh/5/timed");
+              "tanh/2/timed tanh/5/timed vc::tanh/2/timed vc::tanh/5/timed vc::tanh grown/5/timed");
 }
 
 static void the_header_names_the_machine_and_the_columns(void **state) {
@@ -65,6 +65,23 @@ static void every_built_in_op_is_timed_or_says_why_not(void **state) {
   assert_contains(run->out, "it cannot be batched");
   assert_contains(run->out, "(in place)");
   assert_contains(run->out, "(the rule gives a view; the others copy)");
+}
+
+static void an_op_is_also_timed_grown_with_each_choice_of_shared_tensors(void **state) {
+  command *run = bench("--json", "--batch", "3", "vc::mv");
+  assert_rows(run, "vc::mv/3/timed vc::mv grown/3/timed vc::mv grown/3/timed vc::mv grown/3/timed");
+  assert_string_equal(json_text_at(run, "workloads.0.shapes"), "f32[B, 3, 4], f32[B, 4]");
+  assert_string_equal(json_text_at(run, "workloads.1.shapes"), "f32[B, 192, 128], f32[B, 128]");
+  assert_string_equal(json_text_at(run, "workloads.2.shapes"), "f32[192, 128], f32[B, 128]");
+  assert_string_equal(json_text_at(run, "workloads.3.shapes"), "f32[B, 192, 128], f32[128]");
+  assert_contains(bench("--batch", "3", "--in-dims", "None,-1", "vc::mv")->out, "f32[3, 4], f32[4, B]\n");
+}
+
+static void growing_keeps_what_an_op_requires(void **state) {
+  command *run = bench("--json", "--batch", "3", "vc::cross", "vc::add_");
+  assert_status(run, 0);
+  assert_string_equal(json_text_at(run, "workloads.1.shapes"), "f32[B, 4096, 3], f32[B, 4096, 3]");
+  assert_int_equal(json_array_size(json_at(run, "workloads")), 4 + 3); /* no lanes share a write */
 }
 
 static void a_call_is_timed_as_it_is_written(void **state) {
@@ -264,6 +281,8 @@ int main(void) {
       cmocka_unit_test(a_workload_wins_a_name_that_an_op_has_too),
       cmocka_unit_test(the_header_names_the_machine_and_the_columns),
       cmocka_unit_test(every_built_in_op_is_timed_or_says_why_not),
+      cmocka_unit_test(an_op_is_also_timed_grown_with_each_choice_of_shared_tensors),
+      cmocka_unit_test(growing_keeps_what_an_op_requires),
       cmocka_unit_test(a_call_is_timed_as_it_is_written),
       cmocka_unit_test(a_malformed_call_is_named),
       cmocka_unit_test(an_op_without_a_rule_is_timed_and_marked),

@@ -21,6 +21,7 @@ static void ops_come_by_cost_and_those_not_timed_last(void **state) {
   assert_int_equal(json_array_size(json_at(run, "ops")), 3);
   assert_string_equal(json_text_at(run, "ops.0.name"), "bare::slow");
   assert_true(real_at(run, "ops.0.fallback_us") >= SLEEP_OF_BATCH);
+  assert_contains(json_text_at(run, "ops.0.shapes"), "f32[B, ");
   assert_string_equal(json_text_at(run, "ops.1.name"), "bare::quick");
   assert_true(real_at(run, "ops.1.fallback_us") > 0);
   assert_true(json_is_null(json_at(run, "ops.2.fallback_us")));
@@ -30,8 +31,8 @@ static void ops_come_by_cost_and_those_not_timed_last(void **state) {
 static void partial_and_indirect_gaps_are_timed_and_explained(void **state) {
   command *run = run_vmapcheck(RANK, STATUSES, "status::*", "--missing");
   assert_status(run, 1);
-  assert_contains(run->out, " us  (its rule covers only some in-dims");
-  assert_contains(run->out, " us  (it calls status::fallback");
+  assert_contains(run->out, "]  (its rule covers only some in-dims");
+  assert_contains(run->out, "]  (it calls status::fallback");
   assert_contains(run->out, "3 ops fall back; a time is for 8 lanes");
 }
 
@@ -56,8 +57,25 @@ static void in_a_program_an_op_costs_all_of_its_batched_calls(void **state) {
   assert_true(real_at(run, "ops.0.share") + real_at(run, "ops.1.share") <= 1);
 
   run = run_vmapcheck(RANK, BARE, "f.vc", "--in-dims", "0,None", "--without-rule", "add");
-  assert_contains(run->out, "%  in 2 calls\n");
+  assert_contains(run->out, "%  in 2 calls, at f.vc:3, 4\n");
   assert_contains(run->out, "3 ops fall back in f, which takes ");
+}
+
+static void after_passes_it_still_points_at_the_lines_as_written(void **state) {
+  static const char text[] = "func f(%x: f32[3]) {\n"
+                             "  # a comment, so that no line has its place in the printed program\n"
+                             "  %y = mean(%x)\n"
+                             "  return %y\n"
+                             "}\n";
+  put_file("f.vc", text, strlen(text));
+  command *run = run_vmapcheck(RANK, "f.vc", "--passes", "decompose", "--without-rule", "sum");
+  assert_contains(run->out, "vc::sum ");
+  assert_contains(run->out, "in 1 call, at f.vc:3\n");
+  run = run_vmapcheck("coverage", "f.vc", "--passes", "decompose", "--json");
+  assert_string_equal(json_text_at(run, "ops.1.name"), "vc::div");
+  assert_int_equal(json_int_at(run, "ops.1.line"), 3);
+  assert_status(run_vmapcheck("coverage", "f.vc", "--passes", "nothing"), 2);
+  assert_contains(run_vmapcheck("coverage", "sum", "--passes", "dce")->err, "is for a .vc file");
 }
 
 static void a_crash_ends_only_the_measurement(void **state) {
@@ -76,6 +94,7 @@ int main(void) {
       cmocka_unit_test(ops_come_by_cost_and_those_not_timed_last),
       cmocka_unit_test(partial_and_indirect_gaps_are_timed_and_explained),
       folder_test(in_a_program_an_op_costs_all_of_its_batched_calls),
+      folder_test(after_passes_it_still_points_at_the_lines_as_written),
       folder_test(a_crash_ends_only_the_measurement),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

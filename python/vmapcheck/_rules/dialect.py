@@ -34,12 +34,15 @@ class LaneCall:
     values: Mapping[str, Any]  # of each, by name
     batched: frozenset[str]
     batch_size: int
-    where: str = ""
+    result_rank: int  # of the first result
+    where: str
 
     @property
     def tensors(self) -> list[str]:
-        """The parameters that are given one."""
-        return [p.name for p in self.parameters if p.is_tensor and self.values[p.name] is not None]
+        """The parameters that are given one, and not None or a number."""
+        return [
+            p.name for p in self.parameters if p.is_tensor and hasattr(self.values[p.name], "ndim")
+        ]
 
     def in_dims(self, batched: Iterable[str]) -> InDims:
         """For its `function`."""

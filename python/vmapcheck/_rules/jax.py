@@ -19,7 +19,7 @@ from .._functions.function import Function
 from .dialect import Dialect, LaneCall, Parameter
 from .source import JAX_HELPERS, innermost_own
 
-_TAKEN = frozenset({"op", "size", "args", "in_dims", "result", "rank", "jax", "jnp", *JAX_HELPERS})
+_TAKEN = frozenset({"op", "size", "args", "in_dims", "result", "jax", "jnp", *JAX_HELPERS})
 
 
 def _primitives_in(jaxpr: Any) -> Iterator[Any]:
@@ -42,6 +42,9 @@ def _looping(
         [x if dim is None else jnp.take(x, i, dim) for x, dim in zip(args, in_dims)]
         for i in range(size)
     ]
+    result = jax.tree.map(
+        lambda *parts: jnp.stack(parts), *(op.bind(*lane, **params) for lane in lanes)
+    )
     if not any(isinstance(x, jax.core.Tracer) for x in args):
         names = [f"x{place}" for place in range(len(args))]
         parameters = [
@@ -50,10 +53,8 @@ def _looping(
         ]
         values = dict(zip(names, map(jnp.asarray, lanes[0]))) | params
         batched = frozenset(name for name, dim in zip(names, in_dims) if dim is not None)
-        keep(LaneCall(op.name, op, parameters, values, batched, size, innermost_own()))
-    result = jax.tree.map(
-        lambda *parts: jnp.stack(parts), *(op.bind(*lane, **params) for lane in lanes)
-    )
+        rank = next((x.ndim - 1 for x in jax.tree.leaves(result)), 0)
+        keep(LaneCall(op.name, op, parameters, values, batched, size, rank, innermost_own()))
     return result, [0] * len(result) if op.multiple_results else 0
 
 

@@ -51,12 +51,12 @@ class Draft:
         return f"in_dims[{[p.name for p in self.call.parameters].index(name)}]"
 
     def _body(self, applying: str) -> Iterator[str]:
-        helper = {POINTWISE: "aligned", FOLDED: "fold"}.get(self.pattern, "front")
-        measure = "rank" if self.pattern == POINTWISE else "size"
-        if self.pattern == POINTWISE:
-            yield "rank = max(ranks(args, in_dims))"
         for name in self.carried:
-            yield f"{name} = {helper}({name}, {self._dim(name)}, {measure})"
+            dim = self._dim(name)
+            if self.pattern == POINTWISE:
+                yield f"{name} = back({name}, {dim})"
+            else:
+                yield f"{name} = {'fold' if self.pattern == FOLDED else 'front'}({name}, {dim}, size)"
         for name in _axes(self.call) if self.pattern in (ALONG_AXIS, REDUCTION, LEADING) else ():
             if isinstance(self.call.values[name], int):
                 yield f"{name} = {name} + ({name} >= 0)"
@@ -65,6 +65,8 @@ class Draft:
         yield f"result = {applying}"
         if self.pattern == FOLDED:
             yield "result = unfold(result, size)"
+        if self.pattern == POINTWISE:
+            yield "result = from_back(result)"
 
     def definition(self, dialect: Dialect) -> str:
         guard = " or ".join(condition.test for condition in self.conditions)
@@ -121,6 +123,9 @@ def _standing_guards(draft: Draft) -> dict[str, Guard]:
             guards[f"no {name}"] = Guard(
                 f"not {name}" if is_list else f"{name} is None", f"{name} names no axis"
             )
+    if draft.pattern == FOLDED and len(draft.carried) > 1:
+        places = [i for i, p in enumerate(call.parameters) if p.name in draft.carried]
+        guards["uneven"] = Guard(f"are_uneven(args, in_dims, {places})", "the first extents differ")
     return guards
 
 
@@ -137,14 +142,15 @@ def _carried_sets(call: LaneCall) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(sets))
 
 
-def drafts_for(call: LaneCall, result_rank: int) -> Iterator[Draft]:
+def drafts_for(call: LaneCall) -> Iterator[Draft]:
     """The likeliest and the most general first."""
-    lowers_rank = "keepdim" in call.values or result_rank < call.values[call.tensors[0]].ndim
+    lowers_rank = "keepdim" in call.values or call.result_rank < call.values[call.tensors[0]].ndim
     on_axes = (REDUCTION if lowers_rank else ALONG_AXIS) if _axes(call) else LEADING
     for carried in _carried_sets(call):
         patterns = [POINTWISE] * (len(carried) == len(call.tensors) and not _axes(call)) + [on_axes]
-        if all(call.values[name].ndim for name in carried):
+        first_extents = {tuple(call.values[name].shape[:1]) for name in carried}
+        if len(first_extents) == 1 and () not in first_extents:
             patterns.append(FOLDED)
         for pattern in patterns:
             draft = Draft(call, pattern, carried, _guards(call))
-            yield replace(draft, guards=_standing_guards(draft) | {**draft.guards})
+            yield replace(draft, guards={**draft.guards} | _standing_guards(draft))

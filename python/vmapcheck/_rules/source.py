@@ -29,12 +29,22 @@ def front(x, dim, size):
     return (x.expand(size, *x.shape) if dim is None else x.movedim(dim, 0)).contiguous()
 
 
-def aligned(x, dim, rank):
-    """So that its lanes broadcast as those of that rank do."""
+def back(x, dim):
+    """With the lanes last, where they broadcast whatever the ranks."""
     if dim is None:
-        return x
-    x = x.movedim(dim, 0)
-    return x[(slice(None), *[None] * (rank + 1 - x.dim()))]
+        return x[..., None] if x.dim() else x
+    return x.movedim(dim, -1)
+
+
+def from_back(result):
+    if isinstance(result, tuple):
+        return tuple(map(from_back, result))
+    return result.movedim(-1, 0)
+
+
+def are_uneven(args, in_dims, places):
+    """Whether the lanes of these arguments differ in their first extent."""
+    return len({args[i].shape[int(in_dims[i] == 0)] for i in places}) > 1
 
 
 def fold(x, dim, size):
@@ -74,7 +84,7 @@ def by_position(op):
     return lambda *args: op(*args[:count], **dict(zip(names, args[count:])))
 
 
-def register_vmap_by_position(op, library=torch.library.Library("aten", "FRAGMENT")):
+def register_vmap_by_position(op):
     """For an op with a tensor among its keywords, which `register_vmap` refuses."""
     from torch._functorch.autograd_function import custom_function_call_vmap_helper
     from torch._functorch.pyfunctorch import retrieve_current_functorch_interpreter
@@ -86,7 +96,8 @@ def register_vmap_by_position(op, library=torch.library.Library("aten", "FRAGMEN
             level = retrieve_current_functorch_interpreter()
             return custom_function_call_vmap_helper(level, rule, by_position(op), *args)
 
-        library.impl(op, kernel, "FuncTorchBatched")
+        rule.library = torch.library.Library(op.namespace, "FRAGMENT")
+        rule.library.impl(op, kernel, "FuncTorchBatched")
         return rule
 
     return register
@@ -109,12 +120,20 @@ def front(x, dim, size):
     return jnp.moveaxis(x, dim, 0)
 
 
-def aligned(x, dim, rank):
-    """So that its lanes broadcast as those of that rank do."""
+def back(x, dim):
+    """With the lanes last, where they broadcast whatever the ranks."""
     if dim is None:
-        return x
-    x = jnp.moveaxis(x, dim, 0)
-    return x[(slice(None), *[None] * (rank + 1 - x.ndim))]
+        return x[..., None] if jnp.ndim(x) else x
+    return jnp.moveaxis(x, dim, -1)
+
+
+def from_back(result):
+    return jax.tree.map(lambda x: jnp.moveaxis(x, -1, 0), result)
+
+
+def are_uneven(args, in_dims, places):
+    """Whether the lanes of these arguments differ in their first extent."""
+    return len({args[i].shape[int(in_dims[i] == 0)] for i in places}) > 1
 
 
 def fold(x, dim, size):

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from .._engine import AXES
+from .._functions.example import describe_error
 from .._result import Result
 from .._words import counted, spell_seconds
 from .dialect import Dialect, LaneCall
-from .patterns import EMPTY_BATCH, POINTWISE, RANKS, Draft, drafts_for
+from .patterns import EMPTY_BATCH, FOLDED, POINTWISE, RANKS, Draft, drafts_for
 from .source import comment, module_of
-from .trial import check_draft, time_draft
+from .trial import check_draft, screen_draft, time_draft
 
 MOST_CALLS = 4  # that a rule is checked on
 
@@ -73,8 +74,13 @@ class Suggestions:
         return module_of(filter(None, [*map(str, self.rules), rest]), helpers, imports)
 
 
+def _unverified(result: Result) -> int:
+    return sum(failure.kind == "unverified" for failure in result.failures)
+
+
 def _has_passed(result: Result) -> bool:
-    return result.ok and result.compared > 0
+    """A further call may have nothing to compare, as one on empty tensors has."""
+    return result.compared > 0 and _unverified(result) == len(result.failures)
 
 
 def _open_topics(draft: Draft, varied: Sequence[str]) -> list[str]:
@@ -83,7 +89,8 @@ def _open_topics(draft: Draft, varied: Sequence[str]) -> list[str]:
     It changes the rank of one tensor at a time, or of all, which says too little of several.
     """
     has_free_ranks = draft.pattern == POINTWISE or len(draft.call.tensors) == 1
-    return [EMPTY_BATCH, *[RANKS] * has_free_ranks, *(x for x in varied if x in draft.guards)]
+    topics = [EMPTY_BATCH] * (draft.pattern != FOLDED) + [RANKS] * has_free_ranks
+    return topics + [name for name in varied if name in draft.guards]
 
 
 def _failing_axes(result: Result) -> set[str]:
@@ -102,7 +109,9 @@ class _Search:
     def _passes(self, draft: Draft, profile: str) -> bool:
         """Where a kernel's own result varies, as it may on arguments that it should have refused, a
         rule that only loops fails too. Such an axis says nothing of a pattern, and is left out."""
-        self.result = self._check(draft, self._calls, profile, self.axes)
+        is_pinned = all(x in draft.guards for x in self._draft.guards if x in draft.call.values)
+        axes = self.axes - {"attributes"} if is_pinned else self.axes  # each would only loop
+        self.result = self._check(draft, self._calls, profile, axes)
         if suspects := _failing_axes(self.result) - self._cleared:
             self._cleared |= suspects
             looping = self._check(
@@ -138,7 +147,7 @@ def _suggestion(dialect: Dialect, draft: Draft, search: _Search, calls: int) -> 
         loops_if=tuple(condition.words for condition in draft.conditions),
         compared=search.result.compared,
         left_out=tuple(axis for axis in AXES if axis not in search.axes),
-        calls=calls,
+        calls=calls - _unverified(search.result),
         shapes=dialect.function(call).spell_batch(call.in_dims(batched)),
         batch_size=call.batch_size,
         baseline=dialect.baseline,
@@ -148,17 +157,13 @@ def _suggestion(dialect: Dialect, draft: Draft, search: _Search, calls: int) -> 
     )
 
 
-def suggest_for(dialect: Dialect, calls: Sequence[LaneCall]) -> Suggestion | str:
-    """From the first call, and checked on them all. Otherwise it gives why there is none."""
+def _search(dialect: Dialect, calls: Sequence[LaneCall]) -> Suggestion | str:
     first, calls = calls[0], calls[:MOST_CALLS]
     if obstacle := dialect.obstacle(first):
         return obstacle
-    function = dialect.function(first)
-    with function.left_as_found():
-        outputs = function(*function.fresh_inputs())
     reason = "no stock pattern equals the loop"
-    for draft in drafts_for(first, outputs[0].ndim if outputs else 0):
-        result = check_draft(dialect, draft, [first], "quick", ["positions", "batch_sizes"])
+    for draft in drafts_for(first):
+        result = screen_draft(dialect, draft)
         if unchecked := [failure for failure in result.failures if not failure.id]:
             return f"it cannot be checked: {unchecked[0].details.splitlines()[0].split(';')[0]}"
         if _has_passed(result):
@@ -170,6 +175,14 @@ def suggest_for(dialect: Dialect, calls: Sequence[LaneCall]) -> Suggestion | str
                 f"the pattern '{draft.pattern}' fits its call, but fails on {axes or 'another'}"
             )
     return reason
+
+
+def suggest_for(dialect: Dialect, calls: Sequence[LaneCall]) -> Suggestion | str:
+    """From the first call, and checked on them all. Otherwise it gives why there is none."""
+    try:
+        return _search(dialect, calls)
+    except Exception as error:  # noqa: BLE001 - as for a sparse tensor; the other ops are still tried
+        return f"it cannot be checked: {describe_error(error).splitlines()[0]}"
 
 
 def suggestions_from(dialect: Dialect | None, found: Mapping[str, Suggestion | str]) -> Suggestions:

@@ -15,7 +15,7 @@ from .._functions.function import Function
 from .._functions.sample import Sample
 from .dialect import Dialect, LaneCall, dialect_of
 from .log import Log
-from .suggestions import MOST_CALLS, Suggestion, Suggestions, suggest_for, suggestions_from
+from .suggestions import Suggestion, Suggestions, suggest_for, suggestions_from
 
 _SAMPLES_FOR_FUNCTION = 8
 _BATCH_SIZE = 64  # for the times
@@ -60,11 +60,11 @@ def _pullback(function: Function) -> Flat:
 
 
 def _functions(names: Sequence[str], is_done: Callable[[], bool]) -> Iterator[Function]:
-    """Those whose names are like an op's come first."""
+    """All whose names are like an op's, and then the others for as long as they are needed."""
     entries = _audit.entries("torch")
-    words = {name.partition("::")[2].partition(".")[0].strip("_") for name in names}
-    for entry in sorted(entries, key=lambda x: not any(x.rpartition(".")[2] in w for w in words)):
-        if is_done():
+    likely = {entry for entry in entries if any(entry.rpartition(".")[2] in x for x in names)}
+    for entry in sorted(entries, key=lambda entry: entry not in likely):
+        if entry not in likely and is_done():
             return
         samples: Sequence[Sample] = ()
         with suppress(Exception):
@@ -78,7 +78,7 @@ def record_calls(dialect: Dialect, names: Sequence[str]) -> dict[str, list[LaneC
     log = Log(framework)
 
     def is_done() -> bool:
-        return all(len(log.calls_of(name)) >= MOST_CALLS for name in names)
+        return all(map(log.calls_of, names))
 
     with (
         framework.state_preserved(None),

@@ -7,7 +7,7 @@ import keyword
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from typing import Any, ClassVar
 
@@ -25,9 +25,7 @@ from .source import TORCH_HELPERS, innermost_own
 
 _FRAME = re.compile(r'^  File "(.*)", line (\d+)', re.MULTILINE)
 _ANNOTATED = {"Optional[float]": "float | None", "Optional[bool]": "bool | None"}
-_TAKEN = frozenset(
-    {"op", "size", "args", "in_dims", "info", "result", "rank", "torch", *TORCH_HELPERS}
-)
+_TAKEN = frozenset({"op", "size", "args", "in_dims", "info", "result", "torch", *TORCH_HELPERS})
 
 
 def _source_of(value: object) -> str:
@@ -60,8 +58,9 @@ def _has_tensor_keyword(call: LaneCall) -> bool:
     return any(p.is_tensor and p.is_keyword for p in call.parameters)
 
 
-def _register(library: Any, op: Any, rule: Callable[..., Any]) -> None:
-    """As `register_vmap`, but the rule gets every argument, and all by position."""
+@contextmanager
+def _registered(op: Any, rule: Callable[..., Any]) -> Iterator[None]:
+    """As by `register_vmap`, but the rule gets every argument, and all by position."""
 
     def kernel(*args: Any, **kwargs: Any) -> Any:
         rest = (kwargs.get(x.name, x.default_value) for x in op._schema.arguments[len(args) :])
@@ -69,14 +68,10 @@ def _register(library: Any, op: Any, rule: Callable[..., Any]) -> None:
         plain = partial(_call_by_position, op)
         return custom_function_call_vmap_helper(interpreter, rule, plain, *args, *rest)
 
-    library.impl(op, kernel, "FuncTorchBatched")
-
-
-@contextmanager
-def _library() -> Iterator[Any]:
     scoped: Any = torch.library._scoped_library
-    with scoped("aten", "FRAGMENT") as library:
-        yield library
+    with scoped(op.namespace, "FRAGMENT") as library:
+        library.impl(op, kernel, "FuncTorchBatched")
+        yield
 
 
 def _where() -> str:
@@ -99,25 +94,15 @@ def _looping(
         return tree_unflatten(parts, spec)
 
     tensors = [leaf for leaf in leaves if isinstance(leaf, torch.Tensor)]
-    if not any(map(functorch.is_batchedtensor, tensors)):
-        parameters = _parameters(op)
-        names = [p.name for p in parameters]
-        values = tree_map_only(torch.Tensor, _copied, lane(0))
-        batched = (
-            n for n, dim in zip(names, in_dims) if any(x is not None for x in tree_leaves(dim))
-        )
-        keep(
-            LaneCall(
-                name,
-                op,
-                parameters,
-                dict(zip(names, values)),
-                frozenset(batched),
-                info.batch_size,
-                _where(),
-            )
-        )
+    is_kept = not any(map(functorch.is_batchedtensor, tensors))
+    values = tree_map_only(torch.Tensor, _copied, lane(0)) if is_kept else ()
     results = [_call_by_position(op, *lane(index)) for index in range(info.batch_size)]
+    if is_kept:
+        parameters = _parameters(op)
+        named = {p.name: x for p, x in zip(parameters, values)}
+        batched = frozenset(n for n, dim in zip(named, in_dims) if {*tree_leaves(dim)} - {None})
+        rank = next((x.ndim for x in tree_leaves(results) if torch.is_tensor(x)), 0)
+        keep(LaneCall(name, op, parameters, named, batched, info.batch_size, rank, _where()))
     if op._schema.is_mutable and len(op._schema.returns) == 1:
         return args[0], in_dims[0]
     return tree_map(lambda *xs: torch.stack(xs) if torch.is_tensor(xs[0]) else xs[0], *results), 0
@@ -148,20 +133,17 @@ class _Torch(Dialect):
     def standing_in(
         self, function: Function | None, names: Iterable[str], keep: Callable[[LaneCall], object]
     ) -> Iterator[None]:
-        with _library() as library, torch.autograd.set_detect_anomaly(True, check_nan=False):
+        with ExitStack() as rules, torch.autograd.set_detect_anomaly(True, check_nan=False):
             for name in names:
                 # An `autograd.Function` is no op, and one that vmap refuses has a kernel to say so.
                 if "::" in name and not torch._C._dispatch_has_kernel_for_dispatch_key(
                     name, "FuncTorchBatched"
                 ):
-                    _register(library, lookup_op(name), partial(_looping, name, keep))
+                    rules.enter_context(_registered(lookup_op(name), partial(_looping, name, keep)))
             yield
 
-    @contextmanager
-    def installed(self, op: Any, rule: Callable[..., Any]) -> Iterator[None]:
-        with _library() as library:
-            _register(library, op, partial(_bound, rule))
-            yield
+    def installed(self, op: Any, rule: Callable[..., Any]) -> AbstractContextManager[object]:
+        return _registered(op, partial(_bound, rule))
 
     def obstacle(self, call: LaneCall) -> str:
         schema = call.op._schema

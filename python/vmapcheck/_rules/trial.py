@@ -13,6 +13,7 @@ from .._check import make_sample, run_samples
 from .._engine import AXES
 from .._functions.batching import Batching
 from .._functions.function import Function
+from .._functions.sample import Effort, Sample
 from .._result import Result, result_of
 from .._run.runner import Settings
 from .._timing.clock import seconds_on
@@ -21,6 +22,9 @@ from .patterns import Draft
 from .source import module_of
 
 _SECONDS_FOR_CHECK = 120
+# The helpers move each batch axis to the front, so its position says little about a pattern.
+_SCREENING = Effort(most_in_dims=8)
+_EFFORTS = {"quick": Effort(most_in_dims=16), "default": Effort(most_in_dims=64, most_cases=1000)}
 _rules_in_force: set[str] = set()
 
 
@@ -65,28 +69,42 @@ def _with_rule(dialect: Dialect, draft: Draft, function: Function) -> _WithRule:
     return _WithRule(function.framework.name, draft.call.op, source, dialect.scope(draft.call))
 
 
-def check_draft(
-    dialect: Dialect,
-    draft: Draft,
-    calls: Sequence[LaneCall],
-    profile: str,
-    axes: Iterable[str] = AXES,
-) -> Result:
+def _samples(
+    dialect: Dialect, draft: Draft, calls: Sequence[LaneCall], pinned: Sequence[str] = ()
+) -> list[Sample]:
     plain = list(map(dialect.function, calls))
     batching = Batching(vmap=_with_rule(dialect, draft, plain[0]))
-    names = (
-        f"{call.name} on call {place}" if place else call.name for place, call in enumerate(calls)
-    )
     samples = [
-        make_sample(Function(x.fn, x.args, name=name, batching=batching))
-        for x, name in zip(plain, names)
+        make_sample(
+            Function(x.fn, x.args, name=f"{x.name} on call {place}", batching=batching), pinned
+        )
+        for place, x in enumerate(plain)
     ]
     functions = tuple(sample.function for sample in samples)
-    samples = [replace(x, calls=functions, is_strict=True, is_explained=False) for x in samples]
+    return [replace(x, calls=functions, is_strict=True, is_explained=False) for x in samples]
+
+
+def _checked(
+    samples: Sequence[Sample], profile: str, axes: Iterable[str], effort: Effort
+) -> Result:
+    samples = [replace(sample, effort=effort) for sample in samples]
     left_out = frozenset(AXES).difference(axes) | {"leaks"}  # installing a rule loses some bytes
     settings = Settings(profile, left_out=left_out, timeout=None, time_limit=_SECONDS_FOR_CHECK)
-    return result_of(
-        samples, settings, run_samples(samples, settings, grad=False, isolate=None), strict=True
+    findings = run_samples(samples, settings, grad=False, isolate=None)
+    return result_of(samples, settings, findings, strict=True)
+
+
+def check_draft(
+    dialect: Dialect, draft: Draft, calls: Sequence[LaneCall], profile: str, axes: Iterable[str]
+) -> Result:
+    return _checked(_samples(dialect, draft, calls), profile, axes, _EFFORTS[profile])
+
+
+def screen_draft(dialect: Dialect, draft: Draft) -> Result:
+    """A few cases of its own call, none of which loops. Most drafts get no further."""
+    shared = [name for name in draft.call.tensors if name not in draft.carried]
+    return _checked(
+        _samples(dialect, draft, [draft.call], shared), "quick", ["positions"], _SCREENING
     )
 
 

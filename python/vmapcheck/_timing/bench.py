@@ -11,12 +11,13 @@ from typing import Any, overload
 
 from .._check import Argument, reachable_sample, run_samples
 from .._engine import AXES
-from .._frameworks.base import Flat, InDims, NotCompiledError
+from .._frameworks.base import Flat, Framework, InDims, NotCompiledError, Tensor
+from .._functions.batching import Batching
 from .._functions.example import describe_error
 from .._functions.function import Function
 from .._functions.in_dims import positions_of
 from .._functions.modes import traceable
-from .._functions.sample import Sample
+from .._functions.sample import Effort, Sample
 from .._result import result_of
 from .._run.runner import Settings
 from .clock import best_seconds, require_batch_size, seconds_on
@@ -26,15 +27,42 @@ from .timings import Sweep, Timing
 _CHECKED_AXES = frozenset({"positions", "wide_batch", "compiled"})
 
 
-def _require_right(sample: Sample, *, is_compiled: bool) -> list[str]:
+def _vmap_at(
+    framework: Framework, positions: InDims, function: Flat, in_dims: InDims, out_dims: Any
+) -> Flat:
+    """It moves each batch axis to where it is timed, since a rule may be wrong only elsewhere."""
+    mapped = framework.vmap(function, positions, out_dims)
+
+    def moved(*tensors: Tensor) -> tuple[Tensor, ...]:
+        triples = zip(tensors, in_dims, positions)
+        return mapped(*(x if a == b else framework.arrays.moveaxis(x, a, b) for x, a, b in triples))
+
+    return moved
+
+
+def _require_right(sample: Sample, positions: InDims, *, is_compiled: bool) -> list[str]:
     """Gives a note if the results cannot be checked."""
     __tracebackhide__ = True
-    samples = [replace(sample, calls=(sample.function,), is_compiled=is_compiled)]
+    given = sample.function
+    batching = Batching(vmap=partial(_vmap_at, given.framework, positions))
+    function = Function(
+        given.fn, given.args, given.kwargs, unconverted=given.unconverted, batching=batching
+    )
+    first, *others = sample.batchable
+    sample = replace(
+        sample, function=function, calls=(function,), bundled=dict.fromkeys(others, first)
+    )
+    samples = [
+        replace(sample, is_compiled=is_compiled, is_explained=False, effort=Effort(most_in_dims=1))
+    ]
     settings = Settings(profile="quick", left_out=frozenset(AXES) - _CHECKED_AXES)
     findings = run_samples(samples, settings, grad=False, isolate=False)
     result = result_of(samples, settings, findings, strict=False)
     if wrong := [failure for failure in result.failures if failure.id]:
-        raise AssertionError(f"vmap differs from the loop, so nothing was timed\n\n{wrong[0]}")
+        raise AssertionError(
+            f"nothing was timed, since vmap of {function.name} fails on {function.spell_batch(positions)}: "
+            f"{wrong[0].headline}\n{wrong[0].details}\nvmapcheck.check finds the op at fault."
+        )
     return [f"the results were not checked: {failure.details}" for failure in result.failures]
 
 
@@ -170,7 +198,7 @@ def bench(  # type: ignore[misc]
             framework.vmap(function, race.in_dims, 0)(*function.fresh_batch(race.in_dims, 2))
         )
         fallback_ops = sorted({*function.without_rules(sample.batchable)})
-        notes = _require_right(sample, is_compiled=race.is_compiled)
+        notes = _require_right(sample, race.in_dims, is_compiled=race.is_compiled)
         try:
             timings = tuple(race.at(size, fallback_ops, notes) for size in sizes)
         except NotCompiledError as error:
