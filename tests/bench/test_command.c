@@ -74,7 +74,8 @@ static void an_op_is_also_timed_grown_with_each_choice_of_shared_tensors(void **
   assert_string_equal(json_text_at(run, "workloads.1.shapes"), "f32[B, 192, 128], f32[B, 128]");
   assert_string_equal(json_text_at(run, "workloads.2.shapes"), "f32[192, 128], f32[B, 128]");
   assert_string_equal(json_text_at(run, "workloads.3.shapes"), "f32[B, 192, 128], f32[128]");
-  assert_contains(bench("--batch", "3", "--in-dims", "None,-1", "vc::mv")->out, "f32[3, 4], f32[4, B]\n");
+  assert_contains(bench("--batch", "3", "--in-dims", "None,-1", "vc::mv")->out,
+                  "f32[3, 4], f32[4, B]\n");
 }
 
 static void growing_keeps_what_an_op_requires(void **state) {
@@ -106,7 +107,8 @@ static void a_malformed_call_is_named(void **state) {
 static void an_op_without_a_rule_is_timed_and_marked(void **state) {
   command *run = bench_plugin("--json", "--batch", "4", "no_rule", "no_valid_sample");
   assert_status(run, 0);
-  assert_rows(run, "timed::no_rule/4/timed timed::no_valid_sample/4/skipped");
+  assert_rows(run, "timed::no_rule/4/timed timed::no_rule grown/4/timed "
+                   "timed::no_valid_sample/4/skipped");
   assert_contains(json_text_at(run, "workloads.0.note"), "no rule");
 }
 
@@ -131,7 +133,7 @@ static void a_rule_with_right_values_must_also_leave_its_input_alone(void **stat
 
 static void rounding_is_judged_as_verify_judges_it(void **state) {
   assert_rows(bench_plugin("--json", "--batch", "100", "timed::small", "cancels"),
-              "timed::small/100/wrong timed::cancels/100/timed");
+              "timed::small/100/wrong timed::cancels/100/timed timed::cancels grown/100/timed");
   command *run = run_vmapcheck("verify", "--plugin", TEST_PLUGIN("bench_ops"), "--profile", "quick",
                                "--json", "timed::small", "cancels");
   assert_status(run, 1);
@@ -171,7 +173,8 @@ static void no_process_outlives_a_signal(void **state) {
 }
 
 static void results_that_are_not_unique_are_compared_in_canonical_form(void **state) {
-  assert_rows(bench_plugin("--json", "--batch", "4", "either_sign"), "timed::either_sign/4/timed");
+  assert_rows(bench_plugin("--json", "--batch", "4", "either_sign"),
+              "timed::either_sign/4/timed timed::either_sign grown/4/timed");
 }
 
 static void what_cannot_run_is_an_error_of_its_own_row(void **state) {
@@ -184,7 +187,7 @@ static void what_cannot_run_is_an_error_of_its_own_row(void **state) {
 
 static void what_a_plugin_prints_stays_out_of_the_json(void **state) {
   command *run = bench_plugin("--json", "--batch", "2", "chatty");
-  assert_rows(run, "timed::chatty/2/timed");
+  assert_rows(run, "timed::chatty/2/timed timed::chatty grown/2/timed");
   assert_contains(run->err, "chatter");
 }
 
@@ -192,7 +195,7 @@ static void methods_that_are_not_asked_for_have_no_figures(void **state) {
   command *run = bench("--json", "--methods", "loop,rule", "tiny_add");
   assert_true(json_real_value(json_at(run, "workloads.0.speed_up")) > 0);
   assert_true(json_is_null(json_at(run, "workloads.0.fallback_us")));
-  assert_contains(bench("--methods", "rule", "tiny_add")->out, "-            -         -\n");
+  assert_contains(bench("--methods", "rule", "tiny_add")->out, "-            -         -  f32[");
   assert_status(bench_plugin("--methods", "rule", "wrong"), 1);
 }
 
@@ -209,10 +212,11 @@ static void a_limit_counts_the_bytes_and_flops_of_the_whole_batch(void **state) 
 static void a_rule_that_is_slower_than_its_fallback_is_listed(void **state) {
   command *run = bench_plugin("--json", "--batch", "8,64", "dawdles", "no_rule");
   assert_status(run, 0);
-  assert_int_equal(json_array_size(json_at(run, "slower_than_fallback")), 1);
+  assert_int_equal(json_array_size(json_at(run, "slower_than_fallback")), 2);
   assert_string_equal(json_text_at(run, "slower_than_fallback.0.name"), "timed::dawdles");
+  assert_string_equal(json_text_at(run, "slower_than_fallback.1.name"), "timed::dawdles grown");
   assert_contains(bench_plugin("--batch", "64", "dawdles")->out,
-                  "slower than their fallback:\n  timed::dawdles  takes ");
+                  "slower than their fallback:\n  timed::dawdles        takes ");
   assert_contains(bench("--batch", "512", "neg")->out, "\nNo rule is slower than its fallback");
 }
 

@@ -98,7 +98,7 @@ def test_a_wrong_rule_is_not_timed_though_copies_of_the_example_hide_it():
         return 2 * x
 
     mixed_up.register_vmap(lambda info, in_dims, x: (2 * x.flip(in_dims[0]), in_dims[0]))
-    with pytest.raises(AssertionError, match="nothing was timed(?s:.*)lanes are reordered"):
+    with pytest.raises(AssertionError, match=r"nothing was timed(?s:.*)lanes are reordered"):
         vmapcheck.bench(mixed_up, torch.ones(3))
 
 

@@ -68,7 +68,9 @@ for fn, *example in [
     (centred, r(3, 2), True),
     (centred, r(4)),
 ]:
-    vmapcheck.assert_batches(fn, *example, fallback=False, strict=True, isolate=False, profile="quick")
+    vmapcheck.assert_batches(
+        fn, *example, fallback=False, strict=True, isolate=False, profile="quick"
+    )
 """
 
 JAX_OPS = """
@@ -101,7 +103,9 @@ bounds_p = primitive(bounds, multiple_results=True)
 
 JAX_CHECKS = """
 example = jnp.arange(24.0).reshape(2, 3, 4)
-vmapcheck.assert_batches(lambda x: bounds_p.bind(x, axis=-2), example, isolate=False, profile="quick")
+vmapcheck.assert_batches(
+    lambda x: bounds_p.bind(x, axis=-2), example, isolate=False, profile="quick"
+)
 """
 
 
@@ -169,7 +173,8 @@ def test_the_command_prints_a_module_for_pytorchs_own_ops(run, tmp_path):
     assert [rule["op"] for rule in answer["rules"]] == ["aten::special_airy_ai"]
     assert [*answer["without"]] == ["aten::histc"]
     assert "a rule was found for 1 of 2 ops" in progress
-    checks = "vmapcheck.assert_batches(torch.special.airy_ai, torch.rand(2, 1, 3), fallback=False, isolate=False)"
+    call = "torch.special.airy_ai, torch.rand(2, 1, 3)"
+    checks = f"vmapcheck.assert_batches({call}, fallback=False, isolate=False)"
     run_pasted(tmp_path, "math", answer["module"], checks)
 
 

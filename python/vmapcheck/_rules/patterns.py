@@ -56,7 +56,8 @@ class Draft:
             if self.pattern == POINTWISE:
                 yield f"{name} = back({name}, {dim})"
             else:
-                yield f"{name} = {'fold' if self.pattern == FOLDED else 'front'}({name}, {dim}, size)"
+                move = "fold" if self.pattern == FOLDED else "front"
+                yield f"{name} = {move}({name}, {dim}, size)"
         for name in _axes(self.call) if self.pattern in (ALONG_AXIS, REDUCTION, LEADING) else ():
             if isinstance(self.call.values[name], int):
                 yield f"{name} = {name} + ({name} >= 0)"

@@ -59,8 +59,9 @@ def _require_right(sample: Sample, positions: InDims, *, is_compiled: bool) -> l
     findings = run_samples(samples, settings, grad=False, isolate=False)
     result = result_of(samples, settings, findings, strict=False)
     if wrong := [failure for failure in result.failures if failure.id]:
+        batch = function.spell_batch(positions)
         raise AssertionError(
-            f"nothing was timed, since vmap of {function.name} fails on {function.spell_batch(positions)}: "
+            f"nothing was timed, since vmap of {function.name} fails on {batch}: "
             f"{wrong[0].headline}\n{wrong[0].details}\nvmapcheck.check finds the op at fault."
         )
     return [f"the results were not checked: {failure.details}" for failure in result.failures]
