@@ -43,22 +43,28 @@ static void add_call(vc_ctx *c, vc_targets *targets, const char *call) {
       (vc_target){call, .op = vc_find_entry(c, name), .sample = name + name_length + 1};
 }
 
-void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
+void vc_add_op_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
   if (vc_failed(c))
     return;
   if (strchr(pattern, '(')) {
     add_call(c, targets, pattern);
     return;
   }
-  bool has_workload = false, has_op = false;
-  for (const vc_workload *w = vc_workloads; w < vc_workloads + VC_WORKLOAD_COUNT; w++)
-    if (fnmatch(pattern, w->name, 0) == 0)
-      has_workload = add_once(targets, (vc_target){w->name, .workload = w});
-  for (int i = 0; i < c->registry->count && !has_workload; i++) {
+  bool has_op = false;
+  for (int i = 0; i < c->registry->count; i++) {
     vc_entry *entry = c->registry->entries[i];
     if (vc_entry_matches(entry, pattern))
       has_op = add_once(targets, (vc_target){entry->signature.name, .op = entry});
   }
-  if (!has_workload && !has_op && !vc_refuse_foreign(c, pattern))
+  if (!has_op && !vc_refuse_foreign(c, pattern))
     fail_unknown(c, pattern);
+}
+
+void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern) {
+  bool has_workload = false;
+  for (const vc_workload *w = vc_workloads; w < vc_workloads + VC_WORKLOAD_COUNT; w++)
+    if (!vc_failed(c) && fnmatch(pattern, w->name, 0) == 0)
+      has_workload = add_once(targets, (vc_target){w->name, .workload = w});
+  if (!has_workload)
+    vc_add_op_targets(c, targets, pattern);
 }

@@ -37,5 +37,7 @@ vc_targets vc_room_for_targets(vc_ctx *c, int more);
 /* Adds those that the pattern names and the list lacks. A pattern that fits a workload names no op,
  * and one that fits nothing is an error. `OP(SAMPLE)` is one call of an op. */
 void vc_add_targets(vc_ctx *c, vc_targets *targets, const char *pattern);
+/* The same, with no workloads. */
+void vc_add_op_targets(vc_ctx *c, vc_targets *targets, const char *pattern);
 
 #endif

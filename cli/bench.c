@@ -6,11 +6,9 @@
 #include "base/json.h"
 #include "bench/machine.h"
 #include "bench/measure.h"
-#include "bench/problem.h"
 #include "cli/files.h"
 #include "cli/operands.h"
 #include "cli/program.h"
-#include "verify/case/sample.h"
 
 enum { MOST_SIZES = 64, LARGEST_BATCH = 1 << 30, MOST_THREADS = 1024 };
 
@@ -119,7 +117,8 @@ static int64_t grown_batch(const settings *s) {
   enum { MOST_GROWN_LANES = 512 };
   int64_t largest = 0;
   for (int i = 0; i < s->sizes.count; i++)
-    largest = s->sizes.items[i] <= MOST_GROWN_LANES ? vc_larger(largest, s->sizes.items[i]) : largest;
+    largest =
+        s->sizes.items[i] <= MOST_GROWN_LANES ? vc_larger(largest, s->sizes.items[i]) : largest;
   return largest ? largest : VC_PAYING_BATCH;
 }
 
@@ -158,23 +157,6 @@ static vc_exit bench(vc_ctx *c, const settings *s, vc_targets targets) {
                                        : VC_EXIT_OK;
 }
 
-/* To `--in-dims`, the tensors of an op's call are the parameters of a function. */
-static const int *in_dims_of_op(vc_ctx *c, const settings *s, const vc_target *target) {
-  vc_problem problem;
-  vc_open_op(c, target, s->request.f64, &problem);
-  int count = vc_failed(c) ? 0 : problem.sample.input_count;
-  vc_variable tensors[VC_MAX_INPUTS];
-  for (int i = 0; i < count; i++) {
-    const vc_input *input = &problem.sample.inputs[i];
-    tensors[i] =
-        (vc_variable){.name = input->name, .dtype = input->dtype, .shape = vc_input_shape(input)};
-  }
-  vc_program call = {.name = target->name, .variables = tensors, .parameter_count = count};
-  const int *in_dims = count && s->in_dims ? vc_parse_in_dims(c, &call, s->in_dims) : NULL;
-  vc_close_problem(&problem);
-  return in_dims;
-}
-
 static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *operands, int count) {
   int program_count = vc_count_programs(operands, count);
   if (s->dtype && program_count > 0)
@@ -195,7 +177,7 @@ static vc_targets choose_targets(vc_ctx *c, const settings *s, char *const *oper
   for (vc_target *at = targets.items; at < targets.items + targets.count && !vc_failed(c); at++) {
     /* Beside a file, they are for that and for calls, and not for ops by name. */
     if (at->op && (at->sample || (s->in_dims && program_count == 0)))
-      at->in_dims = in_dims_of_op(c, s, at);
+      at->in_dims = vc_in_dims_of_op(c, at, s->request.f64, s->in_dims);
     takes_in_dims |= at->op != NULL;
   }
   vc_require_no_error(c);

@@ -1,6 +1,8 @@
 /* `coverage`: which ops have rules and derivatives, or where a function loops and copies. */
 #include "cli/coverage.h"
 
+#include <string.h>
+
 #include "base/common.h"
 #include "cli/program.h"
 #include "subjects/derived/derived.h"
@@ -59,6 +61,13 @@ static vc_exit cover_ops(const settings *s, const vc_selection *ops) {
   return status;
 }
 
+static bool has_call(char *const *operands, int count) {
+  for (int i = 0; i < count; i++)
+    if (strchr(operands[i], '('))
+      return true;
+  return false;
+}
+
 static vc_exit cover(const settings *s, char *const *operands, int count, bool has_program) {
   if (has_program) {
     vc_program *program = vc_load_operand(s->c, operands[0], NULL);
@@ -67,6 +76,10 @@ static vc_exit cover(const settings *s, char *const *operands, int count, bool h
     vc_require(program, &s->c->error);
     return (s->rank ? vc_rank_in_program : cover_program)(s, program);
   }
+  if (s->in_dims && count == 0)
+    vc_cannot_run("--in-dims needs the ops or the .vc file that it is for");
+  if (s->rank && (s->in_dims || has_call(operands, count)))
+    return vc_rank_calls(s, operands, count);
   vc_selection *ops = vc_select_ops(&s->library, operands, count);
   return s->suggest ? vc_suggest_rules(s, ops, count > 0) : cover_ops(s, ops);
 }
@@ -84,9 +97,9 @@ static void refuse_conflicts(const settings *s, bool has_program) {
     vc_cannot_run("--profile is for --suggest");
   if (s->budget.seconds > 0 && !times)
     vc_cannot_run("--time is for --rank and --suggest");
-  if (!has_program && (s->in_dims || (s->batch_size && !times)))
+  if (!has_program && ((s->in_dims && !s->rank) || (s->batch_size && !times)))
     vc_cannot_run(
-        "--in-dims and --batch are for a .vc file; --rank and --suggest take --batch too");
+        "--in-dims and --batch are for a .vc file or --rank; --suggest takes --batch too");
 }
 
 static void fill_in_defaults(settings *s) {
@@ -138,6 +151,7 @@ const vc_command vc_coverage_command = {
                 "  vmapcheck coverage --plugin ./demo.so --missing\n"
                 "  vmapcheck coverage attend.vc --in-dims 0,None,None\n"
                 "  vmapcheck coverage --plugin ./demo.so --suggest 'demo::*'\n"
+                "  vmapcheck coverage --plugin ./demo.so --rank 'total([4096])' --in-dims 1\n"
                 "  vmapcheck coverage attend.vc --rank --without-rule softmax\n",
     .has_workers = true,
     .run = run,

@@ -30,6 +30,8 @@ vc_program_coverage vc_survey_program(const vc_coverage_settings *s, const vc_pr
                                       const int *in_dims);
 
 vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int count);
+/* Each operand is OP(SAMPLE), or names ops whose grown samples are timed at `in_dims`. */
+vc_exit vc_rank_calls(const vc_coverage_settings *s, char *const *operands, int count);
 vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program);
 
 /* An op that has a decomposition in place of a rule is left alone unless the ops were `named`. */

@@ -64,7 +64,7 @@ static void show_ranking(const vc_terminal *terminal, const ranking *all, int64_
     vc_show(terminal, VC_PLAIN, " in %s, which takes %s us for %s lane%s", all->function,
             vc_spell_figure(all->microseconds).text, vc_spell_count(lanes).text, vc_plural(lanes));
   else if (all->count > 0)
-    vc_show(terminal, VC_PLAIN, "; a time is for %s lane%s of the op's first sample, grown",
+    vc_show(terminal, VC_PLAIN, "; a time is for %s lane%s, at the shapes shown",
             vc_spell_count(lanes).text, vc_plural(lanes));
   vc_end_line(terminal);
 }
@@ -101,6 +101,13 @@ static vc_bench_row find_costs(const vc_coverage_settings *s, const vc_target *t
                       .batch = s->batch_size,
                       .costs = vc_lasting(s->c->registry->count, sizeof *row.costs)};
   vc_measure_in_child(s->c, target, s->budget, &row);
+  return row;
+}
+
+static vc_bench_row require_costs(const vc_coverage_settings *s, const vc_target *target) {
+  vc_bench_row row = find_costs(s, target);
+  if (row.status != VC_BENCH_TIMED)
+    vc_cannot_run("`%s` cannot be timed: %s", target->name, row.note);
   return row;
 }
 
@@ -144,6 +151,24 @@ vc_exit vc_rank_ops(const vc_coverage_settings *s, const vc_coverage *ops, int c
   return report(s, &all);
 }
 
+vc_exit vc_rank_calls(const vc_coverage_settings *s, char *const *operands, int count) {
+  vc_targets calls = vc_room_for_targets(s->c, count);
+  for (int i = 0; i < count; i++)
+    vc_add_op_targets(s->c, &calls, operands[i]);
+  vc_require_no_error(s->c);
+  ranking all = {.ops = vc_lasting(calls.count, sizeof *all.ops)};
+  for (vc_target *call = calls.items; call < calls.items + calls.count; call++) {
+    call->is_grown = !call->sample;
+    call->in_dims = vc_in_dims_of_op(s->c, call, false, s->in_dims);
+    vc_bench_row row = require_costs(s, call);
+    vc_fallback_cost cost = cost_of_op(&row, s->c->registry->count);
+    if (cost.calls)
+      all.ops[all.count++] = (ranked_op){call->op->signature.name, cost, .note = "",
+                                         .shapes = vc_lasting_text("%s", row.shapes)};
+  }
+  return report(s, &all);
+}
+
 /* As "model.vc:3, 7". Passes may have made several instructions of one line. */
 static const char *lines_of(const vc_program_coverage *coverage, const char *op) {
   const char *text = coverage->file;
@@ -163,9 +188,7 @@ vc_exit vc_rank_in_program(const vc_coverage_settings *s, vc_program *program) {
   const vc_registry *registry = s->c->registry;
   const int *in_dims = vc_parse_in_dims(s->c, program, s->in_dims);
   vc_bench_row row =
-      find_costs(s, &(vc_target){program->name, .program = program, .in_dims = in_dims});
-  if (row.status != VC_BENCH_TIMED)
-    vc_cannot_run("`%s` cannot be timed: %s", program->name, row.note);
+      require_costs(s, &(vc_target){program->name, .program = program, .in_dims = in_dims});
   ranking all = {vc_lasting(registry->count, sizeof *all.ops), 0, program->name,
                  row.microseconds[VC_BY_RULE]};
   for (int i = 0; i < registry->count; i++)

@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/problem.h"
 #include "cli/output.h"
 #include "cli/program.h"
 #include "dispatch/names.h"
 #include "subjects/foreign/subject.h"
 #include "subjects/program/subject.h"
 #include "tensor/context.h"
+#include "verify/case/sample.h"
 
 /* Where ":FUNCTION" begins, or else the end; NULL if the operand names no .vc file. */
 static const char *end_of_path(const char *operand) {
@@ -59,6 +61,23 @@ vc_programs vc_load_functions(vc_ctx *c, const char *operand, const char *functi
     return load_one(c, operand, function);
   vc_programs *all = vc_lasting_object(sizeof *all, free_programs);
   return *all = vc_load_programs(c, operand);
+}
+
+/* To `--in-dims`, the tensors of an op's call are the parameters of a function. */
+const int *vc_in_dims_of_op(vc_ctx *c, const vc_target *target, bool f64, const char *text) {
+  vc_problem problem;
+  vc_open_op(c, target, f64, &problem);
+  int count = vc_failed(c) ? 0 : problem.sample.input_count;
+  vc_variable tensors[VC_MAX_INPUTS];
+  for (int i = 0; i < count; i++) {
+    const vc_input *input = &problem.sample.inputs[i];
+    tensors[i] =
+        (vc_variable){.name = input->name, .dtype = input->dtype, .shape = vc_input_shape(input)};
+  }
+  vc_program call = {.name = target->name, .variables = tensors, .parameter_count = count};
+  const int *in_dims = count && text ? vc_parse_in_dims(c, &call, text) : NULL;
+  vc_close_problem(&problem);
+  return in_dims;
 }
 
 static bool matches_any(const vc_entry *entry, char *const *patterns, int pattern_count) {

@@ -2,6 +2,7 @@
 #ifndef VC_CLI_OPERANDS_H
 #define VC_CLI_OPERANDS_H
 
+#include "bench/target.h"
 #include "cli/library.h"
 #include "subjects/op/subject.h"
 #include "trace/text.h"
@@ -19,6 +20,10 @@ int vc_count_programs(char *const *operands, int count);
 vc_program *vc_load_operand(vc_ctx *c, const char *operand, const char *function);
 /* The same, but all of the file's functions if none is named. */
 vc_programs vc_load_functions(vc_ctx *c, const char *operand, const char *function);
+
+/* What `--in-dims` says of the tensors of an op's call; NULL if `text` is. An error in the call or
+ * in the text goes to the context. */
+const int *vc_in_dims_of_op(vc_ctx *c, const vc_target *target, bool f64, const char *text);
 
 typedef struct {
   vc_op_host host;

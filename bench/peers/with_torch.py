@@ -96,6 +96,9 @@ def _traced(function: Function, inputs: list[Array]) -> Callable[[], Any]:
 
 
 def _compiled(function: Function, inputs: list[Array]) -> Callable[[], Any]:
+    """Every vmap is the same code to dynamo, which by default compiles that only eight times."""
+    config = torch._dynamo.config
+    config.cache_size_limit = config.accumulated_cache_size_limit
     return partial(torch.compile(function, dynamic=False, fullgraph=True), *inputs)
 
 

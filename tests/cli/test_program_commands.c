@@ -124,7 +124,8 @@ static void options_and_operands_that_do_not_go_together_are_refused(void **stat
 static void functions_are_timed_beside_ops(void **state) {
   command *run = run_vmapcheck("bench", ATTEND, FEATURES, "neg", "--in-dims=-1,None,1", BRIEFLY);
   assert_status(run, 0);
-  assert_int_equal(json_array_size(json_at(run, "workloads")), 3);
+  assert_int_equal(json_array_size(json_at(run, "workloads")), 4);
+  assert_string_equal(json_text_at(run, "workloads.3.name"), "vc::neg grown");
   assert_string_equal(json_text_at(run, "workloads.0.name"), ATTEND);
   assert_true(json_number_value(json_at(run, "workloads.0.batched_us")) > 0);
   assert_true(json_number_value(json_at(run, "workloads.0.fallback_us")) > 0);

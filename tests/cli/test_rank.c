@@ -36,6 +36,20 @@ static void partial_and_indirect_gaps_are_timed_and_explained(void **state) {
   assert_contains(run->out, "3 ops fall back; a time is for 8 lanes");
 }
 
+static void a_call_is_ranked_at_its_own_shapes_and_in_dims(void **state) {
+  command *run = run_vmapcheck(RANK, BARE, "bare::quick([5])", "tanh", "bare::slow([7])",
+                               "--in-dims", "1", "--json");
+  assert_status(run, 0);
+  assert_int_equal(json_array_size(json_at(run, "ops")), 2);
+  assert_string_equal(json_text_at(run, "ops.0.name"), "bare::slow");
+  assert_string_equal(json_text_at(run, "ops.0.shapes"), "f32[7, B]");
+  assert_true(real_at(run, "ops.0.fallback_us") >= SLEEP_OF_BATCH);
+  assert_string_equal(json_text_at(run, "ops.1.shapes"), "f32[5, B]");
+  assert_status(run_vmapcheck(RANK, BARE, "bare::quick([5])", "--in-dims", "2"), 2);
+  assert_status(run_vmapcheck(RANK, BARE, "bare::quick([5"), 2);
+  assert_contains(run_vmapcheck(RANK, "--in-dims", "0")->err, "needs the ops");
+}
+
 static void in_a_program_an_op_costs_all_of_its_batched_calls(void **state) {
   static const char text[] = "func f(%x: f32[3], %w: f32[3]) {\n"
                              "  %a = bare::quick(%x)\n"
@@ -93,6 +107,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(ops_come_by_cost_and_those_not_timed_last),
       cmocka_unit_test(partial_and_indirect_gaps_are_timed_and_explained),
+      cmocka_unit_test(a_call_is_ranked_at_its_own_shapes_and_in_dims),
       folder_test(in_a_program_an_op_costs_all_of_its_batched_calls),
       folder_test(after_passes_it_still_points_at_the_lines_as_written),
       folder_test(a_crash_ends_only_the_measurement),
