@@ -10,8 +10,9 @@ from collections.abc import Sequence
 
 from . import _audit
 from ._audit import command as audit
-from ._command import CANNOT_RUN, CannotRunError, coverage, running, suggest
+from ._command import CANNOT_RUN, CannotRunError, running, suggest
 from ._engine import VERSION, InputError
+from ._rules import command as coverage
 from ._run import runner
 
 _EXAMPLES = (

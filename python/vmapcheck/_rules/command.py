@@ -9,10 +9,10 @@ import sys
 from dataclasses import asdict
 
 from .. import _coverage, _frameworks
-from .._rules.suggestions import Suggestion, Suggestions
-from .._rules.survey import suggest_for_torch
+from .._command import FOUND, OK, CannotRunError
 from .._words import counted
-from . import FOUND, OK, CannotRunError
+from .suggestions import Suggestion, Suggestions
+from .survey import suggest_for_torch
 
 EXAMPLES = ("coverage torch --missing", "coverage torch --suggest 'linalg_*' > rules.py")
 
