@@ -1,6 +1,7 @@
 """The compiled vmap."""
 
 import os
+import sys
 
 import numpy as np
 import pytest
@@ -99,3 +100,12 @@ def test_torch_compile_shows_a_fake_kernel_that_only_the_rule_gets_wrong():
     assert failure.op == "compiled::doubleTrue"
     assert "torch.compile" in failure.script
     assert dict(os.environ) == before
+
+
+def test_a_jax_that_cannot_export_raises_no_alarm(monkeypatch):
+    jnp = pytest.importorskip("jax.numpy")
+    monkeypatch.setitem(sys.modules, "jax.export", None)
+    result = vmapcheck.check(jnp.sin, jnp.ones(3), compile=True, profile="quick", isolate=False)
+    assert result.ok
+    assert not result.warnings
+    assert "dynamic shapes were not tried" in str(result)

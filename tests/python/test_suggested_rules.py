@@ -10,7 +10,7 @@ import pytest
 import vmapcheck
 
 TORCH_OPS = """
-from typing import Optional
+from typing import Optional, Sequence
 
 import torch
 from torch import Tensor
@@ -31,7 +31,7 @@ def running(x: Tensor, dim: int) -> Tensor:
 
 
 @op
-def total(x: Tensor, dim: list[int], keepdim: bool = False) -> Tensor:
+def total(x: Tensor, dim: Sequence[int], keepdim: bool = False) -> Tensor:
     return x.sum(dim, keepdim)
 
 

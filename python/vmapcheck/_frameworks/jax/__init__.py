@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 import jax
 
-from ..base import Flat, Framework, InDims, OutDims, Refusal, Tensor, Vmap
+from ..base import Flat, Framework, InDims, NotCompiledError, OutDims, Refusal, Tensor, Vmap
 from . import collectives
 from .compiler import JaxCompiler
 from .release import JIT, JITTED, has_rule, jaxprs_in_params
@@ -107,7 +107,10 @@ class Adapter(JaxTensors, JaxState, JaxSending, Framework):
         shapes = tuple("..." if dim is None else f"{'_, ' * dim}b, ..." for dim in dynamic)
 
         def exported(*tensors: Tensor) -> tuple[Tensor, ...]:
-            export = import_module("jax.export")  # in older releases it needs an optional package
+            try:
+                export = import_module("jax.export")
+            except ModuleNotFoundError as error:  # in older releases it needs an optional package
+                raise NotCompiledError(f"dynamic shapes were not tried: {error}") from None
             types = export.symbolic_args_specs(tensors, shapes)
             return tuple(export.export(jitted)(*types).call(*tensors))
 
