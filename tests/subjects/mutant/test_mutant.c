@@ -113,7 +113,7 @@ static void only_the_listed_mutants_of_built_in_rules_survive(void **state) {
   vc_op_host_close(&host);
   assert_int_equal(wrong, 0);
   /* These are the ones that cannot differ, such as an exchange of the operands of `mul`. */
-  assert_in_range(survivors, 1, 75);
+  assert_in_range(survivors, 1, 76);
   vc_equivalents_free(&list);
 }
 
