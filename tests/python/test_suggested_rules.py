@@ -52,8 +52,13 @@ def normalised(x: Tensor) -> Tensor:
     return x / x.abs().sum()
 
 
+@op
+def activated(x: Tensor, mode: int) -> Tensor:
+    return x.softmax(-1) if mode == 9 else x.relu()
+
+
 def model(x, weight):
-    signals = filtered(blend(x, x[0]), weight)
+    signals = filtered(blend(activated(x, 0), x[0]), weight)
     return total(running(signals, 1), [0]), centred(signals), normalised(signals)
 """
 
@@ -61,6 +66,8 @@ TORCH_CHECKS = """
 r = torch.randn
 for fn, *example in [
     (blend, r(()), r(2, 3), 0.5),
+    (blend, r(3), r(()).double()),
+    (activated, r(2, 3), 9),
     (running, r(5), -1),
     (total, r(2, 3, 2, 2), [1, -1], True),
     (filtered, r(1, 2, 4), r(3, 2, 1), r(3)),
@@ -71,6 +78,9 @@ for fn, *example in [
     vmapcheck.assert_batches(
         fn, *example, fallback=False, strict=True, isolate=False, profile="quick"
     )
+import pytest
+with pytest.raises(IndexError):
+    torch.vmap(running, (0, None))(r(3, 2), -2)
 """
 
 JAX_OPS = """
@@ -138,6 +148,7 @@ def test_each_pattern_is_found_for_pytorch_and_holds_on_other_calls(imported, tm
     found = vmapcheck.rank_missing_rules(model, *example, in_dims=(0, None)).suggest()
     rules = {rule.op.removeprefix("stock::"): rule for rule in found}
     assert {name: rule.pattern for name, rule in rules.items()} == {
+        "activated": "pointwise",
         "blend": "pointwise",
         "running": "along an axis",
         "total": "reduction",
@@ -147,7 +158,7 @@ def test_each_pattern_is_found_for_pytorch_and_holds_on_other_calls(imported, tm
     assert "weight is batched" in rules["filtered"].loops_if
     assert "over_all is True" in rules["centred"].loops_if
     assert found.without == {"stock::normalised": "no stock pattern equals the loop"}
-    assert len(vmapcheck.missing_rules(model, *example)) == 6  # nothing stays registered
+    assert len(vmapcheck.missing_rules(model, *example)) == 7  # nothing stays registered
     run_pasted(tmp_path, "stock_ops", str(found), TORCH_CHECKS)
 
 

@@ -113,7 +113,24 @@ def _guards(call: LaneCall) -> dict[str, Guard]:
     }
 
 
-def _standing_guards(draft: Draft) -> dict[str, Guard]:
+def is_spanned_by_checks(call: LaneCall, name: str) -> bool:
+    """Of an argument. Any other integer or text may choose among modes, of which few are tried."""
+    return name in _axes(call) or isinstance(call.values[name], (bool, float))
+
+
+def _promotion_guard(call: LaneCall) -> Guard:
+    """A batch axis gives a lane of rank 0 the say in the result's dtype that it did not have."""
+    tensors = [call.values[name] for name in call.tensors]
+    dtypes = [x.dtype for x in tensors]
+    if len({*dtypes}) > 1 and any(x.ndim == 0 for x in tensors):
+        return Guard(f"dtypes(args) != {dtypes}", f"the dtypes are not {dtypes}")
+    return Guard(
+        "(0 in ranks(args, in_dims) and len({*dtypes(args)}) > 1)",
+        "a tensor has rank 0 and the dtypes differ",
+    )
+
+
+def _standing_guards(dialect: Dialect, draft: Draft) -> dict[str, Guard]:
     """What no variation of the call shows, and so has to stay when the others are dropped."""
     call = draft.call
     optional = [p.name for p in call.parameters if p.is_optional and p.name in draft.carried]
@@ -124,6 +141,13 @@ def _standing_guards(draft: Draft) -> dict[str, Guard]:
             guards[f"no {name}"] = Guard(
                 f"not {name}" if is_list else f"{name} is None", f"{name} names no axis"
             )
+        guards[f"low {name}"] = Guard(
+            f"{f'min({name})' if is_list else name} < -ranks(args, in_dims)[0]",
+            f"{name} would reach the batch axis",
+        )
+    may_lack_axes = draft.pattern == POINTWISE or any(not call.values[x].ndim for x in call.tensors)
+    if dialect.promotes_by_rank and len(call.tensors) > 1 and may_lack_axes:
+        guards["promoted dtypes"] = _promotion_guard(call)
     if draft.pattern == FOLDED and len(draft.carried) > 1:
         places = [i for i, p in enumerate(call.parameters) if p.name in draft.carried]
         guards["uneven"] = Guard(f"are_uneven(args, in_dims, {places})", "the first extents differ")
@@ -143,7 +167,7 @@ def _carried_sets(call: LaneCall) -> list[tuple[str, ...]]:
     return list(dict.fromkeys(sets))
 
 
-def drafts_for(call: LaneCall) -> Iterator[Draft]:
+def drafts_for(dialect: Dialect, call: LaneCall) -> Iterator[Draft]:
     """The likeliest and the most general first."""
     lowers_rank = "keepdim" in call.values or call.result_rank < call.values[call.tensors[0]].ndim
     on_axes = (REDUCTION if lowers_rank else ALONG_AXIS) if _axes(call) else LEADING
@@ -154,4 +178,4 @@ def drafts_for(call: LaneCall) -> Iterator[Draft]:
             patterns.append(FOLDED)
         for pattern in patterns:
             draft = Draft(call, pattern, carried, _guards(call))
-            yield replace(draft, guards={**draft.guards} | _standing_guards(draft))
+            yield replace(draft, guards={**draft.guards} | _standing_guards(dialect, draft))

@@ -24,6 +24,10 @@ def ranks(args, in_dims):
     return [x.dim() - (dim is not None) for x, dim in pairs if torch.is_tensor(x)]
 
 
+def dtypes(args):
+    return [x.dtype for x in args if torch.is_tensor(x)]
+
+
 def front(x, dim, size):
     """With a lane for each index of the first axis, even if it is shared."""
     return (x.expand(size, *x.shape) if dim is None else x.movedim(dim, 0)).contiguous()

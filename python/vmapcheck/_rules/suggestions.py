@@ -11,7 +11,7 @@ from .._functions.example import describe_error
 from .._result import Result
 from .._words import counted, spell_seconds
 from .dialect import Dialect, LaneCall
-from .patterns import EMPTY_BATCH, FOLDED, POINTWISE, RANKS, Draft, drafts_for
+from .patterns import EMPTY_BATCH, FOLDED, POINTWISE, RANKS, Draft, drafts_for, is_spanned_by_checks
 from .source import comment, module_of
 from .trial import check_draft, screen_draft, time_draft
 
@@ -90,7 +90,7 @@ def _open_topics(draft: Draft, varied: Sequence[str]) -> list[str]:
     """
     has_free_ranks = draft.pattern == POINTWISE or len(draft.call.tensors) == 1
     topics = [EMPTY_BATCH] * (draft.pattern != FOLDED) + [RANKS] * has_free_ranks
-    return topics + [name for name in varied if name in draft.guards]
+    return topics + [x for x in varied if x in draft.guards and is_spanned_by_checks(draft.call, x)]
 
 
 def _failing_axes(result: Result) -> set[str]:
@@ -162,7 +162,7 @@ def _search(dialect: Dialect, calls: Sequence[LaneCall]) -> Suggestion | str:
     if obstacle := dialect.obstacle(first):
         return obstacle
     reason = "no stock pattern equals the loop"
-    for draft in drafts_for(first):
+    for draft in drafts_for(dialect, first):
         result = screen_draft(dialect, draft)
         if unchecked := [failure for failure in result.failures if not failure.id]:
             return f"it cannot be checked: {unchecked[0].details.splitlines()[0].split(';')[0]}"

@@ -128,6 +128,7 @@ class _Torch(Dialect):
         "torch": "import torch",
     }
     baseline = "the fallback"
+    promotes_by_rank = True
 
     @contextmanager
     def standing_in(
