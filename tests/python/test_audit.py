@@ -30,7 +30,7 @@ def audit(framework, *patterns, samples=1, only=(), **suites):
 
 def samples_of(framework, name):
     pytest.importorskip("mlx.core" if framework == "mlx" else framework)
-    return _audit._entries(framework)[name]()
+    return _audit.entries(framework)[name]()
 
 
 def compared(findings):

@@ -37,7 +37,7 @@ def test_version_and_help_work_everywhere(run, command):
         ("audit mlx --seed -1", "the seed must be"),
         ("audit mlx --timeout 0", "the timeout must be positive"),
         ("audit mlx --missing", "unrecognized arguments: --missing"),
-        ("coverage torch add", "unrecognized arguments: add"),
+        ("coverage torch add", "ops are named only for --suggest"),
         ("coverage mlx", "only by running: python -m vmapcheck audit mlx"),
     ],
 )

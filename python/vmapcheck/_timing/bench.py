@@ -30,11 +30,16 @@ _CHECKED_AXES = frozenset({"positions", "wide_batch", "compiled"})
 def _vmap_at(
     framework: Framework, positions: InDims, function: Flat, in_dims: InDims, out_dims: Any
 ) -> Flat:
-    """It moves each batch axis to where it is timed, since a rule may be wrong only elsewhere."""
-    mapped = framework.vmap(function, positions, out_dims)
+    """It moves each batch axis to where it is timed, since a rule may be wrong only elsewhere.
+
+    A reference has no view with its axes moved, so it stays as it is.
+    """
 
     def moved(*tensors: Tensor) -> tuple[Tensor, ...]:
-        triples = zip(tensors, in_dims, positions)
+        given = zip(tensors, in_dims, positions)
+        targets = tuple(a if framework.is_reference(x) else b for x, a, b in given)
+        mapped = framework.vmap(function, targets, out_dims)
+        triples = zip(tensors, in_dims, targets)
         return mapped(*(x if a == b else framework.arrays.moveaxis(x, a, b) for x, a, b in triples))
 
     return moved
