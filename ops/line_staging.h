@@ -28,6 +28,6 @@ typedef struct {
 void vc_plan_line_staging(vc_ctx *c, vc_line_staging *staging, int64_t count, int64_t length,
                           int threads);
 
-void vc_run_staged_lines(const vc_line_staging *staging, const vc_lines *lines, int thread);
+void vc_run_staged_lines(const vc_line_staging *s, const vc_lines *all, int thread);
 
 #endif

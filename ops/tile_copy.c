@@ -61,7 +61,7 @@ static void move_blocks(const vc_copy_kernels *kernels, const vc_tile *tile,
                         const vc_tile_view *views, block_shape shape, int64_t first,
                         int64_t count) {
   vc_tile_view starts[SIDES] = {views[TO], views[FROM]};
-  int32_t words[SIDES][VC_WIDEST_VECTOR / VC_WORD];
+  int32_t words[SIDES][VC_WIDEST_VECTOR / VC_WORD] = {0};
   int word_count = 0;
   for (int side = 0; side < SIDES; side++) {
     word_count = list_words(tile, shape, &starts[side], words[side]);
