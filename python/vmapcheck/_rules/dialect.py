@@ -54,7 +54,6 @@ class Dialect(ABC):
     helpers: ClassVar[Mapping[str, str]]
     imports: ClassVar[Mapping[str, str]]  # by a word that calls for it
     baseline: ClassVar[str]  # what a rule is timed against
-    promotes_by_rank: ClassVar[bool] = False  # a tensor of rank 0 has less say in a result's dtype
 
     @abstractmethod
     def standing_in(

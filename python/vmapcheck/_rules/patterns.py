@@ -58,7 +58,7 @@ class Draft:
             else:
                 move = "fold" if self.pattern == FOLDED else "front"
                 yield f"{name} = {move}({name}, {dim}, size)"
-        for name in _axes(self.call) if self.pattern in (ALONG_AXIS, REDUCTION, LEADING) else ():
+        for name in _axes(self.call) if self.pattern in (ALONG_AXIS, REDUCTION) else ():
             if isinstance(self.call.values[name], int):
                 yield f"{name} = {name} + ({name} >= 0)"
             else:
@@ -130,7 +130,7 @@ def _promotion_guard(call: LaneCall) -> Guard:
     )
 
 
-def _standing_guards(dialect: Dialect, draft: Draft) -> dict[str, Guard]:
+def _standing_guards(draft: Draft, *, has_weak_scalars: bool) -> dict[str, Guard]:
     """What no variation of the call shows, and so has to stay when the others are dropped."""
     call = draft.call
     optional = [p.name for p in call.parameters if p.is_optional and p.name in draft.carried]
@@ -146,7 +146,7 @@ def _standing_guards(dialect: Dialect, draft: Draft) -> dict[str, Guard]:
             f"{name} would reach the batch axis",
         )
     may_lack_axes = draft.pattern == POINTWISE or any(not call.values[x].ndim for x in call.tensors)
-    if dialect.promotes_by_rank and len(call.tensors) > 1 and may_lack_axes:
+    if has_weak_scalars and len(call.tensors) > 1 and may_lack_axes:
         guards["promoted dtypes"] = _promotion_guard(call)
     if draft.pattern == FOLDED and len(draft.carried) > 1:
         places = [i for i, p in enumerate(call.parameters) if p.name in draft.carried]
@@ -169,6 +169,7 @@ def _carried_sets(call: LaneCall) -> list[tuple[str, ...]]:
 
 def drafts_for(dialect: Dialect, call: LaneCall) -> Iterator[Draft]:
     """The likeliest and the most general first."""
+    has_weak_scalars = dialect.function(call).framework.has_weak_scalars
     lowers_rank = "keepdim" in call.values or call.result_rank < call.values[call.tensors[0]].ndim
     on_axes = (REDUCTION if lowers_rank else ALONG_AXIS) if _axes(call) else LEADING
     for carried in _carried_sets(call):
@@ -178,4 +179,5 @@ def drafts_for(dialect: Dialect, call: LaneCall) -> Iterator[Draft]:
             patterns.append(FOLDED)
         for pattern in patterns:
             draft = Draft(call, pattern, carried, _guards(call))
-            yield replace(draft, guards={**draft.guards} | _standing_guards(dialect, draft))
+            standing = _standing_guards(draft, has_weak_scalars=has_weak_scalars)
+            yield replace(draft, guards={**draft.guards, **standing})

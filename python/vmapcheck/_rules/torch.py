@@ -128,7 +128,6 @@ class _Torch(Dialect):
         "torch": "import torch",
     }
     baseline = "the fallback"
-    promotes_by_rank = True
 
     @contextmanager
     def standing_in(
